@@ -1,0 +1,79 @@
+import { existsSync, lstatSync, readlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { Failure } from './failure.ts';
+import { entriesOf, listFiles, readText } from './files.ts';
+import { hash, hashFile, hashValue } from './hash.ts';
+import { AGENTS_FOLDER } from './paths.ts';
+
+export const BRIEF = 'design-brief.md';
+export const SUITE = 'evals/test-cases.md';
+export const DEFINITION = 'agent.md';
+export const SOURCE_FOLDERS = ['skills', 'docs', 'scripts'];
+
+/** Opens a template's slot that the model has yet to fill. */
+export const SLOT = '{{TODO';
+
+/** An agent's folder in a workspace. It need not exist. */
+export interface Agent {
+  name: string;
+  dir: string;
+  workspace: string;
+}
+
+export function isAgentName(name: string): boolean {
+  return /^[a-z0-9]+(-[a-z0-9]+)*$/.test(name) && name.length <= 64;
+}
+
+export function agentAt(workspace: string, name: string): Agent {
+  return { name, workspace, dir: join(workspace, AGENTS_FOLDER, name) };
+}
+
+export function listAgents(workspace: string): Agent[] {
+  return entriesOf(join(workspace, AGENTS_FOLDER))
+    .filter((entry) => !entry.isFile() && !entry.name.startsWith('.'))
+    .map((entry) => agentAt(workspace, entry.name));
+}
+
+export function requireAgent(workspace: string, name: string): Agent {
+  const agents = listAgents(workspace);
+  const agent = agents.find((candidate) => candidate.name === name);
+  if (agent) return agent;
+  const known = agents.map((candidate) => candidate.name).slice(0, 20);
+  throw new Failure(
+    'usage',
+    `There is no agent "${name}" in ${join(workspace, AGENTS_FOLDER)}. ${
+      known.length > 0 ? `Name one of: ${known.join(', ')}.` : 'Start one with `agentspawn new <name>`.'
+    }`,
+  );
+}
+
+/** The files that are hashed, tested and installed. */
+export function sourceFiles(agent: Agent): string[] {
+  const definition = existsSync(join(agent.dir, DEFINITION)) ? [DEFINITION] : [];
+  return [...definition, ...SOURCE_FOLDERS.flatMap((folder) => listFiles(agent.dir, folder))];
+}
+
+export function briefHash(agent: Agent): string {
+  return hash(readText(join(agent.dir, BRIEF)) ?? '');
+}
+
+function hashTree(root: string, paths: string[]): string {
+  return hashValue(
+    paths.map((path) => {
+      const file = join(root, path);
+      const stats = lstatSync(file);
+      return [path, stats.isSymbolicLink() ? readlinkSync(file) : hashFile(file), stats.mode & 0o100];
+    }),
+  );
+}
+
+export function sourceHash(agent: Agent): string {
+  return hashTree(agent.dir, sourceFiles(agent));
+}
+
+/** One hash of everything that a verdict speaks for: brief, source, suite and fixtures. */
+export function fingerprint(agent: Agent): string {
+  const fixtures = listFiles(agent.dir, 'evals').filter((path) => path !== SUITE);
+  const suite = readText(join(agent.dir, SUITE));
+  return hashValue([briefHash(agent), sourceHash(agent), suite, hashTree(agent.dir, fixtures)]);
+}

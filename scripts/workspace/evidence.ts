@@ -1,0 +1,133 @@
+import { join } from 'node:path';
+import { type Agent, briefHash, fingerprint } from './agent.ts';
+import { resolveFrom } from './paths.ts';
+import { readRecord, readVerified, writeRecord } from './records.ts';
+import { noteProject } from './store.ts';
+
+export type Host = 'claude' | 'codex' | 'gemini' | 'cursor';
+export type Verdict = 'ship' | 'no-ship' | 'incomplete';
+
+/** What the user agreed to by typing /build. */
+export interface Approval {
+  brief: string;
+  /** A hash for each part of the suite and each fixture file, by a label that the user can read. */
+  parts: Record<string, string>;
+  /** Copied from the brief for the hooks, which cannot read YAML. */
+  projects: string[];
+  hosts: Host[];
+}
+
+export interface CaseSummary {
+  id: string;
+  status: 'passed' | 'failed' | 'incomplete';
+  /** The mean over dimensions. */
+  score: number;
+  /** Of one trial, without its judge. */
+  costUsd: number;
+}
+
+export interface Environment {
+  backend: Host;
+  cliVersions: string[];
+  models: string[];
+  judgeModels: string[];
+  defaultEndpoint: boolean;
+}
+
+export interface VerdictRecord {
+  verdict: Verdict;
+  reasons: string[];
+  warnings: string[];
+  environment: Environment;
+  cases: CaseSummary[];
+  /** In words, for the delivered README. */
+  passRate: string;
+  baseline?: string;
+  fingerprint: string;
+  source: string;
+  /** The `--model` of the run, if it had one. */
+  model?: string;
+  at: string;
+}
+
+/** What the user asked for by typing /deliver. */
+export interface Release {
+  fingerprint: string;
+}
+
+export interface Install {
+  /** An absolute folder, or `.` for the agent's own, which may move. */
+  root: string;
+  /** Hashes by path below the root. */
+  files: Record<string, string>;
+}
+
+export interface Receipt {
+  fingerprint: string;
+  at: string;
+  installs: Install[];
+  /** Hashes of the README.md and MAINTENANCE.md that we wrote, by name. */
+  manuals: Record<string, string>;
+}
+
+/** An agent that `agentspawn import` brought in. */
+export interface Import {
+  /** Hashes of the copies, by path in the agent's folder. */
+  copies: Record<string, string>;
+  /** Hashes of the originals, by absolute path. */
+  originals: Record<string, string>;
+}
+
+export type Approved =
+  | { state: 'approved'; approval: Approval }
+  | { state: 'brief-edited'; approval: Approval }
+  | { state: 'missing' | 'unverified' };
+
+export function approvalOf(agent: Agent): Approved {
+  const stored = readRecord<Approval>(agent, 'approval');
+  if (stored.state !== 'verified') return { state: stored.state };
+  return { state: stored.data.brief === briefHash(agent) ? 'approved' : 'brief-edited', approval: stored.data };
+}
+
+export const NOT_APPROVED = {
+  missing: 'the user has not approved its brief',
+  unverified: 'its approval was not sealed on this machine',
+  'brief-edited': 'its brief was edited after the user approved it',
+} as const;
+
+export function recordApproval(agent: Agent, approval: Approval): void {
+  writeRecord(agent, 'approval', { ...approval, at: new Date().toISOString() });
+  for (const project of approval.projects) noteProject(agent.workspace, resolveFrom(agent.workspace, project));
+}
+
+export type Standing = Verdict | 'stale' | 'unverified' | null;
+
+export function standingOf(agent: Agent, host: Host): Standing {
+  const stored = readRecord<VerdictRecord>(agent, `verdicts/${host}`);
+  if (stored.state === 'missing') return null;
+  if (stored.state === 'unverified') return 'unverified';
+  return stored.data.fingerprint === fingerprint(agent) ? stored.data.verdict : 'stale';
+}
+
+export function recordRelease(agent: Agent, release: Release): void {
+  writeRecord(agent, 'release', { ...release, at: new Date().toISOString() });
+}
+
+export function isReleased(agent: Agent): boolean {
+  const release = readVerified<Release>(agent, 'release');
+  return release !== undefined && release.fingerprint === fingerprint(agent);
+}
+
+export function receiptOf(agent: Agent): Receipt | undefined {
+  return readVerified<Receipt>(agent, 'receipt');
+}
+
+/** The hash that was installed at each absolute path. */
+export function installedFiles(agent: Agent): Map<string, string> {
+  const installs = receiptOf(agent)?.installs ?? [];
+  return new Map(
+    installs.flatMap(({ root, files }) =>
+      Object.entries(files).map(([path, hash]) => [join(resolveFrom(agent.dir, root), path), hash] as const),
+    ),
+  );
+}

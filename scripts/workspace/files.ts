@@ -1,0 +1,58 @@
+import { type Dirent, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { codeOf } from './failure.ts';
+
+/** What file managers, editors and interpreters leave behind. It is no part of an agent. */
+const LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\._.*|\..*\.sw[a-p]|.*~)$/;
+
+export function isLitter(name: string): boolean {
+  return LITTER.test(name);
+}
+
+/** The result of `read`, or nothing when the path it reads is not there. */
+export function ifPresent<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+/** Text as we compare it: without a BOM, and with LF line ends. */
+export function toText(bytes: Buffer): string {
+  return bytes
+    .toString()
+    .replace(/^\uFEFF/, '')
+    .replace(/\r\n?/g, '\n');
+}
+
+export function readText(file: string): string | undefined {
+  return ifPresent(() => toText(readFileSync(file)));
+}
+
+export function writeAtomic(file: string, content: string | Buffer, mode = 0o644): void {
+  mkdirSync(dirname(file), { recursive: true });
+  const draft = `${file}.${process.pid}~`;
+  try {
+    writeFileSync(draft, content, { mode });
+    renameSync(draft, file);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
+}
+
+export function entriesOf(dir: string): Dirent[] {
+  const entries = ifPresent(() => readdirSync(dir, { withFileTypes: true })) ?? [];
+  return entries.filter((entry) => !isLitter(entry.name)).sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+/** Every file and link below `root/under`, sorted, as `/` paths relative to `root`. Links are not followed. */
+export function listFiles(root: string, under = ''): string[] {
+  return entriesOf(join(root, under)).flatMap((entry) => {
+    const path = under ? `${under}/${entry.name}` : entry.name;
+    if (entry.isDirectory()) return listFiles(root, path);
+    return entry.isFile() || entry.isSymbolicLink() ? [path] : [];
+  });
+}

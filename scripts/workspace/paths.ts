@@ -1,0 +1,54 @@
+import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { ifPresent } from './files.ts';
+
+export const AGENTS_FOLDER = 'generated-agents';
+export const PROGRAM_FOLDER = '.agentspawn';
+
+/** The pack itself. Sources, compiled hooks and the built program all sit two folders below it. */
+export const PACK = resolve(__dirname, '../..');
+
+/** The nearest folder at or above `start` that has `generated-agents/`. */
+export function findWorkspace(start: string): string | undefined {
+  if (existsSync(join(start, AGENTS_FOLDER))) return start;
+  return dirname(start) === start ? undefined : findWorkspace(dirname(start));
+}
+
+export function currentWorkspace(): string {
+  return findWorkspace(process.cwd()) ?? process.cwd();
+}
+
+/** Holds the sealing key and what else must outlive a workspace's own files. */
+export function stateFolder(): string {
+  return join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'agentspawn');
+}
+
+export function claudeFolder(): string {
+  return resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'));
+}
+
+/** Resolves a path as people write it: absolute, from `~/`, or relative to `base`. */
+export function resolveFrom(base: string, path: string): string {
+  return /^~([/\\]|$)/.test(path) ? join(homedir(), path.slice(1)) : resolve(base, path);
+}
+
+export function isInside(folder: string, path: string): boolean {
+  const route = relative(folder, path);
+  return route.split(sep)[0] !== '..' && !isAbsolute(route);
+}
+
+/** Where a write to `path` would land, also when it does not exist yet or is a link to something that does not. */
+export function landingOf(path: string, links = 0): string {
+  if (existsSync(path)) return realpathSync.native(path);
+  if (dirname(path) === path) return path;
+  const parent = landingOf(dirname(path), links);
+  const file = join(parent, basename(path));
+  const isLink = links < 40 && ifPresent(() => lstatSync(file, { throwIfNoEntry: false }))?.isSymbolicLink();
+  return isLink ? landingOf(resolve(parent, readlinkSync(file)), links + 1) : file;
+}
+
+/** A path for a message: relative when it lies below the current folder. */
+export function shortPath(path: string): string {
+  return isInside(process.cwd(), path) ? relative(process.cwd(), path) || '.' : path;
+}

@@ -1,0 +1,64 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Agent, BRIEF, DEFINITION, fingerprint, SLOT, SUITE } from './agent.ts';
+import { approvalOf, type Host, isReleased, NOT_APPROVED, receiptOf, type Standing, standingOf } from './evidence.ts';
+import { readText } from './files.ts';
+
+export type Phase = 'classify' | 'interview' | 'research' | 'design' | 'build' | 'validate' | 'deliver' | 'delivered';
+
+export interface Progress {
+  phase: Phase;
+  next: string;
+  /** The command that only the user can type, when that is the next step. */
+  awaits?: 'build' | 'deliver';
+}
+
+const NOTES = [
+  ['classify', 'notes/classification.md'],
+  ['interview', 'notes/interview.md'],
+  ['research', 'notes/research.md'],
+] as const;
+
+function isWritten(agent: Agent, path: string): boolean {
+  return readText(join(agent.dir, path))?.includes(SLOT) === false;
+}
+
+function beforeApproval(agent: Agent, why: string): Progress {
+  if (isWritten(agent, BRIEF) && isWritten(agent, SUITE)) {
+    return { phase: 'design', next: `Show the brief; the user types /build ${agent.name} (${why}).`, awaits: 'build' };
+  }
+  const [phase, note] = NOTES.find(([, path]) => !isWritten(agent, path)) ?? ['design', `${BRIEF} and ${SUITE}`];
+  return { phase, next: `Use the ${phase} skill and fill in ${note}.` };
+}
+
+export function validateStep(agent: Agent, host: Host, standing: Exclude<Standing, 'ship'>): string {
+  const command = `\`agentspawn validate ${agent.name}${host === 'claude' ? '' : ` --backend ${host}`}\``;
+  if (standing === null) return `It has no run on ${host} yet: run ${command}.`;
+  return {
+    stale: `Files changed since the last run: run ${command}.`,
+    unverified: `The results were not sealed on this machine: run ${command}.`,
+    incomplete: `The last run is incomplete: run ${command} to finish it.`,
+    'no-ship': `It failed its evals: fix the agent, then run ${command}.`,
+  }[standing];
+}
+
+/** Where an agent stands. This is derived from its files each time, so it cannot go out of date. */
+export function progressOf(agent: Agent): Progress {
+  const approved = approvalOf(agent);
+  if (approved.state !== 'approved') return beforeApproval(agent, NOT_APPROVED[approved.state]);
+  if (!isWritten(agent, DEFINITION)) {
+    const verb = existsSync(join(agent.dir, DEFINITION)) ? 'Finish' : 'Write';
+    return {
+      phase: 'build',
+      next: `${verb} ${DEFINITION}, skills and docs, then run \`agentspawn lint ${agent.name}\`.`,
+    };
+  }
+  for (const host of approved.approval.hosts) {
+    const standing = standingOf(agent, host);
+    if (standing !== 'ship') return { phase: 'validate', next: validateStep(agent, host, standing) };
+  }
+  if (receiptOf(agent)?.fingerprint === fingerprint(agent))
+    return { phase: 'delivered', next: 'Nothing: it is in use.' };
+  if (isReleased(agent)) return { phase: 'deliver', next: `Run \`agentspawn deliver ${agent.name}\`.` };
+  return { phase: 'deliver', next: `Show the results; the user types /deliver ${agent.name}.`, awaits: 'deliver' };
+}

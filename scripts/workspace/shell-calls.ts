@@ -1,0 +1,48 @@
+import { rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { entriesOf, ifPresent, readText, writeAtomic } from './files.ts';
+import { stateFolder } from './paths.ts';
+import { parseObject } from './records.ts';
+
+/** SessionStart exports this to the conversation's shell, and to nothing else. */
+export const SHELL_MARK = 'AGENTSPAWN_IN_CONVERSATION';
+
+/** No shell call lasts this long. An older note belongs to a call that was denied or killed. */
+const ABANDONED_MS = 2 * 60 * 60 * 1000;
+
+/** The note that the hook before a shell call leaves for the hook after it. */
+export interface ShellCall {
+  /** The process id of the `claude` that makes the call. */
+  caller: number;
+  /** The agents and skills that were installed when it began, by configuration folder. */
+  installed: Record<string, string[]>;
+}
+
+const folder = (): string => join(stateFolder(), 'shell-calls');
+const noteFile = (id: string): string => join(folder(), encodeURIComponent(id));
+
+function readNote(file: string): (ShellCall & { startedAt: number }) | undefined {
+  const startedAt = ifPresent(() => statSync(file).mtimeMs);
+  const call = parseObject(readText(file) ?? '') as ShellCall | undefined;
+  return startedAt === undefined || !call ? undefined : { ...call, startedAt };
+}
+
+export function beginShellCall(id: string, call: ShellCall): void {
+  writeAtomic(noteFile(id), JSON.stringify(call));
+}
+
+export function endShellCall(id: string): (ShellCall & { startedAt: number }) | undefined {
+  const note = readNote(noteFile(id));
+  rmSync(noteFile(id), { force: true });
+  return note;
+}
+
+/** The `claude` processes that are in the middle of a shell call. Abandoned notes are cleared on the way. */
+export function callersInShell(): number[] {
+  return entriesOf(folder()).flatMap(({ name }) => {
+    const note = readNote(join(folder(), name));
+    if (note && Date.now() - note.startedAt < ABANDONED_MS) return [note.caller];
+    rmSync(join(folder(), name), { force: true });
+    return [];
+  });
+}
