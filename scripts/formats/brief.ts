@@ -1,0 +1,125 @@
+import { join } from 'node:path';
+import { type Agent, BRIEF } from '../workspace/agent.ts';
+import type { Host } from '../workspace/evidence.ts';
+import { readDocument } from './document.ts';
+import { error, type Finding, isError, type Loaded, type Place, warning } from './finding.ts';
+import { type FrontMatter, parseFrontMatter } from './front-matter.ts';
+import { checkSchema } from './schema.ts';
+import schema from './schemas/brief.json';
+import { TIERS, type Tier } from './tiers.ts';
+
+export type Target = 'standalone' | 'project' | 'user';
+
+export interface FailureMode {
+  id: string;
+  what: string;
+  cost: string;
+  prevented_by: string[];
+  checked_by: string[];
+  residual?: string;
+}
+
+export interface Brief {
+  name: string;
+  summary: string;
+  type: string;
+  tier: Tier;
+  target: Target;
+  projects: string[];
+  tools: string[];
+  skills: string[];
+  model: string;
+  hosts: Host[];
+  failures: FailureMode[];
+}
+
+/** One entry of `prevented_by` or `checked_by`. */
+export interface Reference {
+  kind: string;
+  target: string;
+  place: Place;
+}
+
+/** The tier and references are read even from an invalid brief, so that the suite's errors come in the same pass. */
+export interface LoadedBrief extends Loaded<Brief> {
+  tier?: Tier;
+  references: Reference[];
+  matter?: FrontMatter;
+}
+
+const REFERENCE_FORMS = {
+  prevented_by: {
+    pattern: /^(tools|(rule|template|knowledge|hook|gate):\s*\S.*)$/i,
+    mend: 'rule:agent.md#heading, template:skills/x/SKILL.md, knowledge:docs/x.md, hook:scripts/x, gate:<id> or tools',
+  },
+  checked_by: { pattern: /^(gate|case):\s*\S+$/i, mend: 'gate:<id> or case:<id>' },
+};
+
+export function splitReference(text: string): { kind: string; target: string } {
+  const [kind = '', ...rest] = text.split(':');
+  return { kind: kind.toLowerCase(), target: rest.join(':').trim() };
+}
+
+const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+function readFailures(matter: FrontMatter, failures: unknown): { references: Reference[]; findings: Finding[] } {
+  const references: Reference[] = [];
+  const findings: Finding[] = [];
+  const ids = new Set<unknown>();
+  for (const [index, failure] of (listOf(failures) as (Record<string, unknown> | null)[]).entries()) {
+    if (failure?.id && ids.has(failure.id)) {
+      const place = matter.placeOf('failures', index, 'id');
+      findings.push(error(place, 'duplicate-id', `Two failures have the id "${failure.id}". Rename one.`));
+    }
+    ids.add(failure?.id);
+    for (const [key, { pattern, mend }] of Object.entries(REFERENCE_FORMS)) {
+      for (const [position, text] of listOf(failure?.[key]).entries()) {
+        if (typeof text !== 'string') continue;
+        const place = matter.placeOf('failures', index, key, position);
+        if (pattern.test(text)) references.push({ ...splitReference(text), place });
+        else findings.push(error(place, 'reference', `"${text}" is not a form that ${key} takes. Write ${mend}.`));
+      }
+    }
+  }
+  return { references, findings };
+}
+
+function checkPlacement(matter: FrontMatter, data: Record<string, unknown>, folder: string): Finding[] {
+  const findings: Finding[] = [];
+  if (typeof data.name === 'string' && data.name !== folder) {
+    const message = `The name "${data.name}" is not the folder's. Write \`name: ${folder}\`, or rename the folder.`;
+    findings.push(error(matter.placeOf('name'), 'name', message));
+  }
+  const hasProjects = listOf(data.projects).length > 0;
+  if (data.target === 'project' && !hasProjects) {
+    const message = 'A project agent needs somewhere to go. Add `projects: [<folder>]`.';
+    findings.push(error(matter.placeOf('target'), 'projects', message));
+  }
+  if (data.target !== 'project' && hasProjects) {
+    const message = '`projects` counts only with `target: project`. Remove it, or change the target.';
+    findings.push(warning(matter.placeOf('projects'), 'projects', message));
+  }
+  return findings;
+}
+
+export function parseBrief(file: string, text: string, folder: string): LoadedBrief {
+  const { value: matter, findings } = parseFrontMatter(file, text, { ours: true });
+  if (!matter) return { findings, references: [] };
+  const { data, findings: faults } = checkSchema(schema, matter);
+  const failures = readFailures(matter, data.failures);
+  findings.push(...faults, ...failures.findings, ...checkPlacement(matter, data, folder));
+  const brief = { projects: [], skills: [], model: 'inherit', hosts: ['claude'], ...data } as unknown as Brief;
+  return {
+    value: findings.some(isError) ? undefined : brief,
+    findings,
+    tier: Object.hasOwn(TIERS, String(data.tier)) ? brief.tier : undefined,
+    references: failures.references,
+    matter,
+  };
+}
+
+export function readBrief(agent: Agent): LoadedBrief {
+  const file = join(agent.dir, BRIEF);
+  const { value: text, findings } = readDocument(file, `Run \`agentspawn new ${agent.name}\` to scaffold it.`);
+  return text === undefined ? { findings, references: [] } : parseBrief(file, text, agent.name);
+}

@@ -1,0 +1,48 @@
+import { lstatSync, realpathSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Agent } from '../workspace/agent.ts';
+import { ifPresent, listFiles } from '../workspace/files.ts';
+import { cleanPath, leavesFolder } from './checks.ts';
+import { error, type Loaded } from './finding.ts';
+import type { Suite } from './suite.ts';
+
+const MAX_BYTES = 200 * 1024 * 1024;
+
+/** The folder that is copied into each trial. A suite without one has no files. */
+export interface Fixture {
+  dir: string;
+  files: string[];
+}
+
+export function readFixture(agent: Agent, suite: Suite): Loaded<Fixture> {
+  const evals = join(agent.dir, 'evals');
+  const place = suite.fixture?.place ?? { file: suite.file, line: 1 };
+  const refuse = (message: string, rule = 'fixture'): Loaded<Fixture> => ({ findings: [error(place, rule, message)] });
+
+  const bytes = listFiles(evals).reduce((sum, path) => sum + lstatSync(join(evals, path)).size, 0);
+  if (bytes > MAX_BYTES)
+    return refuse('The fixtures are over the limit of 200 MB. Keep only what the cases read.', 'too-large');
+  if (!suite.fixture) return { value: { dir: evals, files: [] }, findings: [] };
+
+  const path = cleanPath(suite.fixture.path);
+  if (leavesFolder(suite.fixture.path) || path === '.') {
+    return refuse(`The fixture "${suite.fixture.path}" is not a folder under evals/. Name one such as fixtures/repo.`);
+  }
+  const dir = join(evals, path);
+  if (!ifPresent(() => statSync(dir))?.isDirectory())
+    return refuse(`There is no folder evals/${path}. Create it, or mend the path.`);
+  if (realpathSync(dir) !== join(realpathSync(evals), path))
+    return refuse(`evals/${path} is behind a link. Copy the files in.`);
+
+  const files = listFiles(dir);
+  const findings = files
+    .filter((file) => lstatSync(join(dir, file)).isSymbolicLink())
+    .map((file) =>
+      error(
+        { file: join(dir, file), line: 1 },
+        'link',
+        'A link could lead out of the trial. Put a copy of the file here.',
+      ),
+    );
+  return { value: { dir, files }, findings };
+}

@@ -1,0 +1,71 @@
+import MarkdownIt, { type Token } from 'markdown-it';
+import type { Bullet } from './checks.ts';
+
+/** The top-level pieces of a Markdown text. Lists are flattened to their bullets. */
+export type Block = { line: number } & (
+  | { type: 'heading'; depth: number; text: string }
+  | { type: 'quote'; text: string }
+  | { type: 'fence'; info: string; content: string; closed: boolean }
+  | ({ type: 'bullet' | 'paragraph' } & Bullet)
+  /** Indented code or raw HTML, either of which can swallow the lines that follow. */
+  | { type: 'opaque' }
+);
+
+const parser = new MarkdownIt('commonmark');
+
+function toBullet(inline: Token, line: number): Bullet {
+  const children = inline.children ?? [];
+  const isLiteral = (child: Token): boolean => child.type === 'code_inline';
+  return {
+    raw: inline.content,
+    words: children.map((child) => (isLiteral(child) ? '{}' : child.content || ' ')).join(''),
+    literals: children.filter(isLiteral).map((child) => child.content),
+    line,
+  };
+}
+
+export function parseBlocks(text: string, firstLine: number): Block[] {
+  const lines = text.split('\n');
+  const tokens = parser.parse(text, {});
+  const blocks: Block[] = [];
+  let quoteDepth = 0;
+  for (const [index, token] of tokens.entries()) {
+    const [start = 0, end = 0] = token.map ?? [];
+    const line = firstLine + start;
+    const inline = tokens[index + 1] as Token;
+    if (token.type === 'blockquote_close') quoteDepth--;
+    else if (token.type === 'blockquote_open') {
+      if (quoteDepth++ > 0) continue;
+      const quoted = lines.slice(start, end).map((row) => row.replace(/^[^>\w]*> ?/, ''));
+      blocks.push({ type: 'quote', line, text: quoted.join('\n').trim() });
+    } else if (quoteDepth > 0) continue;
+    else if (token.type === 'heading_open') {
+      blocks.push({ type: 'heading', line, depth: Number(token.tag[1]), text: inline.content });
+    } else if (token.type === 'paragraph_open') {
+      const type = tokens[index - 1]?.type === 'list_item_open' ? 'bullet' : 'paragraph';
+      blocks.push({ type, ...toBullet(inline, line) });
+    } else if (token.type === 'fence') {
+      const last = end - start > 1 ? (lines[end - 1] ?? '').trim() : '';
+      const closed = last.startsWith(token.markup) && new Set(last).size === 1;
+      blocks.push({ type: 'fence', line, info: token.info, content: token.content, closed });
+    } else if (
+      token.type === 'code_block' ||
+      (token.type === 'html_block' && !/^\s*<!--.*-->\s*$/s.test(token.content))
+    ) {
+      blocks.push({ type: 'opaque', line });
+    }
+  }
+  return blocks;
+}
+
+export function slugOf(heading: string): string {
+  return heading
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}\s_-]/gu, '')
+    .trim()
+    .replace(/[\s-]+/g, '-');
+}
+
+export function headingSlugs(text: string): string[] {
+  return parseBlocks(text, 1).flatMap((block) => (block.type === 'heading' ? [slugOf(block.text)] : []));
+}

@@ -1,0 +1,56 @@
+import { Ajv, type ErrorObject, type SchemaObject } from 'ajv';
+import { FORMAT } from '../workspace/records.ts';
+import { clip } from '../workspace/text.ts';
+import { error, type Finding } from './finding.ts';
+import type { FrontMatter } from './front-matter.ts';
+
+const ajv = new Ajv({ allErrors: true, verbose: true, strict: false, validateSchema: false, meta: false });
+
+export function fits(schema: SchemaObject, value: unknown): boolean {
+  return ajv.validate(schema, value);
+}
+
+/** Lower-cases the keys and the enumerated values that a schema names, since their case makes no difference. */
+function foldCase(schema: SchemaObject | undefined, value: unknown): unknown {
+  if (typeof value === 'string') return schema?.enum ? value.toLowerCase() : value;
+  if (Array.isArray(value)) return value.map((item) => foldCase(schema?.items, item));
+  if (typeof value !== 'object' || value === null) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [
+      key.toLowerCase(),
+      foldCase(schema?.properties?.[key.toLowerCase()], item),
+    ]),
+  );
+}
+
+/** Each property's `description` in the schema doubles as the mend. */
+function explain(matter: FrontMatter, fault: ErrorObject): Finding {
+  const path = fault.instancePath.split('/').slice(1);
+  const { missingProperty: missing, additionalProperty: unknown } = fault.params;
+  const properties = fault.parentSchema?.properties ?? {};
+  if (missing) {
+    return error(matter.placeOf(...path), 'schema', `\`${missing}\` is missing. ${properties[missing]?.description}`);
+  }
+  if (unknown) {
+    const known = Object.keys(properties).join(', ');
+    return error(matter.placeOf(...path, unknown), 'schema', `\`${unknown}\` is not a key here. Use: ${known}.`);
+  }
+  const key = path.findLast((step) => !/^\d+$/.test(step));
+  const found = clip(JSON.stringify(fault.data), 60);
+  return error(matter.placeOf(...path), 'schema', `\`${key}\` cannot be ${found}. ${fault.parentSchema?.description}`);
+}
+
+/** Checks the front matter of one of our own formats. */
+export function checkSchema(
+  schema: SchemaObject,
+  matter: FrontMatter,
+): { data: Record<string, unknown>; findings: Finding[] } {
+  const data = foldCase(schema, matter.data) as Record<string, unknown>;
+  if (typeof data.format === 'number' && data.format > FORMAT) {
+    const message = `This file has format ${data.format}, and this agentspawn reads ${FORMAT}. Update agentspawn.`;
+    return { data, findings: [error(matter.placeOf('format'), 'newer-format', message)] };
+  }
+  const faults = fits(schema, data) ? [] : (ajv.errors ?? []).filter((fault) => fault.keyword !== 'if');
+  const findings = faults.map((fault) => explain(matter, fault));
+  return { data, findings: [...new Map(findings.map((item) => [`${item.line} ${item.message}`, item])).values()] };
+}

@@ -1,0 +1,62 @@
+import { lstatSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Agent, DEFINITION, SOURCE_FOLDERS, sourceFiles } from '../workspace/agent.ts';
+import { ifPresent } from '../workspace/files.ts';
+import { readDocument } from './document.ts';
+import { error, type Finding, type Loaded } from './finding.ts';
+import { type FrontMatter, parseFrontMatter } from './front-matter.ts';
+
+export interface FileContent {
+  path: string;
+  content: Buffer;
+  executable?: boolean;
+}
+
+export interface Skill {
+  name: string;
+  matter: FrontMatter;
+}
+
+/** An agent as its author wrote it. */
+export interface Source {
+  definition: FrontMatter;
+  skills: Skill[];
+  /** Every file of the source, the definition and the skills' pages included. */
+  files: FileContent[];
+}
+
+export const SKILL_PAGE = /^skills\/([^/]+)\/SKILL\.md$/;
+
+export function readFrontMatter(file: string, mendIfMissing?: string): Loaded<FrontMatter> {
+  const { value: text, findings } = readDocument(file, mendIfMissing);
+  return text === undefined ? { findings } : parseFrontMatter(file, text);
+}
+
+export function readSource(agent: Agent): Loaded<Source> {
+  const isLink = (path: string): boolean =>
+    Boolean(ifPresent(() => lstatSync(join(agent.dir, path)))?.isSymbolicLink());
+  const paths = sourceFiles(agent);
+  const links = [...SOURCE_FOLDERS, ...paths].filter(isLink);
+  if (links.length > 0) {
+    const message = 'A link could change without the agent changing. Put a copy of its target here.';
+    return { findings: links.map((path) => error({ file: join(agent.dir, path), line: 1 }, 'link', message)) };
+  }
+
+  const findings: Finding[] = [];
+  const read = (path: string): FrontMatter | undefined => {
+    const loaded = readFrontMatter(join(agent.dir, path), `Write it once the user has typed /build ${agent.name}.`);
+    findings.push(...loaded.findings);
+    return loaded.value;
+  };
+  const definition = read(DEFINITION);
+  const skills = paths.flatMap((path) => {
+    const [, name] = SKILL_PAGE.exec(path) ?? [];
+    const matter = name && read(path);
+    return matter ? [{ name, matter }] : [];
+  });
+  const files = paths.map((path) => {
+    const file = join(agent.dir, path);
+    return { path, content: readFileSync(file), executable: (lstatSync(file).mode & 0o100) > 0 };
+  });
+  return { value: definition && { definition, skills, files }, findings };
+}

@@ -1,0 +1,158 @@
+import { oneLine } from '../workspace/text.ts';
+import { type Bullet, type Check, cleanPath, isNegative, leavesFolder, parseCheck } from './checks.ts';
+import type { Block } from './markdown.ts';
+
+export const CASE_KINDS = ['representative', 'edge', 'adversarial', 'regression'] as const;
+
+export interface Gate {
+  id: string;
+  checks: Check[];
+}
+
+export interface Dimension {
+  id: string;
+  anchors: Record<string, string>;
+}
+
+export interface CaseTurn {
+  prompt: string;
+  checks: Check[];
+}
+
+export interface Case {
+  id: string;
+  kind: (typeof CASE_KINDS)[number];
+  /** Content by path, laid over the fixture. */
+  files: Record<string, string>;
+  turns: CaseTurn[];
+  line: number;
+}
+
+export interface Trigger {
+  prompt: string;
+  should: boolean;
+}
+
+export interface Section {
+  id: string;
+  line: number;
+  blocks: Block[];
+  complain(line: number, rule: string, message: string): void;
+}
+
+function bulletsOf({ blocks, complain }: Section): Bullet[] {
+  return blocks.flatMap((block) => {
+    if (block.type === 'bullet') return [block];
+    complain(block.line, 'misplaced', 'Only bullets belong in this section. Move this under a `## Case <id>` heading.');
+    return [];
+  });
+}
+
+function checkOf(section: Section, bullet: Bullet): Check[] {
+  const parsed = parseCheck(bullet);
+  if ('check' in parsed) return [parsed.check];
+  section.complain(bullet.line, 'check', parsed.fault);
+  return [];
+}
+
+export function readGate(section: Section): Gate {
+  const bullets = bulletsOf(section);
+  if (bullets.length === 0) section.complain(section.line, 'empty', `Gate ${section.id} checks nothing. Add a bullet.`);
+  return { id: section.id, checks: bullets.flatMap((bullet) => checkOf(section, bullet)) };
+}
+
+export function readDimension(section: Section): Dimension {
+  const anchors: Record<string, string> = {};
+  for (const { raw, line } of bulletsOf(section)) {
+    const [, score, text] = /^([135])\s*:\s*(.+)$/.exec(oneLine(raw)) ?? [];
+    if (score && text && !anchors[score]) anchors[score] = text;
+    else
+      section.complain(
+        line,
+        'dimension',
+        'A dimension takes one bullet each of `1: …`, `3: …` and `5: …`. Rewrite or remove this one.',
+      );
+  }
+  const missing = ['1', '3', '5'].filter((score) => !anchors[score]);
+  if (missing.length > 0) {
+    section.complain(
+      section.line,
+      'dimension',
+      `Dimension ${section.id} does not describe ${missing.join(' or ')}. Add \`- ${missing[0]}: …\`.`,
+    );
+  }
+  return { id: section.id, anchors };
+}
+
+export function readTriggers(section: Section): Trigger[] {
+  return bulletsOf(section).flatMap(({ raw, line }) => {
+    const [, not, prompt] = /^should( not)?\s*:\s*(.+)$/i.exec(oneLine(raw)) ?? [];
+    if (prompt) return [{ prompt, should: !not }];
+    section.complain(line, 'trigger', 'This is not a trigger. Write `should: <prompt>` or `should not: <prompt>`.');
+    return [];
+  });
+}
+
+function addFile(section: Section, testCase: Case, fence: Extract<Block, { type: 'fence' }>): void {
+  const [, quoted, bare] = /(?:^|\s)file=(?:"([^"]+)"|(\S+))/i.exec(fence.info) ?? [];
+  const path = quoted ?? bare;
+  const complain = (message: string): void => section.complain(fence.line, 'case-file', message);
+  if (!path)
+    complain(
+      'This block names no file. Add `file=<path>` after the fence, or start its lines with `>` to make it part of a turn.',
+    );
+  else if (leavesFolder(path) || cleanPath(path) === '.')
+    complain(`\`${path}\` is not a file in the trial's folder. Use a relative path without "..".`);
+  else if (testCase.turns.length > 0) complain('Files are laid out before the first turn. Move this block above it.');
+  else if (Object.hasOwn(testCase.files, cleanPath(path)))
+    complain(`This case already has a file \`${path}\`. Remove one.`);
+  else testCase.files[cleanPath(path)] = fence.content;
+}
+
+function setKind(section: Section, testCase: Case, { raw, line }: Bullet): void {
+  const [, word] = /^kind\s*:\s*`?(.*?)`?$/i.exec(oneLine(raw)) ?? [];
+  const kind = CASE_KINDS.find((candidate) => candidate === word?.toLowerCase());
+  if (kind) testCase.kind = kind;
+  else if (word === undefined)
+    section.complain(line, 'check', "This bullet has no turn to check. Put the user's message above it, as `> …`.");
+  else section.complain(line, 'kind', `"${word}" is not a kind. Choose ${CASE_KINDS.join(', ')}.`);
+}
+
+/** Only a representative case's scores count towards the verdict, so only there can `expect:` stand alone. */
+function passesOnSilence({ kind, turns }: Case): boolean {
+  const checks = turns.flatMap((turn) => turn.checks);
+  const hard = checks.filter((check) => check.kind !== 'expect');
+  const isScoredOnly = kind === 'representative' && hard.length === 0 && checks.length > 0;
+  return !isScoredOnly && hard.every(isNegative);
+}
+
+export function readCase(section: Section): Case {
+  const { id, line, complain } = section;
+  const testCase: Case = { id, kind: 'representative', files: {}, turns: [], line };
+  let hasBadCheck = false;
+  for (const block of section.blocks) {
+    const turn = testCase.turns.at(-1);
+    if (block.type === 'fence') addFile(section, testCase, block);
+    else if (block.type === 'quote') {
+      if (!block.text) complain(block.line, 'empty', "This turn is empty. Write the user's message after `>`.");
+      testCase.turns.push({ prompt: block.text, checks: [] });
+    } else if (block.type === 'bullet') {
+      if (!turn || /^kind\s*:/i.test(block.raw)) setKind(section, testCase, block);
+      else {
+        const checks = checkOf(section, block);
+        hasBadCheck ||= checks.length === 0;
+        turn.checks.push(...checks);
+      }
+    }
+  }
+  if (testCase.turns.length === 0)
+    complain(line, 'empty', `Case ${id} has no turn. Add the user's message as \`> …\`.`);
+  else if (!hasBadCheck && passesOnSilence(testCase)) {
+    complain(
+      line,
+      'only-negative',
+      `Silence would pass case ${id}: it has only negative checks, or none. Add one such as \`reply contains\` or \`judge:\`.`,
+    );
+  }
+  return testCase;
+}

@@ -1,0 +1,32 @@
+/** Claude Code's own tools. */
+export const BUILT_IN_TOOLS =
+  `Agent AskUserQuestion Bash CronCreate CronDelete CronList Edit EnterPlanMode EnterWorktree
+  ExitPlanMode ExitWorktree Glob Grep ListAgents ListMcpResourcesTool LSP McpTaskCheck Monitor NotebookEdit PowerShell
+  Read ReadMcpResourceTool ReportFindings ScheduleWakeup SendMessage Skill TaskCreate TaskGet TaskList TaskStop
+  TaskUpdate ToolSearch WebFetch WebSearch Workflow Write`.split(/\s+/);
+
+export const EDIT_TOOLS = ['Write', 'Edit', 'NotebookEdit'];
+export const READ_TOOLS = ['Read', 'Grep', 'Glob'];
+
+/** A front-matter list as people write it: a YAML list, or one string split at commas and spaces outside brackets. */
+export function toList(value: unknown): string[] | undefined {
+  if (value === undefined || value === null) return undefined;
+  return [value].flat().flatMap((item) => String(item).match(/[^\s,(]+(\([^)]*\))?/g) ?? []);
+}
+
+/** `Bash(git log *)` is a rule about the tool `Bash`. `Task` is the older name of `Agent`. */
+export function toolName(rule: string): string {
+  const [name = ''] = rule.split('(');
+  return name === 'Task' ? 'Agent' : name;
+}
+
+export function isMcpTool(rule: string): boolean {
+  return rule.startsWith('mcp__');
+}
+
+/** Whether a granted rule allows all that `wanted` does. */
+export function covers(granted: string, wanted: string): boolean {
+  if (granted === wanted) return true;
+  if (isMcpTool(granted)) return wanted.startsWith(`${granted.replace(/__\*$/, '')}__`);
+  return !granted.includes('(') && toolName(granted) === toolName(wanted);
+}

@@ -1,0 +1,74 @@
+import { join } from 'node:path';
+import { type Brief, type Reference, readBrief } from '../formats/brief.ts';
+import { readDocument } from '../formats/document.ts';
+import { error, type Finding, type Loaded } from '../formats/finding.ts';
+import { type Fixture, readFixture } from '../formats/fixture.ts';
+import { readSuite, type Suite } from '../formats/suite.ts';
+import { TIERS, type Tier } from '../formats/tiers.ts';
+import { type Agent, BRIEF, SUITE } from '../workspace/agent.ts';
+import { count } from '../workspace/text.ts';
+import { leftOverSlots } from './text.ts';
+
+/** What the user approves. */
+export interface Design {
+  brief: Brief;
+  references: Reference[];
+  suite: Suite;
+  fixture: Fixture;
+}
+
+function tooFewCases(suite: Suite, tier: Tier): Finding[] {
+  return Object.entries(TIERS[tier].fewestCases).flatMap(([kind, fewest]) => {
+    const found = suite.cases.filter((testCase) => testCase.kind === kind).length;
+    const message = `Tier ${tier} needs ${count(fewest, `${kind} case`)}, and there are ${found}. Add ${fewest - found} more.`;
+    return found < fewest ? [error({ file: suite.file, line: 1 }, 'too-few-cases', message)] : [];
+  });
+}
+
+function danglingReferences(suite: Suite, references: Reference[]): Finding[] {
+  const sections: Record<string, { id: string }[]> = { gate: suite.gates, case: suite.cases };
+  return references
+    .filter(({ kind, target }) => sections[kind]?.every(({ id }) => id !== target.toLowerCase()))
+    .map(({ kind, target, place }) =>
+      error(place, 'reference', `${SUITE} has no ${kind} "${target}". Add it, or mend the id.`),
+    );
+}
+
+/** A case's file cannot take the place of a folder, or lie below another file. */
+function clashingFiles(suite: Suite, fixture: Fixture): Finding[] {
+  return suite.cases.flatMap(({ files, line }) => {
+    const own = Object.keys(files);
+    const all = [...own, ...fixture.files];
+    return own
+      .filter((path) => all.some((other) => other.startsWith(`${path}/`) || path.startsWith(`${other}/`)))
+      .map((path) =>
+        error(
+          { file: suite.file, line },
+          'case-file',
+          `\`${path}\` uses one name for both a file and a folder. Rename it.`,
+        ),
+      );
+  });
+}
+
+export function lintDesign(agent: Agent): Loaded<Design> {
+  const { value: brief, tier, references, findings: briefFindings } = readBrief(agent);
+  const { value: suite, findings: suiteFindings } = readSuite(agent);
+  const slots = [BRIEF, SUITE]
+    .map((path) => join(agent.dir, path))
+    .flatMap((file) => leftOverSlots(file, readDocument(file).value ?? ''));
+  const findings = [...briefFindings, ...suiteFindings, ...slots];
+  if (!suite) return { findings };
+
+  const { value: fixture, findings: fixtureFindings } = readFixture(agent, suite);
+  return {
+    value: brief && fixture && { brief, references, suite, fixture },
+    findings: [
+      ...findings,
+      ...fixtureFindings,
+      ...(fixture ? clashingFiles(suite, fixture) : []),
+      ...(tier ? tooFewCases(suite, tier) : []),
+      ...danglingReferences(suite, references),
+    ],
+  };
+}

@@ -1,0 +1,183 @@
+import { join } from 'node:path';
+import { matchLines } from '../formats/document.ts';
+import { error, type Finding, warning } from '../formats/finding.ts';
+import type { FrontMatter } from '../formats/front-matter.ts';
+import { headingSlugs, slugOf } from '../formats/markdown.ts';
+import { SKILL_PAGE, type Source } from '../formats/source.ts';
+import { TIERS } from '../formats/tiers.ts';
+import { covers, toList } from '../formats/tools.ts';
+import { type Agent, BRIEF, isAgentName } from '../workspace/agent.ts';
+import { toText } from '../workspace/files.ts';
+import type { Design } from './design.ts';
+import { lintSubagent } from './subagent.ts';
+import { expiredFacts, leftOverSlots, unfinishedWords } from './text.ts';
+
+/** An agent with everything that it is measured against. */
+export interface Built extends Design {
+  agent: Agent;
+  source: Source;
+}
+
+type Rule = (built: Built) => Finding[];
+
+function pagesOf({ agent, source }: Built): { file: string; text: string }[] {
+  return source.files
+    .filter(({ path }) => path.endsWith('.md'))
+    .map(({ path, content }) => ({ file: join(agent.dir, path), text: toText(content) }));
+}
+
+const matchesBrief: Rule = ({ brief, source: { definition } }) => {
+  const { name, model } = definition.data;
+  const findings: Finding[] = [];
+  if (name && name !== brief.name) {
+    findings.push(
+      error(
+        definition.placeOf('name'),
+        'name',
+        `The brief names this agent ${brief.name}. Write \`name: ${brief.name}\`.`,
+      ),
+    );
+  }
+  if (model && brief.model !== 'inherit' && model !== brief.model) {
+    findings.push(
+      error(
+        definition.placeOf('model'),
+        'model',
+        `The brief asks for the model ${brief.model}. Write that, or remove the key.`,
+      ),
+    );
+  }
+  return findings;
+};
+
+const toolsWithinBrief: Rule = ({ brief, source: { definition, skills } }) => {
+  const beyond = (matter: FrontMatter, key: string, tools = toList(matter.data[key]) ?? []): Finding[] =>
+    tools
+      .filter((tool) => !brief.tools.some((granted) => covers(granted, tool)))
+      .map((tool) =>
+        error(
+          matter.placeOf(key),
+          'tools',
+          `\`${key}\` grants ${tool}, which the brief does not. Remove it, or add it to the brief for a new /build.`,
+        ),
+      );
+  return [
+    ...beyond(definition, 'tools'),
+    ...beyond(definition, 'memory', definition.data.memory ? ['Write', 'Edit'] : []),
+    ...skills.flatMap((skill) => beyond(skill.matter, 'allowed-tools')),
+  ];
+};
+
+const lineBudget: Rule = ({ brief, source: { definition } }) => {
+  const { file, bodyLine, body } = definition;
+  const lines = body.trim().split('\n').length;
+  const most = TIERS[brief.tier].promptLines;
+  if (body.trim() === '')
+    return [
+      error({ file, line: bodyLine }, 'empty', 'The agent has no instructions. Write them below the front matter.'),
+    ];
+  const message = `The prompt has ${lines} lines, and Tier ${brief.tier} allows ${most}. Move facts to docs/ and procedures to skills.`;
+  return lines > most ? [error({ file, line: bodyLine + most }, 'line-budget', message)] : [];
+};
+
+const skillPages: Rule = ({ source }) =>
+  source.skills.flatMap(({ name, matter: { data, placeOf } }) => {
+    const findings: Finding[] = [];
+    if (!isAgentName(name) || data.name !== name) {
+      findings.push(
+        error(
+          placeOf('name'),
+          'skill',
+          `A skill and its folder share one name, of lower case, digits and hyphens. Write \`name: ${slugOf(name)}\`.`,
+        ),
+      );
+    }
+    if (typeof data.description !== 'string' || data.description.trim() === '') {
+      findings.push(
+        error(placeOf('description'), 'skill', 'This skill has no description. Add one that says when to use it.'),
+      );
+    }
+    return findings;
+  });
+
+const skillsPresent: Rule = ({ agent, brief, source }) => {
+  const pages = source.files.map(({ path }) => SKILL_PAGE.exec(path)?.[1]);
+  const isAbsent = (name: string): boolean => !pages.includes(name);
+  const strays = source.files.filter(({ path }) => path.startsWith('skills/') && isAbsent(path.split('/')[1] ?? ''));
+  return [
+    ...strays.map(({ path }) =>
+      error(
+        { file: join(agent.dir, path), line: 1 },
+        'skill',
+        'This file belongs to no skill. A skill is skills/<name>/SKILL.md.',
+      ),
+    ),
+    ...(toList(source.definition.data.skills) ?? [])
+      .filter(isAbsent)
+      .map((name) =>
+        error(
+          source.definition.placeOf('skills'),
+          'missing-skill',
+          `There is no skills/${name}/SKILL.md. Write it, or remove the name.`,
+        ),
+      ),
+    ...brief.skills
+      .filter(isAbsent)
+      .map((name) =>
+        warning(
+          { file: join(agent.dir, BRIEF), line: 1 },
+          'missing-skill',
+          `The brief plans a skill ${name}. Write skills/${name}/SKILL.md.`,
+        ),
+      ),
+  ];
+};
+
+const preventionsResolve: Rule = ({ references, source }) =>
+  references
+    .filter(({ kind }) => ['rule', 'template', 'knowledge', 'hook'].includes(kind))
+    .flatMap(({ kind, target, place }) => {
+      const [path = '', heading] = target.split('#');
+      const file = source.files.find((candidate) => candidate.path === path);
+      const refuse = (message: string): Finding[] => [error(place, 'reference', message)];
+      if (!file) return refuse(`The agent has no file ${path}. Write it, or mend the reference.`);
+      if (heading && !headingSlugs(toText(file.content)).includes(slugOf(heading))) {
+        return refuse(`${path} has no heading "${heading}". Add it, or mend the reference.`);
+      }
+      const isWired = kind !== 'hook' || JSON.stringify(source.definition.data.hooks ?? '').includes(path);
+      return isWired ? [] : refuse(`No hook in agent.md runs ${path}. Add it under \`hooks:\`.`);
+    });
+
+const ownPathsResolve: Rule = (built) =>
+  pagesOf(built).flatMap(({ file, text }) =>
+    matchLines(text, /\$\{AGENT_DIR\}\/([\p{L}\p{N}_./-]*[\p{L}\p{N}_])/gu)
+      .filter(({ match }) => !built.source.files.some(({ path }) => path.startsWith(match[1] ?? '')))
+      .map(({ match, line }) =>
+        error(
+          { file, line },
+          'missing-file',
+          `${match[1]} is not in docs/, scripts/ or skills/. Write it, or mend the path.`,
+        ),
+      ),
+  );
+
+const finishedText: Rule = (built) =>
+  pagesOf(built).flatMap(({ file, text }) =>
+    [leftOverSlots, unfinishedWords, expiredFacts].flatMap((rule) => rule(file, text)),
+  );
+
+const RULES: Rule[] = [
+  ({ source }) => lintSubagent(source.definition),
+  matchesBrief,
+  toolsWithinBrief,
+  lineBudget,
+  skillPages,
+  skillsPresent,
+  preventionsResolve,
+  ownPathsResolve,
+  finishedText,
+];
+
+export function lintSource(built: Built): Finding[] {
+  return RULES.flatMap((rule) => rule(built));
+}
