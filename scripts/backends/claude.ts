@@ -1,0 +1,110 @@
+import { existsSync, rmdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { EDIT_TOOLS, isMcpTool, READ_TOOLS, toolName } from '../formats/tools.ts';
+import { entriesOf, readText } from '../workspace/files.ts';
+import { claudeFolder } from '../workspace/paths.ts';
+import { parseObject } from '../workspace/records.ts';
+import { literalGlob } from '../workspace/text.ts';
+import type { Backend, Launch, Turn } from './backend.ts';
+import { readClaudeLine } from './claude-events.ts';
+
+type Save = Parameters<Backend['launch']>[1];
+
+const VARIABLES =
+  /^(ANTHROPIC_|AWS_|CLOUD_ML_|VERTEX_|GOOGLE_|DISABLE_(TELEMETRY|AUTOUPDATER|ERROR_REPORTING)$|CLAUDE_CONFIG_DIR$|CLAUDE_CODE_(OAUTH_|USE_|SKIP_\w+_AUTH|CLIENT_|GIT_BASH_PATH|DISABLE_(NONESSENTIAL_TRAFFIC|EXPERIMENTAL_BETAS)))/;
+
+/** A trial gets none of the user's settings, except those that it needs to log in. */
+function loginSettings(): { env: Record<string, string> } {
+  const settings = parseObject(readText(join(claudeFolder(), 'settings.json')) ?? '') ?? {};
+  const { apiKeyHelper, awsAuthRefresh, awsCredentialExport } = settings;
+  const env = Object.fromEntries(Object.entries(settings.env ?? {}).filter(([name]) => VARIABLES.test(name)));
+  return Object.assign({ env }, { apiKeyHelper, awsAuthRefresh, awsCredentialExport });
+}
+
+/** The instruction files that Claude Code would pick up from the folders above `dir`. */
+export function rulesAbove(dir: string): string[] {
+  const parent = dirname(dir);
+  if (parent === dir) return [];
+  const found = ['CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.md', '.claude/CLAUDE.md'].map((name) => join(parent, name));
+  return [...found.filter(existsSync), ...rulesAbove(parent)];
+}
+
+/** A bare file tool would reach the whole disk. Reads in the folder need no rule, and edits get one for it alone. */
+function allowRules(tools: string[]): string[] {
+  return tools
+    .filter((tool) => !READ_TOOLS.includes(tool))
+    .map((tool) => (EDIT_TOOLS.includes(tool) ? 'Edit(./**)' : tool));
+}
+
+function toolList(tools: string[]): string[] {
+  return ['--tools', [...new Set(tools.filter((tool) => !isMcpTool(tool)).map(toolName))].join(',')];
+}
+
+function trialArgs(turn: Turn, save: Save): string[] {
+  const { tools = [], hooks, cwd } = turn;
+  const settings = {
+    ...loginSettings(),
+    // A subagent's own hooks are skipped in a folder that the user has not trusted, so they come in here.
+    hooks,
+    permissions: { allow: allowRules(tools) },
+    claudeMdExcludes: rulesAbove(cwd).map(literalGlob),
+    autoMemoryEnabled: false,
+  };
+  return [
+    ...['--setting-sources', 'project', '--settings', save('settings.json', JSON.stringify(settings))],
+    ...['--permission-mode', 'dontAsk', ...toolList(tools)],
+  ];
+}
+
+function launch(turn: Turn, save: Save): Launch {
+  const flag = (name: string, value: string | number | undefined): string[] => (value ? [`${name}=${value}`] : []);
+  const system = turn.bare ? '--system-prompt-file' : '--append-system-prompt-file';
+  const args = [
+    ...['-p', '--verbose', '--input-format', 'stream-json', '--output-format', 'stream-json', '--strict-mcp-config'],
+    ...trialArgs(turn, save),
+    ...flag(system, turn.instructions && save('system.md', turn.instructions)),
+    ...flag('--mcp-config', turn.mcpServers && save('mcp.json', JSON.stringify({ mcpServers: turn.mcpServers }))),
+    ...flag('--agent', turn.agent),
+    ...flag('--model', turn.model),
+    ...flag('--effort', turn.effort),
+    ...flag('--max-turns', turn.maxSteps),
+    ...flag('--json-schema', turn.schema && JSON.stringify(turn.schema)),
+    ...flag('--resume', turn.resume?.session),
+    ...(turn.keep ? [] : ['--no-session-persistence']),
+  ];
+  // `client_composed` keeps the prompt text: without it, `/x` runs as a command and `@path` pulls in a file.
+  const message = { type: 'user', message: { role: 'user', content: turn.prompt }, client_composed: true };
+  return {
+    command: 'claude',
+    args,
+    env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' },
+    input: `${JSON.stringify(message)}\n`,
+  };
+}
+
+function forget(session: string): void {
+  const projects = join(claudeFolder(), 'projects');
+  for (const { name } of entriesOf(projects)) {
+    const record = join(projects, name, session);
+    if (!existsSync(`${record}.jsonl`) && !existsSync(record)) continue;
+    for (const path of [`${record}.jsonl`, record]) rmSync(path, { recursive: true, force: true });
+    if (entriesOf(dirname(record)).length === 0) rmdirSync(dirname(record));
+  }
+  rmSync(join(claudeFolder(), 'session-env', session), { recursive: true, force: true });
+}
+
+export const claude: Backend = {
+  name: 'claude',
+  install: 'Install it with `npm install -g @anthropic-ai/claude-code`.',
+  login: 'Log in with `claude auth login`, or check ANTHROPIC_API_KEY.',
+  variables: VARIABLES,
+  waitsForInput: true,
+  cumulative: ['costUsd'],
+  launch,
+  read: readClaudeLine,
+  usesDefaultEndpoint: (env) =>
+    !Object.entries({ ...env, ...loginSettings().env }).some(
+      ([name, value]) => /^(ANTHROPIC_BASE_URL|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY))$/.test(name) && value,
+    ),
+  forget,
+};

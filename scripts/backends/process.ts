@@ -1,0 +1,112 @@
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { $, ps, which } from 'zx/core';
+import { shellWord } from '../workspace/text.ts';
+
+const GRACE_MS = 1500;
+
+export interface Exit {
+  code: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+export interface Running {
+  /** Writes the whole input and closes stdin. */
+  send(input: string): void;
+  /** Ends the process and all that it started. */
+  stop(): Promise<void>;
+  exit: Promise<Exit>;
+}
+
+export interface Start {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  onLine?(line: string, stream: 'stdout' | 'stderr'): void;
+}
+
+export function findProgram(command: string, env: NodeJS.ProcessEnv = process.env): string | undefined {
+  return which.sync(command, { path: env.PATH, nothrow: true }) ?? undefined;
+}
+
+function signal(pid: number, name: NodeJS.Signals): void {
+  try {
+    process.kill(pid, name);
+  } catch {
+    // It has already gone.
+  }
+}
+
+const briefly = (work: Promise<unknown>): Promise<unknown> =>
+  Promise.race([work, sleep(GRACE_MS, undefined, { ref: false })]);
+
+/** The one place that starts a child. It goes through `sh`, since bash would read the user's .bashrc. */
+export function start(argv: string[], { cwd, env, onLine }: Start): Running {
+  const shell = process.platform === 'win32' ? findProgram('sh') : '/bin/sh';
+  const options = { shell, prefix: 'exec ', quote: shellWord, cwd, env, detached: true, nothrow: true, quiet: true };
+  const job = $(options)`${argv}`;
+  const { child } = job;
+  if (!child?.pid) {
+    const exit = (async () => ({ code: 127, stdout: '', stderr: (await job).message }))();
+    return { send: () => undefined, stop: async () => undefined, exit };
+  }
+  const { pid } = child;
+
+  const output = { stdout: '', stderr: '' };
+  const drained = (['stdout', 'stderr'] as const).map((stream) => {
+    const lines = createInterface({ input: child[stream] as Readable, crlfDelay: Number.POSITIVE_INFINITY });
+    lines.on('line', (line) => {
+      output[stream] += `${line}\n`;
+      onLine?.(line, stream);
+    });
+    return once(lines, 'close');
+  });
+  // A child that dies without reading its input is reported by its exit, not by the broken pipe.
+  child.stdin?.on('error', () => undefined);
+
+  const exited = once(child, 'exit');
+  const exit = exited.then(async ([code]) => {
+    signal(-pid, 'SIGKILL');
+    await briefly(Promise.all(drained));
+    child.stdout?.destroy();
+    child.stderr?.destroy();
+    return { code, ...output };
+  });
+
+  // The CLIs clean up on SIGTERM, but their shells leave the process group: list those while they still have a parent.
+  async function stop(): Promise<void> {
+    if (child?.exitCode !== null || child.signalCode) return;
+    const descendants = await ps.tree({ pid, recursive: true }).catch(() => []);
+    signal(pid, 'SIGTERM');
+    await briefly(exited);
+    for (const descendant of descendants) signal(Number(descendant.pid), 'SIGKILL');
+    signal(-pid, 'SIGKILL');
+    await exit;
+  }
+  let stopping: Promise<void> | undefined;
+  return { send: (input) => child.stdin?.end(input), stop: () => (stopping ??= stop()), exit };
+}
+
+/** Runs a command to its end. One that is cut short has the code `null`. */
+export async function run(
+  argv: string[],
+  options: Partial<Start> & { input?: string; signal?: AbortSignal; timeoutMs?: number } = {},
+): Promise<Exit> {
+  const { cwd = process.cwd(), env = process.env, input = '', timeoutMs = 60_000 } = options;
+  const running = start(argv, { cwd, env });
+  let isCut = false;
+  const cut = (): void => {
+    isCut = true;
+    void running.stop();
+  };
+  const timer = setTimeout(cut, timeoutMs);
+  options.signal?.addEventListener('abort', cut);
+  running.send(input);
+  const exit = await running.exit;
+  clearTimeout(timer);
+  options.signal?.removeEventListener('abort', cut);
+  await running.stop();
+  return isCut ? { ...exit, code: null } : exit;
+}

@@ -1,0 +1,85 @@
+import { join } from 'node:path';
+import type { Backend, Turn } from '../backends/backend.ts';
+import type { FileContent } from '../formats/source.ts';
+import type { Case } from '../formats/suite.ts';
+import type { Built } from '../lint/agent.ts';
+import { modelOf, preloadedSkills, serversOf, skillsAsText, toolsOf } from '../render/blueprint.ts';
+import { hooksOf, layoutOf, renderForClaude } from '../render/claude.ts';
+import { Failure } from '../workspace/failure.ts';
+import { hashValue } from '../workspace/hash.ts';
+import { Contents, type Tree } from './contents.ts';
+
+/** The agent, or the bare model that it is compared with. */
+export type Arm = 'agent' | 'baseline';
+
+export interface Setup {
+  /** What is installed in the trial's folder. */
+  files: Tree;
+  turn: Pick<Turn, 'agent' | 'instructions' | 'model' | 'tools' | 'hooks' | 'mcpServers'>;
+}
+
+/** An agent made ready for trials on one back end. */
+export interface Subject extends Built {
+  backend: Backend;
+  contents: Contents;
+  fixtureTree: Tree;
+  arms: Record<Arm, Setup>;
+}
+
+function installed(built: Built): { files: FileContent[]; turn: Setup['turn'] } {
+  const { brief, source } = built;
+  if (brief.target === 'standalone') {
+    const tools = [...toolsOf(built), ...(source.skills.length > 0 ? ['Skill'] : [])];
+    return { files: renderForClaude(built, { target: 'standalone', outerRules: [] }), turn: { tools } };
+  }
+  // A user-level agent is tried as a project's: the two differ only in where their files lie.
+  const layout = layoutOf(brief.name, { target: 'project' });
+  // As a subagent it starts with its skills loaded. `--agent` does not load them, so they join its prompt.
+  const instructions = skillsAsText(preloadedSkills(built), layout);
+  return {
+    files: renderForClaude(built, { target: 'project' }),
+    turn: { agent: brief.name, instructions, hooks: hooksOf(built, layout) },
+  };
+}
+
+export function prepare(built: Built, backend: Backend, model = modelOf(built)): Subject {
+  const contents = new Contents(built.agent);
+  const { files, turn } = installed(built);
+  const taken = [...built.fixture.files, ...built.suite.cases.flatMap((testCase) => Object.keys(testCase.files))];
+  const clash = files.find(({ path }) => taken.includes(path));
+  if (clash)
+    throw new Failure(
+      'usage',
+      `${built.suite.file}:1: A trial cannot hold both the agent's ${clash.path} and the suite's. Rename the suite's.`,
+    );
+
+  const servers = serversOf(built);
+  const shared = { model, tools: toolsOf(built), mcpServers: Object.keys(servers).length > 0 ? servers : undefined };
+  return {
+    ...built,
+    backend,
+    contents,
+    fixtureTree: Object.fromEntries(
+      built.fixture.files.map((path) => [path, contents.addFile(join(built.fixture.dir, path))]),
+    ),
+    arms: {
+      agent: { files: contents.addAll(files), turn: { ...shared, ...turn } },
+      baseline: { files: {}, turn: shared },
+    },
+  };
+}
+
+/** The files that a case starts with, less the agent's own. */
+export function caseTree({ fixtureTree, contents }: Subject, { files }: Case): Tree {
+  const overlay = Object.entries(files).map(([path, text]) => ({ path, content: Buffer.from(text) }));
+  return { ...fixtureTree, ...contents.addAll(overlay) };
+}
+
+/** Names everything that decides what happens in a trial. Checks are no part of it, so changing one reruns nothing. */
+export function runKey(subject: Subject, arm: Arm, testCase: Case): string {
+  const prompts = testCase.turns.map((turn) => turn.prompt);
+  return hashValue([subject.backend.name, subject.arms[arm], testCase.id, caseTree(subject, testCase), prompts]).slice(
+    0,
+    24,
+  );
+}

@@ -1,0 +1,17 @@
+import type { Comparison } from './comparison.ts';
+import type { Rate } from './statistics.ts';
+
+const percent = (share: number): string => `${Math.round(share * 100)}%`;
+
+export function dollars(amount: number): string {
+  return `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}`;
+}
+
+export function describeRate({ passed, total, low, high }: Rate): string {
+  if (total === 0) return 'no case has a result';
+  return `${passed} of ${total} cases passed (95% interval ${percent(low)} to ${percent(high)})`;
+}
+
+export function describeComparison({ wins, losses, ties, p, conclusion }: Comparison): string {
+  return `${wins} won, ${losses} lost, ${ties} tied: ${conclusion} (sign test, p ${p < 0.001 ? '< 0.001' : `= ${p.toFixed(3)}`})`;
+}

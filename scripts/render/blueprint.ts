@@ -1,0 +1,91 @@
+import type { Brief } from '../formats/brief.ts';
+import { withFrontMatter } from '../formats/front-matter.ts';
+import type { FileContent, Source } from '../formats/source.ts';
+import { covers, toList } from '../formats/tools.ts';
+import { toText } from '../workspace/files.ts';
+
+export interface Blueprint {
+  brief: Brief;
+  source: Source;
+}
+
+/** Where an agent's files go below the install's root, and how its own text names them. */
+export interface Layout {
+  filesDir: string;
+  skillName(skill: string): string;
+  skillsDir: string;
+  /** Put before a path in text. Empty when the root is the working folder. */
+  prefix: string;
+}
+
+const AGENT_DIR = /\$\{AGENT_DIR\}(?:\/skills\/([\w-]+))?/g;
+
+export function toolsOf({ brief, source: { definition } }: Blueprint): string[] {
+  const refused = toList(definition.data.disallowedTools) ?? [];
+  return (toList(definition.data.tools) ?? brief.tools).filter((tool) => !refused.some((rule) => covers(rule, tool)));
+}
+
+/** Nothing when the agent inherits its model. */
+export function modelOf({ brief, source }: Blueprint): string | undefined {
+  const model = String(source.definition.data.model ?? brief.model);
+  return model === 'inherit' ? undefined : model;
+}
+
+/** The servers that `mcpServers` defines in place. A bare name refers to the user's own, and is left out. */
+export function serversOf({ source }: Blueprint): Record<string, unknown> {
+  const entries = [source.definition.data.mcpServers].flat().filter((entry) => typeof entry === 'object');
+  return Object.assign({}, ...entries);
+}
+
+/** Replaces `${AGENT_DIR}`. `spell` gets the path below the root, and the text before it. */
+export function locate(
+  text: string,
+  layout: Layout,
+  spell = (path: string, _before: string): string => layout.prefix + path,
+): string {
+  return text.replace(AGENT_DIR, (_mark, skill: string | undefined, offset: number) =>
+    spell(skill ? `${layout.skillsDir}/${layout.skillName(skill)}` : layout.filesDir, text.slice(0, offset)),
+  );
+}
+
+export function textFile(path: string, text: string): FileContent {
+  return { path, content: Buffer.from(text) };
+}
+
+export function jsonFile(path: string, value: object): FileContent {
+  return textFile(path, `${JSON.stringify(value, null, 2)}\n`);
+}
+
+/** Skills, docs and scripts in their installed places. */
+export function supportFiles({ source }: Blueprint, layout: Layout): FileContent[] {
+  return source.files.flatMap((file) => {
+    const [top, name = '', ...rest] = file.path.split('/');
+    if (!name) return [];
+    const path =
+      top === 'skills'
+        ? [layout.skillsDir, layout.skillName(name), ...rest].join('/')
+        : `${layout.filesDir}/${file.path}`;
+    if (!path.endsWith('.md')) return [{ ...file, path }];
+    const page = source.skills.find((skill) => file.path === `skills/${skill.name}/SKILL.md`)?.matter;
+    const text = page
+      ? withFrontMatter({ ...page.data, name: layout.skillName(name) }, page.body)
+      : toText(file.content);
+    return [textFile(path, locate(text, layout))];
+  });
+}
+
+/** The skills that a subagent starts with: those that it lists, or else all. */
+export function preloadedSkills({ source }: Blueprint): Source['skills'] {
+  const listed = toList(source.definition.data.skills);
+  return source.skills.filter(({ name, matter }) => listed?.includes(name) ?? !matter.data['disable-model-invocation']);
+}
+
+/** Skills as prompt text, for wherever a CLI would not load them by itself. */
+export function skillsAsText(skills: Source['skills'], layout: Layout): string {
+  const sections = skills.map(({ name, matter }) => {
+    const folder = `${layout.prefix}${layout.skillsDir}/${layout.skillName(name)}`;
+    const body = locate(matter.body, layout).replace(/\$\{CLAUDE_SKILL_DIR\}/g, () => folder);
+    return `# Skill: ${name}\n\n${matter.data.description}\nIts files are in ${folder}.\n\n${body.trim()}\n`;
+  });
+  return sections.join('\n');
+}

@@ -1,0 +1,93 @@
+import { withFrontMatter } from '../formats/front-matter.ts';
+import type { FileContent } from '../formats/source.ts';
+import { BUILT_IN_TOOLS, toolName } from '../formats/tools.ts';
+import { literalGlob } from '../workspace/text.ts';
+import {
+  type Blueprint,
+  jsonFile,
+  type Layout,
+  locate,
+  modelOf,
+  preloadedSkills,
+  serversOf,
+  supportFiles,
+  textFile,
+  toolsOf,
+} from './blueprint.ts';
+import { allowReading, type Hooks, locateHooks } from './hooks.ts';
+
+export type Placement =
+  | { target: 'project' }
+  /** `home` is the host's configuration folder, and the install's root. */
+  | { target: 'user'; home: string }
+  /** `outerRules` are instruction files above the agent's folder, which it must not inherit. */
+  | { target: 'standalone'; outerRules: string[] };
+
+/** These only steer the conversation, so a standalone agent keeps them whatever its brief says. */
+const CONVERSATION_TOOLS = ['AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode', 'Skill', 'ToolSearch'];
+
+/** What a standalone agent's folder holds from its making. No trial saw these, and they may be confidential. */
+const MAKING = ['notes/**', 'evals/**', '.agentspawn/**', 'design-brief.md'];
+
+export function layoutOf(name: string, placement: Placement, folder = '.claude'): Layout {
+  const base = placement.target === 'user' ? '' : `${folder}/`;
+  return {
+    filesDir: `${base}agent-files/${name}`,
+    skillsDir: `${base}skills`,
+    skillName: (skill) => (placement.target === 'standalone' ? skill : `${name}-${skill}`),
+    prefix: placement.target === 'user' ? `${placement.home}/` : '',
+  };
+}
+
+export function hooksOf({ source }: Blueprint, layout: Layout): Hooks | undefined {
+  return locateHooks(source.definition.data.hooks as Hooks | undefined, layout);
+}
+
+function subagent(blueprint: Blueprint, layout: Layout): FileContent[] {
+  const { brief, source } = blueprint;
+  const skills = preloadedSkills(blueprint).map(({ name }) => layout.skillName(name));
+  const tools = toolsOf(blueprint);
+  let hooks = hooksOf(blueprint, layout);
+  if (layout.prefix && source.files.length > 1) {
+    const skillDirs = source.skills.map(({ name }) => `${layout.skillsDir}/${layout.skillName(name)}`);
+    const reading = allowReading([layout.filesDir, ...skillDirs].map((dir) => layout.prefix + dir));
+    hooks = { ...hooks, PreToolUse: [...(hooks?.PreToolUse ?? []), ...reading] };
+  }
+  const data = {
+    ...source.definition.data,
+    tools: tools.length > 0 ? tools.join(', ') : [],
+    model: modelOf(blueprint) ?? 'inherit',
+    skills: skills.length > 0 ? skills : undefined,
+    hooks,
+  };
+  const path = `${layout.prefix ? '' : '.claude/'}agents/${brief.name}.md`;
+  return [textFile(path, withFrontMatter(data, locate(source.definition.body, layout)))];
+}
+
+function standalone(blueprint: Blueprint, layout: Layout, outerRules: string[]): FileContent[] {
+  const granted = [...toolsOf(blueprint).map(toolName), ...CONVERSATION_TOOLS];
+  const mcpServers = serversOf(blueprint);
+  const settings = {
+    model: modelOf(blueprint),
+    claudeMdExcludes: outerRules.map(literalGlob),
+    permissions: {
+      deny: [...BUILT_IN_TOOLS.filter((tool) => !granted.includes(tool)), ...MAKING.map((path) => `Read(/${path})`)],
+    },
+    hooks: hooksOf(blueprint, layout),
+  };
+  return [
+    textFile('CLAUDE.md', locate(blueprint.source.definition.body, layout).trimStart()),
+    jsonFile('.claude/settings.json', settings),
+    ...(Object.keys(mcpServers).length > 0 ? [jsonFile('.mcp.json', { mcpServers })] : []),
+  ];
+}
+
+/** The files that Claude Code loads, by path below the install's root. */
+export function renderForClaude(blueprint: Blueprint, placement: Placement): FileContent[] {
+  const layout = layoutOf(blueprint.brief.name, placement);
+  const main =
+    placement.target === 'standalone'
+      ? standalone(blueprint, layout, placement.outerRules)
+      : subagent(blueprint, layout);
+  return [...main, ...supportFiles(blueprint, layout)];
+}

@@ -1,0 +1,77 @@
+// A scripted model on loopback. A step is a reply (a string or { text }), a call ({ tool, input }) or an
+// HTTP error ({ status, message?, headers? }); any of them may wait first ({ delay }).
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { anthropic } from './anthropic.ts';
+
+const APIS = [anthropic];
+
+/** Plays the steps filed under the newest cue that a user message holds, one step per model turn since. */
+export function play(scripts, request) {
+  let turn = 0;
+  for (const message of request.messages.toReversed()) {
+    if (message.role === 'assistant') turn++;
+    if (message.role !== 'user') continue;
+    const [cue] = Object.keys(scripts)
+      .filter((key) => message.text.includes(key))
+      .sort((a, b) => b.length - a.length);
+    if (cue !== undefined) return [scripts[cue]].flat()[turn];
+  }
+}
+
+/** A judge's answer in the shape that the request asks for. */
+export function grade(request, { pass = true, score = 5, quote = '' } = {}) {
+  const answers = Object.entries(request.schema.properties).map(([key, field]) => [
+    key,
+    { reason: 'A scripted grade.', quote, ...('pass' in field.properties ? { pass } : { score }) },
+  ]);
+  return { tool: 'StructuredOutput', input: Object.fromEntries(answers) };
+}
+
+/** Set `model.respond` to a function from request to step. Unanswered, a judge passes and anyone else says "ok". */
+export async function startModel(respond = () => undefined) {
+  const model = { respond, requests: [], inFlight: 0, mostInFlight: 0 };
+
+  async function answer(incoming, outgoing) {
+    const raw = await text(incoming);
+    const api = APIS.find((candidate) => candidate.matches(incoming.url.split('?')[0]));
+    if (!api) return outgoing.writeHead(404).end('{}');
+    const body = JSON.parse(raw);
+    const request = { raw, body, url: incoming.url, headers: incoming.headers, ...api.read(body, incoming.headers) };
+    model.requests.push(request);
+    const chosen = (await model.respond(request)) ?? (request.schema ? grade(request) : 'ok');
+    const step = typeof chosen === 'string' ? { text: chosen } : chosen;
+
+    model.mostInFlight = Math.max(model.mostInFlight, ++model.inFlight);
+    await sleep(step.delay ?? 0, undefined, { ref: false });
+    model.inFlight--;
+
+    if (step.status) {
+      outgoing.writeHead(step.status, { 'content-type': 'application/json', ...step.headers });
+      return outgoing.end(JSON.stringify(api.error({ message: 'A scripted error', ...step })));
+    }
+    outgoing.writeHead(200, { 'content-type': 'text/event-stream' });
+    for (const event of api.events(step, randomUUID().replaceAll('-', ''), body)) {
+      outgoing.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
+    }
+    outgoing.end();
+  }
+
+  const server = createServer((incoming, outgoing) =>
+    answer(incoming, outgoing).catch((error) => {
+      if (!incoming.aborted) console.error(error);
+      outgoing.destroy();
+    }),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return Object.assign(model, {
+    url: `http://127.0.0.1:${server.address().port}`,
+    close() {
+      server.close();
+      server.closeAllConnections();
+    },
+  });
+}
