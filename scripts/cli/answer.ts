@@ -1,0 +1,28 @@
+import { EXIT, type ExitKind, Failure, messageOf } from '../workspace/failure.ts';
+
+/** What a command has to say, in both of its forms. */
+export interface Answer {
+  exit?: ExitKind;
+  json: object;
+  text: string;
+}
+
+/** Models' and users' text must not move the cursor or set the title of a terminal. */
+const printable = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, '');
+
+export function note(line: string): void {
+  process.stderr.write(`${printable(line)}\n`);
+}
+
+export function print({ exit = 'fine', json, text }: Answer, asJson: boolean): void {
+  if (asJson) process.stdout.write(`${JSON.stringify(json, null, 2)}\n`);
+  else if (text) process.stdout.write(`${printable(text)}\n`);
+  process.exitCode = EXIT[exit];
+}
+
+export function printFailure(error: unknown, asJson: boolean): void {
+  const failure =
+    error instanceof Failure ? error : new Failure('unfinished', `agentspawn could not finish: ${messageOf(error)}`);
+  note(failure.message);
+  print({ exit: failure.kind, json: { error: failure.message, ...failure.details }, text: '' }, asJson);
+}

@@ -1,0 +1,89 @@
+import * as delivery from '../../delivery/deliver.ts';
+import { howToStart } from '../../delivery/manuals.ts';
+import { planSteps, type Step } from '../../delivery/plan.ts';
+import type { Agent } from '../../workspace/agent.ts';
+import { insideConversation } from '../../workspace/conversation.ts';
+import { isReleased, recordRelease } from '../../workspace/evidence.ts';
+import { Failure } from '../../workspace/failure.ts';
+import { withLock } from '../../workspace/lock.ts';
+import { shortPath } from '../../workspace/paths.ts';
+import { programPath, readRecord } from '../../workspace/records.ts';
+import { agentAwaiting, findAgent } from '../agents.ts';
+import type { Answer } from '../answer.ts';
+
+interface Options {
+  dryRun?: boolean;
+  force?: boolean;
+}
+
+const stepsAsJson = (steps: Step[]): object[] => steps.map(({ action, file, why }) => ({ action, file, why }));
+const stepsAsText = (steps: Step[]): string[] =>
+  steps.map(({ action, file, why }) => `  ${action.padEnd(8)} ${shortPath(file)}${why ? ` (${why})` : ''}`);
+
+async function carryOut(agent: Agent, { dryRun, force }: Options): Promise<Answer> {
+  const plan = delivery.planDelivery(agent);
+  const { name } = agent;
+  const { ready, steps, warnings } = plan;
+  const json = { name, delivered: false, fingerprint: ready.fingerprint, steps: stepsAsJson(steps), warnings };
+  const conflicts = force ? [] : steps.filter(({ action }) => action === 'conflict');
+  const mend = 'Move those files away, or pass --force to replace them and keep a backup.';
+  if (dryRun) {
+    const lines = [
+      `Delivering ${name} would do this:`,
+      ...stepsAsText(steps),
+      ...warnings,
+      ...(conflicts.length > 0 ? [mend] : []),
+    ];
+    return { exit: conflicts.length > 0 ? 'no' : 'fine', json, text: lines.join('\n') };
+  }
+  if (insideConversation() && !isReleased(agent)) {
+    throw new Failure(
+      'no',
+      `${name} passed, but only the user can release it. Show them the results, and ask them to type /deliver ${name}.`,
+    );
+  }
+  if (conflicts.length > 0)
+    throw new Failure('no', ['Nothing was written, because of:', ...stepsAsText(conflicts), mend].join('\n'), json);
+
+  const done = await delivery.deliver(plan);
+  recordRelease(agent, { fingerprint: ready.fingerprint });
+  warnings.push(...done.warnings);
+  const lines = [
+    `Delivered ${name}:`,
+    ...stepsAsText(steps),
+    ...done.backups.map((file) => `Backup: ${shortPath(file)}`),
+    ...warnings.map((warning) => `Warning: ${warning}`),
+    howToStart(ready),
+  ];
+  return { json: { ...json, delivered: true, backups: done.backups }, text: lines.join('\n') };
+}
+
+export function deliver(name: string | undefined, options: Options): Promise<Answer> {
+  const agent = agentAwaiting('deliver', name);
+  return options.dryRun
+    ? carryOut(agent, options)
+    : withLock(programPath(agent, 'deliver.lock'), () => carryOut(agent, options));
+}
+
+export function uninstall(name: string, { dryRun }: Options): Promise<Answer> {
+  const agent = findAgent(name);
+  const { state } = readRecord(agent, 'receipt');
+  if (state === 'missing') throw new Failure('no', `${name} is not installed, so there is nothing to remove.`);
+  if (state === 'unverified') {
+    throw new Failure(
+      'no',
+      `The receipt of ${name} was not sealed on this machine. Deliver it here first, or remove its files by hand.`,
+    );
+  }
+  return withLock(programPath(agent, 'deliver.lock'), () => {
+    const steps = planSteps(agent, []);
+    if (!dryRun) delivery.uninstall(agent, steps);
+    const heading = dryRun
+      ? `Uninstalling ${name} would do this:`
+      : `Uninstalled ${name}; its source stays in the workspace.`;
+    return {
+      json: { name, uninstalled: !dryRun, steps: stepsAsJson(steps) },
+      text: [heading, ...stepsAsText(steps)].join('\n'),
+    };
+  });
+}

@@ -1,0 +1,63 @@
+import { type Status, statusOf } from '../../delivery/status.ts';
+import { type Agent, listAgents } from '../../workspace/agent.ts';
+import { messageOf } from '../../workspace/failure.ts';
+import { currentWorkspace, shortPath } from '../../workspace/paths.ts';
+import { findAgent } from '../agents.ts';
+import type { Answer } from '../answer.ts';
+
+interface Row {
+  json: object;
+  heading: string;
+  next: string;
+  problems: string[];
+}
+
+function problemsOf(status: Status): string[] {
+  return [
+    ...Object.entries(status.verdicts).flatMap(([host, standing]) =>
+      standing === 'stale' ? [`the results on ${host} are stale`] : [],
+    ),
+    ...status.suiteChanges,
+    ...status.expiredFacts.map(({ file, line, month }) => `${shortPath(file)}:${line}: a fact expired in ${month}`),
+    ...status.installs.map(({ file, state }) => `${shortPath(file)} was ${state} after delivery`),
+  ];
+}
+
+function rowOf(agent: Agent): Row {
+  const status = statusOf(agent);
+  const facts = [
+    status.approved ? 'approved' : 'not approved',
+    status.verdict ? `verdict: ${status.verdict}` : 'no run yet',
+    ...status.unverified.map((record) => `${record} unverified`),
+  ];
+  return {
+    json: status,
+    heading: `${status.name}: ${status.phase} (${facts.join(', ')})`,
+    next: status.next,
+    problems: problemsOf(status),
+  };
+}
+
+/** One agent that cannot be read does not hide the others. */
+function rowOrError(agent: Agent): Row {
+  try {
+    return rowOf(agent);
+  } catch (cause) {
+    const json = { name: agent.name, phase: null, next: messageOf(cause), approved: false, verdict: null };
+    return { json, heading: agent.name, next: json.next, problems: ['it cannot be read'] };
+  }
+}
+
+export function status(name: string | undefined, { check }: { check?: boolean }): Answer {
+  const rows = name ? [rowOf(findAgent(name))] : listAgents(currentWorkspace()).map(rowOrError);
+  const lines = rows.flatMap(({ heading, problems, next }) => [
+    heading,
+    ...problems.map((problem) => `  ! ${problem}`),
+    `  Next: ${next}`,
+  ]);
+  return {
+    exit: check && rows.some(({ problems }) => problems.length > 0) ? 'no' : 'fine',
+    json: { agents: rows.map((row) => row.json) },
+    text: lines.join('\n') || 'There are no agents yet. Run `claude` and say what you need.',
+  };
+}

@@ -1,0 +1,63 @@
+import { claude } from '../../backends/claude.ts';
+import { requireConsent } from '../../evals/consent.ts';
+import { planJobs } from '../../evals/plan.ts';
+import { prepare } from '../../evals/subject.ts';
+import * as evals from '../../evals/validate.ts';
+import { describeFinding, type Finding, isError, requireValid } from '../../formats/finding.ts';
+import { type Built, lintAgent } from '../../lint/agent.ts';
+import { type Agent, fingerprint } from '../../workspace/agent.ts';
+import type { Host } from '../../workspace/evidence.ts';
+import { withLock } from '../../workspace/lock.ts';
+import { programPath } from '../../workspace/records.ts';
+import { findAgent } from '../agents.ts';
+import { type Answer, note } from '../answer.ts';
+import { showProgress } from '../progress.ts';
+import { interruption } from '../signals.ts';
+import { describePlan, describeValidation } from '../validation.ts';
+
+export interface Options {
+  backend: Host;
+  concurrency: number;
+  trials?: number;
+  case?: string[];
+  model?: string;
+  judgeModel?: string;
+  baseline: boolean;
+  maxCost: number;
+  timeout: number;
+  fresh?: boolean;
+  dryRun?: boolean;
+  allowRun?: boolean;
+  junit?: string;
+}
+
+/** An overlong prompt can still be measured, which an imported agent needs. `deliver` does not let it pass. */
+function readRunnable(agent: Agent): Built {
+  const { value, findings } = lintAgent(agent);
+  const isTolerated = (finding: Finding): boolean => isError(finding) && finding.rule === 'line-budget';
+  for (const finding of findings.filter(isTolerated)) note(describeFinding(finding));
+  return requireValid({ value, findings: findings.filter((finding) => !isTolerated(finding)) });
+}
+
+async function runSuite(agent: Agent, options: Options, signal: AbortSignal): Promise<Answer> {
+  const built = readRunnable(agent);
+  const print = fingerprint(agent);
+  const subject = prepare(built, claude, options.model);
+  const selection = { ...options, cases: options.case, fresh: Boolean(options.fresh) };
+  const jobs = planJobs(subject, selection);
+  if (options.dryRun) return describePlan(agent.name, jobs);
+  if (!options.allowRun && jobs.length > 0) requireConsent(subject);
+
+  const progress = showProgress(jobs.length);
+  const request = { ...selection, fingerprint: print, signal, onFinished: progress.step };
+  const validation = await evals.validate(subject, jobs, request).finally(progress.stop);
+  return describeValidation(agent.name, validation, programPath(agent, 'runs'));
+}
+
+export function validate(name: string, options: Options): Promise<Answer> {
+  const agent = findAgent(name);
+  const signal = interruption();
+  if (options.dryRun) return runSuite(agent, options, signal);
+  const onWait = (): void => note(`Another run of ${agent.name} is under way. Waiting for it, then using its results.`);
+  return withLock(programPath(agent, 'validate.lock'), () => runSuite(agent, options, signal), { onWait, signal });
+}

@@ -1,0 +1,79 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { version } from '../../package.json';
+import type { Answer } from './answer.ts';
+
+function between(least: number, most: number, { whole = true } = {}): (text: string) => number {
+  return (text) => {
+    const value = text.trim() === '' ? Number.NaN : Number(text);
+    if (value >= least && value <= most && (!whole || Number.isInteger(value))) return value;
+    throw new InvalidArgumentError(`Give a ${whole ? 'whole ' : ''}number from ${least} to ${most}.`);
+  };
+}
+
+const idList = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.toLowerCase().split(',')];
+
+/** Each command's code loads only when it runs, which keeps the others quick to start. */
+export function createProgram(print: (answer: Answer) => void): Command {
+  const program = new Command('agentspawn')
+    .description('Builds agents, and ships them only with evidence from real runs.')
+    .version(version)
+    .option('--json', 'print one JSON object on stdout')
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => undefined })
+    .addHelpText('after', '\nExit codes: 0 fine, 1 the answer is no, 2 wrong usage or bad input, 3 could not finish.')
+    .exitOverride();
+
+  program
+    .command('new <name>')
+    .description('scaffold the notes, brief and suite of an agent')
+    .action(async (name) => print((await import('./commands/new.ts')).create(name)));
+
+  program
+    .command('status [name]')
+    .description("show each agent's phase, next step and what needs attention")
+    .option('--check', 'exit 1 on stale results, expired facts, or installs that were edited or removed')
+    .action(async (name, options) => print((await import('./commands/status.ts')).status(name, options)));
+
+  program
+    .command('lint <name-or-path>')
+    .description("check an agent's brief, suite and files")
+    .action(async (target) => print((await import('./commands/lint.ts')).lint(target)));
+
+  program
+    .command('approve [name]')
+    .description('approve the brief and suite from a terminal, as /build does')
+    .option('--dry-run', 'check them, and record nothing')
+    .action(async (name, options) => print((await import('./commands/approve.ts')).approve(name, options)));
+
+  program
+    .command('validate <name>')
+    .description('run the suite against the real agent, and give a verdict')
+    .addOption(new Option('--backend <name>', 'the CLI that runs the agent').choices(['claude']).default('claude'))
+    .option('--concurrency <n>', 'model calls in flight', between(1, 64), 4)
+    .option('--trials <n>', "trials of each case (default: the suite's)", between(1, 20))
+    .option('--case <id>', 'only this case; repeat it, or give a comma list', idList)
+    .option('--model <name>', "the agent's model")
+    .option('--judge-model <name>', "the judge's model (default: sonnet)")
+    .option('--no-baseline', 'skip the comparison with the bare model')
+    .option('--max-cost <usd>', 'start no call once this much is spent', between(0, 100_000, { whole: false }), 20)
+    .option('--timeout <seconds>', 'the longest that one turn may take', between(0.1, 86_400, { whole: false }), 300)
+    .option('--fresh', 'run new trials, which add to the stored ones')
+    .option('--allow-run', 'execute run checks and hooks that were not approved on this machine')
+    .option('--dry-run', 'print the calls planned, and make none')
+    .action(async (name, options) => print(await (await import('./commands/validate.ts')).validate(name, options)));
+
+  program
+    .command('deliver [name]')
+    .description('install an agent that passed')
+    .option('--dry-run', 'show the plan, and write nothing')
+    .option('--force', 'replace conflicting files, and keep a backup of each')
+    .action(async (name, options) => print(await (await import('./commands/deliver.ts')).deliver(name, options)));
+
+  program
+    .command('uninstall <name>')
+    .description('remove what was delivered, except files that were edited since')
+    .option('--dry-run', 'show the plan, and remove nothing')
+    .action(async (name, options) => print(await (await import('./commands/deliver.ts')).uninstall(name, options)));
+
+  return program;
+}

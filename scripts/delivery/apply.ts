@@ -1,0 +1,62 @@
+import { cpSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { Failure, messageOf } from '../workspace/failure.ts';
+import { ifPresent } from '../workspace/files.ts';
+import { isInside } from '../workspace/paths.ts';
+import type { Step } from './plan.ts';
+
+const draftOf = (file: string): string => `${file}.${process.pid}.new~`;
+const formerOf = (file: string): string => `${file}.${process.pid}.old~`;
+
+function pruneEmpty(dir: string, roots: string[]): void {
+  const isBelowRoot = !roots.includes(dir) && roots.some((root) => isInside(root, dir));
+  if (!isBelowRoot || ifPresent(() => readdirSync(dir))?.length !== 0) return;
+  try {
+    rmdirSync(dir);
+  } catch {
+    // A link to a folder is the user's own.
+    return;
+  }
+  pruneEmpty(dirname(dir), roots);
+}
+
+export function backupOf(backups: string, file: string): string {
+  return join(backups, file.replace(/^(\w):/, '$1'));
+}
+
+/**
+ * Does every step or none. New content is first written beside its place, so that a full disk or a locked folder
+ * shows before anything changes; then all is swapped in by renames, which are undone if one fails.
+ * A conflict is overwritten here, after a copy goes to `backups`.
+ */
+export function applySteps(steps: Step[], { backups, roots }: { backups: string; roots: string[] }): void {
+  const changing = steps.filter(({ action }) => action !== 'keep' && action !== 'leave');
+  const undo: (() => void)[] = [];
+  const move = (from: string, to: string): void => {
+    renameSync(from, to);
+    undo.push(() => renameSync(to, from));
+  };
+  try {
+    for (const { action, file, content, executable } of changing) {
+      if (action === 'conflict') cpSync(file, backupOf(backups, file), { recursive: true, verbatimSymlinks: true });
+      if (content === undefined) continue;
+      const made = mkdirSync(dirname(file), { recursive: true });
+      undo.push(() => rmSync(made ?? draftOf(file), { recursive: true, force: true }));
+      writeFileSync(draftOf(file), content, { mode: executable ? 0o755 : 0o644 });
+    }
+    for (const { action, file, content } of changing) {
+      if (action !== 'create') move(file, formerOf(file));
+      if (content !== undefined) move(draftOf(file), file);
+    }
+  } catch (error) {
+    for (const reverse of undo.toReversed()) reverse();
+    throw new Failure(
+      'unfinished',
+      `Nothing was changed, because a write failed: ${messageOf(error)}. Mend that and try again.`,
+    );
+  }
+  for (const { action, file } of changing) {
+    rmSync(formerOf(file), { recursive: true, force: true });
+    if (action === 'remove') pruneEmpty(dirname(file), roots);
+  }
+}

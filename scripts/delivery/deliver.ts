@@ -1,0 +1,112 @@
+import { existsSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { run } from '../backends/process.ts';
+import type { Agent } from '../workspace/agent.ts';
+import { budgetForAnother, userAgentsFolder } from '../workspace/budget.ts';
+import { type Install, type Receipt, receiptOf } from '../workspace/evidence.ts';
+import { Failure } from '../workspace/failure.ts';
+import { hash } from '../workspace/hash.ts';
+import { resolveFrom } from '../workspace/paths.ts';
+import { programPath, recordPath, recordText } from '../workspace/records.ts';
+import { applySteps, backupOf } from './apply.ts';
+import { destinationsOf } from './destinations.ts';
+import { manualsOf } from './manuals.ts';
+import { planSteps, presentHash, type Step } from './plan.ts';
+import { type Ready, requireReady } from './readiness.ts';
+
+export interface Delivery {
+  ready: Ready;
+  steps: Step[];
+  installs: Install[];
+  manuals: Record<string, string>;
+  warnings: string[];
+}
+
+function budgetWarnings(steps: Step[]): string[] {
+  if (!steps.some(({ action, file }) => action === 'create' && dirname(file) === userAgentsFolder())) return [];
+  const budget = budgetForAnother();
+  if (budget.state === 'full') throw new Failure('no', budget.message);
+  return budget.state === 'warn' ? [budget.message] : [];
+}
+
+/** A manual is written when it is absent, and renewed for as long as nobody has edited it. */
+function manualSteps(ready: Ready): Step[] {
+  const ours = receiptOf(ready.agent)?.manuals ?? {};
+  return Object.entries(manualsOf(ready)).flatMap(([name, content]): Step[] => {
+    const file = join(ready.agent.dir, name);
+    const present = presentHash(file);
+    if (present === undefined) return [{ action: 'create', file, content }];
+    return present === ours[name] ? [{ action: present === hash(content) ? 'keep' : 'update', file, content }] : [];
+  });
+}
+
+/** Works out a delivery, and changes nothing. */
+export function planDelivery(agent: Agent): Delivery {
+  const ready = requireReady(agent);
+  const destinations = destinationsOf(ready);
+  const steps = planSteps(agent, destinations);
+  const manuals = manualSteps(ready);
+  return {
+    ready,
+    steps: [...steps, ...manuals],
+    installs: destinations.map(({ root, files }) => ({
+      root,
+      files: Object.fromEntries(files.map(({ path, content }) => [path, hash(content)])),
+    })),
+    manuals: Object.fromEntries(
+      manuals.map(({ file, content = '' }) => [file.slice(agent.dir.length + 1), hash(content)]),
+    ),
+    warnings: budgetWarnings(steps),
+  };
+}
+
+function recordStep(agent: Agent, record: string, data: object): Step {
+  const file = recordPath(agent, record);
+  return { action: existsSync(file) ? 'update' : 'create', file, content: recordText(agent, record, data) };
+}
+
+function rootsOf(agent: Agent): string[] {
+  return (receiptOf(agent)?.installs ?? []).map(({ root }) => resolveFrom(agent.dir, root));
+}
+
+/** Claude Code takes skills and agents from the folders above, up to the repository's root. A repository of its own ends that. */
+async function fenceOff(agent: Agent): Promise<string[]> {
+  if (existsSync(join(agent.dir, '.git'))) return [];
+  const { code } = await run(['git', 'init', '--quiet'], {
+    cwd: agent.dir,
+    env: { PATH: process.env.PATH, HOME: process.env.HOME },
+  });
+  return code === 0
+    ? []
+    : [
+        `\`git init\` failed in ${agent.dir}. Run it there, or move the folder: until then the factory's skills load in it.`,
+      ];
+}
+
+/** Carries out a plan, conflicts included. The receipt is part of the same all-or-nothing write. */
+export async function deliver({
+  ready,
+  steps,
+  installs,
+  manuals,
+}: Delivery): Promise<{ backups: string[]; warnings: string[] }> {
+  const { agent, brief, fingerprint, verdicts } = ready;
+  const at = new Date().toISOString();
+  const receipt: Receipt = { fingerprint, at, installs, manuals };
+  const records = [
+    recordStep(agent, 'receipt', receipt),
+    ...verdicts.map((verdict) => recordStep(agent, `shipped/${verdict.environment.backend}`, verdict)),
+  ];
+  const backups = programPath(agent, 'backups', at.replaceAll(':', '-'));
+  applySteps([...steps, ...records], { backups, roots: rootsOf(agent) });
+  return {
+    backups: steps.filter(({ action }) => action === 'conflict').map(({ file }) => backupOf(backups, file)),
+    warnings: brief.target === 'standalone' ? await fenceOff(agent) : [],
+  };
+}
+
+export function uninstall(agent: Agent, steps: Step[]): void {
+  const receipt: Step = { action: 'remove', file: recordPath(agent, 'receipt') };
+  applySteps([...steps, receipt], { backups: programPath(agent, 'backups'), roots: rootsOf(agent) });
+  rmSync(recordPath(agent, 'release'), { force: true });
+}

@@ -1,0 +1,58 @@
+import { reviewDates } from '../formats/review-dates.ts';
+import { toolsOf } from '../render/blueprint.ts';
+import type { VerdictRecord } from '../workspace/evidence.ts';
+import { toText } from '../workspace/files.ts';
+import { fillTemplate } from '../workspace/templates.ts';
+import { bullets, clip, oneLine } from '../workspace/text.ts';
+import type { Ready } from './readiness.ts';
+
+export const MANUALS = ['README.md', 'MAINTENANCE.md'];
+
+export function howToStart({ brief: { name, target, projects } }: Ready): string {
+  const asking = `and ask for it by name ("Use the ${name} agent to …"), or let Claude pick it from its description.`;
+  return {
+    standalone: 'Run `claude` in its folder. The folder can be moved anywhere.',
+    project: `Start a new \`claude\` in ${projects.map((project) => `\`${project}\``).join(' or ')}, ${asking}`,
+    user: `Start a new \`claude\` in any folder, ${asking}`,
+  }[target];
+}
+
+function describeRun({ environment, at, passRate, baseline, warnings }: VerdictRecord): string {
+  const { backend, cliVersions, models } = environment;
+  const setting = [`${backend} ${cliVersions.join(', ')}`.trim(), ...models].join(', ');
+  const facts = [`${passRate}.`, ...(baseline ? [`Against the bare model: ${baseline}.`] : []), ...warnings];
+  return `On ${at.slice(0, 10)}, with ${setting}:\n\n${bullets(facts)}`;
+}
+
+const cell = (text: string): string => oneLine(text).replaceAll('|', '\\|');
+
+/** README.md and MAINTENANCE.md, written from the brief and the results. */
+export function manualsOf(ready: Ready): Record<string, string> {
+  const { brief, suite, source, verdicts } = ready;
+  const examples = suite.cases.filter(({ kind }) => kind === 'representative').slice(0, 3);
+  const reviews = source.files
+    .filter(({ path }) => path.endsWith('.md'))
+    .flatMap(({ path, content }) =>
+      reviewDates(toText(content)).map(({ month, line }) => `${month}: ${path}, line ${line}`),
+    );
+  const values = {
+    name: brief.name,
+    summary: brief.summary,
+    start: howToStart(ready),
+    tools: toolsOf(ready).join(', ') || 'none',
+    examples: examples.map(({ turns }) => clip(turns[0]?.prompt ?? '', 600).replace(/^/gm, '> ')).join('\n\n'),
+    evidence: verdicts.map(describeRun).join('\n\n'),
+    residuals: bullets([
+      'Inputs unlike the cases in evals/test-cases.md were not tested.',
+      ...brief.failures.flatMap(({ residual }) => residual || []),
+    ]),
+    symptoms: brief.failures
+      .map(
+        ({ what, prevented_by, checked_by }) =>
+          `| ${[what, prevented_by.join(', '), checked_by.join(', ')].map(cell).join(' | ')} |`,
+      )
+      .join('\n'),
+    reviews: reviews.length > 0 ? bullets(reviews.sort()) : 'No fact carries a review date.',
+  };
+  return Object.fromEntries(MANUALS.map((manual) => [manual, fillTemplate(manual, values)]));
+}

@@ -1,0 +1,58 @@
+import { lstatSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Agent } from '../workspace/agent.ts';
+import { installedFiles } from '../workspace/evidence.ts';
+import { ifPresent } from '../workspace/files.ts';
+import { hash, hashFile } from '../workspace/hash.ts';
+import { resolveFrom } from '../workspace/paths.ts';
+import type { Destination } from './destinations.ts';
+
+export interface Step {
+  /** `leave` is a file that we no longer install, but that someone has edited. */
+  action: 'create' | 'update' | 'keep' | 'conflict' | 'remove' | 'leave';
+  file: string;
+  why?: string;
+  content?: Buffer | string;
+  executable?: boolean;
+}
+
+/** A file's hash. A link or a folder is never one of ours, so it gets a word that no hash equals. */
+export function presentHash(file: string): string | undefined {
+  const stats = ifPresent(() => lstatSync(file));
+  return stats && (stats.isFile() ? hashFile(file) : 'not a file');
+}
+
+function stepFor(file: string, content: Buffer, executable: boolean, installed: string | undefined): Step {
+  const present = presentHash(file);
+  const step = { file, content, executable };
+  if (present === undefined) return { action: 'create', ...step };
+  if (present === hash(content)) {
+    return { action: (lstatSync(file).mode & 0o100) > 0 === executable ? 'keep' : 'update', ...step };
+  }
+  if (present === installed) return { action: 'update', ...step };
+  return {
+    action: 'conflict',
+    why: installed ? 'edited since it was delivered' : 'agentspawn did not write it',
+    ...step,
+  };
+}
+
+/** The steps from what is on disk to `destinations`. With none, that is an uninstall. */
+export function planSteps(agent: Agent, destinations: Destination[]): Step[] {
+  const installed = installedFiles(agent);
+  const writes = destinations.flatMap(({ root, files }) =>
+    files.map(({ path, content, executable = false }) => {
+      const file = join(resolveFrom(agent.dir, root), path);
+      return stepFor(file, content, executable, installed.get(file));
+    }),
+  );
+  const wanted = new Set(writes.map(({ file }) => file));
+  const dropped = [...installed].flatMap(([file, ours]): Step[] => {
+    const present = wanted.has(file) ? undefined : presentHash(file);
+    if (present === undefined) return [];
+    return [
+      present === ours ? { action: 'remove', file } : { action: 'leave', file, why: 'edited since it was delivered' },
+    ];
+  });
+  return [...writes, ...dropped];
+}

@@ -1,0 +1,63 @@
+import { join } from 'node:path';
+import { reviewDates } from '../formats/review-dates.ts';
+import { type Agent, sourceFiles } from '../workspace/agent.ts';
+import { approvalOf, type Host, installedFiles, type Standing, standingOf } from '../workspace/evidence.ts';
+import { readText } from '../workspace/files.ts';
+import { type Progress, progressOf } from '../workspace/phase.ts';
+import { readRecord } from '../workspace/records.ts';
+import { weakenedParts } from './approval.ts';
+import { presentHash } from './plan.ts';
+
+export interface Status extends Progress {
+  name: string;
+  approved: boolean;
+  /** The first host's that is not `ship`, or else `ship`. */
+  verdict: Standing;
+  verdicts: Partial<Record<Host, Standing>>;
+  /** Approved parts of the suite that were changed since. */
+  suiteChanges: string[];
+  /** Records that were made on another machine, or edited. */
+  unverified: string[];
+  expiredFacts: { file: string; line: number; month: string }[];
+  installs: { file: string; state: 'edited' | 'removed' }[];
+}
+
+function expiredFacts(agent: Agent): Status['expiredFacts'] {
+  return sourceFiles(agent)
+    .filter((path) => /\.(md|txt)$/.test(path))
+    .map((path) => join(agent.dir, path))
+    .flatMap((file) =>
+      reviewDates(readText(file) ?? '').flatMap(({ line, month, expired }) => (expired ? [{ file, line, month }] : [])),
+    );
+}
+
+function alteredInstalls(agent: Agent): Status['installs'] {
+  return [...installedFiles(agent)].flatMap(([file, ours]) => {
+    const present = presentHash(file);
+    return present === ours ? [] : [{ file, state: present ? 'edited' : 'removed' } as const];
+  });
+}
+
+export function statusOf(agent: Agent): Status {
+  const approved = approvalOf(agent);
+  const hosts: Host[] = 'approval' in approved ? approved.approval.hosts : ['claude'];
+  const standings = hosts.map((host) => [host, standingOf(agent, host)] as const);
+  const [, verdict] = standings.find(([, standing]) => standing !== 'ship') ?? ['claude', 'ship'];
+  const suiteChanges = approved.state === 'approved' ? weakenedParts(agent, approved.approval) : [];
+  const reapproval: Progress = {
+    phase: 'design',
+    next: `The approved suite was changed: undo that, or the user types /build ${agent.name}.`,
+    awaits: 'build',
+  };
+  return {
+    name: agent.name,
+    ...(suiteChanges.length > 0 ? reapproval : progressOf(agent)),
+    approved: approved.state === 'approved',
+    verdict,
+    verdicts: Object.fromEntries(standings),
+    suiteChanges,
+    unverified: ['approval', 'receipt'].filter((record) => readRecord(agent, record).state === 'unverified'),
+    expiredFacts: expiredFacts(agent),
+    installs: alteredInstalls(agent),
+  };
+}
