@@ -1,0 +1,768 @@
+#!/usr/bin/env node
+// @generated from scripts/hooks/events/after-shell.ts by `npm run compile`. Do not edit.
+"use strict";
+var __defProp = Object.defineProperty;
+var __getOwnPropNames = Object.getOwnPropertyNames;
+var __esm = (fn, res, err) => function __init() {
+  if (err) throw err[0];
+  try {
+    return fn && (res = (0, fn[__getOwnPropNames(fn)[0]])(fn = 0)), res;
+  } catch (e) {
+    throw err = [e], e;
+  }
+};
+var __export = (target, all) => {
+  for (var name in all)
+    __defProp(target, name, { get: all[name], enumerable: true });
+};
+
+// scripts/workspace/failure.ts
+function messageOf(error) {
+  return error instanceof Error ? error.message : String(error);
+}
+function codeOf(error) {
+  return error.code;
+}
+var Failure;
+var init_failure = __esm({
+  "scripts/workspace/failure.ts"() {
+    "use strict";
+    Failure = class extends Error {
+      constructor(kind, message, details = {}) {
+        super(message);
+        this.kind = kind;
+        this.details = details;
+      }
+      kind;
+      details;
+    };
+  }
+});
+
+// scripts/workspace/files.ts
+function isLitter(name) {
+  return LITTER.test(name);
+}
+function ifPresent(read) {
+  try {
+    return read();
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return void 0;
+    throw error;
+  }
+}
+function toText(bytes) {
+  return bytes.toString().replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+}
+function readText(file) {
+  return ifPresent(() => toText((0, import_node_fs2.readFileSync)(file)));
+}
+function entriesOf(dir) {
+  const entries = ifPresent(() => (0, import_node_fs2.readdirSync)(dir, { withFileTypes: true })) ?? [];
+  return entries.filter((entry) => !isLitter(entry.name)).sort((a, b) => a.name < b.name ? -1 : 1);
+}
+function listFiles(root, under = "") {
+  return entriesOf((0, import_node_path.join)(root, under)).flatMap((entry) => {
+    const path = under ? `${under}/${entry.name}` : entry.name;
+    if (entry.isDirectory()) return listFiles(root, path);
+    return entry.isFile() || entry.isSymbolicLink() ? [path] : [];
+  });
+}
+var import_node_fs2, import_node_path, LITTER;
+var init_files = __esm({
+  "scripts/workspace/files.ts"() {
+    "use strict";
+    import_node_fs2 = require("node:fs");
+    import_node_path = require("node:path");
+    init_failure();
+    LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\._.*|\..*\.sw[a-p]|.*~)$/;
+  }
+});
+
+// scripts/workspace/paths.ts
+function findWorkspace(start) {
+  if ((0, import_node_fs3.existsSync)((0, import_node_path2.join)(start, AGENTS_FOLDER))) return start;
+  return (0, import_node_path2.dirname)(start) === start ? void 0 : findWorkspace((0, import_node_path2.dirname)(start));
+}
+function stateFolder() {
+  return (0, import_node_path2.join)(process.env.XDG_STATE_HOME || (0, import_node_path2.join)((0, import_node_os.homedir)(), ".local", "state"), "agentspawn");
+}
+function claudeFolder() {
+  return (0, import_node_path2.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path2.join)((0, import_node_os.homedir)(), ".claude"));
+}
+function resolveFrom(base, path) {
+  return /^~([/\\]|$)/.test(path) ? (0, import_node_path2.join)((0, import_node_os.homedir)(), path.slice(1)) : (0, import_node_path2.resolve)(base, path);
+}
+function isInside(folder2, path) {
+  const route = (0, import_node_path2.relative)(folder2, path);
+  return route.split(import_node_path2.sep)[0] !== ".." && !(0, import_node_path2.isAbsolute)(route);
+}
+function landingOf(path, links = 0) {
+  if ((0, import_node_fs3.existsSync)(path)) return import_node_fs3.realpathSync.native(path);
+  if ((0, import_node_path2.dirname)(path) === path) return path;
+  const parent = landingOf((0, import_node_path2.dirname)(path), links);
+  const file = (0, import_node_path2.join)(parent, (0, import_node_path2.basename)(path));
+  const isLink = links < 40 && ifPresent(() => (0, import_node_fs3.lstatSync)(file, { throwIfNoEntry: false }))?.isSymbolicLink();
+  return isLink ? landingOf((0, import_node_path2.resolve)(parent, (0, import_node_fs3.readlinkSync)(file)), links + 1) : file;
+}
+var import_node_fs3, import_node_os, import_node_path2, AGENTS_FOLDER, PROGRAM_FOLDER, PACK;
+var init_paths = __esm({
+  "scripts/workspace/paths.ts"() {
+    "use strict";
+    import_node_fs3 = require("node:fs");
+    import_node_os = require("node:os");
+    import_node_path2 = require("node:path");
+    init_files();
+    AGENTS_FOLDER = "generated-agents";
+    PROGRAM_FOLDER = ".agentspawn";
+    PACK = (0, import_node_path2.resolve)(__dirname, "../..");
+  }
+});
+
+// scripts/hooks/site.ts
+function siteOf(event) {
+  const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
+  if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
+  const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
+  return { workspace: workspace ?? project, isPlugin: true, isActive: workspace !== void 0 };
+}
+function stepsBelow(folder2, path) {
+  const [base = [], steps = []] = [folder2, path].map((text) => text.split(/[/\\]+/).filter(Boolean));
+  return base.every((step, index) => step.toLowerCase() === steps[index]?.toLowerCase()) ? steps.slice(base.length) : void 0;
+}
+var init_site = __esm({
+  "scripts/hooks/site.ts"() {
+    "use strict";
+    init_paths();
+  }
+});
+
+// scripts/workspace/seal.ts
+function sign(key, value) {
+  return (0, import_node_crypto.createHmac)("sha256", key).update(JSON.stringify(value)).digest("hex");
+}
+function isSealed(value, seal) {
+  const key = ifPresent(() => (0, import_node_fs4.readFileSync)(keyFile()));
+  return key !== void 0 && sign(key, value) === seal;
+}
+var import_node_crypto, import_node_fs4, import_node_path3, keyFile;
+var init_seal = __esm({
+  "scripts/workspace/seal.ts"() {
+    "use strict";
+    import_node_crypto = require("node:crypto");
+    import_node_fs4 = require("node:fs");
+    import_node_path3 = require("node:path");
+    init_failure();
+    init_files();
+    init_paths();
+    keyFile = () => (0, import_node_path3.join)(stateFolder(), "key");
+  }
+});
+
+// scripts/workspace/records.ts
+function programPath(agent, ...parts) {
+  return (0, import_node_path4.join)(agent.dir, PROGRAM_FOLDER, ...parts);
+}
+function recordPath(agent, record) {
+  return programPath(agent, `${record}.json`);
+}
+function parseObject(text) {
+  try {
+    const value = JSON.parse(text);
+    return typeof value === "object" && value !== null ? value : void 0;
+  } catch {
+    return void 0;
+  }
+}
+function readRecord(agent, record) {
+  const file = recordPath(agent, record);
+  const text = readText(file);
+  if (text === void 0) return { state: "missing" };
+  const { format, data, seal } = parseObject(text) ?? {};
+  if (typeof format === "number" && format > FORMAT) {
+    throw new Failure("usage", `${file} has format ${format}, and this agentspawn reads ${FORMAT}. Update agentspawn.`);
+  }
+  return isSealed({ format, agent: agent.name, record, data }, seal) ? { state: "verified", data } : { state: "unverified", data: data ?? {} };
+}
+function readVerified(agent, record) {
+  const stored = readRecord(agent, record);
+  return stored.state === "verified" ? stored.data : void 0;
+}
+var import_node_path4, FORMAT;
+var init_records = __esm({
+  "scripts/workspace/records.ts"() {
+    "use strict";
+    import_node_path4 = require("node:path");
+    init_failure();
+    init_files();
+    init_paths();
+    init_seal();
+    FORMAT = 1;
+  }
+});
+
+// scripts/workspace/hash.ts
+function hash(content) {
+  return (0, import_node_crypto2.createHash)("sha256").update(content).digest("hex");
+}
+function hashValue(value) {
+  return hash(JSON.stringify(value));
+}
+function hashFile(file) {
+  return ifPresent(() => hash((0, import_node_fs6.readFileSync)(file)));
+}
+var import_node_crypto2, import_node_fs6;
+var init_hash = __esm({
+  "scripts/workspace/hash.ts"() {
+    "use strict";
+    import_node_crypto2 = require("node:crypto");
+    import_node_fs6 = require("node:fs");
+    init_files();
+  }
+});
+
+// scripts/workspace/agent.ts
+function agentAt(workspace, name) {
+  return { name, workspace, dir: (0, import_node_path6.join)(workspace, AGENTS_FOLDER, name) };
+}
+function listAgents(workspace) {
+  return entriesOf((0, import_node_path6.join)(workspace, AGENTS_FOLDER)).filter((entry) => !entry.isFile() && !entry.name.startsWith(".")).map((entry) => agentAt(workspace, entry.name));
+}
+function sourceFiles(agent) {
+  const definition = (0, import_node_fs7.existsSync)((0, import_node_path6.join)(agent.dir, DEFINITION)) ? [DEFINITION] : [];
+  return [...definition, ...SOURCE_FOLDERS.flatMap((folder2) => listFiles(agent.dir, folder2))];
+}
+function briefHash(agent) {
+  return hash(readText((0, import_node_path6.join)(agent.dir, BRIEF)) ?? "");
+}
+function hashTree(root, paths) {
+  return hashValue(
+    paths.map((path) => {
+      const file = (0, import_node_path6.join)(root, path);
+      const stats = (0, import_node_fs7.lstatSync)(file);
+      return [path, stats.isSymbolicLink() ? (0, import_node_fs7.readlinkSync)(file) : hashFile(file), stats.mode & 64];
+    })
+  );
+}
+function sourceHash(agent) {
+  return hashTree(agent.dir, sourceFiles(agent));
+}
+function fingerprint(agent) {
+  const fixtures = listFiles(agent.dir, "evals").filter((path) => path !== SUITE);
+  const suite = readText((0, import_node_path6.join)(agent.dir, SUITE));
+  return hashValue([briefHash(agent), sourceHash(agent), suite, hashTree(agent.dir, fixtures)]);
+}
+var import_node_fs7, import_node_path6, BRIEF, SUITE, DEFINITION, SOURCE_FOLDERS, SLOT;
+var init_agent = __esm({
+  "scripts/workspace/agent.ts"() {
+    "use strict";
+    import_node_fs7 = require("node:fs");
+    import_node_path6 = require("node:path");
+    init_failure();
+    init_files();
+    init_hash();
+    init_paths();
+    BRIEF = "design-brief.md";
+    SUITE = "evals/test-cases.md";
+    DEFINITION = "agent.md";
+    SOURCE_FOLDERS = ["skills", "docs", "scripts"];
+    SLOT = "{{TODO";
+  }
+});
+
+// scripts/workspace/store.ts
+function storePath(workspace, ...parts) {
+  return (0, import_node_path7.join)(workspace, AGENTS_FOLDER, PROGRAM_FOLDER, ...parts);
+}
+function notedProjects(workspace) {
+  const folder2 = storePath(workspace, "projects");
+  return entriesOf(folder2).flatMap(({ name }) => readText((0, import_node_path7.join)(folder2, name)) ?? []);
+}
+var import_node_path7;
+var init_store = __esm({
+  "scripts/workspace/store.ts"() {
+    "use strict";
+    import_node_path7 = require("node:path");
+    init_files();
+    init_hash();
+    init_paths();
+  }
+});
+
+// scripts/workspace/evidence.ts
+function approvalOf(agent) {
+  const stored = readRecord(agent, "approval");
+  if (stored.state !== "verified") return { state: stored.state };
+  return { state: stored.data.brief === briefHash(agent) ? "approved" : "brief-edited", approval: stored.data };
+}
+function standingOf(agent, host) {
+  const stored = readRecord(agent, `verdicts/${host}`);
+  if (stored.state === "missing") return null;
+  if (stored.state === "unverified") return "unverified";
+  return stored.data.fingerprint === fingerprint(agent) ? stored.data.verdict : "stale";
+}
+function isReleased(agent) {
+  const release = readVerified(agent, "release");
+  return release !== void 0 && release.fingerprint === fingerprint(agent);
+}
+function receiptOf(agent) {
+  return readVerified(agent, "receipt");
+}
+function installedFiles(agent) {
+  const installs = receiptOf(agent)?.installs ?? [];
+  return new Map(
+    installs.flatMap(
+      ({ root, files }) => Object.entries(files).map(([path, hash2]) => [(0, import_node_path8.join)(resolveFrom(agent.dir, root), path), hash2])
+    )
+  );
+}
+var import_node_path8, NOT_APPROVED;
+var init_evidence = __esm({
+  "scripts/workspace/evidence.ts"() {
+    "use strict";
+    import_node_path8 = require("node:path");
+    init_agent();
+    init_paths();
+    init_records();
+    init_store();
+    NOT_APPROVED = {
+      missing: "the user has not approved its brief",
+      unverified: "its approval was not sealed on this machine",
+      "brief-edited": "its brief was edited after the user approved it"
+    };
+  }
+});
+
+// scripts/workspace/phase.ts
+function isWritten(agent, path) {
+  return readText((0, import_node_path9.join)(agent.dir, path))?.includes(SLOT) === false;
+}
+function beforeApproval(agent, why) {
+  if (isWritten(agent, BRIEF) && isWritten(agent, SUITE)) {
+    return { phase: "design", next: `Show the brief; the user types /build ${agent.name} (${why}).`, awaits: "build" };
+  }
+  const [phase, note] = NOTES.find(([, path]) => !isWritten(agent, path)) ?? ["design", `${BRIEF} and ${SUITE}`];
+  return { phase, next: `Use the ${phase} skill and fill in ${note}.` };
+}
+function validateStep(agent, host, standing) {
+  const command = `\`agentspawn validate ${agent.name}${host === "claude" ? "" : ` --backend ${host}`}\``;
+  if (standing === null) return `It has no run on ${host} yet: run ${command}.`;
+  return {
+    stale: `Files changed since the last run: run ${command}.`,
+    unverified: `The results were not sealed on this machine: run ${command}.`,
+    incomplete: `The last run is incomplete: run ${command} to finish it.`,
+    "no-ship": `It failed its evals: fix the agent, then run ${command}.`
+  }[standing];
+}
+function progressOf(agent) {
+  const approved = approvalOf(agent);
+  if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
+  if (!isWritten(agent, DEFINITION)) {
+    const verb = (0, import_node_fs8.existsSync)((0, import_node_path9.join)(agent.dir, DEFINITION)) ? "Finish" : "Write";
+    return {
+      phase: "build",
+      next: `${verb} ${DEFINITION}, skills and docs, then run \`agentspawn lint ${agent.name}\`.`
+    };
+  }
+  for (const host of approved.approval.hosts) {
+    const standing = standingOf(agent, host);
+    if (standing !== "ship") return { phase: "validate", next: validateStep(agent, host, standing) };
+  }
+  if (receiptOf(agent)?.fingerprint === fingerprint(agent))
+    return { phase: "delivered", next: "Nothing: it is in use." };
+  if (isReleased(agent)) return { phase: "deliver", next: `Run \`agentspawn deliver ${agent.name}\`.` };
+  return { phase: "deliver", next: `Show the results; the user types /deliver ${agent.name}.`, awaits: "deliver" };
+}
+var import_node_fs8, import_node_path9, NOTES;
+var init_phase = __esm({
+  "scripts/workspace/phase.ts"() {
+    "use strict";
+    import_node_fs8 = require("node:fs");
+    import_node_path9 = require("node:path");
+    init_agent();
+    init_evidence();
+    init_files();
+    NOTES = [
+      ["classify", "notes/classification.md"],
+      ["interview", "notes/interview.md"],
+      ["research", "notes/research.md"]
+    ];
+  }
+});
+
+// scripts/hooks/zones.ts
+function zoneOf([first = "", ...rest]) {
+  const zone = ZONES.get(first.toLowerCase()) ?? "source";
+  return first.toLowerCase().endsWith(".md") && rest.length > 0 ? "source" : zone;
+}
+function isLooseFileAllowed(name) {
+  return ["memory.md", ".gitkeep", ".gitignore"].includes(name.toLowerCase());
+}
+function sourceGate(agent) {
+  const { state } = approvalOf(agent);
+  if (state === "approved") return void 0;
+  if (!(0, import_node_fs9.existsSync)((0, import_node_path10.join)(agent.dir, BRIEF))) {
+    return `${agent.name} has no brief, and agent files wait for one. Run \`agentspawn new ${agent.name}\`, write the brief and suite, then ask the user to type /build ${agent.name}.`;
+  }
+  return `Agent files of ${agent.name} are closed: ${NOT_APPROVED[state]}. Finish the brief and suite, show them, and ask the user to type /build ${agent.name}.`;
+}
+function whyClosed(agent, steps, existed) {
+  switch (zoneOf(steps)) {
+    case "open":
+      return void 0;
+    case "program":
+      return PROGRAM_ONLY;
+    case "source":
+      return sourceGate(agent);
+    case "manual":
+      if (existed && receiptOf(agent) || isReleased(agent)) return void 0;
+      return `${steps[0]} is part of the delivery, which the user starts by typing /deliver ${agent.name}. Next: ${progressOf(agent).next}`;
+    case "install":
+      if (receiptOf(agent)?.installs.some(({ root }) => root === ".")) return void 0;
+      return `${steps[0]} would put ${agent.name} to work, which only \`agentspawn deliver\` does. Its source is agent.md, skills/, docs/ and scripts/. Next: ${progressOf(agent).next}`;
+  }
+}
+var import_node_fs9, import_node_path10, ZONES, LOOSE_FILE, PROGRAM_ONLY;
+var init_zones = __esm({
+  "scripts/hooks/zones.ts"() {
+    "use strict";
+    import_node_fs9 = require("node:fs");
+    import_node_path10 = require("node:path");
+    init_agent();
+    init_evidence();
+    init_paths();
+    init_phase();
+    ZONES = new Map([
+      ["notes", "open"],
+      ["evals", "open"],
+      [BRIEF, "open"],
+      ["readme.md", "manual"],
+      ["maintenance.md", "manual"],
+      ...["claude.md", "claude.local.md", "agents.md", "gemini.md", ".mcp.json"].map((name) => [name, "install"]),
+      ...[".claude", ".codex", ".gemini", ".cursor", ".agents"].map((name) => [name, "install"]),
+      [PROGRAM_FOLDER, "program"]
+    ]);
+    LOOSE_FILE = "Only MEMORY.md lies directly in generated-agents/. Run `agentspawn new <name>`, and work in that folder.";
+    PROGRAM_ONLY = "Only agentspawn writes its records, and one that anybody else wrote counts for nothing. `agentspawn status` gives the next step.";
+  }
+});
+
+// scripts/workspace/budget.ts
+function userAgentsFolder() {
+  return (0, import_node_path13.join)(claudeFolder(), "agents");
+}
+function countUserAgents() {
+  return listFiles(userAgentsFolder()).filter((path) => path.endsWith(".md")).length;
+}
+function budgetForAnother(present = countUserAgents()) {
+  if (present < WARN_AT) return { state: "free" };
+  const found = `${present} user-level agents are already in ${userAgentsFolder()}, and each one's description loads into every conversation.`;
+  return present < REFUSE_AT ? { state: "warn", message: `${found} The limit is ${REFUSE_AT}; a project agent costs nothing elsewhere.` } : { state: "full", message: `${found} That is the limit: remove one, or make this a project agent.` };
+}
+var import_node_path13, WARN_AT, REFUSE_AT;
+var init_budget = __esm({
+  "scripts/workspace/budget.ts"() {
+    "use strict";
+    import_node_path13 = require("node:path");
+    init_files();
+    init_paths();
+    WARN_AT = 5;
+    REFUSE_AT = 10;
+  }
+});
+
+// scripts/workspace/text.ts
+function bullets(items) {
+  return items.map((item) => `- ${item}`).join("\n");
+}
+var init_text = __esm({
+  "scripts/workspace/text.ts"() {
+    "use strict";
+  }
+});
+
+// scripts/hooks/children.ts
+function git(cwd, ...args) {
+  const { status, stdout } = childProcess().spawnSync("git", args, { cwd, encoding: "utf8", timeout: 1e4 });
+  return status === 0 ? stdout.trim() : void 0;
+}
+var childProcess;
+var init_children = __esm({
+  "scripts/hooks/children.ts"() {
+    "use strict";
+    childProcess = () => require("node:child_process");
+  }
+});
+
+// scripts/hooks/installs.ts
+function installAt(path) {
+  const [, host, ...found] = ANY_HOST.exec(path.replaceAll("\\", "/")) ?? [];
+  const home = ["agents", "skills"].flatMap((kind2) => {
+    const folder2 = (0, import_node_path14.join)(claudeFolder(), kind2);
+    const steps2 = stepsBelow(folder2, path) ?? stepsBelow(landingOf(folder2), path);
+    return steps2?.length ? [kind2, steps2.join("/")] : [];
+  });
+  const [kind, rest] = (home.length > 0 ? home : found).map((part) => part.toLowerCase());
+  if (!rest) return void 0;
+  const steps = rest.split("/");
+  return {
+    isClaude: home.length > 0 || host?.toLowerCase() === "claude",
+    isUserAgent: home[0] === "agents" && rest.endsWith(".md"),
+    name: (kind === "agents" ? steps.at(-1)?.replace(/\.\w+$/, "") : steps[0]) ?? ""
+  };
+}
+function ruleOnInstall(site, path, userAgents) {
+  const install = site.isActive ? installAt(path) : void 0;
+  if (!install) return {};
+  const budget = install.isUserAgent ? budgetForAnother(userAgents) : void 0;
+  if (budget?.state === "full") return { refusal: budget.message };
+  const owner = listAgents(site.workspace).find(({ name }) => `${install.name}-`.startsWith(`${name}-`));
+  const isInPack = [site.workspace, landingOf(site.workspace)].some((pack) => stepsBelow(pack, path));
+  if (owner || install.isClaude && !site.isPlugin && !isInPack) {
+    const step = owner ? `\`agentspawn status ${owner.name}\` gives the next step.` : "Start with `agentspawn new <name>`.";
+    return {
+      refusal: `${path} would install an agent by hand. \`agentspawn deliver\` installs one, once it has passed its evals and the user has typed /deliver. ${step}`
+    };
+  }
+  return budget?.state === "warn" ? { forUser: budget.message } : {};
+}
+var import_node_path14, ANY_HOST;
+var init_installs = __esm({
+  "scripts/hooks/installs.ts"() {
+    "use strict";
+    import_node_path14 = require("node:path");
+    init_agent();
+    init_budget();
+    init_paths();
+    init_site();
+    ANY_HOST = /(?:^|\/)\.(claude|codex|gemini|cursor|agents)\/(agents|skills)\/(.+)$/i;
+  }
+});
+
+// scripts/hooks/hold.ts
+var hold_exports = {};
+__export(hold_exports, {
+  holdForbidden: () => holdForbidden
+});
+function isCommitted(file) {
+  return git((0, import_node_path15.dirname)(file), "cat-file", "-e", `HEAD:./${(0, import_node_path15.basename)(file)}`) !== void 0;
+}
+function isImported(agent, path) {
+  const copy = readVerified(agent, "import")?.copies[path];
+  return copy !== void 0 && copy === hashFile((0, import_node_path15.join)(agent.dir, path));
+}
+function inWorkspace({ workspace }, [name = "", ...steps], stamp) {
+  const file = (0, import_node_path15.join)(workspace, AGENTS_FOLDER, name, ...steps);
+  if (steps.length === 0) {
+    return isLooseFileAllowed(name) ? [] : [{ file, heldAt: storePath(workspace, "held", stamp, name), why: LOOSE_FILE }];
+  }
+  const agent = agentAt(workspace, name);
+  const path = steps.join("/");
+  const why = whyClosed(agent, steps, receiptOf(agent)?.manuals[path] !== void 0);
+  return why && !isImported(agent, path) ? [{ file, heldAt: programPath(agent, "held", stamp, path), why }] : [];
+}
+function wasDelivered(delivered, path) {
+  const isFolder = ifPresent(() => (0, import_node_fs12.statSync)(path))?.isDirectory();
+  const files = isFolder ? listFiles(path).map((file) => (0, import_node_path15.join)(path, file)) : [path];
+  return files.every((file) => delivered.has(landingOf(file)) && delivered.get(landingOf(file)) === hashFile(file));
+}
+function ruleOnInstalls(site, paths) {
+  const outside = paths.filter((file) => !isInside((0, import_node_path15.join)(site.workspace, AGENTS_FOLDER), file));
+  if (outside.length === 0) return [];
+  const receipts = listAgents(site.workspace).flatMap((agent) => [...installedFiles(agent)]);
+  const delivered = new Map(receipts.map(([file, hash2]) => [landingOf(file), hash2]));
+  const byHand = outside.filter((file) => !wasDelivered(delivered, file));
+  const isUserAgent = (file) => isInside(userAgentsFolder(), file) && file.endsWith(".md");
+  let userAgents = countUserAgents() - byHand.filter(isUserAgent).length;
+  return byHand.map((file) => {
+    const ruling = ruleOnInstall(site, file, userAgents);
+    if (isUserAgent(file) && !ruling.refusal) userAgents++;
+    return { ...ruling, file };
+  });
+}
+function move({ file, heldAt }) {
+  ifPresent(() => (0, import_node_fs12.cpSync)(file, heldAt, { recursive: true, verbatimSymlinks: true }));
+  (0, import_node_fs12.rmSync)(file, { recursive: true, force: true });
+}
+function holdForbidden(site, arrivals, installs) {
+  const stamp = `${(/* @__PURE__ */ new Date()).toISOString().replaceAll(":", "-")}-${process.pid}`;
+  const rulings = ruleOnInstalls(site, installs);
+  const offences = [
+    ...arrivals.flatMap((steps) => inWorkspace(site, steps, stamp)),
+    ...rulings.flatMap(
+      ({ file, refusal }) => refusal ? [{ file, heldAt: storePath(site.workspace, "held", stamp, file.replace(":", "")), why: refusal }] : []
+    )
+  ].filter(({ file }) => !isCommitted(file));
+  if (offences.length === 0) return { forUser: rulings.findLast(({ forUser }) => forUser)?.forUser };
+  offences.forEach(move);
+  const listed = offences.slice(0, MOST_LISTED);
+  const moves = listed.map(({ file, heldAt }) => `${file} is now ${(0, import_node_path15.relative)(site.workspace, heldAt)}`);
+  const more = offences.length > listed.length ? [`and ${offences.length - listed.length} more`] : [];
+  const notice = `That call created files that a gate forbids, so agentspawn moved them aside:
+${bullets([...moves, ...more])}`;
+  return { forUser: notice, forModel: [notice, ...new Set(listed.map(({ why }) => why))].join("\n") };
+}
+var import_node_fs12, import_node_path15, MOST_LISTED;
+var init_hold = __esm({
+  "scripts/hooks/hold.ts"() {
+    "use strict";
+    import_node_fs12 = require("node:fs");
+    import_node_path15 = require("node:path");
+    init_agent();
+    init_budget();
+    init_evidence();
+    init_files();
+    init_hash();
+    init_paths();
+    init_records();
+    init_store();
+    init_text();
+    init_children();
+    init_installs();
+    init_zones();
+    MOST_LISTED = 10;
+  }
+});
+
+// scripts/hooks/protocol.ts
+var import_node_fs = require("node:fs");
+init_failure();
+function encode(name, { refusal, forModel, forUser }) {
+  if (!refusal && !forModel && !forUser) return "";
+  if (name === "PreCompact") return forModel ?? "";
+  if (refusal && name !== "PreToolUse") return JSON.stringify({ decision: "block", reason: refusal });
+  const denial = refusal && { permissionDecision: "deny", permissionDecisionReason: refusal };
+  const hookSpecificOutput = { hookEventName: name, additionalContext: forModel, ...denial };
+  return JSON.stringify({ systemMessage: forUser, hookSpecificOutput });
+}
+async function answer(rule) {
+  const event = JSON.parse((0, import_node_fs.readFileSync)(0, "utf8"));
+  (0, import_node_fs.writeFileSync)(1, encode(event.hook_event_name, await rule(event)));
+}
+function failClosed(rule) {
+  answer(rule).catch((error) => {
+    (0, import_node_fs.writeFileSync)(2, `${messageOf(error)}
+`);
+    process.exitCode = 2;
+  });
+}
+
+// scripts/hooks/events/after-shell.ts
+init_site();
+
+// scripts/hooks/sweep.ts
+var import_node_path16 = require("node:path");
+
+// scripts/workspace/shell-calls.ts
+var import_node_fs5 = require("node:fs");
+var import_node_path5 = require("node:path");
+init_files();
+init_paths();
+init_records();
+var ABANDONED_MS = 2 * 60 * 60 * 1e3;
+var folder = () => (0, import_node_path5.join)(stateFolder(), "shell-calls");
+var noteFile = (id) => (0, import_node_path5.join)(folder(), encodeURIComponent(id));
+function readNote(file) {
+  const startedAt = ifPresent(() => (0, import_node_fs5.statSync)(file).mtimeMs);
+  const call = parseObject(readText(file) ?? "");
+  return startedAt === void 0 || !call ? void 0 : { ...call, startedAt };
+}
+function endShellCall(id) {
+  const note = readNote(noteFile(id));
+  (0, import_node_fs5.rmSync)(noteFile(id), { force: true });
+  return note;
+}
+
+// scripts/hooks/arrivals.ts
+var import_node_fs10 = require("node:fs");
+var import_node_path11 = require("node:path");
+init_files();
+init_paths();
+init_zones();
+var list = (dir) => ifPresent(() => (0, import_node_fs10.readdirSync)(dir, { withFileTypes: true })) ?? [];
+var statsOf = (path) => (0, import_node_fs10.lstatSync)(path, { throwIfNoEntry: false });
+function hasArrived(path, since) {
+  const stats = statsOf(path);
+  if (!stats || stats.ctimeMs < since) return false;
+  if ((stats.birthtimeMs || stats.ctimeMs) >= since) return true;
+  return stats.mtimeMs < since && (statsOf((0, import_node_path11.dirname)(path))?.mtimeMs ?? 0) >= since;
+}
+function isSkipped(name, depth) {
+  if (depth === 0) return name.startsWith(".");
+  return depth === 1 && (name === ".git" || ["open", "program"].includes(zoneOf([name])));
+}
+function walk(dir, steps, since, found, isMovedIn = false) {
+  const stats = statsOf(dir);
+  if (!stats) return;
+  const isTouched = isMovedIn || stats.ctimeMs >= since;
+  if (!isTouched && stats.nlink === 2) return;
+  const isNew = isMovedIn || isTouched && steps.length > 1 && hasArrived(dir, since);
+  for (const entry of list(dir)) {
+    if (isSkipped(entry.name, steps.length)) continue;
+    const path = `${dir}/${entry.name}`;
+    if (entry.isDirectory()) walk(path, [...steps, entry.name], since, found, isNew);
+    else if (isTouched && !isLitter(entry.name) && (isNew || hasArrived(path, since)))
+      found.push([...steps, entry.name]);
+  }
+}
+function arrivalsSince(workspace, since) {
+  const found = [];
+  walk(`${(0, import_node_path11.join)(workspace, AGENTS_FOLDER)}/.`, [], since, found);
+  return found;
+}
+
+// scripts/hooks/installed.ts
+var import_node_fs11 = require("node:fs");
+var import_node_path12 = require("node:path");
+init_files();
+init_paths();
+init_store();
+var MOST_HINTS = 40;
+function hintedFolders(cwd, command) {
+  const words = command.replace(/"?\$\{?HOME\}?"?/g, "~").match(/"[^"\n]*"|'[^'\n]*'|(\\.|[^\s"';&|<>()=])+/g) ?? [];
+  return words.filter((word) => word.includes("/") && word.length < 1e3).slice(0, MOST_HINTS).map((word) => word.replace(/^["']|["']$|\\(?=.)/g, "").replace(/(^|\/)\.claude(\/.*)?$/, "$1")).map((word) => resolveFrom(cwd, word));
+}
+function watchedFolders({ workspace }, { cwd, tool_input }) {
+  const projects = [workspace, cwd, ...notedProjects(workspace), ...hintedFolders(cwd, tool_input?.command ?? "")];
+  return [.../* @__PURE__ */ new Set([claudeFolder(), ...projects.map((project) => (0, import_node_path12.join)(project, ".claude"))])];
+}
+function installedIn(folder2) {
+  if (!(0, import_node_fs11.existsSync)(folder2)) return [];
+  const skills = entriesOf((0, import_node_path12.join)(folder2, "skills")).flatMap((skill) => {
+    const path = `skills/${skill.name}`;
+    return skill.isDirectory() ? entriesOf((0, import_node_path12.join)(folder2, path)).map(({ name }) => `${path}/${name}`) : [path];
+  });
+  return [...listFiles(folder2, "agents"), ...skills];
+}
+
+// scripts/hooks/own-command.ts
+function ownCommandIn({ tool_input }) {
+  return /^agentspawn (\w+)[\w @%+:,./=-]*( 2>&1)?$/.exec(tool_input?.command?.trim() ?? "")?.[1];
+}
+
+// scripts/hooks/sweep.ts
+var DELAY_MS = { usual: 100, longest: 2e3 };
+function startOf(event, notedAt) {
+  const reckoned = Date.now() - process.uptime() * 1e3 - (event.duration_ms ?? 0);
+  return notedAt === void 0 ? reckoned - DELAY_MS.usual : Math.max(notedAt, reckoned - DELAY_MS.longest);
+}
+function newInstalls(site, event, call, since) {
+  const folders = /* @__PURE__ */ new Set([...Object.keys(call?.installed ?? {}), ...watchedFolders(site, event)]);
+  return [...folders].flatMap((folder2) => {
+    const before = call?.installed[folder2];
+    return installedIn(folder2).filter((path) => before ? !before.includes(path) : hasArrived((0, import_node_path16.join)(folder2, path), since)).map((path) => (0, import_node_path16.join)(folder2, path));
+  });
+}
+async function sweep(site, event) {
+  if (!site.isActive) return {};
+  const call = endShellCall(event.tool_use_id ?? "");
+  if (ownCommandIn(event)) return {};
+  const since = startOf(event, call?.startedAt);
+  const arrivals = arrivalsSince(site.workspace, since);
+  const installs = newInstalls(site, event, call, since);
+  if (arrivals.length === 0 && installs.length === 0) return {};
+  return (await Promise.resolve().then(() => (init_hold(), hold_exports))).holdForbidden(site, arrivals, installs);
+}
+
+// scripts/hooks/events/after-shell.ts
+failClosed((event) => sweep(siteOf(event), event));

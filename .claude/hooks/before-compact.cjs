@@ -1,0 +1,114 @@
+#!/usr/bin/env node
+// @generated from scripts/hooks/events/before-compact.ts by `npm run compile`. Do not edit.
+"use strict";
+
+// scripts/hooks/memory.ts
+var import_node_fs4 = require("node:fs");
+
+// scripts/workspace/failure.ts
+function codeOf(error) {
+  return error.code;
+}
+
+// scripts/workspace/files.ts
+var import_node_fs = require("node:fs");
+var import_node_path = require("node:path");
+var LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\._.*|\..*\.sw[a-p]|.*~)$/;
+function isLitter(name) {
+  return LITTER.test(name);
+}
+function ifPresent(read) {
+  try {
+    return read();
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return void 0;
+    throw error;
+  }
+}
+function writeAtomic(file, content, mode = 420) {
+  (0, import_node_fs.mkdirSync)((0, import_node_path.dirname)(file), { recursive: true });
+  const draft = `${file}.${process.pid}~`;
+  try {
+    (0, import_node_fs.writeFileSync)(draft, content, { mode });
+    (0, import_node_fs.renameSync)(draft, file);
+  } catch (error) {
+    (0, import_node_fs.rmSync)(draft, { force: true });
+    throw error;
+  }
+}
+function entriesOf(dir) {
+  const entries = ifPresent(() => (0, import_node_fs.readdirSync)(dir, { withFileTypes: true })) ?? [];
+  return entries.filter((entry) => !isLitter(entry.name)).sort((a, b) => a.name < b.name ? -1 : 1);
+}
+
+// scripts/workspace/paths.ts
+var import_node_fs2 = require("node:fs");
+var import_node_path2 = require("node:path");
+var AGENTS_FOLDER = "generated-agents";
+var PROGRAM_FOLDER = ".agentspawn";
+var PACK = (0, import_node_path2.resolve)(__dirname, "../..");
+function findWorkspace(start) {
+  if ((0, import_node_fs2.existsSync)((0, import_node_path2.join)(start, AGENTS_FOLDER))) return start;
+  return (0, import_node_path2.dirname)(start) === start ? void 0 : findWorkspace((0, import_node_path2.dirname)(start));
+}
+
+// scripts/workspace/store.ts
+var import_node_fs3 = require("node:fs");
+var import_node_path3 = require("node:path");
+function storePath(workspace, ...parts) {
+  return (0, import_node_path3.join)(workspace, AGENTS_FOLDER, PROGRAM_FOLDER, ...parts);
+}
+function writeToStore(workspace, path, content) {
+  if (!(0, import_node_fs3.existsSync)(storePath(workspace, ".gitignore"))) writeAtomic(storePath(workspace, ".gitignore"), "*\n");
+  writeAtomic(storePath(workspace, path), content, 384);
+}
+
+// scripts/hooks/memory.ts
+var CONVERSATIONS_KEPT = 10;
+var KEEP_IN_SUMMARY = `Keep, for each agent under construction: its name and phase, the user's answers and examples that are not yet in its notes, decisions with their reasons, failed cases and the fixes tried, and how many rounds of validation have run. Do not say that a brief is approved or an agent has passed: \`agentspawn status\` knows.`;
+function saveConversation(workspace, session, record) {
+  writeToStore(workspace, `conversations/${encodeURIComponent(session)}.jsonl`, (0, import_node_fs4.readFileSync)(record));
+  const copies = entriesOf(storePath(workspace, "conversations")).filter(({ name }) => name.endsWith(".jsonl")).map(({ name }) => storePath(workspace, "conversations", name)).sort((a, b) => (0, import_node_fs4.statSync)(b).mtimeMs - (0, import_node_fs4.statSync)(a).mtimeMs);
+  for (const old of copies.slice(CONVERSATIONS_KEPT)) (0, import_node_fs4.rmSync)(old, { force: true });
+}
+
+// scripts/hooks/protocol.ts
+var import_node_fs5 = require("node:fs");
+function encode(name, { refusal, forModel, forUser }) {
+  if (!refusal && !forModel && !forUser) return "";
+  if (name === "PreCompact") return forModel ?? "";
+  if (refusal && name !== "PreToolUse") return JSON.stringify({ decision: "block", reason: refusal });
+  const denial = refusal && { permissionDecision: "deny", permissionDecisionReason: refusal };
+  const hookSpecificOutput = { hookEventName: name, additionalContext: forModel, ...denial };
+  return JSON.stringify({ systemMessage: forUser, hookSpecificOutput });
+}
+async function answer(rule) {
+  const event = JSON.parse((0, import_node_fs5.readFileSync)(0, "utf8"));
+  (0, import_node_fs5.writeFileSync)(1, encode(event.hook_event_name, await rule(event)));
+}
+function failOpen(rule) {
+  answer(rule).catch(() => void 0);
+}
+function attempt(help) {
+  try {
+    return help();
+  } catch {
+    return void 0;
+  }
+}
+
+// scripts/hooks/site.ts
+function siteOf(event) {
+  const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
+  if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
+  const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
+  return { workspace: workspace ?? project, isPlugin: true, isActive: workspace !== void 0 };
+}
+
+// scripts/hooks/events/before-compact.ts
+failOpen((event) => {
+  const { workspace, isActive } = siteOf(event);
+  if (!isActive) return {};
+  attempt(() => saveConversation(workspace, event.session_id, event.transcript_path));
+  return { forModel: KEEP_IN_SUMMARY };
+});

@@ -1,0 +1,429 @@
+#!/usr/bin/env node
+// @generated from scripts/hooks/events/before-edit.ts by `npm run compile`. Do not edit.
+"use strict";
+
+// scripts/hooks/protocol.ts
+var import_node_fs = require("node:fs");
+
+// scripts/workspace/failure.ts
+var Failure = class extends Error {
+  constructor(kind, message, details = {}) {
+    super(message);
+    this.kind = kind;
+    this.details = details;
+  }
+  kind;
+  details;
+};
+function messageOf(error) {
+  return error instanceof Error ? error.message : String(error);
+}
+function codeOf(error) {
+  return error.code;
+}
+
+// scripts/hooks/protocol.ts
+function encode(name, { refusal, forModel, forUser }) {
+  if (!refusal && !forModel && !forUser) return "";
+  if (name === "PreCompact") return forModel ?? "";
+  if (refusal && name !== "PreToolUse") return JSON.stringify({ decision: "block", reason: refusal });
+  const denial = refusal && { permissionDecision: "deny", permissionDecisionReason: refusal };
+  const hookSpecificOutput = { hookEventName: name, additionalContext: forModel, ...denial };
+  return JSON.stringify({ systemMessage: forUser, hookSpecificOutput });
+}
+async function answer(rule) {
+  const event = JSON.parse((0, import_node_fs.readFileSync)(0, "utf8"));
+  (0, import_node_fs.writeFileSync)(1, encode(event.hook_event_name, await rule(event)));
+}
+function failClosed(rule) {
+  answer(rule).catch((error) => {
+    (0, import_node_fs.writeFileSync)(2, `${messageOf(error)}
+`);
+    process.exitCode = 2;
+  });
+}
+
+// scripts/workspace/paths.ts
+var import_node_fs3 = require("node:fs");
+var import_node_os = require("node:os");
+var import_node_path2 = require("node:path");
+
+// scripts/workspace/files.ts
+var import_node_fs2 = require("node:fs");
+var import_node_path = require("node:path");
+var LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\._.*|\..*\.sw[a-p]|.*~)$/;
+function isLitter(name) {
+  return LITTER.test(name);
+}
+function ifPresent(read) {
+  try {
+    return read();
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return void 0;
+    throw error;
+  }
+}
+function toText(bytes) {
+  return bytes.toString().replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+}
+function readText(file) {
+  return ifPresent(() => toText((0, import_node_fs2.readFileSync)(file)));
+}
+function entriesOf(dir) {
+  const entries = ifPresent(() => (0, import_node_fs2.readdirSync)(dir, { withFileTypes: true })) ?? [];
+  return entries.filter((entry) => !isLitter(entry.name)).sort((a, b) => a.name < b.name ? -1 : 1);
+}
+function listFiles(root, under = "") {
+  return entriesOf((0, import_node_path.join)(root, under)).flatMap((entry) => {
+    const path = under ? `${under}/${entry.name}` : entry.name;
+    if (entry.isDirectory()) return listFiles(root, path);
+    return entry.isFile() || entry.isSymbolicLink() ? [path] : [];
+  });
+}
+
+// scripts/workspace/paths.ts
+var AGENTS_FOLDER = "generated-agents";
+var PROGRAM_FOLDER = ".agentspawn";
+var PACK = (0, import_node_path2.resolve)(__dirname, "../..");
+function findWorkspace(start) {
+  if ((0, import_node_fs3.existsSync)((0, import_node_path2.join)(start, AGENTS_FOLDER))) return start;
+  return (0, import_node_path2.dirname)(start) === start ? void 0 : findWorkspace((0, import_node_path2.dirname)(start));
+}
+function stateFolder() {
+  return (0, import_node_path2.join)(process.env.XDG_STATE_HOME || (0, import_node_path2.join)((0, import_node_os.homedir)(), ".local", "state"), "agentspawn");
+}
+function claudeFolder() {
+  return (0, import_node_path2.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path2.join)((0, import_node_os.homedir)(), ".claude"));
+}
+function landingOf(path, links = 0) {
+  if ((0, import_node_fs3.existsSync)(path)) return import_node_fs3.realpathSync.native(path);
+  if ((0, import_node_path2.dirname)(path) === path) return path;
+  const parent = landingOf((0, import_node_path2.dirname)(path), links);
+  const file = (0, import_node_path2.join)(parent, (0, import_node_path2.basename)(path));
+  const isLink = links < 40 && ifPresent(() => (0, import_node_fs3.lstatSync)(file, { throwIfNoEntry: false }))?.isSymbolicLink();
+  return isLink ? landingOf((0, import_node_path2.resolve)(parent, (0, import_node_fs3.readlinkSync)(file)), links + 1) : file;
+}
+
+// scripts/hooks/site.ts
+function siteOf(event) {
+  const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
+  if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
+  const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
+  return { workspace: workspace ?? project, isPlugin: true, isActive: workspace !== void 0 };
+}
+function stepsBelow(folder, path) {
+  const [base = [], steps = []] = [folder, path].map((text) => text.split(/[/\\]+/).filter(Boolean));
+  return base.every((step, index) => step.toLowerCase() === steps[index]?.toLowerCase()) ? steps.slice(base.length) : void 0;
+}
+
+// scripts/hooks/write-gate.ts
+var import_node_fs9 = require("node:fs");
+var import_node_path10 = require("node:path");
+
+// scripts/workspace/agent.ts
+var import_node_fs5 = require("node:fs");
+var import_node_path3 = require("node:path");
+
+// scripts/workspace/hash.ts
+var import_node_crypto = require("node:crypto");
+var import_node_fs4 = require("node:fs");
+function hash(content) {
+  return (0, import_node_crypto.createHash)("sha256").update(content).digest("hex");
+}
+function hashValue(value) {
+  return hash(JSON.stringify(value));
+}
+function hashFile(file) {
+  return ifPresent(() => hash((0, import_node_fs4.readFileSync)(file)));
+}
+
+// scripts/workspace/agent.ts
+var BRIEF = "design-brief.md";
+var SUITE = "evals/test-cases.md";
+var DEFINITION = "agent.md";
+var SOURCE_FOLDERS = ["skills", "docs", "scripts"];
+var SLOT = "{{TODO";
+function agentAt(workspace, name) {
+  return { name, workspace, dir: (0, import_node_path3.join)(workspace, AGENTS_FOLDER, name) };
+}
+function listAgents(workspace) {
+  return entriesOf((0, import_node_path3.join)(workspace, AGENTS_FOLDER)).filter((entry) => !entry.isFile() && !entry.name.startsWith(".")).map((entry) => agentAt(workspace, entry.name));
+}
+function sourceFiles(agent) {
+  const definition = (0, import_node_fs5.existsSync)((0, import_node_path3.join)(agent.dir, DEFINITION)) ? [DEFINITION] : [];
+  return [...definition, ...SOURCE_FOLDERS.flatMap((folder) => listFiles(agent.dir, folder))];
+}
+function briefHash(agent) {
+  return hash(readText((0, import_node_path3.join)(agent.dir, BRIEF)) ?? "");
+}
+function hashTree(root, paths) {
+  return hashValue(
+    paths.map((path) => {
+      const file = (0, import_node_path3.join)(root, path);
+      const stats = (0, import_node_fs5.lstatSync)(file);
+      return [path, stats.isSymbolicLink() ? (0, import_node_fs5.readlinkSync)(file) : hashFile(file), stats.mode & 64];
+    })
+  );
+}
+function sourceHash(agent) {
+  return hashTree(agent.dir, sourceFiles(agent));
+}
+function fingerprint(agent) {
+  const fixtures = listFiles(agent.dir, "evals").filter((path) => path !== SUITE);
+  const suite = readText((0, import_node_path3.join)(agent.dir, SUITE));
+  return hashValue([briefHash(agent), sourceHash(agent), suite, hashTree(agent.dir, fixtures)]);
+}
+
+// scripts/hooks/installs.ts
+var import_node_path5 = require("node:path");
+
+// scripts/workspace/budget.ts
+var import_node_path4 = require("node:path");
+var WARN_AT = 5;
+var REFUSE_AT = 10;
+function userAgentsFolder() {
+  return (0, import_node_path4.join)(claudeFolder(), "agents");
+}
+function countUserAgents() {
+  return listFiles(userAgentsFolder()).filter((path) => path.endsWith(".md")).length;
+}
+function budgetForAnother(present = countUserAgents()) {
+  if (present < WARN_AT) return { state: "free" };
+  const found = `${present} user-level agents are already in ${userAgentsFolder()}, and each one's description loads into every conversation.`;
+  return present < REFUSE_AT ? { state: "warn", message: `${found} The limit is ${REFUSE_AT}; a project agent costs nothing elsewhere.` } : { state: "full", message: `${found} That is the limit: remove one, or make this a project agent.` };
+}
+
+// scripts/hooks/installs.ts
+var ANY_HOST = /(?:^|\/)\.(claude|codex|gemini|cursor|agents)\/(agents|skills)\/(.+)$/i;
+function installAt(path) {
+  const [, host, ...found] = ANY_HOST.exec(path.replaceAll("\\", "/")) ?? [];
+  const home = ["agents", "skills"].flatMap((kind2) => {
+    const folder = (0, import_node_path5.join)(claudeFolder(), kind2);
+    const steps2 = stepsBelow(folder, path) ?? stepsBelow(landingOf(folder), path);
+    return steps2?.length ? [kind2, steps2.join("/")] : [];
+  });
+  const [kind, rest] = (home.length > 0 ? home : found).map((part) => part.toLowerCase());
+  if (!rest) return void 0;
+  const steps = rest.split("/");
+  return {
+    isClaude: home.length > 0 || host?.toLowerCase() === "claude",
+    isUserAgent: home[0] === "agents" && rest.endsWith(".md"),
+    name: (kind === "agents" ? steps.at(-1)?.replace(/\.\w+$/, "") : steps[0]) ?? ""
+  };
+}
+function ruleOnInstall(site, path, userAgents) {
+  const install = site.isActive ? installAt(path) : void 0;
+  if (!install) return {};
+  const budget = install.isUserAgent ? budgetForAnother(userAgents) : void 0;
+  if (budget?.state === "full") return { refusal: budget.message };
+  const owner = listAgents(site.workspace).find(({ name }) => `${install.name}-`.startsWith(`${name}-`));
+  const isInPack = [site.workspace, landingOf(site.workspace)].some((pack) => stepsBelow(pack, path));
+  if (owner || install.isClaude && !site.isPlugin && !isInPack) {
+    const step = owner ? `\`agentspawn status ${owner.name}\` gives the next step.` : "Start with `agentspawn new <name>`.";
+    return {
+      refusal: `${path} would install an agent by hand. \`agentspawn deliver\` installs one, once it has passed its evals and the user has typed /deliver. ${step}`
+    };
+  }
+  return budget?.state === "warn" ? { forUser: budget.message } : {};
+}
+
+// scripts/hooks/zones.ts
+var import_node_fs8 = require("node:fs");
+var import_node_path9 = require("node:path");
+
+// scripts/workspace/records.ts
+var import_node_path7 = require("node:path");
+
+// scripts/workspace/seal.ts
+var import_node_crypto2 = require("node:crypto");
+var import_node_fs6 = require("node:fs");
+var import_node_path6 = require("node:path");
+var keyFile = () => (0, import_node_path6.join)(stateFolder(), "key");
+function sign(key, value) {
+  return (0, import_node_crypto2.createHmac)("sha256", key).update(JSON.stringify(value)).digest("hex");
+}
+function isSealed(value, seal) {
+  const key = ifPresent(() => (0, import_node_fs6.readFileSync)(keyFile()));
+  return key !== void 0 && sign(key, value) === seal;
+}
+
+// scripts/workspace/records.ts
+var FORMAT = 1;
+function programPath(agent, ...parts) {
+  return (0, import_node_path7.join)(agent.dir, PROGRAM_FOLDER, ...parts);
+}
+function recordPath(agent, record) {
+  return programPath(agent, `${record}.json`);
+}
+function parseObject(text) {
+  try {
+    const value = JSON.parse(text);
+    return typeof value === "object" && value !== null ? value : void 0;
+  } catch {
+    return void 0;
+  }
+}
+function readRecord(agent, record) {
+  const file = recordPath(agent, record);
+  const text = readText(file);
+  if (text === void 0) return { state: "missing" };
+  const { format, data, seal } = parseObject(text) ?? {};
+  if (typeof format === "number" && format > FORMAT) {
+    throw new Failure("usage", `${file} has format ${format}, and this agentspawn reads ${FORMAT}. Update agentspawn.`);
+  }
+  return isSealed({ format, agent: agent.name, record, data }, seal) ? { state: "verified", data } : { state: "unverified", data: data ?? {} };
+}
+function readVerified(agent, record) {
+  const stored = readRecord(agent, record);
+  return stored.state === "verified" ? stored.data : void 0;
+}
+
+// scripts/workspace/evidence.ts
+function approvalOf(agent) {
+  const stored = readRecord(agent, "approval");
+  if (stored.state !== "verified") return { state: stored.state };
+  return { state: stored.data.brief === briefHash(agent) ? "approved" : "brief-edited", approval: stored.data };
+}
+var NOT_APPROVED = {
+  missing: "the user has not approved its brief",
+  unverified: "its approval was not sealed on this machine",
+  "brief-edited": "its brief was edited after the user approved it"
+};
+function standingOf(agent, host) {
+  const stored = readRecord(agent, `verdicts/${host}`);
+  if (stored.state === "missing") return null;
+  if (stored.state === "unverified") return "unverified";
+  return stored.data.fingerprint === fingerprint(agent) ? stored.data.verdict : "stale";
+}
+function isReleased(agent) {
+  const release = readVerified(agent, "release");
+  return release !== void 0 && release.fingerprint === fingerprint(agent);
+}
+function receiptOf(agent) {
+  return readVerified(agent, "receipt");
+}
+
+// scripts/workspace/phase.ts
+var import_node_fs7 = require("node:fs");
+var import_node_path8 = require("node:path");
+var NOTES = [
+  ["classify", "notes/classification.md"],
+  ["interview", "notes/interview.md"],
+  ["research", "notes/research.md"]
+];
+function isWritten(agent, path) {
+  return readText((0, import_node_path8.join)(agent.dir, path))?.includes(SLOT) === false;
+}
+function beforeApproval(agent, why) {
+  if (isWritten(agent, BRIEF) && isWritten(agent, SUITE)) {
+    return { phase: "design", next: `Show the brief; the user types /build ${agent.name} (${why}).`, awaits: "build" };
+  }
+  const [phase, note] = NOTES.find(([, path]) => !isWritten(agent, path)) ?? ["design", `${BRIEF} and ${SUITE}`];
+  return { phase, next: `Use the ${phase} skill and fill in ${note}.` };
+}
+function validateStep(agent, host, standing) {
+  const command = `\`agentspawn validate ${agent.name}${host === "claude" ? "" : ` --backend ${host}`}\``;
+  if (standing === null) return `It has no run on ${host} yet: run ${command}.`;
+  return {
+    stale: `Files changed since the last run: run ${command}.`,
+    unverified: `The results were not sealed on this machine: run ${command}.`,
+    incomplete: `The last run is incomplete: run ${command} to finish it.`,
+    "no-ship": `It failed its evals: fix the agent, then run ${command}.`
+  }[standing];
+}
+function progressOf(agent) {
+  const approved = approvalOf(agent);
+  if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
+  if (!isWritten(agent, DEFINITION)) {
+    const verb = (0, import_node_fs7.existsSync)((0, import_node_path8.join)(agent.dir, DEFINITION)) ? "Finish" : "Write";
+    return {
+      phase: "build",
+      next: `${verb} ${DEFINITION}, skills and docs, then run \`agentspawn lint ${agent.name}\`.`
+    };
+  }
+  for (const host of approved.approval.hosts) {
+    const standing = standingOf(agent, host);
+    if (standing !== "ship") return { phase: "validate", next: validateStep(agent, host, standing) };
+  }
+  if (receiptOf(agent)?.fingerprint === fingerprint(agent))
+    return { phase: "delivered", next: "Nothing: it is in use." };
+  if (isReleased(agent)) return { phase: "deliver", next: `Run \`agentspawn deliver ${agent.name}\`.` };
+  return { phase: "deliver", next: `Show the results; the user types /deliver ${agent.name}.`, awaits: "deliver" };
+}
+
+// scripts/hooks/zones.ts
+var ZONES = new Map([
+  ["notes", "open"],
+  ["evals", "open"],
+  [BRIEF, "open"],
+  ["readme.md", "manual"],
+  ["maintenance.md", "manual"],
+  ...["claude.md", "claude.local.md", "agents.md", "gemini.md", ".mcp.json"].map((name) => [name, "install"]),
+  ...[".claude", ".codex", ".gemini", ".cursor", ".agents"].map((name) => [name, "install"]),
+  [PROGRAM_FOLDER, "program"]
+]);
+function zoneOf([first = "", ...rest]) {
+  const zone = ZONES.get(first.toLowerCase()) ?? "source";
+  return first.toLowerCase().endsWith(".md") && rest.length > 0 ? "source" : zone;
+}
+function isLooseFileAllowed(name) {
+  return ["memory.md", ".gitkeep", ".gitignore"].includes(name.toLowerCase());
+}
+var LOOSE_FILE = "Only MEMORY.md lies directly in generated-agents/. Run `agentspawn new <name>`, and work in that folder.";
+var PROGRAM_ONLY = "Only agentspawn writes its records, and one that anybody else wrote counts for nothing. `agentspawn status` gives the next step.";
+function sourceGate(agent) {
+  const { state } = approvalOf(agent);
+  if (state === "approved") return void 0;
+  if (!(0, import_node_fs8.existsSync)((0, import_node_path9.join)(agent.dir, BRIEF))) {
+    return `${agent.name} has no brief, and agent files wait for one. Run \`agentspawn new ${agent.name}\`, write the brief and suite, then ask the user to type /build ${agent.name}.`;
+  }
+  return `Agent files of ${agent.name} are closed: ${NOT_APPROVED[state]}. Finish the brief and suite, show them, and ask the user to type /build ${agent.name}.`;
+}
+function whyClosed(agent, steps, existed) {
+  switch (zoneOf(steps)) {
+    case "open":
+      return void 0;
+    case "program":
+      return PROGRAM_ONLY;
+    case "source":
+      return sourceGate(agent);
+    case "manual":
+      if (existed && receiptOf(agent) || isReleased(agent)) return void 0;
+      return `${steps[0]} is part of the delivery, which the user starts by typing /deliver ${agent.name}. Next: ${progressOf(agent).next}`;
+    case "install":
+      if (receiptOf(agent)?.installs.some(({ root }) => root === ".")) return void 0;
+      return `${steps[0]} would put ${agent.name} to work, which only \`agentspawn deliver\` does. Its source is agent.md, skills/, docs/ and scripts/. Next: ${progressOf(agent).next}`;
+  }
+}
+
+// scripts/hooks/write-gate.ts
+function stepsInWindowsPath(path) {
+  const steps = import_node_path10.posix.normalize(path.replaceAll("\\", "/")).split("/");
+  const at = steps.findLastIndex((step) => step.toLowerCase() === AGENTS_FOLDER);
+  return at < 0 ? void 0 : steps.slice(at + 1);
+}
+function stepsInWorkspace({ workspace, isActive }, path) {
+  const folder = (0, import_node_path10.join)(workspace, AGENTS_FOLDER);
+  const spelled = import_node_path10.posix.normalize(path.replaceAll("\\", "/"));
+  return stepsBelow(folder, spelled) ?? stepsBelow(landingOf(folder), spelled) ?? (isActive && /\\|(^|\/)[a-z]:\//i.test(path) ? stepsInWindowsPath(path) : void 0);
+}
+function ruleOnPath(site, path) {
+  if (stepsBelow(stateFolder(), path)) return { refusal: PROGRAM_ONLY };
+  const [name, ...steps] = stepsInWorkspace(site, path) ?? [];
+  if (name === void 0) return (0, import_node_fs9.existsSync)(path) ? {} : ruleOnInstall(site, path);
+  if (name.toLowerCase() === PROGRAM_FOLDER) return { refusal: PROGRAM_ONLY };
+  if (steps.length === 0) return isLooseFileAllowed(name) ? {} : { refusal: LOOSE_FILE };
+  return { refusal: whyClosed(agentAt(site.workspace, name), steps, (0, import_node_fs9.existsSync)(path)) };
+}
+function ruleOnWrite(site, cwd, file) {
+  const spelled = (0, import_node_path10.resolve)(cwd, file);
+  const rulings = [.../* @__PURE__ */ new Set([spelled, landingOf(spelled)])].map((path) => ruleOnPath(site, path));
+  return rulings.find(({ refusal }) => refusal) ?? rulings.find(({ forUser }) => forUser) ?? {};
+}
+
+// scripts/hooks/events/before-edit.ts
+failClosed((event) => {
+  const file = event.tool_input?.file_path ?? event.tool_input?.notebook_path;
+  if (!file) throw new Error(`The ${event.tool_name} call names no file.`);
+  return ruleOnWrite(siteOf(event), event.cwd, file);
+});

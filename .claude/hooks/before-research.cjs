@@ -1,0 +1,115 @@
+#!/usr/bin/env node
+// @generated from scripts/hooks/events/before-research.ts by `npm run compile`. Do not edit.
+"use strict";
+
+// scripts/hooks/nudge.ts
+var import_node_fs4 = require("node:fs");
+var import_node_path3 = require("node:path");
+
+// scripts/workspace/files.ts
+var import_node_fs = require("node:fs");
+
+// scripts/workspace/failure.ts
+function codeOf(error) {
+  return error.code;
+}
+
+// scripts/workspace/files.ts
+var LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\._.*|\..*\.sw[a-p]|.*~)$/;
+function isLitter(name) {
+  return LITTER.test(name);
+}
+function ifPresent(read) {
+  try {
+    return read();
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return void 0;
+    throw error;
+  }
+}
+function entriesOf(dir) {
+  const entries = ifPresent(() => (0, import_node_fs.readdirSync)(dir, { withFileTypes: true })) ?? [];
+  return entries.filter((entry) => !isLitter(entry.name)).sort((a, b) => a.name < b.name ? -1 : 1);
+}
+
+// scripts/workspace/paths.ts
+var import_node_fs2 = require("node:fs");
+var import_node_os = require("node:os");
+var import_node_path = require("node:path");
+var AGENTS_FOLDER = "generated-agents";
+var PROGRAM_FOLDER = ".agentspawn";
+var PACK = (0, import_node_path.resolve)(__dirname, "../..");
+function findWorkspace(start) {
+  if ((0, import_node_fs2.existsSync)((0, import_node_path.join)(start, AGENTS_FOLDER))) return start;
+  return (0, import_node_path.dirname)(start) === start ? void 0 : findWorkspace((0, import_node_path.dirname)(start));
+}
+function stateFolder() {
+  return (0, import_node_path.join)(process.env.XDG_STATE_HOME || (0, import_node_path.join)((0, import_node_os.homedir)(), ".local", "state"), "agentspawn");
+}
+
+// scripts/hooks/unfinished.ts
+var import_node_fs3 = require("node:fs");
+
+// scripts/workspace/agent.ts
+var import_node_path2 = require("node:path");
+var BRIEF = "design-brief.md";
+var SUITE = "evals/test-cases.md";
+var DEFINITION = "agent.md";
+function agentAt(workspace, name) {
+  return { name, workspace, dir: (0, import_node_path2.join)(workspace, AGENTS_FOLDER, name) };
+}
+function listAgents(workspace) {
+  return entriesOf((0, import_node_path2.join)(workspace, AGENTS_FOLDER)).filter((entry) => !entry.isFile() && !entry.name.startsWith(".")).map((entry) => agentAt(workspace, entry.name));
+}
+
+// scripts/hooks/unfinished.ts
+var changedAt = (agent, path) => (0, import_node_fs3.statSync)(`${agent.dir}/${path}`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+function probablyUnfinished(workspace) {
+  return listAgents(workspace).map((agent) => ({ agent, at: Math.max(...[BRIEF, SUITE, DEFINITION].map((path) => changedAt(agent, path))) })).filter(({ agent, at }) => at >= changedAt(agent, `${PROGRAM_FOLDER}/receipt.json`)).sort((a, b) => b.at - a.at).map(({ agent }) => agent);
+}
+
+// scripts/hooks/nudge.ts
+var FORGET_AFTER_MS = 30 * 24 * 60 * 60 * 1e3;
+var REMINDER = `agentspawn: no agent is in progress. If this research is for a problem that the user will meet again, build an agent for it rather than solving it once: start with the classify skill. If it is a question about agentspawn, or a true one-off, carry on.`;
+function claim(session) {
+  const folder = (0, import_node_path3.join)(stateFolder(), "nudged");
+  (0, import_node_fs4.mkdirSync)(folder, { recursive: true });
+  for (const file of entriesOf(folder).map(({ name }) => (0, import_node_path3.join)(folder, name))) {
+    if (Date.now() - (0, import_node_fs4.statSync)(file).mtimeMs > FORGET_AFTER_MS) (0, import_node_fs4.rmSync)(file, { force: true });
+  }
+  (0, import_node_fs4.writeFileSync)((0, import_node_path3.join)(folder, encodeURIComponent(session)), "", { flag: "wx" });
+}
+function nudge(site, event) {
+  if (!site.isActive || event.agent_id || probablyUnfinished(site.workspace).length > 0) return {};
+  claim(event.session_id);
+  return { forModel: REMINDER };
+}
+
+// scripts/hooks/protocol.ts
+var import_node_fs5 = require("node:fs");
+function encode(name, { refusal, forModel, forUser }) {
+  if (!refusal && !forModel && !forUser) return "";
+  if (name === "PreCompact") return forModel ?? "";
+  if (refusal && name !== "PreToolUse") return JSON.stringify({ decision: "block", reason: refusal });
+  const denial = refusal && { permissionDecision: "deny", permissionDecisionReason: refusal };
+  const hookSpecificOutput = { hookEventName: name, additionalContext: forModel, ...denial };
+  return JSON.stringify({ systemMessage: forUser, hookSpecificOutput });
+}
+async function answer(rule) {
+  const event = JSON.parse((0, import_node_fs5.readFileSync)(0, "utf8"));
+  (0, import_node_fs5.writeFileSync)(1, encode(event.hook_event_name, await rule(event)));
+}
+function failOpen(rule) {
+  answer(rule).catch(() => void 0);
+}
+
+// scripts/hooks/site.ts
+function siteOf(event) {
+  const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
+  if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
+  const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
+  return { workspace: workspace ?? project, isPlugin: true, isActive: workspace !== void 0 };
+}
+
+// scripts/hooks/events/before-research.ts
+failOpen((event) => nudge(siteOf(event), event));

@@ -1,0 +1,175 @@
+#!/usr/bin/env node
+// @generated from scripts/hooks/events/before-shell.ts by `npm run compile`. Do not edit.
+"use strict";
+
+// scripts/workspace/shell-calls.ts
+var import_node_path3 = require("node:path");
+
+// scripts/workspace/files.ts
+var import_node_fs = require("node:fs");
+var import_node_path = require("node:path");
+
+// scripts/workspace/failure.ts
+function messageOf(error) {
+  return error instanceof Error ? error.message : String(error);
+}
+function codeOf(error) {
+  return error.code;
+}
+
+// scripts/workspace/files.ts
+var LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\._.*|\..*\.sw[a-p]|.*~)$/;
+function isLitter(name) {
+  return LITTER.test(name);
+}
+function ifPresent(read) {
+  try {
+    return read();
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return void 0;
+    throw error;
+  }
+}
+function toText(bytes) {
+  return bytes.toString().replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+}
+function readText(file) {
+  return ifPresent(() => toText((0, import_node_fs.readFileSync)(file)));
+}
+function writeAtomic(file, content, mode = 420) {
+  (0, import_node_fs.mkdirSync)((0, import_node_path.dirname)(file), { recursive: true });
+  const draft = `${file}.${process.pid}~`;
+  try {
+    (0, import_node_fs.writeFileSync)(draft, content, { mode });
+    (0, import_node_fs.renameSync)(draft, file);
+  } catch (error) {
+    (0, import_node_fs.rmSync)(draft, { force: true });
+    throw error;
+  }
+}
+function entriesOf(dir) {
+  const entries = ifPresent(() => (0, import_node_fs.readdirSync)(dir, { withFileTypes: true })) ?? [];
+  return entries.filter((entry) => !isLitter(entry.name)).sort((a, b) => a.name < b.name ? -1 : 1);
+}
+function listFiles(root, under = "") {
+  return entriesOf((0, import_node_path.join)(root, under)).flatMap((entry) => {
+    const path = under ? `${under}/${entry.name}` : entry.name;
+    if (entry.isDirectory()) return listFiles(root, path);
+    return entry.isFile() || entry.isSymbolicLink() ? [path] : [];
+  });
+}
+
+// scripts/workspace/paths.ts
+var import_node_fs2 = require("node:fs");
+var import_node_os = require("node:os");
+var import_node_path2 = require("node:path");
+var AGENTS_FOLDER = "generated-agents";
+var PROGRAM_FOLDER = ".agentspawn";
+var PACK = (0, import_node_path2.resolve)(__dirname, "../..");
+function findWorkspace(start) {
+  if ((0, import_node_fs2.existsSync)((0, import_node_path2.join)(start, AGENTS_FOLDER))) return start;
+  return (0, import_node_path2.dirname)(start) === start ? void 0 : findWorkspace((0, import_node_path2.dirname)(start));
+}
+function stateFolder() {
+  return (0, import_node_path2.join)(process.env.XDG_STATE_HOME || (0, import_node_path2.join)((0, import_node_os.homedir)(), ".local", "state"), "agentspawn");
+}
+function claudeFolder() {
+  return (0, import_node_path2.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path2.join)((0, import_node_os.homedir)(), ".claude"));
+}
+function resolveFrom(base, path) {
+  return /^~([/\\]|$)/.test(path) ? (0, import_node_path2.join)((0, import_node_os.homedir)(), path.slice(1)) : (0, import_node_path2.resolve)(base, path);
+}
+
+// scripts/workspace/shell-calls.ts
+var ABANDONED_MS = 2 * 60 * 60 * 1e3;
+var folder = () => (0, import_node_path3.join)(stateFolder(), "shell-calls");
+var noteFile = (id) => (0, import_node_path3.join)(folder(), encodeURIComponent(id));
+function beginShellCall(id, call) {
+  writeAtomic(noteFile(id), JSON.stringify(call));
+}
+
+// scripts/hooks/installed.ts
+var import_node_fs3 = require("node:fs");
+var import_node_path5 = require("node:path");
+
+// scripts/workspace/store.ts
+var import_node_path4 = require("node:path");
+function storePath(workspace, ...parts) {
+  return (0, import_node_path4.join)(workspace, AGENTS_FOLDER, PROGRAM_FOLDER, ...parts);
+}
+function notedProjects(workspace) {
+  const folder2 = storePath(workspace, "projects");
+  return entriesOf(folder2).flatMap(({ name }) => readText((0, import_node_path4.join)(folder2, name)) ?? []);
+}
+
+// scripts/hooks/installed.ts
+var MOST_HINTS = 40;
+function hintedFolders(cwd, command) {
+  const words = command.replace(/"?\$\{?HOME\}?"?/g, "~").match(/"[^"\n]*"|'[^'\n]*'|(\\.|[^\s"';&|<>()=])+/g) ?? [];
+  return words.filter((word) => word.includes("/") && word.length < 1e3).slice(0, MOST_HINTS).map((word) => word.replace(/^["']|["']$|\\(?=.)/g, "").replace(/(^|\/)\.claude(\/.*)?$/, "$1")).map((word) => resolveFrom(cwd, word));
+}
+function watchedFolders({ workspace }, { cwd, tool_input }) {
+  const projects = [workspace, cwd, ...notedProjects(workspace), ...hintedFolders(cwd, tool_input?.command ?? "")];
+  return [.../* @__PURE__ */ new Set([claudeFolder(), ...projects.map((project) => (0, import_node_path5.join)(project, ".claude"))])];
+}
+function installedIn(folder2) {
+  if (!(0, import_node_fs3.existsSync)(folder2)) return [];
+  const skills = entriesOf((0, import_node_path5.join)(folder2, "skills")).flatMap((skill) => {
+    const path = `skills/${skill.name}`;
+    return skill.isDirectory() ? entriesOf((0, import_node_path5.join)(folder2, path)).map(({ name }) => `${path}/${name}`) : [path];
+  });
+  return [...listFiles(folder2, "agents"), ...skills];
+}
+
+// scripts/hooks/own-command.ts
+function ownCommandIn({ tool_input }) {
+  return /^agentspawn (\w+)[\w @%+:,./=-]*( 2>&1)?$/.exec(tool_input?.command?.trim() ?? "")?.[1];
+}
+function ruleOnEvaluator({ isPlugin }, event) {
+  if (event.agent_type !== (isPlugin ? "agentspawn:evaluator" : "evaluator")) return {};
+  if (["validate", "status", "lint"].includes(ownCommandIn(event) ?? "")) return {};
+  return {
+    refusal: "The evaluator runs only `agentspawn validate`, `status` and `lint`, with plain arguments and no pipe. Use Read, Grep and Glob for the rest."
+  };
+}
+
+// scripts/hooks/protocol.ts
+var import_node_fs4 = require("node:fs");
+function encode(name, { refusal, forModel, forUser }) {
+  if (!refusal && !forModel && !forUser) return "";
+  if (name === "PreCompact") return forModel ?? "";
+  if (refusal && name !== "PreToolUse") return JSON.stringify({ decision: "block", reason: refusal });
+  const denial = refusal && { permissionDecision: "deny", permissionDecisionReason: refusal };
+  const hookSpecificOutput = { hookEventName: name, additionalContext: forModel, ...denial };
+  return JSON.stringify({ systemMessage: forUser, hookSpecificOutput });
+}
+async function answer(rule) {
+  const event = JSON.parse((0, import_node_fs4.readFileSync)(0, "utf8"));
+  (0, import_node_fs4.writeFileSync)(1, encode(event.hook_event_name, await rule(event)));
+}
+function failClosed(rule) {
+  answer(rule).catch((error) => {
+    (0, import_node_fs4.writeFileSync)(2, `${messageOf(error)}
+`);
+    process.exitCode = 2;
+  });
+}
+
+// scripts/hooks/site.ts
+function siteOf(event) {
+  const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
+  if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
+  const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
+  return { workspace: workspace ?? project, isPlugin: true, isActive: workspace !== void 0 };
+}
+
+// scripts/hooks/events/before-shell.ts
+failClosed((event) => {
+  const site = siteOf(event);
+  const ruling = ruleOnEvaluator(site, event);
+  if (site.isActive && !ruling.refusal) {
+    const installed = Object.fromEntries(watchedFolders(site, event).map((folder2) => [folder2, installedIn(folder2)]));
+    beginShellCall(event.tool_use_id ?? "", { caller: Number(process.env.CLAUDE_PID), installed });
+  }
+  return ruling;
+});

@@ -1,0 +1,82 @@
+#!/usr/bin/env node
+// @generated from scripts/hooks/events/config-change.ts by `npm run compile`. Do not edit.
+"use strict";
+
+// scripts/workspace/files.ts
+var import_node_fs = require("node:fs");
+
+// scripts/workspace/failure.ts
+function codeOf(error) {
+  return error.code;
+}
+
+// scripts/workspace/files.ts
+function ifPresent(read) {
+  try {
+    return read();
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return void 0;
+    throw error;
+  }
+}
+function toText(bytes) {
+  return bytes.toString().replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+}
+function readText(file) {
+  return ifPresent(() => toText((0, import_node_fs.readFileSync)(file)));
+}
+
+// scripts/workspace/paths.ts
+var import_node_fs2 = require("node:fs");
+var import_node_path = require("node:path");
+var AGENTS_FOLDER = "generated-agents";
+var PACK = (0, import_node_path.resolve)(__dirname, "../..");
+function findWorkspace(start) {
+  if ((0, import_node_fs2.existsSync)((0, import_node_path.join)(start, AGENTS_FOLDER))) return start;
+  return (0, import_node_path.dirname)(start) === start ? void 0 : findWorkspace((0, import_node_path.dirname)(start));
+}
+
+// scripts/workspace/records.ts
+function parseObject(text) {
+  try {
+    const value = JSON.parse(text);
+    return typeof value === "object" && value !== null ? value : void 0;
+  } catch {
+    return void 0;
+  }
+}
+
+// scripts/hooks/protocol.ts
+var import_node_fs3 = require("node:fs");
+function encode(name, { refusal, forModel, forUser }) {
+  if (!refusal && !forModel && !forUser) return "";
+  if (name === "PreCompact") return forModel ?? "";
+  if (refusal && name !== "PreToolUse") return JSON.stringify({ decision: "block", reason: refusal });
+  const denial = refusal && { permissionDecision: "deny", permissionDecisionReason: refusal };
+  const hookSpecificOutput = { hookEventName: name, additionalContext: forModel, ...denial };
+  return JSON.stringify({ systemMessage: forUser, hookSpecificOutput });
+}
+async function answer(rule) {
+  const event = JSON.parse((0, import_node_fs3.readFileSync)(0, "utf8"));
+  (0, import_node_fs3.writeFileSync)(1, encode(event.hook_event_name, await rule(event)));
+}
+function failOpen(rule) {
+  answer(rule).catch(() => void 0);
+}
+
+// scripts/hooks/site.ts
+function siteOf(event) {
+  const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
+  if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
+  const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
+  return { workspace: workspace ?? project, isPlugin: true, isActive: workspace !== void 0 };
+}
+
+// scripts/hooks/events/config-change.ts
+failOpen((event) => {
+  const turnsHooksOff = parseObject(readText(event.file_path ?? "") ?? "")?.disableAllHooks;
+  if (!turnsHooksOff || !siteOf(event).isActive) return {};
+  return {
+    refusal: "disableAllHooks would open agentspawn's gates in mid-conversation. Restart claude if you mean it."
+  };
+});

@@ -1,0 +1,408 @@
+#!/usr/bin/env node
+// @generated from scripts/hooks/events/session-start.ts by `npm run compile`. Do not edit.
+"use strict";
+
+// scripts/hooks/events/session-start.ts
+var import_node_fs10 = require("node:fs");
+var import_node_path9 = require("node:path");
+
+// scripts/workspace/paths.ts
+var import_node_fs2 = require("node:fs");
+var import_node_os = require("node:os");
+var import_node_path2 = require("node:path");
+
+// scripts/workspace/files.ts
+var import_node_fs = require("node:fs");
+var import_node_path = require("node:path");
+
+// scripts/workspace/failure.ts
+var Failure = class extends Error {
+  constructor(kind, message, details = {}) {
+    super(message);
+    this.kind = kind;
+    this.details = details;
+  }
+  kind;
+  details;
+};
+function messageOf(error) {
+  return error instanceof Error ? error.message : String(error);
+}
+function codeOf(error) {
+  return error.code;
+}
+
+// scripts/workspace/files.ts
+var LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\._.*|\..*\.sw[a-p]|.*~)$/;
+function isLitter(name) {
+  return LITTER.test(name);
+}
+function ifPresent(read) {
+  try {
+    return read();
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return void 0;
+    throw error;
+  }
+}
+function toText(bytes) {
+  return bytes.toString().replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+}
+function readText(file) {
+  return ifPresent(() => toText((0, import_node_fs.readFileSync)(file)));
+}
+function entriesOf(dir) {
+  const entries = ifPresent(() => (0, import_node_fs.readdirSync)(dir, { withFileTypes: true })) ?? [];
+  return entries.filter((entry) => !isLitter(entry.name)).sort((a, b) => a.name < b.name ? -1 : 1);
+}
+function listFiles(root, under = "") {
+  return entriesOf((0, import_node_path.join)(root, under)).flatMap((entry) => {
+    const path = under ? `${under}/${entry.name}` : entry.name;
+    if (entry.isDirectory()) return listFiles(root, path);
+    return entry.isFile() || entry.isSymbolicLink() ? [path] : [];
+  });
+}
+
+// scripts/workspace/paths.ts
+var AGENTS_FOLDER = "generated-agents";
+var PROGRAM_FOLDER = ".agentspawn";
+var PACK = (0, import_node_path2.resolve)(__dirname, "../..");
+function findWorkspace(start) {
+  if ((0, import_node_fs2.existsSync)((0, import_node_path2.join)(start, AGENTS_FOLDER))) return start;
+  return (0, import_node_path2.dirname)(start) === start ? void 0 : findWorkspace((0, import_node_path2.dirname)(start));
+}
+function stateFolder() {
+  return (0, import_node_path2.join)(process.env.XDG_STATE_HOME || (0, import_node_path2.join)((0, import_node_os.homedir)(), ".local", "state"), "agentspawn");
+}
+
+// scripts/workspace/records.ts
+var import_node_path4 = require("node:path");
+
+// scripts/workspace/seal.ts
+var import_node_crypto = require("node:crypto");
+var import_node_fs3 = require("node:fs");
+var import_node_path3 = require("node:path");
+var keyFile = () => (0, import_node_path3.join)(stateFolder(), "key");
+function sign(key, value) {
+  return (0, import_node_crypto.createHmac)("sha256", key).update(JSON.stringify(value)).digest("hex");
+}
+function isSealed(value, seal) {
+  const key = ifPresent(() => (0, import_node_fs3.readFileSync)(keyFile()));
+  return key !== void 0 && sign(key, value) === seal;
+}
+
+// scripts/workspace/records.ts
+var FORMAT = 1;
+function programPath(agent, ...parts) {
+  return (0, import_node_path4.join)(agent.dir, PROGRAM_FOLDER, ...parts);
+}
+function recordPath(agent, record) {
+  return programPath(agent, `${record}.json`);
+}
+function parseObject(text) {
+  try {
+    const value = JSON.parse(text);
+    return typeof value === "object" && value !== null ? value : void 0;
+  } catch {
+    return void 0;
+  }
+}
+function readRecord(agent, record) {
+  const file = recordPath(agent, record);
+  const text = readText(file);
+  if (text === void 0) return { state: "missing" };
+  const { format, data, seal } = parseObject(text) ?? {};
+  if (typeof format === "number" && format > FORMAT) {
+    throw new Failure("usage", `${file} has format ${format}, and this agentspawn reads ${FORMAT}. Update agentspawn.`);
+  }
+  return isSealed({ format, agent: agent.name, record, data }, seal) ? { state: "verified", data } : { state: "unverified", data: data ?? {} };
+}
+function readVerified(agent, record) {
+  const stored = readRecord(agent, record);
+  return stored.state === "verified" ? stored.data : void 0;
+}
+
+// scripts/workspace/shell-calls.ts
+var SHELL_MARK = "AGENTSPAWN_IN_CONVERSATION";
+var ABANDONED_MS = 2 * 60 * 60 * 1e3;
+
+// scripts/workspace/text.ts
+function count(amount, noun) {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}
+function clip(text, length) {
+  return text.length > length ? `${text.slice(0, length - 1)}\u2026` : text;
+}
+function oneLine(text) {
+  return text.replace(/\s+/g, " ").trim();
+}
+function shellWord(text) {
+  return /^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
+// scripts/hooks/children.ts
+var childProcess = () => require("node:child_process");
+function git(cwd, ...args) {
+  const { status, stdout } = childProcess().spawnSync("git", args, { cwd, encoding: "utf8", timeout: 1e4 });
+  return status === 0 ? stdout.trim() : void 0;
+}
+function detach(command, args, cwd, env = {}) {
+  childProcess().spawn(command, args, { cwd, env: { ...process.env, ...env }, detached: true, stdio: "ignore" }).on("error", () => void 0).unref();
+}
+
+// scripts/hooks/memory.ts
+var import_node_path7 = require("node:path");
+
+// scripts/workspace/phase.ts
+var import_node_fs6 = require("node:fs");
+var import_node_path6 = require("node:path");
+
+// scripts/workspace/agent.ts
+var import_node_fs5 = require("node:fs");
+var import_node_path5 = require("node:path");
+
+// scripts/workspace/hash.ts
+var import_node_crypto2 = require("node:crypto");
+var import_node_fs4 = require("node:fs");
+function hash(content) {
+  return (0, import_node_crypto2.createHash)("sha256").update(content).digest("hex");
+}
+function hashValue(value) {
+  return hash(JSON.stringify(value));
+}
+function hashFile(file) {
+  return ifPresent(() => hash((0, import_node_fs4.readFileSync)(file)));
+}
+
+// scripts/workspace/agent.ts
+var BRIEF = "design-brief.md";
+var SUITE = "evals/test-cases.md";
+var DEFINITION = "agent.md";
+var SOURCE_FOLDERS = ["skills", "docs", "scripts"];
+var SLOT = "{{TODO";
+function agentAt(workspace, name) {
+  return { name, workspace, dir: (0, import_node_path5.join)(workspace, AGENTS_FOLDER, name) };
+}
+function listAgents(workspace) {
+  return entriesOf((0, import_node_path5.join)(workspace, AGENTS_FOLDER)).filter((entry) => !entry.isFile() && !entry.name.startsWith(".")).map((entry) => agentAt(workspace, entry.name));
+}
+function sourceFiles(agent) {
+  const definition = (0, import_node_fs5.existsSync)((0, import_node_path5.join)(agent.dir, DEFINITION)) ? [DEFINITION] : [];
+  return [...definition, ...SOURCE_FOLDERS.flatMap((folder) => listFiles(agent.dir, folder))];
+}
+function briefHash(agent) {
+  return hash(readText((0, import_node_path5.join)(agent.dir, BRIEF)) ?? "");
+}
+function hashTree(root, paths) {
+  return hashValue(
+    paths.map((path) => {
+      const file = (0, import_node_path5.join)(root, path);
+      const stats = (0, import_node_fs5.lstatSync)(file);
+      return [path, stats.isSymbolicLink() ? (0, import_node_fs5.readlinkSync)(file) : hashFile(file), stats.mode & 64];
+    })
+  );
+}
+function sourceHash(agent) {
+  return hashTree(agent.dir, sourceFiles(agent));
+}
+function fingerprint(agent) {
+  const fixtures = listFiles(agent.dir, "evals").filter((path) => path !== SUITE);
+  const suite = readText((0, import_node_path5.join)(agent.dir, SUITE));
+  return hashValue([briefHash(agent), sourceHash(agent), suite, hashTree(agent.dir, fixtures)]);
+}
+
+// scripts/workspace/evidence.ts
+function approvalOf(agent) {
+  const stored = readRecord(agent, "approval");
+  if (stored.state !== "verified") return { state: stored.state };
+  return { state: stored.data.brief === briefHash(agent) ? "approved" : "brief-edited", approval: stored.data };
+}
+var NOT_APPROVED = {
+  missing: "the user has not approved its brief",
+  unverified: "its approval was not sealed on this machine",
+  "brief-edited": "its brief was edited after the user approved it"
+};
+function standingOf(agent, host) {
+  const stored = readRecord(agent, `verdicts/${host}`);
+  if (stored.state === "missing") return null;
+  if (stored.state === "unverified") return "unverified";
+  return stored.data.fingerprint === fingerprint(agent) ? stored.data.verdict : "stale";
+}
+function isReleased(agent) {
+  const release = readVerified(agent, "release");
+  return release !== void 0 && release.fingerprint === fingerprint(agent);
+}
+function receiptOf(agent) {
+  return readVerified(agent, "receipt");
+}
+
+// scripts/workspace/phase.ts
+var NOTES = [
+  ["classify", "notes/classification.md"],
+  ["interview", "notes/interview.md"],
+  ["research", "notes/research.md"]
+];
+function isWritten(agent, path) {
+  return readText((0, import_node_path6.join)(agent.dir, path))?.includes(SLOT) === false;
+}
+function beforeApproval(agent, why) {
+  if (isWritten(agent, BRIEF) && isWritten(agent, SUITE)) {
+    return { phase: "design", next: `Show the brief; the user types /build ${agent.name} (${why}).`, awaits: "build" };
+  }
+  const [phase, note] = NOTES.find(([, path]) => !isWritten(agent, path)) ?? ["design", `${BRIEF} and ${SUITE}`];
+  return { phase, next: `Use the ${phase} skill and fill in ${note}.` };
+}
+function validateStep(agent, host, standing) {
+  const command = `\`agentspawn validate ${agent.name}${host === "claude" ? "" : ` --backend ${host}`}\``;
+  if (standing === null) return `It has no run on ${host} yet: run ${command}.`;
+  return {
+    stale: `Files changed since the last run: run ${command}.`,
+    unverified: `The results were not sealed on this machine: run ${command}.`,
+    incomplete: `The last run is incomplete: run ${command} to finish it.`,
+    "no-ship": `It failed its evals: fix the agent, then run ${command}.`
+  }[standing];
+}
+function progressOf(agent) {
+  const approved = approvalOf(agent);
+  if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
+  if (!isWritten(agent, DEFINITION)) {
+    const verb = (0, import_node_fs6.existsSync)((0, import_node_path6.join)(agent.dir, DEFINITION)) ? "Finish" : "Write";
+    return {
+      phase: "build",
+      next: `${verb} ${DEFINITION}, skills and docs, then run \`agentspawn lint ${agent.name}\`.`
+    };
+  }
+  for (const host of approved.approval.hosts) {
+    const standing = standingOf(agent, host);
+    if (standing !== "ship") return { phase: "validate", next: validateStep(agent, host, standing) };
+  }
+  if (receiptOf(agent)?.fingerprint === fingerprint(agent))
+    return { phase: "delivered", next: "Nothing: it is in use." };
+  if (isReleased(agent)) return { phase: "deliver", next: `Run \`agentspawn deliver ${agent.name}\`.` };
+  return { phase: "deliver", next: `Show the results; the user types /deliver ${agent.name}.`, awaits: "deliver" };
+}
+
+// scripts/hooks/unfinished.ts
+var import_node_fs7 = require("node:fs");
+var changedAt = (agent, path) => (0, import_node_fs7.statSync)(`${agent.dir}/${path}`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+function probablyUnfinished(workspace) {
+  return listAgents(workspace).map((agent) => ({ agent, at: Math.max(...[BRIEF, SUITE, DEFINITION].map((path) => changedAt(agent, path))) })).filter(({ agent, at }) => at >= changedAt(agent, `${PROGRAM_FOLDER}/receipt.json`)).sort((a, b) => b.at - a.at).map(({ agent }) => agent);
+}
+
+// scripts/hooks/memory.ts
+var MOST_BYTES = 1650;
+var MOST_BUILDS = 4;
+function describe(agent) {
+  try {
+    const { phase, next } = progressOf(agent);
+    return phase === "delivered" ? [] : [`- ${agent.name} (${phase}): ${next}`];
+  } catch (error) {
+    return [`- ${agent.name}: ${messageOf(error)}`];
+  }
+}
+function builds(workspace) {
+  const agents = probablyUnfinished(workspace);
+  const lines = agents.slice(0, MOST_BUILDS).flatMap(describe);
+  const rest = agents.length > MOST_BUILDS ? [`- \`agentspawn status\` lists ${agents.length - MOST_BUILDS} more.`] : [];
+  return lines.length + rest.length > 0 ? ["Unfinished builds, with the next step of each:", ...lines, ...rest] : [];
+}
+function lessons(workspace) {
+  const text = readText((0, import_node_path7.join)(workspace, AGENTS_FOLDER, "MEMORY.md")) ?? "";
+  const items = text.match(/^ {0,3}([-*+]|\d+\.) .*(\n +\S.*)*/gm) ?? text.match(/^[^#\s].*/gm) ?? [];
+  return items.length > 0 ? [`Lessons in ${AGENTS_FOLDER}/MEMORY.md, newest first:`, ...items.reverse()] : [];
+}
+function recall(workspace) {
+  const kept = [];
+  let bytes = 0;
+  for (const line of [...builds(workspace), ...lessons(workspace)]) {
+    const short = clip(oneLine(line), 280);
+    bytes += Buffer.byteLength(JSON.stringify(short));
+    if (bytes > MOST_BYTES) break;
+    kept.push(short);
+  }
+  return kept.join("\n");
+}
+
+// scripts/hooks/protocol.ts
+var import_node_fs8 = require("node:fs");
+function encode(name, { refusal, forModel, forUser }) {
+  if (!refusal && !forModel && !forUser) return "";
+  if (name === "PreCompact") return forModel ?? "";
+  if (refusal && name !== "PreToolUse") return JSON.stringify({ decision: "block", reason: refusal });
+  const denial = refusal && { permissionDecision: "deny", permissionDecisionReason: refusal };
+  const hookSpecificOutput = { hookEventName: name, additionalContext: forModel, ...denial };
+  return JSON.stringify({ systemMessage: forUser, hookSpecificOutput });
+}
+async function answer(rule) {
+  const event = JSON.parse((0, import_node_fs8.readFileSync)(0, "utf8"));
+  (0, import_node_fs8.writeFileSync)(1, encode(event.hook_event_name, await rule(event)));
+}
+function failOpen(rule) {
+  answer(rule).catch(() => void 0);
+}
+function attempt(help) {
+  try {
+    return help();
+  } catch {
+    return void 0;
+  }
+}
+
+// scripts/hooks/site.ts
+function siteOf(event) {
+  const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
+  if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
+  const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
+  return { workspace: workspace ?? project, isPlugin: true, isActive: workspace !== void 0 };
+}
+
+// scripts/hooks/updates.ts
+var import_node_fs9 = require("node:fs");
+var import_node_path8 = require("node:path");
+var FETCH_EVERY_MS = 6 * 60 * 60 * 1e3;
+var NEVER_PROMPT = {
+  GIT_TERMINAL_PROMPT: "0",
+  GIT_ASKPASS: "",
+  SSH_ASKPASS_REQUIRE: "never",
+  GCM_INTERACTIVE: "never"
+};
+function commitAt(repository, ref) {
+  const packed = () => readText((0, import_node_path8.join)(repository, "packed-refs"))?.split("\n").find((line) => line.endsWith(` ${ref}`));
+  return (readText((0, import_node_path8.join)(repository, ref)) ?? packed())?.split(/\s/)[0];
+}
+function fetchIfDue(clone) {
+  const stamp = (0, import_node_path8.join)(clone, ".git", "agentspawn-fetched");
+  if (Date.now() - ((0, import_node_fs9.statSync)(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0) < FETCH_EVERY_MS) return;
+  (0, import_node_fs9.writeFileSync)(stamp, "");
+  detach("git", ["fetch", "--quiet", "origin", "main"], clone, NEVER_PROMPT);
+}
+function catchUp(clone, mayUpdate) {
+  const behind = Number(git(clone, "rev-list", "--count", "HEAD..origin/main") ?? 0);
+  if (behind === 0) return void 0;
+  const isUpdated = mayUpdate && git(clone, "status", "--porcelain") === "" && git(clone, "merge", "--ff-only", "--quiet", "origin/main") !== void 0;
+  return isUpdated ? `agentspawn was updated by ${count(behind, "commit")}. Restart claude to load it all.` : `agentspawn is ${count(behind, "commit")} behind origin/main. Update it with \`git pull\`.`;
+}
+function checkForUpdate(clone) {
+  const repository = (0, import_node_path8.join)(clone, ".git");
+  if (readText((0, import_node_path8.join)(repository, "HEAD"))?.trim() !== "ref: refs/heads/main") return void 0;
+  const remote = commitAt(repository, "refs/remotes/origin/main");
+  if (!remote) return void 0;
+  const isLevel = remote === commitAt(repository, "refs/heads/main");
+  const line = isLevel ? void 0 : catchUp(clone, process.env.AGENTSPAWN_AUTO_UPDATE === "1");
+  fetchIfDue(clone);
+  return line;
+}
+
+// scripts/hooks/events/session-start.ts
+failOpen((event) => {
+  const { workspace, isPlugin, isActive } = siteOf(event);
+  const bin = (0, import_node_path9.join)(PACK, "bin");
+  const exports2 = `export ${SHELL_MARK}=1
+export PATH=${shellWord(bin)}:"$PATH"
+`;
+  if (process.env.CLAUDE_ENV_FILE) (0, import_node_fs10.appendFileSync)(process.env.CLAUDE_ENV_FILE, exports2);
+  if (!isActive) return {};
+  const forUser = isPlugin || event.source === "compact" ? void 0 : attempt(() => checkForUpdate(workspace));
+  if (!(0, import_node_fs10.existsSync)((0, import_node_path9.join)(PACK, ".build"))) detach(process.execPath, [(0, import_node_path9.join)(bin, "agentspawn"), "--version"], PACK);
+  return { forUser, forModel: attempt(() => recall(workspace)) || void 0 };
+});

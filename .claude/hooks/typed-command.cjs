@@ -1,0 +1,304 @@
+#!/usr/bin/env node
+// @generated from scripts/hooks/events/typed-command.ts by `npm run compile`. Do not edit.
+"use strict";
+
+// scripts/hooks/protocol.ts
+var import_node_fs = require("node:fs");
+
+// scripts/workspace/failure.ts
+function messageOf(error) {
+  return error instanceof Error ? error.message : String(error);
+}
+function codeOf(error) {
+  return error.code;
+}
+
+// scripts/hooks/protocol.ts
+function encode(name, { refusal, forModel, forUser }) {
+  if (!refusal && !forModel && !forUser) return "";
+  if (name === "PreCompact") return forModel ?? "";
+  if (refusal && name !== "PreToolUse") return JSON.stringify({ decision: "block", reason: refusal });
+  const denial = refusal && { permissionDecision: "deny", permissionDecisionReason: refusal };
+  const hookSpecificOutput = { hookEventName: name, additionalContext: forModel, ...denial };
+  return JSON.stringify({ systemMessage: forUser, hookSpecificOutput });
+}
+async function answer(rule) {
+  const event = JSON.parse((0, import_node_fs.readFileSync)(0, "utf8"));
+  (0, import_node_fs.writeFileSync)(1, encode(event.hook_event_name, await rule(event)));
+}
+function failClosed(rule) {
+  answer(rule).catch((error) => {
+    (0, import_node_fs.writeFileSync)(2, `${messageOf(error)}
+`);
+    process.exitCode = 2;
+  });
+}
+
+// scripts/workspace/paths.ts
+var import_node_fs3 = require("node:fs");
+var import_node_os = require("node:os");
+var import_node_path2 = require("node:path");
+
+// scripts/workspace/files.ts
+var import_node_fs2 = require("node:fs");
+var import_node_path = require("node:path");
+var LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\._.*|\..*\.sw[a-p]|.*~)$/;
+function isLitter(name) {
+  return LITTER.test(name);
+}
+function ifPresent(read) {
+  try {
+    return read();
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return void 0;
+    throw error;
+  }
+}
+function toText(bytes) {
+  return bytes.toString().replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+}
+function readText(file) {
+  return ifPresent(() => toText((0, import_node_fs2.readFileSync)(file)));
+}
+function writeAtomic(file, content, mode = 420) {
+  (0, import_node_fs2.mkdirSync)((0, import_node_path.dirname)(file), { recursive: true });
+  const draft = `${file}.${process.pid}~`;
+  try {
+    (0, import_node_fs2.writeFileSync)(draft, content, { mode });
+    (0, import_node_fs2.renameSync)(draft, file);
+  } catch (error) {
+    (0, import_node_fs2.rmSync)(draft, { force: true });
+    throw error;
+  }
+}
+function entriesOf(dir) {
+  const entries = ifPresent(() => (0, import_node_fs2.readdirSync)(dir, { withFileTypes: true })) ?? [];
+  return entries.filter((entry) => !isLitter(entry.name)).sort((a, b) => a.name < b.name ? -1 : 1);
+}
+
+// scripts/workspace/paths.ts
+var AGENTS_FOLDER = "generated-agents";
+var PROGRAM_FOLDER = ".agentspawn";
+var PACK = (0, import_node_path2.resolve)(__dirname, "../..");
+function findWorkspace(start) {
+  if ((0, import_node_fs3.existsSync)((0, import_node_path2.join)(start, AGENTS_FOLDER))) return start;
+  return (0, import_node_path2.dirname)(start) === start ? void 0 : findWorkspace((0, import_node_path2.dirname)(start));
+}
+function stateFolder() {
+  return (0, import_node_path2.join)(process.env.XDG_STATE_HOME || (0, import_node_path2.join)((0, import_node_os.homedir)(), ".local", "state"), "agentspawn");
+}
+function resolveFrom(base, path) {
+  return /^~([/\\]|$)/.test(path) ? (0, import_node_path2.join)((0, import_node_os.homedir)(), path.slice(1)) : (0, import_node_path2.resolve)(base, path);
+}
+
+// scripts/hooks/site.ts
+function siteOf(event) {
+  const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
+  if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
+  const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
+  return { workspace: workspace ?? project, isPlugin: true, isActive: workspace !== void 0 };
+}
+
+// scripts/hooks/typed.ts
+var import_node_child_process2 = require("node:child_process");
+var import_node_path8 = require("node:path");
+
+// scripts/workspace/agent.ts
+var import_node_path3 = require("node:path");
+
+// scripts/workspace/hash.ts
+var import_node_crypto = require("node:crypto");
+function hash(content) {
+  return (0, import_node_crypto.createHash)("sha256").update(content).digest("hex");
+}
+
+// scripts/workspace/agent.ts
+function agentAt(workspace, name) {
+  return { name, workspace, dir: (0, import_node_path3.join)(workspace, AGENTS_FOLDER, name) };
+}
+
+// scripts/workspace/conversation.ts
+var import_node_child_process = require("node:child_process");
+
+// scripts/workspace/shell-calls.ts
+var import_node_fs5 = require("node:fs");
+var import_node_path6 = require("node:path");
+
+// scripts/workspace/records.ts
+var import_node_path5 = require("node:path");
+
+// scripts/workspace/seal.ts
+var import_node_crypto2 = require("node:crypto");
+var import_node_fs4 = require("node:fs");
+var import_node_path4 = require("node:path");
+var keyFile = () => (0, import_node_path4.join)(stateFolder(), "key");
+function sign(key, value) {
+  return (0, import_node_crypto2.createHmac)("sha256", key).update(JSON.stringify(value)).digest("hex");
+}
+function createKey() {
+  const draft = `${keyFile()}.${process.pid}`;
+  writeAtomic(draft, (0, import_node_crypto2.randomBytes)(32).toString("hex"), 384);
+  try {
+    (0, import_node_fs4.linkSync)(draft, keyFile());
+  } catch (error) {
+    if (codeOf(error) !== "EEXIST") throw error;
+  } finally {
+    (0, import_node_fs4.rmSync)(draft);
+  }
+  return (0, import_node_fs4.readFileSync)(keyFile());
+}
+function sealOf(value) {
+  return sign(ifPresent(() => (0, import_node_fs4.readFileSync)(keyFile())) ?? createKey(), value);
+}
+
+// scripts/workspace/records.ts
+var FORMAT = 1;
+function programPath(agent, ...parts) {
+  return (0, import_node_path5.join)(agent.dir, PROGRAM_FOLDER, ...parts);
+}
+function recordPath(agent, record) {
+  return programPath(agent, `${record}.json`);
+}
+function parseObject(text) {
+  try {
+    const value = JSON.parse(text);
+    return typeof value === "object" && value !== null ? value : void 0;
+  } catch {
+    return void 0;
+  }
+}
+function recordText(agent, record, data) {
+  const content = { format: FORMAT, agent: agent.name, record, data };
+  return `${JSON.stringify({ ...content, seal: sealOf(content) }, null, 2)}
+`;
+}
+function writeRecord(agent, record, data) {
+  writeAtomic(recordPath(agent, record), recordText(agent, record, data));
+}
+
+// scripts/workspace/shell-calls.ts
+var SHELL_MARK = "AGENTSPAWN_IN_CONVERSATION";
+var ABANDONED_MS = 2 * 60 * 60 * 1e3;
+var folder = () => (0, import_node_path6.join)(stateFolder(), "shell-calls");
+function readNote(file) {
+  const startedAt = ifPresent(() => (0, import_node_fs5.statSync)(file).mtimeMs);
+  const call = parseObject(readText(file) ?? "");
+  return startedAt === void 0 || !call ? void 0 : { ...call, startedAt };
+}
+function callersInShell() {
+  return entriesOf(folder()).flatMap(({ name }) => {
+    const note = readNote((0, import_node_path6.join)(folder(), name));
+    if (note && Date.now() - note.startedAt < ABANDONED_MS) return [note.caller];
+    (0, import_node_fs5.rmSync)((0, import_node_path6.join)(folder(), name), { force: true });
+    return [];
+  });
+}
+
+// scripts/workspace/conversation.ts
+function ancestorsOf(pid) {
+  try {
+    const rows = (0, import_node_child_process.execFileSync)("ps", ["-A", "-o", "pid=", "-o", "ppid="], { encoding: "utf8", stdio: "pipe" });
+    const parents = new Map(rows.split("\n").map((row) => row.trim().split(/\s+/).map(Number)));
+    const ancestors = [];
+    for (let at = parents.get(pid); at && !ancestors.includes(at); at = parents.get(at)) ancestors.push(at);
+    return ancestors;
+  } catch {
+    return [];
+  }
+}
+function startedByModel(pid) {
+  if (process.env[SHELL_MARK]) return true;
+  const callers = callersInShell();
+  return callers.length > 0 && ancestorsOf(pid).some((ancestor) => callers.includes(ancestor));
+}
+
+// scripts/workspace/store.ts
+var import_node_fs6 = require("node:fs");
+var import_node_path7 = require("node:path");
+function storePath(workspace, ...parts) {
+  return (0, import_node_path7.join)(workspace, AGENTS_FOLDER, PROGRAM_FOLDER, ...parts);
+}
+function writeToStore(workspace, path, content) {
+  if (!(0, import_node_fs6.existsSync)(storePath(workspace, ".gitignore"))) writeAtomic(storePath(workspace, ".gitignore"), "*\n");
+  writeAtomic(storePath(workspace, path), content, 384);
+}
+function noteProject(workspace, project) {
+  writeToStore(workspace, `projects/${hash(project).slice(0, 16)}`, project);
+}
+
+// scripts/workspace/evidence.ts
+function recordApproval(agent, approval) {
+  writeRecord(agent, "approval", { ...approval, at: (/* @__PURE__ */ new Date()).toISOString() });
+  for (const project of approval.projects) noteProject(agent.workspace, resolveFrom(agent.workspace, project));
+}
+function recordRelease(agent, release2) {
+  writeRecord(agent, "release", { ...release2, at: (/* @__PURE__ */ new Date()).toISOString() });
+}
+
+// scripts/workspace/text.ts
+function bullets(items) {
+  return items.map((item) => `- ${item}`).join("\n");
+}
+
+// scripts/hooks/typed.ts
+function nameIn(args) {
+  const [word = ""] = args.trim().split(/\s/);
+  const name = (0, import_node_path8.basename)(word.replace(/^[@"'`]+|["'`.,:;!?]+$/g, "")).toLowerCase();
+  return name ? [name] : [];
+}
+function dryRun({ workspace }, command, event) {
+  const args = [
+    (0, import_node_path8.join)(PACK, "bin/agentspawn"),
+    command,
+    "--dry-run",
+    "--json",
+    "--",
+    ...nameIn(event.command_args ?? "")
+  ];
+  const { stdout, stderr } = (0, import_node_child_process2.spawnSync)(process.execPath, args, {
+    cwd: workspace,
+    encoding: "utf8",
+    maxBuffer: 2 ** 30
+  });
+  return parseObject(stdout) ?? { error: `${stderr}Run \`agentspawn doctor\`.` };
+}
+function approve(site, event) {
+  const answer2 = dryRun(site, "approve", event);
+  if ("error" in answer2)
+    return { refusal: `Nothing was approved.
+${answer2.error}
+Ask Claude to mend that, then type /build again.` };
+  const { name, approval, changes } = answer2;
+  recordApproval(agentAt(site.workspace, name), approval);
+  const since = changes.length > 0 ? ` Since your last approval:
+${bullets(changes)}` : "";
+  return {
+    forUser: `You approved the brief and suite of ${name}.${since}`,
+    forModel: `agentspawn: the user approved ${name}. Its agent files are open for as long as the brief stays as it is.`
+  };
+}
+function release(site, event) {
+  const answer2 = dryRun(site, "deliver", event);
+  if ("error" in answer2) return { refusal: answer2.error };
+  const { name, fingerprint: fingerprint2, warnings } = answer2;
+  recordRelease(agentAt(site.workspace, name), { fingerprint: fingerprint2 });
+  return {
+    forUser: [`You released ${name}.`, ...warnings].join(" "),
+    forModel: `agentspawn: the user released ${name}. Run \`agentspawn deliver ${name}\`.`
+  };
+}
+function ruleOnTyped(site, event) {
+  const command = ["build", "deliver"].find(
+    (name) => event.command_name === (site.isPlugin ? `agentspawn:${name}` : name)
+  );
+  if (!command) return {};
+  if (startedByModel(Number(process.env.CLAUDE_PID ?? process.ppid))) {
+    return {
+      refusal: `A claude that a model started cannot speak for the user. Ask them to type /${command} themselves.`
+    };
+  }
+  return command === "build" ? approve(site, event) : release(site, event);
+}
+
+// scripts/hooks/events/typed-command.ts
+failClosed((event) => ruleOnTyped(siteOf(event), event));

@@ -1,0 +1,22 @@
+import { appendFileSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { PACK } from '../../workspace/paths.ts';
+import { SHELL_MARK } from '../../workspace/shell-calls.ts';
+import { shellWord } from '../../workspace/text.ts';
+import { detach } from '../children.ts';
+import { recall } from '../memory.ts';
+import { attempt, failOpen } from '../protocol.ts';
+import { siteOf } from '../site.ts';
+import { checkForUpdate } from '../updates.ts';
+
+failOpen((event) => {
+  const { workspace, isPlugin, isActive } = siteOf(event);
+  const bin = join(PACK, 'bin');
+  const exports = `export ${SHELL_MARK}=1\nexport PATH=${shellWord(bin)}:"$PATH"\n`;
+  if (process.env.CLAUDE_ENV_FILE) appendFileSync(process.env.CLAUDE_ENV_FILE, exports);
+  if (!isActive) return {};
+
+  const forUser = isPlugin || event.source === 'compact' ? undefined : attempt(() => checkForUpdate(workspace));
+  if (!existsSync(join(PACK, '.build'))) detach(process.execPath, [join(bin, 'agentspawn'), '--version'], PACK);
+  return { forUser, forModel: attempt(() => recall(workspace)) || undefined };
+});

@@ -1,0 +1,94 @@
+import { cpSync, rmSync, statSync } from 'node:fs';
+import { basename, dirname, join, relative } from 'node:path';
+import { type Agent, agentAt, listAgents } from '../workspace/agent.ts';
+import { countUserAgents, userAgentsFolder } from '../workspace/budget.ts';
+import { type Import, installedFiles, receiptOf } from '../workspace/evidence.ts';
+import { ifPresent, listFiles } from '../workspace/files.ts';
+import { hashFile } from '../workspace/hash.ts';
+import { AGENTS_FOLDER, isInside, landingOf } from '../workspace/paths.ts';
+import { programPath, readVerified } from '../workspace/records.ts';
+import { storePath } from '../workspace/store.ts';
+import { bullets } from '../workspace/text.ts';
+import { git } from './children.ts';
+import { ruleOnInstall } from './installs.ts';
+import type { Ruling } from './protocol.ts';
+import type { Site } from './site.ts';
+import { isLooseFileAllowed, LOOSE_FILE, whyClosed } from './zones.ts';
+
+const MOST_LISTED = 10;
+
+interface Offence {
+  file: string;
+  heldAt: string;
+  why: string;
+}
+
+/** A file that came with a clone, a pull or a checkout is somebody's own work. */
+function isCommitted(file: string): boolean {
+  return git(dirname(file), 'cat-file', '-e', `HEAD:./${basename(file)}`) !== undefined;
+}
+
+function isImported(agent: Agent, path: string): boolean {
+  const copy = readVerified<Import>(agent, 'import')?.copies[path];
+  return copy !== undefined && copy === hashFile(join(agent.dir, path));
+}
+
+function inWorkspace({ workspace }: Site, [name = '', ...steps]: string[], stamp: string): Offence[] {
+  const file = join(workspace, AGENTS_FOLDER, name, ...steps);
+  if (steps.length === 0) {
+    return isLooseFileAllowed(name)
+      ? []
+      : [{ file, heldAt: storePath(workspace, 'held', stamp, name), why: LOOSE_FILE }];
+  }
+  const agent = agentAt(workspace, name);
+  const path = steps.join('/');
+  const why = whyClosed(agent, steps, receiptOf(agent)?.manuals[path] !== undefined);
+  return why && !isImported(agent, path) ? [{ file, heldAt: programPath(agent, 'held', stamp, path), why }] : [];
+}
+
+/** Whether `agentspawn deliver` put this file here, or all the files of this folder. */
+function wasDelivered(delivered: Map<string, string>, path: string): boolean {
+  const isFolder = ifPresent(() => statSync(path))?.isDirectory();
+  const files = isFolder ? listFiles(path).map((file) => join(path, file)) : [path];
+  return files.every((file) => delivered.has(landingOf(file)) && delivered.get(landingOf(file)) === hashFile(file));
+}
+
+function ruleOnInstalls(site: Site, paths: string[]): (Ruling & { file: string })[] {
+  const outside = paths.filter((file) => !isInside(join(site.workspace, AGENTS_FOLDER), file));
+  if (outside.length === 0) return [];
+  const receipts = listAgents(site.workspace).flatMap((agent) => [...installedFiles(agent)]);
+  const delivered = new Map(receipts.map(([file, hash]) => [landingOf(file), hash]));
+  const byHand = outside.filter((file) => !wasDelivered(delivered, file));
+  const isUserAgent = (file: string): boolean => isInside(userAgentsFolder(), file) && file.endsWith('.md');
+  let userAgents = countUserAgents() - byHand.filter(isUserAgent).length;
+  return byHand.map((file) => {
+    const ruling = ruleOnInstall(site, file, userAgents);
+    if (isUserAgent(file) && !ruling.refusal) userAgents++;
+    return { ...ruling, file };
+  });
+}
+
+/** A copy, since the two places may be on different disks. Another conversation's sweep may have come first. */
+function move({ file, heldAt }: Offence): void {
+  ifPresent(() => cpSync(file, heldAt, { recursive: true, verbatimSymlinks: true }));
+  rmSync(file, { recursive: true, force: true });
+}
+
+export function holdForbidden(site: Site, arrivals: string[][], installs: string[]): Ruling {
+  const stamp = `${new Date().toISOString().replaceAll(':', '-')}-${process.pid}`;
+  const rulings = ruleOnInstalls(site, installs);
+  const offences = [
+    ...arrivals.flatMap((steps) => inWorkspace(site, steps, stamp)),
+    ...rulings.flatMap(({ file, refusal }) =>
+      refusal ? [{ file, heldAt: storePath(site.workspace, 'held', stamp, file.replace(':', '')), why: refusal }] : [],
+    ),
+  ].filter(({ file }) => !isCommitted(file));
+  if (offences.length === 0) return { forUser: rulings.findLast(({ forUser }) => forUser)?.forUser };
+
+  offences.forEach(move);
+  const listed = offences.slice(0, MOST_LISTED);
+  const moves = listed.map(({ file, heldAt }) => `${file} is now ${relative(site.workspace, heldAt)}`);
+  const more = offences.length > listed.length ? [`and ${offences.length - listed.length} more`] : [];
+  const notice = `That call created files that a gate forbids, so agentspawn moved them aside:\n${bullets([...moves, ...more])}`;
+  return { forUser: notice, forModel: [notice, ...new Set(listed.map(({ why }) => why))].join('\n') };
+}

@@ -1,0 +1,35 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { entriesOf, listFiles } from '../workspace/files.ts';
+import { claudeFolder, resolveFrom } from '../workspace/paths.ts';
+import { notedProjects } from '../workspace/store.ts';
+import type { HookEvent } from './protocol.ts';
+import type { Site } from './site.ts';
+
+const MOST_HINTS = 40;
+
+/** Folders that a command's words may name. They only widen where we look: a wrong guess finds nothing new. */
+function hintedFolders(cwd: string, command: string): string[] {
+  const words = command.replace(/"?\$\{?HOME\}?"?/g, '~').match(/"[^"\n]*"|'[^'\n]*'|(\\.|[^\s"';&|<>()=])+/g) ?? [];
+  return words
+    .filter((word) => word.includes('/') && word.length < 1000)
+    .slice(0, MOST_HINTS)
+    .map((word) => word.replace(/^["']|["']$|\\(?=.)/g, '').replace(/(^|\/)\.claude(\/.*)?$/, '$1'))
+    .map((word) => resolveFrom(cwd, word));
+}
+
+/** The configuration folders that a shell call could plausibly install into. */
+export function watchedFolders({ workspace }: Site, { cwd, tool_input }: HookEvent): string[] {
+  const projects = [workspace, cwd, ...notedProjects(workspace), ...hintedFolders(cwd, tool_input?.command ?? '')];
+  return [...new Set([claudeFolder(), ...projects.map((project) => join(project, '.claude'))])];
+}
+
+/** The agents in a configuration folder, and the top level of each skill. */
+export function installedIn(folder: string): string[] {
+  if (!existsSync(folder)) return [];
+  const skills = entriesOf(join(folder, 'skills')).flatMap((skill) => {
+    const path = `skills/${skill.name}`;
+    return skill.isDirectory() ? entriesOf(join(folder, path)).map(({ name }) => `${path}/${name}`) : [path];
+  });
+  return [...listFiles(folder, 'agents'), ...skills];
+}

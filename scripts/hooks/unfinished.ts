@@ -1,0 +1,18 @@
+import { statSync } from 'node:fs';
+import { type Agent, BRIEF, DEFINITION, listAgents, SUITE } from '../workspace/agent.ts';
+import { PROGRAM_FOLDER } from '../workspace/paths.ts';
+
+const changedAt = (agent: Agent, path: string): number =>
+  statSync(`${agent.dir}/${path}`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+/**
+ * The agents that were never delivered, or whose main files were changed since, most recent first.
+ * Times make this cheap for any number of agents; `progressOf` has the exact answer for one.
+ */
+export function probablyUnfinished(workspace: string): Agent[] {
+  return listAgents(workspace)
+    .map((agent) => ({ agent, at: Math.max(...[BRIEF, SUITE, DEFINITION].map((path) => changedAt(agent, path))) }))
+    .filter(({ agent, at }) => at >= changedAt(agent, `${PROGRAM_FOLDER}/receipt.json`))
+    .sort((a, b) => b.at - a.at)
+    .map(({ agent }) => agent);
+}

@@ -1,0 +1,63 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Agent, BRIEF } from '../workspace/agent.ts';
+import { approvalOf, isReleased, NOT_APPROVED, receiptOf } from '../workspace/evidence.ts';
+import { PROGRAM_FOLDER } from '../workspace/paths.ts';
+import { progressOf } from '../workspace/phase.ts';
+
+/** Who may write a part of an agent's folder, and from when. */
+export type Zone = 'open' | 'source' | 'manual' | 'install' | 'program';
+
+const ZONES = new Map<string, Zone>([
+  ['notes', 'open'],
+  ['evals', 'open'],
+  [BRIEF, 'open'],
+  ['readme.md', 'manual'],
+  ['maintenance.md', 'manual'],
+  ...['claude.md', 'claude.local.md', 'agents.md', 'gemini.md', '.mcp.json'].map((name) => [name, 'install'] as const),
+  ...['.claude', '.codex', '.gemini', '.cursor', '.agents'].map((name) => [name, 'install'] as const),
+  [PROGRAM_FOLDER, 'program'],
+]);
+
+/** Only the first step decides, so `skills/x/README.md` is source like the rest of `skills/`. */
+export function zoneOf([first = '', ...rest]: string[]): Zone {
+  const zone = ZONES.get(first.toLowerCase()) ?? 'source';
+  return first.toLowerCase().endsWith('.md') && rest.length > 0 ? 'source' : zone;
+}
+
+export function isLooseFileAllowed(name: string): boolean {
+  return ['memory.md', '.gitkeep', '.gitignore'].includes(name.toLowerCase());
+}
+
+export const LOOSE_FILE =
+  'Only MEMORY.md lies directly in generated-agents/. Run `agentspawn new <name>`, and work in that folder.';
+
+export const PROGRAM_ONLY =
+  'Only agentspawn writes its records, and one that anybody else wrote counts for nothing. `agentspawn status` gives the next step.';
+
+function sourceGate(agent: Agent): string | undefined {
+  const { state } = approvalOf(agent);
+  if (state === 'approved') return undefined;
+  if (!existsSync(join(agent.dir, BRIEF))) {
+    return `${agent.name} has no brief, and agent files wait for one. Run \`agentspawn new ${agent.name}\`, write the brief and suite, then ask the user to type /build ${agent.name}.`;
+  }
+  return `Agent files of ${agent.name} are closed: ${NOT_APPROVED[state]}. Finish the brief and suite, show them, and ask the user to type /build ${agent.name}.`;
+}
+
+/** Why `steps` in this agent's folder may not be written now, if it may not. `existed`: this is an edit. */
+export function whyClosed(agent: Agent, steps: string[], existed: boolean): string | undefined {
+  switch (zoneOf(steps)) {
+    case 'open':
+      return undefined;
+    case 'program':
+      return PROGRAM_ONLY;
+    case 'source':
+      return sourceGate(agent);
+    case 'manual':
+      if ((existed && receiptOf(agent)) || isReleased(agent)) return undefined;
+      return `${steps[0]} is part of the delivery, which the user starts by typing /deliver ${agent.name}. Next: ${progressOf(agent).next}`;
+    case 'install':
+      if (receiptOf(agent)?.installs.some(({ root }) => root === '.')) return undefined;
+      return `${steps[0]} would put ${agent.name} to work, which only \`agentspawn deliver\` does. Its source is agent.md, skills/, docs/ and scripts/. Next: ${progressOf(agent).next}`;
+  }
+}
