@@ -31,9 +31,12 @@ export function grade(request, { pass = true, score = 5, quote = '' } = {}) {
   return { tool: 'StructuredOutput', input: Object.fromEntries(answers) };
 }
 
-/** Set `model.respond` to a function from request to step. Unanswered, a judge passes and anyone else says "ok". */
+/**
+ * Set `model.respond` to a function from request to step, or `model.sessions` to one for a single conversation.
+ * Unanswered, a judge passes and anyone else says "ok".
+ */
 export async function startModel(respond = () => undefined) {
-  const model = { respond, requests: [], inFlight: 0, mostInFlight: 0 };
+  const model = { respond, sessions: new Map(), requests: [], inFlight: 0, mostInFlight: 0 };
 
   async function answer(incoming, outgoing) {
     const raw = await text(incoming);
@@ -42,7 +45,8 @@ export async function startModel(respond = () => undefined) {
     const body = JSON.parse(raw);
     const request = { raw, body, url: incoming.url, headers: incoming.headers, ...api.read(body, incoming.headers) };
     model.requests.push(request);
-    const chosen = (await model.respond(request)) ?? (request.schema ? grade(request) : 'ok');
+    const speaker = model.sessions.get(incoming.headers['x-claude-code-session-id']) ?? model.respond;
+    const chosen = (await speaker(request)) ?? (request.schema ? grade(request) : 'ok');
     const step = typeof chosen === 'string' ? { text: chosen } : chosen;
 
     model.mostInFlight = Math.max(model.mostInFlight, ++model.inFlight);

@@ -1,0 +1,64 @@
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url)).replace(/\/$/, '');
+export const BIN = join(ROOT, 'bin/agentspawn');
+
+export function git(cwd, ...args) {
+  const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.com'];
+  const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: '/dev/null' };
+  return execFileSync('git', [...identity, ...args], { cwd, env, encoding: 'utf8', stdio: 'pipe' }).trim();
+}
+
+/** Writes a text, a buffer or JSON, with its folders. */
+export function put(file, content, mode = 0o644) {
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, typeof content === 'string' || Buffer.isBuffer(content) ? content : JSON.stringify(content), {
+    mode,
+  });
+  return file;
+}
+
+export function buildProgram() {
+  execFileSync(process.execPath, [BIN, '--version']);
+}
+
+/** What a clone of the working tree would hold. Unless `bare`, it gets the built program too, which saves an install. */
+export function clonePack(dir, { bare = false } = {}) {
+  const paths = git(
+    ROOT,
+    '-c',
+    'safe.directory=*',
+    'ls-files',
+    '-z',
+    '--cached',
+    '--others',
+    '--exclude-standard',
+  ).split('\0');
+  for (const path of paths.filter((name) => name && !name.startsWith('tests/') && existsSync(join(ROOT, name)))) {
+    cpSync(join(ROOT, path), join(dir, path));
+  }
+  git(dir, 'init', '--quiet', '--initial-branch=main');
+  git(dir, 'add', '--all');
+  git(dir, 'commit', '--quiet', '--message=The pack');
+  if (!bare) cpSync(join(ROOT, '.build'), join(dir, '.build'), { recursive: true });
+  return dir;
+}
+
+/** What npm needs to install from a scratch HOME: the developer's own registry and cache, the cache first. */
+export function npmEnvironment() {
+  const setting = (key) => execFileSync('npm', ['config', 'get', key], { encoding: 'utf8' }).trim();
+  const network = Object.entries(process.env).filter(([name]) =>
+    /^(NODE_EXTRA_CA_CERTS|npm_config_(cafile|(https_)?proxy))$/i.test(name),
+  );
+  return {
+    ...Object.fromEntries(network),
+    npm_config_registry: setting('registry'),
+    npm_config_cache: setting('cache'),
+    npm_config_prefer_offline: 'true',
+    npm_config_update_notifier: 'false',
+    npm_config_audit: 'false',
+  };
+}
