@@ -2,15 +2,13 @@
 // @generated from scripts/hooks/events/config-change.ts by `npm run compile`. Do not edit.
 "use strict";
 
-// scripts/workspace/files.ts
-var import_node_fs = require("node:fs");
-
 // scripts/workspace/failure.ts
 function codeOf(error) {
   return error.code;
 }
 
 // scripts/workspace/files.ts
+var import_node_fs = require("node:fs");
 function ifPresent(read) {
   try {
     return read();
@@ -45,6 +43,9 @@ function parseObject(text) {
     return void 0;
   }
 }
+function readObject(file) {
+  return parseObject(readText(file) ?? "") ?? {};
+}
 
 // scripts/hooks/protocol.ts
 var import_node_fs3 = require("node:fs");
@@ -74,7 +75,7 @@ function siteOf(event) {
 
 // scripts/hooks/events/config-change.ts
 failOpen((event) => {
-  const turnsHooksOff = parseObject(readText(event.file_path ?? "") ?? "")?.disableAllHooks;
+  const turnsHooksOff = readObject(event.file_path ?? "").disableAllHooks;
   if (!turnsHooksOff || !siteOf(event).isActive) return {};
   return {
     refusal: "disableAllHooks would open agentspawn's gates in mid-conversation. Restart claude if you mean it."

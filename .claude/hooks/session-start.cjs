@@ -6,6 +6,10 @@
 var import_node_fs10 = require("node:fs");
 var import_node_path9 = require("node:path");
 
+// scripts/workspace/marks.ts
+var SHELL_MARK = "AGENTSPAWN_IN_CONVERSATION";
+var ROLL_CALL = "AGENTSPAWN_ROLL_CALL";
+
 // scripts/workspace/paths.ts
 var import_node_fs2 = require("node:fs");
 var import_node_os = require("node:os");
@@ -75,57 +79,6 @@ function stateFolder() {
   return (0, import_node_path2.join)(process.env.XDG_STATE_HOME || (0, import_node_path2.join)((0, import_node_os.homedir)(), ".local", "state"), "agentspawn");
 }
 
-// scripts/workspace/records.ts
-var import_node_path4 = require("node:path");
-
-// scripts/workspace/seal.ts
-var import_node_crypto = require("node:crypto");
-var import_node_fs3 = require("node:fs");
-var import_node_path3 = require("node:path");
-var keyFile = () => (0, import_node_path3.join)(stateFolder(), "key");
-function sign(key, value) {
-  return (0, import_node_crypto.createHmac)("sha256", key).update(JSON.stringify(value)).digest("hex");
-}
-function isSealed(value, seal) {
-  const key = ifPresent(() => (0, import_node_fs3.readFileSync)(keyFile()));
-  return key !== void 0 && sign(key, value) === seal;
-}
-
-// scripts/workspace/records.ts
-var FORMAT = 1;
-function programPath(agent, ...parts) {
-  return (0, import_node_path4.join)(agent.dir, PROGRAM_FOLDER, ...parts);
-}
-function recordPath(agent, record) {
-  return programPath(agent, `${record}.json`);
-}
-function parseObject(text) {
-  try {
-    const value = JSON.parse(text);
-    return typeof value === "object" && value !== null ? value : void 0;
-  } catch {
-    return void 0;
-  }
-}
-function readRecord(agent, record) {
-  const file = recordPath(agent, record);
-  const text = readText(file);
-  if (text === void 0) return { state: "missing" };
-  const { format, data, seal } = parseObject(text) ?? {};
-  if (typeof format === "number" && format > FORMAT) {
-    throw new Failure("usage", `${file} has format ${format}, and this agentspawn reads ${FORMAT}. Update agentspawn.`);
-  }
-  return isSealed({ format, agent: agent.name, record, data }, seal) ? { state: "verified", data } : { state: "unverified", data: data ?? {} };
-}
-function readVerified(agent, record) {
-  const stored = readRecord(agent, record);
-  return stored.state === "verified" ? stored.data : void 0;
-}
-
-// scripts/workspace/shell-calls.ts
-var SHELL_MARK = "AGENTSPAWN_IN_CONVERSATION";
-var ABANDONED_MS = 2 * 60 * 60 * 1e3;
-
 // scripts/workspace/text.ts
 function count(amount, noun) {
   return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
@@ -158,20 +111,20 @@ var import_node_fs6 = require("node:fs");
 var import_node_path6 = require("node:path");
 
 // scripts/workspace/agent.ts
-var import_node_fs5 = require("node:fs");
-var import_node_path5 = require("node:path");
+var import_node_fs4 = require("node:fs");
+var import_node_path3 = require("node:path");
 
 // scripts/workspace/hash.ts
-var import_node_crypto2 = require("node:crypto");
-var import_node_fs4 = require("node:fs");
+var import_node_crypto = require("node:crypto");
+var import_node_fs3 = require("node:fs");
 function hash(content) {
-  return (0, import_node_crypto2.createHash)("sha256").update(content).digest("hex");
+  return (0, import_node_crypto.createHash)("sha256").update(content).digest("hex");
 }
 function hashValue(value) {
   return hash(JSON.stringify(value));
 }
 function hashFile(file) {
-  return ifPresent(() => hash((0, import_node_fs4.readFileSync)(file)));
+  return ifPresent(() => hash((0, import_node_fs3.readFileSync)(file)));
 }
 
 // scripts/workspace/agent.ts
@@ -181,24 +134,24 @@ var DEFINITION = "agent.md";
 var SOURCE_FOLDERS = ["skills", "docs", "scripts"];
 var SLOT = "{{TODO";
 function agentAt(workspace, name) {
-  return { name, workspace, dir: (0, import_node_path5.join)(workspace, AGENTS_FOLDER, name) };
+  return { name, workspace, dir: (0, import_node_path3.join)(workspace, AGENTS_FOLDER, name) };
 }
 function listAgents(workspace) {
-  return entriesOf((0, import_node_path5.join)(workspace, AGENTS_FOLDER)).filter((entry) => !entry.isFile() && !entry.name.startsWith(".")).map((entry) => agentAt(workspace, entry.name));
+  return entriesOf((0, import_node_path3.join)(workspace, AGENTS_FOLDER)).filter((entry) => !entry.isFile() && !entry.name.startsWith(".")).map((entry) => agentAt(workspace, entry.name));
 }
 function sourceFiles(agent) {
-  const definition = (0, import_node_fs5.existsSync)((0, import_node_path5.join)(agent.dir, DEFINITION)) ? [DEFINITION] : [];
+  const definition = (0, import_node_fs4.existsSync)((0, import_node_path3.join)(agent.dir, DEFINITION)) ? [DEFINITION] : [];
   return [...definition, ...SOURCE_FOLDERS.flatMap((folder) => listFiles(agent.dir, folder))];
 }
 function briefHash(agent) {
-  return hash(readText((0, import_node_path5.join)(agent.dir, BRIEF)) ?? "");
+  return hash(readText((0, import_node_path3.join)(agent.dir, BRIEF)) ?? "");
 }
 function hashTree(root, paths) {
   return hashValue(
     paths.map((path) => {
-      const file = (0, import_node_path5.join)(root, path);
-      const stats = (0, import_node_fs5.lstatSync)(file);
-      return [path, stats.isSymbolicLink() ? (0, import_node_fs5.readlinkSync)(file) : hashFile(file), stats.mode & 64];
+      const file = (0, import_node_path3.join)(root, path);
+      const stats = (0, import_node_fs4.lstatSync)(file);
+      return [path, stats.isSymbolicLink() ? (0, import_node_fs4.readlinkSync)(file) : hashFile(file), stats.mode & 64];
     })
   );
 }
@@ -207,8 +160,55 @@ function sourceHash(agent) {
 }
 function fingerprint(agent) {
   const fixtures = listFiles(agent.dir, "evals").filter((path) => path !== SUITE);
-  const suite = readText((0, import_node_path5.join)(agent.dir, SUITE));
+  const suite = readText((0, import_node_path3.join)(agent.dir, SUITE));
   return hashValue([briefHash(agent), sourceHash(agent), suite, hashTree(agent.dir, fixtures)]);
+}
+
+// scripts/workspace/records.ts
+var import_node_path5 = require("node:path");
+
+// scripts/workspace/seal.ts
+var import_node_crypto2 = require("node:crypto");
+var import_node_fs5 = require("node:fs");
+var import_node_path4 = require("node:path");
+var keyFile = () => (0, import_node_path4.join)(stateFolder(), "key");
+function sign(key, value) {
+  return (0, import_node_crypto2.createHmac)("sha256", key).update(JSON.stringify(value)).digest("hex");
+}
+function isSealed(value, seal) {
+  const key = ifPresent(() => (0, import_node_fs5.readFileSync)(keyFile()));
+  return key !== void 0 && sign(key, value) === seal;
+}
+
+// scripts/workspace/records.ts
+var FORMAT = 1;
+function programPath(agent, ...parts) {
+  return (0, import_node_path5.join)(agent.dir, PROGRAM_FOLDER, ...parts);
+}
+function recordPath(agent, record) {
+  return programPath(agent, `${record}.json`);
+}
+function parseObject(text) {
+  try {
+    const value = JSON.parse(text);
+    return typeof value === "object" && value !== null ? value : void 0;
+  } catch {
+    return void 0;
+  }
+}
+function readRecord(agent, record) {
+  const file = recordPath(agent, record);
+  const text = readText(file);
+  if (text === void 0) return { state: "missing" };
+  const { format, data, seal } = parseObject(text) ?? {};
+  if (typeof format === "number" && format > FORMAT) {
+    throw new Failure("usage", `${file} has format ${format}, and this agentspawn reads ${FORMAT}. Update agentspawn.`);
+  }
+  return isSealed({ format, agent: agent.name, record, data }, seal) ? { state: "verified", data } : { state: "unverified", data: data ?? {} };
+}
+function readVerified(agent, record) {
+  const stored = readRecord(agent, record);
+  return stored.state === "verified" ? stored.data : void 0;
 }
 
 // scripts/workspace/evidence.ts
@@ -395,6 +395,12 @@ function checkForUpdate(clone) {
 
 // scripts/hooks/events/session-start.ts
 failOpen((event) => {
+  const roll = process.env[ROLL_CALL];
+  if (roll) {
+    (0, import_node_fs10.appendFileSync)(roll, `${PACK}
+`);
+    return {};
+  }
   const { workspace, isPlugin, isActive } = siteOf(event);
   const bin = (0, import_node_path9.join)(PACK, "bin");
   const exports2 = `export ${SHELL_MARK}=1

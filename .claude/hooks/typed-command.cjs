@@ -120,6 +120,9 @@ function agentAt(workspace, name) {
 // scripts/workspace/conversation.ts
 var import_node_child_process = require("node:child_process");
 
+// scripts/workspace/marks.ts
+var SHELL_MARK = "AGENTSPAWN_IN_CONVERSATION";
+
 // scripts/workspace/shell-calls.ts
 var import_node_fs5 = require("node:fs");
 var import_node_path6 = require("node:path");
@@ -177,7 +180,6 @@ function writeRecord(agent, record, data) {
 }
 
 // scripts/workspace/shell-calls.ts
-var SHELL_MARK = "AGENTSPAWN_IN_CONVERSATION";
 var ABANDONED_MS = 2 * 60 * 60 * 1e3;
 var folder = () => (0, import_node_path6.join)(stateFolder(), "shell-calls");
 function readNote(file) {

@@ -1,9 +1,9 @@
 import { existsSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { EDIT_TOOLS, isMcpTool, READ_TOOLS, toolName } from '../formats/tools.ts';
-import { entriesOf, readText } from '../workspace/files.ts';
+import { entriesOf } from '../workspace/files.ts';
 import { claudeFolder } from '../workspace/paths.ts';
-import { parseObject } from '../workspace/records.ts';
+import { readObject } from '../workspace/records.ts';
 import { literalGlob } from '../workspace/text.ts';
 import type { Backend, Launch, Turn } from './backend.ts';
 import { readClaudeLine } from './claude-events.ts';
@@ -15,7 +15,7 @@ const VARIABLES =
 
 /** A trial gets none of the user's settings, except those that it needs to log in. */
 function loginSettings(): { env: Record<string, string> } {
-  const settings = parseObject(readText(join(claudeFolder(), 'settings.json')) ?? '') ?? {};
+  const settings = readObject(join(claudeFolder(), 'settings.json'));
   const { apiKeyHelper, awsAuthRefresh, awsCredentialExport } = settings;
   const env = Object.fromEntries(Object.entries(settings.env ?? {}).filter(([name]) => VARIABLES.test(name)));
   return Object.assign({ env }, { apiKeyHelper, awsAuthRefresh, awsCredentialExport });

@@ -75,5 +75,10 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .option('--dry-run', 'show the plan, and remove nothing')
     .action(async (name, options) => print(await (await import('./commands/deliver.ts')).uninstall(name, options)));
 
+  program
+    .command('doctor')
+    .description('check the set-up, and prove that the gates block')
+    .action(async () => print(await (await import('./commands/doctor.ts')).doctor()));
+
   return program;
 }

@@ -49,8 +49,8 @@ export interface LoadedBrief extends Loaded<Brief> {
 
 const REFERENCE_FORMS = {
   prevented_by: {
-    pattern: /^(tools|(rule|template|knowledge|hook|gate):\s*\S.*)$/i,
-    mend: 'rule:agent.md#heading, template:skills/x/SKILL.md, knowledge:docs/x.md, hook:scripts/x, gate:<id> or tools',
+    pattern: /^(tools|(rule|template|knowledge|script|hook|gate):\s*\S.*)$/i,
+    mend: 'rule:agent.md#heading, template:skills/x/SKILL.md, knowledge:docs/x.md, script:scripts/x, hook:scripts/x, gate:<id> or tools',
   },
   checked_by: { pattern: /^(gate|case):\s*\S+$/i, mend: 'gate:<id> or case:<id>' },
 };

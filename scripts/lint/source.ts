@@ -135,7 +135,7 @@ const skillsPresent: Rule = ({ agent, brief, source }) => {
 
 const preventionsResolve: Rule = ({ references, source }) =>
   references
-    .filter(({ kind }) => ['rule', 'template', 'knowledge', 'hook'].includes(kind))
+    .filter(({ kind }) => ['rule', 'template', 'knowledge', 'script', 'hook'].includes(kind))
     .flatMap(({ kind, target, place }) => {
       const [path = '', heading] = target.split('#');
       const file = source.files.find((candidate) => candidate.path === path);

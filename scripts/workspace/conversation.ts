@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { callersInShell, SHELL_MARK } from './shell-calls.ts';
+import { SHELL_MARK } from './marks.ts';
+import { callersInShell } from './shell-calls.ts';
 
 /** The processes above `pid`, nearest first. Empty where there is no `ps`. */
 function ancestorsOf(pid: number): number[] {

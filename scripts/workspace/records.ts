@@ -28,6 +28,11 @@ export function parseObject(text: string): Record<string, unknown> | undefined {
   }
 }
 
+/** A JSON file's keys. One that is missing or broken has none. */
+export function readObject(file: string): Record<string, unknown> {
+  return parseObject(readText(file) ?? '') ?? {};
+}
+
 /** The seal covers the agent's and the record's names, so a record counts only where it was written. */
 export function recordText(agent: Agent, record: string, data: object): string {
   const content = { format: FORMAT, agent: agent.name, record, data };

@@ -4,9 +4,6 @@ import { entriesOf, ifPresent, readText, writeAtomic } from './files.ts';
 import { stateFolder } from './paths.ts';
 import { parseObject } from './records.ts';
 
-/** SessionStart exports this to the conversation's shell, and to nothing else. */
-export const SHELL_MARK = 'AGENTSPAWN_IN_CONVERSATION';
-
 /** No shell call lasts this long. An older note belongs to a call that was denied or killed. */
 const ABANDONED_MS = 2 * 60 * 60 * 1000;
 

@@ -1,10 +1,9 @@
-import { readText } from '../../workspace/files.ts';
-import { parseObject } from '../../workspace/records.ts';
+import { readObject } from '../../workspace/records.ts';
 import { failOpen } from '../protocol.ts';
 import { siteOf } from '../site.ts';
 
 failOpen((event) => {
-  const turnsHooksOff = parseObject(readText(event.file_path ?? '') ?? '')?.disableAllHooks;
+  const turnsHooksOff = readObject(event.file_path ?? '').disableAllHooks;
   if (!turnsHooksOff || !siteOf(event).isActive) return {};
   return {
     refusal: "disableAllHooks would open agentspawn's gates in mid-conversation. Restart claude if you mean it.",

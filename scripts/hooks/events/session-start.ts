@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { ROLL_CALL, SHELL_MARK } from '../../workspace/marks.ts';
 import { PACK } from '../../workspace/paths.ts';
-import { SHELL_MARK } from '../../workspace/shell-calls.ts';
 import { shellWord } from '../../workspace/text.ts';
 import { detach } from '../children.ts';
 import { recall } from '../memory.ts';
@@ -10,6 +10,11 @@ import { siteOf } from '../site.ts';
 import { checkForUpdate } from '../updates.ts';
 
 failOpen((event) => {
+  const roll = process.env[ROLL_CALL];
+  if (roll) {
+    appendFileSync(roll, `${PACK}\n`);
+    return {};
+  }
   const { workspace, isPlugin, isActive } = siteOf(event);
   const bin = join(PACK, 'bin');
   const exports = `export ${SHELL_MARK}=1\nexport PATH=${shellWord(bin)}:"$PATH"\n`;

@@ -1,0 +1,20 @@
+import { join } from 'node:path';
+import { ROOT } from './pack.ts';
+
+/** Runs one compiled hook on a payload, as Claude Code would. */
+export async function fire(box, hook, payload, env = {}) {
+  const input = JSON.stringify({ session_id: 'a-session', cwd: box.workspace, ...payload });
+  const result = await box.run(['node', join(ROOT, `.claude/hooks/${hook}.cjs`)], {
+    input,
+    env: { CLAUDE_PROJECT_DIR: box.workspace, ...env },
+  });
+  const answer = result.stdout.startsWith('{') ? JSON.parse(result.stdout) : {};
+  const { additionalContext: forModel, permissionDecisionReason: refusal } = answer.hookSpecificOutput ?? {};
+  return { ...result, forModel, refusal, forUser: answer.systemMessage };
+}
+
+export const startSession = (box, env?) =>
+  fire(box, 'session-start', { hook_event_name: 'SessionStart', source: 'startup' }, env);
+
+export const tryWrite = (box, file_path, env?) =>
+  fire(box, 'before-edit', { hook_event_name: 'PreToolUse', tool_name: 'Write', tool_input: { file_path } }, env);
