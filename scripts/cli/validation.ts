@@ -1,11 +1,13 @@
-import type { CaseResult } from '../evals/cases.ts';
+import { type CaseResult, troubleIn } from '../evals/cases.ts';
 import { callsOf, type Job } from '../evals/plan.ts';
 import { writeTranscript } from '../evals/transcript.ts';
 import { labelOf, type Validation } from '../evals/validate.ts';
 import { describeComparison, describeRate, dollars } from '../evals/wording.ts';
+import { shortPath } from '../workspace/paths.ts';
 import { bullets, count } from '../workspace/text.ts';
 import type { Answer } from './answer.ts';
 
+const MOST_LISTED = 10;
 const EXITS = { ship: 'fine', 'no-ship': 'no', incomplete: 'unfinished' } as const;
 
 export function describePlan(name: string, jobs: Job[]): Answer {
@@ -49,6 +51,17 @@ function changeLines({ sinceShipped }: Validation): string[] {
   ];
 }
 
+/** The worst trial of each case that needs reading. */
+function transcriptLines(cases: CaseResult[]): string[] {
+  const worst = cases
+    .flatMap(({ trials }) => trials.toSorted((a, b) => troubleIn(b) - troubleIn(a)).slice(0, 1))
+    .filter((trial) => troubleIn(trial) > 0);
+  const lines = worst
+    .slice(0, MOST_LISTED)
+    .map((trial) => `${trial.played.testCase.id}: ${shortPath(writeTranscript(trial))}`);
+  return lines.length > 0 ? ['Transcripts to read:', bullets(lines)] : [];
+}
+
 export function describeValidation(name: string, validation: Validation, report: string): Answer {
   const { cases, baselineCases, usage, spent, ...rest } = validation;
   const { verdict, reasons, warnings, passRate, baseline, triggers, calls } = validation;
@@ -56,8 +69,8 @@ export function describeValidation(name: string, validation: Validation, report:
   const lines = [
     `${name}: ${verdict}`,
     bullets([
-      ...reasons.slice(0, 10),
-      ...(reasons.length > 10 ? [`and ${reasons.length - 10} more, in the report`] : []),
+      ...reasons.slice(0, MOST_LISTED),
+      ...(reasons.length > MOST_LISTED ? [`and ${reasons.length - MOST_LISTED} more, in the report`] : []),
     ]),
     `Hard checks: ${describeRate(passRate)}`,
     ...(baseline ? [`Baseline: ${describeComparison(baseline)}`] : []),
@@ -67,6 +80,7 @@ export function describeValidation(name: string, validation: Validation, report:
     ...changeLines(validation),
     `Cost: ${dollars(spent.costUsd)} in ${count(calls, 'call')} now; ${dollars(usage.costUsd)} for all the trials counted`,
     ...warnings.map((warning) => `Warning: ${warning}`),
+    ...transcriptLines(cases),
     `Report: ${report}`,
   ];
   return {

@@ -1,10 +1,13 @@
 import { join } from 'node:path';
+import { isError } from '../formats/finding.ts';
 import { reviewDates } from '../formats/review-dates.ts';
+import { lintDesign } from '../lint/design.ts';
 import { type Agent, sourceFiles } from '../workspace/agent.ts';
 import { approvalOf, type Host, installedFiles, type Standing, standingOf } from '../workspace/evidence.ts';
 import { readText } from '../workspace/files.ts';
 import { type Progress, progressOf } from '../workspace/phase.ts';
 import { readRecord } from '../workspace/records.ts';
+import { count } from '../workspace/text.ts';
 import { weakenedParts } from './approval.ts';
 import { presentHash } from './plan.ts';
 
@@ -38,20 +41,30 @@ function alteredInstalls(agent: Agent): Status['installs'] {
   });
 }
 
+/** Adds what the hooks cannot know, since they do not parse the brief or the suite. */
+function exactProgress(agent: Agent, suiteChanges: string[]): Progress {
+  if (suiteChanges.length > 0) {
+    const next = `The approved suite was changed: undo that, or the user types /build ${agent.name}.`;
+    return { phase: 'design', next, awaits: 'build' };
+  }
+  const progress = progressOf(agent);
+  const errors = progress.awaits === 'build' ? lintDesign(agent).findings.filter(isError).length : 0;
+  if (errors === 0) return progress;
+  return {
+    ...progress,
+    next: `Mend the ${count(errors, 'error')} that \`agentspawn lint ${agent.name}\` shows; then the user types /build ${agent.name}.`,
+  };
+}
+
 export function statusOf(agent: Agent): Status {
   const approved = approvalOf(agent);
   const hosts: Host[] = 'approval' in approved ? approved.approval.hosts : ['claude'];
   const standings = hosts.map((host) => [host, standingOf(agent, host)] as const);
   const [, verdict] = standings.find(([, standing]) => standing !== 'ship') ?? ['claude', 'ship'];
   const suiteChanges = approved.state === 'approved' ? weakenedParts(agent, approved.approval) : [];
-  const reapproval: Progress = {
-    phase: 'design',
-    next: `The approved suite was changed: undo that, or the user types /build ${agent.name}.`,
-    awaits: 'build',
-  };
   return {
     name: agent.name,
-    ...(suiteChanges.length > 0 ? reapproval : progressOf(agent)),
+    ...exactProgress(agent, suiteChanges),
     approved: approved.state === 'approved',
     verdict,
     verdicts: Object.fromEntries(standings),

@@ -1,4 +1,5 @@
 import { allDimensions, type Case } from '../formats/suite.ts';
+import { leastScore } from '../formats/tiers.ts';
 import { type Grade, gradeOf } from './grade.ts';
 import { appliedChecks } from './rubric.ts';
 import type { Played } from './scenes.ts';
@@ -23,6 +24,12 @@ export interface CaseResult {
   scores: Record<string, number>;
   /** The failed checks, each named once. */
   failures: string[];
+}
+
+/** How much a trial needs reading: 3 failed, 2 errored, 1 scored below a bar, 0 fine. */
+export function troubleIn({ status, scores, played }: TrialResult): number {
+  const isLow = scores.some(({ dimension, score }) => score < leastScore(played.subject.brief.tier, dimension));
+  return { failed: 3, errored: 2, passed: Number(isLow) }[status];
 }
 
 function failuresIn(trials: TrialResult[], turns: number): string[] {

@@ -1,6 +1,7 @@
 import type { Case, Trigger } from '../formats/suite.ts';
 import { TIERS } from '../formats/tiers.ts';
 import { Failure } from '../workspace/failure.ts';
+import { troubleIn } from './cases.ts';
 import { pendingCommands } from './commands.ts';
 import { gradeOf, judgementOf } from './grade.ts';
 import type { Played } from './scenes.ts';
@@ -36,9 +37,7 @@ function needsJudge(played: Played, wanted: string | undefined): boolean {
   const judgement = judgementOf(played);
   if (!judgement) return true;
   if (!wanted || wanted === judgement.asked) return false;
-  const { status, scores } = gradeOf(played);
-  const least = (dimension: string): number => (dimension === 'correctness' && played.subject.brief.tier === 3 ? 4 : 3);
-  return status === 'passed' && scores.every(({ dimension, score }) => score >= least(dimension));
+  return troubleIn({ ...gradeOf(played), played }) === 0;
 }
 
 function jobsFor(subject: Subject, arm: Arm, testCase: Case, wanted: number, selection: Selection): Job[] {

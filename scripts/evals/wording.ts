@@ -7,9 +7,13 @@ export function dollars(amount: number): string {
   return `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}`;
 }
 
-export function describeRate({ passed, total, low, high }: Rate): string {
-  if (total === 0) return 'no case has a result';
-  return `${passed} of ${total} cases passed (95% interval ${percent(low)} to ${percent(high)})`;
+export function describeInterval({ low, high }: Rate): string {
+  return `95% interval ${percent(low)} to ${percent(high)}`;
+}
+
+export function describeRate(rate: Rate): string {
+  if (rate.total === 0) return 'no case has a result';
+  return `${rate.passed} of ${rate.total} cases passed (${describeInterval(rate)})`;
 }
 
 export function describeComparison({ wins, losses, ties, p, conclusion }: Comparison): string {

@@ -11,3 +11,8 @@ export const TIERS: Record<Tier, TierRules> = {
   2: { trials: 2, promptLines: 120, fewestCases: { representative: 10, edge: 3, adversarial: 2 } },
   3: { trials: 3, promptLines: 150, fewestCases: { representative: 15, edge: 5, adversarial: 5 } },
 };
+
+/** The score below which a case counts against the verdict. */
+export function leastScore(tier: Tier, dimension: string): number {
+  return tier === 3 && dimension === 'correctness' ? 4 : 3;
+}

@@ -44,6 +44,6 @@ test('the researcher is on Opus, and has no tool that writes', async () => {
   const box = await sandbox({ pack: true });
   const { requests } = await converse(box, { args: ['--model', 'sonnet'] }).say('Go.', [delegate('researcher')]);
   const { tools, body } = requests.find((request) => request.inSubagent);
-  expect(tools.filter((tool) => tool !== 'DeferredToolPlaceholder').sort()).toEqual(['Glob', 'Grep', 'Read', 'WebFetch', 'WebSearch']);
+  expect(tools.toSorted()).toEqual(['Glob', 'Grep', 'Read', 'WebFetch', 'WebSearch']);
   expect(body.model).toContain('opus');
 });

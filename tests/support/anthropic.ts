@@ -12,7 +12,7 @@ export const anthropic = {
   read(body, headers) {
     return {
       system: textOf(body.system),
-      tools: (body.tools ?? []).map((tool) => tool.name),
+      tools: (body.tools ?? []).map((tool) => tool.name).filter((name) => name !== 'DeferredToolPlaceholder'),
       schema: body.tools?.find((tool) => tool.name === 'StructuredOutput')?.input_schema,
       inSubagent: 'x-claude-code-agent-id' in headers,
       messages: body.messages.map((message) => ({ role: message.role, text: textOf(blocksOf(message)) })),

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { claude } from '../../backends/claude.ts';
 import { requireConsent } from '../../evals/consent.ts';
 import { planJobs } from '../../evals/plan.ts';
@@ -5,10 +6,15 @@ import { prepare } from '../../evals/subject.ts';
 import * as evals from '../../evals/validate.ts';
 import { describeFinding, type Finding, isError, requireValid } from '../../formats/finding.ts';
 import { type Built, lintAgent } from '../../lint/agent.ts';
+import { isOurJunit, junitOf } from '../../report/junit.ts';
+import { reportPage } from '../../report/page.ts';
 import { type Agent, fingerprint } from '../../workspace/agent.ts';
 import type { Host } from '../../workspace/evidence.ts';
+import { Failure } from '../../workspace/failure.ts';
+import { readText, writeAtomic } from '../../workspace/files.ts';
 import { withLock } from '../../workspace/lock.ts';
 import { programPath } from '../../workspace/records.ts';
+import { shellWord } from '../../workspace/text.ts';
 import { findAgent } from '../agents.ts';
 import { type Answer, note } from '../answer.ts';
 import { showProgress } from '../progress.ts';
@@ -51,11 +57,19 @@ async function runSuite(agent: Agent, options: Options, signal: AbortSignal): Pr
   const progress = showProgress(jobs.length);
   const request = { ...selection, fingerprint: print, signal, onFinished: progress.step };
   const validation = await evals.validate(subject, jobs, request).finally(progress.stop);
-  return describeValidation(agent.name, validation, programPath(agent, 'runs'));
+  const report = programPath(agent, 'reports', `${options.backend}${validation.recorded ? '' : '-comparison'}.html`);
+  const command = ['agentspawn', ...process.argv.slice(2).filter((word) => word !== '--json')].map(shellWord).join(' ');
+  writeAtomic(report, reportPage(subject, validation, command));
+  if (options.junit) writeAtomic(resolve(options.junit), junitOf(agent.name, validation));
+  return describeValidation(agent.name, validation, report);
 }
 
 export function validate(name: string, options: Options): Promise<Answer> {
   const agent = findAgent(name);
+  const taken = options.junit && readText(options.junit);
+  if (taken && !isOurJunit(taken)) {
+    throw new Failure('usage', `${options.junit} exists, and agentspawn did not write it. Give --junit another path.`);
+  }
   const signal = interruption();
   if (options.dryRun) return runSuite(agent, options, signal);
   const onWait = (): void => note(`Another run of ${agent.name} is under way. Waiting for it, then using its results.`);

@@ -1,0 +1,100 @@
+import { addUsage } from '../backends/backend.ts';
+import type { CaseResult } from '../evals/cases.ts';
+import type { Subject } from '../evals/subject.ts';
+import type { Validation } from '../evals/validate.ts';
+import { describeInterval, dollars } from '../evals/wording.ts';
+import { splitReference } from '../formats/brief.ts';
+import { count } from '../workspace/text.ts';
+import { badge, list, section, table, toneOf } from './elements.ts';
+import { type Content, type Markup, markup } from './markup.ts';
+
+const figure = (label: string, value: string, note: string): Markup =>
+  markup`<div><dt>${label}</dt><dd><b>${value}</b>${note}</dd></div>`;
+
+export function verdictSection({ brief }: Subject, validation: Validation): Markup {
+  const { verdict, reasons, warnings, passRate, baseline, usage, cases } = validation;
+  const trials = cases.reduce((sum, testCase) => sum + testCase.trials.length, 0);
+  const figures = [
+    figure('Hard checks', `${passRate.passed} of ${count(passRate.total, 'case')}`, describeInterval(passRate)),
+    baseline &&
+      figure(
+        'Against the bare model',
+        `${baseline.wins} won, ${baseline.losses} lost, ${baseline.ties} tied`,
+        baseline.conclusion,
+      ),
+    figure('Evidence', count(trials, 'trial'), `${dollars(usage.costUsd)}, judge and baseline included`),
+  ];
+  return markup`<header id="verdict" class="${toneOf(verdict)}">
+<p class="muted">Tier ${brief.tier} · ${brief.type} · ${brief.summary}</p>
+<h1>${brief.name} ${badge(verdict)}</h1>
+${list(reasons)}${list(warnings, 'warnings')}<dl class="figures">${figures}</dl></header>`;
+}
+
+function evidenceFor(reference: string, cases: CaseResult[]): Markup {
+  const { kind, target } = splitReference(reference.toLowerCase());
+  const trials = cases.filter(({ id }) => kind === 'gate' || id === target).flatMap((testCase) => testCase.trials);
+  const outcomes = trials.map(({ checks }) =>
+    checks.filter(({ gate }) => (kind === 'gate' ? gate === target : true)).map(({ status }) => status),
+  );
+  const held = outcomes.filter((statuses) => statuses.every((status) => status === 'passed')).length;
+  const isBroken = outcomes.flat().includes('failed');
+  const status = isBroken ? 'failed' : held > 0 && held === trials.length ? 'passed' : 'incomplete';
+  return markup`${badge(status)} <code>${reference}</code> <span class="muted">${held}/${trials.length} trials</span>`;
+}
+
+export function failureModesSection({ brief }: Subject, { cases }: Validation): Markup {
+  const rows = brief.failures.map(({ what, cost, residual, prevented_by, checked_by }) => [
+    markup`<b>${what}</b><p class="muted">${cost}</p>${residual && markup`<p class="muted">Remains: ${residual}</p>`}`,
+    list(
+      prevented_by.map((reference) => markup`<code>${reference}</code>`),
+      'bare',
+    ),
+    list(
+      checked_by.map((reference) => evidenceFor(reference, cases)),
+      'bare',
+    ),
+  ]);
+  return section('failure-modes', 'Failure modes', table(['Failure', 'Prevention', 'Evidence'], rows));
+}
+
+export function triggersSection({ triggers }: Validation): Content {
+  const rows = triggers.map(({ prompt, should, picked }) => [
+    prompt,
+    should ? 'yes' : 'no',
+    badge(picked === null ? 'not tried' : picked === should ? 'right' : 'wrong'),
+  ]);
+  return (
+    rows.length > 0 && section('triggers', 'Triggers', table(['Prompt', 'Should pick it', 'The parent was'], rows))
+  );
+}
+
+export function costSection({ cases, baselineCases, usage, spent, calls, unusedTools }: Validation): Markup {
+  const agentUsage = (arm: CaseResult[]): typeof usage =>
+    addUsage(...arm.flatMap(({ trials }) => trials.map(({ played }) => played.trial.usage)));
+  const rows = Object.entries({
+    'The agent': agentUsage(cases),
+    'The bare model': agentUsage(baselineCases),
+    'Both, with the judge': usage,
+    [`Spent by this run, in ${count(calls, 'call')}`]: spent,
+  }).map(([label, { inputTokens, outputTokens, costUsd }]) => [
+    label,
+    inputTokens.toLocaleString('en'),
+    outputTokens.toLocaleString('en'),
+    dollars(costUsd),
+  ]);
+  const tools =
+    unusedTools.length > 0 ? `${unusedTools.join(', ')}. Remove each, or add a case that needs it.` : 'None.';
+  return markup`${section('cost', 'Cost', table(['', 'Tokens in', 'Tokens out', 'At list price'], rows))}
+${section('unused-tools', 'Tools granted but never used', markup`<p>${tools}</p>`)}`;
+}
+
+export function repeatSection({ environment }: Validation, command: string): Markup {
+  const { backend, cliVersions, models, judgeModels, defaultEndpoint } = environment;
+  const facts = [
+    `CLI: ${backend} ${cliVersions.join(', ')}`,
+    `Model: ${models.join(', ') || "the CLI's default"}`,
+    `Judge: ${judgeModels.join(', ') || 'none yet'}`,
+    `Endpoint: ${defaultEndpoint ? "the vendor's default" : 'custom'}`,
+  ];
+  return section('repeat', 'Repeat this run', markup`<pre>${command}</pre>${list(facts)}`);
+}

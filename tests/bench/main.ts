@@ -1,0 +1,28 @@
+// Usage: npm run bench [-- hooks validate mcp audit]. Each figure is measured beside its yardstick, in the same run.
+import { buildProgram } from '../support/pack.ts';
+import { openSandbox } from '../support/sandbox.ts';
+
+const GROUPS = ['hooks', 'validate'];
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : GROUPS;
+
+buildProgram();
+console.log('The model is scripted, so these figures are overhead, and say nothing of quality.');
+for (const group of chosen) {
+  if (!GROUPS.includes(group)) throw new Error(`There is no benchmark "${group}". Choose from: ${GROUPS.join(', ')}.`);
+  const box = await openSandbox({ pack: true });
+  try {
+    console.log(`\n${group}`);
+    for await (const { name, value, most, unit, detail } of (await import(`./${group}.ts`)).default(box)) {
+      const isMet = value <= most;
+      if (!isMet) process.exitCode = 1;
+      const figures = [
+        `${value.toFixed(2)} ${unit}`.padEnd(11),
+        `at most ${most}`.padEnd(14),
+        (isMet ? 'met' : 'MISSED').padEnd(7),
+      ];
+      console.log(`  ${name.padEnd(52)}${figures.join('')}${detail}`);
+    }
+  } finally {
+    await box.close();
+  }
+}
