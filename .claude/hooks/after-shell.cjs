@@ -79,19 +79,30 @@ var init_files = __esm({
   }
 });
 
+// scripts/workspace/lazy.ts
+var crypto, childProcess, os;
+var init_lazy = __esm({
+  "scripts/workspace/lazy.ts"() {
+    "use strict";
+    crypto = () => require("node:crypto");
+    childProcess = () => require("node:child_process");
+    os = () => require("node:os");
+  }
+});
+
 // scripts/workspace/paths.ts
 function findWorkspace(start) {
   if ((0, import_node_fs3.existsSync)((0, import_node_path2.join)(start, AGENTS_FOLDER))) return start;
   return (0, import_node_path2.dirname)(start) === start ? void 0 : findWorkspace((0, import_node_path2.dirname)(start));
 }
 function stateFolder() {
-  return (0, import_node_path2.join)(process.env.XDG_STATE_HOME || (0, import_node_path2.join)((0, import_node_os.homedir)(), ".local", "state"), "agentspawn");
+  return (0, import_node_path2.join)(process.env.XDG_STATE_HOME || (0, import_node_path2.join)(home(), ".local", "state"), "agentspawn");
 }
 function claudeFolder() {
-  return (0, import_node_path2.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path2.join)((0, import_node_os.homedir)(), ".claude"));
+  return (0, import_node_path2.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path2.join)(home(), ".claude"));
 }
 function resolveFrom(base, path) {
-  return /^~([/\\]|$)/.test(path) ? (0, import_node_path2.join)((0, import_node_os.homedir)(), path.slice(1)) : (0, import_node_path2.resolve)(base, path);
+  return /^~([/\\]|$)/.test(path) ? (0, import_node_path2.join)(home(), path.slice(1)) : (0, import_node_path2.resolve)(base, path);
 }
 function isInside(folder2, path) {
   const route = (0, import_node_path2.relative)(folder2, path);
@@ -105,17 +116,18 @@ function landingOf(path, links = 0) {
   const isLink = links < 40 && ifPresent(() => (0, import_node_fs3.lstatSync)(file, { throwIfNoEntry: false }))?.isSymbolicLink();
   return isLink ? landingOf((0, import_node_path2.resolve)(parent, (0, import_node_fs3.readlinkSync)(file)), links + 1) : file;
 }
-var import_node_fs3, import_node_os, import_node_path2, AGENTS_FOLDER, PROGRAM_FOLDER, PACK;
+var import_node_fs3, import_node_path2, AGENTS_FOLDER, PROGRAM_FOLDER, PACK, home;
 var init_paths = __esm({
   "scripts/workspace/paths.ts"() {
     "use strict";
     import_node_fs3 = require("node:fs");
-    import_node_os = require("node:os");
     import_node_path2 = require("node:path");
     init_files();
+    init_lazy();
     AGENTS_FOLDER = "generated-agents";
     PROGRAM_FOLDER = ".agentspawn";
     PACK = (0, import_node_path2.resolve)(__dirname, "../..");
+    home = () => process.platform !== "win32" && process.env.HOME || os().homedir();
   }
 });
 
@@ -139,21 +151,21 @@ var init_site = __esm({
 
 // scripts/workspace/seal.ts
 function sign(key, value) {
-  return (0, import_node_crypto.createHmac)("sha256", key).update(JSON.stringify(value)).digest("hex");
+  return crypto().createHmac("sha256", key).update(JSON.stringify(value)).digest("hex");
 }
 function isSealed(value, seal) {
   const key = ifPresent(() => (0, import_node_fs4.readFileSync)(keyFile()));
   return key !== void 0 && sign(key, value) === seal;
 }
-var import_node_crypto, import_node_fs4, import_node_path3, keyFile;
+var import_node_fs4, import_node_path3, keyFile;
 var init_seal = __esm({
   "scripts/workspace/seal.ts"() {
     "use strict";
-    import_node_crypto = require("node:crypto");
     import_node_fs4 = require("node:fs");
     import_node_path3 = require("node:path");
     init_failure();
     init_files();
+    init_lazy();
     init_paths();
     keyFile = () => (0, import_node_path3.join)(stateFolder(), "key");
   }
@@ -203,7 +215,7 @@ var init_records = __esm({
 
 // scripts/workspace/hash.ts
 function hash(content) {
-  return (0, import_node_crypto2.createHash)("sha256").update(content).digest("hex");
+  return crypto().createHash("sha256").update(content).digest("hex");
 }
 function hashValue(value) {
   return hash(JSON.stringify(value));
@@ -211,13 +223,13 @@ function hashValue(value) {
 function hashFile(file) {
   return ifPresent(() => hash((0, import_node_fs6.readFileSync)(file)));
 }
-var import_node_crypto2, import_node_fs6;
+var import_node_fs6;
 var init_hash = __esm({
   "scripts/workspace/hash.ts"() {
     "use strict";
-    import_node_crypto2 = require("node:crypto");
     import_node_fs6 = require("node:fs");
     init_files();
+    init_lazy();
   }
 });
 
@@ -422,7 +434,7 @@ function whyClosed(agent, steps, existed) {
       return `${steps[0]} would put ${agent.name} to work, which only \`agentspawn deliver\` does. Its source is agent.md, skills/, docs/ and scripts/. Next: ${progressOf(agent).next}`;
   }
 }
-var import_node_fs9, import_node_path10, ZONES, LOOSE_FILE, PROGRAM_ONLY;
+var import_node_fs9, import_node_path10, ZONES, UNSWEPT, LOOSE_FILE, PROGRAM_ONLY;
 var init_zones = __esm({
   "scripts/hooks/zones.ts"() {
     "use strict";
@@ -441,6 +453,10 @@ var init_zones = __esm({
       ...["claude.md", "claude.local.md", "agents.md", "gemini.md", ".mcp.json"].map((name) => [name, "install"]),
       ...[".claude", ".codex", ".gemini", ".cursor", ".agents"].map((name) => [name, "install"]),
       [PROGRAM_FOLDER, "program"]
+    ]);
+    UNSWEPT = /* @__PURE__ */ new Set([
+      ".git",
+      ...[...ZONES].flatMap(([name, zone]) => zone === "open" || zone === "program" ? name : [])
     ]);
     LOOSE_FILE = "Only MEMORY.md lies directly in generated-agents/. Run `agentspawn new <name>`, and work in that folder.";
     PROGRAM_ONLY = "Only agentspawn writes its records, and one that anybody else wrote counts for nothing. `agentspawn status` gives the next step.";
@@ -486,28 +502,27 @@ function git(cwd, ...args) {
   const { status, stdout } = childProcess().spawnSync("git", args, { cwd, encoding: "utf8", timeout: 1e4 });
   return status === 0 ? stdout.trim() : void 0;
 }
-var childProcess;
 var init_children = __esm({
   "scripts/hooks/children.ts"() {
     "use strict";
-    childProcess = () => require("node:child_process");
+    init_lazy();
   }
 });
 
 // scripts/hooks/installs.ts
 function installAt(path) {
   const [, host, ...found] = ANY_HOST.exec(path.replaceAll("\\", "/")) ?? [];
-  const home = ["agents", "skills"].flatMap((kind2) => {
+  const home2 = ["agents", "skills"].flatMap((kind2) => {
     const folder2 = (0, import_node_path14.join)(claudeFolder(), kind2);
     const steps2 = stepsBelow(folder2, path) ?? stepsBelow(landingOf(folder2), path);
     return steps2?.length ? [kind2, steps2.join("/")] : [];
   });
-  const [kind, rest] = (home.length > 0 ? home : found).map((part) => part.toLowerCase());
+  const [kind, rest] = (home2.length > 0 ? home2 : found).map((part) => part.toLowerCase());
   if (!rest) return void 0;
   const steps = rest.split("/");
   return {
-    isClaude: home.length > 0 || host?.toLowerCase() === "claude",
-    isUserAgent: home[0] === "agents" && rest.endsWith(".md"),
+    isClaude: home2.length > 0 || host?.toLowerCase() === "claude",
+    isUserAgent: home2[0] === "agents" && rest.endsWith(".md"),
     name: (kind === "agents" ? steps.at(-1)?.replace(/\.\w+$/, "") : steps[0]) ?? ""
   };
 }
@@ -687,28 +702,24 @@ function hasArrived(path, since) {
   if ((stats.birthtimeMs || stats.ctimeMs) >= since) return true;
   return stats.mtimeMs < since && (statsOf((0, import_node_path11.dirname)(path))?.mtimeMs ?? 0) >= since;
 }
-function isSkipped(name, depth) {
-  if (depth === 0) return name.startsWith(".");
-  return depth === 1 && (name === ".git" || ["open", "program"].includes(zoneOf([name])));
-}
-function walk(dir, steps, since, found, isMovedIn = false) {
-  const stats = statsOf(dir);
-  if (!stats) return;
-  const isTouched = isMovedIn || stats.ctimeMs >= since;
-  if (!isTouched && stats.nlink === 2) return;
-  const isNew = isMovedIn || isTouched && steps.length > 1 && hasArrived(dir, since);
-  for (const entry of list(dir)) {
-    if (isSkipped(entry.name, steps.length)) continue;
-    const path = `${dir}/${entry.name}`;
-    if (entry.isDirectory()) walk(path, [...steps, entry.name], since, found, isNew);
-    else if (isTouched && !isLitter(entry.name) && (isNew || hasArrived(path, since)))
-      found.push([...steps, entry.name]);
-  }
-}
 function arrivalsSince(workspace, since) {
+  const root = (0, import_node_path11.join)(workspace, AGENTS_FOLDER, "/");
   const found = [];
-  walk(`${(0, import_node_path11.join)(workspace, AGENTS_FOLDER)}/.`, [], since, found);
-  return found;
+  function walk(dir, depth, isMovedIn) {
+    const stats = statsOf(dir);
+    if (!stats) return;
+    const isTouched = isMovedIn || stats.ctimeMs >= since;
+    if (!isTouched && stats.nlink === 2) return;
+    const isNew = isMovedIn || isTouched && depth > 1 && hasArrived(dir, since);
+    for (const entry of list(dir)) {
+      const { name } = entry;
+      if (depth === 0 ? name === PROGRAM_FOLDER || name === ".git" : depth === 1 && UNSWEPT.has(name)) continue;
+      if (entry.isDirectory()) walk(`${dir}${name}/`, depth + 1, isNew);
+      else if (isTouched && !isLitter(name) && (isNew || hasArrived(dir + name, since))) found.push(dir + name);
+    }
+  }
+  walk(root, 0, false);
+  return found.map((path) => path.slice(root.length).split("/"));
 }
 
 // scripts/hooks/installed.ts

@@ -45,7 +45,6 @@ function failClosed(rule) {
 
 // scripts/workspace/paths.ts
 var import_node_fs3 = require("node:fs");
-var import_node_os = require("node:os");
 var import_node_path2 = require("node:path");
 
 // scripts/workspace/files.ts
@@ -81,19 +80,24 @@ function listFiles(root, under = "") {
   });
 }
 
+// scripts/workspace/lazy.ts
+var crypto = () => require("node:crypto");
+var os = () => require("node:os");
+
 // scripts/workspace/paths.ts
 var AGENTS_FOLDER = "generated-agents";
 var PROGRAM_FOLDER = ".agentspawn";
 var PACK = (0, import_node_path2.resolve)(__dirname, "../..");
+var home = () => process.platform !== "win32" && process.env.HOME || os().homedir();
 function findWorkspace(start) {
   if ((0, import_node_fs3.existsSync)((0, import_node_path2.join)(start, AGENTS_FOLDER))) return start;
   return (0, import_node_path2.dirname)(start) === start ? void 0 : findWorkspace((0, import_node_path2.dirname)(start));
 }
 function stateFolder() {
-  return (0, import_node_path2.join)(process.env.XDG_STATE_HOME || (0, import_node_path2.join)((0, import_node_os.homedir)(), ".local", "state"), "agentspawn");
+  return (0, import_node_path2.join)(process.env.XDG_STATE_HOME || (0, import_node_path2.join)(home(), ".local", "state"), "agentspawn");
 }
 function claudeFolder() {
-  return (0, import_node_path2.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path2.join)((0, import_node_os.homedir)(), ".claude"));
+  return (0, import_node_path2.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path2.join)(home(), ".claude"));
 }
 function landingOf(path, links = 0) {
   if ((0, import_node_fs3.existsSync)(path)) return import_node_fs3.realpathSync.native(path);
@@ -125,10 +129,9 @@ var import_node_fs5 = require("node:fs");
 var import_node_path3 = require("node:path");
 
 // scripts/workspace/hash.ts
-var import_node_crypto = require("node:crypto");
 var import_node_fs4 = require("node:fs");
 function hash(content) {
-  return (0, import_node_crypto.createHash)("sha256").update(content).digest("hex");
+  return crypto().createHash("sha256").update(content).digest("hex");
 }
 function hashValue(value) {
   return hash(JSON.stringify(value));
@@ -197,17 +200,17 @@ function budgetForAnother(present = countUserAgents()) {
 var ANY_HOST = /(?:^|\/)\.(claude|codex|gemini|cursor|agents)\/(agents|skills)\/(.+)$/i;
 function installAt(path) {
   const [, host, ...found] = ANY_HOST.exec(path.replaceAll("\\", "/")) ?? [];
-  const home = ["agents", "skills"].flatMap((kind2) => {
+  const home2 = ["agents", "skills"].flatMap((kind2) => {
     const folder = (0, import_node_path5.join)(claudeFolder(), kind2);
     const steps2 = stepsBelow(folder, path) ?? stepsBelow(landingOf(folder), path);
     return steps2?.length ? [kind2, steps2.join("/")] : [];
   });
-  const [kind, rest] = (home.length > 0 ? home : found).map((part) => part.toLowerCase());
+  const [kind, rest] = (home2.length > 0 ? home2 : found).map((part) => part.toLowerCase());
   if (!rest) return void 0;
   const steps = rest.split("/");
   return {
-    isClaude: home.length > 0 || host?.toLowerCase() === "claude",
-    isUserAgent: home[0] === "agents" && rest.endsWith(".md"),
+    isClaude: home2.length > 0 || host?.toLowerCase() === "claude",
+    isUserAgent: home2[0] === "agents" && rest.endsWith(".md"),
     name: (kind === "agents" ? steps.at(-1)?.replace(/\.\w+$/, "") : steps[0]) ?? ""
   };
 }
@@ -235,12 +238,11 @@ var import_node_path9 = require("node:path");
 var import_node_path7 = require("node:path");
 
 // scripts/workspace/seal.ts
-var import_node_crypto2 = require("node:crypto");
 var import_node_fs6 = require("node:fs");
 var import_node_path6 = require("node:path");
 var keyFile = () => (0, import_node_path6.join)(stateFolder(), "key");
 function sign(key, value) {
-  return (0, import_node_crypto2.createHmac)("sha256", key).update(JSON.stringify(value)).digest("hex");
+  return crypto().createHmac("sha256", key).update(JSON.stringify(value)).digest("hex");
 }
 function isSealed(value, seal) {
   const key = ifPresent(() => (0, import_node_fs6.readFileSync)(keyFile()));
@@ -366,6 +368,10 @@ function zoneOf([first = "", ...rest]) {
   const zone = ZONES.get(first.toLowerCase()) ?? "source";
   return first.toLowerCase().endsWith(".md") && rest.length > 0 ? "source" : zone;
 }
+var UNSWEPT = /* @__PURE__ */ new Set([
+  ".git",
+  ...[...ZONES].flatMap(([name, zone]) => zone === "open" || zone === "program" ? name : [])
+]);
 function isLooseFileAllowed(name) {
   return ["memory.md", ".gitkeep", ".gitignore"].includes(name.toLowerCase());
 }

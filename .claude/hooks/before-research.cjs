@@ -34,17 +34,22 @@ function entriesOf(dir) {
 
 // scripts/workspace/paths.ts
 var import_node_fs2 = require("node:fs");
-var import_node_os = require("node:os");
 var import_node_path = require("node:path");
+
+// scripts/workspace/lazy.ts
+var os = () => require("node:os");
+
+// scripts/workspace/paths.ts
 var AGENTS_FOLDER = "generated-agents";
 var PROGRAM_FOLDER = ".agentspawn";
 var PACK = (0, import_node_path.resolve)(__dirname, "../..");
+var home = () => process.platform !== "win32" && process.env.HOME || os().homedir();
 function findWorkspace(start) {
   if ((0, import_node_fs2.existsSync)((0, import_node_path.join)(start, AGENTS_FOLDER))) return start;
   return (0, import_node_path.dirname)(start) === start ? void 0 : findWorkspace((0, import_node_path.dirname)(start));
 }
 function stateFolder() {
-  return (0, import_node_path.join)(process.env.XDG_STATE_HOME || (0, import_node_path.join)((0, import_node_os.homedir)(), ".local", "state"), "agentspawn");
+  return (0, import_node_path.join)(process.env.XDG_STATE_HOME || (0, import_node_path.join)(home(), ".local", "state"), "agentspawn");
 }
 
 // scripts/hooks/unfinished.ts

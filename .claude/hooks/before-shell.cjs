@@ -61,23 +61,28 @@ function listFiles(root, under = "") {
 
 // scripts/workspace/paths.ts
 var import_node_fs2 = require("node:fs");
-var import_node_os = require("node:os");
 var import_node_path2 = require("node:path");
+
+// scripts/workspace/lazy.ts
+var os = () => require("node:os");
+
+// scripts/workspace/paths.ts
 var AGENTS_FOLDER = "generated-agents";
 var PROGRAM_FOLDER = ".agentspawn";
 var PACK = (0, import_node_path2.resolve)(__dirname, "../..");
+var home = () => process.platform !== "win32" && process.env.HOME || os().homedir();
 function findWorkspace(start) {
   if ((0, import_node_fs2.existsSync)((0, import_node_path2.join)(start, AGENTS_FOLDER))) return start;
   return (0, import_node_path2.dirname)(start) === start ? void 0 : findWorkspace((0, import_node_path2.dirname)(start));
 }
 function stateFolder() {
-  return (0, import_node_path2.join)(process.env.XDG_STATE_HOME || (0, import_node_path2.join)((0, import_node_os.homedir)(), ".local", "state"), "agentspawn");
+  return (0, import_node_path2.join)(process.env.XDG_STATE_HOME || (0, import_node_path2.join)(home(), ".local", "state"), "agentspawn");
 }
 function claudeFolder() {
-  return (0, import_node_path2.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path2.join)((0, import_node_os.homedir)(), ".claude"));
+  return (0, import_node_path2.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path2.join)(home(), ".claude"));
 }
 function resolveFrom(base, path) {
-  return /^~([/\\]|$)/.test(path) ? (0, import_node_path2.join)((0, import_node_os.homedir)(), path.slice(1)) : (0, import_node_path2.resolve)(base, path);
+  return /^~([/\\]|$)/.test(path) ? (0, import_node_path2.join)(home(), path.slice(1)) : (0, import_node_path2.resolve)(base, path);
 }
 
 // scripts/workspace/shell-calls.ts

@@ -12,7 +12,6 @@ var ROLL_CALL = "AGENTSPAWN_ROLL_CALL";
 
 // scripts/workspace/paths.ts
 var import_node_fs2 = require("node:fs");
-var import_node_os = require("node:os");
 var import_node_path2 = require("node:path");
 
 // scripts/workspace/files.ts
@@ -67,16 +66,22 @@ function listFiles(root, under = "") {
   });
 }
 
+// scripts/workspace/lazy.ts
+var crypto = () => require("node:crypto");
+var childProcess = () => require("node:child_process");
+var os = () => require("node:os");
+
 // scripts/workspace/paths.ts
 var AGENTS_FOLDER = "generated-agents";
 var PROGRAM_FOLDER = ".agentspawn";
 var PACK = (0, import_node_path2.resolve)(__dirname, "../..");
+var home = () => process.platform !== "win32" && process.env.HOME || os().homedir();
 function findWorkspace(start) {
   if ((0, import_node_fs2.existsSync)((0, import_node_path2.join)(start, AGENTS_FOLDER))) return start;
   return (0, import_node_path2.dirname)(start) === start ? void 0 : findWorkspace((0, import_node_path2.dirname)(start));
 }
 function stateFolder() {
-  return (0, import_node_path2.join)(process.env.XDG_STATE_HOME || (0, import_node_path2.join)((0, import_node_os.homedir)(), ".local", "state"), "agentspawn");
+  return (0, import_node_path2.join)(process.env.XDG_STATE_HOME || (0, import_node_path2.join)(home(), ".local", "state"), "agentspawn");
 }
 
 // scripts/workspace/text.ts
@@ -94,7 +99,6 @@ function shellWord(text) {
 }
 
 // scripts/hooks/children.ts
-var childProcess = () => require("node:child_process");
 function git(cwd, ...args) {
   const { status, stdout } = childProcess().spawnSync("git", args, { cwd, encoding: "utf8", timeout: 1e4 });
   return status === 0 ? stdout.trim() : void 0;
@@ -115,10 +119,9 @@ var import_node_fs4 = require("node:fs");
 var import_node_path3 = require("node:path");
 
 // scripts/workspace/hash.ts
-var import_node_crypto = require("node:crypto");
 var import_node_fs3 = require("node:fs");
 function hash(content) {
-  return (0, import_node_crypto.createHash)("sha256").update(content).digest("hex");
+  return crypto().createHash("sha256").update(content).digest("hex");
 }
 function hashValue(value) {
   return hash(JSON.stringify(value));
@@ -168,12 +171,11 @@ function fingerprint(agent) {
 var import_node_path5 = require("node:path");
 
 // scripts/workspace/seal.ts
-var import_node_crypto2 = require("node:crypto");
 var import_node_fs5 = require("node:fs");
 var import_node_path4 = require("node:path");
 var keyFile = () => (0, import_node_path4.join)(stateFolder(), "key");
 function sign(key, value) {
-  return (0, import_node_crypto2.createHmac)("sha256", key).update(JSON.stringify(value)).digest("hex");
+  return crypto().createHmac("sha256", key).update(JSON.stringify(value)).digest("hex");
 }
 function isSealed(value, seal) {
   const key = ifPresent(() => (0, import_node_fs5.readFileSync)(keyFile()));

@@ -36,7 +36,6 @@ function failClosed(rule) {
 
 // scripts/workspace/paths.ts
 var import_node_fs3 = require("node:fs");
-var import_node_os = require("node:os");
 var import_node_path2 = require("node:path");
 
 // scripts/workspace/files.ts
@@ -76,19 +75,24 @@ function entriesOf(dir) {
   return entries.filter((entry) => !isLitter(entry.name)).sort((a, b) => a.name < b.name ? -1 : 1);
 }
 
+// scripts/workspace/lazy.ts
+var crypto = () => require("node:crypto");
+var os = () => require("node:os");
+
 // scripts/workspace/paths.ts
 var AGENTS_FOLDER = "generated-agents";
 var PROGRAM_FOLDER = ".agentspawn";
 var PACK = (0, import_node_path2.resolve)(__dirname, "../..");
+var home = () => process.platform !== "win32" && process.env.HOME || os().homedir();
 function findWorkspace(start) {
   if ((0, import_node_fs3.existsSync)((0, import_node_path2.join)(start, AGENTS_FOLDER))) return start;
   return (0, import_node_path2.dirname)(start) === start ? void 0 : findWorkspace((0, import_node_path2.dirname)(start));
 }
 function stateFolder() {
-  return (0, import_node_path2.join)(process.env.XDG_STATE_HOME || (0, import_node_path2.join)((0, import_node_os.homedir)(), ".local", "state"), "agentspawn");
+  return (0, import_node_path2.join)(process.env.XDG_STATE_HOME || (0, import_node_path2.join)(home(), ".local", "state"), "agentspawn");
 }
 function resolveFrom(base, path) {
-  return /^~([/\\]|$)/.test(path) ? (0, import_node_path2.join)((0, import_node_os.homedir)(), path.slice(1)) : (0, import_node_path2.resolve)(base, path);
+  return /^~([/\\]|$)/.test(path) ? (0, import_node_path2.join)(home(), path.slice(1)) : (0, import_node_path2.resolve)(base, path);
 }
 
 // scripts/hooks/site.ts
@@ -107,9 +111,8 @@ var import_node_path8 = require("node:path");
 var import_node_path3 = require("node:path");
 
 // scripts/workspace/hash.ts
-var import_node_crypto = require("node:crypto");
 function hash(content) {
-  return (0, import_node_crypto.createHash)("sha256").update(content).digest("hex");
+  return crypto().createHash("sha256").update(content).digest("hex");
 }
 
 // scripts/workspace/agent.ts
@@ -131,16 +134,15 @@ var import_node_path6 = require("node:path");
 var import_node_path5 = require("node:path");
 
 // scripts/workspace/seal.ts
-var import_node_crypto2 = require("node:crypto");
 var import_node_fs4 = require("node:fs");
 var import_node_path4 = require("node:path");
 var keyFile = () => (0, import_node_path4.join)(stateFolder(), "key");
 function sign(key, value) {
-  return (0, import_node_crypto2.createHmac)("sha256", key).update(JSON.stringify(value)).digest("hex");
+  return crypto().createHmac("sha256", key).update(JSON.stringify(value)).digest("hex");
 }
 function createKey() {
   const draft = `${keyFile()}.${process.pid}`;
-  writeAtomic(draft, (0, import_node_crypto2.randomBytes)(32).toString("hex"), 384);
+  writeAtomic(draft, crypto().randomBytes(32).toString("hex"), 384);
   try {
     (0, import_node_fs4.linkSync)(draft, keyFile());
   } catch (error) {

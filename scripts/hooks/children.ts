@@ -1,5 +1,4 @@
-/** Loaded on demand: most runs of a hook start no process, and the module alone costs a tenth of Node's start-up. */
-const childProcess = (): typeof import('node:child_process') => require('node:child_process');
+import { childProcess } from '../workspace/lazy.ts';
 
 /** What git printed, or nothing if it failed. */
 export function git(cwd: string, ...args: string[]): string | undefined {

@@ -6,7 +6,7 @@ import { PROGRAM_FOLDER } from '../workspace/paths.ts';
 import { progressOf } from '../workspace/phase.ts';
 
 /** Who may write a part of an agent's folder, and from when. */
-export type Zone = 'open' | 'source' | 'manual' | 'install' | 'program';
+type Zone = 'open' | 'source' | 'manual' | 'install' | 'program';
 
 const ZONES = new Map<string, Zone>([
   ['notes', 'open'],
@@ -20,10 +20,16 @@ const ZONES = new Map<string, Zone>([
 ]);
 
 /** Only the first step decides, so `skills/x/README.md` is source like the rest of `skills/`. */
-export function zoneOf([first = '', ...rest]: string[]): Zone {
+function zoneOf([first = '', ...rest]: string[]): Zone {
   const zone = ZONES.get(first.toLowerCase()) ?? 'source';
   return first.toLowerCase().endsWith('.md') && rest.length > 0 ? 'source' : zone;
 }
+
+/** What a sweep need not look into: it is free, or it is sealed. These may be large. */
+export const UNSWEPT = new Set([
+  '.git',
+  ...[...ZONES].flatMap(([name, zone]) => (zone === 'open' || zone === 'program' ? name : [])),
+]);
 
 export function isLooseFileAllowed(name: string): boolean {
   return ['memory.md', '.gitkeep', '.gitignore'].includes(name.toLowerCase());

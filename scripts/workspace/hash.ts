@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { ifPresent } from './files.ts';
+import { crypto } from './lazy.ts';
 
 export function hash(content: string | Buffer): string {
-  return createHash('sha256').update(content).digest('hex');
+  return crypto().createHash('sha256').update(content).digest('hex');
 }
 
 export function hashValue(value: unknown): string {

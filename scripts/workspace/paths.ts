@@ -1,13 +1,15 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { ifPresent } from './files.ts';
+import { os } from './lazy.ts';
 
 export const AGENTS_FOLDER = 'generated-agents';
 export const PROGRAM_FOLDER = '.agentspawn';
 
 /** The pack itself. Sources, compiled hooks and the built program all sit two folders below it. */
 export const PACK = resolve(__dirname, '../..');
+
+const home = (): string => (process.platform !== 'win32' && process.env.HOME) || os().homedir();
 
 /** The nearest folder at or above `start` that has `generated-agents/`. */
 export function findWorkspace(start: string): string | undefined {
@@ -21,16 +23,16 @@ export function currentWorkspace(): string {
 
 /** Holds the sealing key and what else must outlive a workspace's own files. */
 export function stateFolder(): string {
-  return join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'agentspawn');
+  return join(process.env.XDG_STATE_HOME || join(home(), '.local', 'state'), 'agentspawn');
 }
 
 export function claudeFolder(): string {
-  return resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'));
+  return resolve(process.env.CLAUDE_CONFIG_DIR || join(home(), '.claude'));
 }
 
 /** Resolves a path as people write it: absolute, from `~/`, or relative to `base`. */
 export function resolveFrom(base: string, path: string): string {
-  return /^~([/\\]|$)/.test(path) ? join(homedir(), path.slice(1)) : resolve(base, path);
+  return /^~([/\\]|$)/.test(path) ? join(home(), path.slice(1)) : resolve(base, path);
 }
 
 export function isInside(folder: string, path: string): boolean {

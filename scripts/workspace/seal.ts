@@ -1,20 +1,20 @@
-import { createHmac, randomBytes } from 'node:crypto';
 import { linkSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf } from './failure.ts';
 import { ifPresent, writeAtomic } from './files.ts';
+import { crypto } from './lazy.ts';
 import { stateFolder } from './paths.ts';
 
 const keyFile = (): string => join(stateFolder(), 'key');
 
 function sign(key: Buffer, value: object): string {
-  return createHmac('sha256', key).update(JSON.stringify(value)).digest('hex');
+  return crypto().createHmac('sha256', key).update(JSON.stringify(value)).digest('hex');
 }
 
 /** A link fails where a rename would replace, so two first uses at once agree on one key. */
 function createKey(): Buffer {
   const draft = `${keyFile()}.${process.pid}`;
-  writeAtomic(draft, randomBytes(32).toString('hex'), 0o600);
+  writeAtomic(draft, crypto().randomBytes(32).toString('hex'), 0o600);
   try {
     linkSync(draft, keyFile());
   } catch (error) {
