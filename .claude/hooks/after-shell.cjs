@@ -57,6 +57,17 @@ function toText(bytes) {
 function readText(file) {
   return ifPresent(() => toText((0, import_node_fs2.readFileSync)(file)));
 }
+function writeAtomic(file, content, mode = 420) {
+  (0, import_node_fs2.mkdirSync)((0, import_node_path.dirname)(file), { recursive: true });
+  const draft = `${file}.${process.pid}~`;
+  try {
+    (0, import_node_fs2.writeFileSync)(draft, content, { mode });
+    (0, import_node_fs2.renameSync)(draft, file);
+  } catch (error) {
+    (0, import_node_fs2.rmSync)(draft, { force: true });
+    throw error;
+  }
+}
 function entriesOf(dir) {
   const entries = ifPresent(() => (0, import_node_fs2.readdirSync)(dir, { withFileTypes: true })) ?? [];
   return entries.filter((entry) => !isLitter(entry.name)).sort((a, b) => a.name < b.name ? -1 : 1);
@@ -186,6 +197,9 @@ function parseObject(text) {
     return void 0;
   }
 }
+function readObject(file) {
+  return parseObject(readText(file) ?? "") ?? {};
+}
 function readRecord(agent, record) {
   const file = recordPath(agent, record);
   const text = readText(file);
@@ -233,26 +247,50 @@ var init_hash = __esm({
   }
 });
 
+// scripts/workspace/store.ts
+function storePath(workspace, ...parts) {
+  return (0, import_node_path6.join)(workspace, AGENTS_FOLDER, PROGRAM_FOLDER, ...parts);
+}
+function writeToStore(workspace, path, content) {
+  if (!(0, import_node_fs7.existsSync)(storePath(workspace, ".gitignore"))) writeAtomic(storePath(workspace, ".gitignore"), "*\n");
+  writeAtomic(storePath(workspace, path), content, 384);
+}
+function notedProjects(workspace) {
+  const folder2 = storePath(workspace, "projects");
+  return entriesOf(folder2).flatMap(({ name }) => readText((0, import_node_path6.join)(folder2, name)) ?? []);
+}
+var import_node_fs7, import_node_path6;
+var init_store = __esm({
+  "scripts/workspace/store.ts"() {
+    "use strict";
+    import_node_fs7 = require("node:fs");
+    import_node_path6 = require("node:path");
+    init_files();
+    init_hash();
+    init_paths();
+  }
+});
+
 // scripts/workspace/agent.ts
 function agentAt(workspace, name) {
-  return { name, workspace, dir: (0, import_node_path6.join)(workspace, AGENTS_FOLDER, name) };
+  return { name, workspace, dir: (0, import_node_path7.join)(workspace, AGENTS_FOLDER, name) };
 }
 function listAgents(workspace) {
-  return entriesOf((0, import_node_path6.join)(workspace, AGENTS_FOLDER)).filter((entry) => !entry.isFile() && !entry.name.startsWith(".")).map((entry) => agentAt(workspace, entry.name));
+  return entriesOf((0, import_node_path7.join)(workspace, AGENTS_FOLDER)).filter((entry) => !entry.isFile() && !entry.name.startsWith(".")).map((entry) => agentAt(workspace, entry.name));
 }
 function sourceFiles(agent) {
-  const definition = (0, import_node_fs7.existsSync)((0, import_node_path6.join)(agent.dir, DEFINITION)) ? [DEFINITION] : [];
+  const definition = (0, import_node_fs8.existsSync)((0, import_node_path7.join)(agent.dir, DEFINITION)) ? [DEFINITION] : [];
   return [...definition, ...SOURCE_FOLDERS.flatMap((folder2) => listFiles(agent.dir, folder2))];
 }
 function briefHash(agent) {
-  return hash(readText((0, import_node_path6.join)(agent.dir, BRIEF)) ?? "");
+  return hash(readText((0, import_node_path7.join)(agent.dir, BRIEF)) ?? "");
 }
 function hashTree(root, paths) {
   return hashValue(
     paths.map((path) => {
-      const file = (0, import_node_path6.join)(root, path);
-      const stats = (0, import_node_fs7.lstatSync)(file);
-      return [path, stats.isSymbolicLink() ? (0, import_node_fs7.readlinkSync)(file) : hashFile(file), stats.mode & 64];
+      const file = (0, import_node_path7.join)(root, path);
+      const stats = (0, import_node_fs8.lstatSync)(file);
+      return [path, stats.isSymbolicLink() ? (0, import_node_fs8.readlinkSync)(file) : hashFile(file), stats.mode & 64];
     })
   );
 }
@@ -261,15 +299,15 @@ function sourceHash(agent) {
 }
 function fingerprint(agent) {
   const fixtures = listFiles(agent.dir, "evals").filter((path) => path !== SUITE);
-  const suite = readText((0, import_node_path6.join)(agent.dir, SUITE));
+  const suite = readText((0, import_node_path7.join)(agent.dir, SUITE));
   return hashValue([briefHash(agent), sourceHash(agent), suite, hashTree(agent.dir, fixtures)]);
 }
-var import_node_fs7, import_node_path6, BRIEF, SUITE, DEFINITION, SOURCE_FOLDERS, SLOT;
+var import_node_fs8, import_node_path7, BRIEF, SUITE, DEFINITION, SOURCE_FOLDERS, SLOT;
 var init_agent = __esm({
   "scripts/workspace/agent.ts"() {
     "use strict";
-    import_node_fs7 = require("node:fs");
-    import_node_path6 = require("node:path");
+    import_node_fs8 = require("node:fs");
+    import_node_path7 = require("node:path");
     init_failure();
     init_files();
     init_hash();
@@ -279,25 +317,6 @@ var init_agent = __esm({
     DEFINITION = "agent.md";
     SOURCE_FOLDERS = ["skills", "docs", "scripts"];
     SLOT = "{{TODO";
-  }
-});
-
-// scripts/workspace/store.ts
-function storePath(workspace, ...parts) {
-  return (0, import_node_path7.join)(workspace, AGENTS_FOLDER, PROGRAM_FOLDER, ...parts);
-}
-function notedProjects(workspace) {
-  const folder2 = storePath(workspace, "projects");
-  return entriesOf(folder2).flatMap(({ name }) => readText((0, import_node_path7.join)(folder2, name)) ?? []);
-}
-var import_node_path7;
-var init_store = __esm({
-  "scripts/workspace/store.ts"() {
-    "use strict";
-    import_node_path7 = require("node:path");
-    init_files();
-    init_hash();
-    init_paths();
   }
 });
 
@@ -370,7 +389,7 @@ function progressOf(agent) {
   const approved = approvalOf(agent);
   if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
   if (!isWritten(agent, DEFINITION)) {
-    const verb = (0, import_node_fs8.existsSync)((0, import_node_path9.join)(agent.dir, DEFINITION)) ? "Finish" : "Write";
+    const verb = (0, import_node_fs9.existsSync)((0, import_node_path9.join)(agent.dir, DEFINITION)) ? "Finish" : "Write";
     return {
       phase: "build",
       next: `${verb} ${DEFINITION}, skills and docs, then run \`agentspawn lint ${agent.name}\`.`
@@ -385,11 +404,11 @@ function progressOf(agent) {
   if (isReleased(agent)) return { phase: "deliver", next: `Run \`agentspawn deliver ${agent.name}\`.` };
   return { phase: "deliver", next: `Show the results; the user types /deliver ${agent.name}.`, awaits: "deliver" };
 }
-var import_node_fs8, import_node_path9, NOTES;
+var import_node_fs9, import_node_path9, NOTES;
 var init_phase = __esm({
   "scripts/workspace/phase.ts"() {
     "use strict";
-    import_node_fs8 = require("node:fs");
+    import_node_fs9 = require("node:fs");
     import_node_path9 = require("node:path");
     init_agent();
     init_evidence();
@@ -402,6 +421,28 @@ var init_phase = __esm({
   }
 });
 
+// scripts/hooks/approved.ts
+function approvalState(agent) {
+  const pass = (0, import_node_path10.join)(stateFolder(), "verified", agent.name);
+  const evidence = JSON.stringify([readText(recordPath(agent, "approval")), readText((0, import_node_path10.join)(agent.dir, BRIEF))]);
+  if (readText(pass) === evidence) return "approved";
+  const { state } = approvalOf(agent);
+  if (state === "approved") writeAtomic(pass, evidence, 384);
+  return state;
+}
+var import_node_path10;
+var init_approved = __esm({
+  "scripts/hooks/approved.ts"() {
+    "use strict";
+    import_node_path10 = require("node:path");
+    init_agent();
+    init_evidence();
+    init_files();
+    init_paths();
+    init_records();
+  }
+});
+
 // scripts/hooks/zones.ts
 function zoneOf([first = "", ...rest]) {
   const zone = ZONES.get(first.toLowerCase()) ?? "source";
@@ -411,9 +452,9 @@ function isLooseFileAllowed(name) {
   return ["memory.md", ".gitkeep", ".gitignore"].includes(name.toLowerCase());
 }
 function sourceGate(agent) {
-  const { state } = approvalOf(agent);
+  const state = approvalState(agent);
   if (state === "approved") return void 0;
-  if (!(0, import_node_fs9.existsSync)((0, import_node_path10.join)(agent.dir, BRIEF))) {
+  if (!(0, import_node_fs10.existsSync)((0, import_node_path11.join)(agent.dir, BRIEF))) {
     return `${agent.name} has no brief, and agent files wait for one. Run \`agentspawn new ${agent.name}\`, write the brief and suite, then ask the user to type /build ${agent.name}.`;
   }
   return `Agent files of ${agent.name} are closed: ${NOT_APPROVED[state]}. Finish the brief and suite, show them, and ask the user to type /build ${agent.name}.`;
@@ -434,16 +475,17 @@ function whyClosed(agent, steps, existed) {
       return `${steps[0]} would put ${agent.name} to work, which only \`agentspawn deliver\` does. Its source is agent.md, skills/, docs/ and scripts/. Next: ${progressOf(agent).next}`;
   }
 }
-var import_node_fs9, import_node_path10, ZONES, UNSWEPT, LOOSE_FILE, PROGRAM_ONLY;
+var import_node_fs10, import_node_path11, ZONES, UNSWEPT, LOOSE_FILE, PROGRAM_ONLY;
 var init_zones = __esm({
   "scripts/hooks/zones.ts"() {
     "use strict";
-    import_node_fs9 = require("node:fs");
-    import_node_path10 = require("node:path");
+    import_node_fs10 = require("node:fs");
+    import_node_path11 = require("node:path");
     init_agent();
     init_evidence();
     init_paths();
     init_phase();
+    init_approved();
     ZONES = new Map([
       ["notes", "open"],
       ["evals", "open"],
@@ -465,7 +507,7 @@ var init_zones = __esm({
 
 // scripts/workspace/budget.ts
 function userAgentsFolder() {
-  return (0, import_node_path13.join)(claudeFolder(), "agents");
+  return (0, import_node_path14.join)(claudeFolder(), "agents");
 }
 function countUserAgents() {
   return listFiles(userAgentsFolder()).filter((path) => path.endsWith(".md")).length;
@@ -475,11 +517,11 @@ function budgetForAnother(present = countUserAgents()) {
   const found = `${present} user-level agents are already in ${userAgentsFolder()}, and each one's description loads into every conversation.`;
   return present < REFUSE_AT ? { state: "warn", message: `${found} The limit is ${REFUSE_AT}; a project agent costs nothing elsewhere.` } : { state: "full", message: `${found} That is the limit: remove one, or make this a project agent.` };
 }
-var import_node_path13, WARN_AT, REFUSE_AT;
+var import_node_path14, WARN_AT, REFUSE_AT;
 var init_budget = __esm({
   "scripts/workspace/budget.ts"() {
     "use strict";
-    import_node_path13 = require("node:path");
+    import_node_path14 = require("node:path");
     init_files();
     init_paths();
     WARN_AT = 5;
@@ -513,7 +555,7 @@ var init_children = __esm({
 function installAt(path) {
   const [, host, ...found] = ANY_HOST.exec(path.replaceAll("\\", "/")) ?? [];
   const home2 = ["agents", "skills"].flatMap((kind2) => {
-    const folder2 = (0, import_node_path14.join)(claudeFolder(), kind2);
+    const folder2 = (0, import_node_path15.join)(claudeFolder(), kind2);
     const steps2 = stepsBelow(folder2, path) ?? stepsBelow(landingOf(folder2), path);
     return steps2?.length ? [kind2, steps2.join("/")] : [];
   });
@@ -541,11 +583,11 @@ function ruleOnInstall(site, path, userAgents) {
   }
   return budget?.state === "warn" ? { forUser: budget.message } : {};
 }
-var import_node_path14, ANY_HOST;
+var import_node_path15, ANY_HOST;
 var init_installs = __esm({
   "scripts/hooks/installs.ts"() {
     "use strict";
-    import_node_path14 = require("node:path");
+    import_node_path15 = require("node:path");
     init_agent();
     init_budget();
     init_paths();
@@ -560,14 +602,14 @@ __export(hold_exports, {
   holdForbidden: () => holdForbidden
 });
 function isCommitted(file) {
-  return git((0, import_node_path15.dirname)(file), "cat-file", "-e", `HEAD:./${(0, import_node_path15.basename)(file)}`) !== void 0;
+  return git((0, import_node_path16.dirname)(file), "cat-file", "-e", `HEAD:./${(0, import_node_path16.basename)(file)}`) !== void 0;
 }
 function isImported(agent, path) {
   const copy = readVerified(agent, "import")?.copies[path];
-  return copy !== void 0 && copy === hashFile((0, import_node_path15.join)(agent.dir, path));
+  return copy !== void 0 && copy === hashFile((0, import_node_path16.join)(agent.dir, path));
 }
 function inWorkspace({ workspace }, [name = "", ...steps], stamp) {
-  const file = (0, import_node_path15.join)(workspace, AGENTS_FOLDER, name, ...steps);
+  const file = (0, import_node_path16.join)(workspace, AGENTS_FOLDER, name, ...steps);
   if (steps.length === 0) {
     return isLooseFileAllowed(name) ? [] : [{ file, heldAt: storePath(workspace, "held", stamp, name), why: LOOSE_FILE }];
   }
@@ -577,12 +619,12 @@ function inWorkspace({ workspace }, [name = "", ...steps], stamp) {
   return why && !isImported(agent, path) ? [{ file, heldAt: programPath(agent, "held", stamp, path), why }] : [];
 }
 function wasDelivered(delivered, path) {
-  const isFolder = ifPresent(() => (0, import_node_fs12.statSync)(path))?.isDirectory();
-  const files = isFolder ? listFiles(path).map((file) => (0, import_node_path15.join)(path, file)) : [path];
+  const isFolder = ifPresent(() => (0, import_node_fs13.statSync)(path))?.isDirectory();
+  const files = isFolder ? listFiles(path).map((file) => (0, import_node_path16.join)(path, file)) : [path];
   return files.every((file) => delivered.has(landingOf(file)) && delivered.get(landingOf(file)) === hashFile(file));
 }
 function ruleOnInstalls(site, paths) {
-  const outside = paths.filter((file) => !isInside((0, import_node_path15.join)(site.workspace, AGENTS_FOLDER), file));
+  const outside = paths.filter((file) => !isInside((0, import_node_path16.join)(site.workspace, AGENTS_FOLDER), file));
   if (outside.length === 0) return [];
   const receipts = listAgents(site.workspace).flatMap((agent) => [...installedFiles(agent)]);
   const delivered = new Map(receipts.map(([file, hash2]) => [landingOf(file), hash2]));
@@ -596,8 +638,8 @@ function ruleOnInstalls(site, paths) {
   });
 }
 function move({ file, heldAt }) {
-  ifPresent(() => (0, import_node_fs12.cpSync)(file, heldAt, { recursive: true, verbatimSymlinks: true }));
-  (0, import_node_fs12.rmSync)(file, { recursive: true, force: true });
+  ifPresent(() => (0, import_node_fs13.cpSync)(file, heldAt, { recursive: true, verbatimSymlinks: true }));
+  (0, import_node_fs13.rmSync)(file, { recursive: true, force: true });
 }
 function holdForbidden(site, arrivals, installs) {
   const stamp = `${(/* @__PURE__ */ new Date()).toISOString().replaceAll(":", "-")}-${process.pid}`;
@@ -611,18 +653,18 @@ function holdForbidden(site, arrivals, installs) {
   if (offences.length === 0) return { forUser: rulings.findLast(({ forUser }) => forUser)?.forUser };
   offences.forEach(move);
   const listed = offences.slice(0, MOST_LISTED);
-  const moves = listed.map(({ file, heldAt }) => `${file} is now ${(0, import_node_path15.relative)(site.workspace, heldAt)}`);
+  const moves = listed.map(({ file, heldAt }) => `${file} is now ${(0, import_node_path16.relative)(site.workspace, heldAt)}`);
   const more = offences.length > listed.length ? [`and ${offences.length - listed.length} more`] : [];
   const notice = `That call created files that a gate forbids, so agentspawn moved them aside:
 ${bullets([...moves, ...more])}`;
   return { forUser: notice, forModel: [notice, ...new Set(listed.map(({ why }) => why))].join("\n") };
 }
-var import_node_fs12, import_node_path15, MOST_LISTED;
+var import_node_fs13, import_node_path16, MOST_LISTED;
 var init_hold = __esm({
   "scripts/hooks/hold.ts"() {
     "use strict";
-    import_node_fs12 = require("node:fs");
-    import_node_path15 = require("node:path");
+    import_node_fs13 = require("node:fs");
+    import_node_path16 = require("node:path");
     init_agent();
     init_budget();
     init_evidence();
@@ -661,12 +703,19 @@ function failClosed(rule) {
     process.exitCode = 2;
   });
 }
+function attempt(help) {
+  try {
+    return help();
+  } catch {
+    return void 0;
+  }
+}
 
 // scripts/hooks/events/after-shell.ts
 init_site();
 
 // scripts/hooks/sweep.ts
-var import_node_path16 = require("node:path");
+var import_node_path17 = require("node:path");
 
 // scripts/workspace/shell-calls.ts
 var import_node_fs5 = require("node:fs");
@@ -684,47 +733,79 @@ function readNote(file) {
 }
 function endShellCall(id) {
   const note = readNote(noteFile(id));
-  (0, import_node_fs5.rmSync)(noteFile(id), { force: true });
+  ifPresent(() => (0, import_node_fs5.unlinkSync)(noteFile(id)));
   return note;
 }
 
 // scripts/hooks/arrivals.ts
-var import_node_fs10 = require("node:fs");
-var import_node_path11 = require("node:path");
+var import_node_fs11 = require("node:fs");
+var import_node_path12 = require("node:path");
 init_files();
 init_paths();
+
+// scripts/hooks/folder-map.ts
+init_records();
+init_store();
+var FILE = "folders.json";
+function openFolderMap(workspace) {
+  const stored = readObject(storePath(workspace, FILE));
+  const present = {};
+  let hasNews = false;
+  return {
+    subfoldersOf(dir, changedAt, list2) {
+      const known = stored[dir];
+      const row = known?.[0] === changedAt ? known : [changedAt, ...list2()];
+      hasNews ||= row !== known;
+      present[dir] = row;
+      return row.slice(1);
+    },
+    save() {
+      if (hasNews) writeToStore(workspace, FILE, JSON.stringify(present));
+    }
+  };
+}
+
+// scripts/hooks/arrivals.ts
 init_zones();
-var list = (dir) => ifPresent(() => (0, import_node_fs10.readdirSync)(dir, { withFileTypes: true })) ?? [];
-var statsOf = (path) => (0, import_node_fs10.lstatSync)(path, { throwIfNoEntry: false });
+var list = (dir) => ifPresent(() => (0, import_node_fs11.readdirSync)(dir, { withFileTypes: true })) ?? [];
+var statsOf = (path) => (0, import_node_fs11.lstatSync)(path, { throwIfNoEntry: false });
 function hasArrived(path, since) {
   const stats = statsOf(path);
   if (!stats || stats.ctimeMs < since) return false;
   if ((stats.birthtimeMs || stats.ctimeMs) >= since) return true;
-  return stats.mtimeMs < since && (statsOf((0, import_node_path11.dirname)(path))?.mtimeMs ?? 0) >= since;
+  return stats.mtimeMs < since && (statsOf((0, import_node_path12.dirname)(path))?.mtimeMs ?? 0) >= since;
+}
+function isSwept(name, depth) {
+  return depth === 0 ? name !== PROGRAM_FOLDER && name !== ".git" : depth > 1 || !UNSWEPT.has(name);
 }
 function arrivalsSince(workspace, since) {
-  const root = (0, import_node_path11.join)(workspace, AGENTS_FOLDER, "/");
+  const root = (0, import_node_path12.join)(workspace, AGENTS_FOLDER);
+  const map = openFolderMap(workspace);
   const found = [];
   function walk(dir, depth, isMovedIn) {
-    const stats = statsOf(dir);
+    const stats = statsOf(root + dir);
     if (!stats) return;
-    const isTouched = isMovedIn || stats.ctimeMs >= since;
-    if (!isTouched && stats.nlink === 2) return;
-    const isNew = isMovedIn || isTouched && depth > 1 && hasArrived(dir, since);
-    for (const entry of list(dir)) {
-      const { name } = entry;
-      if (depth === 0 ? name === PROGRAM_FOLDER || name === ".git" : depth === 1 && UNSWEPT.has(name)) continue;
-      if (entry.isDirectory()) walk(`${dir}${name}/`, depth + 1, isNew);
-      else if (isTouched && !isLitter(name) && (isNew || hasArrived(dir + name, since))) found.push(dir + name);
+    const entries = () => list(root + dir).filter(({ name }) => isSwept(name, depth));
+    if (!isMovedIn && stats.ctimeMs < since) {
+      const subfolders = () => entries().flatMap((entry) => entry.isDirectory() ? entry.name : []);
+      for (const name of map.subfoldersOf(dir, stats.ctimeMs, subfolders)) walk(`${dir}${name}/`, depth + 1, false);
+      return;
+    }
+    const isNew = isMovedIn || depth > 1 && hasArrived(root + dir, since);
+    for (const entry of entries()) {
+      const path = dir + entry.name;
+      if (entry.isDirectory()) walk(`${path}/`, depth + 1, isNew);
+      else if (!isLitter(entry.name) && (isNew || hasArrived(root + path, since))) found.push(path);
     }
   }
-  walk(root, 0, false);
-  return found.map((path) => path.slice(root.length).split("/"));
+  walk("/", 0, false);
+  attempt(map.save);
+  return found.map((path) => path.split("/").slice(1));
 }
 
 // scripts/hooks/installed.ts
-var import_node_fs11 = require("node:fs");
-var import_node_path12 = require("node:path");
+var import_node_fs12 = require("node:fs");
+var import_node_path13 = require("node:path");
 init_files();
 init_paths();
 init_store();
@@ -735,13 +816,13 @@ function hintedFolders(cwd, command) {
 }
 function watchedFolders({ workspace }, { cwd, tool_input }) {
   const projects = [workspace, cwd, ...notedProjects(workspace), ...hintedFolders(cwd, tool_input?.command ?? "")];
-  return [.../* @__PURE__ */ new Set([claudeFolder(), ...projects.map((project) => (0, import_node_path12.join)(project, ".claude"))])];
+  return [.../* @__PURE__ */ new Set([claudeFolder(), ...projects.map((project) => (0, import_node_path13.join)(project, ".claude"))])];
 }
 function installedIn(folder2) {
-  if (!(0, import_node_fs11.existsSync)(folder2)) return [];
-  const skills = entriesOf((0, import_node_path12.join)(folder2, "skills")).flatMap((skill) => {
+  if (!(0, import_node_fs12.existsSync)(folder2)) return [];
+  const skills = entriesOf((0, import_node_path13.join)(folder2, "skills")).flatMap((skill) => {
     const path = `skills/${skill.name}`;
-    return skill.isDirectory() ? entriesOf((0, import_node_path12.join)(folder2, path)).map(({ name }) => `${path}/${name}`) : [path];
+    return skill.isDirectory() ? entriesOf((0, import_node_path13.join)(folder2, path)).map(({ name }) => `${path}/${name}`) : [path];
   });
   return [...listFiles(folder2, "agents"), ...skills];
 }
@@ -761,7 +842,7 @@ function newInstalls(site, event, call, since) {
   const folders = /* @__PURE__ */ new Set([...Object.keys(call?.installed ?? {}), ...watchedFolders(site, event)]);
   return [...folders].flatMap((folder2) => {
     const before = call?.installed[folder2];
-    return installedIn(folder2).filter((path) => before ? !before.includes(path) : hasArrived((0, import_node_path16.join)(folder2, path), since)).map((path) => (0, import_node_path16.join)(folder2, path));
+    return installedIn(folder2).filter((path) => before ? !before.includes(path) : hasArrived((0, import_node_path17.join)(folder2, path), since)).map((path) => (0, import_node_path17.join)(folder2, path));
   });
 }
 async function sweep(site, event) {

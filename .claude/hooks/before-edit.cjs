@@ -68,6 +68,17 @@ function toText(bytes) {
 function readText(file) {
   return ifPresent(() => toText((0, import_node_fs2.readFileSync)(file)));
 }
+function writeAtomic(file, content, mode = 420) {
+  (0, import_node_fs2.mkdirSync)((0, import_node_path.dirname)(file), { recursive: true });
+  const draft = `${file}.${process.pid}~`;
+  try {
+    (0, import_node_fs2.writeFileSync)(draft, content, { mode });
+    (0, import_node_fs2.renameSync)(draft, file);
+  } catch (error) {
+    (0, import_node_fs2.rmSync)(draft, { force: true });
+    throw error;
+  }
+}
 function entriesOf(dir) {
   const entries = ifPresent(() => (0, import_node_fs2.readdirSync)(dir, { withFileTypes: true })) ?? [];
   return entries.filter((entry) => !isLitter(entry.name)).sort((a, b) => a.name < b.name ? -1 : 1);
@@ -122,7 +133,7 @@ function stepsBelow(folder, path) {
 
 // scripts/hooks/write-gate.ts
 var import_node_fs9 = require("node:fs");
-var import_node_path10 = require("node:path");
+var import_node_path11 = require("node:path");
 
 // scripts/workspace/agent.ts
 var import_node_fs5 = require("node:fs");
@@ -232,7 +243,7 @@ function ruleOnInstall(site, path, userAgents) {
 
 // scripts/hooks/zones.ts
 var import_node_fs8 = require("node:fs");
-var import_node_path9 = require("node:path");
+var import_node_path10 = require("node:path");
 
 // scripts/workspace/records.ts
 var import_node_path7 = require("node:path");
@@ -353,6 +364,17 @@ function progressOf(agent) {
   return { phase: "deliver", next: `Show the results; the user types /deliver ${agent.name}.`, awaits: "deliver" };
 }
 
+// scripts/hooks/approved.ts
+var import_node_path9 = require("node:path");
+function approvalState(agent) {
+  const pass = (0, import_node_path9.join)(stateFolder(), "verified", agent.name);
+  const evidence = JSON.stringify([readText(recordPath(agent, "approval")), readText((0, import_node_path9.join)(agent.dir, BRIEF))]);
+  if (readText(pass) === evidence) return "approved";
+  const { state } = approvalOf(agent);
+  if (state === "approved") writeAtomic(pass, evidence, 384);
+  return state;
+}
+
 // scripts/hooks/zones.ts
 var ZONES = new Map([
   ["notes", "open"],
@@ -378,9 +400,9 @@ function isLooseFileAllowed(name) {
 var LOOSE_FILE = "Only MEMORY.md lies directly in generated-agents/. Run `agentspawn new <name>`, and work in that folder.";
 var PROGRAM_ONLY = "Only agentspawn writes its records, and one that anybody else wrote counts for nothing. `agentspawn status` gives the next step.";
 function sourceGate(agent) {
-  const { state } = approvalOf(agent);
+  const state = approvalState(agent);
   if (state === "approved") return void 0;
-  if (!(0, import_node_fs8.existsSync)((0, import_node_path9.join)(agent.dir, BRIEF))) {
+  if (!(0, import_node_fs8.existsSync)((0, import_node_path10.join)(agent.dir, BRIEF))) {
     return `${agent.name} has no brief, and agent files wait for one. Run \`agentspawn new ${agent.name}\`, write the brief and suite, then ask the user to type /build ${agent.name}.`;
   }
   return `Agent files of ${agent.name} are closed: ${NOT_APPROVED[state]}. Finish the brief and suite, show them, and ask the user to type /build ${agent.name}.`;
@@ -404,13 +426,13 @@ function whyClosed(agent, steps, existed) {
 
 // scripts/hooks/write-gate.ts
 function stepsInWindowsPath(path) {
-  const steps = import_node_path10.posix.normalize(path.replaceAll("\\", "/")).split("/");
+  const steps = import_node_path11.posix.normalize(path.replaceAll("\\", "/")).split("/");
   const at = steps.findLastIndex((step) => step.toLowerCase() === AGENTS_FOLDER);
   return at < 0 ? void 0 : steps.slice(at + 1);
 }
 function stepsInWorkspace({ workspace, isActive }, path) {
-  const folder = (0, import_node_path10.join)(workspace, AGENTS_FOLDER);
-  const spelled = import_node_path10.posix.normalize(path.replaceAll("\\", "/"));
+  const folder = (0, import_node_path11.join)(workspace, AGENTS_FOLDER);
+  const spelled = import_node_path11.posix.normalize(path.replaceAll("\\", "/"));
   return stepsBelow(folder, spelled) ?? stepsBelow(landingOf(folder), spelled) ?? (isActive && /\\|(^|\/)[a-z]:\//i.test(path) ? stepsInWindowsPath(path) : void 0);
 }
 function ruleOnPath(site, path) {
@@ -422,7 +444,7 @@ function ruleOnPath(site, path) {
   return { refusal: whyClosed(agentAt(site.workspace, name), steps, (0, import_node_fs9.existsSync)(path)) };
 }
 function ruleOnWrite(site, cwd, file) {
-  const spelled = (0, import_node_path10.resolve)(cwd, file);
+  const spelled = (0, import_node_path11.resolve)(cwd, file);
   const rulings = [.../* @__PURE__ */ new Set([spelled, landingOf(spelled)])].map((path) => ruleOnPath(site, path));
   return rulings.find(({ refusal }) => refusal) ?? rulings.find(({ forUser }) => forUser) ?? {};
 }

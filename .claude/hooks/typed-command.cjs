@@ -193,7 +193,7 @@ function callersInShell() {
   return entriesOf(folder()).flatMap(({ name }) => {
     const note = readNote((0, import_node_path6.join)(folder(), name));
     if (note && Date.now() - note.startedAt < ABANDONED_MS) return [note.caller];
-    (0, import_node_fs5.rmSync)((0, import_node_path6.join)(folder(), name), { force: true });
+    ifPresent(() => (0, import_node_fs5.unlinkSync)((0, import_node_path6.join)(folder(), name)));
     return [];
   });
 }

@@ -2,6 +2,8 @@ import { type Dirent, lstatSync, readdirSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ifPresent, isLitter } from '../workspace/files.ts';
 import { AGENTS_FOLDER, PROGRAM_FOLDER } from '../workspace/paths.ts';
+import { openFolderMap } from './folder-map.ts';
+import { attempt } from './protocol.ts';
 import { UNSWEPT } from './zones.ts';
 
 /** Litter is skipped late and nothing is sorted: this runs on every folder of every agent, after every shell call. */
@@ -16,27 +18,36 @@ export function hasArrived(path: string, since: number): boolean {
   return stats.mtimeMs < since && (statsOf(dirname(path))?.mtimeMs ?? 0) >= since;
 }
 
+/** `depth` is 0 in generated-agents/, and 1 in an agent's folder. */
+function isSwept(name: string, depth: number): boolean {
+  return depth === 0 ? name !== PROGRAM_FOLDER && name !== '.git' : depth > 1 || !UNSWEPT.has(name);
+}
+
 /** The files that came into gated parts of generated-agents/ since a time, as steps below it. */
 export function arrivalsSince(workspace: string, since: number): string[][] {
-  const root = join(workspace, AGENTS_FOLDER, '/');
+  const root = join(workspace, AGENTS_FOLDER);
+  const map = openFolderMap(workspace);
   const found: string[] = [];
 
-  /** `dir` ends in a slash. `depth` is 0 in generated-agents/, and 1 in an agent's folder. */
+  /** `dir` lies below the root, and starts and ends with a slash. */
   function walk(dir: string, depth: number, isMovedIn: boolean): void {
-    const stats = statsOf(dir);
+    const stats = statsOf(root + dir);
     if (!stats) return;
-    const isTouched = isMovedIn || stats.ctimeMs >= since;
-    // Where a file system counts subfolders in the link count, 2 means that there are none to look into.
-    if (!isTouched && stats.nlink === 2) return;
+    const entries = (): Dirent[] => list(root + dir).filter(({ name }) => isSwept(name, depth));
+    if (!isMovedIn && stats.ctimeMs < since) {
+      const subfolders = (): string[] => entries().flatMap((entry) => (entry.isDirectory() ? entry.name : []));
+      for (const name of map.subfoldersOf(dir, stats.ctimeMs, subfolders)) walk(`${dir}${name}/`, depth + 1, false);
+      return;
+    }
     // A renamed agent brings its own files along; a folder moved into one is new with all that it holds.
-    const isNew = isMovedIn || (isTouched && depth > 1 && hasArrived(dir, since));
-    for (const entry of list(dir)) {
-      const { name } = entry;
-      if (depth === 0 ? name === PROGRAM_FOLDER || name === '.git' : depth === 1 && UNSWEPT.has(name)) continue;
-      if (entry.isDirectory()) walk(`${dir}${name}/`, depth + 1, isNew);
-      else if (isTouched && !isLitter(name) && (isNew || hasArrived(dir + name, since))) found.push(dir + name);
+    const isNew = isMovedIn || (depth > 1 && hasArrived(root + dir, since));
+    for (const entry of entries()) {
+      const path = dir + entry.name;
+      if (entry.isDirectory()) walk(`${path}/`, depth + 1, isNew);
+      else if (!isLitter(entry.name) && (isNew || hasArrived(root + path, since))) found.push(path);
     }
   }
-  walk(root, 0, false);
-  return found.map((path) => path.slice(root.length).split('/'));
+  walk('/', 0, false);
+  attempt(map.save);
+  return found.map((path) => path.split('/').slice(1));
 }

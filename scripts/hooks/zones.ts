@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Agent, BRIEF } from '../workspace/agent.ts';
-import { approvalOf, isReleased, NOT_APPROVED, receiptOf } from '../workspace/evidence.ts';
+import { isReleased, NOT_APPROVED, receiptOf } from '../workspace/evidence.ts';
 import { PROGRAM_FOLDER } from '../workspace/paths.ts';
 import { progressOf } from '../workspace/phase.ts';
+import { approvalState } from './approved.ts';
 
 /** Who may write a part of an agent's folder, and from when. */
 type Zone = 'open' | 'source' | 'manual' | 'install' | 'program';
@@ -42,7 +43,7 @@ export const PROGRAM_ONLY =
   'Only agentspawn writes its records, and one that anybody else wrote counts for nothing. `agentspawn status` gives the next step.';
 
 function sourceGate(agent: Agent): string | undefined {
-  const { state } = approvalOf(agent);
+  const state = approvalState(agent);
   if (state === 'approved') return undefined;
   if (!existsSync(join(agent.dir, BRIEF))) {
     return `${agent.name} has no brief, and agent files wait for one. Run \`agentspawn new ${agent.name}\`, write the brief and suite, then ask the user to type /build ${agent.name}.`;

@@ -1,4 +1,4 @@
-import { rmSync, statSync } from 'node:fs';
+import { statSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { entriesOf, ifPresent, readText, writeAtomic } from './files.ts';
 import { stateFolder } from './paths.ts';
@@ -30,7 +30,7 @@ export function beginShellCall(id: string, call: ShellCall): void {
 
 export function endShellCall(id: string): (ShellCall & { startedAt: number }) | undefined {
   const note = readNote(noteFile(id));
-  rmSync(noteFile(id), { force: true });
+  ifPresent(() => unlinkSync(noteFile(id)));
   return note;
 }
 
@@ -39,7 +39,7 @@ export function callersInShell(): number[] {
   return entriesOf(folder()).flatMap(({ name }) => {
     const note = readNote(join(folder(), name));
     if (note && Date.now() - note.startedAt < ABANDONED_MS) return [note.caller];
-    rmSync(join(folder(), name), { force: true });
+    ifPresent(() => unlinkSync(join(folder(), name)));
     return [];
   });
 }
