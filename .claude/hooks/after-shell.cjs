@@ -197,9 +197,6 @@ function parseObject(text) {
     return void 0;
   }
 }
-function readObject(file) {
-  return parseObject(readText(file) ?? "") ?? {};
-}
 function readRecord(agent, record) {
   const file = recordPath(agent, record);
   const text = readText(file);
@@ -742,33 +739,11 @@ var import_node_fs11 = require("node:fs");
 var import_node_path12 = require("node:path");
 init_files();
 init_paths();
-
-// scripts/hooks/folder-map.ts
-init_records();
 init_store();
-var FILE = "folders.json";
-function openFolderMap(workspace) {
-  const stored = readObject(storePath(workspace, FILE));
-  const present = {};
-  let hasNews = false;
-  return {
-    subfoldersOf(dir, changedAt, list2) {
-      const known = stored[dir];
-      const row = known?.[0] === changedAt ? known : [changedAt, ...list2()];
-      hasNews ||= row !== known;
-      present[dir] = row;
-      return row.slice(1);
-    },
-    save() {
-      if (hasNews) writeToStore(workspace, FILE, JSON.stringify(present));
-    }
-  };
-}
-
-// scripts/hooks/arrivals.ts
 init_zones();
+var SEEN = "folders.json";
 var list = (dir) => ifPresent(() => (0, import_node_fs11.readdirSync)(dir, { withFileTypes: true })) ?? [];
-var statsOf = (path) => (0, import_node_fs11.lstatSync)(path, { throwIfNoEntry: false });
+var statsOf = (path) => ifPresent(() => (0, import_node_fs11.lstatSync)(path, { throwIfNoEntry: false }));
 function hasArrived(path, since) {
   const stats = statsOf(path);
   if (!stats || stats.ctimeMs < since) return false;
@@ -779,28 +754,30 @@ function isSwept(name, depth) {
   return depth === 0 ? name !== PROGRAM_FOLDER && name !== ".git" : depth > 1 || !UNSWEPT.has(name);
 }
 function arrivalsSince(workspace, since) {
-  const root = (0, import_node_path12.join)(workspace, AGENTS_FOLDER);
-  const map = openFolderMap(workspace);
-  const found = [];
-  function walk(dir, depth, isMovedIn) {
+  const root = landingOf((0, import_node_path12.join)(workspace, AGENTS_FOLDER));
+  const seen = attempt(() => new Map(JSON.parse((0, import_node_fs11.readFileSync)(storePath(workspace, SEEN), "utf8")))) ?? /* @__PURE__ */ new Map();
+  const found = /* @__PURE__ */ new Set();
+  let hasNews = false;
+  function visit(dir, isMovedIn = false) {
     const stats = statsOf(root + dir);
-    if (!stats) return;
-    const entries = () => list(root + dir).filter(({ name }) => isSwept(name, depth));
-    if (!isMovedIn && stats.ctimeMs < since) {
-      const subfolders = () => entries().flatMap((entry) => entry.isDirectory() ? entry.name : []);
-      for (const name of map.subfoldersOf(dir, stats.ctimeMs, subfolders)) walk(`${dir}${name}/`, depth + 1, false);
-      return;
-    }
+    if (stats && !isMovedIn && stats.ctimeMs === seen.get(dir) && stats.ctimeMs < since) return;
+    hasNews = true;
+    seen.delete(dir);
+    if (!stats?.isDirectory() || landingOf(root + dir) !== (root + dir).replaceAll("/", import_node_path12.sep)) return;
+    const isTouched = stats.ctimeMs >= since;
+    seen.set(dir, isTouched ? 0 : stats.ctimeMs);
+    const depth = dir.split("/").length - 1;
     const isNew = isMovedIn || depth > 1 && hasArrived(root + dir, since);
-    for (const entry of entries()) {
-      const path = dir + entry.name;
-      if (entry.isDirectory()) walk(`${path}/`, depth + 1, isNew);
-      else if (!isLitter(entry.name) && (isNew || hasArrived(root + path, since))) found.push(path);
+    for (const entry of list(root + dir).filter(({ name }) => isSwept(name, depth))) {
+      const path = `${dir}/${entry.name}`;
+      if (entry.isDirectory()) {
+        if (isNew || !seen.has(path)) visit(path, isNew);
+      } else if (!isLitter(entry.name) && (isNew || isTouched && hasArrived(root + path, since))) found.add(path);
     }
   }
-  walk("/", 0, false);
-  attempt(map.save);
-  return found.map((path) => path.split("/").slice(1));
+  for (const dir of ["", ...seen.keys()]) visit(dir);
+  if (hasNews) attempt(() => writeToStore(workspace, SEEN, JSON.stringify([...seen])));
+  return [...found].map((path) => path.split("/").slice(1));
 }
 
 // scripts/hooks/installed.ts

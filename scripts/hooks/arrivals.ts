@@ -1,14 +1,15 @@
-import { type Dirent, lstatSync, readdirSync, type Stats } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { type Dirent, lstatSync, readdirSync, readFileSync, type Stats } from 'node:fs';
+import { dirname, join, sep } from 'node:path';
 import { ifPresent, isLitter } from '../workspace/files.ts';
-import { AGENTS_FOLDER, PROGRAM_FOLDER } from '../workspace/paths.ts';
-import { openFolderMap } from './folder-map.ts';
+import { AGENTS_FOLDER, landingOf, PROGRAM_FOLDER } from '../workspace/paths.ts';
+import { storePath, writeToStore } from '../workspace/store.ts';
 import { attempt } from './protocol.ts';
 import { UNSWEPT } from './zones.ts';
 
-/** Litter is skipped late and nothing is sorted: this runs on every folder of every agent, after every shell call. */
+const SEEN = 'folders.json';
+
 const list = (dir: string): Dirent[] => ifPresent(() => readdirSync(dir, { withFileTypes: true })) ?? [];
-const statsOf = (path: string): Stats | undefined => lstatSync(path, { throwIfNoEntry: false });
+const statsOf = (path: string): Stats | undefined => ifPresent(() => lstatSync(path, { throwIfNoEntry: false }));
 
 /** A move or a hard link keeps the birth time. It shows as a change to the entry, and to its folder, but not to its content. */
 export function hasArrived(path: string, since: number): boolean {
@@ -23,31 +24,38 @@ function isSwept(name: string, depth: number): boolean {
   return depth === 0 ? name !== PROGRAM_FOLDER && name !== '.git' : depth > 1 || !UNSWEPT.has(name);
 }
 
-/** The files that came into gated parts of generated-agents/ since a time, as steps below it. */
+/**
+ * The files that came into gated parts of generated-agents/ since a time, as steps below it. Each sweep stores the
+ * change time of every folder, so the next one lists only those that have changed.
+ */
 export function arrivalsSince(workspace: string, since: number): string[][] {
-  const root = join(workspace, AGENTS_FOLDER);
-  const map = openFolderMap(workspace);
-  const found: string[] = [];
+  const root = landingOf(join(workspace, AGENTS_FOLDER));
+  const seen =
+    attempt(() => new Map<string, number>(JSON.parse(readFileSync(storePath(workspace, SEEN), 'utf8')))) ?? new Map();
+  const found = new Set<string>();
+  let hasNews = false;
 
-  /** `dir` lies below the root, and starts and ends with a slash. */
-  function walk(dir: string, depth: number, isMovedIn: boolean): void {
+  /** `dir` is empty for the root, and otherwise starts with a slash. */
+  function visit(dir: string, isMovedIn = false): void {
     const stats = statsOf(root + dir);
-    if (!stats) return;
-    const entries = (): Dirent[] => list(root + dir).filter(({ name }) => isSwept(name, depth));
-    if (!isMovedIn && stats.ctimeMs < since) {
-      const subfolders = (): string[] => entries().flatMap((entry) => (entry.isDirectory() ? entry.name : []));
-      for (const name of map.subfoldersOf(dir, stats.ctimeMs, subfolders)) walk(`${dir}${name}/`, depth + 1, false);
-      return;
-    }
+    if (stats && !isMovedIn && stats.ctimeMs === seen.get(dir) && stats.ctimeMs < since) return;
+    hasNews = true;
+    seen.delete(dir);
+    if (!stats?.isDirectory() || landingOf(root + dir) !== (root + dir).replaceAll('/', sep)) return;
+    // A folder that changed during the call may change again within the same tick of the clock.
+    const isTouched = stats.ctimeMs >= since;
+    seen.set(dir, isTouched ? 0 : stats.ctimeMs);
+    const depth = dir.split('/').length - 1;
     // A renamed agent brings its own files along; a folder moved into one is new with all that it holds.
     const isNew = isMovedIn || (depth > 1 && hasArrived(root + dir, since));
-    for (const entry of entries()) {
-      const path = dir + entry.name;
-      if (entry.isDirectory()) walk(`${path}/`, depth + 1, isNew);
-      else if (!isLitter(entry.name) && (isNew || hasArrived(root + path, since))) found.push(path);
+    for (const entry of list(root + dir).filter(({ name }) => isSwept(name, depth))) {
+      const path = `${dir}/${entry.name}`;
+      if (entry.isDirectory()) {
+        if (isNew || !seen.has(path)) visit(path, isNew);
+      } else if (!isLitter(entry.name) && (isNew || (isTouched && hasArrived(root + path, since)))) found.add(path);
     }
   }
-  walk('/', 0, false);
-  attempt(map.save);
-  return found.map((path) => path.split('/').slice(1));
+  for (const dir of ['', ...seen.keys()]) visit(dir);
+  if (hasNews) attempt(() => writeToStore(workspace, SEEN, JSON.stringify([...seen])));
+  return [...found].map((path) => path.split('/').slice(1));
 }

@@ -13,7 +13,7 @@ async function shellCall(box, work = () => undefined) {
   return fire(box, 'after-shell', { hook_event_name: 'PostToolUse', duration_ms: Date.now() - start, ...call });
 }
 
-test('the map of folders hides nothing: not in a deep old folder, nor in one that came between calls', async () => {
+test('the stored times of folders hide nothing: not in a deep old folder, nor in one that came between calls', async () => {
   const box = await sandbox();
   const at = (path) => `generated-agents/greeter/${path}`;
   putGreeter(box, { files: { 'skills/a/deep/old.md': 'A person wrote this.' } });
