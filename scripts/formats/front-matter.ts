@@ -124,6 +124,7 @@ export function parseFrontMatter(file: string, text: string, { ours = false } = 
   }
 }
 
+/** Text with line breaks is written as JSON, since a block scalar can lose its spaces. */
 export function withFrontMatter(data: object, body: string): string {
-  return `---\n${stringify(data, { lineWidth: 0 })}---\n${body}`;
+  return `---\n${stringify(data, { lineWidth: 0, blockQuote: false, doubleQuotedAsJSON: true })}---\n${body}`;
 }

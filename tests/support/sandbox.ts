@@ -5,6 +5,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, symlink
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { shellWord } from '../../scripts/workspace/text.ts';
 import { startModel } from './model.ts';
 import { BIN, clonePack, put, ROOT } from './pack.ts';
 
@@ -75,6 +76,13 @@ export async function openSandbox({ pack = false, bare = false } = {}) {
       if (input !== null) child.stdin.end(input);
       children.add(child);
       return { child, output, done: once(child, 'close').then(([code]) => ({ code, ...output })) };
+    },
+
+    /** The same on a pseudo-terminal, which stays open for typing. */
+    inTerminal(argv, options?) {
+      const script =
+        process.platform === 'darwin' ? ['/dev/null', ...argv] : ['-ec', argv.map(shellWord).join(' '), '/dev/null'];
+      return box.start(['script', '-q', ...script], { input: null, ...options });
     },
 
     run: (argv, options?) => box.start(argv, options).done,

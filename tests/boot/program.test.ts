@@ -1,0 +1,30 @@
+import { appendFileSync, existsSync, renameSync, utimesSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { npmEnvironment } from '../support/pack.ts';
+import { sandbox } from '../support/scratch.ts';
+
+test('a bare clone sets itself up once, and again only when content changes', async () => {
+  const box = await sandbox({ bare: true });
+  const env = npmEnvironment();
+  const setUps = async (runs = 1) => {
+    const start = () => box.run([box.path('bin/agentspawn'), 'status', '--json'], { env });
+    const results = await Promise.all(Array.from({ length: runs }, start));
+    expect(results.map(({ stdout }) => JSON.parse(stdout))).toEqual(results.map(() => ({ agents: [] })));
+    return results.filter(({ stderr }) => stderr.includes('setting up')).length;
+  };
+  expect(await setUps(3)).toBe(1);
+  expect(existsSync(box.path('node_modules/vitest'))).toBe(false);
+
+  utimesSync(box.path('scripts/cli/main.ts'), 1, 1);
+  renameSync(box.workspace, `${box.workspace} moved`);
+  box.workspace += ' moved';
+  expect(await setUps()).toBe(0);
+  appendFileSync(box.path('scripts/cli/main.ts'), '// A change.\n');
+  expect(await setUps()).toBe(1);
+});
+
+test('a failed install says so, and exits 3', async () => {
+  const box = await sandbox({ bare: true });
+  const { code, json } = await box.agentspawn('status --json', { env: { npm_config_offline: 'true' } });
+  expect([code, json.error]).toEqual([3, expect.stringContaining('Check npm and the network')]);
+});

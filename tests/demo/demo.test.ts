@@ -1,0 +1,15 @@
+import { existsSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { ROOT } from '../support/pack.ts';
+import { sandbox } from '../support/scratch.ts';
+
+test('the demo shows a refusal, a failure, the fix and the delivery, and says that it is scripted', async () => {
+  const box = await sandbox();
+  const { code, stdout, stderr } = await box.run(['node_modules/.bin/tsx', 'tests/demo/main.ts'], {
+    cwd: ROOT,
+    env: { PATH: process.env.PATH },
+  });
+  expect(code, stderr).toBe(0);
+  expect(stdout).toMatch(/^The model is SCRIPTED.*are closed.*is gone again.*: no-ship.*: ship.*Delivered.*was sent/s);
+  expect(existsSync(/is kept: (.*)/.exec(stdout)[1])).toBe(true);
+});
