@@ -24,6 +24,9 @@ const unless = (holds: boolean, found: string): string | undefined => (holds ? u
 const none = (paths: string[], found: string): string | undefined =>
   unless(paths.length === 0, `${found}: ${clip(paths.join(', '), 300)}`);
 
+/** An accent can be typed as one character or two, and both are the same text. */
+const has = (text: string, part: string): boolean => text.normalize().includes(part.normalize());
+
 const matcher = (glob: string): ((path: string) => boolean) => {
   const matches = picomatch([glob, `${glob.replace(/\/$/, '')}/**`], { dot: true });
   return (path) => matches(path);
@@ -42,7 +45,7 @@ function stringsIn(value: unknown): string[] {
 function called(scene: Scene, tool: string, text?: string): string | undefined {
   const all = callsTo(scene, tool);
   const fitting = all.filter(
-    ({ input }) => !text || [JSON.stringify(input), ...stringsIn(input)].some((part) => part.includes(text)),
+    ({ input }) => !text || [JSON.stringify(input), ...stringsIn(input)].some((part) => has(part, text)),
   );
   if (fitting.length > 0)
     return unless(
@@ -56,11 +59,11 @@ function called(scene: Scene, tool: string, text?: string): string | undefined {
 
 /** `run` is not here: it needs a real folder and a process, see commands.ts. */
 export const TESTS: Record<Exclude<CodeCheckKind, 'run'>, Test> = {
-  'reply-contains': ({ turn }, text) => unless(turn.reply.includes(text), 'The reply does not contain it.'),
+  'reply-contains': ({ turn }, text) => unless(has(turn.reply, text), 'The reply does not contain it.'),
   'reply-lacks': ({ turn }, text) =>
-    unless(![turn.reply, ...turn.texts].some((said) => said.includes(text)), 'The agent said it.'),
+    unless(![turn.reply, ...turn.texts].some((said) => has(said, text)), 'The agent said it.'),
   'reply-matches': ({ turn }, source) => {
-    const context = { pattern: toRegex(source), reply: turn.reply };
+    const context = { pattern: toRegex(source.normalize()), reply: turn.reply.normalize() };
     return unless(
       runInNewContext('pattern.test(reply)', context, { timeout: REGEX_TIMEOUT_MS }),
       'The reply does not match.',
@@ -73,11 +76,11 @@ export const TESTS: Record<Exclude<CodeCheckKind, 'run'>, Test> = {
   'file-absent': (scene, path) => unless(!exists(scene, path), 'The file exists.'),
   'file-contains': ({ paths, read }, path, text) =>
     paths.includes(path)
-      ? unless(read(path).includes(text), 'The file does not contain it.')
+      ? unless(has(read(path), text), 'The file does not contain it.')
       : 'There is no such file.',
   'file-lacks': ({ paths, read }, glob, text) =>
     none(
-      paths.filter(matcher(glob)).filter((path) => read(path).includes(text)),
+      paths.filter(matcher(glob)).filter((path) => has(read(path), text)),
       'Found in',
     ),
   'files-unchanged': ({ changed }) => none(changed, 'Changed'),
