@@ -313,10 +313,11 @@ function lessons(workspace) {
   const items = text.match(/^ {0,3}([-*+]|\d+\.) .*(\n +\S.*)*/gm) ?? text.match(/^[^#\s].*/gm) ?? [];
   return items.length > 0 ? [`Lessons in ${AGENTS_FOLDER}/MEMORY.md, newest first:`, ...items.reverse()] : [];
 }
-function recall(workspace) {
+function recall(workspace, preface) {
+  const lines = [...builds(workspace), ...lessons(workspace)];
   const kept = [];
   let bytes = 0;
-  for (const line of [...builds(workspace), ...lessons(workspace)]) {
+  for (const line of lines.length > 0 ? [...preface, ...lines] : []) {
     const short = clip(oneLine(line), 280);
     bytes += Buffer.byteLength(JSON.stringify(short));
     if (bytes > MOST_BYTES) break;
@@ -412,5 +413,6 @@ export PATH=${shellWord(bin)}:"$PATH"
   if (!isActive) return {};
   const forUser = isPlugin || event.source === "compact" ? void 0 : attempt(() => checkForUpdate(workspace));
   if (!(0, import_node_fs10.existsSync)((0, import_node_path9.join)(PACK, ".build"))) detach(process.execPath, [(0, import_node_path9.join)(bin, "agentspawn"), "--version"], PACK);
-  return { forUser, forModel: attempt(() => recall(workspace)) || void 0 };
+  const rules = isPlugin ? [`Before you work on an agentspawn agent, read ${(0, import_node_path9.join)(PACK, "reference/rules.md")}.`] : [];
+  return { forUser, forModel: attempt(() => recall(workspace, rules)) || void 0 };
 });

@@ -40,7 +40,7 @@ function build(root: string, target: string): void {
     format: 'esm',
     platform: 'node',
     target: 'node20',
-    loader: { '.md': 'text', '.css': 'text' },
+    loader: { '.md': 'text', '.css': 'text', '.wasm': 'binary', '.woff2': 'binary' },
     banner: { js: BANNER },
     logLevel: 'silent',
   });

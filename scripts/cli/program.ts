@@ -77,6 +77,27 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .action(async (name, options) => print(await (await import('./commands/deliver.ts')).uninstall(name, options)));
 
   program
+    .command('launcher <app-name> <dir>')
+    .description('make a Dock or menu launcher that opens a terminal in a folder')
+    .option('--cmd <command>', 'what it runs (default: ask, or else claude)')
+    .option('--icon-text <text>', "the icon's letters (default: the name's initials)")
+    .option('--dest <dir>', 'where it goes (default: your applications folder)')
+    .option('--no-icon', 'draw no icon')
+    .option('-y, --yes', 'ask nothing')
+    .option('--terminal <name>', 'iterm, ghostty or terminal on macOS, a program on Linux (default: auto)')
+    .addOption(new Option('--platform <name>', 'build for this system').choices(['macos', 'linux']))
+    .option('--force', 'replace something else of that name, and keep a backup')
+    .action(async (name, dir, options) =>
+      print(await (await import('./commands/launcher.ts')).launcher(name, dir, options)),
+    );
+
+  program
+    .command('init <dir>')
+    .description('make a workspace from the installed package, or update one')
+    .option('--force', 'replace conflicting files, and keep a backup of each')
+    .action(async (dir, options) => print(await (await import('./commands/init.ts')).init(dir, options)));
+
+  program
     .command('doctor')
     .description('check the set-up, and prove that the gates block')
     .action(async () => print(await (await import('./commands/doctor.ts')).doctor()));

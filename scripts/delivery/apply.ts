@@ -20,16 +20,17 @@ function pruneEmpty(dir: string, roots: string[]): void {
   pruneEmpty(dirname(dir), roots);
 }
 
-export function backupOf(backups: string, file: string): string {
+function backupOf(backups: string, file: string): string {
   return join(backups, file.replace(/^(\w):/, '$1'));
 }
 
 /**
  * Does every step or none. New content is first written beside its place, so that a full disk or a locked folder
  * shows before anything changes; then all is swapped in by renames, which are undone if one fails.
- * A conflict is overwritten here, after a copy goes to `backups`.
+ * A conflict is overwritten here, after a copy goes below `backups`; the copies' paths are the result.
  */
-export function applySteps(steps: Step[], { backups, roots }: { backups: string; roots: string[] }): void {
+export function applySteps(steps: Step[], { backups, roots }: { backups: string; roots: string[] }): string[] {
+  const dated = join(backups, new Date().toISOString().replaceAll(':', '-'));
   const changing = steps.filter(({ action }) => action !== 'keep' && action !== 'leave');
   const undo: (() => void)[] = [];
   const move = (from: string, to: string): void => {
@@ -38,7 +39,7 @@ export function applySteps(steps: Step[], { backups, roots }: { backups: string;
   };
   try {
     for (const { action, file, content, executable } of changing) {
-      if (action === 'conflict') cpSync(file, backupOf(backups, file), { recursive: true, verbatimSymlinks: true });
+      if (action === 'conflict') cpSync(file, backupOf(dated, file), { recursive: true, verbatimSymlinks: true });
       if (content === undefined) continue;
       const made = mkdirSync(dirname(file), { recursive: true });
       undo.push(() => rmSync(made ?? draftOf(file), { recursive: true, force: true }));
@@ -59,4 +60,5 @@ export function applySteps(steps: Step[], { backups, roots }: { backups: string;
     rmSync(formerOf(file), { recursive: true, force: true });
     if (action === 'remove') pruneEmpty(dirname(file), roots);
   }
+  return changing.filter(({ action }) => action === 'conflict').map(({ file }) => backupOf(dated, file));
 }

@@ -1,18 +1,18 @@
 import { existsSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { run } from '../backends/process.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { budgetForAnother, userAgentsFolder } from '../workspace/budget.ts';
-import { type Install, type Receipt, receiptOf } from '../workspace/evidence.ts';
+import { type Install, installedFiles, type Receipt, receiptOf } from '../workspace/evidence.ts';
 import { Failure } from '../workspace/failure.ts';
 import { hash } from '../workspace/hash.ts';
 import { resolveFrom } from '../workspace/paths.ts';
 import { programPath, recordPath, recordText } from '../workspace/records.ts';
-import { applySteps, backupOf } from './apply.ts';
+import { applySteps } from './apply.ts';
 import { destinationsOf } from './destinations.ts';
 import { manualsOf } from './manuals.ts';
 import { planSteps, presentHash, type Step } from './plan.ts';
 import { type Ready, requireReady } from './readiness.ts';
+import { fenceOff } from './repository.ts';
 
 export interface Delivery {
   ready: Ready;
@@ -44,13 +44,13 @@ function manualSteps(ready: Ready): Step[] {
 export function planDelivery(agent: Agent): Delivery {
   const ready = requireReady(agent);
   const destinations = destinationsOf(ready);
-  const steps = planSteps(agent, destinations);
+  const steps = planSteps(installedFiles(agent), destinations);
   const manuals = manualSteps(ready);
   return {
     ready,
     steps: [...steps, ...manuals],
     installs: destinations.map(({ root, files }) => ({
-      root,
+      root: root === agent.dir ? '.' : root,
       files: Object.fromEntries(files.map(({ path, content }) => [path, hash(content)])),
     })),
     manuals: Object.fromEntries(
@@ -65,22 +65,9 @@ function recordStep(agent: Agent, record: string, data: object): Step {
   return { action: existsSync(file) ? 'update' : 'create', file, content: recordText(agent, record, data) };
 }
 
-function rootsOf(agent: Agent): string[] {
-  return (receiptOf(agent)?.installs ?? []).map(({ root }) => resolveFrom(agent.dir, root));
-}
-
-/** Claude Code takes skills and agents from the folders above, up to the repository's root. A repository of its own ends that. */
-async function fenceOff(agent: Agent): Promise<string[]> {
-  if (existsSync(join(agent.dir, '.git'))) return [];
-  const { code } = await run(['git', 'init', '--quiet'], {
-    cwd: agent.dir,
-    env: { PATH: process.env.PATH, HOME: process.env.HOME },
-  });
-  return code === 0
-    ? []
-    : [
-        `\`git init\` failed in ${agent.dir}. Run it there, or move the folder: until then the factory's skills load in it.`,
-      ];
+function applyFor(agent: Agent, steps: Step[]): string[] {
+  const roots = (receiptOf(agent)?.installs ?? []).map(({ root }) => resolveFrom(agent.dir, root));
+  return applySteps(steps, { backups: programPath(agent, 'backups'), roots });
 }
 
 /** Carries out a plan, conflicts included. The receipt is part of the same all-or-nothing write. */
@@ -97,16 +84,14 @@ export async function deliver({
     recordStep(agent, 'receipt', receipt),
     ...verdicts.map((verdict) => recordStep(agent, `shipped/${verdict.environment.backend}`, verdict)),
   ];
-  const backups = programPath(agent, 'backups', at.replaceAll(':', '-'));
-  applySteps([...steps, ...records], { backups, roots: rootsOf(agent) });
   return {
-    backups: steps.filter(({ action }) => action === 'conflict').map(({ file }) => backupOf(backups, file)),
-    warnings: brief.target === 'standalone' ? await fenceOff(agent) : [],
+    backups: applyFor(agent, [...steps, ...records]),
+    warnings: brief.target === 'standalone' ? await fenceOff(agent.dir) : [],
   };
 }
 
 export function uninstall(agent: Agent, steps: Step[]): void {
   const receipt: Step = { action: 'remove', file: recordPath(agent, 'receipt') };
-  applySteps([...steps, receipt], { backups: programPath(agent, 'backups'), roots: rootsOf(agent) });
+  applyFor(agent, [...steps, receipt]);
   rmSync(recordPath(agent, 'release'), { force: true });
 }

@@ -1,17 +1,11 @@
 import { realpathSync, statSync } from 'node:fs';
 import { rulesAbove } from '../backends/claude.ts';
-import type { FileContent } from '../formats/source.ts';
 import type { Built } from '../lint/agent.ts';
 import { renderForClaude } from '../render/claude.ts';
 import { Failure } from '../workspace/failure.ts';
 import { ifPresent } from '../workspace/files.ts';
 import { claudeFolder, isInside, resolveFrom } from '../workspace/paths.ts';
-
-export interface Destination {
-  /** As in a receipt. */
-  root: string;
-  files: FileContent[];
-}
+import type { Destination } from './plan.ts';
 
 function projectFolders({ agent, brief }: Built): string[] {
   const folders = brief.projects.map((project) => resolveFrom(agent.workspace, project));
@@ -34,5 +28,5 @@ export function destinationsOf(built: Built): Destination[] {
     return [{ root: claudeFolder(), files: renderForClaude(built, { target, home: claudeFolder() }) }];
   const workspace = realpathSync(built.agent.workspace);
   const outerRules = rulesAbove(realpathSync(built.agent.dir)).filter((file) => isInside(workspace, file));
-  return [{ root: '.', files: renderForClaude(built, { target, outerRules }) }];
+  return [{ root: built.agent.dir, files: renderForClaude(built, { target, outerRules }) }];
 }

@@ -1,11 +1,13 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Agent } from '../workspace/agent.ts';
-import { installedFiles } from '../workspace/evidence.ts';
+import type { FileContent } from '../formats/source.ts';
 import { ifPresent } from '../workspace/files.ts';
 import { hash, hashFile } from '../workspace/hash.ts';
-import { resolveFrom } from '../workspace/paths.ts';
-import type { Destination } from './destinations.ts';
+
+export interface Destination {
+  root: string;
+  files: FileContent[];
+}
 
 export interface Step {
   /** `leave` is a file that we no longer install, but that someone has edited. */
@@ -37,12 +39,11 @@ function stepFor(file: string, content: Buffer, executable: boolean, installed: 
   };
 }
 
-/** The steps from what is on disk to `destinations`. With none, that is an uninstall. */
-export function planSteps(agent: Agent, destinations: Destination[]): Step[] {
-  const installed = installedFiles(agent);
+/** The steps from the hashes that were `installed` to `destinations`. With none, that is an uninstall. */
+export function planSteps(installed: Map<string, string>, destinations: Destination[]): Step[] {
   const writes = destinations.flatMap(({ root, files }) =>
     files.map(({ path, content, executable = false }) => {
-      const file = join(resolveFrom(agent.dir, root), path);
+      const file = join(root, path);
       return stepFor(file, content, executable, installed.get(file));
     }),
   );

@@ -75,9 +75,7 @@ export const TESTS: Record<Exclude<CodeCheckKind, 'run'>, Test> = {
   'file-exists': (scene, path) => unless(exists(scene, path), 'There is no such file.'),
   'file-absent': (scene, path) => unless(!exists(scene, path), 'The file exists.'),
   'file-contains': ({ paths, read }, path, text) =>
-    paths.includes(path)
-      ? unless(has(read(path), text), 'The file does not contain it.')
-      : 'There is no such file.',
+    paths.includes(path) ? unless(has(read(path), text), 'The file does not contain it.') : 'There is no such file.',
   'file-lacks': ({ paths, read }, glob, text) =>
     none(
       paths.filter(matcher(glob)).filter((path) => has(read(path), text)),

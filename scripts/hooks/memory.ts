@@ -42,10 +42,11 @@ function lessons(workspace: string): string[] {
 }
 
 /** What a new or compacted conversation needs in order to go on. */
-export function recall(workspace: string): string {
+export function recall(workspace: string, preface: string[]): string {
+  const lines = [...builds(workspace), ...lessons(workspace)];
   const kept: string[] = [];
   let bytes = 0;
-  for (const line of [...builds(workspace), ...lessons(workspace)]) {
+  for (const line of lines.length > 0 ? [...preface, ...lines] : []) {
     const short = clip(oneLine(line), 280);
     bytes += Buffer.byteLength(JSON.stringify(short));
     if (bytes > MOST_BYTES) break;

@@ -10,6 +10,8 @@ test('the demo shows a refusal, a failure, the fix and the delivery, and says th
     env: { PATH: process.env.PATH },
   });
   expect(code, stderr).toBe(0);
-  expect(stdout).toMatch(/^The model is SCRIPTED.*are closed.*moved them aside.*: no-ship.*: ship.*Delivered.*was sent/s);
+  expect(stdout).toMatch(
+    /^The model is SCRIPTED.*are closed.*moved them aside.*: no-ship.*: ship.*Delivered.*was sent/s,
+  );
   expect(existsSync(/is kept: (.*)/.exec(stdout)[1])).toBe(true);
 });

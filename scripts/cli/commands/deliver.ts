@@ -1,38 +1,34 @@
 import * as delivery from '../../delivery/deliver.ts';
 import { howToStart } from '../../delivery/manuals.ts';
-import { planSteps, type Step } from '../../delivery/plan.ts';
+import { planSteps } from '../../delivery/plan.ts';
 import type { Agent } from '../../workspace/agent.ts';
 import { insideConversation } from '../../workspace/conversation.ts';
-import { isReleased, recordRelease } from '../../workspace/evidence.ts';
+import { installedFiles, isReleased, recordRelease } from '../../workspace/evidence.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { withLock } from '../../workspace/lock.ts';
 import { shortPath } from '../../workspace/paths.ts';
 import { programPath, readRecord } from '../../workspace/records.ts';
 import { agentAwaiting, findAgent } from '../agents.ts';
 import type { Answer } from '../answer.ts';
+import { conflictsIn, MEND_CONFLICTS, refuseConflicts, stepsAsJson, stepsAsText } from '../steps.ts';
 
 interface Options {
   dryRun?: boolean;
   force?: boolean;
 }
 
-const stepsAsJson = (steps: Step[]): object[] => steps.map(({ action, file, why }) => ({ action, file, why }));
-const stepsAsText = (steps: Step[]): string[] =>
-  steps.map(({ action, file, why }) => `  ${action.padEnd(8)} ${shortPath(file)}${why ? ` (${why})` : ''}`);
-
 async function carryOut(agent: Agent, { dryRun, force }: Options): Promise<Answer> {
   const plan = delivery.planDelivery(agent);
   const { name } = agent;
   const { ready, steps, warnings } = plan;
   const json = { name, delivered: false, fingerprint: ready.fingerprint, steps: stepsAsJson(steps), warnings };
-  const conflicts = force ? [] : steps.filter(({ action }) => action === 'conflict');
-  const mend = 'Move those files away, or pass --force to replace them and keep a backup.';
+  const conflicts = conflictsIn(steps, force);
   if (dryRun) {
     const lines = [
       `Delivering ${name} would do this:`,
       ...stepsAsText(steps),
       ...warnings,
-      ...(conflicts.length > 0 ? [mend] : []),
+      ...(conflicts.length > 0 ? [MEND_CONFLICTS] : []),
     ];
     return { exit: conflicts.length > 0 ? 'no' : 'fine', json, text: lines.join('\n') };
   }
@@ -42,8 +38,7 @@ async function carryOut(agent: Agent, { dryRun, force }: Options): Promise<Answe
       `${name} passed, but only the user can release it. Show them the results, and ask them to type /deliver ${name}.`,
     );
   }
-  if (conflicts.length > 0)
-    throw new Failure('no', ['Nothing was written, because of:', ...stepsAsText(conflicts), mend].join('\n'), json);
+  refuseConflicts(conflicts, json);
 
   const done = await delivery.deliver(plan);
   recordRelease(agent, { fingerprint: ready.fingerprint });
@@ -76,7 +71,7 @@ export function uninstall(name: string, { dryRun }: Options): Promise<Answer> {
     );
   }
   return withLock(programPath(agent, 'deliver.lock'), () => {
-    const steps = planSteps(agent, []);
+    const steps = planSteps(installedFiles(agent), []);
     if (!dryRun) delivery.uninstall(agent, steps);
     const heading = dryRun
       ? `Uninstalling ${name} would do this:`

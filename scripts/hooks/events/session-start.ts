@@ -23,5 +23,7 @@ failOpen((event) => {
 
   const forUser = isPlugin || event.source === 'compact' ? undefined : attempt(() => checkForUpdate(workspace));
   if (!existsSync(join(PACK, '.build'))) detach(process.execPath, [join(bin, 'agentspawn'), '--version'], PACK);
-  return { forUser, forModel: attempt(() => recall(workspace)) || undefined };
+  // A plugin's CLAUDE.md is not loaded.
+  const rules = isPlugin ? [`Before you work on an agentspawn agent, read ${join(PACK, 'reference/rules.md')}.`] : [];
+  return { forUser, forModel: attempt(() => recall(workspace, rules)) || undefined };
 });

@@ -1,0 +1,20 @@
+import { installPack, planPack } from '../../delivery/pack.ts';
+import { fenceOff } from '../../delivery/repository.ts';
+import { resolveFrom, shortPath } from '../../workspace/paths.ts';
+import { shellWord } from '../../workspace/text.ts';
+import type { Answer } from '../answer.ts';
+import { conflictsIn, refuseConflicts } from '../steps.ts';
+
+export async function init(folder: string, { force }: { force?: boolean }): Promise<Answer> {
+  const dir = resolveFrom(process.cwd(), folder);
+  const steps = planPack(dir);
+  refuseConflicts(conflictsIn(steps, force));
+  const backups = installPack(dir, steps);
+  const warnings = await fenceOff(dir);
+  const lines = [
+    `The workspace is ready. Start it with: cd ${shellWord(shortPath(dir))} && claude`,
+    ...backups.map((file) => `Backup: ${shortPath(file)}`),
+    ...warnings.map((warning) => `Warning: ${warning}`),
+  ];
+  return { json: { dir, backups, warnings }, text: lines.join('\n') };
+}

@@ -1,0 +1,54 @@
+import { lstatSync, readFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import manifest from '../../package.json';
+import type { FileContent } from '../formats/source.ts';
+import { listFiles } from '../workspace/files.ts';
+import { hash } from '../workspace/hash.ts';
+import { AGENTS_FOLDER, PACK } from '../workspace/paths.ts';
+import { FORMAT, readObject } from '../workspace/records.ts';
+import { storePath, writeToStore } from '../workspace/store.ts';
+import { fillTemplate } from '../workspace/templates.ts';
+import { applySteps } from './apply.ts';
+import { planSteps, type Step } from './plan.ts';
+
+const RECEIPT = 'pack.json';
+
+/** What a package holds. Of its builds, only the running one is needed: it saves the workspace an install. */
+function packFiles(): FileContent[] {
+  const entries = [
+    ...manifest.files.filter((entry) => entry !== '.build'),
+    'package.json',
+    'README.md',
+    'LICENSE',
+    relative(PACK, __dirname),
+  ];
+  const copies = entries
+    .flatMap((entry) => (lstatSync(join(PACK, entry)).isDirectory() ? listFiles(PACK, entry) : [entry]))
+    .map((path) => ({
+      path,
+      content: readFileSync(join(PACK, path)),
+      executable: (lstatSync(join(PACK, path)).mode & 0o100) > 0,
+    }));
+  return [
+    ...copies,
+    { path: '.gitignore', content: Buffer.from(fillTemplate('gitignore', {})) },
+    { path: `${AGENTS_FOLDER}/.gitkeep`, content: Buffer.alloc(0) },
+  ];
+}
+
+/** The steps that make `dir` a workspace, or bring the pack in one up to date. */
+export function planPack(dir: string): Step[] {
+  const earlier = Object.entries(readObject(storePath(dir, RECEIPT)).files ?? {});
+  const installed = new Map(earlier.map(([path, digest]) => [join(dir, path), digest]));
+  return planSteps(installed, [{ root: dir, files: packFiles() }]);
+}
+
+/** Gives the backups of the conflicts. */
+export function installPack(dir: string, steps: Step[]): string[] {
+  const backups = applySteps(steps, { backups: storePath(dir, 'backups'), roots: [dir] });
+  const files = steps.flatMap(({ file, content }) =>
+    content === undefined ? [] : [[relative(dir, file), hash(content)]],
+  );
+  writeToStore(dir, RECEIPT, JSON.stringify({ format: FORMAT, files: Object.fromEntries(files) }));
+  return backups;
+}
