@@ -198,14 +198,16 @@ function parseObject(text) {
     return void 0;
   }
 }
+function refuseNewer(file, format) {
+  if (typeof format !== "number" || format <= FORMAT) return;
+  throw new Failure("usage", `${file} has format ${format}, and this agentspawn reads ${FORMAT}. Update agentspawn.`);
+}
 function readRecord(agent, record) {
   const file = recordPath(agent, record);
   const text = readText(file);
   if (text === void 0) return { state: "missing" };
   const { format, data, seal } = parseObject(text) ?? {};
-  if (typeof format === "number" && format > FORMAT) {
-    throw new Failure("usage", `${file} has format ${format}, and this agentspawn reads ${FORMAT}. Update agentspawn.`);
-  }
+  refuseNewer(file, format);
   return isSealed({ format, agent: agent.name, record, data }, seal) ? { state: "verified", data } : { state: "unverified", data: data ?? {} };
 }
 function readVerified(agent, record) {

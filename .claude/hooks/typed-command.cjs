@@ -199,21 +199,27 @@ function callersInShell() {
 }
 
 // scripts/workspace/conversation.ts
+function toProcess(row) {
+  const [pid, parent, ...command] = row.trim().split(/\s+/);
+  return { pid: Number(pid), parent: Number(parent), command: command.join(" ") };
+}
 function ancestorsOf(pid) {
-  try {
-    const rows = (0, import_node_child_process.execFileSync)("ps", ["-A", "-o", "pid=", "-o", "ppid="], { encoding: "utf8", stdio: "pipe" });
-    const parents = new Map(rows.split("\n").map((row) => row.trim().split(/\s+/).map(Number)));
-    const ancestors = [];
-    for (let at = parents.get(pid); at && !ancestors.includes(at); at = parents.get(at)) ancestors.push(at);
-    return ancestors;
-  } catch {
-    return [];
-  }
+  const { stdout } = (0, import_node_child_process.spawnSync)("ps", ["-A", "-o", "pid=", "-o", "ppid=", "-o", "args="], {
+    encoding: "utf8",
+    maxBuffer: 2 ** 28
+  });
+  const processes = new Map(
+    (stdout ?? "").split("\n").map(toProcess).map((row) => [row.pid, row])
+  );
+  const parentOf = (child) => child && processes.get(child.parent);
+  const ancestors = [];
+  for (let at = parentOf(processes.get(pid)); at && !ancestors.includes(at); at = parentOf(at)) ancestors.push(at);
+  return ancestors;
 }
 function startedByModel(pid) {
   if (process.env[SHELL_MARK]) return true;
   const callers = callersInShell();
-  return callers.length > 0 && ancestorsOf(pid).some((ancestor) => callers.includes(ancestor));
+  return callers.length > 0 && ancestorsOf(pid).some((ancestor) => callers.includes(ancestor.pid));
 }
 
 // scripts/workspace/store.ts

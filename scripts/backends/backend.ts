@@ -1,6 +1,8 @@
-import type { Host } from '../workspace/evidence.ts';
+import type { Host } from '../workspace/hosts.ts';
 
-export type Permission = 'read-only' | 'safe-edit' | 'yolo';
+export const PERMISSIONS = ['read-only', 'safe-edit', 'yolo'] as const;
+
+export type Permission = (typeof PERMISSIONS)[number];
 
 export interface Usage {
   /** Cached tokens included. */
@@ -36,7 +38,9 @@ export interface Turn {
   tools?: string[];
   /** Folders outside `cwd` that may be read. */
   readable?: string[];
-  hooks?: object;
+  /** Where the CLI finds its settings, in place of the user's own. */
+  settings?: string;
+  hooks?: Record<string, unknown[]>;
   mcpServers?: object;
   schema?: object;
   maxSteps?: number;
@@ -87,14 +91,17 @@ export type Event =
   | { type: 'end'; usage: Usage; reply?: string; structured?: unknown; denied?: string[]; fault?: Fault };
 
 export interface Launch {
-  command: string;
   args: string[];
   env?: NodeJS.ProcessEnv;
   input: string;
 }
 
+/** Writes a file that lasts for this turn, and gives its path. A bare name goes in a scratch folder. */
+export type Save = (name: string, content: string) => string;
+
 export interface Backend {
   name: Host;
+  command: string;
   /** How to get the CLI, and how to log in to it. */
   install: string;
   login: string;
@@ -102,11 +109,26 @@ export interface Backend {
   variables: RegExp;
   /** It waits for its prompt however long that takes, so it can be started ahead of time. */
   waitsForInput: boolean;
+  /** A session may rely on its own resume. */
+  resumes: boolean;
   /** The figures that it reports for the whole conversation, not for the turn. */
   cumulative: (keyof Usage)[];
-  /** `save` writes a file that lasts for this turn, and gives its path. */
-  launch(turn: Turn, save: (name: string, content: string) => string): Launch;
+  /** The user's configuration folder, where a user-level agent is installed. */
+  home(): string;
+  launch(turn: Turn, save: Save): Launch;
+  /** One line of JSON from stdout. */
   read(line: Record<string, unknown>): Event[];
+  /** One line from stderr. */
+  readLog?(line: string): Event[];
+  causeOfExit?(code: number | null): Cause | undefined;
+  /** Whether calls to this tool show in its output. */
+  observes(tool: string): boolean;
+  /** A sentence for each limit of the turn that it cannot keep. */
+  cannotEnforce(turn: Pick<Turn, 'permission' | 'tools'>): string[];
+  /** Fills an empty folder with what a trial needs to log in, and gives the variables that make that its home. */
+  isolate?(home: string): NodeJS.ProcessEnv;
+  /** For a CLI that does not name its model in its output. */
+  defaultModel?(): string | undefined;
   usesDefaultEndpoint(env: NodeJS.ProcessEnv): boolean;
   /** Removes what the CLI stored about a conversation that we started. */
   forget?(session: string): void;

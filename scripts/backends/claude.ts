@@ -1,14 +1,17 @@
-import { existsSync, rmdirSync, rmSync } from 'node:fs';
+import { existsSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { EDIT_TOOLS, isMcpTool, READ_TOOLS, toolName } from '../formats/tools.ts';
 import { entriesOf } from '../workspace/files.ts';
 import { claudeFolder } from '../workspace/paths.ts';
 import { readObject } from '../workspace/records.ts';
 import { literalGlob } from '../workspace/text.ts';
-import type { Backend, Launch, Turn } from './backend.ts';
+import type { Backend, Launch, Save, Turn } from './backend.ts';
 import { readClaudeLine } from './claude-events.ts';
+import { grantOf, unenforcedScopes } from './claude-permissions.ts';
 
-type Save = Parameters<Backend['launch']>[1];
+interface Settings {
+  hooks?: Turn['hooks'];
+  permissions?: { allow?: string[] };
+}
 
 const VARIABLES =
   /^(ANTHROPIC_|AWS_|CLOUD_ML_|VERTEX_|GOOGLE_|DISABLE_(TELEMETRY|AUTOUPDATER|ERROR_REPORTING)$|CLAUDE_CONFIG_DIR$|CLAUDE_CODE_(OAUTH_|USE_|SKIP_\w+_AUTH|CLIENT_|GIT_BASH_PATH|DISABLE_(NONESSENTIAL_TRAFFIC|EXPERIMENTAL_BETAS)))/;
@@ -29,39 +32,33 @@ export function rulesAbove(dir: string): string[] {
   return [...found.filter(existsSync), ...rulesAbove(parent)];
 }
 
-/** A bare file tool would reach the whole disk. Reads in the folder need no rule, and edits get one for it alone. */
-function allowRules(tools: string[]): string[] {
-  return tools
-    .filter((tool) => !READ_TOOLS.includes(tool))
-    .map((tool) => (EDIT_TOOLS.includes(tool) ? 'Edit(./**)' : tool));
-}
-
-function toolList(tools: string[]): string[] {
-  return ['--tools', [...new Set(tools.filter((tool) => !isMcpTool(tool)).map(toolName))].join(',')];
-}
-
-function trialArgs(turn: Turn, save: Save): string[] {
-  const { tools = [], hooks, cwd } = turn;
-  const settings = {
+/** `--settings` counts only once, so ours are laid over any that the turn names. */
+function settingsOf({ permission, settings: path, cwd, hooks = {} }: Turn, allow: string[]): object {
+  const trial = (): object => ({
     ...loginSettings(),
-    // A subagent's own hooks are skipped in a folder that the user has not trusted, so they come in here.
-    hooks,
-    permissions: { allow: allowRules(tools) },
     claudeMdExcludes: rulesAbove(cwd).map(literalGlob),
     autoMemoryEnabled: false,
+  });
+  const named = path ? readObject(statSync(path).isDirectory() ? join(path, 'settings.json') : path) : {};
+  const base: Settings = permission === 'trial' ? trial() : named;
+  // A subagent's own hooks are skipped in a folder that the user has not trusted, so they come in here.
+  const added = Object.entries(hooks).map(([event, list]) => [event, [...(base.hooks?.[event] ?? []), ...list]]);
+  return {
+    ...base,
+    hooks: { ...base.hooks, ...Object.fromEntries(added) },
+    permissions: { ...base.permissions, allow: [...(base.permissions?.allow ?? []), ...allow] },
   };
-  return [
-    ...['--setting-sources', 'project', '--settings', save('settings.json', JSON.stringify(settings))],
-    ...['--permission-mode', 'dontAsk', ...toolList(tools)],
-  ];
 }
 
 function launch(turn: Turn, save: Save): Launch {
   const flag = (name: string, value: string | number | undefined): string[] => (value ? [`${name}=${value}`] : []);
   const system = turn.bare ? '--system-prompt-file' : '--append-system-prompt-file';
+  const grant = grantOf(turn);
   const args = [
     ...['-p', '--verbose', '--input-format', 'stream-json', '--output-format', 'stream-json', '--strict-mcp-config'],
-    ...trialArgs(turn, save),
+    ...grant.args,
+    ...(turn.permission === 'trial' ? ['--setting-sources', 'project'] : []),
+    ...flag('--settings', save('settings.json', JSON.stringify(settingsOf(turn, grant.allow)))),
     ...flag(system, turn.instructions && save('system.md', turn.instructions)),
     ...flag('--mcp-config', turn.mcpServers && save('mcp.json', JSON.stringify({ mcpServers: turn.mcpServers }))),
     ...flag('--agent', turn.agent),
@@ -75,7 +72,6 @@ function launch(turn: Turn, save: Save): Launch {
   // `client_composed` keeps the prompt text: without it, `/x` runs as a command and `@path` pulls in a file.
   const message = { type: 'user', message: { role: 'user', content: turn.prompt }, client_composed: true };
   return {
-    command: 'claude',
     args,
     env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' },
     input: `${JSON.stringify(message)}\n`,
@@ -95,13 +91,18 @@ function forget(session: string): void {
 
 export const claude: Backend = {
   name: 'claude',
+  command: 'claude',
   install: 'Install it with `npm install -g @anthropic-ai/claude-code`.',
   login: 'Log in with `claude auth login`, or check ANTHROPIC_API_KEY.',
   variables: VARIABLES,
   waitsForInput: true,
+  resumes: true,
   cumulative: ['costUsd'],
+  home: claudeFolder,
   launch,
   read: readClaudeLine,
+  observes: () => true,
+  cannotEnforce: unenforcedScopes,
   usesDefaultEndpoint: (env) =>
     !Object.entries({ ...env, ...loginSettings().env }).some(
       ([name, value]) => /^(ANTHROPIC_BASE_URL|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY))$/.test(name) && value,

@@ -1,4 +1,5 @@
-import { delimiter } from 'node:path';
+import { existsSync, symlinkSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { isInside, PACK } from '../workspace/paths.ts';
 import type { Backend } from './backend.ts';
 
@@ -10,4 +11,9 @@ export function cleanEnvironment(tmp: string, backend?: Backend): NodeJS.Process
   const kept = Object.entries(process.env).filter(([name]) => BASICS.test(name) || backend?.variables.test(name));
   const path = (process.env.PATH ?? '').split(delimiter).filter((dir) => !isInside(`${PACK}/bin`, dir));
   return { ...Object.fromEntries(kept), PATH: path.join(delimiter), TMPDIR: tmp };
+}
+
+/** Links and not copies, so that a token which a trial refreshes is still good for the user. */
+export function shareLogin(from: string, to: string, names: string[]): void {
+  for (const name of names) if (existsSync(join(from, name))) symlinkSync(join(from, name), join(to, name));
 }

@@ -110,3 +110,7 @@ export async function run(
   await running.stop();
   return isCut ? { ...exit, code: null } : exit;
 }
+
+export async function programVersion(command: string, env = process.env): Promise<string | undefined> {
+  return findProgram(command, env) && /\d+\.\d+\.\d+/.exec((await run([command, '--version'], { env })).stdout)?.[0];
+}

@@ -45,7 +45,7 @@ export function foldEvents(events: Event[], backend: Backend, turn: Turn): Omit<
     calls: [...calls.values()],
     structured: end?.structured,
     session: start?.session,
-    model: start?.model ?? turn.model,
+    model: start?.model ?? turn.model ?? backend.defaultModel?.(),
     version: start?.version,
     usage: usageOfTurn(end?.usage ?? NO_USAGE, backend, turn),
     fault: end?.fault,

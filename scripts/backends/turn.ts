@@ -1,7 +1,7 @@
-import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { ifPresent } from '../workspace/files.ts';
+import { join, resolve } from 'node:path';
+import { ifPresent, writeAtomic } from '../workspace/files.ts';
 import { parseObject } from '../workspace/records.ts';
 import { clip } from '../workspace/text.ts';
 import { type Backend, type Event, type Fault, type Launch, NO_USAGE, type Turn } from './backend.ts';
@@ -48,8 +48,7 @@ async function drive(backend: Backend, turn: Turn, launch: Launch, control: Cont
   const onLine = (line: string, stream: 'stdout' | 'stderr'): void => {
     chars += line.length;
     if (chars > MAX_OUTPUT_CHARS) stop({ cause: 'failed', message: `${backend.name} printed more than 64 MB.` });
-    const parsed = stream === 'stdout' && parseObject(line);
-    for (const event of parsed ? backend.read(parsed) : []) {
+    for (const event of stream === 'stdout' ? backend.read(parseObject(line) ?? {}) : (backend.readLog?.(line) ?? [])) {
       events.push(event);
       onRetry(event);
       if (control.watch?.(event)) stop();
@@ -58,7 +57,7 @@ async function drive(backend: Backend, turn: Turn, launch: Launch, control: Cont
       timers.push(setTimeout(stop, LINGER_MS));
     }
   };
-  const running = start([launch.command, ...launch.args], {
+  const running = start([backend.command, ...launch.args], {
     cwd: turn.cwd,
     env: { ...turn.env, ...launch.env },
     onLine,
@@ -71,7 +70,7 @@ async function drive(backend: Backend, turn: Turn, launch: Launch, control: Cont
     const message = `${backend.name} gave no answer within ${control.timeoutMs / 1000} s.`;
     timers.push(setTimeout(stop, control.timeoutMs, { cause: 'timeout', message }));
     running.send(launch.input);
-    await Promise.race([running.exit, new Promise<void>((resolve) => (answered = resolve))]);
+    await Promise.race([running.exit, new Promise<void>((done) => (answered = done))]);
   };
   try {
     await (control.slot?.(converse) ?? converse());
@@ -87,6 +86,14 @@ async function drive(backend: Backend, turn: Turn, launch: Launch, control: Cont
   }
 }
 
+function explained(backend: Backend, outcome: Outcome): Outcome {
+  const { fault, exitCode } = outcome;
+  if (!fault) return outcome;
+  const cause = (fault.cause === 'failed' && backend.causeOfExit?.(exitCode)) || fault.cause;
+  const message = cause === 'login' ? `${fault.message} ${backend.login}` : fault.message;
+  return { ...outcome, fault: { ...fault, cause, message } };
+}
+
 /** Runs one turn to its end. Whatever goes wrong with the CLI comes back as `fault`; no process is left. */
 export async function runTurn(backend: Backend, turn: Turn, control: Control): Promise<Outcome> {
   if (control.slot && !backend.waitsForInput)
@@ -98,22 +105,23 @@ export async function runTurn(backend: Backend, turn: Turn, control: Control): P
       message: `The working folder ${turn.cwd} does not exist. Give one that does.`,
     });
   }
+  if (!findProgram(backend.command, turn.env)) {
+    return refused({
+      cause: 'missing-cli',
+      message: `The ${backend.command} CLI is not on the PATH. ${backend.install}`,
+    });
+  }
   const scratch = mkdtempSync(join(turn.env.TMPDIR ?? tmpdir(), 'agentspawn-turn-'));
+  const saved = [scratch];
   try {
     const launch = backend.launch(turn, (name, content) => {
-      writeFileSync(join(scratch, name), content);
-      return join(scratch, name);
+      const file = resolve(scratch, name);
+      saved.unshift(file);
+      writeAtomic(file, content, 0o600);
+      return file;
     });
-    if (!findProgram(launch.command, turn.env)) {
-      return refused({
-        cause: 'missing-cli',
-        message: `The ${launch.command} CLI is not on the PATH. ${backend.install}`,
-      });
-    }
-    const outcome = await drive(backend, turn, launch, control);
-    if (outcome.fault?.cause !== 'login') return outcome;
-    return { ...outcome, fault: { ...outcome.fault, message: `${outcome.fault.message} ${backend.login}` } };
+    return explained(backend, await drive(backend, turn, launch, control));
   } finally {
-    rmSync(scratch, { recursive: true, force: true });
+    for (const path of saved) rmSync(path, { recursive: true, force: true });
   }
 }

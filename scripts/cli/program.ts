@@ -1,5 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../package.json';
+import { PERMISSIONS } from '../backends/backend.ts';
+import { HOSTS } from '../workspace/hosts.ts';
 import type { Answer } from './answer.ts';
 
 function between(least: number, most: number, { whole = true } = {}): (text: string) => number {
@@ -48,7 +50,7 @@ export function createProgram(print: (answer: Answer) => void): Command {
   program
     .command('validate <name>')
     .description('run the suite against the real agent, and give a verdict')
-    .addOption(new Option('--backend <name>', 'the CLI that runs the agent').choices(['claude']).default('claude'))
+    .addOption(new Option('--backend <name>', 'the CLI that runs the agent').choices(HOSTS).default('claude'))
     .option('--concurrency <n>', 'model calls in flight', between(1, 64), 4)
     .option('--trials <n>', "trials of each case (default: the suite's)", between(1, 20))
     .option('--case <id>', 'only this case; repeat it, or give a comma list', idList)
@@ -75,6 +77,32 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .description('remove what was delivered, except files that were edited since')
     .option('--dry-run', 'show the plan, and remove nothing')
     .action(async (name, options) => print(await (await import('./commands/deliver.ts')).uninstall(name, options)));
+
+  program
+    .command('run <agent> <prompt>')
+    .description('run a delivered agent, or an agent file, once; with - the prompt comes from stdin')
+    .addOption(new Option('--backend <name>', 'the CLI that runs it').choices(HOSTS))
+    .addOption(new Option('--permission <level>', 'the most that it may do (default: safe-edit)').choices(PERMISSIONS))
+    .option('--model <name>', 'its model')
+    .option('--cwd <dir>', 'the folder that it works in', '.')
+    .option('--session <id>', 'remember this turn, and go on from earlier ones with this id')
+    .option(
+      '--timeout <seconds>',
+      'the longest that it may take (default: 300)',
+      between(0.1, 86_400, { whole: false }),
+    )
+    .action(async (agent, prompt, options) =>
+      print(await (await import('./commands/run.ts')).run(agent, prompt, options)),
+    );
+
+  program
+    .command('mcp')
+    .description('serve agents to an MCP client on stdio')
+    .option('--print-config <client>', 'print the set-up for cursor, claude-desktop, claude-code, codex or gemini')
+    .action(async ({ printConfig }) => {
+      if (printConfig) print((await import('./commands/print-config.ts')).printConfig(printConfig));
+      else await (await import('./commands/mcp.ts')).mcp();
+    });
 
   program
     .command('launcher <app-name> <dir>')

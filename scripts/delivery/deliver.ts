@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Agent } from '../workspace/agent.ts';
+import { type Agent, identityOf } from '../workspace/agent.ts';
 import { budgetForAnother, userAgentsFolder } from '../workspace/budget.ts';
 import { type Install, installedFiles, type Receipt, receiptOf } from '../workspace/evidence.ts';
 import { Failure } from '../workspace/failure.ts';
@@ -79,7 +79,7 @@ export async function deliver({
 }: Delivery): Promise<{ backups: string[]; warnings: string[] }> {
   const { agent, brief, fingerprint, verdicts } = ready;
   const at = new Date().toISOString();
-  const receipt: Receipt = { fingerprint, at, installs, manuals };
+  const receipt: Receipt = { fingerprint, identity: identityOf(agent), at, installs, manuals };
   const records = [
     recordStep(agent, 'receipt', receipt),
     ...verdicts.map((verdict) => recordStep(agent, `shipped/${verdict.environment.backend}`, verdict)),

@@ -1,10 +1,13 @@
 import { realpathSync, statSync } from 'node:fs';
 import { rulesAbove } from '../backends/claude.ts';
+import { BACKENDS } from '../backends/registry.ts';
 import type { Built } from '../lint/agent.ts';
-import { renderForClaude } from '../render/claude.ts';
+import type { Placement } from '../render/blueprint.ts';
+import { render } from '../render/render.ts';
 import { Failure } from '../workspace/failure.ts';
 import { ifPresent } from '../workspace/files.ts';
-import { claudeFolder, isInside, resolveFrom } from '../workspace/paths.ts';
+import type { Host } from '../workspace/hosts.ts';
+import { isInside, resolveFrom } from '../workspace/paths.ts';
 import type { Destination } from './plan.ts';
 
 function projectFolders({ agent, brief }: Built): string[] {
@@ -19,14 +22,19 @@ function projectFolders({ agent, brief }: Built): string[] {
   return [...new Set(folders.map((folder) => realpathSync(folder)))];
 }
 
-/** Everything that the brief's target installs, and where. */
-export function destinationsOf(built: Built): Destination[] {
+function placementsOf(built: Built, host: Host): { root: string; placement: Placement }[] {
   const { target } = built.brief;
-  if (target === 'project')
-    return projectFolders(built).map((root) => ({ root, files: renderForClaude(built, { target }) }));
-  if (target === 'user')
-    return [{ root: claudeFolder(), files: renderForClaude(built, { target, home: claudeFolder() }) }];
+  if (target === 'project') return projectFolders(built).map((root) => ({ root, placement: { target } }));
+  const home = BACKENDS[host].home();
+  if (target === 'user') return [{ root: home, placement: { target, home } }];
   const workspace = realpathSync(built.agent.workspace);
   const outerRules = rulesAbove(realpathSync(built.agent.dir)).filter((file) => isInside(workspace, file));
-  return [{ root: built.agent.dir, files: renderForClaude(built, { target, outerRules }) }];
+  return [{ root: built.agent.dir, placement: { target, outerRules } }];
+}
+
+/** Everything that the brief's target installs for its hosts, and where. */
+export function destinationsOf(built: Built): Destination[] {
+  return built.brief.hosts.flatMap((host) =>
+    placementsOf(built, host).map(({ root, placement }) => ({ root, files: render(host, built, placement) })),
+  );
 }

@@ -1,3 +1,4 @@
+import { BACKENDS } from '../backends/registry.ts';
 import { reviewDates } from '../formats/review-dates.ts';
 import { toolsOf } from '../render/blueprint.ts';
 import type { VerdictRecord } from '../workspace/evidence.ts';
@@ -8,12 +9,17 @@ import type { Ready } from './readiness.ts';
 
 export const MANUALS = ['README.md', 'MAINTENANCE.md'];
 
-export function howToStart({ brief: { name, target, projects } }: Ready): string {
-  const asking = `and ask for it by name ("Use the ${name} agent to …"), or let Claude pick it from its description.`;
+export function howToStart({ brief: { name, target, projects, hosts } }: Ready): string {
+  const either = (words: string[]): string => words.map((word) => `\`${word}\``).join(' or ');
+  const cli = either(hosts.map((host) => BACKENDS[host].command));
+  const asking = `and ask for it by name ("Use the ${name} agent to …"), or let it be picked from its description.`;
+  const trusting = hosts.some((host) => host === 'codex' || host === 'gemini')
+    ? " Codex loads a project's agents once you trust the project, and Gemini once you acknowledge them."
+    : '';
   return {
-    standalone: 'Run `claude` in its folder. The folder can be moved anywhere.',
-    project: `Start a new \`claude\` in ${projects.map((project) => `\`${project}\``).join(' or ')}, ${asking}`,
-    user: `Start a new \`claude\` in any folder, ${asking}`,
+    standalone: `Run ${cli} in its folder. The folder can be moved anywhere.`,
+    project: `Start a new ${cli} in ${either(projects)}, ${asking}${trusting}`,
+    user: `Start a new ${cli} in any folder, ${asking}`,
   }[target];
 }
 

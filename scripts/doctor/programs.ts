@@ -1,27 +1,23 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { claude } from '../backends/claude.ts';
-import { findProgram, run } from '../backends/process.ts';
+import { programVersion, run } from '../backends/process.ts';
 import { readObject } from '../workspace/records.ts';
 import { type Diagnosis, fail, ok, type Setup, warn } from './diagnosis.ts';
 
 /** The gates rest on behaviour that was observed in this version, and that the tests pin. */
 export const TESTED_CLAUDE = '2.1.358';
 
-async function versionOf(command: string): Promise<string | undefined> {
-  return findProgram(command) && /\d+\.\d+\.\d+/.exec((await run([command, '--version'])).stdout)?.[0];
-}
-
 const isOlder = (version: string, least: string): boolean => version.localeCompare(least, 'en', { numeric: true }) < 0;
 
 export async function checkNode(): Promise<Diagnosis> {
-  const version = await versionOf('node');
+  const version = await programVersion('node');
   if (version && !isOlder(version, '20')) return ok('node', version);
   return fail('node', `The hooks need Node 20 or newer on the PATH, and found ${version ?? 'none'}. Install it.`);
 }
 
 export async function checkClaude(): Promise<Diagnosis> {
-  const version = await versionOf('claude');
+  const version = await programVersion('claude');
   if (!version) return fail('claude', `Claude Code is not on the PATH. ${claude.install}`);
   if (!isOlder(version, TESTED_CLAUDE)) return ok('claude', version);
   return warn(

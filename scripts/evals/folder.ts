@@ -11,6 +11,8 @@ export interface Folder {
   cwd: string;
   /** The CLI's own temporary files go here, so that they leave with the trial. */
   tmp: string;
+  /** For a CLI that needs a home of its own to be kept from the user's configuration. */
+  home: string;
 }
 
 /** Lays out a tree in a fresh folder outside the workspace, and removes it afterwards. */
@@ -23,7 +25,7 @@ export async function inFolder<T>(subject: Subject, tree: Tree, work: (folder: F
     );
   }
   const root = mkdtempSync(join(base, 'agentspawn-'));
-  const folder = { cwd: join(root, 'work'), tmp: join(root, 'tmp') };
+  const folder = { cwd: join(root, 'work'), tmp: join(root, 'tmp'), home: join(root, 'home') };
   try {
     for (const dir of Object.values(folder)) mkdirSync(dir);
     subject.contents.layOut(tree, folder.cwd);

@@ -3,6 +3,7 @@ import { messageOf } from '../workspace/failure.ts';
 import { oneLine } from '../workspace/text.ts';
 import { type Scene, TESTS } from './checks.ts';
 import { commandKey } from './commands.ts';
+import { whyUnobservable } from './limits.ts';
 import { type Applied, appliedChecks, rubricKey, rubricOf } from './rubric.ts';
 import { type Played, scenesOf } from './scenes.ts';
 import type { Answer, Judgement } from './store.ts';
@@ -57,6 +58,8 @@ function opinionOf({ reason, quote }: Answer, scenes: Scene[]): Opinion {
 function decide(played: Played, applied: Applied, scene: Scene): Pick<CheckResult, 'status' | 'reason'> {
   const { kind, args } = applied.check;
   if (kind === 'judge' || kind === 'expect') return { status: 'open' };
+  const blindSpot = whyUnobservable(played.subject, applied.check);
+  if (blindSpot) return { status: 'open', reason: blindSpot };
   if (kind === 'run') {
     const result = played.trial.commands[commandKey(applied)];
     return result ? { status: result.passed ? 'passed' : 'failed', reason: result.output } : { status: 'open' };

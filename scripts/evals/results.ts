@@ -4,6 +4,7 @@ import type { Environment, Verdict, VerdictRecord } from '../workspace/evidence.
 import { readVerified } from '../workspace/records.ts';
 import { type CaseResult, resultOf } from './cases.ts';
 import { type Change, type Comparison, compareWithBaseline, compareWithShipped, summarise } from './comparison.ts';
+import { unenforced, unobservableChecks } from './limits.ts';
 import { type Rate, wilson } from './statistics.ts';
 import type { Subject } from './subject.ts';
 import { type TriggerResult, triggerResults } from './triggers.ts';
@@ -52,7 +53,7 @@ function unusedTools(subject: Subject, cases: CaseResult[]): string[] {
   const turns = cases.flatMap(({ trials }) => trials.flatMap(({ played }) => played.trial.turns));
   const used = distinct(turns.flatMap(({ calls }) => calls.map((call) => call.name)));
   const granted = turns.length > 0 ? (subject.arms.baseline.turn.tools ?? []) : [];
-  return granted.filter((tool) => !used.some((name) => covers(toolName(tool), name)));
+  return granted.filter((tool) => subject.backend.observes(tool) && !used.some((name) => covers(toolName(tool), name)));
 }
 
 function warningsOf({ baseline, triggers, flaky, environment }: Omit<Results, 'warnings'>): string[] {
@@ -89,5 +90,6 @@ export function collectResults(subject: Subject, planned: (id: string) => number
     environment: environmentOf(subject, cases),
     usage: addUsage(...[...cases, ...baselineCases].flatMap(({ trials }) => trials.map((trial) => trial.usage))),
   };
-  return { ...results, warnings: warningsOf(results) };
+  if (results.verdict === 'incomplete') results.reasons.push(...unobservableChecks(subject));
+  return { ...results, warnings: [...warningsOf(results), ...unenforced(subject)] };
 }

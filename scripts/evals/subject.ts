@@ -1,12 +1,22 @@
 import { join } from 'node:path';
 import type { Backend, Turn } from '../backends/backend.ts';
-import type { FileContent } from '../formats/source.ts';
 import type { Case } from '../formats/suite.ts';
 import type { Built } from '../lint/agent.ts';
-import { modelOf, preloadedSkills, serversOf, skillsAsText, toolsOf } from '../render/blueprint.ts';
-import { hooksOf, layoutOf, renderForClaude } from '../render/claude.ts';
+import {
+  layoutOf,
+  modelOf,
+  type Placement,
+  preloadedSkills,
+  serversOf,
+  skillsAsText,
+  toolsOf,
+} from '../render/blueprint.ts';
+import { hooksOf } from '../render/claude.ts';
+import { promptOn } from '../render/hosts.ts';
+import { render } from '../render/render.ts';
 import { Failure } from '../workspace/failure.ts';
 import { hashValue } from '../workspace/hash.ts';
+import type { Host } from '../workspace/hosts.ts';
 import { Contents, type Tree } from './contents.ts';
 
 /** The agent, or the bare model that it is compared with. */
@@ -26,25 +36,29 @@ export interface Subject extends Built {
   arms: Record<Arm, Setup>;
 }
 
-function installed(built: Built): { files: FileContent[]; turn: Setup['turn'] } {
+/** What the turn must add for the installed agent to be the one that answers. */
+function roleOf(built: Built, host: Host, placement: Placement): Setup['turn'] {
   const { brief, source } = built;
-  if (brief.target === 'standalone') {
-    const tools = [...toolsOf(built), ...(source.skills.length > 0 ? ['Skill'] : [])];
-    return { files: renderForClaude(built, { target: 'standalone', outerRules: [] }), turn: { tools } };
+  if (placement.target === 'standalone') {
+    return host === 'claude' && source.skills.length > 0 ? { tools: [...toolsOf(built), 'Skill'] } : {};
   }
-  // A user-level agent is tried as a project's: the two differ only in where their files lie.
-  const layout = layoutOf(brief.name, { target: 'project' });
+  // Only Claude Code can run a subagent as the main conversation. The others get the text of its native file.
+  if (host !== 'claude') return { instructions: promptOn(host, built, placement) };
   // As a subagent it starts with its skills loaded. `--agent` does not load them, so they join its prompt.
-  const instructions = skillsAsText(preloadedSkills(built), layout);
+  const layout = layoutOf(brief.name, placement);
   return {
-    files: renderForClaude(built, { target: 'project' }),
-    turn: { agent: brief.name, instructions, hooks: hooksOf(built, layout) },
+    agent: brief.name,
+    instructions: skillsAsText(preloadedSkills(built), layout),
+    hooks: hooksOf(built, layout),
   };
 }
 
-export function prepare(built: Built, backend: Backend, model = modelOf(built)): Subject {
+export function prepare(built: Built, backend: Backend, model = modelOf(built, backend.name)): Subject {
   const contents = new Contents(built.agent);
-  const { files, turn } = installed(built);
+  // A user-level agent is tried as a project's: the two differ only in where their files lie.
+  const placement: Placement =
+    built.brief.target === 'standalone' ? { target: 'standalone', outerRules: [] } : { target: 'project' };
+  const files = render(backend.name, built, placement);
   const taken = [...built.fixture.files, ...built.suite.cases.flatMap((testCase) => Object.keys(testCase.files))];
   const clash = files.find(({ path }) => taken.includes(path));
   if (clash)
@@ -63,7 +77,7 @@ export function prepare(built: Built, backend: Backend, model = modelOf(built)):
       built.fixture.files.map((path) => [path, contents.addFile(join(built.fixture.dir, path))]),
     ),
     arms: {
-      agent: { files: contents.addAll(files), turn: { ...shared, ...turn } },
+      agent: { files: contents.addAll(files), turn: { ...shared, ...roleOf(built, backend.name, placement) } },
       baseline: { files: {}, turn: shared },
     },
   };

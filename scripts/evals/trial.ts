@@ -1,5 +1,6 @@
-import { addUsage, NO_USAGE, type Turn } from '../backends/backend.ts';
+import { addUsage, type Backend, NO_USAGE, type Turn } from '../backends/backend.ts';
 import { cleanEnvironment } from '../backends/environment.ts';
+import { programVersion } from '../backends/process.ts';
 import type { Control } from '../backends/turn.ts';
 import { clip } from '../workspace/text.ts';
 import type { Caller } from './caller.ts';
@@ -9,6 +10,14 @@ import { newTrialId, type Trial } from './store.ts';
 import type { Subject } from './subject.ts';
 
 const MAX_TOOL_OUTPUT_CHARS = 8000;
+
+const versions = new Map<Backend, Promise<string | undefined>>();
+
+/** For a CLI that does not give its version in its output. It is asked once. */
+function versionOf(backend: Backend, { env }: Turn): Promise<string | undefined> {
+  if (!versions.has(backend)) versions.set(backend, programVersion(backend.command, env));
+  return versions.get(backend) as Promise<string | undefined>;
+}
 
 export interface Script {
   key: string;
@@ -21,8 +30,8 @@ export interface Script {
 /** Holds one conversation in a fresh folder, and records what was said, called and changed in each turn. */
 export function runTrial(subject: Subject, script: Script, caller: Caller): Promise<Trial> {
   const { backend, contents } = subject;
-  return inFolder(subject, script.tree, async ({ cwd, tmp }) => {
-    const env = cleanEnvironment(tmp, backend);
+  return inFolder(subject, script.tree, async ({ cwd, tmp, home }) => {
+    const env = { ...cleanEnvironment(tmp, backend), ...backend.isolate?.(home) };
     const defaultEndpoint = backend.usesDefaultEndpoint(env);
     const trial: Trial = {
       key: script.key,
@@ -49,7 +58,11 @@ export function runTrial(subject: Subject, script: Script, caller: Caller): Prom
         tree = applyChanges(tree, changes);
         const clipped = calls.map((call) => ({ ...call, output: clip(call.output, MAX_TOOL_OUTPUT_CHARS) }));
         trial.turns.push({ prompt, reply, texts, calls: clipped, changes });
-        Object.assign(trial, { usage: addUsage(trial.usage, usage), model, version });
+        Object.assign(trial, {
+          usage: addUsage(trial.usage, usage),
+          model,
+          version: version ?? (await versionOf(backend, turn)),
+        });
       }
       return trial;
     } finally {

@@ -30,9 +30,9 @@ export interface Validation extends Results {
 
 /** Trying models until one passes would be a way to roll again, so `--model` decides only where nothing else has. */
 function decidesVerdict(subject: Subject, model: string | undefined): boolean {
-  const own = modelOf(subject);
+  const own = modelOf(subject, subject.backend.name);
   if (!model || model === own) return true;
-  if (own && subject.backend.name === 'claude') return false;
+  if (own) return false;
   const standing = readVerified<VerdictRecord>(subject.agent, `verdicts/${subject.backend.name}`);
   return (
     standing?.source !== sourceHash(subject.agent) ||

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { type Agent, BRIEF } from '../workspace/agent.ts';
-import type { Host } from '../workspace/evidence.ts';
+import type { Host } from '../workspace/hosts.ts';
 import { readDocument } from './document.ts';
 import { error, type Finding, isError, type Loaded, type Place, warning } from './finding.ts';
 import { type FrontMatter, parseFrontMatter } from './front-matter.ts';

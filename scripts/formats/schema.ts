@@ -10,6 +10,11 @@ export function fits(schema: SchemaObject, value: unknown): boolean {
   return ajv.validate(schema, value);
 }
 
+/** In the validator's own words. Nothing, if the value fits. */
+export function faultsIn(schema: SchemaObject, value: unknown): string | undefined {
+  return fits(schema, value) ? undefined : ajv.errorsText(ajv.errors, { dataVar: 'arguments' });
+}
+
 /** Lower-cases the keys and the enumerated values that a schema names, since their case makes no difference. */
 function foldCase(schema: SchemaObject | undefined, value: unknown): unknown {
   if (typeof value === 'string') return schema?.enum ? value.toLowerCase() : value;

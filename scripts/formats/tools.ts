@@ -20,6 +20,11 @@ export function toolName(rule: string): string {
   return name === 'Task' ? 'Agent' : name;
 }
 
+/** Whether any of these tools can change a file. A subagent can, with tools of its own. */
+export function mayWrite(tools: string[]): boolean {
+  return tools.some((tool) => [...EDIT_TOOLS, 'Bash', 'PowerShell', 'Monitor', 'Agent'].includes(toolName(tool)));
+}
+
 export function isMcpTool(rule: string): boolean {
   return rule.startsWith('mcp__');
 }
@@ -29,4 +34,9 @@ export function covers(granted: string, wanted: string): boolean {
   if (granted === wanted) return true;
   if (isMcpTool(granted)) return wanted.startsWith(`${granted.replace(/__\*$/, '')}__`);
   return !granted.includes('(') && toolName(granted) === toolName(wanted);
+}
+
+/** A rule on part of a tool cannot be taken from a list of tools, so it takes the whole tool. */
+export function withoutTools(tools: string[], refused: string[]): string[] {
+  return tools.filter((tool) => !refused.some((rule) => covers(rule, tool) || toolName(rule) === tool));
 }

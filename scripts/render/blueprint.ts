@@ -1,16 +1,26 @@
 import type { Brief } from '../formats/brief.ts';
 import { withFrontMatter } from '../formats/front-matter.ts';
+import { modelOn } from '../formats/models.ts';
 import type { FileContent, Source } from '../formats/source.ts';
 import { covers, toList } from '../formats/tools.ts';
 import { toText } from '../workspace/files.ts';
+import type { Host } from '../workspace/hosts.ts';
 
 export interface Blueprint {
   brief: Brief;
   source: Source;
 }
 
+export type Placement =
+  | { target: 'project' }
+  /** `home` is the host's configuration folder, and the install's root. */
+  | { target: 'user'; home: string }
+  /** `outerRules` are instruction files above the agent's folder, which it must not inherit. */
+  | { target: 'standalone'; outerRules: string[] };
+
 /** Where an agent's files go below the install's root, and how its own text names them. */
 export interface Layout {
+  agentsDir: string;
   filesDir: string;
   skillName(skill: string): string;
   skillsDir: string;
@@ -20,15 +30,25 @@ export interface Layout {
 
 const AGENT_DIR = /\$\{AGENT_DIR\}(?:\/skills\/([\w-]+))?/g;
 
+export function layoutOf(name: string, placement: Placement, host: Host = 'claude'): Layout {
+  const base = placement.target === 'user' ? '' : `.${host}/`;
+  return {
+    agentsDir: `${base}agents`,
+    filesDir: `${base}agent-files/${name}`,
+    skillsDir: `${base}skills`,
+    skillName: (skill) => (placement.target === 'standalone' ? skill : `${name}-${skill}`),
+    prefix: placement.target === 'user' ? `${placement.home}/` : '',
+  };
+}
+
 export function toolsOf({ brief, source: { definition } }: Blueprint): string[] {
   const refused = toList(definition.data.disallowedTools) ?? [];
   return (toList(definition.data.tools) ?? brief.tools).filter((tool) => !refused.some((rule) => covers(rule, tool)));
 }
 
-/** Nothing when the agent inherits its model. */
-export function modelOf({ brief, source }: Blueprint): string | undefined {
-  const model = String(source.definition.data.model ?? brief.model);
-  return model === 'inherit' ? undefined : model;
+/** Nothing when the agent inherits its model on this host. */
+export function modelOf({ brief, source }: Blueprint, host: Host = 'claude'): string | undefined {
+  return modelOn(host, source.definition.data.model ?? brief.model);
 }
 
 /** The servers that `mcpServers` defines in place. A bare name refers to the user's own, and is left out. */
@@ -88,4 +108,10 @@ export function skillsAsText(skills: Source['skills'], layout: Layout): string {
     return `# Skill: ${name}\n\n${matter.data.description}\nIts files are in ${folder}.\n\n${body.trim()}\n`;
   });
   return sections.join('\n');
+}
+
+/** The agent and its skills as one prompt. */
+export function promptOf(blueprint: Blueprint, layout: Layout): string {
+  const body = locate(blueprint.source.definition.body, layout).trim();
+  return `${`${body}\n\n${skillsAsText(preloadedSkills(blueprint), layout)}`.trim()}\n`;
 }

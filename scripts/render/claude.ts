@@ -6,8 +6,10 @@ import {
   type Blueprint,
   jsonFile,
   type Layout,
+  layoutOf,
   locate,
   modelOf,
+  type Placement,
   preloadedSkills,
   serversOf,
   supportFiles,
@@ -16,28 +18,11 @@ import {
 } from './blueprint.ts';
 import { allowReading, type Hooks, locateHooks } from './hooks.ts';
 
-export type Placement =
-  | { target: 'project' }
-  /** `home` is the host's configuration folder, and the install's root. */
-  | { target: 'user'; home: string }
-  /** `outerRules` are instruction files above the agent's folder, which it must not inherit. */
-  | { target: 'standalone'; outerRules: string[] };
-
 /** These only steer the conversation, so a standalone agent keeps them whatever its brief says. */
 const CONVERSATION_TOOLS = ['AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode', 'Skill', 'ToolSearch'];
 
 /** What a standalone agent's folder holds from its making. No trial saw these, and they may be confidential. */
 const MAKING = ['notes/**', 'evals/**', '.agentspawn/**', 'design-brief.md'];
-
-export function layoutOf(name: string, placement: Placement, folder = '.claude'): Layout {
-  const base = placement.target === 'user' ? '' : `${folder}/`;
-  return {
-    filesDir: `${base}agent-files/${name}`,
-    skillsDir: `${base}skills`,
-    skillName: (skill) => (placement.target === 'standalone' ? skill : `${name}-${skill}`),
-    prefix: placement.target === 'user' ? `${placement.home}/` : '',
-  };
-}
 
 export function hooksOf({ source }: Blueprint, layout: Layout): Hooks | undefined {
   return locateHooks(source.definition.data.hooks as Hooks | undefined, layout);
@@ -60,8 +45,9 @@ function subagent(blueprint: Blueprint, layout: Layout): FileContent[] {
     skills: skills.length > 0 ? skills : undefined,
     hooks,
   };
-  const path = `${layout.prefix ? '' : '.claude/'}agents/${brief.name}.md`;
-  return [textFile(path, withFrontMatter(data, locate(source.definition.body, layout)))];
+  return [
+    textFile(`${layout.agentsDir}/${brief.name}.md`, withFrontMatter(data, locate(source.definition.body, layout))),
+  ];
 }
 
 function standalone(blueprint: Blueprint, layout: Layout, outerRules: string[]): FileContent[] {
@@ -82,7 +68,6 @@ function standalone(blueprint: Blueprint, layout: Layout, outerRules: string[]):
   ];
 }
 
-/** The files that Claude Code loads, by path below the install's root. */
 export function renderForClaude(blueprint: Blueprint, placement: Placement): FileContent[] {
   const layout = layoutOf(blueprint.brief.name, placement);
   const main =

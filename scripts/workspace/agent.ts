@@ -71,6 +71,10 @@ export function sourceHash(agent: Agent): string {
   return hashTree(agent.dir, sourceFiles(agent));
 }
 
+export function identityOf(agent: Agent): string {
+  return hashValue([briefHash(agent), sourceHash(agent)]);
+}
+
 /** One hash of everything that a verdict speaks for: brief, source, suite and fixtures. */
 export function fingerprint(agent: Agent): string {
   const fixtures = listFiles(agent.dir, 'evals').filter((path) => path !== SUITE);

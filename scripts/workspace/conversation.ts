@@ -1,25 +1,41 @@
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { SHELL_MARK } from './marks.ts';
 import { callersInShell } from './shell-calls.ts';
 
+interface Process {
+  pid: number;
+  parent: number;
+  command: string;
+}
+
+function toProcess(row: string): Process {
+  const [pid, parent, ...command] = row.trim().split(/\s+/);
+  return { pid: Number(pid), parent: Number(parent), command: command.join(' ') };
+}
+
 /** The processes above `pid`, nearest first. Empty where there is no `ps`. */
-function ancestorsOf(pid: number): number[] {
-  try {
-    const rows = execFileSync('ps', ['-A', '-o', 'pid=', '-o', 'ppid='], { encoding: 'utf8', stdio: 'pipe' });
-    const parents = new Map(rows.split('\n').map((row) => row.trim().split(/\s+/).map(Number) as [number, number]));
-    const ancestors: number[] = [];
-    for (let at = parents.get(pid); at && !ancestors.includes(at); at = parents.get(at)) ancestors.push(at);
-    return ancestors;
-  } catch {
-    return [];
-  }
+export function ancestorsOf(pid: number): Process[] {
+  const { stdout } = spawnSync('ps', ['-A', '-o', 'pid=', '-o', 'ppid=', '-o', 'args='], {
+    encoding: 'utf8',
+    maxBuffer: 2 ** 28,
+  });
+  const processes = new Map(
+    (stdout ?? '')
+      .split('\n')
+      .map(toProcess)
+      .map((row) => [row.pid, row]),
+  );
+  const parentOf = (child?: Process): Process | undefined => child && processes.get(child.parent);
+  const ancestors: Process[] = [];
+  for (let at = parentOf(processes.get(pid)); at && !ancestors.includes(at); at = parentOf(at)) ancestors.push(at);
+  return ancestors;
 }
 
 /** Whether a model's shell call started `pid`. The process tree still tells when the environment was cleared. */
 export function startedByModel(pid: number): boolean {
   if (process.env[SHELL_MARK]) return true;
   const callers = callersInShell();
-  return callers.length > 0 && ancestorsOf(pid).some((ancestor) => callers.includes(ancestor));
+  return callers.length > 0 && ancestorsOf(pid).some((ancestor) => callers.includes(ancestor.pid));
 }
 
 export function insideConversation(): boolean {

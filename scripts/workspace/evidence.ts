@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { type Agent, briefHash, fingerprint } from './agent.ts';
+import type { Host } from './hosts.ts';
 import { resolveFrom } from './paths.ts';
 import { readRecord, readVerified, writeRecord } from './records.ts';
 import { noteProject } from './store.ts';
 
-export type Host = 'claude' | 'codex' | 'gemini' | 'cursor';
 export type Verdict = 'ship' | 'no-ship' | 'incomplete';
 
 /** What the user agreed to by typing /build. */
@@ -64,6 +64,8 @@ export interface Install {
 
 export interface Receipt {
   fingerprint: string;
+  /** Of the brief and the source alone, so that a new case does not make it another agent. */
+  identity: string;
   at: string;
   installs: Install[];
   /** Hashes of the README.md and MAINTENANCE.md that we wrote, by name. */

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Agent, BRIEF, DEFINITION, fingerprint, SLOT, SUITE } from './agent.ts';
-import { approvalOf, type Host, isReleased, NOT_APPROVED, receiptOf, type Standing, standingOf } from './evidence.ts';
+import { approvalOf, isReleased, NOT_APPROVED, receiptOf, type Standing, standingOf } from './evidence.ts';
 import { readText } from './files.ts';
+import type { Host } from './hosts.ts';
 
 export type Phase = 'classify' | 'interview' | 'research' | 'design' | 'build' | 'validate' | 'deliver' | 'delivered';
 

@@ -43,14 +43,17 @@ export function writeRecord(agent: Agent, record: string, data: object): void {
   writeAtomic(recordPath(agent, record), recordText(agent, record, data));
 }
 
+export function refuseNewer(file: string, format: unknown): void {
+  if (typeof format !== 'number' || format <= FORMAT) return;
+  throw new Failure('usage', `${file} has format ${format}, and this agentspawn reads ${FORMAT}. Update agentspawn.`);
+}
+
 export function readRecord<T>(agent: Agent, record: string): Stored<T> {
   const file = recordPath(agent, record);
   const text = readText(file);
   if (text === undefined) return { state: 'missing' };
   const { format, data, seal } = parseObject(text) ?? {};
-  if (typeof format === 'number' && format > FORMAT) {
-    throw new Failure('usage', `${file} has format ${format}, and this agentspawn reads ${FORMAT}. Update agentspawn.`);
-  }
+  refuseNewer(file, format);
   return isSealed({ format, agent: agent.name, record, data }, seal)
     ? { state: 'verified', data: data as T }
     : { state: 'unverified', data: data ?? {} };

@@ -11,6 +11,8 @@ export const anthropic = {
 
   read(body, headers) {
     return {
+      api: 'anthropic',
+      model: body.model,
       system: textOf(body.system),
       tools: (body.tools ?? []).map((tool) => tool.name).filter((name) => name !== 'DeferredToolPlaceholder'),
       schema: body.tools?.find((tool) => tool.name === 'StructuredOutput')?.input_schema,

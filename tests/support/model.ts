@@ -6,8 +6,10 @@ import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { anthropic } from './anthropic.ts';
+import { google } from './google.ts';
+import { openai } from './openai.ts';
 
-const APIS = [anthropic];
+const APIS = [anthropic, openai, google];
 
 /** Plays the steps filed under the newest cue that a user message holds, one step per model turn since. */
 export function play(scripts, request) {
@@ -43,7 +45,13 @@ export async function startModel(respond = () => undefined) {
     const api = APIS.find((candidate) => candidate.matches(incoming.url.split('?')[0]));
     if (!api) return outgoing.writeHead(404).end('{}');
     const body = JSON.parse(raw);
-    const request = { raw, body, url: incoming.url, headers: incoming.headers, ...api.read(body, incoming.headers) };
+    const request = {
+      raw,
+      body,
+      url: incoming.url,
+      headers: incoming.headers,
+      ...api.read(body, incoming.headers, incoming.url),
+    };
     model.requests.push(request);
     const speaker = model.sessions.get(incoming.headers['x-claude-code-session-id']) ?? model.respond;
     const chosen = (await speaker(request)) ?? (request.schema ? grade(request) : 'ok');

@@ -6,6 +6,7 @@ import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { shellWord } from '../../scripts/workspace/text.ts';
+import { configureCodex, configureGemini } from './logins.ts';
 import { startModel } from './model.ts';
 import { BIN, clonePack, put, ROOT } from './pack.ts';
 
@@ -26,6 +27,9 @@ function environment(root, url) {
     PATH: `${join(root, 'bin')}:${CLIS}:/usr/bin:/bin`,
     ANTHROPIC_BASE_URL: url,
     ANTHROPIC_API_KEY: 'dummy',
+    SCRIPTED_KEY: 'dummy',
+    GOOGLE_GEMINI_BASE_URL: url,
+    GEMINI_API_KEY: 'dummy',
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     DISABLE_AUTOUPDATER: '1',
     DISABLE_TELEMETRY: '1',
@@ -41,6 +45,8 @@ export async function openSandbox({ pack = false, bare = false } = {}) {
   const env = environment(root, model.url);
   const workspace = join(root, 'my factory');
   for (const dir of [env.HOME, env.TMPDIR, join(workspace, 'generated-agents')]) mkdirSync(dir, { recursive: true });
+  configureCodex(env.HOME, model.url);
+  configureGemini(env.HOME);
   if (pack || bare) clonePack(workspace, { bare });
   const children = new Set();
   const projects = {};
@@ -51,6 +57,7 @@ export async function openSandbox({ pack = false, bare = false } = {}) {
     env,
     workspace,
     home: env.HOME,
+    beforeClose: [],
     bin: pack || bare ? join(workspace, 'bin/agentspawn') : BIN,
 
     /** Paths are relative to the workspace. */
@@ -93,6 +100,7 @@ export async function openSandbox({ pack = false, bare = false } = {}) {
     },
 
     async close() {
+      await Promise.all(box.beforeClose.map((close) => close()));
       for (const child of children) child.kill();
       model.close();
       await rm(root, { recursive: true, force: true, maxRetries: 5 });

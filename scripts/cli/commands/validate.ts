@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { claude } from '../../backends/claude.ts';
+import { BACKENDS } from '../../backends/registry.ts';
 import { requireConsent } from '../../evals/consent.ts';
 import { planJobs } from '../../evals/plan.ts';
 import { prepare } from '../../evals/subject.ts';
@@ -9,9 +9,9 @@ import { type Built, lintAgent } from '../../lint/agent.ts';
 import { isOurJunit, junitOf } from '../../report/junit.ts';
 import { reportPage } from '../../report/page.ts';
 import { type Agent, fingerprint } from '../../workspace/agent.ts';
-import type { Host } from '../../workspace/evidence.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { readText, writeAtomic } from '../../workspace/files.ts';
+import type { Host } from '../../workspace/hosts.ts';
 import { withLock } from '../../workspace/lock.ts';
 import { programPath } from '../../workspace/records.ts';
 import { shellWord } from '../../workspace/text.ts';
@@ -48,7 +48,7 @@ function readRunnable(agent: Agent): Built {
 async function runSuite(agent: Agent, options: Options, signal: AbortSignal): Promise<Answer> {
   const built = readRunnable(agent);
   const print = fingerprint(agent);
-  const subject = prepare(built, claude, options.model);
+  const subject = prepare(built, BACKENDS[options.backend], options.model);
   const selection = { ...options, cases: options.case, fresh: Boolean(options.fresh) };
   const jobs = planJobs(subject, selection);
   if (options.dryRun) return describePlan(agent.name, jobs);

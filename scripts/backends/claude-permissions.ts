@@ -1,0 +1,58 @@
+import { EDIT_TOOLS, isMcpTool, READ_TOOLS, toolName } from '../formats/tools.ts';
+import { literalGlob } from '../workspace/text.ts';
+import type { Turn } from './backend.ts';
+
+export interface Grant {
+  args: string[];
+  /** Rules for `permissions.allow`. */
+  allow: string[];
+}
+
+const isScoped = (rule: string): boolean => rule.includes('(');
+
+function toolList(tools: string[] | undefined): string[] {
+  return tools ? ['--tools', [...new Set(tools.filter((tool) => !isMcpTool(tool)).map(toolName))].join(',')] : [];
+}
+
+/** `dontAsk` denies whatever no rule allows. */
+function only(tools: string[], allow: string[]): Grant {
+  return { args: ['--permission-mode', 'dontAsk', ...toolList(tools)], allow };
+}
+
+function grantOfTools({ permission, tools }: Turn): Grant {
+  switch (permission) {
+    case 'trial': {
+      // A bare file tool would reach the whole disk. Reads in the folder need no rule, and edits get one for it alone.
+      const rules = (tools ?? []).filter((tool) => !READ_TOOLS.includes(tool));
+      return only(
+        tools ?? [],
+        rules.map((tool) => (EDIT_TOOLS.includes(tool) ? 'Edit(./**)' : tool)),
+      );
+    }
+    case 'read-only':
+      // Plan mode would still pass shell commands to a check that we cannot see.
+      return only(
+        READ_TOOLS.filter((tool) => tools?.map(toolName).includes(tool) ?? true),
+        [],
+      );
+    case 'safe-edit':
+      return { args: ['--permission-mode', 'acceptEdits', ...toolList(tools)], allow: [] };
+    case 'yolo':
+      return tools?.some(isScoped)
+        ? only(tools, tools)
+        : { args: ['--dangerously-skip-permissions', ...toolList(tools)], allow: [] };
+  }
+}
+
+export function grantOf(turn: Turn): Grant {
+  const { args, allow } = grantOfTools(turn);
+  return { args, allow: [...allow, ...(turn.readable ?? []).map((folder) => `Read(/${literalGlob(folder)}/**)`)] };
+}
+
+export function unenforcedScopes({ permission, tools = [] }: Pick<Turn, 'permission' | 'tools'>): string[] {
+  const scoped = permission === 'safe-edit' ? tools.filter(isScoped) : [];
+  return scoped.map(
+    (rule) =>
+      `Claude Code does not hold the agent to ${rule}: safe-edit and your own settings decide what that tool may do.`,
+  );
+}

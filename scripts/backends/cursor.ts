@@ -1,0 +1,78 @@
+// Written from Cursor's documentation. It has never been run against the real CLI.
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { mayWrite } from '../formats/tools.ts';
+import { type Backend, type Event, type Launch, NO_USAGE, type Turn } from './backend.ts';
+
+interface Line {
+  type?: string;
+  subtype?: string;
+  session_id?: string;
+  model?: string;
+  message?: { content?: { text?: string }[] };
+  call_id: string;
+  tool_call?: Record<string, { args?: unknown; result?: unknown }>;
+  is_error?: boolean;
+  result?: string;
+}
+
+function read(value: object): Event[] {
+  const { type, subtype, session_id, model, message, call_id: id, tool_call, is_error, result } = value as Line;
+  if (subtype === 'init' && session_id) return [{ type: 'start', session: session_id, model }];
+  if (type === 'assistant') return (message?.content ?? []).map(({ text = '' }) => ({ type: 'text', text }));
+  if (type === 'result') {
+    const fault = is_error ? ({ cause: 'failed', message: result ?? 'The run failed.' } as const) : undefined;
+    return [{ type: 'end', usage: NO_USAGE, reply: result, fault }];
+  }
+  return Object.entries(tool_call ?? {}).map(([name, call]) =>
+    subtype === 'started'
+      ? { type: 'call', id, name, input: call.args }
+      : { type: 'result', id, output: JSON.stringify(call.result ?? '') },
+  );
+}
+
+function modeOf({ permission, tools }: Turn): string[] {
+  if (permission === 'read-only' || (tools && !mayWrite(tools))) return ['--mode', 'plan'];
+  const mayRunAnything = tools ? tools.includes('Bash') && permission !== 'safe-edit' : permission === 'yolo';
+  return mayRunAnything ? ['--force'] : [];
+}
+
+function launch(turn: Turn): Launch {
+  const { instructions, prompt, model, resume, settings, env } = turn;
+  const args = [
+    ...['-p', '--output-format', 'stream-json', '--trust', ...modeOf(turn)],
+    ...(model ? ['--model', model] : []),
+    ...(resume ? ['--resume', resume.session] : []),
+  ];
+  return {
+    args,
+    env: {
+      CURSOR_API_KEY: env.CURSOR_API_KEY || env.CLI_API_KEY,
+      CURSOR_CONFIG_DIR: settings ?? env.CURSOR_CONFIG_DIR,
+    },
+    // It has no flag for a system prompt.
+    input: instructions && !resume ? `${instructions.trim()}\n\n# The request\n\n${prompt}` : prompt,
+  };
+}
+
+export const cursor: Backend = {
+  name: 'cursor',
+  command: 'cursor-agent',
+  install: 'Install it from https://cursor.com/cli.',
+  login: 'Log in with `cursor-agent login`, or check CURSOR_API_KEY.',
+  variables: /^(CURSOR_(API_KEY|CONFIG_DIR)|CLI_API_KEY)$/,
+  waitsForInput: false,
+  resumes: false,
+  cumulative: [],
+  home: () => join(homedir(), '.cursor'),
+  launch,
+  read,
+  // A check must not pass on a guess at the names of its tools.
+  observes: () => false,
+  cannotEnforce: ({ tools, permission }) => [
+    ...(tools ? ['Cursor has no list of tools: they only choose its mode.'] : []),
+    ...(permission === 'read-only' ? ['Cursor keeps its own MCP servers, and its read-only mode is untested.'] : []),
+    ...(permission === 'trial' ? ["Cursor also loads the user's own rules and MCP servers."] : []),
+  ],
+  usesDefaultEndpoint: () => true,
+};

@@ -1,0 +1,69 @@
+import { fromGeminiTool } from '../formats/gemini-tools.ts';
+import { type Cause, causeOfStatus, type Event } from './backend.ts';
+
+const FIRST_BACK_OFF_MS = 5000;
+
+/** The fields that we read from a line of `--output-format stream-json`. */
+interface Line {
+  type: string;
+  session_id: string;
+  model?: string;
+  role?: string;
+  content?: string;
+  tool_id: string;
+  tool_name: string;
+  parameters?: unknown;
+  output?: string;
+  status?: string;
+  error?: { type?: string; message?: string };
+  stats?: { input_tokens: number; output_tokens: number };
+}
+
+function fromResult({ status, error, stats }: Line): Event {
+  const message = error?.message ?? 'The run failed.';
+  // Google answers a bad key with a plain 400.
+  const cause = /API key not valid/.test(message) ? 'login' : 'failed';
+  return {
+    type: 'end',
+    usage: { inputTokens: stats?.input_tokens ?? 0, outputTokens: stats?.output_tokens ?? 0, costUsd: 0 },
+    fault: status === 'success' ? undefined : { cause, message },
+  };
+}
+
+export function readGeminiLine(value: object): Event[] {
+  const line = value as Line;
+  switch (line.type) {
+    case 'init':
+      return [{ type: 'start', session: line.session_id, model: line.model }];
+    case 'message':
+      return line.role === 'assistant' ? [{ type: 'text', text: line.content ?? '', continues: true }] : [];
+    case 'tool_use':
+      return [{ type: 'call', id: line.tool_id, name: fromGeminiTool(line.tool_name), input: line.parameters }];
+    case 'tool_result': {
+      const denied = ['tool_not_registered', 'policy_violation'].includes(line.error?.type ?? '');
+      return [{ type: 'result', id: line.tool_id, output: line.output ?? line.error?.message ?? '', denied }];
+    }
+    default:
+      return line.type === 'result' ? [fromResult(line)] : [];
+  }
+}
+
+/** Gemini tells of its retries only on stderr. Each wait is about twice the last. */
+export function readGeminiLog(line: string): Event[] {
+  const [, attempt, status] = /^Attempt (\d+) failed(?: with status (\d+))?/.exec(line) ?? [];
+  if (!attempt) return [];
+  const message = status ? `The API keeps answering ${status}.` : 'The API cannot be reached.';
+  return [
+    {
+      type: 'retry',
+      fault: { cause: causeOfStatus(Number(status)), message },
+      delayMs: FIRST_BACK_OFF_MS * 2 ** (Number(attempt) - 1),
+    },
+  ];
+}
+
+/** It exits with 41 when it has no login, and after an API error with the HTTP status, modulo 256. */
+export function causeOfGeminiExit(code: number | null): Cause | undefined {
+  const status = [401, 403, 429, 500, 503].find((candidate) => candidate % 256 === code);
+  return code === 41 ? 'login' : status === undefined ? undefined : causeOfStatus(status);
+}

@@ -1,0 +1,67 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { toGeminiTools } from '../formats/gemini-tools.ts';
+import { writeAtomic } from '../workspace/files.ts';
+import { readObject } from '../workspace/records.ts';
+import type { Backend, Launch, Save, Turn } from './backend.ts';
+import { shareLogin } from './environment.ts';
+import { causeOfGeminiExit, readGeminiLine, readGeminiLog } from './gemini-events.ts';
+import { policyOf } from './gemini-policy.ts';
+
+const MODES = { 'read-only': 'default', 'safe-edit': 'auto_edit', yolo: 'yolo', trial: 'default' };
+
+const home = (): string => resolve(process.env.GEMINI_CLI_HOME || homedir(), '.gemini');
+
+/** Gemini would run a leading `/x` as a command, and pull in the file at an `@path` whatever the policy says. */
+function asText(prompt: string): string {
+  const text = prompt.replace(/^\//, '\n/').replace(/(?<!\\)@(?=\S)/g, '\\@');
+  return text.trim() === prompt.trim()
+    ? text
+    : `${text}\n\n(The backslash before each at sign above is only an escape.)`;
+}
+
+function launch(turn: Turn, save: Save): Launch {
+  const policy = policyOf(turn);
+  const args = [
+    ...['--skip-trust', '--output-format', 'stream-json', '--allowed-mcp-server-names', '__none__'],
+    ...['--approval-mode', MODES[turn.permission]],
+    ...(policy ? ['--policy', save('policy.toml', policy)] : []),
+    ...(turn.readable ?? []).flatMap((folder) => ['--include-directories', folder]),
+    ...(turn.model ? [`--model=${turn.model}`] : []),
+    ...(turn.resume ? ['--resume', turn.resume.session] : []),
+  ];
+  const system = turn.instructions ? { GEMINI_SYSTEM_MD: save('system.md', turn.instructions) } : {};
+  return { args, env: { GEMINI_CLI_NO_RELAUNCH: 'true', ...system }, input: asText(turn.prompt) };
+}
+
+function isolate(scratch: string): NodeJS.ProcessEnv {
+  const { security, model, privacy, telemetry } = readObject(join(home(), 'settings.json'));
+  const general = { enableAutoUpdate: false, enableAutoUpdateNotification: false };
+  const own = join(scratch, '.gemini');
+  writeAtomic(
+    join(own, 'settings.json'),
+    JSON.stringify({ security: { auth: Object(security).auth }, model, privacy, telemetry, general }),
+  );
+  shareLogin(home(), own, ['oauth_creds.json', 'google_accounts.json', 'gemini-credentials.json', '.env']);
+  return { GEMINI_CLI_HOME: scratch };
+}
+
+export const gemini: Backend = {
+  name: 'gemini',
+  command: 'gemini',
+  install: 'Install it with `npm install -g @google/gemini-cli`.',
+  login: 'Log in by running `gemini`, or check GEMINI_API_KEY.',
+  variables: /^(GOOGLE_|GEMINI_(API_KEY|MODEL)$)/,
+  waitsForInput: false,
+  resumes: true,
+  cumulative: [],
+  home,
+  launch,
+  read: readGeminiLine,
+  readLog: readGeminiLog,
+  causeOfExit: causeOfGeminiExit,
+  observes: (tool) => toGeminiTools(tool).length > 0,
+  cannotEnforce: () => [],
+  isolate,
+  usesDefaultEndpoint: (env) => !env.GOOGLE_GEMINI_BASE_URL && !env.GOOGLE_VERTEX_BASE_URL,
+};

@@ -1,0 +1,40 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { text } from 'node:stream/consumers';
+import type { Permission } from '../../backends/backend.ts';
+import { checkCall } from '../../runner/call.ts';
+import type { Overrides } from '../../runner/casting.ts';
+import { findEntry } from '../../runner/catalog.ts';
+import { entriesFor } from '../../runner/entries.ts';
+import { fileEntry } from '../../runner/files.ts';
+import { createRunner } from '../../runner/runner.ts';
+import { readSettings } from '../../runner/settings.ts';
+import { Failure } from '../../workspace/failure.ts';
+import { type Answer, note } from '../answer.ts';
+import { interruption } from '../signals.ts';
+
+interface Options extends Overrides {
+  cwd: string;
+  permission?: Permission;
+  timeout?: number;
+  session?: string;
+}
+
+export async function run(agent: string, words: string, options: Options): Promise<Answer> {
+  const settings = readSettings(process.env);
+  settings.permission = options.permission ?? settings.permission;
+  settings.timeoutMs = options.timeout ? options.timeout * 1000 : settings.timeoutMs;
+  const isFile = /\.(md|txt)$/.test(agent) && existsSync(agent);
+  const entry = isFile ? fileEntry(resolve(agent)) : findEntry(entriesFor(settings), agent);
+  const call = {
+    prompt: words === '-' ? await text(process.stdin) : words,
+    cwd: resolve(options.cwd),
+    session: options.session,
+  };
+  checkCall(call);
+
+  const reply = await createRunner(settings, options)(entry, call, interruption());
+  for (const warning of reply.warnings ?? []) note(`Warning: ${warning}`);
+  if (reply.cause) throw new Failure(reply.cause === 'missing-folder' ? 'usage' : 'unfinished', reply.result, reply);
+  return { json: reply, text: reply.result };
+}

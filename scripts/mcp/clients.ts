@@ -1,0 +1,40 @@
+import { stringify } from 'smol-toml';
+
+/** How a client starts the server. */
+export interface Start {
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+}
+
+/** Longer than a run may take by default, with a wait in the queue. */
+const PATIENCE_S = 900;
+
+/** Codex passes a server only the variables that are named. */
+const KEYS = ['ANTHROPIC_API_KEY', 'ANTHROPIC_BASE_URL', 'OPENAI_API_KEY', 'GEMINI_API_KEY', 'CURSOR_API_KEY'];
+
+const asJson = (server: object): string => JSON.stringify({ mcpServers: { agentspawn: server } }, null, 2);
+
+/** For each client, where the text goes, and the text. */
+export const CLIENTS = {
+  cursor: { file: '~/.cursor/mcp.json, or .cursor/mcp.json in a project', write: asJson },
+  'claude-desktop': { file: 'claude_desktop_config.json (Settings, Developer, Edit Config)', write: asJson },
+  'claude-code': { file: '.mcp.json in a project', write: asJson },
+  codex: {
+    file: '~/.codex/config.toml',
+    write: (start: Start): string => {
+      // Without the last key, `codex exec` refuses the call.
+      const agentspawn = {
+        ...start,
+        env_vars: KEYS,
+        tool_timeout_sec: PATIENCE_S,
+        default_tools_approval_mode: 'approve',
+      };
+      return stringify({ mcp_servers: { agentspawn } }).trim();
+    },
+  },
+  gemini: {
+    file: '~/.gemini/settings.json',
+    write: (start: Start): string => asJson({ ...start, timeout: PATIENCE_S * 1000 }),
+  },
+};

@@ -1,0 +1,60 @@
+import { statSync } from 'node:fs';
+import type { ReadResourceResult, Resource } from '@modelcontextprotocol/server';
+import { describe, type Entry, findEntry, type Listing } from '../runner/catalog.ts';
+import { messageOf } from '../workspace/failure.ts';
+import { count } from '../workspace/text.ts';
+
+const SCHEME = 'agents://';
+const LIST = {
+  uri: `${SCHEME}list`,
+  name: 'Agent List',
+  description: 'Every agent, with its description.',
+  mimeType: 'text/plain',
+};
+
+const uriOf = ({ name }: Entry): string => SCHEME + encodeURIComponent(name);
+
+export function listResources(entries: Entry[]): Resource[] {
+  const agents = entries
+    .map(describe)
+    .map((agent) => ({
+      uri: uriOf(agent),
+      name: `Agent: ${agent.name}`,
+      description: agent.description,
+      mimeType: 'text/markdown',
+    }));
+  return [LIST, ...agents];
+}
+
+function header(agent: Listing): string {
+  const facts = agent.fault ? [] : [`- Modified: ${statSync(agent.file).mtime.toISOString()}`];
+  return [
+    `## ${agent.name}`,
+    '',
+    `- Description: ${agent.description}`,
+    `- File: ${agent.file}`,
+    ...facts,
+    `- URI: ${uriOf(agent)}`,
+  ].join('\n');
+}
+
+/** An unknown or broken agent is an answer, not an error of the protocol. */
+function pageOf(entries: Entry[], name: string): string {
+  try {
+    const entry = findEntry(entries, name);
+    const { text } = entry.read();
+    return `${header(describe(entry))}\n- Length: ${count(text.length, 'character')}\n\n${text}`;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+export function readResource(entries: Entry[], uri: string): ReadResourceResult {
+  if (uri === LIST.uri) {
+    const text = [`# Agents (${entries.length})`, ...entries.map(describe).map(header)].join('\n\n');
+    return { contents: [{ uri, mimeType: LIST.mimeType, text }] };
+  }
+  const [, name] = /^agents:\/\/([^/]+)$/.exec(uri) ?? [];
+  if (!name) throw new Error(`${uri} is not a resource. Read ${LIST.uri}, or ${SCHEME}<name>.`);
+  return { contents: [{ uri, mimeType: 'text/markdown', text: pageOf(entries, decodeURIComponent(name)) }] };
+}

@@ -1,0 +1,101 @@
+// An agent in the native files of Codex, Gemini and Cursor. None of them preloads a skill, so skills join the prompt.
+import { stringify } from 'smol-toml';
+import { withFrontMatter } from '../formats/front-matter.ts';
+import { toGeminiTools } from '../formats/gemini-tools.ts';
+import type { FileContent } from '../formats/source.ts';
+import { mayWrite } from '../formats/tools.ts';
+import { toText } from '../workspace/files.ts';
+import type { Host } from '../workspace/hosts.ts';
+import {
+  type Blueprint,
+  type Layout,
+  layoutOf,
+  modelOf,
+  type Placement,
+  promptOf,
+  supportFiles,
+  textFile,
+  toolsOf,
+} from './blueprint.ts';
+
+export type OtherHost = Exclude<Host, 'claude'>;
+
+interface Subagent {
+  name: string;
+  description: unknown;
+  model?: string;
+  tools: string[];
+  prompt: string;
+}
+
+interface Native {
+  /** The file's name in `agents/`, and its text. */
+  subagent(agent: Subagent): [string, string];
+  standalone(agent: Subagent): FileContent;
+}
+
+const NATIVE: Record<OtherHost, Native> = {
+  codex: {
+    subagent: ({ name, description, model, tools, prompt }) => [
+      `${name}.toml`,
+      stringify({
+        name,
+        description,
+        model,
+        sandbox_mode: mayWrite(tools) ? undefined : 'read-only',
+        developer_instructions: prompt,
+      }),
+    ],
+    standalone: ({ prompt }) => textFile('AGENTS.md', prompt),
+  },
+  gemini: {
+    subagent: ({ name, description, model, tools, prompt }) => [
+      `${name}.md`,
+      withFrontMatter({ name, description, model, tools: [...new Set(tools.flatMap(toGeminiTools))] }, prompt),
+    ],
+    standalone: ({ prompt }) => textFile('GEMINI.md', prompt),
+  },
+  cursor: {
+    subagent: ({ name, description, model, tools, prompt }) => [
+      `${name}.md`,
+      withFrontMatter({ name, description, model, readonly: !mayWrite(tools) }, prompt),
+    ],
+    standalone: ({ name, description, prompt }) =>
+      textFile(`.cursor/rules/${name}.mdc`, withFrontMatter({ description, alwaysApply: true }, prompt)),
+  },
+};
+
+/** Gemini reads nothing outside the project, so a user-level agent carries its pages with it. */
+function pagesAsText(blueprint: Blueprint, layout: Layout): string[] {
+  return supportFiles(blueprint, layout)
+    .filter(({ path }) => /\.(md|txt|csv|json|ya?ml)$/.test(path) && !path.endsWith('/SKILL.md'))
+    .map(({ path, content }) => `# The file ${layout.prefix}${path}\n\n${toText(content)}`);
+}
+
+export function promptOn(host: OtherHost, blueprint: Blueprint, placement: Placement): string {
+  const { name, target } = blueprint.brief;
+  const layout = layoutOf(name, placement, host);
+  const prompt = promptOf(blueprint, layout);
+  if (host !== 'gemini' || target === 'standalone') return prompt;
+  // Gemini takes a subagent's prompt for a template, and fails on a `${name}` that it cannot fill.
+  return [prompt, ...(target === 'user' ? pagesAsText(blueprint, layout) : [])]
+    .join('\n')
+    .replace(/\$(?=\{\w+\})/g, '$\\');
+}
+
+/** By path below the install's root. */
+export function renderForHost(host: OtherHost, blueprint: Blueprint, placement: Placement): FileContent[] {
+  const { name } = blueprint.brief;
+  const agent = {
+    name,
+    description: blueprint.source.definition.data.description,
+    model: modelOf(blueprint, host),
+    tools: toolsOf(blueprint),
+    prompt: promptOn(host, blueprint, placement),
+  };
+  const layout = layoutOf(name, placement, host);
+  const [file, text] = NATIVE[host].subagent(agent);
+  const main =
+    placement.target === 'standalone' ? NATIVE[host].standalone(agent) : textFile(`${layout.agentsDir}/${file}`, text);
+  return [main, ...supportFiles(blueprint, layout)];
+}

@@ -1,0 +1,37 @@
+import { Failure } from '../workspace/failure.ts';
+
+export const MAX_PROMPT_BYTES = 1024 * 1024;
+
+/** One request to one agent. */
+export interface Call {
+  prompt: string;
+  cwd: string;
+  /** Only with one is anything remembered. */
+  session?: string;
+  /** Stored with the session, and never passed to a CLI. */
+  extraArgs?: string[];
+}
+
+export interface Reply {
+  /** The answer, or the cause of the failure. */
+  result: string;
+  agent: string;
+  exit_code: number;
+  /** In ms. */
+  execution_time: number;
+  status: 'success' | 'error';
+  backend: string;
+  cause?: string;
+  warnings?: string[];
+}
+
+export function checkCall({ prompt, session }: Call): void {
+  if (prompt.trim() === '') throw new Failure('usage', 'The prompt is empty. Say what the agent should do.');
+  if (Buffer.byteLength(prompt) > MAX_PROMPT_BYTES)
+    throw new Failure('usage', 'The prompt is over the limit of 1 MB. Put the material in a file, and name that.');
+  if (session !== undefined && !/^[\w-]{1,100}$/.test(session))
+    throw new Failure(
+      'usage',
+      'A session id is 1 to 100 letters, digits, hyphens and underscores. Give one of that form.',
+    );
+}

@@ -1,0 +1,61 @@
+import type { Backend, Turn } from '../backends/backend.ts';
+import { BACKENDS } from '../backends/registry.ts';
+import { modelOn } from '../formats/models.ts';
+import { Failure } from '../workspace/failure.ts';
+import { HOSTS, type Host } from '../workspace/hosts.ts';
+import type { Role } from './catalog.ts';
+import type { Settings } from './settings.ts';
+
+/** Flags of `agentspawn run`, which outrank the front matter. */
+export interface Overrides {
+  backend?: Host;
+  model?: string;
+}
+
+export interface Casting {
+  backend: Backend;
+  turn: Omit<Turn, 'cwd' | 'env' | 'prompt'>;
+  /** What the caller may expect, and will not get. */
+  warnings: string[];
+}
+
+function hostOf({ data: { backend }, hosts }: Role, settings: Settings): Host {
+  if (backend === undefined || backend === null) return settings.backend ?? hosts?.[0] ?? 'claude';
+  const host = HOSTS.find((candidate) => candidate === String(backend).toLowerCase());
+  if (host) return host;
+  throw new Failure('usage', `The agent's \`backend\` cannot be "${backend}". Supported: ${HOSTS.join(', ')}.`);
+}
+
+/** Cursor offers several vendors' models, so an agent that asks for Cursor gets the model that it names. */
+function ownModel({ data }: Role, host: Host): string | undefined {
+  const isCursorsOwn = host === 'cursor' && data.backend === 'cursor' && typeof data.model === 'string';
+  return isCursorsOwn && data.model !== 'inherit' ? String(data.model) : modelOn(host, data.model);
+}
+
+/** Settles on which CLI, with which model and within which limits an agent runs. */
+export function cast(role: Role, settings: Settings, overrides: Overrides = {}): Casting {
+  const { data, hosts, instructions, tools, readable, hooks, mcpServers } = role;
+  const host = overrides.backend ?? hostOf(role, settings);
+  const shared = host === (settings.backend ?? 'claude') ? settings : undefined;
+  const permission = data.permissionMode === 'plan' ? 'read-only' : settings.permission;
+  const turn: Casting['turn'] = {
+    ...{ instructions, tools, readable, hooks, permission },
+    mcpServers: permission === 'read-only' ? undefined : mcpServers,
+    model: overrides.model ?? ownModel(role, host) ?? shared?.model,
+    effort: shared?.effort,
+    settings: shared?.settingsPath,
+  };
+  const applied = host === 'claude' ? turn : undefined;
+  const ignored = (['hooks', 'mcpServers'] as const).filter((key) => data[key] && !applied?.[key]);
+  return {
+    backend: BACKENDS[host],
+    turn,
+    warnings: [
+      ...BACKENDS[host].cannotEnforce(turn),
+      ...ignored.map((key) => `The agent's ${key} are not used in this run.`),
+      ...(hosts && !hosts.includes(host)
+        ? [`The agent passed its evals on ${hosts.join(' and ')}, not on ${host}.`]
+        : []),
+    ],
+  };
+}

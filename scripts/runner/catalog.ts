@@ -1,0 +1,49 @@
+import type { Turn } from '../backends/backend.ts';
+import { Failure, messageOf } from '../workspace/failure.ts';
+import type { Host } from '../workspace/hosts.ts';
+
+/** An agent's main file, as a listing shows it. */
+export interface Page {
+  description: string;
+  text: string;
+}
+
+/** An agent made ready to run. Its front matter can narrow what the settings allow, and never widen it. */
+export interface Role extends Pick<Turn, 'instructions' | 'tools' | 'readable' | 'hooks' | 'mcpServers'> {
+  data: Record<string, unknown>;
+  /** Those on which it passed its evals. Absent for an agent that has none. */
+  hosts?: Host[];
+}
+
+/** Nothing is read until it is asked for, and each method throws for this agent alone. */
+export interface Entry {
+  name: string;
+  file: string;
+  read(): Page;
+  load(): Promise<Role>;
+}
+
+export interface Listing extends Entry {
+  description: string;
+  /** Why it cannot run, in which case that is its description too. */
+  fault?: string;
+}
+
+export function describe(entry: Entry): Listing {
+  try {
+    return { ...entry, description: entry.read().description };
+  } catch (error) {
+    return { ...entry, description: `Cannot run: ${messageOf(error)}`, fault: messageOf(error) };
+  }
+}
+
+export function findEntry(entries: Entry[], name: string): Entry {
+  const entry = entries.find((candidate) => candidate.name === name);
+  if (entry) return entry;
+  const names = entries.map((candidate) => candidate.name);
+  const mend =
+    names.length > 0
+      ? `Name one of: ${names.slice(0, 50).join(', ')}.`
+      : 'Deliver an agent, or set AGENTS_DIR to a folder of agent files.';
+  throw new Failure('usage', `Agent '${name}' not found. ${mend}`, { available_agents: names });
+}

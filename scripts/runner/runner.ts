@@ -1,0 +1,103 @@
+import pLimit from 'p-limit';
+import { type Cause, NO_USAGE, type Turn } from '../backends/backend.ts';
+import type { Outcome } from '../backends/transcript.ts';
+import { runTurn } from '../backends/turn.ts';
+import { hashValue } from '../workspace/hash.ts';
+import type { Call, Reply } from './call.ts';
+import { type Casting, cast, type Overrides } from './casting.ts';
+import type { Entry } from './catalog.ts';
+import { NESTED, refuseNesting } from './nesting.ts';
+import { replaysOf } from './replay.ts';
+import { clearExpired, type Session, withSession } from './sessions.ts';
+import type { Settings } from './settings.ts';
+
+/** As a shell would give them. */
+const EXIT_CODES: Partial<Record<Cause, number>> = {
+  timeout: 124,
+  'missing-cli': 127,
+  'missing-folder': 127,
+  cancelled: 130,
+};
+
+export type Runner = (entry: Entry, call: Call, signal: AbortSignal) => Promise<Reply>;
+
+type Speak = (part: Partial<Turn>) => Promise<Outcome>;
+
+/** A CLI that has lost the conversation, or a model for which the replay is too long, fails before anything is done. */
+const failedAtOnce = ({ fault, calls }: Outcome): boolean => fault?.cause === 'failed' && calls.length === 0;
+
+async function continueSession(
+  session: Session,
+  { backend, turn }: Casting,
+  call: Call,
+  speak: Speak,
+): Promise<Outcome> {
+  const { native, history } = session;
+  const context = hashValue([backend.name, call.cwd, turn.instructions, turn.settings]);
+  const canResume = backend.resumes && native?.context === context && native.turns === history.length;
+  let outcome = canResume
+    ? await speak({ keep: true, resume: { session: native.session, usage: NO_USAGE } })
+    : undefined;
+  if (!outcome || failedAtOnce(outcome)) {
+    for (const prompt of replaysOf(history, call.prompt)) {
+      outcome = await speak({ keep: true, prompt });
+      if (!failedAtOnce(outcome)) break;
+    }
+  }
+  const { session: id, fault } = outcome as Outcome;
+  session.native = id && !fault ? { session: id, context, turns: history.length + 1 } : undefined;
+  return outcome as Outcome;
+}
+
+function replyOf(
+  agent: string,
+  { backend, warnings }: Casting,
+  { reply, fault, exitCode }: Outcome,
+  startedAt: number,
+): Reply {
+  return {
+    result: fault?.message ?? reply,
+    agent,
+    exit_code: fault ? (EXIT_CODES[fault.cause] ?? (exitCode && exitCode < 128 ? exitCode : 1)) : 0,
+    execution_time: Date.now() - startedAt,
+    status: fault ? 'error' : 'success',
+    backend: backend.name,
+    cause: fault?.cause,
+    warnings: warnings.length > 0 ? warnings : undefined,
+  };
+}
+
+function remember(session: Session, { prompt, cwd, extraArgs }: Call, reply: Reply): Reply {
+  const stdout = JSON.stringify({ type: 'result', result: reply.result, is_error: reply.status === 'error' });
+  session.history.push({
+    timestamp: new Date().toISOString(),
+    request: { agent: reply.agent, prompt, cwd, extra_args: extraArgs },
+    response: { stdout, stderr: '', exitCode: reply.exit_code, executionTime: reply.execution_time },
+  });
+  return reply;
+}
+
+/** Runs agents, so many at a time. A run that fails is a reply; only a call that cannot start throws. */
+export function createRunner(settings: Settings, overrides?: Overrides): Runner {
+  const slots = pLimit(settings.concurrency);
+  const env = { ...process.env, [NESTED]: '1' };
+
+  return async (entry, call, signal) => {
+    refuseNesting();
+    const casting = cast(await entry.load(), settings, overrides);
+    const turn = { ...casting.turn, cwd: call.cwd, env, prompt: call.prompt };
+    const speak: Speak = (part) =>
+      runTurn(casting.backend, { ...turn, ...part }, { timeoutMs: settings.timeoutMs, signal });
+    const inSlot = (work: () => Promise<Outcome>): Promise<Reply> =>
+      slots(async () => {
+        const startedAt = Date.now();
+        return replyOf(entry.name, casting, await work(), startedAt);
+      });
+    if (!call.session) return inSlot(() => speak({}));
+
+    clearExpired(settings.sessions);
+    return withSession({ dir: settings.sessions.dir, id: call.session, agent: entry.name, signal }, async (session) =>
+      remember(session, call, await inSlot(() => continueSession(session, casting, call, speak))),
+    );
+  };
+}

@@ -1,0 +1,86 @@
+import { existsSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { Failure } from '../workspace/failure.ts';
+import { entriesOf, ifPresent, readText, writeAtomic } from '../workspace/files.ts';
+import { hashValue } from '../workspace/hash.ts';
+import { withLock } from '../workspace/lock.ts';
+import { FORMAT, parseObject, refuseNewer } from '../workspace/records.ts';
+import type { Settings } from './settings.ts';
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+export interface Exchange {
+  timestamp: string;
+  request: { agent: string; prompt: string; cwd?: string; extra_args?: string[] };
+  /** `stdout` is a JSON object with `result` and `is_error`, or else the answer itself. */
+  response: { stdout: string; stderr: string; exitCode: number; executionTime: number };
+}
+
+/** The layout of sub-agents-mcp, whose files have no `format` and no `native`. */
+export interface Session {
+  format?: number;
+  sessionId: string;
+  /** The agent's name. */
+  agentType: string;
+  history: Exchange[];
+  createdAt: string;
+  lastUpdatedAt: string;
+  /** The CLI's own conversation. It holds `turns` exchanges, and serves while the `context` is the same. */
+  native?: { session: string; context: string; turns: number };
+}
+
+function readSession(file: string): Session | undefined {
+  const { sessionId, agentType, history, ...rest } = parseObject(readText(file) ?? '') ?? {};
+  const isSession = typeof sessionId === 'string' && typeof agentType === 'string' && Array.isArray(history);
+  return isSession ? ({ sessionId, agentType, history, ...rest } as Session) : undefined;
+}
+
+/** Both halves of the usual name may hold `_`, so another session, or another file, can have taken it. */
+function namesOf(id: string, agent: string): string[] {
+  return [`${id}_${agent}.json`, `${id}_${agent}.${hashValue([id, agent]).slice(0, 8)}.json`];
+}
+
+/** Removes sessions past their retention, and nothing that is not a session. */
+export function clearExpired({ dir, retentionDays }: Settings['sessions']): void {
+  for (const { name } of entriesOf(dir).filter((entry) => entry.isFile() && entry.name.endsWith('.json'))) {
+    const file = join(dir, name);
+    if (Date.now() - (ifPresent(() => statSync(file).mtimeMs) ?? Date.now()) < retentionDays * DAY_MS) continue;
+    const session = readSession(file);
+    if (!session || !namesOf(session.sessionId, session.agentType).includes(name)) continue;
+    if (!existsSync(join(dir, `${namesOf(session.sessionId, session.agentType)[0]}.lock`)))
+      rmSync(file, { force: true });
+  }
+}
+
+function open(files: string[], id: string, agent: string): { file: string; session: Session } {
+  for (const file of files) {
+    const session = readSession(file);
+    if (session?.sessionId !== id || session.agentType !== agent) continue;
+    refuseNewer(file, session.format);
+    return { file, session };
+  }
+  const file = files.find((candidate) => !existsSync(candidate));
+  if (!file)
+    throw new Failure('usage', `${files.join(' and ')} are not this session's. Move them, or use another session id.`);
+  const now = new Date().toISOString();
+  return { file, session: { sessionId: id, agentType: agent, history: [], createdAt: now, lastUpdatedAt: now } };
+}
+
+/** Calls on one session take turns, also across servers, so that each sees all those before it. */
+export function withSession<T>(
+  { dir, id, agent, signal }: { dir: string; id: string; agent: string; signal: AbortSignal },
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
+  const files = namesOf(id, agent).map((name) => join(dir, name));
+  const locked = async (): Promise<T> => {
+    const { file, session } = open(files, id, agent);
+    const result = await work(session);
+    writeAtomic(
+      file,
+      JSON.stringify({ format: FORMAT, ...session, lastUpdatedAt: new Date().toISOString() }, null, 2),
+      0o600,
+    );
+    return result;
+  };
+  return withLock(`${files[0]}.lock`, locked, { signal });
+}

@@ -1,0 +1,66 @@
+import { existsSync } from 'node:fs';
+import { PERMISSIONS, type Permission } from '../backends/backend.ts';
+import { Failure } from '../workspace/failure.ts';
+import { HOSTS, type Host } from '../workspace/hosts.ts';
+import { currentWorkspace, resolveFrom } from '../workspace/paths.ts';
+
+/** A timer overflows past this. */
+const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
+
+/** How agents are run. `model`, `effort` and `settingsPath` are meant for `backend`, and go to no other. */
+export interface Settings {
+  workspace: string;
+  /** Absent: the workspace's delivered agents. */
+  agentsDir?: string;
+  /** For an agent that names none. */
+  backend?: Host;
+  permission: Permission;
+  model?: string;
+  effort?: string;
+  settingsPath?: string;
+  timeoutMs: number;
+  concurrency: number;
+  sessions: { enabled: boolean; dir: string; retentionDays: number };
+}
+
+export function oneOf<T extends string>(env: NodeJS.ProcessEnv, name: string, choices: readonly T[]): T | undefined {
+  const value = env[name]?.trim();
+  if (!value || choices.includes(value as T)) return (value as T) || undefined;
+  throw new Failure('usage', `${name} cannot be "${value}". Supported: ${choices.join(', ')}.`);
+}
+
+function positive(text: string | undefined): number | undefined {
+  const value = Number(text);
+  return Number.isInteger(value) && value > 0 ? value : undefined;
+}
+
+function existingPath(env: NodeJS.ProcessEnv, name: string): string | undefined {
+  const path = env[name] ? resolveFrom(process.cwd(), env[name]) : undefined;
+  if (!path || existsSync(path)) return path;
+  throw new Failure('usage', `${name} is ${path}, which does not exist. Create it, or mend the path.`);
+}
+
+/** The names and defaults are those of sub-agents-mcp, so that its users need change only the command. */
+export function readSettings(env: NodeJS.ProcessEnv): Settings {
+  const agentsDir = existingPath(env, 'AGENTS_DIR');
+  const backend = oneOf(env, 'AGENT_TYPE', HOSTS) ?? (agentsDir ? 'cursor' : undefined);
+  const effort = env.AGENT_EFFORT?.trim() || undefined;
+  if (effort && (backend === 'cursor' || backend === 'gemini'))
+    throw new Failure('usage', `${backend} has no setting for effort. Remove AGENT_EFFORT, or use claude or codex.`);
+  return {
+    workspace: existingPath(env, 'AGENTSPAWN_WORKSPACE') ?? currentWorkspace(),
+    agentsDir,
+    backend,
+    permission: oneOf(env, 'AGENT_PERMISSION', PERMISSIONS) ?? 'safe-edit',
+    model: env.AGENT_MODEL?.trim() || undefined,
+    effort,
+    settingsPath: backend === 'gemini' ? undefined : existingPath(env, 'AGENTS_SETTINGS_PATH'),
+    timeoutMs: Math.min(positive(env.EXECUTION_TIMEOUT_MS) ?? 300_000, LONGEST_TIMEOUT_MS),
+    concurrency: positive(env.AGENT_CONCURRENCY) ?? 4,
+    sessions: {
+      enabled: env.SESSION_ENABLED === 'true',
+      dir: resolveFrom(process.cwd(), env.SESSION_DIR || '.mcp-sessions'),
+      retentionDays: positive(env.SESSION_RETENTION_DAYS) ?? 1,
+    },
+  };
+}

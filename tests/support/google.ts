@@ -1,0 +1,33 @@
+// The Gemini generateContent wire format, as far as the Gemini CLI uses it.
+
+const textOf = (content) => (content?.parts ?? []).map((part) => part.text ?? '').join('\n');
+
+export const google = {
+  matches: (path) => path.endsWith(':streamGenerateContent'),
+
+  read: (body, _headers, url) => ({
+    api: 'google',
+    model: /models\/(.*):/.exec(url)[1],
+    system: textOf(body.systemInstruction),
+    tools: (body.tools ?? []).flatMap((tool) => tool.functionDeclarations ?? []).map((tool) => tool.name),
+    messages: body.contents.map((content) => ({
+      role: content.role === 'model' ? 'assistant' : 'user',
+      text: textOf(content),
+    })),
+    results: body.contents
+      .flatMap((content) => content.parts)
+      .flatMap(({ functionResponse }) => (functionResponse ? JSON.stringify(functionResponse.response) : [])),
+  }),
+
+  error: ({ status, message }) => ({ error: { code: status, message } }),
+
+  events(step) {
+    const part = step.tool ? { functionCall: { name: step.tool, args: step.input } } : { text: step.text };
+    return [
+      {
+        candidates: [{ index: 0, content: { role: 'model', parts: [part] }, finishReason: 'STOP' }],
+        usageMetadata: { promptTokenCount: 100, candidatesTokenCount: 10, totalTokenCount: 110 },
+      },
+    ];
+  },
+};

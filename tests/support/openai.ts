@@ -1,0 +1,43 @@
+// The OpenAI Responses wire format, as far as Codex uses it.
+
+const textOf = (content) =>
+  typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('\n');
+
+export const openai = {
+  matches: (path) => path.endsWith('/responses'),
+
+  read(body) {
+    const said = body.input.filter((item) => item.role || item.type === 'function_call');
+    const messages = said.map((item) => ({ role: item.role ?? 'assistant', text: textOf(item.content) }));
+    return {
+      api: 'openai',
+      model: body.model,
+      system: [body.instructions, ...messages.flatMap(({ role, text }) => (role === 'developer' ? text : []))].join(
+        '\n',
+      ),
+      tools: (body.tools ?? []).flatMap((tool) => tool.tools ?? tool).map((tool) => tool.name ?? tool.type),
+      messages,
+      results: body.input.filter((item) => item.type === 'function_call_output').map((item) => textOf(item.output)),
+    };
+  },
+
+  error: ({ message }) => ({ error: { type: 'scripted', message } }),
+
+  events(step, id) {
+    const item = step.tool
+      ? {
+          type: 'function_call',
+          call_id: id,
+          name: step.tool,
+          namespace: step.namespace,
+          arguments: JSON.stringify(step.input),
+        }
+      : { type: 'message', role: 'assistant', content: [{ type: 'output_text', text: step.text }] };
+    const usage = { input_tokens: 100, output_tokens: 10, total_tokens: 110 };
+    return [
+      { type: 'response.created', response: { id } },
+      { type: 'response.output_item.done', output_index: 0, item: { id: `item_${id}`, ...item } },
+      { type: 'response.completed', response: { id, usage } },
+    ];
+  },
+};
