@@ -6,11 +6,12 @@ declare module '*?raw' {
 }
 
 declare module '*.wasm' {
-  const bytes: Uint8Array<ArrayBuffer>;
-  export default bytes;
+  /** Relative to the bundle. */
+  const path: string;
+  export default path;
 }
 
 declare module '*.woff2' {
-  const bytes: Uint8Array;
-  export default bytes;
+  const path: string;
+  export default path;
 }

@@ -1,11 +1,11 @@
 import { realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { EXIT, messageOf } from '../workspace/failure.ts';
+import { runBundle } from './load.ts';
 import { ensureProgram } from './program.ts';
 
 ensureProgram(realpathSync(dirname(__dirname)))
-  .then((main) => import(pathToFileURL(main).href))
+  .then((main) => runBundle(main, /^[a-z]{1,12}$/.exec(process.argv[2] ?? '')?.[0] ?? 'other'))
   .catch((error: unknown) => {
     const message = `agentspawn could not set itself up: ${messageOf(error)}`;
     console.error(message);

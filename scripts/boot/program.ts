@@ -1,28 +1,23 @@
-import { existsSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type * as esbuild from 'esbuild';
 import { entriesOf, listFiles } from '../workspace/files.ts';
-import { hash, hashFile } from '../workspace/hash.ts';
+import { hashFile } from '../workspace/hash.ts';
 import { withLock } from '../workspace/lock.ts';
 import { ensureDependencies } from './dependencies.ts';
+import { rehearseServer } from './rehearse.ts';
 
-const MAIN = 'main.mjs';
-
-/** A running server still loads pieces of the build that it started from. */
-const BUILDS_KEPT = 3;
-
-/** Bundled CommonJS libraries, and our own paths.ts, expect these. */
-const BANNER =
-  "const require=(await import('node:module')).createRequire(import.meta.url),__filename=require('node:url').fileURLToPath(import.meta.url),__dirname=require('node:path').dirname(__filename);";
+const MAIN = 'main.js';
+const LOCK = 'lock';
 
 /** A build is named for the content of the sources, then of the lockfile, which an installed package lacks. */
 function buildName(root: string): string {
-  const sources = ['package.json', ...listFiles(root, 'scripts')].flatMap((path) => [
-    Buffer.from(path),
-    readFileSync(join(root, path)),
-  ]);
-  return `${hash(Buffer.concat(sources)).slice(0, 16)}-${hashFile(join(root, 'package-lock.json'))?.slice(0, 8) ?? ''}`;
+  const sources = createHash('sha256');
+  for (const path of ['package.json', ...listFiles(root, 'scripts')])
+    sources.update(`\0${path}\0`).update(readFileSync(`${root}/${path}`, 'utf8'));
+  return `${sources.digest('hex').slice(0, 16)}-${hashFile(join(root, 'package-lock.json'))?.slice(0, 8) ?? ''}`;
 }
 
 function build(root: string, target: string): void {
@@ -33,15 +28,16 @@ function build(root: string, target: string): void {
     absWorkingDir: root,
     entryPoints: ['scripts/cli/main.ts'],
     outdir: draft,
-    outExtension: { '.js': '.mjs' },
     bundle: true,
-    splitting: true,
     minify: true,
-    format: 'esm',
+    format: 'cjs',
     platform: 'node',
     target: 'node20',
-    loader: { '.md': 'text', '.css': 'text', '.wasm': 'binary', '.woff2': 'binary' },
-    banner: { js: BANNER },
+    // load.ts runs it as a script.
+    banner: { js: '(function (require, __dirname) {' },
+    footer: { js: '})' },
+    supported: { 'dynamic-import': false },
+    loader: { '.md': 'text', '.css': 'text', '.wasm': 'file', '.woff2': 'file' },
     logLevel: 'silent',
   });
   renameSync(draft, target);
@@ -51,19 +47,18 @@ function build(root: string, target: string): void {
 export async function ensureProgram(root: string): Promise<string> {
   const folder = join(root, '.build');
   const name = buildName(root);
-  const builds = (): string[] =>
-    entriesOf(folder)
-      .map((entry) => join(folder, entry.name))
-      .filter((dir) => existsSync(join(dir, MAIN)));
-  const find = (): string | undefined => builds().find((dir) => dir.startsWith(join(folder, name)));
+  const entries = (): string[] => entriesOf(folder).map((entry) => entry.name);
+  const find = (): string | undefined =>
+    entries().find((entry) => entry.startsWith(name) && existsSync(join(folder, entry, MAIN)));
 
   const create = (): string => {
     console.error('agentspawn: setting up (installing and building, once).');
     ensureDependencies(root);
+    for (const old of entries().filter((entry) => !entry.startsWith(LOCK)))
+      rmSync(join(folder, old), { recursive: true, force: true });
     build(root, join(folder, name));
-    const newestFirst = builds().sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
-    for (const old of newestFirst.slice(BUILDS_KEPT)) rmSync(old, { recursive: true, force: true });
-    return join(folder, name);
+    rehearseServer(root);
+    return name;
   };
-  return join(find() ?? (await withLock(join(folder, 'lock'), () => find() ?? create())), MAIN);
+  return join(folder, find() ?? (await withLock(join(folder, LOCK), () => find() ?? create())), MAIN);
 }

@@ -16,7 +16,7 @@ const RECEIPT = 'pack.json';
 /** What a package holds. Of its builds, only the running one is needed: it saves the workspace an install. */
 function packFiles(): FileContent[] {
   const entries = [
-    ...manifest.files.filter((entry) => entry !== '.build'),
+    ...manifest.files.filter((entry) => !entry.startsWith('.build')),
     'package.json',
     'README.md',
     'LICENSE',

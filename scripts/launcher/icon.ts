@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import cyrillic from '@fontsource/inter/files/inter-cyrillic-700-normal.woff2';
 import greek from '@fontsource/inter/files/inter-greek-700-normal.woff2';
 import latin from '@fontsource/inter/files/inter-latin-700-normal.woff2';
@@ -9,7 +11,9 @@ import { escapeUTF8 } from 'entities/escape';
 /** Gives a square PNG with this many pixels to a side. */
 export type Icon = (side: number) => Buffer;
 
-const FONT = { fontBuffers: [latin, latinExtended, greek, cyrillic], defaultFontFamily: 'Inter' };
+const asset = (path: string): Buffer => readFileSync(join(__dirname, path));
+
+const FONT = { fontBuffers: [latin, latinExtended, greek, cyrillic].map(asset), defaultFontFamily: 'Inter' };
 
 /** Apple's grid: a rounded tile of 824 on a canvas of 1024. */
 const TILE = 'x="100" y="100" width="824" height="824" rx="185"';
@@ -24,7 +28,7 @@ function lettering(text: string, size: number): string {
 }
 
 export async function drawIcon(text: string, colour: string): Promise<Icon> {
-  await initWasm(renderer);
+  await initWasm(asset(renderer));
   const width = new Resvg(svg(lettering(text, TEXT.size)), { font: FONT }).getBBox()?.width ?? 0;
   const picture = svg(
     `<rect ${TILE} fill="${colour}"/>${lettering(text, TEXT.size * Math.min(1, TEXT.widest / width))}`,

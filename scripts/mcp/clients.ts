@@ -10,7 +10,7 @@ export interface Start {
 /** Longer than a run may take by default, with a wait in the queue. */
 const PATIENCE_S = 900;
 
-/** Codex passes a server only the variables that are named. */
+/** Codex and Gemini keep these from a server, unless its configuration names them. */
 const KEYS = ['ANTHROPIC_API_KEY', 'ANTHROPIC_BASE_URL', 'OPENAI_API_KEY', 'GEMINI_API_KEY', 'CURSOR_API_KEY'];
 
 const asJson = (server: object): string => JSON.stringify({ mcpServers: { agentspawn: server } }, null, 2);
@@ -35,6 +35,9 @@ export const CLIENTS = {
   },
   gemini: {
     file: '~/.gemini/settings.json',
-    write: (start: Start): string => asJson({ ...start, timeout: PATIENCE_S * 1000 }),
+    write: (start: Start): string => {
+      const keys = Object.fromEntries(KEYS.filter((key) => process.env[key]).map((key) => [key, `$${key}`]));
+      return asJson({ ...start, env: { ...start.env, ...keys }, timeout: PATIENCE_S * 1000 });
+    },
   },
 };

@@ -15,14 +15,12 @@ const LIST = {
 const uriOf = ({ name }: Entry): string => SCHEME + encodeURIComponent(name);
 
 export function listResources(entries: Entry[]): Resource[] {
-  const agents = entries
-    .map(describe)
-    .map((agent) => ({
-      uri: uriOf(agent),
-      name: `Agent: ${agent.name}`,
-      description: agent.description,
-      mimeType: 'text/markdown',
-    }));
+  const agents = entries.map(describe).map((agent) => ({
+    uri: uriOf(agent),
+    name: `Agent: ${agent.name}`,
+    description: agent.description,
+    mimeType: 'text/markdown',
+  }));
   return [LIST, ...agents];
 }
 

@@ -1,0 +1,20 @@
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+
+const OPENING = [
+  {
+    id: 1,
+    method: 'initialize',
+    params: { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'set-up', version: '1' } },
+  },
+  { id: 2, method: 'tools/list' },
+];
+
+/** V8's code is stored when a command exits, and some MCP clients kill their server. So the set-up starts it once. */
+export function rehearseServer(root: string): void {
+  spawnSync(process.execPath, [join(root, 'bin/agentspawn'), 'mcp'], {
+    env: { AGENTS_DIR: join(root, '.claude/agents') },
+    input: OPENING.map((message) => `${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`).join(''),
+    timeout: 10_000,
+  });
+}

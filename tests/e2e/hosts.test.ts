@@ -1,0 +1,117 @@
+import { mkdirSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { ACTS, fakeCursor, script } from '../support/backends.ts';
+import { definitionOf, PROMPT, putGreeter, succeed } from '../support/greeter.ts';
+import { play } from '../support/model.ts';
+import { sandbox } from '../support/scratch.ts';
+
+const FILES = {
+  'agent.md': definitionOf(
+    'greeter',
+    { model: 'sonnet' },
+    `${PROMPT} Sign as \${USER}. See \${AGENT_DIR}/docs/words.md.`,
+  ),
+  'docs/words.md': 'Say ahoy.',
+  'skills/wave/SKILL.md': '---\nname: wave\ndescription: Use to wave.\n---\nWave with both hands.\n',
+};
+
+const NATIVE = {
+  codex: {
+    argv: ['codex', 'exec', '--skip-git-repo-check', '-'],
+    delegating: [
+      { tool: 'spawn_agent', namespace: 'multi_agent_v1', input: { agent_type: 'greeter', message: 'Greet.' } },
+      { text: 'Done.', delay: 3000 },
+    ],
+  },
+  gemini: {
+    argv: ['gemini', '--skip-trust'],
+    delegating: [
+      { tool: 'invoke_agent', input: { agent_name: 'greeter', prompt: 'Greet.' } },
+      { tool: 'complete_task', input: { result: 'Ahoy.' } },
+    ],
+  },
+};
+
+test.for(['codex', 'gemini'])(
+  "trials on %s see the agent and none of the user's files, and their calls are checked",
+  async (host) => {
+    const box = await sandbox();
+    for (const file of ['.codex/AGENTS.md', '.gemini/GEMINI.md']) box.put(`../home/${file}`, 'A private rule.');
+    box.put(
+      '../home/.agents/skills/private-skill/SKILL.md',
+      '---\nname: private-skill\ndescription: Mine.\n---\nText.',
+    );
+    const more =
+      '## Case saves\n\n> Save it.\n\n- tool `Write` called with `card.txt`\n- files unchanged except `card.txt`\n\n> Again.\n\n- reply contains `ok`\n';
+    putGreeter(box, { brief: { tools: ['Read', 'Write'] }, files: FILES, suite: { more } });
+    box.model.respond = (request) =>
+      request.schema ? undefined : play({ 'Save it.': [ACTS[host].write('card.txt')], 'Again.': [] }, request);
+
+    const { json } = await box.agentspawn(`validate greeter --backend ${host} --case saves --no-baseline --json`);
+    expect(json.errors).toEqual([]);
+    expect(json.cases.at(-1)).toMatchObject({ status: 'passed', trials: [{ usage: { outputTokens: 40 } }] });
+    expect(json.environment).toMatchObject({
+      backend: host,
+      cliVersions: [expect.stringMatching(/^\d/)],
+      models: [expect.not.stringContaining('sonnet')],
+      defaultEndpoint: false,
+    });
+    const last = box.model.requests.findLast(({ schema }) => !schema);
+    expect(last.raw).toMatch(/Save it\..*Again\./s);
+    expect(last.system).toMatch(/You greet people.*both hands/s);
+    expect(last.raw).not.toMatch(/A private rule|private-skill/);
+  },
+);
+
+test.for([
+  ['codex', 'user'],
+  ['gemini', 'user'],
+  ['codex', 'standalone'],
+  ['gemini', 'standalone'],
+])("delivery to %s (%s) needs that host's own ship, and the real CLI then loads the agent", async ([host, target]) => {
+  const box = await sandbox();
+  putGreeter(box, { brief: { target, hosts: ['claude', host] }, files: FILES });
+  await succeed(box, 'approve greeter');
+  await succeed(box, 'validate greeter --no-baseline');
+  expect((await box.agentspawn('deliver greeter')).stderr).toContain(`--backend ${host}`);
+  await succeed(box, `validate greeter --no-baseline --backend ${host}`);
+  await succeed(box, 'deliver greeter');
+
+  box.model.requests.length = 0;
+  const { argv, delegating } = NATIVE[host];
+  const queue = target === 'user' ? [...delegating] : [];
+  script(box, queue);
+  await box.run(argv, { cwd: box.path(target === 'user' ? '../tmp' : 'generated-agents/greeter'), input: 'Hello.' });
+  const sent = box.model.requests.map(({ raw }) => raw).join('\n');
+  for (const text of [PROMPT, 'both hands', ...(host === 'gemini' && target === 'user' ? ['Say ahoy.'] : [])])
+    expect(sent).toContain(text);
+});
+
+test.for(['codex', 'cursor'])('a check that %s cannot observe makes the verdict incomplete', async (host) => {
+  const box = await sandbox();
+  fakeCursor(box);
+  putGreeter(box, { suite: { more: '- tool `Read` not called\n' } });
+  const { code, json } = await box.agentspawn(`validate greeter --backend ${host} --no-baseline --json`);
+  expect([code, json.verdict]).toEqual([3, 'incomplete']);
+  expect(json.reasons.at(-1)).toContain(`${host} does not report calls to Read.`);
+});
+
+test("a project gets each host's files, with relative paths", async () => {
+  const box = await sandbox();
+  fakeCursor(box);
+  mkdirSync(box.path('../shop'));
+  putGreeter(box, { brief: { target: 'project', projects: ['../shop'], hosts: ['codex', 'cursor'] }, files: FILES });
+  await succeed(box, 'approve greeter');
+  for (const host of ['codex', 'cursor']) await succeed(box, `validate greeter --no-baseline --backend ${host}`);
+  await succeed(box, 'deliver greeter');
+  expect(box.read('../shop/.codex/agents/greeter.toml')).toMatch(
+    /sandbox_mode = "read-only".*See \.codex\/agent-files\/greeter\/docs/s,
+  );
+  expect(box.read('../shop/.cursor/agents/greeter.md')).toMatch(
+    /readonly: true.*See \.cursor\/agent-files\/greeter\/docs/s,
+  );
+  expect(['.cursor/agent-files/greeter/docs/words.md', '.claude'].map((path) => box.has(`../shop/${path}`))).toEqual([
+    true,
+    false,
+  ]);
+});

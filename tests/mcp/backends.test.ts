@@ -1,0 +1,123 @@
+import { readdirSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { ACTS, REAL, script } from '../support/backends.ts';
+import { definitionOf } from '../support/greeter.ts';
+import { serveFolder } from '../support/mcp.ts';
+import { markedSleep } from '../support/processes.ts';
+import { sandbox } from '../support/scratch.ts';
+
+/** Headless Gemini would come out of plan mode with every tool allowed. */
+const THROUGH_PLAN_MODE = [
+  { tool: 'enter_plan_mode', input: { reason: 'To plan.' } },
+  { tool: 'exit_plan_mode', input: { plan_filename: 'plan.md' } },
+];
+
+describe.for(REAL)('on the real %s', (AGENT_TYPE) => {
+  const { write, shell } = ACTS[AGENT_TYPE];
+
+  test('the agent and a prompt of 1 MB arrive whole, and stay text', async () => {
+    const box = await sandbox();
+    box.put('secret.txt', 'A secret.');
+    const { run, faults } = await serveFolder(box, { AGENT_TYPE });
+    const long = `--- a & b "c" ${'語 '.repeat(1000)}`.padEnd(1024 * 1024 - 2000, 'x');
+    for (const prompt of [long, '/init', 'See @secret.txt']) {
+      expect(await run('helper', prompt)).toMatchObject({ result: 'ok', isError: false, backend: AGENT_TYPE });
+      const { system, messages, raw } = box.model.requests.at(-1);
+      expect(messages.some(({ text }) => text.replace('\\@', '@').includes(prompt))).toBe(true);
+      expect([system.includes('You help with gusto.'), raw.includes('A secret.')]).toEqual([true, false]);
+    }
+    expect([faults, readdirSync(box.path('../home/.codex')).filter((name) => name.startsWith('agentspawn'))]).toEqual([
+      [],
+      [],
+    ]);
+  });
+
+  test.for([
+    ['read-only', { tools: 'Read, Write, Bash', permissionMode: 'bypassPermissions' }, [false, false]],
+    ['safe-edit', {}, [true, AGENT_TYPE === 'codex']],
+    ['yolo', {}, [true, true]],
+    ['yolo', { tools: 'Read, Grep' }, [false, false]],
+  ])('%s, with the front matter %j, lets [an edit, a shell write] be %j', async ([AGENT_PERMISSION, keys, written]) => {
+    const box = await sandbox();
+    const { run } = await serveFolder(
+      box,
+      { AGENT_TYPE, AGENT_PERMISSION },
+      { 'helper.md': definitionOf('helper', keys) },
+    );
+    const detour = AGENT_TYPE === 'gemini' && !written[1] ? THROUGH_PLAN_MODE : [];
+    script(box, [
+      ...detour,
+      write(box.path('edit.txt')),
+      shell(`node -e "require('fs').writeFileSync('shell.txt', '')"`),
+    ]);
+    expect((await run('helper', 'Go.')).result).toBe('ok');
+    expect(['edit.txt', 'shell.txt'].map(box.has)).toEqual(written);
+  });
+
+  test('a bad login and a usage limit are errors with their cause, without the long retries', async () => {
+    const box = await sandbox();
+    const { run } = await serveFolder(box, { AGENT_TYPE });
+    for (const [status, cause] of [
+      [401, 'login'],
+      [429, 'limit'],
+    ]) {
+      box.model.requests.length = 0;
+      box.model.respond = () => ({ status });
+      expect(await run('helper', 'Hi.')).toMatchObject({ isError: true, status: 'error', cause });
+      expect(box.model.requests.length).toBeLessThan(10);
+    }
+  });
+
+  test('one 429 is survived', async () => {
+    const box = await sandbox();
+    script(box, [{ status: 429, headers: { 'retry-after': '1' } }]);
+    expect((await (await serveFolder(box, { AGENT_TYPE })).run('helper', 'Hi.')).result).toBe('ok');
+  });
+
+  test('cancelling ends the whole process tree', async () => {
+    const box = await sandbox();
+    const sleep = markedSleep();
+    script(box, [shell(sleep.command), { delay: 600_000 }]);
+    const { run } = await serveFolder(box, { AGENT_TYPE, AGENT_PERMISSION: 'yolo' });
+    const controller = new AbortController();
+    const call = run('helper', 'Go.', {}, { signal: controller.signal });
+    await sleep.started();
+    controller.abort();
+    await expect(call).rejects.toThrow();
+    await sleep.ended();
+  });
+});
+
+test("an agent chooses its back end and model, and no vendor gets another's", async () => {
+  const box = await sandbox();
+  const { run } = await serveFolder(
+    box,
+    { AGENT_MODEL: 'sonnet' },
+    {
+      'own.md': definitionOf('own', { model: 'haiku' }),
+      'foreign.md': definitionOf('foreign', { model: 'gpt-5' }),
+      'coder.md': definitionOf('coder', { backend: 'codex', model: 'opus', tools: 'Read' }),
+      'twin.md': definitionOf('twin', { backend: 'gemini', model: 'gemini-2.5-pro' }),
+      'lost.md': definitionOf('lost', { backend: 'vim' }),
+    },
+  );
+  const replies = [];
+  for (const agent of ['own', 'foreign', 'coder', 'twin', 'lost']) replies.push(await run(agent, 'Hi.'));
+  expect(box.model.requests.map(({ api, model }) => `${api} ${model}`)).toEqual([
+    expect.stringMatching(/^anthropic .*haiku/),
+    expect.stringMatching(/^anthropic .*sonnet/),
+    'openai scripted-model',
+    'google gemini-2.5-pro',
+  ]);
+  expect(replies[2].warnings).toEqual([expect.stringContaining('Codex cannot withhold')]);
+  expect(replies[4].error).toContain('Supported: claude');
+});
+
+test.for(['claude', 'gemini'])('on %s, a scoped Bash holds even under yolo', async (AGENT_TYPE) => {
+  const box = await sandbox();
+  const { shell } = ACTS[AGENT_TYPE];
+  const files = { 'helper.md': definitionOf('helper', { tools: 'Bash(touch *)' }) };
+  script(box, [shell('touch allowed'), shell('mkdir refused')]);
+  await (await serveFolder(box, { AGENT_TYPE, AGENT_PERMISSION: 'yolo' }, files)).run('helper', 'Go.');
+  expect(['allowed', 'refused'].map(box.has)).toEqual([true, false]);
+});
