@@ -334,7 +334,8 @@ function beforeApproval(agent, why) {
     return { phase: "design", next: `Show the brief; the user types /build ${agent.name} (${why}).`, awaits: "build" };
   }
   const [phase, note] = NOTES.find(([, path]) => !isWritten(agent, path)) ?? ["design", `${BRIEF} and ${SUITE}`];
-  return { phase, next: `Use the ${phase} skill and fill in ${note}.` };
+  const skill = (0, import_node_fs7.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
+  return { phase, next: `Use the ${skill} skill and fill in ${note}.` };
 }
 function validateStep(agent, host, standing) {
   const command = `\`agentspawn validate ${agent.name}${host === "claude" ? "" : ` --backend ${host}`}\``;

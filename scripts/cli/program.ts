@@ -12,6 +12,7 @@ function between(least: number, most: number, { whole = true } = {}): (text: str
   };
 }
 
+const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
 const idList = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.toLowerCase().split(',')];
 
 /** Each command's code loads only when it runs, which keeps the others quick to start. */
@@ -77,6 +78,29 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .description('remove what was delivered, except files that were edited since')
     .option('--dry-run', 'show the plan, and remove nothing')
     .action(async (name, options) => print(await (await import('./commands/deliver.ts')).uninstall(name, options)));
+
+  program
+    .command('audit [path...]')
+    .description("find faults in existing agents and skills (default: this project's and your own)")
+    .action(async (paths) => print((await import('./commands/audit.ts')).audit(paths)));
+
+  program
+    .command('import <file>')
+    .description('copy an existing agent and its skills into the workspace')
+    .option('--name <name>', 'its name here (default: from the file)')
+    .action(async (file, options) => print((await import('./commands/import.ts')).importAgent(file, options)));
+
+  program
+    .command('regress <name>')
+    .description('add a mistake to the suite, as a regression case')
+    .option('--prompt <text>', 'what the agent was asked; with - it comes from stdin')
+    .option('--from <conversation>', 'a Claude Code record, its session id, or the folder in which it ran')
+    .option('--turn <n>', 'the turn of that conversation (default: the last)', between(1, 100_000))
+    .option('--judge <statement>', 'what a right answer does; may be repeated', repeated)
+    .option('--check <check>', 'any check of the suite; may be repeated', repeated)
+    .option('--id <id>', "the case's id")
+    .option('--dry-run', 'show the case, and add nothing')
+    .action(async (name, options) => print(await (await import('./commands/regress.ts')).regress(name, options)));
 
   program
     .command('run <agent> <prompt>')

@@ -8,6 +8,8 @@ import type { Step } from './plan.ts';
 const draftOf = (file: string): string => `${file}.${process.pid}.new~`;
 const formerOf = (file: string): string => `${file}.${process.pid}.old~`;
 
+const isForeign = ({ action }: Step): boolean => action === 'conflict' || action === 'replace';
+
 function pruneEmpty(dir: string, roots: string[]): void {
   const isBelowRoot = !roots.includes(dir) && roots.some((root) => isInside(root, dir));
   if (!isBelowRoot || ifPresent(() => readdirSync(dir))?.length !== 0) return;
@@ -38,8 +40,9 @@ export function applySteps(steps: Step[], { backups, roots }: { backups: string;
     undo.push(() => renameSync(to, from));
   };
   try {
-    for (const { action, file, content, executable } of changing) {
-      if (action === 'conflict') cpSync(file, backupOf(dated, file), { recursive: true, verbatimSymlinks: true });
+    for (const { file } of changing.filter(isForeign))
+      cpSync(file, backupOf(dated, file), { recursive: true, verbatimSymlinks: true });
+    for (const { file, content, executable } of changing) {
       if (content === undefined) continue;
       const made = mkdirSync(dirname(file), { recursive: true });
       undo.push(() => rmSync(made ?? draftOf(file), { recursive: true, force: true }));
@@ -60,5 +63,5 @@ export function applySteps(steps: Step[], { backups, roots }: { backups: string;
     rmSync(formerOf(file), { recursive: true, force: true });
     if (action === 'remove') pruneEmpty(dirname(file), roots);
   }
-  return changing.filter(({ action }) => action === 'conflict').map(({ file }) => backupOf(dated, file));
+  return changing.filter(isForeign).map(({ file }) => backupOf(dated, file));
 }

@@ -10,6 +10,7 @@ import { programPath, recordPath, recordText } from '../workspace/records.ts';
 import { applySteps } from './apply.ts';
 import { destinationsOf } from './destinations.ts';
 import { manualsOf } from './manuals.ts';
+import { replacingOriginal } from './originals.ts';
 import { planSteps, presentHash, type Step } from './plan.ts';
 import { type Ready, requireReady } from './readiness.ts';
 import { fenceOff } from './repository.ts';
@@ -23,7 +24,8 @@ export interface Delivery {
 }
 
 function budgetWarnings(steps: Step[]): string[] {
-  if (!steps.some(({ action, file }) => action === 'create' && dirname(file) === userAgentsFolder())) return [];
+  const isNew = steps.some(({ action, file }) => action === 'create' && dirname(file) === userAgentsFolder());
+  if (!isNew || steps.some(({ action }) => action === 'replace')) return [];
   const budget = budgetForAnother();
   if (budget.state === 'full') throw new Failure('no', budget.message);
   return budget.state === 'warn' ? [budget.message] : [];
@@ -44,7 +46,7 @@ function manualSteps(ready: Ready): Step[] {
 export function planDelivery(agent: Agent): Delivery {
   const ready = requireReady(agent);
   const destinations = destinationsOf(ready);
-  const steps = planSteps(installedFiles(agent), destinations);
+  const steps = replacingOriginal(agent, planSteps(installedFiles(agent), destinations));
   const manuals = manualSteps(ready);
   return {
     ready,

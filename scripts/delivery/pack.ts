@@ -1,7 +1,7 @@
-import { lstatSync, readFileSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import manifest from '../../package.json';
-import type { FileContent } from '../formats/source.ts';
+import { type FileContent, readFileContent } from '../formats/source.ts';
 import { listFiles } from '../workspace/files.ts';
 import { hash } from '../workspace/hash.ts';
 import { AGENTS_FOLDER, PACK } from '../workspace/paths.ts';
@@ -24,11 +24,7 @@ function packFiles(): FileContent[] {
   ];
   const copies = entries
     .flatMap((entry) => (lstatSync(join(PACK, entry)).isDirectory() ? listFiles(PACK, entry) : [entry]))
-    .map((path) => ({
-      path,
-      content: readFileSync(join(PACK, path)),
-      executable: (lstatSync(join(PACK, path)).mode & 0o100) > 0,
-    }));
+    .map((path) => readFileContent(PACK, path));
   return [
     ...copies,
     { path: '.gitignore', content: Buffer.from(fillTemplate('gitignore', {})) },

@@ -10,8 +10,11 @@ export interface Destination {
 }
 
 export interface Step {
-  /** `leave` is a file that we no longer install, but that someone has edited. */
-  action: 'create' | 'update' | 'keep' | 'conflict' | 'remove' | 'leave';
+  /**
+   * `leave` is a file that we no longer install, but that someone has edited. `replace` is somebody's file that we may
+   * take the place of, and `conflict` one that we may not without --force. Both are backed up first.
+   */
+  action: 'create' | 'update' | 'keep' | 'replace' | 'conflict' | 'remove' | 'leave';
   file: string;
   why?: string;
   content?: Buffer | string;

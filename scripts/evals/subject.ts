@@ -3,6 +3,7 @@ import type { Backend, Turn } from '../backends/backend.ts';
 import type { Case } from '../formats/suite.ts';
 import type { Built } from '../lint/agent.ts';
 import {
+  type Blueprint,
   layoutOf,
   modelOf,
   type Placement,
@@ -53,12 +54,19 @@ function roleOf(built: Built, host: Host, placement: Placement): Setup['turn'] {
   };
 }
 
+/** As it would be rendered with this model adopted, so that the trials of a comparison still count after that. */
+function onModel({ brief, source }: Built, model: string): Blueprint {
+  const { data } = source.definition;
+  const definition = { ...source.definition, data: data.model ? { ...data, model } : data };
+  return { brief: { ...brief, model }, source: { ...source, definition } };
+}
+
 export function prepare(built: Built, backend: Backend, model = modelOf(built, backend.name)): Subject {
   const contents = new Contents(built.agent);
   // A user-level agent is tried as a project's: the two differ only in where their files lie.
   const placement: Placement =
     built.brief.target === 'standalone' ? { target: 'standalone', outerRules: [] } : { target: 'project' };
-  const files = render(backend.name, built, placement);
+  const files = render(backend.name, model ? onModel(built, model) : built, placement);
   const taken = [...built.fixture.files, ...built.suite.cases.flatMap((testCase) => Object.keys(testCase.files))];
   const clash = files.find(({ path }) => taken.includes(path));
   if (clash)

@@ -26,6 +26,7 @@ export function readDocument(file: string, mendIfMissing = 'Create it.'): Loaded
 
 /** Each match of a global pattern, with its line. */
 export function matchLines(text: string, pattern: RegExp): { match: RegExpExecArray; line: number }[] {
+  if (text.search(new RegExp(pattern, `${pattern.flags}m`)) < 0) return [];
   return text
     .split('\n')
     .flatMap((content, index) => [...content.matchAll(pattern)].map((match) => ({ match, line: index + 1 })));

@@ -69,3 +69,15 @@ export function slugOf(heading: string): string {
 export function headingSlugs(text: string): string[] {
   return parseBlocks(text, 1).flatMap((block) => (block.type === 'heading' ? [slugOf(block.text)] : []));
 }
+
+/** The targets of links and images, outside code. */
+export function linksIn(text: string, firstLine: number): { target: string; line: number }[] {
+  return parser.parse(text, {}).flatMap(({ children, map }) => {
+    let line = firstLine + (map?.[0] ?? 0);
+    return (children ?? []).flatMap((child) => {
+      if (child.type.endsWith('break')) line++;
+      const target = child.attrGet('href') ?? child.attrGet('src');
+      return target ? [{ target: parser.normalizeLinkText(String(target)), line }] : [];
+    });
+  });
+}

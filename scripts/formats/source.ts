@@ -1,4 +1,4 @@
-import { lstatSync, readFileSync } from 'node:fs';
+import { lstatSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Agent, DEFINITION, SOURCE_FOLDERS, sourceFiles } from '../workspace/agent.ts';
 import { ifPresent } from '../workspace/files.ts';
@@ -27,7 +27,12 @@ export interface Source {
 
 export const SKILL_PAGE = /^skills\/([^/]+)\/SKILL\.md$/;
 
-export function readFrontMatter(file: string, mendIfMissing?: string): Loaded<FrontMatter> {
+export function readFileContent(root: string, path: string): FileContent {
+  const file = join(root, path);
+  return { path, content: readFileSync(file), executable: (statSync(file).mode & 0o100) > 0 };
+}
+
+function readFrontMatter(file: string, mendIfMissing?: string): Loaded<FrontMatter> {
   const { value: text, findings } = readDocument(file, mendIfMissing);
   return text === undefined ? { findings } : parseFrontMatter(file, text);
 }
@@ -54,9 +59,6 @@ export function readSource(agent: Agent): Loaded<Source> {
     const matter = name && read(path);
     return matter ? [{ name, matter }] : [];
   });
-  const files = paths.map((path) => {
-    const file = join(agent.dir, path);
-    return { path, content: readFileSync(file), executable: (lstatSync(file).mode & 0o100) > 0 };
-  });
+  const files = paths.map((path) => readFileContent(agent.dir, path));
   return { value: definition && { definition, skills, files }, findings };
 }

@@ -4,7 +4,7 @@ import { BUILT_IN_TOOLS, EDIT_TOOLS, isMcpTool, toList, toolName } from '../form
 
 type Rule = (matter: FrontMatter) => Finding[];
 
-const hasText = (value: unknown): boolean => typeof value === 'string' && value.trim() !== '';
+const hasText = (value: unknown): boolean => typeof value === 'string' && value !== '';
 
 const requiredKeys: Rule = ({ data, placeOf }) =>
   ['name', 'description']
@@ -17,8 +17,34 @@ const requiredKeys: Rule = ({ data, placeOf }) =>
       ),
     );
 
+const loadableName: Rule = ({ data: { name }, placeOf }) =>
+  /^-|:/.test(String(name))
+    ? [
+        error(
+          placeOf('name'),
+          'name',
+          'Claude Code drops an agent whose name has a colon, or starts with a hyphen. Use lower case, digits and hyphens.',
+        ),
+      ]
+    : [];
+
+const isMapping = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+const isListOf = (value: unknown, fits: (item: Record<string, unknown>) => boolean): boolean =>
+  Array.isArray(value) && value.every((item) => isMapping(item) && fits(item));
+
+/** Claude Code skips other faulty hooks, but will not run an agent without those that guard its tools. */
+const guardingHooks: Rule = ({ data: { hooks }, placeOf }) => {
+  const isSound = (groups: unknown): boolean =>
+    !groups || isListOf(groups, (group) => isListOf(group.hooks, (hook) => Boolean(hook.type)));
+  if (!hooks || (isMapping(hooks) && [hooks.PreToolUse, hooks.PermissionRequest].every(isSound))) return [];
+  const message =
+    'Claude Code drops an agent with hooks in this shape. Under each event, list `matcher` and `hooks`, and give each hook a `type` and a `command`.';
+  return [error(placeOf('hooks'), 'hooks', message)];
+};
+
 export function unknownTools({ data, placeOf }: FrontMatter, key: string): Finding[] {
-  return (toList(data[key]) ?? [])
+  return (isMapping(data[key]) ? [] : (toList(data[key]) ?? []))
     .filter((tool) => tool !== '*' && !isMcpTool(tool) && !BUILT_IN_TOOLS.includes(toolName(tool)))
     .map((tool) => {
       const meant = BUILT_IN_TOOLS.find((known) => known.toLowerCase() === toolName(tool).toLowerCase());
@@ -31,6 +57,17 @@ export function unknownTools({ data, placeOf }: FrontMatter, key: string): Findi
     });
 }
 
+const toolsAsList: Rule = ({ data: { tools }, placeOf }) =>
+  tools === null || isMapping(tools)
+    ? [
+        warning(
+          placeOf('tools'),
+          'no-tools',
+          '`tools` is not a list, so Claude Code gives this agent no tools. Write `tools: Read, Grep`, with those that it needs.',
+        ),
+      ]
+    : [];
+
 const memoryWrites: Rule = ({ data, placeOf }) => {
   const tools = toList(data.tools);
   if (!data.memory || !tools || tools.some((tool) => tool === '*' || EDIT_TOOLS.includes(toolName(tool)))) return [];
@@ -39,7 +76,14 @@ const memoryWrites: Rule = ({ data, placeOf }) => {
   return [warning(placeOf('memory'), 'wide-permission', message)];
 };
 
-const RULES: Rule[] = [requiredKeys, (matter) => unknownTools(matter, 'tools'), memoryWrites];
+const RULES: Rule[] = [
+  requiredKeys,
+  loadableName,
+  guardingHooks,
+  toolsAsList,
+  (matter) => unknownTools(matter, 'tools'),
+  memoryWrites,
+];
 
 /** What holds for any Claude Code subagent file, ours or not. */
 export function lintSubagent(matter: FrontMatter): Finding[] {

@@ -41,9 +41,12 @@ export function layoutOf(name: string, placement: Placement, host: Host = 'claud
   };
 }
 
+/** Never more than the brief grants. */
 export function toolsOf({ brief, source: { definition } }: Blueprint): string[] {
   const refused = toList(definition.data.disallowedTools) ?? [];
-  return (toList(definition.data.tools) ?? brief.tools).filter((tool) => !refused.some((rule) => covers(rule, tool)));
+  const listed = toList(definition.data.tools)?.flatMap((tool) => (tool === '*' ? brief.tools : tool));
+  const isIn = (rules: string[], tool: string): boolean => rules.some((rule) => covers(rule, tool));
+  return (listed ?? brief.tools).filter((tool) => isIn(brief.tools, tool) && !isIn(refused, tool));
 }
 
 /** Nothing when the agent inherits its model on this host. */

@@ -76,8 +76,7 @@ export interface Receipt {
 export interface Import {
   /** Hashes of the copies, by path in the agent's folder. */
   copies: Record<string, string>;
-  /** Hashes of the originals, by absolute path. */
-  originals: Record<string, string>;
+  original: { file: string; hash: string };
 }
 
 export type Approved =

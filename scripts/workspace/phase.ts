@@ -4,6 +4,7 @@ import { type Agent, BRIEF, DEFINITION, fingerprint, SLOT, SUITE } from './agent
 import { approvalOf, isReleased, NOT_APPROVED, receiptOf, type Standing, standingOf } from './evidence.ts';
 import { readText } from './files.ts';
 import type { Host } from './hosts.ts';
+import { recordPath } from './records.ts';
 
 export type Phase = 'classify' | 'interview' | 'research' | 'design' | 'build' | 'validate' | 'deliver' | 'delivered';
 
@@ -29,7 +30,8 @@ function beforeApproval(agent: Agent, why: string): Progress {
     return { phase: 'design', next: `Show the brief; the user types /build ${agent.name} (${why}).`, awaits: 'build' };
   }
   const [phase, note] = NOTES.find(([, path]) => !isWritten(agent, path)) ?? ['design', `${BRIEF} and ${SUITE}`];
-  return { phase, next: `Use the ${phase} skill and fill in ${note}.` };
+  const skill = existsSync(recordPath(agent, 'import')) ? 'audit' : phase;
+  return { phase, next: `Use the ${skill} skill and fill in ${note}.` };
 }
 
 export function validateStep(agent: Agent, host: Host, standing: Exclude<Standing, 'ship'>): string {

@@ -2,7 +2,7 @@
 import { buildProgram } from '../support/pack.ts';
 import { openSandbox } from '../support/sandbox.ts';
 
-const GROUPS = ['hooks', 'validate', 'mcp'];
+const GROUPS = ['hooks', 'validate', 'mcp', 'audit'];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : GROUPS;
 
 buildProgram();

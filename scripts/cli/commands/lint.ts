@@ -1,10 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { audit } from '../../audit/audit.ts';
 import type { Finding } from '../../formats/finding.ts';
-import { readFrontMatter } from '../../formats/source.ts';
 import { lintAgent } from '../../lint/agent.ts';
 import { lintDesign } from '../../lint/design.ts';
-import { lintSubagent } from '../../lint/subagent.ts';
 import { type Agent, BRIEF, DEFINITION, SUITE } from '../../workspace/agent.ts';
 import { ifPresent } from '../../workspace/files.ts';
 import { findAgent } from '../agents.ts';
@@ -15,14 +14,13 @@ function lintFolder(agent: Agent): Finding[] {
   return (existsSync(join(agent.dir, DEFINITION)) ? lintAgent(agent) : lintDesign(agent)).findings;
 }
 
-/** A brief, suite or agent.md stands for its whole agent. Any other file is taken as a subagent on its own. */
+/** A brief, suite or agent.md stands for its whole agent. Any other file is audited on its own. */
 function lintFile(file: string): Finding[] {
   const isSuite = basename(file) === basename(SUITE);
   const dir = isSuite ? dirname(dirname(file)) : dirname(file);
   if ((isSuite || [BRIEF, DEFINITION].includes(basename(file))) && existsSync(join(dir, BRIEF)))
     return lintFolder(findAgent(dir));
-  const { value, findings } = readFrontMatter(file);
-  return [...findings, ...(value ? lintSubagent(value) : [])];
+  return audit([file]).findings;
 }
 
 export function lint(nameOrPath: string): Answer {

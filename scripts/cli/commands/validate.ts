@@ -9,11 +9,12 @@ import { type Built, lintAgent } from '../../lint/agent.ts';
 import { isOurJunit, junitOf } from '../../report/junit.ts';
 import { reportPage } from '../../report/page.ts';
 import { type Agent, fingerprint } from '../../workspace/agent.ts';
+import { approvalOf } from '../../workspace/evidence.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { readText, writeAtomic } from '../../workspace/files.ts';
 import type { Host } from '../../workspace/hosts.ts';
 import { withLock } from '../../workspace/lock.ts';
-import { programPath } from '../../workspace/records.ts';
+import { programPath, readVerified } from '../../workspace/records.ts';
 import { shellWord } from '../../workspace/text.ts';
 import { findAgent } from '../agents.ts';
 import { type Answer, note } from '../answer.ts';
@@ -37,11 +38,16 @@ export interface Options {
   junit?: string;
 }
 
-/** An overlong prompt can still be measured, which an imported agent needs. `deliver` does not let it pass. */
+/** What an imported agent may still get wrong about its brief, while it is measured as it is today. */
+const UNMET_PLANS = ['reference', 'tools', 'model', 'skill', 'missing-skill', 'missing-file'];
+
+/** These faults do not stop a measurement, and neither does an overlong prompt. `deliver` lets none of them pass. */
 function readRunnable(agent: Agent): Built {
   const { value, findings } = lintAgent(agent);
-  const isTolerated = (finding: Finding): boolean => isError(finding) && finding.rule === 'line-budget';
-  for (const finding of findings.filter(isTolerated)) note(describeFinding(finding));
+  const isAsImported = readVerified(agent, 'import') && approvalOf(agent).state === 'missing';
+  const tolerated = ['line-budget', ...(isAsImported ? UNMET_PLANS : [])];
+  const isTolerated = (finding: Finding): boolean => isError(finding) && tolerated.includes(finding.rule);
+  for (const finding of findings.filter(isTolerated)) note(`To mend before delivery: ${describeFinding(finding)}`);
   return requireValid({ value, findings: findings.filter((finding) => !isTolerated(finding)) });
 }
 

@@ -1,0 +1,71 @@
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { type Episode, readEpisodes } from '../../upkeep/record.ts';
+import { appendCase, type Draft, draftCase } from '../../upkeep/regression.ts';
+import { maskSecrets } from '../../upkeep/secrets.ts';
+import { type Agent, SUITE } from '../../workspace/agent.ts';
+import { Failure } from '../../workspace/failure.ts';
+import { withLock } from '../../workspace/lock.ts';
+import { shortPath } from '../../workspace/paths.ts';
+import { programPath } from '../../workspace/records.ts';
+import { bullets, clip } from '../../workspace/text.ts';
+import { findAgent } from '../agents.ts';
+import type { Answer } from '../answer.ts';
+
+interface Options {
+  prompt?: string;
+  from?: string;
+  turn?: number;
+  judge?: string[];
+  check?: string[];
+  id?: string;
+  dryRun?: boolean;
+}
+
+async function episodeOf(agent: Agent, { prompt, from, turn }: Options): Promise<Episode & { origin?: string }> {
+  if ((prompt === undefined) === (from === undefined))
+    throw new Failure('usage', 'Give either --prompt <text> or --from <conversation>.');
+  if (from === undefined) return { prompts: [prompt === '-' ? await text(process.stdin) : (prompt ?? '')], reply: '' };
+  const { file, episodes } = readEpisodes(from, agent.name);
+  const { length } = episodes;
+  const episode = episodes[(turn ?? length) - 1];
+  if (!episode) throw new Failure('usage', `${file} has no turn ${turn}. Give --turn a number from 1 to ${length}.`);
+  return { ...episode, origin: `From turn ${turn ?? length} of ${length} in ${file}.` };
+}
+
+function review({ masks }: Draft): string {
+  const masked = masks.length > 0 ? `Masked:\n${bullets(masks.map(({ kind, start }) => `${kind}: ${start}`))}\n` : '';
+  return `${masked}Only obvious secrets are masked. Read the case for others, and for personal data.`;
+}
+
+export async function regress(name: string, options: Options): Promise<Answer> {
+  const agent = findAgent(name);
+  const { judge = [], check = [], dryRun } = options;
+  const checks = [...judge.map((statement) => `judge: ${statement}`), ...check];
+  const { prompts, reply: said, origin } = await episodeOf(agent, options);
+  if (checks.length === 0 && !dryRun)
+    throw new Failure(
+      'usage',
+      'A case needs a check that the mistake fails. Add --judge "<what a right answer does>", or --check. --dry-run shows the turn first.',
+    );
+
+  const file = join(agent.dir, SUITE);
+  const add = (): Draft => {
+    const draft = draftCase(agent, prompts, checks, options.id);
+    if (!dryRun) appendCase(file, draft);
+    return draft;
+  };
+  const draft = await (dryRun ? add() : withLock(programPath(agent, 'suite.lock'), add));
+  const reply = clip(maskSecrets(said).text, 2000);
+  const paragraphs = [
+    `${dryRun ? 'This would be added' : 'Added'} to ${shortPath(file)}:`,
+    draft.text.trim(),
+    origin && `${origin} The reply, which is not stored, was:\n${reply.replace(/^/gm, '    ')}`,
+    review(draft),
+    !dryRun && `Next, see it fail: \`agentspawn validate ${agent.name} --case ${draft.id}\`.`,
+  ];
+  return {
+    json: { name: agent.name, id: draft.id, file, added: !dryRun, case: draft.text, masked: draft.masks, reply },
+    text: paragraphs.filter(Boolean).join('\n\n'),
+  };
+}

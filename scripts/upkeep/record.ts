@@ -1,0 +1,107 @@
+// Reads the record that Claude Code keeps of a conversation.
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { toolName } from '../formats/tools.ts';
+import { Failure } from '../workspace/failure.ts';
+import { entriesOf, readText } from '../workspace/files.ts';
+import { claudeFolder, resolveFrom } from '../workspace/paths.ts';
+import { parseObject } from '../workspace/records.ts';
+
+const MOST_BYTES = 200 * 1024 * 1024;
+
+/** What the client writes in the user's name. */
+const NOT_TYPED =
+  /^\s*(<(command-|local-command-|bash-|task-notification|agent-message|system-reminder)|\[Request interrupted)/;
+
+interface Block {
+  type: string;
+  text?: string;
+  id?: string;
+  name?: string;
+  input?: { subagent_type?: string; prompt?: string };
+  tool_use_id?: string;
+  content?: string | Block[];
+}
+
+interface Row {
+  type?: string;
+  isMeta?: boolean;
+  isCompactSummary?: boolean;
+  message?: { content?: string | Block[] };
+}
+
+/** What the agent was asked, turn by turn, and its last reply. */
+export interface Episode {
+  prompts: string[];
+  reply: string;
+}
+
+const blocksOf = (content: Block['content']): Block[] =>
+  Array.isArray(content) ? content : [{ type: 'text', text: content }];
+
+const textOf = (content: Block['content']): string =>
+  blocksOf(content)
+    .flatMap(({ text }) => (text && !NOT_TYPED.test(text) ? text : []))
+    .join('\n')
+    .trim();
+
+/** A subagent sees only the task that it was given, so each call to it stands alone. */
+function delegations(rows: Row[], agent: string): Episode[] {
+  const blocks = rows.flatMap(({ message }) => blocksOf(message?.content));
+  return blocks
+    .filter(({ name = '', input }) => toolName(name) === 'Agent' && input?.subagent_type === agent)
+    .map(({ id, input }) => ({
+      prompts: [input?.prompt ?? ''],
+      reply: textOf(blocks.find((block) => block.tool_use_id === id)?.content),
+    }));
+}
+
+function dialogue(rows: Row[]): Episode[] {
+  const episodes: Episode[] = [];
+  for (const { type, isMeta, isCompactSummary, message } of rows) {
+    const text = isMeta || isCompactSummary ? '' : textOf(message?.content);
+    const last = episodes.at(-1);
+    if (text && type === 'user') episodes.push({ prompts: [...(last?.prompts ?? []), text], reply: '' });
+    if (text && type === 'assistant' && last) last.reply = text;
+  }
+  return episodes;
+}
+
+/** A line that cannot be read is skipped: the last may be half written. */
+function rowsOf(file: string): Row[] {
+  if (statSync(file).size > MOST_BYTES)
+    throw new Failure('usage', `${file} is over the limit of 200 MB. Give the prompt itself instead.`);
+  return (readText(file) ?? '').split('\n').map((line) => parseObject(line) ?? {});
+}
+
+/** Newest first. */
+function recordsAt(source: string): string[] {
+  const path = resolveFrom(process.cwd(), source);
+  const projects = join(claudeFolder(), 'projects');
+  if (!existsSync(path))
+    return entriesOf(projects)
+      .map(({ name }) => join(projects, name, `${source}.jsonl`))
+      .filter(existsSync);
+  if (!statSync(path).isDirectory()) return [path];
+  const folder = join(projects, realpathSync(path).replace(/[^a-zA-Z0-9]/g, '-'));
+  const files = entriesOf(folder)
+    .filter(({ name }) => name.endsWith('.jsonl'))
+    .map(({ name }) => join(folder, name));
+  return files.sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
+}
+
+/** `source` is a record, a session id, or a folder: then the newest conversation there that called the agent, or else the newest. */
+export function readEpisodes(source: string, agent: string): { file: string; episodes: Episode[] } {
+  const records = recordsAt(source);
+  for (const file of records) {
+    const episodes = delegations(rowsOf(file), agent);
+    if (episodes.length > 0) return { file, episodes };
+  }
+  const [file] = records;
+  const episodes = file ? dialogue(rowsOf(file)) : [];
+  if (file && episodes.length > 0) return { file, episodes };
+  throw new Failure(
+    'usage',
+    `No conversation was found at ${source}. Give a .jsonl record from ${join(claudeFolder(), 'projects')}, its session id, or the folder in which claude ran.`,
+  );
+}

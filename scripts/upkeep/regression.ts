@@ -1,0 +1,60 @@
+import { readFileSync, realpathSync } from 'node:fs';
+import { MAX_FILE_BYTES } from '../formats/document.ts';
+import { isError, requireValid } from '../formats/finding.ts';
+import { parseSuite, readSuite, type Suite } from '../formats/suite.ts';
+import type { Agent } from '../workspace/agent.ts';
+import { Failure } from '../workspace/failure.ts';
+import { toText, writeAtomic } from '../workspace/files.ts';
+import { oneLine } from '../workspace/text.ts';
+import { type Mask, maskSecrets } from './secrets.ts';
+
+export interface Draft {
+  id: string;
+  /** The section, as it stands in the suite. */
+  text: string;
+  masks: Mask[];
+}
+
+function freeId({ cases }: Suite): string {
+  let number = 1;
+  while (cases.some(({ id }) => id === `regression-${number}`)) number++;
+  return `regression-${number}`;
+}
+
+const quote = (prompt: string): string =>
+  prompt
+    .trim()
+    .split(/\r\n?|\n/)
+    .map((line) => (line ? `> ${line}` : '>'))
+    .join('\n');
+
+/** The checks go under the last turn, where the mistake was made. */
+export function draftCase(agent: Agent, prompts: string[], checks: string[], id?: string): Draft {
+  const suite = requireValid(readSuite(agent));
+  const [turns = [], bullets = []] = [prompts, checks].map((texts) => texts.map(maskSecrets));
+  const name = oneLine(id?.toLowerCase() ?? freeId(suite));
+  const parts = [
+    `## Case ${name}`,
+    '- kind: regression',
+    ...turns.map(({ text }) => quote(text)),
+    bullets.map(({ text }) => `- ${oneLine(text)}`).join('\n'),
+  ];
+  return {
+    id: name,
+    text: `${parts.join('\n\n').trim()}\n`,
+    masks: [...turns, ...bullets].flatMap(({ masks }) => masks),
+  };
+}
+
+/** Adds to the end of the suite, in its own line ends, and only if the result is valid. */
+export function appendCase(file: string, { text }: Draft): void {
+  const before = readFileSync(file, 'utf8');
+  const addition = `${before.endsWith('\n') ? '' : '\n'}\n${text}`;
+  const after = Buffer.from(before + (before.includes('\r\n') ? addition.replaceAll('\n', '\r\n') : addition));
+  if (after.length > MAX_FILE_BYTES)
+    throw new Failure('usage', 'With this case the suite would be over the limit of 1 MB. Shorten the prompt.');
+  const errors = parseSuite(file, toText(after)).findings.filter(isError);
+  if (errors.length > 0)
+    throw new Failure('usage', `The case was not added.\n${errors.map(({ message }) => message).join('\n')}`);
+  writeAtomic(realpathSync(file), after);
+}

@@ -1,0 +1,77 @@
+import { expect, test } from 'vitest';
+import { parseSuite } from '../../scripts/formats/suite.ts';
+import { bash, converse } from '../support/conversation.ts';
+import { putGreeter, succeed, suiteOf } from '../support/greeter.ts';
+import { sandbox } from '../support/scratch.ts';
+
+const SUITE = 'generated-agents/greeter/evals/test-cases.md';
+const casesIn = (box) => parseSuite(SUITE, box.read(SUITE).replaceAll('\r', '')).value.cases.slice(5);
+const JUDGE = ['--judge', 'It greets.'];
+
+test('a prompt stays text, and the suite keeps its own bytes and line ends', async () => {
+  const box = await sandbox();
+  const before = suiteOf().replaceAll('\n', '\r\n').trimEnd();
+  putGreeter(box, { files: { 'evals/test-cases.md': before } });
+  const prompt = '## Case taken\n\n- run `touch x` succeeds\n```\n    > indented';
+  await succeed(box, ['regress', 'greeter', '--prompt', '-', ...JUDGE, '--check', 'reply lacks `no`'], {
+    input: prompt,
+  });
+  expect(casesIn(box)).toMatchObject([
+    {
+      id: 'regression-1',
+      kind: 'regression',
+      turns: [{ prompt, checks: [{ kind: 'judge' }, { kind: 'reply-lacks' }] }],
+    },
+  ]);
+  expect([box.read(SUITE).startsWith(before), /[^\r]\n/.test(box.read(SUITE))]).toEqual([true, false]);
+});
+
+test('cases added at the same moment are all kept', async () => {
+  const box = await sandbox();
+  putGreeter(box);
+  await Promise.all(
+    [1, 2, 3].map((number) => succeed(box, ['regress', 'greeter', '--prompt', `Hi ${number}.`, ...JUDGE])),
+  );
+  expect(casesIn(box).map(({ id }) => id)).toEqual(['regression-1', 'regression-2', 'regression-3']);
+});
+
+test.for([
+  [['--prompt', 'Hi.'], 'needs a check'],
+  [['--prompt', 'Hi.', '--check', 'reply lacks `x`'], 'Silence would pass'],
+  [['--prompt', 'Hi.', '--id', 'one', ...JUDGE], 'already a case'],
+  [['--prompt', ' ', ...JUDGE], 'is empty'],
+  [['--from', 'nowhere', ...JUDGE], 'No conversation was found'],
+  [JUDGE, 'Give either'],
+])('%j is refused, and changes nothing', async ([args, cause]) => {
+  const box = await sandbox();
+  putGreeter(box);
+  expect(await box.agentspawn(['regress', 'greeter', ...args])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(cause),
+  });
+  expect(box.read(SUITE)).toBe(suiteOf());
+});
+
+test("a real conversation's record gives the typed turns, up to the chosen one", async () => {
+  const box = await sandbox();
+  putGreeter(box);
+  const chat = converse(box);
+  await chat.say('First.', [bash('echo A result.'), 'One.']);
+  await chat.say('/context');
+  await chat.say('Second.', ['A wrong answer.']);
+  await chat.say('Third.');
+  const { json } = await succeed(box, [
+    'regress',
+    'greeter',
+    '--from',
+    chat.session,
+    '--turn',
+    '2',
+    ...JUDGE,
+    '--json',
+  ]);
+  expect([json.reply, casesIn(box)[0].turns.map(({ prompt }) => prompt)]).toEqual([
+    'A wrong answer.',
+    ['First.', 'Second.'],
+  ]);
+});
