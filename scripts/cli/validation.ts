@@ -42,7 +42,9 @@ function caseAsJson({ trials, ...testCase }: CaseResult): object {
 
 function changeLines({ sinceShipped }: Validation): string[] {
   if (!sinceShipped) return [];
-  const changed = sinceShipped.filter(({ change }) => change !== 'same').map(({ id, change }) => `${id} ${change}`);
+  const changed = sinceShipped
+    .filter(({ change }) => change !== 'same')
+    .map(({ id, change, after }) => `${id} ${change}${change === 'new' ? ` (${after?.status})` : ''}`);
   const both = sinceShipped.filter(({ before, after }) => before && after && after.status !== 'incomplete');
   const cost = (side: 'before' | 'after'): string =>
     dollars(both.reduce((sum, change) => sum + (change[side]?.costUsd ?? 0), 0));

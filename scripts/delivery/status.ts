@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { isError } from '../formats/finding.ts';
 import { reviewDates } from '../formats/review-dates.ts';
+import { lintAgent } from '../lint/agent.ts';
 import { lintDesign } from '../lint/design.ts';
 import { type Agent, sourceFiles } from '../workspace/agent.ts';
 import { approvalOf, installedFiles, type Standing, standingOf } from '../workspace/evidence.ts';
@@ -49,12 +50,14 @@ function exactProgress(agent: Agent, suiteChanges: string[]): Progress {
     return { phase: 'design', next, awaits: 'build' };
   }
   const progress = progressOf(agent);
-  const errors = progress.awaits === 'build' ? lintDesign(agent).findings.filter(isError).length : 0;
+  const isBuilt = progress.phase === 'validate' || progress.phase === 'deliver';
+  if (!isBuilt && progress.awaits !== 'build') return progress;
+  const errors = (isBuilt ? lintAgent : lintDesign)(agent).findings.filter(isError).length;
   if (errors === 0) return progress;
-  return {
-    ...progress,
-    next: `Mend the ${count(errors, 'error')} that \`agentspawn lint ${agent.name}\` shows; then the user types /build ${agent.name}.`,
-  };
+  const mend = `Mend the ${count(errors, 'error')} that \`agentspawn lint ${agent.name}\` shows`;
+  return isBuilt
+    ? { phase: 'build', next: `${mend}, then validate.` }
+    : { ...progress, next: `${mend}; then the user types /build ${agent.name}.` };
 }
 
 export function statusOf(agent: Agent): Status {

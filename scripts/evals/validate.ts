@@ -97,6 +97,6 @@ export async function validate(subject: Subject, jobs: Job[], request: Request):
   }
 
   if (recorded) recordVerdict(subject, results, request);
-  else results.warnings.push("This run on another model is a comparison: the agent's own verdict stands.");
+  else results.warnings.push(`This run on ${request.model} is a comparison: the agent's own verdict stands.`);
   return { ...results, calls: caller.calls, spent: caller.spent, errors, recorded };
 }

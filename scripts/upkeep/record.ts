@@ -28,6 +28,8 @@ interface Row {
   isMeta?: boolean;
   isCompactSummary?: boolean;
   message?: { content?: string | Block[] };
+  /** A subagent's own words, without the notice that the client wraps them in. */
+  toolUseResult?: { content?: string | Block[] };
 }
 
 /** What the agent was asked, turn by turn, and its last reply. */
@@ -48,12 +50,14 @@ const textOf = (content: Block['content']): string =>
 /** A subagent sees only the task that it was given, so each call to it stands alone. */
 function delegations(rows: Row[], agent: string): Episode[] {
   const blocks = rows.flatMap(({ message }) => blocksOf(message?.content));
+  const replyTo = (id?: string): string => {
+    const answers = (block: Block): boolean => block.tool_use_id === id;
+    const row = rows.find(({ message }) => blocksOf(message?.content).some(answers));
+    return textOf(row?.toolUseResult?.content ?? blocks.find(answers)?.content);
+  };
   return blocks
     .filter(({ name = '', input }) => toolName(name) === 'Agent' && input?.subagent_type === agent)
-    .map(({ id, input }) => ({
-      prompts: [input?.prompt ?? ''],
-      reply: textOf(blocks.find((block) => block.tool_use_id === id)?.content),
-    }));
+    .map(({ id, input }) => ({ prompts: [input?.prompt ?? ''], reply: replyTo(id) }));
 }
 
 function dialogue(rows: Row[]): Episode[] {

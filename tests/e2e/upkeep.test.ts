@@ -79,7 +79,7 @@ test('a mistake in use becomes a case that fails, is fixed, and is delivered wit
     evaluate(),
   ]);
   expect(results.join('\n')).toMatch(
-    /Hello, Zoe\..*api-key: sk-a….*Case accents failed.*greeter: ship.*Since it shipped: accents new/s,
+    /was:\n +Hello, Zoe\.\n\n.*api-key: sk-a….*Case accents failed.*greeter: ship.*Since it shipped: accents new \(passed\)/s,
   );
   expect([denials, box.read(`${DIR}/evals/test-cases.md`).includes(key)]).toEqual([[], false]);
   await chat.say('/deliver greeter', DELIVER);
@@ -95,7 +95,7 @@ test('a new model is compared by case and cost, and adopting it pays for nothing
   ];
   const compared = await chat.say('Would haiku do?', steps, [evaluate('--model haiku')]);
   expect(compared.results.join('\n')).toMatch(
-    /Since it shipped: no case changed\. One pass of the same cases cost \$[\d.]+, now \$/,
+    /Since it shipped: no case changed\. One pass of the same cases cost \$[\d.]+, now \$.*This run on haiku/s,
   );
   const built = await chat.say('/build greeter', [delegate('evaluator')], [evaluate()]);
   expect(built.results.join('\n')).toMatch(/greeter: ship.*in 0 calls now/s);

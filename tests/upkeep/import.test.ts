@@ -5,13 +5,13 @@ import { sandbox } from '../support/scratch.ts';
 
 const AGENTS = '../home/.claude/agents';
 
-async function passed(original) {
+async function passed(original, definition = definitionOf()) {
   const box = await sandbox();
-  box.put(`${AGENTS}/${original}`, definitionOf());
+  box.put(`${AGENTS}/${original}`, definition);
   await succeed(box, `import ${AGENTS}/${original}`);
   putGreeter(box, { source: false });
-  await succeed(box, 'approve greeter');
   await succeed(box, 'validate greeter --no-baseline');
+  await succeed(box, 'approve greeter');
   return box;
 }
 
@@ -31,6 +31,12 @@ test.for(['greeter.md', 'hello.md'])('an original %s that was edited since is a 
     stderr: expect.stringContaining('edited since it was imported'),
   });
   expect([readdirSync(box.path(AGENTS)), box.read(`${AGENTS}/${original}`)]).toEqual([[original], 'Edited.']);
+  expect((await succeed(box, 'deliver greeter --force')).stdout).toMatch(/replace .*edited since it was imported/);
+});
+
+test('a copy that passed with tools beyond its brief is still to be built', async () => {
+  const box = await passed('greeter.md', definitionOf('greeter', { tools: 'Read, Bash' }));
+  expect((await succeed(box, 'status greeter')).stdout).toMatch(/greeter: build.*Mend the 1 error/s);
 });
 
 test('names are made fit, a missing skill is named, and nothing is imported twice', async () => {

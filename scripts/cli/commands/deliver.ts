@@ -45,7 +45,7 @@ async function carryOut(agent: Agent, { dryRun, force }: Options): Promise<Answe
   warnings.push(...done.warnings);
   const lines = [
     `Delivered ${name}:`,
-    ...stepsAsText(steps),
+    ...stepsAsText(steps.map((step) => (step.action === 'conflict' ? { ...step, action: 'replace' } : step))),
     ...done.backups.map((file) => `Backup: ${shortPath(file)}`),
     ...warnings.map((warning) => `Warning: ${warning}`),
     howToStart(ready),

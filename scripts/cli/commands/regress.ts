@@ -62,7 +62,7 @@ export async function regress(name: string, options: Options): Promise<Answer> {
     draft.text.trim(),
     origin && `${origin} The reply, which is not stored, was:\n${reply.replace(/^/gm, '    ')}`,
     review(draft),
-    !dryRun && `Next, see it fail: \`agentspawn validate ${agent.name} --case ${draft.id}\`.`,
+    !dryRun && `Next, see it fail: \`agentspawn validate ${agent.name} --case ${draft.id} --trials 3\`.`,
   ];
   return {
     json: { name: agent.name, id: draft.id, file, added: !dryRun, case: draft.text, masked: draft.masks, reply },
