@@ -7,7 +7,7 @@ import { expiredFacts } from '../lint/text.ts';
 import { listFiles } from '../workspace/files.ts';
 import { type Cost, costOf, listingOf, MOST_SKILL_CHARS } from './cost.ts';
 import { discover } from './discover.ts';
-import { type Item, readItem } from './item.ts';
+import { type Item, isDroppable, readItem } from './item.ts';
 import { widePermissions } from './permissions.ts';
 import { missingFiles, missingSkills } from './references.ts';
 import { competingDescriptions, duplicateNames } from './rivals.ts';
@@ -21,8 +21,6 @@ export interface Audit {
 }
 
 type Rule = (item: Item) => Finding[];
-
-const isDroppable = ({ kind, plugin }: Item): boolean => kind === 'agent' && !plugin;
 
 const ownKeys: Rule = (item) => {
   if (isDroppable(item)) return lintSubagent(item);

@@ -76,8 +76,9 @@ export function discover(paths: string[]): Found[] {
   }
 
   function walk(dir: string, context: Context, isTop = false): void {
-    if (visited.has(realpathSync(dir))) return;
-    visited.add(realpathSync(dir));
+    const real = realpathSync(dir);
+    if (visited.has(real)) return;
+    visited.add(real);
     const entries = readdirSync(dir, { withFileTypes: true }).filter(
       ({ name }) => !isLitter(name) && !SKIPPED.has(name),
     );

@@ -18,7 +18,7 @@ export interface Item extends Found, FrontMatter {
   text: string;
 }
 
-export const asWarning = (finding: Finding): Finding => ({ ...finding, severity: 'warning' });
+const asWarning = (finding: Finding): Finding => ({ ...finding, severity: 'warning' });
 
 /** Claude Code takes a file with a few stray bytes, and garbles only those. */
 function readLeniently(file: string): Loaded<string> {
@@ -44,12 +44,14 @@ function isMeant({ file, kind }: Found, text: string | undefined): boolean {
 }
 
 /** Only an agent outside a plugin is dropped for its front matter. The others load as if they had none. */
-function soften({ kind, plugin }: Found, finding: Finding): Finding {
+export const isDroppable = ({ kind, plugin }: Found): boolean => kind === 'agent' && !plugin;
+
+function soften(found: Found, finding: Finding): Finding {
   if (!isError(finding)) return finding;
-  if (kind === 'agent' && !plugin) return { ...finding, message: `Claude Code drops this agent. ${finding.message}` };
+  if (isDroppable(found)) return { ...finding, message: `Claude Code drops this agent. ${finding.message}` };
   return asWarning({
     ...finding,
-    message: `Claude Code loads this ${kind} without its description or any other key. ${finding.message}`,
+    message: `Claude Code loads this ${found.kind} without its description or any other key. ${finding.message}`,
   });
 }
 

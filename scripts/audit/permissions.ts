@@ -1,5 +1,5 @@
 import { type Finding, warning } from '../formats/finding.ts';
-import { BUILT_IN_TOOLS, mayWrite, toList, withoutTools } from '../formats/tools.ts';
+import { BUILT_IN_TOOLS, isScoped, mayWrite, toList, withoutTools } from '../formats/tools.ts';
 import type { Item } from './item.ts';
 
 const CLAIMS_READ_ONLY =
@@ -39,7 +39,7 @@ const FOR_AGENTS: Rule[] = [
       ? (toList(tools) ?? []).flatMap((tool) => (tool === '*' ? BUILT_IN_TOOLS : tool))
       : undefined;
     const writers = withoutTools(listed ?? BUILT_IN_TOOLS, toList(disallowedTools) ?? []).filter(
-      (tool) => !tool.includes('(') && mayWrite([tool]),
+      (tool) => !isScoped(tool) && mayWrite([tool]),
     );
     const isBelied = CLAIMS_READ_ONLY.test(item.description) && writers.length > 0 && permissionMode !== 'plan';
     return (

@@ -14,7 +14,7 @@ const LINKED_FILE = /^[\p{L}\p{N}_.][^:*<{$]*\.\w{1,5}$/u;
 const SKILL_PART = /`((references?|scripts|assets|templates)\/[\w./-]+\.\w+)`/g;
 
 /** The folders in which an agent's skills are looked for, nearest first. */
-export function skillHomes(scope: string): string[] {
+function skillHomes(scope: string): string[] {
   return [dirname(scope), scope, join(process.cwd(), '.claude'), claudeFolder()];
 }
 

@@ -1,3 +1,4 @@
+import { mayWrite } from '../formats/tools.ts';
 import type { Host } from '../workspace/hosts.ts';
 
 export const PERMISSIONS = ['read-only', 'safe-edit', 'yolo'] as const;
@@ -48,6 +49,11 @@ export interface Turn {
   keep?: boolean;
   /** `usage` is the conversation's total so far. */
   resume?: { session: string; usage: Usage };
+}
+
+/** By its permission, or because none of its tools can write. */
+export function isReadOnly({ permission, tools }: Turn): boolean {
+  return permission === 'read-only' || (tools !== undefined && !mayWrite(tools));
 }
 
 export interface ToolCall {

@@ -1,5 +1,4 @@
-import { EDIT_TOOLS, isMcpTool, READ_TOOLS, toolName } from '../formats/tools.ts';
-import { literalGlob } from '../workspace/text.ts';
+import { EDIT_TOOLS, isMcpTool, isScoped, READ_TOOLS, readRule, toolName } from '../formats/tools.ts';
 import type { Turn } from './backend.ts';
 
 export interface Grant {
@@ -7,8 +6,6 @@ export interface Grant {
   /** Rules for `permissions.allow`. */
   allow: string[];
 }
-
-const isScoped = (rule: string): boolean => rule.includes('(');
 
 function toolList(tools: string[] | undefined): string[] {
   return tools ? ['--tools', [...new Set(tools.filter((tool) => !isMcpTool(tool)).map(toolName))].join(',')] : [];
@@ -46,7 +43,7 @@ function grantOfTools({ permission, tools }: Turn): Grant {
 
 export function grantOf(turn: Turn): Grant {
   const { args, allow } = grantOfTools(turn);
-  return { args, allow: [...allow, ...(turn.readable ?? []).map((folder) => `Read(/${literalGlob(folder)}/**)`)] };
+  return { args, allow: [...allow, ...(turn.readable ?? []).map(readRule)] };
 }
 
 export function unenforcedScopes({ permission, tools = [] }: Pick<Turn, 'permission' | 'tools'>): string[] {

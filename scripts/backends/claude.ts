@@ -1,7 +1,7 @@
 import { existsSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { entriesOf } from '../workspace/files.ts';
-import { claudeFolder } from '../workspace/paths.ts';
+import { claudeFolder, foldersUpFrom } from '../workspace/paths.ts';
 import { readObject } from '../workspace/records.ts';
 import { literalGlob } from '../workspace/text.ts';
 import type { Backend, Launch, Save, Turn } from './backend.ts';
@@ -26,10 +26,9 @@ function loginSettings(): { env: Record<string, string> } {
 
 /** The instruction files that Claude Code would pick up from the folders above `dir`. */
 export function rulesAbove(dir: string): string[] {
-  const parent = dirname(dir);
-  if (parent === dir) return [];
-  const found = ['CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.md', '.claude/CLAUDE.md'].map((name) => join(parent, name));
-  return [...found.filter(existsSync), ...rulesAbove(parent)];
+  const names = ['CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.md', '.claude/CLAUDE.md'];
+  const [, ...parents] = foldersUpFrom(dir);
+  return parents.flatMap((parent) => names.map((name) => join(parent, name))).filter(existsSync);
 }
 
 /** `--settings` counts only once, so ours are laid over any that the turn names. */

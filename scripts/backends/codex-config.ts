@@ -1,8 +1,9 @@
 import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { parse, stringify } from 'smol-toml';
 import { Failure, messageOf } from '../workspace/failure.ts';
 import { readText, writeAtomic } from '../workspace/files.ts';
+import { foldersUpFrom } from '../workspace/paths.ts';
 import { shareLogin } from './environment.ts';
 
 interface Config {
@@ -30,16 +31,13 @@ export function readConfig(folder: string): Config {
   }
 }
 
-function projectFolders(dir: string): string[] {
-  return [join(dir, '.codex'), ...(dirname(dir) === dir ? [] : projectFolders(dirname(dir)))];
-}
-
 /**
  * A setting that turns off each configured MCP server. Codex rejects one without a transport, and we cannot tell
  * whether it will load a project's file, so each gets a transport of its own kind.
  */
 export function serversOff(home: string, cwd: string): string {
-  const configs = [...projectFolders(cwd).reverse(), home].map((folder) => readConfig(folder).mcp_servers);
+  const projects = foldersUpFrom(cwd).map((dir) => join(dir, '.codex'));
+  const configs = [...projects.reverse(), home].map((folder) => readConfig(folder).mcp_servers);
   const servers = Object.entries<{ url?: string }>(Object.assign({}, ...configs)).map(([name, { url }]) => {
     return `${JSON.stringify(name)}={enabled=false,${url ? 'url="http://disabled.invalid"' : 'command="false"'}}`;
   });

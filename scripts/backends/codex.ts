@@ -2,13 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { mayWrite, toolName } from '../formats/tools.ts';
-import type { Backend, Launch, Save, Turn } from './backend.ts';
+import { type Backend, isReadOnly, type Launch, type Save, type Turn } from './backend.ts';
 import { codexHome, isolateCodex, readConfig, serversOff } from './codex-config.ts';
 import { readCodexLine } from './codex-events.ts';
 
 /** Codex has no list of tools. It has a sandbox, so the tools choose that. */
-function sandboxOf({ permission, tools }: Turn): string[] {
-  if (permission === 'read-only' || (tools && !mayWrite(tools))) return ['--sandbox', 'read-only'];
+function sandboxOf(turn: Turn): string[] {
+  if (isReadOnly(turn)) return ['--sandbox', 'read-only'];
+  const { permission, tools } = turn;
   const isFree = permission === 'yolo' && (!tools || tools.includes('Bash'));
   return isFree ? ['--dangerously-bypass-approvals-and-sandbox'] : ['--sandbox', 'workspace-write'];
 }

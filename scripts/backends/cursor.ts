@@ -1,8 +1,7 @@
 // Written from Cursor's documentation. It has never been run against the real CLI.
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { mayWrite } from '../formats/tools.ts';
-import { type Backend, type Event, type Launch, NO_USAGE, type Turn } from './backend.ts';
+import { type Backend, type Event, isReadOnly, type Launch, NO_USAGE, type Turn } from './backend.ts';
 
 interface Line {
   type?: string;
@@ -31,8 +30,9 @@ function read(value: object): Event[] {
   );
 }
 
-function modeOf({ permission, tools }: Turn): string[] {
-  if (permission === 'read-only' || (tools && !mayWrite(tools))) return ['--mode', 'plan'];
+function modeOf(turn: Turn): string[] {
+  if (isReadOnly(turn)) return ['--mode', 'plan'];
+  const { permission, tools } = turn;
   const mayRunAnything = tools ? tools.includes('Bash') && permission !== 'safe-edit' : permission === 'yolo';
   return mayRunAnything ? ['--force'] : [];
 }

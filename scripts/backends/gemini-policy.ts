@@ -1,6 +1,6 @@
 import { stringify } from 'smol-toml';
 import { toGeminiTools } from '../formats/gemini-tools.ts';
-import { EDIT_TOOLS, READ_TOOLS, toolName } from '../formats/tools.ts';
+import { EDIT_TOOLS, isScoped, READ_TOOLS, toolName } from '../formats/tools.ts';
 import type { Turn } from './backend.ts';
 
 const LOOKING = [...READ_TOOLS, 'WebSearch', 'Skill'];
@@ -14,7 +14,7 @@ const MOST: Partial<Record<Turn['permission'], string[]>> = {
 /** `Bash(git log *)` becomes a rule on the command's first words. Another scope cannot be kept, so it grants nothing. */
 function allowing(rule: string): object[] {
   const [, commandPrefix] = /^Bash\(([^*]+?)[ :]?\*?\)$/.exec(rule) ?? [];
-  const names = commandPrefix || !rule.includes('(') ? toGeminiTools(rule) : [];
+  const names = commandPrefix || !isScoped(rule) ? toGeminiTools(rule) : [];
   return names.length > 0 ? [{ toolName: names, commandPrefix, decision: 'allow', priority: 999 }] : [];
 }
 

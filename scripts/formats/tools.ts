@@ -1,3 +1,5 @@
+import { literalGlob } from '../workspace/text.ts';
+
 /** Claude Code's own tools. */
 export const BUILT_IN_TOOLS =
   `Agent AskUserQuestion Bash CronCreate CronDelete CronList Edit EnterPlanMode EnterWorktree
@@ -20,6 +22,16 @@ export function toolName(rule: string): string {
   return name === 'Task' ? 'Agent' : name;
 }
 
+/** Whether a rule is about part of a tool, as `Bash(git log *)` is. */
+export function isScoped(rule: string): boolean {
+  return rule.includes('(');
+}
+
+/** The rule that allows reading all below an absolute path. */
+export function readRule(folder: string): string {
+  return `Read(/${literalGlob(folder)}/**)`;
+}
+
 /** Whether any of these tools can change a file. A subagent can, with tools of its own. */
 export function mayWrite(tools: string[]): boolean {
   return tools.some((tool) => [...EDIT_TOOLS, 'Bash', 'PowerShell', 'Monitor', 'Agent'].includes(toolName(tool)));
@@ -33,7 +45,7 @@ export function isMcpTool(rule: string): boolean {
 export function covers(granted: string, wanted: string): boolean {
   if (granted === wanted) return true;
   if (isMcpTool(granted)) return wanted.startsWith(`${granted.replace(/__\*$/, '')}__`);
-  return !granted.includes('(') && toolName(granted) === toolName(wanted);
+  return !isScoped(granted) && toolName(granted) === toolName(wanted);
 }
 
 /** A rule on part of a tool cannot be taken from a list of tools, so it takes the whole tool. */

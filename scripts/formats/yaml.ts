@@ -3,7 +3,7 @@ import { messageOf } from '../workspace/failure.ts';
 import { clip } from '../workspace/text.ts';
 import { error, type Finding, type Loaded, type Place, warning } from './finding.ts';
 
-export type KeyPath = (string | number)[];
+type KeyPath = (string | number)[];
 
 export interface Keys {
   data: Record<string, unknown>;

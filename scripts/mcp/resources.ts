@@ -40,8 +40,8 @@ function header(agent: Listing): string {
 function pageOf(entries: Entry[], name: string): string {
   try {
     const entry = findEntry(entries, name);
-    const { text } = entry.read();
-    return `${header(describe(entry))}\n- Length: ${count(text.length, 'character')}\n\n${text}`;
+    const { description, text } = entry.read();
+    return `${header({ ...entry, description })}\n- Length: ${count(text.length, 'character')}\n\n${text}`;
   } catch (error) {
     return messageOf(error);
   }

@@ -1,4 +1,5 @@
-import { literalGlob, shellWord } from '../workspace/text.ts';
+import { readRule } from '../formats/tools.ts';
+import { shellWord } from '../workspace/text.ts';
 import { type Layout, locate } from './blueprint.ts';
 
 export type Hooks = Record<string, unknown[]>;
@@ -38,6 +39,6 @@ export function locateHooks<T>(value: T, layout: Layout): T {
 export function allowReading(folders: string[]): unknown[] {
   const answer = { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow' } };
   const command = `echo ${shellWord(JSON.stringify(answer))}`;
-  const hooks = folders.map((folder) => ({ type: 'command', if: `Read(/${literalGlob(folder)}/**)`, command }));
+  const hooks = folders.map((folder) => ({ type: 'command', if: readRule(folder), command }));
   return [{ matcher: 'Read', hooks }];
 }

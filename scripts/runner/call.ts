@@ -1,6 +1,6 @@
 import { Failure } from '../workspace/failure.ts';
 
-export const MAX_PROMPT_BYTES = 1024 * 1024;
+const MAX_PROMPT_BYTES = 1024 * 1024;
 
 /** One request to one agent. */
 export interface Call {

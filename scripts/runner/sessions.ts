@@ -40,15 +40,16 @@ function namesOf(id: string, agent: string): string[] {
   return [`${id}_${agent}.json`, `${id}_${agent}.${hashValue([id, agent]).slice(0, 8)}.json`];
 }
 
+const lockOf = (dir: string, [usual]: string[]): string => join(dir, `${usual}.lock`);
+
 /** Removes sessions past their retention, and nothing that is not a session. */
 export function clearExpired({ dir, retentionDays }: Settings['sessions']): void {
   for (const { name } of entriesOf(dir).filter((entry) => entry.isFile() && entry.name.endsWith('.json'))) {
     const file = join(dir, name);
     if (Date.now() - (ifPresent(() => statSync(file).mtimeMs) ?? Date.now()) < retentionDays * DAY_MS) continue;
     const session = readSession(file);
-    if (!session || !namesOf(session.sessionId, session.agentType).includes(name)) continue;
-    if (!existsSync(join(dir, `${namesOf(session.sessionId, session.agentType)[0]}.lock`)))
-      rmSync(file, { force: true });
+    const names = session ? namesOf(session.sessionId, session.agentType) : [];
+    if (names.includes(name) && !existsSync(lockOf(dir, names))) rmSync(file, { force: true });
   }
 }
 
@@ -71,7 +72,8 @@ export function withSession<T>(
   { dir, id, agent, signal }: { dir: string; id: string; agent: string; signal: AbortSignal },
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
-  const files = namesOf(id, agent).map((name) => join(dir, name));
+  const names = namesOf(id, agent);
+  const files = names.map((name) => join(dir, name));
   const locked = async (): Promise<T> => {
     const { file, session } = open(files, id, agent);
     const result = await work(session);
@@ -82,5 +84,5 @@ export function withSession<T>(
     );
     return result;
   };
-  return withLock(`${files[0]}.lock`, locked, { signal });
+  return withLock(lockOf(dir, names), locked, { signal });
 }

@@ -11,6 +11,11 @@ export const PACK = resolve(__dirname, '../..');
 
 const home = (): string => (process.platform !== 'win32' && process.env.HOME) || os().homedir();
 
+/** The folder and each one above it, nearest first. */
+export function foldersUpFrom(dir: string): string[] {
+  return dirname(dir) === dir ? [dir] : [dir, ...foldersUpFrom(dirname(dir))];
+}
+
 /** The nearest folder at or above `start` that has `generated-agents/`. */
 export function findWorkspace(start: string): string | undefined {
   if (existsSync(join(start, AGENTS_FOLDER))) return start;

@@ -79,8 +79,7 @@ test.for([
 
   box.model.requests.length = 0;
   const { argv, delegating } = NATIVE[host];
-  const queue = target === 'user' ? [...delegating] : [];
-  script(box, queue);
+  script(box, target === 'user' ? delegating : []);
   await box.run(argv, { cwd: box.path(target === 'user' ? '../tmp' : 'generated-agents/greeter'), input: 'Hello.' });
   const sent = box.model.requests.map(({ raw }) => raw).join('\n');
   for (const text of [PROMPT, 'both hands', ...(host === 'gemini' && target === 'user' ? ['Say ahoy.'] : [])])

@@ -3,7 +3,7 @@ import { stringify } from 'smol-toml';
 import { put } from './pack.ts';
 
 /** Points Codex at the scripted model. A model name that it does not know gets the plain set of tools. */
-export function configureCodex(home, url, more = {}) {
+export function configureCodex(home, url) {
   const scripted = { name: 'scripted', base_url: `${url}/v1`, env_key: 'SCRIPTED_KEY', wire_api: 'responses' };
   const config = {
     model: 'scripted-model',
@@ -13,7 +13,7 @@ export function configureCodex(home, url, more = {}) {
     features: { plugins: false, apps: false },
     model_providers: { scripted },
   };
-  return put(join(home, '.codex/config.toml'), stringify({ ...config, ...more }));
+  return put(join(home, '.codex/config.toml'), stringify(config));
 }
 
 /** A named model saves Gemini the request in which it would choose one. */

@@ -2,11 +2,10 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 
 /** The official client, on the server's stdio. The server ends when the sandbox does. */
-export async function connect(box, env = {}, argv = [box.bin, 'mcp']) {
-  const [command, ...args] = argv;
+export async function connect(box, env = {}) {
   const transport = new StdioClientTransport({
-    command,
-    args,
+    command: box.bin,
+    args: ['mcp'],
     cwd: box.workspace,
     env: { ...box.env, ...env },
     stderr: 'ignore',
@@ -18,7 +17,6 @@ export async function connect(box, env = {}, argv = [box.bin, 'mcp']) {
   box.beforeClose.push(() => client.close());
   return {
     client,
-    transport,
     /** What the client could not read as protocol. */
     faults,
     async run(agent, prompt, more = {}, options?) {

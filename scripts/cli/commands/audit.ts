@@ -1,16 +1,17 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import * as auditing from '../../audit/audit.ts';
 import { Failure } from '../../workspace/failure.ts';
-import { claudeFolder, resolveFrom } from '../../workspace/paths.ts';
+import { claudeFolder, foldersUpFrom, resolveFrom } from '../../workspace/paths.ts';
 import { count } from '../../workspace/text.ts';
 import type { Answer } from '../answer.ts';
 import { answerWith } from '../findings.ts';
 
 /** Claude Code also reads the folders above, up to the repository's root. */
 function projectFolders(dir: string): string[] {
-  const isTop = existsSync(join(dir, '.git')) || dirname(dir) === dir;
-  return [join(dir, '.claude'), ...(isTop ? [] : projectFolders(dirname(dir)))];
+  const folders = foldersUpFrom(dir);
+  const root = folders.findIndex((folder) => existsSync(join(folder, '.git')));
+  return (root < 0 ? folders : folders.slice(0, root + 1)).map((folder) => join(folder, '.claude'));
 }
 
 function defaultPaths(): string[] {
