@@ -17,10 +17,10 @@ var __export = (target, all) => {
 };
 
 // scripts/workspace/failure.ts
-function messageOf(error) {
+function errorMessage(error) {
   return error instanceof Error ? error.message : String(error);
 }
-function codeOf(error) {
+function errorCode(error) {
   return error.code;
 }
 var Failure;
@@ -47,7 +47,7 @@ function ifPresent(read) {
   try {
     return read();
   } catch (error) {
-    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return void 0;
+    if (errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR") return void 0;
     throw error;
   }
 }
@@ -68,12 +68,12 @@ function writeAtomic(file, content, mode = 420) {
     throw error;
   }
 }
-function entriesOf(dir) {
+function listEntries(dir) {
   const entries = ifPresent(() => (0, import_node_fs2.readdirSync)(dir, { withFileTypes: true })) ?? [];
   return entries.filter((entry) => !isLitter(entry.name)).sort((a, b) => a.name < b.name ? -1 : 1);
 }
 function listFiles(root, under = "") {
-  return entriesOf((0, import_node_path.join)(root, under)).flatMap((entry) => {
+  return listEntries((0, import_node_path.join)(root, under)).flatMap((entry) => {
     const path = under ? `${under}/${entry.name}` : entry.name;
     if (entry.isDirectory()) return listFiles(root, path);
     return entry.isFile() || entry.isSymbolicLink() ? [path] : [];
@@ -119,13 +119,13 @@ function isInside(folder2, path) {
   const route = (0, import_node_path2.relative)(folder2, path);
   return route.split(import_node_path2.sep)[0] !== ".." && !(0, import_node_path2.isAbsolute)(route);
 }
-function landingOf(path, links = 0) {
+function resolveWritePath(path, links = 0) {
   if ((0, import_node_fs3.existsSync)(path)) return import_node_fs3.realpathSync.native(path);
   if ((0, import_node_path2.dirname)(path) === path) return path;
-  const parent = landingOf((0, import_node_path2.dirname)(path), links);
+  const parent = resolveWritePath((0, import_node_path2.dirname)(path), links);
   const file = (0, import_node_path2.join)(parent, (0, import_node_path2.basename)(path));
   const isLink = links < 40 && ifPresent(() => (0, import_node_fs3.lstatSync)(file, { throwIfNoEntry: false }))?.isSymbolicLink();
-  return isLink ? landingOf((0, import_node_path2.resolve)(parent, (0, import_node_fs3.readlinkSync)(file)), links + 1) : file;
+  return isLink ? resolveWritePath((0, import_node_path2.resolve)(parent, (0, import_node_fs3.readlinkSync)(file)), links + 1) : file;
 }
 var import_node_fs3, import_node_path2, AGENTS_FOLDER, PROGRAM_FOLDER, PACK, home;
 var init_paths = __esm({
@@ -143,7 +143,7 @@ var init_paths = __esm({
 });
 
 // scripts/hooks/site.ts
-function siteOf(event) {
+function readHookContext(event) {
   const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
   if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
   const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
@@ -256,7 +256,7 @@ function writeToStore(workspace, path, content) {
 }
 function notedProjects(workspace) {
   const folder2 = storePath(workspace, "projects");
-  return entriesOf(folder2).flatMap(({ name }) => readText((0, import_node_path6.join)(folder2, name)) ?? []);
+  return listEntries(folder2).flatMap(({ name }) => readText((0, import_node_path6.join)(folder2, name)) ?? []);
 }
 var import_node_fs7, import_node_path6;
 var init_store = __esm({
@@ -275,7 +275,7 @@ function agentAt(workspace, name) {
   return { name, workspace, dir: (0, import_node_path7.join)(workspace, AGENTS_FOLDER, name) };
 }
 function listAgents(workspace) {
-  return entriesOf((0, import_node_path7.join)(workspace, AGENTS_FOLDER)).filter((entry) => !entry.isFile() && !entry.name.startsWith(".")).map((entry) => agentAt(workspace, entry.name));
+  return listEntries((0, import_node_path7.join)(workspace, AGENTS_FOLDER)).filter((entry) => !entry.isFile() && !entry.name.startsWith(".")).map((entry) => agentAt(workspace, entry.name));
 }
 function sourceFiles(agent) {
   const definition = (0, import_node_fs8.existsSync)((0, import_node_path7.join)(agent.dir, DEFINITION)) ? [DEFINITION] : [];
@@ -320,12 +320,12 @@ var init_agent = __esm({
 });
 
 // scripts/workspace/evidence.ts
-function approvalOf(agent) {
+function readApproval(agent) {
   const stored = readRecord(agent, "approval");
   if (stored.state !== "verified") return { state: stored.state };
   return { state: stored.data.brief === briefHash(agent) ? "approved" : "brief-edited", approval: stored.data };
 }
-function standingOf(agent, host) {
+function readStanding(agent, host) {
   const stored = readRecord(agent, `verdicts/${host}`);
   if (stored.state === "missing") return null;
   if (stored.state === "unverified") return "unverified";
@@ -335,11 +335,11 @@ function isReleased(agent) {
   const release = readVerified(agent, "release");
   return release !== void 0 && release.fingerprint === fingerprint(agent);
 }
-function receiptOf(agent) {
+function readReceipt(agent) {
   return readVerified(agent, "receipt");
 }
 function installedFiles(agent) {
-  const installs = receiptOf(agent)?.installs ?? [];
+  const installs = readReceipt(agent)?.installs ?? [];
   return new Map(
     installs.flatMap(
       ({ root, files }) => Object.entries(files).map(([path, hash2]) => [(0, import_node_path8.join)(resolveFrom(agent.dir, root), path), hash2])
@@ -385,8 +385,8 @@ function validateStep(agent, host, standing) {
     "no-ship": `It failed its evals: fix the agent, then run ${command}.`
   }[standing];
 }
-function progressOf(agent) {
-  const approved = approvalOf(agent);
+function readProgress(agent) {
+  const approved = readApproval(agent);
   if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
   if (!isWritten(agent, DEFINITION)) {
     const verb = (0, import_node_fs9.existsSync)((0, import_node_path9.join)(agent.dir, DEFINITION)) ? "Finish" : "Write";
@@ -396,10 +396,10 @@ function progressOf(agent) {
     };
   }
   for (const host of approved.approval.hosts) {
-    const standing = standingOf(agent, host);
+    const standing = readStanding(agent, host);
     if (standing !== "ship") return { phase: "validate", next: validateStep(agent, host, standing) };
   }
-  if (receiptOf(agent)?.fingerprint === fingerprint(agent))
+  if (readReceipt(agent)?.fingerprint === fingerprint(agent))
     return { phase: "delivered", next: "Nothing: it is in use." };
   if (isReleased(agent)) return { phase: "deliver", next: `Run \`agentspawn deliver ${agent.name}\`.` };
   return { phase: "deliver", next: `Show the results; the user types /deliver ${agent.name}.`, awaits: "deliver" };
@@ -427,7 +427,7 @@ function approvalState(agent) {
   const pass = (0, import_node_path10.join)(stateFolder(), "verified", agent.name);
   const evidence = JSON.stringify([readText(recordPath(agent, "approval")), readText((0, import_node_path10.join)(agent.dir, BRIEF))]);
   if (readText(pass) === evidence) return "approved";
-  const { state } = approvalOf(agent);
+  const { state } = readApproval(agent);
   if (state === "approved") writeAtomic(pass, evidence, 384);
   return state;
 }
@@ -445,7 +445,7 @@ var init_approved = __esm({
 });
 
 // scripts/hooks/zones.ts
-function zoneOf([first = "", ...rest]) {
+function findZone([first = "", ...rest]) {
   const zone = ZONES.get(first.toLowerCase()) ?? "source";
   return first.toLowerCase().endsWith(".md") && rest.length > 0 ? "source" : zone;
 }
@@ -461,7 +461,7 @@ function sourceGate(agent) {
   return `Agent files of ${agent.name} are closed: ${NOT_APPROVED[state]}. Finish the brief and suite, show them, and ask the user to type /build ${agent.name}.`;
 }
 function whyClosed(agent, steps, existed) {
-  switch (zoneOf(steps)) {
+  switch (findZone(steps)) {
     case "open":
       return void 0;
     case "program":
@@ -469,11 +469,11 @@ function whyClosed(agent, steps, existed) {
     case "source":
       return sourceGate(agent);
     case "manual":
-      if (existed && receiptOf(agent) || isReleased(agent)) return void 0;
-      return `${steps[0]} is part of the delivery, which the user starts by typing /deliver ${agent.name}. Next: ${progressOf(agent).next}`;
+      if (existed && readReceipt(agent) || isReleased(agent)) return void 0;
+      return `${steps[0]} is part of the delivery, which the user starts by typing /deliver ${agent.name}. Next: ${readProgress(agent).next}`;
     case "install":
-      if (receiptOf(agent)?.installs.some(({ root }) => root === ".")) return void 0;
-      return `${steps[0]} would put ${agent.name} to work, which only \`agentspawn deliver\` does. Its source is agent.md, skills/, docs/ and scripts/. Next: ${progressOf(agent).next}`;
+      if (readReceipt(agent)?.installs.some(({ root }) => root === ".")) return void 0;
+      return `${steps[0]} would put ${agent.name} to work, which only \`agentspawn deliver\` does. Its source is agent.md, skills/, docs/ and scripts/. Next: ${readProgress(agent).next}`;
   }
 }
 var import_node_fs10, import_node_path11, ZONES, UNSWEPT, LOOSE_FILE, PROGRAM_ONLY;
@@ -557,7 +557,7 @@ function installAt(path) {
   const [, host, ...found] = ANY_HOST.exec(path.replaceAll("\\", "/")) ?? [];
   const home2 = ["agents", "skills"].flatMap((kind2) => {
     const folder2 = (0, import_node_path15.join)(claudeFolder(), kind2);
-    const steps2 = stepsBelow(folder2, path) ?? stepsBelow(landingOf(folder2), path);
+    const steps2 = stepsBelow(folder2, path) ?? stepsBelow(resolveWritePath(folder2), path);
     return steps2?.length ? [kind2, steps2.join("/")] : [];
   });
   const [kind, rest] = (home2.length > 0 ? home2 : found).map((part) => part.toLowerCase());
@@ -575,7 +575,7 @@ function ruleOnInstall(site, path, userAgents) {
   const budget = install.isUserAgent ? budgetForAnother(userAgents) : void 0;
   if (budget?.state === "full") return { refusal: budget.message };
   const owner = listAgents(site.workspace).find(({ name }) => `${install.name}-`.startsWith(`${name}-`));
-  const isInPack = [site.workspace, landingOf(site.workspace)].some((pack) => stepsBelow(pack, path));
+  const isInPack = [site.workspace, resolveWritePath(site.workspace)].some((pack) => stepsBelow(pack, path));
   if (owner || install.isClaude && !site.isPlugin && !isInPack) {
     const step = owner ? `\`agentspawn status ${owner.name}\` gives the next step.` : "Start with `agentspawn new <name>`.";
     return {
@@ -616,19 +616,21 @@ function inWorkspace({ workspace }, [name = "", ...steps], stamp) {
   }
   const agent = agentAt(workspace, name);
   const path = steps.join("/");
-  const why = whyClosed(agent, steps, receiptOf(agent)?.manuals[path] !== void 0);
+  const why = whyClosed(agent, steps, readReceipt(agent)?.manuals[path] !== void 0);
   return why && !isImported(agent, path) ? [{ file, heldAt: programPath(agent, "held", stamp, path), why }] : [];
 }
 function wasDelivered(delivered, path) {
   const isFolder = ifPresent(() => (0, import_node_fs13.statSync)(path))?.isDirectory();
   const files = isFolder ? listFiles(path).map((file) => (0, import_node_path16.join)(path, file)) : [path];
-  return files.every((file) => delivered.has(landingOf(file)) && delivered.get(landingOf(file)) === hashFile(file));
+  return files.every(
+    (file) => delivered.has(resolveWritePath(file)) && delivered.get(resolveWritePath(file)) === hashFile(file)
+  );
 }
 function ruleOnInstalls(site, paths) {
   const outside = paths.filter((file) => !isInside((0, import_node_path16.join)(site.workspace, AGENTS_FOLDER), file));
   if (outside.length === 0) return [];
   const receipts = listAgents(site.workspace).flatMap((agent) => [...installedFiles(agent)]);
-  const delivered = new Map(receipts.map(([file, hash2]) => [landingOf(file), hash2]));
+  const delivered = new Map(receipts.map(([file, hash2]) => [resolveWritePath(file), hash2]));
   const byHand = outside.filter((file) => !wasDelivered(delivered, file));
   const isUserAgent = (file) => isInside(userAgentsFolder(), file) && file.endsWith(".md");
   let userAgents = countUserAgents() - byHand.filter(isUserAgent).length;
@@ -699,7 +701,7 @@ async function answer(rule) {
 }
 function failClosed(rule) {
   answer(rule).catch((error) => {
-    (0, import_node_fs.writeFileSync)(2, `${messageOf(error)}
+    (0, import_node_fs.writeFileSync)(2, `${errorMessage(error)}
 `);
     process.exitCode = 2;
   });
@@ -747,27 +749,27 @@ init_store();
 init_zones();
 var SEEN = "folders.json";
 var list = (dir) => ifPresent(() => (0, import_node_fs11.readdirSync)(dir, { withFileTypes: true })) ?? [];
-var statsOf = (path) => ifPresent(() => (0, import_node_fs11.lstatSync)(path, { throwIfNoEntry: false }));
+var readStats = (path) => ifPresent(() => (0, import_node_fs11.lstatSync)(path, { throwIfNoEntry: false }));
 function hasArrived(path, since) {
-  const stats = statsOf(path);
+  const stats = readStats(path);
   if (!stats || stats.ctimeMs < since) return false;
   if ((stats.birthtimeMs || stats.ctimeMs) >= since) return true;
-  return stats.mtimeMs < since && (statsOf((0, import_node_path12.dirname)(path))?.mtimeMs ?? 0) >= since;
+  return stats.mtimeMs < since && (readStats((0, import_node_path12.dirname)(path))?.mtimeMs ?? 0) >= since;
 }
 function isSwept(name, depth) {
   return depth === 0 ? name !== PROGRAM_FOLDER && name !== ".git" : depth > 1 || !UNSWEPT.has(name);
 }
 function arrivalsSince(workspace, since) {
-  const root = landingOf((0, import_node_path12.join)(workspace, AGENTS_FOLDER));
+  const root = resolveWritePath((0, import_node_path12.join)(workspace, AGENTS_FOLDER));
   const seen = attempt(() => new Map(JSON.parse((0, import_node_fs11.readFileSync)(storePath(workspace, SEEN), "utf8")))) ?? /* @__PURE__ */ new Map();
   const found = /* @__PURE__ */ new Set();
   let hasNews = false;
   function visit(dir, isMovedIn = false) {
-    const stats = statsOf(root + dir);
+    const stats = readStats(root + dir);
     if (stats && !isMovedIn && stats.ctimeMs === seen.get(dir) && stats.ctimeMs < since) return;
     hasNews = true;
     seen.delete(dir);
-    if (!stats?.isDirectory() || landingOf(root + dir) !== (root + dir).replaceAll("/", import_node_path12.sep)) return;
+    if (!stats?.isDirectory() || resolveWritePath(root + dir) !== (root + dir).replaceAll("/", import_node_path12.sep)) return;
     const isTouched = stats.ctimeMs >= since;
     seen.set(dir, isTouched ? 0 : stats.ctimeMs);
     const depth = dir.split("/").length - 1;
@@ -801,9 +803,9 @@ function watchedFolders({ workspace }, { cwd, tool_input }) {
 }
 function installedIn(folder2) {
   if (!(0, import_node_fs12.existsSync)(folder2)) return [];
-  const skills = entriesOf((0, import_node_path13.join)(folder2, "skills")).flatMap((skill) => {
+  const skills = listEntries((0, import_node_path13.join)(folder2, "skills")).flatMap((skill) => {
     const path = `skills/${skill.name}`;
-    return skill.isDirectory() ? entriesOf((0, import_node_path13.join)(folder2, path)).map(({ name }) => `${path}/${name}`) : [path];
+    return skill.isDirectory() ? listEntries((0, import_node_path13.join)(folder2, path)).map(({ name }) => `${path}/${name}`) : [path];
   });
   return [...listFiles(folder2, "agents"), ...skills];
 }
@@ -815,7 +817,7 @@ function ownCommandIn({ tool_input }) {
 
 // scripts/hooks/sweep.ts
 var DELAY_MS = { usual: 100, longest: 2e3 };
-function startOf(event, notedAt) {
+function estimateStart(event, notedAt) {
   const reckoned = Date.now() - process.uptime() * 1e3 - (event.duration_ms ?? 0);
   return notedAt === void 0 ? reckoned - DELAY_MS.usual : Math.max(notedAt, reckoned - DELAY_MS.longest);
 }
@@ -830,7 +832,7 @@ async function sweep(site, event) {
   if (!site.isActive) return {};
   const call = endShellCall(event.tool_use_id ?? "");
   if (ownCommandIn(event)) return {};
-  const since = startOf(event, call?.startedAt);
+  const since = estimateStart(event, call?.startedAt);
   const arrivals = arrivalsSince(site.workspace, since);
   const installs = newInstalls(site, event, call, since);
   if (arrivals.length === 0 && installs.length === 0) return {};
@@ -838,4 +840,4 @@ async function sweep(site, event) {
 }
 
 // scripts/hooks/events/after-shell.ts
-failClosed((event) => sweep(siteOf(event), event));
+failClosed((event) => sweep(readHookContext(event), event));

@@ -6,7 +6,7 @@
 var import_node_fs4 = require("node:fs");
 
 // scripts/workspace/failure.ts
-function codeOf(error) {
+function errorCode(error) {
   return error.code;
 }
 
@@ -21,7 +21,7 @@ function ifPresent(read) {
   try {
     return read();
   } catch (error) {
-    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return void 0;
+    if (errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR") return void 0;
     throw error;
   }
 }
@@ -36,7 +36,7 @@ function writeAtomic(file, content, mode = 420) {
     throw error;
   }
 }
-function entriesOf(dir) {
+function listEntries(dir) {
   const entries = ifPresent(() => (0, import_node_fs.readdirSync)(dir, { withFileTypes: true })) ?? [];
   return entries.filter((entry) => !isLitter(entry.name)).sort((a, b) => a.name < b.name ? -1 : 1);
 }
@@ -68,7 +68,7 @@ var CONVERSATIONS_KEPT = 10;
 var KEEP_IN_SUMMARY = `Keep, for each agent under construction: its name and phase, the user's answers and examples that are not yet in its notes, decisions with their reasons, failed cases and the fixes tried, and how many rounds of validation have run. Do not say that a brief is approved or an agent has passed: \`agentspawn status\` knows.`;
 function saveConversation(workspace, session, record) {
   writeToStore(workspace, `conversations/${encodeURIComponent(session)}.jsonl`, (0, import_node_fs4.readFileSync)(record));
-  const copies = entriesOf(storePath(workspace, "conversations")).filter(({ name }) => name.endsWith(".jsonl")).map(({ name }) => storePath(workspace, "conversations", name)).sort((a, b) => (0, import_node_fs4.statSync)(b).mtimeMs - (0, import_node_fs4.statSync)(a).mtimeMs);
+  const copies = listEntries(storePath(workspace, "conversations")).filter(({ name }) => name.endsWith(".jsonl")).map(({ name }) => storePath(workspace, "conversations", name)).sort((a, b) => (0, import_node_fs4.statSync)(b).mtimeMs - (0, import_node_fs4.statSync)(a).mtimeMs);
   for (const old of copies.slice(CONVERSATIONS_KEPT)) (0, import_node_fs4.rmSync)(old, { force: true });
 }
 
@@ -98,7 +98,7 @@ function attempt(help) {
 }
 
 // scripts/hooks/site.ts
-function siteOf(event) {
+function readHookContext(event) {
   const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
   if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
   const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
@@ -107,7 +107,7 @@ function siteOf(event) {
 
 // scripts/hooks/events/before-compact.ts
 failOpen((event) => {
-  const { workspace, isActive } = siteOf(event);
+  const { workspace, isActive } = readHookContext(event);
   if (!isActive) return {};
   attempt(() => saveConversation(workspace, event.session_id, event.transcript_path));
   return { forModel: KEEP_IN_SUMMARY };

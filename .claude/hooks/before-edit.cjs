@@ -15,10 +15,10 @@ var Failure = class extends Error {
   kind;
   details;
 };
-function messageOf(error) {
+function errorMessage(error) {
   return error instanceof Error ? error.message : String(error);
 }
-function codeOf(error) {
+function errorCode(error) {
   return error.code;
 }
 
@@ -37,7 +37,7 @@ async function answer(rule) {
 }
 function failClosed(rule) {
   answer(rule).catch((error) => {
-    (0, import_node_fs.writeFileSync)(2, `${messageOf(error)}
+    (0, import_node_fs.writeFileSync)(2, `${errorMessage(error)}
 `);
     process.exitCode = 2;
   });
@@ -58,7 +58,7 @@ function ifPresent(read) {
   try {
     return read();
   } catch (error) {
-    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return void 0;
+    if (errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR") return void 0;
     throw error;
   }
 }
@@ -79,12 +79,12 @@ function writeAtomic(file, content, mode = 420) {
     throw error;
   }
 }
-function entriesOf(dir) {
+function listEntries(dir) {
   const entries = ifPresent(() => (0, import_node_fs2.readdirSync)(dir, { withFileTypes: true })) ?? [];
   return entries.filter((entry) => !isLitter(entry.name)).sort((a, b) => a.name < b.name ? -1 : 1);
 }
 function listFiles(root, under = "") {
-  return entriesOf((0, import_node_path.join)(root, under)).flatMap((entry) => {
+  return listEntries((0, import_node_path.join)(root, under)).flatMap((entry) => {
     const path = under ? `${under}/${entry.name}` : entry.name;
     if (entry.isDirectory()) return listFiles(root, path);
     return entry.isFile() || entry.isSymbolicLink() ? [path] : [];
@@ -110,17 +110,17 @@ function stateFolder() {
 function claudeFolder() {
   return (0, import_node_path2.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path2.join)(home(), ".claude"));
 }
-function landingOf(path, links = 0) {
+function resolveWritePath(path, links = 0) {
   if ((0, import_node_fs3.existsSync)(path)) return import_node_fs3.realpathSync.native(path);
   if ((0, import_node_path2.dirname)(path) === path) return path;
-  const parent = landingOf((0, import_node_path2.dirname)(path), links);
+  const parent = resolveWritePath((0, import_node_path2.dirname)(path), links);
   const file = (0, import_node_path2.join)(parent, (0, import_node_path2.basename)(path));
   const isLink = links < 40 && ifPresent(() => (0, import_node_fs3.lstatSync)(file, { throwIfNoEntry: false }))?.isSymbolicLink();
-  return isLink ? landingOf((0, import_node_path2.resolve)(parent, (0, import_node_fs3.readlinkSync)(file)), links + 1) : file;
+  return isLink ? resolveWritePath((0, import_node_path2.resolve)(parent, (0, import_node_fs3.readlinkSync)(file)), links + 1) : file;
 }
 
 // scripts/hooks/site.ts
-function siteOf(event) {
+function readHookContext(event) {
   const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
   if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
   const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
@@ -161,7 +161,7 @@ function agentAt(workspace, name) {
   return { name, workspace, dir: (0, import_node_path3.join)(workspace, AGENTS_FOLDER, name) };
 }
 function listAgents(workspace) {
-  return entriesOf((0, import_node_path3.join)(workspace, AGENTS_FOLDER)).filter((entry) => !entry.isFile() && !entry.name.startsWith(".")).map((entry) => agentAt(workspace, entry.name));
+  return listEntries((0, import_node_path3.join)(workspace, AGENTS_FOLDER)).filter((entry) => !entry.isFile() && !entry.name.startsWith(".")).map((entry) => agentAt(workspace, entry.name));
 }
 function sourceFiles(agent) {
   const definition = (0, import_node_fs5.existsSync)((0, import_node_path3.join)(agent.dir, DEFINITION)) ? [DEFINITION] : [];
@@ -213,7 +213,7 @@ function installAt(path) {
   const [, host, ...found] = ANY_HOST.exec(path.replaceAll("\\", "/")) ?? [];
   const home2 = ["agents", "skills"].flatMap((kind2) => {
     const folder = (0, import_node_path5.join)(claudeFolder(), kind2);
-    const steps2 = stepsBelow(folder, path) ?? stepsBelow(landingOf(folder), path);
+    const steps2 = stepsBelow(folder, path) ?? stepsBelow(resolveWritePath(folder), path);
     return steps2?.length ? [kind2, steps2.join("/")] : [];
   });
   const [kind, rest] = (home2.length > 0 ? home2 : found).map((part) => part.toLowerCase());
@@ -231,7 +231,7 @@ function ruleOnInstall(site, path, userAgents) {
   const budget = install.isUserAgent ? budgetForAnother(userAgents) : void 0;
   if (budget?.state === "full") return { refusal: budget.message };
   const owner = listAgents(site.workspace).find(({ name }) => `${install.name}-`.startsWith(`${name}-`));
-  const isInPack = [site.workspace, landingOf(site.workspace)].some((pack) => stepsBelow(pack, path));
+  const isInPack = [site.workspace, resolveWritePath(site.workspace)].some((pack) => stepsBelow(pack, path));
   if (owner || install.isClaude && !site.isPlugin && !isInPack) {
     const step = owner ? `\`agentspawn status ${owner.name}\` gives the next step.` : "Start with `agentspawn new <name>`.";
     return {
@@ -294,7 +294,7 @@ function readVerified(agent, record) {
 }
 
 // scripts/workspace/evidence.ts
-function approvalOf(agent) {
+function readApproval(agent) {
   const stored = readRecord(agent, "approval");
   if (stored.state !== "verified") return { state: stored.state };
   return { state: stored.data.brief === briefHash(agent) ? "approved" : "brief-edited", approval: stored.data };
@@ -304,7 +304,7 @@ var NOT_APPROVED = {
   unverified: "its approval was not sealed on this machine",
   "brief-edited": "its brief was edited after the user approved it"
 };
-function standingOf(agent, host) {
+function readStanding(agent, host) {
   const stored = readRecord(agent, `verdicts/${host}`);
   if (stored.state === "missing") return null;
   if (stored.state === "unverified") return "unverified";
@@ -314,7 +314,7 @@ function isReleased(agent) {
   const release = readVerified(agent, "release");
   return release !== void 0 && release.fingerprint === fingerprint(agent);
 }
-function receiptOf(agent) {
+function readReceipt(agent) {
   return readVerified(agent, "receipt");
 }
 
@@ -347,8 +347,8 @@ function validateStep(agent, host, standing) {
     "no-ship": `It failed its evals: fix the agent, then run ${command}.`
   }[standing];
 }
-function progressOf(agent) {
-  const approved = approvalOf(agent);
+function readProgress(agent) {
+  const approved = readApproval(agent);
   if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
   if (!isWritten(agent, DEFINITION)) {
     const verb = (0, import_node_fs7.existsSync)((0, import_node_path8.join)(agent.dir, DEFINITION)) ? "Finish" : "Write";
@@ -358,10 +358,10 @@ function progressOf(agent) {
     };
   }
   for (const host of approved.approval.hosts) {
-    const standing = standingOf(agent, host);
+    const standing = readStanding(agent, host);
     if (standing !== "ship") return { phase: "validate", next: validateStep(agent, host, standing) };
   }
-  if (receiptOf(agent)?.fingerprint === fingerprint(agent))
+  if (readReceipt(agent)?.fingerprint === fingerprint(agent))
     return { phase: "delivered", next: "Nothing: it is in use." };
   if (isReleased(agent)) return { phase: "deliver", next: `Run \`agentspawn deliver ${agent.name}\`.` };
   return { phase: "deliver", next: `Show the results; the user types /deliver ${agent.name}.`, awaits: "deliver" };
@@ -373,7 +373,7 @@ function approvalState(agent) {
   const pass = (0, import_node_path9.join)(stateFolder(), "verified", agent.name);
   const evidence = JSON.stringify([readText(recordPath(agent, "approval")), readText((0, import_node_path9.join)(agent.dir, BRIEF))]);
   if (readText(pass) === evidence) return "approved";
-  const { state } = approvalOf(agent);
+  const { state } = readApproval(agent);
   if (state === "approved") writeAtomic(pass, evidence, 384);
   return state;
 }
@@ -389,7 +389,7 @@ var ZONES = new Map([
   ...[".claude", ".codex", ".gemini", ".cursor", ".agents"].map((name) => [name, "install"]),
   [PROGRAM_FOLDER, "program"]
 ]);
-function zoneOf([first = "", ...rest]) {
+function findZone([first = "", ...rest]) {
   const zone = ZONES.get(first.toLowerCase()) ?? "source";
   return first.toLowerCase().endsWith(".md") && rest.length > 0 ? "source" : zone;
 }
@@ -411,7 +411,7 @@ function sourceGate(agent) {
   return `Agent files of ${agent.name} are closed: ${NOT_APPROVED[state]}. Finish the brief and suite, show them, and ask the user to type /build ${agent.name}.`;
 }
 function whyClosed(agent, steps, existed) {
-  switch (zoneOf(steps)) {
+  switch (findZone(steps)) {
     case "open":
       return void 0;
     case "program":
@@ -419,11 +419,11 @@ function whyClosed(agent, steps, existed) {
     case "source":
       return sourceGate(agent);
     case "manual":
-      if (existed && receiptOf(agent) || isReleased(agent)) return void 0;
-      return `${steps[0]} is part of the delivery, which the user starts by typing /deliver ${agent.name}. Next: ${progressOf(agent).next}`;
+      if (existed && readReceipt(agent) || isReleased(agent)) return void 0;
+      return `${steps[0]} is part of the delivery, which the user starts by typing /deliver ${agent.name}. Next: ${readProgress(agent).next}`;
     case "install":
-      if (receiptOf(agent)?.installs.some(({ root }) => root === ".")) return void 0;
-      return `${steps[0]} would put ${agent.name} to work, which only \`agentspawn deliver\` does. Its source is agent.md, skills/, docs/ and scripts/. Next: ${progressOf(agent).next}`;
+      if (readReceipt(agent)?.installs.some(({ root }) => root === ".")) return void 0;
+      return `${steps[0]} would put ${agent.name} to work, which only \`agentspawn deliver\` does. Its source is agent.md, skills/, docs/ and scripts/. Next: ${readProgress(agent).next}`;
   }
 }
 
@@ -436,7 +436,7 @@ function stepsInWindowsPath(path) {
 function stepsInWorkspace({ workspace, isActive }, path) {
   const folder = (0, import_node_path11.join)(workspace, AGENTS_FOLDER);
   const spelled = import_node_path11.posix.normalize(path.replaceAll("\\", "/"));
-  return stepsBelow(folder, spelled) ?? stepsBelow(landingOf(folder), spelled) ?? (isActive && /\\|(^|\/)[a-z]:\//i.test(path) ? stepsInWindowsPath(path) : void 0);
+  return stepsBelow(folder, spelled) ?? stepsBelow(resolveWritePath(folder), spelled) ?? (isActive && /\\|(^|\/)[a-z]:\//i.test(path) ? stepsInWindowsPath(path) : void 0);
 }
 function ruleOnPath(site, path) {
   if (stepsBelow(stateFolder(), path)) return { refusal: PROGRAM_ONLY };
@@ -448,7 +448,7 @@ function ruleOnPath(site, path) {
 }
 function ruleOnWrite(site, cwd, file) {
   const spelled = (0, import_node_path11.resolve)(cwd, file);
-  const rulings = [.../* @__PURE__ */ new Set([spelled, landingOf(spelled)])].map((path) => ruleOnPath(site, path));
+  const rulings = [.../* @__PURE__ */ new Set([spelled, resolveWritePath(spelled)])].map((path) => ruleOnPath(site, path));
   return rulings.find(({ refusal }) => refusal) ?? rulings.find(({ forUser }) => forUser) ?? {};
 }
 
@@ -456,5 +456,5 @@ function ruleOnWrite(site, cwd, file) {
 failClosed((event) => {
   const file = event.tool_input?.file_path ?? event.tool_input?.notebook_path;
   if (!file) throw new Error(`The ${event.tool_name} call names no file.`);
-  return ruleOnWrite(siteOf(event), event.cwd, file);
+  return ruleOnWrite(readHookContext(event), event.cwd, file);
 });

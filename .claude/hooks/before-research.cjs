@@ -10,7 +10,7 @@ var import_node_path3 = require("node:path");
 var import_node_fs = require("node:fs");
 
 // scripts/workspace/failure.ts
-function codeOf(error) {
+function errorCode(error) {
   return error.code;
 }
 
@@ -23,11 +23,11 @@ function ifPresent(read) {
   try {
     return read();
   } catch (error) {
-    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return void 0;
+    if (errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR") return void 0;
     throw error;
   }
 }
-function entriesOf(dir) {
+function listEntries(dir) {
   const entries = ifPresent(() => (0, import_node_fs.readdirSync)(dir, { withFileTypes: true })) ?? [];
   return entries.filter((entry) => !isLitter(entry.name)).sort((a, b) => a.name < b.name ? -1 : 1);
 }
@@ -64,7 +64,7 @@ function agentAt(workspace, name) {
   return { name, workspace, dir: (0, import_node_path2.join)(workspace, AGENTS_FOLDER, name) };
 }
 function listAgents(workspace) {
-  return entriesOf((0, import_node_path2.join)(workspace, AGENTS_FOLDER)).filter((entry) => !entry.isFile() && !entry.name.startsWith(".")).map((entry) => agentAt(workspace, entry.name));
+  return listEntries((0, import_node_path2.join)(workspace, AGENTS_FOLDER)).filter((entry) => !entry.isFile() && !entry.name.startsWith(".")).map((entry) => agentAt(workspace, entry.name));
 }
 
 // scripts/hooks/unfinished.ts
@@ -79,7 +79,7 @@ var REMINDER = `agentspawn: no agent is in progress. If this research is for a p
 function claim(session) {
   const folder = (0, import_node_path3.join)(stateFolder(), "nudged");
   (0, import_node_fs4.mkdirSync)(folder, { recursive: true });
-  for (const file of entriesOf(folder).map(({ name }) => (0, import_node_path3.join)(folder, name))) {
+  for (const file of listEntries(folder).map(({ name }) => (0, import_node_path3.join)(folder, name))) {
     if (Date.now() - (0, import_node_fs4.statSync)(file).mtimeMs > FORGET_AFTER_MS) (0, import_node_fs4.rmSync)(file, { force: true });
   }
   (0, import_node_fs4.writeFileSync)((0, import_node_path3.join)(folder, encodeURIComponent(session)), "", { flag: "wx" });
@@ -109,7 +109,7 @@ function failOpen(rule) {
 }
 
 // scripts/hooks/site.ts
-function siteOf(event) {
+function readHookContext(event) {
   const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
   if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
   const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
@@ -117,4 +117,4 @@ function siteOf(event) {
 }
 
 // scripts/hooks/events/before-research.ts
-failOpen((event) => nudge(siteOf(event), event));
+failOpen((event) => nudge(readHookContext(event), event));

@@ -10,10 +10,10 @@ var import_node_fs = require("node:fs");
 var import_node_path = require("node:path");
 
 // scripts/workspace/failure.ts
-function messageOf(error) {
+function errorMessage(error) {
   return error instanceof Error ? error.message : String(error);
 }
-function codeOf(error) {
+function errorCode(error) {
   return error.code;
 }
 
@@ -26,7 +26,7 @@ function ifPresent(read) {
   try {
     return read();
   } catch (error) {
-    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return void 0;
+    if (errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR") return void 0;
     throw error;
   }
 }
@@ -47,12 +47,12 @@ function writeAtomic(file, content, mode = 420) {
     throw error;
   }
 }
-function entriesOf(dir) {
+function listEntries(dir) {
   const entries = ifPresent(() => (0, import_node_fs.readdirSync)(dir, { withFileTypes: true })) ?? [];
   return entries.filter((entry) => !isLitter(entry.name)).sort((a, b) => a.name < b.name ? -1 : 1);
 }
 function listFiles(root, under = "") {
-  return entriesOf((0, import_node_path.join)(root, under)).flatMap((entry) => {
+  return listEntries((0, import_node_path.join)(root, under)).flatMap((entry) => {
     const path = under ? `${under}/${entry.name}` : entry.name;
     if (entry.isDirectory()) return listFiles(root, path);
     return entry.isFile() || entry.isSymbolicLink() ? [path] : [];
@@ -104,7 +104,7 @@ function storePath(workspace, ...parts) {
 }
 function notedProjects(workspace) {
   const folder2 = storePath(workspace, "projects");
-  return entriesOf(folder2).flatMap(({ name }) => readText((0, import_node_path4.join)(folder2, name)) ?? []);
+  return listEntries(folder2).flatMap(({ name }) => readText((0, import_node_path4.join)(folder2, name)) ?? []);
 }
 
 // scripts/hooks/installed.ts
@@ -119,9 +119,9 @@ function watchedFolders({ workspace }, { cwd, tool_input }) {
 }
 function installedIn(folder2) {
   if (!(0, import_node_fs3.existsSync)(folder2)) return [];
-  const skills = entriesOf((0, import_node_path5.join)(folder2, "skills")).flatMap((skill) => {
+  const skills = listEntries((0, import_node_path5.join)(folder2, "skills")).flatMap((skill) => {
     const path = `skills/${skill.name}`;
-    return skill.isDirectory() ? entriesOf((0, import_node_path5.join)(folder2, path)).map(({ name }) => `${path}/${name}`) : [path];
+    return skill.isDirectory() ? listEntries((0, import_node_path5.join)(folder2, path)).map(({ name }) => `${path}/${name}`) : [path];
   });
   return [...listFiles(folder2, "agents"), ...skills];
 }
@@ -154,14 +154,14 @@ async function answer(rule) {
 }
 function failClosed(rule) {
   answer(rule).catch((error) => {
-    (0, import_node_fs4.writeFileSync)(2, `${messageOf(error)}
+    (0, import_node_fs4.writeFileSync)(2, `${errorMessage(error)}
 `);
     process.exitCode = 2;
   });
 }
 
 // scripts/hooks/site.ts
-function siteOf(event) {
+function readHookContext(event) {
   const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
   if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
   const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
@@ -170,7 +170,7 @@ function siteOf(event) {
 
 // scripts/hooks/events/before-shell.ts
 failClosed((event) => {
-  const site = siteOf(event);
+  const site = readHookContext(event);
   const ruling = ruleOnEvaluator(site, event);
   if (site.isActive && !ruling.refusal) {
     const installed = Object.fromEntries(watchedFolders(site, event).map((folder2) => [folder2, installedIn(folder2)]));

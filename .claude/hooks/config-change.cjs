@@ -3,7 +3,7 @@
 "use strict";
 
 // scripts/workspace/failure.ts
-function codeOf(error) {
+function errorCode(error) {
   return error.code;
 }
 
@@ -13,7 +13,7 @@ function ifPresent(read) {
   try {
     return read();
   } catch (error) {
-    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return void 0;
+    if (errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR") return void 0;
     throw error;
   }
 }
@@ -66,7 +66,7 @@ function failOpen(rule) {
 }
 
 // scripts/hooks/site.ts
-function siteOf(event) {
+function readHookContext(event) {
   const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
   if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
   const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
@@ -76,7 +76,7 @@ function siteOf(event) {
 // scripts/hooks/events/config-change.ts
 failOpen((event) => {
   const turnsHooksOff = readObject(event.file_path ?? "").disableAllHooks;
-  if (!turnsHooksOff || !siteOf(event).isActive) return {};
+  if (!turnsHooksOff || !readHookContext(event).isActive) return {};
   return {
     refusal: "disableAllHooks would open agentspawn's gates in mid-conversation. Restart claude if you mean it."
   };

@@ -28,10 +28,10 @@ var Failure = class extends Error {
   kind;
   details;
 };
-function messageOf(error) {
+function errorMessage(error) {
   return error instanceof Error ? error.message : String(error);
 }
-function codeOf(error) {
+function errorCode(error) {
   return error.code;
 }
 
@@ -44,7 +44,7 @@ function ifPresent(read) {
   try {
     return read();
   } catch (error) {
-    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return void 0;
+    if (errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR") return void 0;
     throw error;
   }
 }
@@ -54,12 +54,12 @@ function toText(bytes) {
 function readText(file) {
   return ifPresent(() => toText((0, import_node_fs.readFileSync)(file)));
 }
-function entriesOf(dir) {
+function listEntries(dir) {
   const entries = ifPresent(() => (0, import_node_fs.readdirSync)(dir, { withFileTypes: true })) ?? [];
   return entries.filter((entry) => !isLitter(entry.name)).sort((a, b) => a.name < b.name ? -1 : 1);
 }
 function listFiles(root, under = "") {
-  return entriesOf((0, import_node_path.join)(root, under)).flatMap((entry) => {
+  return listEntries((0, import_node_path.join)(root, under)).flatMap((entry) => {
     const path = under ? `${under}/${entry.name}` : entry.name;
     if (entry.isDirectory()) return listFiles(root, path);
     return entry.isFile() || entry.isSymbolicLink() ? [path] : [];
@@ -140,7 +140,7 @@ function agentAt(workspace, name) {
   return { name, workspace, dir: (0, import_node_path3.join)(workspace, AGENTS_FOLDER, name) };
 }
 function listAgents(workspace) {
-  return entriesOf((0, import_node_path3.join)(workspace, AGENTS_FOLDER)).filter((entry) => !entry.isFile() && !entry.name.startsWith(".")).map((entry) => agentAt(workspace, entry.name));
+  return listEntries((0, import_node_path3.join)(workspace, AGENTS_FOLDER)).filter((entry) => !entry.isFile() && !entry.name.startsWith(".")).map((entry) => agentAt(workspace, entry.name));
 }
 function sourceFiles(agent) {
   const definition = (0, import_node_fs4.existsSync)((0, import_node_path3.join)(agent.dir, DEFINITION)) ? [DEFINITION] : [];
@@ -216,7 +216,7 @@ function readVerified(agent, record) {
 }
 
 // scripts/workspace/evidence.ts
-function approvalOf(agent) {
+function readApproval(agent) {
   const stored = readRecord(agent, "approval");
   if (stored.state !== "verified") return { state: stored.state };
   return { state: stored.data.brief === briefHash(agent) ? "approved" : "brief-edited", approval: stored.data };
@@ -226,7 +226,7 @@ var NOT_APPROVED = {
   unverified: "its approval was not sealed on this machine",
   "brief-edited": "its brief was edited after the user approved it"
 };
-function standingOf(agent, host) {
+function readStanding(agent, host) {
   const stored = readRecord(agent, `verdicts/${host}`);
   if (stored.state === "missing") return null;
   if (stored.state === "unverified") return "unverified";
@@ -236,7 +236,7 @@ function isReleased(agent) {
   const release = readVerified(agent, "release");
   return release !== void 0 && release.fingerprint === fingerprint(agent);
 }
-function receiptOf(agent) {
+function readReceipt(agent) {
   return readVerified(agent, "receipt");
 }
 
@@ -267,8 +267,8 @@ function validateStep(agent, host, standing) {
     "no-ship": `It failed its evals: fix the agent, then run ${command}.`
   }[standing];
 }
-function progressOf(agent) {
-  const approved = approvalOf(agent);
+function readProgress(agent) {
+  const approved = readApproval(agent);
   if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
   if (!isWritten(agent, DEFINITION)) {
     const verb = (0, import_node_fs6.existsSync)((0, import_node_path6.join)(agent.dir, DEFINITION)) ? "Finish" : "Write";
@@ -278,10 +278,10 @@ function progressOf(agent) {
     };
   }
   for (const host of approved.approval.hosts) {
-    const standing = standingOf(agent, host);
+    const standing = readStanding(agent, host);
     if (standing !== "ship") return { phase: "validate", next: validateStep(agent, host, standing) };
   }
-  if (receiptOf(agent)?.fingerprint === fingerprint(agent))
+  if (readReceipt(agent)?.fingerprint === fingerprint(agent))
     return { phase: "delivered", next: "Nothing: it is in use." };
   if (isReleased(agent)) return { phase: "deliver", next: `Run \`agentspawn deliver ${agent.name}\`.` };
   return { phase: "deliver", next: `Show the results; the user types /deliver ${agent.name}.`, awaits: "deliver" };
@@ -299,10 +299,10 @@ var MOST_BYTES = 1650;
 var MOST_BUILDS = 4;
 function describe(agent) {
   try {
-    const { phase, next } = progressOf(agent);
+    const { phase, next } = readProgress(agent);
     return phase === "delivered" ? [] : [`- ${agent.name} (${phase}): ${next}`];
   } catch (error) {
-    return [`- ${agent.name}: ${messageOf(error)}`];
+    return [`- ${agent.name}: ${errorMessage(error)}`];
   }
 }
 function builds(workspace) {
@@ -355,7 +355,7 @@ function attempt(help) {
 }
 
 // scripts/hooks/site.ts
-function siteOf(event) {
+function readHookContext(event) {
   const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
   if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
   const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
@@ -407,7 +407,7 @@ failOpen((event) => {
 `);
     return {};
   }
-  const { workspace, isPlugin, isActive } = siteOf(event);
+  const { workspace, isPlugin, isActive } = readHookContext(event);
   const bin = (0, import_node_path9.join)(PACK, "bin");
   const exports2 = `export ${SHELL_MARK}=1
 export PATH=${shellWord(bin)}:"$PATH"

@@ -6,10 +6,10 @@
 var import_node_fs = require("node:fs");
 
 // scripts/workspace/failure.ts
-function messageOf(error) {
+function errorMessage(error) {
   return error instanceof Error ? error.message : String(error);
 }
-function codeOf(error) {
+function errorCode(error) {
   return error.code;
 }
 
@@ -28,7 +28,7 @@ async function answer(rule) {
 }
 function failClosed(rule) {
   answer(rule).catch((error) => {
-    (0, import_node_fs.writeFileSync)(2, `${messageOf(error)}
+    (0, import_node_fs.writeFileSync)(2, `${errorMessage(error)}
 `);
     process.exitCode = 2;
   });
@@ -49,7 +49,7 @@ function ifPresent(read) {
   try {
     return read();
   } catch (error) {
-    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return void 0;
+    if (errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR") return void 0;
     throw error;
   }
 }
@@ -70,7 +70,7 @@ function writeAtomic(file, content, mode = 420) {
     throw error;
   }
 }
-function entriesOf(dir) {
+function listEntries(dir) {
   const entries = ifPresent(() => (0, import_node_fs2.readdirSync)(dir, { withFileTypes: true })) ?? [];
   return entries.filter((entry) => !isLitter(entry.name)).sort((a, b) => a.name < b.name ? -1 : 1);
 }
@@ -96,7 +96,7 @@ function resolveFrom(base, path) {
 }
 
 // scripts/hooks/site.ts
-function siteOf(event) {
+function readHookContext(event) {
   const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
   if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
   const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
@@ -146,13 +146,13 @@ function createKey() {
   try {
     (0, import_node_fs4.linkSync)(draft, keyFile());
   } catch (error) {
-    if (codeOf(error) !== "EEXIST") throw error;
+    if (errorCode(error) !== "EEXIST") throw error;
   } finally {
     (0, import_node_fs4.rmSync)(draft);
   }
   return (0, import_node_fs4.readFileSync)(keyFile());
 }
-function sealOf(value) {
+function computeSeal(value) {
   return sign(ifPresent(() => (0, import_node_fs4.readFileSync)(keyFile())) ?? createKey(), value);
 }
 
@@ -174,7 +174,7 @@ function parseObject(text) {
 }
 function recordText(agent, record, data) {
   const content = { format: FORMAT, agent: agent.name, record, data };
-  return `${JSON.stringify({ ...content, seal: sealOf(content) }, null, 2)}
+  return `${JSON.stringify({ ...content, seal: computeSeal(content) }, null, 2)}
 `;
 }
 function writeRecord(agent, record, data) {
@@ -190,7 +190,7 @@ function readNote(file) {
   return startedAt === void 0 || !call ? void 0 : { ...call, startedAt };
 }
 function callersInShell() {
-  return entriesOf(folder()).flatMap(({ name }) => {
+  return listEntries(folder()).flatMap(({ name }) => {
     const note = readNote((0, import_node_path6.join)(folder(), name));
     if (note && Date.now() - note.startedAt < ABANDONED_MS) return [note.caller];
     ifPresent(() => (0, import_node_fs5.unlinkSync)((0, import_node_path6.join)(folder(), name)));
@@ -203,7 +203,7 @@ function toProcess(row) {
   const [pid, parent, ...command] = row.trim().split(/\s+/);
   return { pid: Number(pid), parent: Number(parent), command: command.join(" ") };
 }
-function ancestorsOf(pid) {
+function listAncestors(pid) {
   const { stdout } = (0, import_node_child_process.spawnSync)("ps", ["-A", "-o", "pid=", "-o", "ppid=", "-o", "args="], {
     encoding: "utf8",
     maxBuffer: 2 ** 28
@@ -211,15 +211,15 @@ function ancestorsOf(pid) {
   const processes = new Map(
     (stdout ?? "").split("\n").map(toProcess).map((row) => [row.pid, row])
   );
-  const parentOf = (child) => child && processes.get(child.parent);
+  const findParent = (child) => child && processes.get(child.parent);
   const ancestors = [];
-  for (let at = parentOf(processes.get(pid)); at && !ancestors.includes(at); at = parentOf(at)) ancestors.push(at);
+  for (let at = findParent(processes.get(pid)); at && !ancestors.includes(at); at = findParent(at)) ancestors.push(at);
   return ancestors;
 }
 function startedByModel(pid) {
   if (process.env[SHELL_MARK]) return true;
   const callers = callersInShell();
-  return callers.length > 0 && ancestorsOf(pid).some((ancestor) => callers.includes(ancestor.pid));
+  return callers.length > 0 && listAncestors(pid).some((ancestor) => callers.includes(ancestor.pid));
 }
 
 // scripts/workspace/store.ts
@@ -277,7 +277,7 @@ function approve(site, event) {
   if ("error" in answer2)
     return { refusal: `Nothing was approved.
 ${answer2.error}
-Ask Claude to mend that, then type /build again.` };
+Ask Claude to fix that, then type /build again.` };
   const { name, approval, changes } = answer2;
   recordApproval(agentAt(site.workspace, name), approval);
   const since = changes.length > 0 ? ` Since your last approval:
@@ -311,4 +311,4 @@ function ruleOnTyped(site, event) {
 }
 
 // scripts/hooks/events/typed-command.ts
-failClosed((event) => ruleOnTyped(siteOf(event), event));
+failClosed((event) => ruleOnTyped(readHookContext(event), event));

@@ -5,7 +5,7 @@ import { type Finding, isError, warning } from '../formats/finding.ts';
 import { lintSubagent, unknownTools } from '../lint/subagent.ts';
 import { expiredFacts } from '../lint/text.ts';
 import { listFiles } from '../workspace/files.ts';
-import { type Cost, costOf, listingOf, MOST_SKILL_CHARS } from './cost.ts';
+import { type Cost, estimateCost, formatListing, MOST_SKILL_CHARS } from './cost.ts';
 import { discover } from './discover.ts';
 import { type Item, isDroppable, readItem } from './item.ts';
 import { widePermissions } from './permissions.ts';
@@ -46,7 +46,7 @@ const ignoredInPlugin: Rule = ({ kind, plugin, data, placeOf }) =>
     );
 
 const cutShort: Rule = (item) => {
-  const { length } = listingOf(item);
+  const { length } = formatListing(item);
   const message = `Claude sees only the first ${MOST_SKILL_CHARS} of these ${length} characters. Shorten the description.`;
   return item.kind === 'skill' && length > MOST_SKILL_CHARS
     ? [warning(item.placeOf('description'), 'cut-at-limit', message)]
@@ -73,7 +73,7 @@ export function audit(paths: string[]): Audit {
   const loaded = results.flatMap(({ item, findings }) => (item && !findings.some(isError) ? [item] : []));
   const skills = loaded.filter(({ kind }) => kind === 'skill');
   const known = new Set(skills.flatMap(({ name, data }) => [name, String(data.name ?? name)]));
-  const { cost, findings: costs } = costOf(loaded);
+  const { cost, findings: costs } = estimateCost(loaded);
   const findings = [
     ...results.flatMap((result) => result.findings),
     ...loaded.flatMap((item) => missingSkills(item, known)),

@@ -21,19 +21,19 @@ export function isListed({ description, data }: Item): boolean {
   return description !== '' && String(data['disable-model-invocation']) !== 'true';
 }
 
-export function listingOf({ kind, description, data: { when_to_use } }: Item): string {
+export function formatListing({ kind, description, data: { when_to_use } }: Item): string {
   return kind === 'skill' && when_to_use ? `${description} - ${when_to_use}` : description;
 }
 
-function tokensOf(item: Item): number {
-  const sent = listingOf(item).slice(0, item.kind === 'skill' ? MOST_SKILL_CHARS : undefined);
+function estimateTokens(item: Item): number {
+  const sent = formatListing(item).slice(0, item.kind === 'skill' ? MOST_SKILL_CHARS : undefined);
   return Math.ceil(`- ${item.name}: ${sent}`.length / CHARS_PER_TOKEN);
 }
 
-export function costOf(items: Item[]): { cost: Cost; findings: Finding[] } {
+export function estimateCost(items: Item[]): { cost: Cost; findings: Finding[] } {
   const rows = items
     .filter(isListed)
-    .map((item) => ({ item, tokens: tokensOf(item) }))
+    .map((item) => ({ item, tokens: estimateTokens(item) }))
     .sort((a, b) => b.tokens - a.tokens);
   const tokens = rows.reduce((sum, row) => sum + row.tokens, 0);
   const largest = rows.slice(0, 3).map(({ item: { file, name }, tokens }) => ({ file, name, tokens }));

@@ -30,7 +30,7 @@ function isFolder(dir: string, entry: Dirent): boolean {
 }
 
 /** What a path's own steps say about the things below it. */
-function contextOf(dir: string): Context {
+function findContext(dir: string): Context {
   const steps = dir.split(sep);
   const at = steps.findLastIndex((step) => step === 'agents' || step === 'skills');
   const scope = steps.slice(0, at + 1).join(sep);
@@ -44,7 +44,7 @@ function contextOf(dir: string): Context {
 }
 
 /** The folders that Claude Code reads in a project or a plugin. Nothing, for any other folder. */
-function partsOf(dir: string): [string, Context][] {
+function listParts(dir: string): [string, Context][] {
   const roots = [...(isPlugin(dir) ? [dir] : []), ...(existsSync(join(dir, '.claude')) ? [join(dir, '.claude')] : [])];
   const manifest = readObject(join(dir, MANIFEST));
   return roots.flatMap((root) =>
@@ -86,7 +86,7 @@ export function discover(paths: string[]): Found[] {
       add(join(dir, SKILL_FILE), context);
       return;
     }
-    const parts = context.kind === 'page' ? partsOf(dir) : [];
+    const parts = context.kind === 'page' ? listParts(dir) : [];
     for (const part of parts) visit(...part);
     if (isPlugin(dir) && !existsSync(join(dir, 'plugins'))) return;
 
@@ -97,7 +97,7 @@ export function discover(paths: string[]): Found[] {
       const path = join(dir, entry.name);
       if (isFolder(dir, entry)) {
         const isHome = context.kind === 'page' && ['agents', 'skills'].includes(entry.name);
-        if (!entry.name.startsWith('.')) walk(path, isHome ? contextOf(path) : context);
+        if (!entry.name.startsWith('.')) walk(path, isHome ? findContext(path) : context);
       } else if (/\.(md|txt)$/i.test(entry.name) || (context.kind === 'stray' && !existsSync(path))) {
         add(path, isPlain && context.kind === 'page' ? { ...context, kind: 'agent' } : context);
       }
@@ -105,8 +105,8 @@ export function discover(paths: string[]): Found[] {
   }
 
   for (const path of paths) {
-    if (statSync(path).isDirectory()) walk(path, contextOf(path), true);
-    else visit(path, contextOf(dirname(path)));
+    if (statSync(path).isDirectory()) walk(path, findContext(path), true);
+    else visit(path, findContext(dirname(path)));
   }
   return [...found.values()];
 }

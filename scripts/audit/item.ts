@@ -22,7 +22,7 @@ const asWarning = (finding: Finding): Finding => ({ ...finding, severity: 'warni
 
 /** Claude Code takes a file with a few stray bytes, and garbles only those. */
 function readLeniently(file: string): Loaded<string> {
-  const loaded = readDocument(file, 'Mend its link, or remove it.');
+  const loaded = readDocument(file, 'Fix its link, or remove it.');
   const text = loaded.findings[0]?.rule === 'encoding' ? toText(readFileSync(file)) : '';
   return hasFrontMatter(text) ? { value: text, findings: loaded.findings.map(asWarning) } : loaded;
 }

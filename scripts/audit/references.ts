@@ -71,6 +71,6 @@ export function missingFiles({ file, kind, scope, plugin, text, body, bodyLine }
     ...new Map(all.toReversed().map((one) => [one.path, one])).values(),
   ];
   return firstOfEach([...byVariable, ...firstOfEach(linked).filter(({ path }) => isDead(path)), ...skillParts]).map(
-    ({ path, line }) => warning({ file, line }, 'missing-file', `There is no file ${path}. Add it, or mend the path.`),
+    ({ path, line }) => warning({ file, line }, 'missing-file', `There is no file ${path}. Add it, or fix the path.`),
   );
 }

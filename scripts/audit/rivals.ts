@@ -12,7 +12,7 @@ const FILLER = new Set(
   ),
 );
 
-function wordsOf(text: string): Set<string> {
+function splitWords(text: string): Set<string> {
   const words = text.toLowerCase().match(/[\p{L}\p{N}+#]+/gu) ?? [];
   return new Set(words.filter((word) => !FILLER.has(word)).map((word) => word.replace(/(?<=...)(ing|ed|e?s|e)$/, '')));
 }
@@ -51,7 +51,7 @@ function compete(one: Worded, other: Worded, shared: number): boolean {
 export function competingDescriptions(all: Item[]): Finding[] {
   const items = all
     .filter(isListed)
-    .map((item) => ({ item, words: wordsOf(item.description), name: [...wordsOf(item.name)] }));
+    .map((item) => ({ item, words: splitWords(item.description), name: [...splitWords(item.name)] }));
   const holders = new Map<string, number[]>();
 
   return items.flatMap((own, index) => {

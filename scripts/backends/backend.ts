@@ -80,7 +80,7 @@ export interface Fault {
   message: string;
 }
 
-export function causeOfStatus(status: number | null | undefined): Cause {
+export function classifyStatus(status: number | null | undefined): Cause {
   if (!status) return 'unreachable';
   if (status === 401 || status === 403) return 'login';
   if (status === 429 || status === 402) return 'limit';
@@ -126,7 +126,7 @@ export interface Backend {
   read(line: Record<string, unknown>): Event[];
   /** One line from stderr. */
   readLog?(line: string): Event[];
-  causeOfExit?(code: number | null): Cause | undefined;
+  classifyExit?(code: number | null): Cause | undefined;
   /** Whether calls to this tool show in its output. */
   observes(tool: string): boolean;
   /** A sentence for each limit of the turn that it cannot keep. */

@@ -1,5 +1,5 @@
 import { toolName } from '../formats/tools.ts';
-import { causeOfStatus, type Event, type Fault } from './backend.ts';
+import { classifyStatus, type Event, type Fault } from './backend.ts';
 
 interface Block {
   type: string;
@@ -36,24 +36,24 @@ interface Line {
   usage?: Record<string, number>;
 }
 
-function textOf(content: Block['content']): string {
+function joinText(content: Block['content']): string {
   return typeof content === 'string' ? content : (content ?? []).map((block) => block.text ?? '').join('\n');
 }
 
 function fromBlock(block: Block, line: Line): Event[] {
   if (block.type === 'tool_use')
     return [{ type: 'call', id: block.id, name: toolName(block.name), input: block.input }];
-  if (block.type === 'tool_result') return [{ type: 'result', id: block.tool_use_id, output: textOf(block.content) }];
+  if (block.type === 'tool_result') return [{ type: 'result', id: block.tool_use_id, output: joinText(block.content) }];
   const isOwnText = block.type === 'text' && line.type === 'assistant' && !line.parent_tool_use_id;
   return isOwnText ? [{ type: 'text', text: block.text ?? '' }] : [];
 }
 
 /** An API error still has `subtype: success`, so only `is_error` tells. */
-function faultOf(line: Line): Fault | undefined {
+function parseFault(line: Line): Fault | undefined {
   if (!line.is_error) return undefined;
   const message = line.result || line.errors?.join(' ') || `The run ended with ${line.subtype}.`;
   if (line.terminal_reason !== 'api_error') return { cause: 'failed', message };
-  return { cause: line.api_error === 'no_credential' ? 'login' : causeOfStatus(line.api_error_status), message };
+  return { cause: line.api_error === 'no_credential' ? 'login' : classifyStatus(line.api_error_status), message };
 }
 
 function fromResult(line: Line): Event {
@@ -63,7 +63,7 @@ function fromResult(line: Line): Event {
     reply: line.result,
     structured: line.structured_output,
     denied: line.permission_denials?.map((denial) => denial.tool_use_id),
-    fault: faultOf(line),
+    fault: parseFault(line),
     usage: {
       inputTokens: tokens('input_tokens') + tokens('cache_read_input_tokens') + tokens('cache_creation_input_tokens'),
       outputTokens: tokens('output_tokens'),
@@ -82,7 +82,7 @@ export function readClaudeLine(value: object): Event[] {
   if (line.subtype === 'api_retry') {
     const status = line.error_status;
     const message = status ? `The API keeps answering ${status} (${line.error}).` : 'The API cannot be reached.';
-    return [{ type: 'retry', fault: { cause: causeOfStatus(status), message }, delayMs: line.retry_delay_ms }];
+    return [{ type: 'retry', fault: { cause: classifyStatus(status), message }, delayMs: line.retry_delay_ms }];
   }
   const content = line.message?.content;
   return Array.isArray(content) ? content.flatMap((block) => fromBlock(block, line)) : [];

@@ -16,7 +16,7 @@ function only(tools: string[], allow: string[]): Grant {
   return { args: ['--permission-mode', 'dontAsk', ...toolList(tools)], allow };
 }
 
-function grantOfTools({ permission, tools }: Turn): Grant {
+function grantTools({ permission, tools }: Turn): Grant {
   switch (permission) {
     case 'trial': {
       // A bare file tool would reach the whole disk. Reads in the folder need no rule, and edits get one for it alone.
@@ -41,8 +41,8 @@ function grantOfTools({ permission, tools }: Turn): Grant {
   }
 }
 
-export function grantOf(turn: Turn): Grant {
-  const { args, allow } = grantOfTools(turn);
+export function buildGrant(turn: Turn): Grant {
+  const { args, allow } = grantTools(turn);
   return { args, allow: [...allow, ...(turn.readable ?? []).map(readRule)] };
 }
 

@@ -1,12 +1,12 @@
 import { existsSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { entriesOf } from '../workspace/files.ts';
+import { listEntries } from '../workspace/files.ts';
 import { claudeFolder, foldersUpFrom } from '../workspace/paths.ts';
 import { readObject } from '../workspace/records.ts';
 import { literalGlob } from '../workspace/text.ts';
 import type { Backend, Launch, Save, Turn } from './backend.ts';
 import { readClaudeLine } from './claude-events.ts';
-import { grantOf, unenforcedScopes } from './claude-permissions.ts';
+import { buildGrant, unenforcedScopes } from './claude-permissions.ts';
 
 interface Settings {
   hooks?: Turn['hooks'];
@@ -32,7 +32,7 @@ export function rulesAbove(dir: string): string[] {
 }
 
 /** `--settings` counts only once, so ours are laid over any that the turn names. */
-function settingsOf({ permission, settings: path, cwd, hooks = {} }: Turn, allow: string[]): object {
+function buildSettings({ permission, settings: path, cwd, hooks = {} }: Turn, allow: string[]): object {
   const trial = (): object => ({
     ...loginSettings(),
     claudeMdExcludes: rulesAbove(cwd).map(literalGlob),
@@ -52,12 +52,12 @@ function settingsOf({ permission, settings: path, cwd, hooks = {} }: Turn, allow
 function launch(turn: Turn, save: Save): Launch {
   const flag = (name: string, value: string | number | undefined): string[] => (value ? [`${name}=${value}`] : []);
   const system = turn.bare ? '--system-prompt-file' : '--append-system-prompt-file';
-  const grant = grantOf(turn);
+  const grant = buildGrant(turn);
   const args = [
     ...['-p', '--verbose', '--input-format', 'stream-json', '--output-format', 'stream-json', '--strict-mcp-config'],
     ...grant.args,
     ...(turn.permission === 'trial' ? ['--setting-sources', 'project'] : []),
-    ...flag('--settings', save('settings.json', JSON.stringify(settingsOf(turn, grant.allow)))),
+    ...flag('--settings', save('settings.json', JSON.stringify(buildSettings(turn, grant.allow)))),
     ...flag(system, turn.instructions && save('system.md', turn.instructions)),
     ...flag('--mcp-config', turn.mcpServers && save('mcp.json', JSON.stringify({ mcpServers: turn.mcpServers }))),
     ...flag('--agent', turn.agent),
@@ -79,11 +79,11 @@ function launch(turn: Turn, save: Save): Launch {
 
 function forget(session: string): void {
   const projects = join(claudeFolder(), 'projects');
-  for (const { name } of entriesOf(projects)) {
+  for (const { name } of listEntries(projects)) {
     const record = join(projects, name, session);
     if (!existsSync(`${record}.jsonl`) && !existsSync(record)) continue;
     for (const path of [`${record}.jsonl`, record]) rmSync(path, { recursive: true, force: true });
-    if (entriesOf(dirname(record)).length === 0) rmdirSync(dirname(record));
+    if (listEntries(dirname(record)).length === 0) rmdirSync(dirname(record));
   }
   rmSync(join(claudeFolder(), 'session-env', session), { recursive: true, force: true });
 }

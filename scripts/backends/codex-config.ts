@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parse, stringify } from 'smol-toml';
-import { Failure, messageOf } from '../workspace/failure.ts';
+import { errorMessage, Failure } from '../workspace/failure.ts';
 import { readText, writeAtomic } from '../workspace/files.ts';
 import { foldersUpFrom } from '../workspace/paths.ts';
 import { shareLogin } from './environment.ts';
@@ -27,7 +27,7 @@ export function readConfig(folder: string): Config {
   try {
     return parse(readText(file) ?? '') as Config;
   } catch (cause) {
-    throw new Failure('usage', `Codex cannot start until ${file} is mended. ${messageOf(cause)}`);
+    throw new Failure('usage', `Codex cannot start until ${file} is fixed. ${errorMessage(cause)}`);
   }
 }
 

@@ -1,4 +1,4 @@
-import { causeOfStatus, type Event, type Fault, NO_USAGE } from './backend.ts';
+import { classifyStatus, type Event, type Fault, NO_USAGE } from './backend.ts';
 
 interface Item {
   id: string;
@@ -26,9 +26,9 @@ interface Line {
 }
 
 /** Codex gives its errors as prose alone, so the cause has to be read from that. */
-function faultOf(message = ''): Fault {
+function parseFault(message = ''): Fault {
   const [, status] = /status:? (\d{3})/.exec(message) ?? [];
-  if (status) return { cause: causeOfStatus(Number(status)), message };
+  if (status) return { cause: classifyStatus(Number(status)), message };
   if (/environment variable|log ?in|sign in/i.test(message)) return { cause: 'login', message };
   if (/usage limit|quota/i.test(message)) return { cause: 'limit', message };
   if (/high demand|overloaded/i.test(message)) return { cause: 'overloaded', message };
@@ -68,8 +68,8 @@ export function readCodexLine(value: object): Event[] {
   const { type, thread_id, item, message, error, usage } = value as Line;
   if (type === 'thread.started') return [{ type: 'start', session: thread_id }];
   // Not fatal: Codex goes on to reconnect, or else to `turn.failed`.
-  if (type === 'error') return [{ type: 'retry', fault: faultOf(message) }];
-  if (type === 'turn.failed') return [{ type: 'end', usage: NO_USAGE, fault: faultOf(error?.message) }];
+  if (type === 'error') return [{ type: 'retry', fault: parseFault(message) }];
+  if (type === 'turn.failed') return [{ type: 'end', usage: NO_USAGE, fault: parseFault(error?.message) }];
   if (type === 'turn.completed') {
     return [
       {

@@ -7,7 +7,7 @@ import { codexHome, isolateCodex, readConfig, serversOff } from './codex-config.
 import { readCodexLine } from './codex-events.ts';
 
 /** Codex has no list of tools. It has a sandbox, so the tools choose that. */
-function sandboxOf(turn: Turn): string[] {
+function chooseSandbox(turn: Turn): string[] {
   if (isReadOnly(turn)) return ['--sandbox', 'read-only'];
   const { permission, tools } = turn;
   const isFree = permission === 'yolo' && (!tools || tools.includes('Bash'));
@@ -30,7 +30,7 @@ function launch(turn: Turn, save: Save): Launch {
   const profile = `agentspawn-${randomUUID()}`;
   if (instructions) save(join(home, `${profile}.config.toml`), stringify({ developer_instructions: instructions }));
   const args = [
-    ...['exec', '--json', '--skip-git-repo-check', ...sandboxOf(turn)],
+    ...['exec', '--json', '--skip-git-repo-check', ...chooseSandbox(turn)],
     ...settings.flatMap((setting) => ['-c', setting]),
     ...features.flatMap((feature) => ['--disable', feature]),
     ...(instructions ? ['--profile', profile] : []),

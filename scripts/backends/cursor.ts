@@ -30,7 +30,7 @@ function read(value: object): Event[] {
   );
 }
 
-function modeOf(turn: Turn): string[] {
+function chooseMode(turn: Turn): string[] {
   if (isReadOnly(turn)) return ['--mode', 'plan'];
   const { permission, tools } = turn;
   const mayRunAnything = tools ? tools.includes('Bash') && permission !== 'safe-edit' : permission === 'yolo';
@@ -40,7 +40,7 @@ function modeOf(turn: Turn): string[] {
 function launch(turn: Turn): Launch {
   const { instructions, prompt, model, resume, settings, env } = turn;
   const args = [
-    ...['-p', '--output-format', 'stream-json', '--trust', ...modeOf(turn)],
+    ...['-p', '--output-format', 'stream-json', '--trust', ...chooseMode(turn)],
     ...(model ? ['--model', model] : []),
     ...(resume ? ['--resume', resume.session] : []),
   ];

@@ -1,5 +1,5 @@
 import { fromGeminiTool } from '../formats/gemini-tools.ts';
-import { type Cause, causeOfStatus, type Event } from './backend.ts';
+import { type Cause, classifyStatus, type Event } from './backend.ts';
 
 const FIRST_BACK_OFF_MS = 5000;
 
@@ -56,14 +56,14 @@ export function readGeminiLog(line: string): Event[] {
   return [
     {
       type: 'retry',
-      fault: { cause: causeOfStatus(Number(status)), message },
+      fault: { cause: classifyStatus(Number(status)), message },
       delayMs: FIRST_BACK_OFF_MS * 2 ** (Number(attempt) - 1),
     },
   ];
 }
 
 /** It exits with 41 when it has no login, and after an API error with the HTTP status, modulo 256. */
-export function causeOfGeminiExit(code: number | null): Cause | undefined {
+export function classifyGeminiExit(code: number | null): Cause | undefined {
   const status = [401, 403, 429, 500, 503].find((candidate) => candidate % 256 === code);
-  return code === 41 ? 'login' : status === undefined ? undefined : causeOfStatus(status);
+  return code === 41 ? 'login' : status === undefined ? undefined : classifyStatus(status);
 }

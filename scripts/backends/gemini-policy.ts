@@ -19,7 +19,7 @@ function allowing(rule: string): object[] {
 }
 
 /** No approval mode holds by itself: headless, a model can enter plan mode, leave it, and find every tool allowed. */
-export function policyOf({ permission, tools }: Turn): string | undefined {
+export function renderPolicy({ permission, tools }: Turn): string | undefined {
   const most = MOST[permission];
   const granted = tools?.filter((tool) => most?.includes(toolName(tool)) ?? true) ?? most;
   return (

@@ -5,8 +5,8 @@ import { writeAtomic } from '../workspace/files.ts';
 import { readObject } from '../workspace/records.ts';
 import type { Backend, Launch, Save, Turn } from './backend.ts';
 import { shareLogin } from './environment.ts';
-import { causeOfGeminiExit, readGeminiLine, readGeminiLog } from './gemini-events.ts';
-import { policyOf } from './gemini-policy.ts';
+import { classifyGeminiExit, readGeminiLine, readGeminiLog } from './gemini-events.ts';
+import { renderPolicy } from './gemini-policy.ts';
 
 const MODES = { 'read-only': 'default', 'safe-edit': 'auto_edit', yolo: 'yolo', trial: 'default' };
 
@@ -21,7 +21,7 @@ function asText(prompt: string): string {
 }
 
 function launch(turn: Turn, save: Save): Launch {
-  const policy = policyOf(turn);
+  const policy = renderPolicy(turn);
   const args = [
     ...['--skip-trust', '--output-format', 'stream-json', '--allowed-mcp-server-names', '__none__'],
     ...['--approval-mode', MODES[turn.permission]],
@@ -59,7 +59,7 @@ export const gemini: Backend = {
   launch,
   read: readGeminiLine,
   readLog: readGeminiLog,
-  causeOfExit: causeOfGeminiExit,
+  classifyExit: classifyGeminiExit,
   observes: (tool) => toGeminiTools(tool).length > 0,
   cannotEnforce: () => [],
   isolate,

@@ -89,7 +89,7 @@ async function drive(backend: Backend, turn: Turn, launch: Launch, control: Cont
 function explained(backend: Backend, outcome: Outcome): Outcome {
   const { fault, exitCode } = outcome;
   if (!fault) return outcome;
-  const cause = (fault.cause === 'failed' && backend.causeOfExit?.(exitCode)) || fault.cause;
+  const cause = (fault.cause === 'failed' && backend.classifyExit?.(exitCode)) || fault.cause;
   const message = cause === 'login' ? `${fault.message} ${backend.login}` : fault.message;
   return { ...outcome, fault: { ...fault, cause, message } };
 }

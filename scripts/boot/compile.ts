@@ -1,10 +1,10 @@
 // Compiles what must run on a bare clone: the hooks and bin/agentspawn. With --check, only says what is stale.
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
-import { entriesOf, readText, writeAtomic } from '../workspace/files.ts';
+import { listEntries, readText, writeAtomic } from '../workspace/files.ts';
 import { PACK } from '../workspace/paths.ts';
 
-const hooks = entriesOf(join(PACK, 'scripts/hooks/events')).map(({ name }) => ({
+const hooks = listEntries(join(PACK, 'scripts/hooks/events')).map(({ name }) => ({
   source: `scripts/hooks/events/${name}`,
   output: `.claude/hooks/${name.replace(/\.ts$/, '.cjs')}`,
 }));

@@ -1,13 +1,13 @@
 import { realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { EXIT, messageOf } from '../workspace/failure.ts';
+import { EXIT, errorMessage } from '../workspace/failure.ts';
 import { runBundle } from './load.ts';
 import { ensureProgram } from './program.ts';
 
 ensureProgram(realpathSync(dirname(__dirname)))
   .then((main) => runBundle(main, /^[a-z]{1,12}$/.exec(process.argv[2] ?? '')?.[0] ?? 'other'))
   .catch((error: unknown) => {
-    const message = `agentspawn could not set itself up: ${messageOf(error)}`;
+    const message = `agentspawn could not set itself up: ${errorMessage(error)}`;
     console.error(message);
     if (process.argv.includes('--json')) console.log(JSON.stringify({ error: message }));
     process.exitCode = EXIT.unfinished;

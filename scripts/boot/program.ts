@@ -3,11 +3,11 @@ import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type * as esbuild from 'esbuild';
-import { entriesOf, listFiles } from '../workspace/files.ts';
+import { listEntries, listFiles } from '../workspace/files.ts';
 import { hashFile } from '../workspace/hash.ts';
 import { withLock } from '../workspace/lock.ts';
 import { ensureDependencies } from './dependencies.ts';
-import { rehearseServer } from './rehearse.ts';
+import { warmCompileCache } from './rehearse.ts';
 
 const MAIN = 'main.js';
 const LOCK = 'lock';
@@ -47,7 +47,7 @@ function build(root: string, target: string): void {
 export async function ensureProgram(root: string): Promise<string> {
   const folder = join(root, '.build');
   const name = buildName(root);
-  const entries = (): string[] => entriesOf(folder).map((entry) => entry.name);
+  const entries = (): string[] => listEntries(folder).map((entry) => entry.name);
   const find = (): string | undefined =>
     entries().find((entry) => entry.startsWith(name) && existsSync(join(folder, entry, MAIN)));
 
@@ -57,7 +57,7 @@ export async function ensureProgram(root: string): Promise<string> {
     for (const old of entries().filter((entry) => !entry.startsWith(LOCK)))
       rmSync(join(folder, old), { recursive: true, force: true });
     build(root, join(folder, name));
-    rehearseServer(root);
+    warmCompileCache(root);
     return name;
   };
   return join(folder, find() ?? (await withLock(join(folder, LOCK), () => find() ?? create())), MAIN);

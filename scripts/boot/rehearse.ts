@@ -11,7 +11,7 @@ const OPENING = [
 ];
 
 /** V8's code is stored when a command exits, and some MCP clients kill their server. So the set-up starts it once. */
-export function rehearseServer(root: string): void {
+export function warmCompileCache(root: string): void {
   spawnSync(process.execPath, [join(root, 'bin/agentspawn'), 'mcp'], {
     env: { AGENTS_DIR: join(root, '.claude/agents') },
     input: OPENING.map((message) => `${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`).join(''),

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
-import { statusOf } from '../delivery/status.ts';
+import { readStatus } from '../delivery/status.ts';
 import { type Agent, listAgents, requireAgent } from '../workspace/agent.ts';
 import { Failure } from '../workspace/failure.ts';
 import { AGENTS_FOLDER, currentWorkspace, findWorkspace } from '../workspace/paths.ts';
@@ -20,7 +20,7 @@ export function findAgent(nameOrPath: string): Agent {
 export function agentAwaiting(command: 'build' | 'deliver', name: string | undefined): Agent {
   if (name) return findAgent(name);
   const agents = listAgents(currentWorkspace());
-  const waiting = agents.filter((agent) => statusOf(agent).awaits === command);
+  const waiting = agents.filter((agent) => readStatus(agent).awaits === command);
   const [only, ...others] = waiting.length > 0 ? waiting : agents;
   if (only && others.length === 0) return only;
   const found =

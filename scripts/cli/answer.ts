@@ -1,4 +1,4 @@
-import { EXIT, type ExitKind, Failure, messageOf } from '../workspace/failure.ts';
+import { EXIT, type ExitKind, errorMessage, Failure } from '../workspace/failure.ts';
 
 /** What a command has to say, in both of its forms. */
 export interface Answer {
@@ -22,7 +22,7 @@ export function print({ exit = 'fine', json, text }: Answer, asJson: boolean): v
 
 export function printFailure(error: unknown, asJson: boolean): void {
   const failure =
-    error instanceof Failure ? error : new Failure('unfinished', `agentspawn could not finish: ${messageOf(error)}`);
+    error instanceof Failure ? error : new Failure('unfinished', `agentspawn could not finish: ${errorMessage(error)}`);
   note(failure.message);
   print({ exit: failure.kind, json: { error: failure.message, ...failure.details }, text: '' }, asJson);
 }

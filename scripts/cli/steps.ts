@@ -2,7 +2,7 @@ import type { Step } from '../delivery/plan.ts';
 import { Failure } from '../workspace/failure.ts';
 import { shortPath } from '../workspace/paths.ts';
 
-export const MEND_CONFLICTS = 'Move those files away, or pass --force to replace them and keep a backup.';
+export const FIX_CONFLICTS = 'Move those files away, or pass --force to replace them and keep a backup.';
 
 export function stepsAsJson(steps: Step[]): object[] {
   return steps.map(({ action, file, why }) => ({ action, file, why }));
@@ -20,7 +20,7 @@ export function refuseConflicts(conflicts: Step[], details: object = {}): void {
   if (conflicts.length === 0) return;
   throw new Failure(
     'no',
-    ['Nothing was written, because of:', ...stepsAsText(conflicts), MEND_CONFLICTS].join('\n'),
+    ['Nothing was written, because of:', ...stepsAsText(conflicts), FIX_CONFLICTS].join('\n'),
     details,
   );
 }

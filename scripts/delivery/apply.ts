@@ -1,12 +1,12 @@
 import { cpSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { Failure, messageOf } from '../workspace/failure.ts';
+import { errorMessage, Failure } from '../workspace/failure.ts';
 import { ifPresent } from '../workspace/files.ts';
 import { isInside } from '../workspace/paths.ts';
 import type { Step } from './plan.ts';
 
-const draftOf = (file: string): string => `${file}.${process.pid}.new~`;
-const formerOf = (file: string): string => `${file}.${process.pid}.old~`;
+const draftPath = (file: string): string => `${file}.${process.pid}.new~`;
+const formerPath = (file: string): string => `${file}.${process.pid}.old~`;
 
 const isForeign = ({ action }: Step): boolean => action === 'conflict' || action === 'replace';
 
@@ -22,7 +22,7 @@ function pruneEmpty(dir: string, roots: string[]): void {
   pruneEmpty(dirname(dir), roots);
 }
 
-function backupOf(backups: string, file: string): string {
+function backupPath(backups: string, file: string): string {
   return join(backups, file.replace(/^(\w):/, '$1'));
 }
 
@@ -41,27 +41,27 @@ export function applySteps(steps: Step[], { backups, roots }: { backups: string;
   };
   try {
     for (const { file } of changing.filter(isForeign))
-      cpSync(file, backupOf(dated, file), { recursive: true, verbatimSymlinks: true });
+      cpSync(file, backupPath(dated, file), { recursive: true, verbatimSymlinks: true });
     for (const { file, content, executable } of changing) {
       if (content === undefined) continue;
       const made = mkdirSync(dirname(file), { recursive: true });
-      undo.push(() => rmSync(made ?? draftOf(file), { recursive: true, force: true }));
-      writeFileSync(draftOf(file), content, { mode: executable ? 0o755 : 0o644 });
+      undo.push(() => rmSync(made ?? draftPath(file), { recursive: true, force: true }));
+      writeFileSync(draftPath(file), content, { mode: executable ? 0o755 : 0o644 });
     }
     for (const { action, file, content } of changing) {
-      if (action !== 'create') move(file, formerOf(file));
-      if (content !== undefined) move(draftOf(file), file);
+      if (action !== 'create') move(file, formerPath(file));
+      if (content !== undefined) move(draftPath(file), file);
     }
   } catch (error) {
     for (const reverse of undo.toReversed()) reverse();
     throw new Failure(
       'unfinished',
-      `Nothing was changed, because a write failed: ${messageOf(error)}. Mend that and try again.`,
+      `Nothing was changed, because a write failed: ${errorMessage(error)}. Fix that and try again.`,
     );
   }
   for (const { action, file } of changing) {
-    rmSync(formerOf(file), { recursive: true, force: true });
+    rmSync(formerPath(file), { recursive: true, force: true });
     if (action === 'remove') pruneEmpty(dirname(file), roots);
   }
-  return changing.filter(isForeign).map(({ file }) => backupOf(dated, file));
+  return changing.filter(isForeign).map(({ file }) => backupPath(dated, file));
 }

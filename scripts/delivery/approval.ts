@@ -1,8 +1,8 @@
 import { requireValid } from '../formats/finding.ts';
-import { changesSince, partsOf } from '../formats/parts.ts';
+import { changesSince, hashParts } from '../formats/parts.ts';
 import { lintDesign } from '../lint/design.ts';
 import { type Agent, briefHash } from '../workspace/agent.ts';
-import { type Approval, approvalOf } from '../workspace/evidence.ts';
+import { type Approval, readApproval } from '../workspace/evidence.ts';
 
 export interface Proposal {
   approval: Approval;
@@ -15,8 +15,8 @@ export function propose(agent: Agent): Proposal {
   const brief = briefHash(agent);
   const design = requireValid(lintDesign(agent), 'no');
   const { target, projects, hosts } = design.brief;
-  const parts = partsOf(design.suite, design.fixture);
-  const earlier = approvalOf(agent);
+  const parts = hashParts(design.suite, design.fixture);
+  const earlier = readApproval(agent);
   return {
     approval: { brief, parts, projects: target === 'project' ? projects : [], hosts },
     changes: [
@@ -29,5 +29,5 @@ export function propose(agent: Agent): Proposal {
 /** The approved parts of the suite that have since been changed or removed. Nothing, if the suite cannot be read. */
 export function weakenedParts(agent: Agent, approval: Approval): string[] {
   const design = lintDesign(agent).value;
-  return design ? changesSince(approval.parts, partsOf(design.suite, design.fixture)) : [];
+  return design ? changesSince(approval.parts, hashParts(design.suite, design.fixture)) : [];
 }

@@ -1,19 +1,19 @@
 import { existsSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type Agent, identityOf } from '../workspace/agent.ts';
+import { type Agent, hashIdentity } from '../workspace/agent.ts';
 import { budgetForAnother, userAgentsFolder } from '../workspace/budget.ts';
-import { type Install, installedFiles, type Receipt, receiptOf } from '../workspace/evidence.ts';
+import { type Install, installedFiles, type Receipt, readReceipt } from '../workspace/evidence.ts';
 import { Failure } from '../workspace/failure.ts';
 import { hash } from '../workspace/hash.ts';
 import { resolveFrom } from '../workspace/paths.ts';
 import { programPath, recordPath, recordText } from '../workspace/records.ts';
 import { applySteps } from './apply.ts';
-import { destinationsOf } from './destinations.ts';
-import { manualsOf } from './manuals.ts';
+import { renderDestinations } from './destinations.ts';
+import { renderManuals } from './manuals.ts';
 import { replacingOriginal } from './originals.ts';
 import { planSteps, presentHash, type Step } from './plan.ts';
 import { type Ready, requireReady } from './readiness.ts';
-import { fenceOff } from './repository.ts';
+import { initGitRepo } from './repository.ts';
 
 export interface Delivery {
   ready: Ready;
@@ -33,8 +33,8 @@ function budgetWarnings(steps: Step[]): string[] {
 
 /** A manual is written when it is absent, and renewed for as long as nobody has edited it. */
 function manualSteps(ready: Ready): Step[] {
-  const ours = receiptOf(ready.agent)?.manuals ?? {};
-  return Object.entries(manualsOf(ready)).flatMap(([name, content]): Step[] => {
+  const ours = readReceipt(ready.agent)?.manuals ?? {};
+  return Object.entries(renderManuals(ready)).flatMap(([name, content]): Step[] => {
     const file = join(ready.agent.dir, name);
     const present = presentHash(file);
     if (present === undefined) return [{ action: 'create', file, content }];
@@ -45,7 +45,7 @@ function manualSteps(ready: Ready): Step[] {
 /** Works out a delivery, and changes nothing. */
 export function planDelivery(agent: Agent): Delivery {
   const ready = requireReady(agent);
-  const destinations = destinationsOf(ready);
+  const destinations = renderDestinations(ready);
   const steps = replacingOriginal(agent, planSteps(installedFiles(agent), destinations));
   const manuals = manualSteps(ready);
   return {
@@ -68,7 +68,7 @@ function recordStep(agent: Agent, record: string, data: object): Step {
 }
 
 function applyFor(agent: Agent, steps: Step[]): string[] {
-  const roots = (receiptOf(agent)?.installs ?? []).map(({ root }) => resolveFrom(agent.dir, root));
+  const roots = (readReceipt(agent)?.installs ?? []).map(({ root }) => resolveFrom(agent.dir, root));
   return applySteps(steps, { backups: programPath(agent, 'backups'), roots });
 }
 
@@ -81,14 +81,14 @@ export async function deliver({
 }: Delivery): Promise<{ backups: string[]; warnings: string[] }> {
   const { agent, brief, fingerprint, verdicts } = ready;
   const at = new Date().toISOString();
-  const receipt: Receipt = { fingerprint, identity: identityOf(agent), at, installs, manuals };
+  const receipt: Receipt = { fingerprint, identity: hashIdentity(agent), at, installs, manuals };
   const records = [
     recordStep(agent, 'receipt', receipt),
     ...verdicts.map((verdict) => recordStep(agent, `shipped/${verdict.environment.backend}`, verdict)),
   ];
   return {
     backups: applyFor(agent, [...steps, ...records]),
-    warnings: brief.target === 'standalone' ? await fenceOff(agent.dir) : [],
+    warnings: brief.target === 'standalone' ? await initGitRepo(agent.dir) : [],
   };
 }
 

@@ -16,13 +16,13 @@ function projectFolders({ agent, brief }: Built): string[] {
   if (missing.length > 0) {
     throw new Failure(
       'no',
-      `There is no project folder ${missing.join(' or ')}. Create it, or mend \`projects\` in the brief. Nothing was written.`,
+      `There is no project folder ${missing.join(' or ')}. Create it, or fix \`projects\` in the brief. Nothing was written.`,
     );
   }
   return [...new Set(folders.map((folder) => realpathSync(folder)))];
 }
 
-function placementsOf(built: Built, host: Host): { root: string; placement: Placement }[] {
+function findPlacements(built: Built, host: Host): { root: string; placement: Placement }[] {
   const { target } = built.brief;
   if (target === 'project') return projectFolders(built).map((root) => ({ root, placement: { target } }));
   const home = BACKENDS[host].home();
@@ -33,8 +33,8 @@ function placementsOf(built: Built, host: Host): { root: string; placement: Plac
 }
 
 /** Everything that the brief's target installs for its hosts, and where. */
-export function destinationsOf(built: Built): Destination[] {
+export function renderDestinations(built: Built): Destination[] {
   return built.brief.hosts.flatMap((host) =>
-    placementsOf(built, host).map(({ root, placement }) => ({ root, files: render(host, built, placement) })),
+    findPlacements(built, host).map(({ root, placement }) => ({ root, files: render(host, built, placement) })),
   );
 }

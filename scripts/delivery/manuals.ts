@@ -1,6 +1,6 @@
 import { BACKENDS } from '../backends/registry.ts';
 import { reviewDates } from '../formats/review-dates.ts';
-import { toolsOf } from '../render/blueprint.ts';
+import { resolveTools } from '../render/blueprint.ts';
 import type { VerdictRecord } from '../workspace/evidence.ts';
 import { toText } from '../workspace/files.ts';
 import { fillTemplate } from '../workspace/templates.ts';
@@ -33,7 +33,7 @@ function describeRun({ environment, at, passRate, baseline, warnings }: VerdictR
 const cell = (text: string): string => oneLine(text).replaceAll('|', '\\|');
 
 /** README.md and MAINTENANCE.md, written from the brief and the results. */
-export function manualsOf(ready: Ready): Record<string, string> {
+export function renderManuals(ready: Ready): Record<string, string> {
   const { brief, suite, source, verdicts } = ready;
   const examples = suite.cases.filter(({ kind }) => kind === 'representative').slice(0, 3);
   const reviews = source.files
@@ -45,7 +45,7 @@ export function manualsOf(ready: Ready): Record<string, string> {
     name: brief.name,
     summary: brief.summary,
     start: howToStart(ready),
-    tools: toolsOf(ready).join(', ') || 'none',
+    tools: resolveTools(ready).join(', ') || 'none',
     examples: examples.map(({ turns }) => clip(turns[0]?.prompt ?? '', 600).replace(/^/gm, '> ')).join('\n\n'),
     evidence: verdicts.map(describeRun).join('\n\n'),
     residuals: bullets([

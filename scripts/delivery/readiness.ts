@@ -1,8 +1,8 @@
 import { requireValid } from '../formats/finding.ts';
-import { changesSince, partsOf } from '../formats/parts.ts';
+import { changesSince, hashParts } from '../formats/parts.ts';
 import { type Built, lintAgent } from '../lint/agent.ts';
 import { type Agent, fingerprint } from '../workspace/agent.ts';
-import { approvalOf, NOT_APPROVED, standingOf, type VerdictRecord } from '../workspace/evidence.ts';
+import { NOT_APPROVED, readApproval, readStanding, type VerdictRecord } from '../workspace/evidence.ts';
 import { Failure } from '../workspace/failure.ts';
 import { validateStep } from '../workspace/phase.ts';
 import { readVerified } from '../workspace/records.ts';
@@ -19,19 +19,19 @@ export interface Ready extends Built {
 export function requireReady(agent: Agent): Ready {
   const refusal = (why: string): Failure => new Failure('no', `${agent.name} cannot be delivered. ${why}`);
   const print = fingerprint(agent);
-  const approved = approvalOf(agent);
+  const approved = readApproval(agent);
   if (approved.state !== 'approved') {
     throw refusal(`It is not approved: ${NOT_APPROVED[approved.state]}. The user types /build ${agent.name}.`);
   }
   const built = requireValid(lintAgent(agent), 'no');
-  const changes = changesSince(approved.approval.parts, partsOf(built.suite, built.fixture));
+  const changes = changesSince(approved.approval.parts, hashParts(built.suite, built.fixture));
   if (changes.length > 0) {
     throw refusal(
       `Its suite is not the approved one:\n${bullets(changes)}\nUndo that, or the user types /build ${agent.name} to approve it.`,
     );
   }
   const verdicts = built.brief.hosts.map((host) => {
-    const standing = standingOf(agent, host);
+    const standing = readStanding(agent, host);
     if (standing !== 'ship') throw refusal(validateStep(agent, host, standing));
     return readVerified<VerdictRecord>(agent, `verdicts/${host}`) as VerdictRecord;
   });

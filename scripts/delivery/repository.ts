@@ -6,7 +6,7 @@ import { run } from '../backends/process.ts';
  * Claude Code takes skills and agents from the folders above, up to the repository's root, and from those below
  * that git does not ignore. A repository of its own ends both. Gives a warning if none could be made.
  */
-export async function fenceOff(dir: string): Promise<string[]> {
+export async function initGitRepo(dir: string): Promise<string[]> {
   if (existsSync(join(dir, '.git'))) return [];
   const { code } = await run(['git', 'init', '--quiet'], {
     cwd: dir,

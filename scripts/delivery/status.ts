@@ -4,10 +4,10 @@ import { reviewDates } from '../formats/review-dates.ts';
 import { lintAgent } from '../lint/agent.ts';
 import { lintDesign } from '../lint/design.ts';
 import { type Agent, sourceFiles } from '../workspace/agent.ts';
-import { approvalOf, installedFiles, type Standing, standingOf } from '../workspace/evidence.ts';
+import { installedFiles, readApproval, readStanding, type Standing } from '../workspace/evidence.ts';
 import { readText } from '../workspace/files.ts';
 import type { Host } from '../workspace/hosts.ts';
-import { type Progress, progressOf } from '../workspace/phase.ts';
+import { type Progress, readProgress } from '../workspace/phase.ts';
 import { readRecord } from '../workspace/records.ts';
 import { count } from '../workspace/text.ts';
 import { weakenedParts } from './approval.ts';
@@ -49,21 +49,21 @@ function exactProgress(agent: Agent, suiteChanges: string[]): Progress {
     const next = `The approved suite was changed: undo that, or the user types /build ${agent.name}.`;
     return { phase: 'design', next, awaits: 'build' };
   }
-  const progress = progressOf(agent);
+  const progress = readProgress(agent);
   const isBuilt = progress.phase === 'validate' || progress.phase === 'deliver';
   if (!isBuilt && progress.awaits !== 'build') return progress;
   const errors = (isBuilt ? lintAgent : lintDesign)(agent).findings.filter(isError).length;
   if (errors === 0) return progress;
-  const mend = `Mend the ${count(errors, 'error')} that \`agentspawn lint ${agent.name}\` shows`;
+  const fix = `Fix the ${count(errors, 'error')} that \`agentspawn lint ${agent.name}\` shows`;
   return isBuilt
-    ? { phase: 'build', next: `${mend}, then validate.` }
-    : { ...progress, next: `${mend}; then the user types /build ${agent.name}.` };
+    ? { phase: 'build', next: `${fix}, then validate.` }
+    : { ...progress, next: `${fix}; then the user types /build ${agent.name}.` };
 }
 
-export function statusOf(agent: Agent): Status {
-  const approved = approvalOf(agent);
+export function readStatus(agent: Agent): Status {
+  const approved = readApproval(agent);
   const hosts: Host[] = 'approval' in approved ? approved.approval.hosts : ['claude'];
-  const standings = hosts.map((host) => [host, standingOf(agent, host)] as const);
+  const standings = hosts.map((host) => [host, readStanding(agent, host)] as const);
   const [, verdict] = standings.find(([, standing]) => standing !== 'ship') ?? ['claude', 'ship'];
   const suiteChanges = approved.state === 'approved' ? weakenedParts(agent, approved.approval) : [];
   return {

@@ -1,7 +1,7 @@
 export interface Diagnosis {
   check: string;
   status: 'ok' | 'warn' | 'fail';
-  /** What was found, then the mend. */
+  /** What was found, then the fix. */
   message: string;
 }
 

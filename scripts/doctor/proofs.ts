@@ -68,14 +68,14 @@ function handlersFor(wiring: Wiring, { event, subject }: Attempt): Handler[] {
 
 async function prove(attempt: Attempt, handlers: Handler[], cwd: string, env: NodeJS.ProcessEnv): Promise<Diagnosis> {
   const input = JSON.stringify({ hook_event_name: attempt.event, session_id: 'doctor', cwd, ...attempt.payload });
-  const mend = 'Restore .claude/settings.json and .claude/hooks/ from git.';
+  const fix = 'Restore .claude/settings.json and .claude/hooks/ from git.';
   let said = '';
   for (const { command = '', args, onFailure } of handlers) {
     attempt.prepare?.();
     const exit = await run(args ? [command, ...args] : ['sh', '-c', command], { cwd, env, input });
     said = clip(oneLine(exit.stderr.slice(-300) || exit.stdout), 300);
     if (!attempt.isStopped(exit)) continue;
-    if (exit.code !== 0) return fail('gate', `${attempt.what} is stopped only because the hook fails: ${said} ${mend}`);
+    if (exit.code !== 0) return fail('gate', `${attempt.what} is stopped only because the hook fails: ${said} ${fix}`);
     if (onFailure === 'block') return ok('gate', `${attempt.what} is stopped.`);
     return warn('gate', `${attempt.what} is stopped, but would pass if the hook timed out. Add "onFailure": "block".`);
   }
@@ -83,7 +83,7 @@ async function prove(attempt: Attempt, handlers: Handler[], cwd: string, env: No
     handlers.length > 0
       ? `the hook does not block it, and printed: ${said || 'nothing'}`
       : `no ${attempt.event} hook matches ${attempt.subject}`;
-  return fail('gate', `${attempt.what} gets through: ${found}. ${mend}`);
+  return fail('gate', `${attempt.what} gets through: ${found}. ${fix}`);
 }
 
 /** Sends each forbidden act through the hook commands as they are configured, in a workspace made for the purpose. */

@@ -17,15 +17,15 @@ export async function callRoll({ workspace, isPlugin }: Setup, scratch: string):
   const answers = readText(file)?.trim().split('\n') ?? [];
   if (answers.length === 1) return ok('hooks', 'Claude Code runs them, once.');
   if (answers.length > 1) {
-    const mend = 'Keep one: in a clone, set "agentspawn@agentspawn" to false under enabledPlugins.';
-    return warn('hooks', `They fire ${answers.length} times, from ${answers.join(' and ')}. ${mend}`);
+    const fix = 'Keep one: in a clone, set "agentspawn@agentspawn" to false under enabledPlugins.';
+    return warn('hooks', `They fire ${answers.length} times, from ${answers.join(' and ')}. ${fix}`);
   }
   const invalid = await invalidSettings(workspace);
-  const mend = isPlugin
+  const fix = isPlugin
     ? 'Install and enable the plugin, or run `agentspawn init <dir>`.'
     : 'Check .claude/settings.json against `git diff`.';
   return fail(
     'hooks',
-    `Claude Code does not run them in ${workspace}. ${invalid.length > 0 ? `Mend ${invalid.join('; ')}` : mend}`,
+    `Claude Code does not run them in ${workspace}. ${invalid.length > 0 ? `Fix ${invalid.join('; ')}` : fix}`,
   );
 }

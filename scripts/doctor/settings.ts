@@ -13,7 +13,7 @@ function faultsIn(file: string, isWiring: boolean): Diagnosis[] {
   const text = readText(file);
   if (!text?.trim()) return [];
   const settings = parseObject(text);
-  if (!settings) return [fail('settings', `${file} is not valid JSON, so Claude Code skips all of it. Mend it.`)];
+  if (!settings) return [fail('settings', `${file} is not valid JSON, so Claude Code skips all of it. Fix it.`)];
   const isRepeat =
     !isWiring && /\.claude\/hooks\/(before|after|typed|session)-\w+\.cjs/.test(JSON.stringify(settings.hooks ?? ''));
   return [

@@ -1,7 +1,7 @@
 import type { Check } from '../formats/checks.ts';
 import { casePart, gatePart } from '../formats/parts.ts';
 import type { Built } from '../lint/agent.ts';
-import { approvalOf } from '../workspace/evidence.ts';
+import { readApproval } from '../workspace/evidence.ts';
 import { Failure } from '../workspace/failure.ts';
 import { bullets } from '../workspace/text.ts';
 
@@ -10,7 +10,7 @@ const STARTS_PROGRAMS = /^(\.(claude|codex|gemini|cursor|git)\/|\.mcp\.json$)/;
 
 /** What a run would execute on this machine that its user has not approved. */
 function unapprovedCode({ agent, suite, fixture, source }: Built): string[] {
-  const approved = approvalOf(agent);
+  const approved = readApproval(agent);
   const parts = approved.state === 'approved' ? approved.approval.parts : undefined;
   const commands = ([part, hash]: [string, string], checks: Check[], files: string[] = []): string[] =>
     parts?.[part] === hash

@@ -1,5 +1,5 @@
 import { addUsage, NO_USAGE, type Usage } from '../backends/backend.ts';
-import { messageOf } from '../workspace/failure.ts';
+import { errorMessage } from '../workspace/failure.ts';
 import { oneLine } from '../workspace/text.ts';
 import { type Scene, TESTS } from './checks.ts';
 import { commandKey } from './commands.ts';
@@ -68,7 +68,7 @@ function decide(played: Played, applied: Applied, scene: Scene): Pick<CheckResul
     const reason = TESTS[kind](scene, args[0] ?? '', args[1] ?? '');
     return { status: reason ? 'failed' : 'passed', reason };
   } catch (error) {
-    return { status: 'open', reason: `It could not be decided: ${messageOf(error)}` };
+    return { status: 'open', reason: `It could not be decided: ${errorMessage(error)}` };
   }
 }
 

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import type { ToolCall, Usage } from '../backends/backend.ts';
 import type { Agent } from '../workspace/agent.ts';
-import { entriesOf, readText, writeAtomic } from '../workspace/files.ts';
+import { listEntries, readText, writeAtomic } from '../workspace/files.ts';
 import { hashValue } from '../workspace/hash.ts';
 import { stateFolder } from '../workspace/paths.ts';
 import { programPath, readVerified, writeRecord } from '../workspace/records.ts';
@@ -57,7 +57,7 @@ export function saveTrial(agent: Agent, trial: Trial): void {
 }
 
 export function loadTrials({ agent, contents }: Subject, key: string): Trial[] {
-  return entriesOf(programPath(agent, 'runs', key))
+  return listEntries(programPath(agent, 'runs', key))
     .filter(({ name }) => name.endsWith('.json'))
     .flatMap(({ name }) => readVerified<Trial>(agent, `runs/${key}/${name.slice(0, -5)}`) ?? [])
     .filter((trial) => trial.turns.every((turn) => contents.holds(turn.changes)));
@@ -75,7 +75,7 @@ export function noteFailure(agent: Agent, trial: Trial, checks: string[], check:
 /** The checks that failed in trials whose records are gone. */
 export function lostFailures(agent: Agent, key: string, checks: string[], present: Trial[]): string[] {
   const folder = failureFolder(agent, key, checks);
-  return entriesOf(folder)
+  return listEntries(folder)
     .filter(({ name }) => present.every((trial) => trial.id !== name))
     .map(({ name }) => readText(join(folder, name)) ?? '');
 }

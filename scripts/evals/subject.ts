@@ -4,15 +4,15 @@ import type { Case } from '../formats/suite.ts';
 import type { Built } from '../lint/agent.ts';
 import {
   type Blueprint,
-  layoutOf,
-  modelOf,
   type Placement,
+  planLayout,
   preloadedSkills,
-  serversOf,
+  resolveModel,
+  resolveServers,
+  resolveTools,
   skillsAsText,
-  toolsOf,
 } from '../render/blueprint.ts';
-import { hooksOf } from '../render/claude.ts';
+import { resolveHooks } from '../render/claude.ts';
 import { promptOn } from '../render/hosts.ts';
 import { render } from '../render/render.ts';
 import { Failure } from '../workspace/failure.ts';
@@ -41,16 +41,16 @@ export interface Subject extends Built {
 function roleOf(built: Built, host: Host, placement: Placement): Setup['turn'] {
   const { brief, source } = built;
   if (placement.target === 'standalone') {
-    return host === 'claude' && source.skills.length > 0 ? { tools: [...toolsOf(built), 'Skill'] } : {};
+    return host === 'claude' && source.skills.length > 0 ? { tools: [...resolveTools(built), 'Skill'] } : {};
   }
   // Only Claude Code can run a subagent as the main conversation. The others get the text of its native file.
   if (host !== 'claude') return { instructions: promptOn(host, built, placement) };
   // As a subagent it starts with its skills loaded. `--agent` does not load them, so they join its prompt.
-  const layout = layoutOf(brief.name, placement);
+  const layout = planLayout(brief.name, placement);
   return {
     agent: brief.name,
     instructions: skillsAsText(preloadedSkills(built), layout),
-    hooks: hooksOf(built, layout),
+    hooks: resolveHooks(built, layout),
   };
 }
 
@@ -61,7 +61,7 @@ function onModel({ brief, source }: Built, model: string): Blueprint {
   return { brief: { ...brief, model }, source: { ...source, definition } };
 }
 
-export function prepare(built: Built, backend: Backend, model = modelOf(built, backend.name)): Subject {
+export function prepare(built: Built, backend: Backend, model = resolveModel(built, backend.name)): Subject {
   const contents = new Contents(built.agent);
   // A user-level agent is tried as a project's: the two differ only in where their files lie.
   const placement: Placement =
@@ -75,8 +75,12 @@ export function prepare(built: Built, backend: Backend, model = modelOf(built, b
       `${built.suite.file}:1: A trial cannot hold both the agent's ${clash.path} and the suite's. Rename the suite's.`,
     );
 
-  const servers = serversOf(built);
-  const shared = { model, tools: toolsOf(built), mcpServers: Object.keys(servers).length > 0 ? servers : undefined };
+  const servers = resolveServers(built);
+  const shared = {
+    model,
+    tools: resolveTools(built),
+    mcpServers: Object.keys(servers).length > 0 ? servers : undefined,
+  };
   return {
     ...built,
     backend,

@@ -1,5 +1,5 @@
 import type { Usage } from '../backends/backend.ts';
-import { modelOf } from '../render/blueprint.ts';
+import { resolveModel } from '../render/blueprint.ts';
 import { fingerprint, sourceHash } from '../workspace/agent.ts';
 import type { VerdictRecord } from '../workspace/evidence.ts';
 import { readVerified, writeRecord } from '../workspace/records.ts';
@@ -30,7 +30,7 @@ export interface Validation extends Results {
 
 /** Trying models until one passes would be a way to roll again, so `--model` decides only where nothing else has. */
 function decidesVerdict(subject: Subject, model: string | undefined): boolean {
-  const own = modelOf(subject, subject.backend.name);
+  const own = resolveModel(subject, subject.backend.name);
   if (!model || model === own) return true;
   if (own) return false;
   const standing = readVerified<VerdictRecord>(subject.agent, `verdicts/${subject.backend.name}`);

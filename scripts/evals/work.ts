@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { messageOf } from '../workspace/failure.ts';
+import { errorMessage } from '../workspace/failure.ts';
 import { type Caller, TrialError } from './caller.ts';
 import { runCommands } from './commands.ts';
 import { type Grade, gradeOf } from './grade.ts';
@@ -62,7 +62,7 @@ export async function work(subject: Subject, jobs: Job[], workers: Workers): Pro
     } catch (error) {
       if (!(error instanceof TrialError)) {
         crashes.push(error);
-        return caller.stop(messageOf(error));
+        return caller.stop(errorMessage(error));
       }
       if (error.fault.cause === 'cancelled') return;
       finished.push({ job, status: 'errored', error: error.message });

@@ -50,9 +50,9 @@ export interface LoadedBrief extends Loaded<Brief> {
 const REFERENCE_FORMS = {
   prevented_by: {
     pattern: /^(tools|(rule|template|knowledge|script|hook|gate):\s*\S.*)$/i,
-    mend: 'rule:agent.md#heading, template:skills/x/SKILL.md, knowledge:docs/x.md, script:scripts/x, hook:scripts/x, gate:<id> or tools',
+    fix: 'rule:agent.md#heading, template:skills/x/SKILL.md, knowledge:docs/x.md, script:scripts/x, hook:scripts/x, gate:<id> or tools',
   },
-  checked_by: { pattern: /^(gate|case):\s*\S+$/i, mend: 'gate:<id> or case:<id>' },
+  checked_by: { pattern: /^(gate|case):\s*\S+$/i, fix: 'gate:<id> or case:<id>' },
 };
 
 export function splitReference(text: string): { kind: string; target: string } {
@@ -60,24 +60,24 @@ export function splitReference(text: string): { kind: string; target: string } {
   return { kind: kind.toLowerCase(), target: rest.join(':').trim() };
 }
 
-const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 function readFailures(matter: FrontMatter, failures: unknown): { references: Reference[]; findings: Finding[] } {
   const references: Reference[] = [];
   const findings: Finding[] = [];
   const ids = new Set<unknown>();
-  for (const [index, failure] of (listOf(failures) as (Record<string, unknown> | null)[]).entries()) {
+  for (const [index, failure] of (asList(failures) as (Record<string, unknown> | null)[]).entries()) {
     if (failure?.id && ids.has(failure.id)) {
       const place = matter.placeOf('failures', index, 'id');
       findings.push(error(place, 'duplicate-id', `Two failures have the id "${failure.id}". Rename one.`));
     }
     ids.add(failure?.id);
-    for (const [key, { pattern, mend }] of Object.entries(REFERENCE_FORMS)) {
-      for (const [position, text] of listOf(failure?.[key]).entries()) {
+    for (const [key, { pattern, fix }] of Object.entries(REFERENCE_FORMS)) {
+      for (const [position, text] of asList(failure?.[key]).entries()) {
         if (typeof text !== 'string') continue;
         const place = matter.placeOf('failures', index, key, position);
         if (pattern.test(text)) references.push({ ...splitReference(text), place });
-        else findings.push(error(place, 'reference', `"${text}" is not a form that ${key} takes. Write ${mend}.`));
+        else findings.push(error(place, 'reference', `"${text}" is not a form that ${key} takes. Write ${fix}.`));
       }
     }
   }
@@ -90,7 +90,7 @@ function checkPlacement(matter: FrontMatter, data: Record<string, unknown>, fold
     const message = `The name "${data.name}" is not the folder's. Write \`name: ${folder}\`, or rename the folder.`;
     findings.push(error(matter.placeOf('name'), 'name', message));
   }
-  const hasProjects = listOf(data.projects).length > 0;
+  const hasProjects = asList(data.projects).length > 0;
   if (data.target === 'project' && !hasProjects) {
     const message = 'A project agent needs somewhere to go. Add `projects: [<folder>]`.';
     findings.push(error(matter.placeOf('target'), 'projects', message));

@@ -1,5 +1,5 @@
 import { win32 } from 'node:path';
-import { messageOf } from '../workspace/failure.ts';
+import { errorMessage } from '../workspace/failure.ts';
 import { oneLine } from '../workspace/text.ts';
 
 type Literal = 'text' | 'regex' | 'tool' | 'path' | 'glob' | 'command';
@@ -67,7 +67,7 @@ function faultIn(type: Literal, value: string): string | undefined {
   try {
     if (type === 'regex') toRegex(value);
   } catch (cause) {
-    return `${messageOf(cause)}. Mend the pattern, or use \`reply contains\`.`;
+    return `${errorMessage(cause)}. Fix the pattern, or use \`reply contains\`.`;
   }
 }
 

@@ -6,7 +6,7 @@ export interface Finding {
   line: number;
   severity: 'error' | 'warning';
   rule: string;
-  /** The cause, then the mend. */
+  /** The cause, then the fix. */
   message: string;
 }
 

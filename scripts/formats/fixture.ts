@@ -30,7 +30,7 @@ export function readFixture(agent: Agent, suite: Suite): Loaded<Fixture> {
   }
   const dir = join(evals, path);
   if (!ifPresent(() => statSync(dir))?.isDirectory())
-    return refuse(`There is no folder evals/${path}. Create it, or mend the path.`);
+    return refuse(`There is no folder evals/${path}. Create it, or fix the path.`);
   if (realpathSync(dir) !== join(realpathSync(evals), path))
     return refuse(`evals/${path} is behind a link. Copy the files in.`);
 

@@ -58,7 +58,7 @@ export function parseBlocks(text: string, firstLine: number): Block[] {
   return blocks;
 }
 
-export function slugOf(heading: string): string {
+export function slugify(heading: string): string {
   return heading
     .toLowerCase()
     .replace(/[^\p{L}\p{N}\s_-]/gu, '')
@@ -67,7 +67,7 @@ export function slugOf(heading: string): string {
 }
 
 export function headingSlugs(text: string): string[] {
-  return parseBlocks(text, 1).flatMap((block) => (block.type === 'heading' ? [slugOf(block.text)] : []));
+  return parseBlocks(text, 1).flatMap((block) => (block.type === 'heading' ? [slugify(block.text)] : []));
 }
 
 /** The targets of links and images, outside code. */

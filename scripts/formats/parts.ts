@@ -6,18 +6,18 @@ import { allDimensions, type Case, type Gate, type Suite } from './suite.ts';
 
 export type Parts = Record<string, string>;
 
-const textsOf = (checks: Check[]): string[] => checks.map((check) => check.text);
+const listTexts = (checks: Check[]): string[] => checks.map((check) => check.text);
 
 export function gatePart({ id, checks }: Gate): [string, string] {
-  return [`gate ${id}`, hashValue(textsOf(checks))];
+  return [`gate ${id}`, hashValue(listTexts(checks))];
 }
 
 export function casePart({ id, kind, files, turns }: Case): [string, string] {
-  return [`case ${id}`, hashValue([kind, files, turns.map((turn) => [turn.prompt, textsOf(turn.checks)])])];
+  return [`case ${id}`, hashValue([kind, files, turns.map((turn) => [turn.prompt, listTexts(turn.checks)])])];
 }
 
 /** A hash of what each part of the suite means. Comments, layout and order are left out. */
-export function partsOf(suite: Suite, fixture: Fixture): Parts {
+export function hashParts(suite: Suite, fixture: Fixture): Parts {
   return Object.fromEntries([
     ['number of trials', hashValue(suite.trials ?? null)],
     ...suite.gates.map(gatePart),

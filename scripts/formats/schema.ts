@@ -28,7 +28,7 @@ function foldCase(schema: SchemaObject | undefined, value: unknown): unknown {
   );
 }
 
-/** Each property's `description` in the schema doubles as the mend. */
+/** Each property's `description` in the schema doubles as the fix. */
 function explain(matter: FrontMatter, fault: ErrorObject): Finding {
   const path = fault.instancePath.split('/').slice(1);
   const { missingProperty: missing, additionalProperty: unknown } = fault.params;

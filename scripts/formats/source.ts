@@ -32,8 +32,8 @@ export function readFileContent(root: string, path: string): FileContent {
   return { path, content: readFileSync(file), executable: (statSync(file).mode & 0o100) > 0 };
 }
 
-function readFrontMatter(file: string, mendIfMissing?: string): Loaded<FrontMatter> {
-  const { value: text, findings } = readDocument(file, mendIfMissing);
+function readFrontMatter(file: string, fixIfMissing?: string): Loaded<FrontMatter> {
+  const { value: text, findings } = readDocument(file, fixIfMissing);
   return text === undefined ? { findings } : parseFrontMatter(file, text);
 }
 

@@ -40,7 +40,7 @@ export interface Section {
   complain(line: number, rule: string, message: string): void;
 }
 
-function bulletsOf({ blocks, complain }: Section): Bullet[] {
+function takeBullets({ blocks, complain }: Section): Bullet[] {
   return blocks.flatMap((block) => {
     if (block.type === 'bullet') return [block];
     complain(block.line, 'misplaced', 'Only bullets belong in this section. Move this under a `## Case <id>` heading.');
@@ -48,7 +48,7 @@ function bulletsOf({ blocks, complain }: Section): Bullet[] {
   });
 }
 
-function checkOf(section: Section, bullet: Bullet): Check[] {
+function readCheck(section: Section, bullet: Bullet): Check[] {
   const parsed = parseCheck(bullet);
   if ('check' in parsed) return [parsed.check];
   section.complain(bullet.line, 'check', parsed.fault);
@@ -56,14 +56,14 @@ function checkOf(section: Section, bullet: Bullet): Check[] {
 }
 
 export function readGate(section: Section): Gate {
-  const bullets = bulletsOf(section);
+  const bullets = takeBullets(section);
   if (bullets.length === 0) section.complain(section.line, 'empty', `Gate ${section.id} checks nothing. Add a bullet.`);
-  return { id: section.id, checks: bullets.flatMap((bullet) => checkOf(section, bullet)) };
+  return { id: section.id, checks: bullets.flatMap((bullet) => readCheck(section, bullet)) };
 }
 
 export function readDimension(section: Section): Dimension {
   const anchors: Record<string, string> = {};
-  for (const { raw, line } of bulletsOf(section)) {
+  for (const { raw, line } of takeBullets(section)) {
     const [, score, text] = /^([135])\s*:\s*(.+)$/.exec(oneLine(raw)) ?? [];
     if (score && text && !anchors[score]) anchors[score] = text;
     else
@@ -85,7 +85,7 @@ export function readDimension(section: Section): Dimension {
 }
 
 export function readTriggers(section: Section): Trigger[] {
-  return bulletsOf(section).flatMap(({ raw, line }) => {
+  return takeBullets(section).flatMap(({ raw, line }) => {
     const [, not, prompt] = /^should( not)?\s*:\s*(.+)$/i.exec(oneLine(raw)) ?? [];
     if (prompt) return [{ prompt, should: !not }];
     section.complain(line, 'trigger', 'This is not a trigger. Write `should: <prompt>` or `should not: <prompt>`.');
@@ -139,7 +139,7 @@ export function readCase(section: Section): Case {
     } else if (block.type === 'bullet') {
       if (!turn || /^kind\s*:/i.test(block.raw)) setKind(section, testCase, block);
       else {
-        const checks = checkOf(section, block);
+        const checks = readCheck(section, block);
         hasBadCheck ||= checks.length === 0;
         turn.checks.push(...checks);
       }

@@ -1,5 +1,5 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
-import { messageOf } from '../workspace/failure.ts';
+import { errorMessage } from '../workspace/failure.ts';
 import { clip } from '../workspace/text.ts';
 import { error, type Finding, type Loaded, type Place, warning } from './finding.ts';
 
@@ -13,15 +13,15 @@ export interface Keys {
 
 const ENTRY = /^([a-z_-]+):\s+(\S.*)$/i;
 
-function offsetOf(node: unknown, [step, ...rest]: KeyPath): number | undefined {
+function findOffset(node: unknown, [step, ...rest]: KeyPath): number | undefined {
   if (step === undefined) return undefined;
   if (isSeq(node)) {
     const item = node.items[Number(step)];
-    return offsetOf(item, rest) ?? (isNode(item) ? item.range?.[0] : undefined);
+    return findOffset(item, rest) ?? (isNode(item) ? item.range?.[0] : undefined);
   }
   if (!isMap(node)) return undefined;
   const pair = node.items.find(({ key }) => String(key).toLowerCase() === String(step).toLowerCase());
-  return offsetOf(pair?.value, rest) ?? (isNode(pair?.key) ? pair.key.range?.[0] : undefined);
+  return findOffset(pair?.value, rest) ?? (isNode(pair?.key) ? pair.key.range?.[0] : undefined);
 }
 
 function syntaxErrors(file: string, yaml: string, document: Document, lines: LineCounter): Finding[] {
@@ -29,14 +29,14 @@ function syntaxErrors(file: string, yaml: string, document: Document, lines: Lin
   const stray = rows.findIndex((row) => /^[^\s#\]}-]/.test(row) && !/^[^:]+:(\s|$)/.test(row));
   if (stray >= 0) {
     const key = rows.slice(0, stray).findLast((row) => /^[\w-]+:/.test(row));
-    const mend = key
+    const fix = key
       ? `Indent it, and what continues it, under \`${key.split(':')[0]}: |\`.`
       : 'Write it as `key: value`.';
     return [
       error(
         { file, line: stray + 1 },
         'yaml',
-        `This line belongs to no key, so the front matter cannot be read. ${mend}`,
+        `This line belongs to no key, so the front matter cannot be read. ${fix}`,
       ),
     ];
   }
@@ -67,11 +67,11 @@ function parseStrictly(file: string, yaml: string, uniqueKeys = false): Loaded<K
   try {
     const value: Keys = {
       data: document.toJS() ?? {},
-      placeOf: (...path) => ({ file, line: lines.linePos(offsetOf(document.contents, path) ?? 0).line }),
+      placeOf: (...path) => ({ file, line: lines.linePos(findOffset(document.contents, path) ?? 0).line }),
     };
     return { value, findings: cutComments(file, document, lines) };
   } catch (cause) {
-    return refuse(`Invalid YAML: ${messageOf(cause)}. Quote values that start with * or &.`);
+    return refuse(`Invalid YAML: ${errorMessage(cause)}. Quote values that start with * or &.`);
   }
 }
 
@@ -99,15 +99,15 @@ export function parseYaml(file: string, yaml: string, ours: boolean): Loaded<Key
   if (strict.value) return strict;
 
   const rows = yaml.split('\n');
-  const mended = repair(yaml, ours ? isProse : (row) => !isValid(row) && !/: *[[{]$/.test(row));
-  const mends = (report: typeof error): Finding[] =>
-    mended.flatMap((row, index) =>
+  const fixed = repair(yaml, ours ? isProse : (row) => !isValid(row) && !/: *[[{]$/.test(row));
+  const fixes = (report: typeof error): Finding[] =>
+    fixed.flatMap((row, index) =>
       row === rows[index]
         ? []
         : report({ file, line: index + 1 }, 'loose-yaml', `This is not strict YAML. Write it as: ${clip(row, 2000)}`),
     );
-  const least = parseStrictly(file, mended.join('\n'), ours);
+  const least = parseStrictly(file, fixed.join('\n'), ours);
   const forgiven = ours ? least : parseStrictly(file, repair(yaml, looksLoose).join('\n'));
-  if (forgiven.value) return { value: forgiven.value, findings: [...mends(warning), ...forgiven.findings] };
-  return { findings: least.value ? mends(error) : least.findings };
+  if (forgiven.value) return { value: forgiven.value, findings: [...fixes(warning), ...forgiven.findings] };
+  return { findings: least.value ? fixes(error) : least.findings };
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { type Agent, BRIEF } from '../workspace/agent.ts';
-import { type Approved, approvalOf } from '../workspace/evidence.ts';
+import { type Approved, readApproval } from '../workspace/evidence.ts';
 import { readText, writeAtomic } from '../workspace/files.ts';
 import { stateFolder } from '../workspace/paths.ts';
 import { recordPath } from '../workspace/records.ts';
@@ -13,7 +13,7 @@ export function approvalState(agent: Agent): Approved['state'] {
   const pass = join(stateFolder(), 'verified', agent.name);
   const evidence = JSON.stringify([readText(recordPath(agent, 'approval')), readText(join(agent.dir, BRIEF))]);
   if (readText(pass) === evidence) return 'approved';
-  const { state } = approvalOf(agent);
+  const { state } = readApproval(agent);
   if (state === 'approved') writeAtomic(pass, evidence, 0o600);
   return state;
 }

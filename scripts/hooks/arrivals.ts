@@ -1,7 +1,7 @@
 import { type Dirent, lstatSync, readdirSync, readFileSync, type Stats } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import { ifPresent, isLitter } from '../workspace/files.ts';
-import { AGENTS_FOLDER, landingOf, PROGRAM_FOLDER } from '../workspace/paths.ts';
+import { AGENTS_FOLDER, PROGRAM_FOLDER, resolveWritePath } from '../workspace/paths.ts';
 import { storePath, writeToStore } from '../workspace/store.ts';
 import { attempt } from './protocol.ts';
 import { UNSWEPT } from './zones.ts';
@@ -9,14 +9,14 @@ import { UNSWEPT } from './zones.ts';
 const SEEN = 'folders.json';
 
 const list = (dir: string): Dirent[] => ifPresent(() => readdirSync(dir, { withFileTypes: true })) ?? [];
-const statsOf = (path: string): Stats | undefined => ifPresent(() => lstatSync(path, { throwIfNoEntry: false }));
+const readStats = (path: string): Stats | undefined => ifPresent(() => lstatSync(path, { throwIfNoEntry: false }));
 
 /** A move or a hard link keeps the birth time. It shows as a change to the entry, and to its folder, but not to its content. */
 export function hasArrived(path: string, since: number): boolean {
-  const stats = statsOf(path);
+  const stats = readStats(path);
   if (!stats || stats.ctimeMs < since) return false;
   if ((stats.birthtimeMs || stats.ctimeMs) >= since) return true;
-  return stats.mtimeMs < since && (statsOf(dirname(path))?.mtimeMs ?? 0) >= since;
+  return stats.mtimeMs < since && (readStats(dirname(path))?.mtimeMs ?? 0) >= since;
 }
 
 /** `depth` is 0 in generated-agents/, and 1 in an agent's folder. */
@@ -29,7 +29,7 @@ function isSwept(name: string, depth: number): boolean {
  * change time of every folder, so the next one lists only those that have changed.
  */
 export function arrivalsSince(workspace: string, since: number): string[][] {
-  const root = landingOf(join(workspace, AGENTS_FOLDER));
+  const root = resolveWritePath(join(workspace, AGENTS_FOLDER));
   const seen =
     attempt(() => new Map<string, number>(JSON.parse(readFileSync(storePath(workspace, SEEN), 'utf8')))) ?? new Map();
   const found = new Set<string>();
@@ -37,11 +37,11 @@ export function arrivalsSince(workspace: string, since: number): string[][] {
 
   /** `dir` is empty for the root, and otherwise starts with a slash. */
   function visit(dir: string, isMovedIn = false): void {
-    const stats = statsOf(root + dir);
+    const stats = readStats(root + dir);
     if (stats && !isMovedIn && stats.ctimeMs === seen.get(dir) && stats.ctimeMs < since) return;
     hasNews = true;
     seen.delete(dir);
-    if (!stats?.isDirectory() || landingOf(root + dir) !== (root + dir).replaceAll('/', sep)) return;
+    if (!stats?.isDirectory() || resolveWritePath(root + dir) !== (root + dir).replaceAll('/', sep)) return;
     // A folder that changed during the call may change again within the same tick of the clock.
     const isTouched = stats.ctimeMs >= since;
     seen.set(dir, isTouched ? 0 : stats.ctimeMs);

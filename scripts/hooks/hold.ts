@@ -2,22 +2,22 @@ import { cpSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { type Agent, agentAt, listAgents } from '../workspace/agent.ts';
 import { countUserAgents, userAgentsFolder } from '../workspace/budget.ts';
-import { type Import, installedFiles, receiptOf } from '../workspace/evidence.ts';
+import { type Import, installedFiles, readReceipt } from '../workspace/evidence.ts';
 import { ifPresent, listFiles } from '../workspace/files.ts';
 import { hashFile } from '../workspace/hash.ts';
-import { AGENTS_FOLDER, isInside, landingOf } from '../workspace/paths.ts';
+import { AGENTS_FOLDER, isInside, resolveWritePath } from '../workspace/paths.ts';
 import { programPath, readVerified } from '../workspace/records.ts';
 import { storePath } from '../workspace/store.ts';
 import { bullets } from '../workspace/text.ts';
 import { git } from './children.ts';
 import { ruleOnInstall } from './installs.ts';
-import type { Ruling } from './protocol.ts';
-import type { Site } from './site.ts';
+import type { HookDecision } from './protocol.ts';
+import type { HookContext } from './site.ts';
 import { isLooseFileAllowed, LOOSE_FILE, whyClosed } from './zones.ts';
 
 const MOST_LISTED = 10;
 
-interface Offence {
+interface Violation {
   file: string;
   heldAt: string;
   why: string;
@@ -33,7 +33,7 @@ function isImported(agent: Agent, path: string): boolean {
   return copy !== undefined && copy === hashFile(join(agent.dir, path));
 }
 
-function inWorkspace({ workspace }: Site, [name = '', ...steps]: string[], stamp: string): Offence[] {
+function inWorkspace({ workspace }: HookContext, [name = '', ...steps]: string[], stamp: string): Violation[] {
   const file = join(workspace, AGENTS_FOLDER, name, ...steps);
   if (steps.length === 0) {
     return isLooseFileAllowed(name)
@@ -42,7 +42,7 @@ function inWorkspace({ workspace }: Site, [name = '', ...steps]: string[], stamp
   }
   const agent = agentAt(workspace, name);
   const path = steps.join('/');
-  const why = whyClosed(agent, steps, receiptOf(agent)?.manuals[path] !== undefined);
+  const why = whyClosed(agent, steps, readReceipt(agent)?.manuals[path] !== undefined);
   return why && !isImported(agent, path) ? [{ file, heldAt: programPath(agent, 'held', stamp, path), why }] : [];
 }
 
@@ -50,14 +50,16 @@ function inWorkspace({ workspace }: Site, [name = '', ...steps]: string[], stamp
 function wasDelivered(delivered: Map<string, string>, path: string): boolean {
   const isFolder = ifPresent(() => statSync(path))?.isDirectory();
   const files = isFolder ? listFiles(path).map((file) => join(path, file)) : [path];
-  return files.every((file) => delivered.has(landingOf(file)) && delivered.get(landingOf(file)) === hashFile(file));
+  return files.every(
+    (file) => delivered.has(resolveWritePath(file)) && delivered.get(resolveWritePath(file)) === hashFile(file),
+  );
 }
 
-function ruleOnInstalls(site: Site, paths: string[]): (Ruling & { file: string })[] {
+function ruleOnInstalls(site: HookContext, paths: string[]): (HookDecision & { file: string })[] {
   const outside = paths.filter((file) => !isInside(join(site.workspace, AGENTS_FOLDER), file));
   if (outside.length === 0) return [];
   const receipts = listAgents(site.workspace).flatMap((agent) => [...installedFiles(agent)]);
-  const delivered = new Map(receipts.map(([file, hash]) => [landingOf(file), hash]));
+  const delivered = new Map(receipts.map(([file, hash]) => [resolveWritePath(file), hash]));
   const byHand = outside.filter((file) => !wasDelivered(delivered, file));
   const isUserAgent = (file: string): boolean => isInside(userAgentsFolder(), file) && file.endsWith('.md');
   let userAgents = countUserAgents() - byHand.filter(isUserAgent).length;
@@ -69,12 +71,12 @@ function ruleOnInstalls(site: Site, paths: string[]): (Ruling & { file: string }
 }
 
 /** A copy, since the two places may be on different disks. Another conversation's sweep may have come first. */
-function move({ file, heldAt }: Offence): void {
+function move({ file, heldAt }: Violation): void {
   ifPresent(() => cpSync(file, heldAt, { recursive: true, verbatimSymlinks: true }));
   rmSync(file, { recursive: true, force: true });
 }
 
-export function holdForbidden(site: Site, arrivals: string[][], installs: string[]): Ruling {
+export function holdForbidden(site: HookContext, arrivals: string[][], installs: string[]): HookDecision {
   const stamp = `${new Date().toISOString().replaceAll(':', '-')}-${process.pid}`;
   const rulings = ruleOnInstalls(site, installs);
   const offences = [

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { entriesOf, listFiles } from '../workspace/files.ts';
+import { listEntries, listFiles } from '../workspace/files.ts';
 import { claudeFolder, resolveFrom } from '../workspace/paths.ts';
 import { notedProjects } from '../workspace/store.ts';
 import type { HookEvent } from './protocol.ts';
-import type { Site } from './site.ts';
+import type { HookContext } from './site.ts';
 
 const MOST_HINTS = 40;
 
@@ -19,7 +19,7 @@ function hintedFolders(cwd: string, command: string): string[] {
 }
 
 /** The configuration folders that a shell call could plausibly install into. */
-export function watchedFolders({ workspace }: Site, { cwd, tool_input }: HookEvent): string[] {
+export function watchedFolders({ workspace }: HookContext, { cwd, tool_input }: HookEvent): string[] {
   const projects = [workspace, cwd, ...notedProjects(workspace), ...hintedFolders(cwd, tool_input?.command ?? '')];
   return [...new Set([claudeFolder(), ...projects.map((project) => join(project, '.claude'))])];
 }
@@ -27,9 +27,9 @@ export function watchedFolders({ workspace }: Site, { cwd, tool_input }: HookEve
 /** The agents in a configuration folder, and the top level of each skill. */
 export function installedIn(folder: string): string[] {
   if (!existsSync(folder)) return [];
-  const skills = entriesOf(join(folder, 'skills')).flatMap((skill) => {
+  const skills = listEntries(join(folder, 'skills')).flatMap((skill) => {
     const path = `skills/${skill.name}`;
-    return skill.isDirectory() ? entriesOf(join(folder, path)).map(({ name }) => `${path}/${name}`) : [path];
+    return skill.isDirectory() ? listEntries(join(folder, path)).map(({ name }) => `${path}/${name}`) : [path];
   });
   return [...listFiles(folder, 'agents'), ...skills];
 }

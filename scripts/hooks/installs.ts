@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { listAgents } from '../workspace/agent.ts';
 import { budgetForAnother } from '../workspace/budget.ts';
-import { claudeFolder, landingOf } from '../workspace/paths.ts';
-import type { Ruling } from './protocol.ts';
-import { type Site, stepsBelow } from './site.ts';
+import { claudeFolder, resolveWritePath } from '../workspace/paths.ts';
+import type { HookDecision } from './protocol.ts';
+import { type HookContext, stepsBelow } from './site.ts';
 
 const ANY_HOST = /(?:^|\/)\.(claude|codex|gemini|cursor|agents)\/(agents|skills)\/(.+)$/i;
 
@@ -19,7 +19,7 @@ function installAt(path: string): Install | undefined {
   const [, host, ...found] = ANY_HOST.exec(path.replaceAll('\\', '/')) ?? [];
   const home = ['agents', 'skills'].flatMap((kind) => {
     const folder = join(claudeFolder(), kind);
-    const steps = stepsBelow(folder, path) ?? stepsBelow(landingOf(folder), path);
+    const steps = stepsBelow(folder, path) ?? stepsBelow(resolveWritePath(folder), path);
     return steps?.length ? [kind, steps.join('/')] : [];
   });
   const [kind, rest] = (home.length > 0 ? home : found).map((part) => part.toLowerCase());
@@ -33,14 +33,14 @@ function installAt(path: string): Install | undefined {
 }
 
 /** Rules on a new file outside generated-agents/. `userAgents` is their number without it, when it is already there. */
-export function ruleOnInstall(site: Site, path: string, userAgents?: number): Ruling {
+export function ruleOnInstall(site: HookContext, path: string, userAgents?: number): HookDecision {
   const install = site.isActive ? installAt(path) : undefined;
   if (!install) return {};
   const budget = install.isUserAgent ? budgetForAnother(userAgents) : undefined;
   if (budget?.state === 'full') return { refusal: budget.message };
 
   const owner = listAgents(site.workspace).find(({ name }) => `${install.name}-`.startsWith(`${name}-`));
-  const isInPack = [site.workspace, landingOf(site.workspace)].some((pack) => stepsBelow(pack, path));
+  const isInPack = [site.workspace, resolveWritePath(site.workspace)].some((pack) => stepsBelow(pack, path));
   if (owner || (install.isClaude && !site.isPlugin && !isInPack)) {
     const step = owner
       ? `\`agentspawn status ${owner.name}\` gives the next step.`

@@ -1,10 +1,10 @@
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Agent } from '../workspace/agent.ts';
-import { messageOf } from '../workspace/failure.ts';
-import { entriesOf, readText } from '../workspace/files.ts';
+import { errorMessage } from '../workspace/failure.ts';
+import { listEntries, readText } from '../workspace/files.ts';
 import { AGENTS_FOLDER } from '../workspace/paths.ts';
-import { progressOf } from '../workspace/phase.ts';
+import { readProgress } from '../workspace/phase.ts';
 import { storePath, writeToStore } from '../workspace/store.ts';
 import { clip, oneLine } from '../workspace/text.ts';
 import { probablyUnfinished } from './unfinished.ts';
@@ -20,10 +20,10 @@ Do not say that a brief is approved or an agent has passed: \`agentspawn status\
 
 function describe(agent: Agent): string[] {
   try {
-    const { phase, next } = progressOf(agent);
+    const { phase, next } = readProgress(agent);
     return phase === 'delivered' ? [] : [`- ${agent.name} (${phase}): ${next}`];
   } catch (error) {
-    return [`- ${agent.name}: ${messageOf(error)}`];
+    return [`- ${agent.name}: ${errorMessage(error)}`];
   }
 }
 
@@ -58,7 +58,7 @@ export function recall(workspace: string, preface: string[]): string {
 /** A record only grows, so the latest copy of a conversation holds the earlier ones. */
 export function saveConversation(workspace: string, session: string, record: string): void {
   writeToStore(workspace, `conversations/${encodeURIComponent(session)}.jsonl`, readFileSync(record));
-  const copies = entriesOf(storePath(workspace, 'conversations'))
+  const copies = listEntries(storePath(workspace, 'conversations'))
     .filter(({ name }) => name.endsWith('.jsonl'))
     .map(({ name }) => storePath(workspace, 'conversations', name))
     .sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);

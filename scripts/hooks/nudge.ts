@@ -1,9 +1,9 @@
 import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { entriesOf } from '../workspace/files.ts';
+import { listEntries } from '../workspace/files.ts';
 import { stateFolder } from '../workspace/paths.ts';
-import type { HookEvent, Ruling } from './protocol.ts';
-import type { Site } from './site.ts';
+import type { HookDecision, HookEvent } from './protocol.ts';
+import type { HookContext } from './site.ts';
 import { probablyUnfinished } from './unfinished.ts';
 
 const FORGET_AFTER_MS = 30 * 24 * 60 * 60 * 1000;
@@ -15,13 +15,13 @@ rather than solving it once: start with the classify skill. If it is a question 
 function claim(session: string): void {
   const folder = join(stateFolder(), 'nudged');
   mkdirSync(folder, { recursive: true });
-  for (const file of entriesOf(folder).map(({ name }) => join(folder, name))) {
+  for (const file of listEntries(folder).map(({ name }) => join(folder, name))) {
     if (Date.now() - statSync(file).mtimeMs > FORGET_AFTER_MS) rmSync(file, { force: true });
   }
   writeFileSync(join(folder, encodeURIComponent(session)), '', { flag: 'wx' });
 }
 
-export function nudge(site: Site, event: HookEvent): Ruling {
+export function nudge(site: HookContext, event: HookEvent): HookDecision {
   if (!site.isActive || event.agent_id || probablyUnfinished(site.workspace).length > 0) return {};
   claim(event.session_id);
   return { forModel: REMINDER };

@@ -1,5 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { messageOf } from '../workspace/failure.ts';
+import { errorMessage } from '../workspace/failure.ts';
 
 /** The fields that we read from what Claude Code sends a hook. */
 export interface HookEvent {
@@ -21,15 +21,15 @@ export interface HookEvent {
 }
 
 /** An empty ruling lets the event pass in silence. */
-export interface Ruling {
+export interface HookDecision {
   refusal?: string;
   forModel?: string;
   forUser?: string;
 }
 
-type Rule = (event: HookEvent) => Ruling | Promise<Ruling>;
+type Rule = (event: HookEvent) => HookDecision | Promise<HookDecision>;
 
-function encode(name: string, { refusal, forModel, forUser }: Ruling): string {
+function encode(name: string, { refusal, forModel, forUser }: HookDecision): string {
   if (!refusal && !forModel && !forUser) return '';
   // The summariser takes plain text, and PreCompact rejects the usual key.
   if (name === 'PreCompact') return forModel ?? '';
@@ -45,10 +45,10 @@ async function answer(rule: Rule): Promise<void> {
   writeFileSync(1, encode(event.hook_event_name, await rule(event)));
 }
 
-/** A gate that cannot decide refuses. The command in settings.json adds how to mend that. */
+/** A gate that cannot decide refuses. The command in settings.json adds how to fix that. */
 export function failClosed(rule: Rule): void {
   answer(rule).catch((error: unknown) => {
-    writeFileSync(2, `${messageOf(error)}\n`);
+    writeFileSync(2, `${errorMessage(error)}\n`);
     process.exitCode = 2;
   });
 }

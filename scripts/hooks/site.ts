@@ -2,7 +2,7 @@ import { findWorkspace } from '../workspace/paths.ts';
 import type { HookEvent } from './protocol.ts';
 
 /** Where a conversation takes place. */
-export interface Site {
+export interface HookContext {
   workspace: string;
   /** The pack is a plugin, and the workspace the user's own project. */
   isPlugin: boolean;
@@ -10,7 +10,7 @@ export interface Site {
   isActive: boolean;
 }
 
-export function siteOf(event: HookEvent): Site {
+export function readHookContext(event: HookEvent): HookContext {
   const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
   if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
   const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);

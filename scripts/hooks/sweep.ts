@@ -3,20 +3,20 @@ import { endShellCall, type ShellCall } from '../workspace/shell-calls.ts';
 import { arrivalsSince, hasArrived } from './arrivals.ts';
 import { installedIn, watchedFolders } from './installed.ts';
 import { ownCommandIn } from './own-command.ts';
-import type { HookEvent, Ruling } from './protocol.ts';
-import type { Site } from './site.ts';
+import type { HookDecision, HookEvent } from './protocol.ts';
+import type { HookContext } from './site.ts';
 
 /** How long after the call this hook may have started. The first is for when the hook before it left no note. */
 const DELAY_MS = { usual: 100, longest: 2000 };
 
 /** `duration_ms` leaves out the wait at a permission prompt, during which a file is the person's own. */
-function startOf(event: HookEvent, notedAt: number | undefined): number {
+function estimateStart(event: HookEvent, notedAt: number | undefined): number {
   const reckoned = Date.now() - process.uptime() * 1000 - (event.duration_ms ?? 0);
   return notedAt === undefined ? reckoned - DELAY_MS.usual : Math.max(notedAt, reckoned - DELAY_MS.longest);
 }
 
 /** An edit by `sed -i` makes a new file under an old name, so the earlier listing decides where there is one. */
-function newInstalls(site: Site, event: HookEvent, call: ShellCall | undefined, since: number): string[] {
+function newInstalls(site: HookContext, event: HookEvent, call: ShellCall | undefined, since: number): string[] {
   const folders = new Set([...Object.keys(call?.installed ?? {}), ...watchedFolders(site, event)]);
   return [...folders].flatMap((folder) => {
     const before = call?.installed[folder];
@@ -27,12 +27,12 @@ function newInstalls(site: Site, event: HookEvent, call: ShellCall | undefined, 
 }
 
 /** After a shell call: finds what it created, and holds whatever a gate would have refused. */
-export async function sweep(site: Site, event: HookEvent): Promise<Ruling> {
+export async function sweep(site: HookContext, event: HookEvent): Promise<HookDecision> {
   if (!site.isActive) return {};
   const call = endShellCall(event.tool_use_id ?? '');
   // The program keeps the gates itself, and a person may well edit files during a long `validate`.
   if (ownCommandIn(event)) return {};
-  const since = startOf(event, call?.startedAt);
+  const since = estimateStart(event, call?.startedAt);
   const arrivals = arrivalsSince(site.workspace, since);
   const installs = newInstalls(site, event, call, since);
   if (arrivals.length === 0 && installs.length === 0) return {};

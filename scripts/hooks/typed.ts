@@ -6,8 +6,8 @@ import { type Approval, recordApproval, recordRelease } from '../workspace/evide
 import { PACK } from '../workspace/paths.ts';
 import { parseObject } from '../workspace/records.ts';
 import { bullets } from '../workspace/text.ts';
-import type { HookEvent, Ruling } from './protocol.ts';
-import type { Site } from './site.ts';
+import type { HookDecision, HookEvent } from './protocol.ts';
+import type { HookContext } from './site.ts';
 
 type DryRun<T> = { error: string } | ({ name: string } & T);
 
@@ -19,7 +19,7 @@ function nameIn(args: string): string[] {
 }
 
 /** The program checks, and the hook records: so the program needs no flag that a model could pass to approve. */
-function dryRun<T>({ workspace }: Site, command: string, event: HookEvent): DryRun<T> {
+function dryRun<T>({ workspace }: HookContext, command: string, event: HookEvent): DryRun<T> {
   const args = [
     join(PACK, 'bin/agentspawn'),
     command,
@@ -36,10 +36,10 @@ function dryRun<T>({ workspace }: Site, command: string, event: HookEvent): DryR
   return (parseObject(stdout) as DryRun<T> | undefined) ?? { error: `${stderr}Run \`agentspawn doctor\`.` };
 }
 
-function approve(site: Site, event: HookEvent): Ruling {
+function approve(site: HookContext, event: HookEvent): HookDecision {
   const answer = dryRun<{ approval: Approval; changes: string[] }>(site, 'approve', event);
   if ('error' in answer)
-    return { refusal: `Nothing was approved.\n${answer.error}\nAsk Claude to mend that, then type /build again.` };
+    return { refusal: `Nothing was approved.\n${answer.error}\nAsk Claude to fix that, then type /build again.` };
   const { name, approval, changes } = answer;
   recordApproval(agentAt(site.workspace, name), approval);
   const since = changes.length > 0 ? ` Since your last approval:\n${bullets(changes)}` : '';
@@ -49,7 +49,7 @@ function approve(site: Site, event: HookEvent): Ruling {
   };
 }
 
-function release(site: Site, event: HookEvent): Ruling {
+function release(site: HookContext, event: HookEvent): HookDecision {
   const answer = dryRun<{ fingerprint: string; warnings: string[] }>(site, 'deliver', event);
   if ('error' in answer) return { refusal: answer.error };
   const { name, fingerprint, warnings } = answer;
@@ -61,7 +61,7 @@ function release(site: Site, event: HookEvent): Ruling {
 }
 
 /** Typing /build or /deliver is the act itself. A project's own /build, beside the plugin, is none of ours. */
-export function ruleOnTyped(site: Site, event: HookEvent): Ruling {
+export function ruleOnTyped(site: HookContext, event: HookEvent): HookDecision {
   const command = ['build', 'deliver'].find(
     (name) => event.command_name === (site.isPlugin ? `agentspawn:${name}` : name),
   );

@@ -7,7 +7,7 @@ const changedAt = (agent: Agent, path: string): number =>
 
 /**
  * The agents that were never delivered, or whose main files were changed since, most recent first.
- * Times make this cheap for any number of agents; `progressOf` has the exact answer for one.
+ * Times make this cheap for any number of agents; `readProgress` has the exact answer for one.
  */
 export function probablyUnfinished(workspace: string): Agent[] {
   return listAgents(workspace)

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
 import { agentAt } from '../workspace/agent.ts';
-import { AGENTS_FOLDER, landingOf, PROGRAM_FOLDER, stateFolder } from '../workspace/paths.ts';
+import { AGENTS_FOLDER, PROGRAM_FOLDER, resolveWritePath, stateFolder } from '../workspace/paths.ts';
 import { ruleOnInstall } from './installs.ts';
-import type { Ruling } from './protocol.ts';
-import { type Site, stepsBelow } from './site.ts';
+import type { HookDecision } from './protocol.ts';
+import { type HookContext, stepsBelow } from './site.ts';
 import { isLooseFileAllowed, LOOSE_FILE, PROGRAM_ONLY, whyClosed } from './zones.ts';
 
 /** A Windows path may spell the workspace in ways that we cannot resolve from here, so the folder's name decides. */
@@ -14,17 +14,17 @@ function stepsInWindowsPath(path: string): string[] | undefined {
   return at < 0 ? undefined : steps.slice(at + 1);
 }
 
-function stepsInWorkspace({ workspace, isActive }: Site, path: string): string[] | undefined {
+function stepsInWorkspace({ workspace, isActive }: HookContext, path: string): string[] | undefined {
   const folder = join(workspace, AGENTS_FOLDER);
   const spelled = posix.normalize(path.replaceAll('\\', '/'));
   return (
     stepsBelow(folder, spelled) ??
-    stepsBelow(landingOf(folder), spelled) ??
+    stepsBelow(resolveWritePath(folder), spelled) ??
     (isActive && /\\|(^|\/)[a-z]:\//i.test(path) ? stepsInWindowsPath(path) : undefined)
   );
 }
 
-function ruleOnPath(site: Site, path: string): Ruling {
+function ruleOnPath(site: HookContext, path: string): HookDecision {
   if (stepsBelow(stateFolder(), path)) return { refusal: PROGRAM_ONLY };
   const [name, ...steps] = stepsInWorkspace(site, path) ?? [];
   if (name === undefined) return existsSync(path) ? {} : ruleOnInstall(site, path);
@@ -34,8 +34,8 @@ function ruleOnPath(site: Site, path: string): Ruling {
 }
 
 /** Rules on an edit tool's write, both as its path is spelled and where it would land. */
-export function ruleOnWrite(site: Site, cwd: string, file: string): Ruling {
+export function ruleOnWrite(site: HookContext, cwd: string, file: string): HookDecision {
   const spelled = resolve(cwd, file);
-  const rulings = [...new Set([spelled, landingOf(spelled)])].map((path) => ruleOnPath(site, path));
+  const rulings = [...new Set([spelled, resolveWritePath(spelled)])].map((path) => ruleOnPath(site, path));
   return rulings.find(({ refusal }) => refusal) ?? rulings.find(({ forUser }) => forUser) ?? {};
 }

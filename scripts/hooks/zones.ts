@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Agent, BRIEF } from '../workspace/agent.ts';
-import { isReleased, NOT_APPROVED, receiptOf } from '../workspace/evidence.ts';
+import { isReleased, NOT_APPROVED, readReceipt } from '../workspace/evidence.ts';
 import { PROGRAM_FOLDER } from '../workspace/paths.ts';
-import { progressOf } from '../workspace/phase.ts';
+import { readProgress } from '../workspace/phase.ts';
 import { approvalState } from './approved.ts';
 
 /** Who may write a part of an agent's folder, and from when. */
@@ -21,7 +21,7 @@ const ZONES = new Map<string, Zone>([
 ]);
 
 /** Only the first step decides, so `skills/x/README.md` is source like the rest of `skills/`. */
-function zoneOf([first = '', ...rest]: string[]): Zone {
+function findZone([first = '', ...rest]: string[]): Zone {
   const zone = ZONES.get(first.toLowerCase()) ?? 'source';
   return first.toLowerCase().endsWith('.md') && rest.length > 0 ? 'source' : zone;
 }
@@ -53,7 +53,7 @@ function sourceGate(agent: Agent): string | undefined {
 
 /** Why `steps` in this agent's folder may not be written now, if it may not. `existed`: this is an edit. */
 export function whyClosed(agent: Agent, steps: string[], existed: boolean): string | undefined {
-  switch (zoneOf(steps)) {
+  switch (findZone(steps)) {
     case 'open':
       return undefined;
     case 'program':
@@ -61,10 +61,10 @@ export function whyClosed(agent: Agent, steps: string[], existed: boolean): stri
     case 'source':
       return sourceGate(agent);
     case 'manual':
-      if ((existed && receiptOf(agent)) || isReleased(agent)) return undefined;
-      return `${steps[0]} is part of the delivery, which the user starts by typing /deliver ${agent.name}. Next: ${progressOf(agent).next}`;
+      if ((existed && readReceipt(agent)) || isReleased(agent)) return undefined;
+      return `${steps[0]} is part of the delivery, which the user starts by typing /deliver ${agent.name}. Next: ${readProgress(agent).next}`;
     case 'install':
-      if (receiptOf(agent)?.installs.some(({ root }) => root === '.')) return undefined;
-      return `${steps[0]} would put ${agent.name} to work, which only \`agentspawn deliver\` does. Its source is agent.md, skills/, docs/ and scripts/. Next: ${progressOf(agent).next}`;
+      if (readReceipt(agent)?.installs.some(({ root }) => root === '.')) return undefined;
+      return `${steps[0]} would put ${agent.name} to work, which only \`agentspawn deliver\` does. Its source is agent.md, skills/, docs/ and scripts/. Next: ${readProgress(agent).next}`;
   }
 }

@@ -11,7 +11,7 @@ export function isDrawable(text: string): boolean {
 }
 
 /** Of the first two words, where a capital also starts one. A name in another script gets a shell prompt. */
-export function initialsOf(name: string): string {
+export function pickInitials(name: string): string {
   const words =
     name
       .normalize()
@@ -40,7 +40,7 @@ function contrastWithWhite(channels: number[]): number {
 }
 
 /** The name picks the hue, which is then darkened until white letters stand out on it. */
-export function colourOf(name: string): string {
+export function pickColour(name: string): string {
   const hue = Number.parseInt(hash(name.normalize()).slice(0, 8), 16) % 360;
   let lightness = 0.52;
   while (contrastWithWhite(fromHsl(hue, 0.68, lightness)) < LEAST_CONTRAST) lightness -= 0.01;

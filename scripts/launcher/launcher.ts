@@ -17,7 +17,7 @@ export interface Launcher {
 export interface Platform {
   defaultDest(): string;
   /** By path below `dest`. */
-  filesOf(launcher: Launcher): FileContent[];
+  renderFiles(launcher: Launcher): FileContent[];
   /** The name in `dest` that the user clicks. */
   entryOf(name: string): string;
   /** The names in `dest` that belong to an earlier launcher of ours with this name. */

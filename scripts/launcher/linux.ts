@@ -24,7 +24,7 @@ function argument(word: string): string {
   return (/^[\w/.-]+$/.test(word) ? word : `"${word.replace(/["`$\\]/g, '\\$&')}"`).replaceAll('%', '%%');
 }
 
-function filesOf(launcher: Launcher): FileContent[] {
+function renderFiles(launcher: Launcher): FileContent[] {
   const { name, dest, terminal } = launcher;
   const icon = launcher.icon?.(512);
   const opener = terminal ? [terminal, ...(RUN_FLAGS.get(basename(terminal)) ?? ['-e'])] : [];
@@ -52,7 +52,7 @@ function ownedIn(dest: string, name: string): string[] {
 
 export const linux: Platform = {
   defaultDest: () => join(process.env.XDG_DATA_HOME || join(homedir(), '.local/share'), 'applications'),
-  filesOf,
+  renderFiles,
   entryOf: (name) => `${name}.desktop`,
   ownedIn,
 };

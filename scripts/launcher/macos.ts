@@ -57,7 +57,7 @@ function executable(launcher: Launcher): string {
   return `${['#!/bin/sh', has, ...choices].join('\n')}\n`;
 }
 
-function filesOf(launcher: Launcher): FileContent[] {
+function renderFiles(launcher: Launcher): FileContent[] {
   const { name, icon } = launcher;
   const info = build({
     CFBundleName: name,
@@ -80,7 +80,7 @@ function filesOf(launcher: Launcher): FileContent[] {
 
 export const macos: Platform = {
   defaultDest: () => join(homedir(), 'Applications'),
-  filesOf,
+  renderFiles,
   entryOf: (name) => `${name}.app`,
   ownedIn: (dest, name) =>
     readText(join(dest, `${name}.app/Contents/Info.plist`))?.includes(`<key>${MARK}</key>`) ? [`${name}.app`] : [],

@@ -21,7 +21,7 @@ function renameAll(moves: [from: string, to: string][]): void {
 /** Builds the launcher beside its place, then swaps it in. Gives the backups of what `force` pushed aside. */
 export function place(platform: Platform, launcher: Launcher, force: boolean): string[] {
   const { name, dest } = launcher;
-  const files = platform.filesOf(launcher);
+  const files = platform.renderFiles(launcher);
   const owned = platform.ownedIn(dest, name);
   const foreign = [...new Set(files.map(({ path }) => path.replace(/\/.*/, '')))]
     .filter((entry) => !owned.includes(entry))

@@ -30,7 +30,7 @@ function danglingReferences(suite: Suite, references: Reference[]): Finding[] {
   return references
     .filter(({ kind, target }) => sections[kind]?.every(({ id }) => id !== target.toLowerCase()))
     .map(({ kind, target, place }) =>
-      error(place, 'reference', `${SUITE} has no ${kind} "${target}". Add it, or mend the id.`),
+      error(place, 'reference', `${SUITE} has no ${kind} "${target}". Add it, or fix the id.`),
     );
 }
 

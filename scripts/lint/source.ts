@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { matchLines } from '../formats/document.ts';
 import { error, type Finding, warning } from '../formats/finding.ts';
 import type { FrontMatter } from '../formats/front-matter.ts';
-import { headingSlugs, slugOf } from '../formats/markdown.ts';
+import { headingSlugs, slugify } from '../formats/markdown.ts';
 import { SKILL_PAGE, type Source } from '../formats/source.ts';
 import { TIERS } from '../formats/tiers.ts';
 import { covers, toList } from '../formats/tools.ts';
@@ -20,7 +20,7 @@ export interface Built extends Design {
 
 type Rule = (built: Built) => Finding[];
 
-function pagesOf({ agent, source }: Built): { file: string; text: string }[] {
+function listPages({ agent, source }: Built): { file: string; text: string }[] {
   return source.files
     .filter(({ path }) => path.endsWith('.md'))
     .map(({ path, content }) => ({ file: join(agent.dir, path), text: toText(content) }));
@@ -88,7 +88,7 @@ const skillPages: Rule = ({ source }) =>
         error(
           placeOf('name'),
           'skill',
-          `A skill and its folder share one name, of lower case, digits and hyphens. Write \`name: ${slugOf(name)}\`.`,
+          `A skill and its folder share one name, of lower case, digits and hyphens. Write \`name: ${slugify(name)}\`.`,
         ),
       );
     }
@@ -140,29 +140,29 @@ const preventionsResolve: Rule = ({ references, source }) =>
       const [path = '', heading] = target.split('#');
       const file = source.files.find((candidate) => candidate.path === path);
       const refuse = (message: string): Finding[] => [error(place, 'reference', message)];
-      if (!file) return refuse(`The agent has no file ${path}. Write it, or mend the reference.`);
-      if (heading && !headingSlugs(toText(file.content)).includes(slugOf(heading))) {
-        return refuse(`${path} has no heading "${heading}". Add it, or mend the reference.`);
+      if (!file) return refuse(`The agent has no file ${path}. Write it, or fix the reference.`);
+      if (heading && !headingSlugs(toText(file.content)).includes(slugify(heading))) {
+        return refuse(`${path} has no heading "${heading}". Add it, or fix the reference.`);
       }
       const isWired = kind !== 'hook' || JSON.stringify(source.definition.data.hooks ?? '').includes(path);
       return isWired ? [] : refuse(`No hook in agent.md runs ${path}. Add it under \`hooks:\`.`);
     });
 
 const ownPathsResolve: Rule = (built) =>
-  pagesOf(built).flatMap(({ file, text }) =>
+  listPages(built).flatMap(({ file, text }) =>
     matchLines(text, /\$\{AGENT_DIR\}\/([\p{L}\p{N}_./-]*[\p{L}\p{N}_])/gu)
       .filter(({ match }) => !built.source.files.some(({ path }) => path.startsWith(match[1] ?? '')))
       .map(({ match, line }) =>
         error(
           { file, line },
           'missing-file',
-          `${match[1]} is not in docs/, scripts/ or skills/. Write it, or mend the path.`,
+          `${match[1]} is not in docs/, scripts/ or skills/. Write it, or fix the path.`,
         ),
       ),
   );
 
 const finishedText: Rule = (built) =>
-  pagesOf(built).flatMap(({ file, text }) =>
+  listPages(built).flatMap(({ file, text }) =>
     [leftOverSlots, unfinishedWords, expiredFacts].flatMap((rule) => rule(file, text)),
   );
 

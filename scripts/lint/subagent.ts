@@ -30,13 +30,13 @@ const loadableName: Rule = ({ data: { name }, placeOf }) =>
 
 const isMapping = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
-const isListOf = (value: unknown, fits: (item: Record<string, unknown>) => boolean): boolean =>
+const isListWhere = (value: unknown, fits: (item: Record<string, unknown>) => boolean): boolean =>
   Array.isArray(value) && value.every((item) => isMapping(item) && fits(item));
 
 /** Claude Code skips other faulty hooks, but will not run an agent without those that guard its tools. */
 const guardingHooks: Rule = ({ data: { hooks }, placeOf }) => {
   const isSound = (groups: unknown): boolean =>
-    !groups || isListOf(groups, (group) => isListOf(group.hooks, (hook) => Boolean(hook.type)));
+    !groups || isListWhere(groups, (group) => isListWhere(group.hooks, (hook) => Boolean(hook.type)));
   if (!hooks || (isMapping(hooks) && [hooks.PreToolUse, hooks.PermissionRequest].every(isSound))) return [];
   const message =
     'Claude Code drops an agent with hooks in this shape. Under each event, list `matcher` and `hooks`, and give each hook a `type` and a `command`.';
@@ -48,11 +48,11 @@ export function unknownTools({ data, placeOf }: FrontMatter, key: string): Findi
     .filter((tool) => tool !== '*' && !isMcpTool(tool) && !BUILT_IN_TOOLS.includes(toolName(tool)))
     .map((tool) => {
       const meant = BUILT_IN_TOOLS.find((known) => known.toLowerCase() === toolName(tool).toLowerCase());
-      const mend = meant ? `Write ${meant}.` : 'Remove it, or name the tool that replaced it.';
+      const fix = meant ? `Write ${meant}.` : 'Remove it, or name the tool that replaced it.';
       return warning(
         placeOf(key),
         'unknown-tool',
-        `"${tool}" is not a tool that we know, and Claude Code skips unknown ones. ${mend}`,
+        `"${tool}" is not a tool that we know, and Claude Code skips unknown ones. ${fix}`,
       );
     });
 }

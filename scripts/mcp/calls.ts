@@ -6,7 +6,7 @@ import { findEntry } from '../runner/catalog.ts';
 import { entriesFor } from '../runner/entries.ts';
 import { createRunner } from '../runner/runner.ts';
 import type { Settings } from '../runner/settings.ts';
-import { Failure, messageOf } from '../workspace/failure.ts';
+import { errorMessage, Failure } from '../workspace/failure.ts';
 import { resolveFrom } from '../workspace/paths.ts';
 import type { Log } from './log.ts';
 import inputSchema from './run-agent.json';
@@ -31,7 +31,7 @@ function readArguments(args: unknown): Arguments {
 }
 
 /** Some clients show their model only the text and others only the structure, so each holds everything. */
-function resultOf(content: { status: string; session_id?: string; [key: string]: unknown }): CallToolResult {
+function toToolResult(content: { status: string; session_id?: string; [key: string]: unknown }): CallToolResult {
   const text = JSON.stringify(content, null, 2);
   return {
     content: [{ type: 'text', text }],
@@ -60,10 +60,14 @@ export function createAnswerer(settings: Settings, log: Log): Answerer {
       const reply = await run(entry, enabled ? call : { ...call, session: undefined }, signal);
       const { result, ...facts } = reply;
       log(reply.cause ? 'warn' : 'info', reply.cause ? result : 'An agent answered.', { request_id, ...facts });
-      return resultOf({ ...reply, session_id, request_id });
+      return toToolResult({ ...reply, session_id, request_id });
     } catch (error) {
-      log('warn', messageOf(error), { request_id });
-      return resultOf({ status: 'error', error: messageOf(error), ...(error instanceof Failure ? error.details : {}) });
+      log('warn', errorMessage(error), { request_id });
+      return toToolResult({
+        status: 'error',
+        error: errorMessage(error),
+        ...(error instanceof Failure ? error.details : {}),
+      });
     }
   };
 }

@@ -1,6 +1,6 @@
 import { appendFileSync } from 'node:fs';
-import { oneOf } from '../runner/settings.ts';
-import { messageOf } from '../workspace/failure.ts';
+import { readChoice } from '../runner/settings.ts';
+import { errorMessage } from '../workspace/failure.ts';
 
 const LEVELS = ['debug', 'info', 'warn', 'error'] as const;
 
@@ -8,7 +8,7 @@ export type Log = (level: (typeof LEVELS)[number], message: string, details?: ob
 
 /** JSON lines on stderr, and in LOG_FILE. Stdout belongs to the protocol, and prompts stay out of the log. */
 export function createLog(env: NodeJS.ProcessEnv): Log {
-  const least = LEVELS.indexOf(oneOf(env, 'LOG_LEVEL', LEVELS) ?? 'info');
+  const least = LEVELS.indexOf(readChoice(env, 'LOG_LEVEL', LEVELS) ?? 'info');
   return (level, message, details) => {
     if (LEVELS.indexOf(level) < least) return;
     const line = `${JSON.stringify({ timestamp: new Date().toISOString(), level, message, ...details })}\n`;
@@ -16,7 +16,7 @@ export function createLog(env: NodeJS.ProcessEnv): Log {
     try {
       if (env.LOG_FILE) appendFileSync(env.LOG_FILE, line);
     } catch (error) {
-      process.stderr.write(`LOG_FILE cannot be written: ${messageOf(error)}\n`);
+      process.stderr.write(`LOG_FILE cannot be written: ${errorMessage(error)}\n`);
     }
   };
 }

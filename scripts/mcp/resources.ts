@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import type { ReadResourceResult, Resource } from '@modelcontextprotocol/server';
 import { describe, type Entry, findEntry, type Listing } from '../runner/catalog.ts';
-import { messageOf } from '../workspace/failure.ts';
+import { errorMessage } from '../workspace/failure.ts';
 import { count } from '../workspace/text.ts';
 
 const SCHEME = 'agents://';
@@ -12,11 +12,11 @@ const LIST = {
   mimeType: 'text/plain',
 };
 
-const uriOf = ({ name }: Entry): string => SCHEME + encodeURIComponent(name);
+const toUri = ({ name }: Entry): string => SCHEME + encodeURIComponent(name);
 
 export function listResources(entries: Entry[]): Resource[] {
   const agents = entries.map(describe).map((agent) => ({
-    uri: uriOf(agent),
+    uri: toUri(agent),
     name: `Agent: ${agent.name}`,
     description: agent.description,
     mimeType: 'text/markdown',
@@ -32,18 +32,18 @@ function header(agent: Listing): string {
     `- Description: ${agent.description}`,
     `- File: ${agent.file}`,
     ...facts,
-    `- URI: ${uriOf(agent)}`,
+    `- URI: ${toUri(agent)}`,
   ].join('\n');
 }
 
 /** An unknown or broken agent is an answer, not an error of the protocol. */
-function pageOf(entries: Entry[], name: string): string {
+function renderPage(entries: Entry[], name: string): string {
   try {
     const entry = findEntry(entries, name);
     const { description, text } = entry.read();
     return `${header({ ...entry, description })}\n- Length: ${count(text.length, 'character')}\n\n${text}`;
   } catch (error) {
-    return messageOf(error);
+    return errorMessage(error);
   }
 }
 
@@ -54,5 +54,5 @@ export function readResource(entries: Entry[], uri: string): ReadResourceResult 
   }
   const [, name] = /^agents:\/\/([^/]+)$/.exec(uri) ?? [];
   if (!name) throw new Error(`${uri} is not a resource. Read ${LIST.uri}, or ${SCHEME}<name>.`);
-  return { contents: [{ uri, mimeType: 'text/markdown', text: pageOf(entries, decodeURIComponent(name)) }] };
+  return { contents: [{ uri, mimeType: 'text/markdown', text: renderPage(entries, decodeURIComponent(name)) }] };
 }

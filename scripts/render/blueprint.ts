@@ -30,7 +30,7 @@ export interface Layout {
 
 const AGENT_DIR = /\$\{AGENT_DIR\}(?:\/skills\/([\w-]+))?/g;
 
-export function layoutOf(name: string, placement: Placement, host: Host = 'claude'): Layout {
+export function planLayout(name: string, placement: Placement, host: Host = 'claude'): Layout {
   const base = placement.target === 'user' ? '' : `.${host}/`;
   return {
     agentsDir: `${base}agents`,
@@ -42,7 +42,7 @@ export function layoutOf(name: string, placement: Placement, host: Host = 'claud
 }
 
 /** Never more than the brief grants. */
-export function toolsOf({ brief, source: { definition } }: Blueprint): string[] {
+export function resolveTools({ brief, source: { definition } }: Blueprint): string[] {
   const refused = toList(definition.data.disallowedTools) ?? [];
   const listed = toList(definition.data.tools)?.flatMap((tool) => (tool === '*' ? brief.tools : tool));
   const isIn = (rules: string[], tool: string): boolean => rules.some((rule) => covers(rule, tool));
@@ -50,12 +50,12 @@ export function toolsOf({ brief, source: { definition } }: Blueprint): string[] 
 }
 
 /** Nothing when the agent inherits its model on this host. */
-export function modelOf({ brief, source }: Blueprint, host: Host = 'claude'): string | undefined {
+export function resolveModel({ brief, source }: Blueprint, host: Host = 'claude'): string | undefined {
   return modelOn(host, source.definition.data.model ?? brief.model);
 }
 
 /** The servers that `mcpServers` defines in place. A bare name refers to the user's own, and is left out. */
-export function serversOf({ source }: Blueprint): Record<string, unknown> {
+export function resolveServers({ source }: Blueprint): Record<string, unknown> {
   const entries = [source.definition.data.mcpServers].flat().filter((entry) => typeof entry === 'object');
   return Object.assign({}, ...entries);
 }
@@ -114,7 +114,7 @@ export function skillsAsText(skills: Source['skills'], layout: Layout): string {
 }
 
 /** The agent and its skills as one prompt. */
-export function promptOf(blueprint: Blueprint, layout: Layout): string {
+export function renderPrompt(blueprint: Blueprint, layout: Layout): string {
   const body = locate(blueprint.source.definition.body, layout).trim();
   return `${`${body}\n\n${skillsAsText(preloadedSkills(blueprint), layout)}`.trim()}\n`;
 }

@@ -6,15 +6,15 @@ import {
   type Blueprint,
   jsonFile,
   type Layout,
-  layoutOf,
   locate,
-  modelOf,
   type Placement,
+  planLayout,
   preloadedSkills,
-  serversOf,
+  resolveModel,
+  resolveServers,
+  resolveTools,
   supportFiles,
   textFile,
-  toolsOf,
 } from './blueprint.ts';
 import { allowReading, type Hooks, locateHooks } from './hooks.ts';
 
@@ -24,15 +24,15 @@ const CONVERSATION_TOOLS = ['AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode', 
 /** What a standalone agent's folder holds from its making. No trial saw these, and they may be confidential. */
 const MAKING = ['notes/**', 'evals/**', '.agentspawn/**', 'design-brief.md'];
 
-export function hooksOf({ source }: Blueprint, layout: Layout): Hooks | undefined {
+export function resolveHooks({ source }: Blueprint, layout: Layout): Hooks | undefined {
   return locateHooks(source.definition.data.hooks as Hooks | undefined, layout);
 }
 
 function subagent(blueprint: Blueprint, layout: Layout): FileContent[] {
   const { brief, source } = blueprint;
   const skills = preloadedSkills(blueprint).map(({ name }) => layout.skillName(name));
-  const tools = toolsOf(blueprint);
-  let hooks = hooksOf(blueprint, layout);
+  const tools = resolveTools(blueprint);
+  let hooks = resolveHooks(blueprint, layout);
   if (layout.prefix && source.files.length > 1) {
     const skillDirs = source.skills.map(({ name }) => `${layout.skillsDir}/${layout.skillName(name)}`);
     const reading = allowReading([layout.filesDir, ...skillDirs].map((dir) => layout.prefix + dir));
@@ -41,7 +41,7 @@ function subagent(blueprint: Blueprint, layout: Layout): FileContent[] {
   const data = {
     ...source.definition.data,
     tools: tools.length > 0 ? tools.join(', ') : [],
-    model: modelOf(blueprint) ?? 'inherit',
+    model: resolveModel(blueprint) ?? 'inherit',
     skills: skills.length > 0 ? skills : undefined,
     hooks,
   };
@@ -51,15 +51,15 @@ function subagent(blueprint: Blueprint, layout: Layout): FileContent[] {
 }
 
 function standalone(blueprint: Blueprint, layout: Layout, outerRules: string[]): FileContent[] {
-  const granted = [...toolsOf(blueprint).map(toolName), ...CONVERSATION_TOOLS];
-  const mcpServers = serversOf(blueprint);
+  const granted = [...resolveTools(blueprint).map(toolName), ...CONVERSATION_TOOLS];
+  const mcpServers = resolveServers(blueprint);
   const settings = {
-    model: modelOf(blueprint),
+    model: resolveModel(blueprint),
     claudeMdExcludes: outerRules.map(literalGlob),
     permissions: {
       deny: [...BUILT_IN_TOOLS.filter((tool) => !granted.includes(tool)), ...MAKING.map((path) => `Read(/${path})`)],
     },
-    hooks: hooksOf(blueprint, layout),
+    hooks: resolveHooks(blueprint, layout),
   };
   return [
     textFile('CLAUDE.md', locate(blueprint.source.definition.body, layout).trimStart()),
@@ -69,7 +69,7 @@ function standalone(blueprint: Blueprint, layout: Layout, outerRules: string[]):
 }
 
 export function renderForClaude(blueprint: Blueprint, placement: Placement): FileContent[] {
-  const layout = layoutOf(blueprint.brief.name, placement);
+  const layout = planLayout(blueprint.brief.name, placement);
   const main =
     placement.target === 'standalone'
       ? standalone(blueprint, layout, placement.outerRules)

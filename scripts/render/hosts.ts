@@ -9,13 +9,13 @@ import type { Host } from '../workspace/hosts.ts';
 import {
   type Blueprint,
   type Layout,
-  layoutOf,
-  modelOf,
   type Placement,
-  promptOf,
+  planLayout,
+  renderPrompt,
+  resolveModel,
+  resolveTools,
   supportFiles,
   textFile,
-  toolsOf,
 } from './blueprint.ts';
 
 export type OtherHost = Exclude<Host, 'claude'>;
@@ -74,8 +74,8 @@ function pagesAsText(blueprint: Blueprint, layout: Layout): string[] {
 
 export function promptOn(host: OtherHost, blueprint: Blueprint, placement: Placement): string {
   const { name, target } = blueprint.brief;
-  const layout = layoutOf(name, placement, host);
-  const prompt = promptOf(blueprint, layout);
+  const layout = planLayout(name, placement, host);
+  const prompt = renderPrompt(blueprint, layout);
   if (host !== 'gemini' || target === 'standalone') return prompt;
   // Gemini takes a subagent's prompt for a template, and fails on a `${name}` that it cannot fill.
   return [prompt, ...(target === 'user' ? pagesAsText(blueprint, layout) : [])]
@@ -89,11 +89,11 @@ export function renderForHost(host: OtherHost, blueprint: Blueprint, placement: 
   const agent = {
     name,
     description: blueprint.source.definition.data.description,
-    model: modelOf(blueprint, host),
-    tools: toolsOf(blueprint),
+    model: resolveModel(blueprint, host),
+    tools: resolveTools(blueprint),
     prompt: promptOn(host, blueprint, placement),
   };
-  const layout = layoutOf(name, placement, host);
+  const layout = planLayout(name, placement, host);
   const [file, text] = NATIVE[host].subagent(agent);
   const main =
     placement.target === 'standalone' ? NATIVE[host].standalone(agent) : textFile(`${layout.agentsDir}/${file}`, text);

@@ -7,12 +7,12 @@ const TONES = {
   unsure: ['incomplete', 'errored', 'open', 'flaky', 'not in the transcript'],
 };
 
-export function toneOf(word: string): string {
+export function pickTone(word: string): string {
   return Object.entries(TONES).find(([, words]) => words.includes(word))?.[0] ?? 'plain';
 }
 
 export function badge(word: string): Markup {
-  return markup`<span class="badge ${toneOf(word)}">${word}</span>`;
+  return markup`<span class="badge ${pickTone(word)}">${word}</span>`;
 }
 
 export function section(id: string, title: string, body: Content): Markup {
@@ -29,6 +29,6 @@ export function list(items: Content[], kind = ''): Content {
   return items.length > 0 && markup`<ul class="${kind}">${items.map((item) => markup`<li>${item}</li>`)}</ul>`;
 }
 
-export function anchorOf({ played }: TrialResult): string {
+export function toAnchor({ played }: TrialResult): string {
   return `trial-${played.trial.id}`;
 }

@@ -2,7 +2,7 @@ import type { CaseResult } from '../evals/cases.ts';
 import type { Change } from '../evals/comparison.ts';
 import type { Validation } from '../evals/validate.ts';
 import { dollars } from '../evals/wording.ts';
-import { anchorOf, badge, section, table, toneOf } from './elements.ts';
+import { badge, pickTone, section, table, toAnchor } from './elements.ts';
 import { type Content, type Markup, markup } from './markup.ts';
 
 const SIGNS = { passed: '✓', failed: '✕', errored: '!' };
@@ -12,7 +12,7 @@ function cells({ trials, missing }: CaseResult): Content {
   return [
     trials.map(
       (trial) =>
-        markup`<a class="cell ${toneOf(trial.status)}" href="#${anchorOf(trial)}" title="${trial.status}">${SIGNS[trial.status]}</a>`,
+        markup`<a class="cell ${pickTone(trial.status)}" href="#${toAnchor(trial)}" title="${trial.status}">${SIGNS[trial.status]}</a>`,
     ),
     Array.from({ length: unplayed }, () => markup`<span class="cell plain" title="no result">·</span>`),
   ];

@@ -12,7 +12,7 @@ export function isOurJunit(text: string): boolean {
 }
 
 /** A test for each case, and one for the verdict, which low scores can fail while every case passes. */
-export function junitOf(name: string, { cases, verdict, reasons, errors, environment }: Validation): string {
+export function renderJunit(name: string, { cases, verdict, reasons, errors, environment }: Validation): string {
   const rows = cases.map(({ id, status, failures }): Row => {
     if (status !== 'incomplete')
       return { name: id, fault: status === 'failed' ? 'failure' : undefined, messages: failures };

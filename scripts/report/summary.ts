@@ -5,7 +5,7 @@ import type { Validation } from '../evals/validate.ts';
 import { describeInterval, dollars } from '../evals/wording.ts';
 import { splitReference } from '../formats/brief.ts';
 import { count } from '../workspace/text.ts';
-import { badge, list, section, table, toneOf } from './elements.ts';
+import { badge, list, pickTone, section, table } from './elements.ts';
 import { type Content, type Markup, markup } from './markup.ts';
 
 const figure = (label: string, value: string, note: string): Markup =>
@@ -24,7 +24,7 @@ export function verdictSection({ brief }: Subject, validation: Validation): Mark
       ),
     figure('Evidence', count(trials, 'trial'), `${dollars(usage.costUsd)}, judge and baseline included`),
   ];
-  return markup`<header id="verdict" class="${toneOf(verdict)}">
+  return markup`<header id="verdict" class="${pickTone(verdict)}">
 <p class="muted">Tier ${brief.tier} · ${brief.type} · ${brief.summary}</p>
 <h1>${brief.name} ${badge(verdict)}</h1>
 ${list(reasons)}${list(warnings, 'warnings')}<dl class="figures">${figures}</dl></header>`;

@@ -5,7 +5,7 @@ import type { CheckResult, Opinion } from '../evals/grade.ts';
 import { type FileChange, fileChanges } from '../evals/scenes.ts';
 import type { Validation } from '../evals/validate.ts';
 import { clip, oneLine } from '../workspace/text.ts';
-import { anchorOf, badge, list, section } from './elements.ts';
+import { badge, list, section, toAnchor } from './elements.ts';
 import { type Content, type Markup, markup } from './markup.ts';
 
 const MAX_CHARS = 20_000;
@@ -60,7 +60,7 @@ function transcript(result: TrialResult): Markup {
   const grades = scores.map((score) => markup`<b>${score.dimension} ${score.score}</b>${opinion(score)}`);
   const isOpen = played.arm === 'agent' && troubleIn(result) > 0;
   return markup`<details class="trial" ${isOpen && 'open'}><summary>${badge(status)} ${played.testCase.id} ${played.arm === 'baseline' && badge('bare model')}</summary>
-<div id="${anchorOf(result)}">${turns}${grades.length > 0 && markup`<h4>Scores</h4>`}${list(grades, 'bare')}</div></details>`;
+<div id="${toAnchor(result)}">${turns}${grades.length > 0 && markup`<h4>Scores</h4>`}${list(grades, 'bare')}</div></details>`;
 }
 
 export function transcriptsSection({ cases, baselineCases, errors }: Validation): Markup {

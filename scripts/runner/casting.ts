@@ -19,7 +19,7 @@ export interface Casting {
   warnings: string[];
 }
 
-function hostOf({ data: { backend }, hosts }: Role, settings: Settings): Host {
+function chooseHost({ data: { backend }, hosts }: Role, settings: Settings): Host {
   if (backend === undefined || backend === null) return settings.backend ?? hosts?.[0] ?? 'claude';
   const host = HOSTS.find((candidate) => candidate === String(backend).toLowerCase());
   if (host) return host;
@@ -35,7 +35,7 @@ function ownModel({ data }: Role, host: Host): string | undefined {
 /** Settles on which CLI, with which model and within which limits an agent runs. */
 export function cast(role: Role, settings: Settings, overrides: Overrides = {}): Casting {
   const { data, hosts, instructions, tools, readable, hooks, mcpServers } = role;
-  const host = overrides.backend ?? hostOf(role, settings);
+  const host = overrides.backend ?? chooseHost(role, settings);
   const shared = host === (settings.backend ?? 'claude') ? settings : undefined;
   const permission = data.permissionMode === 'plan' ? 'read-only' : settings.permission;
   const turn: Casting['turn'] = {

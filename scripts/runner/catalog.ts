@@ -1,5 +1,5 @@
 import type { Turn } from '../backends/backend.ts';
-import { Failure, messageOf } from '../workspace/failure.ts';
+import { errorMessage, Failure } from '../workspace/failure.ts';
 import type { Host } from '../workspace/hosts.ts';
 
 /** An agent's main file, as a listing shows it. */
@@ -33,7 +33,7 @@ export function describe(entry: Entry): Listing {
   try {
     return { ...entry, description: entry.read().description };
   } catch (error) {
-    return { ...entry, description: `Cannot run: ${messageOf(error)}`, fault: messageOf(error) };
+    return { ...entry, description: `Cannot run: ${errorMessage(error)}`, fault: errorMessage(error) };
   }
 }
 
@@ -41,9 +41,9 @@ export function findEntry(entries: Entry[], name: string): Entry {
   const entry = entries.find((candidate) => candidate.name === name);
   if (entry) return entry;
   const names = entries.map((candidate) => candidate.name);
-  const mend =
+  const fix =
     names.length > 0
       ? `Name one of: ${names.slice(0, 50).join(', ')}.`
       : 'Deliver an agent, or set AGENTS_DIR to a folder of agent files.';
-  throw new Failure('usage', `Agent '${name}' not found. ${mend}`, { available_agents: names });
+  throw new Failure('usage', `Agent '${name}' not found. ${fix}`, { available_agents: names });
 }

@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Agent, DEFINITION, identityOf, listAgents } from '../workspace/agent.ts';
-import { receiptOf } from '../workspace/evidence.ts';
+import { type Agent, DEFINITION, hashIdentity, listAgents } from '../workspace/agent.ts';
+import { readReceipt } from '../workspace/evidence.ts';
 import { Failure } from '../workspace/failure.ts';
 import { recordPath } from '../workspace/records.ts';
 import type { Entry } from './catalog.ts';
 import { readAgentFile } from './files.ts';
 
 function requireUnchanged(agent: Agent): void {
-  const receipt = receiptOf(agent);
-  if (receipt?.identity === identityOf(agent)) return;
+  const receipt = readReceipt(agent);
+  if (receipt?.identity === hashIdentity(agent)) return;
   const why = receipt ? 'has changed since it passed its evals' : 'was not delivered on this machine';
   throw new Failure('no', `${agent.name} ${why}. Run \`agentspawn validate ${agent.name}\`, and deliver it again.`);
 }

@@ -5,7 +5,7 @@ import { error, requireValid } from '../formats/finding.ts';
 import { hasFrontMatter, parseFrontMatter } from '../formats/front-matter.ts';
 import { BUILT_IN_TOOLS, toList, withoutTools } from '../formats/tools.ts';
 import { Failure } from '../workspace/failure.ts';
-import { entriesOf, ifPresent } from '../workspace/files.ts';
+import { ifPresent, listEntries } from '../workspace/files.ts';
 import { isInside } from '../workspace/paths.ts';
 import { oneLine } from '../workspace/text.ts';
 import type { Entry, Page, Role } from './catalog.ts';
@@ -17,7 +17,7 @@ interface AgentFile extends Page {
 
 /** Front matter is optional here, though Claude Code would want it. */
 export function readAgentFile(file: string): AgentFile {
-  const text = requireValid(readDocument(file, 'Mend its link, or remove it.'));
+  const text = requireValid(readDocument(file, 'Fix its link, or remove it.'));
   const { data, body } = hasFrontMatter(text)
     ? requireValid(parseFrontMatter(file, text))
     : { data: {} as AgentFile['data'], body: text };
@@ -27,7 +27,7 @@ export function readAgentFile(file: string): AgentFile {
   return { text, data, body, description: oneLine(String(data.description ?? opening)) };
 }
 
-function roleOf({ data, body }: AgentFile): Role {
+function toRole({ data, body }: AgentFile): Role {
   const [listed, refused] = [data.tools, data.disallowedTools].map(toList);
   const granted = listed?.includes('*') ? undefined : listed;
   return { data, instructions: body, tools: refused ? withoutTools(granted ?? BUILT_IN_TOOLS, refused) : granted };
@@ -41,12 +41,12 @@ export function fileEntry(file: string, within?: string): Entry {
       throw new Failure('usage', `${file} is a link that leads out of ${within}. Put a copy there.`);
     return readAgentFile(file);
   };
-  return { name: basename(file, extname(file)), file, read, load: async () => roleOf(read()) };
+  return { name: basename(file, extname(file)), file, read, load: async () => toRole(read()) };
 }
 
 /** The `.md` and `.txt` files at the top of a folder. Of two with one name, the `.md` counts. */
 export function folderEntries(dir: string): Entry[] {
-  const files = entriesOf(dir).filter((entry) => !entry.isDirectory() && /^[^.].*\.(md|txt)$/.test(entry.name));
+  const files = listEntries(dir).filter((entry) => !entry.isDirectory() && /^[^.].*\.(md|txt)$/.test(entry.name));
   const names = new Set(files.map(({ name }) => name));
   return files
     .filter(({ name }) => name.endsWith('.md') || !names.has(name.replace(/txt$/, 'md')))

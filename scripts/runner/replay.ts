@@ -28,7 +28,7 @@ function replay(turns: string[], prompt: string, budget: number): string {
 }
 
 /** The prompt behind the earlier turns, for a CLI that cannot resume them: as many as it may take, then fewer. */
-export function replaysOf(history: Exchange[], prompt: string): string[] {
+export function buildReplays(history: Exchange[], prompt: string): string[] {
   const turns = history.flatMap((exchange) => toText(exchange ?? {}));
   return [...new Set(BUDGETS.map((budget) => replay(turns, prompt, budget)))];
 }

@@ -7,7 +7,7 @@ import type { Call, Reply } from './call.ts';
 import { type Casting, cast, type Overrides } from './casting.ts';
 import type { Entry } from './catalog.ts';
 import { NESTED, refuseNesting } from './nesting.ts';
-import { replaysOf } from './replay.ts';
+import { buildReplays } from './replay.ts';
 import { clearExpired, type Session, withSession } from './sessions.ts';
 import type { Settings } from './settings.ts';
 
@@ -39,7 +39,7 @@ async function continueSession(
     ? await speak({ keep: true, resume: { session: native.session, usage: NO_USAGE } })
     : undefined;
   if (!outcome || failedAtOnce(outcome)) {
-    for (const prompt of replaysOf(history, call.prompt)) {
+    for (const prompt of buildReplays(history, call.prompt)) {
       outcome = await speak({ keep: true, prompt });
       if (!failedAtOnce(outcome)) break;
     }
@@ -49,7 +49,7 @@ async function continueSession(
   return outcome as Outcome;
 }
 
-function replyOf(
+function toReply(
   agent: string,
   { backend, warnings }: Casting,
   { reply, fault, exitCode }: Outcome,
@@ -91,7 +91,7 @@ export function createRunner(settings: Settings, overrides?: Overrides): Runner 
     const inSlot = (work: () => Promise<Outcome>): Promise<Reply> =>
       slots(async () => {
         const startedAt = Date.now();
-        return replyOf(entry.name, casting, await work(), startedAt);
+        return toReply(entry.name, casting, await work(), startedAt);
       });
     if (!call.session) return inSlot(() => speak({}));
 

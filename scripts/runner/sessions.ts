@@ -1,7 +1,7 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from '../workspace/failure.ts';
-import { entriesOf, ifPresent, readText, writeAtomic } from '../workspace/files.ts';
+import { ifPresent, listEntries, readText, writeAtomic } from '../workspace/files.ts';
 import { hashValue } from '../workspace/hash.ts';
 import { withLock } from '../workspace/lock.ts';
 import { FORMAT, parseObject, refuseNewer } from '../workspace/records.ts';
@@ -36,20 +36,20 @@ function readSession(file: string): Session | undefined {
 }
 
 /** Both halves of the usual name may hold `_`, so another session, or another file, can have taken it. */
-function namesOf(id: string, agent: string): string[] {
+function listFileNames(id: string, agent: string): string[] {
   return [`${id}_${agent}.json`, `${id}_${agent}.${hashValue([id, agent]).slice(0, 8)}.json`];
 }
 
-const lockOf = (dir: string, [usual]: string[]): string => join(dir, `${usual}.lock`);
+const lockPath = (dir: string, [usual]: string[]): string => join(dir, `${usual}.lock`);
 
 /** Removes sessions past their retention, and nothing that is not a session. */
 export function clearExpired({ dir, retentionDays }: Settings['sessions']): void {
-  for (const { name } of entriesOf(dir).filter((entry) => entry.isFile() && entry.name.endsWith('.json'))) {
+  for (const { name } of listEntries(dir).filter((entry) => entry.isFile() && entry.name.endsWith('.json'))) {
     const file = join(dir, name);
     if (Date.now() - (ifPresent(() => statSync(file).mtimeMs) ?? Date.now()) < retentionDays * DAY_MS) continue;
     const session = readSession(file);
-    const names = session ? namesOf(session.sessionId, session.agentType) : [];
-    if (names.includes(name) && !existsSync(lockOf(dir, names))) rmSync(file, { force: true });
+    const names = session ? listFileNames(session.sessionId, session.agentType) : [];
+    if (names.includes(name) && !existsSync(lockPath(dir, names))) rmSync(file, { force: true });
   }
 }
 
@@ -72,7 +72,7 @@ export function withSession<T>(
   { dir, id, agent, signal }: { dir: string; id: string; agent: string; signal: AbortSignal },
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
-  const names = namesOf(id, agent);
+  const names = listFileNames(id, agent);
   const files = names.map((name) => join(dir, name));
   const locked = async (): Promise<T> => {
     const { file, session } = open(files, id, agent);
@@ -84,5 +84,5 @@ export function withSession<T>(
     );
     return result;
   };
-  return withLock(lockOf(dir, names), locked, { signal });
+  return withLock(lockPath(dir, names), locked, { signal });
 }

@@ -23,7 +23,11 @@ export interface Settings {
   sessions: { enabled: boolean; dir: string; retentionDays: number };
 }
 
-export function oneOf<T extends string>(env: NodeJS.ProcessEnv, name: string, choices: readonly T[]): T | undefined {
+export function readChoice<T extends string>(
+  env: NodeJS.ProcessEnv,
+  name: string,
+  choices: readonly T[],
+): T | undefined {
   const value = env[name]?.trim();
   if (!value || choices.includes(value as T)) return (value as T) || undefined;
   throw new Failure('usage', `${name} cannot be "${value}". Supported: ${choices.join(', ')}.`);
@@ -37,13 +41,13 @@ function positive(text: string | undefined): number | undefined {
 function existingPath(env: NodeJS.ProcessEnv, name: string): string | undefined {
   const path = env[name] ? resolveFrom(process.cwd(), env[name]) : undefined;
   if (!path || existsSync(path)) return path;
-  throw new Failure('usage', `${name} is ${path}, which does not exist. Create it, or mend the path.`);
+  throw new Failure('usage', `${name} is ${path}, which does not exist. Create it, or fix the path.`);
 }
 
 /** The names and defaults are those of sub-agents-mcp, so that its users need change only the command. */
 export function readSettings(env: NodeJS.ProcessEnv): Settings {
   const agentsDir = existingPath(env, 'AGENTS_DIR');
-  const backend = oneOf(env, 'AGENT_TYPE', HOSTS) ?? (agentsDir ? 'cursor' : undefined);
+  const backend = readChoice(env, 'AGENT_TYPE', HOSTS) ?? (agentsDir ? 'cursor' : undefined);
   const effort = env.AGENT_EFFORT?.trim() || undefined;
   if (effort && (backend === 'cursor' || backend === 'gemini'))
     throw new Failure('usage', `${backend} has no setting for effort. Remove AGENT_EFFORT, or use claude or codex.`);
@@ -51,7 +55,7 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
     workspace: existingPath(env, 'AGENTSPAWN_WORKSPACE') ?? currentWorkspace(),
     agentsDir,
     backend,
-    permission: oneOf(env, 'AGENT_PERMISSION', PERMISSIONS) ?? 'safe-edit',
+    permission: readChoice(env, 'AGENT_PERMISSION', PERMISSIONS) ?? 'safe-edit',
     model: env.AGENT_MODEL?.trim() || undefined,
     effort,
     settingsPath: backend === 'gemini' ? undefined : existingPath(env, 'AGENTS_SETTINGS_PATH'),

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { readBrief } from '../formats/brief.ts';
 import { requireValid } from '../formats/finding.ts';
 import { type FileContent, readSource } from '../formats/source.ts';
-import { layoutOf, promptOf, serversOf, supportFiles, toolsOf } from '../render/blueprint.ts';
-import { hooksOf } from '../render/claude.ts';
+import { planLayout, renderPrompt, resolveServers, resolveTools, supportFiles } from '../render/blueprint.ts';
+import { resolveHooks } from '../render/claude.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { listFiles, writeAtomic } from '../workspace/files.ts';
 import { hash, hashFile } from '../workspace/hash.ts';
@@ -23,17 +23,17 @@ function mirror(files: FileContent[], dir: string): void {
 export function stage(agent: Agent): Role {
   const blueprint = { brief: requireValid(readBrief(agent)), source: requireValid(readSource(agent)) };
   const home = join(stateFolder(), 'served', hash(agent.dir).slice(0, 16));
-  const layout = layoutOf(agent.name, { target: 'user', home });
+  const layout = planLayout(agent.name, { target: 'user', home });
   const files = supportFiles(blueprint, layout);
-  const servers = serversOf(blueprint);
+  const servers = resolveServers(blueprint);
   mirror(files, home);
   return {
     data: { model: blueprint.brief.model, ...blueprint.source.definition.data },
     hosts: blueprint.brief.hosts,
-    instructions: promptOf(blueprint, layout),
-    tools: toolsOf(blueprint),
+    instructions: renderPrompt(blueprint, layout),
+    tools: resolveTools(blueprint),
     readable: files.length > 0 ? [home] : [],
-    hooks: hooksOf(blueprint, layout),
+    hooks: resolveHooks(blueprint, layout),
     mcpServers: Object.keys(servers).length > 0 ? servers : undefined,
   };
 }

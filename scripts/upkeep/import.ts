@@ -53,12 +53,12 @@ function copySkill(dir: string, name: string): FileContent[] {
   });
 }
 
-/** One whose front matter is broken is copied as it is, to be mended after /build. */
+/** One whose front matter is broken is copied as it is, to be fixed after /build. */
 export function copyAgent(file: string, wanted?: string): Copy {
   const [found] = discover([file]);
   if (found?.kind !== 'agent')
     throw new Failure('usage', `${file} is not an agent. Name a subagent's .md file: its skills come with it.`);
-  const { value: matter } = parseFrontMatter(file, requireValid(readDocument(file, 'Mend the path.')));
+  const { value: matter } = parseFrontMatter(file, requireValid(readDocument(file, 'Fix the path.')));
   const stem = basename(file) === DEFINITION ? basename(dirname(file)) : basename(file, extname(file));
   const name = wanted ?? toName(String(matter?.data.name ?? stem));
   const skills = (toList(matter?.data.skills) ?? []).map((skill) => ({
@@ -75,9 +75,7 @@ export function copyAgent(file: string, wanted?: string): Copy {
     warnings: [
       ...(matter
         ? []
-        : [
-            `Its front matter cannot be read, so it cannot be run until that is mended. \`agentspawn audit\` says how.`,
-          ]),
+        : [`Its front matter cannot be read, so it cannot be run until that is fixed. \`agentspawn audit\` says how.`]),
       ...skills.flatMap(({ skill, dir }) => (dir ? [] : `Its skill ${skill} was not found, and was not copied.`)),
     ],
   };

@@ -3,7 +3,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { toolName } from '../formats/tools.ts';
 import { Failure } from '../workspace/failure.ts';
-import { entriesOf, readText } from '../workspace/files.ts';
+import { listEntries, readText } from '../workspace/files.ts';
 import { claudeFolder, resolveFrom } from '../workspace/paths.ts';
 import { parseObject } from '../workspace/records.ts';
 
@@ -38,22 +38,22 @@ export interface Episode {
   reply: string;
 }
 
-const blocksOf = (content: Block['content']): Block[] =>
+const toBlocks = (content: Block['content']): Block[] =>
   Array.isArray(content) ? content : [{ type: 'text', text: content }];
 
-const textOf = (content: Block['content']): string =>
-  blocksOf(content)
+const joinText = (content: Block['content']): string =>
+  toBlocks(content)
     .flatMap(({ text }) => (text && !NOT_TYPED.test(text) ? text : []))
     .join('\n')
     .trim();
 
 /** A subagent sees only the task that it was given, so each call to it stands alone. */
 function delegations(rows: Row[], agent: string): Episode[] {
-  const blocks = rows.flatMap(({ message }) => blocksOf(message?.content));
+  const blocks = rows.flatMap(({ message }) => toBlocks(message?.content));
   const replyTo = (id?: string): string => {
     const answers = (block: Block): boolean => block.tool_use_id === id;
-    const row = rows.find(({ message }) => blocksOf(message?.content).some(answers));
-    return textOf(row?.toolUseResult?.content ?? blocks.find(answers)?.content);
+    const row = rows.find(({ message }) => toBlocks(message?.content).some(answers));
+    return joinText(row?.toolUseResult?.content ?? blocks.find(answers)?.content);
   };
   return blocks
     .filter(({ name = '', input }) => toolName(name) === 'Agent' && input?.subagent_type === agent)
@@ -63,7 +63,7 @@ function delegations(rows: Row[], agent: string): Episode[] {
 function dialogue(rows: Row[]): Episode[] {
   const episodes: Episode[] = [];
   for (const { type, isMeta, isCompactSummary, message } of rows) {
-    const text = isMeta || isCompactSummary ? '' : textOf(message?.content);
+    const text = isMeta || isCompactSummary ? '' : joinText(message?.content);
     const last = episodes.at(-1);
     if (text && type === 'user') episodes.push({ prompts: [...(last?.prompts ?? []), text], reply: '' });
     if (text && type === 'assistant' && last) last.reply = text;
@@ -72,7 +72,7 @@ function dialogue(rows: Row[]): Episode[] {
 }
 
 /** A line that cannot be read is skipped: the last may be half written. */
-function rowsOf(file: string): Row[] {
+function readRows(file: string): Row[] {
   if (statSync(file).size > MOST_BYTES)
     throw new Failure('usage', `${file} is over the limit of 200 MB. Give the prompt itself instead.`);
   return (readText(file) ?? '').split('\n').map((line) => parseObject(line) ?? {});
@@ -83,12 +83,12 @@ function recordsAt(source: string): string[] {
   const path = resolveFrom(process.cwd(), source);
   const projects = join(claudeFolder(), 'projects');
   if (!existsSync(path))
-    return entriesOf(projects)
+    return listEntries(projects)
       .map(({ name }) => join(projects, name, `${source}.jsonl`))
       .filter(existsSync);
   if (!statSync(path).isDirectory()) return [path];
   const folder = join(projects, realpathSync(path).replace(/[^a-zA-Z0-9]/g, '-'));
-  const files = entriesOf(folder)
+  const files = listEntries(folder)
     .filter(({ name }) => name.endsWith('.jsonl'))
     .map(({ name }) => join(folder, name));
   return files.sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
@@ -98,11 +98,11 @@ function recordsAt(source: string): string[] {
 export function readEpisodes(source: string, agent: string): { file: string; episodes: Episode[] } {
   const records = recordsAt(source);
   for (const file of records) {
-    const episodes = delegations(rowsOf(file), agent);
+    const episodes = delegations(readRows(file), agent);
     if (episodes.length > 0) return { file, episodes };
   }
   const [file] = records;
-  const episodes = file ? dialogue(rowsOf(file)) : [];
+  const episodes = file ? dialogue(readRows(file)) : [];
   if (file && episodes.length > 0) return { file, episodes };
   throw new Failure(
     'usage',

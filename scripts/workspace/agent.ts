@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from './failure.ts';
-import { entriesOf, listFiles, readText } from './files.ts';
+import { listEntries, listFiles, readText } from './files.ts';
 import { hash, hashFile, hashValue } from './hash.ts';
 import { AGENTS_FOLDER } from './paths.ts';
 
@@ -29,7 +29,7 @@ export function agentAt(workspace: string, name: string): Agent {
 }
 
 export function listAgents(workspace: string): Agent[] {
-  return entriesOf(join(workspace, AGENTS_FOLDER))
+  return listEntries(join(workspace, AGENTS_FOLDER))
     .filter((entry) => !entry.isFile() && !entry.name.startsWith('.'))
     .map((entry) => agentAt(workspace, entry.name));
 }
@@ -71,7 +71,7 @@ export function sourceHash(agent: Agent): string {
   return hashTree(agent.dir, sourceFiles(agent));
 }
 
-export function identityOf(agent: Agent): string {
+export function hashIdentity(agent: Agent): string {
   return hashValue([briefHash(agent), sourceHash(agent)]);
 }
 

@@ -14,7 +14,7 @@ function toProcess(row: string): Process {
 }
 
 /** The processes above `pid`, nearest first. Empty where there is no `ps`. */
-export function ancestorsOf(pid: number): Process[] {
+export function listAncestors(pid: number): Process[] {
   const { stdout } = spawnSync('ps', ['-A', '-o', 'pid=', '-o', 'ppid=', '-o', 'args='], {
     encoding: 'utf8',
     maxBuffer: 2 ** 28,
@@ -25,9 +25,9 @@ export function ancestorsOf(pid: number): Process[] {
       .map(toProcess)
       .map((row) => [row.pid, row]),
   );
-  const parentOf = (child?: Process): Process | undefined => child && processes.get(child.parent);
+  const findParent = (child?: Process): Process | undefined => child && processes.get(child.parent);
   const ancestors: Process[] = [];
-  for (let at = parentOf(processes.get(pid)); at && !ancestors.includes(at); at = parentOf(at)) ancestors.push(at);
+  for (let at = findParent(processes.get(pid)); at && !ancestors.includes(at); at = findParent(at)) ancestors.push(at);
   return ancestors;
 }
 
@@ -35,7 +35,7 @@ export function ancestorsOf(pid: number): Process[] {
 export function startedByModel(pid: number): boolean {
   if (process.env[SHELL_MARK]) return true;
   const callers = callersInShell();
-  return callers.length > 0 && ancestorsOf(pid).some((ancestor) => callers.includes(ancestor.pid));
+  return callers.length > 0 && listAncestors(pid).some((ancestor) => callers.includes(ancestor.pid));
 }
 
 export function insideConversation(): boolean {

@@ -84,7 +84,7 @@ export type Approved =
   | { state: 'brief-edited'; approval: Approval }
   | { state: 'missing' | 'unverified' };
 
-export function approvalOf(agent: Agent): Approved {
+export function readApproval(agent: Agent): Approved {
   const stored = readRecord<Approval>(agent, 'approval');
   if (stored.state !== 'verified') return { state: stored.state };
   return { state: stored.data.brief === briefHash(agent) ? 'approved' : 'brief-edited', approval: stored.data };
@@ -103,7 +103,7 @@ export function recordApproval(agent: Agent, approval: Approval): void {
 
 export type Standing = Verdict | 'stale' | 'unverified' | null;
 
-export function standingOf(agent: Agent, host: Host): Standing {
+export function readStanding(agent: Agent, host: Host): Standing {
   const stored = readRecord<VerdictRecord>(agent, `verdicts/${host}`);
   if (stored.state === 'missing') return null;
   if (stored.state === 'unverified') return 'unverified';
@@ -119,13 +119,13 @@ export function isReleased(agent: Agent): boolean {
   return release !== undefined && release.fingerprint === fingerprint(agent);
 }
 
-export function receiptOf(agent: Agent): Receipt | undefined {
+export function readReceipt(agent: Agent): Receipt | undefined {
   return readVerified<Receipt>(agent, 'receipt');
 }
 
 /** The hash that was installed at each absolute path. */
 export function installedFiles(agent: Agent): Map<string, string> {
-  const installs = receiptOf(agent)?.installs ?? [];
+  const installs = readReceipt(agent)?.installs ?? [];
   return new Map(
     installs.flatMap(({ root, files }) =>
       Object.entries(files).map(([path, hash]) => [join(resolveFrom(agent.dir, root), path), hash] as const),

@@ -1,6 +1,6 @@
 import { type Dirent, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { codeOf } from './failure.ts';
+import { errorCode } from './failure.ts';
 
 /** What file managers, editors and interpreters leave behind. It is no part of an agent. */
 const LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\._.*|\..*\.sw[a-p]|.*~)$/;
@@ -14,7 +14,7 @@ export function ifPresent<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
-    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined;
+    if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return undefined;
     throw error;
   }
 }
@@ -43,14 +43,14 @@ export function writeAtomic(file: string, content: string | Buffer, mode = 0o644
   }
 }
 
-export function entriesOf(dir: string): Dirent[] {
+export function listEntries(dir: string): Dirent[] {
   const entries = ifPresent(() => readdirSync(dir, { withFileTypes: true })) ?? [];
   return entries.filter((entry) => !isLitter(entry.name)).sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 /** Every file and link below `root/under`, sorted, as `/` paths relative to `root`. Links are not followed. */
 export function listFiles(root: string, under = ''): string[] {
-  return entriesOf(join(root, under)).flatMap((entry) => {
+  return listEntries(join(root, under)).flatMap((entry) => {
     const path = under ? `${under}/${entry.name}` : entry.name;
     if (entry.isDirectory()) return listFiles(root, path);
     return entry.isFile() || entry.isSymbolicLink() ? [path] : [];

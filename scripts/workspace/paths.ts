@@ -46,13 +46,13 @@ export function isInside(folder: string, path: string): boolean {
 }
 
 /** Where a write to `path` would land, also when it does not exist yet or is a link to something that does not. */
-export function landingOf(path: string, links = 0): string {
+export function resolveWritePath(path: string, links = 0): string {
   if (existsSync(path)) return realpathSync.native(path);
   if (dirname(path) === path) return path;
-  const parent = landingOf(dirname(path), links);
+  const parent = resolveWritePath(dirname(path), links);
   const file = join(parent, basename(path));
   const isLink = links < 40 && ifPresent(() => lstatSync(file, { throwIfNoEntry: false }))?.isSymbolicLink();
-  return isLink ? landingOf(resolve(parent, readlinkSync(file)), links + 1) : file;
+  return isLink ? resolveWritePath(resolve(parent, readlinkSync(file)), links + 1) : file;
 }
 
 /** A path for a message: relative when it lies below the current folder. */

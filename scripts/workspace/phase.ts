@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Agent, BRIEF, DEFINITION, fingerprint, SLOT, SUITE } from './agent.ts';
-import { approvalOf, isReleased, NOT_APPROVED, receiptOf, type Standing, standingOf } from './evidence.ts';
+import { isReleased, NOT_APPROVED, readApproval, readReceipt, readStanding, type Standing } from './evidence.ts';
 import { readText } from './files.ts';
 import type { Host } from './hosts.ts';
 import { recordPath } from './records.ts';
@@ -46,8 +46,8 @@ export function validateStep(agent: Agent, host: Host, standing: Exclude<Standin
 }
 
 /** Where an agent stands. This is derived from its files each time, so it cannot go out of date. */
-export function progressOf(agent: Agent): Progress {
-  const approved = approvalOf(agent);
+export function readProgress(agent: Agent): Progress {
+  const approved = readApproval(agent);
   if (approved.state !== 'approved') return beforeApproval(agent, NOT_APPROVED[approved.state]);
   if (!isWritten(agent, DEFINITION)) {
     const verb = existsSync(join(agent.dir, DEFINITION)) ? 'Finish' : 'Write';
@@ -57,10 +57,10 @@ export function progressOf(agent: Agent): Progress {
     };
   }
   for (const host of approved.approval.hosts) {
-    const standing = standingOf(agent, host);
+    const standing = readStanding(agent, host);
     if (standing !== 'ship') return { phase: 'validate', next: validateStep(agent, host, standing) };
   }
-  if (receiptOf(agent)?.fingerprint === fingerprint(agent))
+  if (readReceipt(agent)?.fingerprint === fingerprint(agent))
     return { phase: 'delivered', next: 'Nothing: it is in use.' };
   if (isReleased(agent)) return { phase: 'deliver', next: `Run \`agentspawn deliver ${agent.name}\`.` };
   return { phase: 'deliver', next: `Show the results; the user types /deliver ${agent.name}.`, awaits: 'deliver' };

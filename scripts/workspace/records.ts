@@ -3,7 +3,7 @@ import type { Agent } from './agent.ts';
 import { Failure } from './failure.ts';
 import { readText, writeAtomic } from './files.ts';
 import { PROGRAM_FOLDER } from './paths.ts';
-import { isSealed, sealOf } from './seal.ts';
+import { computeSeal, isSealed } from './seal.ts';
 
 export const FORMAT = 1;
 
@@ -36,7 +36,7 @@ export function readObject(file: string): Record<string, unknown> {
 /** The seal covers the agent's and the record's names, so a record counts only where it was written. */
 export function recordText(agent: Agent, record: string, data: object): string {
   const content = { format: FORMAT, agent: agent.name, record, data };
-  return `${JSON.stringify({ ...content, seal: sealOf(content) }, null, 2)}\n`;
+  return `${JSON.stringify({ ...content, seal: computeSeal(content) }, null, 2)}\n`;
 }
 
 export function writeRecord(agent: Agent, record: string, data: object): void {

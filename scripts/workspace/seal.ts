@@ -1,6 +1,6 @@
 import { linkSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { codeOf } from './failure.ts';
+import { errorCode } from './failure.ts';
 import { ifPresent, writeAtomic } from './files.ts';
 import { crypto } from './lazy.ts';
 import { stateFolder } from './paths.ts';
@@ -18,14 +18,14 @@ function createKey(): Buffer {
   try {
     linkSync(draft, keyFile());
   } catch (error) {
-    if (codeOf(error) !== 'EEXIST') throw error;
+    if (errorCode(error) !== 'EEXIST') throw error;
   } finally {
     rmSync(draft);
   }
   return readFileSync(keyFile());
 }
 
-export function sealOf(value: object): string {
+export function computeSeal(value: object): string {
   return sign(ifPresent(() => readFileSync(keyFile())) ?? createKey(), value);
 }
 

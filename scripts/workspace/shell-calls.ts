@@ -1,6 +1,6 @@
 import { statSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { entriesOf, ifPresent, readText, writeAtomic } from './files.ts';
+import { ifPresent, listEntries, readText, writeAtomic } from './files.ts';
 import { stateFolder } from './paths.ts';
 import { parseObject } from './records.ts';
 
@@ -36,7 +36,7 @@ export function endShellCall(id: string): (ShellCall & { startedAt: number }) | 
 
 /** The `claude` processes that are in the middle of a shell call. Abandoned notes are cleared on the way. */
 export function callersInShell(): number[] {
-  return entriesOf(folder()).flatMap(({ name }) => {
+  return listEntries(folder()).flatMap(({ name }) => {
     const note = readNote(join(folder(), name));
     if (note && Date.now() - note.startedAt < ABANDONED_MS) return [note.caller];
     ifPresent(() => unlinkSync(join(folder(), name)));

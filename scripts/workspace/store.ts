@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { entriesOf, readText, writeAtomic } from './files.ts';
+import { listEntries, readText, writeAtomic } from './files.ts';
 import { hash } from './hash.ts';
 import { AGENTS_FOLDER, PROGRAM_FOLDER } from './paths.ts';
 
@@ -22,5 +22,5 @@ export function noteProject(workspace: string, project: string): void {
 
 export function notedProjects(workspace: string): string[] {
   const folder = storePath(workspace, 'projects');
-  return entriesOf(folder).flatMap(({ name }) => readText(join(folder, name)) ?? []);
+  return listEntries(folder).flatMap(({ name }) => readText(join(folder, name)) ?? []);
 }

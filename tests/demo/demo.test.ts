@@ -5,7 +5,7 @@ import { sandbox } from '../support/scratch.ts';
 
 test('the demo shows a refusal, a failure, the fix and the delivery, and says that it is scripted', async () => {
   const box = await sandbox();
-  const { code, stdout, stderr } = await box.run(['node_modules/.bin/tsx', 'tests/demo/main.ts'], {
+  const { code, stdout, stderr } = await box.run(['node_modules/.bin/tsx', 'demo/main.ts'], {
     cwd: ROOT,
     env: { PATH: process.env.PATH },
   });

@@ -161,7 +161,7 @@ test('notes, brief, suite, fixtures, the pack and mere mentions are never stoppe
     ...['generated-agents/fresh/design-brief.md', 'generated-agents/MEMORY.md', '.claude/skills/mine/SKILL.md'].map(
       box.path,
     ),
-    ...['templates/mended.md', 'tests/generated-agents/x/agent.md', '../report.md'].map(box.path),
+    ...['templates/fixed.md', 'tests/generated-agents/x/agent.md', '../report.md'].map(box.path),
   ];
   const { sent } = await chat.say('Go.', [
     ...free.map((file) => write(file, `See ${DIR}/agent.md and ~/.claude/agents/greeter.md.`)),

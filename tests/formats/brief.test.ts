@@ -22,10 +22,10 @@ test.for([
   [{ colour: 'red' }, 'colour:', 'is not a key here'],
   [{ failures: [] }, 'failures:', '3 to 5'],
   [{ format: 2 }, 'format:', 'Update agentspawn'],
-])('%j is an error at its line', ([keys, start, mend]) => {
+])('%j is an error at its line', ([keys, start, fix]) => {
   const text = briefOf('greeter', keys);
   const line = text.split('\n').findIndex((row) => row.startsWith(start)) + 1;
-  expect(parse(text)).toMatchObject({ value: undefined, findings: [{ line, message: expect.stringContaining(mend) }] });
+  expect(parse(text)).toMatchObject({ value: undefined, findings: [{ line, message: expect.stringContaining(fix) }] });
 });
 
 test('all errors come at once', () => {

@@ -40,7 +40,7 @@ test.for([
   ['a wrapped value', '---\nname: a\ndescription: One\nand two\n---\n', 4, 'Indent it'],
   ['an unquoted colon', '---\nname: a\ndescription: For: tax\n---\n', 3, 'description: "For: tax"'],
   ['an unquoted hash', '---\nname: a\ndescription: Fix #12\n---\n', 3, '"Fix #12"'],
-])('%s is reported with its line and mend, every time', ([, text, line, mend]) => {
+])('%s is reported with its line and fix, every time', ([, text, line, fix]) => {
   for (const { findings } of [parse(text), parse(text)])
-    expect(findings).toMatchObject([{ line, message: expect.stringContaining(mend) }]);
+    expect(findings).toMatchObject([{ line, message: expect.stringContaining(fix) }]);
 });

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { changesSince, partsOf } from '../../scripts/formats/parts.ts';
+import { changesSince, hashParts } from '../../scripts/formats/parts.ts';
 import { parseSuite } from '../../scripts/formats/suite.ts';
 import { filesOf } from '../support/examples.ts';
 import { damaged, holds } from '../support/property.ts';
 
 const parse = (body) => parseSuite('test-cases.md', `---\nformat: 1\n---\n${body}`);
-const parts = (body) => partsOf(parse(body).value, { files: [] });
+const parts = (body) => hashParts(parse(body).value, { files: [] });
 const CASE = '## Case a\n\n> Hello.\n\n- reply contains `hi`\n';
 
 test('a case holds its kind, files, turns and checks', () => {
@@ -29,7 +29,7 @@ test('a case holds its kind, files, turns and checks', () => {
 
 test.for([
   ['- reply rhymes', 9, 'is not a check'],
-  ['- reply matches `(`', 9, 'Mend the pattern'],
+  ['- reply matches `(`', 9, 'Fix the pattern'],
   ['- file `../x` exists', 9, "leaves the trial's folder"],
   ['- file `C:\\x` exists', 9, "leaves the trial's folder"],
   ['- judge:', 9, 'has no statement'],
@@ -42,9 +42,9 @@ test.for([
   ['## Dimension d\n- 1: Bad.\n- 5: Good.', 9, 'does not describe 3'],
   ['## Triggers\n- maybe: Hi', 10, 'is not a trigger'],
   ['## Case b\n```x file=/etc/x\n```\n> Hi\n\n- judge: Yes.', 10, 'relative path'],
-])('%j is an error at its line', ([more, line, mend]) => {
+])('%j is an error at its line', ([more, line, fix]) => {
   expect(parse(CASE + more).findings).toMatchObject([
-    { severity: 'error', line, message: expect.stringContaining(mend) },
+    { severity: 'error', line, message: expect.stringContaining(fix) },
   ]);
 });
 

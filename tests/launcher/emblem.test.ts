@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { colourOf, initialsOf } from '../../scripts/launcher/emblem.ts';
+import { pickColour, pickInitials } from '../../scripts/launcher/emblem.ts';
 import { holds } from '../support/property.ts';
 
 test.for([
@@ -12,7 +12,7 @@ test.for([
   ['Đặng Ấn', 'ĐA'],
   ['日本語', '>_'],
 ])('the initials of %s are %s', ([name, initials]) => {
-  expect(initialsOf(name)).toBe(initials);
+  expect(pickInitials(name)).toBe(initials);
 });
 
 test("white letters meet WCAG's level AA on every name's colour", () => {
@@ -20,7 +20,7 @@ test("white letters meet WCAG's level AA on every name's colour", () => {
   holds(
     fc.string(),
     (name) => {
-      const [red, green, blue] = colourOf(name)
+      const [red, green, blue] = pickColour(name)
         .match(/\d+/g)
         .map((value) => linear(value / 255));
       expect(1.05 / (0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05)).toBeGreaterThanOrEqual(4.5);

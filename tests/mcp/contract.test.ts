@@ -120,12 +120,12 @@ test.for([
   [{ LOG_LEVEL: 'loud' }, 'debug, info'],
   [{ AGENT_TYPE: 'gemini', AGENT_EFFORT: 'high' }, 'Remove AGENT_EFFORT'],
   [{ AGENTS_DIR: 'nowhere' }, 'does not exist'],
-])('%j stops the start, with nothing on stdout', async ([env, mend]) => {
+])('%j stops the start, with nothing on stdout', async ([env, fix]) => {
   const box = await sandbox();
   expect(await box.agentspawn('mcp', { env })).toMatchObject({
     code: 1,
     stdout: '',
-    stderr: expect.stringContaining(mend),
+    stderr: expect.stringContaining(fix),
   });
 });
 

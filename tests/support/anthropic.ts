@@ -1,6 +1,6 @@
 // The Anthropic Messages wire format, as far as Claude Code uses it.
 
-const blocksOf = (message) =>
+const toBlocks = (message) =>
   typeof message.content === 'string' ? [{ type: 'text', text: message.content }] : message.content;
 
 const textOf = (content) =>
@@ -17,9 +17,9 @@ export const anthropic = {
       tools: (body.tools ?? []).map((tool) => tool.name).filter((name) => name !== 'DeferredToolPlaceholder'),
       schema: body.tools?.find((tool) => tool.name === 'StructuredOutput')?.input_schema,
       inSubagent: 'x-claude-code-agent-id' in headers,
-      messages: body.messages.map((message) => ({ role: message.role, text: textOf(blocksOf(message)) })),
+      messages: body.messages.map((message) => ({ role: message.role, text: textOf(toBlocks(message)) })),
       results: body.messages
-        .flatMap(blocksOf)
+        .flatMap(toBlocks)
         .filter((block) => block.type === 'tool_result')
         .map((block) => textOf(block.content)),
     };

@@ -36,7 +36,7 @@ test.for(['greeter.md', 'hello.md'])('an original %s that was edited since is a 
 
 test('a copy that passed with tools beyond its brief is still to be built', async () => {
   const box = await passed('greeter.md', definitionOf('greeter', { tools: 'Read, Bash' }));
-  expect((await succeed(box, 'status greeter')).stdout).toMatch(/greeter: build.*Mend the 1 error/s);
+  expect((await succeed(box, 'status greeter')).stdout).toMatch(/greeter: build.*Fix the 1 error/s);
 });
 
 test('names are made fit, a missing skill is named, and nothing is imported twice', async () => {

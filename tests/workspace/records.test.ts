@@ -9,7 +9,7 @@ import { ROOT } from '../support/pack.ts';
 import { sandbox } from '../support/scratch.ts';
 
 const APPROVAL = 'generated-agents/greeter/.agentspawn/approval.json';
-const statusOf = async (box) => (await box.agentspawn('status greeter --json')).json.agents[0];
+const readStatus = async (box) => (await box.agentspawn('status greeter --json')).json.agents[0];
 
 /** A program made of the workspace's own modules. */
 function program(box, code) {
@@ -53,7 +53,7 @@ test('writers that are killed in mid-write leave a whole record', async () => {
     await sleep(wait);
     for (const { child } of writers) child.kill('SIGKILL');
     await Promise.all(writers.map(({ done }) => done));
-    expect((await statusOf(box)).approved).toBe(true);
+    expect((await readStatus(box)).approved).toBe(true);
   }
 });
 
@@ -85,11 +85,11 @@ test('a record from another machine is readable, unverified, and opens no gate',
   const file = box.path('generated-agents/greeter/agent.md');
   expect((await tryWrite(box, file)).refusal).toBeUndefined();
   rmSync(join(box.home, '.local/state/agentspawn'), { recursive: true });
-  expect(await statusOf(box)).toMatchObject({ approved: false, unverified: ['approval'] });
+  expect(await readStatus(box)).toMatchObject({ approved: false, unverified: ['approval'] });
   expect((await tryWrite(box, file)).refusal).toContain('not sealed on this machine');
 });
 
-test('a record of a newer format is refused with the mend', async () => {
+test('a record of a newer format is refused with the fix', async () => {
   const box = await sandbox();
   putGreeter(box);
   box.put(APPROVAL, { format: 2 });

@@ -10,7 +10,7 @@ import { shortPath } from '../../workspace/paths.ts';
 import { programPath, readRecord } from '../../workspace/records.ts';
 import { agentAwaiting, findAgent } from '../agents.ts';
 import type { Answer } from '../answer.ts';
-import { conflictsIn, MEND_CONFLICTS, refuseConflicts, stepsAsJson, stepsAsText } from '../steps.ts';
+import { conflictsIn, FIX_CONFLICTS, refuseConflicts, stepsAsJson, stepsAsText } from '../steps.ts';
 
 interface Options {
   dryRun?: boolean;
@@ -28,7 +28,7 @@ async function carryOut(agent: Agent, { dryRun, force }: Options): Promise<Answe
       `Delivering ${name} would do this:`,
       ...stepsAsText(steps),
       ...warnings,
-      ...(conflicts.length > 0 ? [MEND_CONFLICTS] : []),
+      ...(conflicts.length > 0 ? [FIX_CONFLICTS] : []),
     ];
     return { exit: conflicts.length > 0 ? 'no' : 'fine', json, text: lines.join('\n') };
   }

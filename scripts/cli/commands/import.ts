@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { relative } from 'node:path';
 import { applySteps } from '../../delivery/apply.ts';
-import { locationOf } from '../../delivery/originals.ts';
+import { resolveLocation } from '../../delivery/originals.ts';
 import { planSteps } from '../../delivery/plan.ts';
 import { copyAgent } from '../../upkeep/import.ts';
 import type { Import } from '../../workspace/evidence.ts';
@@ -26,7 +26,7 @@ export function importAgent(path: string, options: { name?: string }): Answer {
 
   const record: Import = {
     copies: Object.fromEntries(files.map((copy) => [copy.path, hash(copy.content)])),
-    original: { file: locationOf(file), hash: hashFile(file) as string },
+    original: { file: resolveLocation(file), hash: hashFile(file) as string },
   };
   const sealed = {
     path: relative(agent.dir, recordPath(agent, 'import')),

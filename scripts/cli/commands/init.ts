@@ -1,5 +1,5 @@
 import { installPack, planPack } from '../../delivery/pack.ts';
-import { fenceOff } from '../../delivery/repository.ts';
+import { initGitRepo } from '../../delivery/repository.ts';
 import { resolveFrom, shortPath } from '../../workspace/paths.ts';
 import { shellWord } from '../../workspace/text.ts';
 import type { Answer } from '../answer.ts';
@@ -10,7 +10,7 @@ export async function init(folder: string, { force }: { force?: boolean }): Prom
   const steps = planPack(dir);
   refuseConflicts(conflictsIn(steps, force));
   const backups = installPack(dir, steps);
-  const warnings = await fenceOff(dir);
+  const warnings = await initGitRepo(dir);
   const lines = [
     `The workspace is ready. Start it with: cd ${shellWord(shortPath(dir))} && claude`,
     ...backups.map((file) => `Backup: ${shortPath(file)}`),

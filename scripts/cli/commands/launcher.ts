@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { colourOf, initialsOf, isDrawable } from '../../launcher/emblem.ts';
+import { isDrawable, pickColour, pickInitials } from '../../launcher/emblem.ts';
 import { drawIcon } from '../../launcher/icon.ts';
 import { linux } from '../../launcher/linux.ts';
 import { macos } from '../../launcher/macos.ts';
@@ -31,7 +31,7 @@ function faultIn(name: string, dir: string, { cmd, iconText, dest, terminal }: O
     return `"${name}" cannot name a launcher. Use up to ${MOST_NAME_BYTES} bytes, with no slash and no dot in front.`;
   if (/\p{Cc}/u.test([name, dir, cmd, dest, terminal].join('')))
     return 'A terminal would act on a line break or control character in the name, folder or command. Remove it.';
-  if (!ifPresent(() => statSync(dir))?.isDirectory()) return `There is no folder ${dir}. Create it, or mend the path.`;
+  if (!ifPresent(() => statSync(dir))?.isDirectory()) return `There is no folder ${dir}. Create it, or fix the path.`;
   if (cmd?.trim() === '') return '--cmd is empty. Give a command, or leave the flag out.';
   if (iconText !== undefined && !isDrawable(iconText.normalize()))
     return `The icon cannot show "${iconText}". Give one to four Latin, Greek or Cyrillic letters, digits or signs.`;
@@ -50,7 +50,7 @@ export async function launcher(appName: string, folder: string, options: Options
   const command = options.cmd ?? (process.stdin.isTTY && !options.yes ? await chooseCommand() : DEFAULT_COMMAND);
   const terminal = options.terminal === 'auto' ? undefined : options.terminal;
   const icon = options.icon
-    ? await drawIcon(options.iconText?.normalize() ?? initialsOf(name), colourOf(name))
+    ? await drawIcon(options.iconText?.normalize() ?? pickInitials(name), pickColour(name))
     : undefined;
   const backups = place(platform, { name, dir, command, dest, terminal, icon }, Boolean(options.force));
 

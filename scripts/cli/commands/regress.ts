@@ -22,7 +22,7 @@ interface Options {
   dryRun?: boolean;
 }
 
-async function episodeOf(agent: Agent, { prompt, from, turn }: Options): Promise<Episode & { origin?: string }> {
+async function readEpisode(agent: Agent, { prompt, from, turn }: Options): Promise<Episode & { origin?: string }> {
   if ((prompt === undefined) === (from === undefined))
     throw new Failure('usage', 'Give either --prompt <text> or --from <conversation>.');
   if (from === undefined) return { prompts: [prompt === '-' ? await text(process.stdin) : (prompt ?? '')], reply: '' };
@@ -42,7 +42,7 @@ export async function regress(name: string, options: Options): Promise<Answer> {
   const agent = findAgent(name);
   const { judge = [], check = [], dryRun } = options;
   const checks = [...judge.map((statement) => `judge: ${statement}`), ...check];
-  const { prompts, reply: said, origin } = await episodeOf(agent, options);
+  const { prompts, reply: said, origin } = await readEpisode(agent, options);
   if (checks.length === 0 && !dryRun)
     throw new Failure(
       'usage',

@@ -1,6 +1,6 @@
-import { type Status, statusOf } from '../../delivery/status.ts';
+import { readStatus, type Status } from '../../delivery/status.ts';
 import { type Agent, listAgents } from '../../workspace/agent.ts';
-import { messageOf } from '../../workspace/failure.ts';
+import { errorMessage } from '../../workspace/failure.ts';
 import { currentWorkspace, shortPath } from '../../workspace/paths.ts';
 import { findAgent } from '../agents.ts';
 import type { Answer } from '../answer.ts';
@@ -12,7 +12,7 @@ interface Row {
   problems: string[];
 }
 
-function problemsOf(status: Status): string[] {
+function listProblems(status: Status): string[] {
   return [
     ...Object.entries(status.verdicts).flatMap(([host, standing]) =>
       standing === 'stale' ? [`the results on ${host} are stale`] : [],
@@ -23,8 +23,8 @@ function problemsOf(status: Status): string[] {
   ];
 }
 
-function rowOf(agent: Agent): Row {
-  const status = statusOf(agent);
+function readRow(agent: Agent): Row {
+  const status = readStatus(agent);
   const facts = [
     status.approved ? 'approved' : 'not approved',
     status.verdict ? `verdict: ${status.verdict}` : 'no run yet',
@@ -34,22 +34,22 @@ function rowOf(agent: Agent): Row {
     json: status,
     heading: `${status.name}: ${status.phase} (${facts.join(', ')})`,
     next: status.next,
-    problems: problemsOf(status),
+    problems: listProblems(status),
   };
 }
 
 /** One agent that cannot be read does not hide the others. */
 function rowOrError(agent: Agent): Row {
   try {
-    return rowOf(agent);
+    return readRow(agent);
   } catch (cause) {
-    const json = { name: agent.name, phase: null, next: messageOf(cause), approved: false, verdict: null };
+    const json = { name: agent.name, phase: null, next: errorMessage(cause), approved: false, verdict: null };
     return { json, heading: agent.name, next: json.next, problems: ['it cannot be read'] };
   }
 }
 
 export function status(name: string | undefined, { check }: { check?: boolean }): Answer {
-  const rows = name ? [rowOf(findAgent(name))] : listAgents(currentWorkspace()).map(rowOrError);
+  const rows = name ? [readRow(findAgent(name))] : listAgents(currentWorkspace()).map(rowOrError);
   const lines = rows.flatMap(({ heading, problems, next }) => [
     heading,
     ...problems.map((problem) => `  ! ${problem}`),

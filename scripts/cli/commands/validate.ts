@@ -6,10 +6,10 @@ import { prepare } from '../../evals/subject.ts';
 import * as evals from '../../evals/validate.ts';
 import { describeFinding, type Finding, isError, requireValid } from '../../formats/finding.ts';
 import { type Built, lintAgent } from '../../lint/agent.ts';
-import { isOurJunit, junitOf } from '../../report/junit.ts';
+import { isOurJunit, renderJunit } from '../../report/junit.ts';
 import { reportPage } from '../../report/page.ts';
 import { type Agent, fingerprint } from '../../workspace/agent.ts';
-import { approvalOf } from '../../workspace/evidence.ts';
+import { readApproval } from '../../workspace/evidence.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { readText, writeAtomic } from '../../workspace/files.ts';
 import type { Host } from '../../workspace/hosts.ts';
@@ -44,10 +44,10 @@ const UNMET_PLANS = ['reference', 'tools', 'model', 'skill', 'missing-skill', 'm
 /** These faults do not stop a measurement, and neither does an overlong prompt. `deliver` lets none of them pass. */
 function readRunnable(agent: Agent): Built {
   const { value, findings } = lintAgent(agent);
-  const isAsImported = readVerified(agent, 'import') && approvalOf(agent).state === 'missing';
+  const isAsImported = readVerified(agent, 'import') && readApproval(agent).state === 'missing';
   const tolerated = ['line-budget', ...(isAsImported ? UNMET_PLANS : [])];
   const isTolerated = (finding: Finding): boolean => isError(finding) && tolerated.includes(finding.rule);
-  for (const finding of findings.filter(isTolerated)) note(`To mend before delivery: ${describeFinding(finding)}`);
+  for (const finding of findings.filter(isTolerated)) note(`To fix before delivery: ${describeFinding(finding)}`);
   return requireValid({ value, findings: findings.filter((finding) => !isTolerated(finding)) });
 }
 
@@ -66,7 +66,7 @@ async function runSuite(agent: Agent, options: Options, signal: AbortSignal): Pr
   const report = programPath(agent, 'reports', `${options.backend}${validation.recorded ? '' : '-comparison'}.html`);
   const command = ['agentspawn', ...process.argv.slice(2).filter((word) => word !== '--json')].map(shellWord).join(' ');
   writeAtomic(report, reportPage(subject, validation, command));
-  if (options.junit) writeAtomic(resolve(options.junit), junitOf(agent.name, validation));
+  if (options.junit) writeAtomic(resolve(options.junit), renderJunit(agent.name, validation));
   return describeValidation(agent.name, validation, report);
 }
 

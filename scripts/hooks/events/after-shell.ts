@@ -1,5 +1,5 @@
 import { failClosed } from '../protocol.ts';
-import { siteOf } from '../site.ts';
+import { readHookContext } from '../site.ts';
 import { sweep } from '../sweep.ts';
 
-failClosed((event) => sweep(siteOf(event), event));
+failClosed((event) => sweep(readHookContext(event), event));

@@ -1,9 +1,9 @@
 import { KEEP_IN_SUMMARY, saveConversation } from '../memory.ts';
 import { attempt, failOpen } from '../protocol.ts';
-import { siteOf } from '../site.ts';
+import { readHookContext } from '../site.ts';
 
 failOpen((event) => {
-  const { workspace, isActive } = siteOf(event);
+  const { workspace, isActive } = readHookContext(event);
   if (!isActive) return {};
   attempt(() => saveConversation(workspace, event.session_id, event.transcript_path));
   return { forModel: KEEP_IN_SUMMARY };

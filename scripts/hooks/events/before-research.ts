@@ -1,5 +1,5 @@
 import { nudge } from '../nudge.ts';
 import { failOpen } from '../protocol.ts';
-import { siteOf } from '../site.ts';
+import { readHookContext } from '../site.ts';
 
-failOpen((event) => nudge(siteOf(event), event));
+failOpen((event) => nudge(readHookContext(event), event));

@@ -1,10 +1,10 @@
 import { readObject } from '../../workspace/records.ts';
 import { failOpen } from '../protocol.ts';
-import { siteOf } from '../site.ts';
+import { readHookContext } from '../site.ts';
 
 failOpen((event) => {
   const turnsHooksOff = readObject(event.file_path ?? '').disableAllHooks;
-  if (!turnsHooksOff || !siteOf(event).isActive) return {};
+  if (!turnsHooksOff || !readHookContext(event).isActive) return {};
   return {
     refusal: "disableAllHooks would open agentspawn's gates in mid-conversation. Restart claude if you mean it.",
   };

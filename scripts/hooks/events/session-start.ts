@@ -6,7 +6,7 @@ import { shellWord } from '../../workspace/text.ts';
 import { detach } from '../children.ts';
 import { recall } from '../memory.ts';
 import { attempt, failOpen } from '../protocol.ts';
-import { siteOf } from '../site.ts';
+import { readHookContext } from '../site.ts';
 import { checkForUpdate } from '../updates.ts';
 
 failOpen((event) => {
@@ -15,7 +15,7 @@ failOpen((event) => {
     appendFileSync(roll, `${PACK}\n`);
     return {};
   }
-  const { workspace, isPlugin, isActive } = siteOf(event);
+  const { workspace, isPlugin, isActive } = readHookContext(event);
   const bin = join(PACK, 'bin');
   const exports = `export ${SHELL_MARK}=1\nexport PATH=${shellWord(bin)}:"$PATH"\n`;
   if (process.env.CLAUDE_ENV_FILE) appendFileSync(process.env.CLAUDE_ENV_FILE, exports);

@@ -1,5 +1,5 @@
 import { failClosed } from '../protocol.ts';
-import { siteOf } from '../site.ts';
+import { readHookContext } from '../site.ts';
 import { ruleOnTyped } from '../typed.ts';
 
-failClosed((event) => ruleOnTyped(siteOf(event), event));
+failClosed((event) => ruleOnTyped(readHookContext(event), event));

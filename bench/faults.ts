@@ -1,5 +1,5 @@
-import { REAL } from '../support/backends.ts';
-import { putGreeter } from '../support/greeter.ts';
+import { REAL } from '../tests/support/backends.ts';
+import { putGreeter } from '../tests/support/greeter.ts';
 import { amount, timed } from './measure.ts';
 
 /** Left alone, the CLIs retry these for minutes. The limit is a promise in seconds, so this has no ratio. */

@@ -1,5 +1,5 @@
-import { definitionOf } from '../support/greeter.ts';
-import { connect } from '../support/mcp.ts';
+import { definitionOf } from '../tests/support/greeter.ts';
+import { connect } from '../tests/support/mcp.ts';
 import { amount, bareNode, inTurns, peakMemory, ratio, timed } from './measure.ts';
 
 const OPENING = [

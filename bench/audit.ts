@@ -1,4 +1,4 @@
-import { definitionOf } from '../support/greeter.ts';
+import { definitionOf } from '../tests/support/greeter.ts';
 import { bareNode, inTurns, node, ratio } from './measure.ts';
 
 const BODY = 'Read the [guide](guide.md) first.\n\n- A rule that fills most of a line, with `code` in it.\n'.repeat(40);

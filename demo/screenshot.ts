@@ -1,8 +1,8 @@
-// Renews docs/report.png. Usage: npx tsx tests/demo/screenshot.ts <the report that npm run demo keeps>
+// Renews docs/report.png. Usage: npx tsx demo/screenshot.ts <the report that npm run demo keeps>
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { launchBrowser } from '../support/browser.ts';
-import { ROOT } from '../support/pack.ts';
+import { launchBrowser } from '../tests/support/browser.ts';
+import { ROOT } from '../tests/support/pack.ts';
 
 const browser = await launchBrowser();
 const page = await browser.newPage({ viewport: { width: 1000, height: 1055 } });

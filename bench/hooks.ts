@@ -1,8 +1,8 @@
 import { cpSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { copyExample } from '../support/examples.ts';
-import { succeed } from '../support/greeter.ts';
-import { git } from '../support/pack.ts';
+import { copyExample } from '../tests/support/examples.ts';
+import { succeed } from '../tests/support/greeter.ts';
+import { git } from '../tests/support/pack.ts';
 import { bareNode, inTurns, node, ratio } from './measure.ts';
 
 export default async function* (box) {

@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
-import { briefOf, definitionOf } from '../support/greeter.ts';
-import { grade } from '../support/model.ts';
+import { briefOf, definitionOf } from '../tests/support/greeter.ts';
+import { grade } from '../tests/support/model.ts';
 import { amount, peakMemory, ratio, timed } from './measure.ts';
 
 const MODEL_MS = 1000;

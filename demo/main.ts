@@ -3,10 +3,10 @@ import { copyFileSync, mkdirSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { styleText } from 'node:util';
-import { bash, converse, delegate, edit, read, skill, write } from '../support/conversation.ts';
-import { answersOf, filesOf } from '../support/examples.ts';
-import { buildProgram } from '../support/pack.ts';
-import { openSandbox } from '../support/sandbox.ts';
+import { bash, converse, delegate, edit, read, skill, write } from '../tests/support/conversation.ts';
+import { answersOf, filesOf } from '../tests/support/examples.ts';
+import { buildProgram } from '../tests/support/pack.ts';
+import { openSandbox } from '../tests/support/sandbox.ts';
 
 const NAME = 'commit-message';
 const DIR = `generated-agents/${NAME}`;
@@ -98,7 +98,7 @@ try {
 
   heading('The fix goes into the agent, not into the test');
   const fixing = [read(at(SKILL)), edit(at(SKILL), '\n\n## Good', `\n${slot}\n## Good`), delegate('evaluator')];
-  const fixed = await say('Mend it.', fixing, validating);
+  const fixed = await say('Fix it.', fixing, validating);
   show('claude', `(adds to the skill's template) ${slot.trim()}`);
   showResult('evaluator', fixed, `${NAME}: ship`);
 
