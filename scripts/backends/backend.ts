@@ -1,3 +1,4 @@
+import type { AgentOptions } from '../formats/agent-options.ts';
 import { mayWrite } from '../formats/tools.ts';
 import type { Host } from '../workspace/hosts.ts';
 
@@ -21,30 +22,21 @@ export function addUsage(...parts: Usage[]): Usage {
 }
 
 /** One user message to one CLI. */
-export interface Turn {
+export interface Turn extends AgentOptions {
   cwd: string;
   env: NodeJS.ProcessEnv;
   prompt: string;
-  /** Added to the CLI's own system prompt, unless `bare`. */
-  instructions?: string;
   /** The instructions are the whole system prompt. */
   bare?: boolean;
-  /** A subagent in `cwd` to run as the main conversation. */
-  agent?: string;
-  model?: string;
   effort?: string;
   /** `trial` grants exactly `tools`, and shuts out the user's own configuration. */
   permission: Permission | 'trial';
-  /** In Claude Code's names. Absent: whatever the permission allows. */
-  tools?: string[];
-  /** Folders outside `cwd` that may be read. */
-  readable?: string[];
   /** Where the CLI finds its settings, in place of the user's own. */
   settings?: string;
-  hooks?: Record<string, unknown[]>;
-  mcpServers?: object;
   schema?: object;
   maxSteps?: number;
+  /** A CLI that reports cost ends the turn after the request that passes this, with the fault `budget`. */
+  maxCostUsd?: number;
   /** Keep the conversation, so that a later turn can resume it. */
   keep?: boolean;
   /** `usage` is the conversation's total so far. */
@@ -71,6 +63,7 @@ export type Cause =
   | 'unreachable'
   | 'timeout'
   | 'cancelled'
+  | 'budget'
   | 'missing-cli'
   | 'missing-folder'
   | 'failed';
@@ -117,6 +110,8 @@ export interface Backend {
   waitsForInput: boolean;
   /** A session may rely on its own resume. */
   resumes: boolean;
+  /** Without this, `costUsd` is always zero. */
+  reportsCost: boolean;
   /** The figures that it reports for the whole conversation, not for the turn. */
   cumulative: (keyof Usage)[];
   /** The user's configuration folder, where a user-level agent is installed. */
@@ -133,8 +128,8 @@ export interface Backend {
   cannotEnforce(turn: Pick<Turn, 'permission' | 'tools'>): string[];
   /** Fills an empty folder with what a trial needs to log in, and gives the variables that make that its home. */
   isolate?(home: string): NodeJS.ProcessEnv;
-  /** For a CLI that does not name its model in its output. */
-  defaultModel?(): string | undefined;
+  /** The model that a trial in `cwd` would use, found with no model request. Nothing when the CLI will not say. */
+  resolveModel(model: string | undefined, env: NodeJS.ProcessEnv, cwd: string): Promise<string | undefined>;
   usesDefaultEndpoint(env: NodeJS.ProcessEnv): boolean;
   /** Removes what the CLI stored about a conversation that we started. */
   forget?(session: string): void;

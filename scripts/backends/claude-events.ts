@@ -52,6 +52,7 @@ function fromBlock(block: Block, line: Line): Event[] {
 function parseFault(line: Line): Fault | undefined {
   if (!line.is_error) return undefined;
   const message = line.result || line.errors?.join(' ') || `The run ended with ${line.subtype}.`;
+  if (line.subtype === 'error_max_budget_usd') return { cause: 'budget', message };
   if (line.terminal_reason !== 'api_error') return { cause: 'failed', message };
   return { cause: line.api_error === 'no_credential' ? 'login' : classifyStatus(line.api_error_status), message };
 }

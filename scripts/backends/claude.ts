@@ -64,6 +64,7 @@ function launch(turn: Turn, save: Save): Launch {
     ...flag('--model', turn.model),
     ...flag('--effort', turn.effort),
     ...flag('--max-turns', turn.maxSteps),
+    ...flag('--max-budget-usd', turn.maxCostUsd),
     ...flag('--json-schema', turn.schema && JSON.stringify(turn.schema)),
     ...flag('--resume', turn.resume?.session),
     ...(turn.keep ? [] : ['--no-session-persistence']),
@@ -96,12 +97,14 @@ export const claude: Backend = {
   variables: VARIABLES,
   waitsForInput: true,
   resumes: true,
+  reportsCost: true,
   cumulative: ['costUsd'],
   home: claudeFolder,
   launch,
   read: readClaudeLine,
   observes: () => true,
   cannotEnforce: unenforcedScopes,
+  resolveModel: async (model, env) => model ?? env.ANTHROPIC_MODEL,
   usesDefaultEndpoint: (env) =>
     !Object.entries({ ...env, ...loginSettings().env }).some(
       ([name, value]) => /^(ANTHROPIC_BASE_URL|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY))$/.test(name) && value,

@@ -50,6 +50,7 @@ export const codex: Backend = {
   variables: /^(OPENAI_|CODEX_(API_KEY|CA_CERTIFICATE)$)/,
   waitsForInput: false,
   resumes: true,
+  reportsCost: false,
   cumulative: ['inputTokens', 'outputTokens'],
   home: codexHome,
   launch,
@@ -63,7 +64,7 @@ export const codex: Backend = {
         ]
       : [],
   isolate: isolateCodex,
-  defaultModel: () => readConfig(codexHome()).model,
+  resolveModel: async (model, env) => model ?? readConfig(codexHome(env)).model,
   usesDefaultEndpoint(env) {
     const { model_provider = 'openai', openai_base_url = env.OPENAI_BASE_URL } = readConfig(codexHome());
     return model_provider === 'openai' && !openai_base_url;

@@ -63,6 +63,7 @@ export const cursor: Backend = {
   variables: /^(CURSOR_(API_KEY|CONFIG_DIR)|CLI_API_KEY)$/,
   waitsForInput: false,
   resumes: false,
+  reportsCost: false,
   cumulative: [],
   home: () => join(homedir(), '.cursor'),
   launch,
@@ -74,5 +75,6 @@ export const cursor: Backend = {
     ...(permission === 'read-only' ? ['Cursor keeps its own MCP servers, and its read-only mode is untested.'] : []),
     ...(permission === 'trial' ? ["Cursor also loads the user's own rules and MCP servers."] : []),
   ],
+  resolveModel: async (model) => model,
   usesDefaultEndpoint: () => true,
 };

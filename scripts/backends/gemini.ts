@@ -10,7 +10,11 @@ import { renderPolicy } from './gemini-policy.ts';
 
 const MODES = { 'read-only': 'default', 'safe-edit': 'auto_edit', yolo: 'yolo', trial: 'default' };
 
-const home = (): string => resolve(process.env.GEMINI_CLI_HOME || homedir(), '.gemini');
+const home = (env = process.env): string => resolve(env.GEMINI_CLI_HOME || homedir(), '.gemini');
+
+function readConfiguredModel(env: NodeJS.ProcessEnv): string | undefined {
+  return Object(readObject(join(home(env), 'settings.json')).model).name;
+}
 
 /** Gemini would run a leading `/x` as a command, and pull in the file at an `@path` whatever the policy says. */
 function asText(prompt: string): string {
@@ -54,6 +58,7 @@ export const gemini: Backend = {
   variables: /^(GOOGLE_|GEMINI_(API_KEY|MODEL)$)/,
   waitsForInput: false,
   resumes: true,
+  reportsCost: false,
   cumulative: [],
   home,
   launch,
@@ -63,5 +68,6 @@ export const gemini: Backend = {
   observes: (tool) => toGeminiTools(tool).length > 0,
   cannotEnforce: () => [],
   isolate,
+  resolveModel: async (model, env) => model ?? (env.GEMINI_MODEL || readConfiguredModel(env)),
   usesDefaultEndpoint: (env) => !env.GOOGLE_GEMINI_BASE_URL && !env.GOOGLE_VERTEX_BASE_URL,
 };

@@ -11,6 +11,8 @@ export interface Outcome {
   model?: string;
   version?: string;
   usage: Usage;
+  /** The turn was cut off, and used more than `usage` says. */
+  usageIncomplete?: boolean;
   exitCode: number | null;
   /** `exhausted`: the CLI has already retried for as long as is worth waiting. */
   fault?: Fault & { exhausted?: boolean };
@@ -45,7 +47,7 @@ export function foldEvents(events: Event[], backend: Backend, turn: Turn): Omit<
     calls: [...calls.values()],
     structured: end?.structured,
     session: start?.session,
-    model: start?.model ?? turn.model ?? backend.defaultModel?.(),
+    model: start?.model ?? turn.model,
     version: start?.version,
     usage: usageOfTurn(end?.usage ?? NO_USAGE, backend, turn),
     fault: end?.fault,

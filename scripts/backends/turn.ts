@@ -5,8 +5,8 @@ import { ifPresent, writeAtomic } from '../workspace/files.ts';
 import { parseObject } from '../workspace/records.ts';
 import { clip } from '../workspace/text.ts';
 import { type Backend, type Event, type Fault, type Launch, NO_USAGE, type Turn } from './backend.ts';
-import { watchRetries } from './patience.ts';
 import { type Exit, findProgram, start } from './process.ts';
+import { watchRetries } from './retry-timeout.ts';
 import { foldEvents, type Outcome } from './transcript.ts';
 
 const MAX_OUTPUT_CHARS = 64 * 1024 * 1024;
@@ -120,7 +120,9 @@ export async function runTurn(backend: Backend, turn: Turn, control: Control): P
       writeAtomic(file, content, 0o600);
       return file;
     });
-    return explained(backend, await drive(backend, turn, launch, control));
+    const outcome = explained(backend, await drive(backend, turn, launch, control));
+    const isUnnamed = outcome.session && !outcome.model;
+    return isUnnamed ? { ...outcome, model: await backend.resolveModel(turn.model, turn.env, turn.cwd) } : outcome;
   } finally {
     for (const path of saved) rmSync(path, { recursive: true, force: true });
   }

@@ -1,6 +1,7 @@
+import type { LoadedAgent } from '../formats/agent.ts';
 import { requireValid } from '../formats/finding.ts';
 import { changesSince, hashParts } from '../formats/parts.ts';
-import { type Built, lintAgent } from '../lint/agent.ts';
+import { lintAgent } from '../lint/agent.ts';
 import { type Agent, fingerprint } from '../workspace/agent.ts';
 import { NOT_APPROVED, readApproval, readStanding, type VerdictRecord } from '../workspace/evidence.ts';
 import { Failure } from '../workspace/failure.ts';
@@ -9,7 +10,7 @@ import { readVerified } from '../workspace/records.ts';
 import { bullets } from '../workspace/text.ts';
 
 /** An agent with the evidence to ship. */
-export interface Ready extends Built {
+export interface Ready extends LoadedAgent {
   fingerprint: string;
   /** One for each host of the brief. */
   verdicts: VerdictRecord[];

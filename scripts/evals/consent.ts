@@ -1,6 +1,6 @@
+import type { LoadedAgent } from '../formats/agent.ts';
 import type { Check } from '../formats/checks.ts';
 import { casePart, gatePart } from '../formats/parts.ts';
-import type { Built } from '../lint/agent.ts';
 import { readApproval } from '../workspace/evidence.ts';
 import { Failure } from '../workspace/failure.ts';
 import { bullets } from '../workspace/text.ts';
@@ -9,7 +9,7 @@ import { bullets } from '../workspace/text.ts';
 const STARTS_PROGRAMS = /^(\.(claude|codex|gemini|cursor|git)\/|\.mcp\.json$)/;
 
 /** What a run would execute on this machine that its user has not approved. */
-function unapprovedCode({ agent, suite, fixture, source }: Built): string[] {
+function unapprovedCode({ agent, suite, fixture, source }: LoadedAgent): string[] {
   const approved = readApproval(agent);
   const parts = approved.state === 'approved' ? approved.approval.parts : undefined;
   const commands = ([part, hash]: [string, string], checks: Check[], files: string[] = []): string[] =>
@@ -38,7 +38,7 @@ function unapprovedCode({ agent, suite, fixture, source }: Built): string[] {
   return parts ? inSuite : [...inSuite, ...inSource];
 }
 
-export function requireConsent(built: Built): void {
+export function requireConsent(built: LoadedAgent): void {
   const code = unapprovedCode(built);
   if (code.length === 0) return;
   throw new Failure(

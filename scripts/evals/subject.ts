@@ -1,23 +1,11 @@
 import { join } from 'node:path';
 import type { Backend, Turn } from '../backends/backend.ts';
+import type { LoadedAgent } from '../formats/agent.ts';
 import type { Case } from '../formats/suite.ts';
-import type { Built } from '../lint/agent.ts';
-import {
-  type Blueprint,
-  type Placement,
-  planLayout,
-  preloadedSkills,
-  resolveModel,
-  resolveServers,
-  resolveTools,
-  skillsAsText,
-} from '../render/blueprint.ts';
-import { resolveHooks } from '../render/claude.ts';
-import { promptOn } from '../render/hosts.ts';
-import { render } from '../render/render.ts';
+import type { Placement } from '../render/blueprint.ts';
+import { configureAgent } from '../render/config.ts';
 import { Failure } from '../workspace/failure.ts';
 import { hashValue } from '../workspace/hash.ts';
-import type { Host } from '../workspace/hosts.ts';
 import { Contents, type Tree } from './contents.ts';
 
 /** The agent, or the bare model that it is compared with. */
@@ -30,43 +18,19 @@ export interface Setup {
 }
 
 /** An agent made ready for trials on one back end. */
-export interface Subject extends Built {
+export interface Subject extends LoadedAgent {
   backend: Backend;
   contents: Contents;
   fixtureTree: Tree;
   arms: Record<Arm, Setup>;
 }
 
-/** What the turn must add for the installed agent to be the one that answers. */
-function roleOf(built: Built, host: Host, placement: Placement): Setup['turn'] {
-  const { brief, source } = built;
-  if (placement.target === 'standalone') {
-    return host === 'claude' && source.skills.length > 0 ? { tools: [...resolveTools(built), 'Skill'] } : {};
-  }
-  // Only Claude Code can run a subagent as the main conversation. The others get the text of its native file.
-  if (host !== 'claude') return { instructions: promptOn(host, built, placement) };
-  // As a subagent it starts with its skills loaded. `--agent` does not load them, so they join its prompt.
-  const layout = planLayout(brief.name, placement);
-  return {
-    agent: brief.name,
-    instructions: skillsAsText(preloadedSkills(built), layout),
-    hooks: resolveHooks(built, layout),
-  };
-}
-
-/** As it would be rendered with this model adopted, so that the trials of a comparison still count after that. */
-function onModel({ brief, source }: Built, model: string): Blueprint {
-  const { data } = source.definition;
-  const definition = { ...source.definition, data: data.model ? { ...data, model } : data };
-  return { brief: { ...brief, model }, source: { ...source, definition } };
-}
-
-export function prepare(built: Built, backend: Backend, model = resolveModel(built, backend.name)): Subject {
+export function prepare(built: LoadedAgent, backend: Backend, model?: string): Subject {
   const contents = new Contents(built.agent);
   // A user-level agent is tried as a project's: the two differ only in where their files lie.
   const placement: Placement =
     built.brief.target === 'standalone' ? { target: 'standalone', outerRules: [] } : { target: 'project' };
-  const files = render(backend.name, model ? onModel(built, model) : built, placement);
+  const { files, tools, turn } = configureAgent(built, backend.name, placement, { model });
   const taken = [...built.fixture.files, ...built.suite.cases.flatMap((testCase) => Object.keys(testCase.files))];
   const clash = files.find(({ path }) => taken.includes(path));
   if (clash)
@@ -75,12 +39,6 @@ export function prepare(built: Built, backend: Backend, model = resolveModel(bui
       `${built.suite.file}:1: A trial cannot hold both the agent's ${clash.path} and the suite's. Rename the suite's.`,
     );
 
-  const servers = resolveServers(built);
-  const shared = {
-    model,
-    tools: resolveTools(built),
-    mcpServers: Object.keys(servers).length > 0 ? servers : undefined,
-  };
   return {
     ...built,
     backend,
@@ -89,8 +47,8 @@ export function prepare(built: Built, backend: Backend, model = resolveModel(bui
       built.fixture.files.map((path) => [path, contents.addFile(join(built.fixture.dir, path))]),
     ),
     arms: {
-      agent: { files: contents.addAll(files), turn: { ...shared, ...roleOf(built, backend.name, placement) } },
-      baseline: { files: {}, turn: shared },
+      agent: { files: contents.addAll(files), turn },
+      baseline: { files: {}, turn: { model: turn.model, tools, mcpServers: turn.mcpServers } },
     },
   };
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { type Brief, type Reference, readBrief } from '../formats/brief.ts';
+import type { Design } from '../formats/agent.ts';
+import { type Reference, readBrief } from '../formats/brief.ts';
 import { readDocument } from '../formats/document.ts';
 import { error, type Finding, type Loaded } from '../formats/finding.ts';
 import { type Fixture, readFixture } from '../formats/fixture.ts';
@@ -8,14 +9,6 @@ import { TIERS, type Tier } from '../formats/tiers.ts';
 import { type Agent, BRIEF, SUITE } from '../workspace/agent.ts';
 import { count } from '../workspace/text.ts';
 import { leftOverSlots } from './text.ts';
-
-/** What the user approves. */
-export interface Design {
-  brief: Brief;
-  references: Reference[];
-  suite: Suite;
-  fixture: Fixture;
-}
 
 function tooFewCases(suite: Suite, tier: Tier): Finding[] {
   return Object.entries(TIERS[tier].fewestCases).flatMap(([kind, fewest]) => {

@@ -1,26 +1,20 @@
 import { join } from 'node:path';
+import type { LoadedAgent } from '../formats/agent.ts';
 import { matchLines } from '../formats/document.ts';
 import { error, type Finding, warning } from '../formats/finding.ts';
 import type { FrontMatter } from '../formats/front-matter.ts';
 import { headingSlugs, slugify } from '../formats/markdown.ts';
-import { SKILL_PAGE, type Source } from '../formats/source.ts';
+import { SKILL_PAGE } from '../formats/source.ts';
 import { TIERS } from '../formats/tiers.ts';
 import { covers, toList } from '../formats/tools.ts';
-import { type Agent, BRIEF, isAgentName } from '../workspace/agent.ts';
+import { BRIEF, isAgentName } from '../workspace/agent.ts';
 import { toText } from '../workspace/files.ts';
-import type { Design } from './design.ts';
 import { lintSubagent } from './subagent.ts';
 import { expiredFacts, leftOverSlots, unfinishedWords } from './text.ts';
 
-/** An agent with everything that it is measured against. */
-export interface Built extends Design {
-  agent: Agent;
-  source: Source;
-}
+type Rule = (loaded: LoadedAgent) => Finding[];
 
-type Rule = (built: Built) => Finding[];
-
-function listPages({ agent, source }: Built): { file: string; text: string }[] {
+function listPages({ agent, source }: LoadedAgent): { file: string; text: string }[] {
   return source.files
     .filter(({ path }) => path.endsWith('.md'))
     .map(({ path, content }) => ({ file: join(agent.dir, path), text: toText(content) }));
@@ -148,10 +142,10 @@ const preventionsResolve: Rule = ({ references, source }) =>
       return isWired ? [] : refuse(`No hook in agent.md runs ${path}. Add it under \`hooks:\`.`);
     });
 
-const ownPathsResolve: Rule = (built) =>
-  listPages(built).flatMap(({ file, text }) =>
+const ownPathsResolve: Rule = (loaded) =>
+  listPages(loaded).flatMap(({ file, text }) =>
     matchLines(text, /\$\{AGENT_DIR\}\/([\p{L}\p{N}_./-]*[\p{L}\p{N}_])/gu)
-      .filter(({ match }) => !built.source.files.some(({ path }) => path.startsWith(match[1] ?? '')))
+      .filter(({ match }) => !loaded.source.files.some(({ path }) => path.startsWith(match[1] ?? '')))
       .map(({ match, line }) =>
         error(
           { file, line },
@@ -161,8 +155,8 @@ const ownPathsResolve: Rule = (built) =>
       ),
   );
 
-const finishedText: Rule = (built) =>
-  listPages(built).flatMap(({ file, text }) =>
+const finishedText: Rule = (loaded) =>
+  listPages(loaded).flatMap(({ file, text }) =>
     [leftOverSlots, unfinishedWords, expiredFacts].flatMap((rule) => rule(file, text)),
   );
 
@@ -178,6 +172,6 @@ const RULES: Rule[] = [
   finishedText,
 ];
 
-export function lintSource(built: Built): Finding[] {
-  return RULES.flatMap((rule) => rule(built));
+export function lintSource(loaded: LoadedAgent): Finding[] {
+  return RULES.flatMap((rule) => rule(loaded));
 }

@@ -15,6 +15,8 @@ export type Placement =
   | { target: 'project' }
   /** `home` is the host's configuration folder, and the install's root. */
   | { target: 'user'; home: string }
+  /** Run by `agentspawn run` or the MCP server. `home` holds its skills and knowledge, and its prompt goes with the turn. */
+  | { target: 'served'; home: string }
   /** `outerRules` are instruction files above the agent's folder, which it must not inherit. */
   | { target: 'standalone'; outerRules: string[] };
 
@@ -31,13 +33,13 @@ export interface Layout {
 const AGENT_DIR = /\$\{AGENT_DIR\}(?:\/skills\/([\w-]+))?/g;
 
 export function planLayout(name: string, placement: Placement, host: Host = 'claude'): Layout {
-  const base = placement.target === 'user' ? '' : `.${host}/`;
+  const base = 'home' in placement ? '' : `.${host}/`;
   return {
     agentsDir: `${base}agents`,
     filesDir: `${base}agent-files/${name}`,
     skillsDir: `${base}skills`,
     skillName: (skill) => (placement.target === 'standalone' ? skill : `${name}-${skill}`),
-    prefix: placement.target === 'user' ? `${placement.home}/` : '',
+    prefix: 'home' in placement ? `${placement.home}/` : '',
   };
 }
 

@@ -1,4 +1,4 @@
-import type { Turn } from '../backends/backend.ts';
+import type { AgentOptions } from '../formats/agent-options.ts';
 import { errorMessage, Failure } from '../workspace/failure.ts';
 import type { Host } from '../workspace/hosts.ts';
 
@@ -9,7 +9,9 @@ export interface Page {
 }
 
 /** An agent made ready to run. Its front matter can narrow what the settings allow, and never widen it. */
-export interface Role extends Pick<Turn, 'instructions' | 'tools' | 'readable' | 'hooks' | 'mcpServers'> {
+export interface RunnableAgent {
+  /** Its model is chosen again for each run, since the back end may differ. */
+  turn: AgentOptions;
   data: Record<string, unknown>;
   /** Those on which it passed its evals. Absent for an agent that has none. */
   hosts?: Host[];
@@ -20,7 +22,7 @@ export interface Entry {
   name: string;
   file: string;
   read(): Page;
-  load(): Promise<Role>;
+  load(): Promise<RunnableAgent>;
 }
 
 export interface Listing extends Entry {

@@ -23,9 +23,9 @@ export function deliveredEntries(workspace: string): Entry[] {
       read: () => readAgentFile(join(agent.dir, DEFINITION)),
       async load() {
         // The parsers of brief and suite are not needed for a listing, and would double the start-up.
-        const { stage } = await import('./stage.ts');
+        const { writeAgentFiles } = await import('./agent-files.ts');
         requireUnchanged(agent);
-        return stage(agent);
+        return writeAgentFiles(agent);
       },
     }));
 }

@@ -8,7 +8,7 @@ import { Failure } from '../workspace/failure.ts';
 import { ifPresent, listEntries } from '../workspace/files.ts';
 import { isInside } from '../workspace/paths.ts';
 import { oneLine } from '../workspace/text.ts';
-import type { Entry, Page, Role } from './catalog.ts';
+import type { Entry, Page, RunnableAgent } from './catalog.ts';
 
 interface AgentFile extends Page {
   data: Record<string, unknown>;
@@ -27,10 +27,11 @@ export function readAgentFile(file: string): AgentFile {
   return { text, data, body, description: oneLine(String(data.description ?? opening)) };
 }
 
-function toRole({ data, body }: AgentFile): Role {
+function toRunnable({ data, body }: AgentFile): RunnableAgent {
   const [listed, refused] = [data.tools, data.disallowedTools].map(toList);
   const granted = listed?.includes('*') ? undefined : listed;
-  return { data, instructions: body, tools: refused ? withoutTools(granted ?? BUILT_IN_TOOLS, refused) : granted };
+  const tools = refused ? withoutTools(granted ?? BUILT_IN_TOOLS, refused) : granted;
+  return { data, turn: { instructions: body, tools } };
 }
 
 /** With `within`, a link may not lead out of that folder: a client can read whatever is served. */
@@ -41,7 +42,7 @@ export function fileEntry(file: string, within?: string): Entry {
       throw new Failure('usage', `${file} is a link that leads out of ${within}. Put a copy there.`);
     return readAgentFile(file);
   };
-  return { name: basename(file, extname(file)), file, read, load: async () => toRole(read()) };
+  return { name: basename(file, extname(file)), file, read, load: async () => toRunnable(read()) };
 }
 
 /** The `.md` and `.txt` files at the top of a folder. Of two with one name, the `.md` counts. */

@@ -4,10 +4,10 @@ import type { Outcome } from '../backends/transcript.ts';
 import { runTurn } from '../backends/turn.ts';
 import { hashValue } from '../workspace/hash.ts';
 import type { Call, Reply } from './call.ts';
-import { type Casting, cast, type Overrides } from './casting.ts';
 import type { Entry } from './catalog.ts';
 import { NESTED, refuseNesting } from './nesting.ts';
 import { buildReplays } from './replay.ts';
+import { configureRun, type Overrides, type RunConfig } from './run-config.ts';
 import { clearExpired, type Session, withSession } from './sessions.ts';
 import type { Settings } from './settings.ts';
 
@@ -21,26 +21,26 @@ const EXIT_CODES: Partial<Record<Cause, number>> = {
 
 export type Runner = (entry: Entry, call: Call, signal: AbortSignal) => Promise<Reply>;
 
-type Speak = (part: Partial<Turn>) => Promise<Outcome>;
+type SendTurn = (part: Partial<Turn>) => Promise<Outcome>;
 
 /** A CLI that has lost the conversation, or a model for which the replay is too long, fails before anything is done. */
 const failedAtOnce = ({ fault, calls }: Outcome): boolean => fault?.cause === 'failed' && calls.length === 0;
 
 async function continueSession(
   session: Session,
-  { backend, turn }: Casting,
+  { backend, turn }: RunConfig,
   call: Call,
-  speak: Speak,
+  sendTurn: SendTurn,
 ): Promise<Outcome> {
   const { native, history } = session;
   const context = hashValue([backend.name, call.cwd, turn.instructions, turn.settings]);
   const canResume = backend.resumes && native?.context === context && native.turns === history.length;
   let outcome = canResume
-    ? await speak({ keep: true, resume: { session: native.session, usage: NO_USAGE } })
+    ? await sendTurn({ keep: true, resume: { session: native.session, usage: NO_USAGE } })
     : undefined;
   if (!outcome || failedAtOnce(outcome)) {
     for (const prompt of buildReplays(history, call.prompt)) {
-      outcome = await speak({ keep: true, prompt });
+      outcome = await sendTurn({ keep: true, prompt });
       if (!failedAtOnce(outcome)) break;
     }
   }
@@ -51,7 +51,7 @@ async function continueSession(
 
 function toReply(
   agent: string,
-  { backend, warnings }: Casting,
+  { backend, warnings }: RunConfig,
   { reply, fault, exitCode }: Outcome,
   startedAt: number,
 ): Reply {
@@ -84,20 +84,20 @@ export function createRunner(settings: Settings, overrides?: Overrides): Runner 
 
   return async (entry, call, signal) => {
     refuseNesting();
-    const casting = cast(await entry.load(), settings, overrides);
-    const turn = { ...casting.turn, cwd: call.cwd, env, prompt: call.prompt };
-    const speak: Speak = (part) =>
-      runTurn(casting.backend, { ...turn, ...part }, { timeoutMs: settings.timeoutMs, signal });
+    const config = configureRun(await entry.load(), settings, overrides);
+    const turn = { ...config.turn, cwd: call.cwd, env, prompt: call.prompt };
+    const sendTurn: SendTurn = (part) =>
+      runTurn(config.backend, { ...turn, ...part }, { timeoutMs: settings.timeoutMs, signal });
     const inSlot = (work: () => Promise<Outcome>): Promise<Reply> =>
       slots(async () => {
         const startedAt = Date.now();
-        return toReply(entry.name, casting, await work(), startedAt);
+        return toReply(entry.name, config, await work(), startedAt);
       });
-    if (!call.session) return inSlot(() => speak({}));
+    if (!call.session) return inSlot(() => sendTurn({}));
 
     clearExpired(settings.sessions);
     return withSession({ dir: settings.sessions.dir, id: call.session, agent: entry.name, signal }, async (session) =>
-      remember(session, call, await inSlot(() => continueSession(session, casting, call, speak))),
+      remember(session, call, await inSlot(() => continueSession(session, config, call, sendTurn))),
     );
   };
 }

@@ -4,8 +4,9 @@ import { requireConsent } from '../../evals/consent.ts';
 import { planJobs } from '../../evals/plan.ts';
 import { prepare } from '../../evals/subject.ts';
 import * as evals from '../../evals/validate.ts';
+import type { LoadedAgent } from '../../formats/agent.ts';
 import { describeFinding, type Finding, isError, requireValid } from '../../formats/finding.ts';
-import { type Built, lintAgent } from '../../lint/agent.ts';
+import { lintAgent } from '../../lint/agent.ts';
 import { isOurJunit, renderJunit } from '../../report/junit.ts';
 import { reportPage } from '../../report/page.ts';
 import { type Agent, fingerprint } from '../../workspace/agent.ts';
@@ -42,7 +43,7 @@ export interface Options {
 const UNMET_PLANS = ['reference', 'tools', 'model', 'skill', 'missing-skill', 'missing-file'];
 
 /** These faults do not stop a measurement, and neither does an overlong prompt. `deliver` lets none of them pass. */
-function readRunnable(agent: Agent): Built {
+function readRunnable(agent: Agent): LoadedAgent {
   const { value, findings } = lintAgent(agent);
   const isAsImported = readVerified(agent, 'import') && readApproval(agent).state === 'missing';
   const tolerated = ['line-budget', ...(isAsImported ? UNMET_PLANS : [])];

@@ -1,7 +1,7 @@
 import type { Cause, Event } from './backend.ts';
 
 /** How long a CLI may keep retrying. Left alone, each would go on for minutes. */
-const PATIENCE_MS: Partial<Record<Cause, number>> = {
+const RETRY_TIMEOUT_MS: Partial<Record<Cause, number>> = {
   login: 1500,
   limit: 12_000,
   unreachable: 15_000,
@@ -16,6 +16,6 @@ export function watchRetries(giveUp: (event: Extract<Event, { type: 'retry' }>) 
     if (event.type !== 'retry') return;
     since ??= Date.now();
     const nextTry = Date.now() + (event.delayMs ?? 0);
-    if (nextTry - since > (PATIENCE_MS[event.fault.cause] ?? 15_000)) giveUp(event);
+    if (nextTry - since > (RETRY_TIMEOUT_MS[event.fault.cause] ?? 15_000)) giveUp(event);
   };
 }

@@ -3,7 +3,7 @@ import { BACKENDS } from '../backends/registry.ts';
 import { modelOn } from '../formats/models.ts';
 import { Failure } from '../workspace/failure.ts';
 import { HOSTS, type Host } from '../workspace/hosts.ts';
-import type { Role } from './catalog.ts';
+import type { RunnableAgent } from './catalog.ts';
 import type { Settings } from './settings.ts';
 
 /** Flags of `agentspawn run`, which outrank the front matter. */
@@ -12,14 +12,14 @@ export interface Overrides {
   model?: string;
 }
 
-export interface Casting {
+export interface RunConfig {
   backend: Backend;
   turn: Omit<Turn, 'cwd' | 'env' | 'prompt'>;
   /** What the caller may expect, and will not get. */
   warnings: string[];
 }
 
-function chooseHost({ data: { backend }, hosts }: Role, settings: Settings): Host {
+function chooseHost({ data: { backend }, hosts }: RunnableAgent, settings: Settings): Host {
   if (backend === undefined || backend === null) return settings.backend ?? hosts?.[0] ?? 'claude';
   const host = HOSTS.find((candidate) => candidate === String(backend).toLowerCase());
   if (host) return host;
@@ -27,21 +27,22 @@ function chooseHost({ data: { backend }, hosts }: Role, settings: Settings): Hos
 }
 
 /** Cursor offers several vendors' models, so an agent that asks for Cursor gets the model that it names. */
-function ownModel({ data }: Role, host: Host): string | undefined {
+function ownModel({ data }: RunnableAgent, host: Host): string | undefined {
   const isCursorsOwn = host === 'cursor' && data.backend === 'cursor' && typeof data.model === 'string';
   return isCursorsOwn && data.model !== 'inherit' ? String(data.model) : modelOn(host, data.model);
 }
 
 /** Settles on which CLI, with which model and within which limits an agent runs. */
-export function cast(role: Role, settings: Settings, overrides: Overrides = {}): Casting {
-  const { data, hosts, instructions, tools, readable, hooks, mcpServers } = role;
-  const host = overrides.backend ?? chooseHost(role, settings);
+export function configureRun(agent: RunnableAgent, settings: Settings, overrides: Overrides = {}): RunConfig {
+  const { data, hosts } = agent;
+  const host = overrides.backend ?? chooseHost(agent, settings);
   const shared = host === (settings.backend ?? 'claude') ? settings : undefined;
   const permission = data.permissionMode === 'plan' ? 'read-only' : settings.permission;
-  const turn: Casting['turn'] = {
-    ...{ instructions, tools, readable, hooks, permission },
-    mcpServers: permission === 'read-only' ? undefined : mcpServers,
-    model: overrides.model ?? ownModel(role, host) ?? shared?.model,
+  const turn: RunConfig['turn'] = {
+    ...agent.turn,
+    permission,
+    mcpServers: permission === 'read-only' ? undefined : agent.turn.mcpServers,
+    model: overrides.model ?? ownModel(agent, host) ?? shared?.model,
     effort: shared?.effort,
     settings: shared?.settingsPath,
   };

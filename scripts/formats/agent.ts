@@ -1,0 +1,38 @@
+import type { Agent } from '../workspace/agent.ts';
+import { type Brief, type Reference, readBrief } from './brief.ts';
+import type { Loaded } from './finding.ts';
+import { type Fixture, readFixture } from './fixture.ts';
+import { readSource, type Source } from './source.ts';
+import { readSuite, type Suite } from './suite.ts';
+
+/** What the user approves. */
+export interface Design {
+  brief: Brief;
+  references: Reference[];
+  suite: Suite;
+  fixture: Fixture;
+}
+
+/** An agent with everything that it is measured against. */
+export interface LoadedAgent extends Design {
+  agent: Agent;
+  source: Source;
+}
+
+export function loadDesign(agent: Agent): Loaded<Design> {
+  const { value: brief, references, findings: briefFindings } = readBrief(agent);
+  const { value: suite, findings: suiteFindings } = readSuite(agent);
+  const { value: fixture, findings: fixtureFindings = [] } = suite ? readFixture(agent, suite) : {};
+  return {
+    value: brief && suite && fixture && { brief, references, suite, fixture },
+    findings: [...briefFindings, ...suiteFindings, ...fixtureFindings],
+  };
+}
+
+/** Its findings are those of reading alone. A caller that has already read a part passes it in. */
+export function loadAgent(agent: Agent, design = loadDesign(agent), source = readSource(agent)): Loaded<LoadedAgent> {
+  return {
+    value: design.value && source.value && { ...design.value, agent, source: source.value },
+    findings: [...design.findings, ...source.findings],
+  };
+}
