@@ -161,14 +161,20 @@ var init_site = __esm({
 });
 
 // scripts/workspace/seal.ts
+function readKey() {
+  const file = keyFile();
+  const key = keys.get(file) ?? ifPresent(() => (0, import_node_fs4.readFileSync)(file));
+  if (key) keys.set(file, key);
+  return key;
+}
 function sign(key, value) {
   return crypto().createHmac("sha256", key).update(JSON.stringify(value)).digest("hex");
 }
 function isSealed(value, seal) {
-  const key = ifPresent(() => (0, import_node_fs4.readFileSync)(keyFile()));
+  const key = readKey();
   return key !== void 0 && sign(key, value) === seal;
 }
-var import_node_fs4, import_node_path3, keyFile;
+var import_node_fs4, import_node_path3, keyFile, keys;
 var init_seal = __esm({
   "scripts/workspace/seal.ts"() {
     "use strict";
@@ -179,6 +185,78 @@ var init_seal = __esm({
     init_lazy();
     init_paths();
     keyFile = () => (0, import_node_path3.join)(stateFolder(), "key");
+    keys = /* @__PURE__ */ new Map();
+  }
+});
+
+// scripts/workspace/text.ts
+function clip(text, length) {
+  return text.length > length ? `${text.slice(0, length - 1)}\u2026` : text;
+}
+function bullets(items) {
+  return items.map((item) => `- ${item}`).join("\n");
+}
+var init_text = __esm({
+  "scripts/workspace/text.ts"() {
+    "use strict";
+  }
+});
+
+// scripts/workspace/shape.ts
+function leaf(expected, accepts) {
+  return { check: (value) => accepts(value) ? void 0 : mismatch(expected, value) };
+}
+function checkEach(keys2, check) {
+  for (const key of keys2) {
+    const inner = check(key);
+    if (inner) return { ...inner, path: [key, ...inner.path] };
+  }
+  return void 0;
+}
+function literal(...values) {
+  const expected = values.map((value) => JSON.stringify(value)).join(" or ");
+  return leaf(expected, (value) => values.some((allowed) => allowed === value));
+}
+function optional(shape) {
+  return { check: (value) => value === void 0 ? void 0 : shape.check(value) };
+}
+function array(item) {
+  return {
+    check: (value) => Array.isArray(value) ? checkEach(value.keys(), (index) => item.check(value[index])) : mismatch("a list", value)
+  };
+}
+function record(item) {
+  return {
+    check: (value) => isObject(value) ? checkEach(Object.keys(value), (key) => item.check(value[key])) : mismatch("an object", value)
+  };
+}
+function object(fields) {
+  const keys2 = Object.keys(fields);
+  return {
+    check: (value) => isObject(value) ? checkEach(keys2, (key) => fields[key].check(value[key])) : mismatch("an object", value)
+  };
+}
+function fits(shape, value) {
+  return shape.check(value) === void 0;
+}
+function findMismatch(shape, value) {
+  const problem = shape.check(value);
+  if (!problem) return void 0;
+  const steps = problem.path.map((key, index) => typeof key === "number" ? `[${key}]` : index ? `.${key}` : key);
+  const found = problem.found === void 0 ? "missing" : clip(JSON.stringify(problem.found), 40);
+  return `${steps.join("") || "the value"} should be ${problem.expected}, but is ${found}`;
+}
+var isObject, mismatch, string, number, boolean, unknown;
+var init_shape = __esm({
+  "scripts/workspace/shape.ts"() {
+    "use strict";
+    init_text();
+    isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
+    mismatch = (expected, found) => ({ path: [], expected, found });
+    string = leaf("text", (value) => typeof value === "string");
+    number = leaf("a number", (value) => typeof value === "number");
+    boolean = leaf("true or false", (value) => typeof value === "boolean");
+    unknown = leaf("anything", () => true);
   }
 });
 
@@ -186,8 +264,8 @@ var init_seal = __esm({
 function programPath(agent, ...parts) {
   return (0, import_node_path4.join)(agent.dir, PROGRAM_FOLDER, ...parts);
 }
-function recordPath(agent, record) {
-  return programPath(agent, `${record}.json`);
+function recordPath(agent, record2) {
+  return programPath(agent, `${record2}.json`);
 }
 function parseObject(text) {
   try {
@@ -197,20 +275,30 @@ function parseObject(text) {
     return void 0;
   }
 }
+function readJson(file, shape) {
+  const value = parseObject(readText(file) ?? "");
+  return fits(shape, value) ? value : void 0;
+}
 function refuseNewer(file, format) {
   if (typeof format !== "number" || format <= FORMAT) return;
   throw new Failure("usage", `${file} has format ${format}, and this agentspawn reads ${FORMAT}. Update agentspawn.`);
 }
-function readRecord(agent, record) {
-  const file = recordPath(agent, record);
-  const text = readText(file);
-  if (text === void 0) return { state: "missing" };
+function openRecord(agent, record2, text, shape) {
   const { format, data, seal } = parseObject(text) ?? {};
-  refuseNewer(file, format);
-  return isSealed({ format, agent: agent.name, record, data }, seal) ? { state: "verified", data } : { state: "unverified", data: data ?? {} };
+  if (format !== FORMAT) refuseNewer(recordPath(agent, record2), format);
+  if (!isSealed({ format, agent: agent.name, record: record2, data }, seal)) return { state: "unverified" };
+  if (fits(shape, data)) return { state: "verified", data };
+  throw new Failure(
+    "usage",
+    `${recordPath(agent, record2)} cannot be read: ${findMismatch(shape, data)}. Another version of agentspawn may have written it. Update agentspawn, or move the file away and repeat the step that made it.`
+  );
 }
-function readVerified(agent, record) {
-  const stored = readRecord(agent, record);
+function readRecord(agent, record2, shape) {
+  const text = readText(recordPath(agent, record2));
+  return text === void 0 ? { state: "missing" } : openRecord(agent, record2, text, shape);
+}
+function readVerified(agent, record2, shape) {
+  const stored = readRecord(agent, record2, shape);
   return stored.state === "verified" ? stored.data : void 0;
 }
 var import_node_path4, FORMAT;
@@ -222,6 +310,7 @@ var init_records = __esm({
     init_files();
     init_paths();
     init_seal();
+    init_shape();
     FORMAT = 1;
   }
 });
@@ -236,13 +325,24 @@ function hashValue(value) {
 function hashFile(file) {
   return ifPresent(() => hash((0, import_node_fs6.readFileSync)(file)));
 }
-var import_node_fs6;
+function hashFileCached(file, { ino, size, mtimeMs, ctimeMs }) {
+  const stamp = `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+  const entry = known.get(file);
+  if (entry?.stamp === stamp) return entry.digest;
+  const isSettled = Date.now() - ctimeMs > SETTLED_MS;
+  const digest = hashFile(file);
+  if (isSettled) known.set(file, { stamp, digest });
+  return digest;
+}
+var import_node_fs6, SETTLED_MS, known;
 var init_hash = __esm({
   "scripts/workspace/hash.ts"() {
     "use strict";
     import_node_fs6 = require("node:fs");
     init_files();
     init_lazy();
+    SETTLED_MS = 2e3;
+    known = /* @__PURE__ */ new Map();
   }
 });
 
@@ -287,9 +387,9 @@ function briefHash(agent) {
 function hashTree(root, paths) {
   return hashValue(
     paths.map((path) => {
-      const file = (0, import_node_path7.join)(root, path);
+      const file = `${root}/${path}`;
       const stats = (0, import_node_fs8.lstatSync)(file);
-      return [path, stats.isSymbolicLink() ? (0, import_node_fs8.readlinkSync)(file) : hashFile(file), stats.mode & 64];
+      return [path, stats.isSymbolicLink() ? (0, import_node_fs8.readlinkSync)(file) : hashFileCached(file, stats), stats.mode & 64];
     })
   );
 }
@@ -319,24 +419,36 @@ var init_agent = __esm({
   }
 });
 
+// scripts/workspace/hosts.ts
+var HOSTS;
+var init_hosts = __esm({
+  "scripts/workspace/hosts.ts"() {
+    "use strict";
+    HOSTS = ["claude", "codex", "gemini", "cursor"];
+  }
+});
+
 // scripts/workspace/evidence.ts
 function readApproval(agent) {
-  const stored = readRecord(agent, "approval");
+  const stored = readRecord(agent, "approval", APPROVAL);
   if (stored.state !== "verified") return { state: stored.state };
   return { state: stored.data.brief === briefHash(agent) ? "approved" : "brief-edited", approval: stored.data };
 }
 function readStanding(agent, host) {
-  const stored = readRecord(agent, `verdicts/${host}`);
+  const stored = readRecord(agent, `verdicts/${host}`, VERDICT);
   if (stored.state === "missing") return null;
   if (stored.state === "unverified") return "unverified";
   return stored.data.fingerprint === fingerprint(agent) ? stored.data.verdict : "stale";
 }
 function isReleased(agent) {
-  const release = readVerified(agent, "release");
+  const release = readVerified(agent, "release", RELEASE);
   return release !== void 0 && release.fingerprint === fingerprint(agent);
 }
 function readReceipt(agent) {
-  return readVerified(agent, "receipt");
+  return readVerified(agent, "receipt", RECEIPT);
+}
+function readImport(agent) {
+  return readVerified(agent, "import", IMPORT);
 }
 function installedFiles(agent) {
   const installs = readReceipt(agent)?.installs ?? [];
@@ -346,15 +458,55 @@ function installedFiles(agent) {
     )
   );
 }
-var import_node_path8, NOT_APPROVED;
+var import_node_path8, HASHES, HOST, APPROVAL, VERDICT, RELEASE, RECEIPT, IMPORT, NOT_APPROVED;
 var init_evidence = __esm({
   "scripts/workspace/evidence.ts"() {
     "use strict";
     import_node_path8 = require("node:path");
     init_agent();
+    init_hosts();
     init_paths();
     init_records();
+    init_shape();
     init_store();
+    HASHES = record(string);
+    HOST = literal(...HOSTS);
+    APPROVAL = object({ brief: string, parts: HASHES, projects: array(string), hosts: array(HOST) });
+    VERDICT = object({
+      verdict: literal("ship", "no-ship", "incomplete"),
+      reasons: array(string),
+      warnings: array(string),
+      environment: object({
+        backend: HOST,
+        cliVersions: array(string),
+        models: array(string),
+        judgeModels: array(string),
+        defaultEndpoint: boolean
+      }),
+      cases: array(
+        object({
+          id: string,
+          status: literal("passed", "failed", "incomplete"),
+          score: number,
+          costUsd: number
+        })
+      ),
+      passRate: string,
+      baseline: optional(string),
+      fingerprint: string,
+      source: string,
+      model: optional(string),
+      at: string
+    });
+    RELEASE = object({ fingerprint: string });
+    RECEIPT = object({
+      fingerprint: string,
+      identity: string,
+      at: string,
+      installs: array(object({ root: string, files: HASHES })),
+      manuals: HASHES
+    });
+    IMPORT = object({ copies: HASHES, original: object({ file: string, hash: string }) });
     NOT_APPROVED = {
       missing: "the user has not approved its brief",
       unverified: "its approval was not sealed on this machine",
@@ -530,16 +682,6 @@ var init_budget = __esm({
   }
 });
 
-// scripts/workspace/text.ts
-function bullets(items) {
-  return items.map((item) => `- ${item}`).join("\n");
-}
-var init_text = __esm({
-  "scripts/workspace/text.ts"() {
-    "use strict";
-  }
-});
-
 // scripts/hooks/children.ts
 function git(cwd, ...args) {
   const { status, stdout } = childProcess().spawnSync("git", args, { cwd, encoding: "utf8", timeout: 1e4 });
@@ -606,7 +748,7 @@ function isCommitted(file) {
   return git((0, import_node_path16.dirname)(file), "cat-file", "-e", `HEAD:./${(0, import_node_path16.basename)(file)}`) !== void 0;
 }
 function isImported(agent, path) {
-  const copy = readVerified(agent, "import")?.copies[path];
+  const copy = readImport(agent)?.copies[path];
   return copy !== void 0 && copy === hashFile((0, import_node_path16.join)(agent.dir, path));
 }
 function inWorkspace({ workspace }, [name = "", ...steps], stamp) {
@@ -726,12 +868,14 @@ var import_node_path5 = require("node:path");
 init_files();
 init_paths();
 init_records();
+init_shape();
 var ABANDONED_MS = 2 * 60 * 60 * 1e3;
+var SHELL_CALL = object({ caller: number, installed: record(array(string)) });
 var folder = () => (0, import_node_path5.join)(stateFolder(), "shell-calls");
 var noteFile = (id) => (0, import_node_path5.join)(folder(), encodeURIComponent(id));
 function readNote(file) {
   const startedAt = ifPresent(() => (0, import_node_fs5.statSync)(file).mtimeMs);
-  const call = parseObject(readText(file) ?? "");
+  const call = readJson(file, SHELL_CALL);
   return startedAt === void 0 || !call ? void 0 : { ...call, startedAt };
 }
 function endShellCall(id) {

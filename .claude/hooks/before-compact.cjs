@@ -52,6 +52,50 @@ function findWorkspace(start) {
   return (0, import_node_path2.dirname)(start) === start ? void 0 : findWorkspace((0, import_node_path2.dirname)(start));
 }
 
+// scripts/workspace/hosts.ts
+var HOSTS = ["claude", "codex", "gemini", "cursor"];
+
+// scripts/workspace/shape.ts
+var isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
+var mismatch = (expected, found) => ({ path: [], expected, found });
+function leaf(expected, accepts) {
+  return { check: (value) => accepts(value) ? void 0 : mismatch(expected, value) };
+}
+function checkEach(keys, check) {
+  for (const key of keys) {
+    const inner = check(key);
+    if (inner) return { ...inner, path: [key, ...inner.path] };
+  }
+  return void 0;
+}
+var string = leaf("text", (value) => typeof value === "string");
+var number = leaf("a number", (value) => typeof value === "number");
+var boolean = leaf("true or false", (value) => typeof value === "boolean");
+var unknown = leaf("anything", () => true);
+function literal(...values) {
+  const expected = values.map((value) => JSON.stringify(value)).join(" or ");
+  return leaf(expected, (value) => values.some((allowed) => allowed === value));
+}
+function optional(shape) {
+  return { check: (value) => value === void 0 ? void 0 : shape.check(value) };
+}
+function array(item) {
+  return {
+    check: (value) => Array.isArray(value) ? checkEach(value.keys(), (index) => item.check(value[index])) : mismatch("a list", value)
+  };
+}
+function record(item) {
+  return {
+    check: (value) => isObject(value) ? checkEach(Object.keys(value), (key) => item.check(value[key])) : mismatch("an object", value)
+  };
+}
+function object(fields) {
+  const keys = Object.keys(fields);
+  return {
+    check: (value) => isObject(value) ? checkEach(keys, (key) => fields[key].check(value[key])) : mismatch("an object", value)
+  };
+}
+
 // scripts/workspace/store.ts
 var import_node_fs3 = require("node:fs");
 var import_node_path3 = require("node:path");
@@ -63,11 +107,51 @@ function writeToStore(workspace, path, content) {
   writeAtomic(storePath(workspace, path), content, 384);
 }
 
+// scripts/workspace/evidence.ts
+var HASHES = record(string);
+var HOST = literal(...HOSTS);
+var APPROVAL = object({ brief: string, parts: HASHES, projects: array(string), hosts: array(HOST) });
+var VERDICT = object({
+  verdict: literal("ship", "no-ship", "incomplete"),
+  reasons: array(string),
+  warnings: array(string),
+  environment: object({
+    backend: HOST,
+    cliVersions: array(string),
+    models: array(string),
+    judgeModels: array(string),
+    defaultEndpoint: boolean
+  }),
+  cases: array(
+    object({
+      id: string,
+      status: literal("passed", "failed", "incomplete"),
+      score: number,
+      costUsd: number
+    })
+  ),
+  passRate: string,
+  baseline: optional(string),
+  fingerprint: string,
+  source: string,
+  model: optional(string),
+  at: string
+});
+var RELEASE = object({ fingerprint: string });
+var RECEIPT = object({
+  fingerprint: string,
+  identity: string,
+  at: string,
+  installs: array(object({ root: string, files: HASHES })),
+  manuals: HASHES
+});
+var IMPORT = object({ copies: HASHES, original: object({ file: string, hash: string }) });
+
 // scripts/hooks/memory.ts
 var CONVERSATIONS_KEPT = 10;
 var KEEP_IN_SUMMARY = `Keep, for each agent under construction: its name and phase, the user's answers and examples that are not yet in its notes, decisions with their reasons, failed cases and the fixes tried, and how many rounds of validation have run. Do not say that a brief is approved or an agent has passed: \`agentspawn status\` knows.`;
-function saveConversation(workspace, session, record) {
-  writeToStore(workspace, `conversations/${encodeURIComponent(session)}.jsonl`, (0, import_node_fs4.readFileSync)(record));
+function saveConversation(workspace, session, record2) {
+  writeToStore(workspace, `conversations/${encodeURIComponent(session)}.jsonl`, (0, import_node_fs4.readFileSync)(record2));
   const copies = listEntries(storePath(workspace, "conversations")).filter(({ name }) => name.endsWith(".jsonl")).map(({ name }) => storePath(workspace, "conversations", name)).sort((a, b) => (0, import_node_fs4.statSync)(b).mtimeMs - (0, import_node_fs4.statSync)(a).mtimeMs);
   for (const old of copies.slice(CONVERSATIONS_KEPT)) (0, import_node_fs4.rmSync)(old, { force: true });
 }

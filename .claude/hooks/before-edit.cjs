@@ -150,6 +150,17 @@ function hashValue(value) {
 function hashFile(file) {
   return ifPresent(() => hash((0, import_node_fs4.readFileSync)(file)));
 }
+var SETTLED_MS = 2e3;
+var known = /* @__PURE__ */ new Map();
+function hashFileCached(file, { ino, size, mtimeMs, ctimeMs }) {
+  const stamp = `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+  const entry = known.get(file);
+  if (entry?.stamp === stamp) return entry.digest;
+  const isSettled = Date.now() - ctimeMs > SETTLED_MS;
+  const digest = hashFile(file);
+  if (isSettled) known.set(file, { stamp, digest });
+  return digest;
+}
 
 // scripts/workspace/agent.ts
 var BRIEF = "design-brief.md";
@@ -173,9 +184,9 @@ function briefHash(agent) {
 function hashTree(root, paths) {
   return hashValue(
     paths.map((path) => {
-      const file = (0, import_node_path3.join)(root, path);
+      const file = `${root}/${path}`;
       const stats = (0, import_node_fs5.lstatSync)(file);
-      return [path, stats.isSymbolicLink() ? (0, import_node_fs5.readlinkSync)(file) : hashFile(file), stats.mode & 64];
+      return [path, stats.isSymbolicLink() ? (0, import_node_fs5.readlinkSync)(file) : hashFileCached(file, stats), stats.mode & 64];
     })
   );
 }
@@ -245,6 +256,9 @@ function ruleOnInstall(site, path, userAgents) {
 var import_node_fs8 = require("node:fs");
 var import_node_path10 = require("node:path");
 
+// scripts/workspace/hosts.ts
+var HOSTS = ["claude", "codex", "gemini", "cursor"];
+
 // scripts/workspace/records.ts
 var import_node_path7 = require("node:path");
 
@@ -252,12 +266,75 @@ var import_node_path7 = require("node:path");
 var import_node_fs6 = require("node:fs");
 var import_node_path6 = require("node:path");
 var keyFile = () => (0, import_node_path6.join)(stateFolder(), "key");
+var keys = /* @__PURE__ */ new Map();
+function readKey() {
+  const file = keyFile();
+  const key = keys.get(file) ?? ifPresent(() => (0, import_node_fs6.readFileSync)(file));
+  if (key) keys.set(file, key);
+  return key;
+}
 function sign(key, value) {
   return crypto().createHmac("sha256", key).update(JSON.stringify(value)).digest("hex");
 }
 function isSealed(value, seal) {
-  const key = ifPresent(() => (0, import_node_fs6.readFileSync)(keyFile()));
+  const key = readKey();
   return key !== void 0 && sign(key, value) === seal;
+}
+
+// scripts/workspace/text.ts
+function clip(text, length) {
+  return text.length > length ? `${text.slice(0, length - 1)}\u2026` : text;
+}
+
+// scripts/workspace/shape.ts
+var isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
+var mismatch = (expected, found) => ({ path: [], expected, found });
+function leaf(expected, accepts) {
+  return { check: (value) => accepts(value) ? void 0 : mismatch(expected, value) };
+}
+function checkEach(keys2, check) {
+  for (const key of keys2) {
+    const inner = check(key);
+    if (inner) return { ...inner, path: [key, ...inner.path] };
+  }
+  return void 0;
+}
+var string = leaf("text", (value) => typeof value === "string");
+var number = leaf("a number", (value) => typeof value === "number");
+var boolean = leaf("true or false", (value) => typeof value === "boolean");
+var unknown = leaf("anything", () => true);
+function literal(...values) {
+  const expected = values.map((value) => JSON.stringify(value)).join(" or ");
+  return leaf(expected, (value) => values.some((allowed) => allowed === value));
+}
+function optional(shape) {
+  return { check: (value) => value === void 0 ? void 0 : shape.check(value) };
+}
+function array(item) {
+  return {
+    check: (value) => Array.isArray(value) ? checkEach(value.keys(), (index) => item.check(value[index])) : mismatch("a list", value)
+  };
+}
+function record(item) {
+  return {
+    check: (value) => isObject(value) ? checkEach(Object.keys(value), (key) => item.check(value[key])) : mismatch("an object", value)
+  };
+}
+function object(fields) {
+  const keys2 = Object.keys(fields);
+  return {
+    check: (value) => isObject(value) ? checkEach(keys2, (key) => fields[key].check(value[key])) : mismatch("an object", value)
+  };
+}
+function fits(shape, value) {
+  return shape.check(value) === void 0;
+}
+function findMismatch(shape, value) {
+  const problem = shape.check(value);
+  if (!problem) return void 0;
+  const steps = problem.path.map((key, index) => typeof key === "number" ? `[${key}]` : index ? `.${key}` : key);
+  const found = problem.found === void 0 ? "missing" : clip(JSON.stringify(problem.found), 40);
+  return `${steps.join("") || "the value"} should be ${problem.expected}, but is ${found}`;
 }
 
 // scripts/workspace/records.ts
@@ -265,8 +342,8 @@ var FORMAT = 1;
 function programPath(agent, ...parts) {
   return (0, import_node_path7.join)(agent.dir, PROGRAM_FOLDER, ...parts);
 }
-function recordPath(agent, record) {
-  return programPath(agent, `${record}.json`);
+function recordPath(agent, record2) {
+  return programPath(agent, `${record2}.json`);
 }
 function parseObject(text) {
   try {
@@ -280,22 +357,66 @@ function refuseNewer(file, format) {
   if (typeof format !== "number" || format <= FORMAT) return;
   throw new Failure("usage", `${file} has format ${format}, and this agentspawn reads ${FORMAT}. Update agentspawn.`);
 }
-function readRecord(agent, record) {
-  const file = recordPath(agent, record);
-  const text = readText(file);
-  if (text === void 0) return { state: "missing" };
+function openRecord(agent, record2, text, shape) {
   const { format, data, seal } = parseObject(text) ?? {};
-  refuseNewer(file, format);
-  return isSealed({ format, agent: agent.name, record, data }, seal) ? { state: "verified", data } : { state: "unverified", data: data ?? {} };
+  if (format !== FORMAT) refuseNewer(recordPath(agent, record2), format);
+  if (!isSealed({ format, agent: agent.name, record: record2, data }, seal)) return { state: "unverified" };
+  if (fits(shape, data)) return { state: "verified", data };
+  throw new Failure(
+    "usage",
+    `${recordPath(agent, record2)} cannot be read: ${findMismatch(shape, data)}. Another version of agentspawn may have written it. Update agentspawn, or move the file away and repeat the step that made it.`
+  );
 }
-function readVerified(agent, record) {
-  const stored = readRecord(agent, record);
+function readRecord(agent, record2, shape) {
+  const text = readText(recordPath(agent, record2));
+  return text === void 0 ? { state: "missing" } : openRecord(agent, record2, text, shape);
+}
+function readVerified(agent, record2, shape) {
+  const stored = readRecord(agent, record2, shape);
   return stored.state === "verified" ? stored.data : void 0;
 }
 
 // scripts/workspace/evidence.ts
+var HASHES = record(string);
+var HOST = literal(...HOSTS);
+var APPROVAL = object({ brief: string, parts: HASHES, projects: array(string), hosts: array(HOST) });
+var VERDICT = object({
+  verdict: literal("ship", "no-ship", "incomplete"),
+  reasons: array(string),
+  warnings: array(string),
+  environment: object({
+    backend: HOST,
+    cliVersions: array(string),
+    models: array(string),
+    judgeModels: array(string),
+    defaultEndpoint: boolean
+  }),
+  cases: array(
+    object({
+      id: string,
+      status: literal("passed", "failed", "incomplete"),
+      score: number,
+      costUsd: number
+    })
+  ),
+  passRate: string,
+  baseline: optional(string),
+  fingerprint: string,
+  source: string,
+  model: optional(string),
+  at: string
+});
+var RELEASE = object({ fingerprint: string });
+var RECEIPT = object({
+  fingerprint: string,
+  identity: string,
+  at: string,
+  installs: array(object({ root: string, files: HASHES })),
+  manuals: HASHES
+});
+var IMPORT = object({ copies: HASHES, original: object({ file: string, hash: string }) });
 function readApproval(agent) {
-  const stored = readRecord(agent, "approval");
+  const stored = readRecord(agent, "approval", APPROVAL);
   if (stored.state !== "verified") return { state: stored.state };
   return { state: stored.data.brief === briefHash(agent) ? "approved" : "brief-edited", approval: stored.data };
 }
@@ -305,17 +426,17 @@ var NOT_APPROVED = {
   "brief-edited": "its brief was edited after the user approved it"
 };
 function readStanding(agent, host) {
-  const stored = readRecord(agent, `verdicts/${host}`);
+  const stored = readRecord(agent, `verdicts/${host}`, VERDICT);
   if (stored.state === "missing") return null;
   if (stored.state === "unverified") return "unverified";
   return stored.data.fingerprint === fingerprint(agent) ? stored.data.verdict : "stale";
 }
 function isReleased(agent) {
-  const release = readVerified(agent, "release");
+  const release = readVerified(agent, "release", RELEASE);
   return release !== void 0 && release.fingerprint === fingerprint(agent);
 }
 function readReceipt(agent) {
-  return readVerified(agent, "receipt");
+  return readVerified(agent, "receipt", RECEIPT);
 }
 
 // scripts/workspace/phase.ts

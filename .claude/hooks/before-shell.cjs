@@ -85,8 +85,43 @@ function resolveFrom(base, path) {
   return /^~([/\\]|$)/.test(path) ? (0, import_node_path2.join)(home(), path.slice(1)) : (0, import_node_path2.resolve)(base, path);
 }
 
+// scripts/workspace/shape.ts
+var isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
+var mismatch = (expected, found) => ({ path: [], expected, found });
+function leaf(expected, accepts) {
+  return { check: (value) => accepts(value) ? void 0 : mismatch(expected, value) };
+}
+function checkEach(keys, check) {
+  for (const key of keys) {
+    const inner = check(key);
+    if (inner) return { ...inner, path: [key, ...inner.path] };
+  }
+  return void 0;
+}
+var string = leaf("text", (value) => typeof value === "string");
+var number = leaf("a number", (value) => typeof value === "number");
+var boolean = leaf("true or false", (value) => typeof value === "boolean");
+var unknown = leaf("anything", () => true);
+function array(item) {
+  return {
+    check: (value) => Array.isArray(value) ? checkEach(value.keys(), (index) => item.check(value[index])) : mismatch("a list", value)
+  };
+}
+function record(item) {
+  return {
+    check: (value) => isObject(value) ? checkEach(Object.keys(value), (key) => item.check(value[key])) : mismatch("an object", value)
+  };
+}
+function object(fields) {
+  const keys = Object.keys(fields);
+  return {
+    check: (value) => isObject(value) ? checkEach(keys, (key) => fields[key].check(value[key])) : mismatch("an object", value)
+  };
+}
+
 // scripts/workspace/shell-calls.ts
 var ABANDONED_MS = 2 * 60 * 60 * 1e3;
+var SHELL_CALL = object({ caller: number, installed: record(array(string)) });
 var folder = () => (0, import_node_path3.join)(stateFolder(), "shell-calls");
 var noteFile = (id) => (0, import_node_path3.join)(folder(), encodeURIComponent(id));
 function beginShellCall(id, call) {

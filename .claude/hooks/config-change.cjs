@@ -34,6 +34,16 @@ function findWorkspace(start) {
   return (0, import_node_path.dirname)(start) === start ? void 0 : findWorkspace((0, import_node_path.dirname)(start));
 }
 
+// scripts/workspace/shape.ts
+var mismatch = (expected, found) => ({ path: [], expected, found });
+function leaf(expected, accepts) {
+  return { check: (value) => accepts(value) ? void 0 : mismatch(expected, value) };
+}
+var string = leaf("text", (value) => typeof value === "string");
+var number = leaf("a number", (value) => typeof value === "number");
+var boolean = leaf("true or false", (value) => typeof value === "boolean");
+var unknown = leaf("anything", () => true);
+
 // scripts/workspace/records.ts
 function parseObject(text) {
   try {

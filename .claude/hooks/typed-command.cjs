@@ -137,6 +137,13 @@ var import_node_path5 = require("node:path");
 var import_node_fs4 = require("node:fs");
 var import_node_path4 = require("node:path");
 var keyFile = () => (0, import_node_path4.join)(stateFolder(), "key");
+var keys = /* @__PURE__ */ new Map();
+function readKey() {
+  const file = keyFile();
+  const key = keys.get(file) ?? ifPresent(() => (0, import_node_fs4.readFileSync)(file));
+  if (key) keys.set(file, key);
+  return key;
+}
 function sign(key, value) {
   return crypto().createHmac("sha256", key).update(JSON.stringify(value)).digest("hex");
 }
@@ -153,7 +160,56 @@ function createKey() {
   return (0, import_node_fs4.readFileSync)(keyFile());
 }
 function computeSeal(value) {
-  return sign(ifPresent(() => (0, import_node_fs4.readFileSync)(keyFile())) ?? createKey(), value);
+  return sign(readKey() ?? createKey(), value);
+}
+
+// scripts/workspace/text.ts
+function bullets(items) {
+  return items.map((item) => `- ${item}`).join("\n");
+}
+
+// scripts/workspace/shape.ts
+var isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
+var mismatch = (expected, found) => ({ path: [], expected, found });
+function leaf(expected, accepts) {
+  return { check: (value) => accepts(value) ? void 0 : mismatch(expected, value) };
+}
+function checkEach(keys2, check) {
+  for (const key of keys2) {
+    const inner = check(key);
+    if (inner) return { ...inner, path: [key, ...inner.path] };
+  }
+  return void 0;
+}
+var string = leaf("text", (value) => typeof value === "string");
+var number = leaf("a number", (value) => typeof value === "number");
+var boolean = leaf("true or false", (value) => typeof value === "boolean");
+var unknown = leaf("anything", () => true);
+function literal(...values) {
+  const expected = values.map((value) => JSON.stringify(value)).join(" or ");
+  return leaf(expected, (value) => values.some((allowed) => allowed === value));
+}
+function optional(shape) {
+  return { check: (value) => value === void 0 ? void 0 : shape.check(value) };
+}
+function array(item) {
+  return {
+    check: (value) => Array.isArray(value) ? checkEach(value.keys(), (index) => item.check(value[index])) : mismatch("a list", value)
+  };
+}
+function record(item) {
+  return {
+    check: (value) => isObject(value) ? checkEach(Object.keys(value), (key) => item.check(value[key])) : mismatch("an object", value)
+  };
+}
+function object(fields) {
+  const keys2 = Object.keys(fields);
+  return {
+    check: (value) => isObject(value) ? checkEach(keys2, (key) => fields[key].check(value[key])) : mismatch("an object", value)
+  };
+}
+function fits(shape, value) {
+  return shape.check(value) === void 0;
 }
 
 // scripts/workspace/records.ts
@@ -161,8 +217,8 @@ var FORMAT = 1;
 function programPath(agent, ...parts) {
   return (0, import_node_path5.join)(agent.dir, PROGRAM_FOLDER, ...parts);
 }
-function recordPath(agent, record) {
-  return programPath(agent, `${record}.json`);
+function recordPath(agent, record2) {
+  return programPath(agent, `${record2}.json`);
 }
 function parseObject(text) {
   try {
@@ -172,21 +228,26 @@ function parseObject(text) {
     return void 0;
   }
 }
-function recordText(agent, record, data) {
-  const content = { format: FORMAT, agent: agent.name, record, data };
+function readJson(file, shape) {
+  const value = parseObject(readText(file) ?? "");
+  return fits(shape, value) ? value : void 0;
+}
+function sealRecord(agent, record2, data) {
+  const content = { format: FORMAT, agent: agent.name, record: record2, data };
   return `${JSON.stringify({ ...content, seal: computeSeal(content) }, null, 2)}
 `;
 }
-function writeRecord(agent, record, data) {
-  writeAtomic(recordPath(agent, record), recordText(agent, record, data));
+function writeRecord(agent, record2, data) {
+  writeAtomic(recordPath(agent, record2), sealRecord(agent, record2, data));
 }
 
 // scripts/workspace/shell-calls.ts
 var ABANDONED_MS = 2 * 60 * 60 * 1e3;
+var SHELL_CALL = object({ caller: number, installed: record(array(string)) });
 var folder = () => (0, import_node_path6.join)(stateFolder(), "shell-calls");
 function readNote(file) {
   const startedAt = ifPresent(() => (0, import_node_fs5.statSync)(file).mtimeMs);
-  const call = parseObject(readText(file) ?? "");
+  const call = readJson(file, SHELL_CALL);
   return startedAt === void 0 || !call ? void 0 : { ...call, startedAt };
 }
 function callersInShell() {
@@ -222,6 +283,9 @@ function startedByModel(pid) {
   return callers.length > 0 && listAncestors(pid).some((ancestor) => callers.includes(ancestor.pid));
 }
 
+// scripts/workspace/hosts.ts
+var HOSTS = ["claude", "codex", "gemini", "cursor"];
+
 // scripts/workspace/store.ts
 var import_node_fs6 = require("node:fs");
 var import_node_path7 = require("node:path");
@@ -237,17 +301,50 @@ function noteProject(workspace, project) {
 }
 
 // scripts/workspace/evidence.ts
+var HASHES = record(string);
+var HOST = literal(...HOSTS);
+var APPROVAL = object({ brief: string, parts: HASHES, projects: array(string), hosts: array(HOST) });
+var VERDICT = object({
+  verdict: literal("ship", "no-ship", "incomplete"),
+  reasons: array(string),
+  warnings: array(string),
+  environment: object({
+    backend: HOST,
+    cliVersions: array(string),
+    models: array(string),
+    judgeModels: array(string),
+    defaultEndpoint: boolean
+  }),
+  cases: array(
+    object({
+      id: string,
+      status: literal("passed", "failed", "incomplete"),
+      score: number,
+      costUsd: number
+    })
+  ),
+  passRate: string,
+  baseline: optional(string),
+  fingerprint: string,
+  source: string,
+  model: optional(string),
+  at: string
+});
+var RELEASE = object({ fingerprint: string });
+var RECEIPT = object({
+  fingerprint: string,
+  identity: string,
+  at: string,
+  installs: array(object({ root: string, files: HASHES })),
+  manuals: HASHES
+});
+var IMPORT = object({ copies: HASHES, original: object({ file: string, hash: string }) });
 function recordApproval(agent, approval) {
   writeRecord(agent, "approval", { ...approval, at: (/* @__PURE__ */ new Date()).toISOString() });
   for (const project of approval.projects) noteProject(agent.workspace, resolveFrom(agent.workspace, project));
 }
 function recordRelease(agent, release2) {
   writeRecord(agent, "release", { ...release2, at: (/* @__PURE__ */ new Date()).toISOString() });
-}
-
-// scripts/workspace/text.ts
-function bullets(items) {
-  return items.map((item) => `- ${item}`).join("\n");
 }
 
 // scripts/hooks/typed.ts

@@ -6,7 +6,7 @@ import { type Install, installedFiles, type Receipt, readReceipt } from '../work
 import { Failure } from '../workspace/failure.ts';
 import { hash } from '../workspace/hash.ts';
 import { resolveFrom } from '../workspace/paths.ts';
-import { programPath, recordPath, recordText } from '../workspace/records.ts';
+import { programPath, recordPath, sealRecord } from '../workspace/records.ts';
 import { applySteps } from './apply.ts';
 import { renderDestinations } from './destinations.ts';
 import { renderManuals } from './manuals.ts';
@@ -64,7 +64,7 @@ export function planDelivery(agent: Agent): Delivery {
 
 function recordStep(agent: Agent, record: string, data: object): Step {
   const file = recordPath(agent, record);
-  return { action: existsSync(file) ? 'update' : 'create', file, content: recordText(agent, record, data) };
+  return { action: existsSync(file) ? 'update' : 'create', file, content: sealRecord(agent, record, data) };
 }
 
 function applyFor(agent: Agent, steps: Step[]): string[] {

@@ -1,8 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import type { Agent } from '../workspace/agent.ts';
-import { type Import, readReceipt } from '../workspace/evidence.ts';
+import { readImport, readReceipt } from '../workspace/evidence.ts';
 import { isInside, resolveWritePath } from '../workspace/paths.ts';
-import { readVerified } from '../workspace/records.ts';
 import { presentHash, type Step } from './plan.ts';
 
 /** Where a file lies, whichever links lead to its folder. */
@@ -15,7 +14,7 @@ export function resolveLocation(file: string): string {
  * in the same agents folder goes too, or the two would compete.
  */
 export function replacingOriginal(agent: Agent, steps: Step[]): Step[] {
-  const original = readVerified<Import>(agent, 'import')?.original;
+  const original = readImport(agent)?.original;
   const present = original && presentHash(original.file);
   if (!original || present === undefined) return steps;
   const isUnchanged = present === original.hash;

@@ -5,13 +5,15 @@ import { type FileContent, readFileContent } from '../formats/source.ts';
 import { listFiles } from '../workspace/files.ts';
 import { hash } from '../workspace/hash.ts';
 import { AGENTS_FOLDER, PACK } from '../workspace/paths.ts';
-import { FORMAT, readObject } from '../workspace/records.ts';
+import { FORMAT, readJson } from '../workspace/records.ts';
+import { object, record, string } from '../workspace/shape.ts';
 import { storePath, writeToStore } from '../workspace/store.ts';
 import { fillTemplate } from '../workspace/templates.ts';
 import { applySteps } from './apply.ts';
 import { planSteps, type Step } from './plan.ts';
 
 const RECEIPT = 'pack.json';
+const RECEIPT_SHAPE = object<{ files: Record<string, string> }>({ files: record(string) });
 
 /** What a package holds. Of its builds, only the running one is needed: it saves the workspace an install. */
 function packFiles(): FileContent[] {
@@ -34,7 +36,7 @@ function packFiles(): FileContent[] {
 
 /** The steps that make `dir` a workspace, or bring the pack in one up to date. */
 export function planPack(dir: string): Step[] {
-  const earlier = Object.entries(readObject(storePath(dir, RECEIPT)).files ?? {});
+  const earlier = Object.entries(readJson(storePath(dir, RECEIPT), RECEIPT_SHAPE)?.files ?? {});
   const installed = new Map(earlier.map(([path, digest]) => [join(dir, path), digest]));
   return planSteps(installed, [{ root: dir, files: packFiles() }]);
 }

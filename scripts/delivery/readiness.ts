@@ -3,10 +3,9 @@ import { requireValid } from '../formats/finding.ts';
 import { changesSince, hashParts } from '../formats/parts.ts';
 import { lintAgent } from '../lint/agent.ts';
 import { type Agent, fingerprint } from '../workspace/agent.ts';
-import { NOT_APPROVED, readApproval, readStanding, type VerdictRecord } from '../workspace/evidence.ts';
+import { NOT_APPROVED, readApproval, readStanding, readVerdict, type VerdictRecord } from '../workspace/evidence.ts';
 import { Failure } from '../workspace/failure.ts';
 import { validateStep } from '../workspace/phase.ts';
-import { readVerified } from '../workspace/records.ts';
 import { bullets } from '../workspace/text.ts';
 
 /** An agent with the evidence to ship. */
@@ -34,8 +33,9 @@ export function requireReady(agent: Agent): Ready {
   const verdicts = built.brief.hosts.map((host) => {
     const standing = readStanding(agent, host);
     if (standing !== 'ship') throw refusal(validateStep(agent, host, standing));
-    return readVerified<VerdictRecord>(agent, `verdicts/${host}`) as VerdictRecord;
+    const record = readVerdict(agent, host);
+    if (record?.verdict !== 'ship' || record.fingerprint !== print) throw refusal('Its files are changing. Try again.');
+    return record;
   });
-  if (verdicts.some((verdict) => verdict.fingerprint !== print)) throw refusal('Its files are changing. Try again.');
   return { ...built, fingerprint: print, verdicts };
 }

@@ -9,6 +9,7 @@ import { readText } from '../workspace/files.ts';
 import type { Host } from '../workspace/hosts.ts';
 import { type Progress, readProgress } from '../workspace/phase.ts';
 import { readRecord } from '../workspace/records.ts';
+import { unknown } from '../workspace/shape.ts';
 import { count } from '../workspace/text.ts';
 import { weakenedParts } from './approval.ts';
 import { presentHash } from './plan.ts';
@@ -73,7 +74,7 @@ export function readStatus(agent: Agent): Status {
     verdict,
     verdicts: Object.fromEntries(standings),
     suiteChanges,
-    unverified: ['approval', 'receipt'].filter((record) => readRecord(agent, record).state === 'unverified'),
+    unverified: ['approval', 'receipt'].filter((record) => readRecord(agent, record, unknown).state === 'unverified'),
     expiredFacts: expiredFacts(agent),
     installs: alteredInstalls(agent),
   };

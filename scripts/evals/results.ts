@@ -1,7 +1,7 @@
 import { addUsage, type Usage } from '../backends/backend.ts';
 import { covers, toolName } from '../formats/tools.ts';
-import type { Environment, Verdict, VerdictRecord } from '../workspace/evidence.ts';
-import { readVerified } from '../workspace/records.ts';
+import type { Environment, Verdict } from '../workspace/evidence.ts';
+import { readShipped } from '../workspace/evidence.ts';
 import { type CaseResult, resultOf } from './cases.ts';
 import { type Change, type Comparison, compareWithBaseline, compareWithShipped, summarise } from './comparison.ts';
 import { unenforced, unobservableChecks } from './limits.ts';
@@ -76,7 +76,7 @@ export function collectResults(subject: Subject, planned: (id: string) => number
   const baselineCases = suite.cases
     .filter(({ kind }) => withBaseline && kind === 'representative')
     .map((testCase) => resultOf(subject, 'baseline', testCase, 1));
-  const shipped = readVerified<VerdictRecord>(agent, `shipped/${backend.name}`);
+  const shipped = readShipped(agent, backend.name);
   const results = {
     ...verdictOf(cases, brief.tier),
     cases,

@@ -6,6 +6,7 @@ import { listEntries, readText, writeAtomic } from '../workspace/files.ts';
 import { hashValue } from '../workspace/hash.ts';
 import { stateFolder } from '../workspace/paths.ts';
 import { programPath, readVerified, writeRecord } from '../workspace/records.ts';
+import { unknown } from '../workspace/shape.ts';
 import type { Changes } from './contents.ts';
 import type { Subject } from './subject.ts';
 
@@ -59,7 +60,9 @@ export function saveTrial(agent: Agent, trial: Trial): void {
 export function loadTrials({ agent, contents }: Subject, key: string): Trial[] {
   return listEntries(programPath(agent, 'runs', key))
     .filter(({ name }) => name.endsWith('.json'))
-    .flatMap(({ name }) => readVerified<Trial>(agent, `runs/${key}/${name.slice(0, -5)}`) ?? [])
+    .flatMap(
+      ({ name }) => (readVerified(agent, `runs/${key}/${name.slice(0, -5)}`, unknown) as Trial | undefined) ?? [],
+    )
     .filter((trial) => trial.turns.every((turn) => contents.holds(turn.changes)));
 }
 

@@ -1,8 +1,8 @@
 import type { Usage } from '../backends/backend.ts';
 import { resolveModel } from '../render/blueprint.ts';
 import { fingerprint, sourceHash } from '../workspace/agent.ts';
-import type { VerdictRecord } from '../workspace/evidence.ts';
-import { readVerified, writeRecord } from '../workspace/records.ts';
+import { readVerdict, type VerdictRecord } from '../workspace/evidence.ts';
+import { writeRecord } from '../workspace/records.ts';
 import { Caller, type Limits } from './caller.ts';
 import { summarise } from './comparison.ts';
 import { type Job, plannedTrials, type Selection } from './plan.ts';
@@ -33,7 +33,7 @@ function decidesVerdict(subject: Subject, model: string | undefined): boolean {
   const own = resolveModel(subject, subject.backend.name);
   if (!model || model === own) return true;
   if (own) return false;
-  const standing = readVerified<VerdictRecord>(subject.agent, `verdicts/${subject.backend.name}`);
+  const standing = readVerdict(subject.agent, subject.backend.name);
   return (
     standing?.source !== sourceHash(subject.agent) ||
     standing.model === model ||

@@ -2,11 +2,11 @@ import { cpSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { type Agent, agentAt, listAgents } from '../workspace/agent.ts';
 import { countUserAgents, userAgentsFolder } from '../workspace/budget.ts';
-import { type Import, installedFiles, readReceipt } from '../workspace/evidence.ts';
+import { installedFiles, readImport, readReceipt } from '../workspace/evidence.ts';
 import { ifPresent, listFiles } from '../workspace/files.ts';
 import { hashFile } from '../workspace/hash.ts';
 import { AGENTS_FOLDER, isInside, resolveWritePath } from '../workspace/paths.ts';
-import { programPath, readVerified } from '../workspace/records.ts';
+import { programPath } from '../workspace/records.ts';
 import { storePath } from '../workspace/store.ts';
 import { bullets } from '../workspace/text.ts';
 import { git } from './children.ts';
@@ -29,7 +29,7 @@ function isCommitted(file: string): boolean {
 }
 
 function isImported(agent: Agent, path: string): boolean {
-  const copy = readVerified<Import>(agent, 'import')?.copies[path];
+  const copy = readImport(agent)?.copies[path];
   return copy !== undefined && copy === hashFile(join(agent.dir, path));
 }
 

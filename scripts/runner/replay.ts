@@ -1,6 +1,6 @@
 import { parseObject } from '../workspace/records.ts';
 import { clip } from '../workspace/text.ts';
-import type { Exchange } from './sessions.ts';
+import { isReplayable, type Replayable } from './sessions.ts';
 
 /** Prompt lengths to try in turn: the most that Codex takes, and one that fits any current model. */
 const BUDGETS = [1_000_000, 200_000];
@@ -8,9 +8,9 @@ const BUDGETS = [1_000_000, 200_000];
 /** sub-agents-mcp signalled a CLI once it had answered, so those codes mean success too. */
 const ANSWERED = [0, 137, 143];
 
-function toText({ request, response }: Partial<Exchange>): string[] {
-  const { result = response?.stdout, is_error } = parseObject(response?.stdout ?? '') ?? {};
-  if (!request || !response || is_error || !ANSWERED.includes(response.exitCode)) return [];
+function toText({ request, response }: Replayable): string[] {
+  const { result = response.stdout, is_error } = parseObject(response.stdout) ?? {};
+  if (is_error || !ANSWERED.includes(response.exitCode)) return [];
   return [`<user>\n${request.prompt}\n</user>\n<you>\n${result}\n</you>`];
 }
 
@@ -28,7 +28,7 @@ function replay(turns: string[], prompt: string, budget: number): string {
 }
 
 /** The prompt behind the earlier turns, for a CLI that cannot resume them: as many as it may take, then fewer. */
-export function buildReplays(history: Exchange[], prompt: string): string[] {
-  const turns = history.flatMap((exchange) => toText(exchange ?? {}));
+export function buildReplays(history: unknown[], prompt: string): string[] {
+  const turns = history.filter(isReplayable).flatMap(toText);
   return [...new Set(BUDGETS.map((budget) => replay(turns, prompt, budget)))];
 }

@@ -8,7 +8,7 @@ import type { Entry } from './catalog.ts';
 import { NESTED, refuseNesting } from './nesting.ts';
 import { buildReplays } from './replay.ts';
 import { configureRun, type Overrides, type RunConfig } from './run-config.ts';
-import { clearExpired, type Session, withSession } from './sessions.ts';
+import { clearExpired, type Exchange, type Session, withSession } from './sessions.ts';
 import type { Settings } from './settings.ts';
 
 /** As a shell would give them. */
@@ -73,7 +73,7 @@ function remember(session: Session, { prompt, cwd, extraArgs }: Call, reply: Rep
     timestamp: new Date().toISOString(),
     request: { agent: reply.agent, prompt, cwd, extra_args: extraArgs },
     response: { stdout, stderr: '', exitCode: reply.exit_code, executionTime: reply.execution_time },
-  });
+  } satisfies Exchange);
   return reply;
 }
 

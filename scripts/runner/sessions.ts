@@ -1,10 +1,11 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from '../workspace/failure.ts';
-import { ifPresent, listEntries, readText, writeAtomic } from '../workspace/files.ts';
+import { ifPresent, listEntries, writeAtomic } from '../workspace/files.ts';
 import { hashValue } from '../workspace/hash.ts';
 import { withLock } from '../workspace/lock.ts';
-import { FORMAT, parseObject, refuseNewer } from '../workspace/records.ts';
+import { FORMAT, readJson, refuseNewer } from '../workspace/records.ts';
+import { array, fits, number, object, string, unknown } from '../workspace/shape.ts';
 import type { Settings } from './settings.ts';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -16,23 +17,56 @@ export interface Exchange {
   response: { stdout: string; stderr: string; exitCode: number; executionTime: number };
 }
 
-/** The layout of sub-agents-mcp, whose files have no `format` and no `native`. */
-export interface Session {
-  format?: number;
+/** The parts of an exchange that a replay needs. */
+export interface Replayable {
+  request: Pick<Exchange['request'], 'prompt'>;
+  response: Pick<Exchange['response'], 'stdout' | 'exitCode'>;
+}
+
+/** The CLI's own conversation. It holds `turns` exchanges, and serves while the `context` is the same. */
+interface Native {
+  session: string;
+  context: string;
+  turns: number;
+}
+
+/** What makes a file a session. It is the layout of sub-agents-mcp, whose files have no `format` and no `native`. */
+interface SessionFile {
+  format?: unknown;
   sessionId: string;
   /** The agent's name. */
   agentType: string;
-  history: Exchange[];
-  createdAt: string;
-  lastUpdatedAt: string;
-  /** The CLI's own conversation. It holds `turns` exchanges, and serves while the `context` is the same. */
-  native?: { session: string; context: string; turns: number };
+  /** Exchanges. An entry of another shape is kept, and left out of a replay. */
+  history: unknown[];
+  native?: unknown;
+}
+
+export interface Session extends SessionFile {
+  native?: Native;
+}
+
+const REPLAYABLE = object<Replayable>({
+  request: object({ prompt: string }),
+  response: object({ stdout: string, exitCode: number }),
+});
+
+const NATIVE = object<Native>({ session: string, context: string, turns: number });
+
+const SESSION_FILE = object<SessionFile>({
+  format: unknown,
+  sessionId: string,
+  agentType: string,
+  history: array(unknown),
+  native: unknown,
+});
+
+export function isReplayable(entry: unknown): entry is Replayable {
+  return fits(REPLAYABLE, entry);
 }
 
 function readSession(file: string): Session | undefined {
-  const { sessionId, agentType, history, ...rest } = parseObject(readText(file) ?? '') ?? {};
-  const isSession = typeof sessionId === 'string' && typeof agentType === 'string' && Array.isArray(history);
-  return isSession ? ({ sessionId, agentType, history, ...rest } as Session) : undefined;
+  const stored = readJson(file, SESSION_FILE);
+  return stored && { ...stored, native: fits(NATIVE, stored.native) ? stored.native : undefined };
 }
 
 /** Both halves of the usual name may hold `_`, so another session, or another file, can have taken it. */
@@ -63,8 +97,8 @@ function open(files: string[], id: string, agent: string): { file: string; sessi
   const file = files.find((candidate) => !existsSync(candidate));
   if (!file)
     throw new Failure('usage', `${files.join(' and ')} are not this session's. Move them, or use another session id.`);
-  const now = new Date().toISOString();
-  return { file, session: { sessionId: id, agentType: agent, history: [], createdAt: now, lastUpdatedAt: now } };
+  const session = { sessionId: id, agentType: agent, history: [], createdAt: new Date().toISOString() };
+  return { file, session };
 }
 
 /** Calls on one session take turns, also across servers, so that each sees all those before it. */

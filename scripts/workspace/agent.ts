@@ -2,7 +2,7 @@ import { existsSync, lstatSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from './failure.ts';
 import { listEntries, listFiles, readText } from './files.ts';
-import { hash, hashFile, hashValue } from './hash.ts';
+import { hash, hashFileCached, hashValue } from './hash.ts';
 import { AGENTS_FOLDER } from './paths.ts';
 
 export const BRIEF = 'design-brief.md';
@@ -60,9 +60,9 @@ export function briefHash(agent: Agent): string {
 function hashTree(root: string, paths: string[]): string {
   return hashValue(
     paths.map((path) => {
-      const file = join(root, path);
+      const file = `${root}/${path}`;
       const stats = lstatSync(file);
-      return [path, stats.isSymbolicLink() ? readlinkSync(file) : hashFile(file), stats.mode & 0o100];
+      return [path, stats.isSymbolicLink() ? readlinkSync(file) : hashFileCached(file, stats), stats.mode & 0o100];
     }),
   );
 }

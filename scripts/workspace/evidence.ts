@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { type Agent, briefHash, fingerprint } from './agent.ts';
-import type { Host } from './hosts.ts';
+import { HOSTS, type Host } from './hosts.ts';
 import { resolveFrom } from './paths.ts';
 import { readRecord, readVerified, writeRecord } from './records.ts';
+import { array, boolean, literal, number, object, optional, record, string } from './shape.ts';
 import { noteProject } from './store.ts';
 
 export type Verdict = 'ship' | 'no-ship' | 'incomplete';
@@ -79,13 +80,57 @@ export interface Import {
   original: { file: string; hash: string };
 }
 
+const HASHES = record(string);
+const HOST = literal(...HOSTS);
+
+const APPROVAL = object<Approval>({ brief: string, parts: HASHES, projects: array(string), hosts: array(HOST) });
+
+const VERDICT = object<VerdictRecord>({
+  verdict: literal('ship', 'no-ship', 'incomplete'),
+  reasons: array(string),
+  warnings: array(string),
+  environment: object<Environment>({
+    backend: HOST,
+    cliVersions: array(string),
+    models: array(string),
+    judgeModels: array(string),
+    defaultEndpoint: boolean,
+  }),
+  cases: array(
+    object<CaseSummary>({
+      id: string,
+      status: literal('passed', 'failed', 'incomplete'),
+      score: number,
+      costUsd: number,
+    }),
+  ),
+  passRate: string,
+  baseline: optional(string),
+  fingerprint: string,
+  source: string,
+  model: optional(string),
+  at: string,
+});
+
+const RELEASE = object<Release>({ fingerprint: string });
+
+const RECEIPT = object<Receipt>({
+  fingerprint: string,
+  identity: string,
+  at: string,
+  installs: array(object<Install>({ root: string, files: HASHES })),
+  manuals: HASHES,
+});
+
+const IMPORT = object<Import>({ copies: HASHES, original: object({ file: string, hash: string }) });
+
 export type Approved =
   | { state: 'approved'; approval: Approval }
   | { state: 'brief-edited'; approval: Approval }
   | { state: 'missing' | 'unverified' };
 
 export function readApproval(agent: Agent): Approved {
-  const stored = readRecord<Approval>(agent, 'approval');
+  const stored = readRecord(agent, 'approval', APPROVAL);
   if (stored.state !== 'verified') return { state: stored.state };
   return { state: stored.data.brief === briefHash(agent) ? 'approved' : 'brief-edited', approval: stored.data };
 }
@@ -101,10 +146,20 @@ export function recordApproval(agent: Agent, approval: Approval): void {
   for (const project of approval.projects) noteProject(agent.workspace, resolveFrom(agent.workspace, project));
 }
 
+/** The verdict of the last run on a host, which may be stale. */
+export function readVerdict(agent: Agent, host: Host): VerdictRecord | undefined {
+  return readVerified(agent, `verdicts/${host}`, VERDICT);
+}
+
+/** The verdict with which the agent was last delivered. */
+export function readShipped(agent: Agent, host: Host): VerdictRecord | undefined {
+  return readVerified(agent, `shipped/${host}`, VERDICT);
+}
+
 export type Standing = Verdict | 'stale' | 'unverified' | null;
 
 export function readStanding(agent: Agent, host: Host): Standing {
-  const stored = readRecord<VerdictRecord>(agent, `verdicts/${host}`);
+  const stored = readRecord(agent, `verdicts/${host}`, VERDICT);
   if (stored.state === 'missing') return null;
   if (stored.state === 'unverified') return 'unverified';
   return stored.data.fingerprint === fingerprint(agent) ? stored.data.verdict : 'stale';
@@ -115,12 +170,16 @@ export function recordRelease(agent: Agent, release: Release): void {
 }
 
 export function isReleased(agent: Agent): boolean {
-  const release = readVerified<Release>(agent, 'release');
+  const release = readVerified(agent, 'release', RELEASE);
   return release !== undefined && release.fingerprint === fingerprint(agent);
 }
 
 export function readReceipt(agent: Agent): Receipt | undefined {
-  return readVerified<Receipt>(agent, 'receipt');
+  return readVerified(agent, 'receipt', RECEIPT);
+}
+
+export function readImport(agent: Agent): Import | undefined {
+  return readVerified(agent, 'import', IMPORT);
 }
 
 /** The hash that was installed at each absolute path. */

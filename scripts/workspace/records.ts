@@ -4,12 +4,12 @@ import { Failure } from './failure.ts';
 import { readText, writeAtomic } from './files.ts';
 import { PROGRAM_FOLDER } from './paths.ts';
 import { computeSeal, isSealed } from './seal.ts';
+import { findMismatch, fits, type Shape } from './shape.ts';
 
 export const FORMAT = 1;
 
-/** An unverified record came from another machine or was edited: it can be shown, but proves nothing. */
-export type Stored<T> =
-  { state: 'missing' } | { state: 'unverified'; data: Partial<T> } | { state: 'verified'; data: T };
+/** An unverified record came from another machine or was edited, so it proves nothing. */
+export type Stored<T> = { state: 'missing' } | { state: 'unverified' } | { state: 'verified'; data: T };
 
 export function programPath(agent: Agent, ...parts: string[]): string {
   return join(agent.dir, PROGRAM_FOLDER, ...parts);
@@ -33,14 +33,20 @@ export function readObject(file: string): Record<string, unknown> {
   return parseObject(readText(file) ?? '') ?? {};
 }
 
+/** A JSON file that is not sealed. Nothing, if it is missing, broken or of another shape. */
+export function readJson<T>(file: string, shape: Shape<T>): T | undefined {
+  const value = parseObject(readText(file) ?? '');
+  return fits(shape, value) ? value : undefined;
+}
+
 /** The seal covers the agent's and the record's names, so a record counts only where it was written. */
-export function recordText(agent: Agent, record: string, data: object): string {
+export function sealRecord(agent: Agent, record: string, data: object): string {
   const content = { format: FORMAT, agent: agent.name, record, data };
   return `${JSON.stringify({ ...content, seal: computeSeal(content) }, null, 2)}\n`;
 }
 
 export function writeRecord(agent: Agent, record: string, data: object): void {
-  writeAtomic(recordPath(agent, record), recordText(agent, record, data));
+  writeAtomic(recordPath(agent, record), sealRecord(agent, record, data));
 }
 
 export function refuseNewer(file: string, format: unknown): void {
@@ -48,18 +54,24 @@ export function refuseNewer(file: string, format: unknown): void {
   throw new Failure('usage', `${file} has format ${format}, and this agentspawn reads ${FORMAT}. Update agentspawn.`);
 }
 
-export function readRecord<T>(agent: Agent, record: string): Stored<T> {
-  const file = recordPath(agent, record);
-  const text = readText(file);
-  if (text === undefined) return { state: 'missing' };
+/** Checks the text of a record. Only agentspawn seals, so a sealed record of another shape is an error. */
+export function openRecord<T>(agent: Agent, record: string, text: string, shape: Shape<T>): Stored<T> {
   const { format, data, seal } = parseObject(text) ?? {};
-  refuseNewer(file, format);
-  return isSealed({ format, agent: agent.name, record, data }, seal)
-    ? { state: 'verified', data: data as T }
-    : { state: 'unverified', data: data ?? {} };
+  if (format !== FORMAT) refuseNewer(recordPath(agent, record), format);
+  if (!isSealed({ format, agent: agent.name, record, data }, seal)) return { state: 'unverified' };
+  if (fits(shape, data)) return { state: 'verified', data };
+  throw new Failure(
+    'usage',
+    `${recordPath(agent, record)} cannot be read: ${findMismatch(shape, data)}. Another version of agentspawn may have written it. Update agentspawn, or move the file away and repeat the step that made it.`,
+  );
 }
 
-export function readVerified<T>(agent: Agent, record: string): T | undefined {
-  const stored = readRecord<T>(agent, record);
+export function readRecord<T>(agent: Agent, record: string, shape: Shape<T>): Stored<T> {
+  const text = readText(recordPath(agent, record));
+  return text === undefined ? { state: 'missing' } : openRecord(agent, record, text, shape);
+}
+
+export function readVerified<T>(agent: Agent, record: string, shape: Shape<T>): T | undefined {
+  const stored = readRecord(agent, record, shape);
   return stored.state === 'verified' ? stored.data : undefined;
 }

@@ -7,6 +7,16 @@ import { stateFolder } from './paths.ts';
 
 const keyFile = (): string => join(stateFolder(), 'key');
 
+const keys = new Map<string, Buffer>();
+
+/** One command can open thousands of records, so each key file is read once. */
+function readKey(): Buffer | undefined {
+  const file = keyFile();
+  const key = keys.get(file) ?? ifPresent(() => readFileSync(file));
+  if (key) keys.set(file, key);
+  return key;
+}
+
 function sign(key: Buffer, value: object): string {
   return crypto().createHmac('sha256', key).update(JSON.stringify(value)).digest('hex');
 }
@@ -26,10 +36,10 @@ function createKey(): Buffer {
 }
 
 export function computeSeal(value: object): string {
-  return sign(ifPresent(() => readFileSync(keyFile())) ?? createKey(), value);
+  return sign(readKey() ?? createKey(), value);
 }
 
 export function isSealed(value: object, seal: unknown): boolean {
-  const key = ifPresent(() => readFileSync(keyFile()));
+  const key = readKey();
   return key !== undefined && sign(key, value) === seal;
 }

@@ -1,8 +1,9 @@
 import { statSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifPresent, listEntries, readText, writeAtomic } from './files.ts';
+import { ifPresent, listEntries, writeAtomic } from './files.ts';
 import { stateFolder } from './paths.ts';
-import { parseObject } from './records.ts';
+import { readJson } from './records.ts';
+import { array, number, object, record, string } from './shape.ts';
 
 /** No shell call lasts this long. An older note belongs to a call that was denied or killed. */
 const ABANDONED_MS = 2 * 60 * 60 * 1000;
@@ -15,12 +16,14 @@ export interface ShellCall {
   installed: Record<string, string[]>;
 }
 
+const SHELL_CALL = object<ShellCall>({ caller: number, installed: record(array(string)) });
+
 const folder = (): string => join(stateFolder(), 'shell-calls');
 const noteFile = (id: string): string => join(folder(), encodeURIComponent(id));
 
 function readNote(file: string): (ShellCall & { startedAt: number }) | undefined {
   const startedAt = ifPresent(() => statSync(file).mtimeMs);
-  const call = parseObject(readText(file) ?? '') as ShellCall | undefined;
+  const call = readJson(file, SHELL_CALL);
   return startedAt === undefined || !call ? undefined : { ...call, startedAt };
 }
 

@@ -41,9 +41,10 @@ test('writers that are killed in mid-write leave a whole record', async () => {
     box,
     `import { agentAt } from './agent.ts';
      import { readVerified, writeRecord } from './records.ts';
+     import { unknown } from './shape.ts';
      const agent = agentAt(process.cwd(), 'greeter');
      for (let round = 0; ; round++) {
-       writeRecord(agent, 'approval', { ...readVerified(agent, 'approval'), padding: 'x'.repeat(2e6) });
+       writeRecord(agent, 'approval', { ...readVerified(agent, 'approval', unknown), padding: 'x'.repeat(2e6) });
        if (round === 0) require('fs').writeSync(1, 'writing');
      }`,
   );

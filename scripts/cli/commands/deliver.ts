@@ -8,6 +8,7 @@ import { Failure } from '../../workspace/failure.ts';
 import { withLock } from '../../workspace/lock.ts';
 import { shortPath } from '../../workspace/paths.ts';
 import { programPath, readRecord } from '../../workspace/records.ts';
+import { unknown } from '../../workspace/shape.ts';
 import { agentAwaiting, findAgent } from '../agents.ts';
 import type { Answer } from '../answer.ts';
 import { conflictsIn, FIX_CONFLICTS, refuseConflicts, stepsAsJson, stepsAsText } from '../steps.ts';
@@ -62,7 +63,7 @@ export function deliver(name: string | undefined, options: Options): Promise<Ans
 
 export function uninstall(name: string, { dryRun }: Options): Promise<Answer> {
   const agent = findAgent(name);
-  const { state } = readRecord(agent, 'receipt');
+  const { state } = readRecord(agent, 'receipt', unknown);
   if (state === 'missing') throw new Failure('no', `${name} is not installed, so there is nothing to remove.`);
   if (state === 'unverified') {
     throw new Failure(

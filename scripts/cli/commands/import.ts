@@ -9,7 +9,7 @@ import { Failure } from '../../workspace/failure.ts';
 import { ifPresent } from '../../workspace/files.ts';
 import { hash, hashFile } from '../../workspace/hash.ts';
 import { resolveFrom, shortPath } from '../../workspace/paths.ts';
-import { programPath, recordPath, recordText } from '../../workspace/records.ts';
+import { programPath, recordPath, sealRecord } from '../../workspace/records.ts';
 import { bullets } from '../../workspace/text.ts';
 import type { Answer } from '../answer.ts';
 import { newAgent, scaffold } from './new.ts';
@@ -30,7 +30,7 @@ export function importAgent(path: string, options: { name?: string }): Answer {
   };
   const sealed = {
     path: relative(agent.dir, recordPath(agent, 'import')),
-    content: Buffer.from(recordText(agent, 'import', record)),
+    content: Buffer.from(sealRecord(agent, 'import', record)),
   };
   applySteps(planSteps(new Map(), [{ root: agent.dir, files: [sealed, ...files] }]), {
     backups: programPath(agent, 'backups'),

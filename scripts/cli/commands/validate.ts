@@ -10,12 +10,12 @@ import { lintAgent } from '../../lint/agent.ts';
 import { isOurJunit, renderJunit } from '../../report/junit.ts';
 import { reportPage } from '../../report/page.ts';
 import { type Agent, fingerprint } from '../../workspace/agent.ts';
-import { readApproval } from '../../workspace/evidence.ts';
+import { readApproval, readImport } from '../../workspace/evidence.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { readText, writeAtomic } from '../../workspace/files.ts';
 import type { Host } from '../../workspace/hosts.ts';
 import { withLock } from '../../workspace/lock.ts';
-import { programPath, readVerified } from '../../workspace/records.ts';
+import { programPath } from '../../workspace/records.ts';
 import { shellWord } from '../../workspace/text.ts';
 import { findAgent } from '../agents.ts';
 import { type Answer, note } from '../answer.ts';
@@ -45,7 +45,7 @@ const UNMET_PLANS = ['reference', 'tools', 'model', 'skill', 'missing-skill', 'm
 /** These faults do not stop a measurement, and neither does an overlong prompt. `deliver` lets none of them pass. */
 function readRunnable(agent: Agent): LoadedAgent {
   const { value, findings } = lintAgent(agent);
-  const isAsImported = readVerified(agent, 'import') && readApproval(agent).state === 'missing';
+  const isAsImported = readImport(agent) && readApproval(agent).state === 'missing';
   const tolerated = ['line-budget', ...(isAsImported ? UNMET_PLANS : [])];
   const isTolerated = (finding: Finding): boolean => isError(finding) && tolerated.includes(finding.rule);
   for (const finding of findings.filter(isTolerated)) note(`To fix before delivery: ${describeFinding(finding)}`);
