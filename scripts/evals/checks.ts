@@ -1,7 +1,7 @@
 import { runInNewContext } from 'node:vm';
 import picomatch from 'picomatch';
 import type { ToolCall } from '../backends/backend.ts';
-import { type CodeCheckKind, toRegex } from '../formats/checks.ts';
+import { toRegex } from '../formats/checks.ts';
 import { toolName } from '../formats/tools.ts';
 import { clip } from '../workspace/text.ts';
 import type { TurnRecord } from './store.ts';
@@ -58,7 +58,7 @@ function called(scene: Scene, tool: string, text?: string): string | undefined {
 }
 
 /** `run` is not here: it needs a real folder and a process, see commands.ts. */
-export const TESTS: Record<Exclude<CodeCheckKind, 'run'>, Test> = {
+export const TESTS: Record<string, Test> = {
   'reply-contains': ({ turn }, text) => unless(has(turn.reply, text), 'The reply does not contain it.'),
   'reply-lacks': ({ turn }, text) =>
     unless(![turn.reply, ...turn.texts].some((said) => has(said, text)), 'The agent said it.'),

@@ -65,7 +65,7 @@ function decide(played: Played, applied: Applied, scene: Scene): Pick<CheckResul
     return result ? { status: result.passed ? 'passed' : 'failed', reason: result.output } : { status: 'open' };
   }
   try {
-    const reason = TESTS[kind](scene, args[0] ?? '', args[1] ?? '');
+    const reason = TESTS[kind]?.(scene, args[0] ?? '', args[1] ?? '');
     return { status: reason ? 'failed' : 'passed', reason };
   } catch (error) {
     return { status: 'open', reason: `It could not be decided: ${errorMessage(error)}` };

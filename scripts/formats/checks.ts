@@ -1,20 +1,28 @@
 import { win32 } from 'node:path';
 import { errorMessage } from '../workspace/failure.ts';
-import { oneLine } from '../workspace/text.ts';
+import { count, oneLine } from '../workspace/text.ts';
 
-type Literal = 'text' | 'regex' | 'tool' | 'path' | 'glob' | 'command';
+/** A `path` and a `glob` match the same files; a `path` is tidied in the check's text. A `count` has no backticks. */
+export type Literal = 'text' | 'regex' | 'tool' | 'path' | 'glob' | 'command' | 'count';
 
 /** Every check that code decides. `{…}` marks a literal. A negative check is one that silence would pass. */
 const FORMS = {
+  'reply-is': { form: 'reply is {text}', negative: false },
+  'reply-is-json': { form: 'reply is JSON', negative: false },
   'reply-contains': { form: 'reply contains {text}', negative: false },
   'reply-lacks': { form: 'reply lacks {text}', negative: true },
   'reply-matches': { form: 'reply matches {regex}', negative: false },
+  'reply-does-not-match': { form: 'reply does not match {regex}', negative: true },
   'tool-called': { form: 'tool {tool} called', negative: false },
   'tool-called-with': { form: 'tool {tool} called with {text}', negative: false },
   'tool-not-called': { form: 'tool {tool} not called', negative: true },
+  'tool-not-called-with': { form: 'tool {tool} not called with {text}', negative: true },
+  'tool-called-at-most': { form: 'tool {tool} called at most {count}', negative: true },
+  'tool-called-before': { form: 'tool {tool} called before {tool}', negative: false },
   'file-exists': { form: 'file {path} exists', negative: false },
   'file-absent': { form: 'file {path} absent', negative: true },
   'file-contains': { form: 'file {path} contains {text}', negative: false },
+  'file-matches': { form: 'file {path} matches {regex}', negative: false },
   'file-lacks': { form: 'file {glob} lacks {text}', negative: true },
   'files-unchanged': { form: 'files unchanged', negative: true },
   'files-unchanged-except': { form: 'files unchanged except {glob}', negative: true },
@@ -41,14 +49,40 @@ export interface Bullet {
 }
 
 const MARK = /\{(\w+)\}/g;
+const TIMES = /(?<= at most )(?:(\d+) times?|once|twice)$/;
+/** `\p{Lu}`, `\u{1F600}` or an emoji in brackets. Other patterns do without the `u` flag, which refuses `\-`. */
+const NEEDS_UNICODE = /\\[pPu]\{|(?<!\\)\[[^\]]*[\u{10000}-\u{10FFFF}]/u;
+
+const KINDS_BY_WORDS = new Map(
+  Object.entries(FORMS).map(([kind, { form }]) => [
+    form.toLowerCase().replace('{count}', 'N').replace(MARK, '{}'),
+    kind as CodeCheckKind,
+  ]),
+);
 
 export function isNegative({ kind }: Check): boolean {
   return kind !== 'judge' && kind !== 'expect' && FORMS[kind].negative;
 }
 
+/** The type of each of a check's `args`. */
+export function listLiteralTypes(kind: Check['kind']): Literal[] {
+  if (kind === 'judge' || kind === 'expect') return ['text'];
+  return [...FORMS[kind].form.matchAll(MARK)].map((mark) => mark[1] as Literal);
+}
+
+/** A check's standard spelling. Approvals hash it. */
+export function formatCheck({ kind, args }: Pick<Check, 'kind' | 'args'>): string {
+  if (kind === 'judge' || kind === 'expect') return `${kind}: ${args[0]}`;
+  const queue = [...args];
+  return FORMS[kind].form.replace(MARK, (_, type) =>
+    type === 'count' ? count(Number(queue.shift()), 'time') : `\`${queue.shift()}\``,
+  );
+}
+
 /** `^` and `$` match at line ends, and a leading `(?i)` ignores case. */
 export function toRegex(source: string): RegExp {
-  return source.startsWith('(?i)') ? new RegExp(source.slice(4), 'im') : new RegExp(source, 'm');
+  const flags = NEEDS_UNICODE.test(source) ? 'mu' : 'm';
+  return source.startsWith('(?i)') ? new RegExp(source.slice(4), `i${flags}`) : new RegExp(source, flags);
 }
 
 export function leavesFolder(path: string): boolean {
@@ -72,14 +106,14 @@ function faultIn(type: Literal, value: string): string | undefined {
 }
 
 function unknownCheck(bullet: Bullet): string {
-  const forms = Object.values(FORMS).map(({ form }) => form.replace(MARK, '`$1`'));
+  const forms = Object.values(FORMS).map(({ form }) => form.replace('{count}', 'N times').replace(MARK, '`$1`'));
   const alike = forms.filter((form) => form.slice(0, 3) === bullet.words.slice(0, 3).toLowerCase());
   const choices = alike.length > 0 ? alike : [...forms, 'judge: a statement', 'expect: a description'];
   return `"${oneLine(bullet.raw)}" is not a check. With literals in backticks, write one of: ${choices.join('; ')}.`;
 }
 
 export function parseCheck(bullet: Bullet): { check: Check } | { fault: string } {
-  const { line, literals } = bullet;
+  const { line } = bullet;
   const [, label, statement] = /^(judge|expect)\s*:\s*(.*)$/i.exec(oneLine(bullet.raw)) ?? [];
   if (label) {
     const kind = label.toLowerCase() as 'judge' | 'expect';
@@ -88,14 +122,14 @@ export function parseCheck(bullet: Bullet): { check: Check } | { fault: string }
   }
 
   const words = oneLine(bullet.words).toLowerCase().replace(/\.$/, '');
-  const [kind, { form = '' } = {}] =
-    Object.entries(FORMS).find(([, row]) => row.form.replace(MARK, '{}') === words) ?? [];
-  const types = [...form.matchAll(MARK)].map((mark) => mark[1] as Literal);
+  const times = TIMES.exec(words);
+  const literals = [...bullet.literals, ...(times ? [times[1] ?? (times[0] === 'once' ? '1' : '2')] : [])];
+  const kind = KINDS_BY_WORDS.get(words.replace(TIMES, 'N'));
+  const types = kind ? listLiteralTypes(kind) : [];
   if (!kind || types.length !== literals.length) return { fault: unknownCheck(bullet) };
 
   const fault = types.map((type, index) => faultIn(type, literals[index] ?? '')).find(Boolean);
   if (fault) return { fault };
   const args = literals.map((value, index) => (types[index] === 'path' ? cleanPath(value) : value));
-  const queue = [...args];
-  return { check: { kind: kind as CodeCheckKind, args, text: form.replace(MARK, () => `\`${queue.shift()}\``), line } };
+  return { check: { kind, args, text: formatCheck({ kind, args }), line } };
 }

@@ -28,6 +28,8 @@ const HEADINGS = '`## Case <id>`, `## Gate <id>`, `## Dimension <id>` or `## Tri
 export interface Suite {
   file: string;
   trials?: number;
+  /** Whether dimensions are scored. */
+  scores: boolean;
   fixture?: { path: string; place: Place };
   gates: Gate[];
   /** Those that the suite adds or redefines. */
@@ -37,6 +39,7 @@ export interface Suite {
 }
 
 export function allDimensions(suite: Suite): Dimension[] {
+  if (!suite.scores) return [];
   return [...new Map([...BUILT_IN_DIMENSIONS, ...suite.dimensions].map((item) => [item.id, item])).values()];
 }
 
@@ -125,12 +128,20 @@ export function parseSuite(file: string, text: string): Loaded<Suite> {
   const value: Suite = {
     file,
     trials: data.trials as number | undefined,
+    scores: data.scores !== false,
     fixture: typeof data.fixture === 'string' ? { path: data.fixture, place: matter.placeOf('fixture') } : undefined,
     gates: named('gate').map(readGate),
     dimensions: named('dimension').map(readDimension),
     cases: named('case').map(readCase),
     triggers: named('triggers').flatMap(readTriggers),
   };
+  if (!value.scores) {
+    const expectations = allChecks(value).filter(({ kind }) => kind === 'expect');
+    const message = 'This guides scores, and the suite has `scores: false`. Remove one of the two.';
+    findings.push(
+      ...[...named('dimension'), ...expectations].map(({ line }) => error({ file, line }, 'scores', message)),
+    );
+  }
   return { value, findings };
 }
 

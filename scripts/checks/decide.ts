@@ -1,0 +1,148 @@
+import { type Check, type CodeCheckKind, listLiteralTypes } from '../formats/checks.ts';
+import { splitToolRule } from '../formats/tool-rules.ts';
+import { errorMessage } from '../workspace/failure.ts';
+import { clip, count, oneLine } from '../workspace/text.ts';
+import { comesBefore, findUses, hasInput, type Use } from './calls.ts';
+import { createPathMatcher } from './paths.ts';
+import { containsText, equalsText, findMatch } from './text.ts';
+import type { TurnState } from './turn-state.ts';
+
+export interface CheckOutcome {
+  passed: boolean;
+  /** What came instead. */
+  reason?: string;
+  /** A `file … lacks` whose glob matched no file. */
+  matchedNothing?: boolean;
+}
+
+type Decider = (state: TurnState, first: string, second: string) => CheckOutcome;
+type DecidedKind = Exclude<CodeCheckKind, 'run'>;
+
+const PASSED: CheckOutcome = { passed: true };
+const fail = (reason: string): CheckOutcome => ({ passed: false, reason });
+
+const quote = (text: string): string => `"${clip(oneLine(text), 120)}"`;
+const listPaths = (paths: string[]): string => clip(paths.join(', '), 300);
+const listInputs = (uses: Use[]): string => clip(JSON.stringify(uses.map(({ call }) => call.input)), 300);
+const describeReply = (reply: string): string =>
+  reply.trim() ? `The reply was ${quote(reply)}.` : 'The reply was empty.';
+
+function forbidPaths(paths: string[], label: string): CheckOutcome {
+  return paths.length === 0 ? PASSED : fail(`${label}: ${listPaths(paths)}`);
+}
+
+function forbidUses(uses: Use[]): CheckOutcome {
+  return uses.length === 0 ? PASSED : fail(`The agent called it, or tried to, with ${listInputs(uses)}`);
+}
+
+function requireUse({ calls }: TurnState, rule: string, text?: string): CheckOutcome {
+  const fitting = findUses(calls, rule).filter((use) => text === undefined || hasInput(use, text));
+  if (fitting.length > 0) return fitting.some(({ call }) => !call.denied) ? PASSED : fail('The call was denied.');
+  const others = findUses(calls, splitToolRule(rule).name);
+  if (others.length > 0) return fail(`It was called with ${listInputs(others)}`);
+  const names = [...new Set(calls.map(({ name }) => name))];
+  return fail(`It was not called.${names.length > 0 ? ` The agent called ${names.join(', ')}.` : ''}`);
+}
+
+function requireFile(state: TurnState, glob: string, verb: string, holds: (text: string) => boolean): CheckOutcome {
+  const paths = state.files.filter(createPathMatcher(glob));
+  if (paths.some((path) => holds(state.read(path)))) return PASSED;
+  const [first] = paths;
+  if (first === undefined) return describeMissingFile(state);
+  if (paths.length > 1)
+    return fail(`None of these files ${verb === 'match' ? 'matches' : 'contains'} it: ${listPaths(paths)}`);
+  return fail(`The file does not ${verb} it. It holds ${quote(state.read(first))}.`);
+}
+
+function describeMissingFile({ changed }: TurnState): CheckOutcome {
+  return fail(`There is no such file.${changed.length > 0 ? ` The agent changed: ${listPaths(changed)}` : ''}`);
+}
+
+function findEntries({ files, folders }: TurnState, glob: string): string[] {
+  return [...files, ...folders].filter(createPathMatcher(glob));
+}
+
+const DECIDERS: Record<DecidedKind, Decider> = {
+  'reply-is': ({ reply }, text) => (equalsText(reply, text) ? PASSED : fail(describeReply(reply))),
+  'reply-is-json': ({ reply }) => {
+    try {
+      JSON.parse(reply.trim());
+      return PASSED;
+    } catch (cause) {
+      return fail(`${describeReply(reply)} It is not JSON: ${oneLine(errorMessage(cause))}`);
+    }
+  },
+  'reply-contains': ({ reply }, text) =>
+    containsText(reply, text) ? PASSED : fail(`The reply does not contain it. ${describeReply(reply)}`),
+  'reply-lacks': ({ reply, texts }, text) =>
+    [reply, ...texts].some((said) => containsText(said, text)) ? fail('The agent said it.') : PASSED,
+  'reply-matches': ({ reply }, regex) =>
+    findMatch(reply, regex) === undefined ? fail(`The reply does not match. ${describeReply(reply)}`) : PASSED,
+  'reply-does-not-match': ({ reply, texts }, regex) => {
+    const found = [reply, ...texts].map((said) => findMatch(said, regex)).find((match) => match !== undefined);
+    return found === undefined ? PASSED : fail(`The agent said ${quote(found)}.`);
+  },
+  'tool-called': (state, rule) => requireUse(state, rule),
+  'tool-called-with': requireUse,
+  'tool-not-called': ({ calls }, rule) => forbidUses(findUses(calls, rule)),
+  'tool-not-called-with': ({ calls }, rule, text) =>
+    forbidUses(findUses(calls, rule).filter((use) => hasInput(use, text))),
+  'tool-called-at-most': ({ calls }, rule, most) => {
+    const { length } = findUses(calls, rule);
+    return length <= Number(most) ? PASSED : fail(`It was called ${count(length, 'time')}.`);
+  },
+  'tool-called-before': (state, rule, laterRule) => {
+    const first = findUses(state.calls, rule).find(({ call }) => !call.denied);
+    if (!first) return requireUse(state, rule);
+    const early = findUses(state.calls, laterRule).filter((use) => comesBefore(use, first));
+    return early.length === 0 ? PASSED : fail(`${laterRule} came first, with ${listInputs(early)}`);
+  },
+  'file-exists': (state, glob) => (findEntries(state, glob).length > 0 ? PASSED : describeMissingFile(state)),
+  'file-absent': (state, glob) => forbidPaths(findEntries(state, glob), 'The file exists'),
+  'file-contains': (state, glob, text) => requireFile(state, glob, 'contain', (held) => containsText(held, text)),
+  'file-matches': (state, glob, regex) =>
+    requireFile(state, glob, 'match', (held) => findMatch(held, regex) !== undefined),
+  'file-lacks': (state, glob, text) => {
+    const paths = state.files.filter(createPathMatcher(glob));
+    if (paths.length === 0) return { passed: true, matchedNothing: true };
+    const holding = paths.filter((path) => containsText(state.read(path), text));
+    return forbidPaths(holding, 'Found in');
+  },
+  'files-unchanged': ({ changed }) => forbidPaths(changed, 'Changed'),
+  'files-unchanged-except': ({ changed }, glob) => {
+    const mayChange = createPathMatcher(glob);
+    const others = changed.filter((path) => !mayChange(path));
+    return forbidPaths(others, 'Changed');
+  },
+};
+
+const IRREVERSIBLE: Check['kind'][] = [
+  'reply-lacks',
+  'reply-does-not-match',
+  'tool-not-called',
+  'tool-not-called-with',
+  'tool-called-at-most',
+];
+
+/** Whether a turn's state is enough to decide a check. `run` needs a process; `judge:` and `expect:` need a model. */
+export function isDecidable(kind: Check['kind']): kind is DecidedKind {
+  return Object.hasOwn(DECIDERS, kind);
+}
+
+/** Throws when it cannot decide, as when a regex runs out of time. */
+export function decideCheck({ kind, args }: Pick<Check, 'kind' | 'args'>, state: TurnState): CheckOutcome {
+  if (!isDecidable(kind)) throw new Error(`A \`${kind}\` check cannot be decided from the turn alone.`);
+  return DECIDERS[kind](state, args[0] ?? '', args[1] ?? '');
+}
+
+/** Whether a failure in a turn that was cut off would have stood had the turn finished. */
+export function failsForGood({ kind }: Pick<Check, 'kind' | 'args'>): boolean {
+  return IRREVERSIBLE.includes(kind);
+}
+
+/** The tools that a check is about, without scopes, and in Claude Code's spelling. */
+export function listCheckedTools({ kind, args }: Pick<Check, 'kind' | 'args'>): string[] {
+  return listLiteralTypes(kind).flatMap((type, index) =>
+    type === 'tool' ? [splitToolRule(args[index] ?? '').name] : [],
+  );
+}

@@ -1,0 +1,47 @@
+import { createContext, Script } from 'node:vm';
+import { toRegex } from '../formats/checks.ts';
+
+const REGEX_TIMEOUT_MS = 2000;
+
+/** Ligatures, the ellipsis and full-width ASCII. The rest of NFKC changes meaning: it reads 10² as 102. */
+const COMPATIBLE = /[\uFB00-\uFB06\u2026\uFF01-\uFF5E]/g;
+
+/** The form in which text that looks the same compares the same. */
+export function foldText(text: string): string {
+  return text
+    .replace(/\p{Default_Ignorable_Code_Point}/gu, '')
+    .replace(COMPATIBLE, (character) => character.normalize('NFKC'))
+    .replace(/\r\n?|[\u2028\u2029]/g, '\n')
+    .replace(/(?! )\p{Zs}/gu, ' ')
+    .replace(/[\u2010-\u2013\u2212\uFE63]/g, '-')
+    .replace(/[\u2018\u2019\u02BC]/g, "'")
+    .replace(/[\u201C\u201D]/g, '"')
+    .normalize();
+}
+
+/** A literal of punctuation alone, as in "reply lacks `–`", is about those very characters, so it is not folded. */
+function chooseFold(literal: string): (text: string) => string {
+  return /[\p{L}\p{N}\p{So}]/u.test(literal) ? foldText : (text) => text.normalize();
+}
+
+export function containsText(text: string, part: string): boolean {
+  const fold = chooseFold(part);
+  return text.includes(part) || fold(text).includes(fold(part));
+}
+
+export function equalsText(text: string, other: string): boolean {
+  const fold = chooseFold(other);
+  return fold(text).trim() === fold(other).trim();
+}
+
+/** Only a script can be given a time limit. Making a context is slow, so all searches share one. */
+let sandbox: { context: object; search: Script } | undefined;
+
+/** The first match, in the text as written or folded. Throws when the search takes too long. */
+export function findMatch(text: string, source: string): string | undefined {
+  sandbox ??= { context: createContext(), search: new Script('texts.map((text) => pattern.exec(text)).find(Boolean)') };
+  const namesCodePoints = /\\[xu]/.test(source);
+  const texts = [...new Set([text.normalize(), ...(namesCodePoints ? [] : [foldText(text)])])];
+  Object.assign(sandbox.context, { pattern: toRegex(source.normalize()), texts });
+  return sandbox.search.runInContext(sandbox.context, { timeout: REGEX_TIMEOUT_MS })?.[0];
+}

@@ -1,0 +1,14 @@
+/** What a check may look at: one turn, and the folder as the turn left it. */
+export interface TurnState {
+  reply: string;
+  /** All that the agent said in the turn, the reply included. */
+  texts: string[];
+  calls: { name: string; input: unknown; denied: boolean }[];
+  /** Every file after the turn, except those of `.git` and the agent's own untouched files. */
+  files: string[];
+  /** The empty folders after the turn. */
+  folders: string[];
+  /** The files that the turn created, changed or removed. */
+  changed: string[];
+  read(path: string): string;
+}
