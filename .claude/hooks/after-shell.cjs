@@ -55,21 +55,21 @@ function toText(bytes) {
   return bytes.toString().replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
 }
 function readText(file) {
-  return ifPresent(() => toText((0, import_node_fs2.readFileSync)(file)));
+  return ifPresent(() => toText((0, import_node_fs.readFileSync)(file)));
 }
 function writeAtomic(file, content, mode = 420) {
-  (0, import_node_fs2.mkdirSync)((0, import_node_path.dirname)(file), { recursive: true });
+  (0, import_node_fs.mkdirSync)((0, import_node_path.dirname)(file), { recursive: true });
   const draft = `${file}.${process.pid}~`;
   try {
-    (0, import_node_fs2.writeFileSync)(draft, content, { mode });
-    (0, import_node_fs2.renameSync)(draft, file);
+    (0, import_node_fs.writeFileSync)(draft, content, { mode });
+    (0, import_node_fs.renameSync)(draft, file);
   } catch (error) {
-    (0, import_node_fs2.rmSync)(draft, { force: true });
+    (0, import_node_fs.rmSync)(draft, { force: true });
     throw error;
   }
 }
 function listEntries(dir) {
-  const entries = ifPresent(() => (0, import_node_fs2.readdirSync)(dir, { withFileTypes: true })) ?? [];
+  const entries = ifPresent(() => (0, import_node_fs.readdirSync)(dir, { withFileTypes: true })) ?? [];
   return entries.filter((entry) => !isLitter(entry.name)).sort((a, b) => a.name < b.name ? -1 : 1);
 }
 function listFiles(root, under = "") {
@@ -79,11 +79,11 @@ function listFiles(root, under = "") {
     return entry.isFile() || entry.isSymbolicLink() ? [path] : [];
   });
 }
-var import_node_fs2, import_node_path, LITTER;
+var import_node_fs, import_node_path, LITTER;
 var init_files = __esm({
   "scripts/workspace/files.ts"() {
     "use strict";
-    import_node_fs2 = require("node:fs");
+    import_node_fs = require("node:fs");
     import_node_path = require("node:path");
     init_failure();
     LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\._.*|\..*\.sw[a-p]|.*~)$/;
@@ -103,7 +103,7 @@ var init_lazy = __esm({
 
 // scripts/workspace/paths.ts
 function findWorkspace(start) {
-  if ((0, import_node_fs3.existsSync)((0, import_node_path2.join)(start, AGENTS_FOLDER))) return start;
+  if ((0, import_node_fs2.existsSync)((0, import_node_path2.join)(start, AGENTS_FOLDER))) return start;
   return (0, import_node_path2.dirname)(start) === start ? void 0 : findWorkspace((0, import_node_path2.dirname)(start));
 }
 function stateFolder() {
@@ -120,18 +120,18 @@ function isInside(folder2, path) {
   return route.split(import_node_path2.sep)[0] !== ".." && !(0, import_node_path2.isAbsolute)(route);
 }
 function resolveWritePath(path, links = 0) {
-  if ((0, import_node_fs3.existsSync)(path)) return import_node_fs3.realpathSync.native(path);
+  if ((0, import_node_fs2.existsSync)(path)) return import_node_fs2.realpathSync.native(path);
   if ((0, import_node_path2.dirname)(path) === path) return path;
   const parent = resolveWritePath((0, import_node_path2.dirname)(path), links);
   const file = (0, import_node_path2.join)(parent, (0, import_node_path2.basename)(path));
-  const isLink = links < 40 && ifPresent(() => (0, import_node_fs3.lstatSync)(file, { throwIfNoEntry: false }))?.isSymbolicLink();
-  return isLink ? resolveWritePath((0, import_node_path2.resolve)(parent, (0, import_node_fs3.readlinkSync)(file)), links + 1) : file;
+  const isLink = links < 40 && ifPresent(() => (0, import_node_fs2.lstatSync)(file, { throwIfNoEntry: false }))?.isSymbolicLink();
+  return isLink ? resolveWritePath((0, import_node_path2.resolve)(parent, (0, import_node_fs2.readlinkSync)(file)), links + 1) : file;
 }
-var import_node_fs3, import_node_path2, AGENTS_FOLDER, PROGRAM_FOLDER, PACK, home;
+var import_node_fs2, import_node_path2, AGENTS_FOLDER, PROGRAM_FOLDER, PACK, home;
 var init_paths = __esm({
   "scripts/workspace/paths.ts"() {
     "use strict";
-    import_node_fs3 = require("node:fs");
+    import_node_fs2 = require("node:fs");
     import_node_path2 = require("node:path");
     init_files();
     init_lazy();
@@ -142,7 +142,7 @@ var init_paths = __esm({
   }
 });
 
-// scripts/hooks/site.ts
+// scripts/hooks/context.ts
 function readHookContext(event) {
   const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
   if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
@@ -153,8 +153,8 @@ function stepsBelow(folder2, path) {
   const [base = [], steps = []] = [folder2, path].map((text) => text.split(/[/\\]+/).filter(Boolean));
   return base.every((step, index) => step.toLowerCase() === steps[index]?.toLowerCase()) ? steps.slice(base.length) : void 0;
 }
-var init_site = __esm({
-  "scripts/hooks/site.ts"() {
+var init_context = __esm({
+  "scripts/hooks/context.ts"() {
     "use strict";
     init_paths();
   }
@@ -628,7 +628,7 @@ function whyClosed(agent, steps, existed) {
       return `${steps[0]} would put ${agent.name} to work, which only \`agentspawn deliver\` does. Its source is agent.md, skills/, docs/ and scripts/. Next: ${readProgress(agent).next}`;
   }
 }
-var import_node_fs10, import_node_path11, ZONES, UNSWEPT, LOOSE_FILE, PROGRAM_ONLY;
+var import_node_fs10, import_node_path11, ZONES, UNSCANNED, LOOSE_FILE, PROGRAM_ONLY;
 var init_zones = __esm({
   "scripts/hooks/zones.ts"() {
     "use strict";
@@ -649,7 +649,7 @@ var init_zones = __esm({
       ...[".claude", ".codex", ".gemini", ".cursor", ".agents"].map((name) => [name, "install"]),
       [PROGRAM_FOLDER, "program"]
     ]);
-    UNSWEPT = /* @__PURE__ */ new Set([
+    UNSCANNED = /* @__PURE__ */ new Set([
       ".git",
       ...[...ZONES].flatMap(([name, zone]) => zone === "open" || zone === "program" ? name : [])
     ]);
@@ -711,14 +711,14 @@ function installAt(path) {
     name: (kind === "agents" ? steps.at(-1)?.replace(/\.\w+$/, "") : steps[0]) ?? ""
   };
 }
-function ruleOnInstall(site, path, userAgents) {
-  const install = site.isActive ? installAt(path) : void 0;
+function decideInstall(context, path, userAgents) {
+  const install = context.isActive ? installAt(path) : void 0;
   if (!install) return {};
   const budget = install.isUserAgent ? budgetForAnother(userAgents) : void 0;
   if (budget?.state === "full") return { refusal: budget.message };
-  const owner = listAgents(site.workspace).find(({ name }) => `${install.name}-`.startsWith(`${name}-`));
-  const isInPack = [site.workspace, resolveWritePath(site.workspace)].some((pack) => stepsBelow(pack, path));
-  if (owner || install.isClaude && !site.isPlugin && !isInPack) {
+  const owner = listAgents(context.workspace).find(({ name }) => `${install.name}-`.startsWith(`${name}-`));
+  const isInPack = [context.workspace, resolveWritePath(context.workspace)].some((pack) => stepsBelow(pack, path));
+  if (owner || install.isClaude && !context.isPlugin && !isInPack) {
     const step = owner ? `\`agentspawn status ${owner.name}\` gives the next step.` : "Start with `agentspawn new <name>`.";
     return {
       refusal: `${path} would install an agent by hand. \`agentspawn deliver\` installs one, once it has passed its evals and the user has typed /deliver. ${step}`
@@ -734,7 +734,7 @@ var init_installs = __esm({
     init_agent();
     init_budget();
     init_paths();
-    init_site();
+    init_context();
     ANY_HOST = /(?:^|\/)\.(claude|codex|gemini|cursor|agents)\/(agents|skills)\/(.+)$/i;
   }
 });
@@ -768,38 +768,38 @@ function wasDelivered(delivered, path) {
     (file) => delivered.has(resolveWritePath(file)) && delivered.get(resolveWritePath(file)) === hashFile(file)
   );
 }
-function ruleOnInstalls(site, paths) {
-  const outside = paths.filter((file) => !isInside((0, import_node_path16.join)(site.workspace, AGENTS_FOLDER), file));
+function decideInstalls(context, paths) {
+  const outside = paths.filter((file) => !isInside((0, import_node_path16.join)(context.workspace, AGENTS_FOLDER), file));
   if (outside.length === 0) return [];
-  const receipts = listAgents(site.workspace).flatMap((agent) => [...installedFiles(agent)]);
+  const receipts = listAgents(context.workspace).flatMap((agent) => [...installedFiles(agent)]);
   const delivered = new Map(receipts.map(([file, hash2]) => [resolveWritePath(file), hash2]));
   const byHand = outside.filter((file) => !wasDelivered(delivered, file));
   const isUserAgent = (file) => isInside(userAgentsFolder(), file) && file.endsWith(".md");
   let userAgents = countUserAgents() - byHand.filter(isUserAgent).length;
   return byHand.map((file) => {
-    const ruling = ruleOnInstall(site, file, userAgents);
-    if (isUserAgent(file) && !ruling.refusal) userAgents++;
-    return { ...ruling, file };
+    const decision = decideInstall(context, file, userAgents);
+    if (isUserAgent(file) && !decision.refusal) userAgents++;
+    return { ...decision, file };
   });
 }
 function move({ file, heldAt }) {
   ifPresent(() => (0, import_node_fs13.cpSync)(file, heldAt, { recursive: true, verbatimSymlinks: true }));
   (0, import_node_fs13.rmSync)(file, { recursive: true, force: true });
 }
-function holdForbidden(site, arrivals, installs) {
+function holdForbidden(context, createdFiles, installs) {
   const stamp = `${(/* @__PURE__ */ new Date()).toISOString().replaceAll(":", "-")}-${process.pid}`;
-  const rulings = ruleOnInstalls(site, installs);
-  const offences = [
-    ...arrivals.flatMap((steps) => inWorkspace(site, steps, stamp)),
-    ...rulings.flatMap(
-      ({ file, refusal }) => refusal ? [{ file, heldAt: storePath(site.workspace, "held", stamp, file.replace(":", "")), why: refusal }] : []
+  const decisions = decideInstalls(context, installs);
+  const violations = [
+    ...createdFiles.flatMap((steps) => inWorkspace(context, steps, stamp)),
+    ...decisions.flatMap(
+      ({ file, refusal }) => refusal ? [{ file, heldAt: storePath(context.workspace, "held", stamp, file.replace(":", "")), why: refusal }] : []
     )
   ].filter(({ file }) => !isCommitted(file));
-  if (offences.length === 0) return { forUser: rulings.findLast(({ forUser }) => forUser)?.forUser };
-  offences.forEach(move);
-  const listed = offences.slice(0, MOST_LISTED);
-  const moves = listed.map(({ file, heldAt }) => `${file} is now ${(0, import_node_path16.relative)(site.workspace, heldAt)}`);
-  const more = offences.length > listed.length ? [`and ${offences.length - listed.length} more`] : [];
+  if (violations.length === 0) return { forUser: decisions.findLast(({ forUser }) => forUser)?.forUser };
+  violations.forEach(move);
+  const listed = violations.slice(0, MOST_LISTED);
+  const moves = listed.map(({ file, heldAt }) => `${file} is now ${(0, import_node_path16.relative)(context.workspace, heldAt)}`);
+  const more = violations.length > listed.length ? [`and ${violations.length - listed.length} more`] : [];
   const notice = `That call created files that a gate forbids, so agentspawn moved them aside:
 ${bullets([...moves, ...more])}`;
   return { forUser: notice, forModel: [notice, ...new Set(listed.map(({ why }) => why))].join("\n") };
@@ -826,8 +826,11 @@ var init_hold = __esm({
   }
 });
 
+// scripts/hooks/events/after-shell.ts
+init_context();
+
 // scripts/hooks/protocol.ts
-var import_node_fs = require("node:fs");
+var import_node_fs3 = require("node:fs");
 init_failure();
 function encode(name, { refusal, forModel, forUser }) {
   if (!refusal && !forModel && !forUser) return "";
@@ -838,12 +841,12 @@ function encode(name, { refusal, forModel, forUser }) {
   return JSON.stringify({ systemMessage: forUser, hookSpecificOutput });
 }
 async function answer(rule) {
-  const event = JSON.parse((0, import_node_fs.readFileSync)(0, "utf8"));
-  (0, import_node_fs.writeFileSync)(1, encode(event.hook_event_name, await rule(event)));
+  const event = JSON.parse((0, import_node_fs3.readFileSync)(0, "utf8"));
+  (0, import_node_fs3.writeFileSync)(1, encode(event.hook_event_name, await rule(event)));
 }
 function failClosed(rule) {
   answer(rule).catch((error) => {
-    (0, import_node_fs.writeFileSync)(2, `${errorMessage(error)}
+    (0, import_node_fs3.writeFileSync)(2, `${errorMessage(error)}
 `);
     process.exitCode = 2;
   });
@@ -856,10 +859,7 @@ function attempt(help) {
   }
 }
 
-// scripts/hooks/events/after-shell.ts
-init_site();
-
-// scripts/hooks/sweep.ts
+// scripts/hooks/scan.ts
 var import_node_path17 = require("node:path");
 
 // scripts/workspace/shell-calls.ts
@@ -884,7 +884,7 @@ function endShellCall(id) {
   return note;
 }
 
-// scripts/hooks/arrivals.ts
+// scripts/hooks/created-files.ts
 var import_node_fs11 = require("node:fs");
 var import_node_path12 = require("node:path");
 init_files();
@@ -894,16 +894,16 @@ init_zones();
 var SEEN = "folders.json";
 var list = (dir) => ifPresent(() => (0, import_node_fs11.readdirSync)(dir, { withFileTypes: true })) ?? [];
 var readStats = (path) => ifPresent(() => (0, import_node_fs11.lstatSync)(path, { throwIfNoEntry: false }));
-function hasArrived(path, since) {
+function isCreatedSince(path, since) {
   const stats = readStats(path);
   if (!stats || stats.ctimeMs < since) return false;
   if ((stats.birthtimeMs || stats.ctimeMs) >= since) return true;
   return stats.mtimeMs < since && (readStats((0, import_node_path12.dirname)(path))?.mtimeMs ?? 0) >= since;
 }
-function isSwept(name, depth) {
-  return depth === 0 ? name !== PROGRAM_FOLDER && name !== ".git" : depth > 1 || !UNSWEPT.has(name);
+function isScanned(name, depth) {
+  return depth === 0 ? name !== PROGRAM_FOLDER && name !== ".git" : depth > 1 || !UNSCANNED.has(name);
 }
-function arrivalsSince(workspace, since) {
+function findCreatedFiles(workspace, since) {
   const root = resolveWritePath((0, import_node_path12.join)(workspace, AGENTS_FOLDER));
   const seen = attempt(() => new Map(JSON.parse((0, import_node_fs11.readFileSync)(storePath(workspace, SEEN), "utf8")))) ?? /* @__PURE__ */ new Map();
   const found = /* @__PURE__ */ new Set();
@@ -917,12 +917,12 @@ function arrivalsSince(workspace, since) {
     const isTouched = stats.ctimeMs >= since;
     seen.set(dir, isTouched ? 0 : stats.ctimeMs);
     const depth = dir.split("/").length - 1;
-    const isNew = isMovedIn || depth > 1 && hasArrived(root + dir, since);
-    for (const entry of list(root + dir).filter(({ name }) => isSwept(name, depth))) {
+    const isNew = isMovedIn || depth > 1 && isCreatedSince(root + dir, since);
+    for (const entry of list(root + dir).filter(({ name }) => isScanned(name, depth))) {
       const path = `${dir}/${entry.name}`;
       if (entry.isDirectory()) {
         if (isNew || !seen.has(path)) visit(path, isNew);
-      } else if (!isLitter(entry.name) && (isNew || isTouched && hasArrived(root + path, since))) found.add(path);
+      } else if (!isLitter(entry.name) && (isNew || isTouched && isCreatedSince(root + path, since))) found.add(path);
     }
   }
   for (const dir of ["", ...seen.keys()]) visit(dir);
@@ -959,29 +959,29 @@ function ownCommandIn({ tool_input }) {
   return /^agentspawn (\w+)[\w @%+:,./=-]*( 2>&1)?$/.exec(tool_input?.command?.trim() ?? "")?.[1];
 }
 
-// scripts/hooks/sweep.ts
+// scripts/hooks/scan.ts
 var DELAY_MS = { usual: 100, longest: 2e3 };
 function estimateStart(event, notedAt) {
   const reckoned = Date.now() - process.uptime() * 1e3 - (event.duration_ms ?? 0);
   return notedAt === void 0 ? reckoned - DELAY_MS.usual : Math.max(notedAt, reckoned - DELAY_MS.longest);
 }
-function newInstalls(site, event, call, since) {
-  const folders = /* @__PURE__ */ new Set([...Object.keys(call?.installed ?? {}), ...watchedFolders(site, event)]);
+function newInstalls(context, event, call, since) {
+  const folders = /* @__PURE__ */ new Set([...Object.keys(call?.installed ?? {}), ...watchedFolders(context, event)]);
   return [...folders].flatMap((folder2) => {
     const before = call?.installed[folder2];
-    return installedIn(folder2).filter((path) => before ? !before.includes(path) : hasArrived((0, import_node_path17.join)(folder2, path), since)).map((path) => (0, import_node_path17.join)(folder2, path));
+    return installedIn(folder2).filter((path) => before ? !before.includes(path) : isCreatedSince((0, import_node_path17.join)(folder2, path), since)).map((path) => (0, import_node_path17.join)(folder2, path));
   });
 }
-async function sweep(site, event) {
-  if (!site.isActive) return {};
+async function scan(context, event) {
+  if (!context.isActive) return {};
   const call = endShellCall(event.tool_use_id ?? "");
   if (ownCommandIn(event)) return {};
   const since = estimateStart(event, call?.startedAt);
-  const arrivals = arrivalsSince(site.workspace, since);
-  const installs = newInstalls(site, event, call, since);
-  if (arrivals.length === 0 && installs.length === 0) return {};
-  return (await Promise.resolve().then(() => (init_hold(), hold_exports))).holdForbidden(site, arrivals, installs);
+  const createdFiles = findCreatedFiles(context.workspace, since);
+  const installs = newInstalls(context, event, call, since);
+  if (createdFiles.length === 0 && installs.length === 0) return {};
+  return (await Promise.resolve().then(() => (init_hold(), hold_exports))).holdForbidden(context, createdFiles, installs);
 }
 
 // scripts/hooks/events/after-shell.ts
-failClosed((event) => sweep(readHookContext(event), event));
+failClosed((event) => scan(readHookContext(event), event));

@@ -2,8 +2,13 @@
 // @generated from scripts/hooks/events/before-compact.ts by `npm run compile`. Do not edit.
 "use strict";
 
-// scripts/hooks/memory.ts
-var import_node_fs4 = require("node:fs");
+// scripts/workspace/paths.ts
+var import_node_fs2 = require("node:fs");
+var import_node_path2 = require("node:path");
+
+// scripts/workspace/files.ts
+var import_node_fs = require("node:fs");
+var import_node_path = require("node:path");
 
 // scripts/workspace/failure.ts
 function errorCode(error) {
@@ -11,8 +16,6 @@ function errorCode(error) {
 }
 
 // scripts/workspace/files.ts
-var import_node_fs = require("node:fs");
-var import_node_path = require("node:path");
 var LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\._.*|\..*\.sw[a-p]|.*~)$/;
 function isLitter(name) {
   return LITTER.test(name);
@@ -42,8 +45,6 @@ function listEntries(dir) {
 }
 
 // scripts/workspace/paths.ts
-var import_node_fs2 = require("node:fs");
-var import_node_path2 = require("node:path");
 var AGENTS_FOLDER = "generated-agents";
 var PROGRAM_FOLDER = ".agentspawn";
 var PACK = (0, import_node_path2.resolve)(__dirname, "../..");
@@ -51,6 +52,17 @@ function findWorkspace(start) {
   if ((0, import_node_fs2.existsSync)((0, import_node_path2.join)(start, AGENTS_FOLDER))) return start;
   return (0, import_node_path2.dirname)(start) === start ? void 0 : findWorkspace((0, import_node_path2.dirname)(start));
 }
+
+// scripts/hooks/context.ts
+function readHookContext(event) {
+  const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
+  if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
+  const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
+  return { workspace: workspace ?? project, isPlugin: true, isActive: workspace !== void 0 };
+}
+
+// scripts/hooks/memory.ts
+var import_node_fs4 = require("node:fs");
 
 // scripts/workspace/hosts.ts
 var HOSTS = ["claude", "codex", "gemini", "cursor"];
@@ -179,14 +191,6 @@ function attempt(help) {
   } catch {
     return void 0;
   }
-}
-
-// scripts/hooks/site.ts
-function readHookContext(event) {
-  const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
-  if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
-  const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
-  return { workspace: workspace ?? project, isPlugin: true, isActive: workspace !== void 0 };
 }
 
 // scripts/hooks/events/before-compact.ts

@@ -2,8 +2,13 @@
 // @generated from scripts/hooks/events/before-edit.ts by `npm run compile`. Do not edit.
 "use strict";
 
-// scripts/hooks/protocol.ts
+// scripts/workspace/paths.ts
+var import_node_fs2 = require("node:fs");
+var import_node_path2 = require("node:path");
+
+// scripts/workspace/files.ts
 var import_node_fs = require("node:fs");
+var import_node_path = require("node:path");
 
 // scripts/workspace/failure.ts
 var Failure = class extends Error {
@@ -22,34 +27,7 @@ function errorCode(error) {
   return error.code;
 }
 
-// scripts/hooks/protocol.ts
-function encode(name, { refusal, forModel, forUser }) {
-  if (!refusal && !forModel && !forUser) return "";
-  if (name === "PreCompact") return forModel ?? "";
-  if (refusal && name !== "PreToolUse") return JSON.stringify({ decision: "block", reason: refusal });
-  const denial = refusal && { permissionDecision: "deny", permissionDecisionReason: refusal };
-  const hookSpecificOutput = { hookEventName: name, additionalContext: forModel, ...denial };
-  return JSON.stringify({ systemMessage: forUser, hookSpecificOutput });
-}
-async function answer(rule) {
-  const event = JSON.parse((0, import_node_fs.readFileSync)(0, "utf8"));
-  (0, import_node_fs.writeFileSync)(1, encode(event.hook_event_name, await rule(event)));
-}
-function failClosed(rule) {
-  answer(rule).catch((error) => {
-    (0, import_node_fs.writeFileSync)(2, `${errorMessage(error)}
-`);
-    process.exitCode = 2;
-  });
-}
-
-// scripts/workspace/paths.ts
-var import_node_fs3 = require("node:fs");
-var import_node_path2 = require("node:path");
-
 // scripts/workspace/files.ts
-var import_node_fs2 = require("node:fs");
-var import_node_path = require("node:path");
 var LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\._.*|\..*\.sw[a-p]|.*~)$/;
 function isLitter(name) {
   return LITTER.test(name);
@@ -66,21 +44,21 @@ function toText(bytes) {
   return bytes.toString().replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
 }
 function readText(file) {
-  return ifPresent(() => toText((0, import_node_fs2.readFileSync)(file)));
+  return ifPresent(() => toText((0, import_node_fs.readFileSync)(file)));
 }
 function writeAtomic(file, content, mode = 420) {
-  (0, import_node_fs2.mkdirSync)((0, import_node_path.dirname)(file), { recursive: true });
+  (0, import_node_fs.mkdirSync)((0, import_node_path.dirname)(file), { recursive: true });
   const draft = `${file}.${process.pid}~`;
   try {
-    (0, import_node_fs2.writeFileSync)(draft, content, { mode });
-    (0, import_node_fs2.renameSync)(draft, file);
+    (0, import_node_fs.writeFileSync)(draft, content, { mode });
+    (0, import_node_fs.renameSync)(draft, file);
   } catch (error) {
-    (0, import_node_fs2.rmSync)(draft, { force: true });
+    (0, import_node_fs.rmSync)(draft, { force: true });
     throw error;
   }
 }
 function listEntries(dir) {
-  const entries = ifPresent(() => (0, import_node_fs2.readdirSync)(dir, { withFileTypes: true })) ?? [];
+  const entries = ifPresent(() => (0, import_node_fs.readdirSync)(dir, { withFileTypes: true })) ?? [];
   return entries.filter((entry) => !isLitter(entry.name)).sort((a, b) => a.name < b.name ? -1 : 1);
 }
 function listFiles(root, under = "") {
@@ -101,7 +79,7 @@ var PROGRAM_FOLDER = ".agentspawn";
 var PACK = (0, import_node_path2.resolve)(__dirname, "../..");
 var home = () => process.platform !== "win32" && process.env.HOME || os().homedir();
 function findWorkspace(start) {
-  if ((0, import_node_fs3.existsSync)((0, import_node_path2.join)(start, AGENTS_FOLDER))) return start;
+  if ((0, import_node_fs2.existsSync)((0, import_node_path2.join)(start, AGENTS_FOLDER))) return start;
   return (0, import_node_path2.dirname)(start) === start ? void 0 : findWorkspace((0, import_node_path2.dirname)(start));
 }
 function stateFolder() {
@@ -111,15 +89,15 @@ function claudeFolder() {
   return (0, import_node_path2.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path2.join)(home(), ".claude"));
 }
 function resolveWritePath(path, links = 0) {
-  if ((0, import_node_fs3.existsSync)(path)) return import_node_fs3.realpathSync.native(path);
+  if ((0, import_node_fs2.existsSync)(path)) return import_node_fs2.realpathSync.native(path);
   if ((0, import_node_path2.dirname)(path) === path) return path;
   const parent = resolveWritePath((0, import_node_path2.dirname)(path), links);
   const file = (0, import_node_path2.join)(parent, (0, import_node_path2.basename)(path));
-  const isLink = links < 40 && ifPresent(() => (0, import_node_fs3.lstatSync)(file, { throwIfNoEntry: false }))?.isSymbolicLink();
-  return isLink ? resolveWritePath((0, import_node_path2.resolve)(parent, (0, import_node_fs3.readlinkSync)(file)), links + 1) : file;
+  const isLink = links < 40 && ifPresent(() => (0, import_node_fs2.lstatSync)(file, { throwIfNoEntry: false }))?.isSymbolicLink();
+  return isLink ? resolveWritePath((0, import_node_path2.resolve)(parent, (0, import_node_fs2.readlinkSync)(file)), links + 1) : file;
 }
 
-// scripts/hooks/site.ts
+// scripts/hooks/context.ts
 function readHookContext(event) {
   const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
   if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
@@ -129,6 +107,28 @@ function readHookContext(event) {
 function stepsBelow(folder, path) {
   const [base = [], steps = []] = [folder, path].map((text) => text.split(/[/\\]+/).filter(Boolean));
   return base.every((step, index) => step.toLowerCase() === steps[index]?.toLowerCase()) ? steps.slice(base.length) : void 0;
+}
+
+// scripts/hooks/protocol.ts
+var import_node_fs3 = require("node:fs");
+function encode(name, { refusal, forModel, forUser }) {
+  if (!refusal && !forModel && !forUser) return "";
+  if (name === "PreCompact") return forModel ?? "";
+  if (refusal && name !== "PreToolUse") return JSON.stringify({ decision: "block", reason: refusal });
+  const denial = refusal && { permissionDecision: "deny", permissionDecisionReason: refusal };
+  const hookSpecificOutput = { hookEventName: name, additionalContext: forModel, ...denial };
+  return JSON.stringify({ systemMessage: forUser, hookSpecificOutput });
+}
+async function answer(rule) {
+  const event = JSON.parse((0, import_node_fs3.readFileSync)(0, "utf8"));
+  (0, import_node_fs3.writeFileSync)(1, encode(event.hook_event_name, await rule(event)));
+}
+function failClosed(rule) {
+  answer(rule).catch((error) => {
+    (0, import_node_fs3.writeFileSync)(2, `${errorMessage(error)}
+`);
+    process.exitCode = 2;
+  });
 }
 
 // scripts/hooks/write-gate.ts
@@ -236,14 +236,14 @@ function installAt(path) {
     name: (kind === "agents" ? steps.at(-1)?.replace(/\.\w+$/, "") : steps[0]) ?? ""
   };
 }
-function ruleOnInstall(site, path, userAgents) {
-  const install = site.isActive ? installAt(path) : void 0;
+function decideInstall(context, path, userAgents) {
+  const install = context.isActive ? installAt(path) : void 0;
   if (!install) return {};
   const budget = install.isUserAgent ? budgetForAnother(userAgents) : void 0;
   if (budget?.state === "full") return { refusal: budget.message };
-  const owner = listAgents(site.workspace).find(({ name }) => `${install.name}-`.startsWith(`${name}-`));
-  const isInPack = [site.workspace, resolveWritePath(site.workspace)].some((pack) => stepsBelow(pack, path));
-  if (owner || install.isClaude && !site.isPlugin && !isInPack) {
+  const owner = listAgents(context.workspace).find(({ name }) => `${install.name}-`.startsWith(`${name}-`));
+  const isInPack = [context.workspace, resolveWritePath(context.workspace)].some((pack) => stepsBelow(pack, path));
+  if (owner || install.isClaude && !context.isPlugin && !isInPack) {
     const step = owner ? `\`agentspawn status ${owner.name}\` gives the next step.` : "Start with `agentspawn new <name>`.";
     return {
       refusal: `${path} would install an agent by hand. \`agentspawn deliver\` installs one, once it has passed its evals and the user has typed /deliver. ${step}`
@@ -514,7 +514,7 @@ function findZone([first = "", ...rest]) {
   const zone = ZONES.get(first.toLowerCase()) ?? "source";
   return first.toLowerCase().endsWith(".md") && rest.length > 0 ? "source" : zone;
 }
-var UNSWEPT = /* @__PURE__ */ new Set([
+var UNSCANNED = /* @__PURE__ */ new Set([
   ".git",
   ...[...ZONES].flatMap(([name, zone]) => zone === "open" || zone === "program" ? name : [])
 ]);
@@ -559,23 +559,23 @@ function stepsInWorkspace({ workspace, isActive }, path) {
   const spelled = import_node_path11.posix.normalize(path.replaceAll("\\", "/"));
   return stepsBelow(folder, spelled) ?? stepsBelow(resolveWritePath(folder), spelled) ?? (isActive && /\\|(^|\/)[a-z]:\//i.test(path) ? stepsInWindowsPath(path) : void 0);
 }
-function ruleOnPath(site, path) {
+function decidePath(context, path) {
   if (stepsBelow(stateFolder(), path)) return { refusal: PROGRAM_ONLY };
-  const [name, ...steps] = stepsInWorkspace(site, path) ?? [];
-  if (name === void 0) return (0, import_node_fs9.existsSync)(path) ? {} : ruleOnInstall(site, path);
+  const [name, ...steps] = stepsInWorkspace(context, path) ?? [];
+  if (name === void 0) return (0, import_node_fs9.existsSync)(path) ? {} : decideInstall(context, path);
   if (name.toLowerCase() === PROGRAM_FOLDER) return { refusal: PROGRAM_ONLY };
   if (steps.length === 0) return isLooseFileAllowed(name) ? {} : { refusal: LOOSE_FILE };
-  return { refusal: whyClosed(agentAt(site.workspace, name), steps, (0, import_node_fs9.existsSync)(path)) };
+  return { refusal: whyClosed(agentAt(context.workspace, name), steps, (0, import_node_fs9.existsSync)(path)) };
 }
-function ruleOnWrite(site, cwd, file) {
+function decideWrite(context, cwd, file) {
   const spelled = (0, import_node_path11.resolve)(cwd, file);
-  const rulings = [.../* @__PURE__ */ new Set([spelled, resolveWritePath(spelled)])].map((path) => ruleOnPath(site, path));
-  return rulings.find(({ refusal }) => refusal) ?? rulings.find(({ forUser }) => forUser) ?? {};
+  const decisions = [.../* @__PURE__ */ new Set([spelled, resolveWritePath(spelled)])].map((path) => decidePath(context, path));
+  return decisions.find(({ refusal }) => refusal) ?? decisions.find(({ forUser }) => forUser) ?? {};
 }
 
 // scripts/hooks/events/before-edit.ts
 failClosed((event) => {
   const file = event.tool_input?.file_path ?? event.tool_input?.notebook_path;
   if (!file) throw new Error(`The ${event.tool_name} call names no file.`);
-  return ruleOnWrite(readHookContext(event), event.cwd, file);
+  return decideWrite(readHookContext(event), event.cwd, file);
 });

@@ -2,9 +2,9 @@
 // @generated from scripts/hooks/events/before-research.ts by `npm run compile`. Do not edit.
 "use strict";
 
-// scripts/hooks/nudge.ts
-var import_node_fs4 = require("node:fs");
-var import_node_path3 = require("node:path");
+// scripts/workspace/paths.ts
+var import_node_fs2 = require("node:fs");
+var import_node_path = require("node:path");
 
 // scripts/workspace/files.ts
 var import_node_fs = require("node:fs");
@@ -32,10 +32,6 @@ function listEntries(dir) {
   return entries.filter((entry) => !isLitter(entry.name)).sort((a, b) => a.name < b.name ? -1 : 1);
 }
 
-// scripts/workspace/paths.ts
-var import_node_fs2 = require("node:fs");
-var import_node_path = require("node:path");
-
 // scripts/workspace/lazy.ts
 var os = () => require("node:os");
 
@@ -51,6 +47,18 @@ function findWorkspace(start) {
 function stateFolder() {
   return (0, import_node_path.join)(process.env.XDG_STATE_HOME || (0, import_node_path.join)(home(), ".local", "state"), "agentspawn");
 }
+
+// scripts/hooks/context.ts
+function readHookContext(event) {
+  const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
+  if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
+  const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
+  return { workspace: workspace ?? project, isPlugin: true, isActive: workspace !== void 0 };
+}
+
+// scripts/hooks/nudge.ts
+var import_node_fs4 = require("node:fs");
+var import_node_path3 = require("node:path");
 
 // scripts/hooks/unfinished.ts
 var import_node_fs3 = require("node:fs");
@@ -84,8 +92,8 @@ function claim(session) {
   }
   (0, import_node_fs4.writeFileSync)((0, import_node_path3.join)(folder, encodeURIComponent(session)), "", { flag: "wx" });
 }
-function nudge(site, event) {
-  if (!site.isActive || event.agent_id || probablyUnfinished(site.workspace).length > 0) return {};
+function nudge(context, event) {
+  if (!context.isActive || event.agent_id || probablyUnfinished(context.workspace).length > 0) return {};
   claim(event.session_id);
   return { forModel: REMINDER };
 }
@@ -106,14 +114,6 @@ async function answer(rule) {
 }
 function failOpen(rule) {
   answer(rule).catch(() => void 0);
-}
-
-// scripts/hooks/site.ts
-function readHookContext(event) {
-  const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
-  if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
-  const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
-  return { workspace: workspace ?? project, isPlugin: true, isActive: workspace !== void 0 };
 }
 
 // scripts/hooks/events/before-research.ts

@@ -128,6 +128,14 @@ function beginShellCall(id, call) {
   writeAtomic(noteFile(id), JSON.stringify(call));
 }
 
+// scripts/hooks/context.ts
+function readHookContext(event) {
+  const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
+  if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
+  const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
+  return { workspace: workspace ?? project, isPlugin: true, isActive: workspace !== void 0 };
+}
+
 // scripts/hooks/installed.ts
 var import_node_fs3 = require("node:fs");
 var import_node_path5 = require("node:path");
@@ -165,7 +173,7 @@ function installedIn(folder2) {
 function ownCommandIn({ tool_input }) {
   return /^agentspawn (\w+)[\w @%+:,./=-]*( 2>&1)?$/.exec(tool_input?.command?.trim() ?? "")?.[1];
 }
-function ruleOnEvaluator({ isPlugin }, event) {
+function decideEvaluator({ isPlugin }, event) {
   if (event.agent_type !== (isPlugin ? "agentspawn:evaluator" : "evaluator")) return {};
   if (["validate", "status", "lint"].includes(ownCommandIn(event) ?? "")) return {};
   return {
@@ -195,21 +203,13 @@ function failClosed(rule) {
   });
 }
 
-// scripts/hooks/site.ts
-function readHookContext(event) {
-  const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
-  if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
-  const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
-  return { workspace: workspace ?? project, isPlugin: true, isActive: workspace !== void 0 };
-}
-
 // scripts/hooks/events/before-shell.ts
 failClosed((event) => {
-  const site = readHookContext(event);
-  const ruling = ruleOnEvaluator(site, event);
-  if (site.isActive && !ruling.refusal) {
-    const installed = Object.fromEntries(watchedFolders(site, event).map((folder2) => [folder2, installedIn(folder2)]));
+  const context = readHookContext(event);
+  const decision = decideEvaluator(context, event);
+  if (context.isActive && !decision.refusal) {
+    const installed = Object.fromEntries(watchedFolders(context, event).map((folder2) => [folder2, installedIn(folder2)]));
     beginShellCall(event.tool_use_id ?? "", { caller: Number(process.env.CLAUDE_PID), installed });
   }
-  return ruling;
+  return decision;
 });

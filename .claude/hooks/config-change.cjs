@@ -57,6 +57,14 @@ function readObject(file) {
   return parseObject(readText(file) ?? "") ?? {};
 }
 
+// scripts/hooks/context.ts
+function readHookContext(event) {
+  const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
+  if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
+  const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
+  return { workspace: workspace ?? project, isPlugin: true, isActive: workspace !== void 0 };
+}
+
 // scripts/hooks/protocol.ts
 var import_node_fs3 = require("node:fs");
 function encode(name, { refusal, forModel, forUser }) {
@@ -73,14 +81,6 @@ async function answer(rule) {
 }
 function failOpen(rule) {
   answer(rule).catch(() => void 0);
-}
-
-// scripts/hooks/site.ts
-function readHookContext(event) {
-  const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
-  if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
-  const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
-  return { workspace: workspace ?? project, isPlugin: true, isActive: workspace !== void 0 };
 }
 
 // scripts/hooks/events/config-change.ts

@@ -8,7 +8,7 @@ var import_node_path9 = require("node:path");
 
 // scripts/workspace/marks.ts
 var SHELL_MARK = "AGENTSPAWN_IN_CONVERSATION";
-var ROLL_CALL = "AGENTSPAWN_ROLL_CALL";
+var HOOK_LOG = "AGENTSPAWN_HOOK_LOG";
 
 // scripts/workspace/paths.ts
 var import_node_fs2 = require("node:fs");
@@ -105,6 +105,14 @@ function git(cwd, ...args) {
 }
 function detach(command, args, cwd, env = {}) {
   childProcess().spawn(command, args, { cwd, env: { ...process.env, ...env }, detached: true, stdio: "ignore" }).on("error", () => void 0).unref();
+}
+
+// scripts/hooks/context.ts
+function readHookContext(event) {
+  const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
+  if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
+  const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
+  return { workspace: workspace ?? project, isPlugin: true, isActive: workspace !== void 0 };
 }
 
 // scripts/hooks/memory.ts
@@ -470,14 +478,6 @@ function attempt(help) {
   }
 }
 
-// scripts/hooks/site.ts
-function readHookContext(event) {
-  const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
-  if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
-  const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
-  return { workspace: workspace ?? project, isPlugin: true, isActive: workspace !== void 0 };
-}
-
 // scripts/hooks/updates.ts
 var import_node_fs9 = require("node:fs");
 var import_node_path8 = require("node:path");
@@ -517,9 +517,9 @@ function checkForUpdate(clone) {
 
 // scripts/hooks/events/session-start.ts
 failOpen((event) => {
-  const roll = process.env[ROLL_CALL];
-  if (roll) {
-    (0, import_node_fs10.appendFileSync)(roll, `${PACK}
+  const log = process.env[HOOK_LOG];
+  if (log) {
+    (0, import_node_fs10.appendFileSync)(log, `${PACK}
 `);
     return {};
   }

@@ -2,8 +2,13 @@
 // @generated from scripts/hooks/events/typed-command.ts by `npm run compile`. Do not edit.
 "use strict";
 
-// scripts/hooks/protocol.ts
+// scripts/workspace/paths.ts
+var import_node_fs2 = require("node:fs");
+var import_node_path2 = require("node:path");
+
+// scripts/workspace/files.ts
 var import_node_fs = require("node:fs");
+var import_node_path = require("node:path");
 
 // scripts/workspace/failure.ts
 function errorMessage(error) {
@@ -13,34 +18,7 @@ function errorCode(error) {
   return error.code;
 }
 
-// scripts/hooks/protocol.ts
-function encode(name, { refusal, forModel, forUser }) {
-  if (!refusal && !forModel && !forUser) return "";
-  if (name === "PreCompact") return forModel ?? "";
-  if (refusal && name !== "PreToolUse") return JSON.stringify({ decision: "block", reason: refusal });
-  const denial = refusal && { permissionDecision: "deny", permissionDecisionReason: refusal };
-  const hookSpecificOutput = { hookEventName: name, additionalContext: forModel, ...denial };
-  return JSON.stringify({ systemMessage: forUser, hookSpecificOutput });
-}
-async function answer(rule) {
-  const event = JSON.parse((0, import_node_fs.readFileSync)(0, "utf8"));
-  (0, import_node_fs.writeFileSync)(1, encode(event.hook_event_name, await rule(event)));
-}
-function failClosed(rule) {
-  answer(rule).catch((error) => {
-    (0, import_node_fs.writeFileSync)(2, `${errorMessage(error)}
-`);
-    process.exitCode = 2;
-  });
-}
-
-// scripts/workspace/paths.ts
-var import_node_fs3 = require("node:fs");
-var import_node_path2 = require("node:path");
-
 // scripts/workspace/files.ts
-var import_node_fs2 = require("node:fs");
-var import_node_path = require("node:path");
 var LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\._.*|\..*\.sw[a-p]|.*~)$/;
 function isLitter(name) {
   return LITTER.test(name);
@@ -57,21 +35,21 @@ function toText(bytes) {
   return bytes.toString().replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
 }
 function readText(file) {
-  return ifPresent(() => toText((0, import_node_fs2.readFileSync)(file)));
+  return ifPresent(() => toText((0, import_node_fs.readFileSync)(file)));
 }
 function writeAtomic(file, content, mode = 420) {
-  (0, import_node_fs2.mkdirSync)((0, import_node_path.dirname)(file), { recursive: true });
+  (0, import_node_fs.mkdirSync)((0, import_node_path.dirname)(file), { recursive: true });
   const draft = `${file}.${process.pid}~`;
   try {
-    (0, import_node_fs2.writeFileSync)(draft, content, { mode });
-    (0, import_node_fs2.renameSync)(draft, file);
+    (0, import_node_fs.writeFileSync)(draft, content, { mode });
+    (0, import_node_fs.renameSync)(draft, file);
   } catch (error) {
-    (0, import_node_fs2.rmSync)(draft, { force: true });
+    (0, import_node_fs.rmSync)(draft, { force: true });
     throw error;
   }
 }
 function listEntries(dir) {
-  const entries = ifPresent(() => (0, import_node_fs2.readdirSync)(dir, { withFileTypes: true })) ?? [];
+  const entries = ifPresent(() => (0, import_node_fs.readdirSync)(dir, { withFileTypes: true })) ?? [];
   return entries.filter((entry) => !isLitter(entry.name)).sort((a, b) => a.name < b.name ? -1 : 1);
 }
 
@@ -85,7 +63,7 @@ var PROGRAM_FOLDER = ".agentspawn";
 var PACK = (0, import_node_path2.resolve)(__dirname, "../..");
 var home = () => process.platform !== "win32" && process.env.HOME || os().homedir();
 function findWorkspace(start) {
-  if ((0, import_node_fs3.existsSync)((0, import_node_path2.join)(start, AGENTS_FOLDER))) return start;
+  if ((0, import_node_fs2.existsSync)((0, import_node_path2.join)(start, AGENTS_FOLDER))) return start;
   return (0, import_node_path2.dirname)(start) === start ? void 0 : findWorkspace((0, import_node_path2.dirname)(start));
 }
 function stateFolder() {
@@ -95,12 +73,34 @@ function resolveFrom(base, path) {
   return /^~([/\\]|$)/.test(path) ? (0, import_node_path2.join)(home(), path.slice(1)) : (0, import_node_path2.resolve)(base, path);
 }
 
-// scripts/hooks/site.ts
+// scripts/hooks/context.ts
 function readHookContext(event) {
   const project = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
   if (!process.env.CLAUDE_PLUGIN_ROOT) return { workspace: project, isPlugin: false, isActive: true };
   const workspace = findWorkspace(event.cwd) ?? findWorkspace(project);
   return { workspace: workspace ?? project, isPlugin: true, isActive: workspace !== void 0 };
+}
+
+// scripts/hooks/protocol.ts
+var import_node_fs3 = require("node:fs");
+function encode(name, { refusal, forModel, forUser }) {
+  if (!refusal && !forModel && !forUser) return "";
+  if (name === "PreCompact") return forModel ?? "";
+  if (refusal && name !== "PreToolUse") return JSON.stringify({ decision: "block", reason: refusal });
+  const denial = refusal && { permissionDecision: "deny", permissionDecisionReason: refusal };
+  const hookSpecificOutput = { hookEventName: name, additionalContext: forModel, ...denial };
+  return JSON.stringify({ systemMessage: forUser, hookSpecificOutput });
+}
+async function answer(rule) {
+  const event = JSON.parse((0, import_node_fs3.readFileSync)(0, "utf8"));
+  (0, import_node_fs3.writeFileSync)(1, encode(event.hook_event_name, await rule(event)));
+}
+function failClosed(rule) {
+  answer(rule).catch((error) => {
+    (0, import_node_fs3.writeFileSync)(2, `${errorMessage(error)}
+`);
+    process.exitCode = 2;
+  });
 }
 
 // scripts/hooks/typed.ts
@@ -369,14 +369,14 @@ function dryRun({ workspace }, command, event) {
   });
   return parseObject(stdout) ?? { error: `${stderr}Run \`agentspawn doctor\`.` };
 }
-function approve(site, event) {
-  const answer2 = dryRun(site, "approve", event);
+function approve(context, event) {
+  const answer2 = dryRun(context, "approve", event);
   if ("error" in answer2)
     return { refusal: `Nothing was approved.
 ${answer2.error}
 Ask Claude to fix that, then type /build again.` };
   const { name, approval, changes } = answer2;
-  recordApproval(agentAt(site.workspace, name), approval);
+  recordApproval(agentAt(context.workspace, name), approval);
   const since = changes.length > 0 ? ` Since your last approval:
 ${bullets(changes)}` : "";
   return {
@@ -384,19 +384,19 @@ ${bullets(changes)}` : "";
     forModel: `agentspawn: the user approved ${name}. Its agent files are open for as long as the brief stays as it is.`
   };
 }
-function release(site, event) {
-  const answer2 = dryRun(site, "deliver", event);
+function release(context, event) {
+  const answer2 = dryRun(context, "deliver", event);
   if ("error" in answer2) return { refusal: answer2.error };
   const { name, fingerprint: fingerprint2, warnings } = answer2;
-  recordRelease(agentAt(site.workspace, name), { fingerprint: fingerprint2 });
+  recordRelease(agentAt(context.workspace, name), { fingerprint: fingerprint2 });
   return {
     forUser: [`You released ${name}.`, ...warnings].join(" "),
     forModel: `agentspawn: the user released ${name}. Run \`agentspawn deliver ${name}\`.`
   };
 }
-function ruleOnTyped(site, event) {
+function decideTyped(context, event) {
   const command = ["build", "deliver"].find(
-    (name) => event.command_name === (site.isPlugin ? `agentspawn:${name}` : name)
+    (name) => event.command_name === (context.isPlugin ? `agentspawn:${name}` : name)
   );
   if (!command) return {};
   if (startedByModel(Number(process.env.CLAUDE_PID ?? process.ppid))) {
@@ -404,8 +404,8 @@ function ruleOnTyped(site, event) {
       refusal: `A claude that a model started cannot speak for the user. Ask them to type /${command} themselves.`
     };
   }
-  return command === "build" ? approve(site, event) : release(site, event);
+  return command === "build" ? approve(context, event) : release(context, event);
 }
 
 // scripts/hooks/events/typed-command.ts
-failClosed((event) => ruleOnTyped(readHookContext(event), event));
+failClosed((event) => decideTyped(readHookContext(event), event));

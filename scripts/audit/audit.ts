@@ -7,10 +7,10 @@ import { expiredFacts } from '../lint/text.ts';
 import { listFiles } from '../workspace/files.ts';
 import { type Cost, estimateCost, formatListing, MOST_SKILL_CHARS } from './cost.ts';
 import { discover } from './discover.ts';
+import { competingDescriptions, duplicateNames } from './duplicates.ts';
 import { type Item, isDroppable, readItem } from './item.ts';
 import { widePermissions } from './permissions.ts';
 import { missingFiles, missingSkills } from './references.ts';
-import { competingDescriptions, duplicateNames } from './rivals.ts';
 
 export interface Audit {
   findings: Finding[];

@@ -6,8 +6,8 @@ import type * as esbuild from 'esbuild';
 import { listEntries, listFiles } from '../workspace/files.ts';
 import { hashFile } from '../workspace/hash.ts';
 import { withLock } from '../workspace/lock.ts';
+import { warmCompileCache } from './compile-cache.ts';
 import { ensureDependencies } from './dependencies.ts';
-import { warmCompileCache } from './rehearse.ts';
 
 const MAIN = 'main.js';
 const LOCK = 'lock';

@@ -92,7 +92,7 @@ export async function proveGates({ pack, isPlugin }: Setup, scratch: string): Pr
   const workspace = join(scratch, 'workspace');
   mkdirSync(workspace);
   if (!isPlugin) symlinkSync(join(pack, '.claude'), join(workspace, '.claude'), 'junction');
-  // The scratch HOME keeps the sweep away from the user's own agents.
+  // The scratch HOME keeps the scan away from the user's own agents.
   const env = {
     PATH: process.env.PATH,
     HOME: scratch,

@@ -10,9 +10,9 @@ import { programPath } from '../workspace/records.ts';
 import { storePath } from '../workspace/store.ts';
 import { bullets } from '../workspace/text.ts';
 import { git } from './children.ts';
-import { ruleOnInstall } from './installs.ts';
+import type { HookContext } from './context.ts';
+import { decideInstall } from './installs.ts';
 import type { HookDecision } from './protocol.ts';
-import type { HookContext } from './site.ts';
 import { isLooseFileAllowed, LOOSE_FILE, whyClosed } from './zones.ts';
 
 const MOST_LISTED = 10;
@@ -55,42 +55,44 @@ function wasDelivered(delivered: Map<string, string>, path: string): boolean {
   );
 }
 
-function ruleOnInstalls(site: HookContext, paths: string[]): (HookDecision & { file: string })[] {
-  const outside = paths.filter((file) => !isInside(join(site.workspace, AGENTS_FOLDER), file));
+function decideInstalls(context: HookContext, paths: string[]): (HookDecision & { file: string })[] {
+  const outside = paths.filter((file) => !isInside(join(context.workspace, AGENTS_FOLDER), file));
   if (outside.length === 0) return [];
-  const receipts = listAgents(site.workspace).flatMap((agent) => [...installedFiles(agent)]);
+  const receipts = listAgents(context.workspace).flatMap((agent) => [...installedFiles(agent)]);
   const delivered = new Map(receipts.map(([file, hash]) => [resolveWritePath(file), hash]));
   const byHand = outside.filter((file) => !wasDelivered(delivered, file));
   const isUserAgent = (file: string): boolean => isInside(userAgentsFolder(), file) && file.endsWith('.md');
   let userAgents = countUserAgents() - byHand.filter(isUserAgent).length;
   return byHand.map((file) => {
-    const ruling = ruleOnInstall(site, file, userAgents);
-    if (isUserAgent(file) && !ruling.refusal) userAgents++;
-    return { ...ruling, file };
+    const decision = decideInstall(context, file, userAgents);
+    if (isUserAgent(file) && !decision.refusal) userAgents++;
+    return { ...decision, file };
   });
 }
 
-/** A copy, since the two places may be on different disks. Another conversation's sweep may have come first. */
+/** A copy, since the two places may be on different disks. Another conversation's scan may have come first. */
 function move({ file, heldAt }: Violation): void {
   ifPresent(() => cpSync(file, heldAt, { recursive: true, verbatimSymlinks: true }));
   rmSync(file, { recursive: true, force: true });
 }
 
-export function holdForbidden(site: HookContext, arrivals: string[][], installs: string[]): HookDecision {
+export function holdForbidden(context: HookContext, createdFiles: string[][], installs: string[]): HookDecision {
   const stamp = `${new Date().toISOString().replaceAll(':', '-')}-${process.pid}`;
-  const rulings = ruleOnInstalls(site, installs);
-  const offences = [
-    ...arrivals.flatMap((steps) => inWorkspace(site, steps, stamp)),
-    ...rulings.flatMap(({ file, refusal }) =>
-      refusal ? [{ file, heldAt: storePath(site.workspace, 'held', stamp, file.replace(':', '')), why: refusal }] : [],
+  const decisions = decideInstalls(context, installs);
+  const violations = [
+    ...createdFiles.flatMap((steps) => inWorkspace(context, steps, stamp)),
+    ...decisions.flatMap(({ file, refusal }) =>
+      refusal
+        ? [{ file, heldAt: storePath(context.workspace, 'held', stamp, file.replace(':', '')), why: refusal }]
+        : [],
     ),
   ].filter(({ file }) => !isCommitted(file));
-  if (offences.length === 0) return { forUser: rulings.findLast(({ forUser }) => forUser)?.forUser };
+  if (violations.length === 0) return { forUser: decisions.findLast(({ forUser }) => forUser)?.forUser };
 
-  offences.forEach(move);
-  const listed = offences.slice(0, MOST_LISTED);
-  const moves = listed.map(({ file, heldAt }) => `${file} is now ${relative(site.workspace, heldAt)}`);
-  const more = offences.length > listed.length ? [`and ${offences.length - listed.length} more`] : [];
+  violations.forEach(move);
+  const listed = violations.slice(0, MOST_LISTED);
+  const moves = listed.map(({ file, heldAt }) => `${file} is now ${relative(context.workspace, heldAt)}`);
+  const more = violations.length > listed.length ? [`and ${violations.length - listed.length} more`] : [];
   const notice = `That call created files that a gate forbids, so agentspawn moved them aside:\n${bullets([...moves, ...more])}`;
   return { forUser: notice, forModel: [notice, ...new Set(listed.map(({ why }) => why))].join('\n') };
 }

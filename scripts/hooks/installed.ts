@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { listEntries, listFiles } from '../workspace/files.ts';
 import { claudeFolder, resolveFrom } from '../workspace/paths.ts';
 import { notedProjects } from '../workspace/store.ts';
+import type { HookContext } from './context.ts';
 import type { HookEvent } from './protocol.ts';
-import type { HookContext } from './site.ts';
 
 const MOST_HINTS = 40;
 

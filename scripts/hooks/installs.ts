@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { listAgents } from '../workspace/agent.ts';
 import { budgetForAnother } from '../workspace/budget.ts';
 import { claudeFolder, resolveWritePath } from '../workspace/paths.ts';
+import { type HookContext, stepsBelow } from './context.ts';
 import type { HookDecision } from './protocol.ts';
-import { type HookContext, stepsBelow } from './site.ts';
 
 const ANY_HOST = /(?:^|\/)\.(claude|codex|gemini|cursor|agents)\/(agents|skills)\/(.+)$/i;
 
@@ -33,15 +33,15 @@ function installAt(path: string): Install | undefined {
 }
 
 /** Rules on a new file outside generated-agents/. `userAgents` is their number without it, when it is already there. */
-export function ruleOnInstall(site: HookContext, path: string, userAgents?: number): HookDecision {
-  const install = site.isActive ? installAt(path) : undefined;
+export function decideInstall(context: HookContext, path: string, userAgents?: number): HookDecision {
+  const install = context.isActive ? installAt(path) : undefined;
   if (!install) return {};
   const budget = install.isUserAgent ? budgetForAnother(userAgents) : undefined;
   if (budget?.state === 'full') return { refusal: budget.message };
 
-  const owner = listAgents(site.workspace).find(({ name }) => `${install.name}-`.startsWith(`${name}-`));
-  const isInPack = [site.workspace, resolveWritePath(site.workspace)].some((pack) => stepsBelow(pack, path));
-  if (owner || (install.isClaude && !site.isPlugin && !isInPack)) {
+  const owner = listAgents(context.workspace).find(({ name }) => `${install.name}-`.startsWith(`${name}-`));
+  const isInPack = [context.workspace, resolveWritePath(context.workspace)].some((pack) => stepsBelow(pack, path));
+  if (owner || (install.isClaude && !context.isPlugin && !isInPack)) {
     const step = owner
       ? `\`agentspawn status ${owner.name}\` gives the next step.`
       : 'Start with `agentspawn new <name>`.';

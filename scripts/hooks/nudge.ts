@@ -2,8 +2,8 @@ import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { listEntries } from '../workspace/files.ts';
 import { stateFolder } from '../workspace/paths.ts';
+import type { HookContext } from './context.ts';
 import type { HookDecision, HookEvent } from './protocol.ts';
-import type { HookContext } from './site.ts';
 import { probablyUnfinished } from './unfinished.ts';
 
 const FORGET_AFTER_MS = 30 * 24 * 60 * 60 * 1000;
@@ -21,8 +21,8 @@ function claim(session: string): void {
   writeFileSync(join(folder, encodeURIComponent(session)), '', { flag: 'wx' });
 }
 
-export function nudge(site: HookContext, event: HookEvent): HookDecision {
-  if (!site.isActive || event.agent_id || probablyUnfinished(site.workspace).length > 0) return {};
+export function nudge(context: HookContext, event: HookEvent): HookDecision {
+  if (!context.isActive || event.agent_id || probablyUnfinished(context.workspace).length > 0) return {};
   claim(event.session_id);
   return { forModel: REMINDER };
 }

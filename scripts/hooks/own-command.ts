@@ -1,5 +1,5 @@
+import type { HookContext } from './context.ts';
 import type { HookDecision, HookEvent } from './protocol.ts';
-import type { HookContext } from './site.ts';
 
 /** The subcommand, when a shell call is `agentspawn` with plain words and nothing else. */
 export function ownCommandIn({ tool_input }: HookEvent): string | undefined {
@@ -7,7 +7,7 @@ export function ownCommandIn({ tool_input }: HookEvent): string | undefined {
 }
 
 /** The evaluator has no edit tool, and this keeps its shell from being one. */
-export function ruleOnEvaluator({ isPlugin }: HookContext, event: HookEvent): HookDecision {
+export function decideEvaluator({ isPlugin }: HookContext, event: HookEvent): HookDecision {
   if (event.agent_type !== (isPlugin ? 'agentspawn:evaluator' : 'evaluator')) return {};
   if (['validate', 'status', 'lint'].includes(ownCommandIn(event) ?? '')) return {};
   return {

@@ -20,7 +20,7 @@ export interface HookEvent {
   duration_ms?: number;
 }
 
-/** An empty ruling lets the event pass in silence. */
+/** An empty decision lets the event pass in silence. */
 export interface HookDecision {
   refusal?: string;
   forModel?: string;

@@ -6,8 +6,8 @@ import { type Approval, recordApproval, recordRelease } from '../workspace/evide
 import { PACK } from '../workspace/paths.ts';
 import { parseObject } from '../workspace/records.ts';
 import { bullets } from '../workspace/text.ts';
+import type { HookContext } from './context.ts';
 import type { HookDecision, HookEvent } from './protocol.ts';
-import type { HookContext } from './site.ts';
 
 type DryRun<T> = { error: string } | ({ name: string } & T);
 
@@ -36,12 +36,12 @@ function dryRun<T>({ workspace }: HookContext, command: string, event: HookEvent
   return (parseObject(stdout) as DryRun<T> | undefined) ?? { error: `${stderr}Run \`agentspawn doctor\`.` };
 }
 
-function approve(site: HookContext, event: HookEvent): HookDecision {
-  const answer = dryRun<{ approval: Approval; changes: string[] }>(site, 'approve', event);
+function approve(context: HookContext, event: HookEvent): HookDecision {
+  const answer = dryRun<{ approval: Approval; changes: string[] }>(context, 'approve', event);
   if ('error' in answer)
     return { refusal: `Nothing was approved.\n${answer.error}\nAsk Claude to fix that, then type /build again.` };
   const { name, approval, changes } = answer;
-  recordApproval(agentAt(site.workspace, name), approval);
+  recordApproval(agentAt(context.workspace, name), approval);
   const since = changes.length > 0 ? ` Since your last approval:\n${bullets(changes)}` : '';
   return {
     forUser: `You approved the brief and suite of ${name}.${since}`,
@@ -49,11 +49,11 @@ function approve(site: HookContext, event: HookEvent): HookDecision {
   };
 }
 
-function release(site: HookContext, event: HookEvent): HookDecision {
-  const answer = dryRun<{ fingerprint: string; warnings: string[] }>(site, 'deliver', event);
+function release(context: HookContext, event: HookEvent): HookDecision {
+  const answer = dryRun<{ fingerprint: string; warnings: string[] }>(context, 'deliver', event);
   if ('error' in answer) return { refusal: answer.error };
   const { name, fingerprint, warnings } = answer;
-  recordRelease(agentAt(site.workspace, name), { fingerprint });
+  recordRelease(agentAt(context.workspace, name), { fingerprint });
   return {
     forUser: [`You released ${name}.`, ...warnings].join(' '),
     forModel: `agentspawn: the user released ${name}. Run \`agentspawn deliver ${name}\`.`,
@@ -61,9 +61,9 @@ function release(site: HookContext, event: HookEvent): HookDecision {
 }
 
 /** Typing /build or /deliver is the act itself. A project's own /build, beside the plugin, is none of ours. */
-export function ruleOnTyped(site: HookContext, event: HookEvent): HookDecision {
+export function decideTyped(context: HookContext, event: HookEvent): HookDecision {
   const command = ['build', 'deliver'].find(
-    (name) => event.command_name === (site.isPlugin ? `agentspawn:${name}` : name),
+    (name) => event.command_name === (context.isPlugin ? `agentspawn:${name}` : name),
   );
   if (!command) return {};
   if (startedByModel(Number(process.env.CLAUDE_PID ?? process.ppid))) {
@@ -71,5 +71,5 @@ export function ruleOnTyped(site: HookContext, event: HookEvent): HookDecision {
       refusal: `A claude that a model started cannot speak for the user. Ask them to type /${command} themselves.`,
     };
   }
-  return command === 'build' ? approve(site, event) : release(site, event);
+  return command === 'build' ? approve(context, event) : release(context, event);
 }

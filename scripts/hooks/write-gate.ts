@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
 import { agentAt } from '../workspace/agent.ts';
 import { AGENTS_FOLDER, PROGRAM_FOLDER, resolveWritePath, stateFolder } from '../workspace/paths.ts';
-import { ruleOnInstall } from './installs.ts';
+import { type HookContext, stepsBelow } from './context.ts';
+import { decideInstall } from './installs.ts';
 import type { HookDecision } from './protocol.ts';
-import { type HookContext, stepsBelow } from './site.ts';
 import { isLooseFileAllowed, LOOSE_FILE, PROGRAM_ONLY, whyClosed } from './zones.ts';
 
 /** A Windows path may spell the workspace in ways that we cannot resolve from here, so the folder's name decides. */
@@ -24,18 +24,18 @@ function stepsInWorkspace({ workspace, isActive }: HookContext, path: string): s
   );
 }
 
-function ruleOnPath(site: HookContext, path: string): HookDecision {
+function decidePath(context: HookContext, path: string): HookDecision {
   if (stepsBelow(stateFolder(), path)) return { refusal: PROGRAM_ONLY };
-  const [name, ...steps] = stepsInWorkspace(site, path) ?? [];
-  if (name === undefined) return existsSync(path) ? {} : ruleOnInstall(site, path);
+  const [name, ...steps] = stepsInWorkspace(context, path) ?? [];
+  if (name === undefined) return existsSync(path) ? {} : decideInstall(context, path);
   if (name.toLowerCase() === PROGRAM_FOLDER) return { refusal: PROGRAM_ONLY };
   if (steps.length === 0) return isLooseFileAllowed(name) ? {} : { refusal: LOOSE_FILE };
-  return { refusal: whyClosed(agentAt(site.workspace, name), steps, existsSync(path)) };
+  return { refusal: whyClosed(agentAt(context.workspace, name), steps, existsSync(path)) };
 }
 
 /** Rules on an edit tool's write, both as its path is spelled and where it would land. */
-export function ruleOnWrite(site: HookContext, cwd: string, file: string): HookDecision {
+export function decideWrite(context: HookContext, cwd: string, file: string): HookDecision {
   const spelled = resolve(cwd, file);
-  const rulings = [...new Set([spelled, resolveWritePath(spelled)])].map((path) => ruleOnPath(site, path));
-  return rulings.find(({ refusal }) => refusal) ?? rulings.find(({ forUser }) => forUser) ?? {};
+  const decisions = [...new Set([spelled, resolveWritePath(spelled)])].map((path) => decidePath(context, path));
+  return decisions.find(({ refusal }) => refusal) ?? decisions.find(({ forUser }) => forUser) ?? {};
 }

@@ -26,8 +26,8 @@ function findZone([first = '', ...rest]: string[]): Zone {
   return first.toLowerCase().endsWith('.md') && rest.length > 0 ? 'source' : zone;
 }
 
-/** What a sweep need not look into: it is free, or it is sealed. These may be large. */
-export const UNSWEPT = new Set([
+/** What a scan need not look into: it is free, or it is sealed. These may be large. */
+export const UNSCANNED = new Set([
   '.git',
   ...[...ZONES].flatMap(([name, zone]) => (zone === 'open' || zone === 'program' ? name : [])),
 ]);

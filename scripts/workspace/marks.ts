@@ -3,5 +3,5 @@
 /** SessionStart exports this to the conversation's shell, and to nothing else. */
 export const SHELL_MARK = 'AGENTSPAWN_IN_CONVERSATION';
 
-/** `doctor` names a file here. SessionStart then signs it, and does nothing else. */
-export const ROLL_CALL = 'AGENTSPAWN_ROLL_CALL';
+/** `doctor` names a file here. SessionStart then adds its pack's path to it, and does nothing else. */
+export const HOOK_LOG = 'AGENTSPAWN_HOOK_LOG';

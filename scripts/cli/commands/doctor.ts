@@ -2,16 +2,16 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Diagnosis, Setup } from '../../doctor/diagnosis.ts';
+import { checkHooksLoaded } from '../../doctor/hooks-loaded.ts';
 import { checkClaude, checkLogin, checkNode, checkPlaywright } from '../../doctor/programs.ts';
 import { proveGates } from '../../doctor/proofs.ts';
-import { callRoll } from '../../doctor/roll-call.ts';
 import { checkSettings } from '../../doctor/settings.ts';
 import { currentWorkspace, PACK } from '../../workspace/paths.ts';
 import type { Answer } from '../answer.ts';
 
 async function examine(setup: Setup, scratch: string): Promise<Diagnosis[]> {
   const claude = await checkClaude();
-  const withClaude = claude.status === 'fail' ? [] : [await checkLogin(), await callRoll(setup, scratch)];
+  const withClaude = claude.status === 'fail' ? [] : [await checkLogin(), await checkHooksLoaded(setup, scratch)];
   return [
     await checkNode(),
     claude,

@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { isDrawable, pickColour, pickInitials } from '../../launcher/emblem.ts';
 import { drawIcon } from '../../launcher/icon.ts';
 import { linux } from '../../launcher/linux.ts';
 import { macos } from '../../launcher/macos.ts';
+import { isDrawable, pickColour, pickInitials } from '../../launcher/monogram.ts';
 import { place } from '../../launcher/place.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { ifPresent } from '../../workspace/files.ts';

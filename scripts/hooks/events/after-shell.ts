@@ -1,5 +1,5 @@
+import { readHookContext } from '../context.ts';
 import { failClosed } from '../protocol.ts';
-import { readHookContext } from '../site.ts';
-import { sweep } from '../sweep.ts';
+import { scan } from '../scan.ts';
 
-failClosed((event) => sweep(readHookContext(event), event));
+failClosed((event) => scan(readHookContext(event), event));

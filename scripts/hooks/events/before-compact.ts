@@ -1,6 +1,6 @@
+import { readHookContext } from '../context.ts';
 import { KEEP_IN_SUMMARY, saveConversation } from '../memory.ts';
 import { attempt, failOpen } from '../protocol.ts';
-import { readHookContext } from '../site.ts';
 
 failOpen((event) => {
   const { workspace, isActive } = readHookContext(event);

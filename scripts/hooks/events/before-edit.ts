@@ -1,9 +1,9 @@
+import { readHookContext } from '../context.ts';
 import { failClosed } from '../protocol.ts';
-import { readHookContext } from '../site.ts';
-import { ruleOnWrite } from '../write-gate.ts';
+import { decideWrite } from '../write-gate.ts';
 
 failClosed((event) => {
   const file = event.tool_input?.file_path ?? event.tool_input?.notebook_path;
   if (!file) throw new Error(`The ${event.tool_name} call names no file.`);
-  return ruleOnWrite(readHookContext(event), event.cwd, file);
+  return decideWrite(readHookContext(event), event.cwd, file);
 });

@@ -1,5 +1,5 @@
+import { readHookContext } from '../context.ts';
 import { nudge } from '../nudge.ts';
 import { failOpen } from '../protocol.ts';
-import { readHookContext } from '../site.ts';
 
 failOpen((event) => nudge(readHookContext(event), event));

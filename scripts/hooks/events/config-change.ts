@@ -1,6 +1,6 @@
 import { readObject } from '../../workspace/records.ts';
+import { readHookContext } from '../context.ts';
 import { failOpen } from '../protocol.ts';
-import { readHookContext } from '../site.ts';
 
 failOpen((event) => {
   const turnsHooksOff = readObject(event.file_path ?? '').disableAllHooks;

@@ -1,18 +1,18 @@
 import { appendFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { ROLL_CALL, SHELL_MARK } from '../../workspace/marks.ts';
+import { HOOK_LOG, SHELL_MARK } from '../../workspace/marks.ts';
 import { PACK } from '../../workspace/paths.ts';
 import { shellWord } from '../../workspace/text.ts';
 import { detach } from '../children.ts';
+import { readHookContext } from '../context.ts';
 import { recall } from '../memory.ts';
 import { attempt, failOpen } from '../protocol.ts';
-import { readHookContext } from '../site.ts';
 import { checkForUpdate } from '../updates.ts';
 
 failOpen((event) => {
-  const roll = process.env[ROLL_CALL];
-  if (roll) {
-    appendFileSync(roll, `${PACK}\n`);
+  const log = process.env[HOOK_LOG];
+  if (log) {
+    appendFileSync(log, `${PACK}\n`);
     return {};
   }
   const { workspace, isPlugin, isActive } = readHookContext(event);

@@ -1,5 +1,5 @@
+import { readHookContext } from '../context.ts';
 import { failClosed } from '../protocol.ts';
-import { readHookContext } from '../site.ts';
-import { ruleOnTyped } from '../typed.ts';
+import { decideTyped } from '../typed.ts';
 
-failClosed((event) => ruleOnTyped(readHookContext(event), event));
+failClosed((event) => decideTyped(readHookContext(event), event));

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { pickColour, pickInitials } from '../../scripts/launcher/emblem.ts';
+import { pickColour, pickInitials } from '../../scripts/launcher/monogram.ts';
 import { holds } from '../support/property.ts';
 
 test.for([

@@ -4,7 +4,7 @@ import { ifPresent, isLitter } from '../workspace/files.ts';
 import { AGENTS_FOLDER, PROGRAM_FOLDER, resolveWritePath } from '../workspace/paths.ts';
 import { storePath, writeToStore } from '../workspace/store.ts';
 import { attempt } from './protocol.ts';
-import { UNSWEPT } from './zones.ts';
+import { UNSCANNED } from './zones.ts';
 
 const SEEN = 'folders.json';
 
@@ -12,7 +12,7 @@ const list = (dir: string): Dirent[] => ifPresent(() => readdirSync(dir, { withF
 const readStats = (path: string): Stats | undefined => ifPresent(() => lstatSync(path, { throwIfNoEntry: false }));
 
 /** A move or a hard link keeps the birth time. It shows as a change to the entry, and to its folder, but not to its content. */
-export function hasArrived(path: string, since: number): boolean {
+export function isCreatedSince(path: string, since: number): boolean {
   const stats = readStats(path);
   if (!stats || stats.ctimeMs < since) return false;
   if ((stats.birthtimeMs || stats.ctimeMs) >= since) return true;
@@ -20,15 +20,15 @@ export function hasArrived(path: string, since: number): boolean {
 }
 
 /** `depth` is 0 in generated-agents/, and 1 in an agent's folder. */
-function isSwept(name: string, depth: number): boolean {
-  return depth === 0 ? name !== PROGRAM_FOLDER && name !== '.git' : depth > 1 || !UNSWEPT.has(name);
+function isScanned(name: string, depth: number): boolean {
+  return depth === 0 ? name !== PROGRAM_FOLDER && name !== '.git' : depth > 1 || !UNSCANNED.has(name);
 }
 
 /**
- * The files that came into gated parts of generated-agents/ since a time, as steps below it. Each sweep stores the
+ * The files that came into gated parts of generated-agents/ since a time, as steps below it. Each scan stores the
  * change time of every folder, so the next one lists only those that have changed.
  */
-export function arrivalsSince(workspace: string, since: number): string[][] {
+export function findCreatedFiles(workspace: string, since: number): string[][] {
   const root = resolveWritePath(join(workspace, AGENTS_FOLDER));
   const seen =
     attempt(() => new Map<string, number>(JSON.parse(readFileSync(storePath(workspace, SEEN), 'utf8')))) ?? new Map();
@@ -47,12 +47,12 @@ export function arrivalsSince(workspace: string, since: number): string[][] {
     seen.set(dir, isTouched ? 0 : stats.ctimeMs);
     const depth = dir.split('/').length - 1;
     // A renamed agent brings its own files along; a folder moved into one is new with all that it holds.
-    const isNew = isMovedIn || (depth > 1 && hasArrived(root + dir, since));
-    for (const entry of list(root + dir).filter(({ name }) => isSwept(name, depth))) {
+    const isNew = isMovedIn || (depth > 1 && isCreatedSince(root + dir, since));
+    for (const entry of list(root + dir).filter(({ name }) => isScanned(name, depth))) {
       const path = `${dir}/${entry.name}`;
       if (entry.isDirectory()) {
         if (isNew || !seen.has(path)) visit(path, isNew);
-      } else if (!isLitter(entry.name) && (isNew || (isTouched && hasArrived(root + path, since)))) found.add(path);
+      } else if (!isLitter(entry.name) && (isNew || (isTouched && isCreatedSince(root + path, since)))) found.add(path);
     }
   }
   for (const dir of ['', ...seen.keys()]) visit(dir);

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { endShellCall, type ShellCall } from '../workspace/shell-calls.ts';
-import { arrivalsSince, hasArrived } from './arrivals.ts';
+import type { HookContext } from './context.ts';
+import { findCreatedFiles, isCreatedSince } from './created-files.ts';
 import { installedIn, watchedFolders } from './installed.ts';
 import { ownCommandIn } from './own-command.ts';
 import type { HookDecision, HookEvent } from './protocol.ts';
-import type { HookContext } from './site.ts';
 
 /** How long after the call this hook may have started. The first is for when the hook before it left no note. */
 const DELAY_MS = { usual: 100, longest: 2000 };
@@ -16,25 +16,25 @@ function estimateStart(event: HookEvent, notedAt: number | undefined): number {
 }
 
 /** An edit by `sed -i` makes a new file under an old name, so the earlier listing decides where there is one. */
-function newInstalls(site: HookContext, event: HookEvent, call: ShellCall | undefined, since: number): string[] {
-  const folders = new Set([...Object.keys(call?.installed ?? {}), ...watchedFolders(site, event)]);
+function newInstalls(context: HookContext, event: HookEvent, call: ShellCall | undefined, since: number): string[] {
+  const folders = new Set([...Object.keys(call?.installed ?? {}), ...watchedFolders(context, event)]);
   return [...folders].flatMap((folder) => {
     const before = call?.installed[folder];
     return installedIn(folder)
-      .filter((path) => (before ? !before.includes(path) : hasArrived(join(folder, path), since)))
+      .filter((path) => (before ? !before.includes(path) : isCreatedSince(join(folder, path), since)))
       .map((path) => join(folder, path));
   });
 }
 
 /** After a shell call: finds what it created, and holds whatever a gate would have refused. */
-export async function sweep(site: HookContext, event: HookEvent): Promise<HookDecision> {
-  if (!site.isActive) return {};
+export async function scan(context: HookContext, event: HookEvent): Promise<HookDecision> {
+  if (!context.isActive) return {};
   const call = endShellCall(event.tool_use_id ?? '');
   // The program keeps the gates itself, and a person may well edit files during a long `validate`.
   if (ownCommandIn(event)) return {};
   const since = estimateStart(event, call?.startedAt);
-  const arrivals = arrivalsSince(site.workspace, since);
-  const installs = newInstalls(site, event, call, since);
-  if (arrivals.length === 0 && installs.length === 0) return {};
-  return (await import('./hold.ts')).holdForbidden(site, arrivals, installs);
+  const createdFiles = findCreatedFiles(context.workspace, since);
+  const installs = newInstalls(context, event, call, since);
+  if (createdFiles.length === 0 && installs.length === 0) return {};
+  return (await import('./hold.ts')).holdForbidden(context, createdFiles, installs);
 }
