@@ -1,0 +1,86 @@
+// Commit a163897 is released. What it stored still opens, and what scripts rely on is still there.
+import { rmSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { createProgram } from '../../scripts/cli/program.ts';
+import { connect } from '../support/mcp.ts';
+import { sandbox } from '../support/scratch.ts';
+import { FAILING, listUsage, runCommands, SESSIONS } from './scenario.ts';
+import { readFixture, unpack } from './stored.ts';
+
+const INSTALLED = '../shop/.claude/agents/greeter.md';
+const released = readFixture('interface');
+
+const openStored = async () => unpack(await sandbox());
+const validate = async (box, args) => (await box.agentspawn(`validate ${args} --json`)).json;
+
+function expectBothFailures({ verdict, cases }) {
+  expect(verdict).toBe('no-ship');
+  expect(cases.filter(({ status }) => status !== 'passed')).toMatchObject(
+    Object.entries(FAILING).map(([id, check]) => ({
+      id,
+      status: 'failed',
+      failures: expect.arrayContaining([expect.stringContaining(check)]),
+    })),
+  );
+}
+
+test('the phases and verdicts stand, and validating again calls no model', async () => {
+  const box = await openStored();
+  const expected = [
+    { name: 'greeter', phase: 'delivered', verdict: 'ship' },
+    { name: 'grump', phase: 'validate', verdict: 'no-ship' },
+  ].map((agent) => ({ ...agent, approved: true, suiteChanges: [], unverified: [], installs: [] }));
+  expect((await box.agentspawn('status --json')).json.agents).toMatchObject(expected);
+
+  expect(await validate(box, 'greeter')).toMatchObject({
+    verdict: 'ship',
+    passRate: { passed: 6, total: 6 },
+    baseline: { wins: 1, losses: 0, ties: 5 },
+    triggers: [{ picked: true }, { picked: false }],
+  });
+  expectBothFailures(await validate(box, 'grump --no-baseline'));
+  expect(box.model.requests).toEqual([]);
+  expect((await box.agentspawn('status --json')).json.agents).toMatchObject(expected);
+});
+
+test('a failure outlives --fresh, and the removal of its trial', async () => {
+  const box = await openStored();
+  box.model.respond = (request) => (request.schema ? undefined : 'ok, please');
+  expectBothFailures(await validate(box, 'grump --no-baseline --case curt,cold --fresh'));
+  expect(box.model.requests.filter(({ schema }) => !schema)).toHaveLength(2);
+
+  const other = await openStored();
+  other.model.respond = box.model.respond;
+  for (const { key } of readFixture('workspace').failures)
+    rmSync(other.path(`generated-agents/grump/.agentspawn/runs/${key}`), { recursive: true });
+  expectBothFailures(await validate(other, 'grump --no-baseline'));
+});
+
+test('the receipt still says which files are ours, and the verdict still delivers', async () => {
+  const box = await openStored();
+  expect([(await box.agentspawn('deliver greeter')).code, box.has(INSTALLED)]).toEqual([0, true]);
+
+  const other = await openStored();
+  expect([(await other.agentspawn('uninstall greeter')).code, other.has(INSTALLED)]).toEqual([0, false]);
+});
+
+test('an MCP session goes on', async () => {
+  const box = await openStored();
+  const { run } = await connect(box, SESSIONS);
+  expect(await run('greeter', 'Who am I?', { session_id: 'demo' })).toMatchObject({ result: 'ok', isError: false });
+  expect(box.model.requests.at(-1).raw).toMatch(/My name is Ada\..*Hello, Ada\..*Who am I\?/s);
+  expect(JSON.parse(box.read('.mcp-sessions/demo_greeter.json')).history).toHaveLength(2);
+});
+
+test('every command, argument and flag is still there', () => {
+  const usage = listUsage(createProgram(() => undefined));
+  expect(released.usage.filter((line) => !usage.includes(line))).toEqual([]);
+});
+
+test('every command keeps its exit code and its JSON keys', async () => {
+  const answers = await runCommands(await openStored());
+  const lost = (index, keys) => released.answers[index].keys.filter((key) => !keys.includes(key));
+  expect(answers.map(({ command, code, keys }, index) => ({ command, code, lost: lost(index, keys) }))).toEqual(
+    released.answers.map(({ command, code }) => ({ command, code, lost: [] })),
+  );
+});
