@@ -83,16 +83,33 @@ export function classifyStatus(status: number | null | undefined): Cause {
 /** A CLI's output, in words common to all of them. */
 export type Event =
   | { type: 'start'; session: string; model?: string; version?: string; tools?: string[] }
-  | { type: 'text'; text: string; continues?: boolean }
+  /** Adjacent parts with one `messageId` are one text. */
+  | { type: 'text'; text: string; messageId?: string }
+  /** The model ran out of output tokens, and its next text goes on from its last. */
+  | { type: 'continue' }
   | { type: 'call'; id: string; name: string; input: unknown }
   | { type: 'result'; id: string; output: string; denied?: boolean }
   | { type: 'retry'; fault: Fault; delayMs?: number }
-  | { type: 'end'; usage: Usage; reply?: string; structured?: unknown; denied?: string[]; fault?: Fault };
+  | End;
+
+export interface End {
+  type: 'end';
+  usage: Usage;
+  /** A request was made that `usage` does not count. */
+  usageIncomplete?: boolean;
+  reply?: string;
+  structured?: unknown;
+  /** Ids of calls. */
+  denied?: string[];
+  fault?: Fault;
+}
 
 export interface Launch {
   args: string[];
   env?: NodeJS.ProcessEnv;
   input: string;
+  /** Input that makes the CLI break off the turn and report its usage. With one, stdin stays open until the end. */
+  interrupt?: string;
 }
 
 /** Writes a file that lasts for this turn, and gives its path. A bare name goes in a scratch folder. */

@@ -1,5 +1,5 @@
 import { toolName } from '../formats/tools.ts';
-import { classifyStatus, type Event, type Fault } from './backend.ts';
+import { addUsage, classifyStatus, type Event, type Fault, type Usage } from './backend.ts';
 
 interface Block {
   type: string;
@@ -20,12 +20,15 @@ interface Line {
   tools?: string[];
   claude_code_version?: string;
   parent_tool_use_id?: string | null;
-  message?: { content?: string | Block[] };
+  message?: { id?: string; model?: string; content?: string | Block[] };
+  isSynthetic?: boolean;
+  tool_result_meta?: { id: string; non_execution_kind?: string; permission_decision?: { decision: string } }[];
   error?: string;
   error_status?: number | null;
   retry_delay_ms?: number;
   is_error?: boolean;
   terminal_reason?: string;
+  stop_reason?: string | null;
   api_error?: string;
   api_error_status?: number | null;
   result?: string;
@@ -33,43 +36,67 @@ interface Line {
   structured_output?: unknown;
   permission_denials?: { tool_use_id: string }[];
   total_cost_usd?: number;
-  usage?: Record<string, number>;
+  modelUsage?: Record<string, Record<string, number>>;
 }
 
 function joinText(content: Block['content']): string {
   return typeof content === 'string' ? content : (content ?? []).map((block) => block.text ?? '').join('\n');
 }
 
+/** Claude Code writes its own error messages as the model's, under this name. */
+const NO_MODEL = '<synthetic>';
+
+function fromText(text: string, { type, message, isSynthetic, parent_tool_use_id }: Line): Event[] {
+  if (parent_tool_use_id || message?.model === NO_MODEL) return [];
+  if (type === 'assistant') return [{ type: 'text', text, messageId: message?.id }];
+  return isSynthetic && text.startsWith('Output token limit hit') ? [{ type: 'continue' }] : [];
+}
+
 function fromBlock(block: Block, line: Line): Event[] {
+  if (block.type === 'text') return fromText(block.text ?? '', line);
   if (block.type === 'tool_use')
     return [{ type: 'call', id: block.id, name: toolName(block.name), input: block.input }];
-  if (block.type === 'tool_result') return [{ type: 'result', id: block.tool_use_id, output: joinText(block.content) }];
-  const isOwnText = block.type === 'text' && line.type === 'assistant' && !line.parent_tool_use_id;
-  return isOwnText ? [{ type: 'text', text: block.text ?? '' }] : [];
+  if (block.type !== 'tool_result') return [];
+  const meta = line.tool_result_meta?.find(({ id }) => id === block.tool_use_id);
+  // An interrupted call has no result. Its text only says that the user rejected it.
+  if (meta?.non_execution_kind === 'user-rejected') return [];
+  const denied = meta?.permission_decision?.decision === 'reject';
+  return [{ type: 'result', id: block.tool_use_id, output: joinText(block.content), denied }];
 }
 
 /** An API error still has `subtype: success`, so only `is_error` tells. */
 function parseFault(line: Line): Fault | undefined {
   if (!line.is_error) return undefined;
   const message = line.result || line.errors?.join(' ') || `The run ended with ${line.subtype}.`;
+  if (line.terminal_reason?.startsWith('aborted')) return { cause: 'cancelled', message: 'The run was interrupted.' };
   if (line.subtype === 'error_max_budget_usd') return { cause: 'budget', message };
-  if (line.terminal_reason !== 'api_error') return { cause: 'failed', message };
+  // These come with no status, like a lost connection, though the API did answer.
+  const isAnswered = line.api_error === 'max_output_tokens' || line.stop_reason === 'refusal';
+  if (line.terminal_reason !== 'api_error' || isAnswered) return { cause: 'failed', message };
   return { cause: line.api_error === 'no_credential' ? 'login' : classifyStatus(line.api_error_status), message };
 }
 
+/** `modelUsage` counts subagents and side calls too, which `usage` leaves out. */
+function parseUsage({ modelUsage = {}, total_cost_usd = 0 }: Line): Usage {
+  const parts = Object.values(modelUsage).map(
+    ({ inputTokens = 0, cacheReadInputTokens = 0, cacheCreationInputTokens = 0, outputTokens = 0 }) => ({
+      inputTokens: inputTokens + cacheReadInputTokens + cacheCreationInputTokens,
+      outputTokens,
+      costUsd: 0,
+    }),
+  );
+  return { ...addUsage(...parts), costUsd: total_cost_usd };
+}
+
 function fromResult(line: Line): Event {
-  const tokens = (key: string): number => line.usage?.[key] ?? 0;
   return {
     type: 'end',
-    reply: line.result,
+    reply: line.is_error ? undefined : line.result,
     structured: line.structured_output,
     denied: line.permission_denials?.map((denial) => denial.tool_use_id),
     fault: parseFault(line),
-    usage: {
-      inputTokens: tokens('input_tokens') + tokens('cache_read_input_tokens') + tokens('cache_creation_input_tokens'),
-      outputTokens: tokens('output_tokens'),
-      costUsd: line.total_cost_usd ?? 0,
-    },
+    usage: parseUsage(line),
+    usageIncomplete: line.terminal_reason === 'aborted_streaming' || undefined,
   };
 }
 

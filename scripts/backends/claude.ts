@@ -2,11 +2,13 @@ import { existsSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { listEntries } from '../workspace/files.ts';
 import { claudeFolder, foldersUpFrom } from '../workspace/paths.ts';
-import { readObject } from '../workspace/records.ts';
+import { parseObject, readObject } from '../workspace/records.ts';
 import { literalGlob } from '../workspace/text.ts';
 import type { Backend, Launch, Save, Turn } from './backend.ts';
 import { readClaudeLine } from './claude-events.ts';
 import { buildGrant, unenforcedScopes } from './claude-permissions.ts';
+import { run } from './process.ts';
+import { withScratchFiles } from './scratch.ts';
 
 interface Settings {
   hooks?: Turn['hooks'];
@@ -49,15 +51,16 @@ function buildSettings({ permission, settings: path, cwd, hooks = {} }: Turn, al
   };
 }
 
-function launch(turn: Turn, save: Save): Launch {
+function buildArgs(turn: Turn, save: Save, overrides?: object): string[] {
   const flag = (name: string, value: string | number | undefined): string[] => (value ? [`${name}=${value}`] : []);
   const system = turn.bare ? '--system-prompt-file' : '--append-system-prompt-file';
   const grant = buildGrant(turn);
-  const args = [
+  const settings = { ...buildSettings(turn, grant.allow), ...overrides };
+  return [
     ...['-p', '--verbose', '--input-format', 'stream-json', '--output-format', 'stream-json', '--strict-mcp-config'],
     ...grant.args,
     ...(turn.permission === 'trial' ? ['--setting-sources', 'project'] : []),
-    ...flag('--settings', save('settings.json', JSON.stringify(buildSettings(turn, grant.allow)))),
+    ...flag('--settings', save('settings.json', JSON.stringify(settings))),
     ...flag(system, turn.instructions && save('system.md', turn.instructions)),
     ...flag('--mcp-config', turn.mcpServers && save('mcp.json', JSON.stringify({ mcpServers: turn.mcpServers }))),
     ...flag('--agent', turn.agent),
@@ -69,13 +72,39 @@ function launch(turn: Turn, save: Save): Launch {
     ...flag('--resume', turn.resume?.session),
     ...(turn.keep ? [] : ['--no-session-persistence']),
   ];
+}
+
+function formatControlRequest(subtype: string): string {
+  return `${JSON.stringify({ type: 'control_request', request_id: subtype, request: { subtype } })}\n`;
+}
+
+function launch(turn: Turn, save: Save): Launch {
   // `client_composed` keeps the prompt text: without it, `/x` runs as a command and `@path` pulls in a file.
   const message = { type: 'user', message: { role: 'user', content: turn.prompt }, client_composed: true };
   return {
-    args,
+    args: buildArgs(turn, save),
     env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' },
     input: `${JSON.stringify(message)}\n`,
+    interrupt: formatControlRequest('interrupt'),
   };
+}
+
+/** Starts the CLI as a trial would, but with no prompt and no hooks, and asks for the settings that it applied. */
+async function resolveModel(
+  model: string | undefined,
+  env: NodeJS.ProcessEnv,
+  cwd: string,
+): Promise<string | undefined> {
+  const turn: Turn = { cwd, env, model, prompt: '', permission: 'trial', tools: [] };
+  const options = { cwd, env, input: formatControlRequest('get_settings'), timeoutMs: 15_000 };
+  const { stdout } = await withScratchFiles(env, (save) =>
+    run([claude.command, ...buildArgs(turn, save, { disableAllHooks: true })], options),
+  );
+  const answer = stdout
+    .split('\n')
+    .map((line) => parseObject(line))
+    .find((line) => line?.type === 'control_response');
+  return Object(answer).response?.response?.applied?.model;
 }
 
 function forget(session: string): void {
@@ -98,13 +127,13 @@ export const claude: Backend = {
   waitsForInput: true,
   resumes: true,
   reportsCost: true,
-  cumulative: ['costUsd'],
+  cumulative: ['inputTokens', 'outputTokens', 'costUsd'],
   home: claudeFolder,
   launch,
   read: readClaudeLine,
   observes: () => true,
   cannotEnforce: unenforcedScopes,
-  resolveModel: async (model, env) => model ?? env.ANTHROPIC_MODEL,
+  resolveModel,
   usesDefaultEndpoint: (env) =>
     !Object.entries({ ...env, ...loginSettings().env }).some(
       ([name, value]) => /^(ANTHROPIC_BASE_URL|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY))$/.test(name) && value,

@@ -69,7 +69,8 @@ export function readCodexLine(value: object): Event[] {
   if (type === 'thread.started') return [{ type: 'start', session: thread_id }];
   // Not fatal: Codex goes on to reconnect, or else to `turn.failed`.
   if (type === 'error') return [{ type: 'retry', fault: parseFault(message) }];
-  if (type === 'turn.failed') return [{ type: 'end', usage: NO_USAGE, fault: parseFault(error?.message) }];
+  if (type === 'turn.failed')
+    return [{ type: 'end', usage: NO_USAGE, usageIncomplete: true, fault: parseFault(error?.message) }];
   if (type === 'turn.completed') {
     return [
       {

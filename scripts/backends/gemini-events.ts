@@ -36,7 +36,7 @@ export function readGeminiLine(value: object): Event[] {
     case 'init':
       return [{ type: 'start', session: line.session_id, model: line.model }];
     case 'message':
-      return line.role === 'assistant' ? [{ type: 'text', text: line.content ?? '', continues: true }] : [];
+      return line.role === 'assistant' ? [{ type: 'text', text: line.content ?? '', messageId: 'stream' }] : [];
     case 'tool_use':
       return [{ type: 'call', id: line.tool_id, name: fromGeminiTool(line.tool_name), input: line.parameters }];
     case 'tool_result': {

@@ -12,8 +12,10 @@ const MODES = { 'read-only': 'default', 'safe-edit': 'auto_edit', yolo: 'yolo', 
 
 const home = (env = process.env): string => resolve(env.GEMINI_CLI_HOME || homedir(), '.gemini');
 
-function readConfiguredModel(env: NodeJS.ProcessEnv): string | undefined {
-  return Object(readObject(join(home(env), 'settings.json')).model).name;
+/** The first of these that names a model wins. Gemini calls its own choice for each request `auto`. */
+async function resolveModel(model: string | undefined, env: NodeJS.ProcessEnv, cwd: string): Promise<string> {
+  const readName = (folder: string): string | undefined => Object(readObject(join(folder, 'settings.json')).model).name;
+  return model || env.GEMINI_MODEL || readName(join(cwd, '.gemini')) || readName(home(env)) || 'auto';
 }
 
 /** Gemini would run a leading `/x` as a command, and pull in the file at an `@path` whatever the policy says. */
@@ -68,6 +70,6 @@ export const gemini: Backend = {
   observes: (tool) => toGeminiTools(tool).length > 0,
   cannotEnforce: () => [],
   isolate,
-  resolveModel: async (model, env) => model ?? (env.GEMINI_MODEL || readConfiguredModel(env)),
+  resolveModel,
   usesDefaultEndpoint: (env) => !env.GOOGLE_GEMINI_BASE_URL && !env.GOOGLE_VERTEX_BASE_URL,
 };

@@ -14,10 +14,10 @@ export interface Exit {
 }
 
 export interface Running {
-  /** Writes the whole input and closes stdin. */
-  send(input: string): void;
-  /** Ends the process and all that it started. */
-  stop(): Promise<void>;
+  write(input: string): void;
+  closeInput(): void;
+  /** Ends the process and all that it started. `windDown` gets a moment first, to hear its last words. */
+  stop(windDown?: () => Promise<unknown>): Promise<void>;
   exit: Promise<Exit>;
 }
 
@@ -50,7 +50,7 @@ export function start(argv: string[], { cwd, env, onLine }: Start): Running {
   const { child } = job;
   if (!child?.pid) {
     const exit = (async () => ({ code: 127, stdout: '', stderr: (await job).message }))();
-    return { send: () => undefined, stop: async () => undefined, exit };
+    return { write: () => undefined, closeInput: () => undefined, stop: async () => undefined, exit };
   }
   const { pid } = child;
 
@@ -76,9 +76,10 @@ export function start(argv: string[], { cwd, env, onLine }: Start): Running {
   });
 
   // The CLIs clean up on SIGTERM, but their shells leave the process group: list those while they still have a parent.
-  async function stop(): Promise<void> {
+  async function stop(windDown?: () => Promise<unknown>): Promise<void> {
     if (child?.exitCode !== null || child.signalCode) return;
     const descendants = await ps.tree({ pid, recursive: true }).catch(() => []);
+    if (windDown) await briefly(windDown());
     signal(pid, 'SIGTERM');
     await briefly(exited);
     for (const descendant of descendants) signal(Number(descendant.pid), 'SIGKILL');
@@ -86,7 +87,12 @@ export function start(argv: string[], { cwd, env, onLine }: Start): Running {
     await exit;
   }
   let stopping: Promise<void> | undefined;
-  return { send: (input) => child.stdin?.end(input), stop: () => (stopping ??= stop()), exit };
+  return {
+    write: (input) => child.stdin?.write(input),
+    closeInput: () => child.stdin?.end(),
+    stop: (windDown) => (stopping ??= stop(windDown)),
+    exit,
+  };
 }
 
 /** Runs a command to its end. One that is cut short has the code `null`. */
@@ -103,7 +109,8 @@ export async function run(
   };
   const timer = setTimeout(cut, timeoutMs);
   options.signal?.addEventListener('abort', cut);
-  running.send(input);
+  running.write(input);
+  running.closeInput();
   const exit = await running.exit;
   clearTimeout(timer);
   options.signal?.removeEventListener('abort', cut);

@@ -1,4 +1,4 @@
-import { type Backend, type Event, type Fault, NO_USAGE, type ToolCall, type Turn, type Usage } from './backend.ts';
+import { type End, type Event, type Fault, NO_USAGE, type ToolCall, type Usage } from './backend.ts';
 
 /** What one turn came to. With a fault, the rest is whatever happened before it. */
 export interface Outcome {
@@ -11,45 +11,70 @@ export interface Outcome {
   model?: string;
   version?: string;
   usage: Usage;
-  /** The turn was cut off, and used more than `usage` says. */
+  /** The turn may have used more than `usage` says: it was cut off in a request, or its CLI never told. */
   usageIncomplete?: boolean;
   exitCode: number | null;
   /** `exhausted`: the CLI has already retried for as long as is worth waiting. */
   fault?: Fault & { exhausted?: boolean };
 }
 
-export function usageOfTurn(reported: Usage, backend: Backend, turn: Turn): Usage {
-  const usage = { ...reported };
-  for (const key of backend.cumulative) usage[key] = Math.max(0, usage[key] - (turn.resume?.usage[key] ?? 0));
-  return usage;
+function collectTexts(events: Event[]): string[] {
+  const texts: string[] = [];
+  let last: Extract<Event, { type: 'text' }> | undefined;
+  let isContinued = false;
+  for (const event of events) {
+    if (event.type === 'continue') isContinued = true;
+    if (event.type === 'call' || event.type === 'result') last = undefined;
+    if (event.type !== 'text') continue;
+    const joins = last && (isContinued || (event.messageId !== undefined && event.messageId === last.messageId));
+    texts.push(joins ? texts.pop() + event.text : event.text);
+    [last, isContinued] = [event, false];
+  }
+  return texts;
 }
 
-export function foldEvents(events: Event[], backend: Backend, turn: Turn): Omit<Outcome, 'exitCode'> {
-  const start = events.find((event) => event.type === 'start');
-  const end = events.findLast((event) => event.type === 'end');
-  const texts: string[] = [];
+function collectCalls(events: Event[], offered: string[] | undefined, deniedIds: string[] = []): ToolCall[] {
   const calls = new Map<string, ToolCall>();
-  for (const [index, event] of events.entries()) {
-    if (event.type === 'text') {
-      const joins = event.continues && events[index - 1]?.type === 'text';
-      texts.push(joins ? texts.pop() + event.text : event.text);
-    } else if (event.type === 'call') {
-      const denied = Boolean(end?.denied?.includes(event.id)) || start?.tools?.includes(event.name) === false;
+  for (const event of events) {
+    if (event.type === 'call') {
+      const denied = deniedIds.includes(event.id) || offered?.includes(event.name) === false;
       calls.set(event.id, { name: event.name, input: event.input, output: '', denied });
     } else if (event.type === 'result') {
       const call = calls.get(event.id);
       if (call) Object.assign(call, { output: event.output, denied: call.denied || Boolean(event.denied) });
     }
   }
+  return [...calls.values()];
+}
+
+/** Of an answer that was continued, a CLI reports the last part alone. */
+function chooseReply(reported: string | undefined, lastText = ''): string {
+  return reported === undefined || (reported && lastText.endsWith(reported)) ? lastText : reported;
+}
+
+function isUsageIncomplete(events: Event[], end: End | undefined): boolean {
+  if (!end) return events.some((event) => event.type === 'start');
+  const finished = new Set(events.flatMap((event) => (event.type === 'result' ? event.id : [])));
+  // A subagent that was cut off may have been in a request. A CLI that was waiting to retry was in none.
+  if (events.some((event) => event.type === 'call' && event.name === 'Agent' && !finished.has(event.id))) return true;
+  const wasWaiting = !end.fault && events.at(-2)?.type === 'retry';
+  return Boolean(end.usageIncomplete) && !wasWaiting;
+}
+
+export function foldEvents(events: Event[]): Omit<Outcome, 'exitCode'> {
+  const start = events.find((event) => event.type === 'start');
+  const end = events.find((event) => event.type === 'end');
+  const texts = collectTexts(events);
   return {
-    reply: end?.reply ?? texts.at(-1) ?? '',
+    reply: chooseReply(end?.reply, texts.at(-1)),
     texts,
-    calls: [...calls.values()],
+    calls: collectCalls(events, start?.tools, end?.denied),
     structured: end?.structured,
     session: start?.session,
-    model: start?.model ?? turn.model,
+    model: start?.model,
     version: start?.version,
-    usage: usageOfTurn(end?.usage ?? NO_USAGE, backend, turn),
+    usage: end?.usage ?? NO_USAGE,
+    usageIncomplete: isUsageIncomplete(events, end) || undefined,
     fault: end?.fault,
   };
 }

@@ -1,12 +1,11 @@
-import { mkdtempSync, rmSync, statSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
-import { ifPresent, writeAtomic } from '../workspace/files.ts';
+import { statSync } from 'node:fs';
+import { ifPresent } from '../workspace/files.ts';
 import { parseObject } from '../workspace/records.ts';
 import { clip } from '../workspace/text.ts';
-import { type Backend, type Event, type Fault, type Launch, NO_USAGE, type Turn } from './backend.ts';
+import { type Backend, type End, type Event, type Fault, type Launch, NO_USAGE, type Turn } from './backend.ts';
 import { type Exit, findProgram, start } from './process.ts';
 import { watchRetries } from './retry-timeout.ts';
+import { withScratchFiles } from './scratch.ts';
 import { foldEvents, type Outcome } from './transcript.ts';
 
 const MAX_OUTPUT_CHARS = 64 * 1024 * 1024;
@@ -16,9 +15,9 @@ export interface Control {
   /** Counted from when the prompt is sent. */
   timeoutMs: number;
   signal?: AbortSignal;
-  /** Runs `work` once a model call may begin. The work ends with the answer, ahead of the CLI's exit. */
+  /** Runs `work` once a model call may begin. The work ends when the usage is known, ahead of the CLI's exit. */
   slot?<T>(work: () => Promise<T>): Promise<T>;
-  /** Sees each event. True ends the turn early, without a fault. */
+  /** Sees each event, with at most one `end`, whose usage is the outcome's. True ends the turn early, without a fault. */
   watch?(event: Event): boolean | undefined;
 }
 
@@ -33,29 +32,48 @@ function silentExit(backend: Backend, { code, stdout, stderr }: Exit): Fault {
   return { cause: 'failed', message: `${backend.name} ended (exit code ${code}) without an answer: ${said}` };
 }
 
+/** The end as it concerns this turn: less the usage of earlier turns, and with no fault for an interrupt of our own. */
+function adjustEnd(end: End, backend: Backend, turn: Turn, isCut: boolean): End {
+  const usage = { ...end.usage };
+  for (const key of backend.cumulative) usage[key] = Math.max(0, usage[key] - (turn.resume?.usage[key] ?? 0));
+  return { ...end, usage, fault: isCut && end.fault?.cause === 'cancelled' ? undefined : end.fault };
+}
+
 async function drive(backend: Backend, turn: Turn, launch: Launch, control: Control): Promise<Outcome> {
   const events: Event[] = [];
   const timers: NodeJS.Timeout[] = [];
   let cut: { fault?: Outcome['fault'] } | undefined;
-  let answered = (): void => undefined;
+  let end: End | undefined;
+  let onEnd = (): void => undefined;
+  const ended = new Promise<void>((done) => (onEnd = done));
   let chars = 0;
 
+  const interrupt = async (): Promise<void> => {
+    if (!launch.interrupt || events.length === 0 || end) return;
+    running.write(launch.interrupt);
+    await Promise.race([running.exit, ended]);
+  };
   const stop = (fault?: Outcome['fault']): void => {
     cut ??= { fault };
-    void running.stop();
+    void running.stop(interrupt);
   };
   const onRetry = watchRetries(({ fault }) => stop({ ...fault, exhausted: true }));
+  const onEvent = (read: Event): void => {
+    if (end) return;
+    const event = read.type === 'end' ? adjustEnd(read, backend, turn, cut !== undefined) : read;
+    events.push(event);
+    onRetry(event);
+    if (control.watch?.(event)) stop();
+    if (read.type !== 'end') return;
+    end = read;
+    onEnd();
+    running.closeInput();
+    timers.push(setTimeout(stop, LINGER_MS));
+  };
   const onLine = (line: string, stream: 'stdout' | 'stderr'): void => {
     chars += line.length;
     if (chars > MAX_OUTPUT_CHARS) stop({ cause: 'failed', message: `${backend.name} printed more than 64 MB.` });
-    for (const event of stream === 'stdout' ? backend.read(parseObject(line) ?? {}) : (backend.readLog?.(line) ?? [])) {
-      events.push(event);
-      onRetry(event);
-      if (control.watch?.(event)) stop();
-      if (event.type !== 'end') continue;
-      answered();
-      timers.push(setTimeout(stop, LINGER_MS));
-    }
+    (stream === 'stdout' ? backend.read(parseObject(line) ?? {}) : backend.readLog?.(line))?.forEach(onEvent);
   };
   const running = start([backend.command, ...launch.args], {
     cwd: turn.cwd,
@@ -69,15 +87,15 @@ async function drive(backend: Backend, turn: Turn, launch: Launch, control: Cont
     if (cut) return;
     const message = `${backend.name} gave no answer within ${control.timeoutMs / 1000} s.`;
     timers.push(setTimeout(stop, control.timeoutMs, { cause: 'timeout', message }));
-    running.send(launch.input);
-    await Promise.race([running.exit, new Promise<void>((done) => (answered = done))]);
+    running.write(launch.input);
+    if (!launch.interrupt) running.closeInput();
+    await Promise.race([running.exit, ended]);
   };
   try {
     await (control.slot?.(converse) ?? converse());
     const exit = await running.exit;
-    const outcome = { ...foldEvents(events, backend, turn), exitCode: exit.code };
-    const isAnswered = events.some((event) => event.type === 'end');
-    if (isAnswered && !outcome.fault) return outcome;
+    const outcome = { ...foldEvents(events), exitCode: exit.code };
+    if (end && !end.fault) return outcome;
     return { ...outcome, fault: cut?.fault ?? outcome.fault ?? (cut ? undefined : silentExit(backend, exit)) };
   } finally {
     await running.stop();
@@ -111,19 +129,8 @@ export async function runTurn(backend: Backend, turn: Turn, control: Control): P
       message: `The ${backend.command} CLI is not on the PATH. ${backend.install}`,
     });
   }
-  const scratch = mkdtempSync(join(turn.env.TMPDIR ?? tmpdir(), 'agentspawn-turn-'));
-  const saved = [scratch];
-  try {
-    const launch = backend.launch(turn, (name, content) => {
-      const file = resolve(scratch, name);
-      saved.unshift(file);
-      writeAtomic(file, content, 0o600);
-      return file;
-    });
-    const outcome = explained(backend, await drive(backend, turn, launch, control));
-    const isUnnamed = outcome.session && !outcome.model;
-    return isUnnamed ? { ...outcome, model: await backend.resolveModel(turn.model, turn.env, turn.cwd) } : outcome;
-  } finally {
-    for (const path of saved) rmSync(path, { recursive: true, force: true });
-  }
+  const outcome = await withScratchFiles(turn.env, (save) => drive(backend, turn, backend.launch(turn, save), control));
+  const isUnnamed = outcome.session && !outcome.model;
+  const model = isUnnamed ? await backend.resolveModel(turn.model, turn.env, turn.cwd) : (outcome.model ?? turn.model);
+  return explained(backend, { ...outcome, model });
 }

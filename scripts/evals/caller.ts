@@ -10,7 +10,7 @@ import {
   type Turn,
   type Usage,
 } from '../backends/backend.ts';
-import { type Outcome, usageOfTurn } from '../backends/transcript.ts';
+import type { Outcome } from '../backends/transcript.ts';
 import { type Control, runTurn } from '../backends/turn.ts';
 
 /** Faults that the next call would meet as well. */
@@ -66,7 +66,7 @@ export class Caller {
   async call(backend: Backend, turn: Turn, watch?: Control['watch']): Promise<Outcome> {
     // Cost is counted at the answer, before the slot frees, so that the next call already sees it.
     const count: Control['watch'] = (event) => {
-      if (event.type === 'end') this.spent = addUsage(this.spent, usageOfTurn(event.usage, backend, turn));
+      if (event.type === 'end') this.spent = addUsage(this.spent, event.usage);
       return watch?.(event);
     };
     const slot: Control['slot'] = (work) =>

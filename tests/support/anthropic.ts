@@ -34,25 +34,30 @@ export const anthropic = {
   }),
 
   events(step, id, body) {
-    const [block, delta] = step.tool
+    const blocks = step.tool
       ? [
-          { type: 'tool_use', id: `toolu_${id}`, name: step.tool, input: {} },
-          { type: 'input_json_delta', partial_json: JSON.stringify(step.input) },
+          [
+            { type: 'tool_use', id: `toolu_${id}`, name: step.tool, input: {} },
+            { type: 'input_json_delta', partial_json: JSON.stringify(step.input) },
+          ],
         ]
-      : [
+      : [step.text].flat().map((text) => [
           { type: 'text', text: '' },
-          { type: 'text_delta', text: step.text },
-        ];
+          { type: 'text_delta', text },
+        ]);
+    const stop_reason = step.truncated ? 'max_tokens' : step.tool ? 'tool_use' : 'end_turn';
     const usage = { input_tokens: 100, output_tokens: step.outputTokens ?? 10 };
     return [
       {
         type: 'message_start',
         message: { id: `msg_${id}`, type: 'message', role: 'assistant', model: body.model, content: [], usage },
       },
-      { type: 'content_block_start', index: 0, content_block: block },
-      { type: 'content_block_delta', index: 0, delta },
-      { type: 'content_block_stop', index: 0 },
-      { type: 'message_delta', delta: { stop_reason: step.tool ? 'tool_use' : 'end_turn' }, usage },
+      ...blocks.flatMap(([content_block, delta], index) => [
+        { type: 'content_block_start', index, content_block },
+        { type: 'content_block_delta', index, delta },
+        { type: 'content_block_stop', index },
+      ]),
+      { type: 'message_delta', delta: { stop_reason }, usage },
       { type: 'message_stop' },
     ];
   },

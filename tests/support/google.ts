@@ -22,10 +22,12 @@ export const google = {
   error: ({ status, message }) => ({ error: { code: status, message } }),
 
   events(step) {
-    const part = step.tool ? { functionCall: { name: step.tool, args: step.input } } : { text: step.text };
+    const parts = step.tool
+      ? [{ functionCall: { name: step.tool, args: step.input } }]
+      : [step.text].flat().map((text) => ({ text }));
     return [
       {
-        candidates: [{ index: 0, content: { role: 'model', parts: [part] }, finishReason: 'STOP' }],
+        candidates: [{ index: 0, content: { role: 'model', parts }, finishReason: 'STOP' }],
         usageMetadata: { promptTokenCount: 100, candidatesTokenCount: 10, totalTokenCount: 110 },
       },
     ];

@@ -1,5 +1,6 @@
 // A scripted model on loopback. A step is a reply (a string or { text }), a call ({ tool, input }) or an
-// HTTP error ({ status, message?, headers? }); any of them may wait first ({ delay }).
+// HTTP error ({ status, message?, headers? }); any of them may wait first ({ delay }). A reply's text may
+// be a list of blocks. On Anthropic's API a step may also stop at max_tokens ({ truncated }) or never end ({ stalls }).
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
@@ -67,6 +68,7 @@ export async function startModel(respond = () => undefined) {
     }
     outgoing.writeHead(200, { 'content-type': 'text/event-stream' });
     for (const event of api.events(step, randomUUID().replaceAll('-', ''), body)) {
+      if (step.stalls && event.type === 'message_delta') return;
       outgoing.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
     }
     outgoing.end();

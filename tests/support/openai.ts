@@ -32,7 +32,11 @@ export const openai = {
           namespace: step.namespace,
           arguments: JSON.stringify(step.input),
         }
-      : { type: 'message', role: 'assistant', content: [{ type: 'output_text', text: step.text }] };
+      : {
+          type: 'message',
+          role: 'assistant',
+          content: [step.text].flat().map((text) => ({ type: 'output_text', text })),
+        };
     const usage = { input_tokens: 100, output_tokens: 10, total_tokens: 110 };
     return [
       { type: 'response.created', response: { id } },
