@@ -1,5 +1,6 @@
 import type { AgentOptions } from '../formats/agent-options.ts';
 import type { FileContent } from '../formats/source.ts';
+import { toList, withoutTools } from '../formats/tools.ts';
 import type { Host } from '../workspace/hosts.ts';
 import {
   type Blueprint,
@@ -46,7 +47,10 @@ function selectAgent(blueprint: Blueprint, host: Host, placement: Placement, fil
   const layout = planLayout(brief.name, placement);
   const hooks = resolveHooks(blueprint, layout);
   if (placement.target === 'served') {
-    return { instructions: renderPrompt(blueprint, layout), hooks, readable: files.length > 0 ? [placement.home] : [] };
+    // Claude Code takes a whole tool from a subagent for a scoped `disallowedTools` rule, but here it reads no file.
+    const tools = withoutTools(resolveTools(blueprint), toList(source.definition.data.disallowedTools) ?? []);
+    const readable = files.length > 0 ? [placement.home] : [];
+    return { tools, instructions: renderPrompt(blueprint, layout), hooks, readable };
   }
   // Only Claude Code can run a subagent as the main conversation. The others get the text of its native file.
   if (host !== 'claude') return { instructions: promptOn(host, blueprint, placement) };
