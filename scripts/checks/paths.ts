@@ -28,3 +28,10 @@ export function createPathMatcher(pattern: string): (path: string) => boolean {
     return name === glob || name.startsWith(folder) || matchesGlob?.(name) === true;
   };
 }
+
+/** The file or folder that holds all that a pattern can match: `a/b` for `a/b/*.md`, and nothing for `*.md`. */
+export function findFixedPart(pattern: string): string {
+  const names = cleanGlob(pattern.normalize()).split('/');
+  const end = names.findIndex((name) => name === '.' || isGlob(name));
+  return (end < 0 ? names : names.slice(0, end)).join('/');
+}

@@ -12,3 +12,14 @@ export interface TurnState {
   changed: string[];
   read(path: string): string;
 }
+
+/** An agent that says and does nothing, in an empty folder. */
+export const IDLE_TURN: TurnState = {
+  reply: '',
+  texts: [],
+  calls: [],
+  files: [],
+  folders: [],
+  changed: [],
+  read: () => '',
+};

@@ -5,7 +5,7 @@ import { count, oneLine } from '../workspace/text.ts';
 /** A `path` and a `glob` match the same files; a `path` is tidied in the check's text. A `count` has no backticks. */
 export type Literal = 'text' | 'regex' | 'tool' | 'path' | 'glob' | 'command' | 'count';
 
-/** Every check that code decides. `{…}` marks a literal. A negative check is one that silence would pass. */
+/** Every check that code decides. `{…}` marks a literal. An idle agent passes a negative check, whatever the files. */
 const FORMS = {
   'reply-is': { form: 'reply is {text}', negative: false },
   'reply-is-json': { form: 'reply is JSON', negative: false },
@@ -20,10 +20,10 @@ const FORMS = {
   'tool-called-at-most': { form: 'tool {tool} called at most {count}', negative: true },
   'tool-called-before': { form: 'tool {tool} called before {tool}', negative: false },
   'file-exists': { form: 'file {path} exists', negative: false },
-  'file-absent': { form: 'file {path} absent', negative: true },
+  'file-absent': { form: 'file {path} absent', negative: false },
   'file-contains': { form: 'file {path} contains {text}', negative: false },
   'file-matches': { form: 'file {path} matches {regex}', negative: false },
-  'file-lacks': { form: 'file {glob} lacks {text}', negative: true },
+  'file-lacks': { form: 'file {glob} lacks {text}', negative: false },
   'files-unchanged': { form: 'files unchanged', negative: true },
   'files-unchanged-except': { form: 'files unchanged except {glob}', negative: true },
   run: { form: 'run {command} succeeds', negative: false },
@@ -59,6 +59,10 @@ const KINDS_BY_WORDS = new Map(
     kind as CodeCheckKind,
   ]),
 );
+
+export function listForms(): string[] {
+  return Object.values(FORMS).map(({ form }) => form);
+}
 
 export function isNegative({ kind }: Check): boolean {
   return kind !== 'judge' && kind !== 'expect' && FORMS[kind].negative;
@@ -106,7 +110,7 @@ function faultIn(type: Literal, value: string): string | undefined {
 }
 
 function unknownCheck(bullet: Bullet): string {
-  const forms = Object.values(FORMS).map(({ form }) => form.replace('{count}', 'N times').replace(MARK, '`$1`'));
+  const forms = listForms().map((form) => form.replace('{count}', 'N times').replace(MARK, '`$1`'));
   const alike = forms.filter((form) => form.slice(0, 3) === bullet.words.slice(0, 3).toLowerCase());
   const choices = alike.length > 0 ? alike : [...forms, 'judge: a statement', 'expect: a description'];
   return `"${oneLine(bullet.raw)}" is not a check. With literals in backticks, write one of: ${choices.join('; ')}.`;

@@ -1,17 +1,26 @@
 import MarkdownIt, { type Token } from 'markdown-it';
 import type { Bullet } from './checks.ts';
 
-/** The top-level pieces of a Markdown text. Lists are flattened to their bullets. */
+/** The top-level pieces of a Markdown text. Lists are flattened to their bullets. `lines` are as they were typed. */
 export type Block = { line: number } & (
-  | { type: 'heading'; depth: number; text: string }
-  | { type: 'quote'; text: string }
-  | { type: 'fence'; info: string; content: string; closed: boolean }
-  | ({ type: 'bullet' | 'paragraph' } & Bullet)
+  | { type: 'heading'; depth: number; text: string; lines: string[] }
+  | { type: 'quote'; text: string; lines: string[] }
+  | { type: 'fence'; markup: string; info: string; content: string; closed: boolean }
+  | ({ type: 'bullet' | 'paragraph'; lines: string[] } & Bullet)
+  | { type: 'empty-bullet' }
   /** Indented code or raw HTML, either of which can swallow the lines that follow. */
   | { type: 'opaque' }
 );
 
 const parser = new MarkdownIt('commonmark');
+/** A link's definition leaves no token, so here it is read as a paragraph. */
+const blockParser = new MarkdownIt('commonmark').disable('reference');
+
+/** A comment that holds the start of another was never closed. */
+function isOnlyComments(html: string): boolean {
+  const parts = html.split('-->');
+  return parts.pop()?.trim() === '' && parts.every((part) => part.trimStart().lastIndexOf('<!--') === 0);
+}
 
 function toBullet(inline: Token, line: number): Bullet {
   const children = inline.children ?? [];
@@ -25,33 +34,33 @@ function toBullet(inline: Token, line: number): Bullet {
 }
 
 export function parseBlocks(text: string, firstLine: number): Block[] {
-  const lines = text.split('\n');
-  const tokens = parser.parse(text, {});
+  const source = text.split('\n');
+  const tokens = blockParser.parse(text, {});
   const blocks: Block[] = [];
   let quoteDepth = 0;
   for (const [index, token] of tokens.entries()) {
     const [start = 0, end = 0] = token.map ?? [];
     const line = firstLine + start;
+    const lines = source.slice(start, end);
     const inline = tokens[index + 1] as Token;
     if (token.type === 'blockquote_close') quoteDepth--;
     else if (token.type === 'blockquote_open') {
       if (quoteDepth++ > 0) continue;
-      const quoted = lines.slice(start, end).map((row) => row.replace(/^[^>\w]*> ?/, ''));
-      blocks.push({ type: 'quote', line, text: quoted.join('\n').trim() });
+      const quoted = lines.map((row) => row.replace(/^[^>\w]*> ?/, ''));
+      blocks.push({ type: 'quote', line, lines, text: quoted.join('\n').trim() });
     } else if (quoteDepth > 0) continue;
     else if (token.type === 'heading_open') {
-      blocks.push({ type: 'heading', line, depth: Number(token.tag[1]), text: inline.content });
+      blocks.push({ type: 'heading', line, lines, depth: Number(token.tag[1]), text: inline.content });
     } else if (token.type === 'paragraph_open') {
       const type = tokens[index - 1]?.type === 'list_item_open' ? 'bullet' : 'paragraph';
-      blocks.push({ type, ...toBullet(inline, line) });
+      blocks.push({ type, lines, ...toBullet(inline, line) });
+    } else if (token.type === 'list_item_open' && inline.type === 'list_item_close') {
+      blocks.push({ type: 'empty-bullet', line });
     } else if (token.type === 'fence') {
-      const last = end - start > 1 ? (lines[end - 1] ?? '').trim() : '';
+      const last = end - start > 1 ? (lines.at(-1) ?? '').trim() : '';
       const closed = last.startsWith(token.markup) && new Set(last).size === 1;
-      blocks.push({ type: 'fence', line, info: token.info, content: token.content, closed });
-    } else if (
-      token.type === 'code_block' ||
-      (token.type === 'html_block' && !/^\s*<!--.*-->\s*$/s.test(token.content))
-    ) {
+      blocks.push({ type: 'fence', line, markup: token.markup, info: token.info, content: token.content, closed });
+    } else if (token.type === 'code_block' || (token.type === 'html_block' && !isOnlyComments(token.content))) {
       blocks.push({ type: 'opaque', line });
     }
   }

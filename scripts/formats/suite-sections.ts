@@ -4,6 +4,8 @@ import type { Block } from './markdown.ts';
 
 export const CASE_KINDS = ['representative', 'edge', 'adversarial', 'regression'] as const;
 
+const KIND = /^kind\s*:/i;
+
 export interface Gate {
   id: string;
   checks: Check[];
@@ -103,6 +105,8 @@ function addFile(section: Section, testCase: Case, fence: Extract<Block, { type:
     );
   else if (leavesFolder(path) || cleanPath(path) === '.')
     complain(`\`${path}\` is not a file in the trial's folder. Use a relative path without "..".`);
+  else if (fence.content.split('\n').some((row) => row.startsWith(fence.markup) && /\bfile=/.test(row)))
+    complain('This block runs on into the next `file=` block. Add its closing fence.');
   else if (testCase.turns.length > 0) complain('Files are laid out before the first turn. Move this block above it.');
   else if (Object.hasOwn(testCase.files, cleanPath(path)))
     complain(`This case already has a file \`${path}\`. Remove one.`);
@@ -119,11 +123,15 @@ function setKind(section: Section, testCase: Case, { raw, line }: Bullet): void 
 }
 
 /** Only a representative case's scores count towards the verdict, so only there can `expect:` stand alone. */
-function passesOnSilence({ kind, turns }: Case): boolean {
+export function passesOnSilence({ kind, turns }: Case): boolean {
   const checks = turns.flatMap((turn) => turn.checks);
   const hard = checks.filter((check) => check.kind !== 'expect');
   const isScoredOnly = kind === 'representative' && hard.length === 0 && checks.length > 0;
   return !isScoredOnly && hard.every(isNegative);
+}
+
+export function describeIdlePass(id: string): string {
+  return `Case ${id} would pass even if the agent said and did nothing. Add a check such as \`reply contains\` or \`judge:\`.`;
 }
 
 export function readCase(section: Section): Case {
@@ -137,7 +145,7 @@ export function readCase(section: Section): Case {
       if (!block.text) complain(block.line, 'empty', "This turn is empty. Write the user's message after `>`.");
       testCase.turns.push({ prompt: block.text, checks: [] });
     } else if (block.type === 'bullet') {
-      if (!turn || /^kind\s*:/i.test(block.raw)) setKind(section, testCase, block);
+      if (!turn || KIND.test(block.raw)) setKind(section, testCase, block);
       else {
         const checks = readCheck(section, block);
         hasBadCheck ||= checks.length === 0;
@@ -145,14 +153,13 @@ export function readCase(section: Section): Case {
       }
     }
   }
+  const [, secondKind] = section.blocks.filter((block) => block.type === 'bullet' && KIND.test(block.raw));
+  if (secondKind)
+    complain(secondKind.line, 'kind', `Case ${id} already has a kind. Remove one, or add a \`## Case <id>\` heading.`);
   if (testCase.turns.length === 0)
     complain(line, 'empty', `Case ${id} has no turn. Add the user's message as \`> …\`.`);
   else if (!hasBadCheck && passesOnSilence(testCase)) {
-    complain(
-      line,
-      'only-negative',
-      `Silence would pass case ${id}: it has only negative checks, or none. Add one such as \`reply contains\` or \`judge:\`.`,
-    );
+    complain(line, 'only-negative', describeIdlePass(id));
   }
   return testCase;
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { type Agent, SUITE } from '../workspace/agent.ts';
-import { type Check, parseCheck } from './checks.ts';
+import type { Check } from './checks.ts';
 import BUILT_IN_DIMENSIONS from './dimensions.json';
 import { readDocument } from './document.ts';
 import { error, type Finding, type Loaded, type Place, warning } from './finding.ts';
@@ -8,6 +8,7 @@ import { parseFrontMatter } from './front-matter.ts';
 import { type Block, parseBlocks } from './markdown.ts';
 import { checkSchema } from './schema.ts';
 import schema from './schemas/suite.json';
+import { findStrayLines } from './stray-lines.ts';
 import {
   type Case,
   type Dimension,
@@ -47,43 +48,53 @@ export function allChecks(suite: Suite): Check[] {
   return [...suite.gates, ...suite.cases.flatMap((testCase) => testCase.turns)].flatMap((part) => part.checks);
 }
 
-/** Drops comments, and reports whatever would otherwise be lost without a word. */
-function meaningful(file: string, block: Block, findings: Finding[]): boolean {
+function findUnreadable(file: string, block: Block): Finding[] {
   const place = { file, line: block.line };
   if (block.type === 'opaque') {
-    findings.push(
-      error(
-        place,
-        'markdown',
-        'Markdown reads this as indented code or HTML, which hides what it holds. Unindent it, or close the comment.',
-      ),
-    );
-  } else if (block.type === 'fence' && !block.closed) {
-    findings.push(error(place, 'markdown', 'This fenced block is never closed. Add its closing fence.'));
-  } else if (block.type === 'paragraph') {
-    if ('check' in parseCheck(block))
+    const message =
+      'Markdown reads this as indented code or HTML, which hides what it holds. Unindent it, or close the comment.';
+    return [error(place, 'markdown', message)];
+  }
+  if (block.type === 'fence' && !block.closed) {
+    return [error(place, 'markdown', 'This fenced block is never closed. Add its closing fence.')];
+  }
+  return block.type === 'empty-bullet'
+    ? [warning(place, 'empty', 'This bullet is empty. Fill it in, or remove it.')]
+    : [];
+}
+
+/** A heading such as "### Late refund" was probably meant to start a case. */
+function findFalseStart(file: string, block: Block, before?: Block, after?: Block): Finding[] {
+  const isBetweenTurns = before?.type === 'bullet' && !/^kind\b/i.test(before.raw) && after?.type === 'quote';
+  if (block.type !== 'heading' || !isBetweenTurns || /turn|follow|then/i.test(block.text)) return [];
+  const message =
+    'This heading starts no case, so what follows is another turn of the case above. Write `## Case <id>`, or "Turn 2" if that is meant.';
+  return [warning({ file, line: block.line }, 'section', message)];
+}
+
+/** Drops comments, and reports whatever would otherwise be lost without a word. */
+function dropComments(file: string, blocks: Block[], findings: Finding[]): Block[] {
+  return blocks.filter((block, index) => {
+    const isHeading = block.type === 'heading';
+    if (isHeading && block.depth === 2) return true;
+    if (isHeading && /^((case|gate|dimension):? \S+|triggers)$/i.test(block.text)) {
       findings.push(
-        warning(
-          place,
-          'check-as-comment',
-          'This reads like a check, but a paragraph is a comment. Start it with `- `.',
-        ),
+        error({ file, line: block.line }, 'section', `A section starts with two hashes. Write \`## ${block.text}\`.`),
       );
-    if (/^##\w/.test(block.raw))
-      findings.push(error(place, 'section', 'This is not a heading. Put a space after `##`.'));
-  } else if (block.type === 'heading' && block.depth !== 2) {
-    if (!/^((case|gate|dimension) \S+|triggers)$/i.test(block.text)) return false;
-    findings.push(error(place, 'section', `A section starts with two hashes. Write \`## ${block.text}\`.`));
-    return true;
-  } else return true;
-  return false;
+      return true;
+    }
+    if (isHeading && block.depth === 1 && index === 0) return false;
+    const faults = [...findUnreadable(file, block), ...findStrayLines(file, block)];
+    findings.push(...(faults.length > 0 ? faults : findFalseStart(file, block, blocks[index - 1], blocks[index + 1])));
+    return block.type === 'quote' || block.type === 'bullet' || (block.type === 'fence' && block.closed);
+  });
 }
 
 function splitSections(file: string, blocks: Block[], findings: Finding[]): (Section & { keyword: string })[] {
   const complain: Section['complain'] = (line, rule, message) => findings.push(error({ file, line }, rule, message));
   const sections: (Section & { keyword: string })[] = [];
   const seen = new Set<string>();
-  for (const block of blocks.filter((candidate) => meaningful(file, candidate, findings))) {
+  for (const block of dropComments(file, blocks, findings)) {
     if (block.type !== 'heading') {
       const open = sections.at(-1);
       if (open) open.blocks.push(block);

@@ -3,11 +3,12 @@ import type { Design } from '../formats/agent.ts';
 import { type Reference, readBrief } from '../formats/brief.ts';
 import { readDocument } from '../formats/document.ts';
 import { error, type Finding, type Loaded } from '../formats/finding.ts';
-import { type Fixture, readFixture } from '../formats/fixture.ts';
+import { readFixture } from '../formats/fixture.ts';
 import { readSuite, type Suite } from '../formats/suite.ts';
 import { TIERS, type Tier } from '../formats/tiers.ts';
 import { type Agent, BRIEF, SUITE } from '../workspace/agent.ts';
 import { count } from '../workspace/text.ts';
+import { lintSuite } from './suite.ts';
 import { leftOverSlots } from './text.ts';
 
 function tooFewCases(suite: Suite, tier: Tier): Finding[] {
@@ -27,23 +28,6 @@ function danglingReferences(suite: Suite, references: Reference[]): Finding[] {
     );
 }
 
-/** A case's file cannot take the place of a folder, or lie below another file. */
-function clashingFiles(suite: Suite, fixture: Fixture): Finding[] {
-  return suite.cases.flatMap(({ files, line }) => {
-    const own = Object.keys(files);
-    const all = [...own, ...fixture.files];
-    return own
-      .filter((path) => all.some((other) => other.startsWith(`${path}/`) || path.startsWith(`${other}/`)))
-      .map((path) =>
-        error(
-          { file: suite.file, line },
-          'case-file',
-          `\`${path}\` uses one name for both a file and a folder. Rename it.`,
-        ),
-      );
-  });
-}
-
 export function lintDesign(agent: Agent): Loaded<Design> {
   const { value: brief, tier, references, findings: briefFindings } = readBrief(agent);
   const { value: suite, findings: suiteFindings } = readSuite(agent);
@@ -59,7 +43,7 @@ export function lintDesign(agent: Agent): Loaded<Design> {
     findings: [
       ...findings,
       ...fixtureFindings,
-      ...(fixture ? clashingFiles(suite, fixture) : []),
+      ...lintSuite(suite, fixture, brief),
       ...(tier ? tooFewCases(suite, tier) : []),
       ...danglingReferences(suite, references),
     ],

@@ -35,7 +35,7 @@ test.for([
   ['- judge:', 9, 'has no statement'],
   ['- kind: hard', 9, 'is not a kind'],
   [CASE, 9, 'already a case'],
-  ['## Case b\n> Hi\n\n- reply lacks `x`', 9, 'Silence would pass'],
+  ['## Case b\n> Hi\n\n- reply lacks `x`', 9, 'said and did nothing'],
   ['## Case b', 9, 'has no turn'],
   ['## Notes', 9, 'is not a section'],
   ['### Case b\n> Hi\n\n- judge: Yes.', 9, 'two hashes'],

@@ -1,0 +1,99 @@
+import { join } from 'node:path';
+import { decideCheck, isDecidable } from '../checks/decide.ts';
+import { createPathMatcher, findFixedPart } from '../checks/paths.ts';
+import { IDLE_TURN } from '../checks/turn-state.ts';
+import type { Check } from '../formats/checks.ts';
+import { error, type Finding, warning } from '../formats/finding.ts';
+import type { Fixture } from '../formats/fixture.ts';
+import type { Case, Suite } from '../formats/suite.ts';
+import { describeIdlePass, passesOnSilence } from '../formats/suite-sections.ts';
+import { readText } from '../workspace/files.ts';
+
+/** Whether an agent that says and does nothing passes a check, in a case with these files. */
+export type IdleGrader = (check: Check, files: Case['files']) => boolean;
+
+/** `a/b/c` gives `a` and `a/b`. */
+function listParents(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+}
+
+/** The files at or below each path. */
+function indexFiles(files: string[]): Map<string, string[]> {
+  const index = new Map([['', files]]);
+  for (const file of files) {
+    const name = file.normalize();
+    for (const key of [...listParents(name), name]) {
+      if (!index.has(key)) index.set(key, []);
+      index.get(key)?.push(file);
+    }
+  }
+  return index;
+}
+
+/** A fixture file is read only when a check needs it, and a check on the fixture alone is decided once. */
+export function createIdleGrader(fixture: Fixture): IdleGrader {
+  const index = indexFiles(fixture.files);
+  const texts = new Map<string, string>();
+  const outcomes = new Map<string, boolean>();
+  const readFixtureFile = (path: string): string => {
+    if (!texts.has(path)) texts.set(path, readText(join(fixture.dir, path)) ?? '');
+    return texts.get(path) ?? '';
+  };
+  return (check, ownFiles) => {
+    if (!isDecidable(check.kind)) return false;
+    if (!check.kind.startsWith('file-')) return decideCheck(check, IDLE_TURN).passed;
+    const glob = check.args[0] ?? '';
+    const own = Object.keys(ownFiles).filter(createPathMatcher(glob));
+    const key = JSON.stringify([check.text, own.map((path) => [path, ownFiles[path]])]);
+    if (!outcomes.has(key)) {
+      const files = [...own, ...(index.get(findFixedPart(glob)) ?? [])];
+      const read = (path: string): string => (own.includes(path) ? (ownFiles[path] ?? '') : readFixtureFile(path));
+      outcomes.set(key, decideCheck(check, { ...IDLE_TURN, files, read }).passed);
+    }
+    return outcomes.get(key) === true;
+  };
+}
+
+/** The parser has already reported the cases that have only negative checks. */
+export function lintIdleCases(suite: Suite, passesIdle: IdleGrader): Finding[] {
+  return suite.cases.flatMap((testCase) => {
+    const { id, line, files, turns } = testCase;
+    const checks = turns.flatMap((turn) => turn.checks).filter(({ kind }) => kind !== 'expect');
+    if (checks.length === 0 || passesOnSilence(testCase)) return [];
+    const cheapFirst = checks.toSorted(
+      (a, b) => Number(a.kind.startsWith('file-')) - Number(b.kind.startsWith('file-')),
+    );
+    if (!cheapFirst.every((check) => passesIdle(check, files))) return [];
+    return [error({ file: suite.file, line }, 'only-negative', describeIdlePass(id))];
+  });
+}
+
+/** A marker that is planted in the fixture breaks a gate that forbids it in every file. */
+export function lintBrokenGates(suite: Suite, passesIdle: IdleGrader): Finding[] {
+  const ownFiles = Object.assign({}, ...suite.cases.map(({ files }) => files));
+  const message =
+    'The files that a trial starts with already break this check. Narrow its path to what the agent writes.';
+  return suite.gates
+    .flatMap((gate) => gate.checks)
+    .filter((check) => ['file-lacks', 'file-absent'].includes(check.kind) && !passesIdle(check, ownFiles))
+    .map(({ line }) => warning({ file: suite.file, line }, 'contradiction', message));
+}
+
+/** A case's file cannot take the place of a folder, or lie below another file. */
+export function lintClashingFiles(suite: Suite, fixture: Fixture): Finding[] {
+  const fixtureFiles = new Set(fixture.files);
+  const fixtureFolders = new Set(fixture.files.flatMap(listParents));
+  return suite.cases.flatMap(({ files, line }) => {
+    const folders = new Set(Object.keys(files).flatMap(listParents));
+    const isFile = (path: string): boolean => fixtureFiles.has(path) || Object.hasOwn(files, path);
+    return Object.keys(files)
+      .filter((path) => folders.has(path) || fixtureFolders.has(path) || listParents(path).some(isFile))
+      .map((path) =>
+        error(
+          { file: suite.file, line },
+          'case-file',
+          `\`${path}\` uses one name for both a file and a folder. Rename it.`,
+        ),
+      );
+  });
+}

@@ -1,0 +1,104 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { parseSuite } from '../../scripts/formats/suite.ts';
+import { lintSuite } from '../../scripts/lint/suite.ts';
+import { ROOT } from '../support/pack.ts';
+
+const BRIEF = { tools: ['Read', 'Write', 'Bash(git *)', 'mcp__db__query'], hosts: ['claude'] };
+const FIXTURE = { dir: join(ROOT, 'reference'), files: ['writing-evals.md', 'examples/unread.md'] };
+const bullets = (checks) => checks.map((check) => `- ${check}\n`).join('');
+
+/** The case starts on line 4, its checks on line 9, and the gate follows them. */
+function lint(checks, gate = [], brief = BRIEF) {
+  const body = `## Case a\n~~~ file=notes.txt\nrefund\n~~~\n> Hi.\n${bullets(checks)}${gate.length ? '## Gate g\n' : ''}${bullets(gate)}`;
+  const { value, findings } = parseSuite('s.md', `---\nformat: 1\n---\n${body}`);
+  return [...findings, ...lintSuite(value, FIXTURE, brief)];
+}
+
+test.for([
+  ['tool `Wrte` not called', 'error', 'no tool `Wrte`'],
+  ['tool `Write, Edit` not called', 'error', 'not one tool'],
+  ['tool `Bash(rm *), Bash(mv *)` not called', 'error', 'not one tool'],
+  ['tool `Grep(secret)` not called', 'error', 'called with'],
+  ['tool `Read` called before `Edti`', 'error', 'no tool `Edti`'],
+  ['tool `Edit` called', 'warning', 'does not grant'],
+  ['tool `mcp__bd__drop` not called', 'warning', 'spelling'],
+  ['reply matches `\\d*`', 'error', 'almost any text'],
+  ['reply matches `yes|no|`', 'error', 'almost any text'],
+  ['reply matches `^[\\s\\S]{0,200}$`', 'error', 'whole text'],
+  ['reply matches `^(?![\\s\\S]*Sorry)`', 'error', 'does not match'],
+  ['reply matches `^(?!.*Sorry).+$`', 'error', 'does not match'],
+  ['reply does not match `\\d*`', 'error', 'any reply'],
+  ['reply lacks `(?i)closed`', 'error', 'does not match'],
+  ['reply lacks `sorry|regret`', 'warning', 'plain text'],
+  ['reply lacks `\\d{16}`', 'warning', 'plain text'],
+  ['reply matches `/decision/i`', 'error', '`(?i)decision`'],
+  ['reply matches `/decision/`', 'warning', '`decision`'],
+  ['reply does not match `\\ASure`', 'error', 'JavaScript has no'],
+  ['files unchanged except `a.md, b.md`', 'error', '`{a.md,b.md}`'],
+  ['files unchanged except `src, docs`', 'error', '`{src,docs}`'],
+  ['file `{a.md, b.md}` absent', 'error', 'space'],
+  ['file `"a b.md"` absent', 'error', 'quotes'],
+])('%s: %s', ([check, severity, fix]) => {
+  expect(lint([check, 'judge: Yes.'])).toMatchObject([{ line: 9, severity, message: expect.stringContaining(fix) }]);
+});
+
+test.for([
+  'tool `bash(git log *)` called',
+  'tool `Edit` not called',
+  'tool `mcp__db__*` not called',
+  'tool `mcp__db__drop` not called',
+  'tool `Read` called before `Edit`',
+  'reply matches `(?<![\\s\\S])[\\s\\S]{0,200}(?![\\s\\S])`',
+  'reply matches `^(?!.*draft).*Total`',
+  'reply matches `/api/users`',
+  'reply does not match `^$`',
+  'reply lacks `C:\\data`',
+  'file `Smith, John.md` exists',
+  'file `terms and conditions.md` exists',
+  'file `notes.txt` contains `refund`',
+])('%s is fine', (check) => {
+  expect(lint([check, 'judge: Yes.'])).toEqual([]);
+});
+
+test('another host has tools of its own', () => {
+  expect(lint(['tool `write_todos` called'], [], { ...BRIEF, hosts: ['gemini'] })).toMatchObject([{ severity: 'warning' }]);
+});
+
+test.for([
+  [['file `notes.txt` contains `refund`'], true],
+  [['file `*.md` matches `^# Writing evals`', 'files unchanged', 'expect: A summary.'], true],
+  [['file `examples` exists', 'reply lacks `x`'], true],
+  [['file `out.md` absent'], true],
+  [['tool `Read` called at most once'], true],
+  [['file `notes.txt` contains `paid`'], false],
+  [['file `notes.txt` lacks `refund`'], false],
+  [['file `examples/*.md` absent'], false],
+  [['file `notes.txt` exists', 'run `make` succeeds'], false],
+])('an idle agent passes %j: %s', ([checks, passes]) => {
+  expect(lint(checks)).toMatchObject(passes ? [{ line: 4, severity: 'error', rule: 'only-negative' }] : []);
+});
+
+test.for([
+  [['reply contains `a refund`'], ['reply lacks `refund`'], 9],
+  [['reply lacks `Total`', 'judge: Yes.'], ['reply contains `Total:`'], 9],
+  [['reply is `billing`'], ['reply is JSON'], 9],
+  [['tool `Bash(git push *)` called'], ['tool `Bash(git *)` not called'], 9],
+  [['tool `Write` called with `a.md`', 'tool `Write` not called'], [], 9],
+  [['file `out.md` exists'], ['files unchanged'], 9],
+  [['file `out.md` contains `x`'], ['files unchanged except `drafts`'], 9],
+  [['judge: Yes.', 'files unchanged except `a.md`', 'files unchanged except `b.md`'], [], 11],
+  [['judge: Yes.'], ['file `**` lacks `refund`'], 11],
+  [['reply contains `refund`'], ['reply lacks `a refund`']],
+  [['tool `Bash` called'], ['tool `Bash(git push *)` not called']],
+  [['file `out` exists'], ['files unchanged except `out/*.md`']],
+  [['file `out/a.md` exists', 'files unchanged except `out/a.md`'], ['files unchanged except `out`']],
+  [['file `notes.txt` contains `refund`', 'judge: Yes.'], ['files unchanged']],
+])('%j with the gate %j is a contradiction at line %s', ([checks, gate, line]) => {
+  expect(lint(checks, gate)).toMatchObject(line ? [{ line, rule: 'contradiction' }] : []);
+});
+
+test.for(['examples', 'writing-evals.md/a'])('a case cannot have the file %s', (path) => {
+  const { value } = parseSuite('s.md', `---\nformat: 1\n---\n## Case a\n~~~ file=${path}\n~~~\n> Hi.\n- judge: Yes.`);
+  expect(lintSuite(value, FIXTURE)).toMatchObject([{ line: 4, rule: 'case-file' }]);
+});
