@@ -1,6 +1,11 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 
+type PathMatcher = (path: string) => boolean;
+
+/** A gate's glob is used in every turn of every case. */
+const matchers = new Map<string, PathMatcher>();
+
 /** A backslash separates folders, as on Windows, unless it escapes a bracket or the like. */
 function cleanGlob(glob: string): string {
   return posix.normalize(glob.trim().replace(/\\(?![[\]{}()!+@|])/g, '/')).replace(/\/$/, '');
@@ -14,7 +19,13 @@ export function isGlob(path: string): boolean {
  * What a path means in every check: the file of that name, the files that it matches as a glob, and all that is in a
  * folder that it names. A leading `!` means every other file.
  */
-export function createPathMatcher(pattern: string): (path: string) => boolean {
+export function createPathMatcher(pattern: string): PathMatcher {
+  const matcher = matchers.get(pattern) ?? compileMatcher(pattern);
+  matchers.set(pattern, matcher);
+  return matcher;
+}
+
+function compileMatcher(pattern: string): PathMatcher {
   if (/^![^(]/.test(pattern)) {
     const isExcluded = createPathMatcher(pattern.slice(1));
     return (path) => !isExcluded(path);

@@ -2,6 +2,7 @@ import { createContext, Script } from 'node:vm';
 import { toRegex } from '../formats/checks.ts';
 
 const REGEX_TIMEOUT_MS = 2000;
+const SHORT_TEXT = 10;
 
 /** Ligatures, the ellipsis and full-width ASCII. The rest of NFKC changes meaning: it reads 10² as 102. */
 const COMPATIBLE = /[\uFB00-\uFB06\u2026\uFF01-\uFF5E]/g;
@@ -35,13 +36,21 @@ export function equalsText(text: string, other: string): boolean {
 }
 
 /** Only a script can be given a time limit. Making a context is slow, so all searches share one. */
-let sandbox: { context: object; search: Script } | undefined;
+let sandbox: { context: object; script: Script } | undefined;
 
-/** The first match, in the text as written or folded. Throws when the search takes too long. */
+function search(pattern: RegExp, text: string): string | undefined {
+  // A time limit starts a thread, which a few characters are not worth.
+  if (text.length <= SHORT_TEXT) return pattern.exec(text)?.[0];
+  sandbox ??= { context: createContext(), script: new Script('pattern.exec(text)?.[0]') };
+  Object.assign(sandbox.context, { pattern, text });
+  return sandbox.script.runInContext(sandbox.context, { timeout: REGEX_TIMEOUT_MS });
+}
+
+/** The first match, in the text as written or else folded. Throws when the search takes too long. */
 export function findMatch(text: string, source: string): string | undefined {
-  sandbox ??= { context: createContext(), search: new Script('texts.map((text) => pattern.exec(text)).find(Boolean)') };
+  const pattern = toRegex(source.normalize());
+  const written = text.normalize();
   const namesCodePoints = /\\[xu]/.test(source);
-  const texts = [...new Set([text.normalize(), ...(namesCodePoints ? [] : [foldText(text)])])];
-  Object.assign(sandbox.context, { pattern: toRegex(source.normalize()), texts });
-  return sandbox.search.runInContext(sandbox.context, { timeout: REGEX_TIMEOUT_MS })?.[0];
+  const folded = namesCodePoints ? written : foldText(text);
+  return search(pattern, written) ?? (folded === written ? undefined : search(pattern, folded));
 }

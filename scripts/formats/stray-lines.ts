@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { listForms } from './checks.ts';
 import { error, type Finding, warning } from './finding.ts';
 import type { Block } from './markdown.ts';
@@ -90,7 +91,7 @@ export function findStrayLines(file: string, block: Block): Finding[] {
   if (!('lines' in block)) return [];
   let isFenced = false;
   return block.lines.flatMap((whole, index) => {
-    const [line, text] = [block.line + index, whole.slice(0, MAX_LINE)];
+    const [line, text] = [block.line + index, stripVTControlCharacters(whole.slice(0, MAX_LINE))];
     if (block.type === 'quote' && /^[ \t]*(?:[-*+] +)?>/.test(text)) {
       if (/^[\s>]*(?:```|~~~)/.test(text)) isFenced = !isFenced;
       return isFenced ? [] : checkQuotedLine(file, line, text);

@@ -89,7 +89,9 @@ const doubtTool: Rule = (rule, { kind, position, brief }) => {
   }
   // Only a warning, since another host has tools that the brief does not list.
   if (NEEDS_CALL.includes(kind) && position === 0 && name !== 'Skill') {
-    return warn(`The brief does not grant \`${name}\`, so the agent cannot call it. Add it to \`tools\`, or change the check.`);
+    return warn(
+      `The brief does not grant \`${name}\`, so the agent cannot call it. Add it to \`tools\`, or change the check.`,
+    );
   }
   const server = name.split('__', 2).join('__');
   if (!isMcp || brief.tools.some((tool) => matchesToolName(server, tool))) return undefined;

@@ -1,8 +1,12 @@
 import { readFileSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { readBrief } from '../formats/brief.ts';
 import { MAX_FILE_BYTES } from '../formats/document.ts';
-import { isError, requireValid } from '../formats/finding.ts';
+import { type Finding, isError, type Loaded, requireValid } from '../formats/finding.ts';
+import { readFixture } from '../formats/fixture.ts';
 import { parseSuite, readSuite, type Suite } from '../formats/suite.ts';
-import type { Agent } from '../workspace/agent.ts';
+import { lintSuite } from '../lint/suite.ts';
+import { type Agent, SUITE } from '../workspace/agent.ts';
 import { Failure } from '../workspace/failure.ts';
 import { toText, writeAtomic } from '../workspace/files.ts';
 import { oneLine } from '../workspace/text.ts';
@@ -46,14 +50,21 @@ export function draftCase(agent: Agent, prompts: string[], checks: string[], id?
   };
 }
 
+function findErrors(agent: Agent, { value: suite, findings }: Loaded<Suite>, id: string): Finding[] {
+  if (!suite) return findings.filter(isError);
+  const added = { ...suite, gates: [], cases: suite.cases.filter((testCase) => testCase.id === id) };
+  return [...findings, ...lintSuite(added, readFixture(agent, suite).value, readBrief(agent).value)].filter(isError);
+}
+
 /** Adds to the end of the suite, in its own line ends, and only if the result is valid. */
-export function appendCase(file: string, { text }: Draft): void {
+export function appendCase(agent: Agent, { id, text }: Draft): void {
+  const file = join(agent.dir, SUITE);
   const before = readFileSync(file, 'utf8');
   const addition = `${before.endsWith('\n') ? '' : '\n'}\n${text}`;
   const after = Buffer.from(before + (before.includes('\r\n') ? addition.replaceAll('\n', '\r\n') : addition));
   if (after.length > MAX_FILE_BYTES)
     throw new Failure('usage', 'With this case the suite would be over the limit of 1 MB. Shorten the prompt.');
-  const errors = parseSuite(file, toText(after)).findings.filter(isError);
+  const errors = findErrors(agent, parseSuite(file, toText(after)), id);
   if (errors.length > 0)
     throw new Failure('usage', `The case was not added.\n${errors.map(({ message }) => message).join('\n')}`);
   writeAtomic(realpathSync(file), after);

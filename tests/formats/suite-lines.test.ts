@@ -18,6 +18,7 @@ test.for([
   ['\nCase late refund\n> Hi.\n- judge: Yes.', '8 error'],
   ['\n### Late refund\n> Hi.\n- judge: Yes.', '8 warning'],
   ['\n\u00a0> Again.\n- judge: Yes.', '8 error'],
+  ['\n\u001b[32m> Again.\n- judge: Yes.', '8 error'],
   ['> Again.\n-reply lack `X`', '8 error'],
   ['> Again.\n> - reply lacks `X`', '8 error'],
   ['> Again.\n> - judge: Yes.', '8 warning'],

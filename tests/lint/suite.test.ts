@@ -62,7 +62,9 @@ test.for([
 });
 
 test('another host has tools of its own', () => {
-  expect(lint(['tool `write_todos` called'], [], { ...BRIEF, hosts: ['gemini'] })).toMatchObject([{ severity: 'warning' }]);
+  expect(lint(['tool `write_todos` called'], [], { ...BRIEF, hosts: ['gemini'] })).toMatchObject([
+    { severity: 'warning' },
+  ]);
 });
 
 test.for([

@@ -38,6 +38,7 @@ test('cases added at the same moment are all kept', async () => {
 test.for([
   [['--prompt', 'Hi.'], 'needs a check'],
   [['--prompt', 'Hi.', '--check', 'reply lacks `x`'], 'said and did nothing'],
+  [['--prompt', 'Hi.', '--check', 'file `x` absent'], 'said and did nothing'],
   [['--prompt', 'Hi.', '--id', 'one', ...JUDGE], 'already a case'],
   [['--prompt', ' ', ...JUDGE], 'is empty'],
   [['--from', 'nowhere', ...JUDGE], 'No conversation was found'],

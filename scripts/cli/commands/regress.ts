@@ -52,7 +52,7 @@ export async function regress(name: string, options: Options): Promise<Answer> {
   const file = join(agent.dir, SUITE);
   const add = (): Draft => {
     const draft = draftCase(agent, prompts, checks, options.id);
-    if (!dryRun) appendCase(file, draft);
+    if (!dryRun) appendCase(agent, draft);
     return draft;
   };
   const draft = await (dryRun ? add() : withLock(programPath(agent, 'suite.lock'), add));
