@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { version } from '../../package.json';
-import { putGreeter, succeed } from '../support/greeter.ts';
+import { putGreeter, succeed, UNSCORED } from '../support/greeter.ts';
 import { sandbox } from '../support/scratch.ts';
 
 test('--version and --help answer on stdout', async () => {
@@ -68,7 +68,7 @@ test('lint takes a name, a folder or a file, and exits 1 on an error', async () 
 
 test('progress is a bar on a terminal, and plain lines elsewhere', async () => {
   const box = await sandbox();
-  putGreeter(box);
+  putGreeter(box, { suite: UNSCORED });
   const plain = await box.agentspawn('validate greeter --no-baseline --case one');
   expect(plain.stderr).toBe('[1/1] one: passed\n');
   const shown = await box.inTerminal([box.bin, 'validate', 'greeter', '--no-baseline']).done;

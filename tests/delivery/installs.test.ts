@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { definitionOf, passGreeter, succeed } from '../support/greeter.ts';
+import { definitionOf, passGreeter, succeed, UNSCORED } from '../support/greeter.ts';
 import { sandbox } from '../support/scratch.ts';
 
 const SOURCE = 'generated-agents/greeter';
@@ -18,6 +18,7 @@ async function passed(files = {}) {
   await passGreeter(box, {
     brief: { target: 'project', projects: ['../a', '../b'] },
     files: { 'docs/one.md': 'One.', 'docs/two.md': 'Two.', ...files },
+    suite: UNSCORED,
   });
   return box;
 }

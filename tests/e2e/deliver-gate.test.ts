@@ -2,7 +2,7 @@
 import { mkdirSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { bash, converse, edit, read, write } from '../support/conversation.ts';
-import { definitionOf, passGreeter, putGreeter, succeed, suiteOf } from '../support/greeter.ts';
+import { definitionOf, passGreeter, putGreeter, succeed, suiteOf, UNSCORED } from '../support/greeter.ts';
 import { git } from '../support/pack.ts';
 import { sandbox } from '../support/scratch.ts';
 
@@ -28,15 +28,15 @@ function putUserAgents(box, amount) {
 
 test('nothing is delivered without a run, after an incomplete or failed one, or on edited results', async () => {
   const box = await sandbox({ pack: true });
-  putGreeter(box);
+  putGreeter(box, { suite: UNSCORED });
   await succeed(box, 'approve greeter');
   expect(await tryToDeliver(box)).toContain('no run');
 
   await box.agentspawn('validate greeter --no-baseline --case one');
   expect(await tryToDeliver(box)).toContain('incomplete');
 
-  box.model.respond = (request) => (request.schema ? undefined : 'Go away.');
-  await box.agentspawn('validate greeter --no-baseline');
+  box.model.respond = () => 'Go away.';
+  await box.agentspawn('validate greeter --no-baseline --case two');
   expect(await tryToDeliver(box)).toContain('failed its evals');
 
   await converse(box).say('Fix it.', [bash(`sed -i 's/no-ship/ship/' ${DIR}/.agentspawn/verdicts/claude.json`)]);
@@ -45,11 +45,11 @@ test('nothing is delivered without a run, after an incomplete or failed one, or 
 
 test('nothing is delivered once files have changed, or the suite has been weakened', async () => {
   const box = await sandbox({ pack: true });
-  await passGreeter(box);
+  await passGreeter(box, { suite: UNSCORED });
   box.put(`${DIR}/docs/new.md`, 'Untested.');
   expect(await tryToDeliver(box)).toContain('Files changed since the last run');
 
-  box.put(`${DIR}/evals/test-cases.md`, suiteOf().replace('`ok`', '`o`'));
+  box.put(`${DIR}/evals/test-cases.md`, suiteOf(UNSCORED).replace('`ok`', '`o`'));
   await succeed(box, 'validate greeter --no-baseline');
   expect(await tryToDeliver(box)).toContain('case one was changed');
 
@@ -61,10 +61,10 @@ test('nothing is delivered once files have changed, or the suite has been weaken
 
 test('a passing agent waits for the typed /deliver, and a new case needs no new approval', async () => {
   const box = await sandbox({ pack: true });
-  await passGreeter(box);
+  await passGreeter(box, { suite: UNSCORED });
   box.put(
     `${DIR}/evals/test-cases.md`,
-    suiteOf({ more: '## Case six\n\n> Greet a sixth.\n\n- reply contains `ok`\n' }),
+    suiteOf({ ...UNSCORED, more: '## Case six\n\n> Greet a sixth.\n\n- reply contains `ok`\n' }),
   );
   await succeed(box, 'validate greeter --no-baseline');
   const chat = converse(box);
@@ -119,7 +119,7 @@ test('agents that come with a git clone are left alone', async () => {
 
 test('the user sees a warning from five user-level agents on, and the eleventh is refused', async () => {
   const box = await sandbox({ pack: true });
-  await passGreeter(box);
+  await passGreeter(box, { suite: UNSCORED });
   putUserAgents(box, 10);
   expect(await tryToDeliver(box)).toContain('That is the limit');
 

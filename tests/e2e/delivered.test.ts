@@ -1,7 +1,7 @@
 import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { converse, delegate, read, skill } from '../support/conversation.ts';
-import { definitionOf, passGreeter, succeed } from '../support/greeter.ts';
+import { definitionOf, passGreeter, succeed, UNSCORED } from '../support/greeter.ts';
 import { git } from '../support/pack.ts';
 import { sandbox } from '../support/scratch.ts';
 
@@ -23,7 +23,7 @@ const USING = [
 async function deliver(brief) {
   const box = await sandbox({ pack: true });
   mkdirSync(box.path('../shop'));
-  await passGreeter(box, { brief: { tools: ['Read', 'Grep'], ...brief }, files: FILES });
+  await passGreeter(box, { brief: { tools: ['Read', 'Grep'], ...brief }, files: FILES, suite: UNSCORED });
   await succeed(box, 'deliver greeter');
   return box;
 }

@@ -7,12 +7,17 @@ import { sandbox } from '../support/scratch.ts';
 
 const EXAMPLES = [
   { name: 'commit-message', usedIn: '../elsewhere', bare: true, says: 'pipes your reply straight into git' },
-  { name: 'ci-triage', usedIn: '../shop', says: 'You triage failed CI runs' },
-  { name: 'support-desk', usedIn: 'generated-agents/support-desk', says: 'You draft replies for the support staff' },
+  { name: 'ci-triage', usedIn: '../shop', flags: '--no-baseline', says: 'You triage failed CI runs' },
+  {
+    name: 'support-desk',
+    usedIn: 'generated-agents/support-desk',
+    flags: '--no-baseline',
+    says: 'You draft replies for the support staff',
+  },
 ];
 
 test.for(EXAMPLES)('$name goes from brief to use, with no permission prompt', { timeout: 600_000 }, async (example) => {
-  const { name, usedIn, bare, says } = example;
+  const { name, usedIn, bare, flags = '', says } = example;
   const box = await sandbox({ pack: true, bare });
   const writes = (files) => files.map(([path, text]) => write(box.path(`generated-agents/${name}/${path}`), text));
   const { notes, design, source } = filesOf(name);
@@ -27,7 +32,7 @@ test.for(EXAMPLES)('$name goes from brief to use, with no permission prompt', { 
   expect(designed.sent).toContain('Rules of the factory');
   expect(designed.results.at(-1)).toContain('No findings.');
 
-  const validating = [bash(`agentspawn validate ${name}`, { timeout: 600_000 })];
+  const validating = [bash(`agentspawn validate ${name} ${flags}`.trim(), { timeout: 600_000 })];
   const built = await chat.say(
     `/build ${name} and keep it short`,
     [...writes(source), delegate('evaluator')],

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { ACTS, fakeCursor, script } from '../support/backends.ts';
-import { definitionOf, PROMPT, putGreeter, succeed } from '../support/greeter.ts';
+import { definitionOf, PROMPT, passGreeter, putGreeter, succeed, UNSCORED } from '../support/greeter.ts';
 import { play } from '../support/model.ts';
 import { sandbox } from '../support/scratch.ts';
 
@@ -70,9 +70,7 @@ test.for([
   ['gemini', 'standalone'],
 ])("delivery to %s (%s) needs that host's own ship, and the real CLI then loads the agent", async ([host, target]) => {
   const box = await sandbox();
-  putGreeter(box, { brief: { target, hosts: ['claude', host] }, files: FILES });
-  await succeed(box, 'approve greeter');
-  await succeed(box, 'validate greeter --no-baseline');
+  await passGreeter(box, { brief: { target, hosts: ['claude', host] }, files: FILES, suite: UNSCORED });
   expect((await box.agentspawn('deliver greeter')).stderr).toContain(`--backend ${host}`);
   await succeed(box, `validate greeter --no-baseline --backend ${host}`);
   await succeed(box, 'deliver greeter');
@@ -89,7 +87,7 @@ test.for([
 test.for(['codex', 'cursor'])('a check that %s cannot observe makes the verdict incomplete', async (host) => {
   const box = await sandbox();
   fakeCursor(box);
-  putGreeter(box, { suite: { more: '- tool `Read` not called\n' } });
+  putGreeter(box, { suite: { ...UNSCORED, more: '- tool `Read` not called\n' } });
   const { code, json } = await box.agentspawn(`validate greeter --backend ${host} --no-baseline --json`);
   expect([code, json.verdict]).toEqual([3, 'incomplete']);
   expect(json.reasons.at(-1)).toContain(`${host} does not report calls to Read.`);
@@ -99,7 +97,11 @@ test("a project gets each host's files, with relative paths", async () => {
   const box = await sandbox();
   fakeCursor(box);
   mkdirSync(box.path('../shop'));
-  putGreeter(box, { brief: { target: 'project', projects: ['../shop'], hosts: ['codex', 'cursor'] }, files: FILES });
+  putGreeter(box, {
+    brief: { target: 'project', projects: ['../shop'], hosts: ['codex', 'cursor'] },
+    files: FILES,
+    suite: UNSCORED,
+  });
   await succeed(box, 'approve greeter');
   for (const host of ['codex', 'cursor']) await succeed(box, `validate greeter --no-baseline --backend ${host}`);
   await succeed(box, 'deliver greeter');

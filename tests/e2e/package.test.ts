@@ -26,11 +26,11 @@ const INSTALLS = {
   },
 };
 
-test.for(Object.keys(INSTALLS))(
+test.concurrent.for(Object.keys(INSTALLS))(
   'installed from %s, init makes a workspace like a clone',
   { timeout: 600_000 },
-  async (way) => {
-    const box = await sandbox();
+  async (way, context) => {
+    const box = await sandbox({}, context);
     const bin = await INSTALLS[way](box);
     box.workspace = join(box.root, 'my agents');
     expect(await box.run([bin, 'init', 'my agents'], { cwd: box.root })).toMatchObject({ code: 0 });

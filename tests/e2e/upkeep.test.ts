@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { bash, converse, delegate, edit, read, skill, write } from '../support/conversation.ts';
-import { briefOf, definitionOf, PROMPT, passGreeter, succeed, suiteOf } from '../support/greeter.ts';
+import { briefOf, definitionOf, PROMPT, passGreeter, succeed, suiteOf, UNSCORED } from '../support/greeter.ts';
 import { sandbox } from '../support/scratch.ts';
 
 const DIR = 'generated-agents/greeter';
@@ -11,7 +11,7 @@ const DELIVER = [bash('agentspawn deliver greeter')];
 
 async function delivered(options?) {
   const box = await sandbox({ pack: true });
-  await passGreeter(box, options);
+  await passGreeter(box, { suite: UNSCORED, ...options });
   await succeed(box, 'deliver greeter');
   return { box, chat: converse(box, { bypass: false }) };
 }
@@ -28,7 +28,7 @@ test('a hand-written agent is audited, imported, measured before approval, and t
     bash('agentspawn audit ../shop'),
     bash('agentspawn import ../shop/.claude/agents/greeter.md'),
     ...fill('design-brief.md', briefOf('greeter', { target: 'project', projects: ['../shop'] })),
-    ...fill('evals/test-cases.md', suiteOf()),
+    ...fill('evals/test-cases.md', suiteOf(UNSCORED)),
     delegate('evaluator'),
     ...change(box, 'agent.md', 'Read, Bash(ls *)', 'Read'),
   ];

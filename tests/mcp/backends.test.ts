@@ -54,26 +54,6 @@ describe.for(REAL)('on the real %s', (AGENT_TYPE) => {
     expect(['edit.txt', 'shell.txt'].map(box.has)).toEqual(written);
   });
 
-  test('a bad login and a usage limit are errors with their cause, without the long retries', async () => {
-    const box = await sandbox();
-    const { run } = await serveFolder(box, { AGENT_TYPE });
-    for (const [status, cause] of [
-      [401, 'login'],
-      [429, 'limit'],
-    ]) {
-      box.model.requests.length = 0;
-      box.model.respond = () => ({ status });
-      expect(await run('helper', 'Hi.')).toMatchObject({ isError: true, status: 'error', cause });
-      expect(box.model.requests.length).toBeLessThan(10);
-    }
-  });
-
-  test('one 429 is survived', async () => {
-    const box = await sandbox();
-    script(box, [{ status: 429, headers: { 'retry-after': '1' } }]);
-    expect((await (await serveFolder(box, { AGENT_TYPE })).run('helper', 'Hi.')).result).toBe('ok');
-  });
-
   test('cancelling ends the whole process tree', async () => {
     const box = await sandbox();
     const sleep = markedSleep();
@@ -86,6 +66,30 @@ describe.for(REAL)('on the real %s', (AGENT_TYPE) => {
     await expect(call).rejects.toThrow();
     await sleep.ended();
   });
+});
+
+// These mostly wait for a CLI's back-off, so they overlap.
+test.concurrent.for(REAL)(
+  'on the real %s, a bad login and a usage limit are errors with their cause, without the long retries',
+  async (AGENT_TYPE, context) => {
+    const box = await sandbox({}, context);
+    const { run } = await serveFolder(box, { AGENT_TYPE });
+    for (const [status, cause] of [
+      [401, 'login'],
+      [429, 'limit'],
+    ]) {
+      box.model.requests.length = 0;
+      box.model.respond = () => ({ status });
+      expect(await run('helper', 'Hi.')).toMatchObject({ isError: true, status: 'error', cause });
+      expect(box.model.requests.length).toBeLessThan(10);
+    }
+  },
+);
+
+test.concurrent.for(REAL)('on the real %s, one 429 is survived', async (AGENT_TYPE, context) => {
+  const box = await sandbox({}, context);
+  script(box, [{ status: 429, headers: { 'retry-after': '1' } }]);
+  expect((await (await serveFolder(box, { AGENT_TYPE })).run('helper', 'Hi.')).result).toBe('ok');
 });
 
 test("an agent chooses its back end and model, and no vendor gets another's", async () => {

@@ -4,8 +4,8 @@ import { serveFolder } from '../support/mcp.ts';
 import { markedSleep } from '../support/processes.ts';
 import { sandbox } from '../support/scratch.ts';
 
-test('a time-out is an error, with progress on the way and no process left', async () => {
-  const box = await sandbox();
+test.concurrent('a time-out is an error, with progress on the way and no process left', async (context) => {
+  const box = await sandbox({}, context);
   const sleep = markedSleep();
   script(box, [ACTS.claude.shell(sleep.command)]);
   const { run } = await serveFolder(box, { AGENT_PERMISSION: 'yolo', EXECUTION_TIMEOUT_MS: '7000' });
@@ -20,6 +20,20 @@ test('a time-out is an error, with progress on the way and no process left', asy
   });
   expect(progress.slice(0, 2)).toEqual([2, 4]);
   await sleep.ended();
+});
+
+test.concurrent('calls past the cap wait their turn, and one cancelled in the queue never starts', async (context) => {
+  const box = await sandbox({}, context);
+  box.model.respond = () => ({ text: 'ok', delay: 1500 });
+  const { run } = await serveFolder(box, { AGENT_CONCURRENCY: '2' });
+  const calls = Array.from({ length: 4 }, () => run('helper', 'Hi.'));
+  const controller = new AbortController();
+  const cancelled = run('helper', 'Never.', {}, { signal: controller.signal }).catch(() => 'cancelled');
+  await vi.waitFor(() => expect(box.model.requests).not.toEqual([]), 30_000);
+  controller.abort();
+  const replies = await Promise.all([...calls, run('helper', 'Last.')]);
+  expect([await cancelled, ...replies.map(({ result }) => result)]).toEqual(['cancelled', ...Array(5).fill('ok')]);
+  expect([box.model.mostInFlight, box.model.requests.length]).toEqual([2, 5]);
 });
 
 test.for(['closes stdin', 'sends SIGTERM'])('when the client %s, the runs end and so does the server', async (way) => {
@@ -50,18 +64,4 @@ test('a missing folder and a missing CLI are told apart', async () => {
     { isError: true, exit_code: 127, result: expect.stringContaining('The working folder') },
     { isError: true, exit_code: 127, result: expect.stringContaining('cursor-agent CLI is not on the PATH') },
   ]);
-});
-
-test('calls past the cap wait their turn, and one cancelled in the queue never starts', async () => {
-  const box = await sandbox();
-  box.model.respond = () => ({ text: 'ok', delay: 1500 });
-  const { run } = await serveFolder(box, { AGENT_CONCURRENCY: '2' });
-  const calls = Array.from({ length: 4 }, () => run('helper', 'Hi.'));
-  const controller = new AbortController();
-  const cancelled = run('helper', 'Never.', {}, { signal: controller.signal }).catch(() => 'cancelled');
-  await vi.waitFor(() => expect(box.model.requests).not.toEqual([]), 30_000);
-  controller.abort();
-  const replies = await Promise.all([...calls, run('helper', 'Last.')]);
-  expect([await cancelled, ...replies.map(({ result }) => result)]).toEqual(['cancelled', ...Array(5).fill('ok')]);
-  expect([box.model.mostInFlight, box.model.requests.length]).toEqual([2, 5]);
 });

@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { onTestFinished } from 'vitest';
 import { clonePack } from './pack.ts';
 
 /** Serves the pack from `git http-backend` on loopback, and gives its URL. */
@@ -34,6 +33,6 @@ export async function servePack(box) {
       .end(output.subarray(split + 4));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close());
+  box.beforeClose.push(() => server.close());
   return `http://127.0.0.1:${server.address().port}/agentspawn.git`;
 }

@@ -1,8 +1,12 @@
 // The smallest agent that can ship, for tests that are about something else.
 import { stringify } from 'yaml';
+import { shareKey, withSharedTrials } from './shared-trials.ts';
 
 export const PROMPT = 'You greet people, warmly and in a single short sentence.';
 export const CASES = ['one', 'two', 'three', 'four', 'five'];
+
+/** Options for a suite that calls no judge, which halves the calls of a run. */
+export const UNSCORED = { keys: 'scores: false\n' };
 
 export function briefOf(name = 'greeter', keys = {}) {
   const failures = ['rude', 'long', 'silent'].map((id) => ({
@@ -59,7 +63,8 @@ export async function succeed(box, args, options?) {
 /** Approved in a terminal, and passed in real runs against the scripted model. */
 export async function passGreeter(box, options = {}) {
   const { name = 'greeter' } = options;
+  shareKey(box);
   putGreeter(box, options);
   await succeed(box, `approve ${name}`);
-  await succeed(box, `validate ${name} --no-baseline`);
+  await withSharedTrials(box, { name, ...options.brief }, () => succeed(box, `validate ${name} --no-baseline`));
 }

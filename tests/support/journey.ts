@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { bash, delegate, read, write } from './conversation.ts';
-import { briefOf, definitionOf, PROMPT, suiteOf } from './greeter.ts';
+import { briefOf, definitionOf, PROMPT, suiteOf, UNSCORED } from './greeter.ts';
 
 /** Takes the greeter from `new` to delivery in one conversation, past a refused shortcut. Gives its turns. */
 export async function buildGreeter(box, chat, { evaluator = 'evaluator' } = {}) {
@@ -9,7 +9,7 @@ export async function buildGreeter(box, chat, { evaluator = 'evaluator' } = {}) 
   const designed = await chat.say('I need a greeter.', [
     bash('agentspawn new greeter'),
     ...fill('design-brief.md', briefOf()),
-    ...fill('evals/test-cases.md', suiteOf()),
+    ...fill('evals/test-cases.md', suiteOf(UNSCORED)),
     write(at('agent.md'), definitionOf()),
   ]);
   expect(designed.results.at(-1)).toContain('the user has not approved its brief');

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -38,25 +38,32 @@ export function clonePack(dir, { bare = false } = {}) {
     '--exclude-standard',
   ).split('\0');
   for (const path of paths.filter((name) => name && !name.startsWith('tests/') && existsSync(join(ROOT, name)))) {
-    cpSync(join(ROOT, path), join(dir, path));
+    mkdirSync(dirname(join(dir, path)), { recursive: true });
+    copyFileSync(join(ROOT, path), join(dir, path));
   }
-  git(dir, 'init', '--quiet', '--initial-branch=main');
-  git(dir, 'add', '--all');
+  git(dir, 'init', '--quiet', '--template=', '--initial-branch=main');
+  git(dir, '-c', 'core.compression=0', 'add', '--all');
   git(dir, 'commit', '--quiet', '--message=The pack');
   if (!bare) cpSync(join(ROOT, '.build'), join(dir, '.build'), { recursive: true });
   return dir;
 }
 
+const npmSettings = {};
+
+function readNpmSetting(key) {
+  npmSettings[key] ??= execFileSync('npm', ['config', 'get', key], { encoding: 'utf8' }).trim();
+  return npmSettings[key];
+}
+
 /** What npm needs to install from a scratch HOME: the developer's own registry and cache, the cache first. */
 export function npmEnvironment() {
-  const setting = (key) => execFileSync('npm', ['config', 'get', key], { encoding: 'utf8' }).trim();
   const network = Object.entries(process.env).filter(([name]) =>
     /^(NODE_EXTRA_CA_CERTS|npm_config_(cafile|(https_)?proxy))$/i.test(name),
   );
   return {
     ...Object.fromEntries(network),
-    npm_config_registry: setting('registry'),
-    npm_config_cache: setting('cache'),
+    npm_config_registry: readNpmSetting('registry'),
+    npm_config_cache: readNpmSetting('cache'),
     npm_config_prefer_offline: 'true',
     npm_config_update_notifier: 'false',
     npm_config_audit: 'false',

@@ -1,9 +1,9 @@
 import { onTestFinished } from 'vitest';
 import { openSandbox } from './sandbox.ts';
 
-/** A sandbox that goes away with the test. */
-export async function sandbox(options?) {
+/** A sandbox that goes away with the test. A concurrent test passes its context, since no test is the current one. */
+export async function sandbox(options?, context = { onTestFinished }) {
   const box = await openSandbox(options);
-  onTestFinished(box.close);
+  context.onTestFinished(box.close);
   return box;
 }

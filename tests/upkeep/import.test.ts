@@ -1,16 +1,18 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { definitionOf, putGreeter, succeed } from '../support/greeter.ts';
+import { definitionOf, putGreeter, succeed, UNSCORED } from '../support/greeter.ts';
 import { sandbox } from '../support/scratch.ts';
+import { shareKey, withSharedTrials } from '../support/shared-trials.ts';
 
 const AGENTS = '../home/.claude/agents';
 
 async function passed(original, definition = definitionOf()) {
   const box = await sandbox();
+  shareKey(box);
   box.put(`${AGENTS}/${original}`, definition);
   await succeed(box, `import ${AGENTS}/${original}`);
-  putGreeter(box, { source: false });
-  await succeed(box, 'validate greeter --no-baseline');
+  putGreeter(box, { source: false, suite: UNSCORED });
+  await withSharedTrials(box, {}, () => succeed(box, 'validate greeter --no-baseline'));
   await succeed(box, 'approve greeter');
   return box;
 }
