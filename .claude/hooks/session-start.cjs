@@ -8,7 +8,7 @@ var import_node_path9 = require("node:path");
 
 // scripts/workspace/marks.ts
 var SHELL_MARK = "AGENTSPAWN_IN_CONVERSATION";
-var HOOK_LOG = "AGENTSPAWN_HOOK_LOG";
+var HOOK_LOG = "AGENTSPAWN_ROLL_CALL";
 
 // scripts/workspace/paths.ts
 var import_node_fs2 = require("node:fs");
