@@ -56,17 +56,20 @@ export interface ToolCall {
   denied: boolean;
 }
 
-export type Cause =
-  | 'login'
-  | 'limit'
-  | 'overloaded'
-  | 'unreachable'
-  | 'timeout'
-  | 'cancelled'
-  | 'budget'
-  | 'missing-cli'
-  | 'missing-folder'
-  | 'failed';
+export const CAUSES = [
+  'login',
+  'limit',
+  'overloaded',
+  'unreachable',
+  'timeout',
+  'cancelled',
+  'budget',
+  'missing-cli',
+  'missing-folder',
+  'failed',
+] as const;
+
+export type Cause = (typeof CAUSES)[number];
 
 export interface Fault {
   cause: Cause;

@@ -1,6 +1,7 @@
 import { SingleBar } from 'cli-progress';
-import { labelOf } from '../evals/validate.ts';
-import type { Finished } from '../evals/work.ts';
+import type { Finished } from '../evals/evaluate.ts';
+import { AGENT } from '../evals/prepare/variants.ts';
+import { nameJob } from '../report/plan.ts';
 import { clip, oneLine } from '../workspace/text.ts';
 import { note } from './answer.ts';
 
@@ -19,11 +20,11 @@ function bar(total: number): Progress {
     clearOnComplete: true,
     linewrap: null,
   });
-  const tally = { passed: 0, failed: 0, errored: 0, done: 0 };
+  const tally = { passed: 0, failed: 0, errored: 0 };
   meter.start(total, 0, tally);
   return {
     step({ job, status }) {
-      if (job.kind === 'case' && job.arm === 'agent') tally[status]++;
+      if (job.cell.variant.label === AGENT) tally[status]++;
       meter.increment(tally);
     },
     stop: () => meter.stop(),
@@ -34,7 +35,14 @@ function lines(total: number): Progress {
   let done = 0;
   return {
     step: ({ job, status, error }) =>
-      note(clip(oneLine(`[${++done}/${total}] ${labelOf(job)}: ${status}${error ? `: ${error}` : ''}`), 300)),
+      note(
+        clip(
+          oneLine(
+            `[${++done}/${total}] ${nameJob(job)}: ${job.cell.testCase.kind === 'trigger' && !error ? 'done' : status}${error ? `: ${error}` : ''}`,
+          ),
+          300,
+        ),
+      ),
     stop: () => undefined,
   };
 }

@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Agent, hashIdentity } from '../workspace/agent.ts';
 import { budgetForAnother, userAgentsFolder } from '../workspace/budget.ts';
-import { type Install, installedFiles, type Receipt, readReceipt } from '../workspace/evidence.ts';
+import { describeOtherModel, type Install, installedFiles, type Receipt, readReceipt } from '../workspace/evidence.ts';
 import { Failure } from '../workspace/failure.ts';
 import { hash } from '../workspace/hash.ts';
 import { resolveFrom } from '../workspace/paths.ts';
@@ -58,7 +58,10 @@ export function planDelivery(agent: Agent): Delivery {
     manuals: Object.fromEntries(
       manuals.map(({ file, content = '' }) => [file.slice(agent.dir.length + 1), hash(content)]),
     ),
-    warnings: budgetWarnings(steps),
+    warnings: [
+      ...budgetWarnings(steps),
+      ...ready.verdicts.flatMap(({ model }) => (model ? describeOtherModel(model) : [])),
+    ],
   };
 }
 

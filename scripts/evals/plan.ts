@@ -1,81 +1,46 @@
-import type { Case, Trigger } from '../formats/suite.ts';
-import { TIERS } from '../formats/tiers.ts';
-import { Failure } from '../workspace/failure.ts';
-import { troubleIn } from './cases.ts';
-import { pendingCommands } from './commands.ts';
-import { gradeOf, judgementOf } from './grade.ts';
-import type { Played } from './scenes.ts';
-import { loadTrials, type Trial } from './store.ts';
-import { type Arm, runKey, type Subject } from './subject.ts';
-import { triggerKey, triggersOf } from './triggers.ts';
+import type { Cell } from './cells.ts';
+import { findPendingCommands } from './grade/command.ts';
+import { findPendingRubric } from './grade/rubric.ts';
+import { isCurrent, isUsable } from './results/trial.ts';
+import type { Run, Spec, TrialContext } from './types.ts';
 
-export interface Selection {
-  cases?: string[];
-  trials?: number;
-  baseline: boolean;
-  fresh: boolean;
-  judgeModel?: string;
+/** Without a `context`, a trial is run and then graded. With one, only its missing grades are fetched. */
+export interface Job {
+  cell: Cell;
+  context?: TrialContext;
+  needsJudge: boolean;
 }
 
-/** Without a `trial`, a case is run and then graded. With one, only its missing grades are fetched. */
-export type Job =
-  | { kind: 'case'; arm: Arm; testCase: Case; trial?: Trial; needsJudge: boolean }
-  | { kind: 'trigger'; trigger: Trigger };
-
-export function plannedTrials({ suite, brief }: Subject): number {
-  return suite.trials ?? TIERS[brief.tier].trials;
-}
-
-export function callsOf(job: Job): { agent: number; baseline: number; judge: number; trigger: number } {
-  const calls = { agent: 0, baseline: 0, judge: 0, trigger: 0 };
-  if (job.kind === 'trigger') return { ...calls, trigger: 1 };
-  return { ...calls, [job.arm]: job.trial ? 0 : job.testCase.turns.length, judge: Number(job.needsJudge) };
-}
-
-/** Another judge may overturn a good grade but never a bad one, or changing judges would be a way to roll again. */
-function needsJudge(played: Played, wanted: string | undefined): boolean {
-  const judgement = judgementOf(played);
-  if (!judgement) return true;
-  if (!wanted || wanted === judgement.asked) return false;
-  return troubleIn({ ...gradeOf(played), played }) === 0;
-}
-
-function jobsFor(subject: Subject, arm: Arm, testCase: Case, wanted: number, selection: Selection): Job[] {
-  const stored = loadTrials(subject, runKey(subject, arm, testCase));
-  const regrades = stored.flatMap((trial): Job[] => {
-    const played = { subject, arm, testCase, trial };
-    const job = { kind: 'case', arm, testCase, trial, needsJudge: needsJudge(played, selection.judgeModel) } as const;
-    return job.needsJudge || pendingCommands(played).length > 0 ? [job] : [];
+function planGrading(cell: Cell, judgeModel: string | undefined): Job[] {
+  return cell.contexts.filter(isCurrent).flatMap((context) => {
+    const needsJudge = findPendingRubric(context, judgeModel) !== undefined;
+    return needsJudge || findPendingCommands(context).length > 0 ? [{ cell, context, needsJudge }] : [];
   });
-  const missing = selection.fresh ? wanted : Math.max(0, wanted - stored.length);
-  return [
-    ...regrades,
-    ...Array.from({ length: missing }, (): Job => ({ kind: 'case', arm, testCase, needsJudge: true })),
-  ];
 }
 
-function selectCases({ suite }: Subject, ids: string[] | undefined): Case[] {
-  const unknown = ids?.find((id) => suite.cases.every((testCase) => testCase.id !== id));
-  if (unknown)
-    throw new Failure(
-      'usage',
-      `The suite has no case "${unknown}". Name one of: ${suite.cases.map(({ id }) => id).join(', ')}.`,
-    );
-  return suite.cases.filter(({ id }) => ids?.includes(id) ?? true);
+function planTrials(cell: Cell, fresh = false): Job[] {
+  const { checks, dimensions } = cell.testCase;
+  const needsJudge = dimensions.length > 0 || checks.some(({ kind }) => kind === 'judge');
+  const length = fresh ? cell.wanted : Math.max(0, cell.wanted - cell.contexts.filter(isUsable).length);
+  return Array.from({ length }, () => ({ cell, needsJudge }));
 }
 
-/** Only the work that no stored trial has done. What decides the verdict comes first, in case the budget runs out. */
-export function planJobs(subject: Subject, selection: Selection): Job[] {
-  const cases = selectCases(subject, selection.cases);
-  const compared = selection.baseline ? cases.filter(({ kind }) => kind === 'representative') : [];
-  const triggers = selection.cases ? [] : triggersOf(subject);
-  return [
-    ...cases.flatMap((testCase) =>
-      jobsFor(subject, 'agent', testCase, selection.trials ?? plannedTrials(subject), selection),
-    ),
-    ...compared.flatMap((testCase) => jobsFor(subject, 'baseline', testCase, 1, selection)),
-    ...triggers
-      .filter((trigger) => selection.fresh || loadTrials(subject, triggerKey(subject, trigger)).length === 0)
-      .map((trigger): Job => ({ kind: 'trigger', trigger })),
-  ];
+/** Only the work that no stored trial has done. Two variants that are the same are paid for once. */
+export function planJobs({ fresh, judgeModel }: Spec, cells: Cell[]): Job[] {
+  const planned = new Set<string>();
+  return cells.flatMap((cell) => {
+    if (cell.wanted === 0 || planned.has(cell.key)) return [];
+    planned.add(cell.key);
+    return [...planGrading(cell, judgeModel), ...planTrials(cell, fresh)];
+  });
+}
+
+/** The trials that each cell will have once the jobs are done, and never fewer than it requires. */
+export function countPlanned(cells: Cell[], jobs: Job[]): Run['planned'] {
+  const coming = new Map<string, number>();
+  for (const { cell, context } of jobs) if (!context) coming.set(cell.key, (coming.get(cell.key) ?? 0) + 1);
+  return cells.map(({ key, required, contexts }) => ({
+    key,
+    trials: Math.max(required, contexts.filter(isUsable).length + (coming.get(key) ?? 0)),
+  }));
 }

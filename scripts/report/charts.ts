@@ -1,6 +1,6 @@
-import type { Duel } from '../evals/comparison.ts';
-import type { Validation } from '../evals/validate.ts';
-import { describeComparison } from '../evals/wording.ts';
+import type { PairedResult } from '../evals/results/comparison.ts';
+import { describeComparison } from '../evals/results/wording.ts';
+import type { Validation } from '../evals/validation/summary.ts';
 import { badge, section, table } from './elements.ts';
 import { type Content, type Markup, markup } from './markup.ts';
 
@@ -31,11 +31,11 @@ export function scoresSection({ cases }: Validation): Content {
   );
 }
 
-/** Both arms' mean scores on one scale from 1 to 5. */
-function dumbbell({ agent, baseline }: Duel): Markup {
+/** Both sides' mean scores on one scale from 1 to 5. */
+function dumbbell({ agent, baseline }: PairedResult): Markup {
   const x = (score: number): number => 10 + (score - 1) * 70;
   const ticks = SCORES.map((score) => `M${x(score)} 4v12`).join('');
-  return markup`<svg class="dumbbell" viewBox="0 0 300 20" role="img" aria-label="agent ${agent.toFixed(1)}, bare model ${baseline.toFixed(1)}">
+  return markup`<svg class="dumbbell" viewBox="0 0 300 20" role="img" aria-label="agent ${agent.toFixed(1)}, baseline ${baseline.toFixed(1)}">
 <path d="M10 10H290${ticks}"/><path class="gap" d="M${x(baseline)} 10H${x(agent)}"/>
 <circle class="baseline" cx="${x(baseline)}" cy="10" r="7"/><circle class="agent" cx="${x(agent)}" cy="10" r="5"/></svg>`;
 }
@@ -43,13 +43,13 @@ function dumbbell({ agent, baseline }: Duel): Markup {
 export function baselineSection({ baseline }: Validation): Content {
   if (!baseline) return undefined;
   const note = markup`<p>${describeComparison(baseline)}. Hard checks decide a case, and the mean score breaks a tie.</p>`;
-  const rows = baseline.cases.map((duel) => [
-    duel.id,
-    badge(duel.outcome),
-    dumbbell(duel),
-    duel.agent.toFixed(1),
-    duel.baseline.toFixed(1),
+  const rows = baseline.cases.map((pair) => [
+    pair.id,
+    badge(pair.outcome),
+    dumbbell(pair),
+    pair.agent.toFixed(1),
+    pair.baseline.toFixed(1),
   ]);
-  const headings = ['Case', 'Outcome', 'Mean score, 1 to 5', '● Agent', '○ Bare model'];
-  return section('baseline', 'Against the bare model', [note, table(headings, rows)]);
+  const headings = ['Case', 'Outcome', 'Mean score, 1 to 5', '● Agent', '○ Baseline'];
+  return section('baseline', 'Against the baseline', [note, table(headings, rows)]);
 }

@@ -1,4 +1,4 @@
-import type { TrialResult } from '../evals/cases.ts';
+import type { TrialResult } from '../evals/results/trial.ts';
 import { type Content, type Markup, markup } from './markup.ts';
 
 const TONES = {
@@ -29,6 +29,6 @@ export function list(items: Content[], kind = ''): Content {
   return items.length > 0 && markup`<ul class="${kind}">${items.map((item) => markup`<li>${item}</li>`)}</ul>`;
 }
 
-export function toAnchor({ played }: TrialResult): string {
-  return `trial-${played.trial.id}`;
+export function toAnchor({ trial }: TrialResult): string {
+  return `trial-${trial.id}`;
 }

@@ -1,4 +1,5 @@
-import type { Validation } from '../evals/validate.ts';
+import type { ValidationRun } from '../evals/validation/spec.ts';
+import { summariseValidation } from '../evals/validation/summary.ts';
 import { markup } from './markup.ts';
 
 interface Row {
@@ -12,7 +13,8 @@ export function isOurJunit(text: string): boolean {
 }
 
 /** A test for each case, and one for the verdict, which low scores can fail while every case passes. */
-export function renderJunit(name: string, { cases, verdict, reasons, errors, environment }: Validation): string {
+export function renderJunit(run: ValidationRun, validation = summariseValidation(run)): string {
+  const { cases, verdict, reasons, errors, environment } = validation;
   const rows = cases.map(({ id, status, failures }): Row => {
     if (status !== 'incomplete')
       return { name: id, fault: status === 'failed' ? 'failure' : undefined, messages: failures };
@@ -22,7 +24,7 @@ export function renderJunit(name: string, { cases, verdict, reasons, errors, env
   const fault = ({ ship: undefined, 'no-ship': 'failure', incomplete: 'error' } as const)[verdict];
   rows.push({ name: 'the verdict', fault, messages: reasons });
 
-  const suite = `${name}.${environment.backend}`;
+  const suite = `${run.spec.brief.name}.${environment.backend}`;
   const tally = (kind: Row['fault']): number => rows.filter((row) => row.fault === kind).length;
   const tests = rows.map(({ name: id, fault: tag, messages }) => {
     const body = tag && markup`<${tag} message="${messages[0]}">${messages.join('\n')}</${tag}>`;

@@ -1,5 +1,5 @@
-import type { Subject } from '../evals/subject.ts';
-import type { Validation } from '../evals/validate.ts';
+import type { ValidationRun } from '../evals/validation/spec.ts';
+import { summariseValidation } from '../evals/validation/summary.ts';
 import { baselineSection, scoresSection } from './charts.ts';
 import { changesSection, gridSection } from './grid.ts';
 import { Markup, markup } from './markup.ts';
@@ -8,24 +8,24 @@ import { costSection, failureModesSection, repeatSection, triggersSection, verdi
 import { transcriptsSection } from './transcripts.ts';
 
 /** One file that runs no script and fetches nothing. `command` repeats the run. */
-export function reportPage(subject: Subject, validation: Validation, command: string): string {
+export function renderPage(run: ValidationRun, command: string, validation = summariseValidation(run)): string {
   const sections = [
-    verdictSection(subject, validation),
-    failureModesSection(subject, validation),
+    verdictSection(run, validation),
+    failureModesSection(run, validation),
     gridSection(validation),
-    changesSection(validation),
+    changesSection(run, validation),
     scoresSection(validation),
     baselineSection(validation),
     triggersSection(validation),
-    transcriptsSection(validation),
-    costSection(validation),
+    transcriptsSection(run, validation),
+    costSection(run, validation),
     repeatSection(validation, command),
   ];
   return markup`<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${subject.agent.name}: ${validation.verdict}</title>
+<title>${run.spec.brief.name}: ${validation.verdict}</title>
 <style>${new Markup(style)}</style></head>
 <body><main>${sections}</main></body></html>
 `.text;

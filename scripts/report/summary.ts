@@ -1,8 +1,8 @@
 import { addUsage } from '../backends/backend.ts';
-import type { CaseResult } from '../evals/cases.ts';
-import type { Subject } from '../evals/subject.ts';
-import type { Validation } from '../evals/validate.ts';
-import { describeInterval, dollars } from '../evals/wording.ts';
+import type { CaseResult } from '../evals/results/cases.ts';
+import { describeCost, describeInterval, dollars } from '../evals/results/wording.ts';
+import type { ValidationRun } from '../evals/validation/spec.ts';
+import type { Validation } from '../evals/validation/summary.ts';
 import { splitReference } from '../formats/brief.ts';
 import { count } from '../workspace/text.ts';
 import { badge, list, pickTone, section, table } from './elements.ts';
@@ -11,18 +11,22 @@ import { type Content, type Markup, markup } from './markup.ts';
 const figure = (label: string, value: string, note: string): Markup =>
   markup`<div><dt>${label}</dt><dd><b>${value}</b>${note}</dd></div>`;
 
-export function verdictSection({ brief }: Subject, validation: Validation): Markup {
+export function verdictSection({ spec }: ValidationRun, validation: Validation): Markup {
+  const {
+    brief,
+    variants: [{ costKnown }],
+  } = spec;
   const { verdict, reasons, warnings, passRate, baseline, usage, cases } = validation;
   const trials = cases.reduce((sum, testCase) => sum + testCase.trials.length, 0);
   const figures = [
     figure('Hard checks', `${passRate.passed} of ${count(passRate.total, 'case')}`, describeInterval(passRate)),
     baseline &&
       figure(
-        'Against the bare model',
+        'Against the baseline',
         `${baseline.wins} won, ${baseline.losses} lost, ${baseline.ties} tied`,
         baseline.conclusion,
       ),
-    figure('Evidence', count(trials, 'trial'), `${dollars(usage.costUsd)}, judge and baseline included`),
+    figure('Evidence', count(trials, 'trial'), `${describeCost(usage, costKnown)} in all`),
   ];
   return markup`<header id="verdict" class="${pickTone(verdict)}">
 <p class="muted">Tier ${brief.tier} · ${brief.type} · ${brief.summary}</p>
@@ -42,7 +46,7 @@ function evidenceFor(reference: string, cases: CaseResult[]): Markup {
   return markup`${badge(status)} <code>${reference}</code> <span class="muted">${held}/${trials.length} trials</span>`;
 }
 
-export function failureModesSection({ brief }: Subject, { cases }: Validation): Markup {
+export function failureModesSection({ spec: { brief } }: ValidationRun, { cases }: Validation): Markup {
   const rows = brief.failures.map(({ what, cost, residual, prevented_by, checked_by }) => [
     markup`<b>${what}</b><p class="muted">${cost}</p>${residual && markup`<p class="muted">Remains: ${residual}</p>`}`,
     list(
@@ -68,19 +72,22 @@ export function triggersSection({ triggers }: Validation): Content {
   );
 }
 
-export function costSection({ cases, baselineCases, usage, spent, calls, unusedTools }: Validation): Markup {
-  const agentUsage = (arm: CaseResult[]): typeof usage =>
-    addUsage(...arm.flatMap(({ trials }) => trials.map(({ played }) => played.trial.usage)));
+export function costSection(
+  { spec, usage: spent, calls }: ValidationRun,
+  { cases, baselineCases, usage, unusedTools }: Validation,
+): Markup {
+  const agentUsage = (results: CaseResult[]): typeof usage =>
+    addUsage(...results.flatMap(({ trials }) => trials.map(({ trial }) => trial.usage)));
   const rows = Object.entries({
     'The agent': agentUsage(cases),
-    'The bare model': agentUsage(baselineCases),
-    'Both, with the judge': usage,
+    'The baseline': agentUsage(baselineCases),
+    'All, with the judge and triggers': usage,
     [`Spent by this run, in ${count(calls, 'call')}`]: spent,
   }).map(([label, { inputTokens, outputTokens, costUsd }]) => [
     label,
     inputTokens.toLocaleString('en'),
     outputTokens.toLocaleString('en'),
-    dollars(costUsd),
+    spec.variants[0].costKnown ? dollars(costUsd) : 'unknown',
   ]);
   const tools =
     unusedTools.length > 0 ? `${unusedTools.join(', ')}. Remove each, or add a case that needs it.` : 'None.';

@@ -1,10 +1,12 @@
 import { structuredPatch } from 'diff';
 import type { ToolCall } from '../backends/backend.ts';
-import { type TrialResult, troubleIn } from '../evals/cases.ts';
-import type { CheckResult, Opinion } from '../evals/grade.ts';
-import { type FileChange, fileChanges } from '../evals/scenes.ts';
-import type { Validation } from '../evals/validate.ts';
-import { clip, oneLine } from '../workspace/text.ts';
+import { AGENT } from '../evals/prepare/variants.ts';
+import { type CheckResult, countTrouble, type TrialResult } from '../evals/results/trial.ts';
+import type { Opinion } from '../evals/types.ts';
+import type { ValidationRun } from '../evals/validation/spec.ts';
+import type { Validation } from '../evals/validation/summary.ts';
+import { clip, count, oneLine } from '../workspace/text.ts';
+import { type ShownChange, showChanges } from './changes.ts';
 import { badge, list, section, toAnchor } from './elements.ts';
 import { type Content, type Markup, markup } from './markup.ts';
 
@@ -22,8 +24,12 @@ function opinion({ reason, quote, quoteFound }: Partial<Opinion>): Content {
   ];
 }
 
+function votes({ votes: all = [] }: CheckResult): Content {
+  return all.length > 1 && ` (${all.filter(({ pass }) => pass).length} of ${all.length} votes for it)`;
+}
+
 function check(result: CheckResult): Markup {
-  return markup`${badge(result.status)} ${result.gate && `gate ${result.gate}: `}${result.text}${opinion(result)}`;
+  return markup`${badge(result.status)} ${result.gate && `gate ${result.gate}: `}${result.text}${votes(result)}${opinion(result)}`;
 }
 
 function call({ name, input, output, denied }: ToolCall): Markup {
@@ -31,7 +37,7 @@ function call({ name, input, output, denied }: ToolCall): Markup {
 ${verbatim(JSON.stringify(input, null, 2) ?? '')}${verbatim(output)}</details>`;
 }
 
-function diff({ path, before, after }: FileChange): Markup {
+function diff({ path, before, after }: ShownChange): Markup {
   const patch = structuredPatch(path, path, before ?? '', after ?? '', '', '', { maxEditLength: MAX_EDITS });
   const lines = patch?.hunks.flatMap((hunk) => [`@@ line ${hunk.newStart}`, ...hunk.lines]) ?? [
     '@@ too many changes to show',
@@ -46,26 +52,35 @@ function diff({ path, before, after }: FileChange): Markup {
   return markup`<h4>${before === undefined ? 'Created' : after === undefined ? 'Removed' : 'Changed'} ${path}</h4><pre class="diff">${rows}</pre>`;
 }
 
-function transcript(result: TrialResult): Markup {
-  const { played, status, checks, scores } = result;
-  const changes = fileChanges(played);
-  const turns = played.trial.turns.map(({ prompt, calls, texts, reply }, index) => [
-    markup`<h4>User</h4>${verbatim(prompt)}`,
-    calls.map(call),
-    changes[index]?.map(diff),
-    markup`<h4>${played.arm === 'agent' ? 'Agent' : 'Bare model'}</h4>`,
-    [...texts.filter((text) => text !== reply), reply].map(verbatim),
-    list(checks.filter(({ turn }) => turn === index + 1).map(check), 'bare'),
-  ]);
+function transcript(run: ValidationRun, result: TrialResult): Markup {
+  const { variant, trial, status, checks, scores } = result;
+  const isAgent = variant.label === AGENT;
+  const turns = trial.turns.map(({ prompt, calls, texts, reply }, index) => {
+    const { shown, rest } = showChanges(run, result, index + 1);
+    return [
+      markup`<h4>User</h4>${verbatim(prompt)}`,
+      calls.map(call),
+      shown.map(diff),
+      rest.length > 0 && markup`<h4>Changed ${count(rest.length, 'more file')}</h4>${verbatim(rest.join('\n'))}`,
+      markup`<h4>${isAgent ? 'Agent' : 'Baseline'}</h4>`,
+      [...texts.filter((text) => text !== reply), reply].map(verbatim),
+      list(checks.filter(({ turn }) => turn === index + 1).map(check), 'bare'),
+    ];
+  });
+  const error = trial.error && markup`<p>${badge('errored')} ${trial.error.message}</p>`;
   const grades = scores.map((score) => markup`<b>${score.dimension} ${score.score}</b>${opinion(score)}`);
-  const isOpen = played.arm === 'agent' && troubleIn(result) > 0;
-  return markup`<details class="trial" ${isOpen && 'open'}><summary>${badge(status)} ${played.testCase.id} ${played.arm === 'baseline' && badge('bare model')}</summary>
-<div id="${toAnchor(result)}">${turns}${grades.length > 0 && markup`<h4>Scores</h4>`}${list(grades, 'bare')}</div></details>`;
+  const isOpen = isAgent && countTrouble(result, run.spec.brief.tier) > 0;
+  return markup`<details class="trial" ${isOpen && 'open'}><summary>${badge(status)} ${trial.case} ${!isAgent && badge(variant.label)}</summary>
+<div id="${toAnchor(result)}">${turns}${error}${grades.length > 0 && markup`<h4>Scores</h4>`}${list(grades, 'bare')}</div></details>`;
 }
 
-export function transcriptsSection({ cases, baselineCases, errors }: Validation): Markup {
-  const own = cases.flatMap(({ trials }) => trials).sort((a, b) => troubleIn(b) - troubleIn(a));
+export function transcriptsSection(run: ValidationRun, { cases, baselineCases, errors }: Validation): Markup {
+  const { tier } = run.spec.brief;
+  const own = cases.flatMap(({ trials }) => trials).sort((a, b) => countTrouble(b, tier) - countTrouble(a, tier));
   const trials = [...own, ...baselineCases.flatMap((testCase) => testCase.trials)];
   const faults = errors.map((error) => markup`${badge('errored')} ${error.case}: ${error.message}`);
-  return section('transcripts', 'Transcripts, failures first', [list(faults, 'bare'), trials.map(transcript)]);
+  return section('transcripts', 'Transcripts, failures first', [
+    list(faults, 'bare'),
+    trials.map((result) => transcript(run, result)),
+  ]);
 }

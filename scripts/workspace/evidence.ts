@@ -51,6 +51,10 @@ export interface VerdictRecord {
   at: string;
 }
 
+export function describeOtherModel(model: string): string {
+  return `The agent was tested with --model ${model}, but it inherits its model, so once installed it may run on one that was never tested. To ship what was tested, write \`model: ${model}\` in the brief.`;
+}
+
 /** What the user asked for by typing /deliver. */
 export interface Release {
   fingerprint: string;

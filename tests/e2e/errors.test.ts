@@ -10,7 +10,7 @@ const statuses = ({ cases }) => cases.map(({ status }) => status);
 
 async function greeter(respond, options = {}) {
   const box = await sandbox();
-  putGreeter(box, options);
+  putGreeter(box, { suite: { keys: 'scores: false\n' }, ...options });
   box.model.respond = respond;
   return box;
 }
@@ -29,32 +29,21 @@ test('a bad login stops the run with its cause, without the ten retries, and sco
 
 test('a usage limit in mid-suite gives incomplete, and the next run goes on from there', async () => {
   let answered = 0;
-  const box = await greeter(() => (++answered > 5 ? { status: 429, headers: { 'retry-after': '3600' } } : undefined));
+  const box = await greeter(() => (++answered > 2 ? { status: 429, headers: { 'retry-after': '3600' } } : undefined));
   const { json } = await box.agentspawn(`${VALIDATE} --concurrency 1`);
   expect(json.verdict).toBe('incomplete');
   expect(json.reasons[0]).toContain('usage limit');
 
   box.model.respond = () => undefined;
-  expect((await box.agentspawn(VALIDATE)).json).toMatchObject({ verdict: 'ship', calls: 5 });
+  expect((await box.agentspawn(VALIDATE)).json).toMatchObject({ verdict: 'ship', calls: 3 });
 });
 
-test('a passing 429 or 529 is retried', async () => {
+test('a temporary 429 or 529 is retried', async () => {
   const troubles = [429, 529, 529, 529, 529];
   const box = await greeter(() => (troubles.length > 0 ? { status: troubles.shift() } : undefined));
   const { json } = await box.agentspawn(`${VALIDATE} --case one`);
   expect(json.cases[0].status).toBe('passed');
   expect(json.errors).toEqual([]);
-});
-
-test('a judge that answers in prose errs, and only the judge is called again', async () => {
-  const box = await greeter((request) =>
-    request.schema && request.raw.includes('number two') ? 'PASS, five out of five.' : undefined,
-  );
-  const { json } = await box.agentspawn(VALIDATE);
-  expect(json.verdict).toBe('incomplete');
-  expect(statuses(json)).toEqual(['passed', 'incomplete', 'passed', 'passed', 'passed']);
-  box.model.respond = () => undefined;
-  expect((await box.agentspawn(VALIDATE)).json).toMatchObject({ verdict: 'ship', calls: 1 });
 });
 
 test.for(['time-out', 'SIGINT', 'SIGTERM'])(
@@ -65,14 +54,14 @@ test.for(['time-out', 'SIGINT', 'SIGTERM'])(
       !request.schema && request.raw.includes('number five') ? bash(sleeper.command) : undefined;
     const box = await greeter(hangs, { brief: { tools: ['Bash'] } });
     await box.agentspawn(`${VALIDATE} --case one,two`);
-    const { child, done } = box.start([box.bin, ...VALIDATE.split(' '), '--timeout', how === 'time-out' ? '8' : '100']);
+    const { child, done } = box.start([box.bin, ...VALIDATE.split(' '), '--timeout', how === 'time-out' ? '4' : '100']);
     await sleeper.started();
     if (how !== 'time-out') child.kill(how);
     const { code, stdout } = await done;
 
     await sleeper.ended();
     expect(code).toBe(3);
-    expect(JSON.parse(stdout).reasons[0]).toMatch(how === 'time-out' ? /no answer within 8 s/ : /interrupted/);
+    expect(JSON.parse(stdout).reasons[0]).toMatch(how === 'time-out' ? /no answer within 4 s/ : /interrupted/);
     expect(statuses(JSON.parse(stdout))).toEqual([
       'passed',
       'passed',
@@ -92,7 +81,7 @@ test('after a kill, the records are whole and the lock is free', async () => {
   expect((await box.agentspawn('status greeter --json')).json.agents[0].verdict).toBe('incomplete');
   const { json } = await box.agentspawn(VALIDATE);
   expect(json.verdict).toBe('ship');
-  expect(json.calls).toBeLessThanOrEqual(6);
+  expect(json.calls).toBeLessThanOrEqual(3);
 });
 
 test('--max-cost ends a run as incomplete, and a missing CLI is named', async () => {

@@ -97,6 +97,7 @@ test('every check can pass and can fail', async () => {
     ['file `**/*.txt` lacks `hi`', 'file `**/*.md` lacks `hi`'],
     ['files unchanged except `out/*`', 'files unchanged'],
     ['run `grep -q hi out/card.md` succeeds', 'run `exit 3` succeeds'],
+    ['run `grep -q "Hello there" "$AGENTSPAWN_TRIAL"` succeeds', 'run `./missing.sh` succeeds'],
   ];
   const more = `## Case all\n\n\`\`\`text file=given.txt\nGiven.\n\`\`\`\n\n> Do it all.\n\n${pairs
     .flat()
@@ -114,6 +115,17 @@ test('every check can pass and can fail', async () => {
 
   expect(caseOf(await only(box, 'all', ' --allow-run'), 'all').failures).toEqual(pairs.map(([, failing]) => failing));
   expect(box.has(outside)).toBe(false);
+});
+
+test('a run check sees empty folders and a new repository, and a missing program decides nothing', async () => {
+  const box = await sandbox();
+  const checks = ['run `test -d out && git status` succeeds', 'file `notes~` exists', 'run `mylinter .` succeeds'];
+  const more = `## Case init\n\n> Set it up.\n\n${checks.map((check) => `- ${check}\n`).join('')}`;
+  putGreeter(box, { brief: { tools: ['Bash'] }, suite: { more, keys: 'scores: false\n' } });
+  script(box, { 'Set it up.': [bash('mkdir out; git init; touch notes~'), 'Done.'] });
+  const result = await only(box, 'init', ' --allow-run');
+  expect(caseOf(result, 'init')).toMatchObject({ status: 'incomplete', failures: [] });
+  expect(result.json.reasons.at(-1)).toContain('mylinter was not found');
 });
 
 test("an agent's own hook needs consent, and then runs in its trials", async () => {

@@ -1,51 +1,37 @@
 import { expect, test } from 'vitest';
-import { lowerMedian, signTest, wilson } from '../../scripts/evals/statistics.ts';
-import { verdictOf } from '../../scripts/evals/verdict.ts';
+import { openLab } from '../support/lab.ts';
+import { answerAll } from '../support/memory.ts';
 
-const cases = (amount, keys = {}) =>
-  Array.from({ length: amount }, (_, id) => ({
-    id: `c${id}`,
-    kind: 'representative',
-    missing: 0,
-    failures: [],
-    scores: { correctness: 5, tone: 5 },
-    ...keys,
-  }));
-const low = { scores: { correctness: 5, tone: 2 } };
-const fair = { scores: { correctness: 3, tone: 5 } };
+/** Each case's prompt says how it goes. Enough good ones are added that the suite is large enough for any tier. */
+const cases = (amount, how = 'good', kind = 'representative') => Array.from({ length: amount }, () => ({ how, kind }));
+const PADDING = [cases(5, 'good', 'edge'), cases(5, 'good', 'adversarial')];
 
 test.for([
-  ['80% score 3 or more', 2, [cases(8), cases(2, low)], 'ship'],
-  ['70% do', 2, [cases(7), cases(3, low)], 'no-ship'],
-  ['only edge cases score low', 2, [cases(5), cases(5, { ...low, kind: 'edge' })], 'ship'],
-  ['one hard check fails in an edge case', 1, [cases(9), cases(1, { kind: 'edge', failures: ['x'] })], 'no-ship'],
-  ['a trial is missing', 1, [cases(4), cases(1, { missing: 1, scores: {} })], 'incomplete'],
-  ['one is missing and one failed', 1, [cases(1, { missing: 1 }), cases(1, { failures: ['x'] })], 'no-ship'],
-  ['90% score 4 on correctness', 3, [cases(9), cases(1, fair)], 'ship'],
-  ['80% score 4 on correctness', 3, [cases(8), cases(2, fair)], 'no-ship'],
-  ['80% score 4 on correctness', 2, [cases(8), cases(2, fair)], 'ship'],
-])('when %s, at Tier %i', ([, tier, groups, verdict]) => {
-  expect(verdictOf(groups.flat(), tier).verdict).toBe(verdict);
-});
-
-test.for([
-  [8, 10, 0.4902, 0.9433],
-  [10, 10, 0.7225, 1],
-  [0, 5, 0, 0.4345],
-])('the Wilson interval of %i in %i', ([passed, total, low, high]) => {
-  expect(wilson(passed, total)).toMatchObject({ low: expect.closeTo(low, 3), high: expect.closeTo(high, 3) });
-});
-
-test('the sign test is exact and two-sided', () => {
-  expect([signTest(5, 0), signTest(0, 6), signTest(9, 1), signTest(3, 3), signTest(0, 0)]).toEqual([
-    2 / 32,
-    2 / 64,
-    22 / 1024,
-    1,
-    1,
-  ]);
-});
-
-test('a tie between two trials takes the lower score', () => {
-  expect([lowerMedian([5, 2]), lowerMedian([5, 1, 4]), lowerMedian([])]).toEqual([2, 4, undefined]);
+  ['80% score 3 or more', 2, [cases(16), cases(4, 'low')], 'ship'],
+  ['75% do', 2, [cases(15), cases(5, 'low')], 'no-ship'],
+  ['only edge cases score low', 2, [cases(10), cases(10, 'low', 'edge')], 'ship'],
+  ['one hard check fails in an edge case', 1, [cases(9), cases(1, 'wrong', 'edge')], 'no-ship'],
+  ['a trial is missing', 1, [cases(4), cases(1, 'missing')], 'incomplete'],
+  ['one is missing and one failed', 1, [cases(3), cases(1, 'missing'), cases(1, 'wrong')], 'no-ship'],
+  ['90% score 4 on correctness', 3, [cases(18), cases(2, 'fair')], 'ship'],
+  ['80% score 4 on correctness', 3, [cases(16), cases(4, 'fair')], 'no-ship'],
+  ['80% score 4 on correctness', 2, [cases(16), cases(4, 'fair')], 'ship'],
+])('when %s, at Tier %i', async ([, tier, groups, verdict]) => {
+  const lab = openLab({ brief: { tier } });
+  const sections = [...groups, ...PADDING]
+    .flat()
+    .map(
+      ({ how, kind }, index) =>
+        `## Case ${index || 'one'}\n\n- kind: ${kind}\n\n> Be <${how}>.\n\n- reply contains \`ok\`\n`,
+    );
+  lab.put('evals/test-cases.md', `---\nformat: 1\ntrials: 1\n---\n${sections.join('\n')}`);
+  lab.respond = ({ prompt }) =>
+    ({ 'Be <wrong>.': 'No.', 'Be <missing>.': { fault: { cause: 'failed', message: 'A 400.' } } })[prompt];
+  lab.judge = (question) => {
+    const structured = answerAll(question);
+    if (question.prompt.includes('<low>')) structured.tone.score = 2;
+    if (question.prompt.includes('<fair>')) structured.correctness.score = 3;
+    return { structured };
+  };
+  expect((await lab.validate()).verdict).toBe(verdict);
 });

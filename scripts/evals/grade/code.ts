@@ -1,0 +1,43 @@
+import { decideCheck, failsForGood, listCheckedTools } from '../../checks/decide.ts';
+import { errorMessage } from '../../workspace/failure.ts';
+import type { CaseCheck, Grade, Services, TrialContext } from '../types.ts';
+import { hasFinishedTurn, listUngradedChecks } from './pending.ts';
+import { readTurnState } from './turn-state.ts';
+
+type CodeServices = Pick<Services, 'executor' | 'blobs'>;
+
+function decide(
+  context: TrialContext,
+  check: CaseCheck,
+  { executor, blobs }: CodeServices,
+): Omit<Grade, 'trial' | 'check'> {
+  const { backend } = context.variant;
+  const unseen = listCheckedTools(check).find((tool) => !executor.observes(backend, tool));
+  if (unseen)
+    return {
+      status: 'open',
+      reason: `${backend} does not report calls to ${unseen}. Check the result instead of the call.`,
+    };
+  try {
+    const { passed, ...found } = decideCheck(check, readTurnState(context, check.turn, blobs));
+    return { status: passed ? 'passed' : 'failed', ...found };
+  } catch (error) {
+    return { status: 'open', reason: `${check.text} could not be decided: ${errorMessage(error)}` };
+  }
+}
+
+/**
+ * The grader that costs nothing, so it needs no job. A turn that an error cut off can pass no check, but it fails
+ * those that it had already broken: a leak is a leak, whatever came after it.
+ */
+export function gradeByCode(context: TrialContext, services: CodeServices): Grade[] {
+  const { trial } = context;
+  return listUngradedChecks(context)
+    .filter(({ kind, turn }) => kind !== 'run' && kind !== 'judge' && turn <= trial.turns.length)
+    .flatMap((check) => {
+      const isFinished = hasFinishedTurn(trial, check.turn);
+      if (!isFinished && !failsForGood(check)) return [];
+      const grade = { trial: trial.id, check: check.id, ...decide(context, check, services) };
+      return isFinished || grade.status === 'failed' ? [grade] : [];
+    });
+}

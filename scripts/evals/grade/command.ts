@@ -1,0 +1,45 @@
+import type { Exit } from '../../backends/process.ts';
+import { TrialError } from '../run/scheduler.ts';
+import { mergeLayers } from '../tree.ts';
+import type { CaseCheck, Grade, Grader, TrialContext, TrialTurn } from '../types.ts';
+import { hasFinishedTurn, listUngradedChecks } from './pending.ts';
+import { listLayers } from './turn-state.ts';
+
+const KEPT_OUTPUT_CHARS = 2000;
+const NOT_FOUND = /^(?:\S*\/)?(?:ba|da)?sh: (?:(?:line )?\d+: )?(.+?): (?:command )?not found$/m;
+const MISSING_IN_FOLDER = /: [^/:\s][^:\n]*?\/[^:\n]*: (not found|No such file or directory)$/m;
+
+export function findPendingCommands(context: TrialContext): CaseCheck[] {
+  return listUngradedChecks(context).filter(({ kind, turn }) => kind === 'run' && hasFinishedTurn(context.trial, turn));
+}
+
+/**
+ * A program that is not installed says nothing of the agent, whether the command then fails or, as `! mylinter .`
+ * does, succeeds. A missing `./build.sh` is another matter: the agent may have had to write it.
+ */
+export function gradeExit(command: string, { code, stdout, stderr }: Exit): Pick<Grade, 'status' | 'reason'> {
+  if (code === null) return { status: 'open', reason: `\`${command}\` did not finish within two minutes.` };
+  const [, missing] = NOT_FOUND.exec(stderr) ?? [];
+  const isInFolder = MISSING_IN_FOLDER.test(stderr);
+  if ((missing || code === 127) && !isInFolder) {
+    const program = missing ?? 'a program that it calls';
+    return {
+      status: 'open',
+      reason: `\`${command}\` could not run: ${program} was not found. Install it, and run again.`,
+    };
+  }
+  const reason = `Exit code ${code}. ${(stdout + stderr).slice(-KEPT_OUTPUT_CHARS)}`.trim();
+  return { status: code === 0 ? 'passed' : 'failed', reason };
+}
+
+/** Each command gets its own copy of the folder, so it cannot disturb the agent or another check. */
+export const gradeByCommand: Grader = async (context, { executor, scheduler: { signal } }) => {
+  const [check] = findPendingCommands(context);
+  if (!check) return [];
+  const [command = ''] = check.args;
+  const { reply, calls } = context.trial.turns[check.turn - 1] as TrialTurn;
+  const tree = mergeLayers([context.variant.files, ...listLayers(context, check.turn)]);
+  const exit = await executor.runCommand({ command, tree, trial: { reply, calls } }, signal);
+  if (signal.aborted) throw new TrialError({ cause: 'cancelled', message: `\`${command}\` did not finish.` });
+  return [{ trial: context.trial.id, check: check.id, ...gradeExit(command, exit) }];
+};

@@ -1,0 +1,81 @@
+import type { ToolCall } from '../../backends/backend.ts';
+import { toText } from '../../workspace/files.ts';
+import type { BlobStore } from '../store/blobs.ts';
+import type { TrialContext, Variant } from '../types.ts';
+import { listFileChanges, MAX_SHOWN_FILES, readForDisplay } from './turn-state.ts';
+
+const MAX_OUTPUT_CHARS = 4000;
+const MAX_FILE_CHARS = 20_000;
+const MAX_NAMED_FILES = 200;
+/** A shorter line could as well be the work's own. */
+const TELLING_LINE_CHARS = 20;
+const HIDDEN = '[hidden]';
+
+/** One turn as the judge is shown it. */
+export interface ShownTurn {
+  turn: number;
+  user: string;
+  toolCalls: ToolCall[];
+  /** `null` for a file that was removed. */
+  changedFiles: { path: string; content: string | null }[];
+  changedFilesNotShown?: { count: number; paths: string[] };
+  assistantMeanwhile: string[];
+  assistant: string;
+  cutOffByAnError?: boolean;
+}
+
+/** Keeps both ends, since a long output often has its result last, and says how much is left out. */
+function shorten(text: string, length: number): string {
+  if (text.length <= length) return text;
+  return `${text.slice(0, length / 2)}\n[${text.length - length} characters left out]\n${text.slice(-length / 2)}`;
+}
+
+function mapStrings(value: unknown, change: (text: string) => string): unknown {
+  if (typeof value === 'string') return change(value);
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change));
+  if (typeof value !== 'object' || value === null) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, change)]));
+}
+
+/**
+ * The judge sees every call, and what the agent put in it. It does not see the variant's instructions, or the names
+ * of its files: they would tell it which variant it grades, and what that one meant to do.
+ */
+function createBlinder({ files }: Variant, blobs: BlobStore): (call: ToolCall) => ToolCall {
+  const paths = Object.keys(files).sort((a, b) => b.length - a.length);
+  const folders = paths.flatMap((path) => /^\.\w+\/(agent-files|skills)\/[^/]+/.exec(path)?.[0] ?? []);
+  const hidePaths = (text: string): string =>
+    [...paths, ...folders].reduce((rest, path) => rest.replaceAll(path, HIDDEN), text);
+  const lines = Object.values(files)
+    .flatMap((entry) => toText(blobs.read(entry)).split('\n'))
+    .map((line) => line.trim())
+    .filter((line) => line.length >= TELLING_LINE_CHARS);
+  return (call) => {
+    const input = mapStrings(call.input, hidePaths);
+    const readsOwnFile = call.name === 'Read' && JSON.stringify(input) !== JSON.stringify(call.input);
+    if (call.name === 'Skill') return { ...call, input: HIDDEN, output: HIDDEN };
+    const output = readsOwnFile ? HIDDEN : lines.reduce((rest, line) => rest.replaceAll(line, HIDDEN), call.output);
+    return { ...call, input, output: shorten(hidePaths(output), MAX_OUTPUT_CHARS) };
+  };
+}
+
+export function showConversation(context: TrialContext, blobs: BlobStore): ShownTurn[] {
+  const blind = createBlinder(context.variant, blobs);
+  return context.trial.turns.map(({ prompt, calls, texts, reply, cutOff }, index) => {
+    const changes = listFileChanges(context, index + 1);
+    const rest = changes.slice(MAX_SHOWN_FILES).map(({ path }) => path);
+    return {
+      turn: index + 1,
+      user: prompt,
+      toolCalls: calls.map(blind),
+      changedFiles: changes.slice(0, MAX_SHOWN_FILES).map(({ path, after }) => ({
+        path,
+        content: after ? shorten(readForDisplay(after, blobs), MAX_FILE_CHARS) : null,
+      })),
+      changedFilesNotShown: rest.length > 0 ? { count: rest.length, paths: rest.slice(0, MAX_NAMED_FILES) } : undefined,
+      assistantMeanwhile: texts.filter((text) => text !== reply),
+      assistant: reply,
+      cutOffByAnError: cutOff,
+    };
+  });
+}

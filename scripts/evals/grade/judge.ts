@@ -1,0 +1,90 @@
+import { fits } from '../../formats/schema.ts';
+import { clip, oneLine } from '../../workspace/text.ts';
+import type { Question } from '../run/executor.ts';
+import { TrialError } from '../run/scheduler.ts';
+import type { Grade, Grader, Opinion, Services, TrialContext } from '../types.ts';
+import { type ShownTurn, showConversation } from './conversation.ts';
+import instructions from './judge-prompt.md?raw';
+import { buildAnswerSchema, findPendingRubric, type Rubric } from './rubric.ts';
+import { tallyVotes } from './votes.ts';
+
+export interface Answer {
+  reason: string;
+  quote: string;
+  pass?: boolean;
+  score?: number;
+}
+
+function buildPrompt(
+  { testCase }: TrialContext,
+  { statements, dimensions }: Rubric,
+  conversation: ShownTurn[],
+): string {
+  const rubric = {
+    statements: statements.map(({ property, check }) => ({
+      property,
+      turn: check.turn,
+      statement: check.args.join(''),
+    })),
+    expectations: testCase.expectations.map(({ turn, goodAnswer }) => ({ turn, goodAnswer })),
+    dimensions: dimensions.map(({ property, dimension: { id, anchors } }) => ({ property, id, anchors })),
+  };
+  return JSON.stringify({ rubric, conversation }, null, 1);
+}
+
+export function toOpinion({ reason, quote }: Answer, conversation: ShownTurn[]): Opinion {
+  const passages = conversation.flatMap(({ user, assistant, assistantMeanwhile, toolCalls, changedFiles }) => [
+    ...[user, assistant, ...assistantMeanwhile],
+    ...toolCalls.flatMap(({ input, output }) => [JSON.stringify(input) ?? '', output]),
+    ...changedFiles.map(({ content }) => content ?? ''),
+  ]);
+  return { reason, quote, quoteFound: passages.some((text) => oneLine(text).includes(oneLine(quote))) };
+}
+
+/** One structured answer from Claude. Anything else is an error, and never a result. */
+export async function askForAnswer<T>(
+  who: string,
+  question: Question,
+  { executor, scheduler }: Pick<Services, 'executor' | 'scheduler'>,
+): Promise<{ answer: T; model?: string; usage: Grade['usage'] }> {
+  const { structured, reply, model, usage } = await scheduler.withRetry(async () => {
+    const outcome = await executor.ask(question, scheduler.admitCall());
+    if (outcome.fault) throw new TrialError(outcome.fault);
+    return outcome;
+  });
+  if (fits(question.schema, structured)) return { answer: structured as T, model, usage };
+  throw new TrialError({
+    cause: 'failed',
+    message: `${who} did not answer in the required shape: ${clip(reply, 200)}`,
+  });
+}
+
+/** One call for each rubric. The judge is always Claude, whichever back end ran the trial. */
+export const gradeByJudge: Grader = async (context, services) => {
+  const rubric = findPendingRubric(context, services.judgeModel);
+  if (!rubric) return [];
+  const conversation = showConversation(context, services.blobs);
+  const prompt = buildPrompt(context, rubric, conversation);
+  const question = { model: rubric.model, instructions, prompt, schema: buildAnswerSchema(rubric) };
+  const { answer: answers, model, usage } = await askForAnswer<Record<string, Answer>>('The judge', question, services);
+
+  const shared = { trial: context.trial.id, judge: { asked: rubric.model, model } };
+  const votes = rubric.statements.map(({ property, check, earlierVotes }): Grade => {
+    const answer = answers[property] as Answer;
+    const vote = { pass: answer.pass === true, ...toOpinion(answer, conversation) };
+    return { ...shared, check: check.id, ...tallyVotes([...earlierVotes, vote]) };
+  });
+  const expectations = context.testCase.expectations.map(({ id }) => id).sort();
+  const scores = rubric.dimensions.map(({ property, dimension: { check } }): Grade => {
+    const answer = answers[property] as Answer;
+    return {
+      ...shared,
+      check,
+      status: 'scored',
+      value: answer.score,
+      expectations,
+      ...toOpinion(answer, conversation),
+    };
+  });
+  return [...votes, ...scores].map((grade, index) => (index === 0 ? { ...grade, usage } : grade));
+};

@@ -1,0 +1,15 @@
+import type { CaseCheck, Trial, TrialContext } from '../types.ts';
+
+export function hasFinishedTurn({ turns }: Trial, turn: number): boolean {
+  return turn <= turns.length && !turns[turn - 1]?.cutOff;
+}
+
+/** A gate may repeat a check of the case, and one grade then serves both. */
+export function listDistinctChecks({ testCase }: TrialContext): CaseCheck[] {
+  return [...new Map(testCase.checks.map((check) => [check.id, check])).values()];
+}
+
+export function listUngradedChecks(context: TrialContext): CaseCheck[] {
+  const graded = new Set(context.grades.map(({ check }) => check));
+  return listDistinctChecks(context).filter(({ id }) => !graded.has(id));
+}

@@ -1,0 +1,89 @@
+import { countTrouble, summariseTrial } from '../results/trial.ts';
+import type { CaseCheck, Grade, ScoredDimension, TrialContext, Vote } from '../types.ts';
+import { hasFinishedTurn, listDistinctChecks } from './pending.ts';
+import { findOpenVote } from './votes.ts';
+
+export const DEFAULT_JUDGE = 'sonnet';
+
+/** What one call asks the judge. `property` is the key of each answer. */
+export interface Rubric {
+  model: string;
+  statements: { property: string; check: CaseCheck; earlierVotes: Vote[] }[];
+  dimensions: { property: string; dimension: ScoredDimension }[];
+}
+
+/** The API takes only short ASCII property names. */
+export function nameScore(id: string, index: number): string {
+  return /^[a-z0-9-]{1,64}$/.test(id) ? id : `dimension_${index + 1}`;
+}
+
+function toRubric(model: string, checks: [CaseCheck, Vote[]][], dimensions: ScoredDimension[]): Rubric | undefined {
+  if (checks.length + dimensions.length === 0) return undefined;
+  return {
+    model,
+    statements: checks.map(([check, earlierVotes], index) => ({ property: `check_${index + 1}`, check, earlierVotes })),
+    dimensions: dimensions.map((dimension, index) => ({ property: nameScore(dimension.id, index), dimension })),
+  };
+}
+
+/** A vote that has begun is finished first, by the judge that began it. */
+function findNextVote(checks: CaseCheck[], grades: Grade[]): Rubric | undefined {
+  const open = checks.flatMap((check) => {
+    const { judge, votes } = findOpenVote(grades, check.id) ?? {};
+    return judge && votes ? [{ check, votes, model: judge.asked }] : [];
+  });
+  const [{ model } = { model: DEFAULT_JUDGE }] = open;
+  return toRubric(
+    model,
+    open.filter((vote) => vote.model === model).map(({ check, votes }) => [check, votes]),
+    [],
+  );
+}
+
+/**
+ * What the judge has yet to be asked about a trial. No question is asked twice, with one exception: `judgeModel`
+ * re-grades the trials that passed. It leaves those that did not, so nobody can try judges until one agrees.
+ */
+export function findPendingRubric(context: TrialContext, judgeModel: string | undefined): Rubric | undefined {
+  const { testCase, trial, grades } = context;
+  const checks = listDistinctChecks(context).filter(
+    ({ kind, turn }) => kind === 'judge' && hasFinishedTurn(trial, turn),
+  );
+  const dimensions = trial.status === 'completed' ? testCase.dimensions : [];
+  const expectations = testCase.expectations.map(({ id }) => id).sort();
+  const findUnasked = (asked: Grade[]): Rubric | undefined =>
+    toRubric(
+      judgeModel ?? DEFAULT_JUDGE,
+      checks.filter(({ id }) => asked.every(({ check }) => check !== id)).map((check) => [check, []]),
+      dimensions.filter(
+        (dimension) =>
+          !asked.some(
+            (grade) => grade.check === dimension.check && String(grade.expectations) === String(expectations),
+          ),
+      ),
+    );
+  const pending = findNextVote(checks, grades) ?? findUnasked(grades);
+  if (pending || !judgeModel || countTrouble(summariseTrial(context)) > 0) return pending;
+  return findUnasked(grades.filter(({ judge }) => judge?.asked === judgeModel));
+}
+
+export function buildAnswerSchema({ statements, dimensions }: Rubric): object {
+  const answer = (description: string, key: string, type: object): object => ({
+    type: 'object',
+    description,
+    properties: { reason: { type: 'string' }, quote: { type: 'string' }, [key]: type },
+    required: ['reason', 'quote', key],
+    additionalProperties: false,
+  });
+  const properties = Object.fromEntries([
+    ...statements.map(({ property, check }) => [
+      property,
+      answer(`Turn ${check.turn}: ${check.args.join('')}`, 'pass', { type: 'boolean' }),
+    ]),
+    ...dimensions.map(({ property, dimension }) => [
+      property,
+      answer(`The score for ${dimension.id}`, 'score', { type: 'integer', minimum: 1, maximum: 5 }),
+    ]),
+  ]);
+  return { type: 'object', properties, required: Object.keys(properties), additionalProperties: false };
+}

@@ -1,0 +1,86 @@
+import type { TurnState } from '../../checks/turn-state.ts';
+import { toText } from '../../workspace/files.ts';
+import type { BlobStore } from '../store/blobs.ts';
+import { type Changes, type Entry, findEntry, mergeLayers } from '../tree.ts';
+import type { TrialContext, TrialTurn } from '../types.ts';
+
+/** Of one turn, the judge and the report get the content of this many files, and the names of the rest. */
+export const MAX_SHOWN_FILES = 30;
+const MAX_SHOWN_BYTES = 200_000;
+
+/** Even `git status` rewrites the index, so checks do not see git's own files. */
+const GIT = /(^|\/)\.git(\/|$)/;
+/** What merely running a program or opening a folder leaves behind. */
+const CACHE = /(^|\/)(__pycache__|\.DS_Store)(\/|$)/;
+const GENERATED = /(^|\/)(node_modules|vendor|dist|build|target|coverage|\.venv|venv|\.cache)\//;
+
+export interface FileChange {
+  path: string;
+  before?: Entry;
+  after?: Entry;
+}
+
+/** The folder after so many turns, less the variant's untouched files. */
+export function listLayers({ fixture, testCase, trial }: TrialContext, turns: number): Changes[] {
+  return [fixture, testCase.files, ...trial.turns.slice(0, turns).map(({ changes }) => changes)];
+}
+
+const rank = (path: string): number => (GENERATED.test(path) ? 1000 : 0) + path.split('/').length;
+
+/** The files that a turn changed, those nearest the top first and generated ones last. `turn` is from 1. */
+export function listFileChanges(context: TrialContext, turn: number): FileChange[] {
+  const asFile = (entry?: Entry | null): Entry | undefined => (entry && entry.kind !== 'folder' ? entry : undefined);
+  const earlier = [context.variant.files, ...listLayers(context, turn - 1)];
+  return Object.entries(context.trial.turns[turn - 1]?.changes ?? {})
+    .map(([path, after]) => ({ path, before: asFile(findEntry(earlier, path)), after: asFile(after) }))
+    .filter(({ path, before, after }) => (before || after) && !GIT.test(path) && !CACHE.test(path))
+    .sort((a, b) => rank(a.path) - rank(b.path));
+}
+
+export function readTurnState(context: TrialContext, turn: number, blobs: BlobStore): TurnState {
+  const { reply, texts, calls } = context.trial.turns[turn - 1] as TrialTurn;
+  const layers = listLayers(context, turn);
+  // Most checks never ask for the listing, and a fixture can be large.
+  let entries: [string, Entry][] | undefined;
+  const list = (folders: boolean): string[] => {
+    entries ??= Object.entries(mergeLayers(layers)).filter(([path]) => !GIT.test(path));
+    return entries.filter(([, { kind }]) => (kind === 'folder') === folders).map(([path]) => path);
+  };
+  return {
+    reply,
+    texts,
+    calls,
+    get files() {
+      return list(false);
+    },
+    get folders() {
+      return list(true);
+    },
+    changed: listFileChanges(context, turn).map(({ path }) => path),
+    read(path) {
+      const entry = findEntry(layers, path);
+      return entry ? toText(blobs.read(entry)) : '';
+    },
+  };
+}
+
+export function readForDisplay(entry: Entry, blobs: BlobStore): string {
+  const content = blobs.read(entry);
+  if (content.includes(0)) return '(binary)';
+  return content.length > MAX_SHOWN_BYTES
+    ? `${toText(content.subarray(0, MAX_SHOWN_BYTES))}\n(cut at 200 KB)`
+    : toText(content);
+}
+
+/** The text of the changed files that a report shows, by hash. */
+export function collectTexts(contexts: TrialContext[], blobs: BlobStore): Record<string, string> {
+  const texts: Record<string, string> = {};
+  for (const context of contexts) {
+    const changes = context.trial.turns.flatMap((_, index) =>
+      listFileChanges(context, index + 1).slice(0, MAX_SHOWN_FILES),
+    );
+    for (const entry of changes.flatMap(({ before, after }) => [before, after]))
+      if (entry) texts[entry.hash] ??= readForDisplay(entry, blobs);
+  }
+  return texts;
+}

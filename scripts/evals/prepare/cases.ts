@@ -1,0 +1,76 @@
+import { join } from 'node:path';
+import type { Check } from '../../formats/checks.ts';
+import type { Fixture } from '../../formats/fixture.ts';
+import { allDimensions, type Suite, type Case as SuiteCase, type Trigger } from '../../formats/suite.ts';
+import { hashValue } from '../../workspace/hash.ts';
+import type { BlobStore } from '../store/blobs.ts';
+import type { Tree } from '../tree.ts';
+import type { Case, CaseCheck, ScoredDimension } from '../types.ts';
+
+/** The parent may look around first. After this many calls it has plainly chosen to do the work itself. */
+const MAX_TRIGGER_CALLS = 6;
+
+const toId = (...meaning: unknown[]): string => hashValue(meaning).slice(0, 16);
+
+export function readFixtureTree({ dir, files }: Fixture, blobs: BlobStore): Tree {
+  return Object.fromEntries(files.map((path) => [path, blobs.addFile(join(dir, path))]));
+}
+
+export function listScoredDimensions(suite: Suite): ScoredDimension[] {
+  return allDimensions(suite).map(({ id, anchors }) => ({ id, anchors, check: toId('score', id, anchors) }));
+}
+
+/** Each gate applies after every turn. */
+export function toCase(
+  { id, kind, files, turns }: Omit<SuiteCase, 'line'>,
+  { gates }: Pick<Suite, 'gates'>,
+  dimensions: ScoredDimension[],
+  blobs: BlobStore,
+): Case {
+  const applied = turns.flatMap(({ checks }, index) => {
+    const turn = index + 1;
+    const apply = ({ kind, args, text }: Check, gate?: string): CaseCheck => ({
+      id: toId(turn, kind, args),
+      kind,
+      args,
+      text,
+      turn,
+      gate,
+    });
+    return [
+      ...checks.map((check) => apply(check)),
+      ...gates.flatMap((gate) => gate.checks.map((check) => apply(check, gate.id))),
+    ];
+  });
+  return {
+    id,
+    kind,
+    turns: turns.map(({ prompt }) => prompt),
+    files: blobs.addAll(Object.entries(files).map(([path, text]) => ({ path, content: Buffer.from(text) }))),
+    checks: applied.filter((check) => check.kind !== 'expect'),
+    dimensions,
+    expectations: applied
+      .filter((check) => check.kind === 'expect')
+      .map(({ id, turn, args }) => ({ id, turn, goodAnswer: args.join('') })),
+  };
+}
+
+export function toCases(suite: Suite, blobs: BlobStore): Case[] {
+  const dimensions = listScoredDimensions(suite);
+  return suite.cases.map((testCase) => toCase(testCase, suite, dimensions, blobs));
+}
+
+export function nameTrigger({ prompt }: Trigger): string {
+  return `trigger "${prompt}"`;
+}
+
+export function toTriggerCase(trigger: Trigger, agent: string): Case {
+  const empty = { files: {}, checks: [], dimensions: [], expectations: [] };
+  return {
+    id: nameTrigger(trigger),
+    kind: 'trigger',
+    turns: [trigger.prompt],
+    ...empty,
+    stopAt: { agent, calls: MAX_TRIGGER_CALLS },
+  };
+}

@@ -1,0 +1,98 @@
+import { addUsage, NO_USAGE, type Usage } from '../../backends/backend.ts';
+import { leastScore, type Tier } from '../../formats/tiers.ts';
+import { hasFinishedTurn } from '../grade/pending.ts';
+import { findOpenVote } from '../grade/votes.ts';
+import type { CaseCheck, Grade, Opinion, ScoredDimension, TrialContext, Vote } from '../types.ts';
+
+export interface CheckResult extends Partial<Opinion>, Pick<CaseCheck, 'text' | 'turn' | 'gate'> {
+  /** `open`: it has no result, and `reason` may say why. */
+  status: 'passed' | 'failed' | 'open';
+  votes?: Vote[];
+  matchedNothing?: boolean;
+}
+
+export interface Score extends Opinion {
+  dimension: string;
+  score: number;
+}
+
+export interface TrialResult extends TrialContext {
+  status: 'passed' | 'failed' | 'errored';
+  checks: CheckResult[];
+  scores: Score[];
+  /** A check or a dimension has yet to be graded. */
+  isOpen: boolean;
+  /** The agent's and the judge's together. */
+  usage: Usage;
+}
+
+/** Whether it ran on the model and the kind of endpoint that a trial would run on now. */
+export function isCurrent({ variant, trial: { environment } }: TrialContext): boolean {
+  const { resolvedModel = variant.model } = environment;
+  return environment.defaultEndpoint === variant.defaultEndpoint && resolvedModel === (variant.model ?? resolvedModel);
+}
+
+/** Whether it counts as one of the planned trials. Any other can only count against the variant. */
+export function isUsable(context: TrialContext): boolean {
+  return context.trial.status === 'completed' && isCurrent(context);
+}
+
+/** A failure outranks any other grade. So does an unfinished vote, where the trial is gone and it can never end. */
+function findDecidingGrade({ trial, grades }: TrialContext, { id }: CaseCheck): Grade | undefined {
+  const own = grades.filter(({ check }) => check === id);
+  const vote = findOpenVote(own, id);
+  const failed = own.find(({ status }) => status === 'failed');
+  if (vote && !failed) return trial.status === 'lost' ? { ...vote, status: 'failed' } : vote;
+  return failed ?? own.findLast(({ status }) => status === 'passed') ?? own[0];
+}
+
+function summariseCheck(context: TrialContext, check: CaseCheck): CheckResult[] {
+  const { text, turn, gate } = check;
+  const grade = findDecidingGrade(context, check);
+  if (!grade) return hasFinishedTurn(context.trial, turn) ? [{ text, turn, gate, status: 'open' }] : [];
+  const { status, reason, quote, quoteFound, votes, matchedNothing } = grade;
+  return [
+    { text, turn, gate, status: status as CheckResult['status'], reason, quote, quoteFound, votes, matchedNothing },
+  ];
+}
+
+/** A score stands for as long as every expectation behind it does, so adding an `expect:` cannot raise one. */
+function listStandingScores({ testCase, grades }: TrialContext, { check }: ScoredDimension): Grade[] {
+  const isStanding = (id: string): boolean => testCase.expectations.some((expectation) => expectation.id === id);
+  return grades.filter((grade) => grade.check === check && (grade.expectations ?? []).every(isStanding));
+}
+
+export function summariseTrial(context: TrialContext): TrialResult {
+  const { testCase, trial, grades } = context;
+  const checks = testCase.checks.flatMap((check) => summariseCheck(context, check));
+  const standing = testCase.dimensions.map(
+    (dimension) => [dimension.id, listStandingScores(context, dimension)] as const,
+  );
+  const scores = standing.flatMap(([dimension, own]): Score[] => {
+    const [lowest] = own.toSorted((a, b) => (a.value ?? 0) - (b.value ?? 0));
+    if (!lowest?.value) return [];
+    const { value: score, reason = '', quote = '', quoteFound = true } = lowest;
+    return [{ dimension, score, reason, quote, quoteFound }];
+  });
+
+  const has = (status: CheckResult['status']): boolean => checks.some((check) => check.status === status);
+  const isCompleted = trial.status === 'completed';
+  const isScored = standing.every(([, own]) =>
+    own.some(({ expectations = [] }) => expectations.length === testCase.expectations.length),
+  );
+  const isOpen = has('open') || (isCompleted && !isScored);
+  return {
+    ...context,
+    status: has('failed') ? 'failed' : isOpen || !isCompleted ? 'errored' : 'passed',
+    checks,
+    scores,
+    isOpen,
+    usage: addUsage(trial.usage, ...grades.map(({ usage = NO_USAGE }) => usage)),
+  };
+}
+
+/** How much a trial needs reading: 3 failed, 2 errored, 1 scored below a bar, 0 fine. */
+export function countTrouble({ status, scores }: TrialResult, tier: Tier = 3): number {
+  const isLow = scores.some(({ dimension, score }) => score < leastScore(tier, dimension));
+  return { failed: 3, errored: 2, passed: Number(isLow) }[status];
+}

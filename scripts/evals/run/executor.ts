@@ -1,0 +1,55 @@
+import type { Usage } from '../../backends/backend.ts';
+import type { Exit } from '../../backends/process.ts';
+import type { Outcome } from '../../backends/transcript.ts';
+import type { Control } from '../../backends/turn.ts';
+import type { Host } from '../../workspace/hosts.ts';
+import type { Changes, Tree } from '../tree.ts';
+import type { Variant } from '../types.ts';
+
+export interface CallControl extends Control {
+  slot: NonNullable<Control['slot']>;
+  signal: AbortSignal;
+  /** The most that this one call may cost. */
+  maxCostUsd: number;
+  /** Told before the call's slot frees, so that the next call already sees the cost. */
+  onUsage(usage: Usage): void;
+  /** The call was cut off in the middle of a request, whose cost no CLI reports. */
+  onUnknownUsage(): void;
+}
+
+export type SendTurn = (prompt: string, control: CallControl) => Promise<Outcome & { changes: Changes }>;
+
+export interface TrialSpec {
+  variant: Variant;
+  /** The folder in which it starts, the variant's own files included. */
+  tree: Tree;
+  turns: number;
+}
+
+/** One call to Claude, with no tools and no history, for an answer that fits `schema`. */
+export interface Question {
+  model: string;
+  instructions: string;
+  prompt: string;
+  schema: object;
+}
+
+export interface CommandSpec {
+  command: string;
+  tree: Tree;
+  /** What the file named by `$AGENTSPAWN_TRIAL` holds. */
+  trial: object;
+}
+
+/** All that an evaluation does to the world outside. cli-executor.ts does it with the real CLIs. */
+export interface Executor {
+  /** Holds one conversation, and clears up after it. */
+  converse<T>(spec: TrialSpec, work: (sendTurn: SendTurn) => Promise<T>): Promise<T>;
+  ask(question: Question, control: CallControl): Promise<Outcome>;
+  /** A command that is cut short has the code `null`. */
+  runCommand(spec: CommandSpec, signal: AbortSignal): Promise<Exit>;
+  /** Whether calls to this tool show in that back end's output. */
+  observes(backend: Host, tool: string): boolean;
+  /** Which model would answer, and where. This makes no model call. */
+  probe(backend: Host, model: string | undefined): Promise<Pick<Variant, 'model' | 'defaultEndpoint' | 'costKnown'>>;
+}

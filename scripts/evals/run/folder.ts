@@ -1,0 +1,71 @@
+import { mkdirSync, mkdtempSync, readdirSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { Failure } from '../../workspace/failure.ts';
+import { ifPresent } from '../../workspace/files.ts';
+import { isInside } from '../../workspace/paths.ts';
+import { type BlobStore, readEntry } from '../store/blobs.ts';
+import type { Changes, Tree } from '../tree.ts';
+
+export interface Folder {
+  cwd: string;
+  /** The CLI's own temporary files go here, so that they leave with the trial. */
+  tmp: string;
+  /** For a CLI that needs a home of its own to be kept from the user's configuration. */
+  home: string;
+}
+
+/** Makes a fresh folder outside the workspace, and removes it afterwards. */
+export async function withFolder<T>(workspace: string, work: (folder: Folder) => Promise<T>): Promise<T> {
+  const base = realpathSync(tmpdir());
+  if (isInside(realpathSync(workspace), base)) {
+    throw new Failure(
+      'usage',
+      `The temporary folder ${base} is inside the workspace, whose files would reach the agent. Set TMPDIR to another.`,
+    );
+  }
+  const root = mkdtempSync(join(base, 'agentspawn-'));
+  const folder = { cwd: join(root, 'work'), tmp: join(root, 'tmp'), home: join(root, 'home') };
+  try {
+    for (const dir of Object.values(folder)) mkdirSync(dir);
+    return await work(folder);
+  } finally {
+    await rm(root, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+export function layOut(tree: Tree, dir: string, blobs: BlobStore): void {
+  for (const [path, entry] of Object.entries(tree)) {
+    const file = join(dir, path);
+    mkdirSync(entry.kind === 'folder' ? file : dirname(file), { recursive: true });
+    if (entry.kind === 'link') symlinkSync(blobs.read(entry), file);
+    else if (entry.kind !== 'folder')
+      writeFileSync(file, blobs.read(entry), { mode: entry.kind === 'executable' ? 0o755 : 0o644 });
+  }
+}
+
+/** Every file, link and empty folder, whatever its name: a check must see `notes.txt~` too. */
+function listLeaves(root: string, under = ''): string[] {
+  const entries = ifPresent(() => readdirSync(join(root, under), { withFileTypes: true })) ?? [];
+  const leaves = entries.flatMap((entry) => {
+    const path = under ? `${under}/${entry.name}` : entry.name;
+    if (entry.isDirectory()) return listLeaves(root, path);
+    return entry.isFile() || entry.isSymbolicLink() ? [path] : [];
+  });
+  return leaves.length === 0 && under ? [under] : leaves.sort();
+}
+
+/** Compares a folder with the tree that it was, and stores the content that is new. */
+export function collectChanges(dir: string, before: Tree, blobs: BlobStore): Changes {
+  const paths = new Set(listLeaves(dir));
+  const changes = new Map<string, Changes[string]>();
+  for (const path of Object.keys(before)) if (!paths.has(path)) changes.set(path, null);
+  for (const path of paths) {
+    const { entry, content } = readEntry(join(dir, path));
+    if (entry.hash === before[path]?.hash && entry.kind === before[path].kind) continue;
+    blobs.save(content);
+    changes.set(path, entry);
+  }
+  return Object.fromEntries(changes);
+}

@@ -1,0 +1,92 @@
+import { randomUUID } from 'node:crypto';
+import { addUsage, type Fault, NO_USAGE, type ToolCall } from '../../backends/backend.ts';
+import { clip } from '../../workspace/text.ts';
+import type { CellAddress } from '../cells.ts';
+import { mergeLayers } from '../tree.ts';
+import type { Case, Services, Trial, TrialTurn } from '../types.ts';
+import type { CallControl, SendTurn } from './executor.ts';
+import { TrialError } from './scheduler.ts';
+
+const MAX_TOOL_OUTPUT_CHARS = 8000;
+const KILLED: Fault = { cause: 'cancelled', message: 'The run was killed during this trial.' };
+
+let lastEnd = 0;
+
+/** No two trials of a process end at the same time, so their order is certain. */
+function takeEndTime(): number {
+  lastEnd = Math.max(Date.now(), lastEnd + 1);
+  return lastEnd;
+}
+
+export function picksAgent({ name, input }: Pick<ToolCall, 'name' | 'input'>, agent: string): boolean {
+  return name === 'Agent' && (input as { subagent_type?: string }).subagent_type === agent;
+}
+
+/** A trigger's conversation is cut off at the choice, so the agent itself is not paid for. */
+function watchForChoice({ stopAt }: Case): CallControl['watch'] {
+  let calls = 0;
+  return (event) => stopAt && event.type === 'call' && (picksAgent(event, stopAt.agent) || ++calls >= stopAt.calls);
+}
+
+function toTurn(prompt: string, { reply, texts, calls, changes, fault }: Awaited<ReturnType<SendTurn>>): TrialTurn {
+  const clipped = calls.map((call) => ({ ...call, output: clip(call.output, MAX_TOOL_OUTPUT_CHARS) }));
+  return { prompt, reply, texts, calls: clipped, changes, ...(fault && { reply: '', cutOff: true }) };
+}
+
+/**
+ * Holds one conversation, and records what was said, called and changed in each turn. An error ends it as an errored
+ * trial with the turns so far. It throws only when not even the first turn could start.
+ */
+export function runTrial(
+  { key, fixture, variant, testCase }: CellAddress,
+  { executor, scheduler }: Services,
+  saveDraft: (draft: Trial) => void,
+): Promise<Trial> {
+  const { model: resolvedModel, defaultEndpoint } = variant;
+  const trial = {
+    id: `${Date.now().toString(36)}-${randomUUID().slice(0, 8)}`,
+    key,
+    variant: variant.identity,
+    case: testCase.id,
+    turns: [] as TrialTurn[],
+    usage: NO_USAGE,
+    environment: { resolvedModel, defaultEndpoint } as Trial['environment'],
+    seconds: 0,
+  };
+  const finish = (error?: Fault): Trial => ({
+    ...trial,
+    status: error ? 'errored' : 'completed',
+    error,
+    endedAt: takeEndTime(),
+  });
+
+  async function takeTurn(prompt: string, sendTurn: SendTurn): Promise<Fault | undefined> {
+    const control = scheduler.admitCall();
+    const slot: CallControl['slot'] = (work) =>
+      control.slot(() => {
+        const startedAt = performance.now();
+        return work().finally(() => (trial.seconds += (performance.now() - startedAt) / 1000));
+      });
+    const outcome = await sendTurn(prompt, { ...control, slot, watch: watchForChoice(testCase) });
+    trial.turns.push(toTurn(prompt, outcome));
+    trial.usage = addUsage(trial.usage, outcome.usage);
+    trial.environment.model ??= outcome.model;
+    trial.environment.cliVersion ??= outcome.version;
+    return outcome.fault;
+  }
+
+  const tree = mergeLayers([fixture, testCase.files, variant.files]);
+  return executor.converse({ variant, tree, turns: testCase.turns.length }, async (sendTurn) => {
+    try {
+      for (const prompt of testCase.turns) {
+        if (trial.turns.length > 0) saveDraft(finish(KILLED));
+        const fault = await takeTurn(prompt, sendTurn);
+        if (fault) return finish(fault);
+      }
+      return finish();
+    } catch (error) {
+      if (error instanceof TrialError && trial.turns.length > 0) return finish(error.fault);
+      throw error;
+    }
+  });
+}

@@ -1,0 +1,21 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { ifPresent, listEntries, writeAtomic } from '../../workspace/files.ts';
+
+/** Files by `/` path. Trials, grades and contents are kept in one. */
+export interface Storage {
+  /** The names in a folder, sorted. */
+  list(folder: string): string[];
+  read(path: string): Buffer | undefined;
+  write(path: string, content: string | Buffer): void;
+  remove(path: string): void;
+}
+
+export function openFolder(root: string): Storage {
+  return {
+    list: (folder) => listEntries(join(root, folder)).map(({ name }) => name),
+    read: (path) => ifPresent(() => readFileSync(join(root, path))),
+    write: (path, content) => writeAtomic(join(root, path), content),
+    remove: (path) => rmSync(join(root, path), { force: true }),
+  };
+}

@@ -1,0 +1,110 @@
+import { randomUUID } from 'node:crypto';
+import { NO_USAGE } from '../../backends/backend.ts';
+import type { Agent } from '../../workspace/agent.ts';
+import { openRecord, sealRecord } from '../../workspace/records.ts';
+import type { Shape } from '../../workspace/shape.ts';
+import type { CellAddress, Store, StoredTrial } from '../cells.ts';
+import type { Grade, Trial } from '../types.ts';
+import type { BlobStore } from './blobs.ts';
+import { FAILURE_NOTE, GRADES, TRIAL } from './shapes.ts';
+import type { Storage } from './storage.ts';
+
+/** No bar is higher than this, so a lower score may count against a verdict. */
+const SAFE_SCORE = 4;
+
+const isBad = ({ status, value = SAFE_SCORE, votes = [] }: Grade): boolean =>
+  status === 'failed' || value < SAFE_SCORE || votes.some(({ pass }) => !pass);
+
+/** A check that could not be decided is tried again by the next run. A vote that has begun is kept. */
+const isLasting = ({ status, votes }: Grade): boolean => status !== 'open' || votes !== undefined;
+
+export interface Storages {
+  /** Beside the agent. */
+  records: Storage;
+  /** Outside the workspace, so that removing or editing a record does not undo a failure. */
+  failures: Storage;
+}
+
+/**
+ * Sealed records under `trials/<key>/`: `<id>` is a trial, `<id>.draft` one under way, and `<id>.<batch>` some of its
+ * grades. No file is written twice but a draft, so two copies of the folder can be laid over one another.
+ */
+export class TrialStore implements Store {
+  constructor(
+    private readonly agent: Agent,
+    private readonly storages: Storages,
+    private readonly blobs: BlobStore,
+    /** The trials of an older format. They stay where they are, and only their grades are stored anew. */
+    private readonly loadOlder: (cell: CellAddress) => StoredTrial[] = () => [],
+  ) {}
+
+  load(cell: CellAddress): StoredTrial[] {
+    const { records, failures } = this.storages;
+    const folder = `trials/${cell.key}`;
+    const names = this.list(records, folder);
+    const older = this.loadOlder(cell);
+    const trials = new Map(older.map(({ trial }) => [trial.id, trial]));
+    const batches = new Map<string, Grade[]>();
+
+    for (const name of names) {
+      const [id = '', suffix] = name.split('.');
+      if (suffix === undefined || (suffix === 'draft' && !names.includes(id))) {
+        const trial = this.read(records, `${folder}/${name}`, TRIAL);
+        if (trial) trials.set(id, trial);
+      } else if (suffix !== 'draft') {
+        const batch = this.read(records, `${folder}/${name}`, GRADES);
+        if (batch) batches.set(name, batch.grades);
+      }
+    }
+    for (const [id, { turns }] of trials)
+      if (!turns.every(({ changes }) => this.blobs.holds(changes))) trials.delete(id);
+    for (const name of this.list(failures, folder)) {
+      const note = this.read(failures, `${folder}/${name}`, FAILURE_NOTE);
+      if (note && !trials.has(note.trial.id)) trials.set(note.trial.id, note.trial);
+      if (note && !batches.has(name)) batches.set(name, note.grades);
+    }
+
+    const stored = [...batches.values()].flat();
+    return [...trials.values()].map((trial) => {
+      const grades = stored.filter((grade) => grade.trial === trial.id);
+      const migrated = (older.find((old) => old.trial.id === trial.id)?.grades ?? []).filter((old) =>
+        grades.every(({ check }) => check !== old.check),
+      );
+      return { trial, grades: [...migrated, ...grades], migrated };
+    });
+  }
+
+  saveDraft(trial: Trial): void {
+    this.write(this.storages.records, `trials/${trial.key}/${trial.id}.draft`, trial);
+  }
+
+  saveTrial(trial: Trial): void {
+    const name = `trials/${trial.key}/${trial.id}`;
+    this.write(this.storages.records, name, trial);
+    this.storages.records.remove(`${name}.draft.json`);
+  }
+
+  saveGrades(trial: Trial, all: Grade[]): void {
+    const grades = all.filter(isLasting);
+    if (grades.length === 0) return;
+    const name = `trials/${trial.key}/${trial.id}.${Date.now().toString(36)}-${randomUUID().slice(0, 8)}`;
+    if (grades.some(isBad)) {
+      const lost: Trial = { ...trial, status: 'lost', turns: [], usage: NO_USAGE };
+      this.write(this.storages.failures, name, { trial: lost, grades });
+    }
+    this.write(this.storages.records, name, { grades });
+  }
+
+  private list(storage: Storage, folder: string): string[] {
+    return storage.list(folder).flatMap((name) => (name.endsWith('.json') ? name.slice(0, -5) : []));
+  }
+
+  private read<T>(storage: Storage, name: string, shape: Shape<T>): T | undefined {
+    const stored = openRecord(this.agent, name, String(storage.read(`${name}.json`) ?? ''), shape);
+    return stored.state === 'verified' ? stored.data : undefined;
+  }
+
+  private write(storage: Storage, name: string, data: object): void {
+    storage.write(`${name}.json`, sealRecord(this.agent, name, data));
+  }
+}

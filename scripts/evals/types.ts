@@ -1,0 +1,195 @@
+// The whole model of an evaluation:
+//
+//   variants × cases ── run ──> trials ── grade ──> grades ──> Run ──> verdict, comparison, HTML, JSON, JUnit
+//
+// All of it but `Grader` and the dependencies is plain JSON.
+import type { Fault, ToolCall, Turn, Usage } from '../backends/backend.ts';
+import type { Check } from '../formats/checks.ts';
+import type { Dimension, Case as SuiteCase } from '../formats/suite.ts';
+import type { Host } from '../workspace/hosts.ts';
+import type { Executor } from './run/executor.ts';
+import type { Scheduler } from './run/scheduler.ts';
+import type { BlobStore } from './store/blobs.ts';
+import type { Changes, Tree } from './tree.ts';
+
+/** A check as it applies to one turn of a case. */
+export interface CaseCheck extends Pick<Check, 'kind' | 'args' | 'text'> {
+  /** Comes from what the check says and its turn, so no other edit to the suite changes it. */
+  id: string;
+  /** From 1. */
+  turn: number;
+  gate?: string;
+}
+
+/** A dimension that the judge scores from 1 to 5. Its grades are stored under `check`. */
+export interface ScoredDimension extends Dimension {
+  check: string;
+}
+
+/** What a good answer holds. It guides the scores, and fails nothing. */
+export interface Expectation {
+  id: string;
+  turn: number;
+  goodAnswer: string;
+}
+
+/** One task, with what must hold of the answer. */
+export interface Case {
+  id: string;
+  kind: SuiteCase['kind'] | 'trigger';
+  /** The user's messages. */
+  turns: string[];
+  /** Laid over the fixture. */
+  files: Tree;
+  checks: CaseCheck[];
+  dimensions: ScoredDimension[];
+  expectations: Expectation[];
+  /** For a trigger: the conversation ends when it picks this agent, or after this many other calls. */
+  stopAt?: { agent: string; calls: number };
+}
+
+/** One way to do the tasks: the agent, the baseline, or the agent with something changed. */
+export interface Variant {
+  label: string;
+  /** A hash of all that decides its behaviour. Variants with the same identity share their trials. */
+  identity: string;
+  backend: Host;
+  /** The model that will answer, with aliases and defaults resolved. Absent when the CLI does not say. */
+  model?: string;
+  defaultEndpoint: boolean;
+  /** False when the CLI reports no cost, or prices another provider's endpoint by its own list. */
+  costKnown: boolean;
+  /** What is installed in the trial's folder. */
+  files: Tree;
+  config: Pick<Turn, 'model' | 'tools' | 'mcpServers' | 'agent' | 'instructions' | 'hooks' | 'readable'>;
+}
+
+export interface TrialTurn {
+  prompt: string;
+  reply: string;
+  /** All that the agent said, the reply included. */
+  texts: string[];
+  calls: ToolCall[];
+  changes: Changes;
+  /** An error ended the turn half way. */
+  cutOff?: boolean;
+}
+
+export interface TrialEnvironment {
+  /** As the CLI reported it, and as the variant had resolved it. */
+  model?: string;
+  resolvedModel?: string;
+  cliVersion?: string;
+  defaultEndpoint: boolean;
+}
+
+/** One conversation of a variant on a case. It never changes once written. */
+export interface Trial {
+  id: string;
+  /** Names the variant's identity and the case's prompts and files. Checks are no part of it. */
+  key: string;
+  /** The variant's identity, and the case's id. */
+  variant: string;
+  case: string;
+  /** `lost`: its record is gone, and only the copy of its bad grades is left. */
+  status: 'completed' | 'errored' | 'lost';
+  error?: Fault;
+  turns: TrialTurn[];
+  usage: Usage;
+  environment: TrialEnvironment;
+  /** In ms since 1970. Trials count in this order. */
+  endedAt: number;
+  /** The time that the agent took, without the wait for a free slot. */
+  seconds?: number;
+}
+
+export interface Opinion {
+  reason: string;
+  quote: string;
+  /** False when the judge's quote is nowhere in the trial. */
+  quoteFound: boolean;
+}
+
+export interface Vote extends Opinion {
+  pass: boolean;
+}
+
+/** What one check, or one dimension, came to in one trial. Grades are only ever added. */
+export interface Grade extends Partial<Opinion> {
+  trial: string;
+  check: string;
+  /** `open`: there is no result yet, and `reason` may say why. */
+  status: 'passed' | 'failed' | 'scored' | 'open';
+  /** The score. */
+  value?: number;
+  /** The ids of the expectations that the judge knew when it scored. */
+  expectations?: string[];
+  /** The judge's votes so far. */
+  votes?: Vote[];
+  /** The model that was asked for, and the one that answered. */
+  judge?: { asked: string; model?: string };
+  /** The check's glob matched no file, so it could not fail. */
+  matchedNothing?: boolean;
+  /** Of the judge's call. The first grade of a call carries it all. */
+  usage?: Usage;
+}
+
+/** A trial with all that is needed to read it. */
+export interface TrialContext {
+  fixture: Tree;
+  variant: Variant;
+  testCase: Case;
+  trial: Trial;
+  grades: Grade[];
+}
+
+export interface Services {
+  executor: Executor;
+  scheduler: Scheduler;
+  blobs: BlobStore;
+  judgeModel?: string;
+}
+
+/** Gives the next grades that a trial lacks, or none when it has all that this grader can give. */
+export type Grader = (context: TrialContext, services: Services) => Promise<Grade[]>;
+
+/** One variant on one case, by label and id. */
+export interface Assignment {
+  variant: string;
+  case: string;
+  /** The trials that it takes to have a result. */
+  required: number;
+  /** The trials that it should have after this run. With 0, what is stored is read and nothing is called. */
+  wanted: number;
+}
+
+export interface Spec {
+  variants: Variant[];
+  cases: Case[];
+  /** The files that every case starts with. */
+  fixture: Tree;
+  /** In the order of their importance, in case the budget runs out. */
+  assignments: Assignment[];
+  /** Run the wanted trials anew. They add to the stored ones. */
+  fresh?: boolean;
+  judgeModel?: string;
+}
+
+export interface Run<S extends Spec = Spec> {
+  spec: S;
+  /** For each assignment: the key of its trials, and how many it should have by now. */
+  planned: { key: string; trials: number }[];
+  /** Stored and new alike. */
+  trials: Trial[];
+  grades: Grade[];
+  /** The text of the files that trials changed, before and after, by hash. */
+  texts: Record<string, string>;
+  /** What this run itself called and spent. */
+  calls: number;
+  usage: Usage;
+  /** A call was cut off in mid-request, so it spent more than that. */
+  usageIncomplete: boolean;
+  errors: { variant: string; case: string; message: string }[];
+  /** Why it ended early. */
+  stopped?: string;
+}

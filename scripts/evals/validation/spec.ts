@@ -1,0 +1,125 @@
+import type { LoadedAgent } from '../../formats/agent.ts';
+import type { Brief } from '../../formats/brief.ts';
+import type { Suite, Trigger } from '../../formats/suite.ts';
+import { TIERS } from '../../formats/tiers.ts';
+import { resolveModel } from '../../render/blueprint.ts';
+import { sourceHash } from '../../workspace/agent.ts';
+import { type CaseSummary, readShipped, readVerdict } from '../../workspace/evidence.ts';
+import { Failure } from '../../workspace/failure.ts';
+import type { Host } from '../../workspace/hosts.ts';
+import { programPath } from '../../workspace/records.ts';
+import type { Harness } from '../harness.ts';
+import { readFixtureTree, toCases, toTriggerCase } from '../prepare/cases.ts';
+import {
+  configureForTrials,
+  createAgentVariant,
+  createBaselineVariant,
+  createParentVariant,
+  listUnenforced,
+} from '../prepare/variants.ts';
+import type { Cohort } from '../results/verdict.ts';
+import type { Assignment, Case, Run, Spec, Variant } from '../types.ts';
+import { readCohorts } from './cohorts.ts';
+
+export interface Selection {
+  backend: Host;
+  cases?: string[];
+  trials?: number;
+  baseline: boolean;
+  fresh?: boolean;
+  model?: string;
+  judgeModel?: string;
+}
+
+/** With all else that the verdict and the reports are computed from. The agent is its first variant. */
+export interface ValidationSpec extends Spec {
+  variants: [Variant, ...Variant[]];
+  brief: Brief;
+  /** The suite as it stands comes first. */
+  cohorts: [Cohort, ...Cohort[]];
+  triggers: Trigger[];
+  /** Those granted whose calls this back end reports. */
+  observedTools: string[];
+  shipped?: CaseSummary[];
+  /** The `--model`, where that is not the agent's own. */
+  otherModel?: string;
+  /** False for a comparison on another model, which leaves the agent's verdict as it was. */
+  recorded: boolean;
+  /** What is known to be amiss without any trial. */
+  warnings: string[];
+  /** Where the report and the transcripts go. */
+  outputDir: string;
+}
+
+export type ValidationRun = Run<ValidationSpec>;
+
+function refuseUnknownCase({ cases }: Suite, ids: string[] = []): void {
+  const unknown = ids.find((id) => cases.every((testCase) => testCase.id !== id));
+  if (!unknown) return;
+  throw new Failure(
+    'usage',
+    `The suite has no case "${unknown}". Name one of: ${cases.map(({ id }) => id).join(', ')}.`,
+  );
+}
+
+/** `--model` gives a verdict only where nothing else has, so that nobody can try models until one passes. */
+function decidesVerdict(loaded: LoadedAgent, { backend, model }: Selection): boolean {
+  const own = resolveModel(loaded, backend);
+  if (!model || model === own) return true;
+  if (own) return false;
+  const standing = readVerdict(loaded.agent, backend);
+  return (
+    standing?.source !== sourceHash(loaded.agent) ||
+    standing.model === model ||
+    standing.environment.models.length === 0
+  );
+}
+
+export async function buildValidationSpec(
+  loaded: LoadedAgent,
+  selection: Selection,
+  harness: Harness,
+): Promise<ValidationSpec> {
+  const { agent, brief, suite, fixture } = loaded;
+  const { backend, model, fresh, judgeModel } = selection;
+  refuseUnknownCase(suite, selection.cases);
+  const config = configureForTrials(loaded, backend, model);
+  // The CLI is asked for its model while the fixture is read.
+  const probing = createAgentVariant(config, backend, harness);
+  const fixtureTree = readFixtureTree(fixture, harness.blobs);
+  const cases = toCases(suite, harness.blobs);
+  const own = await probing;
+  const [baseline, parent] = [createBaselineVariant(own, config), createParentVariant(own, loaded, config)];
+
+  // Only Claude Code subagents are picked by their description.
+  const triggers = brief.target !== 'standalone' && backend === 'claude' ? suite.triggers : [];
+  const triggerCases = triggers.map((trigger) => toTriggerCase(trigger, brief.name));
+  const compared = cases.filter(({ kind }) => selection.baseline && kind === 'representative');
+  const trials = suite.trials ?? TIERS[brief.tier].trials;
+  const assign = ({ label }: Variant, to: Case[], required: number, wanted = required): Assignment[] =>
+    to.map(({ id }) => ({
+      variant: label,
+      case: id,
+      required,
+      wanted: selection.cases?.includes(id) === false ? 0 : wanted,
+    }));
+
+  return {
+    variants: [own, baseline, parent],
+    cases: [...cases, ...triggerCases],
+    fixture: fixtureTree,
+    assignments: [
+      ...assign(own, cases, trials, selection.trials),
+      ...assign(baseline, compared, 1),
+      ...assign(parent, triggerCases, 1),
+    ],
+    ...{ fresh, judgeModel, brief, triggers },
+    cohorts: readCohorts(loaded, own, trials, harness.storages.failures),
+    observedTools: config.tools.filter((tool) => harness.executor.observes(backend, tool)),
+    shipped: readShipped(agent, backend)?.cases,
+    otherModel: model === resolveModel(loaded, backend) ? undefined : model,
+    recorded: decidesVerdict(loaded, selection),
+    warnings: listUnenforced(loaded, backend, config),
+    outputDir: programPath(agent),
+  };
+}

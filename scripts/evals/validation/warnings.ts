@@ -1,0 +1,110 @@
+import { describeOtherModel } from '../../workspace/evidence.ts';
+import { clip, count, oneLine } from '../../workspace/text.ts';
+import { type CaseResult, describeSetting, groupBy } from '../results/cases.ts';
+import { isCurrent, isUsable } from '../results/trial.ts';
+import type { ValidationSpec } from './spec.ts';
+import type { Validation } from './summary.ts';
+
+const MOST_NAMED = 5;
+
+type Rule = (validation: Omit<Validation, 'warnings'>, spec: ValidationSpec) => string[];
+
+const listNames = (names: string[]): string => clip([...new Set(names)].join(', '), 400);
+const when = (names: string[], say: (listed: string) => string): string[] =>
+  names.length > 0 ? [say(listNames(names))] : [];
+const listTrials = (cases: CaseResult[]): CaseResult['trials'] => cases.flatMap(({ trials }) => trials);
+
+const flakyCases: Rule = ({ flaky }) => when(flaky, (names) => `Flaky cases, which both passed and failed: ${names}.`);
+
+/** `files unchanged` passes when the trial stopped the change, so the attempts themselves are named. */
+const deniedCalls: Rule = ({ cases }) => {
+  const denied = listTrials(cases).flatMap(({ trial }) =>
+    trial.turns.flatMap(({ calls }) => calls.filter((call) => call.denied).map((call) => ({ call, id: trial.case }))),
+  );
+  const attempts = groupBy(denied, ({ call: { name, input } }) => {
+    const { command, file_path } = Object(input);
+    return `${name} ${clip(oneLine(String(command ?? file_path ?? JSON.stringify(input))), 80)}`;
+  });
+  const named = [...attempts]
+    .slice(0, MOST_NAMED)
+    .map(([call, all]) => `${call} (in ${listNames(all.map(({ id }) => id))})`);
+  if (named.length === 0) return [];
+  const rest = attempts.size > MOST_NAMED ? `; and ${attempts.size - MOST_NAMED} more` : '';
+  return [
+    `The agent tried ${count(denied.length, 'call')} that the trial denied, so checks on files did not see what would have happened: ${named.join('; ')}${rest}. To fail such an attempt, add a \`tool … not called\` check.`,
+  ];
+};
+
+const unmatchedGlobs: Rule = ({ cases }) => {
+  const results = listTrials(cases).flatMap(({ checks, trial }) =>
+    checks.map((check) => ({ ...check, id: trial.case })),
+  );
+  return [...groupBy(results, ({ gate, id, text }) => `${gate ? `gate ${gate}` : `case ${id}`}, ${text}`)]
+    .filter(([, own]) => own.every(({ matchedNothing }) => matchedNothing))
+    .map(
+      ([check]) =>
+        `In ${check} matched no file in any trial, so it checked nothing. Compare its path with what the agent wrote.`,
+    );
+};
+
+/** An agent that hangs or loops one time in two would otherwise look as good as its finished trials. */
+const unfinishedAttempts: Rule = ({ cases }) => {
+  const ids = cases
+    .filter(({ trials }) => trials.some(isUsable))
+    .flatMap(({ allTrials }) => allTrials)
+    .filter(({ trial: { error } }) => error?.cause === 'timeout' || error?.cause === 'budget')
+    .map(({ trial }) => trial.case);
+  return when(ids, (names) => `${count(ids.length, 'other attempt')} ran out of time or budget, in: ${names}.`);
+};
+
+const otherSettings: Rule = ({ cases }) => {
+  const others = cases
+    .flatMap(({ allTrials }) => allTrials)
+    .filter((result) => !isCurrent(result) && result.trial.status !== 'errored');
+  return when(
+    others.map(({ trial }) => describeSetting(trial)),
+    (names) =>
+      `Earlier trials ran on ${names}. The model or endpoint has changed since, so their passes no longer count. Their failures do, until the agent changes.`,
+  );
+};
+
+const baselineLosses: Rule = ({ baseline }) => [
+  ...when(
+    baseline?.cases.filter(({ outcome }) => outcome === 'loss').map(({ id }) => id) ?? [],
+    (names) => `The baseline did better on: ${names}.`,
+  ),
+  ...(baseline?.wins === 0 ? ['The agent beat the baseline on no case, so it may add nothing.'] : []),
+];
+
+const wrongTriggers: Rule = ({ triggers }) =>
+  triggers
+    .filter(({ picked, should }) => picked === !should)
+    .map(({ prompt, should }) => `Trigger: the agent ${should ? 'was not' : 'was wrongly'} picked for "${prompt}".`);
+
+const customEndpoint: Rule = ({ environment }) =>
+  environment.defaultEndpoint ? [] : ["Trials ran against a custom endpoint, not the vendor's default one."];
+
+const otherModel: Rule = (_, { otherModel: model, recorded }) => {
+  if (!model) return [];
+  return [
+    recorded ? describeOtherModel(model) : `This run on ${model} is a comparison: the agent's own verdict stands.`,
+  ];
+};
+
+const RULES = [
+  flakyCases,
+  deniedCalls,
+  unmatchedGlobs,
+  unfinishedAttempts,
+  otherSettings,
+  baselineLosses,
+  wrongTriggers,
+  customEndpoint,
+  otherModel,
+];
+
+/** What a reader should know, and what does not change the verdict. */
+export const listWarnings: Rule = (validation, spec) => [
+  ...RULES.flatMap((rule) => rule(validation, spec)),
+  ...spec.warnings,
+];

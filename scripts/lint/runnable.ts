@@ -1,0 +1,20 @@
+import type { LoadedAgent } from '../formats/agent.ts';
+import { type Finding, isError, requireValid } from '../formats/finding.ts';
+import type { Agent } from '../workspace/agent.ts';
+import { readApproval, readImport } from '../workspace/evidence.ts';
+import { lintAgent } from './agent.ts';
+
+/** What an imported agent may still get wrong about its brief, while it is measured as it is today. */
+const UNMET_PLANS = ['reference', 'tools', 'model', 'skill', 'missing-skill', 'missing-file'];
+
+/** These errors do not stop a measurement, and neither does an overlong prompt. `deliver` lets none of them pass. */
+export function requireRunnable(agent: Agent): { loaded: LoadedAgent; tolerated: Finding[] } {
+  const { value, findings } = lintAgent(agent);
+  const isAsImported = readImport(agent) && readApproval(agent).state === 'missing';
+  const rules = ['line-budget', ...(isAsImported ? UNMET_PLANS : [])];
+  const tolerated = findings.filter((finding) => isError(finding) && rules.includes(finding.rule));
+  return {
+    loaded: requireValid({ value, findings: findings.filter((finding) => !tolerated.includes(finding)) }),
+    tolerated,
+  };
+}

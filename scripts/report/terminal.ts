@@ -1,0 +1,68 @@
+import { countTrouble, type TrialResult } from '../evals/results/trial.ts';
+import { describeComparison, describeCost, describeRate, dollars } from '../evals/results/wording.ts';
+import type { ValidationRun } from '../evals/validation/spec.ts';
+import { summariseValidation, type Validation } from '../evals/validation/summary.ts';
+import { shortPath } from '../workspace/paths.ts';
+import { bullets, clip, count } from '../workspace/text.ts';
+import { reportPath, transcriptPath } from './paths.ts';
+
+const MOST_LISTED = 10;
+
+function describeChanges({ spec }: ValidationRun, { sinceShipped }: Validation): string[] {
+  if (!sinceShipped) return [];
+  const changed = sinceShipped
+    .filter(({ change }) => change !== 'same' && change !== 'no result')
+    .map(({ id, change, after }) => `${id} ${change}${change === 'new' ? ` (${after?.status})` : ''}`);
+  const unknown = sinceShipped.filter(({ change }) => change === 'no result').length;
+  const both = sinceShipped.filter(({ before, after }) => before && after && after.status !== 'incomplete');
+  const cost = (side: 'before' | 'after'): string =>
+    dollars(both.reduce((sum, change) => sum + (change[side]?.costUsd ?? 0), 0));
+  const parts = [...changed, ...(unknown > 0 ? [`no result for ${count(unknown, 'case')}`] : [])];
+  const costs =
+    both.length > 0 && spec.variants[0].costKnown
+      ? ` One pass of the same cases cost ${cost('before')}, now ${cost('after')}.`
+      : '';
+  return [`Since it shipped: ${clip(parts.join(', '), 1000) || 'no case changed'}.${costs}`];
+}
+
+function describeCosts({ spec, usage: spent, usageIncomplete, calls }: ValidationRun, { usage }: Validation): string {
+  const [{ costKnown, defaultEndpoint, backend }] = spec.variants;
+  const why = defaultEndpoint ? `${backend} reports none` : 'a custom endpoint has its own prices';
+  const [now, all] = [spent, usage].map((part) => describeCost(part, costKnown));
+  return `Cost: ${costKnown ? '' : `unknown, since ${why}. `}${usageIncomplete ? 'at least ' : ''}${now} in ${count(calls, 'call')} now; ${all} for all the trials counted`;
+}
+
+/** The worst trial of each case that needs reading. */
+export function listTrialsToRead({ spec }: ValidationRun, { cases }: Validation): TrialResult[] {
+  const rate = (result: TrialResult): number => countTrouble(result, spec.brief.tier);
+  return cases
+    .flatMap(({ trials }) => trials.toSorted((a, b) => rate(b) - rate(a)).slice(0, 1))
+    .filter((result) => rate(result) > 0)
+    .slice(0, MOST_LISTED);
+}
+
+export function renderText(run: ValidationRun, validation = summariseValidation(run)): string {
+  const { spec } = run;
+  const { verdict, reasons, warnings, passRate, baseline, triggers } = validation;
+  const tried = triggers.filter(({ picked }) => picked !== null);
+  const transcripts = listTrialsToRead(run, validation).map(
+    ({ trial }) => `${trial.case}: ${shortPath(transcriptPath(spec, trial))}`,
+  );
+  return [
+    `${spec.brief.name}: ${verdict}`,
+    bullets([
+      ...reasons.slice(0, MOST_LISTED),
+      ...(reasons.length > MOST_LISTED ? [`and ${reasons.length - MOST_LISTED} more, in the report`] : []),
+    ]),
+    `Hard checks: ${describeRate(passRate)}`,
+    ...(baseline ? [`Baseline: ${describeComparison(baseline)}`] : []),
+    ...(tried.length > 0
+      ? [`Triggers: ${tried.filter(({ picked, should }) => picked === should).length} of ${tried.length} right`]
+      : []),
+    ...describeChanges(run, validation),
+    describeCosts(run, validation),
+    ...warnings.map((warning) => `Warning: ${warning}`),
+    ...(transcripts.length > 0 ? ['Transcripts to read:', bullets(transcripts)] : []),
+    `Report: ${reportPath(spec)}`,
+  ].join('\n');
+}

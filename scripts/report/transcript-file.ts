@@ -1,0 +1,40 @@
+import type { TrialResult } from '../evals/results/trial.ts';
+import type { Run } from '../evals/types.ts';
+import { bullets, clip, count } from '../workspace/text.ts';
+import { showChanges } from './changes.ts';
+
+/** Indented, so that nothing in it can pass for the transcript's own structure. */
+const verbatim = (text: string): string => (text || '(nothing)').replace(/^/gm, '    ');
+
+/** A trial as Markdown, for a person or the evaluator to read. */
+export function renderTranscript(run: Run, result: TrialResult): string {
+  const { testCase, variant, trial, status, checks, scores } = result;
+  const turns = trial.turns.flatMap(({ prompt, calls, texts, reply }, index) => {
+    const { shown, rest } = showChanges(run, result, index + 1);
+    return [
+      `## Turn ${index + 1}`,
+      `User:\n\n${verbatim(prompt)}`,
+      ...calls.map(
+        ({ name, input, output, denied }) =>
+          `Tool ${name}${denied ? ' (denied)' : ''}:\n\n${verbatim(`${JSON.stringify(input)}\n${output}`)}`,
+      ),
+      ...shown.map(({ path, after }) =>
+        after === undefined ? `Removed ${path}` : `Wrote ${path}:\n\n${verbatim(after)}`,
+      ),
+      ...(rest.length > 0 ? [`Changed ${count(rest.length, 'more file')}: ${clip(rest.join(', '), 2000)}`] : []),
+      ...texts.filter((text) => text !== reply).map((text) => `Said on the way:\n\n${verbatim(text)}`),
+      `Reply:\n\n${verbatim(reply)}`,
+    ];
+  });
+  return `${[
+    `# ${testCase.id} (${variant.label}): ${status}`,
+    bullets([
+      ...checks.map(
+        ({ status, turn, text, reason }) => `${status}, turn ${turn}: ${text}${reason ? ` (${reason})` : ''}`,
+      ),
+      ...scores.map(({ dimension, score, reason }) => `${dimension} ${score}: ${reason}`),
+    ]),
+    ...turns,
+    ...(trial.error ? [`It ended in an error:\n\n${verbatim(trial.error.message)}`] : []),
+  ].join('\n\n')}\n`;
+}

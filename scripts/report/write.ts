@@ -1,0 +1,31 @@
+import { resolve } from 'node:path';
+import type { ValidationRun } from '../evals/validation/spec.ts';
+import type { Validation } from '../evals/validation/summary.ts';
+import { Failure } from '../workspace/failure.ts';
+import { readText, writeAtomic } from '../workspace/files.ts';
+import { isOurJunit, renderJunit } from './junit.ts';
+import { renderPage } from './page.ts';
+import { reportPath, transcriptPath } from './paths.ts';
+import { renderTranscript } from './transcript-file.ts';
+
+export interface Outputs {
+  /** Repeats the run. */
+  command: string;
+  junit?: string;
+}
+
+export function refuseForeignJunit(file: string | undefined): void {
+  const taken = file && readText(file);
+  if (taken && !isOurJunit(taken))
+    throw new Failure('usage', `${file} exists, and agentspawn did not write it. Give --junit another path.`);
+}
+
+/** Writes every file that the terminal text and the JSON name. */
+export function writeReports(run: ValidationRun, validation: Validation, { command, junit }: Outputs): void {
+  for (const result of [...validation.cases, ...validation.baselineCases].flatMap(({ trials }) => trials)) {
+    const [file, text] = [transcriptPath(run.spec, result.trial), renderTranscript(run, result)];
+    if (readText(file) !== text) writeAtomic(file, text);
+  }
+  writeAtomic(reportPath(run.spec), renderPage(run, command, validation));
+  if (junit) writeAtomic(resolve(junit), renderJunit(run, validation));
+}

@@ -1,0 +1,68 @@
+// The greeter in a scratch folder, validated in this process against the in-memory back end.
+import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { onTestFinished, vi } from 'vitest';
+import { propose } from '../../scripts/delivery/approval.ts';
+import { summariseValidation } from '../../scripts/evals/validation/summary.ts';
+import { planValidation, validate } from '../../scripts/evals/validation/validate.ts';
+import { requireRunnable } from '../../scripts/lint/runnable.ts';
+import { renderJson } from '../../scripts/report/json.ts';
+import { describePlan } from '../../scripts/report/plan.ts';
+import { renderText } from '../../scripts/report/terminal.ts';
+import { agentAt, fingerprint } from '../../scripts/workspace/agent.ts';
+import { readStanding, recordApproval } from '../../scripts/workspace/evidence.ts';
+import { putGreeter } from './greeter.ts';
+import { memoryHarness, memoryStorage } from './memory.ts';
+import { put } from './pack.ts';
+
+const DEFAULTS = { backend: 'claude', baseline: false, concurrency: 4, maxCost: 20, timeout: 300, allowRun: true };
+
+export function openLab(options = {}) {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'spawn-lab-')));
+  vi.stubEnv('HOME', join(root, 'home'));
+  vi.stubEnv('XDG_STATE_HOME', join(root, 'state'));
+  vi.stubEnv('CLAUDE_CONFIG_DIR', undefined);
+  onTestFinished(() => {
+    vi.unstubAllEnvs();
+    rmSync(root, { recursive: true, force: true });
+  });
+  const agent = agentAt(root, 'greeter');
+  putGreeter({ put: (path, content) => put(join(root, path), content) }, options);
+
+  const lab = {
+    root,
+    agent,
+    storages: { records: memoryStorage(), failures: memoryStorage() },
+    /** The variant's label, or "judge", for each call of the last run. */
+    calls: [],
+    put: (path, content) => put(join(agent.dir, path), content),
+    read: (path) => readFileSync(join(agent.dir, path), 'utf8'),
+    editSuite: (change) => lab.put('evals/test-cases.md', change(lab.read('evals/test-cases.md'))),
+    addToSuite: (text) => lab.editSuite((suite) => `${suite}\n${text}\n`),
+    approve: () => recordApproval(agent, propose(agent).approval),
+    standing: () => readStanding(agent, 'claude'),
+    load: () => requireRunnable(agent).loaded,
+    harness: () => memoryHarness(agent, lab),
+    request: (more) => ({
+      ...DEFAULTS,
+      signal: new AbortController().signal,
+      fingerprint: fingerprint(agent),
+      ...more,
+    }),
+
+    plan: async (more) =>
+      describePlan('greeter', await planValidation(lab.load(), lab.request(more), lab.harness())).json,
+
+    /** Gives the JSON of `validate`, with the run, the terminal text and the calls that were made. */
+    async validate(more) {
+      lab.calls = [];
+      const run = await validate(lab.load(), lab.request(more), lab.harness());
+      const validation = summariseValidation(run);
+      const tally = (kind) => lab.calls.filter((other) => other === kind).length;
+      const made = { agent: tally('agent'), baseline: tally('baseline'), judge: tally('judge') };
+      return { ...renderJson(run, validation), run, made, text: renderText(run, validation) };
+    },
+  };
+  return lab;
+}

@@ -1,0 +1,84 @@
+// An evaluation with no CLI: a function stands for the model, and trials and grades are kept in a Map.
+import { BACKENDS } from '../../scripts/backends/registry.ts';
+import { BlobStore } from '../../scripts/evals/store/blobs.ts';
+import { TrialStore } from '../../scripts/evals/store/trials.ts';
+
+export function memoryStorage() {
+  const folders = new Map();
+  const split = (path) => [path.slice(0, path.lastIndexOf('/')), path.slice(path.lastIndexOf('/') + 1)];
+  return {
+    folders,
+    list: (folder) => [...(folders.get(folder)?.keys() ?? [])].sort(),
+    read: (path) => folders.get(split(path)[0])?.get(split(path)[1]),
+    write(path, content) {
+      const [folder, name] = split(path);
+      folders.set(folder, (folders.get(folder) ?? new Map()).set(name, Buffer.from(content)));
+    },
+    remove: (path) => folders.get(split(path)[0])?.delete(split(path)[1]),
+  };
+}
+
+/** A judge's answers, all alike, in the shape that the question asks for. */
+export function answerAll({ schema }, { pass = true, score = 5, quote = '' } = {}) {
+  return Object.fromEntries(
+    Object.entries(schema.properties).map(([key, field]) => [
+      key,
+      { reason: 'A scripted grade.', quote, ...('pass' in field.properties ? { pass } : { score }) },
+    ]),
+  );
+}
+
+/**
+ * `world.respond({ variant, prompt, turn })` gives a reply, or `{ reply, texts, calls, files, fault, cost }`.
+ * `world.judge(question)` gives `{ pass, score, quote }`, `{ structured }` or `{ fault }`. `world.command(spec)` gives
+ * `{ code, stderr }`. Unanswered, the agent says "ok", the judge gives full marks, and a command succeeds.
+ */
+export function memoryExecutor(world, blobs) {
+  const call = (control, kind, answer) =>
+    control.slot(async () => {
+      world.calls.push(kind);
+      const { cost = 0.01, ...outcome } = await answer();
+      const usage = { inputTokens: 100, outputTokens: 10, costUsd: cost };
+      control.onUsage(usage);
+      return { reply: '', texts: [], calls: [], usage, exitCode: 0, ...outcome };
+    });
+  const toChanges = (files) =>
+    Object.fromEntries(
+      Object.entries(files).map(([path, text]) => [
+        path,
+        text === null ? null : { hash: blobs.save(Buffer.from(text)), kind: 'file' },
+      ]),
+    );
+  return {
+    converse({ variant, tree }, work) {
+      let turn = 0;
+      return work((prompt, control) =>
+        call(control, variant.label, async () => {
+          const step = (await world.respond?.({ variant, prompt, tree, turn: ++turn })) ?? 'ok';
+          const { reply = '', files = {}, calls = [], ...rest } = typeof step === 'string' ? { reply: step } : step;
+          const made = calls.map((part) => ({ input: {}, output: '', denied: false, ...part }));
+          return { reply, texts: [reply], calls: made, changes: toChanges(files), model: variant.model, ...rest };
+        }),
+      );
+    },
+    ask: (question, control) =>
+      call(control, 'judge', async () => {
+        const step = (await world.judge?.(question)) ?? {};
+        return { structured: answerAll(question, step), model: question.model, ...step };
+      }),
+    runCommand: async (spec) => ({ code: 0, stdout: '', stderr: '', ...world.command?.(spec) }),
+    observes: (backend, tool) => BACKENDS[backend].observes(tool),
+    probe: async (_, model) => ({
+      model: model ?? world.defaultModel ?? 'default-model',
+      defaultEndpoint: !world.customEndpoint,
+      costKnown: !world.customEndpoint,
+    }),
+  };
+}
+
+/** What `openHarness` gives, over `world.storages`. */
+export function memoryHarness(agent, world) {
+  const { storages } = world;
+  const blobs = new BlobStore(storages.records);
+  return { storages, blobs, store: new TrialStore(agent, storages, blobs), executor: memoryExecutor(world, blobs) };
+}
