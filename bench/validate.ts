@@ -51,7 +51,7 @@ export default async function* (box) {
   await box.run(['claude', '-p', 'Warm up.']);
   const reference = await theirs(box, 8);
   const small = await ours(box, 8);
-  yield ratio('time / claude plugin eval', small.ms, reference.ms, 0.7);
+  yield ratio('time / claude plugin eval', small.ms, reference.ms, 0.55);
   yield ratio('model calls / claude plugin eval', small.calls, reference.calls, 0.5, 'calls');
 
   const memory = peakMemory(box);

@@ -4,6 +4,7 @@ import type { Loaded } from './finding.ts';
 import { type Fixture, readFixture } from './fixture.ts';
 import { readSource, type Source } from './source.ts';
 import { readSuite, type Suite } from './suite.ts';
+import type { Tier } from './tiers.ts';
 
 /** What the user approves. */
 export interface Design {
@@ -19,18 +20,24 @@ export interface LoadedAgent extends Design {
   source: Source;
 }
 
-export function loadDesign(agent: Agent): Loaded<Design> {
-  const { value: brief, references, findings: briefFindings } = readBrief(agent);
+/** `parts` holds whatever could be read, so that lint can report the faults of each in one pass. */
+export function loadDesign(agent: Agent): Loaded<Design> & { parts: Partial<Design> & { tier?: Tier } } {
+  const { value: brief, tier, references, findings: briefFindings } = readBrief(agent);
   const { value: suite, findings: suiteFindings } = readSuite(agent);
   const { value: fixture, findings: fixtureFindings = [] } = suite ? readFixture(agent, suite) : {};
   return {
     value: brief && suite && fixture && { brief, references, suite, fixture },
     findings: [...briefFindings, ...suiteFindings, ...fixtureFindings],
+    parts: { brief, tier, references, suite, fixture },
   };
 }
 
 /** Its findings are those of reading alone. A caller that has already read a part passes it in. */
-export function loadAgent(agent: Agent, design = loadDesign(agent), source = readSource(agent)): Loaded<LoadedAgent> {
+export function loadAgent(
+  agent: Agent,
+  design: Loaded<Design> = loadDesign(agent),
+  source = readSource(agent),
+): Loaded<LoadedAgent> {
   return {
     value: design.value && source.value && { ...design.value, agent, source: source.value },
     findings: [...design.findings, ...source.findings],

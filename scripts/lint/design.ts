@@ -1,10 +1,9 @@
 import { join } from 'node:path';
-import type { Design } from '../formats/agent.ts';
-import { type Reference, readBrief } from '../formats/brief.ts';
+import { type Design, loadDesign } from '../formats/agent.ts';
+import type { Reference } from '../formats/brief.ts';
 import { readDocument } from '../formats/document.ts';
 import { error, type Finding, type Loaded } from '../formats/finding.ts';
-import { readFixture } from '../formats/fixture.ts';
-import { readSuite, type Suite } from '../formats/suite.ts';
+import type { Suite } from '../formats/suite.ts';
 import { TIERS, type Tier } from '../formats/tiers.ts';
 import { type Agent, BRIEF, SUITE } from '../workspace/agent.ts';
 import { count } from '../workspace/text.ts';
@@ -29,23 +28,15 @@ function danglingReferences(suite: Suite, references: Reference[]): Finding[] {
 }
 
 export function lintDesign(agent: Agent): Loaded<Design> {
-  const { value: brief, tier, references, findings: briefFindings } = readBrief(agent);
-  const { value: suite, findings: suiteFindings } = readSuite(agent);
+  const { value, findings, parts } = loadDesign(agent);
+  const { brief, tier, references = [], suite, fixture } = parts;
   const slots = [BRIEF, SUITE]
     .map((path) => join(agent.dir, path))
     .flatMap((file) => leftOverSlots(file, readDocument(file).value ?? ''));
-  const findings = [...briefFindings, ...suiteFindings, ...slots];
-  if (!suite) return { findings };
-
-  const { value: fixture, findings: fixtureFindings } = readFixture(agent, suite);
-  return {
-    value: brief && fixture && { brief, references, suite, fixture },
-    findings: [
-      ...findings,
-      ...fixtureFindings,
-      ...lintSuite(suite, fixture, brief),
-      ...(tier ? tooFewCases(suite, tier) : []),
-      ...danglingReferences(suite, references),
-    ],
-  };
+  const ofSuite = suite && [
+    ...lintSuite(suite, fixture, brief),
+    ...(tier ? tooFewCases(suite, tier) : []),
+    ...danglingReferences(suite, references),
+  ];
+  return { value, findings: [...findings, ...slots, ...(ofSuite ?? [])] };
 }

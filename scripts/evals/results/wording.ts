@@ -5,7 +5,7 @@ import type { Rate } from './statistics.ts';
 export const percent = (share: number): string => `${Math.round(share * 100)}%`;
 
 export function dollars(amount: number): string {
-  return `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}`;
+  return `$${amount.toFixed(amount > 0 && amount < 0.095 ? 4 : 2)}`;
 }
 
 /** Where the price is not known, the tokens stand in its place. */
