@@ -57,7 +57,7 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .option('--case <id>', 'only this case; repeat it, or give a comma list', idList)
     .option('--model <name>', "the agent's model")
     .option('--judge-model <name>', "the judge's model (default: sonnet)")
-    .option('--no-baseline', 'skip the comparison with the bare model')
+    .option('--no-baseline', 'skip the comparison with the baseline')
     .option('--max-cost <usd>', 'start no call once this much is spent', between(0, 100_000, { whole: false }), 20)
     .option('--timeout <seconds>', 'the longest that one turn may take', between(0.1, 86_400, { whole: false }), 300)
     .option('--fresh', 'run new trials, which add to the stored ones')

@@ -26,7 +26,7 @@ export function howToStart({ brief: { name, target, projects, hosts } }: Ready):
 function describeRun({ environment, at, passRate, baseline, warnings }: VerdictRecord): string {
   const { backend, cliVersions, models } = environment;
   const setting = [`${backend} ${cliVersions.join(', ')}`.trim(), ...models].join(', ');
-  const facts = [`${passRate}.`, ...(baseline ? [`Against the bare model: ${baseline}.`] : []), ...warnings];
+  const facts = [`${passRate}.`, ...(baseline ? [`Against the baseline: ${baseline}.`] : []), ...warnings];
   return `On ${at.slice(0, 10)}, with ${setting}:\n\n${bullets(facts)}`;
 }
 

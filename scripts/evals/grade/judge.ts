@@ -4,7 +4,7 @@ import type { Question } from '../run/executor.ts';
 import { TrialError } from '../run/scheduler.ts';
 import type { Grade, Grader, Opinion, Services, TrialContext } from '../types.ts';
 import { type ShownTurn, showConversation } from './conversation.ts';
-import instructions from './judge-prompt.md?raw';
+import { JUDGE_PROMPT } from './judge-prompt.ts';
 import { buildAnswerSchema, findPendingRubric, type Rubric } from './rubric.ts';
 import { tallyVotes } from './votes.ts';
 
@@ -65,7 +65,7 @@ export const gradeByJudge: Grader = async (context, services) => {
   if (!rubric) return [];
   const conversation = showConversation(context, services.blobs);
   const prompt = buildPrompt(context, rubric, conversation);
-  const question = { model: rubric.model, instructions, prompt, schema: buildAnswerSchema(rubric) };
+  const question = { model: rubric.model, instructions: JUDGE_PROMPT, prompt, schema: buildAnswerSchema(rubric) };
   const { answer: answers, model, usage } = await askForAnswer<Record<string, Answer>>('The judge', question, services);
 
   const shared = { trial: context.trial.id, judge: { asked: rubric.model, model } };
