@@ -1,0 +1,47 @@
+// Claude Code writes its requests for a large model on fast hardware. This fits one to a small model on a CPU.
+
+interface Block {
+  type: string;
+  text?: string;
+}
+
+interface Message {
+  role: string;
+  content: string | Block[];
+}
+
+export interface MessagesRequest {
+  system?: string | Block[];
+  messages: Message[];
+  tools?: unknown[];
+  max_tokens?: number;
+}
+
+/** It differs for each prompt and comes first, so with it the server can reuse nothing that it has read. */
+const BILLING_LINE = /^x-anthropic-billing-header:/;
+/** These name a new folder in each trial, and are ten times as long as a short message. */
+const ENVIRONMENT_NOTE = /^(<system-reminder>\n)?(# Environment\n|You are powered by the model |Today's date is )/;
+
+function dropBlocks(content: string | Block[], pattern: RegExp): string | Block[] {
+  return typeof content === 'string' ? content : content.filter(({ text = '' }) => !pattern.test(text));
+}
+
+/** The notes come as a system message, or as blocks in front of the user's own, which is always kept. */
+function dropEnvironment({ role, content }: Message): Message {
+  if (role === 'system') return { role, content: dropBlocks(content, ENVIRONMENT_NOTE) };
+  if (role !== 'user' || typeof content === 'string') return { role, content };
+  const isKept = ({ text = '' }: Block, index: number): boolean =>
+    index === content.length - 1 || !ENVIRONMENT_NOTE.test(text);
+  return { role, content: content.filter(isKept) };
+}
+
+/** An agent with tools keeps the notes, since it needs to know its folder. */
+export function fitRequest(request: MessagesRequest, maxTokens: number): MessagesRequest {
+  const { system, messages, tools = [], max_tokens = maxTokens } = request;
+  return {
+    ...request,
+    system: system && dropBlocks(system, BILLING_LINE),
+    messages: tools.length > 0 ? messages : messages.map(dropEnvironment).filter(({ content }) => content.length > 0),
+    max_tokens: Math.min(max_tokens, maxTokens),
+  };
+}
