@@ -56,8 +56,8 @@ export async function validateAndDeliver(
   async function call(args: string[], onLine?: (line: string) => void): Promise<Exit> {
     signal.throwIfAborted();
     const running = start([process.execPath, PROGRAM, ...args], { ...options, onLine });
-    signal.addEventListener('abort', running.stop);
-    running.send('');
+    signal.addEventListener('abort', () => running.stop());
+    running.closeInput();
     const exit = await running.exit;
     signal.throwIfAborted();
     return exit;
