@@ -3,3 +3,4 @@
 export const crypto = (): typeof import('node:crypto') => require('node:crypto');
 export const childProcess = (): typeof import('node:child_process') => require('node:child_process');
 export const os = (): typeof import('node:os') => require('node:os');
+export const zlib = (): typeof import('node:zlib') => require('node:zlib');

@@ -1,0 +1,96 @@
+// No message here quotes a cell: whoever reads it must not see a row that may be held out.
+import { oneLine } from '../workspace/text.ts';
+import { error, type Loaded } from './finding.ts';
+
+export type Row = Record<string, string>;
+
+/** One record of a file, and the line (in a workbook, the row) on which it starts. */
+export interface Cells {
+  line: number;
+  cells: string[];
+}
+
+export interface Table {
+  columns: string[];
+  rows: { line: number; row: Row }[];
+}
+
+/** How far down the header may stand. */
+export const HEAD = 50;
+
+const foldName = (name: string): string => oneLine(name).normalize().toLowerCase();
+const countFilled = ({ cells }: Cells): number => cells.filter(Boolean).length;
+
+/** The column with this name, in any letter case and spacing. */
+export function findColumn(columns: string[], name: string): string | undefined {
+  return columns.find((column) => column === name) ?? columns.find((column) => foldName(column) === foldName(name));
+}
+
+/** A cell as it is kept, whichever program saved it. */
+export function cleanCell(text: string): string {
+  return text.replace(/\r\n?/g, '\n').trim();
+}
+
+/** Names are short, are no numbers or sentences, and do not come again in their column. */
+function looksLikeNames({ cells }: Cells, below: Cells[]): boolean {
+  const isName = (cell: string): boolean =>
+    cell.length <= 40 &&
+    cell.split(/\s+/).length <= 4 &&
+    !/^[^\p{L}#]*$|\d{3}|\S@\S|\s\S+\s.*[.?!]$|[。？！]$/u.test(cell);
+  const rows = below.filter((record) => record.cells.join() !== cells.join());
+  const recurs = (cell: string, index: number): boolean => rows.some((record) => record.cells[index] === cell);
+  return cells.every((cell, index) => cell === '' || (isName(cell) && !recurs(cell, index)));
+}
+
+/** A title fills fewer cells than the rows below it do. */
+function findHeader(records: Cells[], named?: string): { index: number; isSure: boolean } {
+  const head = records.slice(0, HEAD);
+  const widths = head.map(countFilled).sort((a, b) => a - b);
+  const usual = widths[widths.length >> 1] ?? 0;
+  const first = head.findIndex((record) => countFilled(record) >= Math.max(Math.min(usual, 2), usual / 2));
+  const candidates = head.flatMap((record, index) => {
+    const isNamed = index >= first && named !== undefined && findColumn(record.cells, named) !== undefined;
+    return isNamed ? [index] : [];
+  });
+  if (candidates[0] !== undefined) return { index: candidates[0], isSure: true };
+  const isHeader = (index: number): boolean => looksLikeNames(head[index] as Cells, records.slice(index + 1));
+  const full = head.findIndex((record) => countFilled(record) >= usual);
+  const index = [full, first].find(isHeader);
+  return { index: index ?? first, isSure: index !== undefined };
+}
+
+/** Finds the header, and names the cells below it. `named` is a column that the header is known to have. */
+export function buildTable(file: string, all: Cells[], named?: string): Loaded<Table> {
+  const refuse = (line: number, message: string): Loaded<Table> => ({
+    findings: [error({ file, line }, 'table', message)],
+  });
+  const records = all.filter(countFilled);
+  if (records.length === 0) return refuse(1, 'The table is empty. It needs a header, and a row for each example.');
+  const { index, isSure } = findHeader(records, named);
+  const header = records[index] as Cells;
+  if (!isSure)
+    return refuse(
+      header.line,
+      'This line looks like a row, so it is not shown. Put a line of column names above it. If it is the header, name one of its columns with --input.',
+    );
+
+  const body = records.slice(index + 1).filter(({ cells }) => cells.join() !== header.cells.join());
+  const long = body.find(({ cells }) => cells.slice(header.cells.length).some(Boolean));
+  if (long)
+    return refuse(
+      long.line,
+      'This row has more cells than the header. Put quotes around a cell that holds the separator.',
+    );
+  const fields = header.cells.flatMap((name, at): [string, number][] =>
+    name || body.some(({ cells }) => cells[at]) ? [[oneLine(name) || `Column ${at + 1}`, at]] : [],
+  );
+  const columns = fields.map(([name]) => name);
+  const names = columns.map(foldName);
+  const twice = fields.find(([name], at) => names.indexOf(foldName(name)) < at);
+  if (twice) return refuse(header.line, `Column ${twice[1] + 1} has the name of an earlier one. Rename it.`);
+  const rows = body.map(({ line, cells }) => ({
+    line,
+    row: Object.fromEntries(fields.map(([name, at]) => [name, cells[at] ?? ''])),
+  }));
+  return { value: { columns, rows }, findings: [] };
+}
