@@ -13,8 +13,11 @@ export interface Use {
   step: number;
 }
 
+/** `*` is any text, and `[*]` is a star. */
 function matchesWildcard(pattern: string, text: string): boolean {
-  const parts = pattern.split('*').map((part) => part.replace(/[^\w\s]/g, '\\$&'));
+  const parts = pattern
+    .split(/(?<!\[)\*|\*(?!\])/)
+    .map((part) => part.replaceAll('[*]', '*').replace(/[^\w\s]/g, '\\$&'));
   return new RegExp(`^${parts.join('.*')}$`, 's').test(text);
 }
 

@@ -15,7 +15,7 @@ export function propose(agent: Agent): Proposal {
   const brief = briefHash(agent);
   const design = requireValid(lintDesign(agent), 'no');
   const { target, projects, hosts } = design.brief;
-  const parts = hashParts(design.suite, design.fixture);
+  const parts = hashParts(design);
   const earlier = readApproval(agent);
   return {
     approval: { brief, parts, projects: target === 'project' ? projects : [], hosts },
@@ -29,5 +29,5 @@ export function propose(agent: Agent): Proposal {
 /** The approved parts of the suite that have since been changed or removed. Nothing, if the suite cannot be read. */
 export function weakenedParts(agent: Agent, approval: Approval): string[] {
   const design = lintDesign(agent).value;
-  return design ? changesSince(approval.parts, hashParts(design.suite, design.fixture)) : [];
+  return design ? changesSince(approval.parts, hashParts(design)) : [];
 }

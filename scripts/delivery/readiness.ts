@@ -24,7 +24,7 @@ export function requireReady(agent: Agent): Ready {
     throw refusal(`It is not approved: ${NOT_APPROVED[approved.state]}. The user types /build ${agent.name}.`);
   }
   const built = requireValid(lintAgent(agent), 'no');
-  const changes = changesSince(approved.approval.parts, hashParts(built.suite, built.fixture));
+  const changes = changesSince(approved.approval.parts, hashParts(built));
   if (changes.length > 0) {
     throw refusal(
       `Its suite is not the approved one:\n${bullets(changes)}\nUndo that, or the user types /build ${agent.name} to approve it.`,

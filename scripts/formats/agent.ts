@@ -1,5 +1,6 @@
 import type { Agent } from '../workspace/agent.ts';
 import { type Brief, type Reference, readBrief } from './brief.ts';
+import { type Examples, readExamples } from './examples.ts';
 import type { Loaded } from './finding.ts';
 import { type Fixture, readFixture } from './fixture.ts';
 import { readSource, type Source } from './source.ts';
@@ -12,6 +13,7 @@ export interface Design {
   references: Reference[];
   suite: Suite;
   fixture: Fixture;
+  examples?: Examples;
 }
 
 /** An agent with everything that it is measured against. */
@@ -25,10 +27,11 @@ export function loadDesign(agent: Agent): Loaded<Design> & { parts: Partial<Desi
   const { value: brief, tier, references, findings: briefFindings } = readBrief(agent);
   const { value: suite, findings: suiteFindings } = readSuite(agent);
   const { value: fixture, findings: fixtureFindings = [] } = suite ? readFixture(agent, suite) : {};
+  const { value: examples, findings: examplesFindings } = readExamples(agent);
   return {
-    value: brief && suite && fixture && { brief, references, suite, fixture },
-    findings: [...briefFindings, ...suiteFindings, ...fixtureFindings],
-    parts: { brief, tier, references, suite, fixture },
+    value: brief && suite && fixture && { brief, references, suite, fixture, examples },
+    findings: [...briefFindings, ...suiteFindings, ...fixtureFindings, ...examplesFindings],
+    parts: { brief, tier, references, suite, fixture, examples },
   };
 }
 

@@ -31,6 +31,8 @@ export interface Brief {
   model: string;
   hosts: Host[];
   failures: FailureMode[];
+  /** The share of unseen rows that the agent must get right, in percent. */
+  goal?: number;
 }
 
 /** One entry of `prevented_by` or `checked_by`. */
@@ -102,13 +104,28 @@ function checkPlacement(matter: FrontMatter, data: Record<string, unknown>, fold
   return findings;
 }
 
+/** `85` or `85%`. A bare number of 1 or less was surely meant as a fraction. */
+function readGoal(matter: FrontMatter, written: unknown): Loaded<number> {
+  if (typeof written !== 'string' && typeof written !== 'number') return { findings: [] };
+  const [, digits, sign] = /^(\d*\.?\d+)\s*(%)?$/.exec(String(written).trim()) ?? [];
+  const value = Number(digits);
+  const isFraction = !sign && value > 0 && value <= 1;
+  if (!isFraction && value > 0 && value <= 100) return { value, findings: [] };
+  const message = isFraction
+    ? `The goal is in percent. Write \`goal: ${Number((value * 100).toFixed(4))}\`.`
+    : 'The goal is a percentage above 0 and up to 100. Write one such as `goal: 85`.';
+  return { findings: [error(matter.placeOf('goal'), 'goal', message)] };
+}
+
 export function parseBrief(file: string, text: string, folder: string): LoadedBrief {
   const { value: matter, findings } = parseFrontMatter(file, text, { ours: true });
   if (!matter) return { findings, references: [] };
   const { data, findings: faults } = checkSchema(schema, matter);
   const failures = readFailures(matter, data.failures);
-  findings.push(...faults, ...failures.findings, ...checkPlacement(matter, data, folder));
+  const goal = readGoal(matter, data.goal);
+  findings.push(...faults, ...failures.findings, ...goal.findings, ...checkPlacement(matter, data, folder));
   const brief = { projects: [], skills: [], model: 'inherit', hosts: ['claude'], ...data } as unknown as Brief;
+  if (goal.value) brief.goal = goal.value;
   return {
     value: findings.some(isError) ? undefined : brief,
     findings,

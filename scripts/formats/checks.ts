@@ -93,6 +93,11 @@ export function leavesFolder(path: string): boolean {
   return win32.isAbsolute(path) || /^(~[/\\]|[a-z]:)/i.test(path) || path.split(/[/\\]/).includes('..');
 }
 
+/** Whether a file makes a CLI start programs when it opens the folder. */
+export function startsPrograms(path: string): boolean {
+  return /^(\.(claude|codex|gemini|cursor|git)\/|\.mcp\.json$)/.test(path);
+}
+
 export function cleanPath(path: string): string {
   return win32.normalize(path).replaceAll('\\', '/').replace(/\/$/, '');
 }

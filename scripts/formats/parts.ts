@@ -1,10 +1,18 @@
 import { join } from 'node:path';
 import { hashFile, hashValue } from '../workspace/hash.ts';
+import type { Design } from './agent.ts';
 import type { Check } from './checks.ts';
-import type { Fixture } from './fixture.ts';
-import { allDimensions, type Case, type Gate, type Suite } from './suite.ts';
+import type { Examples } from './examples.ts';
+import { allDimensions, type Case, type Gate } from './suite.ts';
 
 export type Parts = Record<string, string>;
+
+/** Parts that change what the exam measures by being there at all. */
+const EXAM_PARTS = {
+  section: 'the Examples section',
+  baseline: 'the Baseline section',
+  rows: 'the set of held-out rows',
+};
 
 const listTexts = (checks: Check[]): string[] => checks.map((check) => check.text);
 
@@ -16,8 +24,16 @@ export function casePart({ id, kind, files, turns }: Case): [string, string] {
   return [`case ${id}`, hashValue([kind, files, turns.map((turn) => [turn.prompt, listTexts(turn.checks)])])];
 }
 
+export function examplesPart(template: Case): [string, string] {
+  return [EXAM_PARTS.section, casePart(template)[1]];
+}
+
+function hashHeldOut({ input, label, heldOut, modelWritten }: Examples): string {
+  return hashValue([input, label ?? null, modelWritten, heldOut.map((row) => hashValue(row)).sort()]);
+}
+
 /** A hash of what each part of the suite means. Comments, layout and order are left out. */
-export function hashParts(suite: Suite, fixture: Fixture): Parts {
+export function hashParts({ suite, fixture, examples }: Pick<Design, 'suite' | 'fixture' | 'examples'>): Parts {
   return Object.fromEntries([
     ['number of trials', hashValue(suite.trials ?? null)],
     ...suite.gates.map(gatePart),
@@ -27,20 +43,24 @@ export function hashParts(suite: Suite, fixture: Fixture): Parts {
     ]),
     ...suite.cases.map(casePart),
     ...suite.triggers.map(({ prompt, should }) => [`trigger "${prompt}"`, hashValue(should)]),
+    ...(suite.examples ? [examplesPart(suite.examples)] : []),
+    ...(suite.baseline ? [[EXAM_PARTS.baseline, hashValue(suite.baseline)]] : []),
+    ...(examples?.heldOut.length ? [[EXAM_PARTS.rows, hashHeldOut(examples)]] : []),
     ...fixture.files.map((path) => [`fixture file ${path}`, hashFile(join(fixture.dir, path))]),
   ]);
 }
 
 /**
- * The differences that need the user's approval again. Additions are free, except to the fixture: every approved
- * case would see such a file, and it could hold their answers.
+ * The differences that need the user's approval again. Additions are free, except to the exam and to the fixture:
+ * every approved case would see a new fixture file, and it could hold their answers.
  */
 export function changesSince(approved: Parts, present: Parts): string[] {
   const altered = Object.keys(approved)
     .filter((part) => approved[part] !== present[part])
     .map((part) => `${part} was ${part in present ? 'changed' : 'removed'}`);
   const planted = Object.keys(present)
-    .filter((part) => part.startsWith('fixture file ') && !(part in approved))
+    .filter((part) => !(part in approved))
+    .filter((part) => part.startsWith('fixture file ') || Object.values(EXAM_PARTS).includes(part))
     .map((part) => `${part} was added`);
   return [...altered, ...planted];
 }

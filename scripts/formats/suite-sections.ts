@@ -95,6 +95,15 @@ export function readTriggers(section: Section): Trigger[] {
   });
 }
 
+export function readBaseline({ blocks, line, complain }: Section): string {
+  for (const block of blocks.filter(({ type }) => type !== 'quote')) {
+    complain(block.line, 'misplaced', 'Only a quote belongs under `## Baseline`. Start each line with `>`.');
+  }
+  const text = blocks.flatMap((block) => (block.type === 'quote' && block.text ? [block.text] : [])).join('\n\n');
+  if (!text) complain(line, 'empty', '`## Baseline` is empty. Write a short prompt for the job as `> …`.');
+  return text;
+}
+
 function addFile(section: Section, testCase: Case, fence: Extract<Block, { type: 'fence' }>): void {
   const [, quoted, bare] = /(?:^|\s)file=(?:"([^"]+)"|(\S+))/i.exec(fence.info) ?? [];
   const path = quoted ?? bare;
@@ -130,11 +139,11 @@ export function passesOnSilence({ kind, turns }: Case): boolean {
   return !isScoredOnly && hard.every(isNegative);
 }
 
-export function describeIdlePass(id: string): string {
-  return `Case ${id} would pass even if the agent said and did nothing. Add a check such as \`reply contains\` or \`judge:\`.`;
+export function describeIdlePass(name: string): string {
+  return `${name} would pass even if the agent said and did nothing. Add a check such as \`reply contains\` or \`judge:\`.`;
 }
 
-export function readCase(section: Section): Case {
+export function readCase(section: Section, name = `Case ${section.id}`): Case {
   const { id, line, complain } = section;
   const testCase: Case = { id, kind: 'representative', files: {}, turns: [], line };
   let hasBadCheck = false;
@@ -155,11 +164,10 @@ export function readCase(section: Section): Case {
   }
   const [, secondKind] = section.blocks.filter((block) => block.type === 'bullet' && KIND.test(block.raw));
   if (secondKind)
-    complain(secondKind.line, 'kind', `Case ${id} already has a kind. Remove one, or add a \`## Case <id>\` heading.`);
-  if (testCase.turns.length === 0)
-    complain(line, 'empty', `Case ${id} has no turn. Add the user's message as \`> …\`.`);
+    complain(secondKind.line, 'kind', `${name} already has a kind. Remove one, or add a \`## Case <id>\` heading.`);
+  if (testCase.turns.length === 0) complain(line, 'empty', `${name} has no turn. Add the user's message as \`> …\`.`);
   else if (!hasBadCheck && passesOnSilence(testCase)) {
-    complain(line, 'only-negative', describeIdlePass(id));
+    complain(line, 'only-negative', describeIdlePass(name));
   }
   return testCase;
 }

@@ -13,6 +13,7 @@ import {
   type Case,
   type Dimension,
   type Gate,
+  readBaseline,
   readCase,
   readDimension,
   readGate,
@@ -24,7 +25,9 @@ import {
 export type { Case, Dimension, Gate, Trigger };
 
 const MAX_CASES = 1000;
-const HEADINGS = '`## Case <id>`, `## Gate <id>`, `## Dimension <id>` or `## Triggers`';
+const HEADINGS = '`## Case <id>`, `## Gate <id>`, `## Dimension <id>`, `## Triggers`, `## Examples` or `## Baseline`';
+const WITH_ID = ['case', 'gate', 'dimension'];
+const ONLY_ONCE = ['examples', 'baseline'];
 
 export interface Suite {
   file: string;
@@ -37,6 +40,10 @@ export interface Suite {
   dimensions: Dimension[];
   cases: Case[];
   triggers: Trigger[];
+  /** The case that each row fills in. */
+  examples?: Case;
+  /** What the baseline is told in the exam. */
+  baseline?: string;
 }
 
 export function allDimensions(suite: Suite): Dimension[] {
@@ -102,19 +109,23 @@ function splitSections(file: string, blocks: Block[], findings: Finding[]): (Sec
       continue;
     }
     const [, keyword = '', id = ''] = /^(\w+)[:\s]*(.*)$/s.exec(block.text.toLowerCase()) ?? [];
-    if (!['case', 'gate', 'dimension', 'triggers'].includes(keyword)) {
+    const needsId = WITH_ID.includes(keyword);
+    const isSingle = ONLY_ONCE.includes(keyword) && id === '';
+    if (!needsId && !isSingle && keyword !== 'triggers') {
       complain(block.line, 'section', `"${block.text}" is not a section. Write ${HEADINGS}.`);
-    } else if (keyword !== 'triggers' && !/^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,79}$/u.test(id)) {
+    } else if (needsId && !/^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,79}$/u.test(id)) {
       complain(
         block.line,
         'section',
         `"${id}" is not an id. Write one word of letters, digits and hyphens after "${keyword}".`,
       );
-    } else if (keyword !== 'triggers' && seen.has(`${keyword} ${id}`)) {
+    } else if (isSingle && seen.has(`${keyword} ${id}`)) {
+      complain(block.line, 'duplicate-id', `There is already a \`## ${block.text}\` section. Merge the two.`);
+    } else if (needsId && seen.has(`${keyword} ${id}`)) {
       complain(block.line, 'duplicate-id', `There is already a ${keyword} "${id}". Rename one.`);
     }
     seen.add(`${keyword} ${id}`);
-    sections.push({ keyword, id, line: block.line, blocks: [], complain });
+    sections.push({ keyword, id: isSingle ? keyword : id, line: block.line, blocks: [], complain });
   }
   return sections;
 }
@@ -143,8 +154,10 @@ export function parseSuite(file: string, text: string): Loaded<Suite> {
     fixture: typeof data.fixture === 'string' ? { path: data.fixture, place: matter.placeOf('fixture') } : undefined,
     gates: named('gate').map(readGate),
     dimensions: named('dimension').map(readDimension),
-    cases: named('case').map(readCase),
+    cases: named('case').map((section) => readCase(section)),
     triggers: named('triggers').flatMap(readTriggers),
+    examples: named('examples').map((section) => readCase(section, '`## Examples`'))[0],
+    baseline: named('baseline').map(readBaseline)[0],
   };
   if (!value.scores) {
     const expectations = allChecks(value).filter(({ kind }) => kind === 'expect');

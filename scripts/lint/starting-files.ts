@@ -64,7 +64,7 @@ export function lintIdleCases(suite: Suite, passesIdle: IdleGrader): Finding[] {
       (a, b) => Number(a.kind.startsWith('file-')) - Number(b.kind.startsWith('file-')),
     );
     if (!cheapFirst.every((check) => passesIdle(check, files))) return [];
-    return [error({ file: suite.file, line }, 'only-negative', describeIdlePass(id))];
+    return [error({ file: suite.file, line }, 'only-negative', describeIdlePass(`Case ${id}`))];
   });
 }
 

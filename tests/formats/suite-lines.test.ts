@@ -51,7 +51,10 @@ const PROSE = [
 
 test.for(PROSE)('%j is a comment', (text) => {
   const { value, findings } = parse(`\n${text}\n`);
-  expect([findings, hashParts(value, { files: [] })]).toEqual([[], hashParts(parse('').value, { files: [] })]);
+  expect([findings, hashParts({ suite: value, fixture: { files: [] } })]).toEqual([
+    [],
+    hashParts({ suite: parse('').value, fixture: { files: [] } }),
+  ]);
 });
 
 test('a prompt may wrap without `>`, and may quote a check in a fenced block', () => {

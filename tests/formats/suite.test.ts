@@ -6,7 +6,7 @@ import { filesOf } from '../support/examples.ts';
 import { damaged, holds } from '../support/property.ts';
 
 const parse = (body) => parseSuite('test-cases.md', `---\nformat: 1\n---\n${body}`);
-const parts = (body) => hashParts(parse(body).value, { files: [] });
+const parts = (body) => hashParts({ suite: parse(body).value, fixture: { files: [] } });
 const CASE = '## Case a\n\n> Hello.\n\n- reply contains `hi`\n';
 
 test('a case holds its kind, files, turns and checks', () => {

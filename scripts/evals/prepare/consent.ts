@@ -1,12 +1,10 @@
 import type { LoadedAgent } from '../../formats/agent.ts';
-import type { Check } from '../../formats/checks.ts';
-import { casePart, gatePart } from '../../formats/parts.ts';
+import { type Check, startsPrograms } from '../../formats/checks.ts';
+import { casePart, examplesPart, gatePart } from '../../formats/parts.ts';
+import type { Case } from '../../formats/suite.ts';
 import { readApproval } from '../../workspace/evidence.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { bullets } from '../../workspace/text.ts';
-
-/** Files that make a CLI start programs when it opens a folder. */
-const STARTS_PROGRAMS = /^(\.(claude|codex|gemini|cursor|git)\/|\.mcp\.json$)/;
 
 /** What a run would execute on this machine that its user has not approved. */
 function listUnapprovedCode({ agent, suite, fixture, source }: LoadedAgent): string[] {
@@ -15,21 +13,21 @@ function listUnapprovedCode({ agent, suite, fixture, source }: LoadedAgent): str
   const commands = ([part, hash]: [string, string], checks: Check[], files: string[] = []): string[] =>
     parts?.[part] === hash
       ? []
-      : [
-          ...checks.filter(({ kind }) => kind === 'run').map(({ text }) => text),
-          ...files.filter((path) => STARTS_PROGRAMS.test(path)),
-        ].map((what) => `${part}: ${what}`);
+      : [...checks.filter(({ kind }) => kind === 'run').map(({ text }) => text), ...files.filter(startsPrograms)].map(
+          (what) => `${part}: ${what}`,
+        );
+  const inCase = (part: [string, string], { turns, files }: Case): string[] =>
+    commands(
+      part,
+      turns.flatMap((turn) => turn.checks),
+      Object.keys(files),
+    );
   const inSuite = [
     ...suite.gates.flatMap((gate) => commands(gatePart(gate), gate.checks)),
-    ...suite.cases.flatMap((item) =>
-      commands(
-        casePart(item),
-        item.turns.flatMap((turn) => turn.checks),
-        Object.keys(item.files),
-      ),
-    ),
+    ...suite.cases.flatMap((item) => inCase(casePart(item), item)),
+    ...(suite.examples ? inCase(examplesPart(suite.examples), suite.examples) : []),
     ...fixture.files
-      .filter((path) => STARTS_PROGRAMS.test(path) && !parts?.[`fixture file ${path}`])
+      .filter((path) => startsPrograms(path) && !parts?.[`fixture file ${path}`])
       .map((path) => `fixture file ${path}`),
   ];
   const inSource = [source.definition, ...source.skills.map((skill) => skill.matter)].flatMap(({ file, data }) =>

@@ -1,0 +1,111 @@
+import { type Check, cleanPath, type Literal, leavesFolder, listLiteralTypes, startsPrograms } from './checks.ts';
+import { type Escaping, planEscaping, RowError } from './escaping.ts';
+import type { Row } from './examples.ts';
+import type { Case } from './suite-sections.ts';
+
+export { RowError };
+
+const PLACEHOLDER = /\{\{([^{}\n]*[^{}\s][^{}\n]*)\}\}/g;
+
+/** Gives a row's value for a placeholder's name. */
+type Lookup = (name: string) => string;
+
+/** The form in which names of one column compare the same. */
+export function foldColumn(name: string): string {
+  return name.normalize().trim().replace(/\s+/g, ' ').toLowerCase();
+}
+
+/** The names between `{{` and `}}`, in order. */
+export function findPlaceholders(text: string): string[] {
+  return [...text.matchAll(PLACEHOLDER)].map(([, name = '']) => name.trim());
+}
+
+/** What the agent is given: the prompts, and the names and contents of the files. */
+export function listGivenTexts({ files, turns }: Case): string[] {
+  return [...Object.entries(files).flat(), ...turns.map(({ prompt }) => prompt)];
+}
+
+/** Each column that the template names, once, as it is first written. */
+export function listPlaceholders(template: Case): string[] {
+  const literals = template.turns.flatMap(({ checks }) => checks.flatMap(({ args }) => args));
+  const names = [...listGivenTexts(template), ...literals].flatMap(findPlaceholders);
+  return names.filter((name, index) => names.findIndex((other) => foldColumn(other) === foldColumn(name)) === index);
+}
+
+function planAt(type: Literal, text: string, start: number, length: number): Escaping {
+  const blank = (part: string): string => part.replace(PLACEHOLDER, 'x');
+  return planEscaping(type, blank(text.slice(0, start)), blank(text.slice(start + length)));
+}
+
+/** Why a check's placeholders could not be kept as text, whatever the row. */
+export function findUnsafePlaceholders({ kind, args }: Check): string[] {
+  return listLiteralTypes(kind).flatMap((type, position) => {
+    const text = args[position] ?? '';
+    return [...text.matchAll(PLACEHOLDER)].flatMap(({ 0: placeholder, index }) => {
+      const plan = planAt(type, text, index, placeholder.length);
+      return 'fault' in plan ? [`\`${placeholder}\` ${plan.fault}`] : [];
+    });
+  });
+}
+
+function fill(type: Literal, text: string, lookup: Lookup): string {
+  return text.replace(PLACEHOLDER, (placeholder: string, name: string, index: number) => {
+    if (type === 'text') return lookup(name);
+    const plan = planAt(type, text, index, placeholder.length);
+    if ('fault' in plan) throw new RowError(`\`${placeholder}\` ${plan.fault}`);
+    return plan.escape(lookup(name));
+  });
+}
+
+function fillPath(template: string, lookup: Lookup): string {
+  const path = fill('text', template, lookup);
+  if (path === template) return path;
+  if (leavesFolder(path.trim()) || cleanPath(path.trim()) === '.' || /\p{Cc}/u.test(path)) {
+    throw new RowError(`\`${template}\` does not become a path inside the trial's folder.`);
+  }
+  return cleanPath(path);
+}
+
+function fillFiles(files: Case['files'], lookup: Lookup): Case['files'] {
+  const entries = Object.entries(files).map(([template, content]) => {
+    const path = fillPath(template, lookup);
+    if (path !== template && startsPrograms(path.toLowerCase())) {
+      throw new RowError(`\`${template}\` becomes a file that can start programs.`);
+    }
+    return [path, fill('text', content, lookup)];
+  });
+  const filled = Object.fromEntries(entries);
+  if (Object.keys(filled).length < entries.length) throw new RowError('Two `file=` blocks get the same path.');
+  return filled;
+}
+
+function fillCheck(check: Check, lookup: Lookup): Check {
+  const args = listLiteralTypes(check.kind).map((type, position) => {
+    const literal = check.args[position] ?? '';
+    if (type === 'path' || type === 'glob') fillPath(literal, lookup);
+    return fill(type, literal, lookup);
+  });
+  return { ...check, args };
+}
+
+/**
+ * The case for one row. A check's `text` stays the template's, so that printing it shows no value. Throws a
+ * `RowError` when a value cannot stand in its place.
+ */
+export function fillCase(template: Case, row: Row): Case {
+  const lookup: Lookup = (name) => {
+    const column = Object.hasOwn(row, name)
+      ? name
+      : Object.keys(row).find((key) => foldColumn(key) === foldColumn(name));
+    if (column === undefined) throw new RowError(`There is no column "${name.trim()}".`);
+    return row[column] ?? '';
+  };
+  return {
+    ...template,
+    files: fillFiles(template.files, lookup),
+    turns: template.turns.map(({ prompt, checks }) => ({
+      prompt: fill('text', prompt, lookup),
+      checks: checks.map((check) => fillCheck(check, lookup)),
+    })),
+  };
+}
