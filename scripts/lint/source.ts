@@ -9,6 +9,7 @@ import { TIERS } from '../formats/tiers.ts';
 import { covers, toList } from '../formats/tools.ts';
 import { BRIEF, isAgentName } from '../workspace/agent.ts';
 import { toText } from '../workspace/files.ts';
+import { heldOutRowsAbsent } from './held-out.ts';
 import { lintSubagent } from './subagent.ts';
 import { expiredFacts, leftOverSlots, unfinishedWords } from './text.ts';
 
@@ -170,6 +171,7 @@ const RULES: Rule[] = [
   preventionsResolve,
   ownPathsResolve,
   finishedText,
+  heldOutRowsAbsent,
 ];
 
 export function lintSource(loaded: LoadedAgent): Finding[] {
