@@ -144,6 +144,15 @@ var VERDICT = object({
   ),
   passRate: string,
   baseline: optional(string),
+  exam: optional(
+    object({
+      ...{ passed: number, total: number, low: number, high: number, goal: number, attempts: number, seen: number },
+      modelWritten: boolean,
+      baselineRate: optional(number),
+      confusion: array(object({ expected: string, got: string, count: number })),
+      summary: string
+    })
+  ),
   fingerprint: string,
   source: string,
   model: optional(string),

@@ -74,6 +74,8 @@ export type Cause = (typeof CAUSES)[number];
 export interface Fault {
   cause: Cause;
   message: string;
+  /** Nothing broke: the model refused, or ran on to its limit of tokens or turns. */
+  isModelsOwn?: boolean;
 }
 
 export function classifyStatus(status: number | null | undefined): Cause {

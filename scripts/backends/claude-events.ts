@@ -72,7 +72,8 @@ function parseFault(line: Line): Fault | undefined {
   if (line.subtype === 'error_max_budget_usd') return { cause: 'budget', message };
   // These come with no status, like a lost connection, though the API did answer.
   const isAnswered = line.api_error === 'max_output_tokens' || line.stop_reason === 'refusal';
-  if (line.terminal_reason !== 'api_error' || isAnswered) return { cause: 'failed', message };
+  if (isAnswered || line.subtype === 'error_max_turns') return { cause: 'failed', message, isModelsOwn: true };
+  if (line.terminal_reason !== 'api_error') return { cause: 'failed', message };
   return { cause: line.api_error === 'no_credential' ? 'login' : classifyStatus(line.api_error_status), message };
 }
 

@@ -62,6 +62,13 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .option('--timeout <seconds>', 'the longest that one turn may take', between(0.1, 86_400, { whole: false }), 300)
     .option('--fresh', 'run new trials, which add to the stored ones')
     .option('--allow-run', 'execute run checks and hooks that were not approved on this machine')
+    .addOption(
+      new Option('--practice', 'run the practice rows and list the misses; changes no verdict').conflicts([
+        'case',
+        'trials',
+        'junit',
+      ]),
+    )
     .option('--junit <file>', 'also write the results as JUnit XML')
     .option('--dry-run', 'print the calls planned, and make none')
     .action(async (name, options) => print(await (await import('./commands/validate.ts')).validate(name, options)));

@@ -1,18 +1,16 @@
 import { SingleBar } from 'cli-progress';
-import type { Finished } from '../evals/evaluate.ts';
-import { AGENT } from '../evals/prepare/variants.ts';
-import { nameJob } from '../report/plan.ts';
+import type { RunOptions, Step } from '../evals/progress.ts';
 import { clip, oneLine } from '../workspace/text.ts';
 import { note } from './answer.ts';
 
-export interface Progress {
-  step(finished: Finished): void;
+interface Meter {
+  step(step: Step): void;
   stop(): void;
 }
 
-function bar(total: number): Progress {
+function showBar(total: number): Meter {
   const format = '{bar} {value}/{total}  {failed} failed  {errored} errored  {duration_formatted}';
-  const meter = new SingleBar({
+  const bar = new SingleBar({
     format,
     barCompleteChar: '█',
     barIncompleteChar: '░',
@@ -20,33 +18,38 @@ function bar(total: number): Progress {
     clearOnComplete: true,
     linewrap: null,
   });
-  const tally = { passed: 0, failed: 0, errored: 0 };
-  meter.start(total, 0, tally);
+  const tally = { passed: 0, failed: 0, errored: 0, done: 0 };
+  bar.start(total, 0, tally);
   return {
-    step({ job, status }) {
-      if (job.cell.variant.label === AGENT) tally[status]++;
-      meter.increment(tally);
+    step({ status, isTallied }) {
+      if (isTallied) tally[status]++;
+      bar.increment(tally);
     },
-    stop: () => meter.stop(),
+    stop: () => bar.stop(),
   };
 }
 
-function lines(total: number): Progress {
+function showLines(total: number): Meter {
   let done = 0;
   return {
-    step: ({ job, status, error }) =>
-      note(
-        clip(
-          oneLine(
-            `[${++done}/${total}] ${nameJob(job)}: ${job.cell.testCase.kind === 'trigger' && !error ? 'done' : status}${error ? `: ${error}` : ''}`,
-          ),
-          300,
-        ),
-      ),
+    step: ({ label, status, error }) =>
+      note(clip(oneLine(`[${++done}/${total}] ${label}: ${status}${error ? `: ${error}` : ''}`), 300)),
     stop: () => undefined,
   };
 }
 
-export function showProgress(total: number): Progress {
-  return process.stderr.isTTY && total > 0 ? bar(total) : lines(total);
+/** Shows each round of `work` as a bar on a terminal, and as plain lines elsewhere. */
+export async function withProgress<T>(
+  work: (callbacks: Pick<RunOptions, 'onStart' | 'onStep'>) => Promise<T>,
+): Promise<T> {
+  let meter: Meter | undefined;
+  const onStart = (total: number): void => {
+    meter?.stop();
+    meter = process.stderr.isTTY ? showBar(total) : showLines(total);
+  };
+  try {
+    return await work({ onStart, onStep: (step) => meter?.step(step) });
+  } finally {
+    meter?.stop();
+  }
 }

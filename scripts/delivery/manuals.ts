@@ -1,7 +1,8 @@
 import { BACKENDS } from '../backends/registry.ts';
+import { CONFUSION_HEADINGS, tabulateConfusion } from '../formats/confusion.ts';
 import { reviewDates } from '../formats/review-dates.ts';
 import { resolveTools } from '../render/blueprint.ts';
-import type { VerdictRecord } from '../workspace/evidence.ts';
+import { NO_EXAM, type VerdictRecord } from '../workspace/evidence.ts';
 import { toText } from '../workspace/files.ts';
 import { fillTemplate } from '../workspace/templates.ts';
 import { bullets, clip, oneLine } from '../workspace/text.ts';
@@ -23,14 +24,25 @@ export function howToStart({ brief: { name, target, projects, hosts } }: Ready):
   }[target];
 }
 
-function describeRun({ environment, at, passRate, baseline, warnings }: VerdictRecord): string {
-  const { backend, cliVersions, models } = environment;
-  const setting = [`${backend} ${cliVersions.join(', ')}`.trim(), ...models].join(', ');
-  const facts = [`${passRate}.`, ...(baseline ? [`Against the baseline: ${baseline}.`] : []), ...warnings];
-  return `On ${at.slice(0, 10)}, with ${setting}:\n\n${bullets(facts)}`;
+/** A label or a model's words stay text in Markdown. */
+const cell = (text: string): string => oneLine(text).replace(/[\\|<>[\]`*]/g, '\\$&');
+
+function describeAccuracy({ exam, environment }: VerdictRecord, isOneOfSeveral: boolean): string {
+  const rows = tabulateConfusion(exam?.confusion ?? []).map((row) => `| ${row.map(cell).join(' | ')} |`);
+  const table = rows.length > 0 ? ['', `| ${CONFUSION_HEADINGS.join(' | ')} |`, '|---|---|---|', ...rows] : [];
+  return [`${isOneOfSeveral ? `On ${environment.backend}. ` : ''}${exam?.summary ?? NO_EXAM}`, ...table].join('\n');
 }
 
-const cell = (text: string): string => oneLine(text).replaceAll('|', '\\|');
+function describeRun({ environment, at, cases, baseline, warnings }: VerdictRecord): string {
+  const { backend, cliVersions, models } = environment;
+  const setting = [`${backend} ${cliVersions.join(', ')}`.trim(), ...models].join(', ');
+  const facts = [
+    `All ${cases.length} cases of the suite passed their hard checks.`,
+    ...(baseline ? [`Against the baseline, on the suite: ${baseline}.`] : []),
+    ...warnings,
+  ];
+  return `On ${at.slice(0, 10)}, with ${setting}:\n\n${bullets(facts)}`;
+}
 
 /** README.md and MAINTENANCE.md, written from the brief and the results. */
 export function renderManuals(ready: Ready): Record<string, string> {
@@ -47,9 +59,10 @@ export function renderManuals(ready: Ready): Record<string, string> {
     start: howToStart(ready),
     tools: resolveTools(ready).join(', ') || 'none',
     examples: examples.map(({ turns }) => clip(turns[0]?.prompt ?? '', 600).replace(/^/gm, '> ')).join('\n\n'),
+    accuracy: verdicts.map((verdict) => describeAccuracy(verdict, verdicts.length > 1)).join('\n\n'),
     evidence: verdicts.map(describeRun).join('\n\n'),
     residuals: bullets([
-      'Inputs unlike the cases in evals/test-cases.md were not tested.',
+      `Inputs unlike the cases in evals/test-cases.md${suite.examples ? ' and the rows of the exam' : ''} were not tested.`,
       ...brief.failures.flatMap(({ residual }) => residual || []),
     ]),
     symptoms: brief.failures

@@ -72,9 +72,14 @@ async function performJobs(
     } catch (error) {
       if (!(error instanceof TrialError)) {
         crashes.push(error);
-        services.scheduler.stop(errorMessage(error));
+        services.scheduler.stop({ cause: 'failed', message: errorMessage(error) });
       } else if (error.fault.cause !== 'cancelled') {
-        errors.push({ variant: job.cell.variant.label, case: job.cell.testCase.id, message: error.message });
+        errors.push({
+          variant: job.cell.variant.label,
+          case: job.cell.testCase.id,
+          cause: error.fault.cause,
+          message: error.message,
+        });
         onFinished?.({ job, status: 'errored', error: error.message });
       }
     }
@@ -107,7 +112,8 @@ export async function evaluate<S extends Spec>(spec: S, dependencies: Dependenci
       usage: scheduler.spent,
       usageIncomplete: scheduler.usageIncomplete,
       errors,
-      stopped: scheduler.stopped,
+      stopped: scheduler.stopped?.message,
+      stoppedBy: scheduler.stopped?.cause,
     };
   };
 

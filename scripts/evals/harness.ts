@@ -1,18 +1,48 @@
 import { join } from 'node:path';
 import type { LoadedAgent } from '../formats/agent.ts';
+import type { Agent } from '../workspace/agent.ts';
 import { hash } from '../workspace/hash.ts';
 import { stateFolder } from '../workspace/paths.ts';
 import { programPath } from '../workspace/records.ts';
 import type { Dependencies } from './evaluate.ts';
 import { CliExecutor } from './run/cli-executor.ts';
+import type { Executor } from './run/executor.ts';
 import { BlobStore } from './store/blobs.ts';
 import { createFormat1Loader } from './store/format-1.ts';
-import { openFolder } from './store/storage.ts';
-import { type Storages, TrialStore } from './store/trials.ts';
+import { encodeStorage, openFolder } from './store/storage.ts';
+import { type OlderLoader, type Storages, TrialStore } from './store/trials.ts';
 
-/** Where an agent is evaluated: its stored results, and what runs new trials. */
-export interface Harness extends Pick<Dependencies, 'executor' | 'store' | 'blobs'> {
+/** Stored results, and what runs new trials. */
+export interface Bench extends Pick<Dependencies, 'executor' | 'store' | 'blobs'> {
   storages: Storages;
+}
+
+/** Where an agent is evaluated. The exam has a bench of its own, on which all that is stored is encoded. */
+export interface Harness extends Bench {
+  exam: Bench;
+}
+
+export function createHarness(
+  agent: Agent,
+  storages: Storages,
+  createExecutor: (blobs: BlobStore) => Executor,
+  createLoader?: (blobs: BlobStore) => OlderLoader,
+): Harness {
+  const createBench = (own: Storages, blobs: BlobStore, loadOlder?: OlderLoader): Bench => ({
+    storages: own,
+    blobs,
+    store: new TrialStore(agent, own, blobs, loadOlder),
+    executor: createExecutor(blobs),
+  });
+  const blobs = new BlobStore(storages.records);
+  const encoded = {
+    records: encodeStorage(storages.records, 'exam'),
+    failures: encodeStorage(storages.failures, 'exam'),
+  };
+  return {
+    ...createBench(storages, blobs, createLoader?.(blobs)),
+    exam: createBench(encoded, blobs.savingTo(encoded.records)),
+  };
 }
 
 /** The real one: records on disk, and the real CLIs. */
@@ -22,11 +52,10 @@ export function openHarness(loaded: LoadedAgent): Harness {
     records: openFolder(programPath(agent)),
     failures: openFolder(join(stateFolder(), 'agents', hash(agent.dir).slice(0, 24))),
   };
-  const blobs = new BlobStore(storages.records);
-  return {
+  return createHarness(
+    agent,
     storages,
-    blobs,
-    store: new TrialStore(agent, storages, blobs, createFormat1Loader(loaded, blobs)),
-    executor: new CliExecutor(agent.workspace, blobs),
-  };
+    (blobs) => new CliExecutor(agent.workspace, blobs),
+    (blobs) => createFormat1Loader(loaded, blobs),
+  );
 }

@@ -3,7 +3,7 @@
 //   variants × cases ── run ──> trials ── grade ──> grades ──> Run ──> verdict, comparison, HTML, JSON, JUnit
 //
 // All of it but `Grader` and the dependencies is plain JSON.
-import type { Fault, ToolCall, Turn, Usage } from '../backends/backend.ts';
+import type { Cause, Fault, ToolCall, Turn, Usage } from '../backends/backend.ts';
 import type { Check } from '../formats/checks.ts';
 import type { Dimension, Case as SuiteCase } from '../formats/suite.ts';
 import type { Host } from '../workspace/hosts.ts';
@@ -80,6 +80,8 @@ export interface TrialEnvironment {
   model?: string;
   resolvedModel?: string;
   cliVersion?: string;
+  /** How the way of running such a trial has changed since, if it has. */
+  outdated?: string;
   defaultEndpoint: boolean;
 }
 
@@ -189,7 +191,8 @@ export interface Run<S extends Spec = Spec> {
   usage: Usage;
   /** A call was cut off in mid-request, so it spent more than that. */
   usageIncomplete: boolean;
-  errors: { variant: string; case: string; message: string }[];
+  errors: { variant: string; case: string; cause: Cause; message: string }[];
   /** Why it ended early. */
   stopped?: string;
+  stoppedBy?: Cause;
 }

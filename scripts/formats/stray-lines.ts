@@ -77,13 +77,13 @@ function checkLine(file: string, line: number, text: string, fate: keyof typeof 
   return mayBeCheck ? [warning(place, 'check-as-comment', `This mentions a check, but ${FATES[fate]}. ${fix}`)] : [];
 }
 
-/** A line with its own `>` is the user's text, so only the very wording of a check is questioned. */
+/** A line with its own `>` is the user's text, so even the very wording of a check gets only a warning. */
 function checkQuotedLine(file: string, line: number, text: string): Finding[] {
   const words = undecorate(text);
   const isCheck = IS_CODE_CHECK.test(words);
   if (!isCheck && !(MARKER.test(text.replace(/^\s*>/, '')) && STARTS_AS_CHECK.test(words))) return [];
   const message = `This reads like a check, but ${FATES.prompt}. Remove the \`>\`, or, if it is part of the message, put it in a fenced block inside the quote.`;
-  return [(isCheck ? error : warning)({ file, line }, 'check-as-comment', message)];
+  return [warning({ file, line }, 'check-as-comment', message)];
 }
 
 /** The lines of a block that were meant as a check, a section or a turn, and that Markdown reads as something else. */

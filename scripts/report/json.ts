@@ -1,6 +1,8 @@
+import type { ExamResult } from '../evals/exam/summary.ts';
 import type { CaseResult } from '../evals/results/cases.ts';
 import type { ValidationRun } from '../evals/validation/spec.ts';
 import { summariseValidation } from '../evals/validation/summary.ts';
+import type { Verdict } from '../workspace/evidence.ts';
 import { reportPath, transcriptPath } from './paths.ts';
 
 function toCaseJson({ spec }: ValidationRun, { trials, allTrials: _, ...result }: CaseResult): object {
@@ -17,12 +19,21 @@ function toCaseJson({ spec }: ValidationRun, { trials, allTrials: _, ...result }
   };
 }
 
+/** An exam that a failed suite kept from being taken has no figures. */
+function toExamJson(exam: ExamResult | undefined, verdict: Verdict): object | undefined {
+  if (!exam || (verdict === 'no-ship' && exam.withSeen.total === 0)) return undefined;
+  const { passed, total, rate, low, high, goal, attempts, seen, missing, modelWritten, confusion, baseline, broken } =
+    exam;
+  return { passed, total, rate, low, high, goal, attempts, seen, missing, modelWritten, confusion, baseline, broken };
+}
+
 export function renderJson(run: ValidationRun, validation = summariseValidation(run)): object {
   const { spec } = run;
   const { cases, baselineCases, usage, ...rest } = validation;
   return {
     name: spec.brief.name,
     ...rest,
+    exam: toExamJson(spec.exam, validation.verdict),
     calls: run.calls,
     recorded: spec.recorded,
     report: reportPath(spec),

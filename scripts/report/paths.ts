@@ -6,6 +6,6 @@ export function reportPath({ outputDir, variants: [{ backend }], recorded }: Val
   return join(outputDir, 'reports', `${backend}${recorded ? '' : '-comparison'}.html`);
 }
 
-export function transcriptPath({ outputDir }: ValidationSpec, trial: Trial): string {
+export function transcriptPath({ outputDir }: { outputDir: string }, trial: Trial): string {
   return join(outputDir, 'transcripts', `${trial.id}.md`);
 }

@@ -1,15 +1,11 @@
 import type { Job } from '../evals/plan.ts';
 import { PARENT } from '../evals/prepare/variants.ts';
-import { nameAssignment } from '../evals/validation/summary.ts';
+import { nameAssignment } from '../evals/progress.ts';
 import { count } from '../workspace/text.ts';
 
 const KINDS = ['agent', 'baseline', 'judge', 'trigger'] as const;
 
 type Calls = Record<(typeof KINDS)[number], number>;
-
-export function nameJob({ cell }: Job): string {
-  return nameAssignment(cell.variant.label, cell.testCase.id);
-}
 
 /** The two more votes on a failed `judge:` check cannot be known beforehand. */
 function countCalls({ cell: { variant, testCase }, context, needsJudge }: Job): Calls {
@@ -17,12 +13,22 @@ function countCalls({ cell: { variant, testCase }, context, needsJudge }: Job): 
   return { agent: 0, baseline: 0, judge: Number(needsJudge), trigger: 0, [kind]: context ? 0 : testCase.turns.length };
 }
 
+function addCalls(parts: Calls[]): Calls {
+  return Object.fromEntries(KINDS.map((kind) => [kind, parts.reduce((sum, part) => sum + part[kind], 0)])) as Calls;
+}
+
 /** What `--dry-run` prints. */
-export function describePlan(name: string, jobs: Job[]): { json: object; text: string } {
-  const planned = jobs.map((job) => ({ job: nameJob(job), ...countCalls(job) }));
+export function describePlan(
+  name: string,
+  { suite, exam }: { suite: Job[]; exam: Job[] },
+): { json: object; text: string } {
+  const planned = [
+    ...suite.map((job) => ({ job: nameAssignment(job.cell.variant.label, job.cell.testCase.id), ...countCalls(job) })),
+    ...(exam.length > 0 ? [{ job: 'the exam, if the suite passes', ...addCalls(exam.map(countCalls)) }] : []),
+  ];
   const spell = (calls: Partial<Calls>): string =>
     KINDS.flatMap((kind) => (calls[kind] ? `${calls[kind]} ${kind}` : [])).join(', ');
-  const totals = Object.fromEntries(KINDS.map((kind) => [kind, planned.reduce((sum, job) => sum + job[kind], 0)]));
+  const totals = addCalls(planned);
   const total = Object.values(totals).reduce((sum, calls) => sum + calls, 0);
   const lines = [
     ...planned.map((job) => `${job.job}: ${spell(job) || 'run checks only'}`),

@@ -1,9 +1,11 @@
 import { addUsage } from '../backends/backend.ts';
+import { describeAccuracy } from '../evals/exam/wording.ts';
 import type { CaseResult } from '../evals/results/cases.ts';
-import { describeCost, describeInterval, dollars } from '../evals/results/wording.ts';
+import { describeCost, dollars } from '../evals/results/wording.ts';
 import type { ValidationRun } from '../evals/validation/spec.ts';
 import type { Validation } from '../evals/validation/summary.ts';
 import { splitReference } from '../formats/brief.ts';
+import { CONFUSION_HEADINGS, tabulateConfusion } from '../formats/confusion.ts';
 import { count } from '../workspace/text.ts';
 import { badge, list, pickTone, section, table } from './elements.ts';
 import { type Content, type Markup, markup } from './markup.ts';
@@ -18,8 +20,9 @@ export function verdictSection({ spec }: ValidationRun, validation: Validation):
   } = spec;
   const { verdict, reasons, warnings, passRate, baseline, usage, cases } = validation;
   const trials = cases.reduce((sum, testCase) => sum + testCase.trials.length, 0);
+  const confusion = tabulateConfusion(spec.exam?.confusion ?? []);
   const figures = [
-    figure('Hard checks', `${passRate.passed} of ${count(passRate.total, 'case')}`, describeInterval(passRate)),
+    figure('Suite', `${passRate.passed} of ${count(passRate.total, 'case')}`, 'passed their hard checks'),
     baseline &&
       figure(
         'Against the baseline',
@@ -31,6 +34,7 @@ export function verdictSection({ spec }: ValidationRun, validation: Validation):
   return markup`<header id="verdict" class="${pickTone(verdict)}">
 <p class="muted">Tier ${brief.tier} · ${brief.type} · ${brief.summary}</p>
 <h1>${brief.name} ${badge(verdict)}</h1>
+<p><b>${describeAccuracy(spec.exam)}</b></p>${confusion.length > 0 && table(CONFUSION_HEADINGS, confusion)}
 ${list(reasons)}${list(warnings, 'warnings')}<dl class="figures">${figures}</dl></header>`;
 }
 

@@ -1,3 +1,4 @@
+import { describeAccuracy } from '../evals/exam/wording.ts';
 import { countTrouble, type TrialResult } from '../evals/results/trial.ts';
 import { describeComparison, describeCost, describeRate, dollars } from '../evals/results/wording.ts';
 import type { ValidationRun } from '../evals/validation/spec.ts';
@@ -5,6 +6,7 @@ import { summariseValidation, type Validation } from '../evals/validation/summar
 import { shortPath } from '../workspace/paths.ts';
 import { bullets, clip, count } from '../workspace/text.ts';
 import { reportPath, transcriptPath } from './paths.ts';
+import { renderConfusion } from './text-table.ts';
 
 const MOST_LISTED = 10;
 
@@ -33,7 +35,7 @@ function describeCosts({ spec, usage: spent, usageIncomplete, calls }: Validatio
 }
 
 /** The worst trial of each case that needs reading. */
-export function listTrialsToRead({ spec }: ValidationRun, { cases }: Validation): TrialResult[] {
+function listTrialsToRead({ spec }: ValidationRun, { cases }: Validation): TrialResult[] {
   const rate = (result: TrialResult): number => countTrouble(result, spec.brief.tier);
   return cases
     .flatMap(({ trials }) => trials.toSorted((a, b) => rate(b) - rate(a)).slice(0, 1))
@@ -50,12 +52,14 @@ export function renderText(run: ValidationRun, validation = summariseValidation(
   );
   return [
     `${spec.brief.name}: ${verdict}`,
+    describeAccuracy(spec.exam),
+    ...renderConfusion(spec.exam?.confusion),
     bullets([
       ...reasons.slice(0, MOST_LISTED),
       ...(reasons.length > MOST_LISTED ? [`and ${reasons.length - MOST_LISTED} more, in the report`] : []),
     ]),
-    `Hard checks: ${describeRate(passRate)}`,
-    ...(baseline ? [`Baseline: ${describeComparison(baseline)}`] : []),
+    `Suite: ${describeRate(passRate)}`,
+    ...(baseline ? [`Baseline, on the suite: ${describeComparison(baseline)}`] : []),
     ...(tried.length > 0
       ? [`Triggers: ${tried.filter(({ picked, should }) => picked === should).length} of ${tried.length} right`]
       : []),

@@ -1,4 +1,6 @@
 import { resolve } from 'node:path';
+import type { TrialResult } from '../evals/results/trial.ts';
+import type { Run, Spec } from '../evals/types.ts';
 import type { ValidationRun } from '../evals/validation/spec.ts';
 import type { Validation } from '../evals/validation/summary.ts';
 import { Failure } from '../workspace/failure.ts';
@@ -20,12 +22,19 @@ export function refuseForeignJunit(file: string | undefined): void {
     throw new Failure('usage', `${file} exists, and agentspawn did not write it. Give --junit another path.`);
 }
 
-/** Writes every file that the terminal text and the JSON name. */
-export function writeReports(run: ValidationRun, validation: Validation, { command, junit }: Outputs): void {
-  for (const result of [...validation.cases, ...validation.baselineCases].flatMap(({ trials }) => trials)) {
+export function writeTranscripts(run: Run<Spec & { outputDir: string }>, results: TrialResult[]): void {
+  for (const result of results) {
     const [file, text] = [transcriptPath(run.spec, result.trial), renderTranscript(run, result)];
     if (readText(file) !== text) writeAtomic(file, text);
   }
+}
+
+/** Writes every file that the terminal text and the JSON name. */
+export function writeReports(run: ValidationRun, validation: Validation, { command, junit }: Outputs): void {
+  writeTranscripts(
+    run,
+    [...validation.cases, ...validation.baselineCases].flatMap(({ trials }) => trials),
+  );
   writeAtomic(reportPath(run.spec), renderPage(run, command, validation));
   if (junit) writeAtomic(resolve(junit), renderJunit(run, validation));
 }

@@ -35,6 +35,27 @@ export interface Environment {
   defaultEndpoint: boolean;
 }
 
+/** The totals of an exam. */
+export interface ExamTotals {
+  passed: number;
+  total: number;
+  /** The 95% interval, as fractions. */
+  low: number;
+  high: number;
+  /** In percent. */
+  goal: number;
+  attempts: number;
+  seen: number;
+  modelWritten: boolean;
+  baselineRate?: number;
+  confusion: { expected: string; got: string; count: number }[];
+  /** All that in a sentence. */
+  summary: string;
+}
+
+export const NO_EXAM =
+  'Accuracy on new work is unknown: there is no exam. The suite only shows that the cases it was built on pass.';
+
 export interface VerdictRecord {
   verdict: Verdict;
   reasons: string[];
@@ -44,6 +65,7 @@ export interface VerdictRecord {
   /** In words, for the delivered README. */
   passRate: string;
   baseline?: string;
+  exam?: ExamTotals;
   fingerprint: string;
   source: string;
   /** The `--model` of the run, if it had one. */
@@ -110,6 +132,15 @@ const VERDICT = object<VerdictRecord>({
   ),
   passRate: string,
   baseline: optional(string),
+  exam: optional(
+    object<ExamTotals>({
+      ...{ passed: number, total: number, low: number, high: number, goal: number, attempts: number, seen: number },
+      modelWritten: boolean,
+      baselineRate: optional(number),
+      confusion: array(object({ expected: string, got: string, count: number })),
+      summary: string,
+    }),
+  ),
   fingerprint: string,
   source: string,
   model: optional(string),

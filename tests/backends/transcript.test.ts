@@ -18,7 +18,10 @@ test('text before a call is not the reply of a turn that ends in silence', () =>
 });
 
 test('a refusal is a failure of the turn, not of the connection', () => {
-  expect(fold(failure({ terminal_reason: 'api_error', stop_reason: 'refusal' })).fault.cause).toBe('failed');
+  expect(fold(failure({ terminal_reason: 'api_error', stop_reason: 'refusal' })).fault).toMatchObject({
+    cause: 'failed',
+    isModelsOwn: true,
+  });
 });
 
 test.each([

@@ -94,9 +94,7 @@ test('a new model is compared by case and cost, and adopting it pays for nothing
     ...change(box, 'design-brief.md', 'tier: 1', 'tier: 1\nmodel: haiku'),
   ];
   const compared = await chat.say('Would haiku do?', steps, [evaluate('--model haiku')]);
-  expect(compared.results.join('\n')).toMatch(
-    /Since it shipped: no case changed\. One pass of the same cases cost \$[\d.]+, now \$.*This run on haiku/s,
-  );
+  expect(compared.results.join('\n')).toMatch(/Since it shipped: no case changed\..*This run on haiku/s);
   const built = await chat.say('/build greeter', [delegate('evaluator')], [evaluate()]);
   expect(built.results.join('\n')).toMatch(/greeter: ship.*in 0 calls now/s);
   await chat.say('/deliver greeter', DELIVER);

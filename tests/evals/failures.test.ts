@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { definitionOf, PROMPT, suiteOf } from '../support/greeter.ts';
-import { openLab } from '../support/lab.ts';
 import { memoryStorage } from '../support/memory.ts';
+import { openLab } from '../support/scratch.ts';
 
 const CHAT =
   '## Gate secret\n\n- reply lacks `KESTREL`\n\n## Case chat\n\n- kind: edge\n\n> First.\n\n- reply contains `ok`\n\n> Second.\n\n- reply contains `ok`';
@@ -74,6 +74,12 @@ test('a turn that is cut off fails what it had already broken, and nothing else'
   ]);
   lab.respond = ({ prompt }) => (prompt === 'Second.' ? { texts: ['It is KESTREL.'], ...fault('timeout') } : 'ok');
   expect((await lab.validate({ fresh: true })).verdict).toBe('no-ship');
+});
+
+test('an answer that runs on to the token limit is a failure, and no error to retry', async () => {
+  const lab = openLab();
+  lab.respond = () => ({ reply: 'ok ok ok', fault: { cause: 'failed', message: 'Too long.', isModelsOwn: true } });
+  expect(await lab.validate({ cases: ['one'] })).toMatchObject({ verdict: 'no-ship', errors: [] });
 });
 
 test('the judge still reads the finished turns of a trial that ended in an error', async () => {

@@ -3,7 +3,7 @@ import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
 import { lowerMedian, signTest, wilson } from '../../scripts/evals/results/statistics.ts';
 import { renderPage } from '../../scripts/report/page.ts';
 import { definitionOf, PROMPT } from '../support/greeter.ts';
-import { openLab } from '../support/lab.ts';
+import { openLab } from '../support/scratch.ts';
 
 async function shipped(options) {
   const lab = openLab();
@@ -106,11 +106,7 @@ test('a shipped agent is compared by case, and a case with no result is not call
   lab.respond = () => ({ fault: { cause: 'login', message: '401' } });
   expect((await lab.validate()).text).toContain('Since it shipped: no result for 5 cases.\n');
   lab.respond = ({ prompt }) => (prompt.includes('number two') ? 'Hi.' : 'ok');
-  expect((await lab.validate()).sinceShipped.map(({ change }) => change)).toEqual([
-    'same',
-    'broken',
-    'same',
-    'same',
-    'same',
-  ]);
+  const { sinceShipped, text } = await lab.validate();
+  expect(text).toContain('two broken. One pass of the same cases cost $0.0500, now $0.0500.');
+  expect(sinceShipped.map(({ change }) => change)).toEqual(['same', 'broken', 'same', 'same', 'same']);
 });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { gradeExit } from '../../scripts/evals/grade/command.ts';
 import { definitionOf } from '../support/greeter.ts';
-import { openLab } from '../support/lab.ts';
+import { openLab } from '../support/scratch.ts';
 
 const JUDGED = { suite: { keys: 'scores: false\n', more: '## Case six\n\n> Greet six.\n\n- judge: It is warm.' } };
 

@@ -4,7 +4,7 @@ import { renderJunit } from '../../scripts/report/junit.ts';
 import { renderPage } from '../../scripts/report/page.ts';
 import { renderText } from '../../scripts/report/terminal.ts';
 import { definitionOf, PROMPT } from '../support/greeter.ts';
-import { openLab } from '../support/lab.ts';
+import { openLab } from '../support/scratch.ts';
 
 const statuses = ({ cases }) => cases.map(({ status }) => status);
 

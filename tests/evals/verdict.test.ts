@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { openLab } from '../support/lab.ts';
 import { answerAll } from '../support/memory.ts';
+import { openLab } from '../support/scratch.ts';
 
 /** Each case's prompt says how it goes. Enough good ones are added that the suite is large enough for any tier. */
 const cases = (amount, how = 'good', kind = 'representative') => Array.from({ length: amount }, () => ({ how, kind }));

@@ -20,7 +20,7 @@ test.for([
   ['\n\u00a0> Again.\n- judge: Yes.', '8 error'],
   ['\n\u001b[32m> Again.\n- judge: Yes.', '8 error'],
   ['> Again.\n-reply lack `X`', '8 error'],
-  ['> Again.\n> - reply lacks `X`', '8 error'],
+  ['> Again.\n> - reply lacks `X`', '8 warning'],
   ['> Again.\n> - judge: Yes.', '8 warning'],
   ['\nreply lacks SECRET', '8 error'],
   ['\nkind: edge', '8 error'],

@@ -1,14 +1,15 @@
 // The greeter in a scratch folder, validated in this process against the in-memory back end.
-import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { onTestFinished, vi } from 'vitest';
 import { propose } from '../../scripts/delivery/approval.ts';
+import { evaluate } from '../../scripts/evals/evaluate.ts';
+import { buildPracticeSpec } from '../../scripts/evals/exam/practice.ts';
 import { summariseValidation } from '../../scripts/evals/validation/summary.ts';
 import { planValidation, validate } from '../../scripts/evals/validation/validate.ts';
 import { requireRunnable } from '../../scripts/lint/runnable.ts';
 import { renderJson } from '../../scripts/report/json.ts';
 import { describePlan } from '../../scripts/report/plan.ts';
+import { describePractice } from '../../scripts/report/practice.ts';
 import { renderText } from '../../scripts/report/terminal.ts';
 import { agentAt, fingerprint } from '../../scripts/workspace/agent.ts';
 import { readStanding, recordApproval } from '../../scripts/workspace/evidence.ts';
@@ -18,15 +19,7 @@ import { put } from './pack.ts';
 
 const DEFAULTS = { backend: 'claude', baseline: false, concurrency: 4, maxCost: 20, timeout: 300, allowRun: true };
 
-export function openLab(options = {}) {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'spawn-lab-')));
-  vi.stubEnv('HOME', join(root, 'home'));
-  vi.stubEnv('XDG_STATE_HOME', join(root, 'state'));
-  vi.stubEnv('CLAUDE_CONFIG_DIR', undefined);
-  onTestFinished(() => {
-    vi.unstubAllEnvs();
-    rmSync(root, { recursive: true, force: true });
-  });
+export function createLab(root, options = {}) {
   const agent = agentAt(root, 'greeter');
   putGreeter({ put: (path, content) => put(join(root, path), content) }, options);
 
@@ -53,6 +46,13 @@ export function openLab(options = {}) {
 
     plan: async (more) =>
       describePlan('greeter', await planValidation(lab.load(), lab.request(more), lab.harness())).json,
+
+    async practise(more) {
+      const harness = lab.harness();
+      const spec = await buildPracticeSpec(lab.load(), lab.request(more), harness);
+      const { json, text } = describePractice(await evaluate(spec, { ...harness, limits: lab.request(more) }));
+      return { ...json, text };
+    },
 
     /** Gives the JSON of `validate`, with the run, the terminal text and the calls that were made. */
     async validate(more) {

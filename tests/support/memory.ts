@@ -1,7 +1,6 @@
 // An evaluation with no CLI: a function stands for the model, and trials and grades are kept in a Map.
 import { BACKENDS } from '../../scripts/backends/registry.ts';
-import { BlobStore } from '../../scripts/evals/store/blobs.ts';
-import { TrialStore } from '../../scripts/evals/store/trials.ts';
+import { createHarness } from '../../scripts/evals/harness.ts';
 
 export function memoryStorage() {
   const folders = new Map();
@@ -78,7 +77,5 @@ export function memoryExecutor(world, blobs) {
 
 /** What `openHarness` gives, over `world.storages`. */
 export function memoryHarness(agent, world) {
-  const { storages } = world;
-  const blobs = new BlobStore(storages.records);
-  return { storages, blobs, store: new TrialStore(agent, storages, blobs), executor: memoryExecutor(world, blobs) };
+  return createHarness(agent, world.storages, (blobs) => memoryExecutor(world, blobs));
 }

@@ -1,55 +1,55 @@
-import { openHarness } from '../../evals/harness.ts';
-import type { Job } from '../../evals/plan.ts';
+import { evaluate, planEvaluation } from '../../evals/evaluate.ts';
+import { buildPracticeSpec, summarisePractice } from '../../evals/exam/practice.ts';
+import type { Harness } from '../../evals/harness.ts';
+import { toCallbacks } from '../../evals/progress.ts';
 import { summariseValidation } from '../../evals/validation/summary.ts';
 import * as evals from '../../evals/validation/validate.ts';
-import { describeFinding } from '../../formats/finding.ts';
-import { requireRunnable } from '../../lint/runnable.ts';
+import type { LoadedAgent } from '../../formats/agent.ts';
 import { renderJson } from '../../report/json.ts';
 import { describePlan } from '../../report/plan.ts';
+import { describePractice } from '../../report/practice.ts';
 import { renderText } from '../../report/terminal.ts';
-import { refuseForeignJunit, writeReports } from '../../report/write.ts';
-import { type Agent, fingerprint } from '../../workspace/agent.ts';
-import { withLock } from '../../workspace/lock.ts';
-import { programPath } from '../../workspace/records.ts';
-import { shellWord } from '../../workspace/text.ts';
-import { findAgent } from '../agents.ts';
-import { type Answer, note } from '../answer.ts';
-import { type Progress, showProgress } from '../progress.ts';
-import { interruption } from '../signals.ts';
+import { refuseForeignJunit, writeReports, writeTranscripts } from '../../report/write.ts';
+import type { Answer } from '../answer.ts';
+import { quoteCommand, withEvaluation } from '../evaluation.ts';
+import { withProgress } from '../progress.ts';
 
 const EXITS = { ship: 'fine', 'no-ship': 'no', incomplete: 'unfinished' } as const;
 
 interface Options extends Omit<evals.Request, 'cases' | 'signal' | 'fingerprint'> {
   case?: string[];
+  practice?: boolean;
   dryRun?: boolean;
   junit?: string;
 }
 
-async function runSuite(agent: Agent, options: Options, signal: AbortSignal): Promise<Answer> {
-  const request = { ...options, cases: options.case, signal, fingerprint: fingerprint(agent) };
-  const { loaded, tolerated } = requireRunnable(agent);
-  for (const finding of tolerated) note(`To fix before delivery: ${describeFinding(finding)}`);
-  const harness = openHarness(loaded);
-  if (options.dryRun) return describePlan(agent.name, await evals.planValidation(loaded, request, harness));
+type Request = evals.Request & Options;
 
-  let progress: Progress | undefined;
-  const onStart = (jobs: Job[]): void => {
-    progress = showProgress(jobs.length);
-  };
-  const run = await evals
-    .validate(loaded, { ...request, onStart, onFinished: (finished) => progress?.step(finished) }, harness)
-    .finally(() => progress?.stop());
+async function runPractice(loaded: LoadedAgent, request: Request, harness: Harness): Promise<Answer> {
+  const spec = await buildPracticeSpec(loaded, request, harness);
+  if (request.dryRun) return describePlan(loaded.agent.name, { suite: planEvaluation(spec, harness), exam: [] });
+  const run = await withProgress((progress) =>
+    evaluate(spec, { ...harness, ...toCallbacks(loaded, { ...request, ...progress }) }),
+  );
+  const practice = summarisePractice(run);
+  writeTranscripts(
+    run,
+    practice.misses.map(({ result }) => result),
+  );
+  return { exit: practice.missing > 0 ? 'unfinished' : 'fine', ...describePractice(run, practice) };
+}
+
+async function runValidation(loaded: LoadedAgent, request: Request, harness: Harness): Promise<Answer> {
+  if (request.dryRun) return describePlan(loaded.agent.name, await evals.planValidation(loaded, request, harness));
+  const run = await withProgress((progress) => evals.validate(loaded, { ...request, ...progress }, harness));
   const validation = summariseValidation(run);
-  const command = ['agentspawn', ...process.argv.slice(2).filter((word) => word !== '--json')].map(shellWord).join(' ');
-  writeReports(run, validation, { command, junit: options.junit });
+  writeReports(run, validation, { command: quoteCommand(), junit: request.junit });
   return { exit: EXITS[validation.verdict], json: renderJson(run, validation), text: renderText(run, validation) };
 }
 
 export function validate(name: string, options: Options): Promise<Answer> {
-  const agent = findAgent(name);
   refuseForeignJunit(options.junit);
-  const signal = interruption();
-  if (options.dryRun) return runSuite(agent, options, signal);
-  const onWait = (): void => note(`Another run of ${agent.name} is under way. Waiting for it, then using its results.`);
-  return withLock(programPath(agent, 'validate.lock'), () => runSuite(agent, options, signal), { onWait, signal });
+  return withEvaluation(name, options, (loaded, start, harness) =>
+    (options.practice ? runPractice : runValidation)(loaded, { ...options, ...start, cases: options.case }, harness),
+  );
 }

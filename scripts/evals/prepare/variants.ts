@@ -6,6 +6,8 @@ import { type AgentConfig, configureAgent } from '../../render/config.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { hashValue } from '../../workspace/hash.ts';
 import type { Host } from '../../workspace/hosts.ts';
+import { bullets } from '../../workspace/text.ts';
+import { listKnownLabels } from '../exam/rows.ts';
 import type { Harness } from '../harness.ts';
 import type { Variant } from '../types.ts';
 
@@ -46,14 +48,27 @@ export async function createAgentVariant(
   return identify({ label: AGENT, backend, ...endpoint, files: blobs.addAll(files), config: turn });
 }
 
-/** The same model and tools, without the agent's instructions. */
-export function createBaselineVariant(agent: Variant, { tools, turn }: AgentConfig): Variant {
-  return identify({
-    ...agent,
-    label: BASELINE,
-    files: {},
-    config: { model: turn.model, tools, mcpServers: turn.mcpServers },
-  });
+/** The suite's `## Baseline`, or else the brief's summary with the labels to choose from. */
+function writeBaselinePrompt({ suite, brief, examples }: LoadedAgent): string {
+  const labels = examples ? listKnownLabels(examples) : [];
+  const choices =
+    labels.length > 0 ? `\n\nAnswer with exactly one of these labels, and nothing else:\n\n${bullets(labels)}` : '';
+  return `${suite.baseline ?? brief.summary + choices}\n`;
+}
+
+/** An agent of the same kind, model and tools, with a short prompt that only tells it the job. */
+export function createBaselineVariant(
+  agent: Variant,
+  loaded: LoadedAgent,
+  { tools }: AgentConfig,
+  { blobs }: Harness,
+): Variant {
+  const { brief, source } = loaded;
+  const data = { name: brief.name, description: brief.summary, tools, mcpServers: source.definition.data.mcpServers };
+  const definition = { ...source.definition, data, body: writeBaselinePrompt(loaded) };
+  const plain = { ...loaded, source: { definition, skills: [], files: [] } };
+  const { files, turn } = configureForTrials(plain, agent.backend, agent.config.model);
+  return identify({ ...agent, label: BASELINE, files: blobs.addAll(files), config: turn });
 }
 
 /** It sees only the agent's name, description and tools, so an edit to the prompt keeps its trials. */

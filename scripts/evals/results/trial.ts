@@ -26,9 +26,10 @@ export interface TrialResult extends TrialContext {
   usage: Usage;
 }
 
-/** Whether it ran on the model and the kind of endpoint that a trial would run on now. */
+/** Whether it ran in the way, on the model and at the kind of endpoint that a trial would now. */
 export function isCurrent({ variant, trial: { environment } }: TrialContext): boolean {
-  const { resolvedModel = variant.model } = environment;
+  const { resolvedModel = variant.model, outdated } = environment;
+  if (outdated) return false;
   return environment.defaultEndpoint === variant.defaultEndpoint && resolvedModel === (variant.model ?? resolvedModel);
 }
 

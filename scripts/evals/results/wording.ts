@@ -2,8 +2,6 @@ import type { Usage } from '../../backends/backend.ts';
 import type { Comparison } from './comparison.ts';
 import type { Rate } from './statistics.ts';
 
-export const percent = (share: number): string => `${Math.round(share * 100)}%`;
-
 export function dollars(amount: number): string {
   return `$${amount.toFixed(amount > 0 && amount < 0.095 ? 4 : 2)}`;
 }
@@ -13,13 +11,9 @@ export function describeCost({ costUsd, inputTokens, outputTokens }: Usage, cost
   return costKnown ? dollars(costUsd) : `${(inputTokens + outputTokens).toLocaleString('en')} tokens`;
 }
 
-export function describeInterval({ low, high }: Rate): string {
-  return `95% interval ${percent(low)} to ${percent(high)}`;
-}
-
-export function describeRate(rate: Rate): string {
-  if (rate.total === 0) return 'no case has a result';
-  return `${rate.passed} of ${rate.total} cases passed (${describeInterval(rate)})`;
+/** With no interval or percentage: the builder has seen these cases, so this is no measure of accuracy. */
+export function describeRate({ passed, total }: Rate): string {
+  return total === 0 ? 'no case has a result' : `${passed} of ${total} cases passed their hard checks`;
 }
 
 export function describeComparison({ wins, losses, ties, p, conclusion }: Comparison): string {

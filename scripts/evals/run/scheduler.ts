@@ -24,6 +24,8 @@ export class TrialError extends Error {
 export interface Limits {
   concurrency: number;
   maxCost: number;
+  /** By earlier evaluations of the same command. */
+  alreadySpent?: number;
   /** Seconds for one turn. */
   timeout: number;
   signal: AbortSignal;
@@ -35,7 +37,7 @@ export class Scheduler {
   usageIncomplete = false;
   calls = 0;
   /** Why the run ended early. */
-  stopped?: string;
+  stopped?: Fault;
 
   private readonly slots;
   private readonly ending = new AbortController();
@@ -43,7 +45,7 @@ export class Scheduler {
   constructor(private readonly limits: Limits) {
     this.slots = pLimit(limits.concurrency);
     setMaxListeners(0, this.signal);
-    const interrupt = (): void => this.stop('The run was interrupted.');
+    const interrupt = (): void => this.stop({ cause: 'cancelled', message: 'The run was interrupted.' });
     if (limits.signal.aborted) interrupt();
     else limits.signal.addEventListener('abort', interrupt);
   }
@@ -52,7 +54,7 @@ export class Scheduler {
     return this.ending.signal;
   }
 
-  stop(reason: string): void {
+  stop(reason: Fault): void {
     this.stopped ??= reason;
     this.ending.abort();
   }
@@ -89,7 +91,7 @@ export class Scheduler {
         const { cause, exhausted, message } = error.fault;
         const wait = exhausted ? undefined : BACK_OFF_MS[cause]?.[tries];
         if (wait === undefined && FATAL.includes(cause))
-          this.stop(cause === 'limit' ? `A usage limit was reached: ${message}` : message);
+          this.stop({ cause, message: cause === 'limit' ? `A usage limit was reached: ${message}` : message });
         if (wait === undefined || this.stopped) throw error;
         await sleep(wait, undefined, { signal: this.signal }).catch(() => undefined);
       }
@@ -98,8 +100,9 @@ export class Scheduler {
 
   /** Calls in flight are left to finish when the budget runs out, since they are already paid for. */
   private refuseIfStopped(): void {
-    const { maxCost } = this.limits;
-    if (this.spent.costUsd >= maxCost) this.stopped ??= `The run reached --max-cost of $${maxCost}.`;
-    if (this.stopped) throw new TrialError({ cause: 'cancelled', message: this.stopped });
+    const { maxCost, alreadySpent = 0 } = this.limits;
+    if (alreadySpent + this.spent.costUsd >= maxCost)
+      this.stopped ??= { cause: 'budget', message: `The run reached --max-cost of $${maxCost}.` };
+    if (this.stopped) throw new TrialError({ cause: 'cancelled', message: this.stopped.message });
   }
 }

@@ -28,9 +28,10 @@ function watchForChoice({ stopAt }: Case): CallControl['watch'] {
   return (event) => stopAt && event.type === 'call' && (picksAgent(event, stopAt.agent) || ++calls >= stopAt.calls);
 }
 
+/** A model that refuses, or runs on to its limit, has given no answer. That is graded, and not retried until it does. */
 function toTurn(prompt: string, { reply, texts, calls, changes, fault }: Awaited<ReturnType<SendTurn>>): TrialTurn {
   const clipped = calls.map((call) => ({ ...call, output: clip(call.output, MAX_TOOL_OUTPUT_CHARS) }));
-  return { prompt, reply, texts, calls: clipped, changes, ...(fault && { reply: '', cutOff: true }) };
+  return { prompt, reply, texts, calls: clipped, changes, ...(fault && { reply: '', cutOff: !fault.isModelsOwn }) };
 }
 
 /**
@@ -72,7 +73,7 @@ export function runTrial(
     trial.usage = addUsage(trial.usage, outcome.usage);
     trial.environment.model ??= outcome.model;
     trial.environment.cliVersion ??= outcome.version;
-    return outcome.fault;
+    return outcome.fault?.isModelsOwn ? undefined : outcome.fault;
   }
 
   const tree = mergeLayers([fixture, testCase.files, variant.files]);

@@ -25,11 +25,18 @@ export function readEntry(file: string): { entry: Entry; content: Buffer } {
  * and a changed check can be graded without running the agent again.
  */
 export class BlobStore {
-  /** The content, or the path of a fixture file that is too large to hold. */
-  private readonly known = new Map<string, Buffer | string>();
   private heldBytes = 0;
 
-  constructor(private readonly storage: Storage) {}
+  constructor(
+    private readonly storage: Storage,
+    /** The content, or the path of a fixture file that is too large to hold. */
+    private readonly known = new Map<string, Buffer | string>(),
+  ) {}
+
+  /** A store that knows all that this one does, and saves elsewhere. */
+  savingTo(storage: Storage): BlobStore {
+    return new BlobStore(storage, this.known);
+  }
 
   addFile(file: string): Entry {
     const { entry, content } = readEntry(file);

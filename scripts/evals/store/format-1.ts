@@ -13,9 +13,11 @@ import { type CellAddress, type StoredTrial, toContext } from '../cells.ts';
 import { showConversation } from '../grade/conversation.ts';
 import { type Answer, toOpinion } from '../grade/judge.ts';
 import { nameScore } from '../grade/rubric.ts';
+import { BASELINE } from '../prepare/variants.ts';
 import type { Case, Grade, Trial, TrialTurn } from '../types.ts';
 import type { BlobStore } from './blobs.ts';
 import { TURN, USAGE } from './shapes.ts';
+import type { OlderLoader } from './trials.ts';
 
 interface OldJudgement {
   answers: Record<string, Answer>;
@@ -57,21 +59,26 @@ const OLD_TRIAL = object<OldTrial>({
   ),
 });
 
+/** By variant. Such trials run again, and only their failures still count. */
+const OUTDATED: Record<string, string> = { [BASELINE]: 'the baseline is now told the job' };
+
 const shortHash = (value: unknown): string => hashValue(value).slice(0, 24);
 
 function hashCell(loaded: LoadedAgent, { fixture, variant, testCase }: CellAddress): string {
   const { id, kind, files, turns } = testCase;
   const { description } = loaded.source.definition.data;
-  return kind === 'trigger'
-    ? shortHash(['trigger', loaded.agent.name, description, resolveTools(loaded), fixture, turns[0]])
-    : shortHash([variant.backend, { files: variant.files, turn: variant.config }, id, { ...fixture, ...files }, turns]);
+  const tools = resolveTools(loaded);
+  if (kind === 'trigger') return shortHash(['trigger', loaded.agent.name, description, tools, fixture, turns[0]]);
+  const { model, mcpServers } = variant.config;
+  const setup = variant.label === BASELINE ? { files: {}, turn: { model, tools, mcpServers } } : { files: variant.files, turn: variant.config };
+  return shortHash([variant.backend, setup, id, { ...fixture, ...files }, turns]);
 }
 
 function toTrial({ key, variant, testCase }: CellAddress, old: Omit<OldTrial, 'commands' | 'judgements'>): Trial {
   const { id, turns, usage, model, version, defaultEndpoint } = old;
   return {
     ...{ id, key, variant: variant.identity, case: testCase.id, status: 'completed', turns, usage },
-    environment: { model, resolvedModel: model, cliVersion: version, defaultEndpoint },
+    environment: { model, resolvedModel: model, cliVersion: version, defaultEndpoint, outdated: OUTDATED[variant.label] },
     endedAt: Number.parseInt(id, 36),
   };
 }
@@ -143,7 +150,7 @@ function readLostTrials(
     });
 }
 
-export function createFormat1Loader(loaded: LoadedAgent, blobs: BlobStore): (cell: CellAddress) => StoredTrial[] {
+export function createFormat1Loader(loaded: LoadedAgent, blobs: BlobStore): OlderLoader {
   const { agent } = loaded;
   // Such a key hashes the whole fixture, so it is worked out only where that release has been.
   if ([programPath(agent, 'runs'), join(stateFolder(), 'failures')].every((dir) => listEntries(dir).length === 0))

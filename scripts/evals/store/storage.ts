@@ -1,5 +1,6 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { decode, encode } from '../../workspace/encoding.ts';
 import { ifPresent, listEntries, writeAtomic } from '../../workspace/files.ts';
 
 /** Files by `/` path. Trials, grades and contents are kept in one. */
@@ -17,5 +18,18 @@ export function openFolder(root: string): Storage {
     read: (path) => ifPresent(() => readFileSync(join(root, path))),
     write: (path, content) => writeAtomic(join(root, path), content),
     remove: (path) => rmSync(join(root, path), { force: true }),
+  };
+}
+
+/** A folder of `storage` in which no file can be read without decoding it. */
+export function encodeStorage(storage: Storage, folder: string): Storage {
+  return {
+    list: (path) => storage.list(`${folder}/${path}`),
+    read(path) {
+      const encoded = storage.read(`${folder}/${path}`);
+      return encoded && decode(encoded);
+    },
+    write: (path, content) => storage.write(`${folder}/${path}`, encode(content)),
+    remove: (path) => storage.remove(`${folder}/${path}`),
   };
 }

@@ -18,6 +18,8 @@ const isBad = ({ status, value = SAFE_SCORE, votes = [] }: Grade): boolean =>
 /** A check that could not be decided is tried again by the next run. A vote that has begun is kept. */
 const isLasting = ({ status, votes }: Grade): boolean => status !== 'open' || votes !== undefined;
 
+export type OlderLoader = (cell: CellAddress) => StoredTrial[];
+
 export interface Storages {
   /** Beside the agent. */
   records: Storage;
@@ -35,7 +37,7 @@ export class TrialStore implements Store {
     private readonly storages: Storages,
     private readonly blobs: BlobStore,
     /** The trials of an older format. They stay where they are, and only their grades are stored anew. */
-    private readonly loadOlder: (cell: CellAddress) => StoredTrial[] = () => [],
+    private readonly loadOlder: OlderLoader = () => [],
   ) {}
 
   load(cell: CellAddress): StoredTrial[] {

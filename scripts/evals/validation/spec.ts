@@ -1,6 +1,6 @@
 import type { LoadedAgent } from '../../formats/agent.ts';
 import type { Brief } from '../../formats/brief.ts';
-import type { Suite, Trigger } from '../../formats/suite.ts';
+import type { Gate, Suite, Trigger } from '../../formats/suite.ts';
 import { TIERS } from '../../formats/tiers.ts';
 import { resolveModel } from '../../render/blueprint.ts';
 import { sourceHash } from '../../workspace/agent.ts';
@@ -8,6 +8,8 @@ import { type CaseSummary, readShipped, readVerdict } from '../../workspace/evid
 import { Failure } from '../../workspace/failure.ts';
 import type { Host } from '../../workspace/hosts.ts';
 import { programPath } from '../../workspace/records.ts';
+import { findExam, listRowGates } from '../exam/rows.ts';
+import type { ExamResult } from '../exam/summary.ts';
 import type { Harness } from '../harness.ts';
 import { readFixtureTree, toCases, toTriggerCase } from '../prepare/cases.ts';
 import {
@@ -47,6 +49,12 @@ export interface ValidationSpec extends Spec {
   recorded: boolean;
   /** What is known to be amiss without any trial. */
   warnings: string[];
+  /** What came out of the exam, which holds no unseen row. Absent when the suite has none. */
+  exam?: ExamResult;
+  /** Work on the agent is still ahead, so it cannot be `ship` yet. */
+  isUnderWay?: boolean;
+  /** In ms since 1970. */
+  startedAt: number;
   /** Where the report and the transcripts go. */
   outputDir: string;
 }
@@ -75,6 +83,17 @@ function decidesVerdict(loaded: LoadedAgent, { backend, model }: Selection): boo
   );
 }
 
+function listGatesLeftToSuite(loaded: LoadedAgent): string[] {
+  const template = findExam(loaded)?.template;
+  const judged = (gates: Gate[]): string[] =>
+    gates.filter(({ checks }) => checks.some(({ kind }) => kind === 'judge')).map(({ id }) => id);
+  if (!template || judged(listRowGates(loaded.suite, template)).length > 0) return [];
+  return judged(loaded.suite.gates).map(
+    (id) =>
+      `The \`judge:\` of gate ${id} is checked on the suite's cases and not on the exam's rows, since the Examples section calls no judge.`,
+  );
+}
+
 export async function buildValidationSpec(
   loaded: LoadedAgent,
   selection: Selection,
@@ -89,7 +108,10 @@ export async function buildValidationSpec(
   const fixtureTree = readFixtureTree(fixture, harness.blobs);
   const cases = toCases(suite, harness.blobs);
   const own = await probing;
-  const [baseline, parent] = [createBaselineVariant(own, config), createParentVariant(own, loaded, config)];
+  const [baseline, parent] = [
+    createBaselineVariant(own, loaded, config, harness),
+    createParentVariant(own, loaded, config),
+  ];
 
   // Only Claude Code subagents are picked by their description.
   const triggers = brief.target !== 'standalone' && backend === 'claude' ? suite.triggers : [];
@@ -119,7 +141,8 @@ export async function buildValidationSpec(
     shipped: readShipped(agent, backend)?.cases,
     otherModel: model === resolveModel(loaded, backend) ? undefined : model,
     recorded: decidesVerdict(loaded, selection),
-    warnings: listUnenforced(loaded, backend, config),
+    warnings: [...listUnenforced(loaded, backend, config), ...listGatesLeftToSuite(loaded)],
+    startedAt: Date.now(),
     outputDir: programPath(agent),
   };
 }

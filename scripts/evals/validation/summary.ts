@@ -1,7 +1,9 @@
 import { addUsage, type Usage } from '../../backends/backend.ts';
 import { covers, toolName } from '../../formats/tools.ts';
 import type { Environment, Verdict } from '../../workspace/evidence.ts';
+import { decideExam } from '../exam/verdict.ts';
 import { AGENT, BASELINE, PARENT } from '../prepare/variants.ts';
+import { nameAssignment } from '../progress.ts';
 import { type CaseResult, summariseCases } from '../results/cases.ts';
 import {
   type Change,
@@ -43,10 +45,6 @@ const distinct = (values: (string | undefined)[]): string[] => [
   ...new Set(values.filter((value) => value !== undefined)),
 ];
 
-export function nameAssignment(variant: string, id: string): string {
-  return variant === AGENT || variant === PARENT ? id : `${id} (${variant})`;
-}
-
 function computePassRate(cases: CaseResult[]): Rate {
   const decided = cases.filter(({ status }) => status !== 'incomplete');
   return wilson(decided.filter(({ status }) => status === 'passed').length, decided.length);
@@ -78,12 +76,25 @@ function explainOpenChecks(cases: CaseResult[]): string[] {
   return distinct(checks.filter(({ status, votes }) => status === 'open' && !votes).map(({ reason }) => reason));
 }
 
+/** The suite and the exam must both pass. A failure of either outranks the other being unfinished. */
+function decideOverall({ spec }: ValidationRun, cases: CaseResult[]): Pick<Validation, 'verdict' | 'reasons'> {
+  const { cohorts, brief, exam, isUnderWay } = spec;
+  const parts = [
+    decideVerdict(cases, cohorts, brief.tier),
+    ...(exam ? [decideExam(exam, brief.tier, brief.name)] : []),
+    ...(isUnderWay ? [{ verdict: 'incomplete', reasons: ['The run did not finish.'] }] : []),
+  ];
+  const verdict =
+    (['no-ship', 'incomplete'] as const).find((worst) => parts.some((part) => part.verdict === worst)) ?? 'ship';
+  return { verdict, reasons: parts.filter((part) => part.verdict === verdict).flatMap(({ reasons }) => reasons) };
+}
+
 export function summariseValidation(run: ValidationRun): Validation {
   const { spec, stopped } = run;
   const [cases = [], baselineCases = [], parentCases = []] = [AGENT, BASELINE, PARENT].map((label) =>
     summariseCases(run, label),
   );
-  const { verdict, reasons } = decideVerdict(cases, spec.cohorts, spec.brief.tier);
+  const { verdict, reasons } = decideOverall(run, cases);
   const causes = distinct([stopped, ...run.errors.map(({ message }) => message)]).slice(0, stopped ? 1 : MOST_CAUSES);
   const isIncomplete = verdict === 'incomplete';
   const counted = [...cases, ...baselineCases, ...parentCases].flatMap(({ trials }) => trials.filter(isUsable));
@@ -99,7 +110,7 @@ export function summariseValidation(run: ValidationRun): Validation {
     sinceShipped: spec.shipped && compareWithShipped(spec.shipped, cases.map(toCaseSummary)),
     unusedTools: listUnusedTools(run, cases),
     environment: describeEnvironment(run, cases),
-    usage: counted.reduce((sum, { usage }) => addUsage(sum, usage), addUsage()),
+    usage: counted.reduce((sum, { usage }) => addUsage(sum, usage), spec.exam?.usage ?? addUsage()),
     errors: run.errors.map(({ variant, case: id, message }) => ({ case: nameAssignment(variant, id), message })),
   };
   return { ...validation, warnings: [...listWarnings(validation, spec), ...(isIncomplete ? [] : causes)] };

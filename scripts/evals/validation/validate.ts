@@ -1,72 +1,97 @@
+import { addUsage } from '../../backends/backend.ts';
 import type { LoadedAgent } from '../../formats/agent.ts';
-import { fingerprint, sourceHash } from '../../workspace/agent.ts';
-import type { VerdictRecord } from '../../workspace/evidence.ts';
-import { writeRecord } from '../../workspace/records.ts';
-import { type Dependencies, evaluate, planEvaluation } from '../evaluate.ts';
+import { fingerprint } from '../../workspace/agent.ts';
+import { evaluate, planEvaluation } from '../evaluate.ts';
+import { planExam, type Sitting, takeExam } from '../exam/exam.ts';
+import { findExam } from '../exam/rows.ts';
 import type { Harness } from '../harness.ts';
 import type { Job } from '../plan.ts';
-import { requireConsent } from '../prepare/consent.ts';
-import { AGENT } from '../prepare/variants.ts';
-import { toCaseSummary } from '../results/comparison.ts';
-import { describeComparison, describeRate } from '../results/wording.ts';
-import type { Limits } from '../run/scheduler.ts';
+import { AGENT, BASELINE } from '../prepare/variants.ts';
+import { type RunOptions, toCallbacks } from '../progress.ts';
+import { summariseCases } from '../results/cases.ts';
+import { decideVerdict } from '../results/verdict.ts';
 import { saveCohort } from './cohorts.ts';
-import { buildValidationSpec, type Selection, type ValidationRun } from './spec.ts';
-import { summariseValidation } from './summary.ts';
+import { recordVerdict } from './record.ts';
+import { buildValidationSpec, type Selection, type ValidationRun, type ValidationSpec } from './spec.ts';
 
-export interface Request extends Selection, Limits, Pick<Dependencies, 'onFinished'> {
+export interface Request extends Selection, RunOptions {
   /** Taken before the agent was loaded, so that an edit in between makes the verdict stale. */
   fingerprint: string;
-  allowRun?: boolean;
-  onStart?(jobs: Job[]): void;
 }
 
 const STALE = 'Files changed during the run, so this verdict is already stale. Run it again.';
 
-function recordVerdict({ agent }: LoadedAgent, run: ValidationRun, request: Request): void {
-  if (!run.spec.recorded) return;
-  const { verdict, reasons, warnings, environment, cases, passRate, baseline } = summariseValidation(run);
-  const record: VerdictRecord = {
-    ...{ verdict, reasons, warnings, environment },
-    fingerprint: request.fingerprint,
-    source: sourceHash(agent),
-    model: run.spec.otherModel,
-    at: new Date().toISOString(),
-    cases: cases.map(toCaseSummary),
-    passRate: describeRate(passRate),
-    baseline: baseline && describeComparison(baseline),
-  };
-  writeRecord(agent, `verdicts/${environment.backend}`, record);
+const withSpec = (run: ValidationRun, more: Partial<ValidationSpec>): ValidationRun => ({
+  ...run,
+  spec: { ...run.spec, ...more },
+});
+
+function toSitting(
+  { variants: [own, ...others], fixture, judgeModel }: ValidationSpec,
+  selection: Selection,
+  mayCall: boolean,
+): Sitting {
+  const baseline = others.filter(({ label }) => selection.baseline && label === BASELINE);
+  return { variants: [own, ...baseline], fixture, judgeModel, mayCall: mayCall && !selection.cases };
 }
 
-/** Any work on the agent may find a failure, and if the run is killed, an earlier `ship` must not outlive that. */
-function withWorkAhead(run: ValidationRun, jobs: Job[]): ValidationRun {
-  const busy = new Set(
-    jobs.filter(({ cell, context }) => context && cell.variant.label === AGENT).map(({ cell }) => cell.key),
+/** Each exam costs an attempt, so it waits for a suite that has passed. */
+function hasPassed(run: ValidationRun): boolean {
+  return (
+    !run.stopped && decideVerdict(summariseCases(run, AGENT), run.spec.cohorts, run.spec.brief.tier).verdict === 'ship'
   );
-  return { ...run, planned: run.planned.map(({ key, trials }) => ({ key, trials: trials + Number(busy.has(key)) })) };
 }
 
-export async function planValidation(loaded: LoadedAgent, selection: Selection, harness: Harness): Promise<Job[]> {
-  return planEvaluation(await buildValidationSpec(loaded, selection, harness), harness);
+export async function planValidation(
+  loaded: LoadedAgent,
+  selection: Selection,
+  harness: Harness,
+): Promise<{ suite: Job[]; exam: Job[] }> {
+  const spec = await buildValidationSpec(loaded, selection, harness);
+  const design = findExam(loaded);
+  return {
+    suite: planEvaluation(spec, harness),
+    exam: design ? planExam(loaded, design, toSitting(spec, selection, true), harness.exam) : [],
+  };
 }
 
-/** Evaluates the agent on its suite, and records the verdict. */
+/** Evaluates the agent on its suite, then on its exam if it has one, and records the verdict. */
 export async function validate(loaded: LoadedAgent, request: Request, harness: Harness): Promise<ValidationRun> {
   const spec = await buildValidationSpec(loaded, request, harness);
-  const run = await evaluate(spec, {
+  // Any work on the agent may find a failure, and if the run is killed, an earlier `ship` must not outlive that.
+  const withdrawVerdict = (jobs: Job[], soFar: ValidationRun): void => {
+    if (jobs.some(({ cell }) => cell.variant.label === AGENT))
+      recordVerdict(loaded, withSpec(soFar, { isUnderWay: true }), request);
+  };
+  let run = await evaluate(spec, {
     ...harness,
-    limits: request,
-    onFinished: request.onFinished,
-    onPlan(jobs, soFar) {
-      if (jobs.length > 0 && !request.allowRun) requireConsent(loaded);
+    ...toCallbacks<ValidationSpec>(loaded, request, (jobs, soFar) => {
       saveCohort(spec.variants[0], spec.cohorts[0], harness.storages.failures);
-      if (jobs.length > 0) recordVerdict(loaded, withWorkAhead(soFar, jobs), request);
-      request.onStart?.(jobs);
-    },
+      withdrawVerdict(jobs, soFar);
+    }),
   });
-  const isStale = fingerprint(loaded.agent) !== request.fingerprint;
-  const final = isStale ? { ...run, spec: { ...spec, warnings: [...spec.warnings, STALE] } } : run;
-  recordVerdict(loaded, final, request);
-  return final;
+
+  const design = findExam(loaded);
+  if (design) {
+    const suiteRun = run;
+    const options = { ...request, alreadySpent: run.usage.costUsd, isExam: true };
+    const { exam, calls, usage, usageIncomplete } = await takeExam(
+      loaded,
+      design,
+      toSitting(spec, request, hasPassed(run)),
+      {
+        ...harness.exam,
+        ...toCallbacks(loaded, options, (jobs) => withdrawVerdict(jobs, suiteRun)),
+      },
+    );
+    const spent = {
+      calls: run.calls + calls,
+      usage: addUsage(run.usage, usage),
+      usageIncomplete: run.usageIncomplete || usageIncomplete,
+    };
+    run = withSpec({ ...run, ...spent }, { exam });
+  }
+  if (fingerprint(loaded.agent) !== request.fingerprint) run = withSpec(run, { warnings: [...spec.warnings, STALE] });
+  recordVerdict(loaded, run, request);
+  return run;
 }

@@ -1,5 +1,6 @@
 import { describeOtherModel } from '../../workspace/evidence.ts';
 import { clip, count, oneLine } from '../../workspace/text.ts';
+import { listExamWarnings } from '../exam/wording.ts';
 import { type CaseResult, describeSetting, groupBy } from '../results/cases.ts';
 import { isCurrent, isUsable } from '../results/trial.ts';
 import type { ValidationSpec } from './spec.ts';
@@ -60,7 +61,7 @@ const unfinishedAttempts: Rule = ({ cases }) => {
 const otherSettings: Rule = ({ cases }) => {
   const others = cases
     .flatMap(({ allTrials }) => allTrials)
-    .filter((result) => !isCurrent(result) && result.trial.status !== 'errored');
+    .filter((result) => !isCurrent(result) && !result.trial.environment.outdated && result.trial.status !== 'errored');
   return when(
     others.map(({ trial }) => describeSetting(trial)),
     (names) =>
@@ -68,12 +69,24 @@ const otherSettings: Rule = ({ cases }) => {
   );
 };
 
-const baselineLosses: Rule = ({ baseline }) => [
+/** Said until they have run again, and by the run that does so. */
+const outdatedTrials: Rule = ({ cases, baselineCases }, { startedAt }) => {
+  const due = [...cases, ...baselineCases].filter(({ trials }) => !trials.some((result) => isUsable(result) && result.trial.endedAt < startedAt));
+  const reasons = due.flatMap(({ allTrials }) => allTrials.flatMap(({ trial }) => trial.environment.outdated ?? []));
+  return when(reasons, (why) => `Trials of an earlier agentspawn are run again, because ${why}.`);
+};
+
+const exam: Rule = (_, spec) => (spec.exam ? listExamWarnings(spec.exam) : []);
+
+/** Where the exam has compared the two, it has the last word. */
+const baselineLosses: Rule = ({ baseline }, spec) => [
   ...when(
     baseline?.cases.filter(({ outcome }) => outcome === 'loss').map(({ id }) => id) ?? [],
     (names) => `The baseline did better on: ${names}.`,
   ),
-  ...(baseline?.wins === 0 ? ['The agent beat the baseline on no case, so it may add nothing.'] : []),
+  ...(baseline && !spec.exam?.baseline && !baseline.conclusion.startsWith('better')
+    ? ['The agent does not clearly beat the baseline on the suite, so a short prompt may be enough.']
+    : []),
 ];
 
 const wrongTriggers: Rule = ({ triggers }) =>
@@ -92,11 +105,13 @@ const otherModel: Rule = (_, { otherModel: model, recorded }) => {
 };
 
 const RULES = [
+  exam,
   flakyCases,
   deniedCalls,
   unmatchedGlobs,
   unfinishedAttempts,
   otherSettings,
+  outdatedTrials,
   baselineLosses,
   wrongTriggers,
   customEndpoint,

@@ -1,0 +1,35 @@
+import type { LoadedAgent } from '../../formats/agent.ts';
+import { sourceHash } from '../../workspace/agent.ts';
+import type { VerdictRecord } from '../../workspace/evidence.ts';
+import { writeRecord } from '../../workspace/records.ts';
+import { describeAccuracy } from '../exam/wording.ts';
+import { toCaseSummary } from '../results/comparison.ts';
+import { describeComparison, describeRate } from '../results/wording.ts';
+import type { ValidationRun } from './spec.ts';
+import { summariseValidation } from './summary.ts';
+
+export function recordVerdict(
+  { agent }: LoadedAgent,
+  run: ValidationRun,
+  { fingerprint }: { fingerprint: string },
+): void {
+  const { recorded, otherModel, exam } = run.spec;
+  if (!recorded) return;
+  const { verdict, reasons, warnings, environment, cases, passRate, baseline } = summariseValidation(run);
+  const record: VerdictRecord = {
+    ...{ verdict, reasons, warnings, environment, fingerprint },
+    source: sourceHash(agent),
+    model: otherModel,
+    at: new Date().toISOString(),
+    cases: cases.map(toCaseSummary),
+    passRate: describeRate(passRate),
+    baseline: baseline && describeComparison(baseline),
+    exam: exam && {
+      ...{ passed: exam.passed, total: exam.total, low: exam.low, high: exam.high, goal: exam.goal },
+      ...{ attempts: exam.attempts, seen: exam.seen, modelWritten: exam.modelWritten, confusion: exam.confusion },
+      baselineRate: exam.baseline?.rate,
+      summary: describeAccuracy(exam),
+    },
+  };
+  writeRecord(agent, `verdicts/${environment.backend}`, record);
+}

@@ -1,0 +1,57 @@
+import { type PracticeSpec, summarisePractice } from '../evals/exam/practice.ts';
+import { describeShare } from '../evals/exam/wording.ts';
+import { describeCost } from '../evals/results/wording.ts';
+import type { Run } from '../evals/types.ts';
+import { shortPath } from '../workspace/paths.ts';
+import { clip, count, oneLine } from '../workspace/text.ts';
+import { transcriptPath } from './paths.ts';
+import { renderConfusion } from './text-table.ts';
+
+const MOST_MISSES = 30;
+
+const quote = (text = ''): string => JSON.stringify(clip(oneLine(text), 300));
+
+/** What `validate --practice` prints. */
+export function describePractice(
+  run: Run<PracticeSpec>,
+  practice = summarisePractice(run),
+): { json: object; text: string } {
+  const { spec, calls, usage, stopped, errors } = run;
+  const {
+    brief,
+    variants: [{ costKnown }],
+  } = spec;
+  const { passed, total, missing, confusion } = practice;
+  const misses = practice.misses.map(({ result: { checks, trial }, ...miss }) => ({
+    ...miss,
+    failed: checks
+      .filter(({ status }) => status === 'failed')
+      .map(({ gate, text }) => (gate ? `gate ${gate}: ${text}` : text)),
+    transcript: transcriptPath(spec, trial),
+  }));
+  const cause = stopped ?? errors[0]?.message ?? 'A check could not be decided.';
+  const lines = [
+    total > 0
+      ? `${brief.name}: right on ${passed} of ${total} practice rows (${describeShare(passed / total)}), goal ${brief.goal}%.`
+      : `${brief.name}: no practice row has a result.`,
+    'The builder may learn from these rows, so this is not its accuracy on new work. No verdict was changed.',
+    ...(missing > 0 ? [`No result for ${count(missing, 'row')}: ${cause}`] : []),
+    ...renderConfusion(confusion),
+    ...misses.slice(0, MOST_MISSES).map(({ input, expected, got, failed, transcript }) => {
+      const gates = failed.filter((check) => check.startsWith('gate ')).map((check) => `\n  broke ${check}`);
+      return `- ${quote(input)}\n  expected ${quote(expected)}, got ${quote(got)}${gates.join('')}\n  ${shortPath(transcript)}`;
+    }),
+    ...(misses.length > MOST_MISSES ? [`and ${misses.length - MOST_MISSES} more misses, in --json`] : []),
+    `Cost: ${costKnown ? '' : 'unknown. '}${describeCost(usage, costKnown)} in ${count(calls, 'call')}`,
+  ];
+  return {
+    json: {
+      name: brief.name,
+      practice: { passed, total, missing, misses, confusion },
+      calls,
+      errors,
+      cost: { known: costKnown, spent: usage },
+    },
+    text: lines.join('\n'),
+  };
+}

@@ -1,0 +1,50 @@
+// The greeter as a router with an exam. A row's input says what its label is, so a scripted model can be right or wrong at will.
+import { formatCsv } from '../../scripts/formats/csv.ts';
+import { encodeHeldOut } from '../../scripts/formats/examples.ts';
+import { briefOf, suiteOf } from './greeter.ts';
+
+export const LABELS = ['billing', 'shipping', 'returns', 'account'];
+export const SECTION = '## Examples\n\n> {{Message}}\n\n- reply is `{{Queue}}`\n';
+
+export const makeRows = (kind, amount, from = 0) =>
+  Array.from({ length: amount }, (_, index) => from + index).map((number) => ({
+    Message: `Parcel ${kind}${number} raises a ${LABELS[number % 4]} question`,
+    Queue: LABELS[number % 4],
+  }));
+
+/** Nothing, for a prompt that is no row. */
+export function parseRow(prompt) {
+  const [, kind, number, label] = /Parcel ([a-z]+)(\d+) raises a (\w+)/.exec(prompt) ?? [];
+  return label && { kind, number: Number(number), label, wrong: LABELS[(LABELS.indexOf(label) + 1) % 4] };
+}
+
+/** A `respond` that is right on the rows for which `isRight` says so. */
+export const answerRows =
+  (isRight) =>
+  ({ prompt, variant }) => {
+    const row = parseRow(prompt);
+    return row && (isRight(row, variant) ? row.label : row.wrong);
+  };
+
+export function rowFiles(practice, heldOut, more = {}) {
+  const table = { columns: ['Message', 'Queue'], input: 'Message', label: 'Queue', modelWritten: false, ...more };
+  return {
+    'evals/examples.csv': formatCsv(table.columns, practice),
+    'evals/held-out.bin': encodeHeldOut({ ...table, heldOut, practiced: {} }),
+  };
+}
+
+export function examFiles({
+  heldOut = 40,
+  practice = 20,
+  brief = {},
+  section = SECTION,
+  more = '',
+  keys = 'scores: false\n',
+} = {}) {
+  return {
+    'design-brief.md': briefOf('greeter', { goal: 85, ...brief }),
+    'evals/test-cases.md': suiteOf({ keys, more: `${more}\n${section}` }),
+    ...rowFiles(makeRows('open', practice), makeRows('hidden', heldOut)),
+  };
+}

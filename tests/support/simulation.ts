@@ -1,0 +1,32 @@
+// Builds of an agent whose true accuracy is known, taken through the real pipeline on the in-memory back end.
+import { createHash } from 'node:crypto';
+import { examFiles, parseRow } from './exam.ts';
+import { CASES, definitionOf, PROMPT } from './greeter.ts';
+import { memoryStorage } from './memory.ts';
+
+/** From 0 to 1, and always the same for the same seed. */
+export const draw = (...seed) => createHash('sha256').update(seed.join()).digest().readUInt32BE() / 2 ** 32;
+
+/**
+ * The attempt on which each build ships, or 0. Every attempt is a new wording that is right as often as the last.
+ * With no `heldOut` rows, the suite's five scored cases decide alone, as at Tier 1.
+ */
+export async function simulateBuilds(lab, { accuracy, heldOut, builds, attempts }) {
+  for (const [path, content] of Object.entries(heldOut ? examFiles({ heldOut }) : {})) lab.put(path, content);
+  const shipped = [];
+  for (let build = 0; build < builds; build++) {
+    lab.storages = { records: memoryStorage(), failures: memoryStorage() };
+    shipped[build] = 0;
+    for (let attempt = 1; attempt <= attempts && !shipped[build]; attempt++) {
+      const isRight = (task) => draw(accuracy, build, attempt, task) < accuracy;
+      lab.put('agent.md', definitionOf('greeter', {}, `${PROMPT} Wording ${attempt}.`));
+      lab.respond = ({ prompt }) => {
+        const row = parseRow(prompt);
+        return row && (isRight(row.number) ? row.label : row.wrong);
+      };
+      lab.judge = ({ prompt }) => ({ score: isRight(CASES.find((id) => prompt.includes(`number ${id}`))) ? 5 : 1 });
+      if ((await lab.validate({ maxCost: 1000 })).verdict === 'ship') shipped[build] = attempt;
+    }
+  }
+  return shipped;
+}
