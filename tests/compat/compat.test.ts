@@ -32,15 +32,20 @@ test('the phases and verdicts stand, and validating again calls no model', async
   ].map((agent) => ({ ...agent, approved: true, suiteChanges: [], unverified: [], installs: [] }));
   expect((await box.agentspawn('status --json')).json.agents).toMatchObject(expected);
 
-  expect(await validate(box, 'greeter')).toMatchObject({
+  expect(await validate(box, 'greeter --no-baseline')).toMatchObject({
     verdict: 'ship',
     passRate: { passed: 6, total: 6 },
-    baseline: { wins: 1, losses: 0, ties: 5 },
     triggers: [{ picked: true }, { picked: false }],
   });
   expectBothFailures(await validate(box, 'grump --no-baseline'));
   expect(box.model.requests).toEqual([]);
   expect((await box.agentspawn('status --json')).json.agents).toMatchObject(expected);
+
+  const { warnings, baselineCases } = await validate(box, 'greeter --case one');
+  expect([baselineCases[0].status, warnings.join()]).toEqual([
+    'passed',
+    expect.stringContaining('because the baseline is now told the job'),
+  ]);
 });
 
 test('a failure outlives --fresh, and the removal of its trial', async () => {

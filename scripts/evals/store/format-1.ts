@@ -70,7 +70,10 @@ function hashCell(loaded: LoadedAgent, { fixture, variant, testCase }: CellAddre
   const tools = resolveTools(loaded);
   if (kind === 'trigger') return shortHash(['trigger', loaded.agent.name, description, tools, fixture, turns[0]]);
   const { model, mcpServers } = variant.config;
-  const setup = variant.label === BASELINE ? { files: {}, turn: { model, tools, mcpServers } } : { files: variant.files, turn: variant.config };
+  const setup =
+    variant.label === BASELINE
+      ? { files: {}, turn: { model, tools, mcpServers } }
+      : { files: variant.files, turn: variant.config };
   return shortHash([variant.backend, setup, id, { ...fixture, ...files }, turns]);
 }
 
@@ -78,7 +81,13 @@ function toTrial({ key, variant, testCase }: CellAddress, old: Omit<OldTrial, 'c
   const { id, turns, usage, model, version, defaultEndpoint } = old;
   return {
     ...{ id, key, variant: variant.identity, case: testCase.id, status: 'completed', turns, usage },
-    environment: { model, resolvedModel: model, cliVersion: version, defaultEndpoint, outdated: OUTDATED[variant.label] },
+    environment: {
+      model,
+      resolvedModel: model,
+      cliVersion: version,
+      defaultEndpoint,
+      outdated: OUTDATED[variant.label],
+    },
     endedAt: Number.parseInt(id, 36),
   };
 }

@@ -71,7 +71,9 @@ const otherSettings: Rule = ({ cases }) => {
 
 /** Said until they have run again, and by the run that does so. */
 const outdatedTrials: Rule = ({ cases, baselineCases }, { startedAt }) => {
-  const due = [...cases, ...baselineCases].filter(({ trials }) => !trials.some((result) => isUsable(result) && result.trial.endedAt < startedAt));
+  const due = [...cases, ...baselineCases].filter(
+    ({ trials }) => !trials.some((result) => isUsable(result) && result.trial.endedAt < startedAt),
+  );
   const reasons = due.flatMap(({ allTrials }) => allTrials.flatMap(({ trial }) => trial.environment.outdated ?? []));
   return when(reasons, (why) => `Trials of an earlier agentspawn are run again, because ${why}.`);
 };
