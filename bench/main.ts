@@ -1,8 +1,8 @@
-// Usage: npm run bench [-- hooks validate reuse faults mcp audit]. Each figure is measured beside its yardstick, in the same run.
+// Usage: npm run bench [-- hooks validate reuse faults mcp audit examples]. Each figure is measured beside its yardstick, in the same run.
 import { buildProgram } from '../tests/support/pack.ts';
 import { openSandbox } from '../tests/support/sandbox.ts';
 
-const GROUPS = ['hooks', 'validate', 'reuse', 'exam', 'decisions', 'faults', 'mcp', 'audit'];
+const GROUPS = ['hooks', 'validate', 'reuse', 'exam', 'decisions', 'faults', 'mcp', 'audit', 'examples'];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : GROUPS;
 
 buildProgram();

@@ -38,6 +38,28 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .action(async (name, options) => print((await import('./commands/status.ts')).status(name, options)));
 
   program
+    .command('examples <name> [table]')
+    .description('split a table of past work into practice rows and held-out rows; with no --input, show its columns')
+    .option('--input <column>', 'the column that the agent is given')
+    .option('--label <column>', 'the column with the right answer')
+    .option('--held-out <percent>', 'the share of new rows to hold out (default: 50)', between(0, 100))
+    .addOption(
+      new Option('--write <n>', 'with no table, have a separate model call write this many held-out rows')
+        .argParser(between(1, 1000))
+        .conflicts(['input', 'label', 'heldOut', 'reveal']),
+    )
+    .addOption(
+      new Option('--reveal', 'end the exam: all its rows become practice rows').conflicts([
+        'input',
+        'label',
+        'heldOut',
+      ]),
+    )
+    .action(async (name, table, options) =>
+      print(await (await import('./commands/examples.ts')).examples(name, table, options)),
+    );
+
+  program
     .command('lint <name-or-path>')
     .description("check an agent's brief, suite and files")
     .action(async (target) => print((await import('./commands/lint.ts')).lint(target)));

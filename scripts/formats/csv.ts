@@ -41,7 +41,7 @@ function chooseSeparator(text: string): string {
 }
 
 export function decodeTable(file: string, bytes: Buffer): Loaded<string> {
-  if (isUtf8(bytes) && !bytes.includes(0)) return { value: toText(bytes), findings: [] };
+  if (isUtf8(bytes)) return { value: toText(bytes), findings: [] };
   const message = 'The file is not UTF-8 text. Save it as "CSV UTF-8" or as .xlsx.';
   return { findings: [error({ file, line: 1 }, 'table', message)] };
 }
@@ -59,10 +59,15 @@ export function parseCsv(file: string, bytes: Buffer, named?: string, limit = Nu
 /** The byte-order mark tells Excel that this is UTF-8. Every cell is quoted, so the separator is never in doubt. */
 export function formatCsv(columns: string[], rows: Row[]): string {
   const records = [columns, ...rows.map((row) => columns.map((column) => row[column] ?? ''))];
-  return `\uFEFF${Papa.unparse(records, { newline: '\n', quotes: true, escapeFormulae: FORMULA })}\n`;
+  const escaped = records.map((cells) => cells.map(escapeFormula));
+  return `\uFEFF${Papa.unparse(escaped, { newline: '\n', quotes: true })}\n`;
 }
 
-/** Undoes what `formatCsv` does to a cell that looks like a formula. */
+export function escapeFormula(cell: string): string {
+  return FORMULA.test(cell) ? `'${cell}` : cell;
+}
+
+/** Undoes what `escapeFormula` does. */
 export function unescapeFormula(cell: string): string {
   return cell.startsWith("'") && FORMULA.test(cell) ? cell.slice(1) : cell;
 }

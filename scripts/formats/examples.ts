@@ -4,7 +4,7 @@ import type { Agent } from '../workspace/agent.ts';
 import { decode, encode } from '../workspace/encoding.ts';
 import { ifPresent } from '../workspace/files.ts';
 import { array, boolean, fits, literal, object, optional, record, string } from '../workspace/shape.ts';
-import { parseCsv, unescapeFormula } from './csv.ts';
+import { escapeFormula, parseCsv, unescapeFormula } from './csv.ts';
 import { error, type Loaded, warning } from './finding.ts';
 import { findColumn, type Row } from './table.ts';
 
@@ -65,7 +65,7 @@ export function readPractice(agent: Agent, { columns, input }: HeldOut): Loaded<
     const message = 'The practice rows are missing. Restore the file, or split the table again.';
     return { findings: [warning({ file, line: 1 }, 'examples', message)] };
   }
-  const { value: table, findings } = parseCsv(file, bytes, input.replace(/^'*[=+\-@]/, "'$&"));
+  const { value: table, findings } = parseCsv(file, bytes, escapeFormula(input));
   if (!table) return { findings };
   const names = table.columns.map(unescapeFormula).map((name) => findColumn(columns, name) ?? name);
   const missing = columns.filter((column) => !names.includes(column));

@@ -20,6 +20,8 @@ export const HEAD = 50;
 
 const foldName = (name: string): string => oneLine(name).normalize().toLowerCase();
 const countFilled = ({ cells }: Cells): number => cells.filter(Boolean).length;
+/** A table that was copied from a chat keeps its code fence. */
+const isFence = ({ cells }: Cells): boolean => cells.length === 1 && /^```\w*$/.test(cells.join());
 
 /** The column with this name, in any letter case and spacing. */
 export function findColumn(columns: string[], name: string): string | undefined {
@@ -28,7 +30,7 @@ export function findColumn(columns: string[], name: string): string | undefined 
 
 /** A cell as it is kept, whichever program saved it. */
 export function cleanCell(text: string): string {
-  return text.replace(/\r\n?/g, '\n').trim();
+  return text.replaceAll('\0', '').replace(/\r\n?/g, '\n').trim();
 }
 
 /** Names are short, are no numbers or sentences, and do not come again in their column. */
@@ -48,14 +50,11 @@ function findHeader(records: Cells[], named?: string): { index: number; isSure: 
   const widths = head.map(countFilled).sort((a, b) => a - b);
   const usual = widths[widths.length >> 1] ?? 0;
   const first = head.findIndex((record) => countFilled(record) >= Math.max(Math.min(usual, 2), usual / 2));
-  const candidates = head.flatMap((record, index) => {
-    const isNamed = index >= first && named !== undefined && findColumn(record.cells, named) !== undefined;
-    return isNamed ? [index] : [];
-  });
-  if (candidates[0] !== undefined) return { index: candidates[0], isSure: true };
   const isHeader = (index: number): boolean => looksLikeNames(head[index] as Cells, records.slice(index + 1));
   const full = head.findIndex((record) => countFilled(record) >= usual);
-  const index = [full, first].find(isHeader);
+  const withName = head.findIndex(({ cells }, at) => at >= first && named !== undefined && findColumn(cells, named));
+  if (withName === first || (withName > first && isHeader(withName))) return { index: withName, isSure: true };
+  const index = [first, full].find(isHeader);
   return { index: index ?? first, isSure: index !== undefined };
 }
 
@@ -64,7 +63,7 @@ export function buildTable(file: string, all: Cells[], named?: string): Loaded<T
   const refuse = (line: number, message: string): Loaded<Table> => ({
     findings: [error({ file, line }, 'table', message)],
   });
-  const records = all.filter(countFilled);
+  const records = all.filter((record) => countFilled(record) > 0 && !isFence(record));
   if (records.length === 0) return refuse(1, 'The table is empty. It needs a header, and a row for each example.');
   const { index, isSure } = findHeader(records, named);
   const header = records[index] as Cells;
@@ -93,4 +92,13 @@ export function buildTable(file: string, all: Cells[], named?: string): Loaded<T
     row: Object.fromEntries(fields.map(([name, at]) => [name, cells[at] ?? ''])),
   }));
   return { value: { columns, rows }, findings: [] };
+}
+
+/** The same table, in which a column that is among `known` is spelled as it is there. */
+export function renameColumns(table: Table, known: string[]): Table {
+  const columns = table.columns.map((column) => findColumn(known, column) ?? column);
+  if (columns.every((column, at) => column === table.columns[at])) return table;
+  const rename = (row: Row): Row =>
+    Object.fromEntries(table.columns.map((column, at) => [columns[at], row[column] ?? '']));
+  return { columns, rows: table.rows.map(({ line, row }) => ({ line, row: rename(row) })) };
 }

@@ -1,0 +1,154 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { CliExecutor } from '../../evals/run/cli-executor.ts';
+import { Scheduler } from '../../evals/run/scheduler.ts';
+import { BlobStore } from '../../evals/store/blobs.ts';
+import { openFolder } from '../../evals/store/storage.ts';
+import { describeNextSteps, describePrecision } from '../../examples/advice.ts';
+import { cleanTable, requireColumn } from '../../examples/clean.ts';
+import { readCell } from '../../examples/groups.ts';
+import { addRows, refuseMixing, revealRows, type Split } from '../../examples/split.ts';
+import { readSplit, refuseForeignPractice, writeSplit } from '../../examples/store.ts';
+import { askForRows, readJob, WRITTEN_COLUMNS } from '../../examples/write.ts';
+import { readBrief } from '../../formats/brief.ts';
+import { HELD_OUT, PRACTICE } from '../../formats/examples.ts';
+import { requireValid } from '../../formats/finding.ts';
+import { listPlaceholders } from '../../formats/placeholders.ts';
+import { readSuite } from '../../formats/suite.ts';
+import { renameColumns, type Table } from '../../formats/table.ts';
+import { readTable } from '../../tables/read.ts';
+import { type Agent, SUITE } from '../../workspace/agent.ts';
+import { Failure } from '../../workspace/failure.ts';
+import { withLock } from '../../workspace/lock.ts';
+import { isInside, resolveFrom } from '../../workspace/paths.ts';
+import { programPath } from '../../workspace/records.ts';
+import { count } from '../../workspace/text.ts';
+import { findAgent } from '../agents.ts';
+import { type Answer, note } from '../answer.ts';
+import { interruption } from '../signals.ts';
+
+const FEWEST_ROWS = 20;
+const WRITER_LIMITS = { concurrency: 1, maxCost: 20, timeout: 600 };
+
+interface Options {
+  input?: string;
+  label?: string;
+  heldOut?: number;
+  write?: number;
+  reveal?: boolean;
+}
+
+/** What one use of the command does to the examples. */
+interface Change {
+  split: Split;
+  summary: string;
+  rows: number;
+  duplicates?: number;
+  warnings: string[];
+}
+
+const showWarnings = (warnings: string[]): string[] => warnings.map((warning) => `Warning: ${warning}`);
+
+function requirePlaceholders(agent: Agent, columns: string[]): void {
+  const section = readSuite(agent).value?.examples;
+  for (const name of section ? listPlaceholders(section) : []) requireColumn(columns, name, `{{${name}}} in ${SUITE}`);
+}
+
+async function openTable(agent: Agent, path: string, input?: string): Promise<{ table: Table; warnings: string[] }> {
+  const file = resolveFrom(process.cwd(), path);
+  const loaded = await readTable(file, input);
+  const table = requireValid(loaded);
+  const warnings = loaded.findings.map(({ message }) => message);
+  if (isInside(realpathSync(agent.dir), realpathSync(file)))
+    warnings.push("The table is inside the agent's folder, where its builder can read every row. Move it out.");
+  return { table, warnings };
+}
+
+async function look(agent: Agent, path: string): Promise<Answer> {
+  const { table, warnings } = await openTable(agent, path);
+  const lines = [
+    `${count(table.rows.length, 'row')}, with the columns: ${table.columns.join(', ')}.`,
+    ...showWarnings(warnings),
+    'Nothing changed. To split it, add --input <the column that the agent is given> and --label <the right answer>.',
+  ];
+  return { json: { rows: table.rows.length, columns: table.columns, warnings }, text: lines.join('\n') };
+}
+
+async function splitTable(
+  agent: Agent,
+  old: Split | undefined,
+  path: string,
+  input: string,
+  options: Options,
+): Promise<Change> {
+  const opened = await openTable(agent, path, input);
+  const table = renameColumns(opened.table, old?.columns ?? []);
+  const label = options.label ?? (old?.heldOut.length ? old.label : undefined);
+  const cleaned = cleanTable(table, { input, label }, old && [...old.practice, ...old.heldOut]);
+  requirePlaceholders(agent, table.columns);
+  const { split, warnings } = addRows(old, cleaned.batch, options.heldOut ?? 50);
+  const { duplicates } = cleaned;
+  const repeats = duplicates > 0 ? `, with ${count(duplicates, 'repeat')} of an input` : '';
+  const rows = table.rows.length;
+  const summary = `Read ${count(rows, 'row')}${repeats}.`;
+  return { split, summary, rows, duplicates, warnings: [...opened.warnings, ...cleaned.warnings, ...warnings] };
+}
+
+async function writeRows(agent: Agent, old: Split | undefined, total: number): Promise<Change> {
+  refuseMixing(old, true);
+  if (!old && existsSync(join(agent.dir, PRACTICE))) refuseForeignPractice(agent);
+  requirePlaceholders(agent, WRITTEN_COLUMNS);
+  const documents = readJob(agent);
+  const known = old ? [...old.practice, ...old.heldOut].map((row) => readCell(row, old.input)) : [];
+  const scheduler = new Scheduler({ ...WRITER_LIMITS, signal: interruption() });
+  const executor = new CliExecutor(agent.workspace, new BlobStore(openFolder(programPath(agent))));
+  note(`A separate model call is writing ${count(total, 'row')}.`);
+  const batch = await askForRows(documents, total, known, { executor, scheduler });
+  const summary = `Added ${count(total, 'model-written row')}, in ${count(scheduler.calls, 'call')}. Real work may differ from them.`;
+  return { ...addRows(old, batch, 100), summary, rows: total };
+}
+
+function reveal(agent: Agent, old: Split | undefined): Change {
+  if (!old) throw new Failure('usage', `${agent.name} has no held-out rows. Split a table first, or use --write.`);
+  const rows = old.heldOut.length;
+  return { split: revealRows(old), summary: `The exam is over: revealed ${count(rows, 'row')}.`, rows, warnings: [] };
+}
+
+function report(agent: Agent, { split, summary, rows, duplicates = 0, warnings: found }: Change): Answer {
+  const [practice, heldOut] = [split.practice.length, split.heldOut.length];
+  const tooFew = `The exam needs at least ${FEWEST_ROWS} held-out rows, and has ${heldOut}. Add rows that the builder has not seen, from a table or with --write.`;
+  const warnings = heldOut < FEWEST_ROWS ? [...found, tooFew] : found;
+  const has = { section: Boolean(readSuite(agent).value?.examples), goal: readBrief(agent).value?.goal !== undefined };
+  const totals = [
+    summary,
+    `${count(practice, 'practice row')} in ${PRACTICE}: read these, and learn from them.`,
+    `${count(heldOut, 'held-out row')} in ${HELD_OUT}: only the exam reads these.`,
+    ...(heldOut >= FEWEST_ROWS ? [describePrecision(heldOut)] : []),
+    ...showWarnings(warnings),
+  ];
+  return {
+    json: { rows, columns: split.columns, practice, heldOut, duplicates, warnings },
+    text: [totals.join('\n'), ...describeNextSteps(split, has)].join('\n\n'),
+  };
+}
+
+function update(agent: Agent, makeChange: (old: Split | undefined) => Change | Promise<Change>): Promise<Answer> {
+  const work = async (): Promise<Answer> => {
+    const old = readSplit(agent);
+    const change = await makeChange(old);
+    return report(agent, { ...change, warnings: [...change.warnings, ...writeSplit(agent, old, change.split)] });
+  };
+  const onWait = (): void => note(`Another command is at work on ${agent.name}. Waiting for it.`);
+  return withLock(programPath(agent, 'validate.lock'), work, { onWait });
+}
+
+export function examples(name: string, path: string | undefined, options: Options): Promise<Answer> {
+  const agent = findAgent(name);
+  const { input, write } = options;
+  if ([path, write, options.reveal].filter((given) => given !== undefined).length !== 1)
+    throw new Failure('usage', 'Give one of these: a table of past work, --write <n>, or --reveal.');
+  if (path === undefined) return update(agent, (old) => (write ? writeRows(agent, old, write) : reveal(agent, old)));
+  if (input !== undefined) return update(agent, (old) => splitTable(agent, old, path, input, options));
+  if (options.label === undefined && options.heldOut === undefined) return look(agent, path);
+  throw new Failure('usage', 'To split the table, name the column that the agent is given, with --input.');
+}

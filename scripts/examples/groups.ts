@@ -1,0 +1,43 @@
+import { foldText } from '../checks/text.ts';
+import type { Row } from '../formats/table.ts';
+import { hash } from '../workspace/hash.ts';
+import { oneLine } from '../workspace/text.ts';
+
+/** The form in which two inputs, or two labels, are the same. */
+export function foldCell(text: string): string {
+  return oneLine(foldText(text)).toLowerCase();
+}
+
+export function hashCell(text: string): string {
+  return hash(foldCell(text)).slice(0, 16);
+}
+
+/** An order that is the same in every locale. */
+export function compareText(a: string, b: string): number {
+  return Number(a > b) - Number(a < b);
+}
+
+export function groupBy<T>(items: T[], toKey: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = toKey(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export function readCell(row: Row, column: string | undefined): string {
+  return column !== undefined && Object.hasOwn(row, column) ? (row[column] as string) : '';
+}
+
+/** Rows by the hash of their input. A group stays on one side of the split. */
+export function groupByInput(rows: Row[], input: string): Map<string, Row[]> {
+  return groupBy(rows, (row) => hashCell(readCell(row, input)));
+}
+
+/** The labels of a group, as one text that does not depend on their order or spelling. */
+export function joinLabels(rows: Row[], label: string | undefined): string {
+  return [...new Set(rows.map((row) => foldCell(readCell(row, label))))].sort().join('\n');
+}
