@@ -155,4 +155,6 @@ export interface Backend {
   usesDefaultEndpoint(env: NodeJS.ProcessEnv): boolean;
   /** Removes what the CLI stored about a conversation that we started. */
   forget?(session: string): void;
+  /** Where it keeps its records of the conversations in `cwd`, if that is outside an isolated home. */
+  recordsFolder?(cwd: string): string;
 }

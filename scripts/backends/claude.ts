@@ -107,6 +107,14 @@ async function resolveModel(
   return Object(answer).response?.response?.applied?.model;
 }
 
+/** A name that is too long is cut, and ends in a hash of the path. */
+function recordsFolder(cwd: string): string {
+  const name = cwd.replace(/[^a-zA-Z0-9]/g, '-');
+  const hash = cwd.split('').reduce((sum, unit) => (sum * 31 + unit.charCodeAt(0)) | 0, 0);
+  const short = name.length > 200 ? `${name.slice(0, 200)}-${Math.abs(hash).toString(36)}` : name;
+  return join(claudeFolder(), 'projects', short);
+}
+
 function forget(session: string): void {
   const projects = join(claudeFolder(), 'projects');
   for (const { name } of listEntries(projects)) {
@@ -139,4 +147,5 @@ export const claude: Backend = {
       ([name, value]) => /^(ANTHROPIC_BASE_URL|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY))$/.test(name) && value,
     ),
   forget,
+  recordsFolder,
 };

@@ -4,6 +4,7 @@ import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { $, ps, which } from 'zx/core';
 import { shellWord } from '../workspace/text.ts';
+import { cleanUpOnDeath } from './watchdog.ts';
 
 const GRACE_MS = 1500;
 
@@ -53,6 +54,7 @@ export function start(argv: string[], { cwd, env, onLine }: Start): Running {
     return { write: () => undefined, closeInput: () => undefined, stop: async () => undefined, exit };
   }
   const { pid } = child;
+  const release = cleanUpOnDeath({ pid });
 
   const output = { stdout: '', stderr: '' };
   const drained = (['stdout', 'stderr'] as const).map((stream) => {
@@ -69,6 +71,7 @@ export function start(argv: string[], { cwd, env, onLine }: Start): Running {
   const exited = once(child, 'exit');
   const exit = exited.then(async ([code]) => {
     signal(-pid, 'SIGKILL');
+    release();
     await briefly(Promise.all(drained));
     child.stdout?.destroy();
     child.stderr?.destroy();

@@ -1,21 +1,54 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { lstatSync, mkdtempSync, readdirSync, readlinkSync, rmSync } from 'node:fs';
+import { hostname, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { writeAtomic } from '../workspace/files.ts';
+import { ifPresent, writeAtomic } from '../workspace/files.ts';
+import { hashValue } from '../workspace/hash.ts';
+import { isAlive } from '../workspace/lock.ts';
 import type { Save } from './backend.ts';
+import { cleanUpOnDeath } from './watchdog.ts';
+
+const SCRATCH_NAME = /^agentspawn-([0-9a-f]{6})-(\d+)-[a-zA-Z0-9]{6}$/;
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+/** A process id means nothing on another machine, or in another container, that shares the temporary folder. */
+function identifyMachine(): string {
+  return hashValue([hostname(), ifPresent(() => readlinkSync('/proc/self/ns/pid'))]).slice(0, 6);
+}
+
+/** Its name says which process owns it. */
+export function createScratchFolder(base: string): string {
+  return mkdtempSync(join(base, `agentspawn-${identifyMachine()}-${process.pid}-`));
+}
+
+/** This user's scratch folders whose owner has died or, where that cannot be told, that are a day old. */
+export function listAbandonedFolders(base: string): string[] {
+  const isAbandoned = (name: string): boolean => {
+    const [, machine, pid] = SCRATCH_NAME.exec(name) ?? [];
+    const stats = machine ? lstatSync(join(base, name), { throwIfNoEntry: false }) : undefined;
+    if (!stats?.isDirectory() || stats.uid !== process.getuid?.()) return false;
+    return machine === identifyMachine() ? !isAlive(Number(pid)) : Date.now() - stats.mtimeMs > DAY_MS;
+  };
+  return readdirSync(base)
+    .filter(isAbandoned)
+    .map((name) => join(base, name));
+}
 
 /** Runs `work`, then removes every file that it saved. */
 export async function withScratchFiles<T>(env: NodeJS.ProcessEnv, work: (save: Save) => Promise<T>): Promise<T> {
-  const scratch = mkdtempSync(join(env.TMPDIR ?? tmpdir(), 'agentspawn-turn-'));
-  const saved = [scratch];
+  const scratch = createScratchFolder(resolve(env.TMPDIR || tmpdir()));
+  const track = (path: string): { path: string; release(): void } => ({ path, release: cleanUpOnDeath({ path }) });
+  const saved = [track(scratch)];
   try {
     return await work((name, content) => {
       const file = resolve(scratch, name);
-      saved.unshift(file);
+      saved.unshift(track(file));
       writeAtomic(file, content, 0o600);
       return file;
     });
   } finally {
-    for (const path of saved) rmSync(path, { recursive: true, force: true });
+    for (const { path, release } of saved) {
+      rmSync(path, { recursive: true, force: true });
+      release();
+    }
   }
 }

@@ -5,7 +5,7 @@ import { readText, writeAtomic } from './files.ts';
 
 const POLL_MS = 50;
 
-function isAlive(pid: number): boolean {
+export function isAlive(pid: number): boolean {
   try {
     return pid > 0 && process.kill(pid, 0);
   } catch (error) {

@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { ACTS, script } from '../support/backends.ts';
 import { serveFolder } from '../support/mcp.ts';
@@ -36,26 +37,31 @@ test.concurrent('calls past the cap wait their turn, and one cancelled in the qu
   expect([box.model.mostInFlight, box.model.requests.length]).toEqual([2, 5]);
 });
 
-test.for(['closes stdin', 'sends SIGTERM'])('when the client %s, the runs end and so does the server', async (way) => {
-  const box = await sandbox();
-  const sleep = markedSleep();
-  script(box, [ACTS.claude.shell(sleep.command)]);
-  box.put('../agents/helper.md', 'You help.');
-  const env = { AGENTS_DIR: '../agents', AGENT_TYPE: 'claude', AGENT_PERMISSION: 'yolo' };
-  const { child, done } = box.start([box.bin, 'mcp'], { env, input: null });
-  const send = (id, method, params) => child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id, method, params })}\n`);
-  send(1, 'initialize', {
-    protocolVersion: '2025-06-18',
-    capabilities: {},
-    clientInfo: { name: 'test', version: '1' },
-  });
-  send(2, 'tools/call', { name: 'run_agent', arguments: { agent: 'helper', prompt: 'Go.', cwd: '.' } });
-  await sleep.started();
-  if (way === 'closes stdin') child.stdin.end();
-  else child.kill();
-  expect((await done).code).toBe(0);
-  await sleep.ended();
-});
+test.for(['closes stdin', 'sends SIGTERM', 'sends SIGKILL'])(
+  'when the client %s, the runs end and so does the server',
+  async (way) => {
+    const box = await sandbox();
+    const sleep = markedSleep();
+    script(box, [ACTS.claude.shell(sleep.command)]);
+    box.put('../agents/helper.md', 'You help.');
+    const env = { AGENTS_DIR: '../agents', AGENT_TYPE: 'claude', AGENT_PERMISSION: 'yolo' };
+    const { child, done } = box.start([box.bin, 'mcp'], { env, input: null });
+    const send = (id, method, params) =>
+      child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id, method, params })}\n`);
+    send(1, 'initialize', {
+      protocolVersion: '2025-06-18',
+      capabilities: {},
+      clientInfo: { name: 'test', version: '1' },
+    });
+    send(2, 'tools/call', { name: 'run_agent', arguments: { agent: 'helper', prompt: 'Go.', cwd: '.' } });
+    await sleep.started();
+    if (way === 'closes stdin') child.stdin.end();
+    else child.kill(way.split(' ')[1]);
+    expect((await done).code).toBe(way === 'sends SIGKILL' ? null : 0);
+    await sleep.ended();
+    await vi.waitFor(() => expect(readdirSync(box.env.TMPDIR).join()).not.toContain('agentspawn-'), 10_000);
+  },
+);
 
 test('a missing folder and a missing CLI are told apart', async () => {
   const box = await sandbox();

@@ -1,7 +1,10 @@
-import { mkdirSync, mkdtempSync, readdirSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { BACKENDS } from '../../backends/registry.ts';
+import { createScratchFolder, listAbandonedFolders } from '../../backends/scratch.ts';
+import { cleanUpOnDeath } from '../../backends/watchdog.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { ifPresent } from '../../workspace/files.ts';
 import { isInside } from '../../workspace/paths.ts';
@@ -16,6 +19,25 @@ export interface Folder {
   home: string;
 }
 
+const toFolder = (root: string): Folder => ({
+  cwd: join(root, 'work'),
+  tmp: join(root, 'tmp'),
+  home: join(root, 'home'),
+});
+
+/** The CLIs' records of a trial come first, since its folder is how they are found again. */
+function listTraces(root: string): string[] {
+  const records = Object.values(BACKENDS).flatMap((backend) => backend.recordsFolder?.(toFolder(root).cwd) ?? []);
+  return [...records, root];
+}
+
+async function removeAll(paths: string[]): Promise<void> {
+  for (const path of paths) await rm(path, { recursive: true, force: true, maxRetries: 3 });
+}
+
+/** What a killed run left is cleared once, and a file that will not go does not stop this run. */
+let cleared: Promise<void> | undefined;
+
 /** Makes a fresh folder outside the workspace, and removes it afterwards. */
 export async function withFolder<T>(workspace: string, work: (folder: Folder) => Promise<T>): Promise<T> {
   const base = realpathSync(tmpdir());
@@ -25,13 +47,18 @@ export async function withFolder<T>(workspace: string, work: (folder: Folder) =>
       `The temporary folder ${base} is inside the workspace, whose files would reach the agent. Set TMPDIR to another.`,
     );
   }
-  const root = mkdtempSync(join(base, 'agentspawn-'));
-  const folder = { cwd: join(root, 'work'), tmp: join(root, 'tmp'), home: join(root, 'home') };
+  cleared ??= removeAll(listAbandonedFolders(base).flatMap(listTraces)).catch(() => undefined);
+  await cleared;
+  const root = createScratchFolder(base);
+  const traces = listTraces(root);
+  const releases = traces.map((path) => cleanUpOnDeath({ path }));
+  const folder = toFolder(root);
   try {
     for (const dir of Object.values(folder)) mkdirSync(dir);
     return await work(folder);
   } finally {
-    await rm(root, { recursive: true, force: true, maxRetries: 3 });
+    await removeAll(traces);
+    for (const release of releases) release();
   }
 }
 
