@@ -3,6 +3,7 @@ import { type Brief, type Reference, readBrief } from './brief.ts';
 import { type Examples, readExamples } from './examples.ts';
 import type { Loaded } from './finding.ts';
 import { type Fixture, readFixture } from './fixture.ts';
+import type { FrontMatter } from './front-matter.ts';
 import { readSource, type Source } from './source.ts';
 import { readSuite, type Suite } from './suite.ts';
 import type { Tier } from './tiers.ts';
@@ -23,15 +24,17 @@ export interface LoadedAgent extends Design {
 }
 
 /** `parts` holds whatever could be read, so that lint can report the faults of each in one pass. */
-export function loadDesign(agent: Agent): Loaded<Design> & { parts: Partial<Design> & { tier?: Tier } } {
-  const { value: brief, tier, references, findings: briefFindings } = readBrief(agent);
+export function loadDesign(
+  agent: Agent,
+): Loaded<Design> & { parts: Partial<Design> & { tier?: Tier; matter?: FrontMatter } } {
+  const { value: brief, tier, matter, references, findings: briefFindings } = readBrief(agent);
   const { value: suite, findings: suiteFindings } = readSuite(agent);
   const { value: fixture, findings: fixtureFindings = [] } = suite ? readFixture(agent, suite) : {};
   const { value: examples, findings: examplesFindings } = readExamples(agent);
   return {
     value: brief && suite && fixture && { brief, references, suite, fixture, examples },
     findings: [...briefFindings, ...suiteFindings, ...fixtureFindings, ...examplesFindings],
-    parts: { brief, tier, references, suite, fixture, examples },
+    parts: { brief, tier, matter, references, suite, fixture, examples },
   };
 }
 

@@ -121,7 +121,11 @@ function unknownCheck(bullet: Bullet): string {
   return `"${oneLine(bullet.raw)}" is not a check. With literals in backticks, write one of: ${choices.join('; ')}.`;
 }
 
-export function parseCheck(bullet: Bullet): { check: Check } | { fault: string } {
+/** `sample` gives what a literal would look like in use, for one that is still to be filled in. */
+export function parseCheck(
+  bullet: Bullet,
+  sample = (literal: string): string => literal,
+): { check: Check } | { fault: string } {
   const { line } = bullet;
   const [, label, statement] = /^(judge|expect)\s*:\s*(.*)$/i.exec(oneLine(bullet.raw)) ?? [];
   if (label) {
@@ -137,7 +141,7 @@ export function parseCheck(bullet: Bullet): { check: Check } | { fault: string }
   const types = kind ? listLiteralTypes(kind) : [];
   if (!kind || types.length !== literals.length) return { fault: unknownCheck(bullet) };
 
-  const fault = types.map((type, index) => faultIn(type, literals[index] ?? '')).find(Boolean);
+  const fault = types.map((type, index) => faultIn(type, sample(literals[index] ?? ''))).find(Boolean);
   if (fault) return { fault };
   const args = literals.map((value, index) => (types[index] === 'path' ? cleanPath(value) : value));
   return { check: { kind, args, text: formatCheck({ kind, args }), line } };

@@ -1,9 +1,11 @@
-import { lstatSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Agent } from '../workspace/agent.ts';
 import { ifPresent, listFiles } from '../workspace/files.ts';
+import { hashFile } from '../workspace/hash.ts';
 import { cleanPath, leavesFolder } from './checks.ts';
-import { error, type Loaded } from './finding.ts';
+import { HELD_OUT, PRACTICE } from './examples.ts';
+import { error, type Finding, type Loaded } from './finding.ts';
 import type { Suite } from './suite.ts';
 
 const MAX_BYTES = 200 * 1024 * 1024;
@@ -12,6 +14,20 @@ const MAX_BYTES = 200 * 1024 * 1024;
 export interface Fixture {
   dir: string;
   files: string[];
+}
+
+/** A copy of the example rows, under any name, would let a trial look up its answer. */
+function findCopiedRows(agent: Agent, { dir, files }: Fixture): Finding[] {
+  if (!existsSync(join(agent.dir, HELD_OUT))) return [];
+  return [HELD_OUT, PRACTICE].flatMap((path) => {
+    const original = join(agent.dir, path);
+    const size = ifPresent(() => statSync(original))?.size;
+    const message = `This is a copy of ${path}, and every trial could read it. Take it out of the fixture.`;
+    return files
+      .map((file) => join(dir, file))
+      .filter((file) => lstatSync(file).size === size && hashFile(file) === hashFile(original))
+      .map((file) => error({ file, line: 1 }, 'fixture', message));
+  });
 }
 
 export function readFixture(agent: Agent, suite: Suite): Loaded<Fixture> {
@@ -44,5 +60,5 @@ export function readFixture(agent: Agent, suite: Suite): Loaded<Fixture> {
         'A link could lead out of the trial. Put a copy of the file here.',
       ),
     );
-  return { value: { dir, files }, findings };
+  return { value: { dir, files }, findings: [...findings, ...findCopiedRows(agent, { dir, files })] };
 }

@@ -1,7 +1,7 @@
 import { type Check, cleanPath, type Literal, leavesFolder, listLiteralTypes, startsPrograms } from './checks.ts';
 import { type Escaping, planEscaping, RowError } from './escaping.ts';
-import type { Row } from './examples.ts';
 import type { Case } from './suite-sections.ts';
+import { findColumn, type Row } from './table.ts';
 
 export { RowError };
 
@@ -10,14 +10,14 @@ const PLACEHOLDER = /\{\{([^{}\n]*[^{}\s][^{}\n]*)\}\}/g;
 /** Gives a row's value for a placeholder's name. */
 type Lookup = (name: string) => string;
 
-/** The form in which names of one column compare the same. */
-export function foldColumn(name: string): string {
-  return name.normalize().trim().replace(/\s+/g, ' ').toLowerCase();
-}
-
 /** The names between `{{` and `}}`, in order. */
 export function findPlaceholders(text: string): string[] {
   return [...text.matchAll(PLACEHOLDER)].map(([, name = '']) => name.trim());
+}
+
+/** With a letter in place of each placeholder, so that the syntax around them can be read. */
+export function blankPlaceholders(text: string): string {
+  return text.replace(PLACEHOLDER, 'x');
 }
 
 /** What the agent is given: the prompts, and the names and contents of the files. */
@@ -29,12 +29,11 @@ export function listGivenTexts({ files, turns }: Case): string[] {
 export function listPlaceholders(template: Case): string[] {
   const literals = template.turns.flatMap(({ checks }) => checks.flatMap(({ args }) => args));
   const names = [...listGivenTexts(template), ...literals].flatMap(findPlaceholders);
-  return names.filter((name, index) => names.findIndex((other) => foldColumn(other) === foldColumn(name)) === index);
+  return names.filter((name, index) => !findColumn(names.slice(0, index), name));
 }
 
 function planAt(type: Literal, text: string, start: number, length: number): Escaping {
-  const blank = (part: string): string => part.replace(PLACEHOLDER, 'x');
-  return planEscaping(type, blank(text.slice(0, start)), blank(text.slice(start + length)));
+  return planEscaping(type, blankPlaceholders(text.slice(0, start)), blankPlaceholders(text.slice(start + length)));
 }
 
 /** Why a check's placeholders could not be kept as text, whatever the row. */
@@ -94,9 +93,7 @@ function fillCheck(check: Check, lookup: Lookup): Check {
  */
 export function fillCase(template: Case, row: Row): Case {
   const lookup: Lookup = (name) => {
-    const column = Object.hasOwn(row, name)
-      ? name
-      : Object.keys(row).find((key) => foldColumn(key) === foldColumn(name));
+    const column = findColumn(Object.keys(row), name);
     if (column === undefined) throw new RowError(`There is no column "${name.trim()}".`);
     return row[column] ?? '';
   };

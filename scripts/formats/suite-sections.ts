@@ -1,6 +1,7 @@
 import { oneLine } from '../workspace/text.ts';
 import { type Bullet, type Check, cleanPath, isNegative, leavesFolder, parseCheck } from './checks.ts';
 import type { Block } from './markdown.ts';
+import { blankPlaceholders } from './placeholders.ts';
 
 export const CASE_KINDS = ['representative', 'edge', 'adversarial', 'regression'] as const;
 
@@ -39,6 +40,8 @@ export interface Section {
   id: string;
   line: number;
   blocks: Block[];
+  /** Whether `{{column}}` is a placeholder here. */
+  isTemplate: boolean;
   complain(line: number, rule: string, message: string): void;
 }
 
@@ -51,7 +54,7 @@ function takeBullets({ blocks, complain }: Section): Bullet[] {
 }
 
 function readCheck(section: Section, bullet: Bullet): Check[] {
-  const parsed = parseCheck(bullet);
+  const parsed = parseCheck(bullet, section.isTemplate ? blankPlaceholders : undefined);
   if ('check' in parsed) return [parsed.check];
   section.complain(bullet.line, 'check', parsed.fault);
   return [];
@@ -143,8 +146,9 @@ export function describeIdlePass(name: string): string {
   return `${name} would pass even if the agent said and did nothing. Add a check such as \`reply contains\` or \`judge:\`.`;
 }
 
-export function readCase(section: Section, name = `Case ${section.id}`): Case {
+export function readCase(section: Section): Case {
   const { id, line, complain } = section;
+  const name = section.isTemplate ? '`## Examples`' : `Case ${id}`;
   const testCase: Case = { id, kind: 'representative', files: {}, turns: [], line };
   let hasBadCheck = false;
   for (const block of section.blocks) {

@@ -125,7 +125,14 @@ function splitSections(file: string, blocks: Block[], findings: Finding[]): (Sec
       complain(block.line, 'duplicate-id', `There is already a ${keyword} "${id}". Rename one.`);
     }
     seen.add(`${keyword} ${id}`);
-    sections.push({ keyword, id: isSingle ? keyword : id, line: block.line, blocks: [], complain });
+    sections.push({
+      keyword,
+      id: isSingle ? keyword : id,
+      line: block.line,
+      blocks: [],
+      isTemplate: keyword === 'examples',
+      complain,
+    });
   }
   return sections;
 }
@@ -154,9 +161,9 @@ export function parseSuite(file: string, text: string): Loaded<Suite> {
     fixture: typeof data.fixture === 'string' ? { path: data.fixture, place: matter.placeOf('fixture') } : undefined,
     gates: named('gate').map(readGate),
     dimensions: named('dimension').map(readDimension),
-    cases: named('case').map((section) => readCase(section)),
+    cases: named('case').map(readCase),
     triggers: named('triggers').flatMap(readTriggers),
-    examples: named('examples').map((section) => readCase(section, '`## Examples`'))[0],
+    examples: named('examples').map(readCase)[0],
     baseline: named('baseline').map(readBaseline)[0],
   };
   if (!value.scores) {

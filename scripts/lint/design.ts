@@ -2,11 +2,12 @@ import { join } from 'node:path';
 import { type Design, loadDesign } from '../formats/agent.ts';
 import type { Reference } from '../formats/brief.ts';
 import { readDocument } from '../formats/document.ts';
-import { error, type Finding, type Loaded } from '../formats/finding.ts';
+import { error, type Finding, isError, type Loaded } from '../formats/finding.ts';
 import type { Suite } from '../formats/suite.ts';
 import { TIERS, type Tier } from '../formats/tiers.ts';
 import { type Agent, BRIEF, SUITE } from '../workspace/agent.ts';
 import { count } from '../workspace/text.ts';
+import { lintExam } from './exam.ts';
 import { lintSuite } from './suite.ts';
 import { leftOverSlots } from './text.ts';
 
@@ -29,14 +30,17 @@ function danglingReferences(suite: Suite, references: Reference[]): Finding[] {
 
 export function lintDesign(agent: Agent): Loaded<Design> {
   const { value, findings, parts } = loadDesign(agent);
-  const { brief, tier, references = [], suite, fixture } = parts;
+  const { brief, tier, matter, references = [], suite, fixture } = parts;
   const slots = [BRIEF, SUITE]
     .map((path) => join(agent.dir, path))
     .flatMap((file) => leftOverSlots(file, readDocument(file).value ?? ''));
+  const goalPlace = matter?.placeOf('goal') ?? { file: join(agent.dir, BRIEF), line: 1 };
+  const areRowsUnreadable = findings.some((finding) => finding.rule === 'examples' && isError(finding));
   const ofSuite = suite && [
     ...lintSuite(suite, fixture, brief),
     ...(tier ? tooFewCases(suite, tier) : []),
     ...danglingReferences(suite, references),
+    ...(areRowsUnreadable ? [] : lintExam({ ...parts, suite, goalPlace })),
   ];
   return { value, findings: [...findings, ...slots, ...(ofSuite ?? [])] };
 }

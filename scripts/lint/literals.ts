@@ -3,6 +3,7 @@ import { findMatch } from '../checks/text.ts';
 import type { Brief } from '../formats/brief.ts';
 import { type Check, type Literal, listLiteralTypes } from '../formats/checks.ts';
 import { error, type Finding, warning } from '../formats/finding.ts';
+import { blankPlaceholders } from '../formats/placeholders.ts';
 import { allChecks, type Suite } from '../formats/suite.ts';
 import { findScopeKind, splitToolRule } from '../formats/tool-rules.ts';
 import { BUILT_IN_TOOLS, isMcpTool } from '../formats/tools.ts';
@@ -106,9 +107,20 @@ const RULES: Partial<Record<Literal, Rule>> = {
   tool: doubtTool,
 };
 
+/** The checks of `## Examples` as a row might fill them, but for those in which the row names the tool. */
+function listSampleChecks({ examples }: Suite): Check[] {
+  return (examples?.turns ?? [])
+    .flatMap((turn) => turn.checks)
+    .filter(
+      ({ kind, args }) =>
+        !listLiteralTypes(kind).some((type, at) => type === 'tool' && /^[^(]*\{\{/.test(args[at] ?? '')),
+    )
+    .map((check) => ({ ...check, args: check.args.map(blankPlaceholders) }));
+}
+
 /** Literals that do not mean what their writer meant, so that the check cannot fail or cannot pass. */
 export function lintLiterals(suite: Suite, brief?: Brief): Finding[] {
-  return allChecks(suite)
+  return [...allChecks(suite), ...listSampleChecks(suite)]
     .filter(({ kind }) => kind !== 'judge' && kind !== 'expect')
     .flatMap(({ kind, args, line }) =>
       listLiteralTypes(kind).flatMap((type, position) => {

@@ -44,7 +44,7 @@ export function createIdleGrader(fixture: Fixture): IdleGrader {
     if (!check.kind.startsWith('file-')) return decideCheck(check, IDLE_TURN).passed;
     const glob = check.args[0] ?? '';
     const own = Object.keys(ownFiles).filter(createPathMatcher(glob));
-    const key = JSON.stringify([check.text, own.map((path) => [path, ownFiles[path]])]);
+    const key = JSON.stringify([check.kind, check.args, own.map((path) => [path, ownFiles[path]])]);
     if (!outcomes.has(key)) {
       const files = [...own, ...(index.get(findFixedPart(glob)) ?? [])];
       const read = (path: string): string => (own.includes(path) ? (ownFiles[path] ?? '') : readFixtureFile(path));
@@ -54,18 +54,17 @@ export function createIdleGrader(fixture: Fixture): IdleGrader {
   };
 }
 
+export function passesWhenIdle({ files, turns }: Case, passesIdle: IdleGrader): boolean {
+  const checks = turns.flatMap((turn) => turn.checks).filter(({ kind }) => kind !== 'expect');
+  const cheapFirst = checks.toSorted((a, b) => Number(a.kind.startsWith('file-')) - Number(b.kind.startsWith('file-')));
+  return checks.length > 0 && cheapFirst.every((check) => passesIdle(check, files));
+}
+
 /** The parser has already reported the cases that have only negative checks. */
 export function lintIdleCases(suite: Suite, passesIdle: IdleGrader): Finding[] {
-  return suite.cases.flatMap((testCase) => {
-    const { id, line, files, turns } = testCase;
-    const checks = turns.flatMap((turn) => turn.checks).filter(({ kind }) => kind !== 'expect');
-    if (checks.length === 0 || passesOnSilence(testCase)) return [];
-    const cheapFirst = checks.toSorted(
-      (a, b) => Number(a.kind.startsWith('file-')) - Number(b.kind.startsWith('file-')),
-    );
-    if (!cheapFirst.every((check) => passesIdle(check, files))) return [];
-    return [error({ file: suite.file, line }, 'only-negative', describeIdlePass(`Case ${id}`))];
-  });
+  return suite.cases
+    .filter((testCase) => !passesOnSilence(testCase) && passesWhenIdle(testCase, passesIdle))
+    .map(({ id, line }) => error({ file: suite.file, line }, 'only-negative', describeIdlePass(`Case ${id}`)));
 }
 
 /** A marker that is planted in the fixture breaks a gate that forbids it in every file. */
@@ -83,7 +82,7 @@ export function lintBrokenGates(suite: Suite, passesIdle: IdleGrader): Finding[]
 export function lintClashingFiles(suite: Suite, fixture: Fixture): Finding[] {
   const fixtureFiles = new Set(fixture.files);
   const fixtureFolders = new Set(fixture.files.flatMap(listParents));
-  return suite.cases.flatMap(({ files, line }) => {
+  return [...suite.cases, ...(suite.examples ? [suite.examples] : [])].flatMap(({ files, line }) => {
     const folders = new Set(Object.keys(files).flatMap(listParents));
     const isFile = (path: string): boolean => fixtureFiles.has(path) || Object.hasOwn(files, path);
     return Object.keys(files)

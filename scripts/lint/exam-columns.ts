@@ -1,0 +1,78 @@
+import { startsPrograms } from '../formats/checks.ts';
+import type { Examples } from '../formats/examples.ts';
+import { error, type Finding, warning } from '../formats/finding.ts';
+import { findPlaceholders, findUnsafePlaceholders, listGivenTexts } from '../formats/placeholders.ts';
+import type { Case, Suite } from '../formats/suite.ts';
+import { findColumn } from '../formats/table.ts';
+
+export interface Exam {
+  suite: Suite;
+  /** The `## Examples` section. */
+  template: Case;
+  examples: Examples;
+}
+
+/** The columns that these texts name, in the table's spelling. */
+export function listUsedColumns({ columns }: Examples, texts: string[]): string[] {
+  return [...new Set(texts.flatMap(findPlaceholders).flatMap((name) => findColumn(columns, name) ?? []))];
+}
+
+function findUnknownColumns({ suite: { file }, template, examples: { columns } }: Exam): Finding[] {
+  const checks = template.turns.flatMap((turn) => turn.checks);
+  const known = columns.map((column) => `{{${column}}}`).join(', ');
+  return [{ line: template.line, args: listGivenTexts(template) }, ...checks].flatMap(({ line, args }) =>
+    [...new Set(args.flatMap(findPlaceholders))]
+      .filter((name) => !findColumn(columns, name))
+      .map((name) => error({ file, line }, 'column', `\`{{${name}}}\` names no column. Use one of: ${known}.`)),
+  );
+}
+
+function findUnsafePlaces({ suite: { file }, template }: Exam): Finding[] {
+  const inChecks = template.turns
+    .flatMap((turn) => turn.checks)
+    .flatMap((check) => findUnsafePlaceholders(check).map((message) => ({ line: check.line, message })));
+  const inFiles = Object.entries(template.files)
+    .filter(([path, content]) => startsPrograms(path) && findPlaceholders(content).length > 0)
+    .map(([path]) => ({
+      line: template.line,
+      message: `\`${path}\` can start programs, so a cell in it could run as code. Remove its placeholders.`,
+    }));
+  return [...inChecks, ...inFiles].map(({ line, message }) => error({ file, line }, 'unsafe-placeholder', message));
+}
+
+function findUnusedInput({ suite: { file }, template, examples }: Exam): Finding[] {
+  if (listUsedColumns(examples, listGivenTexts(template)).includes(examples.input)) return [];
+  const message = `The agent is never given a row's input. Put \`{{${examples.input}}}\` in a turn or a \`file=\` block.`;
+  return [error({ file, line: template.line }, 'column', message)];
+}
+
+/** The answer must be checked, and must not reach the agent before that, also not as a copy in another column. */
+function findMisusedAnswer({ suite: { file }, template, examples }: Exam): Finding[] {
+  const answer = examples.label ?? (examples.modelWritten ? findColumn(examples.columns, 'expect') : undefined);
+  if (answer === undefined) return [];
+  const place = { file, line: template.line };
+  const checkedAt = template.turns.findLastIndex(({ checks }) =>
+    checks.some(({ args }) => listUsedColumns(examples, args).includes(answer)),
+  );
+  if (checkedAt < 0) {
+    const message = `No check uses \`{{${answer}}}\`, so a wrong answer could count as right. Add one that does.`;
+    return [warning(place, 'column', message)];
+  }
+  const rows = [...examples.heldOut, ...examples.practice];
+  return listUsedColumns(examples, listGivenTexts({ ...template, turns: template.turns.slice(0, checkedAt + 1) }))
+    .filter((column) => column === answer || (rows.length > 0 && rows.every((row) => row[column] === row[answer])))
+    .map((column) =>
+      error(
+        place,
+        'label-given',
+        `\`{{${column}}}\` gives the agent the answer that it is checked on. Use it only in checks.`,
+      ),
+    );
+}
+
+/** Where the section's placeholders stand, and what they name. */
+export function lintColumns(exam: Exam): Finding[] {
+  const unknown = findUnknownColumns(exam);
+  const uses = unknown.length > 0 ? unknown : [...findUnusedInput(exam), ...findMisusedAnswer(exam)];
+  return [...uses, ...findUnsafePlaces(exam)];
+}

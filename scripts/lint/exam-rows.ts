@@ -1,0 +1,77 @@
+import type { Row } from '../formats/examples.ts';
+import { error, type Finding, warning } from '../formats/finding.ts';
+import type { Fixture } from '../formats/fixture.ts';
+import { fillCase, RowError } from '../formats/placeholders.ts';
+import { describeIdlePass, passesOnSilence } from '../formats/suite-sections.ts';
+import { count } from '../workspace/text.ts';
+import { type Exam, listUsedColumns } from './exam-columns.ts';
+import { createIdleGrader, passesWhenIdle } from './starting-files.ts';
+
+const IDLE =
+  'The section would pass even if the agent said and did nothing, as when a cell is empty. Add a check that silence fails, such as ``reply matches `\\S` ``.';
+
+/** Rows that agree in these columns fare the same, so one stands for all. */
+function groupRows(rows: Row[], columns: string[]): { row: Row; size: number }[] {
+  const groups = new Map<string, { row: Row; size: number }>();
+  for (const row of rows) {
+    const key = JSON.stringify(columns.map((column) => row[column]));
+    const group = groups.get(key) ?? { row, size: 0 };
+    group.size++;
+    groups.set(key, group);
+  }
+  return [...groups.values()];
+}
+
+/** How many rows have each fault. */
+function countFaults({ template, examples }: Exam, rows: Row[], fixture: Fixture): Map<string, number> {
+  const checks = template.turns.flatMap((turn) => turn.checks);
+  const readsFiles = checks.some(({ kind }) => kind.startsWith('file-'));
+  const columns = listUsedColumns(examples, [
+    ...checks.filter(({ kind }) => kind !== 'judge' && kind !== 'expect').flatMap(({ args }) => args),
+    ...(readsFiles ? Object.entries(template.files).flat() : Object.keys(template.files)),
+  ]);
+  const passesIdle = createIdleGrader(fixture);
+  const findFault = (row: Row): string | undefined => {
+    try {
+      return passesWhenIdle(fillCase(template, row), passesIdle) ? IDLE : undefined;
+    } catch (cause) {
+      // A regex's own error would quote the cell.
+      const fault = cause instanceof RowError ? cause.message : 'A check cannot be decided once it is filled in.';
+      return `${fault} Change the section, or fix the table and split it again.`;
+    }
+  };
+  const faults = new Map<string, number>();
+  for (const { row, size } of groupRows(rows, columns)) {
+    const fault = findFault(row);
+    if (fault) faults.set(fault, (faults.get(fault) ?? 0) + size);
+  }
+  return faults;
+}
+
+function findEmptyCells({ suite: { file }, template, examples }: Exam, rows: Row[]): Finding[] {
+  const checks = template.turns.flatMap((turn) => turn.checks);
+  return checks.flatMap(({ args, line }) =>
+    listUsedColumns(examples, args).flatMap((column) => {
+      const { length } = rows.filter((row) => !row[column]?.trim());
+      const message = `\`{{${column}}}\` is empty in ${count(length, 'row')}, where this check may always pass or always fail. Fill those cells, or check another column.`;
+      return length > 0 ? [warning({ file, line }, 'empty-cell', message)] : [];
+    }),
+  );
+}
+
+/** Rows that cannot fill the section, or that an idle agent passes. They are counted, never shown. */
+export function lintRows(exam: Exam, fixture: Fixture): Finding[] {
+  const { suite, template, examples } = exam;
+  // The parser has already reported that.
+  if (passesOnSilence(template)) return [];
+  const rows = [...examples.heldOut, ...examples.practice];
+  const place = { file: suite.file, line: template.line };
+  const faults = [...countFaults(exam, rows, fixture)].map(([fault, size]) => {
+    const isAlwaysIdle = fault === IDLE && size === rows.length;
+    const message = isAlwaysIdle
+      ? describeIdlePass('`## Examples`')
+      : `In ${size} of ${count(rows.length, 'row')}: ${fault}`;
+    return error(place, fault === IDLE ? 'only-negative' : 'examples', message);
+  });
+  return faults.length > 0 ? faults : findEmptyCells(exam, rows);
+}

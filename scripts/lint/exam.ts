@@ -1,0 +1,88 @@
+import type { Design } from '../formats/agent.ts';
+import type { Examples } from '../formats/examples.ts';
+import { error, type Finding, isError, type Place, warning } from '../formats/finding.ts';
+import { findPlaceholders } from '../formats/placeholders.ts';
+import type { Suite } from '../formats/suite.ts';
+import { findColumn } from '../formats/table.ts';
+import type { Tier } from '../formats/tiers.ts';
+import { count } from '../workspace/text.ts';
+import { lintColumns } from './exam-columns.ts';
+import { lintLabels } from './exam-labels.ts';
+import { lintRows } from './exam-rows.ts';
+
+const FEWEST_ROWS = 20;
+/** With all of n rows right, the 95% Wilson interval starts at n / (n + z²). */
+const Z_SQUARED = 1.959964 ** 2;
+
+export interface ExamParts extends Partial<Design> {
+  suite: Suite;
+  /** Where the brief has its goal, or should have it. */
+  goalPlace: Place;
+}
+
+/** An exam needs rows, a section and a goal. Each is of no use without the others. */
+function findMissingParts({ brief, suite, examples, goalPlace }: ExamParts): Finding[] {
+  const place = { file: suite.file, line: suite.examples?.line ?? 1 };
+  const findings: Finding[] = [];
+  if (suite.examples && !examples) {
+    const message = `\`## Examples\` has no rows. Split a table with \`agentspawn examples ${brief?.name ?? '<name>'} <table> --input <column> --label <column>\`, or have rows written with \`--write 40\`.`;
+    findings.push(error(place, 'examples', message));
+  }
+  if (examples && !suite.examples) {
+    const check =
+      examples.label && !examples.modelWritten ? `reply is \`{{${examples.label}}}\`` : 'judge: … {{expect}}';
+    const message = `The agent has example rows, and nothing says how to run them. Add \`## Examples\`, with "> {{${examples.input}}}" and a check such as "- ${check}".`;
+    findings.push(error(place, 'examples', message));
+  }
+  if (suite.examples && brief && brief.goal === undefined) {
+    const message = 'The exam has no goal. Add the percentage of rows that must be right, such as `goal: 85`.';
+    findings.push(error(goalPlace, 'goal', message));
+  }
+  if (!suite.examples && brief?.goal !== undefined) {
+    const message = 'Nothing measures this goal. Add `## Examples` to the suite, or remove `goal`.';
+    findings.push(error(goalPlace, 'goal', message));
+  }
+  return findings;
+}
+
+function lintBaseline({ file, baseline, examples: template }: Suite, examples?: Examples): Finding[] {
+  if (baseline === undefined) return [];
+  const place = { file, line: template?.line ?? 1 };
+  if (!template)
+    return [warning(place, 'baseline', 'Only the exam uses `## Baseline`. Add `## Examples`, or remove it.')];
+  const name = findPlaceholders(baseline).find((other) => findColumn(examples?.columns ?? [], other));
+  const message = `\`{{${name}}}\` is not filled in under \`## Baseline\`. Remove it: the baseline gets each row as the agent does.`;
+  return name ? [error(place, 'baseline', message)] : [];
+}
+
+function findTooFewRows(place: Place, rows: number): Finding[] {
+  const message = `The exam has ${count(rows, 'held-out row')}, and a verdict needs ${FEWEST_ROWS}. Add more with \`agentspawn examples\`.`;
+  return rows < FEWEST_ROWS ? [warning(place, 'too-few-rows', message)] : [];
+}
+
+function findUnreachableGoal(place: Place, rows: number, { tier, goal }: { tier: Tier; goal?: number }): Finding[] {
+  if (tier !== 3 || goal === undefined) return [];
+  const needed = Math.ceil((Z_SQUARED * goal) / (100 - goal));
+  const fix = goal === 100 ? 'Lower the goal.' : `Hold out at least ${needed}, or lower the goal.`;
+  const message = `At Tier 3 the interval's lower end must reach ${goal}%. With ${count(rows, 'held-out row')} it cannot, even if all are right. ${fix}`;
+  return rows < needed ? [warning(place, 'goal', message)] : [];
+}
+
+/** No finding quotes a cell, since the builder reads them. */
+export function lintExam(parts: ExamParts): Finding[] {
+  const { brief, suite, fixture, examples, goalPlace } = parts;
+  const findings = [...findMissingParts(parts), ...lintBaseline(suite, examples)];
+  if (!suite.examples || !examples) return findings;
+  const exam = { suite, template: suite.examples, examples };
+  const columnFindings = lintColumns(exam);
+  const canFill = !columnFindings.some(isError) && suite.examples.turns.length > 0;
+  const rowFindings = canFill && fixture ? lintRows(exam, fixture) : [];
+  return [
+    ...findings,
+    ...columnFindings,
+    ...rowFindings,
+    ...(canFill && fixture && !rowFindings.some(isError) ? lintLabels(exam) : []),
+    ...findTooFewRows({ file: suite.file, line: suite.examples.line }, examples.heldOut.length),
+    ...(brief ? findUnreachableGoal(goalPlace, examples.heldOut.length, brief) : []),
+  ];
+}
