@@ -4,6 +4,7 @@ import { type Examples, readExamples } from './examples.ts';
 import type { Loaded } from './finding.ts';
 import { type Fixture, readFixture } from './fixture.ts';
 import type { FrontMatter } from './front-matter.ts';
+import { type Repository, readRepository } from './repository.ts';
 import { readSource, type Source } from './source.ts';
 import { readSuite, type Suite } from './suite.ts';
 import type { Tier } from './tiers.ts';
@@ -14,6 +15,7 @@ export interface Design {
   references: Reference[];
   suite: Suite;
   fixture: Fixture;
+  repository?: Repository;
   examples?: Examples;
 }
 
@@ -30,11 +32,12 @@ export function loadDesign(
   const { value: brief, tier, matter, references, findings: briefFindings } = readBrief(agent);
   const { value: suite, findings: suiteFindings } = readSuite(agent);
   const { value: fixture, findings: fixtureFindings = [] } = suite ? readFixture(agent, suite) : {};
+  const { value: repository, findings: repositoryFindings = [] } = suite ? readRepository(agent, suite) : {};
   const { value: examples, findings: examplesFindings } = readExamples(agent);
   return {
-    value: brief && suite && fixture && { brief, references, suite, fixture, examples },
-    findings: [...briefFindings, ...suiteFindings, ...fixtureFindings, ...examplesFindings],
-    parts: { brief, tier, matter, references, suite, fixture, examples },
+    value: brief && suite && fixture && { brief, references, suite, fixture, repository, examples },
+    findings: [...briefFindings, ...suiteFindings, ...fixtureFindings, ...repositoryFindings, ...examplesFindings],
+    parts: { brief, tier, matter, references, suite, fixture, repository, examples },
   };
 }
 

@@ -14,6 +14,9 @@ const EXAM_PARTS = {
   rows: 'the set of held-out rows',
 };
 
+/** Parts that every approved case would meet. */
+export const SETTING_PARTS = { repository: "the repository's commit", network: 'the list of network hosts' };
+
 const listTexts = (checks: Check[]): string[] => checks.map((check) => check.text);
 
 export function gatePart({ id, checks }: Gate): [string, string] {
@@ -33,7 +36,7 @@ function hashHeldOut({ input, label, heldOut, modelWritten }: Examples): string 
 }
 
 /** A hash of what each part of the suite means. Comments, layout and order are left out. */
-export function hashParts({ suite, fixture, examples }: Pick<Design, 'suite' | 'fixture' | 'examples'>): Parts {
+export function hashParts({ suite, fixture, repository, examples }: Omit<Design, 'brief' | 'references'>): Parts {
   return Object.fromEntries([
     ['number of trials', hashValue(suite.trials ?? null)],
     ...suite.gates.map(gatePart),
@@ -46,6 +49,8 @@ export function hashParts({ suite, fixture, examples }: Pick<Design, 'suite' | '
     ...(suite.examples ? [examplesPart(suite.examples)] : []),
     ...(suite.baseline ? [[EXAM_PARTS.baseline, hashValue(suite.baseline)]] : []),
     ...(examples?.heldOut.length ? [[EXAM_PARTS.rows, hashHeldOut(examples)]] : []),
+    ...(repository ? [[SETTING_PARTS.repository, repository.commit]] : []),
+    ...(suite.network ? [[SETTING_PARTS.network, hashValue(suite.network)]] : []),
     ...fixture.files.map((path) => [`fixture file ${path}`, hashFile(join(fixture.dir, path))]),
   ]);
 }
@@ -60,7 +65,9 @@ export function changesSince(approved: Parts, present: Parts): string[] {
     .map((part) => `${part} was ${part in present ? 'changed' : 'removed'}`);
   const planted = Object.keys(present)
     .filter((part) => !(part in approved))
-    .filter((part) => part.startsWith('fixture file ') || Object.values(EXAM_PARTS).includes(part))
+    .filter(
+      (part) => part.startsWith('fixture file ') || Object.values({ ...EXAM_PARTS, ...SETTING_PARTS }).includes(part),
+    )
     .map((part) => `${part} was added`);
   return [...altered, ...planted];
 }

@@ -35,6 +35,10 @@ export interface Suite {
   /** Whether dimensions are scored. */
   scores: boolean;
   fixture?: { path: string; place: Place };
+  repo?: { path: string; place: Place };
+  ref?: { name: string; place: Place };
+  /** The hosts that sandboxed commands may reach, sorted. Absent when there are none. */
+  network?: string[];
   gates: Gate[];
   /** Those that the suite adds or redefines. */
   dimensions: Dimension[];
@@ -154,11 +158,15 @@ export function parseSuite(file: string, text: string): Loaded<Suite> {
       ],
     };
   }
+  const hosts = Array.isArray(data.network) ? data.network.map((host) => String(host).toLowerCase()) : [];
   const value: Suite = {
     file,
     trials: data.trials as number | undefined,
     scores: data.scores !== false,
     fixture: typeof data.fixture === 'string' ? { path: data.fixture, place: matter.placeOf('fixture') } : undefined,
+    repo: typeof data.repo === 'string' ? { path: data.repo, place: matter.placeOf('repo') } : undefined,
+    ref: typeof data.ref === 'string' ? { name: data.ref, place: matter.placeOf('ref') } : undefined,
+    network: hosts.length > 0 ? [...new Set(hosts)].sort() : undefined,
     gates: named('gate').map(readGate),
     dimensions: named('dimension').map(readDimension),
     cases: named('case').map(readCase),

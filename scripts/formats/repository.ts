@@ -1,0 +1,105 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { posix, resolve } from 'node:path';
+import type { Agent } from '../workspace/agent.ts';
+import { toText } from '../workspace/files.ts';
+import { clip } from '../workspace/text.ts';
+import { error, type Finding, type Loaded, type Place } from './finding.ts';
+import { queryGit, readBlobs } from './git.ts';
+import type { Suite } from './suite.ts';
+
+const KINDS = { '100644': 'file', '100755': 'executable', '120000': 'link', '160000': 'submodule' } as const;
+const MAX_LINK_HOPS = 40;
+
+export interface RepositoryFile {
+  /** Git's id of its content. */
+  id: string;
+  kind: (typeof KINDS)[keyof typeof KINDS];
+}
+
+/** The suite's `repo:` as it stood at `ref:`. */
+export interface Repository {
+  dir: string;
+  commit: string;
+  files: Map<string, RepositoryFile>;
+  /** The target of each link. */
+  links: Map<string, string>;
+}
+
+/** Follows the links on a path. Nothing when they lead out of the repository, or round in a circle. */
+export function resolveLinks({ links }: Pick<Repository, 'links'>, path: string): string | undefined {
+  const [resolved, rest] = [[] as string[], path.split('/')];
+  let hops = 0;
+  for (let name = rest.shift(); name !== undefined; name = rest.shift()) {
+    const target = links.get([...resolved, name].join('/'));
+    if (target !== undefined) {
+      if (posix.isAbsolute(target) || ++hops > MAX_LINK_HOPS) return undefined;
+      rest.unshift(...target.split('/'));
+    } else if (name === '..') {
+      if (resolved.pop() === undefined) return undefined;
+    } else if (name && name !== '.') resolved.push(name);
+  }
+  return resolved.join('/');
+}
+
+/** The text of a file at the commit, whatever the checkout holds now. */
+export function readRepositoryFile(repository: Repository | undefined, path: string): string | undefined {
+  const file = repository?.files.get(resolveLinks(repository, path) ?? '');
+  return repository && file && readBlobs(repository.dir, [file.id]).map(toText)[0];
+}
+
+function listFiles(dir: string, commit: string): Pick<Repository, 'files' | 'links'> {
+  const listing = String(queryGit(dir, ['ls-tree', '-r', '-z', '--full-tree', commit]));
+  const files = [...listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g)].map(
+    ([, mode, id = '', path = '']): [string, RepositoryFile] => [path, { id, kind: KINDS[mode as keyof typeof KINDS] }],
+  );
+  const links = files.filter(([, { kind }]) => kind === 'link');
+  const targets = readBlobs(
+    dir,
+    links.map(([, { id }]) => id),
+  );
+  return { files: new Map(files), links: new Map(links.map(([path], index) => [path, String(targets[index])])) };
+}
+
+function findUnusableFiles(repository: Repository, place: Place): Finding[] {
+  const refuse = (paths: string[], what: string, fix: string): Finding[] =>
+    paths.length > 0 ? [error(place, 'repo', `This commit has ${what}: ${clip(paths.join(', '), 300)}. ${fix}`)] : [];
+  return [
+    ...refuse(
+      [...repository.files].filter(([, { kind }]) => kind === 'submodule').map(([path]) => path),
+      'submodules, which a trial would find empty',
+      'Name a commit without them, or use `fixture:` with a copy of the files.',
+    ),
+    ...refuse(
+      [...repository.links.keys()].filter((path) => resolveLinks(repository, path) === undefined),
+      'links that lead out of the repository',
+      'Name a commit without them.',
+    ),
+  ];
+}
+
+/** Reads the list of the files and none of their contents. The path is relative to the workspace. */
+export function readRepository({ workspace }: Agent, { repo, ref }: Suite): Loaded<Repository> {
+  const refuse = (place: Place, message: string): Loaded<Repository> => ({ findings: [error(place, 'repo', message)] });
+  if (!repo) return ref ? refuse(ref.place, '`ref:` needs a repository. Add `repo:` with its path.') : { findings: [] };
+
+  const dir = resolve(workspace, repo.path.replace(/^~(?=\/|$)/, homedir()));
+  const ask = (...args: string[]): string | undefined => queryGit(dir, args)?.toString().trim();
+  const isShallow = existsSync(dir) ? ask('rev-parse', '--is-shallow-repository') : undefined;
+  if (!isShallow) {
+    const fix = 'Give the top folder of a clone on this machine, relative to the workspace.';
+    return refuse(repo.place, `There is no git repository at ${dir}. ${fix}`);
+  }
+  if (isShallow === 'true')
+    return refuse(repo.place, `${dir} is a shallow clone, without its history. Run \`git fetch --unshallow\` there.`);
+
+  const name = ref?.name ?? 'HEAD';
+  const place = ref?.place ?? repo.place;
+  const commit = ask('rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`);
+  if (!commit) return refuse(place, `${dir} has no commit "${name}". Fetch it, or take an id from \`git log\` there.`);
+  if (name.length < 7 || !commit.startsWith(name.toLowerCase()))
+    return refuse(place, `"${name}" can move, and a verdict holds for one commit. Write \`ref: ${commit}\`.`);
+
+  const value = { dir, commit, ...listFiles(dir, commit) };
+  return { value, findings: findUnusableFiles(value, place) };
+}
