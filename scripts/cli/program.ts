@@ -132,13 +132,23 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .action(async (name, options) => print(await (await import('./commands/regress.ts')).regress(name, options)));
 
   program
-    .command('run <agent> <prompt>')
+    .command('run <agent> [prompt]')
     .description('run a delivered agent, or an agent file, once; with - the prompt comes from stdin')
     .addOption(new Option('--backend <name>', 'the CLI that runs it').choices(HOSTS))
     .addOption(new Option('--permission <level>', 'the most that it may do (default: safe-edit)').choices(PERMISSIONS))
     .option('--model <name>', 'its model')
     .option('--cwd <dir>', 'the folder that it works in', '.')
     .option('--session <id>', 'remember this turn, and go on from earlier ones with this id')
+    .addOption(new Option('--each <table>', 'answer every row of a CSV, TSV, JSONL or XLSX file').conflicts('session'))
+    .option('--prompt <template>', 'with --each: the prompt, with {{column}} placeholders')
+    .option('--out <file>', 'with --each: the CSV file to write')
+    .option('--concurrency <n>', 'with --each: rows at a time (default: 4)', between(1, 64))
+    .option(
+      '--max-cost <usd>',
+      'with --each: start no row once this much is spent',
+      between(0, 100_000, { whole: false }),
+      20,
+    )
     .option(
       '--timeout <seconds>',
       'the longest that it may take (default: 300)',

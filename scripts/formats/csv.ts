@@ -6,8 +6,8 @@ import { buildTable, type Cells, cleanCell, HEAD, type Row, type Table } from '.
 
 const SEPARATORS = ['\t', ';', ',', '|'];
 
-/** What a spreadsheet would run. Apostrophes before it count too, so that adding one can always be undone. */
-const FORMULA = /^'*[=+\-@]/;
+/** What a spreadsheet would run, as a negative number is not. Apostrophes before it count too, so that adding one can always be undone. */
+const FORMULA = /^(?!-\d+([.,]\d+)?$)'*[=+\-@]/;
 
 function parseRecords(text: string, delimiter: string, limit: number): { records: Cells[]; brokenLine?: number } {
   const records: Cells[] = [];

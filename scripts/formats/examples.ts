@@ -13,6 +13,9 @@ export type { Row };
 export const PRACTICE = 'evals/examples.csv';
 export const HELD_OUT = 'evals/held-out.bin';
 
+/** An exam with fewer unseen rows decides nothing. */
+export const FEWEST_ROWS = 20;
+
 const FORMAT = 1;
 
 export interface Examples {

@@ -87,16 +87,24 @@ function fillCheck(check: Check, lookup: Lookup): Check {
   return { ...check, args };
 }
 
+function createLookup(row: Row): Lookup {
+  return (name) => {
+    const column = findColumn(Object.keys(row), name);
+    if (column === undefined) throw new RowError(`There is no column "${name.trim()}".`);
+    return row[column] ?? '';
+  };
+}
+
+export function fillText(template: string, row: Row): string {
+  return fill('text', template, createLookup(row));
+}
+
 /**
  * The case for one row. A check's `text` stays the template's, so that printing it shows no value. Throws a
  * `RowError` when a value cannot stand in its place.
  */
 export function fillCase(template: Case, row: Row): Case {
-  const lookup: Lookup = (name) => {
-    const column = findColumn(Object.keys(row), name);
-    if (column === undefined) throw new RowError(`There is no column "${name.trim()}".`);
-    return row[column] ?? '';
-  };
+  const lookup = createLookup(row);
   return {
     ...template,
     files: fillFiles(template.files, lookup),

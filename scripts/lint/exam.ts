@@ -1,5 +1,6 @@
 import type { Design } from '../formats/agent.ts';
 import type { Examples } from '../formats/examples.ts';
+import { FEWEST_ROWS } from '../formats/examples.ts';
 import { error, type Finding, isError, type Place, warning } from '../formats/finding.ts';
 import { findPlaceholders } from '../formats/placeholders.ts';
 import type { Suite } from '../formats/suite.ts';
@@ -10,7 +11,6 @@ import { lintColumns } from './exam-columns.ts';
 import { lintLabels } from './exam-labels.ts';
 import { lintRows } from './exam-rows.ts';
 
-const FEWEST_ROWS = 20;
 /** With all of n rows right, the 95% Wilson interval starts at n / (n + z²). */
 const Z_SQUARED = 1.959964 ** 2;
 

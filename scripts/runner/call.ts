@@ -1,3 +1,4 @@
+import type { Outcome } from '../backends/transcript.ts';
 import { Failure } from '../workspace/failure.ts';
 
 const MAX_PROMPT_BYTES = 1024 * 1024;
@@ -10,6 +11,8 @@ export interface Call {
   session?: string;
   /** Stored with the session, and never passed to a CLI. */
   extraArgs?: string[];
+  /** Told what the reply leaves out, such as the cost. */
+  onOutcome?(outcome: Outcome): void;
 }
 
 export interface Reply {
@@ -25,7 +28,7 @@ export interface Reply {
   warnings?: string[];
 }
 
-export function checkCall({ prompt, session }: Call): void {
+export function checkCall({ prompt, session }: Pick<Call, 'prompt' | 'session'>): void {
   if (prompt.trim() === '') throw new Failure('usage', 'The prompt is empty. Say what the agent should do.');
   if (Buffer.byteLength(prompt) > MAX_PROMPT_BYTES)
     throw new Failure('usage', 'The prompt is over the limit of 1 MB. Put the material in a file, and name that.');

@@ -91,7 +91,9 @@ export function createRunner(settings: Settings, overrides?: Overrides): Runner 
     const inSlot = (work: () => Promise<Outcome>): Promise<Reply> =>
       slots(async () => {
         const startedAt = Date.now();
-        return toReply(entry.name, config, await work(), startedAt);
+        const outcome = await work();
+        call.onOutcome?.(outcome);
+        return toReply(entry.name, config, outcome, startedAt);
       });
     if (!call.session) return inSlot(() => sendTurn({}));
 

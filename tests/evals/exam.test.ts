@@ -219,7 +219,7 @@ test('no view and no stored file holds a row, whatever echoes it', async () => {
 });
 
 test('model-written rows are scored against what they expect, and every figure says what they are', async () => {
-  const lab = router(undefined, { section: '## Examples\n\n> {{input}}\n\n- expect: {{expect}}\n', keys: '' });
+  const lab = router(undefined, { section: '## Examples\n\n> {{input}}\n\n- expect: {{expect}}\n' });
   const rows = makeRows('hidden', 20).map(({ Message, Queue }, index) => ({
     input: Message,
     expect: `Says ${Queue} ${index}.`,

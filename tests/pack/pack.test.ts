@@ -51,7 +51,7 @@ test('the manual has every command and flag', () => {
     command.name(),
     ...command.options.map(({ short, long }) => short ?? long),
   ]);
-  expect(words.filter((word) => !manual.includes(`\`${word}`))).toEqual([]);
+  expect(words.filter((word) => !new RegExp(`\`([^\`\n]* )?${word}\\b`).test(manual))).toEqual([]);
 });
 
 test("the prose names only the pack's files and headings that exist", () => {

@@ -1,7 +1,7 @@
 // Builds of an agent whose true accuracy is known, taken through the real pipeline on the in-memory back end.
 import { createHash } from 'node:crypto';
 import { examFiles, parseRow } from './exam.ts';
-import { CASES, definitionOf, PROMPT } from './greeter.ts';
+import { definitionOf, PROMPT } from './greeter.ts';
 import { memoryStorage } from './memory.ts';
 
 /** From 0 to 1, and always the same for the same seed. */
@@ -9,7 +9,7 @@ export const draw = (...seed) => createHash('sha256').update(seed.join()).digest
 
 /**
  * The attempt on which each build ships, or 0. Every attempt is a new wording that is right as often as the last.
- * With no `heldOut` rows, the suite's five scored cases decide alone, as at Tier 1.
+ * With no `heldOut` rows, the suite's five cases decide alone, as at Tier 1.
  */
 export async function simulateBuilds(lab, { accuracy, heldOut, builds, attempts }) {
   for (const [path, content] of Object.entries(heldOut ? examFiles({ heldOut }) : {})) lab.put(path, content);
@@ -22,9 +22,9 @@ export async function simulateBuilds(lab, { accuracy, heldOut, builds, attempts 
       lab.put('agent.md', definitionOf('greeter', {}, `${PROMPT} Wording ${attempt}.`));
       lab.respond = ({ prompt }) => {
         const row = parseRow(prompt);
-        return row && (isRight(row.number) ? row.label : row.wrong);
+        if (row) return isRight(row.number) ? row.label : row.wrong;
+        return heldOut || isRight(prompt) ? 'ok' : 'No.';
       };
-      lab.judge = ({ prompt }) => ({ score: isRight(CASES.find((id) => prompt.includes(`number ${id}`))) ? 5 : 1 });
       if ((await lab.validate({ maxCost: 1000 })).verdict === 'ship') shipped[build] = attempt;
     }
   }

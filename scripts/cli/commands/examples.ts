@@ -11,7 +11,7 @@ import { addRows, refuseMixing, revealRows, type Split } from '../../examples/sp
 import { readSplit, refuseForeignPractice, writeSplit } from '../../examples/store.ts';
 import { askForRows, readJob, WRITTEN_COLUMNS } from '../../examples/write.ts';
 import { readBrief } from '../../formats/brief.ts';
-import { HELD_OUT, PRACTICE } from '../../formats/examples.ts';
+import { FEWEST_ROWS, HELD_OUT, PRACTICE } from '../../formats/examples.ts';
 import { requireValid } from '../../formats/finding.ts';
 import { listPlaceholders } from '../../formats/placeholders.ts';
 import { readSuite } from '../../formats/suite.ts';
@@ -27,7 +27,6 @@ import { findAgent } from '../agents.ts';
 import { type Answer, note } from '../answer.ts';
 import { interruption } from '../signals.ts';
 
-const FEWEST_ROWS = 20;
 const WRITER_LIMITS = { concurrency: 1, maxCost: 20, timeout: 600 };
 
 interface Options {

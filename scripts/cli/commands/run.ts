@@ -6,26 +6,31 @@ import { checkCall } from '../../runner/call.ts';
 import { findEntry } from '../../runner/catalog.ts';
 import { entriesFor } from '../../runner/entries.ts';
 import { fileEntry } from '../../runner/files.ts';
-import type { Overrides } from '../../runner/run-config.ts';
 import { createRunner } from '../../runner/runner.ts';
 import { readSettings } from '../../runner/settings.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { type Answer, note } from '../answer.ts';
 import { interruption } from '../signals.ts';
+import type { EachOptions } from './run-each.ts';
 
-interface Options extends Overrides {
-  cwd: string;
+interface Options extends Omit<EachOptions, 'each'> {
+  each?: string;
   permission?: Permission;
   timeout?: number;
   session?: string;
 }
 
-export async function run(agent: string, words: string, options: Options): Promise<Answer> {
+export async function run(agent: string, words: string | undefined, options: Options): Promise<Answer> {
   const settings = readSettings(process.env);
   settings.permission = options.permission ?? settings.permission;
   settings.timeoutMs = options.timeout ? options.timeout * 1000 : settings.timeoutMs;
   const isFile = /\.(md|txt)$/.test(agent) && existsSync(agent);
   const entry = isFile ? fileEntry(resolve(agent)) : findEntry(entriesFor(settings), agent);
+  const { each } = options;
+  if (each && words === undefined)
+    return (await import('./run-each.ts')).runEach(entry, settings, { ...options, each });
+  if (each || words === undefined || options.prompt || options.out)
+    throw new Failure('usage', 'Give either one prompt after the agent, or --each with --prompt and --out.');
   const call = {
     prompt: words === '-' ? await text(process.stdin) : words,
     cwd: resolve(options.cwd),

@@ -1,4 +1,5 @@
 import type { LoadedAgent } from '../../formats/agent.ts';
+import { FEWEST_ROWS } from '../../formats/examples.ts';
 import { findSeenInputs } from '../../seen/seen.ts';
 import { errorCode, Failure } from '../../workspace/failure.ts';
 import { type Dependencies, evaluate, planEvaluation } from '../evaluate.ts';
@@ -9,7 +10,6 @@ import type { Assignment, Run, Spec, Variant } from '../types.ts';
 import { countAttempts, hashInput, noteAttempt, noteSeen, readSeen } from './log.ts';
 import { type ExamDesign, listKnownLabels, toRowCases } from './rows.ts';
 import { type ExamResult, type ExamSpec, summariseExam } from './summary.ts';
-import { FEWEST_ROWS } from './verdict.ts';
 
 export interface Sitting extends Pick<Spec, 'fixture' | 'judgeModel'> {
   /** The agent, and the baseline if it takes the exam too. */

@@ -47,7 +47,8 @@ export function listRowGates({ gates }: Suite, template: SuiteCase): Gate[] {
 /** Rows that make the same case count once: twenty copies of a ticket are not twenty pieces of evidence. */
 export function toRowCases(suite: Suite, { template, examples }: ExamDesign, rows: Row[], blobs: BlobStore): RowCase[] {
   const gates = listRowGates(suite, template);
-  const dimensions = hasKind(template, 'expect') ? listScoredDimensions(suite) : [];
+  // Without scores, a row that has only `expect:` could not be wrong.
+  const dimensions = hasKind(template, 'expect') ? listScoredDimensions({ ...suite, scores: true }) : [];
   const cases = rows.map((row): [string, RowCase] => {
     const filled = fillCase(template, row);
     const expected = examples.label ? row[examples.label] : row.expect;

@@ -1,11 +1,10 @@
+import { FEWEST_ROWS } from '../../formats/examples.ts';
 import type { Tier } from '../../formats/tiers.ts';
 import type { Verdict } from '../../workspace/evidence.ts';
 import { clip, count, oneLine } from '../../workspace/text.ts';
 import { wilson } from '../results/statistics.ts';
 import type { ExamResult } from './summary.ts';
 import { describeShare } from './wording.ts';
-
-export const FEWEST_ROWS = 20;
 
 /** At Tier 3 the lower end of the interval must reach the goal. */
 export function meetsGoal(passed: number, total: number, goal: number, tier: Tier): boolean {

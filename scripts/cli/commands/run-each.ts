@@ -1,0 +1,76 @@
+import { resolve } from 'node:path';
+import type { Outcome } from '../../backends/transcript.ts';
+import { type Batch, checkTemplate, runBatch } from '../../batch/batch.ts';
+import { Journal, journalPath } from '../../batch/journal.ts';
+import { describeCost } from '../../evals/results/wording.ts';
+import { requireValid } from '../../formats/finding.ts';
+import { findPlaceholders } from '../../formats/placeholders.ts';
+import type { Entry } from '../../runner/catalog.ts';
+import { configureRun, type Overrides } from '../../runner/run-config.ts';
+import { createRunner } from '../../runner/runner.ts';
+import type { Settings } from '../../runner/settings.ts';
+import { readTable } from '../../tables/read.ts';
+import { Failure } from '../../workspace/failure.ts';
+import { hashValue } from '../../workspace/hash.ts';
+import { withLock } from '../../workspace/lock.ts';
+import { count } from '../../workspace/text.ts';
+import { type Answer, note } from '../answer.ts';
+import { withProgress } from '../progress.ts';
+import { interruption } from '../signals.ts';
+
+export interface EachOptions extends Overrides {
+  cwd: string;
+  each: string;
+  prompt?: string;
+  out?: string;
+  concurrency?: number;
+  maxCost: number;
+}
+
+export async function runEach(entry: Entry, settings: Settings, options: EachOptions): Promise<Answer> {
+  const { each, prompt: template, maxCost, concurrency = settings.concurrency } = options;
+  if (!template || !options.out?.toLowerCase().endsWith('.csv'))
+    throw new Failure(
+      'usage',
+      "--each needs a prompt and a CSV file to write, as in --prompt '{{Message}}' --out answers.csv.",
+    );
+  const [out, cwd] = [resolve(options.out), resolve(options.cwd)];
+  const table = requireValid(await readTable(resolve(each), findPlaceholders(template)[0]));
+  checkTemplate(template, table);
+
+  // Every row gets the agent as it is now, whatever is edited meanwhile.
+  const agent = await entry.load();
+  const { backend, turn, warnings } = configureRun(agent, settings, options);
+  for (const warning of warnings) note(`Warning: ${warning}`);
+  const runner = createRunner({ ...settings, concurrency }, options);
+  const ask: Batch['ask'] = async (prompt, { signal }) => {
+    let outcome: Outcome | undefined;
+    await runner({ ...entry, load: async () => agent }, { prompt, cwd, onOutcome: (last) => (outcome = last) }, signal);
+    return outcome as Outcome;
+  };
+  const batch = { table, template, ask, identity: hashValue([backend.name, turn, entry.read().text, cwd]) };
+
+  const limits = { concurrency, maxCost, timeout: settings.timeoutMs / 1000, signal: interruption() };
+  const work = (): ReturnType<typeof runBatch> => {
+    const journal = new Journal(out);
+    journal.refuseForeignOutput();
+    return withProgress((progress) => runBatch(batch, journal, { ...limits, ...progress }));
+  };
+  const { usage, ...result } = await withLock(`${journalPath(out)}.lock`, work, { signal: limits.signal });
+  const { rows, answered, failed, notRun, calls, stopped } = result;
+  const known = backend.reportsCost && backend.usesDefaultEndpoint(process.env);
+  const lines = [
+    `Answered ${answered} of ${count(rows, 'row')}, in ${options.out}.`,
+    ...(answered < rows
+      ? [
+          `${failed} failed and ${notRun} did not run. ${stopped ? `${stopped} ` : ''}The same command takes up those rows alone.`,
+        ]
+      : []),
+    `Cost: ${known ? '' : 'unknown. '}${describeCost(usage, known)} in ${count(calls, 'call')}`,
+  ];
+  return {
+    exit: answered < rows ? 'unfinished' : 'fine',
+    json: { agent: entry.name, out, ...result, cost: { known, spent: usage } },
+    text: lines.join('\n'),
+  };
+}
