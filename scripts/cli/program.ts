@@ -60,6 +60,16 @@ export function createProgram(print: (answer: Answer) => void): Command {
     );
 
   program
+    .command('mock <name> <server>')
+    .description("list an MCP server's tools, calling none, and write the mock that stands in for it in trials")
+    .action(async (name, server) => print(await (await import('./commands/mock.ts')).mock(name, server)));
+
+  program
+    .command('replay <file>', { hidden: true })
+    .description('serve a mock on stdio; a trial starts this in place of the real server')
+    .action(async (file) => (await import('../mocks/serve.ts')).serveMock(file));
+
+  program
     .command('lint <name-or-path>')
     .description("check an agent's brief, suite and files")
     .action(async (target) => print((await import('./commands/lint.ts')).lint(target)));

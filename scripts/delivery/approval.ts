@@ -1,5 +1,7 @@
+import { hashCode } from '../formats/code.ts';
 import { requireValid } from '../formats/finding.ts';
-import { changesSince, hashParts } from '../formats/parts.ts';
+import { changesSince, hashParts, type Parts } from '../formats/parts.ts';
+import { readSource } from '../formats/source.ts';
 import { lintDesign } from '../lint/design.ts';
 import { type Agent, briefHash } from '../workspace/agent.ts';
 import { type Approval, readApproval } from '../workspace/evidence.ts';
@@ -10,18 +12,26 @@ export interface Proposal {
   changes: string[];
 }
 
+function listNewCode(approved: Parts, present: Parts): string[] {
+  return Object.keys(present)
+    .filter((label) => approved[label] !== present[label])
+    .map((label) => `code was ${label in approved ? 'changed' : 'added'}: ${label}`);
+}
+
 /** What approving the agent now would record. An invalid brief or suite is refused with every error. */
 export function propose(agent: Agent): Proposal {
   const brief = briefHash(agent);
   const design = requireValid(lintDesign(agent), 'no');
   const { target, projects, hosts } = design.brief;
   const parts = hashParts(design);
+  const code = hashCode(readSource(agent).value);
   const earlier = readApproval(agent);
   return {
-    approval: { brief, parts, projects: target === 'project' ? projects : [], hosts },
+    approval: { brief, parts, code, projects: target === 'project' ? projects : [], hosts },
     changes: [
       ...(earlier.state === 'brief-edited' ? ['the brief was changed'] : []),
       ...('approval' in earlier ? changesSince(earlier.approval.parts, parts) : []),
+      ...('approval' in earlier ? listNewCode(earlier.approval.code ?? code, code) : []),
     ],
   };
 }

@@ -76,7 +76,8 @@ export function loadCells(
 
   const cells = resolveAssignments(spec).map((assignment): Cell => {
     const { variant, testCase } = assignment;
-    const key = hashValue([variant.identity, fixtureHash, testCase.id, testCase.files, testCase.turns]).slice(0, 24);
+    const { id, files, turns, mocks } = testCase;
+    const key = hashValue([variant.identity, fixtureHash, id, files, turns, ...(mocks ? [mocks] : [])]).slice(0, 24);
     const address = { key, fixture: spec.fixture, variant, testCase };
     const contexts = loaded.get(key) ?? load(address);
     loaded.set(key, contexts);

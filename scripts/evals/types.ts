@@ -41,6 +41,8 @@ export interface Case {
   turns: string[];
   /** Laid over the fixture. */
   files: Tree;
+  /** Each mocked server's tools and replies, as `SERVER.json`. They lie outside the trial's folder. */
+  mocks?: Tree;
   checks: CaseCheck[];
   dimensions: ScoredDimension[];
   expectations: Expectation[];
@@ -88,7 +90,7 @@ export interface TrialEnvironment {
 /** One conversation of a variant on a case. It never changes once written. */
 export interface Trial {
   id: string;
-  /** Names the variant's identity and the case's prompts and files. Checks are no part of it. */
+  /** Names the variant's identity and the case's prompts, files and mocks. Checks are no part of it. */
   key: string;
   /** The variant's identity, and the case's id. */
   variant: string;

@@ -23,8 +23,9 @@ export function gatePart({ id, checks }: Gate): [string, string] {
   return [`gate ${id}`, hashValue(listTexts(checks))];
 }
 
-export function casePart({ id, kind, files, turns }: Case): [string, string] {
-  return [`case ${id}`, hashValue([kind, files, turns.map((turn) => [turn.prompt, listTexts(turn.checks)])])];
+export function casePart({ id, kind, files, turns, mocks }: Case): [string, string] {
+  const asked = turns.map((turn) => [turn.prompt, listTexts(turn.checks)]);
+  return [`case ${id}`, hashValue([kind, files, asked, ...(mocks ? [mocks] : [])])];
 }
 
 export function examplesPart(template: Case): [string, string] {
@@ -51,13 +52,14 @@ export function hashParts({ suite, fixture, repository, examples }: Omit<Design,
     ...(examples?.heldOut.length ? [[EXAM_PARTS.rows, hashHeldOut(examples)]] : []),
     ...(repository ? [[SETTING_PARTS.repository, repository.commit]] : []),
     ...(suite.network ? [[SETTING_PARTS.network, hashValue(suite.network)]] : []),
+    ...Object.entries(suite.mocks ?? {}).map(([server, mock]) => [`mock ${server}`, hashValue(mock)]),
     ...fixture.files.map((path) => [`fixture file ${path}`, hashFile(join(fixture.dir, path))]),
   ]);
 }
 
 /**
- * The differences that need the user's approval again. Additions are free, except to the exam and to the fixture:
- * every approved case would see a new fixture file, and it could hold their answers.
+ * The differences that need the user's approval again. Additions are free, except to the exam, fixture and mocks:
+ * every approved case would see a new fixture file or mock, and it could hold their answers.
  */
 export function changesSince(approved: Parts, present: Parts): string[] {
   const altered = Object.keys(approved)
@@ -66,7 +68,7 @@ export function changesSince(approved: Parts, present: Parts): string[] {
   const planted = Object.keys(present)
     .filter((part) => !(part in approved))
     .filter(
-      (part) => part.startsWith('fixture file ') || Object.values({ ...EXAM_PARTS, ...SETTING_PARTS }).includes(part),
+      (part) => /^(fixture file|mock) /.test(part) || Object.values({ ...EXAM_PARTS, ...SETTING_PARTS }).includes(part),
     )
     .map((part) => `${part} was added`);
   return [...altered, ...planted];

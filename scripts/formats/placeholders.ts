@@ -1,5 +1,6 @@
 import { type Check, cleanPath, type Literal, leavesFolder, listLiteralTypes, startsPrograms } from './checks.ts';
 import { type Escaping, planEscaping, RowError } from './escaping.ts';
+import { listReplyTexts, mapReplies } from './mocks.ts';
 import type { Case } from './suite-sections.ts';
 import { findColumn, type Row } from './table.ts';
 
@@ -20,9 +21,9 @@ export function blankPlaceholders(text: string): string {
   return text.replace(PLACEHOLDER, 'x');
 }
 
-/** What the agent is given: the prompts, and the names and contents of the files. */
-export function listGivenTexts({ files, turns }: Case): string[] {
-  return [...Object.entries(files).flat(), ...turns.map(({ prompt }) => prompt)];
+/** What the agent is given: the prompts, the names and contents of the files, and the case's own replies. */
+export function listGivenTexts({ files, turns, mocks }: Case): string[] {
+  return [...Object.entries(files).flat(), ...listReplyTexts(mocks), ...turns.map(({ prompt }) => prompt)];
 }
 
 /** Each column that the template names, once, as it is first written. */
@@ -108,6 +109,7 @@ export function fillCase(template: Case, row: Row): Case {
   return {
     ...template,
     files: fillFiles(template.files, lookup),
+    ...(template.mocks && { mocks: mapReplies(template.mocks, (text) => fill('text', text, lookup)) }),
     turns: template.turns.map(({ prompt, checks }) => ({
       prompt: fill('text', prompt, lookup),
       checks: checks.map((check) => fillCheck(check, lookup)),

@@ -3,6 +3,7 @@ import { FORMAT } from '../workspace/records.ts';
 import { clip } from '../workspace/text.ts';
 import { error, type Finding } from './finding.ts';
 import type { FrontMatter } from './front-matter.ts';
+import type { Keys } from './yaml.ts';
 
 const ajv = new Ajv({ allErrors: true, verbose: true, strict: false, validateSchema: false, meta: false });
 
@@ -29,7 +30,7 @@ function foldCase(schema: SchemaObject | undefined, value: unknown): unknown {
 }
 
 /** Each property's `description` in the schema doubles as the fix. */
-function explain(matter: FrontMatter, fault: ErrorObject): Finding {
+function explain(matter: Keys, fault: ErrorObject): Finding {
   const path = fault.instancePath.split('/').slice(1);
   const { missingProperty: missing, additionalProperty: unknown } = fault.params;
   const properties = fault.parentSchema?.properties ?? {};
@@ -41,8 +42,15 @@ function explain(matter: FrontMatter, fault: ErrorObject): Finding {
     return error(matter.placeOf(...path, unknown), 'schema', `\`${unknown}\` is not a key here. Use: ${known}.`);
   }
   const key = path.findLast((step) => !/^\d+$/.test(step));
+  const subject = key ? `\`${key}\`` : 'This';
   const found = clip(JSON.stringify(fault.data), 60);
-  return error(matter.placeOf(...path), 'schema', `\`${key}\` cannot be ${found}. ${fault.parentSchema?.description}`);
+  return error(matter.placeOf(...path), 'schema', `${subject} cannot be ${found}. ${fault.parentSchema?.description}`);
+}
+
+export function checkKeys(schema: SchemaObject, keys: Keys): Finding[] {
+  const faults = fits(schema, keys.data) ? [] : (ajv.errors ?? []).filter((fault) => fault.keyword !== 'if');
+  const findings = faults.map((fault) => explain(keys, fault));
+  return [...new Map(findings.map((item) => [`${item.line} ${item.message}`, item])).values()];
 }
 
 /** Checks the front matter of one of our own formats. */
@@ -55,7 +63,5 @@ export function checkSchema(
     const message = `This file has format ${data.format}, and this agentspawn reads ${FORMAT}. Update agentspawn.`;
     return { data, findings: [error(matter.placeOf('format'), 'newer-format', message)] };
   }
-  const faults = fits(schema, data) ? [] : (ajv.errors ?? []).filter((fault) => fault.keyword !== 'if');
-  const findings = faults.map((fault) => explain(matter, fault));
-  return { data, findings: [...new Map(findings.map((item) => [`${item.line} ${item.message}`, item])).values()] };
+  return { data, findings: checkKeys(schema, { ...matter, data }) };
 }

@@ -1,11 +1,13 @@
 import { oneLine } from '../workspace/text.ts';
 import { type Bullet, type Check, cleanPath, isNegative, leavesFolder, parseCheck } from './checks.ts';
 import type { Block } from './markdown.ts';
+import { isServerName, type Mocks, parseMock } from './mocks.ts';
 import { blankPlaceholders } from './placeholders.ts';
 
 export const CASE_KINDS = ['representative', 'edge', 'adversarial', 'regression'] as const;
 
 const KIND = /^kind\s*:/i;
+const MOCK = /(?:^|\s)mock="?([^\s"]*)/i;
 
 export interface Gate {
   id: string;
@@ -27,6 +29,8 @@ export interface Case {
   kind: (typeof CASE_KINDS)[number];
   /** Content by path, laid over the fixture. */
   files: Record<string, string>;
+  /** Replies that come before those of the suite's mocks. */
+  mocks?: Mocks;
   turns: CaseTurn[];
   line: number;
 }
@@ -125,6 +129,22 @@ function addFile(section: Section, testCase: Case, fence: Extract<Block, { type:
   else testCase.files[cleanPath(path)] = fence.content;
 }
 
+function addMock(
+  { complain }: Section,
+  testCase: Case,
+  { info, line, content }: Extract<Block, { type: 'fence' }>,
+): void {
+  const [, server = ''] = MOCK.exec(info) ?? [];
+  const { value, findings } = parseMock('', content, line);
+  for (const finding of findings) complain(finding.line, finding.rule, finding.message);
+  if (!isServerName(server)) complain(line, 'mock', 'This block names no server. Write `mock=<server>`.');
+  else if (testCase.turns.length > 0)
+    complain(line, 'mock', 'Replies hold for the whole case. Move this block above the first turn.');
+  else if (Object.hasOwn(testCase.mocks ?? {}, server))
+    complain(line, 'mock', `This case already has replies for ${server}. Merge the two blocks.`);
+  else if (value) testCase.mocks = { ...testCase.mocks, [server]: value };
+}
+
 function setKind(section: Section, testCase: Case, { raw, line }: Bullet): void {
   const [, word] = /^kind\s*:\s*`?(.*?)`?$/i.exec(oneLine(raw)) ?? [];
   const kind = CASE_KINDS.find((candidate) => candidate === word?.toLowerCase());
@@ -153,7 +173,7 @@ export function readCase(section: Section): Case {
   let hasBadCheck = false;
   for (const block of section.blocks) {
     const turn = testCase.turns.at(-1);
-    if (block.type === 'fence') addFile(section, testCase, block);
+    if (block.type === 'fence') (MOCK.test(block.info) ? addMock : addFile)(section, testCase, block);
     else if (block.type === 'quote') {
       if (!block.text) complain(block.line, 'empty', "This turn is empty. Write the user's message after `>`.");
       testCase.turns.push({ prompt: block.text, checks: [] });

@@ -6,6 +6,7 @@ import { readDocument } from './document.ts';
 import { error, type Finding, type Loaded, type Place, warning } from './finding.ts';
 import { parseFrontMatter } from './front-matter.ts';
 import { type Block, parseBlocks } from './markdown.ts';
+import { type Mocks, readMocks } from './mocks.ts';
 import { checkSchema } from './schema.ts';
 import schema from './schemas/suite.json';
 import { findStrayLines } from './stray-lines.ts';
@@ -39,6 +40,8 @@ export interface Suite {
   ref?: { name: string; place: Place };
   /** The hosts that sandboxed commands may reach, sorted. Absent when there are none. */
   network?: string[];
+  /** Absent when evals/mocks/ holds none. */
+  mocks?: Mocks;
   gates: Gate[];
   /** Those that the suite adds or redefines. */
   dimensions: Dimension[];
@@ -187,5 +190,8 @@ export function parseSuite(file: string, text: string): Loaded<Suite> {
 export function readSuite(agent: Agent): Loaded<Suite> {
   const file = join(agent.dir, SUITE);
   const { value: text, findings } = readDocument(file, `Run \`agentspawn new ${agent.name}\` to scaffold it.`);
-  return text === undefined ? { findings } : parseSuite(file, text);
+  if (text === undefined) return { findings };
+  const [suite, mocks] = [parseSuite(file, text), readMocks(agent)];
+  if (suite.value && Object.keys(mocks.value).length > 0) suite.value.mocks = mocks.value;
+  return { value: suite.value, findings: [...suite.findings, ...mocks.findings] };
 }

@@ -41,6 +41,12 @@ export function isMcpTool(rule: string): boolean {
   return rule.startsWith('mcp__');
 }
 
+/** `mcp__tracker__search` is a tool of the server `tracker`, and `mcp__tracker` stands for them all. */
+export function splitMcpTool(rule: string): { server: string; tool?: string } | undefined {
+  const [, server, tool] = /^mcp__(.+?)(?:__(.*))?$/.exec(toolName(rule)) ?? [];
+  return server ? { server, tool } : undefined;
+}
+
 /** Whether a granted rule allows all that `wanted` does. */
 export function covers(granted: string, wanted: string): boolean {
   if (granted === wanted) return true;

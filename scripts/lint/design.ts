@@ -8,6 +8,7 @@ import { TIERS, type Tier } from '../formats/tiers.ts';
 import { type Agent, BRIEF, SUITE } from '../workspace/agent.ts';
 import { count } from '../workspace/text.ts';
 import { lintExam } from './exam.ts';
+import { lintMockedTool, lintMocks } from './mocks.ts';
 import { lintSuite } from './suite.ts';
 import { leftOverSlots } from './text.ts';
 
@@ -40,6 +41,10 @@ export function lintDesign(agent: Agent): Loaded<Design> {
     ...lintSuite(suite, fixture, brief),
     ...(tier ? tooFewCases(suite, tier) : []),
     ...danglingReferences(suite, references),
+    ...lintMocks(agent, suite, fixture),
+    ...(brief && matter
+      ? brief.tools.flatMap((tool, index) => lintMockedTool(tool, matter.placeOf('tools', index), suite.mocks))
+      : []),
     ...(areRowsUnreadable ? [] : lintExam({ ...parts, suite, goalPlace })),
   ];
   return { value, findings: [...findings, ...slots, ...(ofSuite ?? [])] };

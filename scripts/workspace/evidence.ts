@@ -13,6 +13,8 @@ export interface Approval {
   brief: string;
   /** A hash for each part of the suite and each fixture file, by a label that the user can read. */
   parts: Record<string, string>;
+  /** A hash for each hook, script and command that the source had. Absent from an earlier version's, which covers all. */
+  code?: Record<string, string>;
   /** Copied from the brief for the hooks, which cannot read YAML. */
   projects: string[];
   hosts: Host[];
@@ -109,7 +111,13 @@ export interface Import {
 const HASHES = record(string);
 const HOST = literal(...HOSTS);
 
-const APPROVAL = object<Approval>({ brief: string, parts: HASHES, projects: array(string), hosts: array(HOST) });
+const APPROVAL = object<Approval>({
+  brief: string,
+  parts: HASHES,
+  code: optional(HASHES),
+  projects: array(string),
+  hosts: array(HOST),
+});
 
 const VERDICT = object<VerdictRecord>({
   verdict: literal('ship', 'no-ship', 'incomplete'),

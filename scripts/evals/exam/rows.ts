@@ -1,6 +1,7 @@
 import { foldText } from '../../checks/text.ts';
 import type { Design } from '../../formats/agent.ts';
 import type { Examples, Row } from '../../formats/examples.ts';
+import { listReplyTexts } from '../../formats/mocks.ts';
 import { fillCase } from '../../formats/placeholders.ts';
 import type { Gate, Suite, Case as SuiteCase } from '../../formats/suite.ts';
 import { hashValue } from '../../workspace/hash.ts';
@@ -53,8 +54,8 @@ export function toRowCases(suite: Suite, { template, examples }: ExamDesign, row
     const filled = fillCase(template, row);
     const expected = examples.label ? row[examples.label] : row.expect;
     const prompts = filled.turns.map(({ prompt }) => prompt);
-    const id = `row-${hashValue([prompts, filled.files, expected]).slice(0, 16)}`;
-    const testCase = toCase({ ...filled, id, kind: 'representative' }, { gates }, dimensions, blobs);
+    const id = `row-${hashValue([prompts, filled.files, expected, ...listReplyTexts(filled.mocks)]).slice(0, 16)}`;
+    const testCase = toCase({ ...filled, id, kind: 'representative' }, { ...suite, gates }, dimensions, blobs);
     return [id, { testCase, input: row[examples.input] ?? '', expected }];
   });
   return [...new Map(cases).values()];

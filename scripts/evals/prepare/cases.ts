@@ -6,6 +6,7 @@ import { hashValue } from '../../workspace/hash.ts';
 import type { BlobStore } from '../store/blobs.ts';
 import type { Tree } from '../tree.ts';
 import type { Case, CaseCheck, ScoredDimension } from '../types.ts';
+import { toCaseMocks } from './mocks.ts';
 
 /** The parent may look around first. After this many calls it has plainly chosen to do the work itself. */
 const MAX_TRIGGER_CALLS = 6;
@@ -22,8 +23,8 @@ export function listScoredDimensions(suite: Suite): ScoredDimension[] {
 
 /** Each gate applies after every turn. */
 export function toCase(
-  { id, kind, files, turns }: Omit<SuiteCase, 'line'>,
-  { gates }: Pick<Suite, 'gates'>,
+  { id, kind, files, turns, mocks: overrides }: Omit<SuiteCase, 'line'>,
+  { gates, mocks }: Pick<Suite, 'gates' | 'mocks'>,
   dimensions: ScoredDimension[],
   blobs: BlobStore,
 ): Case {
@@ -47,6 +48,7 @@ export function toCase(
     kind,
     turns: turns.map(({ prompt }) => prompt),
     files: blobs.addAll(Object.entries(files).map(([path, text]) => ({ path, content: Buffer.from(text) }))),
+    ...toCaseMocks(blobs, mocks, overrides),
     checks: applied.filter((check) => check.kind !== 'expect'),
     dimensions,
     expectations: applied
@@ -64,13 +66,14 @@ export function nameTrigger({ prompt }: Trigger): string {
   return `trigger "${prompt}"`;
 }
 
-export function toTriggerCase(trigger: Trigger, agent: string): Case {
+export function toTriggerCase(trigger: Trigger, agent: string, { mocks }: Suite, blobs: BlobStore): Case {
   const empty = { files: {}, checks: [], dimensions: [], expectations: [] };
   return {
     id: nameTrigger(trigger),
     kind: 'trigger',
     turns: [trigger.prompt],
     ...empty,
+    ...toCaseMocks(blobs, mocks),
     stopAt: { agent, calls: MAX_TRIGGER_CALLS },
   };
 }

@@ -1,17 +1,26 @@
 import type { LoadedAgent } from '../../formats/agent.ts';
-import { type Check, startsPrograms } from '../../formats/checks.ts';
-import { casePart, examplesPart, gatePart } from '../../formats/parts.ts';
+import { type Check, cleanPath, startsPrograms } from '../../formats/checks.ts';
+import { listCode } from '../../formats/code.ts';
+import { casePart, examplesPart, gatePart, type Parts } from '../../formats/parts.ts';
 import type { Case } from '../../formats/suite.ts';
-import { readApproval } from '../../workspace/evidence.ts';
+import { listUnmockedServers } from '../../mocks/servers.ts';
+import { type Approval, readApproval } from '../../workspace/evidence.ts';
 import { Failure } from '../../workspace/failure.ts';
-import { bullets } from '../../workspace/text.ts';
+import { hashFile } from '../../workspace/hash.ts';
+import { bullets, count } from '../../workspace/text.ts';
 
-/** What a run would execute on this machine that its user has not approved. */
-function listUnapprovedCode({ agent, suite, fixture, source }: LoadedAgent): string[] {
-  const approved = readApproval(agent);
-  const parts = approved.state === 'approved' ? approved.approval.parts : undefined;
+const MOST_LISTED = 20;
+
+/** A repository's own files take one line, however many they are. */
+function summariseFiles(paths: string[]): string[] {
+  const inGit = paths.filter((path) => path.startsWith('.git/'));
+  const others = paths.filter((path) => !path.startsWith('.git/'));
+  return inGit.length > 1 ? [...others, `.git/ (${count(inGit.length, 'file')})`] : paths;
+}
+
+function listUnapprovedInSuite({ suite, fixture }: LoadedAgent, parts: Parts = {}): string[] {
   const commands = ([part, hash]: [string, string], checks: Check[], files: string[] = []): string[] =>
-    parts?.[part] === hash
+    parts[part] === hash
       ? []
       : [...checks.filter(({ kind }) => kind === 'run').map(({ text }) => text), ...files.filter(startsPrograms)].map(
           (what) => `${part}: ${what}`,
@@ -22,25 +31,52 @@ function listUnapprovedCode({ agent, suite, fixture, source }: LoadedAgent): str
       turns.flatMap((turn) => turn.checks),
       Object.keys(files),
     );
-  const inSuite = [
+  const inFixture = fixture.files.filter(
+    (path) => startsPrograms(path) && parts[`fixture file ${path}`] !== hashFile(`${fixture.dir}/${path}`),
+  );
+  return [
     ...suite.gates.flatMap((gate) => commands(gatePart(gate), gate.checks)),
     ...suite.cases.flatMap((item) => inCase(casePart(item), item)),
     ...(suite.examples ? inCase(examplesPart(suite.examples), suite.examples) : []),
-    ...fixture.files
-      .filter((path) => startsPrograms(path) && !parts?.[`fixture file ${path}`])
-      .map((path) => `fixture file ${path}`),
+    ...summariseFiles(inFixture).map((path) => `fixture file ${path}`),
   ];
-  const inSource = [source.definition, ...source.skills.map((skill) => skill.matter)].flatMap(({ file, data }) =>
-    ['hooks', 'mcpServers'].filter((key) => data[key]).map((key) => `${key} in ${file}`),
-  );
-  return parts ? inSuite : [...inSuite, ...inSource];
 }
 
-export function requireConsent(loaded: LoadedAgent): void {
-  const code = listUnapprovedCode(loaded);
-  if (code.length === 0) return;
-  throw new Failure(
-    'usage',
-    `This run would execute code that was not approved on this machine:\n${bullets(code.slice(0, 20))}\nRead it, then pass --allow-run, or approve it with /build ${loaded.agent.name}.`,
+/** The user agreed to the code that was there at /build, and to the hooks that the brief said would follow. */
+function listUnapprovedInSource({ source, references }: LoadedAgent, approval?: Approval): string[] {
+  if (!approval) return listCode(source).map(({ label }) => label);
+  const { code } = approval;
+  if (!code) return [];
+  const planned = references.filter(({ kind }) => kind === 'hook').map(({ target }) => cleanPath(target));
+  return listCode(source)
+    .filter(({ label, hash, script = '' }) => (label in code ? code[label] !== hash : !planned.includes(script)))
+    .map(({ label }) => (label in code ? `${label}, changed since /build` : label));
+}
+
+function describeServers(loaded: LoadedAgent): string[] {
+  return listUnmockedServers(loaded).map(
+    (server) =>
+      `The server ${server} has no mock, so trials would act on the real one. Run \`agentspawn mock ${loaded.agent.name} ${server}\`, or pass --allow-run to use the real server.`,
   );
+}
+
+function describeCode(loaded: LoadedAgent): string[] {
+  const approved = readApproval(loaded.agent);
+  const approval = approved.state === 'approved' ? approved.approval : undefined;
+  const code = [
+    ...new Set([...listUnapprovedInSource(loaded, approval), ...listUnapprovedInSuite(loaded, approval?.parts)]),
+  ];
+  if (code.length === 0) return [];
+  const rest = code.length > MOST_LISTED ? [`and ${code.length - MOST_LISTED} more`] : [];
+  return [
+    'This run would execute code that was not approved on this machine:',
+    bullets([...code.slice(0, MOST_LISTED), ...rest]),
+    `Read it, then pass --allow-run, or approve it with /build ${loaded.agent.name}.`,
+  ];
+}
+
+/** No approval covers a real server, since a trial's calls to it are the model's and not the user's. */
+export function requireConsent(loaded: LoadedAgent): void {
+  const lines = [...describeServers(loaded), ...describeCode(loaded)];
+  if (lines.length > 0) throw new Failure('usage', lines.join('\n'));
 }

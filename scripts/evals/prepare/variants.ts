@@ -1,6 +1,7 @@
 import { BACKENDS } from '../../backends/registry.ts';
 import type { LoadedAgent } from '../../formats/agent.ts';
 import { READ_TOOLS } from '../../formats/tools.ts';
+import { readSessionServers, withStandIns } from '../../mocks/servers.ts';
 import type { Placement } from '../../render/blueprint.ts';
 import { type AgentConfig, configureAgent } from '../../render/config.ts';
 import { Failure } from '../../workspace/failure.ts';
@@ -30,13 +31,18 @@ function identify(variant: Omit<Variant, 'identity'>): Variant {
   return { ...variant, identity: hashValue([variant.backend, variant.files, variant.config]).slice(0, 24) };
 }
 
+function connectServers(config: Variant['config'], loaded: LoadedAgent): Variant['config'] {
+  const servers = readSessionServers(loaded);
+  return Object.keys(servers).length > 0 ? { ...config, mcpServers: { ...config.mcpServers, ...servers } } : config;
+}
+
 /** A user-level agent is tried as a project's: the two differ only in where their files lie. */
 export function configureForTrials(loaded: LoadedAgent, backend: Host, model?: string): AgentConfig {
   const placement: Placement =
     loaded.brief.target === 'standalone' ? { target: 'standalone', outerRules: [] } : { target: 'project' };
-  const config = configureAgent(loaded, backend, placement, { model });
+  const config = configureAgent(withStandIns(loaded), backend, placement, { model });
   refuseClash(loaded, config);
-  return config;
+  return backend === 'claude' ? { ...config, turn: connectServers(config.turn, loaded) } : config;
 }
 
 export async function createAgentVariant(
@@ -72,9 +78,16 @@ export function createBaselineVariant(
 }
 
 /** It sees only the agent's name, description and tools, so an edit to the prompt keeps its trials. */
-export function createParentVariant(agent: Variant, { brief, source }: LoadedAgent, { tools }: AgentConfig): Variant {
+export function createParentVariant(agent: Variant, loaded: LoadedAgent, { tools }: AgentConfig): Variant {
+  const { brief, source } = loaded;
   const identity = hashValue([PARENT, brief.name, source.definition.data.description, tools]).slice(0, 24);
-  return { ...agent, label: PARENT, identity, model: undefined, config: { tools: ['Agent', ...READ_TOOLS] } };
+  return {
+    ...agent,
+    label: PARENT,
+    identity,
+    model: undefined,
+    config: connectServers({ tools: ['Agent', ...READ_TOOLS] }, loaded),
+  };
 }
 
 /** What the trials on this back end cannot hold the agent to. */

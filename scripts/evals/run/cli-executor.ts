@@ -7,6 +7,7 @@ import { type Exit, programVersion, run } from '../../backends/process.ts';
 import { BACKENDS } from '../../backends/registry.ts';
 import type { Outcome } from '../../backends/transcript.ts';
 import { runTurn } from '../../backends/turn.ts';
+import { installStandIn } from '../../mocks/stand-in.ts';
 import type { Host } from '../../workspace/hosts.ts';
 import type { BlobStore } from '../store/blobs.ts';
 import { mergeLayers, type Tree } from '../tree.ts';
@@ -38,10 +39,15 @@ export class CliExecutor implements Executor {
     private readonly blobs: BlobStore,
   ) {}
 
-  converse<T>({ variant, tree, turns }: TrialSpec, work: (sendTurn: SendTurn) => Promise<T>): Promise<T> {
+  converse<T>({ variant, tree, mocks, turns }: TrialSpec, work: (sendTurn: SendTurn) => Promise<T>): Promise<T> {
     const backend = BACKENDS[variant.backend];
     return this.inFolder(tree, async (folder) => {
       const env = isolateEnvironment(backend, folder);
+      if (mocks) {
+        const dir = join(folder.home, 'mocks');
+        layOut(mocks, dir, this.blobs);
+        env.PATH = installStandIn(dir, env.PATH);
+      }
       const state = { tree, usage: NO_USAGE, session: undefined as string | undefined };
       const sendTurn: SendTurn = async (prompt, control) => {
         const resume = state.session ? { session: state.session, usage: state.usage } : undefined;

@@ -23,6 +23,7 @@ export interface TrialSpec {
   variant: Variant;
   /** The folder in which it starts, the variant's own files included. */
   tree: Tree;
+  mocks?: Tree;
   turns: number;
 }
 

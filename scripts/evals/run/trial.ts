@@ -77,7 +77,7 @@ export function runTrial(
   }
 
   const tree = mergeLayers([fixture, testCase.files, variant.files]);
-  return executor.converse({ variant, tree, turns: testCase.turns.length }, async (sendTurn) => {
+  return executor.converse({ variant, tree, mocks: testCase.mocks, turns: testCase.turns.length }, async (sendTurn) => {
     try {
       for (const prompt of testCase.turns) {
         if (trial.turns.length > 0) saveDraft(finish(KILLED));

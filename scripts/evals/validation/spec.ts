@@ -115,7 +115,7 @@ export async function buildValidationSpec(
 
   // Only Claude Code subagents are picked by their description.
   const triggers = brief.target !== 'standalone' && backend === 'claude' ? suite.triggers : [];
-  const triggerCases = triggers.map((trigger) => toTriggerCase(trigger, brief.name));
+  const triggerCases = triggers.map((trigger) => toTriggerCase(trigger, brief.name, suite, harness.blobs));
   const compared = cases.filter(({ kind }) => selection.baseline && kind === 'representative');
   const trials = suite.trials ?? TIERS[brief.tier].trials;
   const assign = ({ label }: Variant, to: Case[], required: number, wanted = required): Assignment[] =>

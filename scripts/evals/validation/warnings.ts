@@ -1,3 +1,4 @@
+import { NO_REPLY } from '../../mocks/replies.ts';
 import { describeOtherModel } from '../../workspace/evidence.ts';
 import { clip, count, oneLine } from '../../workspace/text.ts';
 import { listExamWarnings } from '../exam/wording.ts';
@@ -35,6 +36,16 @@ const deniedCalls: Rule = ({ cases }) => {
     `The agent tried ${count(denied.length, 'call')} that the trial denied, so checks on files did not see what would have happened: ${named.join('; ')}${rest}. To fail such an attempt, add a \`tool … not called\` check.`,
   ];
 };
+
+const unansweredCalls: Rule = ({ cases }) =>
+  when(
+    listTrials(cases).flatMap(({ trial }) =>
+      trial.turns
+        .flatMap(({ calls }) => calls.filter(({ output }) => output.includes(NO_REPLY)))
+        .map(({ name }) => `${name} in ${trial.case}`),
+    ),
+    (calls) => `A mock had no reply, so the agent got an error: ${calls}. Add one under evals/mocks/.`,
+  );
 
 const unmatchedGlobs: Rule = ({ cases }) => {
   const results = listTrials(cases).flatMap(({ checks, trial }) =>
@@ -110,6 +121,7 @@ const RULES = [
   exam,
   flakyCases,
   deniedCalls,
+  unansweredCalls,
   unmatchedGlobs,
   unfinishedAttempts,
   otherSettings,

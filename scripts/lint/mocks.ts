@@ -1,0 +1,45 @@
+import { join } from 'node:path';
+import { error, type Finding, type Place } from '../formats/finding.ts';
+import type { Fixture } from '../formats/fixture.ts';
+import { MOCKS, type Mocks } from '../formats/mocks.ts';
+import type { Case, Suite } from '../formats/suite.ts';
+import { splitMcpTool } from '../formats/tools.ts';
+import type { Agent } from '../workspace/agent.ts';
+import { clip } from '../workspace/text.ts';
+
+/** A check on a misspelt tool could never fail, and a grant of one gives nothing. */
+export function lintMockedTool(rule: string, place: Place, mocks: Mocks = {}): Finding[] {
+  const { server = '', tool } = splitMcpTool(rule) ?? {};
+  const names = Object.hasOwn(mocks, server) ? mocks[server]?.tools.map(({ name }) => name) : undefined;
+  const asHostNames = (name: string): string => name.replace(/[^\w-]/g, '_');
+  if (!names || !tool || tool.includes('*') || names.map(asHostNames).includes(asHostNames(tool))) return [];
+  const message = `The mock of ${server} has no tool \`${tool}\`. Name one of ${clip(names.join(', '), 300)}, or add it to ${MOCKS}/${server}.yaml.`;
+  return [error(place, 'mock', message)];
+}
+
+function lintOverrides({ file, mocks = {} }: Suite, { line, mocks: overrides = {} }: Case, name: string): Finding[] {
+  return Object.entries(overrides).flatMap(([server, { tools }]) => {
+    if (Object.hasOwn(mocks, server))
+      return tools.flatMap((tool) => lintMockedTool(`mcp__${server}__${tool.name}`, { file, line }, mocks));
+    const message = `This case changes the replies of ${server}, which has no valid mock. Run \`agentspawn mock ${name} ${server}\`.`;
+    return error({ file, line }, 'mock', message);
+  });
+}
+
+export function lintMocks(agent: Agent, suite: Suite, fixture?: Fixture): Finding[] {
+  const cases = [...suite.cases, ...(suite.examples ? [suite.examples] : [])];
+  const checks = [...suite.gates, ...cases.flatMap(({ turns }) => turns)].flatMap((part) => part.checks);
+  const exposed = 'Every trial could read the replies in this folder. Name another, such as fixtures/repo.';
+  return [
+    ...cases.flatMap((testCase) => lintOverrides(suite, testCase, agent.name)),
+    ...checks
+      .filter(({ kind }) => kind.startsWith('tool'))
+      .flatMap(({ kind, args, line }) =>
+        args
+          .slice(0, kind.includes('before') ? 2 : 1)
+          .filter((tool) => !tool.includes('{{'))
+          .flatMap((tool) => lintMockedTool(tool, { file: suite.file, line }, suite.mocks)),
+      ),
+    ...(suite.fixture && fixture?.dir === join(agent.dir, MOCKS) ? [error(suite.fixture.place, 'mock', exposed)] : []),
+  ];
+}
