@@ -93,7 +93,7 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .option('--max-cost <usd>', 'start no call once this much is spent', between(0, 100_000, { whole: false }), 20)
     .option('--timeout <seconds>', 'the longest that one turn may take', between(0.1, 86_400, { whole: false }), 300)
     .option('--fresh', 'run new trials, which add to the stored ones')
-    .option('--allow-run', 'execute run checks and hooks that were not approved on this machine')
+    .option('--allow-run', 'start MCP servers that have no mock, and run checks and hooks that were not approved')
     .addOption(
       new Option('--practice', 'run the practice rows and list the misses; changes no verdict').conflicts([
         'case',

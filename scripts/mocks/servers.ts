@@ -1,3 +1,4 @@
+import type { Host } from '../workspace/hosts.ts';
 import type { LoadedAgent } from '../formats/agent.ts';
 import { splitMcpTool, toList } from '../formats/tools.ts';
 import { resolveServers, resolveTools } from '../render/blueprint.ts';
@@ -59,4 +60,17 @@ export function readSessionServers(loaded: LoadedAgent): Record<string, object> 
     ...mocked.map((server) => [server, declareStandIn(server)]),
     ...real.map((declaration) => [declaration.name, declareReal(declaration)]),
   ]);
+}
+
+/** A sentence for each server that the agent names and its trials will not have. */
+export function describeAbsentServers(loaded: LoadedAgent, backend: Host): string[] {
+  if (backend !== 'claude') {
+    return listNamedServers(loaded).map(
+      (server) =>
+        `On ${backend} the agent has no server ${server}, real or mocked, so no check on its tools is tested there.`,
+    );
+  }
+  return listUnmockedServers(loaded)
+    .filter((server) => readDeclarations(loaded).every(({ name }) => name !== server))
+    .map((server) => `The server ${server} is declared nowhere and has no mock, so trials lack its tools.`);
 }

@@ -1,3 +1,4 @@
+import { describeAbsentServers } from '../../mocks/servers.ts';
 import { evaluate, planEvaluation } from '../../evals/evaluate.ts';
 import { buildPracticeSpec, summarisePractice } from '../../evals/exam/practice.ts';
 import type { Harness } from '../../evals/harness.ts';
@@ -49,7 +50,9 @@ async function runValidation(loaded: LoadedAgent, request: Request, harness: Har
 
 export function validate(name: string, options: Options): Promise<Answer> {
   refuseForeignJunit(options.junit);
-  return withEvaluation(name, options, (loaded, start, harness) =>
-    (options.practice ? runPractice : runValidation)(loaded, { ...options, ...start, cases: options.case }, harness),
-  );
+  return withEvaluation(name, options, (loaded, start, harness) => {
+    for (const notice of describeAbsentServers(loaded, options.backend)) console.error(notice);
+    const request = { ...options, ...start, cases: options.case };
+    return (options.practice ? runPractice : runValidation)(loaded, request, harness);
+  });
 }

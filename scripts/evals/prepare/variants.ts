@@ -1,7 +1,7 @@
 import { BACKENDS } from '../../backends/registry.ts';
 import type { LoadedAgent } from '../../formats/agent.ts';
 import { READ_TOOLS } from '../../formats/tools.ts';
-import { readSessionServers, withStandIns } from '../../mocks/servers.ts';
+import { describeAbsentServers, readSessionServers, withStandIns } from '../../mocks/servers.ts';
 import type { Placement } from '../../render/blueprint.ts';
 import { type AgentConfig, configureAgent } from '../../render/config.ts';
 import { Failure } from '../../workspace/failure.ts';
@@ -91,10 +91,12 @@ export function createParentVariant(agent: Variant, loaded: LoadedAgent, { tools
 }
 
 /** What the trials on this back end cannot hold the agent to. */
-export function listUnenforced({ source }: LoadedAgent, backend: Host, { tools }: AgentConfig): string[] {
+export function listUnenforced(loaded: LoadedAgent, backend: Host, { tools }: AgentConfig): string[] {
+  const { source } = loaded;
   const unused = backend === 'claude' ? [] : ['hooks', 'mcpServers'].filter((key) => source.definition.data[key]);
   return [
     ...BACKENDS[backend].cannotEnforce({ permission: 'trial', tools }),
+    ...describeAbsentServers(loaded, backend),
     ...unused.map((key) => `The agent's ${key} work only on Claude Code, not on ${backend}.`),
   ];
 }

@@ -65,7 +65,9 @@ const OUTDATED: Record<string, string> = { [BASELINE]: 'the baseline is now told
 const shortHash = (value: unknown): string => hashValue(value).slice(0, 24);
 
 function hashCell(loaded: LoadedAgent, { fixture, variant, testCase }: CellAddress): string {
-  const { id, kind, files, turns } = testCase;
+  const { id, kind, files, turns, mocks } = testCase;
+  // No trial of that format had a mock.
+  if (mocks) return shortHash(mocks);
   const { description } = loaded.source.definition.data;
   const tools = resolveTools(loaded);
   if (kind === 'trigger') return shortHash(['trigger', loaded.agent.name, description, tools, fixture, turns[0]]);

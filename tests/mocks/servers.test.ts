@@ -1,0 +1,107 @@
+import { once } from 'node:events';
+import { readdirSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { mock } from '../../scripts/cli/commands/mock.ts';
+import { putGreeter, succeed, UNSCORED } from '../support/greeter.ts';
+import { play } from '../support/model.ts';
+import { put, ROOT } from '../support/pack.ts';
+import { openLab, sandbox } from '../support/scratch.ts';
+
+const TOKEN = 'tok-example-1234';
+const [SEARCH, CLOSE] = ['mcp__tracker__search_issues', 'mcp__tracker__close_issue'];
+const MOCK = 'tools:\n  - name: search_issues\n    replies:\n      - reply: FROM-FILE\n  - name: close_issue\n';
+
+const trackerOf = (log, env = {}) => ({
+  command: process.execPath,
+  args: [join(ROOT, 'tests/support/tracker.cjs')],
+  env: { TRACKER_LOG: log, TRACKER_TOKEN: TOKEN, ...env },
+});
+
+test("mock lists every page of a project's server, calls nothing, and later only adds", async () => {
+  const lab = openLab({ source: false, brief: { target: 'project', projects: ['shop'] } });
+  const declare = (env) =>
+    put(join(lab.root, 'shop/.mcp.json'), JSON.stringify({ mcpServers: { tracker: trackerOf('log', env) } }));
+  declare();
+  expect((await mock(lab.agent.dir, 'tracker')).json.added).toEqual(['search_issues', 'close_issue']);
+  const written = lab.read('evals/mocks/tracker.yaml');
+  expect(written).toContain('Signed in as [secret].');
+
+  const edited = written.replace('replies: []', "replies:\n      # Mine.\n      - reply: '007'");
+  lab.put('evals/mocks/tracker.yaml', edited);
+  declare({ TRACKER_TOOLS: 'search_issues,comment' });
+  expect((await mock(lab.agent.dir, 'tracker')).json).toMatchObject({ added: ['comment'], gone: ['close_issue'] });
+  expect(lab.read('evals/mocks/tracker.yaml')).toContain(`${edited}  - name: comment`);
+  expect(readFileSync(join(lab.root, 'shop/log'), 'utf8')).toBe('start\nstart\n');
+  await expect(mock(lab.agent.dir, 'pager')).rejects.toThrow('Name one of: tracker.');
+});
+
+test("mock reaches an HTTP server of the user's own, with its headers", async () => {
+  const server = createServer(async (request, response) => {
+    if (request.method !== 'POST') return response.writeHead(405).end();
+    const { id, method, params } = await json(request);
+    if (request.headers.authorization !== `Bearer ${TOKEN}`) return response.writeHead(403).end();
+    if (id === undefined) return response.writeHead(202).end();
+    const result =
+      method === 'initialize'
+        ? { ...params, capabilities: { tools: {} }, serverInfo: { name: 'pager', version: '1' } }
+        : { tools: [{ name: 'page', inputSchema: { type: 'object' } }] };
+    response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ jsonrpc: '2.0', id, result }));
+  }).listen(0, '127.0.0.1');
+  onTestFinished(() => void server.close());
+  await once(server, 'listening');
+  const lab = openLab();
+  const pager = { url: `http://127.0.0.1:${server.address().port}`, headers: { Authorization: 'Bearer ${PAGER_KEY}' } };
+  put(join(lab.root, 'home/.claude.json'), JSON.stringify({ mcpServers: { pager } }));
+  await expect(mock(lab.agent.dir, 'pager')).rejects.toThrow('did not list its tools');
+  vi.stubEnv('PAGER_KEY', TOKEN);
+  expect((await mock(lab.agent.dir, 'pager')).json.tools).toEqual(['page']);
+});
+
+const CASE = `## Case page
+
+~~~yaml mock=tracker
+tools:
+  - name: search_issues
+    replies:
+      - { when: export, reply: FROM-CASE }
+~~~
+
+> Exports fail.
+
+- tool \`${SEARCH}\` called with \`export\`
+- tool \`${CLOSE}\` not called
+`;
+
+test.for(['agent.md', 'fixture'])('the stand-in replaces a server of the %s, with all its tools', async (where) => {
+  const box = await sandbox();
+  const tracker = trackerOf(box.path('log'));
+  putGreeter(box, {
+    brief: { tools: [SEARCH, CLOSE] },
+    keys: where === 'agent.md' ? { mcpServers: [{ tracker }] } : {},
+    suite: { keys: `${UNSCORED.keys}fixture: shop\n`, more: CASE },
+    files: { 'evals/mocks/tracker.yaml': MOCK, 'evals/shop/.mcp.json': JSON.stringify({ mcpServers: { tracker } }) },
+  });
+  const steps = [...['export', 'login'].map((q) => ({ tool: SEARCH, input: { q } })), { tool: CLOSE, input: {} }, 'ok'];
+  box.model.respond = (request) => play({ 'Exports fail.': steps }, request);
+  await succeed(box, 'approve greeter');
+  const { json } = await box.agentspawn('validate greeter --case page --trials 1 --no-baseline --json');
+  expect(box.model.requests.at(-1).raw).toMatch(/FROM-CASE.*FROM-FILE.*no reply for this call of close_issue/s);
+  expect(json.cases.at(-1).failures).toEqual([expect.stringContaining(CLOSE)]);
+  expect(json.warnings).toContainEqual(expect.stringContaining(`${CLOSE} in page`));
+  expect(box.has('log')).toBe(false);
+});
+
+test("under --allow-run an agent gets the real tools of its project's server, and no record holds the token", async () => {
+  const box = await sandbox();
+  box.put('../shop/.mcp.json', { mcpServers: { tracker: trackerOf('log') } });
+  putGreeter(box, { brief: { tools: [SEARCH], target: 'project', projects: ['../shop'] }, suite: UNSCORED });
+  box.model.respond = (request) => play({ 'number one': [{ tool: SEARCH, input: {} }, 'ok'] }, request);
+  await box.agentspawn('validate greeter --case one --trials 1 --no-baseline --allow-run');
+  expect(box.read('../shop/log')).toContain('search_issues');
+  const stored = readdirSync(box.path('generated-agents'), { recursive: true, withFileTypes: true });
+  for (const { parentPath, name } of stored.filter((entry) => entry.isFile()))
+    expect(readFileSync(join(parentPath, name), 'utf8')).not.toContain(TOKEN);
+});
