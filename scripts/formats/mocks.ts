@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type Document, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
+import { type Document, isNode, isPair, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import type { Agent } from '../workspace/agent.ts';
 import { errorMessage } from '../workspace/failure.ts';
 import { listFiles } from '../workspace/files.ts';
@@ -50,7 +50,8 @@ export function locateMock(agent: Agent, server: string): string {
 function keepAsTyped(document: Document): void {
   visit(document, {
     Pair(_, { key, value }, ancestors) {
-      const isOfReply = ancestors.length === 7 && ['when', 'reply'].includes(String(key));
+      const path = [...ancestors.filter(isPair).map((pair) => pair.key), key].join('.');
+      const isOfReply = ['tools.replies.when', 'tools.replies.reply'].includes(path);
       if (isOfReply && isScalar(value) && value.source) value.value = value.source;
     },
   });

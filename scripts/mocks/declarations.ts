@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import type { Design } from '../formats/agent.ts';
+import { type Repository, readRepositoryFile } from '../formats/repository.ts';
 import type { Source } from '../formats/source.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { claudeFolder, resolveFrom } from '../workspace/paths.ts';
-import { readObject } from '../workspace/records.ts';
+import { parseObject, readObject } from '../workspace/records.ts';
 
 /** An entry of `mcpServers`. */
 export interface ServerEntry {
@@ -40,6 +41,11 @@ function readProjectServers(cwd: string, isInTrial = false): Declaration[] {
   return toDeclarations(readObject(file).mcpServers, { file, cwd, isInTrial });
 }
 
+function readRepositoryServers(repository: Repository): Declaration[] {
+  const servers = parseObject(readRepositoryFile(repository, '.mcp.json') ?? '')?.mcpServers;
+  return toDeclarations(servers, { file: join(repository.dir, '.mcp.json'), cwd: repository.dir, isInTrial: true });
+}
+
 /** Those that `claude mcp add` stored for one of these folders, then those for all. */
 function readUserServers(folders: [string, ...string[]]): Declaration[] {
   const file = join(process.env.CLAUDE_CONFIG_DIR ? claudeFolder() : resolveFrom('', '~'), '.claude.json');
@@ -51,12 +57,13 @@ function readUserServers(folders: [string, ...string[]]): Declaration[] {
 }
 
 /** Every server that the agent could mean. Of two with one name, the first counts. */
-export function readDeclarations({ agent, source, brief, suite, fixture }: Draft): Declaration[] {
+export function readDeclarations({ agent, source, brief, suite, fixture, repository }: Draft): Declaration[] {
   const projects = (brief?.projects ?? []).map((project) => resolveFrom(agent.workspace, project));
   const [home = agent.workspace] = projects;
   return [
     ...(source ? toDeclarations(source.definition.data.mcpServers, { file: source.definition.file, cwd: home }) : []),
     ...(suite?.fixture && fixture ? readProjectServers(fixture.dir, true) : []),
+    ...(repository ? readRepositoryServers(repository) : []),
     ...[...projects, agent.workspace].flatMap((folder) => readProjectServers(folder)),
     ...readUserServers([home, ...projects, agent.workspace]),
   ];

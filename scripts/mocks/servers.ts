@@ -1,7 +1,7 @@
-import type { Host } from '../workspace/hosts.ts';
 import type { LoadedAgent } from '../formats/agent.ts';
 import { splitMcpTool, toList } from '../formats/tools.ts';
 import { resolveServers, resolveTools } from '../render/blueprint.ts';
+import type { Host } from '../workspace/hosts.ts';
 import { type Declaration, expandVariables, readDeclarations, type ServerEntry } from './declarations.ts';
 import { declareStandIn } from './stand-in.ts';
 

@@ -8,7 +8,11 @@ import { briefOf, definitionOf, UNSCORED } from '../support/greeter.ts';
 import { openLab } from '../support/scratch.ts';
 
 const MOCK = 'tools:\n  - name: search\n    replies:\n      - reply: none\n';
-const MOCKED = { brief: { tools: ['mcp__tracker__search'] }, suite: UNSCORED, files: { 'evals/mocks/tracker.yaml': MOCK } };
+const MOCKED = {
+  brief: { tools: ['mcp__tracker__search'] },
+  suite: UNSCORED,
+  files: { 'evals/mocks/tracker.yaml': MOCK },
+};
 const GUARD = 'node "${AGENT_DIR}/scripts/guard.cjs"';
 const hooksOf = (command) => ({ hooks: { Stop: [{ hooks: [{ type: 'command', command }] }] } });
 const blockOf = (server, tool) => `~~~ mock=${server}\n${MOCK.replace('search', tool).replace('none', 'own')}~~~\n`;
@@ -29,7 +33,9 @@ test.for([
 ])('a server without a mock is refused first, approved or not: %j', async (options) => {
   const git = Array.from({ length: 30 }, (_, index) => [`evals/repo/.git/objects/${index}`, 'x']);
   const lab = openLab({ ...options, suite: { keys: 'fixture: repo\n' }, files: Object.fromEntries(git) });
-  expect(refusal(lab)).toMatch(/^The server tracker .*`agentspawn mock greeter tracker`.*\n.*\n.*\.git\/ \(30 files\)\n/);
+  expect(refusal(lab)).toMatch(
+    /^The server tracker .*`agentspawn mock greeter tracker`.*\n.*\n.*\.git\/ \(30 files\)\n/,
+  );
   lab.approve();
   await expect(lab.validate({ allowRun: false })).rejects.toThrow(/^The server tracker[^\n]*$/);
   expect(lab.calls).toEqual([]);

@@ -44,9 +44,8 @@ export class CliExecutor implements Executor {
     return this.inFolder(tree, async (folder) => {
       const env = isolateEnvironment(backend, folder);
       if (mocks) {
-        const dir = join(folder.home, 'mocks');
-        layOut(mocks, dir, this.blobs);
-        env.PATH = installStandIn(dir, env.PATH);
+        layOut(mocks, folder.mocks, this.blobs);
+        env.PATH = installStandIn(folder.mocks, env.PATH);
       }
       const state = { tree, usage: NO_USAGE, session: undefined as string | undefined };
       const sendTurn: SendTurn = async (prompt, control) => {

@@ -17,12 +17,15 @@ export interface Folder {
   tmp: string;
   /** For a CLI that needs a home of its own to be kept from the user's configuration. */
   home: string;
+  /** What the stand-in servers answer. No tool of the agent's may read it. */
+  mocks: string;
 }
 
 const toFolder = (root: string): Folder => ({
   cwd: join(root, 'work'),
   tmp: join(root, 'tmp'),
   home: join(root, 'home'),
+  mocks: join(root, 'mocks'),
 });
 
 /** The CLIs' records of a trial come first, since its folder is how they are found again. */
