@@ -471,7 +471,13 @@ var init_evidence = __esm({
     init_store();
     HASHES = record(string);
     HOST = literal(...HOSTS);
-    APPROVAL = object({ brief: string, parts: HASHES, projects: array(string), hosts: array(HOST) });
+    APPROVAL = object({
+      brief: string,
+      parts: HASHES,
+      code: optional(HASHES),
+      projects: array(string),
+      hosts: array(HOST)
+    });
     VERDICT = object({
       verdict: literal("ship", "no-ship", "incomplete"),
       reasons: array(string),

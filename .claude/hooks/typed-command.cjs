@@ -303,7 +303,13 @@ function noteProject(workspace, project) {
 // scripts/workspace/evidence.ts
 var HASHES = record(string);
 var HOST = literal(...HOSTS);
-var APPROVAL = object({ brief: string, parts: HASHES, projects: array(string), hosts: array(HOST) });
+var APPROVAL = object({
+  brief: string,
+  parts: HASHES,
+  code: optional(HASHES),
+  projects: array(string),
+  hosts: array(HOST)
+});
 var VERDICT = object({
   verdict: literal("ship", "no-ship", "incomplete"),
   reasons: array(string),
