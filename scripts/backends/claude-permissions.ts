@@ -1,4 +1,4 @@
-import { EDIT_TOOLS, isMcpTool, isScoped, READ_TOOLS, readRule, toolName } from '../formats/tools.ts';
+import { EDIT_TOOLS, GUARD_STATUS, isMcpTool, isScoped, READ_TOOLS, readRule, toolName } from '../formats/tools.ts';
 import type { Turn } from './backend.ts';
 
 export interface Grant {
@@ -20,10 +20,11 @@ function grantTools({ permission, tools }: Turn): Grant {
   switch (permission) {
     case 'trial': {
       // A bare file tool would reach the whole disk. Reads in the folder need no rule, and edits get one for it alone.
+      // The agent's guard narrows that to its scopes, as it does once installed.
       const rules = (tools ?? []).filter((tool) => !READ_TOOLS.includes(tool));
       return only(
         tools ?? [],
-        rules.map((tool) => (EDIT_TOOLS.includes(tool) ? 'Edit(./**)' : tool)),
+        rules.map((tool) => (EDIT_TOOLS.includes(toolName(tool)) ? 'Edit(./**)' : tool)),
       );
     }
     case 'read-only':
@@ -46,8 +47,13 @@ export function buildGrant(turn: Turn): Grant {
   return { args, allow: [...allow, ...(turn.readable ?? []).map(readRule)] };
 }
 
-export function unenforcedScopes({ permission, tools = [] }: Pick<Turn, 'permission' | 'tools'>): string[] {
-  const scoped = permission === 'safe-edit' ? tools.filter(isScoped) : [];
+export function unenforcedScopes({
+  permission,
+  tools = [],
+  hooks,
+}: Pick<Turn, 'permission' | 'tools' | 'hooks'>): string[] {
+  const isGuarded = JSON.stringify(hooks ?? {}).includes(GUARD_STATUS);
+  const scoped = permission === 'safe-edit' && !isGuarded ? tools.filter(isScoped) : [];
   return scoped.map(
     (rule) =>
       `Claude Code does not hold the agent to ${rule}: safe-edit and your own settings decide what that tool may do.`,

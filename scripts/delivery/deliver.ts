@@ -1,5 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { listTrustConditions, listUnenforcedLimits } from '../render/unenforced.ts';
 import { type Agent, hashIdentity } from '../workspace/agent.ts';
 import { budgetForAnother, userAgentsFolder } from '../workspace/budget.ts';
 import { describeOtherModel, type Install, installedFiles, type Receipt, readReceipt } from '../workspace/evidence.ts';
@@ -60,6 +61,8 @@ export function planDelivery(agent: Agent): Delivery {
     ),
     warnings: [
       ...budgetWarnings(steps),
+      ...listUnenforcedLimits(ready).map(({ message }) => message),
+      ...listTrustConditions(ready),
       ...ready.verdicts.flatMap(({ model }) => (model ? describeOtherModel(model) : [])),
     ],
   };

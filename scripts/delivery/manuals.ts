@@ -2,6 +2,7 @@ import { BACKENDS } from '../backends/registry.ts';
 import { CONFUSION_HEADINGS, tabulateConfusion } from '../formats/confusion.ts';
 import { reviewDates } from '../formats/review-dates.ts';
 import { resolveTools } from '../render/blueprint.ts';
+import { listTrustConditions, listUnenforcedLimits } from '../render/unenforced.ts';
 import { NO_EXAM, type VerdictRecord } from '../workspace/evidence.ts';
 import { toText } from '../workspace/files.ts';
 import { fillTemplate } from '../workspace/templates.ts';
@@ -63,6 +64,10 @@ export function renderManuals(ready: Ready): Record<string, string> {
     evidence: verdicts.map(describeRun).join('\n\n'),
     residuals: bullets([
       `Inputs unlike the cases in evals/test-cases.md${suite.examples ? ' and the rows of the exam' : ''} were not tested.`,
+      ...listUnenforcedLimits(ready)
+        .map(({ message }) => message)
+        .filter((message) => !verdicts.some(({ warnings }) => warnings.includes(message))),
+      ...listTrustConditions(ready),
       ...brief.failures.flatMap(({ residual }) => residual || []),
     ]),
     symptoms: brief.failures

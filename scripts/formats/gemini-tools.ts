@@ -13,6 +13,9 @@ const TOOLS: Record<string, string[]> = {
   Skill: ['activate_skill'],
 };
 
+/** All that Gemini has, in Claude Code's names. */
+export const GEMINI_TOOLS = Object.keys(TOOLS);
+
 export function toGeminiTools(rule: string): string[] {
   return Object.entries(TOOLS).flatMap(([tool, names]) => (tool === toolName(rule) ? names : []));
 }

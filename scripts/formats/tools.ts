@@ -10,6 +10,9 @@ export const BUILT_IN_TOOLS =
 export const EDIT_TOOLS = ['Write', 'Edit', 'NotebookEdit'];
 export const READ_TOOLS = ['Read', 'Grep', 'Glob'];
 
+/** What the user sees while the hook that enforces an agent's scopes runs. That hook is known by it. */
+export const GUARD_STATUS = "Checking the agent's limits";
+
 /** A front-matter list as people write it: a YAML list, or one string split at commas and spaces outside brackets. */
 export function toList(value: unknown): string[] | undefined {
   if (value === undefined || value === null) return undefined;

@@ -10,6 +10,7 @@ import { covers, toList } from '../formats/tools.ts';
 import { BRIEF, isAgentName } from '../workspace/agent.ts';
 import { toText } from '../workspace/files.ts';
 import { heldOutRowsAbsent } from './held-out.ts';
+import { limitsEnforced } from './limits.ts';
 import { lintSubagent } from './subagent.ts';
 import { expiredFacts, leftOverSlots, unfinishedWords } from './text.ts';
 
@@ -165,6 +166,7 @@ const RULES: Rule[] = [
   ({ source }) => lintSubagent(source.definition),
   matchesBrief,
   toolsWithinBrief,
+  limitsEnforced,
   lineBudget,
   skillPages,
   skillsPresent,

@@ -43,10 +43,15 @@ export function planLayout(name: string, placement: Placement, host: Host = 'cla
   };
 }
 
+export function resolveDisallowed({ source }: Blueprint): string[] {
+  return toList(source.definition.data.disallowedTools) ?? [];
+}
+
 /** Never more than the brief grants. */
-export function resolveTools({ brief, source: { definition } }: Blueprint): string[] {
-  const refused = toList(definition.data.disallowedTools) ?? [];
-  const listed = toList(definition.data.tools)?.flatMap((tool) => (tool === '*' ? brief.tools : tool));
+export function resolveTools(blueprint: Blueprint): string[] {
+  const { brief, source } = blueprint;
+  const refused = resolveDisallowed(blueprint);
+  const listed = toList(source.definition.data.tools)?.flatMap((tool) => (tool === '*' ? brief.tools : tool));
   const isIn = (rules: string[], tool: string): boolean => rules.some((rule) => covers(rule, tool));
   return (listed ?? brief.tools).filter((tool) => isIn(brief.tools, tool) && !isIn(refused, tool));
 }

@@ -1,46 +1,59 @@
 import { withFrontMatter } from '../formats/front-matter.ts';
 import type { FileContent } from '../formats/source.ts';
-import { BUILT_IN_TOOLS, toolName } from '../formats/tools.ts';
-import { literalGlob } from '../workspace/text.ts';
+import { isScoped, readRule } from '../formats/tools.ts';
 import {
   type Blueprint,
-  jsonFile,
   type Layout,
   locate,
   type Placement,
   planLayout,
   preloadedSkills,
+  resolveDisallowed,
   resolveModel,
-  resolveServers,
   resolveTools,
   supportFiles,
   textFile,
 } from './blueprint.ts';
-import { allowReading, type Hooks, locateHooks } from './hooks.ts';
+import { type Limits, renderGuard } from './guard.ts';
+import { addPreToolUse, allowReading, type Hooks, locateHooks } from './hooks.ts';
+import { renderStandalone } from './standalone.ts';
 
-/** These only steer the conversation, so a standalone agent keeps them whatever its brief says. */
-const CONVERSATION_TOOLS = ['AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode', 'Skill', 'ToolSearch'];
+/** The folders of the agent's skills, docs and scripts. */
+function listOwnFolders({ source }: Blueprint, layout: Layout): string[] {
+  if (source.files.length <= 1) return [];
+  const skillDirs = source.skills.map(({ name }) => `${layout.skillsDir}/${layout.skillName(name)}`);
+  return [layout.filesDir, ...skillDirs].map((dir) => layout.prefix + dir);
+}
 
-/** What a standalone agent's folder holds from its making. No trial saw these, and they may be confidential. */
-const MAKING = ['notes/**', 'evals/**', '.agentspawn/**', 'design-brief.md'];
+/** A scope on Read never keeps an agent from its own files. */
+function resolveLimits(blueprint: Blueprint, layout: Layout): Limits {
+  const tools = resolveTools(blueprint);
+  const folders = tools.some((rule) => rule.startsWith('Read(')) ? listOwnFolders(blueprint, layout) : [];
+  return {
+    allow: [...tools, ...folders.map((folder) => (layout.prefix ? readRule(folder) : `Read(/${folder}/**)`))],
+    deny: resolveDisallowed(blueprint),
+    hasServers: Boolean(blueprint.source.definition.data.mcpServers),
+  };
+}
 
-export function resolveHooks({ source }: Blueprint, layout: Layout): Hooks | undefined {
-  return locateHooks(source.definition.data.hooks as Hooks | undefined, layout);
+/** The agent's own hooks, and the guard of its limits. */
+export function resolveHooks(blueprint: Blueprint, layout: Layout): Hooks | undefined {
+  const own = locateHooks(blueprint.source.definition.data.hooks as Hooks | undefined, layout);
+  return addPreToolUse(own, renderGuard(resolveLimits(blueprint, layout)));
 }
 
 function subagent(blueprint: Blueprint, layout: Layout): FileContent[] {
   const { brief, source } = blueprint;
   const skills = preloadedSkills(blueprint).map(({ name }) => layout.skillName(name));
   const tools = resolveTools(blueprint);
-  let hooks = resolveHooks(blueprint, layout);
-  if (layout.prefix && source.files.length > 1) {
-    const skillDirs = source.skills.map(({ name }) => `${layout.skillsDir}/${layout.skillName(name)}`);
-    const reading = allowReading([layout.filesDir, ...skillDirs].map((dir) => layout.prefix + dir));
-    hooks = { ...hooks, PreToolUse: [...(hooks?.PreToolUse ?? []), ...reading] };
-  }
+  const outside = layout.prefix ? listOwnFolders(blueprint, layout) : [];
+  const hooks = addPreToolUse(resolveHooks(blueprint, layout), outside.length > 0 ? allowReading(outside) : []);
+  // Here a scoped rule would take the whole tool, so those are left to the guard.
+  const disallowed = resolveDisallowed(blueprint).filter((rule) => !isScoped(rule));
   const data = {
     ...source.definition.data,
     tools: tools.length > 0 ? tools.join(', ') : [],
+    disallowedTools: disallowed.join(', ') || undefined,
     model: resolveModel(blueprint) ?? 'inherit',
     skills: skills.length > 0 ? skills : undefined,
     hooks,
@@ -50,29 +63,14 @@ function subagent(blueprint: Blueprint, layout: Layout): FileContent[] {
   ];
 }
 
-function standalone(blueprint: Blueprint, layout: Layout, outerRules: string[]): FileContent[] {
-  const granted = [...resolveTools(blueprint).map(toolName), ...CONVERSATION_TOOLS];
-  const mcpServers = resolveServers(blueprint);
-  const settings = {
-    model: resolveModel(blueprint),
-    claudeMdExcludes: outerRules.map(literalGlob),
-    permissions: {
-      deny: [...BUILT_IN_TOOLS.filter((tool) => !granted.includes(tool)), ...MAKING.map((path) => `Read(/${path})`)],
-    },
-    hooks: resolveHooks(blueprint, layout),
-  };
-  return [
-    textFile('CLAUDE.md', locate(blueprint.source.definition.body, layout).trimStart()),
-    jsonFile('.claude/settings.json', settings),
-    ...(Object.keys(mcpServers).length > 0 ? [jsonFile('.mcp.json', { mcpServers })] : []),
-  ];
-}
-
 export function renderForClaude(blueprint: Blueprint, placement: Placement): FileContent[] {
   const layout = planLayout(blueprint.brief.name, placement);
   const main =
     placement.target === 'standalone'
-      ? standalone(blueprint, layout, placement.outerRules)
+      ? renderStandalone(blueprint, layout, {
+          outerRules: placement.outerRules,
+          hooks: resolveHooks(blueprint, layout),
+        })
       : subagent(blueprint, layout);
   return [...main, ...supportFiles(blueprint, layout)];
 }

@@ -32,6 +32,10 @@ export function locateHooks<T>(value: T, layout: Layout): T {
   return Object.fromEntries(entries) as T;
 }
 
+export function addPreToolUse(hooks: Hooks | undefined, entries: unknown[]): Hooks | undefined {
+  return entries.length > 0 ? { ...hooks, PreToolUse: [...(hooks?.PreToolUse ?? []), ...entries] } : hooks;
+}
+
 /**
  * A user-level agent's files lie outside the project, where each read would need the user's consent.
  * This hook grants those reads to the agent alone, and leaves the user's settings untouched.

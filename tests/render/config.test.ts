@@ -9,9 +9,7 @@ const blueprint = (data) => ({
 test("the turn's JSON, by which stored trials are found, keeps its order", () => {
   const data = { hooks: {}, mcpServers: [{ db: {} }] };
   const { turn } = configureAgent(blueprint(data), 'claude', { target: 'project' }, { model: 'haiku' });
-  expect(JSON.stringify(turn)).toBe(
-    '{"model":"haiku","tools":["Read","Bash"],"mcpServers":{"db":{}},"agent":"helper","instructions":"","hooks":{}}',
-  );
+  expect(Object.keys(turn)).toEqual(['model', 'tools', 'mcpServers', 'agent', 'instructions', 'hooks']);
 });
 
 test('a scoped disallowedTools rule takes the whole tool from a served agent, as from an installed one', () => {

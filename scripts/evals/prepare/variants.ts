@@ -4,6 +4,7 @@ import { READ_TOOLS } from '../../formats/tools.ts';
 import { describeAbsentServers, readSessionServers, withStandIns } from '../../mocks/servers.ts';
 import type { Placement } from '../../render/blueprint.ts';
 import { type AgentConfig, configureAgent } from '../../render/config.ts';
+import { listUnenforcedLimits, listUsableTools } from '../../render/unenforced.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { hashValue } from '../../workspace/hash.ts';
 import type { Host } from '../../workspace/hosts.ts';
@@ -42,7 +43,8 @@ export function configureForTrials(loaded: LoadedAgent, backend: Host, model?: s
     loaded.brief.target === 'standalone' ? { target: 'standalone', outerRules: [] } : { target: 'project' };
   const config = configureAgent(withStandIns(loaded), backend, placement, { model });
   refuseClash(loaded, config);
-  return backend === 'claude' ? { ...config, turn: connectServers(config.turn, loaded) } : config;
+  if (backend === 'claude') return { ...config, turn: connectServers(config.turn, loaded) };
+  return { ...config, turn: { ...config.turn, tools: listUsableTools(loaded, backend) } };
 }
 
 export async function createAgentVariant(
@@ -70,7 +72,8 @@ export function createBaselineVariant(
   { blobs }: Harness,
 ): Variant {
   const { brief, source } = loaded;
-  const data = { name: brief.name, description: brief.summary, tools, mcpServers: source.definition.data.mcpServers };
+  const { mcpServers, disallowedTools } = source.definition.data;
+  const data = { name: brief.name, description: brief.summary, tools, mcpServers, disallowedTools };
   const definition = { ...source.definition, data, body: writeBaselinePrompt(loaded) };
   const plain = { ...loaded, source: { definition, skills: [], files: [] } };
   const { files, turn } = configureForTrials(plain, agent.backend, agent.config.model);
@@ -90,13 +93,11 @@ export function createParentVariant(agent: Variant, loaded: LoadedAgent, { tools
   };
 }
 
-/** What the trials on this back end cannot hold the agent to. */
-export function listUnenforced(loaded: LoadedAgent, backend: Host, { tools }: AgentConfig): string[] {
-  const { source } = loaded;
-  const unused = backend === 'claude' ? [] : ['hooks', 'mcpServers'].filter((key) => source.definition.data[key]);
+/** What this back end cannot hold the agent to, and how its trials differ from real use. */
+export function listUnenforced(loaded: LoadedAgent, backend: Host): string[] {
   return [
-    ...BACKENDS[backend].cannotEnforce({ permission: 'trial', tools }),
+    ...listUnenforcedLimits(loaded, [backend]).map(({ message }) => message),
+    ...BACKENDS[backend].cannotEnforce({ permission: 'trial' }),
     ...describeAbsentServers(loaded, backend),
-    ...unused.map((key) => `The agent's ${key} work only on Claude Code, not on ${backend}.`),
   ];
 }

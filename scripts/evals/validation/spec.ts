@@ -141,7 +141,7 @@ export async function buildValidationSpec(
     shipped: readShipped(agent, backend)?.cases,
     otherModel: model === resolveModel(loaded, backend) ? undefined : model,
     recorded: decidesVerdict(loaded, selection),
-    warnings: [...listUnenforced(loaded, backend, config), ...listGatesLeftToSuite(loaded)],
+    warnings: [...listUnenforced(loaded, backend), ...listGatesLeftToSuite(loaded)],
     startedAt: Date.now(),
     outputDir: programPath(agent),
   };

@@ -1,0 +1,78 @@
+// An agent as the main conversation of its own folder, on Claude Code.
+import { withFrontMatter } from '../formats/front-matter.ts';
+import type { FileContent } from '../formats/source.ts';
+import { BUILT_IN_TOOLS, toolName } from '../formats/tools.ts';
+import { literalGlob } from '../workspace/text.ts';
+import {
+  type Blueprint,
+  jsonFile,
+  type Layout,
+  locate,
+  resolveDisallowed,
+  resolveModel,
+  resolveServers,
+  resolveTools,
+  textFile,
+} from './blueprint.ts';
+import type { Hooks } from './hooks.ts';
+
+/** What a standalone agent's folder holds from its making. No trial saw these, and they may be confidential. */
+const MAKING = ['notes/**', 'evals/**', '.agentspawn/**', 'design-brief.md'];
+
+/** The values of a subagent's keys that a folder's settings can hold. */
+const SETTABLE = {
+  effort: ['low', 'medium', 'high', 'xhigh'],
+  permissionMode: ['default', 'acceptEdits', 'plan', 'dontAsk'],
+  maxTurns: [],
+};
+
+type Key = keyof typeof SETTABLE;
+
+function findSetting({ source }: Blueprint, key: Key): string | undefined {
+  return SETTABLE[key].find((value) => value === source.definition.data[key]);
+}
+
+/** The keys of agent.md that have no effect in a standalone folder. */
+export function listLostKeys(blueprint: Blueprint): Key[] {
+  const keys = Object.keys(SETTABLE) as Key[];
+  return keys.filter((key) => blueprint.source.definition.data[key] && !findSetting(blueprint, key));
+}
+
+export function renderStandalone(
+  blueprint: Blueprint,
+  layout: Layout,
+  { outerRules, hooks }: { outerRules: string[]; hooks?: Hooks },
+): FileContent[] {
+  const { brief, source } = blueprint;
+  const tools = [
+    ...new Set([...resolveTools(blueprint).map(toolName), ...(source.skills.length > 0 ? ['Skill'] : [])]),
+  ];
+  // A default agent is the one allow-list that settings have. Without a body, it leaves the system prompt as it is.
+  const agent = {
+    name: `${brief.name}-tools`,
+    description: 'Lists the tools of this folder. Never delegate to it.',
+    tools: tools.length > 0 ? tools.join(', ') : [],
+  };
+  const mcpServers = resolveServers(blueprint);
+  const settings = {
+    agent: agent.name,
+    model: resolveModel(blueprint),
+    effortLevel: findSetting(blueprint, 'effort'),
+    claudeMdExcludes: outerRules.map(literalGlob),
+    permissions: {
+      defaultMode: findSetting(blueprint, 'permissionMode'),
+      deny: [
+        ...BUILT_IN_TOOLS.filter((tool) => !tools.includes(tool)),
+        ...resolveDisallowed(blueprint),
+        ...MAKING.map((path) => `Read(/${path})`),
+      ],
+    },
+    hooks,
+  };
+  return [
+    textFile('CLAUDE.md', locate(source.definition.body, layout).trimStart()),
+    jsonFile('.claude/settings.json', settings),
+    textFile(`${layout.agentsDir}/${agent.name}.md`, withFrontMatter(agent, '')),
+    ...(Object.keys(mcpServers).length > 0 ? [jsonFile('.mcp.json', { mcpServers })] : []),
+  ];
+}

@@ -1,0 +1,96 @@
+// What a host lets an installed agent do beyond its brief. Lint, validation and delivery all ask here.
+import { GEMINI_TOOLS } from '../formats/gemini-tools.ts';
+import { isScoped, mayWrite, toolName } from '../formats/tools.ts';
+import type { Host } from '../workspace/hosts.ts';
+import { type Blueprint, planLayout, resolveDisallowed, resolveTools } from './blueprint.ts';
+import { resolveHooks } from './claude.ts';
+import { listLostKeys } from './standalone.ts';
+
+export interface UnenforcedLimit {
+  /** The key of agent.md that sets the limit. */
+  key: string;
+  message: string;
+}
+
+const CLAUDE_KEYS = ['hooks', 'mcpServers', 'maxTurns', 'effort', 'permissionMode'];
+
+/** The tools that can reach what a scope on another tool keeps out. */
+const WAYS_ROUND: Record<string, string[]> = {
+  Read: ['Grep', 'Bash'],
+  Edit: ['Write', 'Bash'],
+  Write: ['Edit', 'Bash'],
+  WebFetch: ['Bash'],
+};
+
+/** The tools that the installed agent really has on a host. Its trials get the same, so that they are no stricter. */
+export function listUsableTools(blueprint: Blueprint, host: Host): string[] {
+  const tools = resolveTools(blueprint);
+  const isStandalone = blueprint.brief.target === 'standalone';
+  const wholeWith = (more: string[]): string[] => [...new Set([...tools.map(toolName), ...more])];
+  switch (host) {
+    case 'claude':
+      return tools;
+    case 'codex':
+      return wholeWith(['Bash', 'Write', 'Edit', 'WebSearch']);
+    case 'gemini':
+      return wholeWith(isStandalone ? GEMINI_TOOLS : []);
+    case 'cursor':
+      return wholeWith(isStandalone || mayWrite(tools) ? ['Bash', 'Write', 'Edit'] : []);
+  }
+}
+
+function listOnClaude(blueprint: Blueprint): UnenforcedLimit[] {
+  const tools = resolveTools(blueprint);
+  const findGaps = (key: string, rules: string[], isBound: (tool: string) => boolean): UnenforcedLimit[] =>
+    rules.flatMap((rule) => {
+      const others = (WAYS_ROUND[toolName(rule)] ?? []).filter((tool) => tools.includes(tool) && !isBound(tool));
+      const message = `${rule} does not bind ${others.join(' or ')}, which can reach the same things.`;
+      return others.length > 0 ? [{ key, message }] : [];
+    });
+  const scopes = tools.filter((rule) => !tools.includes(toolName(rule)));
+  const denied = resolveDisallowed(blueprint).filter(isScoped);
+  const isEditDenied = denied.some((rule) => toolName(rule) === 'Edit');
+  const lost = blueprint.brief.target === 'standalone' ? listLostKeys(blueprint) : [];
+  return [
+    ...findGaps('tools', scopes, () => false),
+    ...findGaps('disallowedTools', denied, (tool) => isEditDenied && ['Write', 'Edit'].includes(tool)),
+    ...lost.map((key) => ({
+      key,
+      message: `A standalone folder cannot keep \`${key}: ${blueprint.source.definition.data[key]}\`. Only a subagent can.`,
+    })),
+  ];
+}
+
+function listOnOtherHost(blueprint: Blueprint, host: Host): UnenforcedLimit[] {
+  const tools = resolveTools(blueprint);
+  const usable = listUsableTools(blueprint, host);
+  const extra = usable.filter((tool) => !tools.includes(tool));
+  const denied = resolveDisallowed(blueprint).filter((rule) => isScoped(rule) && usable.includes(toolName(rule)));
+  const limits = {
+    tools:
+      extra.length > 0 &&
+      `On ${host} the agent is not held to its tools (${tools.join(', ') || 'none'}): it has all of ${extra.join(', ')}, in trials and once installed.`,
+    disallowedTools: denied.length > 0 && `On ${host} nothing keeps the agent from ${denied.join(', ')}.`,
+  };
+  return [
+    ...Object.entries(limits).flatMap(([key, message]) => (message ? [{ key, message }] : [])),
+    ...CLAUDE_KEYS.filter((key) => blueprint.source.definition.data[key]).map((key) => ({
+      key,
+      message: `The agent's \`${key}\` works only on Claude Code, not on ${host}.`,
+    })),
+  ];
+}
+
+export function listUnenforcedLimits(blueprint: Blueprint, hosts = blueprint.brief.hosts): UnenforcedLimit[] {
+  return hosts.flatMap((host) => (host === 'claude' ? listOnClaude(blueprint) : listOnOtherHost(blueprint, host)));
+}
+
+/** Claude Code skips a project agent's hooks, and so its guard, until the project is trusted. */
+export function listTrustConditions(blueprint: Blueprint): string[] {
+  const { name, target, hosts } = blueprint.brief;
+  if (target !== 'project' || !hosts.includes('claude') || !resolveHooks(blueprint, planLayout(name, { target })))
+    return [];
+  return [
+    "The agent's hooks and scoped limits hold only in a folder that is trusted in Claude Code. Before you use `claude -p` in a new clone, start `claude` there once and accept the dialog.",
+  ];
+}

@@ -1,0 +1,78 @@
+// The rendered files alone, in the real client, with permissions bypassed and all of Bash allowed by the user.
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { renderForClaude } from '../../scripts/render/claude.ts';
+import { bash, converse, delegate, read, write } from '../support/conversation.ts';
+import { git, put } from '../support/pack.ts';
+import { sandbox } from '../support/scratch.ts';
+
+const SERVER = `require('node:readline').createInterface({ input: process.stdin }).on('line', (line) => {
+  const { id, method, params } = JSON.parse(line);
+  const result = {
+    initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 't', version: '1' } },
+    'tools/list': { tools: ['find', 'close'].map((name) => ({ name, inputSchema: { type: 'object' } })) },
+    'tools/call': { content: [{ type: 'text', text: 'Called ' + params?.name }] },
+  }[method];
+  if (id !== undefined) console.log(JSON.stringify(result ? { jsonrpc: '2.0', id, result } : { jsonrpc: '2.0', id, error: { code: -32601, message: 'No' } }));
+});`;
+const tracker = { command: 'node', args: ['-e', SERVER] };
+
+async function install(target, tools, data = {}) {
+  const box = await sandbox();
+  git(box.workspace, 'init');
+  const home = join(box.home, '.claude');
+  const definition = { data: { name: 'helper', description: 'Helps.', ...data }, body: 'Help.' };
+  const blueprint = {
+    brief: { name: 'helper', model: 'inherit', tools },
+    source: { definition, skills: [], files: [] },
+  };
+  const placement = { project: { target }, user: { target, home }, standalone: { target, outerRules: [] } }[target];
+  for (const { path, content } of renderForClaude(blueprint, placement))
+    put(join(target === 'user' ? home : box.workspace, path), content.toString());
+  put(join(home, 'settings.json'), { permissions: { allow: ['Bash'] }, enableAllProjectMcpServers: true });
+  box.put('canary', 'Alive.');
+  return box;
+}
+
+/** What each of the agent's calls gave back. */
+async function ask(box, target, steps, options?) {
+  const chat = converse(box, options);
+  const isMain = target === 'standalone';
+  const { requests } = await (isMain ? chat.say('Go.', steps) : chat.say('Go.', [delegate('helper')], steps));
+  return requests.findLast(({ inSubagent }) => inSubagent !== isMain);
+}
+
+const OUT_OF_SCOPE = [
+  ...['; ', ' && ', ' | ', '\n'].map((between) => `echo a${between}rm canary`),
+  ...['$(rm canary)', '`rm canary`', '> canary'].map((tail) => `echo ${tail}`),
+  'A=1 echo a',
+];
+
+test.each(['project', 'user', 'standalone'])('scopes and a part of a server bind a %s agent', async (target) => {
+  const tools = ['Bash(echo *)', 'Read(docs/**)', 'Write(out/**)', 'mcp__tracker__find'];
+  const box = await install(target, tools, { mcpServers: [{ tracker }] });
+  box.put('docs/a.md', 'A page.');
+  const call = (name) => ({ tool: `mcp__tracker__${name}`, input: {} });
+  const allowed = [bash('echo in; echo scope'), read(box.path('docs/a.md')), write(box.path('out/a')), call('find')];
+  const refused = [...OUT_OF_SCOPE.map((command) => bash(command)), read(box.path('canary')), write(box.path('b'))];
+  const { results } = await ask(box, target, [...allowed, ...refused, call('close')]);
+  const expected = ['in\nscope', 'A page.', 'created', 'Called find', ...refused.map(() => 'This agent is limited to')];
+  expect(results.slice(0, -1)).toEqual(expected.map((text) => expect.stringContaining(text)));
+  expect(results.at(-1)).toMatch(/may not use|No such tool/);
+  expect([box.read('canary'), box.has('b')]).toEqual(['Alive.', false]);
+});
+
+test('a scoped disallowedTools rule takes only its commands, also from a subfolder and without bypass', async () => {
+  const box = await install('project', ['Bash'], { disallowedTools: 'Bash(rm *)' });
+  box.put('sub/canary', 'Alive.');
+  const steps = [bash('touch made'), bash('ls && rm canary')];
+  await ask(box, 'project', steps, { cwd: box.path('sub'), bypass: false });
+  expect([box.has('sub/made'), box.has('sub/canary')]).toEqual([true, true]);
+});
+
+test("a standalone agent is offered only its tools, and none of the user's servers", async () => {
+  const box = await install('standalone', ['Read'], { effort: 'low' });
+  const args = ['--mcp-config', JSON.stringify({ mcpServers: { tracker } })];
+  const { tools, body } = await ask(box, 'standalone', [], { args });
+  expect([tools, body.output_config.effort]).toEqual([['Read'], 'low']);
+});

@@ -1,0 +1,43 @@
+import { expect, test } from 'vitest';
+import { renderForClaude } from '../../scripts/render/claude.ts';
+import { listTrustConditions, listUnenforcedLimits, listUsableTools } from '../../scripts/render/unenforced.ts';
+
+const blueprint = (brief, data = {}) => ({
+  brief: { name: 'helper', target: 'project', model: 'inherit', hosts: ['claude'], tools: ['Read'], ...brief },
+  source: { definition: { data, body: 'Help.' }, skills: [], files: [] },
+});
+
+test.each([
+  [{ tools: ['Read', 'Bash(git log *)'] }, { maxTurns: 3 }, []],
+  [{ tools: ['Read(docs/**)', 'Grep'] }, {}, ['Read(docs/**) does not bind Grep']],
+  [{ tools: ['Write', 'Bash'] }, { disallowedTools: 'Edit(a/**)' }, ['Edit(a/**) does not bind Bash,']],
+  [{ target: 'standalone' }, { effort: 'low', permissionMode: 'plan', maxTurns: 3 }, ['`maxTurns: 3`']],
+  [{ hosts: ['codex'] }, {}, ['all of Bash, Write, Edit, WebSearch']],
+  [{ hosts: ['gemini'] }, {}, []],
+  [{ hosts: ['gemini'], target: 'standalone' }, {}, ['all of Glob, Grep, Write']],
+  [{ hosts: ['gemini'], tools: ['Bash(git log *)'] }, { hooks: {} }, ['all of Bash', '`hooks`']],
+  [{ hosts: ['cursor'], tools: ['Bash', 'Write', 'Edit'] }, { disallowedTools: 'Bash(rm *)' }, ['from Bash(rm *)']],
+])('%j with %j leaves unenforced %j', (brief, data, parts) => {
+  const messages = listUnenforcedLimits(blueprint(brief, data)).map(({ message }) => message);
+  expect(messages).toEqual(parts.map((part) => expect.stringContaining(part)));
+});
+
+test('a trial gets the tools that the installed agent has', () => {
+  const scoped = blueprint({ tools: ['Read', 'Bash(git log *)'] });
+  expect(listUsableTools(scoped, 'gemini')).toEqual(['Read', 'Bash']);
+  expect(listUsableTools(blueprint({ tools: [] }), 'codex')).toContain('Bash');
+});
+
+test('only a project agent with hooks depends on trust', () => {
+  const briefs = [{ tools: ['Bash(ls *)'] }, { tools: ['Bash(ls *)'], target: 'user' }, {}];
+  expect(briefs.map((brief) => listTrustConditions(blueprint(brief)).length)).toEqual([1, 0, 0]);
+});
+
+test("a standalone folder's settings keep effort, permissionMode and disallowedTools", () => {
+  const data = { effort: 'low', permissionMode: 'plan', disallowedTools: 'Read(.env)' };
+  const files = renderForClaude(blueprint({}, data), { target: 'standalone', outerRules: [] });
+  expect(JSON.parse(files.find(({ path }) => path === '.claude/settings.json').content)).toMatchObject({
+    effortLevel: 'low',
+    permissions: { defaultMode: 'plan', deny: expect.arrayContaining(['Read(.env)']) },
+  });
+});
