@@ -1,0 +1,55 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { buildPracticeSpec } from '../../scripts/evals/exam/practice.ts';
+import { buildValidationSpec } from '../../scripts/evals/validation/spec.ts';
+import { readDeclarations } from '../../scripts/mocks/declarations.ts';
+import { declareStandIn } from '../../scripts/mocks/stand-in.ts';
+import { examFiles } from '../support/exam.ts';
+import { git, put } from '../support/pack.ts';
+import { openLab } from '../support/scratch.ts';
+
+const MOCK = 'tools:\n  - name: search\n';
+
+test.for(['user', 'standalone'])('no variant of a %s agent names the real server', async (target) => {
+  const lab = openLab({
+    brief: { target, tools: ['mcp__tracker__search', 'mcp__pager__search'] },
+    keys: { mcpServers: [{ tracker: { command: 'the-real-one' } }] },
+    suite: { more: '## Triggers\n\n- should: Greet Ann.' },
+    files: { 'evals/mocks/tracker.yaml': MOCK, 'evals/mocks/pager.yaml': MOCK },
+  });
+  const harness = lab.harness();
+  const { variants, cases } = await buildValidationSpec(lab.load(), lab.request(), harness);
+  for (const { config, files } of variants) {
+    expect(config.mcpServers).toMatchObject({ pager: declareStandIn('pager') });
+    const texts = Object.values(files).map((entry) => String(harness.blobs.read(entry)));
+    expect(JSON.stringify([config, texts])).not.toContain('the-real-one');
+    expect(texts.join()).toContain('agentspawn-stand-in');
+  }
+  for (const { mocks } of cases) expect(Object.keys(mocks)).toEqual(['pager.json', 'tracker.json']);
+});
+
+test('each row gets the mock, with its own values in the replies', async () => {
+  const block = `~~~ mock=tracker\n${MOCK}    replies:\n      - reply: '{{Message}}'\n~~~\n`;
+  const lab = openLab({ files: examFiles({ section: `## Examples\n\n${block}> {{Message}}\n\n- reply is \`{{Queue}}\`` }) });
+  lab.put('evals/mocks/tracker.yaml', MOCK);
+  const harness = lab.harness();
+  const { cases } = await buildPracticeSpec(lab.load(), lab.request(), harness);
+  const replies = cases.map(({ mocks }) => JSON.parse(harness.blobs.read(mocks['tracker.json'])).tools[0].replies[0].reply);
+  expect(new Set(replies).size).toBeGreaterThan(1);
+  expect(replies).toEqual(cases.map(({ turns }) => turns[0]));
+});
+
+test("a repository's servers are those of its commit", () => {
+  const lab = openLab();
+  const shop = join(lab.root, 'shop');
+  mkdirSync(shop);
+  git(shop, 'init');
+  put(join(shop, '.mcp.json'), JSON.stringify({ mcpServers: { tracker: { command: 'then' } } }));
+  git(shop, 'add', '.');
+  git(shop, '-c', 'user.name=A', '-c', 'user.email=a@example.com', 'commit', '-m', 'Start');
+  put(join(shop, '.mcp.json'), '{}');
+  const ref = git(shop, 'rev-parse', 'HEAD').trim();
+  lab.editSuite((suite) => suite.replace('format: 1', `format: 1\nrepo: shop\nref: '${ref}'`));
+  expect(readDeclarations(lab.load())).toMatchObject([{ name: 'tracker', entry: { command: 'then' }, cwd: shop }]);
+});
