@@ -31,11 +31,15 @@ test.for(['user', 'standalone'])('no variant of a %s agent names the real server
 
 test('each row gets the mock, with its own values in the replies', async () => {
   const block = `~~~ mock=tracker\n${MOCK}    replies:\n      - reply: '{{Message}}'\n~~~\n`;
-  const lab = openLab({ files: examFiles({ section: `## Examples\n\n${block}> {{Message}}\n\n- reply is \`{{Queue}}\`` }) });
+  const lab = openLab({
+    files: examFiles({ section: `## Examples\n\n${block}> {{Message}}\n\n- reply is \`{{Queue}}\`` }),
+  });
   lab.put('evals/mocks/tracker.yaml', MOCK);
   const harness = lab.harness();
   const { cases } = await buildPracticeSpec(lab.load(), lab.request(), harness);
-  const replies = cases.map(({ mocks }) => JSON.parse(harness.blobs.read(mocks['tracker.json'])).tools[0].replies[0].reply);
+  const replies = cases.map(
+    ({ mocks }) => JSON.parse(harness.blobs.read(mocks['tracker.json'])).tools[0].replies[0].reply,
+  );
   expect(new Set(replies).size).toBeGreaterThan(1);
   expect(replies).toEqual(cases.map(({ turns }) => turns[0]));
 });
