@@ -1,0 +1,100 @@
+// A repository in a trial. Its files are entries of the trial's tree under git's own ids, so none is read until needed.
+import { constants, cpSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { devNull, tmpdir } from 'node:os';
+import { dirname, extname, join, posix } from 'node:path';
+import { run } from '../../backends/process.ts';
+import { createScratchFolder } from '../../backends/scratch.ts';
+import { cleanUpOnDeath } from '../../backends/watchdog.ts';
+import { buildGitEnvironment, hashBlob, nameObjectFormat } from '../../formats/git.ts';
+import { createBlobReader, type Repository, resolveLinks } from '../../formats/repository.ts';
+import { Failure } from '../../workspace/failure.ts';
+import type { BlobStore } from '../store/blobs.ts';
+import type { Entry, Tree } from '../tree.ts';
+
+const FROM_GIT = 'git:';
+const PACKS = '.git/objects/pack';
+/** Every clone has this pack, so it is no part of a tree. */
+export const HISTORY = `${PACKS}/pack-history`;
+const TIMEOUT_MS = 600_000;
+
+export function isFromGit(entry: Entry | undefined): boolean {
+  return entry?.hash.startsWith(FROM_GIT) ?? false;
+}
+
+export function matchesGitEntry({ hash }: Entry, content: Buffer): boolean {
+  const id = hash.slice(FROM_GIT.length);
+  return hashBlob(content, nameObjectFormat(id)) === id;
+}
+
+/** One branch and no remote. No filter runs and no line end changes, so each file is exactly its blob. */
+function renderGitFolder({ commit }: Repository): Record<string, string> {
+  const format = `[extensions]\nobjectFormat = ${nameObjectFormat(commit)}\n`;
+  return {
+    '.git/HEAD': 'ref: refs/heads/main\n',
+    '.git/refs/heads/main': `${commit}\n`,
+    '.git/config': `[core]\nrepositoryFormatVersion = 1\n${format}[gc]\nauto = 0\n`,
+    '.git/info/attributes': '* -text -eol -filter -ident -working-tree-encoding\n',
+  };
+}
+
+export function readRepositoryTree(repository: Repository, blobs: BlobStore): Tree {
+  const read = createBlobReader(repository);
+  const files = [...repository.files].flatMap(([path, { id, kind }]): [string, Entry][] =>
+    kind === 'submodule' || repository.withheld.has(path)
+      ? []
+      : [[path, { kind, hash: blobs.addReader(FROM_GIT + id, () => read(id)) }]],
+  );
+  const own = Object.entries(renderGitFolder(repository)).map(([path, text]) => ({ path, content: Buffer.from(text) }));
+  return { ...Object.fromEntries(files), ...blobs.addAll(own) };
+}
+
+/** A file for `.claude/skills/x` goes to `skills/x` where the repository links the one folder to the other. */
+export function followLinks(repository: Repository, tree: Tree): Tree {
+  const links = new Map([...repository.links].filter(([path]) => isFromGit(tree[path])));
+  if (links.size === 0) return tree;
+  const place = (path: string): string =>
+    posix.join(resolveLinks({ links }, posix.dirname(path)) ?? '', posix.basename(path));
+  return Object.fromEntries(Object.entries(tree).map(([path, entry]) => [place(path), entry]));
+}
+
+async function runGit(argv: string[], cwd: string, input: string, { dir }: Repository): Promise<void> {
+  const env = { ...buildGitEnvironment(dir), GIT_CEILING_DIRECTORIES: dirname(cwd) };
+  const { code, stderr } = await run(argv, { cwd, env, input, timeoutMs: TIMEOUT_MS });
+  if (code !== 0) throw new Failure('unfinished', `${dir} could not be cloned for a trial: ${stderr.trim()}`);
+}
+
+/** The user's hooks and file monitor stay out of it. */
+const GIT = ['git', '-c', `core.hooksPath=${devNull}`, '-c', 'core.fsmonitor=false', '-c', 'core.splitIndex=false'];
+
+/** Packs only what the commit can reach. With `--stdout`, git writes nothing in the user's repository. */
+async function createTemplate(repository: Repository): Promise<string> {
+  const { dir, commit, withheld } = repository;
+  const template = createScratchFolder(realpathSync(tmpdir()));
+  cleanUpOnDeath({ path: template });
+  process.once('exit', () => rmSync(template, { recursive: true, force: true }));
+  for (const folder of [PACKS, '.git/refs/heads', '.git/info']) mkdirSync(join(template, folder), { recursive: true });
+  for (const [path, text] of Object.entries(renderGitFolder(repository))) writeFileSync(join(template, path), text);
+
+  const pack = 'git -C "$0" pack-objects --quiet --revs --delta-base-offset --stdout | git index-pack --stdin';
+  await runGit(['sh', '-c', pack, dir], template, `${commit}\n`, repository);
+  for (const name of readdirSync(join(template, PACKS)))
+    renameSync(join(template, PACKS, name), join(template, HISTORY + extname(name)));
+  await runGit([...GIT, 'read-tree', commit], template, '', repository);
+  // So `git status` does not miss them, and `git checkout .` does not bring them back.
+  await runGit([...GIT, 'update-index', '--skip-worktree', '-z', '--stdin'], template, [...withheld].join('\0'), repository);
+  return template;
+}
+
+const templates = new WeakMap<Repository, Promise<string>>();
+
+/** Puts the history in `cwd`, with those files of the tree that are still the repository's. The rest is the caller's. */
+export async function cloneRepository(repository: Repository, tree: Tree, cwd: string): Promise<void> {
+  const template = templates.get(repository) ?? createTemplate(repository);
+  templates.set(repository, template);
+  cpSync(await template, cwd, { recursive: true, mode: constants.COPYFILE_FICLONE });
+  const paths = Object.keys(tree).filter((path) => isFromGit(tree[path]));
+  const checkout = ['-c', 'core.symlinks=true', 'checkout-index', '--index', '-z', '--stdin'];
+  await runGit([...GIT, ...checkout], cwd, paths.join('\0'), repository);
+  const own = Object.keys(renderGitFolder(repository));
+  for (const path of tree['.git/HEAD'] ? own : ['.git']) rmSync(join(cwd, path), { recursive: true });
+}
