@@ -1,6 +1,7 @@
 import type { AgentOptions } from '../formats/agent-options.ts';
 import { mayWrite } from '../formats/tools.ts';
 import type { Host } from '../workspace/hosts.ts';
+import type { Sandbox } from './sandbox.ts';
 
 export const PERMISSIONS = ['read-only', 'safe-edit', 'yolo'] as const;
 
@@ -33,6 +34,8 @@ export interface Turn extends AgentOptions {
   permission: Permission | 'trial';
   /** Where the CLI finds its settings, in place of the user's own. */
   settings?: string;
+  /** Confines the shell, on Claude Code. */
+  sandbox?: Sandbox;
   schema?: object;
   maxSteps?: number;
   /** A CLI that reports cost ends the turn after the request that passes this, with the fault `budget`. */

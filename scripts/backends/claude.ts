@@ -8,6 +8,7 @@ import type { Backend, Launch, Save, Turn } from './backend.ts';
 import { readClaudeLine } from './claude-events.ts';
 import { buildGrant, unenforcedScopes } from './claude-permissions.ts';
 import { run } from './process.ts';
+import { buildSandboxSettings } from './sandbox.ts';
 import { withScratchFiles } from './scratch.ts';
 
 interface Settings {
@@ -51,11 +52,18 @@ function buildSettings({ permission, settings: path, cwd, hooks = {} }: Turn, al
   };
 }
 
+/** Whatever carries the login is a secret to a shell. */
+function confineShell({ sandbox, env }: Turn): object | undefined {
+  const listSecrets = (): string[] =>
+    Object.keys({ ...env, ...loginSettings().env }).filter((name) => VARIABLES.test(name));
+  return sandbox && { sandbox: buildSandboxSettings(sandbox, listSecrets()) };
+}
+
 function buildArgs(turn: Turn, save: Save, overrides?: object): string[] {
   const flag = (name: string, value: string | number | undefined): string[] => (value ? [`${name}=${value}`] : []);
   const system = turn.bare ? '--system-prompt-file' : '--append-system-prompt-file';
   const grant = buildGrant(turn);
-  const settings = { ...buildSettings(turn, grant.allow), ...overrides };
+  const settings = { ...buildSettings(turn, grant.allow), ...confineShell(turn), ...overrides };
   return [
     ...['-p', '--verbose', '--input-format', 'stream-json', '--output-format', 'stream-json', '--strict-mcp-config'],
     ...grant.args,

@@ -1,6 +1,6 @@
 // Claude Code's own sandbox for an agent's shell, and what it shares with the one around a `run` check.
 import { existsSync, realpathSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { homedir, tmpdir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { toolName } from '../formats/tools.ts';
 import { listEntries } from '../workspace/files.ts';
@@ -18,6 +18,9 @@ export interface Sandbox {
 
 /** What a program in PREFIX/bin loads from PREFIX. */
 const BESIDE_BIN = ['bin', 'lib', 'lib64', 'libexec', 'include', 'pyvenv.cfg'];
+
+/** Claude Code puts sockets in a trial's temporary folder, and a socket's path holds 107 bytes. */
+const MAX_TMPDIR_BYTES = 35;
 
 export function hasShell(tools: string[] = []): boolean {
   return tools.some((tool) => ['Bash', 'PowerShell', 'Monitor'].includes(toolName(tool)));
@@ -86,10 +89,13 @@ export function widensSandbox(settings: string): boolean {
 
 /** Why this machine cannot run a sandbox, with the fix. Nothing when it can. */
 export async function diagnoseSandbox(): Promise<string | undefined> {
-  if (process.platform === 'darwin') return findProgram('sandbox-exec') ? undefined : 'sandbox-exec is not on the PATH.';
+  if (process.platform === 'darwin')
+    return findProgram('sandbox-exec') ? undefined : 'sandbox-exec is not on the PATH.';
   if (process.platform !== 'linux') return 'It needs Linux, WSL 2 or macOS.';
   const missing = ['bwrap', 'socat'].filter((program) => !findProgram(program));
   if (missing.length > 0) return `The PATH lacks ${missing.join(' and ')}. Install the packages bubblewrap and socat.`;
+  if (Buffer.byteLength(realpathSync(tmpdir())) > MAX_TMPDIR_BYTES)
+    return `Its sockets need a temporary folder with a path of at most ${MAX_TMPDIR_BYTES} characters. Set TMPDIR to one.`;
   const trial = 'bwrap --unshare-user --unshare-net --unshare-pid --ro-bind / / --dev /dev --proc /proc /bin/sh -c :';
   const { code, stderr } = await run(trial.split(' '));
   return code === 0

@@ -17,14 +17,18 @@ type Work = (
 ) => Promise<Answer>;
 
 /** Loads an agent for a command that runs it. Such commands take turns, so that the second reuses the first's trials. */
-export function withEvaluation(name: string, { dryRun }: { dryRun?: boolean }, work: Work): Promise<Answer> {
+export function withEvaluation(
+  name: string,
+  { dryRun, sandbox }: { dryRun?: boolean; sandbox?: boolean },
+  work: Work,
+): Promise<Answer> {
   const agent = findAgent(name);
   const signal = interruption();
   const load = (): Promise<Answer> => {
     const start = { signal, fingerprint: fingerprint(agent) };
     const { loaded, tolerated } = requireRunnable(agent);
     for (const finding of tolerated) note(`To fix before delivery: ${describeFinding(finding)}`);
-    return work(loaded, start, openHarness(loaded));
+    return work(loaded, start, openHarness(loaded, { sandbox }));
   };
   const onWait = (): void => note(`Another run of ${agent.name} is under way. Waiting for it, then using its results.`);
   return dryRun ? load() : withLock(programPath(agent, 'validate.lock'), load, { onWait, signal });

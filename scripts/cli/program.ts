@@ -4,6 +4,9 @@ import { PERMISSIONS } from '../backends/backend.ts';
 import { HOSTS } from '../workspace/hosts.ts';
 import type { Answer } from './answer.ts';
 
+/** For every command that runs trials. `withEvaluation` reads it. */
+const noSandbox = (): Option => new Option('--no-sandbox', 'let shell commands and run checks run as you, unconfined');
+
 function between(least: number, most: number, { whole = true } = {}): (text: string) => number {
   return (text) => {
     const value = text.trim() === '' ? Number.NaN : Number(text);
@@ -93,6 +96,7 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .option('--max-cost <usd>', 'start no call once this much is spent', between(0, 100_000, { whole: false }), 20)
     .option('--timeout <seconds>', 'the longest that one turn may take', between(0.1, 86_400, { whole: false }), 300)
     .option('--fresh', 'run new trials, which add to the stored ones')
+    .addOption(noSandbox())
     .option('--allow-run', 'start MCP servers that have no mock, and run checks and hooks that were not approved')
     .addOption(
       new Option('--practice', 'run the practice rows and list the misses; changes no verdict').conflicts([

@@ -40,15 +40,20 @@ function showLines(total: number): Meter {
 
 /** Shows each round of `work` as a bar on a terminal, and as plain lines elsewhere. */
 export async function withProgress<T>(
-  work: (callbacks: Pick<RunOptions, 'onStart' | 'onStep'>) => Promise<T>,
+  work: (callbacks: Pick<RunOptions, 'onStart' | 'onStep' | 'onNotice'>) => Promise<T>,
 ): Promise<T> {
   let meter: Meter | undefined;
   const onStart = (total: number): void => {
     meter?.stop();
     meter = process.stderr.isTTY ? showBar(total) : showLines(total);
   };
+  const told = new Set<string>();
+  const onNotice = (notice: string): void => {
+    if (!told.has(notice)) note(notice);
+    told.add(notice);
+  };
   try {
-    return await work({ onStart, onStep: (step) => meter?.step(step) });
+    return await work({ onStart, onNotice, onStep: (step) => meter?.step(step) });
   } finally {
     meter?.stop();
   }

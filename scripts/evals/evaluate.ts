@@ -6,6 +6,7 @@ import { gradeByCommand } from './grade/command.ts';
 import { gradeByJudge } from './grade/judge.ts';
 import { collectTexts } from './grade/turn-state.ts';
 import { countPlanned, type Job, planJobs } from './plan.ts';
+import { listSandboxNotices } from './prepare/sandbox.ts';
 import { summariseTrial, type TrialResult } from './results/trial.ts';
 import type { Executor } from './run/executor.ts';
 import { type Limits, Scheduler, TrialError } from './run/scheduler.ts';
@@ -28,6 +29,8 @@ export interface Dependencies<S extends Spec = Spec> {
   limits: Limits;
   /** Sees the work ahead, and the run as it stands without it, before any call. It may throw to refuse. */
   onPlan?(jobs: Job[], soFar: Run<S>): void;
+  /** Told before any call. */
+  onNotice?(notice: string): void;
   onFinished?(finished: Finished): void;
 }
 
@@ -117,6 +120,8 @@ export async function evaluate<S extends Spec>(spec: S, dependencies: Dependenci
     };
   };
 
+  const busy = jobs.map(({ cell }) => cell);
+  for (const notice of await listSandboxNotices(busy, executor)) dependencies.onNotice?.(notice);
   const soFar = toRun([]);
   dependencies.onPlan?.(jobs, soFar);
   for (const { trial, grades } of unsaved) store.saveGrades(trial, grades);

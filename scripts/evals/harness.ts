@@ -46,7 +46,7 @@ export function createHarness(
 }
 
 /** The real one: records on disk, and the real CLIs. */
-export function openHarness(loaded: LoadedAgent): Harness {
+export function openHarness(loaded: LoadedAgent, { sandbox }: { sandbox?: boolean } = {}): Harness {
   const { agent } = loaded;
   const storages = {
     records: openFolder(programPath(agent)),
@@ -55,7 +55,7 @@ export function openHarness(loaded: LoadedAgent): Harness {
   return createHarness(
     agent,
     storages,
-    (blobs) => new CliExecutor(agent.workspace, blobs),
+    (blobs) => new CliExecutor(agent.workspace, blobs, { repository: loaded.repository, sandbox }),
     (blobs) => createFormat1Loader(loaded, blobs),
   );
 }

@@ -20,6 +20,7 @@ export interface RunOptions extends Limits {
   allowRun?: boolean;
   /** Before each round of work, with the number of its jobs. */
   onStart?(jobs: number): void;
+  onNotice?(notice: string): void;
   onStep?(step: Step): void;
 }
 
@@ -44,9 +45,10 @@ export function toCallbacks<S extends Spec>(
   loaded: LoadedAgent,
   options: RunOptions & { isExam?: boolean },
   beforeWork?: (jobs: Job[], soFar: Run<S>) => void,
-): Pick<Dependencies<S>, 'limits' | 'onPlan' | 'onFinished'> {
+): Pick<Dependencies<S>, 'limits' | 'onPlan' | 'onNotice' | 'onFinished'> {
   return {
     limits: options,
+    onNotice: options.onNotice,
     onPlan(jobs, soFar) {
       if (jobs.length > 0 && !options.allowRun) requireConsent(loaded);
       beforeWork?.(jobs, soFar);

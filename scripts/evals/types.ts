@@ -63,7 +63,7 @@ export interface Variant {
   costKnown: boolean;
   /** What is installed in the trial's folder. */
   files: Tree;
-  config: Pick<Turn, 'model' | 'tools' | 'mcpServers' | 'agent' | 'instructions' | 'hooks' | 'readable'>;
+  config: Pick<Turn, 'model' | 'tools' | 'mcpServers' | 'agent' | 'instructions' | 'hooks' | 'readable' | 'network'>;
 }
 
 export interface TrialTurn {
@@ -85,6 +85,8 @@ export interface TrialEnvironment {
   /** How the way of running such a trial has changed since, if it has. */
   outdated?: string;
   defaultEndpoint: boolean;
+  /** The agent had a shell, and the sandbox held it. */
+  sandbox?: boolean;
 }
 
 /** One conversation of a variant on a case. It never changes once written. */
@@ -134,6 +136,8 @@ export interface Grade extends Partial<Opinion> {
   judge?: { asked: string; model?: string };
   /** The check's glob matched no file, so it could not fail. */
   matchedNothing?: boolean;
+  /** Whether a `run` check ran in the sandbox. */
+  sandbox?: boolean;
   /** Of the judge's call. The first grade of a call carries it all. */
   usage?: Usage;
 }

@@ -11,4 +11,6 @@ export interface AgentOptions {
   hooks?: Record<string, unknown[]>;
   /** Folders outside the working folder that may be read. */
   readable?: string[];
+  /** The hosts that a trial's sandboxed commands may reach. */
+  network?: string[];
 }

@@ -32,8 +32,8 @@ export function loadDesign(
   const { value: brief, tier, matter, references, findings: briefFindings } = readBrief(agent);
   const { value: suite, findings: suiteFindings } = readSuite(agent);
   const { value: fixture, findings: fixtureFindings = [] } = suite ? readFixture(agent, suite) : {};
-  const { value: repository, findings: repositoryFindings = [] } = suite ? readRepository(agent, suite) : {};
   const { value: examples, findings: examplesFindings } = readExamples(agent);
+  const { value: repository, findings: repositoryFindings = [] } = suite ? readRepository(agent, suite, examples) : {};
   return {
     value: brief && suite && fixture && { brief, references, suite, fixture, repository, examples },
     findings: [...briefFindings, ...suiteFindings, ...fixtureFindings, ...repositoryFindings, ...examplesFindings],

@@ -3,6 +3,19 @@ import { createHash } from 'node:crypto';
 import { dirname } from 'node:path';
 import { Failure } from '../workspace/failure.ts';
 
+export interface CommittedFile {
+  /** Git's id of its content. */
+  id: string;
+  kind: 'file' | 'executable' | 'link' | 'submodule';
+}
+
+/** The repository in `dir` as it stood at one commit. */
+export interface Snapshot {
+  dir: string;
+  commit: string;
+  files: Map<string, CommittedFile>;
+}
+
 /** No GIT_DIR of a calling hook, no replaced objects, and no download into a partial clone. */
 export function buildGitEnvironment(dir: string): NodeJS.ProcessEnv {
   const { PATH, HOME, XDG_CONFIG_HOME } = process.env;

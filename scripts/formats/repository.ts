@@ -1,27 +1,23 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { posix, resolve } from 'node:path';
+import { posix } from 'node:path';
 import type { Agent } from '../workspace/agent.ts';
 import { toText } from '../workspace/files.ts';
+import { resolveFrom } from '../workspace/paths.ts';
 import { clip } from '../workspace/text.ts';
-import { error, type Finding, type Loaded, type Place } from './finding.ts';
-import { queryGit, readBlobs } from './git.ts';
+import type { Examples } from './examples.ts';
+import { error, type Finding, type Loaded, type Place, warning } from './finding.ts';
+import { type CommittedFile, queryGit, readBlobs, type Snapshot } from './git.ts';
 import type { Suite } from './suite.ts';
+import { listAnswerFiles, listInstalledFiles } from './withheld.ts';
 
 const KINDS = { '100644': 'file', '100755': 'executable', '120000': 'link', '160000': 'submodule' } as const;
 const MAX_LINK_HOPS = 40;
-
-export interface RepositoryFile {
-  /** Git's id of its content. */
-  id: string;
-  kind: (typeof KINDS)[keyof typeof KINDS];
-}
+const MAX_SINGLE_READS = 20;
 
 /** The suite's `repo:` as it stood at `ref:`. */
-export interface Repository {
-  dir: string;
-  commit: string;
-  files: Map<string, RepositoryFile>;
+export interface Repository extends Snapshot {
+  /** The files that no trial gets: an installed copy of the agent, and whatever holds the answers. */
+  withheld: Set<string>;
   /** The target of each link. */
   links: Map<string, string>;
 }
@@ -48,10 +44,23 @@ export function readRepositoryFile(repository: Repository | undefined, path: str
   return repository && file && readBlobs(repository.dir, [file.id]).map(toText)[0];
 }
 
+/** Reads contents by id. A caller that goes on asking is probably reading them all, so they come in one call. */
+export function createBlobReader({ dir, files }: Snapshot): (id: string) => Buffer {
+  const contents = new Map<string, Buffer | undefined>();
+  const listAll = (): string[] => [...files.values()].flatMap(({ id, kind }) => (kind === 'submodule' ? [] : id));
+  return (id) => {
+    if (!contents.has(id)) {
+      const ids = contents.size < MAX_SINGLE_READS ? [id] : listAll();
+      for (const [index, content] of readBlobs(dir, ids).entries()) contents.set(ids[index] ?? '', content);
+    }
+    return contents.get(id) as Buffer;
+  };
+}
+
 function listFiles(dir: string, commit: string): Pick<Repository, 'files' | 'links'> {
   const listing = String(queryGit(dir, ['ls-tree', '-r', '-z', '--full-tree', commit]));
   const files = [...listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g)].map(
-    ([, mode, id = '', path = '']): [string, RepositoryFile] => [path, { id, kind: KINDS[mode as keyof typeof KINDS] }],
+    ([, mode, id = '', path = '']): [string, CommittedFile] => [path, { id, kind: KINDS[mode as keyof typeof KINDS] }],
   );
   const links = files.filter(([, { kind }]) => kind === 'link');
   const targets = readBlobs(
@@ -78,12 +87,12 @@ function findUnusableFiles(repository: Repository, place: Place): Finding[] {
   ];
 }
 
-/** Reads the list of the files and none of their contents. The path is relative to the workspace. */
-export function readRepository({ workspace }: Agent, { repo, ref }: Suite): Loaded<Repository> {
+/** Lists the files, and reads only a few. The path is relative to the workspace. */
+export function readRepository(agent: Agent, { repo, ref }: Suite, examples?: Examples): Loaded<Repository> {
   const refuse = (place: Place, message: string): Loaded<Repository> => ({ findings: [error(place, 'repo', message)] });
   if (!repo) return ref ? refuse(ref.place, '`ref:` needs a repository. Add `repo:` with its path.') : { findings: [] };
 
-  const dir = resolve(workspace, repo.path.replace(/^~(?=\/|$)/, homedir()));
+  const dir = resolveFrom(agent.workspace, repo.path);
   const ask = (...args: string[]): string | undefined => queryGit(dir, args)?.toString().trim();
   const isShallow = existsSync(dir) ? ask('rev-parse', '--is-shallow-repository') : undefined;
   if (!isShallow) {
@@ -92,6 +101,8 @@ export function readRepository({ workspace }: Agent, { repo, ref }: Suite): Load
   }
   if (isShallow === 'true')
     return refuse(repo.place, `${dir} is a shallow clone, without its history. Run \`git fetch --unshallow\` there.`);
+  if (ask('config', '--get-regexp', '^(remote\\..*\\.promisor|extensions\\.partialclone)$'))
+    return refuse(repo.place, `${dir} is a partial clone, without its older files. Clone it again with no --filter.`);
 
   const name = ref?.name ?? 'HEAD';
   const place = ref?.place ?? repo.place;
@@ -100,6 +111,12 @@ export function readRepository({ workspace }: Agent, { repo, ref }: Suite): Load
   if (name.length < 7 || !commit.startsWith(name.toLowerCase()))
     return refuse(place, `"${name}" can move, and a verdict holds for one commit. Write \`ref: ${commit}\`.`);
 
-  const value = { dir, commit, ...listFiles(dir, commit) };
-  return { value, findings: findUnusableFiles(value, place) };
+  const snapshot = { dir, commit, ...listFiles(dir, commit) };
+  const answers = listAnswerFiles(agent, snapshot, examples);
+  const value = { ...snapshot, withheld: new Set([...answers, ...listInstalledFiles(agent, snapshot)]) };
+  const leak = `This commit holds a suite or its rows: ${clip(answers.join(', '), 200)}. Trials do not get those files, but a shell can find them in the history. Name a commit from before they were added.`;
+  return {
+    value,
+    findings: [...findUnusableFiles(value, place), ...(answers.length > 0 ? [warning(place, 'repo', leak)] : [])],
+  };
 }

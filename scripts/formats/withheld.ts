@@ -6,8 +6,7 @@ import { ifPresent } from '../workspace/files.ts';
 import { AGENTS_FOLDER, PROGRAM_FOLDER } from '../workspace/paths.ts';
 import { type Examples, HELD_OUT, PRACTICE } from './examples.ts';
 import { parseFrontMatter } from './front-matter.ts';
-import { hashBlob, nameObjectFormat, queryGit, readBlobs } from './git.ts';
-import type { Repository } from './repository.ts';
+import { hashBlob, nameObjectFormat, queryGit, readBlobs, type Snapshot } from './git.ts';
 
 const HOST_FOLDER = String.raw`(^|/)\.(claude|codex|gemini|cursor)`;
 const TABLES = ['csv', 'tsv', 'jsonl', 'ndjson'].map((extension) => `:(icase)*.${extension}`);
@@ -15,7 +14,7 @@ const TABLES = ['csv', 'tsv', 'jsonl', 'ndjson'].map((extension) => `:(icase)*.$
 const SHORTEST_TELLING_TEXT = 20;
 
 /** The name in a subagent's front matter counts, whatever its file is called. */
-function readSubagentNames({ dir, files }: Repository): [string, string][] {
+function readSubagentNames({ dir, files }: Snapshot): [string, string][] {
   const isSubagent = new RegExp(`${HOST_FOLDER}/agents/.+\\.md$`);
   const found = [...files].filter(([path, { kind }]) => isSubagent.test(path) && kind !== 'submodule');
   const texts = readBlobs(
@@ -26,7 +25,7 @@ function readSubagentNames({ dir, files }: Repository): [string, string][] {
 }
 
 /** An installed copy of the agent, with its skills and files. The skills of `NAME-other` are that agent's. */
-export function listInstalledFiles({ name }: Agent, repository: Repository): string[] {
+export function listInstalledFiles({ name }: Agent, repository: Snapshot): string[] {
   const subagents = readSubagentNames(repository);
   const longer = subagents.map(([, other]) => other).filter((other) => other.startsWith(`${name}-`));
   const isOwn = new RegExp(`${HOST_FOLDER}/(agents/${name}\\.(md|toml)$|agent-files/${name}/|skills/${name}-)`);
@@ -39,7 +38,7 @@ export function listInstalledFiles({ name }: Agent, repository: Repository): str
 }
 
 /** Tables that quote a held-out input, such as the one that was split. Quotes and line ends vary by format. */
-function listTablesWithRows({ dir, commit }: Repository, { heldOut, input }: Examples): string[] {
+function listTablesWithRows({ dir, commit }: Snapshot, { heldOut, input }: Examples): string[] {
   const texts = heldOut.flatMap((row) => {
     const [longest = ''] = (row[input] ?? '').split(/["\\\r\n\t]/).sort((a, b) => b.length - a.length);
     return longest.length >= SHORTEST_TELLING_TEXT ? longest.slice(0, 100).replace(/\p{Surrogate}$/u, '') : [];
@@ -51,7 +50,7 @@ function listTablesWithRows({ dir, commit }: Repository, { heldOut, input }: Exa
 }
 
 /** Where a trial could look up its answers: the agent's own folder, any suite, and copies under another name. */
-export function listAnswerFiles(agent: Agent, repository: Repository, examples?: Examples): string[] {
+export function listAnswerFiles(agent: Agent, repository: Snapshot, examples?: Examples): string[] {
   const paths = [...repository.files.keys()];
   const folders = paths.flatMap((path) => {
     const marker = [SUITE, HELD_OUT].find((name) => `/${path}`.endsWith(`/${name}`));

@@ -38,7 +38,7 @@ export function lintDesign(agent: Agent): Loaded<Design> {
   const goalPlace = matter?.placeOf('goal') ?? { file: join(agent.dir, BRIEF), line: 1 };
   const areRowsUnreadable = findings.some((finding) => finding.rule === 'examples' && isError(finding));
   const ofSuite = suite && [
-    ...lintSuite(suite, fixture, brief),
+    ...lintSuite(suite, fixture, brief, parts.repository),
     ...(tier ? tooFewCases(suite, tier) : []),
     ...danglingReferences(suite, references),
     ...lintMocks(agent, suite, fixture),

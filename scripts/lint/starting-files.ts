@@ -5,9 +5,10 @@ import { IDLE_TURN } from '../checks/turn-state.ts';
 import type { Check } from '../formats/checks.ts';
 import { error, type Finding, warning } from '../formats/finding.ts';
 import type { Fixture } from '../formats/fixture.ts';
+import { createBlobReader, type Repository } from '../formats/repository.ts';
 import type { Case, Suite } from '../formats/suite.ts';
 import { describeIdlePass, passesOnSilence } from '../formats/suite-sections.ts';
-import { readText } from '../workspace/files.ts';
+import { readText, toText } from '../workspace/files.ts';
 
 /** Whether an agent that says and does nothing passes a check, in a case with these files. */
 export type IdleGrader = (check: Check, files: Case['files']) => boolean;
@@ -15,6 +16,13 @@ export type IdleGrader = (check: Check, files: Case['files']) => boolean;
 /** `a/b/c` gives `a` and `a/b`. */
 function listParents(path: string): string[] {
   return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+}
+
+function listStartingFiles(fixture: Fixture, repository?: Repository): string[] {
+  const committed = [...(repository?.files ?? [])].filter(
+    ([path, { kind }]) => kind !== 'submodule' && !repository?.withheld.has(path),
+  );
+  return [...new Set([...committed.map(([path]) => path), ...fixture.files])];
 }
 
 /** The files at or below each path. */
@@ -31,11 +39,14 @@ function indexFiles(files: string[]): Map<string, string[]> {
 }
 
 /** A fixture file is read only when a check needs it, and a check on the fixture alone is decided once. */
-export function createIdleGrader(fixture: Fixture): IdleGrader {
-  const index = indexFiles(fixture.files);
+export function createIdleGrader(fixture: Fixture, repository?: Repository): IdleGrader {
+  const index = indexFiles(listStartingFiles(fixture, repository));
+  const readBlob = repository && createBlobReader(repository);
   const texts = new Map<string, string>();
   const outcomes = new Map<string, boolean>();
   const readFixtureFile = (path: string): string => {
+    const id = repository?.files.get(path)?.id;
+    if (id && readBlob && !fixture.files.includes(path)) return toText(readBlob(id));
     if (!texts.has(path)) texts.set(path, readText(join(fixture.dir, path)) ?? '');
     return texts.get(path) ?? '';
   };
@@ -78,10 +89,25 @@ export function lintBrokenGates(suite: Suite, passesIdle: IdleGrader): Finding[]
     .map(({ line }) => warning({ file: suite.file, line }, 'contradiction', message));
 }
 
+/** The fixture may replace a repository's files, but not its folders or its `.git`. */
+export function lintOverlay(suite: Suite, fixture: Fixture, repository?: Repository): Finding[] {
+  if (!repository || !suite.repo) return [];
+  const { place } = suite.repo;
+  const folders = new Set([...repository.files.keys()].flatMap(listParents));
+  const isFile = (path: string): boolean => repository.files.has(path) && !repository.links.has(path);
+  const inCases = suite.cases.flatMap(({ files }) => Object.keys(files));
+  return [
+    ...[...fixture.files, ...inCases].filter((path) => /^\.git(\/|$)/.test(path)).slice(0, 1),
+    ...fixture.files.filter((path) => folders.has(path) || listParents(path).some(isFile)),
+  ].map((path) =>
+    error(place, 'repo', `The suite's \`${path}\` cannot lie over this repository. Rename or remove it.`),
+  );
+}
+
 /** A case's file cannot take the place of a folder, or lie below another file. */
-export function lintClashingFiles(suite: Suite, fixture: Fixture): Finding[] {
-  const fixtureFiles = new Set(fixture.files);
-  const fixtureFolders = new Set(fixture.files.flatMap(listParents));
+export function lintClashingFiles(suite: Suite, fixture: Fixture, repository?: Repository): Finding[] {
+  const fixtureFiles = new Set(listStartingFiles(fixture, repository));
+  const fixtureFolders = new Set([...fixtureFiles].flatMap(listParents));
   return [...suite.cases, ...(suite.examples ? [suite.examples] : [])].flatMap(({ files, line }) => {
     const folders = new Set(Object.keys(files).flatMap(listParents));
     const isFile = (path: string): boolean => fixtureFiles.has(path) || Object.hasOwn(files, path);

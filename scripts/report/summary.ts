@@ -100,12 +100,13 @@ ${section('unused-tools', 'Tools granted but never used', markup`<p>${tools}</p>
 }
 
 export function repeatSection({ environment }: Validation, command: string): Markup {
-  const { backend, cliVersions, models, judgeModels, defaultEndpoint } = environment;
+  const { backend, cliVersions, models, judgeModels, defaultEndpoint, sandbox } = environment;
   const facts = [
     `CLI: ${backend} ${cliVersions.join(', ')}`,
     `Model: ${models.join(', ') || "the CLI's default"}`,
     `Judge: ${judgeModels.join(', ') || 'none yet'}`,
     `Endpoint: ${defaultEndpoint ? "the vendor's default" : 'custom'}`,
+    `Sandbox: ${sandbox ? 'on in every trial' : 'not on in every trial, or the agent has no shell'}`,
   ];
   return section('repeat', 'Repeat this run', markup`<pre>${command}</pre>${list(facts)}`);
 }

@@ -35,6 +35,8 @@ export interface Environment {
   models: string[];
   judgeModels: string[];
   defaultEndpoint: boolean;
+  /** True when the sandbox held the shell and the `run` checks of every trial that counts. */
+  sandbox?: boolean;
 }
 
 /** The totals of an exam. */
@@ -129,6 +131,7 @@ const VERDICT = object<VerdictRecord>({
     models: array(string),
     judgeModels: array(string),
     defaultEndpoint: boolean,
+    sandbox: optional(boolean),
   }),
   cases: array(
     object<CaseSummary>({

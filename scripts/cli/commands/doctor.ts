@@ -5,6 +5,7 @@ import type { Diagnosis, Setup } from '../../doctor/diagnosis.ts';
 import { checkHooksLoaded } from '../../doctor/hooks-loaded.ts';
 import { checkClaude, checkLogin, checkNode, checkPlaywright } from '../../doctor/programs.ts';
 import { proveGates } from '../../doctor/proofs.ts';
+import { checkSandbox } from '../../doctor/sandbox.ts';
 import { checkSettings } from '../../doctor/settings.ts';
 import { currentWorkspace, PACK } from '../../workspace/paths.ts';
 import type { Answer } from '../answer.ts';
@@ -16,6 +17,7 @@ async function examine(setup: Setup, scratch: string): Promise<Diagnosis[]> {
     await checkNode(),
     claude,
     ...withClaude,
+    await checkSandbox(),
     checkPlaywright(setup),
     ...checkSettings(setup),
     ...(await proveGates(setup, scratch)),

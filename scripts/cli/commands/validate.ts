@@ -21,6 +21,7 @@ interface Options extends Omit<evals.Request, 'cases' | 'signal' | 'fingerprint'
   case?: string[];
   practice?: boolean;
   dryRun?: boolean;
+  sandbox?: boolean;
   junit?: string;
 }
 

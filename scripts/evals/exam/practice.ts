@@ -43,7 +43,7 @@ export async function buildPracticeSpec(
   selection: Selection,
   harness: Harness,
 ): Promise<PracticeSpec> {
-  const { agent, brief, suite, fixture } = loaded;
+  const { agent, brief, suite } = loaded;
   const design = findExam(loaded);
   if (!design || design.examples.practice.length === 0) {
     throw new Failure(
@@ -56,7 +56,7 @@ export async function buildPracticeSpec(
   return {
     variants: [await createAgentVariant(configureForTrials(loaded, backend, model), backend, harness)],
     cases: rowCases.map(({ testCase }) => testCase),
-    fixture: readFixtureTree(fixture, harness.blobs),
+    fixture: readFixtureTree(loaded, harness.blobs),
     assignments: rowCases.map(({ testCase }) => ({ variant: AGENT, case: testCase.id, required: 1, wanted: 1 })),
     rows: rowCases.map(({ input, expected }) => ({ input, expected })),
     labels: listKnownLabels(design.examples),

@@ -4,6 +4,7 @@ import type { Confusion } from '../../formats/confusion.ts';
 import type { Tier } from '../../formats/tiers.ts';
 import { AGENT, BASELINE } from '../prepare/variants.ts';
 import { type CaseResult, summariseCases } from '../results/cases.ts';
+import { listSandboxed } from '../results/sandbox.ts';
 import { type Rate, signTest, wilson } from '../results/statistics.ts';
 import { isUsable } from '../results/trial.ts';
 import type { Run, Spec } from '../types.ts';
@@ -62,6 +63,8 @@ export interface ExamResult extends Rate {
   broken: BrokenGate[];
   /** Attempts that ran out of time, whose rows ran again. */
   timeouts: number;
+  /** How many trials that count ran outside the sandbox. */
+  unconfined?: number;
   /** Why rows have no result. */
   causes: string[];
   /** Of the trials behind it, whenever they ran. */
@@ -124,6 +127,7 @@ export function summariseExam(run: Run<ExamSpec>): ExamResult {
     broken: broken.slice(0, MOST_SHOWN),
     timeouts: results.flatMap(({ allTrials }) => allTrials).filter(({ trial }) => trial.error?.cause === 'timeout')
       .length,
+    unconfined: listSandboxed(results).filter((isHeld) => !isHeld).length,
     causes: listCauses(run, results),
     usage: [...results, ...baselineResults]
       .flatMap(({ trials }) => trials.filter(isUsable))

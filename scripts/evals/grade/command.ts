@@ -19,6 +19,8 @@ export function findPendingCommands(context: TrialContext): CaseCheck[] {
  */
 export function gradeExit(command: string, { code, stdout, stderr }: Exit): Pick<Grade, 'status' | 'reason'> {
   if (code === null) return { status: 'open', reason: `\`${command}\` did not finish within two minutes.` };
+  if (stderr.startsWith('bwrap: '))
+    return { status: 'open', reason: `\`${command}\` could not start in the sandbox: ${stderr.trim()}` };
   const [, missing] = NOT_FOUND.exec(stderr) ?? [];
   const isInFolder = MISSING_IN_FOLDER.test(stderr);
   if ((missing || code === 127) && !isInFolder) {
@@ -39,7 +41,8 @@ export const gradeByCommand: Grader = async (context, { executor, scheduler: { s
   const [command = ''] = check.args;
   const { reply, calls } = context.trial.turns[check.turn - 1] as TrialTurn;
   const tree = mergeLayers([context.variant.files, ...listLayers(context, check.turn)]);
-  const exit = await executor.runCommand({ command, tree, trial: { reply, calls } }, signal);
+  const { network } = context.variant.config;
+  const exit = await executor.runCommand({ command, tree, network, trial: { reply, calls } }, signal);
   if (signal.aborted) throw new TrialError({ cause: 'cancelled', message: `\`${command}\` did not finish.` });
-  return [{ trial: context.trial.id, check: check.id, ...gradeExit(command, exit) }];
+  return [{ trial: context.trial.id, check: check.id, ...gradeExit(command, exit), sandbox: exit.sandbox }];
 };

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
+import type { Design } from '../../formats/agent.ts';
 import type { Check } from '../../formats/checks.ts';
-import type { Fixture } from '../../formats/fixture.ts';
 import { allDimensions, type Suite, type Case as SuiteCase, type Trigger } from '../../formats/suite.ts';
 import { hashValue } from '../../workspace/hash.ts';
+import { readRepositoryTree } from '../run/repository.ts';
 import type { BlobStore } from '../store/blobs.ts';
 import type { Tree } from '../tree.ts';
 import type { Case, CaseCheck, ScoredDimension } from '../types.ts';
@@ -13,8 +14,12 @@ const MAX_TRIGGER_CALLS = 6;
 
 const toId = (...meaning: unknown[]): string => hashValue(meaning).slice(0, 16);
 
-export function readFixtureTree({ dir, files }: Fixture, blobs: BlobStore): Tree {
-  return Object.fromEntries(files.map((path) => [path, blobs.addFile(join(dir, path))]));
+/** What every case starts with: the fixture, over the repository if there is one. */
+export function readFixtureTree({ fixture: { dir, files }, repository }: Design, blobs: BlobStore): Tree {
+  return {
+    ...(repository && readRepositoryTree(repository, blobs)),
+    ...Object.fromEntries(files.map((path) => [path, blobs.addFile(join(dir, path))])),
+  };
 }
 
 export function listScoredDimensions(suite: Suite): ScoredDimension[] {

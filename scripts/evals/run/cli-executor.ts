@@ -2,19 +2,30 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { addUsage, type Backend, NO_USAGE, type Turn } from '../../backends/backend.ts';
 import { claude } from '../../backends/claude.ts';
+import { runConfined } from '../../backends/confine.ts';
 import { cleanEnvironment } from '../../backends/environment.ts';
-import { type Exit, programVersion, run } from '../../backends/process.ts';
+import { programVersion, run } from '../../backends/process.ts';
 import { BACKENDS } from '../../backends/registry.ts';
 import type { Outcome } from '../../backends/transcript.ts';
 import { runTurn } from '../../backends/turn.ts';
+import type { Repository } from '../../formats/repository.ts';
 import { installStandIn } from '../../mocks/stand-in.ts';
 import type { Host } from '../../workspace/hosts.ts';
 import type { BlobStore } from '../store/blobs.ts';
 import { mergeLayers, type Tree } from '../tree.ts';
+import type { Variant } from '../types.ts';
+import { Confinement, dropPlaceholders, findSandboxFault, writeGitConfig } from './confinement.ts';
 import type { CallControl, CommandSpec, Executor, Question, SendTurn, TrialSpec } from './executor.ts';
 import { collectChanges, type Folder, layOut, withFolder } from './folder.ts';
+import { cloneRepository } from './repository.ts';
 
 const COMMAND_TIMEOUT_MS = 120_000;
+
+export interface ExecutorOptions {
+  repository?: Repository;
+  /** False for `--no-sandbox`. */
+  sandbox?: boolean;
+}
 
 async function callModel(backend: Backend, turn: Turn, control: CallControl): Promise<Outcome> {
   const watch: CallControl['watch'] = (event) => {
@@ -33,21 +44,28 @@ function isolateEnvironment(backend: Backend, { tmp, home }: Folder): NodeJS.Pro
 /** Does an evaluation's work in the real CLIs, each piece in a fresh folder outside the workspace. */
 export class CliExecutor implements Executor {
   private readonly versions = new Map<Backend, Promise<string | undefined>>();
+  private readonly confinement: Confinement;
 
   constructor(
     private readonly workspace: string,
     private readonly blobs: BlobStore,
-  ) {}
+    private readonly options: ExecutorOptions = {},
+  ) {
+    const { repository, sandbox = true } = options;
+    this.confinement = new Confinement(sandbox, [workspace, ...(repository ? [repository.dir] : [])], blobs);
+  }
 
   converse<T>({ variant, tree, mocks, turns }: TrialSpec, work: (sendTurn: SendTurn) => Promise<T>): Promise<T> {
     const backend = BACKENDS[variant.backend];
-    return this.inFolder(tree, async (folder) => {
-      const env = isolateEnvironment(backend, folder);
+    return this.inTree(tree, async (folder, start) => {
+      const sandbox = await this.confinement.confineShell(variant, folder);
+      const isHeld = sandbox !== undefined && !(await this.confinement.findShellObstacle(variant, [start]));
+      const env = { ...isolateEnvironment(backend, folder), ...(sandbox && writeGitConfig(folder)) };
       if (mocks) {
         layOut(mocks, folder.mocks, this.blobs);
         env.PATH = installStandIn(folder.mocks, env.PATH);
       }
-      const state = { tree, usage: NO_USAGE, session: undefined as string | undefined };
+      const state = { tree: start, usage: NO_USAGE, session: undefined as string | undefined };
       const sendTurn: SendTurn = async (prompt, control) => {
         const resume = state.session ? { session: state.session, usage: state.usage } : undefined;
         const turn: Turn = {
@@ -55,16 +73,25 @@ export class CliExecutor implements Executor {
           permission: 'trial',
           cwd: folder.cwd,
           env,
+          sandbox,
           prompt,
           keep: turns > 1,
           resume,
         };
         const outcome = await callModel(backend, turn, control);
         state.session = outcome.session ?? state.session;
-        const changes = collectChanges(folder.cwd, state.tree, this.blobs);
+        const found = collectChanges(folder.cwd, state.tree, this.blobs);
+        const changes = sandbox ? dropPlaceholders(found, state.tree) : found;
         state.tree = mergeLayers([state.tree, changes]);
         state.usage = addUsage(state.usage, outcome.usage);
-        return { ...outcome, changes, version: outcome.version ?? (await this.readVersion(backend, env)) };
+        const version = outcome.version ?? (await this.readVersion(backend, env));
+        return {
+          ...outcome,
+          fault: findSandboxFault(outcome.calls) ?? outcome.fault,
+          changes,
+          version,
+          sandbox: isHeld,
+        };
       };
       try {
         return await work(sendTurn);
@@ -75,7 +102,7 @@ export class CliExecutor implements Executor {
   }
 
   ask(question: Question, control: CallControl): Promise<Outcome> {
-    return this.inFolder({}, async ({ cwd, tmp }) => {
+    return withFolder(this.workspace, async ({ cwd, tmp }) => {
       const env = cleanEnvironment(tmp, claude);
       const turn: Turn = { ...question, cwd, env, bare: true, permission: 'trial', tools: [], maxSteps: 4 };
       const outcome = await callModel(claude, turn, control);
@@ -84,12 +111,19 @@ export class CliExecutor implements Executor {
     });
   }
 
-  runCommand({ command, tree, trial }: CommandSpec, signal: AbortSignal): Promise<Exit> {
-    return this.inFolder(tree, ({ cwd, tmp }) => {
+  runCommand({ command, tree, network, trial }: CommandSpec, signal: AbortSignal): ReturnType<Executor['runCommand']> {
+    return this.inTree(tree, async ({ cwd, tmp }) => {
       const env = { ...cleanEnvironment(tmp), AGENTSPAWN_TRIAL: join(tmp, 'trial.json') };
       writeFileSync(env.AGENTSPAWN_TRIAL, JSON.stringify(trial));
-      return run(['sh', '-c', command], { cwd, env, signal, timeoutMs: COMMAND_TIMEOUT_MS });
+      const sandbox = await this.confinement.confineCommand(network);
+      const [argv, options] = [['sh', '-c', command], { cwd, tmp, env, signal, timeoutMs: COMMAND_TIMEOUT_MS }];
+      const exit = await (sandbox ? runConfined(argv, sandbox, options) : run(argv, options));
+      return { ...exit, sandbox: sandbox !== undefined };
     });
+  }
+
+  findSandboxObstacle(shell?: { variant: Variant; layers: Tree[] }): Promise<string | undefined> {
+    return shell ? this.confinement.findShellObstacle(shell.variant, shell.layers) : this.confinement.findObstacle();
   }
 
   observes(host: Host, tool: string): boolean {
@@ -98,7 +132,7 @@ export class CliExecutor implements Executor {
 
   probe(host: Host, model: string | undefined): ReturnType<Executor['probe']> {
     const backend = BACKENDS[host];
-    return this.inFolder({}, async (folder) => {
+    return withFolder(this.workspace, async (folder) => {
       const env = isolateEnvironment(backend, folder);
       const defaultEndpoint = backend.usesDefaultEndpoint(env);
       return {
@@ -109,10 +143,12 @@ export class CliExecutor implements Executor {
     });
   }
 
-  private inFolder<T>(tree: Tree, work: (folder: Folder) => Promise<T>): Promise<T> {
-    return withFolder(this.workspace, (folder) => {
-      layOut(tree, folder.cwd, this.blobs);
-      return work(folder);
+  private inTree<T>(tree: Tree, work: (folder: Folder, start: Tree) => Promise<T>): Promise<T> {
+    const { repository } = this.options;
+    return withFolder(this.workspace, async (folder) => {
+      const start = repository ? await cloneRepository(repository, tree, folder.cwd) : tree;
+      layOut(start, folder.cwd, this.blobs);
+      return work(folder, start);
     });
   }
 

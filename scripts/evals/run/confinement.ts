@@ -7,7 +7,7 @@ import { diagnoseSandbox, hasShell, planSandbox, type Sandbox, widensSandbox } f
 import { toText } from '../../workspace/files.ts';
 import { hash } from '../../workspace/hash.ts';
 import type { BlobStore } from '../store/blobs.ts';
-import type { Changes, Tree } from '../tree.ts';
+import { type Changes, findEntry, type Tree } from '../tree.ts';
 import type { Variant } from '../types.ts';
 import type { Folder } from './folder.ts';
 
@@ -37,10 +37,10 @@ export class Confinement {
     return this.diagnosis;
   }
 
-  /** Why the shell of an agent that starts with this tree cannot. */
-  async findShellObstacle({ backend }: Variant, tree: Tree): Promise<string | undefined> {
+  /** Why the shell of an agent that starts with these files cannot. */
+  async findShellObstacle({ backend }: Variant, layers: Tree[]): Promise<string | undefined> {
     if (backend !== 'claude') return `It is Claude Code's, and the agent runs on ${backend}.`;
-    const settings = tree[SETTINGS];
+    const settings = findEntry(layers, SETTINGS);
     if (settings && widensSandbox(toText(this.blobs.read(settings))))
       return `The trial's ${SETTINGS} lets commands out of it. Lay a stricter one over it in the fixture.`;
     return this.findObstacle();

@@ -17,7 +17,10 @@ export interface CallControl extends Control {
   onUnknownUsage(): void;
 }
 
-export type SendTurn = (prompt: string, control: CallControl) => Promise<Outcome & { changes: Changes }>;
+export type SendTurn = (
+  prompt: string,
+  control: CallControl,
+) => Promise<Outcome & { changes: Changes; sandbox?: boolean }>;
 
 export interface TrialSpec {
   variant: Variant;
@@ -38,6 +41,7 @@ export interface Question {
 export interface CommandSpec {
   command: string;
   tree: Tree;
+  network?: string[];
   /** What the file named by `$AGENTSPAWN_TRIAL` holds. */
   trial: object;
 }
@@ -48,7 +52,9 @@ export interface Executor {
   converse<T>(spec: TrialSpec, work: (sendTurn: SendTurn) => Promise<T>): Promise<T>;
   ask(question: Question, control: CallControl): Promise<Outcome>;
   /** A command that is cut short has the code `null`. */
-  runCommand(spec: CommandSpec, signal: AbortSignal): Promise<Exit>;
+  runCommand(spec: CommandSpec, signal: AbortSignal): Promise<Exit & { sandbox?: boolean }>;
+  /** Why the sandbox would not hold this shell or, given none, a `run` check. */
+  findSandboxObstacle?(shell?: { variant: Variant; layers: Tree[] }): Promise<string | undefined>;
   /** Whether calls to this tool show in that back end's output. */
   observes(backend: Host, tool: string): boolean;
   /** Which model would answer, and where. This makes no model call. */

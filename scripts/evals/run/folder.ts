@@ -10,6 +10,7 @@ import { ifPresent } from '../../workspace/files.ts';
 import { isInside } from '../../workspace/paths.ts';
 import { type BlobStore, readEntry } from '../store/blobs.ts';
 import type { Changes, Tree } from '../tree.ts';
+import { HISTORY, isFromGit, matchesGitEntry } from './repository.ts';
 
 export interface Folder {
   cwd: string;
@@ -65,8 +66,12 @@ export async function withFolder<T>(workspace: string, work: (folder: Folder) =>
   }
 }
 
+/** Writes what a clone has not put there already, and never through a link. */
 export function layOut(tree: Tree, dir: string, blobs: BlobStore): void {
+  const isBelowLink = (path: string): boolean =>
+    [...path.matchAll(/\//g)].some(({ index }) => tree[path.slice(0, index)]?.kind === 'link');
   for (const [path, entry] of Object.entries(tree)) {
+    if (isFromGit(entry) || isBelowLink(path)) continue;
     const file = join(dir, path);
     mkdirSync(entry.kind === 'folder' ? file : dirname(file), { recursive: true });
     if (entry.kind === 'link') symlinkSync(blobs.read(entry), file);
@@ -88,12 +93,14 @@ function listLeaves(root: string, under = ''): string[] {
 
 /** Compares a folder with the tree that it was, and stores the content that is new. */
 export function collectChanges(dir: string, before: Tree, blobs: BlobStore): Changes {
-  const paths = new Set(listLeaves(dir));
+  const paths = new Set(listLeaves(dir).filter((path) => !path.startsWith(HISTORY)));
   const changes = new Map<string, Changes[string]>();
   for (const path of Object.keys(before)) if (!paths.has(path)) changes.set(path, null);
   for (const path of paths) {
     const { entry, content } = readEntry(join(dir, path));
-    if (entry.hash === before[path]?.hash && entry.kind === before[path].kind) continue;
+    const old = before[path];
+    if (old?.kind === entry.kind && (isFromGit(old) ? matchesGitEntry(old, content) : old.hash === entry.hash))
+      continue;
     blobs.save(content);
     changes.set(path, entry);
   }

@@ -49,7 +49,7 @@ export function readRepositoryTree(repository: Repository, blobs: BlobStore): Tr
 }
 
 /** A file for `.claude/skills/x` goes to `skills/x` where the repository links the one folder to the other. */
-export function followLinks(repository: Repository, tree: Tree): Tree {
+function followLinks(repository: Repository, tree: Tree): Tree {
   const links = new Map([...repository.links].filter(([path]) => isFromGit(tree[path])));
   if (links.size === 0) return tree;
   const place = (path: string): string =>
@@ -81,20 +81,31 @@ async function createTemplate(repository: Repository): Promise<string> {
     renameSync(join(template, PACKS, name), join(template, HISTORY + extname(name)));
   await runGit([...GIT, 'read-tree', commit], template, '', repository);
   // So `git status` does not miss them, and `git checkout .` does not bring them back.
-  await runGit([...GIT, 'update-index', '--skip-worktree', '-z', '--stdin'], template, [...withheld].join('\0'), repository);
+  await runGit(
+    [...GIT, 'update-index', '--skip-worktree', '-z', '--stdin'],
+    template,
+    [...withheld].join('\0'),
+    repository,
+  );
   return template;
 }
 
 const templates = new WeakMap<Repository, Promise<string>>();
 
-/** Puts the history in `cwd`, with those files of the tree that are still the repository's. The rest is the caller's. */
-export async function cloneRepository(repository: Repository, tree: Tree, cwd: string): Promise<void> {
+/**
+ * Puts the history in `cwd`, with those files of the tree that are still the repository's.
+ * Gives the tree with its paths as they will lie. Its other files are the caller's to write.
+ */
+export async function cloneRepository(repository: Repository, wanted: Tree, cwd: string): Promise<Tree> {
+  const tree = followLinks(repository, wanted);
   const template = templates.get(repository) ?? createTemplate(repository);
   templates.set(repository, template);
   cpSync(await template, cwd, { recursive: true, mode: constants.COPYFILE_FICLONE });
   const paths = Object.keys(tree).filter((path) => isFromGit(tree[path]));
   const checkout = ['-c', 'core.symlinks=true', 'checkout-index', '--index', '-z', '--stdin'];
   await runGit([...GIT, ...checkout], cwd, paths.join('\0'), repository);
-  const own = Object.keys(renderGitFolder(repository));
-  for (const path of tree['.git/HEAD'] ? own : ['.git']) rmSync(join(cwd, path), { recursive: true });
+  // A trial may have changed or removed any of these, so the tree decides.
+  for (const path of tree['.git/HEAD'] ? Object.keys(renderGitFolder(repository)) : ['.git'])
+    rmSync(join(cwd, path), { recursive: true });
+  return tree;
 }

@@ -71,6 +71,7 @@ export function runTrial(
     const outcome = await sendTurn(prompt, { ...control, slot, watch: watchForChoice(testCase) });
     trial.turns.push(toTurn(prompt, outcome));
     trial.usage = addUsage(trial.usage, outcome.usage);
+    trial.environment.sandbox = outcome.sandbox === true;
     trial.environment.model ??= outcome.model;
     trial.environment.cliVersion ??= outcome.version;
     return outcome.fault?.isModelsOwn ? undefined : outcome.fault;

@@ -29,8 +29,8 @@ export class BlobStore {
 
   constructor(
     private readonly storage: Storage,
-    /** The content, or the path of a fixture file that is too large to hold. */
-    private readonly known = new Map<string, Buffer | string>(),
+    /** The content, a way to read it, or the path of a fixture file that is too large to hold. */
+    private readonly known = new Map<string, Buffer | string | (() => Buffer)>(),
   ) {}
 
   /** A store that knows all that this one does, and saves elsewhere. */
@@ -55,6 +55,12 @@ export class BlobStore {
     );
   }
 
+  /** For content that has a hash already, and may never be needed. */
+  addReader(digest: string, read: () => Buffer): string {
+    this.known.set(digest, read);
+    return digest;
+  }
+
   save(content: Buffer): string {
     const digest = hash(content);
     this.storage.write(`blobs/${digest}`, content);
@@ -76,6 +82,7 @@ export class BlobStore {
   private find({ hash: digest }: Entry): Buffer | undefined {
     const known = this.known.get(digest);
     if (Buffer.isBuffer(known)) return known;
+    if (typeof known === 'function') return known();
     const content = known ? ifPresent(() => readFileSync(known)) : this.storage.read(`blobs/${digest}`);
     return content && hash(content) === digest ? content : undefined;
   }

@@ -40,6 +40,7 @@ export const TRIAL = object<Trial>({
     cliVersion: optional(string),
     outdated: optional(string),
     defaultEndpoint: boolean,
+    sandbox: optional(boolean),
   }),
   endedAt: number,
   seconds: optional(number),
@@ -57,6 +58,7 @@ const GRADE = object<Grade>({
   votes: optional(array(object<Vote>({ pass: boolean, reason: string, quote: string, quoteFound: boolean }))),
   judge: optional(object<NonNullable<Grade['judge']>>({ asked: string, model: optional(string) })),
   matchedNothing: optional(boolean),
+  sandbox: optional(boolean),
   usage: optional(USAGE),
 });
 

@@ -99,13 +99,13 @@ export async function buildValidationSpec(
   selection: Selection,
   harness: Harness,
 ): Promise<ValidationSpec> {
-  const { agent, brief, suite, fixture } = loaded;
+  const { agent, brief, suite } = loaded;
   const { backend, model, fresh, judgeModel } = selection;
   refuseUnknownCase(suite, selection.cases);
   const config = configureForTrials(loaded, backend, model);
   // The CLI is asked for its model while the fixture is read.
   const probing = createAgentVariant(config, backend, harness);
-  const fixtureTree = readFixtureTree(fixture, harness.blobs);
+  const fixtureTree = readFixtureTree(loaded, harness.blobs);
   const cases = toCases(suite, harness.blobs);
   const own = await probing;
   const [baseline, parent] = [

@@ -12,6 +12,7 @@ import {
   compareWithShipped,
   toCaseSummary,
 } from '../results/comparison.ts';
+import { listSandboxed } from '../results/sandbox.ts';
 import { type Rate, wilson } from '../results/statistics.ts';
 import { isCurrent, isUsable } from '../results/trial.ts';
 import { decideVerdict } from '../results/verdict.ts';
@@ -53,12 +54,14 @@ function computePassRate(cases: CaseResult[]): Rate {
 function describeEnvironment({ spec }: ValidationRun, cases: CaseResult[]): Environment {
   const [{ backend, defaultEndpoint }] = spec.variants;
   const results = cases.flatMap(({ trials }) => trials).filter(isCurrent);
+  const sandboxed = listSandboxed(cases);
   return {
     backend,
     cliVersions: distinct(results.map(({ trial }) => trial.environment.cliVersion)),
     models: distinct(results.map(({ trial }) => trial.environment.model)),
     judgeModels: distinct(results.flatMap(({ grades }) => grades.map(({ judge }) => judge?.model))),
     defaultEndpoint,
+    sandbox: sandboxed.length > 0 && sandboxed.every(Boolean) && !spec.exam?.unconfined,
   };
 }
 
