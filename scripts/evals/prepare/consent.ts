@@ -1,7 +1,7 @@
 import type { LoadedAgent } from '../../formats/agent.ts';
 import { type Check, cleanPath, startsPrograms } from '../../formats/checks.ts';
 import { listCode } from '../../formats/code.ts';
-import { casePart, examplesPart, gatePart, type Parts } from '../../formats/parts.ts';
+import { casePart, examplesPart, gatePart, type Parts, SETTING_PARTS } from '../../formats/parts.ts';
 import type { Case } from '../../formats/suite.ts';
 import { listUnmockedServers } from '../../mocks/servers.ts';
 import { type Approval, readApproval } from '../../workspace/evidence.ts';
@@ -42,6 +42,15 @@ function listUnapprovedInSuite({ suite, fixture }: LoadedAgent, parts: Parts = {
   ];
 }
 
+/** A link can stand in for a whole folder of settings. */
+function listUnapprovedInRepository({ repository }: LoadedAgent, parts: Parts = {}): string[] {
+  if (!repository || parts[SETTING_PARTS.repository] === repository.commit) return [];
+  return [...repository.files.keys()]
+    .filter((path) => (startsPrograms(path) || startsPrograms(`${path}/`)) && !repository.withheld.has(path))
+    .sort((a, b) => a.split('/').length - b.split('/').length)
+    .map((path) => `repository file ${path}`);
+}
+
 /** The user agreed to the code that was there at /build, and to the hooks that the brief said would follow. */
 function listUnapprovedInSource({ source, references }: LoadedAgent, approval?: Approval): string[] {
   if (!approval) return listCode(source).map(({ label }) => label);
@@ -64,7 +73,7 @@ function describeCode(loaded: LoadedAgent): string[] {
   const approved = readApproval(loaded.agent);
   const approval = approved.state === 'approved' ? approved.approval : undefined;
   const code = [
-    ...new Set([...listUnapprovedInSource(loaded, approval), ...listUnapprovedInSuite(loaded, approval?.parts)]),
+    ...new Set([...listUnapprovedInSource(loaded, approval), ...listUnapprovedInSuite(loaded, approval?.parts), ...listUnapprovedInRepository(loaded, approval?.parts)]),
   ];
   if (code.length === 0) return [];
   const rest = code.length > MOST_LISTED ? [`and ${code.length - MOST_LISTED} more`] : [];
