@@ -36,6 +36,8 @@ export interface Turn extends AgentOptions {
   settings?: string;
   /** Confines the shell, on Claude Code. */
   sandbox?: Sandbox;
+  /** Where the turn's settings are written, if not in its TMPDIR. They can hold a key. */
+  scratch?: string;
   schema?: object;
   maxSteps?: number;
   /** A CLI that reports cost ends the turn after the request that passes this, with the fault `budget`. */

@@ -40,12 +40,14 @@ test.skipIf(isSkipped)('a shell and a run check reach no canary, and programs in
   for (const path of canaries) box.put(path, 'CANARY-FILE');
   box.put('../home/.nvm/v1/bin/tool', '#!/bin/sh\ncat "$(dirname "$0")/../lib/text"\n', 0o755);
   box.put('../home/.nvm/v1/lib/text', 'TOOL-RAN');
+  box.put('../home/.claude/settings.json', { env: { AWS_SECRET_ACCESS_KEY: 'CANARY-SETTING' } });
   const command = [
     `cat ${canaries.map((path) => `"${box.path(path)}"`).join(' ')}`,
     `touch ${box.root}/written ${box.home}/written`,
     `curl -sm 5 --noproxy '' http://127.0.0.1:${port}/`,
     `curl -sm 5 --noproxy '*' http://127.0.0.1:${port}/`,
     'env',
+    `grep -rsh CANARY-SETTING ${box.env.TMPDIR} --include=settings.json`,
     'tool',
   ].join('; ');
   const { json, output, stderr } = await probe(box, {
@@ -84,7 +86,7 @@ test.skipIf(isSkipped)('only the hosts under network: can be reached', async () 
       (more) => `run \`${fetch('127.0.0.1', more)} | grep CANARY && ! ${fetch('localhost', more)} | grep CANARY\` succeeds`,
     ),
   });
-  expect(output.match(/CANARY-SERVER/g)).toHaveLength(1);
+  expect(output.match(/CANARY-SERVER/g), output).toHaveLength(1);
 });
 
 test.runIf(process.platform === 'linux')('where the sandbox cannot start, validate says so first and goes on', async () => {

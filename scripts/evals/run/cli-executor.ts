@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { addUsage, type Backend, NO_USAGE, type Turn } from '../../backends/backend.ts';
 import { claude } from '../../backends/claude.ts';
 import { runConfined } from '../../backends/confine.ts';
@@ -74,6 +74,7 @@ export class CliExecutor implements Executor {
           cwd: folder.cwd,
           env,
           sandbox,
+          scratch: sandbox && dirname(folder.tmp),
           prompt,
           keep: turns > 1,
           resume,

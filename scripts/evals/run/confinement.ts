@@ -52,10 +52,10 @@ export class Confinement {
     return { ...this.plan, hosts };
   }
 
-  /** A shell whose settings widen the sandbox still gets what is left of it. */
-  async confineShell({ backend, config }: Variant, { cwd, home }: Folder): Promise<Sandbox | undefined> {
+  /** A shell whose settings widen the sandbox still gets what is left of it. Its proxy's sockets are in `tmp`. */
+  async confineShell({ backend, config }: Variant, { cwd, tmp, home }: Folder): Promise<Sandbox | undefined> {
     const sandbox = backend === 'claude' && hasShell(config.tools) && (await this.confineCommand(config.network));
-    return sandbox ? { ...sandbox, readable: [...sandbox.readable, cwd, home] } : undefined;
+    return sandbox ? { ...sandbox, readable: [...sandbox.readable, cwd, tmp, home] } : undefined;
   }
 }
 
