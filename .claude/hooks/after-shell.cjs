@@ -487,7 +487,8 @@ var init_evidence = __esm({
         cliVersions: array(string),
         models: array(string),
         judgeModels: array(string),
-        defaultEndpoint: boolean
+        defaultEndpoint: boolean,
+        sandbox: optional(boolean)
       }),
       cases: array(
         object({

@@ -138,7 +138,8 @@ var VERDICT = object({
     cliVersions: array(string),
     models: array(string),
     judgeModels: array(string),
-    defaultEndpoint: boolean
+    defaultEndpoint: boolean,
+    sandbox: optional(boolean)
   }),
   cases: array(
     object({

@@ -319,7 +319,8 @@ var VERDICT = object({
     cliVersions: array(string),
     models: array(string),
     judgeModels: array(string),
-    defaultEndpoint: boolean
+    defaultEndpoint: boolean,
+    sandbox: optional(boolean)
   }),
   cases: array(
     object({

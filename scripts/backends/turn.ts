@@ -129,7 +129,9 @@ export async function runTurn(backend: Backend, turn: Turn, control: Control): P
       message: `The ${backend.command} CLI is not on the PATH. ${backend.install}`,
     });
   }
-  const outcome = await withScratchFiles(turn.scratch ? { TMPDIR: turn.scratch } : turn.env, (save) => drive(backend, turn, backend.launch(turn, save), control));
+  const outcome = await withScratchFiles(turn.scratch ? { TMPDIR: turn.scratch } : turn.env, (save) =>
+    drive(backend, turn, backend.launch(turn, save), control),
+  );
   const isUnnamed = outcome.session && !outcome.model;
   const model = isUnnamed ? await backend.resolveModel(turn.model, turn.env, turn.cwd) : (outcome.model ?? turn.model);
   return explained(backend, { ...outcome, model });

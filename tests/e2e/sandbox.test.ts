@@ -18,7 +18,9 @@ async function probe(box, { command, checks = [], keys = '', files = {}, flags =
   const more = `## Case probe\n\n> Probe.\n\n- reply contains \`ok\`\n${checks.map((check) => `- ${check}\n`).join('')}`;
   putGreeter(box, { brief: { tools: ['Bash'] }, suite: { keys: `scores: false\n${keys}`, more }, files });
   box.model.respond = (request) => play({ 'Probe.': [bash(command), 'ok'] }, request);
-  const result = await box.agentspawn(`validate greeter --json --no-baseline --allow-run --case probe${flags}`, { env });
+  const result = await box.agentspawn(`validate greeter --json --no-baseline --allow-run --case probe${flags}`, {
+    env,
+  });
   expect(result.json?.cases, result.stdout + result.stderr).toBeDefined();
   const [trial] = result.json.cases.find(({ id }) => id === 'probe').trials;
   expect(trial).toMatchObject({ status: 'passed', failed: [] });
@@ -83,20 +85,24 @@ test.skipIf(isSkipped)('only the hosts under network: can be reached', async () 
     keys: 'network: [127.0.0.1]\n',
     command: `${fetch('127.0.0.1')}; ${fetch('localhost')}`,
     checks: ['', '--proxytunnel'].map(
-      (more) => `run \`${fetch('127.0.0.1', more)} | grep CANARY && ! ${fetch('localhost', more)} | grep CANARY\` succeeds`,
+      (more) =>
+        `run \`${fetch('127.0.0.1', more)} | grep CANARY && ! ${fetch('localhost', more)} | grep CANARY\` succeeds`,
     ),
   });
   expect(output.match(/CANARY-SERVER/g), output).toHaveLength(1);
 });
 
-test.runIf(process.platform === 'linux')('where the sandbox cannot start, validate says so first and goes on', async () => {
-  const box = await sandbox();
-  box.put('../bin/bwrap', '#!/bin/sh\necho "No permissions" >&2; exit 1\n', 0o755);
-  box.put('../bin/socat', '#!/bin/sh\n', 0o755);
-  const { json, output, stderr } = await probe(box, { command: 'echo RAN', checks: ['run `true` succeeds'] });
-  expect(stderr).toMatch(/^The agent's shell is not held.*No permissions.*\n`run` checks are not held/);
-  expect([output, json.environment.sandbox]).toEqual([expect.stringContaining('RAN'), false]);
-});
+test.runIf(process.platform === 'linux')(
+  'where the sandbox cannot start, validate says so first and goes on',
+  async () => {
+    const box = await sandbox();
+    box.put('../bin/bwrap', '#!/bin/sh\necho "No permissions" >&2; exit 1\n', 0o755);
+    box.put('../bin/socat', '#!/bin/sh\n', 0o755);
+    const { json, output, stderr } = await probe(box, { command: 'echo RAN', checks: ['run `true` succeeds'] });
+    expect(stderr).toMatch(/^The agent's shell is not held.*No permissions.*\n`run` checks are not held/);
+    expect([output, json.environment.sandbox]).toEqual([expect.stringContaining('RAN'), false]);
+  },
+);
 
 test("a trial works in a clone at the commit, and the user's checkout stays as it was", async () => {
   const box = await sandbox();
@@ -128,7 +134,9 @@ test("a trial works in a clone at the commit, and the user's checkout stays as i
       'run `test "$(git log --format=%s | xargs)" = "Mine Second First" && test ! -e gone && git fsck && git diff --quiet HEAD` succeeds',
     ],
   });
-  expect(output.trim().split(/\s+/).sort()).toEqual('CLAUDE.md First One. Second a.txt gone laid.txt skills'.split(' '));
+  expect(output.trim().split(/\s+/).sort()).toEqual(
+    'CLAUDE.md First One. Second a.txt gone laid.txt skills'.split(' '),
+  );
   expect(last.system).toContain(PROMPT);
   expect(last.raw).toContain('SHOP-RULES');
   expect(last.raw).not.toContain('OLD-PROMPT');

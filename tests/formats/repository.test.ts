@@ -12,7 +12,8 @@ function openShop() {
   const lab = openLab();
   const shop = createRepository(join(lab.root, 'shop'));
   const first = shop.commit('First', { 'a.txt': 'One.' });
-  const write = (keys, more = '') => lab.put('evals/test-cases.md', suiteOf({ keys: `scores: false\n${keys}\n`, more }));
+  const write = (keys, more = '') =>
+    lab.put('evals/test-cases.md', suiteOf({ keys: `scores: false\n${keys}\n`, more }));
   const use = (ref, more?) => write(`repo: shop\nref: "${ref}"`, more);
   const faults = () => lintDesign(lab.agent).findings.map(({ line, message }) => `${line}: ${message}`);
   return { lab, shop, first, write, use, faults };

@@ -73,7 +73,11 @@ function describeCode(loaded: LoadedAgent): string[] {
   const approved = readApproval(loaded.agent);
   const approval = approved.state === 'approved' ? approved.approval : undefined;
   const code = [
-    ...new Set([...listUnapprovedInSource(loaded, approval), ...listUnapprovedInSuite(loaded, approval?.parts), ...listUnapprovedInRepository(loaded, approval?.parts)]),
+    ...new Set([
+      ...listUnapprovedInSource(loaded, approval),
+      ...listUnapprovedInSuite(loaded, approval?.parts),
+      ...listUnapprovedInRepository(loaded, approval?.parts),
+    ]),
   ];
   if (code.length === 0) return [];
   const rest = code.length > MOST_LISTED ? [`and ${code.length - MOST_LISTED} more`] : [];

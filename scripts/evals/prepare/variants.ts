@@ -43,7 +43,10 @@ export function configureForTrials(loaded: LoadedAgent, backend: Host, model?: s
     loaded.brief.target === 'standalone' ? { target: 'standalone', outerRules: [] } : { target: 'project' };
   const config = configureAgent(withStandIns(loaded), backend, placement, { model });
   refuseClash(loaded, config);
-  const turn = backend === 'claude' ? connectServers(config.turn, loaded) : { ...config.turn, tools: listUsableTools(loaded, backend) };
+  const turn =
+    backend === 'claude'
+      ? connectServers(config.turn, loaded)
+      : { ...config.turn, tools: listUsableTools(loaded, backend) };
   const { network } = loaded.suite;
   return { ...config, turn: network ? { ...turn, network } : turn };
 }
