@@ -26,7 +26,6 @@ export default async function* (box) {
   for (const [accuracy, heldOut] of [
     [0.82, 200],
     [0.7, 0],
-    [0.92, 0],
   ]) {
     const { ever, detail } = await simulate(accuracy, heldOut);
     yield amount(

@@ -422,7 +422,7 @@ function readProgress(agent) {
     if (standing !== "ship") return { phase: "validate", next: validateStep(agent, host, standing) };
   }
   if (readReceipt(agent)?.fingerprint === fingerprint(agent))
-    return { phase: "delivered", next: "Nothing: it is in use." };
+    return { phase: "delivered", next: "Nothing: it is installed." };
   if (isReleased(agent)) return { phase: "deliver", next: `Run \`agentspawn deliver ${agent.name}\`.` };
   return { phase: "deliver", next: `Show the results; the user types /deliver ${agent.name}.`, awaits: "deliver" };
 }

@@ -93,6 +93,7 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .option('--model <name>', "the agent's model")
     .option('--judge-model <name>', "the judge's model (default: sonnet)")
     .option('--no-baseline', 'skip the comparison with the baseline')
+    .option('--no-exam', 'run the suite and the triggers, and leave the exam for later')
     .option('--max-cost <usd>', 'start no call once this much is spent', between(0, 100_000, { whole: false }), 20)
     .option('--timeout <seconds>', 'the longest that one turn may take', between(0.1, 86_400, { whole: false }), 300)
     .option('--fresh', 'run new trials, which add to the stored ones')

@@ -3,6 +3,8 @@ import type { RunOptions, Step } from '../evals/progress.ts';
 import { clip, oneLine } from '../workspace/text.ts';
 import { note } from './answer.ts';
 
+const MOST_LINES = 60;
+
 interface Meter {
   step(step: Step): void;
   stop(): void;
@@ -29,11 +31,15 @@ function showBar(total: number): Meter {
   };
 }
 
+/** A long run would bury its result, so there only trouble and every tenth of the way get a line. */
 function showLines(total: number): Meter {
+  const every = total > MOST_LINES ? Math.ceil(total / 10) : 1;
   let done = 0;
   return {
-    step: ({ label, status, error }) =>
-      note(clip(oneLine(`[${++done}/${total}] ${label}: ${status}${error ? `: ${error}` : ''}`), 300)),
+    step({ label, status, error }) {
+      const isDue = ++done % every === 0 || done === total || status === 'failed' || status === 'errored';
+      if (isDue) note(clip(oneLine(`[${done}/${total}] ${label}: ${status}${error ? `: ${error}` : ''}`), 300));
+    },
     stop: () => undefined,
   };
 }

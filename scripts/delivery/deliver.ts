@@ -63,6 +63,7 @@ export function planDelivery(agent: Agent): Delivery {
       ...budgetWarnings(steps),
       ...listUnenforcedLimits(ready).map(({ message }) => message),
       ...listTrustConditions(ready),
+      ...ready.verdicts.flatMap(({ warnings }) => warnings.filter((warning) => warning.startsWith('Trigger:'))),
       ...ready.verdicts.flatMap(({ model }) => (model ? describeOtherModel(model) : [])),
     ],
   };

@@ -59,7 +59,14 @@ export function renderManuals(ready: Ready): Record<string, string> {
     summary: brief.summary,
     start: howToStart(ready),
     tools: resolveTools(ready).join(', ') || 'none',
-    examples: examples.map(({ turns }) => clip(turns[0]?.prompt ?? '', 600).replace(/^/gm, '> ')).join('\n\n'),
+    examples: examples
+      .map(({ turns }) =>
+        `${brief.target === 'standalone' ? '' : `Use the ${brief.name} agent on this: `}${clip(turns[0]?.prompt ?? '', 600)}`.replace(
+          /^/gm,
+          '> ',
+        ),
+      )
+      .join('\n\n'),
     accuracy: verdicts.map((verdict) => describeAccuracy(verdict, verdicts.length > 1)).join('\n\n'),
     evidence: verdicts.map(describeRun).join('\n\n'),
     residuals: bullets([
@@ -68,7 +75,7 @@ export function renderManuals(ready: Ready): Record<string, string> {
         .map(({ message }) => message)
         .filter((message) => !verdicts.some(({ warnings }) => warnings.includes(message))),
       ...listTrustConditions(ready),
-      ...brief.failures.flatMap(({ residual }) => residual || []),
+      ...brief.failures.flatMap(({ what, residual }) => (residual ? `${what.replace(/\.$/, '')}: ${residual}` : [])),
     ]),
     symptoms: brief.failures
       .map(

@@ -22,6 +22,6 @@ export function tabulateConfusion(confusion: Confusion[]): string[][] {
     .map(({ label, total, wrong }) => [
       label,
       `${total - sum(wrong)} of ${total}`,
-      wrong.map(({ got, count }) => `${got} ×${count}`).join(', '),
+      wrong.map(({ got, count }) => `${got === OTHER ? 'something else' : got} ×${count}`).join(', '),
     ]);
 }

@@ -89,6 +89,7 @@ test('the exam waits for a whole suite that passes', async () => {
     verdict: 'incomplete',
     made: { agent: 5 },
   });
+  expect(await lab.validate({ exam: false })).toMatchObject({ verdict: 'incomplete', calls: 0 });
   lab.addToSuite('## Case hard\n\n> Greet.\n\n- reply contains `never`');
   expect(await lab.validate()).toMatchObject({ verdict: 'no-ship', made: { agent: 1 }, exam: undefined });
 });
@@ -108,6 +109,11 @@ test('the baseline is told the job, and one that does as well is pointed out', a
   );
   lab.addToSuite('## Baseline\n\n> Route it.');
   expect(await prompt()).toMatch(/---\nRoute it\.\n$/);
+});
+
+test('a baseline that does worse than guessing is pointed out', async () => {
+  const { warnings } = await router((_, { label }) => label === 'agent').validate({ baseline: true });
+  expect(warnings).toEqual([expect.stringContaining('worse than guessing')]);
 });
 
 test('a row that breaks a gate means no-ship, is shown, and is seen from then on', async () => {
@@ -179,7 +185,8 @@ test('each version is an attempt, the fifth is warned of, and new rows after a r
 test('copies of one row count once', async () => {
   const lab = router();
   putRows(lab, makeRows('open', 20), [...makeRows('hidden', 20), ...makeRows('hidden', 20)]);
-  expect((await lab.validate()).exam.total).toBe(20);
+  const { exam, text } = await lab.validate();
+  expect([exam.total, text]).toEqual([20, expect.stringContaining('20 repeated rows counted once')]);
 });
 
 test('the budget covers the suite and the exam together, and the next run goes on', async () => {

@@ -51,6 +51,7 @@ function buildExamSpec(
     tier: loaded.brief.tier,
     modelWritten: examples.modelWritten,
     attempts: 0,
+    repeats: examples.heldOut.length - rowCases.length,
   };
 }
 

@@ -35,6 +35,7 @@ export interface ExamSpec extends Spec {
   tier: Tier;
   modelWritten: boolean;
   attempts: number;
+  repeats: number;
 }
 
 export interface BrokenGate {
@@ -49,6 +50,8 @@ export interface ExamResult extends Rate {
   rate: number;
   missing: number;
   seen: number;
+  /** Rows that make the same case as another. */
+  repeats: number;
   /** In percent. */
   goal: number;
   attempts: number;
@@ -103,7 +106,7 @@ function listCauses({ stoppedBy, errors }: Run, results: CaseResult[]): string[]
 }
 
 export function summariseExam(run: Run<ExamSpec>): ExamResult {
-  const { rows, labels, goal, tier, modelWritten, attempts } = run.spec;
+  const { rows, labels, goal, tier, modelWritten, attempts, repeats } = run.spec;
   const results = summariseCases(run, AGENT);
   const baselineResults = summariseCases(run, BASELINE);
   const baselineMarks = new Map(baselineResults.map((result) => [result.id, markRow(result, tier)]));
@@ -116,7 +119,7 @@ export function summariseExam(run: Run<ExamSpec>): ExamResult {
   const broken = results.flatMap((result, index) => findBrokenGate(result, rows[index]?.input ?? ''));
   return {
     ...computeRate(unseen.map(({ mark }) => mark)),
-    ...{ goal, attempts, seen, modelWritten },
+    ...{ goal, attempts, seen, repeats, modelWritten },
     missing: rows.length - seen - unseen.length,
     confusion: countConfusion(unseen, labels),
     baseline: compareMarks(

@@ -57,6 +57,6 @@ export function decideExam(exam: ExamResult, tier: Tier, name: string): { verdic
   const why =
     causes.length > 0
       ? `: ${causes.join('; ')}`
-      : '. The exam is taken once the whole suite has passed, in a run without --case';
+      : '. The exam is taken once the whole suite has passed, in a run without --case or --no-exam';
   return { verdict: 'incomplete', reasons: [`No result for ${count(missing, 'exam row')}${why}.`] };
 }

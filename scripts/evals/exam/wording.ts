@@ -13,25 +13,32 @@ export function describeShare(share: number): string {
 /** The line that every view leads with. */
 export function describeAccuracy(exam: ExamResult | undefined): string {
   if (!exam) return NO_EXAM;
-  const { passed, total, rate, low, high, goal, baseline, modelWritten, attempts, seen, missing } = exam;
+  const { passed, total, rate, low, high, goal, baseline, modelWritten, attempts, seen, repeats, missing } = exam;
   if (total === 0) return 'Accuracy on new work is unknown: this version has not taken the exam.';
   const interval = `${describeShare(rate)}, 95% interval ${describeShare(low)} to ${describeShare(high)}`;
   const notes = [
     ...(modelWritten ? ['The rows are model-written'] : []),
     count(attempts, 'attempt'),
     ...(seen > 0 ? [`${count(seen, 'seen row')} left out`] : []),
+    ...(repeats > 0 ? [`${count(repeats, 'repeated row')} counted once`] : []),
     ...(missing > 0 ? [`${count(missing, 'row')} still without a result`] : []),
   ];
   const other = baseline ? describeShare(baseline.rate) : 'not run';
   return `Exam: right on ${passed} of ${total} unseen rows (${interval}), goal ${goal}%, baseline ${other}. ${notes.join('; ')}.`;
 }
 
-export function listExamWarnings({ attempts, baseline, seen, timeouts }: ExamResult): string[] {
+export function listExamWarnings({ attempts, baseline, seen, timeouts, confusion }: ExamResult): string[] {
+  const labels = new Set(confusion.map(({ expected }) => expected)).size;
   const beats = baseline && baseline.wins > baseline.losses && baseline.p < SIGNIFICANT;
   return [
     ...(baseline && !beats
       ? [
           `The agent does not clearly beat the baseline on the exam (it alone was right on ${count(baseline.wins, 'row')}, and the baseline alone on ${baseline.losses}), so a short prompt may be enough.`,
+        ]
+      : []),
+    ...(baseline && labels > 1 && baseline.high < 1 / labels
+      ? [
+          'The baseline did worse than guessing, so beating it shows little. Its replies may have the wrong form: tell it the job better under `## Baseline`.',
         ]
       : []),
     ...(attempts >= WARN_AT_ATTEMPT

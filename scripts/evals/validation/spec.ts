@@ -28,6 +28,8 @@ export interface Selection {
   cases?: string[];
   trials?: number;
   baseline: boolean;
+  /** False leaves the exam for later. */
+  exam?: boolean;
   fresh?: boolean;
   model?: string;
   judgeModel?: string;

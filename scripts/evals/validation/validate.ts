@@ -32,7 +32,12 @@ function toSitting(
   mayCall: boolean,
 ): Sitting {
   const baseline = others.filter(({ label }) => selection.baseline && label === BASELINE);
-  return { variants: [own, ...baseline], fixture, judgeModel, mayCall: mayCall && !selection.cases };
+  return {
+    variants: [own, ...baseline],
+    fixture,
+    judgeModel,
+    mayCall: mayCall && !selection.cases && selection.exam !== false,
+  };
 }
 
 /** Each exam costs an attempt, so it waits for a suite that has passed. */
