@@ -15,7 +15,7 @@ export function heldOutRowsAbsent({ agent }: LoadedAgent): Finding[] {
   }
   return [...files].map(([file, { line, count }]) => {
     const rows = count === 1 ? 'A held-out row stands here' : `${count} held-out rows stand here and below`;
-    const message = `${rows}. The exam does not count a row that was seen. Take examples from evals/examples.csv instead.`;
+    const message = `${rows}. The exam does not count a row that was seen. For the agent's own examples, use evals/examples.csv.`;
     return warning({ file, line }, 'seen-rows', message);
   });
 }
