@@ -29,7 +29,6 @@ export interface Turn extends AgentOptions {
   prompt: string;
   /** The instructions are the whole system prompt. */
   bare?: boolean;
-  effort?: string;
   /** `trial` grants exactly `tools`, and shuts out the user's own configuration. */
   permission: Permission | 'trial';
   /** Where the CLI finds its settings, in place of the user's own. */
@@ -39,7 +38,6 @@ export interface Turn extends AgentOptions {
   /** Where the turn's settings are written, if not in its TMPDIR. They can hold a key. */
   scratch?: string;
   schema?: object;
-  maxSteps?: number;
   /** A CLI that reports cost ends the turn after the request that passes this, with the fault `budget`. */
   maxCostUsd?: number;
   /** Keep the conversation, so that a later turn can resume it. */
@@ -100,6 +98,8 @@ export type Event =
   | { type: 'call'; id: string; name: string; input: unknown }
   | { type: 'result'; id: string; output: string; denied?: boolean }
   | { type: 'retry'; fault: Fault; delayMs?: number }
+  /** The turn must be ended from outside, since the CLI would go on. */
+  | { type: 'halt'; fault: Fault }
   | End;
 
 export interface End {
@@ -120,6 +120,8 @@ export interface Launch {
   input: string;
   /** Input that makes the CLI break off the turn and report its usage. With one, stdin stays open until the end. */
   interrupt?: string;
+  /** Input that makes the CLI report its cost so far. It is sent at each tool call and result. */
+  poll?: string;
 }
 
 /** Writes a file that lasts for this turn, and gives its path. A bare name goes in a scratch folder. */
@@ -143,6 +145,8 @@ export interface Backend {
   cumulative: (keyof Usage)[];
   /** The user's configuration folder, where a user-level agent is installed. */
   home(): string;
+  /** What differs for this one turn. */
+  adapt?(turn: Turn): Partial<Backend>;
   launch(turn: Turn, save: Save): Launch;
   /** One line of JSON from stdout. */
   read(line: Record<string, unknown>): Event[];

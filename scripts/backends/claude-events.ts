@@ -12,7 +12,7 @@ interface Block {
 }
 
 /** The fields that we read from a line of `--output-format stream-json`. */
-interface Line {
+export interface Line {
   type: string;
   subtype?: string;
   session_id: string;
@@ -20,7 +20,7 @@ interface Line {
   tools?: string[];
   claude_code_version?: string;
   parent_tool_use_id?: string | null;
-  message?: { id?: string; model?: string; content?: string | Block[] };
+  message?: { id?: string; model?: string; stop_reason?: string; content?: string | Block[] };
   isSynthetic?: boolean;
   tool_result_meta?: { id: string; non_execution_kind?: string; permission_decision?: { decision: string } }[];
   error?: string;
@@ -39,7 +39,7 @@ interface Line {
   modelUsage?: Record<string, Record<string, number>>;
 }
 
-function joinText(content: Block['content']): string {
+export function joinText(content: Block['content']): string {
   return typeof content === 'string' ? content : (content ?? []).map((block) => block.text ?? '').join('\n');
 }
 

@@ -1,5 +1,7 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { SubagentDefinition } from '../formats/agent-options.ts';
 import { listEntries } from '../workspace/files.ts';
 import { claudeFolder, foldersUpFrom } from '../workspace/paths.ts';
 import { parseObject, readObject } from '../workspace/records.ts';
@@ -7,6 +9,8 @@ import { literalGlob } from '../workspace/text.ts';
 import type { Backend, Launch, Save, Turn } from './backend.ts';
 import { readClaudeLine } from './claude-events.ts';
 import { buildGrant, unenforcedScopes } from './claude-permissions.ts';
+import { buildSubagentArgs, STOP_PARENT, SUBAGENT_ENV, selectSharedServers, splitSession } from './claude-subagent.ts';
+import { SubagentReader } from './claude-subagent-events.ts';
 import { run } from './process.ts';
 import { buildSandboxSettings } from './sandbox.ts';
 import { withScratchFiles } from './scratch.ts';
@@ -18,6 +22,8 @@ interface Settings {
 
 const VARIABLES =
   /^(ANTHROPIC_|AWS_|CLOUD_ML_|VERTEX_|GOOGLE_|DISABLE_(TELEMETRY|AUTOUPDATER|ERROR_REPORTING)$|CLAUDE_CONFIG_DIR$|CLAUDE_CODE_(OAUTH_|USE_|SKIP_\w+_AUTH|CLIENT_|GIT_BASH_PATH|MAX_OUTPUT_TOKENS|DISABLE_(NONESSENTIAL_TRAFFIC|EXPERIMENTAL_BETAS)))/;
+
+const FOREGROUND = { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' };
 
 /** A trial gets none of the user's settings, except those that it needs to log in. */
 function loginSettings(): { env: Record<string, string> } {
@@ -43,7 +49,6 @@ function buildSettings({ permission, settings: path, cwd, hooks = {} }: Turn, al
   });
   const named = path ? readObject(statSync(path).isDirectory() ? join(path, 'settings.json') : path) : {};
   const base: Settings = permission === 'trial' ? trial() : named;
-  // A subagent's own hooks are skipped in a folder that the user has not trusted, so they come in here.
   const added = Object.entries(hooks).map(([event, list]) => [event, [...(base.hooks?.[event] ?? []), ...list]]);
   return {
     ...base,
@@ -59,6 +64,9 @@ function confineShell({ sandbox, env }: Turn): object | undefined {
   return sandbox && { sandbox: buildSandboxSettings(sandbox, listSecrets()) };
 }
 
+const withoutToolList = (args: string[]): string[] =>
+  args.filter((arg, index) => arg !== '--tools' && args[index - 1] !== '--tools');
+
 function buildArgs(turn: Turn, save: Save, overrides?: object): string[] {
   const flag = (name: string, value: string | number | undefined): string[] => (value ? [`${name}=${value}`] : []);
   const system = turn.bare ? '--system-prompt-file' : '--append-system-prompt-file';
@@ -66,12 +74,13 @@ function buildArgs(turn: Turn, save: Save, overrides?: object): string[] {
   const settings = { ...buildSettings(turn, grant.allow), ...confineShell(turn), ...overrides };
   return [
     ...['-p', '--verbose', '--input-format', 'stream-json', '--output-format', 'stream-json', '--strict-mcp-config'],
-    ...grant.args,
+    // A subagent has its own list of tools, which it draws from its parent's.
+    ...(turn.definition ? withoutToolList(grant.args) : grant.args),
     ...(turn.permission === 'trial' ? ['--setting-sources', 'project'] : []),
     ...flag('--settings', save('settings.json', JSON.stringify(settings))),
     ...flag(system, turn.instructions && save('system.md', turn.instructions)),
     ...flag('--mcp-config', turn.mcpServers && save('mcp.json', JSON.stringify({ mcpServers: turn.mcpServers }))),
-    ...flag('--agent', turn.agent),
+    ...flag('--add-dir', turn.folder),
     ...flag('--model', turn.model),
     ...flag('--effort', turn.effort),
     ...flag('--max-turns', turn.maxSteps),
@@ -82,16 +91,37 @@ function buildArgs(turn: Turn, save: Save, overrides?: object): string[] {
   ];
 }
 
-function formatControlRequest(subtype: string): string {
-  return `${JSON.stringify({ type: 'control_request', request_id: subtype, request: { subtype } })}\n`;
+function formatControlRequest(subtype: string, fields?: object): string {
+  return `${JSON.stringify({ type: 'control_request', request_id: randomUUID(), request: { subtype, ...fields } })}\n`;
+}
+
+function launchSubagent(turn: Turn, definition: SubagentDefinition, save: Save): Launch {
+  const mcpServers = selectSharedServers(turn, definition);
+  const parent: Turn = { ...turn, mcpServers, hooks: STOP_PARENT, resume: undefined, maxCostUsd: undefined };
+  return {
+    args: [...buildArgs(parent, save), ...buildSubagentArgs(turn, definition, recordsFolder(turn.cwd), save)],
+    env: { ...FOREGROUND, ...SUBAGENT_ENV },
+    // The CLI makes the deferred call at its first input, whatever that is.
+    input: formatControlRequest('get_session_cost'),
+    interrupt: formatControlRequest('interrupt'),
+    poll: turn.maxCostUsd ? formatControlRequest('get_usage', { skip_behaviors: true }) : undefined,
+  };
+}
+
+/** Each turn of a subagent has a new parent, so its usage is that turn's alone. */
+function adapt(turn: Turn): Partial<Backend> {
+  if (!turn.definition) return {};
+  const reader = new SubagentReader(turn);
+  return { cumulative: [], read: (line) => reader.read(line) };
 }
 
 function launch(turn: Turn, save: Save): Launch {
+  if (turn.definition) return launchSubagent(turn, turn.definition, save);
   // `client_composed` keeps the prompt text: without it, `/x` runs as a command and `@path` pulls in a file.
   const message = { type: 'user', message: { role: 'user', content: turn.prompt }, client_composed: true };
   return {
     args: buildArgs(turn, save),
-    env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' },
+    env: { ...FOREGROUND, ...(turn.folder ? { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1' } : {}) },
     input: `${JSON.stringify(message)}\n`,
     interrupt: formatControlRequest('interrupt'),
   };
@@ -123,7 +153,8 @@ function recordsFolder(cwd: string): string {
   return join(claudeFolder(), 'projects', short);
 }
 
-function forget(session: string): void {
+function forget(id: string): void {
+  const session = splitSession(id).parent;
   const projects = join(claudeFolder(), 'projects');
   for (const { name } of listEntries(projects)) {
     const record = join(projects, name, session);
@@ -145,6 +176,7 @@ export const claude: Backend = {
   reportsCost: true,
   cumulative: ['inputTokens', 'outputTokens', 'costUsd'],
   home: claudeFolder,
+  adapt,
   launch,
   read: readClaudeLine,
   observes: () => true,

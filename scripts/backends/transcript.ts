@@ -57,12 +57,12 @@ function isUsageIncomplete(events: Event[], end: End | undefined): boolean {
   const finished = new Set(events.flatMap((event) => (event.type === 'result' ? event.id : [])));
   // A subagent that was cut off may have been in a request. A CLI that was waiting to retry was in none.
   if (events.some((event) => event.type === 'call' && event.name === 'Agent' && !finished.has(event.id))) return true;
-  const wasWaiting = !end.fault && events.at(-2)?.type === 'retry';
+  const wasWaiting = !end.fault && events.filter(({ type }) => type !== 'start').at(-2)?.type === 'retry';
   return Boolean(end.usageIncomplete) && !wasWaiting;
 }
 
 export function foldEvents(events: Event[]): Omit<Outcome, 'exitCode'> {
-  const start = events.find((event) => event.type === 'start');
+  const start = events.findLast((event) => event.type === 'start');
   const end = events.find((event) => event.type === 'end');
   const texts = collectTexts(events);
   return {

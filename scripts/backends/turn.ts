@@ -64,6 +64,8 @@ async function drive(backend: Backend, turn: Turn, launch: Launch, control: Cont
     events.push(event);
     onRetry(event);
     if (control.watch?.(event)) stop();
+    if (event.type === 'halt') stop(event.fault);
+    if (launch.poll && !cut && (event.type === 'call' || event.type === 'result')) running.write(launch.poll);
     if (read.type !== 'end') return;
     end = read;
     onEnd();
@@ -129,8 +131,9 @@ export async function runTurn(backend: Backend, turn: Turn, control: Control): P
       message: `The ${backend.command} CLI is not on the PATH. ${backend.install}`,
     });
   }
+  const adapted = { ...backend, ...backend.adapt?.(turn) };
   const outcome = await withScratchFiles(turn.scratch ? { TMPDIR: turn.scratch } : turn.env, (save) =>
-    drive(backend, turn, backend.launch(turn, save), control),
+    drive(adapted, turn, backend.launch(turn, save), control),
   );
   const isUnnamed = outcome.session && !outcome.model;
   const model = isUnnamed ? await backend.resolveModel(turn.model, turn.env, turn.cwd) : (outcome.model ?? turn.model);

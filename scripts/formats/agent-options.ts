@@ -1,11 +1,27 @@
+/** A Claude Code subagent: the keys of its file's front matter, and its body as `prompt`. */
+export interface SubagentDefinition extends Record<string, unknown> {
+  prompt: string;
+  tools?: string[];
+  /** Names of servers that are defined elsewhere, and definitions by name. */
+  mcpServers?: (string | object)[];
+}
+
 /** The part of a headless turn that says which agent answers. `render` fills it in, and `backends` passes it to a CLI. */
 export interface AgentOptions {
   model?: string;
   /** In Claude Code's names. Absent: whatever the permission allows. */
   tools?: string[];
   mcpServers?: object;
-  /** A subagent in the working folder to run as the main conversation. */
+  /** The name under which `definition` runs. */
   agent?: string;
+  /** With one, the turn is a subagent's. */
+  definition?: SubagentDefinition;
+  /** Holds the subagent's `skills/`, where Claude Code would not find them by itself. */
+  skillsHome?: string;
+  /** A standalone agent's folder, whose CLAUDE.md and skills apply although the work is elsewhere. */
+  folder?: string;
+  effort?: string;
+  maxSteps?: number;
   /** Added to the CLI's own system prompt. */
   instructions?: string;
   hooks?: Record<string, unknown[]>;

@@ -6,16 +6,20 @@ import {
   type Blueprint,
   type Placement,
   planLayout,
-  preloadedSkills,
+  type Layout,
+  locate,
+  textFile,
   renderPrompt,
   resolveModel,
   resolveServers,
   resolveTools,
-  skillsAsText,
   supportFiles,
 } from './blueprint.ts';
 import { renderForClaude, resolveHooks } from './claude.ts';
-import { promptOn, renderForHost } from './hosts.ts';
+import { toDefinition } from './subagent.ts';
+import { requireValid } from '../formats/finding.ts';
+import { parseFrontMatter } from '../formats/front-matter.ts';
+import { type OtherHost, promptOn, renderForHost } from './hosts.ts';
 
 export interface AgentConfig {
   /** What is installed, by path below the root. */
@@ -33,29 +37,62 @@ function withModel({ brief, source }: Blueprint, model: string): Blueprint {
   return { brief: { ...brief, model }, source: { ...source, definition } };
 }
 
+/** A standalone agent's folder, but with absolute paths, since the work is elsewhere. */
+function planServedFolder({ brief }: Blueprint, home: string): Layout {
+  return { ...planLayout(brief.name, { target: 'standalone', outerRules: [] }), prefix: `${home}/` };
+}
+
+function renderServed(blueprint: Blueprint, host: Host, home: string): FileContent[] {
+  const { brief, source } = blueprint;
+  if (host !== 'claude') return supportFiles(blueprint, planLayout(brief.name, { target: 'served', home }));
+  if (brief.target !== 'standalone') return renderForClaude(blueprint, { target: 'user', home });
+  const layout = planServedFolder(blueprint, home);
+  return [textFile('CLAUDE.md', locate(source.definition.body, layout).trimStart()), ...supportFiles(blueprint, layout)];
+}
+
 function renderFiles(blueprint: Blueprint, host: Host, placement: Placement): FileContent[] {
-  if (placement.target === 'served') return supportFiles(blueprint, planLayout(blueprint.brief.name, placement));
+  if (placement.target === 'served') return renderServed(blueprint, host, placement.home);
   return host === 'claude' ? renderForClaude(blueprint, placement) : renderForHost(host, blueprint, placement);
 }
 
-/** The options that make the agent the main conversation. */
+/** No other CLI can be told to run a subagent, so the main conversation gets its text. */
+function selectOnHost(blueprint: Blueprint, host: OtherHost, placement: Placement, files: FileContent[]): AgentOptions {
+  if (placement.target === 'standalone') return {};
+  if (placement.target !== 'served') return { instructions: promptOn(host, blueprint, placement) };
+  return {
+    tools: withoutTools(resolveTools(blueprint), toList(blueprint.source.definition.data.disallowedTools) ?? []),
+    instructions: renderPrompt(blueprint, planLayout(blueprint.brief.name, placement)),
+    readable: files.length > 0 ? [placement.home] : [],
+  };
+}
+
+function selectStandalone(blueprint: Blueprint, placement: Placement): AgentOptions {
+  const { skills, definition } = blueprint.source;
+  const { effort, maxTurns } = definition.data;
+  const options = {
+    ...(skills.length > 0 ? { tools: [...resolveTools(blueprint), 'Skill'] } : {}),
+    ...(effort ? { effort: String(effort) } : {}),
+    ...(maxTurns ? { maxSteps: Number(maxTurns) } : {}),
+  };
+  if (placement.target !== 'served') return options;
+  const { home } = placement;
+  return { ...options, folder: home, hooks: resolveHooks(blueprint, planServedFolder(blueprint, home)) };
+}
+
+/** The definition is read back from the rendered file, so that it cannot differ from the installed one. */
+function selectSubagent({ brief, source }: Blueprint, placement: Placement, files: FileContent[]): AgentOptions {
+  const path = `${planLayout(brief.name, placement).agentsDir}/${brief.name}.md`;
+  const text = String(files.find((file) => file.path === path)?.content);
+  const options = { agent: brief.name, definition: toDefinition(requireValid(parseFrontMatter(path, text))) };
+  if (placement.target !== 'served') return options;
+  return { ...options, skillsHome: source.skills.length > 0 ? placement.home : undefined, readable: [placement.home] };
+}
+
+/** The options that make this agent the one that answers. */
 function selectAgent(blueprint: Blueprint, host: Host, placement: Placement, files: FileContent[]): AgentOptions {
-  const { brief, source } = blueprint;
-  if (placement.target === 'standalone') {
-    return host === 'claude' && source.skills.length > 0 ? { tools: [...resolveTools(blueprint), 'Skill'] } : {};
-  }
-  const layout = planLayout(brief.name, placement);
-  const hooks = resolveHooks(blueprint, layout);
-  if (placement.target === 'served') {
-    // Claude Code takes a whole tool from a subagent for a scoped `disallowedTools` rule, but here it reads no file.
-    const tools = withoutTools(resolveTools(blueprint), toList(source.definition.data.disallowedTools) ?? []);
-    const readable = files.length > 0 ? [placement.home] : [];
-    return { tools, instructions: renderPrompt(blueprint, layout), hooks, readable };
-  }
-  // Only Claude Code can run a subagent as the main conversation. The others get the text of its native file.
-  if (host !== 'claude') return { instructions: promptOn(host, blueprint, placement) };
-  // As a subagent it starts with its skills loaded. `--agent` does not load them, so they join its prompt.
-  return { agent: brief.name, instructions: skillsAsText(preloadedSkills(blueprint), layout), hooks };
+  if (host !== 'claude') return selectOnHost(blueprint, host, placement, files);
+  const { target } = placement.target === 'served' ? blueprint.brief : placement;
+  return target === 'standalone' ? selectStandalone(blueprint, placement) : selectSubagent(blueprint, placement, files);
 }
 
 /** Trials, `run`, the MCP server and delivery all take an agent from here, so what was tested is what runs. */

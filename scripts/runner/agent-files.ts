@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { readBrief } from '../formats/brief.ts';
 import { requireValid } from '../formats/finding.ts';
 import { type FileContent, readSource } from '../formats/source.ts';
-import { configureAgent } from '../render/config.ts';
+import type { Host } from '../workspace/hosts.ts';
+import { type AgentConfig, configureAgent } from '../render/config.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { listFiles, writeAtomic } from '../workspace/files.ts';
 import { hash, hashFile } from '../workspace/hash.ts';
@@ -23,7 +24,9 @@ export function writeAgentFiles(agent: Agent): RunnableAgent {
   const blueprint = { brief: requireValid(readBrief(agent)), source: requireValid(readSource(agent)) };
   const home = join(stateFolder(), 'served', hash(agent.dir).slice(0, 16));
   const { model, hosts } = blueprint.brief;
-  const { files, turn } = configureAgent(blueprint, hosts[0] ?? 'claude', { target: 'served', home });
-  mirror(files, home);
-  return { data: { model, ...blueprint.source.definition.data }, hosts, turn };
+  const configure = (host: Host): AgentConfig => configureAgent(blueprint, host, { target: 'served', home });
+  // The back end is chosen later. All but Claude Code take the same configuration.
+  const [native, other] = [configure('claude'), configure('codex')];
+  mirror([...native.files, ...other.files], home);
+  return { data: { model, ...blueprint.source.definition.data }, hosts, turn: other.turn, native: native.turn };
 }

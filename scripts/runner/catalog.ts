@@ -12,6 +12,8 @@ export interface Page {
 export interface RunnableAgent {
   /** Its model is chosen again for each run, since the back end may differ. */
   turn: AgentOptions;
+  /** Takes the place of `turn` on Claude Code, which can run the agent as it is installed. */
+  native?: AgentOptions;
   data: Record<string, unknown>;
   /** Those on which it passed its evals. Absent for an agent that has none. */
   hosts?: Host[];
@@ -42,7 +44,7 @@ export function describe(entry: Entry): Listing {
 export function findEntry(entries: Entry[], name: string): Entry {
   const entry = entries.find((candidate) => candidate.name === name);
   if (entry) return entry;
-  const names = entries.map((candidate) => candidate.name);
+  const names = [...new Set(entries.map((candidate) => candidate.name))];
   const fix =
     names.length > 0
       ? `Name one of: ${names.slice(0, 50).join(', ')}.`

@@ -1,4 +1,7 @@
-import type { Entry } from './catalog.ts';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { type Entry, findEntry } from './catalog.ts';
+import { installedEntries, pathEntry } from './installed.ts';
 import { deliveredEntries } from './delivered.ts';
 import { folderEntries } from './files.ts';
 import type { Settings } from './settings.ts';
@@ -6,4 +9,11 @@ import type { Settings } from './settings.ts';
 /** The agents on offer now. They are looked up afresh for each request. */
 export function entriesFor({ agentsDir, workspace }: Settings): Entry[] {
   return agentsDir ? folderEntries(agentsDir) : deliveredEntries(workspace);
+}
+
+/** What `run` was asked for: a file, an agent on offer, or else one that is installed for work in `cwd`. */
+export function findAgent(agent: string, settings: Settings, cwd: string): Entry {
+  if (/\.(md|txt)$/.test(agent) && existsSync(agent)) return pathEntry(resolve(agent), cwd);
+  const offered = entriesFor(settings);
+  return findEntry(offered.some(({ name }) => name === agent) ? offered : [...offered, ...installedEntries(cwd)], agent);
 }

@@ -10,7 +10,7 @@ import { isInside } from '../workspace/paths.ts';
 import { oneLine } from '../workspace/text.ts';
 import type { Entry, Page, RunnableAgent } from './catalog.ts';
 
-interface AgentFile extends Page {
+export interface AgentFile extends Page {
   data: Record<string, unknown>;
   body: string;
 }
@@ -27,7 +27,7 @@ export function readAgentFile(file: string): AgentFile {
   return { text, data, body, description: oneLine(String(data.description ?? opening)) };
 }
 
-function toRunnable({ data, body }: AgentFile): RunnableAgent {
+export function toRunnable({ data, body }: AgentFile): RunnableAgent {
   const [listed, refused] = [data.tools, data.disallowedTools].map(toList);
   const granted = listed?.includes('*') ? undefined : listed;
   const tools = refused ? withoutTools(granted ?? BUILT_IN_TOOLS, refused) : granted;

@@ -38,15 +38,16 @@ export function configureRun(agent: RunnableAgent, settings: Settings, overrides
   const host = overrides.backend ?? chooseHost(agent, settings);
   const shared = host === (settings.backend ?? 'claude') ? settings : undefined;
   const permission = data.permissionMode === 'plan' ? 'read-only' : settings.permission;
+  const own = (host === 'claude' && agent.native) || agent.turn;
   const turn: RunConfig['turn'] = {
-    ...agent.turn,
+    ...own,
     permission,
-    mcpServers: permission === 'read-only' ? undefined : agent.turn.mcpServers,
+    mcpServers: permission === 'read-only' ? undefined : own.mcpServers,
     model: overrides.model ?? ownModel(agent, host) ?? shared?.model,
-    effort: shared?.effort,
+    effort: own.effort ?? shared?.effort,
     settings: shared?.settingsPath,
   };
-  const applied = host === 'claude' ? turn : undefined;
+  const applied = host === 'claude' ? { ...turn, hooks: turn.hooks ?? turn.definition?.hooks } : undefined;
   const ignored = (['hooks', 'mcpServers'] as const).filter((key) => data[key] && !applied?.[key]);
   return {
     backend: BACKENDS[host],

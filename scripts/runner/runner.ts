@@ -33,7 +33,7 @@ async function continueSession(
   sendTurn: SendTurn,
 ): Promise<Outcome> {
   const { native, history } = session;
-  const context = hashValue([backend.name, call.cwd, turn.instructions, turn.settings]);
+  const context = hashValue([backend.name, call.cwd, turn.definition ?? turn.instructions, turn.settings]);
   const canResume = backend.resumes && native?.context === context && native.turns === history.length;
   let outcome = canResume
     ? await sendTurn({ keep: true, resume: { session: native.session, usage: NO_USAGE } })

@@ -1,0 +1,97 @@
+import { type Cause, classifyStatus, type End, type Event, type Fault, type Turn } from './backend.ts';
+import { joinText, type Line, readClaudeLine } from './claude-events.ts';
+import { joinSession } from './claude-subagent.ts';
+
+/** The further fields that tell of a subagent. */
+interface SubagentLine extends Line {
+  task_id?: string;
+  agent_id?: string;
+  status?: string;
+  summary?: string;
+  is_api_error_message?: boolean;
+  subagent_retry?: { retry_delay_ms?: number; error_status?: number | null; error_category?: string };
+  response?: { response?: { session?: { total_cost_usd: number } } };
+}
+
+const CAUSES: Record<string, Cause> = { authentication_failed: 'login', rate_limit: 'limit', billing_error: 'limit' };
+const TURN_LIMIT = /^NOTE: this agent stopped at its (\d+)-turn limit/;
+
+/** Unlike a main conversation's, a subagent's API error has its status only in its text. */
+function parseApiError({ message: said, error = '' }: SubagentLine, summary: string): Fault {
+  const message = joinText(said?.content);
+  if (error === 'max_output_tokens' || said?.stop_reason === 'refusal')
+    return { cause: 'failed', message, isModelsOwn: true };
+  const [, status] = /, HTTP (\d{3})\b/.exec(summary) ?? /API Error: \D*\b([45]\d\d)\b/.exec(message) ?? [];
+  const unanswered = error === 'invalid_request' ? 'failed' : 'unreachable';
+  return { cause: CAUSES[error] ?? (status ? classifyStatus(Number(status)) : unanswered), message };
+}
+
+/** Reads one turn's output as if the subagent were the main conversation. Of the parent, only the usage counts. */
+export class SubagentReader {
+  private id?: string;
+  private apiError?: SubagentLine;
+  private ending?: SubagentLine;
+  /** What the parent was told, which says why a subagent did not start. */
+  private handBack = '';
+  private readonly openCalls = new Set<string>();
+
+  constructor(private readonly turn: Pick<Turn, 'maxCostUsd'>) {}
+
+  read(value: object): Event[] {
+    const line = value as SubagentLine;
+    if (line.type === 'system') return this.readStatus(line);
+    if (line.type === 'control_response') return this.checkCost(line);
+    if (line.type === 'result') return [this.readEnd(line)];
+    if (line.subagent_retry) {
+      const { error_category: error, ...retry } = line.subagent_retry;
+      return readClaudeLine({ ...retry, subtype: 'api_retry', error });
+    }
+    if (line.parent_tool_use_id) return this.readMessage(line);
+    if (line.type === 'user' && Array.isArray(line.message?.content))
+      this.handBack ||= joinText(line.message.content[0]?.content);
+    return [];
+  }
+
+  private readStatus(line: SubagentLine): Event[] {
+    if (line.subtype === 'task_started') this.id ??= line.task_id;
+    if (line.subtype === 'task_notification' && line.task_id === this.id) this.ending = line;
+    const session = joinSession(line.session_id, this.id ?? '');
+    if (line.subtype === 'init') return [{ type: 'start', session, model: line.model, version: line.claude_code_version }];
+    return line.subtype === 'task_started' && line.task_id === this.id ? [{ type: 'start', session }] : [];
+  }
+
+  private readMessage(line: SubagentLine): Event[] {
+    const isOwn = line.agent_id === this.id;
+    if (isOwn && line.type === 'assistant') this.apiError = line.is_api_error_message ? line : undefined;
+    return readClaudeLine(isOwn ? { ...line, parent_tool_use_id: null } : line).map((event) => {
+      if (event.type === 'call') this.openCalls.add(event.id);
+      if (event.type !== 'result') return event;
+      this.openCalls.delete(event.id);
+      return { ...event, denied: event.denied || event.output.startsWith('<tool_use_error>Error: No such tool') };
+    });
+  }
+
+  /** `--max-budget-usd` does not stop a subagent, so the cost is asked for as it works. */
+  private checkCost({ response }: SubagentLine): Event[] {
+    const { maxCostUsd } = this.turn;
+    if (!maxCostUsd || this.ending || (response?.response?.session?.total_cost_usd ?? 0) < maxCostUsd) return [];
+    return [{ type: 'halt', fault: { cause: 'budget', message: `Reached maximum budget ($${maxCostUsd})` } }];
+  }
+
+  private findFault(parent: Fault | undefined): Fault | undefined {
+    const { status, summary = '' } = this.ending ?? {};
+    if (this.apiError) return parseApiError(this.apiError, summary);
+    const [, limit] = TURN_LIMIT.exec(summary) ?? [];
+    if (limit) return { cause: 'failed', message: `The agent reached its limit of ${limit} turns.`, isModelsOwn: true };
+    if (status === 'completed') return undefined;
+    if (status === 'stopped') return { cause: 'cancelled', message: 'The run was interrupted.' };
+    return parent ?? { cause: 'failed', message: `The subagent did not finish: ${summary || this.handBack}` };
+  }
+
+  private readEnd(line: SubagentLine): End {
+    const [{ usage, denied, fault: parent }] = readClaudeLine(line) as [End];
+    const fault = this.findFault(parent);
+    const wasInRequest = fault?.cause === 'cancelled' && this.id !== undefined && this.openCalls.size === 0;
+    return { type: 'end', usage, denied, fault, usageIncomplete: wasInRequest || undefined };
+  }
+}

@@ -1,0 +1,95 @@
+// Runs a subagent through the Agent tool itself, with no model call by a parent. Claude Code resumes a conversation
+// that ends in a deferred tool call by making that call, so each turn is such a conversation, written here.
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import type { SubagentDefinition } from '../formats/agent-options.ts';
+import { READ_TOOLS, toolName } from '../formats/tools.ts';
+import type { Save, Turn } from './backend.ts';
+
+/** After the call, the parent is prompted to go on. This local command takes that prompt's place. */
+export const SUBAGENT_ENV = { CLAUDE_CODE_RESUME_PROMPT: '/cost' };
+
+/** Should a skill of the user's shadow that command, the parent still gets no further. */
+export const STOP_PARENT = { UserPromptSubmit: [{ hooks: [{ type: 'command', command: 'exit 2' }] }] };
+
+/** A subagent's mode replaces its parent's, so it is kept only where it grants no more than the turn may. */
+const KEPT_MODES: Record<Turn['permission'], string[]> = {
+  'read-only': ['plan', 'dontAsk'],
+  trial: ['plan', 'dontAsk', 'acceptEdits'],
+  'safe-edit': ['plan', 'dontAsk', 'acceptEdits'],
+  yolo: ['plan', 'dontAsk', 'acceptEdits', 'default', 'auto', 'bypassPermissions'],
+};
+
+export function keepsMode(permission: Turn['permission'], mode: unknown): boolean {
+  return KEPT_MODES[permission].includes(String(mode));
+}
+
+/** The session of a subagent is its parent's id and its own. */
+export function joinSession(parent: string, agent: string): string {
+  return `${parent}/${agent}`;
+}
+
+export function splitSession(session: string): { parent: string; agent?: string } {
+  const [parent = '', agent] = session.split('/');
+  return { parent, agent };
+}
+
+const listInlineServers = ({ mcpServers = [] }: SubagentDefinition): string[] =>
+  mcpServers.flatMap((entry) => (typeof entry === 'string' ? [] : Object.keys(entry)));
+
+/** The turn's servers that the subagent does not start by itself. */
+export function selectSharedServers({ mcpServers = {} }: Turn, definition: SubagentDefinition): object | undefined {
+  const shared = Object.entries(mcpServers).filter(([name]) => !listInlineServers(definition).includes(name));
+  return shared.length > 0 ? Object.fromEntries(shared) : undefined;
+}
+
+/** The turn decides the model, what stands behind each server's name, and how much is permitted. */
+function fitToTurn(definition: SubagentDefinition, turn: Turn): SubagentDefinition {
+  const inline = Object.entries(turn.mcpServers ?? {}).filter(([name]) => listInlineServers(definition).includes(name));
+  const named = (definition.mcpServers ?? []).filter((entry) => typeof entry === 'string');
+  const fitted = {
+    ...definition,
+    model: turn.model,
+    mcpServers: [...named, ...inline.map(([name, server]) => ({ [name]: server }))],
+    permissionMode: keepsMode(turn.permission, definition.permissionMode) ? definition.permissionMode : undefined,
+  };
+  if (turn.permission !== 'read-only') return fitted;
+  const tools = (definition.tools ?? READ_TOOLS).filter((tool) => READ_TOOLS.includes(toolName(tool)));
+  return { ...fitted, tools, memory: undefined, isolation: undefined };
+}
+
+function formatParentTranscript(sessionId: string, { agent, prompt, resume, cwd }: Turn): string {
+  const to = resume && splitSession(resume.session).agent;
+  const [name, input] = to
+    ? ['SendMessage', { to, summary: 'The next message', message: prompt }]
+    : ['Agent', { subagent_type: agent, description: 'The task', prompt }];
+  const id = `toolu_${randomUUID().replaceAll('-', '')}`;
+  const call = { type: 'tool_use', id, name, input };
+  const deferral = { type: 'hook_deferred_tool', toolUseID: id, toolName: name, toolInput: input };
+  const rows = [
+    { type: 'user', message: { role: 'user', content: `Run ${agent}.` } },
+    { type: 'assistant', message: { id: `msg_${id}`, role: 'assistant', model: '<synthetic>', content: [call] } },
+    { type: 'attachment', attachment: { ...deferral, hookName: 'settings', hookEvent: 'PreToolUse' } },
+  ].map((row) => ({ ...row, uuid: randomUUID(), sessionId, cwd, timestamp: new Date().toISOString() }));
+  return rows.map((row, index) => `${JSON.stringify({ ...row, parentUuid: rows[index - 1]?.uuid ?? null })}\n`).join('');
+}
+
+/**
+ * The definition goes by flag, since an agent file's hooks and servers are skipped in a folder that is not trusted.
+ * Claude Code keeps the subagent's transcript beside its parent's, so one that must last goes in `recordsFolder`.
+ */
+export function buildSubagentArgs(
+  turn: Turn,
+  definition: SubagentDefinition,
+  recordsFolder: string,
+  save: Save,
+): string[] {
+  const parent = turn.resume ? splitSession(turn.resume.session).parent : randomUUID();
+  const transcript = join(turn.keep ? recordsFolder : '', `${parent}.jsonl`);
+  return [
+    '--forward-subagent-text',
+    `--agents=${save('agents.json', JSON.stringify({ [String(turn.agent)]: fitToTurn(definition, turn) }))}`,
+    `--resume=${save(transcript, formatParentTranscript(parent, turn))}`,
+    ...(turn.skillsHome ? [`--plugin-dir=${turn.skillsHome}`] : []),
+  ];
+}

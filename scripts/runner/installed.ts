@@ -1,0 +1,64 @@
+// Claude Code subagents as they lie installed in a project or for the user, with no workspace at hand.
+import { existsSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { toList } from '../formats/tools.ts';
+import { shellWord } from '../workspace/text.ts';
+import { toDefinition } from '../render/subagent.ts';
+import { claudeFolder, foldersUpFrom } from '../workspace/paths.ts';
+import type { Entry, RunnableAgent } from './catalog.ts';
+import { type AgentFile, fileEntry, folderEntries, readAgentFile, toRunnable } from './files.ts';
+
+/** Where Claude Code looks for the agents and skills of work in `cwd`, the nearest first. */
+function listHomes(cwd: string): string[] {
+  return [...new Set([...foldersUpFrom(cwd).map((dir) => join(dir, '.claude')), claudeFolder()])];
+}
+
+/** A project's agent names its files from the project's root, which need not be the working folder. */
+function anchor(file: AgentFile, root: string): AgentFile {
+  const body = file.body.replace(/(?<![\w/.~-])\.claude\/(agent-files|skills)\//g, (path) => `${root}/${path}`);
+  const ownFile = /("\$CLAUDE_PROJECT_DIR")\/(?=\.claude\/)|\$\{CLAUDE_PROJECT_DIR\}\/(?=\.claude\/)/g;
+  const locate = (_key: string, value: unknown): unknown =>
+    typeof value === 'string' ? value.replace(ownFile, (_, quoted) => `${quoted ? shellWord(root) : root}/`) : value;
+  return { ...file, body, data: JSON.parse(JSON.stringify(file.data), locate) };
+}
+
+function loadSubagent(path: string, cwd: string): RunnableAgent {
+  const home = dirname(dirname(path));
+  const read = readAgentFile(path);
+  const isInReach = home === claudeFolder() || dirname(home) === cwd;
+  const file = isInReach ? read : anchor(read, dirname(home));
+  const runnable = toRunnable(file);
+  const name = String(file.data.name ?? basename(path, '.md'));
+  const definition = toDefinition({ ...file, data: { ...file.data, description: file.description } });
+  const servers = Object.assign({}, ...(definition.mcpServers ?? []).filter((entry) => typeof entry === 'object'));
+  const skills = (toList(file.data.skills) ?? []).map((skill) => join(home, 'skills', skill)).filter(existsSync);
+  const pages = skills.map((dir) => join(dir, 'SKILL.md')).filter(existsSync);
+  const readable = [join(home, 'agent-files', name), ...skills].filter(existsSync);
+  const instructions = [file.body, ...pages.map((page) => readAgentFile(page).body)].join('\n');
+  return {
+    ...runnable,
+    turn: { ...runnable.turn, instructions, readable },
+    native: {
+      ...{ agent: name, definition, readable, tools: definition.tools, mcpServers: servers },
+      skillsHome: skills.length > 0 && !isInReach ? home : undefined,
+    },
+  };
+}
+
+/** A file in an `agents` folder of Claude Code's runs as the subagent that it is. Any other is plain instructions. */
+export function pathEntry(path: string, cwd: string): Entry {
+  const home = dirname(dirname(path));
+  const isInstalled =
+    path.endsWith('.md') &&
+    basename(dirname(path)) === 'agents' &&
+    (basename(home) === '.claude' || home === claudeFolder());
+  return isInstalled ? { ...fileEntry(path), load: async () => loadSubagent(path, cwd) } : fileEntry(path);
+}
+
+/** Those of the project that holds `cwd`, and then the user's. */
+export function installedEntries(cwd: string): Entry[] {
+  return listHomes(cwd)
+    .flatMap((home) => folderEntries(join(home, 'agents')))
+    .filter(({ file }) => file.endsWith('.md'))
+    .map(({ file }) => pathEntry(file, cwd));
+}
