@@ -3,7 +3,8 @@
 //   variants × cases ── run ──> trials ── grade ──> grades ──> Run ──> verdict, comparison, HTML, JSON, JUnit
 //
 // All of it but `Grader` and the dependencies is plain JSON.
-import type { Cause, Fault, ToolCall, Turn, Usage } from '../backends/backend.ts';
+import type { AgentOptions } from '../formats/agent-options.ts';
+import type { Cause, Fault, ToolCall, Usage } from '../backends/backend.ts';
 import type { Check } from '../formats/checks.ts';
 import type { Dimension, Case as SuiteCase } from '../formats/suite.ts';
 import type { Host } from '../workspace/hosts.ts';
@@ -63,7 +64,7 @@ export interface Variant {
   costKnown: boolean;
   /** What is installed in the trial's folder. */
   files: Tree;
-  config: Pick<Turn, 'model' | 'tools' | 'mcpServers' | 'agent' | 'instructions' | 'hooks' | 'readable' | 'network'>;
+  config: AgentOptions;
 }
 
 export interface TrialTurn {

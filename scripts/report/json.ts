@@ -36,6 +36,7 @@ export function renderJson(run: ValidationRun, validation = summariseValidation(
     exam: toExamJson(spec.exam, validation.verdict),
     calls: run.calls,
     recorded: spec.recorded,
+    differences: spec.differences,
     report: reportPath(spec),
     cost: { known: spec.variants[0].costKnown, complete: !run.usageIncomplete, spent: run.usage, total: usage },
     cases: cases.map((result) => toCaseJson(run, result)),

@@ -19,7 +19,7 @@ export function renderPage(run: ValidationRun, command: string, validation = sum
     triggersSection(validation),
     transcriptsSection(run, validation),
     costSection(run, validation),
-    repeatSection(validation, command),
+    repeatSection(run, validation, command),
   ];
   return markup`<!doctype html>
 <html lang="en"><head><meta charset="utf-8">

@@ -99,7 +99,7 @@ export function costSection(
 ${section('unused-tools', 'Tools granted but never used', markup`<p>${tools}</p>`)}`;
 }
 
-export function repeatSection({ environment }: Validation, command: string): Markup {
+export function repeatSection({ spec }: ValidationRun, { environment }: Validation, command: string): Markup {
   const { backend, cliVersions, models, judgeModels, defaultEndpoint, sandbox } = environment;
   const facts = [
     `CLI: ${backend} ${cliVersions.join(', ')}`,
@@ -108,5 +108,5 @@ export function repeatSection({ environment }: Validation, command: string): Mar
     `Endpoint: ${defaultEndpoint ? "the vendor's default" : 'custom'}`,
     `Sandbox: ${sandbox ? 'on in every trial' : 'not on in every trial, or the agent has no shell'}`,
   ];
-  return section('repeat', 'Repeat this run', markup`<pre>${command}</pre>${list(facts)}`);
+  return section('repeat', 'Repeat this run', markup`<pre>${command}</pre>${list(facts)}<h3>How trials differ from real use</h3>${list(spec.differences)}`);
 }

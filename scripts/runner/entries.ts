@@ -12,7 +12,7 @@ export function entriesFor({ agentsDir, workspace }: Settings): Entry[] {
 }
 
 /** What `run` was asked for: a file, an agent on offer, or else one that is installed for work in `cwd`. */
-export function findAgent(agent: string, settings: Settings, cwd: string): Entry {
+export function findRunnable(agent: string, settings: Settings, cwd: string): Entry {
   if (/\.(md|txt)$/.test(agent) && existsSync(agent)) return pathEntry(resolve(agent), cwd);
   const offered = entriesFor(settings);
   return findEntry(offered.some(({ name }) => name === agent) ? offered : [...offered, ...installedEntries(cwd)], agent);

@@ -53,7 +53,7 @@ export function configureRun(agent: RunnableAgent, settings: Settings, overrides
     backend: BACKENDS[host],
     turn,
     warnings: [
-      ...BACKENDS[host].cannotEnforce(turn),
+      ...BACKENDS[host].cannotEnforce(applied ?? turn),
       ...ignored.map((key) => `The agent's ${key} are not used in this run.`),
       ...(hosts && !hosts.includes(host)
         ? [`The agent passed its evals on ${hosts.join(' and ')}, not on ${host}.`]

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { createProgram } from '../../scripts/cli/program.ts';
 import { connect } from '../support/mcp.ts';
 import { sandbox } from '../support/scratch.ts';
-import { FAILING, listUsage, runCommands, SESSIONS } from './scenario.ts';
+import { FAILING, listUsage, respond, runCommands, SESSIONS } from './scenario.ts';
 import { readFixture, unpack } from './stored.ts';
 
 const INSTALLED = '../shop/.claude/agents/greeter.md';
@@ -24,7 +24,7 @@ function expectBothFailures({ verdict, cases }) {
   );
 }
 
-test('the phases and verdicts stand, and validating again calls no model', async () => {
+test("the phases and verdicts stand, and a subagent's trials run again, with the reason", async () => {
   const box = await openStored();
   const expected = [
     { name: 'greeter', phase: 'delivered', verdict: 'ship' },
@@ -32,13 +32,15 @@ test('the phases and verdicts stand, and validating again calls no model', async
   ].map((agent) => ({ ...agent, approved: true, suiteChanges: [], unverified: [], installs: [] }));
   expect((await box.agentspawn('status --json')).json.agents).toMatchObject(expected);
 
+  box.model.respond = respond;
   expect(await validate(box, 'greeter --no-baseline')).toMatchObject({
     verdict: 'ship',
+    warnings: expect.arrayContaining([expect.stringContaining('because a subagent now runs as a real subagent')]),
     passRate: { passed: 6, total: 6 },
     triggers: [{ picked: true }, { picked: false }],
   });
-  expectBothFailures(await validate(box, 'grump --no-baseline'));
-  expect(box.model.requests).toEqual([]);
+  // The triggers' trials still count, so no parent is called.
+  expect(box.model.requests.filter(({ schema, inSubagent }) => !schema && !inSubagent)).toEqual([]);
   expect((await box.agentspawn('status --json')).json.agents).toMatchObject(expected);
 
   const { warnings, baselineCases } = await validate(box, 'greeter --case one');
@@ -48,7 +50,7 @@ test('the phases and verdicts stand, and validating again calls no model', async
   ]);
 });
 
-test('a failure outlives --fresh, and the removal of its trial', async () => {
+test('a failure outlives a new trial that passes, and the removal of its trial', async () => {
   const box = await openStored();
   box.model.respond = (request) => (request.schema ? undefined : 'ok, please');
   expectBothFailures(await validate(box, 'grump --no-baseline --case curt,cold --fresh'));
@@ -58,7 +60,7 @@ test('a failure outlives --fresh, and the removal of its trial', async () => {
   other.model.respond = box.model.respond;
   for (const { key } of readFixture('workspace').failures)
     rmSync(other.path(`generated-agents/grump/.agentspawn/runs/${key}`), { recursive: true });
-  expectBothFailures(await validate(other, 'grump --no-baseline'));
+  expectBothFailures(await validate(other, 'grump --no-baseline --case curt,cold'));
 });
 
 test('the receipt still says which files are ours, and the verdict still delivers', async () => {

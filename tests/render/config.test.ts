@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { buildSetup } from '../../scripts/evals/store/format-1-setup.ts';
 import { configureAgent } from '../../scripts/render/config.ts';
 
 const blueprint = (data) => ({
@@ -6,13 +7,15 @@ const blueprint = (data) => ({
   source: { definition: { data, body: 'Help.' }, skills: [], files: [] },
 });
 
-test("the turn's JSON, by which stored trials are found, keeps its order", () => {
+test("the turn's JSON, by which the first release's trials are found, keeps its order", () => {
   const data = { hooks: {}, mcpServers: [{ db: {} }] };
-  const { turn } = configureAgent(blueprint(data), 'claude', { target: 'project' }, { model: 'haiku' });
-  expect(Object.keys(turn)).toEqual(['model', 'tools', 'mcpServers', 'agent', 'instructions', 'hooks']);
+  const { turn } = buildSetup(blueprint(data), 'claude', 'haiku');
+  expect(JSON.stringify(turn)).toBe(
+    '{"model":"haiku","tools":["Read","Bash"],"mcpServers":{"db":{}},"agent":"helper","instructions":"","hooks":{}}',
+  );
 });
 
-test('a scoped disallowedTools rule takes the whole tool from a served agent, as from an installed one', () => {
+test('a scoped disallowedTools rule takes the whole tool from an agent that is served on another CLI', () => {
   const data = { disallowedTools: 'Bash(rm *)' };
-  expect(configureAgent(blueprint(data), 'claude', { target: 'served', home: '/home' }).turn.tools).toEqual(['Read']);
+  expect(configureAgent(blueprint(data), 'codex', { target: 'served', home: '/home' }).turn.tools).toEqual(['Read']);
 });

@@ -1,11 +1,8 @@
-import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { Permission } from '../../backends/backend.ts';
 import { checkCall } from '../../runner/call.ts';
-import { findEntry } from '../../runner/catalog.ts';
-import { entriesFor } from '../../runner/entries.ts';
-import { fileEntry } from '../../runner/files.ts';
+import { findRunnable } from '../../runner/entries.ts';
 import { createRunner } from '../../runner/runner.ts';
 import { readSettings } from '../../runner/settings.ts';
 import { Failure } from '../../workspace/failure.ts';
@@ -24,8 +21,7 @@ export async function run(agent: string, words: string | undefined, options: Opt
   const settings = readSettings(process.env);
   settings.permission = options.permission ?? settings.permission;
   settings.timeoutMs = options.timeout ? options.timeout * 1000 : settings.timeoutMs;
-  const isFile = /\.(md|txt)$/.test(agent) && existsSync(agent);
-  const entry = isFile ? fileEntry(resolve(agent)) : findEntry(entriesFor(settings), agent);
+  const entry = findRunnable(agent, settings, resolve(options.cwd));
   const { each } = options;
   if (each && words === undefined)
     return (await import('./run-each.ts')).runEach(entry, settings, { ...options, each });

@@ -3,7 +3,6 @@
 import { join } from 'node:path';
 import { NO_USAGE, type Usage } from '../../backends/backend.ts';
 import type { LoadedAgent } from '../../formats/agent.ts';
-import { resolveTools } from '../../render/blueprint.ts';
 import { listEntries, readText } from '../../workspace/files.ts';
 import { hashValue } from '../../workspace/hash.ts';
 import { stateFolder } from '../../workspace/paths.ts';
@@ -14,8 +13,9 @@ import { showConversation } from '../grade/conversation.ts';
 import { type Answer, toOpinion } from '../grade/judge.ts';
 import { nameScore } from '../grade/rubric.ts';
 import { BASELINE } from '../prepare/variants.ts';
-import type { Case, Grade, Trial, TrialTurn } from '../types.ts';
+import type { Case, Grade, Trial, TrialTurn, Variant } from '../types.ts';
 import type { BlobStore } from './blobs.ts';
+import { buildSetup, buildSharedTurn } from './format-1-setup.ts';
 import { TURN, USAGE } from './shapes.ts';
 import type { OlderLoader } from './trials.ts';
 
@@ -59,24 +59,29 @@ const OLD_TRIAL = object<OldTrial>({
   ),
 });
 
-/** By variant. Such trials run again, and only their failures still count. */
-const OUTDATED: Record<string, string> = { [BASELINE]: 'the baseline is now told the job' };
+/** Why a variant's trials run again. Only their failures still count. */
+function explainOutdated({ label, config }: Variant): string | undefined {
+  if (label === BASELINE) return 'the baseline is now told the job';
+  if (config.definition) return 'a subagent now runs as a real subagent, as it does once installed';
+  return config.effort || config.maxSteps ? "trials now keep the agent's effort and maxTurns" : undefined;
+}
 
 const shortHash = (value: unknown): string => hashValue(value).slice(0, 24);
 
-function hashCell(loaded: LoadedAgent, { fixture, variant, testCase }: CellAddress): string {
+function describeSetup(loaded: LoadedAgent, { label, backend, config }: Variant, blobs: BlobStore): object {
+  if (label === BASELINE) return { files: {}, turn: buildSharedTurn(loaded, config.model) };
+  const { files, turn } = buildSetup(loaded, backend, config.model);
+  return { files: blobs.addAll(files), turn };
+}
+
+function hashCell(loaded: LoadedAgent, { fixture, variant, testCase }: CellAddress, blobs: BlobStore): string {
   const { id, kind, files, turns, mocks } = testCase;
   // No trial of that format had a mock.
   if (mocks) return shortHash(mocks);
   const { description } = loaded.source.definition.data;
-  const tools = resolveTools(loaded);
+  const { tools } = buildSharedTurn(loaded, undefined);
   if (kind === 'trigger') return shortHash(['trigger', loaded.agent.name, description, tools, fixture, turns[0]]);
-  const { model, mcpServers } = variant.config;
-  const setup =
-    variant.label === BASELINE
-      ? { files: {}, turn: { model, tools, mcpServers } }
-      : { files: variant.files, turn: variant.config };
-  return shortHash([variant.backend, setup, id, { ...fixture, ...files }, turns]);
+  return shortHash([variant.backend, describeSetup(loaded, variant, blobs), id, { ...fixture, ...files }, turns]);
 }
 
 function toTrial({ key, variant, testCase }: CellAddress, old: Omit<OldTrial, 'commands' | 'judgements'>): Trial {
@@ -88,7 +93,7 @@ function toTrial({ key, variant, testCase }: CellAddress, old: Omit<OldTrial, 'c
       resolvedModel: model,
       cliVersion: version,
       defaultEndpoint,
-      outdated: OUTDATED[variant.label],
+      outdated: explainOutdated(variant),
     },
     endedAt: Number.parseInt(id, 36),
   };
@@ -167,7 +172,7 @@ export function createFormat1Loader(loaded: LoadedAgent, blobs: BlobStore): Olde
   if ([programPath(agent, 'runs'), join(stateFolder(), 'failures')].every((dir) => listEntries(dir).length === 0))
     return () => [];
   return (cell) => {
-    const oldKey = hashCell(loaded, cell);
+    const oldKey = hashCell(loaded, cell, blobs);
     const present = listEntries(programPath(agent, 'runs', oldKey))
       .filter(({ name }) => name.endsWith('.json'))
       .flatMap(({ name }) => readVerified(agent, `runs/${oldKey}/${name.slice(0, -5)}`, OLD_TRIAL) ?? [])

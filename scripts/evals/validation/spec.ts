@@ -22,6 +22,7 @@ import {
 import type { Cohort } from '../results/verdict.ts';
 import type { Assignment, Case, Run, Spec, Variant } from '../types.ts';
 import { readCohorts } from './cohorts.ts';
+import { listDifferences } from './differences.ts';
 
 export interface Selection {
   backend: Host;
@@ -51,6 +52,8 @@ export interface ValidationSpec extends Spec {
   recorded: boolean;
   /** What is known to be amiss without any trial. */
   warnings: string[];
+  /** How trials differ from the installed agent's use. */
+  differences: string[];
   /** What came out of the exam, which holds no unseen row. Absent when the suite has none. */
   exam?: ExamResult;
   /** Work on the agent is still ahead, so it cannot be `ship` yet. */
@@ -144,6 +147,7 @@ export async function buildValidationSpec(
     otherModel: model === resolveModel(loaded, backend) ? undefined : model,
     recorded: decidesVerdict(loaded, selection),
     warnings: [...listUnenforced(loaded, backend), ...listGatesLeftToSuite(loaded)],
+    differences: listDifferences(loaded, backend),
     startedAt: Date.now(),
     outputDir: programPath(agent),
   };

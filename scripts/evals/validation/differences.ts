@@ -1,0 +1,32 @@
+import { keepsMode } from '../../backends/claude-subagent.ts';
+import type { LoadedAgent } from '../../formats/agent.ts';
+import type { Host } from '../../workspace/hosts.ts';
+
+/** A sentence for each way in which this agent's trials are known to differ from its use once it is installed. */
+export function listDifferences({ brief, source }: LoadedAgent, backend: Host): string[] {
+  const { permissionMode, memory } = source.definition.data;
+  const isSubagent = brief.target !== 'standalone';
+  const isClaude = backend === 'claude';
+  const differences: [boolean, string][] = [
+    [true, 'Trials have none of your own instructions, settings, skills or MCP servers, and nobody to ask for permission.'],
+    [
+      isSubagent && isClaude,
+      "In use, a parent conversation words the task. In a trial, the subagent gets the case's own words.",
+    ],
+    [isSubagent && !isClaude, `On ${backend}, trials give the agent's text to the main conversation, not to a subagent.`],
+    [
+      !isSubagent && isClaude,
+      'Trials offer only the granted tools. In its folder the agent also has those that steer a conversation, such as ToolSearch.',
+    ],
+    [
+      isClaude && Boolean(permissionMode) && !(isSubagent && keepsMode('trial', permissionMode)),
+      `Trials do not use \`permissionMode: ${permissionMode}\`: they allow what the brief grants, and deny the rest.`,
+    ],
+    [isClaude && Boolean(memory), "Trials run without the agent's `memory`."],
+    [
+      brief.target === 'user' && source.files.length > 1,
+      "Trials hold the agent's skills and files in the working folder, so their paths differ from the installed ones.",
+    ],
+  ];
+  return differences.filter(([applies]) => applies).map(([, sentence]) => sentence);
+}

@@ -1,0 +1,73 @@
+import { expect, test, vi } from 'vitest';
+import { claude } from '../../scripts/backends/claude.ts';
+import { runTurn } from '../../scripts/backends/turn.ts';
+import { read } from '../support/conversation.ts';
+import { sandbox } from '../support/scratch.ts';
+
+async function openSubagent() {
+  const box = await sandbox();
+  vi.stubEnv('CLAUDE_CONFIG_DIR', `${box.home}/.claude`);
+  box.put('a.txt', 'The file.');
+  const send = async (steps, { keys = {}, timeoutMs = 20_000, env = {}, ...more } = {}) => {
+    const queue = [...steps];
+    box.model.respond = () => (queue.length > 1 ? queue.shift() : queue[0]);
+    const definition = { description: 'Helps.', prompt: 'Help.', tools: ['Read'], ...keys };
+    const turn = { agent: 'helper', definition, cwd: box.workspace, prompt: 'Go.', permission: 'trial', ...more };
+    const outcome = await runTurn(claude, { ...turn, env: { ...box.env, ...env } }, { timeoutMs });
+    expect(box.model.requests.filter(({ inSubagent }) => !inSubagent)).toEqual([]);
+    return outcome;
+  };
+  return { box, send, look: read(box.path('a.txt')) };
+}
+
+test('a subagent gets its task as text, and is resumed for the next turn', async () => {
+  const { box, send, look } = await openSubagent();
+  const prompt = `/clear @a.txt !\`echo hi\` $2 $ARGUMENTS \${CLAUDE_SESSION_ID} ${'word '.repeat(60_000)}end`;
+  const bash = { tool: 'Bash', input: { command: 'ls' } };
+  const first = await send([bash, look, { text: 'One, ', truncated: true }, { text: ['two', '.'] }], { prompt, keep: true });
+  expect(first).toMatchObject({
+    reply: 'One, two.',
+    calls: [
+      { name: 'Bash', denied: true },
+      { name: 'Read', denied: false, output: expect.stringContaining('The file.') },
+    ],
+    usage: { outputTokens: 40 },
+    fault: undefined,
+  });
+  expect(box.model.requests[0].messages[0].text.endsWith(prompt)).toBe(true);
+  expect(box.model.requests[0].raw).not.toContain('The file.');
+
+  const second = await send(['Three.'], { prompt: 'And then?', keep: true, resume: first });
+  expect(second).toMatchObject({ reply: 'Three.', calls: [], usage: { outputTokens: 10 } });
+  expect(box.model.requests.at(-1).raw).toMatch(/The file\..*two.*And then\?/s);
+});
+
+test.each([
+  [400, 'failed'],
+  [401, 'login'],
+  [429, 'limit'],
+  [529, 'overloaded'],
+])('a %i in a subagent is the fault %s, whatever it had said', async (status, cause) => {
+  const { send, look } = await openSubagent();
+  const { fault } = await send([look, { status }], { env: { CLAUDE_CODE_MAX_RETRIES: '0' } });
+  expect([fault.cause, fault.isModelsOwn]).toEqual([cause, undefined]);
+});
+
+test("a subagent's retries are not waited out", async () => {
+  const { send } = await openSubagent();
+  const outcome = await send([{ status: 429, headers: { 'retry-after': '30' } }]);
+  expect(outcome.fault).toMatchObject({ cause: 'limit', exhausted: true });
+});
+
+test('a subagent stops at maxTurns and at the cost cap, with its cost known', async () => {
+  const { send, look } = await openSubagent();
+  expect(await send([look], { keys: { maxTurns: 2 } })).toMatchObject({
+    reply: '',
+    fault: { isModelsOwn: true },
+    usage: { outputTokens: 20 },
+  });
+  expect(await send([look, { ...look, delay: 20_000 }], { maxCostUsd: 0.00001 })).toMatchObject({
+    fault: { cause: 'budget' },
+    usage: { outputTokens: 10 },
+  });
+});
