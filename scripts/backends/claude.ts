@@ -101,8 +101,8 @@ function launchSubagent(turn: Turn, definition: SubagentDefinition, save: Save):
   return {
     args: [...buildArgs(parent, save), ...buildSubagentArgs(turn, definition, recordsFolder(turn.cwd), save)],
     env: { ...FOREGROUND, ...SUBAGENT_ENV },
-    // The CLI makes the deferred call at its first input, whatever that is.
-    input: formatControlRequest('get_session_cost'),
+    // The CLI waits for this before it makes the deferred call.
+    input: formatControlRequest('initialize'),
     interrupt: formatControlRequest('interrupt'),
     poll: turn.maxCostUsd ? formatControlRequest('get_usage', { skip_behaviors: true }) : undefined,
   };
