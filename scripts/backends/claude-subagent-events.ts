@@ -56,7 +56,8 @@ export class SubagentReader {
     if (line.subtype === 'task_started') this.id ??= line.task_id;
     if (line.subtype === 'task_notification' && line.task_id === this.id) this.ending = line;
     const session = joinSession(line.session_id, this.id ?? '');
-    if (line.subtype === 'init') return [{ type: 'start', session, model: line.model, version: line.claude_code_version }];
+    if (line.subtype === 'init')
+      return [{ type: 'start', session, model: line.model, version: line.claude_code_version }];
     return line.subtype === 'task_started' && line.task_id === this.id ? [{ type: 'start', session }] : [];
   }
 

@@ -71,7 +71,9 @@ function formatParentTranscript(sessionId: string, { agent, prompt, resume, cwd 
     { type: 'assistant', message: { id: `msg_${id}`, role: 'assistant', model: '<synthetic>', content: [call] } },
     { type: 'attachment', attachment: { ...deferral, hookName: 'settings', hookEvent: 'PreToolUse' } },
   ].map((row) => ({ ...row, uuid: randomUUID(), sessionId, cwd, timestamp: new Date().toISOString() }));
-  return rows.map((row, index) => `${JSON.stringify({ ...row, parentUuid: rows[index - 1]?.uuid ?? null })}\n`).join('');
+  return rows
+    .map((row, index) => `${JSON.stringify({ ...row, parentUuid: rows[index - 1]?.uuid ?? null })}\n`)
+    .join('');
 }
 
 /**

@@ -3,8 +3,9 @@
 //   variants × cases ── run ──> trials ── grade ──> grades ──> Run ──> verdict, comparison, HTML, JSON, JUnit
 //
 // All of it but `Grader` and the dependencies is plain JSON.
-import type { AgentOptions } from '../formats/agent-options.ts';
+
 import type { Cause, Fault, ToolCall, Usage } from '../backends/backend.ts';
+import type { AgentOptions } from '../formats/agent-options.ts';
 import type { Check } from '../formats/checks.ts';
 import type { Dimension, Case as SuiteCase } from '../formats/suite.ts';
 import type { Host } from '../workspace/hosts.ts';

@@ -1,25 +1,25 @@
 import type { AgentOptions } from '../formats/agent-options.ts';
+import { requireValid } from '../formats/finding.ts';
+import { parseFrontMatter } from '../formats/front-matter.ts';
 import type { FileContent } from '../formats/source.ts';
 import { toList, withoutTools } from '../formats/tools.ts';
 import type { Host } from '../workspace/hosts.ts';
 import {
   type Blueprint,
-  type Placement,
-  planLayout,
   type Layout,
   locate,
-  textFile,
+  type Placement,
+  planLayout,
   renderPrompt,
   resolveModel,
   resolveServers,
   resolveTools,
   supportFiles,
+  textFile,
 } from './blueprint.ts';
 import { renderForClaude, resolveHooks } from './claude.ts';
-import { toDefinition } from './subagent.ts';
-import { requireValid } from '../formats/finding.ts';
-import { parseFrontMatter } from '../formats/front-matter.ts';
 import { type OtherHost, promptOn, renderForHost } from './hosts.ts';
+import { toDefinition } from './subagent.ts';
 
 export interface AgentConfig {
   /** What is installed, by path below the root. */
@@ -47,7 +47,10 @@ function renderServed(blueprint: Blueprint, host: Host, home: string): FileConte
   if (host !== 'claude') return supportFiles(blueprint, planLayout(brief.name, { target: 'served', home }));
   if (brief.target !== 'standalone') return renderForClaude(blueprint, { target: 'user', home });
   const layout = planServedFolder(blueprint, home);
-  return [textFile('CLAUDE.md', locate(source.definition.body, layout).trimStart()), ...supportFiles(blueprint, layout)];
+  return [
+    textFile('CLAUDE.md', locate(source.definition.body, layout).trimStart()),
+    ...supportFiles(blueprint, layout),
+  ];
 }
 
 function renderFiles(blueprint: Blueprint, host: Host, placement: Placement): FileContent[] {

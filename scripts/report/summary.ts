@@ -108,5 +108,9 @@ export function repeatSection({ spec }: ValidationRun, { environment }: Validati
     `Endpoint: ${defaultEndpoint ? "the vendor's default" : 'custom'}`,
     `Sandbox: ${sandbox ? 'on in every trial' : 'not on in every trial, or the agent has no shell'}`,
   ];
-  return section('repeat', 'Repeat this run', markup`<pre>${command}</pre>${list(facts)}<h3>How trials differ from real use</h3>${list(spec.differences)}`);
+  return section(
+    'repeat',
+    'Repeat this run',
+    markup`<pre>${command}</pre>${list(facts)}<h3>How trials differ from real use</h3>${list(spec.differences)}`,
+  );
 }

@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { readBrief } from '../formats/brief.ts';
 import { requireValid } from '../formats/finding.ts';
 import { type FileContent, readSource } from '../formats/source.ts';
-import type { Host } from '../workspace/hosts.ts';
 import { type AgentConfig, configureAgent } from '../render/config.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { listFiles, writeAtomic } from '../workspace/files.ts';
 import { hash, hashFile } from '../workspace/hash.ts';
+import type { Host } from '../workspace/hosts.ts';
 import { stateFolder } from '../workspace/paths.ts';
 import type { RunnableAgent } from './catalog.ts';
 

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Entry, findEntry } from './catalog.ts';
-import { installedEntries, pathEntry } from './installed.ts';
 import { deliveredEntries } from './delivered.ts';
 import { folderEntries } from './files.ts';
+import { installedEntries, pathEntry } from './installed.ts';
 import type { Settings } from './settings.ts';
 
 /** The agents on offer now. They are looked up afresh for each request. */
@@ -15,5 +15,8 @@ export function entriesFor({ agentsDir, workspace }: Settings): Entry[] {
 export function findRunnable(agent: string, settings: Settings, cwd: string): Entry {
   if (/\.(md|txt)$/.test(agent) && existsSync(agent)) return pathEntry(resolve(agent), cwd);
   const offered = entriesFor(settings);
-  return findEntry(offered.some(({ name }) => name === agent) ? offered : [...offered, ...installedEntries(cwd)], agent);
+  return findEntry(
+    offered.some(({ name }) => name === agent) ? offered : [...offered, ...installedEntries(cwd)],
+    agent,
+  );
 }

@@ -2,9 +2,9 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { toList } from '../formats/tools.ts';
-import { shellWord } from '../workspace/text.ts';
 import { toDefinition } from '../render/subagent.ts';
 import { claudeFolder, foldersUpFrom } from '../workspace/paths.ts';
+import { shellWord } from '../workspace/text.ts';
 import type { Entry, RunnableAgent } from './catalog.ts';
 import { type AgentFile, fileEntry, folderEntries, readAgentFile, toRunnable } from './files.ts';
 

@@ -24,7 +24,10 @@ test('a subagent gets its task as text, and is resumed for the next turn', async
   const { box, send, look } = await openSubagent();
   const prompt = `/clear @a.txt !\`echo hi\` $2 $ARGUMENTS \${CLAUDE_SESSION_ID} ${'word '.repeat(60_000)}end`;
   const bash = { tool: 'Bash', input: { command: 'ls' } };
-  const first = await send([bash, look, { text: 'One, ', truncated: true }, { text: ['two', '.'] }], { prompt, keep: true });
+  const first = await send([bash, look, { text: 'One, ', truncated: true }, { text: ['two', '.'] }], {
+    prompt,
+    keep: true,
+  });
   expect(first).toMatchObject({
     reply: 'One, two.',
     calls: [

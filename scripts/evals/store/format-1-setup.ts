@@ -29,7 +29,9 @@ interface Setup {
 
 const DENIABLE_TOOLS = `Agent Bash CronCreate CronDelete CronList Edit EnterWorktree ExitWorktree Glob Grep ListAgents
   ListMcpResourcesTool LSP McpTaskCheck Monitor NotebookEdit PowerShell Read ReadMcpResourceTool ReportFindings
-  ScheduleWakeup SendMessage TaskCreate TaskGet TaskList TaskStop TaskUpdate WebFetch WebSearch Workflow Write`.split(/\s+/);
+  ScheduleWakeup SendMessage TaskCreate TaskGet TaskList TaskStop TaskUpdate WebFetch WebSearch Workflow Write`.split(
+  /\s+/,
+);
 const UNREADABLE = ['notes/**', 'evals/**', '.agentspawn/**', 'design-brief.md'];
 
 /** What the baseline's turn held, and the agent's began with. */
@@ -88,7 +90,11 @@ function setUpElsewhere(blueprint: Blueprint, host: Exclude<Host, 'claude'>, lay
   const prompt = promptOn(host, blueprint, { target: 'project' });
   const head = { name, description, model };
   const text = {
-    codex: stringify({ ...head, sandbox_mode: mayWrite(tools) ? undefined : 'read-only', developer_instructions: prompt }),
+    codex: stringify({
+      ...head,
+      sandbox_mode: mayWrite(tools) ? undefined : 'read-only',
+      developer_instructions: prompt,
+    }),
     gemini: withFrontMatter({ ...head, tools: [...new Set(tools.flatMap(toGeminiTools))] }, prompt),
     cursor: withFrontMatter({ ...head, readonly: !mayWrite(tools) }, prompt),
   }[host];

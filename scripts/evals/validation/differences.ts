@@ -8,12 +8,18 @@ export function listDifferences({ brief, source }: LoadedAgent, backend: Host): 
   const isSubagent = brief.target !== 'standalone';
   const isClaude = backend === 'claude';
   const differences: [boolean, string][] = [
-    [true, 'Trials have none of your own instructions, settings, skills or MCP servers, and nobody to ask for permission.'],
+    [
+      true,
+      'Trials have none of your own instructions, settings, skills or MCP servers, and nobody to ask for permission.',
+    ],
     [
       isSubagent && isClaude,
       "In use, a parent conversation words the task. In a trial, the subagent gets the case's own words.",
     ],
-    [isSubagent && !isClaude, `On ${backend}, trials give the agent's text to the main conversation, not to a subagent.`],
+    [
+      isSubagent && !isClaude,
+      `On ${backend}, trials give the agent's text to the main conversation, not to a subagent.`,
+    ],
     [
       !isSubagent && isClaude,
       'Trials offer only the granted tools. In its folder the agent also has those that steer a conversation, such as ToolSearch.',
