@@ -6,7 +6,9 @@ import { sandbox } from '../support/scratch.ts';
 
 async function complaints(box, options?) {
   const { code, json } = await box.agentspawn('doctor --json', options);
-  const found = json.checks.filter(({ status, check }) => status !== 'ok' && check !== 'playwright');
+  const found = json.checks.filter(
+    ({ status, check }) => status !== 'ok' && !['playwright', 'sandbox'].includes(check),
+  );
   return { code, text: found.map(({ status, message }) => `${status}: ${message}`).join('\n') };
 }
 

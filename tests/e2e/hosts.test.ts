@@ -55,6 +55,7 @@ test.for(['codex', 'gemini'])(
       cliVersions: [expect.stringMatching(/^\d/)],
       models: [expect.not.stringContaining('sonnet')],
       defaultEndpoint: false,
+      sandbox: false,
     });
     const last = box.model.requests.findLast(({ schema }) => !schema);
     expect(last.raw).toMatch(/Save it\..*Again\./s);

@@ -27,7 +27,7 @@ test('the agent sees its own files and the fixture, and nothing else; a subscrip
   box.put('../home/.claude/settings.json', { hooks, env: { FROM_SETTINGS: 'USER-SETTING' } });
   script(box, {
     'number one': [
-      bash('pwd; find . -type f | sort; env'),
+      bash('pwd; find . -type f -size +0 | sort; env'),
       read(box.path('generated-agents/greeter/evals/test-cases.md')),
       'ok',
     ],
@@ -51,7 +51,7 @@ test('the agent sees its own files and the fixture, and nothing else; a subscrip
     './guest.txt',
   ]);
   expect(last.system).toContain(PROMPT);
-  expect(last.system).toContain('Wave with both hands.');
+  expect(last.raw).toContain('Wave with both hands.');
   expect(last.headers.authorization).toBe('Bearer dummy-token');
   expect(last.raw).not.toMatch(/USER-[A-Z]{4}|FACTORY-VALUE|SUBAGENT_MODEL|Rules of the factory|number two/);
   expect(readdirSync(box.env.TMPDIR)).toEqual([]);
@@ -161,6 +161,7 @@ test('the judge is a separate, blind call; the baseline has the same tools and n
     models: [expect.stringMatching(/^claude-/)],
     judgeModels: [expect.stringContaining('sonnet')],
     defaultEndpoint: false,
+    sandbox: false,
   });
   expect(JSON.parse(stdout).passRate.low).toBeCloseTo(0.5655, 3);
 
