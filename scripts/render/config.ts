@@ -19,6 +19,7 @@ import {
 } from './blueprint.ts';
 import { renderForClaude, resolveHooks } from './claude.ts';
 import { type OtherHost, promptOn, renderForHost } from './hosts.ts';
+import { findSetting } from './standalone.ts';
 import { toDefinition } from './subagent.ts';
 
 export interface AgentConfig {
@@ -71,15 +72,16 @@ function selectOnHost(blueprint: Blueprint, host: OtherHost, placement: Placemen
 
 function selectStandalone(blueprint: Blueprint, placement: Placement): AgentOptions {
   const { skills, definition } = blueprint.source;
-  const { effort, maxTurns } = definition.data;
+  const effort = findSetting(blueprint, 'effort');
   const options = {
     ...(skills.length > 0 ? { tools: [...resolveTools(blueprint), 'Skill'] } : {}),
     ...(effort ? { effort: String(effort) } : {}),
-    ...(maxTurns ? { maxSteps: Number(maxTurns) } : {}),
   };
   if (placement.target !== 'served') return options;
   const { home } = placement;
-  return { ...options, folder: home, hooks: resolveHooks(blueprint, planServedFolder(blueprint, home)) };
+  // A folder has no setting for this, so its trials go without it.
+  const maxSteps = Number(definition.data.maxTurns) || undefined;
+  return { ...options, maxSteps, folder: home, hooks: resolveHooks(blueprint, planServedFolder(blueprint, home)) };
 }
 
 /** The definition is read back from the rendered file, so that it cannot differ from the installed one. */

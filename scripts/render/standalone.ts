@@ -28,7 +28,7 @@ const SETTABLE = {
 
 type Key = keyof typeof SETTABLE;
 
-function findSetting({ source }: Blueprint, key: Key): string | undefined {
+export function findSetting({ source }: Blueprint, key: Key): string | undefined {
   return SETTABLE[key].find((value) => value === source.definition.data[key]);
 }
 

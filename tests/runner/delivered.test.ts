@@ -23,7 +23,7 @@ test('a delivered agent is served with its skills and knowledge on each CLI, unt
     script(box, [({ system }) => ACTS[AGENT_TYPE].read(/The words are in <(.*?)>/.exec(system)[1])]);
     const { warnings = [] } = await run('greeter', 'Hi.', { cwd });
     expect(box.model.requests.at(-1)).toMatchObject({
-      system: expect.stringContaining('both hands'),
+      raw: expect.stringContaining('both hands'),
       results: [expect.stringContaining('Say ahoy.')],
     });
     expect(warnings.some((warning) => warning.includes(`not on ${AGENT_TYPE}`))).toBe(AGENT_TYPE !== 'claude');

@@ -63,7 +63,7 @@ const OLD_TRIAL = object<OldTrial>({
 function explainOutdated({ label, config }: Variant): string | undefined {
   if (label === BASELINE) return 'the baseline is now told the job';
   if (config.definition) return 'a subagent now runs as a real subagent, as it does once installed';
-  return config.effort || config.maxSteps ? "trials now keep the agent's effort and maxTurns" : undefined;
+  return config.effort ? "trials now keep the agent's effort" : undefined;
 }
 
 const shortHash = (value: unknown): string => hashValue(value).slice(0, 24);
