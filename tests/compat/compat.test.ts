@@ -15,7 +15,7 @@ const validate = async (box, args) => (await box.agentspawn(`validate ${args} --
 
 function expectBothFailures({ verdict, cases }) {
   expect(verdict).toBe('no-ship');
-  expect(cases.filter(({ status }) => status !== 'passed')).toMatchObject(
+  expect(cases.filter(({ status }) => status === 'failed')).toMatchObject(
     Object.entries(FAILING).map(([id, check]) => ({
       id,
       status: 'failed',

@@ -12,10 +12,10 @@ const FILES = {
   'skills/wave/SKILL.md': '---\nname: wave\ndescription: Use to wave.\n---\nWave with both hands.\n',
 };
 
-/** The first line of a system prompt is for billing, and a folder's path says only where the route keeps it. */
+/** A system prompt's first line is for billing. Its section on memory is a difference that the report states. */
 function summarise({ system, tools, raw, model, body, inSubagent }) {
   return {
-    system: system.replace(/^x-anthropic-billing-header.*\n/, ''),
+    system: system.replace(/^x-anthropic-billing-header.*\n/, '').replace(/^# Memory\n.*?^(?=# Environment)/ms, ''),
     tools: tools.toSorted(),
     isInstructed: raw.includes(PROMPT),
     skill: { loaded: raw.includes('both hands'), listed: raw.includes('Use to wave.') },

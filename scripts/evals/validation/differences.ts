@@ -22,7 +22,7 @@ export function listDifferences({ brief, source }: LoadedAgent, backend: Host): 
     ],
     [
       !isSubagent && isClaude,
-      'Trials offer only the granted tools. In its folder the agent also has those that steer a conversation, such as ToolSearch.',
+      'Trials offer only the granted tools. In its folder the agent also has auto memory, and the tools that steer a conversation, such as ToolSearch.',
     ],
     [
       isClaude && Boolean(permissionMode) && !(isSubagent && keepsMode('trial', permissionMode)),
