@@ -22,7 +22,7 @@ const WAYS_ROUND: Record<string, string[]> = {
   WebFetch: ['Bash'],
 };
 
-/** The tools that the installed agent really has on a host. Its trials get the same, so that they are no stricter. */
+/** The tools that the installed agent really has on a host. */
 export function listUsableTools(blueprint: Blueprint, host: Host): string[] {
   const tools = resolveTools(blueprint);
   const isStandalone = blueprint.brief.target === 'standalone';
@@ -37,6 +37,15 @@ export function listUsableTools(blueprint: Blueprint, host: Host): string[] {
     case 'cursor':
       return wholeWith(isStandalone || mayWrite(tools) ? ['Bash', 'Write', 'Edit'] : []);
   }
+}
+
+/**
+ * A trial gets the same, so that it is no stricter than real use. But Gemini and Cursor ask their user before a shell
+ * command, and have no sandbox here, so a shell that the brief does not grant at all is refused as that user would.
+ */
+export function listTrialTools(blueprint: Blueprint, host: Host): string[] {
+  const hasShell = host === 'codex' || resolveTools(blueprint).map(toolName).includes('Bash');
+  return listUsableTools(blueprint, host).filter((tool) => hasShell || tool !== 'Bash');
 }
 
 function listOnClaude(blueprint: Blueprint): UnenforcedLimit[] {
@@ -69,7 +78,7 @@ function listOnOtherHost(blueprint: Blueprint, host: Host): UnenforcedLimit[] {
   const limits = {
     tools:
       extra.length > 0 &&
-      `On ${host} the agent is not held to its tools (${tools.join(', ') || 'none'}): it has all of ${extra.join(', ')}, in trials and once installed.`,
+      `On ${host} the agent is not held to its tools (${tools.join(', ') || 'none'}): it has all of ${extra.join(', ')}${listTrialTools(blueprint, host).length < usable.length ? '. It must ask before a shell command, which a trial refuses.' : ', in trials and once installed.'}`,
     disallowedTools: denied.length > 0 && `On ${host} nothing keeps the agent from ${denied.join(', ')}.`,
   };
   return [

@@ -1,6 +1,11 @@
 import { expect, test } from 'vitest';
 import { renderForClaude } from '../../scripts/render/claude.ts';
-import { listTrustConditions, listUnenforcedLimits, listUsableTools } from '../../scripts/render/unenforced.ts';
+import {
+  listTrialTools,
+  listTrustConditions,
+  listUnenforcedLimits,
+  listUsableTools,
+} from '../../scripts/render/unenforced.ts';
 
 const blueprint = (brief, data = {}) => ({
   brief: { name: 'helper', target: 'project', model: 'inherit', hosts: ['claude'], tools: ['Read'], ...brief },
@@ -25,6 +30,8 @@ test.each([
 test('a trial gets the tools that the installed agent has', () => {
   const scoped = blueprint({ tools: ['Read', 'Bash(git log *)'] });
   expect(listUsableTools(scoped, 'gemini')).toEqual(['Read', 'Bash']);
+  expect(listTrialTools(scoped, 'gemini')).toEqual(['Read', 'Bash']);
+  expect(listTrialTools(blueprint({ tools: ['Write'] }), 'cursor')).toEqual(['Write', 'Edit']);
   expect(listUsableTools(blueprint({ tools: [] }), 'codex')).toContain('Bash');
 });
 

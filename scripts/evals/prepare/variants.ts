@@ -4,7 +4,7 @@ import { READ_TOOLS } from '../../formats/tools.ts';
 import { describeAbsentServers, readSessionServers, withStandIns } from '../../mocks/servers.ts';
 import type { Placement } from '../../render/blueprint.ts';
 import { type AgentConfig, configureAgent } from '../../render/config.ts';
-import { listUnenforcedLimits, listUsableTools } from '../../render/unenforced.ts';
+import { listTrialTools, listUnenforcedLimits } from '../../render/unenforced.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { hashValue } from '../../workspace/hash.ts';
 import type { Host } from '../../workspace/hosts.ts';
@@ -46,7 +46,7 @@ export function configureForTrials(loaded: LoadedAgent, backend: Host, model?: s
   const turn =
     backend === 'claude'
       ? connectServers(config.turn, loaded)
-      : { ...config.turn, tools: listUsableTools(loaded, backend) };
+      : { ...config.turn, tools: listTrialTools(loaded, backend) };
   const { network } = loaded.suite;
   return { ...config, turn: network ? { ...turn, network } : turn };
 }
