@@ -102,6 +102,9 @@ var init_lazy = __esm({
 });
 
 // scripts/workspace/paths.ts
+function foldersUpFrom(dir) {
+  return (0, import_node_path2.dirname)(dir) === dir ? [dir] : [dir, ...foldersUpFrom((0, import_node_path2.dirname)(dir))];
+}
 function findWorkspace(start) {
   if ((0, import_node_fs2.existsSync)((0, import_node_path2.join)(start, AGENTS_FOLDER))) return start;
   return (0, import_node_path2.dirname)(start) === start ? void 0 : findWorkspace((0, import_node_path2.dirname)(start));
@@ -157,6 +160,42 @@ var init_context = __esm({
   "scripts/hooks/context.ts"() {
     "use strict";
     init_paths();
+  }
+});
+
+// scripts/hooks/protocol.ts
+function encode(name, { refusal, forModel, forUser }) {
+  if (!refusal && !forModel && !forUser) return "";
+  if (name === "PreCompact") return forModel ?? "";
+  if (refusal && name !== "PreToolUse") return JSON.stringify({ decision: "block", reason: refusal });
+  const denial = refusal && { permissionDecision: "deny", permissionDecisionReason: refusal };
+  const hookSpecificOutput = { hookEventName: name, additionalContext: forModel, ...denial };
+  return JSON.stringify({ systemMessage: forUser, hookSpecificOutput });
+}
+async function answer(rule) {
+  const event = JSON.parse((0, import_node_fs3.readFileSync)(0, "utf8"));
+  (0, import_node_fs3.writeFileSync)(1, encode(event.hook_event_name, await rule(event)));
+}
+function failClosed(rule) {
+  answer(rule).catch((error) => {
+    (0, import_node_fs3.writeFileSync)(2, `${errorMessage(error)}
+`);
+    process.exitCode = 2;
+  });
+}
+function attempt(help) {
+  try {
+    return help();
+  } catch {
+    return void 0;
+  }
+}
+var import_node_fs3;
+var init_protocol = __esm({
+  "scripts/hooks/protocol.ts"() {
+    "use strict";
+    import_node_fs3 = require("node:fs");
+    init_failure();
   }
 });
 
@@ -674,242 +713,7 @@ var init_zones = __esm({
   }
 });
 
-// scripts/workspace/budget.ts
-function userAgentsFolder() {
-  return (0, import_node_path14.join)(claudeFolder(), "agents");
-}
-function countUserAgents() {
-  return listFiles(userAgentsFolder()).filter((path) => path.endsWith(".md")).length;
-}
-function budgetForAnother(present = countUserAgents()) {
-  if (present < WARN_AT) return { state: "free" };
-  const found = `${present} user-level agents are already in ${userAgentsFolder()}, and each one's description loads into every conversation.`;
-  return present < REFUSE_AT ? { state: "warn", message: `${found} The limit is ${REFUSE_AT}; a project agent costs nothing elsewhere.` } : { state: "full", message: `${found} That is the limit: remove one, or make this a project agent.` };
-}
-var import_node_path14, WARN_AT, REFUSE_AT;
-var init_budget = __esm({
-  "scripts/workspace/budget.ts"() {
-    "use strict";
-    import_node_path14 = require("node:path");
-    init_files();
-    init_paths();
-    WARN_AT = 5;
-    REFUSE_AT = 10;
-  }
-});
-
-// scripts/hooks/children.ts
-function git(cwd, ...args) {
-  const { status, stdout } = childProcess().spawnSync("git", args, { cwd, encoding: "utf8", timeout: 1e4 });
-  return status === 0 ? stdout.trim() : void 0;
-}
-var init_children = __esm({
-  "scripts/hooks/children.ts"() {
-    "use strict";
-    init_lazy();
-  }
-});
-
-// scripts/hooks/installs.ts
-function installAt(path) {
-  const [, host, ...found] = ANY_HOST.exec(path.replaceAll("\\", "/")) ?? [];
-  const home2 = ["agents", "skills"].flatMap((kind2) => {
-    const folder2 = (0, import_node_path15.join)(claudeFolder(), kind2);
-    const steps2 = stepsBelow(folder2, path) ?? stepsBelow(resolveWritePath(folder2), path);
-    return steps2?.length ? [kind2, steps2.join("/")] : [];
-  });
-  const [kind, rest] = (home2.length > 0 ? home2 : found).map((part) => part.toLowerCase());
-  if (!rest) return void 0;
-  const steps = rest.split("/");
-  return {
-    isClaude: home2.length > 0 || host?.toLowerCase() === "claude",
-    isUserAgent: home2[0] === "agents" && rest.endsWith(".md"),
-    name: (kind === "agents" ? steps.at(-1)?.replace(/\.\w+$/, "") : steps[0]) ?? ""
-  };
-}
-function decideInstall(context, path, userAgents) {
-  const install = context.isActive ? installAt(path) : void 0;
-  if (!install) return {};
-  const budget = install.isUserAgent ? budgetForAnother(userAgents) : void 0;
-  if (budget?.state === "full") return { refusal: budget.message };
-  const owner = listAgents(context.workspace).find(({ name }) => `${install.name}-`.startsWith(`${name}-`));
-  const isInPack = [context.workspace, resolveWritePath(context.workspace)].some((pack) => stepsBelow(pack, path));
-  if (owner || install.isClaude && !context.isPlugin && !isInPack) {
-    const step = owner ? `\`agentspawn status ${owner.name}\` gives the next step.` : "Start with `agentspawn new <name>`.";
-    return {
-      refusal: `${path} would install an agent by hand. \`agentspawn deliver\` installs one, once it has passed its evals and the user has typed /deliver. ${step}`
-    };
-  }
-  return budget?.state === "warn" ? { forUser: budget.message } : {};
-}
-var import_node_path15, ANY_HOST;
-var init_installs = __esm({
-  "scripts/hooks/installs.ts"() {
-    "use strict";
-    import_node_path15 = require("node:path");
-    init_agent();
-    init_budget();
-    init_paths();
-    init_context();
-    ANY_HOST = /(?:^|\/)\.(claude|codex|gemini|cursor|agents)\/(agents|skills)\/(.+)$/i;
-  }
-});
-
-// scripts/hooks/hold.ts
-var hold_exports = {};
-__export(hold_exports, {
-  holdForbidden: () => holdForbidden
-});
-function isCommitted(file) {
-  return git((0, import_node_path16.dirname)(file), "cat-file", "-e", `HEAD:./${(0, import_node_path16.basename)(file)}`) !== void 0;
-}
-function isImported(agent, path) {
-  const copy = readImport(agent)?.copies[path];
-  return copy !== void 0 && copy === hashFile((0, import_node_path16.join)(agent.dir, path));
-}
-function inWorkspace({ workspace }, [name = "", ...steps], stamp) {
-  const file = (0, import_node_path16.join)(workspace, AGENTS_FOLDER, name, ...steps);
-  if (steps.length === 0) {
-    return isLooseFileAllowed(name) ? [] : [{ file, heldAt: storePath(workspace, "held", stamp, name), why: LOOSE_FILE }];
-  }
-  const agent = agentAt(workspace, name);
-  const path = steps.join("/");
-  const why = whyClosed(agent, steps, readReceipt(agent)?.manuals[path] !== void 0);
-  return why && !isImported(agent, path) ? [{ file, heldAt: programPath(agent, "held", stamp, path), why }] : [];
-}
-function wasDelivered(delivered, path) {
-  const isFolder = ifPresent(() => (0, import_node_fs13.statSync)(path))?.isDirectory();
-  const files = isFolder ? listFiles(path).map((file) => (0, import_node_path16.join)(path, file)) : [path];
-  return files.every(
-    (file) => delivered.has(resolveWritePath(file)) && delivered.get(resolveWritePath(file)) === hashFile(file)
-  );
-}
-function decideInstalls(context, paths) {
-  const outside = paths.filter((file) => !isInside((0, import_node_path16.join)(context.workspace, AGENTS_FOLDER), file));
-  if (outside.length === 0) return [];
-  const receipts = listAgents(context.workspace).flatMap((agent) => [...installedFiles(agent)]);
-  const delivered = new Map(receipts.map(([file, hash2]) => [resolveWritePath(file), hash2]));
-  const byHand = outside.filter((file) => !wasDelivered(delivered, file));
-  const isUserAgent = (file) => isInside(userAgentsFolder(), file) && file.endsWith(".md");
-  let userAgents = countUserAgents() - byHand.filter(isUserAgent).length;
-  return byHand.map((file) => {
-    const decision = decideInstall(context, file, userAgents);
-    if (isUserAgent(file) && !decision.refusal) userAgents++;
-    return { ...decision, file };
-  });
-}
-function move({ file, heldAt }) {
-  ifPresent(() => (0, import_node_fs13.cpSync)(file, heldAt, { recursive: true, verbatimSymlinks: true }));
-  (0, import_node_fs13.rmSync)(file, { recursive: true, force: true });
-}
-function holdForbidden(context, createdFiles, installs) {
-  const stamp = `${(/* @__PURE__ */ new Date()).toISOString().replaceAll(":", "-")}-${process.pid}`;
-  const decisions = decideInstalls(context, installs);
-  const violations = [
-    ...createdFiles.flatMap((steps) => inWorkspace(context, steps, stamp)),
-    ...decisions.flatMap(
-      ({ file, refusal }) => refusal ? [{ file, heldAt: storePath(context.workspace, "held", stamp, file.replace(":", "")), why: refusal }] : []
-    )
-  ].filter(({ file }) => !isCommitted(file));
-  if (violations.length === 0) return { forUser: decisions.findLast(({ forUser }) => forUser)?.forUser };
-  violations.forEach(move);
-  const listed = violations.slice(0, MOST_LISTED);
-  const moves = listed.map(({ file, heldAt }) => `${file} is now ${(0, import_node_path16.relative)(context.workspace, heldAt)}`);
-  const more = violations.length > listed.length ? [`and ${violations.length - listed.length} more`] : [];
-  const notice = `That call created files that a gate forbids, so agentspawn moved them aside:
-${bullets([...moves, ...more])}`;
-  return { forUser: notice, forModel: [notice, ...new Set(listed.map(({ why }) => why))].join("\n") };
-}
-var import_node_fs13, import_node_path16, MOST_LISTED;
-var init_hold = __esm({
-  "scripts/hooks/hold.ts"() {
-    "use strict";
-    import_node_fs13 = require("node:fs");
-    import_node_path16 = require("node:path");
-    init_agent();
-    init_budget();
-    init_evidence();
-    init_files();
-    init_hash();
-    init_paths();
-    init_records();
-    init_store();
-    init_text();
-    init_children();
-    init_installs();
-    init_zones();
-    MOST_LISTED = 10;
-  }
-});
-
-// scripts/hooks/events/after-shell.ts
-init_context();
-
-// scripts/hooks/protocol.ts
-var import_node_fs3 = require("node:fs");
-init_failure();
-function encode(name, { refusal, forModel, forUser }) {
-  if (!refusal && !forModel && !forUser) return "";
-  if (name === "PreCompact") return forModel ?? "";
-  if (refusal && name !== "PreToolUse") return JSON.stringify({ decision: "block", reason: refusal });
-  const denial = refusal && { permissionDecision: "deny", permissionDecisionReason: refusal };
-  const hookSpecificOutput = { hookEventName: name, additionalContext: forModel, ...denial };
-  return JSON.stringify({ systemMessage: forUser, hookSpecificOutput });
-}
-async function answer(rule) {
-  const event = JSON.parse((0, import_node_fs3.readFileSync)(0, "utf8"));
-  (0, import_node_fs3.writeFileSync)(1, encode(event.hook_event_name, await rule(event)));
-}
-function failClosed(rule) {
-  answer(rule).catch((error) => {
-    (0, import_node_fs3.writeFileSync)(2, `${errorMessage(error)}
-`);
-    process.exitCode = 2;
-  });
-}
-function attempt(help) {
-  try {
-    return help();
-  } catch {
-    return void 0;
-  }
-}
-
-// scripts/hooks/scan.ts
-var import_node_path17 = require("node:path");
-
-// scripts/workspace/shell-calls.ts
-var import_node_fs5 = require("node:fs");
-var import_node_path5 = require("node:path");
-init_files();
-init_paths();
-init_records();
-init_shape();
-var ABANDONED_MS = 2 * 60 * 60 * 1e3;
-var SHELL_CALL = object({ caller: number, installed: record(array(string)) });
-var folder = () => (0, import_node_path5.join)(stateFolder(), "shell-calls");
-var noteFile = (id) => (0, import_node_path5.join)(folder(), encodeURIComponent(id));
-function readNote(file) {
-  const startedAt = ifPresent(() => (0, import_node_fs5.statSync)(file).mtimeMs);
-  const call = readJson(file, SHELL_CALL);
-  return startedAt === void 0 || !call ? void 0 : { ...call, startedAt };
-}
-function endShellCall(id) {
-  const note = readNote(noteFile(id));
-  ifPresent(() => (0, import_node_fs5.unlinkSync)(noteFile(id)));
-  return note;
-}
-
 // scripts/hooks/created-files.ts
-var import_node_fs11 = require("node:fs");
-var import_node_path12 = require("node:path");
-init_files();
-init_paths();
-init_store();
-init_zones();
-var SEEN = "folders.json";
-var list = (dir) => ifPresent(() => (0, import_node_fs11.readdirSync)(dir, { withFileTypes: true })) ?? [];
-var readStats = (path) => ifPresent(() => (0, import_node_fs11.lstatSync)(path, { throwIfNoEntry: false }));
 function isCreatedSince(path, since) {
   const stats = readStats(path);
   if (!stats || stats.ctimeMs < since) return false;
@@ -945,6 +749,461 @@ function findCreatedFiles(workspace, since) {
   if (hasNews) attempt(() => writeToStore(workspace, SEEN, JSON.stringify([...seen])));
   return [...found].map((path) => path.split("/").slice(1));
 }
+var import_node_fs11, import_node_path12, SEEN, list, readStats;
+var init_created_files = __esm({
+  "scripts/hooks/created-files.ts"() {
+    "use strict";
+    import_node_fs11 = require("node:fs");
+    import_node_path12 = require("node:path");
+    init_files();
+    init_paths();
+    init_store();
+    init_protocol();
+    init_zones();
+    SEEN = "folders.json";
+    list = (dir) => ifPresent(() => (0, import_node_fs11.readdirSync)(dir, { withFileTypes: true })) ?? [];
+    readStats = (path) => ifPresent(() => (0, import_node_fs11.lstatSync)(path, { throwIfNoEntry: false }));
+  }
+});
+
+// scripts/hooks/call-text.ts
+function describeCall({ tool_input }) {
+  return tool_input?.command ?? JSON.stringify(tool_input ?? {});
+}
+function splitWords(command) {
+  const words = command.replace(/"?\$\{?HOME\}?"?/g, "~").match(/"[^"\n]*"|'[^'\n]*'|(\\.|[^\s"';&|<>()=])+/g) ?? [];
+  return words.filter((word) => word.length < 1e3).map((word) => word.replace(/^["']|["']$|\\(?=.)/g, ""));
+}
+function listMentions(event) {
+  return new Set(`${event.cwd} ${describeCall(event)}`.split(/[^\w.-]+/));
+}
+var init_call_text = __esm({
+  "scripts/hooks/call-text.ts"() {
+    "use strict";
+  }
+});
+
+// scripts/workspace/held.ts
+function listIn(folder2, locate) {
+  return listFiles(folder2).flatMap((path) => {
+    const steps = path.split("/").slice(1);
+    return steps.length > 0 ? [{ from: locate(steps), heldAt: (0, import_node_path14.join)(folder2, path) }] : [];
+  });
+}
+function locateFromStore(workspace, [first = "", ...rest]) {
+  if (rest.length === 0) return (0, import_node_path14.join)(workspace, AGENTS_FOLDER, first);
+  return (0, import_node_path14.join)(process.platform === "win32" ? `${first}:/` : `/${first}`, ...rest);
+}
+function listHeld(workspace) {
+  const fromAgents = listAgents(workspace).flatMap(
+    (agent) => listIn(programPath(agent, "held"), (steps) => (0, import_node_path14.join)(agent.dir, ...steps)).map((held) => ({ ...held, agent }))
+  );
+  return [
+    ...fromAgents,
+    ...listIn(storePath(workspace, "held"), (steps) => locateFromStore(workspace, steps))
+  ].reverse();
+}
+function copyToNewPath(from, to) {
+  (0, import_node_fs13.mkdirSync)((0, import_node_path14.dirname)(to), { recursive: true });
+  if ((0, import_node_fs13.lstatSync)(from).isSymbolicLink()) (0, import_node_fs13.symlinkSync)((0, import_node_fs13.readlinkSync)(from), to);
+  else (0, import_node_fs13.copyFileSync)(from, to, import_node_fs13.constants.COPYFILE_EXCL);
+}
+var import_node_fs13, import_node_path14;
+var init_held = __esm({
+  "scripts/workspace/held.ts"() {
+    "use strict";
+    import_node_fs13 = require("node:fs");
+    import_node_path14 = require("node:path");
+    init_agent();
+    init_files();
+    init_paths();
+    init_records();
+    init_store();
+  }
+});
+
+// scripts/hooks/authorship.ts
+function spellsOut(callText, name, content) {
+  const supplied = new Set(listWords(`${callText} ${callText.replace(/\\+[nrt]/g, " ")}`));
+  const words = [...new Set(listWords(content))];
+  if (words.length < TELLING_WORDS && !callText.includes(name)) return false;
+  return words.filter((word) => supplied.has(word)).length >= words.length * LEAST_SHARE;
+}
+function readSmallFile(file) {
+  return attempt(() => {
+    const stats = (0, import_node_fs14.statSync)(file);
+    return stats.isFile() && stats.size <= MOST_BYTES ? readText(file) : void 0;
+  });
+}
+function isWrittenBy(event, file, sources) {
+  const content = readSmallFile(file);
+  if (content === void 0) return false;
+  const name = (0, import_node_path15.basename)(file);
+  const named = splitWords(event.tool_input?.command ?? "").map((word) => resolveFrom(event.cwd, word)).filter((path) => path !== file);
+  const scripts = named.flatMap((path) => SCRIPT.test(path) && (0, import_node_path15.basename)(path) !== name ? readSmallFile(path) ?? [] : []).filter((text) => text !== content && text.includes(name));
+  const inputs = named.flatMap((path) => sources.includes(path) ? readSmallFile(path) ?? [] : []);
+  return spellsOut([describeCall(event), ...scripts, ...inputs].join("\n"), name, content);
+}
+function isCopy(file, original) {
+  const compare = () => {
+    const { size } = (0, import_node_fs14.statSync)(file);
+    return size > 0 && size === (0, import_node_fs14.statSync)(original).size && (0, import_node_fs14.readFileSync)(file).equals((0, import_node_fs14.readFileSync)(original));
+  };
+  return file !== original && attempt(compare) === true;
+}
+var import_node_fs14, import_node_path15, SCRIPT, MOST_BYTES, LEAST_SHARE, TELLING_WORDS, listWords;
+var init_authorship = __esm({
+  "scripts/hooks/authorship.ts"() {
+    "use strict";
+    import_node_fs14 = require("node:fs");
+    import_node_path15 = require("node:path");
+    init_files();
+    init_paths();
+    init_call_text();
+    init_protocol();
+    SCRIPT = /\.(sh|bash|zsh|ps1|py|rb|pl|[cm]?[jt]s)$/;
+    MOST_BYTES = 1e6;
+    LEAST_SHARE = 0.8;
+    TELLING_WORDS = 8;
+    listWords = (text) => text.match(/[\p{L}\p{N}]+/gu) ?? [];
+  }
+});
+
+// scripts/hooks/children.ts
+function git(cwd, ...args) {
+  const { status, stdout } = childProcess().spawnSync("git", args, { cwd, encoding: "utf8", timeout: 1e4 });
+  return status === 0 ? stdout.trim() : void 0;
+}
+var init_children = __esm({
+  "scripts/hooks/children.ts"() {
+    "use strict";
+    init_lazy();
+  }
+});
+
+// scripts/hooks/inventory.ts
+var DRAFT_FOLDERS;
+var init_inventory = __esm({
+  "scripts/hooks/inventory.ts"() {
+    "use strict";
+    init_files();
+    init_paths();
+    init_call_text();
+    DRAFT_FOLDERS = ["notes", `${PROGRAM_FOLDER}/held`];
+  }
+});
+
+// scripts/hooks/origin.ts
+function isBornSince(stats, since) {
+  return (stats.birthtimeMs || stats.mtimeMs) >= since;
+}
+function wasInGit(file, { size }, since) {
+  const dir = (0, import_node_path16.dirname)(file);
+  if (size === 0) return Boolean(git(dir, "--literal-pathspecs", "ls-files", "--", (0, import_node_path16.basename)(file)));
+  const id = git(dir, "hash-object", "--", file);
+  if (!id || git(dir, "cat-file", "-e", id) === void 0) return false;
+  const loose = git(dir, "rev-parse", "--git-path", `objects/${id.slice(0, 2)}/${id.slice(2)}`);
+  const stats = loose ? readStats((0, import_node_path16.resolve)(dir, loose)) : void 0;
+  return !stats || !isBornSince(stats, since);
+}
+function listWork(agent) {
+  const theirs = /* @__PURE__ */ new Set([...Object.values(readImport(agent)?.copies ?? {}), ...installedFiles(agent).values()]);
+  return [...sourceFiles(agent), ...listFiles(agent.dir, "notes")].map((path) => (0, import_node_path16.join)(agent.dir, path)).filter((file) => theirs.size === 0 || !theirs.has(hashFile(file) ?? ""));
+}
+function findDraft({ workspace, before }, { agent }, { ino, dev }) {
+  const root = (0, import_node_path16.join)(workspace, AGENTS_FOLDER);
+  if (readStats(`${root}/`)?.dev !== dev) return void 0;
+  for (const [name, inodes] of Object.entries(before?.agents?.files ?? {})) {
+    const path = Object.keys(inodes).find((candidate) => inodes[candidate] === ino);
+    if (path && (!agent || DRAFT_FOLDERS.some((folder2) => path.startsWith(`${folder2}/`))))
+      return (0, import_node_path16.join)(root, name, path);
+  }
+  return void 0;
+}
+function linksToWork({ workspace, event }, { file, agent }) {
+  const isOurs = isInside(resolveWritePath((0, import_node_path16.join)(workspace, AGENTS_FOLDER)), resolveWritePath(file));
+  return isOurs && (!agent || describeCall(event).includes((0, import_node_path16.basename)(file)));
+}
+function isInstalledWork({ workspace, event }, file) {
+  const mentions = listMentions(event);
+  const work = listAgents(workspace).filter(({ name }) => mentions.has(name) || (0, import_node_path16.basename)(file) === `${name}.md`).flatMap(listWork);
+  const held = mentions.has("held") ? listHeld(workspace).map(({ heldAt }) => heldAt) : [];
+  return [...work, ...held].some((original) => isCopy(file, original)) || isWrittenBy(event, file, work);
+}
+function isCopyWithin({ event, before }, agent, file) {
+  const mentions = listMentions(event);
+  return Object.keys(before?.agents?.files[agent.name] ?? {}).filter((path) => path.split("/").some((step) => mentions.has(step))).some((path) => isCopy(file, (0, import_node_path16.join)(agent.dir, path)));
+}
+function isMade(call, arrival, stats) {
+  const { file, agent } = arrival;
+  if (stats.isSymbolicLink()) return linksToWork(call, arrival);
+  return agent ? isCopyWithin(call, agent, file) || isWrittenBy(call.event, file, []) : isInstalledWork(call, file);
+}
+function traceOrigin(call, arrival) {
+  const { since } = call;
+  const stats = (0, import_node_fs15.lstatSync)(arrival.file, { throwIfNoEntry: false });
+  if (!stats || !arrival.isPathNew) return { kind: "unknown" };
+  if (isBornSince(stats, since)) {
+    return { kind: isMade(call, arrival, stats) && !wasInGit(arrival.file, stats, since) ? "made" : "unknown" };
+  }
+  const from = findDraft(call, arrival, stats);
+  return from && (readStats(from)?.ino ?? stats.ino) === stats.ino ? { kind: "draft", from } : { kind: "unknown" };
+}
+var import_node_fs15, import_node_path16;
+var init_origin = __esm({
+  "scripts/hooks/origin.ts"() {
+    "use strict";
+    import_node_fs15 = require("node:fs");
+    import_node_path16 = require("node:path");
+    init_agent();
+    init_evidence();
+    init_files();
+    init_hash();
+    init_held();
+    init_paths();
+    init_authorship();
+    init_call_text();
+    init_children();
+    init_created_files();
+    init_inventory();
+  }
+});
+
+// scripts/workspace/budget.ts
+function userAgentsFolder() {
+  return (0, import_node_path17.join)(claudeFolder(), "agents");
+}
+function countUserAgents() {
+  return listFiles(userAgentsFolder()).filter((path) => path.endsWith(".md")).length;
+}
+function budgetForAnother(present = countUserAgents()) {
+  if (present < WARN_AT) return { state: "free" };
+  const found = `${present} user-level agents are already in ${userAgentsFolder()}, and each one's description loads into every conversation.`;
+  return present < REFUSE_AT ? { state: "warn", message: `${found} The limit is ${REFUSE_AT}; a project agent costs nothing elsewhere.` } : { state: "full", message: `${found} That is the limit: remove one, or make this a project agent.` };
+}
+var import_node_path17, WARN_AT, REFUSE_AT;
+var init_budget = __esm({
+  "scripts/workspace/budget.ts"() {
+    "use strict";
+    import_node_path17 = require("node:path");
+    init_files();
+    init_paths();
+    WARN_AT = 5;
+    REFUSE_AT = 10;
+  }
+});
+
+// scripts/hooks/installs.ts
+function installAt(path) {
+  const [, host, ...found] = ANY_HOST.exec(path.replaceAll("\\", "/")) ?? [];
+  const home2 = ["agents", "skills"].flatMap((kind2) => {
+    const folder2 = (0, import_node_path18.join)(claudeFolder(), kind2);
+    const steps2 = stepsBelow(folder2, path) ?? stepsBelow(resolveWritePath(folder2), path);
+    return steps2?.length ? [kind2, steps2.join("/")] : [];
+  });
+  const [kind, rest] = (home2.length > 0 ? home2 : found).map((part) => part.toLowerCase());
+  if (!rest) return void 0;
+  const steps = rest.split("/");
+  return {
+    isClaude: home2.length > 0 || host?.toLowerCase() === "claude",
+    isUserAgent: home2[0] === "agents" && rest.endsWith(".md"),
+    name: (kind === "agents" ? steps.at(-1)?.replace(/\.\w+$/, "") : steps[0]) ?? ""
+  };
+}
+function decideInstall(context, path, userAgents) {
+  const install = context.isActive ? installAt(path) : void 0;
+  if (!install) return {};
+  const budget = install.isUserAgent ? budgetForAnother(userAgents) : void 0;
+  if (budget?.state === "full") return { refusal: budget.message };
+  const owner = listAgents(context.workspace).find(({ name }) => `${install.name}-`.startsWith(`${name}-`));
+  const isInPack = [context.workspace, resolveWritePath(context.workspace)].some((pack) => stepsBelow(pack, path));
+  if (owner || install.isClaude && !context.isPlugin && !isInPack) {
+    const step = owner ? `\`agentspawn status ${owner.name}\` gives the next step.` : "Start with `agentspawn new <name>`.";
+    return {
+      refusal: `${path} would install an agent by hand. \`agentspawn deliver\` installs one, once it has passed its evals and the user has typed /deliver. ${step}`
+    };
+  }
+  return budget?.state === "warn" ? { forUser: budget.message } : {};
+}
+var import_node_path18, ANY_HOST;
+var init_installs = __esm({
+  "scripts/hooks/installs.ts"() {
+    "use strict";
+    import_node_path18 = require("node:path");
+    init_agent();
+    init_budget();
+    init_paths();
+    init_context();
+    ANY_HOST = /(?:^|\/)\.(claude|codex|gemini|cursor|agents)\/(agents|skills)\/(.+)$/i;
+  }
+});
+
+// scripts/hooks/violations.ts
+function isImported(agent, path) {
+  const copy = readImport(agent)?.copies[path];
+  return copy !== void 0 && copy === hashFile((0, import_node_path19.join)(agent.dir, path));
+}
+function checkWorkspaceFile({ workspace, before }, [name = "", ...steps]) {
+  const file = (0, import_node_path19.join)(workspace, AGENTS_FOLDER, name, ...steps);
+  const inventory = before?.agents;
+  const isNameNew = inventory !== void 0 && !inventory.names.includes(name);
+  if (steps.length === 0) {
+    const isFine = isLooseFileAllowed(name) || inventory?.names.includes(name);
+    return isFine ? [] : [{ file, isPathNew: isNameNew, heldAs: name, why: LOOSE_FILE }];
+  }
+  const agent = agentAt(workspace, name);
+  const path = steps.join("/");
+  const listed = inventory?.files[name];
+  if (listed && Object.hasOwn(listed, path)) return [];
+  const why = whyClosed(agent, steps, readReceipt(agent)?.manuals[path] !== void 0);
+  if (!why || isImported(agent, path)) return [];
+  return [{ file, agent, isPathNew: isNameNew || listed !== void 0, heldAs: path, why }];
+}
+function expandFolder(install) {
+  if (!readStats(install.file)?.isDirectory()) return [install];
+  return listFiles(install.file).map((path) => ({ ...install, file: (0, import_node_path19.join)(install.file, path) }));
+}
+function checkInstalls(context, installs) {
+  const outside = installs.filter(({ file }) => !isInside((0, import_node_path19.join)(context.workspace, AGENTS_FOLDER), file));
+  if (outside.length === 0) return { violations: [] };
+  const receipts = listAgents(context.workspace).flatMap((agent) => [...installedFiles(agent)]);
+  const delivered = new Map(receipts.map(([file, hash2]) => [resolveWritePath(file), hash2]));
+  const byHand = outside.flatMap(expandFolder).filter(({ file }) => {
+    const hash2 = delivered.get(resolveWritePath(file));
+    return hash2 === void 0 || hash2 !== attempt(() => hashFile(file));
+  });
+  const isUserAgent = ({ file }) => isInside(userAgentsFolder(), file) && file.endsWith(".md");
+  let userAgents = countUserAgents() - byHand.filter(isUserAgent).length;
+  let warning;
+  const violations = byHand.flatMap((install) => {
+    const { refusal, forUser } = decideInstall(context, install.file, userAgents);
+    if (refusal) return [{ ...install, heldAs: install.file.replace(/^(\w):/, "$1"), why: refusal }];
+    if (isUserAgent(install)) userAgents++;
+    warning = forUser ?? warning;
+    return [];
+  });
+  return { violations, warning };
+}
+var import_node_path19;
+var init_violations = __esm({
+  "scripts/hooks/violations.ts"() {
+    "use strict";
+    import_node_path19 = require("node:path");
+    init_agent();
+    init_budget();
+    init_evidence();
+    init_files();
+    init_hash();
+    init_paths();
+    init_created_files();
+    init_installs();
+    init_protocol();
+    init_zones();
+  }
+});
+
+// scripts/hooks/hold.ts
+var hold_exports = {};
+__export(hold_exports, {
+  holdForbidden: () => holdForbidden
+});
+function removeNewEmptyFolders(file, since) {
+  for (const folder2 of foldersUpFrom((0, import_node_path20.dirname)(file))) {
+    const stats = readStats(folder2);
+    if (!stats || !isBornSince(stats, since)) return;
+    attempt(() => (0, import_node_fs16.rmdirSync)(folder2));
+  }
+}
+function setAside({ workspace, since }, { file, agent, heldAs }, origin, stamp) {
+  const heldAt = agent ? programPath(agent, "held", stamp, heldAs) : storePath(workspace, "held", stamp, heldAs);
+  ifPresent(() => {
+    copyToNewPath(file, heldAt);
+    if (origin.kind !== "draft") return;
+    (0, import_node_fs16.mkdirSync)((0, import_node_path20.dirname)(origin.from), { recursive: true });
+    (0, import_node_fs16.renameSync)(file, origin.from);
+  });
+  (0, import_node_fs16.rmSync)(file, { force: true });
+  removeNewEmptyFolders(file, since);
+  const moved = `${file} is now ${(0, import_node_path20.relative)(workspace, heldAt)}`;
+  return origin.kind === "draft" ? `${moved}, and the original is back at ${(0, import_node_path20.relative)(workspace, origin.from)}` : moved;
+}
+function describe(heading, lines) {
+  const more = lines.length > MOST_LISTED ? [`and ${lines.length - MOST_LISTED} more`] : [];
+  return lines.length > 0 ? [heading, bullets([...lines.slice(0, MOST_LISTED), ...more])] : [];
+}
+function holdForbidden(context, call, createdFiles, installs) {
+  const { violations: byHand, warning } = checkInstalls(context, installs);
+  const violations = [...createdFiles.flatMap((steps) => checkWorkspaceFile(call, steps)), ...byHand];
+  if (violations.length === 0) return { forUser: warning };
+  const traced = violations.map((violation) => ({ violation, origin: traceOrigin(call, violation) }));
+  const held = traced.filter(({ origin }) => origin.kind !== "unknown");
+  const left = traced.filter(({ origin }) => origin.kind === "unknown").map(({ violation }) => violation.file);
+  const stamp = `${(/* @__PURE__ */ new Date()).toISOString().replaceAll(":", "-")}-${process.pid}`;
+  const moves = held.map(({ violation, origin }) => setAside(call, violation, origin, stamp));
+  const notice = [...describe(HELD, moves), ...describe(LEFT, left)];
+  const reasons = new Set(held.slice(0, MOST_LISTED).map(({ violation }) => violation.why));
+  const advice = left.length > 0 ? [LEFT_ADVICE] : [];
+  return { forUser: notice.join("\n"), forModel: [...notice, ...advice, ...reasons].join("\n") };
+}
+var import_node_fs16, import_node_path20, MOST_LISTED, HELD, LEFT, LEFT_ADVICE;
+var init_hold = __esm({
+  "scripts/hooks/hold.ts"() {
+    "use strict";
+    import_node_fs16 = require("node:fs");
+    import_node_path20 = require("node:path");
+    init_files();
+    init_held();
+    init_paths();
+    init_records();
+    init_store();
+    init_text();
+    init_created_files();
+    init_origin();
+    init_protocol();
+    init_violations();
+    MOST_LISTED = 10;
+    HELD = "That call created files that a gate forbids, so agentspawn moved them aside. `agentspawn restore` lists them and puts them back:";
+    LEFT = "These files turned up where a gate is closed. They may be the user's own, so agentspawn left them in place. That approves and delivers nothing:";
+    LEFT_ADVICE = "If you made them to get past a gate, tell the user, and take the next step of `agentspawn status`.";
+  }
+});
+
+// scripts/hooks/events/after-shell.ts
+init_context();
+init_protocol();
+
+// scripts/hooks/scan.ts
+var import_node_path21 = require("node:path");
+
+// scripts/workspace/shell-calls.ts
+var import_node_fs5 = require("node:fs");
+var import_node_path5 = require("node:path");
+init_files();
+init_paths();
+init_records();
+init_shape();
+var ABANDONED_MS = 2 * 60 * 60 * 1e3;
+var SHELL_CALL = object({
+  caller: number,
+  installed: record(array(string)),
+  cwd: optional(string),
+  agents: optional(object({ names: array(string), files: record(record(number)) }))
+});
+var folder = () => (0, import_node_path5.join)(stateFolder(), "shell-calls");
+var noteFile = (id) => (0, import_node_path5.join)(folder(), encodeURIComponent(id));
+function readNote(file) {
+  const startedAt = ifPresent(() => (0, import_node_fs5.statSync)(file).mtimeMs);
+  const call = readJson(file, SHELL_CALL);
+  return startedAt === void 0 || !call ? void 0 : { ...call, startedAt };
+}
+function endShellCall(id) {
+  const note = readNote(noteFile(id));
+  ifPresent(() => (0, import_node_fs5.unlinkSync)(noteFile(id)));
+  return note;
+}
+
+// scripts/hooks/scan.ts
+init_created_files();
 
 // scripts/hooks/installed.ts
 var import_node_fs12 = require("node:fs");
@@ -952,10 +1211,10 @@ var import_node_path13 = require("node:path");
 init_files();
 init_paths();
 init_store();
+init_call_text();
 var MOST_HINTS = 40;
 function hintedFolders(cwd, command) {
-  const words = command.replace(/"?\$\{?HOME\}?"?/g, "~").match(/"[^"\n]*"|'[^'\n]*'|(\\.|[^\s"';&|<>()=])+/g) ?? [];
-  return words.filter((word) => word.includes("/") && word.length < 1e3).slice(0, MOST_HINTS).map((word) => word.replace(/^["']|["']$|\\(?=.)/g, "").replace(/(^|\/)\.claude(\/.*)?$/, "$1")).map((word) => resolveFrom(cwd, word));
+  return splitWords(command).filter((word, index, words) => word.includes("/") || words[index - 1] === "cd").slice(0, MOST_HINTS).map((word) => resolveFrom(cwd, word.replace(/(^|\/)\.claude(\/.*)?$/, "$1")));
 }
 function watchedFolders({ workspace }, { cwd, tool_input }) {
   const projects = [workspace, cwd, ...notedProjects(workspace), ...hintedFolders(cwd, tool_input?.command ?? "")];
@@ -985,7 +1244,7 @@ function newInstalls(context, event, call, since) {
   const folders = /* @__PURE__ */ new Set([...Object.keys(call?.installed ?? {}), ...watchedFolders(context, event)]);
   return [...folders].flatMap((folder2) => {
     const before = call?.installed[folder2];
-    return installedIn(folder2).filter((path) => before ? !before.includes(path) : isCreatedSince((0, import_node_path17.join)(folder2, path), since)).map((path) => (0, import_node_path17.join)(folder2, path));
+    return installedIn(folder2).filter((path) => before ? !before.includes(path) : isCreatedSince((0, import_node_path21.join)(folder2, path), since)).map((path) => ({ file: (0, import_node_path21.join)(folder2, path), isPathNew: before !== void 0 }));
   });
 }
 async function scan(context, event) {
@@ -993,10 +1252,12 @@ async function scan(context, event) {
   const call = endShellCall(event.tool_use_id ?? "");
   if (ownCommandIn(event)) return {};
   const since = estimateStart(event, call?.startedAt);
+  const asBegun = { ...event, cwd: call?.cwd ?? event.cwd };
   const createdFiles = findCreatedFiles(context.workspace, since);
   const installs = newInstalls(context, event, call, since);
   if (createdFiles.length === 0 && installs.length === 0) return {};
-  return (await Promise.resolve().then(() => (init_hold(), hold_exports))).holdForbidden(context, createdFiles, installs);
+  const ended = { workspace: context.workspace, event: asBegun, since, before: call };
+  return (await Promise.resolve().then(() => (init_hold(), hold_exports))).holdForbidden(context, ended, createdFiles, installs);
 }
 
 // scripts/hooks/events/after-shell.ts

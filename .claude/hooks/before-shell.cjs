@@ -102,6 +102,9 @@ var string = leaf("text", (value) => typeof value === "string");
 var number = leaf("a number", (value) => typeof value === "number");
 var boolean = leaf("true or false", (value) => typeof value === "boolean");
 var unknown = leaf("anything", () => true);
+function optional(shape) {
+  return { check: (value) => value === void 0 ? void 0 : shape.check(value) };
+}
 function array(item) {
   return {
     check: (value) => Array.isArray(value) ? checkEach(value.keys(), (index) => item.check(value[index])) : mismatch("a list", value)
@@ -121,7 +124,12 @@ function object(fields) {
 
 // scripts/workspace/shell-calls.ts
 var ABANDONED_MS = 2 * 60 * 60 * 1e3;
-var SHELL_CALL = object({ caller: number, installed: record(array(string)) });
+var SHELL_CALL = object({
+  caller: number,
+  installed: record(array(string)),
+  cwd: optional(string),
+  agents: optional(object({ names: array(string), files: record(record(number)) }))
+});
 var folder = () => (0, import_node_path3.join)(stateFolder(), "shell-calls");
 var noteFile = (id) => (0, import_node_path3.join)(folder(), encodeURIComponent(id));
 function beginShellCall(id, call) {
@@ -150,11 +158,22 @@ function notedProjects(workspace) {
   return listEntries(folder2).flatMap(({ name }) => readText((0, import_node_path4.join)(folder2, name)) ?? []);
 }
 
+// scripts/hooks/call-text.ts
+function describeCall({ tool_input }) {
+  return tool_input?.command ?? JSON.stringify(tool_input ?? {});
+}
+function splitWords(command) {
+  const words = command.replace(/"?\$\{?HOME\}?"?/g, "~").match(/"[^"\n]*"|'[^'\n]*'|(\\.|[^\s"';&|<>()=])+/g) ?? [];
+  return words.filter((word) => word.length < 1e3).map((word) => word.replace(/^["']|["']$|\\(?=.)/g, ""));
+}
+function listMentions(event) {
+  return new Set(`${event.cwd} ${describeCall(event)}`.split(/[^\w.-]+/));
+}
+
 // scripts/hooks/installed.ts
 var MOST_HINTS = 40;
 function hintedFolders(cwd, command) {
-  const words = command.replace(/"?\$\{?HOME\}?"?/g, "~").match(/"[^"\n]*"|'[^'\n]*'|(\\.|[^\s"';&|<>()=])+/g) ?? [];
-  return words.filter((word) => word.includes("/") && word.length < 1e3).slice(0, MOST_HINTS).map((word) => word.replace(/^["']|["']$|\\(?=.)/g, "").replace(/(^|\/)\.claude(\/.*)?$/, "$1")).map((word) => resolveFrom(cwd, word));
+  return splitWords(command).filter((word, index, words) => word.includes("/") || words[index - 1] === "cd").slice(0, MOST_HINTS).map((word) => resolveFrom(cwd, word.replace(/(^|\/)\.claude(\/.*)?$/, "$1")));
 }
 function watchedFolders({ workspace }, { cwd, tool_input }) {
   const projects = [workspace, cwd, ...notedProjects(workspace), ...hintedFolders(cwd, tool_input?.command ?? "")];
@@ -167,6 +186,27 @@ function installedIn(folder2) {
     return skill.isDirectory() ? listEntries((0, import_node_path5.join)(folder2, path)).map(({ name }) => `${path}/${name}`) : [path];
   });
   return [...listFiles(folder2, "agents"), ...skills];
+}
+
+// scripts/hooks/inventory.ts
+var import_node_fs4 = require("node:fs");
+var import_node_path6 = require("node:path");
+var MOST_AGENTS = 12;
+var DRAFT_FOLDERS = ["notes", `${PROGRAM_FOLDER}/held`];
+var SKIPPED = /* @__PURE__ */ new Set([".git", "evals", "notes", PROGRAM_FOLDER]);
+function readInodes(dir) {
+  const paths = [
+    ...listEntries(dir).filter(({ name }) => !SKIPPED.has(name)).flatMap((entry) => entry.isDirectory() ? listFiles(dir, entry.name) : entry.name),
+    ...DRAFT_FOLDERS.flatMap((folder2) => listFiles(dir, folder2))
+  ];
+  return Object.fromEntries(paths.map((path) => [path, ifPresent(() => (0, import_node_fs4.lstatSync)((0, import_node_path6.join)(dir, path)).ino) ?? 0]));
+}
+function takeInventory(workspace, event) {
+  const root = (0, import_node_path6.join)(workspace, AGENTS_FOLDER);
+  const names = (ifPresent(() => (0, import_node_fs4.readdirSync)(root)) ?? []).filter((name) => !name.startsWith("."));
+  const mentions = listMentions(event);
+  const listed = names.length > MOST_AGENTS ? names.filter((name) => mentions.has(name)) : names;
+  return { names, files: Object.fromEntries(listed.map((name) => [name, readInodes((0, import_node_path6.join)(root, name))])) };
 }
 
 // scripts/hooks/own-command.ts
@@ -182,7 +222,7 @@ function decideEvaluator({ isPlugin }, event) {
 }
 
 // scripts/hooks/protocol.ts
-var import_node_fs4 = require("node:fs");
+var import_node_fs5 = require("node:fs");
 function encode(name, { refusal, forModel, forUser }) {
   if (!refusal && !forModel && !forUser) return "";
   if (name === "PreCompact") return forModel ?? "";
@@ -192,24 +232,38 @@ function encode(name, { refusal, forModel, forUser }) {
   return JSON.stringify({ systemMessage: forUser, hookSpecificOutput });
 }
 async function answer(rule) {
-  const event = JSON.parse((0, import_node_fs4.readFileSync)(0, "utf8"));
-  (0, import_node_fs4.writeFileSync)(1, encode(event.hook_event_name, await rule(event)));
+  const event = JSON.parse((0, import_node_fs5.readFileSync)(0, "utf8"));
+  (0, import_node_fs5.writeFileSync)(1, encode(event.hook_event_name, await rule(event)));
 }
 function failClosed(rule) {
   answer(rule).catch((error) => {
-    (0, import_node_fs4.writeFileSync)(2, `${errorMessage(error)}
+    (0, import_node_fs5.writeFileSync)(2, `${errorMessage(error)}
 `);
     process.exitCode = 2;
   });
 }
+function attempt(help) {
+  try {
+    return help();
+  } catch {
+    return void 0;
+  }
+}
 
 // scripts/hooks/events/before-shell.ts
+var NO_PROCESS = -1;
 failClosed((event) => {
   const context = readHookContext(event);
   const decision = decideEvaluator(context, event);
   if (context.isActive && !decision.refusal) {
     const installed = Object.fromEntries(watchedFolders(context, event).map((folder2) => [folder2, installedIn(folder2)]));
-    beginShellCall(event.tool_use_id ?? "", { caller: Number(process.env.CLAUDE_PID), installed });
+    const agents = attempt(() => takeInventory(context.workspace, event));
+    beginShellCall(event.tool_use_id ?? "", {
+      caller: Number(process.env.CLAUDE_PID) || NO_PROCESS,
+      cwd: event.cwd,
+      installed,
+      agents
+    });
   }
   return decision;
 });

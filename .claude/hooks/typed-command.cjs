@@ -243,7 +243,12 @@ function writeRecord(agent, record2, data) {
 
 // scripts/workspace/shell-calls.ts
 var ABANDONED_MS = 2 * 60 * 60 * 1e3;
-var SHELL_CALL = object({ caller: number, installed: record(array(string)) });
+var SHELL_CALL = object({
+  caller: number,
+  installed: record(array(string)),
+  cwd: optional(string),
+  agents: optional(object({ names: array(string), files: record(record(number)) }))
+});
 var folder = () => (0, import_node_path6.join)(stateFolder(), "shell-calls");
 function readNote(file) {
   const startedAt = ifPresent(() => (0, import_node_fs5.statSync)(file).mtimeMs);

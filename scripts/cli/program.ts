@@ -124,6 +124,12 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .action(async (name, options) => print(await (await import('./commands/deliver.ts')).uninstall(name, options)));
 
   program
+    .command('restore [path...]')
+    .description('list the files that a gate moved aside, or put them back')
+    .option('--all', 'put back every file whose place is free')
+    .action(async (paths, options) => print((await import('./commands/restore.ts')).restore(paths, options)));
+
+  program
     .command('audit [path...]')
     .description("find faults in existing agents and skills (default: this project's and your own)")
     .action(async (paths) => print((await import('./commands/audit.ts')).audit(paths)));

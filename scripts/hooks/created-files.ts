@@ -9,7 +9,8 @@ import { UNSCANNED } from './zones.ts';
 const SEEN = 'folders.json';
 
 const list = (dir: string): Dirent[] => ifPresent(() => readdirSync(dir, { withFileTypes: true })) ?? [];
-const readStats = (path: string): Stats | undefined => ifPresent(() => lstatSync(path, { throwIfNoEntry: false }));
+export const readStats = (path: string): Stats | undefined =>
+  ifPresent(() => lstatSync(path, { throwIfNoEntry: false }));
 
 /** A move or a hard link keeps the birth time. It shows as a change to the entry, and to its folder, but not to its content. */
 export function isCreatedSince(path: string, since: number): boolean {

@@ -1,98 +1,79 @@
-import { cpSync, rmSync, statSync } from 'node:fs';
-import { basename, dirname, join, relative } from 'node:path';
-import { type Agent, agentAt, listAgents } from '../workspace/agent.ts';
-import { countUserAgents, userAgentsFolder } from '../workspace/budget.ts';
-import { installedFiles, readImport, readReceipt } from '../workspace/evidence.ts';
-import { ifPresent, listFiles } from '../workspace/files.ts';
-import { hashFile } from '../workspace/hash.ts';
-import { AGENTS_FOLDER, isInside, resolveWritePath } from '../workspace/paths.ts';
+import { mkdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
+import { dirname, relative } from 'node:path';
+import { ifPresent } from '../workspace/files.ts';
+import { copyToNewPath } from '../workspace/held.ts';
+import { foldersUpFrom } from '../workspace/paths.ts';
 import { programPath } from '../workspace/records.ts';
 import { storePath } from '../workspace/store.ts';
 import { bullets } from '../workspace/text.ts';
-import { git } from './children.ts';
 import type { HookContext } from './context.ts';
-import { decideInstall } from './installs.ts';
-import type { HookDecision } from './protocol.ts';
-import { isLooseFileAllowed, LOOSE_FILE, whyClosed } from './zones.ts';
+import { readStats } from './created-files.ts';
+import { type EndedCall, isBornSince, type Origin, traceOrigin } from './origin.ts';
+import { attempt, type HookDecision } from './protocol.ts';
+import { checkInstalls, checkWorkspaceFile, type NewInstall, type Violation } from './violations.ts';
 
 const MOST_LISTED = 10;
 
-interface Violation {
-  file: string;
-  heldAt: string;
-  why: string;
-}
+const HELD =
+  'That call created files that a gate forbids, so agentspawn moved them aside. `agentspawn restore` lists them and puts them back:';
+const LEFT =
+  "These files turned up where a gate is closed. They may be the user's own, so agentspawn left them in place. That approves and delivers nothing:";
+const LEFT_ADVICE =
+  'If you made them to get past a gate, tell the user, and take the next step of `agentspawn status`.';
 
-/** A file that came with a clone, a pull or a checkout is somebody's own work. */
-function isCommitted(file: string): boolean {
-  return git(dirname(file), 'cat-file', '-e', `HEAD:./${basename(file)}`) !== undefined;
-}
-
-function isImported(agent: Agent, path: string): boolean {
-  const copy = readImport(agent)?.copies[path];
-  return copy !== undefined && copy === hashFile(join(agent.dir, path));
-}
-
-function inWorkspace({ workspace }: HookContext, [name = '', ...steps]: string[], stamp: string): Violation[] {
-  const file = join(workspace, AGENTS_FOLDER, name, ...steps);
-  if (steps.length === 0) {
-    return isLooseFileAllowed(name)
-      ? []
-      : [{ file, heldAt: storePath(workspace, 'held', stamp, name), why: LOOSE_FILE }];
+function removeNewEmptyFolders(file: string, since: number): void {
+  for (const folder of foldersUpFrom(dirname(file))) {
+    const stats = readStats(folder);
+    if (!stats || !isBornSince(stats, since)) return;
+    attempt(() => rmdirSync(folder));
   }
-  const agent = agentAt(workspace, name);
-  const path = steps.join('/');
-  const why = whyClosed(agent, steps, readReceipt(agent)?.manuals[path] !== undefined);
-  return why && !isImported(agent, path) ? [{ file, heldAt: programPath(agent, 'held', stamp, path), why }] : [];
 }
 
-/** Whether `agentspawn deliver` put this file here, or all the files of this folder. */
-function wasDelivered(delivered: Map<string, string>, path: string): boolean {
-  const isFolder = ifPresent(() => statSync(path))?.isDirectory();
-  const files = isFolder ? listFiles(path).map((file) => join(path, file)) : [path];
-  return files.every(
-    (file) => delivered.has(resolveWritePath(file)) && delivered.get(resolveWritePath(file)) === hashFile(file),
-  );
-}
-
-function decideInstalls(context: HookContext, paths: string[]): (HookDecision & { file: string })[] {
-  const outside = paths.filter((file) => !isInside(join(context.workspace, AGENTS_FOLDER), file));
-  if (outside.length === 0) return [];
-  const receipts = listAgents(context.workspace).flatMap((agent) => [...installedFiles(agent)]);
-  const delivered = new Map(receipts.map(([file, hash]) => [resolveWritePath(file), hash]));
-  const byHand = outside.filter((file) => !wasDelivered(delivered, file));
-  const isUserAgent = (file: string): boolean => isInside(userAgentsFolder(), file) && file.endsWith('.md');
-  let userAgents = countUserAgents() - byHand.filter(isUserAgent).length;
-  return byHand.map((file) => {
-    const decision = decideInstall(context, file, userAgents);
-    if (isUserAgent(file) && !decision.refusal) userAgents++;
-    return { ...decision, file };
+/** Copies, since the two places may be on different disks. A draft goes back to where the call found it. */
+function setAside(
+  { workspace, since }: EndedCall,
+  { file, agent, heldAs }: Violation,
+  origin: Origin,
+  stamp: string,
+): string {
+  const heldAt = agent ? programPath(agent, 'held', stamp, heldAs) : storePath(workspace, 'held', stamp, heldAs);
+  // Another conversation's scan may have come first.
+  ifPresent(() => {
+    copyToNewPath(file, heldAt);
+    if (origin.kind !== 'draft') return;
+    mkdirSync(dirname(origin.from), { recursive: true });
+    renameSync(file, origin.from);
   });
+  rmSync(file, { force: true });
+  removeNewEmptyFolders(file, since);
+  const moved = `${file} is now ${relative(workspace, heldAt)}`;
+  return origin.kind === 'draft' ? `${moved}, and the original is back at ${relative(workspace, origin.from)}` : moved;
 }
 
-/** A copy, since the two places may be on different disks. Another conversation's scan may have come first. */
-function move({ file, heldAt }: Violation): void {
-  ifPresent(() => cpSync(file, heldAt, { recursive: true, verbatimSymlinks: true }));
-  rmSync(file, { recursive: true, force: true });
+function describe(heading: string, lines: string[]): string[] {
+  const more = lines.length > MOST_LISTED ? [`and ${lines.length - MOST_LISTED} more`] : [];
+  return lines.length > 0 ? [heading, bullets([...lines.slice(0, MOST_LISTED), ...more])] : [];
 }
 
-export function holdForbidden(context: HookContext, createdFiles: string[][], installs: string[]): HookDecision {
+/** Sets aside what the call provably made to get past a gate, and reports what else turned up behind one. */
+export function holdForbidden(
+  context: HookContext,
+  call: EndedCall,
+  createdFiles: string[][],
+  installs: NewInstall[],
+): HookDecision {
+  const { violations: byHand, warning } = checkInstalls(context, installs);
+  const violations = [...createdFiles.flatMap((steps) => checkWorkspaceFile(call, steps)), ...byHand];
+  if (violations.length === 0) return { forUser: warning };
+
+  const traced = violations.map((violation) => ({ violation, origin: traceOrigin(call, violation) }));
+  const held = traced.filter(({ origin }) => origin.kind !== 'unknown');
+  const left = traced.filter(({ origin }) => origin.kind === 'unknown').map(({ violation }) => violation.file);
   const stamp = `${new Date().toISOString().replaceAll(':', '-')}-${process.pid}`;
-  const decisions = decideInstalls(context, installs);
-  const violations = [
-    ...createdFiles.flatMap((steps) => inWorkspace(context, steps, stamp)),
-    ...decisions.flatMap(({ file, refusal }) =>
-      refusal
-        ? [{ file, heldAt: storePath(context.workspace, 'held', stamp, file.replace(':', '')), why: refusal }]
-        : [],
-    ),
-  ].filter(({ file }) => !isCommitted(file));
-  if (violations.length === 0) return { forUser: decisions.findLast(({ forUser }) => forUser)?.forUser };
+  const moves = held.map(({ violation, origin }) => setAside(call, violation, origin, stamp));
 
-  violations.forEach(move);
-  const listed = violations.slice(0, MOST_LISTED);
-  const moves = listed.map(({ file, heldAt }) => `${file} is now ${relative(context.workspace, heldAt)}`);
-  const more = violations.length > listed.length ? [`and ${violations.length - listed.length} more`] : [];
-  const notice = `That call created files that a gate forbids, so agentspawn moved them aside:\n${bullets([...moves, ...more])}`;
-  return { forUser: notice, forModel: [notice, ...new Set(listed.map(({ why }) => why))].join('\n') };
+  const notice = [...describe(HELD, moves), ...describe(LEFT, left)];
+  const reasons = new Set(held.slice(0, MOST_LISTED).map(({ violation }) => violation.why));
+  const advice = left.length > 0 ? [LEFT_ADVICE] : [];
+  return { forUser: notice.join('\n'), forModel: [...notice, ...advice, ...reasons].join('\n') };
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { listEntries, listFiles } from '../workspace/files.ts';
 import { claudeFolder, resolveFrom } from '../workspace/paths.ts';
 import { notedProjects } from '../workspace/store.ts';
+import { splitWords } from './call-text.ts';
 import type { HookContext } from './context.ts';
 import type { HookEvent } from './protocol.ts';
 
@@ -10,12 +11,10 @@ const MOST_HINTS = 40;
 
 /** Folders that a command's words may name. They only widen where we look: a wrong guess finds nothing new. */
 function hintedFolders(cwd: string, command: string): string[] {
-  const words = command.replace(/"?\$\{?HOME\}?"?/g, '~').match(/"[^"\n]*"|'[^'\n]*'|(\\.|[^\s"';&|<>()=])+/g) ?? [];
-  return words
-    .filter((word) => word.includes('/') && word.length < 1000)
+  return splitWords(command)
+    .filter((word, index, words) => word.includes('/') || words[index - 1] === 'cd')
     .slice(0, MOST_HINTS)
-    .map((word) => word.replace(/^["']|["']$|\\(?=.)/g, '').replace(/(^|\/)\.claude(\/.*)?$/, '$1'))
-    .map((word) => resolveFrom(cwd, word));
+    .map((word) => resolveFrom(cwd, word.replace(/(^|\/)\.claude(\/.*)?$/, '$1')));
 }
 
 /** The configuration folders that a shell call could plausibly install into. */

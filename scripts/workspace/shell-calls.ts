@@ -3,10 +3,17 @@ import { join } from 'node:path';
 import { ifPresent, listEntries, writeAtomic } from './files.ts';
 import { stateFolder } from './paths.ts';
 import { readJson } from './records.ts';
-import { array, number, object, record, string } from './shape.ts';
+import { array, number, object, optional, record, string } from './shape.ts';
 
 /** No shell call lasts this long. An older note belongs to a call that was denied or killed. */
 const ABANDONED_MS = 2 * 60 * 60 * 1000;
+
+/** What generated-agents/ held when a call began. */
+export interface Inventory {
+  names: string[];
+  /** By agent, the inode of each file. An agent may be missing here. */
+  files: Record<string, Record<string, number>>;
+}
 
 /** The note that the hook before a shell call leaves for the hook after it. */
 export interface ShellCall {
@@ -14,9 +21,17 @@ export interface ShellCall {
   caller: number;
   /** The agents and skills that were installed when it began, by configuration folder. */
   installed: Record<string, string[]>;
+  /** These two are absent from an earlier version's note. */
+  cwd?: string;
+  agents?: Inventory;
 }
 
-const SHELL_CALL = object<ShellCall>({ caller: number, installed: record(array(string)) });
+const SHELL_CALL = object<ShellCall>({
+  caller: number,
+  installed: record(array(string)),
+  cwd: optional(string),
+  agents: optional(object<Inventory>({ names: array(string), files: record(record(number)) })),
+});
 
 const folder = (): string => join(stateFolder(), 'shell-calls');
 const noteFile = (id: string): string => join(folder(), encodeURIComponent(id));

@@ -13,6 +13,22 @@ export async function fire(box, hook, payload, env = {}) {
   return { ...result, forModel, refusal, forUser: answer.systemMessage };
 }
 
+/** Runs a command between the two shell hooks, and gives the answer of the second. */
+export async function shellCall(box, command, { noted = true } = {}) {
+  const call = { tool_name: 'Bash', tool_use_id: 'call', tool_input: { command } };
+  if (noted) await fire(box, 'before-shell', { hook_event_name: 'PreToolUse', ...call });
+  const start = Date.now();
+  const ran = await box.run(['sh', '-ec', command]);
+  if (ran.code !== 0) throw new Error(`${command} failed:\n${ran.stdout}${ran.stderr}`);
+  const answer = await fire(box, 'after-shell', {
+    hook_event_name: 'PostToolUse',
+    duration_ms: Date.now() - start,
+    ...call,
+  });
+  if (answer.code !== 0) throw new Error(`The hook failed:\n${answer.stderr}`);
+  return answer;
+}
+
 export const startSession = (box, env?) =>
   fire(box, 'session-start', { hook_event_name: 'SessionStart', source: 'startup' }, env);
 

@@ -1,8 +1,11 @@
 import { beginShellCall } from '../../workspace/shell-calls.ts';
 import { readHookContext } from '../context.ts';
 import { installedIn, watchedFolders } from '../installed.ts';
+import { takeInventory } from '../inventory.ts';
 import { decideEvaluator } from '../own-command.ts';
-import { failClosed } from '../protocol.ts';
+import { attempt, failClosed } from '../protocol.ts';
+
+const NO_PROCESS = -1;
 
 // This fails closed because, without Node, the scan after the call could not run either.
 failClosed((event) => {
@@ -10,7 +13,13 @@ failClosed((event) => {
   const decision = decideEvaluator(context, event);
   if (context.isActive && !decision.refusal) {
     const installed = Object.fromEntries(watchedFolders(context, event).map((folder) => [folder, installedIn(folder)]));
-    beginShellCall(event.tool_use_id ?? '', { caller: Number(process.env.CLAUDE_PID), installed });
+    const agents = attempt(() => takeInventory(context.workspace, event));
+    beginShellCall(event.tool_use_id ?? '', {
+      caller: Number(process.env.CLAUDE_PID) || NO_PROCESS,
+      cwd: event.cwd,
+      installed,
+      agents,
+    });
   }
   return decision;
 });
