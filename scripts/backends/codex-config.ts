@@ -44,6 +44,12 @@ export function serversOff(home: string, cwd: string): string {
   return `mcp_servers={${servers.join(',')}}`;
 }
 
+/** The variables from which the chosen provider takes its key and headers. */
+export function listProviderKeys(config: Config): string[] {
+  const provider = config.model_providers?.[config.model_provider ?? ''];
+  return [provider?.env_key ?? [], Object.values(provider?.env_http_headers ?? {})].flat();
+}
+
 /** Codex reads instructions and skills from both of its homes, so a trial gets empty ones that can still log in. */
 export function isolateCodex(home: string): NodeJS.ProcessEnv {
   const config = readConfig(codexHome());
@@ -54,7 +60,6 @@ export function isolateCodex(home: string): NodeJS.ProcessEnv {
     0o600,
   );
   shareLogin(codexHome(), own, ['auth.json']);
-  const provider = config.model_providers?.[config.model_provider ?? ''];
-  const keys = [provider?.env_key ?? [], Object.values(provider?.env_http_headers ?? {})].flat();
+  const keys = listProviderKeys(config);
   return { ...Object.fromEntries(keys.map((key) => [key, process.env[key]])), HOME: home, CODEX_HOME: own };
 }

@@ -10,6 +10,7 @@ import { errorMessage, Failure } from '../workspace/failure.ts';
 import { resolveFrom } from '../workspace/paths.ts';
 import type { Log } from './log.ts';
 import inputSchema from './run-agent.json';
+import { LIST_AGENTS, summarizeAgents } from './tool.ts';
 
 interface Arguments {
   agent: string;
@@ -47,6 +48,8 @@ export function createAnswerer(settings: Settings, log: Log): Answerer {
   return async (args, signal) => {
     const request_id = `run_agent_${Date.now()}_${randomUUID().slice(0, 8)}`;
     try {
+      if ((args as Partial<Arguments>).agent === LIST_AGENTS)
+        return toToolResult({ status: 'success', agents: summarizeAgents(entriesFor(settings)) });
       const { agent, prompt, cwd, extra_args, session_id = enabled ? randomUUID() : undefined } = readArguments(args);
       const call = {
         prompt: prompt.trim(),

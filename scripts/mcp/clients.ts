@@ -1,4 +1,5 @@
 import { stringify } from 'smol-toml';
+import { readForwardedNames } from './variables.ts';
 
 /** How a client starts the server. */
 export interface Start {
@@ -10,12 +11,9 @@ export interface Start {
 /** Longer than a run may take by default, with a wait in the queue. */
 const PATIENCE_S = 900;
 
-/** Codex and Gemini keep these from a server, unless its configuration names them. */
-const KEYS = ['ANTHROPIC_API_KEY', 'ANTHROPIC_BASE_URL', 'OPENAI_API_KEY', 'GEMINI_API_KEY', 'CURSOR_API_KEY'];
-
 const asJson = (server: object): string => JSON.stringify({ mcpServers: { agentspawn: server } }, null, 2);
 
-/** For each client, where the text goes, and the text. */
+/** For each client, where the text goes, and the text. Codex and Gemini pass on only the variables that it names. */
 export const CLIENTS = {
   cursor: { file: '~/.cursor/mcp.json, or .cursor/mcp.json in a project', write: asJson },
   'claude-desktop': { file: 'claude_desktop_config.json (Settings, Developer, Edit Config)', write: asJson },
@@ -26,7 +24,7 @@ export const CLIENTS = {
       // Without the last key, `codex exec` refuses the call.
       const agentspawn = {
         ...start,
-        env_vars: KEYS,
+        env_vars: readForwardedNames(process.env),
         tool_timeout_sec: PATIENCE_S,
         default_tools_approval_mode: 'approve',
       };
@@ -36,7 +34,8 @@ export const CLIENTS = {
   gemini: {
     file: '~/.gemini/settings.json',
     write: (start: Start): string => {
-      const keys = Object.fromEntries(KEYS.filter((key) => process.env[key]).map((key) => [key, `$${key}`]));
+      const names = readForwardedNames(process.env).filter((name) => process.env[name]);
+      const keys = Object.fromEntries(names.map((name) => [name, `$${name}`]));
       return asJson({ ...start, env: { ...start.env, ...keys }, timeout: PATIENCE_S * 1000 });
     },
   },

@@ -1,8 +1,9 @@
 import { statSync } from 'node:fs';
-import type { ReadResourceResult, Resource } from '@modelcontextprotocol/server';
-import { describe, type Entry, findEntry, type Listing } from '../runner/catalog.ts';
+import { unescape as decode } from 'node:querystring';
+import { type ReadResourceResult, type Resource, ResourceNotFoundError } from '@modelcontextprotocol/server';
+import { describe, type Entry, type Listing } from '../runner/catalog.ts';
 import { errorMessage } from '../workspace/failure.ts';
-import { count } from '../workspace/text.ts';
+import { clip, count } from '../workspace/text.ts';
 
 const SCHEME = 'agents://';
 const LIST = {
@@ -36,10 +37,9 @@ function header(agent: Listing): string {
   ].join('\n');
 }
 
-/** An unknown or broken agent is an answer, not an error of the protocol. */
-function renderPage(entries: Entry[], name: string): string {
+/** A broken agent is listed, so its page says what is wrong with it. */
+function renderPage(entry: Entry): string {
   try {
-    const entry = findEntry(entries, name);
     const { description, text } = entry.read();
     return `${header({ ...entry, description })}\n- Length: ${count(text.length, 'character')}\n\n${text}`;
   } catch (error) {
@@ -52,7 +52,7 @@ export function readResource(entries: Entry[], uri: string): ReadResourceResult 
     const text = [`# Agents (${entries.length})`, ...entries.map(describe).map(header)].join('\n\n');
     return { contents: [{ uri, mimeType: LIST.mimeType, text }] };
   }
-  const [, name] = /^agents:\/\/([^/]+)$/.exec(uri) ?? [];
-  if (!name) throw new Error(`${uri} is not a resource. Read ${LIST.uri}, or ${SCHEME}<name>.`);
-  return { contents: [{ uri, mimeType: 'text/markdown', text: renderPage(entries, decodeURIComponent(name)) }] };
+  const entry = entries.find(({ name }) => SCHEME + name === decode(uri));
+  if (!entry) throw new ResourceNotFoundError(uri, `${clip(uri, 200)} is not a resource. ${LIST.uri} names them all.`);
+  return { contents: [{ uri, mimeType: 'text/markdown', text: renderPage(entry) }] };
 }

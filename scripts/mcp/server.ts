@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
-import { Server, type ServerContext } from '@modelcontextprotocol/server';
+import { ProtocolError, ProtocolErrorCode, Server, type ServerContext } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { version } from '../../package.json';
 import { entriesFor } from '../runner/entries.ts';
@@ -39,7 +39,8 @@ export async function serve(env: NodeJS.ProcessEnv, interruption: AbortSignal): 
     server.setRequestHandler('resources/list', () => ({ resources: listResources(entriesFor(settings)) }));
     server.setRequestHandler('resources/read', ({ params }) => readResource(entriesFor(settings), params.uri));
     server.setRequestHandler('tools/call', async ({ params }, context) => {
-      if (params.name !== TOOL) throw new Error(`There is no tool ${params.name}. Call ${TOOL}.`);
+      if (params.name !== TOOL)
+        throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool ${params.name}. Call ${TOOL}.`);
       // Most starts of a server never get a call, so the runner is loaded by the first.
       answerer ??= import('./calls.ts').then(({ createAnswerer }) => createAnswerer(settings, log));
       return withProgress(context, (await answerer)(params.arguments ?? {}, context.mcpReq.signal));

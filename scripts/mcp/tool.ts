@@ -1,28 +1,56 @@
 import type { Tool } from '@modelcontextprotocol/server';
 import { describe, type Entry } from '../runner/catalog.ts';
-import { clip } from '../workspace/text.ts';
+import { clip, oneLine } from '../workspace/text.ts';
 import inputSchema from './run-agent.json';
 
 export const TOOL = 'run_agent';
 
-/** The description is in every conversation of the client, so a long list gives up its details, and then its end. */
-const MOST_CHARS = 6000;
-const MOST_DESCRIBED = 50;
+/** As the `agent` of a call, asks for the whole list: some clients show their model no resources. */
+export const LIST_AGENTS = '?';
 
-function roster(entries: Entry[]): string {
-  if (entries.length === 0) return 'There are no agents yet.';
-  if (entries.length <= MOST_DESCRIBED) {
-    const room = Math.min(400, MOST_CHARS / entries.length);
-    const lines = entries.map(describe).map(({ name, description }) => `- ${name}: ${clip(description, room)}`);
-    return `Agents:\n${lines.join('\n')}`;
+/** Claude Code cuts a tool's description at about 4,100 characters. */
+const MOST_CHARS = 4000;
+const SUMMARY_CHARS = { least: 40, most: 400 };
+
+const PURPOSE = 'Gives a task to a specialised agent, which works in a context of its own and returns its answer.';
+const HOW_TO_LIST = `To list every agent with its description, call this tool with agent "${LIST_AGENTS}" and any prompt and cwd.`;
+
+/** A line for each agent, when each can have a summary that is long enough to be of use. */
+function listSummaries(entries: Entry[], room: number): string | undefined {
+  const labels = entries.reduce((sum, { name }) => sum + `\n- ${name}: `.length, 0);
+  const share = Math.min(SUMMARY_CHARS.most, Math.floor((room - labels) / entries.length));
+  if (share < SUMMARY_CHARS.least) return undefined;
+  return entries
+    .map(describe)
+    .map(({ name, description }) => `\n- ${name}: ${clip(oneLine(description), share)}`)
+    .join('');
+}
+
+/** As many whole names as fit, and how many do not. */
+function listNames(entries: Entry[], room: number): string {
+  const ending = (left: number): string => (left > 0 ? `\n…and ${left} more.` : '');
+  let text = '';
+  for (const [index, { name }] of entries.entries()) {
+    const longer = `${text}\n${name}`;
+    if (longer.length + ending(entries.length - index - 1).length > room) return text + ending(entries.length - index);
+    text = longer;
   }
-  return `The resource agents://list describes all ${entries.length} agents: ${clip(entries.map(({ name }) => name).join(', '), MOST_CHARS)}`;
+  return text;
+}
+
+function describeTool(entries: Entry[]): string {
+  if (entries.length === 0) return `${PURPOSE}\nThere are no agents yet.`;
+  const opening = `${PURPOSE}\n${HOW_TO_LIST}\nAgents:`;
+  const room = MOST_CHARS - opening.length;
+  return opening + (listSummaries(entries, room) ?? listNames(entries, room));
 }
 
 export function toolFor(entries: Entry[]): Tool {
-  return {
-    name: TOOL,
-    description: `Gives a task to a specialised agent, which works in a context of its own and returns its answer.\n${roster(entries)}`,
-    inputSchema: inputSchema as Tool['inputSchema'],
-  };
+  return { name: TOOL, description: describeTool(entries), inputSchema: inputSchema as Tool['inputSchema'] };
+}
+
+export function summarizeAgents(entries: Entry[]): { name: string; description: string }[] {
+  return entries
+    .map(describe)
+    .map(({ name, description }) => ({ name, description: clip(description, SUMMARY_CHARS.most) }));
 }

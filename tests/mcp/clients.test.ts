@@ -1,4 +1,5 @@
 import { appendFileSync } from 'node:fs';
+import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { ACTS, script } from '../support/backends.ts';
 import { succeed } from '../support/greeter.ts';
@@ -13,9 +14,7 @@ const CLIENTS = {
     call: { tool: 'mcp__agentspawn__run_agent' },
   },
   codex: {
-    // The scripted provider's key has a name of its own.
-    register: (box, config) =>
-      appendFileSync(box.path('../home/.codex/config.toml'), `\n${config.replace('OPENAI_API_KEY', 'SCRIPTED_KEY')}`),
+    register: (box, config) => appendFileSync(box.path('../home/.codex/config.toml'), `\n${config}`),
     argv: ['codex', 'exec', '--skip-git-repo-check', '-'],
     call: { tool: 'run_agent', namespace: 'mcp__agentspawn' },
   },
@@ -65,5 +64,32 @@ test.for(['cursor', 'claude-desktop', 'claude-code'])(
       args: [box.bin, 'mcp'],
       env: { AGENTSPAWN_WORKSPACE: box.workspace, PATH: box.env.PATH },
     });
+  },
+);
+
+test.for([
+  ['codex', (config) => parse(config).mcp_servers.agentspawn.env_vars],
+  ['gemini', (config) => Object.keys(JSON.parse(config).mcpServers.agentspawn.env)],
+])(
+  'the configuration for %s names the variables that the back ends read, and no value',
+  async ([client, listNames]) => {
+    const box = await sandbox();
+    const read = [
+      'CODEX_API_KEY',
+      'ANTHROPIC_AUTH_TOKEN',
+      'CLAUDE_CODE_USE_BEDROCK',
+      'AWS_PROFILE',
+      'HTTPS_PROXY',
+      'SCRIPTED_KEY',
+    ];
+    const env = Object.fromEntries([...read, 'OPENAI_API_KEY', 'GITHUB_TOKEN'].map((name) => [name, 'a-value']));
+    const print = async () => (await succeed(box, `mcp --print-config ${client}`, { env })).stdout;
+    const config = await print();
+    expect(listNames(config)).toEqual(expect.arrayContaining(read));
+    expect(config).not.toMatch(/a-value|OPENAI_API_KEY|GITHUB_TOKEN/);
+
+    const file = '../home/.codex/config.toml';
+    box.put(file, box.read(file).replace('SCRIPTED_KEY', 'OPENAI_API_KEY'));
+    expect(listNames(await print())).toContain('OPENAI_API_KEY');
   },
 );

@@ -1,8 +1,11 @@
 // What users of sub-agents-mcp rely on.
 import { mkdirSync, symlinkSync } from 'node:fs';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { toolFor } from '../../scripts/mcp/tool.ts';
 import { fakeCursor } from '../support/backends.ts';
 import { connect, serveFolder } from '../support/mcp.ts';
+import { holds } from '../support/property.ts';
 import { sandbox } from '../support/scratch.ts';
 
 test('run_agent has its arguments, and gives one object as text and as structure', async () => {
@@ -69,8 +72,41 @@ test('a call that cannot start is refused in the same shape', async () => {
       available_agents: more.agent && ['helper'],
     });
   }
-  await expect(client.callTool({ name: 'other' })).rejects.toMatchObject({ code: -32603 });
+  await expect(client.callTool({ name: 'other' })).rejects.toMatchObject({ code: -32602 });
   expect(box.model.requests).toEqual([]);
+});
+
+const makeEntries = (names, description) => names.map((name) => ({ name, read: () => ({ description }) }));
+const numberNames = (length, stem = 'agent') => Array.from({ length }, (_, index) => `${stem}-${index}`);
+
+test('the description of the tool has a line for each of 20 wordy agents', () => {
+  const { description } = toolFor(makeEntries(numberNames(20), 'Reviews\nthings. '.repeat(100)));
+  expect(description.match(/^- agent-\d+: Reviews things\./gm)).toHaveLength(20);
+  expect(description.length).toBeLessThanOrEqual(4000);
+});
+
+test('the description of the tool is never cut: it names each agent, or counts it among the rest', () => {
+  const sizes = [fc.integer({ min: 1, max: 1500 }), fc.integer({ min: 1, max: 200 }), fc.nat(600)];
+  holds(fc.tuple(...sizes), ([agents, nameLength, summaryLength]) => {
+    const names = numberNames(agents, 'n'.repeat(nameLength));
+    const { description } = toolFor(makeEntries(names, 'd'.repeat(summaryLength)));
+    const shown = description.match(/\bn+-\d+/g);
+    const rest = Number(/and (\d+) more/.exec(description)?.[1] ?? 0);
+    expect(shown).toEqual(names.slice(0, agents - rest));
+    expect(description.length).toBeLessThanOrEqual(4000);
+    if (rest > 0) expect(description.length + names[shown.length].length).toBeGreaterThanOrEqual(3999);
+  });
+});
+
+test('a client that shows only tools is told how to list every agent', async () => {
+  const box = await sandbox();
+  const names = numberNames(600);
+  const files = Object.fromEntries(names.map((name) => [`${name}.md`, `# Does ${name}`]));
+  const { client, run } = await serveFolder(box, {}, files);
+  const [{ description }] = (await client.listTools()).tools;
+  const { isError, agents } = await run(/with agent "(.+?)"/.exec(description)[1], '');
+  expect([isError, agents.length]).toEqual([false, 600]);
+  expect(Object.fromEntries(agents.map(({ name, description }) => [`${name}.md`, `# ${description}`]))).toEqual(files);
 });
 
 test('agents are read afresh, and a broken file or link affects no other', async () => {
@@ -108,8 +144,9 @@ test('agents are read afresh, and a broken file or link affects no other', async
   expect(await read('list')).toMatch(/Agents \(6\).*From Markdown.*agents:\/\/v1\.2/s);
   expect(await read('plain')).toMatch(/plain\.txt.*Writes notes\.\nMore\.$/s);
   expect(await read('outside')).not.toContain('A secret.');
-  expect(await read('nobody')).toContain('both, dangling');
-  await expect(client.readResource({ uri: 'other://x' })).rejects.toMatchObject({ code: -32603 });
+  expect(await read('v1%2E2')).toContain('You check.');
+  for (const uri of ['agents://nope', 'other://x', 'agents://', 'agents://%', 'agents://plain/x', 'plain'])
+    await expect(client.readResource({ uri })).rejects.toMatchObject({ code: -32602, data: { uri } });
   expect((await run('wrapped', 'Hi.')).error).toContain('wrapped.md:4');
   expect((await run('v1.2', 'Hi.')).result).toBe('ok');
 });

@@ -1,0 +1,29 @@
+import { codexHome, listProviderKeys, readConfig } from '../backends/codex-config.ts';
+import { BACKENDS } from '../backends/registry.ts';
+import { readSettings } from '../runner/settings.ts';
+
+/** The usual logins, which may be set only after the configuration is printed. */
+const LOGINS = [
+  'ANTHROPIC_API_KEY',
+  'ANTHROPIC_AUTH_TOKEN',
+  'ANTHROPIC_BASE_URL',
+  'CLAUDE_CODE_OAUTH_TOKEN',
+  'CODEX_API_KEY',
+  'GEMINI_API_KEY',
+  'CURSOR_API_KEY',
+];
+
+const HOMES_AND_NETWORK =
+  /^(CODEX_HOME|GEMINI_CLI_HOME|(HTTPS?|NO|ALL)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i;
+
+/** `codex exec` ignores it, unless a provider names it. */
+const IGNORED = 'OPENAI_API_KEY';
+
+/** The names of the variables that the back ends need to reach their models. */
+export function readForwardedNames(env: NodeJS.ProcessEnv): string[] {
+  const patterns = [HOMES_AND_NETWORK, ...Object.values(BACKENDS).map(({ variables }) => variables)];
+  const inUse = Object.keys(env).filter((name) => name !== IGNORED && patterns.some((pattern) => pattern.test(name)));
+  const { backend, settingsPath } = readSettings(env);
+  const codexConfig = readConfig((backend === 'codex' && settingsPath) || codexHome(env));
+  return [...new Set([...LOGINS, ...inUse.sort(), ...listProviderKeys(codexConfig)])];
+}
