@@ -140,7 +140,7 @@ var init_paths = __esm({
     init_lazy();
     AGENTS_FOLDER = "generated-agents";
     PROGRAM_FOLDER = ".agentspawn";
-    PACK = (0, import_node_path2.resolve)(__dirname, "../..");
+    PACK = typeof __pack === "string" ? __pack : (0, import_node_path2.resolve)(__dirname, "../..");
     home = () => process.platform !== "win32" && process.env.HOME || os().homedir();
   }
 });

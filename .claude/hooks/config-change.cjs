@@ -28,7 +28,7 @@ function readText(file) {
 var import_node_fs2 = require("node:fs");
 var import_node_path = require("node:path");
 var AGENTS_FOLDER = "generated-agents";
-var PACK = (0, import_node_path.resolve)(__dirname, "../..");
+var PACK = typeof __pack === "string" ? __pack : (0, import_node_path.resolve)(__dirname, "../..");
 function findWorkspace(start) {
   if ((0, import_node_fs2.existsSync)((0, import_node_path.join)(start, AGENTS_FOLDER))) return start;
   return (0, import_node_path.dirname)(start) === start ? void 0 : findWorkspace((0, import_node_path.dirname)(start));

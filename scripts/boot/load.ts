@@ -14,7 +14,7 @@ function requireBuiltIn(id: string): unknown {
  * Runs the bundle with V8's code from the last run of the same command, which takes about a third off its start-up.
  * Node does this by itself only from version 22.
  */
-export function runBundle(file: string, command: string): void {
+export function runBundle(root: string, file: string, command: string): void {
   const cache = `${dirname(file)}.${command}.${process.version}.cache`;
   const cachedData = ifPresent(() => readFileSync(cache));
   const script = new Script(readFileSync(file, 'utf8'), {
@@ -30,5 +30,5 @@ export function runBundle(file: string, command: string): void {
       }
     });
   }
-  script.runInThisContext()(requireBuiltIn, dirname(file));
+  script.runInThisContext()(requireBuiltIn, dirname(file), root);
 }

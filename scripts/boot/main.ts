@@ -4,8 +4,10 @@ import { EXIT, errorMessage } from '../workspace/failure.ts';
 import { runBundle } from './load.ts';
 import { ensureProgram } from './program.ts';
 
-ensureProgram(realpathSync(dirname(__dirname)))
-  .then((main) => runBundle(main, /^[a-z]{1,12}$/.exec(process.argv[2] ?? '')?.[0] ?? 'other'))
+const root = realpathSync(dirname(__dirname));
+
+ensureProgram(root)
+  .then((main) => runBundle(root, main, /^[a-z]{1,12}$/.exec(process.argv[2] ?? '')?.[0] ?? 'other'))
   .catch((error: unknown) => {
     const message = `agentspawn could not set itself up: ${errorMessage(error)}`;
     console.error(message);

@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { accessSync, constants, existsSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type * as esbuild from 'esbuild';
 import { listEntries, listFiles } from '../workspace/files.ts';
-import { hashFile } from '../workspace/hash.ts';
+import { hash, hashFile } from '../workspace/hash.ts';
 import { withLock } from '../workspace/lock.ts';
+import { stateFolder } from '../workspace/paths.ts';
 import { warmCompileCache } from './compile-cache.ts';
 import { ensureDependencies } from './dependencies.ts';
 
@@ -21,7 +22,7 @@ function buildName(root: string): string {
 }
 
 function build(root: string, target: string): void {
-  const draft = join(root, '.build', 'draft');
+  const draft = join(dirname(target), 'draft');
   rmSync(draft, { recursive: true, force: true });
   const { buildSync } = createRequire(join(root, 'package.json'))('esbuild') as typeof esbuild;
   buildSync({
@@ -34,7 +35,7 @@ function build(root: string, target: string): void {
     platform: 'node',
     target: 'node20',
     // load.ts runs it as a script.
-    banner: { js: '(function (require, __dirname) {' },
+    banner: { js: '(function (require, __dirname, __pack) {' },
     footer: { js: '})' },
     supported: { 'dynamic-import': false },
     loader: { '.md': 'text', '.css': 'text', '.wasm': 'file', '.woff2': 'file' },
@@ -43,22 +44,47 @@ function build(root: string, target: string): void {
   renameSync(draft, target);
 }
 
-/** Installs and builds on first use, and again when the content changes. Gives the path of the program. */
-export async function ensureProgram(root: string): Promise<string> {
-  const folder = join(root, '.build');
-  const name = buildName(root);
-  const entries = (): string[] => listEntries(folder).map((entry) => entry.name);
-  const find = (): string | undefined =>
-    entries().find((entry) => entry.startsWith(name) && existsSync(join(folder, entry, MAIN)));
+function findProgram(folder: string, name: string): string | undefined {
+  return listEntries(folder)
+    .filter((entry) => entry.name.startsWith(name))
+    .map((entry) => join(folder, entry.name, MAIN))
+    .find((file) => existsSync(file));
+}
 
-  const create = (): string => {
-    console.error('agentspawn: setting up (installing and building, once).');
-    ensureDependencies(root);
-    for (const old of entries().filter((entry) => !entry.startsWith(LOCK)))
-      rmSync(join(folder, old), { recursive: true, force: true });
-    build(root, join(folder, name));
-    warmCompileCache(root);
-    return name;
-  };
-  return join(folder, find() ?? (await withLock(join(folder, LOCK), () => find() ?? create())), MAIN);
+function createProgram(root: string, folder: string, name: string): string {
+  console.error('agentspawn: setting up (installing and building, once).');
+  ensureDependencies(root);
+  for (const old of listEntries(folder).filter((entry) => !entry.name.startsWith(LOCK)))
+    rmSync(join(folder, old.name), { recursive: true, force: true });
+  build(root, join(folder, name));
+  warmCompileCache(root);
+  return join(folder, name, MAIN);
+}
+
+/** Says whether the folder is now there and can be written. */
+function tryCreateFolder(folder: string): boolean {
+  try {
+    mkdirSync(folder, { recursive: true });
+    accessSync(folder, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * Installs and builds on first use, and again when the content changes. Gives the path of the program.
+ * No npm script may do this instead: with one, a global install from git is a link to a folder that npm then deletes.
+ */
+export async function ensureProgram(root: string): Promise<string> {
+  const name = buildName(root);
+  const own = join(root, '.build');
+  const built = findProgram(own, name);
+  if (built) return built;
+  // A package that was installed with sudo is not the user's to write.
+  const folder = tryCreateFolder(own) ? own : join(stateFolder(), 'builds', hash(root).slice(0, 16));
+  return (
+    findProgram(folder, name) ??
+    withLock(join(folder, LOCK), () => findProgram(folder, name) ?? createProgram(root, folder, name))
+  );
 }

@@ -1,5 +1,5 @@
 import { lstatSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import manifest from '../../package.json';
 import { type FileContent, readFileContent } from '../formats/source.ts';
 import { listFiles } from '../workspace/files.ts';
@@ -22,13 +22,17 @@ function packFiles(): FileContent[] {
     'package.json',
     'README.md',
     'LICENSE',
-    relative(PACK, __dirname),
   ];
   const copies = entries
     .flatMap((entry) => (lstatSync(join(PACK, entry)).isDirectory() ? listFiles(PACK, entry) : [entry]))
     .map((path) => readFileContent(PACK, path));
+  const build = listFiles(dirname(__dirname), basename(__dirname)).map((path) => ({
+    ...readFileContent(dirname(__dirname), path),
+    path: `.build/${path}`,
+  }));
   return [
     ...copies,
+    ...build,
     { path: '.gitignore', content: Buffer.from(fillTemplate('gitignore', {})) },
     { path: `${AGENTS_FOLDER}/.gitkeep`, content: Buffer.alloc(0) },
   ];

@@ -6,8 +6,11 @@ import { os } from './lazy.ts';
 export const AGENTS_FOLDER = 'generated-agents';
 export const PROGRAM_FOLDER = '.agentspawn';
 
-/** The pack itself. Sources, compiled hooks and the built program all sit two folders below it. */
-export const PACK = resolve(__dirname, '../..');
+/** Given to the built program by its loader, since the build of a read-only install lies elsewhere. */
+declare const __pack: string | undefined;
+
+/** The pack itself. Sources and compiled hooks sit two folders below it. */
+export const PACK = typeof __pack === 'string' ? __pack : resolve(__dirname, '../..');
 
 const home = (): string => (process.platform !== 'win32' && process.env.HOME) || os().homedir();
 

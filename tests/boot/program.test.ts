@@ -1,10 +1,14 @@
 import { appendFileSync, existsSync, renameSync, utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { servePack } from '../support/git-server.ts';
+import { follow, INSTALL } from '../support/manual.ts';
 import { npmEnvironment } from '../support/pack.ts';
 import { sandbox } from '../support/scratch.ts';
 
 test('a bare clone sets itself up once, and again only when content changes', async () => {
-  const box = await sandbox({ bare: true });
+  const box = await sandbox();
+  await follow(box, INSTALL.clone, { url: await servePack(box) });
+  box.workspace = box.path('../agentspawn');
   const env = npmEnvironment();
   const setUps = async (runs = 1) => {
     const start = () => box.run([box.path('bin/agentspawn'), 'status', '--json'], { env });

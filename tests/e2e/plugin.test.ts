@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { bash, converse, read, skill, write } from '../support/conversation.ts';
 import { servePack } from '../support/git-server.ts';
 import { buildGreeter } from '../support/journey.ts';
+import { follow, INSTALL } from '../support/manual.ts';
 import { clonePack, npmEnvironment } from '../support/pack.ts';
 import { openSandbox } from '../support/sandbox.ts';
 
@@ -22,10 +23,9 @@ beforeAll(async () => {
 afterAll(() => box.close());
 
 test('it validates, and installs from a git URL', async () => {
-  await claude('plugin', 'marketplace', 'add', await servePack(box));
+  await follow(box, INSTALL.plugin, { url: await servePack(box), cwd: box.workspace });
   for (const manifest of ['plugin', 'marketplace'])
     await claude('plugin', 'validate', join(box.root, `served/agentspawn.git/.claude-plugin/${manifest}.json`));
-  await claude('plugin', 'install', 'agentspawn@agentspawn');
 });
 
 test('in an unrelated project it writes nothing, says nothing and stops nothing', async () => {
