@@ -2,7 +2,19 @@
 import { buildProgram } from '../tests/support/pack.ts';
 import { openSandbox } from '../tests/support/sandbox.ts';
 
-const GROUPS = ['hooks', 'validate', 'reuse', 'exam', 'decisions', 'faults', 'mcp', 'audit', 'examples', 'repository'];
+const GROUPS = [
+  'hooks',
+  'validate',
+  'reuse',
+  'exam',
+  'decisions',
+  'faults',
+  'rate-limit',
+  'mcp',
+  'audit',
+  'examples',
+  'repository',
+];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : GROUPS;
 
 buildProgram();

@@ -79,13 +79,10 @@ export interface Fault {
   message: string;
   /** Nothing broke: the model refused, or ran on to its limit of tokens or turns. */
   isModelsOwn?: boolean;
-}
-
-export function classifyStatus(status: number | null | undefined): Cause {
-  if (!status) return 'unreachable';
-  if (status === 401 || status === 403) return 'login';
-  if (status === 429 || status === 402) return 'limit';
-  return status >= 500 ? 'overloaded' : 'failed';
+  /** The wait that the API announced. */
+  waitMs?: number;
+  /** Trying again soon is no use: the limit is a lasting one, or the retries have gone on long enough. */
+  exhausted?: boolean;
 }
 
 /** A CLI's output, in words common to all of them. */
@@ -137,6 +134,8 @@ export interface Backend {
   variables: RegExp;
   /** It waits for its prompt however long that takes, so it can be started ahead of time. */
   waitsForInput: boolean;
+  /** It retries every limit that may soon pass, so one that it reports at once is a lasting one. */
+  retriesLimits?: boolean;
   /** A session may rely on its own resume. */
   resumes: boolean;
   /** Without this, `costUsd` is always zero. */

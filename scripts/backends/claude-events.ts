@@ -1,5 +1,6 @@
 import { toolName } from '../formats/tools.ts';
-import { addUsage, classifyStatus, type Event, type Fault, type Usage } from './backend.ts';
+import { classifyError, classifyStatus } from './api-errors.ts';
+import { addUsage, type Event, type Fault, type Usage } from './backend.ts';
 
 interface Block {
   type: string;
@@ -25,6 +26,7 @@ export interface Line {
   tool_result_meta?: { id: string; non_execution_kind?: string; permission_decision?: { decision: string } }[];
   error?: string;
   error_status?: number | null;
+  attempt?: number;
   retry_delay_ms?: number;
   is_error?: boolean;
   terminal_reason?: string;
@@ -74,7 +76,8 @@ function parseFault(line: Line): Fault | undefined {
   const isAnswered = line.api_error === 'max_output_tokens' || line.stop_reason === 'refusal';
   if (isAnswered || line.subtype === 'error_max_turns') return { cause: 'failed', message, isModelsOwn: true };
   if (line.terminal_reason !== 'api_error') return { cause: 'failed', message };
-  return { cause: line.api_error === 'no_credential' ? 'login' : classifyStatus(line.api_error_status), message };
+  if (line.api_error === 'no_credential') return { cause: 'login', message };
+  return classifyError(message, line.api_error_status, 'unreachable');
 }
 
 /** `modelUsage` counts subagents and side calls too, which `usage` leaves out. */
@@ -101,6 +104,15 @@ function fromResult(line: Line): Event {
   };
 }
 
+/** Claude Code does not say whether a wait was announced. Its own double from 0.5 s to 32 s, plus up to a quarter. */
+function fromRetry({ error_status: status, error, attempt = 1, retry_delay_ms: delayMs = 0 }: Line): Event {
+  const message = status ? `The API keeps answering ${status} (${error}).` : 'The API cannot be reached.';
+  const backOffMs = Math.min(500 * 2 ** (attempt - 1), 32_000);
+  const cause = classifyStatus(status);
+  const isAnnounced = cause !== 'login' && delayMs > Math.ceil(backOffMs * 1.25);
+  return { type: 'retry', fault: { cause, message, waitMs: isAnnounced ? delayMs : undefined }, delayMs };
+}
+
 export function readClaudeLine(value: object): Event[] {
   const line = value as Line;
   if (line.type === 'result') return [fromResult(line)];
@@ -108,11 +120,7 @@ export function readClaudeLine(value: object): Event[] {
     const { session_id: session, model, claude_code_version: version } = line;
     return [{ type: 'start', session, model, version, tools: line.tools?.map(toolName) }];
   }
-  if (line.subtype === 'api_retry') {
-    const status = line.error_status;
-    const message = status ? `The API keeps answering ${status} (${line.error}).` : 'The API cannot be reached.';
-    return [{ type: 'retry', fault: { cause: classifyStatus(status), message }, delayMs: line.retry_delay_ms }];
-  }
+  if (line.subtype === 'api_retry') return [fromRetry(line)];
   const content = line.message?.content;
   return Array.isArray(content) ? content.flatMap((block) => fromBlock(block, line)) : [];
 }

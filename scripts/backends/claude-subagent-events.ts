@@ -1,4 +1,5 @@
-import { type Cause, classifyStatus, type End, type Event, type Fault, type Turn } from './backend.ts';
+import { classifyError } from './api-errors.ts';
+import type { Cause, End, Event, Fault, Turn } from './backend.ts';
 import { joinText, type Line, readClaudeLine } from './claude-events.ts';
 import { joinSession } from './claude-subagent.ts';
 
@@ -9,7 +10,7 @@ interface SubagentLine extends Line {
   status?: string;
   summary?: string;
   is_api_error_message?: boolean;
-  subagent_retry?: { retry_delay_ms?: number; error_status?: number | null; error_category?: string };
+  subagent_retry?: { attempt?: number; retry_delay_ms?: number; error_status?: number | null; error_category?: string };
   response?: { response?: { session?: { total_cost_usd: number } } };
 }
 
@@ -23,7 +24,8 @@ function parseApiError({ message: said, error = '' }: SubagentLine, summary: str
     return { cause: 'failed', message, isModelsOwn: true };
   const [, status] = /, HTTP (\d{3})\b/.exec(summary) ?? /API Error: \D*\b([45]\d\d)\b/.exec(message) ?? [];
   const unanswered = error === 'invalid_request' ? 'failed' : 'unreachable';
-  return { cause: CAUSES[error] ?? (status ? classifyStatus(Number(status)) : unanswered), message };
+  const fault = classifyError(message, Number(status), unanswered);
+  return { ...fault, cause: CAUSES[error] ?? fault.cause };
 }
 
 /** Reads one turn's output as if the subagent were the main conversation. Of the parent, only the usage counts. */

@@ -172,6 +172,7 @@ export const claude: Backend = {
   login: 'Log in with `claude auth login`, or check ANTHROPIC_API_KEY.',
   variables: VARIABLES,
   waitsForInput: true,
+  retriesLimits: true,
   resumes: true,
   reportsCost: true,
   cumulative: ['inputTokens', 'outputTokens', 'costUsd'],

@@ -1,4 +1,8 @@
-import { classifyStatus, type Event, type Fault, NO_USAGE } from './backend.ts';
+import { classifyError, classifyStatus } from './api-errors.ts';
+import { type Event, type Fault, NO_USAGE } from './backend.ts';
+
+/** Of Codex's own waits between its five retries. */
+const LONGEST_BACK_OFF_MS = 4000;
 
 interface Item {
   id: string;
@@ -28,11 +32,7 @@ interface Line {
 /** Codex gives its errors as prose alone, so the cause has to be read from that. */
 function parseFault(message = ''): Fault {
   const [, status] = /status:? (\d{3})/.exec(message) ?? [];
-  if (status) return { cause: classifyStatus(Number(status)), message };
-  if (/environment variable|log ?in|sign in/i.test(message)) return { cause: 'login', message };
-  if (/usage limit|quota/i.test(message)) return { cause: 'limit', message };
-  if (/high demand|overloaded/i.test(message)) return { cause: 'overloaded', message };
-  return { cause: /network|connect/i.test(message) ? 'unreachable' : 'failed', message };
+  return classifyError(message, Number(status), /network|connect/i.test(message) ? 'unreachable' : 'failed');
 }
 
 function callsIn(item: Item): { name: string; input: unknown; output?: string }[] {
@@ -67,8 +67,9 @@ function fromItem(item: Item): Event[] {
 export function readCodexLine(value: object): Event[] {
   const { type, thread_id, item, message, error, usage } = value as Line;
   if (type === 'thread.started') return [{ type: 'start', session: thread_id }];
-  // Not fatal: Codex goes on to reconnect, or else to `turn.failed`.
-  if (type === 'error') return [{ type: 'retry', fault: parseFault(message) }];
+  // After any other error Codex goes on to `turn.failed`, which repeats it.
+  if (type === 'error')
+    return message?.startsWith('Reconnecting') ? [{ type: 'retry', fault: parseFault(message) }] : [];
   if (type === 'turn.failed')
     return [{ type: 'end', usage: NO_USAGE, usageIncomplete: true, fault: parseFault(error?.message) }];
   if (type === 'turn.completed') {
@@ -81,4 +82,18 @@ export function readCodexLine(value: object): Event[] {
   }
   if (item?.type === 'agent_message') return type === 'item.completed' ? [{ type: 'text', text: item.text ?? '' }] : [];
   return item ? fromItem(item) : [];
+}
+
+/** Codex waits out a `retry-after` however long it is, and gives its length only in this log. */
+export const RETRY_LOG = 'error,codex_core::responses_retry=warn';
+
+/** It retries a 429 only when a wait is announced. */
+export function readCodexLog(line: string): Event[] {
+  const [, amount, unit, status] =
+    /responses_retry: .* delay=([\d.]+)(m?s) .*http_status_code=(429|5\d\d)/.exec(line) ?? [];
+  if (!status) return [];
+  const delayMs = Math.ceil(Number(amount) * (unit === 's' ? 1000 : 1));
+  const waitMs = status === '429' || delayMs > LONGEST_BACK_OFF_MS ? delayMs : undefined;
+  const fault = { cause: classifyStatus(Number(status)), message: `The API keeps answering ${status}.`, waitMs };
+  return [{ type: 'retry', fault, delayMs }];
 }

@@ -4,7 +4,7 @@ import { stringify } from 'smol-toml';
 import { mayWrite, toolName } from '../formats/tools.ts';
 import { type Backend, isReadOnly, type Launch, type Save, type Turn } from './backend.ts';
 import { codexHome, isolateCodex, readConfig, serversOff } from './codex-config.ts';
-import { readCodexLine } from './codex-events.ts';
+import { RETRY_LOG, readCodexLine, readCodexLog } from './codex-events.ts';
 
 /** Codex has no list of tools. It has a sandbox, so the tools choose that. */
 function chooseSandbox(turn: Turn): string[] {
@@ -39,7 +39,7 @@ function launch(turn: Turn, save: Save): Launch {
     ...(turn.resume ? ['resume', turn.resume.session] : []),
     '-',
   ];
-  return { args, env: { CODEX_HOME: home }, input: turn.prompt };
+  return { args, env: { CODEX_HOME: home, RUST_LOG: RETRY_LOG }, input: turn.prompt };
 }
 
 export const codex: Backend = {
@@ -55,6 +55,7 @@ export const codex: Backend = {
   home: codexHome,
   launch,
   read: readCodexLine,
+  readLog: readCodexLog,
   // It reads and searches through its shell, so those calls show only as Bash.
   observes: (tool) => ['Bash', 'Write', 'Edit', 'WebSearch'].includes(toolName(tool)),
   cannotEnforce: ({ tools }) =>

@@ -1,7 +1,9 @@
 import { fromGeminiTool } from '../formats/gemini-tools.ts';
-import { type Cause, classifyStatus, type Event } from './backend.ts';
+import { classifyError, classifyStatus } from './api-errors.ts';
+import type { Cause, Event } from './backend.ts';
 
 const FIRST_BACK_OFF_MS = 5000;
+const LONGEST_BACK_OFF_MS = 30_000;
 
 /** The fields that we read from a line of `--output-format stream-json`. */
 interface Line {
@@ -21,12 +23,10 @@ interface Line {
 
 function fromResult({ status, error, stats }: Line): Event {
   const message = error?.message ?? 'The run failed.';
-  // Google answers a bad key with a plain 400.
-  const cause = /API key not valid/.test(message) ? 'login' : 'failed';
   return {
     type: 'end',
     usage: { inputTokens: stats?.input_tokens ?? 0, outputTokens: stats?.output_tokens ?? 0, costUsd: 0 },
-    fault: status === 'success' ? undefined : { cause, message },
+    fault: status === 'success' ? undefined : classifyError(message),
   };
 }
 
@@ -48,16 +48,25 @@ export function readGeminiLine(value: object): Event[] {
   }
 }
 
-/** Gemini tells of its retries only on stderr. Each wait is about twice the last. */
+/**
+ * Gemini tells of its retries only on stderr. It gives a wait that the API announced on the last line of the error.
+ * Each of its own waits is about twice the last.
+ */
 export function readGeminiLog(line: string): Event[] {
-  const [, attempt, status] = /^Attempt (\d+) failed(?: with status (\d+))?/.exec(line) ?? [];
+  const [, error, delay] = /^(.*)\. Retrying after (\d+)ms\.\.\.$/.exec(line) ?? [];
+  if (error !== undefined) {
+    const delayMs = Number(delay);
+    return [{ type: 'retry', fault: { ...classifyError(error, 429), waitMs: delayMs }, delayMs }];
+  }
+  const [, attempt, code] = /^Attempt (\d+) failed(?: with (?:status )?(\d\w\w)\b.*)?\. Retrying with/.exec(line) ?? [];
   if (!attempt) return [];
-  const message = status ? `The API keeps answering ${status}.` : 'The API cannot be reached.';
+  const status = code?.replace('xx', '00');
+  const message = code ? `The API keeps answering ${code}.` : 'The API cannot be reached.';
   return [
     {
       type: 'retry',
       fault: { cause: classifyStatus(Number(status)), message },
-      delayMs: FIRST_BACK_OFF_MS * 2 ** (Number(attempt) - 1),
+      delayMs: Math.min(FIRST_BACK_OFF_MS * 2 ** (Number(attempt) - 1), LONGEST_BACK_OFF_MS),
     },
   ];
 }

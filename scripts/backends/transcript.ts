@@ -14,8 +14,9 @@ export interface Outcome {
   /** The turn may have used more than `usage` says: it was cut off in a request, or its CLI never told. */
   usageIncomplete?: boolean;
   exitCode: number | null;
-  /** `exhausted`: the CLI has already retried for as long as is worth waiting. */
-  fault?: Fault & { exhausted?: boolean };
+  /** The part of the turn's time that went to waiting for the API to take requests again. */
+  waitedMs?: number;
+  fault?: Fault;
 }
 
 function collectTexts(events: Event[]): string[] {

@@ -4,16 +4,18 @@ import { parseObject } from '../workspace/records.ts';
 import { clip } from '../workspace/text.ts';
 import { type Backend, type End, type Event, type Fault, type Launch, NO_USAGE, type Turn } from './backend.ts';
 import { type Exit, findProgram, start } from './process.ts';
-import { watchRetries } from './retry-timeout.ts';
+import { RetryPolicy } from './retry-policy.ts';
 import { withScratchFiles } from './scratch.ts';
 import { foldEvents, type Outcome } from './transcript.ts';
+import { TurnClock } from './turn-clock.ts';
 
 const MAX_OUTPUT_CHARS = 64 * 1024 * 1024;
 const LINGER_MS = 3000;
 
 export interface Control {
-  /** Counted from when the prompt is sent. */
+  /** Counted from when the prompt is sent, less the waits between retries. */
   timeoutMs: number;
+  retries?: RetryPolicy;
   signal?: AbortSignal;
   /** Runs `work` once a model call may begin. The work ends when the usage is known, ahead of the CLI's exit. */
   slot?<T>(work: () => Promise<T>): Promise<T>;
@@ -29,7 +31,8 @@ function refused(fault: Fault, exitCode: number | null = 127): Outcome {
 
 function silentExit(backend: Backend, { code, stdout, stderr }: Exit): Fault {
   const said = clip(stderr.trim() || stdout.trim() || 'It printed nothing.', 2000);
-  return { cause: 'failed', message: `${backend.name} ended (exit code ${code}) without an answer: ${said}` };
+  const cause = /not logged in/i.test(stderr) ? 'login' : 'failed';
+  return { cause, message: `${backend.name} ended (exit code ${code}) without an answer: ${said}` };
 }
 
 /** The end as it concerns this turn: less the usage of earlier turns, and with no fault for an interrupt of our own. */
@@ -37,6 +40,13 @@ function adjustEnd(end: End, backend: Backend, turn: Turn, isCut: boolean): End 
   const usage = { ...end.usage };
   for (const key of backend.cumulative) usage[key] = Math.max(0, usage[key] - (turn.resume?.usage[key] ?? 0));
   return { ...end, usage, fault: isCut && end.fault?.cause === 'cancelled' ? undefined : end.fault };
+}
+
+/** A limit that the CLI chose not to retry, and that announces no wait, will not pass soon. */
+function markLasting(fault: Fault | undefined, backend: Backend, events: Event[]): Fault | undefined {
+  const last = events.findLast(({ type }) => type === 'retry' || type === 'text' || type === 'call');
+  const wasDeclined = backend.retriesLimits && last?.type !== 'retry' && fault?.waitMs === undefined;
+  return fault?.cause === 'limit' && wasDeclined ? { ...fault, exhausted: true } : fault;
 }
 
 async function drive(backend: Backend, turn: Turn, launch: Launch, control: Control): Promise<Outcome> {
@@ -57,12 +67,20 @@ async function drive(backend: Backend, turn: Turn, launch: Launch, control: Cont
     cut ??= { fault };
     void running.stop(interrupt);
   };
-  const onRetry = watchRetries(({ fault }) => stop({ ...fault, exhausted: true }));
+  const { retries = new RetryPolicy(), timeoutMs } = control;
+  const clock = new TurnClock(() =>
+    stop({ cause: 'timeout', message: `${backend.name} gave no answer within ${timeoutMs / 1000} s.` }),
+  );
+  const onRetry = (fault: Fault, delayMs = fault.waitMs ?? 0): void => {
+    if (retries.requestRetry(fault, delayMs)) clock.addWait(delayMs);
+    else stop({ ...fault, exhausted: true });
+  };
   const onEvent = (read: Event): void => {
     if (end) return;
     const event = read.type === 'end' ? adjustEnd(read, backend, turn, cut !== undefined) : read;
     events.push(event);
-    onRetry(event);
+    if (event.type === 'text' || event.type === 'call') retries.recordAnswer();
+    if (event.type === 'retry' && !cut) onRetry(event.fault, event.delayMs);
     if (control.watch?.(event)) stop();
     if (event.type === 'halt') stop(event.fault);
     if (launch.poll && !cut && (event.type === 'call' || event.type === 'result')) running.write(launch.poll);
@@ -87,8 +105,7 @@ async function drive(backend: Backend, turn: Turn, launch: Launch, control: Cont
 
   const converse = async (): Promise<void> => {
     if (cut) return;
-    const message = `${backend.name} gave no answer within ${control.timeoutMs / 1000} s.`;
-    timers.push(setTimeout(stop, control.timeoutMs, { cause: 'timeout', message }));
+    clock.start(timeoutMs);
     running.write(launch.input);
     if (!launch.interrupt) running.closeInput();
     await Promise.race([running.exit, ended]);
@@ -96,11 +113,13 @@ async function drive(backend: Backend, turn: Turn, launch: Launch, control: Cont
   try {
     await (control.slot?.(converse) ?? converse());
     const exit = await running.exit;
-    const outcome = { ...foldEvents(events), exitCode: exit.code };
+    const outcome = { ...foldEvents(events), exitCode: exit.code, waitedMs: clock.stop() };
     if (end && !end.fault) return outcome;
-    return { ...outcome, fault: cut?.fault ?? outcome.fault ?? (cut ? undefined : silentExit(backend, exit)) };
+    const fault = cut?.fault ?? markLasting(outcome.fault, backend, events);
+    return { ...outcome, fault: fault ?? (cut ? undefined : silentExit(backend, exit)) };
   } finally {
     await running.stop();
+    clock.stop();
     timers.forEach(clearTimeout);
     control.signal?.removeEventListener('abort', cancel);
   }

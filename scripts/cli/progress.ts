@@ -7,6 +7,7 @@ const MOST_LINES = 60;
 
 interface Meter {
   step(step: Step): void;
+  tell(line: string): void;
   stop(): void;
 }
 
@@ -27,6 +28,12 @@ function showBar(total: number): Meter {
       if (isTallied) tally[status]++;
       bar.increment(tally);
     },
+    tell(line) {
+      // The bar draws itself again on the next line.
+      process.stderr.cursorTo(0);
+      process.stderr.clearLine(0);
+      note(line);
+    },
     stop: () => bar.stop(),
   };
 }
@@ -40,13 +47,14 @@ function showLines(total: number): Meter {
       const isDue = ++done % every === 0 || done === total || status === 'failed' || status === 'errored';
       if (isDue) note(clip(oneLine(`[${done}/${total}] ${label}: ${status}${error ? `: ${error}` : ''}`), 300));
     },
+    tell: note,
     stop: () => undefined,
   };
 }
 
 /** Shows each round of `work` as a bar on a terminal, and as plain lines elsewhere. */
 export async function withProgress<T>(
-  work: (callbacks: Pick<RunOptions, 'onStart' | 'onStep' | 'onNotice'>) => Promise<T>,
+  work: (callbacks: Pick<RunOptions, 'onStart' | 'onStep' | 'onNotice' | 'onWait'>) => Promise<T>,
 ): Promise<T> {
   let meter: Meter | undefined;
   const onStart = (total: number): void => {
@@ -59,7 +67,8 @@ export async function withProgress<T>(
     told.add(notice);
   };
   try {
-    return await work({ onStart, onNotice, onStep: (step) => meter?.step(step) });
+    const onWait = (line: string): void => (meter?.tell ?? note)(line);
+    return await work({ onStart, onNotice, onWait, onStep: (step) => meter?.step(step) });
   } finally {
     meter?.stop();
   }

@@ -1,3 +1,4 @@
+import type { RetryPolicy } from '../backends/retry-policy.ts';
 import type { Outcome } from '../backends/transcript.ts';
 import { Failure } from '../workspace/failure.ts';
 
@@ -11,6 +12,8 @@ export interface Call {
   session?: string;
   /** Stored with the session, and never passed to a CLI. */
   extraArgs?: string[];
+  /** For a call that shares its waits with others, or shows them. */
+  retries?: RetryPolicy;
   /** Told what the reply leaves out, such as the cost. */
   onOutcome?(outcome: Outcome): void;
 }

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import { type Cause, NO_USAGE, type Turn } from '../backends/backend.ts';
+import { pause, RetryPolicy } from '../backends/retry-policy.ts';
 import type { Outcome } from '../backends/transcript.ts';
 import { runTurn } from '../backends/turn.ts';
 import { hashValue } from '../workspace/hash.ts';
@@ -25,6 +26,16 @@ type SendTurn = (part: Partial<Turn>) => Promise<Outcome>;
 
 /** A CLI that has lost the conversation, or a model for which the replay is too long, fails before anything is done. */
 const failedAtOnce = ({ fault, calls }: Outcome): boolean => fault?.cause === 'failed' && calls.length === 0;
+
+/** A turn that has called a tool is not started again, since it works on the user's own files. */
+async function withRestarts(retries: RetryPolicy, signal: AbortSignal, run: () => Promise<Outcome>): Promise<Outcome> {
+  for (let tries = 1; ; tries++) {
+    const outcome = await run();
+    const wait = outcome.fault && outcome.calls.length === 0 ? retries.requestRestart(outcome.fault, tries) : undefined;
+    if (wait === undefined) return outcome;
+    await pause(wait, signal);
+  }
+}
 
 async function continueSession(
   session: Session,
@@ -86,8 +97,11 @@ export function createRunner(settings: Settings, overrides?: Overrides): Runner 
     refuseNesting();
     const config = configureRun(await entry.load(), settings, overrides);
     const turn = { ...config.turn, cwd: call.cwd, env, prompt: call.prompt };
+    const { retries = new RetryPolicy() } = call;
     const sendTurn: SendTurn = (part) =>
-      runTurn(config.backend, { ...turn, ...part }, { timeoutMs: settings.timeoutMs, signal });
+      withRestarts(retries, signal, () =>
+        runTurn(config.backend, { ...turn, ...part }, { timeoutMs: settings.timeoutMs, signal, retries }),
+      );
     const inSlot = (work: () => Promise<Outcome>): Promise<Reply> =>
       slots(async () => {
         const startedAt = Date.now();

@@ -56,10 +56,11 @@ test.each([
   expect([fault.cause, fault.isModelsOwn]).toEqual([cause, undefined]);
 });
 
-test("a subagent's retries are not waited out", async () => {
+test("a subagent's announced wait is waited out, and counted apart", async () => {
   const { send } = await openSubagent();
-  const outcome = await send([{ status: 429, headers: { 'retry-after': '30' } }]);
-  expect(outcome.fault).toMatchObject({ cause: 'limit', exhausted: true });
+  const outcome = await send([{ status: 429, headers: { 'retry-after': '1' } }, 'Done.']);
+  expect(outcome).toMatchObject({ reply: 'Done.', fault: undefined });
+  expect(outcome.waitedMs).toBeGreaterThanOrEqual(1000);
 });
 
 test('a subagent stops at maxTurns and at the cost cap, with its cost known', async () => {

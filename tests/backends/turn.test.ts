@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { BACKENDS } from '../../scripts/backends/registry.ts';
+import { RetryPolicy } from '../../scripts/backends/retry-policy.ts';
 import { runTurn } from '../../scripts/backends/turn.ts';
 import { ACTS, REAL, script } from '../support/backends.ts';
 import { openSandbox } from '../support/sandbox.ts';
@@ -111,8 +112,19 @@ test('a turn that is cut off in mid-answer keeps its text, and pays for that req
   expect(outcome).toMatchObject({ texts: ['So far'], usage: { inputTokens: 100 }, usageIncomplete: true });
 });
 
+test('a wait of an hour, which Codex would sit out in silence, ends the turn', async () => {
+  const { fault } = await send('codex', [{ status: 429, headers: { 'retry-after': '3600' } }]);
+  expect(fault).toMatchObject({ cause: 'limit', exhausted: true, waitMs: expect.closeTo(3_600_000, -4) });
+});
+
 test('a turn that gives up on retries has its whole cost', async () => {
-  const outcome = await send('claude', [shell('ls .'), { status: 429, headers: { 'retry-after': '20' } }]);
+  const retries = Object.assign(new RetryPolicy(), { requestRetry: () => false });
+  const outcome = await send(
+    'claude',
+    [shell('ls .'), { status: 429, headers: { 'retry-after': '20' } }],
+    {},
+    { retries },
+  );
   expect(outcome).toMatchObject({ fault: { cause: 'limit' }, usage: { inputTokens: 100 }, usageIncomplete: undefined });
 });
 

@@ -32,18 +32,18 @@ test('a usage limit in mid-suite gives incomplete, and the next run goes on from
   const box = await greeter(() => (++answered > 2 ? { status: 429, headers: { 'retry-after': '3600' } } : undefined));
   const { json } = await box.agentspawn(`${VALIDATE} --concurrency 1`);
   expect(json.verdict).toBe('incomplete');
-  expect(json.reasons[0]).toContain('usage limit');
+  expect(json.reasons[0]).toMatch(/usage limit.*Run the command again/);
 
   box.model.respond = () => undefined;
   expect((await box.agentspawn(VALIDATE)).json).toMatchObject({ verdict: 'ship', calls: 3 });
 });
 
-test('a temporary 429 or 529 is retried', async () => {
-  const troubles = [429, 529, 529, 529, 529];
-  const box = await greeter(() => (troubles.length > 0 ? { status: troubles.shift() } : undefined));
-  const { json } = await box.agentspawn(`${VALIDATE} --case one`);
-  expect(json.cases[0].status).toBe('passed');
-  expect(json.errors).toEqual([]);
+test('a temporary 429 or 529 is waited out in the same call, and the wait is shown', async () => {
+  const troubles = [{ status: 429, headers: { 'retry-after': '1' } }, { status: 529 }];
+  const box = await greeter(() => troubles.shift());
+  const { json, stderr } = await box.agentspawn(`${VALIDATE} --case one`);
+  expect([json.cases[0].status, json.errors, json.calls]).toEqual(['passed', [], 1]);
+  expect(stderr).toMatch(/The API is limiting requests. Waiting \d s/);
 });
 
 test.for(['time-out', 'SIGINT', 'SIGTERM'])(

@@ -99,7 +99,7 @@ async function writeRows(agent: Agent, old: Split | undefined, total: number): P
   requirePlaceholders(agent, WRITTEN_COLUMNS);
   const documents = readJob(agent);
   const known = old ? [...old.practice, ...old.heldOut].map((row) => readCell(row, old.input)) : [];
-  const scheduler = new Scheduler({ ...WRITER_LIMITS, signal: interruption() });
+  const scheduler = new Scheduler({ ...WRITER_LIMITS, signal: interruption(), onWait: note });
   const executor = new CliExecutor(agent.workspace, new BlobStore(openFolder(programPath(agent))));
   note(`A separate model call is writing ${count(total, 'row')}.`);
   const batch = await askForRows(documents, total, known, { executor, scheduler });

@@ -43,9 +43,13 @@ export async function runEach(entry: Entry, settings: Settings, options: EachOpt
   const { backend, turn, warnings } = configureRun(agent, settings, options);
   for (const warning of warnings) note(`Warning: ${warning}`);
   const runner = createRunner({ ...settings, concurrency }, options);
-  const ask: Batch['ask'] = async (prompt, { signal }) => {
+  const ask: Batch['ask'] = async (prompt, { signal, retries }) => {
     let outcome: Outcome | undefined;
-    await runner({ ...entry, load: async () => agent }, { prompt, cwd, onOutcome: (last) => (outcome = last) }, signal);
+    await runner(
+      { ...entry, load: async () => agent },
+      { prompt, cwd, retries, onOutcome: (last) => (outcome = last) },
+      signal,
+    );
     return outcome as Outcome;
   };
   const batch = { table, template, ask, identity: hashValue([backend.name, turn, entry.read().text, cwd]) };

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { Permission } from '../../backends/backend.ts';
+import { describeWait, RetryPolicy } from '../../backends/retry-policy.ts';
 import { checkCall } from '../../runner/call.ts';
 import { findRunnable } from '../../runner/entries.ts';
 import { createRunner } from '../../runner/runner.ts';
@@ -31,6 +32,7 @@ export async function run(agent: string, words: string | undefined, options: Opt
     prompt: words === '-' ? await text(process.stdin) : words,
     cwd: resolve(options.cwd),
     session: options.session,
+    retries: new RetryPolicy((cause, ms) => note(describeWait(cause, ms))),
   };
   checkCall(call);
 

@@ -1,22 +1,19 @@
 import { setMaxListeners } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import { findReset } from '../../backends/api-errors.ts';
 import { addUsage, type Cause, type Fault, NO_USAGE, type Usage } from '../../backends/backend.ts';
+import { describeWait, pause, RetryPolicy } from '../../backends/retry-policy.ts';
 import type { CallControl } from './executor.ts';
 
 /** Faults that the next call would meet as well. */
 const FATAL: Cause[] = ['login', 'limit', 'overloaded', 'unreachable', 'missing-cli'];
 
-/** The waits before trying again. A usage limit must show within 20 s, so it gets fewer. */
-const BACK_OFF_MS: Partial<Record<Cause, number[]>> = {
-  limit: [1000, 2000, 4000],
-  unreachable: [1000, 2000],
-  overloaded: [1000, 3000, 8000, 15_000],
-};
+/** While other jobs finish, a job's count of tries stays here, so that it neither runs out nor waits ever longer. */
+const TRIES_WHILE_MOVING = 4;
 
 /** Ends a job without a result. It is never a score. */
 export class TrialError extends Error {
-  constructor(readonly fault: Fault & { exhausted?: boolean }) {
+  constructor(readonly fault: Fault) {
     super(fault.message);
   }
 }
@@ -29,9 +26,14 @@ export interface Limits {
   /** Seconds for one turn. */
   timeout: number;
   signal: AbortSignal;
+  /** A line about a wait for the API, with none of the provider's words. */
+  onWait?(line: string): void;
 }
 
-/** Lets a run's model calls start: so many at a time, within the budget, until one shows that the rest are pointless. */
+/**
+ * Lets a run's model calls start: so many at a time, within the budget, until one shows that the rest are pointless.
+ * Each wait for the API halves the number at a time, and each finished job adds one back.
+ */
 export class Scheduler {
   spent: Usage = NO_USAGE;
   usageIncomplete = false;
@@ -41,6 +43,9 @@ export class Scheduler {
 
   private readonly slots;
   private readonly ending = new AbortController();
+  private readonly retries = new RetryPolicy((cause, ms) => this.slowDown(cause, ms));
+  private pausedUntil = 0;
+  private finishedJobs = 0;
 
   constructor(private readonly limits: Limits) {
     this.slots = pLimit(limits.concurrency);
@@ -66,12 +71,8 @@ export class Scheduler {
       timeoutMs: this.limits.timeout * 1000,
       maxCostUsd: this.limits.maxCost,
       signal: this.signal,
-      slot: (work) =>
-        this.slots(() => {
-          this.refuseIfStopped();
-          this.calls++;
-          return work();
-        }),
+      retries: this.retries,
+      slot: (work) => this.runInSlot(work),
       onUsage: (usage) => {
         this.spent = addUsage(this.spent, usage);
       },
@@ -83,19 +84,60 @@ export class Scheduler {
 
   /** Repeats `attempt` from its start while the API's trouble looks temporary. */
   async withRetry<T>(attempt: () => Promise<T>): Promise<T> {
-    for (let tries = 0; ; tries++) {
+    for (let tries = 1; ; tries++) {
+      const finishedBefore = this.finishedJobs;
       try {
-        return await attempt();
+        const result = await attempt();
+        this.speedUp();
+        return result;
       } catch (error) {
-        if (!(error instanceof TrialError)) throw error;
-        const { cause, exhausted, message } = error.fault;
-        const wait = exhausted ? undefined : BACK_OFF_MS[cause]?.[tries];
-        if (wait === undefined && FATAL.includes(cause))
-          this.stop({ cause, message: cause === 'limit' ? `A usage limit was reached: ${message}` : message });
-        if (wait === undefined || this.stopped) throw error;
-        await sleep(wait, undefined, { signal: this.signal }).catch(() => undefined);
+        if (!(error instanceof TrialError) || this.stopped) throw error;
+        const wait = this.retries.requestRestart(error.fault, tries);
+        if (wait === undefined) {
+          if (FATAL.includes(error.fault.cause)) this.giveUp(error.fault);
+          throw error;
+        }
+        await pause(wait, this.signal);
+        if (this.finishedJobs > finishedBefore) tries = Math.min(tries, TRIES_WHILE_MOVING);
       }
     }
+  }
+
+  /** A call that gets its slot during a pause gives it back, since there may be fewer slots afterwards. */
+  private async runInSlot<T>(work: () => Promise<T>): Promise<T> {
+    for (;;) {
+      const done = await this.slots(async () => {
+        this.refuseIfStopped();
+        if (Date.now() < this.pausedUntil) return undefined;
+        this.calls++;
+        return { result: await work() };
+      });
+      if (done) return done.result;
+      await pause(this.pausedUntil - Date.now(), this.signal);
+    }
+  }
+
+  private speedUp(): void {
+    this.finishedJobs++;
+    this.retries.recordAnswer();
+    this.slots.concurrency = Math.min(this.slots.concurrency + 1, this.limits.concurrency);
+  }
+
+  /** The calls in flight all meet the same limit, so those that come during a pause do not count again. */
+  private slowDown(cause: Cause, ms: number): void {
+    if (Date.now() < this.pausedUntil) return;
+    this.pausedUntil = Date.now() + ms;
+    this.slots.concurrency = Math.ceil(this.slots.concurrency / 2);
+    this.limits.onWait?.(`${describeWait(cause, ms)} Calls at a time: ${this.slots.concurrency}.`);
+  }
+
+  private giveUp(fault: Fault): void {
+    const { cause, message } = fault;
+    const reset = cause === 'limit' && findReset(fault);
+    const advice = `Run the command again ${reset ? `after ${reset}` : 'once the limit has reset or been raised'}.`;
+    if (cause === 'limit') this.limits.onWait?.(`The API's limit will not pass soon. ${advice}`);
+    const reason = `A usage limit was reached: ${message.replace(/\.?$/, '.')} ${advice}`;
+    this.stop({ cause, message: cause === 'limit' ? reason : message });
   }
 
   /** Calls in flight are left to finish when the budget runs out, since they are already paid for. */

@@ -69,6 +69,7 @@ export function runTrial(
         return work().finally(() => (trial.seconds += (performance.now() - startedAt) / 1000));
       });
     const outcome = await sendTurn(prompt, { ...control, slot, watch: watchForChoice(testCase) });
+    trial.seconds = Math.max(0, trial.seconds - (outcome.waitedMs ?? 0) / 1000);
     trial.turns.push(toTurn(prompt, outcome));
     trial.usage = addUsage(trial.usage, outcome.usage);
     trial.environment.sandbox = outcome.sandbox === true;

@@ -31,7 +31,13 @@ export const TRIAL = object<Trial>({
   variant: string,
   case: string,
   status: literal('completed', 'errored', 'lost'),
-  error: optional(object<Fault>({ cause: literal(...CAUSES), message: string, isModelsOwn: optional(boolean) })),
+  error: optional(
+    object<Omit<Fault, 'waitMs' | 'exhausted'>>({
+      cause: literal(...CAUSES),
+      message: string,
+      isModelsOwn: optional(boolean),
+    }),
+  ),
   turns: array(TURN),
   usage: USAGE,
   environment: object<TrialEnvironment>({
