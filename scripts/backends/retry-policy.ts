@@ -1,3 +1,4 @@
+import { randomInt } from 'node:crypto';
 import { LONGEST_WAIT_MS } from './api-errors.ts';
 import type { Cause, Fault } from './backend.ts';
 
@@ -72,8 +73,8 @@ export class RetryPolicy {
   /** For a CLI that has ended with `fault`: the wait before starting it again, or nothing if that is no use. */
   requestRestart(fault: Fault, tries: number): number | undefined {
     if (!TEMPORARY.includes(fault.cause) || tries >= MOST_TRIES) return undefined;
-    const least = fault.waitMs ?? Math.min(1000 * 2 ** (tries - 1), LONGEST_BACK_OFF_MS);
-    const delayMs = Math.ceil(least * (1 + Math.random() / 10));
-    return this.requestRetry(fault, delayMs) ? delayMs : undefined;
+    const delayMs = fault.waitMs ?? Math.min(1000 * 2 ** (tries - 1), LONGEST_BACK_OFF_MS);
+    // The jitter also puts the job behind those that it held up, so that one bad job cannot starve the rest.
+    return this.requestRetry(fault, delayMs) ? delayMs + randomInt(1, 2 + Math.floor(delayMs / 10)) : undefined;
   }
 }

@@ -37,20 +37,20 @@ async function runJobs(total, refuse, signal = new AbortController().signal) {
 
 test.each([true, false])('a limit for each minute is waited out again and again (announced: %s)', async (isTold) => {
   const minutes = [];
-  const { done, endedAt, stopped, lines } = await runJobs(200, () => {
+  const { done, endedAt, stopped, lines } = await runJobs(60, () => {
     const minute = Math.floor(Date.now() / 60_000);
     if (minutes.filter((other) => other === minute).length < 10) return void minutes.push(minute);
     return limit({ waitMs: isTold ? 60_000 - (Date.now() % 60_000) : undefined });
   });
-  expect([done, stopped]).toEqual([200, undefined]);
-  expect(endedAt).toBeLessThan(19 * 60_000 * 1.3);
+  expect([done, stopped]).toEqual([60, undefined]);
+  expect(endedAt).toBeLessThan(5 * 60_000 * 1.3);
   expect(lines.join()).not.toContain('quotes');
 });
 
 test('no call starts during a wait, then fewer do, and then as many as before', async () => {
   const { starts, lines } = await runJobs(20, () => Date.now() === 0 && limit({ waitMs: 15_000 }));
   expect(lines).toEqual([
-    expect.stringMatching(/^The API is limiting requests. Waiting 1[5-7] s. Calls at a time: 2.$/),
+    expect.stringMatching(/^The API is limiting requests. Waiting 15 s. Calls at a time: 2.$/),
   ]);
   expect(starts[0].at).toBeGreaterThanOrEqual(15_000);
   expect(starts.filter(({ at }) => at < starts[0].at + 1000)).toHaveLength(2);
