@@ -49,9 +49,7 @@ test.each([true, false])('a limit for each minute is waited out again and again 
 
 test('no call starts during a wait, then fewer do, and then as many as before', async () => {
   const { starts, lines } = await runJobs(20, () => Date.now() === 0 && limit({ waitMs: 15_000 }));
-  expect(lines).toEqual([
-    expect.stringMatching(/^The API is limiting requests. Waiting 15 s. Calls at a time: 2.$/),
-  ]);
+  expect(lines).toEqual([expect.stringMatching(/^The API is limiting requests. Waiting 15 s. Calls at a time: 2.$/)]);
   expect(starts[0].at).toBeGreaterThanOrEqual(15_000);
   expect(starts.filter(({ at }) => at < starts[0].at + 1000)).toHaveLength(2);
   expect(Math.max(...starts.map(({ running }) => running))).toBe(4);
