@@ -45,3 +45,8 @@ export function fitRequest(request: MessagesRequest, maxTokens: number): Message
     max_tokens: Math.min(max_tokens, maxTokens),
   };
 }
+
+/** Told that a reply was cut, Claude Code would ask for the rest three more times. */
+export function endAtCap(response: string): string {
+  return response.replace('"stop_reason":"max_tokens"', '"stop_reason":"end_turn"');
+}

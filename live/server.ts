@@ -3,12 +3,11 @@ import { once } from 'node:events';
 import { createServer, get, type IncomingMessage, request, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { json } from 'node:stream/consumers';
-import { pipeline } from 'node:stream/promises';
+import { json, text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Exit, start } from '../scripts/backends/process.ts';
 import { errorMessage, Failure } from '../scripts/workspace/failure.ts';
-import { fitRequest, type MessagesRequest } from './request.ts';
+import { endAtCap, fitRequest, type MessagesRequest } from './request.ts';
 
 /** One slot, so that every trial finds the agent's prompt already read. Temperature 0, so that a run repeats. */
 const LLAMA_FLAGS = ['--parallel', '1', '--ctx-size', '8192', '--temp', '0', '--cache-ram', '512'];
@@ -36,7 +35,9 @@ async function forward(from: IncomingMessage, to: ServerResponse, socketPath: st
   // A trial that timed out must not keep the only slot.
   to.on('close', () => upstream.destroy());
   const [response] = (await once(upstream, 'response')) as [IncomingMessage];
-  await pipeline(response, to.writeHead(response.statusCode ?? 502, response.headers));
+  const type = response.headers['content-type'] ?? 'application/json';
+  const answer = endAtCap(await text(response));
+  to.writeHead(response.statusCode ?? 502, { 'content-type': type }).end(answer);
 }
 
 function createProxy(socketPath: string, maxTokens: number): Server {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { locateModel } from '../../live/model.ts';
 import { parseOptions } from '../../live/options.ts';
-import { fitRequest } from '../../live/request.ts';
+import { endAtCap, fitRequest } from '../../live/request.ts';
 import { findMissing } from '../../live/requirements.ts';
 import { buildEnvironment, buildVariables, findFilesOutside } from '../../live/workspace.ts';
 
@@ -91,4 +91,8 @@ test('everything that is missing is named at once, with its fix', async () => {
 test("an agent's folder is relative to the user's, and a number must be whole", () => {
   expect(parseOptions(['--agent', 'mine/', '--port', '80'], '/here')).toMatchObject({ agent: '/here/mine', port: 80 });
   expect(() => parseOptions(['--max-tokens', '1.5'], '/here')).toThrow('Give a whole number from 1 to 8192');
+});
+
+test('a reply that was cut at the cap is reported as finished', () => {
+  expect(endAtCap('data: {"delta":{"stop_reason":"max_tokens"}}')).toBe('data: {"delta":{"stop_reason":"end_turn"}}');
 });

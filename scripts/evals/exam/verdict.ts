@@ -34,7 +34,7 @@ function findShortfall(exam: ExamResult, tier: Tier): string[] {
     return [
       isOnlyInterval
         ? `At Tier 3 the exam's interval must start at the goal of ${goal}% or above, and it starts at ${describeShare(low)}. More held-out rows would narrow it.`
-        : `The exam is below the goal of ${goal}%: ${passed} of ${total} unseen rows are right.`,
+        : `The exam is below the goal of ${goal}%: ${passed} of ${total} unseen rows are right${missing > 0 ? `, so the ${missing} that have no result yet cannot reach it` : ''}.`,
     ];
   }
   return fallsShort(withSeen.passed, withSeen.total)
