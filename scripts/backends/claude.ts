@@ -3,14 +3,16 @@ import { existsSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { SubagentDefinition } from '../formats/agent-options.ts';
 import { listEntries } from '../workspace/files.ts';
-import { claudeFolder, foldersUpFrom } from '../workspace/paths.ts';
+import { claudeFolder, currentWorkspace, foldersUpFrom } from '../workspace/paths.ts';
 import { parseObject, readObject } from '../workspace/records.ts';
 import { literalGlob } from '../workspace/text.ts';
 import type { Backend, Launch, Save, Turn } from './backend.ts';
+import { listSettingsFiles, readSettings, saveAccountSettings, selectVariables, VARIABLES } from './claude-account.ts';
 import { readClaudeLine } from './claude-events.ts';
 import { buildGrant, unenforcedScopes } from './claude-permissions.ts';
 import { buildSubagentArgs, STOP_PARENT, SUBAGENT_ENV, selectSharedServers, splitSession } from './claude-subagent.ts';
 import { SubagentReader } from './claude-subagent-events.ts';
+import { describeLoginFix } from './conversation.ts';
 import { run } from './process.ts';
 import { buildSandboxSettings } from './sandbox.ts';
 import { withScratchFiles } from './scratch.ts';
@@ -20,18 +22,10 @@ interface Settings {
   permissions?: { allow?: string[] };
 }
 
-const VARIABLES =
-  /^(ANTHROPIC_|AWS_|CLOUD_ML_|VERTEX_|GOOGLE_|DISABLE_(TELEMETRY|AUTOUPDATER|ERROR_REPORTING)$|CLAUDE_CONFIG_DIR$|CLAUDE_CODE_(OAUTH_|USE_|SKIP_\w+_AUTH|CLIENT_|GIT_BASH_PATH|MAX_OUTPUT_TOKENS|DISABLE_(NONESSENTIAL_TRAFFIC|EXPERIMENTAL_BETAS)))/;
-
 const FOREGROUND = { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' };
 
-/** A trial gets none of the user's settings, except those that it needs to log in. */
-function loginSettings(): { env: Record<string, string> } {
-  const settings = readObject(join(claudeFolder(), 'settings.json'));
-  const { apiKeyHelper, awsAuthRefresh, awsCredentialExport } = settings;
-  const env = Object.fromEntries(Object.entries(settings.env ?? {}).filter(([name]) => VARIABLES.test(name)));
-  return Object.assign({ env }, { apiKeyHelper, awsAuthRefresh, awsCredentialExport });
-}
+const readAccountVariables = (): Record<string, string> =>
+  selectVariables(readSettings(listSettingsFiles(currentWorkspace())));
 
 /** The instruction files that Claude Code would pick up from the folders above `dir`. */
 export function rulesAbove(dir: string): string[] {
@@ -41,9 +35,9 @@ export function rulesAbove(dir: string): string[] {
 }
 
 /** `--settings` counts only once, so ours are laid over any that the turn names. */
-function buildSettings({ permission, settings: path, cwd, hooks = {} }: Turn, allow: string[]): object {
+function buildSettings({ permission, settings: path, cwd, hooks = {} }: Turn, allow: string[], save: Save): object {
   const trial = (): object => ({
-    ...loginSettings(),
+    ...saveAccountSettings(currentWorkspace(), cwd, save),
     claudeMdExcludes: rulesAbove(cwd).map(literalGlob),
     autoMemoryEnabled: false,
   });
@@ -60,9 +54,14 @@ function buildSettings({ permission, settings: path, cwd, hooks = {} }: Turn, al
 /** Whatever carries the login is a secret to a shell. */
 function confineShell({ sandbox, env }: Turn): object | undefined {
   const listSecrets = (): string[] =>
-    Object.keys({ ...env, ...loginSettings().env }).filter((name) => VARIABLES.test(name));
+    Object.keys({ ...env, ...readAccountVariables() }).filter((name) => VARIABLES.test(name));
   return sandbox && { sandbox: buildSandboxSettings(sandbox, listSecrets()) };
 }
+
+const buildEnvironment = ({ permission }: Turn): NodeJS.ProcessEnv => ({
+  ...(permission === 'trial' && readAccountVariables()),
+  ...FOREGROUND,
+});
 
 const withoutToolList = (args: string[]): string[] =>
   args.filter((arg, index) => arg !== '--tools' && args[index - 1] !== '--tools');
@@ -71,7 +70,7 @@ function buildArgs(turn: Turn, save: Save, overrides?: object): string[] {
   const flag = (name: string, value: string | number | undefined): string[] => (value ? [`${name}=${value}`] : []);
   const system = turn.bare ? '--system-prompt-file' : '--append-system-prompt-file';
   const grant = buildGrant(turn);
-  const settings = { ...buildSettings(turn, grant.allow), ...confineShell(turn), ...overrides };
+  const settings = { ...buildSettings(turn, grant.allow, save), ...confineShell(turn), ...overrides };
   return [
     ...['-p', '--verbose', '--input-format', 'stream-json', '--output-format', 'stream-json', '--strict-mcp-config'],
     // A subagent has its own list of tools, which it draws from its parent's.
@@ -100,7 +99,7 @@ function launchSubagent(turn: Turn, definition: SubagentDefinition, save: Save):
   const parent: Turn = { ...turn, mcpServers, hooks: STOP_PARENT, resume: undefined, maxCostUsd: undefined };
   return {
     args: [...buildArgs(parent, save), ...buildSubagentArgs(turn, definition, recordsFolder(turn.cwd), save)],
-    env: { ...FOREGROUND, ...SUBAGENT_ENV },
+    env: { ...buildEnvironment(turn), ...SUBAGENT_ENV },
     // The CLI waits for this before it makes the deferred call.
     input: formatControlRequest('initialize'),
     interrupt: formatControlRequest('interrupt'),
@@ -121,7 +120,7 @@ function launch(turn: Turn, save: Save): Launch {
   const message = { type: 'user', message: { role: 'user', content: turn.prompt }, client_composed: true };
   return {
     args: buildArgs(turn, save),
-    env: { ...FOREGROUND, ...(turn.folder ? { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1' } : {}) },
+    env: { ...buildEnvironment(turn), ...(turn.folder ? { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1' } : {}) },
     input: `${JSON.stringify(message)}\n`,
     interrupt: formatControlRequest('interrupt'),
   };
@@ -134,7 +133,12 @@ async function resolveModel(
   cwd: string,
 ): Promise<string | undefined> {
   const turn: Turn = { cwd, env, model, prompt: '', permission: 'trial', tools: [] };
-  const options = { cwd, env, input: formatControlRequest('get_settings'), timeoutMs: 15_000 };
+  const options = {
+    cwd,
+    env: { ...env, ...buildEnvironment(turn) },
+    input: formatControlRequest('get_settings'),
+    timeoutMs: 15_000,
+  };
   const { stdout } = await withScratchFiles(env, (save) =>
     run([claude.command, ...buildArgs(turn, save, { disableAllHooks: true })], options),
   );
@@ -169,7 +173,7 @@ export const claude: Backend = {
   name: 'claude',
   command: 'claude',
   install: 'Install it with `npm install -g @anthropic-ai/claude-code`.',
-  login: 'Log in with `claude auth login`, or check ANTHROPIC_API_KEY.',
+  login: describeLoginFix(),
   variables: VARIABLES,
   waitsForInput: true,
   retriesLimits: true,
@@ -184,7 +188,7 @@ export const claude: Backend = {
   cannotEnforce: unenforcedScopes,
   resolveModel,
   usesDefaultEndpoint: (env) =>
-    !Object.entries({ ...env, ...loginSettings().env }).some(
+    !Object.entries({ ...env, ...readAccountVariables() }).some(
       ([name, value]) => /^(ANTHROPIC_BASE_URL|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY))$/.test(name) && value,
     ),
   forget,

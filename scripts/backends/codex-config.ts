@@ -9,7 +9,7 @@ import { shareLogin } from './environment.ts';
 interface Config {
   model?: string;
   model_provider?: string;
-  model_providers?: Record<string, { env_key?: string; env_http_headers?: Record<string, string> }>;
+  model_providers?: Record<string, { base_url?: string; env_key?: string; env_http_headers?: Record<string, string> }>;
   openai_base_url?: string;
   mcp_servers?: Record<string, { url?: string }>;
 }

@@ -30,11 +30,14 @@ function read(value: object): Event[] {
   );
 }
 
+const SANDBOX = ['--sandbox', 'enabled'];
+
 function chooseMode(turn: Turn): string[] {
-  if (isReadOnly(turn)) return ['--mode', 'plan'];
+  if (isReadOnly(turn)) return ['--mode', 'ask', ...SANDBOX];
   const { permission, tools } = turn;
   const mayRunAnything = tools ? tools.includes('Bash') && permission !== 'safe-edit' : permission === 'yolo';
-  return mayRunAnything ? ['--force'] : [];
+  if (mayRunAnything) return ['--force'];
+  return permission === 'safe-edit' ? SANDBOX : [];
 }
 
 function launch(turn: Turn): Launch {

@@ -3,12 +3,16 @@ import { delimiter, join } from 'node:path';
 import { isInside, PACK } from '../workspace/paths.ts';
 import type { Backend } from './backend.ts';
 
+export const NETWORK = /^((HTTPS?|NO|ALL)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i;
+
 const BASICS =
-  /^(HOME|USER|LOGNAME|SHELL|LANG|LC_\w+|TZ|TERM|(HTTPS?|NO|ALL)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|XDG_(CONFIG_HOME|RUNTIME_DIR)|DBUS_SESSION_BUS_ADDRESS|SYSTEMROOT|COMSPEC|PATHEXT|USERPROFILE|(LOCAL)?APPDATA)$/i;
+  /^(HOME|USER|LOGNAME|SHELL|LANG|LC_\w+|TZ|TERM|XDG_(CONFIG_HOME|RUNTIME_DIR)|DBUS_SESSION_BUS_ADDRESS|SYSTEMROOT|COMSPEC|PATHEXT|USERPROFILE|(LOCAL)?APPDATA)$/i;
 
 /** Only what a program needs to start, and a CLI to log in. Nothing of the factory's passes, nor the user's other secrets. */
 export function cleanEnvironment(tmp: string, backend?: Backend): NodeJS.ProcessEnv {
-  const kept = Object.entries(process.env).filter(([name]) => BASICS.test(name) || backend?.variables.test(name));
+  const kept = Object.entries(process.env).filter(([name]) =>
+    [BASICS, NETWORK, backend?.variables].some((names) => names?.test(name)),
+  );
   const path = (process.env.PATH ?? '').split(delimiter).filter((dir) => !isInside(`${PACK}/bin`, dir));
   return { ...Object.fromEntries(kept), PATH: path.join(delimiter), TMPDIR: tmp };
 }

@@ -56,7 +56,7 @@ export const gemini: Backend = {
   name: 'gemini',
   command: 'gemini',
   install: 'Install it with `npm install -g @google/gemini-cli`.',
-  login: 'Log in by running `gemini`, or check GEMINI_API_KEY.',
+  login: 'Set GEMINI_API_KEY, or set up Vertex AI: Gemini CLI no longer takes a personal Google login.',
   variables: /^(GOOGLE_|GEMINI_(API_KEY|MODEL)$)/,
   waitsForInput: false,
   resumes: true,

@@ -1,3 +1,4 @@
+import { refuseConversationSandbox } from '../backends/conversation.ts';
 import { type Harness, openHarness } from '../evals/harness.ts';
 import type { LoadedAgent } from '../formats/agent.ts';
 import { describeFinding } from '../formats/finding.ts';
@@ -22,6 +23,7 @@ export function withEvaluation(
   { dryRun, sandbox }: { dryRun?: boolean; sandbox?: boolean },
   work: Work,
 ): Promise<Answer> {
+  if (!dryRun) refuseConversationSandbox();
   const agent = findAgent(name);
   const signal = interruption();
   const load = (): Promise<Answer> => {

@@ -52,6 +52,14 @@ function showLines(total: number): Meter {
   };
 }
 
+const told = new Set<string>();
+
+/** However many rounds a command has. */
+function noteOnce(notice: string): void {
+  if (!told.has(notice)) note(notice);
+  told.add(notice);
+}
+
 /** Shows each round of `work` as a bar on a terminal, and as plain lines elsewhere. */
 export async function withProgress<T>(
   work: (callbacks: Pick<RunOptions, 'onStart' | 'onStep' | 'onNotice' | 'onWait'>) => Promise<T>,
@@ -61,14 +69,9 @@ export async function withProgress<T>(
     meter?.stop();
     meter = process.stderr.isTTY ? showBar(total) : showLines(total);
   };
-  const told = new Set<string>();
-  const onNotice = (notice: string): void => {
-    if (!told.has(notice)) note(notice);
-    told.add(notice);
-  };
   try {
     const onWait = (line: string): void => (meter?.tell ?? note)(line);
-    return await work({ onStart, onNotice, onWait, onStep: (step) => meter?.step(step) });
+    return await work({ onStart, onNotice: noteOnce, onWait, onStep: (step) => meter?.step(step) });
   } finally {
     meter?.stop();
   }

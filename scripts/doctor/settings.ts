@@ -1,11 +1,11 @@
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import { MANAGED_SETTINGS } from '../backends/claude-account.ts';
 import { readText } from '../workspace/files.ts';
 import { claudeFolder } from '../workspace/paths.ts';
 import { parseObject } from '../workspace/records.ts';
 import { type Diagnosis, fail, ok, type Setup, warn } from './diagnosis.ts';
 
-const MANAGED = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
 const SWITCHES = ['disableAllHooks', 'allowManagedHooksOnly'];
 const VARIABLES = ['CLAUDE_CODE_SIMPLE', 'CLAUDE_CODE_SAFE_MODE'];
 
@@ -33,7 +33,7 @@ export function checkSettings({ workspace, isPlugin }: Setup): Diagnosis[] {
     ...[
       join(workspace, '.claude/settings.local.json'),
       join(claudeFolder(), 'settings.json'),
-      join(MANAGED, 'managed-settings.json'),
+      MANAGED_SETTINGS,
     ].flatMap((file) => faultsIn(file, false)),
     ...VARIABLES.filter((name) => process.env[name]).map((name) =>
       fail('settings', `${name} turns hooks off. Unset it.`),

@@ -1,6 +1,7 @@
 import type { LoadedAgent } from '../formats/agent.ts';
 import type { Dependencies, Finished } from './evaluate.ts';
 import type { Job } from './plan.ts';
+import { listBillingNotices } from './prepare/billing.ts';
 import { requireConsent } from './prepare/consent.ts';
 import { AGENT, BASELINE, PARENT } from './prepare/variants.ts';
 import type { Limits } from './run/scheduler.ts';
@@ -40,7 +41,7 @@ function toStep({ job: { cell }, status, error }: Finished, isExam: boolean): St
   };
 }
 
-/** Asks for consent before any work, and reports progress. `beforeWork` runs in between. */
+/** Asks for consent before any work, says who pays, and reports progress. `beforeWork` runs in between. */
 export function toCallbacks<S extends Spec>(
   loaded: LoadedAgent,
   options: RunOptions & { isExam?: boolean },
@@ -52,6 +53,7 @@ export function toCallbacks<S extends Spec>(
     onPlan(jobs, soFar) {
       if (jobs.length > 0 && !options.allowRun) requireConsent(loaded);
       beforeWork?.(jobs, soFar);
+      for (const notice of listBillingNotices(jobs, soFar.spec)) options.onNotice?.(notice);
       if (jobs.length > 0) options.onStart?.(jobs.length);
     },
     onFinished: (finished) => options.onStep?.(toStep(finished, Boolean(options.isExam))),

@@ -17,7 +17,7 @@ import { foldCell } from './groups.ts';
 
 export const WRITTEN_COLUMNS = ['input', 'expect'];
 
-const MODEL = 'sonnet';
+export const WRITER_MODEL = 'sonnet';
 const ROWS_A_CALL = 20;
 const MOST_RECALLED = 300;
 const MOST_FRUITLESS_CALLS = 3;
@@ -77,7 +77,7 @@ export async function askForRows(
     const count = Math.min(ROWS_A_CALL, total - rows.length);
     const alreadyWritten = [...inputs.values()].slice(-MOST_RECALLED).map((input) => clip(input, 120));
     const prompt = JSON.stringify({ documents, alreadyWritten, count }, null, 1);
-    const question = { model: MODEL, instructions: INSTRUCTIONS, prompt, schema: SCHEMA };
+    const question = { model: WRITER_MODEL, instructions: INSTRUCTIONS, prompt, schema: SCHEMA };
     const { answer } = await askForAnswer<{ rows: { input: string; expect: string }[] }>(
       'The writer',
       question,

@@ -70,7 +70,7 @@ test('progress is a bar on a terminal, and plain lines elsewhere', async () => {
   const box = await sandbox();
   putGreeter(box, { suite: UNSCORED });
   const plain = await box.agentspawn('validate greeter --no-baseline --case one');
-  expect(plain.stderr).toBe('[1/1] one: passed\n');
+  expect(plain.stderr).toMatch(/^(Calls to .* are billed to .*\n)+\[1\/1\] one: passed\n$/);
   const shown = await box.inTerminal([box.bin, 'validate', 'greeter', '--no-baseline']).done;
   expect(shown.stdout).toMatch(/░+ 0\/4 {2}0 failed.*greeter: ship/s);
 });

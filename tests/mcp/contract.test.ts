@@ -167,8 +167,8 @@ test.for([
 });
 
 test.for([
-  ['read-only', ['--mode', 'plan']],
-  ['safe-edit', []],
+  ['read-only', ['--mode', 'ask', '--sandbox', 'enabled']],
+  ['safe-edit', ['--sandbox', 'enabled']],
   ['yolo', ['--force']],
 ])('Cursor (a fake) is the default, and %s gives it %j', async ([AGENT_PERMISSION, mode]) => {
   const box = await sandbox();

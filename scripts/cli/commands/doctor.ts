@@ -1,6 +1,7 @@
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { refuseConversationSandbox } from '../../backends/conversation.ts';
 import type { Diagnosis, Setup } from '../../doctor/diagnosis.ts';
 import { checkHooksLoaded } from '../../doctor/hooks-loaded.ts';
 import { checkClaude, checkLogin, checkNode, checkPlaywright } from '../../doctor/programs.ts';
@@ -25,6 +26,7 @@ async function examine(setup: Setup, scratch: string): Promise<Diagnosis[]> {
 }
 
 export async function doctor(): Promise<Answer> {
+  refuseConversationSandbox();
   const workspace = currentWorkspace();
   const isPlugin = !existsSync(join(workspace, 'bin/agentspawn'));
   const scratch = mkdtempSync(join(tmpdir(), 'agentspawn-doctor-'));

@@ -1,5 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import { describeBilling } from '../../backends/billing.ts';
+import { refuseConversationSandbox } from '../../backends/conversation.ts';
 import { CliExecutor } from '../../evals/run/cli-executor.ts';
 import { Scheduler } from '../../evals/run/scheduler.ts';
 import { BlobStore } from '../../evals/store/blobs.ts';
@@ -9,7 +11,7 @@ import { cleanTable, requireColumn } from '../../examples/clean.ts';
 import { readCell } from '../../examples/groups.ts';
 import { addRows, refuseMixing, revealRows, type Split } from '../../examples/split.ts';
 import { readSplit, refuseForeignPractice, writeSplit } from '../../examples/store.ts';
-import { askForRows, readJob, WRITTEN_COLUMNS } from '../../examples/write.ts';
+import { askForRows, readJob, WRITER_MODEL, WRITTEN_COLUMNS } from '../../examples/write.ts';
 import { readBrief } from '../../formats/brief.ts';
 import { FEWEST_ROWS, HELD_OUT, PRACTICE } from '../../formats/examples.ts';
 import { requireValid } from '../../formats/finding.ts';
@@ -94,6 +96,7 @@ async function splitTable(
 }
 
 async function writeRows(agent: Agent, old: Split | undefined, total: number): Promise<Change> {
+  refuseConversationSandbox();
   refuseMixing(old, true);
   if (!old && existsSync(join(agent.dir, PRACTICE))) refuseForeignPractice(agent);
   requirePlaceholders(agent, WRITTEN_COLUMNS);
@@ -101,6 +104,7 @@ async function writeRows(agent: Agent, old: Split | undefined, total: number): P
   const known = old ? [...old.practice, ...old.heldOut].map((row) => readCell(row, old.input)) : [];
   const scheduler = new Scheduler({ ...WRITER_LIMITS, signal: interruption(), onWait: note });
   const executor = new CliExecutor(agent.workspace, new BlobStore(openFolder(programPath(agent))));
+  for (const line of describeBilling('claude', WRITER_MODEL)) note(line);
   note(`A separate model call is writing ${count(total, 'row')}.`);
   const batch = await askForRows(documents, total, known, { executor, scheduler });
   const summary = `Added ${count(total, 'model-written row')}, in ${count(scheduler.calls, 'call')}. Real work may differ from them.`;

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { describeBilling } from '../../backends/billing.ts';
 import type { Outcome } from '../../backends/transcript.ts';
 import { type Batch, checkTemplate, runBatch } from '../../batch/batch.ts';
 import { Journal, journalPath } from '../../batch/journal.ts';
@@ -58,7 +59,13 @@ export async function runEach(entry: Entry, settings: Settings, options: EachOpt
   const work = (): ReturnType<typeof runBatch> => {
     const journal = new Journal(out);
     journal.refuseForeignOutput();
-    return withProgress((progress) => runBatch(batch, journal, { ...limits, ...progress }));
+    return withProgress((progress) => {
+      const onStart = (rows: number): void => {
+        for (const line of describeBilling(backend.name, turn.model, { cwd, settings: turn.settings })) note(line);
+        progress.onStart?.(rows);
+      };
+      return runBatch(batch, journal, { ...limits, ...progress, onStart });
+    });
   };
   const { usage, ...result } = await withLock(`${journalPath(out)}.lock`, work, { signal: limits.signal });
   const { rows, answered, failed, notRun, calls, stopped } = result;

@@ -1,0 +1,14 @@
+import { describeBilling } from '../../backends/billing.ts';
+import { DEFAULT_JUDGE } from '../grade/rubric.ts';
+import type { Job } from '../plan.ts';
+import type { Spec } from '../types.ts';
+
+/** Who pays for the trials and the judge. A job with a context has its trial, and may need no model at all. */
+export function listBillingNotices(jobs: Job[], { judgeModel = DEFAULT_JUDGE }: Spec): string[] {
+  const variants = new Set(jobs.filter(({ context }) => !context).map(({ cell }) => cell.variant));
+  const forTrials = [...variants].flatMap(({ backend, model }) => describeBilling(backend, model));
+  const forJudge = jobs.some(({ needsJudge }) => needsJudge)
+    ? describeBilling('claude', `the judge (${judgeModel})`)
+    : [];
+  return [...new Set([...forTrials, ...forJudge])];
+}
