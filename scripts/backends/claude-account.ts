@@ -1,5 +1,6 @@
 // How the user's own `claude` reaches its model, which is all that a trial takes from their settings.
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
 import { claudeFolder } from '../workspace/paths.ts';
 import { readObject } from '../workspace/records.ts';
 import { shellWord } from '../workspace/text.ts';
@@ -69,6 +70,15 @@ export function selectVariables({ env }: Settings): Record<string, string> {
   return selectEntries(env, (name) => name !== 'CLAUDE_CONFIG_DIR' && (VARIABLES.test(name) || NETWORK.test(name)));
 }
 
+/** Key files can lie outside the home folder, as in a container. */
+export function listKeyFiles(env: NodeJS.ProcessEnv): string[] {
+  return Object.entries(env)
+    .filter(
+      ([name]) => VARIABLES.test(name) && /(CREDENTIALS(_FILE)?|TOKEN_FILE|CLIENT_KEY|CERTIFICATE_PATH)$/.test(name),
+    )
+    .flatMap(([, path = '']) => (isAbsolute(path) && existsSync(path) ? path : []));
+}
+
 /** A helper gets the user's folder and all their variables, so that the trial itself needs neither. */
 function renderHelper(command: string, dir: string, env: NodeJS.ProcessEnv): string {
   const exports = Object.entries(env)
@@ -88,7 +98,10 @@ export function saveAccountSettings(workspace: string, cwd: string, save: Save):
     return [[key, `/bin/sh ${shellWord(script)}`]];
   });
   return {
-    ...selectEntries(settings, (key, value) => Object.hasOwn(CHOICES, key) && CHOICES[key](value) && !(key in project)),
+    ...selectEntries(
+      settings,
+      (key, value) => Object.hasOwn(CHOICES, key) && CHOICES[key]?.(value) === true && !(key in project),
+    ),
     ...Object.fromEntries(helpers),
     modelOverrides: settings.modelOverrides,
     env: selectVariables(settings),

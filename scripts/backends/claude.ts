@@ -3,11 +3,18 @@ import { existsSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { SubagentDefinition } from '../formats/agent-options.ts';
 import { listEntries } from '../workspace/files.ts';
-import { claudeFolder, currentWorkspace, foldersUpFrom } from '../workspace/paths.ts';
+import { claudeFolder, currentWorkspace, foldersUpFrom, isInside } from '../workspace/paths.ts';
 import { parseObject, readObject } from '../workspace/records.ts';
 import { literalGlob } from '../workspace/text.ts';
 import type { Backend, Launch, Save, Turn } from './backend.ts';
-import { listSettingsFiles, readSettings, saveAccountSettings, selectVariables, VARIABLES } from './claude-account.ts';
+import {
+  listKeyFiles,
+  listSettingsFiles,
+  readSettings,
+  saveAccountSettings,
+  selectVariables,
+  VARIABLES,
+} from './claude-account.ts';
 import { readClaudeLine } from './claude-events.ts';
 import { buildGrant, unenforcedScopes } from './claude-permissions.ts';
 import { buildSubagentArgs, STOP_PARENT, SUBAGENT_ENV, selectSharedServers, splitSession } from './claude-subagent.ts';
@@ -53,9 +60,12 @@ function buildSettings({ permission, settings: path, cwd, hooks = {} }: Turn, al
 
 /** Whatever carries the login is a secret to a shell. */
 function confineShell({ sandbox, env }: Turn): object | undefined {
-  const listSecrets = (): string[] =>
-    Object.keys({ ...env, ...readAccountVariables() }).filter((name) => VARIABLES.test(name));
-  return sandbox && { sandbox: buildSandboxSettings(sandbox, listSecrets()) };
+  if (!sandbox) return undefined;
+  const all = { ...env, ...readAccountVariables() };
+  const isShown = (file: string): boolean => !sandbox.hidden.some((folder) => isInside(folder, file));
+  const hidden = [...sandbox.hidden, ...listKeyFiles(all).filter(isShown)];
+  const secrets = Object.keys(all).filter((name) => VARIABLES.test(name));
+  return { sandbox: buildSandboxSettings({ ...sandbox, hidden }, secrets) };
 }
 
 const buildEnvironment = ({ permission }: Turn): NodeJS.ProcessEnv => ({

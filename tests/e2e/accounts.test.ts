@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:https';
+import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { bash, converse } from '../support/conversation.ts';
 import { putGreeter, UNSCORED } from '../support/greeter.ts';
@@ -16,12 +17,14 @@ test("a trial and its judge use the user's model, effort and key helper, and the
     HTTPS_PROXY: box.model.url.replace('//', '//me:HIDDEN-proxy@'),
     NO_PROXY: '127.0.0.1',
     AZURE_CLIENT_SECRET: 'HIDDEN-azure',
+    AZURE_FEDERATED_TOKEN_FILE: box.path('../token'),
   };
   box.put('../home/.claude/settings.json', { model: 'opus', effortLevel: 'low', env });
   box.put('.claude/settings.local.json', { model: 'haiku', apiKeyHelper: 'sh key.sh' });
+  box.put('../token', 'HIDDEN-file');
   box.put('key.sh', 'echo "$VAULT_KEY"');
   const grep = { tool: 'Grep', input: { pattern: 'VAULT_KEY', path: box.env.TMPDIR, output_mode: 'content' } };
-  const steps = [bash(`env; grep -rh VAULT_KEY ${box.env.TMPDIR} -D skip`), grep, 'ok'];
+  const steps = [bash(`env; cat ${box.root}/token; grep -rh VAULT_KEY ${box.env.TMPDIR} -D skip`), grep, 'ok'];
   box.model.respond = (request) => (request.schema ? undefined : play({ 'number one': steps }, request));
 
   const { stderr } = await box.agentspawn(VALIDATE, { env: { ANTHROPIC_API_KEY: undefined, VAULT_KEY: 'HIDDEN-key' } });
@@ -40,16 +43,16 @@ test("a trial and its judge use the user's model, effort and key helper, and the
 test.for([
   ['BEDROCK', '/model/my-model/invoke'],
   ['VERTEX', '/models/my-model:'],
-  ['FOUNDRY', '/v1/messages'],
-])('%s is reached with the certificate and the model override of the settings', async ([cloud, path]) => {
+  ['FOUNDRY', '"model":"my-model"'],
+])('%s is reached with the certificate and the model override of the settings', async ([cloud, sent]) => {
   const box = await sandbox();
   putGreeter(box, { suite: UNSCORED });
   const openssl =
     'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
   execFileSync('openssl', openssl.split(' '), { cwd: box.workspace, stdio: 'ignore' });
-  const paths = [];
-  const server = createServer({ key: box.read('key.pem'), cert: box.read('cert.pem') }, (request, response) => {
-    paths.push(request.url);
+  const requests = [];
+  const server = createServer({ key: box.read('key.pem'), cert: box.read('cert.pem') }, async (request, response) => {
+    requests.push(request.url + (await text(request)));
     response.writeHead(400, { connection: 'close' }).end('{}');
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -70,8 +73,8 @@ test.for([
     env,
   });
   const { stderr } = await box.agentspawn(VALIDATE);
-  expect(paths).toContainEqual(expect.stringContaining(path));
-  expect(stderr).toMatch(new RegExp(`Calls to my-model are billed to your .*${cloud}`, 'i'));
+  expect(requests.some((request) => request.includes(sent))).toBe(true);
+  expect(stderr).toMatch(new RegExp(`Calls to claude-haiku-5-5 are billed to your .*${cloud}`, 'i'));
   expect(box.model.requests).toEqual([]);
 });
 
