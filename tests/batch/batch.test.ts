@@ -80,7 +80,11 @@ test('with the real claude, rows run at once, and a killed run goes on where it 
   await done;
 
   box.model.respond = (request) => `Got ${idIn(request)}`;
-  expect(await box.agentspawn(args)).toMatchObject({ code: 0, json: { answered: 4, calls: 1 } });
+  expect(await box.agentspawn(args)).toMatchObject({
+    code: 0,
+    json: { answered: 4, calls: 1 },
+    stderr: expect.stringContaining('are billed to the API key'),
+  });
   expect(parse(box.read('out.csv')).rows.map(({ row }) => row.answer)).toEqual(['Got 1', 'Got 2', 'Got 3', 'Got 4']);
   expect((await box.agentspawn(args.with(7, 'in.csv'))).code).toBe(2);
 });

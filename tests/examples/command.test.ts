@@ -73,6 +73,7 @@ test('the real CLI writes rows from the brief and notes, and none is shown or le
   expect(box.model.requests[0].raw).toContain('Guests come by boat.');
   expect(box.model.requests[0].raw).not.toContain(PROMPT);
   expect(stdout).toContain('2 model-written rows');
+  expect(stderr).toContain('are billed to the API key in ANTHROPIC_API_KEY');
   expect(stdout + stderr).not.toContain('secret');
   expect((await box.run(['grep', '-rl', 'A secret greeting', box.root])).stdout).toBe('');
 });
