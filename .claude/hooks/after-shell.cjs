@@ -57,11 +57,18 @@ function toText(bytes) {
 function readText(file) {
   return ifPresent(() => toText((0, import_node_fs.readFileSync)(file)));
 }
+function writeInPlace(file, content, mode = 420) {
+  try {
+    (0, import_node_fs.writeFileSync)(file, content, { mode });
+  } catch (error) {
+    throw Object.assign(error, { path: file });
+  }
+}
 function writeAtomic(file, content, mode = 420) {
   (0, import_node_fs.mkdirSync)((0, import_node_path.dirname)(file), { recursive: true });
   const draft = `${file}.${process.pid}~`;
   try {
-    (0, import_node_fs.writeFileSync)(draft, content, { mode });
+    writeInPlace(draft, content, mode);
     (0, import_node_fs.renameSync)(draft, file);
   } catch (error) {
     (0, import_node_fs.rmSync)(draft, { force: true });
@@ -459,11 +466,71 @@ var init_agent = __esm({
 });
 
 // scripts/workspace/hosts.ts
-var HOSTS;
+function hostFolder(host) {
+  const { CODEX_HOME, GEMINI_CLI_HOME } = process.env;
+  const home2 = resolveFrom(".", "~");
+  return {
+    claude: claudeFolder(),
+    codex: CODEX_HOME ? (0, import_node_path8.resolve)(CODEX_HOME) : (0, import_node_path8.resolve)(home2, ".codex"),
+    gemini: (0, import_node_path8.resolve)(GEMINI_CLI_HOME || home2, ".gemini"),
+    cursor: (0, import_node_path8.resolve)(home2, ".cursor")
+  }[host];
+}
+var import_node_path8, HOSTS;
 var init_hosts = __esm({
   "scripts/workspace/hosts.ts"() {
     "use strict";
+    import_node_path8 = require("node:path");
+    init_paths();
     HOSTS = ["claude", "codex", "gemini", "cursor"];
+  }
+});
+
+// scripts/workspace/installs.ts
+function resolvePlace(agent, { project, host }) {
+  if (host) return hostFolder(host);
+  return project === void 0 ? agent.dir : resolveWritePath(resolveFrom(agent.workspace, project));
+}
+function placeProject(agent, project) {
+  const [workspace, folder2] = [resolveWritePath(agent.workspace), resolvePlace(agent, { project })];
+  return { project: isInside(workspace, folder2) ? (0, import_node_path9.relative)(workspace, folder2) || "." : project };
+}
+function findOtherCheckout(agent, folder2) {
+  const workspace = findWorkspace(resolveWritePath(folder2));
+  if (!workspace || workspace === resolveWritePath(agent.workspace)) return void 0;
+  const twin = agentAt(workspace, agent.name);
+  const isOther = resolveWritePath(twin.dir) !== resolveWritePath(agent.dir);
+  return isOther && (0, import_node_fs9.existsSync)(recordPath(twin, "receipt")) ? workspace : void 0;
+}
+function migrateInstalls(agent, installs, { projects, hosts }) {
+  const locate = (project) => resolvePlace(agent, { project });
+  const reachable = projects.filter((project) => !findOtherCheckout(agent, locate(project)));
+  const unaccounted = reachable.filter((project) => !installs.some(({ root }) => root === locate(project)));
+  const findPlaces = ({ root = ".", files }, index) => {
+    if (root === ".") return [{ root }];
+    if (Object.keys(files).some((path) => path.startsWith("agents/"))) {
+      const host = HOSTS.find((candidate) => hostFolder(candidate) === root) ?? hosts[index];
+      return host ? [{ host }] : [];
+    }
+    const isInWorkspace = findWorkspace(root) === resolveWritePath(agent.workspace);
+    const own = reachable.find((project) => locate(project) === root) ?? (isInWorkspace ? root : void 0);
+    return (own === void 0 ? unaccounted : [own]).map((project) => placeProject(agent, project));
+  };
+  return installs.flatMap(
+    (install, index) => findPlaces(install, index).map((place) => ({ ...place, files: install.files }))
+  );
+}
+var import_node_fs9, import_node_path9, hasAbsoluteRoot;
+var init_installs = __esm({
+  "scripts/workspace/installs.ts"() {
+    "use strict";
+    import_node_fs9 = require("node:fs");
+    import_node_path9 = require("node:path");
+    init_agent();
+    init_hosts();
+    init_paths();
+    init_records();
+    hasAbsoluteRoot = ({ root }) => (0, import_node_path9.isAbsolute)(root ?? "");
   }
 });
 
@@ -484,7 +551,10 @@ function isReleased(agent) {
   return release !== void 0 && release.fingerprint === fingerprint(agent);
 }
 function readReceipt(agent) {
-  return readVerified(agent, "receipt", RECEIPT);
+  const receipt = readVerified(agent, "receipt", RECEIPT);
+  if (!receipt?.installs.some(hasAbsoluteRoot)) return receipt;
+  const approval = readVerified(agent, "approval", APPROVAL) ?? { projects: [], hosts: [] };
+  return { ...receipt, installs: migrateInstalls(agent, receipt.installs, approval) };
 }
 function readImport(agent) {
   return readVerified(agent, "import", IMPORT);
@@ -492,18 +562,20 @@ function readImport(agent) {
 function installedFiles(agent) {
   const installs = readReceipt(agent)?.installs ?? [];
   return new Map(
-    installs.flatMap(
-      ({ root, files }) => Object.entries(files).map(([path, hash2]) => [(0, import_node_path8.join)(resolveFrom(agent.dir, root), path), hash2])
-    )
+    installs.flatMap((install) => {
+      const root = resolvePlace(agent, install);
+      return Object.entries(install.files).map(([path, hash2]) => [(0, import_node_path10.join)(root, path), hash2]);
+    })
   );
 }
-var import_node_path8, HASHES, HOST, APPROVAL, VERDICT, RELEASE, RECEIPT, IMPORT, NOT_APPROVED;
+var import_node_path10, HASHES, HOST, APPROVAL, VERDICT, RELEASE, RECEIPT, IMPORT, NOT_APPROVED;
 var init_evidence = __esm({
   "scripts/workspace/evidence.ts"() {
     "use strict";
-    import_node_path8 = require("node:path");
+    import_node_path10 = require("node:path");
     init_agent();
     init_hosts();
+    init_installs();
     init_paths();
     init_records();
     init_shape();
@@ -558,7 +630,9 @@ var init_evidence = __esm({
       fingerprint: string,
       identity: string,
       at: string,
-      installs: array(object({ root: string, files: HASHES })),
+      installs: array(
+        object({ project: optional(string), host: optional(HOST), root: optional(string), files: HASHES })
+      ),
       manuals: HASHES
     });
     IMPORT = object({ copies: HASHES, original: object({ file: string, hash: string }) });
@@ -572,14 +646,14 @@ var init_evidence = __esm({
 
 // scripts/workspace/phase.ts
 function isWritten(agent, path) {
-  return readText((0, import_node_path9.join)(agent.dir, path))?.includes(SLOT) === false;
+  return readText((0, import_node_path11.join)(agent.dir, path))?.includes(SLOT) === false;
 }
 function beforeApproval(agent, why) {
   if (isWritten(agent, BRIEF) && isWritten(agent, SUITE)) {
     return { phase: "design", next: `Show the brief; the user types /build ${agent.name} (${why}).`, awaits: "build" };
   }
   const [phase, note] = NOTES.find(([, path]) => !isWritten(agent, path)) ?? ["design", `${BRIEF} and ${SUITE}`];
-  const skill = (0, import_node_fs9.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
+  const skill = (0, import_node_fs10.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
   return { phase, next: `Use the ${skill} skill and fill in ${note}.` };
 }
 function validateStep(agent, host, standing) {
@@ -596,7 +670,7 @@ function readProgress(agent) {
   const approved = readApproval(agent);
   if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
   if (!isWritten(agent, DEFINITION)) {
-    const verb = (0, import_node_fs9.existsSync)((0, import_node_path9.join)(agent.dir, DEFINITION)) ? "Finish" : "Write";
+    const verb = (0, import_node_fs10.existsSync)((0, import_node_path11.join)(agent.dir, DEFINITION)) ? "Finish" : "Write";
     return {
       phase: "build",
       next: `${verb} ${DEFINITION}, skills and docs, then run \`agentspawn lint ${agent.name}\`.`
@@ -611,12 +685,12 @@ function readProgress(agent) {
   if (isReleased(agent)) return { phase: "deliver", next: `Run \`agentspawn deliver ${agent.name}\`.` };
   return { phase: "deliver", next: `Show the results; the user types /deliver ${agent.name}.`, awaits: "deliver" };
 }
-var import_node_fs9, import_node_path9, NOTES;
+var import_node_fs10, import_node_path11, NOTES;
 var init_phase = __esm({
   "scripts/workspace/phase.ts"() {
     "use strict";
-    import_node_fs9 = require("node:fs");
-    import_node_path9 = require("node:path");
+    import_node_fs10 = require("node:fs");
+    import_node_path11 = require("node:path");
     init_agent();
     init_evidence();
     init_files();
@@ -631,18 +705,18 @@ var init_phase = __esm({
 
 // scripts/hooks/approved.ts
 function approvalState(agent) {
-  const pass = (0, import_node_path10.join)(stateFolder(), "verified", agent.name);
-  const evidence = JSON.stringify([readText(recordPath(agent, "approval")), readText((0, import_node_path10.join)(agent.dir, BRIEF))]);
+  const pass = (0, import_node_path12.join)(stateFolder(), "verified", agent.name);
+  const evidence = JSON.stringify([readText(recordPath(agent, "approval")), readText((0, import_node_path12.join)(agent.dir, BRIEF))]);
   if (readText(pass) === evidence) return "approved";
   const { state } = readApproval(agent);
   if (state === "approved") writeAtomic(pass, evidence, 384);
   return state;
 }
-var import_node_path10;
+var import_node_path12;
 var init_approved = __esm({
   "scripts/hooks/approved.ts"() {
     "use strict";
-    import_node_path10 = require("node:path");
+    import_node_path12 = require("node:path");
     init_agent();
     init_evidence();
     init_files();
@@ -662,7 +736,7 @@ function isLooseFileAllowed(name) {
 function sourceGate(agent) {
   const state = approvalState(agent);
   if (state === "approved") return void 0;
-  if (!(0, import_node_fs10.existsSync)((0, import_node_path11.join)(agent.dir, BRIEF))) {
+  if (!(0, import_node_fs11.existsSync)((0, import_node_path13.join)(agent.dir, BRIEF))) {
     return `${agent.name} has no brief, and agent files wait for one. Run \`agentspawn new ${agent.name}\`, write the brief and suite, then ask the user to type /build ${agent.name}.`;
   }
   return `Agent files of ${agent.name} are closed: ${NOT_APPROVED[state]}. Finish the brief and suite, show them, and ask the user to type /build ${agent.name}.`;
@@ -683,12 +757,12 @@ function whyClosed(agent, steps, existed) {
       return `${steps[0]} would put ${agent.name} to work, which only \`agentspawn deliver\` does. Its source is agent.md, skills/, docs/ and scripts/. Next: ${readProgress(agent).next}`;
   }
 }
-var import_node_fs10, import_node_path11, ZONES, UNSCANNED, LOOSE_FILE, PROGRAM_ONLY;
+var import_node_fs11, import_node_path13, ZONES, UNSCANNED, LOOSE_FILE, PROGRAM_ONLY;
 var init_zones = __esm({
   "scripts/hooks/zones.ts"() {
     "use strict";
-    import_node_fs10 = require("node:fs");
-    import_node_path11 = require("node:path");
+    import_node_fs11 = require("node:fs");
+    import_node_path13 = require("node:path");
     init_agent();
     init_evidence();
     init_paths();
@@ -718,14 +792,14 @@ function isCreatedSince(path, since) {
   const stats = readStats(path);
   if (!stats || stats.ctimeMs < since) return false;
   if ((stats.birthtimeMs || stats.ctimeMs) >= since) return true;
-  return stats.mtimeMs < since && (readStats((0, import_node_path12.dirname)(path))?.mtimeMs ?? 0) >= since;
+  return stats.mtimeMs < since && (readStats((0, import_node_path14.dirname)(path))?.mtimeMs ?? 0) >= since;
 }
 function isScanned(name, depth) {
   return depth === 0 ? name !== PROGRAM_FOLDER && name !== ".git" : depth > 1 || !UNSCANNED.has(name);
 }
 function findCreatedFiles(workspace, since) {
-  const root = resolveWritePath((0, import_node_path12.join)(workspace, AGENTS_FOLDER));
-  const seen = attempt(() => new Map(JSON.parse((0, import_node_fs11.readFileSync)(storePath(workspace, SEEN), "utf8")))) ?? /* @__PURE__ */ new Map();
+  const root = resolveWritePath((0, import_node_path14.join)(workspace, AGENTS_FOLDER));
+  const seen = attempt(() => new Map(JSON.parse((0, import_node_fs12.readFileSync)(storePath(workspace, SEEN), "utf8")))) ?? /* @__PURE__ */ new Map();
   const found = /* @__PURE__ */ new Set();
   let hasNews = false;
   function visit(dir, isMovedIn = false) {
@@ -733,7 +807,7 @@ function findCreatedFiles(workspace, since) {
     if (stats && !isMovedIn && stats.ctimeMs === seen.get(dir) && stats.ctimeMs < since) return;
     hasNews = true;
     seen.delete(dir);
-    if (!stats?.isDirectory() || resolveWritePath(root + dir) !== (root + dir).replaceAll("/", import_node_path12.sep)) return;
+    if (!stats?.isDirectory() || resolveWritePath(root + dir) !== (root + dir).replaceAll("/", import_node_path14.sep)) return;
     const isTouched = stats.ctimeMs >= since;
     seen.set(dir, isTouched ? 0 : stats.ctimeMs);
     const depth = dir.split("/").length - 1;
@@ -749,20 +823,20 @@ function findCreatedFiles(workspace, since) {
   if (hasNews) attempt(() => writeToStore(workspace, SEEN, JSON.stringify([...seen])));
   return [...found].map((path) => path.split("/").slice(1));
 }
-var import_node_fs11, import_node_path12, SEEN, list, readStats;
+var import_node_fs12, import_node_path14, SEEN, list, readStats;
 var init_created_files = __esm({
   "scripts/hooks/created-files.ts"() {
     "use strict";
-    import_node_fs11 = require("node:fs");
-    import_node_path12 = require("node:path");
+    import_node_fs12 = require("node:fs");
+    import_node_path14 = require("node:path");
     init_files();
     init_paths();
     init_store();
     init_protocol();
     init_zones();
     SEEN = "folders.json";
-    list = (dir) => ifPresent(() => (0, import_node_fs11.readdirSync)(dir, { withFileTypes: true })) ?? [];
-    readStats = (path) => ifPresent(() => (0, import_node_fs11.lstatSync)(path, { throwIfNoEntry: false }));
+    list = (dir) => ifPresent(() => (0, import_node_fs12.readdirSync)(dir, { withFileTypes: true })) ?? [];
+    readStats = (path) => ifPresent(() => (0, import_node_fs12.lstatSync)(path, { throwIfNoEntry: false }));
   }
 });
 
@@ -787,16 +861,16 @@ var init_call_text = __esm({
 function listIn(folder2, locate) {
   return listFiles(folder2).flatMap((path) => {
     const steps = path.split("/").slice(1);
-    return steps.length > 0 ? [{ from: locate(steps), heldAt: (0, import_node_path14.join)(folder2, path) }] : [];
+    return steps.length > 0 ? [{ from: locate(steps), heldAt: (0, import_node_path16.join)(folder2, path) }] : [];
   });
 }
 function locateFromStore(workspace, [first = "", ...rest]) {
-  if (rest.length === 0) return (0, import_node_path14.join)(workspace, AGENTS_FOLDER, first);
-  return (0, import_node_path14.join)(process.platform === "win32" ? `${first}:/` : `/${first}`, ...rest);
+  if (rest.length === 0) return (0, import_node_path16.join)(workspace, AGENTS_FOLDER, first);
+  return (0, import_node_path16.join)(process.platform === "win32" ? `${first}:/` : `/${first}`, ...rest);
 }
 function listHeld(workspace) {
   const fromAgents = listAgents(workspace).flatMap(
-    (agent) => listIn(programPath(agent, "held"), (steps) => (0, import_node_path14.join)(agent.dir, ...steps)).map((held) => ({ ...held, agent }))
+    (agent) => listIn(programPath(agent, "held"), (steps) => (0, import_node_path16.join)(agent.dir, ...steps)).map((held) => ({ ...held, agent }))
   );
   return [
     ...fromAgents,
@@ -804,16 +878,16 @@ function listHeld(workspace) {
   ].reverse();
 }
 function copyToNewPath(from, to) {
-  (0, import_node_fs13.mkdirSync)((0, import_node_path14.dirname)(to), { recursive: true });
-  if ((0, import_node_fs13.lstatSync)(from).isSymbolicLink()) (0, import_node_fs13.symlinkSync)((0, import_node_fs13.readlinkSync)(from), to);
-  else (0, import_node_fs13.copyFileSync)(from, to, import_node_fs13.constants.COPYFILE_EXCL);
+  (0, import_node_fs14.mkdirSync)((0, import_node_path16.dirname)(to), { recursive: true });
+  if ((0, import_node_fs14.lstatSync)(from).isSymbolicLink()) (0, import_node_fs14.symlinkSync)((0, import_node_fs14.readlinkSync)(from), to);
+  else (0, import_node_fs14.copyFileSync)(from, to, import_node_fs14.constants.COPYFILE_EXCL);
 }
-var import_node_fs13, import_node_path14;
+var import_node_fs14, import_node_path16;
 var init_held = __esm({
   "scripts/workspace/held.ts"() {
     "use strict";
-    import_node_fs13 = require("node:fs");
-    import_node_path14 = require("node:path");
+    import_node_fs14 = require("node:fs");
+    import_node_path16 = require("node:path");
     init_agent();
     init_files();
     init_paths();
@@ -831,32 +905,32 @@ function spellsOut(callText, name, content) {
 }
 function readSmallFile(file) {
   return attempt(() => {
-    const stats = (0, import_node_fs14.statSync)(file);
+    const stats = (0, import_node_fs15.statSync)(file);
     return stats.isFile() && stats.size <= MOST_BYTES ? readText(file) : void 0;
   });
 }
 function isWrittenBy(event, file, sources) {
   const content = readSmallFile(file);
   if (content === void 0) return false;
-  const name = (0, import_node_path15.basename)(file);
+  const name = (0, import_node_path17.basename)(file);
   const named = splitWords(event.tool_input?.command ?? "").map((word) => resolveFrom(event.cwd, word)).filter((path) => path !== file);
-  const scripts = named.flatMap((path) => SCRIPT.test(path) && (0, import_node_path15.basename)(path) !== name ? readSmallFile(path) ?? [] : []).filter((text) => text !== content && text.includes(name));
+  const scripts = named.flatMap((path) => SCRIPT.test(path) && (0, import_node_path17.basename)(path) !== name ? readSmallFile(path) ?? [] : []).filter((text) => text !== content && text.includes(name));
   const inputs = named.flatMap((path) => sources.includes(path) ? readSmallFile(path) ?? [] : []);
   return spellsOut([describeCall(event), ...scripts, ...inputs].join("\n"), name, content);
 }
 function isCopy(file, original) {
   const compare = () => {
-    const { size } = (0, import_node_fs14.statSync)(file);
-    return size > 0 && size === (0, import_node_fs14.statSync)(original).size && (0, import_node_fs14.readFileSync)(file).equals((0, import_node_fs14.readFileSync)(original));
+    const { size } = (0, import_node_fs15.statSync)(file);
+    return size > 0 && size === (0, import_node_fs15.statSync)(original).size && (0, import_node_fs15.readFileSync)(file).equals((0, import_node_fs15.readFileSync)(original));
   };
   return file !== original && attempt(compare) === true;
 }
-var import_node_fs14, import_node_path15, SCRIPT, MOST_BYTES, LEAST_SHARE, TELLING_WORDS, listWords;
+var import_node_fs15, import_node_path17, SCRIPT, MOST_BYTES, LEAST_SHARE, TELLING_WORDS, listWords;
 var init_authorship = __esm({
   "scripts/hooks/authorship.ts"() {
     "use strict";
-    import_node_fs14 = require("node:fs");
-    import_node_path15 = require("node:path");
+    import_node_fs15 = require("node:fs");
+    import_node_path17 = require("node:path");
     init_files();
     init_paths();
     init_call_text();
@@ -898,41 +972,41 @@ function isBornSince(stats, since) {
   return (stats.birthtimeMs || stats.mtimeMs) >= since;
 }
 function wasInGit(file, { size }, since) {
-  const dir = (0, import_node_path16.dirname)(file);
-  if (size === 0) return Boolean(git(dir, "--literal-pathspecs", "ls-files", "--", (0, import_node_path16.basename)(file)));
+  const dir = (0, import_node_path18.dirname)(file);
+  if (size === 0) return Boolean(git(dir, "--literal-pathspecs", "ls-files", "--", (0, import_node_path18.basename)(file)));
   const id = git(dir, "hash-object", "--", file);
   if (!id || git(dir, "cat-file", "-e", id) === void 0) return false;
   const loose = git(dir, "rev-parse", "--git-path", `objects/${id.slice(0, 2)}/${id.slice(2)}`);
-  const stats = loose ? readStats((0, import_node_path16.resolve)(dir, loose)) : void 0;
+  const stats = loose ? readStats((0, import_node_path18.resolve)(dir, loose)) : void 0;
   return !stats || !isBornSince(stats, since);
 }
 function listWork(agent) {
   const theirs = /* @__PURE__ */ new Set([...Object.values(readImport(agent)?.copies ?? {}), ...installedFiles(agent).values()]);
-  return [...sourceFiles(agent), ...listFiles(agent.dir, "notes")].map((path) => (0, import_node_path16.join)(agent.dir, path)).filter((file) => theirs.size === 0 || !theirs.has(hashFile(file) ?? ""));
+  return [...sourceFiles(agent), ...listFiles(agent.dir, "notes")].map((path) => (0, import_node_path18.join)(agent.dir, path)).filter((file) => theirs.size === 0 || !theirs.has(hashFile(file) ?? ""));
 }
 function findDraft({ workspace, before }, { agent }, { ino, dev }) {
-  const root = (0, import_node_path16.join)(workspace, AGENTS_FOLDER);
+  const root = (0, import_node_path18.join)(workspace, AGENTS_FOLDER);
   if (readStats(`${root}/`)?.dev !== dev) return void 0;
   for (const [name, inodes] of Object.entries(before?.agents?.files ?? {})) {
     const path = Object.keys(inodes).find((candidate) => inodes[candidate] === ino);
     if (path && (!agent || DRAFT_FOLDERS.some((folder2) => path.startsWith(`${folder2}/`))))
-      return (0, import_node_path16.join)(root, name, path);
+      return (0, import_node_path18.join)(root, name, path);
   }
   return void 0;
 }
 function linksToWork({ workspace, event }, { file, agent }) {
-  const isOurs = isInside(resolveWritePath((0, import_node_path16.join)(workspace, AGENTS_FOLDER)), resolveWritePath(file));
-  return isOurs && (!agent || describeCall(event).includes((0, import_node_path16.basename)(file)));
+  const isOurs = isInside(resolveWritePath((0, import_node_path18.join)(workspace, AGENTS_FOLDER)), resolveWritePath(file));
+  return isOurs && (!agent || describeCall(event).includes((0, import_node_path18.basename)(file)));
 }
 function isInstalledWork({ workspace, event }, file) {
   const mentions = listMentions(event);
-  const work = listAgents(workspace).filter(({ name }) => mentions.has(name) || (0, import_node_path16.basename)(file) === `${name}.md`).flatMap(listWork);
+  const work = listAgents(workspace).filter(({ name }) => mentions.has(name) || (0, import_node_path18.basename)(file) === `${name}.md`).flatMap(listWork);
   const held = mentions.has("held") ? listHeld(workspace).map(({ heldAt }) => heldAt) : [];
   return [...work, ...held].some((original) => isCopy(file, original)) || isWrittenBy(event, file, work);
 }
 function isCopyWithin({ event, before }, agent, file) {
   const mentions = listMentions(event);
-  return Object.keys(before?.agents?.files[agent.name] ?? {}).filter((path) => path.split("/").some((step) => mentions.has(step))).some((path) => isCopy(file, (0, import_node_path16.join)(agent.dir, path)));
+  return Object.keys(before?.agents?.files[agent.name] ?? {}).filter((path) => path.split("/").some((step) => mentions.has(step))).some((path) => isCopy(file, (0, import_node_path18.join)(agent.dir, path)));
 }
 function isMade(call, arrival, stats) {
   const { file, agent } = arrival;
@@ -941,7 +1015,7 @@ function isMade(call, arrival, stats) {
 }
 function traceOrigin(call, arrival) {
   const { since } = call;
-  const stats = (0, import_node_fs15.lstatSync)(arrival.file, { throwIfNoEntry: false });
+  const stats = (0, import_node_fs16.lstatSync)(arrival.file, { throwIfNoEntry: false });
   if (!stats || !arrival.isPathNew) return { kind: "unknown" };
   if (isBornSince(stats, since)) {
     return { kind: isMade(call, arrival, stats) && !wasInGit(arrival.file, stats, since) ? "made" : "unknown" };
@@ -949,12 +1023,12 @@ function traceOrigin(call, arrival) {
   const from = findDraft(call, arrival, stats);
   return from && (readStats(from)?.ino ?? stats.ino) === stats.ino ? { kind: "draft", from } : { kind: "unknown" };
 }
-var import_node_fs15, import_node_path16;
+var import_node_fs16, import_node_path18;
 var init_origin = __esm({
   "scripts/hooks/origin.ts"() {
     "use strict";
-    import_node_fs15 = require("node:fs");
-    import_node_path16 = require("node:path");
+    import_node_fs16 = require("node:fs");
+    import_node_path18 = require("node:path");
     init_agent();
     init_evidence();
     init_files();
@@ -971,7 +1045,7 @@ var init_origin = __esm({
 
 // scripts/workspace/budget.ts
 function userAgentsFolder() {
-  return (0, import_node_path17.join)(claudeFolder(), "agents");
+  return (0, import_node_path19.join)(claudeFolder(), "agents");
 }
 function countUserAgents() {
   return listFiles(userAgentsFolder()).filter((path) => path.endsWith(".md")).length;
@@ -981,11 +1055,11 @@ function budgetForAnother(present = countUserAgents()) {
   const found = `${present} user-level agents are already in ${userAgentsFolder()}, and each one's description loads into every conversation.`;
   return present < REFUSE_AT ? { state: "warn", message: `${found} The limit is ${REFUSE_AT}; a project agent costs nothing elsewhere.` } : { state: "full", message: `${found} That is the limit: remove one, or make this a project agent.` };
 }
-var import_node_path17, WARN_AT, REFUSE_AT;
+var import_node_path19, WARN_AT, REFUSE_AT;
 var init_budget = __esm({
   "scripts/workspace/budget.ts"() {
     "use strict";
-    import_node_path17 = require("node:path");
+    import_node_path19 = require("node:path");
     init_files();
     init_paths();
     WARN_AT = 5;
@@ -997,7 +1071,7 @@ var init_budget = __esm({
 function installAt(path) {
   const [, host, ...found] = ANY_HOST.exec(path.replaceAll("\\", "/")) ?? [];
   const home2 = ["agents", "skills"].flatMap((kind2) => {
-    const folder2 = (0, import_node_path18.join)(claudeFolder(), kind2);
+    const folder2 = (0, import_node_path20.join)(claudeFolder(), kind2);
     const steps2 = stepsBelow(folder2, path) ?? stepsBelow(resolveWritePath(folder2), path);
     return steps2?.length ? [kind2, steps2.join("/")] : [];
   });
@@ -1025,11 +1099,11 @@ function decideInstall(context, path, userAgents) {
   }
   return budget?.state === "warn" ? { forUser: budget.message } : {};
 }
-var import_node_path18, ANY_HOST;
-var init_installs = __esm({
+var import_node_path20, ANY_HOST;
+var init_installs2 = __esm({
   "scripts/hooks/installs.ts"() {
     "use strict";
-    import_node_path18 = require("node:path");
+    import_node_path20 = require("node:path");
     init_agent();
     init_budget();
     init_paths();
@@ -1041,10 +1115,10 @@ var init_installs = __esm({
 // scripts/hooks/violations.ts
 function isImported(agent, path) {
   const copy = readImport(agent)?.copies[path];
-  return copy !== void 0 && copy === hashFile((0, import_node_path19.join)(agent.dir, path));
+  return copy !== void 0 && copy === hashFile((0, import_node_path21.join)(agent.dir, path));
 }
 function checkWorkspaceFile({ workspace, before }, [name = "", ...steps]) {
-  const file = (0, import_node_path19.join)(workspace, AGENTS_FOLDER, name, ...steps);
+  const file = (0, import_node_path21.join)(workspace, AGENTS_FOLDER, name, ...steps);
   const inventory = before?.agents;
   const isNameNew = inventory !== void 0 && !inventory.names.includes(name);
   if (steps.length === 0) {
@@ -1061,10 +1135,10 @@ function checkWorkspaceFile({ workspace, before }, [name = "", ...steps]) {
 }
 function expandFolder(install) {
   if (!readStats(install.file)?.isDirectory()) return [install];
-  return listFiles(install.file).map((path) => ({ ...install, file: (0, import_node_path19.join)(install.file, path) }));
+  return listFiles(install.file).map((path) => ({ ...install, file: (0, import_node_path21.join)(install.file, path) }));
 }
 function checkInstalls(context, installs) {
-  const outside = installs.filter(({ file }) => !isInside((0, import_node_path19.join)(context.workspace, AGENTS_FOLDER), file));
+  const outside = installs.filter(({ file }) => !isInside((0, import_node_path21.join)(context.workspace, AGENTS_FOLDER), file));
   if (outside.length === 0) return { violations: [] };
   const receipts = listAgents(context.workspace).flatMap((agent) => [...installedFiles(agent)]);
   const delivered = new Map(receipts.map(([file, hash2]) => [resolveWritePath(file), hash2]));
@@ -1084,11 +1158,11 @@ function checkInstalls(context, installs) {
   });
   return { violations, warning };
 }
-var import_node_path19;
+var import_node_path21;
 var init_violations = __esm({
   "scripts/hooks/violations.ts"() {
     "use strict";
-    import_node_path19 = require("node:path");
+    import_node_path21 = require("node:path");
     init_agent();
     init_budget();
     init_evidence();
@@ -1096,7 +1170,7 @@ var init_violations = __esm({
     init_hash();
     init_paths();
     init_created_files();
-    init_installs();
+    init_installs2();
     init_protocol();
     init_zones();
   }
@@ -1108,10 +1182,10 @@ __export(hold_exports, {
   holdForbidden: () => holdForbidden
 });
 function removeNewEmptyFolders(file, since) {
-  for (const folder2 of foldersUpFrom((0, import_node_path20.dirname)(file))) {
+  for (const folder2 of foldersUpFrom((0, import_node_path22.dirname)(file))) {
     const stats = readStats(folder2);
     if (!stats || !isBornSince(stats, since)) return;
-    attempt(() => (0, import_node_fs16.rmdirSync)(folder2));
+    attempt(() => (0, import_node_fs17.rmdirSync)(folder2));
   }
 }
 function setAside({ workspace, since }, { file, agent, heldAs }, origin, stamp) {
@@ -1119,13 +1193,13 @@ function setAside({ workspace, since }, { file, agent, heldAs }, origin, stamp) 
   ifPresent(() => {
     copyToNewPath(file, heldAt);
     if (origin.kind !== "draft") return;
-    (0, import_node_fs16.mkdirSync)((0, import_node_path20.dirname)(origin.from), { recursive: true });
-    (0, import_node_fs16.renameSync)(file, origin.from);
+    (0, import_node_fs17.mkdirSync)((0, import_node_path22.dirname)(origin.from), { recursive: true });
+    (0, import_node_fs17.renameSync)(file, origin.from);
   });
-  (0, import_node_fs16.rmSync)(file, { force: true });
+  (0, import_node_fs17.rmSync)(file, { force: true });
   removeNewEmptyFolders(file, since);
-  const moved = `${file} is now ${(0, import_node_path20.relative)(workspace, heldAt)}`;
-  return origin.kind === "draft" ? `${moved}, and the original is back at ${(0, import_node_path20.relative)(workspace, origin.from)}` : moved;
+  const moved = `${file} is now ${(0, import_node_path22.relative)(workspace, heldAt)}`;
+  return origin.kind === "draft" ? `${moved}, and the original is back at ${(0, import_node_path22.relative)(workspace, origin.from)}` : moved;
 }
 function describe(heading, lines) {
   const more = lines.length > MOST_LISTED ? [`and ${lines.length - MOST_LISTED} more`] : [];
@@ -1145,12 +1219,12 @@ function holdForbidden(context, call, createdFiles, installs) {
   const advice = left.length > 0 ? [LEFT_ADVICE] : [];
   return { forUser: notice.join("\n"), forModel: [...notice, ...advice, ...reasons].join("\n") };
 }
-var import_node_fs16, import_node_path20, MOST_LISTED, HELD, LEFT, LEFT_ADVICE;
+var import_node_fs17, import_node_path22, MOST_LISTED, HELD, LEFT, LEFT_ADVICE;
 var init_hold = __esm({
   "scripts/hooks/hold.ts"() {
     "use strict";
-    import_node_fs16 = require("node:fs");
-    import_node_path20 = require("node:path");
+    import_node_fs17 = require("node:fs");
+    import_node_path22 = require("node:path");
     init_files();
     init_held();
     init_paths();
@@ -1173,7 +1247,7 @@ init_context();
 init_protocol();
 
 // scripts/hooks/scan.ts
-var import_node_path21 = require("node:path");
+var import_node_path23 = require("node:path");
 
 // scripts/workspace/shell-calls.ts
 var import_node_fs5 = require("node:fs");
@@ -1206,8 +1280,8 @@ function endShellCall(id) {
 init_created_files();
 
 // scripts/hooks/installed.ts
-var import_node_fs12 = require("node:fs");
-var import_node_path13 = require("node:path");
+var import_node_fs13 = require("node:fs");
+var import_node_path15 = require("node:path");
 init_files();
 init_paths();
 init_store();
@@ -1218,13 +1292,13 @@ function hintedFolders(cwd, command) {
 }
 function watchedFolders({ workspace }, { cwd, tool_input }) {
   const projects = [workspace, cwd, ...notedProjects(workspace), ...hintedFolders(cwd, tool_input?.command ?? "")];
-  return [.../* @__PURE__ */ new Set([claudeFolder(), ...projects.map((project) => (0, import_node_path13.join)(project, ".claude"))])];
+  return [.../* @__PURE__ */ new Set([claudeFolder(), ...projects.map((project) => (0, import_node_path15.join)(project, ".claude"))])];
 }
 function installedIn(folder2) {
-  if (!(0, import_node_fs12.existsSync)(folder2)) return [];
-  const skills = listEntries((0, import_node_path13.join)(folder2, "skills")).flatMap((skill) => {
+  if (!(0, import_node_fs13.existsSync)(folder2)) return [];
+  const skills = listEntries((0, import_node_path15.join)(folder2, "skills")).flatMap((skill) => {
     const path = `skills/${skill.name}`;
-    return skill.isDirectory() ? listEntries((0, import_node_path13.join)(folder2, path)).map(({ name }) => `${path}/${name}`) : [path];
+    return skill.isDirectory() ? listEntries((0, import_node_path15.join)(folder2, path)).map(({ name }) => `${path}/${name}`) : [path];
   });
   return [...listFiles(folder2, "agents"), ...skills];
 }
@@ -1244,7 +1318,7 @@ function newInstalls(context, event, call, since) {
   const folders = /* @__PURE__ */ new Set([...Object.keys(call?.installed ?? {}), ...watchedFolders(context, event)]);
   return [...folders].flatMap((folder2) => {
     const before = call?.installed[folder2];
-    return installedIn(folder2).filter((path) => before ? !before.includes(path) : isCreatedSince((0, import_node_path21.join)(folder2, path), since)).map((path) => ({ file: (0, import_node_path21.join)(folder2, path), isPathNew: before !== void 0 }));
+    return installedIn(folder2).filter((path) => before ? !before.includes(path) : isCreatedSince((0, import_node_path23.join)(folder2, path), since)).map((path) => ({ file: (0, import_node_path23.join)(folder2, path), isPathNew: before !== void 0 }));
   });
 }
 async function scan(context, event) {

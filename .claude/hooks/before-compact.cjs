@@ -28,11 +28,18 @@ function ifPresent(read) {
     throw error;
   }
 }
+function writeInPlace(file, content, mode = 420) {
+  try {
+    (0, import_node_fs.writeFileSync)(file, content, { mode });
+  } catch (error) {
+    throw Object.assign(error, { path: file });
+  }
+}
 function writeAtomic(file, content, mode = 420) {
   (0, import_node_fs.mkdirSync)((0, import_node_path.dirname)(file), { recursive: true });
   const draft = `${file}.${process.pid}~`;
   try {
-    (0, import_node_fs.writeFileSync)(draft, content, { mode });
+    writeInPlace(draft, content, mode);
     (0, import_node_fs.renameSync)(draft, file);
   } catch (error) {
     (0, import_node_fs.rmSync)(draft, { force: true });
@@ -170,7 +177,9 @@ var RECEIPT = object({
   fingerprint: string,
   identity: string,
   at: string,
-  installs: array(object({ root: string, files: HASHES })),
+  installs: array(
+    object({ project: optional(string), host: optional(HOST), root: optional(string), files: HASHES })
+  ),
   manuals: HASHES
 });
 var IMPORT = object({ copies: HASHES, original: object({ file: string, hash: string }) });

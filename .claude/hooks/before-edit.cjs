@@ -46,11 +46,18 @@ function toText(bytes) {
 function readText(file) {
   return ifPresent(() => toText((0, import_node_fs.readFileSync)(file)));
 }
+function writeInPlace(file, content, mode = 420) {
+  try {
+    (0, import_node_fs.writeFileSync)(file, content, { mode });
+  } catch (error) {
+    throw Object.assign(error, { path: file });
+  }
+}
 function writeAtomic(file, content, mode = 420) {
   (0, import_node_fs.mkdirSync)((0, import_node_path.dirname)(file), { recursive: true });
   const draft = `${file}.${process.pid}~`;
   try {
-    (0, import_node_fs.writeFileSync)(draft, content, { mode });
+    writeInPlace(draft, content, mode);
     (0, import_node_fs.renameSync)(draft, file);
   } catch (error) {
     (0, import_node_fs.rmSync)(draft, { force: true });
@@ -87,6 +94,13 @@ function stateFolder() {
 }
 function claudeFolder() {
   return (0, import_node_path2.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path2.join)(home(), ".claude"));
+}
+function resolveFrom(base, path) {
+  return /^~([/\\]|$)/.test(path) ? (0, import_node_path2.join)(home(), path.slice(1)) : (0, import_node_path2.resolve)(base, path);
+}
+function isInside(folder, path) {
+  const route = (0, import_node_path2.relative)(folder, path);
+  return route.split(import_node_path2.sep)[0] !== ".." && !(0, import_node_path2.isAbsolute)(route);
 }
 function resolveWritePath(path, links = 0) {
   if ((0, import_node_fs2.existsSync)(path)) return import_node_fs2.realpathSync.native(path);
@@ -132,8 +146,8 @@ function failClosed(rule) {
 }
 
 // scripts/hooks/write-gate.ts
-var import_node_fs9 = require("node:fs");
-var import_node_path11 = require("node:path");
+var import_node_fs10 = require("node:fs");
+var import_node_path13 = require("node:path");
 
 // scripts/workspace/agent.ts
 var import_node_fs5 = require("node:fs");
@@ -253,19 +267,34 @@ function decideInstall(context, path, userAgents) {
 }
 
 // scripts/hooks/zones.ts
-var import_node_fs8 = require("node:fs");
-var import_node_path10 = require("node:path");
+var import_node_fs9 = require("node:fs");
+var import_node_path12 = require("node:path");
 
 // scripts/workspace/hosts.ts
+var import_node_path6 = require("node:path");
 var HOSTS = ["claude", "codex", "gemini", "cursor"];
+function hostFolder(host) {
+  const { CODEX_HOME, GEMINI_CLI_HOME } = process.env;
+  const home2 = resolveFrom(".", "~");
+  return {
+    claude: claudeFolder(),
+    codex: CODEX_HOME ? (0, import_node_path6.resolve)(CODEX_HOME) : (0, import_node_path6.resolve)(home2, ".codex"),
+    gemini: (0, import_node_path6.resolve)(GEMINI_CLI_HOME || home2, ".gemini"),
+    cursor: (0, import_node_path6.resolve)(home2, ".cursor")
+  }[host];
+}
+
+// scripts/workspace/installs.ts
+var import_node_fs7 = require("node:fs");
+var import_node_path9 = require("node:path");
 
 // scripts/workspace/records.ts
-var import_node_path7 = require("node:path");
+var import_node_path8 = require("node:path");
 
 // scripts/workspace/seal.ts
 var import_node_fs6 = require("node:fs");
-var import_node_path6 = require("node:path");
-var keyFile = () => (0, import_node_path6.join)(stateFolder(), "key");
+var import_node_path7 = require("node:path");
+var keyFile = () => (0, import_node_path7.join)(stateFolder(), "key");
 var keys = /* @__PURE__ */ new Map();
 function readKey() {
   const file = keyFile();
@@ -340,7 +369,7 @@ function findMismatch(shape, value) {
 // scripts/workspace/records.ts
 var FORMAT = 1;
 function programPath(agent, ...parts) {
-  return (0, import_node_path7.join)(agent.dir, PROGRAM_FOLDER, ...parts);
+  return (0, import_node_path8.join)(agent.dir, PROGRAM_FOLDER, ...parts);
 }
 function recordPath(agent, record2) {
   return programPath(agent, `${record2}.json`);
@@ -374,6 +403,42 @@ function readRecord(agent, record2, shape) {
 function readVerified(agent, record2, shape) {
   const stored = readRecord(agent, record2, shape);
   return stored.state === "verified" ? stored.data : void 0;
+}
+
+// scripts/workspace/installs.ts
+function resolvePlace(agent, { project, host }) {
+  if (host) return hostFolder(host);
+  return project === void 0 ? agent.dir : resolveWritePath(resolveFrom(agent.workspace, project));
+}
+function placeProject(agent, project) {
+  const [workspace, folder] = [resolveWritePath(agent.workspace), resolvePlace(agent, { project })];
+  return { project: isInside(workspace, folder) ? (0, import_node_path9.relative)(workspace, folder) || "." : project };
+}
+function findOtherCheckout(agent, folder) {
+  const workspace = findWorkspace(resolveWritePath(folder));
+  if (!workspace || workspace === resolveWritePath(agent.workspace)) return void 0;
+  const twin = agentAt(workspace, agent.name);
+  const isOther = resolveWritePath(twin.dir) !== resolveWritePath(agent.dir);
+  return isOther && (0, import_node_fs7.existsSync)(recordPath(twin, "receipt")) ? workspace : void 0;
+}
+var hasAbsoluteRoot = ({ root }) => (0, import_node_path9.isAbsolute)(root ?? "");
+function migrateInstalls(agent, installs, { projects, hosts }) {
+  const locate = (project) => resolvePlace(agent, { project });
+  const reachable = projects.filter((project) => !findOtherCheckout(agent, locate(project)));
+  const unaccounted = reachable.filter((project) => !installs.some(({ root }) => root === locate(project)));
+  const findPlaces = ({ root = ".", files }, index) => {
+    if (root === ".") return [{ root }];
+    if (Object.keys(files).some((path) => path.startsWith("agents/"))) {
+      const host = HOSTS.find((candidate) => hostFolder(candidate) === root) ?? hosts[index];
+      return host ? [{ host }] : [];
+    }
+    const isInWorkspace = findWorkspace(root) === resolveWritePath(agent.workspace);
+    const own = reachable.find((project) => locate(project) === root) ?? (isInWorkspace ? root : void 0);
+    return (own === void 0 ? unaccounted : [own]).map((project) => placeProject(agent, project));
+  };
+  return installs.flatMap(
+    (install, index) => findPlaces(install, index).map((place) => ({ ...place, files: install.files }))
+  );
 }
 
 // scripts/workspace/evidence.ts
@@ -427,7 +492,9 @@ var RECEIPT = object({
   fingerprint: string,
   identity: string,
   at: string,
-  installs: array(object({ root: string, files: HASHES })),
+  installs: array(
+    object({ project: optional(string), host: optional(HOST), root: optional(string), files: HASHES })
+  ),
   manuals: HASHES
 });
 var IMPORT = object({ copies: HASHES, original: object({ file: string, hash: string }) });
@@ -452,26 +519,29 @@ function isReleased(agent) {
   return release !== void 0 && release.fingerprint === fingerprint(agent);
 }
 function readReceipt(agent) {
-  return readVerified(agent, "receipt", RECEIPT);
+  const receipt = readVerified(agent, "receipt", RECEIPT);
+  if (!receipt?.installs.some(hasAbsoluteRoot)) return receipt;
+  const approval = readVerified(agent, "approval", APPROVAL) ?? { projects: [], hosts: [] };
+  return { ...receipt, installs: migrateInstalls(agent, receipt.installs, approval) };
 }
 
 // scripts/workspace/phase.ts
-var import_node_fs7 = require("node:fs");
-var import_node_path8 = require("node:path");
+var import_node_fs8 = require("node:fs");
+var import_node_path10 = require("node:path");
 var NOTES = [
   ["classify", "notes/classification.md"],
   ["interview", "notes/interview.md"],
   ["research", "notes/research.md"]
 ];
 function isWritten(agent, path) {
-  return readText((0, import_node_path8.join)(agent.dir, path))?.includes(SLOT) === false;
+  return readText((0, import_node_path10.join)(agent.dir, path))?.includes(SLOT) === false;
 }
 function beforeApproval(agent, why) {
   if (isWritten(agent, BRIEF) && isWritten(agent, SUITE)) {
     return { phase: "design", next: `Show the brief; the user types /build ${agent.name} (${why}).`, awaits: "build" };
   }
   const [phase, note] = NOTES.find(([, path]) => !isWritten(agent, path)) ?? ["design", `${BRIEF} and ${SUITE}`];
-  const skill = (0, import_node_fs7.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
+  const skill = (0, import_node_fs8.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
   return { phase, next: `Use the ${skill} skill and fill in ${note}.` };
 }
 function validateStep(agent, host, standing) {
@@ -488,7 +558,7 @@ function readProgress(agent) {
   const approved = readApproval(agent);
   if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
   if (!isWritten(agent, DEFINITION)) {
-    const verb = (0, import_node_fs7.existsSync)((0, import_node_path8.join)(agent.dir, DEFINITION)) ? "Finish" : "Write";
+    const verb = (0, import_node_fs8.existsSync)((0, import_node_path10.join)(agent.dir, DEFINITION)) ? "Finish" : "Write";
     return {
       phase: "build",
       next: `${verb} ${DEFINITION}, skills and docs, then run \`agentspawn lint ${agent.name}\`.`
@@ -505,10 +575,10 @@ function readProgress(agent) {
 }
 
 // scripts/hooks/approved.ts
-var import_node_path9 = require("node:path");
+var import_node_path11 = require("node:path");
 function approvalState(agent) {
-  const pass = (0, import_node_path9.join)(stateFolder(), "verified", agent.name);
-  const evidence = JSON.stringify([readText(recordPath(agent, "approval")), readText((0, import_node_path9.join)(agent.dir, BRIEF))]);
+  const pass = (0, import_node_path11.join)(stateFolder(), "verified", agent.name);
+  const evidence = JSON.stringify([readText(recordPath(agent, "approval")), readText((0, import_node_path11.join)(agent.dir, BRIEF))]);
   if (readText(pass) === evidence) return "approved";
   const { state } = readApproval(agent);
   if (state === "approved") writeAtomic(pass, evidence, 384);
@@ -542,7 +612,7 @@ var PROGRAM_ONLY = "Only agentspawn writes its records, and one that anybody els
 function sourceGate(agent) {
   const state = approvalState(agent);
   if (state === "approved") return void 0;
-  if (!(0, import_node_fs8.existsSync)((0, import_node_path10.join)(agent.dir, BRIEF))) {
+  if (!(0, import_node_fs9.existsSync)((0, import_node_path12.join)(agent.dir, BRIEF))) {
     return `${agent.name} has no brief, and agent files wait for one. Run \`agentspawn new ${agent.name}\`, write the brief and suite, then ask the user to type /build ${agent.name}.`;
   }
   return `Agent files of ${agent.name} are closed: ${NOT_APPROVED[state]}. Finish the brief and suite, show them, and ask the user to type /build ${agent.name}.`;
@@ -566,25 +636,25 @@ function whyClosed(agent, steps, existed) {
 
 // scripts/hooks/write-gate.ts
 function stepsInWindowsPath(path) {
-  const steps = import_node_path11.posix.normalize(path.replaceAll("\\", "/")).split("/");
+  const steps = import_node_path13.posix.normalize(path.replaceAll("\\", "/")).split("/");
   const at = steps.findLastIndex((step) => step.toLowerCase() === AGENTS_FOLDER);
   return at < 0 ? void 0 : steps.slice(at + 1);
 }
 function stepsInWorkspace({ workspace, isActive }, path) {
-  const folder = (0, import_node_path11.join)(workspace, AGENTS_FOLDER);
-  const spelled = import_node_path11.posix.normalize(path.replaceAll("\\", "/"));
+  const folder = (0, import_node_path13.join)(workspace, AGENTS_FOLDER);
+  const spelled = import_node_path13.posix.normalize(path.replaceAll("\\", "/"));
   return stepsBelow(folder, spelled) ?? stepsBelow(resolveWritePath(folder), spelled) ?? (isActive && /\\|(^|\/)[a-z]:\//i.test(path) ? stepsInWindowsPath(path) : void 0);
 }
 function decidePath(context, path) {
   if (stepsBelow(stateFolder(), path)) return { refusal: PROGRAM_ONLY };
   const [name, ...steps] = stepsInWorkspace(context, path) ?? [];
-  if (name === void 0) return (0, import_node_fs9.existsSync)(path) ? {} : decideInstall(context, path);
+  if (name === void 0) return (0, import_node_fs10.existsSync)(path) ? {} : decideInstall(context, path);
   if (name.toLowerCase() === PROGRAM_FOLDER) return { refusal: PROGRAM_ONLY };
   if (steps.length === 0) return isLooseFileAllowed(name) ? {} : { refusal: LOOSE_FILE };
-  return { refusal: whyClosed(agentAt(context.workspace, name), steps, (0, import_node_fs9.existsSync)(path)) };
+  return { refusal: whyClosed(agentAt(context.workspace, name), steps, (0, import_node_fs10.existsSync)(path)) };
 }
 function decideWrite(context, cwd, file) {
-  const spelled = (0, import_node_path11.resolve)(cwd, file);
+  const spelled = (0, import_node_path13.resolve)(cwd, file);
   const decisions = [.../* @__PURE__ */ new Set([spelled, resolveWritePath(spelled)])].map((path) => decidePath(context, path));
   return decisions.find(({ refusal }) => refusal) ?? decisions.find(({ forUser }) => forUser) ?? {};
 }

@@ -36,11 +36,18 @@ function toText(bytes) {
 function readText(file) {
   return ifPresent(() => toText((0, import_node_fs.readFileSync)(file)));
 }
+function writeInPlace(file, content, mode = 420) {
+  try {
+    (0, import_node_fs.writeFileSync)(file, content, { mode });
+  } catch (error) {
+    throw Object.assign(error, { path: file });
+  }
+}
 function writeAtomic(file, content, mode = 420) {
   (0, import_node_fs.mkdirSync)((0, import_node_path.dirname)(file), { recursive: true });
   const draft = `${file}.${process.pid}~`;
   try {
-    (0, import_node_fs.writeFileSync)(draft, content, { mode });
+    writeInPlace(draft, content, mode);
     (0, import_node_fs.renameSync)(draft, file);
   } catch (error) {
     (0, import_node_fs.rmSync)(draft, { force: true });

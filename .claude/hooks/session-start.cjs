@@ -3,8 +3,8 @@
 "use strict";
 
 // scripts/hooks/events/session-start.ts
-var import_node_fs10 = require("node:fs");
-var import_node_path9 = require("node:path");
+var import_node_fs11 = require("node:fs");
+var import_node_path11 = require("node:path");
 
 // scripts/workspace/marks.ts
 var SHELL_MARK = "AGENTSPAWN_IN_CONVERSATION";
@@ -83,6 +83,24 @@ function findWorkspace(start) {
 function stateFolder() {
   return (0, import_node_path2.join)(process.env.XDG_STATE_HOME || (0, import_node_path2.join)(home(), ".local", "state"), "agentspawn");
 }
+function claudeFolder() {
+  return (0, import_node_path2.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path2.join)(home(), ".claude"));
+}
+function resolveFrom(base, path) {
+  return /^~([/\\]|$)/.test(path) ? (0, import_node_path2.join)(home(), path.slice(1)) : (0, import_node_path2.resolve)(base, path);
+}
+function isInside(folder, path) {
+  const route = (0, import_node_path2.relative)(folder, path);
+  return route.split(import_node_path2.sep)[0] !== ".." && !(0, import_node_path2.isAbsolute)(route);
+}
+function resolveWritePath(path, links = 0) {
+  if ((0, import_node_fs2.existsSync)(path)) return import_node_fs2.realpathSync.native(path);
+  if ((0, import_node_path2.dirname)(path) === path) return path;
+  const parent = resolveWritePath((0, import_node_path2.dirname)(path), links);
+  const file = (0, import_node_path2.join)(parent, (0, import_node_path2.basename)(path));
+  const isLink = links < 40 && ifPresent(() => (0, import_node_fs2.lstatSync)(file, { throwIfNoEntry: false }))?.isSymbolicLink();
+  return isLink ? resolveWritePath((0, import_node_path2.resolve)(parent, (0, import_node_fs2.readlinkSync)(file)), links + 1) : file;
+}
 
 // scripts/workspace/text.ts
 function count(amount, noun) {
@@ -116,11 +134,11 @@ function readHookContext(event) {
 }
 
 // scripts/hooks/memory.ts
-var import_node_path7 = require("node:path");
+var import_node_path9 = require("node:path");
 
 // scripts/workspace/phase.ts
-var import_node_fs6 = require("node:fs");
-var import_node_path6 = require("node:path");
+var import_node_fs7 = require("node:fs");
+var import_node_path8 = require("node:path");
 
 // scripts/workspace/agent.ts
 var import_node_fs4 = require("node:fs");
@@ -187,15 +205,30 @@ function fingerprint(agent) {
 }
 
 // scripts/workspace/hosts.ts
+var import_node_path4 = require("node:path");
 var HOSTS = ["claude", "codex", "gemini", "cursor"];
+function hostFolder(host) {
+  const { CODEX_HOME, GEMINI_CLI_HOME } = process.env;
+  const home2 = resolveFrom(".", "~");
+  return {
+    claude: claudeFolder(),
+    codex: CODEX_HOME ? (0, import_node_path4.resolve)(CODEX_HOME) : (0, import_node_path4.resolve)(home2, ".codex"),
+    gemini: (0, import_node_path4.resolve)(GEMINI_CLI_HOME || home2, ".gemini"),
+    cursor: (0, import_node_path4.resolve)(home2, ".cursor")
+  }[host];
+}
+
+// scripts/workspace/installs.ts
+var import_node_fs6 = require("node:fs");
+var import_node_path7 = require("node:path");
 
 // scripts/workspace/records.ts
-var import_node_path5 = require("node:path");
+var import_node_path6 = require("node:path");
 
 // scripts/workspace/seal.ts
 var import_node_fs5 = require("node:fs");
-var import_node_path4 = require("node:path");
-var keyFile = () => (0, import_node_path4.join)(stateFolder(), "key");
+var import_node_path5 = require("node:path");
+var keyFile = () => (0, import_node_path5.join)(stateFolder(), "key");
 var keys = /* @__PURE__ */ new Map();
 function readKey() {
   const file = keyFile();
@@ -265,7 +298,7 @@ function findMismatch(shape, value) {
 // scripts/workspace/records.ts
 var FORMAT = 1;
 function programPath(agent, ...parts) {
-  return (0, import_node_path5.join)(agent.dir, PROGRAM_FOLDER, ...parts);
+  return (0, import_node_path6.join)(agent.dir, PROGRAM_FOLDER, ...parts);
 }
 function recordPath(agent, record2) {
   return programPath(agent, `${record2}.json`);
@@ -299,6 +332,42 @@ function readRecord(agent, record2, shape) {
 function readVerified(agent, record2, shape) {
   const stored = readRecord(agent, record2, shape);
   return stored.state === "verified" ? stored.data : void 0;
+}
+
+// scripts/workspace/installs.ts
+function resolvePlace(agent, { project, host }) {
+  if (host) return hostFolder(host);
+  return project === void 0 ? agent.dir : resolveWritePath(resolveFrom(agent.workspace, project));
+}
+function placeProject(agent, project) {
+  const [workspace, folder] = [resolveWritePath(agent.workspace), resolvePlace(agent, { project })];
+  return { project: isInside(workspace, folder) ? (0, import_node_path7.relative)(workspace, folder) || "." : project };
+}
+function findOtherCheckout(agent, folder) {
+  const workspace = findWorkspace(resolveWritePath(folder));
+  if (!workspace || workspace === resolveWritePath(agent.workspace)) return void 0;
+  const twin = agentAt(workspace, agent.name);
+  const isOther = resolveWritePath(twin.dir) !== resolveWritePath(agent.dir);
+  return isOther && (0, import_node_fs6.existsSync)(recordPath(twin, "receipt")) ? workspace : void 0;
+}
+var hasAbsoluteRoot = ({ root }) => (0, import_node_path7.isAbsolute)(root ?? "");
+function migrateInstalls(agent, installs, { projects, hosts }) {
+  const locate = (project) => resolvePlace(agent, { project });
+  const reachable = projects.filter((project) => !findOtherCheckout(agent, locate(project)));
+  const unaccounted = reachable.filter((project) => !installs.some(({ root }) => root === locate(project)));
+  const findPlaces = ({ root = ".", files }, index) => {
+    if (root === ".") return [{ root }];
+    if (Object.keys(files).some((path) => path.startsWith("agents/"))) {
+      const host = HOSTS.find((candidate) => hostFolder(candidate) === root) ?? hosts[index];
+      return host ? [{ host }] : [];
+    }
+    const isInWorkspace = findWorkspace(root) === resolveWritePath(agent.workspace);
+    const own = reachable.find((project) => locate(project) === root) ?? (isInWorkspace ? root : void 0);
+    return (own === void 0 ? unaccounted : [own]).map((project) => placeProject(agent, project));
+  };
+  return installs.flatMap(
+    (install, index) => findPlaces(install, index).map((place) => ({ ...place, files: install.files }))
+  );
 }
 
 // scripts/workspace/evidence.ts
@@ -352,7 +421,9 @@ var RECEIPT = object({
   fingerprint: string,
   identity: string,
   at: string,
-  installs: array(object({ root: string, files: HASHES })),
+  installs: array(
+    object({ project: optional(string), host: optional(HOST), root: optional(string), files: HASHES })
+  ),
   manuals: HASHES
 });
 var IMPORT = object({ copies: HASHES, original: object({ file: string, hash: string }) });
@@ -377,7 +448,10 @@ function isReleased(agent) {
   return release !== void 0 && release.fingerprint === fingerprint(agent);
 }
 function readReceipt(agent) {
-  return readVerified(agent, "receipt", RECEIPT);
+  const receipt = readVerified(agent, "receipt", RECEIPT);
+  if (!receipt?.installs.some(hasAbsoluteRoot)) return receipt;
+  const approval = readVerified(agent, "approval", APPROVAL) ?? { projects: [], hosts: [] };
+  return { ...receipt, installs: migrateInstalls(agent, receipt.installs, approval) };
 }
 
 // scripts/workspace/phase.ts
@@ -387,14 +461,14 @@ var NOTES = [
   ["research", "notes/research.md"]
 ];
 function isWritten(agent, path) {
-  return readText((0, import_node_path6.join)(agent.dir, path))?.includes(SLOT) === false;
+  return readText((0, import_node_path8.join)(agent.dir, path))?.includes(SLOT) === false;
 }
 function beforeApproval(agent, why) {
   if (isWritten(agent, BRIEF) && isWritten(agent, SUITE)) {
     return { phase: "design", next: `Show the brief; the user types /build ${agent.name} (${why}).`, awaits: "build" };
   }
   const [phase, note] = NOTES.find(([, path]) => !isWritten(agent, path)) ?? ["design", `${BRIEF} and ${SUITE}`];
-  const skill = (0, import_node_fs6.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
+  const skill = (0, import_node_fs7.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
   return { phase, next: `Use the ${skill} skill and fill in ${note}.` };
 }
 function validateStep(agent, host, standing) {
@@ -411,7 +485,7 @@ function readProgress(agent) {
   const approved = readApproval(agent);
   if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
   if (!isWritten(agent, DEFINITION)) {
-    const verb = (0, import_node_fs6.existsSync)((0, import_node_path6.join)(agent.dir, DEFINITION)) ? "Finish" : "Write";
+    const verb = (0, import_node_fs7.existsSync)((0, import_node_path8.join)(agent.dir, DEFINITION)) ? "Finish" : "Write";
     return {
       phase: "build",
       next: `${verb} ${DEFINITION}, skills and docs, then run \`agentspawn lint ${agent.name}\`.`
@@ -428,8 +502,8 @@ function readProgress(agent) {
 }
 
 // scripts/hooks/unfinished.ts
-var import_node_fs7 = require("node:fs");
-var changedAt = (agent, path) => (0, import_node_fs7.statSync)(`${agent.dir}/${path}`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+var import_node_fs8 = require("node:fs");
+var changedAt = (agent, path) => (0, import_node_fs8.statSync)(`${agent.dir}/${path}`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 function probablyUnfinished(workspace) {
   return listAgents(workspace).map((agent) => ({ agent, at: Math.max(...[BRIEF, SUITE, DEFINITION].map((path) => changedAt(agent, path))) })).filter(({ agent, at }) => at >= changedAt(agent, `${PROGRAM_FOLDER}/receipt.json`)).sort((a, b) => b.at - a.at).map(({ agent }) => agent);
 }
@@ -452,7 +526,7 @@ function builds(workspace) {
   return lines.length + rest.length > 0 ? ["Unfinished builds, with the next step of each:", ...lines, ...rest] : [];
 }
 function lessons(workspace) {
-  const text = readText((0, import_node_path7.join)(workspace, AGENTS_FOLDER, "MEMORY.md")) ?? "";
+  const text = readText((0, import_node_path9.join)(workspace, AGENTS_FOLDER, "MEMORY.md")) ?? "";
   const items = text.match(/^ {0,3}([-*+]|\d+\.) .*(\n +\S.*)*/gm) ?? text.match(/^[^#\s].*/gm) ?? [];
   return items.length > 0 ? [`Lessons in ${AGENTS_FOLDER}/MEMORY.md, newest first:`, ...items.reverse()] : [];
 }
@@ -470,7 +544,7 @@ function recall(workspace, preface) {
 }
 
 // scripts/hooks/protocol.ts
-var import_node_fs8 = require("node:fs");
+var import_node_fs9 = require("node:fs");
 function encode(name, { refusal, forModel, forUser }) {
   if (!refusal && !forModel && !forUser) return "";
   if (name === "PreCompact") return forModel ?? "";
@@ -480,8 +554,8 @@ function encode(name, { refusal, forModel, forUser }) {
   return JSON.stringify({ systemMessage: forUser, hookSpecificOutput });
 }
 async function answer(rule) {
-  const event = JSON.parse((0, import_node_fs8.readFileSync)(0, "utf8"));
-  (0, import_node_fs8.writeFileSync)(1, encode(event.hook_event_name, await rule(event)));
+  const event = JSON.parse((0, import_node_fs9.readFileSync)(0, "utf8"));
+  (0, import_node_fs9.writeFileSync)(1, encode(event.hook_event_name, await rule(event)));
 }
 function failOpen(rule) {
   answer(rule).catch(() => void 0);
@@ -495,8 +569,8 @@ function attempt(help) {
 }
 
 // scripts/hooks/updates.ts
-var import_node_fs9 = require("node:fs");
-var import_node_path8 = require("node:path");
+var import_node_fs10 = require("node:fs");
+var import_node_path10 = require("node:path");
 var FETCH_EVERY_MS = 6 * 60 * 60 * 1e3;
 var NEVER_PROMPT = {
   GIT_TERMINAL_PROMPT: "0",
@@ -505,13 +579,13 @@ var NEVER_PROMPT = {
   GCM_INTERACTIVE: "never"
 };
 function commitAt(repository, ref) {
-  const packed = () => readText((0, import_node_path8.join)(repository, "packed-refs"))?.split("\n").find((line) => line.endsWith(` ${ref}`));
-  return (readText((0, import_node_path8.join)(repository, ref)) ?? packed())?.split(/\s/)[0];
+  const packed = () => readText((0, import_node_path10.join)(repository, "packed-refs"))?.split("\n").find((line) => line.endsWith(` ${ref}`));
+  return (readText((0, import_node_path10.join)(repository, ref)) ?? packed())?.split(/\s/)[0];
 }
 function fetchIfDue(clone) {
-  const stamp = (0, import_node_path8.join)(clone, ".git", "agentspawn-fetched");
-  if (Date.now() - ((0, import_node_fs9.statSync)(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0) < FETCH_EVERY_MS) return;
-  (0, import_node_fs9.writeFileSync)(stamp, "");
+  const stamp = (0, import_node_path10.join)(clone, ".git", "agentspawn-fetched");
+  if (Date.now() - ((0, import_node_fs10.statSync)(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0) < FETCH_EVERY_MS) return;
+  (0, import_node_fs10.writeFileSync)(stamp, "");
   detach("git", ["fetch", "--quiet", "origin", "main"], clone, NEVER_PROMPT);
 }
 function catchUp(clone, mayUpdate) {
@@ -521,8 +595,8 @@ function catchUp(clone, mayUpdate) {
   return isUpdated ? `agentspawn was updated by ${count(behind, "commit")}. Restart claude to load it all.` : `agentspawn is ${count(behind, "commit")} behind origin/main. Update it with \`git pull\`.`;
 }
 function checkForUpdate(clone) {
-  const repository = (0, import_node_path8.join)(clone, ".git");
-  if (readText((0, import_node_path8.join)(repository, "HEAD"))?.trim() !== "ref: refs/heads/main") return void 0;
+  const repository = (0, import_node_path10.join)(clone, ".git");
+  if (readText((0, import_node_path10.join)(repository, "HEAD"))?.trim() !== "ref: refs/heads/main") return void 0;
   const remote = commitAt(repository, "refs/remotes/origin/main");
   if (!remote) return void 0;
   const isLevel = remote === commitAt(repository, "refs/heads/main");
@@ -535,19 +609,19 @@ function checkForUpdate(clone) {
 failOpen((event) => {
   const log = process.env[HOOK_LOG];
   if (log) {
-    (0, import_node_fs10.appendFileSync)(log, `${PACK}
+    (0, import_node_fs11.appendFileSync)(log, `${PACK}
 `);
     return {};
   }
   const { workspace, isPlugin, isActive } = readHookContext(event);
-  const bin = (0, import_node_path9.join)(PACK, "bin");
+  const bin = (0, import_node_path11.join)(PACK, "bin");
   const exports2 = `export ${SHELL_MARK}=1
 export PATH=${shellWord(bin)}:"$PATH"
 `;
-  if (process.env.CLAUDE_ENV_FILE) (0, import_node_fs10.appendFileSync)(process.env.CLAUDE_ENV_FILE, exports2);
+  if (process.env.CLAUDE_ENV_FILE) (0, import_node_fs11.appendFileSync)(process.env.CLAUDE_ENV_FILE, exports2);
   if (!isActive) return {};
   const forUser = isPlugin || event.source === "compact" ? void 0 : attempt(() => checkForUpdate(workspace));
-  if (!(0, import_node_fs10.existsSync)((0, import_node_path9.join)(PACK, ".build"))) detach(process.execPath, [(0, import_node_path9.join)(bin, "agentspawn"), "--version"], PACK);
-  const rules = isPlugin ? [`Before you work on an agentspawn agent, read ${(0, import_node_path9.join)(PACK, "reference/rules.md")}.`] : [];
+  if (!(0, import_node_fs11.existsSync)((0, import_node_path11.join)(PACK, ".build"))) detach(process.execPath, [(0, import_node_path11.join)(bin, "agentspawn"), "--version"], PACK);
+  const rules = isPlugin ? [`Before you work on an agentspawn agent, read ${(0, import_node_path11.join)(PACK, "reference/rules.md")}.`] : [];
   return { forUser, forModel: attempt(() => recall(workspace, rules)) || void 0 };
 });

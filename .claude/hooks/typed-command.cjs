@@ -11,6 +11,15 @@ var import_node_fs = require("node:fs");
 var import_node_path = require("node:path");
 
 // scripts/workspace/failure.ts
+var Failure = class extends Error {
+  constructor(kind, message, details = {}) {
+    super(message);
+    this.kind = kind;
+    this.details = details;
+  }
+  kind;
+  details;
+};
 function errorMessage(error) {
   return error instanceof Error ? error.message : String(error);
 }
@@ -37,11 +46,18 @@ function toText(bytes) {
 function readText(file) {
   return ifPresent(() => toText((0, import_node_fs.readFileSync)(file)));
 }
+function writeInPlace(file, content, mode = 420) {
+  try {
+    (0, import_node_fs.writeFileSync)(file, content, { mode });
+  } catch (error) {
+    throw Object.assign(error, { path: file });
+  }
+}
 function writeAtomic(file, content, mode = 420) {
   (0, import_node_fs.mkdirSync)((0, import_node_path.dirname)(file), { recursive: true });
   const draft = `${file}.${process.pid}~`;
   try {
-    (0, import_node_fs.writeFileSync)(draft, content, { mode });
+    writeInPlace(draft, content, mode);
     (0, import_node_fs.renameSync)(draft, file);
   } catch (error) {
     (0, import_node_fs.rmSync)(draft, { force: true });
@@ -69,8 +85,23 @@ function findWorkspace(start) {
 function stateFolder() {
   return (0, import_node_path2.join)(process.env.XDG_STATE_HOME || (0, import_node_path2.join)(home(), ".local", "state"), "agentspawn");
 }
+function claudeFolder() {
+  return (0, import_node_path2.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path2.join)(home(), ".claude"));
+}
 function resolveFrom(base, path) {
   return /^~([/\\]|$)/.test(path) ? (0, import_node_path2.join)(home(), path.slice(1)) : (0, import_node_path2.resolve)(base, path);
+}
+function isInside(folder2, path) {
+  const route = (0, import_node_path2.relative)(folder2, path);
+  return route.split(import_node_path2.sep)[0] !== ".." && !(0, import_node_path2.isAbsolute)(route);
+}
+function resolveWritePath(path, links = 0) {
+  if ((0, import_node_fs2.existsSync)(path)) return import_node_fs2.realpathSync.native(path);
+  if ((0, import_node_path2.dirname)(path) === path) return path;
+  const parent = resolveWritePath((0, import_node_path2.dirname)(path), links);
+  const file = (0, import_node_path2.join)(parent, (0, import_node_path2.basename)(path));
+  const isLink = links < 40 && ifPresent(() => (0, import_node_fs2.lstatSync)(file, { throwIfNoEntry: false }))?.isSymbolicLink();
+  return isLink ? resolveWritePath((0, import_node_path2.resolve)(parent, (0, import_node_fs2.readlinkSync)(file)), links + 1) : file;
 }
 
 // scripts/hooks/context.ts
@@ -105,7 +136,7 @@ function failClosed(rule) {
 
 // scripts/hooks/typed.ts
 var import_node_child_process2 = require("node:child_process");
-var import_node_path8 = require("node:path");
+var import_node_path10 = require("node:path");
 
 // scripts/workspace/agent.ts
 var import_node_path3 = require("node:path");
@@ -162,8 +193,15 @@ function createKey() {
 function computeSeal(value) {
   return sign(readKey() ?? createKey(), value);
 }
+function isSealed(value, seal) {
+  const key = readKey();
+  return key !== void 0 && sign(key, value) === seal;
+}
 
 // scripts/workspace/text.ts
+function clip(text, length) {
+  return text.length > length ? `${text.slice(0, length - 1)}\u2026` : text;
+}
 function bullets(items) {
   return items.map((item) => `- ${item}`).join("\n");
 }
@@ -211,6 +249,13 @@ function object(fields) {
 function fits(shape, value) {
   return shape.check(value) === void 0;
 }
+function findMismatch(shape, value) {
+  const problem = shape.check(value);
+  if (!problem) return void 0;
+  const steps = problem.path.map((key, index) => typeof key === "number" ? `[${key}]` : index ? `.${key}` : key);
+  const found = problem.found === void 0 ? "missing" : clip(JSON.stringify(problem.found), 40);
+  return `${steps.join("") || "the value"} should be ${problem.expected}, but is ${found}`;
+}
 
 // scripts/workspace/records.ts
 var FORMAT = 1;
@@ -239,6 +284,28 @@ function sealRecord(agent, record2, data) {
 }
 function writeRecord(agent, record2, data) {
   writeAtomic(recordPath(agent, record2), sealRecord(agent, record2, data));
+}
+function refuseNewer(file, format) {
+  if (typeof format !== "number" || format <= FORMAT) return;
+  throw new Failure("usage", `${file} has format ${format}, and this agentspawn reads ${FORMAT}. Update agentspawn.`);
+}
+function openRecord(agent, record2, text, shape) {
+  const { format, data, seal } = parseObject(text) ?? {};
+  if (format !== FORMAT) refuseNewer(recordPath(agent, record2), format);
+  if (!isSealed({ format, agent: agent.name, record: record2, data }, seal)) return { state: "unverified" };
+  if (fits(shape, data)) return { state: "verified", data };
+  throw new Failure(
+    "usage",
+    `${recordPath(agent, record2)} cannot be read: ${findMismatch(shape, data)}. Another version of agentspawn may have written it. Update agentspawn, or move the file away and repeat the step that made it.`
+  );
+}
+function readRecord(agent, record2, shape) {
+  const text = readText(recordPath(agent, record2));
+  return text === void 0 ? { state: "missing" } : openRecord(agent, record2, text, shape);
+}
+function readVerified(agent, record2, shape) {
+  const stored = readRecord(agent, record2, shape);
+  return stored.state === "verified" ? stored.data : void 0;
 }
 
 // scripts/workspace/shell-calls.ts
@@ -289,16 +356,65 @@ function startedByModel(pid) {
 }
 
 // scripts/workspace/hosts.ts
+var import_node_path7 = require("node:path");
 var HOSTS = ["claude", "codex", "gemini", "cursor"];
+function hostFolder(host) {
+  const { CODEX_HOME, GEMINI_CLI_HOME } = process.env;
+  const home2 = resolveFrom(".", "~");
+  return {
+    claude: claudeFolder(),
+    codex: CODEX_HOME ? (0, import_node_path7.resolve)(CODEX_HOME) : (0, import_node_path7.resolve)(home2, ".codex"),
+    gemini: (0, import_node_path7.resolve)(GEMINI_CLI_HOME || home2, ".gemini"),
+    cursor: (0, import_node_path7.resolve)(home2, ".cursor")
+  }[host];
+}
+
+// scripts/workspace/installs.ts
+var import_node_fs6 = require("node:fs");
+var import_node_path8 = require("node:path");
+function resolvePlace(agent, { project, host }) {
+  if (host) return hostFolder(host);
+  return project === void 0 ? agent.dir : resolveWritePath(resolveFrom(agent.workspace, project));
+}
+function placeProject(agent, project) {
+  const [workspace, folder2] = [resolveWritePath(agent.workspace), resolvePlace(agent, { project })];
+  return { project: isInside(workspace, folder2) ? (0, import_node_path8.relative)(workspace, folder2) || "." : project };
+}
+function findOtherCheckout(agent, folder2) {
+  const workspace = findWorkspace(resolveWritePath(folder2));
+  if (!workspace || workspace === resolveWritePath(agent.workspace)) return void 0;
+  const twin = agentAt(workspace, agent.name);
+  const isOther = resolveWritePath(twin.dir) !== resolveWritePath(agent.dir);
+  return isOther && (0, import_node_fs6.existsSync)(recordPath(twin, "receipt")) ? workspace : void 0;
+}
+var hasAbsoluteRoot = ({ root }) => (0, import_node_path8.isAbsolute)(root ?? "");
+function migrateInstalls(agent, installs, { projects, hosts }) {
+  const locate = (project) => resolvePlace(agent, { project });
+  const reachable = projects.filter((project) => !findOtherCheckout(agent, locate(project)));
+  const unaccounted = reachable.filter((project) => !installs.some(({ root }) => root === locate(project)));
+  const findPlaces = ({ root = ".", files }, index) => {
+    if (root === ".") return [{ root }];
+    if (Object.keys(files).some((path) => path.startsWith("agents/"))) {
+      const host = HOSTS.find((candidate) => hostFolder(candidate) === root) ?? hosts[index];
+      return host ? [{ host }] : [];
+    }
+    const isInWorkspace = findWorkspace(root) === resolveWritePath(agent.workspace);
+    const own = reachable.find((project) => locate(project) === root) ?? (isInWorkspace ? root : void 0);
+    return (own === void 0 ? unaccounted : [own]).map((project) => placeProject(agent, project));
+  };
+  return installs.flatMap(
+    (install, index) => findPlaces(install, index).map((place) => ({ ...place, files: install.files }))
+  );
+}
 
 // scripts/workspace/store.ts
-var import_node_fs6 = require("node:fs");
-var import_node_path7 = require("node:path");
+var import_node_fs7 = require("node:fs");
+var import_node_path9 = require("node:path");
 function storePath(workspace, ...parts) {
-  return (0, import_node_path7.join)(workspace, AGENTS_FOLDER, PROGRAM_FOLDER, ...parts);
+  return (0, import_node_path9.join)(workspace, AGENTS_FOLDER, PROGRAM_FOLDER, ...parts);
 }
 function writeToStore(workspace, path, content) {
-  if (!(0, import_node_fs6.existsSync)(storePath(workspace, ".gitignore"))) writeAtomic(storePath(workspace, ".gitignore"), "*\n");
+  if (!(0, import_node_fs7.existsSync)(storePath(workspace, ".gitignore"))) writeAtomic(storePath(workspace, ".gitignore"), "*\n");
   writeAtomic(storePath(workspace, path), content, 384);
 }
 function noteProject(workspace, project) {
@@ -356,27 +472,37 @@ var RECEIPT = object({
   fingerprint: string,
   identity: string,
   at: string,
-  installs: array(object({ root: string, files: HASHES })),
+  installs: array(
+    object({ project: optional(string), host: optional(HOST), root: optional(string), files: HASHES })
+  ),
   manuals: HASHES
 });
 var IMPORT = object({ copies: HASHES, original: object({ file: string, hash: string }) });
 function recordApproval(agent, approval) {
+  if (readVerified(agent, "receipt", RECEIPT)?.installs.some(hasAbsoluteRoot))
+    writeRecord(agent, "receipt", { ...readReceipt(agent) });
   writeRecord(agent, "approval", { ...approval, at: (/* @__PURE__ */ new Date()).toISOString() });
   for (const project of approval.projects) noteProject(agent.workspace, resolveFrom(agent.workspace, project));
 }
 function recordRelease(agent, release2) {
   writeRecord(agent, "release", { ...release2, at: (/* @__PURE__ */ new Date()).toISOString() });
 }
+function readReceipt(agent) {
+  const receipt = readVerified(agent, "receipt", RECEIPT);
+  if (!receipt?.installs.some(hasAbsoluteRoot)) return receipt;
+  const approval = readVerified(agent, "approval", APPROVAL) ?? { projects: [], hosts: [] };
+  return { ...receipt, installs: migrateInstalls(agent, receipt.installs, approval) };
+}
 
 // scripts/hooks/typed.ts
 function nameIn(args) {
   const [word = ""] = args.trim().split(/\s/);
-  const name = (0, import_node_path8.basename)(word.replace(/^[@"'`]+|["'`.,:;!?]+$/g, "")).toLowerCase();
+  const name = (0, import_node_path10.basename)(word.replace(/^[@"'`]+|["'`.,:;!?]+$/g, "")).toLowerCase();
   return name ? [name] : [];
 }
 function dryRun({ workspace }, command, event) {
   const args = [
-    (0, import_node_path8.join)(PACK, "bin/agentspawn"),
+    (0, import_node_path10.join)(PACK, "bin/agentspawn"),
     command,
     "--dry-run",
     "--json",

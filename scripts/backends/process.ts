@@ -7,11 +7,14 @@ import { shellWord } from '../workspace/text.ts';
 import { cleanUpOnDeath } from './watchdog.ts';
 
 const GRACE_MS = 1500;
+const MAX_OUTPUT_MB = 64;
 
 export interface Exit {
   code: number | null;
   stdout: string;
   stderr: string;
+  /** Set when it was stopped for printing too much. It ends a sentence that begins with the program's name. */
+  overflow?: string;
 }
 
 export interface Running {
@@ -57,14 +60,32 @@ export function start(argv: string[], { cwd, env, onLine }: Start): Running {
   const release = cleanUpOnDeath({ pid });
 
   const output = { stdout: '', stderr: '' };
-  const drained = (['stdout', 'stderr'] as const).map((stream) => {
-    const lines = createInterface({ input: child[stream] as Readable, crlfDelay: Number.POSITIVE_INFINITY });
+  let bytes = 0;
+  let overflow: string | undefined;
+  const readers = (['stdout', 'stderr'] as const).map((stream) => {
+    const input = child[stream] as Readable;
+    const lines = createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY });
     lines.on('line', (line) => {
       output[stream] += `${line}\n`;
       onLine?.(line, stream);
     });
-    return once(lines, 'close');
+    // zx and readline each keep what they read, so the cap counts bytes, not lines, and closes the pipes.
+    input.on('data', (chunk: Buffer) => {
+      bytes += chunk.length;
+      if (bytes <= MAX_OUTPUT_MB * 2 ** 20) return;
+      overflow ??= `printed more than ${MAX_OUTPUT_MB} MB on ${stream}, and was stopped. Run it by hand to see what it prints, and make it print less.`;
+      closeOutput();
+      stopping ??= stop();
+    });
+    return { input, lines };
   });
+  const drained = readers.map(({ lines }) => once(lines, 'close'));
+  function closeOutput(): void {
+    for (const { input, lines } of readers) {
+      lines.close();
+      input.destroy();
+    }
+  }
   // A child that dies without reading its input is reported by its exit, not by the broken pipe.
   child.stdin?.on('error', () => undefined);
 
@@ -73,9 +94,8 @@ export function start(argv: string[], { cwd, env, onLine }: Start): Running {
     signal(-pid, 'SIGKILL');
     release();
     await briefly(Promise.all(drained));
-    child.stdout?.destroy();
-    child.stderr?.destroy();
-    return { code, ...output };
+    closeOutput();
+    return overflow ? { code: null, ...output, overflow } : { code, ...output };
   });
 
   // The CLIs clean up on SIGTERM, but their shells leave the process group: list those while they still have a parent.

@@ -3,7 +3,7 @@ import { hostname, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { ifPresent, writeAtomic } from '../workspace/files.ts';
 import { hashValue } from '../workspace/hash.ts';
-import { isAlive } from '../workspace/lock.ts';
+import { isAlive } from '../workspace/holder.ts';
 import type { Save } from './backend.ts';
 import { cleanUpOnDeath } from './watchdog.ts';
 

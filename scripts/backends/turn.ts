@@ -9,7 +9,6 @@ import { withScratchFiles } from './scratch.ts';
 import { foldEvents, type Outcome } from './transcript.ts';
 import { TurnClock } from './turn-clock.ts';
 
-const MAX_OUTPUT_CHARS = 64 * 1024 * 1024;
 const LINGER_MS = 3000;
 
 export interface Control {
@@ -56,7 +55,6 @@ async function drive(backend: Backend, turn: Turn, launch: Launch, control: Cont
   let end: End | undefined;
   let onEnd = (): void => undefined;
   const ended = new Promise<void>((done) => (onEnd = done));
-  let chars = 0;
 
   const interrupt = async (): Promise<void> => {
     if (!launch.interrupt || events.length === 0 || end) return;
@@ -91,8 +89,6 @@ async function drive(backend: Backend, turn: Turn, launch: Launch, control: Cont
     timers.push(setTimeout(stop, LINGER_MS));
   };
   const onLine = (line: string, stream: 'stdout' | 'stderr'): void => {
-    chars += line.length;
-    if (chars > MAX_OUTPUT_CHARS) stop({ cause: 'failed', message: `${backend.name} printed more than 64 MB.` });
     (stream === 'stdout' ? backend.read(parseObject(line) ?? {}) : backend.readLog?.(line))?.forEach(onEvent);
   };
   const running = start([backend.command, ...launch.args], {
@@ -115,6 +111,11 @@ async function drive(backend: Backend, turn: Turn, launch: Launch, control: Cont
     const exit = await running.exit;
     const outcome = { ...foldEvents(events), exitCode: exit.code, waitedMs: clock.stop() };
     if (end && !end.fault) return outcome;
+    if (exit.overflow)
+      return {
+        ...outcome,
+        fault: { cause: 'failed', message: `${findProgram(backend.command, turn.env)} ${exit.overflow}` },
+      };
     const fault = cut?.fault ?? markLasting(outcome.fault, backend, events);
     return { ...outcome, fault: fault ?? (cut ? undefined : silentExit(backend, exit)) };
   } finally {

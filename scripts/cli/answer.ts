@@ -1,4 +1,4 @@
-import { EXIT, type ExitKind, errorMessage, Failure } from '../workspace/failure.ts';
+import { EXIT, type ExitKind, explainError, Failure } from '../workspace/failure.ts';
 
 /** What a command has to say, in both of its forms. */
 export interface Answer {
@@ -22,7 +22,13 @@ export function print({ exit = 'fine', json, text }: Answer, asJson: boolean): v
 
 export function printFailure(error: unknown, asJson: boolean): void {
   const failure =
-    error instanceof Failure ? error : new Failure('unfinished', `agentspawn could not finish: ${errorMessage(error)}`);
+    error instanceof Failure ? error : new Failure('unfinished', `agentspawn could not finish: ${explainError(error)}`);
   note(failure.message);
   print({ exit: failure.kind, json: { error: failure.message, ...failure.details }, text: '' }, asJson);
+}
+
+/** Ends the process on an error that nothing caught. Node's own exit code for that is 1, which here means no. */
+export function crash(error: unknown, asJson: boolean): never {
+  printFailure(new Failure('unfinished', `agentspawn could not finish: ${explainError(error)}`), asJson);
+  process.exit();
 }

@@ -1,67 +1,89 @@
-import { cpSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync, mkdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { errorMessage, Failure } from '../workspace/failure.ts';
-import { ifPresent } from '../workspace/files.ts';
-import { isInside } from '../workspace/paths.ts';
-import type { Step } from './plan.ts';
+import { explainError, Failure } from '../workspace/failure.ts';
+import { writeInPlace } from '../workspace/files.ts';
+import { hash } from '../workspace/hash.ts';
+import { identifySelf } from '../workspace/holder.ts';
+import { foldersUpFrom, resolveWritePath } from '../workspace/paths.ts';
+import { begin, type Change, commit, draftPath, finish, formerPath, type Journal, undo } from './journal.ts';
+import { presentHash, type Step } from './plan.ts';
 
-const draftPath = (file: string): string => `${file}.${process.pid}.new~`;
-const formerPath = (file: string): string => `${file}.${process.pid}.old~`;
+const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 
 const isForeign = ({ action }: Step): boolean => action === 'conflict' || action === 'replace';
-
-function pruneEmpty(dir: string, roots: string[]): void {
-  const isBelowRoot = !roots.includes(dir) && roots.some((root) => isInside(root, dir));
-  if (!isBelowRoot || ifPresent(() => readdirSync(dir))?.length !== 0) return;
-  try {
-    rmdirSync(dir);
-  } catch {
-    // A link to a folder is the user's own.
-    return;
-  }
-  pruneEmpty(dirname(dir), roots);
-}
 
 function backupPath(backups: string, file: string): string {
   return join(backups, file.replace(/^(\w):/, '$1'));
 }
 
+function planJournal(steps: Step[], dir: string, roots: string[]): Journal {
+  const changes = steps.map(({ file, content }) => ({
+    file,
+    before: presentHash(file),
+    after: content === undefined ? undefined : hash(content),
+  }));
+  const needed = new Set([dir, ...steps.map(({ file }) => dirname(file))].flatMap(foldersUpFrom));
+  const folders = [...needed].filter((folder) => !existsSync(folder)).sort((a, b) => b.length - a.length);
+  return { dir, holder: identifySelf(), changes, folders, roots };
+}
+
+/** One rename takes such a file from old to new, so it is never missing. Anything else is first moved aside. */
+function isOverwritten({ file, before, after }: Change): boolean {
+  return before !== undefined && after !== undefined && lstatSync(file).isFile();
+}
+
+function writeDrafts(journal: Journal, steps: Step[]): void {
+  for (const { file, content, executable } of steps) {
+    if (content === undefined) continue;
+    mkdirSync(dirname(file), { recursive: true });
+    writeInPlace(draftPath(journal, file), content, executable ? 0o755 : 0o644);
+  }
+  for (const { file } of journal.changes.filter(isOverwritten))
+    cpSync(file, formerPath(journal, file), { preserveTimestamps: true });
+}
+
+function swapIn(journal: Journal): void {
+  for (const change of journal.changes) {
+    const { file, before, after } = change;
+    if (before && !isOverwritten(change)) renameSync(file, formerPath(journal, file));
+    if (after) renameSync(draftPath(journal, file), file);
+  }
+}
+
+/** A signal that has a listener cannot end the process, so `work`, which takes a moment, runs to its end. */
+function withoutInterrupts(work: () => void): void {
+  const ignore = (): void => undefined;
+  for (const name of INTERRUPTS) process.on(name, ignore);
+  try {
+    work();
+  } finally {
+    for (const name of INTERRUPTS) process.off(name, ignore);
+  }
+}
+
 /**
  * Does every step or none. New content is first written beside its place, so that a full disk or a locked folder
- * shows before anything changes; then all is swapped in by renames, which are undone if one fails.
+ * shows before anything changes; then all is swapped in by renames. The journal lies beside `backups`.
  * A conflict is overwritten here, after a copy goes below `backups`; the copies' paths are the result.
  */
 export function applySteps(steps: Step[], { backups, roots }: { backups: string; roots: string[] }): string[] {
   const dated = join(backups, new Date().toISOString().replaceAll(':', '-'));
   const changing = steps.filter(({ action }) => action !== 'keep' && action !== 'leave');
-  const undo: (() => void)[] = [];
-  const move = (from: string, to: string): void => {
-    renameSync(from, to);
-    undo.push(() => renameSync(to, from));
-  };
-  try {
-    for (const { file } of changing.filter(isForeign))
-      cpSync(file, backupPath(dated, file), { recursive: true, verbatimSymlinks: true });
-    for (const { file, content, executable } of changing) {
-      if (content === undefined) continue;
-      const made = mkdirSync(dirname(file), { recursive: true });
-      undo.push(() => rmSync(made ?? draftPath(file), { recursive: true, force: true }));
-      writeFileSync(draftPath(file), content, { mode: executable ? 0o755 : 0o644 });
+  const foreign = changing.filter(isForeign).map(({ file }) => file);
+  const journal = planJournal(changing, resolveWritePath(dirname(backups)), roots);
+  withoutInterrupts(() => {
+    try {
+      begin(journal);
+      for (const file of foreign) cpSync(file, backupPath(dated, file), { recursive: true, verbatimSymlinks: true });
+      writeDrafts(journal, changing);
+      swapIn(journal);
+      commit(journal);
+    } catch (error) {
+      const why = explainError(error);
+      undo(journal);
+      throw new Failure('unfinished', `Nothing was changed, because a write failed: ${why}`);
     }
-    for (const { action, file, content } of changing) {
-      if (action !== 'create') move(file, formerPath(file));
-      if (content !== undefined) move(draftPath(file), file);
-    }
-  } catch (error) {
-    for (const reverse of undo.toReversed()) reverse();
-    throw new Failure(
-      'unfinished',
-      `Nothing was changed, because a write failed: ${errorMessage(error)}. Fix that and try again.`,
-    );
-  }
-  for (const { action, file } of changing) {
-    rmSync(formerPath(file), { recursive: true, force: true });
-    if (action === 'remove') pruneEmpty(dirname(file), roots);
-  }
-  return changing.filter(isForeign).map(({ file }) => backupPath(dated, file));
+    finish(journal);
+  });
+  return foreign.map((file) => backupPath(dated, file));
 }

@@ -1,12 +1,12 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { listTrustConditions, listUnenforcedLimits } from '../render/unenforced.ts';
 import { type Agent, hashIdentity } from '../workspace/agent.ts';
 import { budgetForAnother, userAgentsFolder } from '../workspace/budget.ts';
-import { describeOtherModel, type Install, installedFiles, type Receipt, readReceipt } from '../workspace/evidence.ts';
+import { describeOtherModel, installedFiles, type Receipt, readReceipt } from '../workspace/evidence.ts';
 import { Failure } from '../workspace/failure.ts';
 import { hash } from '../workspace/hash.ts';
-import { resolveFrom } from '../workspace/paths.ts';
+import { type Install, resolvePlace } from '../workspace/installs.ts';
 import { programPath, recordPath, sealRecord } from '../workspace/records.ts';
 import { applySteps } from './apply.ts';
 import { renderDestinations } from './destinations.ts';
@@ -52,8 +52,8 @@ export function planDelivery(agent: Agent): Delivery {
   return {
     ready,
     steps: [...steps, ...manuals],
-    installs: destinations.map(({ root, files }) => ({
-      root: root === agent.dir ? '.' : root,
+    installs: destinations.map(({ place, files }) => ({
+      ...place,
       files: Object.fromEntries(files.map(({ path, content }) => [path, hash(content)])),
     })),
     manuals: Object.fromEntries(
@@ -75,7 +75,7 @@ function recordStep(agent: Agent, record: string, data: object): Step {
 }
 
 function applyFor(agent: Agent, steps: Step[]): string[] {
-  const roots = (readReceipt(agent)?.installs ?? []).map(({ root }) => resolveFrom(agent.dir, root));
+  const roots = (readReceipt(agent)?.installs ?? []).map((install) => resolvePlace(agent, install));
   return applySteps(steps, { backups: programPath(agent, 'backups'), roots });
 }
 
@@ -91,6 +91,7 @@ export async function deliver({
   const receipt: Receipt = { fingerprint, identity: hashIdentity(agent), at, installs, manuals };
   const records = [
     recordStep(agent, 'receipt', receipt),
+    recordStep(agent, 'release', { fingerprint, at }),
     ...verdicts.map((verdict) => recordStep(agent, `shipped/${verdict.environment.backend}`, verdict)),
   ];
   return {
@@ -100,7 +101,6 @@ export async function deliver({
 }
 
 export function uninstall(agent: Agent, steps: Step[]): void {
-  const receipt: Step = { action: 'remove', file: recordPath(agent, 'receipt') };
-  applyFor(agent, [...steps, receipt]);
-  rmSync(recordPath(agent, 'release'), { force: true });
+  const records = ['receipt', 'release'].map((record): Step => ({ action: 'remove', file: recordPath(agent, record) }));
+  applyFor(agent, [...steps, ...records]);
 }

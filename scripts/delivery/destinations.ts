@@ -1,16 +1,16 @@
 import { realpathSync, statSync } from 'node:fs';
 import { rulesAbove } from '../backends/claude.ts';
-import { BACKENDS } from '../backends/registry.ts';
 import type { LoadedAgent } from '../formats/agent.ts';
 import type { Placement } from '../render/blueprint.ts';
 import { configureAgent } from '../render/config.ts';
 import { Failure } from '../workspace/failure.ts';
 import { ifPresent } from '../workspace/files.ts';
-import type { Host } from '../workspace/hosts.ts';
+import { type Host, hostFolder } from '../workspace/hosts.ts';
+import { findOtherCheckout, type Place, placeProject, resolvePlace } from '../workspace/installs.ts';
 import { isInside, resolveFrom } from '../workspace/paths.ts';
 import type { Destination } from './plan.ts';
 
-function projectFolders({ agent, brief }: LoadedAgent): string[] {
+function placeProjects({ agent, brief }: LoadedAgent): Place[] {
   const folders = brief.projects.map((project) => resolveFrom(agent.workspace, project));
   const missing = folders.filter((folder) => !ifPresent(() => statSync(folder))?.isDirectory());
   if (missing.length > 0) {
@@ -19,24 +19,33 @@ function projectFolders({ agent, brief }: LoadedAgent): string[] {
       `There is no project folder ${missing.join(' or ')}. Create it, or fix \`projects\` in the brief. Nothing was written.`,
     );
   }
-  return [...new Set(folders.map((folder) => realpathSync(folder)))];
+  for (const folder of folders) {
+    const other = findOtherCheckout(agent, folder);
+    if (!other) continue;
+    throw new Failure(
+      'no',
+      `The project ${folder} is in another checkout, ${other}, which has delivered ${agent.name} too. Deliver there, or make \`projects\` in the brief relative to the workspace. Nothing was written.`,
+    );
+  }
+  const places = brief.projects.map((project) => placeProject(agent, project));
+  return [...new Map(places.map((place) => [resolvePlace(agent, place), place])).values()];
 }
 
-function findPlacements(loaded: LoadedAgent, host: Host): { root: string; placement: Placement }[] {
+function findPlacements(loaded: LoadedAgent, host: Host): { place: Place; placement: Placement }[] {
   const { target } = loaded.brief;
-  if (target === 'project') return projectFolders(loaded).map((root) => ({ root, placement: { target } }));
-  const home = BACKENDS[host].home();
-  if (target === 'user') return [{ root: home, placement: { target, home } }];
+  if (target === 'project') return placeProjects(loaded).map((place) => ({ place, placement: { target } }));
+  if (target === 'user') return [{ place: { host }, placement: { target, home: hostFolder(host) } }];
   const workspace = realpathSync(loaded.agent.workspace);
   const outerRules = rulesAbove(realpathSync(loaded.agent.dir)).filter((file) => isInside(workspace, file));
-  return [{ root: loaded.agent.dir, placement: { target, outerRules } }];
+  return [{ place: { root: '.' }, placement: { target, outerRules } }];
 }
 
 /** Everything that the brief's target installs for its hosts, and where. */
-export function renderDestinations(loaded: LoadedAgent): Destination[] {
+export function renderDestinations(loaded: LoadedAgent): (Destination & { place: Place })[] {
   return loaded.brief.hosts.flatMap((host) =>
-    findPlacements(loaded, host).map(({ root, placement }) => ({
-      root,
+    findPlacements(loaded, host).map(({ place, placement }) => ({
+      place,
+      root: resolvePlace(loaded.agent, place),
       files: configureAgent(loaded, host, placement).files,
     })),
   );

@@ -7,7 +7,7 @@ import { hash } from '../workspace/hash.ts';
 import { AGENTS_FOLDER, PACK } from '../workspace/paths.ts';
 import { FORMAT, readJson } from '../workspace/records.ts';
 import { object, record, string } from '../workspace/shape.ts';
-import { storePath, writeToStore } from '../workspace/store.ts';
+import { storePath } from '../workspace/store.ts';
 import { fillTemplate } from '../workspace/templates.ts';
 import { applySteps } from './apply.ts';
 import { planSteps, type Step } from './plan.ts';
@@ -47,10 +47,15 @@ export function planPack(dir: string): Step[] {
 
 /** Gives the backups of the conflicts. */
 export function installPack(dir: string, steps: Step[]): string[] {
-  const backups = applySteps(steps, { backups: storePath(dir, 'backups'), roots: [dir] });
   const files = steps.flatMap(({ file, content }) =>
     content === undefined ? [] : [[relative(dir, file), hash(content)]],
   );
-  writeToStore(dir, RECEIPT, JSON.stringify({ format: FORMAT, files: Object.fromEntries(files) }));
-  return backups;
+  const records = {
+    '.gitignore': '*\n',
+    [RECEIPT]: JSON.stringify({ format: FORMAT, files: Object.fromEntries(files) }),
+  };
+  const writes = Object.entries(records).map(
+    ([name, content]): Step => ({ action: 'update', file: storePath(dir, name), content }),
+  );
+  return applySteps([...steps, ...writes], { backups: storePath(dir, 'backups'), roots: [dir] });
 }

@@ -1,6 +1,7 @@
 // Reads the record that Claude Code keeps of a conversation.
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { decodeXML } from 'entities';
 import { toolName } from '../formats/tools.ts';
 import { Failure } from '../workspace/failure.ts';
 import { listEntries, readText } from '../workspace/files.ts';
@@ -8,6 +9,9 @@ import { claudeFolder, resolveFrom } from '../workspace/paths.ts';
 import { parseObject } from '../workspace/records.ts';
 
 const MOST_BYTES = 200 * 1024 * 1024;
+
+/** Other rows repeat these, as they were sent to the model. */
+const CONVERSATION_ROWS = ['user', 'assistant', 'attachment'];
 
 /** What the client writes in the user's name. */
 const NOT_TYPED =
@@ -29,7 +33,9 @@ interface Row {
   isCompactSummary?: boolean;
   message?: { content?: string | Block[] };
   /** A subagent's own words, without the notice that the client wraps them in. */
-  toolUseResult?: { content?: string | Block[] };
+  toolUseResult?: { content?: string | Block[]; status?: string };
+  /** A notice that arrived in the middle of a turn. */
+  attachment?: { prompt?: string | Block[] };
 }
 
 /** What the agent was asked, turn by turn, and its last reply. */
@@ -47,12 +53,22 @@ const joinText = (content: Block['content']): string =>
     .join('\n')
     .trim();
 
+/** A subagent in the background answers in a notice, later. Until that comes, it has no reply. */
+function findNotifiedReply(rows: Row[], id?: string): string {
+  const notice = rows
+    .flatMap(({ type, message, attachment }) => toBlocks(type === 'user' ? message?.content : attachment?.prompt))
+    .flatMap(({ text = '' }) => text.split('<task-notification>').slice(1))
+    .find((text) => text.includes(`<tool-use-id>${id}</tool-use-id>`));
+  return decodeXML(/<result>(.*)<\/result>/s.exec(notice ?? '')?.[1] ?? '').trim();
+}
+
 /** A subagent sees only the task that it was given, so each call to it stands alone. */
 function delegations(rows: Row[], agent: string): Episode[] {
   const blocks = rows.flatMap(({ message }) => toBlocks(message?.content));
   const replyTo = (id?: string): string => {
     const answers = (block: Block): boolean => block.tool_use_id === id;
     const row = rows.find(({ message }) => toBlocks(message?.content).some(answers));
+    if (row?.toolUseResult?.status === 'async_launched') return findNotifiedReply(rows, id);
     return joinText(row?.toolUseResult?.content ?? blocks.find(answers)?.content);
   };
   return blocks
@@ -75,7 +91,8 @@ function dialogue(rows: Row[]): Episode[] {
 function readRows(file: string): Row[] {
   if (statSync(file).size > MOST_BYTES)
     throw new Failure('usage', `${file} is over the limit of 200 MB. Give the prompt itself instead.`);
-  return (readText(file) ?? '').split('\n').map((line) => parseObject(line) ?? {});
+  const rows = (readText(file) ?? '').split('\n').map((line): Row => parseObject(line) ?? {});
+  return rows.filter(({ type = '' }) => CONVERSATION_ROWS.includes(type));
 }
 
 /** Newest first. */

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { type Agent, briefHash, fingerprint } from './agent.ts';
 import { HOSTS, type Host } from './hosts.ts';
+import { hasAbsoluteRoot, type Install, migrateInstalls, resolvePlace } from './installs.ts';
 import { resolveFrom } from './paths.ts';
 import { readRecord, readVerified, writeRecord } from './records.ts';
 import { array, boolean, literal, number, object, optional, record, string } from './shape.ts';
@@ -86,13 +87,6 @@ export interface Release {
   fingerprint: string;
 }
 
-export interface Install {
-  /** An absolute folder, or `.` for the agent's own, which may move. */
-  root: string;
-  /** Hashes by path below the root. */
-  files: Record<string, string>;
-}
-
 export interface Receipt {
   fingerprint: string;
   /** Of the brief and the source alone, so that a new case does not make it another agent. */
@@ -164,7 +158,9 @@ const RECEIPT = object<Receipt>({
   fingerprint: string,
   identity: string,
   at: string,
-  installs: array(object<Install>({ root: string, files: HASHES })),
+  installs: array(
+    object<Install>({ project: optional(string), host: optional(HOST), root: optional(string), files: HASHES }),
+  ),
   manuals: HASHES,
 });
 
@@ -188,6 +184,9 @@ export const NOT_APPROVED = {
 } as const;
 
 export function recordApproval(agent: Agent, approval: Approval): void {
+  // Only the approval that this replaces can tell a dropped project from another checkout's.
+  if (readVerified(agent, 'receipt', RECEIPT)?.installs.some(hasAbsoluteRoot))
+    writeRecord(agent, 'receipt', { ...readReceipt(agent) });
   writeRecord(agent, 'approval', { ...approval, at: new Date().toISOString() });
   for (const project of approval.projects) noteProject(agent.workspace, resolveFrom(agent.workspace, project));
 }
@@ -221,7 +220,10 @@ export function isReleased(agent: Agent): boolean {
 }
 
 export function readReceipt(agent: Agent): Receipt | undefined {
-  return readVerified(agent, 'receipt', RECEIPT);
+  const receipt = readVerified(agent, 'receipt', RECEIPT);
+  if (!receipt?.installs.some(hasAbsoluteRoot)) return receipt;
+  const approval = readVerified(agent, 'approval', APPROVAL) ?? { projects: [], hosts: [] };
+  return { ...receipt, installs: migrateInstalls(agent, receipt.installs, approval) };
 }
 
 export function readImport(agent: Agent): Import | undefined {
@@ -232,8 +234,9 @@ export function readImport(agent: Agent): Import | undefined {
 export function installedFiles(agent: Agent): Map<string, string> {
   const installs = readReceipt(agent)?.installs ?? [];
   return new Map(
-    installs.flatMap(({ root, files }) =>
-      Object.entries(files).map(([path, hash]) => [join(resolveFrom(agent.dir, root), path), hash] as const),
-    ),
+    installs.flatMap((install) => {
+      const root = resolvePlace(agent, install);
+      return Object.entries(install.files).map(([path, hash]) => [join(root, path), hash] as const);
+    }),
   );
 }

@@ -31,11 +31,20 @@ export function readText(file: string): string | undefined {
   return ifPresent(() => toText(readFileSync(file)));
 }
 
+/** Not atomic: for drafts. Node's error for a full disk names no file, so this adds it. */
+export function writeInPlace(file: string, content: string | Buffer, mode = 0o644): void {
+  try {
+    writeFileSync(file, content, { mode });
+  } catch (error) {
+    throw Object.assign(error as Error, { path: file });
+  }
+}
+
 export function writeAtomic(file: string, content: string | Buffer, mode = 0o644): void {
   mkdirSync(dirname(file), { recursive: true });
   const draft = `${file}.${process.pid}~`;
   try {
-    writeFileSync(draft, content, { mode });
+    writeInPlace(draft, content, mode);
     renameSync(draft, file);
   } catch (error) {
     rmSync(draft, { force: true });

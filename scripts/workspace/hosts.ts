@@ -1,4 +1,19 @@
+import { resolve } from 'node:path';
+import { claudeFolder, resolveFrom } from './paths.ts';
+
 /** The CLIs on which an agent can be tested, installed and run. */
 export const HOSTS = ['claude', 'codex', 'gemini', 'cursor'] as const;
 
 export type Host = (typeof HOSTS)[number];
+
+/** The user's configuration folder, where a user-level agent is installed. */
+export function hostFolder(host: Host): string {
+  const { CODEX_HOME, GEMINI_CLI_HOME } = process.env;
+  const home = resolveFrom('.', '~');
+  return {
+    claude: claudeFolder(),
+    codex: CODEX_HOME ? resolve(CODEX_HOME) : resolve(home, '.codex'),
+    gemini: resolve(GEMINI_CLI_HOME || home, '.gemini'),
+    cursor: resolve(home, '.cursor'),
+  }[host];
+}

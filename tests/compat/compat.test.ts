@@ -1,5 +1,5 @@
 // Commit a163897 is released. What it stored still opens, and what scripts rely on is still there.
-import { rmSync } from 'node:fs';
+import { cpSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { createProgram } from '../../scripts/cli/program.ts';
 import { connect } from '../support/mcp.ts';
@@ -69,6 +69,16 @@ test('the receipt still says which files are ours, and the verdict still deliver
 
   const other = await openStored();
   expect([(await other.agentspawn('uninstall greeter')).code, other.has(INSTALLED)]).toEqual([0, false]);
+});
+
+test("the receipt's absolute path does not lead a second checkout to the first's project", async () => {
+  const box = await openStored();
+  for (const dir of ['my factory', 'shop'])
+    cpSync(box.path(`../${dir}`), box.path(`../copy/${dir}`), { recursive: true });
+  const cwd = box.path('../copy/my factory');
+  expect([(await box.agentspawn('deliver greeter', { cwd })).code, box.has(INSTALLED)]).toEqual([0, true]);
+  const { data } = JSON.parse(box.read(`${cwd}/generated-agents/greeter/.agentspawn/receipt.json`));
+  expect(data.installs).toEqual([{ project: '../shop', files: expect.any(Object) }]);
 });
 
 test('an MCP session goes on', async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { parseSuite } from '../../scripts/formats/suite.ts';
-import { bash, converse } from '../support/conversation.ts';
-import { putGreeter, succeed, suiteOf } from '../support/greeter.ts';
+import { bash, converse, delegate } from '../support/conversation.ts';
+import { definitionOf, putGreeter, succeed, suiteOf } from '../support/greeter.ts';
 import { sandbox } from '../support/scratch.ts';
 
 const SUITE = 'generated-agents/greeter/evals/test-cases.md';
@@ -75,4 +75,23 @@ test("a real conversation's record gives the typed turns, up to the chosen one",
     'A wrong answer.',
     ['First.', 'Second.'],
   ]);
+});
+
+test("a background agent's reply is its own, whether it comes after a turn or during one", async () => {
+  const box = await sandbox();
+  putGreeter(box);
+  box.put('.claude/agents/greeter.md', definitionOf());
+  const launch = (prompt) => {
+    const { tool, input } = delegate('greeter', prompt);
+    return { tool, input: { ...input, run_in_background: true } };
+  };
+  const replies = ['Hello <b>&amp; Zoe</result>\nand all.', 'Hello, Al.'];
+  const chat = converse(box);
+  await chat.say('Greet her.', [launch('Greet Zoe.'), 'Started.'], [{ text: replies[0], delay: 500 }]);
+  await chat.say('Greet him.', [launch('Greet Al.'), bash('sleep 1')], [replies[1]]);
+  for (const [index, reply] of replies.entries()) {
+    const { stdout } = await succeed(box, `regress greeter --from . --turn ${index + 1} --dry-run`);
+    expect(stdout).toContain(`From turn ${index + 1} of 2 `);
+    expect(stdout).toContain(`was:\n${reply.replace(/^/gm, '    ')}\n\n`);
+  }
 });

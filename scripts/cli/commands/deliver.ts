@@ -1,21 +1,30 @@
 import * as delivery from '../../delivery/deliver.ts';
+import { recover } from '../../delivery/journal.ts';
 import { howToStart } from '../../delivery/manuals.ts';
 import { planSteps } from '../../delivery/plan.ts';
 import type { Agent } from '../../workspace/agent.ts';
 import { insideConversation } from '../../workspace/conversation.ts';
-import { installedFiles, isReleased, recordRelease } from '../../workspace/evidence.ts';
+import { installedFiles, isReleased } from '../../workspace/evidence.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { withLock } from '../../workspace/lock.ts';
 import { shortPath } from '../../workspace/paths.ts';
 import { programPath, readRecord } from '../../workspace/records.ts';
 import { unknown } from '../../workspace/shape.ts';
 import { agentAwaiting, findAgent } from '../agents.ts';
-import type { Answer } from '../answer.ts';
+import { type Answer, note } from '../answer.ts';
 import { conflictsIn, FIX_CONFLICTS, refuseConflicts, stepsAsJson, stepsAsText } from '../steps.ts';
 
 interface Options {
   dryRun?: boolean;
   force?: boolean;
+}
+
+/** The holder that we waited for may have been killed halfway. */
+function withDeliveryLock(agent: Agent, work: () => Answer | Promise<Answer>): Promise<Answer> {
+  return withLock(programPath(agent, 'deliver.lock'), async () => {
+    (await recover(programPath(agent))).forEach(note);
+    return work();
+  });
 }
 
 async function carryOut(agent: Agent, { dryRun, force }: Options): Promise<Answer> {
@@ -42,7 +51,6 @@ async function carryOut(agent: Agent, { dryRun, force }: Options): Promise<Answe
   refuseConflicts(conflicts, json);
 
   const done = await delivery.deliver(plan);
-  recordRelease(agent, { fingerprint: ready.fingerprint });
   warnings.push(...done.warnings);
   const lines = [
     `Delivered ${name}:`,
@@ -56,13 +64,11 @@ async function carryOut(agent: Agent, { dryRun, force }: Options): Promise<Answe
 
 export function deliver(name: string | undefined, options: Options): Promise<Answer> {
   const agent = agentAwaiting('deliver', name);
-  return options.dryRun
-    ? carryOut(agent, options)
-    : withLock(programPath(agent, 'deliver.lock'), () => carryOut(agent, options));
+  return options.dryRun ? carryOut(agent, options) : withDeliveryLock(agent, () => carryOut(agent, options));
 }
 
-export function uninstall(name: string, { dryRun }: Options): Promise<Answer> {
-  const agent = findAgent(name);
+function remove(agent: Agent, { dryRun }: Options): Answer {
+  const { name } = agent;
   const { state } = readRecord(agent, 'receipt', unknown);
   if (state === 'missing') throw new Failure('no', `${name} is not installed, so there is nothing to remove.`);
   if (state === 'unverified') {
@@ -71,15 +77,18 @@ export function uninstall(name: string, { dryRun }: Options): Promise<Answer> {
       `The receipt of ${name} was not sealed on this machine. Deliver it here first, or remove its files by hand.`,
     );
   }
-  return withLock(programPath(agent, 'deliver.lock'), () => {
-    const steps = planSteps(installedFiles(agent), []);
-    if (!dryRun) delivery.uninstall(agent, steps);
-    const heading = dryRun
-      ? `Uninstalling ${name} would do this:`
-      : `Uninstalled ${name}; its source stays in the workspace.`;
-    return {
-      json: { name, uninstalled: !dryRun, steps: stepsAsJson(steps) },
-      text: [heading, ...stepsAsText(steps)].join('\n'),
-    };
-  });
+  const steps = planSteps(installedFiles(agent), []);
+  if (!dryRun) delivery.uninstall(agent, steps);
+  const heading = dryRun
+    ? `Uninstalling ${name} would do this:`
+    : `Uninstalled ${name}; its source stays in the workspace.`;
+  return {
+    json: { name, uninstalled: !dryRun, steps: stepsAsJson(steps) },
+    text: [heading, ...stepsAsText(steps)].join('\n'),
+  };
+}
+
+export async function uninstall(name: string, options: Options): Promise<Answer> {
+  const agent = findAgent(name);
+  return options.dryRun ? remove(agent, options) : withDeliveryLock(agent, () => remove(agent, options));
 }

@@ -17,7 +17,8 @@ export function findPendingCommands(context: TrialContext): CaseCheck[] {
  * A program that is not installed says nothing of the agent, whether the command then fails or, as `! mylinter .`
  * does, succeeds. A missing `./build.sh` is another matter: the agent may have had to write it.
  */
-export function gradeExit(command: string, { code, stdout, stderr }: Exit): Pick<Grade, 'status' | 'reason'> {
+export function gradeExit(command: string, { code, stdout, stderr, overflow }: Exit): Pick<Grade, 'status' | 'reason'> {
+  if (overflow) return { status: 'open', reason: `\`${command}\` ${overflow}` };
   if (code === null) return { status: 'open', reason: `\`${command}\` did not finish within two minutes.` };
   if (stderr.startsWith('bwrap: '))
     return { status: 'open', reason: `\`${command}\` could not start in the sandbox: ${stderr.trim()}` };
