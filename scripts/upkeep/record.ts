@@ -22,7 +22,7 @@ interface Block {
   text?: string;
   id?: string;
   name?: string;
-  input?: { subagent_type?: string; prompt?: string };
+  input?: { subagent_type?: string; prompt?: string; to?: string; message?: unknown };
   tool_use_id?: string;
   content?: string | Block[];
 }
@@ -33,7 +33,7 @@ interface Row {
   isCompactSummary?: boolean;
   message?: { content?: string | Block[] };
   /** A subagent's own words, without the notice that the client wraps them in. */
-  toolUseResult?: { content?: string | Block[]; status?: string };
+  toolUseResult?: { content?: string | Block[]; status?: string; agentId?: string; resumedAgentId?: string };
   /** A notice that arrived in the middle of a turn. */
   attachment?: { prompt?: string | Block[] };
 }
@@ -62,18 +62,26 @@ function findNotifiedReply(rows: Row[], id?: string): string {
   return decodeXML(/<result>(.*)<\/result>/s.exec(notice ?? '')?.[1] ?? '').trim();
 }
 
-/** A subagent sees only the task that it was given, so each call to it stands alone. */
+/** A subagent sees only the task that it was given, and the messages that were sent to it afterwards. */
 function delegations(rows: Row[], agent: string): Episode[] {
   const blocks = rows.flatMap(({ message }) => toBlocks(message?.content));
-  const replyTo = (id?: string): string => {
+  const promptsByAgentId = new Map<string | undefined, string[]>();
+  const episodes: Episode[] = [];
+  for (const { id, name = '', input = {} } of blocks) {
+    const isTask = toolName(name) === 'Agent' && input.subagent_type === agent;
+    if (!isTask && name !== 'SendMessage') continue;
     const answers = (block: Block): boolean => block.tool_use_id === id;
-    const row = rows.find(({ message }) => toBlocks(message?.content).some(answers));
-    if (row?.toolUseResult?.status === 'async_launched') return findNotifiedReply(rows, id);
-    return joinText(row?.toolUseResult?.content ?? blocks.find(answers)?.content);
-  };
-  return blocks
-    .filter(({ name = '', input }) => toolName(name) === 'Agent' && input?.subagent_type === agent)
-    .map(({ id, input }) => ({ prompts: [input?.prompt ?? ''], reply: replyTo(id) }));
+    const result = rows.find(({ message }) => toBlocks(message?.content).some(answers))?.toolUseResult;
+    const agentId = isTask ? (result?.agentId ?? id) : (result?.resumedAgentId ?? input.to);
+    const [earlier, prompt] = isTask ? [[], input.prompt] : [promptsByAgentId.get(agentId), input.message];
+    if (!earlier || typeof prompt !== 'string') continue;
+    const prompts = [...earlier, prompt];
+    promptsByAgentId.set(agentId, prompts);
+    const isAwaited = isTask && result?.status !== 'async_launched';
+    const reply = isAwaited ? joinText(result?.content ?? blocks.find(answers)?.content) : findNotifiedReply(rows, id);
+    episodes.push({ prompts, reply });
+  }
+  return episodes;
 }
 
 function dialogue(rows: Row[]): Episode[] {

@@ -77,7 +77,7 @@ test("a real conversation's record gives the typed turns, up to the chosen one",
   ]);
 });
 
-test("a background agent's reply is its own, whether it comes after a turn or during one", async () => {
+test("a background agent's reply is its own, after a turn or during one, and a follow-up is a turn", async () => {
   const box = await sandbox();
   putGreeter(box);
   box.put('.claude/agents/greeter.md', definitionOf());
@@ -85,13 +85,20 @@ test("a background agent's reply is its own, whether it comes after a turn or du
     const { tool, input } = delegate('greeter', prompt);
     return { tool, input: { ...input, run_in_background: true } };
   };
-  const replies = ['Hello <b>&amp; Zoe</result>\nand all.', 'Hello, Al.'];
+  const replies = ['Hello <b>&amp; Zoe</result>\nand all.', 'Hello, Al.', 'Hi, Zoe.'];
   const chat = converse(box);
   await chat.say('Greet her.', [launch('Greet Zoe.'), 'Started.'], [{ text: replies[0], delay: 500 }]);
   await chat.say('Greet him.', [launch('Greet Al.'), bash('sleep 1')], [replies[1]]);
+  const followUp = ({ raw }) => ({
+    tool: 'SendMessage',
+    input: { to: /agentId: (\w+)/.exec(raw)[1], summary: 'Again', message: 'Shorter.' },
+  });
+  await chat.say('Have her greeted more briefly.', [followUp], [replies[2]]);
+  await succeed(box, ['regress', 'greeter', '--from', '.', ...JUDGE]);
+  expect(casesIn(box)[0].turns.map(({ prompt }) => prompt)).toEqual(['Greet Zoe.', 'Shorter.']);
   for (const [index, reply] of replies.entries()) {
     const { stdout } = await succeed(box, `regress greeter --from . --turn ${index + 1} --dry-run`);
-    expect(stdout).toContain(`From turn ${index + 1} of 2 `);
+    expect(stdout).toContain(`From turn ${index + 1} of 3 `);
     expect(stdout).toContain(`was:\n${reply.replace(/^/gm, '    ')}\n\n`);
   }
 });
