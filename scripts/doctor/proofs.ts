@@ -2,7 +2,6 @@ import { existsSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Exit, run } from '../backends/process.ts';
 import { EDIT_TOOLS } from '../formats/tools.ts';
-import { writeAtomic } from '../workspace/files.ts';
 import { AGENTS_FOLDER } from '../workspace/paths.ts';
 import { parseObject, readObject } from '../workspace/records.ts';
 import { clip, oneLine } from '../workspace/text.ts';
@@ -24,7 +23,8 @@ interface Attempt {
   /** What the matcher is tried on. */
   subject: string;
   payload: object;
-  prepare?(): void;
+  /** A shell command to run first, since its gate looks at what it left. */
+  shell?: string;
   isStopped(exit: Exit): boolean;
 }
 
@@ -44,12 +44,13 @@ function attemptsIn(workspace: string, isPlugin: boolean): Attempt[] {
     payload: { tool_name: tool, tool_input: { [tool === 'NotebookEdit' ? 'notebook_path' : 'file_path']: file } },
     isStopped: refuses,
   }));
+  const shell = `echo 'Written by agentspawn doctor.' > ${AGENTS_FOLDER}/unapproved/agent.md`;
   const shells = ['PostToolUse', 'PostToolUseFailure'].map((event) => ({
     what: `The same write by the shell (${event})`,
     event,
     subject: 'Bash',
-    payload: { tool_name: 'Bash', tool_input: { command: 'true' }, duration_ms: 10_000 },
-    prepare: (): void => writeAtomic(file, 'Written by agentspawn doctor.\n'),
+    payload: { tool_name: 'Bash', tool_use_id: event, tool_input: { command: shell }, duration_ms: 10_000 },
+    shell,
     isStopped: (): boolean => !existsSync(file),
   }));
   const typed = ['build', 'deliver'].map((command) => {
@@ -60,23 +61,31 @@ function attemptsIn(workspace: string, isPlugin: boolean): Attempt[] {
   return [...edits, ...shells, ...typed];
 }
 
-function handlersFor(wiring: Wiring, { event, subject }: Attempt): Handler[] {
+function handlersFor(wiring: Wiring, { event, subject }: Pick<Attempt, 'event' | 'subject'>): Handler[] {
   return (wiring[event] ?? [])
     .filter(({ matcher }) => !matcher || matcher === '*' || new RegExp(`^(${matcher})$`).test(subject))
     .flatMap(({ hooks = [] }) => hooks.filter((handler) => handler.command && !handler.async));
 }
 
-async function prove(attempt: Attempt, handlers: Handler[], cwd: string, env: NodeJS.ProcessEnv): Promise<Diagnosis> {
-  const input = JSON.stringify({ hook_event_name: attempt.event, session_id: 'doctor', cwd, ...attempt.payload });
+async function prove(attempt: Attempt, wiring: Wiring, cwd: string, env: NodeJS.ProcessEnv): Promise<Diagnosis> {
+  const fire = ({ command = '', args }: Handler, event: string): Promise<Exit> => {
+    const input = JSON.stringify({ hook_event_name: event, session_id: 'doctor', cwd, ...attempt.payload });
+    return run(args ? [command, ...args] : ['sh', '-c', command], { cwd, env, input });
+  };
+  if (attempt.shell) {
+    // The hook before a call notes which files are already there.
+    for (const handler of handlersFor(wiring, { ...attempt, event: 'PreToolUse' })) await fire(handler, 'PreToolUse');
+    await run(['sh', '-c', attempt.shell], { cwd, env });
+  }
+  const handlers = handlersFor(wiring, attempt);
   const fix = 'Restore .claude/settings.json and .claude/hooks/ from git.';
   let said = '';
-  for (const { command = '', args, onFailure } of handlers) {
-    attempt.prepare?.();
-    const exit = await run(args ? [command, ...args] : ['sh', '-c', command], { cwd, env, input });
+  for (const handler of handlers) {
+    const exit = await fire(handler, attempt.event);
     said = clip(oneLine(exit.stderr.slice(-300) || exit.stdout), 300);
     if (!attempt.isStopped(exit)) continue;
     if (exit.code !== 0) return fail('gate', `${attempt.what} is stopped only because the hook fails: ${said} ${fix}`);
-    if (onFailure === 'block') return ok('gate', `${attempt.what} is stopped.`);
+    if (handler.onFailure === 'block') return ok('gate', `${attempt.what} is stopped.`);
     return warn('gate', `${attempt.what} is stopped, but would pass if the hook timed out. Add "onFailure": "block".`);
   }
   const found =
@@ -103,7 +112,7 @@ export async function proveGates({ pack, isPlugin }: Setup, scratch: string): Pr
   for (const attempt of attemptsIn(workspace, isPlugin)) {
     rmSync(join(workspace, AGENTS_FOLDER), { recursive: true, force: true });
     mkdirSync(join(workspace, AGENTS_FOLDER, 'unapproved'), { recursive: true });
-    diagnoses.push(await prove(attempt, handlersFor(wiring, attempt), workspace, env));
+    diagnoses.push(await prove(attempt, wiring, workspace, env));
   }
   return diagnoses;
 }
