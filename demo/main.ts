@@ -53,7 +53,7 @@ const [slot] = /^ +Breaking: <.*\n/m.exec(source.find(([path]) => path === SKILL
 const draft = source.map(([path, text]) => [path, text.replace(slot, '')]);
 const careful = answersOf(NAME);
 const careless = answersOf(NAME, { 'renamed-flag': [['Rename --dry to --dry-run']] });
-box.model.respond = (request) => (request.system.includes(slot.trim()) ? careful : careless)(request);
+box.model.respond = (request) => (request.raw.includes(slot.trim()) ? careful : careless)(request);
 
 try {
   console.log(SCRIPTED);
