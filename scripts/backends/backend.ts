@@ -160,6 +160,8 @@ export interface Backend {
   isolate?(home: string): NodeJS.ProcessEnv;
   /** The model that a trial in `cwd` would use, found with no model request. Nothing when the CLI will not say. */
   resolveModel(model: string | undefined, env: NodeJS.ProcessEnv, cwd: string): Promise<string | undefined>;
+  /** The user's settings that change that model's answers, such as its effort. */
+  listModelSettings?(workspace: string, model: string): string[];
   usesDefaultEndpoint(env: NodeJS.ProcessEnv): boolean;
   /** Removes what the CLI stored about a conversation that we started. */
   forget?(session: string): void;

@@ -1,6 +1,7 @@
 // How the user's own `claude` reaches its model, which is all that a trial takes from their settings.
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
+import { hash } from '../workspace/hash.ts';
 import { claudeFolder } from '../workspace/paths.ts';
 import { readObject } from '../workspace/records.ts';
 import { shellWord } from '../workspace/text.ts';
@@ -106,4 +107,17 @@ export function saveAccountSettings(workspace: string, cwd: string, save: Save):
     modelOverrides: settings.modelOverrides,
     env: selectVariables(settings),
   };
+}
+
+/** The user's settings that change a model's answers without changing its name. */
+export function listModelSettings(workspace: string, model: string): string[] {
+  const { env, modelOverrides, effortLevel, alwaysThinkingEnabled } = readSettings(listSettingsFiles(workspace));
+  const variables = { ...process.env, ...env };
+  const settings = {
+    effort: variables.CLAUDE_CODE_EFFORT_LEVEL ?? effortLevel,
+    thinking: variables.MAX_THINKING_TOKENS ?? alwaysThinkingEnabled,
+    // An override can hold an account's number, which must not reach committed evidence.
+    override: modelOverrides[model] && hash(modelOverrides[model]).slice(0, 8),
+  };
+  return Object.entries(settings).flatMap(([name, value]) => (value === undefined ? [] : `${name} ${value}`));
 }

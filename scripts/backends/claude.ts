@@ -9,6 +9,7 @@ import { literalGlob } from '../workspace/text.ts';
 import type { Backend, Launch, Save, Turn } from './backend.ts';
 import {
   listKeyFiles,
+  listModelSettings,
   listSettingsFiles,
   readSettings,
   saveAccountSettings,
@@ -197,6 +198,7 @@ export const claude: Backend = {
   observes: () => true,
   cannotEnforce: unenforcedScopes,
   resolveModel,
+  listModelSettings,
   usesDefaultEndpoint: (env) =>
     !Object.entries({ ...env, ...readAccountVariables() }).some(
       ([name, value]) => /^(ANTHROPIC_BASE_URL|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY))$/.test(name) && value,

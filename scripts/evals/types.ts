@@ -58,7 +58,7 @@ export interface Variant {
   /** A hash of all that decides its behaviour. Variants with the same identity share their trials. */
   identity: string;
   backend: Host;
-  /** The model that will answer, with aliases and defaults resolved. Absent when the CLI does not say. */
+  /** The model that will answer, with aliases and defaults resolved, and its settings. Absent when the CLI does not say. */
   model?: string;
   defaultEndpoint: boolean;
   /** False when the CLI reports no cost, or prices another provider's endpoint by its own list. */

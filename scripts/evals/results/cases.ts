@@ -31,8 +31,8 @@ export function groupBy<T>(items: T[], toKey: (item: T) => string): Map<string, 
   return groups;
 }
 
-export function describeSetting({ environment: { model, defaultEndpoint } }: Trial): string {
-  return `${model ?? 'another model'}${defaultEndpoint ? '' : ' at a custom endpoint'}`;
+export function describeSetting({ environment: { model, resolvedModel = model, defaultEndpoint } }: Trial): string {
+  return `${resolvedModel ?? 'another model'}${defaultEndpoint ? '' : ' at a custom endpoint'}`;
 }
 
 function listFailures(result: TrialResult): string[] {

@@ -136,8 +136,10 @@ export class CliExecutor implements Executor {
     return withFolder(this.workspace, async (folder) => {
       const env = isolateEnvironment(backend, folder);
       const defaultEndpoint = backend.usesDefaultEndpoint(env);
+      const name = await backend.resolveModel(model, env, folder.cwd);
+      const settings = (name && backend.listModelSettings?.(this.workspace, name)) || [];
       return {
-        model: await backend.resolveModel(model, env, folder.cwd),
+        model: name && [name, ...settings].join(', '),
         defaultEndpoint,
         costKnown: backend.reportsCost && defaultEndpoint,
       };

@@ -28,6 +28,10 @@ export function listDifferences({ brief, source }: LoadedAgent, backend: Host): 
       isClaude && Boolean(permissionMode) && !(isSubagent && keepsMode('trial', permissionMode)),
       `Trials do not use \`permissionMode: ${permissionMode}\`: they allow what the brief grants, and deny the rest.`,
     ],
+    [
+      isSubagent && isClaude && Boolean(process.env.CLAUDE_CODE_SUBAGENT_MODEL),
+      'Your CLAUDE_CODE_SUBAGENT_MODEL can choose another model for the installed agent. Trials do not use it.',
+    ],
     [isClaude && Boolean(memory), "Trials run without the agent's `memory`."],
     [
       brief.target === 'user' && source.files.length > 1,
