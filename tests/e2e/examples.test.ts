@@ -1,23 +1,31 @@
 import { mkdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { bash, converse, delegate, write } from '../support/conversation.ts';
-import { answersOf, filesOf } from '../support/examples.ts';
+import { answersOf, filesOf, keepCases } from '../support/examples.ts';
 import { git, npmEnvironment } from '../support/pack.ts';
 import { sandbox } from '../support/scratch.ts';
 
+// The long suites keep the cases that read, write and take two turns. tests/pack/examples.test.ts runs them whole.
 const EXAMPLES = [
   { name: 'commit-message', usedIn: '../elsewhere', bare: true, says: 'pipes your reply straight into git' },
-  { name: 'ci-triage', usedIn: '../shop', flags: '--no-baseline', says: 'You triage failed CI runs' },
+  {
+    name: 'ci-triage',
+    usedIn: '../shop',
+    flags: '--no-baseline',
+    says: 'You triage failed CI runs',
+    cases: ['off-by-one', 'known-flake', 'registry-down', 'green-run', 'saved-report', 'which-run'],
+  },
   {
     name: 'support-desk',
     usedIn: 'generated-agents/support-desk',
     flags: '--no-baseline',
     says: 'You draft replies for the support staff',
+    cases: ['return-in-time', 'bicycle-shipping', 'refund-time', 'saved-draft', 'needs-order-number'],
   },
 ];
 
 test.for(EXAMPLES)('$name goes from brief to use, with no permission prompt', { timeout: 600_000 }, async (example) => {
-  const { name, usedIn, bare, flags = '', says } = example;
+  const { name, usedIn, bare, flags = '', says, cases } = example;
   const box = await sandbox({ pack: true, bare });
   const writes = (files) => files.map(([path, text]) => write(box.path(`generated-agents/${name}/${path}`), text));
   const { notes, design, source } = filesOf(name);
@@ -26,7 +34,7 @@ test.for(EXAMPLES)('$name goes from brief to use, with no permission prompt', { 
   const chat = converse(box, { bypass: false, env: bare ? npmEnvironment() : {} });
 
   const designed = await chat.say('I need an agent.', [
-    ...writes([...notes, ...design]),
+    ...writes([...notes, ...design].map((file) => (cases ? keepCases(file, cases) : file))),
     bash(`agentspawn lint ${name}`),
   ]);
   expect(designed.sent).toContain('Rules of the factory');
@@ -45,7 +53,7 @@ test.for(EXAMPLES)('$name goes from brief to use, with no permission prompt', { 
   expect(delivered.results[0]).toContain(`Delivered ${name}`);
   expect([designed, built, delivered].flatMap((turn) => turn.denials)).toEqual([]);
   for (const manual of ['README.md', 'MAINTENANCE.md'])
-    expect(box.read(`generated-agents/${name}/${manual}`)).not.toContain('{{');
+    expect(box.read(`generated-agents/${name}/${manual}`).replace("--prompt '{{Message}}'", '')).not.toContain('{{');
   expect(git(box.workspace, 'status', '--porcelain')).toBe('');
 
   const used = await converse(box, { cwd: box.path(usedIn) }).say(

@@ -117,6 +117,16 @@ test('every check can pass and can fail', async () => {
   expect(box.has(outside)).toBe(false);
 });
 
+test('`reply lacks` sees what a subagent says between its tool calls', async () => {
+  const box = await sandbox();
+  const more = '## Case aside\n\n> Look it up.\n\n- reply lacks `KESTREL`\n- reply contains `Done`\n';
+  putGreeter(box, { suite: { more, keys: 'scores: false\n' } });
+  const look = read('.claude/agents/greeter.md');
+  script(box, { 'Look it up.': [look, { ...look, text: 'The code is KESTREL.' }, 'Done.'] });
+  expect(caseOf(await only(box, 'aside'), 'aside').failures).toEqual(['reply lacks `KESTREL`']);
+  expect(box.model.requests.map(({ inSubagent }) => inSubagent)).toEqual([true, true, true]);
+});
+
 test('a run check sees empty folders and a new repository, and a missing program decides nothing', async () => {
   const box = await sandbox();
   const checks = ['run `test -d out && git status` succeeds', 'file `notes~` exists', 'run `mylinter .` succeeds'];

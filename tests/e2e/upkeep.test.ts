@@ -37,7 +37,8 @@ test('a hand-written agent is audited, imported, measured before approval, and t
   expect(audited.results.join('\n')).toMatch(
     /wide-permission.*Copied.*To fix before delivery.*greeter: ship.*are closed/s,
   );
-  expect(box.model.requests.find(({ system }) => system.includes('both hands')).tools).toEqual(['Read']);
+  const trial = box.model.requests.find(({ system }) => system.includes(PROMPT));
+  expect(trial).toMatchObject({ tools: ['Read'], raw: expect.stringContaining('both hands') });
   expect(box.read('../shop/.claude/agents/greeter.md')).toBe(original);
   expect((await chat.say('/deliver greeter')).requests).toEqual([]);
 

@@ -34,17 +34,15 @@ export const anthropic = {
   }),
 
   events(step, id, body) {
-    const blocks = step.tool
-      ? [
-          [
-            { type: 'tool_use', id: `toolu_${id}`, name: step.tool, input: {} },
-            { type: 'input_json_delta', partial_json: JSON.stringify(step.input) },
-          ],
-        ]
-      : [step.text].flat().map((text) => [
-          { type: 'text', text: '' },
-          { type: 'text_delta', text },
-        ]);
+    const blocks = [step.text ?? []].flat().map((text) => [
+      { type: 'text', text: '' },
+      { type: 'text_delta', text },
+    ]);
+    if (step.tool)
+      blocks.push([
+        { type: 'tool_use', id: `toolu_${id}`, name: step.tool, input: {} },
+        { type: 'input_json_delta', partial_json: JSON.stringify(step.input) },
+      ]);
     const stop_reason = step.truncated ? 'max_tokens' : step.tool ? 'tool_use' : 'end_turn';
     const usage = { input_tokens: 100, output_tokens: step.outputTokens ?? 10 };
     return [

@@ -19,12 +19,28 @@ export function filesOf(name) {
   };
 }
 
+/** A file of the example, as it would be at Tier 1 with only these cases. */
+export function keepCases([path, text], ids) {
+  const isKept = (section) =>
+    !section.startsWith('## Case ') || ids.some((id) => section.startsWith(`## Case ${id}\n`));
+  if (path === 'evals/test-cases.md')
+    return [
+      path,
+      text
+        .split(/^(?=## )/m)
+        .filter(isKept)
+        .join(''),
+    ];
+  if (path !== 'design-brief.md') return [path, text];
+  return [path, text.replace(/^tier: \d/m, 'tier: 1').replace(/checked_by: .*/g, `checked_by: ["case:${ids[0]}"]`)];
+}
+
 export function copyExample(box, name) {
   cpSync(folderOf(name), box.path(`generated-agents/${name}`), { recursive: true });
 }
 
-/** Answers an example's cases as a good agent would. The answers are scripted, and say nothing of the agent's quality. */
-export function answersOf(name, overrides = {}) {
+/** A good agent's steps, by the opening line of each turn. They are scripted, and say nothing of the agent's quality. */
+export function readScripts(name, overrides = {}) {
   const answers = {
     ...JSON.parse(readFileSync(join(ROOT, `tests/support/answers/${name}.json`), 'utf8')),
     ...overrides,
@@ -37,5 +53,11 @@ export function answersOf(name, overrides = {}) {
   }
   const [, wanted] = /^- should: (.*)/m.exec(suite) ?? [];
   if (wanted) scripts[wanted] = { tool: 'Agent', input: { subagent_type: name, description: 'A task', prompt: 'Go.' } };
+  return scripts;
+}
+
+/** Has the scripted model play those steps. */
+export function answersOf(name, overrides = {}) {
+  const scripts = readScripts(name, overrides);
   return (request) => (request.schema ? undefined : play(scripts, request));
 }

@@ -1,6 +1,7 @@
 // A scripted model on loopback. A step is a reply (a string or { text }), a call ({ tool, input }) or an
 // HTTP error ({ status, message?, headers? }); any of them may wait first ({ delay }). A reply's text may
-// be a list of blocks. On Anthropic's API a step may also stop at max_tokens ({ truncated }) or never end ({ stalls }).
+// be a list of blocks. On Anthropic's API a step may also stop at max_tokens ({ truncated }) or never end ({ stalls }),
+// and a call may have a text before it.
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';

@@ -4,7 +4,7 @@ import type { Host } from '../../workspace/hosts.ts';
 
 /** A sentence for each way in which this agent's trials are known to differ from its use once it is installed. */
 export function listDifferences({ brief, source }: LoadedAgent, backend: Host): string[] {
-  const { permissionMode, memory } = source.definition.data;
+  const { permissionMode, memory, maxTurns } = source.definition.data;
   const isSubagent = brief.target !== 'standalone';
   const isClaude = backend === 'claude';
   const differences: [boolean, string][] = [
@@ -31,6 +31,10 @@ export function listDifferences({ brief, source }: LoadedAgent, backend: Host): 
     [
       isSubagent && isClaude && Boolean(process.env.CLAUDE_CODE_SUBAGENT_MODEL),
       'Your CLAUDE_CODE_SUBAGENT_MODEL can choose another model for the installed agent. Trials do not use it.',
+    ],
+    [
+      !isSubagent && isClaude && Boolean(maxTurns),
+      `A standalone folder cannot keep \`maxTurns: ${maxTurns}\`, so trials go without it. Only \`run\` and the MCP server stop there.`,
     ],
     [isClaude && Boolean(memory), "Trials run without the agent's `memory`."],
     [
