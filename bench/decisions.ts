@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { createLab } from '../tests/support/lab.ts';
-import { simulateBuilds } from '../tests/support/simulation.ts';
+import { simulateBuilds, simulateTuning } from '../tests/support/simulation.ts';
 import { amount } from './measure.ts';
 
 const BUILDS = 100;
@@ -23,6 +23,16 @@ export default async function* (box) {
   yield amount('a 75% agent ships within four attempts', weak.ever, 4.9, '%', weak.detail);
   const strong = await simulate(0.92, 200);
   yield amount('a 92% agent fails its first attempt', 100 - strong.first, 5, '%', strong.detail);
+  const tune = async (plantedRound?: number): Promise<number> => {
+    const improved = await simulateTuning(createLab(join(box.root, `tune-${plantedRound}`)), {
+      accuracy: 0.7,
+      runs: BUILDS,
+      plantedRound,
+    });
+    return (improved.filter(Boolean).length * 100) / BUILDS;
+  };
+  yield amount('tune reports a gain where there is none', await tune(), 10, '%');
+  yield amount('tune misses a planted gain from 70% to 95%', 100 - (await tune(3)), 20, '%');
   for (const [accuracy, heldOut] of [
     [0.82, 200],
     [0.7, 0],

@@ -1,22 +1,10 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
 import { version } from '../../package.json';
 import { PERMISSIONS } from '../backends/backend.ts';
 import { HOSTS } from '../workspace/hosts.ts';
 import type { Answer } from './answer.ts';
-
-/** For every command that runs trials. `withEvaluation` reads it. */
-const noSandbox = (): Option => new Option('--no-sandbox', 'let shell commands and run checks run as you, unconfined');
-
-function between(least: number, most: number, { whole = true } = {}): (text: string) => number {
-  return (text) => {
-    const value = text.trim() === '' ? Number.NaN : Number(text);
-    if (value >= least && value <= most && (!whole || Number.isInteger(value))) return value;
-    throw new InvalidArgumentError(`Give a ${whole ? 'whole ' : ''}number from ${least} to ${most}.`);
-  };
-}
-
-const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
-const idList = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.toLowerCase().split(',')];
+import { addEvaluationCommands } from './evaluation-commands.ts';
+import { between, repeated } from './options.ts';
 
 /** Each command's code loads only when it runs, which keeps the others quick to start. */
 export function createProgram(print: (answer: Answer) => void): Command {
@@ -83,32 +71,7 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .option('--dry-run', 'check them, and record nothing')
     .action(async (name, options) => print((await import('./commands/approve.ts')).approve(name, options)));
 
-  program
-    .command('validate <name>')
-    .description('run the suite against the real agent, and give a verdict')
-    .addOption(new Option('--backend <name>', 'the CLI that runs the agent').choices(HOSTS).default('claude'))
-    .option('--concurrency <n>', 'model calls in flight', between(1, 64), 4)
-    .option('--trials <n>', "trials of each case (default: the suite's)", between(1, 20))
-    .option('--case <id>', 'only this case; repeat it, or give a comma list', idList)
-    .option('--model <name>', "the agent's model")
-    .option('--judge-model <name>', "the judge's model (default: sonnet)")
-    .option('--no-baseline', 'skip the comparison with the baseline')
-    .option('--no-exam', 'run the suite and the triggers, and leave the exam for later')
-    .option('--max-cost <usd>', 'start no call once this much is spent', between(0, 100_000, { whole: false }), 20)
-    .option('--timeout <seconds>', 'the longest that one turn may take', between(0.1, 86_400, { whole: false }), 300)
-    .option('--fresh', 'run new trials, which add to the stored ones')
-    .addOption(noSandbox())
-    .option('--allow-run', 'start MCP servers that have no mock, and run checks and hooks that were not approved')
-    .addOption(
-      new Option('--practice', 'run the practice rows and list the misses; changes no verdict').conflicts([
-        'case',
-        'trials',
-        'junit',
-      ]),
-    )
-    .option('--junit <file>', 'also write the results as JUnit XML')
-    .option('--dry-run', 'print the calls planned, and make none')
-    .action(async (name, options) => print(await (await import('./commands/validate.ts')).validate(name, options)));
+  addEvaluationCommands(program, print);
 
   program
     .command('deliver [name]')

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { SNAPSHOT, takeSnapshot } from '../formats/snapshot.ts';
 import { listTrustConditions, listUnenforcedLimits } from '../render/unenforced.ts';
 import { type Agent, hashIdentity } from '../workspace/agent.ts';
 import { budgetForAnother, userAgentsFolder } from '../workspace/budget.ts';
@@ -64,6 +65,7 @@ export function planDelivery(agent: Agent): Delivery {
       ...listUnenforcedLimits(ready).map(({ message }) => message),
       ...listTrustConditions(ready),
       ...ready.verdicts.flatMap(({ warnings }) => warnings.filter((warning) => warning.startsWith('Trigger:'))),
+      ...ready.verdicts.flatMap(({ worseThanShipped }) => worseThanShipped ?? []),
       ...ready.verdicts.flatMap(({ model }) => (model ? describeOtherModel(model) : [])),
     ],
   };
@@ -92,6 +94,7 @@ export async function deliver({
   const records = [
     recordStep(agent, 'receipt', receipt),
     recordStep(agent, 'release', { fingerprint, at }),
+    recordStep(agent, SNAPSHOT, takeSnapshot(agent, ready.source)),
     ...verdicts.map((verdict) => recordStep(agent, `shipped/${verdict.environment.backend}`, verdict)),
   ];
   return {

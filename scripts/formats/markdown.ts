@@ -79,6 +79,16 @@ export function headingSlugs(text: string): string[] {
   return parseBlocks(text, 1).flatMap((block) => (block.type === 'heading' ? [slugify(block.text)] : []));
 }
 
+/** Each heading with all that stands under it, subsections included, as line numbers from 0. */
+export function listSections(text: string): { slug: string; start: number; end: number }[] {
+  const headings = parseBlocks(text, 0).filter((block) => block.type === 'heading');
+  return headings.map(({ text: title, line, depth }, index) => ({
+    slug: slugify(title),
+    start: line,
+    end: headings.slice(index + 1).find((next) => next.depth <= depth)?.line ?? text.split('\n').length,
+  }));
+}
+
 /** The targets of links and images, outside code. */
 export function linksIn(text: string, firstLine: number): { target: string; line: number }[] {
   return parser.parse(text, {}).flatMap(({ children, map }) => {

@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Agent, DEFINITION, SOURCE_FOLDERS, sourceFiles } from '../workspace/agent.ts';
-import { ifPresent } from '../workspace/files.ts';
+import { ifPresent, toText } from '../workspace/files.ts';
 import { readDocument } from './document.ts';
 import { error, type Finding, type Loaded } from './finding.ts';
 import { type FrontMatter, parseFrontMatter } from './front-matter.ts';
@@ -37,6 +37,22 @@ function readFrontMatter(file: string, fixIfMissing?: string): Loaded<FrontMatte
   return text === undefined ? { findings } : parseFrontMatter(file, text);
 }
 
+function assembleSource(files: FileContent[], load: (path: string) => Loaded<FrontMatter>): Loaded<Source> {
+  const findings: Finding[] = [];
+  const read = (path: string): FrontMatter | undefined => {
+    const loaded = load(path);
+    findings.push(...loaded.findings);
+    return loaded.value;
+  };
+  const definition = read(DEFINITION);
+  const skills = files.flatMap(({ path }) => {
+    const [, name] = SKILL_PAGE.exec(path) ?? [];
+    const matter = name && read(path);
+    return matter ? [{ name, matter }] : [];
+  });
+  return { value: definition && { definition, skills, files }, findings };
+}
+
 export function readSource(agent: Agent): Loaded<Source> {
   const isLink = (path: string): boolean =>
     Boolean(ifPresent(() => lstatSync(join(agent.dir, path)))?.isSymbolicLink());
@@ -47,18 +63,14 @@ export function readSource(agent: Agent): Loaded<Source> {
     return { findings: links.map((path) => error({ file: join(agent.dir, path), line: 1 }, 'link', message)) };
   }
 
-  const findings: Finding[] = [];
-  const read = (path: string): FrontMatter | undefined => {
-    const loaded = readFrontMatter(join(agent.dir, path), `Write it once the user has typed /build ${agent.name}.`);
-    findings.push(...loaded.findings);
-    return loaded.value;
-  };
-  const definition = read(DEFINITION);
-  const skills = paths.flatMap((path) => {
-    const [, name] = SKILL_PAGE.exec(path) ?? [];
-    const matter = name && read(path);
-    return matter ? [{ name, matter }] : [];
-  });
   const files = paths.map((path) => readFileContent(agent.dir, path));
-  return { value: definition && { definition, skills, files }, findings };
+  const fix = `Write it once the user has typed /build ${agent.name}.`;
+  return assembleSource(files, (path) => readFrontMatter(join(agent.dir, path), fix));
+}
+
+/** A source that is not on disk, such as an earlier revision. `dir` names its place in messages. */
+export function parseSource(dir: string, files: FileContent[]): Loaded<Source> {
+  return assembleSource(files, (path) =>
+    parseFrontMatter(join(dir, path), toText(files.find((file) => file.path === path)?.content ?? Buffer.alloc(0))),
+  );
 }

@@ -1,5 +1,6 @@
 import type { ExamResult } from '../evals/exam/summary.ts';
 import type { CaseResult } from '../evals/results/cases.ts';
+import { summariseSinceShipped } from '../evals/validation/shipped.ts';
 import type { ValidationRun } from '../evals/validation/spec.ts';
 import { summariseValidation } from '../evals/validation/summary.ts';
 import type { Verdict } from '../workspace/evidence.ts';
@@ -34,6 +35,7 @@ export function renderJson(run: ValidationRun, validation = summariseValidation(
     name: spec.brief.name,
     ...rest,
     exam: toExamJson(spec.exam, validation.verdict),
+    againstShipped: summariseSinceShipped(spec, validation)?.difference,
     calls: run.calls,
     recorded: spec.recorded,
     differences: spec.differences,

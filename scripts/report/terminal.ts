@@ -1,31 +1,15 @@
 import { describeAccuracy } from '../evals/exam/wording.ts';
 import { countTrouble, type TrialResult } from '../evals/results/trial.ts';
-import { describeComparison, describeCost, describeRate, dollars } from '../evals/results/wording.ts';
+import { describeComparison, describeCost, describeRate } from '../evals/results/wording.ts';
+import { summariseSinceShipped } from '../evals/validation/shipped.ts';
 import type { ValidationRun } from '../evals/validation/spec.ts';
 import { summariseValidation, type Validation } from '../evals/validation/summary.ts';
 import { shortPath } from '../workspace/paths.ts';
-import { bullets, clip, count } from '../workspace/text.ts';
+import { bullets, count } from '../workspace/text.ts';
 import { reportPath, transcriptPath } from './paths.ts';
 import { renderConfusion } from './text-table.ts';
 
 const MOST_LISTED = 10;
-
-function describeChanges({ spec }: ValidationRun, { sinceShipped }: Validation): string[] {
-  if (!sinceShipped) return [];
-  const changed = sinceShipped
-    .filter(({ change }) => change !== 'same' && change !== 'no result')
-    .map(({ id, change, after }) => `${id} ${change}${change === 'new' ? ` (${after?.status})` : ''}`);
-  const unknown = sinceShipped.filter(({ change }) => change === 'no result').length;
-  const both = sinceShipped.filter(({ before, after }) => before && after && after.status !== 'incomplete');
-  const cost = (side: 'before' | 'after'): string =>
-    dollars(both.reduce((sum, change) => sum + (change[side]?.costUsd ?? 0), 0));
-  const parts = [...changed, ...(unknown > 0 ? [`no result for ${count(unknown, 'case')}`] : [])];
-  const costs =
-    both.length > 0 && spec.variants[0].costKnown
-      ? ` One pass of the same cases cost ${cost('before')}, now ${cost('after')}.`
-      : '';
-  return [`Since it shipped: ${clip(parts.join(', '), 1000) || 'no case changed'}.${costs}`];
-}
 
 function describeCosts({ spec, usage: spent, usageIncomplete, calls }: ValidationRun, { usage }: Validation): string {
   const [{ costKnown, defaultEndpoint, backend }] = spec.variants;
@@ -46,6 +30,7 @@ function listTrialsToRead({ spec }: ValidationRun, { cases }: Validation): Trial
 export function renderText(run: ValidationRun, validation = summariseValidation(run)): string {
   const { spec } = run;
   const { verdict, reasons, warnings, passRate, baseline, triggers } = validation;
+  const since = summariseSinceShipped(spec, validation);
   const tried = triggers.filter(({ picked }) => picked !== null);
   const transcripts = listTrialsToRead(run, validation).map(
     ({ trial }) => `${trial.case}: ${shortPath(transcriptPath(spec, trial))}`,
@@ -63,8 +48,9 @@ export function renderText(run: ValidationRun, validation = summariseValidation(
     ...(tried.length > 0
       ? [`Triggers: ${tried.filter(({ picked, should }) => picked === should).length} of ${tried.length} right`]
       : []),
-    ...describeChanges(run, validation),
+    ...(since ? [since.text] : []),
     describeCosts(run, validation),
+    ...(since?.mayBeWorse && verdict === 'ship' ? ['Warning: This version may be worse than the installed one.'] : []),
     ...warnings.map((warning) => `Warning: ${warning}`),
     ...(transcripts.length > 0 ? ['Transcripts to read:', bullets(transcripts)] : []),
     `Report: ${reportPath(spec)}`,

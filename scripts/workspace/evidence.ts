@@ -71,6 +71,8 @@ export interface VerdictRecord {
   passRate: string;
   baseline?: string;
   exam?: ExamTotals;
+  /** The "Since it shipped" line, where this version did worse than the delivered one. */
+  worseThanShipped?: string;
   fingerprint: string;
   source: string;
   /** The `--model` of the run, if it had one. */
@@ -137,6 +139,7 @@ const VERDICT = object<VerdictRecord>({
   ),
   passRate: string,
   baseline: optional(string),
+  worseThanShipped: optional(string),
   exam: optional(
     object<ExamTotals>({
       ...{ passed: number, total: number, low: number, high: number, goal: number, attempts: number, seen: number },

@@ -104,9 +104,23 @@ test('a shipped agent is compared by case, and a case with no result is not call
   const lab = await shipped();
   lab.put('agent.md', definitionOf('greeter', {}, `${PROMPT} Be terse.`));
   lab.respond = () => ({ fault: { cause: 'login', message: '401' } });
-  expect((await lab.validate()).text).toContain('Since it shipped: no result for 5 cases.\n');
+  expect((await lab.validate()).text).toContain(
+    'Since it shipped: unclear, since no case has a result on both sides. No result for 5 cases.\n',
+  );
   lab.respond = ({ prompt }) => (prompt.includes('number two') ? 'Hi.' : 'ok');
   const { sinceShipped, text } = await lab.validate();
-  expect(text).toContain('two broken. One pass of the same cases cost $0.0500, now $0.0500.');
+  expect(text).toMatch(/unclear, leaning worse\. Of 5 cases, 1 broken \(two\)\..* cost \$0.0500, now \$0.0500\./);
   expect(sinceShipped.map(({ change }) => change)).toEqual(['same', 'broken', 'same', 'same', 'same']);
+});
+
+test('validate and deliver use the same words for a version that passes with lower scores', async () => {
+  const lab = await shipped();
+  lab.put('agent.md', definitionOf('greeter', {}, `${PROMPT} Be terse.`));
+  lab.judge = ({ prompt }) => ({ score: prompt.includes('number five') ? 5 : 3 });
+  const { verdict, text } = await lab.validate();
+  const [line] = /^Since it shipped: unclear, leaning worse\. Of 5 cases, 4 scored lower .*$/m.exec(text);
+  expect([verdict, planDelivery(lab.agent).warnings]).toEqual([
+    'ship',
+    [`This version may be worse than the installed one. ${line}`],
+  ]);
 });

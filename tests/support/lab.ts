@@ -2,11 +2,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { propose } from '../../scripts/delivery/approval.ts';
+import { compare } from '../../scripts/evals/compare/compare.ts';
 import { evaluate } from '../../scripts/evals/evaluate.ts';
 import { buildPracticeSpec } from '../../scripts/evals/exam/practice.ts';
+import { tune } from '../../scripts/evals/tune/tune.ts';
 import { summariseValidation } from '../../scripts/evals/validation/summary.ts';
 import { planValidation, validate } from '../../scripts/evals/validation/validate.ts';
 import { requireRunnable } from '../../scripts/lint/runnable.ts';
+import { describeComparisonRun } from '../../scripts/report/comparison.ts';
 import { renderJson } from '../../scripts/report/json.ts';
 import { describePlan } from '../../scripts/report/plan.ts';
 import { describePractice } from '../../scripts/report/practice.ts';
@@ -52,6 +55,18 @@ export function createLab(root, options = {}) {
       const spec = await buildPracticeSpec(lab.load(), lab.request(more), harness);
       const { json, text } = describePractice(await evaluate(spec, { ...harness, limits: lab.request(more) }));
       return { ...json, text };
+    },
+
+    async compare(more) {
+      lab.calls = [];
+      const run = await compare(lab.load(), lab.request(more), lab.harness());
+      const { json, text } = describeComparisonRun(run);
+      return { ...json, text, run };
+    },
+
+    tune(more) {
+      lab.calls = [];
+      return tune(lab.load(), lab.request({ rounds: 8, maxCost: 1000, ...more }), lab.harness());
     },
 
     /** Gives the JSON of `validate`, with the run, the terminal text and the calls that were made. */

@@ -28,7 +28,7 @@ export function answerAll({ schema }, { pass = true, score = 5, quote = '' } = {
 }
 
 /**
- * `world.respond({ variant, prompt, turn })` gives a reply, or `{ reply, texts, calls, files, fault, cost }`.
+ * `world.respond({ variant, instructions, prompt, turn })` gives a reply, or `{ reply, texts, calls, files, fault, cost }`.
  * `world.judge(question)` gives `{ pass, score, quote }`, `{ structured }` or `{ fault }`. `world.command(spec)` gives
  * `{ code, stderr }`. Unanswered, the agent says "ok", the judge gives full marks, and a command succeeds.
  */
@@ -51,9 +51,12 @@ export function memoryExecutor(world, blobs) {
   return {
     converse({ variant, tree }, work) {
       let turn = 0;
+      const instructions = Object.values(variant.files)
+        .map((entry) => blobs.read(entry))
+        .join('\n');
       return work((prompt, control) =>
         call(control, variant.label, async () => {
-          const step = (await world.respond?.({ variant, prompt, tree, turn: ++turn })) ?? 'ok';
+          const step = (await world.respond?.({ variant, prompt, tree, instructions, turn: ++turn })) ?? 'ok';
           const { reply = '', files = {}, calls = [], ...rest } = typeof step === 'string' ? { reply: step } : step;
           const made = calls.map((part) => ({ input: {}, output: '', denied: false, ...part }));
           return { reply, texts: [reply], calls: made, changes: toChanges(files), model: variant.model, ...rest };
@@ -61,7 +64,8 @@ export function memoryExecutor(world, blobs) {
       );
     },
     ask: (question, control) =>
-      call(control, 'judge', async () => {
+      call(control, question.schema.properties.edits ? 'proposer' : 'judge', async () => {
+        if (question.schema.properties.edits) return { structured: await world.propose(JSON.parse(question.prompt)) };
         const step = (await world.judge?.(question)) ?? {};
         return { structured: answerAll(question, step), model: question.model, ...step };
       }),

@@ -30,3 +30,28 @@ export async function simulateBuilds(lab, { accuracy, heldOut, builds, attempts 
   }
   return shipped;
 }
+
+/**
+ * Whether each run of `tune` on 100 practice rows reports an improvement. Every wording is right on its own random
+ * `accuracy` of the rows, except that the words "Look twice" raise it to 95%. They are proposed in `plantedRound`.
+ */
+export async function simulateTuning(lab, { accuracy, runs, plantedRound }) {
+  for (const [path, content] of Object.entries(examFiles({ practice: 100 }))) lab.put(path, content);
+  const improved = [];
+  for (let run = 0; run < runs; run++) {
+    let round = 0;
+    lab.storages = { records: memoryStorage(), failures: memoryStorage() };
+    lab.propose = () => ({
+      edits: [{ file: 'agent.md', old: '', new: ++round === plantedRound ? 'Look twice.' : `Wording ${round}.` }],
+      why: 'A scripted proposal.',
+    });
+    lab.respond = ({ prompt, instructions }) => {
+      const row = parseRow(prompt);
+      const share = instructions.includes('Look twice') ? 0.95 : accuracy;
+      return row && (draw(run, instructions, row.number) < share ? row.label : row.wrong);
+    };
+    const { diff } = await lab.tune();
+    improved.push(plantedRound ? diff.includes('Look twice') : diff !== '');
+  }
+  return improved;
+}

@@ -36,3 +36,9 @@ export function lowerMedian(values: number[]): number | undefined {
 export function mean(values: number[]): number {
   return values.length === 0 ? 0 : values.reduce((sum, value) => sum + value, 0) / values.length;
 }
+
+/** The z below which `share` of a normal distribution lies, for a share of a half or more. Abramowitz and Stegun, 26.2.22. */
+export function normalQuantile(share: number): number {
+  const t = Math.sqrt(-2 * Math.log(1 - share));
+  return t - (2.30753 + 0.27061 * t) / (1 + 0.99229 * t + 0.04481 * t ** 2);
+}

@@ -5,6 +5,7 @@ import { writeRecord } from '../../workspace/records.ts';
 import { describeAccuracy } from '../exam/wording.ts';
 import { toCaseSummary } from '../results/comparison.ts';
 import { describeComparison, describeRate } from '../results/wording.ts';
+import { summariseSinceShipped } from './shipped.ts';
 import type { ValidationRun } from './spec.ts';
 import { summariseValidation } from './summary.ts';
 
@@ -15,7 +16,9 @@ export function recordVerdict(
 ): void {
   const { recorded, otherModel, exam } = run.spec;
   if (!recorded) return;
-  const { verdict, reasons, warnings, environment, cases, passRate, baseline } = summariseValidation(run);
+  const validation = summariseValidation(run);
+  const { verdict, reasons, warnings, environment, cases, passRate, baseline } = validation;
+  const since = summariseSinceShipped(run.spec, validation);
   const record: VerdictRecord = {
     ...{ verdict, reasons, warnings, environment, fingerprint },
     source: sourceHash(agent),
@@ -24,6 +27,7 @@ export function recordVerdict(
     cases: cases.map(toCaseSummary),
     passRate: describeRate(passRate),
     baseline: baseline && describeComparison(baseline),
+    worseThanShipped: since?.mayBeWorse ? `This version may be worse than the installed one. ${since.text}` : undefined,
     exam: exam && {
       ...{ passed: exam.passed, total: exam.total, low: exam.low, high: exam.high, goal: exam.goal },
       ...{ attempts: exam.attempts, seen: exam.seen, modelWritten: exam.modelWritten, confusion: exam.confusion },

@@ -4,7 +4,7 @@ import type { Gate, Suite, Trigger } from '../../formats/suite.ts';
 import { TIERS } from '../../formats/tiers.ts';
 import { resolveModel } from '../../render/blueprint.ts';
 import { sourceHash } from '../../workspace/agent.ts';
-import { type CaseSummary, readShipped, readVerdict } from '../../workspace/evidence.ts';
+import { type CaseSummary, type ExamTotals, readShipped, readVerdict } from '../../workspace/evidence.ts';
 import { Failure } from '../../workspace/failure.ts';
 import type { Host } from '../../workspace/hosts.ts';
 import { programPath } from '../../workspace/records.ts';
@@ -46,6 +46,7 @@ export interface ValidationSpec extends Spec {
   /** Those granted whose calls this back end reports. */
   observedTools: string[];
   shipped?: CaseSummary[];
+  shippedExam?: ExamTotals;
   /** The `--model`, where that is not the agent's own. */
   otherModel?: string;
   /** False for a comparison on another model, which leaves the agent's verdict as it was. */
@@ -121,6 +122,7 @@ export async function buildValidationSpec(
   // Only Claude Code subagents are picked by their description.
   const triggers = brief.target !== 'standalone' && backend === 'claude' ? suite.triggers : [];
   const triggerCases = triggers.map((trigger) => toTriggerCase(trigger, brief.name, suite, harness.blobs));
+  const shipped = readShipped(agent, backend);
   const compared = cases.filter(({ kind }) => selection.baseline && kind === 'representative');
   const trials = suite.trials ?? TIERS[brief.tier].trials;
   const assign = ({ label }: Variant, to: Case[], required: number, wanted = required): Assignment[] =>
@@ -143,7 +145,8 @@ export async function buildValidationSpec(
     ...{ fresh, judgeModel, brief, triggers },
     cohorts: readCohorts(loaded, own, trials, harness.storages.failures),
     observedTools: config.tools.filter((tool) => harness.executor.observes(backend, tool)),
-    shipped: readShipped(agent, backend)?.cases,
+    shipped: shipped?.cases,
+    shippedExam: shipped?.exam,
     otherModel: model === resolveModel(loaded, backend) ? undefined : model,
     recorded: decidesVerdict(loaded, selection),
     warnings: [...listUnenforced(loaded, backend), ...listGatesLeftToSuite(loaded)],

@@ -1,0 +1,25 @@
+import * as evals from '../../evals/compare/compare.ts';
+import { summariseComparison } from '../../evals/compare/summary.ts';
+import type { RunOptions } from '../../evals/progress.ts';
+import { comparisonPath, describeComparisonRun } from '../../report/comparison.ts';
+import { renderComparisonPage } from '../../report/page.ts';
+import { writeAtomic } from '../../workspace/files.ts';
+import type { Answer } from '../answer.ts';
+import { quoteCommand, withEvaluation } from '../evaluation.ts';
+import { withProgress } from '../progress.ts';
+
+interface Options extends evals.CompareOptions, Omit<RunOptions, 'signal'> {
+  failIfWorse?: boolean;
+  sandbox?: boolean;
+}
+
+export function compare(name: string, options: Options): Promise<Answer> {
+  return withEvaluation(name, options, async (loaded, { signal }, harness) => {
+    const run = await withProgress((progress) => evals.compare(loaded, { ...options, ...progress, signal }, harness));
+    const results = summariseComparison(run);
+    writeAtomic(comparisonPath(run.spec), renderComparisonPage(run, quoteCommand(), results));
+    const isBeaten = options.failIfWorse && results.some(({ difference }) => difference?.conclusion === 'better');
+    const exit = isBeaten ? 'no' : results.some(({ missing }) => missing > 0) ? 'unfinished' : 'fine';
+    return { exit, ...describeComparisonRun(run, results) };
+  });
+}

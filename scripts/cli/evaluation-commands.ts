@@ -1,0 +1,50 @@
+import { type Command, Option } from 'commander';
+import { HOSTS } from '../workspace/hosts.ts';
+import type { Answer } from './answer.ts';
+import { between, idList, repeated } from './options.ts';
+
+/** The flags of every command that runs trials. */
+function withRunOptions(command: Command): Command {
+  return command
+    .addOption(new Option('--backend <name>', 'the CLI that runs the agent').choices(HOSTS).default('claude'))
+    .option('--concurrency <n>', 'model calls in flight', between(1, 64), 4)
+    .option('--judge-model <name>', "the judge's model (default: sonnet)")
+    .option('--max-cost <usd>', 'start no call once this much is spent', between(0, 100_000, { whole: false }), 20)
+    .option('--timeout <seconds>', 'the longest that one turn may take', between(0.1, 86_400, { whole: false }), 300)
+    .option('--allow-run', 'start MCP servers that have no mock, and run checks and hooks that were not approved')
+    .option('--no-sandbox', 'let shell commands and run checks run as you, unconfined');
+}
+
+export function addEvaluationCommands(program: Command, print: (answer: Answer) => void): void {
+  const practice = new Option('--practice', 'run the practice rows and list the misses; changes no verdict');
+  withRunOptions(program.command('validate <name>'))
+    .description('run the suite and the exam against the real agent, and give a verdict')
+    .option('--trials <n>', "trials of each case (default: the suite's)", between(1, 20))
+    .option('--case <id>', 'only this case; repeat it, or give a comma list', idList)
+    .option('--model <name>', "the agent's model")
+    .option('--no-baseline', 'skip the comparison with the baseline')
+    .option('--no-exam', 'run the suite and the triggers, and leave the exam for later')
+    .option('--fresh', 'run new trials, which add to the stored ones')
+    .addOption(practice.conflicts(['case', 'trials', 'junit']))
+    .option('--junit <file>', 'also write the results as JUnit XML')
+    .option('--dry-run', 'print the calls planned, and make none')
+    .action(async (name, options) => print(await (await import('./commands/validate.ts')).validate(name, options)));
+
+  withRunOptions(program.command('compare <name>'))
+    .description('say whether other versions are better or worse, on the suite and the practice rows')
+    .option(
+      '--with <variant>',
+      'model:NAME, shipped, baseline, git:REVISION or without:PART; may be repeated',
+      repeated,
+    )
+    .option('--ablate', 'compare without each section and each skill in turn')
+    .option('--fail-if-worse', 'exit 1 when another variant is better than the current one')
+    .action(async (name, options) => print(await (await import('./commands/compare.ts')).compare(name, options)));
+
+  withRunOptions(program.command('tune <name>'))
+    .description("look for better wording, from the agent's misses on the practice rows")
+    .option('--rounds <n>', 'proposals to try', between(1, 100), 8)
+    .option('--proposer-model <name>', 'the model that proposes edits (default: opus)')
+    .option('--apply', 'write what was kept, and keep a copy of the earlier text')
+    .action(async (name, options) => print(await (await import('./commands/tune.ts')).tune(name, options)));
+}

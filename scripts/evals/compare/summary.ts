@@ -1,0 +1,37 @@
+import { compareVersions, type Difference } from '../results/paired.ts';
+import { mean, type Rate, wilson } from '../results/statistics.ts';
+import type { Run, Variant } from '../types.ts';
+import type { ComparisonSpec } from './compare.ts';
+import { type MarkedTask, markTasks } from './tasks.ts';
+
+export interface VariantResult extends Rate, Pick<Variant, 'label' | 'model' | 'costKnown'> {
+  tasks: MarkedTask[];
+  /** Tasks that have no result. */
+  missing: number;
+  /** This variant against `current`, which has none. */
+  difference?: Difference;
+  /** Of the agent alone, at list price. */
+  costPerTask: number;
+  tokensPerTask: number;
+  secondsPerTask: number;
+}
+
+export function summariseComparison(run: Run<ComparisonSpec>): VariantResult[] {
+  const { variants, cases, brief } = run.spec;
+  const marked = variants.map(({ label }) => markTasks(run, label, brief.tier));
+  const [current = [], ...others] = marked;
+  const differences = compareVersions(current, others);
+  return variants.map(({ label, model, costKnown }, index) => {
+    const tasks = marked[index] ?? [];
+    const trials = tasks.map(({ result }) => result.trial).filter(({ status }) => status === 'completed');
+    return {
+      ...{ label, model, costKnown, tasks },
+      ...wilson(tasks.filter(({ passed }) => passed).length, tasks.length),
+      missing: cases.length - tasks.length,
+      difference: differences[index - 1],
+      costPerTask: mean(trials.map(({ usage }) => usage.costUsd)),
+      tokensPerTask: mean(trials.map(({ usage }) => usage.inputTokens + usage.outputTokens)),
+      secondsPerTask: mean(trials.flatMap(({ seconds }) => seconds ?? [])),
+    };
+  });
+}

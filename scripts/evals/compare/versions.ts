@@ -1,0 +1,110 @@
+// What `--with` can name. Each gives the agent as it would be loaded, so that it is configured like any other.
+import type { LoadedAgent } from '../../formats/agent.ts';
+import { parseBrief } from '../../formats/brief.ts';
+import { requireValid } from '../../formats/finding.ts';
+import { listSections, slugify } from '../../formats/markdown.ts';
+import { readRevision } from '../../formats/revision.ts';
+import { readSnapshot } from '../../formats/snapshot.ts';
+import { parseSource } from '../../formats/source.ts';
+import { toList } from '../../formats/tools.ts';
+import { BRIEF, sourceHash } from '../../workspace/agent.ts';
+import { readShipped } from '../../workspace/evidence.ts';
+import { Failure } from '../../workspace/failure.ts';
+import { toText } from '../../workspace/files.ts';
+import type { Host } from '../../workspace/hosts.ts';
+import { BASELINE } from '../prepare/variants.ts';
+
+export const CURRENT = 'current';
+
+export interface Version {
+  label: string;
+  loaded: LoadedAgent;
+  model?: string;
+}
+
+type Resolver = (loaded: LoadedAgent, argument: string, backend: Host) => Omit<Version, 'label'>;
+
+/** The sections of the prompt that can be left out, and the skills. A title over the whole prompt is not one. */
+export function listParts({ source }: LoadedAgent): string[] {
+  const { body } = source.definition;
+  const sections = listSections(body).filter(({ start, end }) =>
+    body
+      .split('\n')
+      .toSpliced(start, end - start)
+      .join('')
+      .trim(),
+  );
+  return [...new Set([...sections.map(({ slug }) => slug), ...source.skills.map(({ name }) => name)])].filter(Boolean);
+}
+
+const leaveOut: Resolver = (loaded, argument) => {
+  const name = slugify(argument);
+  const parts = listParts(loaded);
+  if (!parts.includes(name))
+    throw new Failure(
+      'usage',
+      `The agent has no section or skill "${argument}". It has: ${parts.join(', ') || 'none; give its prompt headings'}.`,
+    );
+  const { definition, skills, files } = loaded.source;
+  const cut = listSections(definition.body).filter(({ slug }) => slug === name);
+  const body = definition.body
+    .split('\n')
+    .filter((_, line) => !cut.some(({ start, end }) => line >= start && line < end));
+  const data = { ...definition.data, skills: toList(definition.data.skills)?.filter((skill) => skill !== name) };
+  const source = {
+    definition: { ...definition, data, body: body.join('\n') },
+    skills: skills.filter((skill) => skill.name !== name),
+    files: files.filter(({ path }) => !path.startsWith(`skills/${name}/`)),
+  };
+  return { loaded: { ...loaded, source } };
+};
+
+const findShipped: Resolver = (loaded, _, backend) => {
+  const { agent } = loaded;
+  const shipped = readShipped(agent, backend);
+  if (!shipped)
+    throw new Failure(
+      'usage',
+      `${agent.name} has not been delivered on ${backend}, so there is no \`shipped\` to compare with.`,
+    );
+  const snapshot = readSnapshot(agent);
+  if (snapshot) return { loaded: { ...loaded, ...snapshot }, model: shipped.model };
+  if (shipped.source === sourceHash(agent)) return { loaded, model: shipped.model };
+  throw new Failure(
+    'usage',
+    `No copy of ${agent.name} as it shipped is kept here. Compare with git:<revision>. The next delivery keeps one.`,
+  );
+};
+
+/** Its own model, within the tools of today's brief. */
+const checkOut: Resolver = (loaded, revision) => {
+  const { agent, brief } = loaded;
+  const files = readRevision(agent, revision);
+  const text = files.find(({ path }) => path === BRIEF)?.content;
+  const model = (text && parseBrief(BRIEF, toText(text), agent.name).value?.model) ?? brief.model;
+  const source = requireValid(
+    parseSource(
+      `${revision}:${agent.name}`,
+      files.filter(({ path }) => path !== BRIEF),
+    ),
+  );
+  return { loaded: { ...loaded, brief: { ...brief, model }, source } };
+};
+
+const RESOLVERS: Record<string, Resolver> = {
+  'model:': (loaded, model) => ({ loaded, model }),
+  'git:': checkOut,
+  'without:': leaveOut,
+  shipped: findShipped,
+  [BASELINE]: (loaded) => ({ loaded }),
+};
+
+export function resolveVersion(loaded: LoadedAgent, label: string, backend: Host): Version {
+  const [, kind = '', argument = ''] = /^(\w+:(?=\S)|\w+$)(.*)/.exec(label) ?? [];
+  const resolver = Object.hasOwn(RESOLVERS, kind) && RESOLVERS[kind];
+  if (resolver) return { label, ...resolver(loaded, argument, backend) };
+  throw new Failure(
+    'usage',
+    `"${label}" is not a variant. Write model:<name>, shipped, baseline, git:<revision> or without:<section or skill>.`,
+  );
+}

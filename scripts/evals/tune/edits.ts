@@ -1,0 +1,88 @@
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import type { LoadedAgent } from '../../formats/agent.ts';
+import { isError } from '../../formats/finding.ts';
+import { parseSource, type Source } from '../../formats/source.ts';
+import { lintSource } from '../../lint/source.ts';
+import { findCopies, indexInputs } from '../../seen/copies.ts';
+import { toText } from '../../workspace/files.ts';
+import { clip, oneLine } from '../../workspace/text.ts';
+
+export interface Edit {
+  file: string;
+  /** Empty to add `new` at the end. */
+  old: string;
+  new: string;
+}
+
+/** A candidate, or why there is none. */
+export type Edited = { loaded: LoadedAgent } | { reason: string };
+
+/** A skill runs these when it loads. */
+const SHELL_COMMANDS = /!`[^`]*`|^```!\n.*?^```/gms;
+
+/** The text of each file that may be edited, by path. */
+export function listProse({ files }: Source): Map<string, string> {
+  const pages = files.filter(({ path }) => /\.(md|txt)$/.test(path) && !/(^|\/)scripts\//.test(path));
+  return new Map(pages.map(({ path, content }) => [path, toText(content)]));
+}
+
+function applyEdit(texts: Map<string, string>, { file, old, new: replacement }: Edit): string | undefined {
+  const text = texts.get(file);
+  if (text === undefined) return `It edits ${clip(file, 80)}, which is not one of the agent's prose files.`;
+  const parts = old ? text.split(old) : [`${text.trimEnd()}\n\n`, '\n'];
+  if (parts.length !== 2)
+    return `It does not apply: ${JSON.stringify(clip(oneLine(old), 80))} occurs ${parts.length - 1} times in ${file}, and must occur once.`;
+  texts.set(file, parts.join(replacement));
+}
+
+/** Front matter holds the tools, hooks and model. */
+function listSettings({ definition, skills }: Source): string {
+  return JSON.stringify(
+    [definition, ...skills.map(({ matter }) => matter)].map(({ data, body }) => [data, body.match(SHELL_COMMANDS)]),
+  );
+}
+
+function countPasted(inputs: string[], before: Map<string, string>, after: Map<string, string>): number {
+  const index = indexInputs(inputs, []);
+  const [had, has] = [before, after].map((texts) => findCopies(index, [...texts.values()].join('\n')));
+  return [...(has?.keys() ?? [])].filter((input) => !had?.has(input)).length;
+}
+
+/** Applies a proposal in memory. `inputs` are those of the rows and cases, which it must not copy. */
+export function applyEdits(loaded: LoadedAgent, edits: Edit[], inputs: string[]): Edited {
+  const before = listProse(loaded.source);
+  const after = new Map(before);
+  const fault = edits.map((edit) => applyEdit(after, edit)).find(Boolean);
+  if (fault) return { reason: fault };
+  if ([...after].every(([path, text]) => before.get(path) === text)) return { reason: 'It changes nothing.' };
+  if (countPasted(inputs, before, after) > 0)
+    return { reason: 'It pastes rows into the prompt, which would pass them and teach nothing.' };
+
+  const files = loaded.source.files.map((file) => {
+    const text = after.get(file.path);
+    if (text === undefined || text === before.get(file.path)) return file;
+    return { ...file, content: Buffer.from(file.content.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text) };
+  });
+  const { value: source } = parseSource(loaded.agent.dir, files);
+  if (!source || listSettings(source) !== listSettings(loaded.source))
+    return {
+      reason: 'It edits more than prose: front matter, tools, hooks, commands and the model must stay as they are.',
+    };
+  const known = lintSource(loaded).map(({ rule, message }) => rule + message);
+  const error = lintSource({ ...loaded, source }).find(
+    (finding) => isError(finding) && !known.includes(finding.rule + finding.message),
+  );
+  return error ? { reason: `It fails lint: ${error.message}` } : { loaded: { ...loaded, source } };
+}
+
+export function diffProse(before: Source, after: Source): string {
+  const earlier = listProse(before);
+  return [...listProse(after)]
+    .filter(([path, text]) => earlier.get(path) !== text)
+    .map(([path, text]) =>
+      createTwoFilesPatch(`a/${path}`, `b/${path}`, earlier.get(path) ?? '', text, undefined, undefined, {
+        headerOptions: FILE_HEADERS_ONLY,
+      }),
+    )
+    .join('');
+}

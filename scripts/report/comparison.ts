@@ -1,0 +1,86 @@
+import { join } from 'node:path';
+import type { ComparisonSpec } from '../evals/compare/compare.ts';
+import { summariseComparison, type VariantResult } from '../evals/compare/summary.ts';
+import { CURRENT } from '../evals/compare/versions.ts';
+import { describeDifference } from '../evals/results/paired.ts';
+import { describeCost, dollars } from '../evals/results/wording.ts';
+import type { Run } from '../evals/types.ts';
+import { clip, count, oneLine } from '../workspace/text.ts';
+import { renderTextTable } from './text-table.ts';
+
+export function comparisonPath({ outputDir }: ComparisonSpec): string {
+  return join(outputDir, 'reports', 'compare.html');
+}
+
+/** A case by its id, and a row by its input. */
+export function nameTask({ rows }: ComparisonSpec, id: string): string {
+  const row = rows[id];
+  return row ? JSON.stringify(clip(oneLine(row.input), 40)) : id;
+}
+
+export function describeTaskCost({ costKnown, costPerTask, tokensPerTask }: VariantResult): string {
+  return costKnown ? dollars(costPerTask) : `${Math.round(tokensPerTask).toLocaleString('en')} tokens`;
+}
+
+/** A sentence with a direction for each variant but `current`. */
+export function listConclusions(spec: ComparisonSpec, results: VariantResult[]): string[] {
+  return results.flatMap(({ label, difference }) =>
+    difference
+      ? [`${label}, against ${CURRENT}: ${describeDifference(difference, 'task', (id) => nameTask(spec, id))}`]
+      : [],
+  );
+}
+
+function toVariantJson({ tasks: _, difference, ...figures }: VariantResult): object {
+  const { total: paired, ...changes } = difference ?? {
+    total: figures.total,
+    fixed: [],
+    broken: [],
+    conclusion: 'unclear',
+  };
+  return { ...figures, ...changes, paired };
+}
+
+export function describeComparisonRun(
+  run: Run<ComparisonSpec>,
+  results = summariseComparison(run),
+): { json: object; text: string } {
+  const { spec, calls, usage, errors } = run;
+  const {
+    brief,
+    cases,
+    rows,
+    variants: [{ costKnown }],
+  } = spec;
+  const practice = Object.keys(rows).length;
+  const missing = results.reduce((sum, result) => sum + result.missing, 0);
+  const cause = run.stopped ?? errors[0]?.message ?? 'A check could not be decided.';
+  const lines = [
+    ...listConclusions(spec, results),
+    ...renderTextTable([
+      ['Variant', 'Passed', 'Cost a task', 'Seconds a task'],
+      ...results.map((result) => [
+        result.label,
+        `${result.passed} of ${result.total}`,
+        describeTaskCost(result),
+        result.secondsPerTask.toFixed(1),
+      ]),
+    ]),
+    `The tasks are ${count(cases.length - practice, 'case')} and ${count(practice, 'practice row')}, which the builder has seen, so these figures are no accuracy on new work. No verdict was changed.`,
+    ...(missing > 0 ? [`Warning: No result for ${count(missing, 'task')}. ${cause}`] : []),
+    `Cost: ${costKnown ? '' : 'unknown. '}${describeCost(usage, costKnown)} in ${count(calls, 'call')} now`,
+    `Report: ${comparisonPath(spec)}`,
+  ];
+  return {
+    json: {
+      name: brief.name,
+      variants: results.map(toVariantJson),
+      rows,
+      report: comparisonPath(spec),
+      calls,
+      errors,
+      cost: { known: costKnown, spent: usage },
+    },
+    text: lines.join('\n'),
+  };
+}

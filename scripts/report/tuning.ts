@@ -1,0 +1,53 @@
+import { describeShare } from '../evals/exam/wording.ts';
+import { describeCost } from '../evals/results/wording.ts';
+import type { Round, Tuning } from '../evals/tune/tune.ts';
+import { clip, count, oneLine } from '../workspace/text.ts';
+
+export function describeRound({ round, why, reason }: Round): string {
+  return `Round ${round}: ${reason ? `rejected. ${reason}` : 'kept.'} The proposal: ${clip(oneLine(why), 200)}`;
+}
+
+export function describeOutcome({ before = 0, after = 0, decidingRows, rounds, error }: Tuning): string {
+  const kept = rounds.filter(({ reason }) => !reason).length;
+  const rows = `the ${count(decidingRows, 'practice row')} that the proposer never saw`;
+  const gain = `${count(kept, 'edit')} kept: from ${describeShare(before)} to ${describeShare(after)} on ${rows}. Those rows chose the edits, so only the exam can say what the gain is on new work.`;
+  if (error)
+    return `Tuning did not finish. ${error} The same command goes on from there.${kept > 0 ? ` So far, ${gain}` : ''}`;
+  return kept > 0
+    ? gain
+    : `No improvement found in ${count(rounds.length, 'round')}. The agent is right on ${describeShare(before)} of ${rows}.`;
+}
+
+export interface Applied {
+  /** The copies of the files as they were. */
+  backups: string[];
+}
+
+export function describeTuning(
+  name: string,
+  tuning: Tuning,
+  report: string,
+  applied?: Applied,
+): { json: object; text: string } {
+  const { before, after, rounds, diff, note, error, calls, usage, costKnown } = tuning;
+  const next = applied
+    ? [`Applied. Validate it next. The earlier text is kept in:`, ...applied.backups]
+    : [`The source is unchanged. \`agentspawn tune ${name} --apply\` writes this, and calls no model again.`];
+  const lines = [
+    `${name}: ${describeOutcome(tuning)}`,
+    ...rounds.map((round) => `- ${describeRound(round)}`),
+    ...(note ? [note] : []),
+    ...(diff ? [diff.trimEnd(), ...next] : []),
+    `Cost: ${costKnown ? '' : 'unknown. '}${describeCost(usage, costKnown)} in ${count(calls, 'call')} now`,
+    `Report: ${report}`,
+  ];
+  const json = {
+    ...{ name, before, after, diff, error, calls, report },
+    kept: rounds.filter(({ reason }) => !reason),
+    rejected: rounds.filter(({ reason }) => reason),
+    applied: Boolean(applied),
+    backups: applied?.backups ?? [],
+    cost: { known: costKnown, spent: usage },
+  };
+  return { json, text: lines.join('\n') };
+}

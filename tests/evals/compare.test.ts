@@ -1,0 +1,108 @@
+import { expect, test } from 'vitest';
+import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
+import { compareVersions } from '../../scripts/evals/results/paired.ts';
+import { examFiles, parseRow } from '../support/exam.ts';
+import { definitionOf } from '../support/greeter.ts';
+import { git } from '../support/pack.ts';
+import { openLab } from '../support/scratch.ts';
+
+const BODY =
+  '# Router\n\nYou route.\n\n## Policy\n\nMind the billing rule.\n\n### Detail\n\nMore.\n\n## Tone\n\nBe brief.';
+const SKILL = '---\nname: wave\ndescription: Use to wave.\n---\nWave.\n';
+
+/** It is right on billing rows only while its prompt has the rule, and Haiku costs a tenth. */
+function router() {
+  const lab = openLab({
+    files: {
+      ...examFiles({ practice: 40 }),
+      'agent.md': definitionOf('greeter', {}, BODY),
+      'skills/wave/SKILL.md': SKILL,
+    },
+  });
+  lab.prompts = [];
+  lab.respond = ({ prompt, instructions, variant }) => {
+    const row = parseRow(prompt);
+    const isRight = row?.label !== 'billing' || instructions.includes('billing rule');
+    lab.prompts.push(prompt);
+    return { reply: row ? (isRight ? row.label : row.wrong) : 'ok', cost: variant.model === 'haiku' ? 0.001 : 0.01 };
+  };
+  return lab;
+}
+const results = (passed, total) =>
+  Array.from({ length: total }, (_, id) => ({ id: `${id}`, passed: id < passed, score: 0 }));
+
+test('each variant gets a direction and a cost, on the suite and the practice rows alone', async () => {
+  const lab = router();
+  const { variants, text } = await lab.compare({ with: ['model:haiku', 'baseline', 'without:Policy'] });
+  expect(
+    variants.map(({ label, passed, total, broken, conclusion }) => [label, passed, total, broken.length, conclusion]),
+  ).toEqual([
+    ['current', 45, 45, 0, 'unclear'],
+    ['model:haiku', 45, 45, 0, 'unclear'],
+    ['baseline', 35, 45, 10, 'worse'],
+    ['without:Policy', 35, 45, 10, 'worse'],
+  ]);
+  expect(variants[1].costPerTask).toBeCloseTo(0.001, 9);
+  expect(text).toMatch(
+    /^model:haiku, against current: unclear\. Of 45 tasks, none changed\. About \d+ more would tell/,
+  );
+  expect(text).toContain('baseline, against current: worse. Of 45 tasks, 10 broken ("Parcel open0');
+  expect([lab.prompts.filter((prompt) => prompt.includes('hidden')), lab.standing()]).toEqual([[], null]);
+});
+
+test('--ablate leaves out each section and each skill', async () => {
+  const { variants, run } = await router().compare({ ablate: true });
+  expect(variants.map(({ label, passed }) => `${label} ${passed}`)).toEqual([
+    'current 45',
+    'without:policy 35',
+    'without:detail 45',
+    'without:tone 45',
+    'without:wave 45',
+  ]);
+  expect(run.spec.prompts['without:policy']).toMatch(/You route\.\n\n## Tone/);
+});
+
+test('what shipped and a git revision are compared at the cost of the new side alone', async () => {
+  const lab = router();
+  git(lab.root, 'init', '--quiet');
+  git(lab.root, 'add', 'generated-agents');
+  git(lab.root, 'commit', '--quiet', '--message=First');
+  lab.approve();
+  await lab.validate();
+  await lab.practise();
+  await deliver(planDelivery(lab.agent));
+  lab.put('agent.md', definitionOf('greeter', {}, 'You route.'));
+  const { variants, calls } = await lab.compare({ with: ['shipped', 'git:HEAD'] });
+  expect([calls, ...variants.map(({ conclusion }) => conclusion)]).toEqual([45, 'unclear', 'better', 'better']);
+  expect(variants[1].fixed).toHaveLength(10);
+});
+
+test.for([
+  ['haiku', 'is not a variant'],
+  ['model:', 'is not a variant'],
+  ['constructor', 'is not a variant'],
+  ['without:manners', 'It has: policy, detail, tone, wave'],
+  ['git:--all', 'knows no revision'],
+  ['shipped', 'has not been delivered'],
+])('%s is an error before any call', async ([label, message]) => {
+  const lab = router();
+  await expect(lab.compare({ with: ['baseline', label] })).rejects.toThrow(message);
+  expect(lab.calls).toEqual([]);
+});
+
+test('a lead that would count alone is unclear among many comparisons, and more rows are asked for', () => {
+  const [reference, better] = [results(30, 50), results(36, 50)];
+  expect(compareVersions(reference, [better])).toMatchObject([{ conclusion: 'better', p: expect.closeTo(2 / 64, 9) }]);
+  const [corrected] = compareVersions(reference, [better, reference, reference]);
+  expect(corrected).toMatchObject({
+    conclusion: 'unclear',
+    p: expect.closeTo(6 / 64, 9),
+    moreRows: expect.closeTo(37, -1),
+  });
+});
+
+test('a budget that runs out leaves pairs, and says what is missing', async () => {
+  const { variants, text } = await router().compare({ with: ['baseline'], maxCost: 0.195, concurrency: 1 });
+  expect(variants.map(({ total }) => total)).toEqual([10, 10]);
+  expect(text).toContain('No result for 70 tasks. The run reached --max-cost');
+});
