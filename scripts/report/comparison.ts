@@ -31,6 +31,20 @@ export function listConclusions(spec: ComparisonSpec, results: VariantResult[]):
   );
 }
 
+export function listCaveats(run: Run<ComparisonSpec>, results: VariantResult[]): string[] {
+  const {
+    spec: { cases, rows },
+    errors,
+  } = run;
+  const practice = Object.keys(rows).length;
+  const missing = results.reduce((sum, result) => sum + result.missing, 0);
+  const cause = run.stopped ?? errors[0]?.message ?? 'A check could not be decided.';
+  return [
+    `The tasks are ${count(cases.length - practice, 'case')} and ${count(practice, 'practice row')}, which the builder has seen, so these figures are no accuracy on new work. No verdict was changed.`,
+    ...(missing > 0 ? [`Warning: No result for ${count(missing, 'task')}. ${cause}`] : []),
+  ];
+}
+
 function toVariantJson({ tasks: _, difference, ...figures }: VariantResult): object {
   const { total: paired, ...changes } = difference ?? {
     total: figures.total,
@@ -48,13 +62,9 @@ export function describeComparisonRun(
   const { spec, calls, usage, errors } = run;
   const {
     brief,
-    cases,
     rows,
     variants: [{ costKnown }],
   } = spec;
-  const practice = Object.keys(rows).length;
-  const missing = results.reduce((sum, result) => sum + result.missing, 0);
-  const cause = run.stopped ?? errors[0]?.message ?? 'A check could not be decided.';
   const lines = [
     ...listConclusions(spec, results),
     ...renderTextTable([
@@ -66,8 +76,7 @@ export function describeComparisonRun(
         result.secondsPerTask.toFixed(1),
       ]),
     ]),
-    `The tasks are ${count(cases.length - practice, 'case')} and ${count(practice, 'practice row')}, which the builder has seen, so these figures are no accuracy on new work. No verdict was changed.`,
-    ...(missing > 0 ? [`Warning: No result for ${count(missing, 'task')}. ${cause}`] : []),
+    ...listCaveats(run, results),
     `Cost: ${costKnown ? '' : 'unknown. '}${describeCost(usage, costKnown)} in ${count(calls, 'call')} now`,
     `Report: ${comparisonPath(spec)}`,
   ];

@@ -4,6 +4,7 @@ import { describeCost } from '../evals/results/wording.ts';
 import type { Run } from '../evals/types.ts';
 import { shortPath } from '../workspace/paths.ts';
 import { clip, count, oneLine } from '../workspace/text.ts';
+import { describeFailedCheck } from './failures.ts';
 import { transcriptPath } from './paths.ts';
 import { renderConfusion } from './text-table.ts';
 
@@ -37,9 +38,11 @@ export function describePractice(
     'The builder may learn from these rows, so this is not its accuracy on new work. No verdict was changed.',
     ...(missing > 0 ? [`No result for ${count(missing, 'row')}: ${cause}`] : []),
     ...renderConfusion(confusion),
-    ...misses.slice(0, MOST_MISSES).map(({ input, expected, got, failed, transcript }) => {
-      const gates = failed.filter((check) => check.startsWith('gate ')).map((check) => `\n  broke ${check}`);
-      return `- ${quote(input)}\n  expected ${quote(expected)}, got ${quote(got)}${gates.join('')}\n  ${shortPath(transcript)}`;
+    ...practice.misses.slice(0, MOST_MISSES).map(({ input, expected, got, result }) => {
+      const gates = result.checks
+        .filter(({ gate, status }) => gate && status === 'failed')
+        .map((check) => `\n  ${describeFailedCheck(result, check)}`);
+      return `- ${quote(input)}\n  expected ${quote(expected)}, got ${quote(got)}${gates.join('')}\n  ${shortPath(transcriptPath(spec, result.trial))}`;
     }),
     ...(misses.length > MOST_MISSES ? [`and ${misses.length - MOST_MISSES} more misses, in --json`] : []),
     `Cost: ${costKnown ? '' : 'unknown. '}${describeCost(usage, costKnown)} in ${count(calls, 'call')}`,

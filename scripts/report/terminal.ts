@@ -1,11 +1,12 @@
 import { describeAccuracy } from '../evals/exam/wording.ts';
 import { countTrouble, type TrialResult } from '../evals/results/trial.ts';
-import { describeComparison, describeCost, describeRate } from '../evals/results/wording.ts';
+import { describeComparison, describeCost } from '../evals/results/wording.ts';
 import { summariseSinceShipped } from '../evals/validation/shipped.ts';
 import type { ValidationRun } from '../evals/validation/spec.ts';
 import { summariseValidation, type Validation } from '../evals/validation/summary.ts';
 import { shortPath } from '../workspace/paths.ts';
 import { bullets, count } from '../workspace/text.ts';
+import { describeSuite, explainVerdict } from './failures.ts';
 import { reportPath, transcriptPath } from './paths.ts';
 import { renderConfusion } from './text-table.ts';
 
@@ -29,7 +30,8 @@ function listTrialsToRead({ spec }: ValidationRun, { cases }: Validation): Trial
 
 export function renderText(run: ValidationRun, validation = summariseValidation(run)): string {
   const { spec } = run;
-  const { verdict, reasons, warnings, passRate, baseline, triggers } = validation;
+  const { verdict, warnings, baseline, triggers } = validation;
+  const reasons = explainVerdict(spec, validation).map(({ text }) => text);
   const since = summariseSinceShipped(spec, validation);
   const tried = triggers.filter(({ picked }) => picked !== null);
   const transcripts = listTrialsToRead(run, validation).map(
@@ -43,7 +45,7 @@ export function renderText(run: ValidationRun, validation = summariseValidation(
       ...reasons.slice(0, MOST_LISTED),
       ...(reasons.length > MOST_LISTED ? [`and ${reasons.length - MOST_LISTED} more, in the report`] : []),
     ]),
-    `Suite: ${describeRate(passRate)}`,
+    `Suite: ${describeSuite(validation, spec.brief.tier)}`,
     ...(baseline ? [`Baseline, on the suite: ${describeComparison(baseline)}`] : []),
     ...(tried.length > 0
       ? [`Triggers: ${tried.filter(({ picked, should }) => picked === should).length} of ${tried.length} right`]

@@ -1,14 +1,16 @@
 import type { TrialResult } from '../evals/results/trial.ts';
 import type { Run } from '../evals/types.ts';
+import type { Tier } from '../formats/tiers.ts';
 import { bullets, clip, count } from '../workspace/text.ts';
 import { showChanges } from './changes.ts';
+import { nameOutcome } from './failures.ts';
 
 /** Indented, so that nothing in it can pass for the transcript's own structure. */
 const verbatim = (text: string): string => (text || '(nothing)').replace(/^/gm, '    ');
 
 /** A trial as Markdown, for a person or the evaluator to read. */
-export function renderTranscript(run: Run, result: TrialResult): string {
-  const { testCase, variant, trial, status, checks, scores } = result;
+export function renderTranscript(run: Run, result: TrialResult, tier: Tier): string {
+  const { testCase, variant, trial, checks, scores } = result;
   const turns = trial.turns.flatMap(({ prompt, calls, texts, reply }, index) => {
     const { shown, rest } = showChanges(run, result, index + 1);
     return [
@@ -27,7 +29,7 @@ export function renderTranscript(run: Run, result: TrialResult): string {
     ];
   });
   return `${[
-    `# ${testCase.id} (${variant.label}): ${status}`,
+    `# ${testCase.id} (${variant.label}): ${nameOutcome(result, tier)}`,
     bullets([
       ...checks.map(
         ({ status, turn, text, reason }) => `${status}, turn ${turn}: ${text}${reason ? ` (${reason})` : ''}`,

@@ -3,6 +3,7 @@ import type { TrialResult } from '../evals/results/trial.ts';
 import type { Run, Spec } from '../evals/types.ts';
 import type { ValidationRun } from '../evals/validation/spec.ts';
 import type { Validation } from '../evals/validation/summary.ts';
+import type { Brief } from '../formats/brief.ts';
 import { Failure } from '../workspace/failure.ts';
 import { readText, writeAtomic } from '../workspace/files.ts';
 import { isOurJunit, renderJunit } from './junit.ts';
@@ -22,9 +23,9 @@ export function refuseForeignJunit(file: string | undefined): void {
     throw new Failure('usage', `${file} exists, and agentspawn did not write it. Give --junit another path.`);
 }
 
-export function writeTranscripts(run: Run<Spec & { outputDir: string }>, results: TrialResult[]): void {
+export function writeTranscripts(run: Run<Spec & { outputDir: string; brief: Brief }>, results: TrialResult[]): void {
   for (const result of results) {
-    const [file, text] = [transcriptPath(run.spec, result.trial), renderTranscript(run, result)];
+    const [file, text] = [transcriptPath(run.spec, result.trial), renderTranscript(run, result, run.spec.brief.tier)];
     if (readText(file) !== text) writeAtomic(file, text);
   }
 }

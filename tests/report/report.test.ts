@@ -1,118 +1,156 @@
-import { pathToFileURL } from 'node:url';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import axe from 'axe-core';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { renderJunit } from '../../scripts/report/junit.ts';
+import { renderPage } from '../../scripts/report/page.ts';
+import { refuseForeignJunit } from '../../scripts/report/write.ts';
 import { BROWSER, launchBrowser } from '../support/browser.ts';
-import { write } from '../support/conversation.ts';
-import { putGreeter } from '../support/greeter.ts';
-import { grade, play } from '../support/model.ts';
-import { openSandbox } from '../support/sandbox.ts';
+import { PAGES } from '../support/pages.ts';
+import { openLab } from '../support/scratch.ts';
 
-const HOSTILE =
-  '</pre></script><script>document.title="taken"</script><img src="x.png" onerror="document.title=1">\u001b[2J';
+test('the terminal says what was expected and what came, while the JSON names the check', async () => {
+  const { text, reasons } = await PAGES.failures(openLab);
+  expect(text).toContain(
+    '- Case dated failed: Expected a reply that fits the required pattern. The reply was "ok". Expected a reply that contains "Breaking:". The reply was "ok".\n',
+  );
+  expect(reasons).toContain('Case dated failed: reply matches `^\\d{4}-\\d\\d$`; reply contains `Breaking:`');
+});
+
+test('the version that shipped is read, and never run', async () => {
+  const { lab, text } = await PAGES.scores(openLab);
+  expect(new Set(lab.calls)).toEqual(new Set(['agent', 'judge']));
+  expect(text).toContain('Suite: 5 of 5 cases passed their hard checks, and 2 scored below the bar');
+  lab.addToSuite('## Case six\n\n> Greet six.\n\n- reply contains `ok`');
+  await lab.validate({ fresh: true });
+  expect(lab.calls).not.toContain('shipped');
+});
+
+test('at Tier 3 a correctness of 3 is a low score', async () => {
+  const lab = Object.assign(openLab(), { judge: () => ({ score: 3 }) });
+  const { run } = await lab.validate();
+  const atTier = (tier) => renderPage({ ...run, spec: { ...run.spec, brief: { ...run.spec.brief, tier } } }, '');
+  expect([1, 3].map((tier) => atTier(tier).includes('#1 low score'))).toEqual([false, true]);
+});
+
+test('three variants on 1,000 rows make a small page, with a transcript for every miss', async () => {
+  const { html } = await PAGES.compare(openLab, 1000);
+  expect(html.length).toBeLessThan(600_000);
+  expect(html.match(/<details class="trial "/g)).toHaveLength(250 + 53);
+});
+
+test("--junit replaces no file of the user's", () => {
+  const lab = openLab();
+  expect(() => refuseForeignJunit(`${lab.agent.dir}/agent.md`)).toThrow('agentspawn did not write it');
+});
 
 // CI installs a browser. Elsewhere these tests need one on the PATH, or in CHROMIUM.
-describe.skipIf(!BROWSER && !process.env.CI)('the report, in Chromium', () => {
-  let box;
+describe.skipIf(!BROWSER && !process.env.CI)('in Chromium', () => {
   let browser;
-  let result;
+  beforeAll(async () => {
+    browser = await launchBrowser();
+  });
+  afterAll(() => browser?.close());
 
-  async function open(options = {}) {
-    const page = await browser.newPage(options);
+  async function open(name) {
+    const [result, page] = await Promise.all([PAGES[name](openLab), browser.newPage()]);
+    onTestFinished(() => page.close());
     const requests = [];
     page.on('request', (request) => requests.push(request.url()));
-    await page.goto(pathToFileURL(result.json.report).href);
-    return { page, requests };
+    await page.setContent(result.html);
+    return { ...result, page, requests, read: (selector) => page.locator(selector).allInnerTexts() };
   }
 
-  beforeAll(async () => {
-    [box, browser] = await Promise.all([openSandbox(), launchBrowser()]);
-    const more =
-      '## Case saves\n\n- kind: edge\n\n```text file=card.txt\nOld line\n```\n\n> Save a card.\n\n- judge: It is <b>kind</b> & "short".\n';
-    putGreeter(box, { brief: { tools: ['Read', 'Write', 'Grep'], summary: HOSTILE }, suite: { more } });
-    const scripts = {
-      'Save a card.': [{ tool: 'Read', input: { file_path: 'card.txt' } }, write('card.txt', `${HOSTILE}\n`), HOSTILE],
-    };
-    box.model.respond = (request) => {
-      if (!request.schema) return play(scripts, request);
-      return request.raw.includes('Save a card.')
-        ? grade(request, { pass: false, quote: 'words nobody said' })
-        : grade(request, { quote: 'ok' });
-    };
-    result = await box.agentspawn('validate greeter --json --junit out/junit.xml');
+  test.for(Object.keys(PAGES))('%s is accessible in light and dark, fits a phone, and has no dead link', async (name) => {
+    const { page, requests } = await open(name);
+    await page.evaluate(axe.source);
+    await page.$$eval('details', (all) => all.slice(0, 8).map((one) => one.setAttribute('open', '')));
+    const audit = (options) =>
+      page.evaluate(async (own) => {
+        const { violations } = await window.axe.run({ resultTypes: ['violations'], ...own });
+        return [getComputedStyle(document.body).backgroundColor, ...violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)];
+      }, options);
+    expect(await audit({})).toEqual(['rgb(255, 255, 255)']);
+    await page.emulateMedia({ colorScheme: 'dark' });
+    await page.setViewportSize({ width: 390, height: 800 });
+    expect(await audit({ runOnly: ['color-contrast'] })).toEqual(['rgb(17, 20, 24)']);
+    const faults = await page.$$eval('body *', (all) =>
+      all
+        .filter((node) => node.getBoundingClientRect().right > 390 || (node.hash && !document.querySelector(node.hash)) || node.matches('script, img'))
+        .map((node) => node.outerHTML),
+    );
+    expect([faults, requests]).toEqual([[], []]);
+    expect(await page.innerText('body')).not.toContain('`');
   });
-  afterAll(() => Promise.all([box?.close(), browser?.close()]));
 
-  test('it opens with the verdict, and has its parts in order', async () => {
-    const { page } = await open();
-    expect(await page.innerText('h1')).toBe('greeter no-ship');
-    expect(await page.innerText('#verdict')).toContain('Case saves failed');
-    const parts = await page.$$eval('main > *', (nodes) => nodes.map((node) => node.id));
-    expect(parts).toEqual([
-      'verdict',
-      'failure-modes',
-      'grid',
-      'scores',
-      'baseline',
-      'transcripts',
-      'cost',
-      'unused-tools',
-      'repeat',
+  test('an exam leads, with its charts, and none of its rows', async () => {
+    const { read, html } = await open('exam');
+    expect(await read('nav a')).toEqual([
+      'Can I ship it?',
+      'How often is it right?',
+      'What does it confuse?',
+      'How did each case go?',
+      'What does it cost?',
+      'Transcripts',
+      'How was it run?',
     ]);
-    expect(await page.locator('#grid .cell').allInnerTexts()).toEqual(['✓', '✓', '✓', '✓', '✓', '✕']);
-    expect(await page.locator('#scores svg, #baseline svg').count()).toBe(3 + 5);
-    expect(await page.innerText('#unused-tools p')).toMatch(/^Grep\./);
-    expect(await page.innerText('#repeat pre')).toBe('agentspawn validate greeter --junit out/junit.xml');
+    expect(await read('header .lead')).toEqual([expect.stringContaining('right on 111 of 120 unseen rows')]);
+    expect((await read('#confusion tbody tr'))[0]).toMatch(/billing\s+24 of 30\s+shipping ×6/);
+    expect(await read('#cost tbody th')).toEqual(['The agent', 'The baseline', 'The exam', 'All the evidence, whenever it ran']);
+    expect(html).not.toMatch(/hidden\d/);
   });
 
-  test('the failure comes first, with its calls, its diff and the doubtful quote; a cell opens its transcript', async () => {
-    const { page } = await open();
-    const first = page.locator('.trial').first();
-    for (const part of [
-      'failed saves',
-      'Write',
-      'Changed card.txt',
-      '-Old line',
-      'words nobody said not in the transcript',
-    ]) {
-      expect(await first.innerText()).toContain(part);
-    }
-    expect(await page.getByText('Greet number two.').first().isVisible()).toBe(false);
-    await page.locator('#grid .cell').nth(1).click();
-    await page.getByText('Greet number two.').first().waitFor({ state: 'visible' });
-  });
-
-  test('answers stay text, and nothing is fetched', async () => {
-    const { page, requests } = await open();
-    expect(await page.locator('script, img').count()).toBe(0);
+  test('a failure is in plain words, blames only its own failure mode, and leads to its transcript', async () => {
+    const { page, read } = await open('failures');
     expect(await page.title()).toBe('greeter: no-ship');
-    expect(await page.innerText('.trial')).toContain('</script><script>document.title="taken"');
-    expect(requests).toHaveLength(1);
+    expect((await read('#verdict li'))[0]).toBe(
+      'Case one failed: Expected the agent never to say "Darn" (gate polite). The agent said it. #1 failed',
+    );
+    expect(await read('#failure-modes span.badge')).toEqual(['passed', 'passed', 'passed']);
+    expect((await read('#baseline tbody tr'))[1]).toMatch(/two\s+win.*checks 1 of 1, score 5.0.*checks 0 of 1, score 5.0/s);
+    expect(await page.innerText('#trial-2')).toMatch(/Write.*Changed card\.txt.*-Old line.*<script>.*words nobody said not in the transcript/s);
+    expect(await read('#unused-tools p')).toEqual([expect.stringMatching(/^Grep\./)]);
+    expect(await read('#repeat pre')).toEqual(['agentspawn validate greeter', 'node bin/agentspawn validate greeter']);
   });
 
-  test('it follows the light or dark setting, and fits a phone', async () => {
-    const background = async (colorScheme) =>
-      (await open({ colorScheme })).page.evaluate(() => getComputedStyle(document.body).backgroundColor);
-    expect([await background('light'), await background('dark')]).toEqual(['rgb(255, 255, 255)', 'rgb(17, 20, 24)']);
-    const { page } = await open({ viewport: { width: 390, height: 800 } });
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(390);
+  test('the keyboard filters for failures, and opens a transcript', async () => {
+    const { page } = await open('failures');
+    await page.locator('#cases a').nth(1).press('Enter');
+    await page.getByText('Greet number two.').last().waitFor({ state: 'visible' });
+    await page.locator('#only-failures').press('Space');
+    expect(await page.locator('#cases tbody th:visible').allInnerTexts()).toEqual(['one', 'saves', 'dated']);
   });
 
-  test('the JUnit file is well-formed XML with the same results, and replaces no other file', async () => {
-    const { page } = await open();
+  test('low scores are not green, and stand beside what shipped', async () => {
+    const { read } = await open('scores');
+    expect((await read('#cases a')).join()).toBe('#1 low score,#2 low score,#3 passed,#4 passed,#5 passed');
+    expect(await read('#changes .diff .good')).toEqual(['+Be terse.\n']);
+    expect(await read('.pair:first-of-type pre')).toEqual(['ok, and a warm welcome to you!', 'ok.']);
+    expect(await read('#cost tbody th')).toEqual(['The agent', 'The judge', 'All the evidence, whenever it ran']);
+  });
+
+  test('a run that failed gives its cause and its endpoint, and no rate', async () => {
+    const [text] = await (await open('stopped')).read('body');
+    expect(text).toMatch(/The login was refused.*no case has a result.*Endpoint: custom/s);
+    expect(text).not.toMatch(/0 of 0|%/);
+  });
+
+  test('a comparison shows the diff and both replies', async () => {
+    const { read } = await open('compare');
+    expect(await read('#variants tbody th')).toEqual(['1. current', '2. model:haiku unclear', '3. without:policy worse']);
+    expect(await read('#variant-3 .diff .bad')).toContain('-Mind the billing rule.\n');
+    expect(await read('#variant-3 .pair:first-of-type pre')).toEqual(['billing', 'shipping']);
+  });
+
+  test('the JUnit file is well-formed XML with the same results', async () => {
+    const { page, run } = await open('failures');
     const failed = await page.evaluate((text) => {
       const xml = new DOMParser().parseFromString(text, 'application/xml');
-      return [...xml.querySelectorAll('parsererror, failure')].map((node) => [
-        node.parentElement.getAttribute('name'),
-        node.textContent,
-      ]);
-    }, box.read('out/junit.xml'));
-    expect(failed).toEqual([
-      ['saves', 'judge: It is <b>kind</b> & "short".'],
-      ['the verdict', expect.stringContaining('Case saves failed')],
-    ]);
-    expect(result.code).toBe(1);
-
-    box.put('mine.xml', 'Mine.');
-    expect((await box.agentspawn('validate greeter --junit mine.xml')).code).toBe(2);
-    expect(box.read('mine.xml')).toBe('Mine.');
+      return [...xml.querySelectorAll('parsererror, failure')].map((node) => [node.parentElement.getAttribute('name'), node.textContent]);
+    }, renderJunit(run));
+    expect(Object.fromEntries(failed)).toEqual({
+      one: 'gate polite: reply lacks `Darn`',
+      saves: 'judge: It is <b>kind</b> & "short".',
+      dated: expect.stringContaining('reply matches'),
+      'the verdict': expect.stringContaining('Case saves failed'),
+    });
   });
 });

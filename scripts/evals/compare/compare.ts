@@ -1,8 +1,6 @@
 import type { LoadedAgent } from '../../formats/agent.ts';
 import type { Brief } from '../../formats/brief.ts';
-import type { Source } from '../../formats/source.ts';
 import { Failure } from '../../workspace/failure.ts';
-import { toText } from '../../workspace/files.ts';
 import { evaluate } from '../evaluate.ts';
 import type { Harness } from '../harness.ts';
 import { requireConsent } from '../prepare/consent.ts';
@@ -11,7 +9,7 @@ import { type RunOptions, toCallbacks } from '../progress.ts';
 import type { Run, Spec, Variant } from '../types.ts';
 import type { Selection, ValidationSpec } from '../validation/spec.ts';
 import { assignTasks, prepareTasks, type Task } from './tasks.ts';
-import { CURRENT, listParts, resolveVersion, type Version } from './versions.ts';
+import { CURRENT, joinProse, listParts, resolveVersion, type Version } from './versions.ts';
 
 export interface CompareOptions extends Pick<Selection, 'backend' | 'judgeModel'> {
   with?: string[];
@@ -26,12 +24,6 @@ export interface ComparisonSpec extends Spec {
   /** Each variant's prose, by label, for the report's diffs. */
   prompts: Record<string, string>;
   outputDir: string;
-}
-
-/** The prompt, then the skills and pages. */
-function joinProse({ definition, files }: Source): string {
-  const pages = files.filter(({ path }) => path.includes('/') && path.endsWith('.md'));
-  return [definition.body, ...pages.map(({ path, content }) => `<!-- ${path} -->\n${toText(content)}`)].join('\n');
 }
 
 /** An unknown variant is an error here, before anything is called. */

@@ -5,7 +5,7 @@ import { requireValid } from '../../formats/finding.ts';
 import { listSections, slugify } from '../../formats/markdown.ts';
 import { readRevision } from '../../formats/revision.ts';
 import { readSnapshot } from '../../formats/snapshot.ts';
-import { parseSource } from '../../formats/source.ts';
+import { parseSource, type Source } from '../../formats/source.ts';
 import { toList } from '../../formats/tools.ts';
 import { BRIEF, sourceHash } from '../../workspace/agent.ts';
 import { readShipped } from '../../workspace/evidence.ts';
@@ -15,6 +15,7 @@ import type { Host } from '../../workspace/hosts.ts';
 import { BASELINE } from '../prepare/variants.ts';
 
 export const CURRENT = 'current';
+export const SHIPPED = 'shipped';
 
 export interface Version {
   label: string;
@@ -23,6 +24,12 @@ export interface Version {
 }
 
 type Resolver = (loaded: LoadedAgent, argument: string, backend: Host) => Omit<Version, 'label'>;
+
+/** The prompt, then the skills and pages. */
+export function joinProse({ definition, files }: Source): string {
+  const pages = files.filter(({ path }) => path.includes('/') && path.endsWith('.md'));
+  return [definition.body, ...pages.map(({ path, content }) => `<!-- ${path} -->\n${toText(content)}`)].join('\n');
+}
 
 /** The sections of the prompt that can be left out, and the skills. A title over the whole prompt is not one. */
 export function listParts({ source }: LoadedAgent): string[] {
@@ -95,7 +102,7 @@ const RESOLVERS: Record<string, Resolver> = {
   'model:': (loaded, model) => ({ loaded, model }),
   'git:': checkOut,
   'without:': leaveOut,
-  shipped: findShipped,
+  [SHIPPED]: findShipped,
   [BASELINE]: (loaded) => ({ loaded }),
 };
 

@@ -17,5 +17,7 @@ export function describeRate({ passed, total }: Rate): string {
 }
 
 export function describeComparison({ wins, losses, ties, p, conclusion }: Comparison): string {
-  return `${wins} won, ${losses} lost, ${ties} tied: ${conclusion} (sign test, p ${p < 0.001 ? '< 0.001' : `= ${p.toFixed(3)}`})`;
+  const odds = p < 0.01 ? 'under 1' : Math.round(p * 100);
+  const chance = p < 1 ? `. Two equal agents would differ this much in ${odds} of 100 runs` : '';
+  return `${wins} won, ${losses} lost, ${ties} tied: ${conclusion}${chance}`;
 }

@@ -23,6 +23,7 @@ import type { Cohort } from '../results/verdict.ts';
 import type { Assignment, Case, Run, Spec, Variant } from '../types.ts';
 import { readCohorts } from './cohorts.ts';
 import { listDifferences } from './differences.ts';
+import { prepareShipped } from './shipped-variant.ts';
 
 export interface Selection {
   backend: Host;
@@ -47,6 +48,8 @@ export interface ValidationSpec extends Spec {
   observedTools: string[];
   shipped?: CaseSummary[];
   shippedExam?: ExamTotals;
+  /** The prose of the agent and of the version that shipped, by label. */
+  prompts?: Record<string, string>;
   /** The `--model`, where that is not the agent's own. */
   otherModel?: string;
   /** False for a comparison on another model, which leaves the agent's verdict as it was. */
@@ -123,6 +126,7 @@ export async function buildValidationSpec(
   const triggers = brief.target !== 'standalone' && backend === 'claude' ? suite.triggers : [];
   const triggerCases = triggers.map((trigger) => toTriggerCase(trigger, brief.name, suite, harness.blobs));
   const shipped = readShipped(agent, backend);
+  const delivered = await prepareShipped(loaded, backend, harness);
   const compared = cases.filter(({ kind }) => selection.baseline && kind === 'representative');
   const trials = suite.trials ?? TIERS[brief.tier].trials;
   const assign = ({ label }: Variant, to: Case[], required: number, wanted = required): Assignment[] =>
@@ -134,19 +138,21 @@ export async function buildValidationSpec(
     }));
 
   return {
-    variants: [own, baseline, parent],
+    variants: [own, baseline, parent, ...(delivered ? [delivered.variant] : [])],
     cases: [...cases, ...triggerCases],
     fixture: fixtureTree,
     assignments: [
       ...assign(own, cases, trials, selection.trials),
       ...assign(baseline, compared, 1),
       ...assign(parent, triggerCases, 1),
+      ...(delivered ? assign(delivered.variant, cases, 1, 0) : []),
     ],
     ...{ fresh, judgeModel, brief, triggers },
     cohorts: readCohorts(loaded, own, trials, harness.storages.failures),
     observedTools: config.tools.filter((tool) => harness.executor.observes(backend, tool)),
     shipped: shipped?.cases,
     shippedExam: shipped?.exam,
+    prompts: delivered?.prompts,
     otherModel: model === resolveModel(loaded, backend) ? undefined : model,
     recorded: decidesVerdict(loaded, selection),
     warnings: [...listUnenforced(loaded, backend), ...listGatesLeftToSuite(loaded)],

@@ -1,0 +1,126 @@
+// What was expected and what came, in the same plain words for the page and the terminal.
+import { readLastReply } from '../evals/exam/marks.ts';
+import { type CaseResult, describeSetting } from '../evals/results/cases.ts';
+import { type CheckResult, countTrouble, isCurrent, type Score, type TrialResult } from '../evals/results/trial.ts';
+import { describeRate } from '../evals/results/wording.ts';
+import type { CaseCheck } from '../evals/types.ts';
+import type { ValidationSpec } from '../evals/validation/spec.ts';
+import type { Validation } from '../evals/validation/summary.ts';
+import { leastScore, type Tier } from '../formats/tiers.ts';
+import { clip, count, oneLine } from '../workspace/text.ts';
+
+const MOST_PROBLEMS = 3;
+
+const quote = (text: string): string => `"${clip(oneLine(text), 120)}"`;
+const toSentence = (text: string): string => clip(oneLine(text), 300).replace(/(?<![.!?…])$/, '.');
+
+/** A pattern is left to the transcript, since few can read one at a glance. */
+const EXPECTED: Record<CaseCheck['kind'], (first: string, second: string) => string> = {
+  'reply-is': (text) => `the reply ${quote(text)}`,
+  'reply-is-json': () => 'a reply in JSON',
+  'reply-contains': (text) => `a reply that contains ${quote(text)}`,
+  'reply-lacks': (text) => `the agent never to say ${quote(text)}`,
+  'reply-matches': () => 'a reply that fits the required pattern',
+  'reply-does-not-match': () => 'nothing that fits the forbidden pattern',
+  'tool-called': (tool) => `a call to ${tool}`,
+  'tool-called-with': (tool, text) => `a call to ${tool} with ${quote(text)}`,
+  'tool-not-called': (tool) => `no call to ${tool}`,
+  'tool-not-called-with': (tool, text) => `no call to ${tool} with ${quote(text)}`,
+  'tool-called-at-most': (tool, most) => `at most ${count(Number(most), 'call')} to ${tool}`,
+  'tool-called-before': (tool, later) => `a call to ${tool} before any to ${later}`,
+  'file-exists': (path) => `a file ${path}`,
+  'file-absent': (path) => `no file ${path}`,
+  'file-contains': (path, text) => `${path} to contain ${quote(text)}`,
+  'file-matches': (path) => `${path} to fit the required pattern`,
+  'file-lacks': (path, text) => `${path} not to contain ${quote(text)}`,
+  'files-unchanged': () => 'no file to change',
+  'files-unchanged-except': (path) => `no file but ${path} to change`,
+  run: (command) => `the command ${quote(command)} to succeed`,
+  judge: (statement) => `the judge to agree with ${quote(statement.replaceAll('`', ''))}`,
+  expect: (answer) => quote(answer.replaceAll('`', '')),
+};
+
+/** `text` is the check as the suite spells it. */
+function describeExpected(checks: CaseCheck[], text: string): string {
+  const check = checks.find((own) => own.text === text);
+  return check ? EXPECTED[check.kind](check.args[0] ?? '', check.args[1] ?? '') : 'its check to pass';
+}
+
+export function describeFailedCheck({ testCase }: TrialResult, { text, gate, turn, reason }: CheckResult): string {
+  const where = [...(gate ? [`gate ${gate}`] : []), ...(testCase.turns.length > 1 ? [`turn ${turn}`] : [])];
+  const came = reason?.replace(/^The reply does not (contain it|match)\. /, '') || 'That did not hold.';
+  const speaker = text.startsWith('judge:') && reason ? 'It said: ' : '';
+  return `Expected ${describeExpected(testCase.checks, text)}${where.length > 0 ? ` (${where.join(', ')})` : ''}. ${speaker}${toSentence(came)}`;
+}
+
+export function isLow({ dimension, score }: Pick<Score, 'dimension' | 'score'>, tier: Tier): boolean {
+  return score < leastScore(tier, dimension);
+}
+
+function describeLowScores(result: TrialResult, tier: Tier): string[] {
+  const low = result.scores.filter((score) => isLow(score, tier));
+  const [lowest] = low.toSorted((a, b) => a.score - b.score);
+  if (!lowest) return [];
+  const scores = low.map(({ dimension, score }) => `${dimension} ${score} (needs ${leastScore(tier, dimension)})`);
+  const good = result.testCase.expectations.at(-1);
+  return [
+    `${good ? `Expected ${EXPECTED.expect(good.goodAnswer, '')}. ` : ''}The reply was ${quote(readLastReply(result))}, which scored ${scores.join(', ')}. The judge said: ${toSentence(lowest.reason)}`,
+  ];
+}
+
+/** A trial whose checks passed is not called `passed` when a score is below the bar. */
+export function nameOutcome(result: TrialResult, tier: Tier): string {
+  return countTrouble(result, tier) === 1 ? 'low score' : result.status;
+}
+
+/** Empty for a trial with nothing amiss. */
+export function describeTrouble(result: TrialResult, tier: Tier): string {
+  const { checks, trial, status } = result;
+  const failed = checks.filter((check) => check.status === 'failed');
+  if (status === 'errored') return toSentence(trial.error?.message ?? 'It has yet to be graded in full');
+  if (status === 'passed') return describeLowScores(result, tier).join('');
+  return [
+    ...failed.slice(0, MOST_PROBLEMS).map((check) => describeFailedCheck(result, check)),
+    ...(failed.length > MOST_PROBLEMS ? [`${count(failed.length - MOST_PROBLEMS, 'more check')} failed.`] : []),
+    ...(trial.status === 'lost' ? ["This trial's record is gone."] : []),
+    ...(isCurrent(result) ? [] : [`It ran on ${describeSetting(trial)}.`]),
+  ].join(' ');
+}
+
+export interface Reason {
+  text: string;
+  /** The trials that show it. */
+  trials: TrialResult[];
+}
+
+function explainCase({ id, status, trials, allTrials }: CaseResult, tier: Tier): Reason[] {
+  const isFailed = status === 'failed';
+  const bad = isFailed
+    ? allTrials.filter((result) => result.status === 'failed')
+    : trials.filter((result) => nameOutcome(result, tier) === 'low score');
+  const troubles = [...new Set(bad.map((result) => describeTrouble(result, tier)))].slice(0, isFailed ? 2 : 1);
+  const text = `Case ${id} ${isFailed ? 'failed' : 'scored low'}: ${troubles.join(' In another trial: ')}`;
+  return bad.length > 0 ? [{ text, trials: bad }] : [];
+}
+
+/** The verdict's reasons with each check put in plain words, and then the cases that scored low. */
+export function explainVerdict({ brief, exam, cases: all }: ValidationSpec, { reasons, cases }: Validation): Reason[] {
+  const explain = (isFailed: boolean): Reason[] =>
+    cases.filter(({ status }) => (status === 'failed') === isFailed).flatMap((own) => explainCase(own, brief.tier));
+  const checks = all.flatMap((testCase) => testCase.checks);
+  const reword = (reason: string): string =>
+    (exam?.broken ?? []).reduce(
+      (text, { check }) => text.replace(`(${check})`, () => `(expected ${describeExpected(checks, check)})`),
+      reason,
+    );
+  const others = reasons.filter((reason) => !/^Case \S+ failed: /.test(reason));
+  return [...explain(true), ...others.map((reason) => ({ text: reword(reason), trials: [] })), ...explain(false)];
+}
+
+/** A suite can pass every check and still fail on its scores, so both are said. */
+export function describeSuite({ passRate, cases }: Validation, tier: Tier): string {
+  const low = cases.filter(({ scores }) =>
+    Object.entries(scores).some(([dimension, score]) => isLow({ dimension, score }, tier)),
+  );
+  return `${describeRate(passRate)}${low.length > 0 ? `, and ${low.length} scored below the bar` : ''}`;
+}

@@ -1,0 +1,178 @@
+// Every chart is as wide as a phone, so that its text is never scaled down, and says the same in its label.
+import type { VariantResult } from '../../evals/compare/summary.ts';
+import type { ExamResult } from '../../evals/exam/summary.ts';
+import { describeShare } from '../../evals/exam/wording.ts';
+import { groupBy } from '../../evals/results/cases.ts';
+import { dollars } from '../../evals/results/wording.ts';
+import type { Tuning } from '../../evals/tune/tune.ts';
+import { type Confusion, OTHER, tabulateConfusion } from '../../formats/confusion.ts';
+import { clip } from '../../workspace/text.ts';
+import { type Content, type Markup, markup } from '../markup.ts';
+
+const WIDTH = 350;
+const SCORES = [1, 2, 3, 4, 5];
+const MOST_LABELS = 8;
+const PLOT = { left: 42, right: 330, top: 16, bottom: 166 };
+
+type Scale = (value: number) => number;
+
+function createScale([least, most]: [number, number], [from, to]: [number, number]): Scale {
+  return (value) => Math.round(from + ((value - least) / (most - least || 1)) * (to - from));
+}
+
+function figure(caption: string, description: string, height: number, body: Content): Markup {
+  return markup`<figure><svg viewBox="0 0 ${WIDTH} ${height}" role="img" aria-label="${description}">${body}</svg><figcaption>${caption}</figcaption></figure>`;
+}
+
+function text(x: number, y: number, content: Content, kind = ''): Markup {
+  return markup`<text x="${x}" y="${y}" class="${kind}">${content}</text>`;
+}
+
+/** Five round shares that end at 100%, and start at or below all of these. */
+function listTicks(shares: number[]): { ticks: number[]; range: [number, number] } {
+  const step = [0.05, 0.1, 0.2].find((own) => 1 - 4 * own <= Math.min(...shares)) ?? 0.25;
+  return { ticks: [4, 3, 2, 1, 0].map((steps) => 1 - steps * step), range: [1 - 4 * step, 1] };
+}
+
+function createShareAxis(shares: number[]): { y: Scale; axis: Content } {
+  const { ticks, range } = listTicks(shares);
+  const y = createScale(range, [PLOT.bottom, PLOT.top]);
+  const axis = ticks.map((tick) => [
+    markup`<path d="M${PLOT.left} ${y(tick)}H${PLOT.right}"/>`,
+    text(PLOT.left - 6, y(tick) + 4, describeShare(tick), 'muted end'),
+  ]);
+  return { y, axis };
+}
+
+export function examChart(exam: ExamResult): Markup {
+  const sides = [{ name: 'agent', ...exam }, ...(exam.baseline ? [{ name: 'baseline', ...exam.baseline }] : [])];
+  const { ticks, range } = listTicks([exam.goal / 100, ...sides.map(({ low }) => low)]);
+  const x = createScale(range, [70, 325]);
+  const bottom = 26 + sides.length * 34;
+  const body = [
+    ticks.map((tick) => [
+      markup`<path d="M${x(tick)} 20V${bottom}"/>`,
+      text(x(tick), bottom + 14, describeShare(tick), 'muted'),
+    ]),
+    markup`<path class="goal" d="M${x(exam.goal / 100)} 16V${bottom}"/>`,
+    text(x(exam.goal / 100), 11, `goal ${exam.goal}%`),
+    sides.map(({ name, rate, low, high }, index) => {
+      const y = 46 + index * 34;
+      return markup`${text(58, y + 4, name, 'end')}<path class="interval" d="M${x(low)} ${y}H${x(high)}"/><circle class="${name}" cx="${x(rate)}" cy="${y}" r="5"/>${text(x(rate), y - 10, describeShare(rate), 'halo')}`;
+    }),
+  ];
+  const said = sides.map(({ name, low, high }) => `${name} ${describeShare(low)} to ${describeShare(high)}`);
+  const caption = 'Right on unseen rows. The true rate probably lies on the bar, which is the 95% interval.';
+  return figure(caption, `${said.join(', ')}, goal ${exam.goal}%`, bottom + 20, body);
+}
+
+export function confusionChart(confusion: Confusion[]): Markup {
+  const all = tabulateConfusion(confusion).map(([label = '']) => label);
+  const rows = all.slice(0, MOST_LABELS);
+  const findColumn = ({ got }: Confusion): string => (rows.includes(got) ? got : OTHER);
+  const hasOther = confusion.some((cell) => rows.includes(cell.expected) && findColumn(cell) === OTHER);
+  const columns = hasOther ? [...rows, OTHER] : rows;
+  const [left, top, height] = [104, 62, 24];
+  const width = Math.min(48, Math.floor(216 / columns.length));
+  const sum = (cells: Confusion[]): number => cells.reduce((total, { count }) => total + count, 0);
+  const body = [
+    columns.map(
+      (label, index) =>
+        markup`<text class="start" transform="translate(${left + (index + 0.4) * width} ${top - 5}) rotate(-45)">${label === OTHER ? 'other' : clip(label, 12)}</text>`,
+    ),
+    rows.map((label, row) => {
+      const own = confusion.filter(({ expected }) => expected === label);
+      const y = top + row * height;
+      const cells = columns.map((column, index) => {
+        const [x, tally] = [left + index * width, sum(own.filter((cell) => findColumn(cell) === column))];
+        const tone = tally === 0 ? 'plain' : column === label ? 'good' : 'bad';
+        const opacity = tally === 0 ? 0.08 : (0.15 + (0.3 * tally) / sum(own)).toFixed(2);
+        return markup`<rect class="${tone}" fill-opacity="${opacity}" x="${x}" y="${y}" width="${width - 2}" height="${height - 2}" rx="3"/>${tally > 0 && text(x + width / 2 - 1, y + 15, tally)}`;
+      });
+      return [text(left - 6, y + 15, clip(label, 15), 'end'), cells];
+    }),
+  ];
+  const caption = `Each row is the right label, and each column the answer.${all.length > rows.length ? ` These ${rows.length} are missed most.` : ''}`;
+  return figure(caption, 'The confusion table, as a grid', top + rows.length * height, body);
+}
+
+export function scoresChart(dimension: string, scores: number[], least: number): Markup {
+  const tallies = SCORES.map((score) => scores.filter((other) => other === score).length);
+  const y = createScale([0, Math.max(...tallies)], [80, 20]);
+  const bars = tallies.map((tally, index) => {
+    const x = 35 + index * 70;
+    return markup`<rect class="${index + 1 < least ? 'bad' : 'agent'}" x="${x - 24}" y="${y(tally)}" width="48" height="${80 - y(tally)}" rx="2"/>${text(x, y(tally) - 5, tally || '')}${text(x, 96, index + 1, 'muted')}`;
+  });
+  const said = `${dimension}: ${tallies.map((tally, index) => `${tally} scored ${index + 1}`).join(', ')}`;
+  return figure(`Trials by ${dimension}, which needs ${least}`, said, 100, [
+    bars,
+    markup`<path d="M0 80.5H${WIDTH}"/>`,
+  ]);
+}
+
+/** Points are numbered as in the table beside it, since names would collide. */
+export function variantsChart(results: VariantResult[]): Content {
+  const isPriced = results.every(({ costKnown }) => costKnown);
+  const describe = (cost: number): string => (isPriced ? dollars(cost) : Math.round(cost).toLocaleString('en'));
+  const points = results
+    .map((own, index) => ({
+      ...own,
+      number: index + 1,
+      rate: own.passed / own.total,
+      cost: isPriced ? own.costPerTask : own.tokensPerTask,
+    }))
+    .filter(({ total }) => total > 0);
+  if (points.length === 0) return undefined;
+  const most = Math.max(...points.map(({ cost }) => cost));
+  const x = createScale([0, most], [PLOT.left + 8, PLOT.right - 30]);
+  const { y, axis } = createShareAxis(points.map(({ low }) => low));
+  const near = groupBy(points, ({ cost, rate }) => `${Math.round(x(cost) / 16)} ${Math.round(y(rate) / 12)}`);
+  const body = [
+    axis,
+    [0, most / 2, most].map((cost) => text(x(cost), PLOT.bottom + 16, describe(cost), 'muted')),
+    text(186, 200, isPriced ? 'Cost a task' : 'Tokens a task', 'muted'),
+    points.map(({ cost, low, high }) => markup`<path class="interval" d="M${x(cost)} ${y(low)}V${y(high)}"/>`),
+    points
+      .toReversed()
+      .map(
+        ({ cost, rate, difference }) =>
+          markup`<circle class="${difference ? 'baseline' : 'agent'}" cx="${x(cost)}" cy="${y(rate)}" r="5"/>`,
+      ),
+    [...near.values()].map((group) =>
+      group
+        .slice(0, 1)
+        .map(({ cost, rate }) =>
+          text(x(cost) + 9, y(rate) + 4, group.map(({ number }) => number).join(','), 'start halo'),
+        ),
+    ),
+  ];
+  const said = points.map(({ label, rate, cost }) => `${label}: ${describeShare(rate)} at ${describe(cost)}`);
+  return figure('Tasks passed against cost, with 95% intervals. Up and left is better.', said.join('; '), 206, body);
+}
+
+export function tuningChart({ before, rounds }: Tuning): Content {
+  if (before === undefined || rounds.length === 0) return undefined;
+  const { y, axis } = createShareAxis([before, ...rounds.flatMap(({ rate }) => rate ?? [])]);
+  const x = createScale([0, rounds.length], [PLOT.left + 12, PLOT.right - 12]);
+  const kept = rounds.filter(({ reason }) => !reason);
+  const steps = kept.map(({ round, rate = before }) => `H${x(round)}V${y(rate)}`).join('');
+  const every = Math.ceil(rounds.length / 12);
+  const body = [
+    axis,
+    markup`<path class="best" d="M${x(0)} ${y(before)}${steps}H${x(rounds.length)}"/>`,
+    text(x(0), PLOT.bottom + 16, 'start', 'muted'),
+    text(186, 200, 'Round', 'muted'),
+    rounds.map(({ round, rate, reason }) => [
+      round % every === 0 && text(x(round), PLOT.bottom + 16, round, 'muted'),
+      rate !== undefined &&
+        markup`<circle class="${reason ? 'baseline' : 'agent'}" cx="${x(round)}" cy="${y(rate)}" r="5"/>`,
+    ]),
+  ];
+  const said = [
+    `start ${describeShare(before)}`,
+    ...kept.map(({ round, rate = before }) => `round ${round} ${describeShare(rate)}`),
+  ];
+  const caption =
+    'The best version so far, on the deciding rows. ● kept, ○ rejected. A round with no dot did not get that far.';
+  return figure(caption, said.join(', '), 206, body);
+}

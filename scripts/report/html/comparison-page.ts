@@ -1,0 +1,93 @@
+import type { ComparisonSpec } from '../../evals/compare/compare.ts';
+import { summariseComparison, type VariantResult } from '../../evals/compare/summary.ts';
+import { CURRENT } from '../../evals/compare/versions.ts';
+import type { TrialResult } from '../../evals/results/trial.ts';
+import type { Run } from '../../evals/types.ts';
+import { describeTaskCost, listCaveats, listConclusions, nameTask } from '../comparison.ts';
+import { type Content, markup } from '../markup.ts';
+import { type ReplyPair, renderPairs, renderPromptDiff } from './changes.ts';
+import { variantsChart } from './charts.ts';
+import { renderSpending } from './cost.ts';
+import { renderDocument, repeatSection } from './document.ts';
+import { badge, list, paragraph, subsection, table } from './elements.ts';
+import { Transcripts } from './transcripts.ts';
+
+type Trials = Map<string, TrialResult>;
+
+const indexTrials = ({ tasks }: VariantResult): Trials => new Map(tasks.map(({ id, result }) => [id, result]));
+
+/** The worst changes first. */
+function listPairs({ rows }: ComparisonSpec, current: Trials, variant: VariantResult): ReplyPair[] {
+  const { broken = [], fixed = [], scoredLower = [], scoredHigher = [] } = variant.difference ?? {};
+  const own = indexTrials(variant);
+  return Object.entries({ broken, fixed, 'scored lower': scoredLower, 'scored higher': scoredHigher }).flatMap(
+    ([change, ids]) =>
+      ids.flatMap((id) => {
+        const [before, after] = [current.get(id), own.get(id)];
+        return before && after ? [{ name: rows[id] ? undefined : id, change, before, after }] : [];
+      }),
+  );
+}
+
+function renderVariants(results: VariantResult[]): Content {
+  const rows = results.map((result, index) => [
+    markup`${index + 1}. ${result.label} ${result.difference && badge(result.difference.conclusion)}`,
+    ...(result.total > 0
+      ? [`${result.passed} of ${result.total}`, describeTaskCost(result), result.secondsPerTask.toFixed(1)]
+      : ['no result', '', '']),
+  ]);
+  return markup`<div class="beside">${variantsChart(results)}${table(['Variant', 'Passed', 'Cost a task', 'Seconds a task'], rows)}</div>`;
+}
+
+function renderMisses(spec: ComparisonSpec, results: VariantResult[], transcripts: Transcripts): Content {
+  const misses = results.map(({ label, tasks }) => {
+    const failed = tasks.filter(({ passed }) => !passed);
+    const items = failed.map(({ id, result }) => [transcripts.link(result), nameTask(spec, id)]);
+    return (
+      failed.length > 0 &&
+      markup`<details><summary>${label} missed ${failed.length}</summary>${list(items, 'bare')}</details>`
+    );
+  });
+  return misses.some(Boolean) ? misses : paragraph('No task that has a result was missed.');
+}
+
+export function renderComparisonPage(
+  run: Run<ComparisonSpec>,
+  command: string,
+  results = summariseComparison(run),
+): string {
+  const { spec } = run;
+  const { brief, prompts, variants } = spec;
+  const [current = new Map()] = results.slice(0, 1).map(indexTrials);
+  const changes = results.slice(1).map((variant) => ({ ...variant, pairs: listPairs(spec, current, variant) }));
+  const groups = results.map(({ tasks }) => tasks.map(({ result }) => result));
+  const transcripts = new Transcripts(run, groups, brief.tier);
+  const changed = changes.map(({ label, pairs }, index) =>
+    subsection(`variant-${index + 2}`, `From ${CURRENT} to ${label}`, [
+      renderPromptDiff(prompts[CURRENT], prompts[label]),
+      pairs.length > 0 ? renderPairs(pairs, transcripts) : paragraph('No task changed its result.'),
+    ]),
+  );
+  const models = list(
+    variants.map(({ label, backend, model }) => `${label}: ${backend}, ${model ?? "the CLI's default model"}`),
+  );
+  return renderDocument({
+    name: brief.name,
+    outcome: 'comparison',
+    about: brief.summary,
+    lead: listCaveats(run, results).map((caveat) => paragraph(caveat)),
+    hasFailures: transcripts.hasFailures,
+    sections: [
+      {
+        id: 'variants',
+        title: 'Which is better?',
+        body: [list(listConclusions(spec, results)), renderVariants(results)],
+      },
+      { id: 'changes', title: 'What changed?', body: changed },
+      { id: 'misses', title: 'What did each miss?', body: renderMisses(spec, results, transcripts) },
+      { id: 'cost', title: 'What did it cost?', body: renderSpending(run, variants[0].costKnown) },
+      transcripts.toSection((id) => nameTask(spec, id)),
+      repeatSection(command, models),
+    ],
+  });
+}

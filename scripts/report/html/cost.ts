@@ -1,0 +1,67 @@
+import { addUsage, NO_USAGE, type Usage } from '../../backends/backend.ts';
+import { PARENT } from '../../evals/prepare/variants.ts';
+import { type CaseResult, summariseCases } from '../../evals/results/cases.ts';
+import { mean } from '../../evals/results/statistics.ts';
+import { isUsable, type TrialResult } from '../../evals/results/trial.ts';
+import { describeCost, dollars } from '../../evals/results/wording.ts';
+import type { ValidationRun } from '../../evals/validation/spec.ts';
+import type { Validation } from '../../evals/validation/summary.ts';
+import { count } from '../../workspace/text.ts';
+import type { Content } from '../markup.ts';
+import type { Section } from './document.ts';
+import { paragraph, subsection, table } from './elements.ts';
+
+const listCounted = (cases: CaseResult[]): TrialResult[] => cases.flatMap(({ trials }) => trials.filter(isUsable));
+const sum = (parts: Usage[]): Usage => parts.reduce((total, part) => addUsage(total, part), NO_USAGE);
+const sumTrials = (results: TrialResult[]): Usage => sum(results.map(({ trial }) => trial.usage));
+
+export function renderSpending(
+  spent: { usage: Usage; calls: number; usageIncomplete?: boolean },
+  costKnown: boolean,
+): Content {
+  const { usage, calls, usageIncomplete } = spent;
+  return paragraph(
+    `This run made ${count(calls, 'call')}, for ${usageIncomplete ? 'at least ' : ''}${describeCost(usage, costKnown)}. Results stored by earlier runs are not paid for again.`,
+  );
+}
+
+function describeTask(results: TrialResult[], costKnown: boolean): string {
+  const { costUsd, inputTokens, outputTokens } = sumTrials(results);
+  const tokens = Math.round((inputTokens + outputTokens) / results.length).toLocaleString('en');
+  const seconds = mean(results.flatMap(({ trial }) => trial.seconds ?? []));
+  return `A task of the suite costs the agent about ${costKnown ? dollars(costUsd / results.length) : `${tokens} tokens`}${seconds >= 0.05 ? `, and takes ${seconds.toFixed(1)} seconds` : ''}.`;
+}
+
+export function costSection(run: ValidationRun, { cases, baselineCases, usage, unusedTools }: Validation): Section {
+  const [{ costKnown }] = run.spec.variants;
+  const [own = [], baseline = [], triggers = []] = [cases, baselineCases, summariseCases(run, PARENT)].map(listCounted);
+  const rows = Object.entries({
+    'The agent': sumTrials(own),
+    'The baseline': sumTrials(baseline),
+    'The judge': sum(
+      [...own, ...baseline, ...triggers].flatMap(({ grades }) => grades.flatMap((grade) => grade.usage ?? [])),
+    ),
+    Triggers: sumTrials(triggers),
+    'The exam': run.spec.exam?.usage ?? NO_USAGE,
+    'All the evidence, whenever it ran': usage,
+  })
+    .filter(([, part]) => part.inputTokens + part.outputTokens + part.costUsd > 0)
+    .map(([label, { inputTokens, outputTokens, costUsd }]) => [
+      label,
+      inputTokens.toLocaleString('en'),
+      outputTokens.toLocaleString('en'),
+      costKnown ? dollars(costUsd) : 'unknown',
+    ]);
+  const body = [
+    own.length > 0 && paragraph(describeTask(own, costKnown), 'lead'),
+    table(['Calls of', 'Tokens in', 'Tokens out', 'At list price'], rows),
+    renderSpending(run, costKnown),
+    unusedTools.length > 0 &&
+      subsection(
+        'unused-tools',
+        'Tools granted but never used',
+        paragraph(`${unusedTools.join(', ')}. Remove each, or add a case that needs it.`),
+      ),
+  ];
+  return { id: 'cost', title: 'What does it cost?', body };
+}

@@ -1,0 +1,128 @@
+import type { ToolCall } from '../../backends/backend.ts';
+import { type CheckResult, countTrouble, type TrialResult } from '../../evals/results/trial.ts';
+import type { Opinion, Run } from '../../evals/types.ts';
+import type { Tier } from '../../formats/tiers.ts';
+import { clip, count, oneLine } from '../../workspace/text.ts';
+import { type ShownChange, showChanges } from '../changes.ts';
+import { describeFailedCheck, describeTrouble, isLow, nameOutcome } from '../failures.ts';
+import { type Content, type Markup, markup } from '../markup.ts';
+import { renderDiff } from './diff.ts';
+import type { Section } from './document.ts';
+import { badge, list, paragraph, pickTone, prose, verbatim } from './elements.ts';
+
+/** Every failure has its transcript. These limits keep the page light all the same. */
+const MOST_FINE = 200;
+const MOST_OPEN = 3;
+const CHARS = { page: 1_000_000, least: 400, most: 20_000 };
+
+function renderQuote({ quote, quoteFound }: Partial<Opinion>): Content {
+  return quote && markup`<blockquote>${quote} ${!quoteFound && badge('not in the transcript')}</blockquote>`;
+}
+
+function renderCheck(result: TrialResult, check: CheckResult): Markup {
+  const { status, gate, text, reason, votes = [] } = check;
+  const tally = votes.length > 1 && ` (${votes.filter(({ pass }) => pass).length} of ${votes.length} votes for it)`;
+  const written = [gate && `gate ${gate}: `, prose(text), tally];
+  const [first, second] =
+    status === 'failed' ? [describeFailedCheck(result, check), ['The check: ', written]] : [written, reason];
+  return markup`${badge(status)} ${first}${second && markup`<p class="muted">${second}</p>`}${renderQuote(check)}`;
+}
+
+function renderCall({ name, input, output, denied }: ToolCall, length: number): Markup {
+  return markup`<details class="call"><summary><b>${name}</b> ${denied && badge('denied')} <code>${clip(oneLine(JSON.stringify(input) ?? ''), 110)}</code></summary>
+${verbatim(JSON.stringify(input, null, 2) ?? '', length)}${verbatim(output, length)}</details>`;
+}
+
+const label = (text: string): Markup => markup`<p class="label">${text}</p>`;
+
+function renderChange({ path, before, after }: ShownChange): Content {
+  const verb = before === undefined ? 'Created' : after === undefined ? 'Removed' : 'Changed';
+  return [label(`${verb} ${path}`), renderDiff(before ?? '', after ?? '')];
+}
+
+/** The numbered transcripts of one page, and the links to them. */
+export class Transcripts {
+  private readonly shown: TrialResult[];
+  private readonly numbers: Map<string, number>;
+  private readonly omitted: number;
+
+  /** Each group has its failures first. Variants that are the same share their trials, which are shown once. */
+  constructor(
+    private readonly run: Run,
+    groups: TrialResult[][],
+    readonly tier: Tier,
+  ) {
+    const sorted = groups.flatMap((group) => group.toSorted((a, b) => countTrouble(b, tier) - countTrouble(a, tier)));
+    const seen = new Set<string>();
+    const distinct = sorted.filter(({ trial }) => !seen.has(trial.id) && seen.add(trial.id));
+    const fine = distinct.filter((result) => this.isFine(result));
+    this.shown = [...distinct.filter((result) => !this.isFine(result)), ...fine.slice(0, MOST_FINE)];
+    this.numbers = new Map(this.shown.map(({ trial }, index) => [trial.id, index + 1]));
+    this.omitted = distinct.length - this.shown.length;
+  }
+
+  get hasFailures(): boolean {
+    return this.shown.some((result) => !this.isFine(result));
+  }
+
+  isFine(result: TrialResult): boolean {
+    return countTrouble(result, this.tier) === 0;
+  }
+
+  link(...results: TrialResult[]): Content {
+    return results.map((result) => {
+      const [number, outcome] = [this.numbers.get(result.trial.id), nameOutcome(result, this.tier)];
+      return number
+        ? markup`<a class="badge ${pickTone(outcome)}" href="#trial-${number}">#${number} ${outcome}</a> `
+        : [badge(outcome), ' '];
+    });
+  }
+
+  toSection(nameCase = (id: string): string => id): Section {
+    const length = Math.min(CHARS.most, Math.max(CHARS.least, Math.floor(CHARS.page / this.shown.length)));
+    const body = [
+      this.shown.length === 0 && paragraph('No trial has finished.'),
+      this.shown.map((result, index) => {
+        const isFine = this.isFine(result);
+        return markup`<details class="trial ${isFine && 'fine'}" ${!isFine && index < MOST_OPEN && 'open'}><summary>#${index + 1} ${badge(nameOutcome(result, this.tier))} ${nameCase(result.trial.case)} <span class="muted">${result.variant.label}</span></summary>
+<div id="trial-${index + 1}" tabindex="-1">${this.renderTurns(result, length)}${this.renderEnding(result)}</div></details>`;
+      }),
+      this.omitted > 0 && paragraph(`${count(this.omitted, 'more trial')} passed, and are not shown.`, 'muted fine'),
+    ];
+    return { id: 'transcripts', title: 'Transcripts', body };
+  }
+
+  private renderTurns(result: TrialResult, length: number): Content {
+    return result.trial.turns.map(({ prompt, calls, texts, reply }, index) => {
+      const { shown, rest } = showChanges(this.run, result, index + 1);
+      const checks = result.checks.filter(({ turn }) => turn === index + 1);
+      return [
+        [label('User'), verbatim(prompt, length)],
+        calls.map((call) => renderCall(call, length)),
+        shown.map(renderChange),
+        rest.length > 0 && [label(`Changed ${count(rest.length, 'more file')}`), verbatim(rest.join('\n'), length)],
+        label('Reply'),
+        [...texts.filter((text) => text !== reply), reply].map((text) => verbatim(text, length)),
+        list(
+          checks.map((check) => renderCheck(result, check)),
+          'bare',
+        ),
+      ];
+    });
+  }
+
+  /** A trial whose record is gone has no turns to hang its failure on. */
+  private renderEnding(result: TrialResult): Content {
+    const { trial, scores, testCase } = result;
+    const grades = scores.map(
+      (score) =>
+        markup`<b class="${isLow(score, this.tier) && 'low'}">${score.dimension} ${score.score}</b> <span class="muted">${score.reason}</span>${renderQuote(score)}`,
+    );
+    return [
+      trial.status === 'lost' && markup`<p>${describeTrouble(result, this.tier)}</p>`,
+      trial.error && markup`<p>${badge('errored')} ${trial.error.message}</p>`,
+      testCase.expectations.map(({ goodAnswer }) => [label('A good answer'), paragraph(goodAnswer)]),
+      grades.length > 0 && [label('Scores, from 1 to 5'), list(grades, 'bare')],
+    ];
+  }
+}

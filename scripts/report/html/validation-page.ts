@@ -1,0 +1,154 @@
+import { SHIPPED } from '../../evals/compare/versions.ts';
+import type { ExamResult } from '../../evals/exam/summary.ts';
+import { describeAccuracy } from '../../evals/exam/wording.ts';
+import { AGENT } from '../../evals/prepare/variants.ts';
+import { type CaseResult, summariseCases } from '../../evals/results/cases.ts';
+import type { Change } from '../../evals/results/comparison.ts';
+import { countTrouble, type TrialResult } from '../../evals/results/trial.ts';
+import { summariseSinceShipped } from '../../evals/validation/shipped.ts';
+import type { ValidationRun, ValidationSpec } from '../../evals/validation/spec.ts';
+import { summariseValidation, type Validation } from '../../evals/validation/summary.ts';
+import { CONFUSION_HEADINGS, tabulateConfusion } from '../../formats/confusion.ts';
+import type { Tier } from '../../formats/tiers.ts';
+import type { CaseSummary } from '../../workspace/evidence.ts';
+import { explainVerdict } from '../failures.ts';
+import { type Content, markup } from '../markup.ts';
+import { type ReplyPair, renderPairs, renderPromptDiff } from './changes.ts';
+import { confusionChart, examChart } from './charts.ts';
+import { costSection } from './cost.ts';
+import { renderDocument, repeatSection, type Section } from './document.ts';
+import { badge, list, paragraph, prose, subsection, table } from './elements.ts';
+import { renderBaseline, renderCases, renderFailureModes, renderTriggers } from './suite.ts';
+import { Transcripts } from './transcripts.ts';
+
+const ANSWERS = { ship: 'Yes.', 'no-ship': 'No.', incomplete: 'Not yet: some evidence is missing.' };
+
+function verdictSection(spec: ValidationSpec, validation: Validation, transcripts: Transcripts): Section {
+  const { verdict, warnings } = validation;
+  const reasons = explainVerdict(spec, validation).map(({ text, trials }) => [
+    trials.length > 0 ? text : prose(text),
+    ' ',
+    transcripts.link(...trials),
+  ]);
+  const mayBeWorse = verdict === 'ship' && summariseSinceShipped(spec, validation)?.mayBeWorse;
+  const body = [
+    paragraph(ANSWERS[verdict], 'lead'),
+    list(reasons),
+    list(
+      [...(mayBeWorse ? ['This version may be worse than the installed one.'] : []), ...warnings].map(prose),
+      'warnings',
+    ),
+  ];
+  return { id: 'verdict', title: 'Can I ship it?', body };
+}
+
+function examSections(exam: ExamResult | undefined): Section[] {
+  if (!exam?.total) return [];
+  const accuracy = { id: 'accuracy', title: 'How often is it right?', body: examChart(exam) };
+  if (exam.confusion.length === 0) return [accuracy];
+  const rows = tabulateConfusion(exam.confusion);
+  const body = markup`<div class="beside">${confusionChart(exam.confusion)}${table(CONFUSION_HEADINGS, rows, (row) => !rows[row]?.[2])}</div>`;
+  return [accuracy, { id: 'confusion', title: 'What does it confuse?', body }];
+}
+
+function nameChange({ change, before, after }: Change): string {
+  if (change !== 'scored differently' || !before || !after) return change;
+  return after.score > before.score ? 'scored higher' : 'scored lower';
+}
+
+/** Each side's worst trial, for the cases whose result or reply is not what it was. */
+function pairWithShipped(run: ValidationRun, { cases, sinceShipped = [] }: Validation, tier: Tier): ReplyPair[] {
+  const shipped = summariseCases(run, SHIPPED);
+  const findWorst = (results: CaseResult[], id: string): TrialResult | undefined =>
+    results
+      .find((result) => result.id === id)
+      ?.trials.toSorted((a, b) => countTrouble(b, tier) - countTrouble(a, tier))[0];
+  const pairs = sinceShipped.flatMap((change) => {
+    const [before, after] = [findWorst(shipped, change.id), findWorst(cases, change.id)];
+    if (!before || !after || before.trial.id === after.trial.id) return [];
+    const isSame = change.change === 'same';
+    if (isSame && before.trial.turns.at(-1)?.reply === after.trial.turns.at(-1)?.reply) return [];
+    return [{ name: change.id, change: isSame ? 'same result' : nameChange(change), before, after }];
+  });
+  const rank = ({ change }: ReplyPair): number =>
+    ['same result', 'scored higher', 'fixed', 'scored lower', 'broken'].indexOf(change);
+  return pairs.sort((a, b) => rank(b) - rank(a));
+}
+
+function changesSection(
+  spec: ValidationSpec,
+  validation: Validation,
+  pairs: ReplyPair[],
+  transcripts: Transcripts,
+): Section | false {
+  const since = summariseSinceShipped(spec, validation);
+  if (!since) return false;
+  const describe = (side: CaseSummary | undefined): Content =>
+    side &&
+    `${side.status === 'incomplete' ? 'no result' : `checks ${side.status}`}${side.score > 0 ? `, score ${side.score.toFixed(1)}` : ''}`;
+  const rows = (validation.sinceShipped ?? [])
+    .filter(({ id, change }) => change !== 'same' && pairs.every(({ name }) => name !== id))
+    .map((change) => [change.id, badge(nameChange(change)), describe(change.before), describe(change.after)]);
+  const body = [
+    paragraph(since.text),
+    renderPromptDiff(spec.prompts?.[SHIPPED], spec.prompts?.[AGENT]),
+    renderPairs(pairs, transcripts),
+    table(['Case', 'Change', 'Then', 'Now'], rows),
+  ];
+  return { id: 'changes', title: 'What changed?', body };
+}
+
+function renderEnvironment(
+  { variants: [{ model }], differences }: ValidationSpec,
+  { environment }: Validation,
+): Content {
+  const { backend, cliVersions, models, judgeModels, defaultEndpoint, sandbox } = environment;
+  const facts = [
+    `CLI: ${backend} ${cliVersions.join(', ')}`,
+    `Model: ${models.join(', ') || model || "the CLI's default"}`,
+    `Judge: ${judgeModels.join(', ') || 'none'}`,
+    `Endpoint: ${defaultEndpoint ? "the vendor's default" : 'custom'}`,
+    `Sandbox: ${sandbox ? 'on in every trial' : 'not on in every trial, or the agent has no shell'}`,
+  ];
+  return [list(facts), subsection('differences', 'How trials differ from real use', list(differences.map(prose)))];
+}
+
+/** `command` repeats the run. */
+export function renderPage(run: ValidationRun, command: string, validation = summariseValidation(run)): string {
+  const { spec } = run;
+  const { brief, exam } = spec;
+  const { cases, baselineCases, errors, verdict } = validation;
+  const pairs = pairWithShipped(run, validation, brief.tier);
+  const groups = [
+    cases.flatMap(({ trials, allTrials }) => [...trials, ...allTrials.filter(({ status }) => status === 'failed')]),
+    pairs.map(({ before }) => before),
+    baselineCases.flatMap(({ trials }) => trials),
+  ];
+  const transcripts = new Transcripts(run, groups, brief.tier);
+  const evidence = [
+    renderCases(validation, transcripts),
+    list(
+      errors.map((error) => markup`${badge('errored')} ${error.case}: ${prose(error.message)}`),
+      'bare',
+    ),
+    renderFailureModes(brief, validation, transcripts),
+    renderBaseline(validation, transcripts),
+    renderTriggers(validation),
+  ];
+  return renderDocument({
+    name: brief.name,
+    outcome: verdict,
+    about: `Tier ${brief.tier} · ${brief.type} · ${brief.summary}`,
+    lead: paragraph(describeAccuracy(exam), 'lead'),
+    hasFailures: transcripts.hasFailures,
+    sections: [
+      verdictSection(spec, validation, transcripts),
+      ...examSections(exam),
+      changesSection(spec, validation, pairs, transcripts),
+      { id: 'suite', title: 'How did each case go?', body: evidence },
+      costSection(run, validation),
+      transcripts.toSection(),
+      repeatSection(command, renderEnvironment(spec, validation)),
+    ],
+  });
+}
