@@ -2,8 +2,10 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { createServer } from 'vite';
+import { buildSync } from 'esbuild';
 import { launchBrowser } from '../tests/support/browser.ts';
+import { createLab } from '../tests/support/lab.ts';
+import { createPages } from '../tests/support/pages.ts';
 import { ROOT } from '../tests/support/pack.ts';
 
 const VIEWS = {
@@ -14,12 +16,12 @@ const VIEWS = {
 
 const [folder] = process.argv.slice(2);
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'agentspawn-screenshot-')));
-// The report imports its style sheet as text, which Vite can load and Node cannot.
-const vite = await createServer({ root: ROOT, server: { middlewareMode: true, ws: false, watch: null }, optimizeDeps: { noDiscovery: true } });
+// The report imports its style sheet as text, so it has to be bundled, as it is in the program.
+const outfile = join(scratch, 'page.cjs');
+buildSync({ entryPoints: [join(ROOT, 'scripts/report/page.ts')], outfile, bundle: true, platform: 'node', loader: { '.css': 'text' } });
+const PAGES = createPages(await import(outfile));
 const browser = await launchBrowser();
 try {
-  const { createLab } = await vite.ssrLoadModule('/tests/support/lab.ts');
-  const { PAGES } = await vite.ssrLoadModule('/tests/support/pages.ts');
   for (const name of folder ? Object.keys(PAGES) : ['exam']) {
     const root = join(scratch, name);
     Object.assign(process.env, { HOME: join(root, 'home'), XDG_STATE_HOME: join(root, 'state'), CLAUDE_CONFIG_DIR: join(root, 'home/.claude') });
@@ -33,6 +35,6 @@ try {
     }
   }
 } finally {
-  await Promise.all([browser.close(), vite.close()]);
+  await browser.close();
   rmSync(scratch, { recursive: true, force: true });
 }

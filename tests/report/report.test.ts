@@ -1,11 +1,13 @@
 import axe from 'axe-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { renderJunit } from '../../scripts/report/junit.ts';
-import { renderPage } from '../../scripts/report/page.ts';
+import * as views from '../../scripts/report/page.ts';
 import { refuseForeignJunit } from '../../scripts/report/write.ts';
 import { BROWSER, launchBrowser } from '../support/browser.ts';
-import { PAGES } from '../support/pages.ts';
+import { createPages } from '../support/pages.ts';
 import { openLab } from '../support/scratch.ts';
+
+const PAGES = createPages(views);
 
 test('the terminal says what was expected and what came, while the JSON names the check', async () => {
   const { text, reasons } = await PAGES.failures(openLab);
@@ -27,7 +29,7 @@ test('the version that shipped is read, and never run', async () => {
 test('at Tier 3 a correctness of 3 is a low score', async () => {
   const lab = Object.assign(openLab(), { judge: () => ({ score: 3 }) });
   const { run } = await lab.validate();
-  const atTier = (tier) => renderPage({ ...run, spec: { ...run.spec, brief: { ...run.spec.brief, tier } } }, '');
+  const atTier = (tier) => views.renderPage({ ...run, spec: { ...run.spec, brief: { ...run.spec.brief, tier } } }, '');
   expect([1, 3].map((tier) => atTier(tier).includes('#1 low score'))).toEqual([false, true]);
 });
 

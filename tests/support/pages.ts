@@ -1,13 +1,12 @@
 // A report of each kind, from runs in memory. Each takes a function that opens a lab.
 import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
-import { renderComparisonPage, renderPage, renderTuningPage } from '../../scripts/report/page.ts';
 import { answerRows, examFiles, parseRow } from './exam.ts';
 import { definitionOf, PROMPT } from './greeter.ts';
 
-export const HOSTILE = `</pre></script><script>document.title="taken"</script><img src="x.png" onerror="document.title=1">\u001b[2J${'x'.repeat(90)}`;
+const HOSTILE = `</pre></script><script>document.title="taken"</script><img src="x.png" onerror="document.title=1">\u001b[2J${'x'.repeat(90)}`;
 const RULE = 'Mind the billing rule.';
 
-async function validate(lab, options = {}) {
+async function validate(lab, renderPage, options = {}) {
   const result = await lab.validate(options);
   return { ...result, lab, html: renderPage(result.run, 'agentspawn validate greeter') };
 }
@@ -23,13 +22,13 @@ function router(open, practice, body) {
   return lab;
 }
 
-export const PAGES = {
+export const createPages = ({ renderPage, renderComparisonPage, renderTuningPage }) => ({
   exam(open) {
     const lab = open({ files: examFiles({ heldOut: 120, brief: { summary: 'Sends each message to its queue.' } }) });
     lab.respond = answerRows(({ number }, { label }) =>
       label === 'baseline' ? number % 7 > 1 : number % 20 !== 0 && number % 37 !== 2,
     );
-    return validate(lab, { baseline: true });
+    return validate(lab, renderPage, { baseline: true });
   },
 
   failures(open) {
@@ -46,7 +45,7 @@ export const PAGES = {
       return prompt.includes('one') ? 'Darn, ok' : 'ok';
     };
     lab.judge = ({ prompt }) => (prompt.includes('Save a card.') ? { pass: false, quote: 'words nobody said' } : {});
-    return validate(lab, { baseline: true });
+    return validate(lab, renderPage, { baseline: true });
   },
 
   /** It shipped, and an edit made two cases score low. */
@@ -59,13 +58,13 @@ export const PAGES = {
     lab.put('agent.md', definitionOf('greeter', {}, `${PROMPT}\nBe terse.`));
     lab.respond = ({ prompt }) => (/one|two/.test(prompt) ? 'ok.' : 'ok, and a warm welcome to you!');
     lab.judge = ({ prompt }) => ({ score: /number (one|two)/.test(prompt) ? 2 : 5 });
-    return validate(lab);
+    return validate(lab, renderPage);
   },
 
   stopped(open) {
     const lab = Object.assign(open(), { customEndpoint: true });
     lab.respond = () => ({ fault: { cause: 'login', message: 'The login was refused. Run `claude login`.' } });
-    return validate(lab);
+    return validate(lab, renderPage);
   },
 
   async compare(open, practice = 40) {
@@ -80,4 +79,4 @@ export const PAGES = {
     lab.propose = () => ({ edits: [{ file: 'agent.md', old: '', new: additions.shift() }], why: 'It lacks a rule.' });
     return { html: renderTuningPage(lab.load().brief, await lab.tune(), 'agentspawn tune greeter') };
   },
-};
+});

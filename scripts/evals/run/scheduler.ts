@@ -49,7 +49,7 @@ export class Scheduler {
 
   constructor(private readonly limits: Limits) {
     this.slots = pLimit(limits.concurrency);
-    setMaxListeners(0, this.signal);
+    setMaxListeners(0, this.signal, limits.signal);
     const interrupt = (): void => this.stop({ cause: 'cancelled', message: 'The run was interrupted.' });
     if (limits.signal.aborted) interrupt();
     else limits.signal.addEventListener('abort', interrupt);
