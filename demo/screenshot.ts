@@ -5,8 +5,8 @@ import { join, resolve } from 'node:path';
 import { buildSync } from 'esbuild';
 import { launchBrowser } from '../tests/support/browser.ts';
 import { createLab } from '../tests/support/lab.ts';
-import { createPages } from '../tests/support/pages.ts';
 import { ROOT } from '../tests/support/pack.ts';
+import { createPages } from '../tests/support/pages.ts';
 
 const VIEWS = {
   light: { viewport: { width: 1000, height: 980 } },
@@ -18,13 +18,23 @@ const [folder] = process.argv.slice(2);
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'agentspawn-screenshot-')));
 // The report imports its style sheet as text, so it has to be bundled, as it is in the program.
 const outfile = join(scratch, 'page.cjs');
-buildSync({ entryPoints: [join(ROOT, 'scripts/report/page.ts')], outfile, bundle: true, platform: 'node', loader: { '.css': 'text' } });
+buildSync({
+  entryPoints: [join(ROOT, 'scripts/report/page.ts')],
+  outfile,
+  bundle: true,
+  platform: 'node',
+  loader: { '.css': 'text' },
+});
 const PAGES = createPages(await import(outfile));
 const browser = await launchBrowser();
 try {
   for (const name of folder ? Object.keys(PAGES) : ['exam']) {
     const root = join(scratch, name);
-    Object.assign(process.env, { HOME: join(root, 'home'), XDG_STATE_HOME: join(root, 'state'), CLAUDE_CONFIG_DIR: join(root, 'home/.claude') });
+    Object.assign(process.env, {
+      HOME: join(root, 'home'),
+      XDG_STATE_HOME: join(root, 'state'),
+      CLAUDE_CONFIG_DIR: join(root, 'home/.claude'),
+    });
     const { html } = await PAGES[name]((options) => createLab(root, options));
     for (const view of folder ? Object.keys(VIEWS) : ['light']) {
       const page = await browser.newPage(VIEWS[view]);

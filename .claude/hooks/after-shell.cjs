@@ -611,6 +611,7 @@ var init_evidence = __esm({
       ),
       passRate: string,
       baseline: optional(string),
+      worseThanShipped: optional(string),
       exam: optional(
         object({
           ...{ passed: number, total: number, low: number, high: number, goal: number, attempts: number, seen: number },

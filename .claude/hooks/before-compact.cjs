@@ -158,6 +158,7 @@ var VERDICT = object({
   ),
   passRate: string,
   baseline: optional(string),
+  worseThanShipped: optional(string),
   exam: optional(
     object({
       ...{ passed: number, total: number, low: number, high: number, goal: number, attempts: number, seen: number },

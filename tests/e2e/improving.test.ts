@@ -26,9 +26,16 @@ test('tune applies a gain, and compare fails the version that loses it', async (
   proposal = { tool: 'StructuredOutput', input: { edits, why: 'It lacks a rule.' } };
   const { json } = await succeed(box, 'tune greeter --rounds 1 --apply --json');
   expect(json).toMatchObject({ before: 0, after: 1, kept: [{ edits }], rejected: [], applied: true });
-  expect([json.diff, box.read(SOURCE), readFileSync(json.report, 'utf8')]).toEqual(Array(3).fill(expect.stringContaining(RULE)));
+  expect([json.diff, box.read(SOURCE), readFileSync(json.report, 'utf8')]).toEqual(
+    Array(3).fill(expect.stringContaining(RULE)),
+  );
 
-  for (const args of [['init'], ['add', SOURCE, 'generated-agents/greeter/design-brief.md'], ['commit', '--message=Tuned']]) git(box.workspace, ...args);
+  for (const args of [
+    ['init'],
+    ['add', SOURCE, 'generated-agents/greeter/design-brief.md'],
+    ['commit', '--message=Tuned'],
+  ])
+    git(box.workspace, ...args);
   box.put(SOURCE, earlier);
   const compared = await box.agentspawn('compare greeter --with git:HEAD --fail-if-worse --json');
   const figures = { total: 25, broken: [], costPerTask: expect.any(Number), secondsPerTask: expect.any(Number) };
@@ -37,6 +44,8 @@ test('tune applies a gain, and compare fails the version that loses it', async (
     { label: 'current', passed: 5, fixed: [], ...figures },
     { label: 'git:HEAD', passed: 25, conclusion: 'better', ...figures },
   ]);
-  expect(readFileSync(compared.json.report, 'utf8')).toContain(`+${RULE}`);
+  expect(readFileSync(compared.json.report, 'utf8')).toMatch(
+    /\+Name the queue\..*agentspawn compare greeter --with git:HEAD --fail-if-worse</s,
+  );
   expect((await box.agentspawn('compare greeter --with git:HEAD')).code).toBe(0);
 });

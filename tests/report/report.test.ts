@@ -61,27 +61,38 @@ describe.skipIf(!BROWSER && !process.env.CI)('in Chromium', () => {
     return { ...result, page, requests, read: (selector) => page.locator(selector).allInnerTexts() };
   }
 
-  test.for(Object.keys(PAGES))('%s is accessible in light and dark, fits a phone, and has no dead link', async (name) => {
-    const { page, requests } = await open(name);
-    await page.evaluate(axe.source);
-    await page.$$eval('details', (all) => all.slice(0, 8).map((one) => one.setAttribute('open', '')));
-    const audit = (options) =>
-      page.evaluate(async (own) => {
-        const { violations } = await window.axe.run({ resultTypes: ['violations'], ...own });
-        return [getComputedStyle(document.body).backgroundColor, ...violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)];
-      }, options);
-    expect(await audit({})).toEqual(['rgb(255, 255, 255)']);
-    await page.emulateMedia({ colorScheme: 'dark' });
-    await page.setViewportSize({ width: 390, height: 800 });
-    expect(await audit({ runOnly: ['color-contrast'] })).toEqual(['rgb(17, 20, 24)']);
-    const faults = await page.$$eval('body *', (all) =>
-      all
-        .filter((node) => node.getBoundingClientRect().right > 390 || (node.hash && !document.querySelector(node.hash)) || node.matches('script, img'))
-        .map((node) => node.outerHTML),
-    );
-    expect([faults, requests]).toEqual([[], []]);
-    expect(await page.innerText('body')).not.toContain('`');
-  });
+  test.for(Object.keys(PAGES))(
+    '%s is accessible in light and dark, fits a phone, and has no dead link',
+    async (name) => {
+      const { page, requests } = await open(name);
+      await page.evaluate(axe.source);
+      await page.$$eval('details', (all) => all.slice(0, 8).map((one) => one.setAttribute('open', '')));
+      const audit = (options) =>
+        page.evaluate(async (own) => {
+          const { violations } = await window.axe.run({ resultTypes: ['violations'], ...own });
+          return [
+            getComputedStyle(document.body).backgroundColor,
+            ...violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
+          ];
+        }, options);
+      expect(await audit({})).toEqual(['rgb(255, 255, 255)']);
+      await page.emulateMedia({ colorScheme: 'dark' });
+      await page.setViewportSize({ width: 390, height: 800 });
+      expect(await audit({ runOnly: ['color-contrast'] })).toEqual(['rgb(17, 20, 24)']);
+      const faults = await page.$$eval('body *', (all) =>
+        all
+          .filter(
+            (node) =>
+              node.getBoundingClientRect().right > 390 ||
+              (node.hash && !document.querySelector(node.hash)) ||
+              node.matches('script, img'),
+          )
+          .map((node) => node.outerHTML),
+      );
+      expect([faults, requests]).toEqual([[], []]);
+      expect(await page.innerText('body')).not.toContain('`');
+    },
+  );
 
   test('an exam leads, with its charts, and none of its rows', async () => {
     const { read, html } = await open('exam');
@@ -94,9 +105,14 @@ describe.skipIf(!BROWSER && !process.env.CI)('in Chromium', () => {
       'Transcripts',
       'How was it run?',
     ]);
-    expect(await read('header .lead')).toEqual([expect.stringContaining('right on 111 of 120 unseen rows')]);
-    expect((await read('#confusion tbody tr'))[0]).toMatch(/billing\s+24 of 30\s+shipping ×6/);
-    expect(await read('#cost tbody th')).toEqual(['The agent', 'The baseline', 'The exam', 'All the evidence, whenever it ran']);
+    expect(await read('header .lead')).toEqual([expect.stringContaining('right on 110 of 120 unseen rows')]);
+    expect((await read('#confusion tbody tr'))[0]).toMatch(/billing\s+23 of 30\s+shipping ×7/);
+    expect(await read('#cost tbody th')).toEqual([
+      'The agent',
+      'The baseline',
+      'The exam',
+      'All the evidence, whenever it ran',
+    ]);
     expect(html).not.toMatch(/hidden\d/);
   });
 
@@ -107,8 +123,12 @@ describe.skipIf(!BROWSER && !process.env.CI)('in Chromium', () => {
       'Case one failed: Expected the agent never to say "Darn" (gate polite). The agent said it. #1 failed',
     );
     expect(await read('#failure-modes span.badge')).toEqual(['passed', 'passed', 'passed']);
-    expect((await read('#baseline tbody tr'))[1]).toMatch(/two\s+win.*checks 1 of 1, score 5.0.*checks 0 of 1, score 5.0/s);
-    expect(await page.innerText('#trial-2')).toMatch(/Write.*Changed card\.txt.*-Old line.*<script>.*words nobody said not in the transcript/s);
+    expect((await read('#baseline tbody tr'))[1]).toMatch(
+      /two\s+win.*checks 1 of 1, score 5.0.*checks 0 of 1, score 5.0/s,
+    );
+    expect(await page.innerText('#trial-2')).toMatch(
+      /Write.*Changed card\.txt.*-Old line.*<script>.*words nobody said not in the transcript/s,
+    );
     expect(await read('#unused-tools p')).toEqual([expect.stringMatching(/^Grep\./)]);
     expect(await read('#repeat pre')).toEqual(['agentspawn validate greeter', 'node bin/agentspawn validate greeter']);
   });
@@ -137,7 +157,11 @@ describe.skipIf(!BROWSER && !process.env.CI)('in Chromium', () => {
 
   test('a comparison shows the diff and both replies', async () => {
     const { read } = await open('compare');
-    expect(await read('#variants tbody th')).toEqual(['1. current', '2. model:haiku unclear', '3. without:policy worse']);
+    expect(await read('#variants tbody th')).toEqual([
+      '1. current',
+      '2. model:haiku unclear',
+      '3. without:policy worse',
+    ]);
     expect(await read('#variant-3 .diff .bad')).toContain('-Mind the billing rule.\n');
     expect(await read('#variant-3 .pair:first-of-type pre')).toEqual(['billing', 'shipping']);
   });
@@ -146,7 +170,10 @@ describe.skipIf(!BROWSER && !process.env.CI)('in Chromium', () => {
     const { page, run } = await open('failures');
     const failed = await page.evaluate((text) => {
       const xml = new DOMParser().parseFromString(text, 'application/xml');
-      return [...xml.querySelectorAll('parsererror, failure')].map((node) => [node.parentElement.getAttribute('name'), node.textContent]);
+      return [...xml.querySelectorAll('parsererror, failure')].map((node) => [
+        node.parentElement.getAttribute('name'),
+        node.textContent,
+      ]);
     }, renderJunit(run));
     expect(Object.fromEntries(failed)).toEqual({
       one: 'gate polite: reply lacks `Darn`',

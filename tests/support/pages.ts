@@ -38,7 +38,11 @@ export const createPages = ({ renderPage, renderComparisonPage, renderTuningPage
       '## Gate polite\n\n- reply lacks `Darn`\n',
     ].join('\n\n');
     const lab = open({ brief: { tools: ['Read', 'Write', 'Grep'], summary: HOSTILE }, suite: { more } });
-    const saving = { reply: HOSTILE, files: { 'card.txt': `${HOSTILE}\n` }, calls: [{ name: 'Read' }, { name: 'Write' }] };
+    const saving = {
+      reply: HOSTILE,
+      files: { 'card.txt': `${HOSTILE}\n` },
+      calls: [{ name: 'Read' }, { name: 'Write' }],
+    };
     lab.respond = ({ prompt, variant }) => {
       if (prompt.includes('Save')) return saving;
       if (variant.label === 'baseline') return prompt.includes('two') ? 'Hi.' : 'ok';
@@ -70,7 +74,10 @@ export const createPages = ({ renderPage, renderComparisonPage, renderTuningPage
   async compare(open, practice = 40) {
     const lab = router(open, practice, `You route.\n\n## Policy\n\n${RULE}`);
     const { run } = await lab.compare({ with: ['model:haiku', 'without:policy'], maxCost: 1000 });
-    return { run, html: renderComparisonPage(run, 'agentspawn compare greeter --with model:haiku --with without:policy') };
+    return {
+      run,
+      html: renderComparisonPage(run, 'agentspawn compare greeter --with model:haiku --with without:policy'),
+    };
   },
 
   async tune(open) {

@@ -1,4 +1,4 @@
-// Every chart is as wide as a phone, so that its text is never scaled down, and says the same in its label.
+// Every chart is drawn at the width of a phone, and says the same in its label.
 import type { VariantResult } from '../../evals/compare/summary.ts';
 import type { ExamResult } from '../../evals/exam/summary.ts';
 import { describeShare } from '../../evals/exam/wording.ts';
@@ -173,6 +173,6 @@ export function tuningChart({ before, rounds }: Tuning): Content {
     ...kept.map(({ round, rate = before }) => `round ${round} ${describeShare(rate)}`),
   ];
   const caption =
-    'The best version so far, on the deciding rows. ● kept, ○ rejected. A round with no dot did not get that far.';
+    'The best version so far, on the deciding rows. A full dot was kept, and an empty one rejected. A round with no dot did not get that far.';
   return figure(caption, said.join(', '), 206, body);
 }

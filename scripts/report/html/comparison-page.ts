@@ -36,7 +36,7 @@ function renderVariants(results: VariantResult[]): Content {
       ? [`${result.passed} of ${result.total}`, describeTaskCost(result), result.secondsPerTask.toFixed(1)]
       : ['no result', '', '']),
   ]);
-  return markup`<div class="beside">${variantsChart(results)}${table(['Variant', 'Passed', 'Cost a task', 'Seconds a task'], rows)}</div>`;
+  return [variantsChart(results), table(['Variant', 'Passed', 'Cost a task', 'Seconds a task'], rows)];
 }
 
 function renderMisses(spec: ComparisonSpec, results: VariantResult[], transcripts: Transcripts): Content {
@@ -60,7 +60,11 @@ export function renderComparisonPage(
   const { brief, prompts, variants } = spec;
   const [current = new Map()] = results.slice(0, 1).map(indexTrials);
   const changes = results.slice(1).map((variant) => ({ ...variant, pairs: listPairs(spec, current, variant) }));
-  const groups = results.map(({ tasks }) => tasks.map(({ result }) => result));
+  const paired = changes.flatMap(({ pairs }) => pairs.flatMap(({ before, after }) => [before, after]));
+  const groups = [
+    ...results.map(({ tasks }) => tasks.flatMap(({ passed, result }) => (passed ? [] : [result]))),
+    paired,
+  ];
   const transcripts = new Transcripts(run, groups, brief.tier);
   const changed = changes.map(({ label, pairs }, index) =>
     subsection(`variant-${index + 2}`, `From ${CURRENT} to ${label}`, [

@@ -74,7 +74,7 @@ function renderEvidence(
   );
   return {
     status,
-    body: markup`${badge(status)} <code>${reference}</code> <span class="muted">${trials.length > 0 && `held in ${held.length} of ${count(trials.length, "trial")}`}</span> ${links}`,
+    body: markup`${badge(status)} <code>${reference}</code> <span class="muted">${trials.length > 0 && `held in ${held.length} of ${count(trials.length, 'trial')}`}</span> ${links}`,
   };
 }
 

@@ -81,7 +81,7 @@ export class Transcripts {
   toSection(nameCase = (id: string): string => id): Section {
     const length = Math.min(CHARS.most, Math.max(CHARS.least, Math.floor(CHARS.page / this.shown.length)));
     const body = [
-      this.shown.length === 0 && paragraph('No trial has finished.'),
+      this.shown.length === 0 && paragraph('There is no trial to read.'),
       this.shown.map((result, index) => {
         const isFine = this.isFine(result);
         return markup`<details class="trial ${isFine && 'fine'}" ${!isFine && index < MOST_OPEN && 'open'}><summary>#${index + 1} ${badge(nameOutcome(result, this.tier))} ${nameCase(result.trial.case)} <span class="muted">${result.variant.label}</span></summary>

@@ -2,7 +2,7 @@ import { SHIPPED } from '../../evals/compare/versions.ts';
 import type { ExamResult } from '../../evals/exam/summary.ts';
 import { describeAccuracy } from '../../evals/exam/wording.ts';
 import { AGENT } from '../../evals/prepare/variants.ts';
-import { type CaseResult, summariseCases } from '../../evals/results/cases.ts';
+import { type CaseResult, groupBy, summariseCases } from '../../evals/results/cases.ts';
 import type { Change } from '../../evals/results/comparison.ts';
 import { countTrouble, type TrialResult } from '../../evals/results/trial.ts';
 import { summariseSinceShipped } from '../../evals/validation/shipped.ts';
@@ -98,6 +98,13 @@ function changesSection(
   return { id: 'changes', title: 'What changed?', body };
 }
 
+function renderErrors({ errors }: Validation): Content {
+  const items = [...groupBy(errors, ({ message }) => message)].map(
+    ([message, same]) => markup`${badge('errored')} ${same.map((error) => error.case).join(', ')}: ${prose(message)}`,
+  );
+  return list(items, 'bare');
+}
+
 function renderEnvironment(
   { variants: [{ model }], differences }: ValidationSpec,
   { environment }: Validation,
@@ -117,7 +124,7 @@ function renderEnvironment(
 export function renderPage(run: ValidationRun, command: string, validation = summariseValidation(run)): string {
   const { spec } = run;
   const { brief, exam } = spec;
-  const { cases, baselineCases, errors, verdict } = validation;
+  const { cases, baselineCases, verdict } = validation;
   const pairs = pairWithShipped(run, validation, brief.tier);
   const groups = [
     cases.flatMap(({ trials, allTrials }) => [...trials, ...allTrials.filter(({ status }) => status === 'failed')]),
@@ -127,10 +134,7 @@ export function renderPage(run: ValidationRun, command: string, validation = sum
   const transcripts = new Transcripts(run, groups, brief.tier);
   const evidence = [
     renderCases(validation, transcripts),
-    list(
-      errors.map((error) => markup`${badge('errored')} ${error.case}: ${prose(error.message)}`),
-      'bare',
-    ),
+    renderErrors(validation),
     renderFailureModes(brief, validation, transcripts),
     renderBaseline(validation, transcripts),
     renderTriggers(validation),
