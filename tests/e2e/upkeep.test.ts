@@ -80,7 +80,7 @@ test('a mistake in use becomes a case that fails, is fixed, and is delivered wit
     evaluate(),
   ]);
   expect(results.join('\n')).toMatch(
-    /was:\n +Hello, Zoe\.\n\n.*api-key: sk-a….*Case accents failed.*greeter: ship.*Since it shipped: accents new \(passed\)/s,
+    /was:\n +Hello, Zoe\.\n\n.*api-key: sk-a….*Case accents failed.*greeter: ship.*Since it shipped: no case changed\. Also: accents new \(passed\)/s,
   );
   expect([denials, box.read(`${DIR}/evals/test-cases.md`).includes(key)]).toEqual([[], false]);
   await chat.say('/deliver greeter', DELIVER);
