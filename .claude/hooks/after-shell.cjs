@@ -213,12 +213,14 @@ function readKey() {
   if (key) keys.set(file, key);
   return key;
 }
+function readSharedKey() {
+  return process.env.AGENTSPAWN_KEY ? Buffer.from(process.env.AGENTSPAWN_KEY) : void 0;
+}
 function sign(key, value) {
   return crypto().createHmac("sha256", key).update(JSON.stringify(value)).digest("hex");
 }
 function isSealed(value, seal) {
-  const key = readKey();
-  return key !== void 0 && sign(key, value) === seal;
+  return [readSharedKey(), readKey()].some((key) => key && sign(key, value) === seal);
 }
 var import_node_fs4, import_node_path3, keyFile, keys;
 var init_seal = __esm({

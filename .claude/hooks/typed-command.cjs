@@ -175,6 +175,9 @@ function readKey() {
   if (key) keys.set(file, key);
   return key;
 }
+function readSharedKey() {
+  return process.env.AGENTSPAWN_KEY ? Buffer.from(process.env.AGENTSPAWN_KEY) : void 0;
+}
 function sign(key, value) {
   return crypto().createHmac("sha256", key).update(JSON.stringify(value)).digest("hex");
 }
@@ -191,11 +194,10 @@ function createKey() {
   return (0, import_node_fs4.readFileSync)(keyFile());
 }
 function computeSeal(value) {
-  return sign(readKey() ?? createKey(), value);
+  return sign(readSharedKey() ?? readKey() ?? createKey(), value);
 }
 function isSealed(value, seal) {
-  const key = readKey();
-  return key !== void 0 && sign(key, value) === seal;
+  return [readSharedKey(), readKey()].some((key) => key && sign(key, value) === seal);
 }
 
 // scripts/workspace/text.ts

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { HOSTS } from '../workspace/hosts.ts';
 import type { Answer } from './answer.ts';
-import { between, idList, repeated } from './options.ts';
+import { between, idList, parseShard, repeated } from './options.ts';
 
 /** The flags of every command that runs trials. */
 function withRunOptions(command: Command): Command {
@@ -17,6 +17,7 @@ function withRunOptions(command: Command): Command {
 
 export function addEvaluationCommands(program: Command, print: (answer: Answer) => void): void {
   const practice = new Option('--practice', 'run the practice rows and list the misses; changes no verdict');
+  const shard = new Option('--shard <k/n>', 'run only part K of N of the cases and exam rows').argParser(parseShard);
   withRunOptions(program.command('validate <name>'))
     .description('run the suite and the exam against the real agent, and give a verdict')
     .option('--trials <n>', "trials of each case (default: the suite's)", between(1, 20))
@@ -25,8 +26,10 @@ export function addEvaluationCommands(program: Command, print: (answer: Answer) 
     .option('--no-baseline', 'skip the comparison with the baseline')
     .option('--no-exam', 'run the suite and the triggers, and leave the exam for later')
     .option('--fresh', 'run new trials, which add to the stored ones')
-    .addOption(practice.conflicts(['case', 'trials', 'junit']))
+    .addOption(practice.conflicts(['case', 'trials', 'junit', 'summary']))
+    .addOption(shard.conflicts(['case', 'practice']))
     .option('--junit <file>', 'also write the results as JUnit XML')
+    .option('--summary <file>', 'also write Markdown for a pull request')
     .option('--dry-run', 'print the calls planned, and make none')
     .action(async (name, options) => print(await (await import('./commands/validate.ts')).validate(name, options)));
 
@@ -38,6 +41,7 @@ export function addEvaluationCommands(program: Command, print: (answer: Answer) 
       repeated,
     )
     .option('--ablate', 'compare without each section and each skill in turn')
+    .option('--summary <file>', 'also write Markdown for a pull request')
     .option('--fail-if-worse', 'exit 1 when another variant is better than the current one')
     .action(async (name, options) => print(await (await import('./commands/compare.ts')).compare(name, options)));
 

@@ -9,6 +9,7 @@ import { version } from '../../package.json';
 import type { Mock } from '../formats/mocks.ts';
 import { errorMessage, Failure } from '../workspace/failure.ts';
 import { shortPath } from '../workspace/paths.ts';
+import { omitSharedKey } from '../workspace/seal.ts';
 import { clip, oneLine } from '../workspace/text.ts';
 import { type Declaration, expandVariables, type ServerEntry } from './declarations.ts';
 
@@ -36,7 +37,7 @@ function createTransport(entry: ServerEntry, cwd: string, onLog: (text: string) 
     return new Remote(new URL(url), { requestInit: { headers } });
   }
   if (!command) throw new Error('it has neither `command` nor `url`');
-  const env = { ...process.env, ...entry.env } as Record<string, string>;
+  const env = { ...omitSharedKey(process.env), ...entry.env } as Record<string, string>;
   const transport = new StdioClientTransport({ command, args, env, cwd, stderr: 'pipe' });
   transport.stderr?.on('data', (chunk) => onLog(String(chunk)));
   return transport;
@@ -44,7 +45,11 @@ function createTransport(entry: ServerEntry, cwd: string, onLog: (text: string) 
 
 /** Starts the real server and lists its tools. It calls none. */
 export async function inspectServer({ name, entry: written, file, cwd }: Declaration, agentDir: string): Promise<Mock> {
-  const entry = expandVariables(written, { ...process.env, AGENT_DIR: agentDir, CLAUDE_PROJECT_DIR: cwd });
+  const entry = expandVariables(written, {
+    ...omitSharedKey(process.env),
+    AGENT_DIR: agentDir,
+    CLAUDE_PROJECT_DIR: cwd,
+  });
   const secrets = listSecrets(entry);
   const redact = (text: string): string => secrets.reduce((rest, secret) => rest.replaceAll(secret, '[secret]'), text);
   const client = new Client({ name: 'agentspawn', version });

@@ -2,6 +2,7 @@ import type { LoadedAgent } from '../formats/agent.ts';
 import { splitMcpTool, toList } from '../formats/tools.ts';
 import { resolveServers, resolveTools } from '../render/blueprint.ts';
 import type { Host } from '../workspace/hosts.ts';
+import { omitSharedKey } from '../workspace/seal.ts';
 import { type Declaration, expandVariables, readDeclarations, type ServerEntry } from './declarations.ts';
 import { declareStandIn } from './stand-in.ts';
 
@@ -40,7 +41,7 @@ export function withStandIns(loaded: LoadedAgent): LoadedAgent {
 
 /** A trial has neither the user's variables nor the project's folder, and a real server needs both. */
 function declareReal({ entry: written, cwd, isInTrial }: Declaration): ServerEntry {
-  const entry = expandVariables(written, process.env);
+  const entry = expandVariables(written, omitSharedKey(process.env));
   if (!entry.command || isInTrial) return entry;
   return { ...entry, command: 'sh', args: ['-c', 'cd "$0" && exec "$@"', cwd, entry.command, ...(entry.args ?? [])] };
 }

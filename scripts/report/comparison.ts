@@ -22,6 +22,11 @@ export function describeTaskCost({ costKnown, costPerTask, tokensPerTask }: Vari
   return costKnown ? dollars(costPerTask) : `${Math.round(tokensPerTask).toLocaleString('en')} tokens`;
 }
 
+export function describeComparisonCost({ spec, usage, calls }: Run<ComparisonSpec>): string {
+  const [{ costKnown }] = spec.variants;
+  return `Cost: ${costKnown ? '' : 'unknown. '}${describeCost(usage, costKnown)} in ${count(calls, 'call')} now`;
+}
+
 /** A sentence with a direction for each variant but `current`. */
 export function listConclusions(spec: ComparisonSpec, results: VariantResult[]): string[] {
   return results.flatMap(({ label, difference }) =>
@@ -77,7 +82,7 @@ export function describeComparisonRun(
       ]),
     ]),
     ...listCaveats(run, results),
-    `Cost: ${costKnown ? '' : 'unknown. '}${describeCost(usage, costKnown)} in ${count(calls, 'call')} now`,
+    describeComparisonCost(run),
     `Report: ${comparisonPath(spec)}`,
   ];
   return {

@@ -12,7 +12,10 @@ import { renderConfusion } from './text-table.ts';
 
 const MOST_LISTED = 10;
 
-function describeCosts({ spec, usage: spent, usageIncomplete, calls }: ValidationRun, { usage }: Validation): string {
+export function describeCosts(
+  { spec, usage: spent, usageIncomplete, calls }: ValidationRun,
+  { usage }: Validation,
+): string {
   const [{ costKnown, defaultEndpoint, backend }] = spec.variants;
   const why = defaultEndpoint ? `${backend} reports none` : 'a custom endpoint has its own prices';
   const [now, all] = [spent, usage].map((part) => describeCost(part, costKnown));

@@ -4,6 +4,7 @@ import { pause, RetryPolicy } from '../backends/retry-policy.ts';
 import type { Outcome } from '../backends/transcript.ts';
 import { runTurn } from '../backends/turn.ts';
 import { hashValue } from '../workspace/hash.ts';
+import { omitSharedKey } from '../workspace/seal.ts';
 import type { Call, Reply } from './call.ts';
 import type { Entry } from './catalog.ts';
 import { NESTED, refuseNesting } from './nesting.ts';
@@ -91,7 +92,7 @@ function remember(session: Session, { prompt, cwd, extraArgs }: Call, reply: Rep
 /** Runs agents, so many at a time. A run that fails is a reply; only a call that cannot start throws. */
 export function createRunner(settings: Settings, overrides?: Overrides): Runner {
   const slots = pLimit(settings.concurrency);
-  const env = { ...process.env, [NESTED]: '1' };
+  const env = { ...omitSharedKey(process.env), [NESTED]: '1' };
 
   return async (entry, call, signal) => {
     refuseNesting();

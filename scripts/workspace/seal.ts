@@ -17,6 +17,16 @@ function readKey(): Buffer | undefined {
   return key;
 }
 
+/** Lets the jobs of one CI run read each other's records. */
+function readSharedKey(): Buffer | undefined {
+  return process.env.AGENTSPAWN_KEY ? Buffer.from(process.env.AGENTSPAWN_KEY) : undefined;
+}
+
+/** For a program that gets the user's variables. With the key, it could seal a verdict of its own. */
+export function omitSharedKey({ AGENTSPAWN_KEY: _, ...others }: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return others;
+}
+
 function sign(key: Buffer, value: object): string {
   return crypto().createHmac('sha256', key).update(JSON.stringify(value)).digest('hex');
 }
@@ -36,10 +46,9 @@ function createKey(): Buffer {
 }
 
 export function computeSeal(value: object): string {
-  return sign(readKey() ?? createKey(), value);
+  return sign(readSharedKey() ?? readKey() ?? createKey(), value);
 }
 
 export function isSealed(value: object, seal: unknown): boolean {
-  const key = readKey();
-  return key !== undefined && sign(key, value) === seal;
+  return [readSharedKey(), readKey()].some((key) => key && sign(key, value) === seal);
 }

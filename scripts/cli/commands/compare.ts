@@ -3,6 +3,8 @@ import { summariseComparison } from '../../evals/compare/summary.ts';
 import type { RunOptions } from '../../evals/progress.ts';
 import { comparisonPath, describeComparisonRun } from '../../report/comparison.ts';
 import { renderComparisonPage } from '../../report/page.ts';
+import { renderComparisonSummary } from '../../report/summary.ts';
+import { refuseForeignSummary, writeSummary } from '../../report/summary-file.ts';
 import { writeAtomic } from '../../workspace/files.ts';
 import type { Answer } from '../answer.ts';
 import { quoteCommand, withEvaluation } from '../evaluation.ts';
@@ -11,13 +13,16 @@ import { withProgress } from '../progress.ts';
 interface Options extends evals.CompareOptions, Omit<RunOptions, 'signal'> {
   failIfWorse?: boolean;
   sandbox?: boolean;
+  summary?: string;
 }
 
 export function compare(name: string, options: Options): Promise<Answer> {
+  refuseForeignSummary(options.summary);
   return withEvaluation(name, options, async (loaded, { signal }, harness) => {
     const run = await withProgress((progress) => evals.compare(loaded, { ...options, ...progress, signal }, harness));
     const results = summariseComparison(run);
     writeAtomic(comparisonPath(run.spec), renderComparisonPage(run, quoteCommand(), results));
+    if (options.summary) writeSummary(options.summary, renderComparisonSummary(run, results));
     const isBeaten = options.failIfWorse && results.some(({ difference }) => difference?.conclusion === 'better');
     const exit = isBeaten ? 'no' : results.some(({ missing }) => missing > 0) ? 'unfinished' : 'fine';
     return { exit, ...describeComparisonRun(run, results) };

@@ -9,6 +9,8 @@ import { describeAbsentServers } from '../../mocks/servers.ts';
 import { renderJson } from '../../report/json.ts';
 import { describePlan } from '../../report/plan.ts';
 import { describePractice } from '../../report/practice.ts';
+import { renderValidationSummary } from '../../report/summary.ts';
+import { refuseForeignSummary, writeSummary } from '../../report/summary-file.ts';
 import { renderText } from '../../report/terminal.ts';
 import { refuseForeignJunit, writeReports, writeTranscripts } from '../../report/write.ts';
 import type { Answer } from '../answer.ts';
@@ -23,6 +25,7 @@ interface Options extends Omit<evals.Request, 'cases' | 'signal' | 'fingerprint'
   dryRun?: boolean;
   sandbox?: boolean;
   junit?: string;
+  summary?: string;
 }
 
 type Request = evals.Request & Options;
@@ -46,11 +49,13 @@ async function runValidation(loaded: LoadedAgent, request: Request, harness: Har
   const run = await withProgress((progress) => evals.validate(loaded, { ...request, ...progress }, harness));
   const validation = summariseValidation(run);
   writeReports(run, validation, { command: quoteCommand(), junit: request.junit });
+  if (request.summary) writeSummary(request.summary, renderValidationSummary(run));
   return { exit: EXITS[validation.verdict], json: renderJson(run, validation), text: renderText(run, validation) };
 }
 
 export function validate(name: string, options: Options): Promise<Answer> {
   refuseForeignJunit(options.junit);
+  refuseForeignSummary(options.summary);
   return withEvaluation(name, options, (loaded, start, harness) => {
     for (const notice of describeAbsentServers(loaded, options.backend)) console.error(notice);
     const request = { ...options, ...start, cases: options.case };

@@ -6,6 +6,7 @@ import { type Dependencies, evaluate, planEvaluation } from '../evaluate.ts';
 import type { Bench } from '../harness.ts';
 import type { Job } from '../plan.ts';
 import { AGENT } from '../prepare/variants.ts';
+import { type Shard, selectShard } from '../shards.ts';
 import type { Assignment, Run, Spec, Variant } from '../types.ts';
 import { countAttempts, hashInput, noteAttempt, noteSeen, readSeen } from './log.ts';
 import { type ExamDesign, listKnownLabels, toRowCases } from './rows.ts';
@@ -16,13 +17,14 @@ export interface Sitting extends Pick<Spec, 'fixture' | 'judgeModel'> {
   variants: [Variant, ...Variant[]];
   /** Otherwise only what is stored is read. */
   mayCall: boolean;
+  shard?: Shard;
 }
 
 /** A row runs once, also under `--fresh`. A seen row does not run, but what it had come to is still read. */
 function buildExamSpec(
   loaded: LoadedAgent,
   design: ExamDesign,
-  { mayCall, ...sitting }: Sitting,
+  { mayCall, shard, ...sitting }: Sitting,
   bench: Bench,
 ): ExamSpec {
   const { examples, goal } = design;
@@ -38,15 +40,22 @@ function buildExamSpec(
     isSeen: sighted.has(input) || noted.has(hashInput(input)),
   }));
   const isTaken = mayCall && rows.filter(({ isSeen }) => !isSeen).length >= FEWEST_ROWS;
+  const cases = rowCases.map(({ testCase }) => testCase);
+  const selected = selectShard(cases, shard);
   const assignments = sitting.variants.flatMap(({ label }) =>
     rowCases.map(({ testCase }, index): Assignment => {
       const required = Number(!rows[index]?.isSeen);
-      return { variant: label, case: testCase.id, required, wanted: isTaken ? required : 0 };
+      return {
+        variant: label,
+        case: testCase.id,
+        required,
+        wanted: isTaken && selected.has(testCase.id) ? required : 0,
+      };
     }),
   );
   return {
     ...{ ...sitting, assignments, rows, goal },
-    cases: rowCases.map(({ testCase }) => testCase),
+    cases,
     labels: listKnownLabels(examples),
     tier: loaded.brief.tier,
     modelWritten: examples.modelWritten,

@@ -19,7 +19,11 @@ function listBrokenGates({ broken, brokenRows }: ExamResult): string[] {
         `A held-out row broke gate ${gate} (${check}), so it is shown and now counts as seen. Input: ${quote(input)}. Reply: ${quote(reply)}.`,
     ),
     ...(brokenRows > broken.length
-      ? [`${count(brokenRows - broken.length, 'more row')} broke a gate, and stay hidden.`]
+      ? [
+          broken.length > 0
+            ? `${count(brokenRows - broken.length, 'more row')} broke a gate, and stay hidden.`
+            : `${count(brokenRows, 'held-out row')} broke a gate.`,
+        ]
       : []),
   ];
 }

@@ -20,6 +20,7 @@ import {
   listUnenforced,
 } from '../prepare/variants.ts';
 import type { Cohort } from '../results/verdict.ts';
+import { type Shard, selectShard } from '../shards.ts';
 import type { Assignment, Case, Run, Spec, Variant } from '../types.ts';
 import { readCohorts } from './cohorts.ts';
 import { listDifferences } from './differences.ts';
@@ -29,6 +30,7 @@ export interface Selection {
   backend: Host;
   cases?: string[];
   trials?: number;
+  shard?: Shard;
   baseline: boolean;
   /** False leaves the exam for later. */
   exam?: boolean;
@@ -62,6 +64,7 @@ export interface ValidationSpec extends Spec {
   exam?: ExamResult;
   /** Work on the agent is still ahead, so it cannot be `ship` yet. */
   isUnderWay?: boolean;
+  shard?: Shard;
   /** In ms since 1970. */
   startedAt: number;
   /** Where the report and the transcripts go. */
@@ -109,7 +112,7 @@ export async function buildValidationSpec(
   harness: Harness,
 ): Promise<ValidationSpec> {
   const { agent, brief, suite } = loaded;
-  const { backend, model, fresh, judgeModel } = selection;
+  const { backend, model, fresh, judgeModel, shard } = selection;
   refuseUnknownCase(suite, selection.cases);
   const config = configureForTrials(loaded, backend, model);
   // The CLI is asked for its model while the fixture is read.
@@ -129,12 +132,13 @@ export async function buildValidationSpec(
   const delivered = await prepareShipped(loaded, backend, harness);
   const compared = cases.filter(({ kind }) => selection.baseline && kind === 'representative');
   const trials = suite.trials ?? TIERS[brief.tier].trials;
+  const selected = new Set([...selectShard(cases, shard), ...selectShard(triggerCases, shard)]);
   const assign = ({ label }: Variant, to: Case[], required: number, wanted = required): Assignment[] =>
     to.map(({ id }) => ({
       variant: label,
       case: id,
       required,
-      wanted: selection.cases?.includes(id) === false ? 0 : wanted,
+      wanted: !selected.has(id) || selection.cases?.includes(id) === false ? 0 : wanted,
     }));
 
   return {
@@ -157,6 +161,7 @@ export async function buildValidationSpec(
     recorded: decidesVerdict(loaded, selection),
     warnings: [...listUnenforced(loaded, backend), ...listGatesLeftToSuite(loaded)],
     differences: listDifferences(loaded, backend),
+    shard,
     startedAt: Date.now(),
     outputDir: programPath(agent),
   };

@@ -36,15 +36,17 @@ function toSitting(
     variants: [own, ...baseline],
     fixture,
     judgeModel,
+    shard: selection.shard,
     mayCall: mayCall && !selection.cases && selection.exam !== false,
   };
 }
 
-/** Each exam costs an attempt, so it waits for a suite that has passed. */
+/** Each exam costs an attempt, so it waits for a suite that has passed. A shard knows only its own part of that. */
 function hasPassed(run: ValidationRun): boolean {
-  return (
-    !run.stopped && decideVerdict(summariseCases(run, AGENT), run.spec.cohorts, run.spec.brief.tier).verdict === 'ship'
-  );
+  const { assignments, cohorts, brief, shard } = run.spec;
+  const own = new Set(assignments.filter(({ wanted }) => wanted > 0).map((assignment) => assignment.case));
+  const cases = summariseCases(run, AGENT).filter(({ id }) => !shard || own.has(id));
+  return !run.stopped && decideVerdict(cases, cohorts, brief.tier).verdict === 'ship';
 }
 
 export async function planValidation(

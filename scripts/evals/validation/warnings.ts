@@ -89,6 +89,13 @@ const outdatedTrials: Rule = ({ cases, baselineCases }, { startedAt }) => {
   return when(reasons, (why) => `Trials of an earlier agentspawn are run again, because ${why}.`);
 };
 
+const shard: Rule = ({ verdict }, { shard: part }) =>
+  part && verdict === 'incomplete'
+    ? [
+        `This was shard ${part.index} of ${part.count}. Copy the .agentspawn/ folders of all the shards over one another, then validate once more for the verdict. Shards on different machines need the same AGENTSPAWN_KEY.`,
+      ]
+    : [];
+
 const exam: Rule = (_, spec) => (spec.exam ? listExamWarnings(spec.exam) : []);
 
 /** Where the exam has compared the two, it has the last word. */
@@ -118,6 +125,7 @@ const otherModel: Rule = (_, { otherModel: model, recorded }) => {
 };
 
 const RULES = [
+  shard,
   exam,
   flakyCases,
   deniedCalls,
