@@ -65,7 +65,9 @@ test('an agent that is run does not get the shared key', async () => {
   const agent = '---\nname: printer\ndescription: Prints.\n---\nYou print.\n';
   const env = { AGENTSPAWN_KEY: 'secret', OTHER: 'kept', AGENTS_DIR: join(box.put('agents/printer.md', agent), '..') };
   box.model.respond = ({ results }) => results[0] ?? bash('echo "[$AGENTSPAWN_KEY][$OTHER]"');
-  expect((await succeed(box, 'run printer Go. --backend claude --permission yolo', { env })).stdout).toContain('[][kept]');
+  expect((await succeed(box, 'run printer Go. --backend claude --permission yolo', { env })).stdout).toContain(
+    '[][kept]',
+  );
 });
 
 test('the action refuses what it cannot run, and takes no input for a command or a flag', async () => {
