@@ -12,6 +12,7 @@ const GROUPS = [
   'rate-limit',
   'mcp',
   'audit',
+  'verify',
   'examples',
   'repository',
 ];

@@ -323,6 +323,9 @@ function parseObject(text) {
     return void 0;
   }
 }
+function readObject(file) {
+  return parseObject(readText(file) ?? "") ?? {};
+}
 function readJson(file, shape) {
   const value = parseObject(readText(file) ?? "");
   return fits(shape, value) ? value : void 0;
@@ -444,6 +447,9 @@ function hashTree(root, paths) {
 function sourceHash(agent) {
   return hashTree(agent.dir, sourceFiles(agent));
 }
+function hashIdentity(agent) {
+  return hashValue([briefHash(agent), sourceHash(agent)]);
+}
 function fingerprint(agent) {
   const fixtures = listFiles(agent.dir, "evals").filter((path) => path !== SUITE);
   const suite = readText((0, import_node_path7.join)(agent.dir, SUITE));
@@ -536,52 +542,21 @@ var init_installs = __esm({
   }
 });
 
-// scripts/workspace/evidence.ts
-function readApproval(agent) {
-  const stored = readRecord(agent, "approval", APPROVAL);
-  if (stored.state !== "verified") return { state: stored.state };
-  return { state: stored.data.brief === briefHash(agent) ? "approved" : "brief-edited", approval: stored.data };
-}
-function readStanding(agent, host) {
-  const stored = readRecord(agent, `verdicts/${host}`, VERDICT);
-  if (stored.state === "missing") return null;
-  if (stored.state === "unverified") return "unverified";
-  return stored.data.fingerprint === fingerprint(agent) ? stored.data.verdict : "stale";
-}
-function isReleased(agent) {
-  const release = readVerified(agent, "release", RELEASE);
-  return release !== void 0 && release.fingerprint === fingerprint(agent);
-}
-function readReceipt(agent) {
+// scripts/workspace/local-records.ts
+function readLocalReceipt(agent) {
   const receipt = readVerified(agent, "receipt", RECEIPT);
   if (!receipt?.installs.some(hasAbsoluteRoot)) return receipt;
   const approval = readVerified(agent, "approval", APPROVAL) ?? { projects: [], hosts: [] };
   return { ...receipt, installs: migrateInstalls(agent, receipt.installs, approval) };
 }
-function readImport(agent) {
-  return readVerified(agent, "import", IMPORT);
-}
-function installedFiles(agent) {
-  const installs = readReceipt(agent)?.installs ?? [];
-  return new Map(
-    installs.flatMap((install) => {
-      const root = resolvePlace(agent, install);
-      return Object.entries(install.files).map(([path, hash2]) => [(0, import_node_path10.join)(root, path), hash2]);
-    })
-  );
-}
-var import_node_path10, HASHES, HOST, APPROVAL, VERDICT, RELEASE, RECEIPT, IMPORT, NOT_APPROVED;
-var init_evidence = __esm({
-  "scripts/workspace/evidence.ts"() {
+var HASHES, HOST, APPROVAL, OUTCOME_FIELDS, VERDICT, RELEASE, RESULTS, INSTALL, RECEIPT, IMPORT;
+var init_local_records = __esm({
+  "scripts/workspace/local-records.ts"() {
     "use strict";
-    import_node_path10 = require("node:path");
-    init_agent();
     init_hosts();
     init_installs();
-    init_paths();
     init_records();
     init_shape();
-    init_store();
     HASHES = record(string);
     HOST = literal(...HOSTS);
     APPROVAL = object({
@@ -589,12 +564,11 @@ var init_evidence = __esm({
       parts: HASHES,
       code: optional(HASHES),
       projects: array(string),
-      hosts: array(HOST)
+      hosts: array(HOST),
+      supersedes: optional(string)
     });
-    VERDICT = object({
+    OUTCOME_FIELDS = {
       verdict: literal("ship", "no-ship", "incomplete"),
-      reasons: array(string),
-      warnings: array(string),
       environment: object({
         backend: HOST,
         cliVersions: array(string),
@@ -613,7 +587,6 @@ var init_evidence = __esm({
       ),
       passRate: string,
       baseline: optional(string),
-      worseThanShipped: optional(string),
       exam: optional(
         object({
           ...{ passed: number, total: number, low: number, high: number, goal: number, attempts: number, seen: number },
@@ -623,40 +596,320 @@ var init_evidence = __esm({
           summary: string
         })
       ),
+      model: optional(string)
+    };
+    VERDICT = object({
+      ...OUTCOME_FIELDS,
+      reasons: array(string),
+      warnings: array(string),
+      worseThanShipped: optional(string),
       fingerprint: string,
       source: string,
-      model: optional(string),
       at: string
     });
     RELEASE = object({ fingerprint: string });
+    RESULTS = object({ at: string, results: unknown });
+    INSTALL = object({
+      project: optional(string),
+      host: optional(HOST),
+      root: optional(string),
+      files: HASHES
+    });
     RECEIPT = object({
       fingerprint: string,
       identity: string,
       at: string,
-      installs: array(
-        object({ project: optional(string), host: optional(HOST), root: optional(string), files: HASHES })
-      ),
-      manuals: HASHES
+      installs: array(INSTALL),
+      manuals: HASHES,
+      signature: optional(string),
+      notInstalled: optional(array(string))
     });
     IMPORT = object({ copies: HASHES, original: object({ file: string, hash: string }) });
+  }
+});
+
+// scripts/workspace/signing.ts
+function parseKeys(text) {
+  const keys2 = text.split("\n").flatMap((line) => KEY_LINE.exec(line)?.[1] ?? []);
+  return new Set(keys2.map((key) => `ed25519 ${key}`));
+}
+function readTrustedKeys(workspace) {
+  return parseKeys(readText(trustedKeysPath(workspace)) ?? "");
+}
+function toCanonicalJson(value) {
+  return JSON.stringify(
+    value,
+    (_, inner) => typeof inner === "object" && inner !== null && !Array.isArray(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => a < b ? -1 : 1)) : inner
+  );
+}
+function hasValidSignature({ signature, ...signed }) {
+  const x = KEY_LINE.exec(signed.signer)?.[1];
+  if (!x) return false;
+  const key = crypto().createPublicKey({ key: { kty: "OKP", crv: "Ed25519", x }, format: "jwk" });
+  return crypto().verify(null, Buffer.from(toCanonicalJson(signed)), key, Buffer.from(signature, "base64url"));
+}
+var import_node_path10, TRUSTED_KEYS, KEY_LINE, trustedKeysPath;
+var init_signing = __esm({
+  "scripts/workspace/signing.ts"() {
+    "use strict";
+    import_node_path10 = require("node:path");
+    init_files();
+    init_lazy();
+    init_paths();
+    init_seal();
+    TRUSTED_KEYS = "trusted-keys";
+    KEY_LINE = /^\s*ed25519\s+([\w-]{43})(?:\s|$)/;
+    trustedKeysPath = (workspace) => (0, import_node_path10.join)(workspace, AGENTS_FOLDER, TRUSTED_KEYS);
+  }
+});
+
+// scripts/workspace/evidence-file.ts
+function parseEvidence(text) {
+  if (!text.includes(EVIDENCE_KIND)) return "foreign";
+  const value = parseObject(text);
+  if (Number(value?.format) > FORMAT) return "newer";
+  return fits(SHAPE, value) && hasValidSignature(value) ? value : "edited";
+}
+function openEvidence(agent, keys2) {
+  const stats = ifPresent(() => (0, import_node_fs10.statSync)(evidencePath(agent), { throwIfNoEntry: false }));
+  if (!stats?.isFile()) return { state: stats ? "foreign" : "missing" };
+  const text = readText(evidencePath(agent)) ?? "";
+  const evidence = parsed.get(text) ?? parseEvidence(text);
+  parsed.set(text, evidence);
+  if (typeof evidence === "string") return { state: evidence };
+  if (evidence.agent !== agent.name) return { state: "copied", evidence };
+  return { state: (keys2 ?? readTrustedKeys(agent.workspace)).has(evidence.signer) ? "trusted" : "untrusted", evidence };
+}
+function readTrustedEvidence(agent) {
+  const opened = openEvidence(agent);
+  return opened.state === "trusted" ? opened.evidence : void 0;
+}
+var import_node_fs10, import_node_path11, EVIDENCE, EVIDENCE_KIND, SHAPE, evidencePath, parsed;
+var init_evidence_file = __esm({
+  "scripts/workspace/evidence-file.ts"() {
+    "use strict";
+    import_node_fs10 = require("node:fs");
+    import_node_path11 = require("node:path");
+    init_files();
+    init_local_records();
+    init_records();
+    init_shape();
+    init_signing();
+    EVIDENCE = "evidence.json";
+    EVIDENCE_KIND = "agentspawn-evidence";
+    SHAPE = object({
+      kind: literal(EVIDENCE_KIND),
+      format: number,
+      agent: string,
+      files: record(string),
+      installs: array(INSTALL),
+      installedOutside: array(string),
+      manuals: record(string),
+      approval: APPROVAL,
+      verdicts: array(object({ ...OUTCOME_FIELDS, results: optional(unknown) })),
+      signer: string,
+      signature: string
+    });
+    evidencePath = (agent) => (0, import_node_path11.join)(agent.dir, EVIDENCE);
+    parsed = /* @__PURE__ */ new Map();
+  }
+});
+
+// scripts/workspace/checkout.ts
+function findRepository(workspace) {
+  return foldersUpFrom(resolveWritePath(workspace)).find((folder2) => (0, import_node_fs11.existsSync)((0, import_node_path12.join)(folder2, ".git")));
+}
+function isInCheckout(workspace, path) {
+  return isInside(findRepository(workspace) ?? resolveWritePath(workspace), resolveWritePath(path));
+}
+function hashPortably(content, executable = false) {
+  const isFolded = content.includes("\r\n") && !content.includes(0);
+  const folded = isFolded ? Buffer.from(content.toString("latin1").replaceAll("\r\n", "\n"), "latin1") : content;
+  return hash(folded) + (executable ? EXECUTABLE : "");
+}
+function hashCheckedOut(file) {
+  const stats = ifPresent(() => (0, import_node_fs11.lstatSync)(file));
+  if (stats?.isSymbolicLink()) return `${hash((0, import_node_fs11.readlinkSync)(file))} link`;
+  return stats && (stats.isFile() ? hashPortably((0, import_node_fs11.readFileSync)(file), (stats.mode & 64) > 0) : "not a file");
+}
+function hashFiles(root, paths) {
+  const hashes = paths.map((path) => [path, hashCheckedOut((0, import_node_path12.join)(root, path))]);
+  return Object.fromEntries(hashes.filter(([, digest]) => digest));
+}
+function hashAgentFiles(agent) {
+  return hashFiles(agent.dir, [BRIEF, ...sourceFiles(agent), ...listFiles(agent.dir, "evals")]);
+}
+function isSameFile(recorded, present) {
+  return present === (process.platform === "win32" ? recorded.replace(EXECUTABLE, "") : recorded);
+}
+function listDifferences(recorded, present) {
+  return Object.keys({ ...recorded, ...present }).flatMap((path) => {
+    if (!Object.hasOwn(recorded, path)) return [{ path, change: "added" }];
+    if (!Object.hasOwn(present, path)) return [{ path, change: "removed" }];
+    return isSameFile(recorded[path] ?? "", present[path]) ? [] : [{ path, change: "edited" }];
+  });
+}
+var import_node_fs11, import_node_path12, EXECUTABLE;
+var init_checkout = __esm({
+  "scripts/workspace/checkout.ts"() {
+    "use strict";
+    import_node_fs11 = require("node:fs");
+    import_node_path12 = require("node:path");
+    init_agent();
+    init_files();
+    init_hash();
+    init_paths();
+    EXECUTABLE = " executable";
+  }
+});
+
+// scripts/workspace/evidence-records.ts
+function matchFiles(agent, { files }) {
+  const print = fingerprint(agent);
+  const differences = listDifferences(files, hashAgentFiles(agent));
+  const isSameAgent = differences.every(({ path }) => path.startsWith("evals/"));
+  return {
+    fingerprint: differences.length === 0 ? print : "",
+    identity: isSameAgent ? hashIdentity(agent) : "",
+    source: isSameAgent ? sourceHash(agent) : ""
+  };
+}
+function toVerdictRecord(agent, evidence, host) {
+  const outcome = evidence.verdicts.find(({ environment }) => environment.backend === host);
+  return outcome && { ...outcome, ...matchFiles(agent, evidence), reasons: [], warnings: [], at: "" };
+}
+function toLocalHashes(root, files) {
+  const folder2 = resolveWritePath(root);
+  return Object.fromEntries(
+    Object.entries(files).flatMap(([path, recorded]) => {
+      const file = (0, import_node_path13.join)(root, path);
+      if (!isInside(folder2, resolveWritePath((0, import_node_path13.join)(file, "..")))) return [];
+      return [[path, isSameFile(recorded, hashCheckedOut(file)) && hashFile(file) || recorded]];
+    })
+  );
+}
+function toReceipt(agent, evidence, local) {
+  const isCloned = (install) => !install.host && isInCheckout(agent.workspace, resolvePlace(agent, install));
+  const cloned = evidence.installs.filter(isCloned).map((install) => ({ ...install, files: toLocalHashes(resolvePlace(agent, install), install.files) }));
+  const outside = local?.installs.filter((install) => !isCloned(install)) ?? [];
+  const present = matchFiles(agent, evidence);
+  const isBehind = outside.length > 0 && local?.identity !== hashIdentity(agent);
+  return {
+    fingerprint: isBehind ? "" : present.fingerprint,
+    identity: present.identity,
+    at: "",
+    installs: [...cloned, ...outside],
+    manuals: toLocalHashes(agent.dir, evidence.manuals),
+    notInstalled: outside.length > 0 ? [] : evidence.installedOutside
+  };
+}
+var import_node_path13;
+var init_evidence_records = __esm({
+  "scripts/workspace/evidence-records.ts"() {
+    "use strict";
+    import_node_path13 = require("node:path");
+    init_agent();
+    init_checkout();
+    init_hash();
+    init_installs();
+    init_paths();
+  }
+});
+
+// scripts/workspace/evidence.ts
+function checkBrief(agent, approval) {
+  return { state: approval.brief === briefHash(agent) ? "approved" : "brief-edited", approval };
+}
+function readLocalApproval(agent) {
+  const stored = readRecord(agent, "approval", APPROVAL);
+  return stored.state === "verified" ? checkBrief(agent, stored.data) : { state: stored.state };
+}
+function readApproval(agent) {
+  const local = readLocalApproval(agent);
+  const approval = readTrustedEvidence(agent)?.approval;
+  if (!approval) return local;
+  const shared = checkBrief(agent, approval);
+  if (!("approval" in local)) return shared;
+  if (local.state !== shared.state) return local.state === "approved" ? local : shared;
+  const isKnown = local.approval.supersedes === hashValue(approval) || hashValue(local.approval.parts) === hashValue(approval.parts);
+  return isKnown ? local : shared;
+}
+function hasFailedHere(agent, host) {
+  const last = Object(readObject(recordPath(agent, `verdicts/${host}`)).data);
+  return last.verdict === "no-ship" && last.fingerprint === fingerprint(agent);
+}
+function readVerdict(agent, host) {
+  const local = readVerified(agent, `verdicts/${host}`, VERDICT);
+  const evidence = readTrustedEvidence(agent);
+  if (!evidence || local?.fingerprint === fingerprint(agent)) return local;
+  if (hasFailedHere(agent, host) || (0, import_node_fs12.existsSync)(recordPath(agent, nameFailure(host, sourceHash(agent))))) return local;
+  const shared = toVerdictRecord(agent, evidence, host);
+  return shared?.fingerprint ? shared : local ?? shared;
+}
+function readNewerEvidence(agent) {
+  const evidence = readTrustedEvidence(agent);
+  return evidence && evidence.signature !== readVerified(agent, "receipt", RECEIPT)?.signature ? evidence : void 0;
+}
+function readStanding(agent, host) {
+  const record2 = readVerdict(agent, host);
+  if (record2) return record2.fingerprint === fingerprint(agent) ? record2.verdict : "stale";
+  return (0, import_node_fs12.existsSync)(recordPath(agent, `verdicts/${host}`)) ? "unverified" : null;
+}
+function isReleased(agent) {
+  const release = readVerified(agent, "release", RELEASE);
+  return release !== void 0 && release.fingerprint === fingerprint(agent);
+}
+function readReceipt(agent) {
+  const [local, evidence] = [readLocalReceipt(agent), readNewerEvidence(agent)];
+  return evidence ? toReceipt(agent, evidence, local) : local;
+}
+function readImport(agent) {
+  return readVerified(agent, "import", IMPORT);
+}
+function installedFiles(agent) {
+  const installs = readReceipt(agent)?.installs ?? [];
+  return new Map(
+    installs.flatMap((install) => {
+      const root = resolvePlace(agent, install);
+      return Object.entries(install.files).map(([path, hash2]) => [(0, import_node_path14.join)(root, path), hash2]);
+    })
+  );
+}
+var import_node_fs12, import_node_path14, NOT_APPROVED, nameFailure;
+var init_evidence = __esm({
+  "scripts/workspace/evidence.ts"() {
+    "use strict";
+    import_node_fs12 = require("node:fs");
+    import_node_path14 = require("node:path");
+    init_agent();
+    init_evidence_file();
+    init_evidence_records();
+    init_hash();
+    init_installs();
+    init_local_records();
+    init_paths();
+    init_records();
+    init_store();
+    init_local_records();
     NOT_APPROVED = {
       missing: "the user has not approved its brief",
       unverified: "its approval was not sealed on this machine",
       "brief-edited": "its brief was edited after the user approved it"
     };
+    nameFailure = (host, source) => `no-ship/${host}-${source.slice(0, 16)}`;
   }
 });
 
 // scripts/workspace/phase.ts
 function isWritten(agent, path) {
-  return readText((0, import_node_path11.join)(agent.dir, path))?.includes(SLOT) === false;
+  return readText((0, import_node_path15.join)(agent.dir, path))?.includes(SLOT) === false;
 }
 function beforeApproval(agent, why) {
   if (isWritten(agent, BRIEF) && isWritten(agent, SUITE)) {
     return { phase: "design", next: `Show the brief; the user types /build ${agent.name} (${why}).`, awaits: "build" };
   }
   const [phase, note] = NOTES.find(([, path]) => !isWritten(agent, path)) ?? ["design", `${BRIEF} and ${SUITE}`];
-  const skill = (0, import_node_fs10.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
+  const skill = (0, import_node_fs13.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
   return { phase, next: `Use the ${skill} skill and fill in ${note}.` };
 }
 function validateStep(agent, host, standing) {
@@ -673,7 +926,7 @@ function readProgress(agent) {
   const approved = readApproval(agent);
   if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
   if (!isWritten(agent, DEFINITION)) {
-    const verb = (0, import_node_fs10.existsSync)((0, import_node_path11.join)(agent.dir, DEFINITION)) ? "Finish" : "Write";
+    const verb = (0, import_node_fs13.existsSync)((0, import_node_path15.join)(agent.dir, DEFINITION)) ? "Finish" : "Write";
     return {
       phase: "build",
       next: `${verb} ${DEFINITION}, skills and docs, then run \`agentspawn lint ${agent.name}\`.`
@@ -683,17 +936,21 @@ function readProgress(agent) {
     const standing = readStanding(agent, host);
     if (standing !== "ship") return { phase: "validate", next: validateStep(agent, host, standing) };
   }
-  if (readReceipt(agent)?.fingerprint === fingerprint(agent))
-    return { phase: "delivered", next: "Nothing: it is installed." };
+  const receipt = readReceipt(agent);
+  if (receipt?.fingerprint === fingerprint(agent)) {
+    const [place] = receipt.notInstalled ?? [];
+    const install = `A clone does not bring its install in ${place}. For that, the user types /deliver ${agent.name}.`;
+    return { phase: "delivered", next: place ? install : "Nothing: it is installed." };
+  }
   if (isReleased(agent)) return { phase: "deliver", next: `Run \`agentspawn deliver ${agent.name}\`.` };
   return { phase: "deliver", next: `Show the results; the user types /deliver ${agent.name}.`, awaits: "deliver" };
 }
-var import_node_fs10, import_node_path11, NOTES;
+var import_node_fs13, import_node_path15, NOTES;
 var init_phase = __esm({
   "scripts/workspace/phase.ts"() {
     "use strict";
-    import_node_fs10 = require("node:fs");
-    import_node_path11 = require("node:path");
+    import_node_fs13 = require("node:fs");
+    import_node_path15 = require("node:path");
     init_agent();
     init_evidence();
     init_files();
@@ -708,23 +965,34 @@ var init_phase = __esm({
 
 // scripts/hooks/approved.ts
 function approvalState(agent) {
-  const pass = (0, import_node_path12.join)(stateFolder(), "verified", agent.name);
-  const evidence = JSON.stringify([readText(recordPath(agent, "approval")), readText((0, import_node_path12.join)(agent.dir, BRIEF))]);
+  const pass = (0, import_node_path16.join)(stateFolder(), "verified", agent.name);
+  const files = [
+    recordPath(agent, "approval"),
+    (0, import_node_path16.join)(agent.dir, BRIEF),
+    evidencePath(agent),
+    trustedKeysPath(agent.workspace)
+  ];
+  const evidence = JSON.stringify(
+    files.map((file) => ifPresent(() => (0, import_node_fs14.statSync)(file, { throwIfNoEntry: false }))?.isFile() && readText(file))
+  );
   if (readText(pass) === evidence) return "approved";
   const { state } = readApproval(agent);
   if (state === "approved") writeAtomic(pass, evidence, 384);
   return state;
 }
-var import_node_path12;
+var import_node_fs14, import_node_path16;
 var init_approved = __esm({
   "scripts/hooks/approved.ts"() {
     "use strict";
-    import_node_path12 = require("node:path");
+    import_node_fs14 = require("node:fs");
+    import_node_path16 = require("node:path");
     init_agent();
     init_evidence();
+    init_evidence_file();
     init_files();
     init_paths();
     init_records();
+    init_signing();
   }
 });
 
@@ -734,12 +1002,15 @@ function findZone([first = "", ...rest]) {
   return first.toLowerCase().endsWith(".md") && rest.length > 0 ? "source" : zone;
 }
 function isLooseFileAllowed(name) {
-  return ["memory.md", ".gitkeep", ".gitignore"].includes(name.toLowerCase());
+  return ["memory.md", ".gitkeep", ".gitignore", ".gitattributes"].includes(name.toLowerCase());
+}
+function isEvidenceFile(steps) {
+  return steps.at(-1)?.toLowerCase() === [TRUSTED_KEYS, EVIDENCE][steps.length - 1];
 }
 function sourceGate(agent) {
   const state = approvalState(agent);
   if (state === "approved") return void 0;
-  if (!(0, import_node_fs11.existsSync)((0, import_node_path13.join)(agent.dir, BRIEF))) {
+  if (!(0, import_node_fs15.existsSync)((0, import_node_path17.join)(agent.dir, BRIEF))) {
     return `${agent.name} has no brief, and agent files wait for one. Run \`agentspawn new ${agent.name}\`, write the brief and suite, then ask the user to type /build ${agent.name}.`;
   }
   return `Agent files of ${agent.name} are closed: ${NOT_APPROVED[state]}. Finish the brief and suite, show them, and ask the user to type /build ${agent.name}.`;
@@ -760,16 +1031,18 @@ function whyClosed(agent, steps, existed) {
       return `${steps[0]} would put ${agent.name} to work, which only \`agentspawn deliver\` does. Its source is agent.md, skills/, docs/ and scripts/. Next: ${readProgress(agent).next}`;
   }
 }
-var import_node_fs11, import_node_path13, ZONES, UNSCANNED, LOOSE_FILE, PROGRAM_ONLY;
+var import_node_fs15, import_node_path17, ZONES, UNSCANNED, LOOSE_FILE, PROGRAM_ONLY;
 var init_zones = __esm({
   "scripts/hooks/zones.ts"() {
     "use strict";
-    import_node_fs11 = require("node:fs");
-    import_node_path13 = require("node:path");
+    import_node_fs15 = require("node:fs");
+    import_node_path17 = require("node:path");
     init_agent();
     init_evidence();
+    init_evidence_file();
     init_paths();
     init_phase();
+    init_signing();
     init_approved();
     ZONES = new Map([
       ["notes", "open"],
@@ -795,14 +1068,14 @@ function isCreatedSince(path, since) {
   const stats = readStats(path);
   if (!stats || stats.ctimeMs < since) return false;
   if ((stats.birthtimeMs || stats.ctimeMs) >= since) return true;
-  return stats.mtimeMs < since && (readStats((0, import_node_path14.dirname)(path))?.mtimeMs ?? 0) >= since;
+  return stats.mtimeMs < since && (readStats((0, import_node_path18.dirname)(path))?.mtimeMs ?? 0) >= since;
 }
 function isScanned(name, depth) {
   return depth === 0 ? name !== PROGRAM_FOLDER && name !== ".git" : depth > 1 || !UNSCANNED.has(name);
 }
 function findCreatedFiles(workspace, since) {
-  const root = resolveWritePath((0, import_node_path14.join)(workspace, AGENTS_FOLDER));
-  const seen = attempt(() => new Map(JSON.parse((0, import_node_fs12.readFileSync)(storePath(workspace, SEEN), "utf8")))) ?? /* @__PURE__ */ new Map();
+  const root = resolveWritePath((0, import_node_path18.join)(workspace, AGENTS_FOLDER));
+  const seen = attempt(() => new Map(JSON.parse((0, import_node_fs16.readFileSync)(storePath(workspace, SEEN), "utf8")))) ?? /* @__PURE__ */ new Map();
   const found = /* @__PURE__ */ new Set();
   let hasNews = false;
   function visit(dir, isMovedIn = false) {
@@ -810,7 +1083,7 @@ function findCreatedFiles(workspace, since) {
     if (stats && !isMovedIn && stats.ctimeMs === seen.get(dir) && stats.ctimeMs < since) return;
     hasNews = true;
     seen.delete(dir);
-    if (!stats?.isDirectory() || resolveWritePath(root + dir) !== (root + dir).replaceAll("/", import_node_path14.sep)) return;
+    if (!stats?.isDirectory() || resolveWritePath(root + dir) !== (root + dir).replaceAll("/", import_node_path18.sep)) return;
     const isTouched = stats.ctimeMs >= since;
     seen.set(dir, isTouched ? 0 : stats.ctimeMs);
     const depth = dir.split("/").length - 1;
@@ -826,20 +1099,20 @@ function findCreatedFiles(workspace, since) {
   if (hasNews) attempt(() => writeToStore(workspace, SEEN, JSON.stringify([...seen])));
   return [...found].map((path) => path.split("/").slice(1));
 }
-var import_node_fs12, import_node_path14, SEEN, list, readStats;
+var import_node_fs16, import_node_path18, SEEN, list, readStats;
 var init_created_files = __esm({
   "scripts/hooks/created-files.ts"() {
     "use strict";
-    import_node_fs12 = require("node:fs");
-    import_node_path14 = require("node:path");
+    import_node_fs16 = require("node:fs");
+    import_node_path18 = require("node:path");
     init_files();
     init_paths();
     init_store();
     init_protocol();
     init_zones();
     SEEN = "folders.json";
-    list = (dir) => ifPresent(() => (0, import_node_fs12.readdirSync)(dir, { withFileTypes: true })) ?? [];
-    readStats = (path) => ifPresent(() => (0, import_node_fs12.lstatSync)(path, { throwIfNoEntry: false }));
+    list = (dir) => ifPresent(() => (0, import_node_fs16.readdirSync)(dir, { withFileTypes: true })) ?? [];
+    readStats = (path) => ifPresent(() => (0, import_node_fs16.lstatSync)(path, { throwIfNoEntry: false }));
   }
 });
 
@@ -864,16 +1137,16 @@ var init_call_text = __esm({
 function listIn(folder2, locate) {
   return listFiles(folder2).flatMap((path) => {
     const steps = path.split("/").slice(1);
-    return steps.length > 0 ? [{ from: locate(steps), heldAt: (0, import_node_path16.join)(folder2, path) }] : [];
+    return steps.length > 0 ? [{ from: locate(steps), heldAt: (0, import_node_path20.join)(folder2, path) }] : [];
   });
 }
 function locateFromStore(workspace, [first = "", ...rest]) {
-  if (rest.length === 0) return (0, import_node_path16.join)(workspace, AGENTS_FOLDER, first);
-  return (0, import_node_path16.join)(process.platform === "win32" ? `${first}:/` : `/${first}`, ...rest);
+  if (rest.length === 0) return (0, import_node_path20.join)(workspace, AGENTS_FOLDER, first);
+  return (0, import_node_path20.join)(process.platform === "win32" ? `${first}:/` : `/${first}`, ...rest);
 }
 function listHeld(workspace) {
   const fromAgents = listAgents(workspace).flatMap(
-    (agent) => listIn(programPath(agent, "held"), (steps) => (0, import_node_path16.join)(agent.dir, ...steps)).map((held) => ({ ...held, agent }))
+    (agent) => listIn(programPath(agent, "held"), (steps) => (0, import_node_path20.join)(agent.dir, ...steps)).map((held) => ({ ...held, agent }))
   );
   return [
     ...fromAgents,
@@ -881,16 +1154,16 @@ function listHeld(workspace) {
   ].reverse();
 }
 function copyToNewPath(from, to) {
-  (0, import_node_fs14.mkdirSync)((0, import_node_path16.dirname)(to), { recursive: true });
-  if ((0, import_node_fs14.lstatSync)(from).isSymbolicLink()) (0, import_node_fs14.symlinkSync)((0, import_node_fs14.readlinkSync)(from), to);
-  else (0, import_node_fs14.copyFileSync)(from, to, import_node_fs14.constants.COPYFILE_EXCL);
+  (0, import_node_fs18.mkdirSync)((0, import_node_path20.dirname)(to), { recursive: true });
+  if ((0, import_node_fs18.lstatSync)(from).isSymbolicLink()) (0, import_node_fs18.symlinkSync)((0, import_node_fs18.readlinkSync)(from), to);
+  else (0, import_node_fs18.copyFileSync)(from, to, import_node_fs18.constants.COPYFILE_EXCL);
 }
-var import_node_fs14, import_node_path16;
+var import_node_fs18, import_node_path20;
 var init_held = __esm({
   "scripts/workspace/held.ts"() {
     "use strict";
-    import_node_fs14 = require("node:fs");
-    import_node_path16 = require("node:path");
+    import_node_fs18 = require("node:fs");
+    import_node_path20 = require("node:path");
     init_agent();
     init_files();
     init_paths();
@@ -908,32 +1181,32 @@ function spellsOut(callText, name, content) {
 }
 function readSmallFile(file) {
   return attempt(() => {
-    const stats = (0, import_node_fs15.statSync)(file);
+    const stats = (0, import_node_fs19.statSync)(file);
     return stats.isFile() && stats.size <= MOST_BYTES ? readText(file) : void 0;
   });
 }
 function isWrittenBy(event, file, sources) {
   const content = readSmallFile(file);
   if (content === void 0) return false;
-  const name = (0, import_node_path17.basename)(file);
+  const name = (0, import_node_path21.basename)(file);
   const named = splitWords(event.tool_input?.command ?? "").map((word) => resolveFrom(event.cwd, word)).filter((path) => path !== file);
-  const scripts = named.flatMap((path) => SCRIPT.test(path) && (0, import_node_path17.basename)(path) !== name ? readSmallFile(path) ?? [] : []).filter((text) => text !== content && text.includes(name));
+  const scripts = named.flatMap((path) => SCRIPT.test(path) && (0, import_node_path21.basename)(path) !== name ? readSmallFile(path) ?? [] : []).filter((text) => text !== content && text.includes(name));
   const inputs = named.flatMap((path) => sources.includes(path) ? readSmallFile(path) ?? [] : []);
   return spellsOut([describeCall(event), ...scripts, ...inputs].join("\n"), name, content);
 }
 function isCopy(file, original) {
   const compare = () => {
-    const { size } = (0, import_node_fs15.statSync)(file);
-    return size > 0 && size === (0, import_node_fs15.statSync)(original).size && (0, import_node_fs15.readFileSync)(file).equals((0, import_node_fs15.readFileSync)(original));
+    const { size } = (0, import_node_fs19.statSync)(file);
+    return size > 0 && size === (0, import_node_fs19.statSync)(original).size && (0, import_node_fs19.readFileSync)(file).equals((0, import_node_fs19.readFileSync)(original));
   };
   return file !== original && attempt(compare) === true;
 }
-var import_node_fs15, import_node_path17, SCRIPT, MOST_BYTES, LEAST_SHARE, TELLING_WORDS, listWords;
+var import_node_fs19, import_node_path21, SCRIPT, MOST_BYTES, LEAST_SHARE, TELLING_WORDS, listWords;
 var init_authorship = __esm({
   "scripts/hooks/authorship.ts"() {
     "use strict";
-    import_node_fs15 = require("node:fs");
-    import_node_path17 = require("node:path");
+    import_node_fs19 = require("node:fs");
+    import_node_path21 = require("node:path");
     init_files();
     init_paths();
     init_call_text();
@@ -975,41 +1248,41 @@ function isBornSince(stats, since) {
   return (stats.birthtimeMs || stats.mtimeMs) >= since;
 }
 function wasInGit(file, { size }, since) {
-  const dir = (0, import_node_path18.dirname)(file);
-  if (size === 0) return Boolean(git(dir, "--literal-pathspecs", "ls-files", "--", (0, import_node_path18.basename)(file)));
+  const dir = (0, import_node_path22.dirname)(file);
+  if (size === 0) return Boolean(git(dir, "--literal-pathspecs", "ls-files", "--", (0, import_node_path22.basename)(file)));
   const id = git(dir, "hash-object", "--", file);
   if (!id || git(dir, "cat-file", "-e", id) === void 0) return false;
   const loose = git(dir, "rev-parse", "--git-path", `objects/${id.slice(0, 2)}/${id.slice(2)}`);
-  const stats = loose ? readStats((0, import_node_path18.resolve)(dir, loose)) : void 0;
+  const stats = loose ? readStats((0, import_node_path22.resolve)(dir, loose)) : void 0;
   return !stats || !isBornSince(stats, since);
 }
 function listWork(agent) {
   const theirs = /* @__PURE__ */ new Set([...Object.values(readImport(agent)?.copies ?? {}), ...installedFiles(agent).values()]);
-  return [...sourceFiles(agent), ...listFiles(agent.dir, "notes")].map((path) => (0, import_node_path18.join)(agent.dir, path)).filter((file) => theirs.size === 0 || !theirs.has(hashFile(file) ?? ""));
+  return [...sourceFiles(agent), ...listFiles(agent.dir, "notes")].map((path) => (0, import_node_path22.join)(agent.dir, path)).filter((file) => theirs.size === 0 || !theirs.has(hashFile(file) ?? ""));
 }
 function findDraft({ workspace, before }, { agent }, { ino, dev }) {
-  const root = (0, import_node_path18.join)(workspace, AGENTS_FOLDER);
+  const root = (0, import_node_path22.join)(workspace, AGENTS_FOLDER);
   if (readStats(`${root}/`)?.dev !== dev) return void 0;
   for (const [name, inodes] of Object.entries(before?.agents?.files ?? {})) {
     const path = Object.keys(inodes).find((candidate) => inodes[candidate] === ino);
     if (path && (!agent || DRAFT_FOLDERS.some((folder2) => path.startsWith(`${folder2}/`))))
-      return (0, import_node_path18.join)(root, name, path);
+      return (0, import_node_path22.join)(root, name, path);
   }
   return void 0;
 }
 function linksToWork({ workspace, event }, { file, agent }) {
-  const isOurs = isInside(resolveWritePath((0, import_node_path18.join)(workspace, AGENTS_FOLDER)), resolveWritePath(file));
-  return isOurs && (!agent || describeCall(event).includes((0, import_node_path18.basename)(file)));
+  const isOurs = isInside(resolveWritePath((0, import_node_path22.join)(workspace, AGENTS_FOLDER)), resolveWritePath(file));
+  return isOurs && (!agent || describeCall(event).includes((0, import_node_path22.basename)(file)));
 }
 function isInstalledWork({ workspace, event }, file) {
   const mentions = listMentions(event);
-  const work = listAgents(workspace).filter(({ name }) => mentions.has(name) || (0, import_node_path18.basename)(file) === `${name}.md`).flatMap(listWork);
+  const work = listAgents(workspace).filter(({ name }) => mentions.has(name) || (0, import_node_path22.basename)(file) === `${name}.md`).flatMap(listWork);
   const held = mentions.has("held") ? listHeld(workspace).map(({ heldAt }) => heldAt) : [];
   return [...work, ...held].some((original) => isCopy(file, original)) || isWrittenBy(event, file, work);
 }
 function isCopyWithin({ event, before }, agent, file) {
   const mentions = listMentions(event);
-  return Object.keys(before?.agents?.files[agent.name] ?? {}).filter((path) => path.split("/").some((step) => mentions.has(step))).some((path) => isCopy(file, (0, import_node_path18.join)(agent.dir, path)));
+  return Object.keys(before?.agents?.files[agent.name] ?? {}).filter((path) => path.split("/").some((step) => mentions.has(step))).some((path) => isCopy(file, (0, import_node_path22.join)(agent.dir, path)));
 }
 function isMade(call, arrival, stats) {
   const { file, agent } = arrival;
@@ -1018,7 +1291,7 @@ function isMade(call, arrival, stats) {
 }
 function traceOrigin(call, arrival) {
   const { since } = call;
-  const stats = (0, import_node_fs16.lstatSync)(arrival.file, { throwIfNoEntry: false });
+  const stats = (0, import_node_fs20.lstatSync)(arrival.file, { throwIfNoEntry: false });
   if (!stats || !arrival.isPathNew) return { kind: "unknown" };
   if (isBornSince(stats, since)) {
     return { kind: isMade(call, arrival, stats) && !wasInGit(arrival.file, stats, since) ? "made" : "unknown" };
@@ -1026,12 +1299,12 @@ function traceOrigin(call, arrival) {
   const from = findDraft(call, arrival, stats);
   return from && (readStats(from)?.ino ?? stats.ino) === stats.ino ? { kind: "draft", from } : { kind: "unknown" };
 }
-var import_node_fs16, import_node_path18;
+var import_node_fs20, import_node_path22;
 var init_origin = __esm({
   "scripts/hooks/origin.ts"() {
     "use strict";
-    import_node_fs16 = require("node:fs");
-    import_node_path18 = require("node:path");
+    import_node_fs20 = require("node:fs");
+    import_node_path22 = require("node:path");
     init_agent();
     init_evidence();
     init_files();
@@ -1048,7 +1321,7 @@ var init_origin = __esm({
 
 // scripts/workspace/budget.ts
 function userAgentsFolder() {
-  return (0, import_node_path19.join)(claudeFolder(), "agents");
+  return (0, import_node_path23.join)(claudeFolder(), "agents");
 }
 function countUserAgents() {
   return listFiles(userAgentsFolder()).filter((path) => path.endsWith(".md")).length;
@@ -1058,11 +1331,11 @@ function budgetForAnother(present = countUserAgents()) {
   const found = `${present} user-level agents are already in ${userAgentsFolder()}, and each one's description loads into every conversation.`;
   return present < REFUSE_AT ? { state: "warn", message: `${found} The limit is ${REFUSE_AT}; a project agent costs nothing elsewhere.` } : { state: "full", message: `${found} That is the limit: remove one, or make this a project agent.` };
 }
-var import_node_path19, WARN_AT, REFUSE_AT;
+var import_node_path23, WARN_AT, REFUSE_AT;
 var init_budget = __esm({
   "scripts/workspace/budget.ts"() {
     "use strict";
-    import_node_path19 = require("node:path");
+    import_node_path23 = require("node:path");
     init_files();
     init_paths();
     WARN_AT = 5;
@@ -1074,7 +1347,7 @@ var init_budget = __esm({
 function installAt(path) {
   const [, host, ...found] = ANY_HOST.exec(path.replaceAll("\\", "/")) ?? [];
   const home2 = ["agents", "skills"].flatMap((kind2) => {
-    const folder2 = (0, import_node_path20.join)(claudeFolder(), kind2);
+    const folder2 = (0, import_node_path24.join)(claudeFolder(), kind2);
     const steps2 = stepsBelow(folder2, path) ?? stepsBelow(resolveWritePath(folder2), path);
     return steps2?.length ? [kind2, steps2.join("/")] : [];
   });
@@ -1102,11 +1375,11 @@ function decideInstall(context, path, userAgents) {
   }
   return budget?.state === "warn" ? { forUser: budget.message } : {};
 }
-var import_node_path20, ANY_HOST;
+var import_node_path24, ANY_HOST;
 var init_installs2 = __esm({
   "scripts/hooks/installs.ts"() {
     "use strict";
-    import_node_path20 = require("node:path");
+    import_node_path24 = require("node:path");
     init_agent();
     init_budget();
     init_paths();
@@ -1118,10 +1391,11 @@ var init_installs2 = __esm({
 // scripts/hooks/violations.ts
 function isImported(agent, path) {
   const copy = readImport(agent)?.copies[path];
-  return copy !== void 0 && copy === hashFile((0, import_node_path21.join)(agent.dir, path));
+  return copy !== void 0 && copy === hashFile((0, import_node_path25.join)(agent.dir, path));
 }
 function checkWorkspaceFile({ workspace, before }, [name = "", ...steps]) {
-  const file = (0, import_node_path21.join)(workspace, AGENTS_FOLDER, name, ...steps);
+  if (isEvidenceFile([name, ...steps])) return [];
+  const file = (0, import_node_path25.join)(workspace, AGENTS_FOLDER, name, ...steps);
   const inventory = before?.agents;
   const isNameNew = inventory !== void 0 && !inventory.names.includes(name);
   if (steps.length === 0) {
@@ -1138,10 +1412,10 @@ function checkWorkspaceFile({ workspace, before }, [name = "", ...steps]) {
 }
 function expandFolder(install) {
   if (!readStats(install.file)?.isDirectory()) return [install];
-  return listFiles(install.file).map((path) => ({ ...install, file: (0, import_node_path21.join)(install.file, path) }));
+  return listFiles(install.file).map((path) => ({ ...install, file: (0, import_node_path25.join)(install.file, path) }));
 }
 function checkInstalls(context, installs) {
-  const outside = installs.filter(({ file }) => !isInside((0, import_node_path21.join)(context.workspace, AGENTS_FOLDER), file));
+  const outside = installs.filter(({ file }) => !isInside((0, import_node_path25.join)(context.workspace, AGENTS_FOLDER), file));
   if (outside.length === 0) return { violations: [] };
   const receipts = listAgents(context.workspace).flatMap((agent) => [...installedFiles(agent)]);
   const delivered = new Map(receipts.map(([file, hash2]) => [resolveWritePath(file), hash2]));
@@ -1161,11 +1435,11 @@ function checkInstalls(context, installs) {
   });
   return { violations, warning };
 }
-var import_node_path21;
+var import_node_path25;
 var init_violations = __esm({
   "scripts/hooks/violations.ts"() {
     "use strict";
-    import_node_path21 = require("node:path");
+    import_node_path25 = require("node:path");
     init_agent();
     init_budget();
     init_evidence();
@@ -1185,10 +1459,10 @@ __export(hold_exports, {
   holdForbidden: () => holdForbidden
 });
 function removeNewEmptyFolders(file, since) {
-  for (const folder2 of foldersUpFrom((0, import_node_path22.dirname)(file))) {
+  for (const folder2 of foldersUpFrom((0, import_node_path26.dirname)(file))) {
     const stats = readStats(folder2);
     if (!stats || !isBornSince(stats, since)) return;
-    attempt(() => (0, import_node_fs17.rmdirSync)(folder2));
+    attempt(() => (0, import_node_fs21.rmdirSync)(folder2));
   }
 }
 function setAside({ workspace, since }, { file, agent, heldAs }, origin, stamp) {
@@ -1196,13 +1470,13 @@ function setAside({ workspace, since }, { file, agent, heldAs }, origin, stamp) 
   ifPresent(() => {
     copyToNewPath(file, heldAt);
     if (origin.kind !== "draft") return;
-    (0, import_node_fs17.mkdirSync)((0, import_node_path22.dirname)(origin.from), { recursive: true });
-    (0, import_node_fs17.renameSync)(file, origin.from);
+    (0, import_node_fs21.mkdirSync)((0, import_node_path26.dirname)(origin.from), { recursive: true });
+    (0, import_node_fs21.renameSync)(file, origin.from);
   });
-  (0, import_node_fs17.rmSync)(file, { force: true });
+  (0, import_node_fs21.rmSync)(file, { force: true });
   removeNewEmptyFolders(file, since);
-  const moved = `${file} is now ${(0, import_node_path22.relative)(workspace, heldAt)}`;
-  return origin.kind === "draft" ? `${moved}, and the original is back at ${(0, import_node_path22.relative)(workspace, origin.from)}` : moved;
+  const moved = `${file} is now ${(0, import_node_path26.relative)(workspace, heldAt)}`;
+  return origin.kind === "draft" ? `${moved}, and the original is back at ${(0, import_node_path26.relative)(workspace, origin.from)}` : moved;
 }
 function describe(heading, lines) {
   const more = lines.length > MOST_LISTED ? [`and ${lines.length - MOST_LISTED} more`] : [];
@@ -1222,12 +1496,12 @@ function holdForbidden(context, call, createdFiles, installs) {
   const advice = left.length > 0 ? [LEFT_ADVICE] : [];
   return { forUser: notice.join("\n"), forModel: [...notice, ...advice, ...reasons].join("\n") };
 }
-var import_node_fs17, import_node_path22, MOST_LISTED, HELD, LEFT, LEFT_ADVICE;
+var import_node_fs21, import_node_path26, MOST_LISTED, HELD, LEFT, LEFT_ADVICE;
 var init_hold = __esm({
   "scripts/hooks/hold.ts"() {
     "use strict";
-    import_node_fs17 = require("node:fs");
-    import_node_path22 = require("node:path");
+    import_node_fs21 = require("node:fs");
+    import_node_path26 = require("node:path");
     init_files();
     init_held();
     init_paths();
@@ -1250,7 +1524,7 @@ init_context();
 init_protocol();
 
 // scripts/hooks/scan.ts
-var import_node_path23 = require("node:path");
+var import_node_path27 = require("node:path");
 
 // scripts/workspace/shell-calls.ts
 var import_node_fs5 = require("node:fs");
@@ -1283,8 +1557,8 @@ function endShellCall(id) {
 init_created_files();
 
 // scripts/hooks/installed.ts
-var import_node_fs13 = require("node:fs");
-var import_node_path15 = require("node:path");
+var import_node_fs17 = require("node:fs");
+var import_node_path19 = require("node:path");
 init_files();
 init_paths();
 init_store();
@@ -1295,13 +1569,13 @@ function hintedFolders(cwd, command) {
 }
 function watchedFolders({ workspace }, { cwd, tool_input }) {
   const projects = [workspace, cwd, ...notedProjects(workspace), ...hintedFolders(cwd, tool_input?.command ?? "")];
-  return [.../* @__PURE__ */ new Set([claudeFolder(), ...projects.map((project) => (0, import_node_path15.join)(project, ".claude"))])];
+  return [.../* @__PURE__ */ new Set([claudeFolder(), ...projects.map((project) => (0, import_node_path19.join)(project, ".claude"))])];
 }
 function installedIn(folder2) {
-  if (!(0, import_node_fs13.existsSync)(folder2)) return [];
-  const skills = listEntries((0, import_node_path15.join)(folder2, "skills")).flatMap((skill) => {
+  if (!(0, import_node_fs17.existsSync)(folder2)) return [];
+  const skills = listEntries((0, import_node_path19.join)(folder2, "skills")).flatMap((skill) => {
     const path = `skills/${skill.name}`;
-    return skill.isDirectory() ? listEntries((0, import_node_path15.join)(folder2, path)).map(({ name }) => `${path}/${name}`) : [path];
+    return skill.isDirectory() ? listEntries((0, import_node_path19.join)(folder2, path)).map(({ name }) => `${path}/${name}`) : [path];
   });
   return [...listFiles(folder2, "agents"), ...skills];
 }
@@ -1321,7 +1595,7 @@ function newInstalls(context, event, call, since) {
   const folders = /* @__PURE__ */ new Set([...Object.keys(call?.installed ?? {}), ...watchedFolders(context, event)]);
   return [...folders].flatMap((folder2) => {
     const before = call?.installed[folder2];
-    return installedIn(folder2).filter((path) => before ? !before.includes(path) : isCreatedSince((0, import_node_path23.join)(folder2, path), since)).map((path) => ({ file: (0, import_node_path23.join)(folder2, path), isPathNew: before !== void 0 }));
+    return installedIn(folder2).filter((path) => before ? !before.includes(path) : isCreatedSince((0, import_node_path27.join)(folder2, path), since)).map((path) => ({ file: (0, import_node_path27.join)(folder2, path), isPathNew: before !== void 0 }));
   });
 }
 async function scan(context, event) {

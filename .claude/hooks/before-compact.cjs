@@ -115,18 +115,7 @@ function object(fields) {
   };
 }
 
-// scripts/workspace/store.ts
-var import_node_fs3 = require("node:fs");
-var import_node_path3 = require("node:path");
-function storePath(workspace, ...parts) {
-  return (0, import_node_path3.join)(workspace, AGENTS_FOLDER, PROGRAM_FOLDER, ...parts);
-}
-function writeToStore(workspace, path, content) {
-  if (!(0, import_node_fs3.existsSync)(storePath(workspace, ".gitignore"))) writeAtomic(storePath(workspace, ".gitignore"), "*\n");
-  writeAtomic(storePath(workspace, path), content, 384);
-}
-
-// scripts/workspace/evidence.ts
+// scripts/workspace/local-records.ts
 var HASHES = record(string);
 var HOST = literal(...HOSTS);
 var APPROVAL = object({
@@ -134,12 +123,11 @@ var APPROVAL = object({
   parts: HASHES,
   code: optional(HASHES),
   projects: array(string),
-  hosts: array(HOST)
+  hosts: array(HOST),
+  supersedes: optional(string)
 });
-var VERDICT = object({
+var OUTCOME_FIELDS = {
   verdict: literal("ship", "no-ship", "incomplete"),
-  reasons: array(string),
-  warnings: array(string),
   environment: object({
     backend: HOST,
     cliVersions: array(string),
@@ -158,7 +146,6 @@ var VERDICT = object({
   ),
   passRate: string,
   baseline: optional(string),
-  worseThanShipped: optional(string),
   exam: optional(
     object({
       ...{ passed: number, total: number, low: number, high: number, goal: number, attempts: number, seen: number },
@@ -168,22 +155,62 @@ var VERDICT = object({
       summary: string
     })
   ),
+  model: optional(string)
+};
+var VERDICT = object({
+  ...OUTCOME_FIELDS,
+  reasons: array(string),
+  warnings: array(string),
+  worseThanShipped: optional(string),
   fingerprint: string,
   source: string,
-  model: optional(string),
   at: string
 });
 var RELEASE = object({ fingerprint: string });
+var RESULTS = object({ at: string, results: unknown });
+var INSTALL = object({
+  project: optional(string),
+  host: optional(HOST),
+  root: optional(string),
+  files: HASHES
+});
 var RECEIPT = object({
   fingerprint: string,
   identity: string,
   at: string,
-  installs: array(
-    object({ project: optional(string), host: optional(HOST), root: optional(string), files: HASHES })
-  ),
-  manuals: HASHES
+  installs: array(INSTALL),
+  manuals: HASHES,
+  signature: optional(string),
+  notInstalled: optional(array(string))
 });
 var IMPORT = object({ copies: HASHES, original: object({ file: string, hash: string }) });
+
+// scripts/workspace/evidence-file.ts
+var EVIDENCE_KIND = "agentspawn-evidence";
+var SHAPE = object({
+  kind: literal(EVIDENCE_KIND),
+  format: number,
+  agent: string,
+  files: record(string),
+  installs: array(INSTALL),
+  installedOutside: array(string),
+  manuals: record(string),
+  approval: APPROVAL,
+  verdicts: array(object({ ...OUTCOME_FIELDS, results: optional(unknown) })),
+  signer: string,
+  signature: string
+});
+
+// scripts/workspace/store.ts
+var import_node_fs3 = require("node:fs");
+var import_node_path3 = require("node:path");
+function storePath(workspace, ...parts) {
+  return (0, import_node_path3.join)(workspace, AGENTS_FOLDER, PROGRAM_FOLDER, ...parts);
+}
+function writeToStore(workspace, path, content) {
+  if (!(0, import_node_fs3.existsSync)(storePath(workspace, ".gitignore"))) writeAtomic(storePath(workspace, ".gitignore"), "*\n");
+  writeAtomic(storePath(workspace, path), content, 384);
+}
 
 // scripts/hooks/memory.ts
 var CONVERSATIONS_KEPT = 10;

@@ -85,6 +85,9 @@ var AGENTS_FOLDER = "generated-agents";
 var PROGRAM_FOLDER = ".agentspawn";
 var PACK = typeof __pack === "string" ? __pack : (0, import_node_path2.resolve)(__dirname, "../..");
 var home = () => process.platform !== "win32" && process.env.HOME || os().homedir();
+function foldersUpFrom(dir) {
+  return (0, import_node_path2.dirname)(dir) === dir ? [dir] : [dir, ...foldersUpFrom((0, import_node_path2.dirname)(dir))];
+}
 function findWorkspace(start) {
   if ((0, import_node_fs2.existsSync)((0, import_node_path2.join)(start, AGENTS_FOLDER))) return start;
   return (0, import_node_path2.dirname)(start) === start ? void 0 : findWorkspace((0, import_node_path2.dirname)(start));
@@ -146,8 +149,8 @@ function failClosed(rule) {
 }
 
 // scripts/hooks/write-gate.ts
-var import_node_fs10 = require("node:fs");
-var import_node_path13 = require("node:path");
+var import_node_fs14 = require("node:fs");
+var import_node_path17 = require("node:path");
 
 // scripts/workspace/agent.ts
 var import_node_fs5 = require("node:fs");
@@ -206,6 +209,9 @@ function hashTree(root, paths) {
 }
 function sourceHash(agent) {
   return hashTree(agent.dir, sourceFiles(agent));
+}
+function hashIdentity(agent) {
+  return hashValue([briefHash(agent), sourceHash(agent)]);
 }
 function fingerprint(agent) {
   const fixtures = listFiles(agent.dir, "evals").filter((path) => path !== SUITE);
@@ -267,8 +273,15 @@ function decideInstall(context, path, userAgents) {
 }
 
 // scripts/hooks/zones.ts
-var import_node_fs9 = require("node:fs");
-var import_node_path12 = require("node:path");
+var import_node_fs13 = require("node:fs");
+var import_node_path16 = require("node:path");
+
+// scripts/workspace/evidence.ts
+var import_node_fs10 = require("node:fs");
+
+// scripts/workspace/evidence-file.ts
+var import_node_fs8 = require("node:fs");
+var import_node_path11 = require("node:path");
 
 // scripts/workspace/hosts.ts
 var import_node_path6 = require("node:path");
@@ -384,6 +397,9 @@ function parseObject(text) {
     return void 0;
   }
 }
+function readObject(file) {
+  return parseObject(readText(file) ?? "") ?? {};
+}
 function refuseNewer(file, format) {
   if (typeof format !== "number" || format <= FORMAT) return;
   throw new Failure("usage", `${file} has format ${format}, and this agentspawn reads ${FORMAT}. Update agentspawn.`);
@@ -443,7 +459,7 @@ function migrateInstalls(agent, installs, { projects, hosts }) {
   );
 }
 
-// scripts/workspace/evidence.ts
+// scripts/workspace/local-records.ts
 var HASHES = record(string);
 var HOST = literal(...HOSTS);
 var APPROVAL = object({
@@ -451,12 +467,11 @@ var APPROVAL = object({
   parts: HASHES,
   code: optional(HASHES),
   projects: array(string),
-  hosts: array(HOST)
+  hosts: array(HOST),
+  supersedes: optional(string)
 });
-var VERDICT = object({
+var OUTCOME_FIELDS = {
   verdict: literal("ship", "no-ship", "incomplete"),
-  reasons: array(string),
-  warnings: array(string),
   environment: object({
     backend: HOST,
     cliVersions: array(string),
@@ -475,7 +490,6 @@ var VERDICT = object({
   ),
   passRate: string,
   baseline: optional(string),
-  worseThanShipped: optional(string),
   exam: optional(
     object({
       ...{ passed: number, total: number, low: number, high: number, goal: number, attempts: number, seen: number },
@@ -485,66 +499,259 @@ var VERDICT = object({
       summary: string
     })
   ),
+  model: optional(string)
+};
+var VERDICT = object({
+  ...OUTCOME_FIELDS,
+  reasons: array(string),
+  warnings: array(string),
+  worseThanShipped: optional(string),
   fingerprint: string,
   source: string,
-  model: optional(string),
   at: string
 });
 var RELEASE = object({ fingerprint: string });
+var RESULTS = object({ at: string, results: unknown });
+var INSTALL = object({
+  project: optional(string),
+  host: optional(HOST),
+  root: optional(string),
+  files: HASHES
+});
 var RECEIPT = object({
   fingerprint: string,
   identity: string,
   at: string,
-  installs: array(
-    object({ project: optional(string), host: optional(HOST), root: optional(string), files: HASHES })
-  ),
-  manuals: HASHES
+  installs: array(INSTALL),
+  manuals: HASHES,
+  signature: optional(string),
+  notInstalled: optional(array(string))
 });
 var IMPORT = object({ copies: HASHES, original: object({ file: string, hash: string }) });
-function readApproval(agent) {
-  const stored = readRecord(agent, "approval", APPROVAL);
-  if (stored.state !== "verified") return { state: stored.state };
-  return { state: stored.data.brief === briefHash(agent) ? "approved" : "brief-edited", approval: stored.data };
-}
-var NOT_APPROVED = {
-  missing: "the user has not approved its brief",
-  unverified: "its approval was not sealed on this machine",
-  "brief-edited": "its brief was edited after the user approved it"
-};
-function readStanding(agent, host) {
-  const stored = readRecord(agent, `verdicts/${host}`, VERDICT);
-  if (stored.state === "missing") return null;
-  if (stored.state === "unverified") return "unverified";
-  return stored.data.fingerprint === fingerprint(agent) ? stored.data.verdict : "stale";
-}
-function isReleased(agent) {
-  const release = readVerified(agent, "release", RELEASE);
-  return release !== void 0 && release.fingerprint === fingerprint(agent);
-}
-function readReceipt(agent) {
+function readLocalReceipt(agent) {
   const receipt = readVerified(agent, "receipt", RECEIPT);
   if (!receipt?.installs.some(hasAbsoluteRoot)) return receipt;
   const approval = readVerified(agent, "approval", APPROVAL) ?? { projects: [], hosts: [] };
   return { ...receipt, installs: migrateInstalls(agent, receipt.installs, approval) };
 }
 
-// scripts/workspace/phase.ts
-var import_node_fs8 = require("node:fs");
+// scripts/workspace/signing.ts
 var import_node_path10 = require("node:path");
+var TRUSTED_KEYS = "trusted-keys";
+var KEY_LINE = /^\s*ed25519\s+([\w-]{43})(?:\s|$)/;
+var trustedKeysPath = (workspace) => (0, import_node_path10.join)(workspace, AGENTS_FOLDER, TRUSTED_KEYS);
+function parseKeys(text) {
+  const keys2 = text.split("\n").flatMap((line) => KEY_LINE.exec(line)?.[1] ?? []);
+  return new Set(keys2.map((key) => `ed25519 ${key}`));
+}
+function readTrustedKeys(workspace) {
+  return parseKeys(readText(trustedKeysPath(workspace)) ?? "");
+}
+function toCanonicalJson(value) {
+  return JSON.stringify(
+    value,
+    (_, inner) => typeof inner === "object" && inner !== null && !Array.isArray(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => a < b ? -1 : 1)) : inner
+  );
+}
+function hasValidSignature({ signature, ...signed }) {
+  const x = KEY_LINE.exec(signed.signer)?.[1];
+  if (!x) return false;
+  const key = crypto().createPublicKey({ key: { kty: "OKP", crv: "Ed25519", x }, format: "jwk" });
+  return crypto().verify(null, Buffer.from(toCanonicalJson(signed)), key, Buffer.from(signature, "base64url"));
+}
+
+// scripts/workspace/evidence-file.ts
+var EVIDENCE = "evidence.json";
+var EVIDENCE_KIND = "agentspawn-evidence";
+var SHAPE = object({
+  kind: literal(EVIDENCE_KIND),
+  format: number,
+  agent: string,
+  files: record(string),
+  installs: array(INSTALL),
+  installedOutside: array(string),
+  manuals: record(string),
+  approval: APPROVAL,
+  verdicts: array(object({ ...OUTCOME_FIELDS, results: optional(unknown) })),
+  signer: string,
+  signature: string
+});
+var evidencePath = (agent) => (0, import_node_path11.join)(agent.dir, EVIDENCE);
+function parseEvidence(text) {
+  if (!text.includes(EVIDENCE_KIND)) return "foreign";
+  const value = parseObject(text);
+  if (Number(value?.format) > FORMAT) return "newer";
+  return fits(SHAPE, value) && hasValidSignature(value) ? value : "edited";
+}
+var parsed = /* @__PURE__ */ new Map();
+function openEvidence(agent, keys2) {
+  const stats = ifPresent(() => (0, import_node_fs8.statSync)(evidencePath(agent), { throwIfNoEntry: false }));
+  if (!stats?.isFile()) return { state: stats ? "foreign" : "missing" };
+  const text = readText(evidencePath(agent)) ?? "";
+  const evidence = parsed.get(text) ?? parseEvidence(text);
+  parsed.set(text, evidence);
+  if (typeof evidence === "string") return { state: evidence };
+  if (evidence.agent !== agent.name) return { state: "copied", evidence };
+  return { state: (keys2 ?? readTrustedKeys(agent.workspace)).has(evidence.signer) ? "trusted" : "untrusted", evidence };
+}
+function readTrustedEvidence(agent) {
+  const opened = openEvidence(agent);
+  return opened.state === "trusted" ? opened.evidence : void 0;
+}
+
+// scripts/workspace/evidence-records.ts
+var import_node_path13 = require("node:path");
+
+// scripts/workspace/checkout.ts
+var import_node_fs9 = require("node:fs");
+var import_node_path12 = require("node:path");
+var EXECUTABLE = " executable";
+function findRepository(workspace) {
+  return foldersUpFrom(resolveWritePath(workspace)).find((folder) => (0, import_node_fs9.existsSync)((0, import_node_path12.join)(folder, ".git")));
+}
+function isInCheckout(workspace, path) {
+  return isInside(findRepository(workspace) ?? resolveWritePath(workspace), resolveWritePath(path));
+}
+function hashPortably(content, executable = false) {
+  const isFolded = content.includes("\r\n") && !content.includes(0);
+  const folded = isFolded ? Buffer.from(content.toString("latin1").replaceAll("\r\n", "\n"), "latin1") : content;
+  return hash(folded) + (executable ? EXECUTABLE : "");
+}
+function hashCheckedOut(file) {
+  const stats = ifPresent(() => (0, import_node_fs9.lstatSync)(file));
+  if (stats?.isSymbolicLink()) return `${hash((0, import_node_fs9.readlinkSync)(file))} link`;
+  return stats && (stats.isFile() ? hashPortably((0, import_node_fs9.readFileSync)(file), (stats.mode & 64) > 0) : "not a file");
+}
+function hashFiles(root, paths) {
+  const hashes = paths.map((path) => [path, hashCheckedOut((0, import_node_path12.join)(root, path))]);
+  return Object.fromEntries(hashes.filter(([, digest]) => digest));
+}
+function hashAgentFiles(agent) {
+  return hashFiles(agent.dir, [BRIEF, ...sourceFiles(agent), ...listFiles(agent.dir, "evals")]);
+}
+function isSameFile(recorded, present) {
+  return present === (process.platform === "win32" ? recorded.replace(EXECUTABLE, "") : recorded);
+}
+function listDifferences(recorded, present) {
+  return Object.keys({ ...recorded, ...present }).flatMap((path) => {
+    if (!Object.hasOwn(recorded, path)) return [{ path, change: "added" }];
+    if (!Object.hasOwn(present, path)) return [{ path, change: "removed" }];
+    return isSameFile(recorded[path] ?? "", present[path]) ? [] : [{ path, change: "edited" }];
+  });
+}
+
+// scripts/workspace/evidence-records.ts
+function matchFiles(agent, { files }) {
+  const print = fingerprint(agent);
+  const differences = listDifferences(files, hashAgentFiles(agent));
+  const isSameAgent = differences.every(({ path }) => path.startsWith("evals/"));
+  return {
+    fingerprint: differences.length === 0 ? print : "",
+    identity: isSameAgent ? hashIdentity(agent) : "",
+    source: isSameAgent ? sourceHash(agent) : ""
+  };
+}
+function toVerdictRecord(agent, evidence, host) {
+  const outcome = evidence.verdicts.find(({ environment }) => environment.backend === host);
+  return outcome && { ...outcome, ...matchFiles(agent, evidence), reasons: [], warnings: [], at: "" };
+}
+function toLocalHashes(root, files) {
+  const folder = resolveWritePath(root);
+  return Object.fromEntries(
+    Object.entries(files).flatMap(([path, recorded]) => {
+      const file = (0, import_node_path13.join)(root, path);
+      if (!isInside(folder, resolveWritePath((0, import_node_path13.join)(file, "..")))) return [];
+      return [[path, isSameFile(recorded, hashCheckedOut(file)) && hashFile(file) || recorded]];
+    })
+  );
+}
+function toReceipt(agent, evidence, local) {
+  const isCloned = (install) => !install.host && isInCheckout(agent.workspace, resolvePlace(agent, install));
+  const cloned = evidence.installs.filter(isCloned).map((install) => ({ ...install, files: toLocalHashes(resolvePlace(agent, install), install.files) }));
+  const outside = local?.installs.filter((install) => !isCloned(install)) ?? [];
+  const present = matchFiles(agent, evidence);
+  const isBehind = outside.length > 0 && local?.identity !== hashIdentity(agent);
+  return {
+    fingerprint: isBehind ? "" : present.fingerprint,
+    identity: present.identity,
+    at: "",
+    installs: [...cloned, ...outside],
+    manuals: toLocalHashes(agent.dir, evidence.manuals),
+    notInstalled: outside.length > 0 ? [] : evidence.installedOutside
+  };
+}
+
+// scripts/workspace/evidence.ts
+function checkBrief(agent, approval) {
+  return { state: approval.brief === briefHash(agent) ? "approved" : "brief-edited", approval };
+}
+function readLocalApproval(agent) {
+  const stored = readRecord(agent, "approval", APPROVAL);
+  return stored.state === "verified" ? checkBrief(agent, stored.data) : { state: stored.state };
+}
+function readApproval(agent) {
+  const local = readLocalApproval(agent);
+  const approval = readTrustedEvidence(agent)?.approval;
+  if (!approval) return local;
+  const shared = checkBrief(agent, approval);
+  if (!("approval" in local)) return shared;
+  if (local.state !== shared.state) return local.state === "approved" ? local : shared;
+  const isKnown = local.approval.supersedes === hashValue(approval) || hashValue(local.approval.parts) === hashValue(approval.parts);
+  return isKnown ? local : shared;
+}
+var NOT_APPROVED = {
+  missing: "the user has not approved its brief",
+  unverified: "its approval was not sealed on this machine",
+  "brief-edited": "its brief was edited after the user approved it"
+};
+var nameFailure = (host, source) => `no-ship/${host}-${source.slice(0, 16)}`;
+function hasFailedHere(agent, host) {
+  const last = Object(readObject(recordPath(agent, `verdicts/${host}`)).data);
+  return last.verdict === "no-ship" && last.fingerprint === fingerprint(agent);
+}
+function readVerdict(agent, host) {
+  const local = readVerified(agent, `verdicts/${host}`, VERDICT);
+  const evidence = readTrustedEvidence(agent);
+  if (!evidence || local?.fingerprint === fingerprint(agent)) return local;
+  if (hasFailedHere(agent, host) || (0, import_node_fs10.existsSync)(recordPath(agent, nameFailure(host, sourceHash(agent))))) return local;
+  const shared = toVerdictRecord(agent, evidence, host);
+  return shared?.fingerprint ? shared : local ?? shared;
+}
+function readNewerEvidence(agent) {
+  const evidence = readTrustedEvidence(agent);
+  return evidence && evidence.signature !== readVerified(agent, "receipt", RECEIPT)?.signature ? evidence : void 0;
+}
+function readStanding(agent, host) {
+  const record2 = readVerdict(agent, host);
+  if (record2) return record2.fingerprint === fingerprint(agent) ? record2.verdict : "stale";
+  return (0, import_node_fs10.existsSync)(recordPath(agent, `verdicts/${host}`)) ? "unverified" : null;
+}
+function isReleased(agent) {
+  const release = readVerified(agent, "release", RELEASE);
+  return release !== void 0 && release.fingerprint === fingerprint(agent);
+}
+function readReceipt(agent) {
+  const [local, evidence] = [readLocalReceipt(agent), readNewerEvidence(agent)];
+  return evidence ? toReceipt(agent, evidence, local) : local;
+}
+
+// scripts/workspace/phase.ts
+var import_node_fs11 = require("node:fs");
+var import_node_path14 = require("node:path");
 var NOTES = [
   ["classify", "notes/classification.md"],
   ["interview", "notes/interview.md"],
   ["research", "notes/research.md"]
 ];
 function isWritten(agent, path) {
-  return readText((0, import_node_path10.join)(agent.dir, path))?.includes(SLOT) === false;
+  return readText((0, import_node_path14.join)(agent.dir, path))?.includes(SLOT) === false;
 }
 function beforeApproval(agent, why) {
   if (isWritten(agent, BRIEF) && isWritten(agent, SUITE)) {
     return { phase: "design", next: `Show the brief; the user types /build ${agent.name} (${why}).`, awaits: "build" };
   }
   const [phase, note] = NOTES.find(([, path]) => !isWritten(agent, path)) ?? ["design", `${BRIEF} and ${SUITE}`];
-  const skill = (0, import_node_fs8.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
+  const skill = (0, import_node_fs11.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
   return { phase, next: `Use the ${skill} skill and fill in ${note}.` };
 }
 function validateStep(agent, host, standing) {
@@ -561,7 +768,7 @@ function readProgress(agent) {
   const approved = readApproval(agent);
   if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
   if (!isWritten(agent, DEFINITION)) {
-    const verb = (0, import_node_fs8.existsSync)((0, import_node_path10.join)(agent.dir, DEFINITION)) ? "Finish" : "Write";
+    const verb = (0, import_node_fs11.existsSync)((0, import_node_path14.join)(agent.dir, DEFINITION)) ? "Finish" : "Write";
     return {
       phase: "build",
       next: `${verb} ${DEFINITION}, skills and docs, then run \`agentspawn lint ${agent.name}\`.`
@@ -571,17 +778,30 @@ function readProgress(agent) {
     const standing = readStanding(agent, host);
     if (standing !== "ship") return { phase: "validate", next: validateStep(agent, host, standing) };
   }
-  if (readReceipt(agent)?.fingerprint === fingerprint(agent))
-    return { phase: "delivered", next: "Nothing: it is installed." };
+  const receipt = readReceipt(agent);
+  if (receipt?.fingerprint === fingerprint(agent)) {
+    const [place] = receipt.notInstalled ?? [];
+    const install = `A clone does not bring its install in ${place}. For that, the user types /deliver ${agent.name}.`;
+    return { phase: "delivered", next: place ? install : "Nothing: it is installed." };
+  }
   if (isReleased(agent)) return { phase: "deliver", next: `Run \`agentspawn deliver ${agent.name}\`.` };
   return { phase: "deliver", next: `Show the results; the user types /deliver ${agent.name}.`, awaits: "deliver" };
 }
 
 // scripts/hooks/approved.ts
-var import_node_path11 = require("node:path");
+var import_node_fs12 = require("node:fs");
+var import_node_path15 = require("node:path");
 function approvalState(agent) {
-  const pass = (0, import_node_path11.join)(stateFolder(), "verified", agent.name);
-  const evidence = JSON.stringify([readText(recordPath(agent, "approval")), readText((0, import_node_path11.join)(agent.dir, BRIEF))]);
+  const pass = (0, import_node_path15.join)(stateFolder(), "verified", agent.name);
+  const files = [
+    recordPath(agent, "approval"),
+    (0, import_node_path15.join)(agent.dir, BRIEF),
+    evidencePath(agent),
+    trustedKeysPath(agent.workspace)
+  ];
+  const evidence = JSON.stringify(
+    files.map((file) => ifPresent(() => (0, import_node_fs12.statSync)(file, { throwIfNoEntry: false }))?.isFile() && readText(file))
+  );
   if (readText(pass) === evidence) return "approved";
   const { state } = readApproval(agent);
   if (state === "approved") writeAtomic(pass, evidence, 384);
@@ -608,14 +828,18 @@ var UNSCANNED = /* @__PURE__ */ new Set([
   ...[...ZONES].flatMap(([name, zone]) => zone === "open" || zone === "program" ? name : [])
 ]);
 function isLooseFileAllowed(name) {
-  return ["memory.md", ".gitkeep", ".gitignore"].includes(name.toLowerCase());
+  return ["memory.md", ".gitkeep", ".gitignore", ".gitattributes"].includes(name.toLowerCase());
 }
+function isEvidenceFile(steps) {
+  return steps.at(-1)?.toLowerCase() === [TRUSTED_KEYS, EVIDENCE][steps.length - 1];
+}
+var EVIDENCE_FILE = "Only `agentspawn deliver` writes evidence.json, and only it or the user changes trusted-keys. `agentspawn verify` says what is wrong.";
 var LOOSE_FILE = "Only MEMORY.md lies directly in generated-agents/. Run `agentspawn new <name>`, and work in that folder.";
 var PROGRAM_ONLY = "Only agentspawn writes its records, and one that anybody else wrote counts for nothing. `agentspawn status` gives the next step.";
 function sourceGate(agent) {
   const state = approvalState(agent);
   if (state === "approved") return void 0;
-  if (!(0, import_node_fs9.existsSync)((0, import_node_path12.join)(agent.dir, BRIEF))) {
+  if (!(0, import_node_fs13.existsSync)((0, import_node_path16.join)(agent.dir, BRIEF))) {
     return `${agent.name} has no brief, and agent files wait for one. Run \`agentspawn new ${agent.name}\`, write the brief and suite, then ask the user to type /build ${agent.name}.`;
   }
   return `Agent files of ${agent.name} are closed: ${NOT_APPROVED[state]}. Finish the brief and suite, show them, and ask the user to type /build ${agent.name}.`;
@@ -639,25 +863,26 @@ function whyClosed(agent, steps, existed) {
 
 // scripts/hooks/write-gate.ts
 function stepsInWindowsPath(path) {
-  const steps = import_node_path13.posix.normalize(path.replaceAll("\\", "/")).split("/");
+  const steps = import_node_path17.posix.normalize(path.replaceAll("\\", "/")).split("/");
   const at = steps.findLastIndex((step) => step.toLowerCase() === AGENTS_FOLDER);
   return at < 0 ? void 0 : steps.slice(at + 1);
 }
 function stepsInWorkspace({ workspace, isActive }, path) {
-  const folder = (0, import_node_path13.join)(workspace, AGENTS_FOLDER);
-  const spelled = import_node_path13.posix.normalize(path.replaceAll("\\", "/"));
+  const folder = (0, import_node_path17.join)(workspace, AGENTS_FOLDER);
+  const spelled = import_node_path17.posix.normalize(path.replaceAll("\\", "/"));
   return stepsBelow(folder, spelled) ?? stepsBelow(resolveWritePath(folder), spelled) ?? (isActive && /\\|(^|\/)[a-z]:\//i.test(path) ? stepsInWindowsPath(path) : void 0);
 }
 function decidePath(context, path) {
   if (stepsBelow(stateFolder(), path)) return { refusal: PROGRAM_ONLY };
   const [name, ...steps] = stepsInWorkspace(context, path) ?? [];
-  if (name === void 0) return (0, import_node_fs10.existsSync)(path) ? {} : decideInstall(context, path);
+  if (name === void 0) return (0, import_node_fs14.existsSync)(path) ? {} : decideInstall(context, path);
   if (name.toLowerCase() === PROGRAM_FOLDER) return { refusal: PROGRAM_ONLY };
+  if (isEvidenceFile([name, ...steps])) return { refusal: EVIDENCE_FILE };
   if (steps.length === 0) return isLooseFileAllowed(name) ? {} : { refusal: LOOSE_FILE };
-  return { refusal: whyClosed(agentAt(context.workspace, name), steps, (0, import_node_fs10.existsSync)(path)) };
+  return { refusal: whyClosed(agentAt(context.workspace, name), steps, (0, import_node_fs14.existsSync)(path)) };
 }
 function decideWrite(context, cwd, file) {
-  const spelled = (0, import_node_path13.resolve)(cwd, file);
+  const spelled = (0, import_node_path17.resolve)(cwd, file);
   const decisions = [.../* @__PURE__ */ new Set([spelled, resolveWritePath(spelled)])].map((path) => decidePath(context, path));
   return decisions.find(({ refusal }) => refusal) ?? decisions.find(({ forUser }) => forUser) ?? {};
 }

@@ -3,8 +3,8 @@
 "use strict";
 
 // scripts/hooks/events/session-start.ts
-var import_node_fs11 = require("node:fs");
-var import_node_path11 = require("node:path");
+var import_node_fs14 = require("node:fs");
+var import_node_path15 = require("node:path");
 
 // scripts/workspace/marks.ts
 var SHELL_MARK = "AGENTSPAWN_IN_CONVERSATION";
@@ -76,6 +76,9 @@ var AGENTS_FOLDER = "generated-agents";
 var PROGRAM_FOLDER = ".agentspawn";
 var PACK = typeof __pack === "string" ? __pack : (0, import_node_path2.resolve)(__dirname, "../..");
 var home = () => process.platform !== "win32" && process.env.HOME || os().homedir();
+function foldersUpFrom(dir) {
+  return (0, import_node_path2.dirname)(dir) === dir ? [dir] : [dir, ...foldersUpFrom((0, import_node_path2.dirname)(dir))];
+}
 function findWorkspace(start) {
   if ((0, import_node_fs2.existsSync)((0, import_node_path2.join)(start, AGENTS_FOLDER))) return start;
   return (0, import_node_path2.dirname)(start) === start ? void 0 : findWorkspace((0, import_node_path2.dirname)(start));
@@ -134,11 +137,11 @@ function readHookContext(event) {
 }
 
 // scripts/hooks/memory.ts
-var import_node_path9 = require("node:path");
+var import_node_path13 = require("node:path");
 
 // scripts/workspace/phase.ts
-var import_node_fs7 = require("node:fs");
-var import_node_path8 = require("node:path");
+var import_node_fs10 = require("node:fs");
+var import_node_path12 = require("node:path");
 
 // scripts/workspace/agent.ts
 var import_node_fs4 = require("node:fs");
@@ -198,11 +201,21 @@ function hashTree(root, paths) {
 function sourceHash(agent) {
   return hashTree(agent.dir, sourceFiles(agent));
 }
+function hashIdentity(agent) {
+  return hashValue([briefHash(agent), sourceHash(agent)]);
+}
 function fingerprint(agent) {
   const fixtures = listFiles(agent.dir, "evals").filter((path) => path !== SUITE);
   const suite = readText((0, import_node_path3.join)(agent.dir, SUITE));
   return hashValue([briefHash(agent), sourceHash(agent), suite, hashTree(agent.dir, fixtures)]);
 }
+
+// scripts/workspace/evidence.ts
+var import_node_fs9 = require("node:fs");
+
+// scripts/workspace/evidence-file.ts
+var import_node_fs7 = require("node:fs");
+var import_node_path9 = require("node:path");
 
 // scripts/workspace/hosts.ts
 var import_node_path4 = require("node:path");
@@ -313,6 +326,9 @@ function parseObject(text) {
     return void 0;
   }
 }
+function readObject(file) {
+  return parseObject(readText(file) ?? "") ?? {};
+}
 function refuseNewer(file, format) {
   if (typeof format !== "number" || format <= FORMAT) return;
   throw new Failure("usage", `${file} has format ${format}, and this agentspawn reads ${FORMAT}. Update agentspawn.`);
@@ -372,7 +388,7 @@ function migrateInstalls(agent, installs, { projects, hosts }) {
   );
 }
 
-// scripts/workspace/evidence.ts
+// scripts/workspace/local-records.ts
 var HASHES = record(string);
 var HOST = literal(...HOSTS);
 var APPROVAL = object({
@@ -380,12 +396,11 @@ var APPROVAL = object({
   parts: HASHES,
   code: optional(HASHES),
   projects: array(string),
-  hosts: array(HOST)
+  hosts: array(HOST),
+  supersedes: optional(string)
 });
-var VERDICT = object({
+var OUTCOME_FIELDS = {
   verdict: literal("ship", "no-ship", "incomplete"),
-  reasons: array(string),
-  warnings: array(string),
   environment: object({
     backend: HOST,
     cliVersions: array(string),
@@ -404,7 +419,6 @@ var VERDICT = object({
   ),
   passRate: string,
   baseline: optional(string),
-  worseThanShipped: optional(string),
   exam: optional(
     object({
       ...{ passed: number, total: number, low: number, high: number, goal: number, attempts: number, seen: number },
@@ -414,47 +428,240 @@ var VERDICT = object({
       summary: string
     })
   ),
+  model: optional(string)
+};
+var VERDICT = object({
+  ...OUTCOME_FIELDS,
+  reasons: array(string),
+  warnings: array(string),
+  worseThanShipped: optional(string),
   fingerprint: string,
   source: string,
-  model: optional(string),
   at: string
 });
 var RELEASE = object({ fingerprint: string });
+var RESULTS = object({ at: string, results: unknown });
+var INSTALL = object({
+  project: optional(string),
+  host: optional(HOST),
+  root: optional(string),
+  files: HASHES
+});
 var RECEIPT = object({
   fingerprint: string,
   identity: string,
   at: string,
-  installs: array(
-    object({ project: optional(string), host: optional(HOST), root: optional(string), files: HASHES })
-  ),
-  manuals: HASHES
+  installs: array(INSTALL),
+  manuals: HASHES,
+  signature: optional(string),
+  notInstalled: optional(array(string))
 });
 var IMPORT = object({ copies: HASHES, original: object({ file: string, hash: string }) });
-function readApproval(agent) {
+function readLocalReceipt(agent) {
+  const receipt = readVerified(agent, "receipt", RECEIPT);
+  if (!receipt?.installs.some(hasAbsoluteRoot)) return receipt;
+  const approval = readVerified(agent, "approval", APPROVAL) ?? { projects: [], hosts: [] };
+  return { ...receipt, installs: migrateInstalls(agent, receipt.installs, approval) };
+}
+
+// scripts/workspace/signing.ts
+var import_node_path8 = require("node:path");
+var TRUSTED_KEYS = "trusted-keys";
+var KEY_LINE = /^\s*ed25519\s+([\w-]{43})(?:\s|$)/;
+var trustedKeysPath = (workspace) => (0, import_node_path8.join)(workspace, AGENTS_FOLDER, TRUSTED_KEYS);
+function parseKeys(text) {
+  const keys2 = text.split("\n").flatMap((line) => KEY_LINE.exec(line)?.[1] ?? []);
+  return new Set(keys2.map((key) => `ed25519 ${key}`));
+}
+function readTrustedKeys(workspace) {
+  return parseKeys(readText(trustedKeysPath(workspace)) ?? "");
+}
+function toCanonicalJson(value) {
+  return JSON.stringify(
+    value,
+    (_, inner) => typeof inner === "object" && inner !== null && !Array.isArray(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => a < b ? -1 : 1)) : inner
+  );
+}
+function hasValidSignature({ signature, ...signed }) {
+  const x = KEY_LINE.exec(signed.signer)?.[1];
+  if (!x) return false;
+  const key = crypto().createPublicKey({ key: { kty: "OKP", crv: "Ed25519", x }, format: "jwk" });
+  return crypto().verify(null, Buffer.from(toCanonicalJson(signed)), key, Buffer.from(signature, "base64url"));
+}
+
+// scripts/workspace/evidence-file.ts
+var EVIDENCE = "evidence.json";
+var EVIDENCE_KIND = "agentspawn-evidence";
+var SHAPE = object({
+  kind: literal(EVIDENCE_KIND),
+  format: number,
+  agent: string,
+  files: record(string),
+  installs: array(INSTALL),
+  installedOutside: array(string),
+  manuals: record(string),
+  approval: APPROVAL,
+  verdicts: array(object({ ...OUTCOME_FIELDS, results: optional(unknown) })),
+  signer: string,
+  signature: string
+});
+var evidencePath = (agent) => (0, import_node_path9.join)(agent.dir, EVIDENCE);
+function parseEvidence(text) {
+  if (!text.includes(EVIDENCE_KIND)) return "foreign";
+  const value = parseObject(text);
+  if (Number(value?.format) > FORMAT) return "newer";
+  return fits(SHAPE, value) && hasValidSignature(value) ? value : "edited";
+}
+var parsed = /* @__PURE__ */ new Map();
+function openEvidence(agent, keys2) {
+  const stats = ifPresent(() => (0, import_node_fs7.statSync)(evidencePath(agent), { throwIfNoEntry: false }));
+  if (!stats?.isFile()) return { state: stats ? "foreign" : "missing" };
+  const text = readText(evidencePath(agent)) ?? "";
+  const evidence = parsed.get(text) ?? parseEvidence(text);
+  parsed.set(text, evidence);
+  if (typeof evidence === "string") return { state: evidence };
+  if (evidence.agent !== agent.name) return { state: "copied", evidence };
+  return { state: (keys2 ?? readTrustedKeys(agent.workspace)).has(evidence.signer) ? "trusted" : "untrusted", evidence };
+}
+function readTrustedEvidence(agent) {
+  const opened = openEvidence(agent);
+  return opened.state === "trusted" ? opened.evidence : void 0;
+}
+
+// scripts/workspace/evidence-records.ts
+var import_node_path11 = require("node:path");
+
+// scripts/workspace/checkout.ts
+var import_node_fs8 = require("node:fs");
+var import_node_path10 = require("node:path");
+var EXECUTABLE = " executable";
+function findRepository(workspace) {
+  return foldersUpFrom(resolveWritePath(workspace)).find((folder) => (0, import_node_fs8.existsSync)((0, import_node_path10.join)(folder, ".git")));
+}
+function isInCheckout(workspace, path) {
+  return isInside(findRepository(workspace) ?? resolveWritePath(workspace), resolveWritePath(path));
+}
+function hashPortably(content, executable = false) {
+  const isFolded = content.includes("\r\n") && !content.includes(0);
+  const folded = isFolded ? Buffer.from(content.toString("latin1").replaceAll("\r\n", "\n"), "latin1") : content;
+  return hash(folded) + (executable ? EXECUTABLE : "");
+}
+function hashCheckedOut(file) {
+  const stats = ifPresent(() => (0, import_node_fs8.lstatSync)(file));
+  if (stats?.isSymbolicLink()) return `${hash((0, import_node_fs8.readlinkSync)(file))} link`;
+  return stats && (stats.isFile() ? hashPortably((0, import_node_fs8.readFileSync)(file), (stats.mode & 64) > 0) : "not a file");
+}
+function hashFiles(root, paths) {
+  const hashes = paths.map((path) => [path, hashCheckedOut((0, import_node_path10.join)(root, path))]);
+  return Object.fromEntries(hashes.filter(([, digest]) => digest));
+}
+function hashAgentFiles(agent) {
+  return hashFiles(agent.dir, [BRIEF, ...sourceFiles(agent), ...listFiles(agent.dir, "evals")]);
+}
+function isSameFile(recorded, present) {
+  return present === (process.platform === "win32" ? recorded.replace(EXECUTABLE, "") : recorded);
+}
+function listDifferences(recorded, present) {
+  return Object.keys({ ...recorded, ...present }).flatMap((path) => {
+    if (!Object.hasOwn(recorded, path)) return [{ path, change: "added" }];
+    if (!Object.hasOwn(present, path)) return [{ path, change: "removed" }];
+    return isSameFile(recorded[path] ?? "", present[path]) ? [] : [{ path, change: "edited" }];
+  });
+}
+
+// scripts/workspace/evidence-records.ts
+function matchFiles(agent, { files }) {
+  const print = fingerprint(agent);
+  const differences = listDifferences(files, hashAgentFiles(agent));
+  const isSameAgent = differences.every(({ path }) => path.startsWith("evals/"));
+  return {
+    fingerprint: differences.length === 0 ? print : "",
+    identity: isSameAgent ? hashIdentity(agent) : "",
+    source: isSameAgent ? sourceHash(agent) : ""
+  };
+}
+function toVerdictRecord(agent, evidence, host) {
+  const outcome = evidence.verdicts.find(({ environment }) => environment.backend === host);
+  return outcome && { ...outcome, ...matchFiles(agent, evidence), reasons: [], warnings: [], at: "" };
+}
+function toLocalHashes(root, files) {
+  const folder = resolveWritePath(root);
+  return Object.fromEntries(
+    Object.entries(files).flatMap(([path, recorded]) => {
+      const file = (0, import_node_path11.join)(root, path);
+      if (!isInside(folder, resolveWritePath((0, import_node_path11.join)(file, "..")))) return [];
+      return [[path, isSameFile(recorded, hashCheckedOut(file)) && hashFile(file) || recorded]];
+    })
+  );
+}
+function toReceipt(agent, evidence, local) {
+  const isCloned = (install) => !install.host && isInCheckout(agent.workspace, resolvePlace(agent, install));
+  const cloned = evidence.installs.filter(isCloned).map((install) => ({ ...install, files: toLocalHashes(resolvePlace(agent, install), install.files) }));
+  const outside = local?.installs.filter((install) => !isCloned(install)) ?? [];
+  const present = matchFiles(agent, evidence);
+  const isBehind = outside.length > 0 && local?.identity !== hashIdentity(agent);
+  return {
+    fingerprint: isBehind ? "" : present.fingerprint,
+    identity: present.identity,
+    at: "",
+    installs: [...cloned, ...outside],
+    manuals: toLocalHashes(agent.dir, evidence.manuals),
+    notInstalled: outside.length > 0 ? [] : evidence.installedOutside
+  };
+}
+
+// scripts/workspace/evidence.ts
+function checkBrief(agent, approval) {
+  return { state: approval.brief === briefHash(agent) ? "approved" : "brief-edited", approval };
+}
+function readLocalApproval(agent) {
   const stored = readRecord(agent, "approval", APPROVAL);
-  if (stored.state !== "verified") return { state: stored.state };
-  return { state: stored.data.brief === briefHash(agent) ? "approved" : "brief-edited", approval: stored.data };
+  return stored.state === "verified" ? checkBrief(agent, stored.data) : { state: stored.state };
+}
+function readApproval(agent) {
+  const local = readLocalApproval(agent);
+  const approval = readTrustedEvidence(agent)?.approval;
+  if (!approval) return local;
+  const shared = checkBrief(agent, approval);
+  if (!("approval" in local)) return shared;
+  if (local.state !== shared.state) return local.state === "approved" ? local : shared;
+  const isKnown = local.approval.supersedes === hashValue(approval) || hashValue(local.approval.parts) === hashValue(approval.parts);
+  return isKnown ? local : shared;
 }
 var NOT_APPROVED = {
   missing: "the user has not approved its brief",
   unverified: "its approval was not sealed on this machine",
   "brief-edited": "its brief was edited after the user approved it"
 };
+var nameFailure = (host, source) => `no-ship/${host}-${source.slice(0, 16)}`;
+function hasFailedHere(agent, host) {
+  const last = Object(readObject(recordPath(agent, `verdicts/${host}`)).data);
+  return last.verdict === "no-ship" && last.fingerprint === fingerprint(agent);
+}
+function readVerdict(agent, host) {
+  const local = readVerified(agent, `verdicts/${host}`, VERDICT);
+  const evidence = readTrustedEvidence(agent);
+  if (!evidence || local?.fingerprint === fingerprint(agent)) return local;
+  if (hasFailedHere(agent, host) || (0, import_node_fs9.existsSync)(recordPath(agent, nameFailure(host, sourceHash(agent))))) return local;
+  const shared = toVerdictRecord(agent, evidence, host);
+  return shared?.fingerprint ? shared : local ?? shared;
+}
+function readNewerEvidence(agent) {
+  const evidence = readTrustedEvidence(agent);
+  return evidence && evidence.signature !== readVerified(agent, "receipt", RECEIPT)?.signature ? evidence : void 0;
+}
 function readStanding(agent, host) {
-  const stored = readRecord(agent, `verdicts/${host}`, VERDICT);
-  if (stored.state === "missing") return null;
-  if (stored.state === "unverified") return "unverified";
-  return stored.data.fingerprint === fingerprint(agent) ? stored.data.verdict : "stale";
+  const record2 = readVerdict(agent, host);
+  if (record2) return record2.fingerprint === fingerprint(agent) ? record2.verdict : "stale";
+  return (0, import_node_fs9.existsSync)(recordPath(agent, `verdicts/${host}`)) ? "unverified" : null;
 }
 function isReleased(agent) {
   const release = readVerified(agent, "release", RELEASE);
   return release !== void 0 && release.fingerprint === fingerprint(agent);
 }
 function readReceipt(agent) {
-  const receipt = readVerified(agent, "receipt", RECEIPT);
-  if (!receipt?.installs.some(hasAbsoluteRoot)) return receipt;
-  const approval = readVerified(agent, "approval", APPROVAL) ?? { projects: [], hosts: [] };
-  return { ...receipt, installs: migrateInstalls(agent, receipt.installs, approval) };
+  const [local, evidence] = [readLocalReceipt(agent), readNewerEvidence(agent)];
+  return evidence ? toReceipt(agent, evidence, local) : local;
 }
 
 // scripts/workspace/phase.ts
@@ -464,14 +671,14 @@ var NOTES = [
   ["research", "notes/research.md"]
 ];
 function isWritten(agent, path) {
-  return readText((0, import_node_path8.join)(agent.dir, path))?.includes(SLOT) === false;
+  return readText((0, import_node_path12.join)(agent.dir, path))?.includes(SLOT) === false;
 }
 function beforeApproval(agent, why) {
   if (isWritten(agent, BRIEF) && isWritten(agent, SUITE)) {
     return { phase: "design", next: `Show the brief; the user types /build ${agent.name} (${why}).`, awaits: "build" };
   }
   const [phase, note] = NOTES.find(([, path]) => !isWritten(agent, path)) ?? ["design", `${BRIEF} and ${SUITE}`];
-  const skill = (0, import_node_fs7.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
+  const skill = (0, import_node_fs10.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
   return { phase, next: `Use the ${skill} skill and fill in ${note}.` };
 }
 function validateStep(agent, host, standing) {
@@ -488,7 +695,7 @@ function readProgress(agent) {
   const approved = readApproval(agent);
   if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
   if (!isWritten(agent, DEFINITION)) {
-    const verb = (0, import_node_fs7.existsSync)((0, import_node_path8.join)(agent.dir, DEFINITION)) ? "Finish" : "Write";
+    const verb = (0, import_node_fs10.existsSync)((0, import_node_path12.join)(agent.dir, DEFINITION)) ? "Finish" : "Write";
     return {
       phase: "build",
       next: `${verb} ${DEFINITION}, skills and docs, then run \`agentspawn lint ${agent.name}\`.`
@@ -498,15 +705,19 @@ function readProgress(agent) {
     const standing = readStanding(agent, host);
     if (standing !== "ship") return { phase: "validate", next: validateStep(agent, host, standing) };
   }
-  if (readReceipt(agent)?.fingerprint === fingerprint(agent))
-    return { phase: "delivered", next: "Nothing: it is installed." };
+  const receipt = readReceipt(agent);
+  if (receipt?.fingerprint === fingerprint(agent)) {
+    const [place] = receipt.notInstalled ?? [];
+    const install = `A clone does not bring its install in ${place}. For that, the user types /deliver ${agent.name}.`;
+    return { phase: "delivered", next: place ? install : "Nothing: it is installed." };
+  }
   if (isReleased(agent)) return { phase: "deliver", next: `Run \`agentspawn deliver ${agent.name}\`.` };
   return { phase: "deliver", next: `Show the results; the user types /deliver ${agent.name}.`, awaits: "deliver" };
 }
 
 // scripts/hooks/unfinished.ts
-var import_node_fs8 = require("node:fs");
-var changedAt = (agent, path) => (0, import_node_fs8.statSync)(`${agent.dir}/${path}`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+var import_node_fs11 = require("node:fs");
+var changedAt = (agent, path) => (0, import_node_fs11.statSync)(`${agent.dir}/${path}`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 function probablyUnfinished(workspace) {
   return listAgents(workspace).map((agent) => ({ agent, at: Math.max(...[BRIEF, SUITE, DEFINITION].map((path) => changedAt(agent, path))) })).filter(({ agent, at }) => at >= changedAt(agent, `${PROGRAM_FOLDER}/receipt.json`)).sort((a, b) => b.at - a.at).map(({ agent }) => agent);
 }
@@ -529,7 +740,7 @@ function builds(workspace) {
   return lines.length + rest.length > 0 ? ["Unfinished builds, with the next step of each:", ...lines, ...rest] : [];
 }
 function lessons(workspace) {
-  const text = readText((0, import_node_path9.join)(workspace, AGENTS_FOLDER, "MEMORY.md")) ?? "";
+  const text = readText((0, import_node_path13.join)(workspace, AGENTS_FOLDER, "MEMORY.md")) ?? "";
   const items = text.match(/^ {0,3}([-*+]|\d+\.) .*(\n +\S.*)*/gm) ?? text.match(/^[^#\s].*/gm) ?? [];
   return items.length > 0 ? [`Lessons in ${AGENTS_FOLDER}/MEMORY.md, newest first:`, ...items.reverse()] : [];
 }
@@ -547,7 +758,7 @@ function recall(workspace, preface) {
 }
 
 // scripts/hooks/protocol.ts
-var import_node_fs9 = require("node:fs");
+var import_node_fs12 = require("node:fs");
 function encode(name, { refusal, forModel, forUser }) {
   if (!refusal && !forModel && !forUser) return "";
   if (name === "PreCompact") return forModel ?? "";
@@ -557,8 +768,8 @@ function encode(name, { refusal, forModel, forUser }) {
   return JSON.stringify({ systemMessage: forUser, hookSpecificOutput });
 }
 async function answer(rule) {
-  const event = JSON.parse((0, import_node_fs9.readFileSync)(0, "utf8"));
-  (0, import_node_fs9.writeFileSync)(1, encode(event.hook_event_name, await rule(event)));
+  const event = JSON.parse((0, import_node_fs12.readFileSync)(0, "utf8"));
+  (0, import_node_fs12.writeFileSync)(1, encode(event.hook_event_name, await rule(event)));
 }
 function failOpen(rule) {
   answer(rule).catch(() => void 0);
@@ -572,8 +783,8 @@ function attempt(help) {
 }
 
 // scripts/hooks/updates.ts
-var import_node_fs10 = require("node:fs");
-var import_node_path10 = require("node:path");
+var import_node_fs13 = require("node:fs");
+var import_node_path14 = require("node:path");
 var FETCH_EVERY_MS = 6 * 60 * 60 * 1e3;
 var NEVER_PROMPT = {
   GIT_TERMINAL_PROMPT: "0",
@@ -582,13 +793,13 @@ var NEVER_PROMPT = {
   GCM_INTERACTIVE: "never"
 };
 function commitAt(repository, ref) {
-  const packed = () => readText((0, import_node_path10.join)(repository, "packed-refs"))?.split("\n").find((line) => line.endsWith(` ${ref}`));
-  return (readText((0, import_node_path10.join)(repository, ref)) ?? packed())?.split(/\s/)[0];
+  const packed = () => readText((0, import_node_path14.join)(repository, "packed-refs"))?.split("\n").find((line) => line.endsWith(` ${ref}`));
+  return (readText((0, import_node_path14.join)(repository, ref)) ?? packed())?.split(/\s/)[0];
 }
 function fetchIfDue(clone) {
-  const stamp = (0, import_node_path10.join)(clone, ".git", "agentspawn-fetched");
-  if (Date.now() - ((0, import_node_fs10.statSync)(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0) < FETCH_EVERY_MS) return;
-  (0, import_node_fs10.writeFileSync)(stamp, "");
+  const stamp = (0, import_node_path14.join)(clone, ".git", "agentspawn-fetched");
+  if (Date.now() - ((0, import_node_fs13.statSync)(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0) < FETCH_EVERY_MS) return;
+  (0, import_node_fs13.writeFileSync)(stamp, "");
   detach("git", ["fetch", "--quiet", "origin", "main"], clone, NEVER_PROMPT);
 }
 function catchUp(clone, mayUpdate) {
@@ -598,8 +809,8 @@ function catchUp(clone, mayUpdate) {
   return isUpdated ? `agentspawn was updated by ${count(behind, "commit")}. Restart claude to load it all.` : `agentspawn is ${count(behind, "commit")} behind origin/main. Update it with \`git pull\`.`;
 }
 function checkForUpdate(clone) {
-  const repository = (0, import_node_path10.join)(clone, ".git");
-  if (readText((0, import_node_path10.join)(repository, "HEAD"))?.trim() !== "ref: refs/heads/main") return void 0;
+  const repository = (0, import_node_path14.join)(clone, ".git");
+  if (readText((0, import_node_path14.join)(repository, "HEAD"))?.trim() !== "ref: refs/heads/main") return void 0;
   const remote = commitAt(repository, "refs/remotes/origin/main");
   if (!remote) return void 0;
   const isLevel = remote === commitAt(repository, "refs/heads/main");
@@ -612,19 +823,19 @@ function checkForUpdate(clone) {
 failOpen((event) => {
   const log = process.env[HOOK_LOG];
   if (log) {
-    (0, import_node_fs11.appendFileSync)(log, `${PACK}
+    (0, import_node_fs14.appendFileSync)(log, `${PACK}
 `);
     return {};
   }
   const { workspace, isPlugin, isActive } = readHookContext(event);
-  const bin = (0, import_node_path11.join)(PACK, "bin");
+  const bin = (0, import_node_path15.join)(PACK, "bin");
   const exports2 = `export ${SHELL_MARK}=1
 export PATH=${shellWord(bin)}:"$PATH"
 `;
-  if (process.env.CLAUDE_ENV_FILE) (0, import_node_fs11.appendFileSync)(process.env.CLAUDE_ENV_FILE, exports2);
+  if (process.env.CLAUDE_ENV_FILE) (0, import_node_fs14.appendFileSync)(process.env.CLAUDE_ENV_FILE, exports2);
   if (!isActive) return {};
   const forUser = isPlugin || event.source === "compact" ? void 0 : attempt(() => checkForUpdate(workspace));
-  if (!(0, import_node_fs11.existsSync)((0, import_node_path11.join)(PACK, ".build"))) detach(process.execPath, [(0, import_node_path11.join)(bin, "agentspawn"), "--version"], PACK);
-  const rules = isPlugin ? [`Before you work on an agentspawn agent, read ${(0, import_node_path11.join)(PACK, "reference/rules.md")}.`] : [];
+  if (!(0, import_node_fs14.existsSync)((0, import_node_path15.join)(PACK, ".build"))) detach(process.execPath, [(0, import_node_path15.join)(bin, "agentspawn"), "--version"], PACK);
+  const rules = isPlugin ? [`Before you work on an agentspawn agent, read ${(0, import_node_path15.join)(PACK, "reference/rules.md")}.`] : [];
   return { forUser, forModel: attempt(() => recall(workspace, rules)) || void 0 };
 });

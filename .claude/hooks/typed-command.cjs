@@ -136,7 +136,7 @@ function failClosed(rule) {
 
 // scripts/hooks/typed.ts
 var import_node_child_process2 = require("node:child_process");
-var import_node_path10 = require("node:path");
+var import_node_path12 = require("node:path");
 
 // scripts/workspace/agent.ts
 var import_node_path3 = require("node:path");
@@ -144,6 +144,9 @@ var import_node_path3 = require("node:path");
 // scripts/workspace/hash.ts
 function hash(content) {
   return crypto().createHash("sha256").update(content).digest("hex");
+}
+function hashValue(value) {
+  return hash(JSON.stringify(value));
 }
 
 // scripts/workspace/agent.ts
@@ -181,18 +184,20 @@ function readSharedKey() {
 function sign(key, value) {
   return crypto().createHmac("sha256", key).update(JSON.stringify(value)).digest("hex");
 }
-function createKey() {
-  const draft = `${keyFile()}.${process.pid}`;
-  writeAtomic(draft, crypto().randomBytes(32).toString("hex"), 384);
+function readOrCreateSecret(file, generate) {
+  if ((0, import_node_fs4.existsSync)(file)) return (0, import_node_fs4.readFileSync)(file);
+  const draft = `${file}.${process.pid}`;
+  writeAtomic(draft, generate(), 384);
   try {
-    (0, import_node_fs4.linkSync)(draft, keyFile());
+    (0, import_node_fs4.linkSync)(draft, file);
   } catch (error) {
     if (errorCode(error) !== "EEXIST") throw error;
   } finally {
     (0, import_node_fs4.rmSync)(draft);
   }
-  return (0, import_node_fs4.readFileSync)(keyFile());
+  return (0, import_node_fs4.readFileSync)(file);
 }
+var createKey = () => readOrCreateSecret(keyFile(), () => crypto().randomBytes(32).toString("hex"));
 function computeSeal(value) {
   return sign(readSharedKey() ?? readKey() ?? createKey(), value);
 }
@@ -357,6 +362,10 @@ function startedByModel(pid) {
   return callers.length > 0 && listAncestors(pid).some((ancestor) => callers.includes(ancestor.pid));
 }
 
+// scripts/workspace/evidence-file.ts
+var import_node_fs7 = require("node:fs");
+var import_node_path10 = require("node:path");
+
 // scripts/workspace/hosts.ts
 var import_node_path7 = require("node:path");
 var HOSTS = ["claude", "codex", "gemini", "cursor"];
@@ -409,21 +418,7 @@ function migrateInstalls(agent, installs, { projects, hosts }) {
   );
 }
 
-// scripts/workspace/store.ts
-var import_node_fs7 = require("node:fs");
-var import_node_path9 = require("node:path");
-function storePath(workspace, ...parts) {
-  return (0, import_node_path9.join)(workspace, AGENTS_FOLDER, PROGRAM_FOLDER, ...parts);
-}
-function writeToStore(workspace, path, content) {
-  if (!(0, import_node_fs7.existsSync)(storePath(workspace, ".gitignore"))) writeAtomic(storePath(workspace, ".gitignore"), "*\n");
-  writeAtomic(storePath(workspace, path), content, 384);
-}
-function noteProject(workspace, project) {
-  writeToStore(workspace, `projects/${hash(project).slice(0, 16)}`, project);
-}
-
-// scripts/workspace/evidence.ts
+// scripts/workspace/local-records.ts
 var HASHES = record(string);
 var HOST = literal(...HOSTS);
 var APPROVAL = object({
@@ -431,12 +426,11 @@ var APPROVAL = object({
   parts: HASHES,
   code: optional(HASHES),
   projects: array(string),
-  hosts: array(HOST)
+  hosts: array(HOST),
+  supersedes: optional(string)
 });
-var VERDICT = object({
+var OUTCOME_FIELDS = {
   verdict: literal("ship", "no-ship", "incomplete"),
-  reasons: array(string),
-  warnings: array(string),
   environment: object({
     backend: HOST,
     cliVersions: array(string),
@@ -455,7 +449,6 @@ var VERDICT = object({
   ),
   passRate: string,
   baseline: optional(string),
-  worseThanShipped: optional(string),
   exam: optional(
     object({
       ...{ passed: number, total: number, low: number, high: number, goal: number, attempts: number, seen: number },
@@ -465,47 +458,145 @@ var VERDICT = object({
       summary: string
     })
   ),
+  model: optional(string)
+};
+var VERDICT = object({
+  ...OUTCOME_FIELDS,
+  reasons: array(string),
+  warnings: array(string),
+  worseThanShipped: optional(string),
   fingerprint: string,
   source: string,
-  model: optional(string),
   at: string
 });
 var RELEASE = object({ fingerprint: string });
+var RESULTS = object({ at: string, results: unknown });
+var INSTALL = object({
+  project: optional(string),
+  host: optional(HOST),
+  root: optional(string),
+  files: HASHES
+});
 var RECEIPT = object({
   fingerprint: string,
   identity: string,
   at: string,
-  installs: array(
-    object({ project: optional(string), host: optional(HOST), root: optional(string), files: HASHES })
-  ),
-  manuals: HASHES
+  installs: array(INSTALL),
+  manuals: HASHES,
+  signature: optional(string),
+  notInstalled: optional(array(string))
 });
 var IMPORT = object({ copies: HASHES, original: object({ file: string, hash: string }) });
-function recordApproval(agent, approval) {
-  if (readVerified(agent, "receipt", RECEIPT)?.installs.some(hasAbsoluteRoot))
-    writeRecord(agent, "receipt", { ...readReceipt(agent) });
-  writeRecord(agent, "approval", { ...approval, at: (/* @__PURE__ */ new Date()).toISOString() });
-  for (const project of approval.projects) noteProject(agent.workspace, resolveFrom(agent.workspace, project));
-}
-function recordRelease(agent, release2) {
-  writeRecord(agent, "release", { ...release2, at: (/* @__PURE__ */ new Date()).toISOString() });
-}
-function readReceipt(agent) {
+function readLocalReceipt(agent) {
   const receipt = readVerified(agent, "receipt", RECEIPT);
   if (!receipt?.installs.some(hasAbsoluteRoot)) return receipt;
   const approval = readVerified(agent, "approval", APPROVAL) ?? { projects: [], hosts: [] };
   return { ...receipt, installs: migrateInstalls(agent, receipt.installs, approval) };
 }
 
+// scripts/workspace/signing.ts
+var import_node_path9 = require("node:path");
+var TRUSTED_KEYS = "trusted-keys";
+var KEY_LINE = /^\s*ed25519\s+([\w-]{43})(?:\s|$)/;
+var trustedKeysPath = (workspace) => (0, import_node_path9.join)(workspace, AGENTS_FOLDER, TRUSTED_KEYS);
+function parseKeys(text) {
+  const keys2 = text.split("\n").flatMap((line) => KEY_LINE.exec(line)?.[1] ?? []);
+  return new Set(keys2.map((key) => `ed25519 ${key}`));
+}
+function readTrustedKeys(workspace) {
+  return parseKeys(readText(trustedKeysPath(workspace)) ?? "");
+}
+function toCanonicalJson(value) {
+  return JSON.stringify(
+    value,
+    (_, inner) => typeof inner === "object" && inner !== null && !Array.isArray(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => a < b ? -1 : 1)) : inner
+  );
+}
+function hasValidSignature({ signature, ...signed }) {
+  const x = KEY_LINE.exec(signed.signer)?.[1];
+  if (!x) return false;
+  const key = crypto().createPublicKey({ key: { kty: "OKP", crv: "Ed25519", x }, format: "jwk" });
+  return crypto().verify(null, Buffer.from(toCanonicalJson(signed)), key, Buffer.from(signature, "base64url"));
+}
+
+// scripts/workspace/evidence-file.ts
+var EVIDENCE = "evidence.json";
+var EVIDENCE_KIND = "agentspawn-evidence";
+var SHAPE = object({
+  kind: literal(EVIDENCE_KIND),
+  format: number,
+  agent: string,
+  files: record(string),
+  installs: array(INSTALL),
+  installedOutside: array(string),
+  manuals: record(string),
+  approval: APPROVAL,
+  verdicts: array(object({ ...OUTCOME_FIELDS, results: optional(unknown) })),
+  signer: string,
+  signature: string
+});
+var evidencePath = (agent) => (0, import_node_path10.join)(agent.dir, EVIDENCE);
+function parseEvidence(text) {
+  if (!text.includes(EVIDENCE_KIND)) return "foreign";
+  const value = parseObject(text);
+  if (Number(value?.format) > FORMAT) return "newer";
+  return fits(SHAPE, value) && hasValidSignature(value) ? value : "edited";
+}
+var parsed = /* @__PURE__ */ new Map();
+function openEvidence(agent, keys2) {
+  const stats = ifPresent(() => (0, import_node_fs7.statSync)(evidencePath(agent), { throwIfNoEntry: false }));
+  if (!stats?.isFile()) return { state: stats ? "foreign" : "missing" };
+  const text = readText(evidencePath(agent)) ?? "";
+  const evidence = parsed.get(text) ?? parseEvidence(text);
+  parsed.set(text, evidence);
+  if (typeof evidence === "string") return { state: evidence };
+  if (evidence.agent !== agent.name) return { state: "copied", evidence };
+  return { state: (keys2 ?? readTrustedKeys(agent.workspace)).has(evidence.signer) ? "trusted" : "untrusted", evidence };
+}
+function readTrustedEvidence(agent) {
+  const opened = openEvidence(agent);
+  return opened.state === "trusted" ? opened.evidence : void 0;
+}
+
+// scripts/workspace/store.ts
+var import_node_fs8 = require("node:fs");
+var import_node_path11 = require("node:path");
+function storePath(workspace, ...parts) {
+  return (0, import_node_path11.join)(workspace, AGENTS_FOLDER, PROGRAM_FOLDER, ...parts);
+}
+function writeToStore(workspace, path, content) {
+  if (!(0, import_node_fs8.existsSync)(storePath(workspace, ".gitignore"))) writeAtomic(storePath(workspace, ".gitignore"), "*\n");
+  writeAtomic(storePath(workspace, path), content, 384);
+}
+function noteProject(workspace, project) {
+  writeToStore(workspace, `projects/${hash(project).slice(0, 16)}`, project);
+}
+
+// scripts/workspace/evidence.ts
+function recordApproval(agent, approval) {
+  if (readVerified(agent, "receipt", RECEIPT)?.installs.some(hasAbsoluteRoot))
+    writeRecord(agent, "receipt", { ...readLocalReceipt(agent) });
+  const shared = readTrustedEvidence(agent)?.approval;
+  writeRecord(agent, "approval", {
+    ...approval,
+    supersedes: shared && hashValue(shared),
+    at: (/* @__PURE__ */ new Date()).toISOString()
+  });
+  for (const project of approval.projects) noteProject(agent.workspace, resolveFrom(agent.workspace, project));
+}
+function recordRelease(agent, release2) {
+  writeRecord(agent, "release", { ...release2, at: (/* @__PURE__ */ new Date()).toISOString() });
+}
+
 // scripts/hooks/typed.ts
 function nameIn(args) {
   const [word = ""] = args.trim().split(/\s/);
-  const name = (0, import_node_path10.basename)(word.replace(/^[@"'`]+|["'`.,:;!?]+$/g, "")).toLowerCase();
+  const name = (0, import_node_path12.basename)(word.replace(/^[@"'`]+|["'`.,:;!?]+$/g, "")).toLowerCase();
   return name ? [name] : [];
 }
 function dryRun({ workspace }, command, event) {
   const args = [
-    (0, import_node_path10.join)(PACK, "bin/agentspawn"),
+    (0, import_node_path12.join)(PACK, "bin/agentspawn"),
     command,
     "--dry-run",
     "--json",

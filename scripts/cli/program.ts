@@ -29,6 +29,12 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .action(async (name, options) => print((await import('./commands/status.ts')).status(name, options)));
 
   program
+    .command('verify [name]')
+    .description('check that the source, suite and installed files match signed, passing evidence')
+    .option('--keys <file>', 'the keys to trust (default: generated-agents/trusted-keys)')
+    .action(async (name, options) => print((await import('./commands/verify.ts')).verify(name, options)));
+
+  program
     .command('examples <name> [table]')
     .description('split a table of past work into practice rows and held-out rows; with no --input, show its columns')
     .option('--input <column>', 'the column that the agent is given')

@@ -1,10 +1,14 @@
+import { join } from 'node:path';
+import type { Design } from '../formats/agent.ts';
 import { hashCode } from '../formats/code.ts';
 import { requireValid } from '../formats/finding.ts';
 import { changesSince, hashParts, type Parts } from '../formats/parts.ts';
 import { readSource } from '../formats/source.ts';
 import { lintDesign } from '../lint/design.ts';
 import { type Agent, briefHash } from '../workspace/agent.ts';
+import { hashAgentFiles } from '../workspace/checkout.ts';
 import { type Approval, readApproval } from '../workspace/evidence.ts';
+import { hashFile } from '../workspace/hash.ts';
 
 export interface Proposal {
   approval: Approval;
@@ -36,8 +40,20 @@ export function propose(agent: Agent): Proposal {
   };
 }
 
+/** A file that git checked out with CRLF is still the one that was approved with LF. */
+export function listSuiteChanges(agent: Agent, { parts }: Approval, design: Design): string[] {
+  const present = hashParts(design);
+  if (changesSince(parts, present).length === 0) return [];
+  const files = Object.entries(hashAgentFiles(agent)).filter(([, digest]) => !digest.endsWith(' link'));
+  const folded = new Map(files.map(([path, digest]) => [hashFile(join(agent.dir, path)), digest.split(' ')[0]]));
+  const same = Object.entries(parts).filter(
+    ([label, digest]) => present[label] && folded.get(present[label]) === digest,
+  );
+  return changesSince(parts, { ...present, ...Object.fromEntries(same) });
+}
+
 /** The approved parts of the suite that have since been changed or removed. Nothing, if the suite cannot be read. */
 export function weakenedParts(agent: Agent, approval: Approval): string[] {
   const design = lintDesign(agent).value;
-  return design ? changesSince(approval.parts, hashParts(design)) : [];
+  return design ? listSuiteChanges(agent, approval, design) : [];
 }

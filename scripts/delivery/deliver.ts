@@ -1,27 +1,31 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { SNAPSHOT, takeSnapshot } from '../formats/snapshot.ts';
 import { listTrustConditions, listUnenforcedLimits } from '../render/unenforced.ts';
 import { type Agent, hashIdentity } from '../workspace/agent.ts';
 import { budgetForAnother, userAgentsFolder } from '../workspace/budget.ts';
 import { describeOtherModel, installedFiles, type Receipt, readReceipt } from '../workspace/evidence.ts';
+import type { EvidenceContent } from '../workspace/evidence-file.ts';
 import { Failure } from '../workspace/failure.ts';
 import { hash } from '../workspace/hash.ts';
 import { type Install, resolvePlace } from '../workspace/installs.ts';
 import { programPath, recordPath, sealRecord } from '../workspace/records.ts';
 import { applySteps } from './apply.ts';
 import { renderDestinations } from './destinations.ts';
+import { collectEvidence, findEvidenceObstacle, planEvidenceRemoval, signEvidence } from './evidence.ts';
 import { renderManuals } from './manuals.ts';
 import { replacingOriginal } from './originals.ts';
 import { planSteps, presentHash, type Step } from './plan.ts';
 import { type Ready, requireReady } from './readiness.ts';
-import { initGitRepo } from './repository.ts';
+import { initGitRepo, warnIfUntracked } from './repository.ts';
 
 export interface Delivery {
   ready: Ready;
   steps: Step[];
   installs: Install[];
   manuals: Record<string, string>;
+  /** Absent where another file has its place. */
+  evidence?: EvidenceContent;
   warnings: string[];
 }
 
@@ -40,7 +44,10 @@ function manualSteps(ready: Ready): Step[] {
     const file = join(ready.agent.dir, name);
     const present = presentHash(file);
     if (present === undefined) return [{ action: 'create', file, content }];
-    return present === ours[name] ? [{ action: present === hash(content) ? 'keep' : 'update', file, content }] : [];
+    if (present !== ours[name]) return [];
+    // Evidence carries less than the manual that came with it.
+    if (ready.verdicts.some(({ at }) => !at)) return [{ action: 'keep', file, content: readFileSync(file) }];
+    return [{ action: present === hash(content) ? 'keep' : 'update', file, content }];
   });
 }
 
@@ -50,6 +57,7 @@ export function planDelivery(agent: Agent): Delivery {
   const destinations = renderDestinations(ready);
   const steps = replacingOriginal(agent, planSteps(installedFiles(agent), destinations));
   const manuals = manualSteps(ready);
+  const obstacle = findEvidenceObstacle(agent);
   return {
     ready,
     steps: [...steps, ...manuals],
@@ -60,7 +68,9 @@ export function planDelivery(agent: Agent): Delivery {
     manuals: Object.fromEntries(
       manuals.map(({ file, content = '' }) => [file.slice(agent.dir.length + 1), hash(content)]),
     ),
+    evidence: obstacle ? undefined : collectEvidence(ready, destinations, manuals),
     warnings: [
+      ...(obstacle ? [obstacle] : []),
       ...budgetWarnings(steps),
       ...listUnenforcedLimits(ready).map(({ message }) => message),
       ...listTrustConditions(ready),
@@ -87,10 +97,12 @@ export async function deliver({
   steps,
   installs,
   manuals,
+  evidence,
 }: Delivery): Promise<{ backups: string[]; warnings: string[] }> {
   const { agent, brief, fingerprint, verdicts } = ready;
   const at = new Date().toISOString();
-  const receipt: Receipt = { fingerprint, identity: hashIdentity(agent), at, installs, manuals };
+  const { signature, steps: signed = [] } = evidence ? signEvidence(agent, evidence) : {};
+  const receipt: Receipt = { fingerprint, identity: hashIdentity(agent), at, installs, manuals, signature };
   const records = [
     recordStep(agent, 'receipt', receipt),
     recordStep(agent, 'release', { fingerprint, at }),
@@ -98,12 +110,12 @@ export async function deliver({
     ...verdicts.map((verdict) => recordStep(agent, `shipped/${verdict.environment.backend}`, verdict)),
   ];
   return {
-    backups: applyFor(agent, [...steps, ...records]),
-    warnings: brief.target === 'standalone' ? await initGitRepo(agent.dir) : [],
+    backups: applyFor(agent, [...steps, ...signed, ...records]),
+    warnings: brief.target === 'standalone' ? [...(await initGitRepo(agent.dir)), ...warnIfUntracked(agent)] : [],
   };
 }
 
 export function uninstall(agent: Agent, steps: Step[]): void {
   const records = ['receipt', 'release'].map((record): Step => ({ action: 'remove', file: recordPath(agent, record) }));
-  applyFor(agent, [...steps, ...records]);
+  applyFor(agent, [...steps, ...planEvidenceRemoval(agent), ...records]);
 }

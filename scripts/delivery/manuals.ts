@@ -42,7 +42,7 @@ function describeRun({ environment, at, cases, baseline, warnings }: VerdictReco
     ...(baseline ? [`Against the baseline, on the suite: ${baseline}.`] : []),
     ...warnings,
   ];
-  return `On ${at.slice(0, 10)}, with ${setting}:\n\n${bullets(facts)}`;
+  return `On ${at.slice(0, 10) || 'another machine'}, with ${setting}:\n\n${bullets(facts)}`;
 }
 
 /** README.md and MAINTENANCE.md, written from the brief and the results. */

@@ -1,16 +1,24 @@
 import type { LoadedAgent } from '../formats/agent.ts';
 import { requireValid } from '../formats/finding.ts';
-import { changesSince, hashParts } from '../formats/parts.ts';
 import { lintAgent } from '../lint/agent.ts';
 import { type Agent, fingerprint } from '../workspace/agent.ts';
-import { NOT_APPROVED, readApproval, readStanding, readVerdict, type VerdictRecord } from '../workspace/evidence.ts';
+import {
+  type Approval,
+  NOT_APPROVED,
+  readApproval,
+  readStanding,
+  readVerdict,
+  type VerdictRecord,
+} from '../workspace/evidence.ts';
 import { Failure } from '../workspace/failure.ts';
 import { validateStep } from '../workspace/phase.ts';
 import { bullets } from '../workspace/text.ts';
+import { listSuiteChanges } from './approval.ts';
 
 /** An agent with the evidence to ship. */
 export interface Ready extends LoadedAgent {
   fingerprint: string;
+  approval: Approval;
   /** One for each host of the brief. */
   verdicts: VerdictRecord[];
 }
@@ -24,7 +32,7 @@ export function requireReady(agent: Agent): Ready {
     throw refusal(`It is not approved: ${NOT_APPROVED[approved.state]}. The user types /build ${agent.name}.`);
   }
   const built = requireValid(lintAgent(agent), 'no');
-  const changes = changesSince(approved.approval.parts, hashParts(built));
+  const changes = listSuiteChanges(agent, approved.approval, built);
   if (changes.length > 0) {
     throw refusal(
       `Its suite is not the approved one:\n${bullets(changes)}\nUndo that, or the user types /build ${agent.name} to approve it.`,
@@ -37,5 +45,5 @@ export function requireReady(agent: Agent): Ready {
     if (record?.verdict !== 'ship' || record.fingerprint !== print) throw refusal('Its files are changing. Try again.');
     return record;
   });
-  return { ...built, fingerprint: print, verdicts };
+  return { ...built, fingerprint: print, approval: approved.approval, verdicts };
 }

@@ -1,6 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { run } from '../backends/process.ts';
+import { queryGit } from '../formats/git.ts';
+import { type Agent, BRIEF } from '../workspace/agent.ts';
+import { findRepository } from '../workspace/checkout.ts';
+import { shortPath } from '../workspace/paths.ts';
+import { shellWord } from '../workspace/text.ts';
 
 /**
  * Claude Code takes skills and agents from the folders above, up to the repository's root, and from those below
@@ -15,4 +20,14 @@ export async function initGitRepo(dir: string): Promise<string[]> {
   return code === 0
     ? []
     : [`\`git init\` failed in ${dir}. Run it there: until then, skills from other folders load in it.`];
+}
+
+/** `git add` takes a nested repository for a submodule, and commits none of its files, unless it tracks one already. */
+export function warnIfUntracked({ workspace, dir }: Agent): string[] {
+  const [repository, brief] = [findRepository(workspace), join(dir, BRIEF)];
+  if (!repository || queryGit(repository, ['check-ignore', brief])) return [];
+  if (queryGit(repository, ['ls-files', brief])?.length !== 0) return [];
+  return [
+    `The agent's folder is a repository of its own. To commit its files in ${repository}, first run \`git update-index --add ${shellWord(shortPath(brief))}\`.`,
+  ];
 }

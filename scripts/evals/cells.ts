@@ -24,7 +24,7 @@ export interface StoredTrial {
 }
 
 export interface Store {
-  load(cell: CellAddress): StoredTrial[];
+  load(cell: CellAddress, judgeModel?: string): StoredTrial[];
   /** The turns so far of a trial under way. If the process is killed, the draft stands as an errored trial. */
   saveDraft(trial: Trial): void;
   saveTrial(trial: Trial): void;
@@ -66,7 +66,7 @@ export function loadCells(
   const unsaved: StoredTrial[] = [];
 
   const load = (address: CellAddress): TrialContext[] =>
-    store.load(address).map(({ trial, grades, migrated = [] }) => {
+    store.load(address, spec.judgeModel).map(({ trial, grades, migrated = [] }) => {
       const context = toContext(address, trial, grades);
       const decided = gradeByCode(context, services);
       context.grades.push(...decided);

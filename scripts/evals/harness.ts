@@ -5,16 +5,20 @@ import { hash } from '../workspace/hash.ts';
 import { stateFolder } from '../workspace/paths.ts';
 import { programPath } from '../workspace/records.ts';
 import type { Dependencies } from './evaluate.ts';
+import { type SharedExam, withSharedNotes } from './exam/shared.ts';
 import { CliExecutor } from './run/cli-executor.ts';
 import type { Executor } from './run/executor.ts';
 import { BlobStore } from './store/blobs.ts';
 import { createFormat1Loader } from './store/format-1.ts';
+import { readSharedResults, withSharedTrials } from './store/shared.ts';
 import { encodeStorage, openFolder } from './store/storage.ts';
 import { type OlderLoader, type Storages, TrialStore } from './store/trials.ts';
 
 /** Stored results, and what runs new trials. */
 export interface Bench extends Pick<Dependencies, 'executor' | 'store' | 'blobs'> {
   storages: Storages;
+  /** Exams that trusted evidence reports. */
+  sharedExams?: SharedExam[];
 }
 
 /** Where an agent is evaluated. The exam has a bench of its own, on which all that is stored is encoded. */
@@ -35,13 +39,17 @@ export function createHarness(
     executor: createExecutor(blobs),
   });
   const blobs = new BlobStore(storages.records);
+  const shared = readSharedResults(agent);
+  const sharedExams = shared.flatMap(({ exam }) => exam ?? []);
   const encoded = {
-    records: encodeStorage(storages.records, 'exam'),
+    records: withSharedNotes(encodeStorage(storages.records, 'exam'), sharedExams),
     failures: encodeStorage(storages.failures, 'exam'),
   };
+  const suite = createBench(storages, blobs, createLoader?.(blobs));
   return {
-    ...createBench(storages, blobs, createLoader?.(blobs)),
-    exam: createBench(encoded, blobs.savingTo(encoded.records)),
+    ...suite,
+    store: withSharedTrials(suite.store, shared),
+    exam: { ...createBench(encoded, blobs.savingTo(encoded.records)), sharedExams },
   };
 }
 

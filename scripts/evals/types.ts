@@ -109,6 +109,8 @@ export interface Trial {
   endedAt: number;
   /** The time that the agent took, without the wait for a free slot. */
   seconds?: number;
+  /** It comes from evidence.json, so its turns are on another machine. `picked` is for a trigger. */
+  remote?: { picked?: boolean };
 }
 
 export interface Opinion {

@@ -10,7 +10,7 @@ import { readStats } from './created-files.ts';
 import { decideInstall } from './installs.ts';
 import type { Arrival, EndedCall } from './origin.ts';
 import { attempt } from './protocol.ts';
-import { isLooseFileAllowed, LOOSE_FILE, whyClosed } from './zones.ts';
+import { isEvidenceFile, isLooseFileAllowed, LOOSE_FILE, whyClosed } from './zones.ts';
 
 /** A file that the write gate would have refused. */
 export interface Violation extends Arrival {
@@ -28,6 +28,7 @@ function isImported(agent: Agent, path: string): boolean {
 }
 
 export function checkWorkspaceFile({ workspace, before }: EndedCall, [name = '', ...steps]: string[]): Violation[] {
+  if (isEvidenceFile([name, ...steps])) return [];
   const file = join(workspace, AGENTS_FOLDER, name, ...steps);
   const inventory = before?.agents;
   const isNameNew = inventory !== undefined && !inventory.names.includes(name);

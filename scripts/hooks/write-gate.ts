@@ -5,7 +5,7 @@ import { AGENTS_FOLDER, PROGRAM_FOLDER, resolveWritePath, stateFolder } from '..
 import { type HookContext, stepsBelow } from './context.ts';
 import { decideInstall } from './installs.ts';
 import type { HookDecision } from './protocol.ts';
-import { isLooseFileAllowed, LOOSE_FILE, PROGRAM_ONLY, whyClosed } from './zones.ts';
+import { EVIDENCE_FILE, isEvidenceFile, isLooseFileAllowed, LOOSE_FILE, PROGRAM_ONLY, whyClosed } from './zones.ts';
 
 /** A Windows path may spell the workspace in ways that we cannot resolve from here, so the folder's name decides. */
 function stepsInWindowsPath(path: string): string[] | undefined {
@@ -29,6 +29,7 @@ function decidePath(context: HookContext, path: string): HookDecision {
   const [name, ...steps] = stepsInWorkspace(context, path) ?? [];
   if (name === undefined) return existsSync(path) ? {} : decideInstall(context, path);
   if (name.toLowerCase() === PROGRAM_FOLDER) return { refusal: PROGRAM_ONLY };
+  if (isEvidenceFile([name, ...steps])) return { refusal: EVIDENCE_FILE };
   if (steps.length === 0) return isLooseFileAllowed(name) ? {} : { refusal: LOOSE_FILE };
   return { refusal: whyClosed(agentAt(context.workspace, name), steps, existsSync(path)) };
 }

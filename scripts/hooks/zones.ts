@@ -2,8 +2,10 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Agent, BRIEF } from '../workspace/agent.ts';
 import { isReleased, NOT_APPROVED, readReceipt } from '../workspace/evidence.ts';
+import { EVIDENCE } from '../workspace/evidence-file.ts';
 import { PROGRAM_FOLDER } from '../workspace/paths.ts';
 import { readProgress } from '../workspace/phase.ts';
+import { TRUSTED_KEYS } from '../workspace/signing.ts';
 import { approvalState } from './approved.ts';
 
 /** Who may write a part of an agent's folder, and from when. */
@@ -33,8 +35,16 @@ export const UNSCANNED = new Set([
 ]);
 
 export function isLooseFileAllowed(name: string): boolean {
-  return ['memory.md', '.gitkeep', '.gitignore'].includes(name.toLowerCase());
+  return ['memory.md', '.gitkeep', '.gitignore', '.gitattributes'].includes(name.toLowerCase());
 }
+
+/** Takes a path below generated-agents/. `deliver` writes these files and git brings them, so a scan lets them be. */
+export function isEvidenceFile(steps: string[]): boolean {
+  return steps.at(-1)?.toLowerCase() === [TRUSTED_KEYS, EVIDENCE][steps.length - 1];
+}
+
+export const EVIDENCE_FILE =
+  'Only `agentspawn deliver` writes evidence.json, and only it or the user changes trusted-keys. `agentspawn verify` says what is wrong.';
 
 export const LOOSE_FILE =
   'Only MEMORY.md lies directly in generated-agents/. Run `agentspawn new <name>`, and work in that folder.';

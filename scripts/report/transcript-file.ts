@@ -36,7 +36,7 @@ export function renderTranscript(run: Run, result: TrialResult, tier: Tier): str
       ),
       ...scores.map(({ dimension, score, reason }) => `${dimension} ${score}: ${reason}`),
     ]),
-    ...turns,
+    ...(trial.remote ? ['Its transcript is on another machine.'] : turns),
     ...(trial.error ? [`It ended in an error:\n\n${verbatim(trial.error.message)}`] : []),
   ].join('\n\n')}\n`;
 }

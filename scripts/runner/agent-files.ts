@@ -1,10 +1,13 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { readBrief } from '../formats/brief.ts';
+import { listCode } from '../formats/code.ts';
 import { requireValid } from '../formats/finding.ts';
-import { type FileContent, readSource } from '../formats/source.ts';
+import { type FileContent, readSource, type Source } from '../formats/source.ts';
 import { type AgentConfig, configureAgent } from '../render/config.ts';
 import type { Agent } from '../workspace/agent.ts';
+import { readLocalApproval, readNewerEvidence } from '../workspace/evidence.ts';
+import { Failure } from '../workspace/failure.ts';
 import { listFiles, writeAtomic } from '../workspace/files.ts';
 import { hash, hashFile } from '../workspace/hash.ts';
 import type { Host } from '../workspace/hosts.ts';
@@ -19,9 +22,23 @@ function mirror(files: FileContent[], dir: string): void {
   }
 }
 
+/** A teammate's evidence says that the agent passed. It is no permission to run its hooks and servers here. */
+function refuseUnapprovedCode(agent: Agent, source: Source): void {
+  if (!readNewerEvidence(agent)) return;
+  const approved = readLocalApproval(agent);
+  const allowed = approved.state === 'approved' ? approved.approval.code : undefined;
+  const labels = listCode(source).flatMap((code) => (allowed?.[code.label] === code.hash ? [] : code.label));
+  if (labels.length === 0) return;
+  throw new Failure(
+    'no',
+    `${agent.name} has code that was not approved on this machine: ${labels.join(', ')}. Read it, then approve it with /build ${agent.name}.`,
+  );
+}
+
 /** Lays out an agent's skills and knowledge away from its notes and suite, at a path that a resumed session still knows. */
 export function writeAgentFiles(agent: Agent): RunnableAgent {
   const blueprint = { brief: requireValid(readBrief(agent)), source: requireValid(readSource(agent)) };
+  refuseUnapprovedCode(agent, blueprint.source);
   const home = join(stateFolder(), 'served', hash(agent.dir).slice(0, 16));
   const { model, hosts } = blueprint.brief;
   const configure = (host: Host): AgentConfig => configureAgent(blueprint, host, { target: 'served', home });

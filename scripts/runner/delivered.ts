@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Agent, DEFINITION, hashIdentity, listAgents } from '../workspace/agent.ts';
 import { readReceipt } from '../workspace/evidence.ts';
+import { readTrustedEvidence } from '../workspace/evidence-file.ts';
 import { Failure } from '../workspace/failure.ts';
 import { recordPath } from '../workspace/records.ts';
 import type { Entry } from './catalog.ts';
@@ -16,7 +17,7 @@ function requireUnchanged(agent: Agent): void {
 
 export function deliveredEntries(workspace: string): Entry[] {
   return listAgents(workspace)
-    .filter((agent) => existsSync(recordPath(agent, 'receipt')))
+    .filter((agent) => existsSync(recordPath(agent, 'receipt')) || readTrustedEvidence(agent))
     .map((agent) => ({
       name: agent.name,
       file: join(agent.dir, DEFINITION),

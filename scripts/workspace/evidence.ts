@@ -1,183 +1,68 @@
+// What is known of an agent: this machine's records, or trusted evidence.json where that is all there is or is newer.
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Agent, briefHash, fingerprint } from './agent.ts';
-import { HOSTS, type Host } from './hosts.ts';
-import { hasAbsoluteRoot, type Install, migrateInstalls, resolvePlace } from './installs.ts';
+import { type Agent, briefHash, fingerprint, sourceHash } from './agent.ts';
+import { type Evidence, readTrustedEvidence } from './evidence-file.ts';
+import { toReceipt, toVerdictRecord } from './evidence-records.ts';
+import { hashValue } from './hash.ts';
+import type { Host } from './hosts.ts';
+import { hasAbsoluteRoot, resolvePlace } from './installs.ts';
+import {
+  APPROVAL,
+  type Approval,
+  IMPORT,
+  type Import,
+  RECEIPT,
+  RELEASE,
+  RESULTS,
+  type Receipt,
+  type Release,
+  readLocalReceipt,
+  VERDICT,
+  type Verdict,
+  type VerdictRecord,
+} from './local-records.ts';
 import { resolveFrom } from './paths.ts';
-import { readRecord, readVerified, writeRecord } from './records.ts';
-import { array, boolean, literal, number, object, optional, record, string } from './shape.ts';
+import { readObject, readRecord, readVerified, recordPath, writeRecord } from './records.ts';
 import { noteProject } from './store.ts';
 
-export type Verdict = 'ship' | 'no-ship' | 'incomplete';
-
-/** What the user agreed to by typing /build. */
-export interface Approval {
-  brief: string;
-  /** A hash for each part of the suite and each fixture file, by a label that the user can read. */
-  parts: Record<string, string>;
-  /** A hash for each hook, script and command that the source had. Absent from an earlier version's, which covers all. */
-  code?: Record<string, string>;
-  /** Copied from the brief for the hooks, which cannot read YAML. */
-  projects: string[];
-  hosts: Host[];
-}
-
-export interface CaseSummary {
-  id: string;
-  status: 'passed' | 'failed' | 'incomplete';
-  /** The mean over dimensions. */
-  score: number;
-  /** Of one trial, without its judge. */
-  costUsd: number;
-}
-
-export interface Environment {
-  backend: Host;
-  cliVersions: string[];
-  models: string[];
-  judgeModels: string[];
-  defaultEndpoint: boolean;
-  /** True when the sandbox held the shell and the `run` checks of every trial that counts. */
-  sandbox?: boolean;
-}
-
-/** The totals of an exam. */
-export interface ExamTotals {
-  passed: number;
-  total: number;
-  /** The 95% interval, as fractions. */
-  low: number;
-  high: number;
-  /** In percent. */
-  goal: number;
-  attempts: number;
-  seen: number;
-  modelWritten: boolean;
-  baselineRate?: number;
-  confusion: { expected: string; got: string; count: number }[];
-  /** All that in a sentence. */
-  summary: string;
-}
-
-export const NO_EXAM =
-  'Accuracy on new work is unknown: there is no exam. The suite only shows that the cases it was built on pass.';
-
-export interface VerdictRecord {
-  verdict: Verdict;
-  reasons: string[];
-  warnings: string[];
-  environment: Environment;
-  cases: CaseSummary[];
-  /** In words, for the delivered README. */
-  passRate: string;
-  baseline?: string;
-  exam?: ExamTotals;
-  /** The "Since it shipped" line, where this version did worse than the delivered one. */
-  worseThanShipped?: string;
-  fingerprint: string;
-  source: string;
-  /** The `--model` of the run, if it had one. */
-  model?: string;
-  at: string;
-}
-
-export function describeOtherModel(model: string): string {
-  return `The agent was tested with --model ${model}, but it inherits its model, so once installed it may run on one that was never tested. To ship what was tested, write \`model: ${model}\` in the brief.`;
-}
-
-/** What the user asked for by typing /deliver. */
-export interface Release {
-  fingerprint: string;
-}
-
-export interface Receipt {
-  fingerprint: string;
-  /** Of the brief and the source alone, so that a new case does not make it another agent. */
-  identity: string;
-  at: string;
-  installs: Install[];
-  /** Hashes of the README.md and MAINTENANCE.md that we wrote, by name. */
-  manuals: Record<string, string>;
-}
-
-/** An agent that `agentspawn import` brought in. */
-export interface Import {
-  /** Hashes of the copies, by path in the agent's folder. */
-  copies: Record<string, string>;
-  original: { file: string; hash: string };
-}
-
-const HASHES = record(string);
-const HOST = literal(...HOSTS);
-
-const APPROVAL = object<Approval>({
-  brief: string,
-  parts: HASHES,
-  code: optional(HASHES),
-  projects: array(string),
-  hosts: array(HOST),
-});
-
-const VERDICT = object<VerdictRecord>({
-  verdict: literal('ship', 'no-ship', 'incomplete'),
-  reasons: array(string),
-  warnings: array(string),
-  environment: object<Environment>({
-    backend: HOST,
-    cliVersions: array(string),
-    models: array(string),
-    judgeModels: array(string),
-    defaultEndpoint: boolean,
-    sandbox: optional(boolean),
-  }),
-  cases: array(
-    object<CaseSummary>({
-      id: string,
-      status: literal('passed', 'failed', 'incomplete'),
-      score: number,
-      costUsd: number,
-    }),
-  ),
-  passRate: string,
-  baseline: optional(string),
-  worseThanShipped: optional(string),
-  exam: optional(
-    object<ExamTotals>({
-      ...{ passed: number, total: number, low: number, high: number, goal: number, attempts: number, seen: number },
-      modelWritten: boolean,
-      baselineRate: optional(number),
-      confusion: array(object({ expected: string, got: string, count: number })),
-      summary: string,
-    }),
-  ),
-  fingerprint: string,
-  source: string,
-  model: optional(string),
-  at: string,
-});
-
-const RELEASE = object<Release>({ fingerprint: string });
-
-const RECEIPT = object<Receipt>({
-  fingerprint: string,
-  identity: string,
-  at: string,
-  installs: array(
-    object<Install>({ project: optional(string), host: optional(HOST), root: optional(string), files: HASHES }),
-  ),
-  manuals: HASHES,
-});
-
-const IMPORT = object<Import>({ copies: HASHES, original: object({ file: string, hash: string }) });
+export type {
+  Approval,
+  CaseSummary,
+  Environment,
+  ExamTotals,
+  Import,
+  Receipt,
+  Verdict,
+  VerdictRecord,
+} from './local-records.ts';
+export { describeOtherModel, NO_EXAM } from './local-records.ts';
 
 export type Approved =
   | { state: 'approved'; approval: Approval }
   | { state: 'brief-edited'; approval: Approval }
   | { state: 'missing' | 'unverified' };
 
-export function readApproval(agent: Agent): Approved {
+function checkBrief(agent: Agent, approval: Approval): Approved {
+  return { state: approval.brief === briefHash(agent) ? 'approved' : 'brief-edited', approval };
+}
+
+/** The only approval that can authorise running code. */
+export function readLocalApproval(agent: Agent): Approved {
   const stored = readRecord(agent, 'approval', APPROVAL);
-  if (stored.state !== 'verified') return { state: stored.state };
-  return { state: stored.data.brief === briefHash(agent) ? 'approved' : 'brief-edited', approval: stored.data };
+  return stored.state === 'verified' ? checkBrief(agent, stored.data) : { state: stored.state };
+}
+
+export function readApproval(agent: Agent): Approved {
+  const local = readLocalApproval(agent);
+  const approval = readTrustedEvidence(agent)?.approval;
+  if (!approval) return local;
+  const shared = checkBrief(agent, approval);
+  if (!('approval' in local)) return shared;
+  if (local.state !== shared.state) return local.state === 'approved' ? local : shared;
+  const isKnown =
+    local.approval.supersedes === hashValue(approval) || hashValue(local.approval.parts) === hashValue(approval.parts);
+  return isKnown ? local : shared;
 }
 
 export const NOT_APPROVED = {
@@ -189,28 +74,61 @@ export const NOT_APPROVED = {
 export function recordApproval(agent: Agent, approval: Approval): void {
   // Only the approval that this replaces can tell a dropped project from another checkout's.
   if (readVerified(agent, 'receipt', RECEIPT)?.installs.some(hasAbsoluteRoot))
-    writeRecord(agent, 'receipt', { ...readReceipt(agent) });
-  writeRecord(agent, 'approval', { ...approval, at: new Date().toISOString() });
+    writeRecord(agent, 'receipt', { ...readLocalReceipt(agent) });
+  const shared = readTrustedEvidence(agent)?.approval;
+  writeRecord(agent, 'approval', {
+    ...approval,
+    supersedes: shared && hashValue(shared),
+    at: new Date().toISOString(),
+  });
   for (const project of approval.projects) noteProject(agent.workspace, resolveFrom(agent.workspace, project));
+}
+
+const nameFailure = (host: Host, source: string): string => `no-ship/${host}-${source.slice(0, 16)}`;
+
+/** A `no-ship` is also noted by its source, so that evidence cannot speak for that source after a later run of another. */
+export function writeVerdict(agent: Agent, record: VerdictRecord): void {
+  const { verdict, source, environment } = record;
+  const failure = nameFailure(environment.backend, source);
+  if (verdict === 'no-ship') writeRecord(agent, failure, {});
+  writeRecord(agent, `verdicts/${environment.backend}`, record);
+  if (verdict === 'ship') rmSync(recordPath(agent, failure), { force: true });
+}
+
+/** Whether the last run says `no-ship` of the present files. Bad news needs no seal. */
+export function hasFailedHere(agent: Agent, host: Host): boolean {
+  const last: Partial<VerdictRecord> = Object(readObject(recordPath(agent, `verdicts/${host}`)).data);
+  return last.verdict === 'no-ship' && last.fingerprint === fingerprint(agent);
 }
 
 /** The verdict of the last run on a host, which may be stale. */
 export function readVerdict(agent: Agent, host: Host): VerdictRecord | undefined {
-  return readVerified(agent, `verdicts/${host}`, VERDICT);
+  const local = readVerified(agent, `verdicts/${host}`, VERDICT);
+  const evidence = readTrustedEvidence(agent);
+  if (!evidence || local?.fingerprint === fingerprint(agent)) return local;
+  if (hasFailedHere(agent, host) || existsSync(recordPath(agent, nameFailure(host, sourceHash(agent))))) return local;
+  const shared = toVerdictRecord(agent, evidence, host);
+  return shared?.fingerprint ? shared : (local ?? shared);
+}
+
+/** Evidence of a delivery that was not this machine's last. */
+export function readNewerEvidence(agent: Agent): Evidence | undefined {
+  const evidence = readTrustedEvidence(agent);
+  return evidence && evidence.signature !== readVerified(agent, 'receipt', RECEIPT)?.signature ? evidence : undefined;
 }
 
 /** The verdict with which the agent was last delivered. */
 export function readShipped(agent: Agent, host: Host): VerdictRecord | undefined {
-  return readVerified(agent, `shipped/${host}`, VERDICT);
+  const evidence = readNewerEvidence(agent);
+  return evidence ? toVerdictRecord(agent, evidence, host) : readVerified(agent, `shipped/${host}`, VERDICT);
 }
 
 export type Standing = Verdict | 'stale' | 'unverified' | null;
 
 export function readStanding(agent: Agent, host: Host): Standing {
-  const stored = readRecord(agent, `verdicts/${host}`, VERDICT);
-  if (stored.state === 'missing') return null;
-  if (stored.state === 'unverified') return 'unverified';
-  return stored.data.fingerprint === fingerprint(agent) ? stored.data.verdict : 'stale';
+  const record = readVerdict(agent, host);
+  if (record) return record.fingerprint === fingerprint(agent) ? record.verdict : 'stale';
+  return existsSync(recordPath(agent, `verdicts/${host}`)) ? 'unverified' : null;
 }
 
 export function recordRelease(agent: Agent, release: Release): void {
@@ -223,10 +141,8 @@ export function isReleased(agent: Agent): boolean {
 }
 
 export function readReceipt(agent: Agent): Receipt | undefined {
-  const receipt = readVerified(agent, 'receipt', RECEIPT);
-  if (!receipt?.installs.some(hasAbsoluteRoot)) return receipt;
-  const approval = readVerified(agent, 'approval', APPROVAL) ?? { projects: [], hosts: [] };
-  return { ...receipt, installs: migrateInstalls(agent, receipt.installs, approval) };
+  const [local, evidence] = [readLocalReceipt(agent), readNewerEvidence(agent)];
+  return evidence ? toReceipt(agent, evidence, local) : local;
 }
 
 export function readImport(agent: Agent): Import | undefined {
@@ -242,4 +158,12 @@ export function installedFiles(agent: Agent): Map<string, string> {
       return Object.entries(install.files).map(([path, hash]) => [join(root, path), hash] as const);
     }),
   );
+}
+
+/** The grades behind a verdict, for another machine to reuse. An earlier version recorded none. */
+export function readVerdictResults(agent: Agent, { environment: { backend }, at }: VerdictRecord): unknown {
+  if (!at)
+    return readTrustedEvidence(agent)?.verdicts.find(({ environment }) => environment.backend === backend)?.results;
+  const stored = readVerified(agent, `results/${backend}`, RESULTS);
+  return stored?.at === at ? stored.results : undefined;
 }

@@ -60,8 +60,12 @@ export function readProgress(agent: Agent): Progress {
     const standing = readStanding(agent, host);
     if (standing !== 'ship') return { phase: 'validate', next: validateStep(agent, host, standing) };
   }
-  if (readReceipt(agent)?.fingerprint === fingerprint(agent))
-    return { phase: 'delivered', next: 'Nothing: it is installed.' };
+  const receipt = readReceipt(agent);
+  if (receipt?.fingerprint === fingerprint(agent)) {
+    const [place] = receipt.notInstalled ?? [];
+    const install = `A clone does not bring its install in ${place}. For that, the user types /deliver ${agent.name}.`;
+    return { phase: 'delivered', next: place ? install : 'Nothing: it is installed.' };
+  }
   if (isReleased(agent)) return { phase: 'deliver', next: `Run \`agentspawn deliver ${agent.name}\`.` };
   return { phase: 'deliver', next: `Show the results; the user types /deliver ${agent.name}.`, awaits: 'deliver' };
 }

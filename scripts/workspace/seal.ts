@@ -1,4 +1,4 @@
-import { linkSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, linkSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorCode } from './failure.ts';
 import { ifPresent, writeAtomic } from './files.ts';
@@ -31,19 +31,22 @@ function sign(key: Buffer, value: object): string {
   return crypto().createHmac('sha256', key).update(JSON.stringify(value)).digest('hex');
 }
 
-/** A link fails where a rename would replace, so two first uses at once agree on one key. */
-function createKey(): Buffer {
-  const draft = `${keyFile()}.${process.pid}`;
-  writeAtomic(draft, crypto().randomBytes(32).toString('hex'), 0o600);
+/** A link fails where a rename would replace, so two first uses at once agree on one secret. */
+export function readOrCreateSecret(file: string, generate: () => string | Buffer): Buffer {
+  if (existsSync(file)) return readFileSync(file);
+  const draft = `${file}.${process.pid}`;
+  writeAtomic(draft, generate(), 0o600);
   try {
-    linkSync(draft, keyFile());
+    linkSync(draft, file);
   } catch (error) {
     if (errorCode(error) !== 'EEXIST') throw error;
   } finally {
     rmSync(draft);
   }
-  return readFileSync(keyFile());
+  return readFileSync(file);
 }
+
+const createKey = (): Buffer => readOrCreateSecret(keyFile(), () => crypto().randomBytes(32).toString('hex'));
 
 export function computeSeal(value: object): string {
   return sign(readSharedKey() ?? readKey() ?? createKey(), value);

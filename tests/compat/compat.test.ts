@@ -66,6 +66,12 @@ test('a failure outlives a new trial that passes, and the removal of its trial',
 test('the receipt still says which files are ours, and the verdict still delivers', async () => {
   const box = await openStored();
   expect([(await box.agentspawn('deliver greeter')).code, box.has(INSTALLED)]).toEqual([0, true]);
+  const { verdicts } = JSON.parse(box.read('generated-agents/greeter/evidence.json'));
+  expect([(await box.agentspawn('verify greeter')).code, verdicts[0].cases.length, verdicts[0].results]).toEqual([
+    0,
+    6,
+    undefined,
+  ]);
 
   const other = await openStored();
   expect([(await other.agentspawn('uninstall greeter')).code, other.has(INSTALLED)]).toEqual([0, false]);

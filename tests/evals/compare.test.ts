@@ -70,6 +70,7 @@ test('what shipped and a git revision are compared at the cost of the new side a
   lab.approve();
   await lab.validate();
   await lab.practise();
+  lab.put('../../.gitignore', 'state/\n');
   await deliver(planDelivery(lab.agent));
   lab.put('agent.md', definitionOf('greeter', {}, 'You route.'));
   const { variants, calls } = await lab.compare({ with: ['shipped', 'git:HEAD'] });

@@ -23,8 +23,8 @@ import { put } from './pack.ts';
 const DEFAULTS = { backend: 'claude', baseline: false, concurrency: 4, maxCost: 20, timeout: 300, allowRun: true };
 
 export function createLab(root, options = {}) {
-  const agent = agentAt(root, 'greeter');
-  putGreeter({ put: (path, content) => put(join(root, path), content) }, options);
+  const agent = agentAt(root, options.name ?? 'greeter');
+  if (!options.isCheckedOut) putGreeter({ put: (path, content) => put(join(root, path), content) }, options);
 
   const lab = {
     root,

@@ -4,7 +4,8 @@ import { howToStart } from '../../delivery/manuals.ts';
 import { planSteps } from '../../delivery/plan.ts';
 import type { Agent } from '../../workspace/agent.ts';
 import { insideConversation } from '../../workspace/conversation.ts';
-import { installedFiles, isReleased } from '../../workspace/evidence.ts';
+import { installedFiles, isReleased, readReceipt } from '../../workspace/evidence.ts';
+import { evidencePath } from '../../workspace/evidence-file.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { withLock } from '../../workspace/lock.ts';
 import { shortPath } from '../../workspace/paths.ts';
@@ -52,14 +53,18 @@ async function carryOut(agent: Agent, { dryRun, force }: Options): Promise<Answe
 
   const done = await delivery.deliver(plan);
   warnings.push(...done.warnings);
+  const evidence = plan.evidence && evidencePath(agent);
   const lines = [
     `Delivered ${name}:`,
     ...stepsAsText(steps.map((step) => (step.action === 'conflict' ? { ...step, action: 'replace' } : step))),
     ...done.backups.map((file) => `Backup: ${shortPath(file)}`),
     ...warnings.map((warning) => `Warning: ${warning}`),
+    ...(evidence
+      ? [`Evidence: ${shortPath(evidence)}. For a team, commit generated-agents/ and the installed files.`]
+      : []),
     howToStart(ready),
   ];
-  return { json: { ...json, delivered: true, backups: done.backups }, text: lines.join('\n') };
+  return { json: { ...json, delivered: true, backups: done.backups, evidence }, text: lines.join('\n') };
 }
 
 export function deliver(name: string | undefined, options: Options): Promise<Answer> {
@@ -69,7 +74,7 @@ export function deliver(name: string | undefined, options: Options): Promise<Ans
 
 function remove(agent: Agent, { dryRun }: Options): Answer {
   const { name } = agent;
-  const { state } = readRecord(agent, 'receipt', unknown);
+  const state = readReceipt(agent) ? 'verified' : readRecord(agent, 'receipt', unknown).state;
   if (state === 'missing') throw new Failure('no', `${name} is not installed, so there is nothing to remove.`);
   if (state === 'unverified') {
     throw new Failure(

@@ -1,3 +1,4 @@
+import { NO_USAGE } from '../../backends/backend.ts';
 import type { LoadedAgent } from '../../formats/agent.ts';
 import { FEWEST_ROWS } from '../../formats/examples.ts';
 import { findSeenInputs } from '../../seen/seen.ts';
@@ -10,6 +11,7 @@ import { type Shard, selectShard } from '../shards.ts';
 import type { Assignment, Run, Spec, Variant } from '../types.ts';
 import { countAttempts, hashInput, noteAttempt, noteSeen, readSeen } from './log.ts';
 import { type ExamDesign, listKnownLabels, toRowCases } from './rows.ts';
+import { findSharedExam, type SharedExam, toSharedExam } from './shared.ts';
 import { type ExamResult, type ExamSpec, summariseExam } from './summary.ts';
 
 export interface Sitting extends Pick<Spec, 'fixture' | 'judgeModel'> {
@@ -65,7 +67,8 @@ function buildExamSpec(
 }
 
 export function planExam(loaded: LoadedAgent, design: ExamDesign, sitting: Sitting, bench: Bench): Job[] {
-  return planEvaluation(buildExamSpec(loaded, design, sitting, bench), bench);
+  const spec = buildExamSpec(loaded, design, sitting, bench);
+  return findSharedExam(spec, bench) ? [] : planEvaluation(spec, bench);
 }
 
 /** The system's own message could name a file that the agent called after a row. */
@@ -83,7 +86,7 @@ export async function takeExam(
   design: ExamDesign,
   sitting: Sitting,
   dependencies: Bench & Dependencies<ExamSpec>,
-): Promise<{ exam: ExamResult } & Pick<Run, 'calls' | 'usage' | 'usageIncomplete'>> {
+): Promise<{ exam: ExamResult; sharedExam: SharedExam } & Pick<Run, 'calls' | 'usage' | 'usageIncomplete'>> {
   const { storages } = dependencies;
   const spec = buildExamSpec(loaded, design, sitting, dependencies);
   const inputs = spec.rows.map(({ input }) => input);
@@ -91,6 +94,17 @@ export async function takeExam(
     storages,
     spec.rows.flatMap(({ input, isSeen }) => (isSeen ? input : [])),
   );
+  const totals = findSharedExam(spec, dependencies);
+  if (totals) {
+    const exam = { ...totals, attempts: countAttempts(storages, inputs) };
+    return {
+      exam,
+      sharedExam: toSharedExam(spec, exam, dependencies),
+      calls: 0,
+      usage: NO_USAGE,
+      usageIncomplete: false,
+    };
+  }
   const run = await evaluate(spec, dependencies).catch(hideRows);
 
   const { withSeen, broken } = summariseExam(run);
@@ -100,5 +114,6 @@ export async function takeExam(
   noteSeen(storages, shown);
   const rows = spec.rows.map((row) => ({ ...row, isSeen: row.isSeen || shown.includes(row.input) }));
   const exam = summariseExam({ ...run, spec: { ...spec, rows, attempts: countAttempts(storages, inputs) } });
-  return { exam, calls: run.calls, usage: run.usage, usageIncomplete: run.usageIncomplete };
+  const sharedExam = toSharedExam(spec, exam, dependencies);
+  return { exam, sharedExam, calls: run.calls, usage: run.usage, usageIncomplete: run.usageIncomplete };
 }

@@ -31,6 +31,14 @@ function writeNote({ records, failures }: Storages, folder: string, prefix: stri
   for (const storage of [failures, records]) storage.write(name, JSON.stringify({ inputs: hashes }));
 }
 
+/** The hashes in every note, by its path. */
+export function listNotes(storages: Storages): Record<string, string[]> {
+  const notes = ['attempts', 'seen'].flatMap((folder) =>
+    readNotes(storages, folder).map(({ name, inputs }) => [`${folder}/${name}`, inputs] as const),
+  );
+  return Object.fromEntries(notes.sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
 /** By `hashInput`. */
 export function readSeen(storages: Storages): Set<string> {
   return new Set(readNotes(storages, 'seen').flatMap(({ inputs }) => inputs));

@@ -4,7 +4,7 @@ import { listCode } from '../../formats/code.ts';
 import { casePart, examplesPart, gatePart, type Parts, SETTING_PARTS } from '../../formats/parts.ts';
 import type { Case } from '../../formats/suite.ts';
 import { listUnmockedServers } from '../../mocks/servers.ts';
-import { type Approval, readApproval } from '../../workspace/evidence.ts';
+import { type Approval, readLocalApproval } from '../../workspace/evidence.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { hashFile } from '../../workspace/hash.ts';
 import { bullets, count } from '../../workspace/text.ts';
@@ -70,7 +70,7 @@ function describeServers(loaded: LoadedAgent): string[] {
 }
 
 function describeCode(loaded: LoadedAgent): string[] {
-  const approved = readApproval(loaded.agent);
+  const approved = readLocalApproval(loaded.agent);
   const approval = approved.state === 'approved' ? approved.approval : undefined;
   const code = [
     ...new Set([

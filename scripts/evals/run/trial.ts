@@ -22,6 +22,10 @@ export function picksAgent({ name, input }: Pick<ToolCall, 'name' | 'input'>, ag
   return name === 'Agent' && (input as { subagent_type?: string }).subagent_type === agent;
 }
 
+export function isPicked({ turns, remote }: Trial, agent: string): boolean {
+  return remote?.picked ?? turns.some(({ calls }) => calls.some((call) => picksAgent(call, agent)));
+}
+
 /** A trigger's conversation is cut off at the choice, so the agent itself is not paid for. */
 function watchForChoice({ stopAt }: Case): CallControl['watch'] {
   let calls = 0;

@@ -25,6 +25,15 @@ export const TURN = object<TrialTurn>({
   cutOff: optional(boolean),
 });
 
+export const ENVIRONMENT = object<TrialEnvironment>({
+  model: optional(string),
+  resolvedModel: optional(string),
+  cliVersion: optional(string),
+  outdated: optional(string),
+  defaultEndpoint: boolean,
+  sandbox: optional(boolean),
+});
+
 export const TRIAL = object<Trial>({
   id: string,
   key: string,
@@ -40,16 +49,10 @@ export const TRIAL = object<Trial>({
   ),
   turns: array(TURN),
   usage: USAGE,
-  environment: object<TrialEnvironment>({
-    model: optional(string),
-    resolvedModel: optional(string),
-    cliVersion: optional(string),
-    outdated: optional(string),
-    defaultEndpoint: boolean,
-    sandbox: optional(boolean),
-  }),
+  environment: ENVIRONMENT,
   endedAt: number,
   seconds: optional(number),
+  remote: optional(object<NonNullable<Trial['remote']>>({ picked: optional(boolean) })),
 });
 
 const GRADE = object<Grade>({

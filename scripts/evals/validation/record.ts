@@ -1,13 +1,21 @@
 import type { LoadedAgent } from '../../formats/agent.ts';
 import { sourceHash } from '../../workspace/agent.ts';
-import type { VerdictRecord } from '../../workspace/evidence.ts';
+import { type VerdictRecord, writeVerdict } from '../../workspace/evidence.ts';
 import { writeRecord } from '../../workspace/records.ts';
 import { describeAccuracy } from '../exam/wording.ts';
+import { AGENT, BASELINE, PARENT } from '../prepare/variants.ts';
+import { summariseCases } from '../results/cases.ts';
 import { toCaseSummary } from '../results/comparison.ts';
 import { describeComparison, describeRate } from '../results/wording.ts';
+import { type SharedResults, toSharedCell } from '../store/shared.ts';
 import { summariseSinceShipped } from './shipped.ts';
 import type { ValidationRun } from './spec.ts';
 import { summariseValidation } from './summary.ts';
+
+function collectResults(run: ValidationRun): SharedResults {
+  const cases = [AGENT, BASELINE, PARENT].flatMap((label) => summariseCases(run, label));
+  return { cells: cases.flatMap(({ trials }) => toSharedCell(trials)), exam: run.spec.sharedExam };
+}
 
 export function recordVerdict(
   { agent }: LoadedAgent,
@@ -35,5 +43,7 @@ export function recordVerdict(
       summary: describeAccuracy(exam),
     },
   };
-  writeRecord(agent, `verdicts/${environment.backend}`, record);
+  if (verdict === 'ship')
+    writeRecord(agent, `results/${environment.backend}`, { at: record.at, results: collectResults(run) });
+  writeVerdict(agent, record);
 }

@@ -9,6 +9,7 @@ import { Failure } from '../../workspace/failure.ts';
 import type { Host } from '../../workspace/hosts.ts';
 import { programPath } from '../../workspace/records.ts';
 import { findExam, listRowGates } from '../exam/rows.ts';
+import type { SharedExam } from '../exam/shared.ts';
 import type { ExamResult } from '../exam/summary.ts';
 import type { Harness } from '../harness.ts';
 import { readFixtureTree, toCases, toTriggerCase } from '../prepare/cases.ts';
@@ -62,6 +63,8 @@ export interface ValidationSpec extends Spec {
   differences: string[];
   /** What came out of the exam, which holds no unseen row. Absent when the suite has none. */
   exam?: ExamResult;
+  /** The same, as evidence.json carries it. */
+  sharedExam?: SharedExam;
   /** Work on the agent is still ahead, so it cannot be `ship` yet. */
   isUnderWay?: boolean;
   shard?: Shard;

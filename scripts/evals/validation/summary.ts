@@ -68,7 +68,8 @@ function describeEnvironment({ spec }: ValidationRun, cases: CaseResult[]): Envi
 function listUnusedTools({ spec }: ValidationRun, cases: CaseResult[]): string[] {
   const turns = cases.flatMap(({ trials }) => trials.flatMap(({ trial }) => trial.turns));
   const used = distinct(turns.flatMap(({ calls }) => calls.map((call) => call.name)));
-  return turns.length > 0
+  const isAllHere = cases.every(({ trials }) => trials.every(({ trial }) => !trial.remote));
+  return turns.length > 0 && isAllHere
     ? spec.observedTools.filter((tool) => !used.some((name) => covers(toolName(tool), name)))
     : [];
 }

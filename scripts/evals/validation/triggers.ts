@@ -2,7 +2,7 @@ import type { Trigger } from '../../formats/suite.ts';
 import { nameTrigger } from '../prepare/cases.ts';
 import { PARENT } from '../prepare/variants.ts';
 import { summariseCases } from '../results/cases.ts';
-import { picksAgent } from '../run/trial.ts';
+import { isPicked } from '../run/trial.ts';
 import type { ValidationRun } from './spec.ts';
 
 export interface TriggerResult extends Trigger {
@@ -16,7 +16,7 @@ export function summariseTriggers(run: ValidationRun): TriggerResult[] {
   const results = summariseCases(run, PARENT);
   return triggers.map((trigger) => {
     const tries = (results.find(({ id }) => id === nameTrigger(trigger))?.trials ?? []).map(({ trial }) =>
-      trial.turns.some(({ calls }) => calls.some((call) => picksAgent(call, brief.name))),
+      isPicked(trial, brief.name),
     );
     return { ...trigger, picked: tries.find((picked) => picked !== trigger.should) ?? tries[0] ?? null };
   });

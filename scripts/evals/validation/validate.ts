@@ -82,7 +82,7 @@ export async function validate(loaded: LoadedAgent, request: Request, harness: H
   if (design) {
     const suiteRun = run;
     const options = { ...request, alreadySpent: run.usage.costUsd, isExam: true };
-    const { exam, calls, usage, usageIncomplete } = await takeExam(
+    const { exam, sharedExam, calls, usage, usageIncomplete } = await takeExam(
       loaded,
       design,
       toSitting(spec, request, hasPassed(run)),
@@ -96,7 +96,7 @@ export async function validate(loaded: LoadedAgent, request: Request, harness: H
       usage: addUsage(run.usage, usage),
       usageIncomplete: run.usageIncomplete || usageIncomplete,
     };
-    run = withSpec({ ...run, ...spent }, { exam });
+    run = withSpec({ ...run, ...spent }, { exam, sharedExam });
   }
   if (fingerprint(loaded.agent) !== request.fingerprint) run = withSpec(run, { warnings: [...spec.warnings, STALE] });
   recordVerdict(loaded, run, request);

@@ -96,6 +96,12 @@ const shard: Rule = ({ verdict }, { shard: part }) =>
       ]
     : [];
 
+const remoteTrials: Rule = ({ cases }) =>
+  when(
+    listTrials(cases).flatMap(({ trial }) => (trial.remote ? trial.case : [])),
+    (names) => `These cases count trials from evidence.json, whose transcripts are on another machine: ${names}.`,
+  );
+
 const exam: Rule = (_, spec) => (spec.exam ? listExamWarnings(spec.exam) : []);
 
 /** Where the exam has compared the two, it has the last word. */
@@ -134,6 +140,7 @@ const RULES = [
   unfinishedAttempts,
   otherSettings,
   outdatedTrials,
+  remoteTrials,
   baselineLosses,
   wrongTriggers,
   customEndpoint,

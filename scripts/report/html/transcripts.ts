@@ -119,7 +119,8 @@ export class Transcripts {
         markup`<b class="${isLow(score, this.tier) && 'low'}">${score.dimension} ${score.score}</b> <span class="muted">${score.reason}</span>${renderQuote(score)}`,
     );
     return [
-      trial.status === 'lost' && markup`<p>${describeTrouble(result, this.tier)}</p>`,
+      trial.remote && paragraph('Its transcript is on another machine.', 'muted'),
+      trial.status === 'lost' && !trial.remote && markup`<p>${describeTrouble(result, this.tier)}</p>`,
       trial.error && markup`<p>${badge('errored')} ${trial.error.message}</p>`,
       testCase.expectations.map(({ goodAnswer }) => [label('A good answer'), paragraph(goodAnswer)]),
       grades.length > 0 && [label('Scores, from 1 to 5'), list(grades, 'bare')],

@@ -1,0 +1,146 @@
+// Writes evidence.json, and the files that a team shares beside it.
+import { lstatSync, readFileSync } from 'node:fs';
+import { join, relative, sep } from 'node:path';
+import { queryGit } from '../formats/git.ts';
+import { type Agent, fingerprint } from '../workspace/agent.ts';
+import { findRepository, hashAgentFiles, hashPortably, isInCheckout } from '../workspace/checkout.ts';
+import { readVerdictResults } from '../workspace/evidence.ts';
+import {
+  EVIDENCE_KIND,
+  type Evidence,
+  type EvidenceContent,
+  evidencePath,
+  type HostEvidence,
+  openEvidence,
+  readTrustedEvidence,
+} from '../workspace/evidence-file.ts';
+import { Failure } from '../workspace/failure.ts';
+import { ifPresent, readText, toText } from '../workspace/files.ts';
+import type { Place } from '../workspace/installs.ts';
+import type { VerdictRecord } from '../workspace/local-records.ts';
+import { AGENTS_FOLDER, isInside, PROGRAM_FOLDER, resolveWritePath, shortPath } from '../workspace/paths.ts';
+import { FORMAT } from '../workspace/records.ts';
+import { readTrustedKeys, sign, signingKeyPath, TRUSTED_KEYS, toCanonicalJson } from '../workspace/signing.ts';
+import type { Destination, Step } from './plan.ts';
+import type { Ready } from './readiness.ts';
+
+type Placed = Destination & { place: Place };
+
+/** With `union`, lines that two people append never conflict. */
+const GIT_SETTINGS = {
+  '.gitattributes': [`${TRUSTED_KEYS} merge=union`, 'MEMORY.md merge=union'],
+  '.gitignore': [`${PROGRAM_FOLDER}/`],
+};
+
+const toSlashes = (path: string): string => path.replaceAll(sep, '/');
+
+function toHostEvidence(agent: Agent, record: VerdictRecord): HostEvidence {
+  const { verdict, environment, model, passRate, baseline, exam, cases } = record;
+  return { verdict, environment, model, passRate, baseline, exam, cases, results: readVerdictResults(agent, record) };
+}
+
+function describeOutside({ place: { host } }: Placed): string {
+  return host ? `the user's ${host} folder` : 'a project outside the checkout';
+}
+
+export function collectEvidence(ready: Ready, destinations: Placed[], manuals: Step[]): EvidenceContent {
+  const { agent, approval, verdicts } = ready;
+  const files = hashAgentFiles(agent);
+  if (fingerprint(agent) !== ready.fingerprint)
+    throw new Failure('no', `${agent.name} cannot be delivered. Its files are changing. Try again.`);
+  const cloned = destinations.filter(({ place, root }) => !place.host && isInCheckout(agent.workspace, root));
+  const installs = cloned.map(({ place, root, files: installed }) => ({
+    ...(place.root ? place : { project: toSlashes(relative(resolveWritePath(agent.workspace), root)) || '.' }),
+    files: Object.fromEntries(
+      installed.map(({ path, content, executable }) => [path, hashPortably(content, executable)]),
+    ),
+  }));
+  return {
+    kind: EVIDENCE_KIND,
+    format: FORMAT,
+    agent: agent.name,
+    files,
+    installs,
+    installedOutside: [...new Set(destinations.filter((placed) => !cloned.includes(placed)).map(describeOutside))],
+    manuals: Object.fromEntries(
+      manuals.map(({ file, content = '' }) => [relative(agent.dir, file), hashPortably(Buffer.from(content))]),
+    ),
+    approval: {
+      brief: approval.brief,
+      parts: approval.parts,
+      projects: installs.flatMap(({ project }) => project ?? []),
+      hosts: approval.hosts,
+    },
+    verdicts: verdicts.map((record) => toHostEvidence(agent, record)),
+  };
+}
+
+/** Indented JSON, in which a list of plain values takes one line, and so does each case. */
+function render(value: unknown, indent = '', key = ''): string {
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value);
+  const inner = `${indent}  `;
+  if (!Array.isArray(value)) {
+    const lines = Object.entries(value)
+      .filter(([, item]) => item !== undefined)
+      .map(([name, item]) => `${inner}${JSON.stringify(name)}: ${render(item, inner, name)}`);
+    return lines.length > 0 ? `{\n${lines.join(',\n')}\n${indent}}` : '{}';
+  }
+  if (value.every((item) => typeof item !== 'object')) return JSON.stringify(value);
+  const isFlat = key !== 'verdicts' && key !== 'installs';
+  return `[\n${value.map((item) => inner + (isFlat ? JSON.stringify(item) : render(item, inner))).join(',\n')}\n${indent}]`;
+}
+
+function refuseKeyInRepository({ workspace }: Agent): void {
+  const [repository, key] = [findRepository(workspace), resolveWritePath(signingKeyPath())];
+  if (!repository || !isInside(repository, key) || queryGit(repository, ['check-ignore', key])) return;
+  throw new Failure(
+    'usage',
+    `The private key ${key} would lie in the repository ${repository}. Have git ignore its folder, or move the folder out and set XDG_STATE_HOME. Nothing was written.`,
+  );
+}
+
+/** Why no evidence can be written, if none can. */
+export function findEvidenceObstacle(agent: Agent): string | undefined {
+  const { state } = openEvidence(agent);
+  const file = shortPath(evidencePath(agent));
+  if (state === 'newer') return `${file} has a newer format, so it was left as it is. Update agentspawn.`;
+  if (state === 'foreign')
+    return `${file} is not agentspawn's, so no evidence was written and \`agentspawn verify\` will fail. Rename it, and deliver again.`;
+  refuseKeyInRepository(agent);
+  return undefined;
+}
+
+/** Keeps the file's bytes. A link or a folder in its place is left alone. */
+function planAppend(file: string, lines: string[]): Step[] {
+  const stats = ifPresent(() => lstatSync(file));
+  if (stats && !stats.isFile()) return [];
+  const bytes = stats ? readFileSync(file) : Buffer.alloc(0);
+  const present = toText(bytes).split('\n');
+  const missing = lines.filter((line) => !present.includes(line));
+  if (missing.length === 0) return [];
+  const added = [...(present.at(-1) ? [''] : []), ...missing, ''].join(bytes.includes('\r\n') ? '\r\n' : '\n');
+  return [{ action: stats ? 'update' : 'create', file, content: Buffer.concat([bytes, Buffer.from(added)]) }];
+}
+
+function isUnchanged(content: EvidenceContent, { signer, signature, ...earlier }: Evidence): boolean {
+  return toCanonicalJson(earlier) === toCanonicalJson(content);
+}
+
+/** Trusted evidence that says the same stays, so installing a teammate's agent changes nothing in the repository. */
+export function signEvidence(agent: Agent, content: EvidenceContent): { signature: string; steps: Step[] } {
+  const earlier = readTrustedEvidence(agent);
+  if (earlier && isUnchanged(content, earlier)) return { signature: earlier.signature, steps: [] };
+  const evidence = sign(content);
+  const file = evidencePath(agent);
+  const keys = readTrustedKeys(agent.workspace).has(evidence.signer) ? [] : [evidence.signer];
+  const appended = Object.entries({ [TRUSTED_KEYS]: keys, ...GIT_SETTINGS }).flatMap(([name, lines]) =>
+    planAppend(join(agent.workspace, AGENTS_FOLDER, name), lines),
+  );
+  const action = readText(file) === undefined ? 'create' : 'update';
+  return { signature: evidence.signature, steps: [{ action, file, content: `${render(evidence)}\n` }, ...appended] };
+}
+
+export function planEvidenceRemoval(agent: Agent): Step[] {
+  const { state } = openEvidence(agent);
+  return state === 'missing' || state === 'foreign' ? [] : [{ action: 'remove', file: evidencePath(agent) }];
+}

@@ -1,0 +1,147 @@
+// Results that travel in evidence.json: grades without their transcripts, and an exam's totals without its rows.
+import type { Usage } from '../../backends/backend.ts';
+import type { Agent } from '../../workspace/agent.ts';
+import { readTrustedEvidence } from '../../workspace/evidence-file.ts';
+import { array, boolean, fits, literal, number, object, optional, record, string } from '../../workspace/shape.ts';
+import type { CellAddress, Store, StoredTrial } from '../cells.ts';
+import { SHARED_EXAM, type SharedExam } from '../exam/shared.ts';
+import { isUsable, summariseTrial } from '../results/trial.ts';
+import { isPicked } from '../run/trial.ts';
+import type { Grade, TrialContext, TrialEnvironment } from '../types.ts';
+import { ENVIRONMENT, USAGE } from './shapes.ts';
+
+interface SharedTrial {
+  id: string;
+  /** By the id of the check, or of the dimension. */
+  checks: Record<string, 'passed' | 'failed'>;
+  scores: Record<string, number>;
+  judge?: Grade['judge'];
+  picked?: boolean;
+  environment: TrialEnvironment;
+  usage: Usage;
+}
+
+export interface SharedCell {
+  case: string;
+  variant: string;
+  key: string;
+  /** Those that the judge knew when it scored. */
+  expectations: string[];
+  /** Oldest first. */
+  trials: SharedTrial[];
+}
+
+export interface SharedResults {
+  cells: SharedCell[];
+  exam?: SharedExam;
+}
+
+const SHARED_TRIAL = object<SharedTrial>({
+  id: string,
+  checks: record(literal('passed', 'failed')),
+  scores: record(number),
+  judge: optional(object<NonNullable<Grade['judge']>>({ asked: string, model: optional(string) })),
+  picked: optional(boolean),
+  environment: ENVIRONMENT,
+  usage: USAGE,
+});
+
+const SHARED_RESULTS = object<SharedResults>({
+  cells: array(
+    object<SharedCell>({
+      case: string,
+      variant: string,
+      key: string,
+      expectations: array(string),
+      trials: array(SHARED_TRIAL),
+    }),
+  ),
+  exam: optional(SHARED_EXAM),
+});
+
+/** One for each host. */
+export function readSharedResults(agent: Agent): SharedResults[] {
+  const verdicts = readTrustedEvidence(agent)?.verdicts ?? [];
+  return verdicts.flatMap(({ results }) => (fits(SHARED_RESULTS, results) ? [results] : []));
+}
+
+function toSharedTrial(context: TrialContext): SharedTrial {
+  const { testCase, trial, grades } = context;
+  const { scores } = summariseTrial(context);
+  const hasFailed = (id: string): boolean => grades.some(({ check, status }) => check === id && status === 'failed');
+  return {
+    id: trial.id,
+    checks: Object.fromEntries(testCase.checks.map(({ id }) => [id, hasFailed(id) ? 'failed' : 'passed'])),
+    scores: Object.fromEntries(
+      testCase.dimensions.flatMap(({ id, check }) =>
+        scores.filter(({ dimension }) => dimension === id).map(({ score }) => [check, score]),
+      ),
+    ),
+    judge: grades.findLast(({ judge }) => judge)?.judge,
+    picked: testCase.stopAt && isPicked(trial, testCase.stopAt.agent),
+    environment: {
+      ...trial.environment,
+      sandbox: trial.environment.sandbox === true && grades.every((grade) => grade.sandbox !== false),
+    },
+    usage: trial.usage,
+  };
+}
+
+/** Of one cell's trials, those that count and are fully graded. */
+export function toSharedCell(contexts: TrialContext[]): SharedCell[] {
+  const counted = contexts.filter((context) => isUsable(context) && !summariseTrial(context).isOpen);
+  if (!counted[0]) return [];
+  const { testCase, variant, trial } = counted[0];
+  const expectations = testCase.expectations.map(({ id }) => id).sort();
+  return [
+    { case: testCase.id, variant: variant.label, key: trial.key, expectations, trials: counted.map(toSharedTrial) },
+  ];
+}
+
+/** With no transcript nothing more can be graded, so a trial that lacks a grade is `lost`, and its case runs again. */
+function loadCell({ key, variant, testCase }: CellAddress, cell: SharedCell, judgeModel?: string): StoredTrial[] {
+  const { expectations } = cell;
+  const isSameRubric = String(expectations) === String(testCase.expectations.map(({ id }) => id).sort());
+  return cell.trials.map(({ id, checks, scores, judge, picked, environment, usage }, index) => {
+    const isGraded =
+      testCase.checks.every((check) => check.id in checks) &&
+      testCase.dimensions.every(({ check }) => isSameRubric && check in scores) &&
+      (!judge || !judgeModel || judge.asked === judgeModel);
+    return {
+      trial: {
+        ...{ id, key, variant: variant.identity, case: testCase.id, environment, usage },
+        status: isGraded ? 'completed' : 'lost',
+        turns: [],
+        endedAt: index,
+        remote: { picked },
+      },
+      grades: [
+        ...Object.entries(checks).map(([check, status]): Grade => ({ trial: id, check, status, judge })),
+        ...Object.entries(scores).map(
+          ([check, value]): Grade => ({ trial: id, check, status: 'scored', value, expectations, judge }),
+        ),
+      ],
+    };
+  });
+}
+
+/** A store that also has the shared trials. Where this machine has a trial's own record, that is used. */
+export function withSharedTrials(store: Store, shared: SharedResults[]): Store {
+  const cells = new Map(shared.flatMap((results) => results.cells).map((cell) => [cell.key, cell]));
+  return {
+    saveDraft: (trial) => store.saveDraft(trial),
+    saveTrial: (trial) => store.saveTrial(trial),
+    saveGrades: (trial, grades) => store.saveGrades(trial, grades),
+    load(address, judgeModel) {
+      const [own, cell] = [store.load(address), cells.get(address.key)];
+      if (!cell) return own;
+      const trials = new Map(own.map((stored) => [stored.trial.id, stored]));
+      for (const { trial, grades } of loadCell(address, cell, judgeModel)) {
+        const local = trials.get(trial.id);
+        if (!local || local.trial.status === 'lost')
+          trials.set(trial.id, { trial, grades: [...(local?.grades ?? []), ...grades] });
+      }
+      return [...trials.values()];
+    },
+  };
+}

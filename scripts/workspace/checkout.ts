@@ -1,0 +1,62 @@
+// Hashes of files that are the same in every checkout of a commit, whatever line ends git gave it.
+import { existsSync, lstatSync, readFileSync, readlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Agent, BRIEF, sourceFiles } from './agent.ts';
+import { ifPresent, listFiles } from './files.ts';
+import { hash } from './hash.ts';
+import { foldersUpFrom, isInside, resolveWritePath } from './paths.ts';
+
+/** By `/` path. */
+export type Hashes = Record<string, string>;
+
+export interface Difference {
+  path: string;
+  change: 'edited' | 'removed' | 'added';
+}
+
+const EXECUTABLE = ' executable';
+
+export function findRepository(workspace: string): string | undefined {
+  return foldersUpFrom(resolveWritePath(workspace)).find((folder) => existsSync(join(folder, '.git')));
+}
+
+/** Whether a clone brings this path along with the workspace. */
+export function isInCheckout(workspace: string, path: string): boolean {
+  return isInside(findRepository(workspace) ?? resolveWritePath(workspace), resolveWritePath(path));
+}
+
+/** As for git, content with a NUL is not text. */
+export function hashPortably(content: Buffer, executable = false): string {
+  const isFolded = content.includes('\r\n') && !content.includes(0);
+  const folded = isFolded ? Buffer.from(content.toString('latin1').replaceAll('\r\n', '\n'), 'latin1') : content;
+  return hash(folded) + (executable ? EXECUTABLE : '');
+}
+
+export function hashCheckedOut(file: string): string | undefined {
+  const stats = ifPresent(() => lstatSync(file));
+  if (stats?.isSymbolicLink()) return `${hash(readlinkSync(file))} link`;
+  return stats && (stats.isFile() ? hashPortably(readFileSync(file), (stats.mode & 0o100) > 0) : 'not a file');
+}
+
+export function hashFiles(root: string, paths: string[]): Hashes {
+  const hashes = paths.map((path) => [path, hashCheckedOut(join(root, path))]);
+  return Object.fromEntries(hashes.filter(([, digest]) => digest));
+}
+
+/** Everything that a verdict speaks for. */
+export function hashAgentFiles(agent: Agent): Hashes {
+  return hashFiles(agent.dir, [BRIEF, ...sourceFiles(agent), ...listFiles(agent.dir, 'evals')]);
+}
+
+/** Windows has no executable bit. */
+export function isSameFile(recorded: string, present: string | undefined): boolean {
+  return present === (process.platform === 'win32' ? recorded.replace(EXECUTABLE, '') : recorded);
+}
+
+export function listDifferences(recorded: Hashes, present: Hashes): Difference[] {
+  return Object.keys({ ...recorded, ...present }).flatMap((path): Difference[] => {
+    if (!Object.hasOwn(recorded, path)) return [{ path, change: 'added' }];
+    if (!Object.hasOwn(present, path)) return [{ path, change: 'removed' }];
+    return isSameFile(recorded[path] ?? '', present[path]) ? [] : [{ path, change: 'edited' }];
+  });
+}

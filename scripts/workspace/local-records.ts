@@ -1,0 +1,201 @@
+// The records that this machine seals for an agent.
+import type { Agent } from './agent.ts';
+import { HOSTS, type Host } from './hosts.ts';
+import { hasAbsoluteRoot, type Install, migrateInstalls } from './installs.ts';
+import { readVerified } from './records.ts';
+import { array, boolean, literal, number, object, optional, record, string, unknown } from './shape.ts';
+
+export type Verdict = 'ship' | 'no-ship' | 'incomplete';
+
+/** What the user agreed to by typing /build. */
+export interface Approval {
+  brief: string;
+  /** A hash for each part of the suite and each fixture file, by a label that the user can read. */
+  parts: Record<string, string>;
+  /** A hash for each hook, script and command that the source had. Absent from an earlier version's, which covers all. */
+  code?: Record<string, string>;
+  /** Copied from the brief for the hooks, which cannot read YAML. */
+  projects: string[];
+  hosts: Host[];
+  /** The hash of the approval that evidence.json held at the time. Evidence with any other came later. */
+  supersedes?: string;
+}
+
+export interface CaseSummary {
+  id: string;
+  status: 'passed' | 'failed' | 'incomplete';
+  /** The mean over dimensions. */
+  score: number;
+  /** Of one trial, without its judge. */
+  costUsd: number;
+}
+
+export interface Environment {
+  backend: Host;
+  cliVersions: string[];
+  models: string[];
+  judgeModels: string[];
+  defaultEndpoint: boolean;
+  /** True when the sandbox held the shell and the `run` checks of every trial that counts. */
+  sandbox?: boolean;
+}
+
+/** The totals of an exam. */
+export interface ExamTotals {
+  passed: number;
+  total: number;
+  /** The 95% interval, as fractions. */
+  low: number;
+  high: number;
+  /** In percent. */
+  goal: number;
+  attempts: number;
+  seen: number;
+  modelWritten: boolean;
+  baselineRate?: number;
+  confusion: { expected: string; got: string; count: number }[];
+  /** All that in a sentence. */
+  summary: string;
+}
+
+export const NO_EXAM =
+  'Accuracy on new work is unknown: there is no exam. The suite only shows that the cases it was built on pass.';
+
+/** The part of a verdict that holds on any machine. */
+export interface Outcome {
+  verdict: Verdict;
+  environment: Environment;
+  cases: CaseSummary[];
+  /** In words, for the delivered README. */
+  passRate: string;
+  baseline?: string;
+  exam?: ExamTotals;
+  /** The `--model` of the run, if it had one. */
+  model?: string;
+}
+
+export interface VerdictRecord extends Outcome {
+  reasons: string[];
+  warnings: string[];
+  /** The "Since it shipped" line, where this version did worse than the delivered one. */
+  worseThanShipped?: string;
+  fingerprint: string;
+  source: string;
+  /** Empty where the verdict comes from evidence.json. */
+  at: string;
+}
+
+export function describeOtherModel(model: string): string {
+  return `The agent was tested with --model ${model}, but it inherits its model, so once installed it may run on one that was never tested. To ship what was tested, write \`model: ${model}\` in the brief.`;
+}
+
+/** What the user asked for by typing /deliver. */
+export interface Release {
+  fingerprint: string;
+}
+
+export interface Receipt {
+  fingerprint: string;
+  /** Of the brief and the source alone, so that a new case does not make it another agent. */
+  identity: string;
+  at: string;
+  installs: Install[];
+  /** Hashes of the README.md and MAINTENANCE.md that we wrote, by name. */
+  manuals: Record<string, string>;
+  /** Of the evidence that this delivery left. Evidence with any other came later. */
+  signature?: string;
+  /** Only where the receipt comes from evidence.json: the installs that a clone does not bring. */
+  notInstalled?: string[];
+}
+
+/** An agent that `agentspawn import` brought in. */
+export interface Import {
+  /** Hashes of the copies, by path in the agent's folder. */
+  copies: Record<string, string>;
+  original: { file: string; hash: string };
+}
+
+const HASHES = record(string);
+const HOST = literal(...HOSTS);
+
+export const APPROVAL = object<Approval>({
+  brief: string,
+  parts: HASHES,
+  code: optional(HASHES),
+  projects: array(string),
+  hosts: array(HOST),
+  supersedes: optional(string),
+});
+
+export const OUTCOME_FIELDS = {
+  verdict: literal('ship', 'no-ship', 'incomplete'),
+  environment: object<Environment>({
+    backend: HOST,
+    cliVersions: array(string),
+    models: array(string),
+    judgeModels: array(string),
+    defaultEndpoint: boolean,
+    sandbox: optional(boolean),
+  }),
+  cases: array(
+    object<CaseSummary>({
+      id: string,
+      status: literal('passed', 'failed', 'incomplete'),
+      score: number,
+      costUsd: number,
+    }),
+  ),
+  passRate: string,
+  baseline: optional(string),
+  exam: optional(
+    object<ExamTotals>({
+      ...{ passed: number, total: number, low: number, high: number, goal: number, attempts: number, seen: number },
+      modelWritten: boolean,
+      baselineRate: optional(number),
+      confusion: array(object({ expected: string, got: string, count: number })),
+      summary: string,
+    }),
+  ),
+  model: optional(string),
+};
+
+export const VERDICT = object<VerdictRecord>({
+  ...OUTCOME_FIELDS,
+  reasons: array(string),
+  warnings: array(string),
+  worseThanShipped: optional(string),
+  fingerprint: string,
+  source: string,
+  at: string,
+});
+
+export const RELEASE = object<Release>({ fingerprint: string });
+
+/** `at` is that of the verdict that they belong to. */
+export const RESULTS = object({ at: string, results: unknown });
+
+export const INSTALL = object<Install>({
+  project: optional(string),
+  host: optional(HOST),
+  root: optional(string),
+  files: HASHES,
+});
+
+export const RECEIPT = object<Receipt>({
+  fingerprint: string,
+  identity: string,
+  at: string,
+  installs: array(INSTALL),
+  manuals: HASHES,
+  signature: optional(string),
+  notInstalled: optional(array(string)),
+});
+
+export const IMPORT = object<Import>({ copies: HASHES, original: object({ file: string, hash: string }) });
+
+export function readLocalReceipt(agent: Agent): Receipt | undefined {
+  const receipt = readVerified(agent, 'receipt', RECEIPT);
+  if (!receipt?.installs.some(hasAbsoluteRoot)) return receipt;
+  const approval = readVerified(agent, 'approval', APPROVAL) ?? { projects: [], hosts: [] };
+  return { ...receipt, installs: migrateInstalls(agent, receipt.installs, approval) };
+}
