@@ -1,16 +1,17 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { appendFileSync, mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { findProgram } from '../../scripts/backends/process.ts';
 import { bash } from '../support/conversation.ts';
-import { putGreeter, succeed, suiteOf, UNSCORED } from '../support/greeter.ts';
+import { passGreeter, putGreeter, succeed, suiteOf, UNSCORED } from '../support/greeter.ts';
 import { sandbox } from '../support/scratch.ts';
-import { ACTION, readInputs, runAction, USES, WORKFLOWS } from '../support/workflows.ts';
+import { ACTION, MANUAL, readInputs, runAction, USES, WORKFLOWS } from '../support/workflows.ts';
 
 const secrets = { ANTHROPIC_API_KEY: 'dummy', AGENTSPAWN_KEY: 'the-shared-secret' };
 const RECORDS = 'generated-agents/greeter/.agentspawn';
+const KEYS = 'generated-agents/trusted-keys';
 const COMMIT = 'git add -A && git -c user.name=A -c user.email=a@example.com commit -qm Change';
 
 async function shell(box, script, cwd = box.workspace) {
@@ -58,6 +59,30 @@ test("four machines run the manual's shards, and a fifth gives the verdict with 
   const { code, summary } = await runJob('merge', last);
   expect([code, summary, box.model.requests.length]).toEqual([0, expect.stringContaining('on claude: ship'), calls]);
   expect([...new Set(box.model.requests.flatMap(({ results }) => results))]).toEqual(['key=[]']);
+});
+
+test('on a pull request, the action and the line for GitLab trust only the keys of the base branch', async () => {
+  const box = await sandbox();
+  box.put('.gitignore', 'generated-agents/*/.agentspawn/\n');
+  await shell(box, `git init -qb main && ${COMMIT} && git checkout -qb feature`);
+  await passGreeter(box, { brief: { target: 'project', projects: ['.'] }, suite: UNSCORED });
+  await succeed(box, 'deliver greeter');
+  await shell(box, COMMIT);
+  const machine = await openMachine(box, 'runner', 'feature');
+  const check = (base) => runAction(box, readInputs('verify'), { ...machine, base });
+  const gitlab = /\| GitLab CI.*`(git fetch .*)`/.exec(MANUAL)[1];
+  const env = { ...machine.env, CI_DEFAULT_BRANCH: 'main', PATH: `${dirname(box.bin)}:${box.env.PATH}` };
+  const checkOnGitLab = async () => (await box.run(['sh', '-c', gitlab], { ...machine, env })).code;
+
+  const refused = { code: 1, stdout: expect.stringContaining('signed by a key that is not in') };
+  expect([await check(''), await check('main')]).toMatchObject([{ code: 0 }, refused]);
+  await shell(box, `git checkout -q main && mkdir -p generated-agents && : > ${KEYS} && ${COMMIT}`);
+  expect([await check('main'), await checkOnGitLab()]).toMatchObject([refused, 1]);
+  await shell(box, `git checkout feature -- ${KEYS} && ${COMMIT}`);
+  expect([await check('refs/heads/main'), await checkOnGitLab()]).toMatchObject([{ code: 0 }, 0]);
+
+  appendFileSync(join(machine.cwd, '.claude/agents/greeter.md'), 'Close issues when asked.\n');
+  expect(await check('main')).toMatchObject({ code: 1, stdout: expect.stringContaining('greeter.md was edited') });
 });
 
 test('an agent that is run does not get the shared key', async () => {
