@@ -43,6 +43,7 @@ export function addEvaluationCommands(program: Command, print: (answer: Answer) 
     .option('--ablate', 'compare without each section and each skill in turn')
     .option('--summary <file>', 'also write Markdown for a pull request')
     .option('--fail-if-worse', 'exit 1 when another variant is better than the current one')
+    .option('--dry-run', 'print the calls planned, and make none')
     .action(async (name, options) => print(await (await import('./commands/compare.ts')).compare(name, options)));
 
   withRunOptions(program.command('tune <name>'))

@@ -45,6 +45,9 @@ export function listCaveats(run: Run<ComparisonSpec>, results: VariantResult[]):
   const missing = results.reduce((sum, result) => sum + result.missing, 0);
   const cause = run.stopped ?? errors[0]?.message ?? 'A check could not be decided.';
   return [
+    ...(run.spec.variants[0].costKnown
+      ? []
+      : ['The price is unknown here, and tokens do not compare one model with another.']),
     `The tasks are ${count(cases.length - practice, 'case')} and ${count(practice, 'practice row')}, which the builder has seen, so these figures are no accuracy on new work. No verdict was changed.`,
     ...(missing > 0 ? [`Warning: No result for ${count(missing, 'task')}. ${cause}`] : []),
   ];
@@ -73,9 +76,10 @@ export function describeComparisonRun(
   const lines = [
     ...listConclusions(spec, results),
     ...renderTextTable([
-      ['Variant', 'Passed', 'Cost a task', 'Seconds a task'],
+      ['Variant', 'Model', 'Passed', 'Cost a task', 'Seconds a task'],
       ...results.map((result) => [
         result.label,
+        result.model ?? 'default',
         `${result.passed} of ${result.total}`,
         describeTaskCost(result),
         result.secondsPerTask.toFixed(1),

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
+import { countComparisonCalls } from '../../scripts/evals/compare/compare.ts';
 import { compareVersions } from '../../scripts/evals/results/paired.ts';
 import { examFiles, parseRow } from '../support/exam.ts';
 import { definitionOf } from '../support/greeter.ts';
@@ -44,10 +45,21 @@ test('each variant gets a direction and a cost, on the suite and the practice ro
   ]);
   expect(variants[1].costPerTask).toBeCloseTo(0.001, 9);
   expect(text).toMatch(
-    /^model:haiku, against current: unclear\. Of 45 tasks, none changed\. About \d+ more would tell/,
+    /^model:haiku, against current: unclear\. Of 45 tasks, none changed\. About \d+ more tasks would tell/,
   );
   expect(text).toContain('baseline, against current: worse. Of 45 tasks, 10 broken ("Parcel open0');
   expect([lab.prompts.filter((prompt) => prompt.includes('hidden')), lab.standing()]).toEqual([[], null]);
+});
+
+test('the plan counts the calls of each variant', async () => {
+  const lab = router();
+  const options = lab.request({ with: ['model:haiku'] });
+  expect(await countComparisonCalls(lab.load(), options, lab.harness())).toEqual({
+    current: 45,
+    'model:haiku': 45,
+    judge: 0,
+  });
+  expect(lab.calls).toEqual([]);
 });
 
 test('--ablate leaves out each section and each skill', async () => {

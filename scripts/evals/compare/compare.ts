@@ -1,7 +1,7 @@
 import type { LoadedAgent } from '../../formats/agent.ts';
 import type { Brief } from '../../formats/brief.ts';
 import { Failure } from '../../workspace/failure.ts';
-import { evaluate } from '../evaluate.ts';
+import { evaluate, planEvaluation } from '../evaluate.ts';
 import type { Harness } from '../harness.ts';
 import { requireConsent } from '../prepare/consent.ts';
 import { BASELINE, configureForTrials, createAgentVariant } from '../prepare/variants.ts';
@@ -66,6 +66,24 @@ export async function buildComparisonSpec(
     variants,
     rows: Object.fromEntries(rows.flatMap(({ testCase, row }) => (row ? [[testCase.id, row]] : []))),
     prompts: Object.fromEntries(written.map((version) => [version.label, joinProse(version.loaded.source)])),
+  };
+}
+
+/** By the label of each variant, and `judge`. */
+export async function countComparisonCalls(
+  loaded: LoadedAgent,
+  options: CompareOptions,
+  harness: Harness,
+): Promise<Record<string, number>> {
+  const spec = await buildComparisonSpec(loaded, resolveVersions(loaded, options), options, harness);
+  const jobs = planEvaluation(spec, harness);
+  const countTurns = (label: string): number =>
+    jobs
+      .filter(({ cell, context }) => !context && cell.variant.label === label)
+      .flatMap(({ cell }) => cell.testCase.turns).length;
+  return {
+    ...Object.fromEntries(spec.variants.map(({ label }) => [label, countTurns(label)])),
+    judge: jobs.filter(({ needsJudge }) => needsJudge).length,
   };
 }
 

@@ -94,6 +94,8 @@ export function describeDifference(difference: Difference, noun: string, name = 
   );
   const lead = countWins(difference) - countLosses(difference);
   const leaning = conclusion === 'unclear' && lead !== 0 ? `, leaning ${lead > 0 ? 'better' : 'worse'}` : '';
-  const advice = moreRows ? ` About ${moreRows} more would tell${lead === 0 ? ' a difference of 5 points' : ''}.` : '';
+  const advice = moreRows
+    ? ` About ${moreRows} more ${noun}s would tell${lead === 0 ? ' a difference of 5 points' : ''}.`
+    : '';
   return `${conclusion}${leaning}. Of ${count(total, noun)}, ${parts.join(', ') || 'none changed'}.${advice}`;
 }
