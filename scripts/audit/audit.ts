@@ -2,15 +2,18 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readDocument } from '../formats/document.ts';
 import { type Finding, isError, warning } from '../formats/finding.ts';
+import { isUserOnly } from '../formats/front-matter.ts';
 import { lintSubagent, unknownTools } from '../lint/subagent.ts';
 import { expiredFacts } from '../lint/text.ts';
 import { listFiles } from '../workspace/files.ts';
-import { type Cost, estimateCost, formatListing, MOST_SKILL_CHARS } from './cost.ts';
-import { discover } from './discover.ts';
+import { type Cost, estimateCost, formatListing, MOST_SKILL_CHARS, overListingBudget } from './cost.ts';
+import { survey } from './discover.ts';
 import { competingDescriptions, duplicateNames } from './duplicates.ts';
 import { type Item, isDroppable, readItem } from './item.ts';
 import { widePermissions } from './permissions.ts';
 import { missingFiles, missingSkills } from './references.ts';
+import { literalPlaceholders } from './samples.ts';
+import { groupBySetup } from './setups.ts';
 
 export interface Audit {
   findings: Finding[];
@@ -25,7 +28,7 @@ type Rule = (item: Item) => Finding[];
 const ownKeys: Rule = (item) => {
   if (isDroppable(item)) return lintSubagent(item);
   const message = `Without a description, Claude cannot tell when to use this ${item.kind}. Add one line of text under \`description:\`.`;
-  const isUndescribed = item.description.trim() === '' && !item.data['disable-model-invocation'];
+  const isUndescribed = item.description.trim() === '' && !isUserOnly(item);
   return [
     ...(isUndescribed ? [warning(item.placeOf('description'), 'no-description', message)] : []),
     ...(item.kind === 'skill'
@@ -62,24 +65,43 @@ const staleFacts: Rule = ({ file, text, kind, scope, name }) => {
   return [...expiredFacts(file, text), ...pages.flatMap((page) => expiredFacts(page, readDocument(page).value ?? ''))];
 };
 
-const RULES: Rule[] = [ownKeys, ignoredInPlugin, cutShort, widePermissions, missingFiles, staleFacts];
+const RULES: Rule[] = [
+  ownKeys,
+  ignoredInPlugin,
+  cutShort,
+  widePermissions,
+  missingFiles,
+  literalPlaceholders,
+  staleFacts,
+];
+
+/** Rules about items that are loaded together. */
+const SETUP_RULES: ((items: Item[]) => Finding[])[] = [
+  duplicateNames,
+  competingDescriptions,
+  overListingBudget,
+  (items) => estimateCost(items).findings,
+];
 
 /** Reads agents and skills as Claude Code would. It runs nothing, and writes nothing. */
 export function audit(paths: string[]): Audit {
-  const results = discover(paths).map((found) => {
-    const { value: item, findings } = readItem(found);
+  const { found, findings: manifestFaults } = survey(paths);
+  const results = found.map((candidate) => {
+    const { value: item, findings } = readItem(candidate);
     return { item, findings: [...findings, ...(item ? RULES.flatMap((rule) => rule(item)) : [])] };
   });
-  const loaded = results.flatMap(({ item, findings }) => (item && !findings.some(isError) ? [item] : []));
+  const loaded = results.flatMap(({ item, findings }) =>
+    item && !item.excluded && !findings.some(isError) ? [item] : [],
+  );
   const skills = loaded.filter(({ kind }) => kind === 'skill');
   const known = new Set(skills.flatMap(({ name, data }) => [name, String(data.name ?? name)]));
-  const { cost, findings: costs } = estimateCost(loaded);
+  const { cost } = estimateCost(loaded);
   const findings = [
+    ...manifestFaults,
     ...results.flatMap((result) => result.findings),
     ...loaded.flatMap((item) => missingSkills(item, known)),
-    ...duplicateNames(loaded),
-    ...competingDescriptions(loaded),
-    ...costs,
+    ...groupBySetup(loaded).flatMap((items) => SETUP_RULES.flatMap((rule) => rule(items))),
   ];
-  return { findings, agents: loaded.length - skills.length, skills: skills.length, cost };
+  const unique = new Map(findings.map((finding) => [JSON.stringify(finding), finding]));
+  return { findings: [...unique.values()], agents: loaded.length - skills.length, skills: skills.length, cost };
 }

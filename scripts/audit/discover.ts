@@ -1,10 +1,10 @@
 import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve, sep } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
+import type { Finding } from '../formats/finding.ts';
 import { isLitter } from '../workspace/files.ts';
-import { readObject } from '../workspace/records.ts';
+import { hasManifest, type Plugin, readPlugins } from './plugin.ts';
 
 export const SKILL_FILE = 'SKILL.md';
-const MANIFEST = '.claude-plugin/plugin.json';
 
 /** `commands` are neither agents nor skills, and a workspace's sources are for `lint`. */
 const SKIPPED = new Set(['node_modules', 'commands', 'generated-agents']);
@@ -18,11 +18,18 @@ export interface Found {
   scope: string;
   /** The root of its plugin. */
   plugin?: string;
+  /** Why its plugin does not load it: a fault in the manifest, or a list that leaves it out. */
+  excluded?: 'rejected' | 'unlisted';
 }
 
 type Context = Omit<Found, 'file'>;
 
-const isPlugin = (dir: string): boolean => existsSync(join(dir, MANIFEST));
+type Part = [path: string, context: Context];
+
+const FOLDERS = [
+  ['agents', 'agent'],
+  ['skills', 'stray'],
+] as const;
 
 function isFolder(dir: string, entry: Dirent): boolean {
   const path = join(dir, entry.name);
@@ -39,28 +46,37 @@ function findContext(dir: string): Context {
   return {
     kind: steps[at] === 'agents' ? 'agent' : 'stray',
     scope,
-    plugin: isPlugin(dirname(scope)) ? dirname(scope) : undefined,
+    plugin: hasManifest(dirname(scope)) ? dirname(scope) : undefined,
   };
 }
 
-/** The folders that Claude Code reads in a project or a plugin. Nothing, for any other folder. */
-function listParts(dir: string): [string, Context][] {
-  const roots = [...(isPlugin(dir) ? [dir] : []), ...(existsSync(join(dir, '.claude')) ? [join(dir, '.claude')] : [])];
-  const manifest = readObject(join(dir, MANIFEST));
-  return roots.flatMap((root) =>
-    (['agents', 'skills'] as const).flatMap((key) => {
-      const plugin = root === dir ? dir : undefined;
-      const declared = plugin ? [manifest[key]].flat().filter((path) => typeof path === 'string') : [];
-      const paths = [...(existsSync(join(root, key)) ? [key] : []), ...declared].map((path) => resolve(root, path));
-      return paths.map((path): [string, Context] => [
+/** What a plugin loads, and then its default folders, for whatever its lists leave out. */
+function listPluginParts(plugin: Plugin): Part[] {
+  const { root, isRejected } = plugin;
+  return FOLDERS.flatMap(([key, kind]) => {
+    const home = join(root, key);
+    const listed = plugin[key].map(
+      (path): Part => [
         path,
-        { kind: key === 'agents' ? 'agent' : 'stray', scope: key === 'agents' ? join(root, key) : path, plugin },
-      ]);
-    }),
-  );
+        { kind, scope: kind === 'agent' ? home : path, plugin: root, excluded: isRejected ? 'rejected' : undefined },
+      ],
+    );
+    const rest: Part = [home, { kind, scope: home, plugin: root, excluded: 'unlisted' }];
+    return existsSync(home) ? [...listed, rest] : listed;
+  });
 }
 
-export function discover(paths: string[]): Found[] {
+function listProjectParts(dir: string): Part[] {
+  return FOLDERS.flatMap(([key, kind]): Part[] => {
+    const scope = join(dir, '.claude', key);
+    return existsSync(scope) ? [[scope, { kind, scope }]] : [];
+  });
+}
+
+/** The agents and skills at these paths, and the faults of the manifests that lead to them. */
+export function survey(paths: string[]): { found: Found[]; findings: Finding[] } {
+  const findings: Finding[] = [];
+  const pluginRoots = new Set<string>();
   const found = new Map<string, Found>();
   const visited = new Set<string>();
 
@@ -75,7 +91,16 @@ export function discover(paths: string[]): Found[] {
     else add(path, context.kind === 'page' ? { ...context, kind: 'agent' } : context);
   }
 
+  function visitPlugins(dir: string): void {
+    const { plugins, findings: faults } = readPlugins(dir);
+    const unseen = plugins.filter(({ root }) => !pluginRoots.has(root));
+    for (const { root } of unseen) pluginRoots.add(root);
+    findings.push(...faults, ...unseen.flatMap((plugin) => plugin.findings));
+    for (const part of unseen.flatMap(listPluginParts)) visit(...part);
+  }
+
   function walk(dir: string, context: Context, isTop = false): void {
+    if (context.kind === 'page') visitPlugins(dir);
     const real = realpathSync(dir);
     if (visited.has(real)) return;
     visited.add(real);
@@ -86,9 +111,9 @@ export function discover(paths: string[]): Found[] {
       add(join(dir, SKILL_FILE), context);
       return;
     }
-    const parts = context.kind === 'page' ? listParts(dir) : [];
+    const parts = context.kind === 'page' ? listProjectParts(dir) : [];
     for (const part of parts) visit(...part);
-    if (isPlugin(dir) && !existsSync(join(dir, 'plugins'))) return;
+    if (pluginRoots.has(dir) && !existsSync(join(dir, 'plugins'))) return;
 
     // In a folder that holds nothing else, every page is meant as an agent.
     const isPlain =
@@ -96,8 +121,9 @@ export function discover(paths: string[]): Found[] {
     for (const entry of entries) {
       const path = join(dir, entry.name);
       if (isFolder(dir, entry)) {
+        const below = context.kind === 'page' ? { ...context, scope: path } : context;
         const isHome = context.kind === 'page' && ['agents', 'skills'].includes(entry.name);
-        if (!entry.name.startsWith('.')) walk(path, isHome ? findContext(path) : context);
+        if (!entry.name.startsWith('.')) walk(path, isHome ? findContext(path) : below);
       } else if (/\.(md|txt)$/i.test(entry.name) || (context.kind === 'stray' && !existsSync(path))) {
         add(path, isPlain && context.kind === 'page' ? { ...context, kind: 'agent' } : context);
       }
@@ -108,5 +134,9 @@ export function discover(paths: string[]): Found[] {
     if (statSync(path).isDirectory()) walk(path, findContext(path), true);
     else visit(path, findContext(dirname(path)));
   }
-  return [...found.values()];
+  return { found: [...found.values()], findings };
+}
+
+export function discover(paths: string[]): Found[] {
+  return survey(paths).found;
 }

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { basename, dirname, relative } from 'node:path';
 import { readDocument } from '../formats/document.ts';
 import { error, type Finding, isError, type Loaded } from '../formats/finding.ts';
 import { type FrontMatter, hasFrontMatter, parseFrontMatter } from '../formats/front-matter.ts';
@@ -36,6 +36,21 @@ function whyMisplaced({ file, kind, scope }: Found): string | undefined {
     return 'Claude Code loads an agent only from a .md file with front matter. Rename it, and give it a name and a description.';
 }
 
+function reportUnlisted({ file, kind, plugin = '' }: Found): Finding {
+  const [manifest, key, path] =
+    kind === 'agent' ? ['plugin.json', 'agents', file] : ['marketplace.json', 'skills', dirname(file)];
+  const message = `Claude Code loads only the ${key} that ${manifest} lists. Add "./${relative(plugin, path)}" to \`${key}\` there.`;
+  return error({ file, line: 1 }, 'unlisted', message);
+}
+
+/** Our readers take a lone carriage return as a line break. Claude Code does not. */
+function checkLineEnds(file: string): Loaded<FrontMatter> | undefined {
+  const message = 'Its lines end in a carriage return alone. Save it with LF or CRLF line ends.';
+  return /^\uFEFF?--- *\r(?!\n)[^\n]*$/.test(readFileSync(file, 'utf8').trimEnd())
+    ? { findings: [error({ file, line: 1 }, 'front-matter', message)] }
+    : undefined;
+}
+
 function isMeant({ file, kind }: Found, text: string | undefined): boolean {
   const isNamed = text !== undefined && hasFrontMatter(text) && /^name:/m.test(text);
   if (kind === 'page') return isNamed && /^description:/m.test(text);
@@ -63,10 +78,14 @@ export function readItem(candidate: Found): Loaded<Item> {
   if (text === undefined) return { findings };
   const misplaced = whyMisplaced(candidate);
   if (misplaced) return { findings: [error({ file, line: 1 }, 'misplaced', misplaced)] };
+  if (candidate.excluded === 'unlisted') return { findings: [reportUnlisted(candidate)] };
 
   const found = { ...candidate, kind: candidate.kind === 'skill' ? 'skill' : 'agent' } as const;
-  const { value: matter, findings: faults } = parseFrontMatter(file, text);
-  findings.push(...faults.map((finding) => soften(found, finding)));
+  const { value: matter, findings: faults } = checkLineEnds(file) ?? parseFrontMatter(file, text);
+  // Where the front matter is broken before the dashes, they are not the cause.
+  const brokenAt = faults.find(isError)?.line ?? Infinity;
+  const causes = faults.filter(({ rule, line }) => rule !== 'cut-at-dashes' || line <= brokenAt);
+  findings.push(...causes.map((finding) => soften(found, finding)));
   if (!matter) return { findings };
   const { name = basename(file, '.md'), description } = matter.data;
   const value = {

@@ -7,11 +7,13 @@ import { toList } from '../formats/tools.ts';
 import { claudeFolder } from '../workspace/paths.ts';
 import { SKILL_FILE } from './discover.ts';
 import type { Item } from './item.ts';
+import { teachesAuthoring } from './samples.ts';
 
 /** A path that goes on with `*`, `<` or `{` is a pattern, and names no one file. */
 const BY_VARIABLE = /\$\{?CLAUDE_(SKILL_DIR|PLUGIN_ROOT|PROJECT_DIR)\}?\\?"?\/([\w./-]+\.\w+)(?![\w.-]*[/*<{$])/g;
 const LINKED_FILE = /^[\p{L}\p{N}_.][^:*<{$]*\.\w{1,5}$/u;
 const SKILL_PART = /`((references?|scripts|assets|templates)\/[\w./-]+\.\w+)`/g;
+const EXAMPLE_CUE = /\b(e\.g\.|for (example|instance)|such as|like [`[]|examples?\**:\** `)/i;
 
 /** The folders in which an agent's skills are looked for, nearest first. */
 function skillHomes(scope: string): string[] {
@@ -40,7 +42,8 @@ export function missingSkills({ kind, data, scope, placeOf }: Item, known: Set<s
 }
 
 /** Only paths that plainly name a file of the item's own. Prose also names files that it will write, or find at work. */
-export function missingFiles({ file, kind, scope, plugin, text, body, bodyLine }: Item): Finding[] {
+export function missingFiles(item: Item): Finding[] {
+  const { file, kind, scope, plugin, text, body, bodyLine } = item;
   const own = dirname(file);
   const project =
     scope.includes('/.claude/') && dirname(scope) !== claudeFolder() ? dirname(dirname(scope)) : undefined;
@@ -70,7 +73,14 @@ export function missingFiles({ file, kind, scope, plugin, text, body, bodyLine }
   const firstOfEach = <T extends { path: string }>(all: T[]): T[] => [
     ...new Map(all.toReversed().map((one) => [one.path, one])).values(),
   ];
-  return firstOfEach([...byVariable, ...firstOfEach(linked).filter(({ path }) => isDead(path)), ...skillParts]).map(
-    ({ path, line }) => warning({ file, line }, 'missing-file', `There is no file ${path}. Add it, or fix the path.`),
-  );
+  const isSample = ({ path, line }: { path: string; line: number }): boolean => {
+    const [before = ''] = text.split('\n', line).at(-1)?.split(path) ?? [];
+    return line >= bodyLine && (teachesAuthoring(item) || EXAMPLE_CUE.test(before));
+  };
+  const missing = [...byVariable, ...firstOfEach(linked).filter(({ path }) => isDead(path)), ...skillParts];
+  return firstOfEach(missing)
+    .filter((mention) => !isSample(mention))
+    .map(({ path, line }) =>
+      warning({ file, line }, 'missing-file', `There is no file ${path}. Add it, or fix the path.`),
+    );
 }

@@ -19,6 +19,11 @@ export function hasFrontMatter(text: string): boolean {
   return OPENING.test(text.trimStart());
 }
 
+/** Whether only the user may start a skill. Claude Code reads the flag alike with and without quotes. */
+export function isUserOnly({ data }: Keys): boolean {
+  return /^(true|yes|on|1)$/i.test(String(data['disable-model-invocation']));
+}
+
 /** Claude Code ends the front matter at the first three dashes, wherever in a line they stand. */
 function closeEarly(file: string, text: string): { text: string; findings: Finding[] } {
   const at = text.indexOf(FENCE, FENCE.length);

@@ -13,6 +13,9 @@ export interface Keys {
 
 const ENTRY = /^([a-z_-]+):\s+(\S.*)$/i;
 
+/** Claude Code reads the block header `> -` as `>-`. */
+const SPACED_HEADER = /^([\w-]+: +[|>]) +([-+]) *$/gm;
+
 function findOffset(node: unknown, [step, ...rest]: KeyPath): number | undefined {
   if (step === undefined) return undefined;
   if (isSeq(node)) {
@@ -95,7 +98,7 @@ const isProse = (row: string, value: string): boolean => !/^["'[|>]/.test(value)
 
 /** Forgives what Claude Code forgives, with a warning. `ours` is for the brief and the suite. */
 export function parseYaml(file: string, yaml: string, ours: boolean): Loaded<Keys> {
-  const strict = parseStrictly(file, yaml, ours);
+  const strict = parseStrictly(file, yaml.replace(SPACED_HEADER, '$1$2'), ours);
   if (strict.value) return strict;
 
   const rows = yaml.split('\n');

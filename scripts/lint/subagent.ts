@@ -28,7 +28,7 @@ const loadableName: Rule = ({ data: { name }, placeOf }) =>
       ]
     : [];
 
-const isMapping = (value: unknown): value is Record<string, unknown> =>
+export const isMapping = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 const isListWhere = (value: unknown, fits: (item: Record<string, unknown>) => boolean): boolean =>
   Array.isArray(value) && value.every((item) => isMapping(item) && fits(item));
@@ -43,18 +43,33 @@ const guardingHooks: Rule = ({ data: { hooks }, placeOf }) => {
   return [error(placeOf('hooks'), 'hooks', message)];
 };
 
+/** Former names that Claude Code still takes for TaskStop. */
+const ALIASES = ['KillShell', 'KillBash'];
+
+/** Tools that Claude Code no longer has, and what does their work now. */
+const SUCCESSORS = new Map([
+  ['MultiEdit', 'Edit'],
+  ['LS', 'Glob'],
+  ['NotebookRead', 'Read'],
+  ['BashOutput', 'Read'],
+  ['TaskOutput', 'Read'],
+  ['SlashCommand', 'Skill'],
+  ['TodoRead', 'TaskList'],
+  ['TodoWrite', 'TaskCreate and TaskUpdate'],
+]);
+
+function explainUnknown(tool: string): string {
+  const successor = SUCCESSORS.get(toolName(tool));
+  if (successor) return `Claude Code no longer offers ${tool}, and skips the name. Use ${successor} instead.`;
+  const meant = BUILT_IN_TOOLS.find((known) => known.toLowerCase() === toolName(tool).toLowerCase());
+  const fix = meant ? `Write ${meant}.` : 'Remove it, or name the tool that replaced it.';
+  return `"${tool}" is not a tool that we know, and Claude Code skips unknown ones. ${fix}`;
+}
+
 export function unknownTools({ data, placeOf }: FrontMatter, key: string): Finding[] {
   return (isMapping(data[key]) ? [] : (toList(data[key]) ?? []))
-    .filter((tool) => tool !== '*' && !isMcpTool(tool) && !BUILT_IN_TOOLS.includes(toolName(tool)))
-    .map((tool) => {
-      const meant = BUILT_IN_TOOLS.find((known) => known.toLowerCase() === toolName(tool).toLowerCase());
-      const fix = meant ? `Write ${meant}.` : 'Remove it, or name the tool that replaced it.';
-      return warning(
-        placeOf(key),
-        'unknown-tool',
-        `"${tool}" is not a tool that we know, and Claude Code skips unknown ones. ${fix}`,
-      );
-    });
+    .filter((tool) => tool !== '*' && !isMcpTool(tool) && ![...BUILT_IN_TOOLS, ...ALIASES].includes(toolName(tool)))
+    .map((tool) => warning(placeOf(key), 'unknown-tool', explainUnknown(tool)));
 }
 
 const toolsAsList: Rule = ({ data: { tools }, placeOf }) =>

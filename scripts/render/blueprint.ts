@@ -1,5 +1,5 @@
 import type { Brief } from '../formats/brief.ts';
-import { withFrontMatter } from '../formats/front-matter.ts';
+import { isUserOnly, withFrontMatter } from '../formats/front-matter.ts';
 import { modelOn } from '../formats/models.ts';
 import type { FileContent, Source } from '../formats/source.ts';
 import { covers, toList } from '../formats/tools.ts';
@@ -107,7 +107,7 @@ export function supportFiles({ source }: Blueprint, layout: Layout): FileContent
 /** The skills that a subagent starts with: those that it lists, or else all. */
 export function preloadedSkills({ source }: Blueprint): Source['skills'] {
   const listed = toList(source.definition.data.skills);
-  return source.skills.filter(({ name, matter }) => listed?.includes(name) ?? !matter.data['disable-model-invocation']);
+  return source.skills.filter(({ name, matter }) => listed?.includes(name) ?? !isUserOnly(matter));
 }
 
 /** Skills as prompt text, for wherever a CLI would not load them by itself. */

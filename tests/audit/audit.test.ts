@@ -34,6 +34,16 @@ test.for([
   [agent({ description: 'word '.repeat(4000) }), 'agents/a.md:3 warning description-cost'],
   [skill({ 'allowed-tools': 'Read Bash' }), 'skills/s/SKILL.md:4 warning wide-permission'],
   [skill({ description: 'word '.repeat(400) }), 'skills/s/SKILL.md:3 warning cut-at-limit'],
+  [
+    skill({ description: undefined, 'disable-model-invocation': 'false' }),
+    'skills/s/SKILL.md:1 warning no-description',
+  ],
+  [skill({}, "First.\nRun awk '{print $1}'."), 'skills/s/SKILL.md:6 warning argument-placeholder'],
+  [
+    skill({ description: 'Use to write a skill.' }, '`$ARGUMENTS[0]` is the first.'),
+    'skills/s/SKILL.md:5 warning argument-placeholder',
+  ],
+  [{ '.claude/skills/s/SKILL.md': '---\n# Rates\nSee below.\n|---|' }, 'skills/s/SKILL.md:1 warning front-matter'],
   [skill({ description: undefined }), 'skills/s/SKILL.md:1 warning no-description'],
   [skill({}, 'First.\nSee [the forms](forms.md#top).'), 'skills/s/SKILL.md:6 warning missing-file'],
   [skill({}, 'Run ${CLAUDE_SKILL_DIR}/run.py.'), 'skills/s/SKILL.md:5 warning missing-file'],
@@ -58,17 +68,18 @@ test.for([
 test('what is valid in the wild raises no alarm', async () => {
   const expert = (language) => file(`${language}-expert`, { description: `A ${language} expert. ${REVIEW}` });
   const body =
-    'See [docs](https://example.com/a.md), [top](#top), [here](here.md) and [a link](url).\n\n```md\n[sample](sample.md)\n```\nRun `scripts/build.sh`.';
+    'See [docs](https://example.com/a.md), [top](#top), [here](here.md) and [a link](url).\n\n```md\n[sample](sample.md)\n```\nRun `scripts/build.sh` on issue $0. Keep notes, e.g. `references/tax.md`.';
   const files = {
     '.claude/agents/README.md': '# My agents',
     '.claude/agents/other-name.md': file('net.v4', {
-      tools: ['Read', 'Task', 'mcp__db__query'],
+      tools: ['Read', 'Task', 'KillShell', 'mcp__db__query'],
       model: 'gpt-9',
       color: 'red',
       skills: 's, kit:x',
     }),
     '.claude/agents/long.md': file('long', { description: 'word '.repeat(300) }, 'Write [the report](report.md).'),
     '.claude/agents/reader.md': file('reader', { description: 'Read-only search.', tools: 'Read, Grep' }),
+    '.claude/skills/guide/SKILL.md': file('guide', { description: 'Create a new plugin.' }, 'See [API](api.md).'),
     '.claude/agents/python.md': expert('python'),
     '.claude/agents/rust.md': expert('rust'),
     '.claude/skills/s/here.md': '---\nname: x\n',
@@ -92,6 +103,29 @@ test('it takes a collection of plugins, and a plain folder, with errors first', 
     'plain/notes.txt:1 error misplaced',
     'market/plugins/one/agents/a.md:4 warning ignored-key',
     'market/plugins/two/own/a.md:5 warning missing-file',
+  ]);
+});
+
+test('separate plugins and projects neither compete nor clash, and their costs do not add up', async () => {
+  const files = {};
+  for (const name of ['one', 'two']) {
+    files[`all/${name}/.claude-plugin/plugin.json`] = { name };
+    files[`all/${name}/agents/${name}.md`] = file(name, { description: REVIEW });
+    files[`all/library/skills/${name}/core/SKILL.md`] = file('core');
+    files[`all/pages/${name}/a.md`] = file('a');
+    files[`all/project-${name}/.claude/agents/a.md`] = file('a', { description: 'word '.repeat(2000) });
+  }
+  expect(await findingsIn(files, ['all'])).toEqual([]);
+});
+
+test('a fault in a manifest is reported at its line', async () => {
+  const files = {
+    'all/one/.claude-plugin/plugin.json': '{\n  "name": "one",\n  "agents": "./agents"\n}',
+    'all/two/.claude-plugin/plugin.json': '{\n  "name": "two",\n}',
+  };
+  expect(await findingsIn(files, ['all'])).toEqual([
+    'all/one/.claude-plugin/plugin.json:3 error manifest',
+    'all/two/.claude-plugin/plugin.json:3 error manifest',
   ]);
 });
 

@@ -2,7 +2,8 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { converse, delegate } from '../support/conversation.ts';
+import { audit } from '../../scripts/audit/audit.ts';
+import { converse, delegate, skill } from '../support/conversation.ts';
 import { sandbox } from '../support/scratch.ts';
 
 const page = (keys) => (name) => `---\nname: ${name}\n${keys}\n---\nBody.\n`;
@@ -16,6 +17,8 @@ const FILES = [
   () => '',
   (name) => `\n${plain(name)}`,
   (name) => `\uFEFF${described('For: tax')(name).replaceAll('\n', '\r\n')}`,
+  (name) => plain(name).replaceAll('\n', '\r'),
+  ...['> -\n  One', '| +\n  One', '> -'].map(described),
   (name) => Buffer.from(described('Café')(name), 'latin1'),
   (name) => Buffer.from(`\uFEFF${plain(name)}`, 'utf16le'),
   (name) => plain(name) + 'x'.repeat(1_100_000),
@@ -168,5 +171,122 @@ test.for([
   expect([tools.includes('Write'), findings.some(({ rule }) => rule === 'wide-permission')]).toEqual([
     canWrite,
     canWrite,
+  ]);
+});
+
+/** Gives a plugin the agents a, b and o, and the skills s, t and m. Only a, b, s and t lie in the default folders. */
+function putPlugin(box, dir) {
+  for (const path of ['agents/a', 'agents/b', 'own/o']) box.put(`${dir}/${path}.md`, plain(path.at(-1)));
+  for (const path of ['skills/s', 'skills/t', 'more/m']) box.put(`${dir}/${path}/SKILL.md`, plain(path.at(-1)));
+}
+
+/** Each row ends with what loads, and the rules of the errors. Plugin `pN` is in the folder `pN`. */
+async function expectAgreement(box, rows, args) {
+  const { events } = await converse(box, { args }).say('Hello.');
+  const { agents, slash_commands: skills } = events.find(({ subtype }) => subtype === 'init');
+  for (const [index, row] of rows.entries()) {
+    const [loads, errors] = row.slice(-2);
+    const loaded = [...agents, ...skills].filter((name) => name.startsWith(`p${index}:`)).map((name) => name.at(-1));
+    const result = audit([box.path(`p${index}`)]);
+    const rules = new Set(result.findings.filter(({ severity }) => severity === 'error').map(({ rule }) => rule));
+    expect
+      .soft([loaded.sort().join(''), result.agents + result.skills, [...rules].join(' ')], JSON.stringify(row))
+      .toEqual([loads, loads.length, errors]);
+  }
+}
+
+test('a plugin.json loads what the client loads', async () => {
+  const rejected = [
+    ...['./agents', 'agents/a.md', null, {}].map((agents) => ({ agents })),
+    ...['skills', [{ name: 's' }]].flatMap((value) => [{ skills: value }, { commands: value }]),
+    ...['hooks', 'mcpServers', 'lspServers', 'outputStyles'].map((key) => ({ [key]: 'x.json' })),
+    ...[{ hooks: './hooks' }, { name: undefined }, { name: 'a b' }, { version: 1 }],
+    ...['{"name": "NAME",}', '// Mine\n{"name": "NAME"}', '', '[]'],
+  ];
+  const rows = [
+    ...rejected.map((manifest) => [manifest, '', 'manifest']),
+    [{ author: 'Me', other: 1, commands: {}, hooks: {} }, 'abst', ''],
+    ['\uFEFF{"name": "NAME"}', 'abst', ''],
+    [{ agents: ['./agents/a.md'] }, 'ast', 'unlisted'],
+    [{ agents: ['./agents/a.md', './agents/b.md', './own/o.md'] }, 'abost', ''],
+    [{ agents: ['./gone.md'] }, 'st', 'manifest unlisted'],
+    [{ skills: './more' }, 'abmst', ''],
+    [{ skills: ['./more/m', './skills/s'] }, 'abmst', ''],
+    [{ skills: './' }, 'abst', ''],
+    [{ skills: './gone' }, 'abst', 'manifest'],
+    [{ commands: './gone' }, 'abst', 'manifest'],
+  ];
+  const box = await sandbox();
+  for (const [index, [manifest]] of rows.entries()) {
+    const text = typeof manifest === 'string' ? manifest : JSON.stringify({ name: 'NAME', ...manifest });
+    box.put(`p${index}/.claude-plugin/plugin.json`, text.replace('NAME', `p${index}`));
+    putPlugin(box, `p${index}`);
+  }
+  await expectAgreement(
+    box,
+    rows,
+    rows.flatMap((_, index) => ['--plugin-dir', `p${index}`]),
+  );
+});
+
+test('so does a marketplace', async () => {
+  // An entry, and the plugin's own manifest if it has one.
+  const rows = [
+    [{}, undefined, 'abst', ''],
+    [{ agents: ['./own/o.md'], skills: ['./skills/s'] }, undefined, 'abost', ''],
+    [{ agents: ['./own/o.md'] }, { agents: ['./agents/a.md'] }, 'aost', 'unlisted'],
+    [{ source: './', skills: ['./skills/s'] }, undefined, 'abs', 'unlisted'],
+    [{ agents: './agents' }, {}, '', 'manifest'],
+    [{ agents: ['./agents/a.md'], strict: false }, {}, '', 'manifest'],
+    [{ strict: false }, {}, 'abst', ''],
+    [{ source: 'plugin' }, {}, '', 'manifest'],
+    [{ source: './gone' }, null, '', 'manifest'],
+  ];
+  const box = await sandbox();
+  const settings = { extraKnownMarketplaces: {}, enabledPlugins: {} };
+  for (const [index, [entry, own]] of rows.entries()) {
+    const name = `p${index}`;
+    const root = entry.source === './' ? name : `${name}/plugin`;
+    const plugins = [{ name, source: './plugin', ...entry }];
+    box.put(`${name}/.claude-plugin/marketplace.json`, { name, owner: { name: 'Me' }, plugins });
+    if (own) box.put(`${root}/.claude-plugin/plugin.json`, { name, ...own });
+    if (own !== null) putPlugin(box, root);
+    settings.extraKnownMarketplaces[name] = { source: { source: 'directory', path: box.path(name) } };
+    settings.enabledPlugins[`${name}@${name}`] = true;
+  }
+  await expectAgreement(box, rows, ['--settings', JSON.stringify(settings)]);
+});
+
+test.for([
+  ['claude-haiku-4-5', 25, /about (\d+) of/],
+  ['sonnet', 60, /and of (\d+) with/],
+])('the warning counts the descriptions that %s is not shown, of %i', async ([model, total, pattern]) => {
+  const box = await sandbox();
+  for (let index = 0; index < total; index++)
+    box.put(`.claude/skills/s${index}/SKILL.md`, described('SHOWN'.padEnd(480, 'x'))(`s${index}`));
+  const { sent } = await converse(box, { args: ['--model', model] }).say('Hello.');
+  const { message } = audit([box.workspace]).findings.find(({ rule }) => rule === 'listing-budget');
+  expect(Number(pattern.exec(message)[1])).toBe(total - sent.match(/SHOWN/g).length);
+});
+
+test('a price is warned of when the client replaces it, and a tool when the client skips it', async () => {
+  const box = await sandbox();
+  const prices = ['$2', '$1.50', '$1,000', '$1k', 'US$2', '\\$2', '$20'];
+  const tools = ['KillShell', 'KillBash', 'BashOutput', 'TodoWrite'];
+  const files = [
+    ...prices.map((price, index) =>
+      box.put(`.claude/skills/s${index}/SKILL.md`, `${plain(`s${index}`)}Rate ${index}: ${price} a day.`),
+    ),
+    ...tools.map((tool) => box.put(`.claude/agents/${tool}.md`, beside(`tools: Read, ${tool}`)(tool))),
+  ];
+  const steps = [
+    ...prices.map((_, index) => skill(`s${index}`, 'ARG ARG ARG')),
+    ...tools.map((tool) => delegate(tool)),
+  ];
+  const { sent, requests } = await converse(box).say('Go.', steps);
+  const warned = audit([box.workspace]).findings.filter(({ rule }) => /argument-placeholder|unknown-tool/.test(rule));
+  expect(files.map((path) => warned.some(({ file }) => file === path))).toEqual([
+    ...prices.map((_, index) => new RegExp(`Rate ${index}: \\S*ARG`).test(sent)),
+    ...requests.filter(({ inSubagent }) => inSubagent).map((request) => request.tools.length === 1),
   ]);
 });
