@@ -1,6 +1,6 @@
 import type { AgentOptions } from '../formats/agent-options.ts';
 import { mayWrite } from '../formats/tools.ts';
-import type { Host } from '../workspace/hosts.ts';
+import type { BackendName } from './names.ts';
 import type { Sandbox } from './sandbox.ts';
 
 export const PERMISSIONS = ['read-only', 'safe-edit', 'yolo'] as const;
@@ -125,7 +125,7 @@ export interface Launch {
 export type Save = (name: string, content: string) => string;
 
 export interface Backend {
-  name: Host;
+  name: BackendName;
   command: string;
   /** How to get the CLI, and how to log in to it. */
   install: string;
@@ -142,8 +142,8 @@ export interface Backend {
   reportsCost: boolean;
   /** The figures that it reports for the whole conversation, not for the turn. */
   cumulative: (keyof Usage)[];
-  /** The user's configuration folder, where a user-level agent is installed. */
-  home(): string;
+  /** Why it must not even be started. */
+  checkLogin?(env: NodeJS.ProcessEnv): Fault | undefined;
   /** What differs for this one turn. */
   adapt?(turn: Turn): Partial<Backend>;
   launch(turn: Turn, save: Save): Launch;
@@ -151,6 +151,8 @@ export interface Backend {
   read(line: Record<string, unknown>): Event[];
   /** One line from stderr. */
   readLog?(line: string): Event[];
+  /** For a CLI whose exit is the only sign that the turn has ended. */
+  finish?(): Event[];
   classifyExit?(code: number | null): Cause | undefined;
   /** Whether calls to this tool show in its output. */
   observes(tool: string): boolean;

@@ -1,12 +1,13 @@
 // Who pays for a model call. Only the names of variables, files and hosts are told, never a value.
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { Host } from '../workspace/hosts.ts';
+import { hostFolder } from '../workspace/hosts.ts';
 import { claudeFolder, currentWorkspace, shortPath } from '../workspace/paths.ts';
 import { readObject } from '../workspace/records.ts';
 import { listSettingsFiles, MANAGED_SETTINGS, readSettings } from './claude-account.ts';
+import { selectEndpoint } from './claude-providers.ts';
 import { codexHome, readConfig } from './codex-config.ts';
-import { gemini } from './gemini.ts';
+import type { BackendName } from './names.ts';
 
 interface Account {
   payer: string;
@@ -77,7 +78,7 @@ function readCodexAccount({ settings: home = codexHome() }: Start): Account {
 
 function readGeminiAccount(): Account {
   const { env } = process;
-  const settings = Object(readObject(join(gemini.home(), 'settings.json')));
+  const settings = Object(readObject(join(hostFolder('gemini'), 'settings.json')));
   const model = env.GEMINI_MODEL || settings.model?.name;
   const implied = isOn(env.GOOGLE_GENAI_USE_VERTEXAI) ? 'vertex-ai' : env.GEMINI_API_KEY && 'gemini-api-key';
   const kind = settings.security?.auth?.selectedType ?? implied;
@@ -87,11 +88,14 @@ function readGeminiAccount(): Account {
   return { model, payer, url: env.GOOGLE_GEMINI_BASE_URL };
 }
 
-const ACCOUNTS: Record<Host, (start: Start) => Account> = {
+const ACCOUNTS: Record<BackendName, (start: Start) => Account> = {
   claude: readClaudeAccount,
   codex: readCodexAccount,
   gemini: readGeminiAccount,
   cursor: () => ({ payer: 'your Cursor account' }),
+  glm: () => ({ payer: 'the API key in CLI_API_KEY', url: selectEndpoint('glm', process.env) }),
+  kimi: () => ({ payer: 'the API key in CLI_API_KEY', url: selectEndpoint('kimi', process.env) }),
+  opencode: () => ({ payer: 'the provider that OpenCode is set up with' }),
 };
 
 /** An at sign past the host means a password with a slash in it, whose first part was read as the host. */
@@ -102,8 +106,12 @@ function nameEndpoint(text: string): string {
 }
 
 /** The lines that the user should see before this model is first called. */
-export function describeBilling(host: Host, model?: string, start: Start = { cwd: currentWorkspace() }): string[] {
-  const { payer, url, warning, ...account } = ACCOUNTS[host](start);
+export function describeBilling(
+  backend: BackendName,
+  model?: string,
+  start: Start = { cwd: currentWorkspace() },
+): string[] {
+  const { payer, url, warning, ...account } = ACCOUNTS[backend](start);
   const name = model ?? account.model ?? 'the default model';
   return [
     `Calls to ${name} are billed to ${payer}${url ? `, through ${nameEndpoint(url)}` : ''}.`,

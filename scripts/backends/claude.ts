@@ -191,7 +191,6 @@ export const claude: Backend = {
   resumes: true,
   reportsCost: true,
   cumulative: ['inputTokens', 'outputTokens', 'costUsd'],
-  home: claudeFolder,
   adapt,
   launch,
   read: readClaudeLine,

@@ -1,8 +1,8 @@
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { parse, stringify } from 'smol-toml';
 import { errorMessage, Failure } from '../workspace/failure.ts';
 import { readText, writeAtomic } from '../workspace/files.ts';
+import { hostFolder } from '../workspace/hosts.ts';
 import { foldersUpFrom } from '../workspace/paths.ts';
 import { shareLogin } from './environment.ts';
 
@@ -19,7 +19,7 @@ const CONNECTION =
   /^(model(_providers?|_reasoning_effort)?|\w+_base_url|forced_\w+|analytics|check_for_update_on_startup)$/;
 
 export function codexHome(env: NodeJS.ProcessEnv = process.env): string {
-  return resolve(env.CODEX_HOME || join(homedir(), '.codex'));
+  return hostFolder('codex', env);
 }
 
 export function readConfig(folder: string): Config {

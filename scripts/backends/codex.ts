@@ -52,7 +52,6 @@ export const codex: Backend = {
   resumes: true,
   reportsCost: false,
   cumulative: ['inputTokens', 'outputTokens'],
-  home: codexHome,
   launch,
   read: readCodexLine,
   readLog: readCodexLog,

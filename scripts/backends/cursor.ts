@@ -1,7 +1,6 @@
 // Written from Cursor's documentation. It has never been run against the real CLI.
-import { homedir } from 'node:os';
-import { join } from 'node:path';
 import { type Backend, type Event, isReadOnly, type Launch, NO_USAGE, type Turn } from './backend.ts';
+import { selectSharedKey } from './environment.ts';
 
 interface Line {
   type?: string;
@@ -50,7 +49,7 @@ function launch(turn: Turn): Launch {
   return {
     args,
     env: {
-      CURSOR_API_KEY: env.CURSOR_API_KEY || env.CLI_API_KEY,
+      CURSOR_API_KEY: env.CURSOR_API_KEY || selectSharedKey('cursor', env),
       CURSOR_CONFIG_DIR: settings ?? env.CURSOR_CONFIG_DIR,
     },
     // It has no flag for a system prompt.
@@ -68,7 +67,6 @@ export const cursor: Backend = {
   resumes: false,
   reportsCost: false,
   cumulative: [],
-  home: () => join(homedir(), '.cursor'),
   launch,
   read,
   // A check must not pass on a guess at the names of its tools.

@@ -21,3 +21,11 @@ export function cleanEnvironment(tmp: string, backend?: Backend): NodeJS.Process
 export function shareLogin(from: string, to: string, names: string[]): void {
   for (const name of names) if (existsSync(join(from, name))) symlinkSync(join(from, name), join(to, name));
 }
+
+const SHARING_A_KEY = ['cursor', 'glm', 'kimi'];
+
+/** Three vendors take their key from CLI_API_KEY. When AGENT_TYPE names one of them, the key is that one's alone. */
+export function selectSharedKey(name: Backend['name'], env: NodeJS.ProcessEnv): string | undefined {
+  const owner = SHARING_A_KEY.find((candidate) => candidate === env.AGENT_TYPE?.trim()) ?? name;
+  return owner === name ? env.CLI_API_KEY?.trim() : undefined;
+}

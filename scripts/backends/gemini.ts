@@ -1,7 +1,7 @@
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { toGeminiTools } from '../formats/gemini-tools.ts';
 import { writeAtomic } from '../workspace/files.ts';
+import { hostFolder } from '../workspace/hosts.ts';
 import { readObject } from '../workspace/records.ts';
 import type { Backend, Launch, Save, Turn } from './backend.ts';
 import { shareLogin } from './environment.ts';
@@ -10,7 +10,7 @@ import { renderPolicy } from './gemini-policy.ts';
 
 const MODES = { 'read-only': 'default', 'safe-edit': 'auto_edit', yolo: 'yolo', trial: 'default' };
 
-const home = (env = process.env): string => resolve(env.GEMINI_CLI_HOME || homedir(), '.gemini');
+const home = (env = process.env): string => hostFolder('gemini', env);
 
 /** The first of these that names a model wins. Gemini calls its own choice for each request `auto`. */
 async function resolveModel(model: string | undefined, env: NodeJS.ProcessEnv, cwd: string): Promise<string> {
@@ -62,7 +62,6 @@ export const gemini: Backend = {
   resumes: true,
   reportsCost: false,
   cumulative: [],
-  home,
   launch,
   read: readGeminiLine,
   readLog: readGeminiLog,

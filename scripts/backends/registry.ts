@@ -1,8 +1,10 @@
-import type { Host } from '../workspace/hosts.ts';
 import type { Backend } from './backend.ts';
 import { claude } from './claude.ts';
+import { glm, kimi } from './claude-providers.ts';
 import { codex } from './codex.ts';
 import { cursor } from './cursor.ts';
 import { gemini } from './gemini.ts';
+import type { BackendName } from './names.ts';
+import { opencode } from './opencode.ts';
 
-export const BACKENDS: Record<Host, Backend> = { claude, codex, gemini, cursor };
+export const BACKENDS: Record<BackendName, Backend> = { claude, codex, gemini, cursor, glm, kimi, opencode };

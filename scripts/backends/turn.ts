@@ -109,6 +109,7 @@ async function drive(backend: Backend, turn: Turn, launch: Launch, control: Cont
   try {
     await (control.slot?.(converse) ?? converse());
     const exit = await running.exit;
+    if (!cut && !exit.overflow) backend.finish?.().forEach(onEvent);
     const outcome = { ...foldEvents(events), exitCode: exit.code, waitedMs: clock.stop() };
     if (end && !end.fault) return outcome;
     if (exit.overflow)
@@ -151,6 +152,8 @@ export async function runTurn(backend: Backend, turn: Turn, control: Control): P
       message: `The ${backend.command} CLI is not on the PATH. ${backend.install}`,
     });
   }
+  const fault = backend.checkLogin?.(turn.env);
+  if (fault) return explained(backend, refused(fault, null));
   const adapted = { ...backend, ...backend.adapt?.(turn) };
   const outcome = await withScratchFiles(turn.scratch ? { TMPDIR: turn.scratch } : turn.env, (save) =>
     drive(adapted, turn, backend.launch(turn, save), control),

@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
 import { version } from '../../package.json';
 import { PERMISSIONS } from '../backends/backend.ts';
-import { HOSTS } from '../workspace/hosts.ts';
+import { BACKEND_NAMES } from '../backends/names.ts';
 import type { Answer } from './answer.ts';
 import { addEvaluationCommands } from './evaluation-commands.ts';
 import { between, repeated } from './options.ts';
@@ -124,7 +124,7 @@ export function createProgram(print: (answer: Answer) => void): Command {
   program
     .command('run <agent> [prompt]')
     .description('run a delivered agent, or an agent file, once; with - the prompt comes from stdin')
-    .addOption(new Option('--backend <name>', 'the CLI that runs it').choices(HOSTS))
+    .addOption(new Option('--backend <name>', 'the CLI that runs it').choices(BACKEND_NAMES))
     .addOption(new Option('--permission <level>', 'the most that it may do (default: safe-edit)').choices(PERMISSIONS))
     .option('--model <name>', 'its model')
     .option('--cwd <dir>', 'the folder that it works in', '.')

@@ -7,9 +7,9 @@ const FAMILIES: [Host, RegExp][] = [
   ['cursor', /^composer/i],
 ];
 
-/** An agent's `model`, unless it is inherited or another vendor's. A name that we do not know goes to any host. */
-export function modelOn(host: Host, model: unknown): string | undefined {
+/** An agent's `model`, unless it is inherited or another vendor's. A name that we do not know goes to any back end. */
+export function modelOn(backend: string, model: unknown): string | undefined {
   if (typeof model !== 'string' || model === 'inherit') return undefined;
-  const [owner = host] = FAMILIES.find(([, pattern]) => pattern.test(model)) ?? [];
-  return owner === host ? model : undefined;
+  const [owner = backend] = FAMILIES.find(([, pattern]) => pattern.test(model)) ?? [];
+  return owner === backend ? model : undefined;
 }

@@ -11,19 +11,19 @@ const LOGINS = [
   'CODEX_API_KEY',
   'GEMINI_API_KEY',
   'CURSOR_API_KEY',
+  'CLI_API_KEY',
 ];
 
 const HOMES_AND_NETWORK =
   /^(CODEX_HOME|GEMINI_CLI_HOME|(HTTPS?|NO|ALL)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i;
 
-/** `codex exec` ignores it, unless a provider names it. */
-const IGNORED = 'OPENAI_API_KEY';
-
 /** The names of the variables that the back ends need to reach their models. */
 export function readForwardedNames(env: NodeJS.ProcessEnv): string[] {
-  const patterns = [HOMES_AND_NETWORK, ...Object.values(BACKENDS).map(({ variables }) => variables)];
-  const inUse = Object.keys(env).filter((name) => name !== IGNORED && patterns.some((pattern) => pattern.test(name)));
   const { backend, settingsPath } = readSettings(env);
+  // `codex exec` ignores this key, unless a provider names it.
+  const ignored = backend === 'opencode' ? undefined : 'OPENAI_API_KEY';
+  const patterns = [HOMES_AND_NETWORK, ...Object.values(BACKENDS).map(({ variables }) => variables)];
+  const inUse = Object.keys(env).filter((name) => name !== ignored && patterns.some((pattern) => pattern.test(name)));
   const codexConfig = readConfig((backend === 'codex' && settingsPath) || codexHome(env));
   return [...new Set([...LOGINS, ...inUse.sort(), ...listProviderKeys(codexConfig)])];
 }

@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs';
 import { PERMISSIONS, type Permission } from '../backends/backend.ts';
+import { BACKEND_NAMES, type BackendName } from '../backends/names.ts';
 import { Failure } from '../workspace/failure.ts';
-import { HOSTS, type Host } from '../workspace/hosts.ts';
 import { currentWorkspace, resolveFrom } from '../workspace/paths.ts';
 
 /** A timer overflows past this. */
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
+
+const TAKING_SETTINGS: BackendName[] = ['claude', 'codex', 'cursor'];
 
 /** How agents are run. `model`, `effort` and `settingsPath` are meant for `backend`, and go to no other. */
 export interface Settings {
@@ -13,7 +15,7 @@ export interface Settings {
   /** Absent: the workspace's delivered agents. */
   agentsDir?: string;
   /** For an agent that names none. */
-  backend?: Host;
+  backend?: BackendName;
   permission: Permission;
   model?: string;
   effort?: string;
@@ -47,10 +49,13 @@ function existingPath(env: NodeJS.ProcessEnv, name: string): string | undefined 
 /** The names and defaults are those of sub-agents-mcp, so that its users need change only the command. */
 export function readSettings(env: NodeJS.ProcessEnv): Settings {
   const agentsDir = existingPath(env, 'AGENTS_DIR');
-  const backend = readChoice(env, 'AGENT_TYPE', HOSTS) ?? (agentsDir ? 'cursor' : undefined);
+  const backend = readChoice(env, 'AGENT_TYPE', BACKEND_NAMES) ?? (agentsDir ? 'cursor' : undefined);
   const effort = env.AGENT_EFFORT?.trim() || undefined;
   if (effort && (backend === 'cursor' || backend === 'gemini'))
-    throw new Failure('usage', `${backend} has no setting for effort. Remove AGENT_EFFORT, or use claude or codex.`);
+    throw new Failure(
+      'usage',
+      `${backend} has no setting for effort. Remove AGENT_EFFORT, or choose another AGENT_TYPE.`,
+    );
   return {
     workspace: existingPath(env, 'AGENTSPAWN_WORKSPACE') ?? currentWorkspace(),
     agentsDir,
@@ -58,7 +63,7 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
     permission: readChoice(env, 'AGENT_PERMISSION', PERMISSIONS) ?? 'safe-edit',
     model: env.AGENT_MODEL?.trim() || undefined,
     effort,
-    settingsPath: backend === 'gemini' ? undefined : existingPath(env, 'AGENTS_SETTINGS_PATH'),
+    settingsPath: TAKING_SETTINGS.includes(backend ?? 'claude') ? existingPath(env, 'AGENTS_SETTINGS_PATH') : undefined,
     timeoutMs: Math.min(positive(env.EXECUTION_TIMEOUT_MS) ?? 300_000, LONGEST_TIMEOUT_MS),
     concurrency: positive(env.AGENT_CONCURRENCY) ?? 4,
     sessions: {

@@ -1,14 +1,14 @@
 import { resolve } from 'node:path';
 import { claudeFolder, resolveFrom } from './paths.ts';
 
-/** The CLIs on which an agent can be tested, installed and run. */
+/** The CLIs on which an agent can be tested and installed. */
 export const HOSTS = ['claude', 'codex', 'gemini', 'cursor'] as const;
 
 export type Host = (typeof HOSTS)[number];
 
 /** The user's configuration folder, where a user-level agent is installed. */
-export function hostFolder(host: Host): string {
-  const { CODEX_HOME, GEMINI_CLI_HOME } = process.env;
+export function hostFolder(host: Host, env = process.env): string {
+  const { CODEX_HOME, GEMINI_CLI_HOME } = env;
   const home = resolveFrom('.', '~');
   return {
     claude: claudeFolder(),

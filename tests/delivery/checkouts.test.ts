@@ -1,14 +1,12 @@
 import { cpSync, existsSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { BACKENDS } from '../../scripts/backends/registry.ts';
 import { propose } from '../../scripts/delivery/approval.ts';
 import { deliver, planDelivery, uninstall } from '../../scripts/delivery/deliver.ts';
 import { planSteps } from '../../scripts/delivery/plan.ts';
 import { readStatus } from '../../scripts/delivery/status.ts';
 import { agentAt } from '../../scripts/workspace/agent.ts';
 import { installedFiles, readReceipt, recordApproval } from '../../scripts/workspace/evidence.ts';
-import { HOSTS, hostFolder } from '../../scripts/workspace/hosts.ts';
 import { resolvePlace } from '../../scripts/workspace/installs.ts';
 import { recordPath, writeRecord } from '../../scripts/workspace/records.ts';
 import { briefOf, definitionOf } from '../support/greeter.ts';
@@ -105,10 +103,4 @@ describe.for(['relative', 'absolute'])('with a receipt of %s paths', (kind) => {
     remove(lab.agent);
     expect([join(root, 'home', AGENT), join(root, 'other/agents/greeter.md')].map(existsSync)).toEqual([true, false]);
   });
-});
-
-test.for([undefined, '/elsewhere'])("a host's folder is the one that its back end uses, with %s set", (value) => {
-  openLab();
-  for (const name of ['CLAUDE_CONFIG_DIR', 'CODEX_HOME', 'GEMINI_CLI_HOME']) vi.stubEnv(name, value);
-  expect(HOSTS.map(hostFolder)).toEqual(HOSTS.map((host) => BACKENDS[host].home()));
 });

@@ -7,7 +7,7 @@ import { type Answer, note } from '../answer.ts';
 
 /** Settings that are in force now go into the configuration. Keys do not. */
 const CARRIED =
-  /^(AGENT_(TYPE|PERMISSION|MODEL|EFFORT|CONCURRENCY)|EXECUTION_TIMEOUT_MS|SESSION_(ENABLED|RETENTION_DAYS)|XDG_STATE_HOME|PATH)$/;
+  /^(AGENT_(TYPE|PERMISSION|MODEL|EFFORT|CONCURRENCY)|AGENTSPAWN_(GLM|KIMI)_BASE_URL|EXECUTION_TIMEOUT_MS|SESSION_(ENABLED|RETENTION_DAYS)|XDG_STATE_HOME|PATH)$/;
 
 export function printConfig(name: string): Answer {
   const [client, row] =
