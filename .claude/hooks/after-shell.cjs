@@ -474,8 +474,8 @@ var init_agent = __esm({
 });
 
 // scripts/workspace/hosts.ts
-function hostFolder(host) {
-  const { CODEX_HOME, GEMINI_CLI_HOME } = process.env;
+function hostFolder(host, env = process.env) {
+  const { CODEX_HOME, GEMINI_CLI_HOME } = env;
   const home2 = resolveFrom(".", "~");
   return {
     claude: claudeFolder(),

@@ -286,8 +286,8 @@ var import_node_path11 = require("node:path");
 // scripts/workspace/hosts.ts
 var import_node_path6 = require("node:path");
 var HOSTS = ["claude", "codex", "gemini", "cursor"];
-function hostFolder(host) {
-  const { CODEX_HOME, GEMINI_CLI_HOME } = process.env;
+function hostFolder(host, env = process.env) {
+  const { CODEX_HOME, GEMINI_CLI_HOME } = env;
   const home2 = resolveFrom(".", "~");
   return {
     claude: claudeFolder(),

@@ -220,8 +220,8 @@ var import_node_path9 = require("node:path");
 // scripts/workspace/hosts.ts
 var import_node_path4 = require("node:path");
 var HOSTS = ["claude", "codex", "gemini", "cursor"];
-function hostFolder(host) {
-  const { CODEX_HOME, GEMINI_CLI_HOME } = process.env;
+function hostFolder(host, env = process.env) {
+  const { CODEX_HOME, GEMINI_CLI_HOME } = env;
   const home2 = resolveFrom(".", "~");
   return {
     claude: claudeFolder(),

@@ -56,3 +56,18 @@ test.concurrent.for([
   expect(model.requests.at(-1).results).toHaveLength(2);
   expect(['kept.txt', 'new.txt'].map(box.has)).toEqual([false, true]);
 });
+
+test('run takes the back end as a flag, and a printed configuration names the key without holding it', async () => {
+  const box = await sandbox();
+  const endpoint = { AGENTSPAWN_KIMI_BASE_URL: box.model.url };
+  box.put('helper.md', 'You help.');
+  const { json } = await box.agentspawn('run helper.md Hi. --backend kimi --json', { env: endpoint });
+  expect(json).toMatchObject({ backend: 'kimi', cause: 'login' });
+
+  const env = { ...endpoint, AGENT_TYPE: 'kimi', CLI_API_KEY: 'theirs' };
+  const printed = await box.agentspawn('mcp --print-config gemini', { env });
+  expect(printed.json.mcpServers.agentspawn.env).toMatchObject({ AGENT_TYPE: 'kimi', CLI_API_KEY: '$CLI_API_KEY' });
+  const { json: desktop } = await box.agentspawn('mcp --print-config claude-desktop', { env });
+  expect(desktop.mcpServers.agentspawn.env).toMatchObject(endpoint);
+  expect(JSON.stringify(desktop)).not.toContain('theirs');
+});
