@@ -38,13 +38,13 @@ function showBar(total: number): Meter {
   };
 }
 
-/** A long run would bury its result, so there only trouble and every tenth of the way get a line. */
+/** A long run would bury its result, so there only errors and every tenth of the way get a line. */
 function showLines(total: number): Meter {
   const every = total > MOST_LINES ? Math.ceil(total / 10) : 1;
   let done = 0;
   return {
     step({ label, status, error }) {
-      const isDue = ++done % every === 0 || done === total || status === 'failed' || status === 'errored';
+      const isDue = ++done % every === 0 || done === total || status === 'errored';
       if (isDue) note(clip(oneLine(`[${done}/${total}] ${label}: ${status}${error ? `: ${error}` : ''}`), 300));
     },
     tell: note,
