@@ -19,8 +19,9 @@ export function createProgram(print: (answer: Answer) => void): Command {
 
   program
     .command('new <name>')
-    .description('scaffold the notes, brief and suite of an agent')
-    .action(async (name) => print((await import('./commands/new.ts')).create(name)));
+    .description('scaffold the notes, brief and suite of an agent or a skill')
+    .addOption(new Option('--kind <kind>', 'what to build').choices(['agent', 'skill']).default('agent'))
+    .action(async (name, options) => print((await import('./commands/new.ts')).create(name, options)));
 
   program
     .command('status [name]')

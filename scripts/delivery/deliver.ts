@@ -7,6 +7,7 @@ import { budgetForAnother, userAgentsFolder } from '../workspace/budget.ts';
 import { describeOtherModel, installedFiles, type Receipt, readReceipt } from '../workspace/evidence.ts';
 import type { EvidenceContent } from '../workspace/evidence-file.ts';
 import { Failure } from '../workspace/failure.ts';
+import { findForm } from '../workspace/forms.ts';
 import { hash } from '../workspace/hash.ts';
 import { type Install, resolvePlace } from '../workspace/installs.ts';
 import { programPath, recordPath, sealRecord } from '../workspace/records.ts';
@@ -111,7 +112,7 @@ export async function deliver({
   ];
   return {
     backups: applyFor(agent, [...steps, ...signed, ...records]),
-    warnings: brief.target === 'standalone' ? [...(await initGitRepo(agent.dir)), ...warnIfUntracked(agent)] : [],
+    warnings: findForm(brief).ownsFolder ? [...(await initGitRepo(agent.dir)), ...warnIfUntracked(agent)] : [],
   };
 }
 

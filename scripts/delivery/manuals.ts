@@ -5,19 +5,23 @@ import { resolveTools } from '../render/blueprint.ts';
 import { listTrustConditions, listUnenforcedLimits } from '../render/unenforced.ts';
 import { NO_EXAM, type VerdictRecord } from '../workspace/evidence.ts';
 import { toText } from '../workspace/files.ts';
+import { findForm } from '../workspace/forms.ts';
 import { fillTemplate } from '../workspace/templates.ts';
 import { bullets, clip, oneLine } from '../workspace/text.ts';
 import type { Ready } from './readiness.ts';
 
 export const MANUALS = ['README.md', 'MAINTENANCE.md'];
 
-export function howToStart({ brief: { name, target, projects, hosts } }: Ready): string {
+export function howToStart({ brief }: Ready): string {
+  const { name, target, projects, hosts } = brief;
+  const { noun, isSubagent } = findForm(brief);
   const either = (words: string[]): string => words.map((word) => `\`${word}\``).join(' or ');
   const cli = either(hosts.map((host) => BACKENDS[host].command));
-  const asking = `and ask for it by name ("Use the ${name} agent to …"), or let it be picked from its description.`;
-  const trusting = hosts.some((host) => host === 'codex' || host === 'gemini')
-    ? " Codex loads a project's agents once you trust the project, and Gemini once you acknowledge them."
-    : '';
+  const asking = `and ask for it by name ("Use the ${name} ${noun} to …"), or let it be picked from its description.`;
+  const trusting =
+    isSubagent && hosts.some((host) => host === 'codex' || host === 'gemini')
+      ? " Codex loads a project's agents once you trust the project, and Gemini once you acknowledge them."
+      : '';
   return {
     standalone: `Run ${cli} in its folder. The folder can be moved anywhere.`,
     project: `Start a new ${cli} in ${either(projects)}, ${asking}${trusting}`,
@@ -48,6 +52,7 @@ function describeRun({ environment, at, cases, baseline, warnings }: VerdictReco
 /** README.md and MAINTENANCE.md, written from the brief and the results. */
 export function renderManuals(ready: Ready): Record<string, string> {
   const { brief, suite, source, verdicts } = ready;
+  const { isSubagent, joinsConversation } = findForm(brief);
   const examples = suite.cases.filter(({ kind }) => kind === 'representative').slice(0, 3);
   const reviews = source.files
     .filter(({ path }) => path.endsWith('.md'))
@@ -58,10 +63,13 @@ export function renderManuals(ready: Ready): Record<string, string> {
     name: brief.name,
     summary: brief.summary,
     start: howToStart(ready),
-    tools: resolveTools(ready).join(', ') || 'none',
+    usage: fillTemplate(joinsConversation ? 'skill/usage.md' : 'usage.md', {
+      name: brief.name,
+      tools: resolveTools(ready).join(', ') || 'none',
+    }).trimEnd(),
     examples: examples
       .map(({ turns }) =>
-        `${brief.target === 'standalone' ? '' : `Use the ${brief.name} agent on this: `}${clip(turns[0]?.prompt ?? '', 600)}`.replace(
+        `${isSubagent ? `Use the ${brief.name} agent on this: ` : ''}${clip(turns[0]?.prompt ?? '', 600)}`.replace(
           /^/gm,
           '> ',
         ),

@@ -66,6 +66,8 @@ export interface Variant {
   /** What is installed in the trial's folder. */
   files: Tree;
   config: AgentOptions;
+  /** The skill among `files` that the conversation has to choose. */
+  skill?: string;
 }
 
 export interface TrialTurn {

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { type Agent, BRIEF } from '../workspace/agent.ts';
+import { type Kind, scanKind } from '../workspace/forms.ts';
 import type { Host } from '../workspace/hosts.ts';
 import { readDocument } from './document.ts';
 import { error, type Finding, isError, type Loaded, type Place, warning } from './finding.ts';
@@ -21,6 +22,8 @@ export interface FailureMode {
 
 export interface Brief {
   name: string;
+  /** Absent for an agent. */
+  kind?: Kind;
   summary: string;
   type: string;
   tier: Tier;
@@ -104,6 +107,29 @@ function checkPlacement(matter: FrontMatter, data: Record<string, unknown>, fold
   return findings;
 }
 
+function checkKind(matter: FrontMatter, data: Record<string, unknown>, text: string): Finding[] {
+  const isSkill = data.kind === 'skill';
+  const faults: [boolean, string, string][] = [
+    [
+      isSkill !== (scanKind(text) === 'skill'),
+      'kind',
+      'The hooks would misread the kind. Write `kind: skill` or `kind: agent` on one line, with no indent.',
+    ],
+    [
+      isSkill && data.target === 'standalone',
+      'target',
+      'A skill joins a conversation, so it cannot be standalone. Choose project or user.',
+    ],
+    [isSkill && asList(data.skills).length > 0, 'skills', 'A skill has no skills of its own. Remove `skills`.'],
+    [
+      isSkill && asList(data.hosts).includes('cursor'),
+      'hosts',
+      'Cursor does not report whether it loaded a skill, so no trial could pass. Remove cursor.',
+    ],
+  ];
+  return faults.flatMap(([applies, key, message]) => (applies ? [error(matter.placeOf(key), key, message)] : []));
+}
+
 /** `85` or `85%`. A bare number of 1 or less was surely meant as a fraction. */
 function readGoal(matter: FrontMatter, written: unknown): Loaded<number> {
   if (typeof written !== 'string' && typeof written !== 'number') return { findings: [] };
@@ -124,6 +150,7 @@ export function parseBrief(file: string, text: string, folder: string): LoadedBr
   const failures = readFailures(matter, data.failures);
   const goal = readGoal(matter, data.goal);
   findings.push(...faults, ...failures.findings, ...goal.findings, ...checkPlacement(matter, data, folder));
+  findings.push(...checkKind(matter, data, text));
   const brief = { projects: [], skills: [], model: 'inherit', hosts: ['claude'], ...data } as unknown as Brief;
   if (goal.value) brief.goal = goal.value;
   return {

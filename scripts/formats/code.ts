@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
-import { DEFINITION } from '../workspace/agent.ts';
 import { hash, hashValue } from '../workspace/hash.ts';
 import type { Parts } from './parts.ts';
-import type { FileContent, Source } from './source.ts';
+import { type FileContent, findSourceForm, type Source } from './source.ts';
 
 /** Something of an agent's source that its host runs unasked, outside the sandbox. */
 export interface Code {
@@ -53,8 +52,11 @@ function listHooks(page: string, hooks: unknown, source: Source): Code[] {
 
 /** Its hooks, its skills' hooks and `!` commands, and the scripts that these run. */
 export function listCode(source: Source): Code[] {
-  const ofSkills = source.skills.flatMap(({ name, matter }) => {
-    const page = `skills/${name}/SKILL.md`;
+  const { definition, joinsConversation } = findSourceForm(source.files);
+  const pages = joinsConversation
+    ? [{ page: definition, matter: source.definition }]
+    : source.skills.map(({ name, matter }) => ({ page: `skills/${name}/SKILL.md`, matter }));
+  const ofSkills = pages.flatMap(({ page, matter }) => {
     const commands = [...matter.body.matchAll(SKILL_COMMAND)].map(([, inline, block = '']) => inline ?? block.trim());
     return [
       ...listHooks(page, matter.data.hooks, source),
@@ -64,7 +66,7 @@ export function listCode(source: Source): Code[] {
       ]),
     ];
   });
-  return [...listHooks(DEFINITION, source.definition.data.hooks, source), ...ofSkills];
+  return joinsConversation ? ofSkills : [...listHooks(definition, source.definition.data.hooks, source), ...ofSkills];
 }
 
 export function hashCode(source: Source | undefined): Parts {

@@ -1,7 +1,8 @@
 import { lstatSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Agent, DEFINITION, SOURCE_FOLDERS, sourceFiles } from '../workspace/agent.ts';
+import { type Agent, readSourceForm, sourceFiles } from '../workspace/agent.ts';
 import { ifPresent, toText } from '../workspace/files.ts';
+import { FORMS, type Form } from '../workspace/forms.ts';
 import { readDocument } from './document.ts';
 import { error, type Finding, type Loaded } from './finding.ts';
 import { type FrontMatter, parseFrontMatter } from './front-matter.ts';
@@ -37,17 +38,26 @@ function readFrontMatter(file: string, fixIfMissing?: string): Loaded<FrontMatte
   return text === undefined ? { findings } : parseFrontMatter(file, text);
 }
 
-function assembleSource(files: FileContent[], load: (path: string) => Loaded<FrontMatter>): Loaded<Source> {
+/** No agent's source has a SKILL.md at its top, so the files tell which of the two they are. */
+export function findSourceForm(files: Pick<FileContent, 'path'>[]): Form {
+  return files.some(({ path }) => path === FORMS.skill.definition) ? FORMS.skill : FORMS.subagent;
+}
+
+function assembleSource(
+  form: Pick<Form, 'definition' | 'folders'>,
+  files: FileContent[],
+  load: (path: string) => Loaded<FrontMatter>,
+): Loaded<Source> {
   const findings: Finding[] = [];
   const read = (path: string): FrontMatter | undefined => {
     const loaded = load(path);
     findings.push(...loaded.findings);
     return loaded.value;
   };
-  const definition = read(DEFINITION);
+  const definition = read(form.definition);
   const skills = files.flatMap(({ path }) => {
     const [, name] = SKILL_PAGE.exec(path) ?? [];
-    const matter = name && read(path);
+    const matter = name && form.folders && read(path);
     return matter ? [{ name, matter }] : [];
   });
   return { value: definition && { definition, skills, files }, findings };
@@ -57,7 +67,8 @@ export function readSource(agent: Agent): Loaded<Source> {
   const isLink = (path: string): boolean =>
     Boolean(ifPresent(() => lstatSync(join(agent.dir, path)))?.isSymbolicLink());
   const paths = sourceFiles(agent);
-  const links = [...SOURCE_FOLDERS, ...paths].filter(isLink);
+  const form = readSourceForm(agent);
+  const links = [...(form.folders ?? []), ...paths].filter(isLink);
   if (links.length > 0) {
     const message = 'A link could change without the agent changing. Put a copy of its target here.';
     return { findings: links.map((path) => error({ file: join(agent.dir, path), line: 1 }, 'link', message)) };
@@ -65,12 +76,12 @@ export function readSource(agent: Agent): Loaded<Source> {
 
   const files = paths.map((path) => readFileContent(agent.dir, path));
   const fix = `Write it once the user has typed /build ${agent.name}.`;
-  return assembleSource(files, (path) => readFrontMatter(join(agent.dir, path), fix));
+  return assembleSource(form, files, (path) => readFrontMatter(join(agent.dir, path), fix));
 }
 
 /** A source that is not on disk, such as an earlier revision. `dir` names its place in messages. */
 export function parseSource(dir: string, files: FileContent[]): Loaded<Source> {
-  return assembleSource(files, (path) =>
+  return assembleSource(findSourceForm(files), files, (path) =>
     parseFrontMatter(join(dir, path), toText(files.find((file) => file.path === path)?.content ?? Buffer.alloc(0))),
   );
 }

@@ -17,10 +17,22 @@ function hintedFolders(cwd: string, command: string): string[] {
     .map((word) => resolveFrom(cwd, word.replace(/(^|\/)\.claude(\/.*)?$/, '$1')));
 }
 
+/** The other hosts' folders are watched only when the command names them, which keeps every other call quick. */
+function listOtherHostFolders(projects: string[], cwd: string, command: string): string[] {
+  const names = ['.codex', '.gemini', '.agents'].filter((name) => command.includes(name));
+  return names.flatMap((name) => {
+    const spelled = splitWords(command).flatMap((word) =>
+      word.includes(name) ? resolveFrom(cwd, word.split(name)[0] ?? '') : [],
+    );
+    return [resolveFrom(cwd, '~'), ...projects, ...spelled.slice(0, MOST_HINTS)].map((folder) => join(folder, name));
+  });
+}
+
 /** The configuration folders that a shell call could plausibly install into. */
 export function watchedFolders({ workspace }: HookContext, { cwd, tool_input }: HookEvent): string[] {
   const projects = [workspace, cwd, ...notedProjects(workspace), ...hintedFolders(cwd, tool_input?.command ?? '')];
-  return [...new Set([claudeFolder(), ...projects.map((project) => join(project, '.claude'))])];
+  const others = listOtherHostFolders(projects, cwd, tool_input?.command ?? '');
+  return [...new Set([claudeFolder(), ...projects.map((project) => join(project, '.claude')), ...others])];
 }
 
 /** The agents in a configuration folder, and the top level of each skill. */

@@ -10,6 +10,7 @@ const ANY_HOST = /(?:^|\/)\.(claude|codex|gemini|cursor|agents)\/(agents|skills)
 /** A path from which some host loads an agent or a skill. */
 interface Install {
   isClaude: boolean;
+  isSkill: boolean;
   isUserAgent: boolean;
   /** The agent's file without its extension, or the skill's folder. */
   name: string;
@@ -27,6 +28,7 @@ function installAt(path: string): Install | undefined {
   const steps = rest.split('/');
   return {
     isClaude: home.length > 0 || host?.toLowerCase() === 'claude',
+    isSkill: kind === 'skills',
     isUserAgent: home[0] === 'agents' && rest.endsWith('.md'),
     name: (kind === 'agents' ? steps.at(-1)?.replace(/\.\w+$/, '') : steps[0]) ?? '',
   };
@@ -46,7 +48,7 @@ export function decideInstall(context: HookContext, path: string, userAgents?: n
       ? `\`agentspawn status ${owner.name}\` gives the next step.`
       : 'Start with `agentspawn new <name>`.';
     return {
-      refusal: `${path} would install an agent by hand. \`agentspawn deliver\` installs one, once it has passed its evals and the user has typed /deliver. ${step}`,
+      refusal: `${path} would install ${install.isSkill ? 'a skill' : 'an agent'} by hand. \`agentspawn deliver\` installs one, once it has passed its evals and the user has typed /deliver. ${step}`,
     };
   }
   return budget?.state === 'warn' ? { forUser: budget.message } : {};

@@ -1,6 +1,9 @@
 import { statSync } from 'node:fs';
-import { type Agent, BRIEF, DEFINITION, listAgents, SUITE } from '../workspace/agent.ts';
+import { type Agent, BRIEF, listAgents, SUITE } from '../workspace/agent.ts';
+import { FORMS } from '../workspace/forms.ts';
 import { PROGRAM_FOLDER } from '../workspace/paths.ts';
+
+const MAIN_FILES = [BRIEF, SUITE, FORMS.subagent.definition, FORMS.skill.definition];
 
 const changedAt = (agent: Agent, path: string): number =>
   statSync(`${agent.dir}/${path}`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
@@ -11,7 +14,7 @@ const changedAt = (agent: Agent, path: string): number =>
  */
 export function probablyUnfinished(workspace: string): Agent[] {
   return listAgents(workspace)
-    .map((agent) => ({ agent, at: Math.max(...[BRIEF, SUITE, DEFINITION].map((path) => changedAt(agent, path))) }))
+    .map((agent) => ({ agent, at: Math.max(...MAIN_FILES.map((path) => changedAt(agent, path))) }))
     .filter(({ agent, at }) => at >= changedAt(agent, `${PROGRAM_FOLDER}/receipt.json`))
     .sort((a, b) => b.at - a.at)
     .map(({ agent }) => agent);

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Agent, BRIEF } from '../workspace/agent.ts';
+import { type Agent, BRIEF, readSourceForm } from '../workspace/agent.ts';
 import { isReleased, NOT_APPROVED, readReceipt } from '../workspace/evidence.ts';
 import { EVIDENCE } from '../workspace/evidence-file.ts';
 import { PROGRAM_FOLDER } from '../workspace/paths.ts';
@@ -75,6 +75,6 @@ export function whyClosed(agent: Agent, steps: string[], existed: boolean): stri
       return `${steps[0]} is part of the delivery, which the user starts by typing /deliver ${agent.name}. Next: ${readProgress(agent).next}`;
     case 'install':
       if (readReceipt(agent)?.installs.some(({ root }) => root === '.')) return undefined;
-      return `${steps[0]} would put ${agent.name} to work, which only \`agentspawn deliver\` does. Its source is agent.md, skills/, docs/ and scripts/. Next: ${readProgress(agent).next}`;
+      return `${steps[0]} would put ${agent.name} to work, which only \`agentspawn deliver\` does. Its source is ${readSourceForm(agent).sourceWording}. Next: ${readProgress(agent).next}`;
   }
 }

@@ -3,13 +3,12 @@ import type { Loaded } from '../formats/finding.ts';
 import { readSource } from '../formats/source.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { lintDesign } from './design.ts';
-import { lintSource } from './source.ts';
-import { lintSubagent } from './subagent.ts';
+import { lintDefinition, lintSource } from './source.ts';
 
 /** Brief, suite and source together. Without a design, the source still gets the rules that need none. */
 export function lintAgent(agent: Agent): Loaded<LoadedAgent> {
   const source = readSource(agent);
   const { value, findings } = loadAgent(agent, lintDesign(agent), source);
   if (value) return { value, findings: [...findings, ...lintSource(value)] };
-  return { findings: [...findings, ...(source.value ? lintSubagent(source.value.definition) : [])] };
+  return { findings: [...findings, ...(source.value ? lintDefinition(source.value) : [])] };
 }

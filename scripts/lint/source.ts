@@ -4,13 +4,15 @@ import { matchLines } from '../formats/document.ts';
 import { error, type Finding, warning } from '../formats/finding.ts';
 import type { FrontMatter } from '../formats/front-matter.ts';
 import { headingSlugs, slugify } from '../formats/markdown.ts';
-import { SKILL_PAGE } from '../formats/source.ts';
+import { findSourceForm, SKILL_PAGE, type Source } from '../formats/source.ts';
 import { TIERS } from '../formats/tiers.ts';
 import { covers, toList } from '../formats/tools.ts';
 import { BRIEF, isAgentName } from '../workspace/agent.ts';
 import { toText } from '../workspace/files.ts';
+import { findForm, type Kind } from '../workspace/forms.ts';
 import { heldOutRowsAbsent } from './held-out.ts';
 import { limitsEnforced } from './limits.ts';
+import { lintSkillFiles, lintSkillPage } from './skill.ts';
 import { lintSubagent } from './subagent.ts';
 import { expiredFacts, leftOverSlots, unfinishedWords } from './text.ts';
 
@@ -59,6 +61,7 @@ const toolsWithinBrief: Rule = ({ brief, source: { definition, skills } }) => {
       );
   return [
     ...beyond(definition, 'tools'),
+    ...(findForm(brief).joinsConversation ? beyond(definition, 'allowed-tools') : []),
     ...beyond(definition, 'memory', definition.data.memory ? ['Write', 'Edit'] : []),
     ...skills.flatMap((skill) => beyond(skill.matter, 'allowed-tools')),
   ];
@@ -67,12 +70,15 @@ const toolsWithinBrief: Rule = ({ brief, source: { definition, skills } }) => {
 const lineBudget: Rule = ({ brief, source: { definition } }) => {
   const { file, bodyLine, body } = definition;
   const lines = body.trim().split('\n').length;
-  const most = TIERS[brief.tier].promptLines;
+  const { noun, maxLines } = findForm(brief);
+  const most = maxLines ?? TIERS[brief.tier].promptLines;
   if (body.trim() === '')
     return [
-      error({ file, line: bodyLine }, 'empty', 'The agent has no instructions. Write them below the front matter.'),
+      error({ file, line: bodyLine }, 'empty', `The ${noun} has no instructions. Write them below the front matter.`),
     ];
-  const message = `The prompt has ${lines} lines, and Tier ${brief.tier} allows ${most}. Move facts to docs/ and procedures to skills.`;
+  const message = maxLines
+    ? `The skill has ${lines} lines, and the limit is ${most}. Move details to references/.`
+    : `The prompt has ${lines} lines, and Tier ${brief.tier} allows ${most}. Move facts to docs/ and procedures to skills.`;
   return lines > most ? [error({ file, line: bodyLine + most }, 'line-budget', message)] : [];
 };
 
@@ -141,7 +147,9 @@ const preventionsResolve: Rule = ({ references, source }) =>
         return refuse(`${path} has no heading "${heading}". Add it, or fix the reference.`);
       }
       const isWired = kind !== 'hook' || JSON.stringify(source.definition.data.hooks ?? '').includes(path);
-      return isWired ? [] : refuse(`No hook in agent.md runs ${path}. Add it under \`hooks:\`.`);
+      return isWired
+        ? []
+        : refuse(`No hook in ${findSourceForm(source.files).definition} runs ${path}. Add it under \`hooks:\`.`);
     });
 
 const ownPathsResolve: Rule = (loaded) =>
@@ -162,16 +170,23 @@ const finishedText: Rule = (loaded) =>
     [leftOverSlots, unfinishedWords, expiredFacts].flatMap((rule) => rule(file, text)),
   );
 
+export function lintDefinition({ definition, files }: Source): Finding[] {
+  return findSourceForm(files).joinsConversation ? lintSkillPage(definition) : lintSubagent(definition);
+}
+
+const FILE_RULES: Record<Kind, Rule[]> = {
+  agent: [skillPages, skillsPresent, ownPathsResolve],
+  skill: [lintSkillFiles],
+};
+
 const RULES: Rule[] = [
-  ({ source }) => lintSubagent(source.definition),
+  ({ source }) => lintDefinition(source),
   matchesBrief,
   toolsWithinBrief,
   limitsEnforced,
   lineBudget,
-  skillPages,
-  skillsPresent,
+  (loaded) => FILE_RULES[findForm(loaded.brief).noun].flatMap((rule) => rule(loaded)),
   preventionsResolve,
-  ownPathsResolve,
   finishedText,
   heldOutRowsAbsent,
 ];

@@ -4,6 +4,7 @@ import { modelOn } from '../formats/models.ts';
 import type { FileContent, Source } from '../formats/source.ts';
 import { covers, toList } from '../formats/tools.ts';
 import { toText } from '../workspace/files.ts';
+import { findForm } from '../workspace/forms.ts';
 import type { Host } from '../workspace/hosts.ts';
 
 export interface Blueprint {
@@ -38,7 +39,7 @@ export function planLayout(name: string, placement: Placement, host: Host = 'cla
     agentsDir: `${base}agents`,
     filesDir: `${base}agent-files/${name}`,
     skillsDir: `${base}skills`,
-    skillName: (skill) => (placement.target === 'standalone' ? skill : `${name}-${skill}`),
+    skillName: (skill) => (findForm(placement).ownsFolder ? skill : `${name}-${skill}`),
     prefix: 'home' in placement ? `${placement.home}/` : '',
   };
 }

@@ -3,6 +3,7 @@ import { requireValid } from '../formats/finding.ts';
 import { parseFrontMatter } from '../formats/front-matter.ts';
 import type { FileContent } from '../formats/source.ts';
 import { toList, withoutTools } from '../formats/tools.ts';
+import { findForm } from '../workspace/forms.ts';
 import type { Host } from '../workspace/hosts.ts';
 import {
   type Blueprint,
@@ -19,6 +20,7 @@ import {
 } from './blueprint.ts';
 import { renderForClaude, resolveHooks } from './claude.ts';
 import { type OtherHost, promptOn, renderForHost } from './hosts.ts';
+import { renderSkill } from './skill.ts';
 import { findSetting } from './standalone.ts';
 import { toDefinition } from './subagent.ts';
 
@@ -29,6 +31,8 @@ export interface AgentConfig {
   tools: string[];
   /** What a headless turn must add so that this agent answers. Stored trials are found by its JSON, key order included. */
   turn: AgentOptions;
+  /** The name of the skill that the conversation has to choose. Absent for an agent. */
+  skill?: string;
 }
 
 /** As it would be rendered with this model adopted, so that the trials of a comparison still count after that. */
@@ -46,7 +50,7 @@ function planServedFolder({ brief }: Blueprint, home: string): Layout {
 function renderServed(blueprint: Blueprint, host: Host, home: string): FileContent[] {
   const { brief, source } = blueprint;
   if (host !== 'claude') return supportFiles(blueprint, planLayout(brief.name, { target: 'served', home }));
-  if (brief.target !== 'standalone') return renderForClaude(blueprint, { target: 'user', home });
+  if (findForm(brief).isSubagent) return renderForClaude(blueprint, { target: 'user', home });
   const layout = planServedFolder(blueprint, home);
   return [
     textFile('CLAUDE.md', locate(source.definition.body, layout).trimStart()),
@@ -55,13 +59,15 @@ function renderServed(blueprint: Blueprint, host: Host, home: string): FileConte
 }
 
 function renderFiles(blueprint: Blueprint, host: Host, placement: Placement): FileContent[] {
+  const { brief } = blueprint;
+  if (findForm(brief).joinsConversation) return renderSkill(blueprint, planLayout(brief.name, placement, host));
   if (placement.target === 'served') return renderServed(blueprint, host, placement.home);
   return host === 'claude' ? renderForClaude(blueprint, placement) : renderForHost(host, blueprint, placement);
 }
 
 /** No other CLI can be told to run a subagent, so the main conversation gets its text. */
 function selectOnHost(blueprint: Blueprint, host: OtherHost, placement: Placement, files: FileContent[]): AgentOptions {
-  if (placement.target === 'standalone') return {};
+  if (findForm(placement).ownsFolder) return {};
   if (placement.target !== 'served') return { instructions: promptOn(host, blueprint, placement) };
   return {
     tools: withoutTools(resolveTools(blueprint), toList(blueprint.source.definition.data.disallowedTools) ?? []),
@@ -93,11 +99,13 @@ function selectSubagent({ brief, source }: Blueprint, placement: Placement, file
   return { ...options, skillsHome: source.skills.length > 0 ? placement.home : undefined, readable: [placement.home] };
 }
 
-/** The options that make this agent the one that answers. */
+/** The options that make this agent the one that answers. A skill is only offered, for the model to choose. */
 function selectAgent(blueprint: Blueprint, host: Host, placement: Placement, files: FileContent[]): AgentOptions {
+  if (findForm(blueprint.brief).joinsConversation)
+    return { tools: [...new Set([...resolveTools(blueprint), 'Skill'])] };
   if (host !== 'claude') return selectOnHost(blueprint, host, placement, files);
-  const { target } = placement.target === 'served' ? blueprint.brief : placement;
-  return target === 'standalone' ? selectStandalone(blueprint, placement) : selectSubagent(blueprint, placement, files);
+  const { isSubagent } = findForm(placement.target === 'served' ? blueprint.brief : placement);
+  return isSubagent ? selectSubagent(blueprint, placement, files) : selectStandalone(blueprint, placement);
 }
 
 /** Trials, `run`, the MCP server and delivery all take an agent from here, so what was tested is what runs. */
@@ -111,5 +119,11 @@ export function configureAgent(
   const tools = resolveTools(blueprint);
   const servers = resolveServers(blueprint);
   const mcpServers = Object.keys(servers).length > 0 ? servers : undefined;
-  return { files, tools, turn: { model, tools, mcpServers, ...selectAgent(blueprint, host, placement, files) } };
+  const skill = findForm(blueprint.brief).joinsConversation ? { skill: blueprint.brief.name } : {};
+  return {
+    files,
+    tools,
+    ...skill,
+    turn: { model, tools, mcpServers, ...selectAgent(blueprint, host, placement, files) },
+  };
 }

@@ -1,10 +1,12 @@
 // An agent in the native files of Codex, Gemini and Cursor. None of them preloads a skill, so skills join the prompt.
+
 import { stringify } from 'smol-toml';
 import { withFrontMatter } from '../formats/front-matter.ts';
 import { toGeminiTools } from '../formats/gemini-tools.ts';
 import type { FileContent } from '../formats/source.ts';
 import { mayWrite } from '../formats/tools.ts';
 import { toText } from '../workspace/files.ts';
+import { findForm } from '../workspace/forms.ts';
 import type { Host } from '../workspace/hosts.ts';
 import {
   type Blueprint,
@@ -76,7 +78,7 @@ export function promptOn(host: OtherHost, blueprint: Blueprint, placement: Place
   const { name, target } = blueprint.brief;
   const layout = planLayout(name, placement, host);
   const prompt = renderPrompt(blueprint, layout);
-  if (host !== 'gemini' || target === 'standalone') return prompt;
+  if (host !== 'gemini' || !findForm(blueprint.brief).isSubagent) return prompt;
   // Gemini takes a subagent's prompt for a template, and fails on a `${name}` that it cannot fill.
   return [prompt, ...(target === 'user' ? pagesAsText(blueprint, layout) : [])]
     .join('\n')
@@ -95,7 +97,8 @@ export function renderForHost(host: OtherHost, blueprint: Blueprint, placement: 
   };
   const layout = planLayout(name, placement, host);
   const [file, text] = NATIVE[host].subagent(agent);
-  const main =
-    placement.target === 'standalone' ? NATIVE[host].standalone(agent) : textFile(`${layout.agentsDir}/${file}`, text);
+  const main = findForm(placement).ownsFolder
+    ? NATIVE[host].standalone(agent)
+    : textFile(`${layout.agentsDir}/${file}`, text);
   return [main, ...supportFiles(blueprint, layout)];
 }

@@ -1,6 +1,8 @@
 // What a host lets an installed agent do beyond its brief. Lint, validation and delivery all ask here.
+
 import { GEMINI_TOOLS } from '../formats/gemini-tools.ts';
 import { isScoped, mayWrite, toolName } from '../formats/tools.ts';
+import { findForm } from '../workspace/forms.ts';
 import type { Host } from '../workspace/hosts.ts';
 import { type Blueprint, planLayout, resolveDisallowed, resolveTools } from './blueprint.ts';
 import { resolveHooks } from './claude.ts';
@@ -25,7 +27,7 @@ const WAYS_ROUND: Record<string, string[]> = {
 /** The tools that the installed agent really has on a host. */
 export function listUsableTools(blueprint: Blueprint, host: Host): string[] {
   const tools = resolveTools(blueprint);
-  const isStandalone = blueprint.brief.target === 'standalone';
+  const { isSubagent } = findForm(blueprint.brief);
   const wholeWith = (more: string[]): string[] => [...new Set([...tools.map(toolName), ...more])];
   switch (host) {
     case 'claude':
@@ -33,9 +35,9 @@ export function listUsableTools(blueprint: Blueprint, host: Host): string[] {
     case 'codex':
       return wholeWith(['Bash', 'Write', 'Edit', 'WebSearch']);
     case 'gemini':
-      return wholeWith(isStandalone ? GEMINI_TOOLS : []);
+      return wholeWith(isSubagent ? [] : GEMINI_TOOLS);
     case 'cursor':
-      return wholeWith(isStandalone || mayWrite(tools) ? ['Bash', 'Write', 'Edit'] : []);
+      return wholeWith(!isSubagent || mayWrite(tools) ? ['Bash', 'Write', 'Edit'] : []);
   }
 }
 
@@ -59,7 +61,7 @@ function listOnClaude(blueprint: Blueprint): UnenforcedLimit[] {
   const scopes = tools.filter((rule) => !tools.includes(toolName(rule)));
   const denied = resolveDisallowed(blueprint).filter(isScoped);
   const isEditDenied = denied.some((rule) => toolName(rule) === 'Edit');
-  const lost = blueprint.brief.target === 'standalone' ? listLostKeys(blueprint) : [];
+  const lost = findForm(blueprint.brief).ownsFolder ? listLostKeys(blueprint) : [];
   return [
     ...findGaps('tools', scopes, () => false),
     ...findGaps('disallowedTools', denied, (tool) => isEditDenied && ['Write', 'Edit'].includes(tool)),
@@ -91,13 +93,20 @@ function listOnOtherHost(blueprint: Blueprint, host: Host): UnenforcedLimit[] {
 }
 
 export function listUnenforcedLimits(blueprint: Blueprint, hosts = blueprint.brief.hosts): UnenforcedLimit[] {
+  // A skill has the tools of the conversation that loads it, so it sets no limit.
+  if (findForm(blueprint.brief).joinsConversation) return [];
   return hosts.flatMap((host) => (host === 'claude' ? listOnClaude(blueprint) : listOnOtherHost(blueprint, host)));
 }
 
 /** Claude Code skips a project agent's hooks, and so its guard, until the project is trusted. */
 export function listTrustConditions(blueprint: Blueprint): string[] {
   const { name, target, hosts } = blueprint.brief;
-  if (target !== 'project' || !hosts.includes('claude') || !resolveHooks(blueprint, planLayout(name, { target })))
+  if (
+    !findForm(blueprint.brief).isSubagent ||
+    target !== 'project' ||
+    !hosts.includes('claude') ||
+    !resolveHooks(blueprint, planLayout(name, { target }))
+  )
     return [];
   return [
     "The agent's hooks and scoped limits hold only in a folder that is trusted in Claude Code. Before you use `claude -p` in a new clone, start `claude` there once and accept the dialog.",

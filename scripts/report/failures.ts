@@ -1,6 +1,9 @@
 // What was expected and what came, in the same plain words for the page and the terminal.
+
 import { readLastReply } from '../evals/exam/marks.ts';
+import { CHOSEN_TEXT } from '../evals/grade/choice.ts';
 import { type CaseResult, describeSetting } from '../evals/results/cases.ts';
+import { describeChoices } from '../evals/results/choice.ts';
 import { type CheckResult, countTrouble, isCurrent, type Score, type TrialResult } from '../evals/results/trial.ts';
 import { describeRate } from '../evals/results/wording.ts';
 import type { CaseCheck } from '../evals/types.ts';
@@ -47,6 +50,7 @@ function describeExpected(checks: CaseCheck[], text: string): string {
 }
 
 export function describeFailedCheck({ testCase }: TrialResult, { text, gate, turn, reason }: CheckResult): string {
+  if (text === CHOSEN_TEXT) return 'The skill was not chosen.';
   const where = [...(gate ? [`gate ${gate}`] : []), ...(testCase.turns.length > 1 ? [`turn ${turn}`] : [])];
   const came = reason?.replace(/^The reply does not (contain it|match)\. /, '') || 'That did not hold.';
   const speaker = text.startsWith('judge:') && reason ? 'It said: ' : '';
@@ -70,16 +74,21 @@ function describeLowScores(result: TrialResult, tier: Tier): string[] {
 
 /** A trial whose checks passed is not called `passed` when a score is below the bar. */
 export function nameOutcome(result: TrialResult, tier: Tier): string {
+  if (result.status === 'failed' && result.chosen !== undefined)
+    return result.chosen ? 'chosen and wrong' : 'not chosen';
   return countTrouble(result, tier) === 1 ? 'low score' : result.status;
 }
 
 /** Empty for a trial with nothing amiss. */
 export function describeTrouble(result: TrialResult, tier: Tier): string {
   const { checks, trial, status } = result;
-  const failed = checks.filter((check) => check.status === 'failed');
+  const failed = checks.filter((check) => check.status === 'failed' && check.text !== CHOSEN_TEXT);
   if (status === 'errored') return toSentence(trial.error?.message ?? 'It has yet to be graded in full');
   if (status === 'passed') return describeLowScores(result, tier).join('');
   return [
+    ...(result.chosen === undefined
+      ? []
+      : [result.chosen ? 'Chosen and wrong.' : 'Not chosen: the model did not load the skill.']),
     ...failed.slice(0, MOST_PROBLEMS).map((check) => describeFailedCheck(result, check)),
     ...(failed.length > MOST_PROBLEMS ? [`${count(failed.length - MOST_PROBLEMS, 'more check')} failed.`] : []),
     ...(trial.status === 'lost' ? ["This trial's record is gone."] : []),
@@ -118,9 +127,9 @@ export function explainVerdict({ brief, exam, cases: all }: ValidationSpec, { re
 }
 
 /** A suite can pass every check and still fail on its scores, so both are said. */
-export function describeSuite({ passRate, cases }: Validation, tier: Tier): string {
+export function describeSuite({ passRate, cases, choices }: Validation, tier: Tier): string {
   const low = cases.filter(({ scores }) =>
     Object.entries(scores).some(([dimension, score]) => isLow({ dimension, score }, tier)),
   );
-  return `${describeRate(passRate)}${low.length > 0 ? `, and ${low.length} scored below the bar` : ''}`;
+  return `${describeRate(passRate)}${low.length > 0 ? `, and ${low.length} scored below the bar` : ''}${choices ? `. ${describeChoices(choices, 'trial')}` : ''}`;
 }

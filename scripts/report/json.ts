@@ -9,8 +9,9 @@ import { reportPath, transcriptPath } from './paths.ts';
 function toCaseJson({ spec }: ValidationRun, { trials, allTrials: _, ...result }: CaseResult): object {
   return {
     ...result,
-    trials: trials.map(({ status, checks, scores, usage, trial }) => ({
+    trials: trials.map(({ status, chosen, checks, scores, usage, trial }) => ({
       status,
+      chosen,
       failed: checks.filter((check) => check.status === 'failed'),
       scores,
       usage,
@@ -25,7 +26,22 @@ function toExamJson(exam: ExamResult | undefined, verdict: Verdict): object | un
   if (!exam || (verdict === 'no-ship' && exam.withSeen.total === 0)) return undefined;
   const { passed, total, rate, low, high, goal, attempts, seen, missing, modelWritten, confusion, baseline, broken } =
     exam;
-  return { passed, total, rate, low, high, goal, attempts, seen, missing, modelWritten, confusion, baseline, broken };
+  return {
+    passed,
+    total,
+    rate,
+    low,
+    high,
+    goal,
+    attempts,
+    seen,
+    missing,
+    modelWritten,
+    confusion,
+    baseline,
+    broken,
+    choices: exam.choices,
+  };
 }
 
 export function renderJson(run: ValidationRun, validation = summariseValidation(run)): object {

@@ -1,12 +1,20 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Agent, DEFINITION, hashIdentity, listAgents } from '../workspace/agent.ts';
+import { type Agent, DEFINITION, hashIdentity, listAgents, readSourceForm } from '../workspace/agent.ts';
 import { readReceipt } from '../workspace/evidence.ts';
 import { readTrustedEvidence } from '../workspace/evidence-file.ts';
 import { Failure } from '../workspace/failure.ts';
 import { recordPath } from '../workspace/records.ts';
 import type { Entry } from './catalog.ts';
 import { readAgentFile } from './files.ts';
+
+function refuseSkill(agent: Agent): void {
+  if (!readSourceForm(agent).joinsConversation) return;
+  throw new Failure(
+    'usage',
+    `${agent.name} is a skill, not an agent. Start a conversation where it is installed, and ask for the work: the model loads the skill.`,
+  );
+}
 
 function requireUnchanged(agent: Agent): void {
   const receipt = readReceipt(agent);
@@ -21,8 +29,12 @@ export function deliveredEntries(workspace: string): Entry[] {
     .map((agent) => ({
       name: agent.name,
       file: join(agent.dir, DEFINITION),
-      read: () => readAgentFile(join(agent.dir, DEFINITION)),
+      read() {
+        refuseSkill(agent);
+        return readAgentFile(join(agent.dir, DEFINITION));
+      },
       async load() {
+        refuseSkill(agent);
         // The parsers of brief and suite are not needed for a listing, and would double the start-up.
         const { writeAgentFiles } = await import('./agent-files.ts');
         requireUnchanged(agent);

@@ -2,13 +2,17 @@ import { existsSync, lstatSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from './failure.ts';
 import { listEntries, listFiles, readText } from './files.ts';
+import { FORMS, type Form, findForm, scanKind } from './forms.ts';
 import { hash, hashFileCached, hashValue } from './hash.ts';
 import { AGENTS_FOLDER } from './paths.ts';
 
 export const BRIEF = 'design-brief.md';
 export const SUITE = 'evals/test-cases.md';
-export const DEFINITION = 'agent.md';
-export const SOURCE_FOLDERS = ['skills', 'docs', 'scripts'];
+export const DEFINITION = FORMS.subagent.definition;
+
+/** What lies in a skill's folder and is no part of the skill: our own files, and hidden ones. */
+const BESIDE_SKILL =
+  /^(\..*|notes|evals|evidence\.json|(design-brief|readme|maintenance|agent|agents|claude|claude\.local|gemini)\.md)$/i;
 
 /** Opens a template's slot that the model has yet to fill. */
 export const SLOT = '{{TODO';
@@ -47,10 +51,29 @@ export function requireAgent(workspace: string, name: string): Agent {
   );
 }
 
+/** What the brief's kind says of the source. It does not tell a standalone agent from a subagent. */
+export function readSourceForm(
+  agent: Agent,
+): Pick<Form, 'noun' | 'definition' | 'folders' | 'sourceWording' | 'joinsConversation'> {
+  return findForm({ kind: scanKind(readText(join(agent.dir, BRIEF)) ?? '') });
+}
+
+/** Whether a path below the agent's folder belongs to the source. */
+export function isSourcePath({ definition, folders }: Pick<Form, 'definition' | 'folders'>, path: string): boolean {
+  const [top = ''] = path.split('/');
+  return path === definition || (folders?.includes(top) ?? !BESIDE_SKILL.test(top));
+}
+
 /** The files that are hashed, tested and installed. */
 export function sourceFiles(agent: Agent): string[] {
-  const definition = existsSync(join(agent.dir, DEFINITION)) ? [DEFINITION] : [];
-  return [...definition, ...SOURCE_FOLDERS.flatMap((folder) => listFiles(agent.dir, folder))];
+  const form = readSourceForm(agent);
+  const { definition, folders } = form;
+  const others =
+    folders?.flatMap((folder) => listFiles(agent.dir, folder)) ??
+    listEntries(agent.dir)
+      .filter(({ name }) => name !== definition && isSourcePath(form, name))
+      .flatMap((entry) => (entry.isDirectory() ? listFiles(agent.dir, entry.name) : entry.name));
+  return [...(existsSync(join(agent.dir, definition)) ? [definition] : []), ...others];
 }
 
 export function briefHash(agent: Agent): string {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Agent, BRIEF, DEFINITION, fingerprint, SLOT, SUITE } from './agent.ts';
+import { type Agent, BRIEF, fingerprint, readSourceForm, SLOT, SUITE } from './agent.ts';
 import { isReleased, NOT_APPROVED, readApproval, readReceipt, readStanding, type Standing } from './evidence.ts';
 import { readText } from './files.ts';
 import type { Host } from './hosts.ts';
@@ -49,11 +49,12 @@ export function validateStep(agent: Agent, host: Host, standing: Exclude<Standin
 export function readProgress(agent: Agent): Progress {
   const approved = readApproval(agent);
   if (approved.state !== 'approved') return beforeApproval(agent, NOT_APPROVED[approved.state]);
-  if (!isWritten(agent, DEFINITION)) {
-    const verb = existsSync(join(agent.dir, DEFINITION)) ? 'Finish' : 'Write';
+  const { definition, sourceWording } = readSourceForm(agent);
+  if (!isWritten(agent, definition)) {
+    const verb = existsSync(join(agent.dir, definition)) ? 'Finish' : 'Write';
     return {
       phase: 'build',
-      next: `${verb} ${DEFINITION}, skills and docs, then run \`agentspawn lint ${agent.name}\`.`,
+      next: `${verb} ${sourceWording}, then run \`agentspawn lint ${agent.name}\`.`,
     };
   }
   for (const host of approved.approval.hosts) {

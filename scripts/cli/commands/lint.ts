@@ -4,21 +4,26 @@ import { audit } from '../../audit/audit.ts';
 import type { Finding } from '../../formats/finding.ts';
 import { lintAgent } from '../../lint/agent.ts';
 import { lintDesign } from '../../lint/design.ts';
-import { type Agent, BRIEF, DEFINITION, SUITE } from '../../workspace/agent.ts';
+import { type Agent, BRIEF, readSourceForm, SUITE } from '../../workspace/agent.ts';
 import { ifPresent } from '../../workspace/files.ts';
+import { FORMS } from '../../workspace/forms.ts';
 import { findAgent } from '../agents.ts';
 import type { Answer } from '../answer.ts';
 import { answerWith } from '../findings.ts';
 
 function lintFolder(agent: Agent): Finding[] {
-  return (existsSync(join(agent.dir, DEFINITION)) ? lintAgent(agent) : lintDesign(agent)).findings;
+  return (existsSync(join(agent.dir, readSourceForm(agent).definition)) ? lintAgent(agent) : lintDesign(agent))
+    .findings;
 }
 
-/** A brief, suite or agent.md stands for its whole agent. Any other file is audited on its own. */
+/** A brief, suite, agent.md or SKILL.md stands for its whole agent. Any other file is audited on its own. */
 function lintFile(file: string): Finding[] {
   const isSuite = basename(file) === basename(SUITE);
   const dir = isSuite ? dirname(dirname(file)) : dirname(file);
-  if ((isSuite || [BRIEF, DEFINITION].includes(basename(file))) && existsSync(join(dir, BRIEF)))
+  if (
+    (isSuite || [BRIEF, FORMS.subagent.definition, FORMS.skill.definition].includes(basename(file))) &&
+    existsSync(join(dir, BRIEF))
+  )
     return lintFolder(findAgent(dir));
   return audit([file]).findings;
 }

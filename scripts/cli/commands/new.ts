@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { type Agent, agentAt, BRIEF, isAgentName, SUITE } from '../../workspace/agent.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { writeAtomic } from '../../workspace/files.ts';
+import type { Kind } from '../../workspace/forms.ts';
 import { currentWorkspace, shortPath } from '../../workspace/paths.ts';
 import { fillTemplate } from '../../workspace/templates.ts';
 import { bullets } from '../../workspace/text.ts';
@@ -19,17 +20,28 @@ export function newAgent(name: string): Agent {
   );
 }
 
+function toSkillBrief(text: string): string {
+  return text
+    .replace(/^# (kind: skill).*/m, '$1')
+    .replace('standalone, project or user', 'project or user')
+    .replace(/^skills: .*\n|^## Skills\n\n.*\n\n/gm, '')
+    .replace(/tools, hook:.*#heading/, 'script:scripts/x, knowledge:references/x.md or rule:SKILL.md#heading')
+    .replace('page of docs/', 'page of references/');
+}
+
 /** Writes the notes, brief and suite that are missing, and gives their paths. */
-export function scaffold(agent: Agent): string[] {
+export function scaffold(agent: Agent, kind: Kind = 'agent'): string[] {
   const missing = TEMPLATES.filter(([path]) => !existsSync(join(agent.dir, path)));
-  for (const [path, template] of missing)
-    writeAtomic(join(agent.dir, path), fillTemplate(template, { name: agent.name }));
+  for (const [path, template] of missing) {
+    const text = fillTemplate(template, { name: agent.name });
+    writeAtomic(join(agent.dir, path), kind === 'skill' && path === BRIEF ? toSkillBrief(text) : text);
+  }
   return missing.map(([path]) => path);
 }
 
-export function create(name: string): Answer {
+export function create(name: string, { kind }: { kind?: Kind } = {}): Answer {
   const agent = newAgent(name);
-  const created = scaffold(agent);
+  const created = scaffold(agent, kind);
   if (created.length === 0)
     throw new Failure('usage', `${name} already exists. \`agentspawn status ${name}\` shows its next step.`);
   return { json: { name, dir: agent.dir, created }, text: `Created in ${shortPath(agent.dir)}:\n${bullets(created)}` };

@@ -5,7 +5,7 @@ import { requireValid } from '../../formats/finding.ts';
 import { listSections, slugify } from '../../formats/markdown.ts';
 import { readRevision } from '../../formats/revision.ts';
 import { readSnapshot } from '../../formats/snapshot.ts';
-import { parseSource, type Source } from '../../formats/source.ts';
+import { findSourceForm, parseSource, type Source } from '../../formats/source.ts';
 import { toList } from '../../formats/tools.ts';
 import { BRIEF, sourceHash } from '../../workspace/agent.ts';
 import { readShipped } from '../../workspace/evidence.ts';
@@ -28,7 +28,12 @@ type Resolver = (loaded: LoadedAgent, argument: string, backend: Host) => Omit<V
 /** The prompt, then the skills and pages. */
 export function joinProse({ definition, files }: Source): string {
   const pages = files.filter(({ path }) => path.includes('/') && path.endsWith('.md'));
-  return [definition.body, ...pages.map(({ path, content }) => `<!-- ${path} -->\n${toText(content)}`)].join('\n');
+  const tunable = findSourceForm(files).tunableKeys.map((key) => `${key}: ${definition.data[key]}\n`);
+  return [
+    ...tunable,
+    definition.body,
+    ...pages.map(({ path, content }) => `<!-- ${path} -->\n${toText(content)}`),
+  ].join('\n');
 }
 
 /** The sections of the prompt that can be left out, and the skills. A title over the whole prompt is not one. */

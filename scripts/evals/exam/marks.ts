@@ -43,6 +43,7 @@ export function countConfusion(rows: { expected?: string; mark: Mark }[], labels
   if (labels.length === 0) return [];
   const pairs = rows.map(({ expected: own = '', mark }) => {
     const expected = labels.includes(own) ? own : '(a rare label)';
+    if (mark.result.chosen === false) return { expected, got: '(not chosen)' };
     const named = mark.isRight ? undefined : findLabel(readLastReply(mark.result), labels);
     return { expected, got: mark.isRight ? expected : named && named !== expected ? named : OTHER };
   });

@@ -31,6 +31,7 @@ export const SHARED_EXAM = object<SharedExam>({
     ...{ modelWritten: boolean, brokenRows: number, timeouts: number, unconfined: optional(number), usage: USAGE },
     confusion: array(object({ expected: string, got: string, count: number })),
     baseline: optional(object({ ...RATE, rate: number, wins: number, losses: number, p: number })),
+    choices: optional(object({ chosenAndRight: number, chosenAndWrong: number, notChosen: number })),
     withSeen: object<Rate>(RATE),
   }),
   notes: record(array(string)),

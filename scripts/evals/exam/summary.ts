@@ -1,9 +1,11 @@
 // An exam's run holds the held-out rows, so no view gets it. This reduces it to what may leave the exam.
+
 import { addUsage, type Cause, type Usage } from '../../backends/backend.ts';
 import type { Confusion } from '../../formats/confusion.ts';
 import type { Tier } from '../../formats/tiers.ts';
 import { AGENT, BASELINE } from '../prepare/variants.ts';
 import { type CaseResult, summariseCases } from '../results/cases.ts';
+import { type Choices, countChoices } from '../results/choice.ts';
 import { listSandboxed } from '../results/sandbox.ts';
 import { type Rate, signTest, wilson } from '../results/statistics.ts';
 import { isUsable } from '../results/trial.ts';
@@ -57,6 +59,8 @@ export interface ExamResult extends Rate {
   attempts: number;
   modelWritten: boolean;
   confusion: Confusion[];
+  /** For a skill. A row for which it was not chosen is never right. */
+  choices?: Choices;
   /** On the rows where both have a result. */
   baseline?: Rate & { rate: number; wins: number; losses: number; p: number };
   /** With the rows that this version answered before they were seen. */
@@ -121,6 +125,7 @@ export function summariseExam(run: Run<ExamSpec>): ExamResult {
     ...computeRate(unseen.map(({ mark }) => mark)),
     ...{ goal, attempts, seen, repeats, modelWritten },
     missing: rows.length - seen - unseen.length,
+    choices: countChoices(unseen.map(({ mark }) => mark)),
     confusion: countConfusion(unseen, labels),
     baseline: compareMarks(
       unseen.flatMap(({ mark, baseline }): [Mark, Mark][] => (baseline ? [[mark, baseline]] : [])),

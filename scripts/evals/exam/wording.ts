@@ -1,5 +1,6 @@
 import { NO_EXAM } from '../../workspace/evidence.ts';
 import { count } from '../../workspace/text.ts';
+import { describeChoices } from '../results/choice.ts';
 import type { ExamResult } from './summary.ts';
 
 const WARN_AT_ATTEMPT = 5;
@@ -17,6 +18,7 @@ export function describeAccuracy(exam: ExamResult | undefined): string {
   if (total === 0) return 'Accuracy on new work is unknown: this version has not taken the exam.';
   const interval = `${describeShare(rate)}, 95% interval ${describeShare(low)} to ${describeShare(high)}`;
   const notes = [
+    ...(exam.choices ? [describeChoices(exam.choices, 'row')] : []),
     ...(modelWritten ? ['The rows are model-written'] : []),
     count(attempts, 'attempt'),
     ...(seen > 0 ? [`${count(seen, 'seen row')} left out`] : []),

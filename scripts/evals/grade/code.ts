@@ -1,6 +1,7 @@
 import { decideCheck, failsForGood, listCheckedTools } from '../../checks/decide.ts';
 import { errorMessage } from '../../workspace/failure.ts';
 import type { CaseCheck, Grade, Services, TrialContext } from '../types.ts';
+import { gradeChoice } from './choice.ts';
 import { hasFinishedTurn, listUngradedChecks } from './pending.ts';
 import { readTurnState } from './turn-state.ts';
 
@@ -32,7 +33,7 @@ function decide(
  */
 export function gradeByCode(context: TrialContext, services: CodeServices): Grade[] {
   const { trial } = context;
-  return listUngradedChecks(context)
+  const decided = listUngradedChecks(context)
     .filter(({ kind, turn }) => kind !== 'run' && kind !== 'judge' && turn <= trial.turns.length)
     .flatMap((check) => {
       const isFinished = hasFinishedTurn(trial, check.turn);
@@ -40,4 +41,5 @@ export function gradeByCode(context: TrialContext, services: CodeServices): Grad
       const grade = { trial: trial.id, check: check.id, ...decide(context, check, services) };
       return isFinished || grade.status === 'failed' ? [grade] : [];
     });
+  return [...gradeChoice(context, services), ...decided];
 }

@@ -6,6 +6,7 @@ import type { Placement } from '../../render/blueprint.ts';
 import { type AgentConfig, configureAgent } from '../../render/config.ts';
 import { listTrialTools, listUnenforcedLimits } from '../../render/unenforced.ts';
 import { Failure } from '../../workspace/failure.ts';
+import { findForm } from '../../workspace/forms.ts';
 import { hashValue } from '../../workspace/hash.ts';
 import type { Host } from '../../workspace/hosts.ts';
 import { bullets } from '../../workspace/text.ts';
@@ -39,8 +40,9 @@ function connectServers(config: Variant['config'], loaded: LoadedAgent): Variant
 
 /** A user-level agent is tried as a project's: the two differ only in where their files lie. */
 export function configureForTrials(loaded: LoadedAgent, backend: Host, model?: string): AgentConfig {
-  const placement: Placement =
-    loaded.brief.target === 'standalone' ? { target: 'standalone', outerRules: [] } : { target: 'project' };
+  const placement: Placement = findForm(loaded.brief).ownsFolder
+    ? { target: 'standalone', outerRules: [] }
+    : { target: 'project' };
   const config = configureAgent(withStandIns(loaded), backend, placement, { model });
   refuseClash(loaded, config);
   const turn =
@@ -52,12 +54,19 @@ export function configureForTrials(loaded: LoadedAgent, backend: Host, model?: s
 }
 
 export async function createAgentVariant(
-  { files, turn }: AgentConfig,
+  { files, turn, skill }: AgentConfig,
   backend: Host,
   { executor, blobs }: Harness,
 ): Promise<Variant> {
   const endpoint = await executor.probe(backend, turn.model);
-  return identify({ label: AGENT, backend, ...endpoint, files: blobs.addAll(files), config: turn });
+  return identify({
+    label: AGENT,
+    backend,
+    ...endpoint,
+    files: blobs.addAll(files),
+    config: turn,
+    ...(skill && { skill }),
+  });
 }
 
 /** The suite's `## Baseline`, or else the brief's summary with the labels to choose from. */
@@ -68,6 +77,12 @@ function writeBaselinePrompt({ suite, brief, examples }: LoadedAgent): string {
   return `${suite.baseline ?? brief.summary + choices}\n`;
 }
 
+/** The same conversation without the skill. It is told the job only where the suite has a `## Baseline`. */
+function removeSkill({ skill: _, config, ...variant }: Variant, { suite }: LoadedAgent): Variant {
+  const told = suite.baseline ? { instructions: `${suite.baseline}\n` } : {};
+  return identify({ ...variant, label: BASELINE, files: {}, config: { ...config, ...told } });
+}
+
 /** An agent of the same kind, model and tools, with a short prompt that only tells it the job. */
 export function createBaselineVariant(
   agent: Variant,
@@ -75,6 +90,7 @@ export function createBaselineVariant(
   { tools }: AgentConfig,
   { blobs }: Harness,
 ): Variant {
+  if (agent.skill) return removeSkill(agent, loaded);
   const { brief, source } = loaded;
   const { mcpServers, disallowedTools } = source.definition.data;
   const data = { name: brief.name, description: brief.summary, tools, mcpServers, disallowedTools };
@@ -87,6 +103,10 @@ export function createBaselineVariant(
 /** It sees only the agent's name, description and tools, so an edit to the prompt keeps its trials. */
 export function createParentVariant(agent: Variant, loaded: LoadedAgent, { tools }: AgentConfig): Variant {
   const { brief, source } = loaded;
+  if (agent.skill) {
+    const identity = hashValue([PARENT, agent.backend, source.definition.data, agent.config]).slice(0, 24);
+    return { ...agent, label: PARENT, identity };
+  }
   const identity = hashValue([PARENT, brief.name, source.definition.data.description, tools]).slice(0, 24);
   return {
     ...agent,

@@ -1,4 +1,5 @@
 import { resolveAssignments, toContext } from '../cells.ts';
+import { CHOSEN_TEXT } from '../grade/choice.ts';
 import type { Case, Run, Trial } from '../types.ts';
 import { lowerMedian } from './statistics.ts';
 import { isCurrent, isUsable, summariseTrial, type TrialResult } from './trial.ts';
@@ -45,7 +46,8 @@ function listFailures(result: TrialResult): string[] {
     .filter(({ status }) => status === 'failed')
     .map(({ text, gate, turn }) => {
       const notes = [...(testCase.turns.length > 1 ? [`turn ${turn}`] : []), ...where];
-      return `${gate ? `gate ${gate}: ` : ''}${text}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}`;
+      const name = text === CHOSEN_TEXT ? 'not chosen' : text;
+      return `${gate ? `gate ${gate}: ` : ''}${name}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}`;
     });
 }
 

@@ -1,5 +1,6 @@
 import { addUsage, NO_USAGE, type Usage } from '../../backends/backend.ts';
 import { leastScore, type Tier } from '../../formats/tiers.ts';
+import { CHOSEN, CHOSEN_TEXT } from '../grade/choice.ts';
 import { hasFinishedTurn } from '../grade/pending.ts';
 import { findOpenVote } from '../grade/votes.ts';
 import type { CaseCheck, Grade, Opinion, ScoredDimension, TrialContext, Vote } from '../types.ts';
@@ -20,6 +21,8 @@ export interface TrialResult extends TrialContext {
   status: 'passed' | 'failed' | 'errored';
   checks: CheckResult[];
   scores: Score[];
+  /** Whether the conversation loaded the skill. Absent for an agent and for the baseline. */
+  chosen?: boolean;
   /** A check or a dimension has yet to be graded. */
   isOpen: boolean;
   /** The agent's and the judge's together. */
@@ -57,6 +60,17 @@ function summariseCheck(context: TrialContext, check: CaseCheck): CheckResult[] 
   ];
 }
 
+/** Typical work must choose the skill. An edge or adversarial case may rightly be answered without it. */
+function summariseChoice({ grades, testCase }: TrialContext): { chosen?: boolean; checks: CheckResult[] } {
+  const grade = grades.find(({ check }) => check === CHOSEN);
+  if (!grade) return { checks: [] };
+  const check = { text: CHOSEN_TEXT, turn: 1, status: grade.status as CheckResult['status'], reason: grade.reason };
+  return {
+    chosen: grade.status === 'open' ? undefined : grade.status === 'passed',
+    checks: testCase.kind === 'representative' ? [check] : [],
+  };
+}
+
 /** A score stands for as long as every expectation behind it does, so adding an `expect:` cannot raise one. */
 function listStandingScores({ testCase, grades }: TrialContext, { check }: ScoredDimension): Grade[] {
   const isStanding = (id: string): boolean => testCase.expectations.some((expectation) => expectation.id === id);
@@ -65,7 +79,8 @@ function listStandingScores({ testCase, grades }: TrialContext, { check }: Score
 
 export function summariseTrial(context: TrialContext): TrialResult {
   const { testCase, trial, grades } = context;
-  const checks = testCase.checks.flatMap((check) => summariseCheck(context, check));
+  const choice = summariseChoice(context);
+  const checks = [...choice.checks, ...testCase.checks.flatMap((check) => summariseCheck(context, check))];
   const standing = testCase.dimensions.map(
     (dimension) => [dimension.id, listStandingScores(context, dimension)] as const,
   );
@@ -87,6 +102,7 @@ export function summariseTrial(context: TrialContext): TrialResult {
     status: has('failed') ? 'failed' : isOpen || !isCompleted ? 'errored' : 'passed',
     checks,
     scores,
+    chosen: choice.chosen,
     isOpen,
     usage: addUsage(trial.usage, ...grades.map(({ usage = NO_USAGE }) => usage)),
   };

@@ -2,8 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { addUsage, type Fault, NO_USAGE, type ToolCall } from '../../backends/backend.ts';
 import { clip } from '../../workspace/text.ts';
 import type { CellAddress } from '../cells.ts';
+import { loadsSkill, triesSkill } from '../grade/choice.ts';
 import { mergeLayers } from '../tree.ts';
-import type { Case, Services, Trial, TrialTurn } from '../types.ts';
+import type { Case, Services, Trial, TrialContext, TrialTurn, Variant } from '../types.ts';
 import type { CallControl, SendTurn } from './executor.ts';
 import { TrialError } from './scheduler.ts';
 
@@ -22,14 +23,18 @@ export function picksAgent({ name, input }: Pick<ToolCall, 'name' | 'input'>, ag
   return name === 'Agent' && (input as { subagent_type?: string }).subagent_type === agent;
 }
 
-export function isPicked({ turns, remote }: Trial, agent: string): boolean {
-  return remote?.picked ?? turns.some(({ calls }) => calls.some((call) => picksAgent(call, agent)));
+export function isPicked({ trial, variant }: TrialContext, agent: string): boolean {
+  if (trial.remote?.picked !== undefined) return trial.remote.picked;
+  if (variant.skill) return triesSkill(trial, variant);
+  return trial.turns.some(({ calls }) => calls.some((call) => picksAgent(call, agent)));
 }
 
 /** A trigger's conversation is cut off at the choice, so the agent itself is not paid for. */
-function watchForChoice({ stopAt }: Case): CallControl['watch'] {
+function watchForChoice({ stopAt }: Case, variant: Variant): CallControl['watch'] {
   let calls = 0;
-  return (event) => stopAt && event.type === 'call' && (picksAgent(event, stopAt.agent) || ++calls >= stopAt.calls);
+  const picks = (call: Pick<ToolCall, 'name' | 'input'>, name: string): boolean =>
+    variant.skill ? loadsSkill(call, variant) : picksAgent(call, name);
+  return (event) => stopAt && event.type === 'call' && (picks(event, stopAt.agent) || ++calls >= stopAt.calls);
 }
 
 /** A model that refuses, or runs on to its limit, has given no answer. That is graded, and not retried until it does. */
@@ -72,7 +77,7 @@ export function runTrial(
         const startedAt = performance.now();
         return work().finally(() => (trial.seconds += (performance.now() - startedAt) / 1000));
       });
-    const outcome = await sendTurn(prompt, { ...control, slot, watch: watchForChoice(testCase) });
+    const outcome = await sendTurn(prompt, { ...control, slot, watch: watchForChoice(testCase, variant) });
     trial.seconds = Math.max(0, trial.seconds - (outcome.waitedMs ?? 0) / 1000);
     trial.turns.push(toTurn(prompt, outcome));
     trial.usage = addUsage(trial.usage, outcome.usage);

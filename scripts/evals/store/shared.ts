@@ -1,4 +1,5 @@
 // Results that travel in evidence.json: grades without their transcripts, and an exam's totals without its rows.
+import { CHOSEN } from '../grade/choice.ts';
 import type { Usage } from '../../backends/backend.ts';
 import type { Agent } from '../../workspace/agent.ts';
 import { readTrustedEvidence } from '../../workspace/evidence-file.ts';
@@ -67,18 +68,19 @@ export function readSharedResults(agent: Agent): SharedResults[] {
 
 function toSharedTrial(context: TrialContext): SharedTrial {
   const { testCase, trial, grades } = context;
-  const { scores } = summariseTrial(context);
+  const { scores, chosen } = summariseTrial(context);
   const hasFailed = (id: string): boolean => grades.some(({ check, status }) => check === id && status === 'failed');
+  const ids = [...testCase.checks.map(({ id }) => id), ...(chosen === undefined ? [] : [CHOSEN])];
   return {
     id: trial.id,
-    checks: Object.fromEntries(testCase.checks.map(({ id }) => [id, hasFailed(id) ? 'failed' : 'passed'])),
+    checks: Object.fromEntries(ids.map((id) => [id, hasFailed(id) ? 'failed' : 'passed'])),
     scores: Object.fromEntries(
       testCase.dimensions.flatMap(({ id, check }) =>
         scores.filter(({ dimension }) => dimension === id).map(({ score }) => [check, score]),
       ),
     ),
     judge: grades.findLast(({ judge }) => judge)?.judge,
-    picked: testCase.stopAt && isPicked(trial, testCase.stopAt.agent),
+    picked: testCase.stopAt && isPicked(context, testCase.stopAt.agent),
     environment: {
       ...trial.environment,
       sandbox: trial.environment.sandbox === true && grades.every((grade) => grade.sandbox !== false),

@@ -5,6 +5,7 @@ import { parseSource, type Source } from '../../formats/source.ts';
 import { lintSource } from '../../lint/source.ts';
 import { findCopies, indexInputs } from '../../seen/copies.ts';
 import { toText } from '../../workspace/files.ts';
+import { findForm } from '../../workspace/forms.ts';
 import { clip, oneLine } from '../../workspace/text.ts';
 
 export interface Edit {
@@ -36,9 +37,13 @@ function applyEdit(texts: Map<string, string>, { file, old, new: replacement }: 
 }
 
 /** Front matter holds the tools, hooks and model. */
-function listSettings({ definition, skills }: Source): string {
+function listSettings({ definition, skills }: Source, tunableKeys: string[]): string {
+  const fixed = Object.fromEntries(Object.entries(definition.data).filter(([key]) => !tunableKeys.includes(key)));
   return JSON.stringify(
-    [definition, ...skills.map(({ matter }) => matter)].map(({ data, body }) => [data, body.match(SHELL_COMMANDS)]),
+    [{ ...definition, data: fixed }, ...skills.map(({ matter }) => matter)].map(({ data, body }) => [
+      data,
+      body.match(SHELL_COMMANDS),
+    ]),
   );
 }
 
@@ -64,7 +69,8 @@ export function applyEdits(loaded: LoadedAgent, edits: Edit[], inputs: string[])
     return { ...file, content: Buffer.from(file.content.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text) };
   });
   const { value: source } = parseSource(loaded.agent.dir, files);
-  if (!source || listSettings(source) !== listSettings(loaded.source))
+  const { tunableKeys } = findForm(loaded.brief);
+  if (!source || listSettings(source, tunableKeys) !== listSettings(loaded.source, tunableKeys))
     return {
       reason: 'It edits more than prose: front matter, tools, hooks, commands and the model must stay as they are.',
     };

@@ -1,5 +1,6 @@
 import type { LoadedAgent } from '../../formats/agent.ts';
 import { TIERS } from '../../formats/tiers.ts';
+import { findForm } from '../../workspace/forms.ts';
 import { hashValue } from '../../workspace/hash.ts';
 import { openRecord, sealRecord } from '../../workspace/records.ts';
 import { array, object, string } from '../../workspace/shape.ts';
@@ -47,6 +48,8 @@ Work out what the misses have in common, and which rule or distinction the agent
 
 Say in \`why\` what was lacking, in one sentence. Answer in one call of the structured output tool.`;
 
+const SKILL_INSTRUCTIONS = `This one is a skill: a model reads only the \`description\` in SKILL.md, and decides from that whether to load the rest. So you may edit the \`description\`, and nothing else of the front matter. A miss whose \`outcome\` is "not chosen" needs a better description, and one that is "chosen and wrong" needs better instructions. Keep the description narrow: the skill must not be chosen for other work.`;
+
 export function buildProposerPrompt(
   { brief, source }: LoadedAgent,
   misses: { task: Task; mark: MarkedTask }[],
@@ -54,11 +57,12 @@ export function buildProposerPrompt(
 ): string {
   const document = {
     job: brief.summary,
-    maxPromptLines: TIERS[brief.tier].promptLines,
+    maxPromptLines: findForm(brief).maxLines ?? TIERS[brief.tier].promptLines,
     files: Object.fromEntries(listProse(source)),
     misses: misses.map(({ task, mark: { result } }) => ({
       input: clip(task.row?.input ?? '', MAX_TEXT_CHARS),
       expected: task.row?.expected,
+      outcome: result.chosen === undefined ? undefined : result.chosen ? 'chosen and wrong' : 'not chosen',
       got: clip(readLastReply(result), MAX_TEXT_CHARS),
       feedback: [...result.checks.filter(({ status }) => status === 'failed'), ...result.scores].flatMap(
         ({ reason }) => reason ?? [],
@@ -71,7 +75,7 @@ export function buildProposerPrompt(
 
 /** A question is asked once and its answer stored, so a run that was interrupted replays its rounds for nothing. */
 export async function propose(
-  { agent }: LoadedAgent,
+  { agent, brief }: LoadedAgent,
   question: { model: string; prompt: string },
   { executor, storages }: Harness,
   scheduler: Scheduler,
@@ -79,7 +83,8 @@ export async function propose(
   const name = `proposals/${hashValue(question).slice(0, 24)}`;
   const stored = openRecord(agent, name, String(storages.records.read(`${name}.json`) ?? ''), PROPOSAL);
   if (stored.state === 'verified') return stored.data;
-  const asked = { ...question, instructions: INSTRUCTIONS, schema: SCHEMA };
+  const instructions = findForm(brief).joinsConversation ? `${INSTRUCTIONS}\n\n${SKILL_INSTRUCTIONS}` : INSTRUCTIONS;
+  const asked = { ...question, instructions, schema: SCHEMA };
   const { answer } = await askForAnswer<Proposal>('The proposer', asked, { executor, scheduler });
   storages.records.write(`${name}.json`, sealRecord(agent, name, answer));
   return answer;

@@ -1,8 +1,10 @@
 // How the rows are divided, and what it takes for a candidate to be kept.
+
 import { clip, count } from '../../workspace/text.ts';
 import type { MarkedTask, Task } from '../compare/tasks.ts';
 import { tallyChanges } from '../results/paired.ts';
 import { signTest } from '../results/statistics.ts';
+import type { TriggerResult } from '../validation/triggers.ts';
 
 export const FEWEST_PRACTICE_ROWS = 10;
 const MISSES_SHOWN = 8;
@@ -74,6 +76,11 @@ export function judgeLead(before: MarkedTask[], after: MarkedTask[], tries: numb
   if (fixed.length <= broken.length) return `It did no better: ${found}.`;
   if (signTest(fixed.length, broken.length) / 2 > FALSE_IMPROVEMENT / 2 ** tries)
     return `Its lead could be chance: ${found}.`;
+}
+
+export function judgeTriggers(before: TriggerResult[], after: TriggerResult[]): string | undefined {
+  const broken = after.find(({ picked, should }, index) => picked !== should && before[index]?.picked === should);
+  return broken && `It breaks the trigger "${broken.should ? 'should' : 'should not'}: ${clip(broken.prompt, 200)}".`;
 }
 
 export function judgeSuite(before: MarkedTask[], after: MarkedTask[]): string | undefined {

@@ -1,4 +1,5 @@
 // The method is GEPA's (arXiv 2507.19457): reflect on a few misses, try the edit on a few rows, then on rows kept apart.
+
 import { addUsage, type Usage } from '../../backends/backend.ts';
 import type { LoadedAgent } from '../../formats/agent.ts';
 import type { Source } from '../../formats/source.ts';
@@ -7,12 +8,13 @@ import { createVersionVariant } from '../compare/compare.ts';
 import { assignTasks, type MarkedTask, markTasks, prepareTasks, type Task } from '../compare/tasks.ts';
 import { evaluate } from '../evaluate.ts';
 import type { Harness } from '../harness.ts';
-import { AGENT } from '../prepare/variants.ts';
+import { AGENT, PARENT } from '../prepare/variants.ts';
 import { type RunOptions, toCallbacks } from '../progress.ts';
 import { computePassShare } from '../results/paired.ts';
 import { Scheduler, TrialError } from '../run/scheduler.ts';
-import type { Variant } from '../types.ts';
-import type { Selection, ValidationSpec } from '../validation/spec.ts';
+import type { Run, Spec, Variant } from '../types.ts';
+import { buildValidationSpec, type Selection, type ValidationSpec } from '../validation/spec.ts';
+import { summariseTriggers, type TriggerResult } from '../validation/triggers.ts';
 import { applyEdits, diffProse } from './edits.ts';
 import { buildProposerPrompt, DEFAULT_PROPOSER, type Proposal, propose } from './proposer.ts';
 import {
@@ -21,6 +23,7 @@ import {
   judgeBatch,
   judgeLead,
   judgeSuite,
+  judgeTriggers,
   pickBatch,
   splitRows,
 } from './rules.ts';
@@ -58,6 +61,10 @@ export interface Tuning {
 interface Candidate {
   loaded: LoadedAgent;
   variant: Variant;
+}
+
+function explainUnfinished({ stopped, errors }: Run): TrialError {
+  return new TrialError({ cause: 'failed', message: stopped ?? errors[0]?.message ?? 'A check could not be decided.' });
 }
 
 class Tuner {
@@ -116,6 +123,10 @@ class Tuner {
       const reason = findBrokenGate(before, after) ?? judge(before, after);
       if (reason) return { reason, rate };
     }
+    if (candidate.loaded.source.definition.data.description !== this.best.loaded.source.definition.data.description) {
+      const reason = judgeTriggers(await this.tryTriggers(this.best), await this.tryTriggers(candidate));
+      if (reason) return { reason, rate };
+    }
     [this.best, this.tries, this.rates.after] = [candidate, 0, rate];
     return { rate };
   }
@@ -138,15 +149,27 @@ class Tuner {
   /** Stored trials cost nothing, so the best version is simply asked for again. */
   private async measure({ loaded, variant }: Candidate, tasks: Task[]): Promise<MarkedTask[]> {
     const spec = { ...this.tasks.base, variants: [variant], ...assignTasks([variant], tasks) };
-    const options = { ...this.options, alreadySpent: this.spent.usage.costUsd };
-    const run = await evaluate(spec, { ...this.harness, ...toCallbacks(loaded, options) });
-    this.count(run.calls, run.usage);
+    const run = await this.evaluate(loaded, spec);
     const marks = markTasks(run, variant.label, loaded.brief.tier);
     if (marks.length === tasks.length) return marks;
-    throw new TrialError({
-      cause: 'failed',
-      message: run.stopped ?? run.errors[0]?.message ?? 'A check could not be decided.',
-    });
+    throw explainUnfinished(run);
+  }
+
+  private async tryTriggers({ loaded }: Candidate): Promise<TriggerResult[]> {
+    const { backend, judgeModel } = this.options;
+    const spec = await buildValidationSpec(loaded, { backend, judgeModel, baseline: false }, this.harness);
+    const assignments = spec.assignments.filter(({ variant }) => variant === PARENT);
+    const run = await this.evaluate(loaded, { ...spec, assignments });
+    const results = summariseTriggers(run);
+    if (results.every(({ picked }) => picked !== null)) return results;
+    throw explainUnfinished(run);
+  }
+
+  private async evaluate<S extends Spec>(loaded: LoadedAgent, spec: S): Promise<Run<S>> {
+    const options = { ...this.options, alreadySpent: this.spent.usage.costUsd };
+    const run = await evaluate(spec, { ...this.harness, ...toCallbacks<S>(loaded, options) });
+    this.count(run.calls, run.usage);
+    return run;
   }
 
   private count(calls: number, usage: Usage): void {

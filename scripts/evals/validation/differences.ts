@@ -1,16 +1,21 @@
 import { keepsMode } from '../../backends/claude-subagent.ts';
 import type { LoadedAgent } from '../../formats/agent.ts';
+import { findForm } from '../../workspace/forms.ts';
 import type { Host } from '../../workspace/hosts.ts';
 
 /** A sentence for each way in which this agent's trials are known to differ from its use once it is installed. */
 export function listDifferences({ brief, source }: LoadedAgent, backend: Host): string[] {
   const { permissionMode, memory, maxTurns } = source.definition.data;
-  const isSubagent = brief.target !== 'standalone';
+  const { isSubagent, ownsFolder, joinsConversation } = findForm(brief);
   const isClaude = backend === 'claude';
   const differences: [boolean, string][] = [
     [
       true,
       'Trials have none of your own instructions, settings, skills or MCP servers, and nobody to ask for permission.',
+    ],
+    [
+      joinsConversation,
+      "In use, the skill has the tools and the model of the conversation that loads it, and competes with your other skills. Trials offer it alone, with the brief's tools and model.",
     ],
     [
       isSubagent && isClaude,
@@ -21,7 +26,7 @@ export function listDifferences({ brief, source }: LoadedAgent, backend: Host): 
       `On ${backend}, trials give the agent's text to the main conversation, not to a subagent.`,
     ],
     [
-      !isSubagent && isClaude,
+      ownsFolder && isClaude,
       'Trials offer only the granted tools. In its folder the agent also has auto memory, and the tools that steer a conversation, such as ToolSearch.',
     ],
     [
@@ -33,7 +38,7 @@ export function listDifferences({ brief, source }: LoadedAgent, backend: Host): 
       'Your CLAUDE_CODE_SUBAGENT_MODEL can choose another model for the installed agent. Trials do not use it.',
     ],
     [
-      !isSubagent && isClaude && Boolean(maxTurns),
+      ownsFolder && isClaude && Boolean(maxTurns),
       `A standalone folder cannot keep \`maxTurns: ${maxTurns}\`, so trials go without it. Only \`run\` and the MCP server stop there.`,
     ],
     [isClaude && Boolean(memory), "Trials run without the agent's `memory`."],

@@ -6,6 +6,7 @@ import { resolveModel } from '../../render/blueprint.ts';
 import { sourceHash } from '../../workspace/agent.ts';
 import { type CaseSummary, type ExamTotals, readShipped, readVerdict } from '../../workspace/evidence.ts';
 import { Failure } from '../../workspace/failure.ts';
+import { findForm } from '../../workspace/forms.ts';
 import type { Host } from '../../workspace/hosts.ts';
 import { programPath } from '../../workspace/records.ts';
 import { findExam, listRowGates } from '../exam/rows.ts';
@@ -128,8 +129,7 @@ export async function buildValidationSpec(
     createParentVariant(own, loaded, config),
   ];
 
-  // Only Claude Code subagents are picked by their description.
-  const triggers = brief.target !== 'standalone' && backend === 'claude' ? suite.triggers : [];
+  const triggers = findForm(brief).triggerHosts.includes(backend) ? suite.triggers : [];
   const triggerCases = triggers.map((trigger) => toTriggerCase(trigger, brief.name, suite, harness.blobs));
   const shipped = readShipped(agent, backend);
   const delivered = await prepareShipped(loaded, backend, harness);

@@ -5,6 +5,7 @@ import { decideExam } from '../exam/verdict.ts';
 import { AGENT, BASELINE, PARENT } from '../prepare/variants.ts';
 import { nameAssignment } from '../progress.ts';
 import { type CaseResult, summariseCases } from '../results/cases.ts';
+import { type Choices, countChoices } from '../results/choice.ts';
 import {
   type Change,
   type Comparison,
@@ -14,7 +15,7 @@ import {
 } from '../results/comparison.ts';
 import { listSandboxed } from '../results/sandbox.ts';
 import { type Rate, wilson } from '../results/statistics.ts';
-import { isCurrent, isUsable } from '../results/trial.ts';
+import { countTrouble, isCurrent, isUsable } from '../results/trial.ts';
 import { decideVerdict } from '../results/verdict.ts';
 import type { ValidationRun } from './spec.ts';
 import { summariseTriggers, type TriggerResult } from './triggers.ts';
@@ -31,6 +32,8 @@ export interface Validation {
   /** Over the cases that have a result. */
   passRate: Rate;
   flaky: string[];
+  /** For a skill: its trials on the suite. */
+  choices?: Choices;
   baselineCases: CaseResult[];
   baseline?: Comparison;
   triggers: TriggerResult[];
@@ -108,6 +111,12 @@ export function summariseValidation(run: ValidationRun): Validation {
     cases,
     passRate: computePassRate(cases),
     flaky: cases.filter(({ flaky }) => flaky).map(({ id }) => id),
+    choices: countChoices(
+      cases
+        .flatMap(({ trials }) => trials)
+        .filter(({ status }) => status !== 'errored')
+        .map((result) => ({ result, isRight: countTrouble(result, spec.brief.tier) === 0 })),
+    ),
     baselineCases,
     baseline: compareWithBaseline(cases, baselineCases),
     triggers: summariseTriggers(run),

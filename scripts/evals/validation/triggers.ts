@@ -15,8 +15,8 @@ export function summariseTriggers(run: ValidationRun): TriggerResult[] {
   const { triggers, brief } = run.spec;
   const results = summariseCases(run, PARENT);
   return triggers.map((trigger) => {
-    const tries = (results.find(({ id }) => id === nameTrigger(trigger))?.trials ?? []).map(({ trial }) =>
-      isPicked(trial, brief.name),
+    const tries = (results.find(({ id }) => id === nameTrigger(trigger))?.trials ?? []).map((result) =>
+      isPicked(result, brief.name),
     );
     return { ...trigger, picked: tries.find((picked) => picked !== trigger.should) ?? tries[0] ?? null };
   });

@@ -1,5 +1,6 @@
 import { NO_REPLY } from '../../mocks/replies.ts';
 import { describeOtherModel } from '../../workspace/evidence.ts';
+import { findForm } from '../../workspace/forms.ts';
 import { clip, count, oneLine } from '../../workspace/text.ts';
 import { listExamWarnings } from '../exam/wording.ts';
 import { type CaseResult, describeSetting, groupBy } from '../results/cases.ts';
@@ -111,14 +112,28 @@ const baselineLosses: Rule = ({ baseline }, spec) => [
     (names) => `The baseline did better on: ${names}.`,
   ),
   ...(baseline && !spec.exam?.baseline && !baseline.conclusion.startsWith('better')
-    ? ['The agent does not clearly beat the baseline on the suite, so a short prompt may be enough.']
+    ? [
+        `The ${findForm(spec.brief).noun} does not clearly beat the baseline on the suite, so a short prompt may be enough.`,
+      ]
     : []),
 ];
 
-const wrongTriggers: Rule = ({ triggers }) =>
+const unchosenCases: Rule = ({ cases }) =>
+  when(
+    listTrials(cases).flatMap(({ chosen, status, trial }) =>
+      chosen === false && status === 'passed' ? trial.case : [],
+    ),
+    (names) =>
+      `The skill was not chosen in: ${names}. The model passed those by itself, so they say nothing of the skill.`,
+  );
+
+const wrongTriggers: Rule = ({ triggers }, { brief }) =>
   triggers
     .filter(({ picked, should }) => picked === !should)
-    .map(({ prompt, should }) => `Trigger: the agent ${should ? 'was not' : 'was wrongly'} picked for "${prompt}".`);
+    .map(
+      ({ prompt, should }) =>
+        `Trigger: the ${findForm(brief).noun} ${should ? 'was not' : 'was wrongly'} picked for "${prompt}".`,
+    );
 
 const customEndpoint: Rule = ({ environment }) =>
   environment.defaultEndpoint ? [] : ["Trials ran against a custom endpoint, not the vendor's default one."];
@@ -142,6 +157,7 @@ const RULES = [
   outdatedTrials,
   remoteTrials,
   baselineLosses,
+  unchosenCases,
   wrongTriggers,
   customEndpoint,
   otherModel,
