@@ -421,19 +421,89 @@ var init_store = __esm({
   }
 });
 
+// scripts/workspace/hosts.ts
+function hostFolder(host, env = process.env) {
+  const { CODEX_HOME, GEMINI_CLI_HOME } = env;
+  const home2 = resolveFrom(".", "~");
+  return {
+    claude: claudeFolder(),
+    codex: CODEX_HOME ? (0, import_node_path7.resolve)(CODEX_HOME) : (0, import_node_path7.resolve)(home2, ".codex"),
+    gemini: (0, import_node_path7.resolve)(GEMINI_CLI_HOME || home2, ".gemini"),
+    cursor: (0, import_node_path7.resolve)(home2, ".cursor")
+  }[host];
+}
+var import_node_path7, HOSTS;
+var init_hosts = __esm({
+  "scripts/workspace/hosts.ts"() {
+    "use strict";
+    import_node_path7 = require("node:path");
+    init_paths();
+    HOSTS = ["claude", "codex", "gemini", "cursor"];
+  }
+});
+
+// scripts/workspace/forms.ts
+function findForm({ kind, target }) {
+  if (kind === "skill") return FORMS.skill;
+  return target === "standalone" ? FORMS.standalone : FORMS.subagent;
+}
+function scanKind(brief) {
+  const [, frontMatter = ""] = brief.split(/^---[ \t]*$/m, 2);
+  return /^["']?kind["']?[ \t]*:[ \t]*["']?skill\b/im.test(frontMatter) ? "skill" : "agent";
+}
+var AGENT, FORMS;
+var init_forms = __esm({
+  "scripts/workspace/forms.ts"() {
+    "use strict";
+    init_hosts();
+    AGENT = {
+      noun: "agent",
+      definition: "agent.md",
+      folders: ["skills", "docs", "scripts"],
+      sourceWording: "agent.md, skills, docs and scripts",
+      joinsConversation: false,
+      tunableKeys: []
+    };
+    FORMS = {
+      subagent: { ...AGENT, isSubagent: true, ownsFolder: false, triggerHosts: ["claude"] },
+      standalone: { ...AGENT, isSubagent: false, ownsFolder: true, triggerHosts: [] },
+      skill: {
+        noun: "skill",
+        definition: "SKILL.md",
+        sourceWording: "SKILL.md and the files that it uses",
+        isSubagent: false,
+        ownsFolder: false,
+        joinsConversation: true,
+        triggerHosts: HOSTS,
+        maxLines: 500,
+        tunableKeys: ["description"]
+      }
+    };
+  }
+});
+
 // scripts/workspace/agent.ts
 function agentAt(workspace, name) {
-  return { name, workspace, dir: (0, import_node_path7.join)(workspace, AGENTS_FOLDER, name) };
+  return { name, workspace, dir: (0, import_node_path8.join)(workspace, AGENTS_FOLDER, name) };
 }
 function listAgents(workspace) {
-  return listEntries((0, import_node_path7.join)(workspace, AGENTS_FOLDER)).filter((entry) => !entry.isFile() && !entry.name.startsWith(".")).map((entry) => agentAt(workspace, entry.name));
+  return listEntries((0, import_node_path8.join)(workspace, AGENTS_FOLDER)).filter((entry) => !entry.isFile() && !entry.name.startsWith(".")).map((entry) => agentAt(workspace, entry.name));
+}
+function readSourceForm(agent) {
+  return findForm({ kind: scanKind(readText((0, import_node_path8.join)(agent.dir, BRIEF)) ?? "") });
+}
+function isSourcePath({ definition, folders }, path) {
+  const [top = ""] = path.split("/");
+  return path === definition || (folders?.includes(top) ?? !BESIDE_SKILL.test(top));
 }
 function sourceFiles(agent) {
-  const definition = (0, import_node_fs8.existsSync)((0, import_node_path7.join)(agent.dir, DEFINITION)) ? [DEFINITION] : [];
-  return [...definition, ...SOURCE_FOLDERS.flatMap((folder2) => listFiles(agent.dir, folder2))];
+  const form = readSourceForm(agent);
+  const { definition, folders } = form;
+  const others = folders?.flatMap((folder2) => listFiles(agent.dir, folder2)) ?? listEntries(agent.dir).filter(({ name }) => name !== definition && isSourcePath(form, name)).flatMap((entry) => entry.isDirectory() ? listFiles(agent.dir, entry.name) : entry.name);
+  return [...(0, import_node_fs8.existsSync)((0, import_node_path8.join)(agent.dir, definition)) ? [definition] : [], ...others];
 }
 function briefHash(agent) {
-  return hash(readText((0, import_node_path7.join)(agent.dir, BRIEF)) ?? "");
+  return hash(readText((0, import_node_path8.join)(agent.dir, BRIEF)) ?? "");
 }
 function hashTree(root, paths) {
   return hashValue(
@@ -452,45 +522,25 @@ function hashIdentity(agent) {
 }
 function fingerprint(agent) {
   const fixtures = listFiles(agent.dir, "evals").filter((path) => path !== SUITE);
-  const suite = readText((0, import_node_path7.join)(agent.dir, SUITE));
+  const suite = readText((0, import_node_path8.join)(agent.dir, SUITE));
   return hashValue([briefHash(agent), sourceHash(agent), suite, hashTree(agent.dir, fixtures)]);
 }
-var import_node_fs8, import_node_path7, BRIEF, SUITE, DEFINITION, SOURCE_FOLDERS, SLOT;
+var import_node_fs8, import_node_path8, BRIEF, SUITE, DEFINITION, BESIDE_SKILL, SLOT;
 var init_agent = __esm({
   "scripts/workspace/agent.ts"() {
     "use strict";
     import_node_fs8 = require("node:fs");
-    import_node_path7 = require("node:path");
+    import_node_path8 = require("node:path");
     init_failure();
     init_files();
+    init_forms();
     init_hash();
     init_paths();
     BRIEF = "design-brief.md";
     SUITE = "evals/test-cases.md";
-    DEFINITION = "agent.md";
-    SOURCE_FOLDERS = ["skills", "docs", "scripts"];
+    DEFINITION = FORMS.subagent.definition;
+    BESIDE_SKILL = /^(\..*|notes|evals|evidence\.json|(design-brief|readme|maintenance|agent|agents|claude|claude\.local|gemini)\.md)$/i;
     SLOT = "{{TODO";
-  }
-});
-
-// scripts/workspace/hosts.ts
-function hostFolder(host, env = process.env) {
-  const { CODEX_HOME, GEMINI_CLI_HOME } = env;
-  const home2 = resolveFrom(".", "~");
-  return {
-    claude: claudeFolder(),
-    codex: CODEX_HOME ? (0, import_node_path8.resolve)(CODEX_HOME) : (0, import_node_path8.resolve)(home2, ".codex"),
-    gemini: (0, import_node_path8.resolve)(GEMINI_CLI_HOME || home2, ".gemini"),
-    cursor: (0, import_node_path8.resolve)(home2, ".cursor")
-  }[host];
-}
-var import_node_path8, HOSTS;
-var init_hosts = __esm({
-  "scripts/workspace/hosts.ts"() {
-    "use strict";
-    import_node_path8 = require("node:path");
-    init_paths();
-    HOSTS = ["claude", "codex", "gemini", "cursor"];
   }
 });
 
@@ -925,11 +975,12 @@ function validateStep(agent, host, standing) {
 function readProgress(agent) {
   const approved = readApproval(agent);
   if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
-  if (!isWritten(agent, DEFINITION)) {
-    const verb = (0, import_node_fs13.existsSync)((0, import_node_path15.join)(agent.dir, DEFINITION)) ? "Finish" : "Write";
+  const { definition, sourceWording } = readSourceForm(agent);
+  if (!isWritten(agent, definition)) {
+    const verb = (0, import_node_fs13.existsSync)((0, import_node_path15.join)(agent.dir, definition)) ? "Finish" : "Write";
     return {
       phase: "build",
-      next: `${verb} ${DEFINITION}, skills and docs, then run \`agentspawn lint ${agent.name}\`.`
+      next: `${verb} ${sourceWording}, then run \`agentspawn lint ${agent.name}\`.`
     };
   }
   for (const host of approved.approval.hosts) {
@@ -1028,7 +1079,7 @@ function whyClosed(agent, steps, existed) {
       return `${steps[0]} is part of the delivery, which the user starts by typing /deliver ${agent.name}. Next: ${readProgress(agent).next}`;
     case "install":
       if (readReceipt(agent)?.installs.some(({ root }) => root === ".")) return void 0;
-      return `${steps[0]} would put ${agent.name} to work, which only \`agentspawn deliver\` does. Its source is agent.md, skills/, docs/ and scripts/. Next: ${readProgress(agent).next}`;
+      return `${steps[0]} would put ${agent.name} to work, which only \`agentspawn deliver\` does. Its source is ${readSourceForm(agent).sourceWording}. Next: ${readProgress(agent).next}`;
   }
 }
 var import_node_fs15, import_node_path17, ZONES, UNSCANNED, LOOSE_FILE, PROGRAM_ONLY;
@@ -1356,6 +1407,7 @@ function installAt(path) {
   const steps = rest.split("/");
   return {
     isClaude: home2.length > 0 || host?.toLowerCase() === "claude",
+    isSkill: kind === "skills",
     isUserAgent: home2[0] === "agents" && rest.endsWith(".md"),
     name: (kind === "agents" ? steps.at(-1)?.replace(/\.\w+$/, "") : steps[0]) ?? ""
   };
@@ -1370,7 +1422,7 @@ function decideInstall(context, path, userAgents) {
   if (owner || install.isClaude && !context.isPlugin && !isInPack) {
     const step = owner ? `\`agentspawn status ${owner.name}\` gives the next step.` : "Start with `agentspawn new <name>`.";
     return {
-      refusal: `${path} would install an agent by hand. \`agentspawn deliver\` installs one, once it has passed its evals and the user has typed /deliver. ${step}`
+      refusal: `${path} would install ${install.isSkill ? "a skill" : "an agent"} by hand. \`agentspawn deliver\` installs one, once it has passed its evals and the user has typed /deliver. ${step}`
     };
   }
   return budget?.state === "warn" ? { forUser: budget.message } : {};
@@ -1567,9 +1619,19 @@ var MOST_HINTS = 40;
 function hintedFolders(cwd, command) {
   return splitWords(command).filter((word, index, words) => word.includes("/") || words[index - 1] === "cd").slice(0, MOST_HINTS).map((word) => resolveFrom(cwd, word.replace(/(^|\/)\.claude(\/.*)?$/, "$1")));
 }
+function listOtherHostFolders(projects, cwd, command) {
+  const names = [".codex", ".gemini", ".agents"].filter((name) => command.includes(name));
+  return names.flatMap((name) => {
+    const spelled = splitWords(command).flatMap(
+      (word) => word.includes(name) ? resolveFrom(cwd, word.split(name)[0] ?? "") : []
+    );
+    return [resolveFrom(cwd, "~"), ...projects, ...spelled.slice(0, MOST_HINTS)].map((folder2) => (0, import_node_path19.join)(folder2, name));
+  });
+}
 function watchedFolders({ workspace }, { cwd, tool_input }) {
   const projects = [workspace, cwd, ...notedProjects(workspace), ...hintedFolders(cwd, tool_input?.command ?? "")];
-  return [.../* @__PURE__ */ new Set([claudeFolder(), ...projects.map((project) => (0, import_node_path19.join)(project, ".claude"))])];
+  const others = listOtherHostFolders(projects, cwd, tool_input?.command ?? "");
+  return [.../* @__PURE__ */ new Set([claudeFolder(), ...projects.map((project) => (0, import_node_path19.join)(project, ".claude")), ...others])];
 }
 function installedIn(folder2) {
   if (!(0, import_node_fs17.existsSync)(folder2)) return [];

@@ -74,6 +74,36 @@ var import_node_fs4 = require("node:fs");
 // scripts/workspace/hosts.ts
 var HOSTS = ["claude", "codex", "gemini", "cursor"];
 
+// scripts/workspace/forms.ts
+var AGENT = {
+  noun: "agent",
+  definition: "agent.md",
+  folders: ["skills", "docs", "scripts"],
+  sourceWording: "agent.md, skills, docs and scripts",
+  joinsConversation: false,
+  tunableKeys: []
+};
+var FORMS = {
+  subagent: { ...AGENT, isSubagent: true, ownsFolder: false, triggerHosts: ["claude"] },
+  standalone: { ...AGENT, isSubagent: false, ownsFolder: true, triggerHosts: [] },
+  skill: {
+    noun: "skill",
+    definition: "SKILL.md",
+    sourceWording: "SKILL.md and the files that it uses",
+    isSubagent: false,
+    ownsFolder: false,
+    joinsConversation: true,
+    triggerHosts: HOSTS,
+    maxLines: 500,
+    tunableKeys: ["description"]
+  }
+};
+
+// scripts/workspace/agent.ts
+var BRIEF = "design-brief.md";
+var SUITE = "evals/test-cases.md";
+var DEFINITION = FORMS.subagent.definition;
+
 // scripts/workspace/shape.ts
 var isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 var mismatch = (expected, found) => ({ path: [], expected, found });
@@ -211,6 +241,9 @@ function writeToStore(workspace, path, content) {
   if (!(0, import_node_fs3.existsSync)(storePath(workspace, ".gitignore"))) writeAtomic(storePath(workspace, ".gitignore"), "*\n");
   writeAtomic(storePath(workspace, path), content, 384);
 }
+
+// scripts/hooks/unfinished.ts
+var MAIN_FILES = [BRIEF, SUITE, FORMS.subagent.definition, FORMS.skill.definition];
 
 // scripts/hooks/memory.ts
 var CONVERSATIONS_KEPT = 10;

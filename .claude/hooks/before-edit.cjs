@@ -154,7 +154,54 @@ var import_node_path17 = require("node:path");
 
 // scripts/workspace/agent.ts
 var import_node_fs5 = require("node:fs");
+var import_node_path4 = require("node:path");
+
+// scripts/workspace/hosts.ts
 var import_node_path3 = require("node:path");
+var HOSTS = ["claude", "codex", "gemini", "cursor"];
+function hostFolder(host, env = process.env) {
+  const { CODEX_HOME, GEMINI_CLI_HOME } = env;
+  const home2 = resolveFrom(".", "~");
+  return {
+    claude: claudeFolder(),
+    codex: CODEX_HOME ? (0, import_node_path3.resolve)(CODEX_HOME) : (0, import_node_path3.resolve)(home2, ".codex"),
+    gemini: (0, import_node_path3.resolve)(GEMINI_CLI_HOME || home2, ".gemini"),
+    cursor: (0, import_node_path3.resolve)(home2, ".cursor")
+  }[host];
+}
+
+// scripts/workspace/forms.ts
+var AGENT = {
+  noun: "agent",
+  definition: "agent.md",
+  folders: ["skills", "docs", "scripts"],
+  sourceWording: "agent.md, skills, docs and scripts",
+  joinsConversation: false,
+  tunableKeys: []
+};
+var FORMS = {
+  subagent: { ...AGENT, isSubagent: true, ownsFolder: false, triggerHosts: ["claude"] },
+  standalone: { ...AGENT, isSubagent: false, ownsFolder: true, triggerHosts: [] },
+  skill: {
+    noun: "skill",
+    definition: "SKILL.md",
+    sourceWording: "SKILL.md and the files that it uses",
+    isSubagent: false,
+    ownsFolder: false,
+    joinsConversation: true,
+    triggerHosts: HOSTS,
+    maxLines: 500,
+    tunableKeys: ["description"]
+  }
+};
+function findForm({ kind, target }) {
+  if (kind === "skill") return FORMS.skill;
+  return target === "standalone" ? FORMS.standalone : FORMS.subagent;
+}
+function scanKind(brief) {
+  const [, frontMatter = ""] = brief.split(/^---[ \t]*$/m, 2);
+  return /^["']?kind["']?[ \t]*:[ \t]*["']?skill\b/im.test(frontMatter) ? "skill" : "agent";
+}
 
 // scripts/workspace/hash.ts
 var import_node_fs4 = require("node:fs");
@@ -182,21 +229,30 @@ function hashFileCached(file, { ino, size, mtimeMs, ctimeMs }) {
 // scripts/workspace/agent.ts
 var BRIEF = "design-brief.md";
 var SUITE = "evals/test-cases.md";
-var DEFINITION = "agent.md";
-var SOURCE_FOLDERS = ["skills", "docs", "scripts"];
+var DEFINITION = FORMS.subagent.definition;
+var BESIDE_SKILL = /^(\..*|notes|evals|evidence\.json|(design-brief|readme|maintenance|agent|agents|claude|claude\.local|gemini)\.md)$/i;
 var SLOT = "{{TODO";
 function agentAt(workspace, name) {
-  return { name, workspace, dir: (0, import_node_path3.join)(workspace, AGENTS_FOLDER, name) };
+  return { name, workspace, dir: (0, import_node_path4.join)(workspace, AGENTS_FOLDER, name) };
 }
 function listAgents(workspace) {
-  return listEntries((0, import_node_path3.join)(workspace, AGENTS_FOLDER)).filter((entry) => !entry.isFile() && !entry.name.startsWith(".")).map((entry) => agentAt(workspace, entry.name));
+  return listEntries((0, import_node_path4.join)(workspace, AGENTS_FOLDER)).filter((entry) => !entry.isFile() && !entry.name.startsWith(".")).map((entry) => agentAt(workspace, entry.name));
+}
+function readSourceForm(agent) {
+  return findForm({ kind: scanKind(readText((0, import_node_path4.join)(agent.dir, BRIEF)) ?? "") });
+}
+function isSourcePath({ definition, folders }, path) {
+  const [top = ""] = path.split("/");
+  return path === definition || (folders?.includes(top) ?? !BESIDE_SKILL.test(top));
 }
 function sourceFiles(agent) {
-  const definition = (0, import_node_fs5.existsSync)((0, import_node_path3.join)(agent.dir, DEFINITION)) ? [DEFINITION] : [];
-  return [...definition, ...SOURCE_FOLDERS.flatMap((folder) => listFiles(agent.dir, folder))];
+  const form = readSourceForm(agent);
+  const { definition, folders } = form;
+  const others = folders?.flatMap((folder) => listFiles(agent.dir, folder)) ?? listEntries(agent.dir).filter(({ name }) => name !== definition && isSourcePath(form, name)).flatMap((entry) => entry.isDirectory() ? listFiles(agent.dir, entry.name) : entry.name);
+  return [...(0, import_node_fs5.existsSync)((0, import_node_path4.join)(agent.dir, definition)) ? [definition] : [], ...others];
 }
 function briefHash(agent) {
-  return hash(readText((0, import_node_path3.join)(agent.dir, BRIEF)) ?? "");
+  return hash(readText((0, import_node_path4.join)(agent.dir, BRIEF)) ?? "");
 }
 function hashTree(root, paths) {
   return hashValue(
@@ -215,19 +271,19 @@ function hashIdentity(agent) {
 }
 function fingerprint(agent) {
   const fixtures = listFiles(agent.dir, "evals").filter((path) => path !== SUITE);
-  const suite = readText((0, import_node_path3.join)(agent.dir, SUITE));
+  const suite = readText((0, import_node_path4.join)(agent.dir, SUITE));
   return hashValue([briefHash(agent), sourceHash(agent), suite, hashTree(agent.dir, fixtures)]);
 }
 
 // scripts/hooks/installs.ts
-var import_node_path5 = require("node:path");
+var import_node_path6 = require("node:path");
 
 // scripts/workspace/budget.ts
-var import_node_path4 = require("node:path");
+var import_node_path5 = require("node:path");
 var WARN_AT = 5;
 var REFUSE_AT = 10;
 function userAgentsFolder() {
-  return (0, import_node_path4.join)(claudeFolder(), "agents");
+  return (0, import_node_path5.join)(claudeFolder(), "agents");
 }
 function countUserAgents() {
   return listFiles(userAgentsFolder()).filter((path) => path.endsWith(".md")).length;
@@ -243,7 +299,7 @@ var ANY_HOST = /(?:^|\/)\.(claude|codex|gemini|cursor|agents)\/(agents|skills)\/
 function installAt(path) {
   const [, host, ...found] = ANY_HOST.exec(path.replaceAll("\\", "/")) ?? [];
   const home2 = ["agents", "skills"].flatMap((kind2) => {
-    const folder = (0, import_node_path5.join)(claudeFolder(), kind2);
+    const folder = (0, import_node_path6.join)(claudeFolder(), kind2);
     const steps2 = stepsBelow(folder, path) ?? stepsBelow(resolveWritePath(folder), path);
     return steps2?.length ? [kind2, steps2.join("/")] : [];
   });
@@ -252,6 +308,7 @@ function installAt(path) {
   const steps = rest.split("/");
   return {
     isClaude: home2.length > 0 || host?.toLowerCase() === "claude",
+    isSkill: kind === "skills",
     isUserAgent: home2[0] === "agents" && rest.endsWith(".md"),
     name: (kind === "agents" ? steps.at(-1)?.replace(/\.\w+$/, "") : steps[0]) ?? ""
   };
@@ -266,7 +323,7 @@ function decideInstall(context, path, userAgents) {
   if (owner || install.isClaude && !context.isPlugin && !isInPack) {
     const step = owner ? `\`agentspawn status ${owner.name}\` gives the next step.` : "Start with `agentspawn new <name>`.";
     return {
-      refusal: `${path} would install an agent by hand. \`agentspawn deliver\` installs one, once it has passed its evals and the user has typed /deliver. ${step}`
+      refusal: `${path} would install ${install.isSkill ? "a skill" : "an agent"} by hand. \`agentspawn deliver\` installs one, once it has passed its evals and the user has typed /deliver. ${step}`
     };
   }
   return budget?.state === "warn" ? { forUser: budget.message } : {};
@@ -282,20 +339,6 @@ var import_node_fs10 = require("node:fs");
 // scripts/workspace/evidence-file.ts
 var import_node_fs8 = require("node:fs");
 var import_node_path11 = require("node:path");
-
-// scripts/workspace/hosts.ts
-var import_node_path6 = require("node:path");
-var HOSTS = ["claude", "codex", "gemini", "cursor"];
-function hostFolder(host, env = process.env) {
-  const { CODEX_HOME, GEMINI_CLI_HOME } = env;
-  const home2 = resolveFrom(".", "~");
-  return {
-    claude: claudeFolder(),
-    codex: CODEX_HOME ? (0, import_node_path6.resolve)(CODEX_HOME) : (0, import_node_path6.resolve)(home2, ".codex"),
-    gemini: (0, import_node_path6.resolve)(GEMINI_CLI_HOME || home2, ".gemini"),
-    cursor: (0, import_node_path6.resolve)(home2, ".cursor")
-  }[host];
-}
 
 // scripts/workspace/installs.ts
 var import_node_fs7 = require("node:fs");
@@ -767,11 +810,12 @@ function validateStep(agent, host, standing) {
 function readProgress(agent) {
   const approved = readApproval(agent);
   if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
-  if (!isWritten(agent, DEFINITION)) {
-    const verb = (0, import_node_fs11.existsSync)((0, import_node_path14.join)(agent.dir, DEFINITION)) ? "Finish" : "Write";
+  const { definition, sourceWording } = readSourceForm(agent);
+  if (!isWritten(agent, definition)) {
+    const verb = (0, import_node_fs11.existsSync)((0, import_node_path14.join)(agent.dir, definition)) ? "Finish" : "Write";
     return {
       phase: "build",
-      next: `${verb} ${DEFINITION}, skills and docs, then run \`agentspawn lint ${agent.name}\`.`
+      next: `${verb} ${sourceWording}, then run \`agentspawn lint ${agent.name}\`.`
     };
   }
   for (const host of approved.approval.hosts) {
@@ -857,7 +901,7 @@ function whyClosed(agent, steps, existed) {
       return `${steps[0]} is part of the delivery, which the user starts by typing /deliver ${agent.name}. Next: ${readProgress(agent).next}`;
     case "install":
       if (readReceipt(agent)?.installs.some(({ root }) => root === ".")) return void 0;
-      return `${steps[0]} would put ${agent.name} to work, which only \`agentspawn deliver\` does. Its source is agent.md, skills/, docs/ and scripts/. Next: ${readProgress(agent).next}`;
+      return `${steps[0]} would put ${agent.name} to work, which only \`agentspawn deliver\` does. Its source is ${readSourceForm(agent).sourceWording}. Next: ${readProgress(agent).next}`;
   }
 }
 

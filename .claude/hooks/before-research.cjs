@@ -65,9 +65,39 @@ var import_node_fs3 = require("node:fs");
 
 // scripts/workspace/agent.ts
 var import_node_path2 = require("node:path");
+
+// scripts/workspace/hosts.ts
+var HOSTS = ["claude", "codex", "gemini", "cursor"];
+
+// scripts/workspace/forms.ts
+var AGENT = {
+  noun: "agent",
+  definition: "agent.md",
+  folders: ["skills", "docs", "scripts"],
+  sourceWording: "agent.md, skills, docs and scripts",
+  joinsConversation: false,
+  tunableKeys: []
+};
+var FORMS = {
+  subagent: { ...AGENT, isSubagent: true, ownsFolder: false, triggerHosts: ["claude"] },
+  standalone: { ...AGENT, isSubagent: false, ownsFolder: true, triggerHosts: [] },
+  skill: {
+    noun: "skill",
+    definition: "SKILL.md",
+    sourceWording: "SKILL.md and the files that it uses",
+    isSubagent: false,
+    ownsFolder: false,
+    joinsConversation: true,
+    triggerHosts: HOSTS,
+    maxLines: 500,
+    tunableKeys: ["description"]
+  }
+};
+
+// scripts/workspace/agent.ts
 var BRIEF = "design-brief.md";
 var SUITE = "evals/test-cases.md";
-var DEFINITION = "agent.md";
+var DEFINITION = FORMS.subagent.definition;
 function agentAt(workspace, name) {
   return { name, workspace, dir: (0, import_node_path2.join)(workspace, AGENTS_FOLDER, name) };
 }
@@ -76,9 +106,10 @@ function listAgents(workspace) {
 }
 
 // scripts/hooks/unfinished.ts
+var MAIN_FILES = [BRIEF, SUITE, FORMS.subagent.definition, FORMS.skill.definition];
 var changedAt = (agent, path) => (0, import_node_fs3.statSync)(`${agent.dir}/${path}`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 function probablyUnfinished(workspace) {
-  return listAgents(workspace).map((agent) => ({ agent, at: Math.max(...[BRIEF, SUITE, DEFINITION].map((path) => changedAt(agent, path))) })).filter(({ agent, at }) => at >= changedAt(agent, `${PROGRAM_FOLDER}/receipt.json`)).sort((a, b) => b.at - a.at).map(({ agent }) => agent);
+  return listAgents(workspace).map((agent) => ({ agent, at: Math.max(...MAIN_FILES.map((path) => changedAt(agent, path))) })).filter(({ agent, at }) => at >= changedAt(agent, `${PROGRAM_FOLDER}/receipt.json`)).sort((a, b) => b.at - a.at).map(({ agent }) => agent);
 }
 
 // scripts/hooks/nudge.ts

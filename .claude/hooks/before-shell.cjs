@@ -182,9 +182,19 @@ var MOST_HINTS = 40;
 function hintedFolders(cwd, command) {
   return splitWords(command).filter((word, index, words) => word.includes("/") || words[index - 1] === "cd").slice(0, MOST_HINTS).map((word) => resolveFrom(cwd, word.replace(/(^|\/)\.claude(\/.*)?$/, "$1")));
 }
+function listOtherHostFolders(projects, cwd, command) {
+  const names = [".codex", ".gemini", ".agents"].filter((name) => command.includes(name));
+  return names.flatMap((name) => {
+    const spelled = splitWords(command).flatMap(
+      (word) => word.includes(name) ? resolveFrom(cwd, word.split(name)[0] ?? "") : []
+    );
+    return [resolveFrom(cwd, "~"), ...projects, ...spelled.slice(0, MOST_HINTS)].map((folder2) => (0, import_node_path5.join)(folder2, name));
+  });
+}
 function watchedFolders({ workspace }, { cwd, tool_input }) {
   const projects = [workspace, cwd, ...notedProjects(workspace), ...hintedFolders(cwd, tool_input?.command ?? "")];
-  return [.../* @__PURE__ */ new Set([claudeFolder(), ...projects.map((project) => (0, import_node_path5.join)(project, ".claude"))])];
+  const others = listOtherHostFolders(projects, cwd, tool_input?.command ?? "");
+  return [.../* @__PURE__ */ new Set([claudeFolder(), ...projects.map((project) => (0, import_node_path5.join)(project, ".claude")), ...others])];
 }
 function installedIn(folder2) {
   if (!(0, import_node_fs3.existsSync)(folder2)) return [];

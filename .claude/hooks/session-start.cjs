@@ -145,7 +145,54 @@ var import_node_path12 = require("node:path");
 
 // scripts/workspace/agent.ts
 var import_node_fs4 = require("node:fs");
+var import_node_path4 = require("node:path");
+
+// scripts/workspace/hosts.ts
 var import_node_path3 = require("node:path");
+var HOSTS = ["claude", "codex", "gemini", "cursor"];
+function hostFolder(host, env = process.env) {
+  const { CODEX_HOME, GEMINI_CLI_HOME } = env;
+  const home2 = resolveFrom(".", "~");
+  return {
+    claude: claudeFolder(),
+    codex: CODEX_HOME ? (0, import_node_path3.resolve)(CODEX_HOME) : (0, import_node_path3.resolve)(home2, ".codex"),
+    gemini: (0, import_node_path3.resolve)(GEMINI_CLI_HOME || home2, ".gemini"),
+    cursor: (0, import_node_path3.resolve)(home2, ".cursor")
+  }[host];
+}
+
+// scripts/workspace/forms.ts
+var AGENT = {
+  noun: "agent",
+  definition: "agent.md",
+  folders: ["skills", "docs", "scripts"],
+  sourceWording: "agent.md, skills, docs and scripts",
+  joinsConversation: false,
+  tunableKeys: []
+};
+var FORMS = {
+  subagent: { ...AGENT, isSubagent: true, ownsFolder: false, triggerHosts: ["claude"] },
+  standalone: { ...AGENT, isSubagent: false, ownsFolder: true, triggerHosts: [] },
+  skill: {
+    noun: "skill",
+    definition: "SKILL.md",
+    sourceWording: "SKILL.md and the files that it uses",
+    isSubagent: false,
+    ownsFolder: false,
+    joinsConversation: true,
+    triggerHosts: HOSTS,
+    maxLines: 500,
+    tunableKeys: ["description"]
+  }
+};
+function findForm({ kind, target }) {
+  if (kind === "skill") return FORMS.skill;
+  return target === "standalone" ? FORMS.standalone : FORMS.subagent;
+}
+function scanKind(brief) {
+  const [, frontMatter = ""] = brief.split(/^---[ \t]*$/m, 2);
+  return /^["']?kind["']?[ \t]*:[ \t]*["']?skill\b/im.test(frontMatter) ? "skill" : "agent";
+}
 
 // scripts/workspace/hash.ts
 var import_node_fs3 = require("node:fs");
@@ -173,21 +220,30 @@ function hashFileCached(file, { ino, size, mtimeMs, ctimeMs }) {
 // scripts/workspace/agent.ts
 var BRIEF = "design-brief.md";
 var SUITE = "evals/test-cases.md";
-var DEFINITION = "agent.md";
-var SOURCE_FOLDERS = ["skills", "docs", "scripts"];
+var DEFINITION = FORMS.subagent.definition;
+var BESIDE_SKILL = /^(\..*|notes|evals|evidence\.json|(design-brief|readme|maintenance|agent|agents|claude|claude\.local|gemini)\.md)$/i;
 var SLOT = "{{TODO";
 function agentAt(workspace, name) {
-  return { name, workspace, dir: (0, import_node_path3.join)(workspace, AGENTS_FOLDER, name) };
+  return { name, workspace, dir: (0, import_node_path4.join)(workspace, AGENTS_FOLDER, name) };
 }
 function listAgents(workspace) {
-  return listEntries((0, import_node_path3.join)(workspace, AGENTS_FOLDER)).filter((entry) => !entry.isFile() && !entry.name.startsWith(".")).map((entry) => agentAt(workspace, entry.name));
+  return listEntries((0, import_node_path4.join)(workspace, AGENTS_FOLDER)).filter((entry) => !entry.isFile() && !entry.name.startsWith(".")).map((entry) => agentAt(workspace, entry.name));
+}
+function readSourceForm(agent) {
+  return findForm({ kind: scanKind(readText((0, import_node_path4.join)(agent.dir, BRIEF)) ?? "") });
+}
+function isSourcePath({ definition, folders }, path) {
+  const [top = ""] = path.split("/");
+  return path === definition || (folders?.includes(top) ?? !BESIDE_SKILL.test(top));
 }
 function sourceFiles(agent) {
-  const definition = (0, import_node_fs4.existsSync)((0, import_node_path3.join)(agent.dir, DEFINITION)) ? [DEFINITION] : [];
-  return [...definition, ...SOURCE_FOLDERS.flatMap((folder) => listFiles(agent.dir, folder))];
+  const form = readSourceForm(agent);
+  const { definition, folders } = form;
+  const others = folders?.flatMap((folder) => listFiles(agent.dir, folder)) ?? listEntries(agent.dir).filter(({ name }) => name !== definition && isSourcePath(form, name)).flatMap((entry) => entry.isDirectory() ? listFiles(agent.dir, entry.name) : entry.name);
+  return [...(0, import_node_fs4.existsSync)((0, import_node_path4.join)(agent.dir, definition)) ? [definition] : [], ...others];
 }
 function briefHash(agent) {
-  return hash(readText((0, import_node_path3.join)(agent.dir, BRIEF)) ?? "");
+  return hash(readText((0, import_node_path4.join)(agent.dir, BRIEF)) ?? "");
 }
 function hashTree(root, paths) {
   return hashValue(
@@ -206,7 +262,7 @@ function hashIdentity(agent) {
 }
 function fingerprint(agent) {
   const fixtures = listFiles(agent.dir, "evals").filter((path) => path !== SUITE);
-  const suite = readText((0, import_node_path3.join)(agent.dir, SUITE));
+  const suite = readText((0, import_node_path4.join)(agent.dir, SUITE));
   return hashValue([briefHash(agent), sourceHash(agent), suite, hashTree(agent.dir, fixtures)]);
 }
 
@@ -216,20 +272,6 @@ var import_node_fs9 = require("node:fs");
 // scripts/workspace/evidence-file.ts
 var import_node_fs7 = require("node:fs");
 var import_node_path9 = require("node:path");
-
-// scripts/workspace/hosts.ts
-var import_node_path4 = require("node:path");
-var HOSTS = ["claude", "codex", "gemini", "cursor"];
-function hostFolder(host, env = process.env) {
-  const { CODEX_HOME, GEMINI_CLI_HOME } = env;
-  const home2 = resolveFrom(".", "~");
-  return {
-    claude: claudeFolder(),
-    codex: CODEX_HOME ? (0, import_node_path4.resolve)(CODEX_HOME) : (0, import_node_path4.resolve)(home2, ".codex"),
-    gemini: (0, import_node_path4.resolve)(GEMINI_CLI_HOME || home2, ".gemini"),
-    cursor: (0, import_node_path4.resolve)(home2, ".cursor")
-  }[host];
-}
 
 // scripts/workspace/installs.ts
 var import_node_fs6 = require("node:fs");
@@ -694,11 +736,12 @@ function validateStep(agent, host, standing) {
 function readProgress(agent) {
   const approved = readApproval(agent);
   if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
-  if (!isWritten(agent, DEFINITION)) {
-    const verb = (0, import_node_fs10.existsSync)((0, import_node_path12.join)(agent.dir, DEFINITION)) ? "Finish" : "Write";
+  const { definition, sourceWording } = readSourceForm(agent);
+  if (!isWritten(agent, definition)) {
+    const verb = (0, import_node_fs10.existsSync)((0, import_node_path12.join)(agent.dir, definition)) ? "Finish" : "Write";
     return {
       phase: "build",
-      next: `${verb} ${DEFINITION}, skills and docs, then run \`agentspawn lint ${agent.name}\`.`
+      next: `${verb} ${sourceWording}, then run \`agentspawn lint ${agent.name}\`.`
     };
   }
   for (const host of approved.approval.hosts) {
@@ -717,9 +760,10 @@ function readProgress(agent) {
 
 // scripts/hooks/unfinished.ts
 var import_node_fs11 = require("node:fs");
+var MAIN_FILES = [BRIEF, SUITE, FORMS.subagent.definition, FORMS.skill.definition];
 var changedAt = (agent, path) => (0, import_node_fs11.statSync)(`${agent.dir}/${path}`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 function probablyUnfinished(workspace) {
-  return listAgents(workspace).map((agent) => ({ agent, at: Math.max(...[BRIEF, SUITE, DEFINITION].map((path) => changedAt(agent, path))) })).filter(({ agent, at }) => at >= changedAt(agent, `${PROGRAM_FOLDER}/receipt.json`)).sort((a, b) => b.at - a.at).map(({ agent }) => agent);
+  return listAgents(workspace).map((agent) => ({ agent, at: Math.max(...MAIN_FILES.map((path) => changedAt(agent, path))) })).filter(({ agent, at }) => at >= changedAt(agent, `${PROGRAM_FOLDER}/receipt.json`)).sort((a, b) => b.at - a.at).map(({ agent }) => agent);
 }
 
 // scripts/hooks/memory.ts

@@ -139,7 +139,46 @@ var import_node_child_process2 = require("node:child_process");
 var import_node_path12 = require("node:path");
 
 // scripts/workspace/agent.ts
+var import_node_path4 = require("node:path");
+
+// scripts/workspace/hosts.ts
 var import_node_path3 = require("node:path");
+var HOSTS = ["claude", "codex", "gemini", "cursor"];
+function hostFolder(host, env = process.env) {
+  const { CODEX_HOME, GEMINI_CLI_HOME } = env;
+  const home2 = resolveFrom(".", "~");
+  return {
+    claude: claudeFolder(),
+    codex: CODEX_HOME ? (0, import_node_path3.resolve)(CODEX_HOME) : (0, import_node_path3.resolve)(home2, ".codex"),
+    gemini: (0, import_node_path3.resolve)(GEMINI_CLI_HOME || home2, ".gemini"),
+    cursor: (0, import_node_path3.resolve)(home2, ".cursor")
+  }[host];
+}
+
+// scripts/workspace/forms.ts
+var AGENT = {
+  noun: "agent",
+  definition: "agent.md",
+  folders: ["skills", "docs", "scripts"],
+  sourceWording: "agent.md, skills, docs and scripts",
+  joinsConversation: false,
+  tunableKeys: []
+};
+var FORMS = {
+  subagent: { ...AGENT, isSubagent: true, ownsFolder: false, triggerHosts: ["claude"] },
+  standalone: { ...AGENT, isSubagent: false, ownsFolder: true, triggerHosts: [] },
+  skill: {
+    noun: "skill",
+    definition: "SKILL.md",
+    sourceWording: "SKILL.md and the files that it uses",
+    isSubagent: false,
+    ownsFolder: false,
+    joinsConversation: true,
+    triggerHosts: HOSTS,
+    maxLines: 500,
+    tunableKeys: ["description"]
+  }
+};
 
 // scripts/workspace/hash.ts
 function hash(content) {
@@ -150,8 +189,9 @@ function hashValue(value) {
 }
 
 // scripts/workspace/agent.ts
+var DEFINITION = FORMS.subagent.definition;
 function agentAt(workspace, name) {
-  return { name, workspace, dir: (0, import_node_path3.join)(workspace, AGENTS_FOLDER, name) };
+  return { name, workspace, dir: (0, import_node_path4.join)(workspace, AGENTS_FOLDER, name) };
 }
 
 // scripts/workspace/conversation.ts
@@ -162,15 +202,15 @@ var SHELL_MARK = "AGENTSPAWN_IN_CONVERSATION";
 
 // scripts/workspace/shell-calls.ts
 var import_node_fs5 = require("node:fs");
-var import_node_path6 = require("node:path");
+var import_node_path7 = require("node:path");
 
 // scripts/workspace/records.ts
-var import_node_path5 = require("node:path");
+var import_node_path6 = require("node:path");
 
 // scripts/workspace/seal.ts
 var import_node_fs4 = require("node:fs");
-var import_node_path4 = require("node:path");
-var keyFile = () => (0, import_node_path4.join)(stateFolder(), "key");
+var import_node_path5 = require("node:path");
+var keyFile = () => (0, import_node_path5.join)(stateFolder(), "key");
 var keys = /* @__PURE__ */ new Map();
 function readKey() {
   const file = keyFile();
@@ -267,7 +307,7 @@ function findMismatch(shape, value) {
 // scripts/workspace/records.ts
 var FORMAT = 1;
 function programPath(agent, ...parts) {
-  return (0, import_node_path5.join)(agent.dir, PROGRAM_FOLDER, ...parts);
+  return (0, import_node_path6.join)(agent.dir, PROGRAM_FOLDER, ...parts);
 }
 function recordPath(agent, record2) {
   return programPath(agent, `${record2}.json`);
@@ -323,7 +363,7 @@ var SHELL_CALL = object({
   cwd: optional(string),
   agents: optional(object({ names: array(string), files: record(record(number)) }))
 });
-var folder = () => (0, import_node_path6.join)(stateFolder(), "shell-calls");
+var folder = () => (0, import_node_path7.join)(stateFolder(), "shell-calls");
 function readNote(file) {
   const startedAt = ifPresent(() => (0, import_node_fs5.statSync)(file).mtimeMs);
   const call = readJson(file, SHELL_CALL);
@@ -331,9 +371,9 @@ function readNote(file) {
 }
 function callersInShell() {
   return listEntries(folder()).flatMap(({ name }) => {
-    const note = readNote((0, import_node_path6.join)(folder(), name));
+    const note = readNote((0, import_node_path7.join)(folder(), name));
     if (note && Date.now() - note.startedAt < ABANDONED_MS) return [note.caller];
-    ifPresent(() => (0, import_node_fs5.unlinkSync)((0, import_node_path6.join)(folder(), name)));
+    ifPresent(() => (0, import_node_fs5.unlinkSync)((0, import_node_path7.join)(folder(), name)));
     return [];
   });
 }
@@ -365,20 +405,6 @@ function startedByModel(pid) {
 // scripts/workspace/evidence-file.ts
 var import_node_fs7 = require("node:fs");
 var import_node_path10 = require("node:path");
-
-// scripts/workspace/hosts.ts
-var import_node_path7 = require("node:path");
-var HOSTS = ["claude", "codex", "gemini", "cursor"];
-function hostFolder(host, env = process.env) {
-  const { CODEX_HOME, GEMINI_CLI_HOME } = env;
-  const home2 = resolveFrom(".", "~");
-  return {
-    claude: claudeFolder(),
-    codex: CODEX_HOME ? (0, import_node_path7.resolve)(CODEX_HOME) : (0, import_node_path7.resolve)(home2, ".codex"),
-    gemini: (0, import_node_path7.resolve)(GEMINI_CLI_HOME || home2, ".gemini"),
-    cursor: (0, import_node_path7.resolve)(home2, ".cursor")
-  }[host];
-}
 
 // scripts/workspace/installs.ts
 var import_node_fs6 = require("node:fs");

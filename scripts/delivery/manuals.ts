@@ -52,7 +52,7 @@ function describeRun({ environment, at, cases, baseline, warnings }: VerdictReco
 /** README.md and MAINTENANCE.md, written from the brief and the results. */
 export function renderManuals(ready: Ready): Record<string, string> {
   const { brief, suite, source, verdicts } = ready;
-  const { isSubagent, joinsConversation } = findForm(brief);
+  const { isSubagent, joinsConversation, definition, sourceWording } = findForm(brief);
   const examples = suite.cases.filter(({ kind }) => kind === 'representative').slice(0, 3);
   const reviews = source.files
     .filter(({ path }) => path.endsWith('.md'))
@@ -62,6 +62,8 @@ export function renderManuals(ready: Ready): Record<string, string> {
   const values = {
     name: brief.name,
     summary: brief.summary,
+    source: sourceWording,
+    definition,
     start: howToStart(ready),
     usage: fillTemplate(joinsConversation ? 'skill/usage.md' : 'usage.md', {
       name: brief.name,

@@ -1,3 +1,5 @@
+import { type Brief } from '../formats/brief.ts';
+import { findForm } from '../workspace/forms.ts';
 import type { Design } from '../formats/agent.ts';
 import type { Examples } from '../formats/examples.ts';
 import { FEWEST_ROWS } from '../formats/examples.ts';
@@ -45,8 +47,8 @@ function findMissingParts({ brief, suite, examples, goalPlace }: ExamParts): Fin
   return findings;
 }
 
-function lintBaseline({ file, baseline, examples: template }: Suite, examples?: Examples): Finding[] {
-  if (baseline === undefined) return [];
+function lintBaseline({ file, baseline, examples: template }: Suite, examples?: Examples, brief?: Brief): Finding[] {
+  if (baseline === undefined || (!template && brief && findForm(brief).joinsConversation)) return [];
   const place = { file, line: template?.line ?? 1 };
   if (!template)
     return [warning(place, 'baseline', 'Only the exam uses `## Baseline`. Add `## Examples`, or remove it.')];
@@ -71,7 +73,7 @@ function findUnreachableGoal(place: Place, rows: number, { tier, goal }: { tier:
 /** No finding quotes a cell, since the builder reads them. */
 export function lintExam(parts: ExamParts): Finding[] {
   const { brief, suite, fixture, examples, goalPlace } = parts;
-  const findings = [...findMissingParts(parts), ...lintBaseline(suite, examples)];
+  const findings = [...findMissingParts(parts), ...lintBaseline(suite, examples, parts.brief)];
   if (!suite.examples || !examples) return findings;
   const exam = { suite, template: suite.examples, examples };
   const columnFindings = lintColumns(exam);

@@ -1,3 +1,4 @@
+import { describeChoices } from '../evals/results/choice.ts';
 import { type PracticeSpec, summarisePractice } from '../evals/exam/practice.ts';
 import { describeShare } from '../evals/exam/wording.ts';
 import { describeCost } from '../evals/results/wording.ts';
@@ -22,9 +23,10 @@ export function describePractice(
     brief,
     variants: [{ costKnown }],
   } = spec;
-  const { passed, total, missing, confusion } = practice;
-  const misses = practice.misses.map(({ result: { checks, trial }, ...miss }) => ({
+  const { passed, total, missing, confusion, choices } = practice;
+  const misses = practice.misses.map(({ result: { checks, trial, chosen }, ...miss }) => ({
     ...miss,
+    chosen,
     failed: checks
       .filter(({ status }) => status === 'failed')
       .map(({ gate, text }) => (gate ? `gate ${gate}: ${text}` : text)),
@@ -37,12 +39,13 @@ export function describePractice(
       : `${brief.name}: no practice row has a result.`,
     'The builder may learn from these rows, so this is not its accuracy on new work. No verdict was changed.',
     ...(missing > 0 ? [`No result for ${count(missing, 'row')}: ${cause}`] : []),
+    ...(choices ? [`${describeChoices(choices, 'row')}.`] : []),
     ...renderConfusion(confusion),
     ...practice.misses.slice(0, MOST_MISSES).map(({ input, expected, got, result }) => {
       const gates = result.checks
         .filter(({ gate, status }) => gate && status === 'failed')
         .map((check) => `\n  ${describeFailedCheck(result, check)}`);
-      return `- ${quote(input)}\n  expected ${quote(expected)}, got ${quote(got)}${gates.join('')}\n  ${shortPath(transcriptPath(spec, result.trial))}`;
+      return `- ${quote(input)}\n  expected ${quote(expected)}, ${result.chosen === false ? 'not chosen, ' : ''}got ${quote(got)}${gates.join('')}\n  ${shortPath(transcriptPath(spec, result.trial))}`;
     }),
     ...(misses.length > MOST_MISSES ? [`and ${misses.length - MOST_MISSES} more misses, in --json`] : []),
     `Cost: ${costKnown ? '' : 'unknown. '}${describeCost(usage, costKnown)} in ${count(calls, 'call')}`,
@@ -50,7 +53,7 @@ export function describePractice(
   return {
     json: {
       name: brief.name,
-      practice: { passed, total, missing, misses, confusion },
+      practice: { passed, total, missing, misses, confusion, choices },
       calls,
       errors,
       cost: { known: costKnown, spent: usage },

@@ -29,7 +29,7 @@ const AGENT = {
   noun: 'agent',
   definition: 'agent.md',
   folders: ['skills', 'docs', 'scripts'],
-  sourceWording: 'agent.md, skills and docs',
+  sourceWording: 'agent.md, skills, docs and scripts',
   joinsConversation: false,
   tunableKeys: [],
 } satisfies Partial<Form>;

@@ -1,3 +1,4 @@
+import { type Choices, countChoices } from '../results/choice.ts';
 import type { LoadedAgent } from '../../formats/agent.ts';
 import type { Brief } from '../../formats/brief.ts';
 import type { Confusion } from '../../formats/confusion.ts';
@@ -36,6 +37,7 @@ export interface Practice {
   missing: number;
   misses: Miss[];
   confusion: Confusion[];
+  choices?: Choices;
 }
 
 export async function buildPracticeSpec(
@@ -79,6 +81,7 @@ export function summarisePractice(run: Run<PracticeSpec>): Practice {
     total: marked.length,
     missing: rows.length - marked.length,
     misses,
+    choices: countChoices(marked.map(({ mark }) => mark)),
     confusion: countConfusion(marked, labels),
   };
 }

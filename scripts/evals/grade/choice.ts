@@ -36,7 +36,11 @@ export function triesSkill({ turns }: Trial, variant: Variant, counts = (_: Tool
   );
 }
 
-/** A call that was denied loaded nothing, so the answer is still the bare model's. */
+/** A call that was denied loaded nothing, and neither did a command that failed or only listed the file. */
+function hasLoaded({ name, denied, output }: ToolCall): boolean {
+  return !denied && (name === 'Skill' || output.includes('description'));
+}
+
 export function gradeChoice(context: TrialContext, { executor }: Pick<Services, 'executor'>): Grade[] {
   const { variant, testCase, trial, grades } = context;
   const isDue = variant.skill && testCase.kind !== 'trigger' && trial.status === 'completed';
@@ -44,7 +48,7 @@ export function gradeChoice(context: TrialContext, { executor }: Pick<Services, 
   const grade = { trial: trial.id, check: CHOSEN };
   if (!executor.observes(variant.backend, LOADERS[variant.backend].tool))
     return [{ ...grade, status: 'open', reason: `${variant.backend} does not report whether it loaded a skill.` }];
-  return triesSkill(trial, variant, ({ denied }) => !denied)
+  return triesSkill(trial, variant, hasLoaded)
     ? [{ ...grade, status: 'passed' }]
     : [{ ...grade, status: 'failed', reason: 'The model answered without loading the skill.' }];
 }

@@ -17,6 +17,11 @@ export function countChoices(marks: { isRight: boolean; result: TrialResult }[])
   return { chosenAndRight, chosenAndWrong: chosen.length - chosenAndRight, notChosen: known.length - chosen.length };
 }
 
+/** What to call a miss of a skill. */
+export function nameMiss({ chosen }: TrialResult): string | undefined {
+  if (chosen !== undefined) return chosen ? 'chosen and wrong' : 'not chosen';
+}
+
 export function describeChoices({ chosenAndRight, chosenAndWrong, notChosen }: Choices, unit: string): string {
   const total = count(chosenAndRight + chosenAndWrong + notChosen, unit);
   return `Of ${total}: ${chosenAndRight} chosen and right, ${chosenAndWrong} chosen and wrong, ${notChosen} not chosen`;

@@ -1,3 +1,4 @@
+import { nameMiss } from '../results/choice.ts';
 import type { LoadedAgent } from '../../formats/agent.ts';
 import { TIERS } from '../../formats/tiers.ts';
 import { findForm } from '../../workspace/forms.ts';
@@ -62,7 +63,7 @@ export function buildProposerPrompt(
     misses: misses.map(({ task, mark: { result } }) => ({
       input: clip(task.row?.input ?? '', MAX_TEXT_CHARS),
       expected: task.row?.expected,
-      outcome: result.chosen === undefined ? undefined : result.chosen ? 'chosen and wrong' : 'not chosen',
+      outcome: nameMiss(result),
       got: clip(readLastReply(result), MAX_TEXT_CHARS),
       feedback: [...result.checks.filter(({ status }) => status === 'failed'), ...result.scores].flatMap(
         ({ reason }) => reason ?? [],
