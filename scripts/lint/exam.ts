@@ -1,6 +1,5 @@
-import { type Brief } from '../formats/brief.ts';
-import { findForm } from '../workspace/forms.ts';
 import type { Design } from '../formats/agent.ts';
+import type { Brief } from '../formats/brief.ts';
 import type { Examples } from '../formats/examples.ts';
 import { FEWEST_ROWS } from '../formats/examples.ts';
 import { error, type Finding, isError, type Place, warning } from '../formats/finding.ts';
@@ -8,6 +7,7 @@ import { findPlaceholders } from '../formats/placeholders.ts';
 import type { Suite } from '../formats/suite.ts';
 import { findColumn } from '../formats/table.ts';
 import type { Tier } from '../formats/tiers.ts';
+import { findForm } from '../workspace/forms.ts';
 import { count } from '../workspace/text.ts';
 import { lintColumns } from './exam-columns.ts';
 import { lintLabels } from './exam-labels.ts';

@@ -1,6 +1,6 @@
-import { describeChoices } from '../evals/results/choice.ts';
 import { type PracticeSpec, summarisePractice } from '../evals/exam/practice.ts';
 import { describeShare } from '../evals/exam/wording.ts';
+import { describeChoices } from '../evals/results/choice.ts';
 import { describeCost } from '../evals/results/wording.ts';
 import type { Run } from '../evals/types.ts';
 import { shortPath } from '../workspace/paths.ts';

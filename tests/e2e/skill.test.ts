@@ -31,7 +31,11 @@ test('a skill goes from approval to uninstall, and Claude Code loads it', async 
   box.model.requests.length = 0;
   script(box, [LOADING.claude(), ACTS.claude.read(box.path('../home/.claude/skills/greeter/references/words.md'))]);
   await box.run(['claude', '-p', '--permission-mode', 'default'], { cwd: box.path('../tmp'), input: 'Greet me.' });
-  expect(readSent(box).match(/You greet people|Say ahoy/g)?.slice(-2)).toEqual(['You greet people', 'Say ahoy']);
+  expect(
+    readSent(box)
+      .match(/You greet people|Say ahoy/g)
+      ?.slice(-2),
+  ).toEqual(['You greet people', 'Say ahoy']);
 
   await succeed(box, 'uninstall greeter');
   expect(box.has('../home/.claude/skills/greeter')).toBe(false);

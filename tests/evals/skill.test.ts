@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
 import { validate } from '../../scripts/evals/validation/validate.ts';
 import { hashCode } from '../../scripts/formats/code.ts';
 import { lintAgent } from '../../scripts/lint/agent.ts';
@@ -11,7 +12,7 @@ import { renderJson } from '../../scripts/report/json.ts';
 import { agentAt, fingerprint, sourceFiles } from '../../scripts/workspace/agent.ts';
 import { examFiles, parseRow } from '../support/exam.ts';
 import { briefOf, definitionOf, PROMPT } from '../support/greeter.ts';
-import { memoryHarness } from '../support/memory.ts';
+import { memoryHarness, memoryStorage } from '../support/memory.ts';
 import { ROOT } from '../support/pack.ts';
 import { openLab } from '../support/scratch.ts';
 import { LOAD, skillOf, TRIGGERS } from '../support/skill.ts';
@@ -40,13 +41,18 @@ test.each([
   [{ keys: { tools: 'Read' } }, 'no key `tools`'],
   [{ keys: { 'allowed-tools': 'Read Bash' } }, 'grants Bash'],
   [{ keys: { 'disable-model-invocation': true } }, 'cannot choose'],
-  [{ files: { 'SKILL.md': definitionOf('greeter', {}, 'See [it](references/gone.md).') } }, 'no file references/gone.md'],
+  [
+    { files: { 'SKILL.md': definitionOf('greeter', {}, 'See [it](references/gone.md).') } },
+    'no file references/gone.md',
+  ],
   [{ files: { 'SKILL.md': definitionOf('greeter', {}, 'Line.\n'.repeat(501)) } }, '501 lines'],
   [{ brief: { target: 'standalone' } }, 'cannot be standalone'],
   [{ files: { 'design-brief.md': briefOf().replace('tier:', 'kind:\n  skill\ntier:') } }, 'on one line'],
 ])('lint refuses a faulty skill (%#)', (options, message) => {
   const { findings } = lintAgent(openLab(skillOf(options)).agent);
-  expect(findings).toContainEqual(expect.objectContaining({ severity: 'error', message: expect.stringContaining(message) }));
+  expect(findings).toContainEqual(
+    expect.objectContaining({ severity: 'error', message: expect.stringContaining(message) }),
+  );
 });
 
 test('a skill is installed as it was written, and a Windows file like a clean one', () => {
@@ -71,9 +77,17 @@ test.each([
   ['claude', 'no-ship', { ...LOAD, denied: true }],
   ['claude', 'no-ship', { name: 'Skill', input: { skill: 'greeter-two' } }],
   ['gemini', 'ship', { name: 'Skill', input: { name: 'greeter' } }],
-  ['codex', 'ship', { name: 'Bash', input: { command: 'cd .codex/skills/greeter && cat SKILL.md' }, output: definitionOf() }],
+  [
+    'codex',
+    'ship',
+    { name: 'Bash', input: { command: 'cd .codex/skills/greeter && cat SKILL.md' }, output: definitionOf() },
+  ],
   ['codex', 'no-ship', { name: 'Bash', input: { command: 'cat skills/greeter/SKILL.md' }, output: 'No such file' }],
-  ['codex', 'no-ship', { name: 'Bash', input: { command: 'cat .codex/skills/greeter-two/SKILL.md' }, output: definitionOf() }],
+  [
+    'codex',
+    'no-ship',
+    { name: 'Bash', input: { command: 'cat .codex/skills/greeter-two/SKILL.md' }, output: definitionOf() },
+  ],
   ['cursor', 'incomplete', LOAD],
 ])('right answers on %s are %s after the call %j', async (backend, verdict, call) => {
   const lab = Object.assign(openLab(skillOf()), { respond: () => chosen('ok', call) });
@@ -91,7 +105,9 @@ test('every view keeps "not chosen" apart from "chosen and wrong"', async () => 
   ]);
   expect(result.triggers.map(({ picked }) => picked)).toEqual([true, true]);
   for (const view of [result.text, renderPage(result.run, 'validate')])
-    expect(view).toMatch(/Case one failed: Not chosen.*Case two failed: Chosen and wrong.*1 chosen and wrong, 1 not chosen/s);
+    expect(view).toMatch(
+      /Case one failed: Not chosen.*Case two failed: Chosen and wrong.*1 chosen and wrong, 1 not chosen/s,
+    );
   expect(result.text).toContain('the skill was wrongly picked for "Count the spoons."');
 
   lab.respond = () => chosen();
@@ -99,7 +115,9 @@ test('every view keeps "not chosen" apart from "chosen and wrong"', async () => 
 });
 
 test('an edge case may be answered without the skill, and the report says that it was', async () => {
-  const lab = openLab(skillOf({ more: '## Case spoons\n\n- kind: edge\n\n> Count the spoons.\n\n- reply contains `ok`\n' }));
+  const lab = openLab(
+    skillOf({ more: '## Case spoons\n\n- kind: edge\n\n> Count the spoons.\n\n- reply contains `ok`\n' }),
+  );
   lab.respond = ({ prompt }) => (prompt.includes('spoons') ? 'ok' : chosen());
   const { verdict, text } = await lab.validate();
   expect([verdict, text]).toEqual(['ship', expect.stringContaining('not chosen in: spoons')]);
@@ -109,7 +127,9 @@ test.each([
   ['', undefined],
   ['## Baseline\n\n> Greet people.\n', 'Greet people.\n'],
 ])('the baseline is the same conversation without the skill (%j)', async (more, instructions) => {
-  const lab = Object.assign(openLab(skillOf({ more })), { respond: ({ variant }) => (variant.skill ? chosen() : 'ok') });
+  const lab = Object.assign(openLab(skillOf({ more })), {
+    respond: ({ variant }) => (variant.skill ? chosen() : 'ok'),
+  });
   const { run, baseline, text } = await lab.validate({ baseline: true });
   const [own, bare] = run.spec.variants;
   expect([bare.files, bare.config]).toEqual([{}, { ...own.config, instructions }]);
@@ -135,18 +155,39 @@ test("the exam does not count the bare model's right answers", async () => {
   expect([practice.practice.choices.notChosen, practice.text]).toEqual([5, expect.stringContaining('not chosen, got')]);
 });
 
+test('signed evidence carries the choices, so a teammate runs nothing again', async () => {
+  const lab = openLab(
+    skillOf({ files: examFiles({ brief: { kind: 'skill', target: 'project', projects: ['.'] }, more: TRIGGERS }) }),
+  );
+  lab.respond = ({ prompt }) => (/spoons|hidden1 /.test(prompt) ? 'ok' : chosen(parseRow(prompt)?.label));
+  lab.approve();
+  const { choices, triggers, exam } = await lab.validate();
+  await deliver(planDelivery(lab.agent));
+  lab.storages = { records: memoryStorage(), failures: memoryStorage() };
+  expect(await lab.validate()).toMatchObject({
+    verdict: 'ship',
+    calls: 0,
+    choices,
+    triggers,
+    exam: { choices: exam.choices },
+  });
+});
+
 test('compare can leave out a section, or take the skill from git', async () => {
   const lab = openLab(skillOf({ files: { 'SKILL.md': definitionOf('greeter', {}, 'Greet.\n\n## Tone\n\nBe warm.') } }));
   const script = 'git init -q; git add .; git -c user.name=t -c user.email=t@example.com commit -qm first';
   execFileSync('sh', ['-ec', script], { cwd: lab.root });
   const seen = {};
   lab.respond = ({ variant, instructions }) => {
- seen[variant.label] = instructions;
-};
+    seen[variant.label] = instructions;
+  };
   const { run } = await lab.compare({ with: ['without:tone', 'git:HEAD', 'baseline'] });
   const [current, , committed, baseline] = run.spec.variants;
   expect(committed.identity).toBe(current.identity);
-  expect([seen.current, seen['without:tone']].map((text) => text.match(/Greet\.|Be warm/g))).toEqual([['Greet.', 'Be warm'], ['Greet.']]);
+  expect([seen.current, seen['without:tone']].map((text) => text.match(/Greet\.|Be warm/g))).toEqual([
+    ['Greet.', 'Be warm'],
+    ['Greet.'],
+  ]);
   expect(baseline.files).toEqual({});
 });
 

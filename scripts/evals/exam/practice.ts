@@ -1,4 +1,3 @@
-import { type Choices, countChoices } from '../results/choice.ts';
 import type { LoadedAgent } from '../../formats/agent.ts';
 import type { Brief } from '../../formats/brief.ts';
 import type { Confusion } from '../../formats/confusion.ts';
@@ -8,6 +7,7 @@ import type { Harness } from '../harness.ts';
 import { readFixtureTree } from '../prepare/cases.ts';
 import { AGENT, configureForTrials, createAgentVariant } from '../prepare/variants.ts';
 import { summariseCases } from '../results/cases.ts';
+import { type Choices, countChoices } from '../results/choice.ts';
 import type { TrialResult } from '../results/trial.ts';
 import type { Run, Spec, Variant } from '../types.ts';
 import type { Selection } from '../validation/spec.ts';

@@ -1,11 +1,12 @@
 // Results that travel in evidence.json: grades without their transcripts, and an exam's totals without its rows.
-import { CHOSEN } from '../grade/choice.ts';
+
 import type { Usage } from '../../backends/backend.ts';
 import type { Agent } from '../../workspace/agent.ts';
 import { readTrustedEvidence } from '../../workspace/evidence-file.ts';
 import { array, boolean, fits, literal, number, object, optional, record, string } from '../../workspace/shape.ts';
 import type { CellAddress, Store, StoredTrial } from '../cells.ts';
 import { SHARED_EXAM, type SharedExam } from '../exam/shared.ts';
+import { CHOSEN } from '../grade/choice.ts';
 import { isUsable, summariseTrial } from '../results/trial.ts';
 import { isPicked } from '../run/trial.ts';
 import type { Grade, TrialContext, TrialEnvironment } from '../types.ts';

@@ -1,4 +1,3 @@
-import { nameMiss } from '../results/choice.ts';
 import type { LoadedAgent } from '../../formats/agent.ts';
 import { TIERS } from '../../formats/tiers.ts';
 import { findForm } from '../../workspace/forms.ts';
@@ -10,6 +9,7 @@ import type { MarkedTask, Task } from '../compare/tasks.ts';
 import { readLastReply } from '../exam/marks.ts';
 import { askForAnswer } from '../grade/judge.ts';
 import type { Harness } from '../harness.ts';
+import { nameMiss } from '../results/choice.ts';
 import type { Scheduler } from '../run/scheduler.ts';
 import { type Edit, listProse } from './edits.ts';
 

@@ -3,7 +3,19 @@ import { type Content, type Markup, markup } from '../markup.ts';
 
 const TONES = {
   good: ['ship', 'passed', 'win', 'fixed', 'right', 'better', 'kept', 'scored higher'],
-  bad: ['no-ship', 'failed', 'low score', 'loss', 'broken', 'wrong', 'denied', 'worse', 'scored lower', 'not chosen', 'chosen and wrong'],
+  bad: [
+    'no-ship',
+    'failed',
+    'low score',
+    'loss',
+    'broken',
+    'wrong',
+    'denied',
+    'worse',
+    'scored lower',
+    'not chosen',
+    'chosen and wrong',
+  ],
   unsure: ['incomplete', 'errored', 'open', 'flaky', 'unclear', 'not in the transcript'],
 };
 
