@@ -1,9 +1,10 @@
 // What a host lets an installed agent do beyond its brief. Lint, validation and delivery all ask here.
 
+import { resolveFrom } from '../workspace/paths.ts';
 import { GEMINI_TOOLS } from '../formats/gemini-tools.ts';
-import { isScoped, mayWrite, toolName } from '../formats/tools.ts';
+import { isScoped, mayWrite, readRule, toolName } from '../formats/tools.ts';
 import { findForm } from '../workspace/forms.ts';
-import type { Host } from '../workspace/hosts.ts';
+import { type Host, hostFolder } from '../workspace/hosts.ts';
 import { type Blueprint, planLayout, resolveDisallowed, resolveTools } from './blueprint.ts';
 import { resolveHooks } from './claude.ts';
 import { listLostKeys } from './standalone.ts';
@@ -98,11 +99,25 @@ export function listUnenforcedLimits(blueprint: Blueprint, hosts = blueprint.bri
   return hosts.flatMap((host) => (host === 'claude' ? listOnClaude(blueprint) : listOnOtherHost(blueprint, host)));
 }
 
+/** Trials allow these. A skill cannot grant them to itself, since its own grants need permission too. */
+function listSkillPrompts({ brief, source }: Blueprint): string[] {
+  const { data } = source.definition;
+  const folder = `${hostFolder('claude')}/skills/${brief.name}`.replace(`${resolveFrom('.', '~')}/`, '~/');
+  const rules = [
+    ...(data['allowed-tools'] || data.hooks ? [`Skill(${brief.name})`] : []),
+    ...(brief.target === 'user' && source.files.length > 1 ? [folder.startsWith('~/') ? `Read(${folder}/**)` : readRule(folder)] : []),
+  ];
+  if (!brief.hosts.includes('claude') || rules.length === 0) return [];
+  return [
+    `Claude Code will ask for permission to use all of this skill, and \`claude -p\` will refuse. To allow it, as trials did, add ${rules.map((rule) => `\`${rule}\``).join(' and ')} to \`permissions.allow\` in your settings.`,
+  ];
+}
+
 /** Claude Code skips a project agent's hooks, and so its guard, until the project is trusted. */
 export function listTrustConditions(blueprint: Blueprint): string[] {
+  if (findForm(blueprint.brief).joinsConversation) return listSkillPrompts(blueprint);
   const { name, target, hosts } = blueprint.brief;
   if (
-    !findForm(blueprint.brief).isSubagent ||
     target !== 'project' ||
     !hosts.includes('claude') ||
     !resolveHooks(blueprint, planLayout(name, { target }))

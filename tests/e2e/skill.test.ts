@@ -23,7 +23,9 @@ test('a skill goes from approval to uninstall, and Claude Code loads it', async 
   expect([json.choices.chosenAndRight, json.triggers.map(({ picked }) => picked)]).toEqual([5, [true, false]]);
   expect(readSent(box)).toContain(PROMPT);
 
-  await succeed(box, 'deliver greeter');
+  const { stdout } = await succeed(box, 'deliver greeter');
+  const [, rule] = /add `(.+?)` to `permissions.allow`/.exec(stdout) ?? [];
+  box.put('../home/.claude/settings.json', JSON.stringify({ permissions: { allow: [rule] } }));
   await succeed(box, 'verify greeter');
   expect(box.read(`${DIR}/README.md`)).not.toContain('agentspawn run');
   expect((await succeed(box, 'status greeter')).stdout).toContain('delivered');
