@@ -1,10 +1,10 @@
 // What a host lets an installed agent do beyond its brief. Lint, validation and delivery all ask here.
 
-import { resolveFrom } from '../workspace/paths.ts';
 import { GEMINI_TOOLS } from '../formats/gemini-tools.ts';
 import { isScoped, mayWrite, readRule, toolName } from '../formats/tools.ts';
 import { findForm } from '../workspace/forms.ts';
 import { type Host, hostFolder } from '../workspace/hosts.ts';
+import { resolveFrom } from '../workspace/paths.ts';
 import { type Blueprint, planLayout, resolveDisallowed, resolveTools } from './blueprint.ts';
 import { resolveHooks } from './claude.ts';
 import { listLostKeys } from './standalone.ts';
@@ -105,7 +105,9 @@ function listSkillPrompts({ brief, source }: Blueprint): string[] {
   const folder = `${hostFolder('claude')}/skills/${brief.name}`.replace(`${resolveFrom('.', '~')}/`, '~/');
   const rules = [
     ...(data['allowed-tools'] || data.hooks ? [`Skill(${brief.name})`] : []),
-    ...(brief.target === 'user' && source.files.length > 1 ? [folder.startsWith('~/') ? `Read(${folder}/**)` : readRule(folder)] : []),
+    ...(brief.target === 'user' && source.files.length > 1
+      ? [folder.startsWith('~/') ? `Read(${folder}/**)` : readRule(folder)]
+      : []),
   ];
   if (!brief.hosts.includes('claude') || rules.length === 0) return [];
   return [
@@ -117,11 +119,7 @@ function listSkillPrompts({ brief, source }: Blueprint): string[] {
 export function listTrustConditions(blueprint: Blueprint): string[] {
   if (findForm(blueprint.brief).joinsConversation) return listSkillPrompts(blueprint);
   const { name, target, hosts } = blueprint.brief;
-  if (
-    target !== 'project' ||
-    !hosts.includes('claude') ||
-    !resolveHooks(blueprint, planLayout(name, { target }))
-  )
+  if (target !== 'project' || !hosts.includes('claude') || !resolveHooks(blueprint, planLayout(name, { target })))
     return [];
   return [
     "The agent's hooks and scoped limits hold only in a folder that is trusted in Claude Code. Before you use `claude -p` in a new clone, start `claude` there once and accept the dialog.",
