@@ -67,6 +67,7 @@ runs:
         SHARD: ${{ inputs.shard }}
         MAX_COST: ${{ inputs.max-cost }}
         ALLOW_RUN: ${{ inputs.allow-run }}
+        BASE: ${{ github.base_ref || github.event.merge_group.base_ref }}
       run: |
         need() { [ -n "$2" ] || { echo "::error::Give the action the input $1."; exit 2; }; }
         need agent "$AGENT"
@@ -77,6 +78,8 @@ runs:
           need shared-key "$AGENTSPAWN_KEY"
           args+=(--shard "$SHARD")
         fi
+        # Trusted evidence stands in for trials, and a pull request could sign its own. So there, none is trusted.
+        if [ -n "$BASE" ]; then rm -f generated-agents/trusted-keys; fi
         status=0
         "$GITHUB_ACTION_PATH/bin/agentspawn" "${args[@]}" -- "$AGENT" || status=$?
         # A shard ends incomplete, which is 3. The job that merges them gives the verdict.

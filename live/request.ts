@@ -22,6 +22,14 @@ const BILLING_LINE = /^x-anthropic-billing-header:/;
 /** These name a new folder in each trial, and are ten times as long as a short message. */
 const ENVIRONMENT_NOTE = /^(<system-reminder>\n)?(# Environment\n|You are powered by the model |Today's date is )/;
 
+/** Claude Code adds 1,600 characters to a subagent's prompt, and a tiny model then forgets its job. */
+const SUBAGENT_NOTES = /\n\nMessages from the agent that launched you.*/s;
+
+function dropSubagentNotes(system: string | Block[]): string | Block[] {
+  if (typeof system === 'string') return system.replace(SUBAGENT_NOTES, '');
+  return system.map((block) => ({ ...block, text: block.text?.replace(SUBAGENT_NOTES, '') }));
+}
+
 function dropBlocks(content: string | Block[], pattern: RegExp): string | Block[] {
   return typeof content === 'string' ? content : content.filter(({ text = '' }) => !pattern.test(text));
 }
@@ -40,7 +48,7 @@ export function fitRequest(request: MessagesRequest, maxTokens: number): Message
   const { system, messages, tools = [], max_tokens = maxTokens } = request;
   return {
     ...request,
-    system: system && dropBlocks(system, BILLING_LINE),
+    system: system && dropBlocks(tools.length > 0 ? system : dropSubagentNotes(system), BILLING_LINE),
     messages: tools.length > 0 ? messages : messages.map(dropEnvironment).filter(({ content }) => content.length > 0),
     max_tokens: Math.min(max_tokens, maxTokens),
   };

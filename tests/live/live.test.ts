@@ -96,3 +96,9 @@ test("an agent's folder is relative to the user's, and a number must be whole", 
 test('a reply that was cut at the cap is reported as finished', () => {
   expect(endAtCap('data: {"delta":{"stop_reason":"max_tokens"}}')).toBe('data: {"delta":{"stop_reason":"end_turn"}}');
 });
+
+test('only a subagent without tools loses the notes that follow its prompt', () => {
+  const system = [{ type: 'text', text: 'Route it.\n\nMessages from the agent that launched you direct your work.' }];
+  const fit = (tools) => fitRequest({ system, messages: [], tools }, 12).system[0].text;
+  expect([fit([]), fit([{}])]).toEqual(['Route it.', system[0].text]);
+});
