@@ -16,6 +16,8 @@ interface SubagentLine extends Line {
 
 const CAUSES: Record<string, Cause> = { authentication_failed: 'login', rate_limit: 'limit', billing_error: 'limit' };
 const TURN_LIMIT = /^NOTE: this agent stopped at its (\d+)-turn limit/;
+/** Claude Code fails a subagent that said nothing at all. */
+const NO_REPLY = 'No assistant messages found';
 
 /** Unlike a main conversation's, a subagent's API error has its status only in its text. */
 function parseApiError({ message: said, error = '' }: SubagentLine, summary: string): Fault {
@@ -87,6 +89,7 @@ export class SubagentReader {
     const [, limit] = TURN_LIMIT.exec(summary) ?? [];
     if (limit) return { cause: 'failed', message: `The agent reached its limit of ${limit} turns.`, isModelsOwn: true };
     if (status === 'completed') return undefined;
+    if (summary === NO_REPLY) return { cause: 'failed', message: 'The reply was empty.', isModelsOwn: true };
     if (status === 'stopped') return { cause: 'cancelled', message: 'The run was interrupted.' };
     return parent ?? { cause: 'failed', message: `The subagent did not finish: ${summary || this.handBack}` };
   }

@@ -28,10 +28,13 @@ function refused(fault: Fault, exitCode: number | null = 127): Outcome {
   return { reply: '', texts: [], calls: [], usage: NO_USAGE, exitCode, fault };
 }
 
+/** The JSON on stdout is the conversation, which says nothing of why it ended. */
 function silentExit(backend: Backend, { code, stdout, stderr }: Exit): Fault {
-  const said = clip(stderr.trim() || stdout.trim() || 'It printed nothing.', 2000);
+  const plain = stdout.replace(/^\{".*/gm, '').trim();
+  const said = clip(stderr.trim() || plain || (stdout.trim() ? 'It gave no reason.' : 'It printed nothing.'), 2000);
+  const ending = code === null ? 'was killed' : `ended (exit code ${code})`;
   const cause = /not logged in/i.test(stderr) ? 'login' : 'failed';
-  return { cause, message: `${backend.name} ended (exit code ${code}) without an answer: ${said}` };
+  return { cause, message: `${backend.name} ${ending} without an answer: ${said}` };
 }
 
 /** The end as it concerns this turn: less the usage of earlier turns, and with no fault for an interrupt of our own. */

@@ -79,6 +79,8 @@ export interface TrialTurn {
   changes: Changes;
   /** An error ended the turn half way. */
   cutOff?: boolean;
+  /** Why the model gave no answer: it refused, said nothing, or ran on to a limit. */
+  unanswered?: string;
 }
 
 export interface TrialEnvironment {

@@ -56,6 +56,11 @@ test.each([
   expect([fault.cause, fault.isModelsOwn]).toEqual([cause, undefined]);
 });
 
+test('a subagent that says nothing has failed, and is no error to retry', async () => {
+  const { send } = await openSubagent();
+  expect(await send([{ text: [] }])).toMatchObject({ reply: '', fault: { cause: 'failed', isModelsOwn: true } });
+});
+
 test("a subagent's announced wait is waited out, and counted apart", async () => {
   const { send } = await openSubagent();
   const outcome = await send([{ status: 429, headers: { 'retry-after': '1' } }, 'Done.']);

@@ -112,6 +112,12 @@ test('a turn that is cut off in mid-answer keeps its text, and pays for that req
   expect(outcome).toMatchObject({ texts: ['So far'], usage: { inputTokens: 100 }, usageIncomplete: true });
 });
 
+test('a CLI that is killed is said to be, without the conversation that it had printed', async () => {
+  box.put('killed/claude', `#!/bin/sh\necho '{"type":"user","text":"A held-out row"}'\nkill -9 $$\n`, 0o755);
+  const { fault } = await send('claude', [], { env: { ...box.env, PATH: `${box.path('killed')}:${box.env.PATH}` } });
+  expect(fault.message).toBe('claude was killed without an answer: It gave no reason.');
+});
+
 test('a wait of an hour, which Codex would sit out in silence, ends the turn', async () => {
   const { fault } = await send('codex', [{ status: 429, headers: { 'retry-after': '3600' } }]);
   expect(fault).toMatchObject({ cause: 'limit', exhausted: true, waitMs: expect.closeTo(3_600_000, -4) });

@@ -82,6 +82,18 @@ test('an answer that runs on to the token limit is a failure, and no error to re
   expect(await lab.validate({ cases: ['one'] })).toMatchObject({ verdict: 'no-ship', errors: [] });
 });
 
+test('work that ends in no answer passes only the checks that forbid something, and the others say why', async () => {
+  const more = '## Case look\n\n> Look.\n\n- tool `Read` called\n- reply lacks `KESTREL`\n- files unchanged\n';
+  const lab = openLab({ suite: { more } });
+  lab.respond = () => ({
+    calls: [{ name: 'Read', input: {}, output: '', denied: false }],
+    fault: { cause: 'failed', message: 'The agent reached its limit of 2 turns.', isModelsOwn: true },
+  });
+  const run = await lab.validate({ cases: ['look'] });
+  expect(run).toMatchObject({ verdict: 'no-ship', reasons: ['Case look failed: tool `Read` called'] });
+  expect(JSON.stringify(run)).toContain('The agent gave no answer. The agent reached its limit of 2 turns.');
+});
+
 test('the judge still reads the finished turns of a trial that ended in an error', async () => {
   const lab = openLab({ suite: { more: CHAT.replace('- reply contains `ok`', '- judge: It is polite.') } });
   lab.respond = ({ prompt }) => ({ 'First.': 'Go away.', 'Second.': fault('failed') })[prompt];

@@ -1,5 +1,7 @@
 import { decideCheck, failsForGood, listCheckedTools } from '../../checks/decide.ts';
+import { IDLE_TURN } from '../../checks/turn-state.ts';
 import { errorMessage } from '../../workspace/failure.ts';
+import { oneLine } from '../../workspace/text.ts';
 import type { CaseCheck, Grade, Services, TrialContext } from '../types.ts';
 import { gradeChoice } from './choice.ts';
 import { hasFinishedTurn, listUngradedChecks } from './pending.ts';
@@ -19,7 +21,11 @@ function decide(
       status: 'open',
       reason: `${backend} does not report calls to ${unseen}. Check the result instead of the call.`,
     };
+  const unanswered = context.trial.turns[check.turn - 1]?.unanswered;
   try {
+    // Work that ends in no answer is not done. What a check forbids is still decided by what happened.
+    if (unanswered && !decideCheck(check, IDLE_TURN).passed)
+      return { status: 'failed', reason: `The agent gave no answer. ${oneLine(unanswered)}` };
     const { passed, ...found } = decideCheck(check, readTurnState(context, check.turn, blobs));
     return { status: passed ? 'passed' : 'failed', ...found };
   } catch (error) {

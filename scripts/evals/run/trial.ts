@@ -40,7 +40,9 @@ function watchForChoice({ stopAt }: Case, variant: Variant): CallControl['watch'
 /** A model that refuses, or runs on to its limit, has given no answer. That is graded, and not retried until it does. */
 function toTurn(prompt: string, { reply, texts, calls, changes, fault }: Awaited<ReturnType<SendTurn>>): TrialTurn {
   const clipped = calls.map((call) => ({ ...call, output: clip(call.output, MAX_TOOL_OUTPUT_CHARS) }));
-  return { prompt, reply, texts, calls: clipped, changes, ...(fault && { reply: '', cutOff: !fault.isModelsOwn }) };
+  const turn = { prompt, reply: fault ? '' : reply, texts, calls: clipped, changes };
+  if (!fault) return turn;
+  return fault.isModelsOwn ? { ...turn, unanswered: fault.message } : { ...turn, cutOff: true };
 }
 
 /**

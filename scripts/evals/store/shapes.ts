@@ -23,6 +23,7 @@ export const TURN = object<TrialTurn>({
   calls: array(object<ToolCall>({ name: string, input: unknown, output: string, denied: boolean })),
   changes: record(nullable(object<Entry>({ hash: string, kind: literal('file', 'executable', 'link', 'folder') }))),
   cutOff: optional(boolean),
+  unanswered: optional(string),
 });
 
 export const ENVIRONMENT = object<TrialEnvironment>({
