@@ -1,4 +1,4 @@
-import { EDIT_TOOLS, GUARD_STATUS, isMcpTool, isScoped, READ_TOOLS, readRule, toolName } from '../formats/tools.ts';
+import { EDIT_TOOLS, isMcpTool, isScoped, READ_TOOLS, readRule, toolName } from '../formats/tools.ts';
 import type { Turn } from './backend.ts';
 
 export interface Grant {
@@ -45,17 +45,4 @@ function grantTools({ permission, tools }: Turn): Grant {
 export function buildGrant(turn: Turn): Grant {
   const { args, allow } = grantTools(turn);
   return { args, allow: [...allow, ...(turn.readable ?? []).map(readRule)] };
-}
-
-export function unenforcedScopes({
-  permission,
-  tools = [],
-  hooks,
-}: Pick<Turn, 'permission' | 'tools' | 'hooks'>): string[] {
-  const isGuarded = JSON.stringify(hooks ?? {}).includes(GUARD_STATUS);
-  const scoped = permission === 'safe-edit' && !isGuarded ? tools.filter(isScoped) : [];
-  return scoped.map(
-    (rule) =>
-      `Claude Code does not hold the agent to ${rule}: safe-edit and your own settings decide what that tool may do.`,
-  );
 }

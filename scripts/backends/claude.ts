@@ -17,7 +17,7 @@ import {
   VARIABLES,
 } from './claude-account.ts';
 import { readClaudeLine } from './claude-events.ts';
-import { buildGrant, unenforcedScopes } from './claude-permissions.ts';
+import { buildGrant } from './claude-permissions.ts';
 import { buildSubagentArgs, STOP_PARENT, SUBAGENT_ENV, selectSharedServers, splitSession } from './claude-subagent.ts';
 import { SubagentReader } from './claude-subagent-events.ts';
 import { describeLoginFix } from './conversation.ts';
@@ -195,7 +195,7 @@ export const claude: Backend = {
   launch,
   read: readClaudeLine,
   observes: () => true,
-  cannotEnforce: unenforcedScopes,
+  cannotEnforce: () => [],
   resolveModel,
   listModelSettings,
   usesDefaultEndpoint: (env) =>

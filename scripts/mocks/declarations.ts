@@ -36,7 +36,7 @@ function toDeclarations(servers: unknown, where: Omit<Declaration, 'name' | 'ent
     .map(([name, entry]) => ({ name, entry: Object(entry), ...where }));
 }
 
-function readProjectServers(cwd: string, isInTrial = false): Declaration[] {
+export function readProjectServers(cwd: string, isInTrial = false): Declaration[] {
   const file = join(cwd, '.mcp.json');
   return toDeclarations(readObject(file).mcpServers, { file, cwd, isInTrial });
 }
@@ -47,7 +47,7 @@ function readRepositoryServers(repository: Repository): Declaration[] {
 }
 
 /** Those that `claude mcp add` stored for one of these folders, then those for all. */
-function readUserServers(folders: [string, ...string[]]): Declaration[] {
+export function readUserServers(folders: [string, ...string[]]): Declaration[] {
   const file = join(process.env.CLAUDE_CONFIG_DIR ? claudeFolder() : resolveFrom('', '~'), '.claude.json');
   const { projects, mcpServers } = readObject(file);
   return [

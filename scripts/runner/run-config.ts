@@ -4,6 +4,7 @@ import { BACKENDS } from '../backends/registry.ts';
 import { modelOn } from '../formats/models.ts';
 import { Failure } from '../workspace/failure.ts';
 import type { RunnableAgent } from './catalog.ts';
+import { guardScopes } from './scopes.ts';
 import type { Settings } from './settings.ts';
 
 /** Flags of `agentspawn run`, which outrank the front matter. */
@@ -53,9 +54,9 @@ export function configureRun(agent: RunnableAgent, settings: Settings, overrides
   const ignored = (['hooks', 'mcpServers'] as const).filter((key) => data[key] && !applied?.[key]);
   return {
     backend: BACKENDS[name],
-    turn,
+    turn: BACKENDS[name].command === 'claude' ? { ...turn, ...guardScopes(turn) } : turn,
     warnings: [
-      ...BACKENDS[name].cannotEnforce(applied ?? turn),
+      ...BACKENDS[name].cannotEnforce(turn),
       ...ignored.map((key) => `The agent's ${key} are not used in this run.`),
       ...(hosts && !hosts.some((tested) => tested === name)
         ? [`The agent passed its evals on ${hosts.join(' and ')}, not on ${name}.`]

@@ -10,6 +10,7 @@ import type { Entry } from './catalog.ts';
 import { NESTED, refuseNesting } from './nesting.ts';
 import { buildReplays } from './replay.ts';
 import { configureRun, type Overrides, type RunConfig } from './run-config.ts';
+import { connectServers } from './servers.ts';
 import { clearExpired, type Exchange, type Session, withSession } from './sessions.ts';
 import type { Settings } from './settings.ts';
 
@@ -26,7 +27,8 @@ export type Runner = (entry: Entry, call: Call, signal: AbortSignal) => Promise<
 type SendTurn = (part: Partial<Turn>) => Promise<Outcome>;
 
 /** A CLI that has lost the conversation, or a model for which the replay is too long, fails before anything is done. */
-const failedAtOnce = ({ fault, calls }: Outcome): boolean => fault?.cause === 'failed' && calls.length === 0;
+const failedAtOnce = ({ fault, calls }: Outcome): boolean =>
+  fault?.cause === 'failed' && !fault.isModelsOwn && calls.length === 0;
 
 /** A turn that has called a tool is not started again, since it works on the user's own files. */
 async function withRestarts(retries: RetryPolicy, signal: AbortSignal, run: () => Promise<Outcome>): Promise<Outcome> {
@@ -96,7 +98,7 @@ export function createRunner(settings: Settings, overrides?: Overrides): Runner 
 
   return async (entry, call, signal) => {
     refuseNesting();
-    const config = configureRun(await entry.load(), settings, overrides);
+    const config = configureRun(connectServers(await entry.load(), call.cwd), settings, overrides);
     const turn = { ...config.turn, cwd: call.cwd, env, prompt: call.prompt };
     const { retries = new RetryPolicy() } = call;
     const sendTurn: SendTurn = (part) =>

@@ -9,6 +9,7 @@ import { findPlaceholders } from '../../formats/placeholders.ts';
 import type { Entry } from '../../runner/catalog.ts';
 import { configureRun, type Overrides } from '../../runner/run-config.ts';
 import { createRunner } from '../../runner/runner.ts';
+import { connectServers } from '../../runner/servers.ts';
 import type { Settings } from '../../runner/settings.ts';
 import { readTable } from '../../tables/read.ts';
 import { Failure } from '../../workspace/failure.ts';
@@ -40,7 +41,7 @@ export async function runEach(entry: Entry, settings: Settings, options: EachOpt
   checkTemplate(template, table);
 
   // Every row gets the agent as it is now, whatever is edited meanwhile.
-  const agent = await entry.load();
+  const agent = connectServers(await entry.load(), cwd);
   const { backend, turn, warnings } = configureRun(agent, settings, options);
   for (const warning of warnings) note(`Warning: ${warning}`);
   const runner = createRunner({ ...settings, concurrency }, options);
