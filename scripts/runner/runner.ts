@@ -63,12 +63,19 @@ async function continueSession(
   return outcome as Outcome;
 }
 
+/** Nobody is there to be asked, so an agent can end well without having done its work. */
+function describeDenials(calls: Outcome['calls']): string[] {
+  const names = new Set(calls.filter(({ denied }) => denied).map(({ name }) => name));
+  return names.size > 0 ? [`The work may be incomplete: calls to ${[...names].join(', ')} were denied.`] : [];
+}
+
 function toReply(
   agent: string,
-  { backend, warnings }: RunConfig,
-  { reply, fault, exitCode }: Outcome,
+  { backend, warnings: known }: RunConfig,
+  { reply, calls, fault, exitCode }: Outcome,
   startedAt: number,
 ): Reply {
+  const warnings = [...known, ...describeDenials(calls)];
   return {
     result: fault?.message ?? reply,
     agent,

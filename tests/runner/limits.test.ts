@@ -10,7 +10,7 @@ test.each(['plain.md', '.claude/agents/greeter.md'])('run holds the hand-written
   box.put(path, definitionOf('greeter', { tools: 'Bash(ls *)' }));
   box.put('keep.txt', '');
   script(box, [ACTS.claude.shell('rm keep.txt'), ACTS.claude.shell('ls .')]);
-  await succeed(box, `run ${path} Go.`);
+  expect((await succeed(box, `run ${path} Go.`)).stderr).toContain('calls to Bash were denied');
   expect(box.model.requests.at(-1).results).toEqual([
     expect.stringContaining('limited to Bash(ls *)'),
     expect.stringContaining('keep.txt'),
