@@ -599,7 +599,7 @@ function readLocalReceipt(agent) {
   const approval = readVerified(agent, "approval", APPROVAL) ?? { projects: [], hosts: [] };
   return { ...receipt, installs: migrateInstalls(agent, receipt.installs, approval) };
 }
-var HASHES, HOST, APPROVAL, OUTCOME_FIELDS, VERDICT, RELEASE, RESULTS, INSTALL, RECEIPT, IMPORT;
+var HASHES, HOST, APPROVAL, OUTCOME_FIELDS, VERDICT, RELEASE, RESULTS, INSTALL, HASHED_FILE, RECEIPT, IMPORT;
 var init_local_records = __esm({
   "scripts/workspace/local-records.ts"() {
     "use strict";
@@ -665,16 +665,22 @@ var init_local_records = __esm({
       root: optional(string),
       files: HASHES
     });
+    HASHED_FILE = object({ file: string, hash: string });
     RECEIPT = object({
       fingerprint: string,
       identity: string,
       at: string,
       installs: array(INSTALL),
       manuals: HASHES,
+      replaced: optional(array(HASHED_FILE)),
       signature: optional(string),
       notInstalled: optional(array(string))
     });
-    IMPORT = object({ copies: HASHES, original: object({ file: string, hash: string }) });
+    IMPORT = object({
+      copies: HASHES,
+      original: HASHED_FILE,
+      skills: optional(array(object({ dir: string, files: HASHES })))
+    });
   }
 });
 
@@ -850,6 +856,7 @@ function toReceipt(agent, evidence, local) {
     at: "",
     installs: [...cloned, ...outside],
     manuals: toLocalHashes(agent.dir, evidence.manuals),
+    replaced: local?.replaced,
     notInstalled: outside.length > 0 ? [] : evidence.installedOutside
   };
 }

@@ -204,16 +204,22 @@ var INSTALL = object({
   root: optional(string),
   files: HASHES
 });
+var HASHED_FILE = object({ file: string, hash: string });
 var RECEIPT = object({
   fingerprint: string,
   identity: string,
   at: string,
   installs: array(INSTALL),
   manuals: HASHES,
+  replaced: optional(array(HASHED_FILE)),
   signature: optional(string),
   notInstalled: optional(array(string))
 });
-var IMPORT = object({ copies: HASHES, original: object({ file: string, hash: string }) });
+var IMPORT = object({
+  copies: HASHES,
+  original: HASHED_FILE,
+  skills: optional(array(object({ dir: string, files: HASHES })))
+});
 
 // scripts/workspace/evidence-file.ts
 var EVIDENCE_KIND = "agentspawn-evidence";

@@ -489,16 +489,22 @@ var INSTALL = object({
   root: optional(string),
   files: HASHES
 });
+var HASHED_FILE = object({ file: string, hash: string });
 var RECEIPT = object({
   fingerprint: string,
   identity: string,
   at: string,
   installs: array(INSTALL),
   manuals: HASHES,
+  replaced: optional(array(HASHED_FILE)),
   signature: optional(string),
   notInstalled: optional(array(string))
 });
-var IMPORT = object({ copies: HASHES, original: object({ file: string, hash: string }) });
+var IMPORT = object({
+  copies: HASHES,
+  original: HASHED_FILE,
+  skills: optional(array(object({ dir: string, files: HASHES })))
+});
 function readLocalReceipt(agent) {
   const receipt = readVerified(agent, "receipt", RECEIPT);
   if (!receipt?.installs.some(hasAbsoluteRoot)) return receipt;
@@ -648,6 +654,7 @@ function toReceipt(agent, evidence, local) {
     at: "",
     installs: [...cloned, ...outside],
     manuals: toLocalHashes(agent.dir, evidence.manuals),
+    replaced: local?.replaced,
     notInstalled: outside.length > 0 ? [] : evidence.installedOutside
   };
 }

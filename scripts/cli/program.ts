@@ -105,10 +105,11 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .action(async (paths) => print((await import('./commands/audit.ts')).audit(paths)));
 
   program
-    .command('import <file>')
-    .description('copy an existing agent and its skills into the workspace')
+    .command('import <path>')
+    .description('copy an existing agent or skill into the workspace, or add existing tests to a suite')
     .option('--name <name>', 'its name here (default: from the file)')
-    .action(async (file, options) => print((await import('./commands/import.ts')).importAgent(file, options)));
+    .option('--into <name>', 'add skill-creator, promptfoo or `claude plugin eval` tests to this suite')
+    .action(async (path, options) => print(await (await import('./commands/import.ts')).importPath(path, options)));
 
   program
     .command('regress <name>')

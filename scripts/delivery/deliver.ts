@@ -14,6 +14,7 @@ import { programPath, recordPath, sealRecord } from '../workspace/records.ts';
 import { applySteps } from './apply.ts';
 import { renderDestinations } from './destinations.ts';
 import { collectEvidence, findEvidenceObstacle, planEvidenceRemoval, signEvidence } from './evidence.ts';
+import { givingBack } from './give-back.ts';
 import { renderManuals } from './manuals.ts';
 import { replacingOriginal } from './originals.ts';
 import { planSteps, presentHash, type Step } from './plan.ts';
@@ -25,6 +26,7 @@ export interface Delivery {
   steps: Step[];
   installs: Install[];
   manuals: Record<string, string>;
+  replaced: Receipt['replaced'];
   /** Absent where another file has its place. */
   evidence?: EvidenceContent;
   warnings: string[];
@@ -56,12 +58,15 @@ function manualSteps(ready: Ready): Step[] {
 export function planDelivery(agent: Agent): Delivery {
   const ready = requireReady(agent);
   const destinations = renderDestinations(ready);
-  const steps = replacingOriginal(agent, planSteps(installedFiles(agent), destinations));
+  const writes = replacingOriginal(agent, planSteps(installedFiles(agent), destinations));
+  const roots = destinations.map(({ root }) => root);
+  const { steps, replaced } = givingBack(agent, writes, roots);
   const manuals = manualSteps(ready);
   const obstacle = findEvidenceObstacle(agent);
   return {
     ready,
     steps: [...steps, ...manuals],
+    replaced,
     installs: destinations.map(({ place, files }) => ({
       ...place,
       files: Object.fromEntries(files.map(({ path, content }) => [path, hash(content)])),
@@ -87,8 +92,8 @@ function recordStep(agent: Agent, record: string, data: object): Step {
   return { action: existsSync(file) ? 'update' : 'create', file, content: sealRecord(agent, record, data) };
 }
 
-function applyFor(agent: Agent, steps: Step[]): string[] {
-  const roots = (readReceipt(agent)?.installs ?? []).map((install) => resolvePlace(agent, install));
+function applyFor(agent: Agent, steps: Step[], installs: Install[] = []): string[] {
+  const roots = [...(readReceipt(agent)?.installs ?? []), ...installs].map((install) => resolvePlace(agent, install));
   return applySteps(steps, { backups: programPath(agent, 'backups'), roots });
 }
 
@@ -98,12 +103,13 @@ export async function deliver({
   steps,
   installs,
   manuals,
+  replaced,
   evidence,
 }: Delivery): Promise<{ backups: string[]; warnings: string[] }> {
   const { agent, brief, fingerprint, verdicts } = ready;
   const at = new Date().toISOString();
   const { signature, steps: signed = [] } = evidence ? signEvidence(agent, evidence) : {};
-  const receipt: Receipt = { fingerprint, identity: hashIdentity(agent), at, installs, manuals, signature };
+  const receipt: Receipt = { fingerprint, identity: hashIdentity(agent), at, installs, manuals, replaced, signature };
   const records = [
     recordStep(agent, 'receipt', receipt),
     recordStep(agent, 'release', { fingerprint, at }),
@@ -111,9 +117,13 @@ export async function deliver({
     ...verdicts.map((verdict) => recordStep(agent, `shipped/${verdict.environment.backend}`, verdict)),
   ];
   return {
-    backups: applyFor(agent, [...steps, ...signed, ...records]),
+    backups: applyFor(agent, [...steps, ...signed, ...records], installs),
     warnings: findForm(brief).ownsFolder ? [...(await initGitRepo(agent.dir)), ...warnIfUntracked(agent)] : [],
   };
+}
+
+export function planUninstall(agent: Agent): Step[] {
+  return givingBack(agent, planSteps(installedFiles(agent), []), []).steps;
 }
 
 export function uninstall(agent: Agent, steps: Step[]): void {

@@ -12,9 +12,10 @@ export interface Destination {
 export interface Step {
   /**
    * `leave` is a file that we no longer install, but that someone has edited. `replace` is somebody's file that we may
-   * take the place of, and `conflict` one that we may not without --force. Both are backed up first.
+   * take the place of, and `conflict` one that we may not without --force. Both are backed up first. `restore` puts
+   * back a file that was replaced.
    */
-  action: 'create' | 'update' | 'keep' | 'replace' | 'conflict' | 'remove' | 'leave';
+  action: 'create' | 'update' | 'keep' | 'replace' | 'conflict' | 'remove' | 'leave' | 'restore';
   file: string;
   why?: string;
   content?: Buffer | string;

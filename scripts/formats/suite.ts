@@ -25,7 +25,7 @@ import {
 
 export type { Case, Dimension, Gate, Trigger };
 
-const MAX_CASES = 1000;
+export const MAX_CASES = 1000;
 const HEADINGS = '`## Case <id>`, `## Gate <id>`, `## Dimension <id>`, `## Triggers`, `## Examples` or `## Baseline`';
 const WITH_ID = ['case', 'gate', 'dimension'];
 const ONLY_ONCE = ['examples', 'baseline'];

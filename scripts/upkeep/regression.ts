@@ -5,6 +5,7 @@ import { MAX_FILE_BYTES } from '../formats/document.ts';
 import { type Finding, isError, type Loaded, requireValid } from '../formats/finding.ts';
 import { readFixture } from '../formats/fixture.ts';
 import { parseSuite, readSuite, type Suite } from '../formats/suite.ts';
+import { formatQuote } from '../import/case-text.ts';
 import { lintSuite } from '../lint/suite.ts';
 import { type Agent, SUITE } from '../workspace/agent.ts';
 import { Failure } from '../workspace/failure.ts';
@@ -25,13 +26,6 @@ function freeId({ cases }: Suite): string {
   return `regression-${number}`;
 }
 
-const quote = (prompt: string): string =>
-  prompt
-    .trim()
-    .split(/\r\n?|\n/)
-    .map((line) => (line ? `> ${line}` : '>'))
-    .join('\n');
-
 /** The checks go under the last turn, where the mistake was made. */
 export function draftCase(agent: Agent, prompts: string[], checks: string[], id?: string): Draft {
   const suite = requireValid(readSuite(agent));
@@ -40,7 +34,7 @@ export function draftCase(agent: Agent, prompts: string[], checks: string[], id?
   const parts = [
     `## Case ${name}`,
     '- kind: regression',
-    ...turns.map(({ text }) => quote(text)),
+    ...turns.map(({ text }) => formatQuote(text)),
     bullets.map(({ text }) => `- ${oneLine(text)}`).join('\n'),
   ];
   return {

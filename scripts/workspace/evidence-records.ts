@@ -54,6 +54,7 @@ export function toReceipt(agent: Agent, evidence: Evidence, local: Receipt | und
     at: '',
     installs: [...cloned, ...outside],
     manuals: toLocalHashes(agent.dir, evidence.manuals),
+    replaced: local?.replaced,
     notInstalled: outside.length > 0 ? [] : evidence.installedOutside,
   };
 }

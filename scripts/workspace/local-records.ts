@@ -102,17 +102,27 @@ export interface Receipt {
   installs: Install[];
   /** Hashes of the README.md and MAINTENANCE.md that we wrote, by name. */
   manuals: Record<string, string>;
+  /** The imported originals that it took the place of. */
+  replaced?: HashedFile[];
   /** Of the evidence that this delivery left. Evidence with any other came later. */
   signature?: string;
   /** Only where the receipt comes from evidence.json: the installs that a clone does not bring. */
   notInstalled?: string[];
 }
 
-/** An agent that `agentspawn import` brought in. */
+/** The path is absolute, or relative to the workspace. */
+export interface HashedFile {
+  file: string;
+  hash: string;
+}
+
+/** An agent or skill that `agentspawn import` brought in. */
 export interface Import {
   /** Hashes of the copies, by path in the agent's folder. */
   copies: Record<string, string>;
-  original: { file: string; hash: string };
+  original: HashedFile;
+  /** The original skills, with hashes by path. The first release recorded none. */
+  skills?: { dir: string; files: Record<string, string> }[];
 }
 
 const HASHES = record(string);
@@ -181,17 +191,24 @@ export const INSTALL = object<Install>({
   files: HASHES,
 });
 
+const HASHED_FILE = object<HashedFile>({ file: string, hash: string });
+
 export const RECEIPT = object<Receipt>({
   fingerprint: string,
   identity: string,
   at: string,
   installs: array(INSTALL),
   manuals: HASHES,
+  replaced: optional(array(HASHED_FILE)),
   signature: optional(string),
   notInstalled: optional(array(string)),
 });
 
-export const IMPORT = object<Import>({ copies: HASHES, original: object({ file: string, hash: string }) });
+export const IMPORT = object<Import>({
+  copies: HASHES,
+  original: HASHED_FILE,
+  skills: optional(array(object({ dir: string, files: HASHES }))),
+});
 
 export function readLocalReceipt(agent: Agent): Receipt | undefined {
   const receipt = readVerified(agent, 'receipt', RECEIPT);

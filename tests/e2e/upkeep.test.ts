@@ -52,6 +52,10 @@ test('a hand-written agent is audited, imported, measured before approval, and t
   expect(results[0]).toContain('the original that it was imported from');
   expect(box.read(/Backup: (.*)/.exec(results[0])[1])).toBe(original);
   expect(box.read('../shop/.claude/agents/greeter.md')).toContain('greeter-wave');
+  expect(box.has('../shop/.claude/skills/wave')).toBe(false);
+
+  await chat.say('Uninstall it.', [bash('agentspawn uninstall greeter')]);
+  expect(box.read('../shop/.claude/agents/greeter.md')).toBe(original);
   expect(box.has('../shop/.claude/skills/wave/SKILL.md')).toBe(true);
 });
 

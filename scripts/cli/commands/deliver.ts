@@ -1,10 +1,9 @@
 import * as delivery from '../../delivery/deliver.ts';
 import { recover } from '../../delivery/journal.ts';
 import { howToStart } from '../../delivery/manuals.ts';
-import { planSteps } from '../../delivery/plan.ts';
 import type { Agent } from '../../workspace/agent.ts';
 import { insideConversation } from '../../workspace/conversation.ts';
-import { installedFiles, isReleased, readReceipt } from '../../workspace/evidence.ts';
+import { isReleased, readReceipt } from '../../workspace/evidence.ts';
 import { evidencePath } from '../../workspace/evidence-file.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { withLock } from '../../workspace/lock.ts';
@@ -82,7 +81,7 @@ function remove(agent: Agent, { dryRun }: Options): Answer {
       `The receipt of ${name} was not sealed on this machine. Deliver it here first, or remove its files by hand.`,
     );
   }
-  const steps = planSteps(installedFiles(agent), []);
+  const steps = delivery.planUninstall(agent);
   if (!dryRun) delivery.uninstall(agent, steps);
   const heading = dryRun
     ? `Uninstalling ${name} would do this:`

@@ -43,11 +43,13 @@ test('a copy that passed with tools beyond its brief is still to be built', asyn
 
 test('names are made fit, a missing skill is named, and nothing is imported twice', async () => {
   const box = await sandbox();
-  box.put(`${AGENTS}/x.md`, definitionOf('Café Helper.v2', { skills: 'My_Skill, gone' }));
+  box.put(`${AGENTS}/x.md`, definitionOf('Café Helper.v2', { tools: 'Read', skills: 'My_Skill, gone' }));
   box.put('../home/.claude/skills/My_Skill/SKILL.md', definitionOf('Mine'));
   const { json } = await succeed(box, `import ${AGENTS}/x.md --json`);
   expect(json).toMatchObject({ name: 'cafe-helper-v2', warnings: [expect.stringContaining('gone')] });
-  expect(box.read(`${json.dir}/agent.md`)).toBe(definitionOf('cafe-helper-v2', { skills: ['my-skill', 'gone'] }));
+  expect(box.read(`${json.dir}/agent.md`)).toBe(
+    definitionOf('cafe-helper-v2', { tools: 'Read', skills: ['my-skill', 'gone'] }),
+  );
   expect(box.read(`${json.dir}/skills/my-skill/SKILL.md`)).toBe(definitionOf('my-skill'));
   expect((await box.agentspawn(`import ${AGENTS}/x.md`)).stderr).toContain('--name');
 });

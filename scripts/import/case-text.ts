@@ -1,0 +1,40 @@
+// Writes a case so that the suite's parser reads back the same prompt, files and checks.
+import { formatCheck, listLiteralTypes } from '../formats/checks.ts';
+import type { NewCheck } from './types.ts';
+
+/** More backticks than any run of them in the text. */
+function chooseFence(text: string, least: number): string {
+  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+}
+
+function formatLiteral(text: string): string {
+  const fence = chooseFence(text, 1);
+  const padding = /^[` ]|[` ]$/.test(text) && /[^ ]/.test(text) ? ' ' : '';
+  return fence + padding + text + padding + fence;
+}
+
+export function formatBullet({ kind, args }: NewCheck): string {
+  if (kind === 'expect' || kind === 'judge') return `- ${formatCheck({ kind, args })}`;
+  const types = listLiteralTypes(kind);
+  const marks = args.map((value, index) => (types[index] === 'count' ? value : String(index)));
+  return `- ${formatCheck({ kind, args: marks }).replace(/`(\d)`/g, (_, index) => formatLiteral(args[index] ?? ''))}`;
+}
+
+export function formatQuote(prompt: string): string {
+  return prompt
+    .trim()
+    .split(/\r\n?|\n/)
+    .map((line) => (line ? `> ${line}` : '>'))
+    .join('\n');
+}
+
+function formatFile([path, content]: [string, string]): string {
+  const fence = chooseFence(content, 3);
+  return `${fence}text file=${/\s/.test(path) ? `"${path}"` : path}\n${content}${fence}`;
+}
+
+/** Each file's content is empty or ends in a line break. The checks are the last lines, one to a line. */
+export function formatCase(id: string, prompt: string, files: Record<string, string>, checks: NewCheck[]): string {
+  const parts = [`## Case ${id}`, ...Object.entries(files).map(formatFile), formatQuote(prompt)];
+  return `${[...parts, checks.map(formatBullet).join('\n')].join('\n\n')}\n`;
+}

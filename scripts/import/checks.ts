@@ -1,0 +1,63 @@
+// Other tools' assertions, in our checks.
+import { oneLine, shellWord } from '../workspace/text.ts';
+import { type NewCheck, skip } from './types.ts';
+
+export const TEXT_START = String.raw`(?<![\s\S])`;
+export const TEXT_END = String.raw`(?![\s\S])`;
+
+const REGEX_TOKEN = /\\.|\[(?:\\.|[^\]\\])*\]|[$.^]|^\//gs;
+const READ_TRIAL = 'const { reply, calls } = JSON.parse(fs.readFileSync(process.env.AGENTSPAWN_TRIAL, "utf8"));';
+
+const escapeBreaks = (text: string): string => text.replace(/\r\n?|\n/g, '\\n');
+
+export function escapeRegex(text: string): string {
+  return escapeBreaks(text.replace(/[$()*+./?[\\\]^{|}]/g, '\\$&'));
+}
+
+export function requireRegex(source: string, flags = ''): RegExp {
+  if (/[^gimsu]/.test(flags)) skip(`The regex flags "${flags}" have no counterpart here.`);
+  try {
+    return new RegExp(source, flags.replace('g', ''));
+  } catch {
+    return skip(`/${source}/${flags} is not a JavaScript regex.`);
+  }
+}
+
+/** Our `^` and `$` match at each line, and `(?i)` is our only flag, so the other flags go into the pattern. */
+export function translateRegex(source: string, flags = ''): string {
+  const { ignoreCase, multiline, dotAll } = requireRegex(source, flags);
+  const spellings: Record<string, string> = {
+    '/': '\\/',
+    ...(multiline ? {} : { '^': TEXT_START, $: TEXT_END }),
+    ...(dotAll ? { '.': String.raw`[\s\S]` } : {}),
+  };
+  return (ignoreCase ? '(?i)' : '') + escapeBreaks(source.replace(REGEX_TOKEN, (token) => spellings[token] ?? token));
+}
+
+export function matchReply(regex: string, isNegated: boolean): NewCheck {
+  return { kind: isNegated ? 'reply-does-not-match' : 'reply-matches', args: [regex] };
+}
+
+/** A literal is one line, and is not blank. */
+const fitsLiteral = (text: string): boolean => /\S/.test(text) && !/[\r\n]/.test(text);
+
+export function findInReply(text: string, isNegated: boolean): NewCheck {
+  if (!fitsLiteral(text)) return matchReply(escapeRegex(text), isNegated);
+  return { kind: isNegated ? 'reply-lacks' : 'reply-contains', args: [text] };
+}
+
+export function equalReply(text: string, isNegated: boolean): NewCheck {
+  if (fitsLiteral(text) && !isNegated) return { kind: 'reply-is', args: [text] };
+  return matchReply(`${TEXT_START}\\s*${escapeRegex(text.trim())}\\s*${TEXT_END}`, isNegated);
+}
+
+export function expectProse(text: unknown): NewCheck {
+  if (typeof text !== 'string' || text.trim() === '') skip('It has no text that says what is expected.');
+  return { kind: 'expect', args: [oneLine(text)] };
+}
+
+/** `condition` is one line of JavaScript about `reply` and `calls`. Like every `run` check, it needs consent. */
+export function runCondition(condition: string, passesIdle = false): NewCheck {
+  const script = `${READ_TRIAL} process.exitCode = 1; (async () => { if (${condition}) process.exitCode = 0; })();`;
+  return { kind: 'run', args: [`node -e ${shellWord(script)}`], passesIdle };
+}

@@ -1,0 +1,94 @@
+import { expectProse, matchReply, requireRegex, runCondition, translateRegex } from './checks.ts';
+import { type Fields, isFields, toFields, toPlainText } from './data.ts';
+import { type NewCheck, skip } from './types.ts';
+
+/** An `input_match` that means the same as plain text. */
+const PLAIN = /^[\w/:@=-]+( [\w/:@=-]+)*$/;
+
+function requireText(value: unknown, key: string): string {
+  return typeof value === 'number' || (typeof value === 'string' && value)
+    ? String(value)
+    : skip(`It has no \`${key}\`.`);
+}
+
+function translateRegexGrader({ pattern, body, flags = '', match = 'contains', target }: Fields): NewCheck[] {
+  const source = requireText(pattern ?? String(body ?? '').trim(), 'pattern');
+  const regex = requireRegex(source, String(flags));
+  const { path } = toFields(target);
+  if (typeof path !== 'string' && (target ?? 'last_message') !== 'last_message')
+    skip(`No check reads the target ${toPlainText(target)}. Check the reply, a file or a tool call.`);
+  const translated = translateRegex(source, String(flags));
+  if (typeof path === 'string' && match === 'contains') return [{ kind: 'file-matches', args: [path, translated] }];
+  if (typeof path !== 'string' && (match === 'contains' || match === 'not_contains'))
+    return [matchReply(translated, match === 'not_contains')];
+
+  const times = match === 'not_contains' ? '0' : /^count:(\d+)$/.exec(String(match))?.[1];
+  if (times === undefined) skip(`\`match: ${match}\` is not known.`);
+  const text = typeof path === 'string' ? `fs.readFileSync(${JSON.stringify(path)}, "utf8")` : 'reply';
+  return [runCondition(`[...${text}.matchAll(${regex}g)].length === ${Number(times)}`, !path && times === '0')];
+}
+
+/** JavaScript that tells whether a call is the one that a grader means. */
+function describeCall({ tool, input_match: pattern }: Fields): string {
+  const input = pattern ? ` && ${requireRegex(String(pattern))}.test(JSON.stringify(call.input))` : '';
+  return `(call) => call.name === ${JSON.stringify(requireText(tool, 'tool'))}${input}`;
+}
+
+function translateToolUsed(grader: Fields): NewCheck[] {
+  const tool = requireText(grader.tool, 'tool');
+  const max = Number(grader.max ?? Number.POSITIVE_INFINITY);
+  const min = Number(grader.min ?? Math.min(max, 1));
+  if (!(min <= max) || (min === 0 && !Number.isFinite(max)))
+    skip('Its `min` and `max` let it never pass, or never fail.');
+  const input = grader.input_match ? String(grader.input_match) : undefined;
+  const hasLimit = Number.isFinite(max);
+  if (input === undefined && max === 0) return [{ kind: 'tool-not-called', args: [tool] }];
+  if (input === undefined && min <= 1) {
+    const called: NewCheck[] = min === 1 ? [{ kind: 'tool-called', args: [tool] }] : [];
+    return hasLimit ? [...called, { kind: 'tool-called-at-most', args: [tool, String(max)] }] : called;
+  }
+  if (input !== undefined && PLAIN.test(input) && (max === 0 || (min === 1 && !hasLimit)))
+    return [{ kind: max === 0 ? 'tool-not-called-with' : 'tool-called-with', args: [tool, input] }];
+  const count = `calls.filter(${describeCall(grader)}).length`;
+  const bounds = [...(min > 0 ? [`${count} >= ${min}`] : []), ...(hasLimit ? [`${count} <= ${max}`] : [])];
+  return [runCondition(bounds.join(' && '), min === 0)];
+}
+
+/** `tool_order` needs both calls, and our `called before` only the first. */
+function translateToolOrder({ before, after }: Fields): NewCheck[] {
+  const toCall = (side: unknown): Fields => (isFields(side) ? side : { tool: side });
+  const [first, second] = [toCall(before), toCall(after)];
+  if (first.input_match || second.input_match) {
+    const [early, late] = [first, second].map((call) => `calls.findIndex(${describeCall(call)})`);
+    return [runCondition(`${early} >= 0 && ${early} < ${late}`)];
+  }
+  const later = requireText(second.tool, 'after');
+  return [
+    { kind: 'tool-called-before', args: [requireText(first.tool, 'before'), later] },
+    { kind: 'tool-called', args: [later] },
+  ];
+}
+
+function translateRubric({ criteria, body, focus }: Fields): NewCheck[] {
+  const { path } = toFields(focus);
+  const { args } = expectProse(criteria ?? body);
+  return [expectProse(path ? `In the file ${path}: ${args[0]}` : args[0])];
+}
+
+const GRADERS = new Map<unknown, (grader: Fields) => NewCheck[]>([
+  ['regex', translateRegexGrader],
+  ['tool_used', translateToolUsed],
+  ['tool_order', translateToolOrder],
+  ['llm', translateRubric],
+  [
+    'file_exists',
+    ({ path, exists }) => [
+      { kind: exists === false ? 'file-absent' : 'file-exists', args: [requireText(path, 'path')] },
+    ],
+  ],
+]);
+
+/** `body` is the text below the front matter of a grader's file. */
+export function translateGrader(grader: Fields): NewCheck[] {
+  return GRADERS.get(grader.type)?.(grader) ?? skip(`A grader of type "${grader.type}" has no counterpart here.`);
+}
