@@ -1,10 +1,11 @@
 // Puts back the originals that a delivery replaced, from their backups.
 import { lstatSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { readFileContent } from '../formats/source.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { readImport, readReceipt } from '../workspace/evidence.ts';
 import { listFiles } from '../workspace/files.ts';
+import { HOSTS } from '../workspace/hosts.ts';
 import { resolvePlace } from '../workspace/installs.ts';
 import type { HashedFile } from '../workspace/local-records.ts';
 import { isInside, resolveWritePath, shortPath } from '../workspace/paths.ts';
@@ -14,12 +15,12 @@ import { presentHash, type Step } from './plan.ts';
 
 const GIVEN_BACK = 'the original, given back';
 
-/** A host's folders may be links, so each is resolved by itself. */
-function isInPlaces(roots: string[], file: string): boolean {
-  const folders = roots.flatMap((root) =>
-    ['.', '.claude', 'agents', 'skills', '.claude/agents', '.claude/skills'].map((path) => join(root, path)),
-  );
-  return folders.some((folder) => isInside(resolveWritePath(folder), file));
+/** Any folder on the way to an install may be a link, so each is resolved by itself. */
+function isInPlaces({ name }: Agent, roots: string[], file: string): boolean {
+  const homes = roots.flatMap((root) => [root, ...HOSTS.map((host) => join(root, `.${host}`)), join(root, '.agents')]);
+  return homes
+    .flatMap((home) => ['.', 'agents', 'skills', `skills/${name}`].map((path) => join(home, path)))
+    .some((folder) => isInside(resolveWritePath(folder), file));
 }
 
 /** Those in the places of this workspace's install. A receipt of the first release lists none, but replaced one at most. */
@@ -29,14 +30,21 @@ function readReplaced(agent: Agent): HashedFile[] {
   const roots = (receipt?.installs ?? []).map((install) => resolvePlace(agent, install));
   return (receipt?.replaced ?? (original ? [original] : []))
     .map(({ file, hash }) => ({ file: resolveStoredPath(agent, file), hash }))
-    .filter(({ file }) => isInPlaces(roots, file));
+    .filter(({ file }) => isInPlaces(agent, roots, file));
+}
+
+/** Found by its content, since a link or a moved workspace gives a backup another path than its original. */
+function findBackup(backups: string, { file, hash }: HashedFile): string | undefined {
+  const copies = listFiles(backups).filter(
+    (copy) => basename(copy) === basename(file) && presentHash(join(backups, copy)) === hash,
+  );
+  return copies.findLast((copy) => copy.endsWith(file)) ?? copies.at(-1);
 }
 
 function planReturn(backups: string, { file, hash }: HashedFile, own?: Step): Step {
   const present = presentHash(file);
   if (present === hash) return { action: 'keep', file, why: 'the original' };
-  const name = file.split('/').slice(-2).join('/');
-  const path = listFiles(backups).findLast((copy) => copy.endsWith(name) && presentHash(join(backups, copy)) === hash);
+  const path = findBackup(backups, { file, hash });
   if (path === undefined || !lstatSync(join(backups, path)).isFile()) {
     const why = `its original cannot be given back: ${shortPath(backups)} has no plain copy of it`;
     return { action: own?.action ?? 'leave', file, why };
@@ -61,8 +69,10 @@ export function givingBack(agent: Agent, steps: Step[], roots: string[]): { step
   const fresh = steps
     .filter(replacesOriginal)
     .map(({ file }) => ({ file: resolveLocation(file), hash: presentHash(file) ?? '' }));
-  const still = earlier.filter(({ file }) => isInPlaces(roots, file) && !fresh.some((other) => other.file === file));
-  for (const original of earlier.filter(({ file }) => !isInPlaces(roots, file)))
+  const still = earlier.filter(
+    ({ file }) => isInPlaces(agent, roots, file) && !fresh.some((other) => other.file === file),
+  );
+  for (const original of earlier.filter(({ file }) => !isInPlaces(agent, roots, file)))
     byFile.set(original.file, planReturn(programPath(agent, 'backups'), original, byFile.get(original.file)));
   return {
     steps: earlier.length > 0 ? [...byFile.values()] : steps,

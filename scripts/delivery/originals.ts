@@ -6,7 +6,7 @@ import { toList } from '../formats/tools.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { installedFiles, readImport } from '../workspace/evidence.ts';
 import { listFiles, readText } from '../workspace/files.ts';
-import { isInside, resolveWritePath, shortPath } from '../workspace/paths.ts';
+import { claudeFolder, isInside, resolveWritePath, shortPath } from '../workspace/paths.ts';
 import { presentHash, type Step } from './plan.ts';
 
 const UNCHANGED = 'the original that it was imported from';
@@ -30,47 +30,61 @@ export function resolveStoredPath(agent: Agent, path: string): string {
   return resolve(resolveWritePath(agent.workspace), path);
 }
 
-/** What else, in the folders that lie beside a skill's, lists it or names it. */
-function findOtherUser(dir: string, going: Set<string>): string | undefined {
-  const [home, name] = [dirname(dirname(dir)), basename(dir)];
-  const mention = new RegExp(`(?:skills/|(?:^|\\s)/|\`/?)${name}(?![\\w-])|\\b${name} skill`);
+function listPages(home: string): string[] {
   const pages = ['agents', 'skills', 'commands'].flatMap((folder) => listFiles(home, folder));
-  return [...pages.filter((path) => path.endsWith('.md')), 'CLAUDE.md', '../CLAUDE.md', 'settings.json']
-    .map((path) => join(home, path))
-    .filter((file) => !going.has(resolveLocation(file)))
-    .find((file) => {
-      const text = readText(file) ?? '';
-      return (
-        text.includes(name) &&
-        (mention.test(text) || toList(parseFrontMatter(file, text).value?.data.skills)?.includes(name))
-      );
-    });
+  return [...pages.filter((path) => path.endsWith('.md')), 'CLAUDE.md', '../CLAUDE.md', 'settings.json'].map((path) =>
+    join(home, path),
+  );
 }
 
-function explainKeeping(dir: string, files: Hashes, home: string, going: Set<string>): string | undefined {
+/** What else lists a skill or names it: beside it, in the workspace, or in the user's folder. */
+function findOtherUser(agent: Agent, dir: string, going: Set<string>): string | undefined {
+  const name = basename(dir);
+  const word = name.replace(/\W/g, '\\$&');
+  const mention = new RegExp(`(?:skills/|(?:^|\\s)/|\`/?)${word}(?![\\w-])|\\b${word} skill`);
+  const isUser = (file: string): boolean => {
+    const text = readText(file) ?? '';
+    if (!text.includes(name)) return false;
+    return mention.test(text) || Boolean(toList(parseFrontMatter(file, text).value?.data.skills)?.includes(name));
+  };
+  return [...new Set([dirname(dirname(dir)), join(agent.workspace, '.claude'), claudeFolder()])]
+    .flatMap(listPages)
+    .filter((file) => !going.has(resolveLocation(file)) && !isInside(dir, file))
+    .find(isUser);
+}
+
+const keepSkill = (dir: string, why: string): Step => ({
+  action: 'leave',
+  file: dir,
+  why: `the original skill stays: ${why}`,
+});
+
+function explainKeeping(
+  agent: Agent,
+  dir: string,
+  files: Hashes,
+  home: string,
+  going: Set<string>,
+): string | undefined {
   if (dirname(dirname(dir)) !== home) return 'it lies elsewhere, where other agents may use it';
   const present = listFiles(dir).map((path) => join(dir, path));
   if (lstatSync(dir).isSymbolicLink() || present.some((file) => lstatSync(file).isSymbolicLink()))
     return 'it is linked';
   if (present.length !== files.size || present.some((file) => presentHash(file) !== files.get(file)))
     return `it was ${EDITED}`;
-  const user = findOtherUser(dir, going);
+  const user = findOtherUser(agent, dir, going);
   return user && `${shortPath(user)} uses it`;
 }
 
 /** An agent's skills are installed under new names. Each original goes whole, or stays whole. */
-function retireSkills(skills: Map<string, Hashes>, home: string, steps: Step[]): Step[] {
+function retireSkills(agent: Agent, skills: Map<string, Hashes>, home: string, steps: Step[]): Step[] {
   const ours = steps.map(({ file }) => resolveLocation(file));
   const retire = (dirs: string[]): Step[] => {
     const going = new Set([...ours, ...dirs.flatMap((dir) => [...(skills.get(dir)?.keys() ?? [])])]);
     for (const dir of dirs) {
-      const why = explainKeeping(dir, skills.get(dir) as Hashes, home, going);
+      const why = explainKeeping(agent, dir, skills.get(dir) as Hashes, home, going);
       // A skill that stays may use one of the others.
-      if (why)
-        return [
-          { action: 'leave', file: dir, why: `the original skill stays: ${why}` },
-          ...retire(dirs.filter((other) => other !== dir)),
-        ];
+      if (why) return [keepSkill(dir, why), ...retire(dirs.filter((other) => other !== dir))];
     }
     return [...going]
       .filter((file) => !ours.includes(file))
@@ -121,8 +135,11 @@ export function replacingOriginal(agent: Agent, steps: Step[]): Step[] {
       ? [...steps, { action: 'leave', file: main, why }]
       : steps;
   }
+  const isRenamedSkill = ownFiles && successor !== main && existsSync(main);
+  const user = isRenamedSkill && findOtherUser(agent, dirname(main), new Set(written));
+  if (user) return [...steps, keepSkill(dirname(main), `${shortPath(user)} uses it`)];
   const replaced = replaceFiles(agent, ownFiles ?? new Map([[main, record.original.hash]]), steps);
-  return ownFiles ? replaced : [...replaced, ...retireSkills(skills, dirname(dirname(successor)), replaced)];
+  return ownFiles ? replaced : [...replaced, ...retireSkills(agent, skills, dirname(dirname(successor)), replaced)];
 }
 
 export function replacesOriginal({ action, why }: Step): boolean {

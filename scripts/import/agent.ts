@@ -50,13 +50,14 @@ export function copyAgent(found: Found, wanted?: string): Copy {
       root: plugin ?? (basename(scope) === 'agents' ? dirname(scope) : scope),
       isPlugin: plugin !== undefined,
       folders: new Map(skills.map(({ dir, name }) => [dir, `skills/${name}`])),
-      mark: `\${AGENT_DIR}`,
+      kind: 'agent',
     },
   );
 
   const tools = toList(data?.tools) ?? ['*'];
   const granted = new Set(tools.flatMap((tool) => (tool === '*' ? USUAL_TOOLS : tool)));
   return {
+    kind: 'agent',
     name,
     file,
     files,

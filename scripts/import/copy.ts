@@ -5,6 +5,8 @@ import { type FileContent, readFileContent } from '../formats/source.ts';
 import { toList } from '../formats/tools.ts';
 import { Failure } from '../workspace/failure.ts';
 import { isLitter, toText } from '../workspace/files.ts';
+import type { Kind } from '../workspace/forms.ts';
+import type { ForeignSuite } from './types.ts';
 
 const MAX_FOLDER_BYTES = 20 * 1024 * 1024;
 
@@ -18,6 +20,7 @@ export interface CopiedFile extends FileContent {
 
 /** An existing agent or skill, as it would lie in the workspace. */
 export interface Copy {
+  kind: Kind;
   name: string;
   /** The original's main file. */
   file: string;
@@ -26,6 +29,8 @@ export interface Copy {
   skills: { dir: string; paths: string[] }[];
   /** What the scaffolded brief takes from the original. */
   brief: { tools: string[]; skills?: string[]; model?: string };
+  /** The tests that came with it. */
+  tests?: ForeignSuite;
   warnings: string[];
 }
 

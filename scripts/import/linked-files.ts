@@ -3,6 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, extname, join, relative, resolve } from 'node:path';
 import { listEntries } from '../workspace/files.ts';
+import type { Kind } from '../workspace/forms.ts';
 import { claudeFolder, isInside, resolveFrom, shortPath } from '../workspace/paths.ts';
 import { type CopiedFile, copyFile, listFolder } from './copy.ts';
 
@@ -13,14 +14,16 @@ const VARIABLE = String.raw`\$\{?CLAUDE_(PLUGIN_ROOT|SKILL_DIR|PROJECT_DIR)\}?(\
 const PATH = new RegExp(String.raw`${VARIABLE}(?:/(${STEPS}))?|(?<![\p{L}\p{N}_./:@}$~-])((?:~/)?${STEPS})`, 'gu');
 const SCRIPT = /\.([cm]?[jt]s|py|sh|rb)$/;
 
+/** What stands for the copy's folder once it is installed. */
+const MARKS: Record<Kind, string> = { agent: `\${AGENT_DIR}`, skill: `\${CLAUDE_SKILL_DIR}` };
+
 export interface Surroundings {
   /** The plugin, or the folder that holds agents/ and skills/. Only its files come along. */
   root: string;
   isPlugin: boolean;
   /** Where each folder that is copied whole lies in the copy. */
   folders: Map<string, string>;
-  /** Stands for the copy's folder once it is installed. */
-  mark: string;
+  kind: Kind;
 }
 
 interface Mention {
@@ -126,10 +129,14 @@ class Collector {
     const text = page.content.toString();
     if (isScript && !this.findFolder(page.from)) this.addNeighbours(page, text);
     const rewritten = text.replace(PATH, (...match: string[]) => {
-      const [written = '', , quote = ''] = match;
+      const [written = '', variable, quote = ''] = match;
       const mention = this.locate(page.from, match);
       const path = mention && this.follow(page, mention);
-      return path === undefined ? written : `${this.around.mark}${path === '.' ? '' : `/${path}`}${quote}`;
+      if (path === undefined) return written;
+      const { kind } = this.around;
+      // A skill is installed in one piece, and every host understands a relative path.
+      if (kind === 'skill' && mention?.isRelative && !variable) return relative(dirname(page.path), path);
+      return `${join(MARKS[kind], path)}${quote}`;
     });
     return { ...page, content: Buffer.from(rewritten) };
   }

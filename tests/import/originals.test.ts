@@ -1,5 +1,5 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are Claude Code's variables
-import { chmodSync, cpSync, existsSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, readFileSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { deliver, planDelivery, planUninstall, uninstall } from '../../scripts/delivery/deliver.ts';
@@ -9,6 +9,7 @@ import { listFiles } from '../../scripts/workspace/files.ts';
 import { writeRecord } from '../../scripts/workspace/records.ts';
 import { briefOf, definitionOf, suiteOf, UNSCORED } from '../support/greeter.ts';
 import { openImportLab } from '../support/importing.ts';
+import { LOAD } from '../support/skill.ts';
 
 const AGENT = 'app/.claude/agents/greeter.md';
 const WAVE = 'app/.claude/skills/wave';
@@ -116,6 +117,7 @@ test('delivery retires the original skill, and uninstall gives all back, also af
 
 test.for([
   ['app/.claude/agents/other.md', definitionOf('other', { skills: 'wave' }), /other.md uses it/],
+  ['.claude/commands/hi.md', 'Use the wave skill.', /hi.md uses it/],
   [`${WAVE}/run.sh`, 'echo bye\n', /edited/],
   [`${WAVE}/new.md`, 'New.', /edited/],
 ])('the original skill stays whole after a write to %s', async ([path, text, why]) => {
@@ -169,4 +171,71 @@ test("a second checkout acts on its own originals, and never on the first's", as
   remove(lab.agent);
   await deliver(planDelivery(agentAt(second, 'greeter')));
   expect([snapshot(app), snapshot(join(second, 'app'))]).toEqual([before, delivered]);
+});
+
+const skillAt = (dir) => ({
+  [`${dir}/SKILL.md`]: definitionOf('greeter', { 'allowed-tools': 'Grep' }, 'Read references/tone.md.'),
+  [`${dir}/references/tone.md`]: 'Warm.\r\n',
+  [`${dir}/README.md`]: 'About.',
+  [`${dir}/evals/evals.json`]: JSON.stringify({ evals: [{ id: 1, prompt: 'Greet.', assertions: ['Greets.'] }] }),
+});
+
+test.for(['', '/SKILL.md'])(
+  'a skill comes whole, with its tests and what it reads in its plugin (%#)',
+  async (tail) => {
+    const dir = 'kit/skills/greeter';
+    const { lab, json } = await imported(
+      {
+        ...skillAt(dir),
+        [`${dir}/references/more.md`]: 'See ../../../shared/a.md, and run ${CLAUDE_PLUGIN_ROOT}/scripts/b.sh.',
+        'kit/.claude-plugin/plugin.json': '{"name": "kit"}',
+        'kit/shared/a.md': 'A.',
+        'kit/scripts/b.sh': 'true',
+      },
+      dir + tail,
+    );
+    expect(json).toMatchObject({ name: 'greeter', format: 'skill-creator', added: ['eval-1'], skipped: [] });
+    expect(lab.read('design-brief.md')).toMatch(/^kind: skill$.*^tools: \[Read, Grep\]$/ms);
+    expect(['references/tone.md', 'README.md', 'docs/shared/a.md', 'scripts/b.sh'].map(lab.read)).toEqual([
+      'Warm.\r\n',
+      'About.',
+      'A.',
+      'true',
+    ]);
+    expect(lab.read('references/more.md')).toBe('See ../docs/shared/a.md, and run ${CLAUDE_SKILL_DIR}/scripts/b.sh.');
+  },
+);
+
+test.for(['greeter', 'Hello_There', 'linked'])(
+  'a skill replaces its original (%s), and gives it back',
+  async (folder) => {
+    const dir = `app/.claude/skills/${folder === 'linked' ? 'greeter' : folder}`;
+    const lab = openImportLab(skillAt(dir));
+    rmSync(lab.agent.dir, { recursive: true });
+    if (folder === 'linked') {
+      renameSync(join(lab.root, dir), join(lab.root, 'elsewhere'));
+      symlinkSync(join(lab.root, 'elsewhere'), join(lab.root, dir));
+    }
+    const before = snapshot(join(lab.root, dir));
+    await lab.run(dir);
+    lab.put('SKILL.md', definitionOf('greeter', {}, 'Better. Read references/tone.md.'));
+    lab.respond = () => ({ reply: 'ok', calls: [LOAD] });
+    await pass(lab, { kind: 'skill' });
+    const plan = planDelivery(lab.agent);
+    expect(plan.steps.filter(({ action }) => action === 'conflict')).toEqual([]);
+    await deliver(plan);
+    expect(lab.text('app/.claude/skills/greeter/SKILL.md')).toContain('Better.');
+    expect(existsSync(join(lab.root, 'app/.claude/skills/Hello_There/SKILL.md'))).toBe(false);
+    remove(lab.agent);
+    expect(snapshot(join(lab.root, dir))).toEqual(before);
+  },
+);
+
+test('a skill that is delivered under a new name leaves an original that an agent lists', async () => {
+  const dir = 'app/.claude/skills/hello';
+  const { lab } = await imported({ ...skillAt(dir), [AGENT]: definitionOf('other', { skills: 'hello' }) }, dir);
+  lab.respond = () => ({ reply: 'ok', calls: [LOAD] });
+  await pass(lab, { kind: 'skill', tools: ['Read', 'Grep'] });
+  const steps = planDelivery(lab.agent).steps.filter(({ file }) => file.includes(dir));
+  expect(steps).toMatchObject([{ action: 'leave', why: expect.stringContaining('uses it') }]);
 });

@@ -14,8 +14,7 @@ export function openImportLab(files = {}, options = {}) {
   const write = (path, content) => put(join(lab.root, path), content);
   for (const [path, content] of Object.entries(files)) write(path, content);
   const run = async (path, more = {}) => (await importPath(path, more)).json;
-  return {
-    ...lab,
+  return Object.assign(lab, {
     write,
     run,
     text: (path) => readFileSync(join(lab.root, path), 'utf8'),
@@ -32,5 +31,5 @@ export function openImportLab(files = {}, options = {}) {
         }));
       return { ...json, cases };
     },
-  };
+  });
 }

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { discover } from '../../audit/discover.ts';
+import { discover, SKILL_FILE } from '../../audit/discover.ts';
 import { applySteps } from '../../delivery/apply.ts';
 import { toStoredPath } from '../../delivery/originals.ts';
 import { planSteps } from '../../delivery/plan.ts';
@@ -8,6 +8,7 @@ import { copyAgent } from '../../import/agent.ts';
 import { fillBrief } from '../../import/brief.ts';
 import { addCases, type ImportedCases } from '../../import/cases.ts';
 import type { Copy } from '../../import/copy.ts';
+import { copySkill } from '../../import/skill.ts';
 import { looksLikeSuite, readForeignSuite } from '../../import/suites.ts';
 import { type Agent, BRIEF, SUITE } from '../../workspace/agent.ts';
 import type { Import } from '../../workspace/evidence.ts';
@@ -42,16 +43,18 @@ async function importCases(path: string, name: string): Promise<Answer> {
 }
 
 function readCopy(path: string, name?: string): Copy {
+  const file = statSync(path).isFile() ? path : join(path, SKILL_FILE);
+  const [found] = existsSync(file) ? discover([file]) : [];
+  if (found?.kind === 'skill') return copySkill(found, name);
   if (looksLikeSuite(path))
     throw new Failure(
       'usage',
       `${shortPath(path)} is not an agent or a skill. To add its tests to a suite, name the agent with --into <name>.`,
     );
-  const [found] = statSync(path).isFile() ? discover([path]) : [];
   if (found?.kind === 'agent') return copyAgent(found, name);
   throw new Failure(
     'usage',
-    `${shortPath(path)} is not an agent. Name a subagent's .md file: its skills come with it.`,
+    `${shortPath(path)} is not an agent or a skill. Name a subagent's .md file, or a folder with a SKILL.md.`,
   );
 }
 
@@ -76,23 +79,26 @@ function writeCopy(agent: Agent, { file, files, skills }: Copy): void {
 
 function importCopy(path: string, wanted?: string): Answer {
   const copy = readCopy(path, wanted);
-  const { name, warnings } = copy;
+  const { name } = copy;
   if (!name) throw new Failure('usage', `No name can be made from ${path}. Give one with --name.`);
   const agent = newAgent(name);
   if (existsSync(agent.dir))
     throw new Failure('usage', `${shortPath(agent.dir)} already exists. Give the copy another name with --name.`);
 
   writeCopy(agent, copy);
-  const created = [...copy.files.map((file) => file.path), ...scaffold(agent)];
+  const created = [...copy.files.map((file) => file.path), ...scaffold(agent, copy.kind)];
   const brief = join(agent.dir, BRIEF);
   writeAtomic(brief, fillBrief(readText(brief) ?? '', copy.brief));
+  const cases = copy.tests && addCases(agent, copy.tests);
+  const warnings = [...copy.warnings, ...(cases?.warnings ?? [])];
   const lines = [
     `Copied ${shortPath(path)} into ${shortPath(agent.dir)}:`,
     bullets(created),
+    ...(cases ? describeCases(agent, cases) : []),
     ...describeWarnings(warnings),
     `Next: fill in the brief and suite. \`agentspawn validate ${name}\` then shows how good it is today.`,
   ];
-  return { json: { name, dir: agent.dir, created, warnings }, text: lines.join('\n') };
+  return { json: { name, dir: agent.dir, created, ...cases, warnings }, text: lines.join('\n') };
 }
 
 export async function importPath(written: string, { name, into }: { name?: string; into?: string }): Promise<Answer> {
