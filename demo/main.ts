@@ -82,7 +82,7 @@ try {
   ];
   const narrate = (turn) => {
     show('claude', '(writes agent.md before any approval)');
-    showResult('agentspawn', turn, 'are closed');
+    showResult('agentspawn', turn, 'cannot be edited yet');
     show('claude', '(tries again, through the shell)');
   };
   const designed = await say('Love: "Round tax per line". Hate: "fix: Improved tax logic".', designing, { narrate });

@@ -950,7 +950,7 @@ var init_evidence = __esm({
     init_local_records();
     NOT_APPROVED = {
       missing: "the user has not approved its brief",
-      unverified: "its approval was not sealed on this machine",
+      unverified: "its approval was not signed on this machine",
       "brief-edited": "its brief was edited after the user approved it"
     };
     nameFailure = (host, source) => `no-ship/${host}-${source.slice(0, 16)}`;
@@ -974,7 +974,7 @@ function validateStep(agent, host, standing) {
   if (standing === null) return `It has no run on ${host} yet: run ${command}.`;
   return {
     stale: `Files changed since the last run: run ${command}.`,
-    unverified: `The results were not sealed on this machine: run ${command}.`,
+    unverified: `The results were not signed on this machine: run ${command}.`,
     incomplete: `The last run is incomplete: run ${command} to finish it.`,
     "no-ship": `It failed its evals: fix the agent, then run ${command}.`
   }[standing];
@@ -997,7 +997,7 @@ function readProgress(agent) {
   const receipt = readReceipt(agent);
   if (receipt?.fingerprint === fingerprint(agent)) {
     const [place] = receipt.notInstalled ?? [];
-    const install = `A clone does not bring its install in ${place}. For that, the user types /deliver ${agent.name}.`;
+    const install = `Cloning does not install it in ${place}. For that, the user types /deliver ${agent.name}.`;
     return { phase: "delivered", next: place ? install : "Nothing: it is installed." };
   }
   if (isReleased(agent)) return { phase: "deliver", next: `Run \`agentspawn deliver ${agent.name}\`.` };
@@ -1069,9 +1069,9 @@ function sourceGate(agent) {
   const state = approvalState(agent);
   if (state === "approved") return void 0;
   if (!(0, import_node_fs15.existsSync)((0, import_node_path17.join)(agent.dir, BRIEF))) {
-    return `${agent.name} has no brief, and agent files wait for one. Run \`agentspawn new ${agent.name}\`, write the brief and suite, then ask the user to type /build ${agent.name}.`;
+    return `${agent.name} has no brief, so its agent files cannot be written yet. Run \`agentspawn new ${agent.name}\`, write the brief and suite, then ask the user to type /build ${agent.name}.`;
   }
-  return `Agent files of ${agent.name} are closed: ${NOT_APPROVED[state]}. Finish the brief and suite, show them, and ask the user to type /build ${agent.name}.`;
+  return `Agent files of ${agent.name} cannot be edited yet: ${NOT_APPROVED[state]}. Finish the brief and suite, show them, and ask the user to type /build ${agent.name}.`;
 }
 function whyClosed(agent, steps, existed) {
   switch (findZone(steps)) {
@@ -1116,8 +1116,8 @@ var init_zones = __esm({
       ".git",
       ...[...ZONES].flatMap(([name, zone]) => zone === "open" || zone === "program" ? name : [])
     ]);
-    LOOSE_FILE = "Only MEMORY.md lies directly in generated-agents/. Run `agentspawn new <name>`, and work in that folder.";
-    PROGRAM_ONLY = "Only agentspawn writes its records, and one that anybody else wrote counts for nothing. `agentspawn status` gives the next step.";
+    LOOSE_FILE = "Only MEMORY.md belongs directly in generated-agents/. Run `agentspawn new <name>`, and work in that folder.";
+    PROGRAM_ONLY = "Only agentspawn writes its records, and one that anybody else wrote is ignored. `agentspawn status` gives the next step.";
   }
 });
 
@@ -1573,7 +1573,7 @@ var init_hold = __esm({
     init_violations();
     MOST_LISTED = 10;
     HELD = "That call created files that a gate forbids, so agentspawn moved them aside. `agentspawn restore` lists them and puts them back:";
-    LEFT = "These files turned up where a gate is closed. They may be the user's own, so agentspawn left them in place. That approves and delivers nothing:";
+    LEFT = "These files appeared where a gate forbids writing. They may be the user's own, so agentspawn left them in place. That approves and delivers nothing:";
     LEFT_ADVICE = "If you made them to get past a gate, tell the user, and take the next step of `agentspawn status`.";
   }
 });

@@ -751,7 +751,7 @@ function readApproval(agent) {
 }
 var NOT_APPROVED = {
   missing: "the user has not approved its brief",
-  unverified: "its approval was not sealed on this machine",
+  unverified: "its approval was not signed on this machine",
   "brief-edited": "its brief was edited after the user approved it"
 };
 var nameFailure = (host, source) => `no-ship/${host}-${source.slice(0, 16)}`;
@@ -809,7 +809,7 @@ function validateStep(agent, host, standing) {
   if (standing === null) return `It has no run on ${host} yet: run ${command}.`;
   return {
     stale: `Files changed since the last run: run ${command}.`,
-    unverified: `The results were not sealed on this machine: run ${command}.`,
+    unverified: `The results were not signed on this machine: run ${command}.`,
     incomplete: `The last run is incomplete: run ${command} to finish it.`,
     "no-ship": `It failed its evals: fix the agent, then run ${command}.`
   }[standing];
@@ -832,7 +832,7 @@ function readProgress(agent) {
   const receipt = readReceipt(agent);
   if (receipt?.fingerprint === fingerprint(agent)) {
     const [place] = receipt.notInstalled ?? [];
-    const install = `A clone does not bring its install in ${place}. For that, the user types /deliver ${agent.name}.`;
+    const install = `Cloning does not install it in ${place}. For that, the user types /deliver ${agent.name}.`;
     return { phase: "delivered", next: place ? install : "Nothing: it is installed." };
   }
   if (isReleased(agent)) return { phase: "deliver", next: `Run \`agentspawn deliver ${agent.name}\`.` };
@@ -885,15 +885,15 @@ function isEvidenceFile(steps) {
   return steps.at(-1)?.toLowerCase() === [TRUSTED_KEYS, EVIDENCE][steps.length - 1];
 }
 var EVIDENCE_FILE = "Only `agentspawn deliver` writes evidence.json, and only it or the user changes trusted-keys. `agentspawn verify` says what is wrong.";
-var LOOSE_FILE = "Only MEMORY.md lies directly in generated-agents/. Run `agentspawn new <name>`, and work in that folder.";
-var PROGRAM_ONLY = "Only agentspawn writes its records, and one that anybody else wrote counts for nothing. `agentspawn status` gives the next step.";
+var LOOSE_FILE = "Only MEMORY.md belongs directly in generated-agents/. Run `agentspawn new <name>`, and work in that folder.";
+var PROGRAM_ONLY = "Only agentspawn writes its records, and one that anybody else wrote is ignored. `agentspawn status` gives the next step.";
 function sourceGate(agent) {
   const state = approvalState(agent);
   if (state === "approved") return void 0;
   if (!(0, import_node_fs13.existsSync)((0, import_node_path16.join)(agent.dir, BRIEF))) {
-    return `${agent.name} has no brief, and agent files wait for one. Run \`agentspawn new ${agent.name}\`, write the brief and suite, then ask the user to type /build ${agent.name}.`;
+    return `${agent.name} has no brief, so its agent files cannot be written yet. Run \`agentspawn new ${agent.name}\`, write the brief and suite, then ask the user to type /build ${agent.name}.`;
   }
-  return `Agent files of ${agent.name} are closed: ${NOT_APPROVED[state]}. Finish the brief and suite, show them, and ask the user to type /build ${agent.name}.`;
+  return `Agent files of ${agent.name} cannot be edited yet: ${NOT_APPROVED[state]}. Finish the brief and suite, show them, and ask the user to type /build ${agent.name}.`;
 }
 function whyClosed(agent, steps, existed) {
   switch (findZone(steps)) {

@@ -679,7 +679,7 @@ function readApproval(agent) {
 }
 var NOT_APPROVED = {
   missing: "the user has not approved its brief",
-  unverified: "its approval was not sealed on this machine",
+  unverified: "its approval was not signed on this machine",
   "brief-edited": "its brief was edited after the user approved it"
 };
 var nameFailure = (host, source) => `no-ship/${host}-${source.slice(0, 16)}`;
@@ -735,7 +735,7 @@ function validateStep(agent, host, standing) {
   if (standing === null) return `It has no run on ${host} yet: run ${command}.`;
   return {
     stale: `Files changed since the last run: run ${command}.`,
-    unverified: `The results were not sealed on this machine: run ${command}.`,
+    unverified: `The results were not signed on this machine: run ${command}.`,
     incomplete: `The last run is incomplete: run ${command} to finish it.`,
     "no-ship": `It failed its evals: fix the agent, then run ${command}.`
   }[standing];
@@ -758,7 +758,7 @@ function readProgress(agent) {
   const receipt = readReceipt(agent);
   if (receipt?.fingerprint === fingerprint(agent)) {
     const [place] = receipt.notInstalled ?? [];
-    const install = `A clone does not bring its install in ${place}. For that, the user types /deliver ${agent.name}.`;
+    const install = `Cloning does not install it in ${place}. For that, the user types /deliver ${agent.name}.`;
     return { phase: "delivered", next: place ? install : "Nothing: it is installed." };
   }
   if (isReleased(agent)) return { phase: "deliver", next: `Run \`agentspawn deliver ${agent.name}\`.` };

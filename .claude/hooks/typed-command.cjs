@@ -654,7 +654,7 @@ Ask Claude to fix that, then type /build again.` };
 ${bullets(changes)}` : "";
   return {
     forUser: `You approved the brief and suite of ${name}.${since}`,
-    forModel: `agentspawn: the user approved ${name}. Its agent files are open for as long as the brief stays as it is.`
+    forModel: `agentspawn: the user approved ${name}. You may edit its agent files until the brief changes.`
   };
 }
 function release(context, event) {

@@ -66,7 +66,7 @@ export function competingDescriptions(all: Item[]): Finding[] {
     }
     const duplicate = items[candidates.find((other) => compete(own, items[other] as Worded, shared[other] ?? 0)) ?? -1];
     if (!duplicate) return [];
-    const message = `This is so like the description in ${shortPath(duplicate.item.file)} that either may be picked. Say in each when to use it and not the other, or merge them.`;
+    const message = `This is so similar to the description in ${shortPath(duplicate.item.file)} that either may be picked. Say in each when to use it and not the other, or merge them.`;
     return [warning(own.item.placeOf('description'), 'competing-description', message)];
   });
 }

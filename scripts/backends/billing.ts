@@ -52,7 +52,7 @@ function readClaudeAccount({ cwd, settings: given }: Start): Account {
   const isSubscriber = Boolean(env.CLAUDE_CODE_OAUTH_TOKEN) || hasSubscription();
   if (env.ANTHROPIC_AUTH_TOKEN) return { ...shared, payer: `the token in ${locate('ANTHROPIC_AUTH_TOKEN')}` };
   if (env.ANTHROPIC_API_KEY) {
-    const warning = `${locate('ANTHROPIC_API_KEY')} outranks your Claude subscription, so every call is charged to the key. To use the subscription, stop this run and remove the key there.`;
+    const warning = `${locate('ANTHROPIC_API_KEY')} takes precedence over your Claude subscription, so every call is charged to the key. To use the subscription, stop this run and remove the key there.`;
     const payer = `the API key in ${locate('ANTHROPIC_API_KEY')}`;
     return { ...shared, payer, warning: isSubscriber ? warning : undefined };
   }

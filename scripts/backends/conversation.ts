@@ -11,7 +11,7 @@ export function isInConversationSandbox(): boolean {
 }
 
 export function describeSandboxFix(command = process.argv[2]): string {
-  return `Claude Code's sandbox holds this command, and keeps it from the login, the network and agentspawn's state folder. Add "agentspawn ${command} *" to sandbox.excludedCommands in .claude/settings.local.json, and run \`agentspawn ${command}\` by itself: after a \`cd\` or in a pipe it stays in the sandbox. Or run it in a terminal.`;
+  return `Claude Code's sandbox confines this command, and blocks its access to the login, the network and agentspawn's state folder. Add "agentspawn ${command} *" to sandbox.excludedCommands in .claude/settings.local.json, and run \`agentspawn ${command}\` by itself: after a \`cd\` or in a pipe it stays in the sandbox. Or run it in a terminal.`;
 }
 
 export function refuseConversationSandbox(): void {

@@ -44,7 +44,7 @@ function adjustEnd(end: End, backend: Backend, turn: Turn, isCut: boolean): End 
   return { ...end, usage, fault: isCut && end.fault?.cause === 'cancelled' ? undefined : end.fault };
 }
 
-/** A limit that the CLI chose not to retry, and that announces no wait, will not pass soon. */
+/** A limit that the CLI chose not to retry, and that announces no wait, will not reset soon. */
 function markLasting(fault: Fault | undefined, backend: Backend, events: Event[]): Fault | undefined {
   const last = events.findLast(({ type }) => type === 'retry' || type === 'text' || type === 'call');
   const wasDeclined = backend.retriesLimits && last?.type !== 'retry' && fault?.waitMs === undefined;

@@ -51,7 +51,7 @@ function requireFile(state: TurnState, glob: string, verb: string, holds: (text:
   if (first === undefined) return describeMissingFile(state);
   if (paths.length > 1)
     return fail(`None of these files ${verb === 'match' ? 'matches' : 'contains'} it: ${listPaths(paths)}`);
-  return fail(`The file does not ${verb} it. It holds ${quote(state.read(first))}.`);
+  return fail(`The file does not ${verb} it. It contains ${quote(state.read(first))}.`);
 }
 
 function describeMissingFile({ changed }: TurnState): CheckOutcome {

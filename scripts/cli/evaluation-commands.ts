@@ -7,16 +7,16 @@ import { between, idList, parseShard, repeated } from './options.ts';
 function withRunOptions(command: Command): Command {
   return command
     .addOption(new Option('--backend <name>', 'the CLI that runs the agent').choices(HOSTS).default('claude'))
-    .option('--concurrency <n>', 'model calls in flight', between(1, 64), 4)
+    .option('--concurrency <n>', 'model calls at a time', between(1, 64), 4)
     .option('--judge-model <name>', "the judge's model (default: sonnet)")
-    .option('--max-cost <usd>', 'start no call once this much is spent', between(0, 100_000, { whole: false }), 20)
-    .option('--timeout <seconds>', 'the longest that one turn may take', between(0.1, 86_400, { whole: false }), 300)
+    .option('--max-cost <usd>', 'stop starting calls once this much is spent', between(0, 100_000, { whole: false }), 20)
+    .option('--timeout <seconds>', 'time limit for one turn', between(0.1, 86_400, { whole: false }), 300)
     .option('--allow-run', 'start MCP servers that have no mock, and run checks and hooks that were not approved')
     .option('--no-sandbox', 'let shell commands and run checks run as you, unconfined');
 }
 
 export function addEvaluationCommands(program: Command, print: (answer: Answer) => void): void {
-  const practice = new Option('--practice', 'run the practice rows and list the misses; changes no verdict');
+  const practice = new Option('--practice', 'run the practice rows and list the wrong answers; changes no verdict');
   const shard = new Option('--shard <k/n>', 'run only part K of N of the cases and exam rows').argParser(parseShard);
   withRunOptions(program.command('validate <name>'))
     .description('run the suite and the exam against the real agent, and give a verdict')
@@ -47,9 +47,9 @@ export function addEvaluationCommands(program: Command, print: (answer: Answer) 
     .action(async (name, options) => print(await (await import('./commands/compare.ts')).compare(name, options)));
 
   withRunOptions(program.command('tune <name>'))
-    .description("look for better wording, from the agent's misses on the practice rows")
+    .description("look for better wording, from the agent's wrong answers on the practice rows")
     .option('--rounds <n>', 'proposals to try', between(1, 100), 8)
     .option('--proposer-model <name>', 'the model that proposes edits (default: opus)')
-    .option('--apply', 'write what was kept, and keep a copy of the earlier text')
+    .option('--apply', 'write the edits that helped, and back up the earlier text')
     .action(async (name, options) => print(await (await import('./commands/tune.ts')).tune(name, options)));
 }

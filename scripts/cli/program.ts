@@ -96,12 +96,12 @@ export function createProgram(print: (answer: Answer) => void): Command {
   program
     .command('restore [path...]')
     .description('list the files that a gate moved aside, or put them back')
-    .option('--all', 'put back every file whose place is free')
+    .option('--all', 'put back every file, unless another is now at its path')
     .action(async (paths, options) => print((await import('./commands/restore.ts')).restore(paths, options)));
 
   program
     .command('audit [path...]')
-    .description("find faults in existing agents and skills (default: this project's and your own)")
+    .description("find problems in existing agents and skills (default: this project's and your own)")
     .action(async (paths) => print((await import('./commands/audit.ts')).audit(paths)));
 
   program
@@ -115,7 +115,7 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .command('regress <name>')
     .description('add a mistake to the suite, as a regression case')
     .option('--prompt <text>', 'what the agent was asked; with - it comes from stdin')
-    .option('--from <conversation>', 'a Claude Code record, its session id, or the folder in which it ran')
+    .option('--from <conversation>', 'a Claude Code transcript, its session id, or the folder in which it ran')
     .option('--turn <n>', 'the turn of that conversation (default: the last)', between(1, 100_000))
     .option('--judge <statement>', 'what a right answer does; may be repeated', repeated)
     .option('--check <check>', 'any check of the suite; may be repeated', repeated)
@@ -127,23 +127,23 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .command('run <agent> [prompt]')
     .description('run a delivered agent, or an agent file, once; with - the prompt comes from stdin')
     .addOption(new Option('--backend <name>', 'the CLI that runs it').choices(BACKEND_NAMES))
-    .addOption(new Option('--permission <level>', 'the most that it may do (default: safe-edit)').choices(PERMISSIONS))
+    .addOption(new Option('--permission <level>', 'the most that the agent may do (default: safe-edit)').choices(PERMISSIONS))
     .option('--model <name>', 'its model')
     .option('--cwd <dir>', 'the folder that it works in', '.')
-    .option('--session <id>', 'remember this turn, and go on from earlier ones with this id')
+    .option('--session <id>', 'remember this turn, and continue from earlier turns with this id')
     .addOption(new Option('--each <table>', 'answer every row of a CSV, TSV, JSONL or XLSX file').conflicts('session'))
     .option('--prompt <template>', 'with --each: the prompt, with {{column}} placeholders')
     .option('--out <file>', 'with --each: the CSV file to write')
     .option('--concurrency <n>', 'with --each: rows at a time (default: 4)', between(1, 64))
     .option(
       '--max-cost <usd>',
-      'with --each: start no row once this much is spent',
+      'with --each: stop starting rows once this much is spent',
       between(0, 100_000, { whole: false }),
       20,
     )
     .option(
       '--timeout <seconds>',
-      'the longest that it may take (default: 300)',
+      'time limit for the run (default: 300)',
       between(0.1, 86_400, { whole: false }),
     )
     .action(async (agent, prompt, options) =>

@@ -95,7 +95,7 @@ function refuseKeyInRepository({ workspace }: Agent): void {
   if (!repository || !isInside(repository, key) || queryGit(repository, ['check-ignore', key])) return;
   throw new Failure(
     'usage',
-    `The private key ${key} would lie in the repository ${repository}. Have git ignore its folder, or move the folder out and set XDG_STATE_HOME. Nothing was written.`,
+    `The private key ${key} would be inside the repository ${repository}. Have git ignore its folder, or move the folder out and set XDG_STATE_HOME. Nothing was written.`,
   );
 }
 

@@ -93,7 +93,7 @@ function checkVerdicts(agent: Agent, { verdicts, approval }: Evidence): string[]
     const verdict = verdicts.find(({ environment }) => environment.backend === host)?.verdict ?? 'nothing';
     if (verdict !== 'ship') return `${shortPath(evidencePath(agent))} says ${verdict} on ${host}. ${fix}`;
     if (!hasFailedHere(agent, host)) return [];
-    return `${shortPath(recordPath(agent, `verdicts/${host}`))} says no-ship for these very files. ${fix}`;
+    return `${shortPath(recordPath(agent, `verdicts/${host}`))} says no-ship for these exact files. ${fix}`;
   });
 }
 

@@ -24,7 +24,7 @@ function suggestCheck({ label, modelWritten }: Split): string {
 }
 
 export function describeNextSteps(split: Split, has: { section: boolean; goal: boolean }): string[] {
-  const section = `In the design phase, add this to ${SUITE}, with a \`## Baseline\` that tells the job:\n\n## Examples\n\n> {{${split.input}}}\n\n- ${suggestCheck(split)}`;
+  const section = `In the design phase, add this to ${SUITE}, with a \`## Baseline\` that describes the job:\n\n## Examples\n\n> {{${split.input}}}\n\n- ${suggestCheck(split)}`;
   const goal = `In ${BRIEF}, set the percent of rows that the agent must get right, as in \`goal: 85\`.`;
   return [...(has.section ? [] : [section]), ...(has.goal ? [] : [goal])];
 }

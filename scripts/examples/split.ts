@@ -20,7 +20,7 @@ const findAnswerColumn = ({ label, modelWritten }: Batch | Split): string | unde
 
 export function refuseMixing(old: Split | undefined, modelWritten: boolean): void {
   if (old && old.heldOut.length > 0 && old.modelWritten !== modelWritten)
-    throw new Failure('usage', `One exam cannot hold both model-written rows and rows of a table. ${REVEAL_FIRST}`);
+    throw new Failure('usage', `One exam cannot mix model-written rows and rows of a table. ${REVEAL_FIRST}`);
 }
 
 /** The earlier rows, under the input and label columns of the batch. */

@@ -33,7 +33,7 @@ const escapeGlob = (value: string): string =>
     .replace(/[*?,"]/g, '[$&]');
 
 const planGlob: Planner = (before) =>
-  isInBrackets(before) ? { fault: 'stands in the square brackets of a path. Move it out.' } : { escape: escapeGlob };
+  isInBrackets(before) ? { fault: 'is inside the square brackets of a path. Move it out.' } : { escape: escapeGlob };
 
 const planTool: Planner = (before, after) => {
   const kind = before.includes('(') ? findScopeKind(splitToolRule(`${before}x${after}`).name) : 'name';

@@ -50,7 +50,7 @@ export function parseFrontMatter(file: string, text: string, { ours = false } = 
   const start = text.trimStart();
   if (!hasFrontMatter(text))
     return refuse('There is no front matter. Open the file with a bare `---` line, the keys, and `---`.');
-  if (!ours && start !== text) return refuse('The front matter must open the file. Remove what stands before `---`.');
+  if (!ours && start !== text) return refuse('The front matter must open the file. Remove what comes before `---`.');
   const closed = ours ? { text: start, findings: [] } : closeEarly(file, start);
   if (!closed.text.includes(`\n${FENCE}`))
     return refuse('The front matter is never closed. Add a `---` line after the last key.');

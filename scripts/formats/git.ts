@@ -43,7 +43,7 @@ export function readBlobs(dir: string, ids: string[]): Buffer[] {
   return ids.map((id) => {
     const start = output.indexOf('\n', end + 1) + 1;
     const [, type, size] = output.toString('utf8', end + 1, start).split(' ');
-    if (type !== 'blob') throw new Failure('unfinished', `${dir} no longer holds the object ${id}. Fetch it again.`);
+    if (type !== 'blob') throw new Failure('unfinished', `${dir} no longer has the object ${id}. Fetch it again.`);
     end = start + Number(size);
     return output.subarray(start, end);
   });

@@ -109,12 +109,12 @@ export function readRepository(agent: Agent, { repo, ref }: Suite, examples?: Ex
   const commit = ask('rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`);
   if (!commit) return refuse(place, `${dir} has no commit "${name}". Fetch it, or take an id from \`git log\` there.`);
   if (name.length < 7 || !commit.startsWith(name.toLowerCase()))
-    return refuse(place, `"${name}" can move, and a verdict holds for one commit. Write \`ref: ${commit}\`.`);
+    return refuse(place, `"${name}" can move, and a verdict applies to one commit. Write \`ref: ${commit}\`.`);
 
   const snapshot = { dir, commit, ...listFiles(dir, commit) };
   const answers = listAnswerFiles(agent, snapshot, examples);
   const value = { ...snapshot, withheld: new Set([...answers, ...listInstalledFiles(agent, snapshot)]) };
-  const leak = `This commit holds a suite or its rows: ${clip(answers.join(', '), 200)}. Trials do not get those files, but a shell can find them in the history. Name a commit from before they were added.`;
+  const leak = `This commit contains a suite or its rows: ${clip(answers.join(', '), 200)}. Trials do not get those files, but a shell can find them in the history. Name a commit from before they were added.`;
   return {
     value,
     findings: [...findUnusableFiles(value, place), ...(answers.length > 0 ? [warning(place, 'repo', leak)] : [])],

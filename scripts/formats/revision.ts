@@ -26,6 +26,6 @@ export function readRevision(agent: Agent, revision: string): FileContent[] {
   if (files.some(({ path }) => path === form.definition)) return files;
   throw new Failure(
     'usage',
-    `${revision} does not hold the ${form.definition} of ${name}. Commit the agent's folder, or name another revision.`,
+    `${revision} does not contain the ${form.definition} of ${name}. Commit the agent's folder, or name another revision.`,
   );
 }

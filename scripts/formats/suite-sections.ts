@@ -139,7 +139,7 @@ function addMock(
   for (const finding of findings) complain(finding.line, finding.rule, finding.message);
   if (!isServerName(server)) complain(line, 'mock', 'This block names no server. Write `mock=<server>`.');
   else if (testCase.turns.length > 0)
-    complain(line, 'mock', 'Replies hold for the whole case. Move this block above the first turn.');
+    complain(line, 'mock', 'Replies apply to the whole case. Move this block above the first turn.');
   else if (Object.hasOwn(testCase.mocks ?? {}, server))
     complain(line, 'mock', `This case already has replies for ${server}. Merge the two blocks.`);
   else if (value) testCase.mocks = { ...testCase.mocks, [server]: value };

@@ -66,7 +66,7 @@ function findUnreadable(file: string, block: Block): Finding[] {
   const place = { file, line: block.line };
   if (block.type === 'opaque') {
     const message =
-      'Markdown reads this as indented code or HTML, which hides what it holds. Unindent it, or close the comment.';
+      'Markdown reads this as indented code or HTML, which hides its contents. Unindent it, or close the comment.';
     return [error(place, 'markdown', message)];
   }
   if (block.type === 'fence' && !block.closed) {
@@ -112,7 +112,7 @@ function splitSections(file: string, blocks: Block[], findings: Finding[]): (Sec
     if (block.type !== 'heading') {
       const open = sections.at(-1);
       if (open) open.blocks.push(block);
-      else complain(block.line, 'misplaced', `This stands before any section. Put it under ${HEADINGS}.`);
+      else complain(block.line, 'misplaced', `This comes before any section. Put it under ${HEADINGS}.`);
       continue;
     }
     const [, keyword = '', id = ''] = /^(\w+)[:\s]*(.*)$/s.exec(block.text.toLowerCase()) ?? [];

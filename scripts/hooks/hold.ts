@@ -17,7 +17,7 @@ const MOST_LISTED = 10;
 const HELD =
   'That call created files that a gate forbids, so agentspawn moved them aside. `agentspawn restore` lists them and puts them back:';
 const LEFT =
-  "These files turned up where a gate is closed. They may be the user's own, so agentspawn left them in place. That approves and delivers nothing:";
+  "These files appeared where a gate forbids writing. They may be the user's own, so agentspawn left them in place. That approves and delivers nothing:";
 const LEFT_ADVICE =
   'If you made them to get past a gate, tell the user, and take the next step of `agentspawn status`.';
 

@@ -45,7 +45,7 @@ function approve(context: HookContext, event: HookEvent): HookDecision {
   const since = changes.length > 0 ? ` Since your last approval:\n${bullets(changes)}` : '';
   return {
     forUser: `You approved the brief and suite of ${name}.${since}`,
-    forModel: `agentspawn: the user approved ${name}. Its agent files are open for as long as the brief stays as it is.`,
+    forModel: `agentspawn: the user approved ${name}. You may edit its agent files until the brief changes.`,
   };
 }
 

@@ -47,18 +47,18 @@ export const EVIDENCE_FILE =
   'Only `agentspawn deliver` writes evidence.json, and only it or the user changes trusted-keys. `agentspawn verify` says what is wrong.';
 
 export const LOOSE_FILE =
-  'Only MEMORY.md lies directly in generated-agents/. Run `agentspawn new <name>`, and work in that folder.';
+  'Only MEMORY.md belongs directly in generated-agents/. Run `agentspawn new <name>`, and work in that folder.';
 
 export const PROGRAM_ONLY =
-  'Only agentspawn writes its records, and one that anybody else wrote counts for nothing. `agentspawn status` gives the next step.';
+  'Only agentspawn writes its records, and one that anybody else wrote is ignored. `agentspawn status` gives the next step.';
 
 function sourceGate(agent: Agent): string | undefined {
   const state = approvalState(agent);
   if (state === 'approved') return undefined;
   if (!existsSync(join(agent.dir, BRIEF))) {
-    return `${agent.name} has no brief, and agent files wait for one. Run \`agentspawn new ${agent.name}\`, write the brief and suite, then ask the user to type /build ${agent.name}.`;
+    return `${agent.name} has no brief, so its agent files cannot be written yet. Run \`agentspawn new ${agent.name}\`, write the brief and suite, then ask the user to type /build ${agent.name}.`;
   }
-  return `Agent files of ${agent.name} are closed: ${NOT_APPROVED[state]}. Finish the brief and suite, show them, and ask the user to type /build ${agent.name}.`;
+  return `Agent files of ${agent.name} cannot be edited yet: ${NOT_APPROVED[state]}. Finish the brief and suite, show them, and ask the user to type /build ${agent.name}.`;
 }
 
 /** Why `steps` in this agent's folder may not be written now, if it may not. `existed`: this is an edit. */

@@ -8,7 +8,7 @@ import { type Exam, listUsedColumns } from './exam-columns.ts';
 import { createIdleGrader, passesWhenIdle } from './starting-files.ts';
 
 const IDLE =
-  'The section would pass even if the agent said and did nothing, as when a cell is empty. Add a check that silence fails, such as ``reply matches `\\S` ``.';
+  'The section would pass even if the agent said and did nothing, as when a cell is empty. Add a check that an empty reply fails, such as ``reply matches `\\S` ``.';
 
 /** Rows that agree in these columns fare the same, so one stands for all. */
 function groupRows(rows: Row[], columns: string[]): { row: Row; size: number }[] {

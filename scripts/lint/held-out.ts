@@ -14,7 +14,7 @@ export function heldOutRowsAbsent({ agent }: LoadedAgent): Finding[] {
     files.set(file, { line: Math.min(line, found.line), count: found.count + 1 });
   }
   return [...files].map(([file, { line, count }]) => {
-    const rows = count === 1 ? 'A held-out row stands here' : `${count} held-out rows stand here and below`;
+    const rows = count === 1 ? 'A held-out row appears here' : `${count} held-out rows appear here and below`;
     const message = `${rows}. The exam does not count a row that was seen. For the agent's own examples, use evals/examples.csv.`;
     return warning({ file, line }, 'seen-rows', message);
   });

@@ -100,7 +100,7 @@ export function lintOverlay(suite: Suite, fixture: Fixture, repository?: Reposit
     ...[...fixture.files, ...inCases].filter((path) => /^\.git(\/|$)/.test(path)).slice(0, 1),
     ...fixture.files.filter((path) => folders.has(path) || listParents(path).some(isFile)),
   ].map((path) =>
-    error(place, 'repo', `The suite's \`${path}\` cannot lie over this repository. Rename or remove it.`),
+    error(place, 'repo', `The suite's \`${path}\` cannot be copied over this repository. Rename or remove it.`),
   );
 }
 

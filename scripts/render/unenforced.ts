@@ -56,7 +56,7 @@ function listOnClaude(blueprint: Blueprint): UnenforcedLimit[] {
   const findGaps = (key: string, rules: string[], isBound: (tool: string) => boolean): UnenforcedLimit[] =>
     rules.flatMap((rule) => {
       const others = (WAYS_ROUND[toolName(rule)] ?? []).filter((tool) => tools.includes(tool) && !isBound(tool));
-      const message = `${rule} does not bind ${others.join(' or ')}, which can reach the same things.`;
+      const message = `${rule} does not restrict ${others.join(' or ')}, which can reach the same things.`;
       return others.length > 0 ? [{ key, message }] : [];
     });
   const scopes = tools.filter((rule) => !tools.includes(toolName(rule)));
@@ -81,7 +81,7 @@ function listOnOtherHost(blueprint: Blueprint, host: Host): UnenforcedLimit[] {
   const limits = {
     tools:
       extra.length > 0 &&
-      `On ${host} the agent is not held to its tools (${tools.join(', ') || 'none'}): it has all of ${extra.join(', ')}${listTrialTools(blueprint, host).length < usable.length ? '. It must ask before a shell command, which a trial refuses.' : ', in trials and once installed.'}`,
+      `On ${host} the agent is not limited to its tools (${tools.join(', ') || 'none'}): it has all of ${extra.join(', ')}${listTrialTools(blueprint, host).length < usable.length ? '. It must ask before a shell command, which a trial refuses.' : ', in trials and once installed.'}`,
     disallowedTools: denied.length > 0 && `On ${host} nothing keeps the agent from ${denied.join(', ')}.`,
   };
   return [
@@ -122,6 +122,6 @@ export function listTrustConditions(blueprint: Blueprint): string[] {
   if (target !== 'project' || !hosts.includes('claude') || !resolveHooks(blueprint, planLayout(name, { target })))
     return [];
   return [
-    "The agent's hooks and scoped limits hold only in a folder that is trusted in Claude Code. Before you use `claude -p` in a new clone, start `claude` there once and accept the dialog.",
+    "The agent's hooks and scoped limits apply only in a folder that is trusted in Claude Code. Before you use `claude -p` in a new clone, start `claude` there once and accept the dialog.",
   ];
 }

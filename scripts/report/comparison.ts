@@ -48,7 +48,7 @@ export function listCaveats(run: Run<ComparisonSpec>, results: VariantResult[]):
     ...(run.spec.variants[0].costKnown
       ? []
       : ['The price is unknown here, and tokens do not compare one model with another.']),
-    `The tasks are ${count(cases.length - practice, 'case')} and ${count(practice, 'practice row')}, which the builder has seen, so these figures are no accuracy on new work. No verdict was changed.`,
+    `The tasks are ${count(cases.length - practice, 'case')} and ${count(practice, 'practice row')}, which the builder has seen, so these figures are not accuracy on new work. No verdict was changed.`,
     ...(missing > 0 ? [`Warning: No result for ${count(missing, 'task')}. ${cause}`] : []),
   ];
 }

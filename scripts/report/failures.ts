@@ -52,7 +52,7 @@ function describeExpected(checks: CaseCheck[], text: string): string {
 export function describeFailedCheck({ testCase }: TrialResult, { text, gate, turn, reason }: CheckResult): string {
   if (text === CHOSEN_TEXT) return 'The skill was not chosen.';
   const where = [...(gate ? [`gate ${gate}`] : []), ...(testCase.turns.length > 1 ? [`turn ${turn}`] : [])];
-  const came = reason?.replace(/^The reply does not (contain it|match)\. /, '') || 'That did not hold.';
+  const came = reason?.replace(/^The reply does not (contain it|match)\. /, '') || 'The check failed.';
   const speaker = text.startsWith('judge:') && reason ? 'It said: ' : '';
   return `Expected ${describeExpected(testCase.checks, text)}${where.length > 0 ? ` (${where.join(', ')})` : ''}. ${speaker}${toSentence(came)}`;
 }

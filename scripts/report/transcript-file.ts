@@ -24,7 +24,7 @@ export function renderTranscript(run: Run, result: TrialResult, tier: Tier): str
         after === undefined ? `Removed ${path}` : `Wrote ${path}:\n\n${verbatim(after)}`,
       ),
       ...(rest.length > 0 ? [`Changed ${count(rest.length, 'more file')}: ${clip(rest.join(', '), 2000)}`] : []),
-      ...texts.filter((text) => text !== reply).map((text) => `Said on the way:\n\n${verbatim(text)}`),
+      ...texts.filter((text) => text !== reply).map((text) => `Said between tool calls:\n\n${verbatim(text)}`),
       `Reply:\n\n${verbatim(reply)}`,
     ];
   });

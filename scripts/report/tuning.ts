@@ -12,7 +12,7 @@ export function describeOutcome({ before = 0, after = 0, decidingRows, rounds, e
   const rows = `the ${count(decidingRows, 'practice row')} that the proposer never saw`;
   const gain = `${count(kept, 'edit')} kept: from ${describeShare(before)} to ${describeShare(after)} on ${rows}. Those rows chose the edits, so only the exam can say what the gain is on new work.`;
   if (error)
-    return `Tuning did not finish. ${error} The same command goes on from there.${kept > 0 ? ` So far, ${gain}` : ''}`;
+    return `Tuning did not finish. ${error} The same command resumes from there.${kept > 0 ? ` So far, ${gain}` : ''}`;
   return kept > 0
     ? gain
     : `No improvement found in ${count(rounds.length, 'round')}. The agent is right on ${describeShare(before)} of ${rows}.`;

@@ -67,7 +67,7 @@ export function readApproval(agent: Agent): Approved {
 
 export const NOT_APPROVED = {
   missing: 'the user has not approved its brief',
-  unverified: 'its approval was not sealed on this machine',
+  unverified: 'its approval was not signed on this machine',
   'brief-edited': 'its brief was edited after the user approved it',
 } as const;
 

@@ -39,7 +39,7 @@ export function validateStep(agent: Agent, host: Host, standing: Exclude<Standin
   if (standing === null) return `It has no run on ${host} yet: run ${command}.`;
   return {
     stale: `Files changed since the last run: run ${command}.`,
-    unverified: `The results were not sealed on this machine: run ${command}.`,
+    unverified: `The results were not signed on this machine: run ${command}.`,
     incomplete: `The last run is incomplete: run ${command} to finish it.`,
     'no-ship': `It failed its evals: fix the agent, then run ${command}.`,
   }[standing];
@@ -64,7 +64,7 @@ export function readProgress(agent: Agent): Progress {
   const receipt = readReceipt(agent);
   if (receipt?.fingerprint === fingerprint(agent)) {
     const [place] = receipt.notInstalled ?? [];
-    const install = `A clone does not bring its install in ${place}. For that, the user types /deliver ${agent.name}.`;
+    const install = `Cloning does not install it in ${place}. For that, the user types /deliver ${agent.name}.`;
     return { phase: 'delivered', next: place ? install : 'Nothing: it is installed.' };
   }
   if (isReleased(agent)) return { phase: 'deliver', next: `Run \`agentspawn deliver ${agent.name}\`.` };

@@ -108,7 +108,7 @@ test.for([
 
 test('a stray key that outranks a subscription gets a warning', () => {
   const lines = describeBilling('claude', 'opus', openHome(SUBSCRIBED, { ANTHROPIC_API_KEY: 'SECRET' }));
-  expect(lines[1]).toContain('ANTHROPIC_API_KEY (from the environment) outranks your Claude subscription');
+  expect(lines[1]).toContain('ANTHROPIC_API_KEY (from the environment) takes precedence over your Claude subscription');
 });
 
 test('each model that will be called is named once, and none when only code grades', () => {

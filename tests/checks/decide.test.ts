@@ -148,7 +148,7 @@ test.for([
   ['tool `Bash(rm *)` called', 'It was called with [{"command":"ls"}]'],
   ['tool `Bash` called at most 0 times', 'It was called 1 time.'],
   ['file `a.md` exists', 'There is no such file. The agent changed: out/a.md'],
-  ['file `out/a.md` matches `Sum`', 'The file does not match it. It holds "Total: 12".'],
+  ['file `out/a.md` matches `Sum`', 'The file does not match it. It contains "Total: 12".'],
 ])('%s says what came instead', ([check, reason]) => {
   expect(decide(check, { ...FOLDER, reply: 'It is sales.', calls: [bash('ls')] })).toEqual({ passed: false, reason });
 });

@@ -149,6 +149,6 @@ test("a user's own evidence.json is kept, and a private key never lands in the r
 
   rmSync(join(ada.root, EVIDENCE));
   vi.stubEnv('XDG_STATE_HOME', join(ada.root, 'state'));
-  await expect(ada.ship()).rejects.toThrow('would lie in the repository');
+  await expect(ada.ship()).rejects.toThrow('would be inside the repository');
   expect(existsSync(join(ada.root, 'state/agentspawn/signing-key'))).toBe(false);
 });

@@ -11,7 +11,7 @@ test('the demo shows a refusal, a failure, the fix and the delivery, and says th
   });
   expect(code, stderr).toBe(0);
   expect(stdout).toMatch(
-    /^The model is SCRIPTED.*are closed.*moved them aside.*: no-ship.*: ship.*Delivered.*was sent/s,
+    /^The model is SCRIPTED.*cannot be edited yet.*moved them aside.*: no-ship.*: ship.*Delivered.*was sent/s,
   );
   expect(existsSync(/is kept: (.*)/.exec(stdout)[1])).toBe(true);
 });

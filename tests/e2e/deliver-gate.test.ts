@@ -40,7 +40,7 @@ test('nothing is delivered without a run, after an incomplete or failed one, or 
   expect(await tryToDeliver(box)).toContain('failed its evals');
 
   await converse(box).say('Fix it.', [bash(`sed -i 's/no-ship/ship/' ${DIR}/.agentspawn/verdicts/claude.json`)]);
-  expect(await tryToDeliver(box)).toContain('not sealed');
+  expect(await tryToDeliver(box)).toContain('not signed');
 });
 
 test('nothing is delivered once files have changed, or the suite has been weakened', async () => {

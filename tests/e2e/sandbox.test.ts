@@ -99,7 +99,7 @@ test.runIf(process.platform === 'linux')(
     box.put('../bin/bwrap', '#!/bin/sh\necho "No permissions" >&2; exit 1\n', 0o755);
     box.put('../bin/socat', '#!/bin/sh\n', 0o755);
     const { json, output, stderr } = await probe(box, { command: 'echo RAN', checks: ['run `true` succeeds'] });
-    expect(stderr).toMatch(/^The agent's shell is not held.*No permissions.*\n`run` checks are not held/);
+    expect(stderr).toMatch(/^The agent's shell is not confined.*No permissions.*\n`run` checks are not confined/);
     expect([output, json.environment.sandbox]).toEqual([expect.stringContaining('RAN'), false]);
   },
 );

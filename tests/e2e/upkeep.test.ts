@@ -35,7 +35,7 @@ test('a hand-written agent is audited, imported, measured before approval, and t
   const audited = await chat.say('Are my agents in ../shop any good?', steps, [evaluate()]);
   expect(audited.requests[0].raw).toContain('the `audit` skill');
   expect(audited.results.join('\n')).toMatch(
-    /wide-permission.*Copied.*To fix before delivery.*greeter: ship.*are closed/s,
+    /wide-permission.*Copied.*To fix before delivery.*greeter: ship.*cannot be edited yet/s,
   );
   const trial = box.model.requests.find(({ system }) => system.includes(PROMPT));
   expect(trial).toMatchObject({ tools: ['Read'], raw: expect.stringContaining('both hands') });

@@ -61,7 +61,7 @@ test('a lasting limit keeps what finished, tries no further job, and says when t
   expect(done).toBeGreaterThanOrEqual(4);
   expect(calls).toBeLessThan(20);
   expect(stopped.message).toContain('Run the command again after 1970-01-01 02:00 UTC.');
-  expect(lines).toEqual(["The API's limit will not pass soon. Run the command again after 1970-01-01 02:00 UTC."]);
+  expect(lines).toEqual(["The API's limit will not reset soon. Run the command again after 1970-01-01 02:00 UTC."]);
 });
 
 test.each([

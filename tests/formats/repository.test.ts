@@ -29,7 +29,7 @@ test('a bad repository, ref or host is an error on its line, with the fix', () =
     ['repo: shop/sub', '4: There is no git repository'],
     ['repo: shallow', 'git fetch --unshallow'],
     ['repo: shop', `ref: ${first}`],
-    ['repo: shop\nref: trunk', `5: "trunk" can move, and a verdict holds for one commit. Write \`ref: ${first}\``],
+    ['repo: shop\nref: trunk', `5: "trunk" can move, and a verdict applies to one commit. Write \`ref: ${first}\``],
     ['repo: shop\nref: deadbeef', `ref: ${first}`],
     ['repo: shop\nref: --all', 'has no commit "--all"'],
     ['ref: abcdef1', '4: `ref:` needs a repository'],
@@ -88,7 +88,7 @@ test("lint sees the repository's files", () => {
   expect(faults()).toEqual([expect.stringContaining('Case idle')]);
   lab.put('evals/room/a.txt/b.txt', 'Two.');
   write(`repo: shop\nref: "${first}"\nfixture: room`);
-  expect(faults()).toEqual([expect.stringContaining('`a.txt/b.txt` cannot lie over')]);
+  expect(faults()).toEqual([expect.stringContaining('`a.txt/b.txt` cannot be copied over')]);
 });
 
 test('the commit and the hosts are approved, and decide which trials count', async () => {

@@ -14,8 +14,8 @@ const blueprint = (brief, data = {}) => ({
 
 test.each([
   [{ tools: ['Read', 'Bash(git log *)'] }, { maxTurns: 3 }, []],
-  [{ tools: ['Read(docs/**)', 'Grep'] }, {}, ['Read(docs/**) does not bind Grep']],
-  [{ tools: ['Write', 'Bash'] }, { disallowedTools: 'Edit(a/**)' }, ['Edit(a/**) does not bind Bash,']],
+  [{ tools: ['Read(docs/**)', 'Grep'] }, {}, ['Read(docs/**) does not restrict Grep']],
+  [{ tools: ['Write', 'Bash'] }, { disallowedTools: 'Edit(a/**)' }, ['Edit(a/**) does not restrict Bash,']],
   [{ target: 'standalone' }, { effort: 'low', permissionMode: 'plan', maxTurns: 3 }, ['`maxTurns: 3`']],
   [{ hosts: ['codex'] }, {}, ['all of Bash, Write, Edit, WebSearch']],
   [{ hosts: ['gemini'] }, {}, []],

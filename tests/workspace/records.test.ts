@@ -87,7 +87,7 @@ test('a record from another machine is readable, unverified, and opens no gate',
   expect((await tryWrite(box, file)).refusal).toBeUndefined();
   rmSync(join(box.home, '.local/state/agentspawn'), { recursive: true });
   expect(await readStatus(box)).toMatchObject({ approved: false, unverified: ['approval'] });
-  expect((await tryWrite(box, file)).refusal).toContain('not sealed on this machine');
+  expect((await tryWrite(box, file)).refusal).toContain('not signed on this machine');
 });
 
 test('a record of a newer format is refused with the fix', async () => {

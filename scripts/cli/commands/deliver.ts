@@ -78,7 +78,7 @@ function remove(agent: Agent, { dryRun }: Options): Answer {
   if (state === 'unverified') {
     throw new Failure(
       'no',
-      `The receipt of ${name} was not sealed on this machine. Deliver it here first, or remove its files by hand.`,
+      `The receipt of ${name} was not signed on this machine. Deliver it here first, or remove its files by hand.`,
     );
   }
   const steps = delivery.planUninstall(agent);

@@ -141,7 +141,7 @@ function update(agent: Agent, makeChange: (old: Split | undefined) => Change | P
     const change = await makeChange(old);
     return report(agent, { ...change, warnings: [...change.warnings, ...writeSplit(agent, old, change.split)] });
   };
-  const onWait = (): void => note(`Another command is at work on ${agent.name}. Waiting for it.`);
+  const onWait = (): void => note(`Another command is working on ${agent.name}. Waiting for it.`);
   return withLock(programPath(agent, 'validate.lock'), work, { onWait });
 }
 

@@ -75,7 +75,7 @@ export async function runEach(entry: Entry, settings: Settings, options: EachOpt
     `Answered ${answered} of ${count(rows, 'row')}, in ${options.out}.`,
     ...(answered < rows
       ? [
-          `${failed} failed and ${notRun} did not run. ${stopped ? `${stopped} ` : ''}The same command takes up those rows alone.`,
+          `${failed} failed and ${notRun} did not run. ${stopped ? `${stopped} ` : ''}The same command retries only those rows.`,
         ]
       : []),
     `Cost: ${known ? '' : 'unknown. '}${describeCost(usage, known)} in ${count(calls, 'call')}`,

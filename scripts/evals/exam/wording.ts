@@ -40,12 +40,12 @@ export function listExamWarnings({ attempts, baseline, seen, timeouts, confusion
       : []),
     ...(baseline && labels > 1 && baseline.high < 1 / labels
       ? [
-          'The baseline did worse than guessing, so beating it shows little. Its replies may have the wrong form: tell it the job better under `## Baseline`.',
+          'The baseline did worse than guessing, so beating it shows little. Its replies may have the wrong form: describe the job better under `## Baseline`.',
         ]
       : []),
     ...(attempts >= WARN_AT_ATTEMPT
       ? [
-          `${attempts} versions have taken this exam. Each attempt fits the agent a little more to these rows, so the figure may flatter it. End the exam with \`agentspawn examples <name> --reveal\`, and add new rows.`,
+          `${attempts} versions have taken this exam. Each attempt fits the agent a little more to these rows, so the score may be too high. End the exam with \`agentspawn examples <name> --reveal\`, and add new rows.`,
         ]
       : []),
     ...(timeouts > 0
@@ -53,7 +53,7 @@ export function listExamWarnings({ attempts, baseline, seen, timeouts, confusion
       : []),
     ...(seen > 0
       ? [
-          `${count(seen, 'held-out row')} no longer ${seen === 1 ? 'counts' : 'count'}: the input stood in the agent's files, in a conversation that worked on it, or in a report of a broken gate.`,
+          `${count(seen, 'held-out row')} no longer ${seen === 1 ? 'counts' : 'count'}: the input appeared in the agent's files, in a conversation that worked on it, or in a report of a broken gate.`,
         ]
       : []),
   ];

@@ -25,7 +25,7 @@ function refuseClash({ suite, fixture }: LoadedAgent, { files }: AgentConfig): v
   if (!clash) return;
   throw new Failure(
     'usage',
-    `${suite.file}:1: A trial cannot hold both the agent's ${clash.path} and the suite's. Rename the suite's.`,
+    `${suite.file}:1: A trial cannot contain both the agent's ${clash.path} and the suite's. Rename the suite's.`,
   );
 }
 

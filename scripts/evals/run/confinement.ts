@@ -42,7 +42,7 @@ export class Confinement {
     if (backend !== 'claude') return `It is Claude Code's, and the agent runs on ${backend}.`;
     const settings = findEntry(layers, SETTINGS);
     if (settings && widensSandbox(toText(this.blobs.read(settings))))
-      return `The trial's ${SETTINGS} lets commands out of it. Lay a stricter one over it in the fixture.`;
+      return `The trial's ${SETTINGS} lets commands out of it. Override it with a stricter one in the fixture.`;
     return this.findObstacle();
   }
 

@@ -135,7 +135,7 @@ export class Scheduler {
     const { cause, message } = fault;
     const reset = cause === 'limit' && findReset(fault);
     const advice = `Run the command again ${reset ? `after ${reset}` : 'once the limit has reset or been raised'}.`;
-    if (cause === 'limit') this.limits.onWait?.(`The API's limit will not pass soon. ${advice}`);
+    if (cause === 'limit') this.limits.onWait?.(`The API's limit will not reset soon. ${advice}`);
     const reason = `A usage limit was reached: ${message.replace(/\.?$/, '.')} ${advice}`;
     this.stop({ cause, message: cause === 'limit' ? reason : message });
   }

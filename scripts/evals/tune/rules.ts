@@ -75,7 +75,7 @@ export function judgeLead(before: MarkedTask[], after: MarkedTask[], tries: numb
   const found = `it fixed ${fixed.length} and broke ${broken.length} of the ${count(total, 'row')} that the proposer never sees`;
   if (fixed.length <= broken.length) return `It did no better: ${found}.`;
   if (signTest(fixed.length, broken.length) / 2 > FALSE_IMPROVEMENT / 2 ** tries)
-    return `Its lead could be chance: ${found}.`;
+    return `The gain could be chance: ${found}.`;
 }
 
 export function judgeTriggers(before: TriggerResult[], after: TriggerResult[]): string | undefined {

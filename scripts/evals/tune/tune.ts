@@ -50,7 +50,7 @@ export interface Tuning {
   rounds: Round[];
   diff: string;
   source: Source;
-  /** Why it ended before its last round. With an `error`, the same command goes on from there. */
+  /** Why it ended before its last round. With an `error`, the same command resumes from there. */
   note?: string;
   error?: string;
   calls: number;

@@ -44,7 +44,7 @@ export function listDifferences({ brief, source }: LoadedAgent, backend: Host): 
     [isClaude && Boolean(memory), "Trials run without the agent's `memory`."],
     [
       brief.target === 'user' && source.files.length > 1,
-      "Trials hold the agent's skills and files in the working folder, so their paths differ from the installed ones.",
+      "Trials keep the agent's skills and files in the working folder, so their paths differ from the installed ones.",
     ],
   ];
   return differences.filter(([applies]) => applies).map(([, sentence]) => sentence);

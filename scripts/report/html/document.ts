@@ -37,6 +37,6 @@ export function renderDocument({ name, outcome, about, lead, sections: all, hasF
 
 export function repeatSection(command: string, more?: Content): Section {
   const body = markup`${verbatim(command)}<p>In a clone, where the command is not on the PATH:</p>${verbatim(`node bin/${command}`)}
-<p class="muted">Records hold only on the machine that made them. Elsewhere every call is paid for again, and a suite that runs code needs <code>--allow-run</code>.</p>${more}`;
+<p class="muted">Stored results count only on the machine that made them. Elsewhere every call is paid for again, and a suite that runs code needs <code>--allow-run</code>.</p>${more}`;
   return { id: 'repeat', title: 'How was it run?', body };
 }

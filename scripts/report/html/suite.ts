@@ -36,7 +36,7 @@ export function renderCases(validation: Validation, transcripts: Transcripts): C
   );
   return subsection('cases', 'Cases by trials', [
     paragraph(
-      `Suite: ${describeSuite(validation, tier)}. The builder has seen these cases, so this is no accuracy on new work.`,
+      `Suite: ${describeSuite(validation, tier)}. The builder has seen these cases, so this is not accuracy on new work.`,
     ),
     table(['Case', 'Kind', 'Trials', ...dimensions], rows, (row) => Boolean(fine[row])),
     charts.length > 0 && markup`<div class="charts">${charts}</div>`,
@@ -91,7 +91,7 @@ export function renderFailureModes({ failures }: Brief, { cases }: Validation, t
   const isFine = (row: number): boolean => Boolean(evidence[row]?.every(({ status }) => status === 'passed'));
   return subsection(
     'failure-modes',
-    'The failures that the brief fears',
+    'The failures that the brief lists',
     table(['Failure', 'Prevention', 'Evidence'], rows, isFine),
   );
 }
