@@ -93,7 +93,8 @@ export async function diagnoseSandbox(): Promise<string | undefined> {
     return findProgram('sandbox-exec') ? undefined : 'sandbox-exec is not on the PATH.';
   if (process.platform !== 'linux') return 'It needs Linux, WSL 2 or macOS.';
   const missing = ['bwrap', 'socat'].filter((program) => !findProgram(program));
-  if (missing.length > 0) return `The PATH does not have ${missing.join(' and ')}. Install the packages bubblewrap and socat.`;
+  if (missing.length > 0)
+    return `The PATH does not have ${missing.join(' and ')}. Install the packages bubblewrap and socat.`;
   if (Buffer.byteLength(realpathSync(tmpdir())) > MAX_TMPDIR_BYTES)
     return `Its sockets need a temporary folder with a path of at most ${MAX_TMPDIR_BYTES} characters. Set TMPDIR to one.`;
   const trial = 'bwrap --unshare-user --unshare-net --unshare-pid --ro-bind / / --dev /dev --proc /proc /bin/sh -c :';

@@ -9,7 +9,12 @@ function withRunOptions(command: Command): Command {
     .addOption(new Option('--backend <name>', 'the CLI that runs the agent').choices(HOSTS).default('claude'))
     .option('--concurrency <n>', 'model calls at a time', between(1, 64), 4)
     .option('--judge-model <name>', "the judge's model (default: sonnet)")
-    .option('--max-cost <usd>', 'stop starting calls once this much is spent', between(0, 100_000, { whole: false }), 20)
+    .option(
+      '--max-cost <usd>',
+      'stop starting calls once this much is spent',
+      between(0, 100_000, { whole: false }),
+      20,
+    )
     .option('--timeout <seconds>', 'time limit for one turn', between(0.1, 86_400, { whole: false }), 300)
     .option('--allow-run', 'start MCP servers that have no mock, and run checks and hooks that were not approved')
     .option('--no-sandbox', 'let shell commands and run checks run as you, unconfined');

@@ -127,7 +127,9 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .command('run <agent> [prompt]')
     .description('run a delivered agent, or an agent file, once; with - the prompt comes from stdin')
     .addOption(new Option('--backend <name>', 'the CLI that runs it').choices(BACKEND_NAMES))
-    .addOption(new Option('--permission <level>', 'the most that the agent may do (default: safe-edit)').choices(PERMISSIONS))
+    .addOption(
+      new Option('--permission <level>', 'the most that the agent may do (default: safe-edit)').choices(PERMISSIONS),
+    )
     .option('--model <name>', 'its model')
     .option('--cwd <dir>', 'the folder that it works in', '.')
     .option('--session <id>', 'remember this turn, and continue from earlier turns with this id')
@@ -141,11 +143,7 @@ export function createProgram(print: (answer: Answer) => void): Command {
       between(0, 100_000, { whole: false }),
       20,
     )
-    .option(
-      '--timeout <seconds>',
-      'time limit for the run (default: 300)',
-      between(0.1, 86_400, { whole: false }),
-    )
+    .option('--timeout <seconds>', 'time limit for the run (default: 300)', between(0.1, 86_400, { whole: false }))
     .action(async (agent, prompt, options) =>
       print(await (await import('./commands/run.ts')).run(agent, prompt, options)),
     );

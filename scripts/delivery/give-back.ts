@@ -46,7 +46,7 @@ function planReturn(backups: string, { file, hash }: HashedFile, own?: Step): St
   if (present === hash) return { action: 'keep', file, why: 'the original' };
   const path = findBackup(backups, { file, hash });
   if (path === undefined || !lstatSync(join(backups, path)).isFile()) {
-    const why = `its original cannot be given back: ${shortPath(backups)} has no plain copy of it`;
+    const why = `its original cannot be restored: ${shortPath(backups)} has no plain copy of it`;
     return { action: own?.action ?? 'leave', file, why };
   }
   if (present !== undefined && own?.action !== 'remove')

@@ -66,7 +66,7 @@ function explainKeeping(
   home: string,
   going: Set<string>,
 ): string | undefined {
-  if (dirname(dirname(dir)) !== home) return 'it lies elsewhere, where other agents may use it';
+  if (dirname(dirname(dir)) !== home) return 'it is in another folder, where other agents may use it';
   const present = listFiles(dir).map((path) => join(dir, path));
   if (lstatSync(dir).isSymbolicLink() || present.some((file) => lstatSync(file).isSymbolicLink()))
     return 'it is linked';

@@ -23,7 +23,7 @@ export interface ImportedCases {
 
 const ADVICE = {
   expect:
-    'Prose assertions became `expect:` lines, which are scored and fail nothing. Write `judge:` where one must hold.',
+    'Prose assertions became `expect:` lines, which are scored and fail nothing. Write `judge:` where one must pass.',
   run: 'Some assertions became `run` checks. Read their code: it runs only after /build, or with --allow-run.',
 };
 

@@ -45,6 +45,6 @@ export function readForeignSuite(path: string): ForeignSuite {
   if (suite) return suite;
   throw new Failure(
     'usage',
-    `${shortPath(path)} holds no tests in a known format, so nothing was added. Name a skill-creator evals.json, a promptfoo config, or a folder of \`claude plugin eval\` cases.`,
+    `${shortPath(path)} has no tests in a known format, so nothing was added. Name a skill-creator evals.json, a promptfoo config, or a folder of \`claude plugin eval\` cases.`,
   );
 }

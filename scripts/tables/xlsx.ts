@@ -20,7 +20,8 @@ function toCell(value: unknown): string {
 export async function parseXlsx(file: string, bytes: Buffer, named?: string): Promise<Loaded<Table>> {
   const place = { file, line: 1 };
   const workbook = await readWorkbook(bytes).catch(() => undefined);
-  if (!workbook) return { findings: [error(place, 'table', 'This is not a readable workbook. Save it again as .xlsx.')] };
+  if (!workbook)
+    return { findings: [error(place, 'table', 'This is not a readable workbook. Save it again as .xlsx.')] };
   const sheets = workbook
     .filter(({ data }) => data.length > 0)
     .sort((a, b) => b.data.length - a.data.length)

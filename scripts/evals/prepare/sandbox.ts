@@ -10,7 +10,8 @@ export async function listSandboxNotices(cells: Cell[], executor: Executor): Pro
       (hasShell(variant.config.tools) || variant.backend === 'codex') &&
       (await executor.findSandboxObstacle?.({ variant, layers: [fixture, testCase.files, variant.files] }));
     const forChecks = testCase.checks.some(({ kind }) => kind === 'run') && (await executor.findSandboxObstacle?.());
-    if (forShell) notices.add(`The agent's shell is not confined by the sandbox, and runs commands as you. ${forShell}`);
+    if (forShell)
+      notices.add(`The agent's shell is not confined by the sandbox, and runs commands as you. ${forShell}`);
     if (forChecks) notices.add(`\`run\` checks are not confined by the sandbox, and run as you. ${forChecks}`);
   }
   return [...notices];

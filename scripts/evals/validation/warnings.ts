@@ -141,7 +141,9 @@ const customEndpoint: Rule = ({ environment }) =>
 const otherModel: Rule = (_, { otherModel: model, recorded }) => {
   if (!model) return [];
   return [
-    recorded ? describeOtherModel(model) : `This run on ${model} is a comparison: the agent's own verdict is unchanged.`,
+    recorded
+      ? describeOtherModel(model)
+      : `This run on ${model} is a comparison: the agent's own verdict is unchanged.`,
   ];
 };
 
