@@ -53,6 +53,8 @@ function fitToTurn(definition: SubagentDefinition, turn: Turn): SubagentDefiniti
     mcpServers: [...named, ...inline.map(([name, server]) => ({ [name]: server }))],
     permissionMode: keepsMode(turn.permission, definition.permissionMode) ? definition.permissionMode : undefined,
   };
+  // A trial's folder is a copy already, and checks would miss what was written in a worktree below it.
+  if (turn.permission === 'trial') return { ...fitted, isolation: undefined };
   if (turn.permission !== 'read-only') return fitted;
   const tools = (definition.tools ?? READ_TOOLS).filter((tool) => READ_TOOLS.includes(toolName(tool)));
   return { ...fitted, tools, memory: undefined, isolation: undefined };

@@ -2,6 +2,7 @@ import { expect, test, vi } from 'vitest';
 import { claude } from '../../scripts/backends/claude.ts';
 import { runTurn } from '../../scripts/backends/turn.ts';
 import { read } from '../support/conversation.ts';
+import { git } from '../support/pack.ts';
 import { sandbox } from '../support/scratch.ts';
 
 async function openSubagent() {
@@ -79,4 +80,13 @@ test('a subagent stops at maxTurns and at the cost cap, with its cost known', as
     fault: { cause: 'budget' },
     usage: { outputTokens: 10 },
   });
+});
+
+test('in a trial, a subagent with a worktree of its own writes where the checks look', async () => {
+  const { box, send } = await openSubagent();
+  git(box.workspace, 'init');
+  git(box.workspace, 'commit', '--allow-empty', '-m', 'First');
+  const write = { tool: 'Write', input: { file_path: 'out.md', content: 'Done.' } };
+  await send([write, 'ok'], { tools: ['Write'], keys: { tools: ['Write'], isolation: 'worktree' } });
+  expect([box.has('out.md'), box.has('.claude/worktrees')]).toEqual([true, false]);
 });

@@ -5,7 +5,7 @@ import type { Host } from '../../workspace/hosts.ts';
 
 /** A sentence for each way in which this agent's trials are known to differ from its use once it is installed. */
 export function listDifferences({ brief, source }: LoadedAgent, backend: Host): string[] {
-  const { permissionMode, memory, maxTurns } = source.definition.data;
+  const { permissionMode, memory, maxTurns, isolation } = source.definition.data;
   const { isSubagent, ownsFolder, joinsConversation } = findForm(brief);
   const isClaude = backend === 'claude';
   const differences: [boolean, string][] = [
@@ -40,6 +40,10 @@ export function listDifferences({ brief, source }: LoadedAgent, backend: Host): 
     [
       ownsFolder && isClaude && Boolean(maxTurns),
       `A standalone folder cannot keep \`maxTurns: ${maxTurns}\`, so trials go without it. Only \`run\` and the MCP server stop there.`,
+    ],
+    [
+      isSubagent && isClaude && isolation === 'worktree',
+      'In use, the agent needs a git repository and works in a worktree of it. Trials work in their own folder.',
     ],
     [isClaude && Boolean(memory), "Trials run without the agent's `memory`."],
     [
