@@ -36,6 +36,7 @@ export function renderText(run: ValidationRun, validation = summariseValidation(
   const { verdict, warnings, baseline, triggers } = validation;
   const reasons = explainVerdict(spec, validation).map(({ text }) => text);
   const since = summariseSinceShipped(spec, validation);
+  const unfinished = validation.cases.length - validation.passRate.total;
   const tried = triggers.filter(({ picked }) => picked !== null);
   const transcripts = listTrialsToRead(run, validation).map(
     ({ trial }) => `${trial.case}: ${shortPath(transcriptPath(spec, trial))}`,
@@ -48,7 +49,7 @@ export function renderText(run: ValidationRun, validation = summariseValidation(
       ...reasons.slice(0, MOST_LISTED),
       ...(reasons.length > MOST_LISTED ? [`and ${reasons.length - MOST_LISTED} more, in the report`] : []),
     ]),
-    `Suite: ${describeSuite(validation, spec.brief.tier)}`,
+    `Suite: ${describeSuite(validation, spec.brief.tier)}${unfinished > 0 && validation.passRate.total > 0 ? `; no result for ${count(unfinished, 'other case')}` : ''}`,
     ...(baseline ? [`Baseline, on the suite: ${describeComparison(baseline)}`] : []),
     ...(tried.length > 0
       ? [`Triggers: ${tried.filter(({ picked, should }) => picked === should).length} of ${tried.length} right`]

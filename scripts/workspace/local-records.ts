@@ -59,7 +59,7 @@ export interface ExamTotals {
 }
 
 export const NO_EXAM =
-  'Accuracy on new work is unknown: there is no exam. The suite only shows that the cases it was built on pass.';
+  'Accuracy on new work is unknown: there is no exam. The suite tests only the cases that it was built on.';
 
 /** The part of a verdict that holds on any machine. */
 export interface Outcome {

@@ -17,7 +17,9 @@ function findServer(agent: Agent, server: string): Declaration {
   const found = declarations.find(({ name }) => name === server);
   if (found) return found;
   const known = [...new Set(declarations.map(({ name }) => name))].join(', ');
-  const fix = known ? `Name one of: ${known}.` : 'Add it with `claude mcp add`, or write its mock by hand.';
+  const fix = known
+    ? `Name one of: ${known}.`
+    : "Finish the brief, with `projects:` if the server is a project's. Or add it with `claude mcp add`, or write its mock by hand.";
   throw new Failure(
     'usage',
     `There is no server "${server}" in agent.md, in the .mcp.json of the brief's projects or the suite's repository or fixture, or in your own configuration. ${fix}`,

@@ -111,7 +111,10 @@ const baselineLosses: Rule = ({ baseline }, spec) => [
     baseline?.cases.filter(({ outcome }) => outcome === 'loss').map(({ id }) => id) ?? [],
     (names) => `The baseline did better on: ${names}.`,
   ),
-  ...(baseline && !spec.exam?.baseline && !baseline.conclusion.startsWith('better')
+  ...(baseline &&
+  !spec.exam?.baseline &&
+  !baseline.conclusion.startsWith('better') &&
+  (baseline.wins <= baseline.losses || !baseline.conclusion.startsWith('too few'))
     ? [
         `The ${findForm(spec.brief).noun} does not clearly beat the baseline on the suite, so a short prompt may be enough.`,
       ]
