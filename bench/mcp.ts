@@ -42,7 +42,7 @@ async function recordedClaude(box) {
   });
   box.put(
     '../recorded/claude',
-    `#!/bin/sh\ncat >/dev/null\nexec cat '${box.put('../recorded/stdout', stdout)}'\n`,
+    `#!/bin/sh\nread -r prompt\nexec cat '${box.put('../recorded/stdout', stdout)}'\n`,
     0o755,
   );
   return { PATH: `${box.path('../recorded')}:${box.env.PATH}` };

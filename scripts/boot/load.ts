@@ -17,7 +17,8 @@ function requireBuiltIn(id: string): unknown {
 export function runBundle(root: string, file: string, command: string): void {
   const cache = `${dirname(file)}.${command}.${process.version}.cache`;
   const cachedData = ifPresent(() => readFileSync(cache));
-  const script = new Script(readFileSync(file, 'utf8'), {
+  // The bundle is ASCII, and read this way it is not copied into V8's heap.
+  const script = new Script(readFileSync(file, 'latin1'), {
     filename: file,
     cachedData,
   });

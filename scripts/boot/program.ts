@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { accessSync, constants, existsSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { accessSync, constants, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type * as esbuild from 'esbuild';
@@ -19,6 +19,12 @@ function buildName(root: string): string {
   for (const path of ['package.json', ...listFiles(root, 'scripts')])
     sources.update(`\0${path}\0`).update(readFileSync(`${root}/${path}`, 'utf8'));
   return `${sources.digest('hex').slice(0, 16)}-${hashFile(join(root, 'package-lock.json'))?.slice(0, 8) ?? ''}`;
+}
+
+/** esbuild escapes all but regular expressions. One wide character there doubles the memory that V8 gives the source. */
+function escapeToAscii(file: string): void {
+  const toEscape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  writeFileSync(file, readFileSync(file, 'utf8').replace(/[\u0080-\uffff]/g, toEscape));
 }
 
 function build(root: string, target: string): void {
@@ -41,6 +47,7 @@ function build(root: string, target: string): void {
     loader: { '.md': 'text', '.css': 'text', '.wasm': 'file', '.woff2': 'file' },
     logLevel: 'silent',
   });
+  escapeToAscii(join(draft, MAIN));
   renameSync(draft, target);
 }
 
