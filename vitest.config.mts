@@ -5,6 +5,8 @@ export default defineConfig({
   test: {
     include: ['tests/**/*.test.ts'],
     globalSetup: 'tests/support/build.ts',
+    isolate: false,
+    setupFiles: 'tests/support/reset.ts',
     // Otherwise the report's style sheet is imported as an empty text.
     css: true,
     testTimeout: 180_000,

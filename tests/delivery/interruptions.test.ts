@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import { join, relative } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { afterAll, expect, test, vi } from 'vitest';
 import { applySteps } from '../../scripts/delivery/apply.ts';
 import { recover } from '../../scripts/delivery/journal.ts';
 import { put } from '../support/pack.ts';
@@ -24,6 +24,7 @@ vi.mock('node:fs', async (original) => {
   ]);
   return { ...real, ...Object.fromEntries(faulty) };
 });
+afterAll(() => vi.doUnmock('node:fs'));
 
 const BEFORE = { 'a.md': 'Old.', 'same.sh': 'Same.', 'dropped/b.md': 'Dropped.', 'mine.md': 'Mine.', 'dir/x': 'X.' };
 const AFTER = { 'a.md': 'New.', 'same.sh': 'Same.', 'new/deep/c.md': 'Made.', 'mine.md': 'Forced.', dir: 'A file.' };
