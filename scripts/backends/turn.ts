@@ -4,12 +4,14 @@ import { parseObject } from '../workspace/records.ts';
 import { clip } from '../workspace/text.ts';
 import { type Backend, type End, type Event, type Fault, type Launch, NO_USAGE, type Turn } from './backend.ts';
 import { type Exit, findProgram, start } from './process.ts';
-import { RetryPolicy } from './retry-policy.ts';
+import { pause, RetryPolicy } from './retry-policy.ts';
 import { withScratchFiles } from './scratch.ts';
 import { foldEvents, type Outcome } from './transcript.ts';
 import { TurnClock } from './turn-clock.ts';
 
 const LINGER_MS = 3000;
+/** About the time that a CLI takes to start and send its first request. */
+const HEAD_START_MS = 350;
 
 export interface Control {
   /** Counted from when the prompt is sent, less the waits between retries. */
@@ -18,6 +20,8 @@ export interface Control {
   signal?: AbortSignal;
   /** Runs `work` once a model call may begin. The work ends when the usage is known, ahead of the CLI's exit. */
   slot?<T>(work: () => Promise<T>): Promise<T>;
+  /** Whether a call would have to wait for its slot. */
+  isFull?(): boolean;
   /** Sees each event, with at most one `end`, whose usage is the outcome's. True ends the turn early, without a fault. */
   watch?(event: Event): boolean | undefined;
 }
@@ -142,6 +146,8 @@ function explained(backend: Backend, outcome: Outcome): Outcome {
 export async function runTurn(backend: Backend, turn: Turn, control: Control): Promise<Outcome> {
   if (control.slot && !backend.waitsForInput)
     return control.slot(() => runTurn(backend, turn, { ...control, slot: undefined }));
+  // Starting a CLI would slow the calls that have just got their slots, and this one has to wait anyway.
+  if (control.slot && control.isFull?.()) await pause(HEAD_START_MS, control.signal);
   if (control.signal?.aborted) return refused(CANCELLED, null);
   if (!ifPresent(() => statSync(turn.cwd))?.isDirectory()) {
     return refused({

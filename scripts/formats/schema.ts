@@ -1,19 +1,36 @@
-import { Ajv, type ErrorObject, type SchemaObject } from 'ajv';
+import { Ajv, type ErrorObject, type SchemaObject, type ValidateFunction } from 'ajv';
 import { FORMAT } from '../workspace/records.ts';
 import { clip } from '../workspace/text.ts';
 import { error, type Finding } from './finding.ts';
 import type { FrontMatter } from './front-matter.ts';
 import type { Keys } from './yaml.ts';
 
-const ajv = new Ajv({ allErrors: true, verbose: true, strict: false, validateSchema: false, meta: false });
+const ajv = new Ajv({
+  allErrors: true,
+  verbose: true,
+  strict: false,
+  validateSchema: false,
+  meta: false,
+  // Most schemas check one value, so the time goes into compiling them.
+  code: { optimize: false },
+});
 
-export function fits(schema: SchemaObject, value: unknown): boolean {
-  return ajv.validate(schema, value);
+const compiled = new Map<string, ValidateFunction>();
+
+const omitDescription = (key: string, value: unknown): unknown =>
+  key === 'description' && typeof value === 'string' ? undefined : value;
+
+/** For a schema that is built for each call, as the judge's is. Those that differ only in wording are compiled once. */
+export function fits(schema: object, value: unknown): boolean {
+  const text = JSON.stringify(schema, omitDescription);
+  const validate = compiled.get(text) ?? ajv.compile(JSON.parse(text));
+  compiled.set(text, validate);
+  return validate(value);
 }
 
 /** In the validator's own words. Nothing, if the value fits. */
 export function faultsIn(schema: SchemaObject, value: unknown): string | undefined {
-  return fits(schema, value) ? undefined : ajv.errorsText(ajv.errors, { dataVar: 'arguments' });
+  return ajv.validate(schema, value) ? undefined : ajv.errorsText(ajv.errors, { dataVar: 'arguments' });
 }
 
 /** Lower-cases the keys and the enumerated values that a schema names, since their case makes no difference. */
@@ -48,7 +65,7 @@ function explain(matter: Keys, fault: ErrorObject): Finding {
 }
 
 export function checkKeys(schema: SchemaObject, keys: Keys): Finding[] {
-  const faults = fits(schema, keys.data) ? [] : (ajv.errors ?? []).filter((fault) => fault.keyword !== 'if');
+  const faults = ajv.validate(schema, keys.data) ? [] : (ajv.errors ?? []).filter((fault) => fault.keyword !== 'if');
   const findings = faults.map((fault) => explain(keys, fault));
   return [...new Map(findings.map((item) => [`${item.line} ${item.message}`, item])).values()];
 }

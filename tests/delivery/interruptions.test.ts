@@ -7,7 +7,11 @@ import { put } from '../support/pack.ts';
 import { openLab } from '../support/scratch.ts';
 
 // Counts the writes. After `allowed` of them, one fails; or, as for a killed process, none happens any more.
-const disk = vi.hoisted(() => ({ allowed: Number.POSITIVE_INFINITY, isKill: true, wasHit: false }));
+const disk = vi.hoisted(() => {
+  // Modules that another test file loaded hold the real `fs`.
+  vi.resetModules();
+  return { allowed: Number.POSITIVE_INFINITY, isKill: true, wasHit: false };
+});
 vi.mock('node:fs', async (original) => {
   const real = await original<typeof fs>();
   const faulty = ['cpSync', 'mkdirSync', 'renameSync', 'rmSync', 'rmdirSync', 'writeFileSync'].map((name) => [
@@ -24,7 +28,10 @@ vi.mock('node:fs', async (original) => {
   ]);
   return { ...real, ...Object.fromEntries(faulty) };
 });
-afterAll(() => vi.doUnmock('node:fs'));
+afterAll(() => {
+  vi.doUnmock('node:fs');
+  vi.resetModules();
+});
 
 const BEFORE = { 'a.md': 'Old.', 'same.sh': 'Same.', 'dropped/b.md': 'Dropped.', 'mine.md': 'Mine.', 'dir/x': 'X.' };
 const AFTER = { 'a.md': 'New.', 'same.sh': 'Same.', 'new/deep/c.md': 'Made.', 'mine.md': 'Forced.', dir: 'A file.' };

@@ -1,7 +1,5 @@
-// Test files share a worker, so that libraries load once. Each file still gets fresh modules of ours and no stubs.
+// Test files share a worker, so that modules load once. No file leaves a stub to the next.
 import { afterAll, vi } from 'vitest';
-
-vi.resetModules();
 
 afterAll(() => {
   vi.unstubAllEnvs();

@@ -73,6 +73,7 @@ export class Scheduler {
       signal: this.signal,
       retries: this.retries,
       slot: (work) => this.runInSlot(work),
+      isFull: () => this.slots.activeCount + this.slots.pendingCount >= this.slots.concurrency,
       onUsage: (usage) => {
         this.spent = addUsage(this.spent, usage);
       },
