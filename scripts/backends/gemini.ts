@@ -10,6 +10,9 @@ import { renderPolicy } from './gemini-policy.ts';
 
 const MODES = { 'read-only': 'default', 'safe-edit': 'auto_edit', yolo: 'yolo', trial: 'default' };
 
+/** Otherwise Gemini starts itself a second time, even to print its version. */
+const ONE_PROCESS = { GEMINI_CLI_NO_RELAUNCH: 'true' };
+
 const home = (env = process.env): string => hostFolder('gemini', env);
 
 /** The first of these that names a model wins. Gemini calls its own choice for each request `auto`. */
@@ -37,7 +40,7 @@ function launch(turn: Turn, save: Save): Launch {
     ...(turn.resume ? ['--resume', turn.resume.session] : []),
   ];
   const system = turn.instructions ? { GEMINI_SYSTEM_MD: save('system.md', turn.instructions) } : {};
-  return { args, env: { GEMINI_CLI_NO_RELAUNCH: 'true', ...system }, input: asText(turn.prompt) };
+  return { args, env: { ...ONE_PROCESS, ...system }, input: asText(turn.prompt) };
 }
 
 function isolate(scratch: string): NodeJS.ProcessEnv {
@@ -49,7 +52,7 @@ function isolate(scratch: string): NodeJS.ProcessEnv {
     JSON.stringify({ security: { auth: Object(security).auth }, model, privacy, telemetry, general }),
   );
   shareLogin(home(), own, ['oauth_creds.json', 'google_accounts.json', 'gemini-credentials.json', '.env']);
-  return { GEMINI_CLI_HOME: scratch };
+  return { ...ONE_PROCESS, GEMINI_CLI_HOME: scratch };
 }
 
 export const gemini: Backend = {

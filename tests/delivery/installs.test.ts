@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { definitionOf, passGreeter, succeed, UNSCORED } from '../support/greeter.ts';
-import { sandbox } from '../support/scratch.ts';
+import { definitionOf, succeed, UNSCORED } from '../support/greeter.ts';
+import { openLabIn, sandbox } from '../support/scratch.ts';
 
 const SOURCE = 'generated-agents/greeter';
 const AGENT = '.claude/agents/greeter.md';
@@ -15,16 +15,17 @@ const filesIn = (box, dir) =>
 async function passed(files = {}) {
   const box = await sandbox();
   for (const project of ['../a', '../b']) mkdirSync(box.path(project));
-  await passGreeter(box, {
+  const lab = openLabIn(box, {
     brief: { target: 'project', projects: ['../a', '../b'] },
     files: { 'docs/one.md': 'One.', 'docs/two.md': 'Two.', ...files },
     suite: UNSCORED,
   });
-  return box;
+  await lab.validate();
+  return { box, lab };
 }
 
 test('a dry run, a conflict, a missing project and a failed write each leave everything as it was', async () => {
-  const box = await passed();
+  const { box } = await passed();
   const plan = await succeed(box, 'deliver greeter --dry-run --json');
   expect(plan.json.steps).toContainEqual({ action: 'create', file: box.path(`../b/${AGENT}`) });
 
@@ -47,14 +48,14 @@ test('a dry run, a conflict, a missing project and a failed write each leave eve
 });
 
 test('delivering again updates in place, drops what is gone, and loses no edit', async () => {
-  const box = await passed();
+  const { box, lab } = await passed();
   await succeed(box, 'deliver greeter');
   box.put(`../b/${AGENT}`, 'Edited.');
   box.put(`../b/${page('two')}`, 'Edited too.');
   box.put(`${SOURCE}/README.md`, 'My own manual.');
   box.put(`${SOURCE}/agent.md`, definitionOf('greeter', {}, 'You greet people briskly.'));
   rmSync(box.path(`${SOURCE}/docs/two.md`));
-  await succeed(box, 'validate greeter --no-baseline');
+  await lab.validate();
 
   expect((await box.agentspawn('deliver greeter')).stderr).toContain('edited since it was delivered');
   expect(box.read(`../a/${AGENT}`)).not.toContain('briskly');
@@ -66,7 +67,7 @@ test('delivering again updates in place, drops what is gone, and loses no edit',
 });
 
 test('status --check names edited and removed installs, and uninstall keeps the edited one', async () => {
-  const box = await passed();
+  const { box } = await passed();
   await succeed(box, 'deliver greeter');
   await succeed(box, 'status --check');
   box.put(`../b/${page('one')}`, 'Edited.');
@@ -88,7 +89,7 @@ test('status --check names edited and removed installs, and uninstall keeps the 
 });
 
 test('status --check exits 1 on an expired fact, and on stale results', async () => {
-  const box = await passed({ 'docs/two.md': 'Tea is 2. [Review: 2999-01]\nCake is 3. [Review: 2020-01]' });
+  const { box } = await passed({ 'docs/two.md': 'Tea is 2. [Review: 2999-01]\nCake is 3. [Review: 2020-01]' });
   expect(await box.agentspawn('status --check')).toMatchObject({
     code: 1,
     stdout: expect.stringContaining('docs/two.md:2: a fact expired in 2020-01'),

@@ -5,27 +5,26 @@ import { answersOf, filesOf, keepCases } from '../support/examples.ts';
 import { git, npmEnvironment } from '../support/pack.ts';
 import { sandbox } from '../support/scratch.ts';
 
-// The long suites keep the cases that read, write and take two turns. tests/pack/examples.test.ts runs them whole.
+// The long suites keep the cases that read, write and take two turns. tests/pack/examples.test.ts runs them whole,
+// and the demo runs the first with its baseline.
 const EXAMPLES = [
   { name: 'commit-message', usedIn: '../elsewhere', bare: true, says: 'pipes your reply straight into git' },
   {
     name: 'ci-triage',
     usedIn: '../shop',
-    flags: '--no-baseline',
     says: 'You triage failed CI runs',
     cases: ['off-by-one', 'known-flake', 'registry-down', 'green-run', 'saved-report', 'which-run'],
   },
   {
     name: 'support-desk',
     usedIn: 'generated-agents/support-desk',
-    flags: '--no-baseline',
     says: 'You draft replies for the support staff',
     cases: ['return-in-time', 'bicycle-shipping', 'refund-time', 'saved-draft', 'needs-order-number'],
   },
 ];
 
 test.for(EXAMPLES)('$name goes from brief to use, with no permission prompt', { timeout: 600_000 }, async (example) => {
-  const { name, usedIn, bare, flags = '', says, cases } = example;
+  const { name, usedIn, bare, says, cases } = example;
   const box = await sandbox({ pack: true, bare });
   const writes = (files) => files.map(([path, text]) => write(box.path(`generated-agents/${name}/${path}`), text));
   const { notes, design, source } = filesOf(name);
@@ -40,7 +39,7 @@ test.for(EXAMPLES)('$name goes from brief to use, with no permission prompt', { 
   expect(designed.sent).toContain('Rules of the factory');
   expect(designed.results.at(-1)).toContain('No findings.');
 
-  const validating = [bash(`agentspawn validate ${name} ${flags}`.trim(), { timeout: 600_000 })];
+  const validating = [bash(`agentspawn validate ${name} --no-baseline`, { timeout: 600_000 })];
   const built = await chat.say(
     `/build ${name} and keep it short`,
     [...writes(source), delegate('evaluator')],

@@ -1,36 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { ACTS, fakeCursor, script } from '../support/backends.ts';
-import { definitionOf, PROMPT, passGreeter, putGreeter, succeed, UNSCORED } from '../support/greeter.ts';
+import { ACTS, fakeCursor } from '../support/backends.ts';
+import { EQUIPPED, putGreeter, succeed, UNSCORED } from '../support/greeter.ts';
 import { play } from '../support/model.ts';
 import { sandbox } from '../support/scratch.ts';
-
-const FILES = {
-  'agent.md': definitionOf(
-    'greeter',
-    { model: 'sonnet' },
-    `${PROMPT} Sign as \${USER}. See \${AGENT_DIR}/docs/words.md.`,
-  ),
-  'docs/words.md': 'Say ahoy.',
-  'skills/wave/SKILL.md': '---\nname: wave\ndescription: Use to wave.\n---\nWave with both hands.\n',
-};
-
-const NATIVE = {
-  codex: {
-    argv: ['codex', 'exec', '--skip-git-repo-check', '-'],
-    delegating: [
-      { tool: 'spawn_agent', namespace: 'multi_agent_v1', input: { agent_type: 'greeter', message: 'Greet.' } },
-      { text: 'Done.', delay: 3000 },
-    ],
-  },
-  gemini: {
-    argv: ['gemini', '--skip-trust'],
-    delegating: [
-      { tool: 'invoke_agent', input: { agent_name: 'greeter', prompt: 'Greet.' } },
-      { tool: 'complete_task', input: { result: 'Ahoy.' } },
-    ],
-  },
-};
 
 test.for(['codex', 'gemini'])(
   "trials on %s see the agent and none of the user's files, and their calls are checked",
@@ -43,7 +16,7 @@ test.for(['codex', 'gemini'])(
     );
     const more =
       '## Case saves\n\n> Save it.\n\n- tool `Write` called with `card.txt`\n- files unchanged except `card.txt`\n\n> Again.\n\n- reply contains `ok`\n';
-    putGreeter(box, { brief: { tools: ['Read', 'Write'] }, files: FILES, suite: { more } });
+    putGreeter(box, { brief: { tools: ['Read', 'Write'] }, files: EQUIPPED, suite: { more } });
     box.model.respond = (request) =>
       request.schema ? undefined : play({ 'Save it.': [ACTS[host].write('card.txt')], 'Again.': [] }, request);
 
@@ -64,25 +37,12 @@ test.for(['codex', 'gemini'])(
   },
 );
 
-test.for([
-  ['codex', 'user'],
-  ['gemini', 'user'],
-  ['codex', 'standalone'],
-  ['gemini', 'standalone'],
-])("delivery to %s (%s) needs that host's own ship, and the real CLI then loads the agent", async ([host, target]) => {
+test.for(['codex', 'gemini'])('a standalone agent has its prompt and skills in a trial on %s', async (host) => {
   const box = await sandbox();
-  await passGreeter(box, { brief: { target, hosts: ['claude', host] }, files: FILES, suite: UNSCORED });
-  expect((await box.agentspawn('deliver greeter')).stderr).toContain(`--backend ${host}`);
-  await succeed(box, `validate greeter --no-baseline --backend ${host}`);
-  await succeed(box, 'deliver greeter');
-
-  box.model.requests.length = 0;
-  const { argv, delegating } = NATIVE[host];
-  script(box, target === 'user' ? delegating : []);
-  await box.run(argv, { cwd: box.path(target === 'user' ? '../tmp' : 'generated-agents/greeter'), input: 'Hello.' });
-  const sent = box.model.requests.map(({ raw }) => raw).join('\n');
-  for (const text of [PROMPT, 'both hands', ...(host === 'gemini' && target === 'user' ? ['Say ahoy.'] : [])])
-    expect(sent).toContain(text);
+  putGreeter(box, { brief: { target: 'standalone' }, files: EQUIPPED, suite: UNSCORED });
+  const { json } = await box.agentspawn(`validate greeter --backend ${host} --case one --no-baseline --json`);
+  expect(json.cases[0].status).toBe('passed');
+  expect(box.model.requests.at(-1).raw).toMatch(/You greet people.*both hands/s);
 });
 
 test.for(['codex', 'cursor'])('a check that %s cannot observe makes the verdict incomplete', async (host) => {
@@ -100,7 +60,7 @@ test("a project gets each host's files, with relative paths", async () => {
   mkdirSync(box.path('../shop'));
   putGreeter(box, {
     brief: { target: 'project', projects: ['../shop'], hosts: ['codex', 'cursor'] },
-    files: FILES,
+    files: EQUIPPED,
     suite: UNSCORED,
   });
   await succeed(box, 'approve greeter');

@@ -10,7 +10,7 @@ const SOURCE = 'generated-agents/greeter/agent.md';
 
 test('tune applies a gain, and compare fails the version that loses it', async (context) => {
   const box = await sandbox({}, context);
-  putGreeter(box, { files: examFiles() });
+  putGreeter(box, { files: examFiles({ practice: 12 }) });
   await succeed(box, 'approve greeter');
   const earlier = box.read(SOURCE);
   let proposal: object | string = 'I would add a rule.';
@@ -38,11 +38,11 @@ test('tune applies a gain, and compare fails the version that loses it', async (
     git(box.workspace, ...args);
   box.put(SOURCE, earlier);
   const compared = await box.agentspawn('compare greeter --with git:HEAD --fail-if-worse --json');
-  const figures = { total: 25, broken: [], costPerTask: expect.any(Number), secondsPerTask: expect.any(Number) };
-  expect([compared.code, compared.json.variants[1].fixed.length]).toEqual([1, 20]);
+  const figures = { total: 17, broken: [], costPerTask: expect.any(Number), secondsPerTask: expect.any(Number) };
+  expect([compared.code, compared.json.variants[1].fixed.length]).toEqual([1, 12]);
   expect(compared.json.variants).toMatchObject([
     { label: 'current', passed: 5, fixed: [], ...figures },
-    { label: 'git:HEAD', passed: 25, conclusion: 'better', ...figures },
+    { label: 'git:HEAD', passed: 17, conclusion: 'better', ...figures },
   ]);
   expect(readFileSync(compared.json.report, 'utf8')).toMatch(
     /\+Name the queue\..*agentspawn compare greeter --with git:HEAD --fail-if-worse</s,

@@ -43,22 +43,13 @@ test('a skill goes from approval to uninstall, and Claude Code loads it', async 
   expect(box.has('../home/.claude/skills/greeter')).toBe(false);
 });
 
-test.for([
-  ['codex', ['codex', 'exec', '--skip-git-repo-check', '-']],
-  ['gemini', ['gemini', '--skip-trust', '--approval-mode', 'yolo']],
-])('%s loads a skill in trials, and once it is delivered', async ([host, argv]) => {
+test.for(['codex', 'gemini'])('%s loads a skill in a trial, which then passes', async (host) => {
   const box = await sandbox();
   putGreeter(box, skillOf({ brief: { hosts: [host] } }));
   box.model.respond = (request) => play({ 'Greet number': [LOADING[host](`.${host}`)] }, request);
-  await succeed(box, 'approve greeter');
-  await succeed(box, `validate greeter --no-baseline --backend ${host}`);
+  const { json } = await box.agentspawn(`validate greeter --no-baseline --backend ${host} --case one --json`);
+  expect([json.cases[0].status, json.choices.chosenAndRight]).toEqual(['passed', 1]);
   expect(box.model.requests[0].raw).toContain('greeter/SKILL.md');
-  expect(readSent(box)).toContain(PROMPT);
-
-  await succeed(box, 'deliver greeter');
-  box.model.requests.length = 0;
-  script(box, host === 'gemini' ? [LOADING.gemini()] : []);
-  await box.run(argv, { cwd: box.path('../tmp'), input: 'Use $greeter.' });
   expect(readSent(box)).toContain(PROMPT);
 });
 

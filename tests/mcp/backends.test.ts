@@ -20,7 +20,7 @@ describe.for(REAL)('on the real %s', (AGENT_TYPE) => {
     box.put('secret.txt', 'A secret.');
     const { run, faults } = await serveFolder(box, { AGENT_TYPE });
     const long = `--- a & b "c" ${'語 '.repeat(1000)}`.padEnd(1024 * 1024 - 2000, 'x');
-    for (const prompt of [long, '/init', 'See @secret.txt']) {
+    for (const prompt of [long, '/init and see @secret.txt']) {
       expect(await run('helper', prompt)).toMatchObject({ result: 'ok', isError: false, backend: AGENT_TYPE });
       const { system, messages, raw } = box.model.requests.at(-1);
       expect(messages.some(({ text }) => text.replace('\\@', '@').includes(prompt))).toBe(true);

@@ -1,9 +1,9 @@
 import { appendFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { ACTS, REAL, script } from '../support/backends.ts';
-import { definitionOf, passGreeter, putGreeter, succeed, UNSCORED } from '../support/greeter.ts';
+import { definitionOf, putGreeter, succeed, UNSCORED } from '../support/greeter.ts';
 import { connect } from '../support/mcp.ts';
-import { sandbox } from '../support/scratch.ts';
+import { openLabIn, sandbox } from '../support/scratch.ts';
 
 const FILES = {
   'agent.md': definitionOf('greeter', {}, 'The words are in <${AGENT_DIR}/docs/words.md>.'),
@@ -14,7 +14,7 @@ const FILES = {
 test('a delivered agent is served with its skills and knowledge on each CLI, until it changes', async () => {
   const box = await sandbox();
   putGreeter(box, { name: 'unfinished' });
-  await passGreeter(box, { files: FILES, suite: UNSCORED });
+  await openLabIn(box, { files: FILES, suite: UNSCORED }).validate();
   await succeed(box, 'deliver greeter');
   const cwd = box.path(`${box.put('../project/a.txt', '')}/..`);
 

@@ -39,6 +39,17 @@ export function definitionOf(name = 'greeter', keys = {}, body = PROMPT) {
   return `---\n${stringify({ name, description: 'Use to greet someone.', ...keys })}---\n${body}\n`;
 }
 
+/** The files of a greeter with a model, a skill and knowledge. */
+export const EQUIPPED = {
+  'agent.md': definitionOf(
+    'greeter',
+    { model: 'sonnet' },
+    `${PROMPT} Sign as \${USER}. See \${AGENT_DIR}/docs/words.md.`,
+  ),
+  'docs/words.md': 'Say ahoy.',
+  'skills/wave/SKILL.md': '---\nname: wave\ndescription: Use to wave.\n---\nWave with both hands.\n',
+};
+
 /** `source: false` leaves it as it stands before /build. */
 export function putGreeter(
   box,

@@ -30,6 +30,8 @@ function environment(root, url) {
     SCRIPTED_KEY: 'dummy',
     GOOGLE_GEMINI_BASE_URL: url,
     GEMINI_API_KEY: 'dummy',
+    // Otherwise Gemini starts twice.
+    GEMINI_CLI_NO_RELAUNCH: 'true',
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     DISABLE_AUTOUPDATER: '1',
     DISABLE_TELEMETRY: '1',

@@ -12,15 +12,25 @@ export async function sandbox(options?, context = { onTestFinished }) {
   return box;
 }
 
+function stubHome(home, state) {
+  vi.stubEnv('HOME', home);
+  vi.stubEnv('XDG_STATE_HOME', state);
+  vi.stubEnv('CLAUDE_CONFIG_DIR', undefined);
+  onTestFinished(() => vi.unstubAllEnvs());
+}
+
 /** A lab, with a home and a state folder of its own, that goes away with the test. */
 export function openLab(options = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'spawn-lab-')));
-  vi.stubEnv('HOME', join(root, 'home'));
-  vi.stubEnv('XDG_STATE_HOME', join(root, 'state'));
-  vi.stubEnv('CLAUDE_CONFIG_DIR', undefined);
-  onTestFinished(() => {
-    vi.unstubAllEnvs();
-    rmSync(root, { recursive: true, force: true });
-  });
+  stubHome(join(root, 'home'), join(root, 'state'));
+  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
   return createLab(root, options);
+}
+
+/** An approved greeter in a sandbox's workspace, validated in memory. For tests of what comes after a verdict. */
+export function openLabIn(box, options = {}) {
+  stubHome(box.home, undefined);
+  const lab = createLab(box.workspace, options);
+  lab.approve();
+  return lab;
 }
