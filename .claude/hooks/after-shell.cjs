@@ -772,8 +772,12 @@ var init_evidence_file = __esm({
 });
 
 // scripts/workspace/checkout.ts
+function isRepositoryRoot(folder2) {
+  const git2 = (0, import_node_path12.join)(folder2, ".git");
+  return (0, import_node_fs11.existsSync)((0, import_node_path12.join)(git2, "HEAD")) || Boolean(ifPresent(() => (0, import_node_fs11.statSync)(git2))?.isFile());
+}
 function findRepository(workspace) {
-  return foldersUpFrom(resolveWritePath(workspace)).find((folder2) => (0, import_node_fs11.existsSync)((0, import_node_path12.join)(folder2, ".git")));
+  return foldersUpFrom(resolveWritePath(workspace)).find(isRepositoryRoot);
 }
 function isInCheckout(workspace, path) {
   return isInside(findRepository(workspace) ?? resolveWritePath(workspace), resolveWritePath(path));

@@ -655,8 +655,12 @@ var import_node_path13 = require("node:path");
 var import_node_fs9 = require("node:fs");
 var import_node_path12 = require("node:path");
 var EXECUTABLE = " executable";
+function isRepositoryRoot(folder) {
+  const git = (0, import_node_path12.join)(folder, ".git");
+  return (0, import_node_fs9.existsSync)((0, import_node_path12.join)(git, "HEAD")) || Boolean(ifPresent(() => (0, import_node_fs9.statSync)(git))?.isFile());
+}
 function findRepository(workspace) {
-  return foldersUpFrom(resolveWritePath(workspace)).find((folder) => (0, import_node_fs9.existsSync)((0, import_node_path12.join)(folder, ".git")));
+  return foldersUpFrom(resolveWritePath(workspace)).find(isRepositoryRoot);
 }
 function isInCheckout(workspace, path) {
   return isInside(findRepository(workspace) ?? resolveWritePath(workspace), resolveWritePath(path));

@@ -583,8 +583,12 @@ var import_node_path11 = require("node:path");
 var import_node_fs8 = require("node:fs");
 var import_node_path10 = require("node:path");
 var EXECUTABLE = " executable";
+function isRepositoryRoot(folder) {
+  const git2 = (0, import_node_path10.join)(folder, ".git");
+  return (0, import_node_fs8.existsSync)((0, import_node_path10.join)(git2, "HEAD")) || Boolean(ifPresent(() => (0, import_node_fs8.statSync)(git2))?.isFile());
+}
 function findRepository(workspace) {
-  return foldersUpFrom(resolveWritePath(workspace)).find((folder) => (0, import_node_fs8.existsSync)((0, import_node_path10.join)(folder, ".git")));
+  return foldersUpFrom(resolveWritePath(workspace)).find(isRepositoryRoot);
 }
 function isInCheckout(workspace, path) {
   return isInside(findRepository(workspace) ?? resolveWritePath(workspace), resolveWritePath(path));

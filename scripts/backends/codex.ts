@@ -22,6 +22,8 @@ function launch(turn: Turn, save: Save): Launch {
     'agents.enabled=false',
     serversOff(home, turn.cwd),
     ...(tools && !tools.some((tool) => /^Web/.test(tool)) ? ['web_search="disabled"'] : []),
+    // Codex's sandbox opens all of /tmp, where other trials work. A trial has a temporary folder of its own.
+    ...(turn.permission === 'trial' ? ['sandbox_workspace_write.exclude_slash_tmp=true'] : []),
     ...(effort ? [`model_reasoning_effort=${JSON.stringify(effort)}`] : []),
   ];
   // Apps and plugins bring MCP servers of their own.

@@ -1,9 +1,8 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { run } from '../backends/process.ts';
 import { queryGit } from '../formats/git.ts';
 import { type Agent, BRIEF } from '../workspace/agent.ts';
-import { findRepository } from '../workspace/checkout.ts';
+import { findRepository, isRepositoryRoot } from '../workspace/checkout.ts';
 import { shortPath } from '../workspace/paths.ts';
 import { shellWord } from '../workspace/text.ts';
 
@@ -12,7 +11,7 @@ import { shellWord } from '../workspace/text.ts';
  * that git does not ignore. A repository of its own ends both. Gives a warning if none could be made.
  */
 export async function initGitRepo(dir: string): Promise<string[]> {
-  if (existsSync(join(dir, '.git'))) return [];
+  if (isRepositoryRoot(dir)) return [];
   const { code } = await run(['git', 'init', '--quiet'], {
     cwd: dir,
     env: { PATH: process.env.PATH, HOME: process.env.HOME },

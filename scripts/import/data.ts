@@ -1,8 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { parseDocument } from 'yaml';
 import { readDocument } from '../formats/document.ts';
 import { describeFinding, error, type Loaded } from '../formats/finding.ts';
+import { isRepositoryRoot } from '../workspace/checkout.ts';
 import { errorMessage } from '../workspace/failure.ts';
 import { foldersUpFrom, isInside } from '../workspace/paths.ts';
 import { skip } from './types.ts';
@@ -44,7 +45,7 @@ export function valueOrSkip<T>({ value, findings }: Loaded<T>): T {
 
 /** A suite may come from anyone, so it can pull in only files of its own repository, or else of its parent folder. */
 export function resolveNearby(dir: string, path: string): string {
-  const root = foldersUpFrom(dir).find((folder) => existsSync(join(folder, '.git'))) ?? dirname(dir);
+  const root = foldersUpFrom(dir).find(isRepositoryRoot) ?? dirname(dir);
   const file = resolve(dir, path);
   if (!existsSync(file)) skip(`There is no file ${path}.`);
   if (!isInside(realpathSync(root), realpathSync(file))) skip(`${path} is outside ${root}. Copy it beside the tests.`);

@@ -1,5 +1,5 @@
 // Hashes of files that are the same in every checkout of a commit, whatever line ends git gave it.
-import { existsSync, lstatSync, readFileSync, readlinkSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Agent, BRIEF, sourceFiles } from './agent.ts';
 import { ifPresent, listFiles } from './files.ts';
@@ -16,8 +16,14 @@ export interface Difference {
 
 const EXECUTABLE = ' executable';
 
+/** A worktree's `.git` is a file. A `.git` folder without a HEAD is none of git's: sandboxes leave such placeholders. */
+export function isRepositoryRoot(folder: string): boolean {
+  const git = join(folder, '.git');
+  return existsSync(join(git, 'HEAD')) || Boolean(ifPresent(() => statSync(git))?.isFile());
+}
+
 export function findRepository(workspace: string): string | undefined {
-  return foldersUpFrom(resolveWritePath(workspace)).find((folder) => existsSync(join(folder, '.git')));
+  return foldersUpFrom(resolveWritePath(workspace)).find(isRepositoryRoot);
 }
 
 /** Whether a clone brings this path along with the workspace. */

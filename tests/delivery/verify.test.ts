@@ -1,4 +1,4 @@
-import { appendFileSync, chmodSync, cpSync, existsSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { appendFileSync, chmodSync, cpSync, existsSync, mkdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Ajv } from 'ajv';
 import { expect, test, vi } from 'vitest';
@@ -138,6 +138,16 @@ test('the file fits its schema, holds nothing private, and is the same when deli
 
   uninstall(ada.agent, []);
   expect(existsSync(join(ada.root, EVIDENCE))).toBe(false);
+});
+
+test('an empty .git above the workspace is no repository, so the key is not inside one', async () => {
+  const team = openTeam();
+  mkdirSync(join(team.root, '.git'));
+  const ada = team.join('ada', { checkOut: () => undefined, name: 'greeter' });
+  ada.approve();
+  await ada.validate();
+  await ada.deliver();
+  expect(ada.status().phase).toBe('delivered');
 });
 
 test("a user's own evidence.json is kept, and a private key never lands in the repository", async () => {

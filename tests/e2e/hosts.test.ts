@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { ACTS, fakeCursor } from '../support/backends.ts';
+import { ACTS, fakeCursor, script } from '../support/backends.ts';
 import { EQUIPPED, putGreeter, succeed, UNSCORED } from '../support/greeter.ts';
 import { play } from '../support/model.ts';
 import { sandbox } from '../support/scratch.ts';
@@ -43,6 +43,17 @@ test.for(['codex', 'gemini'])('a standalone agent has its prompt and skills in a
   const { json } = await box.agentspawn(`validate greeter --backend ${host} --case one --no-baseline --json`);
   expect(json.cases[0].status).toBe('passed');
   expect(box.model.requests.at(-1).raw).toMatch(/You greet people.*both hands/s);
+});
+
+test("a trial's shell on codex writes to its own temporary folder, and to no other", async () => {
+  const box = await sandbox();
+  putGreeter(box, { brief: { tools: ['Bash', 'Write'] }, suite: UNSCORED });
+  script(box, [ACTS.codex.shell(`touch '${box.root}/outside'; touch "$TMPDIR/own" && echo Touched.`)]);
+  await box.agentspawn('validate greeter --backend codex --case one --no-baseline');
+  expect([box.has('../outside'), box.model.requests[1].results]).toEqual([
+    false,
+    [expect.stringContaining('Touched.')],
+  ]);
 });
 
 test.for(['codex', 'cursor'])('a check that %s cannot observe makes the verdict incomplete', async (host) => {

@@ -12,6 +12,8 @@ export function configureCodex(home, url) {
     analytics: { enabled: false },
     features: { plugins: false, apps: false },
     model_providers: { scripted },
+    // Otherwise its sandbox puts a .git in /tmp, which other tests take for a repository.
+    sandbox_workspace_write: { exclude_slash_tmp: true },
   };
   return put(join(home, '.codex/config.toml'), stringify(config));
 }
