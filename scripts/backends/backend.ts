@@ -88,6 +88,8 @@ export interface Fault {
 /** A CLI's output, in words common to all of them. */
 export type Event =
   | { type: 'start'; session: string; model?: string; version?: string; tools?: string[] }
+  /** The model that wrote the text or call that follows. After a fallback, it is not the one of `start`. */
+  | { type: 'answer'; model: string }
   /** Adjacent parts with one `messageId` are one text. */
   | { type: 'text'; text: string; messageId?: string }
   /** The model ran out of output tokens, and its next text goes on from its last. */

@@ -121,3 +121,11 @@ export function listModelSettings(workspace: string, model: string): string[] {
   };
   return Object.entries(settings).flatMap(([name, value]) => (value === undefined ? [] : `${name} ${value}`));
 }
+
+/** Set when the user has every subagent run on one model, whatever its file says. With no `model`, that is its parent's. */
+export function findForcedModel(workspace: string): { model?: string } | undefined {
+  const variables = { ...process.env, ...readSettings(listSettingsFiles(workspace)).env };
+  if (!/^(1|true|yes|on)$/i.test(variables.CLAUDE_CODE_SUBAGENT_MODEL_FORCE?.trim() ?? '')) return undefined;
+  const model = variables.CLAUDE_CODE_SUBAGENT_MODEL;
+  return model && model !== 'inherit' ? { model } : {};
+}

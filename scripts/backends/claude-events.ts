@@ -122,5 +122,7 @@ export function readClaudeLine(value: object): Event[] {
   }
   if (line.subtype === 'api_retry') return [fromRetry(line)];
   const content = line.message?.content;
-  return Array.isArray(content) ? content.flatMap((block) => fromBlock(block, line)) : [];
+  const events = Array.isArray(content) ? content.flatMap((block) => fromBlock(block, line)) : [];
+  const model = line.parent_tool_use_id ? undefined : line.message?.model;
+  return model && model !== NO_MODEL && events.length > 0 ? [{ type: 'answer', model }, ...events] : events;
 }

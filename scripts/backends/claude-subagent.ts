@@ -49,7 +49,8 @@ function fitToTurn(definition: SubagentDefinition, turn: Turn): SubagentDefiniti
   const named = (definition.mcpServers ?? []).filter((entry) => typeof entry === 'string');
   const fitted = {
     ...definition,
-    model: turn.model,
+    // With no model at all, CLAUDE_CODE_SUBAGENT_MODEL would choose one.
+    model: turn.model ?? (definition.model ? 'inherit' : undefined),
     mcpServers: [...named, ...inline.map(([name, server]) => ({ [name]: server }))],
     permissionMode: keepsMode(turn.permission, definition.permissionMode) ? definition.permissionMode : undefined,
   };

@@ -72,7 +72,7 @@ export function foldEvents(events: Event[]): Omit<Outcome, 'exitCode'> {
     calls: collectCalls(events, start?.tools, end?.denied),
     structured: end?.structured,
     session: start?.session,
-    model: start?.model,
+    model: events.findLast((event) => event.type === 'answer')?.model ?? start?.model,
     version: start?.version,
     usage: end?.usage ?? NO_USAGE,
     usageIncomplete: isUsageIncomplete(events, end) || undefined,

@@ -58,7 +58,9 @@ export interface Variant {
   /** A hash of all that decides its behaviour. Variants with the same identity share their trials. */
   identity: string;
   backend: Host;
-  /** The model that will answer, with aliases and defaults resolved, and its settings. Absent when the CLI does not say. */
+  /** The model that will answer, with aliases and defaults resolved. Absent when the CLI does not say. */
+  modelName?: string;
+  /** That name with the user's settings for it, such as "effort low". A trial counts only on the same. */
   model?: string;
   defaultEndpoint: boolean;
   /** False when the CLI reports no cost, or prices another provider's endpoint by its own list. */
@@ -84,7 +86,7 @@ export interface TrialTurn {
 }
 
 export interface TrialEnvironment {
-  /** As the CLI reported it, and as the variant had resolved it. */
+  /** The one that answered, and the one that the variant had resolved. */
   model?: string;
   resolvedModel?: string;
   cliVersion?: string;

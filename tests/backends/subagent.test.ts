@@ -57,6 +57,12 @@ test.each([
   expect([fault.cause, fault.isModelsOwn]).toEqual([cause, undefined]);
 });
 
+test('a subagent that inherits its model is not given CLAUDE_CODE_SUBAGENT_MODEL', async () => {
+  const { send } = await openSubagent();
+  const env = { ANTHROPIC_MODEL: 'sonnet', CLAUDE_CODE_SUBAGENT_MODEL: 'haiku' };
+  expect((await send(['ok'], { keys: { model: 'inherit' }, env })).model).toContain('sonnet');
+});
+
 test('a subagent that says nothing has failed, and is no error to retry', async () => {
   const { send } = await openSubagent();
   expect(await send([{ text: [] }])).toMatchObject({ reply: '', fault: { cause: 'failed', isModelsOwn: true } });

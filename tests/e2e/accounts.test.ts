@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
-import { bash, converse } from '../support/conversation.ts';
-import { putGreeter, UNSCORED } from '../support/greeter.ts';
+import { bash, converse, delegate } from '../support/conversation.ts';
+import { definitionOf, putGreeter, UNSCORED } from '../support/greeter.ts';
 import { play } from '../support/model.ts';
 import { sandbox } from '../support/scratch.ts';
 
@@ -38,6 +38,30 @@ test("a trial and its judge use the user's model, effort and key helper, and the
   expect(stderr).toContain(
     `Calls to ${trial.model} are billed to the API key of apiKeyHelper (from .claude/settings.local.json), through 127.0.0.1.`,
   );
+});
+
+test.for([
+  [{ CLAUDE_CODE_SUBAGENT_MODEL: 'haiku' }, undefined, 'opus'],
+  [{ CLAUDE_CODE_SUBAGENT_MODEL: 'haiku', CLAUDE_CODE_SUBAGENT_MODEL_FORCE: '1' }, 'sonnet', 'haiku'],
+  [{ CLAUDE_CODE_SUBAGENT_MODEL_FORCE: 'true' }, 'sonnet', 'opus'],
+])('with %j, an agent whose model is %s runs on %s, in a trial as in use', async ([env, model, expected]) => {
+  const box = await sandbox();
+  box.put('../home/.claude/settings.json', { model: 'opus', env });
+  putGreeter(box, { brief: { model }, suite: UNSCORED });
+  const { json } = await box.agentspawn(VALIDATE);
+  box.put('.claude/agents/copy.md', definitionOf('copy', { model: model ?? 'inherit' }));
+  await converse(box).say('Greet.', [delegate('copy')]);
+  const models = box.model.requests.filter(({ inSubagent }) => inSubagent).map((request) => request.model);
+  expect([...models, ...json.environment.models]).toEqual(Array(3).fill(expect.stringContaining(expected)));
+  expect(json.warnings.join().includes('_FORCE')).toBe('CLAUDE_CODE_SUBAGENT_MODEL_FORCE' in env);
+});
+
+test('when Claude Code falls back to an older model, the result names the one that answered', async () => {
+  const box = await sandbox();
+  putGreeter(box, { suite: UNSCORED });
+  box.model.respond = ({ model }) => (model === box.model.requests[0].model ? { status: 404 } : 'ok');
+  const { json } = await box.agentspawn(VALIDATE);
+  expect([json.cases[0].status, json.environment.models]).toEqual(['passed', [box.model.requests.at(-1).model]]);
 });
 
 test.for([

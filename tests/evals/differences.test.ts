@@ -1,10 +1,9 @@
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { openLab } from '../support/scratch.ts';
 
 const keys = { maxTurns: 3 };
 
 test('the result says how the trials of a subagent differ from its use', async () => {
-  vi.stubEnv('CLAUDE_CODE_SUBAGENT_MODEL', undefined);
   const { differences } = await openLab({ keys: { ...keys, permissionMode: 'bypassPermissions' } }).validate();
   expect(differences).toEqual([
     expect.stringContaining('none of your own instructions'),

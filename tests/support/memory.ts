@@ -71,8 +71,9 @@ export function memoryExecutor(world, blobs) {
       }),
     runCommand: async (spec) => ({ code: 0, stdout: '', stderr: '', ...world.command?.(spec) }),
     observes: (backend, tool) => BACKENDS[backend].observes(tool),
-    probe: async (_, model) => ({
-      model: model ?? world.defaultModel ?? 'default-model',
+    probe: async (_, { model = world.defaultModel ?? 'default-model' }) => ({
+      modelName: model,
+      model,
       defaultEndpoint: !world.customEndpoint,
       costKnown: !world.customEndpoint,
     }),

@@ -6,8 +6,7 @@ import type { Spec } from '../types.ts';
 /** Who pays for the trials and the judge. A job with a context has its trial, and may need no model at all. */
 export function listBillingNotices(jobs: Job[], { judgeModel = DEFAULT_JUDGE }: Spec): string[] {
   const variants = new Set(jobs.filter(({ context }) => !context).map(({ cell }) => cell.variant));
-  // The model's settings follow its name after a comma, and change nothing about who pays.
-  const forTrials = [...variants].flatMap(({ backend, model }) => describeBilling(backend, model?.split(', ')[0]));
+  const forTrials = [...variants].flatMap(({ backend, modelName }) => describeBilling(backend, modelName));
   const forJudge = jobs.some(({ needsJudge }) => needsJudge)
     ? describeBilling('claude', `the judge (${judgeModel})`)
     : [];

@@ -1,3 +1,4 @@
+import { findForcedModel } from '../../backends/claude-account.ts';
 import { BACKENDS } from '../../backends/registry.ts';
 import type { LoadedAgent } from '../../formats/agent.ts';
 import { READ_TOOLS } from '../../formats/tools.ts';
@@ -58,7 +59,7 @@ export async function createAgentVariant(
   backend: Host,
   { executor, blobs }: Harness,
 ): Promise<Variant> {
-  const endpoint = await executor.probe(backend, turn.model);
+  const endpoint = await executor.probe(backend, turn);
   return identify({
     label: AGENT,
     backend,
@@ -112,6 +113,7 @@ export function createParentVariant(agent: Variant, loaded: LoadedAgent, { tools
     ...agent,
     label: PARENT,
     identity,
+    modelName: undefined,
     model: undefined,
     config: connectServers({ tools: ['Agent', ...READ_TOOLS] }, loaded),
   };
@@ -123,5 +125,12 @@ export function listUnenforced(loaded: LoadedAgent, backend: Host): string[] {
     ...listUnenforcedLimits(loaded, [backend]).map(({ message }) => message),
     ...BACKENDS[backend].cannotEnforce({ permission: 'trial' }),
     ...describeAbsentServers(loaded, backend),
+  ];
+}
+
+export function describeForcedModel({ agent }: LoadedAgent, { config, modelName }: Variant): string[] {
+  if (!config.definition || !findForcedModel(agent.workspace)) return [];
+  return [
+    `You have CLAUDE_CODE_SUBAGENT_MODEL_FORCE set, so the trials run on ${modelName ?? 'the model that it forces'}, as the installed agent will for you. For others it may run on another model.`,
   ];
 }

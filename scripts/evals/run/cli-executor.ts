@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { addUsage, type Backend, NO_USAGE, type Turn } from '../../backends/backend.ts';
 import { claude } from '../../backends/claude.ts';
+import { findForcedModel } from '../../backends/claude-account.ts';
 import { runConfined } from '../../backends/confine.ts';
 import { cleanEnvironment } from '../../backends/environment.ts';
 import { programVersion, run } from '../../backends/process.ts';
@@ -15,7 +16,7 @@ import type { BlobStore } from '../store/blobs.ts';
 import { mergeLayers, type Tree } from '../tree.ts';
 import type { Variant } from '../types.ts';
 import { Confinement, dropPlaceholders, findSandboxFault, writeGitConfig } from './confinement.ts';
-import type { CallControl, CommandSpec, Executor, Question, SendTurn, TrialSpec } from './executor.ts';
+import type { CallControl, CommandSpec, Endpoint, Executor, Question, SendTurn, TrialSpec } from './executor.ts';
 import { collectChanges, type Folder, layOut, withFolder } from './folder.ts';
 import { cloneRepository } from './repository.ts';
 
@@ -70,6 +71,7 @@ export class CliExecutor implements Executor {
         const resume = state.session ? { session: state.session, usage: state.usage } : undefined;
         const turn: Turn = {
           ...variant.config,
+          model: this.chooseModel(variant.config),
           permission: 'trial',
           cwd: folder.cwd,
           env,
@@ -131,19 +133,26 @@ export class CliExecutor implements Executor {
     return BACKENDS[host].observes(tool);
   }
 
-  probe(host: Host, model: string | undefined): ReturnType<Executor['probe']> {
+  probe(host: Host, config: Variant['config']): Promise<Endpoint> {
     const backend = BACKENDS[host];
     return withFolder(this.workspace, async (folder) => {
       const env = isolateEnvironment(backend, folder);
       const defaultEndpoint = backend.usesDefaultEndpoint(env);
-      const name = await backend.resolveModel(model, env, folder.cwd);
+      const name = await backend.resolveModel(this.chooseModel(config), env, folder.cwd);
       const settings = (name && backend.listModelSettings?.(this.workspace, name)) || [];
       return {
+        modelName: name,
         model: name && [name, ...settings].join(', '),
         defaultEndpoint,
         costKnown: backend.reportsCost && defaultEndpoint,
       };
     });
+  }
+
+  /** The user's settings can overrule a subagent's own choice. */
+  private chooseModel({ model, definition }: Variant['config']): string | undefined {
+    const forced = definition && findForcedModel(this.workspace);
+    return forced ? forced.model : model;
   }
 
   private inTree<T>(tree: Tree, work: (folder: Folder, start: Tree) => Promise<T>): Promise<T> {

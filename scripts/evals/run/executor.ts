@@ -46,6 +46,8 @@ export interface CommandSpec {
   trial: object;
 }
 
+export type Endpoint = Pick<Variant, 'modelName' | 'model' | 'defaultEndpoint' | 'costKnown'>;
+
 /** All that an evaluation does to the world outside. cli-executor.ts does it with the real CLIs. */
 export interface Executor {
   /** Holds one conversation, and clears up after it. */
@@ -58,5 +60,5 @@ export interface Executor {
   /** Whether calls to this tool show in that back end's output. */
   observes(backend: Host, tool: string): boolean;
   /** Which model would answer, and where. This makes no model call. */
-  probe(backend: Host, model: string | undefined): Promise<Pick<Variant, 'model' | 'defaultEndpoint' | 'costKnown'>>;
+  probe(backend: Host, config: Variant['config']): Promise<Endpoint>;
 }

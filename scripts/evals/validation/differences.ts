@@ -34,10 +34,6 @@ export function listDifferences({ brief, source }: LoadedAgent, backend: Host): 
       `Trials do not use \`permissionMode: ${permissionMode}\`: they allow what the brief grants, and deny the rest.`,
     ],
     [
-      isSubagent && isClaude && Boolean(process.env.CLAUDE_CODE_SUBAGENT_MODEL),
-      'Your CLAUDE_CODE_SUBAGENT_MODEL can choose another model for the installed agent. Trials do not use it.',
-    ],
-    [
       ownsFolder && isClaude && Boolean(maxTurns),
       `A standalone folder cannot keep \`maxTurns: ${maxTurns}\`, so trials go without it. Only \`run\` and the MCP server stop there.`,
     ],

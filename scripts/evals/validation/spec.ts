@@ -19,6 +19,7 @@ import {
   createAgentVariant,
   createBaselineVariant,
   createParentVariant,
+  describeForcedModel,
   listUnenforced,
 } from '../prepare/variants.ts';
 import type { Cohort } from '../results/verdict.ts';
@@ -162,7 +163,11 @@ export async function buildValidationSpec(
     prompts: delivered?.prompts,
     otherModel: model === resolveModel(loaded, backend) ? undefined : model,
     recorded: decidesVerdict(loaded, selection),
-    warnings: [...listUnenforced(loaded, backend), ...listGatesLeftToSuite(loaded)],
+    warnings: [
+      ...listUnenforced(loaded, backend),
+      ...listGatesLeftToSuite(loaded),
+      ...describeForcedModel(loaded, own),
+    ],
     differences: listDifferences(loaded, backend),
     shard,
     startedAt: Date.now(),
