@@ -376,13 +376,16 @@ function hashValue(value) {
 function hashFile(file) {
   return ifPresent(() => hash((0, import_node_fs6.readFileSync)(file)));
 }
+function isSettled({ ctimeMs }) {
+  return Date.now() - ctimeMs > SETTLED_MS;
+}
 function hashFileCached(file, { ino, size, mtimeMs, ctimeMs }) {
   const stamp = `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
   const entry = known.get(file);
   if (entry?.stamp === stamp) return entry.digest;
-  const isSettled = Date.now() - ctimeMs > SETTLED_MS;
+  const isStable = isSettled({ ctimeMs });
   const digest = hashFile(file);
-  if (isSettled) known.set(file, { stamp, digest });
+  if (isStable) known.set(file, { stamp, digest });
   return digest;
 }
 var import_node_fs6, SETTLED_MS, known;

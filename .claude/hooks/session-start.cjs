@@ -206,14 +206,17 @@ function hashFile(file) {
   return ifPresent(() => hash((0, import_node_fs3.readFileSync)(file)));
 }
 var SETTLED_MS = 2e3;
+function isSettled({ ctimeMs }) {
+  return Date.now() - ctimeMs > SETTLED_MS;
+}
 var known = /* @__PURE__ */ new Map();
 function hashFileCached(file, { ino, size, mtimeMs, ctimeMs }) {
   const stamp = `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
   const entry = known.get(file);
   if (entry?.stamp === stamp) return entry.digest;
-  const isSettled = Date.now() - ctimeMs > SETTLED_MS;
+  const isStable = isSettled({ ctimeMs });
   const digest = hashFile(file);
-  if (isSettled) known.set(file, { stamp, digest });
+  if (isStable) known.set(file, { stamp, digest });
   return digest;
 }
 

@@ -1,25 +1,17 @@
-import { createHash } from 'node:crypto';
 import { accessSync, constants, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type * as esbuild from 'esbuild';
-import { listEntries, listFiles } from '../workspace/files.ts';
-import { hash, hashFile } from '../workspace/hash.ts';
+import { listEntries } from '../workspace/files.ts';
+import { hash } from '../workspace/hash.ts';
 import { withLock } from '../workspace/lock.ts';
 import { stateFolder } from '../workspace/paths.ts';
+import { findBuildName } from './build-name.ts';
 import { warmCompileCache } from './compile-cache.ts';
 import { ensureDependencies } from './dependencies.ts';
 
 const MAIN = 'main.js';
 const LOCK = 'lock';
-
-/** A build is named for the content of the sources, then of the lockfile, which an installed package lacks. */
-function buildName(root: string): string {
-  const sources = createHash('sha256');
-  for (const path of ['package.json', ...listFiles(root, 'scripts')])
-    sources.update(`\0${path}\0`).update(readFileSync(`${root}/${path}`, 'utf8'));
-  return `${sources.digest('hex').slice(0, 16)}-${hashFile(join(root, 'package-lock.json'))?.slice(0, 8) ?? ''}`;
-}
 
 /** esbuild escapes all but regular expressions. One wide character there doubles the memory that V8 gives the source. */
 function escapeToAscii(file: string): void {
@@ -84,8 +76,8 @@ function tryCreateFolder(folder: string): boolean {
  * No npm script may do this instead: with one, a global install from git is a link to a folder that npm then deletes.
  */
 export async function ensureProgram(root: string): Promise<string> {
-  const name = buildName(root);
   const own = join(root, '.build');
+  const name = findBuildName(root, own);
   const built = findProgram(own, name);
   if (built) return built;
   // A package that was installed with sudo is not the user's to write.

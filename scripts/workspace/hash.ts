@@ -14,8 +14,13 @@ export function hashFile(file: string): string | undefined {
   return ifPresent(() => hash(readFileSync(file)));
 }
 
-/** The coarsest clock of a file system. A file that changed more recently could change again with the same stamp. */
+/** The coarsest clock of a file system. */
 const SETTLED_MS = 2000;
+
+/** Until then, a file could change again and keep its times. */
+export function isSettled({ ctimeMs }: Pick<Stats, 'ctimeMs'>): boolean {
+  return Date.now() - ctimeMs > SETTLED_MS;
+}
 
 const known = new Map<string, { stamp: string; digest: string | undefined }>();
 
@@ -24,8 +29,8 @@ export function hashFileCached(file: string, { ino, size, mtimeMs, ctimeMs }: St
   const stamp = `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
   const entry = known.get(file);
   if (entry?.stamp === stamp) return entry.digest;
-  const isSettled = Date.now() - ctimeMs > SETTLED_MS;
+  const isStable = isSettled({ ctimeMs });
   const digest = hashFile(file);
-  if (isSettled) known.set(file, { stamp, digest });
+  if (isStable) known.set(file, { stamp, digest });
   return digest;
 }

@@ -45,6 +45,7 @@ function isolateEnvironment(backend: Backend, { tmp, home }: Folder): NodeJS.Pro
 /** Does an evaluation's work in the real CLIs, each piece in a fresh folder outside the workspace. */
 export class CliExecutor implements Executor {
   private readonly versions = new Map<Backend, Promise<string | undefined>>();
+  private readonly endpoints = new Map<string, Promise<Endpoint>>();
   private readonly confinement: Confinement;
 
   constructor(
@@ -133,12 +134,20 @@ export class CliExecutor implements Executor {
     return BACKENDS[host].observes(tool);
   }
 
+  /** Variants that ask for the same model share one answer. */
   probe(host: Host, config: Variant['config']): Promise<Endpoint> {
-    const backend = BACKENDS[host];
+    const model = this.chooseModel(config);
+    const key = JSON.stringify([host, model]);
+    const endpoint = this.endpoints.get(key) ?? this.readEndpoint(BACKENDS[host], model);
+    this.endpoints.set(key, endpoint);
+    return endpoint;
+  }
+
+  private readEndpoint(backend: Backend, model: string | undefined): Promise<Endpoint> {
     return withFolder(this.workspace, async (folder) => {
       const env = isolateEnvironment(backend, folder);
       const defaultEndpoint = backend.usesDefaultEndpoint(env);
-      const name = await backend.resolveModel(this.chooseModel(config), env, folder.cwd);
+      const name = await backend.resolveModel(model, env, folder.cwd);
       const settings = (name && backend.listModelSettings?.(this.workspace, name)) || [];
       return {
         modelName: name,
