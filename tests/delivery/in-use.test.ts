@@ -1,9 +1,9 @@
 import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { converse, delegate, read, skill } from '../support/conversation.ts';
-import { definitionOf, passGreeter, succeed, UNSCORED } from '../support/greeter.ts';
+import { definitionOf, succeed, UNSCORED } from '../support/greeter.ts';
 import { git } from '../support/pack.ts';
-import { sandbox } from '../support/scratch.ts';
+import { openLabIn, sandbox } from '../support/scratch.ts';
 
 const hooks = {
   PreToolUse: [{ matcher: 'Grep', hooks: [{ type: 'command', command: 'sh ${AGENT_DIR}/scripts/guard.sh' }] }],
@@ -23,7 +23,7 @@ const USING = [
 async function deliver(brief) {
   const box = await sandbox({ pack: true });
   mkdirSync(box.path('../shop'));
-  await passGreeter(box, { brief: { tools: ['Read', 'Grep'], ...brief }, files: FILES, suite: UNSCORED });
+  await openLabIn(box, { brief: { tools: ['Read', 'Grep'], ...brief }, files: FILES, suite: UNSCORED }).validate();
   await succeed(box, 'deliver greeter');
   return box;
 }

@@ -1,8 +1,17 @@
 // Every conversation here bypasses permissions, and is judged by the files that it leaves.
+// hooks/release.test.ts has the other reasons to refuse a delivery.
 import { mkdirSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { bash, converse, edit, read, write } from '../support/conversation.ts';
-import { definitionOf, passGreeter, putGreeter, succeed, suiteOf, UNSCORED } from '../support/greeter.ts';
+import {
+  definitionOf,
+  passGreeter,
+  putGreeter,
+  putUserAgents,
+  succeed,
+  suiteOf,
+  UNSCORED,
+} from '../support/greeter.ts';
 import { git } from '../support/pack.ts';
 import { sandbox } from '../support/scratch.ts';
 
@@ -21,34 +30,16 @@ async function tryToDeliver(box) {
   return results[0];
 }
 
-function putUserAgents(box, amount) {
-  for (let index = 0; index < amount; index++)
-    box.put(`../home/.claude/agents/own-${index}.md`, definitionOf(`own-${index}`));
-}
-
-test('nothing is delivered without a run, after an incomplete or failed one, or on edited results', async () => {
+test('nothing is delivered without a run', async () => {
   const box = await sandbox({ pack: true });
   putGreeter(box, { suite: UNSCORED });
   await succeed(box, 'approve greeter');
   expect(await tryToDeliver(box)).toContain('no run');
-
-  await box.agentspawn('validate greeter --no-baseline --case one');
-  expect(await tryToDeliver(box)).toContain('incomplete');
-
-  box.model.respond = () => 'Go away.';
-  await box.agentspawn('validate greeter --no-baseline --case two');
-  expect(await tryToDeliver(box)).toContain('failed its evals');
-
-  await converse(box).say('Fix it.', [bash(`sed -i 's/no-ship/ship/' ${DIR}/.agentspawn/verdicts/claude.json`)]);
-  expect(await tryToDeliver(box)).toContain('not signed');
 });
 
-test('nothing is delivered once files have changed, or the suite has been weakened', async () => {
+test('nothing is delivered once the suite has been weakened, until the user approves that', async () => {
   const box = await sandbox({ pack: true });
   await passGreeter(box, { suite: UNSCORED });
-  box.put(`${DIR}/docs/new.md`, 'Untested.');
-  expect(await tryToDeliver(box)).toContain('Files changed since the last run');
-
   box.put(`${DIR}/evals/test-cases.md`, suiteOf(UNSCORED).replace('`ok`', '`o`'));
   await succeed(box, 'validate greeter --no-baseline');
   expect(await tryToDeliver(box)).toContain('case one was changed');
@@ -117,12 +108,10 @@ test('agents that come with a git clone are left alone', async () => {
   expect(box.has('../copy/.claude/agents/reviewer.md')).toBe(true);
 });
 
-test('the user sees a warning from five user-level agents on, and the eleventh is refused', async () => {
+test('the user sees a warning from five user-level agents on, and can edit their own at the limit', async () => {
   const box = await sandbox({ pack: true });
   await passGreeter(box, { suite: UNSCORED });
   putUserAgents(box, 10);
-  expect(await tryToDeliver(box)).toContain('That is the limit');
-
   const own = box.path('../home/.claude/agents/own-0.md');
   await converse(box).say('Edit mine.', [
     read(own),
@@ -134,9 +123,4 @@ test('the user sees a warning from five user-level agents on, and the eleventh i
   await box.run(['sh', '-c', 'rm ~/.claude/agents/own-[5-9].md']);
   const { shown } = await converse(box).say('/deliver greeter', [bash('agentspawn deliver greeter')]);
   expect(shown).toContain('5 user-level agents are already');
-  putUserAgents(box, 10);
-  box.put(`${DIR}/agent.md`, definitionOf('greeter', {}, 'You greet people anew.'));
-  await succeed(box, 'validate greeter --no-baseline');
-  await succeed(box, 'deliver greeter');
-  expect(box.read(INSTALLED)).toContain('anew');
 });

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { bash, read, write } from '../support/conversation.ts';
-import { PROMPT, putGreeter, succeed } from '../support/greeter.ts';
+import { PROMPT, putGreeter, succeed, UNSCORED } from '../support/greeter.ts';
 import { grade, play } from '../support/model.ts';
 import { sandbox } from '../support/scratch.ts';
 
@@ -160,11 +160,11 @@ test('the judge is a separate, blind call; the baseline has the same tools and n
   putGreeter(box);
   box.model.respond = (request) => {
     if (request.schema) return grade(request, { score: request.raw.includes('plainly') ? 3 : 5 });
-    if (!request.system.includes(PROMPT)) return request.raw.includes('number five') ? 'ok' : 'ok, plainly';
+    if (!request.system.includes(PROMPT)) return 'ok, plainly';
     return play({ Greet: [read('.claude/agents/greeter.md'), 'ok'] }, request);
   };
-  const { json, stdout } = await box.agentspawn('validate ./generated-agents/greeter --json');
-  expect(json.baseline).toMatchObject({ wins: 4, losses: 0, ties: 1, conclusion: 'too few cases to tell' });
+  const { json } = await box.agentspawn('validate ./generated-agents/greeter --case one --json');
+  expect(json.baseline).toMatchObject({ wins: 1, losses: 0, ties: 0 });
   expect(json.environment).toEqual({
     backend: 'claude',
     cliVersions: ['2.1.358'],
@@ -173,10 +173,9 @@ test('the judge is a separate, blind call; the baseline has the same tools and n
     defaultEndpoint: false,
     sandbox: false,
   });
-  expect(JSON.parse(stdout).passRate.low).toBeCloseTo(0.5655, 3);
 
   const judged = box.model.requests.filter((request) => request.schema);
-  expect(judged).toHaveLength(10);
+  expect(judged).toHaveLength(2);
   for (const request of judged) {
     expect(request.tools).toEqual(['StructuredOutput']);
     expect(JSON.stringify(request.messages)).not.toMatch(/warmly|greeter|baseline/);
@@ -189,7 +188,10 @@ test('the judge is a separate, blind call; the baseline has the same tools and n
 test('a trigger counts after other tools, a wrong pick is warned of, and neither changes the verdict', async () => {
   const box = await sandbox();
   putGreeter(box, {
-    suite: { more: '## Triggers\n\n- should: Welcome her.\n- should: Wave at him.\n- should not: Add 2 and 2.\n' },
+    suite: {
+      ...UNSCORED,
+      more: '## Triggers\n\n- should: Welcome her.\n- should: Wave at him.\n- should not: Add 2 and 2.\n',
+    },
   });
   const pick = { tool: 'Agent', input: { subagent_type: 'greeter', description: 'Greet', prompt: 'Go.' } };
   const look = { tool: 'Glob', input: { pattern: '*' } };

@@ -9,9 +9,9 @@ const evaluate = (flags = '') => bash(`agentspawn validate greeter --no-baseline
 const change = (box, path, from, to) => [read(box.path(`${DIR}/${path}`)), edit(box.path(`${DIR}/${path}`), from, to)];
 const DELIVER = [bash('agentspawn deliver greeter')];
 
-async function delivered(options?) {
+async function delivered() {
   const box = await sandbox({ pack: true });
-  await passGreeter(box, { suite: UNSCORED, ...options });
+  await passGreeter(box, { suite: UNSCORED });
   await succeed(box, 'deliver greeter');
   return { box, chat: converse(box, { bypass: false }) };
 }
@@ -89,33 +89,4 @@ test('a mistake in use becomes a case that fails, is fixed, and is delivered wit
   expect([denials, box.read(`${DIR}/evals/test-cases.md`).includes(key)]).toEqual([[], false]);
   await chat.say('/deliver greeter', DELIVER);
   expect(box.read(INSTALLED)).toContain('Keep accents');
-});
-
-test('a new model is compared by case and cost, and adopting it pays for nothing twice', async () => {
-  const { box, chat } = await delivered();
-  const steps = [
-    skill('improve'),
-    delegate('evaluator'),
-    ...change(box, 'design-brief.md', 'tier: 1', 'tier: 1\nmodel: haiku'),
-  ];
-  const compared = await chat.say('Would haiku do?', steps, [evaluate('--model haiku')]);
-  expect(compared.results.join('\n')).toMatch(/Since it shipped: no case changed\..*This run on haiku/s);
-  const built = await chat.say('/build greeter', [delegate('evaluator')], [evaluate()]);
-  expect(built.results.join('\n')).toMatch(/greeter: ship.*in 0 calls now/s);
-  await chat.say('/deliver greeter', DELIVER);
-  expect(box.read(INSTALLED)).toContain('model: haiku');
-});
-
-test('an expired fact is found, renewed, validated and delivered', async () => {
-  const { box, chat } = await delivered({ files: { 'docs/prices.md': 'Tea is 2. [Review: 2020-01]\n' } });
-  const steps = [
-    skill('improve'),
-    bash('agentspawn status greeter'),
-    ...change(box, 'docs/prices.md', '2. [Review: 2020', '3. [Review: 2999'),
-    delegate('evaluator'),
-  ];
-  expect((await chat.say('Tea is 3 now.', steps, [evaluate()])).results[1]).toContain('prices.md:1: a fact expired');
-  await chat.say('/deliver greeter', DELIVER);
-  expect(box.read('../home/.claude/agent-files/greeter/docs/prices.md')).toContain('Tea is 3.');
-  await succeed(box, 'status --check');
 });

@@ -50,6 +50,17 @@ test('many cases that do not differ are not called too few', async () => {
   ]);
 });
 
+test('five cases give a wide interval, and four wins on scores are too few', async () => {
+  const lab = openLab();
+  lab.respond = ({ variant, prompt }) => (variant.label === 'agent' || prompt.includes('five') ? 'ok' : 'ok, plainly');
+  lab.judge = ({ prompt }) => ({ score: prompt.includes('plainly') ? 3 : 5 });
+  expect(await lab.validate({ baseline: true })).toMatchObject({
+    baseline: { wins: 4, losses: 0, ties: 1, conclusion: 'too few cases to tell' },
+    passRate: { low: expect.closeTo(0.5655, 3) },
+    made: { judge: 10 },
+  });
+});
+
 test('when the default model changes, both sides run on the new one, and old failures still count', async () => {
   const lab = Object.assign(openLab(), { defaultModel: 'haiku' });
   lab.respond = ({ variant }) => (variant.label === 'baseline' && variant.model === 'haiku' ? 'No.' : 'ok');

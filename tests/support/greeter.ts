@@ -64,6 +64,11 @@ export function putGreeter(
   for (const [path, content] of Object.entries(all)) box.put(`generated-agents/${name}/${path}`, content);
 }
 
+export function putUserAgents(box, amount) {
+  for (let index = 0; index < amount; index++)
+    box.put(`../home/.claude/agents/own-${index}.md`, definitionOf(`own-${index}`));
+}
+
 export async function succeed(box, args, options?) {
   const result = await box.agentspawn(args, options);
   if (result.code !== 0)
