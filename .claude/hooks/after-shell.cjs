@@ -547,6 +547,143 @@ var init_agent = __esm({
   }
 });
 
+// scripts/hooks/zone-table.ts
+function findZone([first = "", ...rest]) {
+  const zone = ZONES.get(first.toLowerCase()) ?? "source";
+  return first.toLowerCase().endsWith(".md") && rest.length > 0 ? "source" : zone;
+}
+var ZONES, UNSCANNED;
+var init_zone_table = __esm({
+  "scripts/hooks/zone-table.ts"() {
+    "use strict";
+    init_agent();
+    init_paths();
+    ZONES = new Map([
+      ["notes", "open"],
+      ["evals", "open"],
+      [BRIEF, "open"],
+      ["readme.md", "manual"],
+      ["maintenance.md", "manual"],
+      ...["claude.md", "claude.local.md", "agents.md", "gemini.md", ".mcp.json"].map((name) => [name, "install"]),
+      ...[".claude", ".codex", ".gemini", ".cursor", ".agents"].map((name) => [name, "install"]),
+      [PROGRAM_FOLDER, "program"]
+    ]);
+    UNSCANNED = /* @__PURE__ */ new Set([
+      ".git",
+      ...[...ZONES].flatMap(([name, zone]) => zone === "open" || zone === "program" ? name : [])
+    ]);
+  }
+});
+
+// scripts/hooks/created-files.ts
+function isCreatedSince(path, since) {
+  const stats = readStats(path);
+  if (!stats || stats.ctimeMs < since) return false;
+  if ((stats.birthtimeMs || stats.ctimeMs) >= since) return true;
+  return stats.mtimeMs < since && (readStats((0, import_node_path9.dirname)(path))?.mtimeMs ?? 0) >= since;
+}
+function isScanned(name, depth) {
+  return depth === 0 ? name !== PROGRAM_FOLDER && name !== ".git" : depth > 1 || !UNSCANNED.has(name);
+}
+function findCreatedFiles(workspace, since) {
+  const root = resolveWritePath((0, import_node_path9.join)(workspace, AGENTS_FOLDER));
+  const seen = attempt(() => new Map(JSON.parse((0, import_node_fs9.readFileSync)(storePath(workspace, SEEN), "utf8")))) ?? /* @__PURE__ */ new Map();
+  const found = /* @__PURE__ */ new Set();
+  let hasNews = false;
+  function visit(dir, isMovedIn = false) {
+    const stats = readStats(root + dir);
+    if (stats && !isMovedIn && stats.ctimeMs === seen.get(dir) && stats.ctimeMs < since) return;
+    hasNews = true;
+    seen.delete(dir);
+    if (!stats?.isDirectory() || resolveWritePath(root + dir) !== (root + dir).replaceAll("/", import_node_path9.sep)) return;
+    const isTouched = stats.ctimeMs >= since;
+    seen.set(dir, isTouched ? 0 : stats.ctimeMs);
+    const depth = dir.split("/").length - 1;
+    const isNew = isMovedIn || depth > 1 && isCreatedSince(root + dir, since);
+    for (const entry of list(root + dir).filter(({ name }) => isScanned(name, depth))) {
+      const path = `${dir}/${entry.name}`;
+      if (entry.isDirectory()) {
+        if (isNew || !seen.has(path)) visit(path, isNew);
+      } else if (!isLitter(entry.name) && (isNew || isTouched && isCreatedSince(root + path, since))) found.add(path);
+    }
+  }
+  for (const dir of ["", ...seen.keys()]) visit(dir);
+  if (hasNews) attempt(() => writeToStore(workspace, SEEN, JSON.stringify([...seen])));
+  return [...found].map((path) => path.split("/").slice(1));
+}
+var import_node_fs9, import_node_path9, SEEN, list, readStats;
+var init_created_files = __esm({
+  "scripts/hooks/created-files.ts"() {
+    "use strict";
+    import_node_fs9 = require("node:fs");
+    import_node_path9 = require("node:path");
+    init_files();
+    init_paths();
+    init_store();
+    init_protocol();
+    init_zone_table();
+    SEEN = "folders.json";
+    list = (dir) => ifPresent(() => (0, import_node_fs9.readdirSync)(dir, { withFileTypes: true })) ?? [];
+    readStats = (path) => ifPresent(() => (0, import_node_fs9.lstatSync)(path, { throwIfNoEntry: false }));
+  }
+});
+
+// scripts/hooks/call-text.ts
+function describeCall({ tool_input }) {
+  return tool_input?.command ?? JSON.stringify(tool_input ?? {});
+}
+function splitWords(command) {
+  const words = command.replace(/"?\$\{?HOME\}?"?/g, "~").match(/"[^"\n]*"|'[^'\n]*'|(\\.|[^\s"';&|<>()=])+/g) ?? [];
+  return words.filter((word) => word.length < 1e3).map((word) => word.replace(/^["']|["']$|\\(?=.)/g, ""));
+}
+function listMentions(event) {
+  return new Set(`${event.cwd} ${describeCall(event)}`.split(/[^\w.-]+/));
+}
+var init_call_text = __esm({
+  "scripts/hooks/call-text.ts"() {
+    "use strict";
+  }
+});
+
+// scripts/workspace/held.ts
+function listIn(folder2, locate) {
+  return listFiles(folder2).flatMap((path) => {
+    const steps = path.split("/").slice(1);
+    return steps.length > 0 ? [{ from: locate(steps), heldAt: (0, import_node_path11.join)(folder2, path) }] : [];
+  });
+}
+function locateFromStore(workspace, [first = "", ...rest]) {
+  if (rest.length === 0) return (0, import_node_path11.join)(workspace, AGENTS_FOLDER, first);
+  return (0, import_node_path11.join)(process.platform === "win32" ? `${first}:/` : `/${first}`, ...rest);
+}
+function listHeld(workspace) {
+  const fromAgents = listAgents(workspace).flatMap(
+    (agent) => listIn(programPath(agent, "held"), (steps) => (0, import_node_path11.join)(agent.dir, ...steps)).map((held) => ({ ...held, agent }))
+  );
+  return [
+    ...fromAgents,
+    ...listIn(storePath(workspace, "held"), (steps) => locateFromStore(workspace, steps))
+  ].reverse();
+}
+function copyToNewPath(from, to) {
+  (0, import_node_fs11.mkdirSync)((0, import_node_path11.dirname)(to), { recursive: true });
+  if ((0, import_node_fs11.lstatSync)(from).isSymbolicLink()) (0, import_node_fs11.symlinkSync)((0, import_node_fs11.readlinkSync)(from), to);
+  else (0, import_node_fs11.copyFileSync)(from, to, import_node_fs11.constants.COPYFILE_EXCL);
+}
+var import_node_fs11, import_node_path11;
+var init_held = __esm({
+  "scripts/workspace/held.ts"() {
+    "use strict";
+    import_node_fs11 = require("node:fs");
+    import_node_path11 = require("node:path");
+    init_agent();
+    init_files();
+    init_paths();
+    init_records();
+    init_store();
+  }
+});
+
 // scripts/workspace/installs.ts
 function resolvePlace(agent, { project, host }) {
   if (host) return hostFolder(host);
@@ -554,14 +691,14 @@ function resolvePlace(agent, { project, host }) {
 }
 function placeProject(agent, project) {
   const [workspace, folder2] = [resolveWritePath(agent.workspace), resolvePlace(agent, { project })];
-  return { project: isInside(workspace, folder2) ? (0, import_node_path9.relative)(workspace, folder2) || "." : project };
+  return { project: isInside(workspace, folder2) ? (0, import_node_path12.relative)(workspace, folder2) || "." : project };
 }
 function findOtherCheckout(agent, folder2) {
   const workspace = findWorkspace(resolveWritePath(folder2));
   if (!workspace || workspace === resolveWritePath(agent.workspace)) return void 0;
   const twin = agentAt(workspace, agent.name);
   const isOther = resolveWritePath(twin.dir) !== resolveWritePath(agent.dir);
-  return isOther && (0, import_node_fs9.existsSync)(recordPath(twin, "receipt")) ? workspace : void 0;
+  return isOther && (0, import_node_fs12.existsSync)(recordPath(twin, "receipt")) ? workspace : void 0;
 }
 function migrateInstalls(agent, installs, { projects, hosts }) {
   const locate = (project) => resolvePlace(agent, { project });
@@ -581,17 +718,17 @@ function migrateInstalls(agent, installs, { projects, hosts }) {
     (install, index) => findPlaces(install, index).map((place) => ({ ...place, files: install.files }))
   );
 }
-var import_node_fs9, import_node_path9, hasAbsoluteRoot;
+var import_node_fs12, import_node_path12, hasAbsoluteRoot;
 var init_installs = __esm({
   "scripts/workspace/installs.ts"() {
     "use strict";
-    import_node_fs9 = require("node:fs");
-    import_node_path9 = require("node:path");
+    import_node_fs12 = require("node:fs");
+    import_node_path12 = require("node:path");
     init_agent();
     init_hosts();
     init_paths();
     init_records();
-    hasAbsoluteRoot = ({ root }) => (0, import_node_path9.isAbsolute)(root ?? "");
+    hasAbsoluteRoot = ({ root }) => (0, import_node_path12.isAbsolute)(root ?? "");
   }
 });
 
@@ -707,18 +844,18 @@ function hasValidSignature({ signature, ...signed }) {
   const key = crypto().createPublicKey({ key: { kty: "OKP", crv: "Ed25519", x }, format: "jwk" });
   return crypto().verify(null, Buffer.from(toCanonicalJson(signed)), key, Buffer.from(signature, "base64url"));
 }
-var import_node_path10, TRUSTED_KEYS, KEY_LINE, trustedKeysPath;
+var import_node_path13, TRUSTED_KEYS, KEY_LINE, trustedKeysPath;
 var init_signing = __esm({
   "scripts/workspace/signing.ts"() {
     "use strict";
-    import_node_path10 = require("node:path");
+    import_node_path13 = require("node:path");
     init_files();
     init_lazy();
     init_paths();
     init_seal();
     TRUSTED_KEYS = "trusted-keys";
     KEY_LINE = /^\s*ed25519\s+([\w-]{43})(?:\s|$)/;
-    trustedKeysPath = (workspace) => (0, import_node_path10.join)(workspace, AGENTS_FOLDER, TRUSTED_KEYS);
+    trustedKeysPath = (workspace) => (0, import_node_path13.join)(workspace, AGENTS_FOLDER, TRUSTED_KEYS);
   }
 });
 
@@ -730,7 +867,7 @@ function parseEvidence(text) {
   return fits(SHAPE, value) && hasValidSignature(value) ? value : "edited";
 }
 function openEvidence(agent, keys2) {
-  const stats = ifPresent(() => (0, import_node_fs10.statSync)(evidencePath(agent), { throwIfNoEntry: false }));
+  const stats = ifPresent(() => (0, import_node_fs13.statSync)(evidencePath(agent), { throwIfNoEntry: false }));
   if (!stats?.isFile()) return { state: stats ? "foreign" : "missing" };
   const text = readText(evidencePath(agent)) ?? "";
   const evidence = parsed.get(text) ?? parseEvidence(text);
@@ -743,12 +880,12 @@ function readTrustedEvidence(agent) {
   const opened = openEvidence(agent);
   return opened.state === "trusted" ? opened.evidence : void 0;
 }
-var import_node_fs10, import_node_path11, EVIDENCE, EVIDENCE_KIND, SHAPE, evidencePath, parsed;
+var import_node_fs13, import_node_path14, EVIDENCE, EVIDENCE_KIND, SHAPE, evidencePath, parsed;
 var init_evidence_file = __esm({
   "scripts/workspace/evidence-file.ts"() {
     "use strict";
-    import_node_fs10 = require("node:fs");
-    import_node_path11 = require("node:path");
+    import_node_fs13 = require("node:fs");
+    import_node_path14 = require("node:path");
     init_files();
     init_local_records();
     init_records();
@@ -769,15 +906,15 @@ var init_evidence_file = __esm({
       signer: string,
       signature: string
     });
-    evidencePath = (agent) => (0, import_node_path11.join)(agent.dir, EVIDENCE);
+    evidencePath = (agent) => (0, import_node_path14.join)(agent.dir, EVIDENCE);
     parsed = /* @__PURE__ */ new Map();
   }
 });
 
 // scripts/workspace/checkout.ts
 function isRepositoryRoot(folder2) {
-  const git2 = (0, import_node_path12.join)(folder2, ".git");
-  return (0, import_node_fs11.existsSync)((0, import_node_path12.join)(git2, "HEAD")) || Boolean(ifPresent(() => (0, import_node_fs11.statSync)(git2))?.isFile());
+  const git2 = (0, import_node_path15.join)(folder2, ".git");
+  return (0, import_node_fs14.existsSync)((0, import_node_path15.join)(git2, "HEAD")) || Boolean(ifPresent(() => (0, import_node_fs14.statSync)(git2))?.isFile());
 }
 function findRepository(workspace) {
   return foldersUpFrom(resolveWritePath(workspace)).find(isRepositoryRoot);
@@ -791,12 +928,12 @@ function hashPortably(content, executable = false) {
   return hash(folded) + (executable ? EXECUTABLE : "");
 }
 function hashCheckedOut(file) {
-  const stats = ifPresent(() => (0, import_node_fs11.lstatSync)(file));
-  if (stats?.isSymbolicLink()) return `${hash((0, import_node_fs11.readlinkSync)(file))} link`;
-  return stats && (stats.isFile() ? hashPortably((0, import_node_fs11.readFileSync)(file), (stats.mode & 64) > 0) : "not a file");
+  const stats = ifPresent(() => (0, import_node_fs14.lstatSync)(file));
+  if (stats?.isSymbolicLink()) return `${hash((0, import_node_fs14.readlinkSync)(file))} link`;
+  return stats && (stats.isFile() ? hashPortably((0, import_node_fs14.readFileSync)(file), (stats.mode & 64) > 0) : "not a file");
 }
 function hashFiles(root, paths) {
-  const hashes = paths.map((path) => [path, hashCheckedOut((0, import_node_path12.join)(root, path))]);
+  const hashes = paths.map((path) => [path, hashCheckedOut((0, import_node_path15.join)(root, path))]);
   return Object.fromEntries(hashes.filter(([, digest]) => digest));
 }
 function hashAgentFiles(agent) {
@@ -812,12 +949,12 @@ function listDifferences(recorded, present) {
     return isSameFile(recorded[path] ?? "", present[path]) ? [] : [{ path, change: "edited" }];
   });
 }
-var import_node_fs11, import_node_path12, EXECUTABLE;
+var import_node_fs14, import_node_path15, EXECUTABLE;
 var init_checkout = __esm({
   "scripts/workspace/checkout.ts"() {
     "use strict";
-    import_node_fs11 = require("node:fs");
-    import_node_path12 = require("node:path");
+    import_node_fs14 = require("node:fs");
+    import_node_path15 = require("node:path");
     init_agent();
     init_files();
     init_hash();
@@ -845,8 +982,8 @@ function toLocalHashes(root, files) {
   const folder2 = resolveWritePath(root);
   return Object.fromEntries(
     Object.entries(files).flatMap(([path, recorded]) => {
-      const file = (0, import_node_path13.join)(root, path);
-      if (!isInside(folder2, resolveWritePath((0, import_node_path13.join)(file, "..")))) return [];
+      const file = (0, import_node_path16.join)(root, path);
+      if (!isInside(folder2, resolveWritePath((0, import_node_path16.join)(file, "..")))) return [];
       return [[path, isSameFile(recorded, hashCheckedOut(file)) && hashFile(file) || recorded]];
     })
   );
@@ -867,11 +1004,11 @@ function toReceipt(agent, evidence, local) {
     notInstalled: outside.length > 0 ? [] : evidence.installedOutside
   };
 }
-var import_node_path13;
+var import_node_path16;
 var init_evidence_records = __esm({
   "scripts/workspace/evidence-records.ts"() {
     "use strict";
-    import_node_path13 = require("node:path");
+    import_node_path16 = require("node:path");
     init_agent();
     init_checkout();
     init_hash();
@@ -906,7 +1043,7 @@ function readVerdict(agent, host) {
   const local = readVerified(agent, `verdicts/${host}`, VERDICT);
   const evidence = readTrustedEvidence(agent);
   if (!evidence || local?.fingerprint === fingerprint(agent)) return local;
-  if (hasFailedHere(agent, host) || (0, import_node_fs12.existsSync)(recordPath(agent, nameFailure(host, sourceHash(agent))))) return local;
+  if (hasFailedHere(agent, host) || (0, import_node_fs15.existsSync)(recordPath(agent, nameFailure(host, sourceHash(agent))))) return local;
   const shared = toVerdictRecord(agent, evidence, host);
   return shared?.fingerprint ? shared : local ?? shared;
 }
@@ -917,7 +1054,7 @@ function readNewerEvidence(agent) {
 function readStanding(agent, host) {
   const record2 = readVerdict(agent, host);
   if (record2) return record2.fingerprint === fingerprint(agent) ? record2.verdict : "stale";
-  return (0, import_node_fs12.existsSync)(recordPath(agent, `verdicts/${host}`)) ? "unverified" : null;
+  return (0, import_node_fs15.existsSync)(recordPath(agent, `verdicts/${host}`)) ? "unverified" : null;
 }
 function isReleased(agent) {
   const release = readVerified(agent, "release", RELEASE);
@@ -935,16 +1072,16 @@ function installedFiles(agent) {
   return new Map(
     installs.flatMap((install) => {
       const root = resolvePlace(agent, install);
-      return Object.entries(install.files).map(([path, hash2]) => [(0, import_node_path14.join)(root, path), hash2]);
+      return Object.entries(install.files).map(([path, hash2]) => [(0, import_node_path17.join)(root, path), hash2]);
     })
   );
 }
-var import_node_fs12, import_node_path14, NOT_APPROVED, nameFailure;
+var import_node_fs15, import_node_path17, NOT_APPROVED, nameFailure;
 var init_evidence = __esm({
   "scripts/workspace/evidence.ts"() {
     "use strict";
-    import_node_fs12 = require("node:fs");
-    import_node_path14 = require("node:path");
+    import_node_fs15 = require("node:fs");
+    import_node_path17 = require("node:path");
     init_agent();
     init_evidence_file();
     init_evidence_records();
@@ -964,279 +1101,6 @@ var init_evidence = __esm({
   }
 });
 
-// scripts/workspace/phase.ts
-function isWritten(agent, path) {
-  return readText((0, import_node_path15.join)(agent.dir, path))?.includes(SLOT) === false;
-}
-function beforeApproval(agent, why) {
-  if (isWritten(agent, BRIEF) && isWritten(agent, SUITE)) {
-    return { phase: "design", next: `Show the brief; the user types /build ${agent.name} (${why}).`, awaits: "build" };
-  }
-  const [phase, note] = NOTES.find(([, path]) => !isWritten(agent, path)) ?? ["design", `${BRIEF} and ${SUITE}`];
-  const skill = (0, import_node_fs13.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
-  return { phase, next: `Use the ${skill} skill and fill in ${note}.` };
-}
-function validateStep(agent, host, standing) {
-  const command = `\`agentspawn validate ${agent.name}${host === "claude" ? "" : ` --backend ${host}`}\``;
-  if (standing === null) return `It has no run on ${host} yet: run ${command}.`;
-  return {
-    stale: `Files changed since the last run: run ${command}.`,
-    unverified: `The results were not signed on this machine: run ${command}.`,
-    incomplete: `The last run is incomplete: run ${command} to finish it.`,
-    "no-ship": `It failed its evals: fix the agent, then run ${command}.`
-  }[standing];
-}
-function readProgress(agent) {
-  const approved = readApproval(agent);
-  if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
-  const { definition, sourceWording } = readSourceForm(agent);
-  if (!isWritten(agent, definition)) {
-    const verb = (0, import_node_fs13.existsSync)((0, import_node_path15.join)(agent.dir, definition)) ? "Finish" : "Write";
-    return {
-      phase: "build",
-      next: `${verb} ${sourceWording}, then run \`agentspawn lint ${agent.name}\`.`
-    };
-  }
-  for (const host of approved.approval.hosts) {
-    const standing = readStanding(agent, host);
-    if (standing !== "ship") return { phase: "validate", next: validateStep(agent, host, standing) };
-  }
-  const receipt = readReceipt(agent);
-  if (receipt?.fingerprint === fingerprint(agent)) {
-    const [place] = receipt.notInstalled ?? [];
-    const install = `Cloning does not install it in ${place}. For that, the user types /deliver ${agent.name}.`;
-    return { phase: "delivered", next: place ? install : "Nothing: it is installed." };
-  }
-  if (isReleased(agent)) return { phase: "deliver", next: `Run \`agentspawn deliver ${agent.name}\`.` };
-  return { phase: "deliver", next: `Show the results; the user types /deliver ${agent.name}.`, awaits: "deliver" };
-}
-var import_node_fs13, import_node_path15, NOTES;
-var init_phase = __esm({
-  "scripts/workspace/phase.ts"() {
-    "use strict";
-    import_node_fs13 = require("node:fs");
-    import_node_path15 = require("node:path");
-    init_agent();
-    init_evidence();
-    init_files();
-    init_records();
-    NOTES = [
-      ["classify", "notes/classification.md"],
-      ["interview", "notes/interview.md"],
-      ["research", "notes/research.md"]
-    ];
-  }
-});
-
-// scripts/hooks/approved.ts
-function approvalState(agent) {
-  const pass = (0, import_node_path16.join)(stateFolder(), "verified", agent.name);
-  const files = [
-    recordPath(agent, "approval"),
-    (0, import_node_path16.join)(agent.dir, BRIEF),
-    evidencePath(agent),
-    trustedKeysPath(agent.workspace)
-  ];
-  const evidence = JSON.stringify(
-    files.map((file) => ifPresent(() => (0, import_node_fs14.statSync)(file, { throwIfNoEntry: false }))?.isFile() && readText(file))
-  );
-  if (readText(pass) === evidence) return "approved";
-  const { state } = readApproval(agent);
-  if (state === "approved") writeAtomic(pass, evidence, 384);
-  return state;
-}
-var import_node_fs14, import_node_path16;
-var init_approved = __esm({
-  "scripts/hooks/approved.ts"() {
-    "use strict";
-    import_node_fs14 = require("node:fs");
-    import_node_path16 = require("node:path");
-    init_agent();
-    init_evidence();
-    init_evidence_file();
-    init_files();
-    init_paths();
-    init_records();
-    init_signing();
-  }
-});
-
-// scripts/hooks/zones.ts
-function findZone([first = "", ...rest]) {
-  const zone = ZONES.get(first.toLowerCase()) ?? "source";
-  return first.toLowerCase().endsWith(".md") && rest.length > 0 ? "source" : zone;
-}
-function isLooseFileAllowed(name) {
-  return ["memory.md", ".gitkeep", ".gitignore", ".gitattributes"].includes(name.toLowerCase());
-}
-function isEvidenceFile(steps) {
-  return steps.at(-1)?.toLowerCase() === [TRUSTED_KEYS, EVIDENCE][steps.length - 1];
-}
-function sourceGate(agent) {
-  const state = approvalState(agent);
-  if (state === "approved") return void 0;
-  if (!(0, import_node_fs15.existsSync)((0, import_node_path17.join)(agent.dir, BRIEF))) {
-    return `${agent.name} has no brief, so its agent files cannot be written yet. Run \`agentspawn new ${agent.name}\`, write the brief and suite, then ask the user to type /build ${agent.name}.`;
-  }
-  return `Agent files of ${agent.name} cannot be edited yet: ${NOT_APPROVED[state]}. Finish the brief and suite, show them, and ask the user to type /build ${agent.name}.`;
-}
-function whyClosed(agent, steps, existed) {
-  switch (findZone(steps)) {
-    case "open":
-      return void 0;
-    case "program":
-      return PROGRAM_ONLY;
-    case "source":
-      return sourceGate(agent);
-    case "manual":
-      if (existed && readReceipt(agent) || isReleased(agent)) return void 0;
-      return `${steps[0]} is part of the delivery, which the user starts by typing /deliver ${agent.name}. Next: ${readProgress(agent).next}`;
-    case "install":
-      if (readReceipt(agent)?.installs.some(({ root }) => root === ".")) return void 0;
-      return `${steps[0]} would put ${agent.name} to work, which only \`agentspawn deliver\` does. Its source is ${readSourceForm(agent).sourceWording}. Next: ${readProgress(agent).next}`;
-  }
-}
-var import_node_fs15, import_node_path17, ZONES, UNSCANNED, LOOSE_FILE, PROGRAM_ONLY;
-var init_zones = __esm({
-  "scripts/hooks/zones.ts"() {
-    "use strict";
-    import_node_fs15 = require("node:fs");
-    import_node_path17 = require("node:path");
-    init_agent();
-    init_evidence();
-    init_evidence_file();
-    init_paths();
-    init_phase();
-    init_signing();
-    init_approved();
-    ZONES = new Map([
-      ["notes", "open"],
-      ["evals", "open"],
-      [BRIEF, "open"],
-      ["readme.md", "manual"],
-      ["maintenance.md", "manual"],
-      ...["claude.md", "claude.local.md", "agents.md", "gemini.md", ".mcp.json"].map((name) => [name, "install"]),
-      ...[".claude", ".codex", ".gemini", ".cursor", ".agents"].map((name) => [name, "install"]),
-      [PROGRAM_FOLDER, "program"]
-    ]);
-    UNSCANNED = /* @__PURE__ */ new Set([
-      ".git",
-      ...[...ZONES].flatMap(([name, zone]) => zone === "open" || zone === "program" ? name : [])
-    ]);
-    LOOSE_FILE = "Only MEMORY.md belongs directly in generated-agents/. Run `agentspawn new <name>`, and work in that folder.";
-    PROGRAM_ONLY = "Only agentspawn writes its records, and one that anybody else wrote is ignored. `agentspawn status` gives the next step.";
-  }
-});
-
-// scripts/hooks/created-files.ts
-function isCreatedSince(path, since) {
-  const stats = readStats(path);
-  if (!stats || stats.ctimeMs < since) return false;
-  if ((stats.birthtimeMs || stats.ctimeMs) >= since) return true;
-  return stats.mtimeMs < since && (readStats((0, import_node_path18.dirname)(path))?.mtimeMs ?? 0) >= since;
-}
-function isScanned(name, depth) {
-  return depth === 0 ? name !== PROGRAM_FOLDER && name !== ".git" : depth > 1 || !UNSCANNED.has(name);
-}
-function findCreatedFiles(workspace, since) {
-  const root = resolveWritePath((0, import_node_path18.join)(workspace, AGENTS_FOLDER));
-  const seen = attempt(() => new Map(JSON.parse((0, import_node_fs16.readFileSync)(storePath(workspace, SEEN), "utf8")))) ?? /* @__PURE__ */ new Map();
-  const found = /* @__PURE__ */ new Set();
-  let hasNews = false;
-  function visit(dir, isMovedIn = false) {
-    const stats = readStats(root + dir);
-    if (stats && !isMovedIn && stats.ctimeMs === seen.get(dir) && stats.ctimeMs < since) return;
-    hasNews = true;
-    seen.delete(dir);
-    if (!stats?.isDirectory() || resolveWritePath(root + dir) !== (root + dir).replaceAll("/", import_node_path18.sep)) return;
-    const isTouched = stats.ctimeMs >= since;
-    seen.set(dir, isTouched ? 0 : stats.ctimeMs);
-    const depth = dir.split("/").length - 1;
-    const isNew = isMovedIn || depth > 1 && isCreatedSince(root + dir, since);
-    for (const entry of list(root + dir).filter(({ name }) => isScanned(name, depth))) {
-      const path = `${dir}/${entry.name}`;
-      if (entry.isDirectory()) {
-        if (isNew || !seen.has(path)) visit(path, isNew);
-      } else if (!isLitter(entry.name) && (isNew || isTouched && isCreatedSince(root + path, since))) found.add(path);
-    }
-  }
-  for (const dir of ["", ...seen.keys()]) visit(dir);
-  if (hasNews) attempt(() => writeToStore(workspace, SEEN, JSON.stringify([...seen])));
-  return [...found].map((path) => path.split("/").slice(1));
-}
-var import_node_fs16, import_node_path18, SEEN, list, readStats;
-var init_created_files = __esm({
-  "scripts/hooks/created-files.ts"() {
-    "use strict";
-    import_node_fs16 = require("node:fs");
-    import_node_path18 = require("node:path");
-    init_files();
-    init_paths();
-    init_store();
-    init_protocol();
-    init_zones();
-    SEEN = "folders.json";
-    list = (dir) => ifPresent(() => (0, import_node_fs16.readdirSync)(dir, { withFileTypes: true })) ?? [];
-    readStats = (path) => ifPresent(() => (0, import_node_fs16.lstatSync)(path, { throwIfNoEntry: false }));
-  }
-});
-
-// scripts/hooks/call-text.ts
-function describeCall({ tool_input }) {
-  return tool_input?.command ?? JSON.stringify(tool_input ?? {});
-}
-function splitWords(command) {
-  const words = command.replace(/"?\$\{?HOME\}?"?/g, "~").match(/"[^"\n]*"|'[^'\n]*'|(\\.|[^\s"';&|<>()=])+/g) ?? [];
-  return words.filter((word) => word.length < 1e3).map((word) => word.replace(/^["']|["']$|\\(?=.)/g, ""));
-}
-function listMentions(event) {
-  return new Set(`${event.cwd} ${describeCall(event)}`.split(/[^\w.-]+/));
-}
-var init_call_text = __esm({
-  "scripts/hooks/call-text.ts"() {
-    "use strict";
-  }
-});
-
-// scripts/workspace/held.ts
-function listIn(folder2, locate) {
-  return listFiles(folder2).flatMap((path) => {
-    const steps = path.split("/").slice(1);
-    return steps.length > 0 ? [{ from: locate(steps), heldAt: (0, import_node_path20.join)(folder2, path) }] : [];
-  });
-}
-function locateFromStore(workspace, [first = "", ...rest]) {
-  if (rest.length === 0) return (0, import_node_path20.join)(workspace, AGENTS_FOLDER, first);
-  return (0, import_node_path20.join)(process.platform === "win32" ? `${first}:/` : `/${first}`, ...rest);
-}
-function listHeld(workspace) {
-  const fromAgents = listAgents(workspace).flatMap(
-    (agent) => listIn(programPath(agent, "held"), (steps) => (0, import_node_path20.join)(agent.dir, ...steps)).map((held) => ({ ...held, agent }))
-  );
-  return [
-    ...fromAgents,
-    ...listIn(storePath(workspace, "held"), (steps) => locateFromStore(workspace, steps))
-  ].reverse();
-}
-function copyToNewPath(from, to) {
-  (0, import_node_fs18.mkdirSync)((0, import_node_path20.dirname)(to), { recursive: true });
-  if ((0, import_node_fs18.lstatSync)(from).isSymbolicLink()) (0, import_node_fs18.symlinkSync)((0, import_node_fs18.readlinkSync)(from), to);
-  else (0, import_node_fs18.copyFileSync)(from, to, import_node_fs18.constants.COPYFILE_EXCL);
-}
-var import_node_fs18, import_node_path20;
-var init_held = __esm({
-  "scripts/workspace/held.ts"() {
-    "use strict";
-    import_node_fs18 = require("node:fs");
-    import_node_path20 = require("node:path");
-    init_agent();
-    init_files();
-    init_paths();
-    init_records();
-    init_store();
-  }
-});
-
 // scripts/hooks/authorship.ts
 function spellsOut(callText, name, content) {
   const supplied = new Set(listWords(`${callText} ${callText.replace(/\\+[nrt]/g, " ")}`));
@@ -1246,32 +1110,32 @@ function spellsOut(callText, name, content) {
 }
 function readSmallFile(file) {
   return attempt(() => {
-    const stats = (0, import_node_fs19.statSync)(file);
+    const stats = (0, import_node_fs16.statSync)(file);
     return stats.isFile() && stats.size <= MOST_BYTES ? readText(file) : void 0;
   });
 }
 function isWrittenBy(event, file, sources) {
   const content = readSmallFile(file);
   if (content === void 0) return false;
-  const name = (0, import_node_path21.basename)(file);
+  const name = (0, import_node_path18.basename)(file);
   const named = splitWords(event.tool_input?.command ?? "").map((word) => resolveFrom(event.cwd, word)).filter((path) => path !== file);
-  const scripts = named.flatMap((path) => SCRIPT.test(path) && (0, import_node_path21.basename)(path) !== name ? readSmallFile(path) ?? [] : []).filter((text) => text !== content && text.includes(name));
+  const scripts = named.flatMap((path) => SCRIPT.test(path) && (0, import_node_path18.basename)(path) !== name ? readSmallFile(path) ?? [] : []).filter((text) => text !== content && text.includes(name));
   const inputs = named.flatMap((path) => sources.includes(path) ? readSmallFile(path) ?? [] : []);
   return spellsOut([describeCall(event), ...scripts, ...inputs].join("\n"), name, content);
 }
 function isCopy(file, original) {
   const compare = () => {
-    const { size } = (0, import_node_fs19.statSync)(file);
-    return size > 0 && size === (0, import_node_fs19.statSync)(original).size && (0, import_node_fs19.readFileSync)(file).equals((0, import_node_fs19.readFileSync)(original));
+    const { size } = (0, import_node_fs16.statSync)(file);
+    return size > 0 && size === (0, import_node_fs16.statSync)(original).size && (0, import_node_fs16.readFileSync)(file).equals((0, import_node_fs16.readFileSync)(original));
   };
   return file !== original && attempt(compare) === true;
 }
-var import_node_fs19, import_node_path21, SCRIPT, MOST_BYTES, LEAST_SHARE, TELLING_WORDS, listWords;
+var import_node_fs16, import_node_path18, SCRIPT, MOST_BYTES, LEAST_SHARE, TELLING_WORDS, listWords;
 var init_authorship = __esm({
   "scripts/hooks/authorship.ts"() {
     "use strict";
-    import_node_fs19 = require("node:fs");
-    import_node_path21 = require("node:path");
+    import_node_fs16 = require("node:fs");
+    import_node_path18 = require("node:path");
     init_files();
     init_paths();
     init_call_text();
@@ -1313,41 +1177,41 @@ function isBornSince(stats, since) {
   return (stats.birthtimeMs || stats.mtimeMs) >= since;
 }
 function wasInGit(file, { size }, since) {
-  const dir = (0, import_node_path22.dirname)(file);
-  if (size === 0) return Boolean(git(dir, "--literal-pathspecs", "ls-files", "--", (0, import_node_path22.basename)(file)));
+  const dir = (0, import_node_path19.dirname)(file);
+  if (size === 0) return Boolean(git(dir, "--literal-pathspecs", "ls-files", "--", (0, import_node_path19.basename)(file)));
   const id = git(dir, "hash-object", "--", file);
   if (!id || git(dir, "cat-file", "-e", id) === void 0) return false;
   const loose = git(dir, "rev-parse", "--git-path", `objects/${id.slice(0, 2)}/${id.slice(2)}`);
-  const stats = loose ? readStats((0, import_node_path22.resolve)(dir, loose)) : void 0;
+  const stats = loose ? readStats((0, import_node_path19.resolve)(dir, loose)) : void 0;
   return !stats || !isBornSince(stats, since);
 }
 function listWork(agent) {
   const theirs = /* @__PURE__ */ new Set([...Object.values(readImport(agent)?.copies ?? {}), ...installedFiles(agent).values()]);
-  return [...sourceFiles(agent), ...listFiles(agent.dir, "notes")].map((path) => (0, import_node_path22.join)(agent.dir, path)).filter((file) => theirs.size === 0 || !theirs.has(hashFile(file) ?? ""));
+  return [...sourceFiles(agent), ...listFiles(agent.dir, "notes")].map((path) => (0, import_node_path19.join)(agent.dir, path)).filter((file) => theirs.size === 0 || !theirs.has(hashFile(file) ?? ""));
 }
 function findDraft({ workspace, before }, { agent }, { ino, dev }) {
-  const root = (0, import_node_path22.join)(workspace, AGENTS_FOLDER);
+  const root = (0, import_node_path19.join)(workspace, AGENTS_FOLDER);
   if (readStats(`${root}/`)?.dev !== dev) return void 0;
   for (const [name, inodes] of Object.entries(before?.agents?.files ?? {})) {
     const path = Object.keys(inodes).find((candidate) => inodes[candidate] === ino);
     if (path && (!agent || DRAFT_FOLDERS.some((folder2) => path.startsWith(`${folder2}/`))))
-      return (0, import_node_path22.join)(root, name, path);
+      return (0, import_node_path19.join)(root, name, path);
   }
   return void 0;
 }
 function linksToWork({ workspace, event }, { file, agent }) {
-  const isOurs = isInside(resolveWritePath((0, import_node_path22.join)(workspace, AGENTS_FOLDER)), resolveWritePath(file));
-  return isOurs && (!agent || describeCall(event).includes((0, import_node_path22.basename)(file)));
+  const isOurs = isInside(resolveWritePath((0, import_node_path19.join)(workspace, AGENTS_FOLDER)), resolveWritePath(file));
+  return isOurs && (!agent || describeCall(event).includes((0, import_node_path19.basename)(file)));
 }
 function isInstalledWork({ workspace, event }, file) {
   const mentions = listMentions(event);
-  const work = listAgents(workspace).filter(({ name }) => mentions.has(name) || (0, import_node_path22.basename)(file) === `${name}.md`).flatMap(listWork);
+  const work = listAgents(workspace).filter(({ name }) => mentions.has(name) || (0, import_node_path19.basename)(file) === `${name}.md`).flatMap(listWork);
   const held = mentions.has("held") ? listHeld(workspace).map(({ heldAt }) => heldAt) : [];
   return [...work, ...held].some((original) => isCopy(file, original)) || isWrittenBy(event, file, work);
 }
 function isCopyWithin({ event, before }, agent, file) {
   const mentions = listMentions(event);
-  return Object.keys(before?.agents?.files[agent.name] ?? {}).filter((path) => path.split("/").some((step) => mentions.has(step))).some((path) => isCopy(file, (0, import_node_path22.join)(agent.dir, path)));
+  return Object.keys(before?.agents?.files[agent.name] ?? {}).filter((path) => path.split("/").some((step) => mentions.has(step))).some((path) => isCopy(file, (0, import_node_path19.join)(agent.dir, path)));
 }
 function isMade(call, arrival, stats) {
   const { file, agent } = arrival;
@@ -1356,7 +1220,7 @@ function isMade(call, arrival, stats) {
 }
 function traceOrigin(call, arrival) {
   const { since } = call;
-  const stats = (0, import_node_fs20.lstatSync)(arrival.file, { throwIfNoEntry: false });
+  const stats = (0, import_node_fs17.lstatSync)(arrival.file, { throwIfNoEntry: false });
   if (!stats || !arrival.isPathNew) return { kind: "unknown" };
   if (isBornSince(stats, since)) {
     return { kind: isMade(call, arrival, stats) && !wasInGit(arrival.file, stats, since) ? "made" : "unknown" };
@@ -1364,12 +1228,12 @@ function traceOrigin(call, arrival) {
   const from = findDraft(call, arrival, stats);
   return from && (readStats(from)?.ino ?? stats.ino) === stats.ino ? { kind: "draft", from } : { kind: "unknown" };
 }
-var import_node_fs20, import_node_path22;
+var import_node_fs17, import_node_path19;
 var init_origin = __esm({
   "scripts/hooks/origin.ts"() {
     "use strict";
-    import_node_fs20 = require("node:fs");
-    import_node_path22 = require("node:path");
+    import_node_fs17 = require("node:fs");
+    import_node_path19 = require("node:path");
     init_agent();
     init_evidence();
     init_files();
@@ -1386,7 +1250,7 @@ var init_origin = __esm({
 
 // scripts/workspace/budget.ts
 function userAgentsFolder() {
-  return (0, import_node_path23.join)(claudeFolder(), "agents");
+  return (0, import_node_path20.join)(claudeFolder(), "agents");
 }
 function countUserAgents() {
   return listFiles(userAgentsFolder()).filter((path) => path.endsWith(".md")).length;
@@ -1396,11 +1260,11 @@ function budgetForAnother(present = countUserAgents()) {
   const found = `${present} user-level agents are already in ${userAgentsFolder()}, and each one's description loads into every conversation.`;
   return present < REFUSE_AT ? { state: "warn", message: `${found} The limit is ${REFUSE_AT}; a project agent costs nothing elsewhere.` } : { state: "full", message: `${found} That is the limit: remove one, or make this a project agent.` };
 }
-var import_node_path23, WARN_AT, REFUSE_AT;
+var import_node_path20, WARN_AT, REFUSE_AT;
 var init_budget = __esm({
   "scripts/workspace/budget.ts"() {
     "use strict";
-    import_node_path23 = require("node:path");
+    import_node_path20 = require("node:path");
     init_files();
     init_paths();
     WARN_AT = 5;
@@ -1412,7 +1276,7 @@ var init_budget = __esm({
 function installAt(path) {
   const [, host, ...found] = ANY_HOST.exec(path.replaceAll("\\", "/")) ?? [];
   const home2 = ["agents", "skills"].flatMap((kind2) => {
-    const folder2 = (0, import_node_path24.join)(claudeFolder(), kind2);
+    const folder2 = (0, import_node_path21.join)(claudeFolder(), kind2);
     const steps2 = stepsBelow(folder2, path) ?? stepsBelow(resolveWritePath(folder2), path);
     return steps2?.length ? [kind2, steps2.join("/")] : [];
   });
@@ -1441,16 +1305,162 @@ function decideInstall(context, path, userAgents) {
   }
   return budget?.state === "warn" ? { forUser: budget.message } : {};
 }
-var import_node_path24, ANY_HOST;
+var import_node_path21, ANY_HOST;
 var init_installs2 = __esm({
   "scripts/hooks/installs.ts"() {
     "use strict";
-    import_node_path24 = require("node:path");
+    import_node_path21 = require("node:path");
     init_agent();
     init_budget();
     init_paths();
     init_context();
     ANY_HOST = /(?:^|\/)\.(claude|codex|gemini|cursor|agents)\/(agents|skills)\/(.+)$/i;
+  }
+});
+
+// scripts/workspace/phase.ts
+function isWritten(agent, path) {
+  return readText((0, import_node_path22.join)(agent.dir, path))?.includes(SLOT) === false;
+}
+function beforeApproval(agent, why) {
+  if (isWritten(agent, BRIEF) && isWritten(agent, SUITE)) {
+    return { phase: "design", next: `Show the brief; the user types /build ${agent.name} (${why}).`, awaits: "build" };
+  }
+  const [phase, note] = NOTES.find(([, path]) => !isWritten(agent, path)) ?? ["design", `${BRIEF} and ${SUITE}`];
+  const skill = (0, import_node_fs18.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
+  return { phase, next: `Use the ${skill} skill and fill in ${note}.` };
+}
+function validateStep(agent, host, standing) {
+  const command = `\`agentspawn validate ${agent.name}${host === "claude" ? "" : ` --backend ${host}`}\``;
+  if (standing === null) return `It has no run on ${host} yet: run ${command}.`;
+  return {
+    stale: `Files changed since the last run: run ${command}.`,
+    unverified: `The results were not signed on this machine: run ${command}.`,
+    incomplete: `The last run is incomplete: run ${command} to finish it.`,
+    "no-ship": `It failed its evals: fix the agent, then run ${command}.`
+  }[standing];
+}
+function readProgress(agent) {
+  const approved = readApproval(agent);
+  if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
+  const { definition, sourceWording } = readSourceForm(agent);
+  if (!isWritten(agent, definition)) {
+    const verb = (0, import_node_fs18.existsSync)((0, import_node_path22.join)(agent.dir, definition)) ? "Finish" : "Write";
+    return {
+      phase: "build",
+      next: `${verb} ${sourceWording}, then run \`agentspawn lint ${agent.name}\`.`
+    };
+  }
+  for (const host of approved.approval.hosts) {
+    const standing = readStanding(agent, host);
+    if (standing !== "ship") return { phase: "validate", next: validateStep(agent, host, standing) };
+  }
+  const receipt = readReceipt(agent);
+  if (receipt?.fingerprint === fingerprint(agent)) {
+    const [place] = receipt.notInstalled ?? [];
+    const install = `Cloning does not install it in ${place}. For that, the user types /deliver ${agent.name}.`;
+    return { phase: "delivered", next: place ? install : "Nothing: it is installed." };
+  }
+  if (isReleased(agent)) return { phase: "deliver", next: `Run \`agentspawn deliver ${agent.name}\`.` };
+  return { phase: "deliver", next: `Show the results; the user types /deliver ${agent.name}.`, awaits: "deliver" };
+}
+var import_node_fs18, import_node_path22, NOTES;
+var init_phase = __esm({
+  "scripts/workspace/phase.ts"() {
+    "use strict";
+    import_node_fs18 = require("node:fs");
+    import_node_path22 = require("node:path");
+    init_agent();
+    init_evidence();
+    init_files();
+    init_records();
+    NOTES = [
+      ["classify", "notes/classification.md"],
+      ["interview", "notes/interview.md"],
+      ["research", "notes/research.md"]
+    ];
+  }
+});
+
+// scripts/hooks/approved.ts
+function approvalState(agent) {
+  const pass = (0, import_node_path23.join)(stateFolder(), "verified", agent.name);
+  const files = [
+    recordPath(agent, "approval"),
+    (0, import_node_path23.join)(agent.dir, BRIEF),
+    evidencePath(agent),
+    trustedKeysPath(agent.workspace)
+  ];
+  const evidence = JSON.stringify(
+    files.map((file) => ifPresent(() => (0, import_node_fs19.statSync)(file, { throwIfNoEntry: false }))?.isFile() && readText(file))
+  );
+  if (readText(pass) === evidence) return "approved";
+  const { state } = readApproval(agent);
+  if (state === "approved") writeAtomic(pass, evidence, 384);
+  return state;
+}
+var import_node_fs19, import_node_path23;
+var init_approved = __esm({
+  "scripts/hooks/approved.ts"() {
+    "use strict";
+    import_node_fs19 = require("node:fs");
+    import_node_path23 = require("node:path");
+    init_agent();
+    init_evidence();
+    init_evidence_file();
+    init_files();
+    init_paths();
+    init_records();
+    init_signing();
+  }
+});
+
+// scripts/hooks/zones.ts
+function isLooseFileAllowed(name) {
+  return ["memory.md", ".gitkeep", ".gitignore", ".gitattributes"].includes(name.toLowerCase());
+}
+function isEvidenceFile(steps) {
+  return steps.at(-1)?.toLowerCase() === [TRUSTED_KEYS, EVIDENCE][steps.length - 1];
+}
+function sourceGate(agent) {
+  const state = approvalState(agent);
+  if (state === "approved") return void 0;
+  if (!(0, import_node_fs20.existsSync)((0, import_node_path24.join)(agent.dir, BRIEF))) {
+    return `${agent.name} has no brief, so its agent files cannot be written yet. Run \`agentspawn new ${agent.name}\`, write the brief and suite, then ask the user to type /build ${agent.name}.`;
+  }
+  return `Agent files of ${agent.name} cannot be edited yet: ${NOT_APPROVED[state]}. Finish the brief and suite, show them, and ask the user to type /build ${agent.name}.`;
+}
+function whyClosed(agent, steps, existed) {
+  switch (findZone(steps)) {
+    case "open":
+      return void 0;
+    case "program":
+      return PROGRAM_ONLY;
+    case "source":
+      return sourceGate(agent);
+    case "manual":
+      if (existed && readReceipt(agent) || isReleased(agent)) return void 0;
+      return `${steps[0]} is part of the delivery, which the user starts by typing /deliver ${agent.name}. Next: ${readProgress(agent).next}`;
+    case "install":
+      if (readReceipt(agent)?.installs.some(({ root }) => root === ".")) return void 0;
+      return `${steps[0]} would put ${agent.name} to work, which only \`agentspawn deliver\` does. Its source is ${readSourceForm(agent).sourceWording}. Next: ${readProgress(agent).next}`;
+  }
+}
+var import_node_fs20, import_node_path24, LOOSE_FILE, PROGRAM_ONLY;
+var init_zones = __esm({
+  "scripts/hooks/zones.ts"() {
+    "use strict";
+    import_node_fs20 = require("node:fs");
+    import_node_path24 = require("node:path");
+    init_agent();
+    init_evidence();
+    init_evidence_file();
+    init_phase();
+    init_signing();
+    init_approved();
+    init_zone_table();
+    LOOSE_FILE = "Only MEMORY.md belongs directly in generated-agents/. Run `agentspawn new <name>`, and work in that folder.";
+    PROGRAM_ONLY = "Only agentspawn writes its records, and one that anybody else wrote is ignored. `agentspawn status` gives the next step.";
   }
 });
 
@@ -1623,8 +1633,8 @@ function endShellCall(id) {
 init_created_files();
 
 // scripts/hooks/installed.ts
-var import_node_fs17 = require("node:fs");
-var import_node_path19 = require("node:path");
+var import_node_fs10 = require("node:fs");
+var import_node_path10 = require("node:path");
 init_files();
 init_paths();
 init_store();
@@ -1639,19 +1649,19 @@ function listOtherHostFolders(projects, cwd, command) {
     const spelled = splitWords(command).flatMap(
       (word) => word.includes(name) ? resolveFrom(cwd, word.split(name)[0] ?? "") : []
     );
-    return [resolveFrom(cwd, "~"), ...projects, ...spelled.slice(0, MOST_HINTS)].map((folder2) => (0, import_node_path19.join)(folder2, name));
+    return [resolveFrom(cwd, "~"), ...projects, ...spelled.slice(0, MOST_HINTS)].map((folder2) => (0, import_node_path10.join)(folder2, name));
   });
 }
 function watchedFolders({ workspace }, { cwd, tool_input }) {
   const projects = [workspace, cwd, ...notedProjects(workspace), ...hintedFolders(cwd, tool_input?.command ?? "")];
   const others = listOtherHostFolders(projects, cwd, tool_input?.command ?? "");
-  return [.../* @__PURE__ */ new Set([claudeFolder(), ...projects.map((project) => (0, import_node_path19.join)(project, ".claude")), ...others])];
+  return [.../* @__PURE__ */ new Set([claudeFolder(), ...projects.map((project) => (0, import_node_path10.join)(project, ".claude")), ...others])];
 }
 function installedIn(folder2) {
-  if (!(0, import_node_fs17.existsSync)(folder2)) return [];
-  const skills = listEntries((0, import_node_path19.join)(folder2, "skills")).flatMap((skill) => {
+  if (!(0, import_node_fs10.existsSync)(folder2)) return [];
+  const skills = listEntries((0, import_node_path10.join)(folder2, "skills")).flatMap((skill) => {
     const path = `skills/${skill.name}`;
-    return skill.isDirectory() ? listEntries((0, import_node_path19.join)(folder2, path)).map(({ name }) => `${path}/${name}`) : [path];
+    return skill.isDirectory() ? listEntries((0, import_node_path10.join)(folder2, path)).map(({ name }) => `${path}/${name}`) : [path];
   });
   return [...listFiles(folder2, "agents"), ...skills];
 }

@@ -866,7 +866,7 @@ function approvalState(agent) {
   return state;
 }
 
-// scripts/hooks/zones.ts
+// scripts/hooks/zone-table.ts
 var ZONES = new Map([
   ["notes", "open"],
   ["evals", "open"],
@@ -885,6 +885,8 @@ var UNSCANNED = /* @__PURE__ */ new Set([
   ".git",
   ...[...ZONES].flatMap(([name, zone]) => zone === "open" || zone === "program" ? name : [])
 ]);
+
+// scripts/hooks/zones.ts
 function isLooseFileAllowed(name) {
   return ["memory.md", ".gitkeep", ".gitignore", ".gitattributes"].includes(name.toLowerCase());
 }

@@ -4,7 +4,7 @@ import { ifPresent, isLitter } from '../workspace/files.ts';
 import { AGENTS_FOLDER, PROGRAM_FOLDER, resolveWritePath } from '../workspace/paths.ts';
 import { storePath, writeToStore } from '../workspace/store.ts';
 import { attempt } from './protocol.ts';
-import { UNSCANNED } from './zones.ts';
+import { UNSCANNED } from './zone-table.ts';
 
 const SEEN = 'folders.json';
 
