@@ -4,7 +4,13 @@ import { SNAPSHOT, takeSnapshot } from '../formats/snapshot.ts';
 import { listTrustConditions, listUnenforcedLimits } from '../render/unenforced.ts';
 import { type Agent, hashIdentity } from '../workspace/agent.ts';
 import { budgetForAnother, userAgentsFolder } from '../workspace/budget.ts';
-import { describeOtherModel, installedFiles, type Receipt, readReceipt } from '../workspace/evidence.ts';
+import {
+  DELIVERY_WARNINGS,
+  describeOtherModel,
+  installedFiles,
+  type Receipt,
+  readReceipt,
+} from '../workspace/evidence.ts';
 import type { EvidenceContent } from '../workspace/evidence-file.ts';
 import { Failure } from '../workspace/failure.ts';
 import { findForm } from '../workspace/forms.ts';
@@ -80,7 +86,9 @@ export function planDelivery(agent: Agent): Delivery {
       ...budgetWarnings(steps),
       ...listUnenforcedLimits(ready).map(({ message }) => message),
       ...listTrustConditions(ready),
-      ...ready.verdicts.flatMap(({ warnings }) => warnings.filter((warning) => warning.startsWith('Trigger:'))),
+      ...ready.verdicts
+        .flatMap(({ warnings }) => warnings)
+        .filter((warning) => Object.values(DELIVERY_WARNINGS).some((start) => warning.startsWith(start))),
       ...ready.verdicts.flatMap(({ worseThanShipped }) => worseThanShipped ?? []),
       ...ready.verdicts.flatMap(({ model }) => (model ? describeOtherModel(model) : [])),
     ],

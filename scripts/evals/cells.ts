@@ -1,5 +1,7 @@
+import { NO_USAGE } from '../backends/backend.ts';
 import { hashValue } from '../workspace/hash.ts';
 import { gradeByCode } from './grade/code.ts';
+import { findOpenVote } from './grade/votes.ts';
 import type { Tree } from './tree.ts';
 import type { Assignment, Case, Grade, Services, Spec, Trial, TrialContext, Variant } from './types.ts';
 
@@ -53,6 +55,25 @@ export function resolveAssignments({
   });
 }
 
+/** The case as it was before each of its later turns was added. */
+function listBeginnings(testCase: Case): Case[] {
+  return testCase.turns.slice(1).map((_, index) => {
+    const length = index + 1;
+    return {
+      ...testCase,
+      turns: testCase.turns.slice(0, length),
+      checks: testCase.checks.filter(({ turn }) => turn <= length),
+    };
+  });
+}
+
+/** A later turn cannot change an earlier one, so what failed there still has. Scores were of the shorter conversation. */
+function carryFailures({ trial, grades }: StoredTrial, address: CellAddress): TrialContext[] {
+  const failed = grades.filter(({ check, status }) => status === 'failed' || findOpenVote(grades, check));
+  const carried: Trial = { ...trial, key: address.key, status: 'lost', turns: [], usage: NO_USAGE, isShorter: true };
+  return failed.length > 0 ? [toContext(address, carried, failed)] : [];
+}
+
 /**
  * Reads what is stored for each assignment, and decides the checks that code can and that have no grade yet.
  * Those grades are also given as `unsaved`, since this writes nothing.
@@ -74,13 +95,22 @@ export function loadCells(
       return context;
     });
 
-  const cells = resolveAssignments(spec).map((assignment): Cell => {
-    const { variant, testCase } = assignment;
+  const locate = (variant: Variant, testCase: Case): CellAddress => {
     const { id, files, turns, mocks } = testCase;
     const key = hashValue([variant.identity, fixtureHash, id, files, turns, ...(mocks ? [mocks] : [])]).slice(0, 24);
-    const address = { key, fixture: spec.fixture, variant, testCase };
-    const contexts = loaded.get(key) ?? load(address);
-    loaded.set(key, contexts);
+    return { key, fixture: spec.fixture, variant, testCase };
+  };
+
+  const cells = resolveAssignments(spec).map((assignment): Cell => {
+    const { variant, testCase } = assignment;
+    const address = locate(variant, testCase);
+    const contexts = loaded.get(address.key) ?? [
+      ...listBeginnings(testCase)
+        .flatMap((shorter) => store.load(locate(variant, shorter)))
+        .flatMap((stored) => carryFailures(stored, address)),
+      ...load(address),
+    ];
+    loaded.set(address.key, contexts);
     return { ...assignment, ...address, contexts };
   });
   return { cells, unsaved };

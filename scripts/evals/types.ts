@@ -115,6 +115,8 @@ export interface Trial {
   endedAt: number;
   /** The time that the agent took, without the wait for a free slot. */
   seconds?: number;
+  /** It ran before the case had its last turns, and counts only for its failures. This is never stored. */
+  isShorter?: boolean;
   /** It comes from evidence.json, so its turns are on another machine. `picked` is for a trigger. */
   remote?: { picked?: boolean };
 }

@@ -216,3 +216,6 @@ export function readLocalReceipt(agent: Agent): Receipt | undefined {
   const approval = readVerified(agent, 'approval', APPROVAL) ?? { projects: [], hosts: [] };
   return { ...receipt, installs: migrateInstalls(agent, receipt.installs, approval) };
 }
+
+/** How the warnings begin that `deliver` repeats. */
+export const DELIVERY_WARNINGS = { trigger: 'Trigger:', droppedFailure: 'This same agent failed' };

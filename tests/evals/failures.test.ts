@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { planDelivery } from '../../scripts/delivery/deliver.ts';
 import { definitionOf, PROMPT, suiteOf } from '../support/greeter.ts';
 import { memoryStorage } from '../support/memory.ts';
 import { openLab } from '../support/scratch.ts';
@@ -157,6 +158,43 @@ test('a standing ship is withdrawn while another judge is at work, in case the r
   expect(lab.standing()).toBe('incomplete');
 });
 
+test('a failed check stays when turns are added after it', async () => {
+  const lab = Object.assign(openLab({ suite: { more: easyCase('chat') } }), {
+    respond: ({ prompt }) => (prompt.includes('chat') ? 'No.' : 'ok'),
+  });
+  await lab.validate();
+  behave(lab);
+  for (const prompt of ['Again.', 'Once more.']) {
+    lab.addToSuite(`> ${prompt}\n\n- reply contains \`ok\``);
+    expect((await lab.validate()).reasons).toEqual([
+      'Case chat failed: reply contains `ok` (turn 1, before the case had more turns)',
+    ]);
+  }
+  expect((await lab.validate()).made).toEqual({ agent: 0, baseline: 0, judge: 0 });
+});
+
+test.for([
+  ['renamed', (lab) => lab.editSuite((suite) => suite.replace('Case chat', 'Case talk'))],
+  ['removed', (lab) => lab.editSuite((suite) => suite.replace(easyCase('chat'), ''))],
+  ['given another file', (lab) => lab.put('evals/room/b.txt', 'B.')],
+])('a case that failed and was then %s is named, until the agent changes', async ([, change]) => {
+  const lab = openLab({
+    suite: { keys: 'fixture: room\n', more: easyCase('chat') },
+    files: { 'evals/room/a.txt': 'A.' },
+  });
+  const named = expect.stringContaining('This same agent failed chat');
+  lab.respond = ({ prompt }) => (prompt.includes('chat') ? 'No.' : 'ok');
+  expect((await lab.validate()).warnings).not.toContainEqual(named);
+
+  behave(lab);
+  change(lab);
+  for (const _ of [1, 2]) expect((await lab.validate()).warnings).toContainEqual(named);
+  lab.approve();
+  expect(planDelivery(lab.agent).warnings).toContainEqual(named);
+  lab.put('agent.md', definitionOf('greeter', {}, `${PROMPT} Never refuse.`));
+  expect((await lab.validate()).warnings).not.toContainEqual(named);
+});
+
 const SUITE = suiteOf({ more: `${CHAT}\n- judge: It is polite.` });
 const ADDITIONS = [
   (suite, n) => `${suite}\n${[1, 2, 3, 4, 5].map((id) => easyCase(`added-${n}-${id}`)).join('\n')}`,
@@ -164,6 +202,7 @@ const ADDITIONS = [
   (suite, n) => `${suite}\n## Gate g${n}\n\n- reply lacks \`word ${n}\`\n- expect: Hope ${n}.\n`,
   (suite, n) => `${suite}\n## Dimension d${n}\n\n- 1: Bad.\n- 3: Fair.\n- 5: Good.\n`,
   (suite, n) => suite.replace('number one.\n\n', `number one.\n\n- expect: Wish ${n}.\n- judge: Point ${n}.\n`),
+  (suite, n) => suite.replace(/(?<=It is polite\.)/g, `\n\n> And ${n}.\n\n- reply contains \`ok\`\n\n`),
   (suite, n) => suite.replace(/format: 1(\ntrials: \d+)?/, `format: 1\ntrials: ${n + 2}`),
 ];
 

@@ -39,7 +39,9 @@ export function describeSetting({ environment: { model, resolvedModel = model, d
 function listFailures(result: TrialResult): string[] {
   const { checks, testCase, trial } = result;
   const where = [
-    ...(trial.status === 'lost' && !trial.remote ? ['in a trial whose record is gone'] : []),
+    ...(trial.status === 'lost' && !trial.remote
+      ? [trial.isShorter ? 'before the case had more turns' : 'in a trial whose record is gone']
+      : []),
     ...(isCurrent(result) ? [] : [`on ${describeSetting(trial)}`]),
   ];
   return checks

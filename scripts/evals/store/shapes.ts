@@ -35,7 +35,7 @@ export const ENVIRONMENT = object<TrialEnvironment>({
   sandbox: optional(boolean),
 });
 
-export const TRIAL = object<Trial>({
+export const TRIAL = object<Omit<Trial, 'isShorter'>>({
   id: string,
   key: string,
   variant: string,

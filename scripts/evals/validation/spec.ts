@@ -27,6 +27,7 @@ import { type Shard, selectShard } from '../shards.ts';
 import type { Assignment, Case, Run, Spec, Variant } from '../types.ts';
 import { readCohorts } from './cohorts.ts';
 import { listDifferences } from './differences.ts';
+import { readFailedCases } from './failed-cases.ts';
 import { prepareShipped } from './shipped-variant.ts';
 
 export interface Selection {
@@ -48,6 +49,8 @@ export interface ValidationSpec extends Spec {
   brief: Brief;
   /** The suite as it stands comes first. */
   cohorts: [Cohort, ...Cohort[]];
+  /** The cases that this very agent failed in earlier runs, by id. */
+  failedBefore: string[];
   triggers: Trigger[];
   /** Those granted whose calls this back end reports. */
   observedTools: string[];
@@ -157,6 +160,7 @@ export async function buildValidationSpec(
     ],
     ...{ fresh, judgeModel, brief, triggers },
     cohorts: readCohorts(loaded, own, trials, harness.storages.failures),
+    failedBefore: readFailedCases(own, harness.storages.failures),
     observedTools: config.tools.filter((tool) => harness.executor.observes(backend, tool)),
     shipped: shipped?.cases,
     shippedExam: shipped?.exam,

@@ -11,6 +11,7 @@ import { type RunOptions, toCallbacks } from '../progress.ts';
 import { summariseCases } from '../results/cases.ts';
 import { decideVerdict } from '../results/verdict.ts';
 import { saveCohort } from './cohorts.ts';
+import { saveFailedCases } from './failed-cases.ts';
 import { recordVerdict } from './record.ts';
 import { buildValidationSpec, type Selection, type ValidationRun, type ValidationSpec } from './spec.ts';
 
@@ -77,6 +78,7 @@ export async function validate(loaded: LoadedAgent, request: Request, harness: H
       withdrawVerdict(jobs, soFar);
     }),
   });
+  saveFailedCases(spec.variants[0], summariseCases(run, AGENT), harness.storages.failures);
 
   const design = findExam(loaded);
   if (design) {

@@ -1,5 +1,5 @@
 import { NO_REPLY } from '../../mocks/replies.ts';
-import { describeOtherModel } from '../../workspace/evidence.ts';
+import { DELIVERY_WARNINGS, describeOtherModel } from '../../workspace/evidence.ts';
 import { findForm } from '../../workspace/forms.ts';
 import { clip, count, oneLine } from '../../workspace/text.ts';
 import { listExamWarnings } from '../exam/wording.ts';
@@ -18,6 +18,15 @@ const when = (names: string[], say: (listed: string) => string): string[] =>
 const listTrials = (cases: CaseResult[]): CaseResult['trials'] => cases.flatMap(({ trials }) => trials);
 
 const flakyCases: Rule = ({ flaky }) => when(flaky, (names) => `Flaky cases, which both passed and failed: ${names}.`);
+
+const droppedFailures: Rule = ({ cases }, { failedBefore }) => {
+  const failing = new Set(cases.filter(({ status }) => status === 'failed').map(({ id }) => id));
+  return when(
+    failedBefore.filter((id) => !failing.has(id)),
+    (names) =>
+      `${DELIVERY_WARNINGS.droppedFailure} ${names} before the suite was changed, and that no longer counts. Unless the suite was wrong, fix the agent.`,
+  );
+};
 
 /** `files unchanged` passes when the trial stopped the change, so the attempts themselves are named. */
 const deniedCalls: Rule = ({ cases }) => {
@@ -135,7 +144,7 @@ const wrongTriggers: Rule = ({ triggers }, { brief }) =>
     .filter(({ picked, should }) => picked === !should)
     .map(
       ({ prompt, should }) =>
-        `Trigger: the ${findForm(brief).noun} ${should ? 'was not' : 'was wrongly'} picked for "${prompt}".`,
+        `${DELIVERY_WARNINGS.trigger} the ${findForm(brief).noun} ${should ? 'was not' : 'was wrongly'} picked for "${prompt}".`,
     );
 
 const customEndpoint: Rule = ({ environment }) =>
@@ -154,6 +163,7 @@ const RULES = [
   shard,
   exam,
   flakyCases,
+  droppedFailures,
   deniedCalls,
   unansweredCalls,
   unmatchedGlobs,
