@@ -176,6 +176,10 @@ test('a failed check stays when turns are added after it', async () => {
 test.for([
   ['renamed', (lab) => lab.editSuite((suite) => suite.replace('Case chat', 'Case talk'))],
   ['removed', (lab) => lab.editSuite((suite) => suite.replace(easyCase('chat'), ''))],
+  [
+    'given the network',
+    (lab) => lab.editSuite((suite) => suite.replace('fixture:', 'network: [example.com]\nfixture:')),
+  ],
   ['given another file', (lab) => lab.put('evals/room/b.txt', 'B.')],
 ])('a case that failed and was then %s is named, until the agent changes', async ([, change]) => {
   const lab = openLab({

@@ -4,15 +4,20 @@ import type { CaseResult } from '../results/cases.ts';
 import type { Storage } from '../store/storage.ts';
 import type { Variant } from '../types.ts';
 
-export function readFailedCases({ identity }: Variant, storage: Storage): string[] {
-  const folder = `failed/${identity}`;
+/** Not by the variant's identity, which the suite's `network:` changes too. */
+function nameFolder({ backend, files, config: { network: _, ...config } }: Variant): string {
+  return `failed/${hashValue([backend, files, config]).slice(0, 24)}`;
+}
+
+export function readFailedCases(variant: Variant, storage: Storage): string[] {
+  const folder = nameFolder(variant);
   return storage
     .list(folder)
     .map((name) => String(storage.read(`${folder}/${name}`)))
     .sort();
 }
 
-export function saveFailedCases({ identity }: Variant, cases: CaseResult[], storage: Storage): void {
+export function saveFailedCases(variant: Variant, cases: CaseResult[], storage: Storage): void {
   for (const { id, status } of cases)
-    if (status === 'failed') storage.write(`failed/${identity}/${hashValue(id).slice(0, 16)}`, id);
+    if (status === 'failed') storage.write(`${nameFolder(variant)}/${hashValue(id).slice(0, 16)}`, id);
 }
