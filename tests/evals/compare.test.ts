@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
 import { countComparisonCalls } from '../../scripts/evals/compare/compare.ts';
-import { compareVersions } from '../../scripts/evals/results/paired.ts';
+import { compareVersions, describeDifference } from '../../scripts/evals/results/paired.ts';
 import { examFiles, parseRow } from '../support/exam.ts';
 import { definitionOf } from '../support/greeter.ts';
 import { git } from '../support/pack.ts';
@@ -101,6 +101,15 @@ test.for([
   const lab = router();
   await expect(lab.compare({ with: ['baseline', label] })).rejects.toThrow(message);
   expect(lab.calls).toEqual([]);
+});
+
+test.for([
+  [45, 0, 'About 110 more tasks would tell a difference of 5 points.'],
+  [45, 1, 'About 110 more tasks would tell a difference of 5 points.'],
+  [175, 0, 'With this many tasks, a difference of 5 points would most likely have shown.'],
+])('%i tasks, of which %i broke, get the advice: %s', ([total, broken, advice]) => {
+  const results = (wrong) => Array.from({ length: total }, (_, id) => ({ id: `${id}`, passed: id >= wrong, score: 0 }));
+  expect(describeDifference(compareVersions(results(0), [results(broken)])[0], 'task')).toContain(advice);
 });
 
 test('a lead that would count alone is unclear among many comparisons, and more rows are asked for', () => {

@@ -26,7 +26,7 @@ export interface Difference {
   /** Of a two-sided sign test, corrected for the number of comparisons. */
   p: number;
   conclusion: 'better' | 'worse' | 'unclear';
-  /** When unclear: about how many more tasks would tell. */
+  /** When unclear: about how many more tasks would tell. With 0, these were enough to show the smallest difference. */
   moreRows?: number;
 }
 
@@ -59,13 +59,17 @@ export function tallyChanges(before: TaskResult[], after: TaskResult[]): Tally {
   };
 }
 
+const isSmall = (tally: Tally): boolean =>
+  Math.abs(countWins(tally) - countLosses(tally)) < SMALLEST_DIFFERENCE * tally.total;
+
 /** The usual sample size for a paired test, at the difference that was seen. */
 function estimateMoreRows(tally: Tally, comparisons: number): number {
   const [wins, losses, total] = [countWins(tally), countLosses(tally), tally.total || 1];
   const difference = Math.max(Math.abs(wins - losses) / total, SMALLEST_DIFFERENCE);
   const changed = Math.max((wins + losses) / total, difference);
   const z = normalQuantile(1 - SIGNIFICANT / comparisons / 2) + normalQuantile(POWER);
-  return Math.max(5, Number(Math.ceil((z ** 2 * changed) / difference ** 2 - tally.total).toPrecision(2)));
+  const more = Math.ceil((z ** 2 * changed) / difference ** 2 - tally.total);
+  return more <= 0 && isSmall(tally) ? 0 : Math.max(5, Number(more.toPrecision(2)));
 }
 
 /** Each of `others` against `reference`. Holm's correction keeps the chance of any false claim at 5%. */
@@ -85,17 +89,22 @@ export function computePassShare(results: TaskResult[]): number {
   return mean(results.map(({ passed }) => Number(passed)));
 }
 
+function adviseOnRows(difference: Difference, noun: string): string {
+  const { moreRows } = difference;
+  const smallest = `a difference of ${SMALLEST_DIFFERENCE * 100} points`;
+  if (moreRows === undefined) return '';
+  if (moreRows === 0) return ` With this many ${noun}s, ${smallest} would most likely have shown.`;
+  return ` About ${moreRows} more ${noun}s would tell${isSmall(difference) ? ` ${smallest}` : ''}.`;
+}
+
 /** For example: `worse. Of 40 tasks, 1 fixed (a), 9 broken (b, c, …)`. */
 export function describeDifference(difference: Difference, noun: string, name = (id: string): string => id): string {
-  const { total, fixed, broken, scoredHigher, scoredLower, conclusion, moreRows } = difference;
+  const { total, fixed, broken, scoredHigher, scoredLower, conclusion } = difference;
   if (total === 0) return `unclear, since no ${noun} has a result on both sides.`;
   const parts = Object.entries({ fixed, broken, 'scored higher': scoredHigher, 'scored lower': scoredLower }).flatMap(
     ([word, ids]) => (ids.length > 0 ? [`${ids.length} ${word} (${clip(ids.map(name).join(', '), 160)})`] : []),
   );
   const lead = countWins(difference) - countLosses(difference);
   const leaning = conclusion === 'unclear' && lead !== 0 ? `, leaning ${lead > 0 ? 'better' : 'worse'}` : '';
-  const advice = moreRows
-    ? ` About ${moreRows} more ${noun}s would tell${lead === 0 ? ' a difference of 5 points' : ''}.`
-    : '';
-  return `${conclusion}${leaning}. Of ${count(total, noun)}, ${parts.join(', ') || 'none changed'}.${advice}`;
+  return `${conclusion}${leaning}. Of ${count(total, noun)}, ${parts.join(', ') || 'none changed'}.${adviseOnRows(difference, noun)}`;
 }
