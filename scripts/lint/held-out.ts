@@ -1,10 +1,14 @@
+import { join } from 'node:path';
 import type { LoadedAgent } from '../formats/agent.ts';
 import { readExamples } from '../formats/examples.ts';
 import { type Finding, warning } from '../formats/finding.ts';
 import { findPastedInputs } from '../seen/seen.ts';
 
+/** Where the builder owns up to the rows that it has seen. */
+const SEEN_ROWS = 'notes/seen-rows.md';
+
 /** One warning for each file, at its first held-out row. It quotes none. */
-export function heldOutRowsAbsent({ agent }: LoadedAgent): Finding[] {
+export function heldOutRowsAbsent({ agent }: Pick<LoadedAgent, 'agent'>): Finding[] {
   const examples = readExamples(agent).value;
   if (!examples?.heldOut.length) return [];
   const inputs = examples.heldOut.map((row) => row[examples.input] ?? '');
@@ -13,9 +17,10 @@ export function heldOutRowsAbsent({ agent }: LoadedAgent): Finding[] {
     const found = files.get(file) ?? { line, count: 0 };
     files.set(file, { line: Math.min(line, found.line), count: found.count + 1 });
   }
+  files.delete(join(agent.dir, SEEN_ROWS));
   return [...files].map(([file, { line, count }]) => {
     const rows = count === 1 ? 'A held-out row appears here' : `${count} held-out rows appear here and below`;
-    const message = `${rows}. The exam does not count a row that was seen. For the agent's own examples, use evals/examples.csv.`;
+    const message = `${rows}. The exam does not count a row that was seen. Reword it, or take an example from evals/examples.csv.`;
     return warning({ file, line }, 'seen-rows', message);
   });
 }

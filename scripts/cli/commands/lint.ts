@@ -4,6 +4,7 @@ import { audit } from '../../audit/audit.ts';
 import type { Finding } from '../../formats/finding.ts';
 import { lintAgent } from '../../lint/agent.ts';
 import { lintDesign } from '../../lint/design.ts';
+import { heldOutRowsAbsent } from '../../lint/held-out.ts';
 import { type Agent, BRIEF, readSourceForm, SUITE } from '../../workspace/agent.ts';
 import { ifPresent } from '../../workspace/files.ts';
 import { FORMS } from '../../workspace/forms.ts';
@@ -12,8 +13,8 @@ import type { Answer } from '../answer.ts';
 import { answerWith } from '../findings.ts';
 
 function lintFolder(agent: Agent): Finding[] {
-  return (existsSync(join(agent.dir, readSourceForm(agent).definition)) ? lintAgent(agent) : lintDesign(agent))
-    .findings;
+  const isBuilt = existsSync(join(agent.dir, readSourceForm(agent).definition));
+  return isBuilt ? lintAgent(agent).findings : [...lintDesign(agent).findings, ...heldOutRowsAbsent({ agent })];
 }
 
 /** A brief, suite, agent.md or SKILL.md stands for its whole agent. Any other file is audited on its own. */
