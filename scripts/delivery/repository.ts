@@ -30,3 +30,10 @@ export function warnIfUntracked({ workspace, dir }: Agent): string[] {
     `The agent's folder is a repository of its own. To commit its files in ${repository}, first run \`git update-index --add ${shellWord(shortPath(brief))}\`.`,
   ];
 }
+
+export function adviseOnSharing({ workspace, dir }: Agent): string {
+  const repository = findRepository(workspace);
+  return repository && queryGit(repository, ['check-ignore', join(dir, BRIEF)])
+    ? 'Git ignores this folder; docs/team.md says how to share it with a team.'
+    : 'For a team, commit generated-agents/ and the installed files.';
+}

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Ajv } from 'ajv';
 import { expect, test, vi } from 'vitest';
 import { planDelivery, uninstall } from '../../scripts/delivery/deliver.ts';
+import { adviseOnSharing } from '../../scripts/delivery/repository.ts';
 import schema from '../../scripts/formats/schemas/evidence.json';
 import { answerRows, examFiles } from '../support/exam.ts';
 import { putGreeter } from '../support/greeter.ts';
@@ -138,6 +139,13 @@ test('the file fits its schema, holds nothing private, and is the same when deli
 
   uninstall(ada.agent, []);
   expect(existsSync(join(ada.root, EVIDENCE))).toBe(false);
+});
+
+test('nobody is told to commit a folder that git ignores', () => {
+  const ada = openTeam().join('ada');
+  expect(adviseOnSharing(ada.agent)).toContain('commit generated-agents/');
+  ada.put('../../.gitignore', '/generated-agents/*');
+  expect(adviseOnSharing(ada.agent)).toContain('Git ignores this folder');
 });
 
 test('an empty .git above the workspace is no repository, so the key is not inside one', async () => {

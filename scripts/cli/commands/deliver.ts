@@ -1,6 +1,7 @@
 import * as delivery from '../../delivery/deliver.ts';
 import { recover } from '../../delivery/journal.ts';
 import { howToStart } from '../../delivery/manuals.ts';
+import { adviseOnSharing } from '../../delivery/repository.ts';
 import type { Agent } from '../../workspace/agent.ts';
 import { insideConversation } from '../../workspace/conversation.ts';
 import { isReleased, readReceipt } from '../../workspace/evidence.ts';
@@ -58,9 +59,7 @@ async function carryOut(agent: Agent, { dryRun, force }: Options): Promise<Answe
     ...stepsAsText(steps.map((step) => (step.action === 'conflict' ? { ...step, action: 'replace' } : step))),
     ...done.backups.map((file) => `Backup: ${shortPath(file)}`),
     ...warnings.map((warning) => `Warning: ${warning}`),
-    ...(evidence
-      ? [`Evidence: ${shortPath(evidence)}. For a team, commit generated-agents/ and the installed files.`]
-      : []),
+    ...(evidence ? [`Evidence: ${shortPath(evidence)}. ${adviseOnSharing(agent)}`] : []),
     howToStart(ready),
   ];
   return { json: { ...json, delivered: true, backups: done.backups, evidence }, text: lines.join('\n') };

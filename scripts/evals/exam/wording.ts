@@ -40,7 +40,7 @@ export function listExamWarnings({ attempts, baseline, seen, timeouts, confusion
       : []),
     ...(baseline && labels > 1 && baseline.high < 1 / labels
       ? [
-          'The baseline did worse than guessing, so beating it shows little. Its replies may have the wrong form: describe the job better under `## Baseline`.',
+          "The baseline did worse than guessing, so beating it shows little; the agent's own score stands. The baseline's replies may have the wrong form. A better `## Baseline` in the suite needs a new /build.",
         ]
       : []),
     ...(attempts >= WARN_AT_ATTEMPT
