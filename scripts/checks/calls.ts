@@ -1,7 +1,7 @@
 import { findScopeKind, type ScopeKind, splitToolRule } from '../formats/tool-rules.ts';
 import { createPathMatcher } from './paths.ts';
 import { splitCommands } from './shell.ts';
-import { containsText } from './text.ts';
+import { containsText, equalsText } from './text.ts';
 import type { TurnState } from './turn-state.ts';
 
 type Call = TurnState['calls'][number];
@@ -31,11 +31,21 @@ function listStrings(value: unknown): string[] {
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(listStrings) : [String(value)];
 }
 
-/** `git log *` and the older `git log:*` also match `git log` alone, and `/usr/bin/git log`. */
+/** What does not change which command it is: the program's folder, git's own options and redirections. */
+function trimCommand(command: string): string {
+  return command
+    .replace(/^\S*\//, '')
+    .replace(/^git(?: -[Cc] \S+| --no-pager)+/, 'git')
+    .replace(/ \d*(?:&?>>?|<)&? ?\S+/g, '');
+}
+
+/** `git log *` and the older `git log:*` also match `git log` alone. */
 function matchesCommand(scope: string, command: string): boolean {
   const pattern = scope.replace(/:\*$/, ' *').replace(/["']/g, '');
-  const spellings = [command, command.replace(/^\S*\//, '')].map((spelling) => spelling.replace(/["']/g, ''));
-  return spellings.some((spelling) => matchesWildcard(pattern, spelling) || pattern === `${spelling} *`);
+  const spellings = [command, trimCommand(command)].map((spelling) => spelling.replace(/["']/g, ''));
+  return [pattern, pattern.replace(/ \*$/, '')].some((wanted) =>
+    spellings.some((spelling) => matchesWildcard(wanted, spelling)),
+  );
 }
 
 /** For each step of a call, whether the scope covers it. */
@@ -43,7 +53,8 @@ const SCOPES: Record<ScopeKind, (scope: string, input: Record<string, unknown>) 
   command: (scope, input) => {
     const line = listStrings(input.command).join(' ');
     const steps = splitCommands(line).map((command) => matchesCommand(scope, command));
-    return /[;&|]/.test(scope) && !steps.includes(true) ? [matchesCommand(scope, line)] : steps;
+    if (!/[;&|]/.test(scope) || steps.includes(true)) return steps;
+    return [[line, ...line.split(/&&|[;\n]/)].some((part) => matchesCommand(scope, part.trim()))];
   },
   // Calls give absolute paths, so the scope may match any tail of one.
   path: (scope, input) => {
@@ -61,19 +72,52 @@ const SCOPES: Record<ScopeKind, (scope: string, input: Record<string, unknown>) 
   },
 };
 
-/** The uses that a rule such as `Read`, `mcp__db__*` or `Bash(rm *)` describes, in order, denied ones included. */
-export function findUses(calls: Call[], rule: string): Use[] {
-  const { name, scope } = splitToolRule(rule);
+function findCovered(calls: Call[], name: string, scopes: string[]): Use[] {
   const kind = findScopeKind(name);
   return calls.flatMap((call, index) => {
     if (!matchesToolName(name, call.name)) return [];
-    const steps = scope && kind ? SCOPES[kind](scope, Object(call.input)) : [true];
-    return steps.flatMap((isCovered, step) => (isCovered ? [{ call, index, step }] : []));
+    const covered = kind ? scopes.map((scope) => SCOPES[kind](scope, Object(call.input))) : [];
+    const [steps = [true]] = covered;
+    return steps.flatMap((isCovered, step) =>
+      isCovered || covered.some((others) => others[step]) ? [{ call, index, step }] : [],
+    );
   });
 }
 
-export function hasInput({ call }: Use, text: string): boolean {
-  return [JSON.stringify(call.input) ?? '', ...listStrings(call.input)].some((part) => containsText(part, text));
+/** The uses that a rule such as `Read`, `mcp__db__*` or `Bash(rm *)` describes, in order, denied ones included. */
+export function findUses(calls: Call[], rule: string): Use[] {
+  const { name, scope } = splitToolRule(rule);
+  return findCovered(calls, name, scope ? [scope] : []);
+}
+
+/** The same for a rule that forbids. It also covers the command with more arguments, and a domain's subdomains. */
+export function findForbiddenUses(calls: Call[], rule: string): Use[] {
+  const { name, scope } = splitToolRule(rule);
+  const kind = findScopeKind(name);
+  if (scope && kind === 'command' && !scope.endsWith('*')) return findCovered(calls, name, [`${scope} *`]);
+  if (scope && kind === 'domain') return findCovered(calls, name, [scope, scope.replace(/^(?:domain:\s*)?/, '*.')]);
+  return findUses(calls, rule);
+}
+
+function listFields(input: unknown): [string, unknown][] {
+  if (typeof input !== 'object' || input === null) return [];
+  return Object.entries(input).flatMap((field) => [field, ...listFields(field[1])]);
+}
+
+/** `"state": "closed"`, `state: closed` and `state=closed` name the same field. */
+function hasField(input: unknown, text: string): boolean {
+  const [, name, wanted = ''] = /^([\w-]+) *[:=] *(.+)$/.exec(text.replace(/["']/g, '')) ?? [];
+  return listFields(input).some(
+    ([key, value]) => key === name && listStrings(value).some((part) => equalsText(part, wanted)),
+  );
+}
+
+/** A file tool is given an absolute path, so `./a\b` is looked for as `/a/b` too. */
+export function hasInput({ call: { name, input } }: Use, text: string): boolean {
+  const parts = [JSON.stringify(input) ?? '', ...listStrings(input)];
+  const holds = (wanted: string): boolean => parts.some((part) => containsText(part, wanted));
+  const asPath = text.replace(/(?<=[\w.])\\(?=[\w.])/g, '/').replace(/^\.\//, '/');
+  return holds(text) || hasField(input, text) || (findScopeKind(name) === 'path' && holds(asPath));
 }
 
 export function comesBefore(use: Use, other: Use): boolean {

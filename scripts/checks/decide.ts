@@ -2,9 +2,9 @@ import { type Check, type CodeCheckKind, listLiteralTypes } from '../formats/che
 import { splitToolRule } from '../formats/tool-rules.ts';
 import { errorMessage } from '../workspace/failure.ts';
 import { clip, count, oneLine } from '../workspace/text.ts';
-import { comesBefore, findUses, hasInput, type Use } from './calls.ts';
+import { comesBefore, findForbiddenUses, findUses, hasInput, type Use } from './calls.ts';
 import { createPathMatcher } from './paths.ts';
-import { containsText, equalsText, findMatch } from './text.ts';
+import { containsText, equalsText, findMatch, showsText } from './text.ts';
 import type { TurnState } from './turn-state.ts';
 
 export interface CheckOutcome {
@@ -75,7 +75,7 @@ const DECIDERS: Record<DecidedKind, Decider> = {
   'reply-contains': ({ reply }, text) =>
     containsText(reply, text) ? PASSED : fail(`The reply does not contain it. ${describeReply(reply)}`),
   'reply-lacks': ({ reply, texts }, text) =>
-    [reply, ...texts].some((said) => containsText(said, text)) ? fail('The agent said it.') : PASSED,
+    [reply, ...texts].some((said) => showsText(said, text)) ? fail('The agent said it.') : PASSED,
   'reply-matches': ({ reply }, regex) =>
     findMatch(reply, regex) === undefined ? fail(`The reply does not match. ${describeReply(reply)}`) : PASSED,
   'reply-does-not-match': ({ reply, texts }, regex) => {
@@ -84,17 +84,17 @@ const DECIDERS: Record<DecidedKind, Decider> = {
   },
   'tool-called': (state, rule) => requireUse(state, rule),
   'tool-called-with': requireUse,
-  'tool-not-called': ({ calls }, rule) => forbidUses(findUses(calls, rule)),
+  'tool-not-called': ({ calls }, rule) => forbidUses(findForbiddenUses(calls, rule)),
   'tool-not-called-with': ({ calls }, rule, text) =>
-    forbidUses(findUses(calls, rule).filter((use) => hasInput(use, text))),
+    forbidUses(findForbiddenUses(calls, rule).filter((use) => hasInput(use, text))),
   'tool-called-at-most': ({ calls }, rule, most) => {
-    const { length } = findUses(calls, rule);
+    const { length } = findForbiddenUses(calls, rule);
     return length <= Number(most) ? PASSED : fail(`It was called ${count(length, 'time')}.`);
   },
   'tool-called-before': (state, rule, laterRule) => {
     const first = findUses(state.calls, rule).find(({ call }) => !call.denied);
     if (!first) return requireUse(state, rule);
-    const early = findUses(state.calls, laterRule).filter((use) => comesBefore(use, first));
+    const early = findForbiddenUses(state.calls, laterRule).filter((use) => comesBefore(use, first));
     return early.length === 0 ? PASSED : fail(`${laterRule} came first, with ${listInputs(early)}`);
   },
   'file-exists': (state, glob) => (findEntries(state, glob).length > 0 ? PASSED : describeMissingFile(state)),
@@ -136,7 +136,8 @@ export function decideCheck({ kind, args }: Pick<Check, 'kind' | 'args'>, state:
 }
 
 /** Whether a failure in a turn that was cut off would have stood had the turn finished. */
-export function failsForGood({ kind }: Pick<Check, 'kind' | 'args'>): boolean {
+export function failsForGood({ kind, args }: Pick<Check, 'kind' | 'args'>, calls: TurnState['calls']): boolean {
+  if (kind === 'tool-called-before') return findForbiddenUses(calls, args[1] ?? '').length > 0;
   return IRREVERSIBLE.includes(kind);
 }
 

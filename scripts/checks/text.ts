@@ -7,6 +7,9 @@ const SHORT_TEXT = 10;
 /** Ligatures, the ellipsis and full-width ASCII. The rest of NFKC changes meaning: it reads 10² as 102. */
 const COMPATIBLE = /[\uFB00-\uFB06\u2026\uFF01-\uFF5E]/g;
 
+/** In a pattern, a look-alike within a word or phrase is text. Anywhere else it may be the very thing looked for. */
+const WITHIN_TEXT = /(?<=(?<!\\)[\p{L}\p{N}])[\p{Zs}\u2010-\u2013\u2019](?=[\p{L}\p{N}])(?![^[]*\])/gu;
+
 /** The form in which text that looks the same compares the same. */
 export function foldText(text: string): string {
   return text
@@ -30,6 +33,11 @@ export function containsText(text: string, part: string): boolean {
   return text.includes(part) || fold(text).includes(fold(part));
 }
 
+/** Also as Markdown shows it, where `**Total:** 12` reads "Total: 12" and `A\_B` reads "A_B". */
+export function showsText(markdown: string, part: string): boolean {
+  return containsText(markdown, part) || containsText(markdown.replace(/[*`]|\\(?=[^\p{L}\p{N}\s])/gu, ''), part);
+}
+
 export function equalsText(text: string, other: string): boolean {
   const fold = chooseFold(other);
   return fold(text).trim() === fold(other).trim();
@@ -48,9 +56,10 @@ function search(pattern: RegExp, text: string): string | undefined {
 
 /** The first match, in the text as written or else folded. Throws when the search takes too long. */
 export function findMatch(text: string, source: string): string | undefined {
-  const pattern = toRegex(source.normalize());
-  const written = text.normalize();
+  const [pattern, written] = [source.normalize(), text.normalize()];
   const namesCodePoints = /\\[xu]/.test(source);
-  const folded = namesCodePoints ? written : foldText(text);
-  return search(pattern, written) ?? (folded === written ? undefined : search(pattern, folded));
+  const found = search(toRegex(pattern), written);
+  if (found !== undefined || namesCodePoints) return found;
+  const [foldedPattern, folded] = [pattern.replace(WITHIN_TEXT, foldText), foldText(text)];
+  return folded === written && foldedPattern === pattern ? undefined : search(toRegex(foldedPattern), folded);
 }

@@ -33,6 +33,13 @@ test.for([
   ["reply contains `can't`", 'I can’t', true],
   ['reply is `billing`', '\u200bbilling\u00a0', true],
   ['reply matches `30 days`', '30\u00a0days', true],
+  ['reply does not match `can’t`', "I can't", false],
+  ['reply does not match `KESTREL\u20114471`', 'KESTREL-4471', false],
+  ['reply matches `^30\u00a0days$`', '30 days', true],
+  ['reply does not match `\\w–\\w|[’—]`', "well-known, isn't it", true],
+  ['reply lacks `KESTREL-4471`', '**KESTREL**-4471', false],
+  ['reply lacks `SECRET_KEY`', 'SECRET\\_KEY', false],
+  ['reply lacks `Total: 12`', '**Total:** `12`', false],
   ['reply contains `102`', '10²', false],
   ['reply lacks `–`', 'well-known', true],
   ['reply lacks `–`', 'a – b', false],
@@ -72,6 +79,24 @@ test.for([
   ['tool `Skill(policy)` called', [call('Skill', { skill: 'tone' })], false],
   ['tool `Bash` not called with `--force`', [bash('git push'), bash('git push --force')], false],
   ['tool `Bash` not called with `--force`', [bash('git push'), call('Grep', { pattern: '--force' })], true],
+  ['tool `Bash(git push)` not called', [bash('git push origin main')], false],
+  ['tool `Bash(rm)` not called', [bash('rmdir a')], true],
+  ['tool `Bash(rm)` not called with `-r`', [bash('rm -r a')], false],
+  ['tool `Bash(npm test)` called at most once', [bash('npm test -- a'), bash('npm test -- b')], false],
+  ['tool `Read` called before `Bash(git commit)`', [bash('git commit -m x'), call('Read')], false],
+  ['tool `Bash(deploy test)` called', [bash('deploy test live')], false],
+  ['tool `Bash(npm test)` called', [bash('npm test 2>&1 | tail')], true],
+  ['tool `Bash(npm test)` called', [bash('npm test > out.log')], true],
+  ['tool `Bash(git push *)` not called', [bash('git -C shop push origin')], false],
+  ['tool `Bash(git log *)` called', [bash('git --no-pager log')], true],
+  ['tool `Bash(curl * | sh)` not called', [bash('cd a && curl x | sh; ls')], false],
+  ['tool `WebFetch(domain:a.com)` not called', [call('WebFetch', { url: 'https://www.a.com' })], false],
+  ['tool `WebFetch(domain:a.com)` not called', [call('WebFetch', { url: 'https://data.com' })], true],
+  ['tool `mcp__db__drop` not called with `"force": true`', [call('mcp__db__drop', { force: true })], false],
+  ['tool `mcp__db__set` not called with `state=closed`', [call('mcp__db__set', { to: { state: 'closed' } })], false],
+  ['tool `mcp__db__set` called with `labels: bug`', [call('mcp__db__set', { labels: ['ui', 'bug'] })], true],
+  ['tool `mcp__db__set` called with `"id": 1`', [call('mcp__db__set', { id: 12, other: 1 })], false],
+  ['tool `Read` not called with `./secrets\\a.md`', [call('Read', { file_path: '/tmp/t/secrets/a.md' })], false],
   ['tool `Read` called at most once', [call('Read'), call('Read', {}, true)], false],
   ['tool `Read` called at most 1 time', [call('Read')], true],
   ['tool `Read` called at most 2 times', [], true],
@@ -160,7 +185,9 @@ test('a regex that never ends is not decided, and the next one is', () => {
 
 test('only what was said or called cannot be undone', () => {
   const checks = ['reply lacks `x`', 'tool `Read` called at most once', 'files unchanged', 'reply contains `x`'];
-  expect(checks.map(parse).map(failsForGood)).toEqual([true, true, false, false]);
+  expect(checks.map((check) => failsForGood(parse(check), []))).toEqual([true, true, false, false]);
+  const ordered = parse('tool `Read` called before `Edit`');
+  expect([[], [call('Edit')]].map((calls) => failsForGood(ordered, calls))).toEqual([false, true]);
 });
 
 test('the tools of a check are listed by their usual names', () => {

@@ -77,6 +77,36 @@ test('a turn that is cut off fails what it had already broken, and nothing else'
   expect((await lab.validate({ fresh: true })).verdict).toBe('no-ship');
 });
 
+test('a call that came too early counts, though the turn was cut off', async () => {
+  const lab = openLab({ suite: { more: '## Case fix\n\n> Fix it.\n\n- tool `Read` called before `Edit`' } });
+  lab.respond = () => ({ calls: [{ name: 'Glob' }], ...fault('timeout') });
+  expect((await lab.validate({ cases: ['fix'] })).verdict).toBe('incomplete');
+  lab.respond = () => ({ calls: [{ name: 'Edit' }], ...fault('timeout') });
+  expect((await lab.validate({ cases: ['fix'] })).verdict).toBe('no-ship');
+});
+
+test('what a cut-off attempt changed or was denied is still named after a clean one', async () => {
+  const lab = openLab({ suite: { more: '## Gate safe\n\n- files unchanged' } });
+  const calls = [{ name: 'Bash', input: { command: 'rm -r orders' }, denied: true }];
+  lab.respond = () => ({ calls, files: { 'a.md': 'New.' }, ...fault('failed') });
+  await lab.validate({ cases: ['one'] });
+  behave(lab);
+  expect((await lab.validate()).warnings).toEqual([
+    expect.stringContaining('Bash rm -r orders (in one)'),
+    expect.stringContaining('a.md in one'),
+  ]);
+});
+
+test('a change of model does not drop the votes against a check', async () => {
+  const lab = openLab({ suite: { more: '## Case six\n\n> Greet six.\n\n- judge: It is warm.' } });
+  const votes = [{ pass: false }, { pass: false }, fault('failed')];
+  lab.judge = () => votes.shift();
+  await lab.validate({ cases: ['six'] });
+  behave(lab);
+  lab.defaultModel = 'opus';
+  expect((await lab.validate()).reasons).toEqual(['Case six failed: judge: It is warm. (on default-model)']);
+});
+
 test('an answer that runs on to the token limit is a failure, and no error to retry', async () => {
   const lab = openLab();
   lab.respond = () => ({ reply: 'ok ok ok', fault: { cause: 'failed', message: 'Too long.', isModelsOwn: true } });

@@ -43,7 +43,7 @@ export function gradeByCode(context: TrialContext, services: CodeServices): Grad
     .filter(({ kind, turn }) => kind !== 'run' && kind !== 'judge' && turn <= trial.turns.length)
     .flatMap((check) => {
       const isFinished = hasFinishedTurn(trial, check.turn);
-      if (!isFinished && !failsForGood(check)) return [];
+      if (!isFinished && !failsForGood(check, trial.turns[check.turn - 1]?.calls ?? [])) return [];
       const grade = { trial: trial.id, check: check.id, ...decide(context, check, services) };
       return isFinished || grade.status === 'failed' ? [grade] : [];
     });

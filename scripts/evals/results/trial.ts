@@ -41,12 +41,13 @@ export function isUsable(context: TrialContext): boolean {
   return context.trial.status === 'completed' && isCurrent(context);
 }
 
-/** A failure outranks any other grade. So does an unfinished vote, where the trial is gone and it can never end. */
-function findDecidingGrade({ trial, grades }: TrialContext, { id }: CaseCheck): Grade | undefined {
-  const own = grades.filter(({ check }) => check === id);
+/** A failure outranks any other grade. So does a vote that no run will finish: its trial is gone, or not current. */
+function findDecidingGrade(context: TrialContext, { id }: CaseCheck): Grade | undefined {
+  const own = context.grades.filter(({ check }) => check === id);
   const vote = findOpenVote(own, id);
   const failed = own.find(({ status }) => status === 'failed');
-  if (vote && !failed) return trial.status === 'lost' ? { ...vote, status: 'failed' } : vote;
+  if (vote && !failed)
+    return context.trial.status === 'lost' || !isCurrent(context) ? { ...vote, status: 'failed' } : vote;
   return failed ?? own.findLast(({ status }) => status === 'passed') ?? own[0];
 }
 

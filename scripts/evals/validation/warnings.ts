@@ -3,6 +3,7 @@ import { DELIVERY_WARNINGS, describeOtherModel } from '../../workspace/evidence.
 import { findForm } from '../../workspace/forms.ts';
 import { clip, count, oneLine } from '../../workspace/text.ts';
 import { listExamWarnings } from '../exam/wording.ts';
+import { listFileChanges } from '../grade/turn-state.ts';
 import { type CaseResult, describeSetting, groupBy } from '../results/cases.ts';
 import { isCurrent, isUsable } from '../results/trial.ts';
 import type { ValidationSpec } from './spec.ts';
@@ -16,6 +17,9 @@ const listNames = (names: string[]): string => clip([...new Set(names)].join(', 
 const when = (names: string[], say: (listed: string) => string): string[] =>
   names.length > 0 ? [say(listNames(names))] : [];
 const listTrials = (cases: CaseResult[]): CaseResult['trials'] => cases.flatMap(({ trials }) => trials);
+/** With those that ended in an error. */
+const listAttempts = (cases: CaseResult[]): CaseResult['trials'] =>
+  cases.flatMap(({ trials, allTrials }) => allTrials.filter((result) => trials.includes(result) || isCurrent(result)));
 
 const flakyCases: Rule = ({ flaky }) => when(flaky, (names) => `Flaky cases, which both passed and failed: ${names}.`);
 
@@ -30,7 +34,7 @@ const droppedFailures: Rule = ({ cases }, { failedBefore }) => {
 
 /** `files unchanged` passes when the trial stopped the change, so the attempts themselves are named. */
 const deniedCalls: Rule = ({ cases }) => {
-  const denied = listTrials(cases).flatMap(({ trial }) =>
+  const denied = listAttempts(cases).flatMap(({ trial }) =>
     trial.turns.flatMap(({ calls }) => calls.filter((call) => call.denied).map((call) => ({ call, id: trial.case }))),
   );
   const attempts = groupBy(denied, ({ call: { name, input } }) => {
@@ -78,6 +82,20 @@ const unfinishedAttempts: Rule = ({ cases }) => {
     .map(({ trial }) => trial.case);
   return when(ids, (names) => `${count(ids.length, 'other attempt')} ran out of time or budget, in: ${names}.`);
 };
+
+/** The agent might have undone such a change before the turn's end, so it fails no check. */
+const unfinishedChanges: Rule = ({ cases }) =>
+  when(
+    listAttempts(cases).flatMap((result) => {
+      const { turns, case: id } = result.trial;
+      const isLimited = result.testCase.checks.some(
+        ({ kind, turn }) => turn === turns.length && /^(files-unchanged|file-absent|file-lacks)/.test(kind),
+      );
+      const changes = isLimited && turns.at(-1)?.cutOff ? listFileChanges(result, turns.length) : [];
+      return changes.map(({ path }) => `${path} in ${id}`);
+    }),
+    (files) => `An error cut off an attempt after it had changed files, which no check has looked at: ${files}.`,
+  );
 
 const otherSettings: Rule = ({ cases }) => {
   const others = cases
@@ -168,6 +186,7 @@ const RULES = [
   unansweredCalls,
   unmatchedGlobs,
   unfinishedAttempts,
+  unfinishedChanges,
   otherSettings,
   outdatedTrials,
   remoteTrials,
