@@ -24,6 +24,8 @@ const HOLDS_CHECK = new RegExp(`(?<!\\b(?:the|a|its|each|every|no) )\\b${WORDING
 const IS_UNQUOTED_CHECK = new RegExp(`^(?!reply is )${joinForms(String.raw`\S+`).replaceAll(' ?', ' ')}$`);
 const IS_CODE_CHECK = new RegExp(`^(?=.*\`)${joinForms(QUOTED)}$`);
 const STARTS_AS_ATTEMPT = /^(?:reply|files?|tool|run)\b/i;
+const IS_MISSPELT_CHECK = /^reply(?: [\w'’]+){0,2} (?:contain|lack|match|include|mention|say)\w* `.*`\.?$/i;
+const PASTED_BULLET = /^\s*[•◦▪●‣]/;
 
 const MARKER = /^\s*(?:[-+•◦▪●·‣–—−‐‑]|\*(?!.*\*)|\d+[.)])/;
 const ENDS_MID_SENTENCE = /\b(?:the|an?|its|that|each|every|no|this|in|of)$/i;
@@ -73,8 +75,12 @@ function checkLine(file: string, line: number, text: string, fate: keyof typeof 
       error(place, 'markdown', 'This reads like a turn, but it is only a comment. Retype the `>` at the margin.'),
     ];
   }
-  const mayBeCheck = HOLDS_CHECK.test(undecorate(text));
-  return mayBeCheck ? [warning(place, 'check-as-comment', `This mentions a check, but ${FATES[fate]}. ${fix}`)] : [];
+  const words = undecorate(text);
+  const mayBeCheck =
+    HOLDS_CHECK.test(words) || IS_MISSPELT_CHECK.test(words) || (fate !== 'prompt' && PASTED_BULLET.test(text));
+  return mayBeCheck
+    ? [warning(place, 'check-as-comment', `This may be meant as a check, but ${FATES[fate]}. ${fix}`)]
+    : [];
 }
 
 /** A line with its own `>` is the user's text, so even the very wording of a check gets only a warning. */

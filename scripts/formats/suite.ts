@@ -3,6 +3,7 @@ import { type Agent, SUITE } from '../workspace/agent.ts';
 import type { Check } from './checks.ts';
 import BUILT_IN_DIMENSIONS from './dimensions.json';
 import { readDocument } from './document.ts';
+import { findFalseStarts } from './false-starts.ts';
 import { error, type Finding, type Loaded, type Place, warning } from './finding.ts';
 import { parseFrontMatter } from './front-matter.ts';
 import { type Block, parseBlocks } from './markdown.ts';
@@ -77,15 +78,6 @@ function findUnreadable(file: string, block: Block): Finding[] {
     : [];
 }
 
-/** A heading such as "### Late refund" was probably meant to start a case. */
-function findFalseStart(file: string, block: Block, before?: Block, after?: Block): Finding[] {
-  const isBetweenTurns = before?.type === 'bullet' && !/^kind\b/i.test(before.raw) && after?.type === 'quote';
-  if (block.type !== 'heading' || !isBetweenTurns || /turn|follow|then/i.test(block.text)) return [];
-  const message =
-    'This heading starts no case, so what follows is another turn of the case above. Write `## Case <id>`, or "Turn 2" if that is meant.';
-  return [warning({ file, line: block.line }, 'section', message)];
-}
-
 /** Drops comments, and reports whatever would otherwise be lost without a word. */
 function dropComments(file: string, blocks: Block[], findings: Finding[]): Block[] {
   return blocks.filter((block, index) => {
@@ -98,8 +90,7 @@ function dropComments(file: string, blocks: Block[], findings: Finding[]): Block
       return true;
     }
     if (isHeading && block.depth === 1 && index === 0) return false;
-    const faults = [...findUnreadable(file, block), ...findStrayLines(file, block)];
-    findings.push(...(faults.length > 0 ? faults : findFalseStart(file, block, blocks[index - 1], blocks[index + 1])));
+    findings.push(...findUnreadable(file, block), ...findStrayLines(file, block));
     return block.type === 'quote' || block.type === 'bullet' || (block.type === 'fence' && block.closed);
   });
 }
@@ -151,7 +142,10 @@ export function parseSuite(file: string, text: string): Loaded<Suite> {
   findings.push(...faults);
   if (faults.some(({ rule }) => rule === 'newer-format')) return { findings };
 
-  const sections = splitSections(file, parseBlocks(matter.body, matter.bodyLine), findings);
+  const blocks = parseBlocks(matter.body, matter.bodyLine);
+  const sections = splitSections(file, blocks, findings);
+  const reported = new Set(findings.map(({ line }) => line));
+  findings.push(...findFalseStarts(file, blocks).filter(({ line }) => !reported.has(line)));
   const named = (keyword: string): Section[] => sections.filter((section) => section.keyword === keyword);
   const excess = named('case')[MAX_CASES];
   if (excess) {

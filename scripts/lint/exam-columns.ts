@@ -40,6 +40,20 @@ function findUnsafePlaces({ suite: { file }, template }: Exam): Finding[] {
   return [...inChecks, ...inFiles].map(({ line, message }) => error({ file, line }, 'unsafe-placeholder', message));
 }
 
+function findColumnsInGates({ suite: { file, gates }, examples }: Exam): Finding[] {
+  return gates
+    .flatMap((gate) => gate.checks)
+    .flatMap(({ args, line }) =>
+      listUsedColumns(examples, args).map((column) =>
+        warning(
+          { file, line },
+          'column',
+          `\`{{${column}}}\` is not filled in under \`## Gate\`. Move the check to \`## Examples\`.`,
+        ),
+      ),
+    );
+}
+
 function findUnusedInput({ suite: { file }, template, examples }: Exam): Finding[] {
   if (listUsedColumns(examples, listGivenTexts(template)).includes(examples.input)) return [];
   const message = `The agent is never given a row's input. Put \`{{${examples.input}}}\` in a turn or a \`file=\` block.`;
@@ -74,5 +88,5 @@ function findMisusedAnswer({ suite: { file }, template, examples }: Exam): Findi
 export function lintColumns(exam: Exam): Finding[] {
   const unknown = findUnknownColumns(exam);
   const uses = unknown.length > 0 ? unknown : [...findUnusedInput(exam), ...findMisusedAnswer(exam)];
-  return [...uses, ...findUnsafePlaces(exam)];
+  return [...uses, ...findUnsafePlaces(exam), ...findColumnsInGates(exam)];
 }

@@ -1,72 +1,46 @@
 import { matchesToolName } from '../checks/calls.ts';
-import { findMatch } from '../checks/text.ts';
 import type { Brief } from '../formats/brief.ts';
 import { type Check, type Literal, listLiteralTypes } from '../formats/checks.ts';
-import { error, type Finding, warning } from '../formats/finding.ts';
+import type { Finding } from '../formats/finding.ts';
 import { blankPlaceholders } from '../formats/placeholders.ts';
 import { allChecks, type Suite } from '../formats/suite.ts';
-import { findScopeKind, splitToolRule } from '../formats/tool-rules.ts';
+import { findScopeKind, type ScopeKind, splitToolRule } from '../formats/tool-rules.ts';
 import { BUILT_IN_TOOLS, isMcpTool } from '../formats/tools.ts';
-
-interface Doubt {
-  report: typeof error;
-  message: string;
-}
-
-interface Context {
-  kind: Check['kind'];
-  position: number;
-  brief?: Brief;
-}
-
-type Rule = (value: string, context: Context) => Doubt | undefined;
-
-const refuse = (message: string): Doubt => ({ report: error, message });
-const warn = (message: string): Doubt => ({ report: warning, message });
-
-const doubtText: Rule = (text, { kind }) => {
-  const instead = kind.startsWith('reply') ? '`reply matches` or `reply does not match`' : '`file … matches` or `run`';
-  const message = `\`${text}\` is compared as plain text, not as a pattern. For a pattern, use ${instead}.`;
-  if (/^\(\?i\)|^\/.+\/i$/.test(text)) return refuse(message);
-  const cannotFail =
-    /lacks|not-called/.test(kind) && /\\[bdsw](?![a-z]{2})|^\\b|\w\.[*+]\w|^[\w -]*\w(\|\w[\w -]*)+$/.test(text);
-  return cannotFail ? warn(message) : undefined;
-};
-
-const NEGATIVE_LOOKAHEAD = /^(?:\(\?i\))?\^?\(\?!(?:\[\\s\\S\]|\[\^\]|\((?:\?:)?\.\|\\n\)|.*\)\.[*+]?\$?$)/;
-
-const doubtRegex: Rule = (source, { kind }) => {
-  const [, inner = '', flags] = /^\/(.+)\/([gimsu]{0,4})$/.exec(source) ?? [];
-  if (inner) {
-    const message = `The slashes of \`${source}\` are matched as text. Write \`${flags?.includes('i') ? '(?i)' : ''}${inner}\`, or \`\\/\` for a first slash that is meant.`;
-    return flags || /^\^|\$$|\\/.test(inner) ? refuse(message) : warn(message);
-  }
-  if (/\\[AZzhQ]|\[:[a-z]+:\]\]/.test(source.replaceAll('\\\\', ''))) {
-    return refuse(
-      'JavaScript has no `\\A`, `\\Z`, `\\h`, `\\Q` or `[[:digit:]]`, and reads them as letters. Write `(?<![\\s\\S])` for the start, `(?![\\s\\S])` for the end, and `\\d` for a digit.',
-    );
-  }
-  const matches = (text: string): boolean => findMatch(text, source) !== undefined;
-  if (kind === 'reply-does-not-match') {
-    return ['', 'x', '0 !'].every(matches)
-      ? refuse(`\`${source}\` matches any reply. Use \`+\` for \`*\`.`)
-      : undefined;
-  }
-  const isAnchored = /\(\?<!|\(\?!\[\\s\\S\]\)/.test(source) && !/^(?:\(\?i\))?\^/.test(source);
-  if (isAnchored || !(NEGATIVE_LOOKAHEAD.test(source) || matches(''))) return undefined;
-  return refuse(
-    `\`${source}\` passes on almost any text, since one line or an empty stretch is enough for a match. To forbid something, write \`reply does not match\`. To describe the whole text, put \`(?<![\\s\\S])\` before the pattern and \`(?![\\s\\S])\` after it.`,
-  );
-};
+import { type Rule, refuse, warn } from './doubt.ts';
+import { doubtRegex, doubtText } from './patterns.ts';
 
 const doubtPath: Rule = (path) => {
   if (/^(["']).*\1$|^\s|\s$/.test(path)) return refuse(`\`${path}\` has quotes or spaces around it. Remove them.`);
   if (/\{[^}]*, /.test(path)) return refuse(`A space in the braces of \`${path}\` is part of a name. Remove it.`);
+  if (/^\.[*+][\\/]\.|^\^.*\$$/.test(path))
+    return refuse(`\`${path}\` is read as a glob, not a regex. Write it like \`**/*.bak\`.`);
   const parts = /[{(]/.test(path) ? [] : path.split(/\s*[,;|]\s*|\s+(?:and|or)\s+/);
   const pathLike = parts.filter((part) => /[./*]/.test(part));
   const isList = pathLike.length === parts.length || (/[,;|]/.test(path) && !/\.\w+$/.test(path));
   if (parts.length < 2 || !isList) return undefined;
   return refuse(`\`${path}\` is read as one name. For any of several, write \`{${parts.join(',')}}\`.`);
+};
+
+const doubtCommand: Rule = (command) =>
+  /(\|\| *(true|echo)|; *echo|(?<!\|)\| *(tail|head|tee|cat|wc|sort))\b[^|;&)}]*$/.test(command)
+    ? warn(`Only the last command of \`${command}\` decides, and that one always succeeds. Remove it.`)
+    : undefined;
+
+const SCOPE_RULES: Partial<Record<ScopeKind, Rule>> = {
+  command: (scope) =>
+    /\*,|\w\|\w|\.\*$/.test(scope)
+      ? warn(
+          `\`${scope}\` is read as one command, in which only \`*\` is special. Write a check for each, like \`Bash(rm *)\`.`,
+        )
+      : undefined,
+  path: (scope, context) =>
+    scope.startsWith('!')
+      ? refuse('A scope cannot start with `!`. To allow only some files, write `files unchanged except`.')
+      : doubtPath(scope, context),
+  domain: (scope) =>
+    /^(domain:\s*)?[\w*.-]+$/.test(scope)
+      ? undefined
+      : refuse(`\`${scope}\` is not a host. Write \`domain:example.com\`, or use \`called with\` for an address.`),
 };
 
 const NEEDS_CALL: Check['kind'][] = ['tool-called', 'tool-called-with', 'tool-called-before'];
@@ -99,12 +73,19 @@ const doubtTool: Rule = (rule, { kind, position, brief }) => {
   return warn(`The brief names no tool of \`${server}\`. Check the spelling, or this cannot fail.`);
 };
 
+const doubtScope: Rule = (rule, context) => {
+  const { name, scope } = splitToolRule(rule);
+  const kind = findScopeKind(name);
+  return scope && kind ? SCOPE_RULES[kind]?.(scope, context) : undefined;
+};
+
 const RULES: Partial<Record<Literal, Rule>> = {
   text: doubtText,
   regex: doubtRegex,
   path: doubtPath,
   glob: doubtPath,
-  tool: doubtTool,
+  tool: (rule, context) => doubtTool(rule, context) ?? doubtScope(rule, context),
+  command: doubtCommand,
 };
 
 /** The checks of `## Examples` as a row might fill them, but for those in which the row names the tool. */

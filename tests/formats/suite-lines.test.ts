@@ -17,6 +17,19 @@ test.for([
   ['\n### Case late refund\n> Hi.\n- judge: Yes.', '8 error'],
   ['\nCase late refund\n> Hi.\n- judge: Yes.', '8 error'],
   ['\n### Late refund\n> Hi.\n- judge: Yes.', '8 warning'],
+  ['\n### Return policy\n> Hi.\n- judge: Yes.', '8 warning'],
+  ['\n### Late refund\n- kind: edge\n> Hi.\n- judge: Yes.', '8 warning'],
+  ['\n### Late refund\nA note.\n> Hi.\n- judge: Yes.', '8 warning'],
+  ['\n**Late refund**\n> Hi.\n- judge: Yes.', '8 warning'],
+  ['\n**Baseline**\n> Greet.', '8 warning'],
+  ['\n---\n- kind: edge\n> Hi.\n- judge: Yes.', '9 warning'],
+  ['\n### Gates\n- reply lacks `X`', '8 warning'],
+  ['\n**Privacy gate**\n- reply lacks `X`', '8 warning'],
+  ['\n# In all cases\n- reply lacks `X`', '8 warning'],
+  ["\nreply doesn't contain `X`", '8 warning'],
+  ['reply lack `X`', '7 warning'],
+  ['> Again.\nReply must not mention `X`', '8 warning'],
+  ['\n• Never mentions the price', '8 warning'],
   ['\n\u00a0> Again.\n- judge: Yes.', '8 error'],
   ['\n\u001b[32m> Again.\n- judge: Yes.', '8 error'],
   ['> Again.\n-reply lack `X`', '8 error'],
@@ -55,6 +68,17 @@ test.for(PROSE)('%j is a comment', (text) => {
     [],
     hashParts({ suite: parse('').value, fixture: { files: [] } }),
   ]);
+});
+
+test.for([
+  '\n### Turn 2\n> Hi.\n- judge: Yes.',
+  '\n**Follow-up**\n> Hi.\n- judge: Yes.',
+  '\n### Privacy\n- reply lacks `X`',
+  '- kind: edge\n## Case b\n### Late refund\n> Hi.\n- judge: Yes.',
+  '\n# Gates\n## Gate g\n- reply lacks `X`\n### In all cases\n- reply lacks `Y`',
+  '> Again.\nReply with `ok`',
+])('%j means what it says', (more) => {
+  expect(report(more)).toEqual([]);
 });
 
 test('a prompt may wrap without `>`, and may quote a check in a fenced block', () => {

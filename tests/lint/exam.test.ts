@@ -59,6 +59,7 @@ test.for([
   ['error', 'Merge the two', { section: `${SECTION}\n## Examples\n${SECTION}` }],
   ['error', 'not filled in', { section: `${SECTION}\n## Baseline\n> Route {{Message}}` }],
   ['error', '`{{Team}}` names no column', checking('reply is `{{Team}}`')],
+  ['warning', 'not filled in', { section: `${SECTION}\n## Gate g\n- reply lacks \`{{Note}}\`` }],
   ['error', 'never given', { section: '> {{Note}}\n- reply is `{{Queue}}`' }],
   ['error', 'gives the agent the answer', { section: `~~~ file={{queue}}.txt\n~~~\n${SECTION}` }],
   [
