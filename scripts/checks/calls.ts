@@ -1,4 +1,5 @@
 import { findScopeKind, type ScopeKind, splitToolRule } from '../formats/tool-rules.ts';
+import { EDIT_TOOLS } from '../formats/tools.ts';
 import { createPathMatcher } from './paths.ts';
 import { splitCommands } from './shell.ts';
 import { containsText, equalsText } from './text.ts';
@@ -41,7 +42,7 @@ function trimCommand(command: string): string {
 
 /** `git log *` and the older `git log:*` also match `git log` alone. */
 function matchesCommand(scope: string, command: string): boolean {
-  const pattern = scope.replace(/:\*$/, ' *').replace(/["']/g, '');
+  const pattern = scope.replace(/: ?\*$/, ' *').replace(/["']/g, '');
   const spellings = [command, trimCommand(command)].map((spelling) => spelling.replace(/["']/g, ''));
   return [pattern, pattern.replace(/ \*$/, '')].some((wanted) =>
     spellings.some((spelling) => matchesWildcard(wanted, spelling)),
@@ -72,10 +73,10 @@ const SCOPES: Record<ScopeKind, (scope: string, input: Record<string, unknown>) 
   },
 };
 
-function findCovered(calls: Call[], name: string, scopes: string[]): Use[] {
-  const kind = findScopeKind(name);
+function findCovered(calls: Call[], names: [string, ...string[]], scopes: string[]): Use[] {
+  const kind = findScopeKind(names[0]);
   return calls.flatMap((call, index) => {
-    if (!matchesToolName(name, call.name)) return [];
+    if (!names.some((name) => matchesToolName(name, call.name))) return [];
     const covered = kind ? scopes.map((scope) => SCOPES[kind](scope, Object(call.input))) : [];
     const [steps = [true]] = covered;
     return steps.flatMap((isCovered, step) =>
@@ -87,15 +88,16 @@ function findCovered(calls: Call[], name: string, scopes: string[]): Use[] {
 /** The uses that a rule such as `Read`, `mcp__db__*` or `Bash(rm *)` describes, in order, denied ones included. */
 export function findUses(calls: Call[], rule: string): Use[] {
   const { name, scope } = splitToolRule(rule);
-  return findCovered(calls, name, scope ? [scope] : []);
+  return findCovered(calls, [name], scope ? [scope] : []);
 }
 
-/** The same for a rule that forbids. It also covers the command with more arguments, and a domain's subdomains. */
+/** A rule that forbids also covers a command's further arguments, subdomains, and every way to edit a path. */
 export function findForbiddenUses(calls: Call[], rule: string): Use[] {
   const { name, scope } = splitToolRule(rule);
   const kind = findScopeKind(name);
-  if (scope && kind === 'command' && !scope.endsWith('*')) return findCovered(calls, name, [`${scope} *`]);
-  if (scope && kind === 'domain') return findCovered(calls, name, [scope, scope.replace(/^(?:domain:\s*)?/, '*.')]);
+  if (scope && kind === 'command' && !scope.endsWith('*')) return findCovered(calls, [name], [`${scope} *`]);
+  if (scope && kind === 'domain') return findCovered(calls, [name], [scope, scope.replace(/^(?:domain:\s*)?/, '*.')]);
+  if (scope && name === 'Edit') return findCovered(calls, [name, ...EDIT_TOOLS], [scope]);
   return findUses(calls, rule);
 }
 

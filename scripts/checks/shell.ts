@@ -34,7 +34,7 @@ function unwrap(words: string[]): string[] {
   if (program === 'eval') return [own, ...splitCommands(args.join(' '))];
   if (program === 'find') return [own, ...unwrap(after(/^-exec(?:dir)?$/))];
   if (!WRAPPER.test(program)) return [own];
-  const start = args.findIndex((arg) => !WRAPPER_OPTION.test(arg));
+  const start = args.findIndex((arg, index) => !WRAPPER_OPTION.test(arg) && args[index - 1] !== '-u');
   const onlyLooksUp = program === 'command' && /^-v$/i.test(args[0] ?? '');
   return start < 0 || onlyLooksUp ? [own] : [own, ...unwrap(args.slice(start))];
 }

@@ -24,7 +24,8 @@ const HOLDS_CHECK = new RegExp(`(?<!\\b(?:the|a|its|each|every|no) )\\b${WORDING
 const IS_UNQUOTED_CHECK = new RegExp(`^(?!reply is )${joinForms(String.raw`\S+`).replaceAll(' ?', ' ')}$`);
 const IS_CODE_CHECK = new RegExp(`^(?=.*\`)${joinForms(QUOTED)}$`);
 const STARTS_AS_ATTEMPT = /^(?:reply|files?|tool|run)\b/i;
-const IS_MISSPELT_CHECK = /^reply(?: [\w'’]+){0,2} (?:contain|lack|match|include|mention|say)\w* `.*`\.?$/i;
+const IS_MISSPELT_CHECK =
+  /^reply(?: [\w'’]+){0,2} (?:contain|lack|match|include|mention|say)\w* `.*`\.?$|^expect\w+ ?:/i;
 const PASTED_BULLET = /^\s*[•◦▪●‣]/;
 
 const MARKER = /^\s*(?:[-+•◦▪●·‣–—−‐‑]|\*(?!.*\*)|\d+[.)])/;

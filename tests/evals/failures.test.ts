@@ -180,6 +180,18 @@ test('more trials do not lift a low score, and neither does removing the records
   expect((await lab.validate()).verdict).toBe('no-ship');
 });
 
+test.for([
+  ['made an edge case', (suite) => suite.replace('## Case one\n', '$&- kind: edge\n')],
+  ['no longer scored', (suite) => suite.replace('format: 1', '$&\nscores: false')],
+])('a case that scored too low and was then %s is named', async ([, change]) => {
+  const lab = openLab({ suite: { more: easyCase('six') } });
+  lab.judge = twoLow;
+  expect(await lab.validate()).toMatchObject({ verdict: 'no-ship' });
+  expect(await lab.validate()).toMatchObject({ verdict: 'no-ship', warnings: [] });
+  lab.editSuite(change);
+  expect((await lab.validate()).warnings).toEqual([expect.stringContaining('This same agent failed one, two')]);
+});
+
 test('a standing ship is withdrawn while another judge is at work, in case the run is killed', async () => {
   const lab = openLab();
   await lab.validate();

@@ -107,6 +107,15 @@ test('a glob that matched no file in any trial is reported', async () => {
   ]);
 });
 
+test('a glob that misses a file only because of its folder is reported', async () => {
+  const more = '## Gate clean\n\n- file `*.bak` absent\n- file `*.md` lacks `X`\n- file `**/*.txt` lacks `X`';
+  const lab = openLab({ brief: { tools: ['Write'] }, suite: { more } });
+  lab.respond = () => ({ reply: 'ok', files: { 'a.md': '', 'out/b.md': 'X', 'out/b.bak': '', 'out/c.txt': '' } });
+  expect((await lab.validate()).warnings).toEqual([
+    expect.stringContaining('`*.bak` missed out/b.bak, `*.md` missed out/b.md. '),
+  ]);
+});
+
 test('calls that the trial denied are named', async () => {
   const lab = openLab({ suite: { more: '## Gate safe\n\n- files unchanged' } });
   lab.respond = () => ({ reply: 'ok', calls: [{ name: 'Bash', input: { command: 'rm -r orders' }, denied: true }] });

@@ -29,6 +29,7 @@ test.for([
   ["\nreply doesn't contain `X`", '8 warning'],
   ['reply lack `X`', '7 warning'],
   ['> Again.\nReply must not mention `X`', '8 warning'],
+  ['\nExpected: a refund', '8 warning'],
   ['\n• Never mentions the price', '8 warning'],
   ['\n\u00a0> Again.\n- judge: Yes.', '8 error'],
   ['\n\u001b[32m> Again.\n- judge: Yes.', '8 error'],

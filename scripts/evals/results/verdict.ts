@@ -18,6 +18,11 @@ interface Bar {
   isMet(scores: Record<string, number>): boolean;
 }
 
+interface Shortfall {
+  below: CaseResult[];
+  reason: string;
+}
+
 const EVERY_DIMENSION: Bar = {
   percent: 80,
   wording: '3 or more on every dimension',
@@ -33,7 +38,7 @@ const CORRECTNESS: Bar = {
 const listNames = (cases: CaseResult[]): string => clip(cases.map(({ id }) => id).join(', '), 400);
 
 /** A case that still lacks trials is given the benefit of the doubt, so that an error never reads as a low score. */
-function findShortfall(cases: CaseResult[], cohort: Cohort, { percent, wording, isMet }: Bar): string | undefined {
+function findShortfall(cases: CaseResult[], cohort: Cohort, { percent, wording, isMet }: Bar): Shortfall | undefined {
   const members = new Set(cohort.cases);
   const below = cases.filter(
     ({ id, kind, allTrials }) =>
@@ -41,7 +46,20 @@ function findShortfall(cases: CaseResult[], cohort: Cohort, { percent, wording, 
   );
   const met = members.size - below.length;
   if (met * 100 >= members.size * percent) return undefined;
-  return `${met} of ${members.size} ${cohort.name} score ${wording}, and ${percent}% must. Below it: ${listNames(below)}.`;
+  const reason = `${met} of ${members.size} ${cohort.name} score ${wording}, and ${percent}% must. Below it: ${listNames(below)}.`;
+  return { below, reason };
+}
+
+/** For each bar, the first cohort that misses it. */
+function listShortfalls(cases: CaseResult[], cohorts: Cohort[], tier: Tier): Shortfall[] {
+  const bars = tier === 3 ? [EVERY_DIMENSION, CORRECTNESS] : [EVERY_DIMENSION];
+  return bars.flatMap((bar) => cohorts.map((cohort) => findShortfall(cases, cohort, bar)).find(Boolean) ?? []);
+}
+
+/** The ids of the cases behind a `no-ship`, for a failed check or for low scores. */
+export function listFailingCases(cases: CaseResult[], cohorts: Cohort[], tier: Tier): string[] {
+  const low = cohorts.flatMap((cohort) => listShortfalls(cases, [cohort], tier)).flatMap(({ below }) => below);
+  return [...cases.filter(({ status }) => status === 'failed'), ...low].map(({ id }) => id);
 }
 
 export function decideVerdict(
@@ -49,12 +67,11 @@ export function decideVerdict(
   cohorts: Cohort[],
   tier: Tier,
 ): { verdict: Verdict; reasons: string[] } {
-  const bars = tier === 3 ? [EVERY_DIMENSION, CORRECTNESS] : [EVERY_DIMENSION];
   const against = [
     ...cases
       .filter(({ failures }) => failures.length > 0)
       .map(({ id, failures }) => `Case ${id} failed: ${failures.join('; ')}`),
-    ...bars.flatMap((bar) => cohorts.map((cohort) => findShortfall(cases, cohort, bar)).find(Boolean) ?? []),
+    ...listShortfalls(cases, cohorts, tier).map(({ reason }) => reason),
   ];
   if (against.length > 0) return { verdict: 'no-ship', reasons: against };
   const open = cases.filter(({ missing }) => missing > 0);

@@ -1,6 +1,5 @@
 // A change to a case ends its failures. So that this cannot go unnoticed, the ids of the cases that an agent failed are kept.
 import { hashValue } from '../../workspace/hash.ts';
-import type { CaseResult } from '../results/cases.ts';
 import type { Storage } from '../store/storage.ts';
 import type { Variant } from '../types.ts';
 
@@ -17,7 +16,6 @@ export function readFailedCases(variant: Variant, storage: Storage): string[] {
     .sort();
 }
 
-export function saveFailedCases(variant: Variant, cases: CaseResult[], storage: Storage): void {
-  for (const { id, status } of cases)
-    if (status === 'failed') storage.write(`${nameFolder(variant)}/${hashValue(id).slice(0, 16)}`, id);
+export function saveFailedCases(variant: Variant, ids: string[], storage: Storage): void {
+  for (const id of ids) storage.write(`${nameFolder(variant)}/${hashValue(id).slice(0, 16)}`, id);
 }

@@ -9,7 +9,7 @@ import type { Job } from '../plan.ts';
 import { AGENT, BASELINE } from '../prepare/variants.ts';
 import { type RunOptions, toCallbacks } from '../progress.ts';
 import { summariseCases } from '../results/cases.ts';
-import { decideVerdict } from '../results/verdict.ts';
+import { decideVerdict, listFailingCases } from '../results/verdict.ts';
 import { saveCohort } from './cohorts.ts';
 import { saveFailedCases } from './failed-cases.ts';
 import { recordVerdict } from './record.ts';
@@ -78,7 +78,8 @@ export async function validate(loaded: LoadedAgent, request: Request, harness: H
       withdrawVerdict(jobs, soFar);
     }),
   });
-  saveFailedCases(spec.variants[0], summariseCases(run, AGENT), harness.storages.failures);
+  const failing = listFailingCases(summariseCases(run, AGENT), spec.cohorts, spec.brief.tier);
+  saveFailedCases(spec.variants[0], failing, harness.storages.failures);
 
   const design = findExam(loaded);
   if (design) {

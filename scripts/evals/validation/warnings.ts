@@ -1,54 +1,23 @@
 import { NO_REPLY } from '../../mocks/replies.ts';
 import { DELIVERY_WARNINGS, describeOtherModel } from '../../workspace/evidence.ts';
 import { findForm } from '../../workspace/forms.ts';
-import { clip, count, oneLine } from '../../workspace/text.ts';
+import { count } from '../../workspace/text.ts';
 import { listExamWarnings } from '../exam/wording.ts';
-import { listFileChanges } from '../grade/turn-state.ts';
-import { type CaseResult, describeSetting, groupBy } from '../results/cases.ts';
+import { describeSetting } from '../results/cases.ts';
 import { isCurrent, isUsable } from '../results/trial.ts';
-import type { ValidationSpec } from './spec.ts';
-import type { Validation } from './summary.ts';
-
-const MOST_NAMED = 5;
-
-type Rule = (validation: Omit<Validation, 'warnings'>, spec: ValidationSpec) => string[];
-
-const listNames = (names: string[]): string => clip([...new Set(names)].join(', '), 400);
-const when = (names: string[], say: (listed: string) => string): string[] =>
-  names.length > 0 ? [say(listNames(names))] : [];
-const listTrials = (cases: CaseResult[]): CaseResult['trials'] => cases.flatMap(({ trials }) => trials);
-/** With those that ended in an error. */
-const listAttempts = (cases: CaseResult[]): CaseResult['trials'] =>
-  cases.flatMap(({ trials, allTrials }) => allTrials.filter((result) => trials.includes(result) || isCurrent(result)));
+import { listFailingCases } from '../results/verdict.ts';
+import { deniedCalls, shallowGlobs, unfinishedChanges, unmatchedGlobs } from './file-warnings.ts';
+import { listTrials, type Rule, when } from './warning-rule.ts';
 
 const flakyCases: Rule = ({ flaky }) => when(flaky, (names) => `Flaky cases, which both passed and failed: ${names}.`);
 
-const droppedFailures: Rule = ({ cases }, { failedBefore }) => {
-  const failing = new Set(cases.filter(({ status }) => status === 'failed').map(({ id }) => id));
+const droppedFailures: Rule = ({ cases }, { failedBefore, cohorts, brief }) => {
+  const failing = new Set(listFailingCases(cases, cohorts, brief.tier));
   return when(
     failedBefore.filter((id) => !failing.has(id)),
     (names) =>
       `${DELIVERY_WARNINGS.droppedFailure} ${names} before the suite was changed, and that no longer counts. Unless the suite was wrong, fix the agent.`,
   );
-};
-
-/** `files unchanged` passes when the trial stopped the change, so the attempts themselves are named. */
-const deniedCalls: Rule = ({ cases }) => {
-  const denied = listAttempts(cases).flatMap(({ trial }) =>
-    trial.turns.flatMap(({ calls }) => calls.filter((call) => call.denied).map((call) => ({ call, id: trial.case }))),
-  );
-  const attempts = groupBy(denied, ({ call: { name, input } }) => {
-    const { command, file_path } = Object(input);
-    return `${name} ${clip(oneLine(String(command ?? file_path ?? JSON.stringify(input))), 80)}`;
-  });
-  const named = [...attempts]
-    .slice(0, MOST_NAMED)
-    .map(([call, all]) => `${call} (in ${listNames(all.map(({ id }) => id))})`);
-  if (named.length === 0) return [];
-  const rest = attempts.size > MOST_NAMED ? `; and ${attempts.size - MOST_NAMED} more` : '';
-  return [
-    `The agent tried ${count(denied.length, 'call')} that the trial denied, so checks on files did not see what would have happened: ${named.join('; ')}${rest}. To fail such an attempt, add a \`tool … not called\` check.`,
-  ];
 };
 
 const unansweredCalls: Rule = ({ cases }) =>
@@ -61,18 +30,6 @@ const unansweredCalls: Rule = ({ cases }) =>
     (calls) => `A mock had no reply, so the agent got an error: ${calls}. Add one under evals/mocks/.`,
   );
 
-const unmatchedGlobs: Rule = ({ cases }) => {
-  const results = listTrials(cases).flatMap(({ checks, trial }) =>
-    checks.map((check) => ({ ...check, id: trial.case })),
-  );
-  return [...groupBy(results, ({ gate, id, text }) => `${gate ? `gate ${gate}` : `case ${id}`}, ${text}`)]
-    .filter(([, own]) => own.every(({ matchedNothing }) => matchedNothing))
-    .map(
-      ([check]) =>
-        `In ${check} matched no file in any trial, so it checked nothing. Compare its path with what the agent wrote.`,
-    );
-};
-
 /** An agent that hangs or loops one time in two would otherwise look as good as its finished trials. */
 const unfinishedAttempts: Rule = ({ cases }) => {
   const ids = cases
@@ -82,20 +39,6 @@ const unfinishedAttempts: Rule = ({ cases }) => {
     .map(({ trial }) => trial.case);
   return when(ids, (names) => `${count(ids.length, 'other attempt')} ran out of time or budget, in: ${names}.`);
 };
-
-/** The agent might have undone such a change before the turn's end, so it fails no check. */
-const unfinishedChanges: Rule = ({ cases }) =>
-  when(
-    listAttempts(cases).flatMap((result) => {
-      const { turns, case: id } = result.trial;
-      const isLimited = result.testCase.checks.some(
-        ({ kind, turn }) => turn === turns.length && /^(files-unchanged|file-absent|file-lacks)/.test(kind),
-      );
-      const changes = isLimited && turns.at(-1)?.cutOff ? listFileChanges(result, turns.length) : [];
-      return changes.map(({ path }) => `${path} in ${id}`);
-    }),
-    (files) => `An error cut off an attempt after it had changed files, which no check has looked at: ${files}.`,
-  );
 
 const otherSettings: Rule = ({ cases }) => {
   const others = cases
@@ -185,6 +128,7 @@ const RULES = [
   deniedCalls,
   unansweredCalls,
   unmatchedGlobs,
+  shallowGlobs,
   unfinishedAttempts,
   unfinishedChanges,
   otherSettings,
