@@ -3,7 +3,7 @@ import { CONFUSION_HEADINGS, tabulateConfusion } from '../formats/confusion.ts';
 import { reviewDates } from '../formats/review-dates.ts';
 import { resolveTools } from '../render/blueprint.ts';
 import { listTrustConditions, listUnenforcedLimits } from '../render/unenforced.ts';
-import { NO_EXAM, type VerdictRecord } from '../workspace/evidence.ts';
+import { DELIVERY_WARNINGS, NO_EXAM, type VerdictRecord } from '../workspace/evidence.ts';
 import { toText } from '../workspace/files.ts';
 import { findForm } from '../workspace/forms.ts';
 import { fillTemplate } from '../workspace/templates.ts';
@@ -12,12 +12,16 @@ import type { Ready } from './readiness.ts';
 
 export const MANUALS = ['README.md', 'MAINTENANCE.md'];
 
-export function howToStart({ brief }: Ready): string {
+export function howToStart({ brief, verdicts }: Ready): string {
   const { name, target, projects, hosts } = brief;
   const { noun, isSubagent } = findForm(brief);
   const either = (words: string[]): string => words.map((word) => `\`${word}\``).join(' or ');
   const cli = either(hosts.map((host) => BACKENDS[host].command));
-  const asking = `and ask for it by name ("Use the ${name} ${noun} to …"), or let it be picked from its description.`;
+  const hasWrongPick = verdicts.some(({ warnings }) =>
+    warnings.some((text) => text.startsWith(DELIVERY_WARNINGS.trigger)),
+  );
+  const picking = hasWrongPick ? '' : ', or let it be picked from its description';
+  const asking = `and ask for it by name ("Use the ${name} ${noun} to …")${picking}.`;
   const trusting =
     isSubagent && hosts.some((host) => host === 'codex' || host === 'gemini')
       ? " Codex loads a project's agents once you trust the project, and Gemini once you acknowledge them."

@@ -3,6 +3,7 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
+import { howToStart } from '../../scripts/delivery/manuals.ts';
 import { validate } from '../../scripts/evals/validation/validate.ts';
 import { hashCode } from '../../scripts/formats/code.ts';
 import { lintAgent } from '../../scripts/lint/agent.ts';
@@ -112,6 +113,14 @@ test('every view keeps "not chosen" apart from "chosen and wrong"', async () => 
 
   lab.respond = () => chosen();
   expect((await lab.validate({ fresh: true })).cases[0].status).toBe('failed');
+});
+
+test.for([true, false])('when the triggers are right (%s), delivery says that it can be picked', async (isPicked) => {
+  const lab = openLab(skillOf({ more: TRIGGERS }));
+  lab.respond = ({ prompt }) => (prompt.includes('number') || (isPicked && prompt.includes('aunt')) ? chosen() : 'ok');
+  lab.approve();
+  await lab.validate();
+  expect(howToStart(planDelivery(lab.agent).ready).includes('let it be picked')).toBe(isPicked);
 });
 
 test('an edge case may be answered without the skill, and the report says that it was', async () => {
