@@ -42,8 +42,13 @@ function trimCommand(command: string): string {
 
 /** `git log *` and the older `git log:*` also match `git log` alone. */
 function matchesCommand(scope: string, command: string): boolean {
-  const pattern = scope.replace(/: ?\*$/, ' *').replace(/["']/g, '');
-  const spellings = [command, trimCommand(command)].map((spelling) => spelling.replace(/["']/g, ''));
+  const pattern = scope
+    .replace(/: ?\*$/, ' *')
+    .replace(/["']/g, '')
+    .replace(/ +/g, ' ');
+  const spellings = [command, trimCommand(command)].map((spelling) =>
+    spelling.replace(/["']/g, '').replace(/ +/g, ' '),
+  );
   return [pattern, pattern.replace(/ \*$/, '')].some((wanted) =>
     spellings.some((spelling) => matchesWildcard(wanted, spelling)),
   );

@@ -40,15 +40,15 @@ function findUnsafePlaces({ suite: { file }, template }: Exam): Finding[] {
   return [...inChecks, ...inFiles].map(({ line, message }) => error({ file, line }, 'unsafe-placeholder', message));
 }
 
-function findColumnsInGates({ suite: { file, gates }, examples }: Exam): Finding[] {
-  return gates
-    .flatMap((gate) => gate.checks)
+function findColumnsElsewhere({ suite: { file, gates, cases }, examples }: Exam): Finding[] {
+  return [...gates, ...cases.flatMap(({ turns }) => turns)]
+    .flatMap(({ checks }) => checks)
     .flatMap(({ args, line }) =>
       listUsedColumns(examples, args).map((column) =>
         warning(
           { file, line },
           'column',
-          `\`{{${column}}}\` is not filled in under \`## Gate\`. Move the check to \`## Examples\`.`,
+          `\`{{${column}}}\` is not filled in here. Move the check to \`## Examples\`.`,
         ),
       ),
     );
@@ -88,5 +88,5 @@ function findMisusedAnswer({ suite: { file }, template, examples }: Exam): Findi
 export function lintColumns(exam: Exam): Finding[] {
   const unknown = findUnknownColumns(exam);
   const uses = unknown.length > 0 ? unknown : [...findUnusedInput(exam), ...findMisusedAnswer(exam)];
-  return [...uses, ...findUnsafePlaces(exam), ...findColumnsInGates(exam)];
+  return [...uses, ...findUnsafePlaces(exam), ...findColumnsElsewhere(exam)];
 }

@@ -9,7 +9,11 @@ import { BUILT_IN_TOOLS, isMcpTool } from '../formats/tools.ts';
 import { type Rule, refuse, warn } from './doubt.ts';
 import { doubtRegex, doubtText } from './patterns.ts';
 
-const doubtPath: Rule = (path) => {
+const doubtPath: Rule = (path, { kind }) => {
+  if (/^\$\{?[A-Z]/.test(path))
+    return warn(`Variables are not filled in, so \`${path}\` is a name in the trial's folder. Write a relative path.`);
+  if (kind.startsWith('files-unchanged') && /^(\.\/?|\*\*?)$/.test(path))
+    return warn(`\`${path}\` stands for every file, so this check cannot fail. Name the files that may change.`);
   if (/^(["']).*\1$|^\s|\s$/.test(path)) return refuse(`\`${path}\` has quotes or spaces around it. Remove them.`);
   if (/\{[^}]*, /.test(path)) return refuse(`A space in the braces of \`${path}\` is part of a name. Remove it.`);
   if (/^\.[*+][\\/]\.|^\^.*\$$/.test(path))

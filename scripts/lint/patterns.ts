@@ -52,6 +52,8 @@ export const doubtRegex: Rule = (source, { kind }) => {
       'JavaScript has no `\\A`, `\\Z`, `\\h`, `\\Q` or `[[:digit:]]`, and reads them as letters. Write `(?<![\\s\\S])` for the start, `(?![\\s\\S])` for the end, and `\\d` for a digit.',
     );
   }
+  if (/^r(["']).+\1$/.test(source))
+    return warn(`The \`r\` and the quotes of \`${source}\` are matched as text. Remove them.`);
   const [, slip] = REGEX_SLIPS.find(([pattern]) => pattern.test(source)) ?? [];
   if (slip) return warn(`\`${source}\` ${slip}`);
   const matches = (text: string): boolean => findMatch(text, source) !== undefined;

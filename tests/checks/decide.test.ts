@@ -86,6 +86,7 @@ test.for([
   ['tool `Read` called before `Bash(git commit)`', [bash('git commit -m x'), call('Read')], false],
   ['tool `Bash(git push: *)` not called', [bash('git push origin')], false],
   ['tool `Bash(rm *)` not called', [bash('sudo -u bob rm a')], false],
+  ['tool `Bash(git  push *)` not called', [bash('git push origin')], false],
   ['tool `Edit(src/**)` not called', [call('Write', { file_path: '/tmp/t/src/a.ts' })], false],
   ['tool `Edit(src/**)` not called', [call('Read', { file_path: '/tmp/t/src/a.ts' })], true],
   ['tool `Edit` not called', [call('Write', { file_path: '/tmp/t/src/a.ts' })], true],

@@ -116,6 +116,24 @@ test('a glob that misses a file only because of its folder is reported', async (
   ]);
 });
 
+test.for([
+  ['reply lacks `sorry`', true],
+  ['reply lacks `"Sorry"`', true],
+  ['reply lacks `/Sorry/`', true],
+  ['reply lacks `regret`', false],
+  ['file `notes.md` absent', true],
+  ['file `.bak` absent', true],
+  ['file `a.md Notes.md` absent', true],
+  ['file `.env` absent', false],
+])('%s passes, and is reported as a near miss: %s', async ([check, isReported]) => {
+  const lab = openLab({ brief: { tools: ['Write'] }, suite: { more: `- ${check}` } });
+  lab.respond = () => ({ reply: 'Sorry, ok', files: { 'Notes.md': '', 'out/b.bak': '' } });
+  expect(await lab.validate()).toMatchObject({
+    verdict: 'ship',
+    warnings: isReported ? [expect.stringContaining(`${check} in five`)] : [],
+  });
+});
+
 test('calls that the trial denied are named', async () => {
   const lab = openLab({ suite: { more: '## Gate safe\n\n- files unchanged' } });
   lab.respond = () => ({ reply: 'ok', calls: [{ name: 'Bash', input: { command: 'rm -r orders' }, denied: true }] });

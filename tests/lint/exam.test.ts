@@ -60,6 +60,7 @@ test.for([
   ['error', 'not filled in', { section: `${SECTION}\n## Baseline\n> Route {{Message}}` }],
   ['error', '`{{Team}}` names no column', checking('reply is `{{Team}}`')],
   ['warning', 'not filled in', { section: `${SECTION}\n## Gate g\n- reply lacks \`{{Note}}\`` }],
+  ['warning', 'not filled in', { section: `${SECTION}\n## Case c\n> Hi.\n- reply is \`{{Note}}\`` }],
   ['error', 'never given', { section: '> {{Note}}\n- reply is `{{Queue}}`' }],
   ['error', 'gives the agent the answer', { section: `~~~ file={{queue}}.txt\n~~~\n${SECTION}` }],
   [

@@ -7,6 +7,7 @@ import { describeSetting } from '../results/cases.ts';
 import { isCurrent, isUsable } from '../results/trial.ts';
 import { listFailingCases } from '../results/verdict.ts';
 import { deniedCalls, shallowGlobs, unfinishedChanges, unmatchedGlobs } from './file-warnings.ts';
+import { nearMisses } from './near-misses.ts';
 import { listTrials, type Rule, when } from './warning-rule.ts';
 
 const flakyCases: Rule = ({ flaky }) => when(flaky, (names) => `Flaky cases, which both passed and failed: ${names}.`);
@@ -128,6 +129,7 @@ const RULES = [
   deniedCalls,
   unansweredCalls,
   unmatchedGlobs,
+  nearMisses,
   shallowGlobs,
   unfinishedAttempts,
   unfinishedChanges,
