@@ -100,8 +100,6 @@ var FORMS = {
 };
 
 // scripts/workspace/agent.ts
-var BRIEF = "design-brief.md";
-var SUITE = "evals/test-cases.md";
 var DEFINITION = FORMS.subagent.definition;
 
 // scripts/workspace/shape.ts
@@ -247,9 +245,6 @@ function writeToStore(workspace, path, content) {
   if (!(0, import_node_fs3.existsSync)(storePath(workspace, ".gitignore"))) writeAtomic(storePath(workspace, ".gitignore"), "*\n");
   writeAtomic(storePath(workspace, path), content, 384);
 }
-
-// scripts/hooks/unfinished.ts
-var MAIN_FILES = [BRIEF, SUITE, FORMS.subagent.definition, FORMS.skill.definition];
 
 // scripts/hooks/memory.ts
 var CONVERSATIONS_KEPT = 10;

@@ -774,10 +774,13 @@ function readProgress(agent) {
 
 // scripts/hooks/unfinished.ts
 var import_node_fs11 = require("node:fs");
-var MAIN_FILES = [BRIEF, SUITE, FORMS.subagent.definition, FORMS.skill.definition];
 var changedAt = (agent, path) => (0, import_node_fs11.statSync)(`${agent.dir}/${path}`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+function readLastEdit(agent) {
+  const definition = changedAt(agent, FORMS.subagent.definition) || changedAt(agent, FORMS.skill.definition);
+  return Math.max(changedAt(agent, BRIEF), changedAt(agent, SUITE), definition);
+}
 function probablyUnfinished(workspace) {
-  return listAgents(workspace).map((agent) => ({ agent, at: Math.max(...MAIN_FILES.map((path) => changedAt(agent, path))) })).filter(({ agent, at }) => at >= changedAt(agent, `${PROGRAM_FOLDER}/receipt.json`)).sort((a, b) => b.at - a.at).map(({ agent }) => agent);
+  return listAgents(workspace).map((agent) => ({ agent, at: readLastEdit(agent) })).filter(({ agent, at }) => at >= changedAt(agent, `${PROGRAM_FOLDER}/receipt.json`)).sort((a, b) => b.at - a.at).map(({ agent }) => agent);
 }
 
 // scripts/hooks/memory.ts

@@ -3,10 +3,13 @@ import { type Agent, BRIEF, listAgents, SUITE } from '../workspace/agent.ts';
 import { FORMS } from '../workspace/forms.ts';
 import { PROGRAM_FOLDER } from '../workspace/paths.ts';
 
-const MAIN_FILES = [BRIEF, SUITE, FORMS.subagent.definition, FORMS.skill.definition];
-
 const changedAt = (agent: Agent, path: string): number =>
   statSync(`${agent.dir}/${path}`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+function readLastEdit(agent: Agent): number {
+  const definition = changedAt(agent, FORMS.subagent.definition) || changedAt(agent, FORMS.skill.definition);
+  return Math.max(changedAt(agent, BRIEF), changedAt(agent, SUITE), definition);
+}
 
 /**
  * The agents that were never delivered, or whose main files were changed since, most recent first.
@@ -14,7 +17,7 @@ const changedAt = (agent: Agent, path: string): number =>
  */
 export function probablyUnfinished(workspace: string): Agent[] {
   return listAgents(workspace)
-    .map((agent) => ({ agent, at: Math.max(...MAIN_FILES.map((path) => changedAt(agent, path))) }))
+    .map((agent) => ({ agent, at: readLastEdit(agent) }))
     .filter(({ agent, at }) => at >= changedAt(agent, `${PROGRAM_FOLDER}/receipt.json`))
     .sort((a, b) => b.at - a.at)
     .map(({ agent }) => agent);
