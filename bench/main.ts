@@ -29,7 +29,7 @@ for (const group of chosen) {
       const isMet = value <= most;
       if (!isMet) process.exitCode = 1;
       const figures = [
-        `${value.toFixed(2)} ${unit}`.padEnd(11),
+        `${value.toFixed(2)} ${unit}`.padEnd(14),
         `at most ${most}`.padEnd(14),
         (isMet ? 'met' : 'MISSED').padEnd(7),
       ];

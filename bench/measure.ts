@@ -39,7 +39,12 @@ export const bareNode = (box) => node(box, ['-e', '0']);
 /** `args` make a Node process note its peak memory as it exits, and `read` gives that in MB. */
 export function peakMemory(box) {
   const file = join(box.root, 'peak');
-  const code = `process.on('exit', () => require('fs').writeFileSync(${JSON.stringify(file)}, String(process.resourceUsage().maxRSS)));`;
+  // On Linux, a child's maxRSS starts at its parent's.
+  const peak =
+    process.platform === 'linux'
+      ? "require('fs').readFileSync('/proc/self/status', 'utf8').match(/VmHWM:\\s*(\\d+)/)[1]"
+      : 'String(process.resourceUsage().maxRSS)';
+  const code = `process.on('exit', () => require('fs').writeFileSync(${JSON.stringify(file)}, ${peak}));`;
   return {
     args: ['--require', put(join(box.root, 'peak.cjs'), code)],
     read: () => Number(readFileSync(file, 'utf8')) / 1024,
