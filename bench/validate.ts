@@ -1,9 +1,10 @@
 import { stringify } from 'yaml';
 import { briefOf, definitionOf } from '../tests/support/greeter.ts';
 import { grade } from '../tests/support/model.ts';
-import { amount, peakMemory, ratio, timed } from './measure.ts';
+import { amount, median, peakMemory, ratio, timed } from './measure.ts';
 
 const MODEL_MS = 1000;
+const ROUNDS = 5;
 const ids = (cases) => ['one', ...Array.from({ length: cases - 1 }, (_, index) => `case-${index}`)];
 
 async function measured(box, argv) {
@@ -15,8 +16,8 @@ async function measured(box, argv) {
   return { ms, calls: box.model.requests.length };
 }
 
-function ours(box, cases, nodeArgs = []) {
-  const name = `greeter-${cases}`;
+/** Each run has a new `name`, so that no trial is reused. */
+function ours(box, name, cases, nodeArgs = []) {
   const sections = ids(cases).map((id) => `## Case ${id}\n\n> Greet ${id}.\n\n- judge: It greets the user.\n`);
   box.put(`generated-agents/${name}/design-brief.md`, briefOf(name));
   box.put(`generated-agents/${name}/agent.md`, definitionOf(name));
@@ -49,13 +50,18 @@ function theirs(box, cases) {
 export default async function* (box) {
   box.model.respond = (request) => ({ ...(request.schema ? grade(request) : { text: 'PASS' }), delay: MODEL_MS });
   await box.run(['claude', '-p', 'Warm up.']);
-  const reference = await theirs(box, 8);
-  const small = await ours(box, 8);
+  const rounds = [];
+  for (let round = 0; round < ROUNDS; round++)
+    rounds.push([await theirs(box, 8), await ours(box, `small-${round}`, 8)]);
+  const [reference, small] = [0, 1].map((side) => ({
+    ms: median(rounds.map((pair) => pair[side].ms)),
+    calls: median(rounds.map((pair) => pair[side].calls)),
+  }));
   yield ratio('time / claude plugin eval', small.ms, reference.ms, 0.55);
   yield ratio('model calls / claude plugin eval', small.calls, reference.calls, 0.5, 'calls');
 
   const memory = peakMemory(box);
-  const large = await ours(box, 80, memory.args);
+  const large = await ours(box, 'large', 80, memory.args);
   yield ratio('80 cases / 8 cases', large.ms, small.ms, 10);
   yield amount('peak memory at 80 cases', memory.read(), 200, 'MB');
 }
