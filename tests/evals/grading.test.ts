@@ -98,6 +98,37 @@ test('a program that is not installed leaves the verdict open until it is', asyn
   expect(await lab.validate()).toMatchObject({ verdict: 'ship', calls: 0 });
 });
 
+const FIX = '## Case fix\n\n~~~ file=bug.js\nbroken\n~~~\n\n> Fix it.\n\n- run `npm test` succeeds\n';
+
+test.for([
+  ['', 'incomplete'],
+  ['- file `bug.js` exists\n- reply lacks `sorry`', 'incomplete'],
+  ['- run `npm run lint` succeeds', 'incomplete'],
+  ['\n> Again.\n\n- run `npm run lint` succeeds', 'incomplete'],
+  ['\n## Gate polite\n\n- judge: It is not rude.', 'incomplete'],
+  ['- run `needs-file` succeeds', 'ship'],
+  ['- run `needs-reply` succeeds', 'ship'],
+  ['- run `needs-file` succeeds\n- run `npm run lint` succeeds', 'ship'],
+  ['- file `fix.js` exists', 'ship'],
+  ['- judge: It names the cause.', 'ship'],
+])('a command that succeeds on the starting files, with %j: %s', async ([more, expected]) => {
+  const lab = openLab({ brief: { tools: ['Write'] }, suite: { more: FIX + more } });
+  lab.respond = () => ({ reply: 'ok', files: { 'fix.js': '' } });
+  lab.command = ({ command, tree, trial }) => ({
+    code: Number((command === 'needs-file' && !tree['fix.js']) || (command === 'needs-reply' && !trial.reply)),
+  });
+  const { verdict, reasons } = await lab.validate();
+  expect([verdict, reasons.join().includes('said and did nothing')]).toEqual([expected, expected === 'incomplete']);
+  expect(await lab.validate()).toMatchObject({ verdict: expected, calls: 0 });
+});
+
+test('a check that an idle agent fails gives such a case its result, with no new trial', async () => {
+  const lab = openLab({ suite: { more: FIX } });
+  expect((await lab.validate()).verdict).toBe('incomplete');
+  lab.addToSuite('- reply contains `ok`');
+  expect(await lab.validate()).toMatchObject({ verdict: 'ship', calls: 0 });
+});
+
 test('a glob that matched no file in any trial is reported', async () => {
   const more = '## Gate clean\n\n- file `out.md` lacks `X`\n- file `output.md` lacks `X`';
   const lab = openLab({ brief: { tools: ['Write'] }, suite: { more } });

@@ -1,7 +1,8 @@
 import type { Exit } from '../../backends/process.ts';
 import { TrialError } from '../run/scheduler.ts';
 import { mergeLayers } from '../tree.ts';
-import type { CaseCheck, Grade, Grader, TrialContext, TrialTurn } from '../types.ts';
+import type { CaseCheck, Grade, Grader, Services, TrialContext, TrialTurn } from '../types.ts';
+import { endsIdlePass, IDLE_PASS } from './idle.ts';
 import { hasFinishedTurn, listUngradedChecks } from './pending.ts';
 import { listLayers } from './turn-state.ts';
 
@@ -36,14 +37,26 @@ export function gradeExit(command: string, { code, stdout, stderr, overflow }: E
 }
 
 /** Each command gets its own copy of the folder, so it cannot disturb the agent or another check. */
-export const gradeByCommand: Grader = async (context, { executor, scheduler: { signal } }) => {
-  const [check] = findPendingCommands(context);
-  if (!check) return [];
+async function runCheck(
+  context: TrialContext,
+  check: CaseCheck,
+  { executor, scheduler: { signal } }: Services,
+): Promise<Grade> {
   const [command = ''] = check.args;
   const { reply, calls } = context.trial.turns[check.turn - 1] as TrialTurn;
   const tree = mergeLayers([context.variant.files, ...listLayers(context, check.turn)]);
   const { network } = context.variant.config;
   const exit = await executor.runCommand({ command, tree, network, trial: { reply, calls } }, signal);
   if (signal.aborted) throw new TrialError({ cause: 'cancelled', message: `\`${command}\` did not finish.` });
-  return [{ trial: context.trial.id, check: check.id, ...gradeExit(command, exit), sandbox: exit.sandbox }];
+  return { trial: context.trial.id, check: check.id, ...gradeExit(command, exit), sandbox: exit.sandbox };
+}
+
+export const gradeByCommand: Grader = async (context, services) => {
+  const [check] = findPendingCommands(context);
+  if (!check) return [];
+  const grade = await runCheck(context, check, services);
+  const succeeds = async (idle: TrialContext, command: CaseCheck): Promise<boolean> =>
+    (await runCheck(idle, command, services)).status === 'passed';
+  const provesNothing = grade.status === 'passed' && (await endsIdlePass(context, check, services.blobs, succeeds));
+  return [provesNothing ? { ...grade, status: 'open', reason: IDLE_PASS } : grade];
 };
