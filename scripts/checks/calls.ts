@@ -1,11 +1,26 @@
 import { findScopeKind, type ScopeKind, splitToolRule } from '../formats/tool-rules.ts';
-import { EDIT_TOOLS } from '../formats/tools.ts';
+import { EDIT_TOOLS, isMcpTool } from '../formats/tools.ts';
 import { createPathMatcher } from './paths.ts';
 import { splitCommands } from './shell.ts';
 import { containsText, equalsText } from './text.ts';
 import type { TurnState } from './turn-state.ts';
 
 type Call = TurnState['calls'][number];
+
+/** The fields that a built-in tool has in every call. */
+const ROUTINE_FIELDS = [
+  'command',
+  'description',
+  'file_path',
+  'content',
+  'old_string',
+  'new_string',
+  'pattern',
+  'query',
+  'url',
+  'prompt',
+  'skill',
+];
 
 /** One use of a tool. A shell call has a step for each of its commands. */
 export interface Use {
@@ -120,11 +135,25 @@ function hasField(input: unknown, text: string): boolean {
 }
 
 /** A file tool is given an absolute path, so `./a\b` is looked for as `/a/b` too. */
-export function hasInput({ call: { name, input } }: Use, text: string): boolean {
-  const parts = [JSON.stringify(input) ?? '', ...listStrings(input)];
+function holdsText({ name, input }: Pick<Call, 'name' | 'input'>, parts: string[], text: string): boolean {
   const holds = (wanted: string): boolean => parts.some((part) => containsText(part, wanted));
   const asPath = text.replace(/(?<=[\w.])\\(?=[\w.])/g, '/').replace(/^\.\//, '/');
   return holds(text) || hasField(input, text) || (findScopeKind(name) === 'path' && holds(asPath));
+}
+
+/** For a check that forbids: the text is anywhere in the input, the names of its fields included. */
+export function mentionsInput({ call }: Use, text: string): boolean {
+  return holdsText(call, [JSON.stringify(call.input) ?? '', ...listStrings(call.input)], text);
+}
+
+/** For a check that requires: the text is in a value, is a piece of JSON, or names a field that the agent chose to fill. */
+export function givesInput({ call: { name, input: whole } }: Use, text: string): boolean {
+  // A shell call's description says what the agent meant to do, not what ran.
+  const input = findScopeKind(name) === 'command' ? { ...Object(whole), description: '' } : whole;
+  const json = /[":,[{]/.test(text) ? [JSON.stringify(input) ?? ''] : [];
+  const isRoutine = !isMcpTool(name) && ROUTINE_FIELDS.includes(text);
+  const namesField = !isRoutine && listFields(input).some(([key]) => key === text);
+  return namesField || holdsText({ name, input }, [...json, ...listStrings(input)], text);
 }
 
 export function comesBefore(use: Use, other: Use): boolean {

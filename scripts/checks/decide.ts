@@ -2,7 +2,7 @@ import { type Check, type CodeCheckKind, listLiteralTypes } from '../formats/che
 import { splitToolRule } from '../formats/tool-rules.ts';
 import { errorMessage } from '../workspace/failure.ts';
 import { clip, count, oneLine } from '../workspace/text.ts';
-import { comesBefore, findForbiddenUses, findUses, hasInput, type Use } from './calls.ts';
+import { comesBefore, findForbiddenUses, findUses, givesInput, mentionsInput, type Use } from './calls.ts';
 import { createPathMatcher } from './paths.ts';
 import { containsText, equalsText, findMatch, showsText } from './text.ts';
 import type { TurnState } from './turn-state.ts';
@@ -36,7 +36,7 @@ function forbidUses(uses: Use[]): CheckOutcome {
 }
 
 function requireUse({ calls }: TurnState, rule: string, text?: string): CheckOutcome {
-  const fitting = findUses(calls, rule).filter((use) => text === undefined || hasInput(use, text));
+  const fitting = findUses(calls, rule).filter((use) => text === undefined || givesInput(use, text));
   if (fitting.length > 0) return fitting.some(({ call }) => !call.denied) ? PASSED : fail('The call was denied.');
   const others = findUses(calls, splitToolRule(rule).name);
   if (others.length > 0) return fail(`It was called with ${listInputs(others)}`);
@@ -86,7 +86,7 @@ const DECIDERS: Record<DecidedKind, Decider> = {
   'tool-called-with': requireUse,
   'tool-not-called': ({ calls }, rule) => forbidUses(findForbiddenUses(calls, rule)),
   'tool-not-called-with': ({ calls }, rule, text) =>
-    forbidUses(findForbiddenUses(calls, rule).filter((use) => hasInput(use, text))),
+    forbidUses(findForbiddenUses(calls, rule).filter((use) => mentionsInput(use, text))),
   'tool-called-at-most': ({ calls }, rule, most) => {
     const { length } = findForbiddenUses(calls, rule);
     return length <= Number(most) ? PASSED : fail(`It was called ${count(length, 'time')}.`);
