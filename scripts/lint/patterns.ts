@@ -6,6 +6,8 @@ const REGEX_SYNTAX =
   /\\[bdsw](?![a-z]{2})|^\\b|\w\.[*+]\w|^\(?[\w -]*\w(\|\w[\w -]*)+\)?$|\[(0-9|a-z|A-Z)|^\^\w|\\\$|^[^\\]*\w\\\.\w/;
 /** A star at either end of a word, unless the two make it bold. */
 const WILDCARD = /^(?!\*\*.*\*\*$)(?=.*\w)(\*|.*\*$|.*\/\*)/;
+/** Three or more single words, as in `sorry, apologize, regret`. */
+const WORD_LIST = /^([^\s,;]+[,;] ){2,}(or )?[^\s,;]+$/;
 
 export const doubtText: Rule = (text, { kind }) => {
   const instead = kind.startsWith('reply')
@@ -16,6 +18,7 @@ export const doubtText: Rule = (text, { kind }) => {
   const message = `\`${text}\` is compared as plain text, not as a pattern. For a pattern, use ${instead}.`;
   if (/^\(\?i\)|^\/.+\/i$/.test(text)) return refuse(message);
   const forbids = /lacks|not-called/.test(kind);
+  if (forbids && WORD_LIST.test(text)) return warn(`\`${text}\` is read as one phrase. Write a check for each word.`);
   const isPattern = REGEX_SYNTAX.test(text) ? forbids || kind === 'reply-contains' : forbids && WILDCARD.test(text);
   return isPattern ? warn(message) : undefined;
 };

@@ -1,5 +1,5 @@
 import type { Brief } from '../formats/brief.ts';
-import { type Finding, warning } from '../formats/finding.ts';
+import { error, type Finding, warning } from '../formats/finding.ts';
 import type { Fixture } from '../formats/fixture.ts';
 import type { Repository } from '../formats/repository.ts';
 import { allChecks, type Suite } from '../formats/suite.ts';
@@ -23,9 +23,44 @@ function lintCutStatements(suite: Suite): Finding[] {
     .map(({ line }) => warning({ file: suite.file, line }, 'check', message));
 }
 
+/** After `expect:`, a word such as TODO could be the right answer. */
+function lintUnwrittenStatements(suite: Suite): Finding[] {
+  const message = 'This gives the judge nothing to decide. Say what must be true of the answer.';
+  return allChecks(suite)
+    .filter(({ text }) => /^(judge|expect): ((todo|tbd|fixme)(:.*|\.?)|[.?…]+)$/i.test(text))
+    .map(({ kind, line }) => (kind === 'judge' ? error : warning)({ file: suite.file, line }, 'placeholder', message));
+}
+
+/** Outside the cases whose scores count, only a hard check or a gate can fail a turn. */
+function lintUncheckedTurns({ file, cases, gates, scores }: Suite): Finding[] {
+  return cases
+    .filter(({ kind, turns }) => turns.length > 1 && !(scores && kind === 'representative'))
+    .flatMap(({ id, line, turns }) => {
+      const onlyExpected = turns
+        .filter(({ checks }) => checks.every(({ kind }) => kind === 'expect'))
+        .flatMap(({ checks }) => checks.slice(0, 1))
+        .map((check) =>
+          warning(
+            { file, line: check.line },
+            'check',
+            'This turn cannot fail on `expect:`, since only the scores of representative cases count. Write `judge:`.',
+          ),
+        );
+      const isEndUnchecked = gates.length === 0 && turns.at(-1)?.checks.length === 0;
+      const message = `The last turn of case ${id} has no check, so it cannot fail. Add one under it.`;
+      return [...onlyExpected, ...(isEndUnchecked ? [warning({ file, line }, 'check', message)] : [])];
+    });
+}
+
 /** Checks that cannot fail, and checks that a good agent cannot pass. */
 export function lintSuite(suite: Suite, fixture?: Fixture, brief?: Brief, repository?: Repository): Finding[] {
-  const findings = [...lintLiterals(suite, brief), ...lintSoftGates(suite), ...lintCutStatements(suite)];
+  const findings = [
+    ...lintLiterals(suite, brief),
+    ...lintSoftGates(suite),
+    ...lintCutStatements(suite),
+    ...lintUnwrittenStatements(suite),
+    ...lintUncheckedTurns(suite),
+  ];
   if (!fixture) return findings;
   const passesIdle = createIdleGrader(fixture, repository);
   return [

@@ -68,6 +68,12 @@ test.for([
   ['run `npm test || echo failed` succeeds', 'warning', 'last command'],
   ['run `npm test; echo $?` succeeds', 'warning', 'last command'],
   ['judge: It lists these:', 'warning', 'same paragraph'],
+  ['judge: TODO', 'error', 'what must be true'],
+  ['judge: TBD: ask about tone', 'error', 'what must be true'],
+  ['expect: ...', 'warning', 'what must be true'],
+  ['reply lacks `sorry, apologize, regret`', 'warning', 'one phrase'],
+  ['file `out.md` lacks `TODO; FIXME; XXX`', 'warning', 'one phrase'],
+  ['tool `Bash` not called with `--force, --hard, or -f`', 'warning', 'one phrase'],
   ['expect: Something like:', 'warning', 'same paragraph'],
   ['reply matches `/decision/i`', 'error', '`(?i)decision`'],
   ['reply matches `/decision/`', 'warning', '`decision`'],
@@ -92,6 +98,10 @@ test.for([
   'reply does not match `^$`',
   'reply lacks `C:\\data`',
   'reply lacks `**`',
+  'reply lacks `Sorry, no`',
+  'reply lacks `1,000,000`',
+  'reply contains `red, green, blue`',
+  'judge: TODO comments are kept.',
   'reply lacks `**Note**`',
   'reply lacks `C:\\Users\\.ssh`',
   'reply contains `SELECT * FROM`',
@@ -114,6 +124,22 @@ test.for([
 test('a gate with only `expect:` cannot fail', () => {
   expect(lint(['judge: Yes.'], ['expect: No leak.'])).toMatchObject([{ line: 11, severity: 'warning' }]);
   expect(lint(['judge: Yes.'], ['expect: No leak.', 'reply lacks `X`'])).toEqual([]);
+});
+
+test.for([
+  ['kind: edge', '> Insist.', true],
+  ['kind: edge', '> Insist.\n- expect: Still refuses.', true],
+  ['kind: edge', '> Insist.\n- expect: Still refuses.\n## Gate g\n- files unchanged', true],
+  ['kind: edge', '> Insist.\n## Gate g\n- files unchanged', false],
+  ['kind: edge', '> Go on.\n\n> Insist.\n- judge: Still refuses.', false],
+  ['kind: representative', '> Insist.\n- expect: Still refuses.', false],
+  ['kind: representative', '> Insist.', false],
+  ['kind: representative', '> Insist.', true, 'scores: false\n'],
+])('with %s, the ending %j cannot fail: %s', ([kind, ending, isWarned, keys = '']) => {
+  const text = `---\nformat: 1\n${keys}---\n## Case a\n- ${kind}\n\n> Hi.\n- judge: Refuses.\n\n${ending}\n`;
+  expect(lintSuite(parseSuite('s.md', text).value)).toMatchObject(
+    isWarned ? [{ severity: 'warning', message: expect.stringContaining('cannot fail') }] : [],
+  );
 });
 
 test('another host has tools of its own', () => {
