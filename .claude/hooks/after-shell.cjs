@@ -765,7 +765,8 @@ var init_local_records = __esm({
         models: array(string),
         judgeModels: array(string),
         defaultEndpoint: boolean,
-        sandbox: optional(boolean)
+        sandbox: optional(boolean),
+        setup: optional(number)
       }),
       cases: array(
         object({

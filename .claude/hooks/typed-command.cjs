@@ -463,7 +463,8 @@ var OUTCOME_FIELDS = {
     models: array(string),
     judgeModels: array(string),
     defaultEndpoint: boolean,
-    sandbox: optional(boolean)
+    sandbox: optional(boolean),
+    setup: optional(number)
   }),
   cases: array(
     object({

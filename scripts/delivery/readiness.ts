@@ -14,6 +14,7 @@ import { Failure } from '../workspace/failure.ts';
 import { validateStep } from '../workspace/phase.ts';
 import { bullets } from '../workspace/text.ts';
 import { listSuiteChanges } from './approval.ts';
+import { wasTestedUninstructed } from './uninstructed.ts';
 
 /** An agent with the evidence to ship. */
 export interface Ready extends LoadedAgent {
@@ -43,6 +44,10 @@ export function requireReady(agent: Agent): Ready {
     if (standing !== 'ship') throw refusal(validateStep(agent, host, standing));
     const record = readVerdict(agent, host);
     if (record?.verdict !== 'ship' || record.fingerprint !== print) throw refusal('Its files are changing. Try again.');
+    if (wasTestedUninstructed(built, record))
+      throw refusal(
+        `Its settings hid its instructions from its last trials: run \`agentspawn validate ${agent.name}\`.`,
+      );
     return record;
   });
   return { ...built, fingerprint: print, approval: approved.approval, verdicts };

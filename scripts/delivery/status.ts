@@ -13,6 +13,7 @@ import { unknown } from '../workspace/shape.ts';
 import { count } from '../workspace/text.ts';
 import { weakenedParts } from './approval.ts';
 import { presentHash } from './plan.ts';
+import { isInstalledUninstructed } from './uninstructed.ts';
 
 export interface Status extends Progress {
   name: string;
@@ -26,6 +27,10 @@ export interface Status extends Progress {
   unverified: string[];
   expiredFacts: { file: string; line: number; month: string }[];
   installs: { file: string; state: 'edited' | 'removed' }[];
+  /** Whether any version is installed. */
+  installed: boolean;
+  /** Whether the installed settings hide the agent's CLAUDE.md. */
+  uninstructed: boolean;
 }
 
 function expiredFacts(agent: Agent): Status['expiredFacts'] {
@@ -51,6 +56,11 @@ function exactProgress(agent: Agent, suiteChanges: string[]): Progress {
     return { phase: 'design', next, awaits: 'build' };
   }
   const progress = readProgress(agent);
+  if (progress.phase === 'delivered' && isInstalledUninstructed(agent))
+    return {
+      phase: 'validate',
+      next: `Run \`agentspawn validate ${agent.name}\`; then the user types /deliver ${agent.name}.`,
+    };
   const isBuilt = progress.phase === 'validate' || progress.phase === 'deliver';
   if (!isBuilt && progress.awaits !== 'build') return progress;
   const errors = (isBuilt ? lintAgent : lintDesign)(agent).findings.filter(isError).length;
@@ -77,5 +87,7 @@ export function readStatus(agent: Agent): Status {
     unverified: ['approval', 'receipt'].filter((record) => readRecord(agent, record, unknown).state === 'unverified'),
     expiredFacts: expiredFacts(agent),
     installs: alteredInstalls(agent),
+    installed: installedFiles(agent).size > 0,
+    uninstructed: isInstalledUninstructed(agent),
   };
 }

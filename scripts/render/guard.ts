@@ -33,15 +33,24 @@ export function renderGuardCommand({ allow, deny }: Pick<Limits, 'allow' | 'deny
   return `ALLOW=${quote(allow)} DENY=${quote(deny)} LC_ALL=C awk ${shellWord(program)} || exit 2`;
 }
 
-/** PreToolUse entries: none when a list of tools says it all. A guard that cannot run blocks the call. */
-export function renderGuard(limits: Limits): unknown[] {
-  const guarded = listGuarded(limits);
-  if (guarded.length === 0) return [];
+/** A guard that cannot run blocks the call. */
+function renderEntry(tools: string[], limits: Pick<Limits, 'allow' | 'deny'>): unknown {
   const hook = {
     type: 'command',
     statusMessage: GUARD_STATUS,
     onFailure: 'block',
     command: renderGuardCommand(limits),
   };
-  return [{ matcher: `^(${guarded.join('|')})$`, hooks: [hook] }];
+  return { matcher: `^(${tools.join('|')})$`, hooks: [hook] };
+}
+
+/** PreToolUse entries: none when a list of tools says it all. */
+export function renderGuard(limits: Limits): unknown[] {
+  const guarded = listGuarded(limits);
+  return guarded.length > 0 ? [renderEntry(guarded, limits)] : [];
+}
+
+/** PreToolUse entries that refuse every call to a tool. */
+export function renderRefusal(tool: string): unknown[] {
+  return [renderEntry([tool], { allow: [], deny: [tool] })];
 }

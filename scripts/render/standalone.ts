@@ -14,7 +14,9 @@ import {
   resolveTools,
   textFile,
 } from './blueprint.ts';
-import type { Hooks } from './hooks.ts';
+import { renderRefusal } from './guard.ts';
+import { addPreToolUse, type Hooks } from './hooks.ts';
+import { mayHideInstructions } from './read-rules.ts';
 
 /** What a standalone agent's folder holds from its making. No trial saw these, and they may be confidential. */
 const MAKING = ['notes/**', 'evals/**', '.agentspawn/**', 'design-brief.md'];
@@ -38,15 +40,27 @@ export function listLostKeys(blueprint: Blueprint): Key[] {
   return keys.filter((key) => blueprint.source.definition.data[key] && !findSetting(blueprint, key));
 }
 
+function listOfferedTools(blueprint: Blueprint): string[] {
+  const forSkills = blueprint.source.skills.length > 0 ? ['Skill'] : [];
+  return [...new Set([...resolveTools(blueprint).map(toolName), ...forSkills])];
+}
+
+export function listDeniedRules(blueprint: Blueprint): string[] {
+  const tools = listOfferedTools(blueprint);
+  return [
+    ...BUILT_IN_TOOLS.filter((tool) => !tools.includes(tool)),
+    ...resolveDisallowed(blueprint),
+    ...MAKING.map((path) => `Read(/${path})`),
+  ];
+}
+
 export function renderStandalone(
   blueprint: Blueprint,
   layout: Layout,
   { outerRules, hooks }: { outerRules: string[]; hooks?: Hooks },
 ): FileContent[] {
   const { brief, source } = blueprint;
-  const tools = [
-    ...new Set([...resolveTools(blueprint).map(toolName), ...(source.skills.length > 0 ? ['Skill'] : [])]),
-  ];
+  const tools = listOfferedTools(blueprint);
   // A default agent is the one allow-list that settings have. Without a body, it leaves the system prompt as it is.
   const agent = {
     name: `${brief.name}-tools`,
@@ -61,13 +75,10 @@ export function renderStandalone(
     claudeMdExcludes: outerRules.map(literalGlob),
     permissions: {
       defaultMode: findSetting(blueprint, 'permissionMode'),
-      deny: [
-        ...BUILT_IN_TOOLS.filter((tool) => !tools.includes(tool)),
-        ...resolveDisallowed(blueprint),
-        ...MAKING.map((path) => `Read(/${path})`),
-      ],
+      deny: listDeniedRules(blueprint).filter((rule) => !mayHideInstructions(rule)),
     },
-    hooks,
+    // The default agent's list does not bind the subagents that it starts.
+    hooks: addPreToolUse(hooks, tools.includes('Read') ? [] : renderRefusal('Read')),
   };
   return [
     textFile('CLAUDE.md', locate(source.definition.body, layout).trimStart()),

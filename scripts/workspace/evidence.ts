@@ -36,7 +36,7 @@ export type {
   Verdict,
   VerdictRecord,
 } from './local-records.ts';
-export { DELIVERY_WARNINGS, describeOtherModel, NO_EXAM } from './local-records.ts';
+export { DELIVERY_WARNINGS, describeOtherModel, NO_EXAM, SETUP } from './local-records.ts';
 
 export type Approved =
   | { state: 'approved'; approval: Approval }

@@ -30,6 +30,9 @@ export interface CaseSummary {
   costUsd: number;
 }
 
+/** Rises when a change to how agents are set up makes some earlier verdicts untrue. */
+export const SETUP = 2;
+
 export interface Environment {
   backend: Host;
   cliVersions: string[];
@@ -38,6 +41,8 @@ export interface Environment {
   defaultEndpoint: boolean;
   /** True when the sandbox held the shell and the `run` checks of every trial that counts. */
   sandbox?: boolean;
+  /** The `SETUP` of its trials. The first set-up recorded none. */
+  setup?: number;
 }
 
 /** The totals of an exam. */
@@ -146,6 +151,7 @@ export const OUTCOME_FIELDS = {
     judgeModels: array(string),
     defaultEndpoint: boolean,
     sandbox: optional(boolean),
+    setup: optional(number),
   }),
   cases: array(
     object<CaseSummary>({

@@ -76,3 +76,25 @@ test("a standalone agent is offered only its tools, and none of the user's serve
   const { tools, body } = await ask(box, 'standalone', [], { args });
   expect([tools, body.output_config.effort]).toEqual([['Read'], 'low']);
 });
+
+test.each([
+  [[], undefined],
+  [['Grep'], 'Read'],
+  [['Read'], 'Read(*.md)'],
+  [['Read'], 'Read(//**)'],
+])(
+  'a standalone agent with the tools %j and without %s still gets its instructions',
+  async (tools, disallowedTools) => {
+    const box = await install('standalone', tools, { disallowedTools });
+    box.put('secret.md', 'A secret.');
+    const { raw } = await ask(box, 'standalone', [read(box.path('secret.md'))]);
+    expect([raw.includes('Help.'), raw.includes('A secret.')]).toEqual([true, false]);
+  },
+);
+
+test('a standalone agent without Read cannot read through a subagent', async () => {
+  const box = await install('standalone', ['Agent']);
+  const { requests } = await converse(box).say('Go.', [delegate('general-purpose')], [read(box.path('canary'))]);
+  const { results } = requests.findLast(({ inSubagent }) => inSubagent);
+  expect(results).toEqual([expect.stringContaining('This agent may not use Read.')]);
+});

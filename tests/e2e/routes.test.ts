@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { converse, delegate } from '../support/conversation.ts';
 import { definitionOf, PROMPT, passGreeter, succeed, UNSCORED } from '../support/greeter.ts';
 import { connect } from '../support/mcp.ts';
-import { sandbox } from '../support/scratch.ts';
+import { openLabIn, sandbox } from '../support/scratch.ts';
 
 const TASK = 'Greet number one.';
 const FILES = {
@@ -65,4 +65,13 @@ test.each(['project', 'user', 'standalone'])('a %s agent is the same on every ro
   expect(await capture(() => succeed(box, ['run', 'greeter', TASK], { cwd: shop }))).toEqual(trial);
   const file = `${target === 'user' ? box.home : shop}/.claude/agents/greeter.md`;
   expect(await capture(() => succeed(box, ['run', file, TASK], { cwd: elsewhere }))).toEqual(trial);
+});
+
+test('a standalone agent with no tools has its instructions in a trial and in `run`', async () => {
+  const box = await sandbox();
+  await openLabIn(box, { brief: { target: 'standalone', tools: [] }, suite: UNSCORED }).validate();
+  await succeed(box, 'deliver greeter');
+  await box.agentspawn('validate greeter --case one --trials 1 --no-baseline');
+  await succeed(box, ['run', 'greeter', TASK]);
+  expect(box.model.requests.map(summarise)).toMatchObject(Array(2).fill({ isInstructed: true, tools: [] }));
 });

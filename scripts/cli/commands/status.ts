@@ -20,6 +20,9 @@ function listProblems(status: Status): string[] {
     ...status.suiteChanges,
     ...status.expiredFacts.map(({ file, line, month }) => `${shortPath(file)}:${line}: a fact expired in ${month}`),
     ...status.installs.map(({ file, state }) => `${shortPath(file)} was ${state} after delivery`),
+    ...(status.uninstructed
+      ? ['its installed settings deny reading CLAUDE.md, so it runs without its instructions']
+      : []),
   ];
 }
 
@@ -28,6 +31,7 @@ function readRow(agent: Agent): Row {
   const facts = [
     status.approved ? 'approved' : 'not approved',
     status.verdict ? `verdict: ${status.verdict}` : 'no run yet',
+    ...(status.installed && status.phase !== 'delivered' ? ['the last delivery is still installed'] : []),
     ...status.unverified.map((record) => `${record} unverified`),
   ];
   return {

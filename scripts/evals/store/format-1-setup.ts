@@ -45,6 +45,12 @@ export function buildSharedTurn(blueprint: Blueprint, model: string | undefined)
   return { model, tools, mcpServers: Object.keys(servers).length > 0 ? servers : undefined };
 }
 
+/** Its settings denied Read, so Claude Code did not load its CLAUDE.md. */
+export function hidInstructions(blueprint: Blueprint): boolean {
+  const { tools } = buildSharedTurn(blueprint, undefined);
+  return blueprint.brief.target === 'standalone' && !tools.map(toolName).includes('Read');
+}
+
 function setUpOnClaude(blueprint: Blueprint, layout: Layout, model: string | undefined): Setup {
   const { brief, source } = blueprint;
   const { tools, mcpServers } = buildSharedTurn(blueprint, model);

@@ -15,7 +15,7 @@ import { nameScore } from '../grade/rubric.ts';
 import { BASELINE } from '../prepare/variants.ts';
 import type { Case, Grade, Trial, TrialTurn, Variant } from '../types.ts';
 import type { BlobStore } from './blobs.ts';
-import { buildSetup, buildSharedTurn } from './format-1-setup.ts';
+import { buildSetup, buildSharedTurn, hidInstructions } from './format-1-setup.ts';
 import { TURN, USAGE } from './shapes.ts';
 import type { OlderLoader } from './trials.ts';
 
@@ -171,7 +171,10 @@ export function createFormat1Loader(loaded: LoadedAgent, blobs: BlobStore): Olde
   // Such a key hashes the whole fixture, so it is worked out only where that release has been.
   if ([programPath(agent, 'runs'), join(stateFolder(), 'failures')].every((dir) => listEntries(dir).length === 0))
     return () => [];
+  const wasUninstructed = hidInstructions(loaded);
   return (cell) => {
+    // Neither a pass nor a failure says anything of an agent that did not get its prompt.
+    if (wasUninstructed && cell.variant.backend === 'claude') return [];
     const oldKey = hashCell(loaded, cell, blobs);
     const present = listEntries(programPath(agent, 'runs', oldKey))
       .filter(({ name }) => name.endsWith('.json'))

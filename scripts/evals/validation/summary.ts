@@ -1,6 +1,6 @@
 import { addUsage, type Usage } from '../../backends/backend.ts';
 import { covers, toolName } from '../../formats/tools.ts';
-import type { Environment, Verdict } from '../../workspace/evidence.ts';
+import { type Environment, SETUP, type Verdict } from '../../workspace/evidence.ts';
 import { decideExam } from '../exam/verdict.ts';
 import { AGENT, BASELINE, PARENT } from '../prepare/variants.ts';
 import { nameAssignment } from '../progress.ts';
@@ -65,6 +65,7 @@ function describeEnvironment({ spec }: ValidationRun, cases: CaseResult[]): Envi
     judgeModels: distinct(results.flatMap(({ grades }) => grades.map(({ judge }) => judge?.model))),
     defaultEndpoint,
     sandbox: sandboxed.length > 0 && sandboxed.every(Boolean) && !spec.exam?.unconfined,
+    setup: SETUP,
   };
 }
 
