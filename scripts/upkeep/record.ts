@@ -131,6 +131,6 @@ export function readEpisodes(source: string, agent: string): { file: string; epi
   if (file && episodes.length > 0) return { file, episodes };
   throw new Failure(
     'usage',
-    `No conversation was found at ${source}. Give a .jsonl transcript from ${join(claudeFolder(), 'projects')}, its session id, or the folder in which claude ran.`,
+    `No conversation was found at ${source}. Give a .jsonl transcript from ${join(claudeFolder(), 'projects')}, its session id, or the folder in which claude ran. If none was saved, give the input with --prompt.`,
   );
 }

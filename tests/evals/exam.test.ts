@@ -253,3 +253,8 @@ test('practice lists the misses, and touches neither the exam nor the verdict', 
     expect.stringContaining('not its accuracy on new work'),
   ]);
 });
+
+test('a tie with the baseline on the suite is no warning while the exam is still to come', async () => {
+  const { verdict, warnings } = await router().validate({ baseline: true, exam: false });
+  expect([verdict, warnings]).toEqual(['incomplete', []]);
+});

@@ -84,6 +84,7 @@ const baselineLosses: Rule = ({ baseline }, spec) => [
   ),
   ...(baseline &&
   !spec.exam?.baseline &&
+  !spec.exam?.missing &&
   !baseline.conclusion.startsWith('better') &&
   (baseline.wins <= baseline.losses || !baseline.conclusion.startsWith('too few'))
     ? [
