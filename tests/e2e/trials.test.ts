@@ -172,6 +172,7 @@ test('the judge is a separate, blind call; the baseline has the same tools and n
     judgeModels: [expect.stringContaining('sonnet')],
     defaultEndpoint: false,
     sandbox: false,
+    setup: 2,
   });
 
   const judged = box.model.requests.filter((request) => request.schema);
