@@ -42,21 +42,21 @@ function expiredFacts(agent: Agent): Status['expiredFacts'] {
     );
 }
 
-function alteredInstalls(agent: Agent): Status['installs'] {
-  return [...installedFiles(agent)].flatMap(([file, ours]) => {
+function alteredInstalls(installed: Map<string, string>): Status['installs'] {
+  return [...installed].flatMap(([file, ours]) => {
     const present = presentHash(file);
     return present === ours ? [] : [{ file, state: present ? 'edited' : 'removed' } as const];
   });
 }
 
 /** Adds what the hooks cannot know, since they do not parse the brief or the suite. */
-function exactProgress(agent: Agent, suiteChanges: string[]): Progress {
+function exactProgress(agent: Agent, suiteChanges: string[], uninstructed: boolean): Progress {
   if (suiteChanges.length > 0) {
     const next = `The approved suite was changed: undo that, or the user types /build ${agent.name}.`;
     return { phase: 'design', next, awaits: 'build' };
   }
   const progress = readProgress(agent);
-  if (progress.phase === 'delivered' && isInstalledUninstructed(agent))
+  if (progress.phase === 'delivered' && uninstructed)
     return {
       phase: 'validate',
       next: `Run \`agentspawn validate ${agent.name}\`; then the user types /deliver ${agent.name}.`,
@@ -77,17 +77,19 @@ export function readStatus(agent: Agent): Status {
   const standings = hosts.map((host) => [host, readStanding(agent, host)] as const);
   const [, verdict] = standings.find(([, standing]) => standing !== 'ship') ?? ['claude', 'ship'];
   const suiteChanges = approved.state === 'approved' ? weakenedParts(agent, approved.approval) : [];
+  const installed = installedFiles(agent);
+  const uninstructed = isInstalledUninstructed(agent, installed);
   return {
     name: agent.name,
-    ...exactProgress(agent, suiteChanges),
+    ...exactProgress(agent, suiteChanges, uninstructed),
     approved: approved.state === 'approved',
     verdict,
     verdicts: Object.fromEntries(standings),
     suiteChanges,
     unverified: ['approval', 'receipt'].filter((record) => readRecord(agent, record, unknown).state === 'unverified'),
     expiredFacts: expiredFacts(agent),
-    installs: alteredInstalls(agent),
-    installed: installedFiles(agent).size > 0,
-    uninstructed: isInstalledUninstructed(agent),
+    installs: alteredInstalls(installed),
+    installed: installed.size > 0,
+    uninstructed,
   };
 }

@@ -5,7 +5,7 @@ import type { Blueprint } from '../render/blueprint.ts';
 import { mayHideInstructions } from '../render/read-rules.ts';
 import { listDeniedRules } from '../render/standalone.ts';
 import type { Agent } from '../workspace/agent.ts';
-import { installedFiles, type VerdictRecord } from '../workspace/evidence.ts';
+import type { VerdictRecord } from '../workspace/evidence.ts';
 import { findForm } from '../workspace/forms.ts';
 import { readObject } from '../workspace/records.ts';
 
@@ -14,8 +14,8 @@ export function wasTestedUninstructed(blueprint: Blueprint, { environment }: Ver
   return listDeniedRules(blueprint).some(mayHideInstructions);
 }
 
-export function isInstalledUninstructed(agent: Agent): boolean {
+export function isInstalledUninstructed(agent: Agent, installed: Map<string, string>): boolean {
   const file = join(agent.dir, '.claude/settings.json');
-  if (!installedFiles(agent).has(file)) return false;
+  if (!installed.has(file)) return false;
   return toList(Object(readObject(file).permissions).deny)?.some(mayHideInstructions) ?? false;
 }
