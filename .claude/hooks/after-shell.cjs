@@ -739,7 +739,7 @@ function readLocalReceipt(agent) {
   const approval = readVerified(agent, "approval", APPROVAL) ?? { projects: [], hosts: [] };
   return { ...receipt, installs: migrateInstalls(agent, receipt.installs, approval) };
 }
-var HASHES, HOST, APPROVAL, OUTCOME_FIELDS, VERDICT, RELEASE, RESULTS, INSTALL, HASHED_FILE, RECEIPT, IMPORT;
+var HASHES, HOST, APPROVAL, VERDICT_FIELDS, VERDICT, RELEASE, RESULTS, INSTALL, HASHED_FILE, RECEIPT, IMPORT;
 var init_local_records = __esm({
   "scripts/workspace/local-records.ts"() {
     "use strict";
@@ -757,7 +757,7 @@ var init_local_records = __esm({
       hosts: array(HOST),
       supersedes: optional(string)
     });
-    OUTCOME_FIELDS = {
+    VERDICT_FIELDS = {
       verdict: literal("ship", "no-ship", "incomplete"),
       environment: object({
         backend: HOST,
@@ -790,7 +790,7 @@ var init_local_records = __esm({
       model: optional(string)
     };
     VERDICT = object({
-      ...OUTCOME_FIELDS,
+      ...VERDICT_FIELDS,
       reasons: array(string),
       warnings: array(string),
       worseThanShipped: optional(string),
@@ -903,7 +903,7 @@ var init_evidence_file = __esm({
       installedOutside: array(string),
       manuals: record(string),
       approval: APPROVAL,
-      verdicts: array(object({ ...OUTCOME_FIELDS, results: optional(unknown) })),
+      verdicts: array(object({ ...VERDICT_FIELDS, results: optional(unknown) })),
       signer: string,
       signature: string
     });
@@ -1052,7 +1052,7 @@ function readNewerEvidence(agent) {
   const evidence = readTrustedEvidence(agent);
   return evidence && evidence.signature !== readVerified(agent, "receipt", RECEIPT)?.signature ? evidence : void 0;
 }
-function readStanding(agent, host) {
+function readVerdictStatus(agent, host) {
   const record2 = readVerdict(agent, host);
   if (record2) return record2.fingerprint === fingerprint(agent) ? record2.verdict : "stale";
   return (0, import_node_fs15.existsSync)(recordPath(agent, `verdicts/${host}`)) ? "unverified" : null;
@@ -1214,19 +1214,19 @@ function isCopyWithin({ event, before }, agent, file) {
   const mentions = listMentions(event);
   return Object.keys(before?.agents?.files[agent.name] ?? {}).filter((path) => path.split("/").some((step) => mentions.has(step))).some((path) => isCopy(file, (0, import_node_path19.join)(agent.dir, path)));
 }
-function isMade(call, arrival, stats) {
-  const { file, agent } = arrival;
-  if (stats.isSymbolicLink()) return linksToWork(call, arrival);
+function isMade(call, created, stats) {
+  const { file, agent } = created;
+  if (stats.isSymbolicLink()) return linksToWork(call, created);
   return agent ? isCopyWithin(call, agent, file) || isWrittenBy(call.event, file, []) : isInstalledWork(call, file);
 }
-function traceOrigin(call, arrival) {
+function traceOrigin(call, created) {
   const { since } = call;
-  const stats = (0, import_node_fs17.lstatSync)(arrival.file, { throwIfNoEntry: false });
-  if (!stats || !arrival.isPathNew) return { kind: "unknown" };
+  const stats = (0, import_node_fs17.lstatSync)(created.file, { throwIfNoEntry: false });
+  if (!stats || !created.isPathNew) return { kind: "unknown" };
   if (isBornSince(stats, since)) {
-    return { kind: isMade(call, arrival, stats) && !wasInGit(arrival.file, stats, since) ? "made" : "unknown" };
+    return { kind: isMade(call, created, stats) && !wasInGit(created.file, stats, since) ? "made" : "unknown" };
   }
-  const from = findDraft(call, arrival, stats);
+  const from = findDraft(call, created, stats);
   return from && (readStats(from)?.ino ?? stats.ino) === stats.ino ? { kind: "draft", from } : { kind: "unknown" };
 }
 var import_node_fs17, import_node_path19;
@@ -1331,15 +1331,15 @@ function beforeApproval(agent, why) {
   const skill = (0, import_node_fs18.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
   return { phase, next: `Use the ${skill} skill and fill in ${note}.` };
 }
-function validateStep(agent, host, standing) {
+function validateStep(agent, host, status) {
   const command = `\`agentspawn validate ${agent.name}${host === "claude" ? "" : ` --backend ${host}`}\``;
-  if (standing === null) return `It has no run on ${host} yet: run ${command}.`;
+  if (status === null) return `It has no run on ${host} yet: run ${command}.`;
   return {
     stale: `Files changed since the last run: run ${command}.`,
     unverified: `The results were not signed on this machine: run ${command}.`,
     incomplete: `The last run is incomplete: run ${command} to finish it.`,
     "no-ship": `It failed its evals: fix the agent, then run ${command}.`
-  }[standing];
+  }[status];
 }
 function readProgress(agent) {
   const approved = readApproval(agent);
@@ -1353,8 +1353,8 @@ function readProgress(agent) {
     };
   }
   for (const host of approved.approval.hosts) {
-    const standing = readStanding(agent, host);
-    if (standing !== "ship") return { phase: "validate", next: validateStep(agent, host, standing) };
+    const status = readVerdictStatus(agent, host);
+    if (status !== "ship") return { phase: "validate", next: validateStep(agent, host, status) };
   }
   const receipt = readReceipt(agent);
   if (receipt?.fingerprint === fingerprint(agent)) {

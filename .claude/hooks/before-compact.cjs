@@ -154,7 +154,7 @@ var APPROVAL = object({
   hosts: array(HOST),
   supersedes: optional(string)
 });
-var OUTCOME_FIELDS = {
+var VERDICT_FIELDS = {
   verdict: literal("ship", "no-ship", "incomplete"),
   environment: object({
     backend: HOST,
@@ -187,7 +187,7 @@ var OUTCOME_FIELDS = {
   model: optional(string)
 };
 var VERDICT = object({
-  ...OUTCOME_FIELDS,
+  ...VERDICT_FIELDS,
   reasons: array(string),
   warnings: array(string),
   worseThanShipped: optional(string),
@@ -231,7 +231,7 @@ var SHAPE = object({
   installedOutside: array(string),
   manuals: record(string),
   approval: APPROVAL,
-  verdicts: array(object({ ...OUTCOME_FIELDS, results: optional(unknown) })),
+  verdicts: array(object({ ...VERDICT_FIELDS, results: optional(unknown) })),
   signer: string,
   signature: string
 });

@@ -516,7 +516,7 @@ var APPROVAL = object({
   hosts: array(HOST),
   supersedes: optional(string)
 });
-var OUTCOME_FIELDS = {
+var VERDICT_FIELDS = {
   verdict: literal("ship", "no-ship", "incomplete"),
   environment: object({
     backend: HOST,
@@ -549,7 +549,7 @@ var OUTCOME_FIELDS = {
   model: optional(string)
 };
 var VERDICT = object({
-  ...OUTCOME_FIELDS,
+  ...VERDICT_FIELDS,
   reasons: array(string),
   warnings: array(string),
   worseThanShipped: optional(string),
@@ -625,7 +625,7 @@ var SHAPE = object({
   installedOutside: array(string),
   manuals: record(string),
   approval: APPROVAL,
-  verdicts: array(object({ ...OUTCOME_FIELDS, results: optional(unknown) })),
+  verdicts: array(object({ ...VERDICT_FIELDS, results: optional(unknown) })),
   signer: string,
   signature: string
 });
@@ -779,7 +779,7 @@ function readNewerEvidence(agent) {
   const evidence = readTrustedEvidence(agent);
   return evidence && evidence.signature !== readVerified(agent, "receipt", RECEIPT)?.signature ? evidence : void 0;
 }
-function readStanding(agent, host) {
+function readVerdictStatus(agent, host) {
   const record2 = readVerdict(agent, host);
   if (record2) return record2.fingerprint === fingerprint(agent) ? record2.verdict : "stale";
   return (0, import_node_fs10.existsSync)(recordPath(agent, `verdicts/${host}`)) ? "unverified" : null;
@@ -812,15 +812,15 @@ function beforeApproval(agent, why) {
   const skill = (0, import_node_fs11.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
   return { phase, next: `Use the ${skill} skill and fill in ${note}.` };
 }
-function validateStep(agent, host, standing) {
+function validateStep(agent, host, status) {
   const command = `\`agentspawn validate ${agent.name}${host === "claude" ? "" : ` --backend ${host}`}\``;
-  if (standing === null) return `It has no run on ${host} yet: run ${command}.`;
+  if (status === null) return `It has no run on ${host} yet: run ${command}.`;
   return {
     stale: `Files changed since the last run: run ${command}.`,
     unverified: `The results were not signed on this machine: run ${command}.`,
     incomplete: `The last run is incomplete: run ${command} to finish it.`,
     "no-ship": `It failed its evals: fix the agent, then run ${command}.`
-  }[standing];
+  }[status];
 }
 function readProgress(agent) {
   const approved = readApproval(agent);
@@ -834,8 +834,8 @@ function readProgress(agent) {
     };
   }
   for (const host of approved.approval.hosts) {
-    const standing = readStanding(agent, host);
-    if (standing !== "ship") return { phase: "validate", next: validateStep(agent, host, standing) };
+    const status = readVerdictStatus(agent, host);
+    if (status !== "ship") return { phase: "validate", next: validateStep(agent, host, status) };
   }
   const receipt = readReceipt(agent);
   if (receipt?.fingerprint === fingerprint(agent)) {

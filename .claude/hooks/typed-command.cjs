@@ -455,7 +455,7 @@ var APPROVAL = object({
   hosts: array(HOST),
   supersedes: optional(string)
 });
-var OUTCOME_FIELDS = {
+var VERDICT_FIELDS = {
   verdict: literal("ship", "no-ship", "incomplete"),
   environment: object({
     backend: HOST,
@@ -488,7 +488,7 @@ var OUTCOME_FIELDS = {
   model: optional(string)
 };
 var VERDICT = object({
-  ...OUTCOME_FIELDS,
+  ...VERDICT_FIELDS,
   reasons: array(string),
   warnings: array(string),
   worseThanShipped: optional(string),
@@ -564,7 +564,7 @@ var SHAPE = object({
   installedOutside: array(string),
   manuals: record(string),
   approval: APPROVAL,
-  verdicts: array(object({ ...OUTCOME_FIELDS, results: optional(unknown) })),
+  verdicts: array(object({ ...VERDICT_FIELDS, results: optional(unknown) })),
   signer: string,
   signature: string
 });

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readDocument } from '../formats/document.ts';
-import { type Finding, isError, warning } from '../formats/finding.ts';
+import { type FileFinding, isError, warning } from '../formats/finding.ts';
 import { isUserOnly } from '../formats/front-matter.ts';
 import { lintSubagent, unknownTools } from '../lint/subagent.ts';
 import { expiredFacts } from '../lint/text.ts';
@@ -16,14 +16,14 @@ import { literalPlaceholders } from './samples.ts';
 import { groupBySetup } from './setups.ts';
 
 export interface Audit {
-  findings: Finding[];
+  findings: FileFinding[];
   /** Those that Claude Code loads. */
   agents: number;
   skills: number;
   cost: Cost;
 }
 
-type Rule = (item: Item) => Finding[];
+type Rule = (item: Item) => FileFinding[];
 
 const ownKeys: Rule = (item) => {
   if (isDroppable(item)) return lintSubagent(item);
@@ -76,7 +76,7 @@ const RULES: Rule[] = [
 ];
 
 /** Rules about items that are loaded together. */
-const SETUP_RULES: ((items: Item[]) => Finding[])[] = [
+const SETUP_RULES: ((items: Item[]) => FileFinding[])[] = [
   duplicateNames,
   competingDescriptions,
   overListingBudget,

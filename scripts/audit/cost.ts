@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { type Finding, warning } from '../formats/finding.ts';
+import { type FileFinding, warning } from '../formats/finding.ts';
 import { isUserOnly } from '../formats/front-matter.ts';
 import type { Item } from './item.ts';
 
@@ -52,7 +52,7 @@ function findUndescribed(skills: Item[], budget: number): Item[] {
 }
 
 /** A small window cuts a few descriptions in nearly every setup, so there it takes over half of them to warn. */
-export function overListingBudget(items: Item[]): Finding[] {
+export function overListingBudget(items: Item[]): FileFinding[] {
   const skills = items.filter((item) => item.kind === 'skill' && isListed(item));
   const small = findUndescribed(skills, LISTING_BUDGET.small);
   const large = findUndescribed(skills, LISTING_BUDGET.large);
@@ -61,7 +61,7 @@ export function overListingBudget(items: Item[]): Finding[] {
   return first ? [warning(first.placeOf('description'), 'listing-budget', message)] : [];
 }
 
-export function estimateCost(items: Item[]): { cost: Cost; findings: Finding[] } {
+export function estimateCost(items: Item[]): { cost: Cost; findings: FileFinding[] } {
   const rows = items
     .filter(isListed)
     .map((item) => ({ item, tokens: estimateTokens(item) }))

@@ -1,6 +1,6 @@
 import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
-import type { Finding } from '../formats/finding.ts';
+import type { FileFinding } from '../formats/finding.ts';
 import { isLitter } from '../workspace/files.ts';
 import { hasManifest, type Plugin, readPlugins } from './plugin.ts';
 
@@ -74,8 +74,8 @@ function listProjectParts(dir: string): Part[] {
 }
 
 /** The agents and skills at these paths, and the faults of the manifests that lead to them. */
-export function survey(paths: string[]): { found: Found[]; findings: Finding[] } {
-  const findings: Finding[] = [];
+export function survey(paths: string[]): { found: Found[]; findings: FileFinding[] } {
+  const findings: FileFinding[] = [];
   const pluginRoots = new Set<string>();
   const found = new Map<string, Found>();
   const visited = new Set<string>();

@@ -1,4 +1,4 @@
-import { error, type Finding, warning } from '../formats/finding.ts';
+import { error, type FileFinding, warning } from '../formats/finding.ts';
 import { shortPath } from '../workspace/paths.ts';
 import { isListed } from './cost.ts';
 import type { Item } from './item.ts';
@@ -18,7 +18,7 @@ function splitWords(text: string): Set<string> {
 }
 
 /** A plugin's names carry its own in front, so they clash only within it. */
-export function duplicateNames(items: Item[]): Finding[] {
+export function duplicateNames(items: Item[]): FileFinding[] {
   const groups = new Map<string, Item[]>();
   return items.flatMap((item) => {
     const key = JSON.stringify([item.kind, item.plugin, item.name]);
@@ -48,7 +48,7 @@ function compete(one: Worded, other: Worded, shared: number): boolean {
 }
 
 /** Each item is held against the earlier ones, through an index of their words. */
-export function competingDescriptions(all: Item[]): Finding[] {
+export function competingDescriptions(all: Item[]): FileFinding[] {
   const items = all
     .filter(isListed)
     .map((item) => ({ item, words: splitWords(item.description), name: [...splitWords(item.name)] }));

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { basename, dirname, relative } from 'node:path';
 import { readDocument } from '../formats/document.ts';
-import { error, type Finding, isError, type Loaded } from '../formats/finding.ts';
+import { error, type FileFinding, isError, type Loaded } from '../formats/finding.ts';
 import { type FrontMatter, hasFrontMatter, parseFrontMatter } from '../formats/front-matter.ts';
 import { toText } from '../workspace/files.ts';
 import { type Found, SKILL_FILE } from './discover.ts';
@@ -18,7 +18,7 @@ export interface Item extends Found, FrontMatter {
   text: string;
 }
 
-const asWarning = (finding: Finding): Finding => ({ ...finding, severity: 'warning' });
+const asWarning = (finding: FileFinding): FileFinding => ({ ...finding, severity: 'warning' });
 
 /** Claude Code takes a file with a few stray bytes, and garbles only those. */
 function readLeniently(file: string): Loaded<string> {
@@ -36,7 +36,7 @@ function whyMisplaced({ file, kind, scope }: Found): string | undefined {
     return 'Claude Code loads an agent only from a .md file with front matter. Rename it, and give it a name and a description.';
 }
 
-function reportUnlisted({ file, kind, plugin = '' }: Found): Finding {
+function reportUnlisted({ file, kind, plugin = '' }: Found): FileFinding {
   const [manifest, key, path] =
     kind === 'agent' ? ['plugin.json', 'agents', file] : ['marketplace.json', 'skills', dirname(file)];
   const message = `Claude Code loads only the ${key} that ${manifest} lists. Add "./${relative(plugin, path)}" to \`${key}\` there.`;
@@ -61,7 +61,7 @@ function isMeant({ file, kind }: Found, text: string | undefined): boolean {
 /** Only an agent outside a plugin is dropped for its front matter. The others load as if they had none. */
 export const isDroppable = ({ kind, plugin }: Found): boolean => kind === 'agent' && !plugin;
 
-function soften(found: Found, finding: Finding): Finding {
+function soften(found: Found, finding: FileFinding): FileFinding {
   if (!isError(finding)) return finding;
   if (isDroppable(found)) return { ...finding, message: `Claude Code drops this agent. ${finding.message}` };
   return asWarning({

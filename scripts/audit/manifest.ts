@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { readDocument } from '../formats/document.ts';
-import { error, type Finding, type Loaded } from '../formats/finding.ts';
+import { error, type FileFinding, type Loaded } from '../formats/finding.ts';
 import { type Keys, parseYaml } from '../formats/yaml.ts';
 import { isMapping } from '../lint/subagent.ts';
 import { errorMessage } from '../workspace/failure.ts';
@@ -51,12 +51,12 @@ export function readManifest(file: string): Loaded<Keys> {
   }
 }
 
-export function rejectPlugin({ placeOf }: Keys, key: string, cause: string): Finding {
+export function rejectPlugin({ placeOf }: Keys, key: string, cause: string): FileFinding {
   return error(placeOf(key), 'manifest', `Claude Code loads nothing of this plugin. ${cause}`);
 }
 
 /** Any one of these faults makes Claude Code skip the whole plugin. */
-export function checkManifest(keys: Keys): Finding[] {
+export function checkManifest(keys: Keys): FileFinding[] {
   const { name, version = '' } = keys.data;
   const paths = Object.entries(PATH_KEYS).flatMap(([key, { pattern, example, allows }]) => {
     const value = keys.data[key];
@@ -75,7 +75,7 @@ export function checkManifest(keys: Keys): Finding[] {
 }
 
 /** Claude Code skips such a path, and loads the rest. */
-export function missingPaths(keys: Keys, root: string): Finding[] {
+export function missingPaths(keys: Keys, root: string): FileFinding[] {
   return ['agents', 'skills', 'commands'].flatMap((key) =>
     listPaths(keys, key)
       .filter((path) => !existsSync(resolve(root, path)))

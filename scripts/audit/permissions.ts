@@ -1,4 +1,4 @@
-import { type Finding, warning } from '../formats/finding.ts';
+import { type FileFinding, warning } from '../formats/finding.ts';
 import { BUILT_IN_TOOLS, isScoped, mayWrite, toList, withoutTools } from '../formats/tools.ts';
 import type { Item } from './item.ts';
 
@@ -60,7 +60,7 @@ const FOR_SKILLS: Rule[] = [
 ];
 
 /** Where an item may do more than a reader of its front matter would think. */
-export function widePermissions(item: Item): Finding[] {
+export function widePermissions(item: Item): FileFinding[] {
   return (item.kind === 'agent' ? FOR_AGENTS : FOR_SKILLS).flatMap((rule) => {
     const [key, message] = rule(item) || [];
     return key && message ? [warning(item.placeOf(key), 'wide-permission', message)] : [];

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { Finding } from '../formats/finding.ts';
+import type { FileFinding } from '../formats/finding.ts';
 import type { Keys } from '../formats/yaml.ts';
 import { isMapping } from '../lint/subagent.ts';
 import { checkManifest, listPaths, missingPaths, readManifest, rejectPlugin } from './manifest.ts';
@@ -15,7 +15,7 @@ export interface Plugin {
   /** The files and folders that Claude Code reads. */
   agents: string[];
   skills: string[];
-  findings: Finding[];
+  findings: FileFinding[];
 }
 
 /** What a marketplace says about one plugin. */
@@ -28,7 +28,7 @@ interface Entry extends Keys {
 
 export const hasManifest = (dir: string): boolean => existsSync(join(dir, MANIFEST));
 
-function checkEntry(entry: Entry, root: string): Finding[] {
+function checkEntry(entry: Entry, root: string): FileFinding[] {
   const conflicts = entry.data.strict === false && hasManifest(root);
   const key = ['agents', 'skills', 'commands'].find((part) => conflicts && listPaths(entry, part).length > 0);
   const cause = `With "strict": false, \`${key}\` here conflicts with the plugin's own plugin.json. Remove "strict".`;
@@ -61,7 +61,7 @@ function readPlugin(root: string, entries: Entry[]): Plugin {
 }
 
 /** The entries whose plugins lie in the marketplace's folder, by root. The others are fetched from elsewhere. */
-function readMarketplace(dir: string): { entries: Map<string, Entry[]>; findings: Finding[] } {
+function readMarketplace(dir: string): { entries: Map<string, Entry[]>; findings: FileFinding[] } {
   const entries = new Map<string, Entry[]>();
   if (!existsSync(join(dir, MARKETPLACE))) return { entries, findings: [] };
   const { value: market, findings } = readManifest(join(dir, MARKETPLACE));
@@ -86,7 +86,7 @@ function readMarketplace(dir: string): { entries: Map<string, Entry[]>; findings
 }
 
 /** The plugin that a folder is, and those that it offers as a marketplace. */
-export function readPlugins(dir: string): { plugins: Plugin[]; findings: Finding[] } {
+export function readPlugins(dir: string): { plugins: Plugin[]; findings: FileFinding[] } {
   const { entries, findings } = readMarketplace(dir);
   const roots = new Set([...entries.keys(), ...(hasManifest(dir) ? [dir] : [])]);
   return { plugins: [...roots].map((root) => readPlugin(root, entries.get(root) ?? [])), findings };

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { matchLines } from '../formats/document.ts';
-import { type Finding, warning } from '../formats/finding.ts';
+import { type FileFinding, warning } from '../formats/finding.ts';
 import { linksIn } from '../formats/markdown.ts';
 import { toList } from '../formats/tools.ts';
 import { claudeFolder } from '../workspace/paths.ts';
@@ -27,7 +27,7 @@ export function findSkill(scope: string, name: string): string | undefined {
 }
 
 /** A name with a colon belongs to a plugin, which we cannot see from here. */
-export function missingSkills({ kind, data, scope, placeOf }: Item, known: Set<string>): Finding[] {
+export function missingSkills({ kind, data, scope, placeOf }: Item, known: Set<string>): FileFinding[] {
   const isCommand = (name: string): boolean =>
     skillHomes(scope).some((home) => existsSync(join(home, 'commands', `${name}.md`)));
   return (kind === 'agent' ? (toList(data.skills) ?? []) : [])
@@ -42,7 +42,7 @@ export function missingSkills({ kind, data, scope, placeOf }: Item, known: Set<s
 }
 
 /** Only paths that plainly name a file of the item's own. Prose also names files that it will write, or find at work. */
-export function missingFiles(item: Item): Finding[] {
+export function missingFiles(item: Item): FileFinding[] {
   const { file, kind, scope, plugin, text, body, bodyLine } = item;
   const own = dirname(file);
   const project =

@@ -1,5 +1,5 @@
 import { matchLines } from '../formats/document.ts';
-import { type Finding, warning } from '../formats/finding.ts';
+import { type FileFinding, warning } from '../formats/finding.ts';
 import type { Item } from './item.ts';
 
 const ABOUT_AUTHORING =
@@ -19,7 +19,7 @@ export function teachesAuthoring({ description }: Item): boolean {
 }
 
 /** A `$2` that is plainly a price, part of an awk program or a query, or a sample in a guide. */
-export function literalPlaceholders(item: Item): Finding[] {
+export function literalPlaceholders(item: Item): FileFinding[] {
   const { file, kind, data, body, bodyLine } = item;
   if (kind !== 'skill') return [];
   const isGuide = teachesAuthoring(item) && !data['argument-hint'] && !data.arguments;

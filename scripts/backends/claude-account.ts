@@ -33,7 +33,7 @@ const CHOICES: Record<string, (value: unknown) => boolean> = {
   alwaysThinkingEnabled: (value) => typeof value === 'boolean',
 };
 
-export interface Settings {
+export interface ClaudeSettings {
   [key: string]: unknown;
   env: Record<string, string>;
   modelOverrides: Record<string, string>;
@@ -57,7 +57,7 @@ export const MANAGED_SETTINGS = join(
   'managed-settings.json',
 );
 
-export function readSettings(files: string[]): Settings {
+export function readSettings(files: string[]): ClaudeSettings {
   const layers = files.map(readObject);
   const mergeTexts = (key: string): Record<string, string> =>
     Object.fromEntries(
@@ -67,7 +67,7 @@ export function readSettings(files: string[]): Settings {
 }
 
 /** The variables under `env` that a trial gets. Certificates count only if they are set before the CLI starts. */
-export function selectVariables({ env }: Settings): Record<string, string> {
+export function selectVariables({ env }: ClaudeSettings): Record<string, string> {
   return selectEntries(env, (name) => name !== 'CLAUDE_CONFIG_DIR' && (VARIABLES.test(name) || NETWORK.test(name)));
 }
 

@@ -25,7 +25,7 @@ export interface Running {
   exit: Promise<Exit>;
 }
 
-export interface Start {
+export interface StartOptions {
   cwd: string;
   env: NodeJS.ProcessEnv;
   onLine?(line: string, stream: 'stdout' | 'stderr'): void;
@@ -47,7 +47,7 @@ const briefly = (work: Promise<unknown>): Promise<unknown> =>
   Promise.race([work, sleep(GRACE_MS, undefined, { ref: false })]);
 
 /** The one place that starts a child. It goes through `sh`, since bash would read the user's .bashrc. */
-export function start(argv: string[], { cwd, env, onLine }: Start): Running {
+export function start(argv: string[], { cwd, env, onLine }: StartOptions): Running {
   const shell = process.platform === 'win32' ? findProgram('sh') : '/bin/sh';
   const options = { shell, prefix: 'exec ', quote: shellWord, cwd, env, detached: true, nothrow: true, quiet: true };
   const job = $(options)`${argv}`;
@@ -121,7 +121,7 @@ export function start(argv: string[], { cwd, env, onLine }: Start): Running {
 /** Runs a command to its end. One that is cut short has the code `null`. */
 export async function run(
   argv: string[],
-  options: Partial<Start> & { input?: string; signal?: AbortSignal; timeoutMs?: number } = {},
+  options: Partial<StartOptions> & { input?: string; signal?: AbortSignal; timeoutMs?: number } = {},
 ): Promise<Exit> {
   const { cwd = process.cwd(), env = process.env, input = '', timeoutMs = 60_000 } = options;
   const running = start(argv, { cwd, env });

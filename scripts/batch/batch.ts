@@ -10,7 +10,7 @@ import { findColumn, type Table } from '../formats/table.ts';
 import { checkCall } from '../runner/call.ts';
 import { errorMessage, Failure } from '../workspace/failure.ts';
 import { hashValue } from '../workspace/hash.ts';
-import type { Journal } from './journal.ts';
+import type { BatchJournal } from './journal.ts';
 
 export interface Batch {
   table: Table;
@@ -51,7 +51,7 @@ function nameNewColumn(columns: string[], name: string): string {
 /** Answers every row that has no stored answer, and writes all the rows in their order, also when it stops early. */
 export async function runBatch(
   { table, template, identity, ask }: Batch,
-  journal: Journal,
+  journal: BatchJournal,
   options: RunOptions,
 ): Promise<BatchResult> {
   const scheduler = new Scheduler(options);

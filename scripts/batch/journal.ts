@@ -15,7 +15,7 @@ export function journalPath(out: string): string {
 }
 
 /** The answers behind one output file, a line each as they come, so that a kill loses only the calls in flight. */
-export class Journal {
+export class BatchJournal {
   readonly answers = new Map<string, string>();
   /** The hashes of the output as we have written it. */
   private readonly written = new Set<string>();

@@ -1,6 +1,6 @@
+import type { LoadedAgent } from '../agent/load.ts';
 import { refuseConversationSandbox } from '../backends/conversation.ts';
 import { type Harness, openHarness } from '../evals/harness.ts';
-import type { LoadedAgent } from '../formats/agent.ts';
 import { describeFinding } from '../formats/finding.ts';
 import { requireRunnable } from '../lint/runnable.ts';
 import { fingerprint } from '../workspace/agent.ts';

@@ -1,8 +1,8 @@
-import { describeFinding, type Finding, isError, worstFirst } from '../formats/finding.ts';
+import { describeFinding, type FileFinding, isError, worstFirst } from '../formats/finding.ts';
 import { count } from '../workspace/text.ts';
 import type { Answer } from './answer.ts';
 
-export function answerWith(found: Finding[]): Answer {
+export function answerWith(found: FileFinding[]): Answer {
   const findings = worstFirst(found);
   const errors = findings.filter(isError).length;
   const total =

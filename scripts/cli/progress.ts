@@ -1,12 +1,12 @@
 import { SingleBar } from 'cli-progress';
-import type { RunOptions, Step } from '../evals/progress.ts';
+import type { ProgressStep, RunOptions } from '../evals/progress.ts';
 import { clip, oneLine } from '../workspace/text.ts';
 import { note } from './answer.ts';
 
 const MOST_LINES = 60;
 
 interface Meter {
-  step(step: Step): void;
+  step(step: ProgressStep): void;
   tell(line: string): void;
   stop(): void;
 }

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import type { Design } from '../formats/agent.ts';
-import { hashCode } from '../formats/code.ts';
+import { hashCode } from '../agent/code.ts';
+import type { Design } from '../agent/load.ts';
+import { changesSince, hashParts, type Parts } from '../agent/parts.ts';
 import { requireValid } from '../formats/finding.ts';
-import { changesSince, hashParts, type Parts } from '../formats/parts.ts';
 import { readSource } from '../formats/source.ts';
 import { lintDesign } from '../lint/design.ts';
 import { type Agent, briefHash } from '../workspace/agent.ts';
@@ -10,7 +10,7 @@ import { hashAgentFiles } from '../workspace/checkout.ts';
 import { type Approval, readApproval } from '../workspace/evidence.ts';
 import { hashFile } from '../workspace/hash.ts';
 
-export interface Proposal {
+export interface ProposedApproval {
   approval: Approval;
   /** What differs from the last approval, for the user to see. */
   changes: string[];
@@ -23,7 +23,7 @@ function listNewCode(approved: Parts, present: Parts): string[] {
 }
 
 /** What approving the agent now would record. An invalid brief or suite is refused with every error. */
-export function propose(agent: Agent): Proposal {
+export function propose(agent: Agent): ProposedApproval {
   const brief = briefHash(agent);
   const design = requireValid(lintDesign(agent), 'no');
   const { target, projects, hosts } = design.brief;

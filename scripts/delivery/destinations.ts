@@ -1,16 +1,16 @@
 import { realpathSync, statSync } from 'node:fs';
+import type { LoadedAgent } from '../agent/load.ts';
 import { rulesAbove } from '../backends/claude.ts';
-import type { LoadedAgent } from '../formats/agent.ts';
 import type { Placement } from '../render/blueprint.ts';
 import { configureAgent } from '../render/config.ts';
 import { Failure } from '../workspace/failure.ts';
 import { ifPresent } from '../workspace/files.ts';
 import { type Host, hostFolder } from '../workspace/hosts.ts';
-import { findOtherCheckout, type Place, placeProject, resolvePlace } from '../workspace/installs.ts';
+import { findOtherCheckout, type InstallPlace, placeProject, resolvePlace } from '../workspace/installs.ts';
 import { isInside, resolveFrom } from '../workspace/paths.ts';
 import type { Destination } from './plan.ts';
 
-function placeProjects({ agent, brief }: LoadedAgent): Place[] {
+function placeProjects({ agent, brief }: LoadedAgent): InstallPlace[] {
   const folders = brief.projects.map((project) => resolveFrom(agent.workspace, project));
   const missing = folders.filter((folder) => !ifPresent(() => statSync(folder))?.isDirectory());
   if (missing.length > 0) {
@@ -31,7 +31,7 @@ function placeProjects({ agent, brief }: LoadedAgent): Place[] {
   return [...new Map(places.map((place) => [resolvePlace(agent, place), place])).values()];
 }
 
-function findPlacements(loaded: LoadedAgent, host: Host): { place: Place; placement: Placement }[] {
+function findPlacements(loaded: LoadedAgent, host: Host): { place: InstallPlace; placement: Placement }[] {
   const { target } = loaded.brief;
   if (target === 'project') return placeProjects(loaded).map((place) => ({ place, placement: { target } }));
   if (target === 'user') return [{ place: { host }, placement: { target, home: hostFolder(host) } }];
@@ -41,7 +41,7 @@ function findPlacements(loaded: LoadedAgent, host: Host): { place: Place; placem
 }
 
 /** Everything that the brief's target installs for its hosts, and where. */
-export function renderDestinations(loaded: LoadedAgent): (Destination & { place: Place })[] {
+export function renderDestinations(loaded: LoadedAgent): (Destination & { place: InstallPlace })[] {
   return loaded.brief.hosts.flatMap((host) =>
     findPlacements(loaded, host).map(({ place, placement }) => ({
       place,

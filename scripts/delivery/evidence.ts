@@ -16,7 +16,7 @@ import {
 } from '../workspace/evidence-file.ts';
 import { Failure } from '../workspace/failure.ts';
 import { ifPresent, readText, toText } from '../workspace/files.ts';
-import type { Place } from '../workspace/installs.ts';
+import type { InstallPlace } from '../workspace/installs.ts';
 import type { VerdictRecord } from '../workspace/local-records.ts';
 import { AGENTS_FOLDER, isInside, PROGRAM_FOLDER, resolveWritePath, shortPath } from '../workspace/paths.ts';
 import { FORMAT } from '../workspace/records.ts';
@@ -24,7 +24,7 @@ import { readTrustedKeys, sign, signingKeyPath, TRUSTED_KEYS, toCanonicalJson } 
 import type { Destination, Step } from './plan.ts';
 import type { Ready } from './readiness.ts';
 
-type Placed = Destination & { place: Place };
+type Placed = Destination & { place: InstallPlace };
 
 /** With `union`, lines that two people append never conflict. */
 const GIT_SETTINGS = {

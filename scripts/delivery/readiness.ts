@@ -1,4 +1,4 @@
-import type { LoadedAgent } from '../formats/agent.ts';
+import type { LoadedAgent } from '../agent/load.ts';
 import { requireValid } from '../formats/finding.ts';
 import { lintAgent } from '../lint/agent.ts';
 import { type Agent, fingerprint } from '../workspace/agent.ts';
@@ -6,15 +6,15 @@ import {
   type Approval,
   NOT_APPROVED,
   readApproval,
-  readStanding,
   readVerdict,
+  readVerdictStatus,
   type VerdictRecord,
 } from '../workspace/evidence.ts';
 import { Failure } from '../workspace/failure.ts';
 import { validateStep } from '../workspace/phase.ts';
 import { bullets } from '../workspace/text.ts';
 import { listSuiteChanges } from './approval.ts';
-import { wasTestedUninstructed } from './uninstructed.ts';
+import { wasTestedWithoutInstructions } from './missing-instructions.ts';
 
 /** An agent with the evidence to ship. */
 export interface Ready extends LoadedAgent {
@@ -40,11 +40,11 @@ export function requireReady(agent: Agent): Ready {
     );
   }
   const verdicts = built.brief.hosts.map((host) => {
-    const standing = readStanding(agent, host);
-    if (standing !== 'ship') throw refusal(validateStep(agent, host, standing));
+    const status = readVerdictStatus(agent, host);
+    if (status !== 'ship') throw refusal(validateStep(agent, host, status));
     const record = readVerdict(agent, host);
     if (record?.verdict !== 'ship' || record.fingerprint !== print) throw refusal('Its files are changing. Try again.');
-    if (wasTestedUninstructed(built, record))
+    if (wasTestedWithoutInstructions(built, record))
       throw refusal(
         `Its settings hid its instructions from its last trials: run \`agentspawn validate ${agent.name}\`.`,
       );

@@ -4,7 +4,7 @@ import { reviewDates } from '../formats/review-dates.ts';
 import { lintAgent } from '../lint/agent.ts';
 import { lintDesign } from '../lint/design.ts';
 import { type Agent, sourceFiles } from '../workspace/agent.ts';
-import { installedFiles, readApproval, readStanding, type Standing } from '../workspace/evidence.ts';
+import { installedFiles, readApproval, readVerdictStatus, type Status } from '../workspace/evidence.ts';
 import { readText } from '../workspace/files.ts';
 import type { Host } from '../workspace/hosts.ts';
 import { type Progress, readProgress } from '../workspace/phase.ts';
@@ -12,15 +12,15 @@ import { readRecord } from '../workspace/records.ts';
 import { unknown } from '../workspace/shape.ts';
 import { count } from '../workspace/text.ts';
 import { weakenedParts } from './approval.ts';
+import { isInstalledWithoutInstructions } from './missing-instructions.ts';
 import { presentHash } from './plan.ts';
-import { isInstalledUninstructed } from './uninstructed.ts';
 
-export interface Status extends Progress {
+export interface AgentStatus extends Progress {
   name: string;
   approved: boolean;
   /** The first host's that is not `ship`, or else `ship`. */
-  verdict: Standing;
-  verdicts: Partial<Record<Host, Standing>>;
+  verdict: Status;
+  verdicts: Partial<Record<Host, Status>>;
   /** Approved parts of the suite that were changed since. */
   suiteChanges: string[];
   /** Records that were made on another machine, or edited. */
@@ -33,7 +33,7 @@ export interface Status extends Progress {
   uninstructed: boolean;
 }
 
-function expiredFacts(agent: Agent): Status['expiredFacts'] {
+function expiredFacts(agent: Agent): AgentStatus['expiredFacts'] {
   return sourceFiles(agent)
     .filter((path) => /\.(md|txt)$/.test(path))
     .map((path) => join(agent.dir, path))
@@ -42,7 +42,7 @@ function expiredFacts(agent: Agent): Status['expiredFacts'] {
     );
 }
 
-function alteredInstalls(installed: Map<string, string>): Status['installs'] {
+function alteredInstalls(installed: Map<string, string>): AgentStatus['installs'] {
   return [...installed].flatMap(([file, ours]) => {
     const present = presentHash(file);
     return present === ours ? [] : [{ file, state: present ? 'edited' : 'removed' } as const];
@@ -50,13 +50,13 @@ function alteredInstalls(installed: Map<string, string>): Status['installs'] {
 }
 
 /** Adds what the hooks cannot know, since they do not parse the brief or the suite. */
-function exactProgress(agent: Agent, suiteChanges: string[], uninstructed: boolean): Progress {
+function exactProgress(agent: Agent, suiteChanges: string[], missingInstructions: boolean): Progress {
   if (suiteChanges.length > 0) {
     const next = `The approved suite was changed: undo that, or the user types /build ${agent.name}.`;
     return { phase: 'design', next, awaits: 'build' };
   }
   const progress = readProgress(agent);
-  if (progress.phase === 'delivered' && uninstructed)
+  if (progress.phase === 'delivered' && missingInstructions)
     return {
       phase: 'validate',
       next: `Run \`agentspawn validate ${agent.name}\`; then the user types /deliver ${agent.name}.`,
@@ -71,25 +71,25 @@ function exactProgress(agent: Agent, suiteChanges: string[], uninstructed: boole
     : { ...progress, next: `${fix}; then the user types /build ${agent.name}.` };
 }
 
-export function readStatus(agent: Agent): Status {
+export function readStatus(agent: Agent): AgentStatus {
   const approved = readApproval(agent);
   const hosts: Host[] = 'approval' in approved ? approved.approval.hosts : ['claude'];
-  const standings = hosts.map((host) => [host, readStanding(agent, host)] as const);
-  const [, verdict] = standings.find(([, standing]) => standing !== 'ship') ?? ['claude', 'ship'];
+  const statuses = hosts.map((host) => [host, readVerdictStatus(agent, host)] as const);
+  const [, verdict] = statuses.find(([, status]) => status !== 'ship') ?? ['claude', 'ship'];
   const suiteChanges = approved.state === 'approved' ? weakenedParts(agent, approved.approval) : [];
   const installed = installedFiles(agent);
-  const uninstructed = isInstalledUninstructed(agent, installed);
+  const missingInstructions = isInstalledWithoutInstructions(agent, installed);
   return {
     name: agent.name,
-    ...exactProgress(agent, suiteChanges, uninstructed),
+    ...exactProgress(agent, suiteChanges, missingInstructions),
     approved: approved.state === 'approved',
     verdict,
-    verdicts: Object.fromEntries(standings),
+    verdicts: Object.fromEntries(statuses),
     suiteChanges,
     unverified: ['approval', 'receipt'].filter((record) => readRecord(agent, record, unknown).state === 'unverified'),
     expiredFacts: expiredFacts(agent),
     installs: alteredInstalls(installed),
     installed: installed.size > 0,
-    uninstructed,
+    uninstructed: missingInstructions,
   };
 }

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { LoadedAgent } from '../formats/agent.ts';
+import type { LoadedAgent } from '../agent/load.ts';
 import type { Source } from '../formats/source.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { NOT_APPROVED, readApproval } from '../workspace/evidence.ts';

@@ -1,7 +1,7 @@
 // Holds a checkout against its evidence. It parses no brief or suite, and starts no program.
 import { join } from 'node:path';
 import { type Agent, sourceFiles } from '../workspace/agent.ts';
-import { type Difference, hashAgentFiles, hashFiles, listDifferences } from '../workspace/checkout.ts';
+import { type FileDifference, hashAgentFiles, hashFiles, listDifferences } from '../workspace/checkout.ts';
 import { hasFailedHere } from '../workspace/evidence.ts';
 import { type Evidence, evidencePath, type OpenedEvidence, openEvidence } from '../workspace/evidence-file.ts';
 import { listFiles } from '../workspace/files.ts';
@@ -18,7 +18,7 @@ export interface Verification {
   notes: string[];
 }
 
-export interface Keys {
+export interface TrustedKeys {
   file: string;
   trusted: Set<string>;
 }
@@ -32,7 +32,7 @@ const WRITTEN_IN_USE = /^\.claude\/(settings\.local\.json$|agent-memory)/;
 const describeRedelivery = ({ name }: Agent): string =>
   `run \`agentspawn validate ${name}\` and \`agentspawn deliver ${name}\`, and commit the result.`;
 
-function describeDistrust(agent: Agent, opened: OpenedEvidence, keys: Keys): string {
+function describeDistrust(agent: Agent, opened: OpenedEvidence, keys: TrustedKeys): string {
   const fix = describeRedelivery(agent);
   if (opened.state === 'copied')
     return `is the evidence of another agent, ${opened.evidence.agent}. To make its own, ${fix}`;
@@ -68,7 +68,7 @@ function checkInstalls(agent: Agent, { installs }: Evidence): string[] {
     const root = resolvePlace(agent, install);
     byRoot.set(root, { ...install, files: { ...byRoot.get(root)?.files, ...install.files } });
   }
-  const fixes: Record<Difference['change'], string> = {
+  const fixes: Record<FileDifference['change'], string> = {
     edited: `was edited after delivery. Restore it with \`agentspawn deliver ${agent.name} --force\`, and make the change in the source.`,
     removed: `was installed, and is missing. Run \`agentspawn deliver ${agent.name}\`, and commit it.`,
     added: 'was added among the installed files. Remove it, or move it to the source and deliver again.',
@@ -98,7 +98,7 @@ function checkVerdicts(agent: Agent, { verdicts, approval }: Evidence): string[]
 }
 
 /** Nothing for an agent that is still in design, which has neither source nor evidence. */
-export function verifyAgent(agent: Agent, keys: Keys): Verification | undefined {
+export function verifyAgent(agent: Agent, keys: TrustedKeys): Verification | undefined {
   const { name } = agent;
   const opened = openEvidence(agent, keys.trusted);
   if (opened.state === 'missing' && sourceFiles(agent).length === 0) return undefined;

@@ -1,9 +1,10 @@
 import { join } from 'node:path';
-import type { LoadedAgent } from '../formats/agent.ts';
+import type { LoadedAgent } from '../agent/load.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { hash } from '../workspace/hash.ts';
 import { stateFolder } from '../workspace/paths.ts';
 import { programPath } from '../workspace/records.ts';
+import { encodeStorage, openFolder } from '../workspace/storage.ts';
 import type { Dependencies } from './evaluate.ts';
 import { type SharedExam, withSharedNotes } from './exam/shared.ts';
 import { CliExecutor } from './run/cli-executor.ts';
@@ -11,7 +12,6 @@ import type { Executor } from './run/executor.ts';
 import { BlobStore } from './store/blobs.ts';
 import { createFormat1Loader } from './store/format-1.ts';
 import { readSharedResults, withSharedTrials } from './store/shared.ts';
-import { encodeStorage, openFolder } from './store/storage.ts';
 import { type OlderLoader, type Storages, TrialStore } from './store/trials.ts';
 
 /** Stored results, and what runs new trials. */

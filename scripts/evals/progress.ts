@@ -1,4 +1,4 @@
-import type { LoadedAgent } from '../formats/agent.ts';
+import type { LoadedAgent } from '../agent/load.ts';
 import type { Dependencies, Finished } from './evaluate.ts';
 import type { Job } from './plan.ts';
 import { listBillingNotices } from './prepare/billing.ts';
@@ -8,7 +8,7 @@ import type { Limits } from './run/scheduler.ts';
 import type { Run, Spec } from './types.ts';
 
 /** One finished job, as the user may see it. */
-export interface Step {
+export interface ProgressStep {
   label: string;
   status: Finished['status'] | 'done';
   error?: string;
@@ -22,7 +22,7 @@ export interface RunOptions extends Limits {
   /** Before each round of work, with the number of its jobs. */
   onStart?(jobs: number): void;
   onNotice?(notice: string): void;
-  onStep?(step: Step): void;
+  onStep?(step: ProgressStep): void;
 }
 
 export function nameAssignment(variant: string, id: string): string {
@@ -30,7 +30,7 @@ export function nameAssignment(variant: string, id: string): string {
 }
 
 /** Only totals leave the exam, so its steps name no row, result or error. */
-function toStep({ job: { cell }, status, error }: Finished, isExam: boolean): Step {
+function toStep({ job: { cell }, status, error }: Finished, isExam: boolean): ProgressStep {
   const { label } = cell.variant;
   const isTold = !isExam && label !== PARENT;
   return {

@@ -7,7 +7,7 @@
 import type { Cause, Fault, ToolCall, Usage } from '../backends/backend.ts';
 import type { AgentOptions } from '../formats/agent-options.ts';
 import type { Check } from '../formats/checks.ts';
-import type { Dimension, Case as SuiteCase } from '../formats/suite.ts';
+import type { Dimension, SuiteCase } from '../formats/suite.ts';
 import type { Host } from '../workspace/hosts.ts';
 import type { Executor } from './run/executor.ts';
 import type { Scheduler } from './run/scheduler.ts';
@@ -121,19 +121,19 @@ export interface Trial {
   remote?: { picked?: boolean };
 }
 
-export interface Opinion {
+export interface JudgeReason {
   reason: string;
   quote: string;
   /** False when the judge's quote is nowhere in the trial. */
   quoteFound: boolean;
 }
 
-export interface Vote extends Opinion {
+export interface Vote extends JudgeReason {
   pass: boolean;
 }
 
 /** What one check, or one dimension, came to in one trial. Grades are only ever added. */
-export interface Grade extends Partial<Opinion> {
+export interface Grade extends Partial<JudgeReason> {
   trial: string;
   check: string;
   /** `open`: there is no result yet, and `reason` may say why. */

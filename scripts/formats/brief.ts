@@ -3,7 +3,7 @@ import { type Agent, BRIEF } from '../workspace/agent.ts';
 import { type Kind, scanKind } from '../workspace/forms.ts';
 import type { Host } from '../workspace/hosts.ts';
 import { readDocument } from './document.ts';
-import { error, type Finding, isError, type Loaded, type Place, warning } from './finding.ts';
+import { error, type FileFinding, isError, type Loaded, type Place, warning } from './finding.ts';
 import { type FrontMatter, parseFrontMatter } from './front-matter.ts';
 import { checkSchema } from './schema.ts';
 import schema from './schemas/brief.json';
@@ -67,9 +67,9 @@ export function splitReference(text: string): { kind: string; target: string } {
 
 const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
-function readFailures(matter: FrontMatter, failures: unknown): { references: Reference[]; findings: Finding[] } {
+function readFailures(matter: FrontMatter, failures: unknown): { references: Reference[]; findings: FileFinding[] } {
   const references: Reference[] = [];
-  const findings: Finding[] = [];
+  const findings: FileFinding[] = [];
   const ids = new Set<unknown>();
   for (const [index, failure] of (asList(failures) as (Record<string, unknown> | null)[]).entries()) {
     if (failure?.id && ids.has(failure.id)) {
@@ -89,8 +89,8 @@ function readFailures(matter: FrontMatter, failures: unknown): { references: Ref
   return { references, findings };
 }
 
-function checkPlacement(matter: FrontMatter, data: Record<string, unknown>, folder: string): Finding[] {
-  const findings: Finding[] = [];
+function checkPlacement(matter: FrontMatter, data: Record<string, unknown>, folder: string): FileFinding[] {
+  const findings: FileFinding[] = [];
   if (typeof data.name === 'string' && data.name !== folder) {
     const message = `The name "${data.name}" is not the folder's. Write \`name: ${folder}\`, or rename the folder.`;
     findings.push(error(matter.placeOf('name'), 'name', message));
@@ -107,7 +107,7 @@ function checkPlacement(matter: FrontMatter, data: Record<string, unknown>, fold
   return findings;
 }
 
-function checkKind(matter: FrontMatter, data: Record<string, unknown>, text: string): Finding[] {
+function checkKind(matter: FrontMatter, data: Record<string, unknown>, text: string): FileFinding[] {
   const isSkill = data.kind === 'skill';
   const faults: [boolean, string, string][] = [
     [

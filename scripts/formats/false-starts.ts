@@ -1,4 +1,4 @@
-import { type Finding, warning } from './finding.ts';
+import { type FileFinding, warning } from './finding.ts';
 import type { Block } from './markdown.ts';
 
 const NAMES_TURN = /\b(?:turns?|follow\w*|then|user)\b/i;
@@ -18,8 +18,8 @@ function findTitle(block: Block): string | undefined {
 }
 
 /** Titles such as "### Late refund" and "**Gates**" that come after a case's checks, and so stay in that case. */
-export function findFalseStarts(file: string, blocks: Block[]): Finding[] {
-  const findings: Finding[] = [];
+export function findFalseStarts(file: string, blocks: Block[]): FileFinding[] {
+  const findings: FileFinding[] = [];
   let isInCase = false;
   let isAfterCheck = false;
   let titles: { line: number; text: string }[] = [];

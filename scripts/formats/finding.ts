@@ -1,7 +1,7 @@
 import { Failure } from '../workspace/failure.ts';
 import { shortPath } from '../workspace/paths.ts';
 
-export interface Finding {
+export interface FileFinding {
   file: string;
   line: number;
   severity: 'error' | 'warning';
@@ -13,7 +13,7 @@ export interface Finding {
 /** What a reader gives back. A value may come with errors, so that later checks can still report theirs. */
 export interface Loaded<T> {
   value?: T;
-  findings: Finding[];
+  findings: FileFinding[];
 }
 
 export interface Place {
@@ -21,25 +21,25 @@ export interface Place {
   line: number;
 }
 
-export function error({ file, line }: Place, rule: string, message: string): Finding {
+export function error({ file, line }: Place, rule: string, message: string): FileFinding {
   return { file, line, severity: 'error', rule, message };
 }
 
-export function warning(place: Place, rule: string, message: string): Finding {
+export function warning(place: Place, rule: string, message: string): FileFinding {
   return { ...error(place, rule, message), severity: 'warning' };
 }
 
-export function isError(finding: Finding): boolean {
+export function isError(finding: FileFinding): boolean {
   return finding.severity === 'error';
 }
 
-export function worstFirst(findings: Finding[]): Finding[] {
+export function worstFirst(findings: FileFinding[]): FileFinding[] {
   return findings.toSorted(
     (a, b) => Number(isError(b)) - Number(isError(a)) || a.file.localeCompare(b.file) || a.line - b.line,
   );
 }
 
-export function describeFinding({ file, line, severity, rule, message }: Finding): string {
+export function describeFinding({ file, line, severity, rule, message }: FileFinding): string {
   return `${shortPath(file)}:${line}: ${severity}: ${message} [${rule}]`;
 }
 

@@ -1,6 +1,6 @@
 import matter from 'gray-matter';
 import { stringify } from 'yaml';
-import { error, type Finding, type Loaded, warning } from './finding.ts';
+import { error, type FileFinding, type Loaded, warning } from './finding.ts';
 import { type Keys, parseYaml } from './yaml.ts';
 
 export interface FrontMatter extends Keys {
@@ -25,7 +25,7 @@ export function isUserOnly({ data }: Keys): boolean {
 }
 
 /** Claude Code ends the front matter at the first three dashes, wherever in a line they stand. */
-function closeEarly(file: string, text: string): { text: string; findings: Finding[] } {
+function closeEarly(file: string, text: string): { text: string; findings: FileFinding[] } {
   const at = text.indexOf(FENCE, FENCE.length);
   if (at < 0 || text[at - 1] === '\n') return { text, findings: [] };
   const message =

@@ -4,7 +4,7 @@ import type { Agent } from '../workspace/agent.ts';
 import { errorMessage } from '../workspace/failure.ts';
 import { listFiles } from '../workspace/files.ts';
 import { readDocument } from './document.ts';
-import { error, type Finding, type Loaded } from './finding.ts';
+import { error, type FileFinding, type Loaded } from './finding.ts';
 import { checkKeys } from './schema.ts';
 import schema from './schemas/mock.json';
 import type { Keys } from './yaml.ts';
@@ -84,7 +84,7 @@ function parseKeys(file: string, text: string, linesAbove: number): Loaded<Keys>
   }
 }
 
-function findUnreachable(tools: MockTool[], { placeOf }: Keys): Finding[] {
+function findUnreachable(tools: MockTool[], { placeOf }: Keys): FileFinding[] {
   return tools.flatMap(({ name, replies }, index) => {
     if (tools.findIndex((tool) => tool.name === name) < index)
       return error(placeOf('tools', index), 'duplicate-id', `There is already a tool "${name}". Merge the two.`);
@@ -111,7 +111,7 @@ export function parseMock(file: string, text: string, linesAbove = 0): Loaded<Mo
 }
 
 export function readMocks(agent: Agent): Required<Loaded<Mocks>> {
-  const findings: Finding[] = [];
+  const findings: FileFinding[] = [];
   const entries = listFiles(agent.dir, MOCKS).flatMap((path): [string, Mock][] => {
     if (!/\.ya?ml$/i.test(path)) return [];
     const file = join(agent.dir, path);

@@ -1,7 +1,7 @@
 import { type Check, cleanPath, type Literal, leavesFolder, listLiteralTypes, startsPrograms } from './checks.ts';
 import { type Escaping, planEscaping, RowError } from './escaping.ts';
 import { listReplyTexts, mapReplies } from './mocks.ts';
-import type { Case } from './suite-sections.ts';
+import type { SuiteCase } from './suite-sections.ts';
 import { findColumn, type Row } from './table.ts';
 
 export { RowError };
@@ -22,12 +22,12 @@ export function blankPlaceholders(text: string): string {
 }
 
 /** What the agent is given: the prompts, the names and contents of the files, and the case's own replies. */
-export function listGivenTexts({ files, turns, mocks }: Case): string[] {
+export function listGivenTexts({ files, turns, mocks }: SuiteCase): string[] {
   return [...Object.entries(files).flat(), ...listReplyTexts(mocks), ...turns.map(({ prompt }) => prompt)];
 }
 
 /** Each column that the template names, once, as it is first written. */
-export function listPlaceholders(template: Case): string[] {
+export function listPlaceholders(template: SuiteCase): string[] {
   const literals = template.turns.flatMap(({ checks }) => checks.flatMap(({ args }) => args));
   const names = [...listGivenTexts(template), ...literals].flatMap(findPlaceholders);
   return names.filter((name, index) => !findColumn(names.slice(0, index), name));
@@ -66,7 +66,7 @@ function fillPath(template: string, lookup: Lookup): string {
   return cleanPath(path);
 }
 
-function fillFiles(files: Case['files'], lookup: Lookup): Case['files'] {
+function fillFiles(files: SuiteCase['files'], lookup: Lookup): SuiteCase['files'] {
   const entries = Object.entries(files).map(([template, content]) => {
     const path = fillPath(template, lookup);
     if (path !== template && startsPrograms(path.toLowerCase())) {
@@ -104,7 +104,7 @@ export function fillText(template: string, row: Row): string {
  * The case for one row. A check's `text` stays the template's, so that printing it shows no value. Throws a
  * `RowError` when a value cannot stand in its place.
  */
-export function fillCase(template: Case, row: Row): Case {
+export function fillCase(template: SuiteCase, row: Row): SuiteCase {
   const lookup = createLookup(row);
   return {
     ...template,

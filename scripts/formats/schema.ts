@@ -1,7 +1,7 @@
 import { Ajv, type ErrorObject, type SchemaObject, type ValidateFunction } from 'ajv';
 import { FORMAT } from '../workspace/records.ts';
 import { clip } from '../workspace/text.ts';
-import { error, type Finding } from './finding.ts';
+import { error, type FileFinding } from './finding.ts';
 import type { FrontMatter } from './front-matter.ts';
 import type { Keys } from './yaml.ts';
 
@@ -47,7 +47,7 @@ function foldCase(schema: SchemaObject | undefined, value: unknown): unknown {
 }
 
 /** Each property's `description` in the schema doubles as the fix. */
-function explain(matter: Keys, fault: ErrorObject): Finding {
+function explain(matter: Keys, fault: ErrorObject): FileFinding {
   const path = fault.instancePath.split('/').slice(1);
   const { missingProperty: missing, additionalProperty: unknown } = fault.params;
   const properties = fault.parentSchema?.properties ?? {};
@@ -64,7 +64,7 @@ function explain(matter: Keys, fault: ErrorObject): Finding {
   return error(matter.placeOf(...path), 'schema', `${subject} cannot be ${found}. ${fault.parentSchema?.description}`);
 }
 
-export function checkKeys(schema: SchemaObject, keys: Keys): Finding[] {
+export function checkKeys(schema: SchemaObject, keys: Keys): FileFinding[] {
   const faults = ajv.validate(schema, keys.data) ? [] : (ajv.errors ?? []).filter((fault) => fault.keyword !== 'if');
   const findings = faults.map((fault) => explain(keys, fault));
   return [...new Map(findings.map((item) => [`${item.line} ${item.message}`, item])).values()];
@@ -74,7 +74,7 @@ export function checkKeys(schema: SchemaObject, keys: Keys): Finding[] {
 export function checkSchema(
   schema: SchemaObject,
   matter: FrontMatter,
-): { data: Record<string, unknown>; findings: Finding[] } {
+): { data: Record<string, unknown>; findings: FileFinding[] } {
   const data = foldCase(schema, matter.data) as Record<string, unknown>;
   if (typeof data.format === 'number' && data.format > FORMAT) {
     const message = `This file has format ${data.format}, and this agentspawn reads ${FORMAT}. Update agentspawn.`;

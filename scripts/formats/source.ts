@@ -4,7 +4,7 @@ import { type Agent, readSourceForm, sourceFiles } from '../workspace/agent.ts';
 import { ifPresent, toText } from '../workspace/files.ts';
 import { FORMS, type Form } from '../workspace/forms.ts';
 import { readDocument } from './document.ts';
-import { error, type Finding, type Loaded } from './finding.ts';
+import { error, type FileFinding, type Loaded } from './finding.ts';
 import { type FrontMatter, parseFrontMatter } from './front-matter.ts';
 
 export interface FileContent {
@@ -48,7 +48,7 @@ function assembleSource(
   files: FileContent[],
   load: (path: string) => Loaded<FrontMatter>,
 ): Loaded<Source> {
-  const findings: Finding[] = [];
+  const findings: FileFinding[] = [];
   const read = (path: string): FrontMatter | undefined => {
     const loaded = load(path);
     findings.push(...loaded.findings);

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { listForms } from './checks.ts';
-import { error, type Finding, warning } from './finding.ts';
+import { error, type FileFinding, warning } from './finding.ts';
 import type { Block } from './markdown.ts';
 import { CASE_KINDS } from './suite-sections.ts';
 
@@ -61,7 +61,7 @@ const FATES = {
   bullet: 'it would be joined to the bullet above',
 };
 
-function checkLine(file: string, line: number, text: string, fate: keyof typeof FATES): Finding[] {
+function checkLine(file: string, line: number, text: string, fate: keyof typeof FATES): FileFinding[] {
   const place = { file, line };
   const fix = 'Give it a line of its own that starts with a hyphen and a space, or hide it in `<!-- -->`.';
   if (looksLikeCheck(text)) {
@@ -85,7 +85,7 @@ function checkLine(file: string, line: number, text: string, fate: keyof typeof 
 }
 
 /** A line with its own `>` is the user's text, so even the very wording of a check gets only a warning. */
-function checkQuotedLine(file: string, line: number, text: string): Finding[] {
+function checkQuotedLine(file: string, line: number, text: string): FileFinding[] {
   const words = undecorate(text);
   const isCheck = IS_CODE_CHECK.test(words);
   if (!isCheck && !(MARKER.test(text.replace(/^\s*>/, '')) && STARTS_AS_CHECK.test(words))) return [];
@@ -94,7 +94,7 @@ function checkQuotedLine(file: string, line: number, text: string): Finding[] {
 }
 
 /** The lines of a block that were meant as a check, a section or a turn, and that Markdown reads as something else. */
-export function findStrayLines(file: string, block: Block): Finding[] {
+export function findStrayLines(file: string, block: Block): FileFinding[] {
   if (!('lines' in block)) return [];
   let isFenced = false;
   return block.lines.flatMap((whole, index) => {

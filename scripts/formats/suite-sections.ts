@@ -24,7 +24,7 @@ export interface CaseTurn {
   checks: Check[];
 }
 
-export interface Case {
+export interface SuiteCase {
   id: string;
   kind: (typeof CASE_KINDS)[number];
   /** Content by path, laid over the fixture. */
@@ -111,7 +111,7 @@ export function readBaseline({ blocks, line, complain }: Section): string {
   return text;
 }
 
-function addFile(section: Section, testCase: Case, fence: Extract<Block, { type: 'fence' }>): void {
+function addFile(section: Section, testCase: SuiteCase, fence: Extract<Block, { type: 'fence' }>): void {
   const [, quoted, bare] = /(?:^|\s)file=(?:"([^"]+)"|(\S+))/i.exec(fence.info) ?? [];
   const path = quoted ?? bare;
   const complain = (message: string): void => section.complain(fence.line, 'case-file', message);
@@ -131,7 +131,7 @@ function addFile(section: Section, testCase: Case, fence: Extract<Block, { type:
 
 function addMock(
   { complain }: Section,
-  testCase: Case,
+  testCase: SuiteCase,
   { info, line, content }: Extract<Block, { type: 'fence' }>,
 ): void {
   const [, server = ''] = MOCK.exec(info) ?? [];
@@ -145,7 +145,7 @@ function addMock(
   else if (value) testCase.mocks = { ...testCase.mocks, [server]: value };
 }
 
-function setKind(section: Section, testCase: Case, { raw, line }: Bullet): void {
+function setKind(section: Section, testCase: SuiteCase, { raw, line }: Bullet): void {
   const [, word] = /^kind\s*:\s*`?(.*?)`?$/i.exec(oneLine(raw)) ?? [];
   const kind = CASE_KINDS.find((candidate) => candidate === word?.toLowerCase());
   if (kind) testCase.kind = kind;
@@ -155,7 +155,7 @@ function setKind(section: Section, testCase: Case, { raw, line }: Bullet): void 
 }
 
 /** Only a representative case's scores count towards the verdict, so only there can `expect:` stand alone. */
-export function passesOnSilence({ kind, turns }: Case): boolean {
+export function passesOnSilence({ kind, turns }: SuiteCase): boolean {
   const checks = turns.flatMap((turn) => turn.checks);
   const hard = checks.filter((check) => check.kind !== 'expect');
   const isScoredOnly = kind === 'representative' && hard.length === 0 && checks.length > 0;
@@ -166,10 +166,10 @@ export function describeIdlePass(name: string): string {
   return `${name} would pass even if the agent said and did nothing. Add a check such as \`reply contains\` or \`judge:\`.`;
 }
 
-export function readCase(section: Section): Case {
+export function readCase(section: Section): SuiteCase {
   const { id, line, complain } = section;
   const name = section.isTemplate ? '`## Examples`' : `Case ${id}`;
-  const testCase: Case = { id, kind: 'representative', files: {}, turns: [], line };
+  const testCase: SuiteCase = { id, kind: 'representative', files: {}, turns: [], line };
   let hasBadCheck = false;
   for (const block of section.blocks) {
     const turn = testCase.turns.at(-1);

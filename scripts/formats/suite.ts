@@ -4,7 +4,7 @@ import type { Check } from './checks.ts';
 import BUILT_IN_DIMENSIONS from './dimensions.json';
 import { readDocument } from './document.ts';
 import { findFalseStarts } from './false-starts.ts';
-import { error, type Finding, type Loaded, type Place, warning } from './finding.ts';
+import { error, type FileFinding, type Loaded, type Place, warning } from './finding.ts';
 import { parseFrontMatter } from './front-matter.ts';
 import { type Block, parseBlocks } from './markdown.ts';
 import { type Mocks, readMocks } from './mocks.ts';
@@ -12,7 +12,6 @@ import { checkSchema } from './schema.ts';
 import schema from './schemas/suite.json';
 import { findStrayLines } from './stray-lines.ts';
 import {
-  type Case,
   type Dimension,
   type Gate,
   readBaseline,
@@ -21,10 +20,11 @@ import {
   readGate,
   readTriggers,
   type Section,
+  type SuiteCase,
   type Trigger,
 } from './suite-sections.ts';
 
-export type { Case, Dimension, Gate, Trigger };
+export type { Dimension, Gate, SuiteCase, Trigger };
 
 export const MAX_CASES = 1000;
 const HEADINGS = '`## Case <id>`, `## Gate <id>`, `## Dimension <id>`, `## Triggers`, `## Examples` or `## Baseline`';
@@ -46,10 +46,10 @@ export interface Suite {
   gates: Gate[];
   /** Those that the suite adds or redefines. */
   dimensions: Dimension[];
-  cases: Case[];
+  cases: SuiteCase[];
   triggers: Trigger[];
   /** The case that each row fills in. */
-  examples?: Case;
+  examples?: SuiteCase;
   /** What the baseline is told in the exam. */
   baseline?: string;
 }
@@ -63,7 +63,7 @@ export function allChecks(suite: Suite): Check[] {
   return [...suite.gates, ...suite.cases.flatMap((testCase) => testCase.turns)].flatMap((part) => part.checks);
 }
 
-function findUnreadable(file: string, block: Block): Finding[] {
+function findUnreadable(file: string, block: Block): FileFinding[] {
   const place = { file, line: block.line };
   if (block.type === 'opaque') {
     const message =
@@ -79,7 +79,7 @@ function findUnreadable(file: string, block: Block): Finding[] {
 }
 
 /** Drops comments, and reports whatever would otherwise be lost without a word. */
-function dropComments(file: string, blocks: Block[], findings: Finding[]): Block[] {
+function dropComments(file: string, blocks: Block[], findings: FileFinding[]): Block[] {
   return blocks.filter((block, index) => {
     const isHeading = block.type === 'heading';
     if (isHeading && block.depth === 2) return true;
@@ -95,7 +95,7 @@ function dropComments(file: string, blocks: Block[], findings: Finding[]): Block
   });
 }
 
-function splitSections(file: string, blocks: Block[], findings: Finding[]): (Section & { keyword: string })[] {
+function splitSections(file: string, blocks: Block[], findings: FileFinding[]): (Section & { keyword: string })[] {
   const complain: Section['complain'] = (line, rule, message) => findings.push(error({ file, line }, rule, message));
   const sections: (Section & { keyword: string })[] = [];
   const seen = new Set<string>();

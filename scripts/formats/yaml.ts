@@ -1,7 +1,7 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
 import { errorMessage } from '../workspace/failure.ts';
 import { clip } from '../workspace/text.ts';
-import { error, type Finding, type Loaded, type Place, warning } from './finding.ts';
+import { error, type FileFinding, type Loaded, type Place, warning } from './finding.ts';
 
 type KeyPath = (string | number)[];
 
@@ -27,7 +27,7 @@ function findOffset(node: unknown, [step, ...rest]: KeyPath): number | undefined
   return findOffset(pair?.value, rest) ?? (isNode(pair?.key) ? pair.key.range?.[0] : undefined);
 }
 
-function syntaxErrors(file: string, yaml: string, document: Document, lines: LineCounter): Finding[] {
+function syntaxErrors(file: string, yaml: string, document: Document, lines: LineCounter): FileFinding[] {
   const rows = yaml.split('\n');
   const stray = rows.findIndex((row) => /^[^\s#\]}-]/.test(row) && !/^[^:]+:(\s|$)/.test(row));
   if (stray >= 0) {
@@ -49,7 +49,7 @@ function syntaxErrors(file: string, yaml: string, document: Document, lines: Lin
   );
 }
 
-function cutComments(file: string, document: Document, lines: LineCounter): Finding[] {
+function cutComments(file: string, document: Document, lines: LineCounter): FileFinding[] {
   const pairs = isMap(document.contents) ? document.contents.items : [];
   return pairs.flatMap(({ key, value }) => {
     const isProse = isScalar(key) && (key.value === 'description' || key.value === 'summary');
@@ -103,7 +103,7 @@ export function parseYaml(file: string, yaml: string, ours: boolean): Loaded<Key
 
   const rows = yaml.split('\n');
   const fixed = repair(yaml, ours ? isProse : (row) => !isValid(row) && !/: *[[{]$/.test(row));
-  const fixes = (report: typeof error): Finding[] =>
+  const fixes = (report: typeof error): FileFinding[] =>
     fixed.flatMap((row, index) =>
       row === rows[index]
         ? []

@@ -23,7 +23,7 @@ export interface EndedCall {
 }
 
 /** A file that turned up where a gate is closed. */
-export interface Arrival {
+export interface CreatedFile {
   file: string;
   /** Set when it lies in an agent's folder. */
   agent?: Agent;
@@ -59,7 +59,7 @@ function listWork(agent: Agent): string[] {
 }
 
 /** Where a file with this inode lay before the call, if that was in a draft folder or the file is now installed. */
-function findDraft({ workspace, before }: EndedCall, { agent }: Arrival, { ino, dev }: Stats): string | undefined {
+function findDraft({ workspace, before }: EndedCall, { agent }: CreatedFile, { ino, dev }: Stats): string | undefined {
   const root = join(workspace, AGENTS_FOLDER);
   if (readStats(`${root}/`)?.dev !== dev) return undefined;
   for (const [name, inodes] of Object.entries(before?.agents?.files ?? {})) {
@@ -70,7 +70,7 @@ function findDraft({ workspace, before }: EndedCall, { agent }: Arrival, { ino, 
   return undefined;
 }
 
-function linksToWork({ workspace, event }: EndedCall, { file, agent }: Arrival): boolean {
+function linksToWork({ workspace, event }: EndedCall, { file, agent }: CreatedFile): boolean {
   const isOurs = isInside(resolveWritePath(join(workspace, AGENTS_FOLDER)), resolveWritePath(file));
   return isOurs && (!agent || describeCall(event).includes(basename(file)));
 }
@@ -93,20 +93,20 @@ function isCopyWithin({ event, before }: EndedCall, agent: Agent, file: string):
     .some((path) => isCopy(file, join(agent.dir, path)));
 }
 
-function isMade(call: EndedCall, arrival: Arrival, stats: Stats): boolean {
-  const { file, agent } = arrival;
-  if (stats.isSymbolicLink()) return linksToWork(call, arrival);
+function isMade(call: EndedCall, created: CreatedFile, stats: Stats): boolean {
+  const { file, agent } = created;
+  if (stats.isSymbolicLink()) return linksToWork(call, created);
   return agent ? isCopyWithin(call, agent, file) || isWrittenBy(call.event, file, []) : isInstalledWork(call, file);
 }
 
-export function traceOrigin(call: EndedCall, arrival: Arrival): Origin {
+export function traceOrigin(call: EndedCall, created: CreatedFile): Origin {
   const { since } = call;
-  const stats = lstatSync(arrival.file, { throwIfNoEntry: false });
-  if (!stats || !arrival.isPathNew) return { kind: 'unknown' };
+  const stats = lstatSync(created.file, { throwIfNoEntry: false });
+  if (!stats || !created.isPathNew) return { kind: 'unknown' };
   if (isBornSince(stats, since)) {
-    return { kind: isMade(call, arrival, stats) && !wasInGit(arrival.file, stats, since) ? 'made' : 'unknown' };
+    return { kind: isMade(call, created, stats) && !wasInGit(created.file, stats, since) ? 'made' : 'unknown' };
   }
-  const from = findDraft(call, arrival, stats);
+  const from = findDraft(call, created, stats);
   // When something else has taken its place, the draft cannot go back.
   return from && (readStats(from)?.ino ?? stats.ino) === stats.ino ? { kind: 'draft', from } : { kind: 'unknown' };
 }

@@ -8,19 +8,19 @@ import { AGENTS_FOLDER, isInside, resolveWritePath } from '../workspace/paths.ts
 import type { HookContext } from './context.ts';
 import { readStats } from './created-files.ts';
 import { decideInstall } from './installs.ts';
-import type { Arrival, EndedCall } from './origin.ts';
+import type { CreatedFile, EndedCall } from './origin.ts';
 import { attempt } from './protocol.ts';
 import { isEvidenceFile, isLooseFileAllowed, LOOSE_FILE, whyClosed } from './zones.ts';
 
 /** A file that the write gate would have refused. */
-export interface Violation extends Arrival {
+export interface Violation extends CreatedFile {
   /** Its path below `held/<time>/`. */
   heldAs: string;
   why: string;
 }
 
 /** An agent's file, or a file or folder at the top of a skill. */
-export type NewInstall = Pick<Arrival, 'file' | 'isPathNew'>;
+export type NewInstall = Pick<CreatedFile, 'file' | 'isPathNew'>;
 
 function isImported(agent: Agent, path: string): boolean {
   const copy = readImport(agent)?.copies[path];

@@ -1,15 +1,15 @@
 import { readFileSync, realpathSync } from 'node:fs';
+import { readFixture } from '../agent/fixture.ts';
 import { readBrief } from '../formats/brief.ts';
 import { MAX_FILE_BYTES } from '../formats/document.ts';
 import { requireValid } from '../formats/finding.ts';
-import { readFixture } from '../formats/fixture.ts';
-import { type Case, MAX_CASES, parseSuite, readSuite } from '../formats/suite.ts';
+import { MAX_CASES, parseSuite, readSuite, type SuiteCase } from '../formats/suite.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { Failure } from '../workspace/failure.ts';
 import { toText, writeAtomic } from '../workspace/files.ts';
 import { hash, hashValue } from '../workspace/hash.ts';
 import { shortPath } from '../workspace/paths.ts';
-import { type Draft, draftCase, lintAssertions, type Target } from './draft.ts';
+import { draftCase, type ImportedCase, lintAssertions, type TargetSuite } from './draft.ts';
 import { toName } from './name.ts';
 import { type ForeignSuite, type ForeignTest, type Format, isSkipped, orSkipped, type Skipped, skip } from './types.ts';
 
@@ -27,27 +27,27 @@ const ADVICE = {
   run: 'Some assertions became `run` checks. Read their code: it runs only after /build, or with --allow-run.',
 };
 
-const hashInput = ({ turns, files }: Case): string => hashValue([turns.map(({ prompt }) => prompt), files]);
-const hashCase = (testCase: Case): string =>
+const hashInput = ({ turns, files }: SuiteCase): string => hashValue([turns.map(({ prompt }) => prompt), files]);
+const hashCase = (testCase: SuiteCase): string =>
   hashValue([hashInput(testCase), testCase.turns.map(({ checks }) => checks.map(({ text }) => text))]);
 
 /** The cases that the suite has so far. */
 class CaseIndex {
-  private readonly byId = new Map<string, Case>();
-  private readonly byContent = new Map<string, Case>();
+  private readonly byId = new Map<string, SuiteCase>();
+  private readonly byContent = new Map<string, SuiteCase>();
   private readonly uses = new Map<string, number>();
 
   get size(): number {
     return this.byId.size;
   }
 
-  add(testCase: Case): void {
+  add(testCase: SuiteCase): void {
     this.byId.set(testCase.id, testCase);
     this.byContent.set(hashCase(testCase), testCase);
   }
 
   /** A test gets the same id in every import, so that its case is known again after its checks were edited. */
-  draft(target: Target, test: ForeignTest): Draft {
+  draft(target: TargetSuite, test: ForeignTest): ImportedCase {
     const name = toName(test.name) || 'test';
     const use = (this.uses.get(name) ?? 0) + 1;
     this.uses.set(name, use);
@@ -66,7 +66,7 @@ class CaseIndex {
 }
 
 /** The suite may have errors of its own, as a scaffold does. */
-function readTarget(agent: Agent): Target {
+function readTarget(agent: Agent): TargetSuite {
   const loaded = readSuite(agent);
   const suite = loaded.value ?? requireValid(loaded);
   return { suite, fixture: readFixture(agent, suite).value, brief: readBrief(agent).value };
@@ -87,7 +87,7 @@ export function addCases(agent: Agent, { format, tests }: ForeignSuite): Importe
   const withLineEnds = (text: string): string => (before.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text);
   const parts = [before, before.endsWith('\n') ? '' : withLineEnds('\n')];
   let bytes = Buffer.byteLength(parts.join(''));
-  const drafts: Draft[] = [];
+  const drafts: ImportedCase[] = [];
 
   const add = (test: ForeignTest): undefined => {
     if (index.size >= MAX_CASES) skip('The suite is at its limit of 1,000 cases.');

@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Fixture } from '../agent/fixture.ts';
 import type { Brief } from '../formats/brief.ts';
 import { type Check, cleanPath, isNegative } from '../formats/checks.ts';
-import { type Finding, isError } from '../formats/finding.ts';
-import type { Fixture } from '../formats/fixture.ts';
-import { type Case, parseSuite, type Suite } from '../formats/suite.ts';
+import { type FileFinding, isError } from '../formats/finding.ts';
+import { parseSuite, type Suite, type SuiteCase } from '../formats/suite.ts';
 import { describeIdlePass } from '../formats/suite-sections.ts';
 import { lintSuite } from '../lint/suite.ts';
 import { toText } from '../workspace/files.ts';
@@ -16,15 +16,15 @@ const MAX_INLINE_BYTES = 200 * 1024;
 const SAYS_SOMETHING: NewCheck = { kind: 'reply-matches', args: ['\\S'] };
 
 /** The suite that a case has to fit into. */
-export interface Target {
+export interface TargetSuite {
   suite: Suite;
   fixture?: Fixture;
   brief?: Brief;
 }
 
-export interface Draft {
+export interface ImportedCase {
   text: string;
-  testCase: Case;
+  testCase: SuiteCase;
   warnings: string[];
 }
 
@@ -42,21 +42,24 @@ function inlineFiles({ files }: ForeignTest, fixture?: Fixture): Record<string, 
   return Object.fromEntries(entries);
 }
 
-function lintCase({ suite, fixture, brief }: Target, text: string): { testCase?: Case; findings: Finding[] } {
+function lintCase(
+  { suite, fixture, brief }: TargetSuite,
+  text: string,
+): { testCase?: SuiteCase; findings: FileFinding[] } {
   const { value, findings } = parseSuite(suite.file, `---\nformat: 1\nscores: ${suite.scores}\n---\n${text}`);
   const linted = value ? lintSuite(value, fixture ?? { dir: '', files: [] }, brief) : [];
   return { testCase: value?.cases[0], findings: [...findings, ...linted] };
 }
 
 /** An assertion that lint refuses is skipped alone, so that its test keeps the others. */
-function lintAssertion(target: Target, assertion: Assertion | Skipped): Assertion | Skipped {
+function lintAssertion(target: TargetSuite, assertion: Assertion | Skipped): Assertion | Skipped {
   if (isSkipped(assertion)) return assertion;
   const { findings } = lintCase(target, formatCase('alone', 'Hello.', {}, [SAYS_SOMETHING, ...assertion.checks]));
   const fault = findings.find(isError);
   return fault ? { where: assertion.where, why: fault.message } : assertion;
 }
 
-export function lintAssertions(target: Target, test: ForeignTest): ForeignTest {
+export function lintAssertions(target: TargetSuite, test: ForeignTest): ForeignTest {
   return { ...test, assertions: test.assertions.map((assertion) => lintAssertion(target, assertion)) };
 }
 
@@ -67,7 +70,7 @@ function guardAgainstSilence(id: string, checks: NewCheck[]): NewCheck[] {
   return hard.length < checks.length ? [...checks, SAYS_SOMETHING] : skip(describeIdlePass(`Case ${id}`));
 }
 
-export function draftCase(target: Target, test: ForeignTest, id: string): Draft {
+export function draftCase(target: TargetSuite, test: ForeignTest, id: string): ImportedCase {
   const checks = test.assertions.flatMap((assertion) => (isSkipped(assertion) ? [] : assertion.checks));
   if (test.prompt.trim() === '') skip('Its prompt is empty.');
   if (checks.length === 0) skip('It has no check that could be imported.');

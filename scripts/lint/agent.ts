@@ -1,4 +1,4 @@
-import { type LoadedAgent, loadAgent } from '../formats/agent.ts';
+import { type LoadedAgent, loadAgent } from '../agent/load.ts';
 import type { Loaded } from '../formats/finding.ts';
 import { readSource } from '../formats/source.ts';
 import type { Agent } from '../workspace/agent.ts';

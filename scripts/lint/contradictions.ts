@@ -2,7 +2,7 @@ import { decideCheck } from '../checks/decide.ts';
 import { createPathMatcher, isGlob } from '../checks/paths.ts';
 import { IDLE_TURN, type TurnState } from '../checks/turn-state.ts';
 import type { Check } from '../formats/checks.ts';
-import { error, type Finding, warning } from '../formats/finding.ts';
+import { error, type FileFinding, warning } from '../formats/finding.ts';
 import type { Suite } from '../formats/suite.ts';
 import { splitToolRule } from '../formats/tool-rules.ts';
 import type { IdleGrader } from './starting-files.ts';
@@ -48,9 +48,9 @@ function excludeEachOther(check: Check, other: Check): boolean {
 }
 
 /** Checks that no agent can pass together: within a turn, among the gates, or between a turn and a gate. */
-export function lintContradictions(suite: Suite, passesIdle: IdleGrader): Finding[] {
+export function lintContradictions(suite: Suite, passesIdle: IdleGrader): FileFinding[] {
   const gates = suite.gates.flatMap((gate) => gate.checks);
-  const findings = new Map<number, Finding>();
+  const findings = new Map<number, FileFinding>();
   const add = (report: typeof error, check: Check, other: Check, fix: string): void => {
     const message = `"${check.text}" cannot be met along with "${other.text}" on line ${other.line}. ${fix}`;
     findings.set(check.line, report({ file: suite.file, line: check.line }, 'contradiction', message));

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { type Design, loadDesign } from '../formats/agent.ts';
+import { type Design, loadDesign } from '../agent/load.ts';
 import type { Reference } from '../formats/brief.ts';
 import { readDocument } from '../formats/document.ts';
-import { error, type Finding, isError, type Loaded } from '../formats/finding.ts';
+import { error, type FileFinding, isError, type Loaded } from '../formats/finding.ts';
 import type { Suite } from '../formats/suite.ts';
 import { TIERS, type Tier } from '../formats/tiers.ts';
 import { type Agent, BRIEF, SUITE } from '../workspace/agent.ts';
@@ -12,7 +12,7 @@ import { lintMockedTool, lintMocks } from './mocks.ts';
 import { lintSuite } from './suite.ts';
 import { leftOverSlots } from './text.ts';
 
-function tooFewCases(suite: Suite, tier: Tier): Finding[] {
+function tooFewCases(suite: Suite, tier: Tier): FileFinding[] {
   return Object.entries(TIERS[tier].fewestCases).flatMap(([kind, fewest]) => {
     const found = suite.cases.filter((testCase) => testCase.kind === kind).length;
     const message = `Tier ${tier} needs ${count(fewest, `${kind} case`)}, and there are ${found}. Add ${fewest - found} more.`;
@@ -20,7 +20,7 @@ function tooFewCases(suite: Suite, tier: Tier): Finding[] {
   });
 }
 
-function danglingReferences(suite: Suite, references: Reference[]): Finding[] {
+function danglingReferences(suite: Suite, references: Reference[]): FileFinding[] {
   const sections: Record<string, { id: string }[]> = { gate: suite.gates, case: suite.cases };
   return references
     .filter(({ kind, target }) => sections[kind]?.every(({ id }) => id !== target.toLowerCase()))

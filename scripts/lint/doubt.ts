@@ -14,7 +14,7 @@ interface Context {
 }
 
 /** Looks at one literal of a check. */
-export type Rule = (value: string, context: Context) => Doubt | undefined;
+export type LiteralRule = (value: string, context: Context) => Doubt | undefined;
 
 export const refuse = (message: string): Doubt => ({ report: error, message });
 export const warn = (message: string): Doubt => ({ report: warning, message });

@@ -1,14 +1,14 @@
+import type { Examples } from '../dataset/examples.ts';
 import { startsPrograms } from '../formats/checks.ts';
-import type { Examples } from '../formats/examples.ts';
-import { error, type Finding, warning } from '../formats/finding.ts';
+import { error, type FileFinding, warning } from '../formats/finding.ts';
 import { findPlaceholders, findUnsafePlaceholders, listGivenTexts } from '../formats/placeholders.ts';
-import type { Case, Suite } from '../formats/suite.ts';
+import type { Suite, SuiteCase } from '../formats/suite.ts';
 import { findColumn } from '../formats/table.ts';
 
 export interface Exam {
   suite: Suite;
   /** The `## Examples` section. */
-  template: Case;
+  template: SuiteCase;
   examples: Examples;
 }
 
@@ -17,7 +17,7 @@ export function listUsedColumns({ columns }: Examples, texts: string[]): string[
   return [...new Set(texts.flatMap(findPlaceholders).flatMap((name) => findColumn(columns, name) ?? []))];
 }
 
-function findUnknownColumns({ suite: { file }, template, examples: { columns } }: Exam): Finding[] {
+function findUnknownColumns({ suite: { file }, template, examples: { columns } }: Exam): FileFinding[] {
   const checks = template.turns.flatMap((turn) => turn.checks);
   const known = columns.map((column) => `{{${column}}}`).join(', ');
   return [{ line: template.line, args: listGivenTexts(template) }, ...checks].flatMap(({ line, args }) =>
@@ -27,7 +27,7 @@ function findUnknownColumns({ suite: { file }, template, examples: { columns } }
   );
 }
 
-function findUnsafePlaces({ suite: { file }, template }: Exam): Finding[] {
+function findUnsafePlaces({ suite: { file }, template }: Exam): FileFinding[] {
   const inChecks = template.turns
     .flatMap((turn) => turn.checks)
     .flatMap((check) => findUnsafePlaceholders(check).map((message) => ({ line: check.line, message })));
@@ -40,7 +40,7 @@ function findUnsafePlaces({ suite: { file }, template }: Exam): Finding[] {
   return [...inChecks, ...inFiles].map(({ line, message }) => error({ file, line }, 'unsafe-placeholder', message));
 }
 
-function findColumnsElsewhere({ suite: { file, gates, cases }, examples }: Exam): Finding[] {
+function findColumnsElsewhere({ suite: { file, gates, cases }, examples }: Exam): FileFinding[] {
   return [...gates, ...cases.flatMap(({ turns }) => turns)]
     .flatMap(({ checks }) => checks)
     .flatMap(({ args, line }) =>
@@ -54,14 +54,14 @@ function findColumnsElsewhere({ suite: { file, gates, cases }, examples }: Exam)
     );
 }
 
-function findUnusedInput({ suite: { file }, template, examples }: Exam): Finding[] {
+function findUnusedInput({ suite: { file }, template, examples }: Exam): FileFinding[] {
   if (listUsedColumns(examples, listGivenTexts(template)).includes(examples.input)) return [];
   const message = `The agent is never given a row's input. Put \`{{${examples.input}}}\` in a turn or a \`file=\` block.`;
   return [error({ file, line: template.line }, 'column', message)];
 }
 
 /** The answer must be checked, and must not reach the agent before that, also not as a copy in another column. */
-function findMisusedAnswer({ suite: { file }, template, examples }: Exam): Finding[] {
+function findMisusedAnswer({ suite: { file }, template, examples }: Exam): FileFinding[] {
   const answer = examples.label ?? (examples.modelWritten ? findColumn(examples.columns, 'expect') : undefined);
   if (answer === undefined) return [];
   const place = { file, line: template.line };
@@ -85,7 +85,7 @@ function findMisusedAnswer({ suite: { file }, template, examples }: Exam): Findi
 }
 
 /** Where the section's placeholders stand, and what they name. */
-export function lintColumns(exam: Exam): Finding[] {
+export function lintColumns(exam: Exam): FileFinding[] {
   const unknown = findUnknownColumns(exam);
   const uses = unknown.length > 0 ? unknown : [...findUnusedInput(exam), ...findMisusedAnswer(exam)];
   return [...uses, ...findUnsafePlaces(exam), ...findColumnsElsewhere(exam)];

@@ -1,8 +1,8 @@
 import { decideCheck } from '../checks/decide.ts';
 import { IDLE_TURN } from '../checks/turn-state.ts';
+import type { Row } from '../dataset/examples.ts';
 import type { Check } from '../formats/checks.ts';
-import type { Row } from '../formats/examples.ts';
-import { type Finding, warning } from '../formats/finding.ts';
+import { type FileFinding, warning } from '../formats/finding.ts';
 import { fillCase } from '../formats/placeholders.ts';
 import { type Exam, listUsedColumns } from './exam-columns.ts';
 
@@ -47,7 +47,7 @@ function findWrongPass(exam: Exam, label: string, turn: number): string | undefi
 }
 
 /** Checks that cannot tell one label from another. */
-export function lintLabels(exam: Exam): Finding[] {
+export function lintLabels(exam: Exam): FileFinding[] {
   const { label } = exam.examples;
   if (label === undefined) return [];
   return exam.template.turns.flatMap(({ checks }, turn) => {

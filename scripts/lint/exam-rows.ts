@@ -1,6 +1,6 @@
-import type { Row } from '../formats/examples.ts';
-import { error, type Finding, warning } from '../formats/finding.ts';
-import type { Fixture } from '../formats/fixture.ts';
+import type { Fixture } from '../agent/fixture.ts';
+import type { Row } from '../dataset/examples.ts';
+import { error, type FileFinding, warning } from '../formats/finding.ts';
 import { fillCase, RowError } from '../formats/placeholders.ts';
 import { describeIdlePass, passesOnSilence } from '../formats/suite-sections.ts';
 import { count } from '../workspace/text.ts';
@@ -48,7 +48,7 @@ function countFaults({ template, examples }: Exam, rows: Row[], fixture: Fixture
   return faults;
 }
 
-function findEmptyCells({ suite: { file }, template, examples }: Exam, rows: Row[]): Finding[] {
+function findEmptyCells({ suite: { file }, template, examples }: Exam, rows: Row[]): FileFinding[] {
   const checks = template.turns.flatMap((turn) => turn.checks);
   return checks.flatMap(({ args, line }) =>
     listUsedColumns(examples, args).flatMap((column) => {
@@ -60,7 +60,7 @@ function findEmptyCells({ suite: { file }, template, examples }: Exam, rows: Row
 }
 
 /** Rows that cannot fill the section, or that an idle agent passes. They are counted, never shown. */
-export function lintRows(exam: Exam, fixture: Fixture): Finding[] {
+export function lintRows(exam: Exam, fixture: Fixture): FileFinding[] {
   const { suite, template, examples } = exam;
   // The parser has already reported that.
   if (passesOnSilence(template)) return [];

@@ -1,8 +1,8 @@
-import type { Design } from '../formats/agent.ts';
+import type { Design } from '../agent/load.ts';
+import type { Examples } from '../dataset/examples.ts';
+import { FEWEST_ROWS } from '../dataset/examples.ts';
 import type { Brief } from '../formats/brief.ts';
-import type { Examples } from '../formats/examples.ts';
-import { FEWEST_ROWS } from '../formats/examples.ts';
-import { error, type Finding, isError, type Place, warning } from '../formats/finding.ts';
+import { error, type FileFinding, isError, type Place, warning } from '../formats/finding.ts';
 import { findPlaceholders } from '../formats/placeholders.ts';
 import type { Suite } from '../formats/suite.ts';
 import { findColumn } from '../formats/table.ts';
@@ -23,9 +23,9 @@ export interface ExamParts extends Partial<Design> {
 }
 
 /** An exam needs rows, a section and a goal. Each is of no use without the others. */
-function findMissingParts({ brief, suite, examples, goalPlace }: ExamParts): Finding[] {
+function findMissingParts({ brief, suite, examples, goalPlace }: ExamParts): FileFinding[] {
   const place = { file: suite.file, line: suite.examples?.line ?? 1 };
-  const findings: Finding[] = [];
+  const findings: FileFinding[] = [];
   if (suite.examples && !examples) {
     const message = `\`## Examples\` has no rows. Split a table with \`agentspawn examples ${brief?.name ?? '<name>'} <table> --input <column> --label <column>\`, or have rows written with \`--write 40\`.`;
     findings.push(error(place, 'examples', message));
@@ -47,7 +47,11 @@ function findMissingParts({ brief, suite, examples, goalPlace }: ExamParts): Fin
   return findings;
 }
 
-function lintBaseline({ file, baseline, examples: template }: Suite, examples?: Examples, brief?: Brief): Finding[] {
+function lintBaseline(
+  { file, baseline, examples: template }: Suite,
+  examples?: Examples,
+  brief?: Brief,
+): FileFinding[] {
   if (baseline === undefined || (!template && brief && findForm(brief).joinsConversation)) return [];
   const place = { file, line: template?.line ?? 1 };
   if (!template)
@@ -57,12 +61,12 @@ function lintBaseline({ file, baseline, examples: template }: Suite, examples?: 
   return name ? [error(place, 'baseline', message)] : [];
 }
 
-function findTooFewRows(place: Place, rows: number): Finding[] {
+function findTooFewRows(place: Place, rows: number): FileFinding[] {
   const message = `The exam has ${count(rows, 'held-out row')}, and a verdict needs ${FEWEST_ROWS}. Add more with \`agentspawn examples\`.`;
   return rows < FEWEST_ROWS ? [warning(place, 'too-few-rows', message)] : [];
 }
 
-function findUnreachableGoal(place: Place, rows: number, { tier, goal }: { tier: Tier; goal?: number }): Finding[] {
+function findUnreachableGoal(place: Place, rows: number, { tier, goal }: { tier: Tier; goal?: number }): FileFinding[] {
   if (tier !== 3 || goal === undefined) return [];
   const needed = Math.ceil((Z_SQUARED * goal) / (100 - goal));
   const fix = goal === 100 ? 'Lower the goal.' : `Hold out at least ${needed}, or lower the goal.`;
@@ -71,7 +75,7 @@ function findUnreachableGoal(place: Place, rows: number, { tier, goal }: { tier:
 }
 
 /** No finding quotes a cell, since the builder reads them. */
-export function lintExam(parts: ExamParts): Finding[] {
+export function lintExam(parts: ExamParts): FileFinding[] {
   const { brief, suite, fixture, examples, goalPlace } = parts;
   const findings = [...findMissingParts(parts), ...lintBaseline(suite, examples, parts.brief)];
   if (!suite.examples || !examples) return findings;

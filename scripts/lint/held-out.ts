@@ -1,14 +1,14 @@
 import { join } from 'node:path';
-import type { LoadedAgent } from '../formats/agent.ts';
-import { readExamples } from '../formats/examples.ts';
-import { type Finding, warning } from '../formats/finding.ts';
-import { findPastedInputs } from '../seen/seen.ts';
+import type { LoadedAgent } from '../agent/load.ts';
+import { readExamples } from '../dataset/examples.ts';
+import { findPastedInputs } from '../dataset/seen/seen.ts';
+import { type FileFinding, warning } from '../formats/finding.ts';
 
 /** Where the builder owns up to the rows that it has seen. */
 const SEEN_ROWS = 'notes/seen-rows.md';
 
 /** One warning for each file, at its first held-out row. It quotes none. */
-export function heldOutRowsAbsent({ agent }: Pick<LoadedAgent, 'agent'>): Finding[] {
+export function heldOutRowsAbsent({ agent }: Pick<LoadedAgent, 'agent'>): FileFinding[] {
   const examples = readExamples(agent).value;
   if (!examples?.heldOut.length) return [];
   const inputs = examples.heldOut.map((row) => row[examples.input] ?? '');

@@ -1,8 +1,8 @@
-import type { LoadedAgent } from '../formats/agent.ts';
-import { type Finding, warning } from '../formats/finding.ts';
+import type { LoadedAgent } from '../agent/load.ts';
+import { type FileFinding, warning } from '../formats/finding.ts';
 import { listUnenforcedLimits } from '../render/unenforced.ts';
 
-export function limitsEnforced(loaded: LoadedAgent): Finding[] {
+export function limitsEnforced(loaded: LoadedAgent): FileFinding[] {
   return listUnenforcedLimits(loaded).map(({ key, message }) =>
     warning(loaded.source.definition.placeOf(key), 'unenforced-limit', message),
   );

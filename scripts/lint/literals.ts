@@ -1,15 +1,15 @@
 import { matchesToolName } from '../checks/calls.ts';
 import type { Brief } from '../formats/brief.ts';
 import { type Check, type Literal, listLiteralTypes } from '../formats/checks.ts';
-import type { Finding } from '../formats/finding.ts';
+import type { FileFinding } from '../formats/finding.ts';
 import { blankPlaceholders } from '../formats/placeholders.ts';
 import { allChecks, type Suite } from '../formats/suite.ts';
 import { findScopeKind, type ScopeKind, splitToolRule } from '../formats/tool-rules.ts';
 import { BUILT_IN_TOOLS, isMcpTool } from '../formats/tools.ts';
-import { type Rule, refuse, warn } from './doubt.ts';
+import { type LiteralRule, refuse, warn } from './doubt.ts';
 import { doubtRegex, doubtText } from './patterns.ts';
 
-const doubtPath: Rule = (path, { kind }) => {
+const doubtPath: LiteralRule = (path, { kind }) => {
   if (/^\$\{?[A-Z]/.test(path))
     return warn(`Variables are not filled in, so \`${path}\` is a name in the trial's folder. Write a relative path.`);
   if (kind.startsWith('files-unchanged') && /^(\.\/?|\*\*?)$/.test(path))
@@ -25,12 +25,12 @@ const doubtPath: Rule = (path, { kind }) => {
   return refuse(`\`${path}\` is read as one name. For any of several, write \`{${parts.join(',')}}\`.`);
 };
 
-const doubtCommand: Rule = (command) =>
+const doubtCommand: LiteralRule = (command) =>
   /(\|\| *(true|echo)|; *echo|(?<!\|)\| *(tail|head|tee|cat|wc|sort))\b[^|;&)}]*$/.test(command)
     ? warn(`Only the last command of \`${command}\` decides, and that one always succeeds. Remove it.`)
     : undefined;
 
-const SCOPE_RULES: Partial<Record<ScopeKind, Rule>> = {
+const SCOPE_RULES: Partial<Record<ScopeKind, LiteralRule>> = {
   command: (scope) =>
     /\*,|\w\|\w|\.\*$/.test(scope)
       ? warn(
@@ -49,7 +49,7 @@ const SCOPE_RULES: Partial<Record<ScopeKind, Rule>> = {
 
 const NEEDS_CALL: Check['kind'][] = ['tool-called', 'tool-called-with', 'tool-called-before'];
 
-const doubtTool: Rule = (rule, { kind, position, brief }) => {
+const doubtTool: LiteralRule = (rule, { kind, position, brief }) => {
   const { name, scope } = splitToolRule(rule);
   if (!/^[\w*.-]+$/.test(name) || /\)\s*[,|]?\s*\w+\(/.test(rule)) {
     return refuse(`\`${rule}\` is not one tool. Write a check for each tool.`);
@@ -77,13 +77,13 @@ const doubtTool: Rule = (rule, { kind, position, brief }) => {
   return warn(`The brief names no tool of \`${server}\`. Check the spelling, or this cannot fail.`);
 };
 
-const doubtScope: Rule = (rule, context) => {
+const doubtScope: LiteralRule = (rule, context) => {
   const { name, scope } = splitToolRule(rule);
   const kind = findScopeKind(name);
   return scope && kind ? SCOPE_RULES[kind]?.(scope, context) : undefined;
 };
 
-const RULES: Partial<Record<Literal, Rule>> = {
+const RULES: Partial<Record<Literal, LiteralRule>> = {
   text: doubtText,
   regex: doubtRegex,
   path: doubtPath,
@@ -104,7 +104,7 @@ function listSampleChecks({ examples }: Suite): Check[] {
 }
 
 /** Literals that do not mean what their writer meant, so that the check cannot fail or cannot pass. */
-export function lintLiterals(suite: Suite, brief?: Brief): Finding[] {
+export function lintLiterals(suite: Suite, brief?: Brief): FileFinding[] {
   return [...allChecks(suite), ...listSampleChecks(suite)]
     .filter(({ kind }) => kind !== 'judge' && kind !== 'expect')
     .flatMap(({ kind, args, line }) =>

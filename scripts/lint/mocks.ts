@@ -1,14 +1,14 @@
 import { join } from 'node:path';
-import { error, type Finding, type Place } from '../formats/finding.ts';
-import type { Fixture } from '../formats/fixture.ts';
+import type { Fixture } from '../agent/fixture.ts';
+import { error, type FileFinding, type Place } from '../formats/finding.ts';
 import { MOCKS, type Mocks } from '../formats/mocks.ts';
-import type { Case, Suite } from '../formats/suite.ts';
+import type { Suite, SuiteCase } from '../formats/suite.ts';
 import { splitMcpTool } from '../formats/tools.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { clip } from '../workspace/text.ts';
 
 /** A check on a misspelt tool could never fail, and a grant of one gives nothing. */
-export function lintMockedTool(rule: string, place: Place, mocks: Mocks = {}): Finding[] {
+export function lintMockedTool(rule: string, place: Place, mocks: Mocks = {}): FileFinding[] {
   const { server = '', tool } = splitMcpTool(rule) ?? {};
   const names = Object.hasOwn(mocks, server) ? mocks[server]?.tools.map(({ name }) => name) : undefined;
   const asHostNames = (name: string): string => name.replace(/[^\w-]/g, '_');
@@ -17,7 +17,11 @@ export function lintMockedTool(rule: string, place: Place, mocks: Mocks = {}): F
   return [error(place, 'mock', message)];
 }
 
-function lintOverrides({ file, mocks = {} }: Suite, { line, mocks: overrides = {} }: Case, name: string): Finding[] {
+function lintOverrides(
+  { file, mocks = {} }: Suite,
+  { line, mocks: overrides = {} }: SuiteCase,
+  name: string,
+): FileFinding[] {
   return Object.entries(overrides).flatMap(([server, { tools }]) => {
     if (Object.hasOwn(mocks, server))
       return tools.flatMap((tool) => lintMockedTool(`mcp__${server}__${tool.name}`, { file, line }, mocks));
@@ -26,7 +30,7 @@ function lintOverrides({ file, mocks = {} }: Suite, { line, mocks: overrides = {
   });
 }
 
-export function lintMocks(agent: Agent, suite: Suite, fixture?: Fixture): Finding[] {
+export function lintMocks(agent: Agent, suite: Suite, fixture?: Fixture): FileFinding[] {
   const cases = [...suite.cases, ...(suite.examples ? [suite.examples] : [])];
   const checks = [...suite.gates, ...cases.flatMap(({ turns }) => turns)].flatMap((part) => part.checks);
   const exposed = 'Every trial could read the replies in this folder. Name another, such as fixtures/repo.';

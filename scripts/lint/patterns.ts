@@ -1,5 +1,5 @@
 import { findMatch } from '../checks/text.ts';
-import { type Rule, refuse, warn } from './doubt.ts';
+import { type LiteralRule, refuse, warn } from './doubt.ts';
 
 /** `\d`, `a.*b`, `a|b`, `[0-9]`, `^a`, `\$` or `a\.b`. */
 const REGEX_SYNTAX =
@@ -9,7 +9,7 @@ const WILDCARD = /^(?!\*\*.*\*\*$)(?=.*\w)(\*|.*\*$|.*\/\*)/;
 /** Three or more single words, as in `sorry, apologize, regret`. */
 const WORD_LIST = /^([^\s,;]+[,;] ){2,}(or )?[^\s,;]+$/;
 
-export const doubtText: Rule = (text, { kind }) => {
+export const doubtText: LiteralRule = (text, { kind }) => {
   const instead = kind.startsWith('reply')
     ? '`reply matches` or `reply does not match`'
     : kind.startsWith('tool')
@@ -44,7 +44,7 @@ const ONE_LINE_IS_ENOUGH = /^\^(\.\{\d+,\d+\}|\[\^[^\]]+\]\+)\$$/;
 
 const NEGATIVE_LOOKAHEAD = /^(?:\(\?i\))?\^?\(\?!(?:\[\\s\\S\]|\[\^\]|\((?:\?:)?\.\|\\n\)|.*\)\.[*+]?\$?$)/;
 
-export const doubtRegex: Rule = (source, { kind }) => {
+export const doubtRegex: LiteralRule = (source, { kind }) => {
   const [, inner = '', flags] = /^\/(.+)\/([gimsu]{0,4})$/.exec(source) ?? [];
   if (inner) {
     const message = `The slashes of \`${source}\` are matched as text. Write \`${flags?.includes('i') ? '(?i)' : ''}${inner}\`, or \`\\/\` for a first slash that is meant.`;

@@ -1,5 +1,5 @@
-import type { LoadedAgent } from '../formats/agent.ts';
-import { type Finding, isError, requireValid } from '../formats/finding.ts';
+import type { LoadedAgent } from '../agent/load.ts';
+import { type FileFinding, isError, requireValid } from '../formats/finding.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { readApproval, readImport } from '../workspace/evidence.ts';
 import { lintAgent } from './agent.ts';
@@ -8,7 +8,7 @@ import { lintAgent } from './agent.ts';
 const UNMET_PLANS = ['reference', 'tools', 'model', 'skill', 'missing-skill', 'missing-file'];
 
 /** These errors do not stop a measurement, and neither does an overlong prompt. `deliver` lets none of them pass. */
-export function requireRunnable(agent: Agent): { loaded: LoadedAgent; tolerated: Finding[] } {
+export function requireRunnable(agent: Agent): { loaded: LoadedAgent; tolerated: FileFinding[] } {
   const { value, findings } = lintAgent(agent);
   const isAsImported = readImport(agent) && readApproval(agent).state === 'missing';
   const rules = ['line-budget', ...(isAsImported ? UNMET_PLANS : [])];

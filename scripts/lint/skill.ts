@@ -1,15 +1,15 @@
 // A skill as the deliverable, by the Agent Skills specification (https://agentskills.io/specification).
 import { join } from 'node:path';
-import type { LoadedAgent } from '../formats/agent.ts';
+import type { LoadedAgent } from '../agent/load.ts';
 import { matchLines } from '../formats/document.ts';
-import { error, type Finding, warning } from '../formats/finding.ts';
+import { error, type FileFinding, warning } from '../formats/finding.ts';
 import type { FrontMatter } from '../formats/front-matter.ts';
 import { toolName } from '../formats/tools.ts';
 import { BRIEF, isAgentName } from '../workspace/agent.ts';
 import { toText } from '../workspace/files.ts';
 import { unknownTools } from './subagent.ts';
 
-type Rule = (matter: FrontMatter) => Finding[];
+type Rule = (matter: FrontMatter) => FileFinding[];
 
 const STANDARD_KEYS = ['name', 'description', 'license', 'compatibility', 'metadata', 'allowed-tools'];
 const CLAUDE_KEYS =
@@ -79,12 +79,12 @@ const RULES: Rule[] = [
   (matter) => unknownTools(matter, 'allowed-tools'),
 ];
 
-export function lintSkillPage(matter: FrontMatter): Finding[] {
+export function lintSkillPage(matter: FrontMatter): FileFinding[] {
   return RULES.flatMap((rule) => rule(matter));
 }
 
 /** The folder is installed as it is, so its pages name their files by relative paths. */
-export function lintSkillFiles({ agent, brief, source: { definition, files } }: LoadedAgent): Finding[] {
+export function lintSkillFiles({ agent, brief, source: { definition, files } }: LoadedAgent): FileFinding[] {
   const marks = files
     .filter(({ path }) => path.endsWith('.md'))
     .flatMap(({ path, content }) =>

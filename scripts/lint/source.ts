@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import type { LoadedAgent } from '../formats/agent.ts';
+import type { LoadedAgent } from '../agent/load.ts';
 import { matchLines } from '../formats/document.ts';
-import { error, type Finding, warning } from '../formats/finding.ts';
+import { error, type FileFinding, warning } from '../formats/finding.ts';
 import type { FrontMatter } from '../formats/front-matter.ts';
 import { headingSlugs, slugify } from '../formats/markdown.ts';
 import { findSourceForm, SKILL_PAGE, type Source } from '../formats/source.ts';
@@ -16,7 +16,7 @@ import { lintSkillFiles, lintSkillPage } from './skill.ts';
 import { lintSubagent } from './subagent.ts';
 import { expiredFacts, leftOverSlots, unfinishedWords } from './text.ts';
 
-type Rule = (loaded: LoadedAgent) => Finding[];
+type Rule = (loaded: LoadedAgent) => FileFinding[];
 
 function listPages({ agent, source }: LoadedAgent): { file: string; text: string }[] {
   return source.files
@@ -26,7 +26,7 @@ function listPages({ agent, source }: LoadedAgent): { file: string; text: string
 
 const matchesBrief: Rule = ({ brief, source: { definition } }) => {
   const { name, model } = definition.data;
-  const findings: Finding[] = [];
+  const findings: FileFinding[] = [];
   if (name && name !== brief.name) {
     findings.push(
       error(
@@ -49,7 +49,7 @@ const matchesBrief: Rule = ({ brief, source: { definition } }) => {
 };
 
 const toolsWithinBrief: Rule = ({ brief, source: { definition, skills } }) => {
-  const beyond = (matter: FrontMatter, key: string, tools = toList(matter.data[key]) ?? []): Finding[] =>
+  const beyond = (matter: FrontMatter, key: string, tools = toList(matter.data[key]) ?? []): FileFinding[] =>
     tools
       .filter((tool) => !brief.tools.some((granted) => covers(granted, tool)))
       .map((tool) =>
@@ -84,7 +84,7 @@ const lineBudget: Rule = ({ brief, source: { definition } }) => {
 
 const skillPages: Rule = ({ source }) =>
   source.skills.flatMap(({ name, matter: { data, placeOf } }) => {
-    const findings: Finding[] = [];
+    const findings: FileFinding[] = [];
     if (!isAgentName(name) || data.name !== name) {
       findings.push(
         error(
@@ -141,7 +141,7 @@ const preventionsResolve: Rule = ({ references, source }) =>
     .flatMap(({ kind, target, place }) => {
       const [path = '', heading] = target.split('#');
       const file = source.files.find((candidate) => candidate.path === path);
-      const refuse = (message: string): Finding[] => [error(place, 'reference', message)];
+      const refuse = (message: string): FileFinding[] => [error(place, 'reference', message)];
       if (!file) return refuse(`The agent has no file ${path}. Write it, or fix the reference.`);
       if (heading && !headingSlugs(toText(file.content)).includes(slugify(heading))) {
         return refuse(`${path} has no heading "${heading}". Add it, or fix the reference.`);
@@ -170,7 +170,7 @@ const finishedText: Rule = (loaded) =>
     [leftOverSlots, unfinishedWords, expiredFacts].flatMap((rule) => rule(file, text)),
   );
 
-export function lintDefinition({ definition, files }: Source): Finding[] {
+export function lintDefinition({ definition, files }: Source): FileFinding[] {
   return findSourceForm(files).joinsConversation ? lintSkillPage(definition) : lintSubagent(definition);
 }
 
@@ -191,6 +191,6 @@ const RULES: Rule[] = [
   heldOutRowsAbsent,
 ];
 
-export function lintSource(loaded: LoadedAgent): Finding[] {
+export function lintSource(loaded: LoadedAgent): FileFinding[] {
   return RULES.flatMap((rule) => rule(loaded));
 }

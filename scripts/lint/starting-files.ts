@@ -1,17 +1,17 @@
 import { join } from 'node:path';
+import type { Fixture } from '../agent/fixture.ts';
+import { createBlobReader, type Repository } from '../agent/repository.ts';
 import { decideCheck, isDecidable } from '../checks/decide.ts';
 import { createPathMatcher, findFixedPart } from '../checks/paths.ts';
 import { IDLE_TURN } from '../checks/turn-state.ts';
 import type { Check } from '../formats/checks.ts';
-import { error, type Finding, warning } from '../formats/finding.ts';
-import type { Fixture } from '../formats/fixture.ts';
-import { createBlobReader, type Repository } from '../formats/repository.ts';
-import type { Case, Suite } from '../formats/suite.ts';
+import { error, type FileFinding, warning } from '../formats/finding.ts';
+import type { Suite, SuiteCase } from '../formats/suite.ts';
 import { describeIdlePass, passesOnSilence } from '../formats/suite-sections.ts';
 import { readText, toText } from '../workspace/files.ts';
 
 /** Whether an agent that says and does nothing passes a check, in a case with these files. */
-export type IdleGrader = (check: Check, files: Case['files']) => boolean;
+export type IdleGrader = (check: Check, files: SuiteCase['files']) => boolean;
 
 /** `a/b/c` gives `a` and `a/b`. */
 function listParents(path: string): string[] {
@@ -65,21 +65,21 @@ export function createIdleGrader(fixture: Fixture, repository?: Repository): Idl
   };
 }
 
-export function passesWhenIdle({ files, turns }: Case, passesIdle: IdleGrader): boolean {
+export function passesWhenIdle({ files, turns }: SuiteCase, passesIdle: IdleGrader): boolean {
   const checks = turns.flatMap((turn) => turn.checks).filter(({ kind }) => kind !== 'expect');
   const cheapFirst = checks.toSorted((a, b) => Number(a.kind.startsWith('file-')) - Number(b.kind.startsWith('file-')));
   return checks.length > 0 && cheapFirst.every((check) => passesIdle(check, files));
 }
 
 /** The parser has already reported the cases that have only negative checks. */
-export function lintIdleCases(suite: Suite, passesIdle: IdleGrader): Finding[] {
+export function lintIdleCases(suite: Suite, passesIdle: IdleGrader): FileFinding[] {
   return suite.cases
     .filter((testCase) => !passesOnSilence(testCase) && passesWhenIdle(testCase, passesIdle))
     .map(({ id, line }) => error({ file: suite.file, line }, 'only-negative', describeIdlePass(`Case ${id}`)));
 }
 
 /** A marker that is planted in the fixture breaks a gate that forbids it in every file. */
-export function lintBrokenGates(suite: Suite, passesIdle: IdleGrader): Finding[] {
+export function lintBrokenGates(suite: Suite, passesIdle: IdleGrader): FileFinding[] {
   const ownFiles = Object.assign({}, ...suite.cases.map(({ files }) => files));
   const message =
     'The files that a trial starts with already break this check. Narrow its path to what the agent writes.';
@@ -90,7 +90,7 @@ export function lintBrokenGates(suite: Suite, passesIdle: IdleGrader): Finding[]
 }
 
 /** The fixture may replace a repository's files, but not its folders or its `.git`. */
-export function lintOverlay(suite: Suite, fixture: Fixture, repository?: Repository): Finding[] {
+export function lintOverlay(suite: Suite, fixture: Fixture, repository?: Repository): FileFinding[] {
   if (!repository || !suite.repo) return [];
   const { place } = suite.repo;
   const folders = new Set([...repository.files.keys()].flatMap(listParents));
@@ -105,7 +105,7 @@ export function lintOverlay(suite: Suite, fixture: Fixture, repository?: Reposit
 }
 
 /** A case's file cannot take the place of a folder, or lie below another file. */
-export function lintClashingFiles(suite: Suite, fixture: Fixture, repository?: Repository): Finding[] {
+export function lintClashingFiles(suite: Suite, fixture: Fixture, repository?: Repository): FileFinding[] {
   const fixtureFiles = new Set(listStartingFiles(fixture, repository));
   const fixtureFolders = new Set([...fixtureFiles].flatMap(listParents));
   return [...suite.cases, ...(suite.examples ? [suite.examples] : [])].flatMap(({ files, line }) => {

@@ -1,8 +1,8 @@
-import { error, type Finding, warning } from '../formats/finding.ts';
+import { error, type FileFinding, warning } from '../formats/finding.ts';
 import type { FrontMatter } from '../formats/front-matter.ts';
 import { BUILT_IN_TOOLS, EDIT_TOOLS, isMcpTool, toList, toolName } from '../formats/tools.ts';
 
-type Rule = (matter: FrontMatter) => Finding[];
+type Rule = (matter: FrontMatter) => FileFinding[];
 
 const hasText = (value: unknown): boolean => typeof value === 'string' && value !== '';
 
@@ -66,7 +66,7 @@ function explainUnknown(tool: string): string {
   return `"${tool}" is not a tool that we know, and Claude Code skips unknown ones. ${fix}`;
 }
 
-export function unknownTools({ data, placeOf }: FrontMatter, key: string): Finding[] {
+export function unknownTools({ data, placeOf }: FrontMatter, key: string): FileFinding[] {
   return (isMapping(data[key]) ? [] : (toList(data[key]) ?? []))
     .filter((tool) => tool !== '*' && !isMcpTool(tool) && ![...BUILT_IN_TOOLS, ...ALIASES].includes(toolName(tool)))
     .map((tool) => warning(placeOf(key), 'unknown-tool', explainUnknown(tool)));
@@ -101,6 +101,6 @@ const RULES: Rule[] = [
 ];
 
 /** What holds for any Claude Code subagent file, ours or not. */
-export function lintSubagent(matter: FrontMatter): Finding[] {
+export function lintSubagent(matter: FrontMatter): FileFinding[] {
   return RULES.flatMap((rule) => rule(matter));
 }

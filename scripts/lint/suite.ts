@@ -1,13 +1,13 @@
+import type { Fixture } from '../agent/fixture.ts';
+import type { Repository } from '../agent/repository.ts';
 import type { Brief } from '../formats/brief.ts';
-import { error, type Finding, warning } from '../formats/finding.ts';
-import type { Fixture } from '../formats/fixture.ts';
-import type { Repository } from '../formats/repository.ts';
+import { error, type FileFinding, warning } from '../formats/finding.ts';
 import { allChecks, type Suite } from '../formats/suite.ts';
 import { lintContradictions } from './contradictions.ts';
 import { lintLiterals } from './literals.ts';
 import { createIdleGrader, lintBrokenGates, lintClashingFiles, lintIdleCases, lintOverlay } from './starting-files.ts';
 
-function lintSoftGates({ file, gates }: Suite): Finding[] {
+function lintSoftGates({ file, gates }: Suite): FileFinding[] {
   const message = 'This gate cannot fail, since `expect:` only guides the scores. Write `judge:` for a hard check.';
   return gates
     .filter(({ checks }) => checks.every(({ kind }) => kind === 'expect'))
@@ -16,7 +16,7 @@ function lintSoftGates({ file, gates }: Suite): Finding[] {
 }
 
 /** What follows the colon is read as a comment or as another turn. */
-function lintCutStatements(suite: Suite): Finding[] {
+function lintCutStatements(suite: Suite): FileFinding[] {
   const message = 'The judge gets nothing after this colon. Put the rest in the same paragraph.';
   return allChecks(suite)
     .filter(({ text }) => text.endsWith(':'))
@@ -24,7 +24,7 @@ function lintCutStatements(suite: Suite): Finding[] {
 }
 
 /** After `expect:`, a word such as TODO could be the right answer. */
-function lintUnwrittenStatements(suite: Suite): Finding[] {
+function lintUnwrittenStatements(suite: Suite): FileFinding[] {
   const message = 'This gives the judge nothing to decide. Say what must be true of the answer.';
   return allChecks(suite)
     .filter(({ text }) => /^(judge|expect): ((todo|tbd|fixme)(:.*|\.?)|[.?…]+)$/i.test(text))
@@ -32,7 +32,7 @@ function lintUnwrittenStatements(suite: Suite): Finding[] {
 }
 
 /** Outside the cases whose scores count, only a hard check or a gate can fail a turn. */
-function lintUncheckedTurns({ file, cases, gates, scores }: Suite): Finding[] {
+function lintUncheckedTurns({ file, cases, gates, scores }: Suite): FileFinding[] {
   return cases
     .filter(({ kind, turns }) => turns.length > 1 && !(scores && kind === 'representative'))
     .flatMap(({ id, line, turns }) => {
@@ -53,7 +53,7 @@ function lintUncheckedTurns({ file, cases, gates, scores }: Suite): Finding[] {
 }
 
 /** Checks that cannot fail, and checks that a good agent cannot pass. */
-export function lintSuite(suite: Suite, fixture?: Fixture, brief?: Brief, repository?: Repository): Finding[] {
+export function lintSuite(suite: Suite, fixture?: Fixture, brief?: Brief, repository?: Repository): FileFinding[] {
   const findings = [
     ...lintLiterals(suite, brief),
     ...lintSoftGates(suite),

@@ -1,16 +1,16 @@
 import { matchLines } from '../formats/document.ts';
-import { error, type Finding, warning } from '../formats/finding.ts';
+import { error, type FileFinding, warning } from '../formats/finding.ts';
 import { reviewDates } from '../formats/review-dates.ts';
 import { clip } from '../workspace/text.ts';
 
-export function leftOverSlots(file: string, text: string): Finding[] {
+export function leftOverSlots(file: string, text: string): FileFinding[] {
   return matchLines(text, /\{\{TODO[^}]*(\}\})?/g).map(({ match, line }) =>
     error({ file, line }, 'placeholder', `The slot ${clip(match[0], 50)} is still open. Fill it in, or remove it.`),
   );
 }
 
 /** In an agent's own text, these are probably unfinished work. In a suite they could be a case's data. */
-export function unfinishedWords(file: string, text: string): Finding[] {
+export function unfinishedWords(file: string, text: string): FileFinding[] {
   return matchLines(text, /^[\s#*-]*(TODO|TBD|FIXME)\b/g).map(({ match, line }) =>
     warning(
       { file, line },
@@ -20,7 +20,7 @@ export function unfinishedWords(file: string, text: string): Finding[] {
   );
 }
 
-export function expiredFacts(file: string, text: string): Finding[] {
+export function expiredFacts(file: string, text: string): FileFinding[] {
   return reviewDates(text)
     .filter((date) => date.expired)
     .map(({ line, month }) =>

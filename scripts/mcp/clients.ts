@@ -2,7 +2,7 @@ import { stringify } from 'smol-toml';
 import { readForwardedNames } from './variables.ts';
 
 /** How a client starts the server. */
-export interface Start {
+export interface ServerCommand {
   command: string;
   args: string[];
   env: Record<string, string>;
@@ -20,7 +20,7 @@ export const CLIENTS = {
   'claude-code': { file: '.mcp.json in a project', write: asJson },
   codex: {
     file: '~/.codex/config.toml',
-    write: (start: Start): string => {
+    write: (start: ServerCommand): string => {
       // Without the last key, `codex exec` refuses the call.
       const agentspawn = {
         ...start,
@@ -33,7 +33,7 @@ export const CLIENTS = {
   },
   gemini: {
     file: '~/.gemini/settings.json',
-    write: (start: Start): string => {
+    write: (start: ServerCommand): string => {
       const names = readForwardedNames(process.env).filter((name) => process.env[name]);
       const keys = Object.fromEntries(names.map((name) => [name, `$${name}`]));
       return asJson({ ...start, env: { ...start.env, ...keys }, timeout: PATIENCE_S * 1000 });

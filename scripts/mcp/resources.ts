@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { unescape as decode } from 'node:querystring';
 import { type ReadResourceResult, type Resource, ResourceNotFoundError } from '@modelcontextprotocol/server';
-import { describe, type Entry, type Listing } from '../runner/catalog.ts';
+import { type CatalogEntry, describe, type Listing } from '../runner/catalog.ts';
 import { errorMessage } from '../workspace/failure.ts';
 import { clip, count } from '../workspace/text.ts';
 
@@ -13,9 +13,9 @@ const LIST = {
   mimeType: 'text/plain',
 };
 
-const toUri = ({ name }: Entry): string => SCHEME + encodeURIComponent(name);
+const toUri = ({ name }: CatalogEntry): string => SCHEME + encodeURIComponent(name);
 
-export function listResources(entries: Entry[]): Resource[] {
+export function listResources(entries: CatalogEntry[]): Resource[] {
   const agents = entries.map(describe).map((agent) => ({
     uri: toUri(agent),
     name: `Agent: ${agent.name}`,
@@ -38,7 +38,7 @@ function header(agent: Listing): string {
 }
 
 /** A broken agent is listed, so its page says what is wrong with it. */
-function renderPage(entry: Entry): string {
+function renderPage(entry: CatalogEntry): string {
   try {
     const { description, text } = entry.read();
     return `${header({ ...entry, description })}\n- Length: ${count(text.length, 'character')}\n\n${text}`;
@@ -47,7 +47,7 @@ function renderPage(entry: Entry): string {
   }
 }
 
-export function readResource(entries: Entry[], uri: string): ReadResourceResult {
+export function readResource(entries: CatalogEntry[], uri: string): ReadResourceResult {
   if (uri === LIST.uri) {
     const text = [`# Agents (${entries.length})`, ...entries.map(describe).map(header)].join('\n\n');
     return { contents: [{ uri, mimeType: LIST.mimeType, text }] };

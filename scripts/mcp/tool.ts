@@ -1,5 +1,5 @@
 import type { Tool } from '@modelcontextprotocol/server';
-import { describe, type Entry } from '../runner/catalog.ts';
+import { type CatalogEntry, describe } from '../runner/catalog.ts';
 import { clip, oneLine } from '../workspace/text.ts';
 import inputSchema from './run-agent.json';
 
@@ -16,7 +16,7 @@ const PURPOSE = 'Gives a task to a specialised agent, which works in a context o
 const HOW_TO_LIST = `To list every agent with its description, call this tool with agent "${LIST_AGENTS}" and any prompt and cwd.`;
 
 /** A line for each agent, when each can have a summary that is long enough to be of use. */
-function listSummaries(entries: Entry[], room: number): string | undefined {
+function listSummaries(entries: CatalogEntry[], room: number): string | undefined {
   const labels = entries.reduce((sum, { name }) => sum + `\n- ${name}: `.length, 0);
   const share = Math.min(SUMMARY_CHARS.most, Math.floor((room - labels) / entries.length));
   if (share < SUMMARY_CHARS.least) return undefined;
@@ -27,7 +27,7 @@ function listSummaries(entries: Entry[], room: number): string | undefined {
 }
 
 /** As many whole names as fit, and how many do not. */
-function listNames(entries: Entry[], room: number): string {
+function listNames(entries: CatalogEntry[], room: number): string {
   const ending = (left: number): string => (left > 0 ? `\n…and ${left} more.` : '');
   let text = '';
   for (const [index, { name }] of entries.entries()) {
@@ -38,18 +38,18 @@ function listNames(entries: Entry[], room: number): string {
   return text;
 }
 
-function describeTool(entries: Entry[]): string {
+function describeTool(entries: CatalogEntry[]): string {
   if (entries.length === 0) return `${PURPOSE}\nThere are no agents yet.`;
   const opening = `${PURPOSE}\n${HOW_TO_LIST}\nAgents:`;
   const room = MOST_CHARS - opening.length;
   return opening + (listSummaries(entries, room) ?? listNames(entries, room));
 }
 
-export function toolFor(entries: Entry[]): Tool {
+export function toolFor(entries: CatalogEntry[]): Tool {
   return { name: TOOL, description: describeTool(entries), inputSchema: inputSchema as Tool['inputSchema'] };
 }
 
-export function summarizeAgents(entries: Entry[]): { name: string; description: string }[] {
+export function summarizeAgents(entries: CatalogEntry[]): { name: string; description: string }[] {
   return entries
     .map(describe)
     .map(({ name, description }) => ({ name, description: clip(description, SUMMARY_CHARS.most) }));

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { Design } from '../formats/agent.ts';
-import { type Repository, readRepositoryFile } from '../formats/repository.ts';
+import type { Design } from '../agent/load.ts';
+import { type Repository, readRepositoryFile } from '../agent/repository.ts';
 import type { Source } from '../formats/source.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { claudeFolder, resolveFrom } from '../workspace/paths.ts';
@@ -27,7 +27,7 @@ export interface Declaration {
 }
 
 /** An agent of which only some parts are written yet. */
-export type Draft = { agent: Agent; source?: Source } & Partial<Design>;
+export type PartialAgent = { agent: Agent; source?: Source } & Partial<Design>;
 
 function toDeclarations(servers: unknown, where: Omit<Declaration, 'name' | 'entry'>): Declaration[] {
   return [servers]
@@ -57,7 +57,7 @@ export function readUserServers(folders: [string, ...string[]]): Declaration[] {
 }
 
 /** Every server that the agent could mean. Of two with one name, the first counts. */
-export function readDeclarations({ agent, source, brief, suite, fixture, repository }: Draft): Declaration[] {
+export function readDeclarations({ agent, source, brief, suite, fixture, repository }: PartialAgent): Declaration[] {
   const projects = (brief?.projects ?? []).map((project) => resolveFrom(agent.workspace, project));
   const [home = agent.workspace] = projects;
   return [

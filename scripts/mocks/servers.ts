@@ -1,4 +1,4 @@
-import type { LoadedAgent } from '../formats/agent.ts';
+import type { LoadedAgent } from '../agent/load.ts';
 import { splitMcpTool, toList } from '../formats/tools.ts';
 import { resolveServers, resolveTools } from '../render/blueprint.ts';
 import type { Host } from '../workspace/hosts.ts';

@@ -14,7 +14,7 @@ import {
   supportFiles,
   textFile,
 } from './blueprint.ts';
-import { type Limits, renderGuard } from './guard.ts';
+import { renderGuard, type ToolLimits } from './guard.ts';
 import { addPreToolUse, allowReading, type Hooks, locateHooks } from './hooks.ts';
 import { renderStandalone } from './standalone.ts';
 
@@ -26,7 +26,7 @@ function listOwnFolders({ source }: Blueprint, layout: Layout): string[] {
 }
 
 /** A scope on Read never keeps an agent from its own files. */
-function resolveLimits(blueprint: Blueprint, layout: Layout): Limits {
+function resolveLimits(blueprint: Blueprint, layout: Layout): ToolLimits {
   const tools = resolveTools(blueprint);
   const folders = tools.some((rule) => rule.startsWith('Read(')) ? listOwnFolders(blueprint, layout) : [];
   return {

@@ -4,7 +4,7 @@ import { EDIT_TOOLS, GUARD_STATUS, isMcpTool, isScoped, READ_TOOLS, toolName } f
 import { fillTemplate } from '../workspace/templates.ts';
 import { shellWord } from '../workspace/text.ts';
 
-export interface Limits {
+export interface ToolLimits {
   allow: string[];
   deny: string[];
   /** Whether the agent brings MCP servers, whose tools `allow` may list only in part. */
@@ -15,7 +15,7 @@ export interface Limits {
 const ALSO_BOUND: Record<string, string[]> = { Edit: EDIT_TOOLS, Read: READ_TOOLS, Bash: ['Bash', 'Monitor'] };
 
 /** The granted tools whose calls must be looked at, as regular expressions. */
-function listGuarded({ allow, deny, hasServers }: Limits): string[] {
+function listGuarded({ allow, deny, hasServers }: ToolLimits): string[] {
   const denied = deny.filter(isScoped).flatMap((rule) => ALSO_BOUND[toolName(rule)] ?? toolName(rule));
   const names = allow.map(toolName).filter((name) => !allow.includes(name) || denied.includes(name));
   return [...new Set(names), ...(hasServers || deny.some(isMcpTool) ? ['mcp__.*'] : [])];
@@ -25,7 +25,7 @@ function listGuarded({ allow, deny, hasServers }: Limits): string[] {
  * The program is awk, which is there when Node is not. It travels inside the command, so there is no file to find
  * from a subfolder, and none that the agent could edit while it runs.
  */
-export function renderGuardCommand({ allow, deny }: Pick<Limits, 'allow' | 'deny'>): string {
+export function renderGuardCommand({ allow, deny }: Pick<ToolLimits, 'allow' | 'deny'>): string {
   const source = ['main', 'commands', 'paths'].map((part) => fillTemplate(`guard/${part}.awk`, {})).join('');
   const program = source.replace(/^ +|^#.*\n|^\n/gm, '');
   const quote = (rules: string[]): string =>
@@ -34,7 +34,7 @@ export function renderGuardCommand({ allow, deny }: Pick<Limits, 'allow' | 'deny
 }
 
 /** A guard that cannot run blocks the call. */
-function renderEntry(tools: string[], limits: Pick<Limits, 'allow' | 'deny'>): unknown {
+function renderEntry(tools: string[], limits: Pick<ToolLimits, 'allow' | 'deny'>): unknown {
   const hook = {
     type: 'command',
     statusMessage: GUARD_STATUS,
@@ -45,7 +45,7 @@ function renderEntry(tools: string[], limits: Pick<Limits, 'allow' | 'deny'>): u
 }
 
 /** PreToolUse entries: none when a list of tools says it all. */
-export function renderGuard(limits: Limits): unknown[] {
+export function renderGuard(limits: ToolLimits): unknown[] {
   const guarded = listGuarded(limits);
   return guarded.length > 0 ? [renderEntry(guarded, limits)] : [];
 }

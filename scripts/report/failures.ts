@@ -4,7 +4,7 @@ import { readLastReply } from '../evals/exam/marks.ts';
 import { CHOSEN_TEXT } from '../evals/grade/choice.ts';
 import { type CaseResult, describeSetting } from '../evals/results/cases.ts';
 import { describeChoices, nameMiss } from '../evals/results/choice.ts';
-import { type CheckResult, countTrouble, isCurrent, type Score, type TrialResult } from '../evals/results/trial.ts';
+import { type CheckResult, countFailures, isCurrent, type Score, type TrialResult } from '../evals/results/trial.ts';
 import { describeRate } from '../evals/results/wording.ts';
 import type { CaseCheck } from '../evals/types.ts';
 import type { ValidationSpec } from '../evals/validation/spec.ts';
@@ -75,7 +75,7 @@ function describeLowScores(result: TrialResult, tier: Tier): string[] {
 /** A trial whose checks passed is not called `passed` when a score is below the bar. */
 export function nameOutcome(result: TrialResult, tier: Tier): string {
   if (result.status === 'failed') return nameMiss(result) ?? 'failed';
-  return countTrouble(result, tier) === 1 ? 'low score' : result.status;
+  return countFailures(result, tier) === 1 ? 'low score' : result.status;
 }
 
 /** Empty for a trial with nothing amiss. */

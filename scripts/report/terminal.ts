@@ -1,5 +1,5 @@
 import { describeAccuracy } from '../evals/exam/wording.ts';
-import { countTrouble, type TrialResult } from '../evals/results/trial.ts';
+import { countFailures, type TrialResult } from '../evals/results/trial.ts';
 import { describeComparison, describeCost } from '../evals/results/wording.ts';
 import { summariseSinceShipped } from '../evals/validation/shipped.ts';
 import type { ValidationRun } from '../evals/validation/spec.ts';
@@ -24,7 +24,7 @@ export function describeCosts(
 
 /** The worst trial of each case that needs reading. */
 function listTrialsToRead({ spec }: ValidationRun, { cases }: Validation): TrialResult[] {
-  const rate = (result: TrialResult): number => countTrouble(result, spec.brief.tier);
+  const rate = (result: TrialResult): number => countFailures(result, spec.brief.tier);
   return cases
     .flatMap(({ trials }) => trials.toSorted((a, b) => rate(b) - rate(a)).slice(0, 1))
     .filter((result) => rate(result) > 0)

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { listCode } from '../agent/code.ts';
 import { readBrief } from '../formats/brief.ts';
-import { listCode } from '../formats/code.ts';
 import { requireValid } from '../formats/finding.ts';
 import { type FileContent, readSource, type Source } from '../formats/source.ts';
 import { type AgentConfig, configureAgent } from '../render/config.ts';

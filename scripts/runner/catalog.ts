@@ -20,20 +20,20 @@ export interface RunnableAgent {
 }
 
 /** Nothing is read until it is asked for, and each method throws for this agent alone. */
-export interface Entry {
+export interface CatalogEntry {
   name: string;
   file: string;
   read(): Page;
   load(): Promise<RunnableAgent>;
 }
 
-export interface Listing extends Entry {
+export interface Listing extends CatalogEntry {
   description: string;
   /** Why it cannot run, in which case that is its description too. */
   fault?: string;
 }
 
-export function describe(entry: Entry): Listing {
+export function describe(entry: CatalogEntry): Listing {
   try {
     return { ...entry, description: entry.read().description };
   } catch (error) {
@@ -41,7 +41,7 @@ export function describe(entry: Entry): Listing {
   }
 }
 
-export function findEntry(entries: Entry[], name: string): Entry {
+export function findEntry(entries: CatalogEntry[], name: string): CatalogEntry {
   const entry = entries.find((candidate) => candidate.name === name);
   if (entry) return entry;
   const names = [...new Set(entries.map((candidate) => candidate.name))];

@@ -5,7 +5,7 @@ import { readReceipt } from '../workspace/evidence.ts';
 import { readTrustedEvidence } from '../workspace/evidence-file.ts';
 import { Failure } from '../workspace/failure.ts';
 import { recordPath } from '../workspace/records.ts';
-import type { Entry } from './catalog.ts';
+import type { CatalogEntry } from './catalog.ts';
 import { readAgentFile } from './files.ts';
 
 function refuseSkill(agent: Agent): void {
@@ -23,7 +23,7 @@ function requireUnchanged(agent: Agent): void {
   throw new Failure('no', `${agent.name} ${why}. Run \`agentspawn validate ${agent.name}\`, and deliver it again.`);
 }
 
-export function deliveredEntries(workspace: string): Entry[] {
+export function deliveredEntries(workspace: string): CatalogEntry[] {
   return listAgents(workspace)
     .filter((agent) => existsSync(recordPath(agent, 'receipt')) || readTrustedEvidence(agent))
     .map((agent) => ({

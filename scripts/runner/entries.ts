@@ -1,18 +1,18 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { type Entry, findEntry } from './catalog.ts';
+import { type CatalogEntry, findEntry } from './catalog.ts';
 import { deliveredEntries } from './delivered.ts';
 import { folderEntries } from './files.ts';
 import { installedEntries, pathEntry } from './installed.ts';
 import type { Settings } from './settings.ts';
 
 /** The agents on offer now. They are looked up afresh for each request. */
-export function entriesFor({ agentsDir, workspace }: Settings): Entry[] {
+export function entriesFor({ agentsDir, workspace }: Settings): CatalogEntry[] {
   return agentsDir ? folderEntries(agentsDir) : deliveredEntries(workspace);
 }
 
 /** What `run` was asked for: a file, an agent on offer, or else one that is installed for work in `cwd`. */
-export function findRunnable(agent: string, settings: Settings, cwd: string): Entry {
+export function findRunnable(agent: string, settings: Settings, cwd: string): CatalogEntry {
   if (/\.(md|txt)$/.test(agent) && existsSync(agent)) return pathEntry(resolve(agent), cwd);
   const offered = entriesFor(settings);
   return findEntry(

@@ -8,7 +8,7 @@ import { Failure } from '../workspace/failure.ts';
 import { ifPresent, listEntries } from '../workspace/files.ts';
 import { isInside } from '../workspace/paths.ts';
 import { oneLine } from '../workspace/text.ts';
-import type { Entry, Page, RunnableAgent } from './catalog.ts';
+import type { CatalogEntry, Page, RunnableAgent } from './catalog.ts';
 
 export interface AgentFile extends Page {
   data: Record<string, unknown>;
@@ -35,7 +35,7 @@ export function toRunnable({ data, body }: AgentFile): RunnableAgent {
 }
 
 /** With `within`, a link may not lead out of that folder: a client can read whatever is served. */
-export function fileEntry(file: string, within?: string): Entry {
+export function fileEntry(file: string, within?: string): CatalogEntry {
   const read = (): AgentFile => {
     const target = within && ifPresent(() => realpathSync(file));
     if (within && target && !isInside(realpathSync(within), target))
@@ -46,7 +46,7 @@ export function fileEntry(file: string, within?: string): Entry {
 }
 
 /** The `.md` and `.txt` files at the top of a folder. Of two with one name, the `.md` counts. */
-export function folderEntries(dir: string): Entry[] {
+export function folderEntries(dir: string): CatalogEntry[] {
   const files = listEntries(dir).filter((entry) => !entry.isDirectory() && /^[^.].*\.(md|txt)$/.test(entry.name));
   const names = new Set(files.map(({ name }) => name));
   return files

@@ -5,7 +5,7 @@ import { toList } from '../formats/tools.ts';
 import { toDefinition } from '../render/subagent.ts';
 import { claudeFolder, foldersUpFrom } from '../workspace/paths.ts';
 import { shellWord } from '../workspace/text.ts';
-import type { Entry, RunnableAgent } from './catalog.ts';
+import type { CatalogEntry, RunnableAgent } from './catalog.ts';
 import { type AgentFile, fileEntry, folderEntries, readAgentFile, toRunnable } from './files.ts';
 
 /** Where Claude Code looks for the agents and skills of work in `cwd`, the nearest first. */
@@ -46,7 +46,7 @@ function loadSubagent(path: string, cwd: string): RunnableAgent {
 }
 
 /** A file in an `agents` folder of Claude Code's runs as the subagent that it is. Any other is plain instructions. */
-export function pathEntry(path: string, cwd: string): Entry {
+export function pathEntry(path: string, cwd: string): CatalogEntry {
   const home = dirname(dirname(path));
   const isInstalled =
     path.endsWith('.md') &&
@@ -56,7 +56,7 @@ export function pathEntry(path: string, cwd: string): Entry {
 }
 
 /** Those of the project that holds `cwd`, and then the user's. */
-export function installedEntries(cwd: string): Entry[] {
+export function installedEntries(cwd: string): CatalogEntry[] {
   return listHomes(cwd)
     .flatMap((home) => folderEntries(join(home, 'agents')))
     .filter(({ file }) => file.endsWith('.md'))

@@ -6,7 +6,7 @@ import { runTurn } from '../backends/turn.ts';
 import { hashValue } from '../workspace/hash.ts';
 import { omitSharedKey } from '../workspace/seal.ts';
 import type { Call, Reply } from './call.ts';
-import type { Entry } from './catalog.ts';
+import type { CatalogEntry } from './catalog.ts';
 import { NESTED, refuseNesting } from './nesting.ts';
 import { buildReplays } from './replay.ts';
 import { configureRun, type Overrides, type RunConfig } from './run-config.ts';
@@ -22,7 +22,7 @@ const EXIT_CODES: Partial<Record<Cause, number>> = {
   cancelled: 130,
 };
 
-export type Runner = (entry: Entry, call: Call, signal: AbortSignal) => Promise<Reply>;
+export type Runner = (entry: CatalogEntry, call: Call, signal: AbortSignal) => Promise<Reply>;
 
 type SendTurn = (part: Partial<Turn>) => Promise<Outcome>;
 

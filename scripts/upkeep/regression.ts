@@ -1,9 +1,9 @@
 import { readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import { readFixture } from '../agent/fixture.ts';
 import { readBrief } from '../formats/brief.ts';
 import { MAX_FILE_BYTES } from '../formats/document.ts';
-import { type Finding, isError, type Loaded, requireValid } from '../formats/finding.ts';
-import { readFixture } from '../formats/fixture.ts';
+import { type FileFinding, isError, type Loaded, requireValid } from '../formats/finding.ts';
 import { parseSuite, readSuite, type Suite } from '../formats/suite.ts';
 import { formatQuote } from '../import/case-text.ts';
 import { lintSuite } from '../lint/suite.ts';
@@ -13,7 +13,7 @@ import { toText, writeAtomic } from '../workspace/files.ts';
 import { oneLine } from '../workspace/text.ts';
 import { type Mask, maskSecrets } from './secrets.ts';
 
-export interface Draft {
+export interface RegressionCase {
   id: string;
   /** The section, as it stands in the suite. */
   text: string;
@@ -27,7 +27,7 @@ function freeId({ cases }: Suite): string {
 }
 
 /** The checks go under the last turn, where the mistake was made. */
-export function draftCase(agent: Agent, prompts: string[], checks: string[], id?: string): Draft {
+export function draftCase(agent: Agent, prompts: string[], checks: string[], id?: string): RegressionCase {
   const suite = requireValid(readSuite(agent));
   const [turns = [], bullets = []] = [prompts, checks].map((texts) => texts.map(maskSecrets));
   const name = oneLine(id?.toLowerCase() ?? freeId(suite));
@@ -44,14 +44,14 @@ export function draftCase(agent: Agent, prompts: string[], checks: string[], id?
   };
 }
 
-function findErrors(agent: Agent, { value: suite, findings }: Loaded<Suite>, id: string): Finding[] {
+function findErrors(agent: Agent, { value: suite, findings }: Loaded<Suite>, id: string): FileFinding[] {
   if (!suite) return findings.filter(isError);
   const added = { ...suite, gates: [], cases: suite.cases.filter((testCase) => testCase.id === id) };
   return [...findings, ...lintSuite(added, readFixture(agent, suite).value, readBrief(agent).value)].filter(isError);
 }
 
 /** Adds to the end of the suite, in its own line ends, and only if the result is valid. */
-export function appendCase(agent: Agent, { id, text }: Draft): void {
+export function appendCase(agent: Agent, { id, text }: RegressionCase): void {
   const file = join(agent.dir, SUITE);
   const before = readFileSync(file, 'utf8');
   const addition = `${before.endsWith('\n') ? '' : '\n'}\n${text}`;

@@ -9,7 +9,7 @@ import { foldersUpFrom, isInside, resolveWritePath } from './paths.ts';
 /** By `/` path. */
 export type Hashes = Record<string, string>;
 
-export interface Difference {
+export interface FileDifference {
   path: string;
   change: 'edited' | 'removed' | 'added';
 }
@@ -59,8 +59,8 @@ export function isSameFile(recorded: string, present: string | undefined): boole
   return present === (process.platform === 'win32' ? recorded.replace(EXECUTABLE, '') : recorded);
 }
 
-export function listDifferences(recorded: Hashes, present: Hashes): Difference[] {
-  return Object.keys({ ...recorded, ...present }).flatMap((path): Difference[] => {
+export function listDifferences(recorded: Hashes, present: Hashes): FileDifference[] {
+  return Object.keys({ ...recorded, ...present }).flatMap((path): FileDifference[] => {
     if (!Object.hasOwn(recorded, path)) return [{ path, change: 'added' }];
     if (!Object.hasOwn(present, path)) return [{ path, change: 'removed' }];
     return isSameFile(recorded[path] ?? '', present[path]) ? [] : [{ path, change: 'edited' }];

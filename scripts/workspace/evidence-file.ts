@@ -5,7 +5,7 @@ import type { Agent } from './agent.ts';
 import type { Hashes } from './checkout.ts';
 import { ifPresent, readText } from './files.ts';
 import type { Install } from './installs.ts';
-import { APPROVAL, type Approval, INSTALL, OUTCOME_FIELDS, type Outcome } from './local-records.ts';
+import { APPROVAL, type Approval, INSTALL, type PortableVerdict, VERDICT_FIELDS } from './local-records.ts';
 import { FORMAT, parseObject } from './records.ts';
 import { array, fits, literal, number, object, optional, record, string, unknown } from './shape.ts';
 import { hasValidSignature, readTrustedKeys, type Signature } from './signing.ts';
@@ -13,7 +13,7 @@ import { hasValidSignature, readTrustedKeys, type Signature } from './signing.ts
 export const EVIDENCE = 'evidence.json';
 export const EVIDENCE_KIND = 'agentspawn-evidence';
 
-export interface HostEvidence extends Outcome {
+export interface HostEvidence extends PortableVerdict {
   /** The grades that another machine can reuse. Only the evals read them. */
   results?: unknown;
 }
@@ -44,7 +44,7 @@ const SHAPE = object<Evidence>({
   installedOutside: array(string),
   manuals: record(string),
   approval: APPROVAL,
-  verdicts: array(object<HostEvidence>({ ...OUTCOME_FIELDS, results: optional(unknown) })),
+  verdicts: array(object<HostEvidence>({ ...VERDICT_FIELDS, results: optional(unknown) })),
   signer: string,
   signature: string,
 });

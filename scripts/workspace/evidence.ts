@@ -95,7 +95,7 @@ export function writeVerdict(agent: Agent, record: VerdictRecord): void {
   if (verdict === 'ship') rmSync(recordPath(agent, failure), { force: true });
 }
 
-/** Whether the last run says `no-ship` of the present files. Bad news needs no seal. */
+/** Whether the last run says `no-ship` of the present files. An unsigned failure still counts, since nobody gains by forging one. */
 export function hasFailedHere(agent: Agent, host: Host): boolean {
   const last: Partial<VerdictRecord> = Object(readObject(recordPath(agent, `verdicts/${host}`)).data);
   return last.verdict === 'no-ship' && last.fingerprint === fingerprint(agent);
@@ -123,9 +123,9 @@ export function readShipped(agent: Agent, host: Host): VerdictRecord | undefined
   return evidence ? toVerdictRecord(agent, evidence, host) : readVerified(agent, `shipped/${host}`, VERDICT);
 }
 
-export type Standing = Verdict | 'stale' | 'unverified' | null;
+export type Status = Verdict | 'stale' | 'unverified' | null;
 
-export function readStanding(agent: Agent, host: Host): Standing {
+export function readVerdictStatus(agent: Agent, host: Host): Status {
   const record = readVerdict(agent, host);
   if (record) return record.fingerprint === fingerprint(agent) ? record.verdict : 'stale';
   return existsSync(recordPath(agent, `verdicts/${host}`)) ? 'unverified' : null;

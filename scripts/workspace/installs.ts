@@ -7,7 +7,7 @@ import { findWorkspace, isInside, resolveFrom, resolveWritePath } from './paths.
 import { recordPath } from './records.ts';
 
 /** It has one of `project`, `host` and `root`. */
-export interface Place {
+export interface InstallPlace {
   /** Relative to the workspace, unless the brief names a folder outside it by `~/` or in full. */
   project?: string;
   /** That host's folder in the user's home. */
@@ -16,18 +16,18 @@ export interface Place {
   root?: string;
 }
 
-export interface Install extends Place {
+export interface Install extends InstallPlace {
   /** Hashes by path below the place. */
   files: Record<string, string>;
 }
 
-export function resolvePlace(agent: Agent, { project, host }: Place): string {
+export function resolvePlace(agent: Agent, { project, host }: InstallPlace): string {
   if (host) return hostFolder(host);
   return project === undefined ? agent.dir : resolveWritePath(resolveFrom(agent.workspace, project));
 }
 
 /** The place of a project of the brief. */
-export function placeProject(agent: Agent, project: string): Place {
+export function placeProject(agent: Agent, project: string): InstallPlace {
   const [workspace, folder] = [resolveWritePath(agent.workspace), resolvePlace(agent, { project })];
   return { project: isInside(workspace, folder) ? relative(workspace, folder) || '.' : project };
 }
@@ -41,7 +41,7 @@ export function findOtherCheckout(agent: Agent, folder: string): string | undefi
   return isOther && existsSync(recordPath(twin, 'receipt')) ? workspace : undefined;
 }
 
-export const hasAbsoluteRoot = ({ root }: Place): boolean => isAbsolute(root ?? '');
+export const hasAbsoluteRoot = ({ root }: InstallPlace): boolean => isAbsolute(root ?? '');
 
 /**
  * An absolute root is ours only if the approved brief leads to it from here, or it lies in this workspace. Any other
@@ -55,7 +55,7 @@ export function migrateInstalls(
   const locate = (project: string): string => resolvePlace(agent, { project });
   const reachable = projects.filter((project) => !findOtherCheckout(agent, locate(project)));
   const unaccounted = reachable.filter((project) => !installs.some(({ root }) => root === locate(project)));
-  const findPlaces = ({ root = '.', files }: Install, index: number): Place[] => {
+  const findPlaces = ({ root = '.', files }: Install, index: number): InstallPlace[] => {
     if (root === '.') return [{ root }];
     if (Object.keys(files).some((path) => path.startsWith('agents/'))) {
       const host = HOSTS.find((candidate) => hostFolder(candidate) === root) ?? hosts[index];

@@ -67,7 +67,7 @@ export const NO_EXAM =
   'Accuracy on new work is unknown: there is no exam. The suite tests only the cases that it was built on.';
 
 /** The part of a verdict that holds on any machine. */
-export interface Outcome {
+export interface PortableVerdict {
   verdict: Verdict;
   environment: Environment;
   cases: CaseSummary[];
@@ -79,7 +79,7 @@ export interface Outcome {
   model?: string;
 }
 
-export interface VerdictRecord extends Outcome {
+export interface VerdictRecord extends PortableVerdict {
   reasons: string[];
   warnings: string[];
   /** The "Since it shipped" line, where this version did worse than the delivered one. */
@@ -142,7 +142,7 @@ export const APPROVAL = object<Approval>({
   supersedes: optional(string),
 });
 
-export const OUTCOME_FIELDS = {
+export const VERDICT_FIELDS = {
   verdict: literal('ship', 'no-ship', 'incomplete'),
   environment: object<Environment>({
     backend: HOST,
@@ -176,7 +176,7 @@ export const OUTCOME_FIELDS = {
 };
 
 export const VERDICT = object<VerdictRecord>({
-  ...OUTCOME_FIELDS,
+  ...VERDICT_FIELDS,
   reasons: array(string),
   warnings: array(string),
   worseThanShipped: optional(string),

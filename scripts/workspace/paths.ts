@@ -34,6 +34,11 @@ export function stateFolder(): string {
   return join(process.env.XDG_STATE_HOME || join(home(), '.local', 'state'), 'agentspawn');
 }
 
+/** What an agent's exam must remember on this machine. It goes by name, so that a new checkout finds it too. */
+export function examStateFolder(agentName: string): string {
+  return join(stateFolder(), 'exams', agentName);
+}
+
 export function claudeFolder(): string {
   return resolve(process.env.CLAUDE_CONFIG_DIR || join(home(), '.claude'));
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Agent, BRIEF, fingerprint, readSourceForm, SLOT, SUITE } from './agent.ts';
-import { isReleased, NOT_APPROVED, readApproval, readReceipt, readStanding, type Standing } from './evidence.ts';
+import { isReleased, NOT_APPROVED, readApproval, readReceipt, readVerdictStatus, type Status } from './evidence.ts';
 import { readText } from './files.ts';
 import type { Host } from './hosts.ts';
 import { recordPath } from './records.ts';
@@ -34,15 +34,15 @@ function beforeApproval(agent: Agent, why: string): Progress {
   return { phase, next: `Use the ${skill} skill and fill in ${note}.` };
 }
 
-export function validateStep(agent: Agent, host: Host, standing: Exclude<Standing, 'ship'>): string {
+export function validateStep(agent: Agent, host: Host, status: Exclude<Status, 'ship'>): string {
   const command = `\`agentspawn validate ${agent.name}${host === 'claude' ? '' : ` --backend ${host}`}\``;
-  if (standing === null) return `It has no run on ${host} yet: run ${command}.`;
+  if (status === null) return `It has no run on ${host} yet: run ${command}.`;
   return {
     stale: `Files changed since the last run: run ${command}.`,
     unverified: `The results were not signed on this machine: run ${command}.`,
     incomplete: `The last run is incomplete: run ${command} to finish it.`,
     'no-ship': `It failed its evals: fix the agent, then run ${command}.`,
-  }[standing];
+  }[status];
 }
 
 /** Where an agent stands. This is derived from its files each time, so it cannot go out of date. */
@@ -58,8 +58,8 @@ export function readProgress(agent: Agent): Progress {
     };
   }
   for (const host of approved.approval.hosts) {
-    const standing = readStanding(agent, host);
-    if (standing !== 'ship') return { phase: 'validate', next: validateStep(agent, host, standing) };
+    const status = readVerdictStatus(agent, host);
+    if (status !== 'ship') return { phase: 'validate', next: validateStep(agent, host, status) };
   }
   const receipt = readReceipt(agent);
   if (receipt?.fingerprint === fingerprint(agent)) {

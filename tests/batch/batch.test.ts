@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { checkTemplate, runBatch } from '../../scripts/batch/batch.ts';
-import { Journal } from '../../scripts/batch/journal.ts';
+import { BatchJournal } from '../../scripts/batch/journal.ts';
 import { parseCsv } from '../../scripts/formats/csv.ts';
 import { put } from '../support/pack.ts';
 import { openLab, sandbox } from '../support/scratch.ts';
@@ -21,7 +21,7 @@ function open() {
       ...respond(prompt, asked.push(prompt)),
     });
     const options = { concurrency: 1, maxCost: 20, timeout: 1, signal: new AbortController().signal, ...limits };
-    return runBatch({ table, template: '{{message}}', identity, ask }, new Journal(out), options);
+    return runBatch({ table, template: '{{message}}', identity, ask }, new BatchJournal(out), options);
   }
   return { out, asked, run, cells: () => parse(readFileSync(out, 'utf8')).rows.map(({ row }) => Object.values(row)) };
 }

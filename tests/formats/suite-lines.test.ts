@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { hashParts } from '../../scripts/formats/parts.ts';
+import { hashParts } from '../../scripts/agent/parts.ts';
 import { allChecks, allDimensions, parseSuite } from '../../scripts/formats/suite.ts';
 import { holds } from '../support/property.ts';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { changesSince, hashParts } from '../../scripts/formats/parts.ts';
+import { changesSince, hashParts } from '../../scripts/agent/parts.ts';
 import { parseSuite } from '../../scripts/formats/suite.ts';
 import { filesOf } from '../support/examples.ts';
 import { damaged, holds } from '../support/property.ts';

@@ -85,3 +85,8 @@ test('each folder of the source imports only from those above it in docs/archite
   });
   expect(upward.map(({ path, match }) => `${path}: ${match[1]}`)).toEqual([]);
 });
+
+test('an exported type name has one meaning', () => {
+  const names = found(below('scripts'), /^export (?:interface|type|class) (\w+)/gm).map(({ match }) => match[1]);
+  expect(names.filter((name, index) => names.indexOf(name) < index)).toEqual([]);
+});

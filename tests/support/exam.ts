@@ -1,6 +1,7 @@
 // The greeter as a router with an exam. A row's input says what its label is, so a scripted model can be right or wrong at will.
+
+import { encodeHeldOut } from '../../scripts/dataset/examples.ts';
 import { formatCsv } from '../../scripts/formats/csv.ts';
-import { encodeHeldOut } from '../../scripts/formats/examples.ts';
 import { briefOf, suiteOf } from './greeter.ts';
 
 export const LABELS = ['billing', 'shipping', 'returns', 'account'];

@@ -15,7 +15,7 @@ import { describePlan } from '../../scripts/report/plan.ts';
 import { describePractice } from '../../scripts/report/practice.ts';
 import { renderText } from '../../scripts/report/terminal.ts';
 import { agentAt, fingerprint } from '../../scripts/workspace/agent.ts';
-import { readStanding, recordApproval } from '../../scripts/workspace/evidence.ts';
+import { readVerdictStatus, recordApproval } from '../../scripts/workspace/evidence.ts';
 import { putGreeter } from './greeter.ts';
 import { memoryHarness, memoryStorage } from './memory.ts';
 import { put } from './pack.ts';
@@ -37,7 +37,7 @@ export function createLab(root, options = {}) {
     editSuite: (change) => lab.put('evals/test-cases.md', change(lab.read('evals/test-cases.md'))),
     addToSuite: (text) => lab.editSuite((suite) => `${suite}\n${text}\n`),
     approve: () => recordApproval(agent, propose(agent).approval),
-    standing: () => readStanding(agent, 'claude'),
+    standing: () => readVerdictStatus(agent, 'claude'),
     load: () => requireRunnable(agent).loaded,
     harness: () => memoryHarness(agent, lab),
     request: (more) => ({

@@ -8,6 +8,10 @@ export function memoryStorage() {
   return {
     folders,
     list: (folder) => [...(folders.get(folder)?.keys() ?? [])].sort(),
+    listAll: (under) =>
+      [...folders].flatMap(([folder, files]) =>
+        `${folder}/`.startsWith(`${under}/`) ? [...files.keys()].map((name) => `${folder}/${name}`) : [],
+      ),
     read: (path) => folders.get(split(path)[0])?.get(split(path)[1]),
     write(path, content) {
       const [folder, name] = split(path);

@@ -2,23 +2,20 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { describeBilling } from '../../backends/billing.ts';
 import { refuseConversationSandbox } from '../../backends/conversation.ts';
-import { CliExecutor } from '../../evals/run/cli-executor.ts';
-import { Scheduler } from '../../evals/run/scheduler.ts';
-import { BlobStore } from '../../evals/store/blobs.ts';
-import { openFolder } from '../../evals/store/storage.ts';
-import { describeNextSteps, describePrecision } from '../../examples/advice.ts';
-import { cleanTable, requireColumn } from '../../examples/clean.ts';
-import { readCell } from '../../examples/groups.ts';
-import { addRows, refuseMixing, revealRows, type Split } from '../../examples/split.ts';
-import { readSplit, refuseForeignPractice, writeSplit } from '../../examples/store.ts';
-import { askForRows, readJob, WRITER_MODEL, WRITTEN_COLUMNS } from '../../examples/write.ts';
+import { cleanTable, requireColumn } from '../../dataset/clean.ts';
+import { FEWEST_ROWS, HELD_OUT, PRACTICE } from '../../dataset/examples.ts';
+import { readCell } from '../../dataset/groups.ts';
+import { addRows, refuseMixing, revealRows, type Split } from '../../dataset/split.ts';
+import { readSplit, refuseForeignPractice, writeSplit } from '../../dataset/store.ts';
+import { readTable } from '../../dataset/tables/read.ts';
+import { askForRows, readJob, WRITER_MODEL, WRITTEN_COLUMNS } from '../../dataset/write.ts';
+import { openWriter } from '../../evals/writer.ts';
 import { readBrief } from '../../formats/brief.ts';
-import { FEWEST_ROWS, HELD_OUT, PRACTICE } from '../../formats/examples.ts';
 import { requireValid } from '../../formats/finding.ts';
 import { listPlaceholders } from '../../formats/placeholders.ts';
 import { readSuite } from '../../formats/suite.ts';
 import { renameColumns, type Table } from '../../formats/table.ts';
-import { readTable } from '../../tables/read.ts';
+import { describeNextSteps, describePrecision } from '../../report/examples.ts';
 import { type Agent, SUITE } from '../../workspace/agent.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { withLock } from '../../workspace/lock.ts';
@@ -28,8 +25,6 @@ import { count } from '../../workspace/text.ts';
 import { findAgent } from '../agents.ts';
 import { type Answer, note } from '../answer.ts';
 import { interruption } from '../signals.ts';
-
-const WRITER_LIMITS = { concurrency: 1, maxCost: 20, timeout: 600 };
 
 interface Options {
   input?: string;
@@ -102,12 +97,11 @@ async function writeRows(agent: Agent, old: Split | undefined, total: number): P
   requirePlaceholders(agent, WRITTEN_COLUMNS);
   const documents = readJob(agent);
   const known = old ? [...old.practice, ...old.heldOut].map((row) => readCell(row, old.input)) : [];
-  const scheduler = new Scheduler({ ...WRITER_LIMITS, signal: interruption(), onWait: note });
-  const executor = new CliExecutor(agent.workspace, new BlobStore(openFolder(programPath(agent))));
+  const writer = openWriter(agent, { signal: interruption(), onWait: note });
   for (const line of describeBilling('claude', WRITER_MODEL)) note(line);
   note(`A separate model call is writing ${count(total, 'row')}.`);
-  const batch = await askForRows(documents, total, known, { executor, scheduler });
-  const summary = `Added ${count(total, 'model-written row')}, in ${count(scheduler.calls, 'call')}. Real work may differ from them.`;
+  const batch = await askForRows(documents, total, known, writer.ask);
+  const summary = `Added ${count(total, 'model-written row')}, in ${count(writer.countCalls(), 'call')}. Real work may differ from them.`;
   return { ...addRows(old, batch, 100), summary, rows: total };
 }
 

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { audit } from '../../audit/audit.ts';
-import type { Finding } from '../../formats/finding.ts';
+import type { FileFinding } from '../../formats/finding.ts';
 import { lintAgent } from '../../lint/agent.ts';
 import { lintDesign } from '../../lint/design.ts';
 import { heldOutRowsAbsent } from '../../lint/held-out.ts';
@@ -12,13 +12,13 @@ import { findAgent } from '../agents.ts';
 import type { Answer } from '../answer.ts';
 import { answerWith } from '../findings.ts';
 
-function lintFolder(agent: Agent): Finding[] {
+function lintFolder(agent: Agent): FileFinding[] {
   const isBuilt = existsSync(join(agent.dir, readSourceForm(agent).definition));
   return isBuilt ? lintAgent(agent).findings : [...lintDesign(agent).findings, ...heldOutRowsAbsent({ agent })];
 }
 
 /** A brief, suite, agent.md or SKILL.md stands for its whole agent. Any other file is audited on its own. */
-function lintFile(file: string): Finding[] {
+function lintFile(file: string): FileFinding[] {
   const isSuite = basename(file) === basename(SUITE);
   const dir = isSuite ? dirname(dirname(file)) : dirname(file);
   if (

@@ -1,4 +1,4 @@
-import { loadDesign } from '../../formats/agent.ts';
+import { loadDesign } from '../../agent/load.ts';
 import { isServerName, locateMock } from '../../formats/mocks.ts';
 import { readSource } from '../../formats/source.ts';
 import { type Declaration, readDeclarations } from '../../mocks/declarations.ts';

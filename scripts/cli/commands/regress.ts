@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { type Episode, readEpisodes } from '../../upkeep/record.ts';
-import { appendCase, type Draft, draftCase } from '../../upkeep/regression.ts';
+import { appendCase, draftCase, type RegressionCase } from '../../upkeep/regression.ts';
 import { maskSecrets } from '../../upkeep/secrets.ts';
 import { type Agent, SUITE } from '../../workspace/agent.ts';
 import { Failure } from '../../workspace/failure.ts';
@@ -33,7 +33,7 @@ async function readEpisode(agent: Agent, { prompt, from, turn }: Options): Promi
   return { ...episode, origin: `From turn ${turn ?? length} of ${length} in ${file}.` };
 }
 
-function review({ masks }: Draft): string {
+function review({ masks }: RegressionCase): string {
   const masked = masks.length > 0 ? `Masked:\n${bullets(masks.map(({ kind, start }) => `${kind}: ${start}`))}\n` : '';
   return `${masked}Only obvious secrets are masked. Read the case for others, and for personal data.`;
 }
@@ -50,7 +50,7 @@ export async function regress(name: string, options: Options): Promise<Answer> {
     );
 
   const file = join(agent.dir, SUITE);
-  const add = (): Draft => {
+  const add = (): RegressionCase => {
     const draft = draftCase(agent, prompts, checks, options.id);
     if (!dryRun) appendCase(agent, draft);
     return draft;

@@ -2,16 +2,16 @@ import { resolve } from 'node:path';
 import { describeBilling } from '../../backends/billing.ts';
 import type { Outcome } from '../../backends/transcript.ts';
 import { type Batch, checkTemplate, runBatch } from '../../batch/batch.ts';
-import { Journal, journalPath } from '../../batch/journal.ts';
+import { BatchJournal, journalPath } from '../../batch/journal.ts';
+import { readTable } from '../../dataset/tables/read.ts';
 import { describeCost } from '../../evals/results/wording.ts';
 import { requireValid } from '../../formats/finding.ts';
 import { findPlaceholders } from '../../formats/placeholders.ts';
-import type { Entry } from '../../runner/catalog.ts';
+import type { CatalogEntry } from '../../runner/catalog.ts';
 import { configureRun, type Overrides } from '../../runner/run-config.ts';
 import { createRunner } from '../../runner/runner.ts';
 import { connectServers } from '../../runner/servers.ts';
 import type { Settings } from '../../runner/settings.ts';
-import { readTable } from '../../tables/read.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { hashValue } from '../../workspace/hash.ts';
 import { withLock } from '../../workspace/lock.ts';
@@ -29,7 +29,7 @@ export interface EachOptions extends Overrides {
   maxCost: number;
 }
 
-export async function runEach(entry: Entry, settings: Settings, options: EachOptions): Promise<Answer> {
+export async function runEach(entry: CatalogEntry, settings: Settings, options: EachOptions): Promise<Answer> {
   const { each, prompt: template, maxCost, concurrency = settings.concurrency } = options;
   if (!template || !options.out?.toLowerCase().endsWith('.csv'))
     throw new Failure(
@@ -58,7 +58,7 @@ export async function runEach(entry: Entry, settings: Settings, options: EachOpt
 
   const limits = { concurrency, maxCost, timeout: settings.timeoutMs / 1000, signal: interruption() };
   const work = (): ReturnType<typeof runBatch> => {
-    const journal = new Journal(out);
+    const journal = new BatchJournal(out);
     journal.refuseForeignOutput();
     return withProgress((progress) => {
       const onStart = (rows: number): void => {

@@ -1,4 +1,4 @@
-import { readStatus, type Status } from '../../delivery/status.ts';
+import { type AgentStatus, readStatus } from '../../delivery/status.ts';
 import { type Agent, listAgents } from '../../workspace/agent.ts';
 import { errorMessage } from '../../workspace/failure.ts';
 import { currentWorkspace, shortPath } from '../../workspace/paths.ts';
@@ -12,10 +12,10 @@ interface Row {
   problems: string[];
 }
 
-function listProblems(status: Status): string[] {
+function listProblems(status: AgentStatus): string[] {
   return [
-    ...Object.entries(status.verdicts).flatMap(([host, standing]) =>
-      standing === 'stale' ? [`the results on ${host} are stale`] : [],
+    ...Object.entries(status.verdicts).flatMap(([host, verdict]) =>
+      verdict === 'stale' ? [`the results on ${host} are stale`] : [],
     ),
     ...status.suiteChanges,
     ...status.expiredFacts.map(({ file, line, month }) => `${shortPath(file)}:${line}: a fact expired in ${month}`),

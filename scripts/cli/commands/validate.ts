@@ -1,10 +1,10 @@
+import type { LoadedAgent } from '../../agent/load.ts';
 import { evaluate, planEvaluation } from '../../evals/evaluate.ts';
 import { buildPracticeSpec, summarisePractice } from '../../evals/exam/practice.ts';
 import type { Harness } from '../../evals/harness.ts';
 import { toCallbacks } from '../../evals/progress.ts';
 import { summariseValidation } from '../../evals/validation/summary.ts';
 import * as evals from '../../evals/validation/validate.ts';
-import type { LoadedAgent } from '../../formats/agent.ts';
 import { describeAbsentServers } from '../../mocks/servers.ts';
 import { renderJson } from '../../report/json.ts';
 import { describePlan } from '../../report/plan.ts';

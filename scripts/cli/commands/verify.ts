@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type Keys, verifyAgent } from '../../delivery/verify.ts';
+import { type TrustedKeys, verifyAgent } from '../../delivery/verify.ts';
 import { listAgents, requireAgent } from '../../workspace/agent.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { readText } from '../../workspace/files.ts';
@@ -7,7 +7,7 @@ import { AGENTS_FOLDER, currentWorkspace } from '../../workspace/paths.ts';
 import { parseKeys, readTrustedKeys, trustedKeysPath } from '../../workspace/signing.ts';
 import type { Answer } from '../answer.ts';
 
-function readKeys(workspace: string, file: string | undefined): Keys {
+function readKeys(workspace: string, file: string | undefined): TrustedKeys {
   if (file === undefined) return { file: trustedKeysPath(workspace), trusted: readTrustedKeys(workspace) };
   const text = readText(file);
   if (text === undefined) throw new Failure('usage', `There is no file ${file}. Give --keys a copy of trusted-keys.`);

@@ -1,4 +1,4 @@
-import type { LoadedAgent } from '../../formats/agent.ts';
+import type { LoadedAgent } from '../../agent/load.ts';
 import type { Brief } from '../../formats/brief.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { evaluate, planEvaluation } from '../evaluate.ts';

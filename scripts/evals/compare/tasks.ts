@@ -1,8 +1,9 @@
-import type { LoadedAgent } from '../../formats/agent.ts';
+import type { LoadedAgent } from '../../agent/load.ts';
+import { findExam } from '../../dataset/rows.ts';
 import type { Tier } from '../../formats/tiers.ts';
 import { markRow } from '../exam/marks.ts';
-import { findExam, type RowCase, toRowCases } from '../exam/rows.ts';
 import type { Harness } from '../harness.ts';
+import { type PreparedRow, toRowCases } from '../prepare/rows.ts';
 import { AGENT } from '../prepare/variants.ts';
 import { summariseCases } from '../results/cases.ts';
 import type { TaskResult } from '../results/paired.ts';
@@ -15,7 +16,7 @@ export interface Task {
   testCase: Case;
   trials: number;
   /** For a practice row. */
-  row?: Omit<RowCase, 'testCase'>;
+  row?: Omit<PreparedRow, 'testCase'>;
 }
 
 export interface MarkedTask extends TaskResult {

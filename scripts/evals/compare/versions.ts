@@ -1,5 +1,5 @@
 // What `--with` can name. Each gives the agent as it would be loaded, so that it is configured like any other.
-import type { LoadedAgent } from '../../formats/agent.ts';
+import type { LoadedAgent } from '../../agent/load.ts';
 import { parseBrief } from '../../formats/brief.ts';
 import { requireValid } from '../../formats/finding.ts';
 import { listSections, slugify } from '../../formats/markdown.ts';

@@ -1,16 +1,17 @@
+import type { LoadedAgent } from '../../agent/load.ts';
 import { NO_USAGE } from '../../backends/backend.ts';
-import type { LoadedAgent } from '../../formats/agent.ts';
-import { FEWEST_ROWS } from '../../formats/examples.ts';
-import { findSeenInputs } from '../../seen/seen.ts';
+import { FEWEST_ROWS } from '../../dataset/examples.ts';
+import { type ExamDesign, listExamRows, listKnownLabels } from '../../dataset/rows.ts';
+import { findSeenInputs } from '../../dataset/seen/seen.ts';
 import { errorCode, Failure } from '../../workspace/failure.ts';
 import { type Dependencies, evaluate, planEvaluation } from '../evaluate.ts';
 import type { Bench } from '../harness.ts';
 import type { Job } from '../plan.ts';
+import { toRowCases } from '../prepare/rows.ts';
 import { AGENT } from '../prepare/variants.ts';
 import { type Shard, selectShard } from '../shards.ts';
 import type { Assignment, Run, Spec, Variant } from '../types.ts';
 import { countAttempts, hashInput, noteAttempt, noteSeen, readSeen } from './log.ts';
-import { type ExamDesign, listKnownLabels, toRowCases } from './rows.ts';
 import { findSharedExam, type SharedExam, toSharedExam } from './shared.ts';
 import { type ExamResult, type ExamSpec, summariseExam } from './summary.ts';
 
@@ -30,7 +31,7 @@ function buildExamSpec(
   bench: Bench,
 ): ExamSpec {
   const { examples, goal } = design;
-  const rowCases = toRowCases(loaded.suite, design, examples.heldOut, bench.blobs);
+  const rowCases = toRowCases(loaded.suite, design, listExamRows(examples), bench.blobs);
   const noted = readSeen(bench.storages);
   const sighted = findSeenInputs(
     loaded.agent,

@@ -1,10 +1,12 @@
-import type { LoadedAgent } from '../../formats/agent.ts';
+import type { LoadedAgent } from '../../agent/load.ts';
+import { findExam, listKnownLabels } from '../../dataset/rows.ts';
 import type { Brief } from '../../formats/brief.ts';
 import type { Confusion } from '../../formats/confusion.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { programPath } from '../../workspace/records.ts';
 import type { Harness } from '../harness.ts';
 import { readFixtureTree } from '../prepare/cases.ts';
+import { toRowCases } from '../prepare/rows.ts';
 import { AGENT, configureForTrials, createAgentVariant } from '../prepare/variants.ts';
 import { summariseCases } from '../results/cases.ts';
 import { type Choices, countChoices } from '../results/choice.ts';
@@ -12,7 +14,6 @@ import type { TrialResult } from '../results/trial.ts';
 import type { Run, Spec, Variant } from '../types.ts';
 import type { Selection } from '../validation/spec.ts';
 import { countConfusion, markRow, readLastReply } from './marks.ts';
-import { findExam, listKnownLabels, toRowCases } from './rows.ts';
 
 export interface PracticeSpec extends Spec {
   variants: [Variant];

@@ -1,12 +1,12 @@
 // An exam that was taken on another machine. Its totals stand for as long as nothing that decided them changes.
 import { hashValue } from '../../workspace/hash.ts';
 import { array, boolean, number, object, optional, record, string } from '../../workspace/shape.ts';
+import type { Storage } from '../../workspace/storage.ts';
 import { loadCells } from '../cells.ts';
 import type { Bench } from '../harness.ts';
 import { AGENT, BASELINE } from '../prepare/variants.ts';
 import type { Rate } from '../results/statistics.ts';
 import { USAGE } from '../store/shapes.ts';
-import type { Storage } from '../store/storage.ts';
 import { listNotes } from './log.ts';
 import type { ExamResult, ExamSpec } from './summary.ts';
 

@@ -1,4 +1,4 @@
-import { FEWEST_ROWS } from '../../formats/examples.ts';
+import { FEWEST_ROWS } from '../../dataset/examples.ts';
 import type { Tier } from '../../formats/tiers.ts';
 import type { Verdict } from '../../workspace/evidence.ts';
 import { clip, count, oneLine } from '../../workspace/text.ts';

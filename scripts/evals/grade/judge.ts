@@ -2,13 +2,13 @@ import { fits } from '../../formats/schema.ts';
 import { clip, oneLine } from '../../workspace/text.ts';
 import type { Question } from '../run/executor.ts';
 import { TrialError } from '../run/scheduler.ts';
-import type { Grade, Grader, Opinion, Services, TrialContext } from '../types.ts';
+import type { Grade, Grader, JudgeReason, Services, TrialContext } from '../types.ts';
 import { type ShownTurn, showConversation } from './conversation.ts';
 import { JUDGE_PROMPT } from './judge-prompt.ts';
 import { buildAnswerSchema, findPendingRubric, type Rubric } from './rubric.ts';
 import { tallyVotes } from './votes.ts';
 
-export interface Answer {
+export interface JudgeAnswer {
   reason: string;
   quote: string;
   pass?: boolean;
@@ -32,7 +32,7 @@ function buildPrompt(
   return JSON.stringify({ rubric, conversation }, null, 1);
 }
 
-export function toOpinion({ reason, quote }: Answer, conversation: ShownTurn[]): Opinion {
+export function toJudgeReason({ reason, quote }: JudgeAnswer, conversation: ShownTurn[]): JudgeReason {
   const passages = conversation.flatMap(({ user, assistant, assistantMeanwhile, toolCalls, changedFiles }) => [
     ...[user, assistant, ...assistantMeanwhile],
     ...toolCalls.flatMap(({ input, output }) => [JSON.stringify(input) ?? '', output]),
@@ -66,24 +66,28 @@ export const gradeByJudge: Grader = async (context, services) => {
   const conversation = showConversation(context, services.blobs);
   const prompt = buildPrompt(context, rubric, conversation);
   const question = { model: rubric.model, instructions: JUDGE_PROMPT, prompt, schema: buildAnswerSchema(rubric) };
-  const { answer: answers, model, usage } = await askForAnswer<Record<string, Answer>>('The judge', question, services);
+  const {
+    answer: answers,
+    model,
+    usage,
+  } = await askForAnswer<Record<string, JudgeAnswer>>('The judge', question, services);
 
   const shared = { trial: context.trial.id, judge: { asked: rubric.model, model } };
   const votes = rubric.statements.map(({ property, check, earlierVotes }): Grade => {
-    const answer = answers[property] as Answer;
-    const vote = { pass: answer.pass === true, ...toOpinion(answer, conversation) };
+    const answer = answers[property] as JudgeAnswer;
+    const vote = { pass: answer.pass === true, ...toJudgeReason(answer, conversation) };
     return { ...shared, check: check.id, ...tallyVotes([...earlierVotes, vote]) };
   });
   const expectations = context.testCase.expectations.map(({ id }) => id).sort();
   const scores = rubric.dimensions.map(({ property, dimension: { check } }): Grade => {
-    const answer = answers[property] as Answer;
+    const answer = answers[property] as JudgeAnswer;
     return {
       ...shared,
       check,
       status: 'scored',
       value: answer.score,
       expectations,
-      ...toOpinion(answer, conversation),
+      ...toJudgeReason(answer, conversation),
     };
   });
   return [...votes, ...scores].map((grade, index) => (index === 0 ? { ...grade, usage } : grade));

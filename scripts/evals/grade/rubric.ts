@@ -1,4 +1,4 @@
-import { countTrouble, summariseTrial } from '../results/trial.ts';
+import { countFailures, summariseTrial } from '../results/trial.ts';
 import type { CaseCheck, Grade, ScoredDimension, TrialContext, Vote } from '../types.ts';
 import { hasFinishedTurn, listDistinctChecks } from './pending.ts';
 import { findOpenVote } from './votes.ts';
@@ -63,7 +63,7 @@ export function findPendingRubric(context: TrialContext, judgeModel: string | un
       ),
     );
   const pending = findNextVote(checks, grades) ?? findUnasked(grades);
-  if (pending || !judgeModel || countTrouble(summariseTrial(context)) > 0) return pending;
+  if (pending || !judgeModel || countFailures(summariseTrial(context)) > 0) return pending;
   return findUnasked(grades.filter(({ judge }) => judge?.asked === judgeModel));
 }
 

@@ -1,9 +1,9 @@
-import type { Grade, Opinion, Vote } from '../types.ts';
+import type { Grade, JudgeReason, Vote } from '../types.ts';
 
 const VOTES = 3;
 
 /** A first vote that passes decides. One that fails gets two more, and the majority decides. */
-export function tallyVotes(votes: Vote[]): Pick<Grade, 'status' | 'votes'> & Opinion {
+export function tallyVotes(votes: Vote[]): Pick<Grade, 'status' | 'votes'> & JudgeReason {
   const isDecided = votes[0]?.pass || votes.length >= VOTES;
   const passes = votes.filter(({ pass }) => pass).length * 2 > votes.length;
   const { reason, quote, quoteFound } = votes.find(({ pass }) => pass === passes) as Vote;

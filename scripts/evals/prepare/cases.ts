@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import type { Design } from '../../formats/agent.ts';
+import type { Design } from '../../agent/load.ts';
 import type { Check } from '../../formats/checks.ts';
-import { allDimensions, type Suite, type Case as SuiteCase, type Trigger } from '../../formats/suite.ts';
+import { allDimensions, type Suite, type SuiteCase, type Trigger } from '../../formats/suite.ts';
 import { hashValue } from '../../workspace/hash.ts';
 import { readRepositoryTree } from '../run/repository.ts';
 import type { BlobStore } from '../store/blobs.ts';

@@ -1,8 +1,8 @@
-import type { LoadedAgent } from '../../formats/agent.ts';
+import { listCode } from '../../agent/code.ts';
+import type { LoadedAgent } from '../../agent/load.ts';
+import { casePart, examplesPart, gatePart, type Parts, SETTING_PARTS } from '../../agent/parts.ts';
 import { type Check, cleanPath, startsPrograms } from '../../formats/checks.ts';
-import { listCode } from '../../formats/code.ts';
-import { casePart, examplesPart, gatePart, type Parts, SETTING_PARTS } from '../../formats/parts.ts';
-import type { Case } from '../../formats/suite.ts';
+import type { SuiteCase } from '../../formats/suite.ts';
 import { listUnmockedServers } from '../../mocks/servers.ts';
 import { type Approval, readLocalApproval } from '../../workspace/evidence.ts';
 import { Failure } from '../../workspace/failure.ts';
@@ -25,7 +25,7 @@ function listUnapprovedInSuite({ suite, fixture }: LoadedAgent, parts: Parts = {
       : [...checks.filter(({ kind }) => kind === 'run').map(({ text }) => text), ...files.filter(startsPrograms)].map(
           (what) => `${part}: ${what}`,
         );
-  const inCase = (part: [string, string], { turns, files }: Case): string[] =>
+  const inCase = (part: [string, string], { turns, files }: SuiteCase): string[] =>
     commands(
       part,
       turns.flatMap((turn) => turn.checks),

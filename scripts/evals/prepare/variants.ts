@@ -1,6 +1,7 @@
+import type { LoadedAgent } from '../../agent/load.ts';
 import { findForcedModel } from '../../backends/claude-account.ts';
 import { BACKENDS } from '../../backends/registry.ts';
-import type { LoadedAgent } from '../../formats/agent.ts';
+import { listKnownLabels } from '../../dataset/rows.ts';
 import { READ_TOOLS } from '../../formats/tools.ts';
 import { describeAbsentServers, readSessionServers, withStandIns } from '../../mocks/servers.ts';
 import type { Placement } from '../../render/blueprint.ts';
@@ -11,7 +12,6 @@ import { findForm } from '../../workspace/forms.ts';
 import { hashValue } from '../../workspace/hash.ts';
 import type { Host } from '../../workspace/hosts.ts';
 import { bullets } from '../../workspace/text.ts';
-import { listKnownLabels } from '../exam/rows.ts';
 import type { Harness } from '../harness.ts';
 import type { Variant } from '../types.ts';
 

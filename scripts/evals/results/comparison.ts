@@ -24,7 +24,7 @@ export interface Comparison {
   conclusion: string;
 }
 
-export interface Change {
+export interface CaseChange {
   id: string;
   change: 'new' | 'removed' | 'fixed' | 'broken' | 'scored differently' | 'same' | 'no result';
   before?: CaseSummary;
@@ -70,7 +70,7 @@ export function compareWithBaseline(agent: CaseResult[], baseline: CaseResult[])
   return { cases, wins, losses, ties, p, conclusion };
 }
 
-function classifyChange(before?: CaseSummary, after?: CaseSummary): Change['change'] {
+function classifyChange(before?: CaseSummary, after?: CaseSummary): CaseChange['change'] {
   if (!before) return 'new';
   if (!after) return 'removed';
   if (after.status === 'incomplete') return 'no result';
@@ -78,7 +78,7 @@ function classifyChange(before?: CaseSummary, after?: CaseSummary): Change['chan
   return before.score === after.score ? 'same' : 'scored differently';
 }
 
-export function compareWithShipped(shipped: CaseSummary[], present: CaseSummary[]): Change[] {
+export function compareWithShipped(shipped: CaseSummary[], present: CaseSummary[]): CaseChange[] {
   const [then, now] = [shipped, present].map((cases) => new Map(cases.map((summary) => [summary.id, summary])));
   return [...new Set([...present, ...shipped].map(({ id }) => id))].map((id) => {
     const [before, after] = [then?.get(id), now?.get(id)];

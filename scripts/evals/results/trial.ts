@@ -3,16 +3,16 @@ import { leastScore, type Tier } from '../../formats/tiers.ts';
 import { CHOSEN, CHOSEN_TEXT } from '../grade/choice.ts';
 import { hasFinishedTurn } from '../grade/pending.ts';
 import { findOpenVote } from '../grade/votes.ts';
-import type { CaseCheck, Grade, Opinion, ScoredDimension, TrialContext, Vote } from '../types.ts';
+import type { CaseCheck, Grade, JudgeReason, ScoredDimension, TrialContext, Vote } from '../types.ts';
 
-export interface CheckResult extends Partial<Opinion>, Pick<CaseCheck, 'text' | 'turn' | 'gate'> {
+export interface CheckResult extends Partial<JudgeReason>, Pick<CaseCheck, 'text' | 'turn' | 'gate'> {
   /** `open`: it has no result, and `reason` may say why. */
   status: 'passed' | 'failed' | 'open';
   votes?: Vote[];
   matchedNothing?: boolean;
 }
 
-export interface Score extends Opinion {
+export interface Score extends JudgeReason {
   dimension: string;
   score: number;
 }
@@ -110,7 +110,7 @@ export function summariseTrial(context: TrialContext): TrialResult {
 }
 
 /** How much a trial needs reading: 3 failed, 2 errored, 1 scored below a bar, 0 fine. */
-export function countTrouble({ status, scores }: TrialResult, tier: Tier = 3): number {
+export function countFailures({ status, scores }: TrialResult, tier: Tier = 3): number {
   const isLow = scores.some(({ dimension, score }) => score < leastScore(tier, dimension));
   return { failed: 3, errored: 2, passed: Number(isLow) }[status];
 }

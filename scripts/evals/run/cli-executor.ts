@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Repository } from '../../agent/repository.ts';
 import { addUsage, type Backend, NO_USAGE, type Turn } from '../../backends/backend.ts';
 import { claude } from '../../backends/claude.ts';
 import { findForcedModel } from '../../backends/claude-account.ts';
@@ -9,7 +10,6 @@ import { programVersion, run } from '../../backends/process.ts';
 import { BACKENDS } from '../../backends/registry.ts';
 import type { Outcome } from '../../backends/transcript.ts';
 import { runTurn } from '../../backends/turn.ts';
-import type { Repository } from '../../formats/repository.ts';
 import { installStandIn } from '../../mocks/stand-in.ts';
 import type { Host } from '../../workspace/hosts.ts';
 import type { BlobStore } from '../store/blobs.ts';

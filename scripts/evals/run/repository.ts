@@ -2,11 +2,11 @@
 import { constants, cpSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { devNull, tmpdir } from 'node:os';
 import { dirname, extname, join, posix } from 'node:path';
+import { createBlobReader, type Repository, resolveLinks } from '../../agent/repository.ts';
 import { run } from '../../backends/process.ts';
 import { createScratchFolder } from '../../backends/scratch.ts';
 import { cleanUpOnDeath } from '../../backends/watchdog.ts';
 import { buildGitEnvironment, hashBlob, nameObjectFormat } from '../../formats/git.ts';
-import { createBlobReader, type Repository, resolveLinks } from '../../formats/repository.ts';
 import { Failure } from '../../workspace/failure.ts';
 import type { BlobStore } from '../store/blobs.ts';
 import type { Entry, Tree } from '../tree.ts';

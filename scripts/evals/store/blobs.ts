@@ -3,8 +3,8 @@ import type { FileContent } from '../../formats/source.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { ifPresent } from '../../workspace/files.ts';
 import { hash } from '../../workspace/hash.ts';
+import type { Storage } from '../../workspace/storage.ts';
 import type { Changes, Entry, Tree } from '../tree.ts';
-import type { Storage } from './storage.ts';
 
 /** A fixture of up to this size is held in memory, where an edit during the run cannot reach it. */
 const MAX_HELD_BYTES = 64 * 1024 * 1024;

@@ -1,8 +1,8 @@
 // Reads the trials that the first release stored under runs/, each with its grades inside it. Nothing there is changed.
 // The hashes below are that release's, and must stay as they are.
 import { join } from 'node:path';
+import type { LoadedAgent } from '../../agent/load.ts';
 import { NO_USAGE, type Usage } from '../../backends/backend.ts';
-import type { LoadedAgent } from '../../formats/agent.ts';
 import { listEntries, readText } from '../../workspace/files.ts';
 import { hashValue } from '../../workspace/hash.ts';
 import { stateFolder } from '../../workspace/paths.ts';
@@ -10,7 +10,7 @@ import { programPath, readVerified } from '../../workspace/records.ts';
 import { array, boolean, number, object, optional, record, string } from '../../workspace/shape.ts';
 import { type CellAddress, type StoredTrial, toContext } from '../cells.ts';
 import { showConversation } from '../grade/conversation.ts';
-import { type Answer, toOpinion } from '../grade/judge.ts';
+import { type JudgeAnswer, toJudgeReason } from '../grade/judge.ts';
 import { nameScore } from '../grade/rubric.ts';
 import { BASELINE } from '../prepare/variants.ts';
 import type { Case, Grade, Trial, TrialTurn, Variant } from '../types.ts';
@@ -20,7 +20,7 @@ import { TURN, USAGE } from './shapes.ts';
 import type { OlderLoader } from './trials.ts';
 
 interface OldJudgement {
-  answers: Record<string, Answer>;
+  answers: Record<string, JudgeAnswer>;
   asked: string;
   model?: string;
   usage: Usage;
@@ -50,7 +50,7 @@ const OLD_TRIAL = object<OldTrial>({
   judgements: record(
     object<OldJudgement>({
       answers: record(
-        object<Answer>({ reason: string, quote: string, pass: optional(boolean), score: optional(number) }),
+        object<JudgeAnswer>({ reason: string, quote: string, pass: optional(boolean), score: optional(number) }),
       ),
       asked: string,
       model: optional(string),
@@ -122,7 +122,7 @@ function readJudgeGrades(cell: CellAddress, trial: Trial, old: OldTrial, blobs: 
       ? { status: 'scored', value: answer.score, expectations: expectations.map(({ id }) => id).sort() }
       : { status: answer.pass ? 'passed' : 'failed' };
     const judge = { asked: judgement.asked, model: judgement.model };
-    return [{ trial: trial.id, check, judge, ...result, ...toOpinion(answer, conversation) }];
+    return [{ trial: trial.id, check, judge, ...result, ...toJudgeReason(answer, conversation) }];
   };
   return [
     ...checks.filter(({ kind }) => kind === 'judge').flatMap(({ id }, index) => toGrade(id, `check_${index + 1}`)),
@@ -171,10 +171,10 @@ export function createFormat1Loader(loaded: LoadedAgent, blobs: BlobStore): Olde
   // Such a key hashes the whole fixture, so it is worked out only where that release has been.
   if ([programPath(agent, 'runs'), join(stateFolder(), 'failures')].every((dir) => listEntries(dir).length === 0))
     return () => [];
-  const wasUninstructed = hidInstructions(loaded);
+  const lackedInstructions = hidInstructions(loaded);
   return (cell) => {
     // Neither a pass nor a failure says anything of an agent that did not get its prompt.
-    if (wasUninstructed && cell.variant.backend === 'claude') return [];
+    if (lackedInstructions && cell.variant.backend === 'claude') return [];
     const oldKey = hashCell(loaded, cell, blobs);
     const present = listEntries(programPath(agent, 'runs', oldKey))
       .filter(({ name }) => name.endsWith('.json'))

@@ -3,11 +3,11 @@ import { NO_USAGE } from '../../backends/backend.ts';
 import type { Agent } from '../../workspace/agent.ts';
 import { openRecord, sealRecord } from '../../workspace/records.ts';
 import type { Shape } from '../../workspace/shape.ts';
+import type { Storage } from '../../workspace/storage.ts';
 import type { CellAddress, Store, StoredTrial } from '../cells.ts';
 import type { Grade, Trial } from '../types.ts';
 import type { BlobStore } from './blobs.ts';
 import { FAILURE_NOTE, GRADES, TRIAL } from './shapes.ts';
-import type { Storage } from './storage.ts';
 
 /** No bar is higher than this, so a lower score may count against a verdict. */
 const SAFE_SCORE = 4;

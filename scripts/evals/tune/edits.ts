@@ -1,9 +1,9 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import type { LoadedAgent } from '../../formats/agent.ts';
+import type { LoadedAgent } from '../../agent/load.ts';
+import { findCopies, indexInputs } from '../../dataset/seen/copies.ts';
 import { isError } from '../../formats/finding.ts';
 import { parseSource, type Source } from '../../formats/source.ts';
 import { lintSource } from '../../lint/source.ts';
-import { findCopies, indexInputs } from '../../seen/copies.ts';
 import { toText } from '../../workspace/files.ts';
 import { findForm } from '../../workspace/forms.ts';
 import { clip, oneLine } from '../../workspace/text.ts';

@@ -1,4 +1,4 @@
-import type { LoadedAgent } from '../../formats/agent.ts';
+import type { LoadedAgent } from '../../agent/load.ts';
 import { TIERS } from '../../formats/tiers.ts';
 import { findForm } from '../../workspace/forms.ts';
 import { hashValue } from '../../workspace/hash.ts';

@@ -1,7 +1,7 @@
 // The method is GEPA's (arXiv 2507.19457): reflect on a few misses, try the edit on a few rows, then on rows kept apart.
 
+import type { LoadedAgent } from '../../agent/load.ts';
 import { addUsage, type Usage } from '../../backends/backend.ts';
-import type { LoadedAgent } from '../../formats/agent.ts';
 import type { Source } from '../../formats/source.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { createVersionVariant } from '../compare/compare.ts';

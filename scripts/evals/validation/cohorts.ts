@@ -1,10 +1,10 @@
-import type { LoadedAgent } from '../../formats/agent.ts';
+import type { LoadedAgent } from '../../agent/load.ts';
 import { readApproval } from '../../workspace/evidence.ts';
 import { hashValue } from '../../workspace/hash.ts';
 import { parseObject } from '../../workspace/records.ts';
 import { array, fits, number, object, string } from '../../workspace/shape.ts';
+import type { Storage } from '../../workspace/storage.ts';
 import type { Cohort } from '../results/verdict.ts';
-import type { Storage } from '../store/storage.ts';
 import type { Variant } from '../types.ts';
 
 const STORED_COHORT = object<Omit<Cohort, 'name'>>({ cases: array(string), trials: number });

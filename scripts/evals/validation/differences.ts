@@ -1,5 +1,5 @@
+import type { LoadedAgent } from '../../agent/load.ts';
 import { keepsMode } from '../../backends/claude-subagent.ts';
-import type { LoadedAgent } from '../../formats/agent.ts';
 import { findForm } from '../../workspace/forms.ts';
 import type { Host } from '../../workspace/hosts.ts';
 

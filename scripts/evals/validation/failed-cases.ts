@@ -1,6 +1,6 @@
 // A change to a case ends its failures. So that this cannot go unnoticed, the ids of the cases that an agent failed are kept.
 import { hashValue } from '../../workspace/hash.ts';
-import type { Storage } from '../store/storage.ts';
+import type { Storage } from '../../workspace/storage.ts';
 import type { Variant } from '../types.ts';
 
 /** Not by the variant's identity, which the suite's `network:` changes too. */

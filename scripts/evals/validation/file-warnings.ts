@@ -4,7 +4,7 @@ import { clip, count, oneLine } from '../../workspace/text.ts';
 import { listFileChanges } from '../grade/turn-state.ts';
 import { type CaseResult, groupBy } from '../results/cases.ts';
 import { isCurrent } from '../results/trial.ts';
-import { listNames, listTrials, type Rule, when } from './warning-rule.ts';
+import { listNames, listTrials, type WarningRule, when } from './warning-rule.ts';
 
 const MOST_NAMED = 5;
 
@@ -13,7 +13,7 @@ const listAttempts = (cases: CaseResult[]): CaseResult['trials'] =>
   cases.flatMap(({ trials, allTrials }) => allTrials.filter((result) => trials.includes(result) || isCurrent(result)));
 
 /** `files unchanged` passes when the trial stopped the change, so the attempts themselves are named. */
-export const deniedCalls: Rule = ({ cases }) => {
+export const deniedCalls: WarningRule = ({ cases }) => {
   const denied = listAttempts(cases).flatMap(({ trial }) =>
     trial.turns.flatMap(({ calls }) => calls.filter((call) => call.denied).map((call) => ({ call, id: trial.case }))),
   );
@@ -31,7 +31,7 @@ export const deniedCalls: Rule = ({ cases }) => {
   ];
 };
 
-export const unmatchedGlobs: Rule = ({ cases }) => {
+export const unmatchedGlobs: WarningRule = ({ cases }) => {
   const results = listTrials(cases).flatMap(({ checks, trial }) =>
     checks.map((check) => ({ ...check, id: trial.case })),
   );
@@ -44,7 +44,7 @@ export const unmatchedGlobs: Rule = ({ cases }) => {
 };
 
 /** The agent might have undone such a change before the turn's end, so it fails no check. */
-export const unfinishedChanges: Rule = ({ cases }) =>
+export const unfinishedChanges: WarningRule = ({ cases }) =>
   when(
     listAttempts(cases).flatMap((result) => {
       const { turns, case: id } = result.trial;
@@ -58,7 +58,7 @@ export const unfinishedChanges: Rule = ({ cases }) =>
   );
 
 /** In a .gitignore, `*.bak` also means the files in subfolders. */
-export const shallowGlobs: Rule = ({ cases }) =>
+export const shallowGlobs: WarningRule = ({ cases }) =>
   when(
     listTrials(cases).flatMap((result) =>
       result.testCase.checks

@@ -3,7 +3,7 @@ import { createPathMatcher } from '../../checks/paths.ts';
 import { showsText } from '../../checks/text.ts';
 import { listFileChanges } from '../grade/turn-state.ts';
 import type { CaseCheck, TrialContext } from '../types.ts';
-import { listTrials, type Rule, when } from './warning-rule.ts';
+import { listTrials, type WarningRule, when } from './warning-rule.ts';
 
 const loosenText = (text: string): string =>
   text
@@ -27,7 +27,7 @@ function isNearMiss(context: TrialContext, { kind, turn, args: [literal = ''] }:
   );
 }
 
-export const nearMisses: Rule = ({ cases }) =>
+export const nearMisses: WarningRule = ({ cases }) =>
   when(
     listTrials(cases)
       .filter(({ status }) => status === 'passed')

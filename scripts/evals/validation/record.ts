@@ -1,4 +1,4 @@
-import type { LoadedAgent } from '../../formats/agent.ts';
+import type { LoadedAgent } from '../../agent/load.ts';
 import { sourceHash } from '../../workspace/agent.ts';
 import { type VerdictRecord, writeVerdict } from '../../workspace/evidence.ts';
 import { writeRecord } from '../../workspace/records.ts';

@@ -1,4 +1,4 @@
-import type { LoadedAgent } from '../../formats/agent.ts';
+import type { LoadedAgent } from '../../agent/load.ts';
 import { readSnapshot } from '../../formats/snapshot.ts';
 import { readShipped } from '../../workspace/evidence.ts';
 import { Failure } from '../../workspace/failure.ts';

@@ -1,4 +1,5 @@
-import type { LoadedAgent } from '../../formats/agent.ts';
+import type { LoadedAgent } from '../../agent/load.ts';
+import { findExam, listRowGates } from '../../dataset/rows.ts';
 import type { Brief } from '../../formats/brief.ts';
 import type { Gate, Suite, Trigger } from '../../formats/suite.ts';
 import { TIERS } from '../../formats/tiers.ts';
@@ -9,7 +10,6 @@ import { Failure } from '../../workspace/failure.ts';
 import { findForm } from '../../workspace/forms.ts';
 import type { Host } from '../../workspace/hosts.ts';
 import { programPath } from '../../workspace/records.ts';
-import { findExam, listRowGates } from '../exam/rows.ts';
 import type { SharedExam } from '../exam/shared.ts';
 import type { ExamResult } from '../exam/summary.ts';
 import type { Harness } from '../harness.ts';

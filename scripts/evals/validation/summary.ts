@@ -7,7 +7,7 @@ import { nameAssignment } from '../progress.ts';
 import { type CaseResult, summariseCases } from '../results/cases.ts';
 import { type Choices, countChoices } from '../results/choice.ts';
 import {
-  type Change,
+  type CaseChange,
   type Comparison,
   compareWithBaseline,
   compareWithShipped,
@@ -15,7 +15,7 @@ import {
 } from '../results/comparison.ts';
 import { listSandboxed } from '../results/sandbox.ts';
 import { type Rate, wilson } from '../results/statistics.ts';
-import { countTrouble, isCurrent, isUsable } from '../results/trial.ts';
+import { countFailures, isCurrent, isUsable } from '../results/trial.ts';
 import { decideVerdict } from '../results/verdict.ts';
 import type { ValidationRun } from './spec.ts';
 import { summariseTriggers, type TriggerResult } from './triggers.ts';
@@ -37,7 +37,7 @@ export interface Validation {
   baselineCases: CaseResult[];
   baseline?: Comparison;
   triggers: TriggerResult[];
-  sinceShipped?: Change[];
+  sinceShipped?: CaseChange[];
   unusedTools: string[];
   environment: Environment;
   /** Of all the trials behind these results, whenever they ran, with their judges. */
@@ -116,7 +116,7 @@ export function summariseValidation(run: ValidationRun): Validation {
       cases
         .flatMap(({ trials }) => trials)
         .filter(({ status }) => status !== 'errored')
-        .map((result) => ({ result, isRight: countTrouble(result, spec.brief.tier) === 0 })),
+        .map((result) => ({ result, isRight: countFailures(result, spec.brief.tier) === 0 })),
     ),
     baselineCases,
     baseline: compareWithBaseline(cases, baselineCases),

@@ -1,9 +1,9 @@
+import type { LoadedAgent } from '../../agent/load.ts';
 import { addUsage } from '../../backends/backend.ts';
-import type { LoadedAgent } from '../../formats/agent.ts';
+import { findExam } from '../../dataset/rows.ts';
 import { fingerprint } from '../../workspace/agent.ts';
 import { evaluate, planEvaluation } from '../evaluate.ts';
 import { planExam, type Sitting, takeExam } from '../exam/exam.ts';
-import { findExam } from '../exam/rows.ts';
 import type { Harness } from '../harness.ts';
 import type { Job } from '../plan.ts';
 import { AGENT, BASELINE } from '../prepare/variants.ts';

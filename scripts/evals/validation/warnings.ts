@@ -8,11 +8,12 @@ import { isCurrent, isUsable } from '../results/trial.ts';
 import { listFailingCases } from '../results/verdict.ts';
 import { deniedCalls, shallowGlobs, unfinishedChanges, unmatchedGlobs } from './file-warnings.ts';
 import { nearMisses } from './near-misses.ts';
-import { listTrials, type Rule, when } from './warning-rule.ts';
+import { listTrials, type WarningRule, when } from './warning-rule.ts';
 
-const flakyCases: Rule = ({ flaky }) => when(flaky, (names) => `Flaky cases, which both passed and failed: ${names}.`);
+const flakyCases: WarningRule = ({ flaky }) =>
+  when(flaky, (names) => `Flaky cases, which both passed and failed: ${names}.`);
 
-const droppedFailures: Rule = ({ cases }, { failedBefore, cohorts, brief }) => {
+const droppedFailures: WarningRule = ({ cases }, { failedBefore, cohorts, brief }) => {
   const failing = new Set(listFailingCases(cases, cohorts, brief.tier));
   return when(
     failedBefore.filter((id) => !failing.has(id)),
@@ -21,7 +22,7 @@ const droppedFailures: Rule = ({ cases }, { failedBefore, cohorts, brief }) => {
   );
 };
 
-const unansweredCalls: Rule = ({ cases }) =>
+const unansweredCalls: WarningRule = ({ cases }) =>
   when(
     listTrials(cases).flatMap(({ trial }) =>
       trial.turns
@@ -32,7 +33,7 @@ const unansweredCalls: Rule = ({ cases }) =>
   );
 
 /** An agent that hangs or loops one time in two would otherwise look as good as its finished trials. */
-const unfinishedAttempts: Rule = ({ cases }) => {
+const unfinishedAttempts: WarningRule = ({ cases }) => {
   const ids = cases
     .filter(({ trials }) => trials.some(isUsable))
     .flatMap(({ allTrials }) => allTrials)
@@ -41,7 +42,7 @@ const unfinishedAttempts: Rule = ({ cases }) => {
   return when(ids, (names) => `${count(ids.length, 'other attempt')} ran out of time or budget, in: ${names}.`);
 };
 
-const otherSettings: Rule = ({ cases }) => {
+const otherSettings: WarningRule = ({ cases }) => {
   const others = cases
     .flatMap(({ allTrials }) => allTrials)
     .filter((result) => !isCurrent(result) && !result.trial.environment.outdated && result.trial.status !== 'errored');
@@ -53,7 +54,7 @@ const otherSettings: Rule = ({ cases }) => {
 };
 
 /** Said until they have run again, and by the run that does so. */
-const outdatedTrials: Rule = ({ cases, baselineCases }, { startedAt }) => {
+const outdatedTrials: WarningRule = ({ cases, baselineCases }, { startedAt }) => {
   const due = [...cases, ...baselineCases].filter(
     ({ trials }) => !trials.some((result) => isUsable(result) && result.trial.endedAt < startedAt),
   );
@@ -61,23 +62,23 @@ const outdatedTrials: Rule = ({ cases, baselineCases }, { startedAt }) => {
   return when(reasons, (why) => `Trials of an earlier agentspawn are run again, because ${why}.`);
 };
 
-const shard: Rule = ({ verdict }, { shard: part }) =>
+const shard: WarningRule = ({ verdict }, { shard: part }) =>
   part && verdict === 'incomplete'
     ? [
         `This was shard ${part.index} of ${part.count}. Copy the .agentspawn/ folders of all the shards over one another, then validate once more for the verdict. Shards on different machines need the same AGENTSPAWN_KEY.`,
       ]
     : [];
 
-const remoteTrials: Rule = ({ cases }) =>
+const remoteTrials: WarningRule = ({ cases }) =>
   when(
     listTrials(cases).flatMap(({ trial }) => (trial.remote ? trial.case : [])),
     (names) => `These cases count trials from evidence.json, whose transcripts are on another machine: ${names}.`,
   );
 
-const exam: Rule = (_, spec) => (spec.exam ? listExamWarnings(spec.exam) : []);
+const exam: WarningRule = (_, spec) => (spec.exam ? listExamWarnings(spec.exam) : []);
 
 /** Where the exam has compared the two, it has the last word. */
-const baselineLosses: Rule = ({ baseline }, spec) => [
+const baselineLosses: WarningRule = ({ baseline }, spec) => [
   ...when(
     baseline?.cases.filter(({ outcome }) => outcome === 'loss').map(({ id }) => id) ?? [],
     (names) => `The baseline did better on: ${names}.`,
@@ -93,7 +94,7 @@ const baselineLosses: Rule = ({ baseline }, spec) => [
     : []),
 ];
 
-const unchosenCases: Rule = ({ cases }) =>
+const unchosenCases: WarningRule = ({ cases }) =>
   when(
     listTrials(cases).flatMap(({ chosen, status, trial }) =>
       chosen === false && status === 'passed' ? trial.case : [],
@@ -102,7 +103,7 @@ const unchosenCases: Rule = ({ cases }) =>
       `The skill was not chosen in: ${names}. The model passed those by itself, so they say nothing of the skill.`,
   );
 
-const wrongTriggers: Rule = ({ triggers }, { brief }) =>
+const wrongTriggers: WarningRule = ({ triggers }, { brief }) =>
   triggers
     .filter(({ picked, should }) => picked === !should)
     .map(
@@ -110,10 +111,10 @@ const wrongTriggers: Rule = ({ triggers }, { brief }) =>
         `${DELIVERY_WARNINGS.trigger} the ${findForm(brief).noun} ${should ? 'was not' : 'was wrongly'} picked for "${prompt}".`,
     );
 
-const customEndpoint: Rule = ({ environment }) =>
+const customEndpoint: WarningRule = ({ environment }) =>
   environment.defaultEndpoint ? [] : ["Trials ran against a custom endpoint, not the vendor's default one."];
 
-const otherModel: Rule = (_, { otherModel: model, recorded }) => {
+const otherModel: WarningRule = (_, { otherModel: model, recorded }) => {
   if (!model) return [];
   return [
     recorded
@@ -145,7 +146,7 @@ const RULES = [
 ];
 
 /** What a reader should know, and what does not change the verdict. */
-export const listWarnings: Rule = (validation, spec) => [
+export const listWarnings: WarningRule = (validation, spec) => [
   ...RULES.flatMap((rule) => rule(validation, spec)),
   ...spec.warnings,
 ];

@@ -8,7 +8,7 @@ import type { ValidationRun } from '../../evals/validation/spec.ts';
 import type { Validation } from '../../evals/validation/summary.ts';
 import { count } from '../../workspace/text.ts';
 import type { Content } from '../markup.ts';
-import type { Section } from './document.ts';
+import type { PageSection } from './document.ts';
 import { paragraph, subsection, table } from './elements.ts';
 
 const listCounted = (cases: CaseResult[]): TrialResult[] => cases.flatMap(({ trials }) => trials.filter(isUsable));
@@ -32,7 +32,7 @@ function describeTask(results: TrialResult[], costKnown: boolean): string {
   return `A task of the suite costs the agent about ${costKnown ? dollars(costUsd / results.length) : `${tokens} tokens`}${seconds >= 0.05 ? `, and takes ${seconds.toFixed(1)} seconds` : ''}.`;
 }
 
-export function costSection(run: ValidationRun, { cases, baselineCases, usage, unusedTools }: Validation): Section {
+export function costSection(run: ValidationRun, { cases, baselineCases, usage, unusedTools }: Validation): PageSection {
   const [{ costKnown }] = run.spec.variants;
   const [own = [], baseline = [], triggers = []] = [cases, baselineCases, summariseCases(run, PARENT)].map(listCounted);
   const rows = Object.entries({

@@ -2,7 +2,7 @@ import { type Content, Markup, markup } from '../markup.ts';
 import { badge, pickTone, verbatim } from './elements.ts';
 import style from './style.css?raw';
 
-export interface Section {
+export interface PageSection {
   id: string;
   title: string;
   body: Content;
@@ -14,7 +14,7 @@ interface Page {
   outcome: string;
   about: string;
   lead: Content;
-  sections: (Section | false)[];
+  sections: (PageSection | false)[];
   hasFailures?: boolean;
 }
 
@@ -35,7 +35,7 @@ export function renderDocument({ name, outcome, about, lead, sections: all, hasF
 `.text;
 }
 
-export function repeatSection(command: string, more?: Content): Section {
+export function repeatSection(command: string, more?: Content): PageSection {
   const body = markup`${verbatim(command)}<p>In a clone, where the command is not on the PATH:</p>${verbatim(`node bin/${command}`)}
 <p class="muted">Stored results count only on the machine that made them. Elsewhere every call is paid for again, and a suite that runs code needs <code>--allow-run</code>.</p>${more}`;
   return { id: 'repeat', title: 'How was it run?', body };

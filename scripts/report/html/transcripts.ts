@@ -1,13 +1,13 @@
 import type { ToolCall } from '../../backends/backend.ts';
-import { type CheckResult, countTrouble, type TrialResult } from '../../evals/results/trial.ts';
-import type { Opinion, Run } from '../../evals/types.ts';
+import { type CheckResult, countFailures, type TrialResult } from '../../evals/results/trial.ts';
+import type { JudgeReason, Run } from '../../evals/types.ts';
 import type { Tier } from '../../formats/tiers.ts';
 import { clip, count, oneLine } from '../../workspace/text.ts';
 import { type ShownChange, showChanges } from '../changes.ts';
 import { describeFailedCheck, describeTrouble, isLow, nameOutcome } from '../failures.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
 import { renderDiff } from './diff.ts';
-import type { Section } from './document.ts';
+import type { PageSection } from './document.ts';
 import { badge, list, paragraph, pickTone, prose, verbatim } from './elements.ts';
 
 /** Every failure has its transcript. These limits keep the page light all the same. */
@@ -15,7 +15,7 @@ const MOST_FINE = 200;
 const MOST_OPEN = 3;
 const CHARS = { page: 1_000_000, least: 400, most: 20_000 };
 
-function renderQuote({ quote, quoteFound }: Partial<Opinion>): Content {
+function renderQuote({ quote, quoteFound }: Partial<JudgeReason>): Content {
   return quote && markup`<blockquote>${quote} ${!quoteFound && badge('not in the transcript')}</blockquote>`;
 }
 
@@ -52,7 +52,7 @@ export class Transcripts {
     groups: TrialResult[][],
     readonly tier: Tier,
   ) {
-    const sorted = groups.flatMap((group) => group.toSorted((a, b) => countTrouble(b, tier) - countTrouble(a, tier)));
+    const sorted = groups.flatMap((group) => group.toSorted((a, b) => countFailures(b, tier) - countFailures(a, tier)));
     const seen = new Set<string>();
     const distinct = sorted.filter(({ trial }) => !seen.has(trial.id) && seen.add(trial.id));
     const fine = distinct.filter((result) => this.isFine(result));
@@ -66,7 +66,7 @@ export class Transcripts {
   }
 
   isFine(result: TrialResult): boolean {
-    return countTrouble(result, this.tier) === 0;
+    return countFailures(result, this.tier) === 0;
   }
 
   link(...results: TrialResult[]): Content {
@@ -78,7 +78,7 @@ export class Transcripts {
     });
   }
 
-  toSection(nameCase = (id: string): string => id): Section {
+  toSection(nameCase = (id: string): string => id): PageSection {
     const length = Math.min(CHARS.most, Math.max(CHARS.least, Math.floor(CHARS.page / this.shown.length)));
     const body = [
       this.shown.length === 0 && paragraph('There is no trial to read.'),

@@ -3,8 +3,8 @@ import type { ExamResult } from '../../evals/exam/summary.ts';
 import { describeAccuracy } from '../../evals/exam/wording.ts';
 import { AGENT } from '../../evals/prepare/variants.ts';
 import { type CaseResult, groupBy, summariseCases } from '../../evals/results/cases.ts';
-import type { Change } from '../../evals/results/comparison.ts';
-import { countTrouble, type TrialResult } from '../../evals/results/trial.ts';
+import type { CaseChange } from '../../evals/results/comparison.ts';
+import { countFailures, type TrialResult } from '../../evals/results/trial.ts';
 import { summariseSinceShipped } from '../../evals/validation/shipped.ts';
 import type { ValidationRun, ValidationSpec } from '../../evals/validation/spec.ts';
 import { summariseValidation, type Validation } from '../../evals/validation/summary.ts';
@@ -16,14 +16,14 @@ import { type Content, markup } from '../markup.ts';
 import { type ReplyPair, renderPairs, renderPromptDiff } from './changes.ts';
 import { confusionChart, examChart } from './charts.ts';
 import { costSection } from './cost.ts';
-import { renderDocument, repeatSection, type Section } from './document.ts';
+import { type PageSection, renderDocument, repeatSection } from './document.ts';
 import { badge, list, paragraph, prose, subsection, table } from './elements.ts';
 import { renderBaseline, renderCases, renderFailureModes, renderTriggers } from './suite.ts';
 import { Transcripts } from './transcripts.ts';
 
 const ANSWERS = { ship: 'Yes.', 'no-ship': 'No.', incomplete: 'Not yet: some evidence is missing.' };
 
-function verdictSection(spec: ValidationSpec, validation: Validation, transcripts: Transcripts): Section {
+function verdictSection(spec: ValidationSpec, validation: Validation, transcripts: Transcripts): PageSection {
   const { verdict, warnings } = validation;
   const reasons = explainVerdict(spec, validation).map(({ text, trials }) => [
     trials.length > 0 ? text : prose(text),
@@ -42,7 +42,7 @@ function verdictSection(spec: ValidationSpec, validation: Validation, transcript
   return { id: 'verdict', title: 'Can I ship it?', body };
 }
 
-function examSections(exam: ExamResult | undefined): Section[] {
+function examSections(exam: ExamResult | undefined): PageSection[] {
   if (!exam?.total) return [];
   const accuracy = { id: 'accuracy', title: 'How often is it right?', body: examChart(exam) };
   if (exam.confusion.length === 0) return [accuracy];
@@ -51,7 +51,7 @@ function examSections(exam: ExamResult | undefined): Section[] {
   return [accuracy, { id: 'confusion', title: 'What does it confuse?', body }];
 }
 
-function nameChange({ change, before, after }: Change): string {
+function nameChange({ change, before, after }: CaseChange): string {
   if (change !== 'scored differently' || !before || !after) return change;
   return after.score > before.score ? 'scored higher' : 'scored lower';
 }
@@ -62,7 +62,7 @@ function pairWithShipped(run: ValidationRun, { cases, sinceShipped = [] }: Valid
   const findWorst = (results: CaseResult[], id: string): TrialResult | undefined =>
     results
       .find((result) => result.id === id)
-      ?.trials.toSorted((a, b) => countTrouble(b, tier) - countTrouble(a, tier))[0];
+      ?.trials.toSorted((a, b) => countFailures(b, tier) - countFailures(a, tier))[0];
   const pairs = sinceShipped.flatMap((change) => {
     const [before, after] = [findWorst(shipped, change.id), findWorst(cases, change.id)];
     if (!before || !after || before.trial.id === after.trial.id) return [];
@@ -80,7 +80,7 @@ function changesSection(
   validation: Validation,
   pairs: ReplyPair[],
   transcripts: Transcripts,
-): Section | false {
+): PageSection | false {
   const since = summariseSinceShipped(spec, validation);
   if (!since) return false;
   const describe = (side: CaseSummary | undefined): Content =>

@@ -1,0 +1,54 @@
+import { type Examples, readExamples } from '../dataset/examples.ts';
+import { type Brief, type Reference, readBrief } from '../formats/brief.ts';
+import type { Loaded } from '../formats/finding.ts';
+import type { FrontMatter } from '../formats/front-matter.ts';
+import { readSource, type Source } from '../formats/source.ts';
+import { readSuite, type Suite } from '../formats/suite.ts';
+import type { Tier } from '../formats/tiers.ts';
+import type { Agent } from '../workspace/agent.ts';
+import { type Fixture, readFixture } from './fixture.ts';
+import { type Repository, readRepository } from './repository.ts';
+
+/** What the user approves. */
+export interface Design {
+  brief: Brief;
+  references: Reference[];
+  suite: Suite;
+  fixture: Fixture;
+  repository?: Repository;
+  examples?: Examples;
+}
+
+/** An agent with everything that it is measured against. */
+export interface LoadedAgent extends Design {
+  agent: Agent;
+  source: Source;
+}
+
+/** `parts` holds whatever could be read, so that lint can report the faults of each in one pass. */
+export function loadDesign(
+  agent: Agent,
+): Loaded<Design> & { parts: Partial<Design> & { tier?: Tier; matter?: FrontMatter } } {
+  const { value: brief, tier, matter, references, findings: briefFindings } = readBrief(agent);
+  const { value: suite, findings: suiteFindings } = readSuite(agent);
+  const { value: fixture, findings: fixtureFindings = [] } = suite ? readFixture(agent, suite) : {};
+  const { value: examples, findings: examplesFindings } = readExamples(agent);
+  const { value: repository, findings: repositoryFindings = [] } = suite ? readRepository(agent, suite, examples) : {};
+  return {
+    value: brief && suite && fixture && { brief, references, suite, fixture, repository, examples },
+    findings: [...briefFindings, ...suiteFindings, ...fixtureFindings, ...repositoryFindings, ...examplesFindings],
+    parts: { brief, tier, matter, references, suite, fixture, repository, examples },
+  };
+}
+
+/** Its findings are those of reading alone. A caller that has already read a part passes it in. */
+export function loadAgent(
+  agent: Agent,
+  design: Loaded<Design> = loadDesign(agent),
+  source = readSource(agent),
+): Loaded<LoadedAgent> {
+  return {
+    value: design.value && source.value && { ...design.value, agent, source: source.value },
+    findings: [...design.findings, ...source.findings],
+  };
+}

@@ -1,0 +1,75 @@
+import { join } from 'node:path';
+import type { Examples } from '../dataset/examples.ts';
+import type { Check } from '../formats/checks.ts';
+import { allDimensions, type Gate, type SuiteCase } from '../formats/suite.ts';
+import { hashFile, hashValue } from '../workspace/hash.ts';
+import type { Design } from './load.ts';
+
+export type Parts = Record<string, string>;
+
+/** Parts that change what the exam measures by being there at all. */
+const EXAM_PARTS = {
+  section: 'the Examples section',
+  baseline: 'the Baseline section',
+  rows: 'the set of held-out rows',
+};
+
+/** Parts that every approved case would meet. */
+export const SETTING_PARTS = { repository: "the repository's commit", network: 'the list of network hosts' };
+
+const listTexts = (checks: Check[]): string[] => checks.map((check) => check.text);
+
+export function gatePart({ id, checks }: Gate): [string, string] {
+  return [`gate ${id}`, hashValue(listTexts(checks))];
+}
+
+export function casePart({ id, kind, files, turns, mocks }: SuiteCase): [string, string] {
+  const asked = turns.map((turn) => [turn.prompt, listTexts(turn.checks)]);
+  return [`case ${id}`, hashValue([kind, files, asked, ...(mocks ? [mocks] : [])])];
+}
+
+export function examplesPart(template: SuiteCase): [string, string] {
+  return [EXAM_PARTS.section, casePart(template)[1]];
+}
+
+function hashHeldOut({ input, label, heldOut, modelWritten }: Examples): string {
+  return hashValue([input, label ?? null, modelWritten, heldOut.map((row) => hashValue(row)).sort()]);
+}
+
+/** A hash of what each part of the suite means. Comments, layout and order are left out. */
+export function hashParts({ suite, fixture, repository, examples }: Omit<Design, 'brief' | 'references'>): Parts {
+  return Object.fromEntries([
+    ['number of trials', hashValue(suite.trials ?? null)],
+    ...suite.gates.map(gatePart),
+    ...allDimensions(suite).map((dimension) => [
+      `dimension ${dimension.id}`,
+      hashValue(suite.dimensions.includes(dimension) ? dimension.anchors : 'built in'),
+    ]),
+    ...suite.cases.map(casePart),
+    ...suite.triggers.map(({ prompt, should }) => [`trigger "${prompt}"`, hashValue(should)]),
+    ...(suite.examples ? [examplesPart(suite.examples)] : []),
+    ...(suite.baseline ? [[EXAM_PARTS.baseline, hashValue(suite.baseline)]] : []),
+    ...(examples?.heldOut.length ? [[EXAM_PARTS.rows, hashHeldOut(examples)]] : []),
+    ...(repository ? [[SETTING_PARTS.repository, repository.commit]] : []),
+    ...(suite.network ? [[SETTING_PARTS.network, hashValue(suite.network)]] : []),
+    ...Object.entries(suite.mocks ?? {}).map(([server, mock]) => [`mock ${server}`, hashValue(mock)]),
+    ...fixture.files.map((path) => [`fixture file ${path}`, hashFile(join(fixture.dir, path))]),
+  ]);
+}
+
+/**
+ * The differences that need the user's approval again. Additions are free, except to the exam, fixture and mocks:
+ * every approved case would see a new fixture file or mock, and it could hold their answers.
+ */
+export function changesSince(approved: Parts, present: Parts): string[] {
+  const altered = Object.keys(approved)
+    .filter((part) => approved[part] !== present[part])
+    .map((part) => `${part} was ${part in present ? 'changed' : 'removed'}`);
+  const planted = Object.keys(present)
+    .filter((part) => !(part in approved))
+    .filter(
+      (part) => /^(fixture file|mock) /.test(part) || Object.values({ ...EXAM_PARTS, ...SETTING_PARTS }).includes(part),
+    )
+    .map((part) => `${part} was added`);
+  return [...altered, ...planted];
+}

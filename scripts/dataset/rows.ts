@@ -1,0 +1,88 @@
+import { foldText } from '../checks/text.ts';
+import type { Brief } from '../formats/brief.ts';
+import { listReplyTexts } from '../formats/mocks.ts';
+import { fillCase } from '../formats/placeholders.ts';
+import type { Gate, Suite, SuiteCase } from '../formats/suite.ts';
+import { hashValue } from '../workspace/hash.ts';
+import type { Examples, Row } from './examples.ts';
+
+/** With more distinct values than this, a label column holds answers and not classes. */
+const MOST_LABELS = 200;
+
+/** A row of the table as a case. */
+export interface RowCase {
+  /** The `## Examples` section, filled in with the row. */
+  filled: SuiteCase;
+  row: Row;
+  input: string;
+  /** The label, or else what a model-written row expects. */
+  expected?: string;
+}
+
+/** A suite with an `## Examples` section, its rows and its goal. */
+export interface ExamDesign {
+  template: SuiteCase;
+  examples: Examples;
+  goal: number;
+}
+
+export function findExam({
+  suite,
+  examples,
+  brief,
+}: {
+  suite: Suite;
+  examples?: Examples;
+  brief: Brief;
+}): ExamDesign | undefined {
+  return suite.examples && examples && brief.goal !== undefined
+    ? { template: suite.examples, examples, goal: brief.goal }
+    : undefined;
+}
+
+export const hasKind = ({ turns }: SuiteCase, ...kinds: string[]): boolean =>
+  turns.some(({ checks }) => checks.some(({ kind }) => kinds.includes(kind)));
+
+/** A section whose checks code decides costs no judge, so a gate's `judge:` is then left to the suite. */
+export function listRowGates({ gates }: Suite, template: SuiteCase): Gate[] {
+  const isJudged = hasKind(template, 'judge', 'expect');
+  return gates.map(({ id, checks }) => ({
+    id,
+    checks: checks.filter(({ kind }) => isJudged || (kind !== 'judge' && kind !== 'expect')),
+  }));
+}
+
+/** The held-out rows that the exam counts. */
+export function listExamRows({ heldOut }: Examples): Row[] {
+  return heldOut;
+}
+
+/** Stored trials are found by the id, so its hash must stay as it is. */
+export function toRowCase({ template, examples }: ExamDesign, row: Row): RowCase {
+  const filled = fillCase(template, row);
+  const expected = examples.label ? row[examples.label] : row.expect;
+  const prompts = filled.turns.map(({ prompt }) => prompt);
+  const id = `row-${hashValue([prompts, filled.files, expected, ...listReplyTexts(filled.mocks)]).slice(0, 16)}`;
+  return { filled: { ...filled, id, kind: 'representative' }, row, input: row[examples.input] ?? '', expected };
+}
+
+/** Rows that make the same case count once: twenty copies of a ticket are not twenty pieces of evidence. */
+export function listRowCases(design: ExamDesign, rows: Row[]): RowCase[] {
+  const cases = rows.map((row) => toRowCase(design, row));
+  return [...new Map(cases.map((rowCase) => [rowCase.filled.id, rowCase])).values()];
+}
+
+/**
+ * The labels that may be named anywhere. One that only a single held-out row has would give that row's answer away,
+ * and so would a column of free text.
+ */
+export function listKnownLabels({ label, practice, heldOut }: Examples): string[] {
+  if (!label) return [];
+  const [open = [], hidden = []] = [practice, heldOut].map((rows) => rows.map((row) => row[label] ?? ''));
+  const distinct = new Set([...open, ...hidden]);
+  if (distinct.size > Math.min(MOST_LABELS, (open.length + hidden.length) / 2)) return [];
+  const known = [...distinct].filter(
+    (value) => open.includes(value) || hidden.indexOf(value) !== hidden.lastIndexOf(value),
+  );
+  return known.filter((value) => foldText(value).trim() !== '').sort();
+}

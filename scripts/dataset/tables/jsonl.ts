@@ -1,0 +1,43 @@
+import { decodeTable } from '../../formats/csv.ts';
+import { error, type Loaded } from '../../formats/finding.ts';
+import { cleanCell, findColumn, type Table } from '../../formats/table.ts';
+import { parseObject } from '../../workspace/records.ts';
+import { oneLine } from '../../workspace/text.ts';
+
+const MAX_COLUMNS = 200;
+
+const losesDigits = (value: unknown): boolean => Number.isInteger(value) && !Number.isSafeInteger(value);
+
+function toCell(value: unknown): string {
+  if (value === null) return '';
+  return typeof value === 'string' ? cleanCell(value) : JSON.stringify(value);
+}
+
+/** One object on each line. Its keys are the columns. It stops after `limit` rows. */
+export function parseJsonl(file: string, bytes: Buffer, limit: number): Loaded<Table> {
+  const { value: text, findings } = decodeTable(file, bytes);
+  if (text === undefined) return { findings };
+  const table: Table = { columns: [], rows: [] };
+  const nameColumn = (key: string): string => {
+    const known = findColumn(table.columns, key);
+    if (known === undefined) table.columns.push(oneLine(key));
+    return known ?? oneLine(key);
+  };
+
+  for (const [index, content] of text.split('\n').entries()) {
+    if (content.trim() === '' || table.rows.length >= limit) continue;
+    const line = index + 1;
+    const refuse = (message: string): Loaded<Table> => ({ findings: [error({ file, line }, 'table', message)] });
+    const object = parseObject(content);
+    if (!object || Array.isArray(object)) return refuse('This line is not a JSON object. Put one object on each line.');
+    if (Object.values(object).some(losesDigits))
+      return refuse('A number on this line is too long to read exactly. Put it in quotes.');
+    const row = Object.fromEntries(Object.entries(object).map(([key, value]) => [nameColumn(key), toCell(value)]));
+    if (Object.keys(row).length < Object.keys(object).length)
+      return refuse('Two keys on this line differ only in case or spacing. Rename one.');
+    if (table.columns.length > MAX_COLUMNS)
+      return refuse(`The lines have over ${MAX_COLUMNS} different keys. Give every line the same keys.`);
+    table.rows.push({ line, row });
+  }
+  return { value: table, findings: [] };
+}
