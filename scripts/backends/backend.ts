@@ -77,8 +77,10 @@ export type Cause = (typeof CAUSES)[number];
 export interface Fault {
   cause: Cause;
   message: string;
-  /** Nothing broke: the model refused, or ran on to its limit of tokens or turns. */
+  /** Nothing broke: the model refused, filled its context, or ran on to its limit of tokens or turns. */
   isModelsOwn?: boolean;
+  /** The CLI, its sandbox or its folder could not be set up, which says nothing about the agent. */
+  isSetup?: boolean;
   /** The wait that the API announced. */
   waitMs?: number;
   /** Trying again soon is no use: the limit is a lasting one, or the retries have gone on long enough. */

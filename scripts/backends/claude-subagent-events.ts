@@ -91,7 +91,8 @@ export class SubagentReader {
     if (status === 'completed') return undefined;
     if (summary === NO_REPLY) return { cause: 'failed', message: 'The reply was empty.', isModelsOwn: true };
     if (status === 'stopped') return { cause: 'cancelled', message: 'The run was interrupted.' };
-    return parent ?? { cause: 'failed', message: `The subagent did not finish: ${summary || this.handBack}` };
+    const message = `The subagent did not finish: ${summary || this.handBack}`;
+    return parent ?? { cause: 'failed', message, isSetup: this.id === undefined || undefined };
   }
 
   private readEnd(line: SubagentLine): End {

@@ -55,6 +55,13 @@ function markLasting(fault: Fault | undefined, backend: Backend, events: Event[]
   return fault?.cause === 'limit' && wasDeclined ? { ...fault, exhausted: true } : fault;
 }
 
+/** A CLI that fails or hangs before it has begun a conversation never gave the agent its turn. */
+function markUnstarted(fault: Fault | undefined, events: Event[]): Fault | undefined {
+  const hasBegun = events.some(({ type }) => type !== 'end');
+  const isUnexplained = (fault?.cause === 'failed' && !fault.isModelsOwn) || fault?.cause === 'timeout';
+  return isUnexplained && !hasBegun ? { ...fault, isSetup: true } : fault;
+}
+
 async function drive(backend: Backend, turn: Turn, launch: Launch, control: Control): Promise<Outcome> {
   const events: Event[] = [];
   const timers: NodeJS.Timeout[] = [];
@@ -125,7 +132,7 @@ async function drive(backend: Backend, turn: Turn, launch: Launch, control: Cont
         fault: { cause: 'failed', message: `${findProgram(backend.command, turn.env)} ${exit.overflow}` },
       };
     const fault = cut?.fault ?? markLasting(outcome.fault, backend, events);
-    return { ...outcome, fault: fault ?? (cut ? undefined : silentExit(backend, exit)) };
+    return { ...outcome, fault: markUnstarted(fault ?? (cut ? undefined : silentExit(backend, exit)), events) };
   } finally {
     await running.stop();
     clock.stop();
@@ -153,12 +160,14 @@ export async function runTurn(backend: Backend, turn: Turn, control: Control): P
     return refused({
       cause: 'missing-folder',
       message: `The working folder ${turn.cwd} does not exist. Give one that does.`,
+      isSetup: true,
     });
   }
   if (!findProgram(backend.command, turn.env)) {
     return refused({
       cause: 'missing-cli',
       message: `The ${backend.command} CLI is not on the PATH. ${backend.install}`,
+      isSetup: true,
     });
   }
   const fault = backend.checkLogin?.(turn.env);

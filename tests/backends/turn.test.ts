@@ -118,6 +118,15 @@ test('a CLI that is killed is said to be, without the conversation that it had p
   expect(fault.message).toBe('claude was killed without an answer: It gave no reason.');
 });
 
+test('a CLI that fails before its conversation begins is a fault of the set-up, and one that fails later is not', async () => {
+  const env = { ...box.env, PATH: `${box.path('broken')}:${box.env.PATH}` };
+  box.put('broken/claude', '#!/bin/sh\necho "Invalid settings" >&2\nexit 1\n', 0o755);
+  expect((await send('claude', [], { env })).fault).toMatchObject({ cause: 'failed', isSetup: true });
+  box.put('broken/claude', `#!/bin/sh\necho '{"type":"system","subtype":"init","model":"m"}'\nexit 1\n`, 0o755);
+  expect((await send('claude', [], { env })).fault).not.toHaveProperty('isSetup');
+  expect((await send('claude', [], { cwd: box.path('gone') })).fault).toMatchObject({ isSetup: true });
+});
+
 test('a wait of an hour, which Codex would sit out in silence, ends the turn', async () => {
   const { fault } = await send('codex', [{ status: 429, headers: { 'retry-after': '3600' } }]);
   expect(fault).toMatchObject({ cause: 'limit', exhausted: true, waitMs: expect.closeTo(3_600_000, -4) });

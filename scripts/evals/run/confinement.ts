@@ -82,5 +82,5 @@ export function dropPlaceholders(changes: Changes, before: Tree): Changes {
 /** Claude Code then fails each command and goes on, which says nothing of the agent. */
 export function findSandboxFault(calls: ToolCall[]): Fault | undefined {
   const failed = calls.find(({ output }) => output.startsWith('Sandbox is required but failed to initialize'));
-  return failed && { cause: 'failed', message: `${failed.output} Run \`agentspawn doctor\`.` };
+  return failed && { cause: 'failed', message: `${failed.output} Run \`agentspawn doctor\`.`, isSetup: true };
 }

@@ -46,6 +46,7 @@ export const TRIAL = object<Omit<Trial, 'isShorter'>>({
       cause: literal(...CAUSES),
       message: string,
       isModelsOwn: optional(boolean),
+      isSetup: optional(boolean),
     }),
   ),
   turns: array(TURN),
