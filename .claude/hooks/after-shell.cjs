@@ -16,6 +16,25 @@ var __export = (target, all) => {
     __defProp(target, name, { get: all[name], enumerable: true });
 };
 
+// scripts/workspace/lazy.ts
+var crypto, childProcess, os;
+var init_lazy = __esm({
+  "scripts/workspace/lazy.ts"() {
+    "use strict";
+    crypto = () => require("node:crypto");
+    childProcess = () => require("node:child_process");
+    os = () => require("node:os");
+  }
+});
+
+// scripts/workspace/invocation.ts
+var init_invocation = __esm({
+  "scripts/workspace/invocation.ts"() {
+    "use strict";
+    init_lazy();
+  }
+});
+
 // scripts/workspace/failure.ts
 function errorMessage(error) {
   return error instanceof Error ? error.message : String(error);
@@ -27,6 +46,7 @@ var Failure;
 var init_failure = __esm({
   "scripts/workspace/failure.ts"() {
     "use strict";
+    init_invocation();
     Failure = class extends Error {
       constructor(kind, message, details = {}) {
         super(message);
@@ -97,17 +117,6 @@ var init_files = __esm({
   }
 });
 
-// scripts/workspace/lazy.ts
-var crypto, childProcess, os;
-var init_lazy = __esm({
-  "scripts/workspace/lazy.ts"() {
-    "use strict";
-    crypto = () => require("node:crypto");
-    childProcess = () => require("node:child_process");
-    os = () => require("node:os");
-  }
-});
-
 // scripts/workspace/paths.ts
 function foldersUpFrom(dir) {
   return (0, import_node_path2.dirname)(dir) === dir ? [dir] : [dir, ...foldersUpFrom((0, import_node_path2.dirname)(dir))];
@@ -144,6 +153,7 @@ var init_paths = __esm({
     import_node_fs2 = require("node:fs");
     import_node_path2 = require("node:path");
     init_files();
+    init_invocation();
     init_lazy();
     AGENTS_FOLDER = "generated-agents";
     PROGRAM_FOLDER = ".agentspawn";

@@ -10,6 +10,10 @@ var import_node_path2 = require("node:path");
 var import_node_fs = require("node:fs");
 var import_node_path = require("node:path");
 
+// scripts/workspace/lazy.ts
+var crypto = () => require("node:crypto");
+var os = () => require("node:os");
+
 // scripts/workspace/failure.ts
 var Failure = class extends Error {
   constructor(kind, message, details = {}) {
@@ -75,10 +79,6 @@ function listFiles(root, under = "") {
     return entry.isFile() || entry.isSymbolicLink() ? [path] : [];
   });
 }
-
-// scripts/workspace/lazy.ts
-var crypto = () => require("node:crypto");
-var os = () => require("node:os");
 
 // scripts/workspace/paths.ts
 var AGENTS_FOLDER = "generated-agents";

@@ -9,6 +9,9 @@ var import_node_path = require("node:path");
 // scripts/workspace/files.ts
 var import_node_fs = require("node:fs");
 
+// scripts/workspace/lazy.ts
+var os = () => require("node:os");
+
 // scripts/workspace/failure.ts
 function errorCode(error) {
   return error.code;
@@ -31,9 +34,6 @@ function listEntries(dir) {
   const entries = ifPresent(() => (0, import_node_fs.readdirSync)(dir, { withFileTypes: true })) ?? [];
   return entries.filter((entry) => !isLitter(entry.name)).sort((a, b) => a.name < b.name ? -1 : 1);
 }
-
-// scripts/workspace/lazy.ts
-var os = () => require("node:os");
 
 // scripts/workspace/paths.ts
 var AGENTS_FOLDER = "generated-agents";

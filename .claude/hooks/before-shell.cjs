@@ -9,6 +9,9 @@ var import_node_path3 = require("node:path");
 var import_node_fs = require("node:fs");
 var import_node_path = require("node:path");
 
+// scripts/workspace/lazy.ts
+var os = () => require("node:os");
+
 // scripts/workspace/failure.ts
 function errorMessage(error) {
   return error instanceof Error ? error.message : String(error);
@@ -69,11 +72,6 @@ function listFiles(root, under = "") {
 // scripts/workspace/paths.ts
 var import_node_fs2 = require("node:fs");
 var import_node_path2 = require("node:path");
-
-// scripts/workspace/lazy.ts
-var os = () => require("node:os");
-
-// scripts/workspace/paths.ts
 var AGENTS_FOLDER = "generated-agents";
 var PROGRAM_FOLDER = ".agentspawn";
 var PACK = typeof __pack === "string" ? __pack : (0, import_node_path2.resolve)(__dirname, "../..");

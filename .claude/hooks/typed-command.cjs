@@ -10,6 +10,10 @@ var import_node_path2 = require("node:path");
 var import_node_fs = require("node:fs");
 var import_node_path = require("node:path");
 
+// scripts/workspace/lazy.ts
+var crypto = () => require("node:crypto");
+var os = () => require("node:os");
+
 // scripts/workspace/failure.ts
 var Failure = class extends Error {
   constructor(kind, message, details = {}) {
@@ -68,10 +72,6 @@ function listEntries(dir) {
   const entries = ifPresent(() => (0, import_node_fs.readdirSync)(dir, { withFileTypes: true })) ?? [];
   return entries.filter((entry) => !isLitter(entry.name)).sort((a, b) => a.name < b.name ? -1 : 1);
 }
-
-// scripts/workspace/lazy.ts
-var crypto = () => require("node:crypto");
-var os = () => require("node:os");
 
 // scripts/workspace/paths.ts
 var AGENTS_FOLDER = "generated-agents";

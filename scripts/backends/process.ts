@@ -3,6 +3,7 @@ import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { $, ps, which } from 'zx/core';
+import { currentFolder } from '../workspace/invocation.ts';
 import { shellWord } from '../workspace/text.ts';
 import { cleanUpOnDeath } from './watchdog.ts';
 
@@ -123,7 +124,7 @@ export async function run(
   argv: string[],
   options: Partial<StartOptions> & { input?: string; signal?: AbortSignal; timeoutMs?: number } = {},
 ): Promise<Exit> {
-  const { cwd = process.cwd(), env = process.env, input = '', timeoutMs = 60_000 } = options;
+  const { cwd = currentFolder(), env = process.env, input = '', timeoutMs = 60_000 } = options;
   const running = start(argv, { cwd, env });
   let isCut = false;
   const cut = (): void => {

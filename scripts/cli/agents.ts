@@ -1,20 +1,10 @@
-import { existsSync, statSync } from 'node:fs';
-import { basename, dirname, resolve } from 'node:path';
+import { findAgent } from '../agent/find.ts';
 import { readStatus } from '../delivery/status.ts';
-import { type Agent, listAgents, requireAgent } from '../workspace/agent.ts';
+import { type Agent, listAgents } from '../workspace/agent.ts';
 import { Failure } from '../workspace/failure.ts';
-import { AGENTS_FOLDER, currentWorkspace, findWorkspace } from '../workspace/paths.ts';
+import { currentWorkspace } from '../workspace/paths.ts';
 
-/** An agent of the workspace by name, or any agent's folder by path. */
-export function findAgent(nameOrPath: string): Agent {
-  const workspace = currentWorkspace();
-  const isName = listAgents(workspace).some(({ name }) => name === nameOrPath);
-  const dir = resolve(nameOrPath);
-  if (isName || !/[/\\.]/.test(nameOrPath) || !existsSync(dir) || !statSync(dir).isDirectory())
-    return requireAgent(workspace, nameOrPath);
-  const home = basename(dirname(dir)) === AGENTS_FOLDER ? findWorkspace(dir) : undefined;
-  return { name: basename(dir), dir, workspace: home ?? workspace };
-}
+export { findAgent };
 
 /** The named agent, or else the only one that waits for this command. */
 export function agentAwaiting(command: 'build' | 'deliver', name: string | undefined): Agent {

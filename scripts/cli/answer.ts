@@ -1,4 +1,5 @@
-import { EXIT, type ExitKind, explainError, Failure } from '../workspace/failure.ts';
+import type { Printable } from '../public/workspace.ts';
+import { EXIT, type ExitKind, explainError, Failure, toFailure } from '../workspace/failure.ts';
 
 /** What a command has to say, in both of its forms. */
 export interface Answer {
@@ -14,6 +15,18 @@ export function note(line: string): void {
   process.stderr.write(`${printable(line)}\n`);
 }
 
+const told = new Set<string>();
+
+/** For a notice that would come again in each round of a command. */
+export function noteOnce(notice: string): void {
+  if (!told.has(notice)) note(notice);
+  told.add(notice);
+}
+
+export function toAnswer(result: Printable<object>): Answer {
+  return { ...result.terminal, json: result };
+}
+
 export function print({ exit = 'fine', json, text }: Answer, asJson: boolean): void {
   if (asJson) process.stdout.write(`${JSON.stringify(json, null, 2)}\n`);
   else if (text) process.stdout.write(`${printable(text)}\n`);
@@ -21,8 +34,7 @@ export function print({ exit = 'fine', json, text }: Answer, asJson: boolean): v
 }
 
 export function printFailure(error: unknown, asJson: boolean): void {
-  const failure =
-    error instanceof Failure ? error : new Failure('unfinished', `agentspawn could not finish: ${explainError(error)}`);
+  const failure = toFailure(error);
   note(failure.message);
   print({ exit: failure.kind, json: { error: failure.message, ...failure.details }, text: '' }, asJson);
 }

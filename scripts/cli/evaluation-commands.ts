@@ -1,42 +1,42 @@
 import { type Command, Option } from 'commander';
 import { HOSTS } from '../workspace/hosts.ts';
+import { CONFLICTS, DEFAULTS, RANGES } from '../workspace/options.ts';
 import type { Answer } from './answer.ts';
-import { between, idList, parseShard, repeated } from './options.ts';
+import { idList, parseShard, repeated, within } from './options.ts';
 
 /** The flags of every command that runs trials. */
 function withRunOptions(command: Command): Command {
   return command
-    .addOption(new Option('--backend <name>', 'the CLI that runs the agent').choices(HOSTS).default('claude'))
-    .option('--concurrency <n>', 'model calls at a time', between(1, 64), 4)
+    .addOption(new Option('--backend <name>', 'the CLI that runs the agent').choices(HOSTS).default(DEFAULTS.backend))
+    .option('--concurrency <n>', 'model calls at a time', within(RANGES.concurrency), DEFAULTS.concurrency)
     .option('--judge-model <name>', "the judge's model (default: sonnet)")
-    .option(
-      '--max-cost <usd>',
-      'stop starting calls once this much is spent',
-      between(0, 100_000, { whole: false }),
-      20,
-    )
-    .option('--timeout <seconds>', 'time limit for one turn', between(0.1, 86_400, { whole: false }), 300)
+    .option('--max-cost <usd>', 'stop starting calls once this much is spent', within(RANGES.maxCost), DEFAULTS.maxCost)
+    .option('--timeout <seconds>', 'time limit for one turn', within(RANGES.timeout), DEFAULTS.timeout)
     .option('--allow-run', 'start MCP servers that have no mock, and run checks and hooks that were not approved')
     .option('--no-sandbox', 'let shell commands and run checks run as you, unconfined');
 }
 
 export function addEvaluationCommands(program: Command, print: (answer: Answer) => void): void {
+  const evaluate =
+    (method: 'validate' | 'compare' | 'tune') =>
+    async (name: string, flags: object): Promise<void> =>
+      print(await (await import('./commands/evaluate.ts')).evaluate(method, name, flags));
   const practice = new Option('--practice', 'run the practice rows and list the wrong answers; changes no verdict');
   const shard = new Option('--shard <k/n>', 'run only part K of N of the cases and exam rows').argParser(parseShard);
   withRunOptions(program.command('validate <name>'))
     .description('run the suite and the exam against the real agent, and give a verdict')
-    .option('--trials <n>', "trials of each case (default: the suite's)", between(1, 20))
+    .option('--trials <n>', "trials of each case (default: the suite's)", within(RANGES.trials))
     .option('--case <id>', 'only this case; repeat it, or give a comma list', idList)
     .option('--model <name>', "the agent's model")
     .option('--no-baseline', 'skip the comparison with the baseline')
     .option('--no-exam', 'run the suite and the triggers, and leave the exam for later')
     .option('--fresh', 'run new trials, which add to the stored ones')
-    .addOption(practice.conflicts(['case', 'trials', 'junit', 'summary']))
-    .addOption(shard.conflicts(['case', 'practice']))
+    .addOption(practice.conflicts(CONFLICTS.practice))
+    .addOption(shard.conflicts(CONFLICTS.shard))
     .option('--junit <file>', 'also write the results as JUnit XML')
     .option('--summary <file>', 'also write Markdown for a pull request')
     .option('--dry-run', 'print the calls planned, and make none')
-    .action(async (name, options) => print(await (await import('./commands/validate.ts')).validate(name, options)));
+    .action(evaluate('validate'));
 
   withRunOptions(program.command('compare <name>'))
     .description('say whether other versions are better or worse, on the suite and the practice rows')
@@ -49,12 +49,12 @@ export function addEvaluationCommands(program: Command, print: (answer: Answer) 
     .option('--summary <file>', 'also write Markdown for a pull request')
     .option('--fail-if-worse', 'exit 1 when another variant is better than the current one')
     .option('--dry-run', 'print the calls planned, and make none')
-    .action(async (name, options) => print(await (await import('./commands/compare.ts')).compare(name, options)));
+    .action(evaluate('compare'));
 
   withRunOptions(program.command('tune <name>'))
     .description("look for better wording, from the agent's wrong answers on the practice rows")
-    .option('--rounds <n>', 'proposals to try', between(1, 100), 8)
+    .option('--rounds <n>', 'proposals to try', within(RANGES.rounds), DEFAULTS.rounds)
     .option('--proposer-model <name>', 'the model that proposes edits (default: opus)')
     .option('--apply', 'write the edits that helped, and back up the earlier text')
-    .action(async (name, options) => print(await (await import('./commands/tune.ts')).tune(name, options)));
+    .action(evaluate('tune'));
 }

@@ -1,8 +1,8 @@
 import { CommanderError } from 'commander';
-import { listJournalFolders, recover } from '../delivery/journal.ts';
-import { errorCode, explainError, Failure } from '../workspace/failure.ts';
+import { recoverWorkspace } from '../delivery/journal.ts';
+import { errorCode, Failure } from '../workspace/failure.ts';
 import { currentWorkspace } from '../workspace/paths.ts';
-import { crash, note, print, printFailure } from './answer.ts';
+import { crash, noteOnce, print, printFailure } from './answer.ts';
 import { createProgram } from './program.ts';
 
 const args = process.argv.slice(2);
@@ -17,16 +17,8 @@ process.stdout.on('error', (error) => {
 process.on('uncaughtException', (error) => crash(error, asJson));
 process.on('unhandledRejection', (error) => crash(error, asJson));
 
-/** What cannot be recovered does not stop a command that has no need of it. */
-async function recoverWorkspace(): Promise<void> {
-  try {
-    for (const dir of listJournalFolders(currentWorkspace())) (await recover(dir)).forEach(note);
-  } catch (error) {
-    note(`Warning: an interrupted change could not be undone: ${explainError(error)}`);
-  }
-}
-
-recoverWorkspace()
+Promise.resolve()
+  .then(() => recoverWorkspace(currentWorkspace(), noteOnce))
   .then(() => createProgram((answer) => print(answer, asJson)).parseAsync(args, { from: 'user' }))
   .catch((error: unknown) => {
     if (!(error instanceof CommanderError)) printFailure(error, asJson);

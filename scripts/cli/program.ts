@@ -2,9 +2,10 @@ import { Command, Option } from 'commander';
 import { version } from '../../package.json';
 import { PERMISSIONS } from '../backends/backend.ts';
 import { BACKEND_NAMES } from '../backends/names.ts';
+import { DEFAULTS, RANGES } from '../workspace/options.ts';
 import type { Answer } from './answer.ts';
 import { addEvaluationCommands } from './evaluation-commands.ts';
-import { between, repeated } from './options.ts';
+import { between, repeated, within } from './options.ts';
 
 /** Each command's code loads only when it runs, which keeps the others quick to start. */
 export function createProgram(print: (answer: Answer) => void): Command {
@@ -33,7 +34,7 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .command('verify [name]')
     .description('check that the source, suite and installed files match signed, passing evidence')
     .option('--keys <file>', 'the keys to trust (default: generated-agents/trusted-keys)')
-    .action(async (name, options) => print((await import('./commands/verify.ts')).verify(name, options)));
+    .action(async (name, options) => print(await (await import('./commands/verify.ts')).verify(name, options)));
 
   program
     .command('examples <name> [table]')
@@ -136,14 +137,14 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .addOption(new Option('--each <table>', 'answer every row of a CSV, TSV, JSONL or XLSX file').conflicts('session'))
     .option('--prompt <template>', 'with --each: the prompt, with {{column}} placeholders')
     .option('--out <file>', 'with --each: the CSV file to write')
-    .option('--concurrency <n>', 'with --each: rows at a time (default: 4)', between(1, 64))
+    .option('--concurrency <n>', 'with --each: rows at a time (default: 4)', within(RANGES.concurrency))
     .option(
       '--max-cost <usd>',
       'with --each: stop starting rows once this much is spent',
-      between(0, 100_000, { whole: false }),
-      20,
+      within(RANGES.maxCost),
+      DEFAULTS.maxCost,
     )
-    .option('--timeout <seconds>', 'time limit for the run (default: 300)', between(0.1, 86_400, { whole: false }))
+    .option('--timeout <seconds>', 'time limit for the run (default: 300)', within(RANGES.timeout))
     .action(async (agent, prompt, options) =>
       print(await (await import('./commands/run.ts')).run(agent, prompt, options)),
     );

@@ -1,12 +1,12 @@
 import { SingleBar } from 'cli-progress';
-import type { ProgressStep, RunOptions } from '../evals/progress.ts';
+import type { EvaluationParams, FinishedStep } from '../public/workspace.ts';
 import { clip, oneLine } from '../workspace/text.ts';
-import { note } from './answer.ts';
+import { note, noteOnce } from './answer.ts';
 
 const MOST_LINES = 60;
 
 interface Meter {
-  step(step: ProgressStep): void;
+  step(step: FinishedStep): void;
   tell(line: string): void;
   stop(): void;
 }
@@ -52,17 +52,9 @@ function showLines(total: number): Meter {
   };
 }
 
-const told = new Set<string>();
-
-/** However many rounds a command has. */
-function noteOnce(notice: string): void {
-  if (!told.has(notice)) note(notice);
-  told.add(notice);
-}
-
 /** Shows each round of `work` as a bar on a terminal, and as plain lines elsewhere. */
 export async function withProgress<T>(
-  work: (callbacks: Pick<RunOptions, 'onStart' | 'onStep' | 'onNotice' | 'onWait'>) => Promise<T>,
+  work: (callbacks: Pick<EvaluationParams, 'onStart' | 'onStep' | 'onNotice' | 'onWait'>) => Promise<T>,
 ): Promise<T> {
   let meter: Meter | undefined;
   const onStart = (total: number): void => {

@@ -1,8 +1,10 @@
 // A change of several files is listed in a journal before it begins, so that it can be undone after a failure or a
 // kill. Renaming the journal commits the change. Undoing and finishing can themselves be cut short and repeated.
+
 import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { listAgents } from '../workspace/agent.ts';
+import { explainError } from '../workspace/failure.ts';
 import { ifPresent, writeInPlace } from '../workspace/files.ts';
 import { HOLDER, type Holder, isRunning } from '../workspace/holder.ts';
 import { withLock } from '../workspace/lock.ts';
@@ -117,6 +119,15 @@ export async function recover(dir: string): Promise<string[]> {
 }
 
 /** Every folder of a workspace that can hold a journal. */
-export function listJournalFolders(workspace: string): string[] {
+function listJournalFolders(workspace: string): string[] {
   return [storePath(workspace), ...listAgents(workspace).map((agent) => programPath(agent))];
+}
+
+/** What cannot be recovered does not stop a command that has no need of it. */
+export async function recoverWorkspace(workspace: string, onNotice: (line: string) => void): Promise<void> {
+  try {
+    for (const dir of listJournalFolders(workspace)) for (const line of await recover(dir)) onNotice(line);
+  } catch (error) {
+    onNotice(`Warning: an interrupted change could not be undone: ${explainError(error)}`);
+  }
 }

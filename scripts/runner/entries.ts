@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { resolveHere } from '../workspace/paths.ts';
 import { type CatalogEntry, findEntry } from './catalog.ts';
 import { deliveredEntries } from './delivered.ts';
 import { folderEntries } from './files.ts';
@@ -13,7 +13,7 @@ export function entriesFor({ agentsDir, workspace }: Settings): CatalogEntry[] {
 
 /** What `run` was asked for: a file, an agent on offer, or else one that is installed for work in `cwd`. */
 export function findRunnable(agent: string, settings: Settings, cwd: string): CatalogEntry {
-  if (/\.(md|txt)$/.test(agent) && existsSync(agent)) return pathEntry(resolve(agent), cwd);
+  if (/\.(md|txt)$/.test(agent) && existsSync(resolveHere(agent))) return pathEntry(resolveHere(agent), cwd);
   const offered = entriesFor(settings);
   return findEntry(
     offered.some(({ name }) => name === agent) ? offered : [...offered, ...installedEntries(cwd)],

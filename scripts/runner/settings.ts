@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { PERMISSIONS, type Permission } from '../backends/backend.ts';
 import { BACKEND_NAMES, type BackendName } from '../backends/names.ts';
 import { Failure } from '../workspace/failure.ts';
+import { currentFolder } from '../workspace/invocation.ts';
 import { currentWorkspace, resolveFrom } from '../workspace/paths.ts';
 
 /** A timer overflows past this. */
@@ -41,7 +42,7 @@ function positive(text: string | undefined): number | undefined {
 }
 
 function existingPath(env: NodeJS.ProcessEnv, name: string): string | undefined {
-  const path = env[name] ? resolveFrom(process.cwd(), env[name]) : undefined;
+  const path = env[name] ? resolveFrom(currentFolder(), env[name]) : undefined;
   if (!path || existsSync(path)) return path;
   throw new Failure('usage', `${name} is ${path}, which does not exist. Create it, or fix the path.`);
 }
@@ -68,8 +69,18 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
     concurrency: positive(env.AGENT_CONCURRENCY) ?? 4,
     sessions: {
       enabled: env.SESSION_ENABLED === 'true',
-      dir: resolveFrom(process.cwd(), env.SESSION_DIR || '.mcp-sessions'),
+      dir: resolveFrom(currentFolder(), env.SESSION_DIR || '.mcp-sessions'),
       retentionDays: positive(env.SESSION_RETENTION_DAYS) ?? 1,
     },
+  };
+}
+
+/** For `run`, whose options outrank the environment. `timeout` is in seconds. */
+export function readRunSettings({ permission, timeout }: { permission?: Permission; timeout?: number }): Settings {
+  const settings = readSettings(process.env);
+  return {
+    ...settings,
+    permission: permission ?? settings.permission,
+    timeoutMs: timeout ? timeout * 1000 : settings.timeoutMs,
   };
 }

@@ -1,5 +1,6 @@
 import { accessSync, constants, existsSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { currentFolder } from './invocation.ts';
 
 export const EXIT = { fine: 0, no: 1, usage: 2, unfinished: 3 } as const;
 
@@ -52,8 +53,13 @@ function findWriteObstacle(folder: string): string | undefined {
 /** The end of a sentence about an unexpected error. For a full disk or a locked folder, it has the path and the fix. */
 export function explainError(error: unknown): string {
   const { code, syscall, path, dest = path } = Object(error) as NodeJS.ErrnoException & { dest?: string };
-  const folder = dest ? findExistingParent(dest) : `${process.cwd()} or the temporary folder`;
+  const folder = dest ? findExistingParent(dest) : `${currentFolder()} or the temporary folder`;
   // Node's recursive mkdir says ENOENT whatever stopped it.
   const cause = code === 'ENOENT' && syscall === 'mkdir' ? findWriteObstacle(folder) : code;
   return DISK_FAULTS[cause ?? '']?.(dest ?? folder, folder) ?? errorMessage(error);
+}
+
+export function toFailure(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  return new Failure('unfinished', `agentspawn could not finish: ${explainError(error)}`);
 }

@@ -1,6 +1,8 @@
 // Who holds a lock or a journal. A process id alone is not enough: ids are reused, and files travel between machines.
+
 import { errorCode } from './failure.ts';
 import { readText } from './files.ts';
+import { currentCommand } from './invocation.ts';
 import { childProcess } from './lazy.ts';
 import { number, object, optional, string } from './shape.ts';
 
@@ -46,8 +48,8 @@ let self: Holder | undefined;
 
 /** It names the command without its arguments, which can hold a prompt. */
 export function identifySelf(): Holder {
-  self ??= { pid: process.pid, started: readStart(process.pid), command: /^[a-z]+$/.exec(process.argv[2] ?? '')?.[0] };
-  return self;
+  self ??= { pid: process.pid, started: readStart(process.pid) };
+  return { ...self, command: /^[a-z]+$/.exec(currentCommand() ?? '')?.[0] };
 }
 
 /** An earlier version wrote only its id, which is someone else's if that process is not Node or is younger than the file. */

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode } from './failure.ts';
 import { ifPresent, readText, writeInPlace } from './files.ts';
 import { HOLDER, type Holder, identifySelf, isRunning } from './holder.ts';
+import { announceWait } from './invocation.ts';
 import { parseObject } from './records.ts';
 import { fits } from './shape.ts';
 
@@ -60,7 +61,7 @@ function describeWait(file: string, { pid, command }: Holder): string {
 
 /**
  * Runs `work` while no other holds the lock `file`. A lock lasts as long as its process, with no heartbeat to miss
- * during a long synchronous step. A wait is told on stderr. bin/agentspawn needs it before any library is installed.
+ * during a long synchronous step. A wait is announced. bin/agentspawn needs it before any library is installed.
  */
 export async function withLock<T>(
   file: string,
@@ -74,7 +75,7 @@ export async function withLock<T>(
     if (holder) {
       isTold = true;
       onWait?.();
-      process.stderr.write(`${describeWait(file, holder)}\n`);
+      announceWait(describeWait(file, holder));
     }
     await sleep(POLL_MS, undefined, { signal });
   }

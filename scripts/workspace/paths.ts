@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { ifPresent } from './files.ts';
+import { currentFolder } from './invocation.ts';
 import { os } from './lazy.ts';
 
 export const AGENTS_FOLDER = 'generated-agents';
@@ -26,7 +27,7 @@ export function findWorkspace(start: string): string | undefined {
 }
 
 export function currentWorkspace(): string {
-  return findWorkspace(process.cwd()) ?? process.cwd();
+  return findWorkspace(currentFolder()) ?? currentFolder();
 }
 
 /** Holds the sealing key and what else must outlive a workspace's own files. */
@@ -48,6 +49,10 @@ export function resolveFrom(base: string, path: string): string {
   return /^~([/\\]|$)/.test(path) ? join(home(), path.slice(1)) : resolve(base, path);
 }
 
+export function resolveHere(path: string): string {
+  return resolve(currentFolder(), path);
+}
+
 export function isInside(folder: string, path: string): boolean {
   const route = relative(folder, path);
   return route.split(sep)[0] !== '..' && !isAbsolute(route);
@@ -65,5 +70,5 @@ export function resolveWritePath(path: string, links = 0): string {
 
 /** A path for a message: relative when it lies below the current folder. */
 export function shortPath(path: string): string {
-  return isInside(process.cwd(), path) ? relative(process.cwd(), path) || '.' : path;
+  return isInside(currentFolder(), path) ? relative(currentFolder(), path) || '.' : path;
 }

@@ -69,21 +69,30 @@ test("the prose names only the pack's files and headings that exist", () => {
   expect(broken).toEqual([]);
 });
 
+/** Every import between two files of the source, with those of types and those that load later. */
+const IMPORTS = found(
+  below('scripts').filter((path) => path.endsWith('.ts')),
+  /(?:from |import\(|^import )'(\.\.?\/[^']*\.ts)'/gm,
+).map(({ path, match }) => ({ from: path, to: join(dirname(path), match[1]) }));
+const folderOf = (file) => file.split('/')[1];
+
 test('each folder of the source imports only from those above it in docs/architecture.md', () => {
   const rows = read('docs/architecture.md')
     .split('| Folder |')[1]
     .split('\n\n')[0]
     .split('\n')
     .map((row) => row.split('|')[1]);
-  const layerOf = (folder) => rows.findIndex((row) => row.includes(`\`${folder}\``));
-  const upward = found(
-    below('scripts').filter((path) => path.endsWith('.ts')),
-    /(?:from |import\()'(\.\.\/.*\.ts)'/g,
-  ).filter(({ path, match }) => {
-    const [from, to] = [path, join(dirname(path), match[1])].map((file) => file.split('/')[1]);
-    return from !== to && !(layerOf(to) >= 0 && layerOf(to) < layerOf(from));
-  });
-  expect(upward.map(({ path, match }) => `${path}: ${match[1]}`)).toEqual([]);
+  const layerOf = (file) => rows.findIndex((row) => row.includes(`\`${folderOf(file)}\``));
+  const upward = IMPORTS.filter(
+    ({ from, to }) => folderOf(from) !== folderOf(to) && !(layerOf(to) >= 0 && layerOf(to) < layerOf(from)),
+  );
+  expect(upward).toEqual([]);
+});
+
+test('index.ts is the only way from cli/ into the evaluation', () => {
+  expect(IMPORTS.filter(({ from, to }) => folderOf(from) === 'cli' && ['evals', 'api'].includes(folderOf(to)))).toEqual(
+    [],
+  );
 });
 
 test('an exported type name has one meaning', () => {

@@ -5,7 +5,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import { verify } from '../../scripts/cli/commands/verify.ts';
+import { verify } from '../../scripts/api/verify.ts';
 import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
 import { readStatus } from '../../scripts/delivery/status.ts';
 import { createLab } from './lab.ts';

@@ -9,12 +9,12 @@ import { addRows, refuseMixing, revealRows, type Split } from '../../dataset/spl
 import { readSplit, refuseForeignPractice, writeSplit } from '../../dataset/store.ts';
 import { readTable } from '../../dataset/tables/read.ts';
 import { askForRows, readJob, WRITER_MODEL, WRITTEN_COLUMNS } from '../../dataset/write.ts';
-import { openWriter } from '../../evals/writer.ts';
 import { readBrief } from '../../formats/brief.ts';
 import { requireValid } from '../../formats/finding.ts';
 import { listPlaceholders } from '../../formats/placeholders.ts';
 import { readSuite } from '../../formats/suite.ts';
 import { renameColumns, type Table } from '../../formats/table.ts';
+import { openWriter } from '../../index.ts';
 import { describeNextSteps, describePrecision } from '../../report/examples.ts';
 import { type Agent, SUITE } from '../../workspace/agent.ts';
 import { Failure } from '../../workspace/failure.ts';
@@ -97,7 +97,7 @@ async function writeRows(agent: Agent, old: Split | undefined, total: number): P
   requirePlaceholders(agent, WRITTEN_COLUMNS);
   const documents = readJob(agent);
   const known = old ? [...old.practice, ...old.heldOut].map((row) => readCell(row, old.input)) : [];
-  const writer = openWriter(agent, { signal: interruption(), onWait: note });
+  const writer = await openWriter(agent, { signal: interruption(), onWait: note });
   for (const line of describeBilling('claude', WRITER_MODEL)) note(line);
   note(`A separate model call is writing ${count(total, 'row')}.`);
   const batch = await askForRows(documents, total, known, writer.ask);

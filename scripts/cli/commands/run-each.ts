@@ -1,21 +1,21 @@
 import { resolve } from 'node:path';
+import type { Permission } from '../../backends/backend.ts';
 import { describeBilling } from '../../backends/billing.ts';
 import type { Outcome } from '../../backends/transcript.ts';
 import { type Batch, checkTemplate, runBatch } from '../../batch/batch.ts';
 import { BatchJournal, journalPath } from '../../batch/journal.ts';
 import { readTable } from '../../dataset/tables/read.ts';
-import { describeCost } from '../../evals/results/wording.ts';
 import { requireValid } from '../../formats/finding.ts';
 import { findPlaceholders } from '../../formats/placeholders.ts';
-import type { CatalogEntry } from '../../runner/catalog.ts';
+import { describeBatch } from '../../report/batch.ts';
+import { findRunnable } from '../../runner/entries.ts';
 import { configureRun, type Overrides } from '../../runner/run-config.ts';
 import { createRunner } from '../../runner/runner.ts';
 import { connectServers } from '../../runner/servers.ts';
-import type { Settings } from '../../runner/settings.ts';
+import { readRunSettings } from '../../runner/settings.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { hashValue } from '../../workspace/hash.ts';
 import { withLock } from '../../workspace/lock.ts';
-import { count } from '../../workspace/text.ts';
 import { type Answer, note } from '../answer.ts';
 import { withProgress } from '../progress.ts';
 import { interruption } from '../signals.ts';
@@ -27,16 +27,21 @@ export interface EachOptions extends Overrides {
   out?: string;
   concurrency?: number;
   maxCost: number;
+  permission?: Permission;
+  timeout?: number;
 }
 
-export async function runEach(entry: CatalogEntry, settings: Settings, options: EachOptions): Promise<Answer> {
+export async function runEach(name: string, options: EachOptions): Promise<Answer> {
+  const settings = readRunSettings(options);
+  const cwd = resolve(options.cwd);
+  const entry = findRunnable(name, settings, cwd);
   const { each, prompt: template, maxCost, concurrency = settings.concurrency } = options;
   if (!template || !options.out?.toLowerCase().endsWith('.csv'))
     throw new Failure(
       'usage',
       "--each needs a prompt and a CSV file to write, as in --prompt '{{Message}}' --out answers.csv.",
     );
-  const [out, cwd] = [resolve(options.out), resolve(options.cwd)];
+  const out = resolve(options.out);
   const table = requireValid(await readTable(resolve(each), findPlaceholders(template)[0]));
   checkTemplate(template, table);
 
@@ -68,21 +73,12 @@ export async function runEach(entry: CatalogEntry, settings: Settings, options: 
       return runBatch(batch, journal, { ...limits, ...progress, onStart });
     });
   };
-  const { usage, ...result } = await withLock(`${journalPath(out)}.lock`, work, { signal: limits.signal });
-  const { rows, answered, failed, notRun, calls, stopped } = result;
+  const finished = await withLock(`${journalPath(out)}.lock`, work, { signal: limits.signal });
+  const { usage, ...result } = finished;
   const known = backend.reportsCost && backend.usesDefaultEndpoint(process.env);
-  const lines = [
-    `Answered ${answered} of ${count(rows, 'row')}, in ${options.out}.`,
-    ...(answered < rows
-      ? [
-          `${failed} failed and ${notRun} did not run. ${stopped ? `${stopped} ` : ''}The same command retries only those rows.`,
-        ]
-      : []),
-    `Cost: ${known ? '' : 'unknown. '}${describeCost(usage, known)} in ${count(calls, 'call')}`,
-  ];
   return {
-    exit: answered < rows ? 'unfinished' : 'fine',
+    exit: result.answered < result.rows ? 'unfinished' : 'fine',
     json: { agent: entry.name, out, ...result, cost: { known, spent: usage } },
-    text: lines.join('\n'),
+    text: describeBatch(finished, options.out, known),
   };
 }

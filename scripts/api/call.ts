@@ -1,0 +1,46 @@
+import { statSync } from 'node:fs';
+import { recoverWorkspace } from '../delivery/journal.ts';
+import type { CallParams, Printable } from '../public/workspace.ts';
+import { Failure, toFailure } from '../workspace/failure.ts';
+import { ifPresent } from '../workspace/files.ts';
+import { invokeAs } from '../workspace/invocation.ts';
+import { currentWorkspace } from '../workspace/paths.ts';
+import { type Method, readOptions } from './options.ts';
+
+/** What a method found, as data and as text for a terminal. */
+export interface Views<Json extends object = object> {
+  exit?: Printable<object>['terminal']['exit'];
+  json: Json;
+  text: string;
+}
+
+/** The options as a method gets them. */
+export type Checked<Params> = Params & Required<CallParams>;
+
+const ignore = (): void => undefined;
+
+/** Going through JSON makes the result equal to what `--json` prints, with no key whose value is undefined. */
+function toResult<Json extends object>({ exit = 'fine', json, text }: Views<Json>): Printable<Json> {
+  return Object.defineProperty(JSON.parse(JSON.stringify(json)), 'terminal', { value: { text, exit } });
+}
+
+/** Runs a method as if its command had been started in `folder`. Whatever goes wrong is thrown as a `Failure`. */
+export async function call<Params extends CallParams, Json extends object>(
+  folder: string,
+  method: Method,
+  params: Params,
+  work: (options: Checked<Params>) => Views<Json> | Promise<Views<Json>>,
+): Promise<Printable<Json>> {
+  const given = readOptions(method, params);
+  const { signal = new AbortController().signal, onNotice = ignore, onWait = ignore } = given;
+  return invokeAs({ folder, command: method, onWait }, async () => {
+    try {
+      if (!ifPresent(() => statSync(folder))?.isDirectory())
+        throw new Failure('usage', `There is no folder ${folder}. Give openWorkspace the path of a workspace.`);
+      await recoverWorkspace(currentWorkspace(), onNotice);
+      return toResult(await work({ ...given, signal, onNotice, onWait }));
+    } catch (error) {
+      throw toFailure(error);
+    }
+  });
+}

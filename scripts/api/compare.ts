@@ -1,0 +1,34 @@
+import * as evals from '../evals/compare/compare.ts';
+import { summariseComparison } from '../evals/compare/summary.ts';
+import type { CompareParams } from '../public/workspace.ts';
+import { comparisonPath, describeComparisonRun } from '../report/comparison.ts';
+import { renderComparisonPage } from '../report/page.ts';
+import { renderComparisonSummary } from '../report/summary.ts';
+import { refuseForeignSummary, writeSummary } from '../report/summary-file.ts';
+import { writeAtomic } from '../workspace/files.ts';
+import { DEFAULTS } from '../workspace/options.ts';
+import { resolveHere } from '../workspace/paths.ts';
+import { count } from '../workspace/text.ts';
+import type { Checked, Views } from './call.ts';
+import { quoteCommand } from './command-line.ts';
+import { withEvaluation } from './evaluation.ts';
+
+export function compare(name: string, options: Checked<CompareParams> & { dryRun?: boolean }): Promise<Views> {
+  const summary = options.summary === undefined ? undefined : resolveHere(options.summary);
+  refuseForeignSummary(summary);
+  return withEvaluation(name, options, async (loaded, harness): Promise<Views> => {
+    const request = { ...DEFAULTS, ...options };
+    if (options.dryRun) {
+      const calls = await evals.countComparisonCalls(loaded, request, harness);
+      const text = Object.entries(calls).map(([label, amount]) => `${label}: ${count(amount, 'call')} planned`);
+      return { json: { name: loaded.agent.name, dryRun: true, calls }, text: text.join('\n') };
+    }
+    const run = await evals.compare(loaded, request, harness);
+    const results = summariseComparison(run);
+    writeAtomic(comparisonPath(run.spec), renderComparisonPage(run, quoteCommand(name, options), results));
+    if (summary) writeSummary(summary, renderComparisonSummary(run, results));
+    const isBeaten = options.failIfWorse && results.some(({ difference }) => difference?.conclusion === 'better');
+    const exit = isBeaten ? 'no' : results.some(({ missing }) => missing > 0) ? 'unfinished' : 'fine';
+    return { exit, ...describeComparisonRun(run, results) };
+  });
+}

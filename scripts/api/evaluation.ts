@@ -1,0 +1,37 @@
+import { findAgent } from '../agent/find.ts';
+import type { LoadedAgent } from '../agent/load.ts';
+import { refuseConversationSandbox } from '../backends/conversation.ts';
+import { type Harness, openHarness } from '../evals/harness.ts';
+import { describeFinding } from '../formats/finding.ts';
+import { requireRunnable } from '../lint/runnable.ts';
+import type { EvaluationParams } from '../public/workspace.ts';
+import { fingerprint } from '../workspace/agent.ts';
+import { withLock } from '../workspace/lock.ts';
+import { programPath } from '../workspace/records.ts';
+import type { Checked } from './call.ts';
+import { requireText } from './options.ts';
+
+/** `fingerprint` is taken before the agent is loaded, so that an edit in between makes the verdict stale. */
+type Work<T> = (loaded: LoadedAgent, harness: Harness, fingerprint: string) => Promise<T>;
+
+/** Loads an agent for a command that runs it. Such commands take turns, so that the second reuses the first's trials. */
+export function withEvaluation<T>(
+  name: string,
+  { dryRun, sandbox, signal, onNotice, onWait }: Checked<EvaluationParams> & { dryRun?: boolean },
+  work: Work<T>,
+): Promise<T> {
+  requireText("The agent's name", name);
+  if (!dryRun) refuseConversationSandbox();
+  const agent = findAgent(name);
+  const load = (): Promise<T> => {
+    const before = fingerprint(agent);
+    const { loaded, tolerated } = requireRunnable(agent);
+    for (const finding of tolerated) onNotice(`To fix before delivery: ${describeFinding(finding)}`);
+    return work(loaded, openHarness(loaded, { sandbox }), before);
+  };
+  if (dryRun) return load();
+  return withLock(programPath(agent, 'validate.lock'), load, {
+    signal,
+    onWait: () => onWait(`Another run of ${agent.name} is under way. Waiting for it, then using its results.`),
+  });
+}

@@ -1,0 +1,69 @@
+import type { LoadedAgent } from '../agent/load.ts';
+import { evaluate, planEvaluation } from '../evals/evaluate.ts';
+import { buildPracticeSpec, summarisePractice } from '../evals/exam/practice.ts';
+import type { Harness } from '../evals/harness.ts';
+import { toCallbacks } from '../evals/progress.ts';
+import { summariseValidation } from '../evals/validation/summary.ts';
+import * as evals from '../evals/validation/validate.ts';
+import { describeAbsentServers } from '../mocks/servers.ts';
+import type { ValidateParams } from '../public/workspace.ts';
+import { renderJson } from '../report/json.ts';
+import { describePlan } from '../report/plan.ts';
+import { describePractice } from '../report/practice.ts';
+import { renderValidationSummary } from '../report/summary.ts';
+import { refuseForeignSummary, writeSummary } from '../report/summary-file.ts';
+import { renderText } from '../report/terminal.ts';
+import { refuseForeignJunit, writeReports, writeTranscripts } from '../report/write.ts';
+import { DEFAULTS } from '../workspace/options.ts';
+import { resolveHere } from '../workspace/paths.ts';
+import type { Checked, Views } from './call.ts';
+import { quoteCommand } from './command-line.ts';
+import { withEvaluation } from './evaluation.ts';
+
+const EXITS = { ship: 'fine', 'no-ship': 'no', incomplete: 'unfinished' } as const;
+
+type Options = Checked<ValidateParams> & { practice?: boolean; dryRun?: boolean };
+
+type Request = evals.Request & Options & { command: string };
+
+async function runPractice(loaded: LoadedAgent, request: Request, harness: Harness): Promise<Views> {
+  const spec = await buildPracticeSpec(loaded, request, harness);
+  if (request.dryRun) return describePlan(loaded.agent.name, { suite: planEvaluation(spec, harness), exam: [] });
+  const run = await evaluate(spec, { ...harness, ...toCallbacks(loaded, request) });
+  const practice = summarisePractice(run);
+  writeTranscripts(
+    run,
+    practice.misses.map(({ result }) => result),
+  );
+  return { exit: practice.missing > 0 ? 'unfinished' : 'fine', ...describePractice(run, practice) };
+}
+
+async function runValidation(loaded: LoadedAgent, request: Request, harness: Harness): Promise<Views> {
+  if (request.dryRun) return describePlan(loaded.agent.name, await evals.planValidation(loaded, request, harness));
+  const run = await evals.validate(loaded, request, harness);
+  const validation = summariseValidation(run);
+  writeReports(run, validation, request);
+  if (request.summary) writeSummary(request.summary, renderValidationSummary(run));
+  return { exit: EXITS[validation.verdict], json: renderJson(run, validation), text: renderText(run, validation) };
+}
+
+export function validate(name: string, options: Options): Promise<Views> {
+  const junit = options.junit && resolveHere(options.junit);
+  const summary = options.summary === undefined ? undefined : resolveHere(options.summary);
+  refuseForeignJunit(junit);
+  refuseForeignSummary(summary);
+  return withEvaluation(name, options, (loaded, harness, fingerprint) => {
+    const request = {
+      ...DEFAULTS,
+      baseline: true,
+      ...options,
+      cases: options.case?.map((id) => id.toLowerCase()),
+      junit,
+      summary,
+      fingerprint,
+      command: quoteCommand(name, options),
+    };
+    for (const notice of describeAbsentServers(loaded, request.backend)) options.onNotice(notice);
+    return (options.practice ? runPractice : runValidation)(loaded, request, harness);
+  });
+}

@@ -1,0 +1,37 @@
+// The package's entry point, and the only way from cli/ into the evaluation. Each method's code loads on its first
+// call, which keeps the others quick to start.
+import { resolve } from 'node:path';
+import { call } from './api/call.ts';
+import { requireText } from './api/options.ts';
+import type * as writer from './evals/writer.ts';
+import type { CompareParams, ValidateParams, Workspace } from './public/workspace.ts';
+
+/** Each method works as its command would if it were started in `dir`. Nothing is read until one is called. */
+export function openWorkspace(dir: string): Workspace {
+  requireText("The workspace's folder", dir);
+  const folder = resolve(dir);
+
+  const validate = (name: string, params: ValidateParams = {}): Promise<object> =>
+    call(folder, 'validate', params, async (options) => (await import('./api/validate.ts')).validate(name, options));
+  const compare = (name: string, params: CompareParams = {}): Promise<object> =>
+    call(folder, 'compare', params, async (options) => (await import('./api/compare.ts')).compare(name, options));
+
+  return {
+    // The result of these two depends on their options, which only overloads can say.
+    validate: validate as Workspace['validate'],
+    compare: compare as Workspace['compare'],
+    tune: (name, params = {}) =>
+      call(folder, 'tune', params, async (options) => (await import('./api/tune.ts')).tune(name, options)),
+    run: (agent, prompt, params = {}) =>
+      call(folder, 'run', params, async (options) => (await import('./api/run.ts')).run(agent, prompt, options)),
+    verify: (name, params = {}) =>
+      call(folder, 'verify', params, async (options) => (await import('./api/verify.ts')).verify(name, options)),
+  };
+}
+
+/** For `examples --write`. Its replies are held-out rows, so the package does not export it. */
+export async function openWriter(
+  ...args: Parameters<typeof writer.openWriter>
+): Promise<ReturnType<typeof writer.openWriter>> {
+  return (await import('./evals/writer.ts')).openWriter(...args);
+}

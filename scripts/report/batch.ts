@@ -1,0 +1,14 @@
+import type { BatchResult } from '../batch/batch.ts';
+import { describeCost } from '../evals/results/wording.ts';
+import { count } from '../workspace/text.ts';
+
+/** What `run --each` prints. */
+export function describeBatch(result: BatchResult, out: string, costKnown: boolean): string {
+  const { rows, answered, failed, notRun, calls, usage, stopped } = result;
+  const unanswered = `${failed} failed and ${notRun} did not run. ${stopped ? `${stopped} ` : ''}The same command retries only those rows.`;
+  return [
+    `Answered ${answered} of ${count(rows, 'row')}, in ${out}.`,
+    ...(answered < rows ? [unanswered] : []),
+    `Cost: ${costKnown ? '' : 'unknown. '}${describeCost(usage, costKnown)} in ${count(calls, 'call')}`,
+  ].join('\n');
+}
