@@ -4,11 +4,13 @@ import { expect, test } from 'vitest';
 import { createProgram } from '../../scripts/cli/program.ts';
 import { connect } from '../support/mcp.ts';
 import { sandbox } from '../support/scratch.ts';
-import { FAILING, listUsage, respond, runCommands, SESSIONS } from './scenario.ts';
-import { readFixture, unpack } from './stored.ts';
+import { FAILING, respond, runCommands, SESSIONS } from './a163897/scenario.ts';
+import { unpack } from './a163897/stored.ts';
+import { readFixture } from './fixtures.ts';
+import { findBreaks, listUsage } from './interface.ts';
 
 const INSTALLED = '../shop/.claude/agents/greeter.md';
-const released = readFixture('interface');
+const released = readFixture('a163897', 'interface');
 
 const openStored = async () => unpack(await sandbox());
 const validate = async (box, args) => (await box.agentspawn(`validate ${args} --json`)).json;
@@ -58,7 +60,7 @@ test('a failure outlives a new trial that passes, and the removal of its trial',
 
   const other = await openStored();
   other.model.respond = box.model.respond;
-  for (const { key } of readFixture('workspace').failures)
+  for (const { key } of readFixture('a163897', 'workspace').failures)
     rmSync(other.path(`generated-agents/grump/.agentspawn/runs/${key}`), { recursive: true });
   expectBothFailures(await validate(other, 'grump --no-baseline --case curt,cold'));
 });
@@ -101,9 +103,5 @@ test('every command, argument and flag is still there', () => {
 });
 
 test('every command keeps its exit code and its JSON keys', async () => {
-  const answers = await runCommands(await openStored());
-  const lost = (index, keys) => released.answers[index].keys.filter((key) => !keys.includes(key));
-  expect(answers.map(({ command, code, keys }, index) => ({ command, code, lost: lost(index, keys) }))).toEqual(
-    released.answers.map(({ command, code }) => ({ command, code, lost: [] })),
-  );
+  expect(findBreaks(released.answers, await runCommands(await openStored()))).toEqual([]);
 });

@@ -1,15 +1,11 @@
 // Unpacks the workspace that record.ts made. Two things in it name the folder where it was made, and are moved here by
 // the released rules, spelled out so that a change to today's code cannot move them too.
 import { createHash, createHmac } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { put } from '../support/pack.ts';
+import { put } from '../../support/pack.ts';
+import { readFixture, STATE } from '../fixtures.ts';
 
-export const STATE = 'home/.local/state/agentspawn';
 const RECEIPT = 'generated-agents/greeter/.agentspawn/receipt.json';
-
-export const fixturePath = (name) => new URL(`a163897/${name}.json`, import.meta.url);
-export const readFixture = (name) => JSON.parse(readFileSync(fixturePath(name), 'utf8'));
 
 export function failureFolder(box, { key, checks }) {
   const name = createHash('sha256').update(JSON.stringify([box.path('generated-agents/grump'), key, checks]));
@@ -24,7 +20,7 @@ function moveReceipt(box) {
 }
 
 export function unpack(box) {
-  const { files, failures } = readFixture('workspace');
+  const { files, failures } = readFixture('a163897', 'workspace');
   for (const [path, text] of Object.entries(files)) put(join(box.root, path), text);
   for (const failure of failures) put(join(failureFolder(box, failure), failure.trial), failure.note);
   moveReceipt(box);

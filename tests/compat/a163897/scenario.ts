@@ -1,8 +1,9 @@
-// What is put to both programs: the released one in record.ts, and today's in the tests.
+// What is put to both programs: the released one in ../record.ts, and today's in the tests.
 import { mkdirSync } from 'node:fs';
-import { write } from '../support/conversation.ts';
-import { definitionOf, PROMPT, putGreeter } from '../support/greeter.ts';
-import { grade, play } from '../support/model.ts';
+import { write } from '../../support/conversation.ts';
+import { definitionOf, PROMPT, putGreeter } from '../../support/greeter.ts';
+import { grade, play } from '../../support/model.ts';
+import { listAnswers } from '../interface.ts';
 
 export const SESSIONS = { SESSION_ENABLED: 'true' };
 
@@ -71,37 +72,8 @@ const COMMANDS = [
   'doctor',
 ];
 
-/** The path of every key, such as `cases[].trials[].usage.costUsd`. */
-function listKeys(value, path = '') {
-  if (Array.isArray(value)) return value.flatMap((item) => listKeys(item, `${path}[]`));
-  if (typeof value !== 'object' || value === null) return [];
-  return Object.entries(value).flatMap(([key, inner]) => {
-    const below = path ? `${path}.${key}` : key;
-    return [below, ...listKeys(inner, below)];
-  });
-}
-
-export async function runCommands(box) {
+export function runCommands(box) {
   box.model.respond = respond;
   box.put('../mine/agents/helper.md', definitionOf('helper', { colour: 'red' }));
-  const answers = [];
-  for (const command of COMMANDS) {
-    const { code, json } = await box.agentspawn(`${command} --json`);
-    answers.push({ command, code, keys: [...new Set(listKeys(json))].sort() });
-  }
-  return answers;
-}
-
-/** A line for each command, argument, flag and choice of a Commander program. */
-export function listUsage(program) {
-  return [program, ...program.commands].flatMap((command) =>
-    [
-      '',
-      ...command.registeredArguments.map(({ variadic }, index) => `argument ${index + 1}${variadic ? '...' : ''}`),
-      ...command.options.flatMap(({ short, long, required, argChoices = [] }) => [
-        ...[short, long].filter(Boolean).map((flag) => (required ? `${flag} <value>` : flag)),
-        ...argChoices.map((choice) => `${long} ${choice}`),
-      ]),
-    ].map((part) => `${command.name()} ${part}`.trim()),
-  );
+  return listAnswers(box, COMMANDS);
 }

@@ -1,0 +1,72 @@
+// Commit 225d8bf is released. What it delivered still verifies, and nothing that it stored is paid for again.
+import { describe, expect, test } from 'vitest';
+import { createProgram } from '../../scripts/cli/program.ts';
+import { succeed } from '../support/greeter.ts';
+import { git } from '../support/pack.ts';
+import { sandbox } from '../support/scratch.ts';
+import { NAMES, runCommands, validationOf } from './225d8bf/scenario.ts';
+import { unpack, unpackClone } from './225d8bf/stored.ts';
+import { readFixture } from './fixtures.ts';
+import { findBreaks, listUsage } from './interface.ts';
+
+const { results } = readFixture('225d8bf', 'workspace');
+const released = readFixture('225d8bf', 'interface');
+
+/** The replier is left out, because two of its rows passed only on the judge's second and third votes. */
+const UNCHANGED = NAMES.filter((name) => name !== 'replier');
+
+const pickTotals = ({ passed, total }) => ({ passed, total });
+
+function pickFigures({ verdict, passRate, exam }) {
+  const figures = { verdict, passRate: pickTotals(passRate) };
+  if (!exam) return figures;
+  const baseline = exam.baseline ? { baseline: pickTotals(exam.baseline) } : {};
+  return { ...figures, exam: { ...pickTotals(exam), attempts: exam.attempts, ...baseline } };
+}
+
+describe.for([
+  { who: "the author's workspace", open: unpack },
+  { who: "a teammate's clone", open: unpackClone },
+])('$who', ({ open }) => {
+  test('verifies, has every agent as delivered, and passes lint', async () => {
+    const box = open(await sandbox());
+    const names = NAMES.toSorted();
+    expect((await succeed(box, 'verify --json')).json.agents).toMatchObject(
+      names.map((name) => ({ name, ok: true, problems: [] })),
+    );
+    expect((await succeed(box, 'status --check --json')).json.agents).toMatchObject(
+      names.map((name) => ({ name, phase: 'delivered', verdict: 'ship', approved: true })),
+    );
+    for (const name of NAMES) await succeed(box, `lint ${name}`);
+  });
+
+  test.for(UNCHANGED)('validates %s with no call and the released figures, and still verifies', async (name) => {
+    const box = open(await sandbox());
+    const { json } = await succeed(box, `${validationOf(name)} --json`);
+    expect(box.model.requests).toHaveLength(0);
+    expect(json).toMatchObject(pickFigures(results[name]));
+    await succeed(box, `verify ${name}`);
+  });
+
+  test('validates an agent whose judge voted again on failures with no call', async () => {
+    const box = open(await sandbox());
+    const { json } = await box.agentspawn(`${validationOf('replier')} --json`);
+    expect(json.exam).toBeDefined();
+    expect(box.model.requests).toHaveLength(0);
+  });
+});
+
+test("a teammate's delivery changes no committed file", async () => {
+  const box = unpackClone(await sandbox());
+  for (const name of NAMES) await succeed(box, `deliver ${name}`);
+  expect(git(box.workspace, 'status', '--porcelain')).toBe('');
+});
+
+test('every command, argument and flag is still there', () => {
+  const usage = listUsage(createProgram(() => undefined));
+  expect(released.usage.filter((line) => !usage.includes(line))).toEqual([]);
+});
+
+test('every command keeps its exit code and its JSON keys', async () => {
+  expect(findBreaks(released.answers, await runCommands(unpack(await sandbox())))).toEqual([]);
+});
