@@ -32,8 +32,9 @@ export function examplesPart(template: SuiteCase): [string, string] {
   return [EXAM_PARTS.section, casePart(template)[1]];
 }
 
-function hashHeldOut({ input, label, heldOut, modelWritten }: Examples): string {
-  return hashValue([input, label ?? null, modelWritten, heldOut.map((row) => hashValue(row)).sort()]);
+function hashHeldOut({ input, label, heldOut, modelWritten, heldOutFamilies = {} }: Examples): string {
+  const families = Object.entries(heldOutFamilies).sort();
+  return hashValue([input, label ?? null, modelWritten, heldOut.map((row) => hashValue(row)).sort(), ...families]);
 }
 
 /** A hash of what each part of the suite means. Comments, layout and order are left out. */

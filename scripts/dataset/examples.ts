@@ -18,6 +18,9 @@ export const FEWEST_ROWS = 20;
 
 const FORMAT = 1;
 
+/** For the `hashRow` of a row that counts together with another, the name of their family. */
+export type Families = Record<string, string>;
+
 export interface Examples {
   columns: string[];
   input: string;
@@ -25,11 +28,18 @@ export interface Examples {
   practice: Row[];
   heldOut: Row[];
   modelWritten: boolean;
+  /** For the hash of each input that was ever a practice row, the hash of the labels that its table gave it. */
+  practiced?: Record<string, string>;
+  /** Found when the table is split, so that the rows that count never change between two splits. */
+  heldOutFamilies?: Families;
+  practiceFamilies?: Families;
+  /** The columns that `--group` and `--time` named. */
+  group?: string;
+  time?: string;
 }
 
 /** What held-out.bin holds. */
 export interface HeldOut extends Omit<Examples, 'practice'> {
-  /** For the hash of each input that was ever a practice row, the hash of the labels that its table gave it. */
   practiced: Record<string, string>;
 }
 
@@ -41,10 +51,30 @@ const heldOutShape = object<HeldOut & { format: typeof FORMAT }>({
   modelWritten: boolean,
   heldOut: array(record(string)),
   practiced: record(string),
+  heldOutFamilies: optional(record(string)),
+  practiceFamilies: optional(record(string)),
+  group: optional(string),
+  time: optional(string),
 });
 
-export function encodeHeldOut({ columns, input, label, modelWritten, heldOut, practiced }: HeldOut): Buffer {
-  return encode(JSON.stringify({ format: FORMAT, columns, input, label, modelWritten, heldOut, practiced }));
+export function encodeHeldOut(stored: HeldOut): Buffer {
+  const { columns, input, label, modelWritten, heldOut, practiced, heldOutFamilies, practiceFamilies, group, time } =
+    stored;
+  return encode(
+    JSON.stringify({
+      format: FORMAT,
+      columns,
+      input,
+      label,
+      modelWritten,
+      heldOut,
+      practiced,
+      heldOutFamilies,
+      practiceFamilies,
+      group,
+      time,
+    }),
+  );
 }
 
 export function readHeldOut(agent: Agent): Loaded<HeldOut> {
@@ -86,8 +116,8 @@ export function readPractice(agent: Agent, { columns, input }: HeldOut): Loaded<
 export function readExamples(agent: Agent): Loaded<Examples> {
   const { value: stored, findings } = readHeldOut(agent);
   if (!stored) return { findings };
-  const { columns, input, label, heldOut, modelWritten } = stored;
+  const { input, label } = stored;
   const read = readPractice(agent, stored);
   const practice = read.value?.rows.filter((row) => row[input] && (label === undefined || row[label])) ?? [];
-  return { value: { columns, input, label, practice, heldOut, modelWritten }, findings: read.findings };
+  return { value: { ...stored, practice }, findings: read.findings };
 }

@@ -32,6 +32,11 @@ export function readCell(row: Row, column: string | undefined): string {
   return column !== undefined && Object.hasOwn(row, column) ? (row[column] as string) : '';
 }
 
+/** Rows with the same input and label are one piece of evidence, whatever their other columns hold. */
+export function hashRow(row: Row, { input, label }: { input: string; label?: string }): string {
+  return hash(`${foldCell(readCell(row, input))}\n${foldCell(readCell(row, label))}`).slice(0, 16);
+}
+
 /** Rows by the hash of their input. A group stays on one side of the split. */
 export function groupByInput(rows: Row[], input: string): Map<string, Row[]> {
   return groupBy(rows, (row) => hashCell(readCell(row, input)));

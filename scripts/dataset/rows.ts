@@ -4,7 +4,8 @@ import { listReplyTexts } from '../formats/mocks.ts';
 import { fillCase } from '../formats/placeholders.ts';
 import type { Gate, Suite, SuiteCase } from '../formats/suite.ts';
 import { hashValue } from '../workspace/hash.ts';
-import type { Examples, Row } from './examples.ts';
+import type { Examples, Families, Row } from './examples.ts';
+import { groupBy, hashRow, readCell } from './groups.ts';
 
 /** With more distinct values than this, a label column holds answers and not classes. */
 const MOST_LABELS = 200;
@@ -52,9 +53,25 @@ export function listRowGates({ gates }: Suite, template: SuiteCase): Gate[] {
   }));
 }
 
-/** The held-out rows that the exam counts. */
-export function listExamRows({ heldOut }: Examples): Row[] {
-  return heldOut;
+/** New rows are stored after the old ones, so the first row of a family stays its first. */
+function keepFirstOfEach(rows: Row[], examples: Examples, families: Families = {}): Row[] {
+  const first = new Map<string, Row>();
+  for (const row of rows) {
+    const key = hashRow(row, examples);
+    const family = families[key] ?? key;
+    if (!first.has(family)) first.set(family, row);
+  }
+  return [...first.values()];
+}
+
+/** The held-out rows that the exam counts: one for each family of repeats and look-alikes. */
+export function listExamRows(examples: Examples): Row[] {
+  return keepFirstOfEach(examples.heldOut, examples, examples.heldOutFamilies);
+}
+
+/** The practice rows that count, in the same way. */
+export function listPracticeRows(examples: Examples): Row[] {
+  return keepFirstOfEach(examples.practice, examples, examples.practiceFamilies);
 }
 
 /** Stored trials are found by the id, so its hash must stay as it is. */
@@ -78,11 +95,10 @@ export function listRowCases(design: ExamDesign, rows: Row[]): RowCase[] {
  */
 export function listKnownLabels({ label, practice, heldOut }: Examples): string[] {
   if (!label) return [];
-  const [open = [], hidden = []] = [practice, heldOut].map((rows) => rows.map((row) => row[label] ?? ''));
-  const distinct = new Set([...open, ...hidden]);
-  if (distinct.size > Math.min(MOST_LABELS, (open.length + hidden.length) / 2)) return [];
-  const known = [...distinct].filter(
-    (value) => open.includes(value) || hidden.indexOf(value) !== hidden.lastIndexOf(value),
-  );
+  const open = new Set(practice.map((row) => readCell(row, label)));
+  const hidden = groupBy(heldOut, (row) => readCell(row, label));
+  const distinct = new Set([...open, ...hidden.keys()]);
+  if (distinct.size > Math.min(MOST_LABELS, (practice.length + heldOut.length) / 2)) return [];
+  const known = [...distinct].filter((value) => open.has(value) || hidden.get(value)?.length !== 1);
   return known.filter((value) => foldText(value).trim() !== '').sort();
 }
