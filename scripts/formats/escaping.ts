@@ -1,9 +1,7 @@
 import type { Literal } from './checks.ts';
+import type { Escaping } from './placeholder-syntax.ts';
 import { planShellQuoting } from './shell-quoting.ts';
 import { findScopeKind, splitToolRule } from './tool-rules.ts';
-
-/** How to write a value at one place so that it stays text, or why that cannot be done there. */
-export type Escaping = { escape(value: string): string } | { fault: string };
 
 /** `before` and `after` are the rest of the literal, with a letter in place of every other placeholder. */
 type Planner = (before: string, after: string) => Escaping;

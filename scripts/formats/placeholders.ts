@@ -1,12 +1,11 @@
 import { type Check, cleanPath, type Literal, leavesFolder, listLiteralTypes, startsPrograms } from './checks.ts';
-import { type Escaping, planEscaping, RowError } from './escaping.ts';
+import { planEscaping, RowError } from './escaping.ts';
 import { listReplyTexts, mapReplies } from './mocks.ts';
+import { blankPlaceholders, type Escaping, PLACEHOLDER } from './placeholder-syntax.ts';
 import type { SuiteCase } from './suite-sections.ts';
 import { findColumn, type Row } from './table.ts';
 
 export { RowError };
-
-const PLACEHOLDER = /\{\{([^{}\n]*[^{}\s][^{}\n]*)\}\}/g;
 
 /** Gives a row's value for a placeholder's name. */
 type Lookup = (name: string) => string;
@@ -14,11 +13,6 @@ type Lookup = (name: string) => string;
 /** The names between `{{` and `}}`, in order. */
 export function findPlaceholders(text: string): string[] {
   return [...text.matchAll(PLACEHOLDER)].map(([, name = '']) => name.trim());
-}
-
-/** With a letter in place of each placeholder, so that the syntax around them can be read. */
-export function blankPlaceholders(text: string): string {
-  return text.replace(PLACEHOLDER, 'x');
 }
 
 /** What the agent is given: the prompts, the names and contents of the files, and the case's own replies. */

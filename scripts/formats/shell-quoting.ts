@@ -1,4 +1,4 @@
-import type { Escaping } from './escaping.ts';
+import type { Escaping } from './placeholder-syntax.ts';
 
 const TOKEN = /\\.?|\$[({]|./gs;
 const CLOSERS: Record<string, string> = { "'": "'", '"': '"', '`': '`', '$(': ')', '(': ')', '${': '}' };

@@ -2,7 +2,7 @@ import { oneLine } from '../workspace/text.ts';
 import { type Bullet, type Check, cleanPath, isNegative, leavesFolder, parseCheck } from './checks.ts';
 import type { Block } from './markdown.ts';
 import { isServerName, type Mocks, parseMock } from './mocks.ts';
-import { blankPlaceholders } from './placeholders.ts';
+import { blankPlaceholders } from './placeholder-syntax.ts';
 
 export const CASE_KINDS = ['representative', 'edge', 'adversarial', 'regression'] as const;
 

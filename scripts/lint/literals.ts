@@ -2,7 +2,7 @@ import { matchesToolName } from '../checks/calls.ts';
 import type { Brief } from '../formats/brief.ts';
 import { type Check, type Literal, listLiteralTypes } from '../formats/checks.ts';
 import type { FileFinding } from '../formats/finding.ts';
-import { blankPlaceholders } from '../formats/placeholders.ts';
+import { blankPlaceholders } from '../formats/placeholder-syntax.ts';
 import { allChecks, type Suite } from '../formats/suite.ts';
 import { findScopeKind, type ScopeKind, splitToolRule } from '../formats/tool-rules.ts';
 import { BUILT_IN_TOOLS, isMcpTool } from '../formats/tools.ts';

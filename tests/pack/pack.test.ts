@@ -95,6 +95,27 @@ test('index.ts is the only way from cli/ into the evaluation', () => {
   );
 });
 
+test('no file of the source imports itself by way of others, even for a type', () => {
+  const cycles = [];
+  const done = new Set();
+  const visit = (file, trail) => {
+    if (trail.includes(file)) return cycles.push([...trail.slice(trail.indexOf(file)), file].join(' > '));
+    if (done.has(file)) return;
+    for (const { to } of IMPORTS.filter(({ from }) => from === file)) visit(to, [...trail, file]);
+    done.add(file);
+  };
+  for (const { from } of IMPORTS) visit(from, []);
+  expect(cycles).toEqual([]);
+});
+
+test("code that the library can reach neither prints nor reads the process's folder or arguments", () => {
+  const reached = new Set(['scripts/index.ts']);
+  for (const file of reached) for (const { from, to } of IMPORTS) if (from === file) reached.add(to);
+  reached.delete('scripts/workspace/invocation.ts');
+  const uses = found([...reached], /\bconsole\.\w+\(|\bprocess\.(cwd|chdir|argv|stdin|stdout|stderr|exit|exitCode)\b/g);
+  expect(uses.map(({ path, match }) => `${path}: ${match[0]}`)).toEqual([]);
+});
+
 test('an exported type name has one meaning', () => {
   const names = found(below('scripts'), /^export (?:interface|type|class) (\w+)/gm).map(({ match }) => match[1]);
   expect(names.filter((name, index) => names.indexOf(name) < index)).toEqual([]);
