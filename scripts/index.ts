@@ -1,12 +1,11 @@
-// The package's entry point, and the only way from cli/ into the evaluation. Each method's code loads on its first
-// call, which keeps the others quick to start.
+// The library, and the only way from cli/ into the evaluation. Each method's code loads on its first call, which
+// keeps the others quick to start.
 import { resolve } from 'node:path';
 import { call } from './api/call.ts';
-import { requireText } from './api/options.ts';
 import type * as writer from './evals/writer.ts';
 import type { CompareParams, ValidateParams, Workspace } from './public/workspace.ts';
+import { requireText } from './workspace/options.ts';
 
-/** Each method works as its command would if it were started in `dir`. Nothing is read until one is called. */
 export function openWorkspace(dir: string): Workspace {
   requireText("The workspace's folder", dir);
   const folder = resolve(dir);

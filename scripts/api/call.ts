@@ -24,6 +24,24 @@ function toResult<Json extends object>({ exit = 'fine', json, text }: Views<Json
   return Object.defineProperty(JSON.parse(JSON.stringify(json)), 'terminal', { value: { text, exit } });
 }
 
+/** A callback that throws would leave trials running behind the rejected call. So it cancels the work instead. */
+function guardCallbacks<Params extends object>(options: Params, onError: (error: unknown) => void): Params {
+  const guard =
+    (callback: (value: unknown) => unknown) =>
+    (value: unknown): void => {
+      try {
+        callback(value);
+      } catch (error) {
+        onError(error);
+      }
+    };
+  const entries = Object.entries(options).map(([name, value]) => [
+    name,
+    typeof value === 'function' ? guard(value) : value,
+  ]);
+  return Object.fromEntries(entries);
+}
+
 /** Runs a method as if its command had been started in `folder`. Whatever goes wrong is thrown as a `Failure`. */
 export async function call<Params extends CallParams, Json extends object>(
   folder: string,
@@ -31,16 +49,20 @@ export async function call<Params extends CallParams, Json extends object>(
   params: Params,
   work: (options: Checked<Params>) => Views<Json> | Promise<Views<Json>>,
 ): Promise<Printable<Json>> {
-  const given = readOptions(method, params);
-  const { signal = new AbortController().signal, onNotice = ignore, onWait = ignore } = given;
+  const callbackFailure = new AbortController();
+  const given = guardCallbacks(readOptions(method, params), (error) => callbackFailure.abort(error));
+  const { onNotice = ignore, onWait = ignore } = given;
+  const signal = AbortSignal.any([callbackFailure.signal, ...(given.signal ? [given.signal] : [])]);
   return invokeAs({ folder, command: method, onWait }, async () => {
     try {
       if (!ifPresent(() => statSync(folder))?.isDirectory())
         throw new Failure('usage', `There is no folder ${folder}. Give openWorkspace the path of a workspace.`);
       await recoverWorkspace(currentWorkspace(), onNotice);
-      return toResult(await work({ ...given, signal, onNotice, onWait }));
+      const views = await work({ ...given, signal, onNotice, onWait });
+      callbackFailure.signal.throwIfAborted();
+      return toResult(views);
     } catch (error) {
-      throw toFailure(error);
+      throw toFailure(callbackFailure.signal.reason ?? error);
     }
   });
 }

@@ -7,9 +7,9 @@ import { requireRunnable } from '../lint/runnable.ts';
 import type { EvaluationParams } from '../public/workspace.ts';
 import { fingerprint } from '../workspace/agent.ts';
 import { withLock } from '../workspace/lock.ts';
+import { requireText } from '../workspace/options.ts';
 import { programPath } from '../workspace/records.ts';
 import type { Checked } from './call.ts';
-import { requireText } from './options.ts';
 
 /** `fingerprint` is taken before the agent is loaded, so that an edit in between makes the verdict stale. */
 type Work<T> = (loaded: LoadedAgent, harness: Harness, fingerprint: string) => Promise<T>;

@@ -1,5 +1,4 @@
 // A caller in JavaScript has no compiler, so its options are checked as strictly as flags are.
-import { inspect } from 'node:util';
 import { PERMISSIONS } from '../backends/backend.ts';
 import { BACKEND_NAMES } from '../backends/names.ts';
 import type {
@@ -13,8 +12,15 @@ import type {
 } from '../public/workspace.ts';
 import { Failure } from '../workspace/failure.ts';
 import { HOSTS } from '../workspace/hosts.ts';
-import { CONFLICTS, describeRange, isInRange, isShard, type NumberRange, RANGES } from '../workspace/options.ts';
-import { clip } from '../workspace/text.ts';
+import {
+  CONFLICTS,
+  describeRange,
+  isInRange,
+  isShard,
+  type NumberRange,
+  RANGES,
+  refuseValue,
+} from '../workspace/options.ts';
 
 interface Rule {
   accepts(value: unknown): boolean;
@@ -24,6 +30,11 @@ interface Rule {
 type Rules<Params> = Record<keyof Params, Rule>;
 
 const isText = (value: unknown): boolean => typeof value === 'string';
+
+function isGrader(value: unknown): boolean {
+  const { name, version = '', grade } = Object(value);
+  return typeof value === 'function' || (isText(name) && name !== '' && isText(version) && typeof grade === 'function');
+}
 
 const TEXT: Rule = { accepts: isText, wanted: 'a string' };
 const TEXTS: Rule = {
@@ -75,6 +86,10 @@ const RULES = {
       accepts: (value) => isShard(Object(value)),
       wanted: `{ index, count }, with index from 1 to count and count up to ${RANGES.shards.most}`,
     },
+    graders: {
+      accepts: (value) => Array.isArray(value) && value.every(isGrader),
+      wanted: 'a list of functions, or of { name, version, grade }, where version is a string or left out',
+    },
     junit: TEXT,
     summary: TEXT,
     dryRun: SWITCH,
@@ -107,28 +122,17 @@ const RULES = {
 
 export type Method = keyof typeof RULES;
 
-function refuse(what: string, value: unknown, wanted: string): never {
-  throw new Failure(
-    'usage',
-    `${what} cannot be ${clip(inspect(value, { breakLength: Infinity }), 80)}. Give ${wanted}.`,
-  );
-}
-
-export function requireText(what: string, value: unknown): void {
-  if (!isText(value)) refuse(what, value, TEXT.wanted);
-}
-
 /** Gives the options without those that are undefined, so that a default can be spread under them. */
 export function readOptions<Params extends object>(method: Method, options: Params): Params {
   if (typeof options !== 'object' || options === null || Array.isArray(options))
-    refuse(`The options of ${method}`, options, 'an object');
+    refuseValue(`The options of ${method}`, options, 'an object');
   const rules = new Map<string, Rule>(Object.entries(RULES[method]));
   const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
   for (const [name, value] of Object.entries(given)) {
     const rule = rules.get(name);
     if (!rule)
       throw new Failure('usage', `${method} has no option "${name}". It has: ${[...rules.keys()].join(', ')}.`);
-    if (!rule.accepts(value)) refuse(`The option ${name}`, value, rule.wanted);
+    if (!rule.accepts(value)) refuseValue(`The option ${name}`, value, rule.wanted);
   }
   for (const [name, others] of Object.entries(CONFLICTS)) {
     const other = given[name] && others.find((candidate) => given[candidate]);

@@ -6,9 +6,9 @@ import { findRunnable } from '../runner/entries.ts';
 import { createRunner } from '../runner/runner.ts';
 import { readRunSettings } from '../runner/settings.ts';
 import { Failure } from '../workspace/failure.ts';
+import { requireText } from '../workspace/options.ts';
 import { resolveHere } from '../workspace/paths.ts';
 import type { Checked, Views } from './call.ts';
-import { requireText } from './options.ts';
 
 export async function run(agent: string, prompt: string, options: Checked<RunParams>): Promise<Views<RunResult>> {
   requireText("The agent's name", agent);

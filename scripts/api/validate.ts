@@ -2,10 +2,13 @@ import type { LoadedAgent } from '../agent/load.ts';
 import { evaluate, planEvaluation } from '../evals/evaluate.ts';
 import { buildPracticeSpec, summarisePractice } from '../evals/exam/practice.ts';
 import type { Harness } from '../evals/harness.ts';
+import { AGENT } from '../evals/prepare/variants.ts';
 import { toCallbacks } from '../evals/progress.ts';
+import { summariseCases } from '../evals/results/cases.ts';
 import { summariseValidation } from '../evals/validation/summary.ts';
 import * as evals from '../evals/validation/validate.ts';
 import { describeAbsentServers } from '../mocks/servers.ts';
+import type { GradedTrial } from '../public/grading.ts';
 import type { ValidateParams } from '../public/workspace.ts';
 import { renderJson } from '../report/json.ts';
 import { describePlan } from '../report/plan.ts';
@@ -19,6 +22,8 @@ import { resolveHere } from '../workspace/paths.ts';
 import type { Checked, Views } from './call.ts';
 import { quoteCommand } from './command-line.ts';
 import { withEvaluation } from './evaluation.ts';
+import { applyGraders, nameGraders } from './graders.ts';
+import { toGradedTrial } from './trials.ts';
 
 const EXITS = { ship: 'fine', 'no-ship': 'no', incomplete: 'unfinished' } as const;
 
@@ -26,7 +31,10 @@ type Options = Checked<ValidateParams> & { practice?: boolean; dryRun?: boolean 
 
 type Request = evals.Request & Options & { command: string };
 
-async function runPractice(loaded: LoadedAgent, request: Request, harness: Harness): Promise<Views> {
+/** A dry run has no trials. */
+type ViewsWithTrials = Views & { trials?: GradedTrial[] };
+
+export async function runPractice(loaded: LoadedAgent, request: Request, harness: Harness): Promise<ViewsWithTrials> {
   const spec = await buildPracticeSpec(loaded, request, harness);
   if (request.dryRun) return describePlan(loaded.agent.name, { suite: planEvaluation(spec, harness), exam: [] });
   const run = await evaluate(spec, { ...harness, ...toCallbacks(loaded, request) });
@@ -35,24 +43,33 @@ async function runPractice(loaded: LoadedAgent, request: Request, harness: Harne
     run,
     practice.misses.map(({ result }) => result),
   );
-  return { exit: practice.missing > 0 ? 'unfinished' : 'fine', ...describePractice(run, practice) };
+  const trials = summariseCases(run, AGENT).flatMap((result, index) =>
+    result.trials.map((trial) => toGradedTrial(trial, spec.rows[index]?.expected)),
+  );
+  return { exit: practice.missing > 0 ? 'unfinished' : 'fine', ...describePractice(run, practice), trials };
 }
 
-async function runValidation(loaded: LoadedAgent, request: Request, harness: Harness): Promise<Views> {
+export async function runValidation(loaded: LoadedAgent, request: Request, harness: Harness): Promise<ViewsWithTrials> {
   if (request.dryRun) return describePlan(loaded.agent.name, await evals.planValidation(loaded, request, harness));
   const run = await evals.validate(loaded, request, harness);
   const validation = summariseValidation(run);
   writeReports(run, validation, request);
   if (request.summary) writeSummary(request.summary, renderValidationSummary(run));
-  return { exit: EXITS[validation.verdict], json: renderJson(run, validation), text: renderText(run, validation) };
+  return {
+    exit: EXITS[validation.verdict],
+    json: renderJson(run, validation),
+    text: renderText(run, validation),
+    trials: validation.cases.flatMap(({ trials }) => trials.map((trial) => toGradedTrial(trial))),
+  };
 }
 
-export function validate(name: string, options: Options): Promise<Views> {
+export async function validate(name: string, options: Options): Promise<Views> {
+  const graders = nameGraders(options.graders ?? []);
   const junit = options.junit && resolveHere(options.junit);
   const summary = options.summary === undefined ? undefined : resolveHere(options.summary);
   refuseForeignJunit(junit);
   refuseForeignSummary(summary);
-  return withEvaluation(name, options, (loaded, harness, fingerprint) => {
+  const { trials, ...views } = await withEvaluation(name, options, (loaded, harness, fingerprint) => {
     const request = {
       ...DEFAULTS,
       baseline: true,
@@ -66,4 +83,7 @@ export function validate(name: string, options: Options): Promise<Views> {
     for (const notice of describeAbsentServers(loaded, request.backend)) options.onNotice(notice);
     return (options.practice ? runPractice : runValidation)(loaded, request, harness);
   });
+  if (!trials) return views;
+  // The lock has been released by now, so a slow grader keeps no other command waiting.
+  return { ...views, json: { ...views.json, ...(await applyGraders(trials, graders, { ...DEFAULTS, ...options })) } };
 }

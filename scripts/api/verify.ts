@@ -5,10 +5,10 @@ import type { VerifyParams } from '../public/workspace.ts';
 import { listAgents, requireAgent } from '../workspace/agent.ts';
 import { Failure } from '../workspace/failure.ts';
 import { readText } from '../workspace/files.ts';
+import { requireText } from '../workspace/options.ts';
 import { AGENTS_FOLDER, currentWorkspace, resolveHere } from '../workspace/paths.ts';
 import { parseKeys, readTrustedKeys, trustedKeysPath } from '../workspace/signing.ts';
 import type { Views } from './call.ts';
-import { requireText } from './options.ts';
 
 function readKeys(workspace: string, file: string | undefined): TrustedKeys {
   if (file === undefined) return { file: trustedKeysPath(workspace), trusted: readTrustedKeys(workspace) };

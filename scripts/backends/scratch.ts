@@ -20,6 +20,16 @@ export function createScratchFolder(base: string): string {
   return mkdtempSync(join(base, `agentspawn-${identifyMachine()}-${process.pid}-`));
 }
 
+const keptUntilExit: string[] = [];
+
+/** One listener serves all such folders, since Node prints a warning when a long-lived process has added many. */
+export function removeOnExit(path: string): void {
+  if (keptUntilExit.push(path) > 1) return;
+  process.once('exit', () => {
+    for (const kept of keptUntilExit) rmSync(kept, { recursive: true, force: true });
+  });
+}
+
 /** This user's scratch folders whose owner has died or, where that cannot be told, that are a day old. */
 export function listAbandonedFolders(base: string): string[] {
   const isAbandoned = (name: string): boolean => {

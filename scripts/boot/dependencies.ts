@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText } from '../workspace/files.ts';
+import { foldersUpFrom } from '../workspace/paths.ts';
 
 interface Package {
   version?: string;
@@ -26,9 +27,12 @@ function wanted(root: string): [string, string | undefined][] {
   );
 }
 
-/** npm may have put an installed package's dependencies beside it. */
+/** npm may have put an installed package's dependencies in any folder above it, and the bundle takes the nearest. */
 function isInPlace(root: string, [path, version]: [string, string | undefined]): boolean {
-  return [root, join(root, '../..')].some((base) => readJson(join(base, path, 'package.json'))?.version === version);
+  const nearest = foldersUpFrom(root)
+    .map((base) => join(base, path, 'package.json'))
+    .find((file) => existsSync(file));
+  return nearest !== undefined && readJson(nearest)?.version === version;
 }
 
 export function ensureDependencies(root: string): void {

@@ -2,6 +2,7 @@ import { accessSync, constants, existsSync, mkdirSync, readFileSync, renameSync,
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type * as esbuild from 'esbuild';
+import { explainError } from '../workspace/failure.ts';
 import { listEntries } from '../workspace/files.ts';
 import { hash } from '../workspace/hash.ts';
 import { withLock } from '../workspace/lock.ts';
@@ -12,6 +13,12 @@ import { ensureDependencies } from './dependencies.ts';
 
 const MAIN = 'main.js';
 const LOCK = 'lock';
+
+/** One bundle serves the command line and the library, and runs only the code of the one that is asked for. */
+const ENTRY = `
+  export const startCli = () => import('./scripts/cli/main.ts');
+  export const loadIndex = () => import('./scripts/index.ts');
+`;
 
 /** esbuild escapes all but regular expressions. One wide character there doubles the memory that V8 gives the source. */
 function escapeToAscii(file: string): void {
@@ -25,15 +32,15 @@ function build(root: string, target: string): void {
   const { buildSync } = createRequire(join(root, 'package.json'))('esbuild') as typeof esbuild;
   buildSync({
     absWorkingDir: root,
-    entryPoints: ['scripts/cli/main.ts'],
-    outdir: draft,
+    stdin: { contents: ENTRY, resolveDir: root },
+    outfile: join(draft, MAIN),
     bundle: true,
     minify: true,
     format: 'cjs',
     platform: 'node',
     target: 'node20',
     // load.ts runs it as a script.
-    banner: { js: '(function (require, __dirname, __pack) {' },
+    banner: { js: '(function (require, module, __dirname, __pack) {' },
     footer: { js: '})' },
     supported: { 'dynamic-import': false },
     loader: { '.md': 'text', '.css': 'text', '.wasm': 'file', '.woff2': 'file' },
@@ -50,8 +57,8 @@ function findProgram(folder: string, name: string): string | undefined {
     .find((file) => existsSync(file));
 }
 
-function createProgram(root: string, folder: string, name: string): string {
-  console.error('agentspawn: setting up (installing and building, once).');
+function createProgram(root: string, folder: string, name: string, onNotice: (line: string) => void): string {
+  onNotice('agentspawn: setting up (installing and building, once).');
   ensureDependencies(root);
   for (const old of listEntries(folder).filter((entry) => !entry.name.startsWith(LOCK)))
     rmSync(join(folder, old.name), { recursive: true, force: true });
@@ -75,7 +82,7 @@ function tryCreateFolder(folder: string): boolean {
  * Installs and builds on first use, and again when the content changes. Gives the path of the program.
  * No npm script may do this instead: with one, a global install from git is a link to a folder that npm then deletes.
  */
-export async function ensureProgram(root: string): Promise<string> {
+export async function ensureProgram(root: string, onNotice: (line: string) => void): Promise<string> {
   const own = join(root, '.build');
   const name = findBuildName(root, own);
   const built = findProgram(own, name);
@@ -84,6 +91,10 @@ export async function ensureProgram(root: string): Promise<string> {
   const folder = tryCreateFolder(own) ? own : join(stateFolder(), 'builds', hash(root).slice(0, 16));
   return (
     findProgram(folder, name) ??
-    withLock(join(folder, LOCK), () => findProgram(folder, name) ?? createProgram(root, folder, name))
+    withLock(join(folder, LOCK), () => findProgram(folder, name) ?? createProgram(root, folder, name, onNotice))
   );
+}
+
+export function describeSetUpFailure(error: unknown): string {
+  return `agentspawn could not set itself up: ${explainError(error)}`;
 }

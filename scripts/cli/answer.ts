@@ -1,3 +1,4 @@
+import type { Graded } from '../public/grading.ts';
 import type { Printable } from '../public/workspace.ts';
 import { EXIT, type ExitKind, explainError, Failure, toFailure } from '../workspace/failure.ts';
 
@@ -23,8 +24,10 @@ export function noteOnce(notice: string): void {
   told.add(notice);
 }
 
-export function toAnswer(result: Printable<object>): Answer {
-  return { ...result.terminal, json: result };
+/** Replies would bury the rest of the JSON, and a command has no graders, so those keys are the library's alone. */
+export function toAnswer(result: Printable<Partial<Graded>>): Answer {
+  const { trials: _trials, graders: _graders, ...json } = result;
+  return { ...result.terminal, json };
 }
 
 export function print({ exit = 'fine', json, text }: Answer, asJson: boolean): void {

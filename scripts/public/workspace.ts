@@ -1,5 +1,6 @@
 // What a caller of the library can ask for. `npm run compile` copies this folder to lib/ as the package's
 // declarations, so it holds only types, and imports nothing from the rest of the source.
+import type { CustomGrader, Graded } from './grading.ts';
 import type {
   ComparePlanResult,
   CompareResult,
@@ -11,11 +12,17 @@ import type {
   VerifyResult,
 } from './results.ts';
 
-/** Each method does what the command of its name does, and its options are that command's flags. */
+/** Each method works as its command would if it were started in `dir`. Nothing is read until one is called. */
+export type OpenWorkspace = (dir: string) => Workspace;
+
+/** A method's options are the flags of its command, in camel case. */
 export interface Workspace {
-  validate(name: string, options: ValidateParams & { dryRun: true }): Promise<Printable<ValidatePlanResult>>;
-  validate(name: string, options: ValidateParams & { practice: true }): Promise<Printable<PracticeResult>>;
-  validate(name: string, options?: ValidateParams): Promise<Printable<ValidateResult>>;
+  validate(
+    name: string,
+    options: ValidateParams & { dryRun: true; practice?: boolean },
+  ): Promise<Printable<ValidatePlanResult>>;
+  validate(name: string, options: ValidateParams & { practice: true }): Promise<Printable<PracticeResult & Graded>>;
+  validate(name: string, options?: ValidateParams): Promise<Printable<ValidateResult & Graded>>;
   compare(name: string, options: CompareParams & { dryRun: true }): Promise<Printable<ComparePlanResult>>;
   compare(name: string, options: CompareParams): Promise<Printable<CompareResult>>;
   tune(name: string, options?: TuneParams): Promise<Printable<TuneResult>>;
@@ -76,6 +83,7 @@ export interface ValidateParams extends EvaluationParams {
   shard?: { index: number; count: number };
   junit?: string;
   summary?: string;
+  graders?: CustomGrader[];
 }
 
 export interface CompareParams extends EvaluationParams {

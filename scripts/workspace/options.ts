@@ -1,4 +1,7 @@
 // The defaults and limits of the options that the command line and the library share.
+import { inspect } from 'node:util';
+import { Failure } from './failure.ts';
+import { clip } from './text.ts';
 
 export interface NumberRange {
   least: number;
@@ -30,4 +33,16 @@ export function describeRange({ least, most, hasFractions }: NumberRange): strin
 
 export function isShard({ index, count }: { index?: unknown; count?: unknown }): boolean {
   return isInRange(count, RANGES.shards) && isInRange(index, { least: 1, most: Number(count) });
+}
+
+export function showValue(value: unknown): string {
+  return clip(inspect(value, { breakLength: Infinity }), 80);
+}
+
+export function refuseValue(what: string, value: unknown, wanted: string): never {
+  throw new Failure('usage', `${what} cannot be ${showValue(value)}. Give ${wanted}.`);
+}
+
+export function requireText(what: string, value: unknown): void {
+  if (typeof value !== 'string') refuseValue(what, value, 'a string');
 }

@@ -4,7 +4,7 @@ import { devNull, tmpdir } from 'node:os';
 import { dirname, extname, join, posix } from 'node:path';
 import { createBlobReader, type Repository, resolveLinks } from '../../agent/repository.ts';
 import { run } from '../../backends/process.ts';
-import { createScratchFolder } from '../../backends/scratch.ts';
+import { createScratchFolder, removeOnExit } from '../../backends/scratch.ts';
 import { cleanUpOnDeath } from '../../backends/watchdog.ts';
 import { buildGitEnvironment, hashBlob, nameObjectFormat } from '../../formats/git.ts';
 import { Failure } from '../../workspace/failure.ts';
@@ -71,7 +71,7 @@ async function createTemplate(repository: Repository): Promise<string> {
   const { dir, commit, withheld } = repository;
   const template = createScratchFolder(realpathSync(tmpdir()));
   cleanUpOnDeath({ path: template });
-  process.once('exit', () => rmSync(template, { recursive: true, force: true }));
+  removeOnExit(template);
   for (const folder of [PACKS, '.git/refs/heads', '.git/info']) mkdirSync(join(template, folder), { recursive: true });
   for (const [path, text] of Object.entries(renderGitFolder(repository))) writeFileSync(join(template, path), text);
 

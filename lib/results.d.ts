@@ -1,0 +1,190 @@
+// @generated from scripts/public/results.ts by `npm run compile`. Do not edit.
+// What the library returns: the keys that each command prints with --json.
+
+export interface TokenUsage {
+  inputTokens: number;
+  outputTokens: number;
+  costUsd: number;
+}
+
+export interface CallCost {
+  /** False when the CLI reports no cost, or another provider sets the price. */
+  known: boolean;
+  /** By this call alone. */
+  spent: TokenUsage;
+}
+
+/** `low` and `high` bound the 95% interval of the share that passed. */
+export interface PassRate {
+  passed: number;
+  total: number;
+  low: number;
+  high: number;
+}
+
+export interface LabelMixUp {
+  expected: string;
+  got: string;
+  count: number;
+}
+
+/** How often a conversation chose a skill. */
+export interface SkillChoices {
+  chosenAndRight: number;
+  chosenAndWrong: number;
+  notChosen: number;
+}
+
+export interface CaseReport {
+  id: string;
+  kind: string;
+  status: 'passed' | 'failed' | 'incomplete';
+  flaky: boolean;
+  missing: number;
+  scores: Record<string, number>;
+  failures: string[];
+  trials: {
+    status: 'passed' | 'failed' | 'errored';
+    chosen?: boolean;
+    failed: { text: string; turn: number; gate?: string; reason?: string; quote?: string }[];
+    scores: { dimension: string; score: number; reason: string; quote: string }[];
+    usage: TokenUsage;
+    error?: string;
+    transcript: string;
+  }[];
+}
+
+/** Only totals leave an exam. */
+export interface ExamReport extends PassRate {
+  rate: number;
+  /** In percent. */
+  goal: number;
+  attempts: number;
+  seen: number;
+  missing: number;
+  modelWritten: boolean;
+  confusion: LabelMixUp[];
+  choices?: SkillChoices;
+}
+
+export interface ValidateResult {
+  name: string;
+  verdict: 'ship' | 'no-ship' | 'incomplete';
+  reasons: string[];
+  warnings: string[];
+  passRate: PassRate;
+  cases: CaseReport[];
+  baselineCases: CaseReport[];
+  flaky: string[];
+  exam?: ExamReport;
+  baseline?: { wins: number; losses: number; ties: number; p: number; conclusion: string };
+  choices?: SkillChoices;
+  unusedTools: string[];
+  errors: { case: string; message: string }[];
+  calls: number;
+  /** False when another model was tried, which leaves the agent's verdict as it was. */
+  recorded: boolean;
+  /** How trials differ from the installed agent's use. */
+  differences: string[];
+  report: string;
+  cost: CallCost & { complete: boolean; total: TokenUsage };
+}
+
+export interface CallError {
+  variant: string;
+  case: string;
+  cause: string;
+  message: string;
+}
+
+export interface PracticeResult {
+  name: string;
+  practice: {
+    passed: number;
+    total: number;
+    missing: number;
+    misses: { input: string; expected?: string; got: string; chosen?: boolean; failed: string[]; transcript: string }[];
+    confusion: LabelMixUp[];
+    choices?: SkillChoices;
+  };
+  calls: number;
+  errors: CallError[];
+  cost: CallCost;
+}
+
+export type PlannedCalls = Record<'agent' | 'baseline' | 'judge' | 'trigger', number>;
+
+export interface ValidatePlanResult {
+  name: string;
+  dryRun: true;
+  calls: PlannedCalls & { total: number };
+  planned: (PlannedCalls & { job: string })[];
+}
+
+export interface VariantReport extends PassRate {
+  label: string;
+  model?: string;
+  missing: number;
+  /** This variant against `current`, on the tasks that both have a result for. */
+  conclusion: 'better' | 'worse' | 'unclear';
+  paired: number;
+  fixed: string[];
+  broken: string[];
+  p?: number;
+  costKnown: boolean;
+  costPerTask: number;
+  tokensPerTask: number;
+  secondsPerTask: number;
+}
+
+export interface CompareResult {
+  name: string;
+  variants: VariantReport[];
+  /** The practice rows, by the id of their task. */
+  rows: Record<string, { input: string; expected?: string }>;
+  report: string;
+  calls: number;
+  errors: CallError[];
+  cost: CallCost;
+}
+
+export interface ComparePlanResult {
+  name: string;
+  dryRun: true;
+  /** By variant. */
+  calls: Record<string, number>;
+}
+
+export interface TuneResult {
+  name: string;
+  before?: number;
+  after?: number;
+  diff: string;
+  kept: { round: number; why: string; rate?: number }[];
+  rejected: { round: number; why: string; reason?: string }[];
+  applied: boolean;
+  backups: string[];
+  error?: string;
+  calls: number;
+  report: string;
+  cost: CallCost;
+}
+
+export interface RunResult {
+  result: string;
+  agent: string;
+  exit_code: number;
+  /** In ms. */
+  execution_time: number;
+  status: 'success' | 'error';
+  backend: string;
+  warnings?: string[];
+}
+
+export interface VerifyResult {
+  ok: boolean;
+  agents: { name: string; ok: boolean; problems: string[]; notes: string[] }[];
+  /** The agents that are still in design. */
+  skipped: string[];
+  error?: string;
+}
