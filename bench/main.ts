@@ -15,6 +15,8 @@ const GROUPS = [
   'verify',
   'examples',
   'repository',
+  'seen',
+  'large-files',
 ];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : GROUPS;
 

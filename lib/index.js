@@ -24,7 +24,7 @@ __export(library_exports, {
   openWorkspace: () => openWorkspace
 });
 module.exports = __toCommonJS(library_exports);
-var import_node_fs9 = require("node:fs");
+var import_node_fs8 = require("node:fs");
 var import_node_path10 = require("node:path");
 
 // scripts/workspace/failure.ts
@@ -128,6 +128,7 @@ var import_node_vm = require("node:vm");
 var import_node_fs2 = require("node:fs");
 var import_node_path2 = require("node:path");
 var LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\._.*|\..*\.sw[a-p]|.*~)$/;
+var BLOCK_BYTES = 64 * 1024;
 function isLitter(name) {
   return LITTER.test(name);
 }
@@ -144,6 +145,17 @@ function toText(bytes) {
 }
 function readText(file) {
   return ifPresent(() => toText((0, import_node_fs2.readFileSync)(file)));
+}
+var block;
+function* readBlocks(file) {
+  block ??= Buffer.allocUnsafeSlow(BLOCK_BYTES);
+  const descriptor = (0, import_node_fs2.openSync)(file, "r");
+  try {
+    for (let length = (0, import_node_fs2.readSync)(descriptor, block); length > 0; length = (0, import_node_fs2.readSync)(descriptor, block))
+      yield block.subarray(0, length);
+  } finally {
+    (0, import_node_fs2.closeSync)(descriptor);
+  }
 }
 function writeInPlace(file, content, mode = 420) {
   try {
@@ -193,17 +205,21 @@ async function loadLibrary(root2, file) {
 }
 
 // scripts/boot/program.ts
-var import_node_fs8 = require("node:fs");
+var import_node_fs7 = require("node:fs");
 var import_node_module2 = require("node:module");
 var import_node_path9 = require("node:path");
 
 // scripts/workspace/hash.ts
-var import_node_fs4 = require("node:fs");
 function hash(content) {
   return crypto().createHash("sha256").update(content).digest("hex");
 }
+function hashBlocks(blocks) {
+  const digest = crypto().createHash("sha256");
+  for (const block2 of blocks) digest.update(block2);
+  return digest.digest("hex");
+}
 function hashFile(file) {
-  return ifPresent(() => hash((0, import_node_fs4.readFileSync)(file)));
+  return ifPresent(() => hashBlocks(readBlocks(file)));
 }
 var SETTLED_MS = 2e3;
 function isSettled({ ctimeMs }) {
@@ -211,7 +227,7 @@ function isSettled({ ctimeMs }) {
 }
 
 // scripts/workspace/lock.ts
-var import_node_fs5 = require("node:fs");
+var import_node_fs4 = require("node:fs");
 var import_node_path5 = require("node:path");
 var import_promises = require("node:timers/promises");
 
@@ -310,18 +326,18 @@ function parseObject(text) {
 var POLL_MS = 50;
 var POLLS_PER_CHECK = 10;
 function claim(file) {
-  if ((0, import_node_fs5.existsSync)(file)) return false;
+  if ((0, import_node_fs4.existsSync)(file)) return false;
   const draft = `${file}.${process.pid}`;
-  (0, import_node_fs5.mkdirSync)((0, import_node_path5.dirname)(file), { recursive: true });
+  (0, import_node_fs4.mkdirSync)((0, import_node_path5.dirname)(file), { recursive: true });
   try {
     writeInPlace(draft, JSON.stringify(identifySelf()));
-    (0, import_node_fs5.linkSync)(draft, file);
+    (0, import_node_fs4.linkSync)(draft, file);
     return true;
   } catch (error) {
     if (errorCode(error) === "EEXIST") return false;
     throw error;
   } finally {
-    (0, import_node_fs5.rmSync)(draft, { force: true });
+    (0, import_node_fs4.rmSync)(draft, { force: true });
   }
 }
 function readHolder(file) {
@@ -332,7 +348,7 @@ function readHolder(file) {
 }
 function isAbandoned(file) {
   const holder = readHolder(file);
-  const stats = ifPresent(() => (0, import_node_fs5.statSync)(file));
+  const stats = ifPresent(() => (0, import_node_fs4.statSync)(file));
   return holder !== void 0 && stats !== void 0 && !isRunning(holder, stats.mtimeMs);
 }
 function clearIfAbandoned(file) {
@@ -343,8 +359,8 @@ function clearIfAbandoned(file) {
     return;
   }
   const holder = readText(file);
-  if (isAbandoned(file) && readText(file) === holder) (0, import_node_fs5.rmSync)(file, { force: true });
-  (0, import_node_fs5.rmSync)(guard);
+  if (isAbandoned(file) && readText(file) === holder) (0, import_node_fs4.rmSync)(file, { force: true });
+  (0, import_node_fs4.rmSync)(guard);
 }
 function describeWait(file, { pid, command }) {
   return `Waiting for the lock ${file}, which process ${pid}${command ? ` (agentspawn ${command})` : ""} holds.`;
@@ -364,23 +380,23 @@ async function withLock(file, work, { onWait, signal } = {}) {
   try {
     return await work();
   } finally {
-    (0, import_node_fs5.rmSync)(file, { force: true });
+    (0, import_node_fs4.rmSync)(file, { force: true });
   }
 }
 
 // scripts/boot/build-name.ts
 var import_node_crypto = require("node:crypto");
-var import_node_fs6 = require("node:fs");
+var import_node_fs5 = require("node:fs");
 var import_node_path6 = require("node:path");
 var LOCKFILE = "package-lock.json";
 function computeName(root2, sources) {
   const digest = (0, import_node_crypto.createHash)("sha256");
-  for (const path of sources) digest.update(`\0${path}\0`).update((0, import_node_fs6.readFileSync)(`${root2}/${path}`, "utf8"));
+  for (const path of sources) digest.update(`\0${path}\0`).update((0, import_node_fs5.readFileSync)(`${root2}/${path}`, "utf8"));
   return `${digest.digest("hex").slice(0, 16)}-${hashFile((0, import_node_path6.join)(root2, LOCKFILE))?.slice(0, 8) ?? ""}`;
 }
 function findBuildName(root2, folder) {
   const sources = ["package.json", ...listFiles(root2, "scripts")];
-  const stats = [...sources, LOCKFILE].map((path) => (0, import_node_fs6.statSync)(`${root2}/${path}`, { throwIfNoEntry: false }));
+  const stats = [...sources, LOCKFILE].map((path) => (0, import_node_fs5.statSync)(`${root2}/${path}`, { throwIfNoEntry: false }));
   const stamp = hash(`${sources}${stats.map((file) => `${file?.size} ${file?.mtimeMs} ${file?.ctimeMs}`)}`);
   const record = (0, import_node_path6.join)(folder, "name");
   const [recorded, known] = readText(record)?.split(" ") ?? [];
@@ -388,7 +404,7 @@ function findBuildName(root2, folder) {
   const isStable = stats.every((file) => !file || isSettled(file));
   const name = computeName(root2, sources);
   try {
-    if (isStable && (0, import_node_fs6.existsSync)(folder)) writeAtomic(record, `${stamp} ${name}`);
+    if (isStable && (0, import_node_fs5.existsSync)(folder)) writeAtomic(record, `${stamp} ${name}`);
   } catch {
   }
   return name;
@@ -416,7 +432,7 @@ function warmCompileCache(root2) {
 
 // scripts/boot/dependencies.ts
 var import_node_child_process2 = require("node:child_process");
-var import_node_fs7 = require("node:fs");
+var import_node_fs6 = require("node:fs");
 var import_node_path8 = require("node:path");
 var readJson = (file) => JSON.parse(readText(file) ?? "null") ?? void 0;
 function wanted(root2) {
@@ -431,13 +447,13 @@ function wanted(root2) {
   );
 }
 function isInPlace(root2, [path, version]) {
-  const nearest = foldersUpFrom(root2).map((base) => (0, import_node_path8.join)(base, path, "package.json")).find((file) => (0, import_node_fs7.existsSync)(file));
+  const nearest = foldersUpFrom(root2).map((base) => (0, import_node_path8.join)(base, path, "package.json")).find((file) => (0, import_node_fs6.existsSync)(file));
   return nearest !== void 0 && readJson(nearest)?.version === version;
 }
 function ensureDependencies(root2) {
   if (wanted(root2).every((dependency) => isInPlace(root2, dependency))) return;
-  const command = (0, import_node_fs7.existsSync)((0, import_node_path8.join)(root2, "package-lock.json")) ? "ci" : "install --no-package-lock";
-  const scope = (0, import_node_fs7.existsSync)((0, import_node_path8.join)(root2, "node_modules", "vitest")) ? "--include=dev" : "--omit=dev";
+  const command = (0, import_node_fs6.existsSync)((0, import_node_path8.join)(root2, "package-lock.json")) ? "ci" : "install --no-package-lock";
+  const scope = (0, import_node_fs6.existsSync)((0, import_node_path8.join)(root2, "node_modules", "vitest")) ? "--include=dev" : "--omit=dev";
   const env = Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !/^npm_config_(global|prefix|local_prefix|dry_run)$/i.test(name))
   );
@@ -461,11 +477,11 @@ var ENTRY = `
 `;
 function escapeToAscii(file) {
   const toEscape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  (0, import_node_fs8.writeFileSync)(file, (0, import_node_fs8.readFileSync)(file, "utf8").replace(/[\u0080-\uffff]/g, toEscape));
+  (0, import_node_fs7.writeFileSync)(file, (0, import_node_fs7.readFileSync)(file, "utf8").replace(/[\u0080-\uffff]/g, toEscape));
 }
 function build(root2, target) {
   const draft = (0, import_node_path9.join)((0, import_node_path9.dirname)(target), "draft");
-  (0, import_node_fs8.rmSync)(draft, { recursive: true, force: true });
+  (0, import_node_fs7.rmSync)(draft, { recursive: true, force: true });
   const { buildSync } = (0, import_node_module2.createRequire)((0, import_node_path9.join)(root2, "package.json"))("esbuild");
   buildSync({
     absWorkingDir: root2,
@@ -484,24 +500,24 @@ function build(root2, target) {
     logLevel: "silent"
   });
   escapeToAscii((0, import_node_path9.join)(draft, MAIN));
-  (0, import_node_fs8.renameSync)(draft, target);
+  (0, import_node_fs7.renameSync)(draft, target);
 }
 function findProgram(folder, name) {
-  return listEntries(folder).filter((entry) => entry.name.startsWith(name)).map((entry) => (0, import_node_path9.join)(folder, entry.name, MAIN)).find((file) => (0, import_node_fs8.existsSync)(file));
+  return listEntries(folder).filter((entry) => entry.name.startsWith(name)).map((entry) => (0, import_node_path9.join)(folder, entry.name, MAIN)).find((file) => (0, import_node_fs7.existsSync)(file));
 }
 function createProgram(root2, folder, name, onNotice) {
   onNotice("agentspawn: setting up (installing and building, once).");
   ensureDependencies(root2);
   for (const old of listEntries(folder).filter((entry) => !entry.name.startsWith(LOCK)))
-    (0, import_node_fs8.rmSync)((0, import_node_path9.join)(folder, old.name), { recursive: true, force: true });
+    (0, import_node_fs7.rmSync)((0, import_node_path9.join)(folder, old.name), { recursive: true, force: true });
   build(root2, (0, import_node_path9.join)(folder, name));
   warmCompileCache(root2);
   return (0, import_node_path9.join)(folder, name, MAIN);
 }
 function tryCreateFolder(folder) {
   try {
-    (0, import_node_fs8.mkdirSync)(folder, { recursive: true });
-    (0, import_node_fs8.accessSync)(folder, import_node_fs8.constants.W_OK);
+    (0, import_node_fs7.mkdirSync)(folder, { recursive: true });
+    (0, import_node_fs7.accessSync)(folder, import_node_fs7.constants.W_OK);
     return true;
   } catch {
     return false;
@@ -520,7 +536,7 @@ function describeSetUpFailure(error) {
 }
 
 // scripts/boot/library.ts
-var root = (0, import_node_fs9.realpathSync)((0, import_node_path10.dirname)(__dirname));
+var root = (0, import_node_fs8.realpathSync)((0, import_node_path10.dirname)(__dirname));
 var loading;
 function findCallback(options, name) {
   const callback = Object(options)[name];

@@ -77,6 +77,16 @@ function toText(bytes) {
 function readText(file) {
   return ifPresent(() => toText((0, import_node_fs.readFileSync)(file)));
 }
+function* readBlocks(file) {
+  block ??= Buffer.allocUnsafeSlow(BLOCK_BYTES);
+  const descriptor = (0, import_node_fs.openSync)(file, "r");
+  try {
+    for (let length = (0, import_node_fs.readSync)(descriptor, block); length > 0; length = (0, import_node_fs.readSync)(descriptor, block))
+      yield block.subarray(0, length);
+  } finally {
+    (0, import_node_fs.closeSync)(descriptor);
+  }
+}
 function writeInPlace(file, content, mode = 420) {
   try {
     (0, import_node_fs.writeFileSync)(file, content, { mode });
@@ -106,7 +116,7 @@ function listFiles(root, under = "") {
     return entry.isFile() || entry.isSymbolicLink() ? [path] : [];
   });
 }
-var import_node_fs, import_node_path, LITTER;
+var import_node_fs, import_node_path, LITTER, BLOCK_BYTES, block;
 var init_files = __esm({
   "scripts/workspace/files.ts"() {
     "use strict";
@@ -114,6 +124,7 @@ var init_files = __esm({
     import_node_path = require("node:path");
     init_failure();
     LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\._.*|\..*\.sw[a-p]|.*~)$/;
+    BLOCK_BYTES = 64 * 1024;
   }
 });
 
@@ -380,29 +391,36 @@ var init_records = __esm({
 function hash(content) {
   return crypto().createHash("sha256").update(content).digest("hex");
 }
+function hashBlocks(blocks) {
+  const digest = crypto().createHash("sha256");
+  for (const block2 of blocks) digest.update(block2);
+  return digest.digest("hex");
+}
 function hashValue(value) {
   return hash(JSON.stringify(value));
 }
 function hashFile(file) {
-  return ifPresent(() => hash((0, import_node_fs6.readFileSync)(file)));
+  return ifPresent(() => hashBlocks(readBlocks(file)));
 }
 function isSettled({ ctimeMs }) {
   return Date.now() - ctimeMs > SETTLED_MS;
 }
-function hashFileCached(file, { ino, size, mtimeMs, ctimeMs }) {
-  const stamp = `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+function toStamp({ dev, ino, size, mtimeMs, ctimeMs }) {
+  return `${dev} ${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+}
+function hashFileCached(file, stats) {
+  const stamp = toStamp(stats);
   const entry = known.get(file);
   if (entry?.stamp === stamp) return entry.digest;
-  const isStable = isSettled({ ctimeMs });
+  const isStable = isSettled(stats);
   const digest = hashFile(file);
   if (isStable) known.set(file, { stamp, digest });
   return digest;
 }
-var import_node_fs6, SETTLED_MS, known;
+var SETTLED_MS, known;
 var init_hash = __esm({
   "scripts/workspace/hash.ts"() {
     "use strict";
-    import_node_fs6 = require("node:fs");
     init_files();
     init_lazy();
     SETTLED_MS = 2e3;
@@ -415,18 +433,18 @@ function storePath(workspace, ...parts) {
   return (0, import_node_path6.join)(workspace, AGENTS_FOLDER, PROGRAM_FOLDER, ...parts);
 }
 function writeToStore(workspace, path, content) {
-  if (!(0, import_node_fs7.existsSync)(storePath(workspace, ".gitignore"))) writeAtomic(storePath(workspace, ".gitignore"), "*\n");
+  if (!(0, import_node_fs6.existsSync)(storePath(workspace, ".gitignore"))) writeAtomic(storePath(workspace, ".gitignore"), "*\n");
   writeAtomic(storePath(workspace, path), content, 384);
 }
 function notedProjects(workspace) {
   const folder2 = storePath(workspace, "projects");
   return listEntries(folder2).flatMap(({ name }) => readText((0, import_node_path6.join)(folder2, name)) ?? []);
 }
-var import_node_fs7, import_node_path6;
+var import_node_fs6, import_node_path6;
 var init_store = __esm({
   "scripts/workspace/store.ts"() {
     "use strict";
-    import_node_fs7 = require("node:fs");
+    import_node_fs6 = require("node:fs");
     import_node_path6 = require("node:path");
     init_files();
     init_hash();
@@ -513,7 +531,7 @@ function sourceFiles(agent) {
   const form = readSourceForm(agent);
   const { definition, folders } = form;
   const others = folders?.flatMap((folder2) => listFiles(agent.dir, folder2)) ?? listEntries(agent.dir).filter(({ name }) => name !== definition && isSourcePath(form, name)).flatMap((entry) => entry.isDirectory() ? listFiles(agent.dir, entry.name) : entry.name);
-  return [...(0, import_node_fs8.existsSync)((0, import_node_path8.join)(agent.dir, definition)) ? [definition] : [], ...others];
+  return [...(0, import_node_fs7.existsSync)((0, import_node_path8.join)(agent.dir, definition)) ? [definition] : [], ...others];
 }
 function briefHash(agent) {
   return hash(readText((0, import_node_path8.join)(agent.dir, BRIEF)) ?? "");
@@ -522,8 +540,8 @@ function hashTree(root, paths) {
   return hashValue(
     paths.map((path) => {
       const file = `${root}/${path}`;
-      const stats = (0, import_node_fs8.lstatSync)(file);
-      return [path, stats.isSymbolicLink() ? (0, import_node_fs8.readlinkSync)(file) : hashFileCached(file, stats), stats.mode & 64];
+      const stats = (0, import_node_fs7.lstatSync)(file);
+      return [path, stats.isSymbolicLink() ? (0, import_node_fs7.readlinkSync)(file) : hashFileCached(file, stats), stats.mode & 64];
     })
   );
 }
@@ -538,11 +556,11 @@ function fingerprint(agent) {
   const suite = readText((0, import_node_path8.join)(agent.dir, SUITE));
   return hashValue([briefHash(agent), sourceHash(agent), suite, hashTree(agent.dir, fixtures)]);
 }
-var import_node_fs8, import_node_path8, BRIEF, SUITE, DEFINITION, BESIDE_SKILL, SLOT;
+var import_node_fs7, import_node_path8, BRIEF, SUITE, DEFINITION, BESIDE_SKILL, SLOT;
 var init_agent = __esm({
   "scripts/workspace/agent.ts"() {
     "use strict";
-    import_node_fs8 = require("node:fs");
+    import_node_fs7 = require("node:fs");
     import_node_path8 = require("node:path");
     init_failure();
     init_files();
@@ -597,7 +615,7 @@ function isScanned(name, depth) {
 }
 function findCreatedFiles(workspace, since) {
   const root = resolveWritePath((0, import_node_path9.join)(workspace, AGENTS_FOLDER));
-  const seen = attempt(() => new Map(JSON.parse((0, import_node_fs9.readFileSync)(storePath(workspace, SEEN), "utf8")))) ?? /* @__PURE__ */ new Map();
+  const seen = attempt(() => new Map(JSON.parse((0, import_node_fs8.readFileSync)(storePath(workspace, SEEN), "utf8")))) ?? /* @__PURE__ */ new Map();
   const found = /* @__PURE__ */ new Set();
   let hasNews = false;
   function visit(dir, isMovedIn = false) {
@@ -621,11 +639,11 @@ function findCreatedFiles(workspace, since) {
   if (hasNews) attempt(() => writeToStore(workspace, SEEN, JSON.stringify([...seen])));
   return [...found].map((path) => path.split("/").slice(1));
 }
-var import_node_fs9, import_node_path9, SEEN, list, readStats;
+var import_node_fs8, import_node_path9, SEEN, list, readStats;
 var init_created_files = __esm({
   "scripts/hooks/created-files.ts"() {
     "use strict";
-    import_node_fs9 = require("node:fs");
+    import_node_fs8 = require("node:fs");
     import_node_path9 = require("node:path");
     init_files();
     init_paths();
@@ -633,8 +651,8 @@ var init_created_files = __esm({
     init_protocol();
     init_zone_table();
     SEEN = "folders.json";
-    list = (dir) => ifPresent(() => (0, import_node_fs9.readdirSync)(dir, { withFileTypes: true })) ?? [];
-    readStats = (path) => ifPresent(() => (0, import_node_fs9.lstatSync)(path, { throwIfNoEntry: false }));
+    list = (dir) => ifPresent(() => (0, import_node_fs8.readdirSync)(dir, { withFileTypes: true })) ?? [];
+    readStats = (path) => ifPresent(() => (0, import_node_fs8.lstatSync)(path, { throwIfNoEntry: false }));
   }
 });
 
@@ -676,15 +694,15 @@ function listHeld(workspace) {
   ].reverse();
 }
 function copyToNewPath(from, to) {
-  (0, import_node_fs11.mkdirSync)((0, import_node_path11.dirname)(to), { recursive: true });
-  if ((0, import_node_fs11.lstatSync)(from).isSymbolicLink()) (0, import_node_fs11.symlinkSync)((0, import_node_fs11.readlinkSync)(from), to);
-  else (0, import_node_fs11.copyFileSync)(from, to, import_node_fs11.constants.COPYFILE_EXCL);
+  (0, import_node_fs10.mkdirSync)((0, import_node_path11.dirname)(to), { recursive: true });
+  if ((0, import_node_fs10.lstatSync)(from).isSymbolicLink()) (0, import_node_fs10.symlinkSync)((0, import_node_fs10.readlinkSync)(from), to);
+  else (0, import_node_fs10.copyFileSync)(from, to, import_node_fs10.constants.COPYFILE_EXCL);
 }
-var import_node_fs11, import_node_path11;
+var import_node_fs10, import_node_path11;
 var init_held = __esm({
   "scripts/workspace/held.ts"() {
     "use strict";
-    import_node_fs11 = require("node:fs");
+    import_node_fs10 = require("node:fs");
     import_node_path11 = require("node:path");
     init_agent();
     init_files();
@@ -708,7 +726,7 @@ function findOtherCheckout(agent, folder2) {
   if (!workspace || workspace === resolveWritePath(agent.workspace)) return void 0;
   const twin = agentAt(workspace, agent.name);
   const isOther = resolveWritePath(twin.dir) !== resolveWritePath(agent.dir);
-  return isOther && (0, import_node_fs12.existsSync)(recordPath(twin, "receipt")) ? workspace : void 0;
+  return isOther && (0, import_node_fs11.existsSync)(recordPath(twin, "receipt")) ? workspace : void 0;
 }
 function migrateInstalls(agent, installs, { projects, hosts }) {
   const locate = (project) => resolvePlace(agent, { project });
@@ -728,11 +746,11 @@ function migrateInstalls(agent, installs, { projects, hosts }) {
     (install, index) => findPlaces(install, index).map((place) => ({ ...place, files: install.files }))
   );
 }
-var import_node_fs12, import_node_path12, hasAbsoluteRoot;
+var import_node_fs11, import_node_path12, hasAbsoluteRoot;
 var init_installs = __esm({
   "scripts/workspace/installs.ts"() {
     "use strict";
-    import_node_fs12 = require("node:fs");
+    import_node_fs11 = require("node:fs");
     import_node_path12 = require("node:path");
     init_agent();
     init_hosts();
@@ -878,7 +896,7 @@ function parseEvidence(text) {
   return fits(SHAPE, value) && hasValidSignature(value) ? value : "edited";
 }
 function openEvidence(agent, keys2) {
-  const stats = ifPresent(() => (0, import_node_fs13.statSync)(evidencePath(agent), { throwIfNoEntry: false }));
+  const stats = ifPresent(() => (0, import_node_fs12.statSync)(evidencePath(agent), { throwIfNoEntry: false }));
   if (!stats?.isFile()) return { state: stats ? "foreign" : "missing" };
   const text = readText(evidencePath(agent)) ?? "";
   const evidence = parsed.get(text) ?? parseEvidence(text);
@@ -891,11 +909,11 @@ function readTrustedEvidence(agent) {
   const opened = openEvidence(agent);
   return opened.state === "trusted" ? opened.evidence : void 0;
 }
-var import_node_fs13, import_node_path14, EVIDENCE, EVIDENCE_KIND, SHAPE, evidencePath, parsed;
+var import_node_fs12, import_node_path14, EVIDENCE, EVIDENCE_KIND, SHAPE, evidencePath, parsed;
 var init_evidence_file = __esm({
   "scripts/workspace/evidence-file.ts"() {
     "use strict";
-    import_node_fs13 = require("node:fs");
+    import_node_fs12 = require("node:fs");
     import_node_path14 = require("node:path");
     init_files();
     init_local_records();
@@ -925,7 +943,7 @@ var init_evidence_file = __esm({
 // scripts/workspace/checkout.ts
 function isRepositoryRoot(folder2) {
   const git2 = (0, import_node_path15.join)(folder2, ".git");
-  return (0, import_node_fs14.existsSync)((0, import_node_path15.join)(git2, "HEAD")) || Boolean(ifPresent(() => (0, import_node_fs14.statSync)(git2))?.isFile());
+  return (0, import_node_fs13.existsSync)((0, import_node_path15.join)(git2, "HEAD")) || Boolean(ifPresent(() => (0, import_node_fs13.statSync)(git2))?.isFile());
 }
 function findRepository(workspace) {
   return foldersUpFrom(resolveWritePath(workspace)).find(isRepositoryRoot);
@@ -933,15 +951,30 @@ function findRepository(workspace) {
 function isInCheckout(workspace, path) {
   return isInside(findRepository(workspace) ?? resolveWritePath(workspace), resolveWritePath(path));
 }
-function hashPortably(content, executable = false) {
-  const isFolded = content.includes("\r\n") && !content.includes(0);
-  const folded = isFolded ? Buffer.from(content.toString("latin1").replaceAll("\r\n", "\n"), "latin1") : content;
-  return hash(folded) + (executable ? EXECUTABLE : "");
+function* foldLineEnds(blocks) {
+  let pending = "";
+  for (const block2 of blocks) {
+    const text = (pending + block2.toString("latin1")).replaceAll("\r\n", "\n");
+    pending = text.endsWith("\r") ? "\r" : "";
+    yield Buffer.from(text.slice(0, text.length - pending.length), "latin1");
+  }
+  yield Buffer.from(pending);
+}
+function isTextWithCr(blocks) {
+  let hasCr = false;
+  for (const block2 of blocks) {
+    if (block2.includes(0)) return false;
+    hasCr ||= block2.includes("\r");
+  }
+  return hasCr;
+}
+function hashContent(read, executable) {
+  return hashBlocks(isTextWithCr(read()) ? foldLineEnds(read()) : read()) + (executable ? EXECUTABLE : "");
 }
 function hashCheckedOut(file) {
-  const stats = ifPresent(() => (0, import_node_fs14.lstatSync)(file));
-  if (stats?.isSymbolicLink()) return `${hash((0, import_node_fs14.readlinkSync)(file))} link`;
-  return stats && (stats.isFile() ? hashPortably((0, import_node_fs14.readFileSync)(file), (stats.mode & 64) > 0) : "not a file");
+  const stats = ifPresent(() => (0, import_node_fs13.lstatSync)(file));
+  if (stats?.isSymbolicLink()) return `${hash((0, import_node_fs13.readlinkSync)(file))} link`;
+  return stats && (stats.isFile() ? hashContent(() => readBlocks(file), (stats.mode & 64) > 0) : "not a file");
 }
 function hashFiles(root, paths) {
   const hashes = paths.map((path) => [path, hashCheckedOut((0, import_node_path15.join)(root, path))]);
@@ -960,11 +993,11 @@ function listDifferences(recorded, present) {
     return isSameFile(recorded[path] ?? "", present[path]) ? [] : [{ path, change: "edited" }];
   });
 }
-var import_node_fs14, import_node_path15, EXECUTABLE;
+var import_node_fs13, import_node_path15, EXECUTABLE;
 var init_checkout = __esm({
   "scripts/workspace/checkout.ts"() {
     "use strict";
-    import_node_fs14 = require("node:fs");
+    import_node_fs13 = require("node:fs");
     import_node_path15 = require("node:path");
     init_agent();
     init_files();
@@ -1054,7 +1087,7 @@ function readVerdict(agent, host) {
   const local = readVerified(agent, `verdicts/${host}`, VERDICT);
   const evidence = readTrustedEvidence(agent);
   if (!evidence || local?.fingerprint === fingerprint(agent)) return local;
-  if (hasFailedHere(agent, host) || (0, import_node_fs15.existsSync)(recordPath(agent, nameFailure(host, sourceHash(agent))))) return local;
+  if (hasFailedHere(agent, host) || (0, import_node_fs14.existsSync)(recordPath(agent, nameFailure(host, sourceHash(agent))))) return local;
   const shared = toVerdictRecord(agent, evidence, host);
   return shared?.fingerprint ? shared : local ?? shared;
 }
@@ -1065,7 +1098,7 @@ function readNewerEvidence(agent) {
 function readVerdictStatus(agent, host) {
   const record2 = readVerdict(agent, host);
   if (record2) return record2.fingerprint === fingerprint(agent) ? record2.verdict : "stale";
-  return (0, import_node_fs15.existsSync)(recordPath(agent, `verdicts/${host}`)) ? "unverified" : null;
+  return (0, import_node_fs14.existsSync)(recordPath(agent, `verdicts/${host}`)) ? "unverified" : null;
 }
 function isReleased(agent) {
   const release = readVerified(agent, "release", RELEASE);
@@ -1087,11 +1120,11 @@ function installedFiles(agent) {
     })
   );
 }
-var import_node_fs15, import_node_path17, NOT_APPROVED, nameFailure;
+var import_node_fs14, import_node_path17, NOT_APPROVED, nameFailure;
 var init_evidence = __esm({
   "scripts/workspace/evidence.ts"() {
     "use strict";
-    import_node_fs15 = require("node:fs");
+    import_node_fs14 = require("node:fs");
     import_node_path17 = require("node:path");
     init_agent();
     init_evidence_file();
@@ -1121,7 +1154,7 @@ function spellsOut(callText, name, content) {
 }
 function readSmallFile(file) {
   return attempt(() => {
-    const stats = (0, import_node_fs16.statSync)(file);
+    const stats = (0, import_node_fs15.statSync)(file);
     return stats.isFile() && stats.size <= MOST_BYTES ? readText(file) : void 0;
   });
 }
@@ -1136,16 +1169,16 @@ function isWrittenBy(event, file, sources) {
 }
 function isCopy(file, original) {
   const compare = () => {
-    const { size } = (0, import_node_fs16.statSync)(file);
-    return size > 0 && size === (0, import_node_fs16.statSync)(original).size && (0, import_node_fs16.readFileSync)(file).equals((0, import_node_fs16.readFileSync)(original));
+    const { size } = (0, import_node_fs15.statSync)(file);
+    return size > 0 && size === (0, import_node_fs15.statSync)(original).size && (0, import_node_fs15.readFileSync)(file).equals((0, import_node_fs15.readFileSync)(original));
   };
   return file !== original && attempt(compare) === true;
 }
-var import_node_fs16, import_node_path18, SCRIPT, MOST_BYTES, LEAST_SHARE, TELLING_WORDS, listWords;
+var import_node_fs15, import_node_path18, SCRIPT, MOST_BYTES, LEAST_SHARE, TELLING_WORDS, listWords;
 var init_authorship = __esm({
   "scripts/hooks/authorship.ts"() {
     "use strict";
-    import_node_fs16 = require("node:fs");
+    import_node_fs15 = require("node:fs");
     import_node_path18 = require("node:path");
     init_files();
     init_paths();
@@ -1231,7 +1264,7 @@ function isMade(call, created, stats) {
 }
 function traceOrigin(call, created) {
   const { since } = call;
-  const stats = (0, import_node_fs17.lstatSync)(created.file, { throwIfNoEntry: false });
+  const stats = (0, import_node_fs16.lstatSync)(created.file, { throwIfNoEntry: false });
   if (!stats || !created.isPathNew) return { kind: "unknown" };
   if (isBornSince(stats, since)) {
     return { kind: isMade(call, created, stats) && !wasInGit(created.file, stats, since) ? "made" : "unknown" };
@@ -1239,11 +1272,11 @@ function traceOrigin(call, created) {
   const from = findDraft(call, created, stats);
   return from && (readStats(from)?.ino ?? stats.ino) === stats.ino ? { kind: "draft", from } : { kind: "unknown" };
 }
-var import_node_fs17, import_node_path19;
+var import_node_fs16, import_node_path19;
 var init_origin = __esm({
   "scripts/hooks/origin.ts"() {
     "use strict";
-    import_node_fs17 = require("node:fs");
+    import_node_fs16 = require("node:fs");
     import_node_path19 = require("node:path");
     init_agent();
     init_evidence();
@@ -1338,7 +1371,7 @@ function beforeApproval(agent, why) {
     return { phase: "design", next: `Show the brief; the user types /build ${agent.name} (${why}).`, awaits: "build" };
   }
   const [phase, note] = NOTES.find(([, path]) => !isWritten(agent, path)) ?? ["design", `${BRIEF} and ${SUITE}`];
-  const skill = (0, import_node_fs18.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
+  const skill = (0, import_node_fs17.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
   return { phase, next: `Use the ${skill} skill and fill in ${note}.` };
 }
 function validateStep(agent, host, status) {
@@ -1356,7 +1389,7 @@ function readProgress(agent) {
   if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
   const { definition, sourceWording } = readSourceForm(agent);
   if (!isWritten(agent, definition)) {
-    const verb = (0, import_node_fs18.existsSync)((0, import_node_path22.join)(agent.dir, definition)) ? "Finish" : "Write";
+    const verb = (0, import_node_fs17.existsSync)((0, import_node_path22.join)(agent.dir, definition)) ? "Finish" : "Write";
     return {
       phase: "build",
       next: `${verb} ${sourceWording}, then run \`agentspawn lint ${agent.name}\`.`
@@ -1375,11 +1408,11 @@ function readProgress(agent) {
   if (isReleased(agent)) return { phase: "deliver", next: `Run \`agentspawn deliver ${agent.name}\`.` };
   return { phase: "deliver", next: `Show the results; the user types /deliver ${agent.name}.`, awaits: "deliver" };
 }
-var import_node_fs18, import_node_path22, NOTES;
+var import_node_fs17, import_node_path22, NOTES;
 var init_phase = __esm({
   "scripts/workspace/phase.ts"() {
     "use strict";
-    import_node_fs18 = require("node:fs");
+    import_node_fs17 = require("node:fs");
     import_node_path22 = require("node:path");
     init_agent();
     init_evidence();
@@ -1403,18 +1436,18 @@ function approvalState(agent) {
     trustedKeysPath(agent.workspace)
   ];
   const evidence = JSON.stringify(
-    files.map((file) => ifPresent(() => (0, import_node_fs19.statSync)(file, { throwIfNoEntry: false }))?.isFile() && readText(file))
+    files.map((file) => ifPresent(() => (0, import_node_fs18.statSync)(file, { throwIfNoEntry: false }))?.isFile() && readText(file))
   );
   if (readText(pass) === evidence) return "approved";
   const { state } = readApproval(agent);
   if (state === "approved") writeAtomic(pass, evidence, 384);
   return state;
 }
-var import_node_fs19, import_node_path23;
+var import_node_fs18, import_node_path23;
 var init_approved = __esm({
   "scripts/hooks/approved.ts"() {
     "use strict";
-    import_node_fs19 = require("node:fs");
+    import_node_fs18 = require("node:fs");
     import_node_path23 = require("node:path");
     init_agent();
     init_evidence();
@@ -1436,7 +1469,7 @@ function isEvidenceFile(steps) {
 function sourceGate(agent) {
   const state = approvalState(agent);
   if (state === "approved") return void 0;
-  if (!(0, import_node_fs20.existsSync)((0, import_node_path24.join)(agent.dir, BRIEF))) {
+  if (!(0, import_node_fs19.existsSync)((0, import_node_path24.join)(agent.dir, BRIEF))) {
     return `${agent.name} has no brief, so its agent files cannot be written yet. Run \`agentspawn new ${agent.name}\`, write the brief and suite, then ask the user to type /build ${agent.name}.`;
   }
   return `Agent files of ${agent.name} cannot be edited yet: ${NOT_APPROVED[state]}. Finish the brief and suite, show them, and ask the user to type /build ${agent.name}.`;
@@ -1457,11 +1490,11 @@ function whyClosed(agent, steps, existed) {
       return `${steps[0]} would put ${agent.name} to work, which only \`agentspawn deliver\` does. Its source is ${readSourceForm(agent).sourceWording}. Next: ${readProgress(agent).next}`;
   }
 }
-var import_node_fs20, import_node_path24, LOOSE_FILE, PROGRAM_ONLY;
+var import_node_fs19, import_node_path24, LOOSE_FILE, PROGRAM_ONLY;
 var init_zones = __esm({
   "scripts/hooks/zones.ts"() {
     "use strict";
-    import_node_fs20 = require("node:fs");
+    import_node_fs19 = require("node:fs");
     import_node_path24 = require("node:path");
     init_agent();
     init_evidence();
@@ -1549,7 +1582,7 @@ function removeNewEmptyFolders(file, since) {
   for (const folder2 of foldersUpFrom((0, import_node_path26.dirname)(file))) {
     const stats = readStats(folder2);
     if (!stats || !isBornSince(stats, since)) return;
-    attempt(() => (0, import_node_fs21.rmdirSync)(folder2));
+    attempt(() => (0, import_node_fs20.rmdirSync)(folder2));
   }
 }
 function setAside({ workspace, since }, { file, agent, heldAs }, origin, stamp) {
@@ -1557,10 +1590,10 @@ function setAside({ workspace, since }, { file, agent, heldAs }, origin, stamp) 
   ifPresent(() => {
     copyToNewPath(file, heldAt);
     if (origin.kind !== "draft") return;
-    (0, import_node_fs21.mkdirSync)((0, import_node_path26.dirname)(origin.from), { recursive: true });
-    (0, import_node_fs21.renameSync)(file, origin.from);
+    (0, import_node_fs20.mkdirSync)((0, import_node_path26.dirname)(origin.from), { recursive: true });
+    (0, import_node_fs20.renameSync)(file, origin.from);
   });
-  (0, import_node_fs21.rmSync)(file, { force: true });
+  (0, import_node_fs20.rmSync)(file, { force: true });
   removeNewEmptyFolders(file, since);
   const moved = `${file} is now ${(0, import_node_path26.relative)(workspace, heldAt)}`;
   return origin.kind === "draft" ? `${moved}, and the original is back at ${(0, import_node_path26.relative)(workspace, origin.from)}` : moved;
@@ -1583,11 +1616,11 @@ function holdForbidden(context, call, createdFiles, installs) {
   const advice = left.length > 0 ? [LEFT_ADVICE] : [];
   return { forUser: notice.join("\n"), forModel: [...notice, ...advice, ...reasons].join("\n") };
 }
-var import_node_fs21, import_node_path26, MOST_LISTED, HELD, LEFT, LEFT_ADVICE;
+var import_node_fs20, import_node_path26, MOST_LISTED, HELD, LEFT, LEFT_ADVICE;
 var init_hold = __esm({
   "scripts/hooks/hold.ts"() {
     "use strict";
-    import_node_fs21 = require("node:fs");
+    import_node_fs20 = require("node:fs");
     import_node_path26 = require("node:path");
     init_files();
     init_held();
@@ -1644,7 +1677,7 @@ function endShellCall(id) {
 init_created_files();
 
 // scripts/hooks/installed.ts
-var import_node_fs10 = require("node:fs");
+var import_node_fs9 = require("node:fs");
 var import_node_path10 = require("node:path");
 init_files();
 init_paths();
@@ -1669,7 +1702,7 @@ function watchedFolders({ workspace }, { cwd, tool_input }) {
   return [.../* @__PURE__ */ new Set([claudeFolder(), ...projects.map((project) => (0, import_node_path10.join)(project, ".claude")), ...others])];
 }
 function installedIn(folder2) {
-  if (!(0, import_node_fs10.existsSync)(folder2)) return [];
+  if (!(0, import_node_fs9.existsSync)(folder2)) return [];
   const skills = listEntries((0, import_node_path10.join)(folder2, "skills")).flatMap((skill) => {
     const path = `skills/${skill.name}`;
     return skill.isDirectory() ? listEntries((0, import_node_path10.join)(folder2, path)).map(({ name }) => `${path}/${name}`) : [path];

@@ -33,6 +33,7 @@ function errorCode(error) {
 
 // scripts/workspace/files.ts
 var LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\._.*|\..*\.sw[a-p]|.*~)$/;
+var BLOCK_BYTES = 64 * 1024;
 function isLitter(name) {
   return LITTER.test(name);
 }
@@ -49,6 +50,17 @@ function toText(bytes) {
 }
 function readText(file) {
   return ifPresent(() => toText((0, import_node_fs.readFileSync)(file)));
+}
+var block;
+function* readBlocks(file) {
+  block ??= Buffer.allocUnsafeSlow(BLOCK_BYTES);
+  const descriptor = (0, import_node_fs.openSync)(file, "r");
+  try {
+    for (let length = (0, import_node_fs.readSync)(descriptor, block); length > 0; length = (0, import_node_fs.readSync)(descriptor, block))
+      yield block.subarray(0, length);
+  } finally {
+    (0, import_node_fs.closeSync)(descriptor);
+  }
 }
 function writeInPlace(file, content, mode = 420) {
   try {
@@ -149,11 +161,11 @@ function failClosed(rule) {
 }
 
 // scripts/hooks/write-gate.ts
-var import_node_fs14 = require("node:fs");
+var import_node_fs13 = require("node:fs");
 var import_node_path17 = require("node:path");
 
 // scripts/workspace/agent.ts
-var import_node_fs5 = require("node:fs");
+var import_node_fs4 = require("node:fs");
 var import_node_path4 = require("node:path");
 
 // scripts/workspace/hosts.ts
@@ -204,26 +216,33 @@ function scanKind(brief) {
 }
 
 // scripts/workspace/hash.ts
-var import_node_fs4 = require("node:fs");
 function hash(content) {
   return crypto().createHash("sha256").update(content).digest("hex");
+}
+function hashBlocks(blocks) {
+  const digest = crypto().createHash("sha256");
+  for (const block2 of blocks) digest.update(block2);
+  return digest.digest("hex");
 }
 function hashValue(value) {
   return hash(JSON.stringify(value));
 }
 function hashFile(file) {
-  return ifPresent(() => hash((0, import_node_fs4.readFileSync)(file)));
+  return ifPresent(() => hashBlocks(readBlocks(file)));
 }
 var SETTLED_MS = 2e3;
 function isSettled({ ctimeMs }) {
   return Date.now() - ctimeMs > SETTLED_MS;
 }
+function toStamp({ dev, ino, size, mtimeMs, ctimeMs }) {
+  return `${dev} ${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+}
 var known = /* @__PURE__ */ new Map();
-function hashFileCached(file, { ino, size, mtimeMs, ctimeMs }) {
-  const stamp = `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+function hashFileCached(file, stats) {
+  const stamp = toStamp(stats);
   const entry = known.get(file);
   if (entry?.stamp === stamp) return entry.digest;
-  const isStable = isSettled({ ctimeMs });
+  const isStable = isSettled(stats);
   const digest = hashFile(file);
   if (isStable) known.set(file, { stamp, digest });
   return digest;
@@ -252,7 +271,7 @@ function sourceFiles(agent) {
   const form = readSourceForm(agent);
   const { definition, folders } = form;
   const others = folders?.flatMap((folder) => listFiles(agent.dir, folder)) ?? listEntries(agent.dir).filter(({ name }) => name !== definition && isSourcePath(form, name)).flatMap((entry) => entry.isDirectory() ? listFiles(agent.dir, entry.name) : entry.name);
-  return [...(0, import_node_fs5.existsSync)((0, import_node_path4.join)(agent.dir, definition)) ? [definition] : [], ...others];
+  return [...(0, import_node_fs4.existsSync)((0, import_node_path4.join)(agent.dir, definition)) ? [definition] : [], ...others];
 }
 function briefHash(agent) {
   return hash(readText((0, import_node_path4.join)(agent.dir, BRIEF)) ?? "");
@@ -261,8 +280,8 @@ function hashTree(root, paths) {
   return hashValue(
     paths.map((path) => {
       const file = `${root}/${path}`;
-      const stats = (0, import_node_fs5.lstatSync)(file);
-      return [path, stats.isSymbolicLink() ? (0, import_node_fs5.readlinkSync)(file) : hashFileCached(file, stats), stats.mode & 64];
+      const stats = (0, import_node_fs4.lstatSync)(file);
+      return [path, stats.isSymbolicLink() ? (0, import_node_fs4.readlinkSync)(file) : hashFileCached(file, stats), stats.mode & 64];
     })
   );
 }
@@ -333,31 +352,31 @@ function decideInstall(context, path, userAgents) {
 }
 
 // scripts/hooks/zones.ts
-var import_node_fs13 = require("node:fs");
+var import_node_fs12 = require("node:fs");
 var import_node_path16 = require("node:path");
 
 // scripts/workspace/evidence.ts
-var import_node_fs10 = require("node:fs");
+var import_node_fs9 = require("node:fs");
 
 // scripts/workspace/evidence-file.ts
-var import_node_fs8 = require("node:fs");
+var import_node_fs7 = require("node:fs");
 var import_node_path11 = require("node:path");
 
 // scripts/workspace/installs.ts
-var import_node_fs7 = require("node:fs");
+var import_node_fs6 = require("node:fs");
 var import_node_path9 = require("node:path");
 
 // scripts/workspace/records.ts
 var import_node_path8 = require("node:path");
 
 // scripts/workspace/seal.ts
-var import_node_fs6 = require("node:fs");
+var import_node_fs5 = require("node:fs");
 var import_node_path7 = require("node:path");
 var keyFile = () => (0, import_node_path7.join)(stateFolder(), "key");
 var keys = /* @__PURE__ */ new Map();
 function readKey() {
   const file = keyFile();
-  const key = keys.get(file) ?? ifPresent(() => (0, import_node_fs6.readFileSync)(file));
+  const key = keys.get(file) ?? ifPresent(() => (0, import_node_fs5.readFileSync)(file));
   if (key) keys.set(file, key);
   return key;
 }
@@ -483,7 +502,7 @@ function findOtherCheckout(agent, folder) {
   if (!workspace || workspace === resolveWritePath(agent.workspace)) return void 0;
   const twin = agentAt(workspace, agent.name);
   const isOther = resolveWritePath(twin.dir) !== resolveWritePath(agent.dir);
-  return isOther && (0, import_node_fs7.existsSync)(recordPath(twin, "receipt")) ? workspace : void 0;
+  return isOther && (0, import_node_fs6.existsSync)(recordPath(twin, "receipt")) ? workspace : void 0;
 }
 var hasAbsoluteRoot = ({ root }) => (0, import_node_path9.isAbsolute)(root ?? "");
 function migrateInstalls(agent, installs, { projects, hosts }) {
@@ -638,7 +657,7 @@ function parseEvidence(text) {
 }
 var parsed = /* @__PURE__ */ new Map();
 function openEvidence(agent, keys2) {
-  const stats = ifPresent(() => (0, import_node_fs8.statSync)(evidencePath(agent), { throwIfNoEntry: false }));
+  const stats = ifPresent(() => (0, import_node_fs7.statSync)(evidencePath(agent), { throwIfNoEntry: false }));
   if (!stats?.isFile()) return { state: stats ? "foreign" : "missing" };
   const text = readText(evidencePath(agent)) ?? "";
   const evidence = parsed.get(text) ?? parseEvidence(text);
@@ -656,12 +675,12 @@ function readTrustedEvidence(agent) {
 var import_node_path13 = require("node:path");
 
 // scripts/workspace/checkout.ts
-var import_node_fs9 = require("node:fs");
+var import_node_fs8 = require("node:fs");
 var import_node_path12 = require("node:path");
 var EXECUTABLE = " executable";
 function isRepositoryRoot(folder) {
   const git = (0, import_node_path12.join)(folder, ".git");
-  return (0, import_node_fs9.existsSync)((0, import_node_path12.join)(git, "HEAD")) || Boolean(ifPresent(() => (0, import_node_fs9.statSync)(git))?.isFile());
+  return (0, import_node_fs8.existsSync)((0, import_node_path12.join)(git, "HEAD")) || Boolean(ifPresent(() => (0, import_node_fs8.statSync)(git))?.isFile());
 }
 function findRepository(workspace) {
   return foldersUpFrom(resolveWritePath(workspace)).find(isRepositoryRoot);
@@ -669,15 +688,30 @@ function findRepository(workspace) {
 function isInCheckout(workspace, path) {
   return isInside(findRepository(workspace) ?? resolveWritePath(workspace), resolveWritePath(path));
 }
-function hashPortably(content, executable = false) {
-  const isFolded = content.includes("\r\n") && !content.includes(0);
-  const folded = isFolded ? Buffer.from(content.toString("latin1").replaceAll("\r\n", "\n"), "latin1") : content;
-  return hash(folded) + (executable ? EXECUTABLE : "");
+function* foldLineEnds(blocks) {
+  let pending = "";
+  for (const block2 of blocks) {
+    const text = (pending + block2.toString("latin1")).replaceAll("\r\n", "\n");
+    pending = text.endsWith("\r") ? "\r" : "";
+    yield Buffer.from(text.slice(0, text.length - pending.length), "latin1");
+  }
+  yield Buffer.from(pending);
+}
+function isTextWithCr(blocks) {
+  let hasCr = false;
+  for (const block2 of blocks) {
+    if (block2.includes(0)) return false;
+    hasCr ||= block2.includes("\r");
+  }
+  return hasCr;
+}
+function hashContent(read, executable) {
+  return hashBlocks(isTextWithCr(read()) ? foldLineEnds(read()) : read()) + (executable ? EXECUTABLE : "");
 }
 function hashCheckedOut(file) {
-  const stats = ifPresent(() => (0, import_node_fs9.lstatSync)(file));
-  if (stats?.isSymbolicLink()) return `${hash((0, import_node_fs9.readlinkSync)(file))} link`;
-  return stats && (stats.isFile() ? hashPortably((0, import_node_fs9.readFileSync)(file), (stats.mode & 64) > 0) : "not a file");
+  const stats = ifPresent(() => (0, import_node_fs8.lstatSync)(file));
+  if (stats?.isSymbolicLink()) return `${hash((0, import_node_fs8.readlinkSync)(file))} link`;
+  return stats && (stats.isFile() ? hashContent(() => readBlocks(file), (stats.mode & 64) > 0) : "not a file");
 }
 function hashFiles(root, paths) {
   const hashes = paths.map((path) => [path, hashCheckedOut((0, import_node_path12.join)(root, path))]);
@@ -771,7 +805,7 @@ function readVerdict(agent, host) {
   const local = readVerified(agent, `verdicts/${host}`, VERDICT);
   const evidence = readTrustedEvidence(agent);
   if (!evidence || local?.fingerprint === fingerprint(agent)) return local;
-  if (hasFailedHere(agent, host) || (0, import_node_fs10.existsSync)(recordPath(agent, nameFailure(host, sourceHash(agent))))) return local;
+  if (hasFailedHere(agent, host) || (0, import_node_fs9.existsSync)(recordPath(agent, nameFailure(host, sourceHash(agent))))) return local;
   const shared = toVerdictRecord(agent, evidence, host);
   return shared?.fingerprint ? shared : local ?? shared;
 }
@@ -782,7 +816,7 @@ function readNewerEvidence(agent) {
 function readVerdictStatus(agent, host) {
   const record2 = readVerdict(agent, host);
   if (record2) return record2.fingerprint === fingerprint(agent) ? record2.verdict : "stale";
-  return (0, import_node_fs10.existsSync)(recordPath(agent, `verdicts/${host}`)) ? "unverified" : null;
+  return (0, import_node_fs9.existsSync)(recordPath(agent, `verdicts/${host}`)) ? "unverified" : null;
 }
 function isReleased(agent) {
   const release = readVerified(agent, "release", RELEASE);
@@ -794,7 +828,7 @@ function readReceipt(agent) {
 }
 
 // scripts/workspace/phase.ts
-var import_node_fs11 = require("node:fs");
+var import_node_fs10 = require("node:fs");
 var import_node_path14 = require("node:path");
 var NOTES = [
   ["classify", "notes/classification.md"],
@@ -809,7 +843,7 @@ function beforeApproval(agent, why) {
     return { phase: "design", next: `Show the brief; the user types /build ${agent.name} (${why}).`, awaits: "build" };
   }
   const [phase, note] = NOTES.find(([, path]) => !isWritten(agent, path)) ?? ["design", `${BRIEF} and ${SUITE}`];
-  const skill = (0, import_node_fs11.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
+  const skill = (0, import_node_fs10.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
   return { phase, next: `Use the ${skill} skill and fill in ${note}.` };
 }
 function validateStep(agent, host, status) {
@@ -827,7 +861,7 @@ function readProgress(agent) {
   if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
   const { definition, sourceWording } = readSourceForm(agent);
   if (!isWritten(agent, definition)) {
-    const verb = (0, import_node_fs11.existsSync)((0, import_node_path14.join)(agent.dir, definition)) ? "Finish" : "Write";
+    const verb = (0, import_node_fs10.existsSync)((0, import_node_path14.join)(agent.dir, definition)) ? "Finish" : "Write";
     return {
       phase: "build",
       next: `${verb} ${sourceWording}, then run \`agentspawn lint ${agent.name}\`.`
@@ -848,7 +882,7 @@ function readProgress(agent) {
 }
 
 // scripts/hooks/approved.ts
-var import_node_fs12 = require("node:fs");
+var import_node_fs11 = require("node:fs");
 var import_node_path15 = require("node:path");
 function approvalState(agent) {
   const pass = (0, import_node_path15.join)(stateFolder(), "verified", agent.name);
@@ -859,7 +893,7 @@ function approvalState(agent) {
     trustedKeysPath(agent.workspace)
   ];
   const evidence = JSON.stringify(
-    files.map((file) => ifPresent(() => (0, import_node_fs12.statSync)(file, { throwIfNoEntry: false }))?.isFile() && readText(file))
+    files.map((file) => ifPresent(() => (0, import_node_fs11.statSync)(file, { throwIfNoEntry: false }))?.isFile() && readText(file))
   );
   if (readText(pass) === evidence) return "approved";
   const { state } = readApproval(agent);
@@ -900,7 +934,7 @@ var PROGRAM_ONLY = "Only agentspawn writes its records, and one that anybody els
 function sourceGate(agent) {
   const state = approvalState(agent);
   if (state === "approved") return void 0;
-  if (!(0, import_node_fs13.existsSync)((0, import_node_path16.join)(agent.dir, BRIEF))) {
+  if (!(0, import_node_fs12.existsSync)((0, import_node_path16.join)(agent.dir, BRIEF))) {
     return `${agent.name} has no brief, so its agent files cannot be written yet. Run \`agentspawn new ${agent.name}\`, write the brief and suite, then ask the user to type /build ${agent.name}.`;
   }
   return `Agent files of ${agent.name} cannot be edited yet: ${NOT_APPROVED[state]}. Finish the brief and suite, show them, and ask the user to type /build ${agent.name}.`;
@@ -936,11 +970,11 @@ function stepsInWorkspace({ workspace, isActive }, path) {
 function decidePath(context, path) {
   if (stepsBelow(stateFolder(), path)) return { refusal: PROGRAM_ONLY };
   const [name, ...steps] = stepsInWorkspace(context, path) ?? [];
-  if (name === void 0) return (0, import_node_fs14.existsSync)(path) ? {} : decideInstall(context, path);
+  if (name === void 0) return (0, import_node_fs13.existsSync)(path) ? {} : decideInstall(context, path);
   if (name.toLowerCase() === PROGRAM_FOLDER) return { refusal: PROGRAM_ONLY };
   if (isEvidenceFile([name, ...steps])) return { refusal: EVIDENCE_FILE };
   if (steps.length === 0) return isLooseFileAllowed(name) ? {} : { refusal: LOOSE_FILE };
-  return { refusal: whyClosed(agentAt(context.workspace, name), steps, (0, import_node_fs14.existsSync)(path)) };
+  return { refusal: whyClosed(agentAt(context.workspace, name), steps, (0, import_node_fs13.existsSync)(path)) };
 }
 function decideWrite(context, cwd, file) {
   const spelled = (0, import_node_path17.resolve)(cwd, file);

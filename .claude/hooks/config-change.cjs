@@ -9,6 +9,7 @@ function errorCode(error) {
 
 // scripts/workspace/files.ts
 var import_node_fs = require("node:fs");
+var BLOCK_BYTES = 64 * 1024;
 function ifPresent(read) {
   try {
     return read();

@@ -3,7 +3,7 @@
 "use strict";
 
 // scripts/hooks/events/session-start.ts
-var import_node_fs14 = require("node:fs");
+var import_node_fs13 = require("node:fs");
 var import_node_path15 = require("node:path");
 
 // scripts/workspace/marks.ts
@@ -42,6 +42,7 @@ function errorCode(error) {
 
 // scripts/workspace/files.ts
 var LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\._.*|\..*\.sw[a-p]|.*~)$/;
+var BLOCK_BYTES = 64 * 1024;
 function isLitter(name) {
   return LITTER.test(name);
 }
@@ -58,6 +59,17 @@ function toText(bytes) {
 }
 function readText(file) {
   return ifPresent(() => toText((0, import_node_fs.readFileSync)(file)));
+}
+var block;
+function* readBlocks(file) {
+  block ??= Buffer.allocUnsafeSlow(BLOCK_BYTES);
+  const descriptor = (0, import_node_fs.openSync)(file, "r");
+  try {
+    for (let length = (0, import_node_fs.readSync)(descriptor, block); length > 0; length = (0, import_node_fs.readSync)(descriptor, block))
+      yield block.subarray(0, length);
+  } finally {
+    (0, import_node_fs.closeSync)(descriptor);
+  }
 }
 function listEntries(dir) {
   const entries = ifPresent(() => (0, import_node_fs.readdirSync)(dir, { withFileTypes: true })) ?? [];
@@ -140,11 +152,11 @@ function readHookContext(event) {
 var import_node_path13 = require("node:path");
 
 // scripts/workspace/phase.ts
-var import_node_fs10 = require("node:fs");
+var import_node_fs9 = require("node:fs");
 var import_node_path12 = require("node:path");
 
 // scripts/workspace/agent.ts
-var import_node_fs4 = require("node:fs");
+var import_node_fs3 = require("node:fs");
 var import_node_path4 = require("node:path");
 
 // scripts/workspace/hosts.ts
@@ -195,26 +207,33 @@ function scanKind(brief) {
 }
 
 // scripts/workspace/hash.ts
-var import_node_fs3 = require("node:fs");
 function hash(content) {
   return crypto().createHash("sha256").update(content).digest("hex");
+}
+function hashBlocks(blocks) {
+  const digest = crypto().createHash("sha256");
+  for (const block2 of blocks) digest.update(block2);
+  return digest.digest("hex");
 }
 function hashValue(value) {
   return hash(JSON.stringify(value));
 }
 function hashFile(file) {
-  return ifPresent(() => hash((0, import_node_fs3.readFileSync)(file)));
+  return ifPresent(() => hashBlocks(readBlocks(file)));
 }
 var SETTLED_MS = 2e3;
 function isSettled({ ctimeMs }) {
   return Date.now() - ctimeMs > SETTLED_MS;
 }
+function toStamp({ dev, ino, size, mtimeMs, ctimeMs }) {
+  return `${dev} ${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+}
 var known = /* @__PURE__ */ new Map();
-function hashFileCached(file, { ino, size, mtimeMs, ctimeMs }) {
-  const stamp = `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+function hashFileCached(file, stats) {
+  const stamp = toStamp(stats);
   const entry = known.get(file);
   if (entry?.stamp === stamp) return entry.digest;
-  const isStable = isSettled({ ctimeMs });
+  const isStable = isSettled(stats);
   const digest = hashFile(file);
   if (isStable) known.set(file, { stamp, digest });
   return digest;
@@ -243,7 +262,7 @@ function sourceFiles(agent) {
   const form = readSourceForm(agent);
   const { definition, folders } = form;
   const others = folders?.flatMap((folder) => listFiles(agent.dir, folder)) ?? listEntries(agent.dir).filter(({ name }) => name !== definition && isSourcePath(form, name)).flatMap((entry) => entry.isDirectory() ? listFiles(agent.dir, entry.name) : entry.name);
-  return [...(0, import_node_fs4.existsSync)((0, import_node_path4.join)(agent.dir, definition)) ? [definition] : [], ...others];
+  return [...(0, import_node_fs3.existsSync)((0, import_node_path4.join)(agent.dir, definition)) ? [definition] : [], ...others];
 }
 function briefHash(agent) {
   return hash(readText((0, import_node_path4.join)(agent.dir, BRIEF)) ?? "");
@@ -252,8 +271,8 @@ function hashTree(root, paths) {
   return hashValue(
     paths.map((path) => {
       const file = `${root}/${path}`;
-      const stats = (0, import_node_fs4.lstatSync)(file);
-      return [path, stats.isSymbolicLink() ? (0, import_node_fs4.readlinkSync)(file) : hashFileCached(file, stats), stats.mode & 64];
+      const stats = (0, import_node_fs3.lstatSync)(file);
+      return [path, stats.isSymbolicLink() ? (0, import_node_fs3.readlinkSync)(file) : hashFileCached(file, stats), stats.mode & 64];
     })
   );
 }
@@ -270,27 +289,27 @@ function fingerprint(agent) {
 }
 
 // scripts/workspace/evidence.ts
-var import_node_fs9 = require("node:fs");
+var import_node_fs8 = require("node:fs");
 
 // scripts/workspace/evidence-file.ts
-var import_node_fs7 = require("node:fs");
+var import_node_fs6 = require("node:fs");
 var import_node_path9 = require("node:path");
 
 // scripts/workspace/installs.ts
-var import_node_fs6 = require("node:fs");
+var import_node_fs5 = require("node:fs");
 var import_node_path7 = require("node:path");
 
 // scripts/workspace/records.ts
 var import_node_path6 = require("node:path");
 
 // scripts/workspace/seal.ts
-var import_node_fs5 = require("node:fs");
+var import_node_fs4 = require("node:fs");
 var import_node_path5 = require("node:path");
 var keyFile = () => (0, import_node_path5.join)(stateFolder(), "key");
 var keys = /* @__PURE__ */ new Map();
 function readKey() {
   const file = keyFile();
-  const key = keys.get(file) ?? ifPresent(() => (0, import_node_fs5.readFileSync)(file));
+  const key = keys.get(file) ?? ifPresent(() => (0, import_node_fs4.readFileSync)(file));
   if (key) keys.set(file, key);
   return key;
 }
@@ -411,7 +430,7 @@ function findOtherCheckout(agent, folder) {
   if (!workspace || workspace === resolveWritePath(agent.workspace)) return void 0;
   const twin = agentAt(workspace, agent.name);
   const isOther = resolveWritePath(twin.dir) !== resolveWritePath(agent.dir);
-  return isOther && (0, import_node_fs6.existsSync)(recordPath(twin, "receipt")) ? workspace : void 0;
+  return isOther && (0, import_node_fs5.existsSync)(recordPath(twin, "receipt")) ? workspace : void 0;
 }
 var hasAbsoluteRoot = ({ root }) => (0, import_node_path7.isAbsolute)(root ?? "");
 function migrateInstalls(agent, installs, { projects, hosts }) {
@@ -566,7 +585,7 @@ function parseEvidence(text) {
 }
 var parsed = /* @__PURE__ */ new Map();
 function openEvidence(agent, keys2) {
-  const stats = ifPresent(() => (0, import_node_fs7.statSync)(evidencePath(agent), { throwIfNoEntry: false }));
+  const stats = ifPresent(() => (0, import_node_fs6.statSync)(evidencePath(agent), { throwIfNoEntry: false }));
   if (!stats?.isFile()) return { state: stats ? "foreign" : "missing" };
   const text = readText(evidencePath(agent)) ?? "";
   const evidence = parsed.get(text) ?? parseEvidence(text);
@@ -584,12 +603,12 @@ function readTrustedEvidence(agent) {
 var import_node_path11 = require("node:path");
 
 // scripts/workspace/checkout.ts
-var import_node_fs8 = require("node:fs");
+var import_node_fs7 = require("node:fs");
 var import_node_path10 = require("node:path");
 var EXECUTABLE = " executable";
 function isRepositoryRoot(folder) {
   const git2 = (0, import_node_path10.join)(folder, ".git");
-  return (0, import_node_fs8.existsSync)((0, import_node_path10.join)(git2, "HEAD")) || Boolean(ifPresent(() => (0, import_node_fs8.statSync)(git2))?.isFile());
+  return (0, import_node_fs7.existsSync)((0, import_node_path10.join)(git2, "HEAD")) || Boolean(ifPresent(() => (0, import_node_fs7.statSync)(git2))?.isFile());
 }
 function findRepository(workspace) {
   return foldersUpFrom(resolveWritePath(workspace)).find(isRepositoryRoot);
@@ -597,15 +616,30 @@ function findRepository(workspace) {
 function isInCheckout(workspace, path) {
   return isInside(findRepository(workspace) ?? resolveWritePath(workspace), resolveWritePath(path));
 }
-function hashPortably(content, executable = false) {
-  const isFolded = content.includes("\r\n") && !content.includes(0);
-  const folded = isFolded ? Buffer.from(content.toString("latin1").replaceAll("\r\n", "\n"), "latin1") : content;
-  return hash(folded) + (executable ? EXECUTABLE : "");
+function* foldLineEnds(blocks) {
+  let pending = "";
+  for (const block2 of blocks) {
+    const text = (pending + block2.toString("latin1")).replaceAll("\r\n", "\n");
+    pending = text.endsWith("\r") ? "\r" : "";
+    yield Buffer.from(text.slice(0, text.length - pending.length), "latin1");
+  }
+  yield Buffer.from(pending);
+}
+function isTextWithCr(blocks) {
+  let hasCr = false;
+  for (const block2 of blocks) {
+    if (block2.includes(0)) return false;
+    hasCr ||= block2.includes("\r");
+  }
+  return hasCr;
+}
+function hashContent(read, executable) {
+  return hashBlocks(isTextWithCr(read()) ? foldLineEnds(read()) : read()) + (executable ? EXECUTABLE : "");
 }
 function hashCheckedOut(file) {
-  const stats = ifPresent(() => (0, import_node_fs8.lstatSync)(file));
-  if (stats?.isSymbolicLink()) return `${hash((0, import_node_fs8.readlinkSync)(file))} link`;
-  return stats && (stats.isFile() ? hashPortably((0, import_node_fs8.readFileSync)(file), (stats.mode & 64) > 0) : "not a file");
+  const stats = ifPresent(() => (0, import_node_fs7.lstatSync)(file));
+  if (stats?.isSymbolicLink()) return `${hash((0, import_node_fs7.readlinkSync)(file))} link`;
+  return stats && (stats.isFile() ? hashContent(() => readBlocks(file), (stats.mode & 64) > 0) : "not a file");
 }
 function hashFiles(root, paths) {
   const hashes = paths.map((path) => [path, hashCheckedOut((0, import_node_path10.join)(root, path))]);
@@ -699,7 +733,7 @@ function readVerdict(agent, host) {
   const local = readVerified(agent, `verdicts/${host}`, VERDICT);
   const evidence = readTrustedEvidence(agent);
   if (!evidence || local?.fingerprint === fingerprint(agent)) return local;
-  if (hasFailedHere(agent, host) || (0, import_node_fs9.existsSync)(recordPath(agent, nameFailure(host, sourceHash(agent))))) return local;
+  if (hasFailedHere(agent, host) || (0, import_node_fs8.existsSync)(recordPath(agent, nameFailure(host, sourceHash(agent))))) return local;
   const shared = toVerdictRecord(agent, evidence, host);
   return shared?.fingerprint ? shared : local ?? shared;
 }
@@ -710,7 +744,7 @@ function readNewerEvidence(agent) {
 function readVerdictStatus(agent, host) {
   const record2 = readVerdict(agent, host);
   if (record2) return record2.fingerprint === fingerprint(agent) ? record2.verdict : "stale";
-  return (0, import_node_fs9.existsSync)(recordPath(agent, `verdicts/${host}`)) ? "unverified" : null;
+  return (0, import_node_fs8.existsSync)(recordPath(agent, `verdicts/${host}`)) ? "unverified" : null;
 }
 function isReleased(agent) {
   const release = readVerified(agent, "release", RELEASE);
@@ -735,7 +769,7 @@ function beforeApproval(agent, why) {
     return { phase: "design", next: `Show the brief; the user types /build ${agent.name} (${why}).`, awaits: "build" };
   }
   const [phase, note] = NOTES.find(([, path]) => !isWritten(agent, path)) ?? ["design", `${BRIEF} and ${SUITE}`];
-  const skill = (0, import_node_fs10.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
+  const skill = (0, import_node_fs9.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
   return { phase, next: `Use the ${skill} skill and fill in ${note}.` };
 }
 function validateStep(agent, host, status) {
@@ -753,7 +787,7 @@ function readProgress(agent) {
   if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
   const { definition, sourceWording } = readSourceForm(agent);
   if (!isWritten(agent, definition)) {
-    const verb = (0, import_node_fs10.existsSync)((0, import_node_path12.join)(agent.dir, definition)) ? "Finish" : "Write";
+    const verb = (0, import_node_fs9.existsSync)((0, import_node_path12.join)(agent.dir, definition)) ? "Finish" : "Write";
     return {
       phase: "build",
       next: `${verb} ${sourceWording}, then run \`agentspawn lint ${agent.name}\`.`
@@ -774,8 +808,8 @@ function readProgress(agent) {
 }
 
 // scripts/hooks/unfinished.ts
-var import_node_fs11 = require("node:fs");
-var changedAt = (agent, path) => (0, import_node_fs11.statSync)(`${agent.dir}/${path}`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+var import_node_fs10 = require("node:fs");
+var changedAt = (agent, path) => (0, import_node_fs10.statSync)(`${agent.dir}/${path}`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 function readLastEdit(agent) {
   const definition = changedAt(agent, FORMS.subagent.definition) || changedAt(agent, FORMS.skill.definition);
   return Math.max(changedAt(agent, BRIEF), changedAt(agent, SUITE), definition);
@@ -820,7 +854,7 @@ function recall(workspace, preface) {
 }
 
 // scripts/hooks/protocol.ts
-var import_node_fs12 = require("node:fs");
+var import_node_fs11 = require("node:fs");
 function encode(name, { refusal, forModel, forUser }) {
   if (!refusal && !forModel && !forUser) return "";
   if (name === "PreCompact") return forModel ?? "";
@@ -830,8 +864,8 @@ function encode(name, { refusal, forModel, forUser }) {
   return JSON.stringify({ systemMessage: forUser, hookSpecificOutput });
 }
 async function answer(rule) {
-  const event = JSON.parse((0, import_node_fs12.readFileSync)(0, "utf8"));
-  (0, import_node_fs12.writeFileSync)(1, encode(event.hook_event_name, await rule(event)));
+  const event = JSON.parse((0, import_node_fs11.readFileSync)(0, "utf8"));
+  (0, import_node_fs11.writeFileSync)(1, encode(event.hook_event_name, await rule(event)));
 }
 function failOpen(rule) {
   answer(rule).catch(() => void 0);
@@ -845,7 +879,7 @@ function attempt(help) {
 }
 
 // scripts/hooks/updates.ts
-var import_node_fs13 = require("node:fs");
+var import_node_fs12 = require("node:fs");
 var import_node_path14 = require("node:path");
 var FETCH_EVERY_MS = 6 * 60 * 60 * 1e3;
 var NEVER_PROMPT = {
@@ -860,8 +894,8 @@ function commitAt(repository, ref) {
 }
 function fetchIfDue(clone) {
   const stamp = (0, import_node_path14.join)(clone, ".git", "agentspawn-fetched");
-  if (Date.now() - ((0, import_node_fs13.statSync)(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0) < FETCH_EVERY_MS) return;
-  (0, import_node_fs13.writeFileSync)(stamp, "");
+  if (Date.now() - ((0, import_node_fs12.statSync)(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0) < FETCH_EVERY_MS) return;
+  (0, import_node_fs12.writeFileSync)(stamp, "");
   detach("git", ["fetch", "--quiet", "origin", "main"], clone, NEVER_PROMPT);
 }
 function catchUp(clone, mayUpdate) {
@@ -885,7 +919,7 @@ function checkForUpdate(clone) {
 failOpen((event) => {
   const log = process.env[HOOK_LOG];
   if (log) {
-    (0, import_node_fs14.appendFileSync)(log, `${PACK}
+    (0, import_node_fs13.appendFileSync)(log, `${PACK}
 `);
     return {};
   }
@@ -894,10 +928,10 @@ failOpen((event) => {
   const exports2 = `export ${SHELL_MARK}=1
 export PATH=${shellWord(bin)}:"$PATH"
 `;
-  if (process.env.CLAUDE_ENV_FILE) (0, import_node_fs14.appendFileSync)(process.env.CLAUDE_ENV_FILE, exports2);
+  if (process.env.CLAUDE_ENV_FILE) (0, import_node_fs13.appendFileSync)(process.env.CLAUDE_ENV_FILE, exports2);
   if (!isActive) return {};
   const forUser = isPlugin || event.source === "compact" ? void 0 : attempt(() => checkForUpdate(workspace));
-  if (!(0, import_node_fs14.existsSync)((0, import_node_path15.join)(PACK, ".build"))) detach(process.execPath, [(0, import_node_path15.join)(bin, "agentspawn"), "--version"], PACK);
+  if (!(0, import_node_fs13.existsSync)((0, import_node_path15.join)(PACK, ".build"))) detach(process.execPath, [(0, import_node_path15.join)(bin, "agentspawn"), "--version"], PACK);
   const rules = isPlugin ? [`Before you work on an agentspawn agent, read ${(0, import_node_path15.join)(PACK, "reference/rules.md")}.`] : [];
   return { forUser, forModel: attempt(() => recall(workspace, rules)) || void 0 };
 });

@@ -33,6 +33,7 @@ function errorCode(error) {
 
 // scripts/workspace/files.ts
 var LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\._.*|\..*\.sw[a-p]|.*~)$/;
+var BLOCK_BYTES = 64 * 1024;
 function isLitter(name) {
   return LITTER.test(name);
 }

@@ -6,6 +6,7 @@ import { listEntries } from '../workspace/files.ts';
 import { claudeFolder, currentWorkspace, foldersUpFrom, isInside } from '../workspace/paths.ts';
 import { parseObject, readObject } from '../workspace/records.ts';
 import { literalGlob } from '../workspace/text.ts';
+import { listTranscriptFolders, transcriptFolder } from '../workspace/transcripts.ts';
 import type { Backend, Launch, Save, Turn } from './backend.ts';
 import {
   listKeyFiles,
@@ -109,7 +110,7 @@ function launchSubagent(turn: Turn, definition: SubagentDefinition, save: Save):
   const mcpServers = selectSharedServers(turn, definition);
   const parent: Turn = { ...turn, mcpServers, hooks: STOP_PARENT, resume: undefined, maxCostUsd: undefined };
   return {
-    args: [...buildArgs(parent, save), ...buildSubagentArgs(turn, definition, recordsFolder(turn.cwd), save)],
+    args: [...buildArgs(parent, save), ...buildSubagentArgs(turn, definition, transcriptFolder(turn.cwd), save)],
     env: { ...buildEnvironment(turn), ...SUBAGENT_ENV },
     // The CLI waits for this before it makes the deferred call.
     input: formatControlRequest('initialize'),
@@ -160,19 +161,10 @@ async function resolveModel(
   return Object(answer).response?.response?.applied?.model;
 }
 
-/** A name that is too long is cut, and ends in a hash of the path. */
-function recordsFolder(cwd: string): string {
-  const name = cwd.replace(/[^a-zA-Z0-9]/g, '-');
-  const hash = cwd.split('').reduce((sum, unit) => (sum * 31 + unit.charCodeAt(0)) | 0, 0);
-  const short = name.length > 200 ? `${name.slice(0, 200)}-${Math.abs(hash).toString(36)}` : name;
-  return join(claudeFolder(), 'projects', short);
-}
-
 function forget(id: string): void {
   const session = splitSession(id).parent;
-  const projects = join(claudeFolder(), 'projects');
-  for (const { name } of listEntries(projects)) {
-    const record = join(projects, name, session);
+  for (const folder of listTranscriptFolders()) {
+    const record = join(folder, session);
     if (!existsSync(`${record}.jsonl`) && !existsSync(record)) continue;
     for (const path of [`${record}.jsonl`, record]) rmSync(path, { recursive: true, force: true });
     if (listEntries(dirname(record)).length === 0) rmdirSync(dirname(record));
@@ -203,5 +195,5 @@ export const claude: Backend = {
       ([name, value]) => /^(ANTHROPIC_BASE_URL|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY))$/.test(name) && value,
     ),
   forget,
-  recordsFolder,
+  recordsFolder: transcriptFolder,
 };

@@ -5,8 +5,9 @@ import { decodeXML } from 'entities';
 import { toolName } from '../formats/tools.ts';
 import { Failure } from '../workspace/failure.ts';
 import { listEntries, readText } from '../workspace/files.ts';
-import { claudeFolder, resolveFrom } from '../workspace/paths.ts';
+import { resolveFrom } from '../workspace/paths.ts';
 import { parseObject } from '../workspace/records.ts';
+import { listTranscriptFolders, transcriptFolder, transcriptsRoot } from '../workspace/transcripts.ts';
 
 const MOST_BYTES = 200 * 1024 * 1024;
 
@@ -106,13 +107,12 @@ function readRows(file: string): Row[] {
 /** Newest first. */
 function recordsAt(source: string): string[] {
   const path = resolveFrom(process.cwd(), source);
-  const projects = join(claudeFolder(), 'projects');
   if (!existsSync(path))
-    return listEntries(projects)
-      .map(({ name }) => join(projects, name, `${source}.jsonl`))
+    return listTranscriptFolders()
+      .map((folder) => join(folder, `${source}.jsonl`))
       .filter(existsSync);
   if (!statSync(path).isDirectory()) return [path];
-  const folder = join(projects, realpathSync(path).replace(/[^a-zA-Z0-9]/g, '-'));
+  const folder = transcriptFolder(realpathSync(path));
   const files = listEntries(folder)
     .filter(({ name }) => name.endsWith('.jsonl'))
     .map(({ name }) => join(folder, name));
@@ -131,6 +131,6 @@ export function readEpisodes(source: string, agent: string): { file: string; epi
   if (file && episodes.length > 0) return { file, episodes };
   throw new Failure(
     'usage',
-    `No conversation was found at ${source}. Give a .jsonl transcript from ${join(claudeFolder(), 'projects')}, its session id, or the folder in which claude ran. If none was saved, give the input with --prompt.`,
+    `No conversation was found at ${source}. Give a .jsonl transcript from ${transcriptsRoot()}, its session id, or the folder in which claude ran. If none was saved, give the input with --prompt.`,
   );
 }

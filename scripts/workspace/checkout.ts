@@ -1,9 +1,9 @@
 // Hashes of files that are the same in every checkout of a commit, whatever line ends git gave it.
-import { existsSync, lstatSync, readFileSync, readlinkSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Agent, BRIEF, sourceFiles } from './agent.ts';
-import { ifPresent, listFiles } from './files.ts';
-import { hash } from './hash.ts';
+import { ifPresent, listFiles, readBlocks, splitBlocks } from './files.ts';
+import { hash, hashBlocks } from './hash.ts';
 import { foldersUpFrom, isInside, resolveWritePath } from './paths.ts';
 
 /** By `/` path. */
@@ -31,17 +31,39 @@ export function isInCheckout(workspace: string, path: string): boolean {
   return isInside(findRepository(workspace) ?? resolveWritePath(workspace), resolveWritePath(path));
 }
 
+function* foldLineEnds(blocks: Iterable<Buffer>): Generator<Buffer> {
+  // A CR at the end of a block may be the first half of a CRLF.
+  let pending = '';
+  for (const block of blocks) {
+    const text = (pending + block.toString('latin1')).replaceAll('\r\n', '\n');
+    pending = text.endsWith('\r') ? '\r' : '';
+    yield Buffer.from(text.slice(0, text.length - pending.length), 'latin1');
+  }
+  yield Buffer.from(pending);
+}
+
 /** As for git, content with a NUL is not text. */
+function isTextWithCr(blocks: Iterable<Buffer>): boolean {
+  let hasCr = false;
+  for (const block of blocks) {
+    if (block.includes(0)) return false;
+    hasCr ||= block.includes('\r');
+  }
+  return hasCr;
+}
+
+function hashContent(read: () => Iterable<Buffer>, executable: boolean): string {
+  return hashBlocks(isTextWithCr(read()) ? foldLineEnds(read()) : read()) + (executable ? EXECUTABLE : '');
+}
+
 export function hashPortably(content: Buffer, executable = false): string {
-  const isFolded = content.includes('\r\n') && !content.includes(0);
-  const folded = isFolded ? Buffer.from(content.toString('latin1').replaceAll('\r\n', '\n'), 'latin1') : content;
-  return hash(folded) + (executable ? EXECUTABLE : '');
+  return hashContent(() => splitBlocks(content), executable);
 }
 
 export function hashCheckedOut(file: string): string | undefined {
   const stats = ifPresent(() => lstatSync(file));
   if (stats?.isSymbolicLink()) return `${hash(readlinkSync(file))} link`;
-  return stats && (stats.isFile() ? hashPortably(readFileSync(file), (stats.mode & 0o100) > 0) : 'not a file');
+  return stats && (stats.isFile() ? hashContent(() => readBlocks(file), (stats.mode & 0o100) > 0) : 'not a file');
 }
 
 export function hashFiles(root: string, paths: string[]): Hashes {

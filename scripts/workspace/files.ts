@@ -1,9 +1,22 @@
-import { type Dirent, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  type Dirent,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { errorCode } from './failure.ts';
 
 /** What file managers, editors and interpreters leave behind. It is no part of an agent. */
 const LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\._.*|\..*\.sw[a-p]|.*~)$/;
+
+const BLOCK_BYTES = 64 * 1024;
 
 export function isLitter(name: string): boolean {
   return LITTER.test(name);
@@ -29,6 +42,35 @@ export function toText(bytes: Buffer): string {
 
 export function readText(file: string): string | undefined {
   return ifPresent(() => toText(readFileSync(file)));
+}
+
+/** Up to `length` bytes from `offset`: fewer where the file ends. */
+export function readRange(file: string, offset: number, length: number): Buffer {
+  const descriptor = openSync(file, 'r');
+  try {
+    const bytes = Buffer.allocUnsafe(length);
+    return bytes.subarray(0, readSync(descriptor, bytes, 0, length, offset));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+export function* splitBlocks(content: Buffer): Generator<Buffer> {
+  for (let at = 0; at < content.length; at += BLOCK_BYTES) yield content.subarray(at, at + BLOCK_BYTES);
+}
+
+let block: Buffer | undefined;
+
+/** Reads a file of any size in little memory. All blocks share one buffer, so each is valid until the next is read. */
+export function* readBlocks(file: string): Generator<Buffer> {
+  block ??= Buffer.allocUnsafeSlow(BLOCK_BYTES);
+  const descriptor = openSync(file, 'r');
+  try {
+    for (let length = readSync(descriptor, block); length > 0; length = readSync(descriptor, block))
+      yield block.subarray(0, length);
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 /** Not atomic: for drafts. Node's error for a full disk names no file, so this adds it. */

@@ -1,9 +1,16 @@
-import { readFileSync, type Stats } from 'node:fs';
-import { ifPresent } from './files.ts';
+import type { Stats } from 'node:fs';
+import { ifPresent, readBlocks } from './files.ts';
 import { crypto } from './lazy.ts';
 
 export function hash(content: string | Buffer): string {
   return crypto().createHash('sha256').update(content).digest('hex');
+}
+
+/** The hash of the blocks joined, without the memory to join them. */
+export function hashBlocks(blocks: Iterable<string | Buffer>): string {
+  const digest = crypto().createHash('sha256');
+  for (const block of blocks) digest.update(block);
+  return digest.digest('hex');
 }
 
 export function hashValue(value: unknown): string {
@@ -11,7 +18,7 @@ export function hashValue(value: unknown): string {
 }
 
 export function hashFile(file: string): string | undefined {
-  return ifPresent(() => hash(readFileSync(file)));
+  return ifPresent(() => hashBlocks(readBlocks(file)));
 }
 
 /** The coarsest clock of a file system. */
@@ -22,14 +29,19 @@ export function isSettled({ ctimeMs }: Pick<Stats, 'ctimeMs'>): boolean {
   return Date.now() - ctimeMs > SETTLED_MS;
 }
 
+/** Differs after any change to a file that had settled. No program can set `ctime` back. */
+export function toStamp({ dev, ino, size, mtimeMs, ctimeMs }: Stats): string {
+  return `${dev} ${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+}
+
 const known = new Map<string, { stamp: string; digest: string | undefined }>();
 
 /** As `hashFile`, but a file that has not changed since this process hashed it is not read again. */
-export function hashFileCached(file: string, { ino, size, mtimeMs, ctimeMs }: Stats): string | undefined {
-  const stamp = `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+export function hashFileCached(file: string, stats: Stats): string | undefined {
+  const stamp = toStamp(stats);
   const entry = known.get(file);
   if (entry?.stamp === stamp) return entry.digest;
-  const isStable = isSettled({ ctimeMs });
+  const isStable = isSettled(stats);
   const digest = hashFile(file);
   if (isStable) known.set(file, { stamp, digest });
   return digest;

@@ -1,10 +1,14 @@
 // A held-out row that the agent's builder may have read says nothing about new work.
-
+import { statSync } from 'node:fs';
 import type { Agent } from '../../workspace/agent.ts';
-import { readText } from '../../workspace/files.ts';
-import { readExamples } from '../examples.ts';
-import { findCopies, indexInputs } from './copies.ts';
-import { listAgentFiles, listConversationFiles } from './places.ts';
+import { ifPresent } from '../../workspace/files.ts';
+import { hashBlocks } from '../../workspace/hash.ts';
+import { type Examples, readExamples } from '../examples.ts';
+import { scanFiles } from './cache.ts';
+import { type Index, indexInputs, type Trace, toCopies } from './copies.ts';
+import { isLargeBinary } from './pieces.ts';
+import { listAgentFiles, listConversations } from './places.ts';
+import { type CopyScan, type NameScan, scanForCopies, scanForName } from './scan.ts';
 
 export interface Sighting {
   file: string;
@@ -12,26 +16,74 @@ export interface Sighting {
   inConversation: boolean;
 }
 
-function search(agent: Agent, inputs: string[], files: string[], records: string[]): Map<string, Sighting> {
-  const { practice = [], input = '' } = readExamples(agent).value ?? {};
-  const index = indexInputs(
-    inputs,
-    practice.map((row) => row[input] ?? ''),
+interface TracedFile extends Omit<Sighting, 'line'> {
+  traces: Trace[];
+}
+
+function indexRows(inputs: string[], examples?: Examples): Index {
+  return indexInputs(inputs, examples?.practice.map((row) => row[examples.input] ?? '') ?? []);
+}
+
+function* describeIndex({ patterns }: Index): Generator<string> {
+  for (const { input, isPractice } of patterns) yield JSON.stringify([input, isPractice]);
+}
+
+/** These are edited in place, so they are searched whole each time. */
+function* traceAgentFiles(agent: Agent, index: Index): Generator<TracedFile> {
+  for (const file of listAgentFiles(agent)) {
+    if (isLargeBinary(file)) continue;
+    const scan = ifPresent(() => scanForCopies(index, { file, size: statSync(file).size }));
+    if (scan) yield { file, traces: scan.traces, inConversation: false };
+  }
+}
+
+/** The files of every conversation that names the agent. */
+function listConversationFiles({ name, workspace }: Agent): string[] {
+  const conversations = listConversations(workspace);
+  const scans = scanFiles<NameScan>(['name', workspace, name], conversations.flat(), (extent, earlier) =>
+    scanForName(name, extent, earlier),
   );
+  return conversations.filter((files) => files.some((file) => scans.get(file)?.isNamed)).flat();
+}
+
+function traceConversations(agent: Agent, index: Index): TracedFile[] {
+  const files = listConversationFiles(agent);
+  if (files.length === 0) return [];
+  const question = ['rows', agent.workspace, agent.name, hashBlocks(describeIndex(index))];
+  const scans = scanFiles<CopyScan>(question, files, (extent, earlier) => scanForCopies(index, extent, earlier));
+  return [...scans].map(([file, { traces }]) => ({ file, traces, inConversation: true }));
+}
+
+function toSightings(index: Index, files: Iterable<TracedFile>): Map<string, Sighting> {
   const sightings = new Map<string, Sighting>();
-  for (const [position, file] of [...files, ...records].entries()) {
-    for (const [copied, line] of findCopies(index, readText(file) ?? ''))
-      if (!sightings.has(copied)) sightings.set(copied, { file, line, inConversation: position >= files.length });
+  for (const { file, traces, inConversation } of files) {
+    for (const [input, line] of toCopies(index, traces))
+      if (!sightings.has(input)) sightings.set(input, { file, line, inConversation });
   }
   return sightings;
 }
 
-/** The first sighting of each input that stands in the agent's own files. */
-export function findPastedInputs(agent: Agent, inputs: string[]): Map<string, Sighting> {
-  return search(agent, inputs, listAgentFiles(agent), []);
+/** The first sighting of each input that stands in the agent's own files. A caller that has the rows passes them in. */
+export function findPastedInputs(
+  agent: Agent,
+  inputs: string[],
+  examples = readExamples(agent).value,
+): Map<string, Sighting> {
+  const index = indexRows(inputs, examples);
+  return toSightings(index, traceAgentFiles(agent, index));
 }
 
 /** The same, and then in the conversations that worked on the agent. */
-export function findSeenInputs(agent: Agent, inputs: string[]): Map<string, Sighting> {
-  return search(agent, inputs, listAgentFiles(agent), listConversationFiles(agent));
+export function findSeenInputs(
+  agent: Agent,
+  inputs: string[],
+  examples = readExamples(agent).value,
+): Map<string, Sighting> {
+  const index = indexRows(inputs, examples);
+  return toSightings(index, [...traceAgentFiles(agent, index), ...traceConversations(agent, index)]);
+}
+
+/** The agent's files that neither search looks into. */
+export function listUnsearchedFiles(agent: Agent): string[] {
+  return listAgentFiles(agent).filter(isLargeBinary);
 }

@@ -2,26 +2,48 @@
 
 /** Parallel lists, with an item for each word. */
 export interface Words {
-  hashes: number[];
-  lines: number[];
-  /** Whether the word is the first of a line, a cell or a quoted string. */
-  opensField: boolean[];
+  hashes: Int32Array;
+  lines: Int32Array;
+  /** 1 when the word is the first of a line, a cell or a quoted string. */
+  opensField: Uint8Array;
 }
 
-/** A `sign` is a word by itself, as in scripts that are written without spaces. */
-type Kind = 'letter' | 'sign' | 'separator' | 'comma' | 'other';
+/** What one piece of a text hands on to the next. */
+export interface TextPosition {
+  line: number;
+  opensField: boolean;
+}
 
-const KINDS: [Kind, RegExp][] = [
-  ['sign', /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{ExtPict}]/u],
-  ['letter', /[\p{L}\p{N}\p{M}]/u],
-  ['separator', /[\n\r\t"`|]/],
-  ['comma', /[,;]/],
+export const TEXT_START: TextPosition = { line: 1, opensField: true };
+
+const LETTER = 1;
+/** A word by itself, as in scripts that are written without spaces. */
+const SIGN = 2;
+const LINE_BREAK = 3;
+const SEPARATOR = 4;
+const COMMA = 5;
+const OTHER = 6;
+
+const KINDS: [number, RegExp][] = [
+  [SIGN, /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{ExtPict}]/u],
+  [LETTER, /[\p{L}\p{N}\p{M}]/u],
+  [LINE_BREAK, /[\n\r]/],
+  [SEPARATOR, /[\t"`|]/],
+  [COMMA, /[,;]/],
 ];
-const [NEWLINE, SPACE] = [10, 32];
-const kinds = new Array<Kind | undefined>(0x20000);
+const kinds = new Uint8Array(0x110000);
 
-function classify(code: number): Kind {
-  kinds[code] ??= KINDS.find(([, pattern]) => pattern.test(String.fromCodePoint(code)))?.[0] ?? 'other';
+const NEWLINE = 10;
+const SPACE = 32;
+const BACKSLASH = 92;
+/** The kind of what each of JSON's one-letter escapes stands for. */
+const ESCAPES: Record<string, number> = { n: LINE_BREAK, r: LINE_BREAK, t: SEPARATOR };
+const UNICODE_ESCAPE = /(?<!\\)\\+u([0-9a-f]{4})/gi;
+/** As the Read tool puts before each line. */
+const LINE_NUMBER = / *\d+(?:[\t→]|\\+t)/y;
+
+function classify(code: number): number {
+  kinds[code] ||= KINDS.find(([, pattern]) => pattern.test(String.fromCodePoint(code)))?.[0] ?? OTHER;
   return kinds[code];
 }
 
@@ -30,34 +52,74 @@ export function mixHash(hash: number, value: number): number {
   return product ^ (product >>> 15);
 }
 
-/** Undoes JSON escapes at any depth. An escaped line break becomes `\r`, which does not count as a line of the file. */
-export function unescapeJson(text: string): string {
-  return text.replace(/\\+(?:u([0-9a-f]{4})|([nrt]))?/gi, (_, code?: string, letter?: string) => {
-    if (code) return String.fromCharCode(Number.parseInt(code, 16)).replace('\n', '\r');
-    return letter === 't' ? '\t' : letter ? '\r' : ' ';
-  });
+/** Undoes `\u00e9` at any depth of JSON. An escaped line break becomes `\r`, which is not a line of the file. */
+export function unescapeUnicode(text: string): string {
+  if (!text.includes('\\u')) return text;
+  return text.replace(UNICODE_ESCAPE, (_, code: string) =>
+    String.fromCharCode(Number.parseInt(code, 16)).replace('\n', '\r'),
+  );
 }
 
-export function splitWords(source: string): Words {
-  const text = unescapeJson(source)
-    .replace(/^ *\d+[\t→]/gm, '')
-    .normalize('NFKC')
-    .toLowerCase();
-  const words: Words = { hashes: [], lines: [], opensField: [] };
-  let [line, opensField, inWord] = [1, true, false];
-  for (let at = 0; at < text.length; at++) {
+function skipLineNumber(text: string, at: number): number {
+  LINE_NUMBER.lastIndex = at;
+  return LINE_NUMBER.test(text) ? LINE_NUMBER.lastIndex : at;
+}
+
+function createWords(length: number): Words {
+  return { hashes: new Int32Array(length), lines: new Int32Array(length), opensField: new Uint8Array(length) };
+}
+
+/** Reused by every split, since the number of words is not known beforehand. */
+let draft = createWords(0);
+
+/** Gigabytes of conversations pass through this loop, so it also reads JSON's short escapes as it goes. */
+export function splitWords(source: string, start = TEXT_START): Words & { end: TextPosition } {
+  const text = unescapeUnicode(source).normalize('NFKC').toLowerCase();
+  if (draft.hashes.length < text.length) draft = createWords(2 * text.length);
+  const { hashes, lines, opensField: openers } = draft;
+  let { line, opensField } = start;
+  let count = 0;
+  let inWord = false;
+  for (let at = skipLineNumber(text, 0); at < text.length; ) {
     const code = text.codePointAt(at) as number;
-    const kind = classify(code);
-    if (code > 0xffff) at++;
-    if (code === NEWLINE) line++;
-    if (kind === 'letter' && inWord) words.hashes.push(mixHash(words.hashes.pop() as number, code));
-    else if (kind === 'letter' || kind === 'sign') {
-      words.hashes.push(mixHash(1, code));
-      words.lines.push(line);
-      words.opensField.push(opensField);
+    let kind = kinds[code] || classify(code);
+    at += code > 0xffff ? 2 : 1;
+    if (kind === LETTER && inWord) {
+      hashes[count - 1] = mixHash(hashes[count - 1] as number, code);
+      continue;
+    }
+    inWord = kind === LETTER;
+    if (kind === LETTER || kind === SIGN) {
+      hashes[count] = mixHash(1, code);
+      lines[count] = line;
+      openers[count++] = opensField ? 1 : 0;
       opensField = false;
-    } else opensField ||= kind === 'separator' || (kind === 'comma' && text.charCodeAt(at + 1) !== SPACE);
-    inWord = kind === 'letter';
+    } else if (code !== SPACE) {
+      if (code === BACKSLASH) {
+        kind = ESCAPES[text.charAt(at)] ?? OTHER;
+        if (kind !== OTHER) at++;
+      }
+      if (code === NEWLINE) line++;
+      if (kind === LINE_BREAK) at = skipLineNumber(text, at);
+      opensField ||= kind === COMMA ? text.charAt(at) !== ' ' : kind !== OTHER;
+    }
   }
-  return words;
+  return {
+    hashes: hashes.slice(0, count),
+    lines: lines.slice(0, count),
+    opensField: openers.slice(0, count),
+    end: { line, opensField },
+  };
+}
+
+export function joinWords(parts: Words[]): Words {
+  const whole = createWords(parts.reduce((sum, { hashes }) => sum + hashes.length, 0));
+  let at = 0;
+  for (const { hashes, lines, opensField } of parts) {
+    whole.hashes.set(hashes, at);
+    whole.lines.set(lines, at);
+    whole.opensField.set(opensField, at);
+    at += hashes.length;
+  }
+  return whole;
 }

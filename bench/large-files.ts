@@ -1,0 +1,70 @@
+import { randomBytes } from 'node:crypto';
+import { appendFileSync, rmSync } from 'node:fs';
+import { examFiles, parseRow, rowFiles } from '../tests/support/exam.ts';
+import { putGreeter } from '../tests/support/greeter.ts';
+import { amount, inTurns, node, peakMemory, ratio } from './measure.ts';
+
+const MB = 2 ** 20;
+const MOST_MB = 600;
+const FOLDER = 'generated-agents/greeter';
+const COMMANDS = ['lint', 'approve', 'validate --no-baseline', 'deliver', 'status', 'verify'];
+
+const toText = (bytes): Buffer => Buffer.alloc(bytes, 'Order 4711 was sent on Monday — by “express”.\r\n');
+
+/** The ways in which a file is read differ by where it lies. */
+const FILES = [
+  { path: 'notes/orders.txt', create: toText },
+  { path: 'evals/orders.txt', create: toText },
+  { path: 'docs/orders.txt', create: toText },
+  { path: 'docs/orders.md', create: toText },
+  { path: 'docs/film.mp4', create: randomBytes },
+];
+
+/** The command that takes the most memory, from the first lint to the check of the delivery. */
+async function findHungriest(box): Promise<{ command: string; megabytes: number }> {
+  const memory = peakMemory(box);
+  const peaks = [];
+  for (const command of COMMANDS) {
+    // Unlike `node`, this lets the scripted model answer meanwhile.
+    const args = [process.execPath, ...memory.args, box.bin, ...command.split(' '), 'greeter'];
+    const { code, stdout, stderr } = await box.run(args);
+    if (code !== 0) throw new Error(`${command} gave: ${stdout}${stderr}`);
+    peaks.push({ command, megabytes: memory.read() });
+  }
+  console.log(peaks.map(p=>`${p.command} ${Math.round(p.megabytes)}`).join(', ')); // DEBUG
+  return peaks.reduce((a, b) => (b.megabytes > a.megabytes ? b : a));
+}
+
+/** Half of a table of 200,000 rows and 100 MB. */
+function createRows(half): object[] {
+  const toWord = (row, at): string => (Math.imul(row * 97 + at, 0x9e3779b1) >>> 12).toString(36);
+  return Array.from({ length: 100_000 }, (_, at) => 2 * at + half).map((row) => ({
+    Message: Array.from({ length: 100 }, (_, at) => toWord(row, at * row)).join(' '),
+    Queue: `queue-${(row >> 1) % 12}`,
+  }));
+}
+
+export default async function* (box) {
+  putGreeter(box, { files: examFiles({ heldOut: 20, brief: { target: 'project', projects: ['.'] } }) });
+  box.model.respond = ({ raw }) => ({ text: parseRow(raw)?.label ?? 'ok' });
+  for (const { path, create } of FILES) {
+    const file = box.put(`${FOLDER}/${path}`, create(100 * MB));
+    const { command, megabytes } = await findHungriest(box);
+    yield amount(`peak memory with 100 MB in ${path}`, megabytes, MOST_MB, 'MB', command);
+    rmSync(file);
+  }
+
+  const memory = peakMemory(box);
+  const lint = node(box, [...memory.args, box.bin, 'lint', 'greeter']);
+  const [without] = await inTurns(3, lint);
+  const film = box.put(`${FOLDER}/film.mp4`, '');
+  const scene = randomBytes(100 * MB);
+  for (let scenes = 0; scenes < 6; scenes++) appendFileSync(film, scene);
+  const [withFilm] = await inTurns(3, lint);
+  yield ratio('lint beside a video of 600 MB / without', withFilm, without, 2);
+  rmSync(film);
+
+  putGreeter(box, { files: { ...examFiles(), ...rowFiles(createRows(0), createRows(1)) } });
+  const ms = await lint();
+  yield amount('peak memory of lint, 200,000 rows of 100 MB', memory.read(), MOST_MB, 'MB', `${Math.round(ms)} ms`);
+}
