@@ -16,7 +16,6 @@ const FILES = [
   { path: 'notes/orders.txt', create: toText },
   { path: 'evals/orders.txt', create: toText },
   { path: 'docs/orders.txt', create: toText },
-  { path: 'docs/orders.md', create: toText },
   { path: 'docs/film.mp4', create: randomBytes },
 ];
 
@@ -31,7 +30,7 @@ async function findHungriest(box): Promise<{ command: string; megabytes: number 
     if (code !== 0) throw new Error(`${command} gave: ${stdout}${stderr}`);
     peaks.push({ command, megabytes: memory.read() });
   }
-  console.log(peaks.map(p=>`${p.command} ${Math.round(p.megabytes)}`).join(', ')); // DEBUG
+  console.log(peaks.map((p) => `${p.command} ${Math.round(p.megabytes)}`).join(', ')); // DEBUG
   return peaks.reduce((a, b) => (b.megabytes > a.megabytes ? b : a));
 }
 

@@ -72,7 +72,8 @@ function ifPresent(read) {
   }
 }
 function toText(bytes) {
-  return bytes.toString().replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  const text = bytes.toString().replace(/^\uFEFF/, "");
+  return bytes.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
 }
 function readText(file) {
   return ifPresent(() => toText((0, import_node_fs.readFileSync)(file)));
@@ -229,9 +230,10 @@ var init_protocol = __esm({
 
 // scripts/workspace/seal.ts
 function readKey() {
-  const file = keyFile();
-  const key = keys.get(file) ?? ifPresent(() => (0, import_node_fs4.readFileSync)(file));
-  if (key) keys.set(file, key);
+  const place = `${process.env.XDG_STATE_HOME}\0${process.env.HOME}`;
+  if (known?.place === place) return known.key;
+  const key = ifPresent(() => crypto().createSecretKey((0, import_node_fs4.readFileSync)(keyFile())));
+  if (key) known = { place, key };
   return key;
 }
 function readSharedKey() {
@@ -243,7 +245,7 @@ function sign(key, value) {
 function isSealed(value, seal) {
   return [readSharedKey(), readKey()].some((key) => key && sign(key, value) === seal);
 }
-var import_node_fs4, import_node_path3, keyFile, keys;
+var import_node_fs4, import_node_path3, keyFile, known;
 var init_seal = __esm({
   "scripts/workspace/seal.ts"() {
     "use strict";
@@ -254,7 +256,6 @@ var init_seal = __esm({
     init_lazy();
     init_paths();
     keyFile = () => (0, import_node_path3.join)(stateFolder(), "key");
-    keys = /* @__PURE__ */ new Map();
   }
 });
 
@@ -275,8 +276,8 @@ var init_text = __esm({
 function leaf(expected, accepts) {
   return { check: (value) => accepts(value) ? void 0 : mismatch(expected, value) };
 }
-function checkEach(keys2, check) {
-  for (const key of keys2) {
+function checkEach(keys, check) {
+  for (const key of keys) {
     const inner = check(key);
     if (inner) return { ...inner, path: [key, ...inner.path] };
   }
@@ -300,9 +301,9 @@ function record(item) {
   };
 }
 function object(fields) {
-  const keys2 = Object.keys(fields);
+  const keys = Object.keys(fields);
   return {
-    check: (value) => isObject(value) ? checkEach(keys2, (key) => fields[key].check(value[key])) : mismatch("an object", value)
+    check: (value) => isObject(value) ? checkEach(keys, (key) => fields[key].check(value[key])) : mismatch("an object", value)
   };
 }
 function fits(shape, value) {
@@ -410,21 +411,21 @@ function toStamp({ dev, ino, size, mtimeMs, ctimeMs }) {
 }
 function hashFileCached(file, stats) {
   const stamp = toStamp(stats);
-  const entry = known.get(file);
+  const entry = known2.get(file);
   if (entry?.stamp === stamp) return entry.digest;
   const isStable = isSettled(stats);
   const digest = hashFile(file);
-  if (isStable) known.set(file, { stamp, digest });
+  if (isStable) known2.set(file, { stamp, digest });
   return digest;
 }
-var SETTLED_MS, known;
+var SETTLED_MS, known2;
 var init_hash = __esm({
   "scripts/workspace/hash.ts"() {
     "use strict";
     init_files();
     init_lazy();
     SETTLED_MS = 2e3;
-    known = /* @__PURE__ */ new Map();
+    known2 = /* @__PURE__ */ new Map();
   }
 });
 
@@ -855,8 +856,8 @@ var init_local_records = __esm({
 
 // scripts/workspace/signing.ts
 function parseKeys(text) {
-  const keys2 = text.split("\n").flatMap((line) => KEY_LINE.exec(line)?.[1] ?? []);
-  return new Set(keys2.map((key) => `ed25519 ${key}`));
+  const keys = text.split("\n").flatMap((line) => KEY_LINE.exec(line)?.[1] ?? []);
+  return new Set(keys.map((key) => `ed25519 ${key}`));
 }
 function readTrustedKeys(workspace) {
   return parseKeys(readText(trustedKeysPath(workspace)) ?? "");
@@ -895,7 +896,7 @@ function parseEvidence(text) {
   if (Number(value?.format) > FORMAT) return "newer";
   return fits(SHAPE, value) && hasValidSignature(value) ? value : "edited";
 }
-function openEvidence(agent, keys2) {
+function openEvidence(agent, keys) {
   const stats = ifPresent(() => (0, import_node_fs12.statSync)(evidencePath(agent), { throwIfNoEntry: false }));
   if (!stats?.isFile()) return { state: stats ? "foreign" : "missing" };
   const text = readText(evidencePath(agent)) ?? "";
@@ -903,7 +904,7 @@ function openEvidence(agent, keys2) {
   parsed.set(text, evidence);
   if (typeof evidence === "string") return { state: evidence };
   if (evidence.agent !== agent.name) return { state: "copied", evidence };
-  return { state: (keys2 ?? readTrustedKeys(agent.workspace)).has(evidence.signer) ? "trusted" : "untrusted", evidence };
+  return { state: (keys ?? readTrustedKeys(agent.workspace)).has(evidence.signer) ? "trusted" : "untrusted", evidence };
 }
 function readTrustedEvidence(agent) {
   const opened = openEvidence(agent);

@@ -35,7 +35,8 @@ function ifPresent(read) {
   }
 }
 function toText(bytes) {
-  return bytes.toString().replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  const text = bytes.toString().replace(/^\uFEFF/, "");
+  return bytes.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
 }
 function readText(file) {
   return ifPresent(() => toText((0, import_node_fs.readFileSync)(file)));

@@ -55,7 +55,8 @@ function ifPresent(read) {
   }
 }
 function toText(bytes) {
-  return bytes.toString().replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  const text = bytes.toString().replace(/^\uFEFF/, "");
+  return bytes.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
 }
 function readText(file) {
   return ifPresent(() => toText((0, import_node_fs.readFileSync)(file)));
@@ -306,11 +307,12 @@ var import_node_path6 = require("node:path");
 var import_node_fs4 = require("node:fs");
 var import_node_path5 = require("node:path");
 var keyFile = () => (0, import_node_path5.join)(stateFolder(), "key");
-var keys = /* @__PURE__ */ new Map();
+var known2;
 function readKey() {
-  const file = keyFile();
-  const key = keys.get(file) ?? ifPresent(() => (0, import_node_fs4.readFileSync)(file));
-  if (key) keys.set(file, key);
+  const place = `${process.env.XDG_STATE_HOME}\0${process.env.HOME}`;
+  if (known2?.place === place) return known2.key;
+  const key = ifPresent(() => crypto().createSecretKey((0, import_node_fs4.readFileSync)(keyFile())));
+  if (key) known2 = { place, key };
   return key;
 }
 function readSharedKey() {
@@ -329,8 +331,8 @@ var mismatch = (expected, found) => ({ path: [], expected, found });
 function leaf(expected, accepts) {
   return { check: (value) => accepts(value) ? void 0 : mismatch(expected, value) };
 }
-function checkEach(keys2, check) {
-  for (const key of keys2) {
+function checkEach(keys, check) {
+  for (const key of keys) {
     const inner = check(key);
     if (inner) return { ...inner, path: [key, ...inner.path] };
   }
@@ -358,9 +360,9 @@ function record(item) {
   };
 }
 function object(fields) {
-  const keys2 = Object.keys(fields);
+  const keys = Object.keys(fields);
   return {
-    check: (value) => isObject(value) ? checkEach(keys2, (key) => fields[key].check(value[key])) : mismatch("an object", value)
+    check: (value) => isObject(value) ? checkEach(keys, (key) => fields[key].check(value[key])) : mismatch("an object", value)
   };
 }
 function fits(shape, value) {
@@ -541,8 +543,8 @@ var TRUSTED_KEYS = "trusted-keys";
 var KEY_LINE = /^\s*ed25519\s+([\w-]{43})(?:\s|$)/;
 var trustedKeysPath = (workspace) => (0, import_node_path8.join)(workspace, AGENTS_FOLDER, TRUSTED_KEYS);
 function parseKeys(text) {
-  const keys2 = text.split("\n").flatMap((line) => KEY_LINE.exec(line)?.[1] ?? []);
-  return new Set(keys2.map((key) => `ed25519 ${key}`));
+  const keys = text.split("\n").flatMap((line) => KEY_LINE.exec(line)?.[1] ?? []);
+  return new Set(keys.map((key) => `ed25519 ${key}`));
 }
 function readTrustedKeys(workspace) {
   return parseKeys(readText(trustedKeysPath(workspace)) ?? "");
@@ -584,7 +586,7 @@ function parseEvidence(text) {
   return fits(SHAPE, value) && hasValidSignature(value) ? value : "edited";
 }
 var parsed = /* @__PURE__ */ new Map();
-function openEvidence(agent, keys2) {
+function openEvidence(agent, keys) {
   const stats = ifPresent(() => (0, import_node_fs6.statSync)(evidencePath(agent), { throwIfNoEntry: false }));
   if (!stats?.isFile()) return { state: stats ? "foreign" : "missing" };
   const text = readText(evidencePath(agent)) ?? "";
@@ -592,7 +594,7 @@ function openEvidence(agent, keys2) {
   parsed.set(text, evidence);
   if (typeof evidence === "string") return { state: evidence };
   if (evidence.agent !== agent.name) return { state: "copied", evidence };
-  return { state: (keys2 ?? readTrustedKeys(agent.workspace)).has(evidence.signer) ? "trusted" : "untrusted", evidence };
+  return { state: (keys ?? readTrustedKeys(agent.workspace)).has(evidence.signer) ? "trusted" : "untrusted", evidence };
 }
 function readTrustedEvidence(agent) {
   const opened = openEvidence(agent);

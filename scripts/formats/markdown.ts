@@ -13,8 +13,10 @@ export type Block = { line: number } & (
 );
 
 const parser = new MarkdownIt('commonmark');
-/** A link's definition leaves no token, so here it is read as a paragraph. */
-const blockParser = new MarkdownIt('commonmark').disable('reference');
+/** A link's definition leaves no token, so here it is read as a paragraph. Only a bullet's words are parsed further. */
+const blockParser = new MarkdownIt('commonmark').disable(['reference', 'inline']);
+/** Without any of these, a text is one run of plain words. */
+const INLINE_MARKUP = /[\n\\`*_[<&]/;
 
 /** A comment that holds the start of another was never closed. */
 function isOnlyComments(html: string): boolean {
@@ -23,7 +25,8 @@ function isOnlyComments(html: string): boolean {
 }
 
 function toBullet(inline: Token, line: number): Bullet {
-  const children = inline.children ?? [];
+  if (!INLINE_MARKUP.test(inline.content)) return { raw: inline.content, words: inline.content, literals: [], line };
+  const children = parser.parseInline(inline.content, {})[0]?.children ?? [];
   const isLiteral = (child: Token): boolean => child.type === 'code_inline';
   return {
     raw: inline.content,

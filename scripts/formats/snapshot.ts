@@ -3,41 +3,60 @@
 import { join } from 'node:path';
 import { type Agent, BRIEF } from '../workspace/agent.ts';
 import { readNewerEvidence } from '../workspace/evidence.ts';
-import { readText } from '../workspace/files.ts';
+import { ifPresent, readText } from '../workspace/files.ts';
+import { hash } from '../workspace/hash.ts';
 import { readVerified } from '../workspace/records.ts';
-import { array, boolean, object, string } from '../workspace/shape.ts';
+import { array, boolean, object, optional, string } from '../workspace/shape.ts';
 import { type Brief, parseBrief } from './brief.ts';
-import { parseSource, type Source } from './source.ts';
+import { type FileContent, parseSource, readFileContent, type Source } from './source.ts';
 
 export const SNAPSHOT = 'shipped/source';
 
+/** A record is copied several times as it is sealed, so it holds only the hash of a file larger than this. */
+const MAX_COPIED_BYTES = 10 * 1024 * 1024;
+
+interface SavedFile {
+  path: string;
+  /** In base64. Empty when there is a `hash`. */
+  content: string;
+  hash?: string;
+  executable: boolean;
+}
+
 interface Snapshot {
   brief: string;
-  /** `content` is in base64. */
-  files: { path: string; content: string; executable: boolean }[];
+  files: SavedFile[];
 }
 
 const SHAPE = object<Snapshot>({
   brief: string,
-  files: array(object({ path: string, content: string, executable: boolean })),
+  files: array(object<SavedFile>({ path: string, content: string, hash: optional(string), executable: boolean })),
 });
 
+function saveFile({ path, content, executable = false }: FileContent): SavedFile {
+  return content.length > MAX_COPIED_BYTES
+    ? { path, content: '', hash: hash(content), executable }
+    : { path, content: content.toString('base64'), executable };
+}
+
+/** A large file is taken from the present source, if it is still there unchanged. */
+function restoreFile(agent: Agent, { path, content, hash: digest, executable }: SavedFile): FileContent | undefined {
+  if (digest === undefined) return { path, content: Buffer.from(content, 'base64'), executable };
+  const present = ifPresent(() => readFileContent(agent.dir, path).content);
+  return present && hash(present) === digest ? { path, content: present, executable } : undefined;
+}
+
 export function takeSnapshot(agent: Agent, { files }: Source): Snapshot {
-  return {
-    brief: readText(join(agent.dir, BRIEF)) ?? '',
-    files: files.map(({ path, content, executable = false }) => ({
-      path,
-      content: content.toString('base64'),
-      executable,
-    })),
-  };
+  return { brief: readText(join(agent.dir, BRIEF)) ?? '', files: files.map(saveFile) };
 }
 
 /** Nothing once a teammate has delivered since: this machine's copy is then of an earlier version. */
 export function readSnapshot(agent: Agent): { brief: Brief; source: Source } | undefined {
   const snapshot = readVerified(agent, SNAPSHOT, SHAPE);
   if (!snapshot || readNewerEvidence(agent)) return undefined;
-  const files = snapshot.files.map((file) => ({ ...file, content: Buffer.from(file.content, 'base64') }));
-  const [brief, source] = [parseBrief(BRIEF, snapshot.brief, agent.name).value, parseSource(agent.dir, files).value];
+  const files = snapshot.files.map((file) => restoreFile(agent, file));
+  if (!files.every((file) => file !== undefined)) return undefined;
+  const brief = parseBrief(BRIEF, snapshot.brief, agent.name).value;
+  const source = parseSource(agent.dir, files).value;
   return brief && source && { brief, source };
 }

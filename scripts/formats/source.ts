@@ -28,6 +28,12 @@ export interface Source {
 
 export const SKILL_PAGE = /^skills\/([^/]+)\/SKILL\.md$/;
 
+const MB = 1024 * 1024;
+/** The whole source is held in memory. */
+const MAX_SOURCE_BYTES = 200 * MB;
+/** A page is copied several times over as it is linted and rendered. */
+const MAX_PAGE_BYTES = 10 * MB;
+
 export function readFileContent(root: string, path: string): FileContent {
   const file = join(root, path);
   return { path, content: readFileSync(file), executable: (statSync(file).mode & 0o100) > 0 };
@@ -63,6 +69,20 @@ function assembleSource(
   return { value: definition && { definition, skills, files }, findings };
 }
 
+/** Goes by size alone, so that a video is refused without being read. */
+function findOversizedFiles(files: string[]): FileFinding[] {
+  const sized = files.map((file) => ({ file, size: statSync(file).size })).sort((a, b) => b.size - a.size);
+  const refuse = ({ file }: { file: string }, message: string): FileFinding =>
+    error({ file, line: 1 }, 'too-large', message);
+  const longPage = `This page is over the limit of ${MAX_PAGE_BYTES / MB} MB. Split it, or give it another ending, such as .txt.`;
+  const largest = `The agent's own files are over the limit of ${MAX_SOURCE_BYTES / MB} MB, and this is the largest. Move it out of the agent's folder.`;
+  if (sized.reduce((sum, { size }) => sum + size, 0) > MAX_SOURCE_BYTES)
+    return sized.slice(0, 1).map((item) => refuse(item, largest));
+  return sized
+    .filter(({ file, size }) => file.endsWith('.md') && size > MAX_PAGE_BYTES)
+    .map((item) => refuse(item, longPage));
+}
+
 export function readSource(agent: Agent): Loaded<Source> {
   const isLink = (path: string): boolean =>
     Boolean(ifPresent(() => lstatSync(join(agent.dir, path)))?.isSymbolicLink());
@@ -73,6 +93,8 @@ export function readSource(agent: Agent): Loaded<Source> {
     const message = 'A link could change without the agent changing. Put a copy of its target here.';
     return { findings: links.map((path) => error({ file: join(agent.dir, path), line: 1 }, 'link', message)) };
   }
+  const oversized = findOversizedFiles(paths.map((path) => join(agent.dir, path)));
+  if (oversized.length > 0) return { findings: oversized };
 
   const files = paths.map((path) => readFileContent(agent.dir, path));
   const fix = `Write it once the user has typed /build ${agent.name}.`;

@@ -15,7 +15,9 @@ export type IdleGrader = (check: Check, files: SuiteCase['files']) => boolean;
 
 /** `a/b/c` gives `a` and `a/b`. */
 function listParents(path: string): string[] {
-  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+  const parents: string[] = [];
+  for (let at = path.indexOf('/'); at >= 0; at = path.indexOf('/', at + 1)) parents.push(path.slice(0, at));
+  return parents;
 }
 
 function listStartingFiles(fixture: Fixture, repository?: Repository): string[] {
@@ -40,7 +42,7 @@ function indexFiles(files: string[]): Map<string, string[]> {
 
 /** A fixture file is read only when a check needs it, and a check on the fixture alone is decided once. */
 export function createIdleGrader(fixture: Fixture, repository?: Repository): IdleGrader {
-  const index = indexFiles(listStartingFiles(fixture, repository));
+  let index: Map<string, string[]> | undefined;
   const readBlob = repository && createBlobReader(repository);
   const texts = new Map<string, string>();
   const outcomes = new Map<string, boolean>();
@@ -57,6 +59,7 @@ export function createIdleGrader(fixture: Fixture, repository?: Repository): Idl
     const own = Object.keys(ownFiles).filter(createPathMatcher(glob));
     const key = JSON.stringify([check.kind, check.args, own.map((path) => [path, ownFiles[path]])]);
     if (!outcomes.has(key)) {
+      index ??= indexFiles(listStartingFiles(fixture, repository));
       const files = [...own, ...(index.get(findFixedPart(glob)) ?? [])];
       const read = (path: string): string => (own.includes(path) ? (ownFiles[path] ?? '') : readFixtureFile(path));
       outcomes.set(key, decideCheck(check, { ...IDLE_TURN, files, read }).passed);

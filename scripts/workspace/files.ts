@@ -34,10 +34,8 @@ export function ifPresent<T>(read: () => T): T | undefined {
 
 /** Text as we compare it: without a BOM, and with LF line ends. */
 export function toText(bytes: Buffer): string {
-  return bytes
-    .toString()
-    .replace(/^\uFEFF/, '')
-    .replace(/\r\n?/g, '\n');
+  const text = bytes.toString().replace(/^\uFEFF/, '');
+  return bytes.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
 }
 
 export function readText(file: string): string | undefined {

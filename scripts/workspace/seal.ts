@@ -1,3 +1,4 @@
+import type { KeyObject } from 'node:crypto';
 import { existsSync, linkSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorCode } from './failure.ts';
@@ -7,13 +8,14 @@ import { stateFolder } from './paths.ts';
 
 const keyFile = (): string => join(stateFolder(), 'key');
 
-const keys = new Map<string, Buffer>();
+let known: { place: string; key: KeyObject } | undefined;
 
-/** One command can open thousands of records, so each key file is read once. */
-function readKey(): Buffer | undefined {
-  const file = keyFile();
-  const key = keys.get(file) ?? ifPresent(() => readFileSync(file));
-  if (key) keys.set(file, key);
+/** One command can open thousands of records, so the key's path is worked out once, and the file is read once. */
+function readKey(): KeyObject | undefined {
+  const place = `${process.env.XDG_STATE_HOME}\0${process.env.HOME}`;
+  if (known?.place === place) return known.key;
+  const key = ifPresent(() => crypto().createSecretKey(readFileSync(keyFile())));
+  if (key) known = { place, key };
   return key;
 }
 
@@ -27,7 +29,7 @@ export function omitSharedKey({ AGENTSPAWN_KEY: _, ...others }: NodeJS.ProcessEn
   return others;
 }
 
-function sign(key: Buffer, value: object): string {
+function sign(key: Buffer | KeyObject, value: object): string {
   return crypto().createHmac('sha256', key).update(JSON.stringify(value)).digest('hex');
 }
 

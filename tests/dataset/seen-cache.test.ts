@@ -18,7 +18,13 @@ afterEach(() => void vi.useRealTimers());
 
 const prose = (stem, from, to) => Array.from({ length: to - from }, (_, n) => `${stem}${from + n}`).join(' ');
 
-const INPUTS = ['My "gold" café card\nnever came', 'lost card', 'where is my card', '我的银行卡丢了', prose('a', 0, 60)];
+const INPUTS = [
+  'My "gold" café card\nnever came',
+  'lost card',
+  'where is my card',
+  '我的银行卡丢了',
+  prose('a', 0, 60),
+];
 const PRACTICE = 'Where is my card? I ordered it in May.';
 const PHRASES = [...INPUTS, PRACTICE, prose('a', 0, 22), prose('a', 30, 52), 'so', 'and then', '   12\t'];
 

@@ -1,5 +1,5 @@
 // Finds copies of many inputs in one pass over a text, by looking up each run of a few words.
-import { chooseRunLength, hashRun, type Index, type InputPattern, indexInputs, RUN_WORDS } from './patterns.ts';
+import { chooseRunLength, hashRuns, type Index, type InputPattern, indexInputs, RUN_WORDS } from './patterns.ts';
 import { splitWords, type Words } from './words.ts';
 
 export { type Index, indexInputs };
@@ -43,15 +43,15 @@ function matchProbe({ patterns, probes }: Index, probe: number, words: Words, at
 
 function listMatches(index: Index, words: Words, from: number, to: number): Match[] {
   const { buckets, next, pattern } = index.probes;
-  const { hashes } = words;
+  const start = Math.max(0, from);
   const matches: Match[] = [];
   for (const length of index.runLengths) {
-    const last = Math.min(to, hashes.length - length);
-    for (let at = Math.max(0, from); at <= last; at++) {
-      let probe = buckets[hashRun(hashes, at, length) & (buckets.length - 1)] as number;
+    const runs = hashRuns(words.hashes.subarray(start, to + length), length);
+    for (let at = 0; at < runs.length; at++) {
+      let probe = buckets[(runs[at] as number) & (buckets.length - 1)] as number;
       for (; probe !== 0; probe = next[probe] as number) {
         if (chooseRunLength(index.patterns[pattern[probe] as number] as InputPattern) !== length) continue;
-        const match = matchProbe(index, probe, words, at);
+        const match = matchProbe(index, probe, words, start + at);
         if (match) matches.push(match);
       }
     }

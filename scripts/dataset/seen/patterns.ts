@@ -6,6 +6,7 @@ export const RUN_WORDS = 6;
 const PART_RUNS = { least: 8, most: 50 };
 /** One for each bit of a number. */
 const SAMPLES_PER_INPUT = 32;
+const RUN_BASE = 0x01000193;
 const MOST_COUNTERS = 2 ** 26;
 const FEWEST_BUCKETS = 2 ** 16;
 
@@ -41,21 +42,27 @@ export interface Index {
   reach: number;
 }
 
-export function hashRun(hashes: Int32Array, start: number, length: number): number {
-  let hash = length;
-  for (let at = start; at < start + length; at++) hash = mixHash(hash, hashes[at] as number);
-  return hash >>> 2;
+/** A hash of each run of `length` words, by where it starts. Each is worked out from the one before. */
+export function hashRuns(hashes: Int32Array, length: number): Int32Array {
+  const runs = new Int32Array(Math.max(0, hashes.length - length + 1));
+  let oldestWeight = 1;
+  let sum = 0;
+  for (let at = 0; at < length - 1; at++) {
+    sum = (Math.imul(sum, RUN_BASE) + (hashes[at] as number)) | 0;
+    oldestWeight = Math.imul(oldestWeight, RUN_BASE);
+  }
+  for (let at = 0; at < runs.length; at++) {
+    sum = (Math.imul(sum, RUN_BASE) + (hashes[at + length - 1] as number)) | 0;
+    runs[at] = mixHash(length, sum) >>> 2;
+    sum = (sum - Math.imul(hashes[at] as number, oldestWeight)) | 0;
+  }
+  return runs;
 }
 
 export const chooseRunLength = ({ hashes: { length } }: InputPattern): number =>
   length >= RUN_WORDS ? RUN_WORDS : Math.min(length, 3);
 
-function listRuns(pattern: InputPattern): number[] {
-  const length = chooseRunLength(pattern);
-  const runs: number[] = [];
-  for (let at = 0; at + length <= pattern.hashes.length; at++) runs.push(hashRun(pattern.hashes, at, length));
-  return runs;
-}
+const listRuns = (pattern: InputPattern): Int32Array => hashRuns(pattern.hashes, chooseRunLength(pattern));
 
 function isCommonPhrase(input: string, words: number): boolean {
   if (words > RUN_WORDS) return false;

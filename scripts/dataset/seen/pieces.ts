@@ -8,8 +8,8 @@ export const PIECE_BYTES = 64 * 1024;
 export const LARGE_BYTES = 20 * 1024 * 1024;
 const SPOT_CHECKS = 32;
 
-/** Where a piece may end, best first: after a line, before a word, before punctuation, before a character. */
-const CUTS = [/^.*\n/s, /^.* (?=[^ \d])/s, /^.*[^\\](?=[^\w\x80-\xff-])/s, /^.+(?=[\xc0-\xff])/s];
+/** Where to cut a line that is longer than a piece, best first: before a word, punctuation, or any whole character. */
+const CUTS = [/^.* (?=[^ \d])/s, /^.*[^\\](?=[^\w\x80-\xff-])/s, /^.+(?=[\xc0-\xff])/s];
 
 /** The first `size` bytes of a file. What is written to it meanwhile is left for the next search. */
 export interface FileExtent {
@@ -25,6 +25,8 @@ export interface Piece {
 }
 
 function findCut(bytes: Buffer): number {
+  const lineEnd = bytes.lastIndexOf('\n');
+  if (lineEnd >= 0) return lineEnd + 1;
   const text = bytes.toString('latin1');
   for (const cut of CUTS) {
     const match = cut.exec(text);

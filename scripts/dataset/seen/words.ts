@@ -37,15 +37,29 @@ const NEWLINE = 10;
 const SPACE = 32;
 const BACKSLASH = 92;
 /** The kind of what each of JSON's one-letter escapes stands for. */
-const ESCAPES: Record<string, number> = { n: LINE_BREAK, r: LINE_BREAK, t: SEPARATOR };
+const ESCAPES = new Map([
+  ['n', LINE_BREAK],
+  ['r', LINE_BREAK],
+  ['t', SEPARATOR],
+]);
 const UNICODE_ESCAPE = /(?<!\\)\\+u([0-9a-f]{4})/gi;
 /** As the Read tool puts before each line. */
 const LINE_NUMBER = / *\d+(?:[\t→]|\\+t)/y;
 
-function classify(code: number): number {
-  kinds[code] ||= KINDS.find(([, pattern]) => pattern.test(String.fromCodePoint(code)))?.[0] ?? OTHER;
+function learnKind(code: number): number {
+  kinds[code] = KINDS.find(([, pattern]) => pattern.test(String.fromCodePoint(code)))?.[0] ?? OTHER;
   return kinds[code];
 }
+
+const classify = (code: number): number => kinds[code] || learnKind(code);
+
+/** As `codePointAt`, which is much slower. */
+function readCode(text: string, at: number): number {
+  const unit = text.charCodeAt(at);
+  return unit < 0xd800 ? unit : (text.codePointAt(at) as number);
+}
+
+const countUnits = (code: number): number => (code > 0xffff ? 2 : 1);
 
 export function mixHash(hash: number, value: number): number {
   const product = Math.imul(hash ^ value, 0x9e3779b1);
@@ -79,24 +93,24 @@ export function splitWords(source: string, start = TEXT_START): Words & { end: T
   const { hashes, lines, opensField: openers } = draft;
   let { line, opensField } = start;
   let count = 0;
-  let inWord = false;
   for (let at = skipLineNumber(text, 0); at < text.length; ) {
-    const code = text.codePointAt(at) as number;
-    let kind = kinds[code] || classify(code);
-    at += code > 0xffff ? 2 : 1;
-    if (kind === LETTER && inWord) {
-      hashes[count - 1] = mixHash(hashes[count - 1] as number, code);
-      continue;
-    }
-    inWord = kind === LETTER;
+    let code = readCode(text, at);
+    let kind = classify(code);
+    at += countUnits(code);
     if (kind === LETTER || kind === SIGN) {
-      hashes[count] = mixHash(1, code);
+      let hash = mixHash(1, code);
+      for (; kind === LETTER && at < text.length; at += countUnits(code)) {
+        code = readCode(text, at);
+        if (classify(code) !== LETTER) break;
+        hash = mixHash(hash, code);
+      }
+      hashes[count] = hash;
       lines[count] = line;
       openers[count++] = opensField ? 1 : 0;
       opensField = false;
     } else if (code !== SPACE) {
       if (code === BACKSLASH) {
-        kind = ESCAPES[text.charAt(at)] ?? OTHER;
+        kind = ESCAPES.get(text.charAt(at)) ?? OTHER;
         if (kind !== OTHER) at++;
       }
       if (code === NEWLINE) line++;
