@@ -71,9 +71,17 @@ function ifPresent(read) {
     throw error;
   }
 }
+function unifyLineEnds(bytes) {
+  const unified = Buffer.allocUnsafe(bytes.length);
+  let length = 0;
+  for (let at = 0; at < bytes.length; at++) {
+    const byte = bytes[at];
+    if (byte !== CR || bytes[at + 1] !== LF) unified[length++] = byte === CR ? LF : byte;
+  }
+  return unified.subarray(0, length);
+}
 function toText(bytes) {
-  const text = bytes.toString().replace(/^\uFEFF/, "");
-  return bytes.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
+  return (bytes.includes(CR) ? unifyLineEnds(bytes) : bytes).toString().replace(/^\uFEFF/, "");
 }
 function readText(file) {
   return ifPresent(() => toText((0, import_node_fs.readFileSync)(file)));
@@ -117,7 +125,7 @@ function listFiles(root, under = "") {
     return entry.isFile() || entry.isSymbolicLink() ? [path] : [];
   });
 }
-var import_node_fs, import_node_path, LITTER, BLOCK_BYTES, block;
+var import_node_fs, import_node_path, LITTER, CR, LF, BLOCK_BYTES, block;
 var init_files = __esm({
   "scripts/workspace/files.ts"() {
     "use strict";
@@ -125,6 +133,8 @@ var init_files = __esm({
     import_node_path = require("node:path");
     init_failure();
     LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\._.*|\..*\.sw[a-p]|.*~)$/;
+    CR = 13;
+    LF = 10;
     BLOCK_BYTES = 64 * 1024;
   }
 });

@@ -33,6 +33,8 @@ function errorCode(error) {
 
 // scripts/workspace/files.ts
 var LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\._.*|\..*\.sw[a-p]|.*~)$/;
+var CR = 13;
+var LF = 10;
 var BLOCK_BYTES = 64 * 1024;
 function isLitter(name) {
   return LITTER.test(name);
@@ -45,9 +47,17 @@ function ifPresent(read) {
     throw error;
   }
 }
+function unifyLineEnds(bytes) {
+  const unified = Buffer.allocUnsafe(bytes.length);
+  let length = 0;
+  for (let at = 0; at < bytes.length; at++) {
+    const byte = bytes[at];
+    if (byte !== CR || bytes[at + 1] !== LF) unified[length++] = byte === CR ? LF : byte;
+  }
+  return unified.subarray(0, length);
+}
 function toText(bytes) {
-  const text = bytes.toString().replace(/^\uFEFF/, "");
-  return bytes.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
+  return (bytes.includes(CR) ? unifyLineEnds(bytes) : bytes).toString().replace(/^\uFEFF/, "");
 }
 function readText(file) {
   return ifPresent(() => toText((0, import_node_fs.readFileSync)(file)));

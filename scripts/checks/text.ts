@@ -3,6 +3,7 @@ import { toRegex } from '../formats/checks.ts';
 
 const REGEX_TIMEOUT_MS = 2000;
 const SHORT_TEXT = 10;
+const FOLDED_AT_ONCE = 2 ** 15;
 
 /** Ligatures, the ellipsis and full-width ASCII. The rest of NFKC changes meaning: it reads 10² as 102. */
 const COMPATIBLE = /[\uFB00-\uFB06\u2026\uFF01-\uFF5E]/g;
@@ -28,9 +29,18 @@ function chooseFold(literal: string): (text: string) => string {
   return /[\p{L}\p{N}\p{So}]/u.test(literal) ? foldText : (text) => text.normalize();
 }
 
+/** Folding copies a text several times, so a long one is folded a few lines at a time. */
 export function containsText(text: string, part: string): boolean {
+  if (text.includes(part)) return true;
   const fold = chooseFold(part);
-  return text.includes(part) || fold(text).includes(fold(part));
+  const wanted = fold(part);
+  let recent = '';
+  for (let start = 0, end = 0; start < text.length; start = end) {
+    end = text.indexOf('\n', start + FOLDED_AT_ONCE) + 1 || text.length;
+    recent = recent.slice(-wanted.length) + fold(text.slice(start, end));
+    if (recent.includes(wanted)) return true;
+  }
+  return wanted === '';
 }
 
 /** Also as Markdown shows it, where `**Total:** 12` reads "Total: 12" and `A\_B` reads "A_B". */

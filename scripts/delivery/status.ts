@@ -1,11 +1,10 @@
 import { join } from 'node:path';
 import { isError } from '../formats/finding.ts';
-import { reviewDates } from '../formats/review-dates.ts';
+import { readReviewDates } from '../formats/review-dates.ts';
 import { lintAgent } from '../lint/agent.ts';
 import { lintDesign } from '../lint/design.ts';
 import { type Agent, sourceFiles } from '../workspace/agent.ts';
 import { installedFiles, readApproval, readVerdictStatus, type Status } from '../workspace/evidence.ts';
-import { readText } from '../workspace/files.ts';
 import type { Host } from '../workspace/hosts.ts';
 import { type Progress, readProgress } from '../workspace/phase.ts';
 import { readRecord } from '../workspace/records.ts';
@@ -38,7 +37,7 @@ function expiredFacts(agent: Agent): AgentStatus['expiredFacts'] {
     .filter((path) => /\.(md|txt)$/.test(path))
     .map((path) => join(agent.dir, path))
     .flatMap((file) =>
-      reviewDates(readText(file) ?? '').flatMap(({ line, month, expired }) => (expired ? [{ file, line, month }] : [])),
+      readReviewDates(file).flatMap(({ line, month, expired }) => (expired ? [{ file, line, month }] : [])),
     );
 }
 

@@ -1,4 +1,6 @@
-import { matchLines } from './document.ts';
+import { statSync } from 'node:fs';
+import { ifPresent, readText } from '../workspace/files.ts';
+import { MAX_PAGE_BYTES, matchLines } from './document.ts';
 
 export interface ReviewDate {
   line: number;
@@ -14,4 +16,10 @@ export function reviewDates(text: string, now = new Date()): ReviewDate[] {
     const month = `${match[1]}-${match[2]?.padStart(2, '0')}`;
     return { line, month, expired: month < thisMonth };
   });
+}
+
+/** A file that is larger than any page holds data, and is not read. */
+export function readReviewDates(file: string): ReviewDate[] {
+  const size = ifPresent(() => statSync(file))?.size ?? 0;
+  return size > MAX_PAGE_BYTES ? [] : reviewDates(readText(file) ?? '');
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { type Agent, readSourceForm, sourceFiles } from '../workspace/agent.ts';
 import { ifPresent, toText } from '../workspace/files.ts';
 import { FORMS, type Form } from '../workspace/forms.ts';
-import { readDocument } from './document.ts';
+import { MAX_PAGE_BYTES, readDocument } from './document.ts';
 import { error, type FileFinding, type Loaded } from './finding.ts';
 import { type FrontMatter, parseFrontMatter } from './front-matter.ts';
 
@@ -31,8 +31,6 @@ export const SKILL_PAGE = /^skills\/([^/]+)\/SKILL\.md$/;
 const MB = 1024 * 1024;
 /** The whole source is held in memory. */
 const MAX_SOURCE_BYTES = 200 * MB;
-/** A page is copied several times over as it is linted and rendered. */
-const MAX_PAGE_BYTES = 10 * MB;
 
 export function readFileContent(root: string, path: string): FileContent {
   const file = join(root, path);

@@ -16,6 +16,8 @@ import { errorCode } from './failure.ts';
 /** What file managers, editors and interpreters leave behind. It is no part of an agent. */
 const LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\._.*|\..*\.sw[a-p]|.*~)$/;
 
+const CR = 13;
+const LF = 10;
 const BLOCK_BYTES = 64 * 1024;
 
 export function isLitter(name: string): boolean {
@@ -32,10 +34,20 @@ export function ifPresent<T>(read: () => T): T | undefined {
   }
 }
 
+/** Done on the bytes, since `replace` takes four times the memory of a text that has many lines. */
+function unifyLineEnds(bytes: Buffer): Buffer {
+  const unified = Buffer.allocUnsafe(bytes.length);
+  let length = 0;
+  for (let at = 0; at < bytes.length; at++) {
+    const byte = bytes[at] as number;
+    if (byte !== CR || bytes[at + 1] !== LF) unified[length++] = byte === CR ? LF : byte;
+  }
+  return unified.subarray(0, length);
+}
+
 /** Text as we compare it: without a BOM, and with LF line ends. */
 export function toText(bytes: Buffer): string {
-  const text = bytes.toString().replace(/^\uFEFF/, '');
-  return bytes.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
+  return (bytes.includes(CR) ? unifyLineEnds(bytes) : bytes).toString().replace(/^\uFEFF/, '');
 }
 
 export function readText(file: string): string | undefined {
