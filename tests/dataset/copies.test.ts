@@ -32,6 +32,10 @@ test('text without spaces is found within a sentence, and across lines', () => {
   ]);
 });
 
+test('a character that stands for several words is found as those words', () => {
+  expect(find(['㍿㍿'], '株式会社株式会社')).toEqual(['㍿㍿']);
+});
+
 test('a large part of a long input counts, and a phrase does not', () => {
   const input = prose('a', 400);
   expect(find([input], input.slice(300, 800))).toEqual([input]);

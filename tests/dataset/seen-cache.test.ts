@@ -114,7 +114,7 @@ test('through any changes to conversations, rows and the cache, the answer is th
         expect(findSeenInputs(agent, rows.inputs, examples)).toEqual(expected);
       }
     },
-    40,
+    30,
   );
 });
 

@@ -1,5 +1,5 @@
 // Finds copies of many inputs in one pass over a text, by looking up each run of a few words.
-import { chooseRunLength, hashRuns, type Index, type InputPattern, indexInputs, RUN_WORDS } from './patterns.ts';
+import { hashRuns, type Index, type InputPattern, indexInputs, RUN_WORDS } from './patterns.ts';
 import { splitWords, type Words } from './words.ts';
 
 export { type Index, indexInputs };
@@ -25,24 +25,24 @@ interface Match extends Trace {
   isPractice: boolean;
 }
 
-/** The run at `at` is the probe's, and not merely in the same bucket. */
-function matchProbe({ patterns, probes }: Index, probe: number, words: Words, at: number): Match | undefined {
+/** The run at `at` is the probe's, and not merely of the same hash. */
+function matchProbe({ patterns, hashes, probes }: Index, probe: number, words: Words, at: number): Match | undefined {
   const pattern = probes.pattern[probe] as number;
   const offset = probes.offset[probe] as number;
-  const { hashes, anchor, isCommon, isPractice } = patterns[pattern] as InputPattern;
+  const { start: first, length, anchor, isCommon, isPractice } = patterns[pattern] as InputPattern;
   const isWhole = probe === anchor;
   const shift = at - offset;
   const start = isWhole ? shift : at;
-  const end = start + (isWhole ? hashes.length : RUN_WORDS);
+  const end = start + (isWhole ? length : RUN_WORDS);
   if (start < 0 || end > words.hashes.length) return undefined;
-  for (let word = start; word < end; word++) if (words.hashes[word] !== hashes[word - shift]) return undefined;
+  for (let word = start; word < end; word++) if (words.hashes[word] !== hashes[first + word - shift]) return undefined;
   if (isCommon && !(words.opensField[start] && (words.opensField[end] ?? true))) return undefined;
   const samples = isWhole ? ALL_SAMPLES : 1 << (probe - anchor - 1);
   return { pattern, line: words.lines[start] as number, samples, start, end, isPractice };
 }
 
 function listMatches(index: Index, words: Words, from: number, to: number): Match[] {
-  const { buckets, next, pattern } = index.probes;
+  const { buckets, next, run } = index.probes;
   const start = Math.max(0, from);
   const matches: Match[] = [];
   for (const length of index.runLengths) {
@@ -50,8 +50,7 @@ function listMatches(index: Index, words: Words, from: number, to: number): Matc
     for (let at = 0; at < runs.length; at++) {
       let probe = buckets[(runs[at] as number) & (buckets.length - 1)] as number;
       for (; probe !== 0; probe = next[probe] as number) {
-        if (chooseRunLength(index.patterns[pattern[probe] as number] as InputPattern) !== length) continue;
-        const match = matchProbe(index, probe, words, start + at);
+        const match = run[probe] === runs[at] && matchProbe(index, probe, words, start + at);
         if (match) matches.push(match);
       }
     }

@@ -12,7 +12,9 @@ const FEWEST_BUCKETS = 2 ** 16;
 
 export interface InputPattern {
   input: string;
-  hashes: Int32Array;
+  /** Where its words are in the index's `hashes`. */
+  start: number;
+  length: number;
   isPractice: boolean;
   /** It could occur in any prose, so it counts only as a whole line, cell or quoted string. */
   isCommon: boolean;
@@ -29,6 +31,7 @@ export interface InputPattern {
 interface Probes {
   buckets: Int32Array;
   next: Int32Array;
+  run: Int32Array;
   pattern: Int32Array;
   /** Where the run starts in its pattern. */
   offset: Int32Array;
@@ -36,6 +39,8 @@ interface Probes {
 
 export interface Index {
   patterns: InputPattern[];
+  /** The words of all the patterns, one after another. */
+  hashes: Int32Array;
   probes: Probes;
   runLengths: number[];
   /** No word further than this from the start of a copy has a bearing on it. */
@@ -59,10 +64,11 @@ export function hashRuns(hashes: Int32Array, length: number): Int32Array {
   return runs;
 }
 
-export const chooseRunLength = ({ hashes: { length } }: InputPattern): number =>
-  length >= RUN_WORDS ? RUN_WORDS : Math.min(length, 3);
+const chooseRunLength = ({ length }: InputPattern): number => (length >= RUN_WORDS ? RUN_WORDS : Math.min(length, 3));
 
-const listRuns = (pattern: InputPattern): Int32Array => hashRuns(pattern.hashes, chooseRunLength(pattern));
+function listRuns(hashes: Int32Array, pattern: InputPattern): Int32Array {
+  return hashRuns(hashes.subarray(pattern.start, pattern.start + pattern.length), chooseRunLength(pattern));
+}
 
 function isCommonPhrase(input: string, words: number): boolean {
   if (words > RUN_WORDS) return false;
@@ -70,29 +76,61 @@ function isCommonPhrase(input: string, words: number): boolean {
   return (words <= 2 ? letters.length < 20 : letters.length <= 4) && !/\d{4}/.test(letters);
 }
 
-function createPattern(input: string, isPractice: boolean): InputPattern {
-  const { hashes } = splitWords(input);
-  const isCommon = isCommonPhrase(input, hashes.length);
-  return { input, hashes, isPractice, isCommon, anchor: 0, samplesNeeded: SAMPLES_PER_INPUT };
+function growTo(list: Int32Array, length: number): Int32Array<ArrayBuffer> {
+  const longer = new Int32Array(length);
+  longer.set(list);
+  return longer;
+}
+
+const toPowerOfTwo = (least: number): number => 2 ** Math.ceil(Math.log2(least));
+
+function createPatterns(inputs: string[], practice: string[]): Pick<Index, 'patterns' | 'hashes'> {
+  const heldOut = new Set(inputs);
+  const all = [...heldOut, ...new Set(practice)];
+  // Room for a word in each character. The part that is never written takes no memory.
+  let hashes = new Int32Array(all.reduce((sum, input) => sum + input.length, 0));
+  const patterns: InputPattern[] = [];
+  let start = 0;
+  for (const [position, input] of all.entries()) {
+    const words = splitWords(input).hashes;
+    const { length } = words;
+    if (length === 0) continue;
+    // One character can stand for several words, as the sign for a company does in Japanese.
+    if (start + length > hashes.length) hashes = growTo(hashes, 2 * (start + length));
+    hashes.set(words, start);
+    const isPractice = position >= heldOut.size;
+    const isCommon = isCommonPhrase(input, length);
+    patterns.push({ input, start, length, isPractice, isCommon, anchor: 0, samplesNeeded: SAMPLES_PER_INPUT });
+    start += length;
+  }
+  return { patterns, hashes: hashes.subarray(0, start) };
 }
 
 /** How many times each run occurs in all the patterns. A collision can only make a run look less distinctive. */
-function countRuns(patterns: InputPattern[]): (run: number) => number {
-  const total = patterns.reduce((sum, { hashes }) => sum + hashes.length, 0);
-  const counts = new Uint8ClampedArray(Math.min(MOST_COUNTERS, 1 + 32 * total));
-  const count = (run: number): number => counts[run % counts.length] as number;
-  for (const pattern of patterns) for (const run of listRuns(pattern)) counts[run % counts.length] = count(run) + 1;
+function countRuns(hashes: Int32Array, patterns: InputPattern[]): (run: number) => number {
+  const counts = new Uint8ClampedArray(toPowerOfTwo(Math.min(MOST_COUNTERS, 1 + 32 * hashes.length)));
+  const mask = counts.length - 1;
+  const count = (run: number): number => counts[run & mask] as number;
+  for (const pattern of patterns) for (const run of listRuns(hashes, pattern)) counts[run & mask] = count(run) + 1;
   return count;
+}
+
+function findRarest(runs: Int32Array, count: (run: number) => number): number {
+  const unique = runs.findIndex((run) => count(run) === 1);
+  if (unique >= 0) return unique;
+  const counts = runs.map(count);
+  return counts.indexOf(counts.reduce((a, b) => Math.min(a, b)));
 }
 
 function createProbes(patterns: InputPattern[]): Probes {
   const size = patterns.reduce(
-    (sum, { hashes, isPractice }) => sum + 1 + (isPractice ? 0 : Math.min(hashes.length, SAMPLES_PER_INPUT)),
+    (sum, { length, isPractice }) => sum + 1 + (isPractice ? 0 : Math.min(length, SAMPLES_PER_INPUT)),
     1,
   );
   return {
-    buckets: new Int32Array(2 ** Math.ceil(Math.log2(Math.max(FEWEST_BUCKETS, size)))),
+    buckets: new Int32Array(toPowerOfTwo(Math.max(FEWEST_BUCKETS, size))),
     next: new Int32Array(size),
+    run: new Int32Array(size),
     pattern: new Int32Array(size),
     offset: new Int32Array(size),
   };
@@ -100,35 +138,35 @@ function createProbes(patterns: InputPattern[]): Probes {
 
 /** The builder may copy `practice` inputs, so what an input shares with one of them is no sign of a copy. */
 export function indexInputs(inputs: string[], practice: string[]): Index {
-  const patterns = [
-    ...[...new Set(inputs)].map((input) => createPattern(input, false)),
-    ...[...new Set(practice)].map((input) => createPattern(input, true)),
-  ].filter(({ hashes }) => hashes.length > 0);
-  const count = countRuns(patterns);
+  const { patterns, hashes } = createPatterns(inputs, practice);
+  const count = countRuns(hashes, patterns);
   const probes = createProbes(patterns);
   let probe = 0;
   for (const [number, pattern] of patterns.entries()) {
-    const runs = listRuns(pattern);
+    const runs = listRuns(hashes, pattern);
     const add = (offset: number): number => {
-      const bucket = (runs[offset] as number) & (probes.buckets.length - 1);
+      const run = runs[offset] as number;
+      const bucket = run & (probes.buckets.length - 1);
       probe++;
       probes.next[probe] = probes.buckets[bucket] as number;
       probes.buckets[bucket] = probe;
+      probes.run[probe] = run;
       probes.pattern[probe] = number;
       probes.offset[probe] = offset;
       return probe;
     };
-    const counts = runs.map(count);
-    pattern.anchor = add(counts.indexOf(counts.reduce((a, b) => Math.min(a, b))));
+    pattern.anchor = add(findRarest(runs, count));
     if (pattern.isPractice) continue;
 
-    const distinctive = [...counts.keys()].filter((offset) => counts[offset] === 1);
+    const distinctive: number[] = [];
+    for (let offset = 0; offset < runs.length; offset++)
+      if (count(runs[offset] as number) === 1) distinctive.push(offset);
     if (distinctive.length < PART_RUNS.least) continue;
     const step = Math.ceil(distinctive.length / SAMPLES_PER_INPUT);
     const runsNeeded = Math.max(PART_RUNS.least, Math.min(PART_RUNS.most, distinctive.length / 2));
     pattern.samplesNeeded = Math.max(3, Math.floor(runsNeeded / step));
     for (let at = 0; at < distinctive.length; at += step) add(distinctive[at] as number);
   }
-  const reach = 1 + patterns.reduce((most, { hashes }) => Math.max(most, hashes.length), 0);
-  return { patterns, probes, runLengths: [...new Set(patterns.map(chooseRunLength))], reach };
+  const reach = 1 + patterns.reduce((most, { length }) => Math.max(most, length), 0);
+  return { patterns, hashes, probes, runLengths: [...new Set(patterns.map(chooseRunLength))], reach };
 }
