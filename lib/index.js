@@ -128,6 +128,8 @@ var import_node_vm = require("node:vm");
 var import_node_fs2 = require("node:fs");
 var import_node_path2 = require("node:path");
 var LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\._.*|\..*\.sw[a-p]|.*~)$/;
+var CR = 13;
+var LF = 10;
 var BLOCK_BYTES = 64 * 1024;
 function isLitter(name) {
   return LITTER.test(name);
@@ -140,8 +142,17 @@ function ifPresent(read) {
     throw error;
   }
 }
+function unifyLineEnds(bytes) {
+  const unified = Buffer.allocUnsafe(bytes.length);
+  let length = 0;
+  for (let at = 0; at < bytes.length; at++) {
+    const byte = bytes[at];
+    if (byte !== CR || bytes[at + 1] !== LF) unified[length++] = byte === CR ? LF : byte;
+  }
+  return unified.subarray(0, length);
+}
 function toText(bytes) {
-  return bytes.toString().replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  return (bytes.includes(CR) ? unifyLineEnds(bytes) : bytes).toString().replace(/^\uFEFF/, "");
 }
 function readText(file) {
   return ifPresent(() => toText((0, import_node_fs2.readFileSync)(file)));
