@@ -1,19 +1,28 @@
-import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
+import { scanFiles } from '../../scripts/dataset/seen/cache.ts';
 import { findCopies, indexInputs, toCopies } from '../../scripts/dataset/seen/copies.ts';
 import { PIECE_BYTES } from '../../scripts/dataset/seen/pieces.ts';
-import { scanForCopies } from '../../scripts/dataset/seen/scan.ts';
+import { scanForCopies, scanForName } from '../../scripts/dataset/seen/scan.ts';
 import { findSeenInputs } from '../../scripts/dataset/seen/seen.ts';
-import { readRange, toText } from '../../scripts/workspace/files.ts';
+import { toText } from '../../scripts/workspace/files.ts';
 import { stateFolder } from '../../scripts/workspace/paths.ts';
 import { transcriptFolder } from '../../scripts/workspace/transcripts.ts';
 import { put } from '../support/pack.ts';
 import { holds } from '../support/property.ts';
 import { openLab } from '../support/scratch.ts';
 
-vi.mock('../../scripts/workspace/files.ts', { spy: true });
 afterEach(() => void vi.useRealTimers());
 
 const prose = (stem, from, to) => Array.from({ length: to - from }, (_, n) => `${stem}${from + n}`).join(' ');
@@ -45,12 +54,6 @@ function openConversations() {
     folder,
     cache,
     listCaches: () => (existsSync(cache) ? readdirSync(cache).map((name) => join(cache, name)) : []),
-    /** How many bytes of conversations the search read. */
-    countBytes() {
-      readRange.mockClear();
-      findSeenInputs(agent, INPUTS);
-      return readRange.mock.calls.reduce((sum, [file, , length]) => sum + (file.startsWith(folder) ? length : 0), 0);
-    },
   };
 }
 
@@ -118,24 +121,35 @@ test('through any changes to conversations, rows and the cache, the answer is th
   );
 });
 
-test('a conversation is read once, and then only from where it ended', () => {
-  const { folder, countBytes } = openConversations();
-  const size = 40 * PIECE_BYTES;
-  const named = put(join(folder, '1.jsonl'), Buffer.alloc(size, 'Work on greeter.\n'));
-  const other = put(join(folder, '2.jsonl'), Buffer.alloc(size, 'Work on something else.\n'));
-  letTimePass();
-  expect(countBytes() / size).toBeCloseTo(2.2, 0);
-  expect(countBytes()).toBe(0);
-  for (const file of [named, other]) appendFileSync(file, 'More.\n');
-  expect(countBytes()).toBeLessThan(size / 2);
+test('a file is scanned once it has settled, and again only when it changes', () => {
+  const file = put(join(openConversations().folder, '1.jsonl'), 'one');
+  const scanner = vi.fn(({ size }) => ({ size }));
+  const scan = () => scanFiles(['a question'], [file], scanner);
+  vi.useFakeTimers({ toFake: ['Date'], now: statSync(file).ctimeMs });
+  scan();
+  vi.advanceTimersByTime(60_000);
+  scan();
+  scan();
+  appendFileSync(file, ' two');
+  scan();
+  writeFileSync(file, 'something else');
+  scan();
+  expect(scanner.mock.calls.map(([, earlier]) => earlier)).toEqual([undefined, undefined, { size: 3 }, undefined]);
 });
 
-test('a conversation that could still change within the same tick is read again', () => {
-  const { folder, countBytes } = openConversations();
-  put(join(folder, '1.jsonl'), 'Work on greeter.');
-  vi.useFakeTimers({ toFake: ['Date'] });
-  countBytes();
-  expect(countBytes()).toBeGreaterThan(0);
+test('the search of a conversation that grew goes on from where it ended', () => {
+  const index = indexInputs(INPUTS, []);
+  const filler = 'Work on something else.\n'.repeat(PIECE_BYTES / 4);
+  const file = put(join(openLab().root, '1.jsonl'), filler);
+  const copies = scanForCopies(index, { file, size: filler.length });
+  const name = scanForName('greeter', { file, size: filler.length });
+
+  // A search that started again would find what is now planted near the start.
+  const planted = 'greeter\nwhere is my card\n';
+  writeFileSync(file, `${planted}${filler.slice(planted.length)}lost card`);
+  const grown = { file, size: statSync(file).size };
+  expect([...toCopies(index, scanForCopies(index, grown, copies).traces).keys()]).toEqual(['lost card']);
+  expect(scanForName('greeter', grown, name)).toMatchObject({ isNamed: false });
 });
 
 test('the cache holds no word of a row, and the search works where none can be kept', () => {
