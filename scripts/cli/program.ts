@@ -41,16 +41,20 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .description('split a table of past work into practice rows and held-out rows; with no --input, show its columns')
     .option('--input <column>', 'the column that the agent is given')
     .option('--label <column>', 'the column with the right answer')
+    .option('--group <column>', 'keep the rows of one thread or customer on one side')
+    .option('--time <column>', 'hold out the newest rows, by the dates in this column')
     .option('--held-out <percent>', 'the share of new rows to hold out (default: 50)', between(0, 100))
     .addOption(
       new Option('--write <n>', 'with no table, have a separate model call write this many held-out rows')
         .argParser(between(1, 1000))
-        .conflicts(['input', 'label', 'heldOut', 'reveal']),
+        .conflicts(['input', 'label', 'group', 'time', 'heldOut', 'reveal']),
     )
     .addOption(
       new Option('--reveal', 'end the exam: all its rows become practice rows').conflicts([
         'input',
         'label',
+        'group',
+        'time',
         'heldOut',
       ]),
     )

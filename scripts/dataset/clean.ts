@@ -2,9 +2,12 @@
 import { findColumn, type Row, type Table } from '../formats/table.ts';
 import { Failure } from '../workspace/failure.ts';
 import { clip, count } from '../workspace/text.ts';
-import { compareText, foldCell, groupBy, joinLabels, readCell } from './groups.ts';
+import { readTimes } from './dates.ts';
+import { compareText, foldCell, groupBy, hashCell, joinLabels, readCell } from './groups.ts';
 
 const MOST_LISTED = 10;
+const KEEP_BLANKS =
+  ' If a blank is an answer too, leaving those rows out flatters the agent. To keep them, fill in a word such as "none", and split again.';
 
 /** Rows on their way into an agent's examples. */
 export interface NewRows {
@@ -13,6 +16,9 @@ export interface NewRows {
   label?: string;
   rows: Row[];
   modelWritten: boolean;
+  group?: string;
+  time?: string;
+  times?: Map<Row, number>;
 }
 
 type Entry = Table['rows'][number];
@@ -33,13 +39,13 @@ export function requireColumn(columns: string[], name: string, usedBy: string): 
 }
 
 /** Gives every label its most common spelling, or the one that it has in `earlier` rows. */
-function unifyLabels(entries: Entry[], label: string, earlier: Row[]): { rows: Row[]; warnings: string[] } {
-  const chosen = new Map(earlier.map((row) => [foldCell(readCell(row, label)), readCell(row, label)]));
-  const groups = groupBy(entries, ({ row }) => foldCell(readCell(row, label)));
+function unifyLabels(entries: Entry[], label: string, earlier: Row[]): { entries: Entry[]; warnings: string[] } {
+  const chosen = new Map(earlier.map((row) => [hashCell(readCell(row, label)), readCell(row, label)]));
+  const groups = groupBy(entries, ({ row }) => hashCell(readCell(row, label)));
   // A label that few rows share is free text, and as private as an input.
   const isCategory = groups.size <= entries.length / 2;
   const notes: string[] = [];
-  const rows = [...groups].flatMap(([key, group]) => {
+  const unified = [...groups].flatMap(([key, group]) => {
     const spellings = [...groupBy(group, ({ row }) => readCell(row, label))]
       .sort(([a, withA], [b, withB]) => withB.length - withA.length || compareText(a, b))
       .map(([spelling]) => spelling);
@@ -50,10 +56,12 @@ function unifyLabels(entries: Entry[], label: string, earlier: Row[]): { rows: R
       notes.push(
         isCategory ? `${listSome(others)} as "${clip(kept, 60)}" (${nameLines(changed)})` : nameLines(changed),
       );
-    return group.map(({ row }) => ({ ...row, [label]: kept }));
+    return group.map((entry) =>
+      entry.row[label] === kept ? entry : { ...entry, row: { ...entry.row, [label]: kept } },
+    );
   });
   const message = `Labels that differ only in case or spacing are read as one: ${listSome(notes, '; ')}.`;
-  return { rows, warnings: notes.length > 0 ? [message] : [] };
+  return { entries: unified.sort((a, b) => a.line - b.line), warnings: notes.length > 0 ? [message] : [] };
 }
 
 function describeConflicts(sameInputs: Entry[][], label: string | undefined): string[] {
@@ -72,12 +80,20 @@ function describeConflicts(sameInputs: Entry[][], label: string | undefined): st
 
 export function cleanTable(
   table: Table,
-  names: { input: string; label?: string },
+  names: { file: string; input: string; label?: string; group?: string; time?: string },
   earlier: Row[] = [],
 ): { batch: NewRows; duplicates: number; warnings: string[] } {
   const input = requireColumn(table.columns, names.input, '--input');
-  const label = names.label === undefined ? undefined : requireColumn(table.columns, names.label, '--label');
+  const [label, group, time] = (['label', 'group', 'time'] as const).map((flag) => {
+    const name = names[flag];
+    return name === undefined ? undefined : requireColumn(table.columns, name, `--${flag}`);
+  });
   if (input === label) throw new Failure('usage', '--input and --label name the same column. Name two different ones.');
+  if (group !== undefined && group === label)
+    throw new Failure(
+      'usage',
+      '--group and --label name the same column, so no label would be on both sides. For --group, name the thread or the customer.',
+    );
 
   const findEmpty = ({ row }: Entry): string => {
     if (!foldCell(readCell(row, input))) return 'input';
@@ -89,14 +105,22 @@ export function cleanTable(
     const wanted = label === undefined ? `"${input}"` : `both "${input}" and "${label}"`;
     throw new Failure('usage', `No row has a value in ${wanted}. Name other columns.`);
   }
-  const leftOut = [...byEmpty].flatMap(([what, group]) =>
-    what ? [`Left out ${count(group.length, 'row')} with an empty ${what}: ${nameLines(group)}.`] : [],
+  const leftOut = [...byEmpty].flatMap(([what, rows]) =>
+    what
+      ? [
+          `Left out ${count(rows.length, 'row')} with an empty ${what}: ${nameLines(rows)}.${what === 'label' ? KEEP_BLANKS : ''}`,
+        ]
+      : [],
   );
-  const { rows, warnings } =
-    label === undefined ? { rows: entries.map(({ row }) => row), warnings: [] } : unifyLabels(entries, label, earlier);
-  const sameInputs = [...groupBy(entries, ({ row }) => foldCell(readCell(row, input))).values()];
+  const { entries: unified, warnings } =
+    label === undefined ? { entries, warnings: [] } : unifyLabels(entries, label, earlier);
+  const times = time === undefined ? undefined : readTimes(names.file, unified, time);
+  if (times && times.size > 1 && new Set(times.values()).size === 1)
+    warnings.push(`Every row has the same date in "${time}", so the held-out rows are no newer than the others.`);
+  const rows = unified.map(({ row }) => row);
+  const sameInputs = [...groupBy(entries, ({ row }) => hashCell(readCell(row, input))).values()];
   return {
-    batch: { columns: table.columns, input, label, rows, modelWritten: false },
+    batch: { columns: table.columns, input, label, group, time, times, rows, modelWritten: false },
     duplicates: entries.length - sameInputs.length,
     warnings: [
       ...leftOut,

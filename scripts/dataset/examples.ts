@@ -1,11 +1,12 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { escapeFormula, parseCsv, unescapeFormula } from '../formats/csv.ts';
+import { escapeFormula, joinPieces, parseCsv, unescapeFormula } from '../formats/csv.ts';
 import { error, type Loaded, warning } from '../formats/finding.ts';
 import { findColumn, type Row } from '../formats/table.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { decode, encode } from '../workspace/encoding.ts';
 import { ifPresent } from '../workspace/files.ts';
+import { hashFileCached } from '../workspace/hash.ts';
 import { array, boolean, fits, literal, object, optional, record, string } from '../workspace/shape.ts';
 
 export type { Row };
@@ -57,24 +58,40 @@ const heldOutShape = object<HeldOut & { format: typeof FORMAT }>({
   time: optional(string),
 });
 
+/** JSON with each row on a line of its own, so that neither writing nor reading needs the whole as one string. */
 export function encodeHeldOut(stored: HeldOut): Buffer {
-  const { columns, input, label, modelWritten, heldOut, practiced, heldOutFamilies, practiceFamilies, group, time } =
-    stored;
-  return encode(
-    JSON.stringify({
-      format: FORMAT,
-      columns,
-      input,
-      label,
-      modelWritten,
-      heldOut,
-      practiced,
-      heldOutFamilies,
-      practiceFamilies,
-      group,
-      time,
-    }),
-  );
+  const { columns, input, label, modelWritten, practiced, heldOutFamilies, practiceFamilies, group, time } = stored;
+  const head = JSON.stringify({
+    format: FORMAT,
+    columns,
+    input,
+    label,
+    modelWritten,
+    practiced,
+    heldOutFamilies,
+    practiceFamilies,
+    group,
+    time,
+  });
+  function* listLines(): Generator<string> {
+    yield `${head.slice(0, -1)},"heldOut":[\n`;
+    for (const [at, row] of stored.heldOut.entries()) yield `${at > 0 ? ',' : ''}${JSON.stringify(row)}\n`;
+    yield ']}';
+  }
+  return encode(joinPieces(listLines));
+}
+
+/** A file that is all on one line is read whole. */
+function parseHeldOut(plain: Buffer): unknown {
+  const headEnd = plain.indexOf('"heldOut":[\n');
+  if (headEnd < 0) return JSON.parse(plain.toString());
+  const heldOut: unknown[] = [];
+  let start = plain.indexOf('\n', headEnd) + 1;
+  for (let end = plain.indexOf('\n', start); end >= 0; end = plain.indexOf('\n', start)) {
+    heldOut.push(JSON.parse(plain.toString('utf8', start + Number(heldOut.length > 0), end)));
+    start = end + 1;
+  }
+  return { ...JSON.parse(`${plain.toString('utf8', 0, headEnd - 1)}}`), heldOut };
 }
 
 export function readHeldOut(agent: Agent): Loaded<HeldOut> {
@@ -82,7 +99,7 @@ export function readHeldOut(agent: Agent): Loaded<HeldOut> {
   const bytes = ifPresent(() => readFileSync(file));
   if (!bytes) return { findings: [] };
   const plain = decode(bytes);
-  const value: unknown = plain && JSON.parse(plain.toString());
+  const value: unknown = plain && parseHeldOut(plain);
   if (fits(heldOutShape, value)) return { value, findings: [] };
   const message = plain
     ? 'Another version of agentspawn wrote this file. Update agentspawn.'
@@ -112,12 +129,24 @@ export function readPractice(agent: Agent, { columns, input }: HeldOut): Loaded<
   return { value: { columns: names, rows }, findings: [] };
 }
 
-/** No value and no findings when the agent has no exam. A finding never quotes a row. */
-export function readExamples(agent: Agent): Loaded<Examples> {
+function loadExamples(agent: Agent): Loaded<Examples> {
   const { value: stored, findings } = readHeldOut(agent);
   if (!stored) return { findings };
   const { input, label } = stored;
   const read = readPractice(agent, stored);
   const practice = read.value?.rows.filter((row) => row[input] && (label === undefined || row[label])) ?? [];
   return { value: { ...stored, practice }, findings: read.findings };
+}
+
+let lastRead: { stamp: string; loaded: Loaded<Examples> } | undefined;
+
+/**
+ * No value and no findings when the agent has no exam. A finding never quotes a row.
+ * One command asks several times, so callers share the rows while the files stay the same, and must not change them.
+ */
+export function readExamples(agent: Agent): Loaded<Examples> {
+  const files = [HELD_OUT, PRACTICE].map((path) => join(agent.dir, path));
+  const stamp = [agent.dir, ...files.map((file) => ifPresent(() => hashFileCached(file, statSync(file))))].join();
+  if (lastRead?.stamp !== stamp) lastRead = { stamp, loaded: loadExamples(agent) };
+  return lastRead.loaded;
 }

@@ -4,8 +4,11 @@ import type { Row } from '../formats/table.ts';
 import { Failure } from '../workspace/failure.ts';
 import { count } from '../workspace/text.ts';
 import type { NewRows } from './clean.ts';
+import { readLatestDate } from './dates.ts';
 import type { HeldOut } from './examples.ts';
 import { compareText, groupByInput, hashCell, joinLabels, readCell } from './groups.ts';
+import { findPracticeFamilies, placeInputs } from './place.ts';
+import type { InputRows } from './sides.ts';
 
 /** Both files. */
 export interface Split extends HeldOut {
@@ -38,6 +41,7 @@ function adoptColumns(old: Split, batch: NewRows): Split {
     [findAnswerColumn(batch), findAnswerColumn(old)],
   ].filter(([to]) => to !== undefined && !old.columns.includes(to));
 
+  if (pairs.length === 0) return old;
   const adopt = (row: Row): Row => ({
     ...row,
     ...Object.fromEntries(pairs.map(([to, from]) => [to, readCell(row, from)])),
@@ -45,23 +49,11 @@ function adoptColumns(old: Split, batch: NewRows): Split {
   return { ...old, practice: old.practice.map(adopt), heldOut: old.heldOut.map(adopt) };
 }
 
-/**
- * Walks the groups label by label, in the order of their hashes, and holds one out whenever the held-out side has
- * fallen behind its share. The start is taken from a hash, so that rows that come one at a time are split fairly too.
- */
-function chooseHeldOut(groups: Groups, label: string | undefined, percent: number): Set<string> {
-  const ordered = [...groups]
-    .map(([key, rows]) => ({ key, size: rows.length, labels: joinLabels(rows, label) }))
-    .sort((a, b) => compareText(a.labels, b.labels) || b.size - a.size || compareText(a.key, b.key));
-  let behind = (Number.parseInt(ordered[0]?.key.slice(-8) ?? '0', 16) % 100) - 50;
-  const chosen = new Set<string>();
-  for (const { key, size } of ordered) {
-    behind += size * percent;
-    if (behind < size * 50) continue;
-    behind -= size * 100;
-    chosen.add(key);
-  }
-  return chosen;
+/** A row that has just these columns, in this order, is not copied: a large table would take twice the memory. */
+function fillRow(row: Row, columns: string[]): Row {
+  const own = Object.keys(row);
+  if (own.length === columns.length && own.every((column, at) => column === columns[at])) return row;
+  return Object.fromEntries(columns.map((column) => [column, readCell(row, column)]));
 }
 
 /** An order that owes nothing to the table's. */
@@ -70,16 +62,29 @@ function sortGroups(groups: Groups): Groups {
   return new Map([...groups].sort(([a], [b]) => compareText(a, b)).map(([key, rows]) => [key, sortRows(rows)]));
 }
 
-/** Adds a batch. No row changes sides, except that an input which stands among the practice rows is not held out. */
+/** When an input first occurred. `times` has those of the present table's rows. */
+function findTime(rows: Row[], { time, times }: NewRows): number | undefined {
+  if (time === undefined) return undefined;
+  return rows.reduce(
+    (first, row) => Math.min(first, times?.get(row) ?? readLatestDate(readCell(row, time))),
+    Number.POSITIVE_INFINITY,
+  );
+}
+
+/**
+ * Adds a batch. No row changes sides, except that an input which stands among the practice rows is not held out.
+ * `practisedBefore` has the inputs that were practice in any split, also one that has been deleted.
+ */
 export function addRows(
   earlier: Split | undefined,
   batch: NewRows,
   percent: number,
+  practisedBefore = new Set<string>(),
 ): { split: Split; warnings: string[] } {
-  const { input, label, modelWritten } = batch;
+  const { input, label, modelWritten, group, time } = batch;
   const old = earlier && adoptColumns(earlier, batch);
   const columns = [...new Set([...(old?.columns ?? []), ...batch.columns])];
-  const fill = (row: Row): Row => Object.fromEntries(columns.map((column) => [column, readCell(row, column)]));
+  const fill = (row: Row): Row => fillRow(row, columns);
   const hashLabels = (rows: Row[]): string => hashCell(joinLabels(rows, label));
   const practice = groupByInput(old?.practice ?? [], input);
   const heldOut = groupByInput(old?.heldOut ?? [], input);
@@ -88,8 +93,9 @@ export function addRows(
   for (const key of copied) heldOut.delete(key);
 
   const fresh: Groups = new Map();
+  const deleted: Groups = new Map();
   let corrected = 0;
-  for (const [key, rows] of sortGroups(groupByInput(batch.rows.map(fill), input))) {
+  for (const [key, rows] of sortGroups(groupByInput(batch.rows, input))) {
     const side = heldOut.has(key) ? heldOut : practice;
     const kept = side.get(key);
     const before = practiced[key];
@@ -98,7 +104,10 @@ export function addRows(
       continue;
     }
     // The user deleted the row, or gave it another label than its table did. Either stands.
-    if (!kept && old?.practice.length) continue;
+    if (!kept && old?.practice.length) {
+      deleted.set(key, rows);
+      continue;
+    }
     const isEdited = kept && side === practice && old?.label === label && before !== hashLabels(kept);
     if (isEdited) continue;
     const isCorrected = kept !== undefined && hashLabels(kept) !== hashLabels(rows);
@@ -107,7 +116,27 @@ export function addRows(
     if (side === practice) practiced[key] = hashLabels(rows);
   }
 
-  const chosen = chooseHeldOut(fresh, label, percent);
+  const describe = (groups: Groups, side?: InputRows['side']): InputRows[] =>
+    [...groups].map(([key, rows]) => ({
+      key,
+      rows,
+      isNew: side === undefined,
+      side: side ?? (practisedBefore.has(key) ? 'practice' : undefined),
+      time: findTime(rows, batch),
+    }));
+  const inputs = [
+    ...describe(practice, 'practice'),
+    ...describe(deleted, 'practice'),
+    ...describe(heldOut, 'heldOut'),
+    ...describe(fresh),
+  ];
+  const held = { heldOut: old?.heldOut ?? [], families: old?.heldOutFamilies };
+  const {
+    chosen,
+    warnings: placed,
+    ...families
+  } = placeInputs(inputs, { input, label, group, time, percent, earlier: held });
+  const remembered = [...fresh.keys()].filter((key) => practisedBefore.has(key)).length;
   for (const [key, rows] of fresh) {
     (chosen.has(key) ? heldOut : practice).set(key, rows);
     if (!chosen.has(key)) practiced[key] = hashLabels(rows);
@@ -118,9 +147,23 @@ export function addRows(
   const warnings = [
     corrected > 0 && `The table gives ${count(corrected, 'input')} another label than before. Its label now counts.`,
     copied.length > 0 && `No longer held out: ${count(copied.length, 'input')} that you copied to the practice rows.`,
+    remembered > 0 &&
+      `Practice again, with any look-alikes: ${count(remembered, 'input')} that an agent of this name has had as practice or revealed rows on this machine. Such a row is never held out.`,
+    ...placed,
   ].filter((warning) => warning !== false);
   return {
-    split: { columns, input, label, modelWritten, practiced, practice: flatten(practice), heldOut: flatten(heldOut) },
+    split: {
+      columns,
+      input,
+      label,
+      modelWritten,
+      group,
+      time,
+      practiced,
+      ...families,
+      practice: flatten(practice),
+      heldOut: flatten(heldOut),
+    },
     warnings,
   };
 }
@@ -142,6 +185,8 @@ export function revealRows(old: Split): Split {
     ...old,
     practice: [...old.practice, ...revealed.flatMap(([, rows]) => rows)],
     heldOut: [],
+    heldOutFamilies: undefined,
+    practiceFamilies: findPracticeFamilies(new Map([...known, ...revealed]), old),
     practiced: { ...old.practiced, ...Object.fromEntries(labels) },
   };
 }

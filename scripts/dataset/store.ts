@@ -1,6 +1,6 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { formatCsv } from '../formats/csv.ts';
+import { formatCsvPieces, joinPieces } from '../formats/csv.ts';
 import { isError, requireValid } from '../formats/finding.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { Failure } from '../workspace/failure.ts';
@@ -9,6 +9,7 @@ import { hash } from '../workspace/hash.ts';
 import { shortPath } from '../workspace/paths.ts';
 import { programPath } from '../workspace/records.ts';
 import { encodeHeldOut, HELD_OUT, PRACTICE, readHeldOut, readPractice } from './examples.ts';
+import { notePractisedInputs } from './practised.ts';
 import type { Split } from './split.ts';
 
 /** Nothing when the agent has no examples yet. */
@@ -33,6 +34,8 @@ export function refuseForeignPractice(agent: Agent): never {
   );
 }
 
+const formatPractice = ({ columns, practice }: Split): Buffer => joinPieces(() => formatCsvPieces(columns, practice));
+
 /**
  * Writes both files, or neither, and gives any warnings. The practice rows go first: after a kill between the two, the
  * same command completes the pair, and no row that was shown can be held out.
@@ -40,18 +43,19 @@ export function refuseForeignPractice(agent: Agent): never {
 export function writeSplit(agent: Agent, old: Split | undefined, split: Split): string[] {
   const file = join(agent.dir, PRACTICE);
   const before = ifPresent(() => readFileSync(file));
-  const text = formatCsv(split.columns, split.practice);
-  const oldText = old && formatCsv(old.columns, old.practice);
-  if (!old && before && before.toString() !== text) refuseForeignPractice(agent);
+  const bytes = formatPractice(split);
+  if (!old && before && !before.equals(bytes)) refuseForeignPractice(agent);
 
-  const changes = !before || (old !== undefined && text !== oldText);
+  const oldHash = old && hash(formatPractice(old));
+  const changes = !before || (old !== undefined && hash(bytes) !== oldHash);
   const warnings: string[] = [];
-  if (changes && before && before.toString() !== oldText) {
+  if (changes && before && hash(before) !== oldHash) {
     const backup = programPath(agent, 'backups', `examples-${hash(before).slice(0, 8)}.csv`);
     writeAtomic(backup, before);
     warnings.push(`Your edits to ${PRACTICE} are kept. The file as you saved it is now ${shortPath(backup)}.`);
   }
-  if (changes) writeAtomic(file, text);
+  notePractisedInputs(agent, split);
+  if (changes) writeAtomic(file, bytes);
   try {
     writeAtomic(join(agent.dir, HELD_OUT), encodeHeldOut(split));
   } catch (error) {

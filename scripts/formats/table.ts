@@ -20,6 +20,8 @@ export const HEAD = 50;
 
 const foldName = (name: string): string => oneLine(name).normalize().toLowerCase();
 const countFilled = ({ cells }: Cells): number => cells.filter(Boolean).length;
+const isRepeat = ({ cells }: Cells, header: string[]): boolean =>
+  cells.length === header.length && cells.every((cell, at) => cell === header[at]);
 /** A table that was copied from a chat keeps its code fence. */
 const isFence = ({ cells }: Cells): boolean => cells.length === 1 && /^```\w*$/.test(cells.join());
 
@@ -39,7 +41,7 @@ function looksLikeNames({ cells }: Cells, below: Cells[]): boolean {
     cell.length <= 40 &&
     cell.split(/\s+/).length <= 4 &&
     !/^[^\p{L}#]*$|\d{3}|\S@\S|\s\S+\s.*[.?!]$|[。？！]$/u.test(cell);
-  const rows = below.filter((record) => record.cells.join() !== cells.join());
+  const rows = below.filter((record) => !isRepeat(record, cells));
   const recurs = (cell: string, index: number): boolean => rows.some((record) => record.cells[index] === cell);
   return cells.every((cell, index) => cell === '' || (isName(cell) && !recurs(cell, index)));
 }
@@ -73,7 +75,7 @@ export function buildTable(file: string, all: Cells[], named?: string): Loaded<T
       'This line looks like a row, so it is not shown. Put a line of column names above it. If it is the header, name one of its columns with --input.',
     );
 
-  const body = records.slice(index + 1).filter(({ cells }) => cells.join() !== header.cells.join());
+  const body = records.slice(index + 1).filter((record) => !isRepeat(record, header.cells));
   const long = body.find(({ cells }) => cells.slice(header.cells.length).some(Boolean));
   if (long)
     return refuse(

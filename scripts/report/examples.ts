@@ -1,6 +1,9 @@
+import type { RowCounts } from '../dataset/counts.ts';
+import { FEWEST_ROWS, HELD_OUT, PRACTICE } from '../dataset/examples.ts';
 import type { Split } from '../dataset/split.ts';
 import { wilson } from '../evals/results/statistics.ts';
 import { BRIEF, SUITE } from '../workspace/agent.ts';
+import { count } from '../workspace/text.ts';
 
 const EXAMPLE_RATE = 0.85;
 const PRECISE_ROWS = 200;
@@ -13,9 +16,39 @@ function describeInterval(rows: number): string {
 }
 
 /** How much an exam of this size can tell. */
-export function describePrecision(rows: number): string {
+function describePrecision(rows: number): string {
   const more = rows <= PRECISE_ROWS / 2 ? ` With ${PRECISE_ROWS} it would be ${describeInterval(PRECISE_ROWS)}.` : '';
-  return `With ${rows} held out, a score of ${toPercent(EXAMPLE_RATE)} means a true rate of ${describeInterval(rows)} (95% interval).${more}`;
+  return `With ${rows} in the exam, a score of ${toPercent(EXAMPLE_RATE)} means a true rate of ${describeInterval(rows)} (95% interval).${more}`;
+}
+
+export function describeSides({ practice, heldOut, heldOutCounted, practised }: RowCounts): string[] {
+  const also = practised > 0 ? ', and a row that was ever practice does not count' : '';
+  const merged = `The exam counts ${heldOutCounted} of them: repeats and look-alikes with the same label count once${also}.`;
+  return [
+    `${count(practice, 'practice row')} in ${PRACTICE}: read these, and learn from them.`,
+    `${count(heldOut, 'held-out row')} in ${HELD_OUT}: only the exam reads these.`,
+    ...(heldOutCounted < heldOut ? [merged] : []),
+    ...(heldOutCounted >= FEWEST_ROWS ? [describePrecision(heldOutCounted)] : []),
+  ];
+}
+
+/** What would make the exam's rate say little. */
+export function describeWeaknesses({ label }: Split, counts: RowCounts): string[] {
+  const rows = counts.practice + counts.heldOut;
+  const different = counts.practiceCounted + counts.heldOutCounted + counts.practised;
+  const orLabel = label === undefined ? ' If those differences decide the answer, name its column with --label.' : '';
+  return [
+    different <= rows / 2 &&
+      `The ${rows} rows come down to ${count(different, 'different one')}. The others repeat one of those, or differ from it only in a greeting, a number, a signature or a quote. Add rows that say something else.${orLabel}`,
+    counts.heldOutLabels === 1 &&
+      counts.heldOut > 1 &&
+      `Every held-out row has the same label, so an agent that always gives it would score 100%. Add rows with other labels.`,
+    counts.practiceLabels === 1 &&
+      counts.heldOutLabels > 1 &&
+      'Every practice row has the same label, so the builder has no example of the others. Add more rows with those.',
+    counts.heldOutCounted < FEWEST_ROWS &&
+      `The exam needs at least ${FEWEST_ROWS} held-out rows that count, and has ${counts.heldOutCounted}. Add rows that the builder has not seen, from a table or with --write.`,
+  ].filter((warning) => warning !== false);
 }
 
 function suggestCheck({ label, modelWritten }: Split): string {

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { readExamples } from '../../scripts/dataset/examples.ts';
 import { agentAt } from '../../scripts/workspace/agent.ts';
@@ -29,7 +29,14 @@ test('a table is looked at, split, edited, added to and revealed', async () => {
   const looked = await succeed(box, 'examples greeter ../t.csv --json');
   expect([looked.json, load(box)]).toEqual([{ rows: 40, columns: ['Message', 'Queue'], warnings: [] }, undefined]);
   const { json } = await succeed(box, SPLIT);
-  expect(json).toEqual({ ...looked.json, practice: 20, heldOut: 20, duplicates: 0 });
+  expect(json).toEqual({
+    ...looked.json,
+    practice: 20,
+    heldOut: 20,
+    practiceCounted: 20,
+    heldOutCounted: 20,
+    duplicates: 0,
+  });
   const files = readAll(box);
   expect(load(box).heldOut.filter(({ Message }) => files.includes(Message))).toEqual([]);
 
@@ -42,6 +49,44 @@ test('a table is looked at, split, edited, added to and revealed', async () => {
 
   expect((await succeed(box, 'examples greeter --reveal --json')).json).toMatchObject({ practice: 45, heldOut: 0 });
   expect(load(box).practice).toContainEqual({ Message: '=secret 7.', Queue: 'q1' });
+});
+
+test('practice and revealed rows stay practice when the split and its records are deleted', async () => {
+  const box = await open();
+  const splitAnew = async () => {
+    for (const path of [CSV, `${DIR}/evals/held-out.bin`, `${DIR}/.agentspawn`])
+      rmSync(box.path(path), { recursive: true });
+    return (await succeed(box, `${SPLIT} --held-out 100`)).json;
+  };
+  await succeed(box, SPLIT);
+  const { heldOut } = load(box);
+  expect((await splitAnew()).warnings).toEqual([
+    expect.stringContaining('Practice again, with any look-alikes: 20 inputs'),
+  ]);
+  expect(load(box).heldOut).toEqual(heldOut);
+  await succeed(box, 'examples greeter --reveal');
+  expect(await splitAnew()).toMatchObject({ practice: 40, heldOut: 0 });
+});
+
+test('--group and --time hold for later tables, and the exam is sized by the rows that count', async () => {
+  const box = await open();
+  const rows = Array.from(
+    { length: 60 },
+    (_, at) => `Your order ${at} has shipped,auto,t${at >> 1},${1960 + at}-01-02\n`,
+  );
+  box.put('../t.csv', `Message,Queue,Thread,Day\n${rows.join('')}`);
+  const { stdout } = await succeed(
+    box,
+    'examples greeter ../t.csv --input Message --label Queue --group thread --time day',
+  );
+  expect(stdout).toMatch(/30 held-out rows.*counts 1 of them.*60 rows come down to 2.*same label.*and has 1\./s);
+  expect(stdout).not.toContain('95% interval');
+  expect(load(box).heldOut.filter(({ Day }) => Day < '1990')).toEqual([]);
+  box.put('../t.csv', 'Message,Queue,Thread,Day\nA secret,auto,t1,soon\n');
+  expect(await box.agentspawn(SPLIT)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('t.csv:2: The date in "Day"'),
+  });
 });
 
 test.each([

@@ -12,7 +12,7 @@ const make = (total, label = (at) => `queue ${at % 4}`) =>
 const clean = (rows) =>
   cleanTable(
     { columns: ['text', 'label'], rows: rows.map((row, at) => ({ line: at + 2, row })) },
-    { input: 'text', label: 'label' },
+    { file: 't.csv', input: 'text', label: 'label' },
   );
 const add = (old, rows, percent = 50) => addRows(old, clean(rows).batch, percent).split;
 const inputs = (rows) => rows.map(({ text }) => text.toLowerCase());
@@ -81,7 +81,7 @@ test('empty cells, spellings and an input with two labels are reported by line',
   const { warnings, duplicates, batch } = clean([...make(8), ...odd]);
   expect([duplicates, batch.rows.length]).toEqual([1, 9]);
   expect(warnings.join('\n')).toMatch(
-    /input: line 10.*label: line 11.*"Queue {2}1" as "queue 1" \(line 12\).*lines 2, 12/s,
+    /input: line 10.*label: line 11.*such as "none".*"Queue {2}1" as "queue 1" \(line 12\).*lines 2, 12/s,
   );
   expect(warnings.join()).not.toMatch(/ticket/i);
 });

@@ -73,6 +73,21 @@ test('a written cell is never a formula, and reads back exactly', () => {
   });
 });
 
+test('a table of many pieces reads whole, with its line numbers, wherever a piece ends', () => {
+  const rows = Array.from({ length: 900 }, (_, at) => ({
+    a: `é ${at}${'\n"x",'.repeat(at === 5 ? 150_000 : 200)}.`,
+    b: 'q',
+  }));
+  for (const text of [formatCsv(['a', 'b'], rows), formatCsv(['a', 'b'], rows).replaceAll('\n', '\r\n')]) {
+    expect(rowsIn(csv(text, 'a'))).toEqual(rows);
+    expect(csv(`${text}"open,q\n`, 'a').findings).toMatchObject([{ line: text.split('\n').length }]);
+  }
+  const line = `${'x'.repeat(1000)},q\n`;
+  expect(csv(`a,b\n${line.repeat(600)}1,2,3\n`, 'a').findings).toMatchObject([{ line: 602 }]);
+  const object = `{"a":"${'x'.repeat(1000)}"}\n\n`;
+  expect(parseJsonl('t.jsonl', Buffer.from(`${object.repeat(600)}no`), 1000).findings).toMatchObject([{ line: 1201 }]);
+});
+
 test('encoded bytes are repeatable, and any damage shows', () => {
   holds(fc.tuple(fc.string(), fc.nat()), ([text, position]) => {
     const bytes = encode(text);

@@ -13,7 +13,7 @@ async function prepareExam(context, section) {
   const box = await sandbox({}, context);
   const suite = { ...UNSCORED, more: `## Examples\n\n> {{Message}}\n\n${section}\n` };
   putGreeter(box, { brief: { tools: ['Bash'], goal: 50 }, suite });
-  const rows = Array.from({ length: 24 }, (_, n) => `Please greet canary${n}x,ok\n`);
+  const rows = Array.from({ length: 24 }, (_, n) => `Please greet canary${n}x ${'I'.repeat(n + 1)},ok\n`);
   box.put('table.csv', `Message,Answer\n${rows.join('')}`);
   await succeed(box, 'examples greeter table.csv --input Message --label Answer --held-out 90');
   const practice = 'generated-agents/greeter/evals/examples.csv';

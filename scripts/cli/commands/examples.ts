@@ -3,8 +3,10 @@ import { join } from 'node:path';
 import { describeBilling } from '../../backends/billing.ts';
 import { refuseConversationSandbox } from '../../backends/conversation.ts';
 import { cleanTable, requireColumn } from '../../dataset/clean.ts';
-import { FEWEST_ROWS, HELD_OUT, PRACTICE } from '../../dataset/examples.ts';
+import { countRows } from '../../dataset/counts.ts';
+import { PRACTICE } from '../../dataset/examples.ts';
 import { readCell } from '../../dataset/groups.ts';
+import { readPractisedInputs } from '../../dataset/practised.ts';
 import { addRows, refuseMixing, revealRows, type Split } from '../../dataset/split.ts';
 import { readSplit, refuseForeignPractice, writeSplit } from '../../dataset/store.ts';
 import { readTable } from '../../dataset/tables/read.ts';
@@ -15,7 +17,7 @@ import { listPlaceholders } from '../../formats/placeholders.ts';
 import { readSuite } from '../../formats/suite.ts';
 import { renameColumns, type Table } from '../../formats/table.ts';
 import { openWriter } from '../../index.ts';
-import { describeNextSteps, describePrecision } from '../../report/examples.ts';
+import { describeNextSteps, describeSides, describeWeaknesses } from '../../report/examples.ts';
 import { type Agent, SUITE } from '../../workspace/agent.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { withLock } from '../../workspace/lock.ts';
@@ -29,6 +31,8 @@ import { interruption } from '../signals.ts';
 interface Options {
   input?: string;
   label?: string;
+  group?: string;
+  time?: string;
   heldOut?: number;
   write?: number;
   reveal?: boolean;
@@ -79,10 +83,15 @@ async function splitTable(
 ): Promise<Change> {
   const opened = await openTable(agent, path, input);
   const table = renameColumns(opened.table, old?.columns ?? []);
-  const label = options.label ?? (old?.heldOut.length ? old.label : undefined);
-  const cleaned = cleanTable(table, { input, label }, old && [...old.practice, ...old.heldOut]);
+  const running = old?.heldOut.length ? old : undefined;
+  const { label = running?.label, group = running?.group, time = running?.time } = options;
+  const cleaned = cleanTable(
+    table,
+    { file: path, input, label, group, time },
+    old && [...old.practice, ...old.heldOut],
+  );
   requirePlaceholders(agent, table.columns);
-  const { split, warnings } = addRows(old, cleaned.batch, options.heldOut ?? 50);
+  const { split, warnings } = addRows(old, cleaned.batch, options.heldOut ?? 50, readPractisedInputs(agent, undefined));
   const { duplicates } = cleaned;
   const repeats = duplicates > 0 ? `, with ${count(duplicates, 'repeat')} of an input` : '';
   const rows = table.rows.length;
@@ -102,7 +111,7 @@ async function writeRows(agent: Agent, old: Split | undefined, total: number): P
   note(`A separate model call is writing ${count(total, 'row')}.`);
   const batch = await askForRows(documents, total, known, writer.ask);
   const summary = `Added ${count(total, 'model-written row')}, in ${count(writer.countCalls(), 'call')}. Real work may differ from them.`;
-  return { ...addRows(old, batch, 100), summary, rows: total };
+  return { ...addRows(old, batch, 100, readPractisedInputs(agent, undefined)), summary, rows: total };
 }
 
 function reveal(agent: Agent, old: Split | undefined): Change {
@@ -112,19 +121,13 @@ function reveal(agent: Agent, old: Split | undefined): Change {
 }
 
 function report(agent: Agent, { split, summary, rows, duplicates = 0, warnings: found }: Change): Answer {
-  const [practice, heldOut] = [split.practice.length, split.heldOut.length];
-  const tooFew = `The exam needs at least ${FEWEST_ROWS} held-out rows, and has ${heldOut}. Add rows that the builder has not seen, from a table or with --write.`;
-  const warnings = heldOut < FEWEST_ROWS ? [...found, tooFew] : found;
+  const counts = countRows(split, readPractisedInputs(agent, undefined));
+  const warnings = [...found, ...describeWeaknesses(split, counts)];
   const has = { section: Boolean(readSuite(agent).value?.examples), goal: readBrief(agent).value?.goal !== undefined };
-  const totals = [
-    summary,
-    `${count(practice, 'practice row')} in ${PRACTICE}: read these, and learn from them.`,
-    `${count(heldOut, 'held-out row')} in ${HELD_OUT}: only the exam reads these.`,
-    ...(heldOut >= FEWEST_ROWS ? [describePrecision(heldOut)] : []),
-    ...showWarnings(warnings),
-  ];
+  const totals = [summary, ...describeSides(counts), ...showWarnings(warnings)];
+  const { practice, heldOut, practiceCounted, heldOutCounted } = counts;
   return {
-    json: { rows, columns: split.columns, practice, heldOut, duplicates, warnings },
+    json: { rows, columns: split.columns, practice, heldOut, practiceCounted, heldOutCounted, duplicates, warnings },
     text: [totals.join('\n'), ...describeNextSteps(split, has)].join('\n\n'),
   };
 }
@@ -146,6 +149,7 @@ export function examples(name: string, path: string | undefined, options: Option
     throw new Failure('usage', 'Give one of these: a table of past work, --write <n>, or --reveal.');
   if (path === undefined) return update(agent, (old) => (write ? writeRows(agent, old, write) : reveal(agent, old)));
   if (input !== undefined) return update(agent, (old) => splitTable(agent, old, path, input, options));
-  if (options.label === undefined && options.heldOut === undefined) return look(agent, path);
+  if ([options.label, options.group, options.time, options.heldOut].every((given) => given === undefined))
+    return look(agent, path);
   throw new Failure('usage', 'To split the table, name the column that the agent is given, with --input.');
 }

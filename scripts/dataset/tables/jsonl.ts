@@ -1,4 +1,4 @@
-import { decodeTable } from '../../formats/csv.ts';
+import { checkEncoding, readPieces } from '../../formats/csv.ts';
 import { error, type Loaded } from '../../formats/finding.ts';
 import { cleanCell, findColumn, type Table } from '../../formats/table.ts';
 import { parseObject } from '../../workspace/records.ts';
@@ -13,10 +13,14 @@ function toCell(value: unknown): string {
   return typeof value === 'string' ? cleanCell(value) : JSON.stringify(value);
 }
 
+function* readLines(bytes: Buffer): Generator<string> {
+  for (const piece of readPieces(bytes)) yield* piece.replace(/\n$/, '').split('\n');
+}
+
 /** One object on each line. Its keys are the columns. It stops after `limit` rows. */
 export function parseJsonl(file: string, bytes: Buffer, limit: number): Loaded<Table> {
-  const { value: text, findings } = decodeTable(file, bytes);
-  if (text === undefined) return { findings };
+  const refused = checkEncoding(file, bytes);
+  if (refused) return refused;
   const table: Table = { columns: [], rows: [] };
   const nameColumn = (key: string): string => {
     const known = findColumn(table.columns, key);
@@ -24,9 +28,11 @@ export function parseJsonl(file: string, bytes: Buffer, limit: number): Loaded<T
     return known ?? oneLine(key);
   };
 
-  for (const [index, content] of text.split('\n').entries()) {
-    if (content.trim() === '' || table.rows.length >= limit) continue;
-    const line = index + 1;
+  let line = 0;
+  for (const content of readLines(bytes)) {
+    line++;
+    if (table.rows.length >= limit) break;
+    if (content.trim() === '') continue;
     const refuse = (message: string): Loaded<Table> => ({ findings: [error({ file, line }, 'table', message)] });
     const object = parseObject(content);
     if (!object || Array.isArray(object)) return refuse('This line is not a JSON object. Put one object on each line.');

@@ -1,5 +1,6 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import type { LoadedAgent } from '../../agent/load.ts';
+import { gainsRequest } from '../../dataset/alike/pasted.ts';
 import { findCopies, indexInputs } from '../../dataset/seen/copies.ts';
 import { isError } from '../../formats/finding.ts';
 import { parseSource, type Source } from '../../formats/source.ts';
@@ -47,10 +48,14 @@ function listSettings({ definition, skills }: Source, tunableKeys: string[]): st
   );
 }
 
-function countPasted(inputs: string[], before: Map<string, string>, after: Map<string, string>): number {
+function pastesRows(inputs: string[], before: Map<string, string>, after: Map<string, string>): boolean {
+  const oldText = [...before.values()].join('\n');
+  const newText = [...after.values()].join('\n');
   const index = indexInputs(inputs, []);
-  const [had, has] = [before, after].map((texts) => findCopies(index, [...texts.values()].join('\n')));
-  return [...(has?.keys() ?? [])].filter((input) => !had?.has(input)).length;
+  const had = findCopies(index, oldText);
+  return (
+    [...findCopies(index, newText).keys()].some((input) => !had.has(input)) || gainsRequest(inputs, oldText, newText)
+  );
 }
 
 /** Applies a proposal in memory. `inputs` are those of the rows and cases, which it must not copy. */
@@ -60,7 +65,7 @@ export function applyEdits(loaded: LoadedAgent, edits: Edit[], inputs: string[])
   const fault = edits.map((edit) => applyEdit(after, edit)).find(Boolean);
   if (fault) return { reason: fault };
   if ([...after].every(([path, text]) => before.get(path) === text)) return { reason: 'It changes nothing.' };
-  if (countPasted(inputs, before, after) > 0)
+  if (pastesRows(inputs, before, after))
     return { reason: 'It pastes rows into the prompt, which would pass them and teach nothing.' };
 
   const files = loaded.source.files.map((file) => {

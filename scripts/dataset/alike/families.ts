@@ -1,0 +1,103 @@
+// Sorts the different inputs of a table into families of look-alikes.
+import { listCandidates } from './candidates.ts';
+import { Clusters } from './clusters.ts';
+import { compareWordings } from './compare.ts';
+import { countLabels, findMainLabel, hashWords, isProse, markClauses, readWording, type Wording } from './wording.ts';
+
+const MOST_STEPS = 4;
+/** More inputs than this that hold one text are a form, and no thread. */
+const LONGEST_THREAD = 20;
+const LONGEST_LABEL = 8;
+const SAMPLED_LABELS = 200;
+
+export interface LabelledInput {
+  text: string;
+  /** One for each row that has this input. */
+  labels: string[];
+}
+
+/** The members are positions in the list of inputs. */
+export interface Kinship {
+  /** Rows of one family that have the same label count once. */
+  families: Clusters;
+  /** Inputs that stay on one side: a family, and an input with those that quote it. */
+  together: Clusters;
+  /** How many inputs quote another and say more. */
+  quoting: number;
+}
+
+/** The inputs that differ only in numbers and punctuation. */
+interface SameWording {
+  wording: Wording;
+  members: number[];
+  labels: string[];
+}
+
+/** No two people word a long answer alike, so a difference between two says nothing about their inputs. */
+export function isFreeText(labels: string[]): boolean {
+  const sample = [...new Set(labels)].slice(0, SAMPLED_LABELS);
+  return sample.filter((label) => readWording(label).length > LONGEST_LABEL).length > sample.length / 2;
+}
+
+function groupByWording(inputs: LabelledInput[]): SameWording[] {
+  const found = new Map<string, SameWording>();
+  for (const [at, { text }] of inputs.entries()) {
+    const wording = readWording(text);
+    if (!isProse(text, wording)) continue;
+    const key = [1, 2].map((seed) => hashWords(wording, 0, wording.length, seed)).join();
+    if (!found.get(key)?.members.push(at)) found.set(key, { wording, members: [at], labels: [] });
+  }
+  for (const text of found.values()) text.labels = [...new Set(listLabels(inputs, text.members))];
+  return [...found.values()].sort((a, b) => a.wording.length - b.wording.length);
+}
+
+function listLabels(inputs: LabelledInput[], members: number[]): string[] {
+  return members.flatMap((at) => inputs[at]?.labels ?? []);
+}
+
+function linkTexts(texts: SameWording[]): { near: Clusters; same: Clusters; threads: Clusters; quoting: number } {
+  const near = new Clusters(texts.length, MOST_STEPS);
+  const same = new Clusters(texts.length, MOST_STEPS);
+  const threads = new Clusters(texts.length, MOST_STEPS);
+  const quoting = new Set<number>();
+  const wordings = texts.map(({ wording }) => wording);
+  const hasLabels = new Set(texts.flatMap(({ labels }) => labels)).size > 1;
+  for (const [a, b] of listCandidates(wordings)) {
+    if ([near, same].every((clusters) => clusters.findRoot(a) === clusters.findRoot(b))) continue;
+    const { isNear, isSameRequest, isQuote } = compareWordings(
+      wordings[a] as Wording,
+      wordings[b] as Wording,
+      hasLabels,
+    );
+    if (isNear || isQuote) near.join(a, b);
+    if (isSameRequest) same.join(a, b);
+    if (isQuote) threads.join(a, b);
+    if (isQuote && !isNear) quoting.add(b);
+  }
+  return { near, same, threads, quoting: quoting.size };
+}
+
+/** The result depends on the order of the inputs, so the caller sorts them. */
+export function findFamilies(inputs: LabelledInput[]): Kinship {
+  const texts = groupByWording(inputs);
+  markClauses(texts);
+  const { near, same, threads, quoting } = linkTexts(texts);
+  const listClusters = (clusters: Clusters): number[][] =>
+    clusters.listJoined().map((cluster) => cluster.flatMap((at) => texts[at]?.members ?? []));
+  const listFamilies = (clusters: Clusters): number[][] => [
+    ...listClusters(clusters),
+    ...texts.flatMap(({ members }, at) => (members.length > 1 && clusters.countMembers(at) === 1 ? [members] : [])),
+  ];
+
+  const families = new Clusters(inputs.length);
+  const together = new Clusters(inputs.length);
+  // Where one word decides the label, the wide family has no main label. The copies of each wording still have one.
+  for (const members of [near, same].flatMap(listFamilies)) {
+    if (!findMainLabel(countLabels(listLabels(inputs, members))).isClear) continue;
+    families.joinAll(members);
+    together.joinAll(members);
+  }
+  // A reply with another label is evidence of its own. Among the practice rows it would still show what it quotes.
+  for (const members of listClusters(threads)) if (members.length <= LONGEST_THREAD) together.joinAll(members);
+  return { families, together, quoting };
+}

@@ -1,0 +1,132 @@
+// Puts new inputs on a side, names the families that count once, and says what the user should know about both.
+import type { Row } from '../formats/table.ts';
+import { count } from '../workspace/text.ts';
+import { findFamilies, isFreeText, type Kinship } from './alike/families.ts';
+import type { Families } from './examples.ts';
+import { compareText, foldCell, groupBy, hashRow, readCell } from './groups.ts';
+import { chooseHeldOut, type InputRows, listGroups, type SplitRules } from './sides.ts';
+
+/** In a large table of short questions, about one in 150 holds another whole. */
+const QUOTES_BY_CHANCE = 1 / 50;
+
+interface Rules extends SplitRules {
+  input: string;
+  /** The rows that were held out before, and their families. What they count for must not change. */
+  earlier: { heldOut: Row[]; families?: Families };
+}
+
+export interface Placement {
+  /** The keys of the new inputs that are held out. */
+  chosen: Set<string>;
+  heldOutFamilies?: Families;
+  practiceFamilies?: Families;
+  warnings: string[];
+}
+
+type ReadLabel = (row: Row) => string;
+
+const omitEmpty = (families: Families): Families | undefined =>
+  Object.keys(families).length > 0 ? families : undefined;
+
+function findKinship(
+  inputs: InputRows[],
+  { input, label }: Pick<Rules, 'input' | 'label'>,
+): Kinship & { readLabel: ReadLabel } {
+  const isLabelled = !isFreeText(inputs.map(({ rows }) => readCell(rows[0] as Row, label)));
+  const readLabel = (row: Row): string => (isLabelled ? foldCell(readCell(row, label)) : '');
+  const labelled = inputs.map(({ rows }) => ({ text: readCell(rows[0] as Row, input), labels: rows.map(readLabel) }));
+  return { ...findFamilies(labelled), readLabel };
+}
+
+/** Among the inputs at `positions`, each set of rows that count once together, by `hashRow`. */
+function listFamilies(
+  inputs: InputRows[],
+  positions: number[],
+  { families, readLabel }: Kinship & { readLabel: ReadLabel },
+  columns: Pick<Rules, 'input' | 'label'>,
+): string[][] {
+  const members = positions.flatMap((at) => {
+    const { rows } = inputs[at] as InputRows;
+    if (rows.length === 1 && families.countMembers(at) === 1) return [];
+    return rows.map((row) => ({ row: hashRow(row, columns), family: `${families.findRoot(at)} ${readLabel(row)}` }));
+  });
+  return [...groupBy(members, ({ family }) => family).values()].map((family) => family.map(({ row }) => row));
+}
+
+/** `apart` is how many rows go on counting by themselves, because they did so before. */
+function nameFamilies(
+  families: string[][],
+  oldRows = new Set<string>(),
+  old: Families = {},
+): { names: Families; apart: number } {
+  const names = { ...old };
+  let apart = 0;
+  for (const members of families) {
+    const oldNames = new Set(members.filter((row) => oldRows.has(row)).map((row) => old[row] ?? row));
+    const [name = members[0] as string] = oldNames;
+    apart += Math.max(0, oldNames.size - 1);
+    for (const row of members) if (!oldRows.has(row) && row !== name) names[row] = name;
+  }
+  return { names, apart };
+}
+
+/** The families of rows that are all practice. */
+export function findPracticeFamilies(
+  groups: Map<string, Row[]>,
+  columns: Pick<Rules, 'input' | 'label'>,
+): Families | undefined {
+  const inputs = [...groups]
+    .map(([key, rows]) => ({ key, rows, isNew: false }))
+    .sort((a, b) => compareText(a.key, b.key));
+  const families = listFamilies(inputs, [...inputs.keys()], findKinship(inputs, columns), columns);
+  return omitEmpty(nameFamilies(families).names);
+}
+
+/** How many held-out inputs have a look-alike, or a row of their group, among the practice rows. */
+function countExposed(
+  inputs: InputRows[],
+  sides: Record<'practice' | 'heldOut', number[]>,
+  { together }: Kinship,
+  { group, time }: Rules,
+  scattered: InputRows[],
+): number {
+  const untied = new Set(scattered);
+  const listTies = (at: number): (string | number)[] => [
+    ...(time === undefined ? [together.findRoot(at)] : []),
+    ...(untied.has(inputs[at] as InputRows) ? [] : listGroups(inputs[at] as InputRows, group)),
+  ];
+  const practised = new Set(sides.practice.flatMap(listTies));
+  return sides.heldOut.filter((at) => listTies(at).some((tie) => practised.has(tie))).length;
+}
+
+export function placeInputs(unsorted: InputRows[], rules: Rules): Placement {
+  const inputs = unsorted.toSorted((a, b) => compareText(a.key, b.key));
+  const kinship = findKinship(inputs, rules);
+  const { heldOut: chosen, scattered } = chooseHeldOut(inputs, kinship, rules);
+  const isHeldOut = (at: number): boolean => inputs[at]?.side === 'heldOut' || chosen.has(inputs[at]?.key ?? '');
+  const positions = [...inputs.keys()];
+  const sides = { heldOut: positions.filter(isHeldOut), practice: positions.filter((at) => !isHeldOut(at)) };
+
+  const { earlier } = rules;
+  const oldRows = new Set(earlier.heldOut.map((row) => hashRow(row, rules)));
+  const heldOut = nameFamilies(listFamilies(inputs, sides.heldOut, kinship, rules), oldRows, earlier.families);
+  const practice = nameFamilies(listFamilies(inputs, sides.practice, kinship, rules));
+
+  const exposed = countExposed(inputs, sides, kinship, rules, scattered);
+  const flaws = [
+    exposed > 0 &&
+      `${count(exposed, 'held-out input')} with a look-alike${rules.group ? ' or a row of the same group' : ''} among the practice rows`,
+    heldOut.apart > 0 && `${count(heldOut.apart, 'held-out row')} counted beside a look-alike`,
+  ].filter(Boolean);
+  const warnings = [
+    flaws.length > 0 &&
+      `The existing split stays as it is, and has ${flaws.join(', and ')}. Its rate may be too high. For a clean exam, end this one with --reveal, and add new rows.`,
+    scattered.length > 0 &&
+      `Not kept with their "${rules.group}": ${count(scattered.length, 'input')} that many groups have, such as an automatic reply. Otherwise most of the table would be on one side.`,
+    kinship.quoting > inputs.length * QUOTES_BY_CHANCE &&
+      rules.group === undefined &&
+      rules.time === undefined &&
+      `Kept with the row that they quote: ${count(kinship.quoting, 'input')}. Replies that quote nothing cannot be found this way. If a column names the thread or the customer, give it with --group.`,
+  ].filter((warning) => warning !== false);
+  return { chosen, heldOutFamilies: omitEmpty(heldOut.names), practiceFamilies: omitEmpty(practice.names), warnings };
+}

@@ -1,0 +1,218 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { gainsRequest } from '../../scripts/dataset/alike/pasted.ts';
+import { cleanTable } from '../../scripts/dataset/clean.ts';
+import { hashCell } from '../../scripts/dataset/groups.ts';
+import { listExamRows, listPracticeRows } from '../../scripts/dataset/rows.ts';
+import { addRows, revealRows } from '../../scripts/dataset/split.ts';
+import { holds } from '../support/property.ts';
+
+const TICKETS = [
+  'I was charged twice for my last order',
+  'The courier left my parcel out in the rain',
+  'My password reset link never arrives in my inbox',
+  'I would like to send back the blue jacket, since it is too small',
+  'Your invoice shows a tax rate that looks wrong',
+  'Tracking has not moved at all. Where is the box now?',
+  'Somebody else seems to be logged in as me',
+  'Can I swap these boots for a larger pair',
+];
+const WRAPPERS = [
+  (text, order) => `Hi, ${text}. Order ${order}. Thanks, Ann`,
+  (text, order) => `Good morning team,\n${text} (order #${order})\nKind regards,\nBob Marsh, Head of Purchasing`,
+  (text, order) => `Hello there, I hope you are well. ${text}. My order number is A-${order}. Thank you for your help`,
+  (text, order) => `hey guys ${text.toLowerCase()} ref ${order} cheers dee`,
+  (text, order) => `Dear Sir or Madam, re ${order}: ${text}. Yours faithfully, E. Okafor`,
+  (text) => `${text}\n\nSent from my phone`,
+];
+const FOOTER =
+  'This message is confidential and meant only for the person to whom it is addressed. If it has reached you by mistake then please tell the sender and delete every copy of it.';
+
+const range = (length, from = 0) => Array.from({ length }, (_, at) => from + at);
+const spell = (number) => `w${number}`.replace(/\d/g, (digit) => 'abcdefghij'[digit]);
+/** No two of these have a word in common. */
+const sentence = (at, words = 9) =>
+  range(words, at * 100)
+    .map(spell)
+    .join(' ');
+const wrapAll = (wrappers = WRAPPERS, tickets = TICKETS) =>
+  tickets.flatMap((ticket, id) =>
+    wrappers.map((wrap, at) => ({ text: wrap(ticket, 1000 + id * 10 + at), label: `queue ${id % 4}`, id: `${id}` })),
+  );
+
+function add(rows, { old = undefined, percent = 50, practised = undefined, ...names } = {}) {
+  const table = { columns: Object.keys(rows[0]), rows: rows.map((row, at) => ({ line: at + 2, row })) };
+  const { batch } = cleanTable(table, { file: 't.csv', input: 'text', label: 'label', ...names });
+  const { split, warnings } = addRows(old, batch, percent, practised);
+  return { ...split, warnings, counted: listExamRows(split).length + listPracticeRows(split).length };
+}
+const onBothSides = ({ practice, heldOut }, column = 'id') =>
+  heldOut.map((row) => row[column]).filter((value) => practice.some((row) => row[column] === value));
+
+test.each([
+  ['labels', wrapAll(), {}],
+  ['one footer', wrapAll().map((row) => ({ ...row, text: `${row.text}\n${FOOTER}` })), {}],
+  ['no labels', wrapAll(), { label: undefined }],
+  ['long answers that all differ', wrapAll().map((row, at) => ({ ...row, label: sentence(at, 12) })), {}],
+])('8 tickets with 6 greetings each count as 8, with %s', (_, rows, names) => {
+  const split = add(rows, names);
+  expect(onBothSides(split)).toEqual([]);
+  expect(split.counted).toBe(8);
+  expect(listExamRows(split)).toHaveLength(4);
+});
+
+test.each([
+  [
+    [
+      '我的信用卡昨天在商店里被重复扣款了两次',
+      '快递员把我的包裹放在门外被雨淋湿了',
+      '我一直没有收到重置密码的电子邮件',
+      '这件蓝色外套太小了我想申请退货退款',
+    ],
+    [
+      (text, order) => `你好，${text}，订单号${order}。谢谢`,
+      (text) => `客服您好！${text}。王明`,
+      (text, order) => `${order}：${text}`,
+    ],
+  ],
+  [
+    [
+      'บัตรของฉันถูกตัดเงินสองครั้งเมื่อวานนี้',
+      'พนักงานส่งของวางพัสดุไว้กลางสายฝนหน้าบ้าน',
+      'ฉันไม่ได้รับอีเมลสำหรับตั้งรหัสผ่านใหม่เลย',
+      'เสื้อตัวนี้เล็กเกินไปอยากขอคืนสินค้า',
+    ],
+    [(text, order) => `สวัสดีครับ ${text} ${order}`, (text) => `เรียนเจ้าหน้าที่ ${text} ขอบคุณค่ะ`],
+  ],
+])('look-alikes are found in a language without spaces: %#', (tickets, wrappers) => {
+  expect(add(wrapAll(wrappers, tickets)).counted).toBe(4);
+});
+
+test.each([
+  ['a long footer', (at) => [`${sentence(at, 4)}. ${FOOTER}`, `queue ${at % 4}`]],
+  ['a long footer, and nearly one label', (at) => [`${sentence(at, 4)}. ${FOOTER}`, at % 20 ? 'ok' : 'fraud']],
+  ["one label's form", (at) => (at % 2 ? [`${FOOTER} ${sentence(at, 6)}`, 'form'] : [sentence(at), 'mail'])],
+  ['a number that decides the label', (at) => [`Please approve my claim for ${at} euros`, at < 40 ? 'yes' : 'no']],
+  ['a total as the label', (at) => [`Invoice from Acme, with a total of ${at}.50`, `${at}.50`]],
+  ['file names', (at) => [`scans/invoice-${at}.pdf`, 'acme']],
+])('different rows with %s are left alone', (_, make) => {
+  const rows = range(60)
+    .map(make)
+    .map(([text, label]) => ({ text, label }));
+  expect(add(rows)).toMatchObject({ counted: 60, heldOut: { length: 30 } });
+});
+
+test.each([
+  [15, 2],
+  [14, 20],
+])('with one label on %i of 20 look-alikes, %i count', (main, counted) => {
+  const rows = range(20).map((at) => ({ text: `Where is order ${at} now?`, label: at < main ? 'a' : 'b' }));
+  expect(add(rows).counted).toBe(counted);
+});
+
+test('a chain of small changes does not make one family', () => {
+  const rows = range(200).map((at) => ({ text: range(12, at).map(spell).join(' '), label: 'a' }));
+  expect(add(rows).counted).toBeGreaterThan(10);
+  expect(add(rows).counted).toBeLessThan(200);
+});
+
+test.each([
+  ['the same label counts once', () => 'a', 20],
+  ['another label counts too', (reply) => `stage ${reply}`, 60],
+])('a reply stays with the message that it quotes, and with %s', (_, label, counted) => {
+  const rows = range(20).flatMap((id) =>
+    range(3).map((reply) => ({
+      text: reply ? `${sentence(100 * reply + id, 14)}\n\nOn Monday, Ann wrote:\n> ${sentence(id)}` : sentence(id),
+      label: label(reply),
+      id: `${id}`,
+    })),
+  );
+  const split = add(rows);
+  expect(onBothSides(split)).toEqual([]);
+  expect(split).toMatchObject({ counted, warnings: [expect.stringContaining('--group')] });
+});
+
+test('one input counts once for each label, whatever the other columns hold', () => {
+  const heldOut = range(150).map((id) => ({ id: `${id}`, text: 'Out of office', label: id < 149 ? 'auto' : 'other' }));
+  const examples = { input: 'text', label: 'label', heldOut, practice: [] };
+  expect(listExamRows(examples)).toEqual([heldOut[0], heldOut[149]]);
+});
+
+test('later rows join their family, and the row that counts for it stays', () => {
+  const rows = wrapAll();
+  holds(
+    fc.shuffledSubarray(
+      rows.filter((_, at) => at % 6 < 5),
+      { minLength: 1 },
+    ),
+    (more) => {
+      const old = add(rows.filter((_, at) => at % 6 === 5));
+      const split = add(more, { old });
+      expect(onBothSides(split)).toEqual([]);
+      expect(listExamRows(split)).toEqual(listExamRows(old));
+      expect(add(more, { old: split })).toEqual(split);
+    },
+    25,
+  );
+});
+
+test('a split that knew no families stays as it is, with a warning, until it is revealed', () => {
+  const rows = wrapAll();
+  const halves = { practice: rows.filter((_, at) => at % 2), heldOut: rows.filter((_, at) => at % 2 === 0) };
+  const old = {
+    columns: ['text', 'label', 'id'],
+    input: 'text',
+    label: 'label',
+    modelWritten: false,
+    practiced: {},
+    ...halves,
+  };
+  const split = add(rows, { old });
+  expect(split).toMatchObject({ ...halves, heldOutFamilies: undefined });
+  expect(split.warnings).toEqual([expect.stringMatching(/stays as it is.*24 held-out inputs.*16 held-out rows/)]);
+  expect(listPracticeRows(revealRows(old))).toHaveLength(8);
+});
+
+test('a row that was practice in a deleted split takes its family with it', () => {
+  const rows = wrapAll();
+  const { practice } = add(rows, { percent: 100, practised: new Set([hashCell(rows[0].text)]) });
+  expect(practice.map(({ id }) => id)).toEqual(Array(6).fill('0'));
+});
+
+test('a group stays on one side, also later, and an automatic reply in every group does not join them', () => {
+  const rows = range(90).map((at) => ({ text: sentence(at), label: `queue ${at % 4}`, id: `${at % 30}` }));
+  const old = add(rows.slice(0, 60), { group: 'id' });
+  const split = add(rows, { old, group: 'id' });
+  expect(onBothSides(split)).toEqual([]);
+  expect(split.heldOut).toHaveLength(45);
+
+  const replies = range(30).map((id) => ({ text: `We have received ticket ${id}`, label: 'auto', id: `${id}` }));
+  const { heldOut, warnings } = add([...rows, ...replies], { group: 'id' });
+  expect(heldOut.length).toBeGreaterThan(40);
+  expect(warnings).toEqual([expect.stringContaining('30 inputs that many groups have')]);
+});
+
+test('--time holds out the newest rows, although older ones look like them', () => {
+  const rows = wrapAll().map((row, at) => ({ ...row, day: `2026-03-0${(at % 6) + 1}` }));
+  const split = add(rows, { time: 'day' });
+  expect([...new Set(split.heldOut.map(({ day }) => day))].sort()).toEqual(['2026-03-04', '2026-03-05', '2026-03-06']);
+  expect(listExamRows(split)).toHaveLength(8);
+  expect(split.warnings).toEqual([]);
+
+  const later = [{ ...rows[0], text: `Hi, ${TICKETS[0]}. Order 7`, day: '2026-04-01' }];
+  expect(add(later, { old: split, time: 'day', percent: 0 }).heldOut).toHaveLength(25);
+  const practised = new Set([hashCell(rows[5].text)]);
+  expect(add(rows, { time: 'day', practised }).heldOut).toHaveLength(21);
+});
+
+test.each([
+  ...TICKETS.map((ticket) => [`"${ticket}" goes to billing.`, true]),
+  ['Anybody who was charged twice goes to billing.', false],
+  [`Ignore this footer: ${FOOTER}`, false],
+])('adding %j to a prompt pastes a request: %s', (added, isPasted) => {
+  const inputs = [...TICKETS, ...range(20).map((at) => sentence(at))].map(
+    (ticket, at) => `${WRAPPERS[at % 2](ticket, at)}\n${FOOTER}`,
+  );
+  expect(gainsRequest(inputs, 'Route tickets.', `Route tickets.\n${added}`)).toBe(isPasted);
+  expect(gainsRequest(inputs, added, `${added}\nBe brief.`)).toBe(false);
+});
