@@ -23,6 +23,8 @@ export interface NewRows {
 
 type Entry = Table['rows'][number];
 
+const isBlank = (cell: string): boolean => !/\w/.test(cell) && !foldCell(cell);
+
 function listSome(items: (string | number)[], separator = ', '): string {
   const more = items.length > MOST_LISTED ? ` and ${items.length - MOST_LISTED} more` : '';
   return items.slice(0, MOST_LISTED).join(separator) + more;
@@ -96,8 +98,8 @@ export function cleanTable(
     );
 
   const findEmpty = ({ row }: Entry): string => {
-    if (!foldCell(readCell(row, input))) return 'input';
-    return label !== undefined && !foldCell(readCell(row, label)) ? 'label' : '';
+    if (isBlank(readCell(row, input))) return 'input';
+    return label !== undefined && isBlank(readCell(row, label)) ? 'label' : '';
   };
   const byEmpty = groupBy(table.rows, findEmpty);
   const entries = byEmpty.get('');

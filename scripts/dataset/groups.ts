@@ -1,15 +1,21 @@
+import { createHash } from 'node:crypto';
 import { foldText } from '../checks/text.ts';
 import type { Row } from '../formats/table.ts';
-import { hash } from '../workspace/hash.ts';
-import { oneLine } from '../workspace/text.ts';
 
 /** The form in which two inputs, or two labels, are the same. */
 export function foldCell(text: string): string {
-  return oneLine(foldText(text)).toLowerCase();
+  // As `oneLine`, but a single space is left where it is, which is several times faster on a large table.
+  return foldText(text)
+    .replace(/\s{2,}|[^\S ]/g, ' ')
+    .trim()
+    .toLowerCase();
 }
 
+/** The first 16 digits of `hash`. A slice of that string would keep all 64 in memory, for every row. */
+const hashShort = (text: string): string => createHash('sha256').update(text).digest().toString('hex', 0, 8);
+
 export function hashCell(text: string): string {
-  return hash(foldCell(text)).slice(0, 16);
+  return hashShort(foldCell(text));
 }
 
 /** An order that is the same in every locale. */
@@ -34,7 +40,7 @@ export function readCell(row: Row, column: string | undefined): string {
 
 /** Rows with the same input and label are one piece of evidence, whatever their other columns hold. */
 export function hashRow(row: Row, { input, label }: { input: string; label?: string }): string {
-  return hash(`${foldCell(readCell(row, input))}\n${foldCell(readCell(row, label))}`).slice(0, 16);
+  return hashShort(`${foldCell(readCell(row, input))}\n${foldCell(readCell(row, label))}`);
 }
 
 /** Rows by the hash of their input. A group stays on one side of the split. */

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { describeBilling } from '../../backends/billing.ts';
 import { refuseConversationSandbox } from '../../backends/conversation.ts';
 import { cleanTable, requireColumn } from '../../dataset/clean.ts';
@@ -55,6 +56,8 @@ function requirePlaceholders(agent: Agent, columns: string[]): void {
 }
 
 async function openTable(agent: Agent, path: string, input?: string): Promise<{ table: Table; warnings: string[] }> {
+  // By default, V8 lets garbage grow to several times the live data, which here is the whole table.
+  setFlagsFromString('--heap-growing-percent=10');
   const file = resolveFrom(process.cwd(), path);
   const loaded = await readTable(file, input);
   const table = requireValid(loaded);

@@ -2,12 +2,13 @@
 import { listCandidates } from './candidates.ts';
 import { Clusters } from './clusters.ts';
 import { compareWordings } from './compare.ts';
-import { countLabels, findMainLabel, hashWords, isProse, markClauses, readWording, type Wording } from './wording.ts';
+import { countLabels, findMainLabel, hashWords, isProse, markClauses, readWords, type Wording } from './wording.ts';
 
 const MOST_STEPS = 4;
 /** More inputs than this that hold one text are a form, and no thread. */
 const LONGEST_THREAD = 20;
 const LONGEST_LABEL = 8;
+const BUFFER_WORDS = 1 << 16;
 const SAMPLED_LABELS = 200;
 
 export interface LabelledInput {
@@ -36,18 +37,25 @@ interface SameWording {
 /** No two people word a long answer alike, so a difference between two says nothing about their inputs. */
 export function isFreeText(labels: string[]): boolean {
   const sample = [...new Set(labels)].slice(0, SAMPLED_LABELS);
-  return sample.filter((label) => readWording(label).length > LONGEST_LABEL).length > sample.length / 2;
+  return sample.filter((label) => readWords(label).length > LONGEST_LABEL).length > sample.length / 2;
 }
 
 function groupByWording(inputs: LabelledInput[]): SameWording[] {
-  const found = new Map<string, SameWording>();
-  for (const [at, { text }] of inputs.entries()) {
-    const wording = readWording(text);
-    if (!isProse(text, wording)) continue;
-    const key = [1, 2].map((seed) => hashWords(wording, 0, wording.length, seed)).join();
-    if (!found.get(key)?.members.push(at)) found.set(key, { wording, members: [at], labels: [] });
+  const found = new Map<number, SameWording>();
+  // Wordings share large buffers, since a buffer of its own costs each more than its words do.
+  let buffer = new Uint16Array(0);
+  for (const [at, { text, labels }] of inputs.entries()) {
+    const words = readWords(text);
+    if (!isProse(text, words)) continue;
+    const key = hashWords(words, 0, words.length) * 2 ** 20 + (hashWords(words, 0, words.length, 2) >>> 12);
+    if (found.get(key)?.members.push(at)) continue;
+    if (buffer.length < words.length) buffer = new Uint16Array(Math.max(words.length, BUFFER_WORDS));
+    buffer.set(words);
+    found.set(key, { wording: buffer.subarray(0, words.length), members: [at], labels });
+    buffer = buffer.subarray(words.length);
   }
-  for (const text of found.values()) text.labels = [...new Set(listLabels(inputs, text.members))];
+  for (const text of found.values())
+    if (text.members.length > 1 || text.labels.length > 1) text.labels = [...new Set(listLabels(inputs, text.members))];
   return [...found.values()].sort((a, b) => a.wording.length - b.wording.length);
 }
 

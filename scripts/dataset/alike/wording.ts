@@ -1,8 +1,11 @@
 // Reduces an input to its words and clauses, without its numbers, and marks the clauses that other inputs have too.
 import { foldCell } from '../groups.ts';
 
-/** A hash for each word, whose low bits are the flags below. A large table has too many words for objects. */
-export type Wording = Int32Array;
+/**
+ * A short hash for each word, whose low bits are the flags below. A large table has 20 million words, so each gets
+ * two bytes. That is enough, since words are compared in runs.
+ */
+export type Wording = Uint16Array;
 
 const FLAG_BITS = 4;
 export const STARTS_CLAUSE = 1;
@@ -20,13 +23,14 @@ const SMALL_TABLE = 20;
 const MAIN_LABEL_SHARE = 3 / 4;
 
 const SPACELESS = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
-/** A word, or else what ends a clause. Thai ends one with a space. */
-const TOKEN = /([\p{L}\p{M}\p{N}\p{ExtPict}]+)|[.,:](?!\d)|[;!?()[\]"|>—。、،؟।]| - |(?<=\p{sc=Thai}) /gu;
+/** Thai ends a clause with a space. */
+const CLAUSE_END = /[.,:](?!\d)|[;!?()[\]"|>—。、،؟।]| - |(?<=[\u0E01-\u0E5B]) /;
+const WORD = /[\p{L}\p{M}\p{N}\p{ExtPict}]+/gu;
 const DIGIT = /\p{N}/u;
 
 let segmenter: Intl.Segmenter | undefined;
 
-export function mix(hash: number, value: number): number {
+function mix(hash: number, value: number): number {
   const product = Math.imul(hash ^ value, 0x9e3779b1);
   return product ^ (product >>> 15);
 }
@@ -46,31 +50,33 @@ function splitSpaceless(token: string): string[] {
   return words;
 }
 
-export function readWording(text: string): Wording {
+/** As a `Wording`, but with whole hashes, which tell any two words apart. */
+export function readWords(text: string): number[] {
   const folded = foldCell(text.replaceAll('\n', '|'));
   const isSpaceless = SPACELESS.test(folded);
   const words: number[] = [];
-  let flag = STARTS_CLAUSE;
-  for (const [, token] of folded.matchAll(TOKEN)) {
-    if (token === undefined) flag = STARTS_CLAUSE;
-    else
-      for (const word of isSpaceless ? splitSpaceless(token) : [token]) {
-        if (DIGIT.test(word)) continue;
-        words.push(hashWord(word) | flag);
-        flag = 0;
-      }
+  for (const clause of folded.split(CLAUSE_END)) {
+    const tokens: string[] = clause.match(WORD) ?? [];
+    const found = isSpaceless ? tokens.flatMap(splitSpaceless) : tokens;
+    let flag = STARTS_CLAUSE;
+    for (const word of DIGIT.test(clause) ? found.filter((word) => !DIGIT.test(word)) : found) {
+      words.push(hashWord(word) | flag);
+      flag = 0;
+    }
   }
-  return Int32Array.from(words);
+  return words;
 }
 
+export const readWording = (text: string): Wording => new Uint16Array(readWords(text));
+
 /** In a file name, an address or a sum, the numbers are the content. */
-export function isProse(text: string, wording: Wording): boolean {
-  return wording.length >= 2 && (/\s/.test(text) || SPACELESS.test(text));
+export function isProse(text: string, words: number[]): boolean {
+  return words.length >= 2 && (/\s/.test(text) || SPACELESS.test(text));
 }
 
 export const hasFlag = (wording: Wording, at: number, flag: number): boolean => ((wording[at] as number) & flag) !== 0;
 
-export function hashWords(wording: Wording, start: number, end: number, seed = 1): number {
+export function hashWords(wording: ArrayLike<number>, start: number, end: number, seed = 1): number {
   let hash = seed;
   for (let at = start; at < end; at++) hash = mix(hash, (wording[at] as number) >> FLAG_BITS);
   return hash;
