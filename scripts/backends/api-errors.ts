@@ -20,6 +20,13 @@ const LASTING = [
 /** OpenAI's words for an empty account. Google uses them for every quota, and then links to its rate limits. */
 const NO_QUOTA = /(exceeded your current quota|quota exceeded\. check your plan)(?!.*rate-limit)/is;
 
+/** How the providers, and the CLIs on their behalf, refuse a request that is too long for the model. */
+const TOO_LONG = [
+  /(prompt|input) is too long|request too large \(max|request_too_large|exceed context limit/i,
+  /context_length_exceeded|exceeds the context window|maximum context length|ran out of room|input_too_large/i,
+  /input token count\b.*\bexceeds the maximum/is,
+];
+
 /** For an error that comes with no status. The first match counts. */
 const WORDINGS: [RegExp, Cause][] = [
   [/rate.?limit|too many (requests|tokens)|quota|resource.*exhausted|exhausted your capacity/i, 'limit'],
@@ -47,6 +54,11 @@ export function findReset({ message, waitMs = 0 }: Fault, now = Date.now()): str
   return `${new Date(now + waitMs).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 }
 
+/** The agent was given, or gathered, more than its model can read. Trying again would end the same way. */
+export function findFullContext(message: string): Fault | undefined {
+  return TOO_LONG.some((words) => words.test(message)) ? { cause: 'failed', message, isModelsOwn: true } : undefined;
+}
+
 /** An API's error, as a CLI passed it on. `unknown` is the cause when neither the status nor the words give one. */
 export function classifyError(message: string, status?: number | null, unknown: Cause = 'failed'): Fault {
   // Google answers a bad key with a plain 400.
@@ -56,6 +68,8 @@ export function classifyError(message: string, status?: number | null, unknown: 
   if (status === 402 || isOutOfQuota || LASTING.some((words) => words.test(message)))
     return { cause: 'limit', message, waitMs, exhausted: true };
   const cause = status ? classifyStatus(status) : (WORDINGS.find(([words]) => words.test(message))?.[1] ?? unknown);
+  const tooLong = cause === 'failed' || !status ? findFullContext(message) : undefined;
+  if (tooLong) return tooLong;
   if (waitMs === undefined || (cause !== 'limit' && cause !== 'overloaded')) return { cause, message };
   return { cause, message, waitMs, exhausted: waitMs > LONGEST_WAIT_MS || undefined };
 }

@@ -156,7 +156,7 @@ export interface Backend {
   /** One line from stderr. */
   readLog?(line: string): Event[];
   /** For a CLI whose exit is the only sign that the turn has ended. */
-  finish?(): Event[];
+  finish?(code: number | null, events: Event[]): Event[];
   classifyExit?(code: number | null): Cause | undefined;
   /** Whether calls to this tool show in its output. */
   observes(tool: string): boolean;

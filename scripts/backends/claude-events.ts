@@ -1,5 +1,5 @@
 import { toolName } from '../formats/tools.ts';
-import { classifyError, classifyStatus } from './api-errors.ts';
+import { classifyError, classifyStatus, findFullContext } from './api-errors.ts';
 import { addUsage, type Event, type Fault, type Usage } from './backend.ts';
 
 interface Block {
@@ -75,7 +75,7 @@ function parseFault(line: Line): Fault | undefined {
   // These come with no status, like a lost connection, though the API did answer.
   const isAnswered = line.api_error === 'max_output_tokens' || line.stop_reason === 'refusal';
   if (isAnswered || line.subtype === 'error_max_turns') return { cause: 'failed', message, isModelsOwn: true };
-  if (line.terminal_reason !== 'api_error') return { cause: 'failed', message };
+  if (line.terminal_reason !== 'api_error') return findFullContext(message) ?? { cause: 'failed', message };
   if (line.api_error === 'no_credential') return { cause: 'login', message };
   return classifyError(message, line.api_error_status, 'unreachable');
 }

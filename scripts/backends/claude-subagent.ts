@@ -68,7 +68,8 @@ function formatParentTranscript(sessionId: string, { agent, prompt, resume, cwd 
     : ['Agent', { subagent_type: agent, description: 'The task', prompt }];
   const id = `toolu_${randomUUID().replaceAll('-', '')}`;
   const call = { type: 'tool_use', id, name, input };
-  const deferral = { type: 'hook_deferred_tool', toolUseID: id, toolName: name, toolInput: input };
+  // Claude Code looks for this line in the file's last megabyte, so it must not repeat a long prompt.
+  const deferral = { type: 'hook_deferred_tool', toolUseID: id, toolName: name, toolInput: {} };
   const rows = [
     { type: 'user', message: { role: 'user', content: `Run ${agent}.` } },
     { type: 'assistant', message: { id: `msg_${id}`, role: 'assistant', model: '<synthetic>', content: [call] } },

@@ -1,6 +1,6 @@
 import { fromGeminiTool } from '../formats/gemini-tools.ts';
 import { classifyError, classifyStatus } from './api-errors.ts';
-import type { Cause, Event } from './backend.ts';
+import { type Cause, type Event, type Fault, NO_USAGE } from './backend.ts';
 
 const FIRST_BACK_OFF_MS = 5000;
 const LONGEST_BACK_OFF_MS = 30_000;
@@ -18,15 +18,24 @@ interface Line {
   output?: string;
   status?: string;
   error?: { type?: string; message?: string };
-  stats?: { input_tokens: number; output_tokens: number };
+  stats?: { input_tokens: number; output_tokens: number; models?: object };
 }
+
+/** When Gemini reckons that a request would not fit, it sends none, says nothing of why, and reports success. */
+const NOT_SENT: Fault = {
+  cause: 'failed',
+  message: "Gemini sent no request, as it does when the input is too long for the model's context.",
+  isModelsOwn: true,
+};
 
 function fromResult({ status, error, stats }: Line): Event {
   const message = error?.message ?? 'The run failed.';
+  const isUnsent = stats?.models !== undefined && Object.keys(stats.models).length === 0;
+  const unsent = isUnsent ? NOT_SENT : undefined;
   return {
     type: 'end',
     usage: { inputTokens: stats?.input_tokens ?? 0, outputTokens: stats?.output_tokens ?? 0, costUsd: 0 },
-    fault: status === 'success' ? undefined : classifyError(message),
+    fault: status === 'success' ? unsent : classifyError(message),
   };
 }
 
@@ -69,6 +78,11 @@ export function readGeminiLog(line: string): Event[] {
       delayMs: Math.min(FIRST_BACK_OFF_MS * 2 ** (Number(attempt) - 1), LONGEST_BACK_OFF_MS),
     },
   ];
+}
+
+/** It first echoes the input. With one that is too long, it exits before the echo and the result have been written. */
+export function finishGemini(code: number | null, events: Event[]): Event[] {
+  return code === 0 && events.at(-1)?.type === 'start' ? [{ type: 'end', usage: NO_USAGE, fault: NOT_SENT }] : [];
 }
 
 /** It exits with 41 when it has no login, and after an API error with the HTTP status, modulo 256. */

@@ -5,7 +5,7 @@ import { hostFolder } from '../workspace/hosts.ts';
 import { readObject } from '../workspace/records.ts';
 import type { Backend, Launch, Save, Turn } from './backend.ts';
 import { shareLogin } from './environment.ts';
-import { classifyGeminiExit, readGeminiLine, readGeminiLog } from './gemini-events.ts';
+import { classifyGeminiExit, finishGemini, readGeminiLine, readGeminiLog } from './gemini-events.ts';
 import { renderPolicy } from './gemini-policy.ts';
 
 const MODES = { 'read-only': 'default', 'safe-edit': 'auto_edit', yolo: 'yolo', trial: 'default' };
@@ -68,6 +68,7 @@ export const gemini: Backend = {
   launch,
   read: readGeminiLine,
   readLog: readGeminiLog,
+  finish: finishGemini,
   classifyExit: classifyGeminiExit,
   observes: (tool) => toGeminiTools(tool).length > 0,
   cannotEnforce: () => [],

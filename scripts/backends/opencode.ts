@@ -10,7 +10,8 @@ import { buildRules, listUnenforced } from './opencode-permissions.ts';
 
 /** Runs that share its database lock one another out, so each gets folders of its own, with the user's login. */
 function createFolders(scratch: string, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const [data, state] = [join(scratch, 'data'), join(scratch, 'state')];
+  const data = join(scratch, 'data');
+  const state = join(scratch, 'state');
   const users = resolve(env.XDG_DATA_HOME || join(homedir(), '.local/share'), 'opencode');
   mkdirSync(join(data, 'opencode'), { recursive: true });
   shareLogin(users, join(data, 'opencode'), ['auth.json']);

@@ -29,7 +29,8 @@ function collectTexts(events: Event[]): string[] {
     if (event.type !== 'text') continue;
     const joins = last && (isContinued || (event.messageId !== undefined && event.messageId === last.messageId));
     texts.push(joins ? texts.pop() + event.text : event.text);
-    [last, isContinued] = [event, false];
+    last = event;
+    isContinued = false;
   }
   return texts;
 }

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { ifPresent } from '../workspace/files.ts';
 import { parseObject } from '../workspace/records.ts';
 import { clip } from '../workspace/text.ts';
+import { findFullContext } from './api-errors.ts';
 import { type Backend, type End, type Event, type Fault, type Launch, NO_USAGE, type Turn } from './backend.ts';
 import { type Exit, findProgram, start } from './process.ts';
 import { pause, RetryPolicy } from './retry-policy.ts';
@@ -38,7 +39,8 @@ function silentExit(backend: Backend, { code, stdout, stderr }: Exit): Fault {
   const said = clip(stderr.trim() || plain || (stdout.trim() ? 'It gave no reason.' : 'It printed nothing.'), 2000);
   const ending = code === null ? 'was killed' : `ended (exit code ${code})`;
   const cause = /not logged in/i.test(stderr) ? 'login' : 'failed';
-  return { cause, message: `${backend.name} ${ending} without an answer: ${said}` };
+  const message = `${backend.name} ${ending} without an answer: ${said}`;
+  return findFullContext(message) ?? { cause, message };
 }
 
 /** The end as it concerns this turn: less the usage of earlier turns, and with no fault for an interrupt of our own. */
@@ -123,7 +125,7 @@ async function drive(backend: Backend, turn: Turn, launch: Launch, control: Cont
   try {
     await (control.slot?.(converse) ?? converse());
     const exit = await running.exit;
-    if (!cut && !exit.overflow) backend.finish?.().forEach(onEvent);
+    if (!cut && !exit.overflow) backend.finish?.(exit.code, events).forEach(onEvent);
     const outcome = { ...foldEvents(events), exitCode: exit.code, waitedMs: clock.stop() };
     if (end && !end.fault) return outcome;
     if (exit.overflow)
