@@ -17,6 +17,7 @@ const GROUPS = [
   'repository',
   'seen',
   'large-files',
+  'answers',
 ];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : GROUPS;
 

@@ -794,6 +794,7 @@ var init_local_records = __esm({
       code: optional(HASHES),
       projects: array(string),
       hosts: array(HOST),
+      rules: optional(number),
       supersedes: optional(string)
     });
     VERDICT_FIELDS = {

@@ -545,6 +545,7 @@ var APPROVAL = object({
   code: optional(HASHES),
   projects: array(string),
   hosts: array(HOST),
+  rules: optional(number),
   supersedes: optional(string)
 });
 var VERDICT_FIELDS = {

@@ -2,6 +2,9 @@ import { join } from 'node:path';
 import type { Examples } from '../dataset/examples.ts';
 import type { Check } from '../formats/checks.ts';
 import { allDimensions, type Gate, type SuiteCase } from '../formats/suite.ts';
+import type { Agent } from '../workspace/agent.ts';
+import { hashAgentFiles } from '../workspace/checkout.ts';
+import type { Approval } from '../workspace/evidence.ts';
 import { hashFile, hashValue } from '../workspace/hash.ts';
 import type { Design } from './load.ts';
 
@@ -12,6 +15,7 @@ const EXAM_PARTS = {
   section: 'the Examples section',
   baseline: 'the Baseline section',
   rows: 'the set of held-out rows',
+  columns: 'the list of allowed columns',
 };
 
 /** Parts that every approved case would meet. */
@@ -51,6 +55,7 @@ export function hashParts({ suite, fixture, repository, examples }: Omit<Design,
     ...(suite.examples ? [examplesPart(suite.examples)] : []),
     ...(suite.baseline ? [[EXAM_PARTS.baseline, hashValue(suite.baseline)]] : []),
     ...(examples?.heldOut.length ? [[EXAM_PARTS.rows, hashHeldOut(examples)]] : []),
+    ...(suite.allowedColumns ? [[EXAM_PARTS.columns, hashValue(suite.allowedColumns.names)]] : []),
     ...(repository ? [[SETTING_PARTS.repository, repository.commit]] : []),
     ...(suite.network ? [[SETTING_PARTS.network, hashValue(suite.network)]] : []),
     ...Object.entries(suite.mocks ?? {}).map(([server, mock]) => [`mock ${server}`, hashValue(mock)]),
@@ -73,4 +78,16 @@ export function changesSince(approved: Parts, present: Parts): string[] {
     )
     .map((part) => `${part} was added`);
   return [...altered, ...planted];
+}
+
+/** A file that git checked out with CRLF is still the one that was approved with LF. */
+export function listSuiteChanges(agent: Agent, { parts }: Approval, design: Design): string[] {
+  const present = hashParts(design);
+  if (changesSince(parts, present).length === 0) return [];
+  const files = Object.entries(hashAgentFiles(agent)).filter(([, digest]) => !digest.endsWith(' link'));
+  const folded = new Map(files.map(([path, digest]) => [hashFile(join(agent.dir, path)), digest.split(' ')[0]]));
+  const same = Object.entries(parts).filter(
+    ([label, digest]) => present[label] && folded.get(present[label]) === digest,
+  );
+  return changesSince(parts, { ...present, ...Object.fromEntries(same) });
 }

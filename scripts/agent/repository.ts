@@ -8,7 +8,8 @@ import type { Agent } from '../workspace/agent.ts';
 import { toText } from '../workspace/files.ts';
 import { resolveFrom } from '../workspace/paths.ts';
 import { clip } from '../workspace/text.ts';
-import { listAnswerFiles, listInstalledFiles } from './withheld.ts';
+import { listInstalledFiles } from './installed.ts';
+import { listAnswerFiles } from './withheld.ts';
 
 const KINDS = { '100644': 'file', '100755': 'executable', '120000': 'link', '160000': 'submodule' } as const;
 const MAX_LINK_HOPS = 40;
@@ -24,7 +25,8 @@ export interface Repository extends Snapshot {
 
 /** Follows the links on a path. Nothing when they lead out of the repository, or round in a circle. */
 export function resolveLinks({ links }: Pick<Repository, 'links'>, path: string): string | undefined {
-  const [resolved, rest] = [[] as string[], path.split('/')];
+  const resolved: string[] = [];
+  const rest = path.split('/');
   let hops = 0;
   for (let name = rest.shift(); name !== undefined; name = rest.shift()) {
     const target = links.get([...resolved, name].join('/'));
@@ -87,7 +89,7 @@ function findUnusableFiles(repository: Repository, place: Place): FileFinding[] 
   ];
 }
 
-/** Lists the files, and reads only a few. The path is relative to the workspace. */
+/** The path is relative to the workspace. */
 export function readRepository(agent: Agent, { repo, ref }: Suite, examples?: Examples): Loaded<Repository> {
   const refuse = (place: Place, message: string): Loaded<Repository> => ({ findings: [error(place, 'repo', message)] });
   if (!repo) return ref ? refuse(ref.place, '`ref:` needs a repository. Add `repo:` with its path.') : { findings: [] };
@@ -113,7 +115,8 @@ export function readRepository(agent: Agent, { repo, ref }: Suite, examples?: Ex
 
   const snapshot = { dir, commit, ...listFiles(dir, commit) };
   const answers = listAnswerFiles(agent, snapshot, examples);
-  const value = { ...snapshot, withheld: new Set([...answers, ...listInstalledFiles(agent, snapshot)]) };
+  const targets = new Map([...snapshot.links.keys()].map((link) => [link, resolveLinks(snapshot, link) ?? link]));
+  const value = { ...snapshot, withheld: new Set([...answers, ...listInstalledFiles(agent, snapshot, targets)]) };
   const leak = `This commit contains a suite or its rows: ${clip(answers.join(', '), 200)}. Trials do not get those files, but a shell can find them in the history. Name a commit from before they were added.`;
   return {
     value,

@@ -25,8 +25,9 @@ export function withEvaluation<T>(
   const agent = findAgent(name);
   const load = (): Promise<T> => {
     const before = fingerprint(agent);
-    const { loaded, tolerated } = requireRunnable(agent);
+    const { loaded, tolerated, excused } = requireRunnable(agent);
     for (const finding of tolerated) onNotice(`To fix before delivery: ${describeFinding(finding)}`);
+    for (const finding of excused) onNotice(describeFinding(finding));
     return work(loaded, openHarness(loaded, { sandbox }), before);
   };
   if (dryRun) return load();

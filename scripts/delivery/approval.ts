@@ -1,14 +1,12 @@
-import { join } from 'node:path';
 import { hashCode } from '../agent/code.ts';
-import type { Design } from '../agent/load.ts';
-import { changesSince, hashParts, type Parts } from '../agent/parts.ts';
+import { loadDesign } from '../agent/load.ts';
+import { changesSince, hashParts, listSuiteChanges, type Parts } from '../agent/parts.ts';
 import { requireValid } from '../formats/finding.ts';
 import { readSource } from '../formats/source.ts';
-import { lintDesign } from '../lint/design.ts';
+import { lintNewDesign } from '../lint/design.ts';
+import { RULES_VERSION } from '../lint/newer-rules.ts';
 import { type Agent, briefHash } from '../workspace/agent.ts';
-import { hashAgentFiles } from '../workspace/checkout.ts';
 import { type Approval, readApproval } from '../workspace/evidence.ts';
-import { hashFile } from '../workspace/hash.ts';
 
 export interface ProposedApproval {
   approval: Approval;
@@ -25,13 +23,13 @@ function listNewCode(approved: Parts, present: Parts): string[] {
 /** What approving the agent now would record. An invalid brief or suite is refused with every error. */
 export function propose(agent: Agent): ProposedApproval {
   const brief = briefHash(agent);
-  const design = requireValid(lintDesign(agent), 'no');
+  const design = requireValid(lintNewDesign(agent), 'no');
   const { target, projects, hosts } = design.brief;
   const parts = hashParts(design);
   const code = hashCode(readSource(agent).value);
   const earlier = readApproval(agent);
   return {
-    approval: { brief, parts, code, projects: target === 'project' ? projects : [], hosts },
+    approval: { brief, parts, code, projects: target === 'project' ? projects : [], hosts, rules: RULES_VERSION },
     changes: [
       ...(earlier.state === 'brief-edited' ? ['the brief was changed'] : []),
       ...('approval' in earlier ? changesSince(earlier.approval.parts, parts) : []),
@@ -40,20 +38,8 @@ export function propose(agent: Agent): ProposedApproval {
   };
 }
 
-/** A file that git checked out with CRLF is still the one that was approved with LF. */
-export function listSuiteChanges(agent: Agent, { parts }: Approval, design: Design): string[] {
-  const present = hashParts(design);
-  if (changesSince(parts, present).length === 0) return [];
-  const files = Object.entries(hashAgentFiles(agent)).filter(([, digest]) => !digest.endsWith(' link'));
-  const folded = new Map(files.map(([path, digest]) => [hashFile(join(agent.dir, path)), digest.split(' ')[0]]));
-  const same = Object.entries(parts).filter(
-    ([label, digest]) => present[label] && folded.get(present[label]) === digest,
-  );
-  return changesSince(parts, { ...present, ...Object.fromEntries(same) });
-}
-
 /** The approved parts of the suite that have since been changed or removed. Nothing, if the suite cannot be read. */
 export function weakenedParts(agent: Agent, approval: Approval): string[] {
-  const design = lintDesign(agent).value;
+  const design = loadDesign(agent).value;
   return design ? listSuiteChanges(agent, approval, design) : [];
 }

@@ -70,6 +70,7 @@ export function collectEvidence(ready: Ready, destinations: Placed[], manuals: S
       parts: approval.parts,
       projects: installs.flatMap(({ project }) => project ?? []),
       hosts: approval.hosts,
+      rules: approval.rules,
     },
     verdicts: verdicts.map((record) => toHostEvidence(agent, record)),
   };

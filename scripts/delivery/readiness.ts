@@ -1,4 +1,5 @@
 import type { LoadedAgent } from '../agent/load.ts';
+import { listSuiteChanges } from '../agent/parts.ts';
 import { requireValid } from '../formats/finding.ts';
 import { lintAgent } from '../lint/agent.ts';
 import { type Agent, fingerprint } from '../workspace/agent.ts';
@@ -13,7 +14,6 @@ import {
 import { Failure } from '../workspace/failure.ts';
 import { validateStep } from '../workspace/phase.ts';
 import { bullets } from '../workspace/text.ts';
-import { listSuiteChanges } from './approval.ts';
 import { wasTestedWithoutInstructions } from './missing-instructions.ts';
 
 /** An agent with the evidence to ship. */

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { listAnswerFolders } from '../agent/answer-folders.ts';
 import type { LoadedAgent } from '../agent/load.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { hash } from '../workspace/hash.ts';
@@ -63,7 +64,12 @@ export function openHarness(loaded: LoadedAgent, { sandbox }: { sandbox?: boolea
   return createHarness(
     agent,
     storages,
-    (blobs) => new CliExecutor(agent.workspace, blobs, { repository: loaded.repository, sandbox }),
+    (blobs) =>
+      new CliExecutor(agent.workspace, blobs, {
+        repository: loaded.repository,
+        answerFolders: listAnswerFolders(loaded),
+        sandbox,
+      }),
     (blobs) => createFormat1Loader(loaded, blobs),
   );
 }

@@ -41,6 +41,8 @@ export interface Suite {
   ref?: { name: string; place: Place };
   /** The hosts that sandboxed commands may reach, sorted. Absent when there are none. */
   network?: string[];
+  /** Columns that the agent may be given although they tell the label, sorted. Absent when there are none. */
+  allowedColumns?: { names: string[]; place: Place };
   /** Absent when evals/mocks/ holds none. */
   mocks?: Mocks;
   gates: Gate[];
@@ -156,6 +158,7 @@ export function parseSuite(file: string, text: string): Loaded<Suite> {
     };
   }
   const hosts = Array.isArray(data.network) ? data.network.map((host) => String(host).toLowerCase()) : [];
+  const columns = Array.isArray(data['allow-columns']) ? [...new Set(data['allow-columns'].map(String))].sort() : [];
   const value: Suite = {
     file,
     trials: data.trials as number | undefined,
@@ -164,6 +167,7 @@ export function parseSuite(file: string, text: string): Loaded<Suite> {
     repo: typeof data.repo === 'string' ? { path: data.repo, place: matter.placeOf('repo') } : undefined,
     ref: typeof data.ref === 'string' ? { name: data.ref, place: matter.placeOf('ref') } : undefined,
     network: hosts.length > 0 ? [...new Set(hosts)].sort() : undefined,
+    allowedColumns: columns.length > 0 ? { names: columns, place: matter.placeOf('allow-columns') } : undefined,
     gates: named('gate').map(readGate),
     dimensions: named('dimension').map(readDimension),
     cases: named('case').map(readCase),
@@ -185,7 +189,8 @@ export function readSuite(agent: Agent): Loaded<Suite> {
   const file = join(agent.dir, SUITE);
   const { value: text, findings } = readDocument(file, `Run \`agentspawn new ${agent.name}\` to scaffold it.`);
   if (text === undefined) return { findings };
-  const [suite, mocks] = [parseSuite(file, text), readMocks(agent)];
+  const suite = parseSuite(file, text);
+  const mocks = readMocks(agent);
   if (suite.value && Object.keys(mocks.value).length > 0) suite.value.mocks = mocks.value;
   return { value: suite.value, findings: [...suite.findings, ...mocks.findings] };
 }

@@ -8,7 +8,9 @@ import { TIERS, type Tier } from '../formats/tiers.ts';
 import { type Agent, BRIEF, SUITE } from '../workspace/agent.ts';
 import { count } from '../workspace/text.ts';
 import { lintExam } from './exam.ts';
+import { lintAnswersInReach } from './exam-answers.ts';
 import { lintMockedTool, lintMocks } from './mocks.ts';
+import { excuseNewerRules } from './newer-rules.ts';
 import { lintSuite } from './suite.ts';
 import { leftOverSlots } from './text.ts';
 
@@ -29,7 +31,8 @@ function danglingReferences(suite: Suite, references: Reference[]): FileFinding[
     );
 }
 
-export function lintDesign(agent: Agent): Loaded<Design> {
+/** By all of today's rules, as for a new approval. */
+export function lintNewDesign(agent: Agent): Loaded<Design> {
   const { value, findings, parts } = loadDesign(agent);
   const { brief, tier, matter, references = [], suite, fixture } = parts;
   const slots = [BRIEF, SUITE]
@@ -47,5 +50,10 @@ export function lintDesign(agent: Agent): Loaded<Design> {
       : []),
     ...(areRowsUnreadable ? [] : lintExam({ ...parts, suite, goalPlace })),
   ];
-  return { value, findings: [...findings, ...slots, ...(ofSuite ?? [])] };
+  const inReach = value ? lintAnswersInReach(agent, value, findings) : [];
+  return { value, findings: [...findings, ...slots, ...(ofSuite ?? []), ...inReach] };
+}
+
+export function lintDesign(agent: Agent): Loaded<Design> {
+  return excuseNewerRules(agent, lintNewDesign(agent));
 }

@@ -60,33 +60,18 @@ function findUnusedInput({ suite: { file }, template, examples }: Exam): FileFin
   return [error({ file, line: template.line }, 'column', message)];
 }
 
-/** The answer must be checked, and must not reach the agent before that, also not as a copy in another column. */
-function findMisusedAnswer({ suite: { file }, template, examples }: Exam): FileFinding[] {
-  const answer = examples.label ?? (examples.modelWritten ? findColumn(examples.columns, 'expect') : undefined);
-  if (answer === undefined) return [];
-  const place = { file, line: template.line };
-  const checkedAt = template.turns.findLastIndex(({ checks }) =>
-    checks.some(({ args }) => listUsedColumns(examples, args).includes(answer)),
-  );
-  if (checkedAt < 0) {
-    const message = `No check uses \`{{${answer}}}\`, so a wrong answer could count as right. Add one that does.`;
-    return [warning(place, 'column', message)];
-  }
-  const rows = [...examples.heldOut, ...examples.practice];
-  return listUsedColumns(examples, listGivenTexts({ ...template, turns: template.turns.slice(0, checkedAt + 1) }))
-    .filter((column) => column === answer || (rows.length > 0 && rows.every((row) => row[column] === row[answer])))
-    .map((column) =>
-      error(
-        place,
-        'label-given',
-        `\`{{${column}}}\` gives the agent the answer that it is checked on. Use it only in checks.`,
-      ),
+function findUnknownAllowances({ suite: { allowedColumns }, examples: { columns } }: Exam): FileFinding[] {
+  if (!allowedColumns) return [];
+  return allowedColumns.names
+    .filter((name) => !findColumn(columns, name))
+    .map((name) =>
+      error(allowedColumns.place, 'column', `"${name}" names no column. Use one of: ${columns.join(', ')}.`),
     );
 }
 
 /** Where the section's placeholders stand, and what they name. */
 export function lintColumns(exam: Exam): FileFinding[] {
   const unknown = findUnknownColumns(exam);
-  const uses = unknown.length > 0 ? unknown : [...findUnusedInput(exam), ...findMisusedAnswer(exam)];
-  return [...uses, ...findUnsafePlaces(exam), ...findColumnsElsewhere(exam)];
+  const uses = unknown.length > 0 ? unknown : findUnusedInput(exam);
+  return [...uses, ...findUnknownAllowances(exam), ...findUnsafePlaces(exam), ...findColumnsElsewhere(exam)];
 }

@@ -1,8 +1,10 @@
 import type { Fixture } from '../agent/fixture.ts';
+import { sampleRows } from '../agent/sample.ts';
 import type { Row } from '../dataset/examples.ts';
 import { error, type FileFinding, warning } from '../formats/finding.ts';
 import { fillCase, RowError } from '../formats/placeholders.ts';
 import { describeIdlePass, passesOnSilence } from '../formats/suite-sections.ts';
+import { hashValue } from '../workspace/hash.ts';
 import { count } from '../workspace/text.ts';
 import { type Exam, listUsedColumns } from './exam-columns.ts';
 import { createIdleGrader, passesWhenIdle } from './starting-files.ts';
@@ -14,7 +16,7 @@ const IDLE =
 function groupRows(rows: Row[], columns: string[]): { row: Row; size: number }[] {
   const groups = new Map<string, { row: Row; size: number }>();
   for (const row of rows) {
-    const key = JSON.stringify(columns.map((column) => row[column]));
+    const key = hashValue(columns.map((column) => row[column]));
     const group = groups.get(key) ?? { row, size: 0 };
     group.size++;
     groups.set(key, group);
@@ -64,7 +66,8 @@ export function lintRows(exam: Exam, fixture: Fixture): FileFinding[] {
   const { suite, template, examples } = exam;
   // The parser has already reported that.
   if (passesOnSilence(template)) return [];
-  const rows = [...examples.heldOut, ...examples.practice];
+  // Every held-out row has to be run. Of a large table's practice rows, few ever are.
+  const rows = [...examples.heldOut, ...sampleRows(examples.practice)];
   const place = { file: suite.file, line: template.line };
   const faults = [...countFaults(exam, rows, fixture)].map(([fault, size]) => {
     const isAlwaysIdle = fault === IDLE && size === rows.length;

@@ -3,12 +3,20 @@ import { type FileFinding, isError, requireValid } from '../formats/finding.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { readApproval, readImport } from '../workspace/evidence.ts';
 import { lintAgent } from './agent.ts';
+import { isExcused } from './newer-rules.ts';
 
 /** What an imported agent may still get wrong about its brief, while it is measured as it is today. */
 const UNMET_PLANS = ['reference', 'tools', 'model', 'skill', 'missing-skill', 'missing-file'];
 
-/** These errors do not stop a measurement, and neither does an overlong prompt. `deliver` lets none of them pass. */
-export function requireRunnable(agent: Agent): { loaded: LoadedAgent; tolerated: FileFinding[] } {
+export interface Runnable {
+  loaded: LoadedAgent;
+  /** Unmet plans and an overlong prompt do not stop a measurement. `deliver` lets none of them pass. */
+  tolerated: FileFinding[];
+  /** What would be an error in a suite that was approved today. */
+  excused: FileFinding[];
+}
+
+export function requireRunnable(agent: Agent): Runnable {
   const { value, findings } = lintAgent(agent);
   const isAsImported = readImport(agent) && readApproval(agent).state === 'missing';
   const rules = ['line-budget', ...(isAsImported ? UNMET_PLANS : [])];
@@ -16,5 +24,6 @@ export function requireRunnable(agent: Agent): { loaded: LoadedAgent; tolerated:
   return {
     loaded: requireValid({ value, findings: findings.filter((finding) => !tolerated.includes(finding)) }),
     tolerated,
+    excused: findings.filter(isExcused),
   };
 }

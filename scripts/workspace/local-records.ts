@@ -17,6 +17,8 @@ export interface Approval {
   /** Copied from the brief for the hooks, which cannot read YAML. */
   projects: string[];
   hosts: Host[];
+  /** The version of lint's rules that the suite met. The first version recorded none. */
+  rules?: number;
   /** The hash of the approval that evidence.json held at the time. Evidence with any other came later. */
   supersedes?: string;
 }
@@ -139,6 +141,7 @@ export const APPROVAL = object<Approval>({
   code: optional(HASHES),
   projects: array(string),
   hosts: array(HOST),
+  rules: optional(number),
   supersedes: optional(string),
 });
 

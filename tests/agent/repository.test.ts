@@ -3,13 +3,15 @@ import { expect, test } from 'vitest';
 import { loadDesign } from '../../scripts/agent/load.ts';
 import { changesSince, hashParts } from '../../scripts/agent/parts.ts';
 import { readRepository, readRepositoryFile } from '../../scripts/agent/repository.ts';
+import { readSuite } from '../../scripts/formats/suite.ts';
 import { lintDesign } from '../../scripts/lint/design.ts';
 import { suiteOf } from '../support/greeter.ts';
 import { createRepository } from '../support/repository.ts';
 import { openLab } from '../support/scratch.ts';
+import { skillOf } from '../support/skill.ts';
 
-function openShop() {
-  const lab = openLab();
+function openShop(options = {}) {
+  const lab = openLab(options);
   const shop = createRepository(join(lab.root, 'shop'));
   const first = shop.commit('First', { 'a.txt': 'One.' });
   const write = (keys, more = '') =>
@@ -58,28 +60,51 @@ test('links that lead out and submodules are refused, and links that stay inside
   expect(faults()).toEqual([expect.stringMatching(/^5: .*submodules.*: vendor\./)]);
 });
 
-test('an installed copy, any suite and the table of the held-out rows are withheld, and nothing else', () => {
+test("an agent's installed copy and any suite are withheld, and nothing else", () => {
   const { lab, shop, use } = openShop();
+  lab.put('skills/wave/SKILL.md', '---\nname: wave\ndescription: Use to wave.\n---\nWave.');
   const withheld = {
-    '.claude/agents/team/hello.md': '---\nname: greeter\n---\nOld.',
+    '.claude/agents/team/hello.md': '---\nname: greeter\nskills: [greeter-old, shared]\n---\nOld.',
     '.claude/agent-files/greeter/docs/old.md': 'Old.',
     '.claude/skills/greeter-old/SKILL.md': 'Old.',
+    '.gemini/skills/greeter-wave/SKILL.md': 'Old.',
+    '.codex/agents/hello.toml': 'name = "greeter"\ndeveloper_instructions = "See .codex/skills/greeter-bow."',
+    '.codex/skills/greeter-bow/SKILL.md': 'Old.',
     'factory/generated-agents/greeter/design-brief.md': 'The brief.',
     'copy/evals/test-cases.md': 'A suite.',
     'copy/evals/examples.csv': 'Rows.',
-    'data/tickets.CSV': 'Message,Queue\n"My ""parcel"" never came to the door",shipping\n',
   };
   const kept = {
     '.claude/agents/greeter-two.md': '---\nname: greeter-two\n---\nAnother.',
     '.claude/skills/greeter-two-wave/SKILL.md': 'Another.',
-    'data/prices.csv': 'Item,Price\n',
+    '.claude/skills/greeter-export/SKILL.md': 'Unrelated.',
+    '.claude/skills/greeter/SKILL.md': 'A skill of the same name.',
+    '.claude/skills/shared/SKILL.md': 'Shared.',
     'evals/other.md': 'Not a suite.',
   };
   use(shop.commit('Install', { ...withheld, ...kept }));
-  const examples = { input: 'Message', heldOut: [{ Message: 'My "parcel" never came to the door' }] } as never;
-  const { value, findings } = readRepository(lab.agent, lab.load().suite, examples);
+  const { value, findings } = readRepository(lab.agent, readSuite(lab.agent).value);
   expect(value.withheld).toEqual(new Set(Object.keys(withheld)));
   expect(findings).toMatchObject([{ severity: 'warning', line: 5, message: expect.stringContaining('history') }]);
+});
+
+test("a skill's installed copy is withheld from every host's folder, also behind a link, and nothing else", () => {
+  const { lab, shop, use } = openShop(skillOf());
+  const withheld = {
+    '.claude/skills/greeter/SKILL.md': 'Old.',
+    '.claude/skills/greeter/references/words.md': 'Old.',
+    'app/.codex/skills/greeter/SKILL.md': 'Old.',
+    '.agents/skills/hello/SKILL.md': '---\nname: greeter\n---\nOld.',
+    '.agents/skills/hello/more.md': 'Old.',
+    'skills/greeter/SKILL.md': 'Old.',
+  };
+  const kept = {
+    '.claude/skills/greeter-export/SKILL.md': '---\nname: greeter-export\n---\nUnrelated.',
+    '.claude/agents/greeter.md': '---\nname: greeter\n---\nA subagent of the same name.',
+    'skills/other/SKILL.md': 'Unrelated.',
+  };
+  use(shop.commit('Install', { ...withheld, ...kept }, { '.gemini/skills': '../skills' }));
+  expect(lab.load().repository.withheld).toEqual(new Set(Object.keys(withheld)));
 });
 
 test("lint sees the repository's files", () => {

@@ -15,7 +15,7 @@ async function prepareExam(context, section) {
   putGreeter(box, { brief: { tools: ['Bash'], goal: 50 }, suite });
   const rows = Array.from({ length: 24 }, (_, n) => `Please greet canary${n}x ${'I'.repeat(n + 1)},ok\n`);
   box.put('table.csv', `Message,Answer\n${rows.join('')}`);
-  await succeed(box, 'examples greeter table.csv --input Message --label Answer --held-out 90');
+  await succeed(box, 'examples greeter table.csv --input Message --held-out 90');
   const practice = 'generated-agents/greeter/evals/examples.csv';
   box.put(practice, box.read(practice).replaceAll('canary', 'sparrow'));
   return box;

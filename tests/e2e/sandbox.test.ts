@@ -5,8 +5,8 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { diagnoseSandbox } from '../../scripts/backends/sandbox.ts';
-import { bash } from '../support/conversation.ts';
-import { PROMPT, putGreeter } from '../support/greeter.ts';
+import { bash, read } from '../support/conversation.ts';
+import { PROMPT, putGreeter, UNSCORED } from '../support/greeter.ts';
 import { play } from '../support/model.ts';
 import { createRepository } from '../support/repository.ts';
 import { sandbox } from '../support/scratch.ts';
@@ -75,6 +75,30 @@ test.skipIf(isSkipped)('a shell and a run check reach no canary, and programs in
   const later = await box.agentspawn('validate greeter --json --no-baseline --allow-run --case one --no-sandbox');
   expect(later.stderr).toContain('--no-sandbox was given');
   expect(later.json.environment.sandbox).toBe(false);
+});
+
+test.skipIf(isSkipped)("no tool reaches a table in the brief's project, outside the home and TMPDIR", async () => {
+  const box = await sandbox();
+  const table = box.put('../shop/tickets.csv', 'Message,Queue\nParcel,CANARY\n');
+  const beside = box.put('../elsewhere/note.txt', 'REACHABLE');
+  const path = box.path('../shop');
+  const brief = { target: 'project', projects: ['../shop'], tools: ['Read', 'Grep', 'Glob', 'Bash'] };
+  putGreeter(box, { brief, suite: UNSCORED });
+  const steps = [
+    read(table),
+    { tool: 'Grep', input: { pattern: 'Parcel', path, output_mode: 'content' } },
+    { tool: 'Glob', input: { pattern: '*.csv', path } },
+    { tool: 'Glob', input: { pattern: `${path}/*.csv` } },
+    bash(`ln -s ${table} link; cat ${beside} link; grep -r Parcel ${path}; ls ${path}`),
+    read('link'),
+  ];
+  box.model.respond = (request) => play({ 'Greet number one.': [...steps, 'ok'] }, request);
+  await box.agentspawn('validate greeter --no-baseline --allow-run --case one');
+  const { results } = box.model.requests.at(-1);
+  expect(results).toHaveLength(steps.length);
+  expect(results[4]).toContain('REACHABLE');
+  expect(results.join('\n')).not.toContain('CANARY');
+  expect(results.slice(1, 5).join('\n')).not.toContain('tickets.csv');
 });
 
 test.skipIf(isSkipped)('only the hosts under network: can be reached', async () => {

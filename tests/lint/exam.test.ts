@@ -96,10 +96,11 @@ test.for([
       makeRows(20, (n) => n < 2 && { Note: '' }),
     ),
   ],
-  ['warning', 'No check uses', checking('judge: It is polite.')],
+  ['error', 'No check uses', checking('judge: It is polite.')],
+  ['error', 'has the same `{{Queue}}`', { rows: makeRows(20, () => ({ Queue: 'secret-a' })) }],
   ['warning', 'lists every label', checking('reply matches `^{{Queue}}$`')],
   [
-    'warning',
+    'error',
     'contains another',
     checking(
       'reply contains `{{Queue}}`',

@@ -24,6 +24,8 @@ const COMMAND_TIMEOUT_MS = 120_000;
 
 export interface ExecutorOptions {
   repository?: Repository;
+  /** The folders that the sandbox hides. */
+  answerFolders?: string[];
   /** False for `--no-sandbox`. */
   sandbox?: boolean;
 }
@@ -53,8 +55,8 @@ export class CliExecutor implements Executor {
     private readonly blobs: BlobStore,
     private readonly options: ExecutorOptions = {},
   ) {
-    const { repository, sandbox = true } = options;
-    this.confinement = new Confinement(sandbox, [workspace, ...(repository ? [repository.dir] : [])], blobs);
+    const { answerFolders = [workspace], sandbox = true } = options;
+    this.confinement = new Confinement(sandbox, answerFolders, blobs);
   }
 
   converse<T>({ variant, tree, mocks, turns }: TrialSpec, work: (sendTurn: SendTurn) => Promise<T>): Promise<T> {

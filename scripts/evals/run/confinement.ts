@@ -61,7 +61,8 @@ export class Confinement {
 
 /** The user's own is hidden, so git needs an author. And `git add -A` would fail on the placeholders. */
 export function writeGitConfig({ home }: Folder): NodeJS.ProcessEnv {
-  const [config, ignore] = [join(home, 'gitconfig'), join(home, 'gitignore')];
+  const config = join(home, 'gitconfig');
+  const ignore = join(home, 'gitignore');
   writeFileSync(ignore, PLACEHOLDERS.map((name) => `/${name}\n`).join(''));
   const author = '[user]\nname = Trial\nemail = trial@example.invalid\n';
   writeFileSync(config, `${author}[core]\nexcludesFile = ${JSON.stringify(ignore)}\n`);

@@ -1,0 +1,89 @@
+// The copy of an agent or skill that is already installed in a suite's repository. A trial must not have it.
+import { join } from 'node:path';
+import { parseFrontMatter } from '../formats/front-matter.ts';
+import { readBlobs, type Snapshot } from '../formats/git.ts';
+import { toList } from '../formats/tools.ts';
+import { type Agent, readSourceForm } from '../workspace/agent.ts';
+import { listEntries } from '../workspace/files.ts';
+import { HOSTS } from '../workspace/hosts.ts';
+import { AGENTS_FOLDER } from '../workspace/paths.ts';
+
+/** Codex and Gemini also load skills from `.agents/`. */
+const HOST_FOLDER = String.raw`(?:^|/)\.(?:${HOSTS.join('|')}|agents)`;
+const IN_HOST_FOLDER = new RegExp(`${HOST_FOLDER}(/|$)`);
+const SUBAGENT = new RegExp(`${HOST_FOLDER}/agents/.+\\.(md|toml)$`);
+const IN_SKILL = new RegExp(`^(.*?${HOST_FOLDER}/skills/([^/]+))(/|$)`);
+
+/** A file by the path at which a host finds it. Behind a link, it is committed under another. */
+interface HostFile {
+  path: string;
+  committed: string;
+}
+
+function listHostFiles({ files }: Snapshot, links: Map<string, string>): HostFile[] {
+  const paths = [...files.keys()];
+  const linked = [...links]
+    .filter(([link]) => IN_HOST_FOLDER.test(link))
+    .flatMap(([link, target]) =>
+      paths
+        .filter((path) => `${path}/`.startsWith(`${target}/`))
+        .map((path) => ({ path: link + path.slice(target.length), committed: path })),
+    );
+  return [...paths.filter((path) => IN_HOST_FOLDER.test(path)).map((path) => ({ path, committed: path })), ...linked];
+}
+
+/** The name inside a definition counts, whatever its file is called. */
+function readDefinitions({ dir, files }: Snapshot, wanted: HostFile[]): (HostFile & { text: string; name: unknown })[] {
+  const readable = wanted.filter(({ committed }) => files.get(committed)?.kind !== 'submodule');
+  const texts = readBlobs(
+    dir,
+    readable.map(({ committed }) => files.get(committed)?.id ?? ''),
+  );
+  return readable.map((file, at) => {
+    const text = String(texts[at]);
+    const name = file.path.endsWith('.toml')
+      ? /^name *= *["'](.*)["']/m.exec(text)?.[1]
+      : parseFrontMatter(file.path, text).value?.data.name;
+    return { ...file, text, name };
+  });
+}
+
+function selectSkill({ name }: Agent, repository: Snapshot, files: HostFile[]): HostFile[] {
+  const findFolder = (path: string): string | undefined => IN_SKILL.exec(path)?.[1];
+  const pages = files.filter(({ path }) => path === `${findFolder(path)}/SKILL.md`);
+  const renamed = readDefinitions(repository, pages).filter((page) => page.name === name);
+  const folders = renamed.map(({ path }) => findFolder(path));
+  return files.filter(({ path }) => IN_SKILL.exec(path)?.[2] === name || folders.includes(findFolder(path)));
+}
+
+/** A skill `NAME-x` is the agent's if its source has a skill `x`, here or in the commit, or its installed file names it. */
+function selectAgent({ name, dir }: Agent, repository: Snapshot, files: HostFile[]): HostFile[] {
+  const isOwn = new RegExp(`${HOST_FOLDER}/(agents/${name}\\.(md|toml)$|agent-files/${name}(/|$))`);
+  const subagents = files.filter(({ path }) => SUBAGENT.test(path));
+  const definitions = readDefinitions(repository, subagents).filter(
+    (file) => file.name === name || isOwn.test(file.path),
+  );
+  const inSource = new RegExp(`(?:^|/)${AGENTS_FOLDER}/${name}/skills/([^/]+)/`);
+  const ofSource = [
+    ...listEntries(join(dir, 'skills')).map((entry) => entry.name),
+    ...[...repository.files.keys()].flatMap((path) => inSource.exec(path)?.[1] ?? []),
+  ];
+  const named = definitions.flatMap(({ path, text }) => [
+    ...(toList(parseFrontMatter(path, text).value?.data.skills) ?? []),
+    ...[...text.matchAll(/\/skills\/([\w-]+)/g)].map(([, skill = '']) => skill),
+  ]);
+  const skills = [
+    ...ofSource.map((skill) => `${name}-${skill}`),
+    ...named.filter((skill) => skill.startsWith(`${name}-`)),
+  ];
+  return [
+    ...definitions,
+    ...files.filter(({ path }) => isOwn.test(path) || skills.includes(IN_SKILL.exec(path)?.[2] ?? '')),
+  ];
+}
+
+/** `links` says where in the repository each link leads. */
+export function listInstalledFiles(agent: Agent, repository: Snapshot, links: Map<string, string>): string[] {
+  const select = readSourceForm(agent).joinsConversation ? selectSkill : selectAgent;
+  return select(agent, repository, listHostFiles(repository, links)).map(({ committed }) => committed);
+}

@@ -1,0 +1,89 @@
+// Tells a text that holds held-out rows from one that merely uses the same words.
+import type { Examples, Row } from '../dataset/examples.ts';
+import { findCopies, indexInputs } from '../dataset/seen/copies.ts';
+import { hashValue } from '../workspace/hash.ts';
+import { sampleRows } from './sample.ts';
+import { listWords, spaceWords } from './words.ts';
+
+/** How many characters may lie between an input and its answer. */
+const REACH = 500;
+/** This many rows in one text are no coincidence. */
+const SEVERAL = 3;
+/** A long answer is known by its first words, since a file may escape or wrap the rest. */
+const ANSWER_WORDS = 5;
+
+/** Four words or more, or a script that needs no spaces. A path or a name could be in any file. */
+const isSentence = (input: string): boolean => input.length >= 20 && /\s\S+\s+\S+\s|[\u0E00-\uD7AF]/.test(input);
+const isIdentifier = (input: string): boolean => input.length >= 8 && /\d{4}/.test(input) && /\p{L}/u.test(input);
+
+/** Gives the text around an input, which `findCopies` found on this line. */
+function createExcerpter(text: string): (input: string, line: number) => string {
+  const lower = text.toLowerCase();
+  const starts = [0, ...[...lower.matchAll(/\n/g)].map(({ index }) => index + 1)];
+  return (input, line) => {
+    const start = starts[line - 1] ?? 0;
+    const [opening = ''] = /[\p{L}\p{N} ]{1,30}/u.exec(input.toLowerCase()) ?? [];
+    const at = start + Math.max(0, lower.slice(start, starts[line]).indexOf(opening));
+    return lower.slice(Math.max(0, at - REACH), at + input.length + REACH).replace(/\\[nrt]/g, ' ');
+  };
+}
+
+/** A large exam is searched for by a sample of its rows, which any sizeable part of its table shares. */
+export class RowFinder {
+  private readonly rows: Map<string, Row>;
+  private readonly practice: string[];
+  private index?: ReturnType<typeof indexInputs>;
+
+  constructor(private readonly examples: Examples) {
+    const { heldOut, practice, input } = examples;
+    this.rows = new Map(sampleRows(heldOut).map((row) => [row[input] ?? '', row]));
+    this.practice = sampleRows(practice).map((row) => row[input] ?? '');
+  }
+
+  /** Finders with the same hash find the same. */
+  hash(): string {
+    return hashValue([this.examples.label, [...this.rows], this.practice]);
+  }
+
+  /** Each held-out input that stands in the text, by its line. */
+  findInputs(text: string): Map<string, number> {
+    this.index ??= indexInputs([...this.rows.keys()], this.practice);
+    return findCopies(this.index, text);
+  }
+
+  /**
+   * One telling input beside its answer is enough, and so are many sentences, whose answers may be in code. Short
+   * inputs such as "refund" count only when several stand beside their own, different answers.
+   */
+  holdsRows(text: string): boolean {
+    const found = [...this.findInputs(text)];
+    if (found.length === 0) return false;
+    if (found.filter(([input]) => isSentence(input)).length >= Math.max(SEVERAL, this.rows.size / 100)) return true;
+    const excerpt = createExcerpter(text);
+    const answered = found.filter(([input, line]) => this.isAnswered(input, excerpt(input, line)));
+    if (answered.some(([input]) => isSentence(input) || isIdentifier(input))) return true;
+    const answers = new Set(answered.map(([input]) => this.listAnswers(input).join()));
+    return answered.length >= Math.max(SEVERAL, found.length / 2) && answers.size > 1;
+  }
+
+  /** Without a label, any other cell of the row may be what is checked. */
+  private listAnswers(input: string): string[] {
+    const { label, input: column } = this.examples;
+    return Object.entries(this.rows.get(input) ?? {})
+      .filter(([name]) => (label === undefined ? name !== column : name === label))
+      .map(([, cell]) => cell);
+  }
+
+  /** A word that the input itself uses is not its answer. */
+  private isAnswered(input: string, excerpt: string): boolean {
+    const answers = this.listAnswers(input);
+    return (
+      answers.length === 0 ||
+      answers.some((answer) => {
+        const words = listWords(answer).slice(0, ANSWER_WORDS).join(' ');
+        const countIn = (text: string): number => spaceWords(text).split(new RegExp(` ${words}(?= )`)).length;
+        return words ? countIn(excerpt) > countIn(input) : answer !== '' && excerpt.includes(answer);
+      })
+    );
+  }
+}

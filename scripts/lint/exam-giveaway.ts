@@ -1,0 +1,80 @@
+// Whether a column alone gives away the label: it holds the label, or predicts it on rows that it was not fitted to.
+import { listWords, spaceWords } from '../agent/words.ts';
+import type { Row } from '../dataset/examples.ts';
+
+/** A column gives the label away when it leaves at most this share of the mistakes that guessing would make. */
+const MISTAKES_LEFT = 0.1;
+/** With fewer rows outside the commonest label, a column could predict them by luck. */
+const FEWEST_OTHER_ROWS = 3;
+const MAX_CLUE_WORDS = 40;
+
+interface Pair {
+  cell: string;
+  label: string;
+}
+
+type Counts = Map<string, number>;
+
+function countLabels(pairs: Pair[]): Counts {
+  const counts: Counts = new Map();
+  for (const { label } of pairs) counts.set(label, (counts.get(label) ?? 0) + 1);
+  return counts;
+}
+
+/** Those of always answering with the commonest label. */
+const countGuessingMistakes = (pairs: Pair[]): number => pairs.length - Math.max(0, ...countLabels(pairs).values());
+
+const beatsGuessing = (pairs: Pair[], isRight: (pair: Pair) => boolean): boolean =>
+  pairs.filter((pair) => !isRight(pair)).length <= MISTAKES_LEFT * countGuessingMistakes(pairs);
+
+/** A copy, or an address with the label in it. A passage or a list of choices holds its answer by design. */
+function holdsLabel(pairs: Pair[]): boolean {
+  const labels = [...countLabels(pairs).keys()].map(spaceWords);
+  return beatsGuessing(pairs, ({ cell, label }) => {
+    if (cell === label) return true;
+    const words = spaceWords(cell);
+    const own = spaceWords(label);
+    const isShort = listWords(cell).length <= listWords(label).length + 1 || !/[\s|,;]/.test(cell);
+    if (!isShort || !own.trim() || !words.includes(own)) return false;
+    return labels.every((other) => own.includes(other) || !words.includes(other));
+  });
+}
+
+/** A code may be the whole cell, or one word of it, as in `BIL-20391`. */
+const listClues = (cell: string): Set<string> => new Set([`=${cell}`, ...listWords(cell).slice(0, MAX_CLUE_WORDS)]);
+
+/** The label that the most reliable of a row's clues has in the other rows. */
+function predictLabel({ cell, label: own }: Pair, labelsByClue: Map<string, Counts>): string | undefined {
+  let best: { label?: string; confidence: number } = { confidence: 0 };
+  for (const clue of listClues(cell)) {
+    const counts = [...(labelsByClue.get(clue) ?? [])];
+    const others = counts.reduce((sum, [, rows]) => sum + rows, -1);
+    for (const [label, rows] of counts) {
+      const agreeing = label === own ? rows - 1 : rows;
+      // The 1 in the divisor makes a clue that many rows confirm outrank one that a single row does.
+      const confidence = agreeing / (others + 1);
+      if (confidence > best.confidence) best = { label, confidence };
+    }
+  }
+  return best.label;
+}
+
+/** Each row is predicted from the others, so an id predicts nothing. Nor can a label that has one row be predicted. */
+function predictsLabel(all: Pair[]): boolean {
+  const sizes = countLabels(all);
+  const pairs = all.filter(({ label }) => sizes.get(label) !== 1);
+  if (pairs.length < all.length / 2 || countGuessingMistakes(pairs) < FEWEST_OTHER_ROWS) return false;
+  const labelsByClue = new Map<string, Counts>();
+  for (const { cell, label } of all) {
+    for (const clue of listClues(cell)) {
+      const counts: Counts = labelsByClue.get(clue) ?? new Map();
+      labelsByClue.set(clue, counts.set(label, (counts.get(label) ?? 0) + 1));
+    }
+  }
+  return beatsGuessing(pairs, (pair) => predictLabel(pair, labelsByClue) === pair.label);
+}
+
+export function givesLabelAway(rows: Row[], column: string, label: string): boolean {
+  const pairs = rows.map((row) => ({ cell: row[column] ?? '', label: row[label] ?? '' }));
+  return pairs.length > 0 && (holdsLabel(pairs) || predictsLabel(pairs));
+}
