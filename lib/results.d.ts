@@ -54,7 +54,6 @@ export interface CaseReport {
   }[];
 }
 
-/** Only totals leave an exam. */
 export interface ExamReport extends PassRate {
   rate: number;
   /** In percent. */
@@ -64,7 +63,23 @@ export interface ExamReport extends PassRate {
   missing: number;
   modelWritten: boolean;
   confusion: LabelMixUp[];
+  /** On the rows where both have a result. */
+  baseline?: PassRate & { rate: number; wins: number; losses: number; p: number };
+  /** The first rows that broke a gate. They count as seen from then on. */
+  broken: { gate: string; check: string; input: string; reply: string }[];
   choices?: SkillChoices;
+}
+
+/** One version against another, on the tasks that both have a result for. */
+export interface VersionDifference {
+  conclusion: 'better' | 'worse' | 'unclear';
+  fixed: string[];
+  broken: string[];
+  scoredHigher?: string[];
+  scoredLower?: string[];
+  p?: number;
+  /** When unclear: about how many more tasks would tell. */
+  moreRows?: number;
 }
 
 export interface ValidateResult {
@@ -77,7 +92,26 @@ export interface ValidateResult {
   baselineCases: CaseReport[];
   flaky: string[];
   exam?: ExamReport;
-  baseline?: { wins: number; losses: number; ties: number; p: number; conclusion: string };
+  baseline?: {
+    cases: { id: string; outcome: 'win' | 'loss' | 'tie'; agent: number; baseline: number }[];
+    wins: number;
+    losses: number;
+    ties: number;
+    p: number;
+    conclusion: string;
+  };
+  /** `picked` is null until the trigger has been tried. */
+  triggers: { prompt: string; should: boolean; picked: boolean | null }[];
+  sinceShipped?: { id: string; change: string }[];
+  againstShipped?: VersionDifference & { total: number };
+  environment: {
+    backend: string;
+    cliVersions: string[];
+    models: string[];
+    judgeModels: string[];
+    defaultEndpoint: boolean;
+    sandbox?: boolean;
+  };
   choices?: SkillChoices;
   unusedTools: string[];
   errors: { case: string; message: string }[];
@@ -121,16 +155,12 @@ export interface ValidatePlanResult {
   planned: (PlannedCalls & { job: string })[];
 }
 
-export interface VariantReport extends PassRate {
+export interface VariantReport extends PassRate, VersionDifference {
   label: string;
   model?: string;
   missing: number;
-  /** This variant against `current`, on the tasks that both have a result for. */
-  conclusion: 'better' | 'worse' | 'unclear';
+  /** The tasks that both it and `current` have a result for. */
   paired: number;
-  fixed: string[];
-  broken: string[];
-  p?: number;
   costKnown: boolean;
   costPerTask: number;
   tokensPerTask: number;
@@ -155,13 +185,22 @@ export interface ComparePlanResult {
   calls: Record<string, number>;
 }
 
+export interface TuneRound {
+  round: number;
+  edits: { file: string; old: string; new: string }[];
+  why: string;
+  /** Why it was not kept. */
+  reason?: string;
+  rate?: number;
+}
+
 export interface TuneResult {
   name: string;
   before?: number;
   after?: number;
   diff: string;
-  kept: { round: number; why: string; rate?: number }[];
-  rejected: { round: number; why: string; reason?: string }[];
+  kept: TuneRound[];
+  rejected: TuneRound[];
   applied: boolean;
   backups: string[];
   error?: string;
