@@ -1,5 +1,6 @@
 import * as evals from '../evals/compare/compare.ts';
 import { summariseComparison } from '../evals/compare/summary.ts';
+import type { ComparePlanResult, CompareResult } from '../public/results.ts';
 import type { CompareParams } from '../public/workspace.ts';
 import { comparisonPath, describeComparisonRun } from '../report/comparison.ts';
 import { renderComparisonPage } from '../report/page.ts';
@@ -13,10 +14,12 @@ import type { Checked, Views } from './call.ts';
 import { quoteCommand } from './command-line.ts';
 import { withEvaluation } from './evaluation.ts';
 
-export function compare(name: string, options: Checked<CompareParams> & { dryRun?: boolean }): Promise<Views> {
+type CompareViews = Views<CompareResult | ComparePlanResult>;
+
+export function compare(name: string, options: Checked<CompareParams> & { dryRun?: boolean }): Promise<CompareViews> {
   const summary = options.summary === undefined ? undefined : resolveHere(options.summary);
   refuseForeignSummary(summary);
-  return withEvaluation(name, options, async (loaded, harness): Promise<Views> => {
+  return withEvaluation(name, options, async (loaded, harness): Promise<CompareViews> => {
     const request = { ...DEFAULTS, ...options };
     if (options.dryRun) {
       const calls = await evals.countComparisonCalls(loaded, request, harness);

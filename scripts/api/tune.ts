@@ -23,7 +23,6 @@ export function tune(name: string, options: Checked<TuneParams>): Promise<Views<
       options.apply && tuning.diff && !options.signal.aborted
         ? { backups: applyTuning(loaded, tuning.source) }
         : undefined;
-    const { json, text } = describeTuning(agent.name, tuning, report, applied);
-    return { exit: tuning.error ? 'unfinished' : 'fine', json: json as TuneResult, text };
+    return { exit: tuning.error ? 'unfinished' : 'fine', ...describeTuning(agent.name, tuning, report, applied) };
   });
 }

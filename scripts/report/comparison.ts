@@ -5,6 +5,7 @@ import { CURRENT } from '../evals/compare/versions.ts';
 import { describeDifference } from '../evals/results/paired.ts';
 import { describeCost, dollars } from '../evals/results/wording.ts';
 import type { Run } from '../evals/types.ts';
+import type { CompareResult, VariantReport } from '../public/results.ts';
 import { clip, count, oneLine } from '../workspace/text.ts';
 import { renderTextTable } from './text-table.ts';
 
@@ -53,7 +54,7 @@ export function listCaveats(run: Run<ComparisonSpec>, results: VariantResult[]):
   ];
 }
 
-function toVariantJson({ tasks: _, difference, ...figures }: VariantResult): object {
+function toVariantJson({ tasks: _, difference, ...figures }: VariantResult): VariantReport {
   const { total: paired, ...changes } = difference ?? {
     total: figures.total,
     fixed: [],
@@ -66,7 +67,7 @@ function toVariantJson({ tasks: _, difference, ...figures }: VariantResult): obj
 export function describeComparisonRun(
   run: Run<ComparisonSpec>,
   results = summariseComparison(run),
-): { json: object; text: string } {
+): { json: CompareResult; text: string } {
   const { spec, calls, usage, errors } = run;
   const {
     brief,

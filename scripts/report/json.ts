@@ -3,10 +3,11 @@ import type { CaseResult } from '../evals/results/cases.ts';
 import { summariseSinceShipped } from '../evals/validation/shipped.ts';
 import type { ValidationRun } from '../evals/validation/spec.ts';
 import { summariseValidation } from '../evals/validation/summary.ts';
+import type { CaseReport, ExamReport, ValidateResult } from '../public/results.ts';
 import type { Verdict } from '../workspace/evidence.ts';
 import { reportPath, transcriptPath } from './paths.ts';
 
-function toCaseJson({ spec }: ValidationRun, { trials, allTrials: _, ...result }: CaseResult): object {
+function toCaseJson({ spec }: ValidationRun, { trials, allTrials: _, ...result }: CaseResult): CaseReport {
   return {
     ...result,
     trials: trials.map(({ status, chosen, checks, scores, usage, trial }) => ({
@@ -22,7 +23,7 @@ function toCaseJson({ spec }: ValidationRun, { trials, allTrials: _, ...result }
 }
 
 /** An exam that a failed suite kept from being taken has no figures. */
-function toExamJson(exam: ExamResult | undefined, verdict: Verdict): object | undefined {
+function toExamJson(exam: ExamResult | undefined, verdict: Verdict): ExamReport | undefined {
   if (!exam || (verdict === 'no-ship' && exam.withSeen.total === 0)) return undefined;
   const { passed, total, rate, low, high, goal, attempts, seen, missing, modelWritten, confusion, baseline, broken } =
     exam;
@@ -44,7 +45,7 @@ function toExamJson(exam: ExamResult | undefined, verdict: Verdict): object | un
   };
 }
 
-export function renderJson(run: ValidationRun, validation = summariseValidation(run)): object {
+export function renderJson(run: ValidationRun, validation = summariseValidation(run)): ValidateResult {
   const { spec } = run;
   const { cases, baselineCases, usage, ...rest } = validation;
   return {

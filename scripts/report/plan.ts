@@ -1,6 +1,7 @@
 import type { Job } from '../evals/plan.ts';
 import { PARENT } from '../evals/prepare/variants.ts';
 import { nameAssignment } from '../evals/progress.ts';
+import type { ValidatePlanResult } from '../public/results.ts';
 import { count } from '../workspace/text.ts';
 
 const KINDS = ['agent', 'baseline', 'judge', 'trigger'] as const;
@@ -21,7 +22,7 @@ function addCalls(parts: Calls[]): Calls {
 export function describePlan(
   name: string,
   { suite, exam }: { suite: Job[]; exam: Job[] },
-): { json: object; text: string } {
+): { json: ValidatePlanResult; text: string } {
   const planned = [
     ...suite.map((job) => ({ job: nameAssignment(job.cell.variant.label, job.cell.testCase.id), ...countCalls(job) })),
     ...(exam.length > 0 ? [{ job: 'the exam, if the suite passes', ...addCalls(exam.map(countCalls)) }] : []),

@@ -3,6 +3,7 @@ import { describeShare } from '../evals/exam/wording.ts';
 import { describeChoices } from '../evals/results/choice.ts';
 import { describeCost } from '../evals/results/wording.ts';
 import type { Run } from '../evals/types.ts';
+import type { PracticeResult } from '../public/results.ts';
 import { shortPath } from '../workspace/paths.ts';
 import { clip, count, oneLine } from '../workspace/text.ts';
 import { describeFailedCheck } from './failures.ts';
@@ -17,7 +18,7 @@ const quote = (text = ''): string => JSON.stringify(clip(oneLine(text), 300));
 export function describePractice(
   run: Run<PracticeSpec>,
   practice = summarisePractice(run),
-): { json: object; text: string } {
+): { json: PracticeResult; text: string } {
   const { spec, calls, usage, stopped, errors } = run;
   const {
     brief,

@@ -1,6 +1,7 @@
 import { describeShare } from '../evals/exam/wording.ts';
 import { describeCost } from '../evals/results/wording.ts';
 import type { Round, Tuning } from '../evals/tune/tune.ts';
+import type { TuneResult } from '../public/results.ts';
 import { clip, count, oneLine } from '../workspace/text.ts';
 
 export function describeRound({ round, why, reason }: Round): string {
@@ -28,7 +29,7 @@ export function describeTuning(
   tuning: Tuning,
   report: string,
   applied?: Applied,
-): { json: object; text: string } {
+): { json: TuneResult; text: string } {
   const { before, after, rounds, diff, note, error, calls, usage, costKnown } = tuning;
   const next = applied
     ? [`Applied. Validate it next. The earlier text is kept in:`, ...applied.backups]
