@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { hashParts } from '../../scripts/agent/parts.ts';
 import { gainsRequest } from '../../scripts/dataset/alike/pasted.ts';
 import { cleanTable } from '../../scripts/dataset/clean.ts';
 import { hashCell } from '../../scripts/dataset/groups.ts';
@@ -171,6 +172,14 @@ test('a split that knew no families stays as it is, with a warning, until it is 
   expect(split).toMatchObject({ ...halves, heldOutFamilies: undefined });
   expect(split.warnings).toEqual([expect.stringMatching(/stays as it is.*24 held-out inputs.*16 held-out rows/)]);
   expect(listPracticeRows(revealRows(old))).toHaveLength(8);
+});
+
+test('approval covers which held-out rows count, and not the families of practice rows', () => {
+  const suite = { gates: [], cases: [], triggers: [], dimensions: [] };
+  const approve = (examples) => hashParts({ suite, fixture: { files: [] }, examples });
+  const split = add(wrapAll());
+  expect(approve({ ...split, heldOutFamilies: undefined })).not.toEqual(approve(split));
+  expect(approve({ ...split, practiceFamilies: undefined })).toEqual(approve(split));
 });
 
 test('a row that was practice in a deleted split takes its family with it', () => {
