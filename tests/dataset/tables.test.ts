@@ -75,7 +75,7 @@ test('a written cell is never a formula, and reads back exactly', () => {
 
 test('a table of many pieces reads whole, with its line numbers, wherever a piece ends', () => {
   const rows = Array.from({ length: 900 }, (_, at) => ({
-    a: `é ${at}${'\n"x",'.repeat(at === 5 ? 150_000 : 200)}.`,
+    a: `é ${at}${`\n"${'x'.repeat(100)}",`.repeat(at === 5 ? 7000 : 10)}.`,
     b: 'q',
   }));
   for (const text of [formatCsv(['a', 'b'], rows), formatCsv(['a', 'b'], rows).replaceAll('\n', '\r\n')]) {

@@ -58,6 +58,7 @@ test.for([
   [replace('name: greeter', 'name: greeter\nmodel: opus'), 'more than prose'],
   [add(`${RULE} !\`date\``), 'more than prose'],
   [add(`${RULE} ${makeRows('open', 1)[0].Message.toUpperCase()}: billing`), 'pastes rows'],
+  [add(`${RULE} Parcel raises a billing question: billing`), 'pastes rows'],
   [add(`${RULE}${'\nMore.'.repeat(70)}`), 'fails lint'],
   [add(`${RULE} Curse.`), 'breaks the gate polite'],
   [add(`${RULE} Refuse.`), "breaks the suite's cases one, two"],
