@@ -2,8 +2,9 @@
 import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { decodeHTML } from 'entities';
-import { unzipSync } from 'fflate';
+import { type UnzipFileInfo, unzipSync } from 'fflate';
 import { decode } from '../workspace/encoding.ts';
+import { batchBySize } from './batches.ts';
 
 const PIECE_BYTES = 2 ** 20;
 /** So that a row on the border of two pieces is whole in one of them. */
@@ -59,14 +60,22 @@ function ifIntact<T>(unpack: () => T): T | undefined {
   }
 }
 
-/** One part at a time, since a workbook's parts may each be large. */
+/** Large parts are unpacked one at a time, to save memory. Small ones go together, since each call reads the whole index. */
 function* unzip(zip: Buffer): Generator<[string, Buffer]> {
-  const sizes = new Map<string, number>();
-  ifIntact(() => unzipSync(zip, { filter: ({ name, originalSize }) => !sizes.set(name, originalSize) }));
-  const names = [...sizes].filter(([, size]) => size > 0 && size <= MAX_UNPACKED_BYTES).map(([name]) => name);
-  for (const name of names.toSorted((a, b) => Number(b === SHARED_STRINGS) - Number(a === SHARED_STRINGS))) {
-    const part = ifIntact(() => unzipSync(zip, { filter: (file) => file.name === name })[name]);
-    if (part) yield [name, Buffer.from(part.buffer, part.byteOffset, part.length)];
+  const parts: { name: string; size: number }[] = [];
+  const listPart = ({ name, originalSize: size }: UnzipFileInfo): boolean => {
+    if (size > 0 && size <= MAX_UNPACKED_BYTES) parts.push({ name, size });
+    return false;
+  };
+  ifIntact(() => unzipSync(zip, { filter: listPart }));
+  parts.sort((a, b) => Number(b.name === SHARED_STRINGS) - Number(a.name === SHARED_STRINGS));
+  for (const batch of batchBySize(parts)) {
+    const names = new Set(batch.map(({ name }) => name));
+    const unpacked = ifIntact(() => unzipSync(zip, { filter: ({ name }) => names.has(name) }));
+    for (const name of names) {
+      const part = unpacked?.[name];
+      if (part?.length) yield [name, Buffer.from(part.buffer, part.byteOffset, part.length)];
+    }
   }
 }
 

@@ -10,12 +10,12 @@ import { errorCode, Failure } from '../workspace/failure.ts';
 import { hashValue } from '../workspace/hash.ts';
 import { readVerified, writeRecord } from '../workspace/records.ts';
 import { array, object, string } from '../workspace/shape.ts';
+import { BATCH_BYTES, batchBySize } from './batches.ts';
 import { type FileText, listFileTexts, listTexts } from './file-texts.ts';
 import { RowFinder } from './row-finder.ts';
 
 /** Raise it when the search would find something else, so that stored results are dropped. */
-const SEARCH_VERSION = 1;
-const BATCH_BYTES = 8 * 2 ** 20;
+const SEARCH_VERSION = 2;
 const RESULT = object<{ key: string; found: string[] }>({ key: string, found: array(string) });
 
 function holdsRows(finder: RowFinder, texts: Iterable<FileText>): boolean {
@@ -23,7 +23,7 @@ function holdsRows(finder: RowFinder, texts: Iterable<FileText>): boolean {
   return false;
 }
 
-/** Git's output is ours in one piece or not at all, so a large blob goes by way of a file. */
+/** A synchronous call holds all of git's output in memory, so a large blob goes through a temporary file. */
 function* listLargeBlobTexts(dir: string, id: string, size: number): Generator<FileText> {
   const folder = mkdtempSync(join(tmpdir(), 'agentspawn-blob-'));
   const output = openSync(join(folder, id), 'w');
@@ -45,25 +45,20 @@ function* listLargeBlobTexts(dir: string, id: string, size: number): Generator<F
   }
 }
 
-/** The blobs among these objects, in batches that fit in memory. One that is too large for a batch is alone in its own. */
-function batchBlobs(dir: string, objects: string[]): { ids: string[]; bytes: number }[] {
+/** Leaves out the objects that are folders or submodules. */
+function listBlobs(dir: string, objects: string[]): { id: string; size: number }[] {
   const listing = queryGit(dir, ['cat-file', '--batch-check'], objects.map((id) => `${id}\n`).join(''));
   if (!listing) throw new Failure('unfinished', `The files of ${dir} cannot be listed. Run \`git fsck\` there.`);
-  const batches: { ids: string[]; bytes: number }[] = [];
-  for (const [, id = '', size] of String(listing).matchAll(/^(\w+) blob (\d+)$/gm)) {
-    const last = batches.at(-1);
-    if (last && last.bytes + Number(size) <= BATCH_BYTES) {
-      last.ids.push(id);
-      last.bytes += Number(size);
-    } else batches.push({ ids: [id], bytes: Number(size) });
-  }
-  return batches;
+  return [...String(listing).matchAll(/^(\w+) blob (\d+)$/gm)].map(([, id = '', size]) => ({ id, size: Number(size) }));
 }
 
 /** The paths of the blobs that hold rows. `objects` has the id of each path. */
 function searchBlobs(dir: string, objects: [path: string, id: string][], finder: RowFinder): string[] {
-  const found = batchBlobs(dir, [...new Set(objects.map(([, id]) => id))]).flatMap(({ ids, bytes }) => {
-    if (bytes > BATCH_BYTES) return ids.filter((id) => holdsRows(finder, listLargeBlobTexts(dir, id, bytes)));
+  const blobs = listBlobs(dir, [...new Set(objects.map(([, id]) => id))]);
+  const found = batchBySize(blobs).flatMap((batch) => {
+    const ids = batch.map(({ id }) => id);
+    const size = batch[0]?.size ?? 0;
+    if (size > BATCH_BYTES) return ids.filter((id) => holdsRows(finder, listLargeBlobTexts(dir, id, size)));
     const contents = readBlobs(dir, ids);
     return ids.filter((_, at) => holdsRows(finder, listTexts(contents[at] as Buffer)));
   });

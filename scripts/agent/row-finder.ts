@@ -9,6 +9,8 @@ import { listWords, spaceWords } from './words.ts';
 const REACH = 500;
 /** This many rows in one text are no coincidence. */
 const SEVERAL = 3;
+/** Short inputs count once it is this unlikely that so many would be given their own answers by guessing. */
+const CHANCE = 1e-4;
 /** A long answer is known by its first words, since a file may escape or wrap the rest. */
 const ANSWER_WORDS = 5;
 
@@ -53,7 +55,7 @@ export class RowFinder {
 
   /**
    * One telling input beside its answer is enough, and so are many sentences, whose answers may be in code. Short
-   * inputs such as "refund" count only when several stand beside their own, different answers.
+   * inputs such as "refund" count only when nearly all that the text has stand beside their own answers.
    */
   holdsRows(text: string): boolean {
     const found = [...this.findInputs(text)];
@@ -62,8 +64,16 @@ export class RowFinder {
     const excerpt = createExcerpter(text);
     const answered = found.filter(([input, line]) => this.isAnswered(input, excerpt(input, line)));
     if (answered.some(([input]) => isSentence(input) || isIdentifier(input))) return true;
-    const answers = new Set(answered.map(([input]) => this.listAnswers(input).join()));
-    return answered.length >= Math.max(SEVERAL, found.length / 2) && answers.size > 1;
+    if (answered.length < Math.max(SEVERAL, 0.9 * found.length)) return false;
+    return this.computeChance(answered.map(([input]) => input)) <= CHANCE;
+  }
+
+  /** Of guessing the answers of all these inputs. With `true` and `false` for labels, it takes 14 rows to rule that out. */
+  private computeChance(inputs: string[]): number {
+    const joinAnswers = (input: string): string => this.listAnswers(input).join();
+    const sizes = new Map<string, number>();
+    for (const answer of [...this.rows.keys()].map(joinAnswers)) sizes.set(answer, (sizes.get(answer) ?? 0) + 1);
+    return inputs.reduce((chance, input) => (chance * (sizes.get(joinAnswers(input)) ?? 0)) / this.rows.size, 1);
   }
 
   /** Without a label, any other cell of the row may be what is checked. */

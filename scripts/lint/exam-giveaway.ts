@@ -40,7 +40,7 @@ function holdsLabel(pairs: Pair[]): boolean {
   });
 }
 
-/** A code may be the whole cell, or one word of it, as in `BIL-20391`. */
+/** A code may be the whole cell, which is marked with `=`, or one word of it, as in `BIL-20391`. */
 const listClues = (cell: string): Set<string> => new Set([`=${cell}`, ...listWords(cell).slice(0, MAX_CLUE_WORDS)]);
 
 /** The label that the most reliable of a row's clues has in the other rows. */
@@ -59,6 +59,21 @@ function predictLabel({ cell, label: own }: Pair, labelsByClue: Map<string, Coun
   return best.label;
 }
 
+/** Free text predicts a label by many words, and that is the agent's job. A code is one word for each label. */
+function keepCodes(labelsByClue: Map<string, Counts>): Map<string, Counts> {
+  const codes = new Map<string, { word: string; fit: number }>();
+  for (const [word, counts] of labelsByClue) {
+    const total = [...counts.values()].reduce((sum, rows) => sum + rows, 0);
+    for (const [label, rows] of word.startsWith('=') ? [] : counts) {
+      // Best is a word that many of the label's rows have, and few others.
+      const fit = (rows * rows) / total;
+      if (fit > (codes.get(label)?.fit ?? 0)) codes.set(label, { word, fit });
+    }
+  }
+  const words = new Set([...codes.values()].map(({ word }) => word));
+  return new Map([...labelsByClue].filter(([clue]) => clue.startsWith('=') || words.has(clue)));
+}
+
 /** Each row is predicted from the others, so an id predicts nothing. Nor can a label that has one row be predicted. */
 function predictsLabel(all: Pair[]): boolean {
   const sizes = countLabels(all);
@@ -71,7 +86,8 @@ function predictsLabel(all: Pair[]): boolean {
       labelsByClue.set(clue, counts.set(label, (counts.get(label) ?? 0) + 1));
     }
   }
-  return beatsGuessing(pairs, (pair) => predictLabel(pair, labelsByClue) === pair.label);
+  const codes = keepCodes(labelsByClue);
+  return beatsGuessing(pairs, (pair) => predictLabel(pair, codes) === pair.label);
 }
 
 export function givesLabelAway(rows: Row[], column: string, label: string): boolean {

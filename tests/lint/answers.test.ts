@@ -47,7 +47,7 @@ test.each([
     'd.yaml': stringify(rows, { defaultStringType: 'QUOTE_DOUBLE' }),
     'e.html': toHtml(rows),
     'f.xlsx': await toWorkbook(rows),
-    'g.png': await toWorkbook(rows.slice(0, 4)),
+    'g.png': await toWorkbook(rows.slice(0, 8)),
     'h.zip': Buffer.from(zipSync({ 'in/h.xlsx': await toWorkbook(rows) })),
     'i.gz': gzipSync(toCsv(rows)),
     'j.old': rowFiles([], rows.slice(1))['evals/held-out.bin'],
@@ -55,7 +55,7 @@ test.each([
   const kept = {
     'README.md': 'To refund a parcel, see billing.\n\nrefund\n\nAsk shipping about a late courier, or an exchange.',
     'words.txt': WORDS.join('\n'),
-    'menu.js': 'const menu = { "refund": "billing", "parcel": "open" };',
+    'menu.js': 'const menu = { "refund": "billing", "parcel": "shipping", "exchange": "returns" };',
     'practice.xlsx': await toWorkbook(makeRows('open', 20)),
     'broken.zip': Buffer.from('PK\x03\x04 and no more'),
   };

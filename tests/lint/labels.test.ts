@@ -73,6 +73,7 @@ describe('a column', () => {
   test.each([
     ['an id', even, (_, at) => `T-${1000 + at}`],
     ['right four times in five', even, (label, at) => (at % 5 === 0 ? even(at + 1) : label)],
+    ['free text with telling words', even, (label, at) => `My ${code(label + (at % 3))} broke, case ${at}`],
     ['the same list of choices', even, () => LABELS.join('/')],
     ['always the commonest label', rare, () => 'ok'],
     ['unrelated, where one label dominates', rare, (_, at) => `region ${noise(at, 5)}`],
