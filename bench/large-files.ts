@@ -41,7 +41,6 @@ async function findHungriest(box): Promise<{ command: string; megabytes: number 
     if (code !== 0) throw new Error(`${command} gave: ${stdout}${stderr}`);
     peaks.push({ command, megabytes: memory.read() });
   }
-  console.log(peaks.map((p) => `${p.command} ${Math.round(p.megabytes)}`).join(', ')); // DEBUG
   return peaks.reduce((a, b) => (b.megabytes > a.megabytes ? b : a));
 }
 

@@ -1,4 +1,4 @@
-import { linkSync, mkdirSync } from 'node:fs';
+import { linkSync, mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { transcriptFolder } from '../scripts/workspace/transcripts.ts';
@@ -48,8 +48,11 @@ export default async function* (box) {
     });
   const [alone] = await inTurns(5, validate({}, ROWS));
   const first = await validate(crowded, ROWS - SEEN_ROWS)();
-  const speed = `${Math.round((CONVERSATIONS * CONVERSATION_MB * 1000) / first)} MB/s`;
-  yield { ...ratio('first validate beside 500 x 5 MB / with none', first, alone, 100), detail: speed };
+  const rate = first / (CONVERSATIONS * CONVERSATION_MB);
+  yield {
+    ...ratio('first search, each 100 MB / a validate with none', 100 * rate, alone, 5),
+    detail: `${Math.round(1000 / rate)} MB/s`,
+  };
   yield amount('peak memory of that search', memory.read(), 200, 'MB');
 
   const [again, none, lintAgain, lintNone] = await inTurns(
@@ -61,4 +64,10 @@ export default async function* (box) {
   );
   yield ratio('second validate beside them / with none', again, none, 2);
   yield ratio('second lint beside them / with none', lintAgain, lintNone, 2);
+
+  // `lint` looks only into the agent's folder, so this is where conversations can slow it.
+  renameSync(folder, box.path('generated-agents/greeter/notes'));
+  await lint({})();
+  const [lintNotes] = await inTurns(5, lint({}));
+  yield ratio('second lint with them in notes/ / with none', lintNotes, lintNone, 2);
 }

@@ -152,6 +152,17 @@ test('the search of a conversation that grew goes on from where it ended', () =>
   expect(scanForName('greeter', grown, name)).toMatchObject({ isNamed: false });
 });
 
+test("a row is found after it is pasted into the middle of a large file in the agent's folder", () => {
+  const { agent, listCaches } = openConversations();
+  const half = 'Nothing to see.\n'.repeat(10_000);
+  const file = put(join(agent.dir, 'notes/log.txt'), `${half}${'.'.repeat(15)}\n${half}`);
+  letTimePass();
+  expect(findSeenInputs(agent, INPUTS).size).toBe(0);
+  expect(listCaches()).toHaveLength(1);
+  writeFileSync(file, `${half}${'lost card'.padEnd(15)}\n${half}More.`);
+  expect(findSeenInputs(agent, INPUTS).get('lost card')).toMatchObject({ file, line: 10_001 });
+});
+
 test('the cache holds no word of a row, and the search works where none can be kept', () => {
   const { agent, folder, cache, listCaches } = openConversations();
   put(join(folder, '1.jsonl'), `greeter\n${INPUTS.join('\n')}`);

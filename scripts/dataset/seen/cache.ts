@@ -1,4 +1,4 @@
-// Remembers on this machine what a search found in each conversation, so that none is read twice.
+// Remembers on this machine what a search found in each conversation or large file, so that none is read twice.
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorCode } from '../../workspace/failure.ts';
@@ -11,7 +11,7 @@ import { type FileExtent, PIECE_BYTES } from './pieces.ts';
 
 /** Raise this with any change to what a search finds or stores. */
 const VERSION = 1;
-/** Each agent needs two, and one more for each change to its rows. */
+/** Each agent needs up to three, and more after a change to its rows. */
 const CACHES_KEPT = 100;
 
 interface CachedScan<T> {
@@ -27,7 +27,7 @@ interface CachedScan<T> {
 type CachedScans<T> = Record<string, CachedScan<T>>;
 
 /** `earlier` is the scan of a shorter version of the same file. */
-type Scanner<T> = (extent: FileExtent, earlier?: T) => T;
+export type Scanner<T> = (extent: FileExtent, earlier?: T) => T;
 
 const cacheFolder = (): string => join(stateFolder(), 'seen');
 

@@ -4,11 +4,14 @@ import type { Agent } from '../../workspace/agent.ts';
 import { ifPresent } from '../../workspace/files.ts';
 import { hashBlocks } from '../../workspace/hash.ts';
 import { type Examples, readExamples } from '../examples.ts';
-import { scanFiles } from './cache.ts';
+import { type Scanner, scanFiles } from './cache.ts';
 import { type Index, indexInputs, type Trace, toCopies } from './copies.ts';
-import { isLargeBinary } from './pieces.ts';
+import { type FileExtent, isLargeBinary } from './pieces.ts';
 import { listAgentFiles, listConversations } from './places.ts';
 import { type CopyScan, type NameScan, scanForCopies, scanForName } from './scan.ts';
+
+/** An agent's ordinary files are searched faster than a cache is opened. */
+const WORTH_CACHING_BYTES = 256 * 1024;
 
 export interface Sighting {
   file: string;
@@ -28,13 +31,30 @@ function* describeIndex({ patterns }: Index): Generator<string> {
   for (const { input, isPractice } of patterns) yield JSON.stringify([input, isPractice]);
 }
 
-/** These are edited in place, so they are searched whole each time. */
-function* traceAgentFiles(agent: Agent, index: Index): Generator<TracedFile> {
-  for (const file of listAgentFiles(agent)) {
-    if (isLargeBinary(file)) continue;
-    const scan = ifPresent(() => scanForCopies(index, { file, size: statSync(file).size }));
-    if (scan) yield { file, traces: scan.traces, inConversation: false };
-  }
+/** Hashing the rows takes time, so it is done only when there is a file to look up. */
+function scanWithCache<T>(
+  kind: string,
+  agent: Agent,
+  index: Index,
+  files: string[],
+  scanner: Scanner<T>,
+): Map<string, T> {
+  if (files.length === 0) return new Map();
+  return scanFiles([kind, agent.workspace, agent.name, hashBlocks(describeIndex(index))], files, scanner);
+}
+
+/** These are edited in place, so one that has changed is searched from its start, even if it only seems to have grown. */
+function traceAgentFiles(agent: Agent, index: Index): TracedFile[] {
+  const trace = (extent: FileExtent): Trace[] =>
+    isLargeBinary(extent.file) ? [] : scanForCopies(index, extent).traces;
+  const extents = listAgentFiles(agent).map((file) => ({ file, size: ifPresent(() => statSync(file))?.size ?? 0 }));
+  const large = extents.filter(({ size }) => size > WORTH_CACHING_BYTES).map(({ file }) => file);
+  const cached = scanWithCache('files', agent, index, large, trace);
+  return extents.map((extent) => ({
+    file: extent.file,
+    traces: cached.get(extent.file) ?? ifPresent(() => trace(extent)) ?? [],
+    inConversation: false,
+  }));
 }
 
 /** The files of every conversation that names the agent. */
@@ -47,14 +67,17 @@ function listConversationFiles({ name, workspace }: Agent): string[] {
 }
 
 function traceConversations(agent: Agent, index: Index): TracedFile[] {
-  const files = listConversationFiles(agent);
-  if (files.length === 0) return [];
-  const question = ['rows', agent.workspace, agent.name, hashBlocks(describeIndex(index))];
-  const scans = scanFiles<CopyScan>(question, files, (extent, earlier) => scanForCopies(index, extent, earlier));
+  const scans = scanWithCache<CopyScan>(
+    'conversations',
+    agent,
+    index,
+    listConversationFiles(agent),
+    (extent, earlier) => scanForCopies(index, extent, earlier),
+  );
   return [...scans].map(([file, { traces }]) => ({ file, traces, inConversation: true }));
 }
 
-function toSightings(index: Index, files: Iterable<TracedFile>): Map<string, Sighting> {
+function toSightings(index: Index, files: TracedFile[]): Map<string, Sighting> {
   const sightings = new Map<string, Sighting>();
   for (const { file, traces, inConversation } of files) {
     for (const [input, line] of toCopies(index, traces))
