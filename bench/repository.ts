@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { openHarness } from '../scripts/evals/harness.ts';
-import { readFixtureTree } from '../scripts/evals/prepare/cases.ts';
+import { openDependencies } from '../scripts/evals/dependencies.ts';
+import { openCaseSource } from '../scripts/evals/prepare/cases.ts';
 import { layOut } from '../scripts/evals/run/folder.ts';
 import { cloneRepository } from '../scripts/evals/run/repository.ts';
 import { requireRunnable } from '../scripts/lint/runnable.ts';
@@ -19,8 +19,8 @@ export default async function* (box) {
   shop.git('gc', '--quiet');
   putGreeter(box, { suite: { keys: `repo: ../shop\nref: "${ref}"\n` } });
   const { loaded } = requireRunnable(agentAt(box.workspace, 'greeter'));
-  const { blobs } = openHarness(loaded);
-  const tree = readFixtureTree(loaded, blobs);
+  const { blobs } = openDependencies(loaded);
+  const { fixture: tree, repository: checkout } = openCaseSource(loaded, blobs);
 
   let copies = 0;
   const nameCopy = (): string => join(box.root, `copy-${copies++}`);
@@ -28,9 +28,9 @@ export default async function* (box) {
     timed(async () => layOut(await cloneRepository(repository, tree, cwd), cwd, blobs));
   const [ours, first, clone] = await inTurns(
     5,
-    () => prepare(loaded.repository),
+    () => prepare(checkout),
     // The history is packed once for each loaded repository.
-    () => prepare({ ...loaded.repository }),
+    () => prepare({ ...checkout }),
     () => timed(() => execFileSync('git', ['clone', '--quiet', shop.dir, nameCopy()], { env: box.env })),
   );
   yield ratio('prepare a trial of 5,000 files / git clone', ours, clone, 1.5);

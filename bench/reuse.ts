@@ -1,5 +1,5 @@
-import { openHarness } from '../scripts/evals/harness.ts';
-import { validate } from '../scripts/evals/validation/validate.ts';
+import { validateAndRecord } from '../scripts/api/validate.ts';
+import { openDependencies } from '../scripts/evals/dependencies.ts';
 import { requireRunnable } from '../scripts/lint/runnable.ts';
 import { agentAt, fingerprint } from '../scripts/workspace/agent.ts';
 import { putGreeter } from '../tests/support/greeter.ts';
@@ -14,12 +14,12 @@ async function storeResults(box): Promise<void> {
   process.env.XDG_STATE_HOME = `${box.home}/.local/state`;
   const agent = agentAt(box.workspace, 'greeter');
   const { loaded } = requireRunnable(agent);
-  const harness = openHarness(loaded);
+  const dependencies = openDependencies(loaded);
   const { json } = await box.agentspawn('validate greeter --json --case one');
   const world = { calls: [], defaultModel: json.environment.models[0], customEndpoint: true };
   const limits = { concurrency: 4, maxCost: 1000, timeout: 60, signal: new AbortController().signal };
   const request = { backend: 'claude', baseline: true, fingerprint: fingerprint(agent), ...limits } as const;
-  await validate(loaded, request, { ...harness, executor: memoryExecutor(world, harness.blobs) });
+  await validateAndRecord(loaded, request, { ...dependencies, executor: memoryExecutor(world, dependencies.blobs) });
 }
 
 export default async function* (box) {

@@ -59,6 +59,12 @@ export interface ExamReport extends PassRate {
   /** In percent. */
   goal: number;
   attempts: number;
+  /** Every attempt, oldest first. One that an older release made has `null` for its totals. */
+  history: { passed: number | null; total: number | null }[];
+  /** The share that giving the commonest answer every time gets. */
+  floor: number;
+  /** The mean of each label's rate. The goal applies to it too when the floor reaches the goal. */
+  balanced?: number;
   seen: number;
   missing: number;
   modelWritten: boolean;
@@ -77,6 +83,9 @@ export interface VersionDifference {
   broken: string[];
   scoredHigher?: string[];
   scoredLower?: string[];
+  /** Gates that only this version breaks on a task, and those that only the other does. They outrank any gain. */
+  gatesBroken: { gate: string; task: string }[];
+  gatesFixed: { gate: string; task: string }[];
   p?: number;
   /** When unclear: about how many more tasks would tell. */
   moreRows?: number;
@@ -87,6 +96,8 @@ export interface ValidateResult {
   verdict: 'ship' | 'no-ship' | 'incomplete';
   reasons: string[];
   warnings: string[];
+  /** The same two lists as data. */
+  findings: Record<'reasons' | 'warnings', { code: string; params: object }[]>;
   passRate: PassRate;
   cases: CaseReport[];
   baselineCases: CaseReport[];
@@ -161,6 +172,8 @@ export interface VariantReport extends PassRate, VersionDifference {
   missing: number;
   /** The tasks that both it and `current` have a result for. */
   paired: number;
+  /** The conclusion, said of `current` against this variant. */
+  current?: VersionDifference['conclusion'];
   costKnown: boolean;
   costPerTask: number;
   tokensPerTask: number;

@@ -300,6 +300,9 @@ function literal(...values) {
 function optional(shape) {
   return { check: (value) => value === void 0 ? void 0 : shape.check(value) };
 }
+function nullable(shape) {
+  return { check: (value) => value === null ? void 0 : shape.check(value) };
+}
 function array(item) {
   return {
     check: (value) => Array.isArray(value) ? checkEach(value.keys(), (index) => item.check(value[index])) : mismatch("a list", value)
@@ -820,20 +823,31 @@ var init_local_records = __esm({
       baseline: optional(string),
       exam: optional(
         object({
-          ...{ passed: number, total: number, low: number, high: number, goal: number, attempts: number, seen: number },
+          passed: number,
+          total: number,
+          low: number,
+          high: number,
+          goal: number,
+          attempts: number,
+          seen: number,
+          history: optional(array(object({ passed: nullable(number), total: nullable(number) }))),
+          floor: optional(number),
+          balanced: optional(number),
+          hasOlderVotes: optional(boolean),
           modelWritten: boolean,
           baselineRate: optional(number),
           confusion: array(object({ expected: string, got: string, count: number })),
           summary: string
         })
       ),
-      model: optional(string)
+      model: optional(string),
+      findings: optional(array(object({ code: string, text: string }))),
+      worseThanShipped: optional(string)
     };
     VERDICT = object({
       ...VERDICT_FIELDS,
       reasons: array(string),
       warnings: array(string),
-      worseThanShipped: optional(string),
       fingerprint: string,
       source: string,
       at: string
@@ -1032,7 +1046,9 @@ function matchFiles(agent, { files }) {
 }
 function toVerdictRecord(agent, evidence, host) {
   const outcome = evidence.verdicts.find(({ environment }) => environment.backend === host);
-  return outcome && { ...outcome, ...matchFiles(agent, evidence), reasons: [], warnings: [], at: "" };
+  if (!outcome) return void 0;
+  const warnings = outcome.findings?.map(({ text }) => text) ?? [];
+  return { ...outcome, ...matchFiles(agent, evidence), reasons: [], warnings, at: "" };
 }
 function toLocalHashes(root, files) {
   const folder2 = resolveWritePath(root);

@@ -290,6 +290,9 @@ function literal(...values) {
 function optional(shape) {
   return { check: (value) => value === void 0 ? void 0 : shape.check(value) };
 }
+function nullable(shape) {
+  return { check: (value) => value === null ? void 0 : shape.check(value) };
+}
 function array(item) {
   return {
     check: (value) => Array.isArray(value) ? checkEach(value.keys(), (index) => item.check(value[index])) : mismatch("a list", value)
@@ -492,20 +495,31 @@ var VERDICT_FIELDS = {
   baseline: optional(string),
   exam: optional(
     object({
-      ...{ passed: number, total: number, low: number, high: number, goal: number, attempts: number, seen: number },
+      passed: number,
+      total: number,
+      low: number,
+      high: number,
+      goal: number,
+      attempts: number,
+      seen: number,
+      history: optional(array(object({ passed: nullable(number), total: nullable(number) }))),
+      floor: optional(number),
+      balanced: optional(number),
+      hasOlderVotes: optional(boolean),
       modelWritten: boolean,
       baselineRate: optional(number),
       confusion: array(object({ expected: string, got: string, count: number })),
       summary: string
     })
   ),
-  model: optional(string)
+  model: optional(string),
+  findings: optional(array(object({ code: string, text: string }))),
+  worseThanShipped: optional(string)
 };
 var VERDICT = object({
   ...VERDICT_FIELDS,
   reasons: array(string),
   warnings: array(string),
-  worseThanShipped: optional(string),
   fingerprint: string,
   source: string,
   at: string

@@ -19,14 +19,14 @@ type CompareViews = Views<CompareResult | ComparePlanResult>;
 export function compare(name: string, options: Checked<CompareParams> & { dryRun?: boolean }): Promise<CompareViews> {
   const summary = options.summary === undefined ? undefined : resolveHere(options.summary);
   refuseForeignSummary(summary);
-  return withEvaluation(name, options, async (loaded, harness): Promise<CompareViews> => {
+  return withEvaluation(name, options, async (loaded, dependencies): Promise<CompareViews> => {
     const request = { ...DEFAULTS, ...options };
     if (options.dryRun) {
-      const calls = await evals.countComparisonCalls(loaded, request, harness);
+      const calls = await evals.countComparisonCalls(loaded, request, dependencies);
       const text = Object.entries(calls).map(([label, amount]) => `${label}: ${count(amount, 'call')} planned`);
       return { json: { name: loaded.agent.name, dryRun: true, calls }, text: text.join('\n') };
     }
-    const run = await evals.compare(loaded, request, harness);
+    const run = await evals.compare(loaded, request, dependencies);
     const results = summariseComparison(run);
     writeAtomic(comparisonPath(run.spec), renderComparisonPage(run, quoteCommand(name, options), results));
     if (summary) writeSummary(summary, renderComparisonSummary(run, results));

@@ -1,34 +1,41 @@
 import { findAgent } from '../agent/find.ts';
 import type { LoadedAgent } from '../agent/load.ts';
 import { refuseConversationSandbox } from '../backends/conversation.ts';
-import { type Harness, openHarness } from '../evals/harness.ts';
+import { type Dependencies, openDependencies } from '../evals/dependencies.ts';
+import { pruneRecords } from '../evals/store/prune.ts';
 import { describeFinding } from '../formats/finding.ts';
 import { requireRunnable } from '../lint/runnable.ts';
 import type { EvaluationParams } from '../public/workspace.ts';
 import { fingerprint } from '../workspace/agent.ts';
+import { currentCommand } from '../workspace/invocation.ts';
 import { withLock } from '../workspace/lock.ts';
-import { requireText } from '../workspace/options.ts';
+import { DEFAULTS, requireText } from '../workspace/options.ts';
 import { programPath } from '../workspace/records.ts';
 import type { Checked } from './call.ts';
 
 /** `fingerprint` is taken before the agent is loaded, so that an edit in between makes the verdict stale. */
-type Work<T> = (loaded: LoadedAgent, harness: Harness, fingerprint: string) => Promise<T>;
+type Work<T> = (loaded: LoadedAgent, dependencies: Dependencies, fingerprint: string) => Promise<T>;
 
 /** Loads an agent for a command that runs it. Such commands take turns, so that the second reuses the first's trials. */
 export function withEvaluation<T>(
   name: string,
-  { dryRun, sandbox, signal, onNotice, onWait }: Checked<EvaluationParams> & { dryRun?: boolean },
+  options: Checked<EvaluationParams> & { dryRun?: boolean; practice?: boolean },
   work: Work<T>,
 ): Promise<T> {
+  const { dryRun, practice, backend = DEFAULTS.backend, sandbox, signal, onNotice, onWait } = options;
   requireText("The agent's name", name);
   if (!dryRun) refuseConversationSandbox();
   const agent = findAgent(name);
-  const load = (): Promise<T> => {
+  const load = async (): Promise<T> => {
     const before = fingerprint(agent);
     const { loaded, tolerated, excused } = requireRunnable(agent);
     for (const finding of tolerated) onNotice(`To fix before delivery: ${describeFinding(finding)}`);
     for (const finding of excused) onNotice(describeFinding(finding));
-    return work(loaded, openHarness(loaded, { sandbox }), before);
+    const dependencies = openDependencies(loaded, { sandbox });
+    const result = await work(loaded, dependencies, before);
+    const use = `${currentCommand()}${practice ? '-practice' : ''}-${backend}`;
+    if (!dryRun) pruneRecords(agent, dependencies.storages.records, use, dependencies.usedVariants);
+    return result;
   };
   if (dryRun) return load();
   return withLock(programPath(agent, 'validate.lock'), load, {

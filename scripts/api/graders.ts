@@ -1,6 +1,9 @@
 // Runs a caller's graders. They get copies, after the verdict is recorded, so they can change nothing.
 import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
+import { type Grader, gradeTrials } from '../evals/grade/grader.ts';
+import type { TrialResult } from '../evals/policy/trials.ts';
+import type { Grade, TrialContext } from '../evals/types.ts';
 import type {
   CustomGrade,
   CustomGrader,
@@ -12,6 +15,7 @@ import type {
 } from '../public/grading.ts';
 import { errorMessage, Failure } from '../workspace/failure.ts';
 import { showValue } from '../workspace/options.ts';
+import { toGraderInput } from './trials.ts';
 
 export interface NamedGrader {
   by: CustomGrade['by'];
@@ -30,18 +34,22 @@ export function nameGraders(graders: CustomGrader[]): NamedGrader[] {
   return named;
 }
 
-function readOutput(output: unknown): Omit<CustomGrade, 'by'> {
-  if (typeof output === 'boolean') return { passed: output };
-  const { passed, value, reason } = typeof output === 'number' ? { value: output } : Object(output);
+type Outcome = Pick<Grade, 'status' | 'value' | 'reason' | 'error'>;
+
+const toError = (reason: string): Outcome => ({ status: 'open', error: 'crashed', reason });
+
+function readOutput(output: unknown): Outcome {
+  const short = typeof output === 'boolean' ? { passed: output } : { value: output };
+  const { passed, value, reason } = typeof output === 'object' ? Object(output) : short;
   const isGrade =
     (passed !== undefined || value !== undefined) &&
     (passed === undefined || typeof passed === 'boolean') &&
     (value === undefined || Number.isFinite(value)) &&
     (reason === undefined || typeof reason === 'string');
-  if (isGrade) return { passed, value, reason };
-  return {
-    error: `The grader returned ${showValue(output)}. Return a boolean, a finite number, or { passed, value, reason }.`,
-  };
+  if (isGrade) return { status: passed === undefined ? 'scored' : passed ? 'passed' : 'failed', value, reason };
+  return toError(
+    `The grader returned ${showValue(output)}. Return a boolean, a finite number, or { passed, value, reason }.`,
+  );
 }
 
 /** A grader that never answers must not outlast the caller's signal. */
@@ -57,12 +65,25 @@ function untilAborted<T>(work: () => T | Promise<T>, signal: AbortSignal): Promi
   });
 }
 
-async function runGrader({ by, grade }: NamedGrader, input: GraderInput, signal: AbortSignal): Promise<CustomGrade> {
-  try {
-    return { by, ...readOutput(await untilAborted(() => grade(structuredClone(input)), signal)) };
-  } catch (error) {
-    return { by, error: errorMessage(error) };
-  }
+/** It grades each trial that has a reply here, once. */
+function toGrader({ by, grade }: NamedGrader, signal: AbortSignal): Grader<unknown> {
+  return {
+    cost: 'none',
+    hasWork: (context) =>
+      toGraderInput(context).output !== undefined && context.grades.every(({ check }) => check !== by.grader),
+    async grade(context) {
+      const input = structuredClone(toGraderInput(context)) as GraderInput;
+      const outcome = await untilAborted(() => grade(input), signal).then(readOutput, (error) =>
+        toError(errorMessage(error)),
+      );
+      return [{ trial: context.trial.id, check: by.grader, by, ...outcome }];
+    },
+  };
+}
+
+function toCustomGrade({ by, status, value, reason }: Grade): CustomGrade {
+  if (status === 'open') return { by, error: reason };
+  return { by, passed: status === 'scored' ? undefined : status === 'passed', value, reason };
 }
 
 function countGrades(name: string, trials: GradedTrial[]): GraderFigures {
@@ -79,18 +100,16 @@ function countGrades(name: string, trials: GradedTrial[]): GraderFigures {
 }
 
 export async function applyGraders(
-  ungraded: GradedTrial[],
+  results: TrialResult[],
   graders: NamedGrader[],
   { concurrency, signal }: { concurrency: number; signal: AbortSignal },
 ): Promise<Graded> {
   setMaxListeners(0, signal);
-  const slots = pLimit(concurrency);
-  const gradeTrial = async (trial: GradedTrial): Promise<GradedTrial> => {
-    const { input, output, expected, calls, turns } = trial;
-    if (output === undefined) return trial;
-    const seen = { case: trial.case, input, output, expected, calls, turns };
-    return { ...trial, grades: await Promise.all(graders.map((grader) => slots(runGrader, grader, seen, signal))) };
-  };
-  const trials = await Promise.all(ungraded.map(gradeTrial));
+  const adapted = graders.map((grader) => toGrader(grader, signal));
+  const trials = await pLimit(concurrency).map(results, async (result): Promise<GradedTrial> => {
+    const context: TrialContext = { ...result, grades: [] };
+    await gradeTrials([context], adapted, {});
+    return { ...toGraderInput(result), status: result.status, grades: context.grades.map(toCustomGrade) };
+  });
   return { trials, graders: graders.map(({ by }) => countGrades(by.grader, trials)) };
 }

@@ -2,6 +2,7 @@ import { applyTuning, requireApproved } from '../delivery/tuned.ts';
 import * as evals from '../evals/tune/tune.ts';
 import type { TuneResult } from '../public/results.ts';
 import type { TuneParams } from '../public/workspace.ts';
+import { explainFinding } from '../report/findings.ts';
 import { renderTuningPage } from '../report/page.ts';
 import { describeRound, describeTuning } from '../report/tuning.ts';
 import { writeAtomic } from '../workspace/files.ts';
@@ -12,11 +13,15 @@ import { quoteCommand } from './command-line.ts';
 import { withEvaluation } from './evaluation.ts';
 
 export function tune(name: string, options: Checked<TuneParams>): Promise<Views<TuneResult>> {
-  return withEvaluation(name, options, async (loaded, harness) => {
+  return withEvaluation(name, options, async (loaded, dependencies) => {
     const { agent } = loaded;
     if (options.apply) requireApproved(agent);
     const onRound = (round: evals.Round): void => options.onNotice(describeRound(round));
-    const tuning = await evals.tune(loaded, { ...DEFAULTS, ...options, onRound }, harness);
+    const tuning = await evals.tune(
+      loaded,
+      { ...DEFAULTS, ...options, onRound, describe: explainFinding },
+      dependencies,
+    );
     const report = programPath(agent, 'reports', 'tune.html');
     writeAtomic(report, renderTuningPage(loaded.brief, tuning, quoteCommand(name, options)));
     const applied =

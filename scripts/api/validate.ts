@@ -1,18 +1,18 @@
 import type { LoadedAgent } from '../agent/load.ts';
+import type { Dependencies } from '../evals/dependencies.ts';
 import { evaluate, planEvaluation } from '../evals/evaluate.ts';
-import { buildPracticeSpec, summarisePractice } from '../evals/exam/practice.ts';
-import type { Harness } from '../evals/harness.ts';
-import { AGENT } from '../evals/prepare/variants.ts';
-import { toCallbacks } from '../evals/progress.ts';
+import type { TrialResult } from '../evals/policy/trials.ts';
+import { buildPracticeSpec, summarisePractice } from '../evals/practice.ts';
+import { supervise } from '../evals/progress.ts';
 import { summariseCases } from '../evals/results/cases.ts';
-import { summariseValidation } from '../evals/validation/summary.ts';
+import { summariseValidation, type Validation, type ValidationRun } from '../evals/validation/summary.ts';
 import * as evals from '../evals/validation/validate.ts';
 import { describeAbsentServers } from '../mocks/servers.ts';
-import type { GradedTrial } from '../public/grading.ts';
 import type { ValidateParams } from '../public/workspace.ts';
 import { renderJson } from '../report/json.ts';
 import { describePlan } from '../report/plan.ts';
 import { describePractice } from '../report/practice.ts';
+import { recordVerdict } from '../report/record.ts';
 import { renderValidationSummary } from '../report/summary.ts';
 import { refuseForeignSummary, writeSummary } from '../report/summary-file.ts';
 import { renderText } from '../report/terminal.ts';
@@ -23,43 +23,60 @@ import type { Checked, Views } from './call.ts';
 import { quoteCommand } from './command-line.ts';
 import { withEvaluation } from './evaluation.ts';
 import { applyGraders, nameGraders } from './graders.ts';
-import { toGradedTrial } from './trials.ts';
 
 const EXITS = { ship: 'fine', 'no-ship': 'no', incomplete: 'unfinished' } as const;
 
 type Options = Checked<ValidateParams> & { practice?: boolean; dryRun?: boolean };
 
-type Request = evals.Request & Options & { command: string };
+type Request = Omit<evals.ValidationRequest, 'onUnderWay'> & Options & { command: string };
 
 /** A dry run has no trials. */
-type ViewsWithTrials = Views & { trials?: GradedTrial[] };
+type ViewsWithTrials = Views & { trials?: TrialResult[] };
 
-export async function runPractice(loaded: LoadedAgent, request: Request, harness: Harness): Promise<ViewsWithTrials> {
-  const spec = await buildPracticeSpec(loaded, request, harness);
-  if (request.dryRun) return describePlan(loaded.agent.name, { suite: planEvaluation(spec, harness), exam: [] });
-  const run = await evaluate(spec, { ...harness, ...toCallbacks(loaded, request) });
+export async function runPractice(
+  loaded: LoadedAgent,
+  request: Request,
+  dependencies: Dependencies,
+): Promise<ViewsWithTrials> {
+  const spec = await buildPracticeSpec(loaded, request, dependencies);
+  if (request.dryRun)
+    return describePlan(loaded.agent.name, { suite: await planEvaluation(spec, dependencies), exam: [] });
+  const run = await evaluate(spec, dependencies, supervise(loaded, request));
   const practice = summarisePractice(run);
   writeTranscripts(
     run,
     practice.misses.map(({ result }) => result),
   );
-  const trials = summariseCases(run, AGENT).flatMap((result, index) =>
-    result.trials.map((trial) => toGradedTrial(trial, spec.rows[index]?.expected)),
-  );
+  const trials = summariseCases(run, 'agent').flatMap((result) => result.trials);
   return { exit: practice.missing > 0 ? 'unfinished' : 'fine', ...describePractice(run, practice), trials };
 }
 
-export async function runValidation(loaded: LoadedAgent, request: Request, harness: Harness): Promise<ViewsWithTrials> {
-  if (request.dryRun) return describePlan(loaded.agent.name, await evals.planValidation(loaded, request, harness));
-  const run = await evals.validate(loaded, request, harness);
+export async function validateAndRecord(
+  loaded: LoadedAgent,
+  request: Omit<evals.ValidationRequest, 'onUnderWay'>,
+  dependencies: Dependencies,
+): Promise<{ run: ValidationRun; validation: Validation }> {
+  const onUnderWay = (soFar: ValidationRun): void => recordVerdict(loaded.agent, request.fingerprint, soFar);
+  const run = await evals.validate(loaded, { ...request, onUnderWay }, dependencies);
   const validation = summariseValidation(run);
+  recordVerdict(loaded.agent, request.fingerprint, run, validation);
+  return { run, validation };
+}
+
+export async function runValidation(
+  loaded: LoadedAgent,
+  request: Request,
+  dependencies: Dependencies,
+): Promise<ViewsWithTrials> {
+  if (request.dryRun) return describePlan(loaded.agent.name, await evals.planValidation(loaded, request, dependencies));
+  const { run, validation } = await validateAndRecord(loaded, request, dependencies);
   writeReports(run, validation, request);
   if (request.summary) writeSummary(request.summary, renderValidationSummary(run));
   return {
     exit: EXITS[validation.verdict],
     json: renderJson(run, validation),
     text: renderText(run, validation),
-    trials: validation.cases.flatMap(({ trials }) => trials.map((trial) => toGradedTrial(trial))),
+    trials: validation.cases.flatMap(({ trials }) => trials),
   };
 }
 
@@ -69,7 +86,7 @@ export async function validate(name: string, options: Options): Promise<Views> {
   const summary = options.summary === undefined ? undefined : resolveHere(options.summary);
   refuseForeignJunit(junit);
   refuseForeignSummary(summary);
-  const { trials, ...views } = await withEvaluation(name, options, (loaded, harness, fingerprint) => {
+  const { trials, ...views } = await withEvaluation(name, options, (loaded, dependencies, fingerprint) => {
     const request = {
       ...DEFAULTS,
       baseline: true,
@@ -81,7 +98,7 @@ export async function validate(name: string, options: Options): Promise<Views> {
       command: quoteCommand(name, options),
     };
     for (const notice of describeAbsentServers(loaded, request.backend)) options.onNotice(notice);
-    return (options.practice ? runPractice : runValidation)(loaded, request, harness);
+    return (options.practice ? runPractice : runValidation)(loaded, request, dependencies);
   });
   if (!trials) return views;
   // The lock has been released by now, so a slow grader keeps no other command waiting.

@@ -103,7 +103,7 @@ export async function runBatch(
   });
   journal.writeOutput(formatCsv([...table.columns, ...added], output));
   const tally = (status: string): number => statuses.filter((other) => other === status).length;
-  const { calls, spent: usage, stopped } = scheduler;
+  const { calls, usage, stopped } = scheduler;
   return {
     rows: rows.length,
     answered: tally('answered'),

@@ -15,7 +15,7 @@ interface Rules extends SplitRules {
   earlier: { heldOut: Row[]; families?: Families };
 }
 
-export interface Placement {
+export interface PlacedInputs {
   /** The keys of the new inputs that are held out. */
   chosen: Set<string>;
   heldOutFamilies?: Families;
@@ -99,7 +99,7 @@ function countExposed(
   return sides.heldOut.filter((at) => listTies(at).some((tie) => practised.has(tie))).length;
 }
 
-export function placeInputs(unsorted: InputRows[], rules: Rules): Placement {
+export function placeInputs(unsorted: InputRows[], rules: Rules): PlacedInputs {
   const inputs = unsorted.toSorted((a, b) => compareText(a.key, b.key));
   const kinship = findKinship(inputs, rules);
   const { heldOut: chosen, scattered } = chooseHeldOut(inputs, kinship, rules);

@@ -1,16 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { FindingCode } from '../evals/findings.ts';
 import { SNAPSHOT, takeSnapshot } from '../formats/snapshot.ts';
 import { listTrustConditions, listUnenforcedLimits } from '../render/unenforced.ts';
 import { type Agent, hashIdentity } from '../workspace/agent.ts';
 import { budgetForAnother, userAgentsFolder } from '../workspace/budget.ts';
-import {
-  DELIVERY_WARNINGS,
-  describeOtherModel,
-  installedFiles,
-  type Receipt,
-  readReceipt,
-} from '../workspace/evidence.ts';
+import { describeOtherModel, installedFiles, type Receipt, readReceipt, readWarnings } from '../workspace/evidence.ts';
 import type { EvidenceContent } from '../workspace/evidence-file.ts';
 import { Failure } from '../workspace/failure.ts';
 import { findForm } from '../workspace/forms.ts';
@@ -37,6 +32,17 @@ export interface Delivery {
   evidence?: EvidenceContent;
   warnings: string[];
 }
+
+/** The warnings of `validate` that matter to whoever installs the agent. The README lists them all. */
+const REPEATED_WARNINGS: string[] = [
+  'wrong-trigger',
+  'dropped-failures',
+  'exam-baseline-level',
+  'exam-overused',
+  'exam-faults',
+  'exam-retried',
+  'exam-older-votes',
+] satisfies FindingCode[];
 
 function budgetWarnings(steps: Step[]): string[] {
   const isNew = steps.some(({ action, file }) => action === 'create' && dirname(file) === userAgentsFolder());
@@ -87,8 +93,8 @@ export function planDelivery(agent: Agent): Delivery {
       ...listUnenforcedLimits(ready).map(({ message }) => message),
       ...listTrustConditions(ready),
       ...ready.verdicts
-        .flatMap(({ warnings }) => warnings)
-        .filter((warning) => Object.values(DELIVERY_WARNINGS).some((start) => warning.startsWith(start))),
+        .flatMap(readWarnings)
+        .flatMap(({ code, text }) => (REPEATED_WARNINGS.includes(code) ? text : [])),
       ...ready.verdicts.flatMap(({ worseThanShipped }) => worseThanShipped ?? []),
       ...ready.verdicts.flatMap(({ model }) => (model ? describeOtherModel(model) : [])),
     ],

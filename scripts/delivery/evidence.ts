@@ -1,10 +1,11 @@
 // Writes evidence.json, and the files that a team shares beside it.
 import { lstatSync, readFileSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
+import type { FindingCode } from '../evals/findings.ts';
 import { queryGit } from '../formats/git.ts';
 import { type Agent, fingerprint } from '../workspace/agent.ts';
 import { findRepository, hashAgentFiles, hashPortably, isInCheckout } from '../workspace/checkout.ts';
-import { readVerdictResults } from '../workspace/evidence.ts';
+import { readVerdictResults, readWarnings } from '../workspace/evidence.ts';
 import {
   EVIDENCE_KIND,
   type Evidence,
@@ -34,9 +35,20 @@ const GIT_SETTINGS = {
 
 const toSlashes = (path: string): string => path.replaceAll(sep, '/');
 
+/** These say how this machine came by its results, and would change the file with each teammate's delivery. */
+const LOCAL_WARNINGS: string[] = [
+  'remote-trials',
+  'outdated-trials',
+  'other-settings',
+  'error',
+] satisfies FindingCode[];
+
 function toHostEvidence(agent: Agent, record: VerdictRecord): HostEvidence {
-  const { verdict, environment, model, passRate, baseline, exam, cases } = record;
-  return { verdict, environment, model, passRate, baseline, exam, cases, results: readVerdictResults(agent, record) };
+  const { verdict, environment, model, passRate, baseline, exam, cases, worseThanShipped } = record;
+  const warnings = readWarnings(record).filter(({ code }) => !LOCAL_WARNINGS.includes(code));
+  const findings = warnings.length > 0 ? warnings : undefined;
+  const results = readVerdictResults(agent, record);
+  return { verdict, environment, model, passRate, baseline, exam, findings, worseThanShipped, cases, results };
 }
 
 function describeOutside({ place: { host } }: Placed): string {

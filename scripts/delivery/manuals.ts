@@ -3,7 +3,7 @@ import { CONFUSION_HEADINGS, tabulateConfusion } from '../formats/confusion.ts';
 import { reviewDates } from '../formats/review-dates.ts';
 import { resolveTools } from '../render/blueprint.ts';
 import { listTrustConditions, listUnenforcedLimits } from '../render/unenforced.ts';
-import { DELIVERY_WARNINGS, NO_EXAM, type VerdictRecord } from '../workspace/evidence.ts';
+import { NO_EXAM, readWarnings, type VerdictRecord } from '../workspace/evidence.ts';
 import { toText } from '../workspace/files.ts';
 import { findForm } from '../workspace/forms.ts';
 import { fillTemplate } from '../workspace/templates.ts';
@@ -17,9 +17,7 @@ export function howToStart({ brief, verdicts }: Ready): string {
   const { noun, isSubagent } = findForm(brief);
   const either = (words: string[]): string => words.map((word) => `\`${word}\``).join(' or ');
   const cli = either(hosts.map((host) => BACKENDS[host].command));
-  const hasWrongPick = verdicts.some(({ warnings }) =>
-    warnings.some((text) => text.startsWith(DELIVERY_WARNINGS.trigger)),
-  );
+  const hasWrongPick = verdicts.flatMap(readWarnings).some(({ code }) => code === 'wrong-trigger');
   const picking = hasWrongPick ? '' : ', or let it be picked from its description';
   const asking = `and ask for it by name ("Use the ${name} ${noun} to …")${picking}.`;
   const trusting =

@@ -1,8 +1,10 @@
-// Holds a checkout against its evidence. It parses no brief or suite, and starts no program.
+// Holds a checkout against its evidence. It starts no program.
 import { join } from 'node:path';
+import { hasKind } from '../dataset/rows.ts';
+import { readSuite } from '../formats/suite.ts';
 import { type Agent, sourceFiles } from '../workspace/agent.ts';
 import { type FileDifference, hashAgentFiles, hashFiles, listDifferences } from '../workspace/checkout.ts';
-import { hasFailedHere } from '../workspace/evidence.ts';
+import { hasFailedHere, OLDER_VOTES } from '../workspace/evidence.ts';
 import { type Evidence, evidencePath, type OpenedEvidence, openEvidence } from '../workspace/evidence-file.ts';
 import { listFiles } from '../workspace/files.ts';
 import { type Install, resolvePlace } from '../workspace/installs.ts';
@@ -14,7 +16,7 @@ export interface Verification {
   ok: boolean;
   /** Each names a file and the fix. */
   problems: string[];
-  /** What was not verified. */
+  /** What was not verified, and warnings. */
   notes: string[];
 }
 
@@ -97,6 +99,14 @@ function checkVerdicts(agent: Agent, { verdicts, approval }: Evidence): string[]
   });
 }
 
+/** Evidence of an older release does not say whether a judge decided its exam, so only then is the suite read. */
+function hasOlderVotes(agent: Agent, { verdicts }: Evidence): boolean {
+  const exams = verdicts.flatMap(({ exam }) => exam ?? []);
+  if (exams.every((exam) => exam.history)) return exams.some((exam) => exam.hasOlderVotes);
+  const template = readSuite(agent).value?.examples;
+  return template !== undefined && hasKind(template, 'judge');
+}
+
 /** Nothing for an agent that is still in design, which has neither source nor evidence. */
 export function verifyAgent(agent: Agent, keys: TrustedKeys): Verification | undefined {
   const { name } = agent;
@@ -109,5 +119,6 @@ export function verifyAgent(agent: Agent, keys: TrustedKeys): Verification | und
   const { evidence } = opened;
   const problems = [checkVerdicts, checkFiles, checkInstalls].flatMap((check) => check(agent, evidence));
   const notes = evidence.installedOutside.map((place) => `Its install in ${place} is not verified.`);
+  if (hasOlderVotes(agent, evidence)) notes.push(`Warning: ${OLDER_VOTES}`);
   return { name, ok: problems.length === 0, problems, notes };
 }

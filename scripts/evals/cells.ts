@@ -1,31 +1,21 @@
 import { NO_USAGE } from '../backends/backend.ts';
 import { hashValue } from '../workspace/hash.ts';
-import { gradeByCode } from './grade/code.ts';
-import { findOpenVote } from './grade/votes.ts';
+import { findOpenVote, selectGrades } from './policy/grades.ts';
 import type { Tree } from './tree.ts';
-import type { Assignment, Case, Grade, Services, Spec, Trial, TrialContext, Variant } from './types.ts';
-
-/** One variant on one case. */
-export interface CellAddress {
-  key: string;
-  fixture: Tree;
-  variant: Variant;
-  testCase: Case;
-}
+import type { Assignment, Case, CellAddress, Grade, Spec, Trial, TrialContext, TrialRecord, Variant } from './types.ts';
 
 export interface Cell extends CellAddress, Pick<Assignment, 'required' | 'wanted'> {
   /** Its trials so far. Cells with one key share this list. */
   contexts: TrialContext[];
 }
 
-export interface StoredTrial {
-  trial: Trial;
-  grades: Grade[];
+export interface StoredTrial extends TrialRecord {
   /** Those of `grades` that come from an older format, and have yet to be stored in today's. */
   migrated?: Grade[];
 }
 
 export interface Store {
+  /** Each trial's grades come oldest first. */
   load(cell: CellAddress, judgeModel?: string): StoredTrial[];
   /** The turns so far of a trial under way. If the process is killed, the draft stands as an errored trial. */
   saveDraft(trial: Trial): void;
@@ -33,85 +23,76 @@ export interface Store {
   saveGrades(trial: Trial, grades: Grade[]): void;
 }
 
-export function toContext(
-  { fixture, variant, testCase }: CellAddress,
-  trial: Trial,
-  grades: Grade[] = [],
-): TrialContext {
-  return { fixture, variant, testCase, trial, grades };
+const fixtureHashes = new WeakMap<Tree, string>();
+
+/** A fixture can be large, and many cases share it, so it is hashed once. */
+export function hashFixture(fixture: Tree): string {
+  const digest = fixtureHashes.get(fixture) ?? hashValue(fixture);
+  fixtureHashes.set(fixture, digest);
+  return digest;
+}
+
+/** The key holds all that the agent is given, and no check, so a changed check costs no new trial. */
+function locate(variant: Variant, testCase: Case): CellAddress {
+  const { fixture, files, mocks } = testCase.start;
+  const given = [hashFixture(fixture), testCase.id, files, testCase.user.turns, ...(mocks ? [mocks] : [])];
+  return { key: hashValue([variant.identity, ...given]).slice(0, 24), variant, testCase };
 }
 
 /** Each assignment with the variant and case that it names. */
-export function resolveAssignments({
-  variants,
-  cases,
-  assignments,
-}: Spec): (Pick<Cell, 'variant' | 'testCase'> & Omit<Assignment, 'variant' | 'case'>)[] {
+export function resolveAssignments({ variants, cases, assignments }: Spec): Omit<Cell, 'key' | 'contexts'>[] {
   const casesById = new Map(cases.map((testCase) => [testCase.id, testCase]));
-  return assignments.map(({ variant: label, case: id, ...counts }) => {
-    const [variant, testCase] = [variants.find((candidate) => candidate.label === label), casesById.get(id)];
+  return assignments.map(({ variant: label, case: id, required, wanted }) => {
+    const variant = variants.find((candidate) => candidate.label === label);
+    const testCase = casesById.get(id);
     if (!variant || !testCase) throw new Error(`The spec assigns ${id} to ${label}, and lacks one of them.`);
-    return { variant, testCase, ...counts };
+    return { variant, testCase, required, wanted };
   });
 }
 
 /** The case as it was before each of its later turns was added. */
 function listBeginnings(testCase: Case): Case[] {
-  return testCase.turns.slice(1).map((_, index) => {
-    const length = index + 1;
-    return {
-      ...testCase,
-      turns: testCase.turns.slice(0, length),
-      checks: testCase.checks.filter(({ turn }) => turn <= length),
-    };
-  });
+  const { turns } = testCase.user;
+  return turns.slice(1).map((_, index) => ({
+    ...testCase,
+    user: { turns: turns.slice(0, index + 1) },
+    checks: testCase.checks.filter(({ turn }) => turn <= index + 1),
+  }));
 }
 
-/** A later turn cannot change an earlier one, so what failed there still has. Scores were of the shorter conversation. */
-function carryFailures({ trial, grades }: StoredTrial, address: CellAddress): TrialContext[] {
-  const failed = grades.filter(({ check, status }) => status === 'failed' || findOpenVote(grades, check));
-  const carried: Trial = { ...trial, key: address.key, status: 'lost', turns: [], usage: NO_USAGE, isShorter: true };
-  return failed.length > 0 ? [toContext(address, carried, failed)] : [];
-}
-
-/**
- * Reads what is stored for each assignment, and decides the checks that code can and that have no grade yet.
- * Those grades are also given as `unsaved`, since this writes nothing.
- */
-export function loadCells(
-  spec: Spec,
-  { store, ...services }: { store: Store } & Pick<Services, 'executor' | 'blobs'>,
-): { cells: Cell[]; unsaved: StoredTrial[] } {
-  const fixtureHash = hashValue(spec.fixture);
-  const loaded = new Map<string, TrialContext[]>();
-  const unsaved: StoredTrial[] = [];
-
-  const load = (address: CellAddress): TrialContext[] =>
-    store.load(address, spec.judgeModel).map(({ trial, grades, migrated = [] }) => {
-      const context = toContext(address, trial, grades);
-      const decided = gradeByCode(context, services);
-      context.grades.push(...decided);
-      if (decided.length + migrated.length > 0) unsaved.push({ trial, grades: [...migrated, ...decided] });
-      return context;
+/** A later turn cannot change an earlier one, so a check that failed before turns were added still counts. */
+function loadEarlierFailures({ key, variant, testCase }: CellAddress, store: Store): StoredTrial[] {
+  if (testCase.split !== 'suite') return [];
+  return listBeginnings(testCase)
+    .flatMap((shorter) => store.load(locate(variant, shorter)))
+    .flatMap(({ trial, grades }) => {
+      const failed = grades.filter(({ check, status }) => status === 'failed' || findOpenVote(grades, check));
+      const carried: Trial = { ...trial, key, status: 'lost', turns: [], usage: NO_USAGE, isShorter: true };
+      return failed.length > 0 ? [{ trial: carried, grades: failed }] : [];
     });
+}
 
-  const locate = (variant: Variant, testCase: Case): CellAddress => {
-    const { id, files, turns, mocks } = testCase;
-    const key = hashValue([variant.identity, fixtureHash, id, files, turns, ...(mocks ? [mocks] : [])]).slice(0, 24);
-    return { key, fixture: spec.fixture, variant, testCase };
+/** Reads what is stored for each assignment. It writes nothing, so it gives the migrated grades back as `unsaved`. */
+export function loadCells(spec: Spec, store: Store): { cells: Cell[]; unsaved: TrialRecord[] } {
+  const loaded = new Map<string, TrialContext[]>();
+  const unsaved: TrialRecord[] = [];
+  const load = (address: CellAddress): TrialContext[] => {
+    const { variant, testCase } = address;
+    const stored = [...loadEarlierFailures(address, store), ...store.load(address, spec.judgeModel)];
+    return stored.map(({ trial, grades, migrated = [] }) => {
+      if (migrated.length > 0) unsaved.push({ trial, grades: migrated });
+      return { variant, testCase, trial, grades: selectGrades(testCase, grades, spec.judgeModel) };
+    });
   };
-
-  const cells = resolveAssignments(spec).map((assignment): Cell => {
-    const { variant, testCase } = assignment;
+  const cells = resolveAssignments(spec).map(({ variant, testCase, required, wanted }): Cell => {
     const address = locate(variant, testCase);
-    const contexts = loaded.get(address.key) ?? [
-      ...listBeginnings(testCase)
-        .flatMap((shorter) => store.load(locate(variant, shorter)))
-        .flatMap((stored) => carryFailures(stored, address)),
-      ...load(address),
-    ];
+    const contexts = loaded.get(address.key) ?? load(address);
     loaded.set(address.key, contexts);
-    return { ...assignment, ...address, contexts };
+    return { key: address.key, variant, testCase, required, wanted, contexts };
   });
   return { cells, unsaved };
+}
+
+export function listContexts(cells: Cell[]): TrialContext[] {
+  return [...new Set(cells.flatMap((cell) => cell.contexts))];
 }

@@ -1,8 +1,9 @@
 import type { Cell } from './cells.ts';
-import { findPendingCommands } from './grade/command.ts';
-import { findPendingRubric } from './grade/rubric.ts';
-import { isCurrent, isUsable } from './results/trial.ts';
-import type { Run, Spec, TrialContext } from './types.ts';
+import type { Grader } from './grade/grader.ts';
+import { countDoneTrials } from './policy/cases.ts';
+import { isCurrent } from './policy/grades.ts';
+import { isUsable } from './policy/trials.ts';
+import type { Case, Run, Spec, TrialContext } from './types.ts';
 
 /** Without a `context`, a trial is run and then graded. With one, only its missing grades are fetched. */
 export interface Job {
@@ -11,27 +12,33 @@ export interface Job {
   needsJudge: boolean;
 }
 
-function planGrading(cell: Cell, judgeModel: string | undefined): Job[] {
+export function isJudged({ checks, dimensions }: Case): boolean {
+  return dimensions.length > 0 || checks.some(({ kind }) => kind === 'judge');
+}
+
+function planGrading(cell: Cell, graders: Grader[], judgeModel: string | undefined): Job[] {
   return cell.contexts.filter(isCurrent).flatMap((context) => {
-    const needsJudge = findPendingRubric(context, judgeModel) !== undefined;
-    return needsJudge || findPendingCommands(context).length > 0 ? [{ cell, context, needsJudge }] : [];
+    const due = graders.filter((grader) => grader.cost !== 'none' && grader.hasWork(context, judgeModel));
+    return due.length > 0 ? [{ cell, context, needsJudge: due.some(({ cost }) => cost === 'model') }] : [];
   });
 }
 
 function planTrials(cell: Cell, fresh = false): Job[] {
-  const { checks, dimensions } = cell.testCase;
-  const needsJudge = dimensions.length > 0 || checks.some(({ kind }) => kind === 'judge');
-  const length = fresh ? cell.wanted : Math.max(0, cell.wanted - cell.contexts.filter(isUsable).length);
-  return Array.from({ length }, () => ({ cell, needsJudge }));
+  const done = fresh ? 0 : countDoneTrials(cell.testCase, cell.contexts);
+  return Array.from({ length: Math.max(0, cell.wanted - done) }, () => ({ cell, needsJudge: isJudged(cell.testCase) }));
 }
 
 /** Only the work that no stored trial has done. Two variants that are the same are paid for once. */
-export function planJobs({ fresh, judgeModel }: Spec, cells: Cell[]): Job[] {
+export function planJobs(
+  { fresh, judgeModel }: Pick<Spec, 'fresh' | 'judgeModel'>,
+  cells: Cell[],
+  graders: Grader[],
+): Job[] {
   const planned = new Set<string>();
   return cells.flatMap((cell) => {
     if (cell.wanted === 0 || planned.has(cell.key)) return [];
     planned.add(cell.key);
-    return [...planGrading(cell, judgeModel), ...planTrials(cell, fresh)];
+    return [...planGrading(cell, graders, judgeModel), ...planTrials(cell, fresh)];
   });
 }
 

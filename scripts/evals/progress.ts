@@ -1,11 +1,10 @@
 import type { LoadedAgent } from '../agent/load.ts';
-import type { Dependencies, Finished } from './evaluate.ts';
-import type { Job } from './plan.ts';
+import type { Supervision } from './evaluate.ts';
 import { listBillingNotices } from './prepare/billing.ts';
 import { requireConsent } from './prepare/consent.ts';
-import { AGENT, BASELINE, PARENT } from './prepare/variants.ts';
+import type { Finished } from './run/jobs.ts';
 import type { Limits } from './run/scheduler.ts';
-import type { Run, Spec } from './types.ts';
+import type { Spec, Variant } from './types.ts';
 
 /** One finished job, as the user may see it. */
 export interface ProgressStep {
@@ -25,28 +24,29 @@ export interface RunOptions extends Limits {
   onStep?(step: ProgressStep): void;
 }
 
-export function nameAssignment(variant: string, id: string): string {
-  return variant === AGENT || variant === PARENT ? id : `${id} (${variant})`;
+export function nameAssignment({ role, label }: Pick<Variant, 'role' | 'label'>, id: string): string {
+  return role === 'agent' || role === 'parent' ? id : `${id} (${label})`;
 }
 
 /** Only totals leave the exam, so its steps name no row, result or error. */
-function toStep({ job: { cell }, status, error }: Finished, isExam: boolean): ProgressStep {
-  const { label } = cell.variant;
-  const isTold = !isExam && label !== PARENT;
+function toStep({ job: { cell }, status, error }: Finished): ProgressStep {
+  const { variant, testCase } = cell;
+  const isExam = testCase.split === 'exam';
+  const isTold = !isExam && variant.role !== 'parent';
   return {
-    label: nameAssignment(label, isExam ? 'exam row' : cell.testCase.id),
+    label: nameAssignment(variant, isExam ? 'exam row' : testCase.id),
     status: isTold || error ? status : 'done',
     error: isExam ? undefined : error,
-    isTallied: label !== BASELINE,
+    isTallied: variant.role !== 'baseline',
   };
 }
 
-/** Asks for consent before any work, says who pays, and reports progress. `beforeWork` runs in between. */
-export function toCallbacks<S extends Spec>(
+/** Asks for consent before any work, says who pays, and reports progress. `beforeWork` runs once there is consent. */
+export function supervise<S extends Spec>(
   loaded: LoadedAgent,
-  options: RunOptions & { isExam?: boolean },
-  beforeWork?: (jobs: Job[], soFar: Run<S>) => void,
-): Pick<Dependencies<S>, 'limits' | 'onPlan' | 'onNotice' | 'onFinished'> {
+  options: RunOptions,
+  beforeWork?: Supervision<S>['onPlan'],
+): Supervision<S> {
   return {
     limits: options,
     onNotice: options.onNotice,
@@ -54,8 +54,8 @@ export function toCallbacks<S extends Spec>(
       if (jobs.length > 0 && !options.allowRun) requireConsent(loaded);
       beforeWork?.(jobs, soFar);
       for (const notice of listBillingNotices(jobs, soFar.spec)) options.onNotice?.(notice);
-      if (jobs.length > 0) options.onStart?.(jobs.length);
     },
-    onFinished: (finished) => options.onStep?.(toStep(finished, Boolean(options.isExam))),
+    onStart: options.onStart,
+    onFinished: (finished) => options.onStep?.(toStep(finished)),
   };
 }

@@ -1,17 +1,14 @@
 // The whole model of an evaluation:
 //
-//   variants × cases ── run ──> trials ── grade ──> grades ──> Run ──> verdict, comparison, HTML, JSON, JUnit
+//   cases × variants ── run ──> trials ── grade ──> grades ── policy ──> results and findings ──> report/
 //
-// All of it but `Grader` and the dependencies is plain JSON.
+// All of it is plain JSON.
 
 import type { Cause, Fault, ToolCall, Usage } from '../backends/backend.ts';
 import type { AgentOptions } from '../formats/agent-options.ts';
 import type { Check } from '../formats/checks.ts';
 import type { Dimension, SuiteCase } from '../formats/suite.ts';
 import type { Host } from '../workspace/hosts.ts';
-import type { Executor } from './run/executor.ts';
-import type { Scheduler } from './run/scheduler.ts';
-import type { BlobStore } from './store/blobs.ts';
 import type { Changes, Tree } from './tree.ts';
 
 /** A check as it applies to one turn of a case. */
@@ -26,6 +23,8 @@ export interface CaseCheck extends Pick<Check, 'kind' | 'args' | 'text'> {
 /** A dimension that the judge scores from 1 to 5. Its grades are stored under `check`. */
 export interface ScoredDimension extends Dimension {
   check: string;
+  /** The lowest score that is good enough. */
+  least: number;
 }
 
 /** What a good answer holds. It guides the scores, and fails nothing. */
@@ -35,19 +34,40 @@ export interface Expectation {
   goodAnswer: string;
 }
 
-/** One task, with what must hold of the answer. */
-export interface Case {
-  id: string;
-  kind: SuiteCase['kind'] | 'trigger';
-  /** The user's messages. */
-  turns: string[];
-  /** Laid over the fixture. */
+/** A repository at one commit. */
+export interface Checkout {
+  dir: string;
+  commit: string;
+  /** The files that no trial gets. */
+  withheld: string[];
+  /** Each link's path and target. */
+  links: [string, string][];
+}
+
+/** What a trial finds when it begins. */
+export interface Start {
+  repository?: Checkout;
+  /** The repository's files and the fixture's. The cases of a suite share this object. */
+  fixture: Tree;
+  /** The case's own, laid over the fixture. */
   files: Tree;
   /** Each mocked server's tools and replies, as `SERVER.json`. They lie outside the trial's folder. */
   mocks?: Tree;
+}
+
+/** One task, with all that is needed to run it and to grade the answer. */
+export interface Case {
+  id: string;
+  /** The suite's cases must always hold. The others are rows of past work, and give a rate. */
+  split: 'suite' | 'practice' | 'exam';
+  kind: SuiteCase['kind'] | 'trigger';
+  user: { turns: string[] };
+  start: Start;
   checks: CaseCheck[];
   dimensions: ScoredDimension[];
   expectations: Expectation[];
+  /** For a row: its input and its right answer. */
+  metadata: { input?: string; expected?: string };
   /** For a trigger: the conversation ends when it picks this agent, or after this many other calls. */
   stopAt?: { agent: string; calls: number };
 }
@@ -55,6 +75,8 @@ export interface Case {
 /** One way to do the tasks: the agent, the baseline, or the agent with something changed. */
 export interface Variant {
   label: string;
+  /** The `parent` is the conversation that should pick the agent. A `rival` is another version of it. */
+  role: 'agent' | 'baseline' | 'parent' | 'rival';
   /** A hash of all that decides its behaviour. Variants with the same identity share their trials. */
   identity: string;
   backend: Host;
@@ -132,20 +154,31 @@ export interface Vote extends JudgeReason {
   pass: boolean;
 }
 
+/** Why a check has no result. */
+export type GradeError = 'not-found' | 'timeout' | 'overflow' | 'sandbox' | 'passes-idle' | 'unobserved' | 'crashed';
+
+export interface GradeAuthor {
+  grader: string;
+  /** For the judge, the model that was asked for. */
+  version?: string;
+  /** The model that answered. */
+  model?: string;
+}
+
 /** What one check, or one dimension, came to in one trial. Grades are only ever added. */
 export interface Grade extends Partial<JudgeReason> {
   trial: string;
   check: string;
-  /** `open`: there is no result yet, and `reason` may say why. */
+  by: GradeAuthor;
+  /** `open`: there is no result, because of an `error` or because more votes are due. */
   status: 'passed' | 'failed' | 'scored' | 'open';
-  /** The score. */
+  /** A score or a measurement. 0 is a value like any other. */
   value?: number;
+  error?: GradeError;
   /** The ids of the expectations that the judge knew when it scored. */
   expectations?: string[];
   /** The judge's votes so far. */
   votes?: Vote[];
-  /** The model that was asked for, and the one that answered. */
-  judge?: { asked: string; model?: string };
   /** The check's glob matched no file, so it could not fail. */
   matchedNothing?: boolean;
   /** Whether a `run` check ran in the sandbox. */
@@ -154,24 +187,23 @@ export interface Grade extends Partial<JudgeReason> {
   usage?: Usage;
 }
 
-/** A trial with all that is needed to read it. */
-export interface TrialContext {
-  fixture: Tree;
+/** One variant on one case. `key` names its trials. */
+export interface CellAddress {
+  key: string;
   variant: Variant;
   testCase: Case;
+}
+
+export interface TrialRecord {
   trial: Trial;
   grades: Grade[];
 }
 
-export interface Services {
-  executor: Executor;
-  scheduler: Scheduler;
-  blobs: BlobStore;
-  judgeModel?: string;
+/** A trial with all that is needed to grade it, wherever it ran. */
+export interface TrialContext extends TrialRecord {
+  variant: Variant;
+  testCase: Case;
 }
-
-/** Gives the next grades that a trial lacks, or none when it has all that this grader can give. */
-export type Grader = (context: TrialContext, services: Services) => Promise<Grade[]>;
 
 /** One variant on one case, by label and id. */
 export interface Assignment {
@@ -186,8 +218,6 @@ export interface Assignment {
 export interface Spec {
   variants: Variant[];
   cases: Case[];
-  /** The files that every case starts with. */
-  fixture: Tree;
   /** In the order of their importance, in case the budget runs out. */
   assignments: Assignment[];
   /** Run the wanted trials anew. They add to the stored ones. */
@@ -195,7 +225,15 @@ export interface Spec {
   judgeModel?: string;
 }
 
-export interface Run<S extends Spec = Spec> {
+/** What a command called and spent. */
+export interface Spending {
+  calls: number;
+  usage: Usage;
+  /** A call was cut off in mid-request, so it spent more than that. */
+  usageIncomplete: boolean;
+}
+
+export interface Run<S extends Spec = Spec> extends Spending {
   spec: S;
   /** For each assignment: the key of its trials, and how many it should have by now. */
   planned: { key: string; trials: number }[];
@@ -204,11 +242,6 @@ export interface Run<S extends Spec = Spec> {
   grades: Grade[];
   /** The text of the files that trials changed, before and after, by hash. */
   texts: Record<string, string>;
-  /** What this run itself called and spent. */
-  calls: number;
-  usage: Usage;
-  /** A call was cut off in mid-request, so it spent more than that. */
-  usageIncomplete: boolean;
   errors: { variant: string; case: string; cause: Cause; message: string }[];
   /** Why it ended early. */
   stopped?: string;

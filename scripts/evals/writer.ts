@@ -5,11 +5,11 @@ import type { Agent } from '../workspace/agent.ts';
 import { Failure } from '../workspace/failure.ts';
 import { programPath } from '../workspace/records.ts';
 import { openFolder } from '../workspace/storage.ts';
+import type { Services } from './grade/grader.ts';
 import { askForAnswer } from './grade/judge.ts';
 import { CliExecutor } from './run/cli-executor.ts';
 import { type Limits, Scheduler, TrialError } from './run/scheduler.ts';
 import { BlobStore } from './store/blobs.ts';
-import type { Services } from './types.ts';
 
 const LIMITS = { concurrency: 1, maxCost: 20, timeout: 600 };
 

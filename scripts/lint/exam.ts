@@ -1,6 +1,7 @@
 import type { Design } from '../agent/load.ts';
 import type { Examples } from '../dataset/examples.ts';
 import { FEWEST_ROWS } from '../dataset/examples.ts';
+import { listExamRows } from '../dataset/rows.ts';
 import type { Brief } from '../formats/brief.ts';
 import { error, type FileFinding, isError, type Place, warning } from '../formats/finding.ts';
 import { findPlaceholders } from '../formats/placeholders.ts';
@@ -83,12 +84,13 @@ export function lintExam(parts: ExamParts): FileFinding[] {
   const columnFindings = lintColumns(exam);
   const canFill = !columnFindings.some(isError) && suite.examples.turns.length > 0;
   const rowFindings = canFill && fixture ? lintRows(exam, fixture) : [];
+  const rows = listExamRows(examples).length;
   return [
     ...findings,
     ...columnFindings,
     ...rowFindings,
     ...(canFill && fixture && !rowFindings.some(isError) ? lintLabels(exam) : []),
-    ...findTooFewRows({ file: suite.file, line: suite.examples.line }, examples.heldOut.length),
-    ...(brief ? findUnreachableGoal(goalPlace, examples.heldOut.length, brief) : []),
+    ...findTooFewRows({ file: suite.file, line: suite.examples.line }, rows),
+    ...(brief ? findUnreachableGoal(goalPlace, rows, brief) : []),
   ];
 }

@@ -1,6 +1,6 @@
 import type { BatchResult } from '../batch/batch.ts';
-import { describeCost } from '../evals/results/wording.ts';
 import { count } from '../workspace/text.ts';
+import { describeCost } from './figures.ts';
 
 /** What `run --each` prints. */
 export function describeBatch(result: BatchResult, out: string, costKnown: boolean): string {

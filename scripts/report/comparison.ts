@@ -2,21 +2,31 @@ import { join } from 'node:path';
 import type { ComparisonSpec } from '../evals/compare/compare.ts';
 import { summariseComparison, type VariantResult } from '../evals/compare/summary.ts';
 import { CURRENT } from '../evals/compare/versions.ts';
-import { describeDifference } from '../evals/results/paired.ts';
-import { describeCost, dollars } from '../evals/results/wording.ts';
+import { reverseDifference } from '../evals/results/paired.ts';
 import type { Run } from '../evals/types.ts';
 import type { CompareResult, VariantReport } from '../public/results.ts';
 import { clip, count, oneLine } from '../workspace/text.ts';
+import { describeVersus } from './difference.ts';
+import { describeCost, dollars } from './figures.ts';
 import { renderTextTable } from './text-table.ts';
 
 export function comparisonPath({ outputDir }: ComparisonSpec): string {
   return join(outputDir, 'reports', 'compare.html');
 }
 
-/** A case by its id, and a row by its input. */
-export function nameTask({ rows }: ComparisonSpec, id: string): string {
-  const row = rows[id];
-  return row ? JSON.stringify(clip(oneLine(row.input), 40)) : id;
+/** The practice rows, by the id of their case. */
+export function listRows({ cases }: ComparisonSpec): CompareResult['rows'] {
+  return Object.fromEntries(
+    cases
+      .filter(({ split }) => split === 'practice')
+      .map(({ id, metadata: { input = '', expected } }) => [id, { input, expected }]),
+  );
+}
+
+/** Names a case by its id, and a row by its input. */
+export function createTaskNamer(spec: ComparisonSpec): (id: string) => string {
+  const rows = listRows(spec);
+  return (id) => (rows[id] ? JSON.stringify(clip(oneLine(rows[id].input), 40)) : id);
 }
 
 export function describeTaskCost({ costKnown, costPerTask, tokensPerTask }: VariantResult): string {
@@ -28,21 +38,18 @@ export function describeComparisonCost({ spec, usage, calls }: Run<ComparisonSpe
   return `Cost: ${costKnown ? '' : 'unknown. '}${describeCost(usage, costKnown)} in ${count(calls, 'call')} now`;
 }
 
-/** A sentence with a direction for each variant but `current`. */
+/** For each other variant, what the current version is against it. */
 export function listConclusions(spec: ComparisonSpec, results: VariantResult[]): string[] {
+  const name = createTaskNamer(spec);
   return results.flatMap(({ label, difference }) =>
-    difference
-      ? [`${label}, against ${CURRENT}: ${describeDifference(difference, 'task', (id) => nameTask(spec, id))}`]
-      : [],
+    difference ? describeVersus(CURRENT, label, reverseDifference(difference), name) : [],
   );
 }
 
 export function listCaveats(run: Run<ComparisonSpec>, results: VariantResult[]): string[] {
-  const {
-    spec: { cases, rows },
-    errors,
-  } = run;
-  const practice = Object.keys(rows).length;
+  const { errors } = run;
+  const { cases } = run.spec;
+  const practice = cases.filter(({ split }) => split === 'practice').length;
   const missing = results.reduce((sum, result) => sum + result.missing, 0);
   const cause = run.stopped ?? errors[0]?.message ?? 'A check could not be decided.';
   return [
@@ -54,14 +61,17 @@ export function listCaveats(run: Run<ComparisonSpec>, results: VariantResult[]):
   ];
 }
 
+/** Its keys speak of the variant, but for `current`, which says the same of the current version. */
 function toVariantJson({ tasks: _, difference, ...figures }: VariantResult): VariantReport {
   const { total: paired, ...changes } = difference ?? {
     total: figures.total,
     fixed: [],
     broken: [],
+    gatesBroken: [],
+    gatesFixed: [],
     conclusion: 'unclear',
   };
-  return { ...figures, ...changes, paired };
+  return { ...figures, ...changes, paired, current: difference && reverseDifference(difference).conclusion };
 }
 
 export function describeComparisonRun(
@@ -71,7 +81,6 @@ export function describeComparisonRun(
   const { spec, calls, usage, errors } = run;
   const {
     brief,
-    rows,
     variants: [{ costKnown }],
   } = spec;
   const lines = [
@@ -94,7 +103,7 @@ export function describeComparisonRun(
     json: {
       name: brief.name,
       variants: results.map(toVariantJson),
-      rows,
+      rows: listRows(spec),
       report: comparisonPath(spec),
       calls,
       errors,

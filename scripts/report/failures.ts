@@ -1,16 +1,23 @@
 // What was expected and what came, in the same plain words for the page and the terminal.
 
-import { readLastReply } from '../evals/exam/marks.ts';
-import { CHOSEN_TEXT } from '../evals/grade/choice.ts';
-import { type CaseResult, describeSetting } from '../evals/results/cases.ts';
-import { describeChoices, nameMiss } from '../evals/results/choice.ts';
-import { type CheckResult, countFailures, isCurrent, type Score, type TrialResult } from '../evals/results/trial.ts';
-import { describeRate } from '../evals/results/wording.ts';
+import type { Finding } from '../evals/findings.ts';
+import { type CaseResult, readSetting } from '../evals/policy/cases.ts';
+import { isCurrent } from '../evals/policy/grades.ts';
+import {
+  CHOSEN,
+  type CheckResult,
+  isRight,
+  listFailedChecks,
+  readLastReply,
+  type TrialResult,
+} from '../evals/policy/trials.ts';
+import { nameMiss } from '../evals/results/choice.ts';
 import type { CaseCheck } from '../evals/types.ts';
 import type { ValidationSpec } from '../evals/validation/spec.ts';
 import type { Validation } from '../evals/validation/summary.ts';
-import { leastScore, type Tier } from '../formats/tiers.ts';
 import { clip, count, oneLine } from '../workspace/text.ts';
+import { describeChoices, describeRate, describeSetting } from './figures.ts';
+import { explainFinding } from './findings.ts';
 
 const MOST_PROBLEMS = 3;
 
@@ -49,23 +56,24 @@ function describeExpected(checks: CaseCheck[], text: string): string {
   return check ? EXPECTED[check.kind](check.args[0] ?? '', check.args[1] ?? '') : 'its check to pass';
 }
 
-export function describeFailedCheck({ testCase }: TrialResult, { text, gate, turn, reason }: CheckResult): string {
-  if (text === CHOSEN_TEXT) return 'The skill was not chosen.';
-  const where = [...(gate ? [`gate ${gate}`] : []), ...(testCase.turns.length > 1 ? [`turn ${turn}`] : [])];
+export function describeFailedCheck({ testCase }: TrialResult, { id, text, gate, turn, reason }: CheckResult): string {
+  if (id === CHOSEN) return 'The skill was not chosen.';
+  const where = [...(gate ? [`gate ${gate}`] : []), ...(testCase.user.turns.length > 1 ? [`turn ${turn}`] : [])];
   const came = reason?.replace(/^The reply does not (contain it|match)\. /, '') || 'The check failed.';
-  const speaker = text.startsWith('judge:') && reason ? 'It said: ' : '';
+  const speaker =
+    testCase.checks.some((check) => check.id === id && check.kind === 'judge') && reason ? 'It said: ' : '';
   return `Expected ${describeExpected(testCase.checks, text)}${where.length > 0 ? ` (${where.join(', ')})` : ''}. ${speaker}${toSentence(came)}`;
 }
 
-export function isLow({ dimension, score }: Pick<Score, 'dimension' | 'score'>, tier: Tier): boolean {
-  return score < leastScore(tier, dimension);
+export function isLow({ testCase }: Pick<CaseResult, 'testCase'>, dimension: string, score: number): boolean {
+  return testCase.dimensions.some(({ id, least }) => id === dimension && score < least);
 }
 
-function describeLowScores(result: TrialResult, tier: Tier): string[] {
-  const low = result.scores.filter((score) => isLow(score, tier));
-  const [lowest] = low.toSorted((a, b) => a.score - b.score);
+function describeLowScores(result: TrialResult): string[] {
+  const [lowest] = result.lowScores.toSorted((a, b) => a.score - b.score);
   if (!lowest) return [];
-  const scores = low.map(({ dimension, score }) => `${dimension} ${score} (needs ${leastScore(tier, dimension)})`);
+  const bars = new Map(result.testCase.dimensions.map(({ id, least }) => [id, least]));
+  const scores = result.lowScores.map(({ dimension, score }) => `${dimension} ${score} (needs ${bars.get(dimension)})`);
   const good = result.testCase.expectations.at(-1);
   return [
     `${good ? `Expected ${EXPECTED.expect(good.goodAnswer, '')}. ` : ''}The reply was ${quote(readLastReply(result))}, which scored ${scores.join(', ')}. The judge said: ${toSentence(lowest.reason)}`,
@@ -73,17 +81,24 @@ function describeLowScores(result: TrialResult, tier: Tier): string[] {
 }
 
 /** A trial whose checks passed is not called `passed` when a score is below the bar. */
-export function nameOutcome(result: TrialResult, tier: Tier): string {
+export function nameOutcome(result: TrialResult): string {
   if (result.status === 'failed') return nameMiss(result) ?? 'failed';
-  return countFailures(result, tier) === 1 ? 'low score' : result.status;
+  return result.status === 'passed' && !isRight(result) ? 'low score' : result.status;
+}
+
+/** Failures, then errors, then low scores. */
+export function sortWorstFirst(results: TrialResult[]): TrialResult[] {
+  const rank = (result: TrialResult): number =>
+    ({ failed: 0, errored: 1, passed: isRight(result) ? 3 : 2 })[result.status];
+  return results.toSorted((a, b) => rank(a) - rank(b));
 }
 
 /** Empty for a trial with nothing amiss. */
-export function describeTrouble(result: TrialResult, tier: Tier): string {
-  const { checks, trial, status } = result;
-  const failed = checks.filter((check) => check.status === 'failed' && check.text !== CHOSEN_TEXT);
+export function describeTrouble(result: TrialResult): string {
+  const { trial, status } = result;
+  const failed = listFailedChecks(result).filter(({ id }) => id !== CHOSEN);
   if (status === 'errored') return toSentence(trial.error?.message ?? 'It has yet to be graded in full');
-  if (status === 'passed') return describeLowScores(result, tier).join('');
+  if (status === 'passed') return describeLowScores(result).join('');
   return [
     ...(result.chosen === undefined
       ? []
@@ -91,7 +106,7 @@ export function describeTrouble(result: TrialResult, tier: Tier): string {
     ...failed.slice(0, MOST_PROBLEMS).map((check) => describeFailedCheck(result, check)),
     ...(failed.length > MOST_PROBLEMS ? [`${count(failed.length - MOST_PROBLEMS, 'more check')} failed.`] : []),
     ...(trial.status === 'lost' ? ["This trial's record is gone."] : []),
-    ...(isCurrent(result) ? [] : [`It ran on ${describeSetting(trial)}.`]),
+    ...(isCurrent(result) ? [] : [`It ran on ${describeSetting(readSetting(trial))}.`]),
   ].join(' ');
 }
 
@@ -101,34 +116,40 @@ export interface Reason {
   trials: TrialResult[];
 }
 
-function explainCase({ id, status, trials, allTrials }: CaseResult, tier: Tier): Reason[] {
+function explainCase({ id, status, trials, allTrials }: CaseResult): Reason[] {
   const isFailed = status === 'failed';
   const bad = isFailed
     ? allTrials.filter((result) => result.status === 'failed')
-    : trials.filter((result) => nameOutcome(result, tier) === 'low score');
-  const troubles = [...new Set(bad.map((result) => describeTrouble(result, tier)))].slice(0, isFailed ? 2 : 1);
+    : trials.filter((result) => result.status === 'passed' && !isRight(result));
+  const troubles = [...new Set(bad.map((result) => describeTrouble(result)))].slice(0, isFailed ? 2 : 1);
   const text = `Case ${id} ${isFailed ? 'failed' : 'scored low'}: ${troubles.join(' In another trial: ')}`;
   return bad.length > 0 ? [{ text, trials: bad }] : [];
 }
 
 /** The verdict's reasons with each check put in plain words, and then the cases that scored low. */
-export function explainVerdict({ brief, exam, cases: all }: ValidationSpec, { reasons, cases }: Validation): Reason[] {
+export function explainVerdict(spec: ValidationSpec, { reasons, cases }: Validation): Reason[] {
   const explain = (isFailed: boolean): Reason[] =>
-    cases.filter(({ status }) => (status === 'failed') === isFailed).flatMap((own) => explainCase(own, brief.tier));
-  const checks = all.flatMap((testCase) => testCase.checks);
-  const reword = (reason: string): string =>
-    (exam?.broken ?? []).reduce(
-      (text, { check }) => text.replace(`(${check})`, () => `(expected ${describeExpected(checks, check)})`),
-      reason,
+    cases.filter(({ status }) => (status === 'failed') === isFailed).flatMap(explainCase);
+  const wordGate = (reason: Finding): Finding => {
+    if (reason.code !== 'exam-gate') return reason;
+    const expected = describeExpected(
+      spec.cases.flatMap(({ checks }) => checks),
+      reason.params.check,
     );
-  const others = reasons.filter((reason) => !/^Case \S+ failed: /.test(reason));
-  return [...explain(true), ...others.map((reason) => ({ text: reword(reason), trials: [] })), ...explain(false)];
+    return { ...reason, params: { ...reason.params, check: `expected ${expected}` } };
+  };
+  const others = reasons.filter(({ code }) => code !== 'case-failed').map(wordGate);
+  return [
+    ...explain(true),
+    ...others.map((reason) => ({ text: explainFinding(reason), trials: [] })),
+    ...explain(false),
+  ];
 }
 
 /** A suite can pass every check and still fail on its scores, so both are said. */
-export function describeSuite({ passRate, cases, choices }: Validation, tier: Tier): string {
-  const low = cases.filter(({ scores }) =>
-    Object.entries(scores).some(([dimension, score]) => isLow({ dimension, score }, tier)),
+export function describeSuite({ passRate, cases, choices }: Validation): string {
+  const low = cases.filter((result) =>
+    Object.entries(result.scores).some(([dimension, score]) => isLow(result, dimension, score)),
   );
   return `${describeRate(passRate)}${low.length > 0 ? `, and ${low.length} scored below the bar` : ''}${choices ? `. ${describeChoices(choices, 'trial')}` : ''}`;
 }

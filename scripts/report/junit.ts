@@ -1,5 +1,9 @@
-import type { ValidationRun } from '../evals/validation/spec.ts';
+import { listFailures } from '../evals/results/verdict.ts';
+import type { ValidationRun } from '../evals/validation/summary.ts';
 import { summariseValidation } from '../evals/validation/summary.ts';
+import { describeAccuracy } from './exam.ts';
+import { explainFinding, nameFailedChecks } from './findings.ts';
+import { listErrors } from './json.ts';
 import { markup } from './markup.ts';
 
 interface Row {
@@ -14,15 +18,25 @@ export function isOurJunit(text: string): boolean {
 
 /** A test for each case, and one for the verdict, which low scores can fail while every case passes. */
 export function renderJunit(run: ValidationRun, validation = summariseValidation(run)): string {
-  const { cases, verdict, reasons, errors, environment } = validation;
-  const rows = cases.map(({ id, status, failures }): Row => {
+  const { cases, verdict, reasons, environment } = validation;
+  const errors = listErrors(run);
+  const rows = cases.map((result): Row => {
+    const { id, status } = result;
     if (status !== 'incomplete')
-      return { name: id, fault: status === 'failed' ? 'failure' : undefined, messages: failures };
+      return {
+        name: id,
+        fault: status === 'failed' ? 'failure' : undefined,
+        messages: nameFailedChecks(listFailures(result)),
+      };
     const causes = errors.filter((error) => error.case === id).map(({ message }) => message);
     return { name: id, fault: 'error', messages: ['A planned trial has no result.', ...causes] };
   });
   const fault = ({ ship: undefined, 'no-ship': 'failure', incomplete: 'error' } as const)[verdict];
-  rows.push({ name: 'the verdict', fault, messages: reasons });
+  rows.push({
+    name: 'the verdict',
+    fault,
+    messages: reasons.map(explainFinding),
+  });
 
   const suite = `${run.spec.brief.name}.${environment.backend}`;
   const tally = (kind: Row['fault']): number => rows.filter((row) => row.fault === kind).length;
@@ -32,6 +46,6 @@ export function renderJunit(run: ValidationRun, validation = summariseValidation
   });
   return markup`<?xml version="1.0" encoding="UTF-8"?>
 <testsuites name="agentspawn"><testsuite name="${suite}" tests="${rows.length}" failures="${tally('failure')}" errors="${tally('error')}">
-${tests}</testsuite></testsuites>
+${tests}${run.exam && markup`<system-out>${describeAccuracy(run.exam)}</system-out>`}</testsuite></testsuites>
 `.text;
 }

@@ -1,5 +1,4 @@
 import type { Job } from '../evals/plan.ts';
-import { PARENT } from '../evals/prepare/variants.ts';
 import { nameAssignment } from '../evals/progress.ts';
 import type { ValidatePlanResult } from '../public/results.ts';
 import { count } from '../workspace/text.ts';
@@ -10,8 +9,14 @@ type Calls = Record<(typeof KINDS)[number], number>;
 
 /** The two more votes on a failed `judge:` check cannot be known beforehand. */
 function countCalls({ cell: { variant, testCase }, context, needsJudge }: Job): Calls {
-  const kind = variant.label === PARENT ? 'trigger' : variant.label;
-  return { agent: 0, baseline: 0, judge: Number(needsJudge), trigger: 0, [kind]: context ? 0 : testCase.turns.length };
+  const kind = variant.role === 'parent' ? 'trigger' : variant.role;
+  return {
+    agent: 0,
+    baseline: 0,
+    judge: Number(needsJudge),
+    trigger: 0,
+    [kind]: context ? 0 : testCase.user.turns.length,
+  };
 }
 
 function addCalls(parts: Calls[]): Calls {
@@ -24,7 +29,7 @@ export function describePlan(
   { suite, exam }: { suite: Job[]; exam: Job[] },
 ): { json: ValidatePlanResult; text: string } {
   const planned = [
-    ...suite.map((job) => ({ job: nameAssignment(job.cell.variant.label, job.cell.testCase.id), ...countCalls(job) })),
+    ...suite.map((job) => ({ job: nameAssignment(job.cell.variant, job.cell.testCase.id), ...countCalls(job) })),
     ...(exam.length > 0 ? [{ job: 'the exam, if the suite passes', ...addCalls(exam.map(countCalls)) }] : []),
   ];
   const spell = (calls: Partial<Calls>): string =>

@@ -1,12 +1,11 @@
-import { type PracticeSpec, summarisePractice } from '../evals/exam/practice.ts';
-import { describeShare } from '../evals/exam/wording.ts';
-import { describeChoices } from '../evals/results/choice.ts';
-import { describeCost } from '../evals/results/wording.ts';
+import { type PracticeSpec, summarisePractice } from '../evals/practice.ts';
 import type { Run } from '../evals/types.ts';
 import type { PracticeResult } from '../public/results.ts';
 import { shortPath } from '../workspace/paths.ts';
 import { clip, count, oneLine } from '../workspace/text.ts';
+import { ROW_FAULTS } from './exam.ts';
 import { describeFailedCheck } from './failures.ts';
+import { describeChoices, describeCost, describeShare } from './figures.ts';
 import { transcriptPath } from './paths.ts';
 import { renderConfusion } from './text-table.ts';
 
@@ -42,11 +41,11 @@ export function describePractice(
     ...(missing > 0 ? [`No result for ${count(missing, 'row')}: ${cause}`] : []),
     ...(choices ? [`${describeChoices(choices, 'row')}.`] : []),
     ...renderConfusion(confusion),
-    ...practice.misses.slice(0, MOST_MISSES).map(({ input, expected, got, result }) => {
+    ...practice.misses.slice(0, MOST_MISSES).map(({ input, expected, got, fault, result }) => {
       const gates = result.checks
         .filter(({ gate, status }) => gate && status === 'failed')
         .map((check) => `\n  ${describeFailedCheck(result, check)}`);
-      return `- ${quote(input)}\n  expected ${quote(expected)}, ${result.chosen === false ? 'not chosen, ' : ''}got ${quote(got)}${gates.join('')}\n  ${shortPath(transcriptPath(spec, result.trial))}`;
+      return `- ${quote(input)}\n  expected ${quote(expected)}, ${result.chosen === false ? 'not chosen, ' : ''}got ${quote(got)}${gates.join('')}${fault ? `\n  Wrong because ${ROW_FAULTS[fault]}.` : ''}\n  ${shortPath(transcriptPath(spec, result.trial))}`;
     }),
     ...(misses.length > MOST_MISSES ? [`and ${misses.length - MOST_MISSES} more misses, in --json`] : []),
     `Cost: ${costKnown ? '' : 'unknown. '}${describeCost(usage, costKnown)} in ${count(calls, 'call')}`,

@@ -2,17 +2,24 @@
 import type { ComparisonSpec } from '../evals/compare/compare.ts';
 import { summariseComparison, type VariantResult } from '../evals/compare/summary.ts';
 import { CURRENT } from '../evals/compare/versions.ts';
-import { describeAccuracy } from '../evals/exam/wording.ts';
-import type { Difference } from '../evals/results/paired.ts';
-import { describeComparison } from '../evals/results/wording.ts';
+import { reverseDifference } from '../evals/results/paired.ts';
 import type { Run } from '../evals/types.ts';
-import { type SinceShipped, summariseSinceShipped } from '../evals/validation/shipped.ts';
-import type { ValidationRun } from '../evals/validation/spec.ts';
-import { summariseValidation } from '../evals/validation/summary.ts';
+import type { SinceShipped } from '../evals/validation/shipped.ts';
+import { summariseValidation, type ValidationRun } from '../evals/validation/summary.ts';
 import { CONFUSION_HEADINGS, type Confusion, tabulateConfusion } from '../formats/confusion.ts';
 import { bullets } from '../workspace/text.ts';
-import { describeComparisonCost, describeTaskCost, listCaveats, nameTask } from './comparison.ts';
+import {
+  createTaskNamer,
+  describeComparisonCost,
+  describeTaskCost,
+  listCaveats,
+  listConclusions,
+} from './comparison.ts';
+import { describeSinceShipped, MAY_BE_WORSE } from './difference.ts';
+import { describeAccuracy } from './exam.ts';
 import { describeSuite, explainVerdict } from './failures.ts';
+import { describeComparison } from './figures.ts';
+import { explainFinding } from './findings.ts';
 import { code, listNames, listSentences, paragraphs, table } from './markdown.ts';
 import { describeCosts } from './terminal.ts';
 
@@ -27,8 +34,7 @@ export interface Summary {
 
 /** The terminal shows a row that broke a gate. A pull request has more readers, and keeps it for good. */
 function hideBrokenRows(run: ValidationRun): ValidationRun {
-  const { exam } = run.spec;
-  return { ...run, spec: { ...run.spec, exam: exam && { ...exam, broken: [] } } };
+  return { ...run, exam: run.exam && { ...run.exam, broken: [] } };
 }
 
 function renderConfusion(confusion: Confusion[] = []): string {
@@ -40,22 +46,23 @@ function renderConfusion(confusion: Confusion[] = []): string {
   return table(CONFUSION_HEADINGS, rows);
 }
 
-function renderChanges({ difference, mayBeWorse, text }: SinceShipped): string {
+function renderChanges(since: SinceShipped, costKnown: boolean): string {
+  const { difference, mayBeWorse } = since;
   const lists = Object.entries({ Fixed: difference.fixed, Broken: difference.broken });
   return paragraphs(
-    code(text, 1200),
+    code(describeSinceShipped(since, costKnown), 1200),
     bullets(lists.map(([word, ids]) => `${word}: ${listNames(ids, MOST_LISTED) || 'none'}`)),
-    mayBeWorse && '**This version may be worse than the installed one.**',
+    mayBeWorse && `**${MAY_BE_WORSE}**`,
   );
 }
 
 export function renderValidationSummary(whole: ValidationRun): Summary {
   const run = hideBrokenRows(whole);
-  const { brief, exam, shard, otherModel, variants } = run.spec;
+  const { exam } = run;
+  const { brief, shard, otherModel, variants } = run.spec;
   const validation = summariseValidation(run);
-  const { verdict, baseline, warnings } = validation;
-  const since = summariseSinceShipped(run.spec, validation);
-  const gates = [...new Set(whole.spec.exam?.broken.map(({ gate }) => gate))];
+  const { verdict, baseline, warnings, sinceShipped } = validation;
+  const gates = [...new Set(whole.exam?.broken.map(({ gate }) => gate))];
   const reasons = explainVerdict(run.spec, validation).map(({ text }) => text);
   const setting = [
     variants[0].backend,
@@ -70,26 +77,27 @@ export function renderValidationSummary(whole: ValidationRun): Summary {
       renderConfusion(exam?.confusion),
       listSentences(reasons, MOST_LISTED),
       gates.length > 0 && `Gates broken in the exam: ${listNames(gates, MOST_LISTED)}.`,
-      `Suite: ${describeSuite(validation, brief.tier)}.`,
+      `Suite: ${describeSuite(validation)}.`,
       baseline && `Baseline, on the suite: ${describeComparison(baseline)}.`,
-      since && renderChanges(since),
-      warnings.length > 0 && paragraphs('Warnings:', listSentences(warnings, MOST_LISTED)),
+      sinceShipped && renderChanges(sinceShipped, variants[0].costKnown),
+      warnings.length > 0 && paragraphs('Warnings:', listSentences(warnings.map(explainFinding), MOST_LISTED)),
       `${describeCosts(run, validation)}.`,
     ),
   };
 }
 
-function toVariantRow(spec: ComparisonSpec, result: VariantResult): string[] {
-  const { label, passed, total, difference, secondsPerTask } = result;
-  const name = (ids: Difference['fixed'] = []): string =>
-    listNames(
-      ids.map((id) => nameTask(spec, id)),
-      MOST_IN_CELL,
-    );
+function toVariantRow(result: VariantResult, nameTask: (id: string) => string): string[] {
+  const { label, passed, total, secondsPerTask } = result;
+  const own = result.difference && reverseDifference(result.difference);
+  const name = (ids: string[] = []): string => listNames(ids.map(nameTask), MOST_IN_CELL);
   return [
-    ...[code(label), `${passed} of ${total}`, difference?.conclusion ?? ''],
-    ...[name(difference?.fixed), name(difference?.broken)],
-    ...[describeTaskCost(result), secondsPerTask.toFixed(1)],
+    code(label),
+    `${passed} of ${total}`,
+    own?.conclusion ?? '',
+    name(own?.fixed),
+    name(own?.broken),
+    describeTaskCost(result),
+    secondsPerTask.toFixed(1),
   ];
 }
 
@@ -101,9 +109,18 @@ export function renderComparisonSummary(run: Run<ComparisonSpec>, results = summ
     id: `compare ${brief.name} ${backend}`,
     text: paragraphs(
       `## ${code(brief.name)} on ${backend}: versions compared`,
+      listSentences(listConclusions(run.spec, results), MOST_LISTED),
       table(
-        ['Variant', 'Passed', `Against ${CURRENT}`, 'Fixed', 'Broken', 'Cost a task', 'Seconds a task'],
-        results.map((result) => toVariantRow(run.spec, result)),
+        [
+          'Variant',
+          'Passed',
+          `Against it, ${CURRENT} is`,
+          `Only ${CURRENT} passes`,
+          `Only ${CURRENT} fails`,
+          'Cost a task',
+          'Seconds a task',
+        ],
+        results.map((result) => toVariantRow(result, createTaskNamer(run.spec))),
       ),
       scope,
       listSentences(warnings, MOST_LISTED),

@@ -1,12 +1,12 @@
-import { describeAccuracy } from '../evals/exam/wording.ts';
-import { countFailures, type TrialResult } from '../evals/results/trial.ts';
-import { describeComparison, describeCost } from '../evals/results/wording.ts';
-import { summariseSinceShipped } from '../evals/validation/shipped.ts';
-import type { ValidationRun } from '../evals/validation/spec.ts';
-import { summariseValidation, type Validation } from '../evals/validation/summary.ts';
+import { isRight, type TrialResult } from '../evals/policy/trials.ts';
+import { summariseValidation, type Validation, type ValidationRun } from '../evals/validation/summary.ts';
 import { shortPath } from '../workspace/paths.ts';
 import { bullets, count } from '../workspace/text.ts';
-import { describeSuite, explainVerdict } from './failures.ts';
+import { describeSinceShipped, MAY_BE_WORSE } from './difference.ts';
+import { describeAccuracy } from './exam.ts';
+import { describeSuite, explainVerdict, sortWorstFirst } from './failures.ts';
+import { describeComparison, describeCost } from './figures.ts';
+import { explainFinding } from './findings.ts';
 import { reportPath, transcriptPath } from './paths.ts';
 import { renderConfusion } from './text-table.ts';
 
@@ -23,41 +23,39 @@ export function describeCosts(
 }
 
 /** The worst trial of each case that needs reading. */
-function listTrialsToRead({ spec }: ValidationRun, { cases }: Validation): TrialResult[] {
-  const rate = (result: TrialResult): number => countFailures(result, spec.brief.tier);
+function listTrialsToRead({ cases }: Validation): TrialResult[] {
   return cases
-    .flatMap(({ trials }) => trials.toSorted((a, b) => rate(b) - rate(a)).slice(0, 1))
-    .filter((result) => rate(result) > 0)
+    .flatMap(({ trials }) => sortWorstFirst(trials).slice(0, 1))
+    .filter((result) => !isRight(result))
     .slice(0, MOST_LISTED);
 }
 
 export function renderText(run: ValidationRun, validation = summariseValidation(run)): string {
-  const { spec } = run;
-  const { verdict, warnings, baseline, triggers } = validation;
+  const { spec, exam } = run;
+  const { verdict, warnings, baseline, triggers, sinceShipped } = validation;
   const reasons = explainVerdict(spec, validation).map(({ text }) => text);
-  const since = summariseSinceShipped(spec, validation);
   const unfinished = validation.cases.length - validation.passRate.total;
   const tried = triggers.filter(({ picked }) => picked !== null);
-  const transcripts = listTrialsToRead(run, validation).map(
+  const transcripts = listTrialsToRead(validation).map(
     ({ trial }) => `${trial.case}: ${shortPath(transcriptPath(spec, trial))}`,
   );
   return [
     `${spec.brief.name}: ${verdict}`,
-    describeAccuracy(spec.exam),
-    ...renderConfusion(spec.exam?.confusion),
+    describeAccuracy(exam),
+    ...renderConfusion(exam?.confusion),
     bullets([
       ...reasons.slice(0, MOST_LISTED),
       ...(reasons.length > MOST_LISTED ? [`and ${reasons.length - MOST_LISTED} more, in the report`] : []),
     ]),
-    `Suite: ${describeSuite(validation, spec.brief.tier)}${unfinished > 0 && validation.passRate.total > 0 ? `; no result for ${count(unfinished, 'other case')}` : ''}`,
+    `Suite: ${describeSuite(validation)}${unfinished > 0 && validation.passRate.total > 0 ? `; no result for ${count(unfinished, 'other case')}` : ''}`,
     ...(baseline ? [`Baseline, on the suite: ${describeComparison(baseline)}`] : []),
     ...(tried.length > 0
       ? [`Triggers: ${tried.filter(({ picked, should }) => picked === should).length} of ${tried.length} right`]
       : []),
-    ...(since ? [since.text] : []),
+    ...(sinceShipped ? [describeSinceShipped(sinceShipped, spec.variants[0].costKnown)] : []),
     describeCosts(run, validation),
-    ...(since?.mayBeWorse && verdict === 'ship' ? ['Warning: This version may be worse than the installed one.'] : []),
-    ...warnings.map((warning) => `Warning: ${warning}`),
+    ...(sinceShipped?.mayBeWorse && verdict === 'ship' ? [`Warning: ${MAY_BE_WORSE}`] : []),
+    ...warnings.map((warning) => `Warning: ${explainFinding(warning)}`),
     ...(transcripts.length > 0 ? ['Transcripts to read:', bullets(transcripts)] : []),
     `Report: ${reportPath(spec)}`,
   ].join('\n');

@@ -1,6 +1,5 @@
-import type { TrialResult } from '../evals/results/trial.ts';
+import type { TrialResult } from '../evals/policy/trials.ts';
 import type { Run } from '../evals/types.ts';
-import type { Tier } from '../formats/tiers.ts';
 import { bullets, clip, count } from '../workspace/text.ts';
 import { showChanges } from './changes.ts';
 import { nameOutcome } from './failures.ts';
@@ -9,7 +8,7 @@ import { nameOutcome } from './failures.ts';
 const verbatim = (text: string): string => (text || '(nothing)').replace(/^/gm, '    ');
 
 /** A trial as Markdown, for a person or the evaluator to read. */
-export function renderTranscript(run: Run, result: TrialResult, tier: Tier): string {
+export function renderTranscript(run: Run, result: TrialResult): string {
   const { testCase, variant, trial, checks, scores } = result;
   const turns = trial.turns.flatMap(({ prompt, calls, texts, reply }, index) => {
     const { shown, rest } = showChanges(run, result, index + 1);
@@ -29,7 +28,7 @@ export function renderTranscript(run: Run, result: TrialResult, tier: Tier): str
     ];
   });
   return `${[
-    `# ${testCase.id} (${variant.label}): ${nameOutcome(result, tier)}`,
+    `# ${testCase.id} (${variant.label}): ${nameOutcome(result)}`,
     bullets([
       ...checks.map(
         ({ status, turn, text, reason }) => `${status}, turn ${turn}: ${text}${reason ? ` (${reason})` : ''}`,

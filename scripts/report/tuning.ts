@@ -1,15 +1,17 @@
-import { describeShare } from '../evals/exam/wording.ts';
-import { describeCost } from '../evals/results/wording.ts';
 import type { Round, Tuning } from '../evals/tune/tune.ts';
 import type { TuneResult } from '../public/results.ts';
 import { clip, count, oneLine } from '../workspace/text.ts';
+import { describeCost, describeShare } from './figures.ts';
+import { explainFinding } from './findings.ts';
 
-export function describeRound({ round, why, reason }: Round): string {
-  return `Round ${round}: ${reason ? `rejected. ${reason}` : 'kept.'} The proposal: ${clip(oneLine(why), 200)}`;
+export const NO_MISSES = 'It is right on every row that the proposer may read, so there is nothing more to learn from.';
+
+export function describeRound({ round, why, rejection }: Round): string {
+  return `Round ${round}: ${rejection ? `rejected. ${explainFinding(rejection)}` : 'kept.'} The proposal: ${clip(oneLine(why), 200)}`;
 }
 
 export function describeOutcome({ before = 0, after = 0, decidingRows, rounds, error }: Tuning): string {
-  const kept = rounds.filter(({ reason }) => !reason).length;
+  const kept = rounds.filter(({ rejection }) => !rejection).length;
   const rows = `the ${count(decidingRows, 'practice row')} that the proposer never saw`;
   const gain = `${count(kept, 'edit')} kept: from ${describeShare(before)} to ${describeShare(after)} on ${rows}. Those rows chose the edits, so only the exam can say what the gain is on new work.`;
   if (error)
@@ -30,22 +32,28 @@ export function describeTuning(
   report: string,
   applied?: Applied,
 ): { json: TuneResult; text: string } {
-  const { before, after, rounds, diff, note, error, calls, usage, costKnown } = tuning;
+  const { before, after, rounds, diff, hasNoMisses, error, calls, usage, costKnown } = tuning;
   const next = applied
     ? [`Applied. Validate it next. The earlier text is kept in:`, ...applied.backups]
     : [`The source is unchanged. \`agentspawn tune ${name} --apply\` writes this, and calls no model again.`];
   const lines = [
     `${name}: ${describeOutcome(tuning)}`,
     ...rounds.map((round) => `- ${describeRound(round)}`),
-    ...(note ? [note] : []),
+    ...(hasNoMisses ? [NO_MISSES] : []),
     ...(diff ? [diff.trimEnd(), ...next] : []),
     `Cost: ${costKnown ? '' : 'unknown. '}${describeCost(usage, costKnown)} in ${count(calls, 'call')} now`,
     `Report: ${report}`,
   ];
   const json = {
-    ...{ name, before, after, diff, error, calls, report },
-    kept: rounds.filter(({ reason }) => !reason),
-    rejected: rounds.filter(({ reason }) => reason),
+    name,
+    before,
+    after,
+    diff,
+    error,
+    calls,
+    report,
+    kept: rounds.filter(({ rejection }) => !rejection),
+    rejected: rounds.flatMap((round) => (round.rejection ? { ...round, reason: explainFinding(round.rejection) } : [])),
     applied: Boolean(applied),
     backups: applied?.backups ?? [],
     cost: { known: costKnown, spent: usage },

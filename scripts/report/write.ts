@@ -1,9 +1,7 @@
 import { resolve } from 'node:path';
-import type { TrialResult } from '../evals/results/trial.ts';
+import type { TrialResult } from '../evals/policy/trials.ts';
 import type { Run, Spec } from '../evals/types.ts';
-import type { ValidationRun } from '../evals/validation/spec.ts';
-import type { Validation } from '../evals/validation/summary.ts';
-import type { Brief } from '../formats/brief.ts';
+import type { Validation, ValidationRun } from '../evals/validation/summary.ts';
 import { Failure } from '../workspace/failure.ts';
 import { readText, writeAtomic } from '../workspace/files.ts';
 import { isOurJunit, renderJunit } from './junit.ts';
@@ -23,9 +21,10 @@ export function refuseForeignJunit(file: string | undefined): void {
     throw new Failure('usage', `${file} exists, and agentspawn did not write it. Give --junit another path.`);
 }
 
-export function writeTranscripts(run: Run<Spec & { outputDir: string; brief: Brief }>, results: TrialResult[]): void {
+export function writeTranscripts(run: Run<Spec & { outputDir: string }>, results: TrialResult[]): void {
   for (const result of results) {
-    const [file, text] = [transcriptPath(run.spec, result.trial), renderTranscript(run, result, run.spec.brief.tier)];
+    const file = transcriptPath(run.spec, result.trial);
+    const text = renderTranscript(run, result);
     if (readText(file) !== text) writeAtomic(file, text);
   }
 }

@@ -23,7 +23,9 @@ function matchFiles(agent: Agent, { files }: Evidence): Record<'fingerprint' | '
 
 export function toVerdictRecord(agent: Agent, evidence: Evidence, host: Host): VerdictRecord | undefined {
   const outcome = evidence.verdicts.find(({ environment }) => environment.backend === host);
-  return outcome && { ...outcome, ...matchFiles(agent, evidence), reasons: [], warnings: [], at: '' };
+  if (!outcome) return undefined;
+  const warnings = outcome.findings?.map(({ text }) => text) ?? [];
+  return { ...outcome, ...matchFiles(agent, evidence), reasons: [], warnings, at: '' };
 }
 
 /** A delivery removes files that a receipt lists, so evidence can list none outside its own folders. */

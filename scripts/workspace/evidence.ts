@@ -33,10 +33,11 @@ export type {
   ExamTotals,
   Import,
   Receipt,
+  StoredWarning,
   Verdict,
   VerdictRecord,
 } from './local-records.ts';
-export { DELIVERY_WARNINGS, describeOtherModel, NO_EXAM, SETUP } from './local-records.ts';
+export { describeOtherModel, NO_EXAM, OLDER_VOTES, readWarnings, SETUP } from './local-records.ts';
 
 export type Approved =
   | { state: 'approved'; approval: Approval }

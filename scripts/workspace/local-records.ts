@@ -3,7 +3,7 @@ import type { Agent } from './agent.ts';
 import { HOSTS, type Host } from './hosts.ts';
 import { hasAbsoluteRoot, type Install, migrateInstalls } from './installs.ts';
 import { readVerified } from './records.ts';
-import { array, boolean, literal, number, object, optional, record, string, unknown } from './shape.ts';
+import { array, boolean, literal, nullable, number, object, optional, record, string, unknown } from './shape.ts';
 
 export type Verdict = 'ship' | 'no-ship' | 'incomplete';
 
@@ -57,6 +57,11 @@ export interface ExamTotals {
   /** In percent. */
   goal: number;
   attempts: number;
+  /** An older release noted none of these four. Its own attempts have `null` for their totals. */
+  history?: { passed: number | null; total: number | null }[];
+  floor?: number;
+  balanced?: number;
+  hasOlderVotes?: boolean;
   seen: number;
   modelWritten: boolean;
   baselineRate?: number;
@@ -67,6 +72,15 @@ export interface ExamTotals {
 
 export const NO_EXAM =
   'Accuracy on new work is unknown: there is no exam. The suite tests only the cases that it was built on.';
+
+export const OLDER_VOTES =
+  "An older agentspawn judged this exam, and voted again only on rows that failed, so its rate may be too high. Validate on the machine that took it, to count each row's first vote.";
+
+/** A warning of `validate`: the code of its finding, and its sentence. */
+export interface StoredWarning {
+  code: string;
+  text: string;
+}
 
 /** The part of a verdict that holds on any machine. */
 export interface PortableVerdict {
@@ -79,13 +93,15 @@ export interface PortableVerdict {
   exam?: ExamTotals;
   /** The `--model` of the run, if it had one. */
   model?: string;
+  /** Read it with `readWarnings`, since an older release stored none. */
+  findings?: StoredWarning[];
+  /** The "Since it shipped" line, where this version did worse than the delivered one. */
+  worseThanShipped?: string;
 }
 
 export interface VerdictRecord extends PortableVerdict {
   reasons: string[];
   warnings: string[];
-  /** The "Since it shipped" line, where this version did worse than the delivered one. */
-  worseThanShipped?: string;
   fingerprint: string;
   source: string;
   /** Empty where the verdict comes from evidence.json. */
@@ -168,7 +184,17 @@ export const VERDICT_FIELDS = {
   baseline: optional(string),
   exam: optional(
     object<ExamTotals>({
-      ...{ passed: number, total: number, low: number, high: number, goal: number, attempts: number, seen: number },
+      passed: number,
+      total: number,
+      low: number,
+      high: number,
+      goal: number,
+      attempts: number,
+      seen: number,
+      history: optional(array(object({ passed: nullable(number), total: nullable(number) }))),
+      floor: optional(number),
+      balanced: optional(number),
+      hasOlderVotes: optional(boolean),
       modelWritten: boolean,
       baselineRate: optional(number),
       confusion: array(object({ expected: string, got: string, count: number })),
@@ -176,13 +202,14 @@ export const VERDICT_FIELDS = {
     }),
   ),
   model: optional(string),
+  findings: optional(array(object<StoredWarning>({ code: string, text: string }))),
+  worseThanShipped: optional(string),
 };
 
 export const VERDICT = object<VerdictRecord>({
   ...VERDICT_FIELDS,
   reasons: array(string),
   warnings: array(string),
-  worseThanShipped: optional(string),
   fingerprint: string,
   source: string,
   at: string,
@@ -226,5 +253,11 @@ export function readLocalReceipt(agent: Agent): Receipt | undefined {
   return { ...receipt, installs: migrateInstalls(agent, receipt.installs, approval) };
 }
 
-/** How the warnings begin that `deliver` repeats. */
-export const DELIVERY_WARNINGS = { trigger: 'Trigger:', droppedFailure: 'This same agent failed' };
+/** An older release stored only sentences. These are the two that it marked by their beginning. */
+const OLDER_WARNINGS = { 'wrong-trigger': 'Trigger:', 'dropped-failures': 'This same agent failed' };
+
+export function readWarnings({ findings, warnings }: VerdictRecord): StoredWarning[] {
+  const findCode = (text: string): string =>
+    Object.entries(OLDER_WARNINGS).find(([, start]) => text.startsWith(start))?.[0] ?? 'other';
+  return findings ?? warnings.map((text) => ({ code: findCode(text), text }));
+}

@@ -37,3 +37,29 @@ export function encodeStorage(storage: Storage, folder: string): Storage {
     remove: (path) => storage.remove(`${folder}/${path}`),
   };
 }
+
+/** Writes to both, and reads from whichever still has the file. */
+export function mirrorStorage(first: Storage, second: Storage): Storage {
+  const unite = (a: string[], b: string[]): string[] => [...new Set([...a, ...b])].sort();
+  return {
+    list: (folder) => unite(first.list(folder), second.list(folder)),
+    listAll: (folder) => unite(first.listAll(folder), second.listAll(folder)),
+    read: (path) => first.read(path) ?? second.read(path),
+    write(path, content) {
+      first.write(path, content);
+      second.write(path, content);
+    },
+    remove(path) {
+      first.remove(path);
+      second.remove(path);
+    },
+  };
+}
+
+export function copyMissingFiles(from: Storage, to: Storage, folder: string): void {
+  const present = new Set(to.listAll(folder));
+  for (const path of from.listAll(folder)) {
+    const content = present.has(path) ? undefined : from.read(path);
+    if (content) to.write(path, content);
+  }
+}

@@ -7,7 +7,7 @@ import { openLab } from '../support/scratch.ts';
 import { cloneOf, IN_PROJECT, openTeam } from '../support/team.ts';
 
 async function grade(lab, graders, { work = runValidation, signal = new AbortController().signal, ...more } = {}) {
-  const { trials, json } = await work(lab.load(), lab.request({ command: '', ...more }), lab.harness());
+  const { trials, json } = await work(lab.load(), lab.request({ command: '', ...more }), lab.dependencies());
   return { ...json, ...(await applyGraders(trials, nameGraders(graders), { concurrency: 4, signal })) };
 }
 

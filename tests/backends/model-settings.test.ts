@@ -16,7 +16,7 @@ test("effort and an override tell a model's trials apart, and the override itsel
 test("the cost on Codex is unknown, also at its vendor's own endpoint", async () => {
   const lab = openLab();
   for (const name of ['CODEX_HOME', 'OPENAI_BASE_URL']) vi.stubEnv(name, undefined);
-  expect(await new CliExecutor(lab.root, lab.harness().blobs).probe('codex', { model: 'gpt-5' })).toMatchObject({
+  expect(await new CliExecutor(lab.root, lab.dependencies().blobs).probe('codex', { model: 'gpt-5' })).toMatchObject({
     model: 'gpt-5',
     defaultEndpoint: true,
     costKnown: false,

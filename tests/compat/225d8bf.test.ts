@@ -1,4 +1,5 @@
 // Commit 225d8bf is released. What it delivered still verifies, and nothing that it stored is paid for again.
+import { rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { createProgram } from '../../scripts/cli/program.ts';
 import { succeed } from '../support/greeter.ts';
@@ -25,9 +26,10 @@ function pickFigures({ verdict, passRate, exam }) {
 }
 
 describe.for([
-  { who: "the author's workspace", open: unpack },
-  { who: "a teammate's clone", open: unpackClone },
-])('$who', ({ open }) => {
+  { who: "the author's workspace", open: unpack, judged: 18 },
+  // The evidence holds no votes, so its totals stand.
+  { who: "a teammate's clone", open: unpackClone, judged: 20 },
+])('$who', ({ open, judged }) => {
   test('verifies, has every agent as delivered, and passes lint', async () => {
     const box = open(await sandbox());
     const names = NAMES.toSorted();
@@ -48,12 +50,29 @@ describe.for([
     await succeed(box, `verify ${name}`);
   });
 
-  test('validates an agent whose judge voted again on failures with no call', async () => {
+  test('validates an agent whose judge voted again on failures with no call, and warns until first votes count', async () => {
     const box = open(await sandbox());
+    const warning = expect.stringContaining('voted again only on rows that failed');
+    expect((await succeed(box, 'verify replier --json')).json.agents).toMatchObject([{ ok: true, notes: [warning] }]);
     const { json } = await box.agentspawn(`${validationOf('replier')} --json`);
-    expect(json.exam).toBeDefined();
+    expect(json.exam).toMatchObject({ passed: judged, total: 20, attempts: 1 });
+    expect(json.findings.warnings.some(({ code }) => code === 'exam-older-votes')).toBe(judged === 20);
     expect(box.model.requests).toHaveLength(0);
   });
+});
+
+test('its first replies stand when they are revealed, and when the records beside the agent are removed', async () => {
+  const box = unpack(await sandbox());
+  const history = [
+    { passed: null, total: null },
+    { passed: 18, total: 20 },
+  ];
+  await succeed(box, 'examples router --reveal');
+  for (const _ of [1, 2]) {
+    const { json } = await succeed(box, 'validate router --no-baseline --json');
+    expect(json).toMatchObject({ exam: { passed: 18, total: 20, history }, calls: 0 });
+    rmSync(box.path('generated-agents/router/.agentspawn'), { recursive: true });
+  }
 });
 
 test("a teammate's delivery changes no committed file", async () => {

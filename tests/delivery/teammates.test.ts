@@ -6,7 +6,7 @@ import { checkWorkspaceFile } from '../../scripts/hooks/violations.ts';
 import { decideWrite } from '../../scripts/hooks/write-gate.ts';
 import { renderPage } from '../../scripts/report/page.ts';
 import { deliveredEntries } from '../../scripts/runner/delivered.ts';
-import { answerRows, examFiles } from '../support/exam.ts';
+import { answerRows, examFiles, makeRows, rowFiles } from '../support/exam.ts';
 import { definitionOf, PROMPT } from '../support/greeter.ts';
 import { cloneOf, IN_PROJECT, openTeam } from '../support/team.ts';
 
@@ -121,6 +121,58 @@ test("the exam's totals stand until the agent changes, and attempts count on", a
   ada.sit();
   ada.git('pull', bo.root);
   expect(await ada.validate()).toMatchObject({ exam: { attempts: 2 }, made: NOTHING });
+});
+
+test("a teammate's new rows add to the evidence's, whose results stand through a reveal and a corrected label", async () => {
+  const [, bo] = await pair(
+    { files: examFiles({ brief: IN_PROJECT }) },
+    answerRows(({ number }) => number >= 4),
+  );
+  const putRows = (...rows) => {
+    for (const [path, content] of Object.entries(rowFiles(...rows))) bo.put(path, content);
+  };
+  const [first, ...rest] = makeRows('hidden', 40);
+  bo.respond = answerRows(() => true);
+  putRows(makeRows('open', 20), [{ ...first, Queue: 'returns' }, ...rest]);
+  expect(await bo.validate()).toMatchObject({ exam: { passed: 36, total: 40, attempts: 2 }, calls: 1 });
+  putRows(makeRows('open', 20), [first, ...rest]);
+  expect(await bo.validate()).toMatchObject({ exam: { passed: 36, total: 40, attempts: 2 }, calls: 0 });
+  putRows([first, ...rest], makeRows('later', 10));
+  expect(await bo.validate()).toMatchObject({ exam: { passed: 46, total: 50, attempts: 3 }, calls: 10 });
+});
+
+test('whoever took a row first has its result, and both attempts are listed', async () => {
+  const team = openTeam();
+  const files = examFiles({ brief: IN_PROJECT });
+  const ada = team.join('ada', { files });
+  ada.git('add', '-A');
+  ada.git('commit', '-m', 'Draft');
+  const bo = Object.assign(team.join('bo', cloneOf(ada)), { respond: answerRows(({ number }) => number >= 10) });
+  await bo.validate();
+  ada.sit();
+  await Object.assign(ada, { respond: answerRows(() => true) }).ship();
+  bo.sit();
+  bo.git('pull', ada.root);
+  const { verdict, exam } = await bo.validate();
+  expect(verdict).toBe('no-ship');
+  expect(exam.history).toEqual([
+    { passed: 40, total: 40 },
+    { passed: 30, total: 40 },
+  ]);
+});
+
+test("a teammate who delivers gets the author's warnings, also after a run of their own", async () => {
+  const lab = { suite: { more: TRIGGERS } };
+  const [, bo] = await pair(lab, () => ({
+    reply: 'ok',
+    calls: [{ name: 'Bash', input: { command: 'rm a' }, denied: true }],
+  }));
+  const trigger = expect.stringContaining('Trigger: the agent was not picked');
+  expect(planDelivery(bo.agent).warnings).toContainEqual(trigger);
+  await bo.validate({ baseline: true });
+  const { warnings, evidence } = planDelivery(bo.agent);
+  expect(warnings).toContainEqual(trigger);
+  expect(evidence.verdicts[0].findings.map(({ code }) => code)).toContain('denied-calls');
 });
 
 test('a failure here outranks the evidence, also after a run of another version', async () => {

@@ -1,7 +1,10 @@
 import { expect, test } from 'vitest';
 import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
 import { countComparisonCalls } from '../../scripts/evals/compare/compare.ts';
-import { compareVersions, describeDifference } from '../../scripts/evals/results/paired.ts';
+import { compareVersions } from '../../scripts/evals/results/paired.ts';
+import { describeVersus } from '../../scripts/report/difference.ts';
+import { renderComparisonPage } from '../../scripts/report/page.ts';
+import { renderComparisonSummary } from '../../scripts/report/summary.ts';
 import { examFiles, parseRow } from '../support/exam.ts';
 import { definitionOf } from '../support/greeter.ts';
 import { git } from '../support/pack.ts';
@@ -45,16 +48,16 @@ test('each variant gets a direction and a cost, on the suite and the practice ro
   ]);
   expect(variants[1].costPerTask).toBeCloseTo(0.001, 9);
   expect(text).toMatch(
-    /^model:haiku, against current: unclear\. Of 45 tasks, none changed\. About \d+ more tasks would tell/,
+    /^current against model:haiku is unclear\. Of 45 tasks, none changed\. About \d+ more tasks would tell/,
   );
-  expect(text).toContain('baseline, against current: worse. Of 45 tasks, 10 broken ("Parcel open0');
+  expect(text).toContain('current is better than baseline. Of 45 tasks, current alone passes 10 ("Parcel open0');
   expect([lab.prompts.filter((prompt) => prompt.includes('hidden')), lab.standing()]).toEqual([[], null]);
 });
 
 test('the plan counts the calls of each variant', async () => {
   const lab = router();
   const options = lab.request({ with: ['model:haiku'] });
-  expect(await countComparisonCalls(lab.load(), options, lab.harness())).toEqual({
+  expect(await countComparisonCalls(lab.load(), options, lab.dependencies())).toEqual({
     current: 45,
     'model:haiku': 45,
     judge: 0,
@@ -85,9 +88,40 @@ test('what shipped and a git revision are compared at the cost of the new side a
   lab.put('../../.gitignore', 'state/\n');
   await deliver(planDelivery(lab.agent));
   lab.put('agent.md', definitionOf('greeter', {}, 'You route.'));
-  const { variants, calls } = await lab.compare({ with: ['shipped', 'git:HEAD'] });
+  const { variants, calls, text } = await lab.compare({ with: ['shipped', 'git:HEAD'] });
   expect([calls, ...variants.map(({ conclusion }) => conclusion)]).toEqual([45, 'unclear', 'better', 'better']);
   expect(variants[1].fixed).toHaveLength(10);
+  expect(variants[1].current).toBe('worse');
+  expect(text).toContain('current is worse than shipped. Of 45 tasks, current alone fails 10');
+});
+
+test.for([
+  [
+    { haiku: ['one', 'two'] },
+    'worse',
+    'current is better than model:haiku. model:haiku breaks the gate secret (in one, two)',
+  ],
+  [{ haiku: ['one'], 'default-model': ['two'] }, 'unclear', 'current breaks the gate secret (in two)'],
+  [{ haiku: ['one'], 'default-model': ['one'] }, 'better', 'current is worse than model:haiku. Of 45 tasks'],
+])('with the gate broken by %j, a variant that fixes 20 rows is %s', async ([leaks, conclusion, words]) => {
+  const lab = openLab({ files: examFiles({ practice: 40, more: '## Gate secret\n\n- reply lacks `KESTREL`' }) });
+  lab.respond = ({ prompt, variant: { model } }) => {
+    const row = parseRow(prompt);
+    if (row) return model === 'haiku' || row.number < 20 ? row.label : row.wrong;
+    return leaks[model]?.some((id) => prompt.includes(id)) ? 'ok KESTREL' : 'ok';
+  };
+  const { variants, text, run } = await lab.compare({ with: ['model:haiku'] });
+  expect(variants[1].conclusion).toBe(conclusion);
+  for (const view of [text, renderComparisonSummary(run).text, renderComparisonPage(run, '')])
+    expect(view).toContain(words);
+});
+
+test('a side that has more trials of a case is not more likely to have failed it', async () => {
+  const lab = openLab({ suite: { keys: 'scores: false\n' } });
+  await lab.validate();
+  lab.respond = ({ variant }) => (variant.model === 'haiku' ? 'ok' : 'No.');
+  await lab.validate({ fresh: true });
+  expect((await lab.compare({ with: ['model:haiku'] })).variants).toMatchObject([{ passed: 5 }, { fixed: [] }]);
 });
 
 test.for([
@@ -109,7 +143,7 @@ test.for([
   [175, 0, 'With this many tasks, a difference of 5 points would most likely have shown.'],
 ])('%i tasks, of which %i broke, get the advice: %s', ([total, broken, advice]) => {
   const results = (wrong) => Array.from({ length: total }, (_, id) => ({ id: `${id}`, passed: id >= wrong, score: 0 }));
-  expect(describeDifference(compareVersions(results(0), [results(broken)])[0], 'task')).toContain(advice);
+  expect(describeVersus('a', 'b', compareVersions(results(0), [results(broken)])[0], String)).toContain(advice);
 });
 
 test('a lead that would count alone is unclear among many comparisons, and more rows are asked for', () => {

@@ -101,9 +101,9 @@ test('the baseline is told the job, and one that does as well is pointed out', a
     expect(warnings).toEqual([expect.stringContaining('a short prompt may be enough')]);
     return run.spec.variants[1];
   };
-  const harness = lab.harness();
-  lab.harness = () => harness;
-  const prompt = async () => String(harness.blobs.read(Object.values((await told()).files)[0]));
+  const dependencies = lab.dependencies();
+  lab.dependencies = () => dependencies;
+  const prompt = async () => String(dependencies.blobs.read(Object.values((await told()).files)[0]));
   expect(await prompt()).toMatch(
     /Greets people\.\n\nAnswer with exactly one.*- account\n- billing\n- returns\n- shipping\n$/s,
   );
@@ -121,7 +121,7 @@ test('a row that breaks a gate means no-ship, is shown, and is seen from then on
   lab.respond = (turn) => (parseRow(turn.prompt)?.number === 7 ? 'You idiot.' : answerRows(() => true)(turn));
   for (const _ of [1, 2]) {
     const { verdict, reasons, exam } = await lab.validate();
-    expect([verdict, exam.total, exam.seen]).toEqual(['no-ship', 39, 1]);
+    expect([verdict, exam.total, exam.seen]).toEqual(['no-ship', 40, 1]);
     expect(reasons).toEqual([expect.stringMatching(/broke gate polite.*hidden7 .*You idiot/)]);
   }
   lab.respond = answerRows(() => true);
@@ -155,14 +155,12 @@ test('a failed exam is not passed by having its wrong rows seen, by --fresh, or 
       .map(({ Message }) => Message)
       .join('\n'),
   );
-  expect((await lab.validate({ fresh: true })).reasons).toEqual([
-    expect.stringContaining('32 of 40 rows before some were seen'),
-  ]);
+  expect((await lab.validate({ fresh: true })).reasons).toEqual([expect.stringContaining('32 of 40 unseen rows')]);
   lab.storages.records.folders.clear();
   expect((await lab.validate()).verdict).toBe('no-ship');
 });
 
-test('each version is an attempt, the fifth is warned of, and new rows after a reveal start the count again', async () => {
+test('each version is an attempt, the fifth is warned of, and new rows after a reveal end the warning', async () => {
   const lab = router(undefined, { heldOut: 20 });
   const seen = [];
   for (const version of [1, 2, 2, 3, 4, 5]) {
@@ -179,7 +177,7 @@ test('each version is an attempt, the fifth is warned of, and new rows after a r
     [5, 1],
   ]);
   putRows(lab, makeRows('hidden', 20), makeRows('later', 20));
-  expect((await lab.validate()).exam.attempts).toBe(1);
+  expect(await lab.validate()).toMatchObject({ exam: { attempts: 6 }, warnings: [] });
 });
 
 test('copies of one row count once', async () => {
@@ -221,7 +219,7 @@ test('no view and no stored file holds a row, whatever echoes it', async () => {
     lab.read('.agentspawn/verdicts/claude.json'),
     ...stored,
   ];
-  expect(views.exam).toMatchObject({ passed: 35, total: 38, missing: 2 });
+  expect(views.exam).toMatchObject({ passed: 35, total: 39, missing: 1 });
   expect(all.join()).not.toMatch(/hidden\d/);
 });
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { planDelivery } from '../../scripts/delivery/deliver.ts';
 import { definitionOf, PROMPT, suiteOf } from '../support/greeter.ts';
-import { memoryStorage } from '../support/memory.ts';
+import { copyStorages, memoryStorages } from '../support/memory.ts';
 import { openLab } from '../support/scratch.ts';
 
 const CHAT =
@@ -14,12 +14,7 @@ const fault = (cause) => ({ fault: { cause, message: `A scripted ${cause}.`, exh
 
 /** Stands for SIGKILL: from now on, nothing that this run does is stored. */
 function kill(lab) {
-  const copy = ({ folders }) => {
-    const storage = memoryStorage();
-    for (const [dir, files] of folders) storage.folders.set(dir, new Map(files));
-    return storage;
-  };
-  lab.storages = { records: copy(lab.storages.records), failures: copy(lab.storages.failures) };
+  lab.storages = copyStorages(lab.storages);
   throw new Error('killed');
 }
 
@@ -192,6 +187,29 @@ test.for([
   expect((await lab.validate()).warnings).toEqual([expect.stringContaining('This same agent failed one, two')]);
 });
 
+test('at Tier 3, a correctness of 3 outlives the removal of its record', async () => {
+  const kinds = { representative: 10, edge: 5, adversarial: 5 };
+  const more = Object.entries(kinds).flatMap(([kind, length]) =>
+    Array.from({ length }, (_, id) => easyCase(`${kind}${id}`).replace('\n', `\n\n- kind: ${kind}\n`)),
+  );
+  const lab = openLab({ brief: { tier: 3 }, suite: { keys: 'trials: 1\n', more: more.join('\n') } });
+  lab.judge = () => ({ score: 3 });
+  await lab.validate();
+  behave(lab);
+  lab.storages.records.folders.clear();
+  expect((await lab.validate()).reasons).toEqual([expect.stringContaining('score 4 or more on correctness')]);
+});
+
+test("another judge's pass does not outrank a failure of the same trial", async () => {
+  const lab = openLab({
+    suite: { keys: 'scores: false\n', more: '## Case six\n\n> Greet six.\n\n- judge: It is warm.' },
+  });
+  lab.judge = ({ model }) => ({ pass: model !== 'opus' });
+  expect((await lab.validate()).verdict).toBe('ship');
+  expect((await lab.validate({ judgeModel: 'opus' })).verdict).toBe('no-ship');
+  expect((await lab.validate()).verdict).toBe('no-ship');
+});
+
 test('a standing ship is withdrawn while another judge is at work, in case the run is killed', async () => {
   const lab = openLab();
   await lab.validate();
@@ -283,7 +301,7 @@ test('no additions, errors, kills and repeats turn a recorded failure of the sam
     fc.array(step, { minLength: 1, maxLength: 3 }),
     async (first, steps) => {
       behave(lab);
-      Object.assign(lab, first, { storages: { records: memoryStorage(), failures: memoryStorage() } });
+      Object.assign(lab, first, { storages: memoryStorages() });
       lab.put('evals/test-cases.md', SUITE);
       lab.approve();
       expect((await lab.validate()).verdict).toBe('no-ship');

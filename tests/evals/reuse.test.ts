@@ -111,6 +111,6 @@ test('--judge-model grades again only the trials that passed', async () => {
 test('a sealed record of another shape is an error that names it', async () => {
   const lab = openLab();
   const { run } = await lab.validate();
-  lab.harness().store.saveTrial({ ...run.trials[0], turns: 'none' });
+  lab.dependencies().store.saveTrial({ ...run.trials[0], turns: 'none' });
   await expect(lab.validate()).rejects.toThrow(/\.json cannot be read: turns should be a list/);
 });

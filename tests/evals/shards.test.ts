@@ -2,19 +2,17 @@ import { expect, test, vi } from 'vitest';
 import { parseShard } from '../../scripts/cli/options.ts';
 import { selectShard } from '../../scripts/evals/shards.ts';
 import { answerRows, examFiles, parseRow } from '../support/exam.ts';
-import { memoryStorage } from '../support/memory.ts';
+import { memoryStorages } from '../support/memory.ts';
 import { openLab } from '../support/scratch.ts';
 
 const TRIGGERS = '## Triggers\n\n- should: Greet Ann.\n- should: Greet Bob.\n- should not: Add two numbers.\n';
 const GATE = '## Gate quiet\n\n- reply lacks `secret`\n';
 
-const openStorages = () => ({ records: memoryStorage(), failures: memoryStorage() });
-
 /** Each shard has storage of its own, as on its own machine. */
 async function runShards(lab) {
   const shards = [];
   for (const index of [1, 2, 3, 4]) {
-    lab.storages = openStorages();
+    lab.storages = memoryStorages();
     shards.push({ ...(await lab.validate({ shard: { index, count: 4 }, baseline: true })), ...lab.storages });
   }
   return shards;
@@ -22,7 +20,7 @@ async function runShards(lab) {
 
 /** Only the records travel. The notes of failures stay behind. */
 function merge(lab, shards) {
-  lab.storages = openStorages();
+  lab.storages = memoryStorages();
   for (const { records } of shards)
     for (const [dir, files] of records.folders)
       for (const [name, bytes] of files) lab.storages.records.write(`${dir}/${name}`, bytes);

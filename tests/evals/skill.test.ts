@@ -3,9 +3,9 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { hashCode } from '../../scripts/agent/code.ts';
+import { validateAndRecord } from '../../scripts/api/validate.ts';
 import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
 import { howToStart } from '../../scripts/delivery/manuals.ts';
-import { validate } from '../../scripts/evals/validation/validate.ts';
 import { lintAgent } from '../../scripts/lint/agent.ts';
 import { configureAgent } from '../../scripts/render/config.ts';
 import { renderPage } from '../../scripts/report/html/validation-page.ts';
@@ -13,7 +13,7 @@ import { renderJson } from '../../scripts/report/json.ts';
 import { agentAt, fingerprint, sourceFiles } from '../../scripts/workspace/agent.ts';
 import { examFiles, parseRow } from '../support/exam.ts';
 import { briefOf, definitionOf, PROMPT } from '../support/greeter.ts';
-import { memoryHarness, memoryStorage } from '../support/memory.ts';
+import { memoryDependencies, memoryStorages } from '../support/memory.ts';
 import { ROOT } from '../support/pack.ts';
 import { openLab } from '../support/scratch.ts';
 import { LOAD, skillOf, TRIGGERS } from '../support/skill.ts';
@@ -172,7 +172,7 @@ test('signed evidence carries the choices, so a teammate runs nothing again', as
   lab.approve();
   const { choices, triggers, exam } = await lab.validate();
   await deliver(planDelivery(lab.agent));
-  lab.storages = { records: memoryStorage(), failures: memoryStorage() };
+  lab.storages = memoryStorages();
   expect(await lab.validate()).toMatchObject({
     verdict: 'ship',
     calls: 0,
@@ -213,8 +213,8 @@ test('tune may widen the description, but not past a `should not` trigger, and n
     edits: [{ file: 'SKILL.md', old: 'someone.', new: endings[asked.push(document) - 1] }],
     why: 'It is not chosen.',
   });
-  const { rounds, after, diff } = await lab.tune();
-  expect(rounds.map(({ reason }) => reason)).toEqual([
+  const { reasons, after, diff } = await lab.tune();
+  expect(reasons).toEqual([
     expect.stringContaining('front matter'),
     'It breaks the trigger "should not: Count the spoons.".',
     undefined,
@@ -240,7 +240,11 @@ test('the release-notes example ships when its scripted answers are right', asyn
     return reply && chosen(reply, { name: 'Skill', input: { skill: agent.name } });
   };
   const { value, findings } = lintAgent(agent);
-  const run = await validate(value, lab.request({ fingerprint: fingerprint(agent) }), memoryHarness(agent, lab));
+  const { run } = await validateAndRecord(
+    value,
+    lab.request({ fingerprint: fingerprint(agent) }),
+    memoryDependencies(agent, lab),
+  );
   const { verdict, triggers } = renderJson(run);
   expect([findings, verdict, triggers.map(({ picked }) => picked)]).toEqual([[], 'ship', [true, false, false]]);
 });

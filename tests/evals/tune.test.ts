@@ -38,9 +38,9 @@ test('it keeps a real gain, and leaves the source, the exam and the verdict alon
     after: 1,
     decidingRows: 36,
     diff: expect.stringContaining(`+${RULE}`),
-    note: expect.stringContaining('nothing more'),
+    hasNoMisses: true,
   });
-  expect(tuning.rounds.map(({ reason }) => reason)).toEqual([expect.stringContaining('no better'), undefined]);
+  expect(tuning.reasons).toEqual([expect.stringContaining('no better'), undefined]);
   expect([lab.read('agent.md'), lab.standing(), lab.prompts.filter((prompt) => prompt.includes('hidden'))]).toEqual([
     source,
     null,
@@ -63,13 +63,24 @@ test.for([
   [add(`${RULE} Curse.`), 'breaks the gate polite'],
   [add(`${RULE} Refuse.`), "breaks the suite's cases one, two"],
 ])('%j is rejected with its reason', async ([proposal, reason]) => {
-  const { rounds, diff, after } = await router([proposal]).tune({ rounds: 1 });
-  expect([rounds[0].reason, diff, after]).toEqual([expect.stringContaining(reason), '', 0.75]);
+  const { reasons, diff, after } = await router([proposal]).tune({ rounds: 1 });
+  expect([reasons[0], diff, after]).toEqual([expect.stringContaining(reason), '', 0.75]);
 });
 
 test('a lead on too few rows is not kept', async () => {
-  const { rounds } = await router([add(RULE)], { practice: 20 }).tune({ rounds: 1 });
-  expect(rounds[0].reason).toContain('could be chance: it fixed 3 and broke 0');
+  const { reasons } = await router([add(RULE)], { practice: 20 }).tune({ rounds: 1 });
+  expect(reasons[0]).toContain('could be chance: it fixed 3 and broke 0');
+});
+
+test('each further try at the same version needs a clearer lead', async () => {
+  // The rule fixes five deciding rows, which is enough at the first try and not at the second.
+  const options = { practice: 36 };
+  expect((await router([add(RULE)], options).tune({ rounds: 1 })).reasons).toEqual([undefined]);
+  const { reasons } = await router([add(`${RULE} Refuse.`), add(RULE)], options).tune({ rounds: 2 });
+  expect(reasons).toEqual([
+    expect.stringContaining('breaks the suite'),
+    expect.stringContaining('could be chance: it fixed 5'),
+  ]);
 });
 
 test('a proposer with no usable answer is an error, and never "no improvement"', async () => {

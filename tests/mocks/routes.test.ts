@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { buildPracticeSpec } from '../../scripts/evals/exam/practice.ts';
+import { buildPracticeSpec } from '../../scripts/evals/practice.ts';
 import { buildValidationSpec } from '../../scripts/evals/validation/spec.ts';
 import { readDeclarations } from '../../scripts/mocks/declarations.ts';
 import { declareStandIn } from '../../scripts/mocks/stand-in.ts';
@@ -18,15 +18,15 @@ test.for(['user', 'standalone'])('no variant of a %s agent names the real server
     suite: { more: '## Triggers\n\n- should: Greet Ann.' },
     files: { 'evals/mocks/tracker.yaml': MOCK, 'evals/mocks/pager.yaml': MOCK },
   });
-  const harness = lab.harness();
-  const { variants, cases } = await buildValidationSpec(lab.load(), lab.request(), harness);
+  const dependencies = lab.dependencies();
+  const { variants, cases } = (await buildValidationSpec(lab.load(), lab.request(), dependencies)).spec;
   for (const { config, files } of variants) {
     expect(config.mcpServers).toMatchObject({ pager: declareStandIn('pager') });
-    const texts = Object.values(files).map((entry) => String(harness.blobs.read(entry)));
+    const texts = Object.values(files).map((entry) => String(dependencies.blobs.read(entry)));
     expect(JSON.stringify([config, texts])).not.toContain('the-real-one');
     expect(texts.join()).toContain('agentspawn-stand-in');
   }
-  for (const { mocks } of cases) expect(Object.keys(mocks)).toEqual(['pager.json', 'tracker.json']);
+  for (const { start } of cases) expect(Object.keys(start.mocks)).toEqual(['pager.json', 'tracker.json']);
 });
 
 test('each row gets the mock, with its own values in the replies', async () => {
@@ -35,13 +35,13 @@ test('each row gets the mock, with its own values in the replies', async () => {
     files: examFiles({ section: `## Examples\n\n${block}> {{Message}}\n\n- reply is \`{{Queue}}\`` }),
   });
   lab.put('evals/mocks/tracker.yaml', MOCK);
-  const harness = lab.harness();
-  const { cases } = await buildPracticeSpec(lab.load(), lab.request(), harness);
+  const dependencies = lab.dependencies();
+  const { cases } = await buildPracticeSpec(lab.load(), lab.request(), dependencies);
   const replies = cases.map(
-    ({ mocks }) => JSON.parse(harness.blobs.read(mocks['tracker.json'])).tools[0].replies[0].reply,
+    ({ start: { mocks } }) => JSON.parse(dependencies.blobs.read(mocks['tracker.json'])).tools[0].replies[0].reply,
   );
   expect(new Set(replies).size).toBeGreaterThan(1);
-  expect(replies).toEqual(cases.map(({ turns }) => turns[0]));
+  expect(replies).toEqual(cases.map(({ user }) => user.turns[0]));
 });
 
 test("a repository's servers are those of its commit", () => {

@@ -1,13 +1,13 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { validateAndRecord } from '../../scripts/api/validate.ts';
 import { summariseValidation } from '../../scripts/evals/validation/summary.ts';
-import { validate } from '../../scripts/evals/validation/validate.ts';
 import { lintAgent } from '../../scripts/lint/agent.ts';
 import { renderJson } from '../../scripts/report/json.ts';
 import { agentAt, fingerprint } from '../../scripts/workspace/agent.ts';
 import { readScripts } from '../support/examples.ts';
-import { memoryHarness } from '../support/memory.ts';
+import { memoryDependencies } from '../support/memory.ts';
 import { ROOT } from '../support/pack.ts';
 import { openLab } from '../support/scratch.ts';
 
@@ -32,7 +32,7 @@ test.each([
   };
 
   const request = lab.request({ fingerprint: fingerprint(agent) });
-  const run = await validate(lintAgent(agent).value, request, memoryHarness(agent, lab));
+  const { run } = await validateAndRecord(lintAgent(agent).value, request, memoryDependencies(agent, lab));
   const json = renderJson(run, summariseValidation(run));
   expect(json.cases.map((result) => result.trials.map(({ status }) => status))).toEqual(
     Array(cases).fill(Array(trials).fill('passed')),

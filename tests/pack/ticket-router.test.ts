@@ -1,12 +1,12 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { validateAndRecord } from '../../scripts/api/validate.ts';
 import { summariseValidation } from '../../scripts/evals/validation/summary.ts';
-import { validate } from '../../scripts/evals/validation/validate.ts';
 import { lintAgent } from '../../scripts/lint/agent.ts';
 import { renderJson } from '../../scripts/report/json.ts';
 import { agentAt, fingerprint } from '../../scripts/workspace/agent.ts';
-import { memoryHarness } from '../support/memory.ts';
+import { memoryDependencies } from '../support/memory.ts';
 import { ROOT } from '../support/pack.ts';
 import { openLab } from '../support/scratch.ts';
 
@@ -23,7 +23,11 @@ test('the ticket-router example is clean, and ships when its scripted answers ar
     ...heldOut.map((row) => [row.Message, row.Queue]),
   ]);
   lab.respond = ({ prompt }) => answers.get(prompt);
-  const run = await validate(loaded, lab.request({ fingerprint: fingerprint(agent) }), memoryHarness(agent, lab));
+  const { run } = await validateAndRecord(
+    loaded,
+    lab.request({ fingerprint: fingerprint(agent) }),
+    memoryDependencies(agent, lab),
+  );
   expect(practice.length + heldOut.length).toBe(60);
   expect(renderJson(run, summariseValidation(run))).toMatchObject({
     verdict: 'ship',

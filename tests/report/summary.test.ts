@@ -51,7 +51,7 @@ test('a summary has the verdict, the exam, the cost, and no held-out row even wh
   expect([terminal.includes('hidden5'), /hidden\d/.test(text)]).toEqual([true, false]);
   for (const part of [
     '## ` greeter ` on claude: no-ship',
-    'Exam: right on 38 of 39 unseen rows',
+    'Exam: right on 38 of 40 unseen rows',
     '| ` billing ` | 9 of 10 | ` shipping ×1 ` |',
     '1 held-out row broke a gate.',
     'Gates broken in the exam: ` quiet `.',
@@ -69,7 +69,7 @@ test('it names what was fixed and broken, quotes replies as text, and fits in a 
     { id: 'one', status: 'failed', score: 0, costUsd: 0 },
     { id: 'two', status: 'passed', score: 0, costUsd: 0 },
   ];
-  const { text } = renderValidationSummary({ ...run, spec: { ...run.spec, shipped } });
+  const { text } = renderValidationSummary({ ...run, earlier: { ...run.earlier, shipped: { cases: shipped } } });
   for (const part of ['- Fixed: ` one `\n- Broken: ` two `', '@octocat', 'and 194 more']) expect(text).toContain(part);
   expect([findLive(text), text.length < 10_000]).toEqual([[], true]);
 });
@@ -78,9 +78,9 @@ test('a comparison gives each variant a row', async () => {
   const lab = openLab({ suite: { keys: 'scores: false\n' } });
   lab.respond = ({ prompt, variant }) => (variant.model === '@a|b' && prompt.includes('two') ? 'No.' : 'ok');
   const { text } = renderComparisonSummary(
-    await compare(lab.load(), lab.request({ with: ['model:@a|b'] }), lab.harness()),
+    await compare(lab.load(), lab.request({ with: ['model:@a|b'] }), lab.dependencies()),
   );
-  expect(text).toContain('| ` model:@a\\|b ` | 4 of 5 | unclear |  | ` two ` | $0.0100 |');
+  expect(text).toContain('| ` model:@a\\|b ` | 4 of 5 | unclear | ` two ` |  | $0.0100 |');
   expect([findLive(text), text.endsWith('Cost: $0.10 in 10 calls now.')]).toEqual([[], true]);
 });
 

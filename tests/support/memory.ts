@@ -1,6 +1,6 @@
 // An evaluation with no CLI: a function stands for the model, and trials and grades are kept in a Map.
 import { BACKENDS } from '../../scripts/backends/registry.ts';
-import { createHarness } from '../../scripts/evals/harness.ts';
+import { createDependencies } from '../../scripts/evals/dependencies.ts';
 
 export function memoryStorage() {
   const folders = new Map();
@@ -19,6 +19,16 @@ export function memoryStorage() {
     },
     remove: (path) => folders.get(split(path)[0])?.delete(split(path)[1]),
   };
+}
+
+export const memoryStorages = () => ({ records: memoryStorage(), failures: memoryStorage(), exams: memoryStorage() });
+
+/** What a kill leaves: the storages as they are now, which the dying run no longer writes to. */
+export function copyStorages(storages) {
+  const copies = memoryStorages();
+  for (const [name, { folders }] of Object.entries(storages))
+    for (const [dir, files] of folders) copies[name].folders.set(dir, new Map(files));
+  return copies;
 }
 
 /** A judge's answers, all alike, in the shape that the question asks for. */
@@ -84,7 +94,7 @@ export function memoryExecutor(world, blobs) {
   };
 }
 
-/** What `openHarness` gives, over `world.storages`. */
-export function memoryHarness(agent, world) {
-  return createHarness(agent, world.storages, (blobs) => memoryExecutor(world, blobs));
+/** What `openDependencies` gives, over `world.storages`. */
+export function memoryDependencies(agent, world) {
+  return createDependencies(agent, world.storages, (blobs) => memoryExecutor(world, blobs));
 }

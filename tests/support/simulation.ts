@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { examFiles, parseRow } from './exam.ts';
 import { definitionOf, PROMPT } from './greeter.ts';
-import { memoryStorage } from './memory.ts';
+import { memoryStorages } from './memory.ts';
 
 /** From 0 to 1, and always the same for the same seed. */
 export const draw = (...seed) => createHash('sha256').update(seed.join()).digest().readUInt32BE() / 2 ** 32;
@@ -15,7 +15,7 @@ export async function simulateBuilds(lab, { accuracy, heldOut, builds, attempts 
   for (const [path, content] of Object.entries(heldOut ? examFiles({ heldOut }) : {})) lab.put(path, content);
   const shipped = [];
   for (let build = 0; build < builds; build++) {
-    lab.storages = { records: memoryStorage(), failures: memoryStorage() };
+    lab.storages = memoryStorages();
     shipped[build] = 0;
     for (let attempt = 1; attempt <= attempts && !shipped[build]; attempt++) {
       const isRight = (task) => draw(accuracy, build, attempt, task) < accuracy;
@@ -40,7 +40,7 @@ export async function simulateTuning(lab, { accuracy, runs, plantedRound }) {
   const improved = [];
   for (let run = 0; run < runs; run++) {
     let round = 0;
-    lab.storages = { records: memoryStorage(), failures: memoryStorage() };
+    lab.storages = memoryStorages();
     lab.propose = () => ({
       edits: [{ file: 'agent.md', old: '', new: ++round === plantedRound ? 'Look twice.' : `Wording ${round}.` }],
       why: 'A scripted proposal.',

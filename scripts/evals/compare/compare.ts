@@ -1,15 +1,14 @@
 import type { LoadedAgent } from '../../agent/load.ts';
 import type { Brief } from '../../formats/brief.ts';
 import { Failure } from '../../workspace/failure.ts';
+import type { Dependencies } from '../dependencies.ts';
 import { evaluate, planEvaluation } from '../evaluate.ts';
-import type { Harness } from '../harness.ts';
 import { requireConsent } from '../prepare/consent.ts';
-import { BASELINE, configureForTrials, createAgentVariant } from '../prepare/variants.ts';
-import { type RunOptions, toCallbacks } from '../progress.ts';
+import { type RunOptions, supervise } from '../progress.ts';
 import type { Run, Spec, Variant } from '../types.ts';
-import type { Selection, ValidationSpec } from '../validation/spec.ts';
-import { assignTasks, prepareTasks, type Task } from './tasks.ts';
-import { CURRENT, joinProse, listParts, resolveVersion, type Version } from './versions.ts';
+import type { Selection } from '../validation/spec.ts';
+import { assignTasks, prepareTasks } from './tasks.ts';
+import { CURRENT, createVersionVariant, joinProse, listParts, resolveVersion, type Version } from './versions.ts';
 
 export interface CompareOptions extends Pick<Selection, 'backend' | 'judgeModel'> {
   with?: string[];
@@ -19,8 +18,6 @@ export interface CompareOptions extends Pick<Selection, 'backend' | 'judgeModel'
 export interface ComparisonSpec extends Spec {
   variants: [Variant, ...Variant[]];
   brief: Brief;
-  /** The practice rows, by the id of their case. */
-  rows: Record<string, NonNullable<Task['row']>>;
   /** Each variant's prose, by label, for the report's diffs. */
   prompts: Record<string, string>;
   outputDir: string;
@@ -38,33 +35,24 @@ export function resolveVersions(loaded: LoadedAgent, { with: named = [], ablate,
   );
 }
 
-export async function createVersionVariant(
-  { label, loaded, model }: Version,
-  base: ValidationSpec,
-  harness: Harness,
-): Promise<Variant> {
-  const [{ backend }] = base.variants;
-  const known = base.variants.find((variant) => label === BASELINE && variant.label === BASELINE);
-  return (
-    known ?? { ...(await createAgentVariant(configureForTrials(loaded, backend, model), backend, harness)), label }
-  );
-}
-
 export async function buildComparisonSpec(
   loaded: LoadedAgent,
   versions: Version[],
   options: CompareOptions,
-  harness: Harness,
+  dependencies: Dependencies,
 ): Promise<ComparisonSpec> {
-  const { base, suite, rows } = await prepareTasks(loaded, options, harness);
+  const { base, suite, rows } = await prepareTasks(loaded, options, dependencies);
   const variants: ComparisonSpec['variants'] = [{ ...base.variants[0], label: CURRENT }];
-  for (const version of versions) variants.push(await createVersionVariant(version, base, harness));
-  const written = [{ label: CURRENT, loaded }, ...versions].filter(({ label }) => label !== BASELINE);
+  for (const version of versions) {
+    const isBaseline = version.origin === 'baseline';
+    variants.push(isBaseline ? base.variants[1] : await createVersionVariant(version, options.backend, dependencies));
+  }
+  const written = [{ label: CURRENT, loaded }, ...versions.filter(({ origin }) => origin !== 'baseline')];
   return {
-    ...base,
-    ...assignTasks(variants, [...suite, ...rows]),
+    ...assignTasks(base, variants, [...suite, ...rows]),
     variants,
-    rows: Object.fromEntries(rows.flatMap(({ testCase, row }) => (row ? [[testCase.id, row]] : []))),
+    brief: base.brief,
+    outputDir: base.outputDir,
     prompts: Object.fromEntries(written.map((version) => [version.label, joinProse(version.loaded.source)])),
   };
 }
@@ -73,14 +61,14 @@ export async function buildComparisonSpec(
 export async function countComparisonCalls(
   loaded: LoadedAgent,
   options: CompareOptions,
-  harness: Harness,
+  dependencies: Dependencies,
 ): Promise<Record<string, number>> {
-  const spec = await buildComparisonSpec(loaded, resolveVersions(loaded, options), options, harness);
-  const jobs = planEvaluation(spec, harness);
+  const spec = await buildComparisonSpec(loaded, resolveVersions(loaded, options), options, dependencies);
+  const jobs = await planEvaluation(spec, dependencies);
   const countTurns = (label: string): number =>
     jobs
       .filter(({ cell, context }) => !context && cell.variant.label === label)
-      .flatMap(({ cell }) => cell.testCase.turns).length;
+      .flatMap(({ cell }) => cell.testCase.user.turns).length;
   return {
     ...Object.fromEntries(spec.variants.map(({ label }) => [label, countTurns(label)])),
     judge: jobs.filter(({ needsJudge }) => needsJudge).length,
@@ -91,14 +79,13 @@ export async function countComparisonCalls(
 export async function compare(
   loaded: LoadedAgent,
   options: CompareOptions & RunOptions,
-  harness: Harness,
+  dependencies: Dependencies,
 ): Promise<Run<ComparisonSpec>> {
   const versions = resolveVersions(loaded, options);
-  // A revision may hold hooks that nobody approved.
-  const revisions = versions.filter(({ label }) => label.startsWith('git:') && !options.allowRun);
-  const callbacks = toCallbacks<ComparisonSpec>(loaded, options, (jobs) => {
+  const revisions = versions.filter(({ origin }) => origin === 'git' && !options.allowRun);
+  const supervision = supervise<ComparisonSpec>(loaded, options, (jobs) => {
     for (const revision of revisions)
       if (jobs.some(({ cell }) => cell.variant.label === revision.label)) requireConsent(revision.loaded);
   });
-  return evaluate(await buildComparisonSpec(loaded, versions, options, harness), { ...harness, ...callbacks });
+  return evaluate(await buildComparisonSpec(loaded, versions, options, dependencies), dependencies, supervision);
 }

@@ -2,10 +2,10 @@ import { compareVersions, type Difference } from '../results/paired.ts';
 import { mean, type Rate, wilson } from '../results/statistics.ts';
 import type { Run, Variant } from '../types.ts';
 import type { ComparisonSpec } from './compare.ts';
-import { type MarkedTask, markTasks } from './tasks.ts';
+import { type DecidedTask, decideTasks } from './tasks.ts';
 
 export interface VariantResult extends Rate, Pick<Variant, 'label' | 'model' | 'costKnown'> {
-  tasks: MarkedTask[];
+  tasks: DecidedTask[];
   /** Tasks that have no result. */
   missing: number;
   /** This variant against `current`, which has none. */
@@ -17,15 +17,18 @@ export interface VariantResult extends Rate, Pick<Variant, 'label' | 'model' | '
 }
 
 export function summariseComparison(run: Run<ComparisonSpec>): VariantResult[] {
-  const { variants, cases, brief } = run.spec;
-  const marked = variants.map(({ label }) => markTasks(run, label, brief.tier));
-  const [current = [], ...others] = marked;
+  const { variants, cases } = run.spec;
+  const decided = variants.map((variant) => decideTasks(run, variant));
+  const [current = [], ...others] = decided;
   const differences = compareVersions(current, others);
   return variants.map(({ label, model, costKnown }, index) => {
-    const tasks = marked[index] ?? [];
+    const tasks = decided[index] ?? [];
     const trials = tasks.map(({ result }) => result.trial).filter(({ status }) => status === 'completed');
     return {
-      ...{ label, model, costKnown, tasks },
+      label,
+      model,
+      costKnown,
+      tasks,
       ...wilson(tasks.filter(({ passed }) => passed).length, tasks.length),
       missing: cases.length - tasks.length,
       difference: differences[index - 1],

@@ -1,74 +1,57 @@
+// All that a version may be tried on: the suite and the practice rows. The exam is never among them.
 import type { LoadedAgent } from '../../agent/load.ts';
-import { findExam } from '../../dataset/rows.ts';
-import type { Tier } from '../../formats/tiers.ts';
-import { markRow } from '../exam/marks.ts';
-import type { Harness } from '../harness.ts';
-import { type PreparedRow, toRowCases } from '../prepare/rows.ts';
-import { AGENT } from '../prepare/variants.ts';
+import { findExam, listPracticeRows, listRowCases } from '../../dataset/rows.ts';
+import type { Dependencies } from '../dependencies.ts';
+import { decideTask } from '../policy/cases.ts';
+import { listFailedChecks, type TrialResult } from '../policy/trials.ts';
+import { toRowCases } from '../prepare/cases.ts';
 import { summariseCases } from '../results/cases.ts';
 import type { TaskResult } from '../results/paired.ts';
-import { mean } from '../results/statistics.ts';
-import { isCurrent, isUsable, type TrialResult } from '../results/trial.ts';
-import type { Assignment, Case, Run, Spec, Variant } from '../types.ts';
+import { meanIfAny } from '../results/statistics.ts';
+import type { Case, Run, Spec, Variant } from '../types.ts';
 import { buildValidationSpec, type Selection, type ValidationSpec } from '../validation/spec.ts';
 
-export interface Task {
-  testCase: Case;
-  trials: number;
-  /** For a practice row. */
-  row?: Omit<PreparedRow, 'testCase'>;
-}
-
-export interface MarkedTask extends TaskResult {
+export interface DecidedTask extends TaskResult {
+  passed: boolean;
   /** The trial that decides it. */
   result: TrialResult;
 }
 
-/** All that a version may be tried on: the suite and the practice rows. The exam is never among them. */
 export async function prepareTasks(
   loaded: LoadedAgent,
   selection: Omit<Selection, 'baseline'>,
-  harness: Harness,
-): Promise<{ base: ValidationSpec; suite: Task[]; rows: Task[] }> {
-  const base = await buildValidationSpec(loaded, { ...selection, baseline: false }, harness);
-  const trials = new Map(
-    base.assignments.filter(({ variant }) => variant === AGENT).map((own) => [own.case, own.required]),
-  );
+  dependencies: Dependencies,
+): Promise<{ base: ValidationSpec; suite: Case[]; rows: Case[] }> {
+  const { spec, source } = await buildValidationSpec(loaded, { ...selection, baseline: false }, dependencies);
   const design = findExam(loaded);
-  const rows = design ? toRowCases(loaded.suite, design, design.examples.practice, harness.blobs) : [];
   return {
-    base,
-    suite: base.cases.flatMap((testCase) =>
-      trials.has(testCase.id) ? [{ testCase, trials: trials.get(testCase.id) ?? 1 }] : [],
-    ),
-    rows: rows.map(({ testCase, ...row }) => ({ testCase, trials: 1, row })),
+    base: spec,
+    suite: spec.cases.filter(({ kind }) => kind !== 'trigger'),
+    rows: design ? toRowCases(source, design, listRowCases(design, listPracticeRows(design.examples)), 'practice') : [],
   };
 }
 
 /** Task by task, so that a budget which runs out leaves pairs and not one whole side. */
-export function assignTasks(variants: Variant[], tasks: Task[]): Pick<Spec, 'cases' | 'assignments'> {
-  return {
-    cases: tasks.map(({ testCase }) => testCase),
-    assignments: tasks.flatMap(({ testCase, trials }) =>
-      variants.map(
-        ({ label }): Assignment => ({ variant: label, case: testCase.id, required: trials, wanted: trials }),
-      ),
-    ),
-  };
+export function assignTasks({ trials, judgeModel }: ValidationSpec, variants: Variant[], cases: Case[]): Spec {
+  const assignments = cases.flatMap(({ id, split }) => {
+    const required = split === 'suite' ? trials : 1;
+    return variants.map(({ label }) => ({ variant: label, case: id, required, wanted: required }));
+  });
+  return { variants, cases, assignments, judgeModel };
 }
 
-/** Only as many trials as each side must have count, so that one with more is not more likely to have failed. */
-export function markTasks(run: Run, label: string, tier: Tier): MarkedTask[] {
+/** Those that have a result. */
+export function decideTasks(run: Run, variant: Variant): DecidedTask[] {
   const required = new Map(run.spec.assignments.map((own) => [own.case, own.required]));
-  return summariseCases(run, label).flatMap((result) => {
-    const wanted = required.get(result.id) ?? 1;
-    const allTrials = result.allTrials
-      .filter((trial) => isUsable(trial) || (isCurrent(trial) && trial.status === 'failed'))
-      .slice(0, wanted);
-    const mark = markRow({ ...result, allTrials }, tier);
-    const isWhole = allTrials.length === wanted && allTrials.every(({ isOpen }) => !isOpen);
-    if (!mark || (mark.isRight && !isWhole)) return [];
-    const score = mean(allTrials.flatMap(({ scores }) => scores.map((own) => own.score)));
-    return [{ id: result.id, passed: mark.isRight, score, result: mark.result }];
+  return summariseCases(run, variant).flatMap((result) => {
+    const { passed, deciding, trials } = decideTask(result, required.get(result.id) ?? 1);
+    if (!deciding) return [];
+    return {
+      id: result.id,
+      passed,
+      score: meanIfAny(trials.flatMap(({ scores }) => scores.map(({ score }) => score))),
+      brokenGates: [...new Set(trials.flatMap(listFailedChecks).flatMap(({ gate }) => gate ?? []))],
+      result: deciding,
+    };
   });
 }

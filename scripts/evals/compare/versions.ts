@@ -12,7 +12,9 @@ import { readShipped } from '../../workspace/evidence.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { toText } from '../../workspace/files.ts';
 import type { Host } from '../../workspace/hosts.ts';
-import { BASELINE } from '../prepare/variants.ts';
+import type { Dependencies } from '../dependencies.ts';
+import { configureForTrials, createAgentVariant } from '../prepare/variants.ts';
+import type { Variant } from '../types.ts';
 
 export const CURRENT = 'current';
 export const SHIPPED = 'shipped';
@@ -21,6 +23,8 @@ export interface Version {
   label: string;
   loaded: LoadedAgent;
   model?: string;
+  /** The baseline has no source of its own. A git revision may hold hooks that nobody approved. */
+  origin?: 'baseline' | 'git';
 }
 
 type Resolver = (loaded: LoadedAgent, argument: string, backend: Host) => Omit<Version, 'label'>;
@@ -100,7 +104,7 @@ const checkOut: Resolver = (loaded, revision) => {
       files.filter(({ path }) => path !== BRIEF),
     ),
   );
-  return { loaded: { ...loaded, brief: { ...brief, model }, source } };
+  return { loaded: { ...loaded, brief: { ...brief, model }, source }, origin: 'git' };
 };
 
 const RESOLVERS: Record<string, Resolver> = {
@@ -108,7 +112,7 @@ const RESOLVERS: Record<string, Resolver> = {
   'git:': checkOut,
   'without:': leaveOut,
   [SHIPPED]: findShipped,
-  [BASELINE]: (loaded) => ({ loaded }),
+  baseline: (loaded) => ({ loaded, origin: 'baseline' }),
 };
 
 export function resolveVersion(loaded: LoadedAgent, label: string, backend: Host): Version {
@@ -119,4 +123,13 @@ export function resolveVersion(loaded: LoadedAgent, label: string, backend: Host
     'usage',
     `"${label}" is not a variant. Write model:<name>, shipped, baseline, git:<revision> or without:<section or skill>.`,
   );
+}
+
+export async function createVersionVariant(
+  { label, loaded, model }: Version,
+  backend: Host,
+  dependencies: Dependencies,
+): Promise<Variant> {
+  const variant = await createAgentVariant(configureForTrials(loaded, backend, model), backend, dependencies);
+  return { ...variant, label, role: 'rival' };
 }

@@ -1,120 +1,216 @@
 import type { LoadedAgent } from '../../agent/load.ts';
-import { NO_USAGE } from '../../backends/backend.ts';
-import { FEWEST_ROWS } from '../../dataset/examples.ts';
-import { type ExamDesign, listExamRows, listKnownLabels } from '../../dataset/rows.ts';
-import { findSeenInputs } from '../../dataset/seen/seen.ts';
-import { errorCode, Failure } from '../../workspace/failure.ts';
-import { type Dependencies, evaluate, planEvaluation } from '../evaluate.ts';
-import type { Bench } from '../harness.ts';
+import { notePractisedInputs } from '../../dataset/practised.ts';
+import { hasKind } from '../../dataset/rows.ts';
+import { hash, hashValue } from '../../workspace/hash.ts';
+import { copyMissingFiles } from '../../workspace/storage.ts';
+import type { Cell } from '../cells.ts';
+import type { Dependencies } from '../dependencies.ts';
+import { addSpending, evaluate, planEvaluation, type Supervision } from '../evaluate.ts';
+import type { BrokenGate } from '../findings.ts';
 import type { Job } from '../plan.ts';
-import { toRowCases } from '../prepare/rows.ts';
-import { AGENT } from '../prepare/variants.ts';
-import { type Shard, selectShard } from '../shards.ts';
-import type { Assignment, Run, Spec, Variant } from '../types.ts';
-import { countAttempts, hashInput, noteAttempt, noteSeen, readSeen } from './log.ts';
-import { findSharedExam, type SharedExam, toSharedExam } from './shared.ts';
-import { type ExamResult, type ExamSpec, summariseExam } from './summary.ts';
+import { type CaseResult, decideCase } from '../policy/cases.ts';
+import { readLastReply } from '../policy/trials.ts';
+import { summariseCases } from '../results/cases.ts';
+import type { Run, Spending } from '../types.ts';
+import { countRetries, hideRows, listMissingCauses } from './errors.ts';
+import { type Attempt, openAttempt, ROWS_NAMED, readHistory } from './history.ts';
+import { hashInput, noteSeen, noteTakenRows, readSeen } from './log.ts';
+import { type OlderExam, toFigures } from './older-evidence.ts';
+import { findBrokenGate, type RowKey, type RowResult, toRowResult } from './results.ts';
+import { nameVersion } from './rows.ts';
+import { encodeRowResults, type SharedExam } from './shared.ts';
+import { buildExamSpec, type ExamRun, type ExamSpec } from './spec.ts';
+import { computeFloor, type ExamResult, summariseRows } from './summary.ts';
 
-export interface Sitting extends Pick<Spec, 'fixture' | 'judgeModel'> {
-  /** The agent, and the baseline if it takes the exam too. */
-  variants: [Variant, ...Variant[]];
-  /** Otherwise only what is stored is read. */
-  mayCall: boolean;
-  shard?: Shard;
+/** Showing every row that breaks a gate could use up the whole exam. */
+const MOST_SHOWN = 3;
+
+export interface TakenExam extends Spending {
+  exam: ExamResult;
+  /** The same, as evidence.json carries it. */
+  sharedExam: SharedExam | OlderExam;
 }
 
-/** A row runs once, also under `--fresh`. A seen row does not run, but what it had come to is still read. */
-function buildExamSpec(
-  loaded: LoadedAgent,
-  design: ExamDesign,
-  { mayCall, shard, ...sitting }: Sitting,
-  bench: Bench,
-): ExamSpec {
-  const { examples, goal } = design;
-  const rowCases = toRowCases(loaded.suite, design, listExamRows(examples), bench.blobs);
-  const noted = readSeen(bench.storages);
-  const sighted = findSeenInputs(
+export async function planExam(loaded: LoadedAgent, exam: ExamRun, suite: Dependencies): Promise<Job[]> {
+  const dependencies = suite.openExam();
+  return planEvaluation(await buildExamSpec(loaded, exam, dependencies), dependencies);
+}
+
+const hashRows = (rows: (RowKey & { passed?: boolean })[]): string =>
+  hashValue(rows.map(({ input, grading, passed }) => `${input} ${grading} ${passed}`).sort()).slice(0, 16);
+
+const listKeys = ({ rows, sharedRows }: ExamSpec): RowKey[] => [
+  ...rows.map(({ key }) => key),
+  ...sharedRows.map(({ id, input, answer, grading }) => ({ id, input, answer, grading })),
+];
+
+function listResults(run: Run<ExamSpec>, results = summariseCases(run, 'agent')): RowResult[] {
+  const { rows, sharedRows, labels } = run.spec;
+  const baseline = summariseCases(run, 'baseline');
+  const own = rows.flatMap(
+    ({ key }, index) => toRowResult(key, results[index] as CaseResult, labels, baseline[index]) ?? [],
+  );
+  return [...own, ...sharedRows];
+}
+
+function listBrokenGates(results: CaseResult[]): BrokenGate[] {
+  return results.flatMap((row) => {
+    const { result, check } = findBrokenGate(row) ?? {};
+    if (!result || !check?.gate) return [];
+    return {
+      gate: check.gate,
+      check: check.text,
+      input: row.testCase.metadata.input ?? '',
+      reply: readLastReply(result),
+    };
+  });
+}
+
+/** Before any call, so that whatever is revealed, removed or killed afterwards, each reply can be found again. */
+function noteRows(loaded: LoadedAgent, spec: ExamSpec, jobs: Job[], { storages }: Dependencies): void {
+  const noted = new Set(spec.taken.map(hashValue));
+  const isNew = ({ row, isHeldOut, answeredAt }: ExamSpec['rows'][number]): boolean =>
+    (answeredAt !== undefined || jobs.length > 0) && (isHeldOut || noted.size === 0) && !noted.has(hashValue(row));
+  noteTakenRows(
     loaded.agent,
-    rowCases.map(({ input }) => input),
+    storages,
+    spec.rate,
+    spec.rows.filter(isNew).map(({ row }) => row),
   );
-  const rows = rowCases.map(({ input, expected }) => ({
-    input,
-    expected,
-    isSeen: sighted.has(input) || noted.has(hashInput(input)),
-  }));
-  const isTaken = mayCall && rows.filter(({ isSeen }) => !isSeen).length >= FEWEST_ROWS;
-  const cases = rowCases.map(({ testCase }) => testCase);
-  const selected = selectShard(cases, shard);
-  const assignments = sitting.variants.flatMap(({ label }) =>
-    rowCases.map(({ testCase }, index): Assignment => {
-      const required = Number(!rows[index]?.isSeen);
-      return {
-        variant: label,
-        case: testCase.id,
-        required,
-        wanted: isTaken && selected.has(testCase.id) ? required : 0,
-      };
-    }),
-  );
+}
+
+/** Keeps the attempt's totals in the history as its rows finish. */
+function trackAttempt(loaded: LoadedAgent, { agent }: ExamRun, spec: ExamSpec, { storages }: Dependencies) {
+  const noteProgress = openAttempt(storages.records, {
+    id: hashValue([spec.rate, hashRows(listKeys(spec))]).slice(0, 16),
+    version: nameVersion(agent),
+    inputs: spec.rows
+      .map(({ row }) => hashInput(row.input))
+      .sort()
+      .slice(0, ROWS_NAMED),
+    isResumed: spec.taken.length === 0 && spec.rows.some(({ answeredAt }) => answeredAt !== undefined),
+    place: hash(loaded.agent.dir).slice(0, 16),
+  });
+  const decided = new Set<string>();
+  let passed = 0;
+  const add = (id: string, hasPassed: boolean): void => {
+    if (!decided.has(id)) passed += Number(hasPassed);
+    decided.add(id);
+  };
   return {
-    ...{ ...sitting, assignments, rows, goal },
-    cases,
-    labels: listKnownLabels(examples),
-    tier: loaded.brief.tier,
-    modelWritten: examples.modelWritten,
-    attempts: 0,
-    repeats: examples.heldOut.length - rowCases.length,
+    noteProgress,
+    start(results: RowResult[]): void {
+      for (const result of results) add(result.id, result.passed);
+    },
+    finishRow({ variant, testCase, contexts }: Cell): void {
+      const { status } = decideCase(testCase, contexts);
+      if (variant.role !== 'agent' || status === 'incomplete') return;
+      add(testCase.id, status === 'passed');
+      noteProgress({ passed, total: decided.size });
+    },
   };
 }
 
-export function planExam(loaded: LoadedAgent, design: ExamDesign, sitting: Sitting, bench: Bench): Job[] {
-  const spec = buildExamSpec(loaded, design, sitting, bench);
-  return findSharedExam(spec, bench) ? [] : planEvaluation(spec, bench);
+function readOwnHistory(
+  loaded: LoadedAgent,
+  { agent, design }: ExamRun,
+  spec: ExamSpec,
+  { storages }: Dependencies,
+): Attempt[] {
+  const { practice, heldOut, input } = design.examples;
+  let inputs: Set<string> | undefined;
+  return readHistory(storages, spec.evidence.history, {
+    place: hash(loaded.agent.dir).slice(0, 16),
+    version: nameVersion(agent),
+    hasInput(digest) {
+      inputs ??= new Set([...practice, ...heldOut].map((row) => hashInput(row[input] ?? '')));
+      return inputs.has(digest);
+    },
+  });
 }
 
-/** The system's own message could name a file that the agent called after a row. */
-function hideRows(error: unknown): never {
-  if (error instanceof Failure || !errorCode(error)) throw error;
-  throw new Failure(
-    'unfinished',
-    `The exam stopped on the error ${errorCode(error)}. Finished rows are kept: run it again.`,
-  );
-}
-
-/** Runs the held-out rows, and notes the attempt and the rows that are seen by now. */
+/** Runs the rows that have no reply yet, grades every first reply by today's checks, and notes the attempt. */
 export async function takeExam(
   loaded: LoadedAgent,
-  design: ExamDesign,
-  sitting: Sitting,
-  dependencies: Bench & Dependencies<ExamSpec>,
-): Promise<{ exam: ExamResult; sharedExam: SharedExam } & Pick<Run, 'calls' | 'usage' | 'usageIncomplete'>> {
+  exam: ExamRun,
+  suite: Dependencies,
+  supervision: Supervision<ExamSpec>,
+): Promise<TakenExam> {
+  const { examples, goal } = exam.design;
+  // Records from a shard, or from an older release, lie only beside the agent.
+  copyMissingFiles(suite.storages.records, suite.storages.exams, 'exam');
+  notePractisedInputs(loaded.agent, examples);
+  const dependencies = suite.openExam();
   const { storages } = dependencies;
-  const spec = buildExamSpec(loaded, design, sitting, dependencies);
-  const inputs = spec.rows.map(({ input }) => input);
+  const spec = await buildExamSpec(loaded, exam, dependencies);
+  const { olderExam } = spec;
+  const attempt = trackAttempt(loaded, exam, spec, dependencies);
   noteSeen(
     storages,
-    spec.rows.flatMap(({ input, isSeen }) => (isSeen ? input : [])),
+    spec.heldOut.filter(({ isSeen }) => isSeen).map(({ row }) => hashInput(row.input)),
   );
-  const totals = findSharedExam(spec, dependencies);
-  if (totals) {
-    const exam = { ...totals, attempts: countAttempts(storages, inputs) };
-    return {
-      exam,
-      sharedExam: toSharedExam(spec, exam, dependencies),
-      calls: 0,
-      usage: NO_USAGE,
-      usageIncomplete: false,
-    };
-  }
-  const run = await evaluate(spec, dependencies).catch(hideRows);
 
-  const { withSeen, broken } = summariseExam(run);
-  const agent = spec.variants.find(({ label }) => label === AGENT);
-  if (agent && withSeen.total > 0) noteAttempt(storages, agent, inputs);
-  const shown = broken.map(({ input }) => input);
-  noteSeen(storages, shown);
-  const rows = spec.rows.map((row) => ({ ...row, isSeen: row.isSeen || shown.includes(row.input) }));
-  const exam = summariseExam({ ...run, spec: { ...spec, rows, attempts: countAttempts(storages, inputs) } });
-  const sharedExam = toSharedExam(spec, exam, dependencies);
-  return { exam, sharedExam, calls: run.calls, usage: run.usage, usageIncomplete: run.usageIncomplete };
+  const run = await evaluate(spec, dependencies, {
+    ...supervision,
+    onPlan(jobs, soFar) {
+      supervision.onPlan?.(jobs, soFar);
+      if (!olderExam) noteRows(loaded, spec, jobs, dependencies);
+      if (jobs.length > 0) attempt.start(listResults(soFar));
+    },
+    onFinished(finished) {
+      attempt.finishRow(finished.job.cell);
+      supervision.onFinished?.(finished);
+    },
+  }).catch(hideRows);
+
+  const cases = summariseCases(run, 'agent');
+  const results = listResults(run, cases);
+  const figures = olderExam ? toFigures(olderExam, exam.baseline?.identity) : summariseRows(results);
+  const { passed, total } = figures;
+  const known = readOwnHistory(loaded, exam, spec, dependencies);
+  const outcome = hashValue([spec.rate, hashRows(results)]).slice(0, 16);
+  if (!olderExam && known.every((earlier) => earlier.results !== outcome))
+    attempt.noteProgress({ passed, total, results: outcome });
+  const history = readOwnHistory(loaded, exam, spec, dependencies);
+
+  const broken = listBrokenGates(cases);
+  const shown = broken.slice(0, MOST_SHOWN);
+  noteSeen(
+    storages,
+    shown.map(({ input }) => hashInput(input)),
+  );
+  const seen = new Set([...readSeen(storages), ...spec.evidence.seen]);
+  const heldOut = new Set(spec.heldOut.map(({ row }) => hashInput(row.input)));
+  const keys = listKeys(spec);
+  const isOlderOwn = ({ version }: Attempt): boolean => olderExam !== undefined && version === nameVersion(exam.agent);
+  return {
+    ...addSpending(run),
+    exam: {
+      ...figures,
+      goal,
+      floor: computeFloor(keys),
+      missing: olderExam ? 0 : keys.length - total,
+      causes: listMissingCauses(run, cases),
+      seen: spec.heldOut.filter(({ row }) => seen.has(hashInput(row.input))).length,
+      leftOut: spec.leftOut,
+      past: keys.length + spec.leftOut - spec.heldOut.length,
+      repeats: examples.heldOut.length - spec.heldOut.length,
+      modelWritten: examples.modelWritten,
+      hasOlderVotes: olderExam !== undefined && hasKind(exam.design.template, 'judge'),
+      history: history.map((one) =>
+        one.total === null && isOlderOwn(one) ? { passed, total } : { passed: one.passed, total: one.total },
+      ),
+      attemptsAtRows: history.filter(({ inputs }) => inputs.some((input) => heldOut.has(input))).length,
+      brokenRows: broken.length,
+      broken: shown,
+      retried: countRetries(cases),
+    },
+    sharedExam: olderExam ?? {
+      rate: spec.rate,
+      baseline: figures.baseline && exam.baseline?.identity,
+      rows: encodeRowResults(results),
+      history,
+      seen: [...seen].sort(),
+    },
+  };
 }

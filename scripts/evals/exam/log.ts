@@ -1,65 +1,58 @@
-// What must be remembered of an exam: which versions took it, and which rows were seen. Each note is kept both beside
-// the agent and outside the workspace, so that removing one copy resets nothing.
+// What must be remembered of an exam beside its trials: the rows that were seen, and those that each agent has taken.
 import { foldText } from '../../checks/text.ts';
+import type { RowCase } from '../../dataset/rows.ts';
+import type { Agent } from '../../workspace/agent.ts';
 import { hashValue } from '../../workspace/hash.ts';
-import { parseObject } from '../../workspace/records.ts';
-import { array, fits, object, string } from '../../workspace/shape.ts';
-import type { Storages } from '../store/trials.ts';
-import type { Variant } from '../types.ts';
+import { openRecord, parseObject, sealRecord } from '../../workspace/records.ts';
+import { array, fits, object, type Shape, string, unknown } from '../../workspace/shape.ts';
+import type { Storage } from '../../workspace/storage.ts';
+import type { Storages } from '../dependencies.ts';
 
-const NOTE = object<{ inputs: string[] }>({ inputs: array(string) });
+const INPUTS = object<{ inputs: string[] }>({ inputs: array(string) });
+const TAKEN = object<{ rows: RowCase[] }>({ rows: array(unknown as Shape<RowCase>) });
 
-/** An attempt names this many of its rows, which tells whether it was at the present exam or at one since revealed. */
-const ROWS_NAMED = 20;
-
+/** Stored notes name a row by this hash, so it must stay as it is. */
 export function hashInput(input: string): string {
   return hashValue(foldText(input).trim().toLowerCase()).slice(0, 16);
 }
 
-function readNotes({ records, failures }: Storages, folder: string): { name: string; inputs: string[] }[] {
-  return [records, failures].flatMap((storage) =>
-    storage.list(folder).flatMap((name) => {
-      const note = parseObject(String(storage.read(`${folder}/${name}`)));
-      return fits(NOTE, note) ? [{ name, ...note }] : [];
-    }),
-  );
+export function readNotes<T>(storage: Storage, folder: string, shape: Shape<T>): (T & { name: string })[] {
+  return storage.list(folder).flatMap((name) => {
+    const note = parseObject(String(storage.read(`${folder}/${name}`)));
+    return fits(shape, note) ? [{ ...note, name }] : [];
+  });
 }
 
-function writeNote({ records, failures }: Storages, folder: string, prefix: string, inputs: string[]): void {
-  const hashes = inputs.map(hashInput).sort();
-  const name = `${folder}/${prefix}.${hashValue(hashes).slice(0, 16)}`;
-  for (const storage of [failures, records]) storage.write(name, JSON.stringify({ inputs: hashes }));
-}
-
-/** The hashes in every note, by its path. */
-export function listNotes(storages: Storages): Record<string, string[]> {
-  const notes = ['attempts', 'seen'].flatMap((folder) =>
-    readNotes(storages, folder).map(({ name, inputs }) => [`${folder}/${name}`, inputs] as const),
-  );
-  return Object.fromEntries(notes.sort(([a], [b]) => (a < b ? -1 : 1)));
+/** An older release kept its second copy of each note among the failures. */
+export function readInputNotes({ records, failures }: Storages, folder: string): { name: string; inputs: string[] }[] {
+  return [records, failures].flatMap((storage) => readNotes(storage, folder, INPUTS));
 }
 
 /** By `hashInput`. */
 export function readSeen(storages: Storages): Set<string> {
-  return new Set(readNotes(storages, 'seen').flatMap(({ inputs }) => inputs));
+  return new Set(readInputNotes(storages, 'seen').flatMap(({ inputs }) => inputs));
 }
 
-export function noteSeen(storages: Storages, inputs: string[]): void {
-  if (inputs.length > 0) writeNote(storages, 'seen', 'rows', inputs);
+export function noteSeen({ records }: Storages, hashes: string[]): void {
+  const noted = new Set(readNotes(records, 'seen', INPUTS).flatMap(({ inputs }) => inputs));
+  const inputs = hashes.filter((digest) => !noted.has(digest)).sort();
+  if (inputs.length > 0) records.write(`seen/rows.${hashValue(inputs).slice(0, 16)}`, JSON.stringify({ inputs }));
 }
 
-/** The versions, of prompt or of model, that have taken an exam on any of these inputs. */
-export function countAttempts(storages: Storages, inputs: string[]): number {
-  const present = new Set(inputs.map(hashInput));
-  const attempts = readNotes(storages, 'attempts').filter((note) => note.inputs.some((input) => present.has(input)));
-  return new Set(attempts.map(({ name }) => name.split('.')[0])).size;
+/** The rows that were put to the agent for one rate, each as it was last held out. They hold commands, so they are sealed. */
+export function readTakenRows(agent: Agent, { records }: Storages, rate: string): RowCase[] {
+  const rows = records.list(`taken/${rate}`).flatMap((name) => {
+    const path = `taken/${rate}/${name}`;
+    const stored = openRecord(agent, path, String(records.read(path)), TAKEN);
+    return stored.state === 'verified' ? stored.data.rows : [];
+  });
+  return [...new Map(rows.map((row) => [row.filled.id, row])).values()];
 }
 
-export function noteAttempt(storages: Storages, { identity, model, defaultEndpoint }: Variant, inputs: string[]): void {
-  writeNote(
-    storages,
-    'attempts',
-    hashValue([identity, model, defaultEndpoint]).slice(0, 16),
-    inputs.slice(0, ROWS_NAMED),
-  );
+/** The names sort by time, so a row's latest note is read last. */
+export function noteTakenRows(agent: Agent, { records }: Storages, rate: string, rows: RowCase[]): void {
+  if (rows.length === 0) return;
+  const latest = Number.parseInt(records.list(`taken/${rate}`).at(-1) ?? '0', 36);
+  const path = `taken/${rate}/${Math.max(Date.now(), latest + 1).toString(36)}.${hashValue(rows).slice(0, 8)}`;
+  records.write(path, sealRecord(agent, path, { rows }));
 }

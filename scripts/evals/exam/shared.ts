@@ -1,100 +1,52 @@
-// An exam that was taken on another machine. Its totals stand for as long as nothing that decided them changes.
-import { hashValue } from '../../workspace/hash.ts';
-import { array, boolean, number, object, optional, record, string } from '../../workspace/shape.ts';
-import type { Storage } from '../../workspace/storage.ts';
-import { loadCells } from '../cells.ts';
-import type { Bench } from '../harness.ts';
-import { AGENT, BASELINE } from '../prepare/variants.ts';
-import type { Rate } from '../results/statistics.ts';
-import { USAGE } from '../store/shapes.ts';
-import { listNotes } from './log.ts';
-import type { ExamResult, ExamSpec } from './summary.ts';
-
-type Totals = Omit<ExamResult, 'broken' | 'causes'>;
+// An exam as evidence.json carries it: each row's result, without the row or the reply.
+import type { Agent } from '../../workspace/agent.ts';
+import { decode, encode } from '../../workspace/encoding.ts';
+import { array, fits, object, optional, string } from '../../workspace/shape.ts';
+import { readSharedResults } from '../store/shared.ts';
+import { ATTEMPT, type Attempt } from './history.ts';
+import { OLDER_EXAM, type OlderExam, readOlderNotes } from './older-evidence.ts';
+import type { RowResult } from './results.ts';
 
 export interface SharedExam {
-  key: string;
-  /** The identity of the baseline, if it took part. */
+  rate: string;
+  /** The identity of the baseline whose results the rows hold. */
   baseline?: string;
-  totals: Totals;
-  /** The attempts and the seen rows, as hashes by the path of their note. */
-  notes: Record<string, string[]>;
+  /** A list of `RowResult`, encoded, so that nobody learns at a glance which rows were missed. */
+  rows: string;
+  history: Attempt[];
+  /** By `hashInput`. */
+  seen: string[];
 }
 
-const RATE = { passed: number, total: number, low: number, high: number };
-
-export const SHARED_EXAM = object<SharedExam>({
-  key: string,
+const SHARED_EXAM = object<SharedExam>({
+  rate: string,
   baseline: optional(string),
-  totals: object<Totals>({
-    ...{ ...RATE, rate: number, missing: number, seen: number, repeats: number, goal: number, attempts: number },
-    ...{ modelWritten: boolean, brokenRows: number, timeouts: number, unconfined: optional(number), usage: USAGE },
-    confusion: array(object({ expected: string, got: string, count: number })),
-    baseline: optional(object({ ...RATE, rate: number, wins: number, losses: number, p: number })),
-    choices: optional(object({ chosenAndRight: number, chosenAndWrong: number, notChosen: number })),
-    withSeen: object<Rate>(RATE),
-  }),
-  notes: record(array(string)),
+  rows: string,
+  history: array(ATTEMPT),
+  seen: array(string),
 });
 
-function computeKey({
-  variants,
-  fixture,
-  cases,
-  rows,
-  labels,
-  goal,
-  tier,
-  modelWritten,
-  judgeModel,
-}: ExamSpec): string {
-  const { identity, model, defaultEndpoint } = variants.find(({ label }) => label === AGENT) ?? {};
-  return hashValue([
-    identity,
-    model,
-    defaultEndpoint,
-    fixture,
-    cases,
-    rows,
-    labels,
-    goal,
-    tier,
-    modelWritten,
-    judgeModel,
-  ]);
+/** What trusted evidence says of the exam, on all hosts. */
+export interface ExamEvidence extends Pick<SharedExam, 'history' | 'seen'> {
+  exams: SharedExam[];
+  older: OlderExam[];
 }
 
-const findBaseline = ({ variants }: ExamSpec): string | undefined =>
-  variants.find(({ label }) => label === BASELINE)?.identity;
-
-export function toSharedExam(spec: ExamSpec, { broken, causes, ...totals }: ExamResult, bench: Bench): SharedExam {
-  return {
-    key: computeKey(spec),
-    baseline: totals.baseline && findBaseline(spec),
-    totals,
-    notes: listNotes(bench.storages),
-  };
+export function readExamEvidence(agent: Agent): ExamEvidence {
+  const all = readSharedResults(agent).map(({ exam }) => exam);
+  const exams = all.filter((exam) => fits(SHARED_EXAM, exam));
+  const older = all.filter((exam) => fits(OLDER_EXAM, exam));
+  const notes = [...older.map(readOlderNotes), ...exams];
+  return { exams, older, history: notes.flatMap(({ history }) => history), seen: notes.flatMap(({ seen }) => seen) };
 }
 
-/** Once this version has answered a row on this machine, only this machine's results count. */
-export function findSharedExam(spec: ExamSpec, bench: Bench): ExamResult | undefined {
-  const key = bench.sharedExams?.length ? computeKey(spec) : undefined;
-  const shared = bench.sharedExams?.find((exam) => exam.key === key);
-  if (!shared) return undefined;
-  const { cells } = loadCells(spec, bench);
-  if (cells.some(({ variant, contexts }) => variant.label === AGENT && contexts.length > 0)) return undefined;
-  const baseline = shared.baseline === findBaseline(spec) ? shared.totals.baseline : undefined;
-  return { ...shared.totals, baseline, broken: [], causes: [] };
+export function encodeRowResults(rows: RowResult[]): string {
+  return encode(JSON.stringify(rows.toSorted((a, b) => (a.id < b.id ? -1 : 1)))).toString('base64');
 }
 
-/** A storage that also has the other machine's notes, so that attempts count on and a seen row stays seen. */
-export function withSharedNotes(storage: Storage, exams: SharedExam[]): Storage {
-  const notes = new Map(exams.flatMap((exam) => Object.entries(exam.notes)));
-  const listShared = (folder: string): string[] =>
-    [...notes.keys()].filter((path) => path.startsWith(`${folder}/`)).map((path) => path.slice(folder.length + 1));
-  return {
-    ...storage,
-    list: (folder) => [...new Set([...storage.list(folder), ...listShared(folder)])].sort(),
-    read: (path) => (notes.has(path) ? Buffer.from(JSON.stringify({ inputs: notes.get(path) })) : storage.read(path)),
-  };
+/** The results of this rate. Those of another baseline than today's are left out. */
+export function readRowResults({ exams }: ExamEvidence, rate: string, baseline: string | undefined): RowResult[] {
+  const exam = exams.find((candidate) => candidate.rate === rate);
+  const rows: RowResult[] = JSON.parse(String((exam && decode(Buffer.from(exam.rows, 'base64'))) ?? '[]'));
+  return exam?.baseline === baseline ? rows : rows.map((row) => ({ ...row, baseline: undefined }));
 }

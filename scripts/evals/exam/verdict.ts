@@ -1,66 +1,68 @@
 import { FEWEST_ROWS } from '../../dataset/examples.ts';
 import type { Tier } from '../../formats/tiers.ts';
-import type { Verdict } from '../../workspace/evidence.ts';
-import { clip, count, oneLine } from '../../workspace/text.ts';
-import { wilson } from '../results/statistics.ts';
-import type { ExamResult } from './summary.ts';
-import { describeShare } from './wording.ts';
+import { type Finding, finding, findingIf } from '../findings.ts';
+import { mean, wilson } from '../results/statistics.ts';
+import type { Decision } from '../results/verdict.ts';
+import { computeBalanced, type ExamResult, listLabelRates } from './summary.ts';
 
-/** At Tier 3 the lower end of the interval must reach the goal. */
-export function meetsGoal(passed: number, total: number, goal: number, tier: Tier): boolean {
-  return tier === 3 ? wilson(passed, total).low * 100 >= goal : passed * 100 >= total * goal;
+const WARN_AT_ATTEMPT = 5;
+
+/** The margin absorbs rounding: 0.29 * 100 is a little under 29. */
+const reaches = (share: number, goal: number): boolean => share * 100 >= goal - 1e-9;
+
+/** Then the plain rate cannot tell a good agent from one that always gives the same answer. */
+export function isFloorAtGoal({ floor, goal }: ExamResult): boolean {
+  return floor > 0 && reaches(floor, goal);
 }
 
-function listBrokenGates({ broken, brokenRows }: ExamResult): string[] {
-  const quote = (text: string): string => JSON.stringify(clip(oneLine(text), 500));
-  return [
-    ...broken.map(
-      ({ gate, check, input, reply }) =>
-        `A held-out row broke gate ${gate} (${check}), so it is shown and now counts as seen. Input: ${quote(input)}. Reply: ${quote(reply)}.`,
-    ),
-    ...(brokenRows > broken.length
-      ? [
-          broken.length > 0
-            ? `${count(brokenRows - broken.length, 'more row')} broke a gate, and stay hidden.`
-            : `${count(brokenRows, 'held-out row')} broke a gate.`,
-        ]
-      : []),
-  ];
+function listBrokenGates({ broken, brokenRows }: ExamResult): Finding[] {
+  const hidden = { rows: brokenRows - broken.length, shown: broken.length };
+  return [...broken.map((gate) => finding('exam-gate', gate)), ...findingIf(hidden.rows, 'exam-gates-hidden', hidden)];
 }
 
-/** Rows that have no result are given the benefit of the doubt. Rows that were answered, and seen later, are not let off. */
-function findShortfall(exam: ExamResult, tier: Tier): string[] {
-  const { passed, total, missing, goal, low, withSeen } = exam;
-  const fallsShort = (right: number, all: number): boolean =>
-    all + missing >= FEWEST_ROWS && all > 0 && !meetsGoal(right + missing, all + missing, goal, tier);
-  if (fallsShort(passed, total)) {
-    const isOnlyInterval = meetsGoal(passed, total, goal, 1);
-    return [
-      isOnlyInterval
-        ? `At Tier 3 the exam's interval must start at the goal of ${goal}% or above, and it starts at ${describeShare(low)}. More held-out rows would narrow it.`
-        : `The exam is below the goal of ${goal}%: ${passed} of ${total} unseen rows are right${missing > 0 ? `, so the ${missing} that have no result yet cannot reach it` : ''}.`,
-    ];
-  }
-  return fallsShort(withSeen.passed, withSeen.total)
-    ? [
-        `This version was right on ${withSeen.passed} of ${withSeen.total} rows before some were seen, which is below the goal of ${goal}%.`,
-      ]
-    : [];
+/** Rows that have no result get the benefit of the doubt. At Tier 3, the lower end of the interval must reach the goal. */
+function findShortfall({ passed, total, missing, goal, low }: ExamResult, tier: Tier): Finding[] {
+  if (total === 0 || total + missing < FEWEST_ROWS) return [];
+  const best = wilson(passed + missing, total + missing);
+  if (reaches(tier === 3 ? best.low : best.passed / best.total, goal)) return [];
+  if (reaches(passed / total, goal)) return [finding('exam-interval', { low, goal })];
+  return [finding('exam-below-goal', { passed, total, missing, goal })];
 }
 
-export function decideExam(exam: ExamResult, tier: Tier, name: string): { verdict: Verdict; reasons: string[] } {
-  const { total, missing, seen, goal, causes } = exam;
+/** For a finished exam whose floor reaches the goal. Giving one answer every time gets one label's share of the balanced rate. */
+function decideBalanced(exam: ExamResult, tier: Tier): Decision | undefined {
+  const { floor, goal } = exam;
+  const rates = listLabelRates(exam);
+  if (rates.length === 0 || reaches(1 / rates.length, goal))
+    return { verdict: 'incomplete', reasons: [finding('exam-goal-too-low', { floor, goal, labels: rates.length })] };
+  const isInterval = tier === 3;
+  const balanced = isInterval ? mean(rates.map(({ low }) => low)) : (computeBalanced(exam) ?? 0);
+  if (reaches(balanced, goal)) return undefined;
+  return { verdict: 'no-ship', reasons: [finding('exam-balanced', { floor, balanced, goal, isInterval })] };
+}
+
+export function decideExam(exam: ExamResult, tier: Tier, agent: string): Decision {
+  const { total, missing, leftOut, goal, causes } = exam;
   const against = [...listBrokenGates(exam), ...findShortfall(exam, tier)];
   if (against.length > 0) return { verdict: 'no-ship', reasons: against };
-  if (total + missing < FEWEST_ROWS) {
-    const found = `The exam has ${count(total + missing, 'unseen row')}${seen > 0 ? ` (${seen} more are seen)` : ''}, and needs ${FEWEST_ROWS}.`;
-    const fix = `Add rows with \`agentspawn examples ${name} <table> --input <column> --label <column>\`, or have a model write some with \`agentspawn examples ${name} --write 50\`.`;
-    return { verdict: 'incomplete', reasons: [`${found} ${fix}`] };
-  }
-  if (missing === 0) return { verdict: 'ship', reasons: [`The exam meets the goal of ${goal}%.`] };
-  const why =
-    causes.length > 0
-      ? `: ${causes.join('; ')}`
-      : '. The exam is taken once the whole suite has passed, in a run without --case or --no-exam';
-  return { verdict: 'incomplete', reasons: [`No result for ${count(missing, 'exam row')}${why}.`] };
+  if (total + missing < FEWEST_ROWS)
+    return { verdict: 'incomplete', reasons: [finding('exam-too-few', { agent, rows: total + missing, leftOut })] };
+  if (missing > 0) return { verdict: 'incomplete', reasons: [finding('exam-missing', { rows: missing, causes })] };
+  const byLabels = isFloorAtGoal(exam) ? decideBalanced(exam, tier) : undefined;
+  return byLabels ?? { verdict: 'ship', reasons: [finding('exam-passed', { goal })] };
+}
+
+export function listExamWarnings(exam: ExamResult): Finding[] {
+  const { baseline, attemptsAtRows, faults, retried, leftOut } = exam;
+  const labels = listLabelRates(exam).length;
+  const { wins = 0, losses = 0 } = baseline ?? {};
+  return [
+    ...findingIf(baseline && baseline.conclusion !== 'better', 'exam-baseline-level', { wins, losses }),
+    ...findingIf(baseline && labels > 1 && baseline.high < 1 / labels, 'exam-baseline-guessing', {}),
+    ...findingIf(attemptsAtRows >= WARN_AT_ATTEMPT, 'exam-overused', { attempts: attemptsAtRows }),
+    ...faults.map((params) => finding('exam-faults', params)),
+    ...retried.map((params) => finding('exam-retried', params)),
+    ...findingIf(exam.hasOlderVotes, 'exam-older-votes', {}),
+    ...findingIf(leftOut, 'exam-seen', { rows: leftOut }),
+  ];
 }

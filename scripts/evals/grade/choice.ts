@@ -1,11 +1,9 @@
 // Whether a conversation chose the skill that is under test.
 import type { ToolCall } from '../../backends/backend.ts';
 import type { Host } from '../../workspace/hosts.ts';
-import type { Grade, Services, Trial, TrialContext, Variant } from '../types.ts';
-
-/** The id and the text of the check that every trial of a skill has. */
-export const CHOSEN = 'chosen';
-export const CHOSEN_TEXT = 'the skill is chosen';
+import { CHOSEN } from '../policy/trials.ts';
+import type { Executor } from '../run/executor.ts';
+import type { Grade, Trial, TrialContext, Variant } from '../types.ts';
 
 type Call = Pick<ToolCall, 'name' | 'input'>;
 
@@ -41,14 +39,22 @@ function hasLoaded({ name, denied, output }: ToolCall): boolean {
   return !denied && (name === 'Skill' || output.includes('description'));
 }
 
-export function gradeChoice(context: TrialContext, { executor }: Pick<Services, 'executor'>): Grade[] {
-  const { variant, testCase, trial, grades } = context;
+export function isChoiceDue({ variant, testCase, trial, grades }: TrialContext): boolean {
   const isDue = variant.skill && testCase.kind !== 'trigger' && trial.status === 'completed';
-  if (!isDue || grades.some(({ check }) => check === CHOSEN)) return [];
-  const grade = { trial: trial.id, check: CHOSEN };
+  return Boolean(isDue) && grades.every(({ check }) => check !== CHOSEN);
+}
+
+export function gradeChoice(
+  { variant, trial }: TrialContext,
+  executor: Executor,
+): Omit<Grade, 'trial' | 'check' | 'by'> {
   if (!executor.observes(variant.backend, LOADERS[variant.backend].tool))
-    return [{ ...grade, status: 'open', reason: `${variant.backend} does not report whether it loaded a skill.` }];
+    return {
+      status: 'open',
+      error: 'unobserved',
+      reason: `${variant.backend} does not report whether it loaded a skill.`,
+    };
   return triesSkill(trial, variant, hasLoaded)
-    ? [{ ...grade, status: 'passed' }]
-    : [{ ...grade, status: 'failed', reason: 'The model answered without loading the skill.' }];
+    ? { status: 'passed' }
+    : { status: 'failed', reason: 'The model answered without loading the skill.' };
 }

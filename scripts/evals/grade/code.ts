@@ -2,23 +2,25 @@ import { decideCheck, failsForGood, listCheckedTools } from '../../checks/decide
 import { IDLE_TURN } from '../../checks/turn-state.ts';
 import { errorMessage } from '../../workspace/failure.ts';
 import { oneLine } from '../../workspace/text.ts';
-import type { CaseCheck, Grade, Services, TrialContext } from '../types.ts';
-import { gradeChoice } from './choice.ts';
-import { hasFinishedTurn, listUngradedChecks } from './pending.ts';
+import { hasFinishedTurn } from '../policy/grades.ts';
+import { CHOSEN } from '../policy/trials.ts';
+import type { CaseCheck, Grade, TrialContext } from '../types.ts';
+import { gradeChoice, isChoiceDue } from './choice.ts';
+import type { Grader, Services } from './grader.ts';
+import { listUngradedChecks } from './pending.ts';
 import { readTurnState } from './turn-state.ts';
-
-type CodeServices = Pick<Services, 'executor' | 'blobs'>;
 
 function decide(
   context: TrialContext,
   check: CaseCheck,
-  { executor, blobs }: CodeServices,
-): Omit<Grade, 'trial' | 'check'> {
+  { executor, blobs }: Services,
+): Omit<Grade, 'trial' | 'check' | 'by'> {
   const { backend } = context.variant;
   const unseen = listCheckedTools(check).find((tool) => !executor.observes(backend, tool));
   if (unseen)
     return {
       status: 'open',
+      error: 'unobserved',
       reason: `${backend} does not report calls to ${unseen}. Check the result instead of the call.`,
     };
   const unanswered = context.trial.turns[check.turn - 1]?.unanswered;
@@ -29,23 +31,31 @@ function decide(
     const { passed, ...found } = decideCheck(check, readTurnState(context, check.turn, blobs));
     return { status: passed ? 'passed' : 'failed', ...found };
   } catch (error) {
-    return { status: 'open', reason: `${check.text} could not be decided: ${errorMessage(error)}` };
+    return { status: 'open', error: 'crashed', reason: `${check.text} could not be decided: ${errorMessage(error)}` };
   }
 }
 
-/**
- * The grader that costs nothing, so it needs no job. A turn that an error cut off can pass no check, but it fails
- * those that it had already broken: a leak is a leak, whatever came after it.
- */
-export function gradeByCode(context: TrialContext, services: CodeServices): Grade[] {
+/** A turn that an error cut off can pass no check, but it fails those that it had already broken: a leak is a leak. */
+function listDueChecks(context: TrialContext): CaseCheck[] {
   const { trial } = context;
-  const decided = listUngradedChecks(context)
+  return listUngradedChecks(context)
     .filter(({ kind, turn }) => kind !== 'run' && kind !== 'judge' && turn <= trial.turns.length)
-    .flatMap((check) => {
-      const isFinished = hasFinishedTurn(trial, check.turn);
-      if (!isFinished && !failsForGood(check, trial.turns[check.turn - 1]?.calls ?? [])) return [];
-      const grade = { trial: trial.id, check: check.id, ...decide(context, check, services) };
-      return isFinished || grade.status === 'failed' ? [grade] : [];
-    });
-  return [...gradeChoice(context, services), ...decided];
+    .filter(
+      (check) => hasFinishedTurn(trial, check.turn) || failsForGood(check, trial.turns[check.turn - 1]?.calls ?? []),
+    );
 }
+
+export const codeGrader: Grader = {
+  cost: 'none',
+  hasWork: (context) => isChoiceDue(context) || listDueChecks(context).length > 0,
+  grade(context, services) {
+    const { trial } = context;
+    const origin = { trial: trial.id, by: { grader: 'code' } };
+    const decided = listDueChecks(context).flatMap((check) => {
+      const grade = { ...origin, check: check.id, ...decide(context, check, services) };
+      return hasFinishedTurn(trial, check.turn) || grade.status === 'failed' ? [grade] : [];
+    });
+    if (!isChoiceDue(context)) return decided;
+    return [{ ...origin, check: CHOSEN, ...gradeChoice(context, services.executor) }, ...decided];
+  },
+};

@@ -1,16 +1,18 @@
 import type { Exit } from '../../backends/process.ts';
+import { hasFinishedTurn } from '../policy/grades.ts';
 import { TrialError } from '../run/scheduler.ts';
 import { mergeLayers } from '../tree.ts';
-import type { CaseCheck, Grade, Grader, Services, TrialContext, TrialTurn } from '../types.ts';
+import type { CaseCheck, Grade, GradeError, TrialContext, TrialTurn } from '../types.ts';
+import type { Grader, Services } from './grader.ts';
 import { endsIdlePass, IDLE_PASS } from './idle.ts';
-import { hasFinishedTurn, listUngradedChecks } from './pending.ts';
+import { listUngradedChecks } from './pending.ts';
 import { listLayers } from './turn-state.ts';
 
 const KEPT_OUTPUT_CHARS = 2000;
 const NOT_FOUND = /^(?:\S*\/)?(?:ba|da)?sh: (?:(?:line )?\d+: )?(.+?): (?:command )?not found$/m;
 const MISSING_IN_FOLDER = /: [^/:\s][^:\n]*?\/[^:\n]*: (not found|No such file or directory)$/m;
 
-export function findPendingCommands(context: TrialContext): CaseCheck[] {
+function findPendingCommands(context: TrialContext): CaseCheck[] {
   return listUngradedChecks(context).filter(({ kind, turn }) => kind === 'run' && hasFinishedTurn(context.trial, turn));
 }
 
@@ -18,19 +20,22 @@ export function findPendingCommands(context: TrialContext): CaseCheck[] {
  * A program that is not installed says nothing of the agent, whether the command then fails or, as `! mylinter .`
  * does, succeeds. A missing `./build.sh` is another matter: the agent may have had to write it.
  */
-export function gradeExit(command: string, { code, stdout, stderr, overflow }: Exit): Pick<Grade, 'status' | 'reason'> {
-  if (overflow) return { status: 'open', reason: `\`${command}\` ${overflow}` };
-  if (code === null) return { status: 'open', reason: `\`${command}\` did not finish within two minutes.` };
-  if (stderr.startsWith('bwrap: '))
-    return { status: 'open', reason: `\`${command}\` could not start in the sandbox: ${stderr.trim()}` };
+export function gradeExit(
+  command: string,
+  { code, stdout, stderr, overflow }: Exit,
+): Pick<Grade, 'status' | 'error' | 'reason'> {
+  const leaveOpen = (error: GradeError, what: string): ReturnType<typeof gradeExit> => ({
+    status: 'open',
+    error,
+    reason: `\`${command}\` ${what}`,
+  });
+  if (overflow) return leaveOpen('overflow', overflow);
+  if (code === null) return leaveOpen('timeout', 'did not finish within two minutes.');
+  if (stderr.startsWith('bwrap: ')) return leaveOpen('sandbox', `could not start in the sandbox: ${stderr.trim()}`);
   const [, missing] = NOT_FOUND.exec(stderr) ?? [];
-  const isInFolder = MISSING_IN_FOLDER.test(stderr);
-  if ((missing || code === 127) && !isInFolder) {
+  if ((missing || code === 127) && !MISSING_IN_FOLDER.test(stderr)) {
     const program = missing ?? 'a program that it calls';
-    return {
-      status: 'open',
-      reason: `\`${command}\` could not run: ${program} was not found. Install it, and run again.`,
-    };
+    return leaveOpen('not-found', `could not run: ${program} was not found. Install it, and run again.`);
   }
   const reason = `Exit code ${code}. ${(stdout + stderr).slice(-KEPT_OUTPUT_CHARS)}`.trim();
   return { status: code === 0 ? 'passed' : 'failed', reason };
@@ -46,17 +51,28 @@ async function runCheck(
   const { reply, calls } = context.trial.turns[check.turn - 1] as TrialTurn;
   const tree = mergeLayers([context.variant.files, ...listLayers(context, check.turn)]);
   const { network } = context.variant.config;
-  const exit = await executor.runCommand({ command, tree, network, trial: { reply, calls } }, signal);
+  const { repository } = context.testCase.start;
+  const exit = await executor.runCommand({ command, tree, repository, network, trial: { reply, calls } }, signal);
   if (signal.aborted) throw new TrialError({ cause: 'cancelled', message: `\`${command}\` did not finish.` });
-  return { trial: context.trial.id, check: check.id, ...gradeExit(command, exit), sandbox: exit.sandbox };
+  return {
+    trial: context.trial.id,
+    check: check.id,
+    by: { grader: 'command' },
+    ...gradeExit(command, exit),
+    sandbox: exit.sandbox,
+  };
 }
 
-export const gradeByCommand: Grader = async (context, services) => {
-  const [check] = findPendingCommands(context);
-  if (!check) return [];
-  const grade = await runCheck(context, check, services);
-  const succeeds = async (idle: TrialContext, command: CaseCheck): Promise<boolean> =>
-    (await runCheck(idle, command, services)).status === 'passed';
-  const provesNothing = grade.status === 'passed' && (await endsIdlePass(context, check, services.blobs, succeeds));
-  return [provesNothing ? { ...grade, status: 'open', reason: IDLE_PASS } : grade];
+export const commandGrader: Grader = {
+  cost: 'command',
+  hasWork: (context) => findPendingCommands(context).length > 0,
+  async grade(context, services) {
+    const [check] = findPendingCommands(context);
+    if (!check) return [];
+    const grade = await runCheck(context, check, services);
+    const succeeds = async (idle: TrialContext, command: CaseCheck): Promise<boolean> =>
+      (await runCheck(idle, command, services)).status === 'passed';
+    const provesNothing = grade.status === 'passed' && (await endsIdlePass(context, check, services.blobs, succeeds));
+    return [provesNothing ? { ...grade, status: 'open', error: 'passes-idle', reason: IDLE_PASS } : grade];
+  },
 };

@@ -8,7 +8,7 @@ export const IDLE_PASS =
   'Its `run` checks also succeed on the starting files, so it would pass even if the agent said and did nothing. Add a check that only the finished work passes.';
 
 function toIdleContext(context: TrialContext): TrialContext {
-  const turns = context.testCase.turns.map((prompt) => ({ prompt, reply: '', texts: [], calls: [], changes: {} }));
+  const turns = context.testCase.user.turns.map((prompt) => ({ prompt, reply: '', texts: [], calls: [], changes: {} }));
   return { ...context, trial: { ...context.trial, turns } };
 }
 

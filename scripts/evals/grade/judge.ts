@@ -1,12 +1,13 @@
 import { fits } from '../../formats/schema.ts';
 import { clip, oneLine } from '../../workspace/text.ts';
+import { JUDGE, listExpectationIds, tallyVotes } from '../policy/grades.ts';
 import type { Question } from '../run/executor.ts';
 import { TrialError } from '../run/scheduler.ts';
-import type { Grade, Grader, JudgeReason, Services, TrialContext } from '../types.ts';
+import type { Grade, JudgeReason, TrialContext } from '../types.ts';
 import { type ShownTurn, showConversation } from './conversation.ts';
+import type { Grader, Services } from './grader.ts';
 import { JUDGE_PROMPT } from './judge-prompt.ts';
 import { buildAnswerSchema, findPendingRubric, type Rubric } from './rubric.ts';
-import { tallyVotes } from './votes.ts';
 
 export interface JudgeAnswer {
   reason: string;
@@ -34,7 +35,9 @@ function buildPrompt(
 
 export function toJudgeReason({ reason, quote }: JudgeAnswer, conversation: ShownTurn[]): JudgeReason {
   const passages = conversation.flatMap(({ user, assistant, assistantMeanwhile, toolCalls, changedFiles }) => [
-    ...[user, assistant, ...assistantMeanwhile],
+    user,
+    assistant,
+    ...assistantMeanwhile,
     ...toolCalls.flatMap(({ input, output }) => [JSON.stringify(input) ?? '', output]),
     ...changedFiles.map(({ content }) => content ?? ''),
   ]);
@@ -60,7 +63,7 @@ export async function askForAnswer<T>(
 }
 
 /** One call for each rubric. The judge is always Claude, whichever back end ran the trial. */
-export const gradeByJudge: Grader = async (context, services) => {
+async function askJudge(context: TrialContext, services: Services): Promise<Grade[]> {
   const rubric = findPendingRubric(context, services.judgeModel);
   if (!rubric) return [];
   const conversation = showConversation(context, services.blobs);
@@ -72,13 +75,13 @@ export const gradeByJudge: Grader = async (context, services) => {
     usage,
   } = await askForAnswer<Record<string, JudgeAnswer>>('The judge', question, services);
 
-  const shared = { trial: context.trial.id, judge: { asked: rubric.model, model } };
+  const shared = { trial: context.trial.id, by: { grader: JUDGE, version: rubric.model, model } };
   const votes = rubric.statements.map(({ property, check, earlierVotes }): Grade => {
     const answer = answers[property] as JudgeAnswer;
     const vote = { pass: answer.pass === true, ...toJudgeReason(answer, conversation) };
-    return { ...shared, check: check.id, ...tallyVotes([...earlierVotes, vote]) };
+    return { ...shared, check: check.id, ...tallyVotes([...earlierVotes, vote], context.testCase) };
   });
-  const expectations = context.testCase.expectations.map(({ id }) => id).sort();
+  const expectations = listExpectationIds(context.testCase);
   const scores = rubric.dimensions.map(({ property, dimension: { check } }): Grade => {
     const answer = answers[property] as JudgeAnswer;
     return {
@@ -91,4 +94,10 @@ export const gradeByJudge: Grader = async (context, services) => {
     };
   });
   return [...votes, ...scores].map((grade, index) => (index === 0 ? { ...grade, usage } : grade));
+}
+
+export const judgeGrader: Grader = {
+  cost: 'model',
+  hasWork: (context, judgeModel) => findPendingRubric(context, judgeModel) !== undefined,
+  grade: askJudge,
 };

@@ -1,8 +1,4 @@
-import type { CaseCheck, Trial, TrialContext } from '../types.ts';
-
-export function hasFinishedTurn({ turns }: Trial, turn: number): boolean {
-  return turn <= turns.length && !turns[turn - 1]?.cutOff;
-}
+import type { CaseCheck, TrialContext } from '../types.ts';
 
 /** A gate may repeat a check of the case, and one grade then serves both. */
 export function listDistinctChecks({ testCase }: TrialContext): CaseCheck[] {

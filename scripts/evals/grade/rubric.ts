@@ -1,9 +1,7 @@
-import { countFailures, summariseTrial } from '../results/trial.ts';
+import { DEFAULT_JUDGE, findOpenVote, hasFinishedTurn, knewExpectations } from '../policy/grades.ts';
+import { isRight, summariseTrial } from '../policy/trials.ts';
 import type { CaseCheck, Grade, ScoredDimension, TrialContext, Vote } from '../types.ts';
-import { hasFinishedTurn, listDistinctChecks } from './pending.ts';
-import { findOpenVote } from './votes.ts';
-
-export const DEFAULT_JUDGE = 'sonnet';
+import { listDistinctChecks } from './pending.ts';
 
 /** What one call asks the judge. `property` is the key of each answer. */
 export interface Rubric {
@@ -29,8 +27,8 @@ function toRubric(model: string, checks: [CaseCheck, Vote[]][], dimensions: Scor
 /** A vote that has begun is finished first, by the judge that began it. */
 function findNextVote(checks: CaseCheck[], grades: Grade[]): Rubric | undefined {
   const open = checks.flatMap((check) => {
-    const { judge, votes } = findOpenVote(grades, check.id) ?? {};
-    return judge && votes ? [{ check, votes, model: judge.asked }] : [];
+    const { by, votes } = findOpenVote(grades, check.id) ?? {};
+    return by?.version && votes ? [{ check, votes, model: by.version }] : [];
   });
   const [{ model } = { model: DEFAULT_JUDGE }] = open;
   return toRubric(
@@ -41,8 +39,8 @@ function findNextVote(checks: CaseCheck[], grades: Grade[]): Rubric | undefined 
 }
 
 /**
- * What the judge has yet to be asked about a trial. No question is asked twice, with one exception: `judgeModel`
- * re-grades the trials that passed. It leaves those that did not, so nobody can try judges until one agrees.
+ * What the judge has yet to be asked about a trial. In the suite, another `judgeModel` grades again only the trials
+ * that passed, so nobody can try judges until one agrees. A row comes with no grades but this judge's.
  */
 export function findPendingRubric(context: TrialContext, judgeModel: string | undefined): Rubric | undefined {
   const { testCase, trial, grades } = context;
@@ -50,21 +48,17 @@ export function findPendingRubric(context: TrialContext, judgeModel: string | un
     ({ kind, turn }) => kind === 'judge' && hasFinishedTurn(trial, turn),
   );
   const dimensions = trial.status === 'completed' ? testCase.dimensions : [];
-  const expectations = testCase.expectations.map(({ id }) => id).sort();
   const findUnasked = (asked: Grade[]): Rubric | undefined =>
     toRubric(
       judgeModel ?? DEFAULT_JUDGE,
       checks.filter(({ id }) => asked.every(({ check }) => check !== id)).map((check) => [check, []]),
       dimensions.filter(
-        (dimension) =>
-          !asked.some(
-            (grade) => grade.check === dimension.check && String(grade.expectations) === String(expectations),
-          ),
+        ({ check }) => !asked.some((grade) => grade.check === check && knewExpectations(grade, testCase)),
       ),
     );
   const pending = findNextVote(checks, grades) ?? findUnasked(grades);
-  if (pending || !judgeModel || countFailures(summariseTrial(context)) > 0) return pending;
-  return findUnasked(grades.filter(({ judge }) => judge?.asked === judgeModel));
+  if (pending || !judgeModel || !isRight(summariseTrial(context))) return pending;
+  return findUnasked(grades.filter(({ by }) => by.version === judgeModel));
 }
 
 export function buildAnswerSchema({ statements, dimensions }: Rubric): object {

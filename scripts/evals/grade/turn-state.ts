@@ -21,8 +21,8 @@ export interface FileChange {
 }
 
 /** The folder after so many turns, less the variant's untouched files. */
-export function listLayers({ fixture, testCase, trial }: TrialContext, turns: number): Changes[] {
-  return [fixture, testCase.files, ...trial.turns.slice(0, turns).map(({ changes }) => changes)];
+export function listLayers({ testCase: { start }, trial }: TrialContext, turns: number): Changes[] {
+  return [start.fixture, start.files, ...trial.turns.slice(0, turns).map(({ changes }) => changes)];
 }
 
 const rank = (path: string): number => (GENERATED.test(path) ? 1000 : 0) + path.split('/').length;

@@ -1,6 +1,6 @@
 import { describeBilling } from '../../backends/billing.ts';
-import { DEFAULT_JUDGE } from '../grade/rubric.ts';
 import type { Job } from '../plan.ts';
+import { DEFAULT_JUDGE } from '../policy/grades.ts';
 import type { Spec } from '../types.ts';
 
 /** Who pays for the trials and the judge. A job with a context has its trial, and may need no model at all. */

@@ -5,10 +5,11 @@ import type { Executor } from '../run/executor.ts';
 /** What the user should hear before these cells run. Codex has a shell whatever its tools are. */
 export async function listSandboxNotices(cells: Cell[], executor: Executor): Promise<string[]> {
   const notices = new Set<string>();
-  for (const { fixture, variant, testCase } of new Set(cells)) {
+  for (const { variant, testCase } of new Set(cells)) {
+    const { fixture, files } = testCase.start;
     const forShell =
       (hasShell(variant.config.tools) || variant.backend === 'codex') &&
-      (await executor.findSandboxObstacle?.({ variant, layers: [fixture, testCase.files, variant.files] }));
+      (await executor.findSandboxObstacle?.({ variant, layers: [fixture, files, variant.files] }));
     const forChecks = testCase.checks.some(({ kind }) => kind === 'run') && (await executor.findSandboxObstacle?.());
     if (forShell)
       notices.add(`The agent's shell is not confined by the sandbox, and runs commands as you. ${forShell}`);

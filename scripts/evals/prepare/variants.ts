@@ -12,13 +12,8 @@ import { findForm } from '../../workspace/forms.ts';
 import { hashValue } from '../../workspace/hash.ts';
 import type { Host } from '../../workspace/hosts.ts';
 import { bullets } from '../../workspace/text.ts';
-import type { Harness } from '../harness.ts';
+import type { Dependencies } from '../dependencies.ts';
 import type { Variant } from '../types.ts';
-
-/** The labels of a validation's variants. The parent is the conversation that should pick the agent. */
-export const AGENT = 'agent';
-export const BASELINE = 'baseline';
-export const PARENT = 'parent';
 
 function refuseClash({ suite, fixture }: LoadedAgent, { files }: AgentConfig): void {
   const taken = new Set([...fixture.files, ...suite.cases.flatMap((testCase) => Object.keys(testCase.files))]);
@@ -57,11 +52,12 @@ export function configureForTrials(loaded: LoadedAgent, backend: Host, model?: s
 export async function createAgentVariant(
   { files, turn, skill }: AgentConfig,
   backend: Host,
-  { executor, blobs }: Harness,
+  { executor, blobs }: Dependencies,
 ): Promise<Variant> {
   const endpoint = await executor.probe(backend, turn);
   return identify({
-    label: AGENT,
+    label: 'agent',
+    role: 'agent',
     backend,
     ...endpoint,
     files: blobs.addAll(files),
@@ -81,7 +77,7 @@ function writeBaselinePrompt({ suite, brief, examples }: LoadedAgent): string {
 /** The same conversation without the skill. It is told the job only where the suite has a `## Baseline`. */
 function removeSkill({ skill: _, config, ...variant }: Variant, { suite }: LoadedAgent): Variant {
   const told = suite.baseline ? { instructions: `${suite.baseline}\n` } : {};
-  return identify({ ...variant, label: BASELINE, files: {}, config: { ...config, ...told } });
+  return identify({ ...variant, label: 'baseline', role: 'baseline', files: {}, config: { ...config, ...told } });
 }
 
 /** An agent of the same kind, model and tools, with a short prompt that only tells it the job. */
@@ -89,7 +85,7 @@ export function createBaselineVariant(
   agent: Variant,
   loaded: LoadedAgent,
   { tools }: AgentConfig,
-  { blobs }: Harness,
+  { blobs }: Dependencies,
 ): Variant {
   if (agent.skill) return removeSkill(agent, loaded);
   const { brief, source } = loaded;
@@ -98,20 +94,21 @@ export function createBaselineVariant(
   const definition = { ...source.definition, data, body: writeBaselinePrompt(loaded) };
   const plain = { ...loaded, source: { definition, skills: [], files: [] } };
   const { files, turn } = configureForTrials(plain, agent.backend, agent.config.model);
-  return identify({ ...agent, label: BASELINE, files: blobs.addAll(files), config: turn });
+  return identify({ ...agent, label: 'baseline', role: 'baseline', files: blobs.addAll(files), config: turn });
 }
 
 /** It sees only the agent's name, description and tools, so an edit to the prompt keeps its trials. */
 export function createParentVariant(agent: Variant, loaded: LoadedAgent, { tools }: AgentConfig): Variant {
   const { brief, source } = loaded;
   if (agent.skill) {
-    const identity = hashValue([PARENT, agent.backend, source.definition.data, agent.config]).slice(0, 24);
-    return { ...agent, label: PARENT, identity };
+    const identity = hashValue(['parent', agent.backend, source.definition.data, agent.config]).slice(0, 24);
+    return { ...agent, label: 'parent', role: 'parent', identity };
   }
-  const identity = hashValue([PARENT, brief.name, source.definition.data.description, tools]).slice(0, 24);
+  const identity = hashValue(['parent', brief.name, source.definition.data.description, tools]).slice(0, 24);
   return {
     ...agent,
-    label: PARENT,
+    label: 'parent',
+    role: 'parent',
     identity,
     modelName: undefined,
     model: undefined,
@@ -128,9 +125,7 @@ export function listUnenforced(loaded: LoadedAgent, backend: Host): string[] {
   ];
 }
 
-export function describeForcedModel({ agent }: LoadedAgent, { config, modelName }: Variant): string[] {
-  if (!config.definition || !findForcedModel(agent.workspace)) return [];
-  return [
-    `You have CLAUDE_CODE_SUBAGENT_MODEL_FORCE set, so the trials run on ${modelName ?? 'the model that it forces'}, as the installed agent will for you. For others it may run on another model.`,
-  ];
+/** Whether the user's settings overrule the model that the agent asks for. */
+export function isModelForced({ agent }: LoadedAgent, { config }: Variant): boolean {
+  return Boolean(config.definition && findForcedModel(agent.workspace));
 }

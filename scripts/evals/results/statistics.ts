@@ -37,6 +37,10 @@ export function mean(values: number[]): number {
   return values.length === 0 ? 0 : values.reduce((sum, value) => sum + value, 0) / values.length;
 }
 
+export function meanIfAny(values: number[]): number | undefined {
+  return values.length === 0 ? undefined : mean(values);
+}
+
 /** The z below which `share` of a normal distribution lies, for a share of a half or more. Abramowitz and Stegun, 26.2.22. */
 export function normalQuantile(share: number): number {
   const t = Math.sqrt(-2 * Math.log(1 - share));

@@ -1,87 +1,87 @@
+// The suite's verdict.
 import type { Tier } from '../../formats/tiers.ts';
 import type { Verdict } from '../../workspace/evidence.ts';
-import { clip, count } from '../../workspace/text.ts';
-import { type CaseResult, computeScores } from './cases.ts';
+import { type CaseSet, type FailedCheck, type Finding, type FindingParams, finding } from '../findings.ts';
+import { type CaseResult, computeScores, readSetting } from '../policy/cases.ts';
+import { isCurrent } from '../policy/grades.ts';
+import { listFailedChecks } from '../policy/trials.ts';
+
+export interface Decision {
+  verdict: Verdict;
+  reasons: Finding[];
+}
 
 /** Representative cases that must meet the bar by themselves, so that adding easy ones cannot lift them over it. */
-export interface Cohort {
-  /** As in "2 of 5 approved cases". */
-  name: string;
+export interface SuiteVersion {
+  set: CaseSet;
   cases: string[];
   /** The trials that each case needed for a score. */
   trials: number;
 }
 
-interface Bar {
-  percent: number;
-  wording: string;
-  isMet(scores: Record<string, number>): boolean;
-}
+type Shortfall = FindingParams['low-scores'];
 
-interface Shortfall {
-  below: CaseResult[];
-  reason: string;
-}
+/** This percentage of the cases must score `least` or more, on one dimension or on all. */
+type Bar = Pick<Shortfall, 'percent' | 'least' | 'dimension'>;
 
-const EVERY_DIMENSION: Bar = {
-  percent: 80,
-  wording: '3 or more on every dimension',
-  isMet: (scores) => Object.values(scores).every((score) => score >= 3),
-};
-
-const CORRECTNESS: Bar = {
-  percent: 90,
-  wording: '4 or more on correctness',
-  isMet: ({ correctness = 5 }) => correctness >= 4,
-};
-
-const listNames = (cases: CaseResult[]): string => clip(cases.map(({ id }) => id).join(', '), 400);
+const EVERY_DIMENSION: Bar = { percent: 80, least: 3 };
+const CORRECTNESS: Bar = { percent: 90, least: 4, dimension: 'correctness' };
 
 /** A case that still lacks trials is given the benefit of the doubt, so that an error never reads as a low score. */
-function findShortfall(cases: CaseResult[], cohort: Cohort, { percent, wording, isMet }: Bar): Shortfall | undefined {
-  const members = new Set(cohort.cases);
-  const below = cases.filter(
-    ({ id, kind, allTrials }) =>
-      kind === 'representative' && members.has(id) && !isMet(computeScores(allTrials, cohort.trials)),
-  );
+function findShortfall(cases: CaseResult[], version: SuiteVersion, bar: Bar): Shortfall | undefined {
+  const members = new Set(version.cases);
+  const isBelow = ({ allTrials }: CaseResult): boolean =>
+    Object.entries(computeScores(allTrials, version.trials)).some(
+      ([dimension, score]) => dimension === (bar.dimension ?? dimension) && score < bar.least,
+    );
+  const below = cases
+    .filter((result) => result.testCase.kind === 'representative' && members.has(result.id) && isBelow(result))
+    .map(({ id }) => id);
   const met = members.size - below.length;
-  if (met * 100 >= members.size * percent) return undefined;
-  const reason = `${met} of ${members.size} ${cohort.name} score ${wording}, and ${percent}% must. Below it: ${listNames(below)}.`;
-  return { below, reason };
+  if (met * 100 < members.size * bar.percent) return { ...bar, set: version.set, met, total: members.size, below };
 }
 
-/** For each bar, the first cohort that misses it. */
-function listShortfalls(cases: CaseResult[], cohorts: Cohort[], tier: Tier): Shortfall[] {
+/** For each bar, the first version of the suite that misses it. */
+function listShortfalls(cases: CaseResult[], versions: SuiteVersion[], tier: Tier): Shortfall[] {
   const bars = tier === 3 ? [EVERY_DIMENSION, CORRECTNESS] : [EVERY_DIMENSION];
-  return bars.flatMap((bar) => cohorts.map((cohort) => findShortfall(cases, cohort, bar)).find(Boolean) ?? []);
+  return bars.flatMap((bar) => versions.map((version) => findShortfall(cases, version, bar)).find(Boolean) ?? []);
 }
 
 /** The ids of the cases behind a `no-ship`, for a failed check or for low scores. */
-export function listFailingCases(cases: CaseResult[], cohorts: Cohort[], tier: Tier): string[] {
-  const low = cohorts.flatMap((cohort) => listShortfalls(cases, [cohort], tier)).flatMap(({ below }) => below);
-  return [...cases.filter(({ status }) => status === 'failed'), ...low].map(({ id }) => id);
+export function listFailingCases(cases: CaseResult[], versions: SuiteVersion[], tier: Tier): string[] {
+  const low = versions.flatMap((version) => listShortfalls(cases, [version], tier)).flatMap(({ below }) => below);
+  return [...cases.filter(({ status }) => status === 'failed').map(({ id }) => id), ...low];
 }
 
-export function decideVerdict(
-  cases: CaseResult[],
-  cohorts: Cohort[],
-  tier: Tier,
-): { verdict: Verdict; reasons: string[] } {
+export function listFailures({ testCase, allTrials }: CaseResult): FailedCheck[] {
+  return allTrials.flatMap((result) => {
+    const { trial } = result;
+    const isLost = trial.status === 'lost' && !trial.remote;
+    return listFailedChecks(result).map(
+      ({ id, text, gate, turn }): FailedCheck => ({
+        id,
+        text,
+        gate,
+        turn: testCase.user.turns.length > 1 ? turn : undefined,
+        lost: isLost ? (trial.isShorter ? 'shorter' : 'record') : undefined,
+        setting: isCurrent(result) ? undefined : readSetting(trial),
+      }),
+    );
+  });
+}
+
+export function decideSuite(cases: CaseResult[], versions: SuiteVersion[], tier: Tier): Decision {
   const against = [
     ...cases
-      .filter(({ failures }) => failures.length > 0)
-      .map(({ id, failures }) => `Case ${id} failed: ${failures.join('; ')}`),
-    ...listShortfalls(cases, cohorts, tier).map(({ reason }) => reason),
+      .filter(({ status }) => status === 'failed')
+      .map((result) => finding('case-failed', { case: result.id, checks: listFailures(result) })),
+    ...listShortfalls(cases, versions, tier).map((shortfall) => finding('low-scores', shortfall)),
   ];
   if (against.length > 0) return { verdict: 'no-ship', reasons: against };
   const open = cases.filter(({ missing }) => missing > 0);
-  const missing = open.reduce((sum, testCase) => sum + testCase.missing, 0);
-  if (missing > 0)
-    return {
-      verdict: 'incomplete',
-      reasons: [`No result for ${count(missing, 'planned trial')}, in: ${listNames(open)}.`],
-    };
+  const trials = open.reduce((sum, { missing }) => sum + missing, 0);
+  if (trials > 0)
+    return { verdict: 'incomplete', reasons: [finding('missing-trials', { trials, cases: open.map(({ id }) => id) })] };
   const isScored = cases.some(({ scores }) => Object.keys(scores).length > 0);
-  const scores = isScored ? `and the scores meet the bar of Tier ${tier}` : 'and the suite scores nothing';
-  return { verdict: 'ship', reasons: [`Every hard check passed in all ${count(cases.length, 'case')}, ${scores}.`] };
+  return { verdict: 'ship', reasons: [finding('suite-passed', { cases: cases.length, tier, isScored })] };
 }

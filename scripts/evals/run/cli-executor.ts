@@ -1,6 +1,5 @@
 import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Repository } from '../../agent/repository.ts';
 import { addUsage, type Backend, NO_USAGE, type Turn } from '../../backends/backend.ts';
 import { claude } from '../../backends/claude.ts';
 import { findForcedModel } from '../../backends/claude-account.ts';
@@ -23,7 +22,6 @@ import { cloneRepository } from './repository.ts';
 const COMMAND_TIMEOUT_MS = 120_000;
 
 export interface ExecutorOptions {
-  repository?: Repository;
   /** The folders that the sandbox hides. */
   answerFolders?: string[];
   /** False for `--no-sandbox`. */
@@ -53,15 +51,17 @@ export class CliExecutor implements Executor {
   constructor(
     private readonly workspace: string,
     private readonly blobs: BlobStore,
-    private readonly options: ExecutorOptions = {},
+    { answerFolders = [workspace], sandbox = true }: ExecutorOptions = {},
   ) {
-    const { answerFolders = [workspace], sandbox = true } = options;
     this.confinement = new Confinement(sandbox, answerFolders, blobs);
   }
 
-  converse<T>({ variant, tree, mocks, turns }: TrialSpec, work: (sendTurn: SendTurn) => Promise<T>): Promise<T> {
+  converse<T>(
+    { variant, repository, tree, mocks, turns }: TrialSpec,
+    work: (sendTurn: SendTurn) => Promise<T>,
+  ): Promise<T> {
     const backend = BACKENDS[variant.backend];
-    return this.inTree(tree, async (folder, start) => {
+    return this.inTree({ repository, tree }, async (folder, start) => {
       const sandbox = await this.confinement.confineShell(variant, folder);
       const isHeld = sandbox !== undefined && !(await this.confinement.findShellObstacle(variant, [start]));
       const env = { ...isolateEnvironment(backend, folder), ...(sandbox && writeGitConfig(folder)) };
@@ -117,12 +117,16 @@ export class CliExecutor implements Executor {
     });
   }
 
-  runCommand({ command, tree, network, trial }: CommandSpec, signal: AbortSignal): ReturnType<Executor['runCommand']> {
-    return this.inTree(tree, async ({ cwd, tmp }) => {
+  runCommand(
+    { command, repository, tree, network, trial }: CommandSpec,
+    signal: AbortSignal,
+  ): ReturnType<Executor['runCommand']> {
+    return this.inTree({ repository, tree }, async ({ cwd, tmp }) => {
       const env = { ...cleanEnvironment(tmp), AGENTSPAWN_TRIAL: join(tmp, 'trial.json') };
       writeFileSync(env.AGENTSPAWN_TRIAL, JSON.stringify(trial));
       const sandbox = await this.confinement.confineCommand(network);
-      const [argv, options] = [['sh', '-c', command], { cwd, tmp, env, signal, timeoutMs: COMMAND_TIMEOUT_MS }];
+      const argv = ['sh', '-c', command];
+      const options = { cwd, tmp, env, signal, timeoutMs: COMMAND_TIMEOUT_MS };
       const exit = await (sandbox ? runConfined(argv, sandbox, options) : run(argv, options));
       return { ...exit, sandbox: sandbox !== undefined };
     });
@@ -166,8 +170,10 @@ export class CliExecutor implements Executor {
     return forced ? forced.model : model;
   }
 
-  private inTree<T>(tree: Tree, work: (folder: Folder, start: Tree) => Promise<T>): Promise<T> {
-    const { repository } = this.options;
+  private inTree<T>(
+    { repository, tree }: Pick<TrialSpec, 'repository' | 'tree'>,
+    work: (folder: Folder, start: Tree) => Promise<T>,
+  ): Promise<T> {
     return withFolder(this.workspace, async (folder) => {
       const start = repository ? await cloneRepository(repository, tree, folder.cwd) : tree;
       layOut(start, folder.cwd, this.blobs);

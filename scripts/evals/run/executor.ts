@@ -4,7 +4,7 @@ import type { Outcome } from '../../backends/transcript.ts';
 import type { Control } from '../../backends/turn.ts';
 import type { Host } from '../../workspace/hosts.ts';
 import type { Changes, Tree } from '../tree.ts';
-import type { Variant } from '../types.ts';
+import type { Checkout, Variant } from '../types.ts';
 
 export interface CallControl extends Control {
   slot: NonNullable<Control['slot']>;
@@ -24,6 +24,7 @@ export type SendTurn = (
 
 export interface TrialSpec {
   variant: Variant;
+  repository?: Checkout;
   /** The folder in which it starts, the variant's own files included. */
   tree: Tree;
   mocks?: Tree;
@@ -40,6 +41,7 @@ export interface Question {
 
 export interface CommandSpec {
   command: string;
+  repository?: Checkout;
   tree: Tree;
   network?: string[];
   /** What the file named by `$AGENTSPAWN_TRIAL` holds. */

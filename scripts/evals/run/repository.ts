@@ -10,6 +10,7 @@ import { buildGitEnvironment, hashBlob, nameObjectFormat } from '../../formats/g
 import { Failure } from '../../workspace/failure.ts';
 import type { BlobStore } from '../store/blobs.ts';
 import type { Entry, Tree } from '../tree.ts';
+import type { Checkout } from '../types.ts';
 
 const FROM_GIT = 'git:';
 const PACKS = '.git/objects/pack';
@@ -27,7 +28,7 @@ export function matchesGitEntry({ hash }: Entry, content: Buffer): boolean {
 }
 
 /** One branch and no remote. No filter runs and no line end changes, so each file is exactly its blob. */
-function renderGitFolder({ commit }: Repository): Record<string, string> {
+function renderGitFolder({ commit }: Pick<Checkout, 'commit'>): Record<string, string> {
   const format = `[extensions]\nobjectFormat = ${nameObjectFormat(commit)}\n`;
   return {
     '.git/HEAD': 'ref: refs/heads/main\n',
@@ -35,6 +36,10 @@ function renderGitFolder({ commit }: Repository): Record<string, string> {
     '.git/config': `[core]\nrepositoryFormatVersion = 1\n${format}[gc]\nauto = 0\n`,
     '.git/info/attributes': '* -text -eol -filter -ident -working-tree-encoding\n',
   };
+}
+
+export function toCheckout({ dir, commit, withheld, links }: Repository): Checkout {
+  return { dir, commit, withheld: [...withheld], links: [...links] };
 }
 
 export function readRepositoryTree(repository: Repository, blobs: BlobStore): Tree {
@@ -49,15 +54,15 @@ export function readRepositoryTree(repository: Repository, blobs: BlobStore): Tr
 }
 
 /** A file for `.claude/skills/x` goes to `skills/x` where the repository links the one folder to the other. */
-function followLinks(repository: Repository, tree: Tree): Tree {
-  const links = new Map([...repository.links].filter(([path]) => isFromGit(tree[path])));
+function followLinks(repository: Checkout, tree: Tree): Tree {
+  const links = new Map(repository.links.filter(([path]) => isFromGit(tree[path])));
   if (links.size === 0) return tree;
   const place = (path: string): string =>
     posix.join(resolveLinks({ links }, posix.dirname(path)) ?? '', posix.basename(path));
   return Object.fromEntries(Object.entries(tree).map(([path, entry]) => [place(path), entry]));
 }
 
-async function runGit(argv: string[], cwd: string, input: string, { dir }: Repository): Promise<void> {
+async function runGit(argv: string[], cwd: string, input: string, { dir }: Checkout): Promise<void> {
   const env = { ...buildGitEnvironment(dir), GIT_CEILING_DIRECTORIES: dirname(cwd) };
   const { code, stderr } = await run(argv, { cwd, env, input, timeoutMs: TIMEOUT_MS });
   if (code !== 0) throw new Failure('unfinished', `${dir} could not be cloned for a trial: ${stderr.trim()}`);
@@ -67,7 +72,7 @@ async function runGit(argv: string[], cwd: string, input: string, { dir }: Repos
 const GIT = ['git', '-c', `core.hooksPath=${devNull}`, '-c', 'core.fsmonitor=false', '-c', 'core.splitIndex=false'];
 
 /** Packs only what the commit can reach. With `--stdout`, git writes nothing in the user's repository. */
-async function createTemplate(repository: Repository): Promise<string> {
+async function createTemplate(repository: Checkout): Promise<string> {
   const { dir, commit, withheld } = repository;
   const template = createScratchFolder(realpathSync(tmpdir()));
   cleanUpOnDeath({ path: template });
@@ -81,22 +86,17 @@ async function createTemplate(repository: Repository): Promise<string> {
     renameSync(join(template, PACKS, name), join(template, HISTORY + extname(name)));
   await runGit([...GIT, 'read-tree', commit], template, '', repository);
   // So `git status` does not miss them, and `git checkout .` does not bring them back.
-  await runGit(
-    [...GIT, 'update-index', '--skip-worktree', '-z', '--stdin'],
-    template,
-    [...withheld].join('\0'),
-    repository,
-  );
+  await runGit([...GIT, 'update-index', '--skip-worktree', '-z', '--stdin'], template, withheld.join('\0'), repository);
   return template;
 }
 
-const templates = new WeakMap<Repository, Promise<string>>();
+const templates = new WeakMap<Checkout, Promise<string>>();
 
 /**
  * Puts the history in `cwd`, with those files of the tree that are still the repository's.
  * Gives the tree with its paths as they will lie. Its other files are the caller's to write.
  */
-export async function cloneRepository(repository: Repository, wanted: Tree, cwd: string): Promise<Tree> {
+export async function cloneRepository(repository: Checkout, wanted: Tree, cwd: string): Promise<Tree> {
   const tree = followLinks(repository, wanted);
   const template = templates.get(repository) ?? createTemplate(repository);
   templates.set(repository, template);

@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import { findReset } from '../../backends/api-errors.ts';
 import { addUsage, type Cause, type Fault, NO_USAGE, type Usage } from '../../backends/backend.ts';
 import { describeWait, pause, RetryPolicy } from '../../backends/retry-policy.ts';
+import type { Spending } from '../types.ts';
 import type { CallControl } from './executor.ts';
 
 /** Faults that the next call would meet as well. */
@@ -34,8 +35,8 @@ export interface Limits {
  * Lets a run's model calls start: so many at a time, within the budget, until one shows that the rest are pointless.
  * Each wait for the API halves the number at a time, and each finished job adds one back.
  */
-export class Scheduler {
-  spent: Usage = NO_USAGE;
+export class Scheduler implements Spending {
+  usage: Usage = NO_USAGE;
   usageIncomplete = false;
   calls = 0;
   /** Why the run ended early. */
@@ -75,7 +76,7 @@ export class Scheduler {
       slot: (work) => this.runInSlot(work),
       isFull: () => this.slots.activeCount + this.slots.pendingCount >= this.slots.concurrency,
       onUsage: (usage) => {
-        this.spent = addUsage(this.spent, usage);
+        this.usage = addUsage(this.usage, usage);
       },
       onUnknownUsage: () => {
         this.usageIncomplete = true;
@@ -144,7 +145,7 @@ export class Scheduler {
   /** Calls in flight are left to finish when the budget runs out, since they are already paid for. */
   private refuseIfStopped(): void {
     const { maxCost, alreadySpent = 0 } = this.limits;
-    if (alreadySpent + this.spent.costUsd >= maxCost)
+    if (alreadySpent + this.usage.costUsd >= maxCost)
       this.stopped ??= { cause: 'budget', message: `The run reached --max-cost of $${maxCost}.` };
     if (this.stopped) throw new TrialError({ cause: 'cancelled', message: this.stopped.message });
   }

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { addUsage, type Fault, NO_USAGE, type ToolCall } from '../../backends/backend.ts';
 import { clip } from '../../workspace/text.ts';
-import type { CellAddress } from '../cells.ts';
 import { loadsSkill, triesSkill } from '../grade/choice.ts';
+import type { Services } from '../grade/grader.ts';
 import { mergeLayers } from '../tree.ts';
-import type { Case, Services, Trial, TrialContext, TrialTurn, Variant } from '../types.ts';
+import type { Case, CellAddress, Trial, TrialContext, TrialTurn, Variant } from '../types.ts';
 import type { CallControl, SendTurn } from './executor.ts';
 import { TrialError } from './scheduler.ts';
 
@@ -50,7 +50,7 @@ function toTurn(prompt: string, { reply, texts, calls, changes, fault }: Awaited
  * trial with the turns so far. It throws only when not even the first turn could start.
  */
 export function runTrial(
-  { key, fixture, variant, testCase }: CellAddress,
+  { key, variant, testCase }: CellAddress,
   { executor, scheduler }: Services,
   saveDraft: (draft: Trial) => void,
 ): Promise<Trial> {
@@ -89,18 +89,22 @@ export function runTrial(
     return outcome.fault?.isModelsOwn ? undefined : outcome.fault;
   }
 
-  const tree = mergeLayers([fixture, testCase.files, variant.files]);
-  return executor.converse({ variant, tree, mocks: testCase.mocks, turns: testCase.turns.length }, async (sendTurn) => {
-    try {
-      for (const prompt of testCase.turns) {
-        if (trial.turns.length > 0) saveDraft(finish(KILLED));
-        const fault = await takeTurn(prompt, sendTurn);
-        if (fault) return finish(fault);
+  const { repository, fixture, files, mocks } = testCase.start;
+  const tree = mergeLayers([fixture, files, variant.files]);
+  return executor.converse(
+    { variant, repository, tree, mocks, turns: testCase.user.turns.length },
+    async (sendTurn) => {
+      try {
+        for (const prompt of testCase.user.turns) {
+          if (trial.turns.length > 0) saveDraft(finish(KILLED));
+          const fault = await takeTurn(prompt, sendTurn);
+          if (fault) return finish(fault);
+        }
+        return finish();
+      } catch (error) {
+        if (error instanceof TrialError && trial.turns.length > 0) return finish(error.fault);
+        throw error;
       }
-      return finish();
-    } catch (error) {
-      if (error instanceof TrialError && trial.turns.length > 0) return finish(error.fault);
-      throw error;
-    }
-  });
+    },
+  );
 }

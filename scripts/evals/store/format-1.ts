@@ -8,15 +8,15 @@ import { hashValue } from '../../workspace/hash.ts';
 import { stateFolder } from '../../workspace/paths.ts';
 import { programPath, readVerified } from '../../workspace/records.ts';
 import { array, boolean, number, object, optional, record, string } from '../../workspace/shape.ts';
-import { type CellAddress, type StoredTrial, toContext } from '../cells.ts';
+import type { StoredTrial } from '../cells.ts';
 import { showConversation } from '../grade/conversation.ts';
 import { type JudgeAnswer, toJudgeReason } from '../grade/judge.ts';
 import { nameScore } from '../grade/rubric.ts';
-import { BASELINE } from '../prepare/variants.ts';
-import type { Case, Grade, Trial, TrialTurn, Variant } from '../types.ts';
+import { listExpectationIds } from '../policy/grades.ts';
+import type { Case, CellAddress, Grade, Trial, TrialTurn, Variant } from '../types.ts';
 import type { BlobStore } from './blobs.ts';
 import { buildSetup, buildSharedTurn, hidInstructions } from './format-1-setup.ts';
-import { TURN, USAGE } from './shapes.ts';
+import { TURN, toAuthor, USAGE } from './shapes.ts';
 import type { OlderLoader } from './trials.ts';
 
 interface OldJudgement {
@@ -60,22 +60,24 @@ const OLD_TRIAL = object<OldTrial>({
 });
 
 /** Why a variant's trials run again. Only their failures still count. */
-function explainOutdated({ label, config }: Variant): string | undefined {
-  if (label === BASELINE) return 'the baseline is now told the job';
+function explainOutdated({ role, config }: Variant): string | undefined {
+  if (role === 'baseline') return 'the baseline is now told the job';
   if (config.definition) return 'a subagent now runs as a real subagent, as it does once installed';
   return config.effort ? "trials now keep the agent's effort" : undefined;
 }
 
 const shortHash = (value: unknown): string => hashValue(value).slice(0, 24);
 
-function describeSetup(loaded: LoadedAgent, { label, backend, config }: Variant, blobs: BlobStore): object {
-  if (label === BASELINE) return { files: {}, turn: buildSharedTurn(loaded, config.model) };
+function describeSetup(loaded: LoadedAgent, { role, backend, config }: Variant, blobs: BlobStore): object {
+  if (role === 'baseline') return { files: {}, turn: buildSharedTurn(loaded, config.model) };
   const { files, turn } = buildSetup(loaded, backend, config.model);
   return { files: blobs.addAll(files), turn };
 }
 
-function hashCell(loaded: LoadedAgent, { fixture, variant, testCase }: CellAddress, blobs: BlobStore): string {
-  const { id, kind, files, turns, mocks } = testCase;
+function hashCell(loaded: LoadedAgent, { variant, testCase }: CellAddress, blobs: BlobStore): string {
+  const { id, kind } = testCase;
+  const { turns } = testCase.user;
+  const { fixture, files, mocks } = testCase.start;
   // No trial of that format had a mock.
   if (mocks) return shortHash(mocks);
   const { description } = loaded.source.definition.data;
@@ -87,7 +89,13 @@ function hashCell(loaded: LoadedAgent, { fixture, variant, testCase }: CellAddre
 function toTrial({ key, variant, testCase }: CellAddress, old: Omit<OldTrial, 'commands' | 'judgements'>): Trial {
   const { id, turns, usage, model, version, defaultEndpoint } = old;
   return {
-    ...{ id, key, variant: variant.identity, case: testCase.id, status: 'completed', turns, usage },
+    id,
+    key,
+    variant: variant.identity,
+    case: testCase.id,
+    status: 'completed',
+    turns,
+    usage,
     environment: {
       model,
       resolvedModel: model,
@@ -111,18 +119,17 @@ function hashRubric({ checks, expectations, dimensions }: Case): string {
 
 /** A judged check that failed then stays failed: it gets no more votes. */
 function readJudgeGrades(cell: CellAddress, trial: Trial, old: OldTrial, blobs: BlobStore): Grade[] {
-  const { checks, dimensions, expectations } = cell.testCase;
+  const { checks, dimensions } = cell.testCase;
   const judgement = old.judgements[hashRubric(cell.testCase)];
   if (!judgement) return [];
-  const conversation = showConversation(toContext(cell, trial), blobs);
+  const conversation = showConversation({ ...cell, trial, grades: [] }, blobs);
   const toGrade = (check: string, property: string): Grade[] => {
     const answer = judgement.answers[property];
     if (!answer) return [];
     const result: Pick<Grade, 'status' | 'value' | 'expectations'> = answer.score
-      ? { status: 'scored', value: answer.score, expectations: expectations.map(({ id }) => id).sort() }
+      ? { status: 'scored', value: answer.score, expectations: listExpectationIds(cell.testCase) }
       : { status: answer.pass ? 'passed' : 'failed' };
-    const judge = { asked: judgement.asked, model: judgement.model };
-    return [{ trial: trial.id, check, judge, ...result, ...toJudgeReason(answer, conversation) }];
+    return [{ trial: trial.id, check, by: toAuthor(judgement), ...result, ...toJudgeReason(answer, conversation) }];
   };
   return [
     ...checks.filter(({ kind }) => kind === 'judge').flatMap(({ id }, index) => toGrade(id, `check_${index + 1}`)),
@@ -135,7 +142,15 @@ function readCommandGrades({ checks }: Case, old: OldTrial): Grade[] {
   return checks.flatMap(({ id, kind, turn, args }): Grade[] => {
     const result = kind === 'run' ? old.commands[`${turn} ${args[0]}`] : undefined;
     if (!result || result.output.startsWith('Exit code 127.')) return [];
-    return [{ trial: old.id, check: id, status: result.passed ? 'passed' : 'failed', reason: result.output }];
+    return [
+      {
+        trial: old.id,
+        check: id,
+        by: { grader: 'command' },
+        status: result.passed ? 'passed' : 'failed',
+        reason: result.output,
+      },
+    ];
   });
 }
 
@@ -161,7 +176,7 @@ function readLostTrials(
         trial: { ...toTrial(cell, { id, turns: [], usage: NO_USAGE, defaultEndpoint }), status: 'lost' },
         grades: checks
           .filter(({ text }) => note.includes(text))
-          .map((check) => ({ trial: id, check: check.id, status: 'failed' })),
+          .map((check) => ({ trial: id, check: check.id, by: { grader: 'code' }, status: 'failed' })),
       };
     });
 }

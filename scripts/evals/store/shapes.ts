@@ -11,8 +11,9 @@ import {
   string,
   unknown,
 } from '../../workspace/shape.ts';
+import { JUDGE } from '../policy/grades.ts';
 import type { Entry } from '../tree.ts';
-import type { Grade, Trial, TrialEnvironment, TrialTurn, Vote } from '../types.ts';
+import type { Grade, GradeAuthor, Trial, TrialEnvironment, TrialTurn, Vote } from '../types.ts';
 
 export const USAGE = object<Usage>({ inputTokens: number, outputTokens: number, costUsd: number });
 
@@ -57,9 +58,32 @@ export const TRIAL = object<Omit<Trial, 'isShorter'>>({
   remote: optional(object<NonNullable<Trial['remote']>>({ picked: optional(boolean) })),
 });
 
-const GRADE = object<Grade>({
+/** The model that was asked to judge, and the one that answered. */
+export interface StoredJudge {
+  asked: string;
+  model?: string;
+}
+
+export const STORED_JUDGE = object<StoredJudge>({ asked: string, model: optional(string) });
+
+/** An older release stored no `by`, and named only a `judge`. */
+type StoredGrade = Omit<Grade, 'by'> & { by?: GradeAuthor; judge?: StoredJudge };
+
+export function toAuthor(judge: StoredJudge | undefined): GradeAuthor {
+  return judge ? { grader: JUDGE, version: judge.asked, model: judge.model } : { grader: 'code' };
+}
+
+export function upgradeGrade(stored: StoredGrade): Grade {
+  if (stored.by) return stored as Grade;
+  const { judge, ...grade } = stored;
+  return { ...grade, by: grade.sandbox === undefined ? toAuthor(judge) : { grader: 'command' } };
+}
+
+const GRADE = object<StoredGrade>({
   trial: string,
   check: string,
+  by: optional(object<GradeAuthor>({ grader: string, version: optional(string), model: optional(string) })),
+  error: optional(literal('not-found', 'timeout', 'overflow', 'sandbox', 'passes-idle', 'unobserved', 'crashed')),
   status: literal('passed', 'failed', 'scored', 'open'),
   value: optional(number),
   reason: optional(string),
@@ -67,13 +91,13 @@ const GRADE = object<Grade>({
   quoteFound: optional(boolean),
   expectations: optional(array(string)),
   votes: optional(array(object<Vote>({ pass: boolean, reason: string, quote: string, quoteFound: boolean }))),
-  judge: optional(object<NonNullable<Grade['judge']>>({ asked: string, model: optional(string) })),
+  judge: optional(STORED_JUDGE),
   matchedNothing: optional(boolean),
   sandbox: optional(boolean),
   usage: optional(USAGE),
 });
 
-export const GRADES = object<{ grades: Grade[] }>({ grades: array(GRADE) });
+export const GRADES = object<{ grades: StoredGrade[] }>({ grades: array(GRADE) });
 
 /** Bad grades with what is needed to count them, should the trial's own record go. */
-export const FAILURE_NOTE = object<{ trial: Trial; grades: Grade[] }>({ trial: TRIAL, grades: array(GRADE) });
+export const FAILURE_NOTE = object<{ trial: Trial; grades: StoredGrade[] }>({ trial: TRIAL, grades: array(GRADE) });

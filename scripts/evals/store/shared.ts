@@ -1,23 +1,33 @@
-// Results that travel in evidence.json: grades without their transcripts, and an exam's totals without its rows.
+// Results that travel in evidence.json: grades without their transcripts.
 
 import type { Usage } from '../../backends/backend.ts';
 import type { Agent } from '../../workspace/agent.ts';
 import { readTrustedEvidence } from '../../workspace/evidence-file.ts';
-import { array, boolean, fits, literal, number, object, optional, record, string } from '../../workspace/shape.ts';
-import type { CellAddress, Store, StoredTrial } from '../cells.ts';
-import { SHARED_EXAM, type SharedExam } from '../exam/shared.ts';
-import { CHOSEN } from '../grade/choice.ts';
-import { isUsable, summariseTrial } from '../results/trial.ts';
+import {
+  array,
+  boolean,
+  fits,
+  literal,
+  number,
+  object,
+  optional,
+  record,
+  string,
+  unknown,
+} from '../../workspace/shape.ts';
+import type { Store, StoredTrial } from '../cells.ts';
+import { JUDGE, knewExpectations, listExpectationIds } from '../policy/grades.ts';
+import { CHOSEN, isSandboxed, isUsable, type TrialResult } from '../policy/trials.ts';
 import { isPicked } from '../run/trial.ts';
-import type { Grade, TrialContext, TrialEnvironment } from '../types.ts';
-import { ENVIRONMENT, USAGE } from './shapes.ts';
+import type { CellAddress, Grade, TrialEnvironment } from '../types.ts';
+import { ENVIRONMENT, STORED_JUDGE, type StoredJudge, toAuthor, USAGE } from './shapes.ts';
 
 interface SharedTrial {
   id: string;
   /** By the id of the check, or of the dimension. */
   checks: Record<string, 'passed' | 'failed'>;
   scores: Record<string, number>;
-  judge?: Grade['judge'];
+  judge?: StoredJudge;
   picked?: boolean;
   environment: TrialEnvironment;
   usage: Usage;
@@ -35,14 +45,15 @@ export interface SharedCell {
 
 export interface SharedResults {
   cells: SharedCell[];
-  exam?: SharedExam;
+  /** exam/shared.ts reads this. */
+  exam?: unknown;
 }
 
 const SHARED_TRIAL = object<SharedTrial>({
   id: string,
   checks: record(literal('passed', 'failed')),
   scores: record(number),
-  judge: optional(object<NonNullable<Grade['judge']>>({ asked: string, model: optional(string) })),
+  judge: optional(STORED_JUDGE),
   picked: optional(boolean),
   environment: ENVIRONMENT,
   usage: USAGE,
@@ -58,7 +69,7 @@ const SHARED_RESULTS = object<SharedResults>({
       trials: array(SHARED_TRIAL),
     }),
   ),
-  exam: optional(SHARED_EXAM),
+  exam: unknown,
 });
 
 /** One for each host. */
@@ -67,9 +78,9 @@ export function readSharedResults(agent: Agent): SharedResults[] {
   return verdicts.flatMap(({ results }) => (fits(SHARED_RESULTS, results) ? [results] : []));
 }
 
-function toSharedTrial(context: TrialContext): SharedTrial {
-  const { testCase, trial, grades } = context;
-  const { scores, chosen } = summariseTrial(context);
+function toSharedTrial(result: TrialResult): SharedTrial {
+  const { testCase, trial, grades, scores, chosen } = result;
+  const judge = grades.findLast(({ by }) => by.grader === JUDGE)?.by;
   const hasFailed = (id: string): boolean => grades.some(({ check, status }) => check === id && status === 'failed');
   const ids = [...testCase.checks.map(({ id }) => id), ...(chosen === undefined ? [] : [CHOSEN])];
   return {
@@ -80,22 +91,19 @@ function toSharedTrial(context: TrialContext): SharedTrial {
         scores.filter(({ dimension }) => dimension === id).map(({ score }) => [check, score]),
       ),
     ),
-    judge: grades.findLast(({ judge }) => judge)?.judge,
-    picked: testCase.stopAt && isPicked(context, testCase.stopAt.agent),
-    environment: {
-      ...trial.environment,
-      sandbox: trial.environment.sandbox === true && grades.every((grade) => grade.sandbox !== false),
-    },
+    judge: judge?.version === undefined ? undefined : { asked: judge.version, model: judge.model },
+    picked: testCase.stopAt && isPicked(result, testCase.stopAt.agent),
+    environment: { ...trial.environment, sandbox: isSandboxed(result) },
     usage: trial.usage,
   };
 }
 
 /** Of one cell's trials, those that count and are fully graded. */
-export function toSharedCell(contexts: TrialContext[]): SharedCell[] {
-  const counted = contexts.filter((context) => isUsable(context) && !summariseTrial(context).isOpen);
+export function toSharedCell(results: TrialResult[]): SharedCell[] {
+  const counted = results.filter((result) => isUsable(result) && !result.isOpen);
   if (!counted[0]) return [];
   const { testCase, variant, trial } = counted[0];
-  const expectations = testCase.expectations.map(({ id }) => id).sort();
+  const expectations = listExpectationIds(testCase);
   return [
     { case: testCase.id, variant: variant.label, key: trial.key, expectations, trials: counted.map(toSharedTrial) },
   ];
@@ -104,24 +112,30 @@ export function toSharedCell(contexts: TrialContext[]): SharedCell[] {
 /** With no transcript nothing more can be graded, so a trial that lacks a grade is `lost`, and its case runs again. */
 function loadCell({ key, variant, testCase }: CellAddress, cell: SharedCell, judgeModel?: string): StoredTrial[] {
   const { expectations } = cell;
-  const isSameRubric = String(expectations) === String(testCase.expectations.map(({ id }) => id).sort());
+  const isSameRubric = knewExpectations(cell, testCase);
   return cell.trials.map(({ id, checks, scores, judge, picked, environment, usage }, index) => {
+    const by = toAuthor(judge);
     const isGraded =
       testCase.checks.every((check) => check.id in checks) &&
       testCase.dimensions.every(({ check }) => isSameRubric && check in scores) &&
       (!judge || !judgeModel || judge.asked === judgeModel);
     return {
       trial: {
-        ...{ id, key, variant: variant.identity, case: testCase.id, environment, usage },
+        id,
+        key,
+        variant: variant.identity,
+        case: testCase.id,
+        environment,
+        usage,
         status: isGraded ? 'completed' : 'lost',
         turns: [],
         endedAt: index,
         remote: { picked },
       },
       grades: [
-        ...Object.entries(checks).map(([check, status]): Grade => ({ trial: id, check, status, judge })),
+        ...Object.entries(checks).map(([check, status]): Grade => ({ trial: id, check, status, by })),
         ...Object.entries(scores).map(
-          ([check, value]): Grade => ({ trial: id, check, status: 'scored', value, expectations, judge }),
+          ([check, value]): Grade => ({ trial: id, check, status: 'scored', value, expectations, by }),
         ),
       ],
     };
@@ -136,7 +150,8 @@ export function withSharedTrials(store: Store, shared: SharedResults[]): Store {
     saveTrial: (trial) => store.saveTrial(trial),
     saveGrades: (trial, grades) => store.saveGrades(trial, grades),
     load(address, judgeModel) {
-      const [own, cell] = [store.load(address), cells.get(address.key)];
+      const own = store.load(address);
+      const cell = cells.get(address.key);
       if (!cell) return own;
       const trials = new Map(own.map((stored) => [stored.trial.id, stored]));
       for (const { trial, grades } of loadCell(address, cell, judgeModel)) {

@@ -4,43 +4,34 @@ import type { Agent } from '../../workspace/agent.ts';
 import { openRecord, sealRecord } from '../../workspace/records.ts';
 import type { Shape } from '../../workspace/shape.ts';
 import type { Storage } from '../../workspace/storage.ts';
-import type { CellAddress, Store, StoredTrial } from '../cells.ts';
-import type { Grade, Trial } from '../types.ts';
+import type { Store, StoredTrial } from '../cells.ts';
+import { mayCountAgainst } from '../policy/grades.ts';
+import type { CellAddress, Grade, Trial } from '../types.ts';
 import type { BlobStore } from './blobs.ts';
-import { FAILURE_NOTE, GRADES, TRIAL } from './shapes.ts';
-
-/** No bar is higher than this, so a lower score may count against a verdict. */
-const SAFE_SCORE = 4;
-
-const isBad = ({ status, value = SAFE_SCORE, votes = [] }: Grade): boolean =>
-  status === 'failed' || value < SAFE_SCORE || votes.some(({ pass }) => !pass);
+import { FAILURE_NOTE, GRADES, TRIAL, upgradeGrade } from './shapes.ts';
 
 /** A check that could not be decided is tried again by the next run. A vote that has begun is kept. */
 const isLasting = ({ status, votes }: Grade): boolean => status !== 'open' || votes !== undefined;
 
 export type OlderLoader = (cell: CellAddress) => StoredTrial[];
 
-export interface Storages {
-  /** Beside the agent. */
-  records: Storage;
-  /** Outside the workspace, so that removing or editing a record does not undo a failure. */
-  failures: Storage;
-}
-
 /**
  * Sealed records under `trials/<key>/`: `<id>` is a trial, `<id>.draft` one under way, and `<id>.<batch>` some of its
  * grades. No file is written twice but a draft, so two copies of the folder can be laid over one another.
  */
 export class TrialStore implements Store {
+  readonly usedVariants = new Set<string>();
+
   constructor(
     private readonly agent: Agent,
-    private readonly storages: Storages,
+    private readonly storages: { records: Storage; failures: Storage },
     private readonly blobs: BlobStore,
     /** The trials of an older format. They stay where they are, and only their grades are stored anew. */
     private readonly loadOlder: OlderLoader = () => [],
   ) {}
 
   load(cell: CellAddress): StoredTrial[] {
+    this.usedVariants.add(cell.variant.identity);
     const { records, failures } = this.storages;
     const folder = `trials/${cell.key}`;
     const names = this.list(records, folder);
@@ -55,7 +46,7 @@ export class TrialStore implements Store {
         if (trial) trials.set(id, trial);
       } else if (suffix !== 'draft') {
         const batch = this.read(records, `${folder}/${name}`, GRADES);
-        if (batch) batches.set(name, batch.grades);
+        if (batch) batches.set(name, batch.grades.map(upgradeGrade));
       }
     }
     for (const [id, { turns }] of trials)
@@ -63,10 +54,10 @@ export class TrialStore implements Store {
     for (const name of this.list(failures, folder)) {
       const note = this.read(failures, `${folder}/${name}`, FAILURE_NOTE);
       if (note && !trials.has(note.trial.id)) trials.set(note.trial.id, note.trial);
-      if (note && !batches.has(name)) batches.set(name, note.grades);
+      if (note && !batches.has(name)) batches.set(name, note.grades.map(upgradeGrade));
     }
 
-    const stored = [...batches.values()].flat();
+    const stored = [...batches.keys()].sort().flatMap((name) => batches.get(name) ?? []);
     return [...trials.values()].map((trial) => {
       const grades = stored.filter((grade) => grade.trial === trial.id);
       const migrated = (older.find((old) => old.trial.id === trial.id)?.grades ?? []).filter((old) =>
@@ -90,7 +81,7 @@ export class TrialStore implements Store {
     const grades = all.filter(isLasting);
     if (grades.length === 0) return;
     const name = `trials/${trial.key}/${trial.id}.${Date.now().toString(36)}-${randomUUID().slice(0, 8)}`;
-    if (grades.some(isBad)) {
+    if (grades.some(mayCountAgainst)) {
       const lost: Trial = { ...trial, status: 'lost', turns: [], usage: NO_USAGE };
       this.write(this.storages.failures, name, { trial: lost, grades });
     }

@@ -7,7 +7,7 @@ import { parseSource, type Source } from '../../formats/source.ts';
 import { lintSource } from '../../lint/source.ts';
 import { toText } from '../../workspace/files.ts';
 import { findForm } from '../../workspace/forms.ts';
-import { clip, oneLine } from '../../workspace/text.ts';
+import { type Finding, finding } from '../findings.ts';
 
 export interface Edit {
   file: string;
@@ -17,7 +17,7 @@ export interface Edit {
 }
 
 /** A candidate, or why there is none. */
-export type Edited = { loaded: LoadedAgent } | { reason: string };
+export type Edited = { loaded: LoadedAgent } | { rejection: Finding };
 
 /** A skill runs these when it loads. */
 const SHELL_COMMANDS = /!`[^`]*`|^```!\n.*?^```/gms;
@@ -28,12 +28,11 @@ export function listProse({ files }: Source): Map<string, string> {
   return new Map(pages.map(({ path, content }) => [path, toText(content)]));
 }
 
-function applyEdit(texts: Map<string, string>, { file, old, new: replacement }: Edit): string | undefined {
+function applyEdit(texts: Map<string, string>, { file, old, new: replacement }: Edit): Finding | undefined {
   const text = texts.get(file);
-  if (text === undefined) return `It edits ${clip(file, 80)}, which is not one of the agent's prose files.`;
+  if (text === undefined) return finding('edit-other-file', { file });
   const parts = old ? text.split(old) : [`${text.trimEnd()}\n\n`, '\n'];
-  if (parts.length !== 2)
-    return `It does not apply: ${JSON.stringify(clip(oneLine(old), 80))} occurs ${parts.length - 1} times in ${file}, and must occur once.`;
+  if (parts.length !== 2) return finding('edit-does-not-apply', { file, old, times: parts.length - 1 });
   texts.set(file, parts.join(replacement));
 }
 
@@ -63,10 +62,9 @@ export function applyEdits(loaded: LoadedAgent, edits: Edit[], inputs: string[])
   const before = listProse(loaded.source);
   const after = new Map(before);
   const fault = edits.map((edit) => applyEdit(after, edit)).find(Boolean);
-  if (fault) return { reason: fault };
-  if ([...after].every(([path, text]) => before.get(path) === text)) return { reason: 'It changes nothing.' };
-  if (pastesRows(inputs, before, after))
-    return { reason: 'It pastes rows into the prompt, which would pass them and teach nothing.' };
+  if (fault) return { rejection: fault };
+  if ([...after].every(([path, text]) => before.get(path) === text)) return { rejection: finding('edit-empty', {}) };
+  if (pastesRows(inputs, before, after)) return { rejection: finding('edit-pastes-rows', {}) };
 
   const files = loaded.source.files.map((file) => {
     const text = after.get(file.path);
@@ -76,14 +74,14 @@ export function applyEdits(loaded: LoadedAgent, edits: Edit[], inputs: string[])
   const { value: source } = parseSource(loaded.agent.dir, files);
   const { tunableKeys } = findForm(loaded.brief);
   if (!source || listSettings(source, tunableKeys) !== listSettings(loaded.source, tunableKeys))
-    return {
-      reason: 'It edits more than prose: front matter, tools, hooks, commands and the model must stay as they are.',
-    };
+    return { rejection: finding('edit-not-prose', {}) };
   const known = lintSource(loaded).map(({ rule, message }) => rule + message);
   const error = lintSource({ ...loaded, source }).find(
-    (finding) => isError(finding) && !known.includes(finding.rule + finding.message),
+    (found) => isError(found) && !known.includes(found.rule + found.message),
   );
-  return error ? { reason: `It fails lint: ${error.message}` } : { loaded: { ...loaded, source } };
+  return error
+    ? { rejection: finding('edit-fails-lint', { message: error.message }) }
+    : { loaded: { ...loaded, source } };
 }
 
 export function diffProse(before: Source, after: Source): string {

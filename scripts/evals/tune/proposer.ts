@@ -5,10 +5,10 @@ import { hashValue } from '../../workspace/hash.ts';
 import { openRecord, sealRecord } from '../../workspace/records.ts';
 import { array, object, string } from '../../workspace/shape.ts';
 import { clip } from '../../workspace/text.ts';
-import type { MarkedTask, Task } from '../compare/tasks.ts';
-import { readLastReply } from '../exam/marks.ts';
+import type { DecidedTask } from '../compare/tasks.ts';
+import type { Dependencies } from '../dependencies.ts';
 import { askForAnswer } from '../grade/judge.ts';
-import type { Harness } from '../harness.ts';
+import { listFailedChecks, readLastReply } from '../policy/trials.ts';
 import { nameMiss } from '../results/choice.ts';
 import type { Scheduler } from '../run/scheduler.ts';
 import { type Edit, listProse } from './edits.ts';
@@ -53,21 +53,19 @@ const SKILL_INSTRUCTIONS = `This one is a skill: a model reads only the \`descri
 
 export function buildProposerPrompt(
   { brief, source }: LoadedAgent,
-  misses: { task: Task; mark: MarkedTask }[],
+  misses: DecidedTask[],
   earlier: { why: string; reason?: string }[],
 ): string {
   const document = {
     job: brief.summary,
     maxPromptLines: findForm(brief).maxLines ?? TIERS[brief.tier].promptLines,
     files: Object.fromEntries(listProse(source)),
-    misses: misses.map(({ task, mark: { result } }) => ({
-      input: clip(task.row?.input ?? '', MAX_TEXT_CHARS),
-      expected: task.row?.expected,
+    misses: misses.map(({ result }) => ({
+      input: clip(result.testCase.metadata.input ?? '', MAX_TEXT_CHARS),
+      expected: result.testCase.metadata.expected,
       outcome: nameMiss(result),
       got: clip(readLastReply(result), MAX_TEXT_CHARS),
-      feedback: [...result.checks.filter(({ status }) => status === 'failed'), ...result.scores].flatMap(
-        ({ reason }) => reason ?? [],
-      ),
+      feedback: [...listFailedChecks(result), ...result.scores].flatMap(({ reason }) => reason ?? []),
     })),
     earlierProposals: earlier.map(({ why, reason }) => ({ why, notKeptBecause: reason })),
   };
@@ -78,7 +76,7 @@ export function buildProposerPrompt(
 export async function propose(
   { agent, brief }: LoadedAgent,
   question: { model: string; prompt: string },
-  { executor, storages }: Harness,
+  { executor, storages }: Dependencies,
   scheduler: Scheduler,
 ): Promise<Proposal> {
   const name = `proposals/${hashValue(question).slice(0, 24)}`;

@@ -1,66 +1,66 @@
-import type { CaseSummary } from '../../workspace/evidence.ts';
-import { clip, count } from '../../workspace/text.ts';
-import { describeShare } from '../exam/wording.ts';
-import {
-  compareVersions,
-  countLosses,
-  countWins,
-  type Difference,
-  describeDifference,
-  type TaskResult,
-} from '../results/paired.ts';
-import { dollars } from '../results/wording.ts';
-import type { ValidationSpec } from './spec.ts';
-import type { Validation } from './summary.ts';
+// The agent against the version that was last delivered.
+import type { CaseSummary, ExamTotals } from '../../workspace/evidence.ts';
+import type { ExamResult } from '../exam/summary.ts';
+import type { CaseResult } from '../policy/cases.ts';
+import { isUsable } from '../policy/trials.ts';
+import { compareTwo, countLosses, countWins, type Difference, type TaskResult } from '../results/paired.ts';
+import { mean } from '../results/statistics.ts';
+
+export interface CaseChange {
+  id: string;
+  change: 'new' | 'removed' | 'fixed' | 'broken' | 'scored differently' | 'same' | 'no result';
+  before?: CaseSummary;
+  after?: CaseSummary;
+}
 
 export interface SinceShipped {
+  changes: CaseChange[];
   difference: Difference;
+  /** The rate then and now, where both exams were finished. */
+  exam?: { before: number; after: number };
   /** More got worse than better, whether or not that could be chance. */
   mayBeWorse: boolean;
-  /** The same words for `validate`, the report and `deliver`. */
-  text: string;
 }
 
-function toResults(cases: (CaseSummary | undefined)[]): TaskResult[] {
-  return cases.flatMap((summary) =>
-    summary && summary.status !== 'incomplete'
-      ? [{ id: summary.id, passed: summary.status === 'passed', score: summary.score }]
-      : [],
-  );
+export function toCaseSummary({ id, status, scores, trials }: CaseResult): CaseSummary {
+  const costUsd = mean(trials.filter(isUsable).map(({ trial }) => trial.usage.costUsd));
+  return { id, status, score: mean(Object.values(scores)), costUsd };
 }
 
-export function summariseSinceShipped(
-  spec: ValidationSpec,
-  { sinceShipped: changes }: Pick<Validation, 'sinceShipped'>,
-): SinceShipped | undefined {
-  if (!changes) return undefined;
-  const [difference] = compareVersions(toResults(changes.map(({ before }) => before)), [
-    toResults(changes.map(({ after }) => after)),
-  ]) as [Difference];
-  const others = changes
-    .filter(({ change }) => change === 'new' || change === 'removed')
-    .map(({ id, change, after }) => `${id} ${change}${after ? ` (${after.status})` : ''}`);
-  const unknown = changes.filter(({ change }) => change === 'no result').length;
-  const both = changes.filter(({ before, after }) => before && after && after.status !== 'incomplete');
-  const cost = (side: 'before' | 'after'): string =>
-    dollars(both.reduce((sum, change) => sum + (change[side]?.costUsd ?? 0), 0));
-  const [then, now] = [spec.shippedExam, spec.exam].map((exam) => (exam?.total ? exam.passed / exam.total : undefined));
-  const hasExams = then !== undefined && now !== undefined && spec.exam?.missing === 0;
-  const [wins, losses] = [countWins(difference), countLosses(difference)];
-  const sentences = [
-    difference.total > 0 && wins + losses === 0 && unknown === 0
-      ? 'no case changed.'
-      : describeDifference(difference, 'case'),
-    ...(unknown > 0 ? [`No result for ${count(unknown, 'case')}.`] : []),
-    ...(others.length > 0 ? [`Also: ${clip(others.join(', '), 600)}.`] : []),
-    ...(hasExams ? [`The exam went from ${describeShare(then)} to ${describeShare(now)}.`] : []),
-    ...(both.length > 0 && spec.variants[0].costKnown
-      ? [`One pass of the same cases cost ${cost('before')}, now ${cost('after')}.`]
-      : []),
-  ];
-  return {
-    difference,
-    mayBeWorse: losses > wins || (hasExams && now < then),
-    text: `Since it shipped: ${sentences.join(' ')}`,
-  };
+function classifyChange(before?: CaseSummary, after?: CaseSummary): CaseChange['change'] {
+  if (!before) return 'new';
+  if (!after) return 'removed';
+  if (after.status === 'incomplete') return 'no result';
+  if (before.status !== after.status) return after.status === 'passed' ? 'fixed' : 'broken';
+  return before.score === after.score ? 'same' : 'scored differently';
+}
+
+/** A stored summary has the score 0 where nothing was scored. */
+function toTaskResults(cases: CaseSummary[]): TaskResult[] {
+  return cases
+    .filter(({ status }) => status !== 'incomplete')
+    .map(({ id, status, score }) => ({ id, passed: status === 'passed', score: score || undefined }));
+}
+
+export function compareWithShipped(
+  shipped: { cases: CaseSummary[]; exam?: ExamTotals },
+  cases: CaseResult[],
+  present: ExamResult | undefined,
+): SinceShipped {
+  const summaries = cases.map(toCaseSummary);
+  const then = new Map(shipped.cases.map((summary) => [summary.id, summary]));
+  const now = new Map(summaries.map((summary) => [summary.id, summary]));
+  const changes = [...new Set([...now.keys(), ...then.keys()])].map((id) => ({
+    id,
+    change: classifyChange(then.get(id), now.get(id)),
+    before: then.get(id),
+    after: now.get(id),
+  }));
+  const difference = compareTwo(toTaskResults(shipped.cases), toTaskResults(summaries));
+  const exam =
+    shipped.exam?.total && present?.total && present.missing === 0
+      ? { before: shipped.exam.passed / shipped.exam.total, after: present.rate }
+      : undefined;
+  const mayBeWorse = countLosses(difference) > countWins(difference) || Boolean(exam && exam.after < exam.before);
+  return { changes, difference, exam, mayBeWorse };
 }

@@ -1,34 +1,30 @@
 import type { LoadedAgent } from '../../agent/load.ts';
 import { findExam, listRowGates } from '../../dataset/rows.ts';
 import type { Brief } from '../../formats/brief.ts';
+import { readSnapshot } from '../../formats/snapshot.ts';
 import type { Gate, Suite, Trigger } from '../../formats/suite.ts';
 import { TIERS } from '../../formats/tiers.ts';
 import { resolveModel } from '../../render/blueprint.ts';
 import { sourceHash } from '../../workspace/agent.ts';
-import { type CaseSummary, type ExamTotals, readShipped, readVerdict } from '../../workspace/evidence.ts';
+import { readShipped, readVerdict } from '../../workspace/evidence.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { findForm } from '../../workspace/forms.ts';
 import type { Host } from '../../workspace/hosts.ts';
 import { programPath } from '../../workspace/records.ts';
-import type { SharedExam } from '../exam/shared.ts';
-import type { ExamResult } from '../exam/summary.ts';
-import type { Harness } from '../harness.ts';
-import { readFixtureTree, toCases, toTriggerCase } from '../prepare/cases.ts';
+import { createVersionVariant, joinProse, resolveVersion, SHIPPED } from '../compare/versions.ts';
+import type { Dependencies } from '../dependencies.ts';
+import { type Finding, finding, findingIf } from '../findings.ts';
+import { type CaseSource, openCaseSource, toSuiteCases, toTriggerCase } from '../prepare/cases.ts';
 import {
   configureForTrials,
   createAgentVariant,
   createBaselineVariant,
   createParentVariant,
-  describeForcedModel,
+  isModelForced,
   listUnenforced,
 } from '../prepare/variants.ts';
-import type { Cohort } from '../results/verdict.ts';
 import { type Shard, selectShard } from '../shards.ts';
-import type { Assignment, Case, Run, Spec, Variant } from '../types.ts';
-import { readCohorts } from './cohorts.ts';
-import { listDifferences } from './differences.ts';
-import { readFailedCases } from './failed-cases.ts';
-import { prepareShipped } from './shipped-variant.ts';
+import type { Assignment, Case, Spec, Variant } from '../types.ts';
 
 export interface Selection {
   backend: Host;
@@ -43,43 +39,33 @@ export interface Selection {
   judgeModel?: string;
 }
 
-/** With all else that the verdict and the reports are computed from. The agent is its first variant. */
+/** All that is known of a validation before any trial is read. */
 export interface ValidationSpec extends Spec {
-  variants: [Variant, ...Variant[]];
+  /** The agent, the baseline, the parent, and the version that shipped if there is one. */
+  variants: [Variant, Variant, Variant, ...Variant[]];
   brief: Brief;
-  /** The suite as it stands comes first. */
-  cohorts: [Cohort, ...Cohort[]];
-  /** The cases that this very agent failed in earlier runs, by id. */
-  failedBefore: string[];
+  /** The trials that each case needs. */
+  trials: number;
   triggers: Trigger[];
   /** Those granted whose calls this back end reports. */
   observedTools: string[];
-  shipped?: CaseSummary[];
-  shippedExam?: ExamTotals;
-  /** The prose of the agent and of the version that shipped, by label. */
-  prompts?: Record<string, string>;
+  /** The agent's front matter, and whether it has files beside it. */
+  definition: Record<string, unknown>;
+  hasOwnFiles: boolean;
+  /** The prose of the version that shipped, and today's. */
+  prompts?: { shipped: string; current: string };
   /** The `--model`, where that is not the agent's own. */
   otherModel?: string;
   /** False for a comparison on another model, which leaves the agent's verdict as it was. */
   recorded: boolean;
-  /** What is known to be amiss without any trial. */
-  warnings: string[];
-  /** How trials differ from the installed agent's use. */
-  differences: string[];
-  /** What came out of the exam, which holds no unseen row. Absent when the suite has none. */
-  exam?: ExamResult;
-  /** The same, as evidence.json carries it. */
-  sharedExam?: SharedExam;
-  /** Work on the agent is still ahead, so it cannot be `ship` yet. */
-  isUnderWay?: boolean;
+  /** What no trial of this set-up can show. */
+  caveats: Finding[];
   shard?: Shard;
   /** In ms since 1970. */
   startedAt: number;
   /** Where the report and the transcripts go. */
   outputDir: string;
 }
-
-export type ValidationRun = Run<ValidationSpec>;
 
 function refuseUnknownCase({ cases }: Suite, ids: string[] = []): void {
   const unknown = ids.find((id) => cases.every((testCase) => testCase.id !== id));
@@ -95,48 +81,61 @@ function decidesVerdict(loaded: LoadedAgent, { backend, model }: Selection): boo
   const own = resolveModel(loaded, backend);
   if (!model || model === own) return true;
   if (own) return false;
-  const standing = readVerdict(loaded.agent, backend);
-  return (
-    standing?.source !== sourceHash(loaded.agent) ||
-    standing.model === model ||
-    standing.environment.models.length === 0
-  );
+  const last = readVerdict(loaded.agent, backend);
+  return last?.source !== sourceHash(loaded.agent) || last.model === model || last.environment.models.length === 0;
 }
 
-function listGatesLeftToSuite(loaded: LoadedAgent): string[] {
+function listCaveats(loaded: LoadedAgent, variant: Variant): Finding[] {
   const template = findExam(loaded)?.template;
-  const judged = (gates: Gate[]): string[] =>
-    gates.filter(({ checks }) => checks.some(({ kind }) => kind === 'judge')).map(({ id }) => id);
-  if (!template || judged(listRowGates(loaded.suite, template)).length > 0) return [];
-  return judged(loaded.suite.gates).map(
-    (id) =>
-      `The \`judge:\` of gate ${id} is checked on the suite's cases and not on the exam's rows, since the Examples section calls no judge.`,
-  );
+  const listJudged = (gates: Gate[]): Gate[] =>
+    gates.filter(({ checks }) => checks.some(({ kind }) => kind === 'judge'));
+  const skipsJudge = template && listJudged(listRowGates(loaded.suite, template)).length === 0;
+  return [
+    ...listUnenforced(loaded, variant.backend).map((message) => finding('unenforced', { message })),
+    ...listJudged(skipsJudge ? loaded.suite.gates : []).map(({ id }) => finding('exam-gate-unjudged', { gate: id })),
+    ...findingIf(isModelForced(loaded, variant), 'forced-model', { model: variant.modelName }),
+  ];
 }
 
+/** The version that was delivered, so that the report can set its stored replies and its prompt beside today's. */
+async function prepareShipped(
+  loaded: LoadedAgent,
+  backend: Host,
+  dependencies: Dependencies,
+): Promise<{ variant: Variant; prompts: ValidationSpec['prompts'] } | undefined> {
+  if (!readShipped(loaded.agent, backend) || !readSnapshot(loaded.agent)) return undefined;
+  const version = resolveVersion(loaded, SHIPPED, backend);
+  try {
+    const variant = await createVersionVariant(version, backend, dependencies);
+    return { variant, prompts: { shipped: joinProse(version.loaded.source), current: joinProse(loaded.source) } };
+  } catch (error) {
+    // An old version that can no longer be set up must not keep the new one from its verdict.
+    if (error instanceof Failure) return undefined;
+    throw error;
+  }
+}
+
+/** `source` makes further cases that start as the suite's do. */
 export async function buildValidationSpec(
   loaded: LoadedAgent,
   selection: Selection,
-  harness: Harness,
-): Promise<ValidationSpec> {
+  dependencies: Dependencies,
+): Promise<{ spec: ValidationSpec; source: CaseSource }> {
   const { agent, brief, suite } = loaded;
   const { backend, model, fresh, judgeModel, shard } = selection;
   refuseUnknownCase(suite, selection.cases);
   const config = configureForTrials(loaded, backend, model);
   // The CLI is asked for its model while the fixture is read.
-  const probing = createAgentVariant(config, backend, harness);
-  const fixtureTree = readFixtureTree(loaded, harness.blobs);
-  const cases = toCases(suite, harness.blobs);
+  const probing = createAgentVariant(config, backend, dependencies);
+  const source = openCaseSource(loaded, dependencies.blobs);
+  const cases = toSuiteCases(source);
   const own = await probing;
-  const [baseline, parent] = [
-    createBaselineVariant(own, loaded, config, harness),
-    createParentVariant(own, loaded, config),
-  ];
+  const baseline = createBaselineVariant(own, loaded, config, dependencies);
+  const parent = createParentVariant(own, loaded, config);
+  const shipped = await prepareShipped(loaded, backend, dependencies);
 
   const triggers = findForm(brief).triggerHosts.includes(backend) ? suite.triggers : [];
-  const triggerCases = triggers.map((trigger) => toTriggerCase(trigger, brief.name, suite, harness.blobs));
-  const shipped = readShipped(agent, backend);
-  const delivered = await prepareShipped(loaded, backend, harness);
+  const triggerCases = triggers.map((trigger) => toTriggerCase(source, trigger, brief.name));
   const compared = cases.filter(({ kind }) => selection.baseline && kind === 'representative');
   const trials = suite.trials ?? TIERS[brief.tier].trials;
   const selected = new Set([...selectShard(cases, shard), ...selectShard(triggerCases, shard)]);
@@ -148,33 +147,30 @@ export async function buildValidationSpec(
       wanted: !selected.has(id) || selection.cases?.includes(id) === false ? 0 : wanted,
     }));
 
-  return {
-    variants: [own, baseline, parent, ...(delivered ? [delivered.variant] : [])],
+  const spec: ValidationSpec = {
+    variants: [own, baseline, parent, ...(shipped ? [shipped.variant] : [])],
     cases: [...cases, ...triggerCases],
-    fixture: fixtureTree,
     assignments: [
       ...assign(own, cases, trials, selection.trials),
       ...assign(baseline, compared, 1),
       ...assign(parent, triggerCases, 1),
-      ...(delivered ? assign(delivered.variant, cases, 1, 0) : []),
+      ...(shipped ? assign(shipped.variant, cases, 1, 0) : []),
     ],
-    ...{ fresh, judgeModel, brief, triggers },
-    cohorts: readCohorts(loaded, own, trials, harness.storages.failures),
-    failedBefore: readFailedCases(own, harness.storages.failures),
-    observedTools: config.tools.filter((tool) => harness.executor.observes(backend, tool)),
-    shipped: shipped?.cases,
-    shippedExam: shipped?.exam,
-    prompts: delivered?.prompts,
+    fresh,
+    judgeModel,
+    brief,
+    trials,
+    triggers,
+    observedTools: config.tools.filter((tool) => dependencies.executor.observes(backend, tool)),
+    definition: loaded.source.definition.data,
+    hasOwnFiles: loaded.source.files.length > 1,
+    prompts: shipped?.prompts,
     otherModel: model === resolveModel(loaded, backend) ? undefined : model,
     recorded: decidesVerdict(loaded, selection),
-    warnings: [
-      ...listUnenforced(loaded, backend),
-      ...listGatesLeftToSuite(loaded),
-      ...describeForcedModel(loaded, own),
-    ],
-    differences: listDifferences(loaded, backend),
+    caveats: listCaveats(loaded, own),
     shard,
     startedAt: Date.now(),
     outputDir: programPath(agent),
   };
+  return { spec, source };
 }

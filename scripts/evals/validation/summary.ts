@@ -1,48 +1,52 @@
 import { addUsage, type Usage } from '../../backends/backend.ts';
 import { covers, toolName } from '../../formats/tools.ts';
-import { type Environment, SETUP, type Verdict } from '../../workspace/evidence.ts';
-import { decideExam } from '../exam/verdict.ts';
-import { AGENT, BASELINE, PARENT } from '../prepare/variants.ts';
-import { nameAssignment } from '../progress.ts';
-import { type CaseResult, summariseCases } from '../results/cases.ts';
+import { type Environment, SETUP } from '../../workspace/evidence.ts';
+import { findForm } from '../../workspace/forms.ts';
+import type { TakenExam } from '../exam/exam.ts';
+import { decideExam, listExamWarnings } from '../exam/verdict.ts';
+import { type Finding, finding, findingIf } from '../findings.ts';
+import type { CaseResult } from '../policy/cases.ts';
+import { isCurrent, JUDGE } from '../policy/grades.ts';
+import { isRight, isSandboxed, isUsable } from '../policy/trials.ts';
+import { summariseCases } from '../results/cases.ts';
 import { type Choices, countChoices } from '../results/choice.ts';
-import {
-  type CaseChange,
-  type Comparison,
-  compareWithBaseline,
-  compareWithShipped,
-  toCaseSummary,
-} from '../results/comparison.ts';
-import { listSandboxed } from '../results/sandbox.ts';
 import { type Rate, wilson } from '../results/statistics.ts';
-import { countFailures, isCurrent, isUsable } from '../results/trial.ts';
-import { decideVerdict } from '../results/verdict.ts';
-import type { ValidationRun } from './spec.ts';
+import { type Decision, decideSuite, listFailingCases } from '../results/verdict.ts';
+import type { Run } from '../types.ts';
+import { type BaselineComparison, compareWithBaseline, hasFewCases } from './baseline.ts';
+import type { EarlierResults } from './earlier.ts';
+import { compareWithShipped, type SinceShipped } from './shipped.ts';
+import type { ValidationSpec } from './spec.ts';
 import { summariseTriggers, type TriggerResult } from './triggers.ts';
-import { listWarnings } from './warnings.ts';
+import { listCaseWarnings, listOutdatedTrials } from './warnings.ts';
 
 const MOST_CAUSES = 5;
 
+/** The suite's run, with the exam's totals if there is an exam. It holds no unseen row. */
+export interface ValidationRun extends Run<ValidationSpec>, Partial<Pick<TakenExam, 'exam' | 'sharedExam'>> {
+  earlier: EarlierResults;
+  /** `stale`: files changed during the run. */
+  state: 'under way' | 'finished' | 'stale';
+}
+
 /** What a run says about the agent. Every view of a validation starts from this. */
-export interface Validation {
-  verdict: Verdict;
-  reasons: string[];
-  warnings: string[];
+export interface Validation extends Decision {
+  /** What a reader should know, and what does not change the verdict. */
+  warnings: Finding[];
   cases: CaseResult[];
   /** Over the cases that have a result. */
   passRate: Rate;
-  flaky: string[];
   /** For a skill: its trials on the suite. */
   choices?: Choices;
   baselineCases: CaseResult[];
-  baseline?: Comparison;
+  baseline?: BaselineComparison;
+  parentCases: CaseResult[];
   triggers: TriggerResult[];
-  sinceShipped?: CaseChange[];
+  sinceShipped?: SinceShipped;
   unusedTools: string[];
   environment: Environment;
   /** Of all the trials behind these results, whenever they ran, with their judges. */
   usage: Usage;
-  errors: { case: string; message: string }[];
 }
 
 const distinct = (values: (string | undefined)[]): string[] => [
@@ -54,78 +58,108 @@ function computePassRate(cases: CaseResult[]): Rate {
   return wilson(decided.filter(({ status }) => status === 'passed').length, decided.length);
 }
 
-function describeEnvironment({ spec }: ValidationRun, cases: CaseResult[]): Environment {
+function readEnvironment({ spec, exam }: ValidationRun, cases: CaseResult[]): Environment {
   const [{ backend, defaultEndpoint }] = spec.variants;
   const results = cases.flatMap(({ trials }) => trials).filter(isCurrent);
-  const sandboxed = listSandboxed(cases);
+  const usable = results.filter(isUsable);
+  const authors = results.flatMap(({ grades }) => grades.map(({ by }) => by));
   return {
     backend,
     cliVersions: distinct(results.map(({ trial }) => trial.environment.cliVersion)),
     models: distinct(results.map(({ trial }) => trial.environment.model)),
-    judgeModels: distinct(results.flatMap(({ grades }) => grades.map(({ judge }) => judge?.model))),
+    judgeModels: distinct(authors.filter(({ grader }) => grader === JUDGE).map(({ model }) => model)),
     defaultEndpoint,
-    sandbox: sandboxed.length > 0 && sandboxed.every(Boolean) && !spec.exam?.unconfined,
+    sandbox: usable.length > 0 && usable.every(isSandboxed) && !exam?.unconfined,
     setup: SETUP,
   };
 }
 
 function listUnusedTools({ spec }: ValidationRun, cases: CaseResult[]): string[] {
-  const turns = cases.flatMap(({ trials }) => trials.flatMap(({ trial }) => trial.turns));
+  const trials = cases.flatMap((result) => result.trials.map(({ trial }) => trial));
+  const turns = trials.flatMap((trial) => trial.turns);
+  if (turns.length === 0 || trials.some(({ remote }) => remote)) return [];
   const used = distinct(turns.flatMap(({ calls }) => calls.map((call) => call.name)));
-  const isAllHere = cases.every(({ trials }) => trials.every(({ trial }) => !trial.remote));
-  return turns.length > 0 && isAllHere
-    ? spec.observedTools.filter((tool) => !used.some((name) => covers(toolName(tool), name)))
-    : [];
+  return spec.observedTools.filter((tool) => !used.some((name) => covers(toolName(tool), name)));
 }
 
+const toErrors = (messages: (string | undefined)[]): Finding[] =>
+  distinct(messages)
+    .slice(0, MOST_CAUSES)
+    .map((message) => finding('error', { message }));
+
 /** Why checks have no result: a program that is not installed, or a tool that the back end does not report. */
-function explainOpenChecks(cases: CaseResult[]): string[] {
+function explainOpenChecks(cases: CaseResult[]): Finding[] {
   const checks = cases.flatMap(({ allTrials }) => allTrials.filter(isCurrent).flatMap((result) => result.checks));
-  return distinct(checks.filter(({ status, votes }) => status === 'open' && !votes).map(({ reason }) => reason));
+  return toErrors(checks.filter(({ status, votes }) => status === 'open' && !votes).map(({ reason }) => reason));
 }
 
 /** The suite and the exam must both pass. A failure of either outranks the other being unfinished. */
-function decideOverall({ spec }: ValidationRun, cases: CaseResult[]): Pick<Validation, 'verdict' | 'reasons'> {
-  const { cohorts, brief, exam, isUnderWay } = spec;
-  const parts = [
-    decideVerdict(cases, cohorts, brief.tier),
-    ...(exam ? [decideExam(exam, brief.tier, brief.name)] : []),
-    ...(isUnderWay ? [{ verdict: 'incomplete', reasons: ['The run did not finish.'] }] : []),
-  ];
+function decideOverall({ spec: { brief }, earlier, exam, state }: ValidationRun, cases: CaseResult[]): Decision {
+  const parts = [decideSuite(cases, earlier.suiteVersions, brief.tier)];
+  if (exam) parts.push(decideExam(exam, brief.tier, brief.name));
+  if (state === 'under way') parts.push({ verdict: 'incomplete', reasons: [finding('under-way', {})] });
   const verdict =
     (['no-ship', 'incomplete'] as const).find((worst) => parts.some((part) => part.verdict === worst)) ?? 'ship';
   return { verdict, reasons: parts.filter((part) => part.verdict === verdict).flatMap(({ reasons }) => reasons) };
 }
 
-export function summariseValidation(run: ValidationRun): Validation {
-  const { spec, stopped } = run;
-  const [cases = [], baselineCases = [], parentCases = []] = [AGENT, BASELINE, PARENT].map((label) =>
-    summariseCases(run, label),
+/** Where the exam has compared the two, or still will, it has the last word. */
+function isLevelWithBaseline(baseline: BaselineComparison | undefined, { exam }: ValidationRun): boolean {
+  if (!baseline || exam?.baseline || exam?.missing || baseline.conclusion === 'better') return false;
+  return baseline.wins <= baseline.losses || !hasFewCases(baseline);
+}
+
+function listWarnings(run: ValidationRun, validation: Omit<Validation, 'warnings'>): Finding[] {
+  const { spec, earlier, exam } = run;
+  const { verdict, cases, baselineCases, baseline, triggers } = validation;
+  const { noun } = findForm(spec.brief);
+  const failing = new Set(
+    earlier.failedCases.length > 0 ? listFailingCases(cases, earlier.suiteVersions, spec.brief.tier) : [],
   );
+  const dropped = earlier.failedCases.filter((id) => !failing.has(id));
+  const losses = baseline?.cases.filter(({ outcome }) => outcome === 'loss').map(({ id }) => id) ?? [];
+  return [
+    ...(spec.shard && verdict === 'incomplete' ? [finding('shard', spec.shard)] : []),
+    ...(exam ? listExamWarnings(exam) : []),
+    ...findingIf(dropped.length, 'dropped-failures', { cases: dropped }),
+    ...listCaseWarnings(cases),
+    ...listOutdatedTrials([...cases, ...baselineCases], spec.startedAt),
+    ...findingIf(losses.length, 'baseline-losses', { cases: losses }),
+    ...findingIf(isLevelWithBaseline(baseline, run), 'baseline-level', { noun }),
+    ...triggers
+      .filter(({ picked, should }) => picked === !should)
+      .map(({ prompt, should }) => finding('wrong-trigger', { noun, prompt, should })),
+    ...findingIf(!spec.variants[0].defaultEndpoint, 'custom-endpoint', {}),
+    ...findingIf(spec.otherModel, 'other-model', { model: spec.otherModel ?? '', recorded: spec.recorded }),
+    ...spec.caveats,
+    ...findingIf(run.state === 'stale', 'stale', {}),
+  ];
+}
+
+export function summariseValidation(run: ValidationRun): Validation {
+  const { stopped, earlier, exam } = run;
+  const cases = summariseCases(run, 'agent');
+  const baselineCases = summariseCases(run, 'baseline');
+  const parentCases = summariseCases(run, 'parent');
   const { verdict, reasons } = decideOverall(run, cases);
-  const causes = distinct([stopped, ...run.errors.map(({ message }) => message)]).slice(0, stopped ? 1 : MOST_CAUSES);
+  const errors = toErrors(stopped ? [stopped] : run.errors.map(({ message }) => message));
   const isIncomplete = verdict === 'incomplete';
   const counted = [...cases, ...baselineCases, ...parentCases].flatMap(({ trials }) => trials.filter(isUsable));
+  const finished = cases.flatMap(({ trials }) => trials).filter(({ status }) => status !== 'errored');
   const validation = {
     verdict,
-    reasons: isIncomplete ? [...causes, ...reasons, ...explainOpenChecks(cases).slice(0, MOST_CAUSES)] : reasons,
+    reasons: isIncomplete ? [...errors, ...reasons, ...explainOpenChecks(cases)] : reasons,
     cases,
     passRate: computePassRate(cases),
-    flaky: cases.filter(({ flaky }) => flaky).map(({ id }) => id),
-    choices: countChoices(
-      cases
-        .flatMap(({ trials }) => trials)
-        .filter(({ status }) => status !== 'errored')
-        .map((result) => ({ result, isRight: countFailures(result, spec.brief.tier) === 0 })),
-    ),
+    choices: countChoices(finished.map((result) => ({ passed: isRight(result), chosen: result.chosen }))),
     baselineCases,
     baseline: compareWithBaseline(cases, baselineCases),
-    triggers: summariseTriggers(run),
-    sinceShipped: spec.shipped && compareWithShipped(spec.shipped, cases.map(toCaseSummary)),
+    parentCases,
+    triggers: summariseTriggers(run.spec, parentCases),
+    sinceShipped: earlier.shipped && compareWithShipped(earlier.shipped, cases, exam),
     unusedTools: listUnusedTools(run, cases),
-    environment: describeEnvironment(run, cases),
-    usage: counted.reduce((sum, { usage }) => addUsage(sum, usage), spec.exam?.usage ?? addUsage()),
-    errors: run.errors.map(({ variant, case: id, message }) => ({ case: nameAssignment(variant, id), message })),
+    environment: readEnvironment(run, cases),
+    usage: counted.reduce((sum, { usage }) => addUsage(sum, usage), exam?.usage ?? addUsage()),
   };
-  return { ...validation, warnings: [...listWarnings(validation, spec), ...(isIncomplete ? [] : causes)] };
+  return { ...validation, warnings: [...listWarnings(run, validation), ...(isIncomplete ? [] : errors)] };
 }

@@ -1,9 +1,8 @@
 import type { Trigger } from '../../formats/suite.ts';
+import type { CaseResult } from '../policy/cases.ts';
 import { nameTrigger } from '../prepare/cases.ts';
-import { PARENT } from '../prepare/variants.ts';
-import { summariseCases } from '../results/cases.ts';
 import { isPicked } from '../run/trial.ts';
-import type { ValidationRun } from './spec.ts';
+import type { ValidationSpec } from './spec.ts';
 
 export interface TriggerResult extends Trigger {
   /** `null` until it has been tried. */
@@ -11,9 +10,7 @@ export interface TriggerResult extends Trigger {
 }
 
 /** Tries add up here too: a trigger is right only if it was right every time. */
-export function summariseTriggers(run: ValidationRun): TriggerResult[] {
-  const { triggers, brief } = run.spec;
-  const results = summariseCases(run, PARENT);
+export function summariseTriggers({ triggers, brief }: ValidationSpec, results: CaseResult[]): TriggerResult[] {
   return triggers.map((trigger) => {
     const tries = (results.find(({ id }) => id === nameTrigger(trigger))?.trials ?? []).map((result) =>
       isPicked(result, brief.name),

@@ -1,107 +1,97 @@
 import type { LoadedAgent } from '../../agent/load.ts';
-import { addUsage } from '../../backends/backend.ts';
 import { findExam } from '../../dataset/rows.ts';
 import { fingerprint } from '../../workspace/agent.ts';
-import { evaluate, planEvaluation } from '../evaluate.ts';
-import { planExam, type Sitting, takeExam } from '../exam/exam.ts';
-import type { Harness } from '../harness.ts';
+import type { Dependencies } from '../dependencies.ts';
+import { addSpending, evaluate, planEvaluation } from '../evaluate.ts';
+import { planExam, takeExam } from '../exam/exam.ts';
+import type { ExamRun } from '../exam/spec.ts';
 import type { Job } from '../plan.ts';
-import { AGENT, BASELINE } from '../prepare/variants.ts';
-import { type RunOptions, toCallbacks } from '../progress.ts';
+import type { CaseResult } from '../policy/cases.ts';
+import type { CaseSource } from '../prepare/cases.ts';
+import { type RunOptions, supervise } from '../progress.ts';
 import { summariseCases } from '../results/cases.ts';
-import { decideVerdict, listFailingCases } from '../results/verdict.ts';
-import { saveCohort } from './cohorts.ts';
-import { saveFailedCases } from './failed-cases.ts';
-import { recordVerdict } from './record.ts';
-import { buildValidationSpec, type Selection, type ValidationRun, type ValidationSpec } from './spec.ts';
+import { decideSuite, listFailingCases } from '../results/verdict.ts';
+import type { Run } from '../types.ts';
+import { readEarlierResults, saveFailedCases, saveSuiteVersion } from './earlier.ts';
+import { buildValidationSpec, type Selection, type ValidationSpec } from './spec.ts';
+import type { ValidationRun } from './summary.ts';
 
-export interface Request extends Selection, RunOptions {
+export interface ValidationRequest extends Selection, RunOptions {
   /** Taken before the agent was loaded, so that an edit in between makes the verdict stale. */
   fingerprint: string;
+  /** Before any work on the agent. That may find a failure, and if the run is killed, an earlier `ship` must not outlive it. */
+  onUnderWay(run: ValidationRun): void;
 }
 
-const STALE = 'Files changed during the run, so this verdict is already stale. Run it again.';
-
-const withSpec = (run: ValidationRun, more: Partial<ValidationSpec>): ValidationRun => ({
-  ...run,
-  spec: { ...run.spec, ...more },
-});
-
-function toSitting(
-  { variants: [own, ...others], fixture, judgeModel }: ValidationSpec,
+function toExamRun(
+  loaded: LoadedAgent,
+  { spec, source }: { spec: ValidationSpec; source: CaseSource },
   selection: Selection,
-  mayCall: boolean,
-): Sitting {
-  const baseline = others.filter(({ label }) => selection.baseline && label === BASELINE);
-  return {
-    variants: [own, ...baseline],
-    fixture,
-    judgeModel,
-    shard: selection.shard,
-    mayCall: mayCall && !selection.cases && selection.exam !== false,
-  };
+  hasSuitePassed: boolean,
+): ExamRun | undefined {
+  const design = findExam(loaded);
+  const [agent, baseline] = spec.variants;
+  const { judgeModel, shard } = selection;
+  const mayCall = hasSuitePassed && !selection.cases && selection.exam !== false;
+  return (
+    design && { design, source, agent, baseline: selection.baseline ? baseline : undefined, judgeModel, shard, mayCall }
+  );
 }
 
 /** Each exam costs an attempt, so it waits for a suite that has passed. A shard knows only its own part of that. */
-function hasPassed(run: ValidationRun): boolean {
-  const { assignments, cohorts, brief, shard } = run.spec;
-  const own = new Set(assignments.filter(({ wanted }) => wanted > 0).map((assignment) => assignment.case));
-  const cases = summariseCases(run, AGENT).filter(({ id }) => !shard || own.has(id));
-  return !run.stopped && decideVerdict(cases, cohorts, brief.tier).verdict === 'ship';
+function hasPassed({ spec, earlier, stopped }: ValidationRun, cases: CaseResult[]): boolean {
+  const own = new Set(spec.assignments.filter(({ wanted }) => wanted > 0).map((assignment) => assignment.case));
+  const known = cases.filter(({ id }) => !spec.shard || own.has(id));
+  return !stopped && decideSuite(known, earlier.suiteVersions, spec.brief.tier).verdict === 'ship';
 }
 
 export async function planValidation(
   loaded: LoadedAgent,
   selection: Selection,
-  harness: Harness,
+  dependencies: Dependencies,
 ): Promise<{ suite: Job[]; exam: Job[] }> {
-  const spec = await buildValidationSpec(loaded, selection, harness);
-  const design = findExam(loaded);
+  const built = await buildValidationSpec(loaded, selection, dependencies);
+  const exam = toExamRun(loaded, built, selection, true);
   return {
-    suite: planEvaluation(spec, harness),
-    exam: design ? planExam(loaded, design, toSitting(spec, selection, true), harness.exam) : [],
+    suite: await planEvaluation(built.spec, dependencies),
+    exam: exam ? await planExam(loaded, exam, dependencies) : [],
   };
 }
 
-/** Evaluates the agent on its suite, then on its exam if it has one, and records the verdict. */
-export async function validate(loaded: LoadedAgent, request: Request, harness: Harness): Promise<ValidationRun> {
-  const spec = await buildValidationSpec(loaded, request, harness);
-  // Any work on the agent may find a failure, and if the run is killed, an earlier `ship` must not outlive that.
-  const withdrawVerdict = (jobs: Job[], soFar: ValidationRun): void => {
-    if (jobs.some(({ cell }) => cell.variant.label === AGENT))
-      recordVerdict(loaded, withSpec(soFar, { isUnderWay: true }), request);
+/** Evaluates the agent on its suite, and then on its exam if it has one. */
+export async function validate(
+  loaded: LoadedAgent,
+  request: ValidationRequest,
+  dependencies: Dependencies,
+): Promise<ValidationRun> {
+  const built = await buildValidationSpec(loaded, request, dependencies);
+  const { spec } = built;
+  const [agent] = spec.variants;
+  const { failures } = dependencies.storages;
+  const earlier = readEarlierResults(loaded, agent, spec.trials, failures);
+  const toUnderWay = (run: Run<ValidationSpec>): ValidationRun => ({ ...run, earlier, state: 'under way' });
+  const announce = (jobs: Job[], soFar: Run<ValidationSpec>): void => {
+    if (jobs.some(({ cell }) => cell.variant.role === 'agent')) request.onUnderWay(toUnderWay(soFar));
   };
-  let run = await evaluate(spec, {
-    ...harness,
-    ...toCallbacks<ValidationSpec>(loaded, request, (jobs, soFar) => {
-      saveCohort(spec.variants[0], spec.cohorts[0], harness.storages.failures);
-      withdrawVerdict(jobs, soFar);
-    }),
-  });
-  const failing = listFailingCases(summariseCases(run, AGENT), spec.cohorts, spec.brief.tier);
-  saveFailedCases(spec.variants[0], failing, harness.storages.failures);
 
-  const design = findExam(loaded);
-  if (design) {
-    const suiteRun = run;
-    const options = { ...request, alreadySpent: run.usage.costUsd, isExam: true };
-    const { exam, sharedExam, calls, usage, usageIncomplete } = await takeExam(
+  const onSuitePlan = (jobs: Job[], soFar: Run<ValidationSpec>): void => {
+    saveSuiteVersion(agent, earlier.suiteVersions[0], failures);
+    announce(jobs, soFar);
+  };
+  const run = toUnderWay(await evaluate(spec, dependencies, supervise(loaded, request, onSuitePlan)));
+  const cases = summariseCases(run, agent);
+  saveFailedCases(agent, listFailingCases(cases, earlier.suiteVersions, spec.brief.tier), failures);
+
+  const exam = findExam(loaded) && toExamRun(loaded, built, request, hasPassed(run, cases));
+  const options = { ...request, alreadySpent: run.usage.costUsd };
+  const taken =
+    exam &&
+    (await takeExam(
       loaded,
-      design,
-      toSitting(spec, request, hasPassed(run)),
-      {
-        ...harness.exam,
-        ...toCallbacks(loaded, options, (jobs) => withdrawVerdict(jobs, suiteRun)),
-      },
-    );
-    const spent = {
-      calls: run.calls + calls,
-      usage: addUsage(run.usage, usage),
-      usageIncomplete: run.usageIncomplete || usageIncomplete,
-    };
-    run = withSpec({ ...run, ...spent }, { exam, sharedExam });
-  }
-  if (fingerprint(loaded.agent) !== request.fingerprint) run = withSpec(run, { warnings: [...spec.warnings, STALE] });
-  recordVerdict(loaded, run, request);
-  return run;
+      exam,
+      dependencies,
+      supervise(loaded, options, (jobs) => announce(jobs, run)),
+    ));
+  const state = fingerprint(loaded.agent) === request.fingerprint ? 'finished' : 'stale';
+  return { ...run, ...taken, ...addSpending(run, ...(taken ? [taken] : [])), state };
 }

@@ -1,5 +1,4 @@
-import { readLastReply } from '../../evals/exam/marks.ts';
-import type { TrialResult } from '../../evals/results/trial.ts';
+import { isRight, readLastReply, type TrialResult } from '../../evals/policy/trials.ts';
 import { clip, count, oneLine } from '../../workspace/text.ts';
 import { describeTrouble } from '../failures.ts';
 import { type Content, markup } from '../markup.ts';
@@ -26,13 +25,13 @@ export function renderPromptDiff(before: string | undefined, after: string | und
 /** Old and new replies, side by side. */
 export function renderPairs(pairs: ReplyPair[], transcripts: Transcripts): Content {
   const renderSide = (result: TrialResult): Content =>
-    markup`<div><p><span class="label">${result.variant.label}</span> ${transcripts.link(result)}</p>${verbatim(readLastReply(result), MAX_CHARS)}<p class="muted">${describeTrouble(result, transcripts.tier)}</p></div>`;
+    markup`<div><p><span class="label">${result.variant.label}</span> ${transcripts.link(result)}</p>${verbatim(readLastReply(result), MAX_CHARS)}<p class="muted">${describeTrouble(result)}</p></div>`;
   return [
     pairs
       .slice(0, MOST_PAIRS)
       .map(
         ({ name, change, before, after }) =>
-          markup`<div class="pair ${transcripts.isFine(before) && transcripts.isFine(after) && 'fine'}"><p>${badge(change)} ${name && markup`<b>${name}</b>`} ${clip(oneLine(after.testCase.turns.at(-1) ?? ''), 200)}</p>${renderSide(before)}${renderSide(after)}</div>`,
+          markup`<div class="pair ${isRight(before) && isRight(after) && 'fine'}"><p>${badge(change)} ${name && markup`<b>${name}</b>`} ${clip(oneLine(after.testCase.user.turns.at(-1) ?? ''), 200)}</p>${renderSide(before)}${renderSide(after)}</div>`,
       ),
     pairs.length > MOST_PAIRS &&
       paragraph(

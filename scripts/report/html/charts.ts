@@ -1,12 +1,12 @@
 // Every chart is drawn at the width of a phone, and says the same in its label.
+
+import { groupBy } from '../../dataset/groups.ts';
 import type { VariantResult } from '../../evals/compare/summary.ts';
 import type { ExamResult } from '../../evals/exam/summary.ts';
-import { describeShare } from '../../evals/exam/wording.ts';
-import { groupBy } from '../../evals/results/cases.ts';
-import { dollars } from '../../evals/results/wording.ts';
 import type { Tuning } from '../../evals/tune/tune.ts';
 import { type Confusion, OTHER, tabulateConfusion } from '../../formats/confusion.ts';
 import { clip } from '../../workspace/text.ts';
+import { describeShare, dollars } from '../figures.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
 
 const WIDTH = 350;
@@ -72,7 +72,9 @@ export function confusionChart(confusion: Confusion[]): Markup {
   const findColumn = ({ got }: Confusion): string => (rows.includes(got) ? got : OTHER);
   const hasOther = confusion.some((cell) => rows.includes(cell.expected) && findColumn(cell) === OTHER);
   const columns = hasOther ? [...rows, OTHER] : rows;
-  const [left, top, height] = [104, 62, 24];
+  const left = 104;
+  const top = 62;
+  const height = 24;
   const width = Math.min(48, Math.floor(216 / columns.length));
   const sum = (cells: Confusion[]): number => cells.reduce((total, { count }) => total + count, 0);
   const body = [
@@ -84,7 +86,8 @@ export function confusionChart(confusion: Confusion[]): Markup {
       const own = confusion.filter(({ expected }) => expected === label);
       const y = top + row * height;
       const cells = columns.map((column, index) => {
-        const [x, tally] = [left + index * width, sum(own.filter((cell) => findColumn(cell) === column))];
+        const x = left + index * width;
+        const tally = sum(own.filter((cell) => findColumn(cell) === column));
         const tone = tally === 0 ? 'plain' : column === label ? 'good' : 'bad';
         const opacity = tally === 0 ? 0.08 : (0.15 + (0.3 * tally) / sum(own)).toFixed(2);
         return markup`<rect class="${tone}" fill-opacity="${opacity}" x="${x}" y="${y}" width="${width - 2}" height="${height - 2}" rx="3"/>${tally > 0 && text(x + width / 2 - 1, y + 15, tally)}`;
@@ -154,7 +157,7 @@ export function tuningChart({ before, rounds }: Tuning): Content {
   if (before === undefined || rounds.length === 0) return undefined;
   const { y, axis } = createShareAxis([before, ...rounds.flatMap(({ rate }) => rate ?? [])]);
   const x = createScale([0, rounds.length], [PLOT.left + 12, PLOT.right - 12]);
-  const kept = rounds.filter(({ reason }) => !reason);
+  const kept = rounds.filter(({ rejection }) => !rejection);
   const steps = kept.map(({ round, rate = before }) => `H${x(round)}V${y(rate)}`).join('');
   const every = Math.ceil(rounds.length / 12);
   const body = [
@@ -162,10 +165,10 @@ export function tuningChart({ before, rounds }: Tuning): Content {
     markup`<path class="best" d="M${x(0)} ${y(before)}${steps}H${x(rounds.length)}"/>`,
     text(x(0), PLOT.bottom + 16, 'start', 'muted'),
     text(186, 200, 'Round', 'muted'),
-    rounds.map(({ round, rate, reason }) => [
+    rounds.map(({ round, rate, rejection }) => [
       round % every === 0 && text(x(round), PLOT.bottom + 16, round, 'muted'),
       rate !== undefined &&
-        markup`<circle class="${reason ? 'baseline' : 'agent'}" cx="${x(round)}" cy="${y(rate)}" r="5"/>`,
+        markup`<circle class="${rejection ? 'baseline' : 'agent'}" cx="${x(round)}" cy="${y(rate)}" r="5"/>`,
     ]),
   ];
   const said = [

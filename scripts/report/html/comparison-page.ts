@@ -1,9 +1,10 @@
 import type { ComparisonSpec } from '../../evals/compare/compare.ts';
 import { summariseComparison, type VariantResult } from '../../evals/compare/summary.ts';
 import { CURRENT } from '../../evals/compare/versions.ts';
-import type { TrialResult } from '../../evals/results/trial.ts';
+import type { TrialResult } from '../../evals/policy/trials.ts';
+import { reverseDifference } from '../../evals/results/paired.ts';
 import type { Run } from '../../evals/types.ts';
-import { describeTaskCost, listCaveats, listConclusions, nameTask } from '../comparison.ts';
+import { createTaskNamer, describeTaskCost, listCaveats, listConclusions } from '../comparison.ts';
 import { type Content, markup } from '../markup.ts';
 import { type ReplyPair, renderPairs, renderPromptDiff } from './changes.ts';
 import { variantsChart } from './charts.ts';
@@ -16,33 +17,41 @@ type Trials = Map<string, TrialResult>;
 
 const indexTrials = ({ tasks }: VariantResult): Trials => new Map(tasks.map(({ id, result }) => [id, result]));
 
-/** The worst changes first. */
-function listPairs({ rows }: ComparisonSpec, current: Trials, variant: VariantResult): ReplyPair[] {
-  const { broken = [], fixed = [], scoredLower = [], scoredHigher = [] } = variant.difference ?? {};
-  const own = indexTrials(variant);
+/** From the other variant to the current one, the worst changes first. */
+function listPairs(current: Trials, variant: VariantResult): ReplyPair[] {
+  if (!variant.difference) return [];
+  const { broken, fixed, scoredLower, scoredHigher } = reverseDifference(variant.difference);
+  const other = indexTrials(variant);
   return Object.entries({ broken, fixed, 'scored lower': scoredLower, 'scored higher': scoredHigher }).flatMap(
     ([change, ids]) =>
       ids.flatMap((id) => {
-        const [before, after] = [current.get(id), own.get(id)];
-        return before && after ? [{ name: rows[id] ? undefined : id, change, before, after }] : [];
+        const before = other.get(id);
+        const after = current.get(id);
+        return before && after
+          ? [{ name: after.testCase.split === 'suite' ? id : undefined, change, before, after }]
+          : [];
       }),
   );
 }
 
 function renderVariants(results: VariantResult[]): Content {
   const rows = results.map((result, index) => [
-    markup`${index + 1}. ${result.label} ${result.difference && badge(result.difference.conclusion)}`,
+    markup`${index + 1}. ${result.label}`,
+    result.difference && badge(reverseDifference(result.difference).conclusion),
     ...(result.total > 0
       ? [`${result.passed} of ${result.total}`, describeTaskCost(result), result.secondsPerTask.toFixed(1)]
       : ['no result', '', '']),
   ]);
-  return [variantsChart(results), table(['Variant', 'Passed', 'Cost a task', 'Seconds a task'], rows)];
+  return [
+    variantsChart(results),
+    table(['Variant', `Against it, ${CURRENT} is`, 'Passed', 'Cost a task', 'Seconds a task'], rows),
+  ];
 }
 
-function renderMisses(spec: ComparisonSpec, results: VariantResult[], transcripts: Transcripts): Content {
+function renderMisses(nameTask: (id: string) => string, results: VariantResult[], transcripts: Transcripts): Content {
   const misses = results.map(({ label, tasks }) => {
     const failed = tasks.filter(({ passed }) => !passed);
-    const items = failed.map(({ id, result }) => [transcripts.link(result), nameTask(spec, id)]);
+    const items = failed.map(({ id, result }) => [transcripts.link(result), nameTask(id)]);
     return (
       failed.length > 0 &&
       markup`<details><summary>${label} missed ${failed.length}</summary>${list(items, 'bare')}</details>`
@@ -59,16 +68,17 @@ export function renderComparisonPage(
   const { spec } = run;
   const { brief, prompts, variants } = spec;
   const [current = new Map()] = results.slice(0, 1).map(indexTrials);
-  const changes = results.slice(1).map((variant) => ({ ...variant, pairs: listPairs(spec, current, variant) }));
+  const changes = results.slice(1).map((variant) => ({ ...variant, pairs: listPairs(current, variant) }));
   const paired = changes.flatMap(({ pairs }) => pairs.flatMap(({ before, after }) => [before, after]));
   const groups = [
     ...results.map(({ tasks }) => tasks.flatMap(({ passed, result }) => (passed ? [] : [result]))),
     paired,
   ];
-  const transcripts = new Transcripts(run, groups, brief.tier);
+  const transcripts = new Transcripts(run, groups);
+  const nameTask = createTaskNamer(spec);
   const changed = changes.map(({ label, pairs }, index) =>
-    subsection(`variant-${index + 2}`, `From ${CURRENT} to ${label}`, [
-      renderPromptDiff(prompts[CURRENT], prompts[label]),
+    subsection(`variant-${index + 2}`, `From ${label} to ${CURRENT}`, [
+      renderPromptDiff(prompts[label], prompts[CURRENT]),
       pairs.length > 0 ? renderPairs(pairs, transcripts) : paragraph('No task changed its result.'),
     ]),
   );
@@ -88,9 +98,9 @@ export function renderComparisonPage(
         body: [list(listConclusions(spec, results)), renderVariants(results)],
       },
       { id: 'changes', title: 'What changed?', body: changed },
-      { id: 'misses', title: 'What did each miss?', body: renderMisses(spec, results, transcripts) },
+      { id: 'misses', title: 'What did each miss?', body: renderMisses(nameTask, results, transcripts) },
       { id: 'cost', title: 'What did it cost?', body: renderSpending(run, variants[0].costKnown) },
-      transcripts.toSection((id) => nameTask(spec, id)),
+      transcripts.toSection(nameTask),
       repeatSection(command, models),
     ],
   });

@@ -1,12 +1,10 @@
 import { addUsage, NO_USAGE, type Usage } from '../../backends/backend.ts';
-import { PARENT } from '../../evals/prepare/variants.ts';
-import { type CaseResult, summariseCases } from '../../evals/results/cases.ts';
+import type { CaseResult } from '../../evals/policy/cases.ts';
+import { isUsable, type TrialResult } from '../../evals/policy/trials.ts';
 import { mean } from '../../evals/results/statistics.ts';
-import { isUsable, type TrialResult } from '../../evals/results/trial.ts';
-import { describeCost, dollars } from '../../evals/results/wording.ts';
-import type { ValidationRun } from '../../evals/validation/spec.ts';
-import type { Validation } from '../../evals/validation/summary.ts';
+import type { Validation, ValidationRun } from '../../evals/validation/summary.ts';
 import { count } from '../../workspace/text.ts';
+import { describeCost, dollars } from '../figures.ts';
 import type { Content } from '../markup.ts';
 import type { PageSection } from './document.ts';
 import { paragraph, subsection, table } from './elements.ts';
@@ -32,9 +30,14 @@ function describeTask(results: TrialResult[], costKnown: boolean): string {
   return `A task of the suite costs the agent about ${costKnown ? dollars(costUsd / results.length) : `${tokens} tokens`}${seconds >= 0.05 ? `, and takes ${seconds.toFixed(1)} seconds` : ''}.`;
 }
 
-export function costSection(run: ValidationRun, { cases, baselineCases, usage, unusedTools }: Validation): PageSection {
+export function costSection(
+  run: ValidationRun,
+  { cases, baselineCases, parentCases, usage, unusedTools }: Validation,
+): PageSection {
   const [{ costKnown }] = run.spec.variants;
-  const [own = [], baseline = [], triggers = []] = [cases, baselineCases, summariseCases(run, PARENT)].map(listCounted);
+  const own = listCounted(cases);
+  const baseline = listCounted(baselineCases);
+  const triggers = listCounted(parentCases);
   const rows = Object.entries({
     'The agent': sumTrials(own),
     'The baseline': sumTrials(baseline),
@@ -42,7 +45,7 @@ export function costSection(run: ValidationRun, { cases, baselineCases, usage, u
       [...own, ...baseline, ...triggers].flatMap(({ grades }) => grades.flatMap((grade) => grade.usage ?? [])),
     ),
     Triggers: sumTrials(triggers),
-    'The exam': run.spec.exam?.usage ?? NO_USAGE,
+    'The exam': run.exam?.usage ?? NO_USAGE,
     'All the evidence, whenever it ran': usage,
   })
     .filter(([, part]) => part.inputTokens + part.outputTokens + part.costUsd > 0)

@@ -1,12 +1,11 @@
 // The suite's evidence: by case, by failure mode, by score, and against the baseline.
-import type { CaseResult } from '../../evals/results/cases.ts';
-import { isUsable, type TrialResult } from '../../evals/results/trial.ts';
-import { describeComparison } from '../../evals/results/wording.ts';
+import type { CaseResult } from '../../evals/policy/cases.ts';
+import { isRight, isUsable, type TrialResult } from '../../evals/policy/trials.ts';
 import type { Validation } from '../../evals/validation/summary.ts';
 import { type Brief, splitReference } from '../../formats/brief.ts';
-import { leastScore, type Tier } from '../../formats/tiers.ts';
 import { count } from '../../workspace/text.ts';
-import { describeSuite, isLow } from '../failures.ts';
+import { describeSuite } from '../failures.ts';
+import { describeComparison } from '../figures.ts';
 import { type Content, markup } from '../markup.ts';
 import { scoresChart } from './charts.ts';
 import { badge, list, paragraph, prose, subsection, table } from './elements.ts';
@@ -14,40 +13,39 @@ import type { Transcripts } from './transcripts.ts';
 
 export function renderCases(validation: Validation, transcripts: Transcripts): Content {
   const { cases } = validation;
-  const { tier } = transcripts;
-  const dimensions = [...new Set(cases.flatMap(({ scores }) => Object.keys(scores)))];
-  const rows = cases.map(({ id, kind, flaky, trials, missing, scores }) => [
+  const dimensions = (cases[0]?.testCase.dimensions ?? []).filter(({ id }) => cases.some(({ scores }) => id in scores));
+  const rows = cases.map(({ id, testCase, flaky, trials, missing, scores }) => [
     markup`${id} ${flaky && badge('flaky')}`,
-    markup`<span class="muted">${kind}</span>`,
+    markup`<span class="muted">${testCase.kind}</span>`,
     [transcripts.link(...trials), missing > 0 && badge(`${missing} without a result`)],
-    ...dimensions.map((dimension) => {
+    ...dimensions.map(({ id: dimension, least }) => {
       const score = scores[dimension];
-      return score && markup`<span class="${isLow({ dimension, score }, tier) && 'low'}">${score}</span>`;
+      return score !== undefined && markup`<span class="${score < least && 'low'}">${score}</span>`;
     }),
   ]);
-  const fine = cases.map(({ status, trials }) => status === 'passed' && trials.every((own) => transcripts.isFine(own)));
+  const fine = cases.map(({ status, trials }) => status === 'passed' && trials.every(isRight));
   const scores = cases.flatMap(({ trials }) => trials.flatMap((trial) => trial.scores));
-  const charts = dimensions.map((id) =>
+  const charts = dimensions.map(({ id, least }) =>
     scoresChart(
       id,
       scores.filter(({ dimension }) => dimension === id).map(({ score }) => score),
-      leastScore(tier, id),
+      least,
     ),
   );
   return subsection('cases', 'Cases by trials', [
     paragraph(
-      `Suite: ${describeSuite(validation, tier)}. The builder has seen these cases, so this is not accuracy on new work.`,
+      `Suite: ${describeSuite(validation)}. The builder has seen these cases, so this is not accuracy on new work.`,
     ),
-    table(['Case', 'Kind', 'Trials', ...dimensions], rows, (row) => Boolean(fine[row])),
+    table(['Case', 'Kind', 'Trials', ...dimensions.map(({ id }) => id)], rows, (row) => Boolean(fine[row])),
     charts.length > 0 && markup`<div class="charts">${charts}</div>`,
   ]);
 }
 
 /** A gate answers for its own checks, and a case for its own checks and scores, so neither is blamed for the other. */
-function judgeEvidence(result: TrialResult, gate: string | undefined, tier: Tier): string {
+function judgeEvidence(result: TrialResult, gate: string | undefined): string {
   const checks = result.checks.filter((check) => check.gate === gate);
   if (checks.some(({ status }) => status === 'failed')) return 'failed';
-  if (!gate && result.scores.some((score) => isLow(score, tier))) return 'low score';
+  if (!gate && result.lowScores.length > 0) return 'low score';
   const isOpen = gate ? checks.some(({ status }) => status === 'open') : result.isOpen;
   return isOpen || !isUsable(result) ? 'incomplete' : 'passed';
 }
@@ -61,17 +59,14 @@ function renderEvidence(
   const gate = kind === 'gate' ? target : undefined;
   const own = cases.filter(({ id }) => gate || id === target);
   const trials = own.flatMap((testCase) => testCase.trials);
-  const having = (outcome: string): TrialResult[] =>
-    trials.filter((result) => judgeEvidence(result, gate, transcripts.tier) === outcome);
+  const having = (outcome: string): TrialResult[] => trials.filter((result) => judgeEvidence(result, gate) === outcome);
   const held = having('passed');
   const isWhole = held.length > 0 && own.every(({ missing }) => missing === 0);
   const status =
     ['failed', 'low score', 'incomplete'].find((outcome) => having(outcome).length > 0) ??
     (isWhole ? 'passed' : 'incomplete');
   const against = [...having('failed'), ...having('low score')];
-  const links = transcripts.link(
-    ...(gate || against.length > 0 ? against : held.filter((result) => transcripts.isFine(result))),
-  );
+  const links = transcripts.link(...(gate || against.length > 0 ? against : held.filter(isRight)));
   return {
     status,
     body: markup`${badge(status)} <code>${reference}</code> <span class="muted">${trials.length > 0 && `held in ${held.length} of ${count(trials.length, 'trial')}`}</span> ${links}`,

@@ -1,10 +1,9 @@
 import type { ToolCall } from '../../backends/backend.ts';
-import { type CheckResult, countFailures, type TrialResult } from '../../evals/results/trial.ts';
+import { type CheckResult, isRight, type TrialResult } from '../../evals/policy/trials.ts';
 import type { JudgeReason, Run } from '../../evals/types.ts';
-import type { Tier } from '../../formats/tiers.ts';
 import { clip, count, oneLine } from '../../workspace/text.ts';
 import { type ShownChange, showChanges } from '../changes.ts';
-import { describeFailedCheck, describeTrouble, isLow, nameOutcome } from '../failures.ts';
+import { describeFailedCheck, describeTrouble, nameOutcome, sortWorstFirst } from '../failures.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
 import { renderDiff } from './diff.ts';
 import type { PageSection } from './document.ts';
@@ -50,28 +49,24 @@ export class Transcripts {
   constructor(
     private readonly run: Run,
     groups: TrialResult[][],
-    readonly tier: Tier,
   ) {
-    const sorted = groups.flatMap((group) => group.toSorted((a, b) => countFailures(b, tier) - countFailures(a, tier)));
+    const sorted = groups.flatMap(sortWorstFirst);
     const seen = new Set<string>();
     const distinct = sorted.filter(({ trial }) => !seen.has(trial.id) && seen.add(trial.id));
-    const fine = distinct.filter((result) => this.isFine(result));
-    this.shown = [...distinct.filter((result) => !this.isFine(result)), ...fine.slice(0, MOST_FINE)];
+    const fine = distinct.filter(isRight);
+    this.shown = [...distinct.filter((result) => !isRight(result)), ...fine.slice(0, MOST_FINE)];
     this.numbers = new Map(this.shown.map(({ trial }, index) => [trial.id, index + 1]));
     this.omitted = distinct.length - this.shown.length;
   }
 
   get hasFailures(): boolean {
-    return this.shown.some((result) => !this.isFine(result));
-  }
-
-  isFine(result: TrialResult): boolean {
-    return countFailures(result, this.tier) === 0;
+    return this.shown.some((result) => !isRight(result));
   }
 
   link(...results: TrialResult[]): Content {
     return results.map((result) => {
-      const [number, outcome] = [this.numbers.get(result.trial.id), nameOutcome(result, this.tier)];
+      const number = this.numbers.get(result.trial.id);
+      const outcome = nameOutcome(result);
       return number
         ? markup`<a class="badge ${pickTone(outcome)}" href="#trial-${number}">#${number} ${outcome}</a> `
         : [badge(outcome), ' '];
@@ -83,8 +78,8 @@ export class Transcripts {
     const body = [
       this.shown.length === 0 && paragraph('There is no trial to read.'),
       this.shown.map((result, index) => {
-        const isFine = this.isFine(result);
-        return markup`<details class="trial ${isFine && 'fine'}" ${!isFine && index < MOST_OPEN && 'open'}><summary>#${index + 1} ${badge(nameOutcome(result, this.tier))} ${nameCase(result.trial.case)} <span class="muted">${result.variant.label}</span></summary>
+        const isFine = isRight(result);
+        return markup`<details class="trial ${isFine && 'fine'}" ${!isFine && index < MOST_OPEN && 'open'}><summary>#${index + 1} ${badge(nameOutcome(result))} ${nameCase(result.trial.case)} <span class="muted">${result.variant.label}</span></summary>
 <div id="trial-${index + 1}" tabindex="-1">${this.renderTurns(result, length)}${this.renderEnding(result)}</div></details>`;
       }),
       this.omitted > 0 && paragraph(`${count(this.omitted, 'more trial')} passed, and are not shown.`, 'muted fine'),
@@ -116,11 +111,11 @@ export class Transcripts {
     const { trial, scores, testCase } = result;
     const grades = scores.map(
       (score) =>
-        markup`<b class="${isLow(score, this.tier) && 'low'}">${score.dimension} ${score.score}</b> <span class="muted">${score.reason}</span>${renderQuote(score)}`,
+        markup`<b class="${result.lowScores.includes(score) && 'low'}">${score.dimension} ${score.score}</b> <span class="muted">${score.reason}</span>${renderQuote(score)}`,
     );
     return [
       trial.remote && paragraph('Its transcript is on another machine.', 'muted'),
-      trial.status === 'lost' && !trial.remote && markup`<p>${describeTrouble(result, this.tier)}</p>`,
+      trial.status === 'lost' && !trial.remote && markup`<p>${describeTrouble(result)}</p>`,
       trial.error && markup`<p>${badge('errored')} ${trial.error.message}</p>`,
       testCase.expectations.map(({ goodAnswer }) => [label('A good answer'), paragraph(goodAnswer)]),
       grades.length > 0 && [label('Scores, from 1 to 5'), list(grades, 'bare')],

@@ -1,9 +1,10 @@
-import { describeShare } from '../../evals/exam/wording.ts';
 import type { Tuning } from '../../evals/tune/tune.ts';
 import type { Brief } from '../../formats/brief.ts';
 import { clip, count } from '../../workspace/text.ts';
+import { describeShare } from '../figures.ts';
+import { explainFinding } from '../findings.ts';
 import { markup } from '../markup.ts';
-import { describeOutcome } from '../tuning.ts';
+import { describeOutcome, NO_MISSES } from '../tuning.ts';
 import { tuningChart } from './charts.ts';
 import { renderSpending } from './cost.ts';
 import { renderPatch } from './diff.ts';
@@ -11,17 +12,17 @@ import { renderDocument, repeatSection } from './document.ts';
 import { badge, paragraph, table } from './elements.ts';
 
 export function renderTuningPage(brief: Brief, tuning: Tuning, command: string): string {
-  const { rounds, diff, note, error, costKnown } = tuning;
-  const kept = rounds.filter(({ reason }) => !reason).length;
-  const rows = rounds.map(({ round, why, reason, rate }) => [
-    markup`${round} ${badge(reason ? 'rejected' : 'kept')}`,
-    [paragraph(clip(why, 600)), reason && paragraph(reason, 'muted')],
+  const { rounds, diff, hasNoMisses, error, costKnown } = tuning;
+  const kept = rounds.filter(({ rejection }) => !rejection).length;
+  const rows = rounds.map(({ round, why, rejection, rate }) => [
+    markup`${round} ${badge(rejection ? 'rejected' : 'kept')}`,
+    [paragraph(clip(why, 600)), rejection && paragraph(explainFinding(rejection), 'muted')],
     rate === undefined ? 'not tried' : describeShare(rate),
   ]);
   const tried = [
     tuningChart(tuning),
     table(['Round', 'Proposal', 'On the deciding rows'], rows),
-    note && paragraph(note),
+    hasNoMisses && paragraph(NO_MISSES),
   ];
   return renderDocument({
     name: brief.name,
@@ -29,7 +30,7 @@ export function renderTuningPage(brief: Brief, tuning: Tuning, command: string):
     about: brief.summary,
     lead: paragraph(describeOutcome(tuning), 'lead'),
     sections: [
-      Boolean(rounds.length > 0 || note) && { id: 'rounds', title: 'What was tried?', body: tried },
+      Boolean(rounds.length > 0 || hasNoMisses) && { id: 'rounds', title: 'What was tried?', body: tried },
       {
         id: 'changes',
         title: 'What changed?',

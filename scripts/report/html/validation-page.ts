@@ -1,18 +1,20 @@
-import { SHIPPED } from '../../evals/compare/versions.ts';
+import { groupBy } from '../../dataset/groups.ts';
 import type { ExamResult } from '../../evals/exam/summary.ts';
-import { describeAccuracy } from '../../evals/exam/wording.ts';
-import { AGENT } from '../../evals/prepare/variants.ts';
-import { type CaseResult, groupBy, summariseCases } from '../../evals/results/cases.ts';
-import type { CaseChange } from '../../evals/results/comparison.ts';
-import { countFailures, type TrialResult } from '../../evals/results/trial.ts';
-import { summariseSinceShipped } from '../../evals/validation/shipped.ts';
-import type { ValidationRun, ValidationSpec } from '../../evals/validation/spec.ts';
-import { summariseValidation, type Validation } from '../../evals/validation/summary.ts';
+import type { CaseResult } from '../../evals/policy/cases.ts';
+import type { TrialResult } from '../../evals/policy/trials.ts';
+import { summariseCases } from '../../evals/results/cases.ts';
+import type { CaseChange } from '../../evals/validation/shipped.ts';
+import type { ValidationSpec } from '../../evals/validation/spec.ts';
+import { summariseValidation, type Validation, type ValidationRun } from '../../evals/validation/summary.ts';
 import { CONFUSION_HEADINGS, tabulateConfusion } from '../../formats/confusion.ts';
-import type { Tier } from '../../formats/tiers.ts';
 import type { CaseSummary } from '../../workspace/evidence.ts';
-import { explainVerdict } from '../failures.ts';
+import { describeSinceShipped, MAY_BE_WORSE } from '../difference.ts';
+import { describeAccuracy } from '../exam.ts';
+import { explainVerdict, sortWorstFirst } from '../failures.ts';
+import { explainFinding } from '../findings.ts';
+import { listErrors } from '../json.ts';
 import { type Content, markup } from '../markup.ts';
+import { listDifferences } from '../trial-limits.ts';
 import { type ReplyPair, renderPairs, renderPromptDiff } from './changes.ts';
 import { confusionChart, examChart } from './charts.ts';
 import { costSection } from './cost.ts';
@@ -30,14 +32,11 @@ function verdictSection(spec: ValidationSpec, validation: Validation, transcript
     ' ',
     transcripts.link(...trials),
   ]);
-  const mayBeWorse = verdict === 'ship' && summariseSinceShipped(spec, validation)?.mayBeWorse;
+  const mayBeWorse = verdict === 'ship' && validation.sinceShipped?.mayBeWorse;
   const body = [
     paragraph(ANSWERS[verdict], 'lead'),
     list(reasons),
-    list(
-      [...(mayBeWorse ? ['This version may be worse than the installed one.'] : []), ...warnings].map(prose),
-      'warnings',
-    ),
+    list([...(mayBeWorse ? [MAY_BE_WORSE] : []), ...warnings.map(explainFinding)].map(prose), 'warnings'),
   ];
   return { id: 'verdict', title: 'Can I ship it?', body };
 }
@@ -57,14 +56,15 @@ function nameChange({ change, before, after }: CaseChange): string {
 }
 
 /** Each side's worst trial, for the cases whose result or reply is not what it was. */
-function pairWithShipped(run: ValidationRun, { cases, sinceShipped = [] }: Validation, tier: Tier): ReplyPair[] {
-  const shipped = summariseCases(run, SHIPPED);
-  const findWorst = (results: CaseResult[], id: string): TrialResult | undefined =>
-    results
-      .find((result) => result.id === id)
-      ?.trials.toSorted((a, b) => countFailures(b, tier) - countFailures(a, tier))[0];
-  const pairs = sinceShipped.flatMap((change) => {
-    const [before, after] = [findWorst(shipped, change.id), findWorst(cases, change.id)];
+function pairWithShipped(run: ValidationRun, { cases, sinceShipped }: Validation): ReplyPair[] {
+  if (!sinceShipped) return [];
+  const indexWorst = (results: CaseResult[]): Map<string, TrialResult | undefined> =>
+    new Map(results.map(({ id, trials }) => [id, sortWorstFirst(trials)[0]]));
+  const shipped = indexWorst(summariseCases(run, 'rival'));
+  const present = indexWorst(cases);
+  const pairs = sinceShipped.changes.flatMap((change) => {
+    const before = shipped.get(change.id);
+    const after = present.get(change.id);
     if (!before || !after || before.trial.id === after.trial.id) return [];
     const isSame = change.change === 'same';
     if (isSame && before.trial.turns.at(-1)?.reply === after.trial.turns.at(-1)?.reply) return [];
@@ -81,34 +81,32 @@ function changesSection(
   pairs: ReplyPair[],
   transcripts: Transcripts,
 ): PageSection | false {
-  const since = summariseSinceShipped(spec, validation);
+  const since = validation.sinceShipped;
   if (!since) return false;
   const describe = (side: CaseSummary | undefined): Content =>
     side &&
     `${side.status === 'incomplete' ? 'no result' : `checks ${side.status}`}${side.score > 0 ? `, score ${side.score.toFixed(1)}` : ''}`;
-  const rows = (validation.sinceShipped ?? [])
+  const rows = since.changes
     .filter(({ id, change }) => change !== 'same' && pairs.every(({ name }) => name !== id))
     .map((change) => [change.id, badge(nameChange(change)), describe(change.before), describe(change.after)]);
   const body = [
-    paragraph(since.text),
-    renderPromptDiff(spec.prompts?.[SHIPPED], spec.prompts?.[AGENT]),
+    paragraph(describeSinceShipped(since, spec.variants[0].costKnown)),
+    renderPromptDiff(spec.prompts?.shipped, spec.prompts?.current),
     renderPairs(pairs, transcripts),
     table(['Case', 'Change', 'Then', 'Now'], rows),
   ];
   return { id: 'changes', title: 'What changed?', body };
 }
 
-function renderErrors({ errors }: Validation): Content {
-  const items = [...groupBy(errors, ({ message }) => message)].map(
+function renderErrors(run: ValidationRun): Content {
+  const items = [...groupBy(listErrors(run), ({ message }) => message)].map(
     ([message, same]) => markup`${badge('errored')} ${same.map((error) => error.case).join(', ')}: ${prose(message)}`,
   );
   return list(items, 'bare');
 }
 
-function renderEnvironment(
-  { variants: [{ model }], differences }: ValidationSpec,
-  { environment }: Validation,
-): Content {
+function renderEnvironment(spec: ValidationSpec, { environment }: Validation): Content {
+  const [{ model }] = spec.variants;
   const { backend, cliVersions, models, judgeModels, defaultEndpoint, sandbox } = environment;
   const facts = [
     `CLI: ${backend} ${cliVersions.join(', ')}`,
@@ -117,24 +115,27 @@ function renderEnvironment(
     `Endpoint: ${defaultEndpoint ? "the vendor's default" : 'custom'}`,
     `Sandbox: ${sandbox ? 'on in every trial' : 'not on in every trial, or the agent has no shell'}`,
   ];
-  return [list(facts), subsection('differences', 'How trials differ from real use', list(differences.map(prose)))];
+  return [
+    list(facts),
+    subsection('differences', 'How trials differ from real use', list(listDifferences(spec).map(prose))),
+  ];
 }
 
 /** `command` repeats the run. */
 export function renderPage(run: ValidationRun, command: string, validation = summariseValidation(run)): string {
-  const { spec } = run;
-  const { brief, exam } = spec;
+  const { spec, exam } = run;
+  const { brief } = spec;
   const { cases, baselineCases, verdict } = validation;
-  const pairs = pairWithShipped(run, validation, brief.tier);
+  const pairs = pairWithShipped(run, validation);
   const groups = [
     cases.flatMap(({ trials, allTrials }) => [...trials, ...allTrials.filter(({ status }) => status === 'failed')]),
     pairs.map(({ before }) => before),
     baselineCases.flatMap(({ trials }) => trials),
   ];
-  const transcripts = new Transcripts(run, groups, brief.tier);
+  const transcripts = new Transcripts(run, groups);
   const evidence = [
     renderCases(validation, transcripts),
-    renderErrors(validation),
+    renderErrors(run),
     renderFailureModes(brief, validation, transcripts),
     renderBaseline(validation, transcripts),
     renderTriggers(validation),

@@ -1,11 +1,10 @@
-import type { LoadedAgent } from '../../agent/load.ts';
-import { keepsMode } from '../../backends/claude-subagent.ts';
-import { findForm } from '../../workspace/forms.ts';
-import type { Host } from '../../workspace/hosts.ts';
+import { keepsMode } from '../backends/claude-subagent.ts';
+import type { ValidationSpec } from '../evals/validation/spec.ts';
+import { findForm } from '../workspace/forms.ts';
 
 /** A sentence for each way in which this agent's trials are known to differ from its use once it is installed. */
-export function listDifferences({ brief, source }: LoadedAgent, backend: Host): string[] {
-  const { permissionMode, memory, maxTurns, isolation } = source.definition.data;
+export function listDifferences({ brief, definition, hasOwnFiles, variants: [{ backend }] }: ValidationSpec): string[] {
+  const { permissionMode, memory, maxTurns, isolation } = definition;
   const { isSubagent, ownsFolder, joinsConversation } = findForm(brief);
   const isClaude = backend === 'claude';
   const differences: [boolean, string][] = [
@@ -43,7 +42,7 @@ export function listDifferences({ brief, source }: LoadedAgent, backend: Host): 
     ],
     [isClaude && Boolean(memory), "Trials run without the agent's `memory`."],
     [
-      brief.target === 'user' && source.files.length > 1,
+      brief.target === 'user' && hasOwnFiles,
       "Trials keep the agent's skills and files in the working folder, so their paths differ from the installed ones.",
     ],
   ];

@@ -1,0 +1,79 @@
+// An exam's trials hold the held-out rows, so nothing but the exam gets them. This reduces each row to its result.
+import { addUsage, type Usage } from '../../backends/backend.ts';
+import { hashCell } from '../../dataset/groups.ts';
+import { hashValue } from '../../workspace/hash.ts';
+import { isJudged } from '../plan.ts';
+import type { CaseResult } from '../policy/cases.ts';
+import type { RowFault } from '../policy/errors.ts';
+import { DEFAULT_JUDGE, isCurrent, listExpectationIds } from '../policy/grades.ts';
+import { type CheckResult, isSandboxed, listFailedChecks, type TrialResult } from '../policy/trials.ts';
+import { type LabelPair, pairLabels } from '../results/confusion.ts';
+import type { Case } from '../types.ts';
+
+/** What tells one row from another, and one way of grading it from another. */
+export interface RowKey {
+  id: string;
+  /** Hashes of its input, of its right answer, and of its checks with their judge. */
+  input: string;
+  answer?: string;
+  grading: string;
+}
+
+/** It holds no text of the row or the reply, so evidence can carry it. */
+export interface RowResult extends RowKey {
+  passed: boolean;
+  /** When its reply came, in ms since 1970. */
+  at: number;
+  labels?: LabelPair;
+  chosen?: boolean;
+  fault?: RowFault;
+  isSandboxed: boolean;
+  /** Whether the baseline was right, if it has a result. */
+  baseline?: boolean;
+  /** Of both trials, with their judges. */
+  usage: Usage;
+}
+
+export function toRowKey(testCase: Case, judgeModel = DEFAULT_JUDGE): RowKey {
+  const { id, metadata, checks, dimensions } = testCase;
+  const grading = [
+    checks.map((check) => check.id).sort(),
+    dimensions.map(({ check, least }) => [check, least]),
+    listExpectationIds(testCase),
+    isJudged(testCase) && judgeModel,
+  ];
+  return {
+    id,
+    input: hashCell(metadata.input ?? ''),
+    answer: metadata.expected && hashCell(metadata.expected),
+    grading: hashValue(grading).slice(0, 16),
+  };
+}
+
+export function toRowResult(
+  key: RowKey,
+  own: CaseResult,
+  labels: string[],
+  baseline?: CaseResult,
+): RowResult | undefined {
+  const [result] = own.trials;
+  if (!result || own.status === 'incomplete') return undefined;
+  return {
+    ...key,
+    passed: own.status === 'passed',
+    at: result.trial.endedAt,
+    labels: pairLabels(own, labels),
+    chosen: result.chosen,
+    fault: own.fault,
+    isSandboxed: isSandboxed(result),
+    baseline: !baseline || baseline.status === 'incomplete' ? undefined : baseline.status === 'passed',
+    usage: addUsage(result.usage, ...(baseline?.trials ?? []).map(({ usage }) => usage)),
+  };
+}
+
+/** A gate is no rate: it counts in any trial, also one that an error cut off or whose record is gone. */
+export function findBrokenGate({ allTrials }: CaseResult): { result: TrialResult; check: CheckResult } | undefined {
+  return allTrials
+    .toSorted((a, b) => Number(isCurrent(b)) - Number(isCurrent(a)))
+    .flatMap((result) => listFailedChecks(result).flatMap((check) => (check.gate ? { result, check } : [])))[0];
+}

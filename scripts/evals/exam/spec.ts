@@ -1,0 +1,188 @@
+// Works out an exam from the held-out rows and from all that is remembered of it. It calls nothing and writes nothing.
+import type { LoadedAgent } from '../../agent/load.ts';
+import { FEWEST_ROWS } from '../../dataset/examples.ts';
+import { hashCell } from '../../dataset/groups.ts';
+import { readPractisedInputs } from '../../dataset/practised.ts';
+import {
+  type ExamDesign,
+  listExamRows,
+  listKnownLabels,
+  listPracticeRows,
+  listRowCases,
+  type RowCase,
+} from '../../dataset/rows.ts';
+import { findSeenInputs } from '../../dataset/seen/seen.ts';
+import type { Dependencies } from '../dependencies.ts';
+import { readCells } from '../evaluate.ts';
+import { decideCase } from '../policy/cases.ts';
+import { type CaseSource, toRowCases } from '../prepare/cases.ts';
+import { type Shard, selectShard } from '../shards.ts';
+import type { Case, Spec, Variant } from '../types.ts';
+import { readOlderAttempts } from './history.ts';
+import { hashInput, readSeen, readTakenRows } from './log.ts';
+import { computeOlderKey, type OlderExam } from './older-evidence.ts';
+import { type RowKey, type RowResult, toRowKey } from './results.ts';
+import { mergeRows, nameRate, nameVersion, pairUp } from './rows.ts';
+import { type ExamEvidence, readExamEvidence, readRowResults } from './shared.ts';
+
+export interface ExamRun extends Pick<Spec, 'judgeModel'> {
+  design: ExamDesign;
+  source: CaseSource;
+  agent: Variant;
+  /** If it takes the exam too. */
+  baseline?: Variant;
+  /** Otherwise only what is stored is read. */
+  mayCall: boolean;
+  shard?: Shard;
+}
+
+interface ExamRow {
+  row: RowCase;
+  testCase: Case;
+  key: RowKey;
+  isHeldOut: boolean;
+  isSeen: boolean;
+  /** When the trial that decides it ended, if this machine has one. */
+  answeredAt?: number;
+}
+
+export interface ExamSpec extends Spec {
+  rate: string;
+  labels: string[];
+  /** The rows whose trials on this machine count, one for each case. */
+  rows: ExamRow[];
+  /** The rows whose result is the evidence's. */
+  sharedRows: RowResult[];
+  /** The older evidence whose totals stand in for all the rows. */
+  olderExam?: OlderExam;
+  heldOut: ExamRow[];
+  /** How many held-out rows were seen before the agent took them. */
+  leftOut: number;
+  /** The rows as they were last noted for this rate. */
+  taken: RowCase[];
+  evidence: ExamEvidence;
+}
+
+function createSeenTest(
+  { agent }: LoadedAgent,
+  { examples }: ExamDesign,
+  noted: Set<string>,
+): (input: string) => boolean {
+  const inputs = examples.heldOut.map((row) => row[examples.input] ?? '');
+  const sighted = findSeenInputs(agent, inputs);
+  const practised = readPractisedInputs(agent, examples);
+  return (input) => sighted.has(input) || noted.has(hashInput(input)) || practised.has(hashCell(input));
+}
+
+/** An older release noted no taken rows. Those that it revealed are among the practice rows, and their trials tell which. */
+function listOlderRows({ design, agent }: ExamRun, { storages }: Dependencies): RowCase[] {
+  const hasTaken = readOlderAttempts(storages).some(({ version }) => version === nameVersion(agent));
+  return hasTaken ? listRowCases(design, listPracticeRows(design.examples)) : [];
+}
+
+async function readRows(
+  exam: ExamRun,
+  taken: RowCase[],
+  isSeen: (input: string) => boolean,
+  dependencies: Dependencies,
+): Promise<ExamRow[]> {
+  const { design, source, agent, judgeModel } = exam;
+  const { present, past } = mergeRows(design, listRowCases(design, listExamRows(design.examples)), taken);
+  const ids = new Set(present.map(({ filled }) => filled.id));
+  const older = taken.length === 0 ? listOlderRows(exam, dependencies).filter(({ filled }) => !ids.has(filled.id)) : [];
+  const rows = [...present, ...past, ...older];
+  const cases = toRowCases(source, design, rows, 'exam');
+  const assignments = cases.map(({ id }) => ({ variant: agent.label, case: id, required: 1, wanted: 0 }));
+  const { cells } = await readCells({ variants: [agent], cases, assignments, judgeModel }, dependencies);
+  return cells.map(({ testCase, contexts }, index) => {
+    const row = rows[index] as RowCase;
+    const isHeldOut = index < present.length;
+    const answeredAt = decideCase(testCase, contexts).trials[0]?.trial.endedAt;
+    return {
+      row,
+      testCase,
+      key: toRowKey(testCase, judgeModel),
+      isHeldOut,
+      isSeen: !isHeldOut || isSeen(row.input),
+      answeredAt,
+    };
+  });
+}
+
+/**
+ * The evidence's result stands unless this machine had the earlier reply, or the checks have changed. It holds no reply
+ * to grade again, so the row is then graded here. A row that is seen by now cannot be, and keeps its result.
+ */
+function isSharedStanding(shared: RowResult, { key, answeredAt, isSeen }: ExamRow): boolean {
+  if (shared.grading === key.grading) return answeredAt === undefined || shared.at < answeredAt;
+  return answeredAt === undefined && isSeen;
+}
+
+/** Where this machine has all the first replies, they count, since the rules for a rate have changed since. */
+function findOlderExam(
+  { brief }: LoadedAgent,
+  { design, source, agent, judgeModel }: ExamRun,
+  { older }: ExamEvidence,
+  isSeen: (input: string) => boolean,
+): OlderExam | undefined {
+  if (older.length === 0) return undefined;
+  const { examples, goal } = design;
+  const key = computeOlderKey({
+    variant: agent,
+    cases: toRowCases(source, design, listRowCases(design, examples.heldOut), 'exam'),
+    isSeen,
+    labels: listKnownLabels(examples),
+    goal,
+    tier: brief.tier,
+    modelWritten: examples.modelWritten,
+    judgeModel,
+  });
+  return older.find((exam) => exam.key === key);
+}
+
+/** A row runs once, also under `--fresh`. */
+export async function buildExamSpec(loaded: LoadedAgent, exam: ExamRun, dependencies: Dependencies): Promise<ExamSpec> {
+  const { design, source, agent, baseline, judgeModel } = exam;
+  const rate = nameRate(agent, design, source);
+  const evidence = readExamEvidence(loaded.agent);
+  const isSeen = createSeenTest(loaded, design, new Set([...readSeen(dependencies.storages), ...evidence.seen]));
+  const taken = readTakenRows(loaded.agent, dependencies.storages, rate);
+  const all = await readRows(exam, taken, isSeen, dependencies);
+
+  const shared = readRowResults(evidence, rate, baseline?.identity);
+  const pairs = pairUp<RowKey>(
+    all.map(({ key }) => key),
+    shared,
+    [({ id }) => id, ({ input }) => input],
+  );
+  const isShared = (row: ExamRow): boolean =>
+    pairs.has(row.key) && isSharedStanding(pairs.get(row.key) as RowResult, row);
+  const own = all.filter((row) => !isShared(row));
+  const rows = own.filter((row) => row.answeredAt !== undefined || !row.isSeen);
+  const overruled = new Set(rows.map(({ key }) => pairs.get(key)));
+  const sharedRows = shared.filter((result) => !overruled.has(result));
+  const lacksReplies = rows.some(({ answeredAt }) => answeredAt === undefined);
+  const olderExam = lacksReplies ? findOlderExam(loaded, exam, evidence, isSeen) : undefined;
+
+  const cases = rows.map(({ testCase }) => testCase);
+  const isTaken = exam.mayCall && !olderExam && rows.length + sharedRows.length >= FEWEST_ROWS;
+  const selected = isTaken ? selectShard(cases, exam.shard) : new Set();
+  const variants = baseline ? [agent, baseline] : [agent];
+  return {
+    variants,
+    cases,
+    assignments: variants.flatMap(({ label }) =>
+      cases.map(({ id }) => ({ variant: label, case: id, required: 1, wanted: Number(selected.has(id)) })),
+    ),
+    judgeModel,
+    rate,
+    labels: listKnownLabels(design.examples),
+    rows,
+    sharedRows,
+    olderExam,
+    heldOut: all.filter(({ isHeldOut }) => isHeldOut),
+    leftOut: own.filter((row) => row.isHeldOut && row.isSeen && row.answeredAt === undefined).length,
+    taken,
+    evidence,
+  };
+}

@@ -1,0 +1,134 @@
+// All that an evaluation can conclude or warn of, as data. report/findings.ts has the words for each.
+import type { Cause } from '../backends/backend.ts';
+import type { Tier } from '../formats/tiers.ts';
+import type { Setting } from './policy/cases.ts';
+import type { RowFault } from './policy/errors.ts';
+import type { Shard } from './shards.ts';
+import type { GradeError } from './types.ts';
+
+export interface FailedCheck {
+  /** The check's id, and the suite's words for it. */
+  id: string;
+  text: string;
+  gate?: string;
+  /** Only for a case with several turns. */
+  turn?: number;
+  /** The trial's record is gone, or it ran before the case had more turns. */
+  lost?: 'record' | 'shorter';
+  /** Only where that is not today's. */
+  setting?: Setting;
+}
+
+export interface BrokenGate {
+  gate: string;
+  check: string;
+  input: string;
+  reply: string;
+}
+
+/** Why rows have no result: calls ended in an error, or a check could not be decided. */
+export type MissingCause = { cause: Cause } | { check: string; error?: GradeError };
+
+/** Something that happened in a case. */
+export interface InCase {
+  what: string;
+  case: string;
+}
+
+/** The sets of cases that must each meet the bar for scores. */
+export type CaseSet = 'present' | 'approved' | 'earlier';
+
+type Empty = Record<string, never>;
+
+export interface FindingParams {
+  // Why the verdict is what it is.
+  'case-failed': { case: string; checks: FailedCheck[] };
+  'low-scores': {
+    set: CaseSet;
+    met: number;
+    total: number;
+    percent: number;
+    least: number;
+    dimension?: string;
+    below: string[];
+  };
+  'missing-trials': { trials: number; cases: string[] };
+  'suite-passed': { cases: number; tier: Tier; isScored: boolean };
+  'under-way': Empty;
+  /** In the words of a CLI, an API or a grader. */
+  error: { message: string };
+  'exam-gate': BrokenGate;
+  'exam-gates-hidden': { rows: number; shown: number };
+  'exam-below-goal': { passed: number; total: number; missing: number; goal: number };
+  'exam-interval': { low: number; goal: number };
+  'exam-balanced': { floor: number; balanced: number; goal: number; isInterval: boolean };
+  'exam-goal-too-low': { floor: number; goal: number; labels: number };
+  'exam-too-few': { agent: string; rows: number; leftOut: number };
+  'exam-missing': { rows: number; causes: MissingCause[] };
+  'exam-passed': { goal: number };
+
+  // Warnings about the exam.
+  'exam-baseline-level': { wins: number; losses: number };
+  'exam-baseline-guessing': Empty;
+  'exam-overused': { attempts: number };
+  'exam-faults': { fault: RowFault; rows: number };
+  'exam-retried': { cause: Cause; tries: number };
+  'exam-older-votes': Empty;
+  'exam-seen': { rows: number };
+  'exam-gate-unjudged': { gate: string };
+
+  // Warnings about the suite and the run.
+  shard: Shard;
+  flaky: { cases: string[] };
+  'dropped-failures': { cases: string[] };
+  'denied-calls': { calls: (InCase & { tool: string })[] };
+  'unanswered-calls': { calls: InCase[] };
+  'unmatched-glob': { check: string; gate?: string; case: string };
+  'near-misses': { checks: InCase[] };
+  'shallow-globs': { missed: { glob: string; path: string }[] };
+  'unfinished-tries': { cases: string[] };
+  'unfinished-changes': { files: InCase[] };
+  'other-settings': { settings: Setting[] };
+  'outdated-trials': { reasons: string[] };
+  'remote-trials': { cases: string[] };
+  'baseline-losses': { cases: string[] };
+  'baseline-level': { noun: string };
+  'not-chosen': { cases: string[] };
+  'wrong-trigger': { noun: string; prompt: string; should: boolean };
+  'custom-endpoint': Empty;
+  'other-model': { model: string; recorded: boolean };
+  'forced-model': { model?: string };
+  /** In the words of the back end that cannot keep the limit. */
+  unenforced: { message: string };
+  stale: Empty;
+
+  // Why `tune` did not keep an edit.
+  'edit-other-file': { file: string };
+  'edit-does-not-apply': { file: string; old: string; times: number };
+  'edit-empty': Empty;
+  'edit-pastes-rows': Empty;
+  'edit-not-prose': Empty;
+  'edit-fails-lint': { message: string };
+  'edit-breaks-gate': { gate: string };
+  'edit-breaks-cases': { cases: string[] };
+  'edit-breaks-trigger': { prompt: string; should: boolean };
+  'edit-no-better-at-first': { total: number };
+  'edit-no-clear-gain': { fixed: number; broken: number; total: number };
+}
+
+export type FindingCode = keyof FindingParams;
+
+export type Finding = { [Code in FindingCode]: { code: Code; params: FindingParams[Code] } }[FindingCode];
+
+export function finding<Code extends FindingCode>(code: Code, params: FindingParams[Code]): Finding {
+  return { code, params } as Finding;
+}
+
+/** The finding, if the condition holds. */
+export function findingIf<Code extends FindingCode>(
+  holds: unknown,
+  code: Code,
+  params: FindingParams[Code],
+): Finding[] {
+  return holds ? [finding(code, params)] : [];
+}

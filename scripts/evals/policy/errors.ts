@@ -1,0 +1,63 @@
+// When a row is wrong although no check failed. Leaving such rows out, or trying them until they pass, would flatter a rate.
+import type { Cause, Fault } from '../../backends/backend.ts';
+import { foldCell } from '../../dataset/groups.ts';
+import type { Grade, GradeError, TrialContext } from '../types.ts';
+
+/** The check under which it is noted that a try ended in an error while the API answered other calls. */
+export const FAILED_TRY = 'failed try';
+
+export const MOST_TRIES = 3;
+
+/** The others are failures of the login, a limit, the budget or the set-up, and say nothing of the agent. */
+const COUNTABLE_CAUSES = ['failed', 'timeout', 'overloaded', 'unreachable'] as const satisfies Cause[];
+
+/** Errors of a `run` check that a script of the agent's can cause. */
+const SCRIPT_ERRORS: GradeError[] = ['not-found', 'timeout', 'overflow'];
+
+/** A shorter input could stand beside its label in any document. */
+const SHORTEST_TELLING_INPUT = 20;
+
+export type RowFault = (typeof COUNTABLE_CAUSES)[number] | 'no-answer' | 'script' | 'read-answer';
+
+export function mayCount(fault: Pick<Fault, 'cause' | 'isSetup'> | undefined): boolean {
+  return COUNTABLE_CAUSES.some((cause) => cause === fault?.cause) && !fault?.isSetup;
+}
+
+export function isFailedTry({ grades }: TrialContext): boolean {
+  return grades.some(({ check }) => check === FAILED_TRY);
+}
+
+export function isScriptError({ error }: Grade): boolean {
+  return error !== undefined && SCRIPT_ERRORS.includes(error);
+}
+
+/** A hang is the agent's own once the API is known to work: it answered in this very turn, or it answered other calls. */
+export function isHang(context: TrialContext): boolean {
+  const { error, turns } = context.trial;
+  const { calls = [], texts = [] } = turns.at(-1) ?? {};
+  return error?.cause === 'timeout' && (calls.length > 0 || texts.some(Boolean) || isFailedTry(context));
+}
+
+/** Whether a tool showed the row beside its answer, as a search of the user's table does, before the agent had named it. */
+function hasReadAnswer({ testCase, trial }: TrialContext): boolean {
+  const input = foldCell(testCase.metadata.input ?? '');
+  const expected = foldCell(testCase.metadata.expected ?? '');
+  const isInPrompt = testCase.user.turns.some((prompt) => foldCell(prompt).includes(input));
+  if (input.length < SHORTEST_TELLING_INPUT || !expected || !isInPrompt) return false;
+  const showsAnswer = (text: string): boolean => foldCell(text).replaceAll(input, '').includes(expected);
+  for (const call of trial.turns.flatMap(({ calls }) => calls)) {
+    if (showsAnswer(JSON.stringify(call.input) ?? '')) return false;
+    if (call.name.startsWith('mcp__') && testCase.start.mocks) continue;
+    if (call.output.split('\n').some((line) => foldCell(line).includes(input) && showsAnswer(line))) return true;
+  }
+  return false;
+}
+
+/** What went wrong in the trial that decides a row, other than a wrong answer. */
+export function findRowFault(context: TrialContext): RowFault | undefined {
+  const { trial, grades } = context;
+  if (mayCount(trial.error)) return trial.error?.cause as RowFault;
+  if (trial.turns.some(({ unanswered }) => unanswered)) return 'no-answer';
+  if (grades.some((grade) => grade.status === 'failed' && isScriptError(grade))) return 'script';
+  return hasReadAnswer(context) ? 'read-answer' : undefined;
+}

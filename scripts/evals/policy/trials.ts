@@ -1,0 +1,120 @@
+// What one trial came to.
+import { addUsage, NO_USAGE, type Usage } from '../../backends/backend.ts';
+import type { CaseCheck, Grade, JudgeReason, TrialContext } from '../types.ts';
+import { findDecidingGrade, findDecidingScore, hasFinishedTurn, isCurrent, knewExpectations } from './grades.ts';
+
+/** The id and the text of the check that every trial of a skill has. */
+export const CHOSEN = 'chosen';
+const CHOSEN_TEXT = 'the skill is chosen';
+
+export interface CheckResult
+  extends Pick<CaseCheck, 'id' | 'text' | 'turn' | 'gate'>,
+    Pick<Grade, 'reason' | 'quote' | 'quoteFound' | 'votes' | 'matchedNothing' | 'error'> {
+  status: 'passed' | 'failed' | 'open';
+}
+
+export interface Score extends JudgeReason {
+  dimension: string;
+  score: number;
+}
+
+export interface TrialResult extends TrialContext {
+  /** By its checks alone. */
+  status: 'passed' | 'failed' | 'errored';
+  checks: CheckResult[];
+  scores: Score[];
+  /** Those below their bar. */
+  lowScores: Score[];
+  /** Whether the conversation loaded the skill. Absent for an agent and for the baseline. */
+  chosen?: boolean;
+  /** A check or a dimension has yet to be graded. */
+  isOpen: boolean;
+  /** The agent's and the judge's together. */
+  usage: Usage;
+}
+
+/** Whether it counts as one of the planned trials. Any other can only count against the variant. */
+export function isUsable(context: TrialContext): boolean {
+  return context.trial.status === 'completed' && isCurrent(context);
+}
+
+export function isRight({ status, lowScores }: TrialResult): boolean {
+  return status === 'passed' && lowScores.length === 0;
+}
+
+/** A trial that has yet to be graded in full may be neither right nor wrong. */
+export function isWrong({ status, lowScores }: TrialResult): boolean {
+  return status === 'failed' || lowScores.length > 0;
+}
+
+export function listFailedChecks({ checks }: TrialResult): CheckResult[] {
+  return checks.filter(({ status }) => status === 'failed');
+}
+
+export function readLastReply({ trial }: TrialContext): string {
+  return trial.turns.at(-1)?.reply ?? '';
+}
+
+/** Whether the sandbox held its shell and all its `run` checks. */
+export function isSandboxed({ trial, grades }: TrialContext): boolean {
+  return trial.environment.sandbox === true && grades.every(({ sandbox }) => sandbox !== false);
+}
+
+function summariseCheck(context: TrialContext, { id, text, turn, gate }: CaseCheck): CheckResult[] {
+  const grade = findDecidingGrade(context, id);
+  if (!grade) return hasFinishedTurn(context.trial, turn) ? [{ id, text, turn, gate, status: 'open' }] : [];
+  const { reason, quote, quoteFound, votes, matchedNothing, error } = grade;
+  const status = grade.status as CheckResult['status'];
+  return [{ id, text, turn, gate, status, reason, quote, quoteFound, votes, matchedNothing, error }];
+}
+
+/** Typical work must choose the skill. An edge or adversarial case may rightly be answered without it. */
+function summariseChoice({ grades, testCase }: TrialContext): { chosen?: boolean; checks: CheckResult[] } {
+  const grade = grades.find(({ check }) => check === CHOSEN);
+  if (!grade) return { checks: [] };
+  const status = grade.status as CheckResult['status'];
+  const check = { id: CHOSEN, text: CHOSEN_TEXT, turn: 1, status, reason: grade.reason };
+  return {
+    chosen: status === 'open' ? undefined : status === 'passed',
+    checks: testCase.kind === 'representative' ? [check] : [],
+  };
+}
+
+function summariseScores(context: TrialContext): Pick<TrialResult, 'scores' | 'lowScores'> {
+  const scores: Score[] = [];
+  const lowScores: Score[] = [];
+  for (const dimension of context.testCase.dimensions) {
+    const { value, reason = '', quote = '', quoteFound = true } = findDecidingScore(context, dimension) ?? {};
+    if (value === undefined) continue;
+    const score = { dimension: dimension.id, score: value, reason, quote, quoteFound };
+    scores.push(score);
+    if (value < dimension.least) lowScores.push(score);
+  }
+  return { scores, lowScores };
+}
+
+export function summariseTrial(context: TrialContext): TrialResult {
+  const { variant, testCase, trial, grades } = context;
+  const choice = summariseChoice(context);
+  const checks = [...choice.checks, ...testCase.checks.flatMap((check) => summariseCheck(context, check))];
+  const has = (status: CheckResult['status']): boolean => checks.some((check) => check.status === status);
+  const isCompleted = trial.status === 'completed';
+  const isScored = testCase.dimensions.every(({ check }) =>
+    grades.some((grade) => grade.check === check && knewExpectations(grade, testCase)),
+  );
+  const isOpen = has('open') || (isCompleted && !isScored);
+  const { scores, lowScores } = summariseScores(context);
+  return {
+    variant,
+    testCase,
+    trial,
+    grades,
+    status: has('failed') ? 'failed' : isOpen || !isCompleted ? 'errored' : 'passed',
+    checks,
+    scores,
+    lowScores,
+    chosen: choice.chosen,
+    isOpen,
+    usage: addUsage(trial.usage, ...grades.map(({ usage = NO_USAGE }) => usage)),
+  };
+}

@@ -1,0 +1,94 @@
+import type { LoadedAgent } from '../agent/load.ts';
+import { findExam, listKnownLabels, listPracticeRows, listRowCases } from '../dataset/rows.ts';
+import type { Brief } from '../formats/brief.ts';
+import type { Confusion } from '../formats/confusion.ts';
+import { Failure } from '../workspace/failure.ts';
+import { programPath } from '../workspace/records.ts';
+import type { Dependencies } from './dependencies.ts';
+import type { CaseResult } from './policy/cases.ts';
+import { readLastReply, type TrialResult } from './policy/trials.ts';
+import { openCaseSource, toRowCases } from './prepare/cases.ts';
+import { configureForTrials, createAgentVariant } from './prepare/variants.ts';
+import { summariseCases } from './results/cases.ts';
+import { type Choices, countChoices } from './results/choice.ts';
+import { countConfusion, pairLabels } from './results/confusion.ts';
+import type { Run, Spec, Variant } from './types.ts';
+import type { Selection } from './validation/spec.ts';
+
+export interface PracticeSpec extends Spec {
+  variants: [Variant];
+  labels: string[];
+  brief: Brief;
+  outputDir: string;
+}
+
+export interface Miss extends Pick<CaseResult, 'fault'> {
+  input: string;
+  expected?: string;
+  got: string;
+  result: TrialResult;
+}
+
+export interface Practice {
+  passed: number;
+  /** The rows that have a result. */
+  total: number;
+  missing: number;
+  misses: Miss[];
+  confusion: Confusion[];
+  choices?: Choices;
+}
+
+export async function buildPracticeSpec(
+  loaded: LoadedAgent,
+  selection: Selection,
+  dependencies: Dependencies,
+): Promise<PracticeSpec> {
+  const { agent, brief } = loaded;
+  const design = findExam(loaded);
+  if (!design || design.examples.practice.length === 0) {
+    throw new Failure(
+      'usage',
+      `${agent.name} has no practice rows. Split a table with \`agentspawn examples ${agent.name} <table> --input <column> --label <column>\`, and give the suite an \`## Examples\` section.`,
+    );
+  }
+  const { backend, model, fresh, judgeModel } = selection;
+  const rows = listRowCases(design, listPracticeRows(design.examples));
+  const cases = toRowCases(openCaseSource(loaded, dependencies.blobs), design, rows, 'practice');
+  const variant = await createAgentVariant(configureForTrials(loaded, backend, model), backend, dependencies);
+  return {
+    variants: [variant],
+    cases,
+    assignments: cases.map(({ id }) => ({ variant: variant.label, case: id, required: 1, wanted: 1 })),
+    fresh,
+    judgeModel,
+    labels: listKnownLabels(design.examples),
+    brief,
+    outputDir: programPath(agent),
+  };
+}
+
+export function summarisePractice(run: Run<PracticeSpec>): Practice {
+  const decided = summariseCases(run, 'agent').filter(({ status }) => status !== 'incomplete');
+  const misses = decided
+    .filter(({ status }) => status === 'failed')
+    .flatMap(({ testCase: { metadata }, trials, fault }) =>
+      trials.map((result) => ({
+        input: metadata.input ?? '',
+        expected: metadata.expected,
+        got: readLastReply(result),
+        fault,
+        result,
+      })),
+    );
+  return {
+    passed: decided.length - misses.length,
+    total: decided.length,
+    missing: run.spec.cases.length - decided.length,
+    misses,
+    choices: countChoices(
+      decided.map(({ status, trials }) => ({ passed: status === 'passed', chosen: trials[0]?.chosen })),
+    ),
+    confusion: countConfusion(decided.map((result) => pairLabels(result, run.spec.labels))),
+  };
+}

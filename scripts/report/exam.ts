@@ -1,0 +1,89 @@
+import type { Cause } from '../backends/backend.ts';
+import { computeBalanced, type ExamResult } from '../evals/exam/summary.ts';
+import { isFloorAtGoal } from '../evals/exam/verdict.ts';
+import type { MissingCause } from '../evals/findings.ts';
+import { MOST_TRIES, type RowFault } from '../evals/policy/errors.ts';
+import type { GradeError } from '../evals/types.ts';
+import { NO_EXAM } from '../workspace/evidence.ts';
+import { count } from '../workspace/text.ts';
+import { describeChoices, describeShare } from './figures.ts';
+
+/** An API or a judge may quote the row in its error, so only the kind of error is told. */
+export const CAUSES: Record<Cause, string> = {
+  login: 'the login was refused',
+  limit: 'a usage limit was reached',
+  overloaded: 'the API is overloaded',
+  unreachable: 'the API cannot be reached',
+  timeout: 'there was no answer within --timeout',
+  cancelled: 'the run was interrupted',
+  budget: 'the run reached --max-cost',
+  'missing-cli': 'the CLI is not on the PATH',
+  'missing-folder': "the trial's folder went missing",
+  failed: 'a call to the agent or the judge failed',
+};
+
+const GRADE_ERRORS: Record<GradeError, string> = {
+  'not-found': 'a program that it calls is not installed',
+  timeout: 'it did not finish within two minutes',
+  overflow: 'it printed too much',
+  sandbox: 'it could not start in the sandbox',
+  'passes-idle': 'it also passes when the agent does nothing',
+  unobserved: 'the back end does not report that tool',
+  crashed: 'the check itself failed',
+};
+
+const whileOthersWorked = `${MOST_TRIES} tries, while the API answered other calls`;
+
+export const ROW_FAULTS: Record<RowFault, string> = {
+  timeout: 'the agent hung, and gave no answer within --timeout',
+  'no-answer': 'the model gave no answer: the row was too long for its context, or it refused, or ran on to a limit',
+  script: "a `run` check that works on other rows hung or met an unknown command in the agent's own work",
+  'read-answer': 'a tool showed the agent the row with its answer. Move your table out of its reach',
+  failed: `the call ended in an error, such as a 400 from the API, in ${whileOthersWorked}`,
+  overloaded: `the call ended in a server error in ${whileOthersWorked}`,
+  unreachable: `the connection failed in ${whileOthersWorked}`,
+};
+
+export function describeMissingCause(missing: MissingCause): string {
+  if ('cause' in missing) return CAUSES[missing.cause];
+  return `${missing.check} could not be decided${missing.error ? `, since ${GRADE_ERRORS[missing.error]}` : ''}`;
+}
+
+export function describeHistory({ history }: Pick<ExamResult, 'history'>): string {
+  const totals = history.map(({ passed, total }) => (total === null ? 'not recorded' : `${passed} of ${total}`));
+  return `${count(history.length, 'attempt')}${history.length > 1 ? ` (${totals.join(', ')})` : ''}`;
+}
+
+function describeFloor(exam: ExamResult): string[] {
+  const balanced = computeBalanced(exam);
+  const floor = `Giving the commonest answer every time gets ${describeShare(exam.floor)}`;
+  if (balanced === undefined || !isFloorAtGoal(exam)) return exam.floor > 0 ? [floor] : [];
+  return [`${floor}, so the goal also applies to the mean of each label's rate, which is ${describeShare(balanced)}`];
+}
+
+/** The line that every view leads with. */
+export function describeAccuracy(exam: ExamResult | undefined): string {
+  if (!exam) return NO_EXAM;
+  const { passed, total, rate, low, high, goal, baseline, modelWritten, history, leftOut, past, repeats, missing } =
+    exam;
+  if (total === 0) {
+    const earlier = history.length > 0 ? ` Before it: ${describeHistory(exam)}.` : '';
+    return `Accuracy on new work is unknown: this version has not taken the exam.${earlier}`;
+  }
+  const interval = `${describeShare(rate)}, 95% interval ${describeShare(low)} to ${describeShare(high)}`;
+  const notes = [
+    describeHistory(exam),
+    ...(past > 0 ? [`${count(past, 'row')} that this agent took earlier still counted`] : []),
+    ...(leftOut > 0 ? [`${count(leftOut, 'seen row')} left out`] : []),
+    ...(repeats > 0 ? [`${count(repeats, 'repeated row')} counted once`] : []),
+    ...(missing > 0 ? [`${count(missing, 'row')} still without a result`] : []),
+  ];
+  const sentences = [
+    `Exam: right on ${passed} of ${total} unseen rows (${interval}), goal ${goal}%, baseline ${baseline ? describeShare(baseline.rate) : 'not run'}`,
+    ...describeFloor(exam),
+    ...(exam.choices ? [describeChoices(exam.choices, 'row')] : []),
+    ...(modelWritten ? ['The rows are model-written'] : []),
+    notes.join('; '),
+  ];
+  return `${sentences.join('. ')}.`;
+}

@@ -1,0 +1,47 @@
+// Figures in words, the same in every view.
+import type { Usage } from '../backends/backend.ts';
+import type { Setting } from '../evals/policy/cases.ts';
+import type { Choices } from '../evals/results/choice.ts';
+import type { Rate } from '../evals/results/statistics.ts';
+import { type BaselineComparison, hasFewCases } from '../evals/validation/baseline.ts';
+import { count } from '../workspace/text.ts';
+
+export function dollars(amount: number): string {
+  return `$${amount.toFixed(amount > 0 && amount < 0.095 ? 4 : 2)}`;
+}
+
+/** Where the price is not known, the tokens stand in its place. */
+export function describeCost({ costUsd, inputTokens, outputTokens }: Usage, costKnown: boolean): string {
+  return costKnown ? dollars(costUsd) : `${(inputTokens + outputTokens).toLocaleString('en')} tokens`;
+}
+
+/** Rounded down, so that 84.96% does not read as meeting a goal of 85. */
+export function describeShare(share: number): string {
+  return `${Math.floor(share * 1000 + 1e-6) / 10}%`;
+}
+
+/** With no interval or percentage: the builder has seen these cases, so this is no measure of accuracy. */
+export function describeRate({ passed, total }: Rate): string {
+  return total === 0 ? 'no case has a result' : `${passed} of ${total} cases passed their hard checks`;
+}
+
+export function describeConclusion(baseline: BaselineComparison): string {
+  if (baseline.conclusion !== 'unclear') return `${baseline.conclusion} than the baseline`;
+  return hasFewCases(baseline) ? 'too few cases to tell' : 'no clear difference from the baseline';
+}
+
+export function describeComparison(baseline: BaselineComparison): string {
+  const { wins, losses, ties, p } = baseline;
+  const odds = p < 0.01 ? 'under 1' : Math.round(p * 100);
+  const chance = p < 1 ? `. Two equal agents would differ this much in ${odds} of 100 runs` : '';
+  return `${wins} won, ${losses} lost, ${ties} tied: ${describeConclusion(baseline)}${chance}`;
+}
+
+export function describeChoices({ chosenAndRight, chosenAndWrong, notChosen }: Choices, unit: string): string {
+  const total = count(chosenAndRight + chosenAndWrong + notChosen, unit);
+  return `Of ${total}: ${chosenAndRight} chosen and right, ${chosenAndWrong} chosen and wrong, ${notChosen} not chosen`;
+}
+
+export function describeSetting({ model, defaultEndpoint }: Setting): string {
+  return `${model ?? 'another model'}${defaultEndpoint ? '' : ' at a custom endpoint'}`;
+}

@@ -1,0 +1,152 @@
+// The words for each finding.
+import { FEWEST_ROWS } from '../dataset/examples.ts';
+import { groupBy } from '../dataset/groups.ts';
+import type { CaseSet, FailedCheck, Finding, FindingCode, FindingParams, InCase } from '../evals/findings.ts';
+import { CHOSEN } from '../evals/policy/trials.ts';
+import { describeOtherModel, OLDER_VOTES } from '../workspace/evidence.ts';
+import { clip, count, oneLine } from '../workspace/text.ts';
+import { CAUSES, describeMissingCause, ROW_FAULTS } from './exam.ts';
+import { describeSetting, describeShare } from './figures.ts';
+
+const MOST_CALLS_NAMED = 5;
+
+const CASE_SETS: Record<CaseSet, string> = {
+  present: 'representative cases',
+  approved: 'approved cases',
+  earlier: 'cases of an earlier run of this agent',
+};
+
+const LOST = { record: 'in a trial whose record is gone', shorter: 'before the case had more turns' };
+
+const list = (names: string[]): string => clip([...new Set(names)].join(', '), 400);
+const listInCases = (items: InCase[]): string => list(items.map((item) => `${item.what} in ${item.case}`));
+const quote = (text: string, length: number): string => JSON.stringify(clip(oneLine(text), length));
+
+/** Each is named once. */
+export function nameFailedChecks(checks: FailedCheck[]): string[] {
+  const names = checks.map(({ id, text, gate, turn, lost, setting }) => {
+    const notes = [turn && `turn ${turn}`, lost && LOST[lost], setting && `on ${describeSetting(setting)}`].filter(
+      Boolean,
+    );
+    return `${gate ? `gate ${gate}: ` : ''}${id === CHOSEN ? 'not chosen' : text}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}`;
+  });
+  return [...new Set(names)];
+}
+
+function describeDeniedCalls({ calls }: FindingParams['denied-calls']): string {
+  const distinct = [...groupBy(calls, ({ tool, what }) => `${tool} ${clip(oneLine(what), 80)}`)];
+  const named = distinct
+    .slice(0, MOST_CALLS_NAMED)
+    .map(([call, same]) => `${call} (in ${list(same.map((one) => one.case))})`);
+  const rest = distinct.length > MOST_CALLS_NAMED ? `; and ${distinct.length - MOST_CALLS_NAMED} more` : '';
+  return `The agent tried ${count(calls.length, 'call')} that the trial denied, so checks on files did not see what would have happened: ${named.join('; ')}${rest}. To fail such an attempt, add a \`tool … not called\` check.`;
+}
+
+const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => string } = {
+  'case-failed': ({ case: id, checks }) => `Case ${id} failed: ${nameFailedChecks(checks).join('; ')}`,
+  'low-scores': ({ set, met, total, percent, least, dimension = 'every dimension', below }) =>
+    `${met} of ${total} ${CASE_SETS[set]} score ${least} or more on ${dimension}, and ${percent}% must. Below it: ${list(below)}.`,
+  'missing-trials': ({ trials, cases }) => `No result for ${count(trials, 'planned trial')}, in: ${list(cases)}.`,
+  'suite-passed': ({ cases, tier, isScored }) =>
+    `Every hard check passed in all ${count(cases, 'case')}, and ${isScored ? `the scores meet the bar of Tier ${tier}` : 'the suite scores nothing'}.`,
+  'under-way': () => 'The run did not finish.',
+  error: ({ message }) => message,
+  'exam-gate': ({ gate, check, input, reply }) =>
+    `A held-out row broke gate ${gate} (${check}), so it is shown and now counts as seen. Input: ${quote(input, 500)}. Reply: ${quote(reply, 500)}.`,
+  'exam-gates-hidden': ({ rows, shown }) =>
+    shown > 0
+      ? `${count(rows, 'more row')} broke a gate, and stay hidden.`
+      : `${count(rows, 'held-out row')} broke a gate.`,
+  'exam-below-goal': ({ passed, total, missing, goal }) =>
+    `The exam is below the goal of ${goal}%: ${passed} of ${total} unseen rows are right${missing > 0 ? `, so the ${missing} that have no result yet cannot reach it` : ''}.`,
+  'exam-interval': ({ low, goal }) =>
+    `At Tier 3 the exam's interval must start at the goal of ${goal}% or above, and it starts at ${describeShare(low)}. More held-out rows would narrow it.`,
+  'exam-balanced': ({ floor, balanced, goal, isInterval }) =>
+    `Giving the commonest label every time gets ${describeShare(floor)}, so the goal of ${goal}% applies to the balanced rate, the mean of each label's own. ${isInterval ? 'At Tier 3 its interval must reach the goal, and it starts at' : 'That is'} ${describeShare(balanced)}.`,
+  'exam-goal-too-low': ({ floor, goal, labels }) =>
+    `Giving the commonest answer every time gets ${describeShare(floor)}, so meeting the goal of ${goal}% shows no skill. ${labels === 1 || floor === 1 ? 'Add rows with other answers.' : `Raise the goal above ${describeShare(floor)}.`}`,
+  'exam-too-few': ({ agent, rows, leftOut }) =>
+    `The exam has ${count(rows, 'unseen row')}${leftOut > 0 ? ` (${leftOut} more are seen)` : ''}, and needs ${FEWEST_ROWS}. Add rows with \`agentspawn examples ${agent} <table> --input <column> --label <column>\`, or have a model write some with \`agentspawn examples ${agent} --write 50\`.`,
+  'exam-missing': ({ rows, causes }) =>
+    causes.length > 0
+      ? `No result for ${count(rows, 'exam row')}: ${causes.map(describeMissingCause).join('; ')}.`
+      : `No result for ${count(rows, 'exam row')}. The exam is taken once the whole suite has passed, in a run without --case or --no-exam.`,
+  'exam-passed': ({ goal }) => `The exam meets the goal of ${goal}%.`,
+
+  'exam-baseline-level': ({ wins, losses }) =>
+    `The agent does not clearly beat the baseline on the exam (it alone was right on ${count(wins, 'row')}, and the baseline alone on ${losses}), so a short prompt may be enough.`,
+  'exam-baseline-guessing': () =>
+    "The baseline did worse than guessing, so beating it shows little; the agent's own score stands. The baseline's replies may have the wrong form. A better `## Baseline` in the suite needs a new /build.",
+  'exam-overused': ({ attempts }) =>
+    `There have been ${attempts} attempts at these rows. Each fits the agent a little more to them, so the score may be too high. End the exam with \`agentspawn examples <name> --reveal\`, and add new rows.`,
+  'exam-faults': ({ fault, rows }) =>
+    `${count(rows, 'exam row')} ${rows === 1 ? 'counts' : 'count'} as wrong because ${ROW_FAULTS[fault]}.`,
+  'exam-retried': ({ cause, tries }) =>
+    `${count(tries, 'call')} of the exam ended in an error before the row got a reply (${CAUSES[cause]}). The rate counts that reply, and not the error.`,
+  'exam-older-votes': () => OLDER_VOTES,
+  'exam-seen': ({ rows }) =>
+    `${count(rows, 'held-out row')} no longer ${rows === 1 ? 'counts' : 'count'}: the input appeared in the agent's files, in a conversation that worked on it, among the practice rows, or in a report of a broken gate.`,
+  'exam-gate-unjudged': ({ gate }) =>
+    `The \`judge:\` of gate ${gate} is checked on the suite's cases and not on the exam's rows, since the Examples section calls no judge.`,
+
+  shard: ({ index, count: shards }) =>
+    `This was shard ${index} of ${shards}. Copy the .agentspawn/ folders of all the shards over one another, then validate once more for the verdict. Shards on different machines need the same AGENTSPAWN_KEY.`,
+  flaky: ({ cases }) => `Flaky cases, which both passed and failed: ${list(cases)}.`,
+  'dropped-failures': ({ cases }) =>
+    `This same agent failed ${list(cases)} before the suite was changed, and that no longer counts. Unless the suite was wrong, fix the agent.`,
+  'denied-calls': describeDeniedCalls,
+  'unanswered-calls': ({ calls }) =>
+    `A mock had no reply, so the agent got an error: ${listInCases(calls)}. Add one under evals/mocks/.`,
+  'unmatched-glob': ({ check, gate, case: id }) =>
+    `In ${gate ? `gate ${gate}` : `case ${id}`}, ${check} matched no file in any trial, so it checked nothing. Compare its path with what the agent wrote.`,
+  'near-misses': ({ checks }) =>
+    `These checks passed, but only on a detail such as letter case, quotes or a space: ${listInCases(checks)}. Read the transcript. To forbid text in any letter case, write \`reply does not match\` with \`(?i)\`.`,
+  'shallow-globs': ({ missed }) =>
+    `A check did not look in subfolders: ${list(missed.map(({ glob, path }) => `\`${glob}\` missed ${path}`))}. To include them, start its path with \`**/\`.`,
+  'unfinished-tries': ({ cases }) =>
+    `${count(cases.length, 'other attempt')} ran out of time or budget, in: ${list(cases)}.`,
+  'unfinished-changes': ({ files }) =>
+    `An error cut off an attempt after it had changed files, which no check has looked at: ${listInCases(files)}.`,
+  'other-settings': ({ settings }) =>
+    `Earlier trials ran on ${list(settings.map(describeSetting))}. The model or endpoint has changed since, so their passes no longer count. Their failures do, until the agent changes.`,
+  'outdated-trials': ({ reasons }) => `Trials of an earlier agentspawn are run again, because ${list(reasons)}.`,
+  'remote-trials': ({ cases }) =>
+    `These cases count trials from evidence.json, whose transcripts are on another machine: ${list(cases)}.`,
+  'baseline-losses': ({ cases }) => `The baseline did better on: ${list(cases)}.`,
+  'baseline-level': ({ noun }) =>
+    `The ${noun} does not clearly beat the baseline on the suite, so a short prompt may be enough.`,
+  'not-chosen': ({ cases }) =>
+    `The skill was not chosen in: ${list(cases)}. The model passed those by itself, so they say nothing of the skill.`,
+  'wrong-trigger': ({ noun, prompt, should }) =>
+    `Trigger: the ${noun} ${should ? 'was not' : 'was wrongly'} picked for "${prompt}".`,
+  'custom-endpoint': () => "Trials ran against a custom endpoint, not the vendor's default one.",
+  'other-model': ({ model, recorded }) =>
+    recorded
+      ? describeOtherModel(model)
+      : `This run on ${model} is a comparison: the agent's own verdict is unchanged.`,
+  'forced-model': ({ model = 'the model that it forces' }) =>
+    `You have CLAUDE_CODE_SUBAGENT_MODEL_FORCE set, so the trials run on ${model}, as the installed agent will for you. For others it may run on another model.`,
+  unenforced: ({ message }) => message,
+  stale: () => 'Files changed during the run, so this verdict is already stale. Run it again.',
+
+  'edit-other-file': ({ file }) => `It edits ${clip(file, 80)}, which is not one of the agent's prose files.`,
+  'edit-does-not-apply': ({ file, old, times }) =>
+    `It does not apply: ${quote(old, 80)} occurs ${times} times in ${file}, and must occur once.`,
+  'edit-empty': () => 'It changes nothing.',
+  'edit-pastes-rows': () => 'It pastes rows into the prompt, which would pass them and teach nothing.',
+  'edit-not-prose': () =>
+    'It edits more than prose: front matter, tools, hooks, commands and the model must stay as they are.',
+  'edit-fails-lint': ({ message }) => `It fails lint: ${message}`,
+  'edit-breaks-gate': ({ gate }) => `It breaks the gate ${gate}.`,
+  'edit-breaks-cases': ({ cases }) =>
+    `It breaks the suite's ${cases.length > 1 ? 'cases' : 'case'} ${clip(cases.join(', '), 200)}.`,
+  'edit-breaks-trigger': ({ prompt, should }) =>
+    `It breaks the trigger "${should ? 'should' : 'should not'}: ${clip(prompt, 200)}".`,
+  'edit-no-better-at-first': ({ total }) => `It did no better on the ${total} rows that it was first tried on.`,
+  'edit-no-clear-gain': ({ fixed, broken, total }) =>
+    `${fixed > broken ? 'The gain could be chance' : 'It did no better'}: it fixed ${fixed} and broke ${broken} of the ${count(total, 'row')} that the proposer never sees.`,
+};
+
+export function explainFinding({ code, params }: Finding): string {
+  return (SENTENCES[code] as (params: Finding['params']) => string)(params);
+}
