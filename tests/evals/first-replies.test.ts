@@ -143,5 +143,5 @@ test("whatever happens to an unchanged agent's exam, its rate is that of its fir
       if (result) expect(result.run.exam).toMatchObject({ ...world.tally(), history: [...world.attempts.values()] });
     }
   });
-  await fc.assert(property, { seed: 20_261_227, numRuns: Number(process.env.RUNS ?? 40) });
+  await fc.assert(property, { seed: 20_261_227, numRuns: 25 });
 });

@@ -74,7 +74,7 @@ test('a lead on too few rows is not kept', async () => {
 
 test('each further try at the same version needs a clearer lead', async () => {
   // The rule fixes five deciding rows, which is enough at the first try and not at the second.
-  const options = { practice: 36 };
+  const options = { practice: 34 };
   expect((await router([add(RULE)], options).tune({ rounds: 1 })).reasons).toEqual([undefined]);
   const { reasons } = await router([add(`${RULE} Refuse.`), add(RULE)], options).tune({ rounds: 2 });
   expect(reasons).toEqual([

@@ -69,7 +69,7 @@ function createSeenTest(
   noted: Set<string>,
 ): (input: string) => boolean {
   const inputs = examples.heldOut.map((row) => row[examples.input] ?? '');
-  const sighted = findSeenInputs(agent, inputs);
+  const sighted = findSeenInputs(agent, inputs, examples);
   const practised = readPractisedInputs(agent, examples);
   return (input) => sighted.has(input) || noted.has(hashInput(input)) || practised.has(hashCell(input));
 }
