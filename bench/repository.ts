@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { openDependencies } from '../scripts/evals/dependencies.ts';
+import { openDependencies } from '../scripts/api/dependencies.ts';
 import { openCaseSource } from '../scripts/evals/prepare/cases.ts';
-import { layOut } from '../scripts/evals/run/folder.ts';
-import { cloneRepository } from '../scripts/evals/run/repository.ts';
+import { layOut } from '../scripts/executor/folder.ts';
+import { cloneRepository } from '../scripts/executor/repository.ts';
 import { requireRunnable } from '../scripts/lint/runnable.ts';
 import { agentAt } from '../scripts/workspace/agent.ts';
 import { putGreeter } from '../tests/support/greeter.ts';

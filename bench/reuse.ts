@@ -1,5 +1,5 @@
+import { openDependencies } from '../scripts/api/dependencies.ts';
 import { validateAndRecord } from '../scripts/api/validate.ts';
-import { openDependencies } from '../scripts/evals/dependencies.ts';
 import { requireRunnable } from '../scripts/lint/runnable.ts';
 import { agentAt, fingerprint } from '../scripts/workspace/agent.ts';
 import { putGreeter } from '../tests/support/greeter.ts';

@@ -2,7 +2,7 @@
 // keeps the others quick to start.
 import { resolve } from 'node:path';
 import { call } from './api/call.ts';
-import type * as writer from './evals/writer.ts';
+import type * as writer from './api/writer.ts';
 import type { CompareParams, ValidateParams, Workspace } from './public/workspace.ts';
 import { requireText } from './workspace/options.ts';
 
@@ -32,5 +32,5 @@ export function openWorkspace(dir: string): Workspace {
 export async function openWriter(
   ...args: Parameters<typeof writer.openWriter>
 ): Promise<ReturnType<typeof writer.openWriter>> {
-  return (await import('./evals/writer.ts')).openWriter(...args);
+  return (await import('./api/writer.ts')).openWriter(...args);
 }

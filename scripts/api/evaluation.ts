@@ -1,7 +1,7 @@
 import { findAgent } from '../agent/find.ts';
 import type { LoadedAgent } from '../agent/load.ts';
 import { refuseConversationSandbox } from '../backends/conversation.ts';
-import { type Dependencies, openDependencies } from '../evals/dependencies.ts';
+import type { Dependencies } from '../evals/dependencies.ts';
 import { pruneRecords } from '../evals/store/prune.ts';
 import { describeFinding } from '../formats/finding.ts';
 import { requireRunnable } from '../lint/runnable.ts';
@@ -12,6 +12,7 @@ import { withLock } from '../workspace/lock.ts';
 import { DEFAULTS, requireText } from '../workspace/options.ts';
 import { programPath } from '../workspace/records.ts';
 import type { Checked } from './call.ts';
+import { openDependencies } from './dependencies.ts';
 
 /** `fingerprint` is taken before the agent is loaded, so that an edit in between makes the verdict stale. */
 type Work<T> = (loaded: LoadedAgent, dependencies: Dependencies, fingerprint: string) => Promise<T>;

@@ -1,9 +1,9 @@
 import pLimit from 'p-limit';
 import type { Usage } from '../backends/backend.ts';
+import type { CallControl } from '../backends/scheduler.ts';
+import { Scheduler, TrialError } from '../backends/scheduler.ts';
 import type { Outcome } from '../backends/transcript.ts';
 import type { RunOptions } from '../evals/progress.ts';
-import type { CallControl } from '../evals/run/executor.ts';
-import { Scheduler, TrialError } from '../evals/run/scheduler.ts';
 import { formatCsv } from '../formats/csv.ts';
 import { fillText, findPlaceholders } from '../formats/placeholders.ts';
 import { findColumn, type Table } from '../formats/table.ts';

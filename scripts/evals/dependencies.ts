@@ -1,20 +1,12 @@
-import { join } from 'node:path';
-import { listAnswerFolders } from '../agent/answer-folders.ts';
-import type { LoadedAgent } from '../agent/load.ts';
 import type { Agent } from '../workspace/agent.ts';
-import { hash } from '../workspace/hash.ts';
-import { examStateFolder, stateFolder } from '../workspace/paths.ts';
-import { programPath } from '../workspace/records.ts';
-import { encodeStorage, mirrorStorage, openFolder, type Storage } from '../workspace/storage.ts';
+import { encodeStorage, mirrorStorage, type Storage } from '../workspace/storage.ts';
 import type { Store } from './cells.ts';
 import { codeGrader } from './grade/code.ts';
 import { commandGrader } from './grade/command.ts';
 import type { Grader } from './grade/grader.ts';
 import { judgeGrader } from './grade/judge.ts';
-import { CliExecutor } from './run/cli-executor.ts';
 import type { Executor } from './run/executor.ts';
 import { BlobStore } from './store/blobs.ts';
-import { createFormat1Loader } from './store/format-1.ts';
 import { readSharedResults, withSharedTrials } from './store/shared.ts';
 import { type OlderLoader, TrialStore } from './store/trials.ts';
 
@@ -67,20 +59,4 @@ export function createDependencies(
     },
   };
   return suite;
-}
-
-/** The real ones: records on disk, and the real CLIs. */
-export function openDependencies(loaded: LoadedAgent, { sandbox }: { sandbox?: boolean } = {}): Dependencies {
-  const { agent } = loaded;
-  const storages = {
-    records: openFolder(programPath(agent)),
-    failures: openFolder(join(stateFolder(), 'agents', hash(agent.dir).slice(0, 24))),
-    exams: openFolder(examStateFolder(agent.name)),
-  };
-  return createDependencies(
-    agent,
-    storages,
-    (blobs) => new CliExecutor(agent.workspace, blobs, { answerFolders: listAnswerFolders(loaded), sandbox }),
-    (blobs) => createFormat1Loader(loaded, blobs),
-  );
 }

@@ -1,4 +1,5 @@
 import { addUsage } from '../backends/backend.ts';
+import { type Limits, Scheduler } from '../backends/scheduler.ts';
 import { type Cell, listContexts, loadCells } from './cells.ts';
 import type { Dependencies } from './dependencies.ts';
 import { gradeTrials } from './grade/grader.ts';
@@ -8,7 +9,6 @@ import { mayCount } from './policy/errors.ts';
 import { listSandboxNotices } from './prepare/sandbox.ts';
 import { FailedTries, failBrokenScripts } from './run/failed-tries.ts';
 import { type Finished, performJobs } from './run/jobs.ts';
-import { type Limits, Scheduler } from './run/scheduler.ts';
 import type { Run, Spec, Spending, TrialRecord } from './types.ts';
 
 /** The limits of one evaluation, and who is told of its progress. */

@@ -1,9 +1,9 @@
 import type { LoadedAgent } from '../agent/load.ts';
+import type { Limits } from '../backends/scheduler.ts';
+import { requireConsent } from '../consent/consent.ts';
 import type { Supervision } from './evaluate.ts';
 import { listBillingNotices } from './prepare/billing.ts';
-import { requireConsent } from './prepare/consent.ts';
 import type { Finished } from './run/jobs.ts';
-import type { Limits } from './run/scheduler.ts';
 import type { Spec, Variant } from './types.ts';
 
 /** One finished job, as the user may see it. */

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { listModelSettings } from '../../scripts/backends/claude-account.ts';
-import { CliExecutor } from '../../scripts/evals/run/cli-executor.ts';
+import { CliExecutor } from '../../scripts/executor/cli-executor.ts';
 import { put } from '../support/pack.ts';
 import { openLab } from '../support/scratch.ts';
 

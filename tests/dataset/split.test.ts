@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { createWriter } from '../../scripts/api/writer.ts';
+import { Scheduler } from '../../scripts/backends/scheduler.ts';
 import { cleanTable } from '../../scripts/dataset/clean.ts';
 import { addRows, revealRows } from '../../scripts/dataset/split.ts';
 import { askForRows } from '../../scripts/dataset/write.ts';
-import { Scheduler } from '../../scripts/evals/run/scheduler.ts';
-import { createWriter } from '../../scripts/evals/writer.ts';
 import { holds } from '../support/property.ts';
 
 const make = (total, label = (at) => `queue ${at % 4}`) =>

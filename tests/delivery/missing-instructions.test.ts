@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
 import { readStatus } from '../../scripts/delivery/status.ts';
-import { hidInstructions } from '../../scripts/evals/store/format-1-setup.ts';
+import { hidInstructions } from '../../scripts/migrations/format-1-setup.ts';
 import { mayHideInstructions } from '../../scripts/render/read-rules.ts';
 import { readReceipt, readVerdict, writeVerdict } from '../../scripts/workspace/evidence.ts';
 import { hash } from '../../scripts/workspace/hash.ts';

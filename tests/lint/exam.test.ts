@@ -1,9 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { requireConsent } from '../../scripts/consent/consent.ts';
 import { encodeHeldOut } from '../../scripts/dataset/examples.ts';
 import { propose } from '../../scripts/delivery/approval.ts';
-import { requireConsent } from '../../scripts/evals/prepare/consent.ts';
 import { lintDesign } from '../../scripts/lint/design.ts';
 import { openLab } from '../support/scratch.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { requireConsent } from '../../scripts/consent/consent.ts';
 import { propose } from '../../scripts/delivery/approval.ts';
-import { requireConsent } from '../../scripts/evals/prepare/consent.ts';
 import { lintAgent } from '../../scripts/lint/agent.ts';
 import { describeAbsentServers } from '../../scripts/mocks/servers.ts';
 import { recordApproval } from '../../scripts/workspace/evidence.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { buildSetup } from '../../scripts/evals/store/format-1-setup.ts';
+import { buildSetup } from '../../scripts/migrations/format-1-setup.ts';
 import { configureAgent } from '../../scripts/render/config.ts';
 
 const blueprint = (data) => ({

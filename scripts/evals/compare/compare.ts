@@ -1,9 +1,9 @@
 import type { LoadedAgent } from '../../agent/load.ts';
+import { requireConsent } from '../../consent/consent.ts';
 import type { Brief } from '../../formats/brief.ts';
 import { Failure } from '../../workspace/failure.ts';
 import type { Dependencies } from '../dependencies.ts';
 import { evaluate, planEvaluation } from '../evaluate.ts';
-import { requireConsent } from '../prepare/consent.ts';
 import { type RunOptions, supervise } from '../progress.ts';
 import type { Run, Spec, Variant } from '../types.ts';
 import type { Selection } from '../validation/spec.ts';

@@ -1,25 +1,25 @@
 import type { LoadedAgent } from '../../agent/load.ts';
 import { notePractisedInputs } from '../../dataset/practised.ts';
 import { hasKind } from '../../dataset/rows.ts';
-import { hash, hashValue } from '../../workspace/hash.ts';
+import { hashValue } from '../../workspace/hash.ts';
 import { copyMissingFiles } from '../../workspace/storage.ts';
-import type { Cell } from '../cells.ts';
 import type { Dependencies } from '../dependencies.ts';
 import { addSpending, evaluate, planEvaluation, type Supervision } from '../evaluate.ts';
 import type { BrokenGate } from '../findings.ts';
 import type { Job } from '../plan.ts';
-import { type CaseResult, decideCase } from '../policy/cases.ts';
+import type { CaseResult } from '../policy/cases.ts';
 import { readLastReply } from '../policy/trials.ts';
 import { summariseCases } from '../results/cases.ts';
 import type { Run, Spending } from '../types.ts';
+import { CurrentAttempt } from './attempt.ts';
 import { countRetries, hideRows, listMissingCauses } from './errors.ts';
-import { type Attempt, openAttempt, ROWS_NAMED, readHistory } from './history.ts';
+import type { Attempt } from './history.ts';
 import { hashInput, noteSeen, noteTakenRows, readSeen } from './log.ts';
 import { type OlderExam, toFigures } from './older-evidence.ts';
-import { findBrokenGate, type RowKey, type RowResult, toRowResult } from './results.ts';
+import { findBrokenGate, type RowResult, toRowResult } from './results.ts';
 import { nameVersion } from './rows.ts';
 import { encodeRowResults, type SharedExam } from './shared.ts';
-import { buildExamSpec, type ExamRun, type ExamSpec } from './spec.ts';
+import { buildExamSpec, type ExamRun, type ExamSpec, listRowKeys } from './spec.ts';
 import { computeFloor, type ExamResult, summariseRows } from './summary.ts';
 
 /** Showing every row that breaks a gate could use up the whole exam. */
@@ -35,14 +35,6 @@ export async function planExam(loaded: LoadedAgent, exam: ExamRun, suite: Depend
   const dependencies = suite.openExam();
   return planEvaluation(await buildExamSpec(loaded, exam, dependencies), dependencies);
 }
-
-const hashRows = (rows: (RowKey & { passed?: boolean })[]): string =>
-  hashValue(rows.map(({ input, grading, passed }) => `${input} ${grading} ${passed}`).sort()).slice(0, 16);
-
-const listKeys = ({ rows, sharedRows }: ExamSpec): RowKey[] => [
-  ...rows.map(({ key }) => key),
-  ...sharedRows.map(({ id, input, answer, grading }) => ({ id, input, answer, grading })),
-];
 
 function listResults(run: Run<ExamSpec>, results = summariseCases(run, 'agent')): RowResult[] {
   const { rows, sharedRows, labels } = run.spec;
@@ -79,54 +71,42 @@ function noteRows(loaded: LoadedAgent, spec: ExamSpec, jobs: Job[], { storages }
   );
 }
 
-/** Keeps the attempt's totals in the history as its rows finish. */
-function trackAttempt(loaded: LoadedAgent, { agent }: ExamRun, spec: ExamSpec, { storages }: Dependencies) {
-  const noteProgress = openAttempt(storages.records, {
-    id: hashValue([spec.rate, hashRows(listKeys(spec))]).slice(0, 16),
-    version: nameVersion(agent),
-    inputs: spec.rows
-      .map(({ row }) => hashInput(row.input))
-      .sort()
-      .slice(0, ROWS_NAMED),
-    isResumed: spec.taken.length === 0 && spec.rows.some(({ answeredAt }) => answeredAt !== undefined),
-    place: hash(loaded.agent.dir).slice(0, 16),
-  });
-  const decided = new Set<string>();
-  let passed = 0;
-  const add = (id: string, hasPassed: boolean): void => {
-    if (!decided.has(id)) passed += Number(hasPassed);
-    decided.add(id);
+function summariseExam(
+  { design, agent, baseline }: ExamRun,
+  run: Run<ExamSpec>,
+  { history, seen }: Pick<SharedExam, 'history' | 'seen'>,
+  cases: CaseResult[],
+): ExamResult {
+  const { olderExam, heldOut, leftOut } = run.spec;
+  const figures = olderExam ? toFigures(olderExam, baseline?.identity) : summariseRows(listResults(run, cases));
+  const keys = listRowKeys(run.spec);
+  const heldOutInputs = heldOut.map(({ row }) => hashInput(row.input));
+  const isHeldOut = new Set(heldOutInputs);
+  const isSeen = new Set(seen);
+  const broken = listBrokenGates(cases);
+  const toTotals = (attempt: Attempt): ExamResult['history'][number] => {
+    const isOlderExam = olderExam && attempt.total === null && attempt.version === nameVersion(agent);
+    const { passed, total } = isOlderExam ? figures : attempt;
+    return { passed, total };
   };
   return {
-    noteProgress,
-    start(results: RowResult[]): void {
-      for (const result of results) add(result.id, result.passed);
-    },
-    finishRow({ variant, testCase, contexts }: Cell): void {
-      const { status } = decideCase(testCase, contexts);
-      if (variant.role !== 'agent' || status === 'incomplete') return;
-      add(testCase.id, status === 'passed');
-      noteProgress({ passed, total: decided.size });
-    },
+    ...figures,
+    goal: design.goal,
+    floor: computeFloor(keys),
+    missing: olderExam ? 0 : keys.length - figures.total,
+    causes: listMissingCauses(run, cases),
+    seen: heldOutInputs.filter((input) => isSeen.has(input)).length,
+    leftOut,
+    past: keys.length + leftOut - heldOut.length,
+    repeats: design.examples.heldOut.length - heldOut.length,
+    modelWritten: design.examples.modelWritten,
+    hasOlderVotes: olderExam !== undefined && hasKind(design.template, 'judge'),
+    history: history.map(toTotals),
+    attemptsAtRows: history.filter(({ inputs }) => inputs.some((input) => isHeldOut.has(input))).length,
+    brokenRows: broken.length,
+    broken: broken.slice(0, MOST_SHOWN),
+    retried: countRetries(cases),
   };
-}
-
-function readOwnHistory(
-  loaded: LoadedAgent,
-  { agent, design }: ExamRun,
-  spec: ExamSpec,
-  { storages }: Dependencies,
-): Attempt[] {
-  const { practice, heldOut, input } = design.examples;
-  let inputs: Set<string> | undefined;
-  return readHistory(storages, spec.evidence.history, {
-    place: hash(loaded.agent.dir).slice(0, 16),
-    version: nameVersion(agent),
-    hasInput(digest) {
-      inputs ??= new Set([...practice, ...heldOut].map((row) => hashInput(row[input] ?? '')));
-      return inputs.has(digest);
-    },
-  });
 }
 
 /** Runs the rows that have no reply yet, grades every first reply by today's checks, and notes the attempt. */
@@ -136,18 +116,17 @@ export async function takeExam(
   suite: Dependencies,
   supervision: Supervision<ExamSpec>,
 ): Promise<TakenExam> {
-  const { examples, goal } = exam.design;
   // Records from a shard, or from an older release, lie only beside the agent.
   copyMissingFiles(suite.storages.records, suite.storages.exams, 'exam');
-  notePractisedInputs(loaded.agent, examples);
+  notePractisedInputs(loaded.agent, exam.design.examples);
   const dependencies = suite.openExam();
   const { storages } = dependencies;
   const spec = await buildExamSpec(loaded, exam, dependencies);
-  const { olderExam } = spec;
-  const attempt = trackAttempt(loaded, exam, spec, dependencies);
+  const { rate, olderExam, heldOut, evidence } = spec;
+  const attempt = new CurrentAttempt(loaded.agent, exam, spec, storages);
   noteSeen(
     storages,
-    spec.heldOut.filter(({ isSeen }) => isSeen).map(({ row }) => hashInput(row.input)),
+    heldOut.flatMap(({ row, isSeen }) => (isSeen ? hashInput(row.input) : [])),
   );
 
   const run = await evaluate(spec, dependencies, {
@@ -165,52 +144,20 @@ export async function takeExam(
 
   const cases = summariseCases(run, 'agent');
   const results = listResults(run, cases);
-  const figures = olderExam ? toFigures(olderExam, exam.baseline?.identity) : summariseRows(results);
-  const { passed, total } = figures;
-  const known = readOwnHistory(loaded, exam, spec, dependencies);
-  const outcome = hashValue([spec.rate, hashRows(results)]).slice(0, 16);
-  if (!olderExam && known.every((earlier) => earlier.results !== outcome))
-    attempt.noteProgress({ passed, total, results: outcome });
-  const history = readOwnHistory(loaded, exam, spec, dependencies);
-
-  const broken = listBrokenGates(cases);
-  const shown = broken.slice(0, MOST_SHOWN);
+  if (!olderExam) attempt.finish(results);
+  const shown = listBrokenGates(cases).slice(0, MOST_SHOWN);
   noteSeen(
     storages,
     shown.map(({ input }) => hashInput(input)),
   );
-  const seen = new Set([...readSeen(storages), ...spec.evidence.seen]);
-  const heldOut = new Set(spec.heldOut.map(({ row }) => hashInput(row.input)));
-  const keys = listKeys(spec);
-  const isOlderOwn = ({ version }: Attempt): boolean => olderExam !== undefined && version === nameVersion(exam.agent);
+  const notes = {
+    history: attempt.readHistory(),
+    seen: [...new Set([...readSeen(storages), ...evidence.seen])].sort(),
+  };
+  const baseline = results.some((row) => row.baseline !== undefined) ? exam.baseline?.identity : undefined;
   return {
     ...addSpending(run),
-    exam: {
-      ...figures,
-      goal,
-      floor: computeFloor(keys),
-      missing: olderExam ? 0 : keys.length - total,
-      causes: listMissingCauses(run, cases),
-      seen: spec.heldOut.filter(({ row }) => seen.has(hashInput(row.input))).length,
-      leftOut: spec.leftOut,
-      past: keys.length + spec.leftOut - spec.heldOut.length,
-      repeats: examples.heldOut.length - spec.heldOut.length,
-      modelWritten: examples.modelWritten,
-      hasOlderVotes: olderExam !== undefined && hasKind(exam.design.template, 'judge'),
-      history: history.map((one) =>
-        one.total === null && isOlderOwn(one) ? { passed, total } : { passed: one.passed, total: one.total },
-      ),
-      attemptsAtRows: history.filter(({ inputs }) => inputs.some((input) => heldOut.has(input))).length,
-      brokenRows: broken.length,
-      broken: shown,
-      retried: countRetries(cases),
-    },
-    sharedExam: olderExam ?? {
-      rate: spec.rate,
-      baseline: figures.baseline && exam.baseline?.identity,
-      rows: encodeRowResults(results),
-      history,
-      seen: [...seen].sort(),
-    },
+    exam: summariseExam(exam, run, notes, cases),
+    sharedExam: olderExam ?? { rate, baseline, rows: encodeRowResults(results), ...notes },
   };
 }

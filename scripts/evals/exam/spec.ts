@@ -186,3 +186,11 @@ export async function buildExamSpec(loaded: LoadedAgent, exam: ExamRun, dependen
     evidence,
   };
 }
+
+/** Every row that the rate counts, with a result or not. */
+export function listRowKeys({ rows, sharedRows }: ExamSpec): RowKey[] {
+  return [
+    ...rows.map(({ key }) => key),
+    ...sharedRows.map(({ id, input, answer, grading }) => ({ id, input, answer, grading })),
+  ];
+}

@@ -1,6 +1,6 @@
 import type { Exit } from '../../backends/process.ts';
+import { TrialError } from '../../backends/scheduler.ts';
 import { hasFinishedTurn } from '../policy/grades.ts';
-import { TrialError } from '../run/scheduler.ts';
 import { mergeLayers } from '../tree.ts';
 import type { CaseCheck, Grade, GradeError, TrialContext, TrialTurn } from '../types.ts';
 import type { Grader, Services } from './grader.ts';

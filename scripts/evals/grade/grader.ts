@@ -1,5 +1,5 @@
+import type { Scheduler } from '../../backends/scheduler.ts';
 import type { Executor } from '../run/executor.ts';
-import type { Scheduler } from '../run/scheduler.ts';
 import type { BlobStore } from '../store/blobs.ts';
 import type { Grade, TrialContext } from '../types.ts';
 

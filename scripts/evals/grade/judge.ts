@@ -1,8 +1,8 @@
+import { TrialError } from '../../backends/scheduler.ts';
 import { fits } from '../../formats/schema.ts';
 import { clip, oneLine } from '../../workspace/text.ts';
 import { JUDGE, listExpectationIds, tallyVotes } from '../policy/grades.ts';
 import type { Question } from '../run/executor.ts';
-import { TrialError } from '../run/scheduler.ts';
 import type { Grade, JudgeReason, TrialContext } from '../types.ts';
 import { type ShownTurn, showConversation } from './conversation.ts';
 import type { Grader, Services } from './grader.ts';

@@ -6,10 +6,10 @@ import { type Mocks, overrideReplies } from '../../formats/mocks.ts';
 import { allDimensions, type Gate, type Suite, type SuiteCase, type Trigger } from '../../formats/suite.ts';
 import { leastScore, type Tier } from '../../formats/tiers.ts';
 import { hashValue } from '../../workspace/hash.ts';
-import { readRepositoryTree, toCheckout } from '../run/repository.ts';
 import type { BlobStore } from '../store/blobs.ts';
 import type { Tree } from '../tree.ts';
 import type { Case, CaseCheck, ScoredDimension, Start } from '../types.ts';
+import { readRepositoryTree, toCheckout } from './repository.ts';
 
 /** The parent may look around first. After this many calls it has plainly chosen to do the work itself. */
 const MAX_TRIGGER_CALLS = 6;

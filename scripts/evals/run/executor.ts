@@ -1,21 +1,9 @@
-import type { Usage } from '../../backends/backend.ts';
 import type { Exit } from '../../backends/process.ts';
+import type { CallControl } from '../../backends/scheduler.ts';
 import type { Outcome } from '../../backends/transcript.ts';
-import type { Control } from '../../backends/turn.ts';
 import type { Host } from '../../workspace/hosts.ts';
 import type { Changes, Tree } from '../tree.ts';
 import type { Checkout, Variant } from '../types.ts';
-
-export interface CallControl extends Control {
-  slot: NonNullable<Control['slot']>;
-  signal: AbortSignal;
-  /** The most that this one call may cost. */
-  maxCostUsd: number;
-  /** Told before the call's slot frees, so that the next call already sees the cost. */
-  onUsage(usage: Usage): void;
-  /** The call was cut off in the middle of a request, whose cost no CLI reports. */
-  onUnknownUsage(): void;
-}
 
 export type SendTurn = (
   prompt: string,
@@ -50,7 +38,7 @@ export interface CommandSpec {
 
 export type Endpoint = Pick<Variant, 'modelName' | 'model' | 'defaultEndpoint' | 'costKnown'>;
 
-/** All that an evaluation does to the world outside. cli-executor.ts does it with the real CLIs. */
+/** All that an evaluation does to the world outside. scripts/executor/ does it with the real CLIs. */
 export interface Executor {
   /** Holds one conversation, and clears up after it. */
   converse<T>(spec: TrialSpec, work: (sendTurn: SendTurn) => Promise<T>): Promise<T>;

@@ -1,11 +1,11 @@
 // Tells a row's own errors from those of the API or the machine, by whether the same thing works elsewhere.
 import type { Fault } from '../../backends/backend.ts';
+import { TrialError } from '../../backends/scheduler.ts';
 import type { Cell, Store } from '../cells.ts';
 import type { Services } from '../grade/grader.ts';
 import { decideCase } from '../policy/cases.ts';
 import { FAILED_TRY, isScriptError, mayCount } from '../policy/errors.ts';
 import type { Grade, TrialContext, Variant } from '../types.ts';
-import { TrialError } from './scheduler.ts';
 
 const BY = { grader: 'errors' };
 const PROBE_PROMPT = 'This only tests the connection. Reply with the word OK.';

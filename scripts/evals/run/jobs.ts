@@ -1,5 +1,6 @@
 // One round of work: trials are run, stored and graded.
 import pLimit from 'p-limit';
+import { TrialError } from '../../backends/scheduler.ts';
 import { errorMessage } from '../../workspace/failure.ts';
 import type { Cell, Store } from '../cells.ts';
 import { type Grader, gradeTrials, type Services } from '../grade/grader.ts';
@@ -7,7 +8,6 @@ import type { Job } from '../plan.ts';
 import { summariseTrial, type TrialResult } from '../policy/trials.ts';
 import type { Run, TrialContext } from '../types.ts';
 import type { FailedTries } from './failed-tries.ts';
-import { TrialError } from './scheduler.ts';
 import { runTrial } from './trial.ts';
 
 export interface Finished {

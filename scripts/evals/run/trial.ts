@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { addUsage, type Fault, NO_USAGE, type ToolCall } from '../../backends/backend.ts';
+import type { CallControl } from '../../backends/scheduler.ts';
+import { TrialError } from '../../backends/scheduler.ts';
 import { clip } from '../../workspace/text.ts';
 import { loadsSkill, triesSkill } from '../grade/choice.ts';
 import type { Services } from '../grade/grader.ts';
 import { mergeLayers } from '../tree.ts';
 import type { Case, CellAddress, Trial, TrialContext, TrialTurn, Variant } from '../types.ts';
-import type { CallControl, SendTurn } from './executor.ts';
-import { TrialError } from './scheduler.ts';
+import type { SendTurn } from './executor.ts';
 
 const MAX_TOOL_OUTPUT_CHARS = 8000;
 const KILLED: Fault = { cause: 'cancelled', message: 'The run was killed during this trial.' };

@@ -1,4 +1,5 @@
 import type { LoadedAgent } from '../../agent/load.ts';
+import type { Scheduler } from '../../backends/scheduler.ts';
 import { TIERS } from '../../formats/tiers.ts';
 import { findForm } from '../../workspace/forms.ts';
 import { hashValue } from '../../workspace/hash.ts';
@@ -10,7 +11,6 @@ import type { Dependencies } from '../dependencies.ts';
 import { askForAnswer } from '../grade/judge.ts';
 import { listFailedChecks, readLastReply } from '../policy/trials.ts';
 import { nameMiss } from '../results/choice.ts';
-import type { Scheduler } from '../run/scheduler.ts';
 import { type Edit, listProse } from './edits.ts';
 
 export const DEFAULT_PROPOSER = 'opus';

@@ -1,6 +1,7 @@
 // The method is GEPA's (arXiv 2507.19457): reflect on a few misses, try the edit on a few rows, then on rows kept apart.
 
 import type { LoadedAgent } from '../../agent/load.ts';
+import { Scheduler, TrialError } from '../../backends/scheduler.ts';
 import type { Source } from '../../formats/source.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { assignTasks, type DecidedTask, decideTasks, prepareTasks } from '../compare/tasks.ts';
@@ -11,7 +12,6 @@ import type { Finding } from '../findings.ts';
 import { type RunOptions, supervise } from '../progress.ts';
 import { summariseCases } from '../results/cases.ts';
 import { mean } from '../results/statistics.ts';
-import { Scheduler, TrialError } from '../run/scheduler.ts';
 import type { Case, Run, Spec, Spending, Variant } from '../types.ts';
 import { buildValidationSpec, type Selection, type ValidationSpec } from '../validation/spec.ts';
 import { summariseTriggers, type TriggerResult } from '../validation/triggers.ts';

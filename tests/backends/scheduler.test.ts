@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { Scheduler, TrialError } from '../../scripts/backends/scheduler.ts';
 import { TurnClock } from '../../scripts/backends/turn-clock.ts';
-import { Scheduler, TrialError } from '../../scripts/evals/run/scheduler.ts';
 
 beforeEach(() => void vi.useFakeTimers({ now: 0 }));
 afterEach(() => void vi.useRealTimers());

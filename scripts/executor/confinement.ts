@@ -2,13 +2,13 @@
 import { writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Fault, ToolCall } from '../../backends/backend.ts';
-import { diagnoseSandbox, hasShell, planSandbox, type Sandbox, widensSandbox } from '../../backends/sandbox.ts';
-import { toText } from '../../workspace/files.ts';
-import { hash } from '../../workspace/hash.ts';
-import type { BlobStore } from '../store/blobs.ts';
-import { type Changes, findEntry, type Tree } from '../tree.ts';
-import type { Variant } from '../types.ts';
+import type { Fault, ToolCall } from '../backends/backend.ts';
+import { diagnoseSandbox, hasShell, planSandbox, type Sandbox, widensSandbox } from '../backends/sandbox.ts';
+import type { BlobStore } from '../evals/store/blobs.ts';
+import { type Changes, findEntry, type Tree } from '../evals/tree.ts';
+import type { Variant } from '../evals/types.ts';
+import { toText } from '../workspace/files.ts';
+import { hash } from '../workspace/hash.ts';
 import type { Folder } from './folder.ts';
 
 const SETTINGS = '.claude/settings.json';

@@ -1,10 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
-import { findReset } from '../../backends/api-errors.ts';
-import { addUsage, type Cause, type Fault, NO_USAGE, type Usage } from '../../backends/backend.ts';
-import { describeWait, pause, RetryPolicy } from '../../backends/retry-policy.ts';
-import type { Spending } from '../types.ts';
-import type { CallControl } from './executor.ts';
+import { findReset } from './api-errors.ts';
+import { addUsage, type Cause, type Fault, NO_USAGE, type Usage } from './backend.ts';
+import { describeWait, pause, RetryPolicy } from './retry-policy.ts';
+import type { Control } from './turn.ts';
 
 /** Faults that the next call would meet as well. */
 const FATAL: Cause[] = ['login', 'limit', 'overloaded', 'unreachable', 'missing-cli'];
@@ -17,6 +16,17 @@ export class TrialError extends Error {
   constructor(readonly fault: Fault) {
     super(fault.message);
   }
+}
+
+export interface CallControl extends Control {
+  slot: NonNullable<Control['slot']>;
+  signal: AbortSignal;
+  /** The most that this one call may cost. */
+  maxCostUsd: number;
+  /** Told before the call's slot frees, so that the next call already sees the cost. */
+  onUsage(usage: Usage): void;
+  /** The call was cut off in the middle of a request, whose cost no CLI reports. */
+  onUnknownUsage(): void;
 }
 
 export interface Limits {
@@ -35,7 +45,7 @@ export interface Limits {
  * Lets a run's model calls start: so many at a time, within the budget, until one shows that the rest are pointless.
  * Each wait for the API halves the number at a time, and each finished job adds one back.
  */
-export class Scheduler implements Spending {
+export class Scheduler {
   usage: Usage = NO_USAGE;
   usageIncomplete = false;
   calls = 0;

@@ -1,13 +1,13 @@
-import { listCode } from '../../agent/code.ts';
-import type { LoadedAgent } from '../../agent/load.ts';
-import { casePart, examplesPart, gatePart, type Parts, SETTING_PARTS } from '../../agent/parts.ts';
-import { type Check, cleanPath, startsPrograms } from '../../formats/checks.ts';
-import type { SuiteCase } from '../../formats/suite.ts';
-import { listUnmockedServers } from '../../mocks/servers.ts';
-import { type Approval, readLocalApproval } from '../../workspace/evidence.ts';
-import { Failure } from '../../workspace/failure.ts';
-import { hashFile } from '../../workspace/hash.ts';
-import { bullets, count } from '../../workspace/text.ts';
+import { listCode } from '../agent/code.ts';
+import type { LoadedAgent } from '../agent/load.ts';
+import { casePart, examplesPart, gatePart, type Parts, SETTING_PARTS } from '../agent/parts.ts';
+import { type Check, cleanPath, startsPrograms } from '../formats/checks.ts';
+import type { SuiteCase } from '../formats/suite.ts';
+import { listUnmockedServers } from '../mocks/servers.ts';
+import { type Approval, readLocalApproval } from '../workspace/evidence.ts';
+import { Failure } from '../workspace/failure.ts';
+import { hashFile } from '../workspace/hash.ts';
+import { bullets, count } from '../workspace/text.ts';
 
 const MOST_LISTED = 20;
 

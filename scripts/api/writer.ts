@@ -1,15 +1,15 @@
 // The model call behind `examples --write`. Its rows are held out, so no error may quote a reply.
 import type { Cause } from '../backends/backend.ts';
+import { type Limits, Scheduler, TrialError } from '../backends/scheduler.ts';
 import type { AskModel } from '../dataset/write.ts';
+import type { Services } from '../evals/grade/grader.ts';
+import { askForAnswer } from '../evals/grade/judge.ts';
+import { BlobStore } from '../evals/store/blobs.ts';
+import { CliExecutor } from '../executor/cli-executor.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { Failure } from '../workspace/failure.ts';
 import { programPath } from '../workspace/records.ts';
 import { openFolder } from '../workspace/storage.ts';
-import type { Services } from './grade/grader.ts';
-import { askForAnswer } from './grade/judge.ts';
-import { CliExecutor } from './run/cli-executor.ts';
-import { type Limits, Scheduler, TrialError } from './run/scheduler.ts';
-import { BlobStore } from './store/blobs.ts';
 
 const LIMITS = { concurrency: 1, maxCost: 20, timeout: 600 };
 

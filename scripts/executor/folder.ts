@@ -2,14 +2,14 @@ import { mkdirSync, readdirSync, realpathSync, symlinkSync, writeFileSync } from
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { BACKENDS } from '../../backends/registry.ts';
-import { createScratchFolder, listAbandonedFolders } from '../../backends/scratch.ts';
-import { cleanUpOnDeath } from '../../backends/watchdog.ts';
-import { Failure } from '../../workspace/failure.ts';
-import { ifPresent } from '../../workspace/files.ts';
-import { isInside } from '../../workspace/paths.ts';
-import { type BlobStore, readEntry } from '../store/blobs.ts';
-import type { Changes, Tree } from '../tree.ts';
+import { BACKENDS } from '../backends/registry.ts';
+import { createScratchFolder, listAbandonedFolders } from '../backends/scratch.ts';
+import { cleanUpOnDeath } from '../backends/watchdog.ts';
+import { type BlobStore, readEntry } from '../evals/store/blobs.ts';
+import type { Changes, Tree } from '../evals/tree.ts';
+import { Failure } from '../workspace/failure.ts';
+import { ifPresent } from '../workspace/files.ts';
+import { isInside } from '../workspace/paths.ts';
 import { HISTORY, isFromGit, matchesGitEntry } from './repository.ts';
 
 export interface Folder {

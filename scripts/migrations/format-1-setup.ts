@@ -1,10 +1,10 @@
 // How the first release set an agent up for a trial. Its trials are found by a hash of this, key order included.
 import { stringify } from 'smol-toml';
-import type { AgentOptions } from '../../formats/agent-options.ts';
-import { withFrontMatter } from '../../formats/front-matter.ts';
-import { toGeminiTools } from '../../formats/gemini-tools.ts';
-import type { FileContent } from '../../formats/source.ts';
-import { covers, mayWrite, toList, toolName } from '../../formats/tools.ts';
+import type { AgentOptions } from '../formats/agent-options.ts';
+import { withFrontMatter } from '../formats/front-matter.ts';
+import { toGeminiTools } from '../formats/gemini-tools.ts';
+import type { FileContent } from '../formats/source.ts';
+import { covers, mayWrite, toList, toolName } from '../formats/tools.ts';
 import {
   type Blueprint,
   jsonFile,
@@ -17,10 +17,10 @@ import {
   skillsAsText,
   supportFiles,
   textFile,
-} from '../../render/blueprint.ts';
-import { type Hooks, locateHooks } from '../../render/hooks.ts';
-import { promptOn } from '../../render/hosts.ts';
-import type { Host } from '../../workspace/hosts.ts';
+} from '../render/blueprint.ts';
+import { type Hooks, locateHooks } from '../render/hooks.ts';
+import { promptOn } from '../render/hosts.ts';
+import type { Host } from '../workspace/hosts.ts';
 
 interface Setup {
   files: FileContent[];

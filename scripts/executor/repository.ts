@@ -1,18 +1,17 @@
-// A repository in a trial. Its files are entries of the trial's tree under git's own ids, so none is read until needed.
+// Clones a case's repository into a trial's folder.
 import { constants, cpSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { devNull, tmpdir } from 'node:os';
 import { dirname, extname, join, posix } from 'node:path';
-import { createBlobReader, type Repository, resolveLinks } from '../../agent/repository.ts';
-import { run } from '../../backends/process.ts';
-import { createScratchFolder, removeOnExit } from '../../backends/scratch.ts';
-import { cleanUpOnDeath } from '../../backends/watchdog.ts';
-import { buildGitEnvironment, hashBlob, nameObjectFormat } from '../../formats/git.ts';
-import { Failure } from '../../workspace/failure.ts';
-import type { BlobStore } from '../store/blobs.ts';
-import type { Entry, Tree } from '../tree.ts';
-import type { Checkout } from '../types.ts';
+import { resolveLinks } from '../agent/repository.ts';
+import { run } from '../backends/process.ts';
+import { createScratchFolder, removeOnExit } from '../backends/scratch.ts';
+import { cleanUpOnDeath } from '../backends/watchdog.ts';
+import { FROM_GIT, renderGitFolder } from '../evals/prepare/repository.ts';
+import type { Entry, Tree } from '../evals/tree.ts';
+import type { Checkout } from '../evals/types.ts';
+import { buildGitEnvironment, hashBlob, nameObjectFormat } from '../formats/git.ts';
+import { Failure } from '../workspace/failure.ts';
 
-const FROM_GIT = 'git:';
 const PACKS = '.git/objects/pack';
 /** Every clone has this pack, so it is no part of a tree. */
 export const HISTORY = `${PACKS}/pack-history`;
@@ -25,32 +24,6 @@ export function isFromGit(entry: Entry | undefined): boolean {
 export function matchesGitEntry({ hash }: Entry, content: Buffer): boolean {
   const id = hash.slice(FROM_GIT.length);
   return hashBlob(content, nameObjectFormat(id)) === id;
-}
-
-/** One branch and no remote. No filter runs and no line end changes, so each file is exactly its blob. */
-function renderGitFolder({ commit }: Pick<Checkout, 'commit'>): Record<string, string> {
-  const format = `[extensions]\nobjectFormat = ${nameObjectFormat(commit)}\n`;
-  return {
-    '.git/HEAD': 'ref: refs/heads/main\n',
-    '.git/refs/heads/main': `${commit}\n`,
-    '.git/config': `[core]\nrepositoryFormatVersion = 1\n${format}[gc]\nauto = 0\n`,
-    '.git/info/attributes': '* -text -eol -filter -ident -working-tree-encoding\n',
-  };
-}
-
-export function toCheckout({ dir, commit, withheld, links }: Repository): Checkout {
-  return { dir, commit, withheld: [...withheld], links: [...links] };
-}
-
-export function readRepositoryTree(repository: Repository, blobs: BlobStore): Tree {
-  const read = createBlobReader(repository);
-  const files = [...repository.files].flatMap(([path, { id, kind }]): [string, Entry][] =>
-    kind === 'submodule' || repository.withheld.has(path)
-      ? []
-      : [[path, { kind, hash: blobs.addReader(FROM_GIT + id, () => read(id)) }]],
-  );
-  const own = Object.entries(renderGitFolder(repository)).map(([path, text]) => ({ path, content: Buffer.from(text) }));
-  return { ...Object.fromEntries(files), ...blobs.addAll(own) };
 }
 
 /** A file for `.claude/skills/x` goes to `skills/x` where the repository links the one folder to the other. */

@@ -1,23 +1,23 @@
 // Reads the trials that the first release stored under runs/, each with its grades inside it. Nothing there is changed.
 // The hashes below are that release's, and must stay as they are.
 import { join } from 'node:path';
-import type { LoadedAgent } from '../../agent/load.ts';
-import { NO_USAGE, type Usage } from '../../backends/backend.ts';
-import { listEntries, readText } from '../../workspace/files.ts';
-import { hashValue } from '../../workspace/hash.ts';
-import { stateFolder } from '../../workspace/paths.ts';
-import { programPath, readVerified } from '../../workspace/records.ts';
-import { array, boolean, number, object, optional, record, string } from '../../workspace/shape.ts';
-import type { StoredTrial } from '../cells.ts';
-import { showConversation } from '../grade/conversation.ts';
-import { type JudgeAnswer, toJudgeReason } from '../grade/judge.ts';
-import { nameScore } from '../grade/rubric.ts';
-import { listExpectationIds } from '../policy/grades.ts';
-import type { Case, CellAddress, Grade, Trial, TrialTurn, Variant } from '../types.ts';
-import type { BlobStore } from './blobs.ts';
+import type { LoadedAgent } from '../agent/load.ts';
+import { NO_USAGE, type Usage } from '../backends/backend.ts';
+import type { StoredTrial } from '../evals/cells.ts';
+import { showConversation } from '../evals/grade/conversation.ts';
+import { type JudgeAnswer, toJudgeReason } from '../evals/grade/judge.ts';
+import { nameScore } from '../evals/grade/rubric.ts';
+import { listExpectationIds } from '../evals/policy/grades.ts';
+import type { BlobStore } from '../evals/store/blobs.ts';
+import { TURN, toAuthor, USAGE } from '../evals/store/shapes.ts';
+import type { OlderLoader } from '../evals/store/trials.ts';
+import type { Case, CellAddress, Grade, Trial, TrialTurn, Variant } from '../evals/types.ts';
+import { listEntries, readText } from '../workspace/files.ts';
+import { hashValue } from '../workspace/hash.ts';
+import { stateFolder } from '../workspace/paths.ts';
+import { programPath, readVerified } from '../workspace/records.ts';
+import { array, boolean, number, object, optional, record, string } from '../workspace/shape.ts';
 import { buildSetup, buildSharedTurn, hidInstructions } from './format-1-setup.ts';
-import { TURN, toAuthor, USAGE } from './shapes.ts';
-import type { OlderLoader } from './trials.ts';
 
 interface OldJudgement {
   answers: Record<string, JudgeAnswer>;

@@ -1,0 +1,26 @@
+import { join } from 'node:path';
+import { listAnswerFolders } from '../agent/answer-folders.ts';
+import type { LoadedAgent } from '../agent/load.ts';
+import { createDependencies, type Dependencies } from '../evals/dependencies.ts';
+import { CliExecutor } from '../executor/cli-executor.ts';
+import { createFormat1Loader } from '../migrations/format-1.ts';
+import { hash } from '../workspace/hash.ts';
+import { examStateFolder, stateFolder } from '../workspace/paths.ts';
+import { programPath } from '../workspace/records.ts';
+import { openFolder } from '../workspace/storage.ts';
+
+/** The real ones: records on disk, and the real CLIs. */
+export function openDependencies(loaded: LoadedAgent, { sandbox }: { sandbox?: boolean } = {}): Dependencies {
+  const { agent } = loaded;
+  const storages = {
+    records: openFolder(programPath(agent)),
+    failures: openFolder(join(stateFolder(), 'agents', hash(agent.dir).slice(0, 24))),
+    exams: openFolder(examStateFolder(agent.name)),
+  };
+  return createDependencies(
+    agent,
+    storages,
+    (blobs) => new CliExecutor(agent.workspace, blobs, { answerFolders: listAnswerFolders(loaded), sandbox }),
+    (blobs) => createFormat1Loader(loaded, blobs),
+  );
+}

@@ -1,0 +1,77 @@
+import type { Agent } from '../../workspace/agent.ts';
+import { hash, hashValue } from '../../workspace/hash.ts';
+import type { Cell } from '../cells.ts';
+import type { Storages } from '../dependencies.ts';
+import { decideCase } from '../policy/cases.ts';
+import { type Attempt, type Lineage, openAttempt, ROWS_NAMED, readHistory } from './history.ts';
+import { hashInput } from './log.ts';
+import type { RowKey, RowResult } from './results.ts';
+import { nameVersion } from './rows.ts';
+import { type ExamRun, type ExamSpec, listRowKeys } from './spec.ts';
+
+function hashRows(rate: string, rows: (RowKey & { passed?: boolean })[]): string {
+  return hashValue([rate, rows.map(({ input, grading, passed }) => `${input} ${grading} ${passed}`).sort()]).slice(
+    0,
+    16,
+  );
+}
+
+/** The attempt under way. Its totals go into the history as its rows finish, so that a kill cannot hide it. */
+export class CurrentAttempt {
+  private readonly lineage: Lineage;
+  private readonly noteProgress: ReturnType<typeof openAttempt>;
+  private readonly decided = new Set<string>();
+  private passed = 0;
+
+  constructor(
+    agent: Agent,
+    exam: ExamRun,
+    private readonly spec: ExamSpec,
+    private readonly storages: Storages,
+  ) {
+    const { practice, heldOut, input } = exam.design.examples;
+    const place = hash(agent.dir).slice(0, 16);
+    const version = nameVersion(exam.agent);
+    let inputs: Set<string> | undefined;
+    const hasInput = (digest: string): boolean => {
+      inputs ??= new Set([...practice, ...heldOut].map((row) => hashInput(row[input] ?? '')));
+      return inputs.has(digest);
+    };
+    this.lineage = { place, version, hasInput };
+    const own = spec.rows.map(({ row }) => hashInput(row.input));
+    this.noteProgress = openAttempt(storages.records, {
+      id: hashRows(spec.rate, listRowKeys(spec)),
+      version,
+      place,
+      inputs: own.sort().slice(0, ROWS_NAMED),
+      isResumed: spec.taken.length === 0 && spec.rows.some(({ answeredAt }) => answeredAt !== undefined),
+    });
+  }
+
+  start(stored: RowResult[]): void {
+    for (const { id, passed } of stored) this.add(id, passed);
+  }
+
+  finishRow({ variant, testCase, contexts }: Cell): void {
+    const { status } = decideCase(testCase, contexts);
+    if (variant.role !== 'agent' || status === 'incomplete') return;
+    this.add(testCase.id, status === 'passed');
+    this.noteProgress({ passed: this.passed, total: this.decided.size });
+  }
+
+  /** Reading an earlier attempt's results again is no attempt, even when new rows are waiting. */
+  finish(rows: RowResult[]): void {
+    const results = hashRows(this.spec.rate, rows);
+    if (this.readHistory().some((earlier) => earlier.results === results)) return;
+    this.noteProgress({ passed: rows.filter(({ passed }) => passed).length, total: rows.length, results });
+  }
+
+  readHistory(): Attempt[] {
+    return readHistory(this.storages, this.spec.evidence.history, this.lineage);
+  }
+
+  private add(id: string, hasPassed: boolean): void {
+    if (!this.decided.has(id)) this.passed += Number(hasPassed);
+    this.decided.add(id);
+  }
+}
