@@ -1,8 +1,7 @@
 import { appendFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { buildSync } from 'esbuild';
+import { examFiles } from '../tests/support/exam.ts';
 import { putGreeter } from '../tests/support/greeter.ts';
-import { ROOT } from '../tests/support/pack.ts';
 import { amount, inTurns, node, peakMemory, ratio } from './measure.ts';
 
 const MOST_MEGABYTES = 600;
@@ -26,7 +25,33 @@ const MESSAGES = {
   'rows of one template': (write, at) => `Payment ${at} to ${write(2)} has not arrived at the bank that it was sent to`,
 };
 
+/** With their exit codes. An exam that has not been taken leaves the verdict incomplete. */
+const COMMANDS = Object.entries({
+  lint: 0,
+  approve: 0,
+  status: 0,
+  'validate --dry-run': 0,
+  'validate --no-exam': 3,
+  'examples again': 0,
+});
+
+const writeOpening = (at) => ['Café', 'Łódź'][at % 20] ?? 'Its';
+
+const LARGE_TABLES = [
+  { name: '100 MB', rows: 200_000, message: (write, at) => `${writeOpening(at)} ${write(113)}`, commands: COMMANDS },
+  {
+    name: '200,000 short rows',
+    rows: 200_000,
+    message: (write, at) => `${writeOpening(at)} ${write(14)}`,
+    commands: COMMANDS,
+  },
+  // One curly quote makes Node keep a text at two bytes a character.
+  { name: '100 MB, curly quotes', rows: 20_000, message: (write) => `It’s ${write(1190)}`, commands: [['lint', 0]] },
+];
+
 export default async function* (box) {
+  const env = { XDG_STATE_HOME: join(box.root, 'state') };
+  const { 'design-brief.md': brief, 'evals/test-cases.md': suite } = examFiles();
   const putTable = (rows, message) => {
     const table = box.put(`../${rows}.csv`, 'Id,Message,Queue\r\n');
     const write = createWriter();
@@ -55,8 +80,8 @@ export default async function* (box) {
     return () => {
       for (const folder of [box.path('generated-agents/greeter'), join(box.root, 'state')])
         rmSync(folder, { recursive: true, force: true });
-      putGreeter(box);
-      return node(box, [...flags, ...args], { check, env: { XDG_STATE_HOME: join(box.root, 'state') } })();
+      putGreeter(box, { files: { 'design-brief.md': brief, 'evals/test-cases.md': suite } });
+      return node(box, [...flags, ...args], { check, env })();
     };
   };
   for (const [name, message] of Object.entries(MESSAGES)) {
@@ -65,20 +90,16 @@ export default async function* (box) {
   }
 
   const memory = peakMemory(box);
-  const loader = join(box.root, 'load.cjs');
-  const contents = `import { readExamples } from './scripts/dataset/examples.ts';
-    const loads = [1, 2, 3].map(() => readExamples({ dir: process.argv[2] }).value);
-    process.exitCode = loads.every(({ heldOut, practice }) => heldOut.length > 0 && practice.length > 0) ? 0 : 1;`;
-  buildSync({ stdin: { contents, resolveDir: ROOT }, bundle: true, platform: 'node', outfile: loader });
-  // One curly quote makes Node keep a text at two bytes a character, which is the costly case.
-  for (const [rows, words] of [
-    [20_000, 1190],
-    [200_000, 113],
-  ]) {
-    const name = `100 MB in ${rows.toLocaleString('en')} rows`;
-    await split(rows, (write) => `It’s ${write(words)}`, memory.args)();
-    yield amount(`memory, splitting ${name}`, memory.read(), MOST_MEGABYTES, 'MB');
-    await node(box, [...memory.args, loader, box.path('generated-agents/greeter')])();
-    yield amount(`memory, loading ${name}`, memory.read(), MOST_MEGABYTES, 'MB');
+  for (const { name, rows, message, commands } of LARGE_TABLES) {
+    await split(rows, message, memory.args)();
+    yield amount(`memory, ${name}: examples`, memory.read(), MOST_MEGABYTES, 'MB');
+    const again = `examples greeter ../${rows}.csv --input Message --label Queue`;
+    for (const [command, expected] of commands) {
+      const args = (command === 'examples again' ? again : `${command} greeter`).split(' ');
+      // Unlike `node`, this lets the scripted model answer meanwhile.
+      const { code, stdout, stderr } = await box.run([process.execPath, ...memory.args, box.bin, ...args], { env });
+      if (code !== expected) throw new Error(`${command} gave: ${stdout}${stderr}`);
+      yield amount(`memory, ${name}: ${command}`, memory.read(), MOST_MEGABYTES, 'MB');
+    }
   }
 }

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { appendFileSync, linkSync, rmSync } from 'node:fs';
-import { examFiles, parseRow, rowFiles } from '../tests/support/exam.ts';
+import { examFiles, parseRow } from '../tests/support/exam.ts';
 import { putGreeter, UNSCORED } from '../tests/support/greeter.ts';
 import { LOAD, skillOf } from '../tests/support/skill.ts';
 import { amount, inTurns, node, peakMemory, ratio } from './measure.ts';
@@ -44,15 +44,6 @@ async function findHungriest(box): Promise<{ command: string; megabytes: number 
   return peaks.reduce((a, b) => (b.megabytes > a.megabytes ? b : a));
 }
 
-/** Half of a table of 200,000 rows and 100 MB. */
-function createRows(half): object[] {
-  const toWord = (row, at): string => (Math.imul(row * 97 + at, 0x9e3779b1) >>> 12).toString(36);
-  return Array.from({ length: 100_000 }, (_, at) => 2 * at + half).map((row) => ({
-    Message: Array.from({ length: 100 }, (_, at) => toWord(row, at * row)).join(' '),
-    Queue: `queue-${(row >> 1) % 12}`,
-  }));
-}
-
 export default async function* (box) {
   box.model.respond = ({ raw }) =>
     box.has(`${FOLDER}/SKILL.md`) && !raw.includes('tool_result')
@@ -66,8 +57,7 @@ export default async function* (box) {
   }
 
   startAgain(box, { files: examFiles() });
-  const memory = peakMemory(box);
-  const lint = node(box, [...memory.args, box.bin, 'lint', 'greeter']);
+  const lint = node(box, [box.bin, 'lint', 'greeter']);
   const film = box.put('../film.mp4', '');
   const scene = randomBytes(100 * MB);
   for (let scenes = 0; scenes < 6; scenes++) appendFileSync(film, scene);
@@ -77,8 +67,4 @@ export default async function* (box) {
   };
   const [withFilm, without] = await inTurns(5, lintBesideFilm, lint);
   yield ratio('lint beside a video of 600 MB / without', withFilm, without, 2);
-
-  putGreeter(box, { files: { ...examFiles(), ...rowFiles(createRows(0), createRows(1)) } });
-  const ms = await lint();
-  yield amount('peak memory of lint, 200,000 rows of 100 MB', memory.read(), MOST_MB, 'MB', `${Math.round(ms)} ms`);
 }

@@ -4,15 +4,15 @@ import { closeSync, mkdtempSync, openSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Examples } from '../dataset/examples.ts';
+import { BATCH_BYTES, batchBySize } from '../dataset/seen/batches.ts';
+import { type FileText, listFileTexts, listTexts } from '../dataset/seen/file-texts.ts';
+import { RowFinder } from '../dataset/seen/row-finder.ts';
 import { buildGitEnvironment, queryGit, readBlobs, type Snapshot } from '../formats/git.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { errorCode, Failure } from '../workspace/failure.ts';
 import { hashValue } from '../workspace/hash.ts';
 import { readVerified, writeRecord } from '../workspace/records.ts';
 import { array, object, string } from '../workspace/shape.ts';
-import { BATCH_BYTES, batchBySize } from './batches.ts';
-import { type FileText, listFileTexts, listTexts } from './file-texts.ts';
-import { RowFinder } from './row-finder.ts';
 
 /** Raise it when the search would find something else, so that stored results are dropped. */
 const SEARCH_VERSION = 2;

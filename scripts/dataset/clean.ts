@@ -42,8 +42,8 @@ export function requireColumn(columns: string[], name: string, usedBy: string): 
 
 /** Gives every label its most common spelling, or the one that it has in `earlier` rows. */
 function unifyLabels(entries: Entry[], label: string, earlier: Row[]): { entries: Entry[]; warnings: string[] } {
-  const chosen = new Map(earlier.map((row) => [hashCell(readCell(row, label)), readCell(row, label)]));
-  const groups = groupBy(entries, ({ row }) => hashCell(readCell(row, label)));
+  const chosen = new Map(earlier.map((row) => [foldCell(readCell(row, label)), readCell(row, label)]));
+  const groups = groupBy(entries, ({ row }) => foldCell(readCell(row, label)));
   // A label that few rows share is free text, and as private as an input.
   const isCategory = groups.size <= entries.length / 2;
   const notes: string[] = [];

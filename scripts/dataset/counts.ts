@@ -1,5 +1,6 @@
 import type { Examples, Row } from './examples.ts';
 import { hashCell, readCell } from './groups.ts';
+import type { PractisedInputs } from './practised.ts';
 import { listExamRows, listPracticeRows } from './rows.ts';
 
 export interface RowCounts {
@@ -15,7 +16,7 @@ export interface RowCounts {
   heldOutLabels: number;
 }
 
-export function countRows(examples: Examples, practised: Set<string>): RowCounts {
+export function countRows(examples: Examples, practised: PractisedInputs): RowCounts {
   const { input, label, practice, heldOut } = examples;
   const countLabels = (rows: Row[]): number => new Set(rows.map((row) => readCell(row, label)).filter(Boolean)).size;
   const examRows = listExamRows(examples);

@@ -8,6 +8,7 @@ import { decode, encode } from '../workspace/encoding.ts';
 import { ifPresent } from '../workspace/files.ts';
 import { hashFileCached } from '../workspace/hash.ts';
 import { array, boolean, fits, literal, object, optional, record, string } from '../workspace/shape.ts';
+import { limitGarbage } from './memory.ts';
 
 export type { Row };
 
@@ -99,6 +100,7 @@ export function readHeldOut(agent: Agent): Loaded<HeldOut> {
   const bytes = ifPresent(() => readFileSync(file));
   if (!bytes) return { findings: [] };
   const plain = decode(bytes);
+  limitGarbage(plain?.length ?? 0);
   const value: unknown = plain && parseHeldOut(plain);
   if (fits(heldOutShape, value)) return { value, findings: [] };
   const message = plain

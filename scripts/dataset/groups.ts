@@ -2,10 +2,13 @@ import { createHash } from 'node:crypto';
 import { foldText } from '../checks/text.ts';
 import type { Row } from '../formats/table.ts';
 
+/** `foldText` changes none of the other characters, and most cells have only those. */
+const FOLDABLE = /[^\t\n -~\u00C0-\u024F]/;
+
 /** The form in which two inputs, or two labels, are the same. */
 export function foldCell(text: string): string {
   // As `oneLine`, but a single space is left where it is, which is several times faster on a large table.
-  return foldText(text)
+  return (FOLDABLE.test(text) ? foldText(text) : text)
     .replace(/\s{2,}|[^\S ]/g, ' ')
     .trim()
     .toLowerCase();
@@ -51,4 +54,14 @@ export function groupByInput(rows: Row[], input: string): Map<string, Row[]> {
 /** The labels of a group, as one text that does not depend on their order or spelling. */
 export function joinLabels(rows: Row[], label: string | undefined): string {
   return [...new Set(rows.map((row) => foldCell(readCell(row, label))))].sort().join('\n');
+}
+
+/** The words of a cell, without case or punctuation. */
+export function listWords(text: string): string[] {
+  return text.toLowerCase().match(/[\p{L}\p{N}\p{M}]+/gu) ?? [];
+}
+
+/** With a space on each side of every word, so that `includes` finds whole words only. */
+export function spaceWords(text: string): string {
+  return ` ${listWords(text).join(' ')} `;
 }

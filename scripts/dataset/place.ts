@@ -13,6 +13,8 @@ interface Rules extends SplitRules {
   input: string;
   /** The rows that were held out before, and their families. What they count for must not change. */
   earlier: { heldOut: Row[]; families?: Families };
+  /** Of the inputs that were once practice, and are in neither the split nor the table. */
+  fingerprints: Set<number>;
 }
 
 export interface PlacedInputs {
@@ -31,11 +33,12 @@ const omitEmpty = (families: Families): Families | undefined =>
 function findKinship(
   inputs: InputRows[],
   { input, label }: Pick<Rules, 'input' | 'label'>,
+  fingerprints?: Set<number>,
 ): Kinship & { readLabel: ReadLabel } {
   const isLabelled = !isFreeText(inputs.map(({ rows }) => readCell(rows[0] as Row, label)));
   const readLabel = (row: Row): string => (isLabelled ? foldCell(readCell(row, label)) : '');
   const labelled = inputs.map(({ rows }) => ({ text: readCell(rows[0] as Row, input), labels: rows.map(readLabel) }));
-  return { ...findFamilies(labelled), readLabel };
+  return { ...findFamilies(labelled, fingerprints), readLabel };
 }
 
 /** Among the inputs at `positions`, each set of rows that count once together, by `hashRow`. */
@@ -101,7 +104,9 @@ function countExposed(
 
 export function placeInputs(unsorted: InputRows[], rules: Rules): PlacedInputs {
   const inputs = unsorted.toSorted((a, b) => compareText(a.key, b.key));
-  const kinship = findKinship(inputs, rules);
+  const kinship = findKinship(inputs, rules, rules.fingerprints);
+  const recognised = kinship.recognised.filter((at) => inputs[at]?.side === undefined);
+  for (const at of recognised) inputs[at] = { ...(inputs[at] as InputRows), side: 'practice' };
   const { heldOut: chosen, scattered } = chooseHeldOut(inputs, kinship, rules);
   const isHeldOut = (at: number): boolean => inputs[at]?.side === 'heldOut' || chosen.has(inputs[at]?.key ?? '');
   const positions = [...inputs.keys()];
@@ -119,6 +124,8 @@ export function placeInputs(unsorted: InputRows[], rules: Rules): PlacedInputs {
     heldOut.apart > 0 && `${count(heldOut.apart, 'held-out row')} counted beside a look-alike`,
   ].filter(Boolean);
   const warnings = [
+    recognised.length > 0 &&
+      `Not held out: ${count(recognised.length, 'input')} much like a row that an agent of this name once had for practice on this machine.`,
     flaws.length > 0 &&
       `The existing split stays as it is, and has ${flaws.join(', and ')}. Its rate may be too high. For a clean exam, end this one with --reveal, and add new rows.`,
     scattered.length > 0 &&

@@ -5,35 +5,62 @@ import { listEntries, readText, writeAtomic } from '../workspace/files.ts';
 import { hash } from '../workspace/hash.ts';
 import { examStateFolder } from '../workspace/paths.ts';
 import { programPath } from '../workspace/records.ts';
+import { listFingerprints } from './alike/fingerprints.ts';
 import type { Examples } from './examples.ts';
 import { hashCell, readCell } from './groups.ts';
+
+/** For the `hashCell` of each input, its fingerprints as they are stored: each is a space and a number in base 36. */
+export type PractisedInputs = Map<string, string>;
+
+const NOTE = /^([0-9a-f]{16})((?: [0-9a-z]+)*)$/gm;
 
 const listFolders = (agent: Agent): string[] => [
   join(examStateFolder(agent.name), 'practice'),
   programPath(agent, 'practice'),
 ];
 
-function readNotes(folder: string): string[] {
-  const files = listEntries(folder).filter((entry) => entry.isFile());
-  return files.flatMap(({ name }) => readText(join(folder, name))?.match(/^[0-9a-f]{16}$/gm) ?? []);
+function formatFingerprints(input: string): string {
+  return listFingerprints(input)
+    .map((fingerprint) => ` ${fingerprint.toString(36)}`)
+    .join('');
 }
 
-function listPresent({ practiced = {}, practice, input }: Examples): string[] {
-  return [...Object.keys(practiced), ...practice.map((row) => hashCell(readCell(row, input)))];
+function readNotes(folder: string, notes: PractisedInputs = new Map()): PractisedInputs {
+  for (const { name } of listEntries(folder).filter((entry) => entry.isFile()))
+    for (const [, key = '', fingerprints = ''] of readText(join(folder, name))?.matchAll(NOTE) ?? [])
+      if (!notes.get(key)) notes.set(key, fingerprints);
+  return notes;
 }
 
-/** The `hashCell` of every input that is known to have been a practice row, or revealed. */
-export function readPractisedInputs(agent: Agent, examples: Examples | undefined): Set<string> {
-  return new Set([...listFolders(agent).flatMap(readNotes), ...(examples ? listPresent(examples) : [])]);
+/** Every input that is known to have been a practice row, or revealed. */
+export function readPractisedInputs(agent: Agent, examples: Examples | undefined): PractisedInputs {
+  const notes: PractisedInputs = new Map();
+  for (const folder of listFolders(agent)) readNotes(folder, notes);
+  for (const row of examples?.practice ?? []) {
+    const input = readCell(row, examples?.input);
+    const key = hashCell(input);
+    if (!notes.has(key)) notes.set(key, formatFingerprints(input));
+  }
+  for (const key of Object.keys(examples?.practiced ?? {})) if (!notes.has(key)) notes.set(key, '');
+  return notes;
+}
+
+/** Those of the inputs that are not `present`. One that is can be compared word by word, which is more exact. */
+export function collectFingerprints(practised: PractisedInputs, present: { key: string }[]): Set<number> {
+  const keys = new Set(present.map(({ key }) => key));
+  const all = new Set<number>();
+  for (const [key, fingerprints] of practised)
+    if (!keys.has(key)) for (const digits of fingerprints.split(' ').slice(1)) all.add(Number.parseInt(digits, 36));
+  return all;
 }
 
 /** What is new goes into a file of its own, so that two commands at once cannot lose each other's notes. */
 export function notePractisedInputs(agent: Agent, examples: Examples): void {
-  const all = [...readPractisedInputs(agent, examples)];
+  const all = readPractisedInputs(agent, examples);
   for (const folder of listFolders(agent)) {
-    const noted = new Set(readNotes(folder));
-    const lines = all.filter((key) => !noted.has(key)).map((key) => `${key}\n`);
-    const text = lines.sort().join('');
+    const noted = readNotes(folder);
+    const keys = [...all.keys()].filter((key) => !noted.has(key)).sort();
+    const text = keys.map((key) => `${key}${all.get(key)}\n`).join('');
     if (text) writeAtomic(join(folder, `${hash(text).slice(0, 16)}.txt`), text);
   }
 }

@@ -6,9 +6,12 @@ import type { Gate, Suite, SuiteCase } from '../formats/suite.ts';
 import { hashValue } from '../workspace/hash.ts';
 import type { Examples, Families, Row } from './examples.ts';
 import { groupBy, hashRow, readCell } from './groups.ts';
+import { createSharer } from './memory.ts';
 
 /** With more distinct values than this, a label column holds answers and not classes. */
 const MOST_LABELS = 200;
+/** Enough to judge a column by. A table may have a hundred times as many. */
+const SAMPLE_ROWS = 2000;
 
 /** A row of the table as a case. */
 export interface RowCase {
@@ -85,8 +88,15 @@ export function toRowCase({ template, examples }: ExamDesign, row: Row): RowCase
 
 /** Rows that make the same case count once: twenty copies of a ticket are not twenty pieces of evidence. */
 export function listRowCases(design: ExamDesign, rows: Row[]): RowCase[] {
-  const cases = rows.map((row) => toRowCase(design, row));
-  return [...new Map(cases.map((rowCase) => [rowCase.filled.id, rowCase])).values()];
+  const share = createSharer();
+  const cases = new Map<string, RowCase>();
+  for (const row of rows) {
+    const rowCase = toRowCase(design, row);
+    rowCase.filled.files = share(rowCase.filled.files);
+    for (const turn of rowCase.filled.turns) turn.checks = share(turn.checks);
+    cases.set(rowCase.filled.id, rowCase);
+  }
+  return [...cases.values()];
 }
 
 /**
@@ -101,4 +111,10 @@ export function listKnownLabels({ label, practice, heldOut }: Examples): string[
   if (distinct.size > Math.min(MOST_LABELS, (practice.length + heldOut.length) / 2)) return [];
   const known = [...distinct].filter((value) => open.has(value) || hidden.get(value)?.length !== 1);
   return known.filter((value) => foldText(value).trim() !== '').sort();
+}
+
+/** All the rows of a small table, and evenly spaced ones of a large one. */
+export function sampleRows(rows: Row[]): Row[] {
+  if (rows.length <= SAMPLE_ROWS) return rows;
+  return Array.from({ length: SAMPLE_ROWS }, (_, at) => rows[Math.floor((at * rows.length) / SAMPLE_ROWS)] as Row);
 }

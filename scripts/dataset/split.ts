@@ -8,6 +8,7 @@ import { readLatestDate } from './dates.ts';
 import type { HeldOut } from './examples.ts';
 import { compareText, groupByInput, hashCell, joinLabels, readCell } from './groups.ts';
 import { findPracticeFamilies, placeInputs } from './place.ts';
+import { collectFingerprints, type PractisedInputs } from './practised.ts';
 import type { InputRows } from './sides.ts';
 
 /** Both files. */
@@ -79,7 +80,7 @@ export function addRows(
   earlier: Split | undefined,
   batch: NewRows,
   percent: number,
-  practisedBefore = new Set<string>(),
+  practisedBefore: PractisedInputs = new Map(),
 ): { split: Split; warnings: string[] } {
   const { input, label, modelWritten, group, time } = batch;
   const old = earlier && adoptColumns(earlier, batch);
@@ -130,12 +131,14 @@ export function addRows(
     ...describe(heldOut, 'heldOut'),
     ...describe(fresh),
   ];
+  // Under `--time`, resemblance to older rows is real life.
+  const fingerprints = time === undefined ? collectFingerprints(practisedBefore, inputs) : new Set<number>();
   const held = { heldOut: old?.heldOut ?? [], families: old?.heldOutFamilies };
   const {
     chosen,
     warnings: placed,
     ...families
-  } = placeInputs(inputs, { input, label, group, time, percent, earlier: held });
+  } = placeInputs(inputs, { input, label, group, time, percent, earlier: held, fingerprints });
   const remembered = [...fresh.keys()].filter((key) => practisedBefore.has(key)).length;
   for (const [key, rows] of fresh) {
     (chosen.has(key) ? heldOut : practice).set(key, rows);
@@ -173,7 +176,11 @@ function updateGroup(kept: Row[], incoming: Row[], correctedLabel: string | unde
   const rows = correctedLabel === undefined && kept.length > incoming.length ? kept : incoming;
   return rows.map((row, index) => {
     const label = correctedLabel === undefined ? {} : { [correctedLabel]: readCell(row, correctedLabel) };
-    return { ...row, ...kept[index], ...label };
+    const old = kept[index];
+    // A copy of each unchanged row would be a third set of a large table's rows in memory.
+    if (old && correctedLabel === undefined && Object.keys(row).every((column) => Object.hasOwn(old, column)))
+      return old;
+    return { ...row, ...old, ...label };
   });
 }
 

@@ -5,7 +5,7 @@ import { isError, requireValid } from '../formats/finding.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { Failure } from '../workspace/failure.ts';
 import { ifPresent, writeAtomic } from '../workspace/files.ts';
-import { hash } from '../workspace/hash.ts';
+import { hash, hashBlocks } from '../workspace/hash.ts';
 import { shortPath } from '../workspace/paths.ts';
 import { programPath } from '../workspace/records.ts';
 import { encodeHeldOut, HELD_OUT, PRACTICE, readHeldOut, readPractice } from './examples.ts';
@@ -46,7 +46,7 @@ export function writeSplit(agent: Agent, old: Split | undefined, split: Split): 
   const bytes = formatPractice(split);
   if (!old && before && !before.equals(bytes)) refuseForeignPractice(agent);
 
-  const oldHash = old && hash(formatPractice(old));
+  const oldHash = old && hashBlocks(formatCsvPieces(old.columns, old.practice));
   const changes = !before || (old !== undefined && hash(bytes) !== oldHash);
   const warnings: string[] = [];
   if (changes && before && hash(before) !== oldHash) {

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import Papa from 'papaparse';
 import { toText } from '../workspace/files.ts';
 import { error, type Loaded } from './finding.ts';
-import { buildTable, type Cells, cleanCell, HEAD, type Row, type Table } from './table.ts';
+import { buildTable, type Cells, cleanCell, HEAD, type KnownCells, type Row, type Table } from './table.ts';
 
 const SEPARATORS = ['\t', ';', ',', '|'];
 
@@ -23,7 +23,15 @@ export function* readPieces(bytes: Buffer): Generator<string> {
   }
 }
 
-function parseRecords(bytes: Buffer, delimiter: string, limit: number): { records: Cells[]; brokenLine?: number } {
+/** A cell that is cut from a piece keeps it in memory, at two bytes a character if any cell of it needs them. */
+const copyCell = (cell: string): string => Buffer.from(cell).toString();
+
+function parseRecords(
+  bytes: Buffer,
+  delimiter: string,
+  limit: number,
+  known?: KnownCells,
+): { records: Cells[]; brokenLine?: number } {
   const records: Cells[] = [];
   let brokenLine: number | undefined;
   let line = 1;
@@ -35,7 +43,7 @@ function parseRecords(bytes: Buffer, delimiter: string, limit: number): { record
       newline: '\n',
       step: ({ data, errors, meta }, parser) => {
         if (done === text.length || (!isLast && errors[0]?.code === 'MissingQuotes')) return parser.abort();
-        const cells = data.map(cleanCell);
+        const cells = data.map(cleanCell).map((cell) => known?.get(cell) ?? copyCell(cell));
         if (errors.length > 0) brokenLine = line;
         else if (cells.some(Boolean)) records.push({ line, cells });
         if (brokenLine || records.length >= limit) parser.abort();
@@ -78,10 +86,16 @@ export function checkEncoding(file: string, bytes: Buffer): Loaded<Table> | unde
 }
 
 /** Reads CSV or TSV. It stops after `limit` records, so that a caller can refuse a huge file quickly. */
-export function parseCsv(file: string, bytes: Buffer, named?: string, limit = Number.POSITIVE_INFINITY): Loaded<Table> {
+export function parseCsv(
+  file: string,
+  bytes: Buffer,
+  named?: string,
+  limit = Number.POSITIVE_INFINITY,
+  known?: KnownCells,
+): Loaded<Table> {
   const refused = checkEncoding(file, bytes);
   if (refused) return refused;
-  const { records, brokenLine } = parseRecords(bytes, chooseSeparator(bytes), limit);
+  const { records, brokenLine } = parseRecords(bytes, chooseSeparator(bytes), limit, known);
   if (!brokenLine) return buildTable(file, records, named);
   const message = 'A quoted cell does not end where it should. Close it, and double each quote inside it.';
   return { findings: [error({ file, line: brokenLine }, 'table', message)] };

@@ -5,8 +5,11 @@ import { ifPresent, toText } from '../workspace/files.ts';
 import { error, type Loaded } from './finding.ts';
 
 export const MAX_FILE_BYTES = 1024 * 1024;
-/** For the Markdown pages beside an agent's prompt, which are copied several times as they are linted and rendered. */
-export const MAX_PAGE_BYTES = 10 * 1024 * 1024;
+/**
+ * For the Markdown pages beside an agent's prompt, which are copied several times as they are linted and rendered.
+ * No larger one is read. `lint` has a lower limit, which leaves room for the rest of the agent.
+ */
+export const MAX_PAGE_BYTES = 40 * 1024 * 1024;
 
 /** Reads one of the user's text files, within the size limit. */
 export function readDocument(file: string, fixIfMissing = 'Create it.'): Loaded<string> {

@@ -29,6 +29,8 @@ export interface Source {
 export const SKILL_PAGE = /^skills\/([^/]+)\/SKILL\.md$/;
 
 const MB = 1024 * 1024;
+export const PAGE_LIMIT_BYTES = 10 * MB;
+export const PAGE_FIX = `Split it into pages of up to ${PAGE_LIMIT_BYTES / MB} MB, or give it another ending, such as .txt.`;
 /** The whole source is held in memory. */
 const MAX_SOURCE_BYTES = 200 * MB;
 
@@ -72,7 +74,7 @@ function findOversizedFiles(files: string[]): FileFinding[] {
   const sized = files.map((file) => ({ file, size: statSync(file).size })).sort((a, b) => b.size - a.size);
   const refuse = ({ file }: { file: string }, message: string): FileFinding =>
     error({ file, line: 1 }, 'too-large', message);
-  const longPage = `This page is over the limit of ${MAX_PAGE_BYTES / MB} MB. Split it, or give it another ending, such as .txt.`;
+  const longPage = `This page is too large to read. ${PAGE_FIX}`;
   const largest = `The agent's own files are over the limit of ${MAX_SOURCE_BYTES / MB} MB, and this is the largest. Move it out of the agent's folder.`;
   if (sized.reduce((sum, { size }) => sum + size, 0) > MAX_SOURCE_BYTES)
     return sized.slice(0, 1).map((item) => refuse(item, largest));

@@ -15,6 +15,9 @@ export interface Table {
   rows: { line: number; row: Row }[];
 }
 
+/** Texts that are in memory already, each under itself. A reader gives these in place of equal ones. */
+export type KnownCells = Map<string, string>;
+
 /** How far down the header may stand. */
 export const HEAD = 50;
 

@@ -1,25 +1,23 @@
 // An exam says nothing if a trial can look up its answers.
 import { lstatSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { listFileTexts } from '../agent/file-texts.ts';
+import { join } from 'node:path';
 import type { Design } from '../agent/load.ts';
 import { searchHistory } from '../agent/repository-search.ts';
-import { RowFinder } from '../agent/row-finder.ts';
 import { hasShell } from '../backends/sandbox.ts';
-import { type Examples, HELD_OUT } from '../dataset/examples.ts';
+import type { Examples } from '../dataset/examples.ts';
+import { listFileTexts } from '../dataset/seen/file-texts.ts';
+import { RowFinder } from '../dataset/seen/row-finder.ts';
 import { error, type FileFinding, isError } from '../formats/finding.ts';
 import { locateMock } from '../formats/mocks.ts';
 import { type Agent, sourceFiles } from '../workspace/agent.ts';
 import { clip } from '../workspace/text.ts';
 
-/** Rows in plain text count as seen, so the exam leaves them out. In a workbook or behind markup they would count. */
+/** The exam leaves such rows out. The builder may not know of those in a workbook or behind markup, so they are refused. */
 function hidesRows(file: string, finder: RowFinder): boolean {
-  // The search for seen rows passes over this name.
-  const isSearched = basename(file) !== basename(HELD_OUT);
   const stats = lstatSync(file);
   for (const { text, plain } of stats.isFile() ? listFileTexts(file, stats.size) : []) {
-    if ((isSearched && text === plain) || !finder.holdsRows(text)) continue;
-    const seen = finder.findInputs(isSearched ? plain : '');
+    if (text === plain || !finder.holdsRows(text)) continue;
+    const seen = finder.findInputs(plain);
     if ([...finder.findInputs(text).keys()].some((input) => !seen.has(input))) return true;
   }
   return false;

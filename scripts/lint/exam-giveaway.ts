@@ -1,6 +1,7 @@
 // Whether a column alone gives away the label: it holds the label, or predicts it on rows that it was not fitted to.
-import { listWords, spaceWords } from '../agent/words.ts';
+
 import type { Row } from '../dataset/examples.ts';
+import { listWords, spaceWords } from '../dataset/groups.ts';
 
 /** A column gives the label away when it leaves at most this share of the mistakes that guessing would make. */
 const MISTAKES_LEFT = 0.1;

@@ -1,6 +1,7 @@
 // An exam must be able to tell a right answer from a wrong one, and must not hand the agent the right one.
-import { sampleRows } from '../agent/sample.ts';
+
 import { FEWEST_ROWS } from '../dataset/examples.ts';
+import { sampleRows } from '../dataset/rows.ts';
 import { error, type FileFinding, warning } from '../formats/finding.ts';
 import { listGivenTexts } from '../formats/placeholders.ts';
 import { passesOnSilence } from '../formats/suite-sections.ts';

@@ -1,6 +1,6 @@
 import type { Fixture } from '../agent/fixture.ts';
-import { sampleRows } from '../agent/sample.ts';
 import type { Row } from '../dataset/examples.ts';
+import { sampleRows } from '../dataset/rows.ts';
 import { error, type FileFinding, warning } from '../formats/finding.ts';
 import { fillCase, RowError } from '../formats/placeholders.ts';
 import { describeIdlePass, passesOnSilence } from '../formats/suite-sections.ts';

@@ -4,7 +4,7 @@ import { matchLines } from '../formats/document.ts';
 import { error, type FileFinding, warning } from '../formats/finding.ts';
 import type { FrontMatter } from '../formats/front-matter.ts';
 import { headingSlugs, slugify } from '../formats/markdown.ts';
-import { findSourceForm, SKILL_PAGE, type Source } from '../formats/source.ts';
+import { findSourceForm, PAGE_FIX, PAGE_LIMIT_BYTES, SKILL_PAGE, type Source } from '../formats/source.ts';
 import { TIERS } from '../formats/tiers.ts';
 import { covers, toList } from '../formats/tools.ts';
 import { BRIEF, isAgentName } from '../workspace/agent.ts';
@@ -165,6 +165,13 @@ const ownPathsResolve: Rule = (loaded) =>
       ),
   );
 
+const pageSizes: Rule = ({ agent, source }) =>
+  source.files
+    .filter(({ path, content }) => path.endsWith('.md') && content.length > PAGE_LIMIT_BYTES)
+    .map(({ path }) =>
+      error({ file: join(agent.dir, path), line: 1 }, 'large-page', `This page is too large. ${PAGE_FIX}`),
+    );
+
 const finishedText: Rule = (loaded) =>
   listPages(loaded).flatMap(({ file, text }) =>
     [leftOverSlots, unfinishedWords, expiredFacts].flatMap((rule) => rule(file, text)),
@@ -185,6 +192,7 @@ const RULES: Rule[] = [
   toolsWithinBrief,
   limitsEnforced,
   lineBudget,
+  pageSizes,
   (loaded) => FILE_RULES[findForm(loaded.brief).noun].flatMap((rule) => rule(loaded)),
   preventionsResolve,
   finishedText,

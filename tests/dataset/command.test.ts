@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { readExamples } from '../../scripts/dataset/examples.ts';
 import { agentAt } from '../../scripts/workspace/agent.ts';
@@ -66,6 +66,23 @@ test('practice and revealed rows stay practice when the split and its records ar
   expect(load(box).heldOut).toEqual(heldOut);
   await succeed(box, 'examples greeter --reveal');
   expect(await splitAnew()).toMatchObject({ practice: 40, heldOut: 0 });
+});
+
+test('a look-alike of a row that was practice is not held out from another table, and the notes hold no text', async () => {
+  const box = await open();
+  box.put('../t.csv', 'Message,Queue\n"Hi, my parcel was left out in the rain. Order 12. Ann",shipping\n');
+  await succeed(box, `${SPLIT} --held-out 100`);
+  await succeed(box, 'examples greeter --reveal');
+  const [note] = readdirSync(box.path(`${DIR}/.agentspawn/practice`));
+  expect(box.read(`${DIR}/.agentspawn/practice/${note}`)).toMatch(/^[0-9a-f]{16} \w+\n$/);
+  for (const path of [CSV, `${DIR}/evals/held-out.bin`, `${DIR}/.agentspawn`])
+    rmSync(box.path(path), { recursive: true });
+  box.put(
+    '../t.csv',
+    'Message,Queue\nhey guys my parcel was left out in the rain ref 7 cheers dee,shipping\nMy parcel has not come at all,shipping\n',
+  );
+  await succeed(box, `${SPLIT} --held-out 100`);
+  expect(load(box).heldOut).toMatchObject([{ Message: 'My parcel has not come at all' }]);
 });
 
 test('--group and --time hold for later tables, and the exam is sized by the rows that count', async () => {

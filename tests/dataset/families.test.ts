@@ -4,9 +4,11 @@ import { hashParts } from '../../scripts/agent/parts.ts';
 import { gainsRequest } from '../../scripts/dataset/alike/pasted.ts';
 import { cleanTable } from '../../scripts/dataset/clean.ts';
 import { hashCell } from '../../scripts/dataset/groups.ts';
+import { notePractisedInputs, readPractisedInputs } from '../../scripts/dataset/practised.ts';
 import { listExamRows, listPracticeRows } from '../../scripts/dataset/rows.ts';
 import { addRows, revealRows } from '../../scripts/dataset/split.ts';
 import { holds } from '../support/property.ts';
+import { openLab } from '../support/scratch.ts';
 
 const TICKETS = [
   'I was charged twice for my last order',
@@ -184,8 +186,27 @@ test('approval covers which held-out rows count, and not the families of practic
 
 test('a row that was practice in a deleted split takes its family with it', () => {
   const rows = wrapAll();
-  const { practice } = add(rows, { percent: 100, practised: new Set([hashCell(rows[0].text)]) });
+  const { practice } = add(rows, { percent: 100, practised: new Map([[hashCell(rows[0].text), '']]) });
   expect(practice.map(({ id }) => id)).toEqual(Array(6).fill('0'));
+});
+
+test.each([0, 1, 2, 3, 4, 5])('look-alikes of rows in wrapper %i are known by their fingerprints alone', (wrapper) => {
+  const { agent } = openLab({ name: `wrapper-${wrapper}` });
+  const withFooter = (row) => ({ ...row, text: `${row.text}\n${FOOTER}` });
+  const earlier = wrapAll([WRAPPERS[wrapper]], TICKETS.slice(0, 4)).map(withFooter);
+  notePractisedInputs(agent, add(earlier, { percent: 0 }));
+  const rows = wrapAll(WRAPPERS.toSpliced(wrapper, 1)).map(withFooter);
+  const practised = readPractisedInputs(agent, undefined);
+  const { practice, warnings } = add(rows, { percent: 100, practised });
+  expect(
+    practice
+      .map(({ id }) => id)
+      .sort()
+      .join(''),
+  ).toBe('00000111112222233333');
+  expect(warnings).toEqual([expect.stringContaining('much like a row that an agent of this name once had')]);
+  const dated = rows.map((row, at) => ({ ...row, day: `${1980 + at}-01-02` }));
+  expect(add(dated, { percent: 100, practised, time: 'day' }).practice).toEqual([]);
 });
 
 test('a group stays on one side, also later, and an automatic reply in every group does not join them', () => {
@@ -210,7 +231,7 @@ test('--time holds out the newest rows, although older ones look like them', () 
 
   const later = [{ ...rows[0], text: `Hi, ${TICKETS[0]}. Order 7`, day: '2026-04-01' }];
   expect(add(later, { old: split, time: 'day', percent: 0 }).heldOut).toHaveLength(25);
-  const practised = new Set([hashCell(rows[5].text)]);
+  const practised = new Map([[hashCell(rows[5].text), '']]);
   expect(add(rows, { time: 'day', practised }).heldOut).toHaveLength(21);
 });
 

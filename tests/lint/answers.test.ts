@@ -6,7 +6,7 @@ import { zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import writeWorkbook from 'write-excel-file/node';
 import { stringify } from 'yaml';
-import { listTexts } from '../../scripts/agent/file-texts.ts';
+import { listTexts } from '../../scripts/dataset/seen/file-texts.ts';
 import { formatCsv } from '../../scripts/formats/csv.ts';
 import { lintAgent } from '../../scripts/lint/agent.ts';
 import { examFiles, LABELS, makeRows, rowFiles } from '../support/exam.ts';
@@ -100,12 +100,12 @@ test.each([
   expect(listErrors()).toEqual([]);
 });
 
-test('rows in the source or the fixture count as seen, or else are an error that names the file', async () => {
+test('rows in the source or the fixture count as seen, and unless they are plain text are an error that names the file', async () => {
   const hidden = {
     'docs/tickets.xlsx': await toWorkbook(SHORT),
     'docs/tickets.html': toHtml(SHORT),
     'evals/room/data.bin': await toWorkbook(SHORT),
-    'evals/room/held-out.bin': toCsv(SHORT),
+    'evals/room/held-out.bin': rowFiles([], SHORT.slice(1))['evals/held-out.bin'],
   };
   const files = { ...hidden, 'docs/tickets.json': JSON.stringify(SHORT), 'docs/words.xlsx': await toWorkbook(LONG) };
   const { lab, listErrors } = openExam(SHORT, { keys: 'fixture: room\n', files });
@@ -120,7 +120,7 @@ test('rows in the source or the fixture count as seen, or else are an error that
   );
   expect(() => lab.approve()).toThrow('tickets.xlsx');
   expect(lintAgent(lab.agent).findings).toContainEqual(
-    expect.objectContaining({ rule: 'seen-rows', file: join(lab.agent.dir, 'docs/tickets.json') }),
+    expect.objectContaining({ rule: 'seen-rows', file: join(lab.agent.dir, 'docs/tickets.html') }),
   );
 });
 

@@ -1,6 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
 import { describeBilling } from '../../backends/billing.ts';
 import { refuseConversationSandbox } from '../../backends/conversation.ts';
 import { cleanTable, requireColumn } from '../../dataset/clean.ts';
@@ -16,7 +15,7 @@ import { readBrief } from '../../formats/brief.ts';
 import { requireValid } from '../../formats/finding.ts';
 import { listPlaceholders } from '../../formats/placeholders.ts';
 import { readSuite } from '../../formats/suite.ts';
-import { renameColumns, type Table } from '../../formats/table.ts';
+import { type Row, renameColumns, type Table } from '../../formats/table.ts';
 import { openWriter } from '../../index.ts';
 import { describeNextSteps, describeSides, describeWeaknesses } from '../../report/examples.ts';
 import { type Agent, SUITE } from '../../workspace/agent.ts';
@@ -55,11 +54,14 @@ function requirePlaceholders(agent: Agent, columns: string[]): void {
   for (const name of section ? listPlaceholders(section) : []) requireColumn(columns, name, `{{${name}}} in ${SUITE}`);
 }
 
-async function openTable(agent: Agent, path: string, input?: string): Promise<{ table: Table; warnings: string[] }> {
-  // By default, V8 lets garbage grow to several times the live data, which here is the whole table.
-  setFlagsFromString('--heap-growing-percent=10');
+async function openTable(
+  agent: Agent,
+  path: string,
+  input?: string,
+  known?: Row[],
+): Promise<{ table: Table; warnings: string[] }> {
   const file = resolveFrom(process.cwd(), path);
-  const loaded = await readTable(file, input);
+  const loaded = await readTable(file, input, known);
   const table = requireValid(loaded);
   const warnings = loaded.findings.map(({ message }) => message);
   if (isInside(realpathSync(agent.dir), realpathSync(file)))
@@ -84,15 +86,12 @@ async function splitTable(
   input: string,
   options: Options,
 ): Promise<Change> {
-  const opened = await openTable(agent, path, input);
+  const earlier = old && [...old.practice, ...old.heldOut];
+  const opened = await openTable(agent, path, input, earlier);
   const table = renameColumns(opened.table, old?.columns ?? []);
   const running = old?.heldOut.length ? old : undefined;
   const { label = running?.label, group = running?.group, time = running?.time } = options;
-  const cleaned = cleanTable(
-    table,
-    { file: path, input, label, group, time },
-    old && [...old.practice, ...old.heldOut],
-  );
+  const cleaned = cleanTable(table, { file: path, input, label, group, time }, earlier);
   requirePlaceholders(agent, table.columns);
   const { split, warnings } = addRows(old, cleaned.batch, options.heldOut ?? 50, readPractisedInputs(agent, undefined));
   const { duplicates } = cleaned;

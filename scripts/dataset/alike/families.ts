@@ -2,6 +2,7 @@
 import { listCandidates } from './candidates.ts';
 import { Clusters } from './clusters.ts';
 import { compareWordings } from './compare.ts';
+import { isKnownRequest } from './fingerprints.ts';
 import { countLabels, findMainLabel, hashWords, isProse, markClauses, readWords, type Wording } from './wording.ts';
 
 const MOST_STEPS = 4;
@@ -25,6 +26,8 @@ export interface Kinship {
   together: Clusters;
   /** How many inputs quote another and say more. */
   quoting: number;
+  /** The inputs that look like one of which only fingerprints are left. */
+  recognised: number[];
 }
 
 /** The inputs that differ only in numbers and punctuation. */
@@ -86,7 +89,7 @@ function linkTexts(texts: SameWording[]): { near: Clusters; same: Clusters; thre
 }
 
 /** The result depends on the order of the inputs, so the caller sorts them. */
-export function findFamilies(inputs: LabelledInput[]): Kinship {
+export function findFamilies(inputs: LabelledInput[], fingerprints = new Set<number>()): Kinship {
   const texts = groupByWording(inputs);
   markClauses(texts);
   const { near, same, threads, quoting } = linkTexts(texts);
@@ -107,5 +110,6 @@ export function findFamilies(inputs: LabelledInput[]): Kinship {
   }
   // A reply with another label is evidence of its own. Among the practice rows it would still show what it quotes.
   for (const members of listClusters(threads)) if (members.length <= LONGEST_THREAD) together.joinAll(members);
-  return { families, together, quoting };
+  const recognised = texts.flatMap(({ wording, members }) => (isKnownRequest(wording, fingerprints) ? members : []));
+  return { families, together, quoting, recognised };
 }

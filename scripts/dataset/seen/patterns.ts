@@ -6,6 +6,9 @@ export const RUN_WORDS = 6;
 const PART_RUNS = { least: 8, most: 50 };
 /** One for each bit of a number. */
 const SAMPLES_PER_INPUT = 32;
+/** The samples of a very large exam would take more memory than its text, so each input gets fewer. */
+const MOST_SAMPLES = 800_000;
+const FEWEST_SAMPLES = 8;
 const RUN_BASE = 0x01000193;
 const MOST_COUNTERS = 2 ** 26;
 const FEWEST_BUCKETS = 2 ** 16;
@@ -122,9 +125,9 @@ function findRarest(runs: Int32Array, count: (run: number) => number): number {
   return counts.indexOf(counts.reduce((a, b) => Math.min(a, b)));
 }
 
-function createProbes(patterns: InputPattern[]): Probes {
+function createProbes(patterns: InputPattern[], samples: number): Probes {
   const size = patterns.reduce(
-    (sum, { length, isPractice }) => sum + 1 + (isPractice ? 0 : Math.min(length, SAMPLES_PER_INPUT)),
+    (sum, { length, isPractice }) => sum + 1 + (isPractice ? 0 : Math.min(length, samples)),
     1,
   );
   return {
@@ -140,7 +143,8 @@ function createProbes(patterns: InputPattern[]): Probes {
 export function indexInputs(inputs: string[], practice: string[]): Index {
   const { patterns, hashes } = createPatterns(inputs, practice);
   const count = countRuns(hashes, patterns);
-  const probes = createProbes(patterns);
+  const samples = Math.max(FEWEST_SAMPLES, Math.min(SAMPLES_PER_INPUT, Math.floor(MOST_SAMPLES / inputs.length)));
+  const probes = createProbes(patterns, samples);
   let probe = 0;
   for (const [number, pattern] of patterns.entries()) {
     const runs = listRuns(hashes, pattern);
@@ -162,7 +166,7 @@ export function indexInputs(inputs: string[], practice: string[]): Index {
     for (let offset = 0; offset < runs.length; offset++)
       if (count(runs[offset] as number) === 1) distinctive.push(offset);
     if (distinctive.length < PART_RUNS.least) continue;
-    const step = Math.ceil(distinctive.length / SAMPLES_PER_INPUT);
+    const step = Math.ceil(distinctive.length / samples);
     const runsNeeded = Math.max(PART_RUNS.least, Math.min(PART_RUNS.most, distinctive.length / 2));
     pattern.samplesNeeded = Math.max(3, Math.floor(runsNeeded / step));
     for (let at = 0; at < distinctive.length; at += step) add(distinctive[at] as number);

@@ -1,11 +1,15 @@
 // The files in which an agent's builder may have met a held-out row.
 import { realpathSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import type { Agent } from '../../workspace/agent.ts';
+import { leavesFolder } from '../../formats/checks.ts';
+import { MOCKS } from '../../formats/mocks.ts';
+import { readSuite } from '../../formats/suite.ts';
+import { type Agent, sourceFiles } from '../../workspace/agent.ts';
 import { ifPresent, listEntries, listFiles } from '../../workspace/files.ts';
 import { AGENTS_FOLDER, foldersUpFrom, PROGRAM_FOLDER } from '../../workspace/paths.ts';
 import { storePath } from '../../workspace/store.ts';
 import { listTranscriptFolders, mayBeBelow, transcriptFolder } from '../../workspace/transcripts.ts';
+import { HELD_OUT } from '../examples.ts';
 
 const isFile = (path: string): boolean => ifPresent(() => statSync(path))?.isFile() ?? false;
 
@@ -15,8 +19,16 @@ export function listAgentFiles({ dir, workspace }: Agent): string[] {
   const own = listEntries(dir)
     .filter(({ name }) => name !== PROGRAM_FOLDER && name !== '.git')
     .flatMap(({ name }) => [join(dir, name), ...listBelow(join(dir, name))])
-    .filter((file) => basename(file) !== 'held-out.bin');
+    .filter((file) => file !== join(dir, HELD_OUT));
   return [...own, join(workspace, AGENTS_FOLDER, 'MEMORY.md')].filter(isFile);
+}
+
+/** Those of the agent's files that its trials are given: the source, the mocks and the fixture. */
+export function listTrialFiles(agent: Agent): string[] {
+  const fixture = readSuite(agent).value?.fixture?.path;
+  const folders = [MOCKS, ...(fixture && !leavesFolder(fixture) ? [join('evals', fixture)] : [])];
+  const source = sourceFiles(agent).map((path) => join(agent.dir, path));
+  return [...source, ...folders.flatMap((folder) => listBelow(join(agent.dir, folder)))].filter(isFile);
 }
 
 /** Claude Code's folders of records for the workspace, and for the folders in it and above it. */

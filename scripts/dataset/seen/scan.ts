@@ -1,7 +1,8 @@
-// The two searches of a file. Each says where it can go on from once the file has grown.
+// The searches of one file. Those that a conversation gets say where they can go on from once it has grown.
 import { toText } from '../../workspace/files.ts';
 import { addTraces, type Index, type Trace, type Traces } from './copies.ts';
-import { type FileExtent, PIECE_BYTES, readPieces } from './pieces.ts';
+import { listFileTexts } from './file-texts.ts';
+import { type FileExtent, isLargeBinary, PIECE_BYTES, readPieces } from './pieces.ts';
 import { joinWords, splitWords, TEXT_START, type TextPosition, unescapeUnicode, type Words } from './words.ts';
 
 const LARGEST_PIECE_BYTES = 4 * 1024 * 1024;
@@ -74,4 +75,18 @@ export function scanForCopies(
   const checkpoint = { offset: first.offset, position: first.position, searched, traces: [...traces.values()] };
   searchAllBut(0);
   return { traces: [...traces.values()], checkpoint };
+}
+
+/** The copies in all that can be read from a file. One in an archive or behind markup is said to be on the first line. */
+export function scanAllTexts(index: Index, extent: FileExtent): Trace[] {
+  const isBinary = isLargeBinary(extent.file);
+  const inPlainText = isBinary ? [] : scanForCopies(index, extent).traces;
+  const traces: Traces = new Map(inPlainText.map((trace) => [trace.pattern, trace]));
+  for (const { text, plain } of listFileTexts(extent.file, extent.size)) {
+    if (text === plain && !isBinary) continue;
+    const words = splitWords(text);
+    words.lines.fill(1);
+    addTraces(traces, index, words, 0, words.hashes.length);
+  }
+  return [...traces.values()];
 }

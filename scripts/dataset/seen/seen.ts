@@ -1,14 +1,16 @@
 // A held-out row that the agent's builder may have read says nothing about new work.
 import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Agent } from '../../workspace/agent.ts';
 import { ifPresent } from '../../workspace/files.ts';
 import { hashBlocks } from '../../workspace/hash.ts';
-import { type Examples, readExamples } from '../examples.ts';
+import { type Examples, PRACTICE, readExamples } from '../examples.ts';
 import { type Scanner, scanFiles } from './cache.ts';
 import { type Index, indexInputs, type Trace, toCopies } from './copies.ts';
+import { isArchive, isEncodedFile } from './file-texts.ts';
 import { type FileExtent, isLargeBinary } from './pieces.ts';
-import { listAgentFiles, listConversations } from './places.ts';
-import { type CopyScan, type NameScan, scanForCopies, scanForName } from './scan.ts';
+import { listAgentFiles, listConversations, listTrialFiles } from './places.ts';
+import { type CopyScan, type NameScan, scanAllTexts, scanForCopies, scanForName } from './scan.ts';
 
 /** An agent's ordinary files are searched faster than a cache is opened. */
 const WORTH_CACHING_BYTES = 256 * 1024;
@@ -43,18 +45,42 @@ function scanWithCache<T>(
   return scanFiles([kind, agent.workspace, agent.name, hashBlocks(describeIndex(index))], files, scanner);
 }
 
+const toExtent = (file: string): FileExtent => ({ file, size: ifPresent(() => statSync(file))?.size ?? 0 });
+
+const isOpaque = ({ file, size }: FileExtent): boolean => isLargeBinary(file) && !isArchive(file, size);
+
+/** Nobody reads a video or a backup of held-out.bin by accident, so those are searched only if a trial gets them. */
+function listSkippedFiles(agent: Agent, files: string[]): string[] {
+  const unreadable = files.filter((file) => ifPresent(() => isEncodedFile(file) || isOpaque(toExtent(file))));
+  const given = new Set(unreadable.length > 0 ? listTrialFiles(agent) : []);
+  return unreadable.filter((file) => !given.has(file));
+}
+
 /** These are edited in place, so one that has changed is searched from its start, even if it only seems to have grown. */
-function traceAgentFiles(agent: Agent, index: Index): TracedFile[] {
+function traceFiles(kind: string, agent: Agent, index: Index, files: string[]): TracedFile[] {
+  // Without its markup, a practice row would no longer be known as one.
+  const practice = join(agent.dir, PRACTICE);
   const trace = (extent: FileExtent): Trace[] =>
-    isLargeBinary(extent.file) ? [] : scanForCopies(index, extent).traces;
-  const extents = listAgentFiles(agent).map((file) => ({ file, size: ifPresent(() => statSync(file))?.size ?? 0 }));
+    extent.file === practice ? scanForCopies(index, extent).traces : scanAllTexts(index, extent);
+  const extents = files.map(toExtent);
   const large = extents.filter(({ size }) => size > WORTH_CACHING_BYTES).map(({ file }) => file);
-  const cached = scanWithCache('files', agent, index, large, trace);
+  const cached = scanWithCache(kind, agent, index, large, trace);
   return extents.map((extent) => ({
     file: extent.file,
     traces: cached.get(extent.file) ?? ifPresent(() => trace(extent)) ?? [],
     inConversation: false,
   }));
+}
+
+function traceAgentFiles(agent: Agent, index: Index): TracedFile[] {
+  const files = listAgentFiles(agent);
+  const skipped = new Set(listSkippedFiles(agent, files));
+  return traceFiles(
+    'files',
+    agent,
+    index,
+    files.filter((file) => !skipped.has(file)),
+  );
 }
 
 /** The files of every conversation that names the agent. */
@@ -106,7 +132,14 @@ export function findSeenInputs(
   return toSightings(index, [...traceAgentFiles(agent, index), ...traceConversations(agent, index)]);
 }
 
-/** The agent's files that neither search looks into. */
+/** The inputs that a trial could have looked up in the files that it is given. */
+export function findExposedInputs(agent: Agent, inputs: string[], examples: Examples): Set<string> {
+  if (inputs.length === 0) return new Set();
+  const index = indexRows(inputs, examples);
+  return new Set(toSightings(index, traceFiles('trial files', agent, index, listTrialFiles(agent))).keys());
+}
+
+/** The agent's large binary files that no search looks into. */
 export function listUnsearchedFiles(agent: Agent): string[] {
-  return listAgentFiles(agent).filter(isLargeBinary);
+  return listSkippedFiles(agent, listAgentFiles(agent).filter(isLargeBinary));
 }

@@ -1,6 +1,6 @@
 import { checkEncoding, readPieces } from '../../formats/csv.ts';
 import { error, type Loaded } from '../../formats/finding.ts';
-import { cleanCell, findColumn, type Table } from '../../formats/table.ts';
+import { cleanCell, findColumn, type KnownCells, type Table } from '../../formats/table.ts';
 import { parseObject } from '../../workspace/records.ts';
 import { oneLine } from '../../workspace/text.ts';
 
@@ -8,9 +8,10 @@ const MAX_COLUMNS = 200;
 
 const losesDigits = (value: unknown): boolean => Number.isInteger(value) && !Number.isSafeInteger(value);
 
-function toCell(value: unknown): string {
+function toCell(value: unknown, known?: KnownCells): string {
   if (value === null) return '';
-  return typeof value === 'string' ? cleanCell(value) : JSON.stringify(value);
+  const cell = typeof value === 'string' ? cleanCell(value) : JSON.stringify(value);
+  return known?.get(cell) ?? cell;
 }
 
 function* readLines(bytes: Buffer): Generator<string> {
@@ -18,7 +19,7 @@ function* readLines(bytes: Buffer): Generator<string> {
 }
 
 /** One object on each line. Its keys are the columns. It stops after `limit` rows. */
-export function parseJsonl(file: string, bytes: Buffer, limit: number): Loaded<Table> {
+export function parseJsonl(file: string, bytes: Buffer, limit: number, cells?: KnownCells): Loaded<Table> {
   const refused = checkEncoding(file, bytes);
   if (refused) return refused;
   const table: Table = { columns: [], rows: [] };
@@ -38,7 +39,9 @@ export function parseJsonl(file: string, bytes: Buffer, limit: number): Loaded<T
     if (!object || Array.isArray(object)) return refuse('This line is not a JSON object. Put one object on each line.');
     if (Object.values(object).some(losesDigits))
       return refuse('A number on this line is too long to read exactly. Put it in quotes.');
-    const row = Object.fromEntries(Object.entries(object).map(([key, value]) => [nameColumn(key), toCell(value)]));
+    const row = Object.fromEntries(
+      Object.entries(object).map(([key, value]) => [nameColumn(key), toCell(value, cells)]),
+    );
     if (Object.keys(row).length < Object.keys(object).length)
       return refuse('Two keys on this line differ only in case or spacing. Rename one.');
     if (table.columns.length > MAX_COLUMNS)

@@ -1,22 +1,28 @@
 import { readFileSync, statSync } from 'node:fs';
 import { parseCsv } from '../../formats/csv.ts';
 import { error, type Loaded } from '../../formats/finding.ts';
-import { HEAD, type Table } from '../../formats/table.ts';
+import { HEAD, type KnownCells, type Row, type Table } from '../../formats/table.ts';
 import { errorCode } from '../../workspace/failure.ts';
+import { limitGarbage } from '../memory.ts';
 import { parseJsonl } from './jsonl.ts';
 
 export const MAX_ROWS = 200_000;
+/** A shorter cell takes less memory than its entry in an index would. */
+const LONG_CELL = 40;
 
 interface Reader {
   maxMegabytes: number;
-  parse(file: string, bytes: Buffer, named?: string): Loaded<Table> | Promise<Loaded<Table>>;
+  parse(file: string, bytes: Buffer, named?: string, known?: KnownCells): Loaded<Table> | Promise<Loaded<Table>>;
 }
 
 const CSV: Reader = {
   maxMegabytes: 100,
-  parse: (file, bytes, named) => parseCsv(file, bytes, named, MAX_ROWS + HEAD + 1),
+  parse: (file, bytes, named, known) => parseCsv(file, bytes, named, MAX_ROWS + HEAD + 1, known),
 };
-const JSONL: Reader = { maxMegabytes: 100, parse: (file, bytes) => parseJsonl(file, bytes, MAX_ROWS + 1) };
+const JSONL: Reader = {
+  maxMegabytes: 100,
+  parse: (file, bytes, _, known) => parseJsonl(file, bytes, MAX_ROWS + 1, known),
+};
 const XLSX: Reader = {
   maxMegabytes: 20,
   parse: async (file, bytes, named) => (await import('./xlsx.ts')).parseXlsx(file, bytes, named),
@@ -27,8 +33,17 @@ function chooseReader(file: string): Reader {
   return /\.(jsonl?|ndjson)$/i.test(file) ? JSONL : CSV;
 }
 
-/** Reads a user's table. `named` is a column that it should have, which helps to find the header. */
-export async function readTable(file: string, named?: string): Promise<Loaded<Table>> {
+function indexCells(rows: Row[]): KnownCells {
+  const known: KnownCells = new Map();
+  for (const row of rows) for (const cell of Object.values(row)) if (cell.length >= LONG_CELL) known.set(cell, cell);
+  return known;
+}
+
+/**
+ * Reads a user's table. `named` is a column that it should have, which helps to find the header. What it has in common
+ * with the `earlier` rows takes no memory again.
+ */
+export async function readTable(file: string, named?: string, earlier: Row[] = []): Promise<Loaded<Table>> {
   const refuse = (message: string): Loaded<Table> => ({ findings: [error({ file, line: 1 }, 'table', message)] });
   const { maxMegabytes, parse } = chooseReader(file);
   let bytes: Buffer;
@@ -42,7 +57,8 @@ export async function readTable(file: string, named?: string): Promise<Loaded<Ta
     if (errorCode(cause) === 'ENOENT') return refuse('There is no such file. Check the path.');
     return refuse(`The file cannot be read (${errorCode(cause)}). Check its path and its permissions.`);
   }
-  const table = await parse(file, bytes, named);
+  limitGarbage(bytes.length);
+  const table = await parse(file, bytes, named, indexCells(earlier));
   const rows = table.value?.rows.length;
   if (rows === 0) return refuse('The table has no rows. It needs a header, and a row for each example.');
   if (rows && rows > MAX_ROWS)

@@ -73,7 +73,7 @@ export function mergeRows(
   ]);
   const paired = new Set(pairs.values());
   return {
-    present: heldOut.map((row) => recheck(pairs.get(row) ?? row, row)),
+    present: heldOut.map((row) => (pairs.has(row) ? recheck(pairs.get(row) as RowCase, row) : row)),
     past: taken.filter((row) => !paired.has(row)).map((row) => recheckPastRow(design, row)),
   };
 }

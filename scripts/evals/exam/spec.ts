@@ -3,47 +3,25 @@ import type { LoadedAgent } from '../../agent/load.ts';
 import { FEWEST_ROWS } from '../../dataset/examples.ts';
 import { hashCell } from '../../dataset/groups.ts';
 import { readPractisedInputs } from '../../dataset/practised.ts';
-import {
-  type ExamDesign,
-  listExamRows,
-  listKnownLabels,
-  listPracticeRows,
-  listRowCases,
-  type RowCase,
-} from '../../dataset/rows.ts';
+import { type ExamDesign, listKnownLabels, listRowCases, type RowCase } from '../../dataset/rows.ts';
 import { findSeenInputs } from '../../dataset/seen/seen.ts';
 import type { Dependencies } from '../dependencies.ts';
-import { readCells } from '../evaluate.ts';
-import { decideCase } from '../policy/cases.ts';
-import { type CaseSource, toRowCases } from '../prepare/cases.ts';
+import { toRowCases } from '../prepare/cases.ts';
 import { type Shard, selectShard } from '../shards.ts';
-import type { Case, Spec, Variant } from '../types.ts';
-import { readOlderAttempts } from './history.ts';
+import type { Spec, Variant } from '../types.ts';
 import { hashInput, readSeen, readTakenRows } from './log.ts';
 import { computeOlderKey, type OlderExam } from './older-evidence.ts';
-import { type RowKey, type RowResult, toRowKey } from './results.ts';
-import { mergeRows, nameRate, nameVersion, pairUp } from './rows.ts';
+import { type ExamRow, type ExamSetting, readRows } from './replies.ts';
+import type { RowKey, RowResult } from './results.ts';
+import { nameRate, pairUp } from './rows.ts';
 import { type ExamEvidence, readExamEvidence, readRowResults } from './shared.ts';
 
-export interface ExamRun extends Pick<Spec, 'judgeModel'> {
-  design: ExamDesign;
-  source: CaseSource;
-  agent: Variant;
+export interface ExamRun extends ExamSetting {
   /** If it takes the exam too. */
   baseline?: Variant;
   /** Otherwise only what is stored is read. */
   mayCall: boolean;
   shard?: Shard;
-}
-
-interface ExamRow {
-  row: RowCase;
-  testCase: Case;
-  key: RowKey;
-  isHeldOut: boolean;
-  isSeen: boolean;
-  /** When the trial that decides it ended, if this machine has one. */
-  answeredAt?: number;
 }
 
 export interface ExamSpec extends Spec {
@@ -72,41 +50,6 @@ function createSeenTest(
   const sighted = findSeenInputs(agent, inputs, examples);
   const practised = readPractisedInputs(agent, examples);
   return (input) => sighted.has(input) || noted.has(hashInput(input)) || practised.has(hashCell(input));
-}
-
-/** An older release noted no taken rows. Those that it revealed are among the practice rows, and their trials tell which. */
-function listOlderRows({ design, agent }: ExamRun, { storages }: Dependencies): RowCase[] {
-  const hasTaken = readOlderAttempts(storages).some(({ version }) => version === nameVersion(agent));
-  return hasTaken ? listRowCases(design, listPracticeRows(design.examples)) : [];
-}
-
-async function readRows(
-  exam: ExamRun,
-  taken: RowCase[],
-  isSeen: (input: string) => boolean,
-  dependencies: Dependencies,
-): Promise<ExamRow[]> {
-  const { design, source, agent, judgeModel } = exam;
-  const { present, past } = mergeRows(design, listRowCases(design, listExamRows(design.examples)), taken);
-  const ids = new Set(present.map(({ filled }) => filled.id));
-  const older = taken.length === 0 ? listOlderRows(exam, dependencies).filter(({ filled }) => !ids.has(filled.id)) : [];
-  const rows = [...present, ...past, ...older];
-  const cases = toRowCases(source, design, rows, 'exam');
-  const assignments = cases.map(({ id }) => ({ variant: agent.label, case: id, required: 1, wanted: 0 }));
-  const { cells } = await readCells({ variants: [agent], cases, assignments, judgeModel }, dependencies);
-  return cells.map(({ testCase, contexts }, index) => {
-    const row = rows[index] as RowCase;
-    const isHeldOut = index < present.length;
-    const answeredAt = decideCase(testCase, contexts).trials[0]?.trial.endedAt;
-    return {
-      row,
-      testCase,
-      key: toRowKey(testCase, judgeModel),
-      isHeldOut,
-      isSeen: !isHeldOut || isSeen(row.input),
-      answeredAt,
-    };
-  });
 }
 
 /**
@@ -147,7 +90,7 @@ export async function buildExamSpec(loaded: LoadedAgent, exam: ExamRun, dependen
   const evidence = readExamEvidence(loaded.agent);
   const isSeen = createSeenTest(loaded, design, new Set([...readSeen(dependencies.storages), ...evidence.seen]));
   const taken = readTakenRows(loaded.agent, dependencies.storages, rate);
-  const all = await readRows(exam, taken, isSeen, dependencies);
+  const all = await readRows(loaded.agent, exam, taken, isSeen, dependencies);
 
   const shared = readRowResults(evidence, rate, baseline?.identity);
   const pairs = pairUp<RowKey>(

@@ -3,7 +3,8 @@ import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { decodeHTML } from 'entities';
 import { type UnzipFileInfo, unzipSync } from 'fflate';
-import { decode } from '../workspace/encoding.ts';
+import { decode } from '../../workspace/encoding.ts';
+import { readRange } from '../../workspace/files.ts';
 import { batchBySize } from './batches.ts';
 
 const PIECE_BYTES = 2 ** 20;
@@ -12,8 +13,10 @@ const OVERLAP_BYTES = 2 ** 14;
 /** More than any table that `examples` reads. It bounds the memory that one part of an archive takes. */
 const MAX_UNPACKED_BYTES = 200 * 2 ** 20;
 const MAX_NESTING = 3;
-/** How a zip, a gzip and our own held-out.bin begin. */
-const PACKED = ['PK\x03\x04', '\x1f\x8b', '\0agentspawn'];
+/** How held-out.bin begins. */
+const ENCODED = '\0agentspawn';
+/** The same for a zip and a gzip. */
+const PACKED = ['PK\x03\x04', '\x1f\x8b', ENCODED];
 const SHARED_STRINGS = 'xl/sharedStrings.xml';
 
 export interface FileText {
@@ -24,6 +27,13 @@ export interface FileText {
 
 const isPacked = (bytes: Buffer): boolean =>
   PACKED.some((start) => bytes.toString('latin1', 0, start.length) === start);
+
+const readStart = (file: string): Buffer => readRange(file, 0, ENCODED.length);
+
+export const isEncodedFile = (file: string): boolean => readStart(file).toString('latin1') === ENCODED;
+
+export const isArchive = (file: string, size: number): boolean =>
+  size <= MAX_UNPACKED_BYTES && isPacked(readStart(file));
 
 /** Pictures and video are mostly bytes that are no text. */
 function isMedia(piece: Buffer): boolean {
@@ -41,7 +51,7 @@ function* readPiece(piece: Buffer): Generator<FileText> {
   if (isMedia(piece)) return;
   const plain = piece.toString();
   // A table's reader drops NULs from its cells too.
-  const text = plain.replaceAll('\0', '');
+  const text = plain.replace(/\0+/g, '');
   yield { text, plain };
   if (/<\/\w|&#?\w+;/.test(text)) yield { text: removeMarkup(text), plain };
 }

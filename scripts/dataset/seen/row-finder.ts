@@ -1,9 +1,11 @@
-// Tells a text that holds held-out rows from one that merely uses the same words.
-import type { Examples, Row } from '../dataset/examples.ts';
-import { findCopies, indexInputs } from '../dataset/seen/copies.ts';
-import { hashValue } from '../workspace/hash.ts';
-import { sampleRows } from './sample.ts';
-import { listWords, spaceWords } from './words.ts';
+// Tells a text that holds held-out rows with their answers from one that merely has the same inputs. That is enough to
+// leave a row out of the exam, but not to keep a file from a trial or to refuse it.
+
+import { hashValue } from '../../workspace/hash.ts';
+import type { Examples, Row } from '../examples.ts';
+import { listWords, spaceWords } from '../groups.ts';
+import { sampleRows } from '../rows.ts';
+import { findCopies, indexInputs } from './copies.ts';
 
 /** How many characters may lie between an input and its answer. */
 const REACH = 500;
