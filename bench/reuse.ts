@@ -39,6 +39,6 @@ export default async function* (box) {
   const check = ({ status, stdout }): boolean => status === 0 && stdout.includes('in 0 calls now');
   const again = node(box, [...memory.args, box.bin, 'validate', 'greeter'], { check });
   const [ours, bare] = await inTurns(5, again, bareNode(box));
-  yield ratio('1,000 cases, 2,000 files, nothing changed / node', ours, bare, 100);
+  yield ratio('1,000 cases, 2,000 files, nothing changed / node', ours, bare, 40);
   yield amount('peak memory', memory.read(), 300, 'MB');
 }

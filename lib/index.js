@@ -222,7 +222,7 @@ var import_node_path9 = require("node:path");
 
 // scripts/workspace/hash.ts
 function hash(content) {
-  return crypto().createHash("sha256").update(content).digest("hex");
+  return crypto().hash?.("sha256", content) ?? hashBlocks([content]);
 }
 function hashBlocks(blocks) {
   const digest = crypto().createHash("sha256");
@@ -233,8 +233,8 @@ function hashFile(file) {
   return ifPresent(() => hashBlocks(readBlocks(file)));
 }
 var SETTLED_MS = 2e3;
-function isSettled({ ctimeMs }) {
-  return Date.now() - ctimeMs > SETTLED_MS;
+function isSettled({ ctimeMs }, now = Date.now()) {
+  return now - ctimeMs > SETTLED_MS;
 }
 
 // scripts/workspace/lock.ts
@@ -248,13 +248,6 @@ var mismatch = (expected, found) => ({ path: [], expected, found });
 function leaf(expected, accepts) {
   return { check: (value) => accepts(value) ? void 0 : mismatch(expected, value) };
 }
-function checkEach(keys, check) {
-  for (const key of keys) {
-    const inner = check(key);
-    if (inner) return { ...inner, path: [key, ...inner.path] };
-  }
-  return void 0;
-}
 var string = leaf("text", (value) => typeof value === "string");
 var number = leaf("a number", (value) => typeof value === "number");
 var boolean = leaf("true or false", (value) => typeof value === "boolean");
@@ -263,9 +256,16 @@ function optional(shape) {
   return { check: (value) => value === void 0 ? void 0 : shape.check(value) };
 }
 function object(fields) {
-  const keys = Object.keys(fields);
+  const named = Object.keys(fields).map((key) => ({ key, shape: fields[key] }));
   return {
-    check: (value) => isObject(value) ? checkEach(keys, (key) => fields[key].check(value[key])) : mismatch("an object", value)
+    check(value) {
+      if (!isObject(value)) return mismatch("an object", value);
+      for (const { key, shape } of named) {
+        const inner = shape.check(value[key]);
+        if (inner) return { ...inner, path: [key, ...inner.path] };
+      }
+      return void 0;
+    }
   };
 }
 function fits(shape, value) {

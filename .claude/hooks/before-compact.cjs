@@ -122,7 +122,7 @@ var boolean = leaf("true or false", (value) => typeof value === "boolean");
 var unknown = leaf("anything", () => true);
 function literal(...values) {
   const expected = values.map((value) => JSON.stringify(value)).join(" or ");
-  return leaf(expected, (value) => values.some((allowed) => allowed === value));
+  return leaf(expected, (value) => values.includes(value));
 }
 function optional(shape) {
   return { check: (value) => value === void 0 ? void 0 : shape.check(value) };
@@ -141,9 +141,16 @@ function record(item) {
   };
 }
 function object(fields) {
-  const keys = Object.keys(fields);
+  const named = Object.keys(fields).map((key) => ({ key, shape: fields[key] }));
   return {
-    check: (value) => isObject(value) ? checkEach(keys, (key) => fields[key].check(value[key])) : mismatch("an object", value)
+    check(value) {
+      if (!isObject(value)) return mismatch("an object", value);
+      for (const { key, shape } of named) {
+        const inner = shape.check(value[key]);
+        if (inner) return { ...inner, path: [key, ...inner.path] };
+      }
+      return void 0;
+    }
   };
 }
 

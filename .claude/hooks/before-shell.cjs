@@ -133,9 +133,16 @@ function record(item) {
   };
 }
 function object(fields) {
-  const keys = Object.keys(fields);
+  const named = Object.keys(fields).map((key) => ({ key, shape: fields[key] }));
   return {
-    check: (value) => isObject(value) ? checkEach(keys, (key) => fields[key].check(value[key])) : mismatch("an object", value)
+    check(value) {
+      if (!isObject(value)) return mismatch("an object", value);
+      for (const { key, shape } of named) {
+        const inner = shape.check(value[key]);
+        if (inner) return { ...inner, path: [key, ...inner.path] };
+      }
+      return void 0;
+    }
   };
 }
 

@@ -194,7 +194,12 @@ var FORMS = {
 
 // scripts/workspace/hash.ts
 function hash(content) {
-  return crypto().createHash("sha256").update(content).digest("hex");
+  return crypto().hash?.("sha256", content) ?? hashBlocks([content]);
+}
+function hashBlocks(blocks) {
+  const digest = crypto().createHash("sha256");
+  for (const block of blocks) digest.update(block);
+  return digest.digest("hex");
 }
 function hashValue(value) {
   return hash(JSON.stringify(value));
@@ -285,7 +290,7 @@ var boolean = leaf("true or false", (value) => typeof value === "boolean");
 var unknown = leaf("anything", () => true);
 function literal(...values) {
   const expected = values.map((value) => JSON.stringify(value)).join(" or ");
-  return leaf(expected, (value) => values.some((allowed) => allowed === value));
+  return leaf(expected, (value) => values.includes(value));
 }
 function optional(shape) {
   return { check: (value) => value === void 0 ? void 0 : shape.check(value) };
@@ -304,9 +309,16 @@ function record(item) {
   };
 }
 function object(fields) {
-  const keys = Object.keys(fields);
+  const named = Object.keys(fields).map((key) => ({ key, shape: fields[key] }));
   return {
-    check: (value) => isObject(value) ? checkEach(keys, (key) => fields[key].check(value[key])) : mismatch("an object", value)
+    check(value) {
+      if (!isObject(value)) return mismatch("an object", value);
+      for (const { key, shape } of named) {
+        const inner = shape.check(value[key]);
+        if (inner) return { ...inner, path: [key, ...inner.path] };
+      }
+      return void 0;
+    }
   };
 }
 function fits(shape, value) {
@@ -352,15 +364,22 @@ function refuseNewer(file, format) {
   if (typeof format !== "number" || format <= FORMAT) return;
   throw new Failure("usage", `${file} has format ${format}, and this agentspawn reads ${FORMAT}. Update agentspawn.`);
 }
-function openRecord(agent, record2, text, shape) {
+function unsealRecord(agent, record2, text) {
   const { format, data, seal } = parseObject(text) ?? {};
   if (format !== FORMAT) refuseNewer(recordPath(agent, record2), format);
-  if (!isSealed({ format, agent: agent.name, record: record2, data }, seal)) return { state: "unverified" };
-  if (fits(shape, data)) return { state: "verified", data };
+  return isSealed({ format, agent: agent.name, record: record2, data }, seal) ? data : void 0;
+}
+function requireShape(agent, record2, data, shape) {
+  if (fits(shape, data)) return data;
   throw new Failure(
     "usage",
     `${recordPath(agent, record2)} cannot be read: ${findMismatch(shape, data)}. Another version of agentspawn may have written it. Update agentspawn, or move the file away and repeat the step that made it.`
   );
+}
+function openRecord(agent, record2, text, shape) {
+  const data = unsealRecord(agent, record2, text);
+  if (data === void 0) return { state: "unverified" };
+  return { state: "verified", data: requireShape(agent, record2, data, shape) };
 }
 function readRecord(agent, record2, shape) {
   const text = readText(recordPath(agent, record2));

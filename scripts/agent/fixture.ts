@@ -35,7 +35,8 @@ export function readFixture(agent: Agent, suite: Suite): Loaded<Fixture> {
   const place = suite.fixture?.place ?? { file: suite.file, line: 1 };
   const refuse = (message: string, rule = 'fixture'): Loaded<Fixture> => ({ findings: [error(place, rule, message)] });
 
-  const bytes = listFiles(evals).reduce((sum, path) => sum + lstatSync(join(evals, path)).size, 0);
+  const known = new Map(listFiles(evals).map((path) => [path, lstatSync(`${evals}/${path}`)]));
+  const bytes = [...known.values()].reduce((sum, { size }) => sum + size, 0);
   if (bytes > MAX_BYTES)
     return refuse('The fixtures are over the limit of 200 MB. Keep only what the cases read.', 'too-large');
   if (!suite.fixture) return { value: { dir: evals, files: [] }, findings: [] };
@@ -52,7 +53,7 @@ export function readFixture(agent: Agent, suite: Suite): Loaded<Fixture> {
 
   const files = listFiles(dir);
   const findings = files
-    .filter((file) => lstatSync(join(dir, file)).isSymbolicLink())
+    .filter((file) => (known.get(`${path}/${file}`) ?? lstatSync(join(dir, file))).isSymbolicLink())
     .map((file) =>
       error(
         { file: join(dir, file), line: 1 },

@@ -7,13 +7,16 @@ import { createFormat1Loader } from '../migrations/format-1.ts';
 import { hash } from '../workspace/hash.ts';
 import { examStateFolder, stateFolder } from '../workspace/paths.ts';
 import { programPath } from '../workspace/records.ts';
-import { openFolder } from '../workspace/storage.ts';
+import { openFolder, type Storage } from '../workspace/storage.ts';
 
 /** The real ones: records on disk, and the real CLIs. */
-export function openDependencies(loaded: LoadedAgent, { sandbox }: { sandbox?: boolean } = {}): Dependencies {
+export function openDependencies(
+  loaded: LoadedAgent,
+  { sandbox, records }: { sandbox?: boolean; records?: Storage } = {},
+): Dependencies {
   const { agent } = loaded;
   const storages = {
-    records: openFolder(programPath(agent)),
+    records: records ?? openFolder(programPath(agent)),
     failures: openFolder(join(stateFolder(), 'agents', hash(agent.dir).slice(0, 24))),
     exams: openFolder(examStateFolder(agent.name)),
   };

@@ -5,7 +5,7 @@ import type { TrialResult } from '../evals/policy/trials.ts';
 import { buildPracticeSpec, summarisePractice } from '../evals/practice.ts';
 import { supervise } from '../evals/progress.ts';
 import { summariseCases } from '../evals/results/cases.ts';
-import { summariseValidation, type Validation, type ValidationRun } from '../evals/validation/summary.ts';
+import type { Validation, ValidationRun } from '../evals/validation/summary.ts';
 import * as evals from '../evals/validation/validate.ts';
 import { describeAbsentServers } from '../mocks/servers.ts';
 import type { ValidateParams } from '../public/workspace.ts';
@@ -57,8 +57,7 @@ export async function validateAndRecord(
   dependencies: Dependencies,
 ): Promise<{ run: ValidationRun; validation: Validation }> {
   const onUnderWay = (soFar: ValidationRun): void => recordVerdict(loaded.agent, request.fingerprint, soFar);
-  const run = await evals.validate(loaded, { ...request, onUnderWay }, dependencies);
-  const validation = summariseValidation(run);
+  const { run, validation } = await evals.validate(loaded, { ...request, onUnderWay }, dependencies);
   recordVerdict(loaded.agent, request.fingerprint, run, validation);
   return { run, validation };
 }
@@ -70,7 +69,7 @@ export async function runValidation(
 ): Promise<ViewsWithTrials> {
   if (request.dryRun) return describePlan(loaded.agent.name, await evals.planValidation(loaded, request, dependencies));
   const { run, validation } = await validateAndRecord(loaded, request, dependencies);
-  writeReports(run, validation, request);
+  await writeReports(run, validation, request);
   if (request.summary) writeSummary(request.summary, renderValidationSummary(run));
   return {
     exit: EXITS[validation.verdict],

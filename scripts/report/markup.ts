@@ -12,11 +12,11 @@ const UNPRINTABLE = /[^\P{Cc}\n\t]|[\uFFFE\uFFFF]/gu;
 
 function toText(content: Content): string {
   if (content instanceof Markup) return content.text;
-  if (Array.isArray(content)) return content.map(toText).join('');
+  if (Array.isArray(content)) return content.reduce<string>((text, part) => text + toText(part), '');
   return content === false || content === undefined ? '' : escapeUTF8(String(content).replace(UNPRINTABLE, ''));
 }
 
 /** A template whose values are escaped, so that whatever a model or a user wrote stays text. */
 export function markup(parts: TemplateStringsArray, ...values: Content[]): Markup {
-  return new Markup(parts.map((part, index) => part + toText(values[index])).join(''));
+  return new Markup(parts.reduce((text, part, index) => text + toText(values[index - 1]) + part));
 }

@@ -8,6 +8,8 @@ import {
   readSync,
   renameSync,
   rmSync,
+  type Stats,
+  statSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -32,6 +34,10 @@ export function ifPresent<T>(read: () => T): T | undefined {
     if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return undefined;
     throw error;
   }
+}
+
+export function statIfPresent(path: string): Stats | undefined {
+  return ifPresent(() => statSync(path, { throwIfNoEntry: false }));
 }
 
 /** Done on the bytes, since `replace` takes four times the memory of a text that has many lines. */

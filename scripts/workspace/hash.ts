@@ -3,7 +3,8 @@ import { ifPresent, readBlocks } from './files.ts';
 import { crypto } from './lazy.ts';
 
 export function hash(content: string | Buffer): string {
-  return crypto().createHash('sha256').update(content).digest('hex');
+  // The first form is several times faster on small content, and came with Node 20.12.
+  return crypto().hash?.('sha256', content) ?? hashBlocks([content]);
 }
 
 /** The hash of the blocks joined, without the memory to join them. */
@@ -25,8 +26,8 @@ export function hashFile(file: string): string | undefined {
 const SETTLED_MS = 2000;
 
 /** Until then, a file could change again and keep its times. */
-export function isSettled({ ctimeMs }: Pick<Stats, 'ctimeMs'>): boolean {
-  return Date.now() - ctimeMs > SETTLED_MS;
+export function isSettled({ ctimeMs }: Pick<Stats, 'ctimeMs'>, now = Date.now()): boolean {
+  return now - ctimeMs > SETTLED_MS;
 }
 
 /** Differs after any change to a file that had settled. No program can set `ctime` back. */

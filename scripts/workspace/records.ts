@@ -54,16 +54,26 @@ export function refuseNewer(file: string, format: unknown): void {
   throw new Failure('usage', `${file} has format ${format}, and this agentspawn reads ${FORMAT}. Update agentspawn.`);
 }
 
-/** Checks the text of a record. Only agentspawn seals, so a sealed record of another shape is an error. */
-export function openRecord<T>(agent: Agent, record: string, text: string, shape: Shape<T>): Stored<T> {
+/** The data in the text of a record, if its seal holds. */
+export function unsealRecord(agent: Agent, record: string, text: string): unknown {
   const { format, data, seal } = parseObject(text) ?? {};
   if (format !== FORMAT) refuseNewer(recordPath(agent, record), format);
-  if (!isSealed({ format, agent: agent.name, record, data }, seal)) return { state: 'unverified' };
-  if (fits(shape, data)) return { state: 'verified', data };
+  return isSealed({ format, agent: agent.name, record, data }, seal) ? data : undefined;
+}
+
+/** Only agentspawn seals, so a sealed record of another shape is an error. */
+export function requireShape<T>(agent: Agent, record: string, data: unknown, shape: Shape<T>): T {
+  if (fits(shape, data)) return data;
   throw new Failure(
     'usage',
     `${recordPath(agent, record)} cannot be read: ${findMismatch(shape, data)}. Another version of agentspawn may have written it. Update agentspawn, or move the file away and repeat the step that made it.`,
   );
+}
+
+export function openRecord<T>(agent: Agent, record: string, text: string, shape: Shape<T>): Stored<T> {
+  const data = unsealRecord(agent, record, text);
+  if (data === undefined) return { state: 'unverified' };
+  return { state: 'verified', data: requireShape(agent, record, data, shape) };
 }
 
 export function readRecord<T>(agent: Agent, record: string, shape: Shape<T>): Stored<T> {

@@ -54,6 +54,12 @@ export function computeSeal(value: object): string {
   return sign(readSharedKey() ?? readKey() ?? createKey(), value);
 }
 
+/** For what was worked out with these very keys, and might differ with others. Nothing, if there is no key. */
+export function sealWithEveryKey(value: object): string | undefined {
+  const keys = [readSharedKey(), readKey()];
+  return keys.some(Boolean) ? keys.map((key) => key && sign(key, value)).join() : undefined;
+}
+
 export function isSealed(value: object, seal: unknown): boolean {
   return [readSharedKey(), readKey()].some((key) => key && sign(key, value) === seal);
 }

@@ -46,7 +46,7 @@ export const unknown: Shape<unknown> = leaf('anything', () => true);
 
 export function literal<const T extends string | number | boolean>(...values: T[]): Shape<T> {
   const expected = values.map((value) => JSON.stringify(value)).join(' or ');
-  return leaf(expected, (value) => values.some((allowed) => allowed === value));
+  return leaf(expected, (value) => values.includes(value as T));
 }
 
 export function optional<T>(shape: Shape<T>): Shape<T | undefined> {
@@ -74,10 +74,17 @@ export function record<T>(item: Shape<T>): Shape<Record<string, T>> {
 
 /** Keys that are not named pass, so that a later version can add some. */
 export function object<T>(fields: Fields<T>): Shape<T> {
-  const keys = Object.keys(fields) as (keyof T & string)[];
+  const named = (Object.keys(fields) as (keyof T & string)[]).map((key) => ({ key, shape: fields[key] }));
   return {
-    check: (value) =>
-      isObject(value) ? checkEach(keys, (key) => fields[key].check(value[key])) : mismatch('an object', value),
+    check(value) {
+      if (!isObject(value)) return mismatch('an object', value);
+      // A plain loop, since one command can check a million fields.
+      for (const { key, shape } of named) {
+        const inner = shape.check(value[key]);
+        if (inner) return { ...inner, path: [key, ...inner.path] };
+      }
+      return undefined;
+    },
   };
 }
 

@@ -1,7 +1,15 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Agent } from './agent.ts';
 import { decode, encode } from './encoding.ts';
-import { ifPresent, listEntries, listFiles, writeAtomic } from './files.ts';
+import { ifPresent, listEntries, listFiles, statIfPresent, writeAtomic } from './files.ts';
+import { unsealRecord } from './records.ts';
+
+/** `name` lacks the `.json`. A record whose seal does not hold has no data. */
+export interface FolderRecord {
+  name: string;
+  data: unknown;
+}
 
 /** Files by `/` path. Trials, grades and contents are kept in one. */
 export interface Storage {
@@ -12,11 +20,27 @@ export interface Storage {
   read(path: string): Buffer | undefined;
   write(path: string, content: string | Buffer): void;
   remove(path: string): void;
+  /** A faster way to what the function `readRecords` gives. */
+  readRecords?(folder: string): FolderRecord[];
+}
+
+/** The sealed records in a folder, by name. */
+export function readRecords(agent: Agent, storage: Storage, folder: string): FolderRecord[] {
+  if (storage.readRecords) return storage.readRecords(folder);
+  return storage
+    .list(folder)
+    .filter((file) => file.endsWith('.json'))
+    .map((file) => {
+      const name = file.slice(0, -'.json'.length);
+      return { name, data: unsealRecord(agent, `${folder}/${name}`, String(storage.read(`${folder}/${file}`) ?? '')) };
+    });
 }
 
 export function openFolder(root: string): Storage {
   return {
-    list: (folder) => listEntries(join(root, folder)).map(({ name }) => name),
+    // Most cases have no folder of failures, and an error for each would cost more than this look.
+    list: (folder) =>
+      statIfPresent(`${root}/${folder}`) ? listEntries(`${root}/${folder}`).map(({ name }) => name) : [],
     listAll: (folder) => listFiles(root, folder),
     read: (path) => ifPresent(() => readFileSync(join(root, path))),
     write: (path, content) => writeAtomic(join(root, path), content),

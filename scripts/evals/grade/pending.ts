@@ -6,6 +6,6 @@ export function listDistinctChecks({ testCase }: TrialContext): CaseCheck[] {
 }
 
 export function listUngradedChecks(context: TrialContext): CaseCheck[] {
-  const graded = new Set(context.grades.map(({ check }) => check));
-  return listDistinctChecks(context).filter(({ id }) => !graded.has(id));
+  const isUngraded = ({ id }: CaseCheck): boolean => context.grades.every(({ check }) => check !== id);
+  return context.testCase.checks.some(isUngraded) ? listDistinctChecks(context).filter(isUngraded) : [];
 }

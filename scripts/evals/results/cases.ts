@@ -6,6 +6,7 @@ import type { Run, Variant } from '../types.ts';
 /** The results of one variant, or of the one in that role. None, if the run has no such variant. */
 export function summariseCases(run: Run, which: Variant | Variant['role']): CaseResult[] {
   const { label } = typeof which === 'string' ? (run.spec.variants.find(({ role }) => role === which) ?? {}) : which;
+  if (run.spec.assignments.every(({ variant }) => variant !== label)) return [];
   const trialsByKey = groupBy(run.trials, ({ key }) => key);
   const gradesByTrial = groupBy(run.grades, ({ trial }) => trial);
   return resolveAssignments(run.spec).flatMap(({ variant, testCase, required }, index) => {

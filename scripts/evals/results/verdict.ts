@@ -31,6 +31,7 @@ const CORRECTNESS: Bar = { percent: 90, least: 4, dimension: 'correctness' };
 function findShortfall(cases: CaseResult[], version: SuiteVersion, bar: Bar): Shortfall | undefined {
   const members = new Set(version.cases);
   const isBelow = ({ allTrials }: CaseResult): boolean =>
+    allTrials.some(({ scores }) => scores.some(({ score }) => score < bar.least)) &&
     Object.entries(computeScores(allTrials, version.trials)).some(
       ([dimension, score]) => dimension === (bar.dimension ?? dimension) && score < bar.least,
     );

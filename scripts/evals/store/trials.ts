@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { NO_USAGE } from '../../backends/backend.ts';
 import type { Agent } from '../../workspace/agent.ts';
-import { openRecord, sealRecord } from '../../workspace/records.ts';
+import { requireShape, sealRecord } from '../../workspace/records.ts';
 import type { Shape } from '../../workspace/shape.ts';
-import type { Storage } from '../../workspace/storage.ts';
+import { type FolderRecord, readRecords, type Storage } from '../../workspace/storage.ts';
 import type { Store, StoredTrial } from '../cells.ts';
 import { mayCountAgainst } from '../policy/grades.ts';
 import type { CellAddress, Grade, Trial } from '../types.ts';
@@ -34,27 +34,29 @@ export class TrialStore implements Store {
     this.usedVariants.add(cell.variant.identity);
     const { records, failures } = this.storages;
     const folder = `trials/${cell.key}`;
-    const names = this.list(records, folder);
+    const own = readRecords(this.agent, records, folder);
+    const open = <T>({ name, data }: FolderRecord, shape: Shape<T>): T | undefined =>
+      data === undefined ? undefined : requireShape(this.agent, `${folder}/${name}`, data, shape);
     const older = this.loadOlder(cell);
     const trials = new Map(older.map(({ trial }) => [trial.id, trial]));
     const batches = new Map<string, Grade[]>();
 
-    for (const name of names) {
-      const [id = '', suffix] = name.split('.');
-      if (suffix === undefined || (suffix === 'draft' && !names.includes(id))) {
-        const trial = this.read(records, `${folder}/${name}`, TRIAL);
+    for (const record of own) {
+      const [id = '', suffix] = record.name.split('.');
+      if (suffix === undefined || (suffix === 'draft' && own.every(({ name }) => name !== id))) {
+        const trial = open(record, TRIAL);
         if (trial) trials.set(id, trial);
       } else if (suffix !== 'draft') {
-        const batch = this.read(records, `${folder}/${name}`, GRADES);
-        if (batch) batches.set(name, batch.grades.map(upgradeGrade));
+        const batch = open(record, GRADES);
+        if (batch) batches.set(record.name, batch.grades.map(upgradeGrade));
       }
     }
     for (const [id, { turns }] of trials)
       if (!turns.every(({ changes }) => this.blobs.holds(changes))) trials.delete(id);
-    for (const name of this.list(failures, folder)) {
-      const note = this.read(failures, `${folder}/${name}`, FAILURE_NOTE);
+    for (const record of readRecords(this.agent, failures, folder)) {
+      const note = open(record, FAILURE_NOTE);
       if (note && !trials.has(note.trial.id)) trials.set(note.trial.id, note.trial);
-      if (note && !batches.has(name)) batches.set(name, note.grades.map(upgradeGrade));
+      if (note && !batches.has(record.name)) batches.set(record.name, note.grades.map(upgradeGrade));
     }
 
     const stored = [...batches.keys()].sort().flatMap((name) => batches.get(name) ?? []);
@@ -86,15 +88,6 @@ export class TrialStore implements Store {
       this.write(this.storages.failures, name, { trial: lost, grades });
     }
     this.write(this.storages.records, name, { grades });
-  }
-
-  private list(storage: Storage, folder: string): string[] {
-    return storage.list(folder).flatMap((name) => (name.endsWith('.json') ? name.slice(0, -5) : []));
-  }
-
-  private read<T>(storage: Storage, name: string, shape: Shape<T>): T | undefined {
-    const stored = openRecord(this.agent, name, String(storage.read(`${name}.json`) ?? ''), shape);
-    return stored.state === 'verified' ? stored.data : undefined;
   }
 
   private write(storage: Storage, name: string, data: object): void {

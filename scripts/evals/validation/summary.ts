@@ -136,9 +136,8 @@ function listWarnings(run: ValidationRun, validation: Omit<Validation, 'warnings
   ];
 }
 
-export function summariseValidation(run: ValidationRun): Validation {
+export function summariseValidation(run: ValidationRun, cases = summariseCases(run, 'agent')): Validation {
   const { stopped, earlier, exam } = run;
-  const cases = summariseCases(run, 'agent');
   const baselineCases = summariseCases(run, 'baseline');
   const parentCases = summariseCases(run, 'parent');
   const { verdict, reasons } = decideOverall(run, cases);

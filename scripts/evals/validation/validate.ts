@@ -14,7 +14,7 @@ import { decideSuite, listFailingCases } from '../results/verdict.ts';
 import type { Run } from '../types.ts';
 import { readEarlierResults, saveFailedCases, saveSuiteVersion } from './earlier.ts';
 import { buildValidationSpec, type Selection, type ValidationSpec } from './spec.ts';
-import type { ValidationRun } from './summary.ts';
+import { summariseValidation, type Validation, type ValidationRun } from './summary.ts';
 
 export interface ValidationRequest extends Selection, RunOptions {
   /** Taken before the agent was loaded, so that an edit in between makes the verdict stale. */
@@ -63,7 +63,7 @@ export async function validate(
   loaded: LoadedAgent,
   request: ValidationRequest,
   dependencies: Dependencies,
-): Promise<ValidationRun> {
+): Promise<{ run: ValidationRun; validation: Validation }> {
   const built = await buildValidationSpec(loaded, request, dependencies);
   const { spec } = built;
   const [agent] = spec.variants;
@@ -93,5 +93,6 @@ export async function validate(
       supervise(loaded, options, (jobs) => announce(jobs, run)),
     ));
   const state = fingerprint(loaded.agent) === request.fingerprint ? 'finished' : 'stale';
-  return { ...run, ...taken, ...addSpending(run, ...(taken ? [taken] : [])), state };
+  const ended: ValidationRun = { ...run, ...taken, ...addSpending(run, ...(taken ? [taken] : [])), state };
+  return { run: ended, validation: summariseValidation(ended, cases) };
 }

@@ -19,8 +19,10 @@ const TONES = {
   unsure: ['incomplete', 'errored', 'open', 'flaky', 'unclear', 'not in the transcript'],
 };
 
+const TONE_BY_WORD = new Map(Object.entries(TONES).flatMap(([tone, words]) => words.map((word) => [word, tone])));
+
 export function pickTone(word: string): string {
-  return Object.entries(TONES).find(([, words]) => words.includes(word))?.[0] ?? 'plain';
+  return TONE_BY_WORD.get(word) ?? 'plain';
 }
 
 export function badge(word: string): Markup {

@@ -93,16 +93,18 @@ export function renderFailureModes({ failures }: Brief, { cases }: Validation, t
 
 export function renderBaseline({ baseline, cases, baselineCases }: Validation, transcripts: Transcripts): Content {
   if (!baseline) return undefined;
-  const renderSide = (results: CaseResult[], id: string, score: number): Content => {
-    const trials = results.find((result) => result.id === id)?.trials.filter(isUsable) ?? [];
+  const own = new Map(cases.map((result) => [result.id, result]));
+  const others = new Map(baselineCases.map((result) => [result.id, result]));
+  const renderSide = (result: CaseResult | undefined, score: number): Content => {
+    const trials = result?.trials.filter(isUsable) ?? [];
     const passed = trials.filter(({ status }) => status === 'passed').length;
     return markup`${transcripts.link(...trials)}<span class="muted">checks ${passed} of ${trials.length}${score > 0 && `, score ${score.toFixed(1)}`}</span>`;
   };
   const rows = baseline.cases.map((pair) => [
     pair.id,
     badge(pair.outcome),
-    renderSide(cases, pair.id, pair.agent),
-    renderSide(baselineCases, pair.id, pair.baseline),
+    renderSide(own.get(pair.id), pair.agent),
+    renderSide(others.get(pair.id), pair.baseline),
   ]);
   return subsection('baseline', 'Against the baseline, on the suite', [
     paragraph(`${describeComparison(baseline)}.`),
