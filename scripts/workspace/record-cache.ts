@@ -64,11 +64,17 @@ export function openCachedRecords(agent: Agent, name: string): CachedStorage {
   const kept = new Map<string, string>();
   const uncached = new Set<string>();
   let bytes = 0;
+  // A command first waits for the CLI to name its model, so parsing then costs no time.
+  const parsed = new Map<string, CachedFolder>();
+  setImmediate(() => {
+    for (const [folder, json] of stored) if (!kept.has(folder)) parsed.set(folder, JSON.parse(json));
+  });
 
   function readCached(folder: string): FolderRecord[] | undefined {
     const json = kept.get(folder) ?? stored.get(folder);
     if (!json) return undefined;
-    const { stamps, records }: CachedFolder = JSON.parse(json);
+    const { stamps, records }: CachedFolder = parsed.get(folder) ?? JSON.parse(json);
+    parsed.delete(folder);
     const present = statFolder(`${root}/${folder}`, records);
     if (!present.every((stats, index) => stats && toStamp(stats) === stamps[index])) return undefined;
     keep(folder, present, json);

@@ -48,6 +48,14 @@ test('records that have not changed are not opened again, and the cache is not w
   expect(statSync(cacheFile(agent)).ino).toBe(ino);
 });
 
+test('each read gives records of its own, also when they were parsed ahead', async () => {
+  const agent = await openCached();
+  const storage = openCachedRecords(agent, 'test');
+  await sleep(1);
+  readRecords(agent, storage, 'trials/a').pop();
+  expect(readRecords(agent, storage, 'trials/a')).toEqual(readPlainly(agent));
+});
+
 test.each(
   Object.entries({
     'a record is removed': (agent) => rmSync(recordPath(agent, 'trials/a/one')),
