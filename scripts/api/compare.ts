@@ -1,5 +1,5 @@
 import * as evals from '../evals/compare/compare.ts';
-import { summariseComparison } from '../evals/compare/summary.ts';
+import { beatsCurrent, summariseComparison } from '../evals/compare/summary.ts';
 import type { ComparePlanResult, CompareResult } from '../public/results.ts';
 import type { CompareParams } from '../public/workspace.ts';
 import { comparisonPath, describeComparisonRun } from '../report/comparison.ts';
@@ -30,7 +30,7 @@ export function compare(name: string, options: Checked<CompareParams> & { dryRun
     const results = summariseComparison(run);
     writeAtomic(comparisonPath(run.spec), renderComparisonPage(run, quoteCommand(name, options), results));
     if (summary) writeSummary(summary, renderComparisonSummary(run, results));
-    const isBeaten = options.failIfWorse && results.some(({ difference }) => difference?.conclusion === 'better');
+    const isBeaten = options.failIfWorse && results.some(beatsCurrent);
     const exit = isBeaten ? 'no' : results.some(({ missing }) => missing > 0) ? 'unfinished' : 'fine';
     return { exit, ...describeComparisonRun(run, results) };
   });

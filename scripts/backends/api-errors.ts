@@ -56,7 +56,8 @@ export function findReset({ message, waitMs = 0 }: Fault, now = Date.now()): str
 
 /** The agent was given, or gathered, more than its model can read. Trying again would end the same way. */
 export function findFullContext(message: string): Fault | undefined {
-  return TOO_LONG.some((words) => words.test(message)) ? { cause: 'failed', message, isModelsOwn: true } : undefined;
+  if (TOO_LONG.some((words) => words.test(message)))
+    return { cause: 'failed', message, isModelsOwn: true, isTooLong: true };
 }
 
 /** An API's error, as a CLI passed it on. `unknown` is the cause when neither the status nor the words give one. */

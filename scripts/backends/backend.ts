@@ -79,6 +79,8 @@ export interface Fault {
   message: string;
   /** Nothing broke: the model refused, filled its context, or ran on to its limit of tokens or turns. */
   isModelsOwn?: boolean;
+  /** It filled its context, so a shorter prompt could work. */
+  isTooLong?: boolean;
   /** The CLI, its sandbox or its folder could not be set up, which says nothing about the agent. */
   isSetup?: boolean;
   /** The wait that the API announced. */

@@ -26,6 +26,7 @@ const NOT_SENT: Fault = {
   cause: 'failed',
   message: "Gemini sent no request, as it does when the input is too long for the model's context.",
   isModelsOwn: true,
+  isTooLong: true,
 };
 
 function fromResult({ status, error, stats }: Line): Event {

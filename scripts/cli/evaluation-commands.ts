@@ -47,7 +47,7 @@ export function addEvaluationCommands(program: Command, print: (answer: Answer) 
     )
     .option('--ablate', 'compare without each section and each skill in turn')
     .option('--summary <file>', 'also write Markdown for a pull request')
-    .option('--fail-if-worse', 'exit 1 when another variant is better than the current one')
+    .option('--fail-if-worse', 'exit 1 when the current version is worse than another, or alone breaks a gate')
     .option('--dry-run', 'print the calls planned, and make none')
     .action(evaluate('compare'));
 

@@ -28,7 +28,7 @@ type SendTurn = (part: Partial<Turn>) => Promise<Outcome>;
 
 /** A CLI that has lost the conversation, or a model for which the replay is too long, fails before anything is done. */
 const failedAtOnce = ({ fault, calls }: Outcome): boolean =>
-  fault?.cause === 'failed' && !fault.isModelsOwn && calls.length === 0;
+  fault?.cause === 'failed' && (fault.isTooLong || !fault.isModelsOwn) && calls.length === 0;
 
 /** A turn that has called a tool is not started again, since it works on the user's own files. */
 async function withRestarts(retries: RetryPolicy, signal: AbortSignal, run: () => Promise<Outcome>): Promise<Outcome> {

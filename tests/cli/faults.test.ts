@@ -6,7 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { run } from '../../scripts/backends/process.ts';
 import { createScratchFolder } from '../../scripts/backends/scratch.ts';
 import { gradeExit } from '../../scripts/evals/grade/command.ts';
-import { unpack } from '../compat/stored.ts';
+import { unpack } from '../compat/a163897/stored.ts';
 import { putGreeter, succeed, UNSCORED } from '../support/greeter.ts';
 import { sandbox } from '../support/scratch.ts';
 
@@ -61,6 +61,7 @@ test('a `run` check that floods stderr is stopped, and is left open', async () =
   const exit = await run(['sh', '-c', `${FLOOD} >&2; sleep 600`]);
   expect(gradeExit('noisy', exit)).toEqual({
     status: 'open',
+    error: 'overflow',
     reason: expect.stringContaining('`noisy` printed more than 64 MB on stderr'),
   });
 });

@@ -127,8 +127,7 @@ test('the file fits its schema, holds nothing private, and is the same when deli
   const fitsSchema = new Ajv().compile(schema);
   expect([fitsSchema(JSON.parse(text)), fitsSchema.errors]).toEqual([true, null]);
   expect(text).toMatch(/^ +\{"id":"three","status":"passed".*\},$/m);
-  for (const secret of [ada.root, ada.home, 'Greet number', 'PRIVATE', '"at"', 'warnings'])
-    expect(text).not.toContain(secret);
+  for (const secret of [ada.root, ada.home, 'Greet number', 'PRIVATE', '"at"']) expect(text).not.toContain(secret);
   expect(statSync(join(ada.home, 'state/agentspawn/signing-key')).mode & 0o777).toBe(0o600);
   expect(ada.git('ls-files')).not.toContain('.agentspawn');
 

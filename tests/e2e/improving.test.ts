@@ -45,7 +45,7 @@ test('tune applies a gain, and compare fails the version that loses it', async (
     { label: 'git:HEAD', passed: 17, conclusion: 'better', ...figures },
   ]);
   expect(readFileSync(compared.json.report, 'utf8')).toMatch(
-    /\+Name the queue\..*agentspawn compare greeter --with git:HEAD --fail-if-worse</s,
+    /current is worse than git:HEAD.*-Name the queue\..*agentspawn compare greeter --with git:HEAD --fail-if-worse</s,
   );
   expect((await box.agentspawn('compare greeter --with git:HEAD')).code).toBe(0);
 });

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
 import { countComparisonCalls } from '../../scripts/evals/compare/compare.ts';
+import { beatsCurrent, summariseComparison } from '../../scripts/evals/compare/summary.ts';
 import { compareVersions } from '../../scripts/evals/results/paired.ts';
 import { describeVersus } from '../../scripts/report/difference.ts';
 import { renderComparisonPage } from '../../scripts/report/page.ts';
@@ -112,6 +113,7 @@ test.for([
   };
   const { variants, text, run } = await lab.compare({ with: ['model:haiku'] });
   expect(variants[1].conclusion).toBe(conclusion);
+  expect(summariseComparison(run).some(beatsCurrent)).toBe(conclusion !== 'worse');
   for (const view of [text, renderComparisonSummary(run).text, renderComparisonPage(run, '')])
     expect(view).toContain(words);
 });

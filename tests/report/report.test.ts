@@ -26,11 +26,18 @@ test('the version that shipped is read, and never run', async () => {
   expect(lab.calls).not.toContain('shipped');
 });
 
-test('at Tier 3 a correctness of 3 is a low score', async () => {
-  const lab = Object.assign(openLab(), { judge: () => ({ score: 3 }) });
+test.for([
+  { tier: 1, isLow: false },
+  { tier: 3, isLow: true },
+])('at Tier $tier, whether a correctness of 3 is a low score is $isLow', async ({ tier, isLow }) => {
+  const lab = Object.assign(openLab({ brief: { tier } }), { judge: () => ({ score: 3 }) });
+  for (const kind of ['representative', 'edge', 'adversarial'])
+    for (let number = 0; number < 10; number++)
+      lab.addToSuite(
+        `## Case ${kind}-${number}\n\n- kind: ${kind}\n\n> Greet ${kind} ${number}.\n\n- reply contains \`ok\``,
+      );
   const { run } = await lab.validate();
-  const atTier = (tier) => views.renderPage({ ...run, spec: { ...run.spec, brief: { ...run.spec.brief, tier } } }, '');
-  expect([1, 3].map((tier) => atTier(tier).includes('#1 low score'))).toEqual([false, true]);
+  expect(views.renderPage(run, '').includes('#1 low score')).toBe(isLow);
 });
 
 test('three variants on 1,000 rows make a small page, with a transcript for every miss', async () => {
@@ -157,13 +164,10 @@ describe.skipIf(!BROWSER && !process.env.CI)('in Chromium', () => {
 
   test('a comparison shows the diff and both replies', async () => {
     const { read } = await open('compare');
-    expect(await read('#variants tbody th')).toEqual([
-      '1. current',
-      '2. model:haiku unclear',
-      '3. without:policy worse',
-    ]);
-    expect(await read('#variant-3 .diff .bad')).toContain('-Mind the billing rule.\n');
-    expect(await read('#variant-3 .pair:first-of-type pre')).toEqual(['billing', 'shipping']);
+    expect(await read('#variants tbody th')).toEqual(['1. current', '2. model:haiku', '3. without:policy']);
+    expect(await read('#variants tbody .badge')).toEqual(['unclear', 'better']);
+    expect(await read('#variant-3 .diff .good')).toContain('+Mind the billing rule.\n');
+    expect(await read('#variant-3 .pair:first-of-type pre')).toEqual(['shipping', 'billing']);
   });
 
   test('the JUnit file is well-formed XML with the same results', async () => {

@@ -16,6 +16,11 @@ export interface VariantResult extends Rate, Pick<Variant, 'label' | 'model' | '
   secondsPerTask: number;
 }
 
+/** It is better, or it keeps a gate that `current` breaks, even if it breaks another. */
+export function beatsCurrent({ difference }: VariantResult): boolean {
+  return difference !== undefined && (difference.conclusion === 'better' || difference.gatesFixed.length > 0);
+}
+
 export function summariseComparison(run: Run<ComparisonSpec>): VariantResult[] {
   const { variants, cases } = run.spec;
   const decided = variants.map((variant) => decideTasks(run, variant));

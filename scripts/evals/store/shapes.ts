@@ -43,7 +43,7 @@ export const TRIAL = object<Omit<Trial, 'isShorter'>>({
   case: string,
   status: literal('completed', 'errored', 'lost'),
   error: optional(
-    object<Omit<Fault, 'waitMs' | 'exhausted'>>({
+    object<Omit<Fault, 'waitMs' | 'exhausted' | 'isTooLong'>>({
       cause: literal(...CAUSES),
       message: string,
       isModelsOwn: optional(boolean),
