@@ -2,7 +2,7 @@
 import type { Row } from '../formats/table.ts';
 import { Clusters } from './alike/clusters.ts';
 import type { Kinship } from './alike/families.ts';
-import { compareText, foldCell, groupBy, joinLabels, readCell } from './groups.ts';
+import { compareText, foldCell, joinLabels, readCell } from './groups.ts';
 
 /** Look-alikes may tie groups together, until those would be more than this share of the table. */
 const LARGEST_BLOCK = 1 / 4;
@@ -37,9 +37,17 @@ interface Block {
   isJoining: boolean;
 }
 
-const listClusters = (clusters: Clusters, inputs: InputRows[]): number[][] => [
-  ...groupBy([...inputs.keys()], (at) => String(clusters.findRoot(at))).values(),
-];
+/** In the order of their first members. Most have only one, so those need no table of roots. */
+function listClusters(clusters: Clusters, inputs: InputRows[]): number[][] {
+  const sorted = clusters.listJoined().map((members) => members.toSorted((a, b) => a - b));
+  const byFirst = new Map(sorted.map((members) => [members[0], members]));
+  const all: number[][] = [];
+  for (const at of inputs.keys()) {
+    const members = clusters.countMembers(at) === 1 ? [at] : byFirst.get(at);
+    if (members) all.push(members);
+  }
+  return all;
+}
 
 export function listGroups({ rows }: InputRows, group: string | undefined): string[] {
   return rows.map((row) => foldCell(readCell(row, group))).filter(Boolean);
@@ -49,7 +57,7 @@ export function listGroups({ rows }: InputRows, group: string | undefined): stri
  * Joins the `units` that share a group. One automatic reply in every thread would join the whole table, so a unit
  * that ties too much together is left out, and is `scattered`.
  */
-function joinGroups(inputs: InputRows[], units: number[][], group?: string): { blocks: Clusters; scattered: number[] } {
+function joinGroups(inputs: InputRows[], units: number[][], group: string): { blocks: Clusters; scattered: number[] } {
   const blocks = new Clusters(inputs.length);
   const firstOfGroup = new Map<string, number>();
   const scattered: number[][] = [];
@@ -146,8 +154,11 @@ export function chooseHeldOut(
   rules: SplitRules,
 ): { heldOut: Set<string>; scattered: InputRows[] } {
   const byTime = rules.time !== undefined;
-  const units = byTime ? inputs.map((_, at) => [at]) : listClusters(together, inputs);
-  const joined = joinGroups(inputs, units, rules.group);
+  const tied = byTime ? new Clusters(inputs.length) : together;
+  const joined =
+    rules.group === undefined
+      ? { blocks: tied, scattered: [] }
+      : joinGroups(inputs, listClusters(tied, inputs), rules.group);
   const sides = byTime ? followLookAlikes(inputs, together) : inputs.map(({ side }) => side);
   const scattered = new Set(joined.scattered);
 

@@ -58,9 +58,9 @@ function fillRow(row: Row, columns: string[]): Row {
 }
 
 /** An order that owes nothing to the table's. */
-function sortGroups(groups: Groups): Groups {
-  const sortRows = (rows: Row[]): Row[] => rows.sort((a, b) => compareText(JSON.stringify(a), JSON.stringify(b)));
-  return new Map([...groups].sort(([a], [b]) => compareText(a, b)).map(([key, rows]) => [key, sortRows(rows)]));
+function sortGroups(groups: Groups): [string, Row[]][] {
+  for (const rows of groups.values()) rows.sort((a, b) => compareText(JSON.stringify(a), JSON.stringify(b)));
+  return [...groups].sort(([a], [b]) => compareText(a, b));
 }
 
 /** When an input first occurred. `times` has those of the present table's rows. */

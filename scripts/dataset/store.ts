@@ -4,8 +4,8 @@ import { formatCsvPieces, joinPieces } from '../formats/csv.ts';
 import { isError, requireValid } from '../formats/finding.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { Failure } from '../workspace/failure.ts';
-import { ifPresent, writeAtomic } from '../workspace/files.ts';
-import { hash, hashBlocks } from '../workspace/hash.ts';
+import { writeAtomic } from '../workspace/files.ts';
+import { hash, hashBlocks, hashFile } from '../workspace/hash.ts';
 import { shortPath } from '../workspace/paths.ts';
 import { programPath } from '../workspace/records.ts';
 import { encodeHeldOut, HELD_OUT, PRACTICE, readHeldOut, readPractice } from './examples.ts';
@@ -34,7 +34,7 @@ export function refuseForeignPractice(agent: Agent): never {
   );
 }
 
-const formatPractice = ({ columns, practice }: Split): Buffer => joinPieces(() => formatCsvPieces(columns, practice));
+const hashPractice = ({ columns, practice }: Split): string => hashBlocks(formatCsvPieces(columns, practice));
 
 /**
  * Writes both files, or neither, and gives any warnings. The practice rows go first: after a kill between the two, the
@@ -42,25 +42,32 @@ const formatPractice = ({ columns, practice }: Split): Buffer => joinPieces(() =
  */
 export function writeSplit(agent: Agent, old: Split | undefined, split: Split): string[] {
   const file = join(agent.dir, PRACTICE);
-  const before = ifPresent(() => readFileSync(file));
-  const bytes = formatPractice(split);
-  if (!old && before && !before.equals(bytes)) refuseForeignPractice(agent);
+  const onDisk = hashFile(file);
+  const next = hashPractice(split);
+  if (!old && onDisk && onDisk !== next) refuseForeignPractice(agent);
 
-  const oldHash = old && hashBlocks(formatCsvPieces(old.columns, old.practice));
-  const changes = !before || (old !== undefined && hash(bytes) !== oldHash);
+  const oldHash = old && hashPractice(old);
+  const changes = !onDisk || (old !== undefined && next !== oldHash);
+  // Encoded first, so that the plain text of both files is not in memory at once.
+  const heldOut = encodeHeldOut(split);
+  const before = changes && onDisk ? readFileSync(file) : undefined;
   const warnings: string[] = [];
-  if (changes && before && hash(before) !== oldHash) {
+  if (before && onDisk !== oldHash) {
     const backup = programPath(agent, 'backups', `examples-${hash(before).slice(0, 8)}.csv`);
     writeAtomic(backup, before);
     warnings.push(`Your edits to ${PRACTICE} are kept. The file as you saved it is now ${shortPath(backup)}.`);
   }
   notePractisedInputs(agent, split);
-  if (changes) writeAtomic(file, bytes);
+  if (changes)
+    writeAtomic(
+      file,
+      joinPieces(() => formatCsvPieces(split.columns, split.practice)),
+    );
   try {
-    writeAtomic(join(agent.dir, HELD_OUT), encodeHeldOut(split));
+    writeAtomic(join(agent.dir, HELD_OUT), heldOut);
   } catch (error) {
-    if (!before) rmSync(file);
-    else if (changes) writeAtomic(file, before);
+    if (before) writeAtomic(file, before);
+    else if (changes) rmSync(file);
     throw error;
   }
   return warnings;

@@ -79,13 +79,14 @@ async function look(agent: Agent, path: string): Promise<Answer> {
   return { json: { rows: table.rows.length, columns: table.columns, warnings }, text: lines.join('\n') };
 }
 
-async function splitTable(
+/** A function of its own, so that the table as it was read is freed before the split. */
+async function readBatch(
   agent: Agent,
   old: Split | undefined,
   path: string,
   input: string,
   options: Options,
-): Promise<Change> {
+): Promise<ReturnType<typeof cleanTable> & { rows: number }> {
   const earlier = old && [...old.practice, ...old.heldOut];
   const opened = await openTable(agent, path, input, earlier);
   const table = renameColumns(opened.table, old?.columns ?? []);
@@ -93,12 +94,21 @@ async function splitTable(
   const { label = running?.label, group = running?.group, time = running?.time } = options;
   const cleaned = cleanTable(table, { file: path, input, label, group, time }, earlier);
   requirePlaceholders(agent, table.columns);
-  const { split, warnings } = addRows(old, cleaned.batch, options.heldOut ?? 50, readPractisedInputs(agent, undefined));
-  const { duplicates } = cleaned;
+  return { ...cleaned, rows: table.rows.length, warnings: [...opened.warnings, ...cleaned.warnings] };
+}
+
+async function splitTable(
+  agent: Agent,
+  old: Split | undefined,
+  path: string,
+  input: string,
+  options: Options,
+): Promise<Change> {
+  const { batch, rows, duplicates, warnings: ofTable } = await readBatch(agent, old, path, input, options);
+  const { split, warnings } = addRows(old, batch, options.heldOut ?? 50, readPractisedInputs(agent, undefined));
   const repeats = duplicates > 0 ? `, with ${count(duplicates, 'repeat')} of an input` : '';
-  const rows = table.rows.length;
   const summary = `Read ${count(rows, 'row')}${repeats}.`;
-  return { split, summary, rows, duplicates, warnings: [...opened.warnings, ...cleaned.warnings, ...warnings] };
+  return { split, summary, rows, duplicates, warnings: [...ofTable, ...warnings] };
 }
 
 async function writeRows(agent: Agent, old: Split | undefined, total: number): Promise<Change> {

@@ -25,7 +25,7 @@ class RunIndex {
   private readonly texts: Int32Array;
 
   constructor(texts: number) {
-    this.runs = new Int32Array(2 * ANCHORS * texts + 1);
+    this.runs = new Int32Array(1.5 * ANCHORS * texts + 1);
     this.texts = new Int32Array(this.runs.length);
   }
 
