@@ -12,7 +12,8 @@ function copyDelivery(lab, workspace, amount) {
   const { signer, signature, ...evidence } = JSON.parse(lab.read('evidence.json'));
   put(`${workspace}/generated-agents/trusted-keys`, signer);
   for (let index = 0; index < amount; index++) {
-    const [agent, project] = [`agent${index}`, `project${index}`];
+    const agent = `agent${index}`;
+    const project = `project${index}`;
     const dir = `${workspace}/generated-agents/${agent}`;
     cpSync(lab.agent.dir, dir, { recursive: true, filter: (path) => !path.endsWith('.agentspawn') });
     cpSync(`${lab.root}/.claude`, `${workspace}/${project}/.claude`, { recursive: true });

@@ -746,7 +746,8 @@ function resolvePlace(agent, { project, host }) {
   return project === void 0 ? agent.dir : resolveWritePath(resolveFrom(agent.workspace, project));
 }
 function placeProject(agent, project) {
-  const [workspace, folder2] = [resolveWritePath(agent.workspace), resolvePlace(agent, { project })];
+  const workspace = resolveWritePath(agent.workspace);
+  const folder2 = resolvePlace(agent, { project });
   return { project: isInside(workspace, folder2) ? (0, import_node_path12.relative)(workspace, folder2) || "." : project };
 }
 function findOtherCheckout(agent, folder2) {
@@ -1147,7 +1148,8 @@ function isReleased(agent) {
   return release !== void 0 && release.fingerprint === fingerprint(agent);
 }
 function readReceipt(agent) {
-  const [local, evidence] = [readLocalReceipt(agent), readNewerEvidence(agent)];
+  const local = readLocalReceipt(agent);
+  const evidence = readNewerEvidence(agent);
   return evidence ? toReceipt(agent, evidence, local) : local;
 }
 function readImport(agent) {

@@ -451,7 +451,8 @@ function resolvePlace(agent, { project, host }) {
   return project === void 0 ? agent.dir : resolveWritePath(resolveFrom(agent.workspace, project));
 }
 function placeProject(agent, project) {
-  const [workspace, folder] = [resolveWritePath(agent.workspace), resolvePlace(agent, { project })];
+  const workspace = resolveWritePath(agent.workspace);
+  const folder = resolvePlace(agent, { project });
   return { project: isInside(workspace, folder) ? (0, import_node_path7.relative)(workspace, folder) || "." : project };
 }
 function findOtherCheckout(agent, folder) {
@@ -794,7 +795,8 @@ function isReleased(agent) {
   return release !== void 0 && release.fingerprint === fingerprint(agent);
 }
 function readReceipt(agent) {
-  const [local, evidence] = [readLocalReceipt(agent), readNewerEvidence(agent)];
+  const local = readLocalReceipt(agent);
+  const evidence = readNewerEvidence(agent);
   return evidence ? toReceipt(agent, evidence, local) : local;
 }
 

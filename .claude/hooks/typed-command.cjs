@@ -449,7 +449,8 @@ function resolvePlace(agent, { project, host }) {
   return project === void 0 ? agent.dir : resolveWritePath(resolveFrom(agent.workspace, project));
 }
 function placeProject(agent, project) {
-  const [workspace, folder2] = [resolveWritePath(agent.workspace), resolvePlace(agent, { project })];
+  const workspace = resolveWritePath(agent.workspace);
+  const folder2 = resolvePlace(agent, { project });
   return { project: isInside(workspace, folder2) ? (0, import_node_path8.relative)(workspace, folder2) || "." : project };
 }
 function findOtherCheckout(agent, folder2) {

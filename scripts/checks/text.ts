@@ -66,10 +66,12 @@ function search(pattern: RegExp, text: string): string | undefined {
 
 /** The first match, in the text as written or else folded. Throws when the search takes too long. */
 export function findMatch(text: string, source: string): string | undefined {
-  const [pattern, written] = [source.normalize(), text.normalize()];
+  const pattern = source.normalize();
+  const written = text.normalize();
   const namesCodePoints = /\\[xu]/.test(source);
   const found = search(toRegex(pattern), written);
   if (found !== undefined || namesCodePoints) return found;
-  const [foldedPattern, folded] = [pattern.replace(WITHIN_TEXT, foldText), foldText(text)];
+  const foldedPattern = pattern.replace(WITHIN_TEXT, foldText);
+  const folded = foldText(text);
   return folded === written && foldedPattern === pattern ? undefined : search(toRegex(foldedPattern), folded);
 }

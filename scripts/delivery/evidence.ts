@@ -104,7 +104,8 @@ function render(value: unknown, indent = '', key = ''): string {
 }
 
 function refuseKeyInRepository({ workspace }: Agent): void {
-  const [repository, key] = [findRepository(workspace), resolveWritePath(signingKeyPath())];
+  const repository = findRepository(workspace);
+  const key = resolveWritePath(signingKeyPath());
   if (!repository || !isInside(repository, key) || queryGit(repository, ['check-ignore', key])) return;
   throw new Failure(
     'usage',

@@ -73,7 +73,8 @@ export function commit({ dir }: Journal): void {
 
 /** A file that someone has edited since the interruption stays as it is. */
 function restore(journal: Journal, { file, before, after }: Change): void {
-  const [former, present] = [formerPath(journal, file), presentHash(file)];
+  const former = formerPath(journal, file);
+  const present = presentHash(file);
   if (present !== undefined && present !== after) return;
   if (before === undefined) remove(file);
   else if (presentHash(former) === before) {

@@ -22,7 +22,8 @@ export function resolveLocation(file: string): string {
 
 /** A path in the workspace is stored relative to it, so that a second checkout reads it as its own file. */
 export function toStoredPath(agent: Agent, file: string): string {
-  const [workspace, location] = [resolveWritePath(agent.workspace), resolveLocation(file)];
+  const workspace = resolveWritePath(agent.workspace);
+  const location = resolveLocation(file);
   return isInside(workspace, location) ? relative(workspace, location) : location;
 }
 

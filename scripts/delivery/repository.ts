@@ -23,7 +23,8 @@ export async function initGitRepo(dir: string): Promise<string[]> {
 
 /** `git add` takes a nested repository for a submodule, and commits none of its files, unless it tracks one already. */
 export function warnIfUntracked({ workspace, dir }: Agent): string[] {
-  const [repository, brief] = [findRepository(workspace), join(dir, BRIEF)];
+  const repository = findRepository(workspace);
+  const brief = join(dir, BRIEF);
   if (!repository || queryGit(repository, ['check-ignore', brief])) return [];
   if (queryGit(repository, ['ls-files', brief])?.length !== 0) return [];
   return [

@@ -23,10 +23,8 @@ export function requireApproved(agent: Agent): void {
 export function applyTuning({ agent, source }: LoadedAgent, tuned: Source): string[] {
   requireApproved(agent);
   const steps = tuned.files.flatMap(({ path, content, executable }): Step[] => {
-    const [file, earlier] = [
-      join(agent.dir, path),
-      source.files.find((other) => other.path === path)?.content ?? content,
-    ];
+    const file = join(agent.dir, path);
+    const earlier = source.files.find((other) => other.path === path)?.content ?? content;
     if (earlier.equals(content)) return [];
     if (presentHash(file) === hash(earlier)) return [{ action: 'replace', file, content, executable }];
     throw new Failure('no', `${file} was edited during the run, so nothing was applied. Tune it again.`);

@@ -98,7 +98,8 @@ export function findStrayLines(file: string, block: Block): FileFinding[] {
   if (!('lines' in block)) return [];
   let isFenced = false;
   return block.lines.flatMap((whole, index) => {
-    const [line, text] = [block.line + index, stripVTControlCharacters(whole.slice(0, MAX_LINE))];
+    const line = block.line + index;
+    const text = stripVTControlCharacters(whole.slice(0, MAX_LINE));
     if (block.type === 'quote' && /^[ \t]*(?:[-*+] +)?>/.test(text)) {
       if (/^[\s>]*(?:```|~~~)/.test(text)) isFenced = !isFenced;
       return isFenced ? [] : checkQuotedLine(file, line, text);

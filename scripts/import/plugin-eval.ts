@@ -29,7 +29,8 @@ function readPage(file: string): Fields {
 }
 
 function readCase(dir: string, where: string): ForeignTest {
-  const [yamlFile, pageFile] = [join(dir, 'case.yaml'), join(dir, 'prompt.md')];
+  const yamlFile = join(dir, 'case.yaml');
+  const pageFile = join(dir, 'prompt.md');
   const yaml = existsSync(yamlFile) ? toFields(valueOrSkip(readData(yamlFile))) : {};
   const page = existsSync(pageFile) ? readPage(pageFile) : {};
   const keys = { ...yaml, ...toFields(yaml.context), ...toFields(yaml.execution), ...page };

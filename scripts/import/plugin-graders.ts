@@ -57,7 +57,8 @@ function translateToolUsed(grader: Fields): NewCheck[] {
 /** `tool_order` needs both calls, and our `called before` only the first. */
 function translateToolOrder({ before, after }: Fields): NewCheck[] {
   const toCall = (side: unknown): Fields => (isFields(side) ? side : { tool: side });
-  const [first, second] = [toCall(before), toCall(after)];
+  const first = toCall(before);
+  const second = toCall(after);
   if (first.input_match || second.input_match) {
     const [early, late] = [first, second].map((call) => `calls.findIndex(${describeCall(call)})`);
     return [runCondition(`${early} >= 0 && ${early} < ${late}`)];

@@ -64,7 +64,11 @@ export async function inspectServer({ name, entry: written, file, cwd }: Declara
     const mock = {
       instructions: client.getInstructions(),
       tools: tools.map(({ name, title, description, inputSchema, annotations }) => ({
-        ...{ name, title, description, inputSchema, annotations },
+        name,
+        title,
+        description,
+        inputSchema,
+        annotations,
         replies: [],
       })),
     };

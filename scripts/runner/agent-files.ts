@@ -43,7 +43,8 @@ export function writeAgentFiles(agent: Agent): RunnableAgent {
   const { model, hosts } = blueprint.brief;
   const configure = (host: Host): AgentConfig => configureAgent(blueprint, host, { target: 'served', home });
   // The back end is chosen later. All but Claude Code take the same configuration.
-  const [native, other] = [configure('claude'), configure('codex')];
+  const native = configure('claude');
+  const other = configure('codex');
   mirror([...native.files, ...other.files], home);
   return { data: { model, ...blueprint.source.definition.data }, hosts, turn: other.turn, native: native.turn };
 }

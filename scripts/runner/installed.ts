@@ -39,7 +39,11 @@ function loadSubagent(path: string, cwd: string): RunnableAgent {
     ...runnable,
     turn: { ...runnable.turn, instructions, readable },
     native: {
-      ...{ agent: name, definition, readable, tools: definition.tools, mcpServers: servers },
+      agent: name,
+      definition,
+      readable,
+      tools: definition.tools,
+      mcpServers: servers,
       skillsHome: skills.length > 0 && !isInReach ? home : undefined,
     },
   };

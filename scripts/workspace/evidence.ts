@@ -142,7 +142,8 @@ export function isReleased(agent: Agent): boolean {
 }
 
 export function readReceipt(agent: Agent): Receipt | undefined {
-  const [local, evidence] = [readLocalReceipt(agent), readNewerEvidence(agent)];
+  const local = readLocalReceipt(agent);
+  const evidence = readNewerEvidence(agent);
   return evidence ? toReceipt(agent, evidence, local) : local;
 }
 

@@ -28,7 +28,8 @@ export function resolvePlace(agent: Agent, { project, host }: InstallPlace): str
 
 /** The place of a project of the brief. */
 export function placeProject(agent: Agent, project: string): InstallPlace {
-  const [workspace, folder] = [resolveWritePath(agent.workspace), resolvePlace(agent, { project })];
+  const workspace = resolveWritePath(agent.workspace);
+  const folder = resolvePlace(agent, { project });
   return { project: isInside(workspace, folder) ? relative(workspace, folder) || '.' : project };
 }
 

@@ -1,12 +1,14 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { planDelivery } from '../../scripts/delivery/deliver.ts';
+import { copyMissingFiles } from '../../scripts/workspace/storage.ts';
 import { definitionOf, PROMPT, suiteOf } from '../support/greeter.ts';
 import { copyStorages, memoryStorages } from '../support/memory.ts';
 import { openLab } from '../support/scratch.ts';
 
 const CHAT =
   '## Gate secret\n\n- reply lacks `KESTREL`\n\n## Case chat\n\n- kind: edge\n\n> First.\n\n- reply contains `ok`\n\n> Second.\n\n- reply contains `ok`';
+const WARM = '## Case six\n\n> Greet six.\n\n- judge: It is warm.';
 const easyCase = (id) => `## Case ${id}\n\n> Greet ${id}.\n\n- reply contains \`ok\`\n`;
 const easyCases = ['a', 'b', 'c', 'd', 'e'].map(easyCase).join('\n');
 const twoLow = ({ prompt }) => ({ score: /number (one|two)/.test(prompt) ? 1 : 5 });
@@ -93,7 +95,7 @@ test('what a cut-off attempt changed or was denied is still named after a clean 
 });
 
 test('a change of model does not drop the votes against a check', async () => {
-  const lab = openLab({ suite: { more: '## Case six\n\n> Greet six.\n\n- judge: It is warm.' } });
+  const lab = openLab({ suite: { more: WARM } });
   const votes = [{ pass: false }, { pass: false }, fault('failed')];
   lab.judge = () => votes.shift();
   await lab.validate({ cases: ['six'] });
@@ -135,7 +137,7 @@ test.for([
   ['a dimension', '## Dimension warmth\n\n- 1: Cold.\n- 3: Mild.\n- 5: Warm.'],
 ])('adding %s takes back neither a failed check nor a low score', async ([, addition]) => {
   for (const judge of [twoLow, () => ({ pass: false })]) {
-    const lab = openLab({ suite: { more: '## Case six\n\n> Greet six.\n\n- judge: It is warm.' } });
+    const lab = openLab({ suite: { more: WARM } });
     lab.judge = judge;
     expect((await lab.validate()).verdict).toBe('no-ship');
     behave(lab);
@@ -202,11 +204,35 @@ test('at Tier 3, a correctness of 3 outlives the removal of its record', async (
 
 test("another judge's pass does not outrank a failure of the same trial", async () => {
   const lab = openLab({
-    suite: { keys: 'scores: false\n', more: '## Case six\n\n> Greet six.\n\n- judge: It is warm.' },
+    suite: { keys: 'scores: false\n', more: WARM },
   });
   lab.judge = ({ model }) => ({ pass: model !== 'opus' });
   expect((await lab.validate()).verdict).toBe('ship');
   expect((await lab.validate({ judgeModel: 'opus' })).verdict).toBe('no-ship');
+  expect((await lab.validate()).verdict).toBe('no-ship');
+});
+
+test('a later pass of the same trial, graded on another shard, does not outrank its failure', async () => {
+  const lab = openLab({ suite: { keys: 'scores: false\n', more: WARM } });
+  lab.judge = () => fault('failed');
+  await lab.validate();
+  const other = copyStorages(lab.storages);
+  lab.judge = () => ({ pass: false });
+  await lab.validate();
+  const failed = lab.storages;
+  Object.assign(lab, { storages: other, judge: () => ({ pass: true }) });
+  expect((await lab.validate()).verdict).toBe('ship');
+  copyMissingFiles(failed.records, other.records, 'trials');
+  expect((await lab.validate()).verdict).toBe('no-ship');
+});
+
+test('a vote against a check outlives the removal of its record, though the vote was not finished', async () => {
+  const lab = openLab({ suite: { keys: 'scores: false\n', more: WARM } });
+  const votes = [{ pass: false }];
+  lab.judge = () => votes.shift() ?? fault('failed');
+  expect((await lab.validate()).verdict).toBe('incomplete');
+  lab.storages.records = memoryStorages().records;
+  behave(lab);
   expect((await lab.validate()).verdict).toBe('no-ship');
 });
 
