@@ -1,6 +1,6 @@
 import { type Examples, readExamples } from '../dataset/examples.ts';
 import { type Brief, type Reference, readBrief } from '../formats/brief.ts';
-import type { Loaded } from '../formats/finding.ts';
+import type { FileFinding, Loaded } from '../formats/finding.ts';
 import type { FrontMatter } from '../formats/front-matter.ts';
 import { readSource, type Source } from '../formats/source.ts';
 import { readSuite, type Suite } from '../formats/suite.ts';
@@ -23,6 +23,8 @@ export interface Design {
 export interface LoadedAgent extends Design {
   agent: Agent;
   source: Source;
+  /** What would be an error in a suite that was approved today. */
+  excused?: FileFinding[];
 }
 
 /** `parts` holds whatever could be read, so that lint can report the faults of each in one pass. */

@@ -30,9 +30,9 @@ export function withEvaluation<T>(
   const agent = findAgent(name);
   const load = async (): Promise<T> => {
     const before = fingerprint(agent);
-    const { loaded, tolerated, excused } = requireRunnable(agent);
+    const { loaded, tolerated } = requireRunnable(agent);
     for (const finding of tolerated) onNotice(`To fix before delivery: ${describeFinding(finding)}`);
-    for (const finding of excused) onNotice(describeFinding(finding));
+    for (const finding of loaded.excused ?? []) onNotice(describeFinding(finding));
     const use = `${currentCommand()}${practice ? '-practice' : ''}-${backend}`;
     const records = openCachedRecords(agent, use);
     const dependencies = openDependencies(loaded, { sandbox, records });

@@ -42,6 +42,8 @@ const REPEATED_WARNINGS: string[] = [
   'exam-faults',
   'exam-retried',
   'exam-older-votes',
+  'exam-goal-lowered',
+  'newer-rules',
 ] satisfies FindingCode[];
 
 function budgetWarnings(steps: Step[]): string[] {

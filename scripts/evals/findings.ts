@@ -70,6 +70,7 @@ export interface FindingParams {
   // Warnings about the exam.
   'exam-baseline-level': { wins: number; losses: number };
   'exam-baseline-guessing': Empty;
+  'exam-goal-lowered': { from: number; to: number };
   'exam-overused': { attempts: number };
   'exam-faults': { fault: RowFault; rows: number };
   'exam-retried': { cause: Cause; tries: number };
@@ -95,6 +96,8 @@ export interface FindingParams {
   'baseline-level': { noun: string };
   'not-chosen': { cases: string[] };
   'wrong-trigger': { noun: string; prompt: string; should: boolean };
+  /** Rules of lint that are broken, and newer than the approval. */
+  'newer-rules': { rules: string[] };
   'custom-endpoint': Empty;
   'other-model': { model: string; recorded: boolean };
   'forced-model': { model?: string };

@@ -12,8 +12,6 @@ export interface Runnable {
   loaded: LoadedAgent;
   /** Unmet plans and an overlong prompt do not stop a measurement. `deliver` lets none of them pass. */
   tolerated: FileFinding[];
-  /** What would be an error in a suite that was approved today. */
-  excused: FileFinding[];
 }
 
 export function requireRunnable(agent: Agent): Runnable {
@@ -21,9 +19,6 @@ export function requireRunnable(agent: Agent): Runnable {
   const isAsImported = readImport(agent) && readApproval(agent).state === 'missing';
   const rules = ['line-budget', ...(isAsImported ? UNMET_PLANS : [])];
   const tolerated = findings.filter((finding) => isError(finding) && rules.includes(finding.rule));
-  return {
-    loaded: requireValid({ value, findings: findings.filter((finding) => !tolerated.includes(finding)) }),
-    tolerated,
-    excused: findings.filter(isExcused),
-  };
+  const loaded = requireValid({ value, findings: findings.filter((finding) => !tolerated.includes(finding)) });
+  return { loaded: { ...loaded, excused: findings.filter(isExcused) }, tolerated };
 }

@@ -77,6 +77,7 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
     `The agent does not clearly beat the baseline on the exam (it alone was right on ${count(wins, 'row')}, and the baseline alone on ${losses}), so a short prompt may be enough.`,
   'exam-baseline-guessing': () =>
     "The baseline did worse than guessing, so beating it shows little; the agent's own score stands. The baseline's replies may have the wrong form. A better `## Baseline` in the suite needs a new /build.",
+  'exam-goal-lowered': ({ from, to }) => `The goal was lowered from ${from}% to ${to}% after an exam had been taken.`,
   'exam-overused': ({ attempts }) =>
     `There have been ${attempts} attempts at these rows. Each fits the agent a little more to them, so the score may be too high. End the exam with \`agentspawn examples <name> --reveal\`, and add new rows.`,
   'exam-faults': ({ fault, rows }) =>
@@ -119,6 +120,8 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
     `The skill was not chosen in: ${list(cases)}. The model passed those by itself, so they say nothing of the skill.`,
   'wrong-trigger': ({ noun, prompt, should }) =>
     `Trigger: the ${noun} ${should ? 'was not' : 'was wrongly'} picked for "${prompt}".`,
+  'newer-rules': ({ rules }) =>
+    `This result may be wrong, since \`agentspawn lint\` finds what would be an error in a suite approved today: ${list(rules)}.`,
   'custom-endpoint': () => "Trials ran against a custom endpoint, not the vendor's default one.",
   'other-model': ({ model, recorded }) =>
     recorded

@@ -233,6 +233,22 @@ describe('an attempt', () => {
     expect(JSON.parse(lab.read('evidence.json')).verdicts[0].exam.history).toEqual(history);
   });
 
+  test('that missed its goal is not forgotten when the goal is lowered', async () => {
+    const lab = router(4);
+    expect((await lab.validate()).verdict).toBe('no-ship');
+    lab.put('design-brief.md', lab.read('design-brief.md').replace(/goal: \d+/, 'goal: 75'));
+    const { verdict, warnings } = await lab.validate();
+    expect(verdict).toBe('ship');
+    expect(warnings).toContainEqual(expect.stringMatching(/lowered from 85% to 75%/));
+  });
+
+  test('on another default model is listed, though its totals are the same', async () => {
+    const lab = router(4);
+    await lab.validate();
+    lab.defaultModel = 'opus';
+    expect((await lab.validate()).exam.history).toEqual(totals([16, 20], [16, 20]));
+  });
+
   test('with a corrected label grades the first reply again', async () => {
     const lab = router(4);
     await lab.validate();

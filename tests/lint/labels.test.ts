@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { hashParts } from '../../scripts/agent/parts.ts';
 import { propose } from '../../scripts/delivery/approval.ts';
+import { planDelivery } from '../../scripts/delivery/deliver.ts';
 import { parseSuite } from '../../scripts/formats/suite.ts';
 import { lintAgent } from '../../scripts/lint/agent.ts';
 import { givesLabelAway } from '../../scripts/lint/exam-giveaway.ts';
@@ -127,7 +128,7 @@ test('allow-columns lets a column through, and is approved with the suite', () =
 test('a newer error is a warning only while an older approval stands, and never for a new one', () => {
   const lab = openLab(leaking());
   const approval = approveAsReleased(lab);
-  expect(requireRunnable(lab.agent).excused).toMatchObject([{ rule: 'label-given', severity: 'warning' }]);
+  expect(lab.load().excused).toMatchObject([{ rule: 'label-given', severity: 'warning' }]);
   expect(() => lab.approve()).toThrow('label-given');
 
   for (const path of ['design-brief.md', 'evals/test-cases.md']) {
@@ -145,8 +146,9 @@ test("the version of the rules travels to a teammate's clone", async () => {
   const ada = Object.assign(team.join('ada', leaking(IN_PROJECT)), { respond: answerRows(() => true) });
   await Object.assign(ada, { approve: () => approveAsReleased(ada) }).ship();
   const bo = team.join('bo', cloneOf(ada));
-  expect(requireRunnable(bo.agent).excused).toHaveLength(1);
+  expect(requireRunnable(bo.agent).loaded.excused).toHaveLength(1);
   await bo.deliver();
+  expect(planDelivery(bo.agent).warnings).toContainEqual(expect.stringContaining('approved today: label-given'));
 
   const cy = team.join('cy', { brief: IN_PROJECT });
   await cy.ship();

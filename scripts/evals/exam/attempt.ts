@@ -43,6 +43,7 @@ export class CurrentAttempt {
       id: hashRows(spec.rate, listRowKeys(spec)),
       version,
       place,
+      goal: exam.design.goal,
       inputs: own.sort().slice(0, ROWS_NAMED),
       isResumed: spec.taken.length === 0 && spec.rows.some(({ answeredAt }) => answeredAt !== undefined),
     });

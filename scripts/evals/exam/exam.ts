@@ -92,6 +92,7 @@ function summariseExam(
   return {
     ...figures,
     goal: design.goal,
+    highestGoal: Math.max(design.goal, ...history.map(({ goal = 0 }) => goal)),
     floor: computeFloor(keys),
     missing: olderExam ? 0 : keys.length - figures.total,
     causes: listMissingCauses(run, cases),

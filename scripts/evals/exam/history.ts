@@ -16,6 +16,8 @@ export interface Attempt {
   /** `null` for an attempt of an older release, which noted no totals. */
   passed: number | null;
   total: number | null;
+  /** The goal when it was taken. */
+  goal?: number;
   /** Some of its rows, by `hashInput`. */
   inputs: string[];
   /** A hash of its rows' results. An attempt that was killed has none. */
@@ -32,6 +34,7 @@ const FIELDS = {
   version: string,
   passed: nullable(number),
   total: nullable(number),
+  goal: optional(number),
   inputs: array(string),
   results: optional(string),
   isResumed: optional(boolean),
@@ -93,7 +96,7 @@ export function openAttempt(
     const name = `${attempt.id}.${progress.total}.${progress.passed}`;
     const isKnown = own.some((note) => note.name === name && (!progress.results || note.results === progress.results));
     if (progress.total === 0 || isKnown) return;
-    const note = { ...attempt, ...progress, isResumed, at };
+    const note = { ...attempt, ...progress, goal: own[0]?.goal ?? attempt.goal, isResumed, at };
     records.write(`history/${name}`, JSON.stringify(note));
     for (const earlier of own) if (Number(earlier.total) < progress.total) records.remove(`history/${earlier.name}`);
     own = [{ ...note, name }];

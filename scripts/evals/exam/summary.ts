@@ -30,6 +30,8 @@ export interface ExamFigures extends Rate {
 export interface ExamResult extends ExamFigures {
   /** In percent. */
   goal: number;
+  /** The highest that any attempt had. */
+  highestGoal: number;
   /** The share that needs no skill: giving the commonest answer every time. Lint refuses a row that doing nothing passes. */
   floor: number;
   /** The rows that have no result yet, and why. */

@@ -53,12 +53,13 @@ export function decideExam(exam: ExamResult, tier: Tier, agent: string): Decisio
 }
 
 export function listExamWarnings(exam: ExamResult): Finding[] {
-  const { baseline, attemptsAtRows, faults, retried, leftOut } = exam;
+  const { baseline, goal, highestGoal, attemptsAtRows, faults, retried, leftOut } = exam;
   const labels = listLabelRates(exam).length;
   const { wins = 0, losses = 0 } = baseline ?? {};
   return [
     ...findingIf(baseline && baseline.conclusion !== 'better', 'exam-baseline-level', { wins, losses }),
     ...findingIf(baseline && labels > 1 && baseline.high < 1 / labels, 'exam-baseline-guessing', {}),
+    ...findingIf(highestGoal > goal, 'exam-goal-lowered', { from: highestGoal, to: goal }),
     ...findingIf(attemptsAtRows >= WARN_AT_ATTEMPT, 'exam-overused', { attempts: attemptsAtRows }),
     ...faults.map((params) => finding('exam-faults', params)),
     ...retried.map((params) => finding('exam-retried', params)),

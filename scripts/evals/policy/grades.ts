@@ -15,7 +15,8 @@ export function listExpectationIds({ expectations }: Case): string[] {
 
 /** Whether the judge knew exactly the case's present `expect:` lines when it gave this score. */
 export function knewExpectations({ expectations = [] }: Pick<Grade, 'expectations'>, testCase: Case): boolean {
-  return String(expectations) === String(listExpectationIds(testCase));
+  const ids = listExpectationIds(testCase);
+  return ids.length === expectations.length && ids.every((id, index) => id === expectations[index]);
 }
 
 /**
