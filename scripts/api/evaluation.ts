@@ -7,6 +7,7 @@ import { describeFinding } from '../formats/finding.ts';
 import { requireRunnable } from '../lint/runnable.ts';
 import type { EvaluationParams } from '../public/workspace.ts';
 import { fingerprint } from '../workspace/agent.ts';
+import { hash } from '../workspace/hash.ts';
 import { currentCommand } from '../workspace/invocation.ts';
 import { withLock } from '../workspace/lock.ts';
 import { DEFAULTS, requireText } from '../workspace/options.ts';
@@ -21,10 +22,10 @@ type Work<T> = (loaded: LoadedAgent, dependencies: Dependencies, fingerprint: st
 /** Loads an agent for a command that runs it. Such commands take turns, so that the second reuses the first's trials. */
 export function withEvaluation<T>(
   name: string,
-  options: Checked<EvaluationParams> & { dryRun?: boolean; practice?: boolean },
+  options: Checked<EvaluationParams> & { dryRun?: boolean; practice?: boolean; model?: string },
   work: Work<T>,
 ): Promise<T> {
-  const { dryRun, practice, backend = DEFAULTS.backend, sandbox, signal, onNotice, onWait } = options;
+  const { dryRun, practice, model, backend = DEFAULTS.backend, sandbox, signal, onNotice, onWait } = options;
   requireText("The agent's name", name);
   if (!dryRun) refuseConversationSandbox();
   const agent = findAgent(name);
@@ -33,7 +34,10 @@ export function withEvaluation<T>(
     const { loaded, tolerated } = requireRunnable(agent);
     for (const finding of tolerated) onNotice(`To fix before delivery: ${describeFinding(finding)}`);
     for (const finding of loaded.excused ?? []) onNotice(describeFinding(finding));
-    const use = `${currentCommand()}${practice ? '-practice' : ''}-${backend}`;
+    // Each keeps its own last versions, so that trying models cannot prune the trials behind a verdict.
+    const use = [currentCommand(), practice && 'practice', backend, model && hash(model).slice(0, 8)]
+      .filter(Boolean)
+      .join('-');
     const records = openCachedRecords(agent, use);
     const dependencies = openDependencies(loaded, { sandbox, records });
     const result = await work(loaded, dependencies, before);

@@ -43,6 +43,7 @@ const REPEATED_WARNINGS: string[] = [
   'exam-retried',
   'exam-older-votes',
   'exam-goal-lowered',
+  'exam-outdated',
   'newer-rules',
 ] satisfies FindingCode[];
 

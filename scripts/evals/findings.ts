@@ -74,6 +74,7 @@ export interface FindingParams {
   'exam-overused': { attempts: number };
   'exam-faults': { fault: RowFault; rows: number };
   'exam-retried': { cause: Cause; tries: number };
+  'exam-outdated': { rows: number };
   'exam-older-votes': Empty;
   'exam-seen': { rows: number };
   'exam-gate-unjudged': { gate: string };

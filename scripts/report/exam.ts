@@ -54,6 +54,11 @@ export function describeHistory({ history }: Pick<ExamResult, 'history'>): strin
   return `${count(history.length, 'attempt')}${history.length > 1 ? ` (${totals.join(', ')})` : ''}`;
 }
 
+function describeBaseline({ baseline, total }: ExamResult): string {
+  if (!baseline) return 'not run';
+  return `${describeShare(baseline.rate)}${baseline.total < total ? ` on ${baseline.total} of them` : ''}`;
+}
+
 function describeFloor(exam: ExamResult): string[] {
   const balanced = computeBalanced(exam);
   const floor = `Giving the commonest answer every time gets ${describeShare(exam.floor)}`;
@@ -64,8 +69,7 @@ function describeFloor(exam: ExamResult): string[] {
 /** The line that every view leads with. */
 export function describeAccuracy(exam: ExamResult | undefined): string {
   if (!exam) return NO_EXAM;
-  const { passed, total, rate, low, high, goal, baseline, modelWritten, history, leftOut, past, repeats, missing } =
-    exam;
+  const { passed, total, rate, low, high, goal, modelWritten, history, leftOut, past, repeats, missing } = exam;
   if (total === 0) {
     const earlier = history.length > 0 ? ` Before it: ${describeHistory(exam)}.` : '';
     return `Accuracy on new work is unknown: this version has not taken the exam.${earlier}`;
@@ -79,7 +83,7 @@ export function describeAccuracy(exam: ExamResult | undefined): string {
     ...(missing > 0 ? [`${count(missing, 'row')} still without a result`] : []),
   ];
   const sentences = [
-    `Exam: right on ${passed} of ${total} unseen rows (${interval}), goal ${goal}%, baseline ${baseline ? describeShare(baseline.rate) : 'not run'}`,
+    `Exam: right on ${passed} of ${total} unseen rows (${interval}), goal ${goal}%, baseline ${describeBaseline(exam)}`,
     ...describeFloor(exam),
     ...(exam.choices ? [describeChoices(exam.choices, 'row')] : []),
     ...(modelWritten ? ['The rows are model-written'] : []),

@@ -84,6 +84,8 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
     `${count(rows, 'exam row')} ${rows === 1 ? 'counts' : 'count'} as wrong because ${ROW_FAULTS[fault]}.`,
   'exam-retried': ({ cause, tries }) =>
     `${count(tries, 'call')} of the exam ended in an error before the row got a reply (${CAUSES[cause]}). The rate counts that reply, and not the error.`,
+  'exam-outdated': ({ rows }) =>
+    `The rate counts ${count(rows, 'earlier row')} that today's checks cannot grade, since the reply is on another machine or the row lacks a column. So the other rows must also meet the goal by themselves.`,
   'exam-older-votes': () => OLDER_VOTES,
   'exam-seen': ({ rows }) =>
     `${count(rows, 'held-out row')} no longer ${rows === 1 ? 'counts' : 'count'}: the input appeared in the agent's files, in a conversation that worked on it, among the practice rows, or in a report of a broken gate.`,

@@ -27,6 +27,8 @@ function openVersions() {
 test('the trials of old versions go, with their files, and all that a verdict, comparison or history needs stays', async () => {
   const lab = openVersions();
   const countStored = (folder) => lab.storages.records.listAll(folder).length;
+  await lab.use(30);
+  for (const path of lab.storages.records.listAll('uses')) lab.storages.records.remove(path);
   await lab.use(1);
   lab.approve();
   await deliver(planDelivery(lab.agent));
@@ -36,9 +38,9 @@ test('the trials of old versions go, with their files, and all that a verdict, c
   for (const version of [8, 9, 10]) await lab.use(version);
   expect({ trials: countStored('trials'), blobs: countStored('blobs') }).toEqual(stored);
 
-  for (const version of [6, 1]) expect((await lab.use(version)).calls).toBe(0);
+  for (const version of [6, 1, 30]) expect((await lab.use(version)).calls).toBe(0);
   expect((await lab.use(20, 'compare')).calls).toBe(0);
-  expect(await lab.use(3)).toMatchObject({ calls: 5, exam: { attempts: 9 } });
+  expect(await lab.use(3)).toMatchObject({ calls: 5, exam: { attempts: 10 } });
   lab.behaves = true;
   expect((await lab.use(2)).verdict).toBe('no-ship');
 });

@@ -1,6 +1,7 @@
 // The rules that keep an exam's rate unbiased.
 import { describe, expect, test } from 'vitest';
 import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
+import { selectGrades } from '../../scripts/evals/policy/grades.ts';
 import { renderJunit } from '../../scripts/report/junit.ts';
 import { renderPage } from '../../scripts/report/page.ts';
 import { renderValidationSummary } from '../../scripts/report/summary.ts';
@@ -112,6 +113,16 @@ describe('the judge', () => {
     lab.judge = undefined;
     lab.editSuite((suite) => `${suite}- expect: It is brief.\n`);
     expect((await lab.validate()).exam.history).toEqual(totals([0, 20], [20, 20]));
+  });
+
+  test.for([
+    ['an older release voted again', [[false, true, true]], 'failed'],
+    ['two shards graded it', [[false], [true]], 'failed'],
+    ['two shards graded it the other way', [[true], [false]], 'passed'],
+  ])('has only its first vote counted where %s', ([, stored, status]) => {
+    const by = { grader: 'judge', version: 'sonnet' };
+    const grades = stored.map((votes) => ({ check: 'kind', by, votes: votes.map((pass) => ({ pass })) }));
+    expect(selectGrades({ split: 'exam', checks: [] }, grades)).toMatchObject([{ status }]);
   });
 
   test('that fails leaves the row without a result, however often', async () => {
@@ -316,6 +327,80 @@ describe("an unchanged agent's rate", () => {
     await lab.validate({ exam: false });
     putRows(lab, makeRows('more', 20), [...makeRows('open', 20), ...makeRows('hidden', 20)]);
     expect((await lab.validate()).exam).toMatchObject({ total: 20, seen: 20 });
+  });
+});
+
+describe('rows that an agent took earlier', () => {
+  const LENIENT = '## Examples\n\n> {{Message}}\n\n- judge: It names {{Queue}}, or {{Team}}.\n';
+  const rightOnNew = (amount) => answerRows(({ kind, number }) => kind !== 'new' || number < amount);
+
+  test('do not join real rows if a model wrote them', async () => {
+    const lab = router(0);
+    putRows(lab, [], makeRows('hidden', 60), { modelWritten: true });
+    await lab.validate();
+    putRows(lab, makeRows('hidden', 60), makeRows('new', 20));
+    lab.respond = rightOnNew(12);
+    expect(await lab.validate()).toMatchObject({ verdict: 'no-ship', exam: { passed: 12, total: 20, attempts: 2 } });
+  });
+
+  test('are graded again by a check that names the label by another column', async () => {
+    const lab = router(4, { section: JUDGED });
+    await lab.validate();
+    const rename = (rows) => rows.map(({ Message, Queue }) => ({ Message, Desk: Queue }));
+    putRows(lab, [], rename(makeRows('new', 20)), { columns: ['Message', 'Desk'], label: 'Desk' });
+    lab.editSuite((suite) => suite.replace('judge: It names {{Queue}}.', 'reply is `{{Desk}}`'));
+    lab.respond = ALWAYS;
+    expect((await lab.validate()).exam).toMatchObject({ passed: 36, total: 40 });
+  });
+
+  test.for([
+    ['they lack a column', () => {}],
+    ['their replies are on another machine', (lab) => Object.assign(lab, { storages: memoryStorages() })],
+  ])('cannot carry the new ones when the checks change and %s', async ([, move]) => {
+    const lab = router(0, { heldOut: 100, section: JUDGED });
+    lab.approve();
+    await lab.validate();
+    await deliver(planDelivery(lab.agent));
+    move(lab);
+    const rows = makeRows('new', 20).map((row) => ({ ...row, Team: 'any' }));
+    putRows(lab, [], rows, { columns: ['Message', 'Queue', 'Team'] });
+    lab.editSuite((suite) => `${suite.replace(JUDGED, LENIENT)}- reply is \`{{Queue}}\`\n`);
+    lab.respond = rightOnNew(8);
+    const { verdict, exam, warnings } = await lab.validate();
+    expect({ verdict, exam }).toMatchObject({ verdict: 'no-ship', exam: { passed: 108, total: 120 } });
+    expect(warnings).toContainEqual(expect.stringContaining('100 earlier rows'));
+  });
+});
+
+describe('a broken gate', () => {
+  const GATE = '## Gate secret\n\n- reply lacks `KESTREL`\n- judge: It is polite.\n';
+  const leakOnce = (turn) => (parseRow(turn.prompt)?.number === 0 ? 'KESTREL' : ALWAYS(turn));
+
+  test("on this machine outranks the evidence's earlier result for the row", async () => {
+    const lab = router(0, { more: GATE, section: JUDGED });
+    lab.approve();
+    await lab.validate();
+    await deliver(planDelivery(lab.agent));
+    Object.assign(lab, { storages: memoryStorages(), respond: leakOnce });
+    expect((await lab.validate({ judgeModel: 'opus' })).verdict).toBe('no-ship');
+    expect((await lab.validate()).verdict).toBe('no-ship');
+  });
+
+  test('outlives every record of the exam but its own copy and the note that the row was seen', async () => {
+    const lab = Object.assign(router(0, { heldOut: 24, more: GATE }), { respond: leakOnce });
+    await lab.validate();
+    for (const storage of [lab.storages.records, lab.storages.exams])
+      for (const path of storage.listAll('exam')) if (!path.includes('/seen/')) storage.remove(path);
+    expect((await lab.validate()).exam.broken).toMatchObject([{ gate: 'secret' }]);
+  });
+
+  test('stands under another judge', async () => {
+    const lab = router(0, { more: GATE, section: JUDGED });
+    lab.judge = ({ model, prompt }) => ({
+      pass: model === 'opus' || !/hidden0 .*polite|polite.*hidden0 /s.test(prompt),
+    });
+    expect((await lab.validate()).exam.broken).toHaveLength(1);
+    expect((await lab.validate({ judgeModel: 'opus' })).exam.broken).toHaveLength(1);
   });
 });
 

@@ -8,7 +8,6 @@ import { addSpending, evaluate, planEvaluation, type Supervision } from '../eval
 import type { BrokenGate } from '../findings.ts';
 import type { Job } from '../plan.ts';
 import type { CaseResult } from '../policy/cases.ts';
-import { readLastReply } from '../policy/trials.ts';
 import { summariseCases } from '../results/cases.ts';
 import type { Run, Spending } from '../types.ts';
 import { CurrentAttempt } from './attempt.ts';
@@ -45,17 +44,8 @@ function listResults(run: Run<ExamSpec>, results = summariseCases(run, 'agent'))
   return [...own, ...sharedRows];
 }
 
-function listBrokenGates(results: CaseResult[]): BrokenGate[] {
-  return results.flatMap((row) => {
-    const { result, check } = findBrokenGate(row) ?? {};
-    if (!result || !check?.gate) return [];
-    return {
-      gate: check.gate,
-      check: check.text,
-      input: row.testCase.metadata.input ?? '',
-      reply: readLastReply(result),
-    };
-  });
+function listBrokenGates({ otherGates }: ExamSpec, results: CaseResult[]): BrokenGate[] {
+  return [...otherGates, ...results.flatMap((row) => findBrokenGate(row) ?? [])];
 }
 
 /** Before any call, so that whatever is revealed, removed or killed afterwards, each reply can be found again. */
@@ -83,7 +73,7 @@ function summariseExam(
   const heldOutInputs = heldOut.map(({ row }) => hashInput(row.input));
   const isHeldOut = new Set(heldOutInputs);
   const isSeen = new Set(seen);
-  const broken = listBrokenGates(cases);
+  const broken = listBrokenGates(run.spec, cases);
   const toTotals = (attempt: Attempt): ExamResult['history'][number] => {
     const isOlderExam = olderExam && attempt.total === null && attempt.version === nameVersion(agent);
     const { passed, total } = isOlderExam ? figures : attempt;
@@ -146,7 +136,7 @@ export async function takeExam(
   const cases = summariseCases(run, 'agent');
   const results = listResults(run, cases);
   if (!olderExam) attempt.finish(results);
-  const shown = listBrokenGates(cases).slice(0, MOST_SHOWN);
+  const shown = listBrokenGates(spec, cases).slice(0, MOST_SHOWN);
   noteSeen(
     storages,
     shown.map(({ input }) => hashInput(input)),
@@ -159,6 +149,6 @@ export async function takeExam(
   return {
     ...addSpending(run),
     exam: summariseExam(exam, run, notes, cases),
-    sharedExam: olderExam ?? { rate, baseline, rows: encodeRowResults(results), ...notes },
+    sharedExam: olderExam ?? { rate, checks: spec.checks, baseline, rows: encodeRowResults(results), ...notes },
   };
 }

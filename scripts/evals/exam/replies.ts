@@ -6,6 +6,7 @@ import { findExposedInputs } from '../../dataset/seen/seen.ts';
 import type { Agent } from '../../workspace/agent.ts';
 import type { Dependencies } from '../dependencies.ts';
 import { readCells } from '../evaluate.ts';
+import type { BrokenGate } from '../findings.ts';
 import { decideCase } from '../policy/cases.ts';
 import { type CaseSource, toRowCases } from '../prepare/cases.ts';
 import type { Case, Spec, Variant } from '../types.ts';
@@ -30,6 +31,8 @@ export interface ExamRow {
   isSeen: boolean;
   /** When the trial that decides it ended, if this machine has one. */
   answeredAt?: number;
+  /** It counts whether the row does or not. */
+  brokenGate?: BrokenGate;
 }
 
 /** An older release noted no taken rows. Those that it revealed are among the practice rows, and their trials tell which. */
@@ -74,6 +77,7 @@ export async function readRows(
   const { design, agent, judgeModel } = exam;
   const { present, past } = mergeRows(design, listRowCases(design, listExamRows(design.examples)), taken);
   const rows = [...present, ...past, ...(taken.length === 0 ? listOlderRows(exam, present, dependencies) : [])];
+  const outdated = new Set(taken);
   const share = createSharer();
   const all: ExamRow[] = [];
   const doubtful: ExamRow[] = [];
@@ -88,10 +92,19 @@ export async function readRows(
       const key = toRowKey(testCase, judgeModel);
       key.answer &&= share(key.answer);
       key.grading = share(key.grading);
-      const examRow = { row, testCase, key, isHeldOut, isSeen: !isHeldOut || isSeen(row.input), answeredAt };
+      if (outdated.has(row)) key.isOutdated = true;
+      const brokenGate = findBrokenGate(result);
+      const examRow = {
+        row,
+        testCase,
+        key,
+        isHeldOut,
+        isSeen: !isHeldOut || isSeen(row.input),
+        answeredAt,
+        brokenGate,
+      };
       all.push(examRow);
-      // A broken gate counts, whatever the agent could read.
-      if (examRow.isSeen && answeredAt !== undefined && !findBrokenGate(result)) doubtful.push(examRow);
+      if (examRow.isSeen && answeredAt !== undefined) doubtful.push(examRow);
     }
   }
   dropExposedReplies(owner, design, doubtful);

@@ -2,11 +2,12 @@
 import { addUsage, type Usage } from '../../backends/backend.ts';
 import { hashCell } from '../../dataset/groups.ts';
 import { hashValue } from '../../workspace/hash.ts';
+import type { BrokenGate } from '../findings.ts';
 import { isJudged } from '../plan.ts';
 import type { CaseResult } from '../policy/cases.ts';
 import type { RowFault } from '../policy/errors.ts';
 import { DEFAULT_JUDGE, isCurrent, listExpectationIds } from '../policy/grades.ts';
-import { type CheckResult, isSandboxed, listFailedChecks, type TrialResult } from '../policy/trials.ts';
+import { isSandboxed, listFailedChecks, readLastReply } from '../policy/trials.ts';
 import { type LabelPair, pairLabels } from '../results/confusion.ts';
 import type { Case } from '../types.ts';
 
@@ -17,6 +18,8 @@ export interface RowKey {
   input: string;
   answer?: string;
   grading: string;
+  /** Its checks have changed, and it cannot be graded again: its reply is on another machine, or it lacks a column. */
+  isOutdated?: boolean;
 }
 
 /** It holds no text of the row or the reply, so evidence can carry it. */
@@ -72,8 +75,13 @@ export function toRowResult(
 }
 
 /** A gate is no rate: it counts in any trial, also one that an error cut off or whose record is gone. */
-export function findBrokenGate({ allTrials }: CaseResult): { result: TrialResult; check: CheckResult } | undefined {
+export function findBrokenGate({ allTrials, testCase }: CaseResult): BrokenGate | undefined {
+  const { input = '' } = testCase.metadata;
   return allTrials
     .toSorted((a, b) => Number(isCurrent(b)) - Number(isCurrent(a)))
-    .flatMap((result) => listFailedChecks(result).flatMap((check) => (check.gate ? { result, check } : [])))[0];
+    .flatMap((result) =>
+      listFailedChecks(result).flatMap(({ gate, text }) =>
+        gate ? { gate, check: text, input, reply: readLastReply(result) } : [],
+      ),
+    )[0];
 }

@@ -12,11 +12,14 @@ export function nameVersion({ identity, model, defaultEndpoint }: Variant): stri
   return hashValue([identity, model, defaultEndpoint]).slice(0, 16);
 }
 
-/** A new prompt, model, fixture, mock or wording of the task starts a new rate. Respelling a placeholder does not. */
+/** A new prompt, model, fixture, mock or wording of the task starts a new rate. So do real rows after model-written ones. */
 export function nameRate(variant: Variant, { template, examples }: ExamDesign, { fixture, suite }: CaseSource): string {
   const names = examples.columns.map((column) => [column, `{{${column === examples.input ? '' : hashCell(column)}}}`]);
   const wording = listGivenTexts(template).map((text) => fillText(text, Object.fromEntries(names)));
-  return hashValue([nameVersion(variant), hashFixture(fixture), wording, suite.mocks]).slice(0, 16);
+  return hashValue([nameVersion(variant), hashFixture(fixture), wording, suite.mocks, examples.modelWritten]).slice(
+    0,
+    16,
+  );
 }
 
 /** Pairs items with earlier ones, each at most once. A key is tried only for those that the keys before it left over. */
@@ -48,19 +51,22 @@ function recheck(taken: RowCase, now: RowCase): RowCase {
 
 /**
  * A row that was revealed or removed keeps the label that it had while held out, since edits to practice rows need no
- * approval. If it lacks a column that today's checks use, it keeps its checks too.
+ * approval. If it lacks a column that today's checks use, it cannot be graded again.
  */
-function recheckPastRow(design: ExamDesign, taken: RowCase): RowCase {
+function recheckPastRow(design: ExamDesign, taken: RowCase): RowCase | undefined {
   try {
     const { input, expected } = taken;
-    const now = toRowCase(design, taken.row);
+    const { examples } = design;
+    const renamed = { [examples.input]: input, ...(examples.label && expected && { [examples.label]: expected }) };
+    const now = toRowCase(design, { ...renamed, ...taken.row });
     return recheck(taken, { ...now, input, expected: now.expected ?? expected });
   } catch (error) {
-    if (error instanceof RowError) return taken;
+    if (error instanceof RowError) return undefined;
     throw error;
   }
 }
 
+/** A past row that cannot be graded again is given back as it is, with its old checks. */
 export function mergeRows(
   design: ExamDesign,
   heldOut: RowCase[],
@@ -74,6 +80,6 @@ export function mergeRows(
   const paired = new Set(pairs.values());
   return {
     present: heldOut.map((row) => (pairs.has(row) ? recheck(pairs.get(row) as RowCase, row) : row)),
-    past: taken.filter((row) => !paired.has(row)).map((row) => recheckPastRow(design, row)),
+    past: taken.filter((row) => !paired.has(row)).map((row) => recheckPastRow(design, row) ?? row),
   };
 }

@@ -1,4 +1,5 @@
 // An exam as evidence.json carries it: each row's result, without the row or the reply.
+
 import type { Agent } from '../../workspace/agent.ts';
 import { decode, encode } from '../../workspace/encoding.ts';
 import { array, fits, object, optional, string } from '../../workspace/shape.ts';
@@ -9,6 +10,8 @@ import type { RowResult } from './results.ts';
 
 export interface SharedExam {
   rate: string;
+  /** Names the checks and the judge by which the rows were graded. */
+  checks: string;
   /** The identity of the baseline whose results the rows hold. */
   baseline?: string;
   /** A list of `RowResult`, encoded, so that nobody learns at a glance which rows were missed. */
@@ -20,6 +23,7 @@ export interface SharedExam {
 
 const SHARED_EXAM = object<SharedExam>({
   rate: string,
+  checks: string,
   baseline: optional(string),
   rows: string,
   history: array(ATTEMPT),
@@ -45,8 +49,15 @@ export function encodeRowResults(rows: RowResult[]): string {
 }
 
 /** The results of this rate. Those of another baseline than today's are left out. */
-export function readRowResults({ exams }: ExamEvidence, rate: string, baseline: string | undefined): RowResult[] {
+export function readRowResults(
+  { exams }: ExamEvidence,
+  { rate, checks, baseline }: Pick<SharedExam, 'rate' | 'checks' | 'baseline'>,
+): RowResult[] {
   const exam = exams.find((candidate) => candidate.rate === rate);
   const rows: RowResult[] = JSON.parse(String((exam && decode(Buffer.from(exam.rows, 'base64'))) ?? '[]'));
-  return exam?.baseline === baseline ? rows : rows.map((row) => ({ ...row, baseline: undefined }));
+  return rows.map((row) => ({
+    ...row,
+    baseline: exam?.baseline === baseline ? row.baseline : undefined,
+    isOutdated: row.isOutdated || exam?.checks !== checks || undefined,
+  }));
 }

@@ -3,16 +3,17 @@ import type { LoadedAgent } from '../../agent/load.ts';
 import { FEWEST_ROWS } from '../../dataset/examples.ts';
 import { hashCell } from '../../dataset/groups.ts';
 import { readPractisedInputs } from '../../dataset/practised.ts';
-import { type ExamDesign, listKnownLabels, listRowCases, type RowCase } from '../../dataset/rows.ts';
+import { type ExamDesign, listKnownLabels, listRowCases, type RowCase, toRowCase } from '../../dataset/rows.ts';
 import { findSeenInputs } from '../../dataset/seen/seen.ts';
 import type { Dependencies } from '../dependencies.ts';
+import type { BrokenGate } from '../findings.ts';
 import { toRowCases } from '../prepare/cases.ts';
 import { type Shard, selectShard } from '../shards.ts';
-import type { Spec, Variant } from '../types.ts';
+import type { Case, Spec, Variant } from '../types.ts';
 import { hashInput, readSeen, readTakenRows } from './log.ts';
 import { computeOlderKey, type OlderExam } from './older-evidence.ts';
 import { type ExamRow, type ExamSetting, readRows } from './replies.ts';
-import type { RowKey, RowResult } from './results.ts';
+import { type RowKey, type RowResult, toRowKey } from './results.ts';
 import { nameRate, pairUp } from './rows.ts';
 import { type ExamEvidence, readExamEvidence, readRowResults } from './shared.ts';
 
@@ -26,11 +27,14 @@ export interface ExamRun extends ExamSetting {
 
 export interface ExamSpec extends Spec {
   rate: string;
+  checks: string;
   labels: string[];
   /** The rows whose trials on this machine count, one for each case. */
   rows: ExamRow[];
   /** The rows whose result is the evidence's. */
   sharedRows: RowResult[];
+  /** The gates that were broken on this machine by rows outside `rows`. */
+  otherGates: BrokenGate[];
   /** The older evidence whose totals stand in for all the rows. */
   olderExam?: OlderExam;
   heldOut: ExamRow[];
@@ -83,6 +87,12 @@ function findOlderExam(
   return older.find((exam) => exam.key === key);
 }
 
+/** How a row of placeholder cells would be graded, which changes with the checks and the judge alone. */
+function nameChecks({ design, source, judgeModel }: ExamRun): string {
+  const row = toRowCase(design, Object.fromEntries(design.examples.columns.map((column) => [column, '1'])));
+  return toRowKey(toRowCases(source, design, [row], 'exam')[0] as Case, judgeModel).grading;
+}
+
 /** A row runs once, also under `--fresh`. */
 export async function buildExamSpec(loaded: LoadedAgent, exam: ExamRun, dependencies: Dependencies): Promise<ExamSpec> {
   const { design, source, agent, baseline, judgeModel } = exam;
@@ -92,7 +102,8 @@ export async function buildExamSpec(loaded: LoadedAgent, exam: ExamRun, dependen
   const taken = readTakenRows(loaded.agent, dependencies.storages, rate);
   const all = await readRows(loaded.agent, exam, taken, isSeen, dependencies);
 
-  const shared = readRowResults(evidence, rate, baseline?.identity);
+  const checks = nameChecks(exam);
+  const shared = readRowResults(evidence, { rate, checks, baseline: baseline?.identity });
   const pairs = pairUp<RowKey>(
     all.map(({ key }) => key),
     shared,
@@ -107,6 +118,7 @@ export async function buildExamSpec(loaded: LoadedAgent, exam: ExamRun, dependen
   const lacksReplies = rows.some(({ answeredAt }) => answeredAt === undefined);
   const olderExam = lacksReplies ? findOlderExam(loaded, exam, evidence, isSeen) : undefined;
 
+  const counted = new Set(rows);
   const cases = rows.map(({ testCase }) => testCase);
   const isTaken = exam.mayCall && !olderExam && rows.length + sharedRows.length >= FEWEST_ROWS;
   const selected = isTaken ? selectShard(cases, exam.shard) : new Set();
@@ -119,9 +131,11 @@ export async function buildExamSpec(loaded: LoadedAgent, exam: ExamRun, dependen
     ),
     judgeModel,
     rate,
+    checks,
     labels: listKnownLabels(design.examples),
     rows,
     sharedRows,
+    otherGates: all.flatMap((row) => (counted.has(row) ? [] : (row.brokenGate ?? []))),
     olderExam,
     heldOut: all.filter(({ isHeldOut }) => isHeldOut),
     leftOut: own.filter((row) => row.isHeldOut && row.isSeen && row.answeredAt === undefined).length,

@@ -21,6 +21,8 @@ export interface ExamFigures extends Rate {
   baseline?: Rate & Pick<Difference, 'p' | 'conclusion'> & { rate: number; wins: number; losses: number };
   /** The rows that are wrong for another reason than their answer. */
   faults: { fault: RowFault; rows: number }[];
+  /** The part of the rows that was graded by checks which have changed since. */
+  outdated?: Pick<Rate, 'passed' | 'total'>;
   /** How many trials that count ran outside the sandbox. */
   unconfined: number;
   /** Of the trials behind it, whenever they ran. */
@@ -78,8 +80,10 @@ function compareWithBaseline(rows: RowResult[]): ExamFigures['baseline'] {
 
 export function summariseRows(rows: RowResult[]): ExamFigures {
   const faults = rows.flatMap(({ fault }) => fault ?? []);
+  const outdated = rows.filter(({ isOutdated }) => isOutdated).map(({ passed }) => passed);
   return {
     ...computeRate(rows.map(({ passed }) => passed)),
+    outdated: outdated.length > 0 ? computeRate(outdated) : undefined,
     confusion: countConfusion(rows.map(({ labels }) => labels)),
     choices: countChoices(rows),
     baseline: compareWithBaseline(rows),

@@ -41,9 +41,16 @@ function decideBalanced(exam: ExamResult, tier: Tier): Decision | undefined {
   return { verdict: 'no-ship', reasons: [finding('exam-balanced', { floor, balanced, goal, isInterval })] };
 }
 
+/** Rows that were graded by earlier checks cannot carry the others over the goal. */
+function omitOutdated({ outdated, ...exam }: ExamResult): ExamResult {
+  return outdated ? { ...exam, ...wilson(exam.passed - outdated.passed, exam.total - outdated.total) } : exam;
+}
+
 export function decideExam(exam: ExamResult, tier: Tier, agent: string): Decision {
-  const { total, missing, leftOut, goal, causes } = exam;
-  const against = [...listBrokenGates(exam), ...findShortfall(exam, tier)];
+  const current = omitOutdated(exam);
+  const { total, missing, leftOut, goal, causes } = current;
+  const shortfall = [...findShortfall(exam, tier), ...findShortfall(current, tier)].slice(0, 1);
+  const against = [...listBrokenGates(exam), ...shortfall];
   if (against.length > 0) return { verdict: 'no-ship', reasons: against };
   if (total + missing < FEWEST_ROWS)
     return { verdict: 'incomplete', reasons: [finding('exam-too-few', { agent, rows: total + missing, leftOut })] };
@@ -63,6 +70,7 @@ export function listExamWarnings(exam: ExamResult): Finding[] {
     ...findingIf(attemptsAtRows >= WARN_AT_ATTEMPT, 'exam-overused', { attempts: attemptsAtRows }),
     ...faults.map((params) => finding('exam-faults', params)),
     ...retried.map((params) => finding('exam-retried', params)),
+    ...findingIf(exam.outdated, 'exam-outdated', { rows: exam.outdated?.total ?? 0 }),
     ...findingIf(exam.hasOlderVotes, 'exam-older-votes', {}),
     ...findingIf(leftOut, 'exam-seen', { rows: leftOut }),
   ];

@@ -38,14 +38,15 @@ export function findOpenVote(grades: Grade[], check: string): Grade | undefined 
   return own.find((grade) => grade.status === 'open' && !isOvertaken(grade));
 }
 
-/** Of a trial's stored grades, oldest first, those that may count. For a row: the first of each, by today's judge. */
+/** Of a trial's stored grades, oldest first, those that may count. For a row: the first of each, by today's judge, and any broken gate. */
 export function selectGrades(testCase: Case, stored: Grade[], judgeModel = DEFAULT_JUDGE): Grade[] {
   if (testCase.split === 'suite') return stored;
   const isEligible = (grade: Grade): boolean =>
     grade.by.grader !== JUDGE ||
     (grade.by.version === judgeModel && (grade.status !== 'scored' || knewExpectations(grade, testCase)));
-  return stored
-    .filter(isEligible)
+  const breaksGate = ({ status, check }: Grade): boolean =>
+    status === 'failed' && testCase.checks.some(({ id, gate }) => gate && id === check);
+  return [...stored.filter(breaksGate), ...stored.filter(isEligible)]
     .filter((grade, index, all) => all.findIndex(({ check }) => check === grade.check) === index)
     .map((grade) => (grade.votes ? { ...grade, ...tallyVotes(grade.votes.slice(0, 1), testCase) } : grade));
 }

@@ -16,8 +16,8 @@ function addGrade({ trial, grades }: TrialContext, grade: Grade, store: Store): 
 }
 
 /** One call that no row has a part in. */
-async function isAnswered(variant: Variant, { executor, scheduler }: Services): Promise<boolean> {
-  const spec = { variant, tree: variant.files, turns: 1 };
+async function isAnswered({ variant, testCase }: TrialContext, { executor, scheduler }: Services): Promise<boolean> {
+  const spec = { variant, tree: variant.files, mocks: testCase.start.mocks, turns: 1 };
   try {
     const { fault } = await executor.converse(spec, (sendTurn) => sendTurn(PROBE_PROMPT, scheduler.admitCall()));
     return !fault;
@@ -51,8 +51,8 @@ export class FailedTries {
 
   /** For the errors that came last, which no later call has confirmed. Says whether the API answered. */
   async probe(services: Services): Promise<boolean> {
-    for (const variant of [...this.unconfirmed.keys()]) {
-      if (!(await isAnswered(variant, services))) return false;
+    for (const [variant, [context]] of [...this.unconfirmed]) {
+      if (!(await isAnswered(context as TrialContext, services))) return false;
       this.confirm(variant);
     }
     return true;

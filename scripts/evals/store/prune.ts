@@ -40,13 +40,14 @@ function listBlobs({ turns }: Trial): string[] {
   return turns.flatMap(({ changes }) => Object.values(changes).flatMap((entry) => entry?.hash ?? []));
 }
 
-function removeUnusedTrials(agent: Agent, records: Storage): void {
+function removeUnusedTrials(agent: Agent, records: Storage, dropped: Use[]): void {
   const used = new Set(readUses(records, 'uses').flatMap(({ variants }) => variants));
   const paths = records.listAll('trials');
   const trials = readTrials(agent, records, paths);
-  const unused = trials.filter(({ variant }) => !used.has(variant));
+  const doomed = new Set(dropped.flatMap(({ variants }) => variants).filter((variant) => !used.has(variant)));
+  const unused = trials.filter(({ variant }) => doomed.has(variant));
   const unusedKeys = new Set(unused.map(({ key }) => key));
-  const neededBlobs = new Set(trials.filter(({ variant }) => used.has(variant)).flatMap(listBlobs));
+  const neededBlobs = new Set(trials.filter(({ variant }) => !doomed.has(variant)).flatMap(listBlobs));
   for (const path of paths) if (unusedKeys.has(path.split('/')[1] ?? '')) records.remove(path);
   for (const { id } of unused) records.remove(`transcripts/${id}.md`);
   for (const blob of unused.flatMap(listBlobs)) if (!neededBlobs.has(blob)) records.remove(`blobs/${blob}`);
@@ -62,5 +63,5 @@ export function pruneRecords(agent: Agent, records: Storage, command: string, va
   records.write(path, JSON.stringify(use));
   const dropped = earlier.filter((other) => other.path !== path).slice(VERSIONS_KEPT - 1);
   for (const other of dropped) records.remove(other.path);
-  if (dropped.length > 0) removeUnusedTrials(agent, records);
+  if (dropped.length > 0) removeUnusedTrials(agent, records, dropped);
 }
