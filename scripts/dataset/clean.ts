@@ -3,7 +3,7 @@ import { findColumn, type Row, type Table } from '../formats/table.ts';
 import { Failure } from '../workspace/failure.ts';
 import { clip, count } from '../workspace/text.ts';
 import { readTimes } from './dates.ts';
-import { compareText, foldCell, groupBy, hashCell, joinLabels, readCell } from './groups.ts';
+import { areCategories, compareText, foldCell, groupBy, hashCell, joinLabels, readCell } from './groups.ts';
 
 const MOST_LISTED = 10;
 const KEEP_BLANKS =
@@ -45,7 +45,7 @@ function unifyLabels(entries: Entry[], label: string, earlier: Row[]): { entries
   const chosen = new Map(earlier.map((row) => [foldCell(readCell(row, label)), readCell(row, label)]));
   const groups = groupBy(entries, ({ row }) => foldCell(readCell(row, label)));
   // A label that few rows share is free text, and as private as an input.
-  const isCategory = groups.size <= entries.length / 2;
+  const isCategory = areCategories(groups.size, entries.length);
   const notes: string[] = [];
   const unified = [...groups].flatMap(([key, group]) => {
     const spellings = [...groupBy(group, ({ row }) => readCell(row, label))]

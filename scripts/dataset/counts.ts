@@ -1,5 +1,6 @@
+import type { SuiteCase } from '../formats/suite.ts';
 import type { Examples, Row } from './examples.ts';
-import { hashCell, readCell } from './groups.ts';
+import { countLabels, hashCell, readCell } from './groups.ts';
 import type { PractisedInputs } from './practised.ts';
 import { listExamRows, listPracticeRows } from './rows.ts';
 
@@ -16,18 +17,18 @@ export interface RowCounts {
   heldOutLabels: number;
 }
 
-export function countRows(examples: Examples, practised: PractisedInputs): RowCounts {
+export function countRows(examples: Examples, practised: PractisedInputs, template?: SuiteCase): RowCounts {
   const { input, label, practice, heldOut } = examples;
-  const countLabels = (rows: Row[]): number => new Set(rows.map((row) => readCell(row, label)).filter(Boolean)).size;
-  const examRows = listExamRows(examples);
+  const listLabels = (rows: Row[]): string[] => rows.map((row) => readCell(row, label)).filter(Boolean);
+  const examRows = listExamRows(examples, template);
   const unseen = examRows.filter((row) => !practised.has(hashCell(readCell(row, input))));
   return {
     practice: practice.length,
     heldOut: heldOut.length,
-    practiceCounted: listPracticeRows(examples).length,
+    practiceCounted: listPracticeRows(examples, template).length,
     heldOutCounted: unseen.length,
     practised: examRows.length - unseen.length,
-    practiceLabels: countLabels(practice),
-    heldOutLabels: countLabels(unseen),
+    practiceLabels: countLabels(listLabels(practice)).size,
+    heldOutLabels: countLabels(listLabels(unseen)).size,
   };
 }

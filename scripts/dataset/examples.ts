@@ -7,7 +7,8 @@ import type { Agent } from '../workspace/agent.ts';
 import { decode, encode } from '../workspace/encoding.ts';
 import { ifPresent } from '../workspace/files.ts';
 import { hashFileCached } from '../workspace/hash.ts';
-import { array, boolean, fits, literal, object, optional, record, string } from '../workspace/shape.ts';
+import { array, boolean, fits, literal, number, object, optional, record, string } from '../workspace/shape.ts';
+import { groupByInput } from './groups.ts';
 import { limitGarbage } from './memory.ts';
 
 export type { Row };
@@ -35,6 +36,11 @@ export interface Examples {
   /** Found when the table is split, so that the rows that count never change between two splits. */
   heldOutFamilies?: Families;
   practiceFamilies?: Families;
+  /**
+   * For the `hashCell` of each input that was split before there were families, how many rows it had then. Those go
+   * on counting as they did. Every newer file has this key, so one without it holds only such rows.
+   */
+  olderRows?: Record<string, number>;
   /** The columns that `--group` and `--time` named. */
   group?: string;
   time?: string;
@@ -55,6 +61,7 @@ const heldOutShape = object<HeldOut & { format: typeof FORMAT }>({
   practiced: record(string),
   heldOutFamilies: optional(record(string)),
   practiceFamilies: optional(record(string)),
+  olderRows: optional(record(number)),
   group: optional(string),
   time: optional(string),
 });
@@ -71,6 +78,7 @@ export function encodeHeldOut(stored: HeldOut): Buffer {
     practiced,
     heldOutFamilies,
     practiceFamilies,
+    olderRows: stored.olderRows ?? {},
     group,
     time,
   });
@@ -131,13 +139,19 @@ export function readPractice(agent: Agent, { columns, input }: HeldOut): Loaded<
   return { value: { columns: names, rows }, findings: [] };
 }
 
+export function findOlderRows({ olderRows, input, heldOut }: HeldOut, practice: Row[]): Record<string, number> {
+  if (olderRows) return olderRows;
+  const inputs = [...groupByInput(practice, input), ...groupByInput(heldOut, input)];
+  return Object.fromEntries(inputs.map(([key, rows]) => [key, rows.length]));
+}
+
 function loadExamples(agent: Agent): Loaded<Examples> {
   const { value: stored, findings } = readHeldOut(agent);
   if (!stored) return { findings };
   const { input, label } = stored;
   const read = readPractice(agent, stored);
   const practice = read.value?.rows.filter((row) => row[input] && (label === undefined || row[label])) ?? [];
-  return { value: { ...stored, practice }, findings: read.findings };
+  return { value: { ...stored, practice, olderRows: findOlderRows(stored, practice) }, findings: read.findings };
 }
 
 let lastRead: { stamp: string; loaded: Loaded<Examples> } | undefined;

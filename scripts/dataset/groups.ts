@@ -37,6 +37,17 @@ export function groupBy<T>(items: T[], toKey: (item: T) => string): Map<string, 
   return groups;
 }
 
+/** How often each label occurs. */
+export type LabelCounts = Map<string, number>;
+
+export function countLabels(labels: Iterable<string>, counts: LabelCounts = new Map()): LabelCounts {
+  for (const label of labels) counts.set(label, (counts.get(label) ?? 0) + 1);
+  return counts;
+}
+
+/** Classes are shared by several rows each, and free text is not. */
+export const areCategories = (distinctLabels: number, rows: number): boolean => distinctLabels <= rows / 2;
+
 export function readCell(row: Row, column: string | undefined): string {
   return column !== undefined && Object.hasOwn(row, column) ? (row[column] as string) : '';
 }

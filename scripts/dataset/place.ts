@@ -30,7 +30,7 @@ type ReadLabel = (row: Row) => string;
 const omitEmpty = (families: Families): Families | undefined =>
   Object.keys(families).length > 0 ? families : undefined;
 
-function findKinship(
+export function findKinship(
   inputs: InputRows[],
   { input, label }: Pick<Rules, 'input' | 'label'>,
   fingerprints?: Set<number>,
@@ -123,6 +123,8 @@ export function placeInputs(unsorted: InputRows[], rules: Rules): PlacedInputs {
       `${count(exposed, 'held-out input')} with a look-alike${rules.group ? ' or a row of the same group' : ''} among the practice rows`,
     heldOut.apart > 0 && `${count(heldOut.apart, 'held-out row')} counted beside a look-alike`,
   ].filter(Boolean);
+  const { kept, parted } = kinship.replies;
+  const needsThreads = rules.group === undefined && rules.time === undefined;
   const warnings = [
     recognised.length > 0 &&
       `Not held out: ${count(recognised.length, 'input')} much like a row that an agent of this name once had for practice on this machine.`,
@@ -130,10 +132,12 @@ export function placeInputs(unsorted: InputRows[], rules: Rules): PlacedInputs {
       `The existing split stays as it is, and has ${flaws.join(', and ')}. Its rate may be too high. For a clean exam, end this one with --reveal, and add new rows.`,
     scattered.length > 0 &&
       `Not kept with their "${rules.group}": ${count(scattered.length, 'input')} that many groups have, such as an automatic reply. Otherwise most of the table would be on one side.`,
-    kinship.quoting > inputs.length * QUOTES_BY_CHANCE &&
-      rules.group === undefined &&
-      rules.time === undefined &&
-      `Kept with the row that they quote: ${count(kinship.quoting, 'input')}. Replies that quote nothing cannot be found this way. If a column names the thread or the customer, give it with --group.`,
+    needsThreads &&
+      parted > 0 &&
+      `Not kept with the row that they quote: ${count(parted, 'input')}. So many rows hold that text that it may be a form. If they are a thread, the practice rows show what is held out. If a column names the thread, give it with --group.`,
+    needsThreads &&
+      kept > inputs.length * QUOTES_BY_CHANCE &&
+      `Kept with the row that they quote: ${count(kept, 'input')}. Replies that quote nothing cannot be found this way. If a column names the thread or the customer, give it with --group.`,
   ].filter((warning) => warning !== false);
   return { chosen, heldOutFamilies: omitEmpty(heldOut.names), practiceFamilies: omitEmpty(practice.names), warnings };
 }

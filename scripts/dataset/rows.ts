@@ -1,11 +1,12 @@
 import { foldText } from '../checks/text.ts';
 import type { Brief } from '../formats/brief.ts';
 import { listReplyTexts } from '../formats/mocks.ts';
-import { fillCase } from '../formats/placeholders.ts';
+import { fillCase, listPlaceholders } from '../formats/placeholders.ts';
 import type { Gate, Suite, SuiteCase } from '../formats/suite.ts';
+import { findColumn } from '../formats/table.ts';
 import { hashValue } from '../workspace/hash.ts';
 import type { Examples, Families, Row } from './examples.ts';
-import { groupBy, hashRow, readCell } from './groups.ts';
+import { groupBy, groupByInput, hashRow, readCell } from './groups.ts';
 import { createSharer } from './memory.ts';
 
 /** With more distinct values than this, a label column holds answers and not classes. */
@@ -56,25 +57,43 @@ export function listRowGates({ gates }: Suite, template: SuiteCase): Gate[] {
   }));
 }
 
-/** New rows are stored after the old ones, so the first row of a family stays its first. */
-function keepFirstOfEach(rows: Row[], examples: Examples, families: Families = {}): Row[] {
-  const first = new Map<string, Row>();
-  for (const row of rows) {
+/** An input's older rows are stored before any that it gained later. */
+function listOlderRows(rows: Row[], { input, olderRows = {} }: Examples): Row[] {
+  if (Object.keys(olderRows).length === 0) return [];
+  return [...groupByInput(rows, input)].flatMap(([key, same]) => same.slice(0, olderRows[key] ?? 0));
+}
+
+/**
+ * One row for each family. New rows are stored after the old ones, so the first row of a family stays its first.
+ * Rows from before there were families count apart, unless the `template` makes the same case of them.
+ */
+function listCounted(rows: Row[], examples: Examples, families: Families = {}, template?: SuiteCase): Row[] {
+  const findFamily = (row: Row): string => {
     const key = hashRow(row, examples);
-    const family = families[key] ?? key;
-    if (!first.has(family)) first.set(family, row);
-  }
-  return [...first.values()];
+    return families[key] ?? key;
+  };
+  const { columns, label } = examples;
+  const used = template ? [label, ...listPlaceholders(template).map((name) => findColumn(columns, name))] : columns;
+  const older = listOlderRows(rows, examples);
+  const olderCases = groupBy(older, (row) => hashValue(used.map((column) => readCell(row, column))));
+  const olderCounted = new Set([...olderCases.values()].map((same) => same.at(-1)));
+  const counted = new Set(older.map(findFamily));
+  return rows.filter((row) => {
+    const family = findFamily(row);
+    if (counted.has(family)) return olderCounted.has(row);
+    counted.add(family);
+    return true;
+  });
 }
 
 /** The held-out rows that the exam counts: one for each family of repeats and look-alikes. */
-export function listExamRows(examples: Examples): Row[] {
-  return keepFirstOfEach(examples.heldOut, examples, examples.heldOutFamilies);
+export function listExamRows(examples: Examples, template?: SuiteCase): Row[] {
+  return listCounted(examples.heldOut, examples, examples.heldOutFamilies, template);
 }
 
 /** The practice rows that count, in the same way. */
-export function listPracticeRows(examples: Examples): Row[] {
-  return keepFirstOfEach(examples.practice, examples, examples.practiceFamilies);
+export function listPracticeRows(examples: Examples, template?: SuiteCase): Row[] {
+  return listCounted(examples.practice, examples, examples.practiceFamilies, template);
 }
 
 /** Stored trials are found by the id, so its hash must stay as it is. */

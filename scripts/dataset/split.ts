@@ -164,6 +164,7 @@ export function addRows(
       time,
       practiced,
       ...families,
+      olderRows: old?.heldOut.length ? old.olderRows : undefined,
       practice: flatten(practice),
       heldOut: flatten(heldOut),
     },
@@ -193,6 +194,7 @@ export function revealRows(old: Split): Split {
     practice: [...old.practice, ...revealed.flatMap(([, rows]) => rows)],
     heldOut: [],
     heldOutFamilies: undefined,
+    olderRows: undefined,
     practiceFamilies: findPracticeFamilies(new Map([...known, ...revealed]), old),
     practiced: { ...old.practiced, ...Object.fromEntries(labels) },
   };

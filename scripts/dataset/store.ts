@@ -8,7 +8,7 @@ import { writeAtomic } from '../workspace/files.ts';
 import { hash, hashBlocks, hashFile } from '../workspace/hash.ts';
 import { shortPath } from '../workspace/paths.ts';
 import { programPath } from '../workspace/records.ts';
-import { encodeHeldOut, HELD_OUT, PRACTICE, readHeldOut, readPractice } from './examples.ts';
+import { encodeHeldOut, findOlderRows, HELD_OUT, PRACTICE, readHeldOut, readPractice } from './examples.ts';
 import { notePractisedInputs } from './practised.ts';
 import type { Split } from './split.ts';
 
@@ -23,6 +23,7 @@ export function readSplit(agent: Agent): Split | undefined {
     ...stored,
     columns: [...new Set([...stored.columns, ...(practice?.columns ?? [])])],
     practice: practice?.rows ?? [],
+    olderRows: findOlderRows(stored, practice?.rows ?? []),
   };
 }
 

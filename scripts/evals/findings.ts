@@ -1,5 +1,6 @@
 // All that an evaluation can conclude or warn of, as data. report/findings.ts has the words for each.
 import type { Cause } from '../backends/backend.ts';
+import type { SplitFlaws } from '../dataset/older-split.ts';
 import type { Tier } from '../formats/tiers.ts';
 import type { Setting } from './policy/cases.ts';
 import type { RowFault } from './policy/errors.ts';
@@ -76,6 +77,7 @@ export interface FindingParams {
   'exam-retried': { cause: Cause; tries: number };
   'exam-outdated': { rows: number };
   'exam-older-votes': Empty;
+  'exam-look-alikes': SplitFlaws;
   'exam-seen': { rows: number };
   'exam-gate-unjudged': { gate: string };
 

@@ -1,6 +1,7 @@
 import type { Design } from '../agent/load.ts';
 import type { Examples } from '../dataset/examples.ts';
 import { FEWEST_ROWS } from '../dataset/examples.ts';
+import { describeSplitFlaws, findSplitFlaws } from '../dataset/older-split.ts';
 import { listExamRows } from '../dataset/rows.ts';
 import type { Brief } from '../formats/brief.ts';
 import { error, type FileFinding, isError, type Place, warning } from '../formats/finding.ts';
@@ -84,13 +85,16 @@ export function lintExam(parts: ExamParts): FileFinding[] {
   const columnFindings = lintColumns(exam);
   const canFill = !columnFindings.some(isError) && suite.examples.turns.length > 0;
   const rowFindings = canFill && fixture ? lintRows(exam, fixture) : [];
-  const rows = listExamRows(examples).length;
+  const rows = listExamRows(examples, suite.examples).length;
+  const place = { file: suite.file, line: suite.examples.line };
+  const flaws = findSplitFlaws(examples, suite.examples);
   return [
     ...findings,
     ...columnFindings,
     ...rowFindings,
     ...(canFill && fixture && !rowFindings.some(isError) ? lintLabels(exam) : []),
-    ...findTooFewRows({ file: suite.file, line: suite.examples.line }, rows),
+    ...findTooFewRows(place, rows),
+    ...(flaws ? [warning(place, 'look-alikes', describeSplitFlaws(flaws))] : []),
     ...(brief ? findUnreachableGoal(goalPlace, rows, brief) : []),
   ];
 }

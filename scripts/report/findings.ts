@@ -1,6 +1,7 @@
 // The words for each finding.
 import { FEWEST_ROWS } from '../dataset/examples.ts';
 import { groupBy } from '../dataset/groups.ts';
+import { describeSplitFlaws } from '../dataset/older-split.ts';
 import type { CaseSet, FailedCheck, Finding, FindingCode, FindingParams, InCase } from '../evals/findings.ts';
 import { CHOSEN } from '../evals/policy/trials.ts';
 import { describeOtherModel, OLDER_VOTES } from '../workspace/evidence.ts';
@@ -87,6 +88,7 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
   'exam-outdated': ({ rows }) =>
     `The rate counts ${count(rows, 'earlier row')} that today's checks cannot grade, since the reply is on another machine or the row lacks a column. So the other rows must also meet the goal by themselves.`,
   'exam-older-votes': () => OLDER_VOTES,
+  'exam-look-alikes': describeSplitFlaws,
   'exam-seen': ({ rows }) =>
     `${count(rows, 'held-out row')} no longer ${rows === 1 ? 'counts' : 'count'}: the input appeared in the agent's files, in a conversation that worked on it, among the practice rows, or in a report of a broken gate.`,
   'exam-gate-unjudged': ({ gate }) =>

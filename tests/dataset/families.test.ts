@@ -28,6 +28,19 @@ const WRAPPERS = [
   (text, order) => `Dear Sir or Madam, re ${order}: ${text}. Yours faithfully, E. Okafor`,
   (text) => `${text}\n\nSent from my phone`,
 ];
+const SHORT_TICKETS = [
+  'refund my order',
+  'app keeps crashing',
+  'need a quote',
+  'delete my data',
+  'charged me twice',
+  'cannot log in',
+  'upgrade my plan',
+  'send the contract',
+];
+const SHORT_WRAPPERS = ['Hi', 'Hello', 'Good morning', 'Dear team', 'Hey there', 'Greetings'].map(
+  (greeting) => (text, order) => `${greeting}, ${text}. Order ${order}`,
+);
 const FOOTER =
   'This message is confidential and meant only for the person to whom it is addressed. If it has reached you by mistake then please tell the sender and delete every copy of it.';
 
@@ -57,6 +70,14 @@ test.each([
   ['one footer', wrapAll().map((row) => ({ ...row, text: `${row.text}\n${FOOTER}` })), {}],
   ['no labels', wrapAll(), { label: undefined }],
   ['long answers that all differ', wrapAll().map((row, at) => ({ ...row, label: sentence(at, 12) })), {}],
+  ['three words', wrapAll(SHORT_WRAPPERS, SHORT_TICKETS), {}],
+  ['three words and no labels', wrapAll(SHORT_WRAPPERS, SHORT_TICKETS), { label: undefined }],
+  [
+    'three words and a name of its own',
+    wrapAll(SHORT_WRAPPERS, SHORT_TICKETS).map((row, at) => ({ ...row, text: `${row.text}\n${sentence(at, 2)}` })),
+    {},
+  ],
+  ['one word', wrapAll(SHORT_WRAPPERS, range(8).map(spell)), {}],
 ])('8 tickets with 6 greetings each count as 8, with %s', (_, rows, names) => {
   const split = add(rows, names);
   expect(onBothSides(split)).toEqual([]);
@@ -97,6 +118,8 @@ test.each([
   ["one label's form", (at) => (at % 2 ? [`${FOOTER} ${sentence(at, 6)}`, 'form'] : [sentence(at), 'mail'])],
   ['a number that decides the label', (at) => [`Please approve my claim for ${at} euros`, at < 40 ? 'yes' : 'no']],
   ['a total as the label', (at) => [`Invoice from Acme, with a total of ${at}.50`, `${at}.50`]],
+  ['a short request whose number decides', (at) => [`${spell(at % 6)}, refund me now: ${at}`, at < 30 ? 'yes' : 'no']],
+  ['two long answers', (at) => [`Please approve my claim for ${at} euros`, sentence(Number(at < 30), 11)]],
   ['file names', (at) => [`scans/invoice-${at}.pdf`, 'acme']],
 ])('different rows with %s are left alone', (_, make) => {
   const rows = range(60)
@@ -133,6 +156,21 @@ test.each([
   const split = add(rows);
   expect(onBothSides(split)).toEqual([]);
   expect(split).toMatchObject({ counted, warnings: [expect.stringContaining('--group')] });
+});
+
+test.each([
+  ['the first message', (id) => [id]],
+  ['all that came before', (id, reply) => range(reply).map((earlier) => 100 * (reply - 1 - earlier) + id)],
+])('a thread of 25 rows whose replies quote %s needs --group', (_, listQuoted) => {
+  const rows = range(3).flatMap((id) =>
+    range(25).map((reply) => ({
+      text: [100 * reply + id, ...(reply ? listQuoted(id, reply) : [])].map((at) => sentence(at, 14)).join('\n> '),
+      label: `stage ${reply % 3}`,
+      id: `${id}`,
+    })),
+  );
+  expect(add(rows).warnings).toContainEqual(expect.stringMatching(/^Not kept with the row that they quote.*--group/));
+  expect(add(rows, { group: 'id' }).warnings).toEqual([]);
 });
 
 test('one input counts once for each label, whatever the other columns hold', () => {
@@ -207,6 +245,19 @@ test.each([0, 1, 2, 3, 4, 5])('look-alikes of rows in wrapper %i are known by th
   expect(warnings).toEqual([expect.stringContaining('much like a row that an agent of this name once had')]);
   const dated = rows.map((row, at) => ({ ...row, day: `${1980 + at}-01-02` }));
   expect(add(dated, { percent: 100, practised, time: 'day' }).practice).toEqual([]);
+});
+
+test.each([
+  ['alone', ''],
+  ['above a footer', `\n${FOOTER}`],
+])('a request of three words %s is known by its fingerprints', (name, footer) => {
+  const { agent } = openLab({ name: name.replaceAll(' ', '-') });
+  const wrap = (...parts) => wrapAll(...parts).map((row) => ({ ...row, text: row.text + footer }));
+  notePractisedInputs(agent, add(wrap(SHORT_WRAPPERS.slice(0, 1), SHORT_TICKETS.slice(0, 2)), { percent: 0 }));
+  const practised = readPractisedInputs(agent, undefined);
+  const rows = wrap(SHORT_WRAPPERS, SHORT_TICKETS).map((row) => ({ ...row, text: row.text.replace('Order ', '$&9') }));
+  const { practice } = add(rows, { percent: 100, practised });
+  expect(practice.map(({ id }) => id).sort()).toEqual([...'000000111111']);
 });
 
 test('a group stays on one side, also later, and an automatic reply in every group does not join them', () => {

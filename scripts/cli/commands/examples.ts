@@ -133,9 +133,10 @@ function reveal(agent: Agent, old: Split | undefined): Change {
 }
 
 function report(agent: Agent, { split, summary, rows, duplicates = 0, warnings: found }: Change): Answer {
-  const counts = countRows(split, readPractisedInputs(agent, undefined));
+  const template = readSuite(agent).value?.examples;
+  const counts = countRows(split, readPractisedInputs(agent, undefined), template);
   const warnings = [...found, ...describeWeaknesses(split, counts)];
-  const has = { section: Boolean(readSuite(agent).value?.examples), goal: readBrief(agent).value?.goal !== undefined };
+  const has = { section: Boolean(template), goal: readBrief(agent).value?.goal !== undefined };
   const totals = [summary, ...describeSides(counts), ...showWarnings(warnings)];
   const { practice, heldOut, practiceCounted, heldOutCounted } = counts;
   return {

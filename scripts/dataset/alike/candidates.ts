@@ -1,5 +1,5 @@
 // Finds the few inputs that are worth comparing with each one, so that the work grows only linearly with the table.
-import { hasFlag, hashRuns, TEMPLATE, type Wording } from './wording.ts';
+import { hasFlag, hashWordRuns, TEMPLATE, type Wording } from './wording.ts';
 
 const RUN = 4;
 /** A text is filed under at most this many of its runs of words. */
@@ -51,7 +51,7 @@ export function* listCandidates(wordings: Wording[]): Generator<[number, number]
   const index = new RunIndex(wordings.length);
   const hitsNeeded = new Uint8Array(wordings.length);
   for (const [at, wording] of wordings.entries()) {
-    const runs = hashRuns(wording, RUN);
+    const runs = hashWordRuns(wording, RUN);
     const hits = new Map<number, number>();
     const countHit = (text: number): void => void hits.set(text, (hits.get(text) ?? 0) + 1);
     for (const run of runs) index.find(run, countHit);

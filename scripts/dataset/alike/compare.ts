@@ -1,6 +1,6 @@
 // Decides whether two inputs are nearly the same. The share of words in common cannot: in a short ticket, a greeting
 // and a signature weigh as much as the request. So it asks where the other words stand, and what kind they are.
-import { FREQUENT, forEachClause, hasFlag, hashRuns, RECURS, TEMPLATE, type Wording } from './wording.ts';
+import { FREQUENT, forEachClause, hasFlag, hashWordRuns, RECURS, TEMPLATE, type Wording } from './wording.ts';
 
 /** A word is shared when it lies in a run of this many that both inputs have. */
 const SHARED_RUN = 3;
@@ -22,6 +22,8 @@ export interface Likeness {
   isSameRequest: boolean;
   /** The longer holds all of the shorter. */
   isQuote: boolean;
+  /** It does so and says more, even if so many inputs hold that text that it may be a form. */
+  mayBeReply: boolean;
 }
 
 interface Overlap {
@@ -85,8 +87,8 @@ function findAllowance({ shared, core, rare, isReworded }: Overlap, hasLabels: b
 }
 
 export function compareWordings(shorter: Wording, longer: Wording, hasLabels: boolean): Likeness {
-  const shorterRuns = hashRuns(shorter, SHARED_RUN);
-  const longerRuns = hashRuns(longer, SHARED_RUN);
+  const shorterRuns = hashWordRuns(shorter, SHARED_RUN);
+  const longerRuns = hashWordRuns(longer, SHARED_RUN);
   const first = measureOverlap(shorter, markShared(shorterRuns, new Set(longerRuns), SHARED_RUN));
   const second = measureOverlap(longer, markShared(longerRuns, new Set(shorterRuns), SHARED_RUN));
   const areNear = [first, second].every((overlap) => overlap.difference <= findAllowance(overlap, hasLabels));
@@ -95,5 +97,6 @@ export function compareWordings(shorter: Wording, longer: Wording, hasLabels: bo
     isNear: areNear,
     isSameRequest: areNear && !first.isReworded && !second.isReworded,
     isQuote: isWhole && first.rare >= (second.isReworded ? FEWEST_QUOTED_IN_PASSING : FEWEST_QUOTED_WORDS),
+    mayBeReply: !areNear && !second.isReworded && first.shared >= Math.max(shorter.length, FEWEST_QUOTED_WORDS),
   };
 }

@@ -1,14 +1,18 @@
 // Sorts the different inputs of a table into families of look-alikes.
+import { areCategories, countLabels, foldCell } from '../groups.ts';
 import { listCandidates } from './candidates.ts';
 import { Clusters } from './clusters.ts';
 import { compareWordings } from './compare.ts';
 import { isKnownRequest } from './fingerprints.ts';
-import { countLabels, findMainLabel, hashWords, isProse, markClauses, readWords, type Wording } from './wording.ts';
+import { listRequestClauses } from './request.ts';
+import { findMainLabel, hashWordsWidely, isProse, markClauses, readWords, type Wording } from './wording.ts';
 
 const MOST_STEPS = 4;
-/** More inputs than this that hold one text are a form, and no thread. */
+/** More inputs than this that hold one text may be a form as well as a thread, so the user has to say. */
 const LONGEST_THREAD = 20;
 const LONGEST_LABEL = 8;
+/** The short hashes of so few words could be the same by chance. */
+const FEW_WORDS = 3;
 const BUFFER_WORDS = 1 << 16;
 const SAMPLED_LABELS = 200;
 
@@ -24,8 +28,8 @@ export interface Kinship {
   families: Clusters;
   /** Inputs that stay on one side: a family, and an input with those that quote it. */
   together: Clusters;
-  /** How many inputs quote another and say more. */
-  quoting: number;
+  /** How many inputs quote another and say more, by whether they stay with it. */
+  replies: { kept: number; parted: number };
   /** The inputs that look like one of which only fingerprints are left. */
   recognised: number[];
 }
@@ -39,7 +43,9 @@ interface SameWording {
 
 /** No two people word a long answer alike, so a difference between two says nothing about their inputs. */
 export function isFreeText(labels: string[]): boolean {
-  const sample = [...new Set(labels)].slice(0, SAMPLED_LABELS);
+  const distinct = new Set([...new Set(labels)].map(foldCell));
+  if (areCategories(distinct.size, labels.length)) return false;
+  const sample = [...distinct].slice(0, SAMPLED_LABELS);
   return sample.filter((label) => readWords(label).length > LONGEST_LABEL).length > sample.length / 2;
 }
 
@@ -50,7 +56,7 @@ function groupByWording(inputs: LabelledInput[]): SameWording[] {
   for (const [at, { text, labels }] of inputs.entries()) {
     const words = readWords(text);
     if (!isProse(text, words)) continue;
-    const key = hashWords(words, 0, words.length) * 2 ** 20 + (hashWords(words, 0, words.length, 2) >>> 12);
+    const key = hashWordsWidely(words);
     if (found.get(key)?.members.push(at)) continue;
     if (buffer.length < words.length) buffer = new Uint16Array(Math.max(words.length, BUFFER_WORDS));
     buffer.set(words);
@@ -66,16 +72,35 @@ function listLabels(inputs: LabelledInput[], members: number[]): string[] {
   return members.flatMap((at) => inputs[at]?.labels ?? []);
 }
 
-function linkTexts(texts: SameWording[]): { near: Clusters; same: Clusters; threads: Clusters; quoting: number } {
+/** Joins the texts that are exactly the same but for their template and asides. */
+function linkRequests(texts: SameWording[], inputs: LabelledInput[], hasLabels: boolean): Clusters {
+  const clusters = new Clusters(texts.length);
+  const firstOfRequest = new Map<number, number>();
+  for (const [at, { wording, members }] of texts.entries()) {
+    const clauses = listRequestClauses(wording, hasLabels);
+    const length = clauses.reduce((sum, [start, end]) => sum + end - start, 0);
+    if (length === 0) continue;
+    const words = length > FEW_WORDS ? [...wording] : readWords(inputs[members[0] as number]?.text ?? '');
+    const key = hashWordsWidely(clauses.flatMap((clause) => words.slice(...clause)));
+    if (!firstOfRequest.has(key)) firstOfRequest.set(key, at);
+    clusters.join(firstOfRequest.get(key) as number, at);
+  }
+  return clusters;
+}
+
+/** `quoted` has, for each reply, the shortest text that it quotes. */
+function linkTexts(
+  texts: SameWording[],
+  hasLabels: boolean,
+): { near: Clusters; same: Clusters; threads: Clusters; quoted: Map<number, number> } {
   const near = new Clusters(texts.length, MOST_STEPS);
   const same = new Clusters(texts.length, MOST_STEPS);
   const threads = new Clusters(texts.length, MOST_STEPS);
-  const quoting = new Set<number>();
+  const quoted = new Map<number, number>();
   const wordings = texts.map(({ wording }) => wording);
-  const hasLabels = new Set(texts.flatMap(({ labels }) => labels)).size > 1;
   for (const [a, b] of listCandidates(wordings)) {
     if ([near, same].every((clusters) => clusters.findRoot(a) === clusters.findRoot(b))) continue;
-    const { isNear, isSameRequest, isQuote } = compareWordings(
+    const { isNear, isSameRequest, isQuote, mayBeReply } = compareWordings(
       wordings[a] as Wording,
       wordings[b] as Wording,
       hasLabels,
@@ -83,16 +108,18 @@ function linkTexts(texts: SameWording[]): { near: Clusters; same: Clusters; thre
     if (isNear || isQuote) near.join(a, b);
     if (isSameRequest) same.join(a, b);
     if (isQuote) threads.join(a, b);
-    if (isQuote && !isNear) quoting.add(b);
+    if (mayBeReply || (isQuote && !isNear)) quoted.set(b, Math.min(a, quoted.get(b) ?? a));
   }
-  return { near, same, threads, quoting: quoting.size };
+  return { near, same, threads, quoted };
 }
 
 /** The result depends on the order of the inputs, so the caller sorts them. */
 export function findFamilies(inputs: LabelledInput[], fingerprints = new Set<number>()): Kinship {
   const texts = groupByWording(inputs);
   markClauses(texts);
-  const { near, same, threads, quoting } = linkTexts(texts);
+  const hasLabels = new Set(texts.flatMap(({ labels }) => labels)).size > 1;
+  const { near, same, threads, quoted } = linkTexts(texts, hasLabels);
+  const requests = linkRequests(texts, inputs, hasLabels);
   const listClusters = (clusters: Clusters): number[][] =>
     clusters.listJoined().map((cluster) => cluster.flatMap((at) => texts[at]?.members ?? []));
   const listFamilies = (clusters: Clusters): number[][] => [
@@ -103,13 +130,17 @@ export function findFamilies(inputs: LabelledInput[], fingerprints = new Set<num
   const families = new Clusters(inputs.length);
   const together = new Clusters(inputs.length);
   // Where one word decides the label, the wide family has no main label. The copies of each wording still have one.
-  for (const members of [near, same].flatMap(listFamilies)) {
+  for (const members of [...[near, same].flatMap(listFamilies), ...listClusters(requests)]) {
     if (!findMainLabel(countLabels(listLabels(inputs, members))).isClear) continue;
     families.joinAll(members);
     together.joinAll(members);
   }
   // A reply with another label is evidence of its own. Among the practice rows it would still show what it quotes.
   for (const members of listClusters(threads)) if (members.length <= LONGEST_THREAD) together.joinAll(members);
-  const recognised = texts.flatMap(({ wording, members }) => (isKnownRequest(wording, fingerprints) ? members : []));
-  return { families, together, quoting, recognised };
+  const recognised = texts.flatMap(({ wording, members }) =>
+    isKnownRequest(wording, fingerprints, hasLabels) ? members : [],
+  );
+  const findRoot = (text: number): number => together.findRoot(texts[text]?.members[0] as number);
+  const kept = [...quoted].filter(([reply, text]) => findRoot(reply) === findRoot(text)).length;
+  return { families, together, replies: { kept, parted: quoted.size - kept }, recognised };
 }

@@ -1,5 +1,5 @@
 // Reduces an input to its words and clauses, without its numbers, and marks the clauses that other inputs have too.
-import { foldCell } from '../groups.ts';
+import { countLabels, foldCell, type LabelCounts } from '../groups.ts';
 
 /**
  * A short hash for each word, whose low bits are the flags below. A large table has 20 million words, so each gets
@@ -82,12 +82,19 @@ export function hashWords(wording: ArrayLike<number>, start: number, end: number
   return hash;
 }
 
+/** Long enough that no two texts of a large table share one by chance. */
+export function hashWordsWidely(words: ArrayLike<number>): number {
+  return hashWords(words, 0, words.length) * 2 ** 20 + (hashWords(words, 0, words.length, 2) >>> 12);
+}
+
 /** The hash of each run of `length` words, by where it starts. */
-export function hashRuns(wording: Wording, length: number): number[] {
+export function hashWordRuns(wording: Wording, length: number): number[] {
   const runs: number[] = [];
   for (let at = 0; at + length <= wording.length; at++) runs.push(hashWords(wording, at, at + length));
   return runs;
 }
+
+export type Span = [start: number, end: number];
 
 export function forEachClause(wording: Wording, visit: (start: number, end: number) => void): void {
   let start = 0;
@@ -96,14 +103,6 @@ export function forEachClause(wording: Wording, visit: (start: number, end: numb
     visit(start, at);
     start = at;
   }
-}
-
-/** How often each label occurs. */
-export type LabelCounts = Map<string, number>;
-
-export function countLabels(labels: Iterable<string>, counts: LabelCounts = new Map()): LabelCounts {
-  for (const label of labels) counts.set(label, (counts.get(label) ?? 0) + 1);
-  return counts;
 }
 
 export function findMainLabel(counts: LabelCounts): { label: string; count: number; total: number; isClear: boolean } {

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { LoadedAgent } from '../../agent/load.ts';
+import { findSplitFlaws } from '../../dataset/older-split.ts';
 import { findExam, listRowGates } from '../../dataset/rows.ts';
 import type { Brief } from '../../formats/brief.ts';
 import { readSnapshot } from '../../formats/snapshot.ts';
@@ -88,6 +89,7 @@ function decidesVerdict(loaded: LoadedAgent, { backend, model }: Selection): boo
 
 function listCaveats(loaded: LoadedAgent, variant: Variant): Finding[] {
   const template = findExam(loaded)?.template;
+  const flaws = template && loaded.examples && findSplitFlaws(loaded.examples, template);
   const listJudged = (gates: Gate[]): Gate[] =>
     gates.filter(({ checks }) => checks.some(({ kind }) => kind === 'judge'));
   const skipsJudge = template && listJudged(listRowGates(loaded.suite, template)).length === 0;
@@ -96,6 +98,7 @@ function listCaveats(loaded: LoadedAgent, variant: Variant): Finding[] {
     ...findingIf(rules.length, 'newer-rules', { rules }),
     ...listUnenforced(loaded, variant.backend).map((message) => finding('unenforced', { message })),
     ...listJudged(skipsJudge ? loaded.suite.gates : []).map(({ id }) => finding('exam-gate-unjudged', { gate: id })),
+    ...(flaws ? [finding('exam-look-alikes', flaws)] : []),
     ...findingIf(isModelForced(loaded, variant), 'forced-model', { model: variant.modelName }),
   ];
 }
