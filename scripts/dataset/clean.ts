@@ -3,7 +3,16 @@ import { findColumn, type Row, type Table } from '../formats/table.ts';
 import { Failure } from '../workspace/failure.ts';
 import { clip, count } from '../workspace/text.ts';
 import { readTimes } from './dates.ts';
-import { areCategories, compareText, foldCell, groupBy, hashCell, joinLabels, readCell } from './groups.ts';
+import {
+  areCategories,
+  compareText,
+  countLabels,
+  foldCell,
+  groupBy,
+  hashCell,
+  joinLabels,
+  readCell,
+} from './groups.ts';
 
 const MOST_LISTED = 10;
 const KEEP_BLANKS =
@@ -40,18 +49,23 @@ export function requireColumn(columns: string[], name: string, usedBy: string): 
   throw new Failure('usage', `There is no column "${name}" for ${usedBy}. Name one of: ${columns.join(', ')}.`);
 }
 
-/** Gives every label its most common spelling, or the one that it has in `earlier` rows. */
+/** The most common comes first. */
+function listSpellings(labels: string[]): string[] {
+  return [...countLabels(labels)]
+    .sort(([a, withA], [b, withB]) => withB - withA || compareText(a, b))
+    .map(([spelling]) => spelling);
+}
+
+/** Gives every label its most common spelling: in `earlier` rows, if they have it. */
 function unifyLabels(entries: Entry[], label: string, earlier: Row[]): { entries: Entry[]; warnings: string[] } {
-  const chosen = new Map(earlier.map((row) => [foldCell(readCell(row, label)), readCell(row, label)]));
+  const chosen = groupBy(listSpellings(earlier.map((row) => readCell(row, label))), foldCell);
   const groups = groupBy(entries, ({ row }) => foldCell(readCell(row, label)));
   // A label that few rows share is free text, and as private as an input.
   const isCategory = areCategories(groups.size, entries.length);
   const notes: string[] = [];
   const unified = [...groups].flatMap(([key, group]) => {
-    const spellings = [...groupBy(group, ({ row }) => readCell(row, label))]
-      .sort(([a, withA], [b, withB]) => withB.length - withA.length || compareText(a, b))
-      .map(([spelling]) => spelling);
-    const kept = chosen.get(key) ?? (spellings[0] as string);
+    const spellings = listSpellings(group.map(({ row }) => readCell(row, label)));
+    const kept = chosen.get(key)?.[0] ?? (spellings[0] as string);
     const changed = group.filter(({ row }) => row[label] !== kept);
     const others = spellings.filter((spelling) => spelling !== kept).map((spelling) => `"${clip(spelling, 60)}"`);
     if (changed.length > 0)

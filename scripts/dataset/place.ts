@@ -11,8 +11,8 @@ const QUOTES_BY_CHANCE = 1 / 50;
 
 interface Rules extends SplitRules {
   input: string;
-  /** The rows that were held out before, and their families. What they count for must not change. */
-  earlier: { heldOut: Row[]; families?: Families };
+  /** The rows that were held out before, and their families. What they count for must not change, unless their label does. */
+  earlier: { heldOut: Row[]; label?: string; families?: Families };
   /** Of the inputs that were once practice, and are in neither the split nor the table. */
   fingerprints: Set<number>;
 }
@@ -113,7 +113,7 @@ export function placeInputs(unsorted: InputRows[], rules: Rules): PlacedInputs {
   const sides = { heldOut: positions.filter(isHeldOut), practice: positions.filter((at) => !isHeldOut(at)) };
 
   const { earlier } = rules;
-  const oldRows = new Set(earlier.heldOut.map((row) => hashRow(row, rules)));
+  const oldRows = new Set(earlier.heldOut.map((row) => hashRow(row, { input: rules.input, label: earlier.label })));
   const heldOut = nameFamilies(listFamilies(inputs, sides.heldOut, kinship, rules), oldRows, earlier.families);
   const practice = nameFamilies(listFamilies(inputs, sides.practice, kinship, rules));
 

@@ -5,8 +5,8 @@ import { Failure } from '../workspace/failure.ts';
 import { count } from '../workspace/text.ts';
 import type { NewRows } from './clean.ts';
 import { readLatestDate } from './dates.ts';
-import type { HeldOut } from './examples.ts';
-import { compareText, groupByInput, hashCell, joinLabels, readCell } from './groups.ts';
+import { type HeldOut, PRACTICE } from './examples.ts';
+import { compareText, foldCell, groupByInput, hashCell, joinLabels, readCell } from './groups.ts';
 import { findPracticeFamilies, placeInputs } from './place.ts';
 import { collectFingerprints, type PractisedInputs } from './practised.ts';
 import type { InputRows } from './sides.ts';
@@ -50,6 +50,17 @@ function adoptColumns(old: Split, batch: NewRows): Split {
   return { ...old, practice: old.practice.map(adopt), heldOut: old.heldOut.map(adopt) };
 }
 
+/** A column that was not the label until now was stored with every spelling, and each would count as a label. */
+function adoptSpellings(old: Split, { label, rows }: NewRows): Split {
+  if (label === undefined || label === old.label) return old;
+  const spellings = new Map(rows.map((row) => [foldCell(readCell(row, label)), readCell(row, label)]));
+  const respell = (row: Row): Row => {
+    const spelling = spellings.get(foldCell(readCell(row, label)));
+    return spelling === undefined || spelling === row[label] ? row : { ...row, [label]: spelling };
+  };
+  return { ...old, practice: old.practice.map(respell), heldOut: old.heldOut.map(respell) };
+}
+
 /** A row that has just these columns, in this order, is not copied: a large table would take twice the memory. */
 function fillRow(row: Row, columns: string[]): Row {
   const own = Object.keys(row);
@@ -75,15 +86,16 @@ function findTime(rows: Row[], { time, times }: NewRows): number | undefined {
 /**
  * Adds a batch. No row changes sides, except that an input which stands among the practice rows is not held out.
  * `practisedBefore` has the inputs that were practice in any split, also one that has been deleted.
+ * `alreadySplit` is how many of the batch's inputs had a side before, so that `percent` did not apply to them.
  */
 export function addRows(
   earlier: Split | undefined,
   batch: NewRows,
   percent: number,
   practisedBefore: PractisedInputs = new Map(),
-): { split: Split; warnings: string[] } {
+): { split: Split; alreadySplit: number; warnings: string[] } {
   const { input, label, modelWritten, group, time } = batch;
-  const old = earlier && adoptColumns(earlier, batch);
+  const old = earlier && adoptSpellings(adoptColumns(earlier, batch), batch);
   const columns = [...new Set([...(old?.columns ?? []), ...batch.columns])];
   const fill = (row: Row): Row => fillRow(row, columns);
   const hashLabels = (rows: Row[]): string => hashCell(joinLabels(rows, label));
@@ -95,7 +107,8 @@ export function addRows(
 
   const fresh: Groups = new Map();
   const deleted: Groups = new Map();
-  let corrected = 0;
+  const corrected = { practice: 0, heldOut: 0 };
+  let alreadySplit = 0;
   for (const [key, rows] of sortGroups(groupByInput(batch.rows, input))) {
     const side = heldOut.has(key) ? heldOut : practice;
     const kept = side.get(key);
@@ -104,6 +117,7 @@ export function addRows(
       fresh.set(key, rows);
       continue;
     }
+    alreadySplit++;
     // The user deleted the row, or gave it another label than its table did. Either stands.
     if (!kept && old?.practice.length) {
       deleted.set(key, rows);
@@ -112,7 +126,7 @@ export function addRows(
     const isEdited = kept && side === practice && old?.label === label && before !== hashLabels(kept);
     if (isEdited) continue;
     const isCorrected = kept !== undefined && hashLabels(kept) !== hashLabels(rows);
-    if (isCorrected) corrected++;
+    if (isCorrected) corrected[side === practice ? 'practice' : 'heldOut']++;
     side.set(key, updateGroup(kept ?? [], rows, isCorrected ? label : undefined));
     if (side === practice) practiced[key] = hashLabels(rows);
   }
@@ -133,7 +147,7 @@ export function addRows(
   ];
   // Under `--time`, resemblance to older rows is real life.
   const fingerprints = time === undefined ? collectFingerprints(practisedBefore, inputs) : new Set<number>();
-  const held = { heldOut: old?.heldOut ?? [], families: old?.heldOutFamilies };
+  const held = { heldOut: old?.heldOut ?? [], label: old?.label, families: old?.heldOutFamilies };
   const {
     chosen,
     warnings: placed,
@@ -148,7 +162,10 @@ export function addRows(
 
   const flatten = (groups: Groups): Row[] => [...groups.values()].flat().map(fill);
   const warnings = [
-    corrected > 0 && `The table gives ${count(corrected, 'input')} another label than before. Its label now counts.`,
+    corrected.heldOut > 0 &&
+      `The table gives ${count(corrected.heldOut, 'held-out input')} another label than before. The table's label now counts.`,
+    corrected.practice > 0 &&
+      `The table gives ${count(corrected.practice, 'practice input')} another label than before, and ${PRACTICE} now has it. That changes no exam's rate: for an unchanged agent, a revealed row keeps the label that it had while held out.`,
     copied.length > 0 && `No longer held out: ${count(copied.length, 'input')} that you copied to the practice rows.`,
     remembered > 0 &&
       `Practice again, with any look-alikes: ${count(remembered, 'input')} that an agent of this name has had as practice or revealed rows on this machine. Such a row is never held out.`,
@@ -168,6 +185,7 @@ export function addRows(
       practice: flatten(practice),
       heldOut: flatten(heldOut),
     },
+    alreadySplit,
     warnings,
   };
 }

@@ -14,6 +14,7 @@ import { count } from '../workspace/text.ts';
 import { lintColumns } from './exam-columns.ts';
 import { lintLabels } from './exam-labels.ts';
 import { lintRows } from './exam-rows.ts';
+import { lintUnnamedLabel } from './exam-unnamed-label.ts';
 
 /** With all of n rows right, the 95% Wilson interval starts at n / (n + z²). */
 const Z_SQUARED = 1.959964 ** 2;
@@ -92,6 +93,7 @@ export function lintExam(parts: ExamParts): FileFinding[] {
     ...findings,
     ...columnFindings,
     ...rowFindings,
+    ...lintUnnamedLabel(exam, brief?.name ?? '<name>'),
     ...(canFill && fixture && !rowFindings.some(isError) ? lintLabels(exam) : []),
     ...findTooFewRows(place, rows),
     ...(flaws ? [warning(place, 'look-alikes', describeSplitFlaws(flaws))] : []),

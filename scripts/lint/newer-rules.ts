@@ -14,6 +14,7 @@ const ADDED_IN: Record<string, number> = {
   'answers-in-reach': 2,
   'label-given': 2,
   'label-unchecked': 2,
+  'label-unnamed': 2,
   'large-page': 2,
   'one-label': 2,
   'wrong-label-passes': 2,

@@ -51,6 +51,10 @@ export function describeWeaknesses({ label }: Split, counts: RowCounts): string[
   ].filter((warning) => warning !== false);
 }
 
+export function describeUnusedShare(alreadySplit: number): string {
+  return `--held-out applies to new rows only, and not to the ${count(alreadySplit, 'input')} that the split already had. A practice row is never held out later. For a larger exam, add new rows.`;
+}
+
 function suggestCheck({ label, modelWritten }: Split): string {
   if (modelWritten) return 'judge: The reply does this: {{expect}}';
   return label === undefined ? 'judge: <what every right answer does>' : `reply is \`{{${label}}}\``;

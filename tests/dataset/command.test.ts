@@ -139,3 +139,12 @@ test('the real CLI writes rows from the brief and notes, and none is shown or le
   expect(stdout + stderr).not.toContain('secret');
   expect((await box.run(['grep', '-rl', 'A secret greeting', box.root])).stdout).toBe('');
 });
+
+test('--held-out warns that it does not apply to rows that are already split', async () => {
+  const box = await open();
+  expect((await succeed(box, `${SPLIT} --held-out 60`)).json).toMatchObject({ heldOut: 24, warnings: [] });
+  expect((await succeed(box, `${SPLIT} --held-out 80`)).json).toMatchObject({
+    heldOut: 24,
+    warnings: [expect.stringMatching(/new rows only.*40 inputs.*never held out later/)],
+  });
+});

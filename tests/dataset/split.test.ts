@@ -69,7 +69,16 @@ test("a corrected label counts on either side, and the user's edits and deletion
   expect(split.practice.map(({ label }) => label)).toEqual(['mine', ...Array(8).fill('new')]);
   expect(split.heldOut).toEqual(first.heldOut.map((held) => ({ ...held, label: 'new' })));
   expect(inputs(split.heldOut)).not.toContain(deleted.text);
-  expect(warnings).toEqual([expect.stringContaining('18 inputs another label')]);
+  expect(warnings).toEqual([
+    expect.stringMatching(/10 held-out inputs another label.*now counts/),
+    expect.stringContaining('8 practice inputs another label'),
+  ]);
+});
+
+test('a corrected label of a revealed row is not said to count', () => {
+  const { warnings } = addRows(revealRows(add(undefined, make(20))), clean(make(20, () => 'new')).batch, 50);
+  expect(warnings).toEqual([expect.stringMatching(/20 practice inputs.*keeps the label that it had while held out/)]);
+  expect(warnings[0]).not.toContain('now counts');
 });
 
 test('empty cells, spellings and an input with two labels are reported by line', () => {

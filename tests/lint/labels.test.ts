@@ -141,6 +141,44 @@ test('a newer error is a warning only while an older approval stands, and never 
   expect(() => lab.load()).toThrow('label-given');
 });
 
+describe('a split that names no label', () => {
+  const open = (section, stored = {}) =>
+    openLab({
+      files: {
+        ...examFiles({ section: `## Examples\n\n${section}\n` }),
+        ...rowFiles(makeRows('open', 20), makeRows('hidden', 40), { label: undefined, ...stored }),
+      },
+    });
+  const CHECKED = '> {{Message}}\n- reply is `{{Queue}}`';
+  const lint = (lab) => lintAgent(lab.agent).findings.filter(({ rule }) => rule === 'label-unnamed');
+
+  test.each([
+    CHECKED,
+    '> {{Message}}\n- judge: It agrees with {{Queue}}.',
+    `${CHECKED}\n\n> It is {{Queue}}. Thank me.\n- reply contains \`Thank\``,
+  ])('is refused with %j', (section) => {
+    const command = '`agentspawn examples greeter <table> --input Message --label Queue`';
+    expect(lint(open(section))).toMatchObject([{ severity: 'error', message: expect.stringContaining(command) }]);
+  });
+
+  test.each([
+    ['> {{Message}}\n- judge: It answers {{Message}}.', {}],
+    ['> {{Message}}\n- judge: It is polite.\n- reply lacks `{{Queue}}`', {}],
+    [CHECKED, { modelWritten: true }],
+    [CHECKED, { label: 'Queue' }],
+  ])('is not the fault of %j with %j', (section, stored) => expect(lint(open(section, stored))).toEqual([]));
+
+  test('is a warning under an older approval', () => {
+    const lab = open(CHECKED);
+    recordApproval(lab.agent, {
+      ...propose(open(CHECKED, { label: 'Queue' }).agent).approval,
+      rules: undefined,
+      parts: hashParts(lintAgent(lab.agent).value),
+    });
+    expect(lab.load().excused).toMatchObject([{ rule: 'label-unnamed', severity: 'warning' }]);
+  });
+});
+
 test("the version of the rules travels to a teammate's clone", async () => {
   const team = openTeam();
   const ada = Object.assign(team.join('ada', leaking(IN_PROJECT)), { respond: answerRows(() => true) });

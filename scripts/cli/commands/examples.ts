@@ -17,7 +17,7 @@ import { listPlaceholders } from '../../formats/placeholders.ts';
 import { readSuite } from '../../formats/suite.ts';
 import { type Row, renameColumns, type Table } from '../../formats/table.ts';
 import { openWriter } from '../../index.ts';
-import { describeNextSteps, describeSides, describeWeaknesses } from '../../report/examples.ts';
+import { describeNextSteps, describeSides, describeUnusedShare, describeWeaknesses } from '../../report/examples.ts';
 import { type Agent, SUITE } from '../../workspace/agent.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { withLock } from '../../workspace/lock.ts';
@@ -105,7 +105,9 @@ async function splitTable(
   options: Options,
 ): Promise<Change> {
   const { batch, rows, duplicates, warnings: ofTable } = await readBatch(agent, old, path, input, options);
-  const { split, warnings } = addRows(old, batch, options.heldOut ?? 50, readPractisedInputs(agent, undefined));
+  const practised = readPractisedInputs(agent, undefined);
+  const { split, alreadySplit, warnings } = addRows(old, batch, options.heldOut ?? 50, practised);
+  if (options.heldOut !== undefined && alreadySplit > 0) warnings.push(describeUnusedShare(alreadySplit));
   const repeats = duplicates > 0 ? `, with ${count(duplicates, 'repeat')} of an input` : '';
   const summary = `Read ${count(rows, 'row')}${repeats}.`;
   return { split, summary, rows, duplicates, warnings: [...ofTable, ...warnings] };
