@@ -36,7 +36,7 @@ function findLeaks(box, { stdout, stderr }) {
 }
 
 test('no held-out input is left to read after API errors, an exam and a delivery', async (context) => {
-  const box = await prepareExam(context, '- reply is `{{Answer}}`');
+  const box = await prepareExam(context, '- reply is `ok`');
   await succeed(box, 'approve greeter');
 
   const statuses = [400];
