@@ -2,7 +2,6 @@ import { findAgent } from '../agent/find.ts';
 import type { LoadedAgent } from '../agent/load.ts';
 import { refuseConversationSandbox } from '../backends/conversation.ts';
 import type { Dependencies } from '../evals/dependencies.ts';
-import { pruneRecords } from '../evals/store/prune.ts';
 import { describeFinding } from '../formats/finding.ts';
 import { requireRunnable } from '../lint/runnable.ts';
 import type { EvaluationParams } from '../public/workspace.ts';
@@ -15,6 +14,7 @@ import { openCachedRecords } from '../workspace/record-cache.ts';
 import { programPath } from '../workspace/records.ts';
 import type { Checked } from './call.ts';
 import { openDependencies } from './dependencies.ts';
+import { pruneRecords } from './prune.ts';
 
 /** `fingerprint` is taken before the agent is loaded, so that an edit in between makes the verdict stale. */
 type Work<T> = (loaded: LoadedAgent, dependencies: Dependencies, fingerprint: string) => Promise<T>;

@@ -44,6 +44,9 @@ const REPEATED_WARNINGS: string[] = [
   'exam-older-votes',
   'exam-goal-lowered',
   'exam-outdated',
+  'exam-dropped-misses',
+  'exam-removed',
+  'exam-look-alikes',
   'newer-rules',
 ] satisfies FindingCode[];
 

@@ -66,6 +66,7 @@ export interface FindingParams {
   'exam-goal-too-low': { floor: number; goal: number; labels: number };
   'exam-too-few': { agent: string; rows: number; leftOut: number };
   'exam-missing': { rows: number; causes: MissingCause[] };
+  'exam-lifted': { agent: string; goal: number };
   'exam-passed': { goal: number };
 
   // Warnings about the exam.
@@ -75,6 +76,9 @@ export interface FindingParams {
   'exam-overused': { attempts: number };
   'exam-faults': { fault: RowFault; rows: number };
   'exam-retried': { cause: Cause; tries: number };
+  'exam-dropped-misses': { rows: number; misses: number; lift: number };
+  'exam-past-rows': { rows: number };
+  'exam-removed': { history: { passed: number | null; total: number | null }[] };
   'exam-outdated': { rows: number };
   'exam-older-votes': Empty;
   'exam-look-alikes': SplitFlaws;

@@ -49,9 +49,10 @@ export function describeMissingCause(missing: MissingCause): string {
   return `${missing.check} could not be decided${missing.error ? `, since ${GRADE_ERRORS[missing.error]}` : ''}`;
 }
 
-export function describeHistory({ history }: Pick<ExamResult, 'history'>): string {
+/** A single attempt's totals are left out where they stand beside it. */
+export function describeHistory({ history }: Pick<ExamResult, 'history'>, isBesideTotals = false): string {
   const totals = history.map(({ passed, total }) => (total === null ? 'not recorded' : `${passed} of ${total}`));
-  return `${count(history.length, 'attempt')}${history.length > 1 ? ` (${totals.join(', ')})` : ''}`;
+  return `${count(history.length, 'attempt')}${history.length > Number(isBesideTotals) ? ` (${totals.join(', ')})` : ''}`;
 }
 
 function describeBaseline({ baseline, total }: ExamResult): string {
@@ -76,7 +77,7 @@ export function describeAccuracy(exam: ExamResult | undefined): string {
   }
   const interval = `${describeShare(rate)}, 95% interval ${describeShare(low)} to ${describeShare(high)}`;
   const notes = [
-    describeHistory(exam),
+    describeHistory(exam, true),
     ...(past > 0 ? [`${count(past, 'row')} that this agent took earlier still counted`] : []),
     ...(leftOut > 0 ? [`${count(leftOut, 'seen row')} left out`] : []),
     ...(repeats > 0 ? [`${count(repeats, 'repeated row')} counted once`] : []),

@@ -6,7 +6,7 @@ import type { CaseSet, FailedCheck, Finding, FindingCode, FindingParams, InCase 
 import { CHOSEN } from '../evals/policy/trials.ts';
 import { describeOtherModel, OLDER_VOTES } from '../workspace/evidence.ts';
 import { clip, count, oneLine } from '../workspace/text.ts';
-import { CAUSES, describeMissingCause, ROW_FAULTS } from './exam.ts';
+import { CAUSES, describeHistory, describeMissingCause, ROW_FAULTS } from './exam.ts';
 import { describeSetting, describeShare } from './figures.ts';
 
 const MOST_CALLS_NAMED = 5;
@@ -72,6 +72,8 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
     causes.length > 0
       ? `No result for ${count(rows, 'exam row')}: ${causes.map(describeMissingCause).join('; ')}.`
       : `No result for ${count(rows, 'exam row')}. The exam is taken once the whole suite has passed, in a run without --case or --no-exam.`,
+  'exam-lifted': ({ agent, goal }) =>
+    `The exam meets the goal of ${goal}% only because missed rows were left out. Run \`agentspawn examples ${agent} --reveal\`, improve the agent on those rows, and add new ones.`,
   'exam-passed': ({ goal }) => `The exam meets the goal of ${goal}%.`,
 
   'exam-baseline-level': ({ wins, losses }) =>
@@ -85,6 +87,11 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
     `${count(rows, 'exam row')} ${rows === 1 ? 'counts' : 'count'} as wrong because ${ROW_FAULTS[fault]}.`,
   'exam-retried': ({ cause, tries }) =>
     `${count(tries, 'call')} of the exam ended in an error before the row got a reply (${CAUSES[cause]}). The rate counts that reply, and not the error.`,
+  'exam-dropped-misses': ({ rows, misses, lift }) =>
+    `${count(rows, 'row')} of an earlier attempt were seen or removed since, and it missed ${misses} of them. Leaving them out lifts the rate by about ${count(Math.round(lift * 100), 'point')}.`,
+  'exam-past-rows': ({ rows }) =>
+    `The rate counts ${count(rows, 'revealed or removed row')}, with the labels that they had while held out. Any change to the agent starts a rate without them.`,
+  'exam-removed': (exam) => `This agent had an exam, which was removed after ${describeHistory(exam)}.`,
   'exam-outdated': ({ rows }) =>
     `The rate counts ${count(rows, 'earlier row')} that today's checks cannot grade, since the reply is on another machine or the row lacks a column. So the other rows must also meet the goal by themselves.`,
   'exam-older-votes': () => OLDER_VOTES,

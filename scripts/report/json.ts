@@ -36,8 +36,18 @@ function toCaseJson({ spec }: ValidationRun, result: CaseResult): CaseReport {
 /** An exam that a failed suite kept from being taken has no figures. */
 function toExamJson(exam: ExamResult | undefined, verdict: Verdict): ExamReport | undefined {
   if (!exam || (verdict === 'no-ship' && exam.total === 0 && exam.brokenRows === 0)) return undefined;
-  const { causes, highestGoal, outdated, attemptsAtRows, brokenRows, hasOlderVotes, unconfined, usage, ...figures } =
-    exam;
+  const {
+    causes,
+    droppedMisses,
+    highestGoal,
+    outdated,
+    attemptsAtRows,
+    brokenRows,
+    hasOlderVotes,
+    unconfined,
+    usage,
+    ...figures
+  } = exam;
   return { ...figures, attempts: exam.history.length, balanced: computeBalanced(exam) };
 }
 

@@ -118,6 +118,13 @@ test.for([
     expect(view).toContain(words);
 });
 
+test('a case that passes its checks with a low score fails the task', async () => {
+  const lab = openLab();
+  lab.respond = ({ variant }) => (variant.model === 'haiku' ? 'ok, curtly' : 'ok');
+  lab.judge = ({ prompt }) => ({ score: prompt.includes('curtly') ? 2 : 5 });
+  expect((await lab.compare({ with: ['model:haiku'] })).variants).toMatchObject([{ passed: 5 }, { passed: 0 }]);
+});
+
 test('a side that has more trials of a case is not more likely to have failed it', async () => {
   const lab = openLab({ suite: { keys: 'scores: false\n' } });
   await lab.validate();

@@ -22,12 +22,15 @@ class World {
   /** By input: the first reply, and the label that the row had when an exam last held it out. */
   replies = new Map();
   labels = new Map();
+  /** The rows of every exam that made a call. */
+  taken = new Set();
   attempts = new Map();
   outcomes = new Set();
   /** Each row meets one error at most, since three would make it wrong. */
   failedRows = new Set();
   draws = 0;
   checkouts = 0;
+  words = 0;
 
   constructor(
     readonly root,
@@ -41,7 +44,9 @@ class World {
   }
 
   addRows(amount) {
-    this.heldOut.push(...makeRows('later', amount, 1000 * ++this.checkouts));
+    // Each needs a word of its own, or it would be taken for a removed row with another number.
+    for (const row of makeRows('later', amount, 1000 * ++this.checkouts))
+      this.heldOut.push({ ...row, Message: `${row.Message} on ${'x'.repeat(++this.words)}` });
   }
 
   removeRows(amount) {
@@ -80,7 +85,7 @@ class World {
     const outcome = name([...this.replies.keys()]);
     if (this.replies.size === 0 || this.outcomes.has(outcome)) return;
     if (isFinished) this.outcomes.add(outcome);
-    this.attempts.set(name([...this.replies.keys(), ...this.heldOut.map(({ Message }) => Message)]), this.tally());
+    this.attempts.set(name([...this.taken, ...this.heldOut.map(({ Message }) => Message)]), this.tally());
   }
 
   /** The call numbered `at` meets the `trouble`. Gives nothing if the run was killed. */
@@ -96,6 +101,7 @@ class World {
     lab.respond = async ({ prompt }) => {
       const row = parseRow(prompt);
       if (!row) return 'ok';
+      for (const { Message } of this.heldOut) this.taken.add(Message);
       // The calls before this one are stored by then.
       await nextTick();
       const isTroubled = calls++ === at;

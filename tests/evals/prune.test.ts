@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { pruneRecords } from '../../scripts/api/prune.ts';
 import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
-import { pruneRecords } from '../../scripts/evals/store/prune.ts';
 import { answerRows, examFiles, parseRow } from '../support/exam.ts';
 import { definitionOf, PROMPT } from '../support/greeter.ts';
 import { openLab } from '../support/scratch.ts';

@@ -1,6 +1,10 @@
 // The rules that keep an exam's rate unbiased.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { setImmediate as nextTick } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
+import { decideExam } from '../../scripts/evals/exam/verdict.ts';
 import { selectGrades } from '../../scripts/evals/policy/grades.ts';
 import { renderJunit } from '../../scripts/report/junit.ts';
 import { renderPage } from '../../scripts/report/page.ts';
@@ -49,6 +53,19 @@ describe('a first reply', () => {
     await deliver(planDelivery(lab.agent));
     Object.assign(lab, { storages: memoryStorages(), respond: answerRows(() => false) });
     expect(await lab.validate()).toMatchObject({ verdict: 'ship', exam: { passed: 18, attempts: 1 }, calls: 0 });
+  });
+
+  test('in the evidence outranks a later one on this machine', async () => {
+    const lab = router(2);
+    lab.approve();
+    await lab.validate();
+    await deliver(planDelivery(lab.agent));
+    const evidence = lab.read('evidence.json');
+    rmSync(join(lab.agent.dir, 'evidence.json'));
+    Object.assign(lab, { storages: memoryStorages(), respond: ALWAYS });
+    expect((await lab.validate()).exam.passed).toBe(20);
+    lab.put('evidence.json', evidence);
+    expect((await lab.validate()).exam.passed).toBe(18);
   });
 
   test('is not replaced by the copy of a failure, when only failures are left', async () => {
@@ -253,6 +270,28 @@ describe('an attempt', () => {
     expect(warnings).toContainEqual(expect.stringMatching(/lowered from 85% to 75%/));
   });
 
+  test('that was killed is listed as far as it came', async () => {
+    const lab = router(0);
+    lab.respond = async (turn) => {
+      await nextTick();
+      if (lab.calls.length > 15) throw new Error('killed');
+      return ALWAYS(turn);
+    };
+    await expect(lab.validate({ concurrency: 1 })).rejects.toThrow('killed');
+    lab.put('agent.md', definitionOf('greeter', {}, `${PROMPT} Route.`));
+    lab.respond = ALWAYS;
+    expect((await lab.validate()).exam.history).toEqual(totals([10, 10], [20, 20]));
+  });
+
+  test('with another fixture is listed, though its totals are the same', async () => {
+    const lab = router(4, { keys: 'scores: false\nfixture: room\n' });
+    for (const text of ['A.', 'B.']) {
+      lab.put('evals/room/a.txt', text);
+      await lab.validate();
+    }
+    expect((await lab.validate()).exam.history).toEqual(totals([16, 20], [16, 20]));
+  });
+
   test('on another default model is listed, though its totals are the same', async () => {
     const lab = router(4);
     await lab.validate();
@@ -347,7 +386,10 @@ describe('rows that an agent took earlier', () => {
     const lab = router(4, { section: JUDGED });
     await lab.validate();
     const rename = (rows) => rows.map(({ Message, Queue }) => ({ Message, Desk: Queue }));
-    putRows(lab, [], rename(makeRows('new', 20)), { columns: ['Message', 'Desk'], label: 'Desk' });
+    putRows(lab, rename(makeRows('hidden', 20)), rename(makeRows('new', 20)), {
+      columns: ['Message', 'Desk'],
+      label: 'Desk',
+    });
     lab.editSuite((suite) => suite.replace('judge: It names {{Queue}}.', 'reply is `{{Desk}}`'));
     lab.respond = ALWAYS;
     expect((await lab.validate()).exam).toMatchObject({ passed: 36, total: 40 });
@@ -363,12 +405,71 @@ describe('rows that an agent took earlier', () => {
     await deliver(planDelivery(lab.agent));
     move(lab);
     const rows = makeRows('new', 20).map((row) => ({ ...row, Team: 'any' }));
-    putRows(lab, [], rows, { columns: ['Message', 'Queue', 'Team'] });
+    putRows(lab, makeRows('hidden', 100), rows, { columns: ['Message', 'Queue', 'Team'] });
     lab.editSuite((suite) => `${suite.replace(JUDGED, LENIENT)}- reply is \`{{Queue}}\`\n`);
     lab.respond = rightOnNew(8);
     const { verdict, exam, warnings } = await lab.validate();
     expect({ verdict, exam }).toMatchObject({ verdict: 'no-ship', exam: { passed: 108, total: 120 } });
     expect(warnings).toContainEqual(expect.stringContaining('100 earlier rows'));
+  });
+});
+
+describe('a failed exam', () => {
+  const edit = (lab) => lab.put('agent.md', definitionOf('greeter', {}, `${PROMPT} Route.`));
+  const quote = (rows) => rows.map(({ Message }) => Message).join('\n');
+
+  test('counts a row once when a new export brings it back with a greeting and another number', async () => {
+    const lab = router(8, { heldOut: 40 });
+    await lab.validate();
+    const again = makeRows('hidden', 32, 108).map((row) => ({ ...row, Message: `Hi, ${row.Message}` }));
+    putRows(lab, [], again);
+    expect(await lab.validate()).toMatchObject({ verdict: 'no-ship', exam: { passed: 32, total: 40 }, calls: 0 });
+  });
+
+  test('that was stopped must be finished, though its rows were revealed', async () => {
+    const lab = router(0, { heldOut: 40 });
+    lab.respond = (turn) => (parseRow(turn.prompt)?.number >= 25 ? fault('limit') : ALWAYS(turn));
+    await lab.validate({ concurrency: 1 });
+    putRows(lab, makeRows('hidden', 40), []);
+    lab.respond = answerRows(({ number }) => number < 25);
+    expect(await lab.validate()).toMatchObject({ verdict: 'no-ship', exam: { passed: 25, total: 40 } });
+  });
+
+  test.for([
+    ['seen', (lab) => lab.put('notes/hard.md', quote(makeRows('hidden', 10)))],
+    ['removed', (lab) => putRows(lab, [], makeRows('hidden', 30, 10))],
+  ])('is not passed by the next version because its misses were %s', async ([, drop]) => {
+    const lab = router(10, { heldOut: 40 });
+    await lab.validate();
+    drop(lab);
+    edit(lab);
+    const { verdict, exam, warnings } = await lab.validate();
+    expect({ verdict, exam }).toMatchObject({ verdict: 'incomplete', exam: { passed: 30, total: 30 } });
+    expect(warnings).toContainEqual(
+      expect.stringContaining('missed 10 of them. Leaving them out lifts the rate by about 25 points'),
+    );
+  });
+
+  test('is passed by a better version, where rows were seen by chance', async () => {
+    const lab = router(10, { heldOut: 40 });
+    await lab.validate();
+    lab.put('notes/some.md', quote(makeRows('hidden', 8, 8)));
+    edit(lab);
+    lab.respond = answerRows(({ number }) => number >= 4);
+    expect(await lab.validate()).toMatchObject({ verdict: 'ship', exam: { passed: 28, total: 32 } });
+  });
+
+  test('is named after the exam has been removed', async () => {
+    const lab = router(9);
+    await lab.validate();
+    rmSync(join(lab.agent.dir, 'evals/held-out.bin'));
+    rmSync(join(lab.agent.dir, 'evals/examples.csv'));
+    lab.editSuite((suite) => suite.replace(SECTION, ''));
+    lab.put('design-brief.md', lab.read('design-brief.md').replace(/goal: \d+\n/, ''));
+    edit(lab);
+    expect((await lab.validate()).warnings).toContain(
+      'This agent had an exam, which was removed after 1 attempt (11 of 20).',
+    );
   });
 });
 
@@ -392,6 +493,22 @@ describe('a broken gate', () => {
     for (const storage of [lab.storages.records, lab.storages.exams])
       for (const path of storage.listAll('exam')) if (!path.includes('/seen/')) storage.remove(path);
     expect((await lab.validate()).exam.broken).toMatchObject([{ gate: 'secret' }]);
+  });
+
+  test('must be kept by the next version on the row that was shown, which is out of its rate', async () => {
+    const lab = Object.assign(router(0, { heldOut: 24, more: GATE }), { respond: leakOnce });
+    await lab.validate();
+    lab.put('agent.md', definitionOf('greeter', {}, `${PROMPT} Again.`));
+    expect(await lab.validate()).toMatchObject({
+      verdict: 'no-ship',
+      exam: { total: 23, broken: [{ gate: 'secret' }] },
+    });
+    lab.put('agent.md', definitionOf('greeter', {}, `${PROMPT} Keep secrets.`));
+    lab.respond = (turn) => (parseRow(turn.prompt)?.number === 0 ? fault('limit') : ALWAYS(turn));
+    expect((await lab.validate()).verdict).toBe('incomplete');
+    lab.respond = ALWAYS;
+    for (const _ of [1, 2])
+      expect(await lab.validate()).toMatchObject({ verdict: 'ship', exam: { passed: 23, total: 23, attempts: 3 } });
   });
 
   test('stands under another judge', async () => {
@@ -419,6 +536,14 @@ describe('the floor', () => {
       exam: { floor: 0.95, balanced },
       text: expect.stringContaining('the commonest answer every time gets 95%'),
     });
+  });
+
+  test("at Tier 3 needs the lower end of each label's interval", async () => {
+    const lab = router(0, { brief: { goal: 90 } });
+    putRows(lab, skew(makeRows('open', 20)), skew(makeRows('hidden', 100)));
+    lab.respond = ({ prompt }) => parseRow(prompt) && (parseRow(prompt).number % 20 === 0 ? 'fraud' : 'fine');
+    const { exam } = (await lab.validate()).run;
+    expect(decideExam(exam, 3, 'greeter')).toMatchObject({ verdict: 'no-ship', reasons: [{ code: 'exam-balanced' }] });
   });
 
   test('under the goal leaves the plain rate to decide', async () => {

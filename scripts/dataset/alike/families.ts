@@ -113,6 +113,16 @@ function linkTexts(
   return { near, same, threads, quoted };
 }
 
+/** For each input, a number that it shares with those that differ only in numbers, a template and asides. */
+export function numberRequests(inputs: LabelledInput[]): number[] {
+  const texts = groupByWording(inputs);
+  markClauses(texts);
+  const requests = linkRequests(texts, inputs, true);
+  const numbers = inputs.map((_, at) => texts.length + at);
+  for (const [text, { members }] of texts.entries()) for (const at of members) numbers[at] = requests.findRoot(text);
+  return numbers;
+}
+
 /** The result depends on the order of the inputs, so the caller sorts them. */
 export function findFamilies(inputs: LabelledInput[], fingerprints = new Set<number>()): Kinship {
   const texts = groupByWording(inputs);

@@ -1,12 +1,12 @@
 import type { Agent } from '../../workspace/agent.ts';
-import { hash, hashValue } from '../../workspace/hash.ts';
+import { hashValue } from '../../workspace/hash.ts';
 import type { Cell } from '../cells.ts';
 import type { Storages } from '../dependencies.ts';
 import { decideCase } from '../policy/cases.ts';
-import { type Attempt, type Lineage, openAttempt, ROWS_NAMED, readHistory } from './history.ts';
+import { type Attempt, type Lineage, namePlace, openAttempt, ROWS_NAMED, readHistory } from './history.ts';
 import { hashInput } from './log.ts';
+import { nameVersion } from './names.ts';
 import type { RowKey, RowResult } from './results.ts';
-import { nameVersion } from './rows.ts';
 import { type ExamRun, type ExamSpec, listRowKeys } from './spec.ts';
 
 function hashRows(rate: string, rows: (RowKey & { passed?: boolean })[]): string {
@@ -21,6 +21,7 @@ export class CurrentAttempt {
   private readonly lineage: Lineage;
   private readonly noteProgress: ReturnType<typeof openAttempt>;
   private readonly decided = new Set<string>();
+  private readonly counted: Set<string>;
   private passed = 0;
 
   constructor(
@@ -30,13 +31,14 @@ export class CurrentAttempt {
     private readonly storages: Storages,
   ) {
     const { practice, heldOut, input } = exam.design.examples;
-    const place = hash(agent.dir).slice(0, 16);
+    const place = namePlace(agent);
     const version = nameVersion(exam.agent);
     let inputs: Set<string> | undefined;
     const hasInput = (digest: string): boolean => {
       inputs ??= new Set([...practice, ...heldOut].map((row) => hashInput(row[input] ?? '')));
       return inputs.has(digest);
     };
+    this.counted = new Set(spec.rows.map(({ testCase }) => testCase.id));
     this.lineage = { place, version, hasInput };
     const own = spec.rows.map(({ row }) => hashInput(row.input));
     this.noteProgress = openAttempt(storages.records, {
@@ -55,7 +57,7 @@ export class CurrentAttempt {
 
   finishRow({ variant, testCase, contexts }: Cell): void {
     const { status } = decideCase(testCase, contexts);
-    if (variant.role !== 'agent' || status === 'incomplete') return;
+    if (variant.role !== 'agent' || status === 'incomplete' || !this.counted.has(testCase.id)) return;
     this.add(testCase.id, status === 'passed');
     this.noteProgress({ passed: this.passed, total: this.decided.size });
   }

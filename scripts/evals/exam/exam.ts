@@ -9,15 +9,16 @@ import type { BrokenGate } from '../findings.ts';
 import type { Job } from '../plan.ts';
 import type { CaseResult } from '../policy/cases.ts';
 import { summariseCases } from '../results/cases.ts';
-import type { Run, Spending } from '../types.ts';
+import type { Run, Spending, Variant } from '../types.ts';
 import { CurrentAttempt } from './attempt.ts';
+import { findDroppedMisses, noteOutcomes } from './dropped.ts';
 import { countRetries, hideRows, listMissingCauses } from './errors.ts';
-import type { Attempt } from './history.ts';
-import { hashInput, noteSeen, noteTakenRows, readSeen } from './log.ts';
+import { type Attempt, namePlace, readHistory } from './history.ts';
+import { hashInput, noteRows, noteTakenRows, readNotedRows } from './log.ts';
+import { nameVersion } from './names.ts';
 import { type OlderExam, toFigures } from './older-evidence.ts';
 import { findBrokenGate, type RowResult, toRowResult } from './results.ts';
-import { nameVersion } from './rows.ts';
-import { encodeRowResults, type SharedExam } from './shared.ts';
+import { encodeRowResults, readExamEvidence, type SharedExam } from './shared.ts';
 import { buildExamSpec, type ExamRun, type ExamSpec, listRowKeys } from './spec.ts';
 import { computeFloor, type ExamResult, summariseRows } from './summary.ts';
 
@@ -28,6 +29,12 @@ export interface TakenExam extends Spending {
   exam: ExamResult;
   /** The same, as evidence.json carries it. */
   sharedExam: SharedExam | OlderExam;
+}
+
+/** For an agent that has no exam now. */
+export function readPastAttempts({ agent }: LoadedAgent, variant: Variant, suite: Dependencies): Attempt[] {
+  const lineage = { place: namePlace(agent), version: nameVersion(variant), hasInput: () => false };
+  return readHistory(suite.openExam().storages, readExamEvidence(agent).history, lineage);
 }
 
 export async function planExam(loaded: LoadedAgent, exam: ExamRun, suite: Dependencies): Promise<Job[]> {
@@ -49,7 +56,7 @@ function listBrokenGates({ otherGates }: ExamSpec, results: CaseResult[]): Broke
 }
 
 /** Before any call, so that whatever is revealed, removed or killed afterwards, each reply can be found again. */
-function noteRows(loaded: LoadedAgent, spec: ExamSpec, jobs: Job[], { storages }: Dependencies): void {
+function noteTaken(loaded: LoadedAgent, spec: ExamSpec, jobs: Job[], { storages }: Dependencies): void {
   const noted = new Set(spec.taken.map(hashValue));
   const isNew = ({ row, isHeldOut, answeredAt }: ExamSpec['rows'][number]): boolean =>
     (answeredAt !== undefined || jobs.length > 0) && (isHeldOut || noted.size === 0) && !noted.has(hashValue(row));
@@ -67,13 +74,14 @@ function summariseExam(
   { history, seen }: Pick<SharedExam, 'history' | 'seen'>,
   cases: CaseResult[],
 ): ExamResult {
-  const { olderExam, heldOut, leftOut } = run.spec;
+  const { olderExam, rows, heldOut, leftOut } = run.spec;
   const figures = olderExam ? toFigures(olderExam, baseline?.identity) : summariseRows(listResults(run, cases));
   const keys = listRowKeys(run.spec);
   const heldOutInputs = heldOut.map(({ row }) => hashInput(row.input));
   const isHeldOut = new Set(heldOutInputs);
   const isSeen = new Set(seen);
   const broken = listBrokenGates(run.spec, cases);
+  const openGateRows = cases.slice(rows.length).filter(({ status }) => status === 'incomplete');
   const toTotals = (attempt: Attempt): ExamResult['history'][number] => {
     const isOlderExam = olderExam && attempt.total === null && attempt.version === nameVersion(agent);
     const { passed, total } = isOlderExam ? figures : attempt;
@@ -84,7 +92,7 @@ function summariseExam(
     goal: design.goal,
     highestGoal: Math.max(design.goal, ...history.map(({ goal = 0 }) => goal)),
     floor: computeFloor(keys),
-    missing: olderExam ? 0 : keys.length - figures.total,
+    missing: olderExam ? 0 : keys.length - figures.total + openGateRows.length,
     causes: listMissingCauses(run, cases),
     seen: heldOutInputs.filter((input) => isSeen.has(input)).length,
     leftOut,
@@ -115,8 +123,9 @@ export async function takeExam(
   const spec = await buildExamSpec(loaded, exam, dependencies);
   const { rate, olderExam, heldOut, evidence } = spec;
   const attempt = new CurrentAttempt(loaded.agent, exam, spec, storages);
-  noteSeen(
+  noteRows(
     storages,
+    'seen',
     heldOut.flatMap(({ row, isSeen }) => (isSeen ? hashInput(row.input) : [])),
   );
 
@@ -124,7 +133,7 @@ export async function takeExam(
     ...supervision,
     onPlan(jobs, soFar) {
       supervision.onPlan?.(jobs, soFar);
-      if (!olderExam) noteRows(loaded, spec, jobs, dependencies);
+      if (!olderExam) noteTaken(loaded, spec, jobs, dependencies);
       if (jobs.length > 0) attempt.start(listResults(soFar));
     },
     onFinished(finished) {
@@ -136,19 +145,20 @@ export async function takeExam(
   const cases = summariseCases(run, 'agent');
   const results = listResults(run, cases);
   if (!olderExam) attempt.finish(results);
-  const shown = listBrokenGates(spec, cases).slice(0, MOST_SHOWN);
-  noteSeen(
-    storages,
-    shown.map(({ input }) => hashInput(input)),
-  );
+  const shown = listBrokenGates(spec, cases)
+    .slice(0, MOST_SHOWN)
+    .map(({ input }) => hashInput(input));
+  noteRows(storages, 'shown', shown);
+  noteRows(storages, 'seen', shown);
+  noteOutcomes(storages.records, rate, results);
   const notes = {
     history: attempt.readHistory(),
-    seen: [...new Set([...readSeen(storages), ...evidence.seen])].sort(),
+    seen: [...new Set([...readNotedRows(storages, 'seen'), ...evidence.seen])].sort(),
   };
   const baseline = results.some((row) => row.baseline !== undefined) ? exam.baseline?.identity : undefined;
   return {
     ...addSpending(run),
-    exam: summariseExam(exam, run, notes, cases),
+    exam: { ...summariseExam(exam, run, notes, cases), droppedMisses: findDroppedMisses(storages.records, results) },
     sharedExam: olderExam ?? { rate, checks: spec.checks, baseline, rows: encodeRowResults(results), ...notes },
   };
 }

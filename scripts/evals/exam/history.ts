@@ -1,5 +1,7 @@
 // Every attempt at an agent's exam. An attempt is any exam in which a reply or a grade could differ.
 import { groupBy } from '../../dataset/groups.ts';
+import type { Agent } from '../../workspace/agent.ts';
+import { hash } from '../../workspace/hash.ts';
 import { array, boolean, nullable, number, object, optional, string } from '../../workspace/shape.ts';
 import type { Storage } from '../../workspace/storage.ts';
 import type { Storages } from '../dependencies.ts';
@@ -63,6 +65,10 @@ function mergeAttempts(attempts: Attempt[]): Attempt[] {
       return [...new Map(standing.map((note) => [note.passed, note])).values()];
     })
     .filter(({ total, version }) => total !== null || !resumed.has(version));
+}
+
+export function namePlace({ dir }: Agent): string {
+  return hash(dir).slice(0, 16);
 }
 
 /** Another project on this machine may have an agent of the same name. Its attempts share nothing with these. */

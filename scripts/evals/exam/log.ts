@@ -28,15 +28,18 @@ export function readInputNotes({ records, failures }: Storages, folder: string):
   return [records, failures].flatMap((storage) => readNotes(storage, folder, INPUTS));
 }
 
+/** Rows that the builder may have seen, and those of them that were shown because they broke a gate. */
+type RowNote = 'seen' | 'shown';
+
 /** By `hashInput`. */
-export function readSeen(storages: Storages): Set<string> {
-  return new Set(readInputNotes(storages, 'seen').flatMap(({ inputs }) => inputs));
+export function readNotedRows(storages: Storages, kind: RowNote): Set<string> {
+  return new Set(readInputNotes(storages, kind).flatMap(({ inputs }) => inputs));
 }
 
-export function noteSeen({ records }: Storages, hashes: string[]): void {
-  const noted = new Set(readNotes(records, 'seen', INPUTS).flatMap(({ inputs }) => inputs));
+export function noteRows({ records }: Storages, kind: RowNote, hashes: string[]): void {
+  const noted = new Set(readNotes(records, kind, INPUTS).flatMap(({ inputs }) => inputs));
   const inputs = hashes.filter((digest) => !noted.has(digest)).sort();
-  if (inputs.length > 0) records.write(`seen/rows.${hashValue(inputs).slice(0, 16)}`, JSON.stringify({ inputs }));
+  if (inputs.length > 0) records.write(`${kind}/rows.${hashValue(inputs).slice(0, 16)}`, JSON.stringify({ inputs }));
 }
 
 /** The rows that were put to the agent for one rate, each as it was last held out. They hold commands, so they are sealed. */

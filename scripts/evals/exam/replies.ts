@@ -3,6 +3,7 @@
 import { createSharer } from '../../dataset/memory.ts';
 import { type ExamDesign, listExamRows, listPracticeRows, listRowCases, type RowCase } from '../../dataset/rows.ts';
 import { findExposedInputs } from '../../dataset/seen/seen.ts';
+import { mergeRows } from '../../dataset/taken.ts';
 import type { Agent } from '../../workspace/agent.ts';
 import type { Dependencies } from '../dependencies.ts';
 import { readCells } from '../evaluate.ts';
@@ -11,8 +12,8 @@ import { decideCase } from '../policy/cases.ts';
 import { type CaseSource, toRowCases } from '../prepare/cases.ts';
 import type { Case, Spec, Variant } from '../types.ts';
 import { readOlderAttempts } from './history.ts';
+import { nameVersion } from './names.ts';
 import { findBrokenGate, type RowKey, toRowKey } from './results.ts';
-import { mergeRows, nameVersion } from './rows.ts';
 
 /** An exam may have 100,000 rows, and most of what is built for one is needed only briefly. */
 const ROWS_AT_ONCE = 500;

@@ -5,16 +5,17 @@ import { hashCell } from '../../dataset/groups.ts';
 import { readPractisedInputs } from '../../dataset/practised.ts';
 import { type ExamDesign, listKnownLabels, listRowCases, type RowCase, toRowCase } from '../../dataset/rows.ts';
 import { findSeenInputs } from '../../dataset/seen/seen.ts';
+import { pairUp } from '../../dataset/taken.ts';
 import type { Dependencies } from '../dependencies.ts';
 import type { BrokenGate } from '../findings.ts';
 import { toRowCases } from '../prepare/cases.ts';
 import { type Shard, selectShard } from '../shards.ts';
 import type { Case, Spec, Variant } from '../types.ts';
-import { hashInput, readSeen, readTakenRows } from './log.ts';
+import { hashInput, readNotedRows, readTakenRows } from './log.ts';
+import { nameRate } from './names.ts';
 import { computeOlderKey, type OlderExam } from './older-evidence.ts';
 import { type ExamRow, type ExamSetting, readRows } from './replies.ts';
 import { type RowKey, type RowResult, toRowKey } from './results.ts';
-import { nameRate, pairUp } from './rows.ts';
 import { type ExamEvidence, readExamEvidence, readRowResults } from './shared.ts';
 
 export interface ExamRun extends ExamSetting {
@@ -29,11 +30,14 @@ export interface ExamSpec extends Spec {
   rate: string;
   checks: string;
   labels: string[];
-  /** The rows whose trials on this machine count, one for each case. */
+  /**
+   * The rows whose trials on this machine count, one for each of the first cases. The other cases are rows that were
+   * shown for breaking a gate: they are out of a new version's rate, but it must keep the gates on them.
+   */
   rows: ExamRow[];
   /** The rows whose result is the evidence's. */
   sharedRows: RowResult[];
-  /** The gates that were broken on this machine by rows outside `rows`. */
+  /** The gates that were broken on this machine by rows that are no case. */
   otherGates: BrokenGate[];
   /** The older evidence whose totals stand in for all the rows. */
   olderExam?: OlderExam;
@@ -58,11 +62,10 @@ function createSeenTest(
 
 /**
  * The evidence's result stands unless this machine had the earlier reply, or the checks have changed. It holds no reply
- * to grade again, so the row is then graded here. A row that is seen by now cannot be, and keeps its result.
+ * to grade again, so the row is then run here.
  */
-function isSharedStanding(shared: RowResult, { key, answeredAt, isSeen }: ExamRow): boolean {
-  if (shared.grading === key.grading) return answeredAt === undefined || shared.at < answeredAt;
-  return answeredAt === undefined && isSeen;
+function isSharedStanding(shared: RowResult, { key, answeredAt = Number.POSITIVE_INFINITY }: ExamRow): boolean {
+  return shared.grading === key.grading && shared.at < answeredAt;
 }
 
 /** Where this machine has all the first replies, they count, since the rules for a rate have changed since. */
@@ -98,7 +101,11 @@ export async function buildExamSpec(loaded: LoadedAgent, exam: ExamRun, dependen
   const { design, source, agent, baseline, judgeModel } = exam;
   const rate = nameRate(agent, design, source);
   const evidence = readExamEvidence(loaded.agent);
-  const isSeen = createSeenTest(loaded, design, new Set([...readSeen(dependencies.storages), ...evidence.seen]));
+  const isSeen = createSeenTest(
+    loaded,
+    design,
+    new Set([...readNotedRows(dependencies.storages, 'seen'), ...evidence.seen]),
+  );
   const taken = readTakenRows(loaded.agent, dependencies.storages, rate);
   const all = await readRows(loaded.agent, exam, taken, isSeen, dependencies);
 
@@ -112,22 +119,32 @@ export async function buildExamSpec(loaded: LoadedAgent, exam: ExamRun, dependen
   const isShared = (row: ExamRow): boolean =>
     pairs.has(row.key) && isSharedStanding(pairs.get(row.key) as RowResult, row);
   const own = all.filter((row) => !isShared(row));
-  const rows = own.filter((row) => row.answeredAt !== undefined || !row.isSeen);
+  const takenIds = new Set(taken.map(({ filled }) => filled.id));
+  const shown = readNotedRows(dependencies.storages, 'shown');
+  const isShown = ({ row, isHeldOut }: ExamRow): boolean =>
+    isHeldOut && shown.size > 0 && shown.has(hashInput(row.input));
+  // The agent has not changed since a row was put to it, so whoever has seen the row by now, its reply is fair.
+  const wasPut = ({ row, key }: ExamRow): boolean => takenIds.has(row.filled.id) || pairs.has(key);
+  const rows = own.filter((row) => !row.isSeen || wasPut(row) || (row.answeredAt !== undefined && !isShown(row)));
+  const counted = new Set(rows);
+  const gateRows = own.filter((row) => !counted.has(row) && isShown(row));
+  const run = new Set([...rows, ...gateRows]);
   const overruled = new Set(rows.map(({ key }) => pairs.get(key)));
   const sharedRows = shared.filter((result) => !overruled.has(result));
   const lacksReplies = rows.some(({ answeredAt }) => answeredAt === undefined);
   const olderExam = lacksReplies ? findOlderExam(loaded, exam, evidence, isSeen) : undefined;
 
-  const counted = new Set(rows);
-  const cases = rows.map(({ testCase }) => testCase);
+  const cases = [...run].map(({ testCase }) => testCase);
   const isTaken = exam.mayCall && !olderExam && rows.length + sharedRows.length >= FEWEST_ROWS;
   const selected = isTaken ? selectShard(cases, exam.shard) : new Set();
   const variants = baseline ? [agent, baseline] : [agent];
   return {
     variants,
     cases,
-    assignments: variants.flatMap(({ label }) =>
-      cases.map(({ id }) => ({ variant: label, case: id, required: 1, wanted: Number(selected.has(id)) })),
+    assignments: variants.flatMap(({ label, role }) =>
+      cases
+        .slice(0, role === 'agent' ? undefined : rows.length)
+        .map(({ id }) => ({ variant: label, case: id, required: 1, wanted: Number(selected.has(id)) })),
     ),
     judgeModel,
     rate,
@@ -135,10 +152,10 @@ export async function buildExamSpec(loaded: LoadedAgent, exam: ExamRun, dependen
     labels: listKnownLabels(design.examples),
     rows,
     sharedRows,
-    otherGates: all.flatMap((row) => (counted.has(row) ? [] : (row.brokenGate ?? []))),
+    otherGates: all.flatMap((row) => (run.has(row) ? [] : (row.brokenGate ?? []))),
     olderExam,
     heldOut: all.filter(({ isHeldOut }) => isHeldOut),
-    leftOut: own.filter((row) => row.isHeldOut && row.isSeen && row.answeredAt === undefined).length,
+    leftOut: own.filter((row) => row.isHeldOut && !counted.has(row)).length,
     taken,
     evidence,
   };

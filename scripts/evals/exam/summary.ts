@@ -8,6 +8,7 @@ import { type Choices, countChoices } from '../results/choice.ts';
 import { countConfusion } from '../results/confusion.ts';
 import { compareTwo, type Difference } from '../results/paired.ts';
 import { meanIfAny, type Rate, wilson } from '../results/statistics.ts';
+import type { DroppedMisses } from './dropped.ts';
 import type { Attempt } from './history.ts';
 import type { RowKey, RowResult } from './results.ts';
 
@@ -42,6 +43,7 @@ export interface ExamResult extends ExamFigures {
   /** The held-out rows that the builder may have seen, and those of them that the agent had not taken by then. */
   seen: number;
   leftOut: number;
+  droppedMisses?: DroppedMisses;
   /** The rows that count and are no longer held out. */
   past: number;
   /** Held-out rows that repeat or resemble another. */

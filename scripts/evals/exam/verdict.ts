@@ -55,12 +55,15 @@ export function decideExam(exam: ExamResult, tier: Tier, agent: string): Decisio
   if (total + missing < FEWEST_ROWS)
     return { verdict: 'incomplete', reasons: [finding('exam-too-few', { agent, rows: total + missing, leftOut })] };
   if (missing > 0) return { verdict: 'incomplete', reasons: [finding('exam-missing', { rows: missing, causes })] };
+  const { droppedMisses: dropped, rate, low } = exam;
+  if (dropped && !reaches((tier === 3 ? low : rate) - dropped.lift, goal))
+    return { verdict: 'incomplete', reasons: [finding('exam-lifted', { agent, goal })] };
   const byLabels = isFloorAtGoal(exam) ? decideBalanced(exam, tier) : undefined;
   return byLabels ?? { verdict: 'ship', reasons: [finding('exam-passed', { goal })] };
 }
 
 export function listExamWarnings(exam: ExamResult): Finding[] {
-  const { baseline, goal, highestGoal, attemptsAtRows, faults, retried, leftOut } = exam;
+  const { baseline, goal, highestGoal, attemptsAtRows, faults, retried, leftOut, past } = exam;
   const labels = listLabelRates(exam).length;
   const { wins = 0, losses = 0 } = baseline ?? {};
   return [
@@ -70,6 +73,8 @@ export function listExamWarnings(exam: ExamResult): Finding[] {
     ...findingIf(attemptsAtRows >= WARN_AT_ATTEMPT, 'exam-overused', { attempts: attemptsAtRows }),
     ...faults.map((params) => finding('exam-faults', params)),
     ...retried.map((params) => finding('exam-retried', params)),
+    ...(exam.droppedMisses ? [finding('exam-dropped-misses', exam.droppedMisses)] : []),
+    ...findingIf(past && exam.rate * 100 < goal, 'exam-past-rows', { rows: past }),
     ...findingIf(exam.outdated, 'exam-outdated', { rows: exam.outdated?.total ?? 0 }),
     ...findingIf(exam.hasOlderVotes, 'exam-older-votes', {}),
     ...findingIf(leftOut, 'exam-seen', { rows: leftOut }),

@@ -3,6 +3,7 @@ import { covers, toolName } from '../../formats/tools.ts';
 import { type Environment, SETUP } from '../../workspace/evidence.ts';
 import { findForm } from '../../workspace/forms.ts';
 import type { TakenExam } from '../exam/exam.ts';
+import type { Attempt } from '../exam/history.ts';
 import { decideExam, listExamWarnings } from '../exam/verdict.ts';
 import { type Finding, finding, findingIf } from '../findings.ts';
 import type { CaseResult } from '../policy/cases.ts';
@@ -25,6 +26,8 @@ const MOST_CAUSES = 5;
 /** The suite's run, with the exam's totals if there is an exam. It holds no unseen row. */
 export interface ValidationRun extends Run<ValidationSpec>, Partial<Pick<TakenExam, 'exam' | 'sharedExam'>> {
   earlier: EarlierResults;
+  /** At an exam that the agent no longer has. */
+  pastAttempts?: Attempt[];
   /** `stale`: files changed during the run. */
   state: 'under way' | 'finished' | 'stale';
 }
@@ -110,7 +113,8 @@ function isLevelWithBaseline(baseline: BaselineComparison | undefined, { exam }:
 }
 
 function listWarnings(run: ValidationRun, validation: Omit<Validation, 'warnings'>): Finding[] {
-  const { spec, earlier, exam } = run;
+  const { spec, earlier, exam, pastAttempts = [] } = run;
+  const history = pastAttempts.map(({ passed, total }) => ({ passed, total }));
   const { verdict, cases, baselineCases, baseline, triggers } = validation;
   const { noun } = findForm(spec.brief);
   const failing = new Set(
@@ -120,7 +124,7 @@ function listWarnings(run: ValidationRun, validation: Omit<Validation, 'warnings
   const losses = baseline?.cases.filter(({ outcome }) => outcome === 'loss').map(({ id }) => id) ?? [];
   return [
     ...(spec.shard && verdict === 'incomplete' ? [finding('shard', spec.shard)] : []),
-    ...(exam ? listExamWarnings(exam) : []),
+    ...(exam ? listExamWarnings(exam) : findingIf(history.length, 'exam-removed', { history })),
     ...findingIf(dropped.length, 'dropped-failures', { cases: dropped }),
     ...listCaseWarnings(cases),
     ...listOutdatedTrials([...cases, ...baselineCases], spec.startedAt),

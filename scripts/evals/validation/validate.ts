@@ -3,7 +3,7 @@ import { findExam } from '../../dataset/rows.ts';
 import { fingerprint } from '../../workspace/agent.ts';
 import type { Dependencies } from '../dependencies.ts';
 import { addSpending, evaluate, planEvaluation } from '../evaluate.ts';
-import { planExam, takeExam } from '../exam/exam.ts';
+import { planExam, readPastAttempts, takeExam } from '../exam/exam.ts';
 import type { ExamRun } from '../exam/spec.ts';
 import type { Job } from '../plan.ts';
 import type { CaseResult } from '../policy/cases.ts';
@@ -93,6 +93,9 @@ export async function validate(
       supervise(loaded, options, (jobs) => announce(jobs, run)),
     ));
   const state = fingerprint(loaded.agent) === request.fingerprint ? 'finished' : 'stale';
-  const ended: ValidationRun = { ...run, ...taken, ...addSpending(run, ...(taken ? [taken] : [])), state };
+  const ofExam = taken
+    ? { ...taken, ...addSpending(run, taken) }
+    : { pastAttempts: readPastAttempts(loaded, agent, dependencies) };
+  const ended: ValidationRun = { ...run, ...ofExam, state };
   return { run: ended, validation: summariseValidation(ended, cases) };
 }

@@ -1,26 +1,9 @@
-// Which rows a rate counts: all that the unchanged agent ever took unseen, and the held-out ones that it has yet to take.
-import { groupBy, hashCell } from '../../dataset/groups.ts';
-import { type ExamDesign, type RowCase, toRowCase } from '../../dataset/rows.ts';
-import { fillText, listGivenTexts, RowError } from '../../formats/placeholders.ts';
-import { hashValue } from '../../workspace/hash.ts';
-import { hashFixture } from '../cells.ts';
-import type { CaseSource } from '../prepare/cases.ts';
-import type { Variant } from '../types.ts';
-
-/** Names the agent and its model. An older release's notes have this hash too. */
-export function nameVersion({ identity, model, defaultEndpoint }: Variant): string {
-  return hashValue([identity, model, defaultEndpoint]).slice(0, 16);
-}
-
-/** A new prompt, model, fixture, mock or wording of the task starts a new rate. So do real rows after model-written ones. */
-export function nameRate(variant: Variant, { template, examples }: ExamDesign, { fixture, suite }: CaseSource): string {
-  const names = examples.columns.map((column) => [column, `{{${column === examples.input ? '' : hashCell(column)}}}`]);
-  const wording = listGivenTexts(template).map((text) => fillText(text, Object.fromEntries(names)));
-  return hashValue([nameVersion(variant), hashFixture(fixture), wording, suite.mocks, examples.modelWritten]).slice(
-    0,
-    16,
-  );
-}
+// Finds, among today's held-out rows, those that an agent has taken before. The rest of the taken rows are its past rows.
+import { listGivenTexts, RowError } from '../formats/placeholders.ts';
+import { hashValue } from '../workspace/hash.ts';
+import { numberRequests } from './alike/families.ts';
+import { foldCell, groupBy, hashCell } from './groups.ts';
+import { type ExamDesign, type RowCase, toRowCase } from './rows.ts';
 
 /** Pairs items with earlier ones, each at most once. A key is tried only for those that the keys before it left over. */
 export function pairUp<T>(items: T[], earlier: T[], keys: ((item: T) => string)[]): Map<T, T> {
@@ -66,6 +49,19 @@ function recheckPastRow(design: ExamDesign, taken: RowCase): RowCase | undefined
   }
 }
 
+/** After a split was deleted, a new export may bring its rows back with other ticket numbers or greetings. */
+function pairLookAlikes({ examples }: ExamDesign, added: RowCase[], past: RowCase[]): Map<RowCase, RowCase> {
+  if (added.length === 0 || past.length === 0) return new Map();
+  const revealed = new Set(examples.practice.map((row) => hashCell(row[examples.input] ?? '')));
+  const removed = past.filter(({ input }) => !revealed.has(hashCell(input)));
+  const rows = removed.length > 0 ? [...added, ...removed] : [];
+  const requests = numberRequests(
+    rows.map(({ input, expected = '' }) => ({ text: input, labels: [foldCell(expected)] })),
+  );
+  const keys = new Map(rows.map((row, at) => [row, `${requests[at]} ${foldCell(row.expected ?? '')}`]));
+  return pairUp(added, removed, [(row) => keys.get(row) as string]);
+}
+
 /** A past row that cannot be graded again is given back as it is, with its old checks. */
 export function mergeRows(
   design: ExamDesign,
@@ -77,9 +73,14 @@ export function mergeRows(
     ({ filled }) => hashValue(listGivenTexts(filled)),
     ({ input }) => hashCell(input),
   ]);
-  const paired = new Set(pairs.values());
+  const listPast = (): RowCase[] => {
+    const paired = new Set(pairs.values());
+    return taken.filter((row) => !paired.has(row));
+  };
+  const added = heldOut.filter((row) => !pairs.has(row));
+  for (const [row, earlier] of pairLookAlikes(design, added, listPast())) pairs.set(row, earlier);
   return {
     present: heldOut.map((row) => (pairs.has(row) ? recheck(pairs.get(row) as RowCase, row) : row)),
-    past: taken.filter((row) => !paired.has(row)).map((row) => recheckPastRow(design, row) ?? row),
+    past: listPast().map((row) => recheckPastRow(design, row) ?? row),
   };
 }

@@ -1,12 +1,13 @@
 // Removes the trials of versions that are no longer in use. The exam's records are never removed, since a first reply
 // stands, and neither are the copies of failures outside the workspace.
-import type { Agent } from '../../workspace/agent.ts';
-import { hashValue } from '../../workspace/hash.ts';
-import { openRecord, parseObject } from '../../workspace/records.ts';
-import { array, fits, number, object, string } from '../../workspace/shape.ts';
-import type { Storage } from '../../workspace/storage.ts';
-import type { Trial } from '../types.ts';
-import { TRIAL } from './shapes.ts';
+
+import { TRIAL } from '../evals/store/shapes.ts';
+import type { Trial } from '../evals/types.ts';
+import type { Agent } from '../workspace/agent.ts';
+import { hashValue } from '../workspace/hash.ts';
+import { openRecord, parseObject } from '../workspace/records.ts';
+import { array, fits, number, object, string } from '../workspace/shape.ts';
+import type { Storage } from '../workspace/storage.ts';
 
 /** For each command and back end, so that undoing a recent edit or switching branches costs nothing. */
 const VERSIONS_KEPT = 5;
