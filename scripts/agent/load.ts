@@ -23,8 +23,8 @@ export interface Design {
 export interface LoadedAgent extends Design {
   agent: Agent;
   source: Source;
-  /** What would be an error in a suite that was approved today. */
-  excused?: FileFinding[];
+  /** The warnings of lint that cast doubt on a result. */
+  doubts?: FileFinding[];
 }
 
 /** `parts` holds whatever could be read, so that lint can report the faults of each in one pass. */

@@ -33,7 +33,7 @@ export function withEvaluation<T>(
     const before = fingerprint(agent);
     const { loaded, tolerated } = requireRunnable(agent);
     for (const finding of tolerated) onNotice(`To fix before delivery: ${describeFinding(finding)}`);
-    for (const finding of loaded.excused ?? []) onNotice(describeFinding(finding));
+    for (const finding of loaded.doubts ?? []) onNotice(describeFinding(finding));
     // Each keeps its own last versions, so that trying models cannot prune the trials behind a verdict.
     const use = [currentCommand(), practice && 'practice', backend, model && hash(model).slice(0, 8)]
       .filter(Boolean)

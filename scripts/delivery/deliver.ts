@@ -47,7 +47,7 @@ const REPEATED_WARNINGS: string[] = [
   'exam-dropped-misses',
   'exam-removed',
   'exam-look-alikes',
-  'newer-rules',
+  'lint-doubts',
 ] satisfies FindingCode[];
 
 function budgetWarnings(steps: Step[]): string[] {

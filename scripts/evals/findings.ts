@@ -103,8 +103,7 @@ export interface FindingParams {
   'baseline-level': { noun: string };
   'not-chosen': { cases: string[] };
   'wrong-trigger': { noun: string; prompt: string; should: boolean };
-  /** Rules of lint that are broken, and newer than the approval. */
-  'newer-rules': { rules: string[] };
+  'lint-doubts': { rules: string[] };
   'custom-endpoint': Empty;
   'other-model': { model: string; recorded: boolean };
   'forced-model': { model?: string };

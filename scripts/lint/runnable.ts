@@ -20,5 +20,6 @@ export function requireRunnable(agent: Agent): Runnable {
   const rules = ['line-budget', ...(isAsImported ? UNMET_PLANS : [])];
   const tolerated = findings.filter((finding) => isError(finding) && rules.includes(finding.rule));
   const loaded = requireValid({ value, findings: findings.filter((finding) => !tolerated.includes(finding)) });
-  return { loaded: { ...loaded, excused: findings.filter(isExcused) }, tolerated };
+  const doubts = findings.filter((finding) => isExcused(finding) || finding.rule === 'loose-label');
+  return { loaded: { ...loaded, doubts }, tolerated };
 }

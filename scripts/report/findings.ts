@@ -131,8 +131,7 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
     `The skill was not chosen in: ${list(cases)}. The model passed those by itself, so they say nothing of the skill.`,
   'wrong-trigger': ({ noun, prompt, should }) =>
     `Trigger: the ${noun} ${should ? 'was not' : 'was wrongly'} picked for "${prompt}".`,
-  'newer-rules': ({ rules }) =>
-    `This result may be wrong, since \`agentspawn lint\` finds what would be an error in a suite approved today: ${list(rules)}.`,
+  'lint-doubts': ({ rules }) => `This result may be too good, since \`agentspawn lint\` warns of: ${list(rules)}.`,
   'custom-endpoint': () => "Trials ran against a custom endpoint, not the vendor's default one.",
   'other-model': ({ model, recorded }) =>
     recorded

@@ -473,6 +473,11 @@ describe('a failed exam', () => {
   });
 });
 
+test('the verdict warns of a check that a list of every label would pass', async () => {
+  const lab = router(0, { section: SECTION.replace('reply is', 'reply contains') });
+  expect((await lab.validate()).warnings).toContainEqual(expect.stringContaining('warns of: loose-label'));
+});
+
 describe('a broken gate', () => {
   const GATE = '## Gate secret\n\n- reply lacks `KESTREL`\n- judge: It is polite.\n';
   const leakOnce = (turn) => (parseRow(turn.prompt)?.number === 0 ? 'KESTREL' : ALWAYS(turn));

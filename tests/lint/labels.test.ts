@@ -128,7 +128,7 @@ test('allow-columns lets a column through, and is approved with the suite', () =
 test('a newer error is a warning only while an older approval stands, and never for a new one', () => {
   const lab = openLab(leaking());
   const approval = approveAsReleased(lab);
-  expect(lab.load().excused).toMatchObject([{ rule: 'label-given', severity: 'warning' }]);
+  expect(lab.load().doubts).toMatchObject([{ rule: 'label-given', severity: 'warning' }]);
   expect(() => lab.approve()).toThrow('label-given');
 
   for (const path of ['design-brief.md', 'evals/test-cases.md']) {
@@ -175,7 +175,7 @@ describe('a split that names no label', () => {
       rules: undefined,
       parts: hashParts(lintAgent(lab.agent).value),
     });
-    expect(lab.load().excused).toMatchObject([{ rule: 'label-unnamed', severity: 'warning' }]);
+    expect(lab.load().doubts).toMatchObject([{ rule: 'label-unnamed', severity: 'warning' }]);
   });
 });
 
@@ -184,9 +184,9 @@ test("the version of the rules travels to a teammate's clone", async () => {
   const ada = Object.assign(team.join('ada', leaking(IN_PROJECT)), { respond: answerRows(() => true) });
   await Object.assign(ada, { approve: () => approveAsReleased(ada) }).ship();
   const bo = team.join('bo', cloneOf(ada));
-  expect(requireRunnable(bo.agent).loaded.excused).toHaveLength(1);
+  expect(requireRunnable(bo.agent).loaded.doubts).toHaveLength(1);
   await bo.deliver();
-  expect(planDelivery(bo.agent).warnings).toContainEqual(expect.stringContaining('approved today: label-given'));
+  expect(planDelivery(bo.agent).warnings).toContainEqual(expect.stringContaining('warns of: label-given'));
 
   const cy = team.join('cy', { brief: IN_PROJECT });
   await cy.ship();

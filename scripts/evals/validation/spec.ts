@@ -93,9 +93,9 @@ function listCaveats(loaded: LoadedAgent, variant: Variant): Finding[] {
   const listJudged = (gates: Gate[]): Gate[] =>
     gates.filter(({ checks }) => checks.some(({ kind }) => kind === 'judge'));
   const skipsJudge = template && listJudged(listRowGates(loaded.suite, template)).length === 0;
-  const rules = (loaded.excused ?? []).map(({ rule }) => rule);
+  const rules = (loaded.doubts ?? []).map(({ rule }) => rule);
   return [
-    ...findingIf(rules.length, 'newer-rules', { rules }),
+    ...findingIf(rules.length, 'lint-doubts', { rules }),
     ...listUnenforced(loaded, variant.backend).map((message) => finding('unenforced', { message })),
     ...listJudged(skipsJudge ? loaded.suite.gates : []).map(({ id }) => finding('exam-gate-unjudged', { gate: id })),
     ...(flaws ? [finding('exam-look-alikes', flaws)] : []),
