@@ -1,13 +1,17 @@
 // Whether a column alone gives away the label: it holds the label, or predicts it on rows that it was not fitted to.
 
 import type { Row } from '../dataset/examples.ts';
-import { listWords, spaceWords } from '../dataset/groups.ts';
+import { foldCell, groupBy, listWords, spaceWords } from '../dataset/groups.ts';
 
 /** A column gives the label away when it leaves at most this share of the mistakes that guessing would make. */
 const MISTAKES_LEFT = 0.1;
 /** With fewer rows outside the commonest label, a column could predict them by luck. */
 const FEWEST_OTHER_ROWS = 3;
 const MAX_CLUE_WORDS = 40;
+/** The same for a part of the rows. It is higher, because several parts are tried. */
+const FEWEST_OTHER_FILLED_ROWS = 10;
+/** A column has a few ways to say "no value". With more left out, any column would have a part that predicts well. */
+const MAX_FILLERS = 3;
 
 interface Pair {
   cell: string;
@@ -91,7 +95,39 @@ function predictsLabel(all: Pair[]): boolean {
   return beatsGuessing(pairs, (pair) => predictLabel(pair, codes) === pair.label);
 }
 
+/** Cells such as `n/a`, in any language: they recur, and say little of the label. The most misleading come first. */
+function listFillers(pairs: Pair[]): Pair[][] {
+  const mistakeRate = countGuessingMistakes(pairs) / pairs.length;
+  return [...groupBy(pairs, ({ cell }) => foldCell(cell)).values()]
+    .map((rows) => ({ rows, mistakes: countGuessingMistakes(rows) }))
+    .filter(({ rows, mistakes }) => mistakes > 0 && mistakes >= (mistakeRate * rows.length) / 2)
+    .sort((a, b) => b.mistakes - a.mistakes)
+    .slice(0, MAX_FILLERS)
+    .map(({ rows }) => rows);
+}
+
+/** An honest column may settle a label or two, as a billing form does. A record of the answer has most of them. */
+function hasMostLabels(part: Pair[], all: Pair[]): boolean {
+  const labels = countLabels(part);
+  return countGuessingMistakes(all.filter(({ label }) => labels.has(label))) > countGuessingMistakes(all) / 2;
+}
+
+/** A column with gaps still hands over the answer in the rows that it fills, if those are enough to move the score. */
+function givesAwayWhereFilled(all: Pair[]): boolean {
+  const fewest = Math.max(FEWEST_OTHER_FILLED_ROWS, MISTAKES_LEFT * countGuessingMistakes(all));
+  const isEnough = (part: Pair[]): boolean => countGuessingMistakes(part) >= fewest;
+  const filled = all.filter(({ cell }) => cell.trim() !== '');
+  if (filled.length < all.length && isEnough(filled) && (holdsLabel(filled) || predictsLabel(filled))) return true;
+  const rest = new Set(filled);
+  for (const rows of listFillers(filled)) {
+    for (const row of rows) rest.delete(row);
+    const part = [...rest];
+    if (isEnough(part) && (holdsLabel(part) || (hasMostLabels(part, filled) && predictsLabel(part)))) return true;
+  }
+  return false;
+}
+
 export function givesLabelAway(rows: Row[], column: string, label: string): boolean {
   const pairs = rows.map((row) => ({ cell: row[column] ?? '', label: row[label] ?? '' }));
-  return pairs.length > 0 && (holdsLabel(pairs) || predictsLabel(pairs));
+  return pairs.length > 0 && (holdsLabel(pairs) || predictsLabel(pairs) || givesAwayWhereFilled(pairs));
 }

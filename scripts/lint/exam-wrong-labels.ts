@@ -1,8 +1,8 @@
 // Tries each label as the answer to the rows of the other labels.
 import { decideCheck, isDecidable } from '../checks/decide.ts';
-import { foldText } from '../checks/text.ts';
 import { IDLE_TURN, type TurnState } from '../checks/turn-state.ts';
 import type { Row } from '../dataset/examples.ts';
+import { foldCell } from '../dataset/groups.ts';
 import type { Check } from '../formats/checks.ts';
 import { fillCase, fillText } from '../formats/placeholders.ts';
 import { type Exam, listUsedColumns } from './exam-columns.ts';
@@ -26,7 +26,7 @@ function sampleLabels({ template, examples }: Exam, column: string): Sample[] {
     for (const row of rows) {
       const label = row[column] ?? '';
       if (samples.has(label) || samples.size === MAX_LABELS) continue;
-      const folded = foldText(label).toLowerCase().replace(/\s+/g, ' ');
+      const folded = foldCell(label);
       samples.set(label, { label, folded, row, turns: fillCase(template, row).turns.map(({ checks }) => checks) });
     }
   }

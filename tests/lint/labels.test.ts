@@ -82,6 +82,38 @@ describe('a column', () => {
     ['the passage that the answer is taken from', total, (label) => `Please pay ${label} by the end of May.`],
   ])('does not when it is %s', (_, toLabel, toCell) => expect(givesAway(toLabel, toCell)).toBe(false));
 
+  test.each([[''], ['n/a'], ['unassigned', '', 'N/A', '-']].map((fillers) => [fillers]))(
+    'gives the label away though many of its cells are %j',
+    (fillers) => {
+      for (const percent of [10, 15, 30, 50, 80]) {
+        for (const toCell of [(label) => label.toUpperCase(), (label, at) => `${code(label)}-${at}`]) {
+          const withGaps = (label, at) =>
+            Math.floor(at / 4) * 2 < percent ? fillers[noise(at, fillers.length)] : toCell(label, at);
+          expect(givesAway(even, withGaps, 200), `${percent}%`).toBe(true);
+        }
+      }
+    },
+  );
+
+  test.each([
+    ['filled in a handful of rows', (label, at) => (at < 8 ? label : '')],
+    ['filled for one label only', (label, at) => (label === LABELS[0] ? `INV-${at}` : '')],
+    ['telling for a part of two labels', (label, at) => (at % 8 < 2 ? code(label) : 'web')],
+  ])('does not when it is %s', (_, toCell) => expect(givesAway(even, toCell, 200)).toBe(false));
+
+  test('that is right two times in three does not, with or without gaps', () => {
+    const flagged = Array.from({ length: 300 }, (_, seed) => seed).filter((seed) => {
+      const toLabel = (at) => LABELS[at % (2 + (seed % 3))];
+      const toCell = (label, at) => {
+        if (noise(`gap ${seed} ${at}`, 10) < seed % 5) return seed % 2 ? '' : 'n/a';
+        const told = noise(`${seed} ${at}`, 3) === 0 ? toLabel(at + 1) : label;
+        return code(told + noise(`${at}/${seed}`, 1 + (seed % 4)));
+      };
+      return givesAway(toLabel, toCell, 100);
+    });
+    expect(flagged).toEqual([]);
+  });
+
   test('of random values does not, in a small exam either', () => {
     const seeds = Array.from({ length: 300 }, (_, seed) => seed);
     const toLabel = (seed) => (at) => (noise(`${seed} ${at}`, 2 + (seed % 5)) === 0 ? 'yes' : 'no');
