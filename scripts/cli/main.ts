@@ -1,4 +1,5 @@
 import { CommanderError } from 'commander';
+import { allowGarbageLimit } from '../dataset/memory.ts';
 import { recoverWorkspace } from '../delivery/journal.ts';
 import { errorCode, Failure } from '../workspace/failure.ts';
 import { currentWorkspace } from '../workspace/paths.ts';
@@ -16,6 +17,8 @@ process.stdout.on('error', (error) => {
 });
 process.on('uncaughtException', (error) => crash(error, asJson));
 process.on('unhandledRejection', (error) => crash(error, asJson));
+
+allowGarbageLimit();
 
 Promise.resolve()
   .then(() => recoverWorkspace(currentWorkspace(), noteOnce))

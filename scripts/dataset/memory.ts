@@ -5,9 +5,16 @@ const LARGE_TABLE_BYTES = 4 * 2 ** 20;
 /** More than a table has labels. Values that all differ are not worth remembering. */
 const MOST_SHARED = 1000;
 
+let isLimitAllowed = false;
+
+/** The limit holds for the whole process. So only the command-line program allows it, and the library never does. */
+export function allowGarbageLimit(): void {
+  isLimitAllowed = true;
+}
+
 /** By default, V8 lets garbage grow to several times the live data, which here is the whole table. */
 export function limitGarbage(tableBytes: number): void {
-  if (tableBytes > LARGE_TABLE_BYTES) setFlagsFromString('--heap-growing-percent=10');
+  if (isLimitAllowed && tableBytes > LARGE_TABLE_BYTES) setFlagsFromString('--heap-growing-percent=10');
 }
 
 /** Gives the first of the values that have equal keys, so that the others can be freed. Nobody may change it. */
