@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { listAnswerFolders } from '../agent/answer-folders.ts';
+import { listAnswerPaths } from '../agent/answer-paths.ts';
 import type { LoadedAgent } from '../agent/load.ts';
 import { createDependencies, type Dependencies } from '../evals/dependencies.ts';
 import { CliExecutor } from '../executor/cli-executor.ts';
@@ -23,7 +23,7 @@ export function openDependencies(
   return createDependencies(
     agent,
     storages,
-    (blobs) => new CliExecutor(agent.workspace, blobs, { answerFolders: listAnswerFolders(loaded), sandbox }),
+    (blobs) => new CliExecutor(agent.workspace, blobs, { answerPaths: listAnswerPaths(loaded), sandbox }),
     (blobs) => createFormat1Loader(loaded, blobs),
   );
 }

@@ -1,5 +1,6 @@
 // The sandbox around a command of our own: bubblewrap on Linux, and sandbox-exec on macOS.
 import { join } from 'node:path';
+import { statIfPresent } from '../workspace/files.ts';
 import { type Exit, run } from './process.ts';
 import { withProxy } from './proxy.ts';
 import type { Sandbox } from './sandbox.ts';
@@ -12,11 +13,18 @@ const BRIDGE_PORT = 3128;
 const BRIDGE = `socat TCP-LISTEN:${BRIDGE_PORT},bind=127.0.0.1,fork UNIX-CONNECT:"$0" >/dev/null 2>&1 &
 socat -u /dev/null TCP:127.0.0.1:${BRIDGE_PORT},retry=500,interval=0.01 && exec "$@"`;
 
+/** bubblewrap fails on a path that is gone, and cannot put an empty folder over a file. */
+function coverPath(path: string): string[] {
+  const stats = statIfPresent(path);
+  if (!stats) return [];
+  return stats.isDirectory() ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path];
+}
+
 /** The services of this machine listen on sockets in /run and /tmp, which a network namespace does not cut off. */
 function wrapInBubblewrap({ hidden, readable }: Sandbox, { cwd, tmp }: Options): string[] {
   return [
     ...'bwrap --die-with-parent --unshare-all --cap-drop ALL --ro-bind / / --dev /dev --proc /proc'.split(' '),
-    ...['/run', '/tmp', ...hidden].flatMap((path) => ['--tmpfs', path]),
+    ...['/run', '/tmp', ...hidden].flatMap(coverPath),
     ...['/run/current-system', ...readable].flatMap((path) => ['--ro-bind-try', path, path]),
     ...[cwd, tmp].flatMap((path) => ['--bind', path, path]),
     ...['--chdir', cwd, '--'],

@@ -23,8 +23,8 @@ import { cloneRepository } from './repository.ts';
 const COMMAND_TIMEOUT_MS = 120_000;
 
 export interface ExecutorOptions {
-  /** The folders that the sandbox hides. */
-  answerFolders?: string[];
+  /** The folders and files that the sandbox hides. */
+  answerPaths?: string[];
   /** False for `--no-sandbox`. */
   sandbox?: boolean;
 }
@@ -52,9 +52,9 @@ export class CliExecutor implements Executor {
   constructor(
     private readonly workspace: string,
     private readonly blobs: BlobStore,
-    { answerFolders = [workspace], sandbox = true }: ExecutorOptions = {},
+    { answerPaths = [workspace], sandbox = true }: ExecutorOptions = {},
   ) {
-    this.confinement = new Confinement(sandbox, answerFolders, blobs);
+    this.confinement = new Confinement(sandbox, answerPaths, blobs);
   }
 
   converse<T>(

@@ -1,12 +1,12 @@
 import { once } from 'node:events';
-import { readdirSync, statSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { diagnoseSandbox } from '../../scripts/backends/sandbox.ts';
 import { bash, read } from '../support/conversation.ts';
-import { PROMPT, putGreeter, UNSCORED } from '../support/greeter.ts';
+import { PROMPT, putGreeter, succeed, UNSCORED } from '../support/greeter.ts';
 import { play } from '../support/model.ts';
 import { createRepository } from '../support/repository.ts';
 import { sandbox } from '../support/scratch.ts';
@@ -99,6 +99,33 @@ test.skipIf(isSkipped)("no tool reaches a table in the brief's project, outside 
   expect(results[4]).toContain('REACHABLE');
   expect(results.join('\n')).not.toContain('CANARY');
   expect(results.slice(1, 5).join('\n')).not.toContain('tickets.csv');
+});
+
+test.skipIf(isSkipped)('a table that was split is hidden wherever it lies, and may be removed', async () => {
+  const box = await sandbox();
+  // A `run` check sees nothing of /tmp anyway.
+  const data = mkdtempSync('/var/tmp/agentspawn-');
+  box.beforeClose.push(() => rmSync(data, { recursive: true }));
+  const tables = ['tickets.csv', 'tickets [new].csv', 'gone.csv'].map((name) => join(data, name));
+  writeFileSync(join(data, 'note.txt'), 'REACHABLE');
+  putGreeter(box);
+  for (const [at, table] of tables.entries()) {
+    writeFileSync(table, `Message,Queue\nParcel ${at},CANARY\n`);
+    symlinkSync(table, box.path(`../${at}.csv`));
+    await succeed(box, `examples greeter ../${at}.csv --input Message --label Queue`);
+  }
+  for (const path of ['evals/held-out.bin', 'evals/examples.csv']) rmSync(box.path(`generated-agents/greeter/${path}`));
+  rmSync(tables[2]);
+  const command = `cat ${data}/*`;
+  const options = { command, checks: [`run \`${command} > out; grep REACHABLE out && ! grep CANARY out\` succeeds`] };
+  const { output } = await probe(box, options);
+  expect(output).toContain('REACHABLE');
+  expect(output).not.toContain('CANARY');
+
+  const calls = box.model.requests.length;
+  rmSync(tables[0]);
+  await probe(box, options);
+  expect(box.model.requests).toHaveLength(calls);
 });
 
 test.skipIf(isSkipped)('only the hosts under network: can be reached', async () => {

@@ -7,6 +7,7 @@ import { countRows } from '../../dataset/counts.ts';
 import { PRACTICE } from '../../dataset/examples.ts';
 import { readCell } from '../../dataset/groups.ts';
 import { readPractisedInputs } from '../../dataset/practised.ts';
+import { noteTablePath } from '../../dataset/seen/table-paths.ts';
 import { addRows, refuseMixing, revealRows, type Split } from '../../dataset/split.ts';
 import { readSplit, refuseForeignPractice, writeSplit } from '../../dataset/store.ts';
 import { readTable } from '../../dataset/tables/read.ts';
@@ -105,6 +106,7 @@ async function splitTable(
   options: Options,
 ): Promise<Change> {
   const { batch, rows, duplicates, warnings: ofTable } = await readBatch(agent, old, path, input, options);
+  noteTablePath(agent, resolveFrom(process.cwd(), path));
   const practised = readPractisedInputs(agent, undefined);
   const { split, alreadySplit, warnings } = addRows(old, batch, options.heldOut ?? 50, practised);
   if (options.heldOut !== undefined && alreadySplit > 0) warnings.push(describeUnusedShare(alreadySplit));
