@@ -6,17 +6,29 @@ import { join } from 'node:path';
 import type { Examples } from '../dataset/examples.ts';
 import { BATCH_BYTES, batchBySize } from '../dataset/seen/batches.ts';
 import { type FileText, listFileTexts, listTexts } from '../dataset/seen/file-texts.ts';
+import { isLargeBinary } from '../dataset/seen/pieces.ts';
 import { RowFinder } from '../dataset/seen/row-finder.ts';
+import { type FileFinding, type Place, warning } from '../formats/finding.ts';
 import { buildGitEnvironment, queryGit, readBlobs, type Snapshot } from '../formats/git.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { errorCode, Failure } from '../workspace/failure.ts';
 import { hashValue } from '../workspace/hash.ts';
 import { readVerified, writeRecord } from '../workspace/records.ts';
 import { array, object, string } from '../workspace/shape.ts';
+import { clip } from '../workspace/text.ts';
 
 /** Raise it when the search would find something else, so that stored results are dropped. */
-const SEARCH_VERSION = 2;
-const RESULT = object<{ key: string; found: string[] }>({ key: string, found: array(string) });
+const SEARCH_VERSION = 3;
+/** The most that the source or a fixture may have. A binary file past it would take minutes to search. */
+const MAX_BINARY_MB = 200;
+
+/** Paths in the repository. */
+export interface RowSearch {
+  found: string[];
+  unsearched: string[];
+}
+
+const RESULT = object<RowSearch & { key: string }>({ key: string, found: array(string), unsearched: array(string) });
 
 function holdsRows(finder: RowFinder, texts: Iterable<FileText>): boolean {
   for (const { text } of texts) if (finder.holdsRows(text)) return true;
@@ -24,7 +36,7 @@ function holdsRows(finder: RowFinder, texts: Iterable<FileText>): boolean {
 }
 
 /** A synchronous call holds all of git's output in memory, so a large blob goes through a temporary file. */
-function* listLargeBlobTexts(dir: string, id: string, size: number): Generator<FileText> {
+function searchLargeBlob(dir: string, id: string, size: number, finder: RowFinder): keyof RowSearch | undefined {
   const folder = mkdtempSync(join(tmpdir(), 'agentspawn-blob-'));
   const output = openSync(join(folder, id), 'w');
   try {
@@ -38,7 +50,8 @@ function* listLargeBlobTexts(dir: string, id: string, size: number): Generator<F
         'unfinished',
         `The object ${id} of ${dir} could not be copied to ${folder}. Free some space there.`,
       );
-    yield* listFileTexts(join(folder, id), size);
+    if (size > MAX_BINARY_MB * 2 ** 20 && isLargeBinary(join(folder, id))) return 'unsearched';
+    return holdsRows(finder, listFileTexts(join(folder, id), size)) ? 'found' : undefined;
   } finally {
     closeSync(output);
     rmSync(folder, { recursive: true, force: true });
@@ -52,44 +65,53 @@ function listBlobs(dir: string, objects: string[]): { id: string; size: number }
   return [...String(listing).matchAll(/^(\w+) blob (\d+)$/gm)].map(([, id = '', size]) => ({ id, size: Number(size) }));
 }
 
-/** The paths of the blobs that hold rows. `objects` has the id of each path. */
-function searchBlobs(dir: string, objects: [path: string, id: string][], finder: RowFinder): string[] {
-  const blobs = listBlobs(dir, [...new Set(objects.map(([, id]) => id))]);
-  const found = batchBySize(blobs).flatMap((batch) => {
-    const ids = batch.map(({ id }) => id);
-    const size = batch[0]?.size ?? 0;
-    if (size > BATCH_BYTES) return ids.filter((id) => holdsRows(finder, listLargeBlobTexts(dir, id, size)));
-    const contents = readBlobs(dir, ids);
-    return ids.filter((_, at) => holdsRows(finder, listTexts(contents[at] as Buffer)));
-  });
-  const ids = new Set(found);
-  return [...new Set(objects.filter(([, id]) => ids.has(id)).map(([path]) => path))];
+/** `objects` has the id of each path. */
+function searchBlobs(dir: string, objects: [path: string, id: string][], finder: RowFinder): RowSearch {
+  const outcomes = new Map<string, keyof RowSearch | undefined>();
+  for (const batch of batchBySize(listBlobs(dir, [...new Set(objects.map(([, id]) => id))]))) {
+    const [first] = batch;
+    if (first && first.size > BATCH_BYTES) outcomes.set(first.id, searchLargeBlob(dir, first.id, first.size, finder));
+    else {
+      const ids = batch.map(({ id }) => id);
+      for (const [at, content] of readBlobs(dir, ids).entries())
+        if (holdsRows(finder, listTexts(content))) outcomes.set(ids[at] as string, 'found');
+    }
+  }
+  const listPaths = (outcome: keyof RowSearch): string[] => [
+    ...new Set(objects.filter(([, id]) => outcomes.get(id) === outcome).map(([path]) => path)),
+  ];
+  return { found: listPaths('found'), unsearched: listPaths('unsearched') };
+}
+
+export function warnOfUnsearched(place: Place, paths: string[]): FileFinding[] {
+  const message = `Binary files of over ${MAX_BINARY_MB} MB are not searched for held-out rows, and a trial can read these: ${clip(paths.join(', '), 200)}. If one may hold any, name a commit from before it was added.`;
+  return paths.length > 0 ? [warning(place, 'not-searched', message)] : [];
 }
 
 /** The record is signed, so editing it hides nothing. */
-function searchOnce(agent: Agent, name: string, facts: unknown[], search: () => string[]): string[] {
+function searchOnce(agent: Agent, name: string, facts: unknown[], search: () => RowSearch): RowSearch {
   const key = hashValue([SEARCH_VERSION, ...facts]);
   const stored = readVerified(agent, name, RESULT);
-  if (stored?.key === key) return stored.found;
-  const found = search();
+  if (stored?.key === key) return stored;
+  const result = search();
   try {
-    writeRecord(agent, name, { key, found });
+    writeRecord(agent, name, { key, ...result });
   } catch (cause) {
     // Where nothing can be written, lint still works, only more slowly.
     if (!errorCode(cause)) throw cause;
   }
-  return found;
+  return result;
 }
 
 /** The files of the commit that hold held-out rows. */
-export function searchCommit(agent: Agent, { dir, commit, files }: Snapshot, examples: Examples): string[] {
+export function searchCommit(agent: Agent, { dir, commit, files }: Snapshot, examples: Examples): RowSearch {
   const finder = new RowFinder(examples);
   const objects = [...files].map(([path, { id }]): [string, string] => [path, id]);
   return searchOnce(agent, 'rows-in-commit', [commit, finder.hash()], () => searchBlobs(dir, objects, finder));
 }
 
 /** The same for all that a trial's clone has: earlier versions, removed files and the commits' messages. */
-export function searchHistory(agent: Agent, repository: Snapshot, examples: Examples): string[] {
+export function searchHistory(agent: Agent, repository: Snapshot, examples: Examples): RowSearch {
   const { dir, commit, files } = repository;
   const finder = new RowFinder(examples);
   return searchOnce(agent, 'rows-in-history', [commit, finder.hash()], () => {
@@ -101,7 +123,10 @@ export function searchHistory(agent: Agent, repository: Snapshot, examples: Exam
     const older = [...String(listing).matchAll(/^(\w+) (.+)$/gm)]
       .map(([, id = '', path = '']): [string, string] => [path, id])
       .filter(([, id]) => !present.has(id));
-    const paths = new Set([...searchCommit(agent, repository, examples), ...searchBlobs(dir, older, finder)]);
-    return [...paths, ...(holdsRows(finder, listTexts(messages)) ? ['a commit message'] : [])];
+    const inOlder = searchBlobs(dir, older, finder);
+    const paths = new Set([...searchCommit(agent, repository, examples).found, ...inOlder.found]);
+    const found = [...paths, ...(holdsRows(finder, listTexts(messages)) ? ['a commit message'] : [])];
+    // The commit's own unsearched files are reported when it is loaded.
+    return { found, unsearched: inOlder.unsearched };
   });
 }

@@ -9,6 +9,7 @@ import { toText } from '../workspace/files.ts';
 import { resolveFrom } from '../workspace/paths.ts';
 import { clip } from '../workspace/text.ts';
 import { listInstalledFiles } from './installed.ts';
+import { searchCommit, warnOfUnsearched } from './repository-search.ts';
 import { listAnswerFiles } from './withheld.ts';
 
 const KINDS = { '100644': 'file', '100755': 'executable', '120000': 'link', '160000': 'submodule' } as const;
@@ -114,12 +115,17 @@ export function readRepository(agent: Agent, { repo, ref }: Suite, examples?: Ex
     return refuse(place, `"${name}" can move, and a verdict applies to one commit. Write \`ref: ${commit}\`.`);
 
   const snapshot = { dir, commit, ...listFiles(dir, commit) };
-  const answers = listAnswerFiles(agent, snapshot, examples);
+  const search = examples?.heldOut.length ? searchCommit(agent, snapshot, examples) : undefined;
+  const answers = listAnswerFiles(agent, snapshot, new Set(search?.found));
   const targets = new Map([...snapshot.links.keys()].map((link) => [link, resolveLinks(snapshot, link) ?? link]));
   const value = { ...snapshot, withheld: new Set([...answers, ...listInstalledFiles(agent, snapshot, targets)]) };
   const leak = `This commit contains a suite or its rows: ${clip(answers.join(', '), 200)}. Trials do not get those files, but a shell can find them in the history. Name a commit from before they were added.`;
   return {
     value,
-    findings: [...findUnusableFiles(value, place), ...(answers.length > 0 ? [warning(place, 'repo', leak)] : [])],
+    findings: [
+      ...findUnusableFiles(value, place),
+      ...(answers.length > 0 ? [warning(place, 'repo', leak)] : []),
+      ...warnOfUnsearched(place, search?.unsearched ?? []),
+    ],
   };
 }

@@ -1,15 +1,14 @@
 // The files of a suite's repository that hold answers, which no trial gets.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Examples, HELD_OUT, PRACTICE } from '../dataset/examples.ts';
+import { HELD_OUT, PRACTICE } from '../dataset/examples.ts';
 import { hashBlob, nameObjectFormat, type Snapshot } from '../formats/git.ts';
 import { type Agent, SUITE } from '../workspace/agent.ts';
 import { ifPresent } from '../workspace/files.ts';
 import { AGENTS_FOLDER, PROGRAM_FOLDER } from '../workspace/paths.ts';
-import { searchCommit } from './repository-search.ts';
 
 /** Where a trial could look up its answers: the agent's own folder, any suite, copies of those, and held-out rows. */
-export function listAnswerFiles(agent: Agent, repository: Snapshot, examples?: Examples): string[] {
+export function listAnswerFiles(agent: Agent, repository: Snapshot, withRows: Set<string>): string[] {
   const paths = [...repository.files.keys()];
   const folders = paths.flatMap((path) => {
     const marker = [SUITE, HELD_OUT].find((name) => `/${path}`.endsWith(`/${name}`));
@@ -19,7 +18,6 @@ export function listAnswerFiles(agent: Agent, repository: Snapshot, examples?: E
     const content = ifPresent(() => readFileSync(join(agent.dir, path)));
     return content ? hashBlob(content, nameObjectFormat(repository.commit)) : [];
   });
-  const withRows = new Set(examples?.heldOut.length ? searchCommit(agent, repository, examples) : []);
   return paths.filter(
     (path) =>
       `/${path}`.includes(`/${AGENTS_FOLDER}/${agent.name}/`) ||

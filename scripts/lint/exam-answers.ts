@@ -2,10 +2,10 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Design } from '../agent/load.ts';
-import { searchHistory } from '../agent/repository-search.ts';
+import { searchHistory, warnOfUnsearched } from '../agent/repository-search.ts';
 import { hasShell } from '../backends/sandbox.ts';
 import type { Examples } from '../dataset/examples.ts';
-import { listFileTexts } from '../dataset/seen/file-texts.ts';
+import { isOpaque, listFileTexts } from '../dataset/seen/file-texts.ts';
 import { RowFinder } from '../dataset/seen/row-finder.ts';
 import { error, type FileFinding, isError } from '../formats/finding.ts';
 import { locateMock } from '../formats/mocks.ts';
@@ -15,7 +15,9 @@ import { clip } from '../workspace/text.ts';
 /** The exam leaves such rows out. The builder may not know of those in a workbook or behind markup, so they are refused. */
 function hidesRows(file: string, finder: RowFinder): boolean {
   const stats = lstatSync(file);
-  for (const { text, plain } of stats.isFile() ? listFileTexts(file, stats.size) : []) {
+  // A video would slow down every lint. The search for seen rows reads it, once, and leaves out any row that it holds.
+  if (!stats.isFile() || isOpaque(file, stats.size)) return false;
+  for (const { text, plain } of listFileTexts(file, stats.size)) {
     if (text === plain || !finder.holdsRows(text)) continue;
     const seen = finder.findInputs(plain);
     if ([...finder.findInputs(text).keys()].some((input) => !seen.has(input))) return true;
@@ -36,9 +38,10 @@ function findRowsInFiles(files: string[], examples: Examples): FileFinding[] {
 function findRowsInHistory(agent: Agent, { brief, suite, repository }: Design, examples: Examples): FileFinding[] {
   const place = (suite.ref ?? suite.repo)?.place;
   if (!repository || !place || !(hasShell(brief.tools) || brief.hosts.includes('codex'))) return [];
-  const paths = searchHistory(agent, repository, examples);
+  const { found: paths, unsearched } = searchHistory(agent, repository, examples);
   const message = `The history of this commit holds held-out rows, in ${clip(paths.join(', '), 200)}, and the agent's shell could read their answers there. Name a commit from before they were added, or use \`fixture:\` with a copy of the other files.`;
-  return paths.length > 0 ? [error(place, 'answers-in-history', message)] : [];
+  const errors = paths.length > 0 ? [error(place, 'answers-in-history', message)] : [];
+  return [...errors, ...warnOfUnsearched(place, unsearched)];
 }
 
 /** A file that `known` already refuses is not reported again. */

@@ -84,6 +84,38 @@ test('rows are found at the end of a file that is too large for a batch', () => 
   expect(lab.load().repository.withheld).toEqual(new Set(['dump.db']));
 });
 
+test('any four rows of a large exam are found', () => {
+  const rows = makeRows('hidden', 10_000);
+  const { lab, shop, use } = openExam(rows);
+  use(shop.commit('Add', { 'four.csv': toCsv(rows.slice(1, 5)), 'open.csv': toCsv(makeRows('open', 4)) }));
+  expect(lab.load().repository.withheld).toEqual(new Set(['four.csv']));
+});
+
+test('rows are found right after a picture in an archive', () => {
+  const backup = gzipSync(Buffer.concat([Buffer.alloc(5000, 0xff), Buffer.alloc(512), Buffer.from(toCsv(LONG))]));
+  const { lab, shop, use, listErrors } = openExam(LONG);
+  use(shop.commit('Add', { 'backup.tar.gz': backup }));
+  expect(lab.load().repository.withheld).toEqual(new Set(['backup.tar.gz']));
+  const file = lab.put('docs/backup.tar.gz', backup);
+  expect(listErrors()).toMatchObject([{ rule: 'answers-in-reach', file }]);
+});
+
+test('a very large video in the repository is named, and not searched', () => {
+  const { lab, shop, use } = openExam(LONG, { brief: { tools: ['Bash'] } });
+  const listSkipped = () => lintAgent(lab.agent).findings.filter(({ rule }) => rule === 'not-searched');
+  const named = [{ severity: 'warning', message: expect.stringContaining('film.mp4') }];
+  use(shop.commit('Add', { 'film.mp4': Buffer.alloc(201 * 2 ** 20), 'a.txt': 'One.' }));
+  expect(listSkipped()).toMatchObject(named);
+  rmSync(join(shop.dir, 'film.mp4'));
+  use(shop.commit('Remove', {}));
+  expect(listSkipped()).toMatchObject(named);
+});
+
+test('bytes are read as UTF-8, just as they are', () => {
+  const bytes = Buffer.from('Où', 'utf16le');
+  expect([...listTexts(bytes)]).toMatchObject([{ text: 'O\0\uFFFD\0' }]);
+});
+
 test.each([
   [{ tools: ['Read', 'Bash(git log *)'] }, 1],
   [{ hosts: ['claude', 'codex'] }, 1],

@@ -6,6 +6,7 @@ import { type UnzipFileInfo, unzipSync } from 'fflate';
 import { decode } from '../../workspace/encoding.ts';
 import { readRange } from '../../workspace/files.ts';
 import { batchBySize } from './batches.ts';
+import { isLargeBinary } from './pieces.ts';
 
 const PIECE_BYTES = 2 ** 20;
 /** So that a row on the border of two pieces is whole in one of them. */
@@ -32,14 +33,9 @@ const readStart = (file: string): Buffer => readRange(file, 0, ENCODED.length);
 
 export const isEncodedFile = (file: string): boolean => readStart(file).toString('latin1') === ENCODED;
 
-export const isArchive = (file: string, size: number): boolean =>
-  size <= MAX_UNPACKED_BYTES && isPacked(readStart(file));
-
-/** Pictures and video are mostly bytes that are no text. */
-function isMedia(piece: Buffer): boolean {
-  const head = piece.toString('utf8', 0, 4096);
-  return head.split('\uFFFD').length - 1 > head.length / 5;
-}
+/** A large binary file that is no archive, such as a video. */
+export const isOpaque = (file: string, size: number): boolean =>
+  isLargeBinary(file) && !(size <= MAX_UNPACKED_BYTES && isPacked(readStart(file)));
 
 /** Each element becomes a cell. A change of style in an Office file may fall inside a word, so that one does not. */
 function removeMarkup(text: string): string {
@@ -48,12 +44,9 @@ function removeMarkup(text: string): string {
 }
 
 function* readPiece(piece: Buffer): Generator<FileText> {
-  if (isMedia(piece)) return;
   const plain = piece.toString();
-  // A table's reader drops NULs from its cells too.
-  const text = plain.replace(/\0+/g, '');
-  yield { text, plain };
-  if (/<\/\w|&#?\w+;/.test(text)) yield { text: removeMarkup(text), plain };
+  yield { text: plain, plain };
+  if (/<\/\w|&#?\w+;/.test(plain)) yield { text: removeMarkup(plain), plain };
 }
 
 function* cutIntoPieces(bytes: Buffer): Generator<Buffer> {

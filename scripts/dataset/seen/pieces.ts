@@ -35,7 +35,7 @@ function findCut(bytes: Buffer): number {
   return bytes.length;
 }
 
-export function* readPieces({ file, size }: FileExtent, from: number, pieceBytes: number): Generator<Piece> {
+export function* readFilePieces({ file, size }: FileExtent, from: number, pieceBytes: number): Generator<Piece> {
   for (let offset = from; ; ) {
     const block = readRange(file, offset, Math.min(pieceBytes, size - offset));
     const isLast = block.length < pieceBytes;

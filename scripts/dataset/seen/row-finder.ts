@@ -1,11 +1,11 @@
 // Tells a text that holds held-out rows with their answers from one that merely has the same inputs. That is enough to
 // leave a row out of the exam, but not to keep a file from a trial or to refuse it.
 
-import { hashValue } from '../../workspace/hash.ts';
+import { hashBlocks } from '../../workspace/hash.ts';
 import type { Examples, Row } from '../examples.ts';
 import { listWords, spaceWords } from '../groups.ts';
-import { sampleRows } from '../rows.ts';
-import { findCopies, indexInputs } from './copies.ts';
+import { findCopies, type Index } from './copies.ts';
+import { indexRows } from './row-index.ts';
 
 /** How many characters may lie between an input and its answer. */
 const REACH = 500;
@@ -32,26 +32,34 @@ function createExcerpter(text: string): (input: string, line: number) => string 
   };
 }
 
-/** A large exam is searched for by a sample of its rows, which any sizeable part of its table shares. */
+function* describeRows({ input, label, heldOut, practice }: Examples): Generator<string> {
+  yield JSON.stringify([input, label]);
+  for (const row of heldOut) yield JSON.stringify(row);
+  for (const row of practice) yield JSON.stringify(row[input] ?? '');
+}
+
 export class RowFinder {
-  private readonly rows: Map<string, Row>;
-  private readonly practice: string[];
-  private index?: ReturnType<typeof indexInputs>;
+  private readonly rows = new Map<string, Row>();
+  private index?: Index;
+  /** How many rows have each answer. */
+  private sizes?: Map<string, number>;
 
   constructor(private readonly examples: Examples) {
-    const { heldOut, practice, input } = examples;
-    this.rows = new Map(sampleRows(heldOut).map((row) => [row[input] ?? '', row]));
-    this.practice = sampleRows(practice).map((row) => row[input] ?? '');
+    for (const row of examples.heldOut) this.rows.set(row[examples.input] ?? '', row);
   }
 
   /** Finders with the same hash find the same. */
   hash(): string {
-    return hashValue([this.examples.label, [...this.rows], this.practice]);
+    return hashBlocks(describeRows(this.examples));
   }
 
   /** Each held-out input that stands in the text, by its line. */
   findInputs(text: string): Map<string, number> {
-    this.index ??= indexInputs([...this.rows.keys()], this.practice);
+    const { heldOut, input } = this.examples;
+    this.index ??= indexRows(
+      heldOut.map((row) => row[input] ?? ''),
+      this.examples,
+    );
     return findCopies(this.index, text);
   }
 
@@ -73,8 +81,10 @@ export class RowFinder {
   /** Of guessing the answers of all these inputs. With `true` and `false` for labels, it takes 14 rows to rule that out. */
   private computeChance(inputs: string[]): number {
     const joinAnswers = (input: string): string => this.listAnswers(input).join();
-    const sizes = new Map<string, number>();
-    for (const answer of [...this.rows.keys()].map(joinAnswers)) sizes.set(answer, (sizes.get(answer) ?? 0) + 1);
+    const sizes = this.sizes ?? new Map<string, number>();
+    if (!this.sizes)
+      for (const answer of [...this.rows.keys()].map(joinAnswers)) sizes.set(answer, (sizes.get(answer) ?? 0) + 1);
+    this.sizes = sizes;
     return inputs.reduce((chance, input) => (chance * (sizes.get(joinAnswers(input)) ?? 0)) / this.rows.size, 1);
   }
 

@@ -2,7 +2,7 @@
 import { toText } from '../../workspace/files.ts';
 import { addTraces, type Index, type Trace, type Traces } from './copies.ts';
 import { listFileTexts } from './file-texts.ts';
-import { type FileExtent, isLargeBinary, PIECE_BYTES, readPieces } from './pieces.ts';
+import { type FileExtent, isLargeBinary, PIECE_BYTES, readFilePieces } from './pieces.ts';
 import { joinWords, splitWords, TEXT_START, type TextPosition, unescapeUnicode, type Words } from './words.ts';
 
 const LARGEST_PIECE_BYTES = 4 * 1024 * 1024;
@@ -16,7 +16,7 @@ export interface NameScan {
 export function scanForName(name: string, extent: FileExtent, earlier?: NameScan): NameScan {
   const mention = new RegExp(`(?<=^|[^a-z0-9-]|\\\\[nrt])${name}(?![a-z0-9-])`);
   let stop = 0;
-  for (const { offset, bytes } of readPieces(extent, earlier?.offset ?? 0, PIECE_BYTES)) {
+  for (const { offset, bytes } of readFilePieces(extent, earlier?.offset ?? 0, PIECE_BYTES)) {
     if (bytes.includes(name) && mention.test(unescapeUnicode(bytes.toString()))) return { isNamed: true, offset };
     stop = offset;
   }
@@ -60,7 +60,7 @@ export function scanForCopies(
     searched = until;
   };
 
-  for (const { offset, bytes, isLast } of readPieces(extent, from.offset, pieceBytes)) {
+  for (const { offset, bytes, isLast } of readFilePieces(extent, from.offset, pieceBytes)) {
     const words = splitWords(toText(bytes), position);
     if (words.hashes.length > 0 || isLast) held.push({ offset, position, words });
     position = words.end;

@@ -6,10 +6,11 @@ import { ifPresent } from '../../workspace/files.ts';
 import { hashBlocks } from '../../workspace/hash.ts';
 import { type Examples, PRACTICE, readExamples } from '../examples.ts';
 import { type Scanner, scanFiles } from './cache.ts';
-import { type Index, indexInputs, type Trace, toCopies } from './copies.ts';
-import { isArchive, isEncodedFile } from './file-texts.ts';
+import { type Index, type Trace, toCopies } from './copies.ts';
+import { isEncodedFile, isOpaque } from './file-texts.ts';
 import { type FileExtent, isLargeBinary } from './pieces.ts';
 import { listAgentFiles, listConversations, listTrialFiles } from './places.ts';
+import { indexRows } from './row-index.ts';
 import { type CopyScan, type NameScan, scanAllTexts, scanForCopies, scanForName } from './scan.ts';
 
 /** An agent's ordinary files are searched faster than a cache is opened. */
@@ -23,10 +24,6 @@ export interface Sighting {
 
 interface TracedFile extends Omit<Sighting, 'line'> {
   traces: Trace[];
-}
-
-function indexRows(inputs: string[], examples?: Examples): Index {
-  return indexInputs(inputs, examples?.practice.map((row) => row[examples.input] ?? '') ?? []);
 }
 
 function* describeIndex({ patterns }: Index): Generator<string> {
@@ -47,11 +44,11 @@ function scanWithCache<T>(
 
 const toExtent = (file: string): FileExtent => ({ file, size: ifPresent(() => statSync(file))?.size ?? 0 });
 
-const isOpaque = ({ file, size }: FileExtent): boolean => isLargeBinary(file) && !isArchive(file, size);
-
 /** Nobody reads a video or a backup of held-out.bin by accident, so those are searched only if a trial gets them. */
 function listSkippedFiles(agent: Agent, files: string[]): string[] {
-  const unreadable = files.filter((file) => ifPresent(() => isEncodedFile(file) || isOpaque(toExtent(file))));
+  const unreadable = files.filter((file) =>
+    ifPresent(() => isEncodedFile(file) || isOpaque(file, toExtent(file).size)),
+  );
   const given = new Set(unreadable.length > 0 ? listTrialFiles(agent) : []);
   return unreadable.filter((file) => !given.has(file));
 }
