@@ -55,11 +55,7 @@ export class RowFinder {
 
   /** Each held-out input that stands in the text, by its line. */
   findInputs(text: string): Map<string, number> {
-    const { heldOut, input } = this.examples;
-    this.index ??= indexRows(
-      heldOut.map((row) => row[input] ?? ''),
-      this.examples,
-    );
+    this.index ??= indexRows([...this.rows.keys()], this.examples);
     return findCopies(this.index, text);
   }
 
