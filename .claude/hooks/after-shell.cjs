@@ -438,21 +438,21 @@ function toStamp({ dev, ino, size, mtimeMs, ctimeMs }) {
 }
 function hashFileCached(file, stats) {
   const stamp = toStamp(stats);
-  const entry = known2.get(file);
+  const entry = knownHashes.get(file);
   if (entry?.stamp === stamp) return entry.digest;
   const isStable = isSettled(stats);
   const digest = hashFile(file);
-  if (isStable) known2.set(file, { stamp, digest });
+  if (isStable) knownHashes.set(file, { stamp, digest });
   return digest;
 }
-var SETTLED_MS, known2;
+var SETTLED_MS, knownHashes;
 var init_hash = __esm({
   "scripts/workspace/hash.ts"() {
     "use strict";
     init_files();
     init_lazy();
     SETTLED_MS = 2e3;
-    known2 = /* @__PURE__ */ new Map();
+    knownHashes = /* @__PURE__ */ new Map();
   }
 });
 

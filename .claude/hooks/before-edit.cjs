@@ -248,14 +248,14 @@ function isSettled({ ctimeMs }, now = Date.now()) {
 function toStamp({ dev, ino, size, mtimeMs, ctimeMs }) {
   return `${dev} ${ino} ${size} ${mtimeMs} ${ctimeMs}`;
 }
-var known = /* @__PURE__ */ new Map();
+var knownHashes = /* @__PURE__ */ new Map();
 function hashFileCached(file, stats) {
   const stamp = toStamp(stats);
-  const entry = known.get(file);
+  const entry = knownHashes.get(file);
   if (entry?.stamp === stamp) return entry.digest;
   const isStable = isSettled(stats);
   const digest = hashFile(file);
-  if (isStable) known.set(file, { stamp, digest });
+  if (isStable) knownHashes.set(file, { stamp, digest });
   return digest;
 }
 
@@ -384,12 +384,12 @@ var import_node_path8 = require("node:path");
 var import_node_fs5 = require("node:fs");
 var import_node_path7 = require("node:path");
 var keyFile = () => (0, import_node_path7.join)(stateFolder(), "key");
-var known2;
+var known;
 function readKey() {
   const place = `${process.env.XDG_STATE_HOME}\0${process.env.HOME}`;
-  if (known2?.place === place) return known2.key;
+  if (known?.place === place) return known.key;
   const key = ifPresent(() => crypto().createSecretKey((0, import_node_fs5.readFileSync)(keyFile())));
-  if (key) known2 = { place, key };
+  if (key) known = { place, key };
   return key;
 }
 function readSharedKey() {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { listAnswerPaths } from '../agent/answer-paths.ts';
 import type { LoadedAgent } from '../agent/load.ts';
 import { createDependencies, type Dependencies } from '../evals/dependencies.ts';
-import { CliExecutor } from '../executor/cli-executor.ts';
+import { CliExecutor, type ExecutorOptions } from '../executor/cli-executor.ts';
 import { createFormat1Loader } from '../migrations/format-1.ts';
 import { hash } from '../workspace/hash.ts';
 import { examStateFolder, stateFolder } from '../workspace/paths.ts';
@@ -12,7 +12,7 @@ import { openFolder, type Storage } from '../workspace/storage.ts';
 /** The real ones: records on disk, and the real CLIs. */
 export function openDependencies(
   loaded: LoadedAgent,
-  { sandbox, records }: { sandbox?: boolean; records?: Storage } = {},
+  { records, ...options }: Omit<ExecutorOptions, 'answerPaths'> & { records?: Storage } = {},
 ): Dependencies {
   const { agent } = loaded;
   const storages = {
@@ -23,7 +23,7 @@ export function openDependencies(
   return createDependencies(
     agent,
     storages,
-    (blobs) => new CliExecutor(agent.workspace, blobs, { answerPaths: listAnswerPaths(loaded), sandbox }),
+    (blobs) => new CliExecutor(agent.workspace, blobs, { answerPaths: listAnswerPaths(loaded), ...options }),
     (blobs) => createFormat1Loader(loaded, blobs),
   );
 }

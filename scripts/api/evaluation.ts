@@ -1,8 +1,12 @@
+import { setImmediate } from 'node:timers/promises';
 import { findAgent } from '../agent/find.ts';
 import type { LoadedAgent } from '../agent/load.ts';
 import { refuseConversationSandbox } from '../backends/conversation.ts';
 import type { Dependencies } from '../evals/dependencies.ts';
+import { Endpoints } from '../executor/endpoints.ts';
+import { readBrief } from '../formats/brief.ts';
 import { describeFinding } from '../formats/finding.ts';
+import { modelOn } from '../formats/models.ts';
 import { requireRunnable } from '../lint/runnable.ts';
 import type { EvaluationParams } from '../public/workspace.ts';
 import { fingerprint } from '../workspace/agent.ts';
@@ -29,22 +33,30 @@ export function withEvaluation<T>(
   requireText("The agent's name", name);
   if (!dryRun) refuseConversationSandbox();
   const agent = findAgent(name);
-  const load = async (): Promise<T> => {
+  // Each keeps its own last versions, so that trying models cannot prune the trials behind a verdict.
+  const use = [currentCommand(), practice && 'practice', backend, model && hash(model).slice(0, 8)]
+    .filter(Boolean)
+    .join('-');
+  const endpoints = new Endpoints(agent.workspace);
+  const evaluate = async (): Promise<T> => {
+    const records = openCachedRecords(agent, use);
     const before = fingerprint(agent);
     const { loaded, tolerated } = requireRunnable(agent);
     for (const finding of tolerated) onNotice(`To fix before delivery: ${describeFinding(finding)}`);
     for (const finding of loaded.doubts ?? []) onNotice(describeFinding(finding));
-    // Each keeps its own last versions, so that trying models cannot prune the trials behind a verdict.
-    const use = [currentCommand(), practice && 'practice', backend, model && hash(model).slice(0, 8)]
-      .filter(Boolean)
-      .join('-');
-    const records = openCachedRecords(agent, use);
-    const dependencies = openDependencies(loaded, { sandbox, records });
+    const dependencies = openDependencies(loaded, { sandbox, records, endpoints });
     const result = await work(loaded, dependencies, before);
     if (dryRun) return result;
     pruneRecords(agent, records, use, dependencies.usedVariants);
     records.saveCache();
     return result;
+  };
+  // The CLI takes about as long to name its model as a large suite takes to load, so it is asked first, for the likely one.
+  const load = async (): Promise<T> => {
+    const { value: brief } = readBrief(agent);
+    const asked = brief && endpoints.read(backend, model ?? modelOn(backend, brief.model)).catch(() => undefined);
+    await setImmediate();
+    return evaluate().finally(() => asked);
   };
   if (dryRun) return load();
   return withLock(programPath(agent, 'validate.lock'), load, {

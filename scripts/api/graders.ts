@@ -106,10 +106,14 @@ export async function applyGraders(
 ): Promise<Graded> {
   setMaxListeners(0, signal);
   const adapted = graders.map((grader) => toGrader(grader, signal));
-  const trials = await pLimit(concurrency).map(results, async (result): Promise<GradedTrial> => {
-    const context: TrialContext = { ...result, grades: [] };
-    await gradeTrials([context], adapted, {});
-    return { ...toGraderInput(result), status: result.status, grades: context.grades.map(toCustomGrade) };
-  });
+  const contexts = results.map((result): TrialContext => ({ ...result, grades: [] }));
+  if (adapted.length > 0) await pLimit(concurrency).map(contexts, (context) => gradeTrials([context], adapted, {}));
+  const trials = results.map(
+    (result, at): GradedTrial => ({
+      ...toGraderInput(result),
+      status: result.status,
+      grades: contexts[at]?.grades.map(toCustomGrade) ?? [],
+    }),
+  );
   return { trials, graders: graders.map(({ by }) => countGrades(by.grader, trials)) };
 }

@@ -112,6 +112,7 @@ export async function evaluate<S extends Spec>(
   supervision.onPlan?.(jobs, soFar);
   for (const { trial, grades } of unsaved) store.saveGrades(trial, grades);
   if (jobs.length === 0) return soFar;
+  blobs.holdFiles();
   const effort = await performRounds(jobs, { cells, judgeModel: spec.judgeModel }, dependencies, supervision);
   failBrokenScripts(cells, store);
   return toRun(effort);

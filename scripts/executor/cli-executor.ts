@@ -17,7 +17,8 @@ import type { Variant } from '../evals/types.ts';
 import { installStandIn } from '../mocks/stand-in.ts';
 import type { Host } from '../workspace/hosts.ts';
 import { Confinement, dropPlaceholders, findSandboxFault, writeGitConfig } from './confinement.ts';
-import { collectChanges, type Folder, layOut, withFolder } from './folder.ts';
+import { Endpoints } from './endpoints.ts';
+import { collectChanges, type Folder, isolateEnvironment, layOut, withFolder } from './folder.ts';
 import { cloneRepository } from './repository.ts';
 
 const COMMAND_TIMEOUT_MS = 120_000;
@@ -27,6 +28,7 @@ export interface ExecutorOptions {
   answerPaths?: string[];
   /** False for `--no-sandbox`. */
   sandbox?: boolean;
+  endpoints?: Endpoints;
 }
 
 async function callModel(backend: Backend, turn: Turn, control: CallControl): Promise<Outcome> {
@@ -39,21 +41,18 @@ async function callModel(backend: Backend, turn: Turn, control: CallControl): Pr
   return outcome;
 }
 
-function isolateEnvironment(backend: Backend, { tmp, home }: Folder): NodeJS.ProcessEnv {
-  return { ...cleanEnvironment(tmp, backend), ...backend.isolate?.(home) };
-}
-
 /** Does an evaluation's work in the real CLIs, each piece in a fresh folder outside the workspace. */
 export class CliExecutor implements Executor {
   private readonly versions = new Map<Backend, Promise<string | undefined>>();
-  private readonly endpoints = new Map<string, Promise<Endpoint>>();
+  private readonly endpoints: Endpoints;
   private readonly confinement: Confinement;
 
   constructor(
     private readonly workspace: string,
     private readonly blobs: BlobStore,
-    { answerPaths = [workspace], sandbox = true }: ExecutorOptions = {},
+    { answerPaths = [workspace], sandbox = true, endpoints = new Endpoints(workspace) }: ExecutorOptions = {},
   ) {
+    this.endpoints = endpoints;
     this.confinement = new Confinement(sandbox, answerPaths, blobs);
   }
 
@@ -141,28 +140,8 @@ export class CliExecutor implements Executor {
     return BACKENDS[host].observes(tool);
   }
 
-  /** Variants that ask for the same model share one answer. */
   probe(host: Host, config: Variant['config']): Promise<Endpoint> {
-    const model = this.chooseModel(config);
-    const key = JSON.stringify([host, model]);
-    const endpoint = this.endpoints.get(key) ?? this.readEndpoint(BACKENDS[host], model);
-    this.endpoints.set(key, endpoint);
-    return endpoint;
-  }
-
-  private readEndpoint(backend: Backend, model: string | undefined): Promise<Endpoint> {
-    return withFolder(this.workspace, async (folder) => {
-      const env = isolateEnvironment(backend, folder);
-      const defaultEndpoint = backend.usesDefaultEndpoint(env);
-      const name = await backend.resolveModel(model, env, folder.cwd);
-      const settings = (name && backend.listModelSettings?.(this.workspace, name)) || [];
-      return {
-        modelName: name,
-        model: name && [name, ...settings].join(', '),
-        defaultEndpoint,
-        costKnown: backend.reportsCost && defaultEndpoint,
-      };
-    });
+    return this.endpoints.read(host, this.chooseModel(config));
   }
 
   /** The user's settings can overrule a subagent's own choice. */

@@ -2,6 +2,8 @@ import { mkdirSync, readdirSync, realpathSync, symlinkSync, writeFileSync } from
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import type { Backend } from '../backends/backend.ts';
+import { cleanEnvironment } from '../backends/environment.ts';
 import { BACKENDS } from '../backends/registry.ts';
 import { createScratchFolder, listAbandonedFolders } from '../backends/scratch.ts';
 import { cleanUpOnDeath } from '../backends/watchdog.ts';
@@ -64,6 +66,10 @@ export async function withFolder<T>(workspace: string, work: (folder: Folder) =>
     await removeAll(traces);
     for (const release of releases) release();
   }
+}
+
+export function isolateEnvironment(backend: Backend, { tmp, home }: Folder): NodeJS.ProcessEnv {
+  return { ...cleanEnvironment(tmp, backend), ...backend.isolate?.(home) };
 }
 
 /** Writes what a clone has not put there already, and never through a link. */

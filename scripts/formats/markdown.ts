@@ -14,7 +14,7 @@ export type Block = { line: number } & (
 
 const parser = new MarkdownIt('commonmark');
 /** A link's definition leaves no token, so here it is read as a paragraph. Only a bullet's words are parsed further. */
-const blockParser = new MarkdownIt('commonmark').disable(['reference', 'inline']);
+const blockParser = new MarkdownIt('commonmark').disable(['reference', 'strip_references', 'inline', 'text_join']);
 /** Without any of these, a text is one run of plain words. */
 const INLINE_MARKUP = /[\n\\`*_[<&]/;
 

@@ -7,7 +7,7 @@ import type { Run } from '../evals/types.ts';
 import type { CompareResult, VariantReport } from '../public/results.ts';
 import { clip, count, oneLine } from '../workspace/text.ts';
 import { describeVersus } from './difference.ts';
-import { describeCost, dollars } from './figures.ts';
+import { describeCost, dollars, groupDigits } from './figures.ts';
 import { renderTextTable } from './text-table.ts';
 
 export function comparisonPath({ outputDir }: ComparisonSpec): string {
@@ -30,7 +30,7 @@ export function createTaskNamer(spec: ComparisonSpec): (id: string) => string {
 }
 
 export function describeTaskCost({ costKnown, costPerTask, tokensPerTask }: VariantResult): string {
-  return costKnown ? dollars(costPerTask) : `${Math.round(tokensPerTask).toLocaleString('en')} tokens`;
+  return costKnown ? dollars(costPerTask) : `${groupDigits(tokensPerTask)} tokens`;
 }
 
 export function describeComparisonCost({ spec, usage, calls }: Run<ComparisonSpec>): string {

@@ -12,7 +12,7 @@ export function dollars(amount: number): string {
 
 /** Where the price is not known, the tokens stand in its place. */
 export function describeCost({ costUsd, inputTokens, outputTokens }: Usage, costKnown: boolean): string {
-  return costKnown ? dollars(costUsd) : `${(inputTokens + outputTokens).toLocaleString('en')} tokens`;
+  return costKnown ? dollars(costUsd) : `${groupDigits(inputTokens + outputTokens)} tokens`;
 }
 
 /** Rounded down, so that 84.96% does not read as meeting a goal of 85. */
@@ -44,4 +44,9 @@ export function describeChoices({ chosenAndRight, chosenAndWrong, notChosen }: C
 
 export function describeSetting({ model, defaultEndpoint }: Setting): string {
   return `${model ?? 'another model'}${defaultEndpoint ? '' : ' at a custom endpoint'}`;
+}
+
+/** As in 12,345. The first `toLocaleString` takes as long as starting Node does. */
+export function groupDigits(amount: number): string {
+  return String(Math.round(amount)).replace(/\B(?=(\d{3})+$)/g, ',');
 }

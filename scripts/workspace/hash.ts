@@ -35,15 +35,16 @@ export function toStamp({ dev, ino, size, mtimeMs, ctimeMs }: Stats): string {
   return `${dev} ${ino} ${size} ${mtimeMs} ${ctimeMs}`;
 }
 
-const known = new Map<string, { stamp: string; digest: string | undefined }>();
+/** By path. The record cache carries an agent's from one command to the next. */
+export const knownHashes = new Map<string, { stamp: string; digest: string | undefined }>();
 
-/** As `hashFile`, but a file that has not changed since this process hashed it is not read again. */
+/** As `hashFile`, but a file that has not changed since it was hashed is not read again. */
 export function hashFileCached(file: string, stats: Stats): string | undefined {
   const stamp = toStamp(stats);
-  const entry = known.get(file);
+  const entry = knownHashes.get(file);
   if (entry?.stamp === stamp) return entry.digest;
   const isStable = isSettled(stats);
   const digest = hashFile(file);
-  if (isStable) known.set(file, { stamp, digest });
+  if (isStable) knownHashes.set(file, { stamp, digest });
   return digest;
 }

@@ -1,15 +1,18 @@
-// A copy, in one file, of the records that a command read. Opening thousands of small files and checking each seal
-// takes several times as long as seeing that none of them has changed.
+// A copy, in one file, of the records that a command read, and the hashes of the agent's files. Opening thousands of
+// small files takes several times as long as seeing that none of them has changed.
 import { readFileSync, type Stats } from 'node:fs';
 import type { Agent } from './agent.ts';
 import { statIfPresent, writeAtomic } from './files.ts';
-import { hash, isSettled, toStamp } from './hash.ts';
+import { hash, isSettled, knownHashes, toStamp } from './hash.ts';
 import { FORMAT, programPath } from './records.ts';
 import { sealWithEveryKey } from './seal.ts';
 import { type FolderRecord, openFolder, readRecords, type Storage } from './storage.ts';
 
 /** Of the records' own files. Those past this limit are read one by one. */
 const MAX_BYTES = 32 * 1024 * 1024;
+
+/** Stands where a folder's path would. */
+const HASHES = '.hashes';
 
 interface CachedFolder {
   /** Of the folder, which changes when a file is added or removed, and of each record in it. */
@@ -64,17 +67,12 @@ export function openCachedRecords(agent: Agent, name: string): CachedStorage {
   const kept = new Map<string, string>();
   const uncached = new Set<string>();
   let bytes = 0;
-  // A command first waits for the CLI to name its model, so parsing then costs no time.
-  const parsed = new Map<string, CachedFolder>();
-  setImmediate(() => {
-    for (const [folder, json] of stored) if (!kept.has(folder)) parsed.set(folder, JSON.parse(json));
-  });
+  for (const [path, known] of JSON.parse(stored.get(HASHES) ?? '[]')) knownHashes.set(path, known);
 
   function readCached(folder: string): FolderRecord[] | undefined {
     const json = kept.get(folder) ?? stored.get(folder);
     if (!json) return undefined;
-    const { stamps, records }: CachedFolder = parsed.get(folder) ?? JSON.parse(json);
-    parsed.delete(folder);
+    const { stamps, records }: CachedFolder = JSON.parse(json);
     const present = statFolder(`${root}/${folder}`, records);
     if (!present.every((stats, index) => stats && toStamp(stats) === stamps[index])) return undefined;
     keep(folder, present, json);
@@ -105,6 +103,7 @@ export function openCachedRecords(agent: Agent, name: string): CachedStorage {
     saveCache() {
       // Most of what this command stored has settled by now, so the very next one can have it.
       for (const folder of [...uncached]) if (bytes < MAX_BYTES) readAfresh(folder);
+      kept.set(HASHES, JSON.stringify([...knownHashes].filter(([path]) => path.startsWith(`${agent.dir}/`))));
       const isSame = kept.size === stored.size && [...kept].every(([folder, json]) => stored.get(folder) === json);
       if (!isSame) ifPossible(() => writeCache(agent, file, kept));
     },

@@ -1,8 +1,10 @@
+import { readFileSync, rmSync } from 'node:fs';
 import axe from 'axe-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { summariseValidation } from '../../scripts/evals/validation/summary.ts';
 import { renderJunit } from '../../scripts/report/junit.ts';
 import * as views from '../../scripts/report/page.ts';
-import { refuseForeignJunit } from '../../scripts/report/write.ts';
+import { refuseForeignJunit, writeReports } from '../../scripts/report/write.ts';
 import { BROWSER, launchBrowser } from '../support/browser.ts';
 import { createPages } from '../support/pages.ts';
 import { openLab } from '../support/scratch.ts';
@@ -24,6 +26,19 @@ test('the version that shipped is read, and never run', async () => {
   lab.addToSuite('## Case six\n\n> Greet six.\n\n- reply contains `ok`');
   await lab.validate({ fresh: true });
   expect(lab.calls).not.toContain('shipped');
+});
+
+test('a transcript is written again when it is missing, or its checks have changed', async () => {
+  const lab = openLab();
+  const write = async () => {
+    const { run, cases } = await lab.validate();
+    await writeReports(run, summariseValidation(run), lab.request({ command: '' }));
+    return cases[0].trials[0].transcript;
+  };
+  rmSync(await write());
+  expect(readFileSync(await write(), 'utf8')).toContain('passed, turn 1: reply contains `ok`');
+  lab.editSuite((suite) => suite.replace('reply contains `ok`', 'reply contains `fine`'));
+  expect(readFileSync(await write(), 'utf8')).toContain('failed, turn 1: reply contains `fine`');
 });
 
 test.for([

@@ -2,6 +2,8 @@ import { cpSync, mkdirSync, readFileSync, rmSync, statSync, utimesSync, writeFil
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { fingerprint } from '../../scripts/workspace/agent.ts';
+import { knownHashes } from '../../scripts/workspace/hash.ts';
 import { openCachedRecords } from '../../scripts/workspace/record-cache.ts';
 import { programPath, recordPath, writeRecord } from '../../scripts/workspace/records.ts';
 import * as seal from '../../scripts/workspace/seal.ts';
@@ -129,4 +131,21 @@ test('the cache drops what the last command did not read, so pruned trials do no
   expect(readFileSync(cacheFile(agent), 'utf8')).toContain('trials/a');
   readCached(agent, 'trials/b');
   expect(readFileSync(cacheFile(agent), 'utf8')).not.toContain('trials/a');
+});
+
+test("a file's hash from the cache is not used once the file has changed, though its size and times are the same", async () => {
+  const { agent, put } = openLab();
+  writeRecord(agent, 'trials/a/1', {});
+  const file = put('evals/room/a.txt', 'First.');
+  await settle();
+  const before = fingerprint(agent);
+  openCachedRecords(agent, 'test').saveCache();
+  knownHashes.clear();
+  openCachedRecords(agent, 'test');
+  expect(knownHashes.has(file)).toBe(true);
+  expect(fingerprint(agent)).toBe(before);
+  const { atime, mtime } = statSync(file);
+  writeFileSync(file, 'Other.');
+  utimesSync(file, atime, mtime);
+  expect(fingerprint(agent)).not.toBe(before);
 });

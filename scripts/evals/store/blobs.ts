@@ -2,7 +2,7 @@ import { lstatSync, readFileSync, readlinkSync } from 'node:fs';
 import type { FileContent } from '../../formats/source.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { ifPresent } from '../../workspace/files.ts';
-import { hash } from '../../workspace/hash.ts';
+import { hash, hashFileCached } from '../../workspace/hash.ts';
 import type { Storage } from '../../workspace/storage.ts';
 import type { Changes, Entry, Tree } from '../tree.ts';
 
@@ -29,7 +29,7 @@ export class BlobStore {
 
   constructor(
     private readonly storage: Storage,
-    /** The content, a way to read it, or the path of a fixture file that is too large to hold. */
+    /** The content, a way to read it, or the path of a fixture file that is not held. */
     private readonly known = new Map<string, Buffer | string | (() => Buffer)>(),
   ) {}
 
@@ -39,10 +39,20 @@ export class BlobStore {
   }
 
   addFile(file: string): Entry {
-    const { entry, content } = readEntry(file);
-    this.heldBytes += content.length;
-    if (!this.known.has(entry.hash)) this.known.set(entry.hash, this.heldBytes > MAX_HELD_BYTES ? file : content);
-    return entry;
+    const stats = lstatSync(file);
+    const digest = hashFileCached(file, stats) ?? '';
+    if (!this.known.has(digest)) this.known.set(digest, file);
+    return { hash: digest, kind: stats.mode & 0o100 ? 'executable' : 'file' };
+  }
+
+  /** Reads the fixture's files into memory. A run with no work to do never needs them. */
+  holdFiles(): void {
+    for (const [digest, known] of this.known) {
+      const content = typeof known === 'string' && this.heldBytes <= MAX_HELD_BYTES && this.find({ hash: digest });
+      if (!content) continue;
+      this.heldBytes += content.length;
+      if (this.heldBytes <= MAX_HELD_BYTES) this.known.set(digest, content);
+    }
   }
 
   addAll(files: FileContent[]): Tree {
@@ -79,7 +89,7 @@ export class BlobStore {
     throw new Failure('unfinished', `${file} was changed or removed during the run. Run it again.`);
   }
 
-  private find({ hash: digest }: Entry): Buffer | undefined {
+  private find({ hash: digest }: Pick<Entry, 'hash'>): Buffer | undefined {
     const known = this.known.get(digest);
     if (Buffer.isBuffer(known)) return known;
     if (typeof known === 'function') return known();

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import type { LoadedAgent } from '../../agent/load.ts';
 import { findSplitFlaws } from '../../dataset/older-split.ts';
 import { findExam, listRowGates } from '../../dataset/rows.ts';
@@ -121,11 +120,6 @@ async function prepareShipped(
   }
 }
 
-function openSuite(loaded: LoadedAgent, { blobs }: Dependencies): { source: CaseSource; cases: Case[] } {
-  const source = openCaseSource(loaded, blobs);
-  return { source, cases: toSuiteCases(source) };
-}
-
 /** `source` makes further cases that start as the suite's do. */
 export async function buildValidationSpec(
   loaded: LoadedAgent,
@@ -136,11 +130,9 @@ export async function buildValidationSpec(
   const { backend, model, fresh, judgeModel, shard } = selection;
   refuseUnknownCase(suite, selection.cases);
   const config = configureForTrials(loaded, backend, model);
-  // The CLI is asked for its model while the fixture is read. Reading blocks, so it first lets the CLI start.
-  const [own, { source, cases }] = await Promise.all([
-    createAgentVariant(config, backend, dependencies),
-    setImmediate().then(() => openSuite(loaded, dependencies)),
-  ]);
+  const source = openCaseSource(loaded, dependencies.blobs);
+  const cases = toSuiteCases(source);
+  const own = await createAgentVariant(config, backend, dependencies);
   const baseline = createBaselineVariant(own, loaded, config, dependencies);
   const parent = createParentVariant(own, loaded, config);
   const shipped = await prepareShipped(loaded, backend, dependencies);

@@ -6,7 +6,7 @@ import type { ExamResult } from '../../evals/exam/summary.ts';
 import type { Tuning } from '../../evals/tune/tune.ts';
 import { type Confusion, OTHER, tabulateConfusion } from '../../formats/confusion.ts';
 import { clip } from '../../workspace/text.ts';
-import { describeShare, dollars } from '../figures.ts';
+import { describeShare, dollars, groupDigits } from '../figures.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
 
 const WIDTH = 350;
@@ -116,7 +116,7 @@ export function scoresChart(dimension: string, scores: number[], least: number):
 /** Points are numbered as in the table beside it, since names would collide. */
 export function variantsChart(results: VariantResult[]): Content {
   const isPriced = results.every(({ costKnown }) => costKnown);
-  const describe = (cost: number): string => (isPriced ? dollars(cost) : Math.round(cost).toLocaleString('en'));
+  const describe = (cost: number): string => (isPriced ? dollars(cost) : groupDigits(cost));
   const points = results
     .map((own, index) => ({
       ...own,

@@ -4,7 +4,7 @@ import { isUsable, type TrialResult } from '../../evals/policy/trials.ts';
 import { mean } from '../../evals/results/statistics.ts';
 import type { Validation, ValidationRun } from '../../evals/validation/summary.ts';
 import { count } from '../../workspace/text.ts';
-import { describeCost, dollars } from '../figures.ts';
+import { describeCost, dollars, groupDigits } from '../figures.ts';
 import type { Content } from '../markup.ts';
 import type { PageSection } from './document.ts';
 import { paragraph, subsection, table } from './elements.ts';
@@ -25,7 +25,7 @@ export function renderSpending(
 
 function describeTask(results: TrialResult[], costKnown: boolean): string {
   const { costUsd, inputTokens, outputTokens } = sumTrials(results);
-  const tokens = Math.round((inputTokens + outputTokens) / results.length).toLocaleString('en');
+  const tokens = groupDigits((inputTokens + outputTokens) / results.length);
   const seconds = mean(results.flatMap(({ trial }) => trial.seconds ?? []));
   return `A task of the suite costs the agent about ${costKnown ? dollars(costUsd / results.length) : `${tokens} tokens`}${seconds >= 0.05 ? `, and takes ${seconds.toFixed(1)} seconds` : ''}.`;
 }
@@ -51,8 +51,8 @@ export function costSection(
     .filter(([, part]) => part.inputTokens + part.outputTokens + part.costUsd > 0)
     .map(([label, { inputTokens, outputTokens, costUsd }]) => [
       label,
-      inputTokens.toLocaleString('en'),
-      outputTokens.toLocaleString('en'),
+      groupDigits(inputTokens),
+      groupDigits(outputTokens),
       costKnown ? dollars(costUsd) : 'unknown',
     ]);
   const body = [
