@@ -20,11 +20,14 @@ function environment(root, url) {
     .map((dir) => join(dir, 'npm'))
     .find(existsSync);
   symlinkSync(realpathSync(npm), join(root, 'bin/npm'));
+  // Gemini ends before optimised code could pay for its compiling, which is a fifth of its CPU time.
+  const gemini = shellWord(realpathSync(join(CLIS, 'gemini')));
+  put(join(root, 'clis/gemini'), `#!/bin/sh\nexec node --no-opt ${gemini} "$@"\n`, 0o755);
   return {
     HOME: join(root, 'home'),
     TMPDIR: join(root, 'tmp'),
     LANG: 'C.UTF-8',
-    PATH: `${join(root, 'bin')}:${CLIS}:/usr/bin:/bin`,
+    PATH: `${join(root, 'bin')}:${join(root, 'clis')}:${CLIS}:/usr/bin:/bin`,
     ANTHROPIC_BASE_URL: url,
     ANTHROPIC_API_KEY: 'dummy',
     SCRIPTED_KEY: 'dummy',
