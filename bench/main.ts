@@ -1,4 +1,4 @@
-// Usage: npm run bench [-- hooks validate reuse faults mcp audit examples]. Each figure is measured beside its yardstick, in the same run.
+// Usage: npm run bench [-- GROUP...]. Each figure is measured beside its yardstick, in the same run.
 import { buildProgram } from '../tests/support/pack.ts';
 import { openSandbox } from '../tests/support/sandbox.ts';
 

@@ -41,13 +41,13 @@ export default async function* (box) {
 
   const memory = peakMemory(box);
   const lint = (env): (() => Promise<number>) => node(box, [box.bin, 'lint', 'greeter'], { env });
-  const validate = (env, unseen): (() => Promise<number>) =>
+  const validate = (env, seen): (() => Promise<number>) =>
     node(box, [...memory.args, box.bin, 'validate', 'greeter', '--no-baseline', '--json'], {
       env,
-      check: ({ stdout }) => JSON.parse(stdout).exam.total === unseen,
+      check: ({ stdout }) => JSON.parse(stdout).exam.seen === seen,
     });
-  const [alone] = await inTurns(5, validate({}, ROWS));
-  const first = await validate(crowded, ROWS - SEEN_ROWS)();
+  const [alone] = await inTurns(5, validate({}, 0));
+  const first = await validate(crowded, SEEN_ROWS)();
   const rate = first / (CONVERSATIONS * CONVERSATION_MB);
   yield {
     ...ratio('first search, each 100 MB / a validate with none', 100 * rate, alone, 5),
@@ -57,8 +57,8 @@ export default async function* (box) {
 
   const [again, none, lintAgain, lintNone] = await inTurns(
     5,
-    validate(crowded, ROWS - SEEN_ROWS),
-    validate({}, ROWS - SEEN_ROWS),
+    validate(crowded, SEEN_ROWS),
+    validate({}, SEEN_ROWS),
     lint(crowded),
     lint({}),
   );
