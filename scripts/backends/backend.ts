@@ -69,6 +69,7 @@ export const CAUSES = [
   'budget',
   'missing-cli',
   'missing-folder',
+  'unobserved',
   'failed',
 ] as const;
 

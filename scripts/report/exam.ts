@@ -19,6 +19,7 @@ export const CAUSES: Record<Cause, string> = {
   budget: 'the run reached --max-cost',
   'missing-cli': 'the CLI is not on the PATH',
   'missing-folder': "the trial's folder went missing",
+  unobserved: "the CLI's output could not be read",
   failed: 'a call to the agent or the judge failed',
 };
 

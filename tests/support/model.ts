@@ -1,7 +1,7 @@
 // A scripted model on loopback. A step is a reply (a string or { text }), a call ({ tool, input }) or an
 // HTTP error ({ status, message?, headers? }); any of them may wait first ({ delay }). A reply's text may
 // be a list of blocks. On Anthropic's API a step may also stop at max_tokens ({ truncated }) or never end ({ stalls }),
-// and a call may have a text before it.
+// and a call may have a text before it. On any API, the connection may drop before the stream's last events ({ drops: N }).
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
@@ -68,11 +68,13 @@ export async function startModel(respond = () => undefined) {
       return outgoing.end(JSON.stringify(api.error({ message: 'A scripted error', ...step })));
     }
     outgoing.writeHead(200, { 'content-type': 'text/event-stream' });
-    for (const event of api.events(step, randomUUID().replaceAll('-', ''), body)) {
+    const events = api.events(step, randomUUID().replaceAll('-', ''), body);
+    for (const event of events.slice(0, events.length - (step.drops ?? 0))) {
       if (step.stalls && event.type === 'message_delta') return;
       outgoing.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
     }
-    outgoing.end();
+    if (step.drops) outgoing.write(': dropping\n\n', () => outgoing.destroy());
+    else outgoing.end();
   }
 
   const server = createServer((incoming, outgoing) =>

@@ -11,6 +11,7 @@ import { startModel } from './model.ts';
 import { BIN, clonePack, put, ROOT } from './pack.ts';
 
 export const CLIS = join(ROOT, 'tests/node_modules/.bin');
+const OLDER_CLIENT = join(ROOT, 'tests/older-client/node_modules/.bin');
 
 function environment(root, url) {
   // Node's own folder may hold the developer's CLIs, so only node and npm are linked from it.
@@ -76,6 +77,11 @@ export async function openSandbox({ pack = false, bare = false } = {}) {
       projects[dir] = { hasTrustDialogAccepted: true };
       const customApiKeyResponses = { approved: ['dummy'] };
       put(join(env.HOME, '.claude.json'), { hasCompletedOnboarding: true, customApiKeyResponses, projects });
+    },
+
+    /** From now on `claude` is the oldest version that the tests drive. */
+    useOlderClient() {
+      env.PATH = `${OLDER_CLIENT}:${env.PATH}`;
     },
 
     /** Gives the child at once, and its end as `done`. */
