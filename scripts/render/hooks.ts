@@ -9,6 +9,20 @@ function openQuote(text: string): string {
   return /['"]/.exec(text.replace(/\\.|'[^']*'|"(\\.|[^"\\])*"/gs, ''))?.[0] ?? '';
 }
 
+const SEARCH_START = 'd="$CLAUDE_PROJECT_DIR";';
+
+/**
+ * One shell word for the absolute path of an installed file, given by its `path` below the install's root.
+ * `CLAUDE_PROJECT_DIR` is the folder where `claude` was started, so the word looks there and then in each folder above.
+ * When none has the file, the word names a path that does not exist: `node WORD || exit 2` then blocks the call.
+ */
+export function shellPath(path: string, { prefix }: Pick<Layout, 'prefix'>): string {
+  if (prefix) return shellWord(prefix + path);
+  const word = shellWord(path);
+  const climb = `until [ -e "$d"/${word} ] || [ "$d" = "\${d%/*}" ]; do d=\${d%/*}; done`;
+  return `"$(${SEARCH_START} ${climb}; printf %s "$d")"/${word}`;
+}
+
 /** A hook runs wherever the model last went, so it needs an absolute path, quoted whether or not its author did. */
 function locateInCommand(command: string, layout: Layout): string {
   return locate(command, layout, (path, before) => {
