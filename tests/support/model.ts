@@ -7,9 +7,9 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { anthropic } from './anthropic.ts';
-import { google } from './google.ts';
-import { openai } from './openai.ts';
+import { anthropic } from '../../scripts/backends/wire/anthropic.ts';
+import { google } from '../../scripts/backends/wire/google.ts';
+import { openai } from '../../scripts/backends/wire/openai.ts';
 
 const APIS = [anthropic, openai, google];
 

@@ -1,12 +1,32 @@
 // The Anthropic Messages wire format, as far as Claude Code uses it.
+import type { WireFormat } from './types.ts';
 
-const toBlocks = (message) =>
+interface Block {
+  type: string;
+  text?: string;
+  content?: string | Block[];
+}
+
+interface Body {
+  model: string;
+  system?: string | Block[];
+  tools?: { name: string; input_schema?: unknown }[];
+  messages: { role: string; content: string | Block[] }[];
+}
+
+const ERRORS: Record<number, string> = {
+  401: 'authentication_error',
+  429: 'rate_limit_error',
+  529: 'overloaded_error',
+};
+
+const toBlocks = (message: Body['messages'][number]): Block[] =>
   typeof message.content === 'string' ? [{ type: 'text', text: message.content }] : message.content;
 
-const textOf = (content) =>
+const textOf = (content: Block['content']): string =>
   typeof content === 'string' ? content : (content ?? []).map((block) => block.text ?? '').join('\n');
 
-export const anthropic = {
+export const anthropic: WireFormat<Body> = {
   matches: (path) => path.endsWith('/v1/messages'),
 
   read(body, headers) {
@@ -27,14 +47,11 @@ export const anthropic = {
 
   error: ({ status, message }) => ({
     type: 'error',
-    error: {
-      type: { 401: 'authentication_error', 429: 'rate_limit_error', 529: 'overloaded_error' }[status] ?? 'api_error',
-      message,
-    },
+    error: { type: ERRORS[status] ?? 'api_error', message },
   }),
 
   events(step, id, body) {
-    const blocks = [step.text ?? []].flat().map((text) => [
+    const blocks: object[][] = [step.text ?? []].flat().map((text) => [
       { type: 'text', text: '' },
       { type: 'text_delta', text },
     ]);

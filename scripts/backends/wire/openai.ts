@@ -1,9 +1,25 @@
 // The OpenAI Responses wire format, as far as Codex uses it.
+import type { WireFormat } from './types.ts';
 
-const textOf = (content) =>
+type Content = string | { text?: string }[] | undefined;
+
+interface Tool {
+  type: string;
+  name?: string;
+  tools?: Tool[];
+}
+
+interface Body {
+  model: string;
+  instructions?: string;
+  tools?: Tool[];
+  input: { type?: string; role?: string; content?: Content; output?: Content }[];
+}
+
+const textOf = (content: Content): string =>
   typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('\n');
 
-export const openai = {
+export const openai: WireFormat<Body> = {
   matches: (path) => path.endsWith('/responses'),
 
   read(body) {
@@ -41,7 +57,9 @@ export const openai = {
     return [
       { type: 'response.created', response: { id } },
       { type: 'response.output_item.done', output_index: 0, item: { id: `item_${id}`, ...item } },
-      { type: 'response.completed', response: { id, usage } },
+      step.truncated
+        ? { type: 'response.incomplete', response: { id, usage, incomplete_details: { reason: 'max_output_tokens' } } }
+        : { type: 'response.completed', response: { id, usage } },
     ];
   },
 };

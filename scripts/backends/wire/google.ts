@@ -1,13 +1,26 @@
 // The Gemini generateContent wire format, as far as the Gemini CLI uses it.
+import type { WireFormat } from './types.ts';
 
-const textOf = (content) => (content?.parts ?? []).map((part) => part.text ?? '').join('\n');
+interface Content {
+  role?: string;
+  parts: { text?: string; functionResponse?: { response: unknown } }[];
+}
 
-export const google = {
+interface Body {
+  systemInstruction?: Content;
+  tools?: { functionDeclarations?: { name: string }[] }[];
+  contents: Content[];
+}
+
+const textOf = (content: Content | undefined): string =>
+  (content?.parts ?? []).map((part) => part.text ?? '').join('\n');
+
+export const google: WireFormat<Body> = {
   matches: (path) => path.endsWith(':streamGenerateContent'),
 
   read: (body, _headers, url) => ({
     api: 'google',
-    model: /models\/(.*):/.exec(url)[1],
+    model: /models\/(.*):/.exec(url)?.[1],
     system: textOf(body.systemInstruction),
     tools: (body.tools ?? []).flatMap((tool) => tool.functionDeclarations ?? []).map((tool) => tool.name),
     messages: body.contents.map((content) => ({
@@ -27,7 +40,9 @@ export const google = {
       : [step.text].flat().map((text) => ({ text }));
     return [
       {
-        candidates: [{ index: 0, content: { role: 'model', parts }, finishReason: 'STOP' }],
+        candidates: [
+          { index: 0, content: { role: 'model', parts }, finishReason: step.truncated ? 'MAX_TOKENS' : 'STOP' },
+        ],
         usageMetadata: { promptTokenCount: 100, candidatesTokenCount: 10, totalTokenCount: 110 },
       },
     ];
