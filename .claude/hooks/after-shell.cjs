@@ -506,9 +506,15 @@ function findForm({ kind, target }) {
   if (kind === "skill") return FORMS.skill;
   return target === "standalone" ? FORMS.standalone : FORMS.subagent;
 }
-function scanKind(brief) {
+function scanValue(brief, key) {
   const [, frontMatter = ""] = brief.split(/^---[ \t]*$/m, 2);
-  return /^["']?kind["']?[ \t]*:[ \t]*["']?skill\b/im.test(frontMatter) ? "skill" : "agent";
+  return new RegExp(`^["']?${key}["']?[ \\t]*:[ \\t]*["']?(\\w+)`, "im").exec(frontMatter)?.[1]?.toLowerCase();
+}
+function scanKind(brief) {
+  return scanValue(brief, "kind") === "skill" ? "skill" : "agent";
+}
+function scanForm(brief) {
+  return findForm({ kind: scanKind(brief), target: scanValue(brief, "target") });
 }
 var AGENT, FORMS;
 var init_forms = __esm({
@@ -1104,6 +1110,32 @@ var init_evidence_records = __esm({
   }
 });
 
+// scripts/workspace/misread.ts
+function isUnchecked({ setup = 0 }) {
+  return setup < FIRST_CHECKED_SETUP;
+}
+function hidSubagentReplies(claudeVersion) {
+  return claudeVersion.localeCompare(FIRST_READ_VERSION, "en", { numeric: true }) < 0;
+}
+function isVerdictMisread(agent, environment) {
+  const { backend, cliVersions = [] } = environment;
+  if (backend !== "claude" || !isUnchecked(environment) || !cliVersions.some(hidSubagentReplies)) return false;
+  return scanForm(readText((0, import_node_path17.join)(agent.dir, BRIEF)) ?? "").isSubagent;
+}
+var import_node_path17, FIRST_CHECKED_SETUP, FIRST_READ_VERSION, MISREAD;
+var init_misread = __esm({
+  "scripts/workspace/misread.ts"() {
+    "use strict";
+    import_node_path17 = require("node:path");
+    init_agent();
+    init_files();
+    init_forms();
+    FIRST_CHECKED_SETUP = 3;
+    FIRST_READ_VERSION = "2.1.292";
+    MISREAD = "the CLI's output was misread";
+  }
+});
+
 // scripts/workspace/evidence.ts
 function checkBrief(agent, approval) {
   return { state: approval.brief === briefHash(agent) ? "approved" : "brief-edited", approval };
@@ -1124,6 +1156,7 @@ function readApproval(agent) {
 }
 function hasFailedHere(agent, host) {
   const last = Object(readObject(recordPath(agent, `verdicts/${host}`)).data);
+  if (last.environment && isVerdictMisread(agent, last.environment)) return false;
   return last.verdict === "no-ship" && last.fingerprint === fingerprint(agent);
 }
 function readVerdict(agent, host) {
@@ -1140,6 +1173,7 @@ function readNewerEvidence(agent) {
 }
 function readVerdictStatus(agent, host) {
   const record2 = readVerdict(agent, host);
+  if (record2 && isVerdictMisread(agent, record2.environment)) return "stale";
   if (record2) return record2.fingerprint === fingerprint(agent) ? record2.verdict : "stale";
   return (0, import_node_fs14.existsSync)(recordPath(agent, `verdicts/${host}`)) ? "unverified" : null;
 }
@@ -1160,22 +1194,23 @@ function installedFiles(agent) {
   return new Map(
     installs.flatMap((install) => {
       const root = resolvePlace(agent, install);
-      return Object.entries(install.files).map(([path, hash2]) => [(0, import_node_path17.join)(root, path), hash2]);
+      return Object.entries(install.files).map(([path, hash2]) => [(0, import_node_path18.join)(root, path), hash2]);
     })
   );
 }
-var import_node_fs14, import_node_path17, NOT_APPROVED, nameFailure;
+var import_node_fs14, import_node_path18, NOT_APPROVED, nameFailure;
 var init_evidence = __esm({
   "scripts/workspace/evidence.ts"() {
     "use strict";
     import_node_fs14 = require("node:fs");
-    import_node_path17 = require("node:path");
+    import_node_path18 = require("node:path");
     init_agent();
     init_evidence_file();
     init_evidence_records();
     init_hash();
     init_installs();
     init_local_records();
+    init_misread();
     init_paths();
     init_records();
     init_store();
@@ -1205,9 +1240,9 @@ function readSmallFile(file) {
 function isWrittenBy(event, file, sources) {
   const content = readSmallFile(file);
   if (content === void 0) return false;
-  const name = (0, import_node_path18.basename)(file);
+  const name = (0, import_node_path19.basename)(file);
   const named = splitWords(event.tool_input?.command ?? "").map((word) => resolveFrom(event.cwd, word)).filter((path) => path !== file);
-  const scripts = named.flatMap((path) => SCRIPT.test(path) && (0, import_node_path18.basename)(path) !== name ? readSmallFile(path) ?? [] : []).filter((text) => text !== content && text.includes(name));
+  const scripts = named.flatMap((path) => SCRIPT.test(path) && (0, import_node_path19.basename)(path) !== name ? readSmallFile(path) ?? [] : []).filter((text) => text !== content && text.includes(name));
   const inputs = named.flatMap((path) => sources.includes(path) ? readSmallFile(path) ?? [] : []);
   return spellsOut([describeCall(event), ...scripts, ...inputs].join("\n"), name, content);
 }
@@ -1218,12 +1253,12 @@ function isCopy(file, original) {
   };
   return file !== original && attempt(compare) === true;
 }
-var import_node_fs15, import_node_path18, SCRIPT, MOST_BYTES, LEAST_SHARE, TELLING_WORDS, listWords;
+var import_node_fs15, import_node_path19, SCRIPT, MOST_BYTES, LEAST_SHARE, TELLING_WORDS, listWords;
 var init_authorship = __esm({
   "scripts/hooks/authorship.ts"() {
     "use strict";
     import_node_fs15 = require("node:fs");
-    import_node_path18 = require("node:path");
+    import_node_path19 = require("node:path");
     init_files();
     init_paths();
     init_call_text();
@@ -1265,41 +1300,41 @@ function isBornSince(stats, since) {
   return (stats.birthtimeMs || stats.mtimeMs) >= since;
 }
 function wasInGit(file, { size }, since) {
-  const dir = (0, import_node_path19.dirname)(file);
-  if (size === 0) return Boolean(git(dir, "--literal-pathspecs", "ls-files", "--", (0, import_node_path19.basename)(file)));
+  const dir = (0, import_node_path20.dirname)(file);
+  if (size === 0) return Boolean(git(dir, "--literal-pathspecs", "ls-files", "--", (0, import_node_path20.basename)(file)));
   const id = git(dir, "hash-object", "--", file);
   if (!id || git(dir, "cat-file", "-e", id) === void 0) return false;
   const loose = git(dir, "rev-parse", "--git-path", `objects/${id.slice(0, 2)}/${id.slice(2)}`);
-  const stats = loose ? readStats((0, import_node_path19.resolve)(dir, loose)) : void 0;
+  const stats = loose ? readStats((0, import_node_path20.resolve)(dir, loose)) : void 0;
   return !stats || !isBornSince(stats, since);
 }
 function listWork(agent) {
   const theirs = /* @__PURE__ */ new Set([...Object.values(readImport(agent)?.copies ?? {}), ...installedFiles(agent).values()]);
-  return [...sourceFiles(agent), ...listFiles(agent.dir, "notes")].map((path) => (0, import_node_path19.join)(agent.dir, path)).filter((file) => theirs.size === 0 || !theirs.has(hashFile(file) ?? ""));
+  return [...sourceFiles(agent), ...listFiles(agent.dir, "notes")].map((path) => (0, import_node_path20.join)(agent.dir, path)).filter((file) => theirs.size === 0 || !theirs.has(hashFile(file) ?? ""));
 }
 function findDraft({ workspace, before }, { agent }, { ino, dev }) {
-  const root = (0, import_node_path19.join)(workspace, AGENTS_FOLDER);
+  const root = (0, import_node_path20.join)(workspace, AGENTS_FOLDER);
   if (readStats(`${root}/`)?.dev !== dev) return void 0;
   for (const [name, inodes] of Object.entries(before?.agents?.files ?? {})) {
     const path = Object.keys(inodes).find((candidate) => inodes[candidate] === ino);
     if (path && (!agent || DRAFT_FOLDERS.some((folder2) => path.startsWith(`${folder2}/`))))
-      return (0, import_node_path19.join)(root, name, path);
+      return (0, import_node_path20.join)(root, name, path);
   }
   return void 0;
 }
 function linksToWork({ workspace, event }, { file, agent }) {
-  const isOurs = isInside(resolveWritePath((0, import_node_path19.join)(workspace, AGENTS_FOLDER)), resolveWritePath(file));
-  return isOurs && (!agent || describeCall(event).includes((0, import_node_path19.basename)(file)));
+  const isOurs = isInside(resolveWritePath((0, import_node_path20.join)(workspace, AGENTS_FOLDER)), resolveWritePath(file));
+  return isOurs && (!agent || describeCall(event).includes((0, import_node_path20.basename)(file)));
 }
 function isInstalledWork({ workspace, event }, file) {
   const mentions = listMentions(event);
-  const work = listAgents(workspace).filter(({ name }) => mentions.has(name) || (0, import_node_path19.basename)(file) === `${name}.md`).flatMap(listWork);
+  const work = listAgents(workspace).filter(({ name }) => mentions.has(name) || (0, import_node_path20.basename)(file) === `${name}.md`).flatMap(listWork);
   const held = mentions.has("held") ? listHeld(workspace).map(({ heldAt }) => heldAt) : [];
   return [...work, ...held].some((original) => isCopy(file, original)) || isWrittenBy(event, file, work);
 }
 function isCopyWithin({ event, before }, agent, file) {
   const mentions = listMentions(event);
-  return Object.keys(before?.agents?.files[agent.name] ?? {}).filter((path) => path.split("/").some((step) => mentions.has(step))).some((path) => isCopy(file, (0, import_node_path19.join)(agent.dir, path)));
+  return Object.keys(before?.agents?.files[agent.name] ?? {}).filter((path) => path.split("/").some((step) => mentions.has(step))).some((path) => isCopy(file, (0, import_node_path20.join)(agent.dir, path)));
 }
 function isMade(call, created, stats) {
   const { file, agent } = created;
@@ -1316,12 +1351,12 @@ function traceOrigin(call, created) {
   const from = findDraft(call, created, stats);
   return from && (readStats(from)?.ino ?? stats.ino) === stats.ino ? { kind: "draft", from } : { kind: "unknown" };
 }
-var import_node_fs16, import_node_path19;
+var import_node_fs16, import_node_path20;
 var init_origin = __esm({
   "scripts/hooks/origin.ts"() {
     "use strict";
     import_node_fs16 = require("node:fs");
-    import_node_path19 = require("node:path");
+    import_node_path20 = require("node:path");
     init_agent();
     init_evidence();
     init_files();
@@ -1338,7 +1373,7 @@ var init_origin = __esm({
 
 // scripts/workspace/budget.ts
 function userAgentsFolder() {
-  return (0, import_node_path20.join)(claudeFolder(), "agents");
+  return (0, import_node_path21.join)(claudeFolder(), "agents");
 }
 function countUserAgents() {
   return listFiles(userAgentsFolder()).filter((path) => path.endsWith(".md")).length;
@@ -1348,11 +1383,11 @@ function budgetForAnother(present = countUserAgents()) {
   const found = `${present} user-level agents are already in ${userAgentsFolder()}, and each one's description loads into every conversation.`;
   return present < REFUSE_AT ? { state: "warn", message: `${found} The limit is ${REFUSE_AT}; a project agent costs nothing elsewhere.` } : { state: "full", message: `${found} That is the limit: remove one, or make this a project agent.` };
 }
-var import_node_path20, WARN_AT, REFUSE_AT;
+var import_node_path21, WARN_AT, REFUSE_AT;
 var init_budget = __esm({
   "scripts/workspace/budget.ts"() {
     "use strict";
-    import_node_path20 = require("node:path");
+    import_node_path21 = require("node:path");
     init_files();
     init_paths();
     WARN_AT = 5;
@@ -1364,7 +1399,7 @@ var init_budget = __esm({
 function installAt(path) {
   const [, host, ...found] = ANY_HOST.exec(path.replaceAll("\\", "/")) ?? [];
   const home2 = ["agents", "skills"].flatMap((kind2) => {
-    const folder2 = (0, import_node_path21.join)(claudeFolder(), kind2);
+    const folder2 = (0, import_node_path22.join)(claudeFolder(), kind2);
     const steps2 = stepsBelow(folder2, path) ?? stepsBelow(resolveWritePath(folder2), path);
     return steps2?.length ? [kind2, steps2.join("/")] : [];
   });
@@ -1393,11 +1428,11 @@ function decideInstall(context, path, userAgents) {
   }
   return budget?.state === "warn" ? { forUser: budget.message } : {};
 }
-var import_node_path21, ANY_HOST;
+var import_node_path22, ANY_HOST;
 var init_installs2 = __esm({
   "scripts/hooks/installs.ts"() {
     "use strict";
-    import_node_path21 = require("node:path");
+    import_node_path22 = require("node:path");
     init_agent();
     init_budget();
     init_paths();
@@ -1408,7 +1443,7 @@ var init_installs2 = __esm({
 
 // scripts/workspace/phase.ts
 function isWritten(agent, path) {
-  return readText((0, import_node_path22.join)(agent.dir, path))?.includes(SLOT) === false;
+  return readText((0, import_node_path23.join)(agent.dir, path))?.includes(SLOT) === false;
 }
 function beforeApproval(agent, why) {
   if (isWritten(agent, BRIEF) && isWritten(agent, SUITE)) {
@@ -1421,6 +1456,8 @@ function beforeApproval(agent, why) {
 function validateStep(agent, host, status) {
   const command = `\`agentspawn validate ${agent.name}${host === "claude" ? "" : ` --backend ${host}`}\``;
   if (status === null) return `It has no run on ${host} yet: run ${command}.`;
+  const last = readVerdict(agent, host);
+  if (last && isVerdictMisread(agent, last.environment)) return `In the last run ${MISREAD}: run ${command}.`;
   return {
     stale: `Files changed since the last run: run ${command}.`,
     unverified: `The results were not signed on this machine: run ${command}.`,
@@ -1433,7 +1470,7 @@ function readProgress(agent) {
   if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
   const { definition, sourceWording } = readSourceForm(agent);
   if (!isWritten(agent, definition)) {
-    const verb = (0, import_node_fs17.existsSync)((0, import_node_path22.join)(agent.dir, definition)) ? "Finish" : "Write";
+    const verb = (0, import_node_fs17.existsSync)((0, import_node_path23.join)(agent.dir, definition)) ? "Finish" : "Write";
     return {
       phase: "build",
       next: `${verb} ${sourceWording}, then run \`agentspawn lint ${agent.name}\`.`
@@ -1452,15 +1489,16 @@ function readProgress(agent) {
   if (isReleased(agent)) return { phase: "deliver", next: `Run \`agentspawn deliver ${agent.name}\`.` };
   return { phase: "deliver", next: `Show the results; the user types /deliver ${agent.name}.`, awaits: "deliver" };
 }
-var import_node_fs17, import_node_path22, NOTES;
+var import_node_fs17, import_node_path23, NOTES;
 var init_phase = __esm({
   "scripts/workspace/phase.ts"() {
     "use strict";
     import_node_fs17 = require("node:fs");
-    import_node_path22 = require("node:path");
+    import_node_path23 = require("node:path");
     init_agent();
     init_evidence();
     init_files();
+    init_misread();
     init_records();
     NOTES = [
       ["classify", "notes/classification.md"],
@@ -1472,10 +1510,10 @@ var init_phase = __esm({
 
 // scripts/hooks/approved.ts
 function approvalState(agent) {
-  const pass = (0, import_node_path23.join)(stateFolder(), "verified", agent.name);
+  const pass = (0, import_node_path24.join)(stateFolder(), "verified", agent.name);
   const files = [
     recordPath(agent, "approval"),
-    (0, import_node_path23.join)(agent.dir, BRIEF),
+    (0, import_node_path24.join)(agent.dir, BRIEF),
     evidencePath(agent),
     trustedKeysPath(agent.workspace)
   ];
@@ -1487,12 +1525,12 @@ function approvalState(agent) {
   if (state === "approved") writeAtomic(pass, evidence, 384);
   return state;
 }
-var import_node_fs18, import_node_path23;
+var import_node_fs18, import_node_path24;
 var init_approved = __esm({
   "scripts/hooks/approved.ts"() {
     "use strict";
     import_node_fs18 = require("node:fs");
-    import_node_path23 = require("node:path");
+    import_node_path24 = require("node:path");
     init_agent();
     init_evidence();
     init_evidence_file();
@@ -1513,7 +1551,7 @@ function isEvidenceFile(steps) {
 function sourceGate(agent) {
   const state = approvalState(agent);
   if (state === "approved") return void 0;
-  if (!(0, import_node_fs19.existsSync)((0, import_node_path24.join)(agent.dir, BRIEF))) {
+  if (!(0, import_node_fs19.existsSync)((0, import_node_path25.join)(agent.dir, BRIEF))) {
     return `${agent.name} has no brief, so its agent files cannot be written yet. Run \`agentspawn new ${agent.name}\`, write the brief and suite, then ask the user to type /build ${agent.name}.`;
   }
   return `Agent files of ${agent.name} cannot be edited yet: ${NOT_APPROVED[state]}. Finish the brief and suite, show them, and ask the user to type /build ${agent.name}.`;
@@ -1534,12 +1572,12 @@ function whyClosed(agent, steps, existed) {
       return `${steps[0]} would put ${agent.name} to work, which only \`agentspawn deliver\` does. Its source is ${readSourceForm(agent).sourceWording}. Next: ${readProgress(agent).next}`;
   }
 }
-var import_node_fs19, import_node_path24, LOOSE_FILE, PROGRAM_ONLY;
+var import_node_fs19, import_node_path25, LOOSE_FILE, PROGRAM_ONLY;
 var init_zones = __esm({
   "scripts/hooks/zones.ts"() {
     "use strict";
     import_node_fs19 = require("node:fs");
-    import_node_path24 = require("node:path");
+    import_node_path25 = require("node:path");
     init_agent();
     init_evidence();
     init_evidence_file();
@@ -1555,11 +1593,11 @@ var init_zones = __esm({
 // scripts/hooks/violations.ts
 function isImported(agent, path) {
   const copy = readImport(agent)?.copies[path];
-  return copy !== void 0 && copy === hashFile((0, import_node_path25.join)(agent.dir, path));
+  return copy !== void 0 && copy === hashFile((0, import_node_path26.join)(agent.dir, path));
 }
 function checkWorkspaceFile({ workspace, before }, [name = "", ...steps]) {
   if (isEvidenceFile([name, ...steps])) return [];
-  const file = (0, import_node_path25.join)(workspace, AGENTS_FOLDER, name, ...steps);
+  const file = (0, import_node_path26.join)(workspace, AGENTS_FOLDER, name, ...steps);
   const inventory = before?.agents;
   const isNameNew = inventory !== void 0 && !inventory.names.includes(name);
   if (steps.length === 0) {
@@ -1576,10 +1614,10 @@ function checkWorkspaceFile({ workspace, before }, [name = "", ...steps]) {
 }
 function expandFolder(install) {
   if (!readStats(install.file)?.isDirectory()) return [install];
-  return listFiles(install.file).map((path) => ({ ...install, file: (0, import_node_path25.join)(install.file, path) }));
+  return listFiles(install.file).map((path) => ({ ...install, file: (0, import_node_path26.join)(install.file, path) }));
 }
 function checkInstalls(context, installs) {
-  const outside = installs.filter(({ file }) => !isInside((0, import_node_path25.join)(context.workspace, AGENTS_FOLDER), file));
+  const outside = installs.filter(({ file }) => !isInside((0, import_node_path26.join)(context.workspace, AGENTS_FOLDER), file));
   if (outside.length === 0) return { violations: [] };
   const receipts = listAgents(context.workspace).flatMap((agent) => [...installedFiles(agent)]);
   const delivered = new Map(receipts.map(([file, hash2]) => [resolveWritePath(file), hash2]));
@@ -1599,11 +1637,11 @@ function checkInstalls(context, installs) {
   });
   return { violations, warning };
 }
-var import_node_path25;
+var import_node_path26;
 var init_violations = __esm({
   "scripts/hooks/violations.ts"() {
     "use strict";
-    import_node_path25 = require("node:path");
+    import_node_path26 = require("node:path");
     init_agent();
     init_budget();
     init_evidence();
@@ -1623,7 +1661,7 @@ __export(hold_exports, {
   holdForbidden: () => holdForbidden
 });
 function removeNewEmptyFolders(file, since) {
-  for (const folder2 of foldersUpFrom((0, import_node_path26.dirname)(file))) {
+  for (const folder2 of foldersUpFrom((0, import_node_path27.dirname)(file))) {
     const stats = readStats(folder2);
     if (!stats || !isBornSince(stats, since)) return;
     attempt(() => (0, import_node_fs20.rmdirSync)(folder2));
@@ -1634,13 +1672,13 @@ function setAside({ workspace, since }, { file, agent, heldAs }, origin, stamp) 
   ifPresent(() => {
     copyToNewPath(file, heldAt);
     if (origin.kind !== "draft") return;
-    (0, import_node_fs20.mkdirSync)((0, import_node_path26.dirname)(origin.from), { recursive: true });
+    (0, import_node_fs20.mkdirSync)((0, import_node_path27.dirname)(origin.from), { recursive: true });
     (0, import_node_fs20.renameSync)(file, origin.from);
   });
   (0, import_node_fs20.rmSync)(file, { force: true });
   removeNewEmptyFolders(file, since);
-  const moved = `${file} is now ${(0, import_node_path26.relative)(workspace, heldAt)}`;
-  return origin.kind === "draft" ? `${moved}, and the original is back at ${(0, import_node_path26.relative)(workspace, origin.from)}` : moved;
+  const moved = `${file} is now ${(0, import_node_path27.relative)(workspace, heldAt)}`;
+  return origin.kind === "draft" ? `${moved}, and the original is back at ${(0, import_node_path27.relative)(workspace, origin.from)}` : moved;
 }
 function describe(heading, lines) {
   const more = lines.length > MOST_LISTED ? [`and ${lines.length - MOST_LISTED} more`] : [];
@@ -1660,12 +1698,12 @@ function holdForbidden(context, call, createdFiles, installs) {
   const advice = left.length > 0 ? [LEFT_ADVICE] : [];
   return { forUser: notice.join("\n"), forModel: [...notice, ...advice, ...reasons].join("\n") };
 }
-var import_node_fs20, import_node_path26, MOST_LISTED, HELD, LEFT, LEFT_ADVICE;
+var import_node_fs20, import_node_path27, MOST_LISTED, HELD, LEFT, LEFT_ADVICE;
 var init_hold = __esm({
   "scripts/hooks/hold.ts"() {
     "use strict";
     import_node_fs20 = require("node:fs");
-    import_node_path26 = require("node:path");
+    import_node_path27 = require("node:path");
     init_files();
     init_held();
     init_paths();
@@ -1688,7 +1726,7 @@ init_context();
 init_protocol();
 
 // scripts/hooks/scan.ts
-var import_node_path27 = require("node:path");
+var import_node_path28 = require("node:path");
 
 // scripts/workspace/shell-calls.ts
 var import_node_fs5 = require("node:fs");
@@ -1769,7 +1807,7 @@ function newInstalls(context, event, call, since) {
   const folders = /* @__PURE__ */ new Set([...Object.keys(call?.installed ?? {}), ...watchedFolders(context, event)]);
   return [...folders].flatMap((folder2) => {
     const before = call?.installed[folder2];
-    return installedIn(folder2).filter((path) => before ? !before.includes(path) : isCreatedSince((0, import_node_path27.join)(folder2, path), since)).map((path) => ({ file: (0, import_node_path27.join)(folder2, path), isPathNew: before !== void 0 }));
+    return installedIn(folder2).filter((path) => before ? !before.includes(path) : isCreatedSince((0, import_node_path28.join)(folder2, path), since)).map((path) => ({ file: (0, import_node_path28.join)(folder2, path), isPathNew: before !== void 0 }));
   });
 }
 async function scan(context, event) {

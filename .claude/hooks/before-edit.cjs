@@ -173,7 +173,7 @@ function failClosed(rule) {
 
 // scripts/hooks/write-gate.ts
 var import_node_fs13 = require("node:fs");
-var import_node_path17 = require("node:path");
+var import_node_path18 = require("node:path");
 
 // scripts/workspace/agent.ts
 var import_node_fs4 = require("node:fs");
@@ -221,9 +221,15 @@ function findForm({ kind, target }) {
   if (kind === "skill") return FORMS.skill;
   return target === "standalone" ? FORMS.standalone : FORMS.subagent;
 }
-function scanKind(brief) {
+function scanValue(brief, key) {
   const [, frontMatter = ""] = brief.split(/^---[ \t]*$/m, 2);
-  return /^["']?kind["']?[ \t]*:[ \t]*["']?skill\b/im.test(frontMatter) ? "skill" : "agent";
+  return new RegExp(`^["']?${key}["']?[ \\t]*:[ \\t]*["']?(\\w+)`, "im").exec(frontMatter)?.[1]?.toLowerCase();
+}
+function scanKind(brief) {
+  return scanValue(brief, "kind") === "skill" ? "skill" : "agent";
+}
+function scanForm(brief) {
+  return findForm({ kind: scanKind(brief), target: scanValue(brief, "target") });
 }
 
 // scripts/workspace/hash.ts
@@ -364,7 +370,7 @@ function decideInstall(context, path, userAgents) {
 
 // scripts/hooks/zones.ts
 var import_node_fs12 = require("node:fs");
-var import_node_path16 = require("node:path");
+var import_node_path17 = require("node:path");
 
 // scripts/workspace/evidence.ts
 var import_node_fs9 = require("node:fs");
@@ -817,6 +823,23 @@ function toReceipt(agent, evidence, local) {
   };
 }
 
+// scripts/workspace/misread.ts
+var import_node_path14 = require("node:path");
+var FIRST_CHECKED_SETUP = 3;
+var FIRST_READ_VERSION = "2.1.292";
+var MISREAD = "the CLI's output was misread";
+function isUnchecked({ setup = 0 }) {
+  return setup < FIRST_CHECKED_SETUP;
+}
+function hidSubagentReplies(claudeVersion) {
+  return claudeVersion.localeCompare(FIRST_READ_VERSION, "en", { numeric: true }) < 0;
+}
+function isVerdictMisread(agent, environment) {
+  const { backend, cliVersions = [] } = environment;
+  if (backend !== "claude" || !isUnchecked(environment) || !cliVersions.some(hidSubagentReplies)) return false;
+  return scanForm(readText((0, import_node_path14.join)(agent.dir, BRIEF)) ?? "").isSubagent;
+}
+
 // scripts/workspace/evidence.ts
 function checkBrief(agent, approval) {
   return { state: approval.brief === briefHash(agent) ? "approved" : "brief-edited", approval };
@@ -843,6 +866,7 @@ var NOT_APPROVED = {
 var nameFailure = (host, source) => `no-ship/${host}-${source.slice(0, 16)}`;
 function hasFailedHere(agent, host) {
   const last = Object(readObject(recordPath(agent, `verdicts/${host}`)).data);
+  if (last.environment && isVerdictMisread(agent, last.environment)) return false;
   return last.verdict === "no-ship" && last.fingerprint === fingerprint(agent);
 }
 function readVerdict(agent, host) {
@@ -859,6 +883,7 @@ function readNewerEvidence(agent) {
 }
 function readVerdictStatus(agent, host) {
   const record2 = readVerdict(agent, host);
+  if (record2 && isVerdictMisread(agent, record2.environment)) return "stale";
   if (record2) return record2.fingerprint === fingerprint(agent) ? record2.verdict : "stale";
   return (0, import_node_fs9.existsSync)(recordPath(agent, `verdicts/${host}`)) ? "unverified" : null;
 }
@@ -874,14 +899,14 @@ function readReceipt(agent) {
 
 // scripts/workspace/phase.ts
 var import_node_fs10 = require("node:fs");
-var import_node_path14 = require("node:path");
+var import_node_path15 = require("node:path");
 var NOTES = [
   ["classify", "notes/classification.md"],
   ["interview", "notes/interview.md"],
   ["research", "notes/research.md"]
 ];
 function isWritten(agent, path) {
-  return readText((0, import_node_path14.join)(agent.dir, path))?.includes(SLOT) === false;
+  return readText((0, import_node_path15.join)(agent.dir, path))?.includes(SLOT) === false;
 }
 function beforeApproval(agent, why) {
   if (isWritten(agent, BRIEF) && isWritten(agent, SUITE)) {
@@ -894,6 +919,8 @@ function beforeApproval(agent, why) {
 function validateStep(agent, host, status) {
   const command = `\`agentspawn validate ${agent.name}${host === "claude" ? "" : ` --backend ${host}`}\``;
   if (status === null) return `It has no run on ${host} yet: run ${command}.`;
+  const last = readVerdict(agent, host);
+  if (last && isVerdictMisread(agent, last.environment)) return `In the last run ${MISREAD}: run ${command}.`;
   return {
     stale: `Files changed since the last run: run ${command}.`,
     unverified: `The results were not signed on this machine: run ${command}.`,
@@ -906,7 +933,7 @@ function readProgress(agent) {
   if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
   const { definition, sourceWording } = readSourceForm(agent);
   if (!isWritten(agent, definition)) {
-    const verb = (0, import_node_fs10.existsSync)((0, import_node_path14.join)(agent.dir, definition)) ? "Finish" : "Write";
+    const verb = (0, import_node_fs10.existsSync)((0, import_node_path15.join)(agent.dir, definition)) ? "Finish" : "Write";
     return {
       phase: "build",
       next: `${verb} ${sourceWording}, then run \`agentspawn lint ${agent.name}\`.`
@@ -928,12 +955,12 @@ function readProgress(agent) {
 
 // scripts/hooks/approved.ts
 var import_node_fs11 = require("node:fs");
-var import_node_path15 = require("node:path");
+var import_node_path16 = require("node:path");
 function approvalState(agent) {
-  const pass = (0, import_node_path15.join)(stateFolder(), "verified", agent.name);
+  const pass = (0, import_node_path16.join)(stateFolder(), "verified", agent.name);
   const files = [
     recordPath(agent, "approval"),
-    (0, import_node_path15.join)(agent.dir, BRIEF),
+    (0, import_node_path16.join)(agent.dir, BRIEF),
     evidencePath(agent),
     trustedKeysPath(agent.workspace)
   ];
@@ -979,7 +1006,7 @@ var PROGRAM_ONLY = "Only agentspawn writes its records, and one that anybody els
 function sourceGate(agent) {
   const state = approvalState(agent);
   if (state === "approved") return void 0;
-  if (!(0, import_node_fs12.existsSync)((0, import_node_path16.join)(agent.dir, BRIEF))) {
+  if (!(0, import_node_fs12.existsSync)((0, import_node_path17.join)(agent.dir, BRIEF))) {
     return `${agent.name} has no brief, so its agent files cannot be written yet. Run \`agentspawn new ${agent.name}\`, write the brief and suite, then ask the user to type /build ${agent.name}.`;
   }
   return `Agent files of ${agent.name} cannot be edited yet: ${NOT_APPROVED[state]}. Finish the brief and suite, show them, and ask the user to type /build ${agent.name}.`;
@@ -1003,13 +1030,13 @@ function whyClosed(agent, steps, existed) {
 
 // scripts/hooks/write-gate.ts
 function stepsInWindowsPath(path) {
-  const steps = import_node_path17.posix.normalize(path.replaceAll("\\", "/")).split("/");
+  const steps = import_node_path18.posix.normalize(path.replaceAll("\\", "/")).split("/");
   const at = steps.findLastIndex((step) => step.toLowerCase() === AGENTS_FOLDER);
   return at < 0 ? void 0 : steps.slice(at + 1);
 }
 function stepsInWorkspace({ workspace, isActive }, path) {
-  const folder = (0, import_node_path17.join)(workspace, AGENTS_FOLDER);
-  const spelled = import_node_path17.posix.normalize(path.replaceAll("\\", "/"));
+  const folder = (0, import_node_path18.join)(workspace, AGENTS_FOLDER);
+  const spelled = import_node_path18.posix.normalize(path.replaceAll("\\", "/"));
   return stepsBelow(folder, spelled) ?? stepsBelow(resolveWritePath(folder), spelled) ?? (isActive && /\\|(^|\/)[a-z]:\//i.test(path) ? stepsInWindowsPath(path) : void 0);
 }
 function decidePath(context, path) {
@@ -1022,7 +1049,7 @@ function decidePath(context, path) {
   return { refusal: whyClosed(agentAt(context.workspace, name), steps, (0, import_node_fs13.existsSync)(path)) };
 }
 function decideWrite(context, cwd, file) {
-  const spelled = (0, import_node_path17.resolve)(cwd, file);
+  const spelled = (0, import_node_path18.resolve)(cwd, file);
   const decisions = [.../* @__PURE__ */ new Set([spelled, resolveWritePath(spelled)])].map((path) => decidePath(context, path));
   return decisions.find(({ refusal }) => refusal) ?? decisions.find(({ forUser }) => forUser) ?? {};
 }

@@ -4,7 +4,7 @@
 
 // scripts/hooks/events/session-start.ts
 var import_node_fs13 = require("node:fs");
-var import_node_path15 = require("node:path");
+var import_node_path16 = require("node:path");
 
 // scripts/workspace/marks.ts
 var SHELL_MARK = "AGENTSPAWN_IN_CONVERSATION";
@@ -160,11 +160,11 @@ function readHookContext(event) {
 }
 
 // scripts/hooks/memory.ts
-var import_node_path13 = require("node:path");
+var import_node_path14 = require("node:path");
 
 // scripts/workspace/phase.ts
 var import_node_fs9 = require("node:fs");
-var import_node_path12 = require("node:path");
+var import_node_path13 = require("node:path");
 
 // scripts/workspace/agent.ts
 var import_node_fs3 = require("node:fs");
@@ -212,9 +212,15 @@ function findForm({ kind, target }) {
   if (kind === "skill") return FORMS.skill;
   return target === "standalone" ? FORMS.standalone : FORMS.subagent;
 }
-function scanKind(brief) {
+function scanValue(brief, key) {
   const [, frontMatter = ""] = brief.split(/^---[ \t]*$/m, 2);
-  return /^["']?kind["']?[ \t]*:[ \t]*["']?skill\b/im.test(frontMatter) ? "skill" : "agent";
+  return new RegExp(`^["']?${key}["']?[ \\t]*:[ \\t]*["']?(\\w+)`, "im").exec(frontMatter)?.[1]?.toLowerCase();
+}
+function scanKind(brief) {
+  return scanValue(brief, "kind") === "skill" ? "skill" : "agent";
+}
+function scanForm(brief) {
+  return findForm({ kind: scanKind(brief), target: scanValue(brief, "target") });
 }
 
 // scripts/workspace/hash.ts
@@ -745,6 +751,23 @@ function toReceipt(agent, evidence, local) {
   };
 }
 
+// scripts/workspace/misread.ts
+var import_node_path12 = require("node:path");
+var FIRST_CHECKED_SETUP = 3;
+var FIRST_READ_VERSION = "2.1.292";
+var MISREAD = "the CLI's output was misread";
+function isUnchecked({ setup = 0 }) {
+  return setup < FIRST_CHECKED_SETUP;
+}
+function hidSubagentReplies(claudeVersion) {
+  return claudeVersion.localeCompare(FIRST_READ_VERSION, "en", { numeric: true }) < 0;
+}
+function isVerdictMisread(agent, environment) {
+  const { backend, cliVersions = [] } = environment;
+  if (backend !== "claude" || !isUnchecked(environment) || !cliVersions.some(hidSubagentReplies)) return false;
+  return scanForm(readText((0, import_node_path12.join)(agent.dir, BRIEF)) ?? "").isSubagent;
+}
+
 // scripts/workspace/evidence.ts
 function checkBrief(agent, approval) {
   return { state: approval.brief === briefHash(agent) ? "approved" : "brief-edited", approval };
@@ -771,6 +794,7 @@ var NOT_APPROVED = {
 var nameFailure = (host, source) => `no-ship/${host}-${source.slice(0, 16)}`;
 function hasFailedHere(agent, host) {
   const last = Object(readObject(recordPath(agent, `verdicts/${host}`)).data);
+  if (last.environment && isVerdictMisread(agent, last.environment)) return false;
   return last.verdict === "no-ship" && last.fingerprint === fingerprint(agent);
 }
 function readVerdict(agent, host) {
@@ -787,6 +811,7 @@ function readNewerEvidence(agent) {
 }
 function readVerdictStatus(agent, host) {
   const record2 = readVerdict(agent, host);
+  if (record2 && isVerdictMisread(agent, record2.environment)) return "stale";
   if (record2) return record2.fingerprint === fingerprint(agent) ? record2.verdict : "stale";
   return (0, import_node_fs8.existsSync)(recordPath(agent, `verdicts/${host}`)) ? "unverified" : null;
 }
@@ -807,7 +832,7 @@ var NOTES = [
   ["research", "notes/research.md"]
 ];
 function isWritten(agent, path) {
-  return readText((0, import_node_path12.join)(agent.dir, path))?.includes(SLOT) === false;
+  return readText((0, import_node_path13.join)(agent.dir, path))?.includes(SLOT) === false;
 }
 function beforeApproval(agent, why) {
   if (isWritten(agent, BRIEF) && isWritten(agent, SUITE)) {
@@ -820,6 +845,8 @@ function beforeApproval(agent, why) {
 function validateStep(agent, host, status) {
   const command = `\`agentspawn validate ${agent.name}${host === "claude" ? "" : ` --backend ${host}`}\``;
   if (status === null) return `It has no run on ${host} yet: run ${command}.`;
+  const last = readVerdict(agent, host);
+  if (last && isVerdictMisread(agent, last.environment)) return `In the last run ${MISREAD}: run ${command}.`;
   return {
     stale: `Files changed since the last run: run ${command}.`,
     unverified: `The results were not signed on this machine: run ${command}.`,
@@ -832,7 +859,7 @@ function readProgress(agent) {
   if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
   const { definition, sourceWording } = readSourceForm(agent);
   if (!isWritten(agent, definition)) {
-    const verb = (0, import_node_fs9.existsSync)((0, import_node_path12.join)(agent.dir, definition)) ? "Finish" : "Write";
+    const verb = (0, import_node_fs9.existsSync)((0, import_node_path13.join)(agent.dir, definition)) ? "Finish" : "Write";
     return {
       phase: "build",
       next: `${verb} ${sourceWording}, then run \`agentspawn lint ${agent.name}\`.`
@@ -881,7 +908,7 @@ function builds(workspace) {
   return lines.length + rest.length > 0 ? ["Unfinished builds, with the next step of each:", ...lines, ...rest] : [];
 }
 function lessons(workspace) {
-  const text = readText((0, import_node_path13.join)(workspace, AGENTS_FOLDER, "MEMORY.md")) ?? "";
+  const text = readText((0, import_node_path14.join)(workspace, AGENTS_FOLDER, "MEMORY.md")) ?? "";
   const items = text.match(/^ {0,3}([-*+]|\d+\.) .*(\n +\S.*)*/gm) ?? text.match(/^[^#\s].*/gm) ?? [];
   return items.length > 0 ? [`Lessons in ${AGENTS_FOLDER}/MEMORY.md, newest first:`, ...items.reverse()] : [];
 }
@@ -925,7 +952,7 @@ function attempt(help) {
 
 // scripts/hooks/updates.ts
 var import_node_fs12 = require("node:fs");
-var import_node_path14 = require("node:path");
+var import_node_path15 = require("node:path");
 var FETCH_EVERY_MS = 6 * 60 * 60 * 1e3;
 var NEVER_PROMPT = {
   GIT_TERMINAL_PROMPT: "0",
@@ -934,11 +961,11 @@ var NEVER_PROMPT = {
   GCM_INTERACTIVE: "never"
 };
 function commitAt(repository, ref) {
-  const packed = () => readText((0, import_node_path14.join)(repository, "packed-refs"))?.split("\n").find((line) => line.endsWith(` ${ref}`));
-  return (readText((0, import_node_path14.join)(repository, ref)) ?? packed())?.split(/\s/)[0];
+  const packed = () => readText((0, import_node_path15.join)(repository, "packed-refs"))?.split("\n").find((line) => line.endsWith(` ${ref}`));
+  return (readText((0, import_node_path15.join)(repository, ref)) ?? packed())?.split(/\s/)[0];
 }
 function fetchIfDue(clone) {
-  const stamp = (0, import_node_path14.join)(clone, ".git", "agentspawn-fetched");
+  const stamp = (0, import_node_path15.join)(clone, ".git", "agentspawn-fetched");
   if (Date.now() - ((0, import_node_fs12.statSync)(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0) < FETCH_EVERY_MS) return;
   (0, import_node_fs12.writeFileSync)(stamp, "");
   detach("git", ["fetch", "--quiet", "origin", "main"], clone, NEVER_PROMPT);
@@ -950,8 +977,8 @@ function catchUp(clone, mayUpdate) {
   return isUpdated ? `agentspawn was updated by ${count(behind, "commit")}. Restart claude to load it all.` : `agentspawn is ${count(behind, "commit")} behind origin/main. Update it with \`git pull\`.`;
 }
 function checkForUpdate(clone) {
-  const repository = (0, import_node_path14.join)(clone, ".git");
-  if (readText((0, import_node_path14.join)(repository, "HEAD"))?.trim() !== "ref: refs/heads/main") return void 0;
+  const repository = (0, import_node_path15.join)(clone, ".git");
+  if (readText((0, import_node_path15.join)(repository, "HEAD"))?.trim() !== "ref: refs/heads/main") return void 0;
   const remote = commitAt(repository, "refs/remotes/origin/main");
   if (!remote) return void 0;
   const isLevel = remote === commitAt(repository, "refs/heads/main");
@@ -969,14 +996,14 @@ failOpen((event) => {
     return {};
   }
   const { workspace, isPlugin, isActive } = readHookContext(event);
-  const bin = (0, import_node_path15.join)(PACK, "bin");
+  const bin = (0, import_node_path16.join)(PACK, "bin");
   const exports2 = `export ${SHELL_MARK}=1
 export PATH=${shellWord(bin)}:"$PATH"
 `;
   if (process.env.CLAUDE_ENV_FILE) (0, import_node_fs13.appendFileSync)(process.env.CLAUDE_ENV_FILE, exports2);
   if (!isActive) return {};
   const forUser = isPlugin || event.source === "compact" ? void 0 : attempt(() => checkForUpdate(workspace));
-  if (!(0, import_node_fs13.existsSync)((0, import_node_path15.join)(PACK, ".build"))) detach(process.execPath, [(0, import_node_path15.join)(bin, "agentspawn"), "--version"], PACK);
-  const rules = isPlugin ? [`Before you work on an agentspawn agent, read ${(0, import_node_path15.join)(PACK, "reference/rules.md")}.`] : [];
+  if (!(0, import_node_fs13.existsSync)((0, import_node_path16.join)(PACK, ".build"))) detach(process.execPath, [(0, import_node_path16.join)(bin, "agentspawn"), "--version"], PACK);
+  const rules = isPlugin ? [`Before you work on an agentspawn agent, read ${(0, import_node_path16.join)(PACK, "reference/rules.md")}.`] : [];
   return { forUser, forModel: attempt(() => recall(workspace, rules)) || void 0 };
 });

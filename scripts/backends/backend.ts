@@ -99,6 +99,10 @@ export type Event =
   | { type: 'text'; text: string; messageId?: string }
   /** The model ran out of output tokens, and its next text goes on from its last. */
   | { type: 'continue' }
+  /** The connection broke in the middle of a text, and the CLI has asked the model to mend it. */
+  | { type: 'broken' }
+  /** The CLI asked the model to go on for another reason, such as a hook or an answer with nothing in it. */
+  | { type: 'nudge' }
   | { type: 'call'; id: string; name: string; input: unknown }
   | { type: 'result'; id: string; output: string; denied?: boolean }
   | { type: 'retry'; fault: Fault; delayMs?: number }
@@ -111,7 +115,12 @@ export interface End {
   usage: Usage;
   /** A request was made that `usage` does not count. */
   usageIncomplete?: boolean;
+  /** As the CLI gives it to its caller. An empty one was seen to be empty. */
   reply?: string;
+  /** The caller never sees the earlier parts of a text that ends in `reply`. */
+  isReplyExact?: boolean;
+  /** By the CLI's own count, the model was prompted again during the turn: by a call's result, or by the CLI. */
+  hadSteps?: boolean;
   structured?: unknown;
   /** Ids of calls. */
   denied?: string[];

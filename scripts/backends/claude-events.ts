@@ -34,6 +34,7 @@ export interface Line {
   api_error?: string;
   api_error_status?: number | null;
   result?: string;
+  num_turns?: number;
   errors?: string[];
   structured_output?: unknown;
   permission_denials?: { tool_use_id: string }[];
@@ -48,10 +49,16 @@ export function joinText(content: Block['content']): string {
 /** Claude Code writes its own error messages as the model's, under this name. */
 const NO_MODEL = '<synthetic>';
 
+/** Claude Code tells why it prompts the model again only in the words of that prompt. */
+function fromOwnPrompt(text: string): Event {
+  if (text.startsWith('Output token limit hit')) return { type: 'continue' };
+  return { type: text.startsWith('Your response above was cut off') ? 'broken' : 'nudge' };
+}
+
 function fromText(text: string, { type, message, isSynthetic, parent_tool_use_id }: Line): Event[] {
   if (parent_tool_use_id || message?.model === NO_MODEL) return [];
   if (type === 'assistant') return [{ type: 'text', text, messageId: message?.id }];
-  return isSynthetic && text.startsWith('Output token limit hit') ? [{ type: 'continue' }] : [];
+  return isSynthetic ? [fromOwnPrompt(text)] : [];
 }
 
 function fromBlock(block: Block, line: Line): Event[] {
@@ -97,6 +104,7 @@ function fromResult(line: Line): Event {
     type: 'end',
     reply: line.is_error ? undefined : line.result,
     structured: line.structured_output,
+    hadSteps: (line.num_turns ?? 0) > 1,
     denied: line.permission_denials?.map((denial) => denial.tool_use_id),
     fault: parseFault(line),
     usage: parseUsage(line),
@@ -122,6 +130,7 @@ export function readClaudeLine(value: object): Event[] {
   }
   if (line.subtype === 'api_retry') return [fromRetry(line)];
   const content = line.message?.content;
+  if (typeof content === 'string') return line.isSynthetic ? fromText(content, line) : [];
   const events = Array.isArray(content) ? content.flatMap((block) => fromBlock(block, line)) : [];
   const model = line.parent_tool_use_id ? undefined : line.message?.model;
   return model && model !== NO_MODEL && events.length > 0 ? [{ type: 'answer', model }, ...events] : events;

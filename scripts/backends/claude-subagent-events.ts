@@ -7,6 +7,8 @@ import { joinSession } from './claude-subagent.ts';
 interface SubagentLine extends Line {
   task_id?: string;
   agent_id?: string;
+  subagent_type?: string;
+  usage?: { tool_uses?: number };
   status?: string;
   summary?: string;
   is_api_error_message?: boolean;
@@ -33,13 +35,15 @@ function parseApiError({ message: said, error = '' }: SubagentLine, summary: str
 /** Reads one turn's output as if the subagent were the main conversation. Of the parent, only the usage counts. */
 export class SubagentReader {
   private id?: string;
+  /** Claude Code hands a subagent's caller its last block of text, and nothing that came before. */
+  private reply?: string;
   private apiError?: SubagentLine;
   private ending?: SubagentLine;
   /** What the parent was told, which says why a subagent did not start. */
   private handBack = '';
   private readonly openCalls = new Set<string>();
 
-  constructor(private readonly turn: Pick<Turn, 'maxCostUsd'>) {}
+  constructor(private readonly turn: Pick<Turn, 'agent' | 'maxCostUsd' | 'permission'>) {}
 
   read(value: object): Event[] {
     const line = value as SubagentLine;
@@ -65,10 +69,20 @@ export class SubagentReader {
     return line.subtype === 'task_started' && line.task_id === this.id ? [{ type: 'start', session }] : [];
   }
 
+  /** As opposed to the line of a subagent that it has started. Before 2.1.292, a line has no `agent_id`. */
+  private isOwn({ agent_id, subagent_type, parent_tool_use_id }: SubagentLine): boolean {
+    if (agent_id) return agent_id === this.id;
+    return subagent_type === this.turn.agent && !this.openCalls.has(String(parent_tool_use_id));
+  }
+
   private readMessage(line: SubagentLine): Event[] {
-    const isOwn = line.agent_id === this.id;
+    const isOwn = this.isOwn(line);
     if (isOwn && line.type === 'assistant') this.apiError = line.is_api_error_message ? line : undefined;
     return readClaudeLine(isOwn ? { ...line, parent_tool_use_id: null } : line).map((event) => {
+      if (event.type === 'text') this.reply = event.text;
+      if (event.type === 'nudge') this.reply ??= '';
+      // A subagent is asked for its whole answer again. That serves a caller, but a trial wants an undisturbed one.
+      if (event.type === 'broken' && this.turn.permission !== 'trial') return { type: 'nudge' };
       if (event.type === 'call') this.openCalls.add(event.id);
       if (event.type !== 'result') return event;
       this.openCalls.delete(event.id);
@@ -99,6 +113,8 @@ export class SubagentReader {
     const [{ usage, denied, fault: parent }] = readClaudeLine(line) as [End];
     const fault = this.findFault(parent);
     const wasInRequest = fault?.cause === 'cancelled' && this.id !== undefined && this.openCalls.size === 0;
-    return { type: 'end', usage, denied, fault, usageIncomplete: wasInRequest || undefined };
+    const hadSteps = Boolean(this.ending?.usage?.tool_uses);
+    const usageIncomplete = wasInRequest || undefined;
+    return { type: 'end', reply: this.reply, isReplyExact: true, usage, denied, fault, hadSteps, usageIncomplete };
   }
 }

@@ -8,6 +8,9 @@ import type { Control } from './turn.ts';
 /** Faults that the next call would meet as well. */
 const FATAL: Cause[] = ['login', 'limit', 'overloaded', 'unreachable', 'missing-cli'];
 
+/** Calls whose output cannot be read are paid for and show nothing, so the run ends after this many. */
+const MOST_UNOBSERVED = 5;
+
 /** While other jobs finish, a job's count of tries stays here, so that it neither runs out nor waits ever longer. */
 const TRIES_WHILE_MOVING = 4;
 
@@ -57,6 +60,7 @@ export class Scheduler {
   private readonly retries = new RetryPolicy((cause, ms) => this.slowDown(cause, ms));
   private pausedUntil = 0;
   private finishedJobs = 0;
+  private unobservedJobs = 0;
 
   constructor(private readonly limits: Limits) {
     this.slots = pLimit(limits.concurrency);
@@ -106,7 +110,8 @@ export class Scheduler {
         if (!(error instanceof TrialError) || this.stopped) throw error;
         const wait = this.retries.requestRestart(error.fault, tries);
         if (wait === undefined) {
-          if (FATAL.includes(error.fault.cause)) this.giveUp(error.fault);
+          const isUnreadable = error.fault.cause === 'unobserved' && ++this.unobservedJobs >= MOST_UNOBSERVED;
+          if (isUnreadable || FATAL.includes(error.fault.cause)) this.giveUp(error.fault);
           throw error;
         }
         await pause(wait, this.signal);

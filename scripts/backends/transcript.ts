@@ -49,9 +49,9 @@ function collectCalls(events: Event[], offered: string[] | undefined, deniedIds:
   return [...calls.values()];
 }
 
-/** Of an answer that was continued, a CLI reports the last part alone. */
-function chooseReply(reported: string | undefined, lastText = ''): string {
-  return reported === undefined || (reported && lastText.endsWith(reported)) ? lastText : reported;
+/** Of an answer in several parts, a CLI reports the last alone, though a person in the conversation reads them all. */
+function chooseReply({ reply, isReplyExact }: Partial<End> = {}, lastText = ''): string {
+  return reply === undefined || (reply && !isReplyExact && lastText.endsWith(reply)) ? lastText : reply;
 }
 
 function isUsageIncomplete(events: Event[], end: End | undefined): boolean {
@@ -68,7 +68,7 @@ export function foldEvents(events: Event[]): Omit<Outcome, 'exitCode'> {
   const end = events.find((event) => event.type === 'end');
   const texts = collectTexts(events);
   return {
-    reply: chooseReply(end?.reply, texts.at(-1)),
+    reply: chooseReply(end, texts.at(-1)),
     texts,
     calls: collectCalls(events, start?.tools, end?.denied),
     structured: end?.structured,

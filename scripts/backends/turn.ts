@@ -1,10 +1,9 @@
 import { statSync } from 'node:fs';
 import { ifPresent } from '../workspace/files.ts';
 import { parseObject } from '../workspace/records.ts';
-import { clip } from '../workspace/text.ts';
-import { findFullContext } from './api-errors.ts';
 import { type Backend, type End, type Event, type Fault, type Launch, NO_USAGE, type Turn } from './backend.ts';
-import { type Exit, findProgram, start } from './process.ts';
+import { findFault } from './ending.ts';
+import { findProgram, start } from './process.ts';
 import { pause, RetryPolicy } from './retry-policy.ts';
 import { withScratchFiles } from './scratch.ts';
 import { foldEvents, type Outcome } from './transcript.ts';
@@ -33,35 +32,11 @@ function refused(fault: Fault, exitCode: number | null = 127): Outcome {
   return { reply: '', texts: [], calls: [], usage: NO_USAGE, exitCode, fault };
 }
 
-/** The JSON on stdout is the conversation, which says nothing of why it ended. */
-function silentExit(backend: Backend, { code, stdout, stderr }: Exit): Fault {
-  const plain = stdout.replace(/^\{".*/gm, '').trim();
-  const said = clip(stderr.trim() || plain || (stdout.trim() ? 'It gave no reason.' : 'It printed nothing.'), 2000);
-  const ending = code === null ? 'was killed' : `ended (exit code ${code})`;
-  const cause = /not logged in/i.test(stderr) ? 'login' : 'failed';
-  const message = `${backend.name} ${ending} without an answer: ${said}`;
-  return findFullContext(message) ?? { cause, message };
-}
-
 /** The end as it concerns this turn: less the usage of earlier turns, and with no fault for an interrupt of our own. */
 function adjustEnd(end: End, backend: Backend, turn: Turn, isCut: boolean): End {
   const usage = { ...end.usage };
   for (const key of backend.cumulative) usage[key] = Math.max(0, usage[key] - (turn.resume?.usage[key] ?? 0));
   return { ...end, usage, fault: isCut && end.fault?.cause === 'cancelled' ? undefined : end.fault };
-}
-
-/** A limit that the CLI chose not to retry, and that announces no wait, will not reset soon. */
-function markLasting(fault: Fault | undefined, backend: Backend, events: Event[]): Fault | undefined {
-  const last = events.findLast(({ type }) => type === 'retry' || type === 'text' || type === 'call');
-  const wasDeclined = backend.retriesLimits && last?.type !== 'retry' && fault?.waitMs === undefined;
-  return fault?.cause === 'limit' && wasDeclined ? { ...fault, exhausted: true } : fault;
-}
-
-/** A CLI that fails or hangs before it has begun a conversation never gave the agent its turn. */
-function markUnstarted(fault: Fault | undefined, events: Event[]): Fault | undefined {
-  const hasBegun = events.some(({ type }) => type !== 'end');
-  const isUnexplained = (fault?.cause === 'failed' && !fault.isModelsOwn) || fault?.cause === 'timeout';
-  return isUnexplained && !hasBegun ? { ...fault, isSetup: true } : fault;
 }
 
 async function drive(backend: Backend, turn: Turn, launch: Launch, control: Control): Promise<Outcome> {
@@ -127,14 +102,7 @@ async function drive(backend: Backend, turn: Turn, launch: Launch, control: Cont
     const exit = await running.exit;
     if (!cut && !exit.overflow) backend.finish?.(exit.code, events).forEach(onEvent);
     const outcome = { ...foldEvents(events), exitCode: exit.code, waitedMs: clock.stop() };
-    if (end && !end.fault) return outcome;
-    if (exit.overflow)
-      return {
-        ...outcome,
-        fault: { cause: 'failed', message: `${findProgram(backend.command, turn.env)} ${exit.overflow}` },
-      };
-    const fault = cut?.fault ?? markLasting(outcome.fault, backend, events);
-    return { ...outcome, fault: markUnstarted(fault ?? (cut ? undefined : silentExit(backend, exit)), events) };
+    return { ...outcome, fault: findFault({ backend, turn, events, end, cut, exit, outcome }) };
   } finally {
     await running.stop();
     clock.stop();

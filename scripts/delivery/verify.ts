@@ -8,6 +8,7 @@ import { hasFailedHere, OLDER_VOTES } from '../workspace/evidence.ts';
 import { type Evidence, evidencePath, type OpenedEvidence, openEvidence } from '../workspace/evidence-file.ts';
 import { listFiles } from '../workspace/files.ts';
 import { type Install, resolvePlace } from '../workspace/installs.ts';
+import { isVerdictMisread, MISREAD } from '../workspace/misread.ts';
 import { shortPath } from '../workspace/paths.ts';
 import { recordPath } from '../workspace/records.ts';
 
@@ -92,7 +93,9 @@ function checkFiles(agent: Agent, { files }: Evidence): string[] {
 function checkVerdicts(agent: Agent, { verdicts, approval }: Evidence): string[] {
   const fix = `Fix the agent, then ${describeRedelivery(agent)}`;
   return approval.hosts.flatMap((host) => {
-    const verdict = verdicts.find(({ environment }) => environment.backend === host)?.verdict ?? 'nothing';
+    const { verdict = 'nothing', environment } = verdicts.find((own) => own.environment.backend === host) ?? {};
+    if (environment && isVerdictMisread(agent, environment))
+      return `${shortPath(evidencePath(agent))} comes from a run in which ${MISREAD}. To test the agent, ${describeRedelivery(agent)}`;
     if (verdict !== 'ship') return `${shortPath(evidencePath(agent))} says ${verdict} on ${host}. ${fix}`;
     if (!hasFailedHere(agent, host)) return [];
     return `${shortPath(recordPath(agent, `verdicts/${host}`))} says no-ship for these exact files. ${fix}`;

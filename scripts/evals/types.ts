@@ -112,6 +112,8 @@ export interface TrialEnvironment {
   model?: string;
   resolvedModel?: string;
   cliVersion?: string;
+  /** The `SETUP` under which it ran, from 3 on. */
+  setup?: number;
   /** How the way of running such a trial has changed since, if it has. */
   outdated?: string;
   defaultEndpoint: boolean;

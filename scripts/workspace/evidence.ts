@@ -22,6 +22,7 @@ import {
   type Verdict,
   type VerdictRecord,
 } from './local-records.ts';
+import { isVerdictMisread } from './misread.ts';
 import { resolveFrom } from './paths.ts';
 import { readObject, readRecord, readVerified, recordPath, writeRecord } from './records.ts';
 import { noteProject } from './store.ts';
@@ -99,6 +100,7 @@ export function writeVerdict(agent: Agent, record: VerdictRecord): void {
 /** Whether the last run says `no-ship` of the present files. An unsigned failure still counts, since nobody gains by forging one. */
 export function hasFailedHere(agent: Agent, host: Host): boolean {
   const last: Partial<VerdictRecord> = Object(readObject(recordPath(agent, `verdicts/${host}`)).data);
+  if (last.environment && isVerdictMisread(agent, last.environment)) return false;
   return last.verdict === 'no-ship' && last.fingerprint === fingerprint(agent);
 }
 
@@ -128,6 +130,7 @@ export type Status = Verdict | 'stale' | 'unverified' | null;
 
 export function readVerdictStatus(agent: Agent, host: Host): Status {
   const record = readVerdict(agent, host);
+  if (record && isVerdictMisread(agent, record.environment)) return 'stale';
   if (record) return record.fingerprint === fingerprint(agent) ? record.verdict : 'stale';
   return existsSync(recordPath(agent, `verdicts/${host}`)) ? 'unverified' : null;
 }

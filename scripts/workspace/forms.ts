@@ -55,8 +55,17 @@ export function findForm({ kind, target }: { kind?: Kind; target?: string }): Fo
   return target === 'standalone' ? FORMS.standalone : FORMS.subagent;
 }
 
-/** Finds the kind in a brief's text with no YAML parser, which the hooks lack. Lint refuses a brief that this misreads. */
-export function scanKind(brief: string): Kind {
+/** Finds a word in a brief's front matter with no YAML parser, which the hooks lack. */
+function scanValue(brief: string, key: string): string | undefined {
   const [, frontMatter = ''] = brief.split(/^---[ \t]*$/m, 2);
-  return /^["']?kind["']?[ \t]*:[ \t]*["']?skill\b/im.test(frontMatter) ? 'skill' : 'agent';
+  return new RegExp(`^["']?${key}["']?[ \\t]*:[ \\t]*["']?(\\w+)`, 'im').exec(frontMatter)?.[1]?.toLowerCase();
+}
+
+/** Lint refuses a brief that this misreads. */
+export function scanKind(brief: string): Kind {
+  return scanValue(brief, 'kind') === 'skill' ? 'skill' : 'agent';
+}
+
+export function scanForm(brief: string): Form {
+  return findForm({ kind: scanKind(brief), target: scanValue(brief, 'target') });
 }

@@ -33,7 +33,7 @@ export interface CaseSummary {
 }
 
 /** Rises when a change to how agents are set up makes some earlier verdicts untrue. */
-export const SETUP = 2;
+export const SETUP = 3;
 
 export interface Environment {
   backend: Host;

@@ -1,9 +1,18 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Agent, BRIEF, fingerprint, readSourceForm, SLOT, SUITE } from './agent.ts';
-import { isReleased, NOT_APPROVED, readApproval, readReceipt, readVerdictStatus, type Status } from './evidence.ts';
+import {
+  isReleased,
+  NOT_APPROVED,
+  readApproval,
+  readReceipt,
+  readVerdict,
+  readVerdictStatus,
+  type Status,
+} from './evidence.ts';
 import { readText } from './files.ts';
 import type { Host } from './hosts.ts';
+import { isVerdictMisread, MISREAD } from './misread.ts';
 import { recordPath } from './records.ts';
 
 export type Phase = 'classify' | 'interview' | 'research' | 'design' | 'build' | 'validate' | 'deliver' | 'delivered';
@@ -37,6 +46,8 @@ function beforeApproval(agent: Agent, why: string): Progress {
 export function validateStep(agent: Agent, host: Host, status: Exclude<Status, 'ship'>): string {
   const command = `\`agentspawn validate ${agent.name}${host === 'claude' ? '' : ` --backend ${host}`}\``;
   if (status === null) return `It has no run on ${host} yet: run ${command}.`;
+  const last = readVerdict(agent, host);
+  if (last && isVerdictMisread(agent, last.environment)) return `In the last run ${MISREAD}: run ${command}.`;
   return {
     stale: `Files changed since the last run: run ${command}.`,
     unverified: `The results were not signed on this machine: run ${command}.`,

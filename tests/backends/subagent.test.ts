@@ -5,8 +5,9 @@ import { read } from '../support/conversation.ts';
 import { git } from '../support/pack.ts';
 import { sandbox } from '../support/scratch.ts';
 
-async function openSubagent() {
+async function openSubagent(client?) {
   const box = await sandbox();
+  if (client === 'older') box.useOlderClient();
   vi.stubEnv('CLAUDE_CONFIG_DIR', `${box.home}/.claude`);
   box.put('a.txt', 'The file.');
   const send = async (steps, { keys = {}, timeoutMs = 20_000, env = {}, ...more } = {}) => {
@@ -21,40 +22,78 @@ async function openSubagent() {
   return { box, send, look: read(box.path('a.txt')) };
 }
 
-test('a subagent gets its task as text, and is resumed for the next turn', async () => {
-  const { box, send, look } = await openSubagent();
-  const prompt = `/clear @a.txt !\`echo hi\` $2 $ARGUMENTS \${CLAUDE_SESSION_ID} ${'word '.repeat(60_000)}end`;
-  const bash = { tool: 'Bash', input: { command: 'ls' } };
-  const first = await send([bash, look, { text: 'One, ', truncated: true }, { text: ['two', '.'] }], {
-    prompt,
-    keep: true,
-  });
-  expect(first).toMatchObject({
-    reply: 'One, two.',
-    calls: [
-      { name: 'Bash', denied: true },
-      { name: 'Read', denied: false, output: expect.stringContaining('The file.') },
-    ],
-    usage: { outputTokens: 40 },
-    fault: undefined,
-  });
-  expect(box.model.requests[0].messages[0].text.endsWith(prompt)).toBe(true);
-  expect(box.model.requests[0].raw).not.toContain('The file.');
+const CLIENTS = ['pinned', 'older'];
 
-  const second = await send(['Three.'], { prompt: 'And then?', keep: true, resume: first });
-  expect(second).toMatchObject({ reply: 'Three.', calls: [], usage: { outputTokens: 10 } });
-  expect(box.model.requests.at(-1).raw).toMatch(/The file\..*two.*And then\?/s);
-});
+test.each(CLIENTS)(
+  'on the %s client, a subagent gets its task as text, and is resumed for the next turn',
+  async (client) => {
+    const { box, send, look } = await openSubagent(client);
+    const prompt = `/clear @a.txt !\`echo hi\` $2 $ARGUMENTS \${CLAUDE_SESSION_ID} ${'word '.repeat(60_000)}end`;
+    const bash = { tool: 'Bash', input: { command: 'ls' } };
+    const first = await send([bash, look, { text: 'One, ', truncated: true }, 'two.'], {
+      prompt,
+      keep: true,
+    });
+    expect(first).toMatchObject({
+      reply: 'two.',
+      texts: ['One, two.'],
+      calls: [
+        { name: 'Bash', denied: true },
+        { name: 'Read', denied: false, output: expect.stringContaining('The file.') },
+      ],
+      usage: { outputTokens: 40 },
+      fault: undefined,
+    });
+    expect(box.model.requests[0].messages[0].text.endsWith(prompt)).toBe(true);
+    expect(box.model.requests[0].raw).not.toContain('The file.');
+
+    const second = await send(['Three.'], { prompt: 'And then?', keep: true, resume: first });
+    expect(second).toMatchObject({ reply: 'Three.', calls: [], usage: { outputTokens: 10 } });
+    expect(box.model.requests.at(-1).raw).toMatch(/The file\..*two.*And then\?/s);
+  },
+);
 
 test.each([
-  [400, 'failed'],
-  [401, 'login'],
-  [429, 'limit'],
-  [529, 'overloaded'],
-])('a %i in a subagent is the fault %s, whatever it had said', async (status, cause) => {
-  const { send, look } = await openSubagent();
+  [400, 'failed', 'pinned'],
+  [401, 'login', 'pinned'],
+  [429, 'limit', 'pinned'],
+  [429, 'limit', 'older'],
+  [529, 'overloaded', 'pinned'],
+])('a %i in a subagent is the fault %s on the %s client, whatever it had said', async (status, cause, client) => {
+  const { send, look } = await openSubagent(client);
   const { fault } = await send([look, { status }], { env: { CLAUDE_CODE_MAX_RETRIES: '0' } });
   expect([fault.cause, fault.isModelsOwn]).toEqual([cause, undefined]);
+});
+
+test.each(CLIENTS)(
+  "on the %s client, the reply is the subagent's own and not that of one that it starts",
+  async (client) => {
+    const { send, look } = await openSubagent(client);
+    const delegate = {
+      tool: 'Agent',
+      input: { subagent_type: 'general-purpose', description: 'Part', prompt: 'Look.' },
+    };
+    const outcome = await send([delegate, look, 'Inner.', { text: ['Outer, ', 'last.'] }], {
+      keys: { tools: ['Read', 'Agent'] },
+    });
+    expect(outcome).toMatchObject({
+      reply: 'last.',
+      texts: ['Outer, last.'],
+      calls: [{ name: 'Agent' }, { name: 'Read' }],
+      fault: undefined,
+    });
+  },
+);
+
+test('a connection that breaks in the reply ends a trial, and a caller gets the answer that is written again', async () => {
+  const { send, look } = await openSubagent();
+  const half = { text: 'Half', drops: 2, cleanly: true };
+  expect((await send([half, 'Whole.'])).fault).toMatchObject({ cause: 'unreachable' });
+  expect(await send([half, look, 'Whole.'])).toMatchObject({ reply: 'Whole.', fault: undefined });
+  expect(await send([half, 'Whole.'], { permission: 'read-only' })).toMatchObject({
+    reply: 'Whole.',
+    fault: undefined,
+  });
 });
 
 test('a subagent that inherits its model is not given CLAUDE_CODE_SUBAGENT_MODEL', async () => {

@@ -1,7 +1,8 @@
 // A scripted model on loopback. A step is a reply (a string or { text }), a call ({ tool, input }) or an
 // HTTP error ({ status, message?, headers? }); any of them may wait first ({ delay }). A reply's text may
 // be a list of blocks. On Anthropic's API a step may also stop at max_tokens ({ truncated }) or never end ({ stalls }),
-// and a call may have a text before it. On any API, the connection may drop before the stream's last events ({ drops: N }).
+// and a call may have a text before it. On any API, the connection may drop before the stream's last events ({ drops: N }),
+// with a reset or ({ cleanly }).
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
@@ -73,7 +74,7 @@ export async function startModel(respond = () => undefined) {
       if (step.stalls && event.type === 'message_delta') return;
       outgoing.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
     }
-    if (step.drops) outgoing.write(': dropping\n\n', () => outgoing.destroy());
+    if (step.drops && !step.cleanly) outgoing.write(': dropping\n\n', () => outgoing.destroy());
     else outgoing.end();
   }
 

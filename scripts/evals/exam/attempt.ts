@@ -3,7 +3,15 @@ import { hashValue } from '../../workspace/hash.ts';
 import type { Cell } from '../cells.ts';
 import type { Storages } from '../dependencies.ts';
 import { decideCase } from '../policy/cases.ts';
-import { type Attempt, type Lineage, namePlace, openAttempt, ROWS_NAMED, readHistory } from './history.ts';
+import {
+  type Attempt,
+  forgetAttempt,
+  type Lineage,
+  namePlace,
+  openAttempt,
+  ROWS_NAMED,
+  readHistory,
+} from './history.ts';
 import { hashInput } from './log.ts';
 import { nameVersion } from './names.ts';
 import type { RowKey, RowResult } from './results.ts';
@@ -41,13 +49,18 @@ export class CurrentAttempt {
     this.counted = new Set(spec.rows.map(({ testCase }) => testCase.id));
     this.lineage = { place, version, hasInput };
     const own = spec.rows.map(({ row }) => hashInput(row.input));
+    const id = hashRows(spec.rate, listRowKeys(spec));
+    const isAnswered = spec.rows.some(({ answeredAt }) => answeredAt !== undefined);
+    // Replies that were misread were no attempt, so this one takes their place.
+    const replacesMisread = !isAnswered && spec.rows.some(({ wasMisread }) => wasMisread);
+    if (replacesMisread) forgetAttempt(storages.records, id);
     this.noteProgress = openAttempt(storages.records, {
-      id: hashRows(spec.rate, listRowKeys(spec)),
+      id,
       version,
       place,
       goal: exam.design.goal,
       inputs: own.sort().slice(0, ROWS_NAMED),
-      isResumed: spec.taken.length === 0 && spec.rows.some(({ answeredAt }) => answeredAt !== undefined),
+      isResumed: replacesMisread || (spec.taken.length === 0 && isAnswered),
     });
   }
 

@@ -89,6 +89,10 @@ export function readHistory(storages: Storages, shared: Attempt[], lineage: Line
   return mergeAttempts([...readOlderAttempts(storages).filter(isOurs), ...shared, ...own]);
 }
 
+export function forgetAttempt(records: Storage, id: string): void {
+  for (const note of readNotes(records, 'history', NOTE)) if (note.id === id) records.remove(`history/${note.name}`);
+}
+
 /** Gives a function that notes how far an attempt has come, so that a kill cannot take it out of the history. */
 export function openAttempt(
   records: Storage,

@@ -5,6 +5,7 @@ import { type ExamDesign, listExamRows, listPracticeRows, listRowCases, type Row
 import { findExposedInputs } from '../../dataset/seen/seen.ts';
 import { mergeRows } from '../../dataset/taken.ts';
 import type { Agent } from '../../workspace/agent.ts';
+import { MISREAD } from '../../workspace/misread.ts';
 import type { Dependencies } from '../dependencies.ts';
 import { readCells } from '../evaluate.ts';
 import type { BrokenGate } from '../findings.ts';
@@ -32,6 +33,8 @@ export interface ExamRow {
   isSeen: boolean;
   /** When the trial that decides it ended, if this machine has one. */
   answeredAt?: number;
+  /** An earlier release misread a reply to it. */
+  wasMisread: boolean;
   /** It counts whether the row does or not. */
   brokenGate?: BrokenGate;
 }
@@ -102,6 +105,7 @@ export async function readRows(
         isHeldOut,
         isSeen: !isHeldOut || isSeen(row.input),
         answeredAt,
+        wasMisread: contexts.some(({ trial }) => trial.environment.outdated === MISREAD),
         brokenGate,
       };
       all.push(examRow);

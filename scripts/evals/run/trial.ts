@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { addUsage, type Fault, NO_USAGE, type ToolCall } from '../../backends/backend.ts';
 import type { CallControl } from '../../backends/scheduler.ts';
 import { TrialError } from '../../backends/scheduler.ts';
+import { SETUP } from '../../workspace/evidence.ts';
 import { clip } from '../../workspace/text.ts';
 import { loadsSkill, triesSkill } from '../grade/choice.ts';
 import type { Services } from '../grade/grader.ts';
@@ -63,7 +64,7 @@ export function runTrial(
     case: testCase.id,
     turns: [] as TrialTurn[],
     usage: NO_USAGE,
-    environment: { resolvedModel, defaultEndpoint } as Trial['environment'],
+    environment: { resolvedModel, defaultEndpoint, setup: SETUP } as Trial['environment'],
     seconds: 0,
   };
   const finish = (error?: Fault): Trial => ({

@@ -31,6 +31,7 @@ export const ENVIRONMENT = object<TrialEnvironment>({
   model: optional(string),
   resolvedModel: optional(string),
   cliVersion: optional(string),
+  setup: optional(number),
   outdated: optional(string),
   defaultEndpoint: boolean,
   sandbox: optional(boolean),

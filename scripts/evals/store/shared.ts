@@ -3,6 +3,7 @@
 import type { Usage } from '../../backends/backend.ts';
 import type { Agent } from '../../workspace/agent.ts';
 import { readTrustedEvidence } from '../../workspace/evidence-file.ts';
+import { isVerdictMisread } from '../../workspace/misread.ts';
 import {
   array,
   boolean,
@@ -75,7 +76,9 @@ const SHARED_RESULTS = object<SharedResults>({
 /** One for each host. */
 export function readSharedResults(agent: Agent): SharedResults[] {
   const verdicts = readTrustedEvidence(agent)?.verdicts ?? [];
-  return verdicts.flatMap(({ results }) => (fits(SHARED_RESULTS, results) ? [results] : []));
+  return verdicts
+    .filter(({ environment }) => !isVerdictMisread(agent, environment))
+    .flatMap(({ results }) => (fits(SHARED_RESULTS, results) ? [results] : []));
 }
 
 function toSharedTrial(result: TrialResult): SharedTrial {

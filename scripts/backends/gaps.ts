@@ -1,0 +1,24 @@
+// A CLI changes its output without notice. Events that do not add up show that we have missed some, and what we missed
+// could be the very thing that a check forbids.
+import type { End, Event } from './backend.ts';
+
+const listIds = (events: Event[], type: 'call' | 'result'): Set<string> =>
+  new Set(events.flatMap((event) => (event.type === type ? event.id : [])));
+
+/** Why the events of a turn that the CLI calls a success cannot be all that happened. */
+export function findGap(events: Event[], { reply, structured, usage, hadSteps, denied = [] }: End): string | undefined {
+  const has = (...types: Event['type'][]): boolean => events.some(({ type }) => types.includes(type));
+  const calls = listIds(events, 'call');
+  const results = listIds(events, 'result');
+  if ([...results, ...denied].some((id) => !calls.has(id))) return "a tool's result came without its call";
+  if ([...calls].some((id) => !results.has(id))) return 'a tool call came without its result';
+  if (hadSteps && !has('call', 'continue', 'broken', 'nudge')) return 'it counted steps that it did not show';
+  if (has('text') || structured !== undefined) return undefined;
+  const isAccountedFor = reply ? usage.outputTokens === 0 : reply === '' && has('call', 'nudge');
+  return isAccountedFor ? undefined : 'the turn ended with no message of the model that could be recognised';
+}
+
+/** What follows such a break may be the rest of the answer or all of it again, and nothing tells which. */
+export function isReplyBroken(events: Event[]): boolean {
+  return events.findLast(({ type }) => type === 'broken' || type === 'call')?.type === 'broken';
+}

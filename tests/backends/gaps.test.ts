@@ -1,0 +1,46 @@
+import { expect, test } from 'vitest';
+import { readClaudeLine } from '../../scripts/backends/claude-events.ts';
+import { findGap, isReplyBroken } from '../../scripts/backends/gaps.ts';
+
+const block = (type, content, more = {}) => ({ type, message: { content: [content] }, ...more });
+const say = block('assistant', { type: 'text', text: 'Done.' });
+const call = block('assistant', { type: 'tool_use', id: 'a', name: 'Read' });
+const result = block('user', { type: 'tool_result', tool_use_id: 'a', content: 'Text.' });
+const prompt = (text) => block('user', { type: 'text', text }, { isSynthetic: true });
+const nudge = prompt('[Your previous response had no visible output.]');
+const broke = prompt('Your response above was cut off mid-stream. Resume directly from where it stops.');
+const end = (more = {}) => ({ type: 'result', result: 'Done.', modelUsage: { model: { outputTokens: 9 } }, ...more });
+const renamed = (line) => ({ type: line.type, msg: line.message });
+
+function check(lines) {
+  const events = lines.flatMap(readClaudeLine);
+  return findGap(events, events.at(-1));
+}
+
+test.each([
+  ['a reply', [say, end()]],
+  ['a call and a reply', [call, result, say, end({ num_turns: 2 })]],
+  ['a call, and then silence', [call, result, end({ result: '', num_turns: 2 })]],
+  ['an answer with nothing in it', [nudge, end({ result: '', num_turns: 2 })]],
+  ['a structured answer', [call, result, end({ result: undefined, structured_output: {} })]],
+  ['a prompt that a hook blocked', [end({ result: 'Blocked by a hook.', modelUsage: {} })]],
+])('%s adds up', (_, lines) => {
+  expect(check(lines)).toBeUndefined();
+});
+
+test.each([
+  ['nothing', [end({ result: '' })], 'no message'],
+  ['a reply in the last line alone', [renamed(say), end()], 'no message'],
+  ['a call, and a reply that is not read', [call, result, renamed(say), end({ result: undefined })], 'no message'],
+  ['a result alone', [renamed(call), result, say, end()], 'without its call'],
+  ['a refusal alone', [say, end({ permission_denials: [{ tool_use_id: 'a' }] })], 'without its call'],
+  ['a call alone', [call, renamed(result), say, end()], 'without its result'],
+  ['a step that is only counted', [renamed(call), renamed(result), say, end({ num_turns: 2 })], 'steps'],
+])('%s does not add up', (_, lines, gap) => {
+  expect(check(lines)).toContain(gap);
+});
+
+test('a broken connection spoils the reply, unless the work went on after it', () => {
+  expect(isReplyBroken([say, broke, say].flatMap(readClaudeLine))).toBe(true);
+  expect(isReplyBroken([say, broke, call, result, say].flatMap(readClaudeLine))).toBe(false);
+});
