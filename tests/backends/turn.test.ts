@@ -43,6 +43,11 @@ test('an answer that is continued after max_tokens is one reply', async () => {
   expect(await send('claude', steps)).toMatchObject({ reply: 'One, two, three.', texts: ['One, two, three.'] });
 });
 
+test('a reply in which the connection broke is an error, since its second part may not be whole', async () => {
+  const steps = [{ text: 'The refund is ', drops: 2, cleanly: true }, 'denied.'];
+  expect(await send('claude', steps)).toMatchObject({ fault: { cause: 'unreachable' } });
+});
+
 test.each(REAL)('%s: an answer in several blocks is one reply, from the model that was foretold', async (host) => {
   const model = { claude: 'sonnet[1m]', gemini: 'flash' }[host];
   const before = box.model.requests.length;
