@@ -169,6 +169,10 @@ export interface Backend {
   readLog?(line: string): Event[];
   /** For a CLI whose exit is the only sign that the turn has ended. */
   finish?(code: number | null, events: Event[]): Event[];
+  /** What `events` still lack once its output has ended, however the turn ended. */
+  flush?(events: Event[]): Event[];
+  /** What it said on stderr, for a CLI that logs its calls there too. */
+  readErrors?(): string;
   classifyExit?(code: number | null): Cause | undefined;
   /** Whether calls to this tool show in its output. */
   observes(tool: string): boolean;

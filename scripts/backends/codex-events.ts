@@ -1,8 +1,20 @@
 import { classifyError, classifyStatus } from './api-errors.ts';
 import { type Event, type Fault, NO_USAGE } from './backend.ts';
+import { type Call, CodexCalls } from './codex-calls.ts';
+import { CodexLog, type LoggedCall } from './codex-log.ts';
 
 /** Of Codex's own waits between its five retries. */
 const LONGEST_BACK_OFF_MS = 4000;
+
+/** Items that are no call, or only repeat one that the log has in full. */
+const IGNORED_ITEMS = ['reasoning', 'error', 'todo_list'];
+/** Items that tell of a call which the log must have too. */
+const LOGGED_ITEMS = ['command_execution', 'file_change', 'mcp_tool_call', 'collab_tool_call'];
+/** These fail when their script throws. Any other tool fails only when Codex did not carry it out. */
+const SCRIPT_TOOLS = ['exec', 'wait'];
+
+/** The API stopped the answer at its limit or its filter, or would not answer such a prompt. */
+const MODELS_OWN = /reason: (max_output_tokens|content_filter)|\bflagged (as|for)\b|for safety reasons/i;
 
 interface Item {
   id: string;
@@ -10,13 +22,8 @@ interface Item {
   status?: string;
   text?: string;
   command?: string;
-  aggregated_output?: string;
-  changes?: { path: string; kind: string }[];
-  server?: string;
-  tool?: string;
-  arguments?: unknown;
-  result?: unknown;
   query?: string;
+  action?: { url?: string };
 }
 
 /** The fields that we read from a line of `codex exec --json`. */
@@ -31,64 +38,30 @@ interface Line {
 
 /** Codex gives its errors as prose alone, so the cause has to be read from that. */
 function parseFault(message = ''): Fault {
+  if (MODELS_OWN.test(message)) return { cause: 'failed', message, isModelsOwn: true };
   const [, status] = /status:? (\d{3})/.exec(message) ?? [];
   return classifyError(message, Number(status), /network|connect/i.test(message) ? 'unreachable' : 'failed');
 }
 
-function callsIn(item: Item): { name: string; input: unknown; output?: string }[] {
-  switch (item.type) {
-    case 'command_execution':
-      return [{ name: 'Bash', input: { command: item.command }, output: item.aggregated_output }];
-    case 'file_change':
-      return (item.changes ?? []).map(({ path, kind }) => ({
-        name: kind === 'add' ? 'Write' : 'Edit',
-        input: { file_path: path },
-      }));
-    case 'web_search':
-      return [{ name: 'WebSearch', input: { query: item.query } }];
-    case 'mcp_tool_call':
-      return [
-        { name: `mcp__${item.server}__${item.tool}`, input: item.arguments, output: JSON.stringify(item.result) },
-      ];
-    default:
-      return [];
-  }
-}
-
-/** A call comes twice, as it starts and as it ends, and the later one replaces the earlier. */
-function fromItem(item: Item): Event[] {
-  const denied = item.status === 'declined' || (item.type === 'file_change' && item.status === 'failed');
-  return callsIn(item).flatMap(({ name, input, output = '' }, index): Event[] => [
-    { type: 'call', id: `${item.id}.${index}`, name, input },
-    { type: 'result', id: `${item.id}.${index}`, output, denied },
-  ]);
-}
-
-export function readCodexLine(value: object): Event[] {
-  const { type, thread_id, item, message, error, usage } = value as Line;
+function readStatus({ type, thread_id, message, error, usage }: Line): Event[] {
   if (type === 'thread.started') return [{ type: 'start', session: thread_id }];
   // After any other error Codex goes on to `turn.failed`, which repeats it.
-  if (type === 'error')
-    return message?.startsWith('Reconnecting') ? [{ type: 'retry', fault: parseFault(message) }] : [];
+  if (type === 'error' && message?.startsWith('Reconnecting')) {
+    const fault = parseFault(message);
+    return fault.isModelsOwn ? [] : [{ type: 'retry', fault }];
+  }
   if (type === 'turn.failed')
     return [{ type: 'end', usage: NO_USAGE, usageIncomplete: true, fault: parseFault(error?.message) }];
-  if (type === 'turn.completed') {
-    return [
-      {
-        type: 'end',
-        usage: { inputTokens: usage?.input_tokens ?? 0, outputTokens: usage?.output_tokens ?? 0, costUsd: 0 },
-      },
-    ];
-  }
-  if (item?.type === 'agent_message') return type === 'item.completed' ? [{ type: 'text', text: item.text ?? '' }] : [];
-  return item ? fromItem(item) : [];
+  if (type !== 'turn.completed') return [];
+  const { input_tokens: inputTokens = 0, output_tokens: outputTokens = 0 } = usage ?? {};
+  return [{ type: 'end', usage: { inputTokens, outputTokens, costUsd: 0 } }];
 }
 
 /** Codex waits out a `retry-after` however long it is, and gives its length only in this log. */
 export const RETRY_LOG = 'error,codex_core::responses_retry=warn';
 
 /** It retries a 429 only when a wait is announced. */
-export function readCodexLog(line: string): Event[] {
+function readRetry(line: string): Event[] {
   const [, amount, unit, status] =
     /responses_retry: .* delay=([\d.]+)(m?s) .*http_status_code=(429|5\d\d)/.exec(line) ?? [];
   if (!status) return [];
@@ -96,4 +69,96 @@ export function readCodexLog(line: string): Event[] {
   const waitMs = status === '429' || delayMs > LONGEST_BACK_OFF_MS ? delayMs : undefined;
   const fault = { cause: classifyStatus(Number(status)), message: `The API keeps answering ${status}.`, waitMs };
   return [{ type: 'retry', fault, delayMs }];
+}
+
+/** An item quotes its command for the shell, and the log does not. */
+const unquote = (command: unknown): string => String(command).replace(/['"\\]/g, '');
+
+/** Takes the conversation from stdout, and the calls from the log on stderr. */
+export class CodexReader {
+  private readonly log = new CodexLog();
+  private readonly names: CodexCalls;
+  /** The items that the log has to account for, by id. */
+  private readonly items = new Map<string, Item>();
+  private readonly logged: Event[] = [];
+  private count = 0;
+
+  constructor(cwd: string) {
+    this.names = new CodexCalls(cwd);
+  }
+
+  read(value: object): Event[] {
+    const line = value as Line;
+    const { type, item } = line;
+    if (!item) return readStatus(line);
+    const { id, text, query, action } = item;
+    if (IGNORED_ITEMS.includes(item.type)) return [];
+    if (item.type === 'agent_message')
+      return type === 'item.completed' && text !== undefined ? [{ type: 'text', text }] : [];
+    if (LOGGED_ITEMS.includes(item.type)) {
+      this.items.set(id, item);
+      return [];
+    }
+    // An unknown item may be a call. It gets no result, so the turn does not count as observed.
+    if (item.type !== 'web_search') return [{ type: 'call', id, name: item.type, input: item }];
+    // The API searches by itself, so the log has no such call.
+    const search: Event = { type: 'call', id, name: 'WebSearch', input: { ...action, query } };
+    return [search, { type: 'result', id, output: '' }];
+  }
+
+  readLog(line: string): Event[] {
+    const before = this.log.otherLines.length;
+    const call = this.log.read(line);
+    const events = call ? this.fromLog(call) : [];
+    if (this.log.otherLines.length > before) {
+      if (!line.startsWith('Warning: no last agent message')) return readRetry(line);
+      events.push({ type: 'text', text: '' });
+    }
+    this.logged.push(...events);
+    return events;
+  }
+
+  /** The log's last lines can arrive after the end on stdout, and a call that was under way has no line at all. */
+  flush(events: Event[]): Event[] {
+    const taken = new Set(events);
+    return [...this.logged.filter((event) => !taken.has(event)), ...this.listUnfinished()];
+  }
+
+  readErrors(): string {
+    return this.log.otherLines.join('\n');
+  }
+
+  private fromLog(call: LoggedCall): Event[] {
+    const denied = !call.success && !SCRIPT_TOOLS.includes(call.tool);
+    return this.names.translate(call).flatMap((named): Event[] => {
+      const id = `call-${++this.count}`;
+      return [
+        { type: 'call', id, ...named },
+        { type: 'result', id, output: call.output, denied },
+      ];
+    });
+  }
+
+  private isLogged({ type, command }: Item): boolean {
+    const calls = this.logged.filter((event): event is Event & Call => event.type === 'call');
+    if (type === 'file_change') return calls.some(({ name }) => name === 'Write' || name === 'Edit');
+    if (type !== 'command_execution') return calls.length > 0;
+    return calls.some(({ input }) => unquote(command).includes(unquote(Object(input).command)));
+  }
+
+  /** Only a command that both streams tell of is known to have been still running. Any other call stays open. */
+  private listUnfinished(): Event[] {
+    const pending = new Map(this.log.pending);
+    const events = [...this.items.values()]
+      .filter((item) => !this.isLogged(item))
+      .flatMap((item): Event[] => {
+        const { id, type, command } = item;
+        if (type !== 'command_execution') return [{ type: 'call', id, name: type, input: item }];
+        const call: Event = { type: 'call', id, name: 'Bash', input: { command } };
+        const [running] = [...pending].find(([, tool]) => tool === 'exec_command') ?? [];
+        const isRunning = running !== undefined && pending.delete(running) && item.status === 'in_progress';
+        return isRunning ? [call, { type: 'result', id, output: '' }] : [call];
+      });
+    return [...events, ...[...pending].map(([id, name]): Event => ({ type: 'call', id, name, input: {} }))];
+  }
 }

@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { mayWrite, toolName } from '../formats/tools.ts';
 import { type Backend, isReadOnly, type Launch, type Save, type Turn } from './backend.ts';
 import { codexHome, isolateCodex, readConfig, serversOff } from './codex-config.ts';
-import { RETRY_LOG, readCodexLine, readCodexLog } from './codex-events.ts';
+import { CodexReader, RETRY_LOG } from './codex-events.ts';
+import { CALL_LOG } from './codex-log.ts';
 
 /** Codex has no list of tools. It has a sandbox, so the tools choose that. */
 function chooseSandbox(turn: Turn): string[] {
@@ -24,6 +26,8 @@ function launch(turn: Turn, save: Save): Launch {
     ...(tools && !tools.some((tool) => /^Web/.test(tool)) ? ['web_search="disabled"'] : []),
     // Codex's sandbox opens all of /tmp, where other trials work. A trial has a temporary folder of its own.
     ...(turn.permission === 'trial' ? ['sandbox_workspace_write.exclude_slash_tmp=true'] : []),
+    // The log would cut a call's output at 2 KB, and the judge is shown more than that.
+    ...(turn.permission === 'trial' ? ['otel.tool_result.max_bytes=32000'] : []),
     ...(effort ? [`model_reasoning_effort=${JSON.stringify(effort)}`] : []),
   ];
   // Apps and plugins bring MCP servers of their own.
@@ -33,6 +37,8 @@ function launch(turn: Turn, save: Save): Launch {
   if (instructions) save(join(home, `${profile}.config.toml`), stringify({ developer_instructions: instructions }));
   const args = [
     ...['exec', '--json', '--skip-git-repo-check', ...chooseSandbox(turn)],
+    // With this it says so when the model gave no reply.
+    ...['--output-last-message', devNull],
     ...settings.flatMap((setting) => ['-c', setting]),
     ...features.flatMap((feature) => ['--disable', feature]),
     ...(instructions ? ['--profile', profile] : []),
@@ -41,7 +47,17 @@ function launch(turn: Turn, save: Save): Launch {
     ...(turn.resume ? ['resume', turn.resume.session] : []),
     '-',
   ];
-  return { args, env: { CODEX_HOME: home, RUST_LOG: RETRY_LOG }, input: turn.prompt };
+  return { args, env: { CODEX_HOME: home, RUST_LOG: `${RETRY_LOG},${CALL_LOG}` }, input: turn.prompt };
+}
+
+function adapt({ cwd }: Turn): Partial<Backend> {
+  const reader = new CodexReader(cwd);
+  return {
+    read: (line) => reader.read(line),
+    readLog: (line) => reader.readLog(line),
+    flush: (events) => reader.flush(events),
+    readErrors: () => reader.readErrors(),
+  };
 }
 
 export const codex: Backend = {
@@ -54,9 +70,9 @@ export const codex: Backend = {
   resumes: true,
   reportsCost: false,
   cumulative: ['inputTokens', 'outputTokens'],
+  adapt,
   launch,
-  read: readCodexLine,
-  readLog: readCodexLog,
+  read: (line) => new CodexReader('.').read(line),
   // It reads and searches through its shell, so those calls show only as Bash.
   observes: (tool) => ['Bash', 'Write', 'Edit', 'WebSearch'].includes(toolName(tool)),
   cannotEnforce: ({ tools }) =>

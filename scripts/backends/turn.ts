@@ -100,6 +100,8 @@ async function drive(backend: Backend, turn: Turn, launch: Launch, control: Cont
   try {
     await (control.slot?.(converse) ?? converse());
     const exit = await running.exit;
+    exit.stderr = backend.readErrors?.() ?? exit.stderr;
+    events.push(...(backend.flush?.(events) ?? []));
     if (!cut && !exit.overflow) backend.finish?.(exit.code, events).forEach(onEvent);
     const outcome = { ...foldEvents(events), exitCode: exit.code, waitedMs: clock.stop() };
     return { ...outcome, fault: findFault({ backend, turn, events, end, cut, exit, outcome }) };

@@ -38,11 +38,10 @@ export const google: WireFormat<Body> = {
     const parts = step.tool
       ? [{ functionCall: { name: step.tool, args: step.input } }]
       : [step.text].flat().map((text) => ({ text }));
+    const finishReason = step.filtered ? 'SAFETY' : step.truncated ? 'MAX_TOKENS' : 'STOP';
     return [
       {
-        candidates: [
-          { index: 0, content: { role: 'model', parts }, finishReason: step.truncated ? 'MAX_TOKENS' : 'STOP' },
-        ],
+        candidates: [{ index: 0, content: { role: 'model', parts }, finishReason }],
         usageMetadata: { promptTokenCount: 100, candidatesTokenCount: 10, totalTokenCount: 110 },
       },
     ];

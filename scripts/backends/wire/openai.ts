@@ -42,23 +42,25 @@ export const openai: WireFormat<Body> = {
   events(step, id) {
     const item = step.tool
       ? {
-          type: 'function_call',
           call_id: id,
           name: step.tool,
           namespace: step.namespace,
-          arguments: JSON.stringify(step.input),
+          ...(typeof step.input === 'string'
+            ? { type: 'custom_tool_call', input: step.input }
+            : { type: 'function_call', arguments: JSON.stringify(step.input) }),
         }
       : {
           type: 'message',
           role: 'assistant',
           content: [step.text].flat().map((text) => ({ type: 'output_text', text })),
         };
+    const reason = step.filtered ? 'content_filter' : 'max_output_tokens';
     const usage = { input_tokens: 100, output_tokens: 10, total_tokens: 110 };
     return [
       { type: 'response.created', response: { id } },
       { type: 'response.output_item.done', output_index: 0, item: { id: `item_${id}`, ...item } },
-      step.truncated
-        ? { type: 'response.incomplete', response: { id, usage, incomplete_details: { reason: 'max_output_tokens' } } }
+      step.truncated || step.filtered
+        ? { type: 'response.incomplete', response: { id, usage, incomplete_details: { reason } } }
         : { type: 'response.completed', response: { id, usage } },
     ];
   },

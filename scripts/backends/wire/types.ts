@@ -8,9 +8,12 @@ export interface Step {
   tool?: string;
   /** The group that holds the tool, on OpenAI's API. */
   namespace?: string;
+  /** On OpenAI's API, a string is the free text of a script or a patch. */
   input?: unknown;
   /** It stops at the limit of output tokens. */
   truncated?: boolean;
+  /** The provider's safety filter stops it, on OpenAI's and Google's API. */
+  filtered?: boolean;
   outputTokens?: number;
 }
 
