@@ -172,7 +172,7 @@ test('the judge is a separate, blind call; the baseline has the same tools and n
     judgeModels: [expect.stringContaining('sonnet')],
     defaultEndpoint: false,
     sandbox: false,
-    setup: 2,
+    setup: 3,
   });
 
   const judged = box.model.requests.filter((request) => request.schema);
