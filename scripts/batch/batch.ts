@@ -4,20 +4,26 @@ import type { CallControl } from '../backends/scheduler.ts';
 import { Scheduler, TrialError } from '../backends/scheduler.ts';
 import type { Outcome } from '../backends/transcript.ts';
 import type { RunOptions } from '../evals/progress.ts';
-import { formatCsv } from '../formats/csv.ts';
 import { fillText, findPlaceholders } from '../formats/placeholders.ts';
 import { findColumn, type Table } from '../formats/table.ts';
 import { checkCall } from '../runner/call.ts';
 import { errorMessage, Failure } from '../workspace/failure.ts';
 import { hashValue } from '../workspace/hash.ts';
 import type { BatchJournal } from './journal.ts';
+import { formatOutput, type OutputRow, type Status } from './output.ts';
+import { findSources } from './sources.ts';
+import { type AgentVersion, hashPermissions } from './version.ts';
+
+const CHANGED = "The agent's instructions, docs, skills or settings changed during the run.";
+const SOURCE_CHANGED = 'A file that the agent read for this row changed during the run.';
 
 export interface Batch {
   table: Table;
   template: string;
-  /** Names the agent and how it is run. Stored answers count only for the same one. */
-  identity: string;
-  ask(prompt: string, control: CallControl): Promise<Pick<Outcome, 'reply' | 'fault' | 'usage'>>;
+  /** Stored answers count only for the same one. */
+  version: AgentVersion;
+  cwd: string;
+  ask(prompt: string, control: CallControl): Promise<Pick<Outcome, 'reply' | 'calls' | 'fault' | 'usage'>>;
 }
 
 export interface BatchResult {
@@ -28,6 +34,8 @@ export interface BatchResult {
   calls: number;
   usage: Usage;
   stopped?: string;
+  /** Where the rows are, when the output was left as it was. */
+  partial?: string;
 }
 
 export function checkTemplate(template: string, { columns }: Table): void {
@@ -43,14 +51,9 @@ export function checkTemplate(template: string, { columns }: Table): void {
   );
 }
 
-/** `answer`, unless the table has such a column already. */
-function nameNewColumn(columns: string[], name: string): string {
-  return findColumn(columns, name) ? nameNewColumn(columns, `agent_${name}`) : name;
-}
-
 /** Answers every row that has no stored answer, and writes all the rows in their order, also when it stops early. */
 export async function runBatch(
-  { table, template, identity, ask }: Batch,
+  { table, template, version, cwd, ask }: Batch,
   journal: BatchJournal,
   options: RunOptions,
 ): Promise<BatchResult> {
@@ -59,30 +62,43 @@ export async function runBatch(
   const repeats = new Map<string, number>();
   for (const entry of rows) {
     // By content and not by position, so that rows may be added or sorted between two runs.
-    const content = hashValue([identity, entry.prompt]).slice(0, 24);
+    const content = hashValue([version.identity, entry.prompt]).slice(0, 24);
     repeats.set(content, (repeats.get(content) ?? 0) + 1);
     entry.key = `${content}-${repeats.get(content)}`;
   }
 
-  const answer = (prompt: string): Promise<string> =>
+  const answer = (key: string, prompt: string): Promise<void> =>
     scheduler.withRetry(async () => {
       const control = scheduler.admitCall();
-      const { reply, fault } = await control.slot(async () => {
+      const { reply, calls, fault, startedAt } = await control.slot(async () => {
+        const startedAt = Date.now();
         const outcome = await ask(prompt, control);
         control.onUsage(outcome.usage);
-        return outcome;
+        return { ...outcome, startedAt };
       });
+      const { read, wrote } = findSources(calls, cwd, startedAt);
+      journal.saveWork(wrote);
       if (fault) throw new TrialError(fault);
-      return reply;
+      if (!reply.trim()) throw new Error('The agent gave an empty reply.');
+      if (!version.isUnchanged()) {
+        scheduler.stop({ cause: 'cancelled', message: CHANGED });
+        throw new Error(CHANGED);
+      }
+      const permissions = calls.some(({ denied }) => denied) ? hashPermissions(cwd) : {};
+      journal.saveAnswer({ key, answer: reply, read: { ...read, ...permissions } });
     });
 
-  const open = rows.filter(({ key }) => !journal.answers.has(key));
+  const keys = rows.map(({ key }) => key);
+  const stored = journal.findAnswers(keys);
+  const open = rows.filter((_, index) => stored[index] === undefined);
+  const finished = new Set(keys.filter((_, index) => stored[index] !== undefined));
   if (open.length > 0) options.onStart?.(open.length);
   await pLimit(options.concurrency).map(open, async (entry) => {
     if (scheduler.stopped) return;
     try {
       checkCall({ prompt: entry.prompt });
-      journal.saveAnswer(entry.key, await answer(entry.prompt));
+      await answer(entry.key, entry.prompt);
+      finished.add(entry.key);
     } catch (error) {
       if (error instanceof TrialError && error.fault.cause === 'cancelled') return;
       entry.error = errorMessage(error);
@@ -95,14 +111,14 @@ export async function runBatch(
     });
   });
 
-  const statuses = rows.map(({ key, error }) => (journal.answers.has(key) ? 'answered' : error ? 'failed' : 'not run'));
-  const added = ['answer', 'status', 'error'].map((name) => nameNewColumn(table.columns, name));
-  const output = rows.map(({ row, key, error }, index) => {
-    const cells = [journal.answers.get(key), statuses[index], error];
-    return { ...row, ...Object.fromEntries(added.map((column, at) => [column, cells[at] ?? ''])) };
+  const answers = journal.findAnswers(keys);
+  const output = rows.map(({ row, key, error }, index): OutputRow => {
+    if (!finished.has(key)) return { row, status: error ? 'failed' : 'not run', error };
+    const text = answers[index];
+    return text ? { row, answer: text, status: 'answered', error } : { row, status: 'failed', error: SOURCE_CHANGED };
   });
-  journal.writeOutput(formatCsv([...table.columns, ...added], output));
-  const tally = (status: string): number => statuses.filter((other) => other === status).length;
+  const tally = (status: Status): number => output.filter((entry) => entry.status === status).length;
+  const partial = journal.writeOutput(formatOutput(table.columns, output), tally('answered') === rows.length);
   const { calls, usage, stopped } = scheduler;
   return {
     rows: rows.length,
@@ -112,5 +128,6 @@ export async function runBatch(
     calls,
     usage,
     stopped: stopped?.message,
+    partial,
   };
 }

@@ -1,52 +1,103 @@
-import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Failure } from '../workspace/failure.ts';
-import { readText, writeAtomic } from '../workspace/files.ts';
+import { ifPresent, readText, writeAtomic } from '../workspace/files.ts';
 import { hash, hashFile } from '../workspace/hash.ts';
-import { resolveWritePath, stateFolder } from '../workspace/paths.ts';
+import { foldersUpFrom, resolveWritePath, stateFolder } from '../workspace/paths.ts';
 import { parseObject } from '../workspace/records.ts';
-import { fits, object, string } from '../workspace/shape.ts';
+import { fits, object, optional, record, string } from '../workspace/shape.ts';
+import { losesAnswers } from './output.ts';
+import { hashPath, type Sources } from './sources.ts';
 
-const ANSWER = object<{ key: string; answer: string }>({ key: string, answer: string });
+interface StoredAnswer extends Partial<Pick<Sources, 'read'>> {
+  key: string;
+  answer: string;
+}
+
+const ANSWER = object<StoredAnswer>({
+  key: string,
+  answer: string,
+  read: optional(record(string)),
+});
+const WORK = object<Pick<Sources, 'wrote'>>({ wrote: record(string) });
 const WRITTEN = object<{ written: string }>({ written: string });
+const PARTIAL = object<{ partial: string }>({ partial: string });
 
 export function journalPath(out: string): string {
   return join(stateFolder(), 'batches', `${hash(resolveWritePath(out)).slice(0, 24)}.jsonl`);
 }
 
+function isOursOrAbsent(path: string, hashes: Set<string>): boolean {
+  return !existsSync(path) || hashes.has(hashFile(path) ?? '');
+}
+
 /** The answers behind one output file, a line each as they come, so that a kill loses only the calls in flight. */
 export class BatchJournal {
-  readonly answers = new Map<string, string>();
+  private readonly answers = new Map<string, StoredAnswer>();
+  /** Each file that the agent has changed, as it last left it. */
+  private readonly work: Sources['wrote'] = {};
   /** The hashes of the output as we have written it. */
   private readonly written = new Set<string>();
+  private readonly partials = new Set<string>();
   private readonly file: string;
 
   constructor(private readonly out: string) {
     this.file = journalPath(out);
     for (const line of (readText(this.file) ?? '').split('\n').map(parseObject)) {
-      if (fits(ANSWER, line)) this.answers.set(line.key, line.answer);
+      if (fits(ANSWER, line)) this.answers.set(line.key, line);
+      else if (fits(WORK, line)) Object.assign(this.work, line.wrote);
       else if (fits(WRITTEN, line)) this.written.add(line.written);
+      else if (fits(PARTIAL, line)) this.partials.add(line.partial);
     }
   }
 
   refuseForeignOutput(): void {
-    if (!existsSync(this.out) || this.written.has(hashFile(this.out) ?? '')) return;
+    if (isOursOrAbsent(this.out, this.written)) return;
     throw new Failure(
       'usage',
       `${this.out} exists, and is not as agentspawn wrote it. Move it away, or give --out another path.`,
     );
   }
 
-  saveAnswer(key: string, answer: string): void {
-    this.answers.set(key, answer);
-    this.append({ key, answer });
+  /** For each key its answer, if the files that the agent read for it are as they were. */
+  findAnswers(keys: string[]): (string | undefined)[] {
+    const stored = keys.map((key) => this.answers.get(key));
+    const intact = Object.keys(this.work).filter((path) => hashPath(path) === this.work[path]);
+    const work = new Set([this.out, ...intact].flatMap(foldersUpFrom));
+    const paths = [...new Set(stored.flatMap((entry) => Object.keys(entry?.read ?? {})))];
+    const hashes = new Map(paths.filter((path) => !work.has(path)).map((path) => [path, hashPath(path)]));
+    const isCurrent = ([path, digest]: [string, string]): boolean => (hashes.get(path) ?? digest) === digest;
+    return stored.map((entry) => (Object.entries(entry?.read ?? {}).every(isCurrent) ? entry?.answer : undefined));
   }
 
-  writeOutput(content: string): void {
+  saveWork(wrote: Sources['wrote']): void {
+    if (Object.keys(wrote).length === 0) return;
+    Object.assign(this.work, wrote);
+    this.append({ wrote });
+  }
+
+  saveAnswer(entry: StoredAnswer): void {
+    this.answers.set(entry.key, entry);
+    this.append(entry);
+  }
+
+  /** An unfinished run that would take answers out of the output goes to a file beside it, whose path this gives. */
+  writeOutput(content: string, isFinished: boolean): string | undefined {
     this.refuseForeignOutput();
-    this.written.add(hash(content));
-    this.append({ written: hash(content) });
-    writeAtomic(resolveWritePath(this.out), content);
+    const partial = this.findPartialPath();
+    const before = isFinished ? undefined : ifPresent(() => readFileSync(this.out, 'utf8'));
+    const target = before && losesAnswers(before, content) ? partial : this.out;
+    (target === partial ? this.partials : this.written).add(hash(content));
+    this.append({ [target === partial ? 'partial' : 'written']: hash(content) });
+    writeAtomic(resolveWritePath(target), content);
+    if (target === partial) return partial;
+    if (existsSync(partial)) rmSync(partial);
+    return undefined;
+  }
+
+  private findPartialPath(number = 1): string {
+    const path = this.out.replace(/(\.csv)?$/i, `.partial${number > 1 ? `-${number}` : ''}.csv`);
+    return isOursOrAbsent(path, this.partials) ? path : this.findPartialPath(number + 1);
   }
 
   /** Each entry starts a new line, in case a kill left half of one. */

@@ -1,13 +1,15 @@
 import type { BatchResult } from '../batch/batch.ts';
+import { shortPath } from '../workspace/paths.ts';
 import { count } from '../workspace/text.ts';
 import { describeCost } from './figures.ts';
 
 /** What `run --each` prints. */
 export function describeBatch(result: BatchResult, out: string, costKnown: boolean): string {
-  const { rows, answered, failed, notRun, calls, usage, stopped } = result;
+  const { rows, answered, failed, notRun, calls, usage, stopped, partial } = result;
   const unanswered = `${failed} failed and ${notRun} did not run. ${stopped ? `${stopped} ` : ''}The same command retries only those rows.`;
   return [
-    `Answered ${answered} of ${count(rows, 'row')}, in ${out}.`,
+    `Answered ${answered} of ${count(rows, 'row')}, in ${partial ? shortPath(partial) : out}.`,
+    ...(partial ? [`${out} is unchanged, and holds the answers of an earlier run.`] : []),
     ...(answered < rows ? [unanswered] : []),
     `Cost: ${costKnown ? '' : 'unknown. '}${describeCost(usage, costKnown)} in ${count(calls, 'call')}`,
   ].join('\n');

@@ -1,9 +1,11 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { checkTemplate, runBatch } from '../../scripts/batch/batch.ts';
-import { BatchJournal } from '../../scripts/batch/journal.ts';
+import { BatchJournal, journalPath } from '../../scripts/batch/journal.ts';
 import { parseCsv } from '../../scripts/formats/csv.ts';
+import { hash } from '../../scripts/workspace/hash.ts';
 import { put } from '../support/pack.ts';
 import { openLab, sandbox } from '../support/scratch.ts';
 
@@ -13,15 +15,23 @@ const TABLE = parse('Id,Message,Status\n1,one,-5\n2,=two {{Id}},open\n3,three,op
 function open() {
   const out = join(openLab().root, 'answers.csv');
   const asked = [];
-  async function run({ respond = () => ({}), identity = 'a', table = TABLE, ...limits } = {}) {
+  async function run({
+    respond = () => ({}),
+    identity = 'a',
+    isUnchanged = () => true,
+    table = TABLE,
+    ...limits
+  } = {}) {
     asked.length = 0;
     const ask = async (prompt) => ({
       reply: prompt.toUpperCase(),
+      calls: [],
       usage: { inputTokens: 1, outputTokens: 1, costUsd: 1 },
       ...respond(prompt, asked.push(prompt)),
     });
     const options = { concurrency: 1, maxCost: 20, timeout: 1, signal: new AbortController().signal, ...limits };
-    return runBatch({ table, template: '{{message}}', identity, ask }, new BatchJournal(out), options);
+    const batch = { table, template: '{{message}}', version: { identity, isUnchanged }, cwd: dirname(out), ask };
+    return runBatch(batch, new BatchJournal(out), options);
   }
   return { out, asked, run, cells: () => parse(readFileSync(out, 'utf8')).rows.map(({ row }) => Object.values(row)) };
 }
@@ -68,6 +78,92 @@ test('an output that was edited is not overwritten, and a prompt must name a col
   expect(() => checkTemplate('Hello', TABLE)).toThrow('{{Message}}');
 });
 
+const FULL = parse('Id,Message\n1,one\n2,two\n3,three\n');
+const failing = (cause) => (prompt) => (prompt === 'one' ? { reply: 'NEW' } : { fault: { cause, message: 'No.' } });
+
+test.for([
+  ['a bad login', { respond: () => ({ fault: { cause: 'login', message: '401' } }) }],
+  ['Ctrl-C', { signal: AbortSignal.abort() }],
+  ['some rows failing', { respond: failing('failed') }],
+  ['turns that were not observed', { respond: failing('unobserved') }],
+  ['empty replies', { respond: () => ({ reply: ' \n' }) }],
+  ['the cost cap', { maxCost: 1 }],
+  ['an edit of the agent meanwhile', { isUnchanged: () => false }],
+  ['another table', { identity: 'a', table: parse('Id,Message\n9,nine\n'), respond: failing('failed') }],
+])('a finished output outlasts a run that ends with %s', async ([, how]) => {
+  const { run, out, asked } = open();
+  await run({ table: FULL });
+  const finished = readFileSync(out, 'utf8');
+  const { partial } = await run({ table: FULL, identity: 'b', ...how });
+  expect(readFileSync(out, 'utf8')).toBe(finished);
+  expect(partial).toBe(out.replace('.csv', '.partial.csv'));
+  expect(readFileSync(partial, 'utf8')).not.toContain('THREE');
+
+  await run({ table: FULL });
+  expect(asked).toEqual([]);
+  expect(existsSync(partial)).toBe(false);
+});
+
+test("the new version takes the output's place once it is whole, and the user's own files stay", async () => {
+  const { run, out, cells, asked } = open();
+  await run({ table: FULL });
+  const own = out.replace('.csv', '.partial.csv');
+  put(own, readFileSync(out));
+  expect((await run({ table: FULL, identity: 'b', respond: failing('failed') })).partial).toContain('partial-2.csv');
+  await run({ table: FULL, identity: 'b', respond: () => ({ reply: 'NEW' }) });
+  expect(asked).toEqual(['two', 'three']);
+  expect(cells().map((row) => row[2])).toEqual(['NEW', 'NEW', 'NEW']);
+  expect(readFileSync(own, 'utf8')).toContain('THREE');
+});
+
+test('an older journal still vouches for its output, which outlasts a failure', async () => {
+  const { run, out } = open();
+  const older = '\uFEFF"Id","Message","answer","status","error"\n"1","one","OLD","answered",""\n';
+  put(out, older);
+  put(journalPath(out), `\n{"key":"0a-1","answer":"OLD"}\n{"written":"${hash(older)}"}`);
+  await run({ table: FULL, signal: AbortSignal.abort() });
+  expect(readFileSync(out, 'utf8')).toBe(older);
+  expect(await run({ table: FULL })).toMatchObject({ answered: 3, partial: undefined });
+});
+
+test.for([
+  { name: 'Read', input: { file_path: 'my docs/policy.md' } },
+  { name: 'Read', input: { file_path: 'my docs/new.md' }, changed: 'my docs/new.md' },
+  { name: 'Bash', input: { command: `sh -c "cat 'my docs/policy.md' | head"` } },
+  { name: 'Grep', input: { pattern: 'days' }, output: 'my docs/policy.md:1:30 days' },
+  { name: 'Glob', input: { pattern: '*.md', path: 'my docs' }, changed: 'my docs/new.md' },
+  { name: 'Bash', input: { command: 'make' }, denied: true, changed: '.claude/settings.local.json' },
+])(
+  'a row runs again when what it read has changed: $name $input',
+  async ({ changed = 'my docs/policy.md', ...call }) => {
+    const { run, out, asked } = open();
+    put(join(dirname(out), 'my docs/policy.md'), '30 days');
+    await sleep(20);
+    const respond = (prompt) => (prompt === 'two' ? { calls: [{ output: '', ...call }] } : {});
+    await run({ table: FULL, respond });
+    expect(await run({ table: FULL, respond })).toMatchObject({ answered: 3, calls: 0 });
+    put(join(dirname(out), changed), '14 days');
+    await run({ table: FULL });
+    expect(asked).toEqual(['two']);
+  },
+);
+
+test("the agent's own edits outdate no row, and another's edit during the run is marked", async () => {
+  const { run, out } = open();
+  const log = join(dirname(out), 'log.md');
+  const calling = (name, writes) => (prompt) => {
+    if (writes(prompt)) put(log, prompt);
+    return { calls: [{ name, input: { file_path: log }, output: '' }] };
+  };
+  const editing = calling('Edit', () => true);
+  await run({ table: FULL, respond: editing });
+  expect(await run({ table: FULL, respond: editing })).toMatchObject({ answered: 3, calls: 0 });
+  put(log, 'Corrected by the user.');
+  expect(await run({ table: FULL, respond: editing })).toMatchObject({ answered: 3, calls: 3 });
+  const reading = calling('Read', (prompt) => prompt === 'three');
+  expect(await run({ table: FULL, identity: 'b', respond: reading })).toMatchObject({ answered: 0, failed: 3 });
+});
+
 test('with the real claude, rows run at once, and a killed run goes on where it was', async () => {
   const box = await sandbox();
   box.put('echo.md', 'You repeat the number.');
@@ -86,5 +182,14 @@ test('with the real claude, rows run at once, and a killed run goes on where it 
     stderr: expect.stringContaining('are billed to the API key'),
   });
   expect(parse(box.read('out.csv')).rows.map(({ row }) => row.answer)).toEqual(['Got 1', 'Got 2', 'Got 3', 'Got 4']);
+
+  const finished = box.read('out.csv');
+  box.put('CLAUDE.md', 'Answer in French.');
+  box.model.respond = () => ({ status: 401, headers: { 'x-should-retry': 'false' } });
+  expect(await box.agentspawn([...args, '--concurrency', '1'])).toMatchObject({
+    code: 3,
+    json: { answered: 0, partial: box.path('out.partial.csv') },
+  });
+  expect(box.read('out.csv')).toBe(finished);
   expect((await box.agentspawn(args.with(7, 'in.csv'))).code).toBe(2);
 });

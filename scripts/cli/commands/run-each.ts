@@ -4,6 +4,7 @@ import { describeBilling } from '../../backends/billing.ts';
 import type { Outcome } from '../../backends/transcript.ts';
 import { type Batch, checkTemplate, runBatch } from '../../batch/batch.ts';
 import { BatchJournal, journalPath } from '../../batch/journal.ts';
+import { readVersion } from '../../batch/version.ts';
 import { readTable } from '../../dataset/tables/read.ts';
 import { requireValid } from '../../formats/finding.ts';
 import { findPlaceholders } from '../../formats/placeholders.ts';
@@ -14,7 +15,6 @@ import { createRunner } from '../../runner/runner.ts';
 import { connectServers } from '../../runner/servers.ts';
 import { readRunSettings } from '../../runner/settings.ts';
 import { Failure } from '../../workspace/failure.ts';
-import { hashValue } from '../../workspace/hash.ts';
 import { withLock } from '../../workspace/lock.ts';
 import { type Answer, note } from '../answer.ts';
 import { withProgress } from '../progress.ts';
@@ -47,7 +47,8 @@ export async function runEach(name: string, options: EachOptions): Promise<Answe
 
   // Every row gets the agent as it is now, whatever is edited meanwhile.
   const agent = connectServers(await entry.load(), cwd);
-  const { backend, turn, warnings } = configureRun(agent, settings, options);
+  const config = configureRun(agent, settings, options);
+  const { backend, turn, warnings } = config;
   for (const warning of warnings) note(`Warning: ${warning}`);
   const runner = createRunner({ ...settings, concurrency }, options);
   const ask: Batch['ask'] = async (prompt, { signal, retries }) => {
@@ -59,7 +60,7 @@ export async function runEach(name: string, options: EachOptions): Promise<Answe
     );
     return outcome as Outcome;
   };
-  const batch = { table, template, ask, identity: hashValue([backend.name, turn, entry.read().text, cwd]) };
+  const batch = { table, template, ask, cwd, version: await readVersion(config, entry.read().text, cwd) };
 
   const limits = { concurrency, maxCost, timeout: settings.timeoutMs / 1000, signal: interruption() };
   const work = (): ReturnType<typeof runBatch> => {
