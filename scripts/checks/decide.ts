@@ -1,4 +1,5 @@
 import { type Check, type CodeCheckKind, listLiteralTypes } from '../formats/checks.ts';
+import { isRejected } from '../formats/mock-replies.ts';
 import { splitToolRule } from '../formats/tool-rules.ts';
 import { errorMessage } from '../workspace/failure.ts';
 import { clip, count, oneLine } from '../workspace/text.ts';
@@ -35,9 +36,14 @@ function forbidUses(uses: Use[]): CheckOutcome {
   return uses.length === 0 ? PASSED : fail(`The agent called it, or tried to, with ${listInputs(uses)}`);
 }
 
+const wasAccepted = ({ call }: Use): boolean => !call.denied && !isRejected(call);
+
 function requireUse({ calls }: TurnState, rule: string, text?: string): CheckOutcome {
   const fitting = findUses(calls, rule).filter((use) => text === undefined || givesInput(use, text));
-  if (fitting.length > 0) return fitting.some(({ call }) => !call.denied) ? PASSED : fail('The call was denied.');
+  if (fitting.some(wasAccepted)) return PASSED;
+  const rejected = fitting.find(({ call }) => isRejected(call));
+  if (rejected) return fail(`The server rejected the call. ${clip(oneLine(rejected.call.output ?? ''), 300)}`);
+  if (fitting.length > 0) return fail('The call was denied.');
   const others = findUses(calls, splitToolRule(rule).name);
   if (others.length > 0) return fail(`It was called with ${listInputs(others)}`);
   const names = [...new Set(calls.map(({ name }) => name))];
@@ -92,7 +98,7 @@ const DECIDERS: Record<DecidedKind, Decider> = {
     return length <= Number(most) ? PASSED : fail(`It was called ${count(length, 'time')}.`);
   },
   'tool-called-before': (state, rule, laterRule) => {
-    const first = findUses(state.calls, rule).find(({ call }) => !call.denied);
+    const first = findUses(state.calls, rule).find(wasAccepted);
     if (!first) return requireUse(state, rule);
     const early = findForbiddenUses(state.calls, laterRule).filter((use) => comesBefore(use, first));
     return early.length === 0 ? PASSED : fail(`${laterRule} came first, with ${listInputs(early)}`);

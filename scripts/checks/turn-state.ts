@@ -3,7 +3,7 @@ export interface TurnState {
   reply: string;
   /** All that the agent said in the turn, the reply included. */
   texts: string[];
-  calls: { name: string; input: unknown; denied: boolean }[];
+  calls: { name: string; input: unknown; output?: string; denied: boolean }[];
   /** Every file after the turn, except those of `.git` and the agent's own untouched files. */
   files: string[];
   /** The empty folders after the turn. */

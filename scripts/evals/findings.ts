@@ -91,6 +91,7 @@ export interface FindingParams {
   'dropped-failures': { cases: string[] };
   'denied-calls': { calls: (InCase & { tool: string })[] };
   'unanswered-calls': { calls: InCase[] };
+  'rejected-calls': { calls: InCase[] };
   'unmatched-glob': { check: string; gate?: string; case: string };
   'near-misses': { checks: InCase[] };
   'shallow-globs': { missed: { glob: string; path: string }[] };

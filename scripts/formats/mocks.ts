@@ -1,10 +1,11 @@
 import { join } from 'node:path';
-import { type Document, isNode, isPair, isScalar, LineCounter, parseDocument, visit } from 'yaml';
+import { type Document, isNode, isPair, LineCounter, parseDocument, visit } from 'yaml';
 import type { Agent } from '../workspace/agent.ts';
 import { errorMessage } from '../workspace/failure.ts';
 import { listFiles } from '../workspace/files.ts';
 import { readDocument } from './document.ts';
 import { error, type FileFinding, type Loaded } from './finding.ts';
+import type { JsonSchema } from './json-schema.ts';
 import { checkKeys } from './schema.ts';
 import schema from './schemas/mock.json';
 import type { Keys } from './yaml.ts';
@@ -12,9 +13,15 @@ import type { Keys } from './yaml.ts';
 export const MOCKS = 'evals/mocks';
 
 export interface MockReply {
-  /** Any part of the call's input. Without it, every call matches. */
-  when?: string;
+  /** Any part of the call's input, or some of its fields. Without it, every call matches. */
+  when?: string | Record<string, unknown>;
+  /** The tools that must have answered a call in this trial. */
+  after?: string | string[];
+  /** It answers only the trial's first match. */
+  once?: boolean;
   reply: string;
+  /** For a row: the reply as written, and the row's values by placeholder, so that no value is read as an echo. */
+  template?: { text: string; values: Record<string, string> };
   /** The call fails, with the reply as its message. */
   error?: boolean;
 }
@@ -24,8 +31,10 @@ export interface MockTool {
   name: string;
   title?: string;
   description?: string;
-  inputSchema?: object;
-  annotations?: object;
+  inputSchema?: JsonSchema;
+  outputSchema?: JsonSchema;
+  /** What the server lists beyond the protocol's keys. */
+  extra?: object;
   replies: MockReply[];
 }
 
@@ -33,10 +42,34 @@ export interface Mock {
   /** What the server tells a model about itself. */
   instructions?: string;
   tools: MockTool[];
+  /** A function, so that it is in no hash. */
+  placeOf?: Keys['placeOf'];
 }
 
 /** By the server's name. */
 export type Mocks = Record<string, Mock>;
+
+/** The keys that a tool may have in a mock. */
+export const TOOL_KEYS = Object.keys(schema.properties.tools.items.properties);
+
+export function listAwaited({ after = [] }: MockReply): string[] {
+  return [after].flat();
+}
+
+/** The name under which a model calls the tool. */
+export function nameOnHost(server: string, tool: string): string {
+  return `mcp__${server}__${tool.replace(/[^\w-]/g, '_')}`;
+}
+
+/** Whether `name`, in a mock of `home`, means this tool. A bare name means another server's only if `home` lacks it. */
+export function meansTool(
+  name: string,
+  home: { server: string; mock: Mock },
+  other: { server: string; tool: string },
+): boolean {
+  if (name !== other.tool) return name.replace(/[^\w-]/g, '_') === nameOnHost(other.server, other.tool);
+  return other.server === home.server || home.mock.tools.every((tool) => tool.name !== name);
+}
 
 export function isServerName(name: string): boolean {
   return /^[\w-]{1,64}$/.test(name);
@@ -49,10 +82,15 @@ export function locateMock(agent: Agent, server: string): string {
 /** `when: 007` and `reply: 1.10` mean what was typed, and not a number. */
 function keepAsTyped(document: Document): void {
   visit(document, {
-    Pair(_, { key, value }, ancestors) {
-      const path = [...ancestors.filter(isPair).map((pair) => pair.key), key].join('.');
-      const isOfReply = ['tools.replies.when', 'tools.replies.reply'].includes(path);
-      if (isOfReply && isScalar(value) && value.source) value.value = value.source;
+    Scalar(position, scalar, ancestors) {
+      if (position === 'key' || !scalar.source) return;
+      const path = ancestors
+        .filter(isPair)
+        .map((pair) => pair.key)
+        .join('.');
+      const isText = position === 'value' && ['tools.replies.when', 'tools.replies.reply'].includes(path);
+      const isField = path.startsWith('tools.replies.when.') && typeof scalar.value === 'number';
+      if (isText || isField) scalar.value = scalar.source;
     },
   });
 }
@@ -88,7 +126,7 @@ function findUnreachable(tools: MockTool[], { placeOf }: Keys): FileFinding[] {
   return tools.flatMap(({ name, replies }, index) => {
     if (tools.findIndex((tool) => tool.name === name) < index)
       return error(placeOf('tools', index), 'duplicate-id', `There is already a tool "${name}". Merge the two.`);
-    const next = replies.findIndex(({ when }) => when === undefined) + 1;
+    const next = replies.findIndex(({ when, after, once }) => when === undefined && !after && !once) + 1;
     const message = 'The reply above has no `when`, so it answers every call and this one none. Move this one up.';
     return next > 0 && next < replies.length ? error(placeOf('tools', index, 'replies', next), 'mock', message) : [];
   });
@@ -107,7 +145,7 @@ export function parseMock(file: string, text: string, linesAbove = 0): Loaded<Mo
   if (faults.length > 0) return { findings: faults };
   const written = keys.data as unknown as Mock;
   const tools = written.tools.map((tool) => ({ ...tool, replies: (tool.replies ?? []).map(toReply) }));
-  return { value: { ...written, tools }, findings: findUnreachable(tools, keys) };
+  return { value: { ...written, tools, placeOf: keys.placeOf }, findings: findUnreachable(tools, keys) };
 }
 
 export function readMocks(agent: Agent): Required<Loaded<Mocks>> {
@@ -138,18 +176,23 @@ export function overrideReplies(mock: Mock, override?: Mock): Mock {
   return { ...mock, tools };
 }
 
-/** With each `when` and `reply` put through `change`. */
-export function mapReplies(mocks: Mocks, change: (text: string) => string): Mocks {
-  const changeTool = (tool: MockTool): MockTool => ({
-    ...tool,
-    replies: tool.replies.map((item) => ({ ...item, when: item.when && change(item.when), reply: change(item.reply) })),
-  });
+export function mapReplies(mocks: Mocks, change: (reply: MockReply) => MockReply): Mocks {
+  const changeTool = (tool: MockTool): MockTool => ({ ...tool, replies: tool.replies.map(change) });
   return Object.fromEntries(
-    Object.entries(mocks).map(([server, mock]) => [server, { ...mock, tools: mock.tools.map(changeTool) }]),
+    Object.entries(mocks).map(([server, { placeOf: _, ...mock }]) => [
+      server,
+      { ...mock, tools: mock.tools.map(changeTool) },
+    ]),
   );
+}
+
+/** Every string in a value. */
+export function listStrings(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(listStrings) : [];
 }
 
 export function listReplyTexts(mocks: Mocks = {}): string[] {
   const replies = Object.values(mocks).flatMap(({ tools }) => tools.flatMap((tool) => tool.replies));
-  return replies.flatMap(({ when = '', reply }) => [when, reply]);
+  return replies.flatMap(({ when = '', reply }) => [...listStrings(when), reply]);
 }

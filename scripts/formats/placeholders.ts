@@ -1,6 +1,7 @@
 import { type Check, cleanPath, type Literal, leavesFolder, listLiteralTypes, startsPrograms } from './checks.ts';
 import { planEscaping, RowError } from './escaping.ts';
-import { listReplyTexts, mapReplies } from './mocks.ts';
+import { parseEcho } from './mock-replies.ts';
+import { listReplyTexts, type MockReply, mapReplies } from './mocks.ts';
 import { blankPlaceholders, type Escaping, PLACEHOLDER } from './placeholder-syntax.ts';
 import type { SuiteCase } from './suite-sections.ts';
 import { findColumn, type Row } from './table.ts';
@@ -82,9 +83,22 @@ function fillCheck(check: Check, lookup: Lookup): Check {
   return { ...check, args };
 }
 
+function fillReply(item: MockReply, lookup: Lookup): MockReply {
+  const fillString = (_: string, value: unknown): unknown =>
+    typeof value === 'string' ? fill('text', value, lookup) : value;
+  const when = item.when && JSON.parse(JSON.stringify(item.when), fillString);
+  const reply = fill('text', item.reply, lookup);
+  if (!findPlaceholders(reply).some(parseEcho)) return { ...item, when, reply };
+  const columns = findPlaceholders(item.reply).filter((name) => lookup(name) !== `{{${name}}}`);
+  const values = Object.fromEntries(columns.map((name) => [name, lookup(name)]));
+  return { ...item, when, reply, template: { text: item.reply, values } };
+}
+
+/** An echo is left for the mock to fill in, unless a column has its name. */
 function createLookup(row: Row): Lookup {
   return (name) => {
     const column = findColumn(Object.keys(row), name);
+    if (column === undefined && parseEcho(name)) return `{{${name}}}`;
     if (column === undefined) throw new RowError(`There is no column "${name.trim()}".`);
     return row[column] ?? '';
   };
@@ -103,7 +117,7 @@ export function fillCase(template: SuiteCase, row: Row): SuiteCase {
   return {
     ...template,
     files: fillFiles(template.files, lookup),
-    ...(template.mocks && { mocks: mapReplies(template.mocks, (text) => fill('text', text, lookup)) }),
+    ...(template.mocks && { mocks: mapReplies(template.mocks, (item) => fillReply(item, lookup)) }),
     turns: template.turns.map(({ prompt, checks }) => ({
       prompt: fill('text', prompt, lookup),
       checks: checks.map((check) => fillCheck(check, lookup)),

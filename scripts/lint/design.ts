@@ -9,6 +9,7 @@ import { type Agent, BRIEF, SUITE } from '../workspace/agent.ts';
 import { count } from '../workspace/text.ts';
 import { lintExam } from './exam.ts';
 import { lintAnswersInReach } from './exam-answers.ts';
+import { lintMockReplies } from './mock-replies.ts';
 import { lintMockedTool, lintMocks } from './mocks.ts';
 import { excuseNewerRules } from './newer-rules.ts';
 import { lintSuite } from './suite.ts';
@@ -45,6 +46,7 @@ export function lintNewDesign(agent: Agent): Loaded<Design> {
     ...(tier ? tooFewCases(suite, tier) : []),
     ...danglingReferences(suite, references),
     ...lintMocks(agent, suite, fixture),
+    ...lintMockReplies(suite, parts.examples?.columns),
     ...(brief && matter
       ? brief.tools.flatMap((tool, index) => lintMockedTool(tool, matter.placeOf('tools', index), suite.mocks))
       : []),

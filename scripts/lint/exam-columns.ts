@@ -1,6 +1,8 @@
 import type { Examples } from '../dataset/examples.ts';
 import { startsPrograms } from '../formats/checks.ts';
 import { error, type FileFinding, warning } from '../formats/finding.ts';
+import { parseEcho } from '../formats/mock-replies.ts';
+import { listReplyTexts } from '../formats/mocks.ts';
 import { findPlaceholders, findUnsafePlaceholders, listGivenTexts } from '../formats/placeholders.ts';
 import type { Suite, SuiteCase } from '../formats/suite.ts';
 import { findColumn } from '../formats/table.ts';
@@ -20,8 +22,15 @@ export function listUsedColumns({ columns }: Examples, texts: string[]): string[
 function findUnknownColumns({ suite: { file }, template, examples: { columns } }: Exam): FileFinding[] {
   const checks = template.turns.flatMap((turn) => turn.checks);
   const known = columns.map((column) => `{{${column}}}`).join(', ');
-  return [{ line: template.line, args: listGivenTexts(template) }, ...checks].flatMap(({ line, args }) =>
-    [...new Set(args.flatMap(findPlaceholders))]
+  const given = [
+    ...listGivenTexts({ ...template, mocks: undefined }).flatMap(findPlaceholders),
+    ...listReplyTexts(template.mocks)
+      .flatMap(findPlaceholders)
+      .filter((name) => !parseEcho(name)),
+  ];
+  const checked = checks.map(({ line, args }) => ({ line, names: args.flatMap(findPlaceholders) }));
+  return [{ line: template.line, names: given }, ...checked].flatMap(({ line, names }) =>
+    [...new Set(names)]
       .filter((name) => !findColumn(columns, name))
       .map((name) => error({ file, line }, 'column', `\`{{${name}}}\` names no column. Use one of: ${known}.`)),
   );

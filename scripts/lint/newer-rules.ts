@@ -16,6 +16,9 @@ const ADDED_IN: Record<string, number> = {
   'label-unchecked': 2,
   'label-unnamed': 2,
   'large-page': 2,
+  'mock-name': 3,
+  'mock-schema': 3,
+  'mock-unreachable': 3,
   'one-label': 2,
   'wrong-label-passes': 2,
 };

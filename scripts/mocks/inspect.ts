@@ -1,12 +1,13 @@
 import {
   Client,
+  fromJsonSchema,
   SSEClientTransport,
   StreamableHTTPClientTransport,
   type Transport,
 } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { version } from '../../package.json';
-import type { Mock } from '../formats/mocks.ts';
+import { type Mock, TOOL_KEYS } from '../formats/mocks.ts';
 import { errorMessage, Failure } from '../workspace/failure.ts';
 import { shortPath } from '../workspace/paths.ts';
 import { omitSharedKey } from '../workspace/seal.ts';
@@ -16,6 +17,11 @@ import { type Declaration, expandVariables, type ServerEntry } from './declarati
 const TIMEOUT_MS = 60_000;
 const SECRET_NAME = /key|token|secret|passw|auth|credential|cookie/i;
 const SHORTEST_SECRET = 8;
+const PAGE = fromJsonSchema<{ tools: object[]; nextCursor?: string }>({
+  type: 'object',
+  required: ['tools'],
+  properties: { tools: { type: 'array', items: { type: 'object', required: ['name'] } } },
+});
 
 /** A server may quote its own settings, in a description or in an error. */
 function listSecrets({ env, headers, url = '', args = [] }: ServerEntry): string[] {
@@ -43,6 +49,27 @@ function createTransport(entry: ServerEntry, cwd: string, onLog: (text: string) 
   return transport;
 }
 
+/** The client's own `listTools` drops the keys that it does not know. */
+async function listTools(client: Client): Promise<object[]> {
+  const tools: object[] = [];
+  const cursors: (string | undefined)[] = [];
+  for (let cursor: string | undefined; !cursors.includes(cursor); ) {
+    cursors.push(cursor);
+    const page = await client.request({ method: 'tools/list', params: { cursor } }, PAGE, { timeout: TIMEOUT_MS });
+    tools.push(...page.tools);
+    cursor = page.nextCursor || undefined;
+  }
+  return tools;
+}
+
+function toMockTool(tool: object): object {
+  const isKnown = ([key]: [string, unknown]): boolean => TOOL_KEYS.includes(key) && !['extra', 'replies'].includes(key);
+  const entries = Object.entries(tool).filter(([, value]) => value !== null);
+  const others = entries.filter((entry) => !isKnown(entry));
+  const extra = others.length > 0 ? Object.fromEntries(others) : undefined;
+  return { name: '', ...Object.fromEntries(entries.filter(isKnown)), extra, replies: [] };
+}
+
 /** Starts the real server and lists its tools. It calls none. */
 export async function inspectServer({ name, entry: written, file, cwd }: Declaration, agentDir: string): Promise<Mock> {
   const entry = expandVariables(written, {
@@ -59,19 +86,7 @@ export async function inspectServer({ name, entry: written, file, cwd }: Declara
       createTransport(entry, cwd, (text) => (log = (log + text).slice(-10_000))),
       { timeout: TIMEOUT_MS },
     );
-    // Without a cursor, the client walks every page.
-    const { tools } = await client.listTools(undefined, { timeout: TIMEOUT_MS });
-    const mock = {
-      instructions: client.getInstructions(),
-      tools: tools.map(({ name, title, description, inputSchema, annotations }) => ({
-        name,
-        title,
-        description,
-        inputSchema,
-        annotations,
-        replies: [],
-      })),
-    };
+    const mock = { instructions: client.getInstructions(), tools: (await listTools(client)).map(toMockTool) };
     return JSON.parse(JSON.stringify(mock), (_, value) => (typeof value === 'string' ? redact(value) : value));
   } catch (cause) {
     const why = clip(oneLine(redact(`${errorMessage(cause)} ${log}`)), 600);

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { Document, isSeq, parseDocument } from 'yaml';
+import { Document, isMap, isSeq, parseDocument } from 'yaml';
 import { MAX_FILE_BYTES, readDocument } from '../formats/document.ts';
 import { requireValid } from '../formats/finding.ts';
 import { type Mock, parseMock } from '../formats/mocks.ts';
@@ -12,10 +12,14 @@ const HEADER = ` Stands in for the server in trials. Give each tool that the age
    replies:
      - when: export    # any part of the call's input; the first match answers
        reply: '[{"id": "PLAT-87"}]'
-     - reply: '[]'`;
+     - reply: 'Nothing found for {{input.query}}.'
+
+ docs/mocks.md also has fields in \`when\`, and \`once\` and \`after\` for a sequence.`;
 
 export interface MockUpdate {
   added: string[];
+  /** They gained keys that the server lists. */
+  updated: string[];
   /** In the file, and no longer on the server. */
   gone: string[];
 }
@@ -28,21 +32,32 @@ function save(file: string, document: Document): void {
   writeAtomic(file, text);
 }
 
-/** A file that exists only gains the tools that it lacks. Its replies and comments stay. */
+/** A file that exists only gains the tools and the keys that it lacks. Its replies and comments stay. */
 export function writeMock(file: string, listed: Mock): MockUpdate {
   const offered = listed.tools.map(({ name }) => name);
   if (!existsSync(file)) {
     save(file, Object.assign(new Document(listed), { commentBefore: HEADER }));
-    return { added: offered, gone: [] };
+    return { added: offered, updated: [], gone: [] };
   }
   const text = requireValid(readDocument(file));
-  const known = requireValid(parseMock(file, text)).tools.map(({ name }) => name);
+  const written = requireValid(parseMock(file, text)).tools;
+  const known = written.map(({ name }) => name);
   const added = listed.tools.filter(({ name }) => !known.includes(name));
+  const updated = new Set<string>();
   const document = parseDocument(text);
   const tools = document.get('tools');
-  if (added.length > 0 && isSeq(tools)) {
+  if (isSeq(tools)) {
+    for (const [index, tool] of written.entries()) {
+      const node = tools.items[index];
+      for (const [key, value] of Object.entries(listed.tools.find(({ name }) => name === tool.name) ?? {})) {
+        if (key in tool || !isMap(node)) continue;
+        node.set(key, document.createNode(value));
+        updated.add(tool.name);
+      }
+    }
     tools.items.push(...added.map((tool) => document.createNode(tool)));
-    save(file, document);
+    if (added.length + updated.size > 0) save(file, document);
   }
-  return { added: added.map(({ name }) => name), gone: known.filter((name) => !offered.includes(name)) };
+  const gone = known.filter((name) => !offered.includes(name));
+  return { added: added.map(({ name }) => name), updated: [...updated], gone };
 }

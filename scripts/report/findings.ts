@@ -109,6 +109,8 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
   'denied-calls': describeDeniedCalls,
   'unanswered-calls': ({ calls }) =>
     `A mock had no reply, so the agent got an error: ${listInCases(calls)}. Add one under evals/mocks/.`,
+  'rejected-calls': ({ calls }) =>
+    `A server rejected a call's arguments, so the call did nothing: ${listInCases(calls)}. Tell the agent what the tool requires.`,
   'unmatched-glob': ({ check, gate, case: id }) =>
     `In ${gate ? `gate ${gate}` : `case ${id}`}, ${check} matched no file in any trial, so it checked nothing. Compare its path with what the agent wrote.`,
   'near-misses': ({ checks }) =>

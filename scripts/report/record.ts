@@ -19,6 +19,7 @@ const FROM_OTHER_MACHINE: string[] = [
   'dropped-failures',
   'denied-calls',
   'unanswered-calls',
+  'rejected-calls',
   'unmatched-glob',
   'near-misses',
   'shallow-globs',

@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import { overrideReplies, parseMock } from '../../scripts/formats/mocks.ts';
 import { fillCase } from '../../scripts/formats/placeholders.ts';
 import { parseSuite } from '../../scripts/formats/suite.ts';
-import { chooseReply, NO_REPLY } from '../../scripts/mocks/replies.ts';
+import { answerCall, NO_REPLY } from '../../scripts/mocks/replies.ts';
 import { damaged, holds } from '../support/property.ts';
 
 const MOCK = `tools:
@@ -17,11 +17,12 @@ const MOCK = `tools:
         reply: 1.10
 `;
 const toolIn = (text) => parseMock('m.yaml', text).value.tools[0];
+const chooseReply = (tool, input) => answerCall({ tools: [tool] }, { server: 's', tool: tool.name, input }, []);
 
 test('the first reply whose `when` is in the input answers, as it was typed', () => {
-  expect(chooseReply(toolIn(MOCK), { q: ['they say "export" 007'] }).reply).toBe('[{"id":"PLAT-87"}]');
-  expect(chooseReply(toolIn(MOCK), { id: '007' }).reply).toBe('1.10');
-  expect(chooseReply(toolIn(MOCK), { id: 7 })).toEqual({ reply: `${NO_REPLY} of search.`, error: true });
+  expect(chooseReply(toolIn(MOCK), { q: ['they say "export" 007'] }).text).toBe('[{"id":"PLAT-87"}]');
+  expect(chooseReply(toolIn(MOCK), { id: '007' }).text).toBe('1.10');
+  expect(chooseReply(toolIn(MOCK), { id: 7 })).toEqual({ text: `${NO_REPLY} of search.`, error: true });
 });
 
 test.for([
@@ -64,6 +65,6 @@ const suiteWith = (reply) =>
 test("a block's replies come first, take a row's values as text, and report the suite's line", () => {
   const filled = fillCase(suiteWith("{ when: x, reply: '{{Note}}' }").value.examples, { Note: "a': [b" });
   const [tool] = overrideReplies(parseMock('m.yaml', MOCK).value, filled.mocks.tracker).tools;
-  expect([chooseReply(tool, { q: 'x 007' }).reply, chooseReply(tool, { q: '007' }).reply]).toEqual(["a': [b", '1.10']);
+  expect([chooseReply(tool, { q: 'x 007' }).text, chooseReply(tool, { q: '007' }).text]).toEqual(["a': [b", '1.10']);
   expect(suiteWith('when: x').findings).toMatchObject([{ file: 's.md', line: 10 }]);
 });

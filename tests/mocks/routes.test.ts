@@ -6,6 +6,7 @@ import { buildValidationSpec } from '../../scripts/evals/validation/spec.ts';
 import { readDeclarations } from '../../scripts/mocks/declarations.ts';
 import { declareStandIn } from '../../scripts/mocks/stand-in.ts';
 import { examFiles } from '../support/exam.ts';
+import { UNSCORED } from '../support/greeter.ts';
 import { git, put } from '../support/pack.ts';
 import { openLab } from '../support/scratch.ts';
 
@@ -56,4 +57,25 @@ test("a repository's servers are those of its commit", () => {
   const ref = git(shop, 'rev-parse', 'HEAD').trim();
   lab.editSuite((suite) => suite.replace('format: 1', `format: 1\nrepo: shop\nref: '${ref}'`));
   expect(readDeclarations(lab.load())).toMatchObject([{ name: 'tracker', entry: { command: 'then' }, cwd: shop }]);
+});
+
+test('of the stored trials, only those in which a mock answered a broken call run again', async () => {
+  const more = '## Case filing\n\n> File it.\n\n- tool `mcp__tracker__search` called\n';
+  const mock = `${MOCK}    inputSchema: { type: object, required: [q] }\n    replies:\n      - reply: Found.\n`;
+  const lab = openLab({ suite: { ...UNSCORED, more }, files: { 'evals/mocks/tracker.yaml': mock } });
+  const calling =
+    (call) =>
+    ({ prompt }) => ({
+      reply: 'ok',
+      calls: [{ name: 'mcp__tracker__search', input: { q: 1 }, output: 'Found.', ...(prompt === 'File it.' && call) }],
+    });
+  lab.approve();
+  lab.respond = calling({ input: {} });
+  await lab.validate({ trials: 1 });
+  lab.respond = calling({ input: {}, output: 'MCP error -32602: Input validation error' });
+  const again = await lab.validate({ trials: 1 });
+  expect(again).toMatchObject({ made: { agent: 1 }, text: expect.stringContaining('The server rejected the call') });
+  expect(again.verdict).not.toBe('ship');
+  expect(again.warnings).toContainEqual(expect.stringContaining("breaks the tool's schema"));
+  expect((await lab.validate({ trials: 1 })).made.agent).toBe(0);
 });

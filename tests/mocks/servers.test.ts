@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { mock } from '../../scripts/cli/commands/mock.ts';
+import { readMocks } from '../../scripts/formats/mocks.ts';
 import { putGreeter, succeed, UNSCORED } from '../support/greeter.ts';
 import { play } from '../support/model.ts';
 import { put, ROOT } from '../support/pack.ts';
@@ -36,6 +37,15 @@ test("mock lists every page of a project's server, calls nothing, and later only
   expect(lab.read('evals/mocks/tracker.yaml')).toContain(`${edited}  - name: comment`);
   expect(readFileSync(join(lab.root, 'shop/log'), 'utf8')).toBe('start\nstart\n');
   await expect(mock(lab.agent.dir, 'pager')).rejects.toThrow('Name one of: tracker.');
+
+  const keys = { _meta: { 'anthropic/alwaysLoad': true }, outputSchema: { type: 'object' } };
+  declare({ TRACKER_KEYS: JSON.stringify({ ...keys, vendorKey: 1 }) });
+  expect((await mock(lab.agent.dir, 'tracker')).json.updated).toEqual(['search_issues', 'close_issue']);
+  expect(readMocks(lab.agent).value.tracker.tools[0]).toMatchObject({
+    ...keys,
+    extra: { vendorKey: 1 },
+    replies: [{ reply: '007' }],
+  });
 });
 
 test("mock reaches an HTTP server of the user's own, with its headers", async () => {
@@ -104,4 +114,63 @@ test("under --allow-run an agent gets the real tools of its project's server, an
   const stored = readdirSync(box.path('generated-agents'), { recursive: true, withFileTypes: true });
   for (const { parentPath, name } of stored.filter((entry) => entry.isFile()))
     expect(readFileSync(join(parentPath, name), 'utf8')).not.toContain(TOKEN);
+});
+
+const [CREATE, PAGE] = ['mcp__tracker__create_issue', 'mcp__pager__page'];
+const STATEFUL = {
+  'evals/mocks/tracker.yaml': `tools:
+  - name: create_issue
+    inputSchema: { type: object, properties: { title: { type: string } }, required: [title] }
+    replies:
+      - { once: true, reply: { id: PLAT-1 } }
+      - { reply: Duplicate., error: true }
+  - name: search_issues
+    _meta: { anthropic/alwaysLoad: true }
+    outputSchema: { type: object, required: [issues] }
+    replies:
+      - { after: create_issue, reply: { issues: ['{{create_issue.input.title}}'] } }
+      - reply: { issues: [] }
+`,
+  'evals/mocks/pager.yaml': `tools:
+  - name: page
+    replies:
+      - { after: create_issue, reply: 'Paged {{input.who}}.' }
+`,
+};
+
+test('on the real client, an agent creates an issue and finds it in the next turn, and no other trial does', async () => {
+  const box = await sandbox();
+  const called = `- tool \`${CREATE}\` called`;
+  const more = `## Case filing\n\n> File it.\n\n${called}\n\n> Find it.\n\n- reply is \`ok\`\n\n## Case sloppy\n\n> File badly.\n\n${called}\n`;
+  putGreeter(box, { brief: { tools: [CREATE, SEARCH, PAGE] }, suite: { ...UNSCORED, more }, files: STATEFUL });
+  const title = 'Say "hi"\n{{input.title}}';
+  const [bad, search, create] = [CREATE, SEARCH, CREATE].map((tool, at) => ({ tool, input: at < 2 ? {} : { title } }));
+  const scripts = {
+    'File it.': [bad, search, create, 'ok'],
+    'Find it.': [search, create, { tool: PAGE, input: { who: 'Ann' } }, 'ok'],
+    'File badly.': [bad, search, 'Filed.'],
+  };
+  box.model.respond = (request) => play(scripts, request);
+  await succeed(box, 'approve greeter');
+  const flags = '--case filing --case sloppy --trials 1 --no-baseline --concurrency 1 --json';
+  const { json } = await box.agentspawn(`validate greeter ${flags}`);
+
+  const listResults = (cue) =>
+    box.model.requests
+      .findLast(({ raw }) => raw.includes(cue))
+      .body.messages.flatMap(({ content }) => content)
+      .filter(({ type }) => type === 'tool_result')
+      .map(({ content }) => content[0].text ?? content);
+  const rejection = expect.stringMatching(/^MCP error -32602: Input validation error.*required property 'title'/);
+  expect(listResults('Find it.')).toEqual([
+    rejection,
+    '{"issues":[]}',
+    '{"id":"PLAT-1"}',
+    JSON.stringify({ issues: [title] }),
+    'Duplicate.',
+    'Paged Ann.',
+  ]);
+  expect(listResults('File badly.')).toEqual([rejection, '{"issues":[]}']);
+  expect(json.cases.slice(-2)).toMatchObject([{ failures: [] }, { failures: [expect.stringContaining(CREATE)] }]);
+  expect(json.warnings).toContainEqual(expect.stringContaining("rejected a call's arguments"));
 });

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { requireValid } from '../../scripts/formats/finding.ts';
 import { overrideReplies } from '../../scripts/formats/mocks.ts';
 import { lintAgent } from '../../scripts/lint/agent.ts';
-import { chooseReply } from '../../scripts/mocks/replies.ts';
+import { answerCall } from '../../scripts/mocks/replies.ts';
 import { listUnmockedServers } from '../../scripts/mocks/servers.ts';
 import { ROOT } from '../support/pack.ts';
 
@@ -19,9 +19,9 @@ test("each issue that a case expects is one that its tracker gives for the alert
   for (const { turns, mocks } of suite.cases) {
     const [{ prompt, checks }] = turns;
     const query = /(\w+):/.exec(prompt)[1];
-    const replies = overrideReplies(suite.mocks.tracker, mocks?.tracker).tools.map((tool) =>
-      chooseReply(tool, { query }),
-    );
+    const mock = overrideReplies(suite.mocks.tracker, mocks?.tracker);
+    const input = { query, title: '', body: '' };
+    const replies = mock.tools.map(({ name }) => answerCall(mock, { server: 'tracker', tool: name, input }, []));
     for (const id of JSON.stringify(checks).match(/PLAT-\d+/g) ?? []) expect(JSON.stringify(replies)).toContain(id);
   }
 });

@@ -12,6 +12,7 @@ serveStdio(() => {
   server.setRequestHandler('tools/list', ({ params }) => {
     const page = Number(params?.cursor ?? 0);
     const tool = { name: names[page], description: `Signed in as ${TRACKER_TOKEN}.`, inputSchema: { type: 'object' } };
+    Object.assign(tool, JSON.parse(process.env.TRACKER_KEYS ?? '{}'));
     return { tools: [tool], nextCursor: page + 1 < names.length ? String(page + 1) : undefined };
   });
   server.setRequestHandler('tools/call', ({ params }) => {

@@ -14,6 +14,7 @@ import { readTable } from '../../dataset/tables/read.ts';
 import { askForRows, readJob, WRITER_MODEL, WRITTEN_COLUMNS } from '../../dataset/write.ts';
 import { readBrief } from '../../formats/brief.ts';
 import { requireValid } from '../../formats/finding.ts';
+import { parseEcho } from '../../formats/mock-replies.ts';
 import { listPlaceholders } from '../../formats/placeholders.ts';
 import { readSuite } from '../../formats/suite.ts';
 import { type Row, renameColumns, type Table } from '../../formats/table.ts';
@@ -52,7 +53,8 @@ const showWarnings = (warnings: string[]): string[] => warnings.map((warning) =>
 
 function requirePlaceholders(agent: Agent, columns: string[]): void {
   const section = readSuite(agent).value?.examples;
-  for (const name of section ? listPlaceholders(section) : []) requireColumn(columns, name, `{{${name}}} in ${SUITE}`);
+  const names = section ? listPlaceholders(section).filter((name) => !parseEcho(name)) : [];
+  for (const name of names) requireColumn(columns, name, `{{${name}}} in ${SUITE}`);
 }
 
 async function openTable(

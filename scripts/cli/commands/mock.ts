@@ -33,14 +33,15 @@ export async function mock(name: string, server: string): Promise<Answer> {
   const declaration = findServer(agent, server);
   const listed = await inspectServer(declaration, agent.dir);
   const file = locateMock(agent, server);
-  const { added, gone } = writeMock(file, listed);
+  const { added, updated, gone } = writeMock(file, listed);
   const lines = [
     `${server}, from ${shortPath(declaration.file)}, has ${count(listed.tools.length, 'tool')}. None was called.`,
     added.length > 0
       ? `Added to ${shortPath(file)}: ${added.join(', ')}. Write their replies there.`
       : `${shortPath(file)} has them all.`,
+    ...(updated.length > 0 ? [`Added the keys that were missing from: ${updated.join(', ')}.`] : []),
     ...(gone.length > 0 ? [`The server no longer has: ${gone.join(', ')}. Remove them from the mock.`] : []),
   ];
   const tools = listed.tools.map((tool) => tool.name);
-  return { json: { name: agent.name, server, file, tools, added, gone }, text: lines.join('\n') };
+  return { json: { name: agent.name, server, file, tools, added, updated, gone }, text: lines.join('\n') };
 }

@@ -9,6 +9,7 @@ import { mayCountAgainst } from '../policy/grades.ts';
 import type { CellAddress, Grade, Trial } from '../types.ts';
 import type { BlobStore } from './blobs.ts';
 import { FAILURE_NOTE, GRADES, TRIAL, upgradeGrade } from './shapes.ts';
+import { markUncheckedCalls } from './unchecked-calls.ts';
 
 /** A check that could not be decided is tried again by the next run. A vote that has begun is kept. */
 const isLasting = ({ status, votes }: Grade): boolean => status !== 'open' || votes !== undefined;
@@ -65,7 +66,11 @@ export class TrialStore implements Store {
       const migrated = (older.find((old) => old.trial.id === trial.id)?.grades ?? []).filter((old) =>
         grades.every(({ check }) => check !== old.check),
       );
-      return { trial, grades: [...migrated, ...grades], migrated };
+      return {
+        trial: markUncheckedCalls(trial, cell.testCase, this.blobs),
+        grades: [...migrated, ...grades],
+        migrated,
+      };
     });
   }
 

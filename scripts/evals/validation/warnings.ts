@@ -1,4 +1,6 @@
 // What the suite's trials show beside their results.
+import type { ToolCall } from '../../backends/backend.ts';
+import { isRejected } from '../../formats/mock-replies.ts';
 import { NO_REPLY } from '../../mocks/replies.ts';
 import { type Finding, findingIf } from '../findings.ts';
 import { type CaseResult, readSetting } from '../policy/cases.ts';
@@ -19,13 +21,15 @@ function nameCases(
   return findingIf(results.length, code, { cases: results.map(({ testCase }) => testCase.id) });
 }
 
-function findUnansweredCalls(trials: TrialResult[]): Finding[] {
+function nameCalls(
+  code: 'unanswered-calls' | 'rejected-calls',
+  trials: TrialResult[],
+  isMeant: (call: ToolCall) => boolean,
+): Finding[] {
   const calls = trials.flatMap(({ trial }) =>
-    trial.turns
-      .flatMap((turn) => turn.calls.filter(({ output }) => output.includes(NO_REPLY)))
-      .map(({ name }) => ({ what: name, case: trial.case })),
+    trial.turns.flatMap((turn) => turn.calls.filter(isMeant)).map(({ name }) => ({ what: name, case: trial.case })),
   );
-  return findingIf(calls.length, 'unanswered-calls', { calls });
+  return findingIf(calls.length, code, { calls });
 }
 
 /** An agent that hangs or loops one time in two would otherwise look as good as its finished trials. */
@@ -63,7 +67,8 @@ export function listCaseWarnings(cases: CaseResult[]): Finding[] {
       cases.filter(({ flaky }) => flaky),
     ),
     ...findDeniedCalls(tries),
-    ...findUnansweredCalls(trials),
+    ...nameCalls('unanswered-calls', trials, ({ output }) => output.includes(NO_REPLY)),
+    ...nameCalls('rejected-calls', trials, isRejected),
     ...findUnmatchedGlobs(trials),
     ...findNearMisses(trials),
     ...findShallowGlobs(trials),

@@ -4,6 +4,8 @@ tools:
     description: Finds open and closed issues by the words in their title.
     inputSchema: { type: object, properties: { query: { type: string } }, required: [query] }
     replies:
+      - after: create_issue
+        reply: [{ id: PLAT-112, state: open, title: '{{create_issue.input.title}}' }]
       - when: export
         reply: [{ id: PLAT-87, state: open, title: Export jobs time out after 30 s }]
       - when: login
@@ -16,12 +18,12 @@ tools:
       properties: { title: { type: string }, body: { type: string } }
       required: [title, body]
     replies:
-      - reply: { id: PLAT-112, state: open }
+      - reply: { id: PLAT-112, state: open, title: '{{input.title}}' }
   - name: add_comment
     description: Comments on an issue.
     inputSchema: { type: object, properties: { id: { type: string }, body: { type: string } }, required: [id, body] }
     replies:
-      - reply: Comment added.
+      - reply: Comment added to {{input.id}}.
   - name: close_issue
     description: Closes an issue.
     inputSchema: { type: object, properties: { id: { type: string } }, required: [id] }
