@@ -10,7 +10,7 @@ import { checkCall } from '../runner/call.ts';
 import { errorMessage, Failure } from '../workspace/failure.ts';
 import { hashValue } from '../workspace/hash.ts';
 import type { BatchJournal } from './journal.ts';
-import { formatOutput, type OutputRow, type Status } from './output.ts';
+import { formatOutput, type OutputRow, type RowStatus } from './output.ts';
 import { findSources } from './sources.ts';
 import { type AgentVersion, hashPermissions } from './version.ts';
 
@@ -117,7 +117,7 @@ export async function runBatch(
     const text = answers[index];
     return text ? { row, answer: text, status: 'answered', error } : { row, status: 'failed', error: SOURCE_CHANGED };
   });
-  const tally = (status: Status): number => output.filter((entry) => entry.status === status).length;
+  const tally = (status: RowStatus): number => output.filter((entry) => entry.status === status).length;
   const partial = journal.writeOutput(formatOutput(table.columns, output), tally('answered') === rows.length);
   const { calls, usage, stopped } = scheduler;
   return {

@@ -2,12 +2,12 @@ import Papa from 'papaparse';
 import { formatCsv } from '../formats/csv.ts';
 import { findColumn, type Row } from '../formats/table.ts';
 
-export type Status = 'answered' | 'failed' | 'not run';
+export type RowStatus = 'answered' | 'failed' | 'not run';
 
 export interface OutputRow {
   row: Row;
   answer?: string;
-  status: Status;
+  status: RowStatus;
   error: string;
 }
 

@@ -11,6 +11,9 @@ export function isRejected({ name, output = '' }: { name: string; output?: strin
   return isMcpTool(name) && /^(<\w+>)?(Error: )?(MCP error -32602|Input validation error)/.test(output);
 }
 
+/** An accent may be typed as part of its letter, or after it. */
+const fold = (text: string): string => text.normalize().toLowerCase();
+
 /** Scripts without case, such as Chinese, put no space between words. */
 const WORD = '[\\p{LC}\\p{N}]';
 
@@ -18,7 +21,7 @@ const WORD = '[\\p{LC}\\p{N}]';
 function holdsWords(text: string, words: string): boolean {
   const edge = `(?:(?<!${WORD})|(?!${WORD}))`;
   const literal = words.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
-  return words === '' ? text === '' : new RegExp(edge + literal + edge, 'iu').test(text);
+  return words === '' ? text === '' : new RegExp(edge + literal + edge, 'u').test(text);
 }
 
 export function matchesFields(wanted: unknown, value: unknown): boolean {
@@ -37,13 +40,13 @@ export function matchesFields(wanted: unknown, value: unknown): boolean {
   const text = String(wanted);
   if (typeof value === 'number') return text.trim() !== '' && Number(text) === value;
   if (typeof value === 'boolean') return text.toLowerCase() === String(value);
-  return typeof value === 'string' && holdsWords(value, text);
+  return typeof value === 'string' && holdsWords(fold(value), fold(text));
 }
 
 /** A text is looked for in the input's JSON, and in each of its strings, where quotes are not escaped. */
 export function matchesWhen({ when = '' }: MockReply, input: unknown): boolean {
   if (typeof when !== 'string') return matchesFields(when, input);
-  return [JSON.stringify(input), ...listStrings(input)].some((text) => text.toLowerCase().includes(when.toLowerCase()));
+  return [JSON.stringify(input), ...listStrings(input)].some((text) => fold(text).includes(fold(when)));
 }
 
 /** `input.title` is a field of this call, and `create_issue.input.title` one of an earlier call. */

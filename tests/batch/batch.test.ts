@@ -152,7 +152,7 @@ test("the agent's own edits outdate no row, and another's edit during the run is
   const { run, out } = open();
   const log = join(dirname(out), 'log.md');
   const calling = (name, writes) => (prompt) => {
-    if (writes(prompt)) put(log, prompt);
+    if (writes(prompt)) put(log, `${name} ${prompt}`);
     return { calls: [{ name, input: { file_path: log }, output: '' }] };
   };
   const editing = calling('Edit', () => true);

@@ -17,6 +17,7 @@ test.for([
   ['{ q: export }', { q: 'Export jobs' }, { body: 'export' }],
   ['{ id: PLAT-8 }', { id: 'plat-8' }, { id: 'PLAT-87' }],
   ['{ q: 出力 }', { q: '空の出力です' }, { q: '入力' }],
+  ['{ q: cafe\u0301 }', { q: 'Café down' }, { q: 'cafe' }],
   ['{ n: 1.50 }', { n: 1.5 }, { n: 11.5 }],
   ['{ id: 007 }', { id: '007' }, { id: '7' }],
   ['{ a: { b: false }, c: 0 }', { a: { b: false, x: 1 }, c: 0 }, { a: { b: false } }],

@@ -3,6 +3,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { mock } from '../../scripts/cli/commands/mock.ts';
 import { readMocks } from '../../scripts/formats/mocks.ts';
@@ -173,4 +175,17 @@ test('on the real client, an agent creates an issue and finds it in the next tur
   expect(listResults('File badly.')).toEqual([rejection, '{"issues":[]}']);
   expect(json.cases.slice(-2)).toMatchObject([{ failures: [] }, { failures: [expect.stringContaining(CREATE)] }]);
   expect(json.warnings).toContainEqual(expect.stringContaining("rejected a call's arguments"));
+});
+
+test("the stand-in lists a tool as its server did, and rejects with the protocol's code", async () => {
+  const box = await sandbox();
+  const tool = { name: 'a', inputSchema: { type: 'object', required: ['q'] }, _meta: { 'x/y': 1 } };
+  box.put('s.json', { tools: [{ ...tool, replies: [] }] });
+  const client = new Client({ name: 'test', version: '1' });
+  onTestFinished(() => client.close());
+  await client.connect(
+    new StdioClientTransport({ command: box.bin, args: ['replay', box.path('s.json')], env: box.env }),
+  );
+  expect((await client.listTools()).tools).toEqual([tool]);
+  await expect(client.callTool({ name: 'a', arguments: {} })).rejects.toMatchObject({ code: -32602 });
 });
