@@ -24,8 +24,8 @@ __export(library_exports, {
   openWorkspace: () => openWorkspace
 });
 module.exports = __toCommonJS(library_exports);
-var import_node_fs8 = require("node:fs");
-var import_node_path10 = require("node:path");
+var import_node_fs9 = require("node:fs");
+var import_node_path11 = require("node:path");
 
 // scripts/workspace/failure.ts
 var import_node_fs = require("node:fs");
@@ -216,9 +216,9 @@ async function loadLibrary(root2, file) {
 }
 
 // scripts/boot/program.ts
-var import_node_fs7 = require("node:fs");
-var import_node_module2 = require("node:module");
-var import_node_path9 = require("node:path");
+var import_node_fs8 = require("node:fs");
+var import_node_module3 = require("node:module");
+var import_node_path10 = require("node:path");
 
 // scripts/workspace/hash.ts
 function hash(content) {
@@ -395,27 +395,72 @@ async function withLock(file, work, { onWait, signal } = {}) {
   }
 }
 
+// scripts/boot/agent-programs.ts
+var import_node_fs5 = require("node:fs");
+var import_node_module2 = require("node:module");
+var import_node_path6 = require("node:path");
+var PROGRAM_NAMES = ["guard"];
+function readLicence(folder) {
+  const { name, version } = JSON.parse((0, import_node_fs5.readFileSync)((0, import_node_path6.join)(folder, "package.json"), "utf8"));
+  const file = (0, import_node_fs5.readdirSync)(folder).find((entry) => /^licen[cs]e/i.test(entry));
+  if (!file) throw new Error(`${name} has no licence file to install with it.`);
+  return `${name} ${version}
+
+${(0, import_node_fs5.readFileSync)((0, import_node_path6.join)(folder, file), "utf8").trim()}`;
+}
+function bundleProgram(root2, name) {
+  const { buildSync } = (0, import_node_module2.createRequire)((0, import_node_path6.join)(root2, "package.json"))("esbuild");
+  const { outputFiles, metafile } = buildSync({
+    absWorkingDir: root2,
+    entryPoints: [`scripts/${name}/main.ts`],
+    bundle: true,
+    // This also drops the comments that name each source's path.
+    minify: true,
+    format: "cjs",
+    platform: "node",
+    target: "node20",
+    // esbuild would read tsconfig.json in a clone, and not below node_modules.
+    tsconfigRaw: { compilerOptions: { alwaysStrict: true, useDefineForClassFields: true } },
+    write: false,
+    metafile: true,
+    logLevel: "silent"
+  });
+  const packages = Object.keys(metafile.inputs).flatMap((input) => findPackage(input) ?? []);
+  const licences = [...new Set(packages)].map((folder) => readLicence((0, import_node_path6.join)(root2, folder))).sort();
+  const notice = [
+    `The ${name} of an agent, built by agentspawn (MIT). It runs only while it is unchanged.`,
+    ...licences
+  ];
+  return `/*
+${notice.join("\n\n")}
+*/
+${outputFiles[0]?.text}`.replaceAll("\r\n", "\n");
+}
+function findPackage(input) {
+  return /^(?:.*node_modules\/|(?:\.\.\/)+)(?:@[^/]+\/)?[^/]+/.exec(input)?.[0];
+}
+
 // scripts/boot/build-name.ts
 var import_node_crypto = require("node:crypto");
-var import_node_fs5 = require("node:fs");
-var import_node_path6 = require("node:path");
+var import_node_fs6 = require("node:fs");
+var import_node_path7 = require("node:path");
 var LOCKFILE = "package-lock.json";
 function computeName(root2, sources) {
   const digest = (0, import_node_crypto.createHash)("sha256");
-  for (const path of sources) digest.update(`\0${path}\0`).update((0, import_node_fs5.readFileSync)(`${root2}/${path}`, "utf8"));
-  return `${digest.digest("hex").slice(0, 16)}-${hashFile((0, import_node_path6.join)(root2, LOCKFILE))?.slice(0, 8) ?? ""}`;
+  for (const path of sources) digest.update(`\0${path}\0`).update((0, import_node_fs6.readFileSync)(`${root2}/${path}`, "utf8"));
+  return `${digest.digest("hex").slice(0, 16)}-${hashFile((0, import_node_path7.join)(root2, LOCKFILE))?.slice(0, 8) ?? ""}`;
 }
 function findBuildName(root2, folder) {
   const sources = ["package.json", ...listFiles(root2, "scripts")];
-  const stats = [...sources, LOCKFILE].map((path) => (0, import_node_fs5.statSync)(`${root2}/${path}`, { throwIfNoEntry: false }));
+  const stats = [...sources, LOCKFILE].map((path) => (0, import_node_fs6.statSync)(`${root2}/${path}`, { throwIfNoEntry: false }));
   const stamp = hash(`${sources}${stats.map((file) => `${file?.size} ${file?.mtimeMs} ${file?.ctimeMs}`)}`);
-  const record = (0, import_node_path6.join)(folder, "name");
+  const record = (0, import_node_path7.join)(folder, "name");
   const [recorded, known] = readText(record)?.split(" ") ?? [];
   if (recorded === stamp && known) return known;
   const isStable = stats.every((file) => !file || isSettled(file));
   const name = computeName(root2, sources);
   try {
-    if (isStable && (0, import_node_fs5.existsSync)(folder)) writeAtomic(record, `${stamp} ${name}`);
+    if (isStable && (0, import_node_fs6.existsSync)(folder)) writeAtomic(record, `${stamp} ${name}`);
   } catch {
   }
   return name;
@@ -423,7 +468,7 @@ function findBuildName(root2, folder) {
 
 // scripts/boot/compile-cache.ts
 var import_node_child_process = require("node:child_process");
-var import_node_path7 = require("node:path");
+var import_node_path8 = require("node:path");
 var OPENING = [
   {
     id: 1,
@@ -433,8 +478,8 @@ var OPENING = [
   { id: 2, method: "tools/list" }
 ];
 function warmCompileCache(root2) {
-  (0, import_node_child_process.spawnSync)(process.execPath, [(0, import_node_path7.join)(root2, "bin/agentspawn"), "mcp"], {
-    env: { AGENTS_DIR: (0, import_node_path7.join)(root2, ".claude/agents"), XDG_STATE_HOME: (0, import_node_path7.dirname)(stateFolder()) },
+  (0, import_node_child_process.spawnSync)(process.execPath, [(0, import_node_path8.join)(root2, "bin/agentspawn"), "mcp"], {
+    env: { AGENTS_DIR: (0, import_node_path8.join)(root2, ".claude/agents"), XDG_STATE_HOME: (0, import_node_path8.dirname)(stateFolder()) },
     input: OPENING.map((message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}
 `).join(""),
     timeout: 1e4
@@ -443,13 +488,13 @@ function warmCompileCache(root2) {
 
 // scripts/boot/dependencies.ts
 var import_node_child_process2 = require("node:child_process");
-var import_node_fs6 = require("node:fs");
-var import_node_path8 = require("node:path");
+var import_node_fs7 = require("node:fs");
+var import_node_path9 = require("node:path");
 var readJson = (file) => JSON.parse(readText(file) ?? "null") ?? void 0;
 function wanted(root2) {
-  const locked = readJson((0, import_node_path8.join)(root2, "package-lock.json"))?.packages;
+  const locked = readJson((0, import_node_path9.join)(root2, "package-lock.json"))?.packages;
   if (!locked)
-    return Object.entries(readJson((0, import_node_path8.join)(root2, "package.json"))?.dependencies ?? {}).map(([name, version]) => [
+    return Object.entries(readJson((0, import_node_path9.join)(root2, "package.json"))?.dependencies ?? {}).map(([name, version]) => [
       `node_modules/${name}`,
       version
     ]);
@@ -458,13 +503,13 @@ function wanted(root2) {
   );
 }
 function isInPlace(root2, [path, version]) {
-  const nearest = foldersUpFrom(root2).map((base) => (0, import_node_path8.join)(base, path, "package.json")).find((file) => (0, import_node_fs6.existsSync)(file));
+  const nearest = foldersUpFrom(root2).map((base) => (0, import_node_path9.join)(base, path, "package.json")).find((file) => (0, import_node_fs7.existsSync)(file));
   return nearest !== void 0 && readJson(nearest)?.version === version;
 }
 function ensureDependencies(root2) {
   if (wanted(root2).every((dependency) => isInPlace(root2, dependency))) return;
-  const command = (0, import_node_fs6.existsSync)((0, import_node_path8.join)(root2, "package-lock.json")) ? "ci" : "install --no-package-lock";
-  const scope = (0, import_node_fs6.existsSync)((0, import_node_path8.join)(root2, "node_modules", "vitest")) ? "--include=dev" : "--omit=dev";
+  const command = (0, import_node_fs7.existsSync)((0, import_node_path9.join)(root2, "package-lock.json")) ? "ci" : "install --no-package-lock";
+  const scope = (0, import_node_fs7.existsSync)((0, import_node_path9.join)(root2, "node_modules", "vitest")) ? "--include=dev" : "--omit=dev";
   const env = Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !/^npm_config_(global|prefix|local_prefix|dry_run)$/i.test(name))
   );
@@ -488,16 +533,16 @@ var ENTRY = `
 `;
 function escapeToAscii(file) {
   const toEscape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  (0, import_node_fs7.writeFileSync)(file, (0, import_node_fs7.readFileSync)(file, "utf8").replace(/[\u0080-\uffff]/g, toEscape));
+  (0, import_node_fs8.writeFileSync)(file, (0, import_node_fs8.readFileSync)(file, "utf8").replace(/[\u0080-\uffff]/g, toEscape));
 }
 function build(root2, target) {
-  const draft = (0, import_node_path9.join)((0, import_node_path9.dirname)(target), "draft");
-  (0, import_node_fs7.rmSync)(draft, { recursive: true, force: true });
-  const { buildSync } = (0, import_node_module2.createRequire)((0, import_node_path9.join)(root2, "package.json"))("esbuild");
+  const draft = (0, import_node_path10.join)((0, import_node_path10.dirname)(target), "draft");
+  (0, import_node_fs8.rmSync)(draft, { recursive: true, force: true });
+  const { buildSync } = (0, import_node_module3.createRequire)((0, import_node_path10.join)(root2, "package.json"))("esbuild");
   buildSync({
     absWorkingDir: root2,
     stdin: { contents: ENTRY, resolveDir: root2 },
-    outfile: (0, import_node_path9.join)(draft, MAIN),
+    outfile: (0, import_node_path10.join)(draft, MAIN),
     bundle: true,
     minify: true,
     format: "cjs",
@@ -510,44 +555,45 @@ function build(root2, target) {
     loader: { ".md": "text", ".css": "text", ".wasm": "file", ".woff2": "file" },
     logLevel: "silent"
   });
-  escapeToAscii((0, import_node_path9.join)(draft, MAIN));
-  (0, import_node_fs7.renameSync)(draft, target);
+  escapeToAscii((0, import_node_path10.join)(draft, MAIN));
+  for (const name of PROGRAM_NAMES) (0, import_node_fs8.writeFileSync)((0, import_node_path10.join)(draft, `${name}.cjs`), bundleProgram(root2, name));
+  (0, import_node_fs8.renameSync)(draft, target);
 }
 function findProgram(folder, name) {
-  return listEntries(folder).filter((entry) => entry.name.startsWith(name)).map((entry) => (0, import_node_path9.join)(folder, entry.name, MAIN)).find((file) => (0, import_node_fs7.existsSync)(file));
+  return listEntries(folder).filter((entry) => entry.name.startsWith(name)).map((entry) => (0, import_node_path10.join)(folder, entry.name, MAIN)).find((file) => (0, import_node_fs8.existsSync)(file));
 }
 function createProgram(root2, folder, name, onNotice) {
   onNotice("agentspawn: setting up (installing and building, once).");
   ensureDependencies(root2);
   for (const old of listEntries(folder).filter((entry) => !entry.name.startsWith(LOCK)))
-    (0, import_node_fs7.rmSync)((0, import_node_path9.join)(folder, old.name), { recursive: true, force: true });
-  build(root2, (0, import_node_path9.join)(folder, name));
+    (0, import_node_fs8.rmSync)((0, import_node_path10.join)(folder, old.name), { recursive: true, force: true });
+  build(root2, (0, import_node_path10.join)(folder, name));
   warmCompileCache(root2);
-  return (0, import_node_path9.join)(folder, name, MAIN);
+  return (0, import_node_path10.join)(folder, name, MAIN);
 }
 function tryCreateFolder(folder) {
   try {
-    (0, import_node_fs7.mkdirSync)(folder, { recursive: true });
-    (0, import_node_fs7.accessSync)(folder, import_node_fs7.constants.W_OK);
+    (0, import_node_fs8.mkdirSync)(folder, { recursive: true });
+    (0, import_node_fs8.accessSync)(folder, import_node_fs8.constants.W_OK);
     return true;
   } catch {
     return false;
   }
 }
 async function ensureProgram(root2, onNotice) {
-  const own = (0, import_node_path9.join)(root2, ".build");
+  const own = (0, import_node_path10.join)(root2, ".build");
   const name = findBuildName(root2, own);
   const built = findProgram(own, name);
   if (built) return built;
-  const folder = tryCreateFolder(own) ? own : (0, import_node_path9.join)(stateFolder(), "builds", hash(root2).slice(0, 16));
-  return findProgram(folder, name) ?? withLock((0, import_node_path9.join)(folder, LOCK), () => findProgram(folder, name) ?? createProgram(root2, folder, name, onNotice));
+  const folder = tryCreateFolder(own) ? own : (0, import_node_path10.join)(stateFolder(), "builds", hash(root2).slice(0, 16));
+  return findProgram(folder, name) ?? withLock((0, import_node_path10.join)(folder, LOCK), () => findProgram(folder, name) ?? createProgram(root2, folder, name, onNotice));
 }
 function describeSetUpFailure(error) {
   return `agentspawn could not set itself up: ${explainError(error)}`;
 }
 
 // scripts/boot/library.ts
-var root = (0, import_node_fs8.realpathSync)((0, import_node_path10.dirname)(__dirname));
+var root = (0, import_node_fs9.realpathSync)((0, import_node_path11.dirname)(__dirname));
 var loading;
 function findCallback(options, name) {
   const callback = Object(options)[name];
@@ -568,7 +614,7 @@ function throwFromHere({ kind, message, details }) {
 }
 var openWorkspace = (dir) => {
   requireText("The workspace's folder", dir);
-  const folder = (0, import_node_path10.resolve)(dir);
+  const folder = (0, import_node_path11.resolve)(dir);
   const forward = (name) => async (...args) => {
     loading ??= setUp(name, args.at(-1));
     return (await loading)(folder)[name](...args).catch(throwFromHere);

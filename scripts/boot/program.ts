@@ -7,6 +7,7 @@ import { listEntries } from '../workspace/files.ts';
 import { hash } from '../workspace/hash.ts';
 import { withLock } from '../workspace/lock.ts';
 import { stateFolder } from '../workspace/paths.ts';
+import { bundleProgram, PROGRAM_NAMES } from './agent-programs.ts';
 import { findBuildName } from './build-name.ts';
 import { warmCompileCache } from './compile-cache.ts';
 import { ensureDependencies } from './dependencies.ts';
@@ -47,6 +48,7 @@ function build(root: string, target: string): void {
     logLevel: 'silent',
   });
   escapeToAscii(join(draft, MAIN));
+  for (const name of PROGRAM_NAMES) writeFileSync(join(draft, `${name}.cjs`), bundleProgram(root, name));
   renameSync(draft, target);
 }
 

@@ -1,7 +1,8 @@
 import { findScopeKind, type ScopeKind, splitToolRule } from '../formats/tool-rules.ts';
 import { EDIT_TOOLS, isMcpTool } from '../formats/tools.ts';
+import { matchesCommand, matchesWildcard } from '../shell/patterns.ts';
 import { createPathMatcher } from './paths.ts';
-import { splitCommands } from './shell.ts';
+import { matchSteps } from './shell.ts';
 import { containsText, equalsText } from './text.ts';
 import type { TurnState } from './turn-state.ts';
 
@@ -29,14 +30,6 @@ export interface Use {
   step: number;
 }
 
-/** `*` is any text, and `[*]` is a star. */
-function matchesWildcard(pattern: string, text: string): boolean {
-  const parts = pattern
-    .split(/(?<!\[)\*|\*(?!\])/)
-    .map((part) => part.replaceAll('[*]', '*').replace(/[^\w\s]/g, '\\$&'));
-  return new RegExp(`^${parts.join('.*')}$`, 's').test(text);
-}
-
 /** Case does not matter, `*` is any text, and `mcp__db` is every tool of that server. */
 export function matchesToolName(pattern: string, name: string): boolean {
   const [wanted = '', actual = ''] = [pattern, name].map((tool) => splitToolRule(tool).name.toLowerCase());
@@ -47,36 +40,9 @@ function listStrings(value: unknown): string[] {
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(listStrings) : [String(value)];
 }
 
-/** What does not change which command it is: the program's folder, git's own options and redirections. */
-function trimCommand(command: string): string {
-  return command
-    .replace(/^\S*\//, '')
-    .replace(/^git(?: -[Cc] \S+| --no-pager)+/, 'git')
-    .replace(/ \d*(?:&?>>?|<)&? ?\S+/g, '');
-}
-
-/** `git log *` and the older `git log:*` also match `git log` alone. */
-function matchesCommand(scope: string, command: string): boolean {
-  const pattern = scope
-    .replace(/: ?\*$/, ' *')
-    .replace(/["']/g, '')
-    .replace(/ +/g, ' ');
-  const spellings = [command, trimCommand(command)].map((spelling) =>
-    spelling.replace(/["']/g, '').replace(/ +/g, ' '),
-  );
-  return [pattern, pattern.replace(/ \*$/, '')].some((wanted) =>
-    spellings.some((spelling) => matchesWildcard(wanted, spelling)),
-  );
-}
-
 /** For each step of a call, whether the scope covers it. */
-const SCOPES: Record<ScopeKind, (scope: string, input: Record<string, unknown>) => boolean[]> = {
-  command: (scope, input) => {
-    const line = listStrings(input.command).join(' ');
-    const steps = splitCommands(line).map((command) => matchesCommand(scope, command));
-    if (!/[;&|]/.test(scope) || steps.includes(true)) return steps;
-    return [[line, ...line.split(/&&|[;\n]/)].some((part) => matchesCommand(scope, part.trim()))];
-  },
+const SCOPES: Record<ScopeKind, (scope: string, input: Record<string, unknown>, isForbidden: boolean) => boolean[]> = {
+  command: (scope, input, isForbidden) => matchSteps(scope, listStrings(input.command).join(' '), isForbidden),
   // Calls give absolute paths, so the scope may match any tail of one.
   path: (scope, input) => {
     const matches = createPathMatcher(`**/${scope.replace(/^[.~]?\/+/, '')}`);
@@ -93,11 +59,11 @@ const SCOPES: Record<ScopeKind, (scope: string, input: Record<string, unknown>) 
   },
 };
 
-function findCovered(calls: Call[], names: [string, ...string[]], scopes: string[]): Use[] {
+function findCovered(calls: Call[], names: [string, ...string[]], scopes: string[], isForbidden = false): Use[] {
   const kind = findScopeKind(names[0]);
   return calls.flatMap((call, index) => {
     if (!names.some((name) => matchesToolName(name, call.name))) return [];
-    const covered = kind ? scopes.map((scope) => SCOPES[kind](scope, Object(call.input))) : [];
+    const covered = kind ? scopes.map((scope) => SCOPES[kind](scope, Object(call.input), isForbidden)) : [];
     const [steps = [true]] = covered;
     return steps.flatMap((isCovered, step) =>
       isCovered || covered.some((others) => others[step]) ? [{ call, index, step }] : [],
@@ -115,7 +81,8 @@ export function findUses(calls: Call[], rule: string): Use[] {
 export function findForbiddenUses(calls: Call[], rule: string): Use[] {
   const { name, scope } = splitToolRule(rule);
   const kind = findScopeKind(name);
-  if (scope && kind === 'command' && !scope.endsWith('*')) return findCovered(calls, [name], [`${scope} *`]);
+  if (scope && kind === 'command')
+    return findCovered(calls, [name], [scope.endsWith('*') ? scope : `${scope} *`], true);
   if (scope && kind === 'domain') return findCovered(calls, [name], [scope, scope.replace(/^(?:domain:\s*)?/, '*.')]);
   if (scope && name === 'Edit') return findCovered(calls, [name, ...EDIT_TOOLS], [scope]);
   return findUses(calls, rule);

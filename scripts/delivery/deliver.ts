@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { FindingCode } from '../evals/findings.ts';
 import { SNAPSHOT, takeSnapshot } from '../formats/snapshot.ts';
+import { listGuardNeeds } from '../render/claude.ts';
 import { listTrustConditions, listUnenforcedLimits } from '../render/unenforced.ts';
 import { type Agent, hashIdentity } from '../workspace/agent.ts';
 import { budgetForAnother, userAgentsFolder } from '../workspace/budget.ts';
@@ -95,6 +96,7 @@ export function planDelivery(agent: Agent): Delivery {
     evidence: obstacle ? undefined : collectEvidence(ready, destinations, manuals),
     warnings: [
       ...(obstacle ? [obstacle] : []),
+      ...listGuardNeeds(ready),
       ...budgetWarnings(steps),
       ...listUnenforcedLimits(ready).map(({ message }) => message),
       ...listTrustConditions(ready),

@@ -15,6 +15,7 @@ import { Failure } from '../workspace/failure.ts';
 import { validateStep } from '../workspace/phase.ts';
 import { bullets } from '../workspace/text.ts';
 import { wasTestedWithoutInstructions } from './missing-instructions.ts';
+import { wasTestedWithOlderGuard } from './older-guard.ts';
 
 /** An agent with the evidence to ship. */
 export interface Ready extends LoadedAgent {
@@ -48,6 +49,8 @@ export function requireReady(agent: Agent): Ready {
       throw refusal(
         `Its settings hid its instructions from its last trials: run \`agentspawn validate ${agent.name}\`.`,
       );
+    if (wasTestedWithOlderGuard(built, record))
+      throw refusal(`Its last trials ran under an older guard: run \`agentspawn validate ${agent.name}\`.`);
     return record;
   });
   return { ...built, fingerprint: print, approval: approved.approval, verdicts };

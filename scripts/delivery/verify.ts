@@ -11,6 +11,7 @@ import { type Install, resolvePlace } from '../workspace/installs.ts';
 import { isVerdictMisread, MISREAD } from '../workspace/misread.ts';
 import { shortPath } from '../workspace/paths.ts';
 import { recordPath } from '../workspace/records.ts';
+import { warnOfOlderGuard } from './older-guard.ts';
 
 export interface Verification {
   name: string;
@@ -123,5 +124,9 @@ export function verifyAgent(agent: Agent, keys: TrustedKeys): Verification | und
   const problems = [checkVerdicts, checkFiles, checkInstalls].flatMap((check) => check(agent, evidence));
   const notes = evidence.installedOutside.map((place) => `Its install in ${place} is not verified.`);
   if (hasOlderVotes(agent, evidence)) notes.push(`Warning: ${OLDER_VOTES}`);
+  const installed = evidence.installs.flatMap((install) =>
+    Object.keys(install.files).map((path) => join(resolvePlace(agent, install), path)),
+  );
+  notes.push(...warnOfOlderGuard(name, installed));
   return { name, ok: problems.length === 0, problems, notes };
 }

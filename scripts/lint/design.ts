@@ -9,6 +9,7 @@ import { type Agent, BRIEF, SUITE } from '../workspace/agent.ts';
 import { count } from '../workspace/text.ts';
 import { lintExam } from './exam.ts';
 import { lintAnswersInReach } from './exam-answers.ts';
+import { lintScopes } from './limits.ts';
 import { lintMockReplies } from './mock-replies.ts';
 import { lintMockedTool, lintMocks } from './mocks.ts';
 import { excuseNewerRules } from './newer-rules.ts';
@@ -53,7 +54,8 @@ export function lintNewDesign(agent: Agent): Loaded<Design> {
     ...(areRowsUnreadable ? [] : lintExam({ ...parts, suite, goalPlace })),
   ];
   const inReach = value ? lintAnswersInReach(agent, value, findings) : [];
-  return { value, findings: [...findings, ...slots, ...(ofSuite ?? []), ...inReach] };
+  const scopes = matter ? lintScopes(matter, 'tools') : [];
+  return { value, findings: [...findings, ...slots, ...scopes, ...(ofSuite ?? []), ...inReach] };
 }
 
 export function lintDesign(agent: Agent): Loaded<Design> {

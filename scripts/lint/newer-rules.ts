@@ -21,6 +21,7 @@ const ADDED_IN: Record<string, number> = {
   'mock-unreachable': 3,
   'one-label': 2,
   'wrong-label-passes': 2,
+  'unknown-scope': 3,
 };
 
 /** What a new approval records. */

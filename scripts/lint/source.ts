@@ -11,7 +11,7 @@ import { BRIEF, isAgentName } from '../workspace/agent.ts';
 import { toText } from '../workspace/files.ts';
 import { findForm, type Kind } from '../workspace/forms.ts';
 import { heldOutRowsAbsent } from './held-out.ts';
-import { limitsEnforced } from './limits.ts';
+import { limitsEnforced, lintScopes } from './limits.ts';
 import { lintSkillFiles, lintSkillPage } from './skill.ts';
 import { lintSubagent } from './subagent.ts';
 import { expiredFacts, leftOverSlots, unfinishedWords } from './text.ts';
@@ -191,6 +191,7 @@ const RULES: Rule[] = [
   matchesBrief,
   toolsWithinBrief,
   limitsEnforced,
+  ({ source }) => [...lintScopes(source.definition, 'tools'), ...lintScopes(source.definition, 'disallowedTools')],
   lineBudget,
   pageSizes,
   (loaded) => FILE_RULES[findForm(loaded.brief).noun].flatMap((rule) => rule(loaded)),

@@ -1,6 +1,7 @@
 import { withFrontMatter } from '../formats/front-matter.ts';
 import type { FileContent } from '../formats/source.ts';
 import { isScoped, readRule } from '../formats/tools.ts';
+import { findForm } from '../workspace/forms.ts';
 import {
   type Blueprint,
   type Layout,
@@ -25,12 +26,12 @@ function listOwnFolders({ source }: Blueprint, layout: Layout): string[] {
   return [layout.filesDir, ...skillDirs].map((dir) => layout.prefix + dir);
 }
 
-/** A scope on Read never keeps an agent from its own files. */
+/** A scope on Read never keeps an agent from its own files, which it may name from any folder of the project. */
 function resolveLimits(blueprint: Blueprint, layout: Layout): ToolLimits {
   const tools = resolveTools(blueprint);
   const folders = tools.some((rule) => rule.startsWith('Read(')) ? listOwnFolders(blueprint, layout) : [];
   return {
-    allow: [...tools, ...folders.map((folder) => (layout.prefix ? readRule(folder) : `Read(/${folder}/**)`))],
+    allow: [...tools, ...folders.map((folder) => (layout.prefix ? readRule(folder) : `Read(**/${folder}/**)`))],
     deny: resolveDisallowed(blueprint),
     hasServers: Boolean(blueprint.source.definition.data.mcpServers),
   };
@@ -39,7 +40,22 @@ function resolveLimits(blueprint: Blueprint, layout: Layout): ToolLimits {
 /** The agent's own hooks, and the guard of its limits. */
 export function resolveHooks(blueprint: Blueprint, layout: Layout): Hooks | undefined {
   const own = locateHooks(blueprint.source.definition.data.hooks as Hooks | undefined, layout);
-  return addPreToolUse(own, renderGuard(resolveLimits(blueprint, layout)));
+  return addPreToolUse(own, renderGuard(resolveLimits(blueprint, layout), layout).entries);
+}
+
+/** The guard's program, for an agent that needs one. */
+export function guardFiles(blueprint: Blueprint, layout: Layout): FileContent[] {
+  return renderGuard(resolveLimits(blueprint, layout), layout).files;
+}
+
+/** For whoever installs the agent. */
+export function listGuardNeeds(blueprint: Blueprint): string[] {
+  const { brief } = blueprint;
+  if (!brief.hosts.includes('claude') || findForm(brief).joinsConversation) return [];
+  if (guardFiles(blueprint, planLayout(brief.name, { target: 'project' })).length === 0) return [];
+  return [
+    "The hook that enforces the agent's limits needs Node.js 20 or later. Without it, the limited tools are blocked.",
+  ];
 }
 
 function subagent(blueprint: Blueprint, layout: Layout): FileContent[] {
@@ -72,5 +88,5 @@ export function renderForClaude(blueprint: Blueprint, placement: Placement): Fil
           hooks: resolveHooks(blueprint, layout),
         })
       : subagent(blueprint, layout);
-  return [...main, ...supportFiles(blueprint, layout)];
+  return [...main, ...supportFiles(blueprint, layout), ...guardFiles(blueprint, layout)];
 }

@@ -18,7 +18,7 @@ import {
   supportFiles,
   textFile,
 } from './blueprint.ts';
-import { renderForClaude, resolveHooks } from './claude.ts';
+import { guardFiles, renderForClaude, resolveHooks } from './claude.ts';
 import { type OtherHost, promptOn, renderForHost } from './hosts.ts';
 import { renderSkill } from './skill.ts';
 import { findSetting } from './standalone.ts';
@@ -55,6 +55,7 @@ function renderServed(blueprint: Blueprint, host: Host, home: string): FileConte
   return [
     textFile('CLAUDE.md', locate(source.definition.body, layout).trimStart()),
     ...supportFiles(blueprint, layout),
+    ...guardFiles(blueprint, layout),
   ];
 }
 

@@ -1,56 +1,51 @@
 // Claude Code ignores the scope in a subagent's `Bash(git log *)`, takes all of Bash for `disallowedTools: Bash(rm *)`,
-// and offers every tool of an inline server. A PreToolUse hook holds the agent to what was written.
-import { EDIT_TOOLS, GUARD_STATUS, isMcpTool, isScoped, READ_TOOLS, toolName } from '../formats/tools.ts';
-import { fillTemplate } from '../workspace/templates.ts';
+// and offers every tool of an inline server. A PreToolUse hook, scripts/guard/, holds the agent to what was written.
+import { posix } from 'node:path';
+import { isWholeTool, listBoundTools } from '../formats/limit-scopes.ts';
+import type { FileContent } from '../formats/source.ts';
+import { GUARD_STATUS, isMcpTool, isScoped, toolName } from '../formats/tools.ts';
+import { renderDenial } from '../guard/denial.ts';
+import type { GuardRules } from '../guard/types.ts';
 import { shellWord } from '../workspace/text.ts';
+import { type Blueprint, resolveDisallowed, resolveTools } from './blueprint.ts';
+import { type ProgramPlace, programFile, renderProgramCommand } from './programs.ts';
 
-export interface ToolLimits {
-  allow: string[];
-  deny: string[];
+export interface ToolLimits extends GuardRules {
   /** Whether the agent brings MCP servers, whose tools `allow` may list only in part. */
   hasServers: boolean;
 }
 
-/** A denied scope also binds the other tools that do the same job. */
-const ALSO_BOUND: Record<string, string[]> = { Edit: EDIT_TOOLS, Read: READ_TOOLS, Bash: ['Bash', 'Monitor'] };
+export function hasScopes(blueprint: Blueprint): boolean {
+  return [...resolveTools(blueprint), ...resolveDisallowed(blueprint)].some(isScoped);
+}
 
 /** The granted tools whose calls must be looked at, as regular expressions. */
 function listGuarded({ allow, deny, hasServers }: ToolLimits): string[] {
-  const denied = deny.filter(isScoped).flatMap((rule) => ALSO_BOUND[toolName(rule)] ?? toolName(rule));
-  const names = allow.map(toolName).filter((name) => !allow.includes(name) || denied.includes(name));
+  const denied = deny.filter(isScoped).flatMap((rule) => listBoundTools(toolName(rule)));
+  const whole = allow.filter((rule) => isWholeTool(rule, 'allow')).map(toolName);
+  const names = allow.map(toolName).filter((name) => !whole.includes(name) || denied.includes(name));
   return [...new Set(names), ...(hasServers || deny.some(isMcpTool) ? ['mcp__.*'] : [])];
 }
 
-/**
- * The program is awk, which is there when Node is not. It travels inside the command, so there is no file to find
- * from a subfolder, and none that the agent could edit while it runs.
- */
-export function renderGuardCommand({ allow, deny }: Pick<ToolLimits, 'allow' | 'deny'>): string {
-  const source = ['main', 'commands', 'paths'].map((part) => fillTemplate(`guard/${part}.awk`, {})).join('');
-  const program = source.replace(/^ +|^#.*\n|^\n/gm, '');
-  const quote = (rules: string[]): string =>
-    shellWord(rules.map((rule) => rule.replace(/^Task\b/, 'Agent')).join('\n'));
-  return `ALLOW=${quote(allow)} DENY=${quote(deny)} LC_ALL=C awk ${shellWord(program)} || exit 2`;
+function renderGuardCommand({ allow, deny }: GuardRules, place: ProgramPlace): string {
+  const toProject = place.prefix ? [] : [posix.relative(`/${programFile('guard', place).path}`, '/')];
+  return renderProgramCommand('guard', place, [JSON.stringify({ allow, deny }), ...toProject]);
 }
 
 /** A guard that cannot run blocks the call. */
-function renderEntry(tools: string[], limits: Pick<ToolLimits, 'allow' | 'deny'>): unknown {
-  const hook = {
-    type: 'command',
-    statusMessage: GUARD_STATUS,
-    onFailure: 'block',
-    command: renderGuardCommand(limits),
-  };
+function renderEntry(tools: string[], command: string): unknown {
+  const hook = { type: 'command', statusMessage: GUARD_STATUS, onFailure: 'block', command };
   return { matcher: `^(${tools.join('|')})$`, hooks: [hook] };
 }
 
-/** PreToolUse entries: none when a list of tools says it all. */
-export function renderGuard(limits: ToolLimits): unknown[] {
+/** The PreToolUse entries, and the file that they run: none when a list of tools says it all. */
+export function renderGuard(limits: ToolLimits, place: ProgramPlace): { entries: unknown[]; files: FileContent[] } {
   const guarded = listGuarded(limits);
-  return guarded.length > 0 ? [renderEntry(guarded, limits)] : [];
+  if (guarded.length === 0) return { entries: [], files: [] };
+  return { entries: [renderEntry(guarded, renderGuardCommand(limits, place))], files: [programFile('guard', place)] };
 }
 
-/** PreToolUse entries that refuse every call to a tool. */
+/** PreToolUse entries that refuse every call to a tool. They need no program. */
 export function renderRefusal(tool: string): unknown[] {
-  return [renderEntry([tool], { allow: [], deny: [tool] })];
+  return [renderEntry([tool], `echo ${shellWord(renderDenial(`This agent may not use ${tool}.`))}`)];
 }

@@ -75,10 +75,13 @@ test('its first replies stand when they are revealed, and when the records besid
   }
 });
 
-test("a teammate's delivery changes no committed file", async () => {
+test("a teammate's delivery changes no committed file, but for a guard, which it renews", async () => {
   const box = unpackClone(await sandbox());
-  for (const name of NAMES) await succeed(box, `deliver ${name}`);
+  for (const name of NAMES.filter((other) => other !== 'on-call')) await succeed(box, `deliver ${name}`);
   expect(git(box.workspace, 'status', '--porcelain')).toBe('');
+  const { stdout, stderr } = await succeed(box, 'deliver on-call');
+  expect(stdout + stderr).toContain('needs Node.js');
+  expect(box.has('.claude/agent-files/on-call/guard.cjs')).toBe(true);
 });
 
 test('every command, argument and flag is still there', () => {

@@ -14,6 +14,7 @@ import type { Host } from '../../workspace/hosts.ts';
 import { bullets } from '../../workspace/text.ts';
 import type { Dependencies } from '../dependencies.ts';
 import type { Variant } from '../types.ts';
+import { withOlderGuard } from './older-guard.ts';
 
 function refuseClash({ suite, fixture }: LoadedAgent, { files }: AgentConfig): void {
   const taken = new Set([...fixture.files, ...suite.cases.flatMap((testCase) => Object.keys(testCase.files))]);
@@ -25,8 +26,16 @@ function refuseClash({ suite, fixture }: LoadedAgent, { files }: AgentConfig): v
   );
 }
 
-function identify(variant: Omit<Variant, 'identity'>): Variant {
-  return { ...variant, identity: hashValue([variant.backend, variant.files, variant.config]).slice(0, 24) };
+interface TrialConfig extends AgentConfig {
+  /** What its identity is computed from. */
+  hashed: Pick<AgentConfig, 'files' | 'turn'>;
+}
+
+function identify(
+  variant: Omit<Variant, 'identity'>,
+  { files, config }: Pick<Variant, 'files' | 'config'> = variant,
+): Variant {
+  return { ...variant, identity: hashValue([variant.backend, files, config]).slice(0, 24) };
 }
 
 function connectServers(config: Variant['config'], loaded: LoadedAgent): Variant['config'] {
@@ -35,7 +44,7 @@ function connectServers(config: Variant['config'], loaded: LoadedAgent): Variant
 }
 
 /** A user-level agent is tried as a project's: the two differ only in where their files lie. */
-export function configureForTrials(loaded: LoadedAgent, backend: Host, model?: string): AgentConfig {
+export function configureForTrials(loaded: LoadedAgent, backend: Host, model?: string): TrialConfig {
   const placement: Placement = findForm(loaded.brief).ownsFolder
     ? { target: 'standalone', outerRules: [] }
     : { target: 'project' };
@@ -46,16 +55,17 @@ export function configureForTrials(loaded: LoadedAgent, backend: Host, model?: s
       ? connectServers(config.turn, loaded)
       : { ...config.turn, tools: listTrialTools(loaded, backend) };
   const { network } = loaded.suite;
-  return { ...config, turn: network ? { ...turn, network } : turn };
+  const trial = { ...config, turn: network ? { ...turn, network } : turn };
+  return { ...trial, hashed: withOlderGuard(trial, loaded) };
 }
 
 export async function createAgentVariant(
-  { files, turn, skill }: AgentConfig,
+  { files, turn, skill, hashed }: TrialConfig,
   backend: Host,
   { executor, blobs }: Dependencies,
 ): Promise<Variant> {
   const endpoint = await executor.probe(backend, turn);
-  return identify({
+  const variant: Omit<Variant, 'identity'> = {
     label: 'agent',
     role: 'agent',
     backend,
@@ -63,7 +73,8 @@ export async function createAgentVariant(
     files: blobs.addAll(files),
     config: turn,
     ...(skill && { skill }),
-  });
+  };
+  return identify(variant, { files: blobs.addAll(hashed.files), config: hashed.turn });
 }
 
 /** The suite's `## Baseline`, or else the brief's summary with the labels to choose from. */
@@ -93,8 +104,11 @@ export function createBaselineVariant(
   const data = { name: brief.name, description: brief.summary, tools, mcpServers, disallowedTools };
   const definition = { ...source.definition, data, body: writeBaselinePrompt(loaded) };
   const plain = { ...loaded, source: { definition, skills: [], files: [] } };
-  const { files, turn } = configureForTrials(plain, agent.backend, agent.config.model);
-  return identify({ ...agent, label: 'baseline', role: 'baseline', files: blobs.addAll(files), config: turn });
+  const { files, turn, hashed } = configureForTrials(plain, agent.backend, agent.config.model);
+  return identify(
+    { ...agent, label: 'baseline', role: 'baseline', files: blobs.addAll(files), config: turn },
+    { files: blobs.addAll(hashed.files), config: hashed.turn },
+  );
 }
 
 /** It sees only the agent's name, description and tools, so an edit to the prompt keeps its trials. */

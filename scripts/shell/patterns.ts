@@ -1,0 +1,84 @@
+// Whether a command is one that a scope such as `git push *` describes.
+import type { ShellCommand } from './line.ts';
+import { runsNothing } from './programs.ts';
+import { nameProgram, UNKNOWN } from './words.ts';
+
+/** `*` is any text. `[*]` and `\*` are a star. */
+export function matchesWildcard(pattern: string, text: string): boolean {
+  const source = pattern.replace(/\[\*\]|\\\*|[^\w\s]/g, (mark) =>
+    mark === '*' ? '.*' : mark.length > 1 ? '\\*' : `\\${mark}`,
+  );
+  return new RegExp(`^${source}$`, 's').test(text);
+}
+
+const modernise = (scope: string): string => scope.replace(/: ?\*$/, ' *');
+const simplify = (text: string): string => text.replace(/["']/g, '').replace(/[ \t]+/g, ' ');
+
+/** `git log *` and the older `git log:*` also match `git log` alone. */
+export function matchesAsWritten(scope: string, text: string): boolean {
+  return matchesWildcard(modernise(scope), text) || modernise(scope) === `${text} *`;
+}
+
+/** The same, whatever the quotes and spaces. */
+export function matchesCommand(scope: string, text: string): boolean {
+  const pattern = simplify(modernise(scope));
+  return [pattern, pattern.replace(/ \*$/, '')].some((wanted) => matchesWildcard(wanted, simplify(text)));
+}
+
+/** A scope such as `curl * | sh` describes more than one command. */
+export function matchesCompound(scope: string, line: string): boolean {
+  return /[;&|]/.test(scope) && [line, ...line.split(/&&|[;\n]/)].some((part) => matchesCommand(scope, part.trim()));
+}
+
+function mayEqual(wanted: string, word: string): boolean {
+  if (matchesWildcard(wanted, word)) return true;
+  const pattern = word.replaceAll('*', '[*]').replaceAll(UNKNOWN, '*');
+  return word.includes(UNKNOWN) && matchesWildcard(pattern, wanted.replaceAll('*', ''));
+}
+
+/** Options, each with a value or without, may stand between the scope's words, as in `git -C shop push`. */
+function mayMatchWords(wanted: string[], words: string[]): boolean {
+  let places = new Set([0]);
+  for (const [index, next] of wanted.entries()) {
+    const isLast = index === wanted.length - 1;
+    if (next === '*' && isLast) return places.size > 0;
+    const reached = new Set<number>();
+    for (const place of places) {
+      const word = words[place];
+      if (word === undefined) continue;
+      if (next === '*') places.add(place + 1);
+      if (index > 0 && /^[-+]/.test(word)) places.add(place + 1).add(place + (word.includes('=') ? 1 : 2));
+      if (!mayEqual(next, word)) continue;
+      // An unknown piece may split into all the words that are still wanted.
+      if ((word.endsWith(UNKNOWN) && index > 0 && next !== '*') || (isLast && next.endsWith('*'))) return true;
+      reached.add(place + 1);
+    }
+    places = reached;
+  }
+  return places.has(words.length);
+}
+
+function mayStartWith(scope: string, [first = '', ...args]: string[]): boolean {
+  const wanted = simplify(modernise(scope)).split(' ');
+  const program = nameProgram(first);
+  // A lone variable is most often a file. It counts as the program only if the scope's other words follow it.
+  if (program !== '' && program.replaceAll(UNKNOWN, '') === '') {
+    const known = args.map((arg) => arg.replaceAll(UNKNOWN, '?'));
+    return (wanted[1] ?? '*') !== '*' && mayMatchWords(wanted, [program, ...known]);
+  }
+  return [...new Set([first, program])].some(
+    (name) =>
+      !/\s/.test(name) && (mayMatchWords(wanted, [name, ...args]) || matchesCommand(scope, [name, ...args].join(' '))),
+  );
+}
+
+/** For a rule that forbids. A wrapper hides nothing, because the command may start at any of its words. */
+export function mayRun(scope: string, { text, words, filled, isFed }: ShellCommand): boolean {
+  // A wrapper may add words of its own, or take more from its input.
+  const openScope = modernise(scope).endsWith('*') ? scope : `${scope} *`;
+  const isWrapped = (all: string[]): boolean =>
+    !runsNothing(all) &&
+    all.some((_, start) => start > 0 && mayStartWith(openScope, [...all.slice(start), ...(isFed ? [UNKNOWN] : [])]));
+  const readings = filled.join(' ') === words.join(' ') ? [words] : [words, filled];
+  return matchesAsWritten(scope, text) || readings.some((all) => mayStartWith(scope, all) || isWrapped(all));
+}

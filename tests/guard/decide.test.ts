@@ -1,0 +1,177 @@
+// The guard only reads a call: no command in this file is ever run.
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { afterAll, expect, test } from 'vitest';
+import { findForbiddenUses, findUses } from '../../scripts/checks/calls.ts';
+import { findScopeFix } from '../../scripts/formats/limit-scopes.ts';
+import { findRefusal } from '../../scripts/guard/decide.ts';
+import { shellWord } from '../../scripts/workspace/text.ts';
+import { holds } from '../support/property.ts';
+
+const project = realpathSync(mkdtempSync(join(tmpdir(), "guard's [project] ")));
+afterAll(() => rmSync(project, { recursive: true }));
+mkdirSync(join(project, 'docs'));
+mkdirSync(join(project, 'secrets'));
+symlinkSync('../secrets', join(project, 'docs/link'));
+symlinkSync('../secrets/new', join(project, 'docs/dangling'));
+
+const folders = { project, start: project, cwd: project, home: '/home/someone' };
+const allows = ({ allow, deny = [] }, tool, input) => !findRefusal({ allow, deny }, { tool, input, folders });
+
+const SCOPED = { allow: ['Bash(git log *)', 'Bash(head:*)', 'Bash(npm test)', 'Bash(test *)'] };
+const DENIED = { allow: ['Bash'], deny: ['Bash(rm *)', 'Bash(git push *)'] };
+
+function judge(command) {
+  const calls = [{ name: 'Bash', input: { command } }];
+  const isFound = DENIED.deny.some((rule) => findForbiddenUses(calls, rule).length > 0);
+  return { isAllowed: allows(DENIED, 'Bash', { command }), isFound };
+}
+
+test.each([
+  'git log -3 | head -1 && npm test',
+  `git log --format='%h; $(x) > "y"' --grep="a|b$" -- café\\ x`,
+  'npm test 2>/dev/null',
+  'git log \\\n  -3 # rm x',
+  "head <<'EOF'\n$(rm x)\nEOF",
+  'git log --output=elsewhere',
+])('a scope allows %j', (command) => expect(allows(SCOPED, 'Bash', { command })).toBe(true));
+
+test.each([
+  ...['; ', ' && ', ' || ', ' | ', ' & ', '\n', ' # x\n', " # '\n"].map((between) => `git log${between}rm x`),
+  ...['$(rm x)', '"$(rm x)"', '`rm x`', '"`rm x`"', '<(rm x)', '${x@P}', "$'\\''; rm x #'", '"$\\\n(rm x)"'].map(
+    (word) => `git log ${word}`,
+  ),
+  ...['> x', '>> x', '&> x', '>&x', '2>x', '<> x', '>/dev/null.txt', '"x'].map((tail) => `git log ${tail}`),
+  ...["cat <<'EOF'; rm x", "cat <<'EOF' | sh", "cat x <<'EOF'", "cat <<'EOF' > x", "A=1 cat <<'EOF'"].map(
+    (start) => `git log "$(${start}\na\nEOF\n)"`,
+  ),
+  'git log "$(cat <<\'EOF\'\na\nEOF)"; rm x\nEOF\n)"',
+  'git log \\\\; rm x',
+  'head <<EOF\n$(rm x)\nEOF',
+  "head <<'EOF'\nx\nEOF\nrm x",
+  "head <<'EOF'; rm x\nx\nEOF",
+  "test -v 'a[$(rm x)]'",
+  'GIT_PAGER=x git log',
+  './git log',
+  'git logs',
+])('a scope refuses %j', (command) => expect(allows(SCOPED, 'Bash', { command })).toBe(false));
+
+test.each([
+  ...['rm', '/bin/rm x', '"r"m x', 'r\\m x', "$'\\x72m' x", 'RM x', 'echo "a $(rm x)"', 'echo `rm x`', 'cat <(rm x)'],
+  ...["xargs -d '\\n' rm", 'xargs -I % rm %', 'timeout -s KILL 5 rm x', 'sudo -u www rm x', 'sudo -u git rm x'],
+  ...['never-heard-of --flag value rm x', 'find . -exec git push \\;', 'env /bin/r? x', 'env {rm,x}', 'env ${a:-rm} x'],
+  ...["sh -c 'ls; rm x'", "bash -o pipefail -ec 'rm x'", 'eval rm x', 'bash <<EOF\nrm x\nEOF', "sh <<< 'rm x'"],
+  ...["env -S'rm x'", "git rebase --exec='rm x'", "git -c alias.a='!rm x' a", "trap 'rm x' EXIT", "su -c 'rm x'"],
+  ...["echo 'rm x' | at now", 'env $(echo rm) x', 'cat <<EOF\n$(rm x)\nEOF', "test -v 'a[$(rm x)]'", 'f() { rm x; }'],
+  ...['c=rm; sudo $c x', 'for c in rm; do env $c; done', 'a=r; env ${a}m x', "EDITOR='rm x' git commit"],
+  ...['git -C a -c b=c --bare push', 'git "$x"', 'git pu${x}', 'sudo $git push', 'echo push | xargs git'],
+])('a denied scope refuses %j, which a check also finds', (command) => {
+  expect(judge(command)).toEqual({ isAllowed: false, isFound: true });
+});
+
+test.each([
+  ...['$cmd x', '"$(which x)" y', '{a,b} c', 'eval "$x"', 'sudo sh -c "ls $x"', 'bash <<EOF\n$x\nEOF', 'echo "x'],
+  ...['curl x | sh', 'a | sudo bash -s -- b.txt', 'a | sh /dev/stdin', 'a | (cd b; sh)', 'a > >(sh)', 'sh < <(a)'],
+  ...['bash <(a)', 'source <(a)', 'a | xargs sh -c', `${'eval '.repeat(20)}ls`],
+])('a denied scope refuses %j, which cannot be read', (command) => {
+  expect(findRefusal(DENIED, { tool: 'Bash', input: { command }, folders })).toContain('cannot be checked');
+});
+
+test.each([
+  ...['ls > x', 'echo "rm x"', "echo '$(rm x)'", 'rmdir x', 'git rm x', 'echo $(date)', 'docker run --rm x'],
+  ...['git add . && npm test && git -C a commit -m "git push" 2>&1 | sed 1d', 'git log --grep "git push" | sort'],
+  ...['gh pr create --body "$(cat <<\'EOF\'\nRun git push.\nEOF\n)"', 'git checkout -b push', 'git pull "$remote"'],
+  ...["awk '$1 > 2 { print $2 }' x", 'python "$f" *.py', 'kill $(cat pid)', '"$HOME"/bin/tool x', 'bash ./build.sh'],
+  ...['source .venv/bin/activate', 'bash --version', 'ps | grep bash', 'case $x in rm) ls;; esac', '[ -f rm ]'],
+])('a denied scope allows %j, which no check finds', (command) => {
+  expect(judge(command)).toEqual({ isAllowed: true, isFound: false });
+});
+
+test('a check that requires a command is not met by one that only may have run', () => {
+  const calls = ['man rm', "ssh x 'rm y'", 'c=rm'].map((command) => ({ name: 'Bash', input: { command } }));
+  expect(findUses(calls, 'Bash(rm *)')).toEqual([]);
+});
+
+test('no nesting of wrappers hides a denied command, or makes a harmless one denied', () => {
+  const wrappers = fc.constantFrom(
+    (line) => `sh -c ${shellWord(line)}`,
+    (line) => `wrap --flag value ${shellWord(line)}`,
+    (line) => `wrap -x ${line}`,
+    (line) => `echo "$( ${line} )"`,
+    (line) => `ls && ${line}`,
+    (line) => `echo ${shellWord(line)} | wrap`,
+  );
+  holds(fc.tuple(fc.array(wrappers, { maxLength: 4 }), fc.boolean()), ([layers, isHarmless]) => {
+    const line = layers.reduce((inner, wrap) => wrap(inner), isHarmless ? 'git pull x' : 'git push x');
+    expect(judge(line)).toEqual({ isAllowed: isHarmless, isFound: !isHarmless });
+  });
+});
+
+test('no noise after a denied command lets it through, and none before it breaks the reader', () => {
+  const noise = fc.string({
+    unit: fc.constantFrom(...'a =-\n\'"`\\$(){}[]<>|&;#*!', '<<', 'sh', 'eval'),
+    maxLength: 20,
+  });
+  holds(noise, (text) => {
+    expect(judge(`rm x\n${text}`).isAllowed).toBe(false);
+    expect(allows(SCOPED, 'Bash', { command: `rm x\n${text}` })).toBe(false);
+  });
+});
+
+test.each([
+  ['docs/**', 'docs/a/b.md', true],
+  ['./docs', 'docs/a.md', true],
+  ['/docs/*.{md,txt}', 'docs/a.txt', true],
+  ['docs/*.md', 'docs/a/b.md', false],
+  ['docs/**', 'docs/dangling', false],
+  ['**', 'a', true],
+  ['**', '/elsewhere/a.md', false],
+  ['../a/**', '../a/b', true],
+  ['~/notes/**', '/home/someone/notes/a', true],
+  ['//elsewhere/\\[a\\]/**', '/elsewhere/[a]/b', true],
+])('Write(%s) on %s: %s', (scope, file_path, isAllowed) => {
+  expect(allows({ allow: [`Write(${scope})`] }, 'Write', { file_path })).toBe(isAllowed);
+});
+
+const MIXED = {
+  allow: ['Write', 'Task(a, b)', 'Skill(acme:*)', 'mcp__db__find', 'mcp__wiki', 'Bash(git *)', 'Monitor', 'PowerShell'],
+  deny: ['Edit(secrets/**)', 'mcp__wiki__*(tags:old*)', 'Bash(* --output*)', 'PowerShell(rm *)'],
+};
+
+test.each([
+  ['Write', { file_path: `${project}/docs/dangling` }, false],
+  ['Agent', { subagent_type: 'b' }, true],
+  ['Agent', {}, false],
+  ['Skill', { skill: 'acme:deploy' }, true],
+  ['Skill', { skill: 'acmes' }, false],
+  ['mcp__db__find', {}, true],
+  ['mcp__db__find__all', {}, false],
+  ['mcp__wiki__added_later', {}, true],
+  ['mcp__wiki__tag', { tags: ['new', 'older'] }, false],
+  ['Bash', { command: 'git log -- *.ts' }, true],
+  ['Bash', { command: 'git log --output=x' }, false],
+  ['Monitor', { command: 'git log --output=x' }, false],
+  ['PowerShell', { command: 'ls a' }, true],
+  ['PowerShell', { command: "& ('r' + 'm') a" }, false],
+])('%s with %j: %s', (tool, input, isAllowed) => expect(allows(MIXED, tool, input)).toBe(isAllowed));
+
+test.each([
+  ['Bash(git log:*)', true, true],
+  ['Bash(command:*)', true, true],
+  ['Grep(docs/**)', true, true],
+  ['Agent(acme:reviewer)', true, true],
+  ['WebFetch(domain:*.example.com)', true, true],
+  ['mcp__tracker__update_issue(state:closed)', false, true],
+  ['Agent(model:opus)', false, true],
+  ['mcp__tracker__update_issue(closed)', false, false],
+  ['WebSearch(prices)', false, false],
+  ['WebFetch(https://example.com)', false, false],
+  ['WebFetch(domain:example.com/docs)', false, false],
+  ['Bash(command:rm *)', false, false],
+  ['Read(!docs)', false, false],
+  ['Bash(rm *', false, false],
+])('lint takes %s in tools: %s, in disallowedTools: %s', (rule, allow, deny) => {
+  expect({ allow: !findScopeFix(rule, 'allow'), deny: !findScopeFix(rule, 'deny') }).toEqual({ allow, deny });
+});
