@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { AgentOptions } from '../formats/agent-options.ts';
 import { requireValid } from '../formats/finding.ts';
 import { parseFrontMatter } from '../formats/front-matter.ts';
@@ -97,7 +98,11 @@ function selectSubagent({ brief, source }: Blueprint, placement: Placement, file
   const text = String(files.find((file) => file.path === path)?.content);
   const options = { agent: brief.name, definition: toDefinition(requireValid(parseFrontMatter(path, text))) };
   if (placement.target !== 'served') return options;
-  return { ...options, skillsHome: source.skills.length > 0 ? placement.home : undefined, readable: [placement.home] };
+  const { home } = placement;
+  // The folder is loaded as a plugin. Without the plugin's name, a skill of the user's or the project's would come first.
+  const skills = toList(options.definition.skills)?.map((skill) => `${basename(home)}:${skill}`);
+  const definition = { ...options.definition, skills };
+  return { ...options, definition, skillsHome: source.skills.length > 0 ? home : undefined, readable: [home] };
 }
 
 /** The options that make this agent the one that answers. A skill is only offered, for the model to choose. */
