@@ -104,8 +104,10 @@ export function survey(paths: string[]): { found: Found[]; findings: FileFinding
     const real = realpathSync(dir);
     if (visited.has(real)) return;
     visited.add(real);
+    // There Claude Code reads every folder but node_modules, hidden ones too.
+    const isInAgents = context.scope.endsWith(join('.claude', 'agents'));
     const entries = readdirSync(dir, { withFileTypes: true }).filter(
-      ({ name }) => !isLitter(name) && !SKIPPED.has(name),
+      ({ name }) => !isLitter(name) && !(isInAgents ? name === 'node_modules' : SKIPPED.has(name)),
     );
     if (entries.some(({ name }) => name === SKILL_FILE)) {
       add(join(dir, SKILL_FILE), context);
@@ -123,7 +125,7 @@ export function survey(paths: string[]): { found: Found[]; findings: FileFinding
       if (isFolder(dir, entry)) {
         const below = context.kind === 'page' ? { ...context, scope: path } : context;
         const isHome = context.kind === 'page' && ['agents', 'skills'].includes(entry.name);
-        if (!entry.name.startsWith('.')) walk(path, isHome ? findContext(path) : below);
+        if (isInAgents || !entry.name.startsWith('.')) walk(path, isHome ? findContext(path) : below);
       } else if (/\.(md|txt)$/i.test(entry.name) || (context.kind === 'stray' && !existsSync(path))) {
         add(path, isPlain && context.kind === 'page' ? { ...context, kind: 'agent' } : context);
       }

@@ -147,7 +147,7 @@ test('so has a file in the wrong place; and of two agents with one name, one loa
     `x${index}x`,
     box.put(join('.claude', path.replace('N', `x${index}x`)), plain(`x${index}x`)),
   ]);
-  const twins = ['one', 'two'].map((file) => box.put(`.claude/agents/${file}.md`, plain('twin')));
+  const twins = ['one', '.old/commands/two'].map((file) => box.put(`.claude/agents/${file}.md`, plain('twin')));
   const { loads, errors, agents } = await ask(box, []);
   expect(files.map(([, file]) => !errors.has(file))).toEqual(files.map(([name]) => loads(name)));
   expect([agents.filter((name) => name === 'twin').length, twins.filter((file) => errors.has(file)).length]).toEqual([
