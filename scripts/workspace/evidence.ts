@@ -2,6 +2,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Agent, briefHash, fingerprint, sourceHash } from './agent.ts';
+import { hashAgentFiles, listDifferences } from './checkout.ts';
 import { type Evidence, readTrustedEvidence } from './evidence-file.ts';
 import { toReceipt, toVerdictRecord } from './evidence-records.ts';
 import { hashValue } from './hash.ts';
@@ -25,6 +26,7 @@ import {
 import { isVerdictMisread } from './misread.ts';
 import { resolveFrom } from './paths.ts';
 import { readObject, readRecord, readVerified, recordPath, writeRecord } from './records.ts';
+import { array, object, optional, string } from './shape.ts';
 import { noteProject } from './store.ts';
 
 export type {
@@ -55,16 +57,22 @@ export function readLocalApproval(agent: Agent): Approved {
   return stored.state === 'verified' ? checkBrief(agent, stored.data) : { state: stored.state };
 }
 
+function isAsDelivered(agent: Agent, { files }: Evidence): boolean {
+  return listDifferences(files, hashAgentFiles(agent)).length === 0;
+}
+
 export function readApproval(agent: Agent): Approved {
   const local = readLocalApproval(agent);
-  const approval = readTrustedEvidence(agent)?.approval;
-  if (!approval) return local;
+  const evidence = readTrustedEvidence(agent);
+  if (!evidence) return local;
+  const { approval } = evidence;
   const shared = checkBrief(agent, approval);
   if (!('approval' in local)) return shared;
   if (local.state !== shared.state) return local.state === 'approved' ? local : shared;
-  const isKnown =
-    local.approval.supersedes === hashValue(approval) || hashValue(local.approval.parts) === hashValue(approval.parts);
-  return isKnown ? local : shared;
+  if (hashValue(local.approval.parts) === hashValue(approval.parts)) return local;
+  // Records are not committed, so an approval that was given on another branch is still here after a checkout.
+  const isNewer = local.approval.supersedes === hashValue(approval) && !isAsDelivered(agent, evidence);
+  return isNewer ? local : shared;
 }
 
 export const NOT_APPROVED = {
@@ -88,11 +96,35 @@ export function recordApproval(agent: Agent, approval: Approval): void {
 
 const nameFailure = (host: Host, source: string): string => `no-ship/${host}-${source.slice(0, 16)}`;
 
+/** The approved cases that a source failed, by their part's label and hash. Without them, any suite may fail it. */
+const FAILURE = object<{ parts?: string[][] }>({ parts: optional(array(array(string))) });
+
+function noteFailure(agent: Agent, record: string, { cases, exam }: VerdictRecord): void {
+  const approved = readApproval(agent);
+  const hashes = 'approval' in approved ? approved.approval.parts : {};
+  const labels = cases.filter(({ status }) => status === 'failed').map(({ id }) => `case ${id}`);
+  const earlier = existsSync(recordPath(agent, record)) ? readVerified(agent, record, FAILURE)?.parts : [];
+  const hasMissedGoal = exam !== undefined && exam.passed * 100 < exam.goal * exam.total;
+  const isKnown = earlier && !hasMissedGoal && labels.length > 0 && labels.every((label) => hashes[label]);
+  const parts = isKnown ? [...earlier, ...labels.map((label) => [label, hashes[label]])] : undefined;
+  writeRecord(agent, record, { parts: parts && [...new Map(parts.map((part) => [part.join(), part])).values()] });
+}
+
+/** A failure on cases that only another branch's suite has does not contradict the evidence. */
+function hasFailedBefore(agent: Agent, host: Host, { approval, verdicts }: Evidence): boolean {
+  const record = nameFailure(host, sourceHash(agent));
+  if (!existsSync(recordPath(agent, record))) return false;
+  const tested = verdicts.flatMap(({ cases }) => cases.map(({ id }) => `case ${id}`));
+  const isDelivered = ([label = '', hash]: string[]): boolean =>
+    tested.includes(label) && (approval.parts[label] ?? hash) === hash;
+  return readVerified(agent, record, FAILURE)?.parts?.some(isDelivered) ?? true;
+}
+
 /** A `no-ship` is also noted by its source, so that evidence cannot speak for that source after a later run of another. */
 export function writeVerdict(agent: Agent, record: VerdictRecord): void {
   const { verdict, source, environment } = record;
   const failure = nameFailure(environment.backend, source);
-  if (verdict === 'no-ship') writeRecord(agent, failure, {});
+  if (verdict === 'no-ship') noteFailure(agent, failure, record);
   writeRecord(agent, `verdicts/${environment.backend}`, record);
   if (verdict === 'ship') rmSync(recordPath(agent, failure), { force: true });
 }
@@ -109,7 +141,7 @@ export function readVerdict(agent: Agent, host: Host): VerdictRecord | undefined
   const local = readVerified(agent, `verdicts/${host}`, VERDICT);
   const evidence = readTrustedEvidence(agent);
   if (!evidence || local?.fingerprint === fingerprint(agent)) return local;
-  if (hasFailedHere(agent, host) || existsSync(recordPath(agent, nameFailure(host, sourceHash(agent))))) return local;
+  if (hasFailedHere(agent, host) || hasFailedBefore(agent, host, evidence)) return local;
   const shared = toVerdictRecord(agent, evidence, host);
   return shared?.fingerprint ? shared : (local ?? shared);
 }
