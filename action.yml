@@ -23,6 +23,18 @@ inputs:
 runs:
   using: composite
   steps:
+    - name: Fetch the base branch
+      if: github.base_ref || github.event.merge_group.base_ref
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        BASE: ${{ github.base_ref || github.event.merge_group.base_ref }}
+      run: |
+        fetch=(fetch --quiet --no-tags)
+        if [ "$(git rev-parse --is-shallow-repository)" = true ]; then fetch+=(--depth=1); fi
+        git "${fetch[@]}" origin "+refs/heads/${BASE#refs/heads/}:refs/remotes/origin/${BASE#refs/heads/}" ||
+          echo "::warning::The base branch could not be fetched. Let actions/checkout keep its credentials."
+
     - name: Verify
       if: inputs.api-key == '' && inputs.shard == ''
       shell: bash
@@ -31,17 +43,8 @@ runs:
         AGENT: ${{ inputs.agent }}
         BASE: ${{ github.base_ref || github.event.merge_group.base_ref }}
       run: |
-        args=(verify)
-        # A pull request could add its own signer, so the keys come from the branch that it would be merged into.
-        if [ -n "$BASE" ]; then
-          fetch=(fetch --quiet --no-tags)
-          if [ "$(git rev-parse --is-shallow-repository)" = true ]; then fetch+=(--depth=1); fi
-          git "${fetch[@]}" origin "refs/heads/${BASE#refs/heads/}"
-          keys=$(mktemp "$RUNNER_TEMP/trusted-keys.XXXXXX")
-          git show FETCH_HEAD:./generated-agents/trusted-keys > "$keys" ||
-            echo "::warning::The base branch trusts no signer yet. Merge generated-agents/trusted-keys first."
-          args+=(--keys "$keys")
-        fi
+        args=(verify --summary "$GITHUB_STEP_SUMMARY")
+        if [ -n "$BASE" ]; then args+=(--base "origin/${BASE#refs/heads/}"); fi
         "$GITHUB_ACTION_PATH/bin/agentspawn" "${args[@]}" -- ${AGENT:+"$AGENT"}
 
     - name: Install Claude Code and its sandbox
@@ -78,8 +81,12 @@ runs:
           need shared-key "$AGENTSPAWN_KEY"
           args+=(--shard "$SHARD")
         fi
-        # Trusted evidence stands in for trials, and a pull request could sign its own. So there, none is trusted.
-        if [ -n "$BASE" ]; then rm -f generated-agents/trusted-keys; fi
+        if [ -n "$BASE" ]; then
+          base="origin/${BASE#refs/heads/}"
+          if git rev-parse --verify --quiet "$base" > /dev/null; then args+=(--base "$base"); fi
+          # Trusted evidence stands in for trials, and a pull request could sign its own. So there, none is trusted.
+          rm -f generated-agents/trusted-keys
+        fi
         status=0
         "$GITHUB_ACTION_PATH/bin/agentspawn" "${args[@]}" -- "$AGENT" || status=$?
         # A shard ends incomplete, which is 3. The job that merges them gives the verdict.

@@ -133,6 +133,8 @@ export interface ValidateResult {
   differences: string[];
   report: string;
   cost: CallCost & { complete: boolean; total: TokenUsage };
+  /** Only with `base`. */
+  sinceBase?: BaseChanges;
 }
 
 export interface CallError {
@@ -233,9 +235,41 @@ export interface RunResult {
   warnings?: string[];
 }
 
+/** What changed since the revision of `base`. */
+export interface BaseChanges {
+  base: string;
+  /** The ids of cases, for each host that has results on both sides. */
+  results: {
+    host: string;
+    fixed: string[];
+    broken: string[];
+    scoredHigher: string[];
+    scoredLower: string[];
+    added: { id: string; status: 'passed' | 'failed' | 'incomplete' }[];
+    noResult: string[];
+    /** The rates, as fractions. */
+    exam?: { before: number; after: number };
+  }[];
+  /** The changes to the tests that could let a worse agent pass. */
+  weakened: string[];
+}
+
+export interface VerifiedAgent {
+  name: string;
+  ok: boolean;
+  /** Each names a file and the fix. */
+  problems: string[];
+  /** What was not verified, and warnings. */
+  notes: string[];
+  /** It was delivered once, and none of its installed files is left. */
+  uninstalled?: boolean;
+  /** With `base`, for an agent whose folder has changed since. */
+  sinceBase?: BaseChanges;
+}
+
 export interface VerifyResult {
   ok: boolean;
-  agents: { name: string; ok: boolean; problems: string[]; notes: string[] }[];
+  agents: VerifiedAgent[];
   /** The agents that are still in design. */
   skipped: string[];
   error?: string;

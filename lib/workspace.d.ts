@@ -84,6 +84,8 @@ export interface ValidateParams extends EvaluationParams {
   shard?: { index: number; count: number };
   junit?: string;
   summary?: string;
+  /** A git revision to compare the results and the tests with. */
+  base?: string;
   graders?: CustomGrader[];
 }
 
@@ -112,4 +114,7 @@ export interface RunParams extends CallParams {
 
 export interface VerifyParams extends CallParams {
   keys?: string;
+  /** A git revision, whose keys are trusted and with which each agent is compared. */
+  base?: string;
+  summary?: string;
 }

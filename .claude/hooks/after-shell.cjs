@@ -746,6 +746,73 @@ var init_held = __esm({
   }
 });
 
+// scripts/workspace/checkout.ts
+function isRepositoryRoot(folder2) {
+  const git2 = (0, import_node_path12.join)(folder2, ".git");
+  return (0, import_node_fs11.existsSync)((0, import_node_path12.join)(git2, "HEAD")) || Boolean(ifPresent(() => (0, import_node_fs11.statSync)(git2))?.isFile());
+}
+function findRepository(workspace) {
+  return foldersUpFrom(resolveWritePath(workspace)).find(isRepositoryRoot);
+}
+function isInCheckout(workspace, path) {
+  return isInside(findRepository(workspace) ?? resolveWritePath(workspace), resolveWritePath(path));
+}
+function* foldLineEnds(blocks) {
+  let pending = "";
+  for (const block2 of blocks) {
+    const text = (pending + block2.toString("latin1")).replaceAll("\r\n", "\n");
+    pending = text.endsWith("\r") ? "\r" : "";
+    yield Buffer.from(text.slice(0, text.length - pending.length), "latin1");
+  }
+  yield Buffer.from(pending);
+}
+function isTextWithCr(blocks) {
+  let hasCr = false;
+  for (const block2 of blocks) {
+    if (block2.includes(0)) return false;
+    hasCr ||= block2.includes("\r");
+  }
+  return hasCr;
+}
+function hashContent(read, executable) {
+  return hashBlocks(isTextWithCr(read()) ? foldLineEnds(read()) : read()) + (executable ? EXECUTABLE : "");
+}
+function hashCheckedOut(file) {
+  const stats = ifPresent(() => (0, import_node_fs11.lstatSync)(file));
+  if (stats?.isSymbolicLink()) return `${hash((0, import_node_fs11.readlinkSync)(file))} link`;
+  return stats && (stats.isFile() ? hashContent(() => readBlocks(file), (stats.mode & 64) > 0) : "not a file");
+}
+function hashFiles(root, paths) {
+  const hashes = paths.map((path) => [path, hashCheckedOut((0, import_node_path12.join)(root, path))]);
+  return Object.fromEntries(hashes.filter(([, digest]) => digest));
+}
+function hashAgentFiles(agent) {
+  return hashFiles(agent.dir, [BRIEF, ...sourceFiles(agent), ...listFiles(agent.dir, "evals")]);
+}
+function isSameFile(recorded, present) {
+  return present === (process.platform === "win32" ? recorded.replace(EXECUTABLE, "") : recorded);
+}
+function listDifferences(recorded, present) {
+  return Object.keys({ ...recorded, ...present }).flatMap((path) => {
+    if (!Object.hasOwn(recorded, path)) return [{ path, change: "added" }];
+    if (!Object.hasOwn(present, path)) return [{ path, change: "removed" }];
+    return isSameFile(recorded[path] ?? "", present[path]) ? [] : [{ path, change: "edited" }];
+  });
+}
+var import_node_fs11, import_node_path12, EXECUTABLE;
+var init_checkout = __esm({
+  "scripts/workspace/checkout.ts"() {
+    "use strict";
+    import_node_fs11 = require("node:fs");
+    import_node_path12 = require("node:path");
+    init_agent();
+    init_files();
+    init_hash();
+    init_paths();
+    EXECUTABLE = " executable";
+  }
+});
+
 // scripts/workspace/installs.ts
 function resolvePlace(agent, { project, host }) {
   if (host) return hostFolder(host);
@@ -754,14 +821,14 @@ function resolvePlace(agent, { project, host }) {
 function placeProject(agent, project) {
   const workspace = resolveWritePath(agent.workspace);
   const folder2 = resolvePlace(agent, { project });
-  return { project: isInside(workspace, folder2) ? (0, import_node_path12.relative)(workspace, folder2) || "." : project };
+  return { project: isInside(workspace, folder2) ? (0, import_node_path13.relative)(workspace, folder2) || "." : project };
 }
 function findOtherCheckout(agent, folder2) {
   const workspace = findWorkspace(resolveWritePath(folder2));
   if (!workspace || workspace === resolveWritePath(agent.workspace)) return void 0;
   const twin = agentAt(workspace, agent.name);
   const isOther = resolveWritePath(twin.dir) !== resolveWritePath(agent.dir);
-  return isOther && (0, import_node_fs11.existsSync)(recordPath(twin, "receipt")) ? workspace : void 0;
+  return isOther && (0, import_node_fs12.existsSync)(recordPath(twin, "receipt")) ? workspace : void 0;
 }
 function migrateInstalls(agent, installs, { projects, hosts }) {
   const locate = (project) => resolvePlace(agent, { project });
@@ -781,17 +848,17 @@ function migrateInstalls(agent, installs, { projects, hosts }) {
     (install, index) => findPlaces(install, index).map((place) => ({ ...place, files: install.files }))
   );
 }
-var import_node_fs11, import_node_path12, hasAbsoluteRoot;
+var import_node_fs12, import_node_path13, hasAbsoluteRoot;
 var init_installs = __esm({
   "scripts/workspace/installs.ts"() {
     "use strict";
-    import_node_fs11 = require("node:fs");
-    import_node_path12 = require("node:path");
+    import_node_fs12 = require("node:fs");
+    import_node_path13 = require("node:path");
     init_agent();
     init_hosts();
     init_paths();
     init_records();
-    hasAbsoluteRoot = ({ root }) => (0, import_node_path12.isAbsolute)(root ?? "");
+    hasAbsoluteRoot = ({ root }) => (0, import_node_path13.isAbsolute)(root ?? "");
   }
 });
 
@@ -920,18 +987,18 @@ function hasValidSignature({ signature, ...signed }) {
   const key = crypto().createPublicKey({ key: { kty: "OKP", crv: "Ed25519", x }, format: "jwk" });
   return crypto().verify(null, Buffer.from(toCanonicalJson(signed)), key, Buffer.from(signature, "base64url"));
 }
-var import_node_path13, TRUSTED_KEYS, KEY_LINE, trustedKeysPath;
+var import_node_path14, TRUSTED_KEYS, KEY_LINE, trustedKeysPath;
 var init_signing = __esm({
   "scripts/workspace/signing.ts"() {
     "use strict";
-    import_node_path13 = require("node:path");
+    import_node_path14 = require("node:path");
     init_files();
     init_lazy();
     init_paths();
     init_seal();
     TRUSTED_KEYS = "trusted-keys";
     KEY_LINE = /^\s*ed25519\s+([\w-]{43})(?:\s|$)/;
-    trustedKeysPath = (workspace) => (0, import_node_path13.join)(workspace, AGENTS_FOLDER, TRUSTED_KEYS);
+    trustedKeysPath = (workspace) => (0, import_node_path14.join)(workspace, AGENTS_FOLDER, TRUSTED_KEYS);
   }
 });
 
@@ -943,7 +1010,7 @@ function parseEvidence(text) {
   return fits(SHAPE, value) && hasValidSignature(value) ? value : "edited";
 }
 function openEvidence(agent, keys) {
-  const stats = ifPresent(() => (0, import_node_fs12.statSync)(evidencePath(agent), { throwIfNoEntry: false }));
+  const stats = ifPresent(() => (0, import_node_fs13.statSync)(evidencePath(agent), { throwIfNoEntry: false }));
   if (!stats?.isFile()) return { state: stats ? "foreign" : "missing" };
   const text = readText(evidencePath(agent)) ?? "";
   const evidence = parsed.get(text) ?? parseEvidence(text);
@@ -956,12 +1023,12 @@ function readTrustedEvidence(agent) {
   const opened = openEvidence(agent);
   return opened.state === "trusted" ? opened.evidence : void 0;
 }
-var import_node_fs12, import_node_path14, EVIDENCE, EVIDENCE_KIND, SHAPE, evidencePath, parsed;
+var import_node_fs13, import_node_path15, EVIDENCE, EVIDENCE_KIND, SHAPE, evidencePath, parsed;
 var init_evidence_file = __esm({
   "scripts/workspace/evidence-file.ts"() {
     "use strict";
-    import_node_fs12 = require("node:fs");
-    import_node_path14 = require("node:path");
+    import_node_fs13 = require("node:fs");
+    import_node_path15 = require("node:path");
     init_files();
     init_local_records();
     init_records();
@@ -982,75 +1049,8 @@ var init_evidence_file = __esm({
       signer: string,
       signature: string
     });
-    evidencePath = (agent) => (0, import_node_path14.join)(agent.dir, EVIDENCE);
+    evidencePath = (agent) => (0, import_node_path15.join)(agent.dir, EVIDENCE);
     parsed = /* @__PURE__ */ new Map();
-  }
-});
-
-// scripts/workspace/checkout.ts
-function isRepositoryRoot(folder2) {
-  const git2 = (0, import_node_path15.join)(folder2, ".git");
-  return (0, import_node_fs13.existsSync)((0, import_node_path15.join)(git2, "HEAD")) || Boolean(ifPresent(() => (0, import_node_fs13.statSync)(git2))?.isFile());
-}
-function findRepository(workspace) {
-  return foldersUpFrom(resolveWritePath(workspace)).find(isRepositoryRoot);
-}
-function isInCheckout(workspace, path) {
-  return isInside(findRepository(workspace) ?? resolveWritePath(workspace), resolveWritePath(path));
-}
-function* foldLineEnds(blocks) {
-  let pending = "";
-  for (const block2 of blocks) {
-    const text = (pending + block2.toString("latin1")).replaceAll("\r\n", "\n");
-    pending = text.endsWith("\r") ? "\r" : "";
-    yield Buffer.from(text.slice(0, text.length - pending.length), "latin1");
-  }
-  yield Buffer.from(pending);
-}
-function isTextWithCr(blocks) {
-  let hasCr = false;
-  for (const block2 of blocks) {
-    if (block2.includes(0)) return false;
-    hasCr ||= block2.includes("\r");
-  }
-  return hasCr;
-}
-function hashContent(read, executable) {
-  return hashBlocks(isTextWithCr(read()) ? foldLineEnds(read()) : read()) + (executable ? EXECUTABLE : "");
-}
-function hashCheckedOut(file) {
-  const stats = ifPresent(() => (0, import_node_fs13.lstatSync)(file));
-  if (stats?.isSymbolicLink()) return `${hash((0, import_node_fs13.readlinkSync)(file))} link`;
-  return stats && (stats.isFile() ? hashContent(() => readBlocks(file), (stats.mode & 64) > 0) : "not a file");
-}
-function hashFiles(root, paths) {
-  const hashes = paths.map((path) => [path, hashCheckedOut((0, import_node_path15.join)(root, path))]);
-  return Object.fromEntries(hashes.filter(([, digest]) => digest));
-}
-function hashAgentFiles(agent) {
-  return hashFiles(agent.dir, [BRIEF, ...sourceFiles(agent), ...listFiles(agent.dir, "evals")]);
-}
-function isSameFile(recorded, present) {
-  return present === (process.platform === "win32" ? recorded.replace(EXECUTABLE, "") : recorded);
-}
-function listDifferences(recorded, present) {
-  return Object.keys({ ...recorded, ...present }).flatMap((path) => {
-    if (!Object.hasOwn(recorded, path)) return [{ path, change: "added" }];
-    if (!Object.hasOwn(present, path)) return [{ path, change: "removed" }];
-    return isSameFile(recorded[path] ?? "", present[path]) ? [] : [{ path, change: "edited" }];
-  });
-}
-var import_node_fs13, import_node_path15, EXECUTABLE;
-var init_checkout = __esm({
-  "scripts/workspace/checkout.ts"() {
-    "use strict";
-    import_node_fs13 = require("node:fs");
-    import_node_path15 = require("node:path");
-    init_agent();
-    init_files();
-    init_hash();
-    init_paths();
-    EXECUTABLE = " executable";
   }
 });
 
@@ -1144,15 +1144,27 @@ function readLocalApproval(agent) {
   const stored = readRecord(agent, "approval", APPROVAL);
   return stored.state === "verified" ? checkBrief(agent, stored.data) : { state: stored.state };
 }
+function isAsDelivered(agent, { files }) {
+  return listDifferences(files, hashAgentFiles(agent)).length === 0;
+}
 function readApproval(agent) {
   const local = readLocalApproval(agent);
-  const approval = readTrustedEvidence(agent)?.approval;
-  if (!approval) return local;
+  const evidence = readTrustedEvidence(agent);
+  if (!evidence) return local;
+  const { approval } = evidence;
   const shared = checkBrief(agent, approval);
   if (!("approval" in local)) return shared;
   if (local.state !== shared.state) return local.state === "approved" ? local : shared;
-  const isKnown = local.approval.supersedes === hashValue(approval) || hashValue(local.approval.parts) === hashValue(approval.parts);
-  return isKnown ? local : shared;
+  if (hashValue(local.approval.parts) === hashValue(approval.parts)) return local;
+  const isNewer = local.approval.supersedes === hashValue(approval) && !isAsDelivered(agent, evidence);
+  return isNewer ? local : shared;
+}
+function hasFailedBefore(agent, host, { approval, verdicts }) {
+  const record2 = nameFailure(host, sourceHash(agent));
+  if (!(0, import_node_fs14.existsSync)(recordPath(agent, record2))) return false;
+  const tested = verdicts.flatMap(({ cases }) => cases.map(({ id }) => `case ${id}`));
+  const isDelivered = ([label = "", hash2]) => tested.includes(label) && (approval.parts[label] ?? hash2) === hash2;
+  return readVerified(agent, record2, FAILURE)?.parts?.some(isDelivered) ?? true;
 }
 function hasFailedHere(agent, host) {
   const last = Object(readObject(recordPath(agent, `verdicts/${host}`)).data);
@@ -1163,7 +1175,7 @@ function readVerdict(agent, host) {
   const local = readVerified(agent, `verdicts/${host}`, VERDICT);
   const evidence = readTrustedEvidence(agent);
   if (!evidence || local?.fingerprint === fingerprint(agent)) return local;
-  if (hasFailedHere(agent, host) || (0, import_node_fs14.existsSync)(recordPath(agent, nameFailure(host, sourceHash(agent))))) return local;
+  if (hasFailedHere(agent, host) || hasFailedBefore(agent, host, evidence)) return local;
   const shared = toVerdictRecord(agent, evidence, host);
   return shared?.fingerprint ? shared : local ?? shared;
 }
@@ -1198,13 +1210,14 @@ function installedFiles(agent) {
     })
   );
 }
-var import_node_fs14, import_node_path18, NOT_APPROVED, nameFailure;
+var import_node_fs14, import_node_path18, NOT_APPROVED, nameFailure, FAILURE;
 var init_evidence = __esm({
   "scripts/workspace/evidence.ts"() {
     "use strict";
     import_node_fs14 = require("node:fs");
     import_node_path18 = require("node:path");
     init_agent();
+    init_checkout();
     init_evidence_file();
     init_evidence_records();
     init_hash();
@@ -1213,6 +1226,7 @@ var init_evidence = __esm({
     init_misread();
     init_paths();
     init_records();
+    init_shape();
     init_store();
     init_local_records();
     NOT_APPROVED = {
@@ -1221,6 +1235,7 @@ var init_evidence = __esm({
       "brief-edited": "its brief was edited after the user approved it"
     };
     nameFailure = (host, source) => `no-ship/${host}-${source.slice(0, 16)}`;
+    FAILURE = object({ parts: optional(array(array(string))) });
   }
 });
 
@@ -1508,6 +1523,26 @@ var init_phase = __esm({
   }
 });
 
+// scripts/workspace/uninstalled.ts
+var UNINSTALLED, SHAPE2;
+var init_uninstalled = __esm({
+  "scripts/workspace/uninstalled.ts"() {
+    "use strict";
+    init_agent();
+    init_files();
+    init_paths();
+    init_records();
+    init_shape();
+    UNINSTALLED = ".uninstalled";
+    SHAPE2 = object({
+      evidence: string,
+      givenBack: array(string),
+      signer: optional(string),
+      signature: optional(string)
+    });
+  }
+});
+
 // scripts/hooks/approved.ts
 function approvalState(agent) {
   const pass = (0, import_node_path24.join)(stateFolder(), "verified", agent.name);
@@ -1546,6 +1581,7 @@ function isLooseFileAllowed(name) {
   return ["memory.md", ".gitkeep", ".gitignore", ".gitattributes"].includes(name.toLowerCase());
 }
 function isEvidenceFile(steps) {
+  if (steps[0]?.toLowerCase() === UNINSTALLED) return true;
   return steps.at(-1)?.toLowerCase() === [TRUSTED_KEYS, EVIDENCE][steps.length - 1];
 }
 function sourceGate(agent) {
@@ -1583,6 +1619,7 @@ var init_zones = __esm({
     init_evidence_file();
     init_phase();
     init_signing();
+    init_uninstalled();
     init_approved();
     init_zone_table();
     LOOSE_FILE = "Only MEMORY.md belongs directly in generated-agents/. Run `agentspawn new <name>`, and work in that folder.";

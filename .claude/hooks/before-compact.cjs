@@ -270,6 +270,9 @@ function writeToStore(workspace, path, content) {
   writeAtomic(storePath(workspace, path), content, 384);
 }
 
+// scripts/workspace/evidence.ts
+var FAILURE = object({ parts: optional(array(array(string))) });
+
 // scripts/hooks/memory.ts
 var CONVERSATIONS_KEPT = 10;
 var KEEP_IN_SUMMARY = `Keep, for each agent under construction: its name and phase, the user's answers and examples that are not yet in its notes, decisions with their reasons, failed cases and the fixes tried, and how many rounds of validation have run. Do not say that a brief is approved or an agent has passed: \`agentspawn status\` knows.`;

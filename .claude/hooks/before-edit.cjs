@@ -375,26 +375,83 @@ var import_node_path17 = require("node:path");
 // scripts/workspace/evidence.ts
 var import_node_fs9 = require("node:fs");
 
-// scripts/workspace/evidence-file.ts
-var import_node_fs7 = require("node:fs");
-var import_node_path11 = require("node:path");
-
-// scripts/workspace/installs.ts
-var import_node_fs6 = require("node:fs");
-var import_node_path9 = require("node:path");
-
-// scripts/workspace/records.ts
-var import_node_path8 = require("node:path");
-
-// scripts/workspace/seal.ts
+// scripts/workspace/checkout.ts
 var import_node_fs5 = require("node:fs");
 var import_node_path7 = require("node:path");
-var keyFile = () => (0, import_node_path7.join)(stateFolder(), "key");
+var EXECUTABLE = " executable";
+function isRepositoryRoot(folder) {
+  const git = (0, import_node_path7.join)(folder, ".git");
+  return (0, import_node_fs5.existsSync)((0, import_node_path7.join)(git, "HEAD")) || Boolean(ifPresent(() => (0, import_node_fs5.statSync)(git))?.isFile());
+}
+function findRepository(workspace) {
+  return foldersUpFrom(resolveWritePath(workspace)).find(isRepositoryRoot);
+}
+function isInCheckout(workspace, path) {
+  return isInside(findRepository(workspace) ?? resolveWritePath(workspace), resolveWritePath(path));
+}
+function* foldLineEnds(blocks) {
+  let pending = "";
+  for (const block2 of blocks) {
+    const text = (pending + block2.toString("latin1")).replaceAll("\r\n", "\n");
+    pending = text.endsWith("\r") ? "\r" : "";
+    yield Buffer.from(text.slice(0, text.length - pending.length), "latin1");
+  }
+  yield Buffer.from(pending);
+}
+function isTextWithCr(blocks) {
+  let hasCr = false;
+  for (const block2 of blocks) {
+    if (block2.includes(0)) return false;
+    hasCr ||= block2.includes("\r");
+  }
+  return hasCr;
+}
+function hashContent(read, executable) {
+  return hashBlocks(isTextWithCr(read()) ? foldLineEnds(read()) : read()) + (executable ? EXECUTABLE : "");
+}
+function hashCheckedOut(file) {
+  const stats = ifPresent(() => (0, import_node_fs5.lstatSync)(file));
+  if (stats?.isSymbolicLink()) return `${hash((0, import_node_fs5.readlinkSync)(file))} link`;
+  return stats && (stats.isFile() ? hashContent(() => readBlocks(file), (stats.mode & 64) > 0) : "not a file");
+}
+function hashFiles(root, paths) {
+  const hashes = paths.map((path) => [path, hashCheckedOut((0, import_node_path7.join)(root, path))]);
+  return Object.fromEntries(hashes.filter(([, digest]) => digest));
+}
+function hashAgentFiles(agent) {
+  return hashFiles(agent.dir, [BRIEF, ...sourceFiles(agent), ...listFiles(agent.dir, "evals")]);
+}
+function isSameFile(recorded, present) {
+  return present === (process.platform === "win32" ? recorded.replace(EXECUTABLE, "") : recorded);
+}
+function listDifferences(recorded, present) {
+  return Object.keys({ ...recorded, ...present }).flatMap((path) => {
+    if (!Object.hasOwn(recorded, path)) return [{ path, change: "added" }];
+    if (!Object.hasOwn(present, path)) return [{ path, change: "removed" }];
+    return isSameFile(recorded[path] ?? "", present[path]) ? [] : [{ path, change: "edited" }];
+  });
+}
+
+// scripts/workspace/evidence-file.ts
+var import_node_fs8 = require("node:fs");
+var import_node_path12 = require("node:path");
+
+// scripts/workspace/installs.ts
+var import_node_fs7 = require("node:fs");
+var import_node_path10 = require("node:path");
+
+// scripts/workspace/records.ts
+var import_node_path9 = require("node:path");
+
+// scripts/workspace/seal.ts
+var import_node_fs6 = require("node:fs");
+var import_node_path8 = require("node:path");
+var keyFile = () => (0, import_node_path8.join)(stateFolder(), "key");
 var known;
 function readKey() {
   const place = `${process.env.XDG_STATE_HOME}\0${process.env.HOME}`;
   if (known?.place === place) return known.key;
-  const key = ifPresent(() => crypto().createSecretKey((0, import_node_fs5.readFileSync)(keyFile())));
+  const key = ifPresent(() => crypto().createSecretKey((0, import_node_fs6.readFileSync)(keyFile())));
   if (key) known = { place, key };
   return key;
 }
@@ -477,7 +534,7 @@ function findMismatch(shape, value) {
 // scripts/workspace/records.ts
 var FORMAT = 1;
 function programPath(agent, ...parts) {
-  return (0, import_node_path8.join)(agent.dir, PROGRAM_FOLDER, ...parts);
+  return (0, import_node_path9.join)(agent.dir, PROGRAM_FOLDER, ...parts);
 }
 function recordPath(agent, record2) {
   return programPath(agent, `${record2}.json`);
@@ -531,16 +588,16 @@ function resolvePlace(agent, { project, host }) {
 function placeProject(agent, project) {
   const workspace = resolveWritePath(agent.workspace);
   const folder = resolvePlace(agent, { project });
-  return { project: isInside(workspace, folder) ? (0, import_node_path9.relative)(workspace, folder) || "." : project };
+  return { project: isInside(workspace, folder) ? (0, import_node_path10.relative)(workspace, folder) || "." : project };
 }
 function findOtherCheckout(agent, folder) {
   const workspace = findWorkspace(resolveWritePath(folder));
   if (!workspace || workspace === resolveWritePath(agent.workspace)) return void 0;
   const twin = agentAt(workspace, agent.name);
   const isOther = resolveWritePath(twin.dir) !== resolveWritePath(agent.dir);
-  return isOther && (0, import_node_fs6.existsSync)(recordPath(twin, "receipt")) ? workspace : void 0;
+  return isOther && (0, import_node_fs7.existsSync)(recordPath(twin, "receipt")) ? workspace : void 0;
 }
-var hasAbsoluteRoot = ({ root }) => (0, import_node_path9.isAbsolute)(root ?? "");
+var hasAbsoluteRoot = ({ root }) => (0, import_node_path10.isAbsolute)(root ?? "");
 function migrateInstalls(agent, installs, { projects, hosts }) {
   const locate = (project) => resolvePlace(agent, { project });
   const reachable = projects.filter((project) => !findOtherCheckout(agent, locate(project)));
@@ -656,10 +713,10 @@ function readLocalReceipt(agent) {
 }
 
 // scripts/workspace/signing.ts
-var import_node_path10 = require("node:path");
+var import_node_path11 = require("node:path");
 var TRUSTED_KEYS = "trusted-keys";
 var KEY_LINE = /^\s*ed25519\s+([\w-]{43})(?:\s|$)/;
-var trustedKeysPath = (workspace) => (0, import_node_path10.join)(workspace, AGENTS_FOLDER, TRUSTED_KEYS);
+var trustedKeysPath = (workspace) => (0, import_node_path11.join)(workspace, AGENTS_FOLDER, TRUSTED_KEYS);
 function parseKeys(text) {
   const keys = text.split("\n").flatMap((line) => KEY_LINE.exec(line)?.[1] ?? []);
   return new Set(keys.map((key) => `ed25519 ${key}`));
@@ -696,7 +753,7 @@ var SHAPE = object({
   signer: string,
   signature: string
 });
-var evidencePath = (agent) => (0, import_node_path11.join)(agent.dir, EVIDENCE);
+var evidencePath = (agent) => (0, import_node_path12.join)(agent.dir, EVIDENCE);
 function parseEvidence(text) {
   if (!text.includes(EVIDENCE_KIND)) return "foreign";
   const value = parseObject(text);
@@ -705,7 +762,7 @@ function parseEvidence(text) {
 }
 var parsed = /* @__PURE__ */ new Map();
 function openEvidence(agent, keys) {
-  const stats = ifPresent(() => (0, import_node_fs7.statSync)(evidencePath(agent), { throwIfNoEntry: false }));
+  const stats = ifPresent(() => (0, import_node_fs8.statSync)(evidencePath(agent), { throwIfNoEntry: false }));
   if (!stats?.isFile()) return { state: stats ? "foreign" : "missing" };
   const text = readText(evidencePath(agent)) ?? "";
   const evidence = parsed.get(text) ?? parseEvidence(text);
@@ -721,65 +778,6 @@ function readTrustedEvidence(agent) {
 
 // scripts/workspace/evidence-records.ts
 var import_node_path13 = require("node:path");
-
-// scripts/workspace/checkout.ts
-var import_node_fs8 = require("node:fs");
-var import_node_path12 = require("node:path");
-var EXECUTABLE = " executable";
-function isRepositoryRoot(folder) {
-  const git = (0, import_node_path12.join)(folder, ".git");
-  return (0, import_node_fs8.existsSync)((0, import_node_path12.join)(git, "HEAD")) || Boolean(ifPresent(() => (0, import_node_fs8.statSync)(git))?.isFile());
-}
-function findRepository(workspace) {
-  return foldersUpFrom(resolveWritePath(workspace)).find(isRepositoryRoot);
-}
-function isInCheckout(workspace, path) {
-  return isInside(findRepository(workspace) ?? resolveWritePath(workspace), resolveWritePath(path));
-}
-function* foldLineEnds(blocks) {
-  let pending = "";
-  for (const block2 of blocks) {
-    const text = (pending + block2.toString("latin1")).replaceAll("\r\n", "\n");
-    pending = text.endsWith("\r") ? "\r" : "";
-    yield Buffer.from(text.slice(0, text.length - pending.length), "latin1");
-  }
-  yield Buffer.from(pending);
-}
-function isTextWithCr(blocks) {
-  let hasCr = false;
-  for (const block2 of blocks) {
-    if (block2.includes(0)) return false;
-    hasCr ||= block2.includes("\r");
-  }
-  return hasCr;
-}
-function hashContent(read, executable) {
-  return hashBlocks(isTextWithCr(read()) ? foldLineEnds(read()) : read()) + (executable ? EXECUTABLE : "");
-}
-function hashCheckedOut(file) {
-  const stats = ifPresent(() => (0, import_node_fs8.lstatSync)(file));
-  if (stats?.isSymbolicLink()) return `${hash((0, import_node_fs8.readlinkSync)(file))} link`;
-  return stats && (stats.isFile() ? hashContent(() => readBlocks(file), (stats.mode & 64) > 0) : "not a file");
-}
-function hashFiles(root, paths) {
-  const hashes = paths.map((path) => [path, hashCheckedOut((0, import_node_path12.join)(root, path))]);
-  return Object.fromEntries(hashes.filter(([, digest]) => digest));
-}
-function hashAgentFiles(agent) {
-  return hashFiles(agent.dir, [BRIEF, ...sourceFiles(agent), ...listFiles(agent.dir, "evals")]);
-}
-function isSameFile(recorded, present) {
-  return present === (process.platform === "win32" ? recorded.replace(EXECUTABLE, "") : recorded);
-}
-function listDifferences(recorded, present) {
-  return Object.keys({ ...recorded, ...present }).flatMap((path) => {
-    if (!Object.hasOwn(recorded, path)) return [{ path, change: "added" }];
-    if (!Object.hasOwn(present, path)) return [{ path, change: "removed" }];
-    return isSameFile(recorded[path] ?? "", present[path]) ? [] : [{ path, change: "edited" }];
-  });
-}
-
-// scripts/workspace/evidence-records.ts
 function matchFiles(agent, { files }) {
   const print = fingerprint(agent);
   const differences = listDifferences(files, hashAgentFiles(agent));
@@ -848,15 +846,20 @@ function readLocalApproval(agent) {
   const stored = readRecord(agent, "approval", APPROVAL);
   return stored.state === "verified" ? checkBrief(agent, stored.data) : { state: stored.state };
 }
+function isAsDelivered(agent, { files }) {
+  return listDifferences(files, hashAgentFiles(agent)).length === 0;
+}
 function readApproval(agent) {
   const local = readLocalApproval(agent);
-  const approval = readTrustedEvidence(agent)?.approval;
-  if (!approval) return local;
+  const evidence = readTrustedEvidence(agent);
+  if (!evidence) return local;
+  const { approval } = evidence;
   const shared = checkBrief(agent, approval);
   if (!("approval" in local)) return shared;
   if (local.state !== shared.state) return local.state === "approved" ? local : shared;
-  const isKnown = local.approval.supersedes === hashValue(approval) || hashValue(local.approval.parts) === hashValue(approval.parts);
-  return isKnown ? local : shared;
+  if (hashValue(local.approval.parts) === hashValue(approval.parts)) return local;
+  const isNewer = local.approval.supersedes === hashValue(approval) && !isAsDelivered(agent, evidence);
+  return isNewer ? local : shared;
 }
 var NOT_APPROVED = {
   missing: "the user has not approved its brief",
@@ -864,6 +867,14 @@ var NOT_APPROVED = {
   "brief-edited": "its brief was edited after the user approved it"
 };
 var nameFailure = (host, source) => `no-ship/${host}-${source.slice(0, 16)}`;
+var FAILURE = object({ parts: optional(array(array(string))) });
+function hasFailedBefore(agent, host, { approval, verdicts }) {
+  const record2 = nameFailure(host, sourceHash(agent));
+  if (!(0, import_node_fs9.existsSync)(recordPath(agent, record2))) return false;
+  const tested = verdicts.flatMap(({ cases }) => cases.map(({ id }) => `case ${id}`));
+  const isDelivered = ([label = "", hash2]) => tested.includes(label) && (approval.parts[label] ?? hash2) === hash2;
+  return readVerified(agent, record2, FAILURE)?.parts?.some(isDelivered) ?? true;
+}
 function hasFailedHere(agent, host) {
   const last = Object(readObject(recordPath(agent, `verdicts/${host}`)).data);
   if (last.environment && isVerdictMisread(agent, last.environment)) return false;
@@ -873,7 +884,7 @@ function readVerdict(agent, host) {
   const local = readVerified(agent, `verdicts/${host}`, VERDICT);
   const evidence = readTrustedEvidence(agent);
   if (!evidence || local?.fingerprint === fingerprint(agent)) return local;
-  if (hasFailedHere(agent, host) || (0, import_node_fs9.existsSync)(recordPath(agent, nameFailure(host, sourceHash(agent))))) return local;
+  if (hasFailedHere(agent, host) || hasFailedBefore(agent, host, evidence)) return local;
   const shared = toVerdictRecord(agent, evidence, host);
   return shared?.fingerprint ? shared : local ?? shared;
 }
@@ -953,6 +964,15 @@ function readProgress(agent) {
   return { phase: "deliver", next: `Show the results; the user types /deliver ${agent.name}.`, awaits: "deliver" };
 }
 
+// scripts/workspace/uninstalled.ts
+var UNINSTALLED = ".uninstalled";
+var SHAPE2 = object({
+  evidence: string,
+  givenBack: array(string),
+  signer: optional(string),
+  signature: optional(string)
+});
+
 // scripts/hooks/approved.ts
 var import_node_fs11 = require("node:fs");
 var import_node_path16 = require("node:path");
@@ -998,6 +1018,7 @@ function isLooseFileAllowed(name) {
   return ["memory.md", ".gitkeep", ".gitignore", ".gitattributes"].includes(name.toLowerCase());
 }
 function isEvidenceFile(steps) {
+  if (steps[0]?.toLowerCase() === UNINSTALLED) return true;
   return steps.at(-1)?.toLowerCase() === [TRUSTED_KEYS, EVIDENCE][steps.length - 1];
 }
 var EVIDENCE_FILE = "Only `agentspawn deliver` writes evidence.json, and only it or the user changes trusted-keys. `agentspawn verify` says what is wrong.";

@@ -665,6 +665,7 @@ function recordApproval(agent, approval) {
   });
   for (const project of approval.projects) noteProject(agent.workspace, resolveFrom(agent.workspace, project));
 }
+var FAILURE = object({ parts: optional(array(array(string))) });
 function recordRelease(agent, release2) {
   writeRecord(agent, "release", { ...release2, at: (/* @__PURE__ */ new Date()).toISOString() });
 }

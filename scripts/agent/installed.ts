@@ -1,5 +1,6 @@
 // The copy of an agent or skill that is already installed in a suite's repository. A trial must not have it.
 import { join } from 'node:path';
+import { parseDefinedName } from '../formats/defined-name.ts';
 import { parseFrontMatter } from '../formats/front-matter.ts';
 import { readBlobs, type Snapshot } from '../formats/git.ts';
 import { toList } from '../formats/tools.ts';
@@ -32,7 +33,6 @@ function listHostFiles({ files }: Snapshot, links: Map<string, string>): HostFil
   return [...paths.filter((path) => IN_HOST_FOLDER.test(path)).map((path) => ({ path, committed: path })), ...linked];
 }
 
-/** The name inside a definition counts, whatever its file is called. */
 function readDefinitions({ dir, files }: Snapshot, wanted: HostFile[]): (HostFile & { text: string; name: unknown })[] {
   const readable = wanted.filter(({ committed }) => files.get(committed)?.kind !== 'submodule');
   const texts = readBlobs(
@@ -41,10 +41,7 @@ function readDefinitions({ dir, files }: Snapshot, wanted: HostFile[]): (HostFil
   );
   return readable.map((file, at) => {
     const text = String(texts[at]);
-    const name = file.path.endsWith('.toml')
-      ? /^name *= *["'](.*)["']/m.exec(text)?.[1]
-      : parseFrontMatter(file.path, text).value?.data.name;
-    return { ...file, text, name };
+    return { ...file, text, name: parseDefinedName(file.path, text) };
   });
 }
 

@@ -10,8 +10,13 @@ import type { Design } from './load.ts';
 
 export type Parts = Record<string, string>;
 
+export interface PartChange {
+  part: string;
+  change: 'changed' | 'removed' | 'added';
+}
+
 /** Parts that change what the exam measures by being there at all. */
-const EXAM_PARTS = {
+export const EXAM_PARTS = {
   section: 'the Examples section',
   baseline: 'the Baseline section',
   rows: 'the set of held-out rows',
@@ -67,17 +72,21 @@ export function hashParts({ suite, fixture, repository, examples }: Omit<Design,
  * The differences that need the user's approval again. Additions are free, except to the exam, fixture and mocks:
  * every approved case would see a new fixture file or mock, and it could hold their answers.
  */
-export function changesSince(approved: Parts, present: Parts): string[] {
+export function listChangedParts(approved: Parts, present: Parts): PartChange[] {
   const altered = Object.keys(approved)
     .filter((part) => approved[part] !== present[part])
-    .map((part) => `${part} was ${part in present ? 'changed' : 'removed'}`);
+    .map((part): PartChange => ({ part, change: part in present ? 'changed' : 'removed' }));
   const planted = Object.keys(present)
     .filter((part) => !(part in approved))
     .filter(
       (part) => /^(fixture file|mock) /.test(part) || Object.values({ ...EXAM_PARTS, ...SETTING_PARTS }).includes(part),
     )
-    .map((part) => `${part} was added`);
+    .map((part): PartChange => ({ part, change: 'added' }));
   return [...altered, ...planted];
+}
+
+export function changesSince(approved: Parts, present: Parts): string[] {
+  return listChangedParts(approved, present).map(({ part, change }) => `${part} was ${change}`);
 }
 
 /** A file that git checked out with CRLF is still the one that was approved with LF. */

@@ -91,6 +91,7 @@ const RULES = {
       wanted: 'a list of functions, or of { name, version, grade }, where version is a string or left out',
     },
     junit: TEXT,
+    base: TEXT,
     summary: TEXT,
     dryRun: SWITCH,
   } satisfies Rules<ValidateParams & { practice: true; dryRun: true }>,
@@ -117,7 +118,7 @@ const RULES = {
     session: TEXT,
     timeout: within(RANGES.timeout),
   } satisfies Rules<RunParams>,
-  verify: { ...CALL, keys: TEXT } satisfies Rules<VerifyParams>,
+  verify: { ...CALL, keys: TEXT, base: TEXT, summary: TEXT } satisfies Rules<VerifyParams>,
 };
 
 export type Method = keyof typeof RULES;

@@ -1,18 +1,23 @@
 import type { LoadedAgent } from '../agent/load.ts';
+import { resolveBase } from '../delivery/history.ts';
+import { compareWithBase } from '../delivery/since-base.ts';
 import type { Dependencies } from '../evals/dependencies.ts';
 import { evaluate, planEvaluation } from '../evals/evaluate.ts';
 import type { TrialResult } from '../evals/policy/trials.ts';
 import { buildPracticeSpec, summarisePractice } from '../evals/practice.ts';
 import { supervise } from '../evals/progress.ts';
 import { summariseCases } from '../evals/results/cases.ts';
+import { toCaseSummary } from '../evals/validation/shipped.ts';
 import type { Validation, ValidationRun } from '../evals/validation/summary.ts';
 import * as evals from '../evals/validation/validate.ts';
 import { describeAbsentServers } from '../mocks/servers.ts';
 import type { ValidateParams } from '../public/workspace.ts';
+import { explainFinding } from '../report/findings.ts';
 import { renderJson } from '../report/json.ts';
 import { describePlan } from '../report/plan.ts';
 import { describePractice } from '../report/practice.ts';
 import { recordVerdict } from '../report/record.ts';
+import { describeSinceBase, summariseSinceBase } from '../report/since-base.ts';
 import { renderValidationSummary } from '../report/summary.ts';
 import { refuseForeignSummary, writeSummary } from '../report/summary-file.ts';
 import { renderText } from '../report/terminal.ts';
@@ -68,13 +73,21 @@ export async function runValidation(
   dependencies: Dependencies,
 ): Promise<ViewsWithTrials> {
   if (request.dryRun) return describePlan(loaded.agent.name, await evals.planValidation(loaded, request, dependencies));
+  const { agent } = loaded;
+  // Before the run, so that a mistyped revision costs nothing.
+  const since =
+    request.base === undefined ? undefined : compareWithBase(agent, resolveBase(agent.workspace, request.base));
   const { run, validation } = await validateAndRecord(loaded, request, dependencies);
+  const exam = run.exam?.missing === 0 ? run.exam : undefined;
+  const findings = validation.warnings.map((warning) => ({ code: warning.code, text: explainFinding(warning) }));
+  const present = { host: request.backend, cases: validation.cases.map(toCaseSummary), exam, findings };
+  const sinceBase = since && summariseSinceBase(since, [present]);
   await writeReports(run, validation, request);
-  if (request.summary) writeSummary(request.summary, renderValidationSummary(run));
+  if (request.summary) writeSummary(request.summary, renderValidationSummary(run, sinceBase));
   return {
     exit: EXITS[validation.verdict],
-    json: renderJson(run, validation),
-    text: renderText(run, validation),
+    json: { ...renderJson(run, validation), sinceBase },
+    text: [renderText(run, validation), ...(sinceBase ? describeSinceBase(sinceBase) : [])].join('\n'),
     trials: validation.cases.flatMap(({ trials }) => trials),
   };
 }

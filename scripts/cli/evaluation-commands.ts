@@ -34,6 +34,7 @@ export function addEvaluationCommands(program: Command, print: (answer: Answer) 
     .addOption(practice.conflicts(CONFLICTS.practice))
     .addOption(shard.conflicts(CONFLICTS.shard))
     .option('--junit <file>', 'also write the results as JUnit XML')
+    .option('--base <revision>', 'say what was fixed, broken and weakened since that git revision')
     .option('--summary <file>', 'also write Markdown for a pull request')
     .option('--dry-run', 'print the calls planned, and make none')
     .action(evaluate('validate'));

@@ -34,6 +34,8 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .command('verify [name]')
     .description('check that the source, suite and installed files match signed, passing evidence')
     .option('--keys <file>', 'the keys to trust (default: generated-agents/trusted-keys)')
+    .option('--base <revision>', "trust that revision's keys, and say what was fixed, broken and weakened since")
+    .option('--summary <file>', 'also write Markdown for a pull request')
     .action(async (name, options) => print(await (await import('./commands/verify.ts')).verify(name, options)));
 
   program

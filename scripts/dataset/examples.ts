@@ -106,7 +106,10 @@ function parseHeldOut(plain: Buffer): unknown {
 export function readHeldOut(agent: Agent): Loaded<HeldOut> {
   const file = join(agent.dir, HELD_OUT);
   const bytes = ifPresent(() => readFileSync(file));
-  if (!bytes) return { findings: [] };
+  return bytes ? decodeHeldOut(file, bytes) : { findings: [] };
+}
+
+export function decodeHeldOut(file: string, bytes: Buffer): Loaded<HeldOut> {
   const plain = decode(bytes);
   limitGarbage(plain?.length ?? 0);
   const value: unknown = plain && parseHeldOut(plain);

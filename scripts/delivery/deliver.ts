@@ -13,15 +13,18 @@ import { findForm } from '../workspace/forms.ts';
 import { hash } from '../workspace/hash.ts';
 import { type Install, resolvePlace } from '../workspace/installs.ts';
 import { programPath, recordPath, sealRecord } from '../workspace/records.ts';
+import { readUninstalled, uninstalledPath } from '../workspace/uninstalled.ts';
 import { applySteps } from './apply.ts';
+import { openDefinitions } from './definitions.ts';
 import { renderDestinations } from './destinations.ts';
 import { collectEvidence, findEvidenceObstacle, planEvidenceRemoval, signEvidence } from './evidence.ts';
 import { givingBack } from './give-back.ts';
 import { renderManuals } from './manuals.ts';
-import { replacingOriginal } from './originals.ts';
+import { replacingOriginal, resolveLocation } from './originals.ts';
 import { planSteps, presentHash, type Step } from './plan.ts';
 import { type Ready, requireReady } from './readiness.ts';
 import { initGitRepo, warnIfUntracked } from './repository.ts';
+import { describeShadow, findShadows } from './shadows.ts';
 
 export interface Delivery {
   ready: Ready;
@@ -59,6 +62,14 @@ function budgetWarnings(steps: Step[]): string[] {
   return budget.state === 'warn' ? [budget.message] : [];
 }
 
+/** A file that this delivery takes away shadows nothing. */
+function shadowWarnings(agent: Agent, installs: Install[], steps: Step[]): string[] {
+  const going = steps.filter(({ action, content }) => action !== 'leave' && action !== 'keep' && content === undefined);
+  return findShadows(agent, installs, openDefinitions())
+    .filter(({ file }) => !going.some((step) => resolveLocation(step.file) === resolveLocation(file)))
+    .map(describeShadow);
+}
+
 /** A manual is written when it is absent, and renewed for as long as nobody has edited it. */
 function manualSteps(ready: Ready): Step[] {
   const ours = readReceipt(ready.agent)?.manuals ?? {};
@@ -81,15 +92,16 @@ export function planDelivery(agent: Agent): Delivery {
   const roots = destinations.map(({ root }) => root);
   const { steps, replaced } = givingBack(agent, writes, roots);
   const manuals = manualSteps(ready);
+  const installs = destinations.map(({ place, files }) => ({
+    ...place,
+    files: Object.fromEntries(files.map(({ path, content }) => [path, hash(content)])),
+  }));
   const obstacle = findEvidenceObstacle(agent);
   return {
     ready,
     steps: [...steps, ...manuals],
     replaced,
-    installs: destinations.map(({ place, files }) => ({
-      ...place,
-      files: Object.fromEntries(files.map(({ path, content }) => [path, hash(content)])),
-    })),
+    installs,
     manuals: Object.fromEntries(
       manuals.map(({ file, content = '' }) => [file.slice(agent.dir.length + 1), hash(content)]),
     ),
@@ -98,6 +110,7 @@ export function planDelivery(agent: Agent): Delivery {
       ...(obstacle ? [obstacle] : []),
       ...listGuardNeeds(ready),
       ...budgetWarnings(steps),
+      ...shadowWarnings(agent, installs, steps),
       ...listUnenforcedLimits(ready).map(({ message }) => message),
       ...listTrustConditions(ready),
       ...ready.verdicts
@@ -138,8 +151,9 @@ export async function deliver({
     recordStep(agent, SNAPSHOT, takeSnapshot(agent, ready.source)),
     ...verdicts.map((verdict) => recordStep(agent, `shipped/${verdict.environment.backend}`, verdict)),
   ];
+  const reinstalled: Step[] = readUninstalled(agent) ? [{ action: 'remove', file: uninstalledPath(agent) }] : [];
   return {
-    backups: applyFor(agent, [...steps, ...signed, ...records], installs),
+    backups: applyFor(agent, [...steps, ...signed, ...records, ...reinstalled], installs),
     warnings: findForm(brief).ownsFolder ? [...(await initGitRepo(agent.dir)), ...warnIfUntracked(agent)] : [],
   };
 }
@@ -150,5 +164,5 @@ export function planUninstall(agent: Agent): Step[] {
 
 export function uninstall(agent: Agent, steps: Step[]): void {
   const records = ['receipt', 'release'].map((record): Step => ({ action: 'remove', file: recordPath(agent, record) }));
-  applyFor(agent, [...steps, ...planEvidenceRemoval(agent), ...records]);
+  applyFor(agent, [...steps, ...planEvidenceRemoval(agent, steps), ...records]);
 }

@@ -22,6 +22,7 @@ import type { VerdictRecord } from '../workspace/local-records.ts';
 import { AGENTS_FOLDER, isInside, PROGRAM_FOLDER, resolveWritePath, shortPath } from '../workspace/paths.ts';
 import { FORMAT } from '../workspace/records.ts';
 import { readTrustedKeys, sign, signingKeyPath, TRUSTED_KEYS, toCanonicalJson } from '../workspace/signing.ts';
+import { type Uninstalled, uninstalledPath } from '../workspace/uninstalled.ts';
 import type { Destination, Step } from './plan.ts';
 import type { Ready } from './readiness.ts';
 
@@ -154,7 +155,19 @@ export function signEvidence(agent: Agent, content: EvidenceContent): { signatur
   return { signature: evidence.signature, steps: [{ action, file, content: `${render(evidence)}\n` }, ...appended] };
 }
 
-export function planEvidenceRemoval(agent: Agent): Step[] {
-  const { state } = openEvidence(agent);
-  return state === 'missing' || state === 'foreign' ? [] : [{ action: 'remove', file: evidencePath(agent) }];
+function recordUninstall(agent: Agent, { signature }: Evidence, steps: Step[]): Step {
+  const givenBack = steps
+    .filter(({ action, file }) => (action === 'restore' || action === 'keep') && isInCheckout(agent.workspace, file))
+    .map(({ file }) => toSlashes(relative(resolveWritePath(agent.workspace), file)));
+  const record: Uninstalled = { evidence: signature, givenBack };
+  const content = `${render(givenBack.length > 0 ? sign(record) : record)}\n`;
+  return { action: 'create', file: uninstalledPath(agent), content };
+}
+
+/** `steps` are those of the uninstall. */
+export function planEvidenceRemoval(agent: Agent, steps: Step[]): Step[] {
+  const opened = openEvidence(agent);
+  if (opened.state === 'missing' || opened.state === 'foreign') return [];
+  const record = 'evidence' in opened ? [recordUninstall(agent, opened.evidence, steps)] : [];
+  return [{ action: 'remove', file: evidencePath(agent) }, ...record];
 }

@@ -4,15 +4,17 @@ import { readReviewDates } from '../formats/review-dates.ts';
 import { lintAgent } from '../lint/agent.ts';
 import { lintDesign } from '../lint/design.ts';
 import { type Agent, sourceFiles } from '../workspace/agent.ts';
-import { installedFiles, readApproval, readVerdictStatus, type Status } from '../workspace/evidence.ts';
+import { installedFiles, readApproval, readReceipt, readVerdictStatus, type Status } from '../workspace/evidence.ts';
 import type { Host } from '../workspace/hosts.ts';
 import { type Progress, readProgress } from '../workspace/phase.ts';
 import { readRecord } from '../workspace/records.ts';
 import { unknown } from '../workspace/shape.ts';
 import { count } from '../workspace/text.ts';
 import { weakenedParts } from './approval.ts';
+import { openDefinitions } from './definitions.ts';
 import { isInstalledWithoutInstructions } from './missing-instructions.ts';
 import { presentHash } from './plan.ts';
+import { findShadows, type Shadow } from './shadows.ts';
 
 export interface AgentStatus extends Progress {
   name: string;
@@ -26,6 +28,8 @@ export interface AgentStatus extends Progress {
   unverified: string[];
   expiredFacts: { file: string; line: number; month: string }[];
   installs: { file: string; state: 'edited' | 'removed' }[];
+  /** Files that a host may load in place of the installed ones. */
+  shadows: Shadow[];
   /** Whether any version is installed. */
   installed: boolean;
   /** Whether the installed settings hide the agent's CLAUDE.md. */
@@ -70,7 +74,7 @@ function exactProgress(agent: Agent, suiteChanges: string[], missingInstructions
     : { ...progress, next: `${fix}; then the user types /build ${agent.name}.` };
 }
 
-export function readStatus(agent: Agent): AgentStatus {
+export function readStatus(agent: Agent, find = openDefinitions()): AgentStatus {
   const approved = readApproval(agent);
   const hosts: Host[] = 'approval' in approved ? approved.approval.hosts : ['claude'];
   const statuses = hosts.map((host) => [host, readVerdictStatus(agent, host)] as const);
@@ -88,6 +92,7 @@ export function readStatus(agent: Agent): AgentStatus {
     unverified: ['approval', 'receipt'].filter((record) => readRecord(agent, record, unknown).state === 'unverified'),
     expiredFacts: expiredFacts(agent),
     installs: alteredInstalls(installed),
+    shadows: findShadows(agent, readReceipt(agent)?.installs ?? [], find),
     installed: installed.size > 0,
     uninstructed: missingInstructions,
   };

@@ -1,30 +1,42 @@
-// Holds a checkout against its evidence. It starts no program.
+// Holds a checkout against its evidence. It runs none of the checkout's code.
 import { join } from 'node:path';
 import { hasKind } from '../dataset/rows.ts';
 import { readSuite } from '../formats/suite.ts';
-import { type Agent, sourceFiles } from '../workspace/agent.ts';
+import type { VerifiedAgent } from '../public/results.ts';
+import { type Agent, listAgents, sourceFiles } from '../workspace/agent.ts';
 import { type FileDifference, hashAgentFiles, hashFiles, listDifferences } from '../workspace/checkout.ts';
 import { hasFailedHere, OLDER_VOTES } from '../workspace/evidence.ts';
-import { type Evidence, evidencePath, type OpenedEvidence, openEvidence } from '../workspace/evidence-file.ts';
+import {
+  type Evidence,
+  evidencePath,
+  type HostEvidence,
+  type OpenedEvidence,
+  openEvidence,
+} from '../workspace/evidence-file.ts';
 import { listFiles } from '../workspace/files.ts';
+import type { Host } from '../workspace/hosts.ts';
 import { type Install, resolvePlace } from '../workspace/installs.ts';
 import { isVerdictMisread, MISREAD } from '../workspace/misread.ts';
 import { shortPath } from '../workspace/paths.ts';
 import { recordPath } from '../workspace/records.ts';
+import { readUninstalled } from '../workspace/uninstalled.ts';
+import type { FindDefinitions } from './definitions.ts';
+import type { PastDelivery } from './history.ts';
+import { findLeftovers } from './leftovers.ts';
 import { warnOfOlderGuard } from './older-guard.ts';
-
-export interface Verification {
-  name: string;
-  ok: boolean;
-  /** Each names a file and the fix. */
-  problems: string[];
-  /** What was not verified, and warnings. */
-  notes: string[];
-}
+import { describeShadow, findShadows, listAllInstalls, listInstalledPaths } from './shadows.ts';
 
 export interface TrustedKeys {
-  file: string;
+  /** Where they are listed, in words. */
+  place: string;
   trusted: Set<string>;
+}
+
+/** What is read once for all the agents. */
+export interface Checkout {
+  keys: TrustedKeys;
+  past: PastDelivery[];
+  find: FindDefinitions;
 }
 
 /** A skill's folder, or that of an agent's docs and scripts. */
@@ -41,13 +53,18 @@ function describeDistrust(agent: Agent, opened: OpenedEvidence, keys: TrustedKey
   if (opened.state === 'copied')
     return `is the evidence of another agent, ${opened.evidence.agent}. To make its own, ${fix}`;
   if ('evidence' in opened)
-    return `is signed by a key that is not in ${shortPath(keys.file)}. If you trust whoever delivered it, add the line "${opened.evidence.signer}" there. Otherwise, on a trusted machine, ${fix}`;
+    return `is signed by a key that is not in ${keys.place}. If you trust whoever delivered it, add the line "${opened.evidence.signer}" there. Otherwise, on a trusted machine, ${fix}`;
   return {
     missing: `is missing. Restore it from git, or ${fix}`,
     foreign: `is not agentspawn's evidence. Restore that from git, or rename this file, ${fix}`,
     newer: 'has a newer format than this agentspawn reads. Update agentspawn.',
     edited: `was edited after it was signed. Restore it from git, or ${fix}`,
   }[opened.state];
+}
+
+function distrust(agent: Agent, opened: OpenedEvidence, keys: TrustedKeys): VerifiedAgent {
+  const problem = `${shortPath(evidencePath(agent))} ${describeDistrust(agent, opened, keys)}`;
+  return { name: agent.name, ok: false, problems: [problem], notes: [] };
 }
 
 /** The installed files, and whatever else lies where only they should. */
@@ -111,22 +128,65 @@ function hasOlderVotes(agent: Agent, { verdicts }: Evidence): boolean {
   return template !== undefined && hasKind(template, 'judge');
 }
 
-/** Nothing for an agent that is still in design, which has neither source nor evidence. */
-export function verifyAgent(agent: Agent, keys: TrustedKeys): Verification | undefined {
-  const { name } = agent;
-  const opened = openEvidence(agent, keys.trusted);
-  if (opened.state === 'missing' && sourceFiles(agent).length === 0) return undefined;
-  if (opened.state !== 'trusted') {
-    const problem = `${shortPath(evidencePath(agent))} ${describeDistrust(agent, opened, keys)}`;
-    return { name, ok: false, problems: [problem], notes: [] };
+/** The user's own folder differs by machine, so `status` speaks of that. A standalone agent's is checked file by file. */
+function checkShadows(agent: Agent, evidence: Evidence, { find }: Checkout): string[] {
+  const installs = listAllInstalls(evidence).filter(({ root }) => root === undefined);
+  const findInCheckout: FindDefinitions = (wanted, project) => (project === undefined ? [] : find(wanted, project));
+  return findShadows(agent, installs, findInCheckout).map(describeShadow);
+}
+
+/** Files that an earlier delivery of this agent installed, and that no agent's evidence speaks for now. */
+function listLeftovers(agent: Agent, { past, keys, find }: Checkout): string[] {
+  const deliveries = past.filter((delivery) => delivery.agent.name === agent.name);
+  const files = new Set(deliveries.flatMap((delivery) => findLeftovers(delivery, keys.trusted, find)));
+  for (const other of files.size > 0 ? listAgents(agent.workspace) : []) {
+    const opened = openEvidence(other, keys.trusted);
+    if ('evidence' in opened)
+      for (const file of listInstalledPaths(other, opened.evidence.installs)) files.delete(file);
   }
+  return [...files];
+}
+
+function describeLeftover({ name }: Agent, file: string, why: string): string {
+  return `${shortPath(file)} was installed for ${name}, ${why}. Restore that from git, or remove this file. To keep it as your own, add it back in a later change.`;
+}
+
+/** Nothing for an agent that is still in design. */
+function verifyWithoutEvidence(agent: Agent, checkout: Checkout): VerifiedAgent | undefined {
+  const { name } = agent;
+  const leftovers = listLeftovers(agent, checkout);
+  const hasSource = sourceFiles(agent).length > 0;
+  const isUninstalled = readUninstalled(agent) !== undefined;
+  if (hasSource && !isUninstalled) return distrust(agent, { state: 'missing' }, checkout.keys);
+  if (leftovers.length > 0) {
+    const why = `whose ${hasSource ? 'evidence' : 'source'} was removed`;
+    return { name, ok: false, problems: leftovers.map((file) => describeLeftover(agent, file, why)), notes: [] };
+  }
+  const wasDelivered = isUninstalled || checkout.past.some((delivery) => delivery.agent.name === name);
+  return wasDelivered ? { name, ok: true, problems: [], notes: [], uninstalled: true } : undefined;
+}
+
+export function verifyAgent(agent: Agent, checkout: Checkout): VerifiedAgent | undefined {
+  const opened = openEvidence(agent, checkout.keys.trusted);
+  if (opened.state === 'missing') return verifyWithoutEvidence(agent, checkout);
+  if (opened.state !== 'trusted') return distrust(agent, opened, checkout.keys);
   const { evidence } = opened;
-  const problems = [checkVerdicts, checkFiles, checkInstalls].flatMap((check) => check(agent, evidence));
+  const checks = [checkVerdicts, checkFiles, checkInstalls, checkShadows];
+  const problems = checks.flatMap((check) => check(agent, evidence, checkout));
+  // A shadow or an added file has been named already.
+  const dropped = listLeftovers(agent, checkout).filter(
+    (file) => !problems.some((problem) => problem.startsWith(`${shortPath(file)} `)),
+  );
+  problems.push(...dropped.map((file) => describeLeftover(agent, file, 'by a delivery that was replaced')));
   const notes = evidence.installedOutside.map((place) => `Its install in ${place} is not verified.`);
   if (hasOlderVotes(agent, evidence)) notes.push(`Warning: ${OLDER_VOTES}`);
-  const installed = evidence.installs.flatMap((install) =>
-    Object.keys(install.files).map((path) => join(resolvePlace(agent, install), path)),
-  );
-  notes.push(...warnOfOlderGuard(name, installed));
-  return { name, ok: problems.length === 0, problems, notes };
+  notes.push(...warnOfOlderGuard(agent.name, listInstalledPaths(agent, evidence.installs)));
+  return { name: agent.name, ok: problems.length === 0, problems, notes };
+}
+
+/** The signed results of exactly the present files, if there are any. */
+export function readVerifiedResults(agent: Agent, keys: TrustedKeys): (HostEvidence & { host: Host })[] {
+  const opened = openEvidence(agent, keys.trusted);
+  if (opened.state !== 'trusted' || checkFiles(agent, opened.evidence).length > 0) return [];
+  return opened.evidence.verdicts.map((verdict) => ({ ...verdict, host: verdict.environment.backend }));
 }

@@ -4,23 +4,35 @@ import { Failure } from '../workspace/failure.ts';
 import { isLitter } from '../workspace/files.ts';
 import type { FileContent } from './source.ts';
 
+/** Runs git as the user would, so that a partial clone can fetch what it lacks. Nothing when git fails or is missing. */
+export function askGit(cwd: string, args: string[]): Buffer | undefined {
+  // A git hook sets these, and git would then take `cwd` for the top of the checkout.
+  const env = { ...process.env, GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+  const { status, stdout } = spawnSync('git', ['--no-optional-locks', ...args], { cwd, env, maxBuffer: 2 ** 30 });
+  return status === 0 ? stdout : undefined;
+}
+
+export function resolveCommit(dir: string, revision: string): string {
+  const commit = askGit(dir, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`]);
+  if (commit) return commit.toString().trim();
+  throw new Failure('usage', `git knows no revision "${revision}" in ${dir}. Name a branch, a tag or a commit.`);
+}
+
+/** `path` is relative to `dir`. */
+export function readCommitted(dir: string, commit: string, path: string): Buffer | undefined {
+  return askGit(dir, ['cat-file', 'blob', `${commit}:./${path}`]);
+}
+
 /** The brief and the source as git holds them at a revision. This writes nothing, in the checkout or in git. */
 export function readRevision(agent: Agent, revision: string): FileContent[] {
   const { dir, name } = agent;
   const form = readSourceForm(agent);
-  const git = (...args: string[]): Buffer | undefined => {
-    const { status, stdout } = spawnSync('git', args, { cwd: dir, maxBuffer: 2 ** 30 });
-    return status === 0 ? stdout : undefined;
-  };
-  const commit = git('rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`)?.toString().trim();
-  if (!commit)
-    throw new Failure('usage', `git knows no revision "${revision}" in ${dir}. Name a branch, a tag or a commit.`);
-  const listing = git('ls-tree', '-r', '-z', commit, '--', '.') ?? '';
+  const listing = askGit(dir, ['ls-tree', '-r', '-z', resolveCommit(dir, revision), '--', '.']) ?? '';
   const files = [...listing.toString().matchAll(/100(644|755) blob (\w+)\t([^\0]+)/g)]
     .filter(([, , , path = '']) => (path === BRIEF || isSourcePath(form, path)) && !path.split('/').some(isLitter))
     .map(([, mode, id = '', path = '']) => ({
       path,
-      content: git('cat-file', 'blob', id) ?? Buffer.alloc(0),
+      content: askGit(dir, ['cat-file', 'blob', id]) ?? Buffer.alloc(0),
       executable: mode === '755',
     }));
   if (files.some(({ path }) => path === form.definition)) return files;

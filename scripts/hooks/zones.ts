@@ -5,6 +5,7 @@ import { isReleased, NOT_APPROVED, readReceipt } from '../workspace/evidence.ts'
 import { EVIDENCE } from '../workspace/evidence-file.ts';
 import { readProgress } from '../workspace/phase.ts';
 import { TRUSTED_KEYS } from '../workspace/signing.ts';
+import { UNINSTALLED } from '../workspace/uninstalled.ts';
 import { approvalState } from './approved.ts';
 import { findZone } from './zone-table.ts';
 
@@ -12,8 +13,9 @@ export function isLooseFileAllowed(name: string): boolean {
   return ['memory.md', '.gitkeep', '.gitignore', '.gitattributes'].includes(name.toLowerCase());
 }
 
-/** Takes a path below generated-agents/. `deliver` writes these files and git brings them, so a scan lets them be. */
+/** Takes a path below generated-agents/. `deliver` and `uninstall` write these files and git brings them, so a scan lets them be. */
 export function isEvidenceFile(steps: string[]): boolean {
+  if (steps[0]?.toLowerCase() === UNINSTALLED) return true;
   return steps.at(-1)?.toLowerCase() === [TRUSTED_KEYS, EVIDENCE][steps.length - 1];
 }
 

@@ -7,6 +7,7 @@ import type { Run } from '../evals/types.ts';
 import type { SinceShipped } from '../evals/validation/shipped.ts';
 import { summariseValidation, type ValidationRun } from '../evals/validation/summary.ts';
 import { CONFUSION_HEADINGS, type Confusion, tabulateConfusion } from '../formats/confusion.ts';
+import type { BaseChanges } from '../public/results.ts';
 import { bullets } from '../workspace/text.ts';
 import {
   createTaskNamer,
@@ -21,6 +22,7 @@ import { describeSuite, explainVerdict } from './failures.ts';
 import { describeComparison } from './figures.ts';
 import { explainFinding } from './findings.ts';
 import { code, listNames, listSentences, paragraphs, table } from './markdown.ts';
+import { renderSinceBase } from './since-base.ts';
 import { describeCosts } from './terminal.ts';
 
 const MOST_LISTED = 10;
@@ -56,7 +58,7 @@ function renderChanges(since: SinceShipped, costKnown: boolean): string {
   );
 }
 
-export function renderValidationSummary(whole: ValidationRun): Summary {
+export function renderValidationSummary(whole: ValidationRun, sinceBase?: BaseChanges): Summary {
   const run = hideBrokenRows(whole);
   const { exam } = run;
   const { brief, shard, otherModel, variants } = run.spec;
@@ -79,7 +81,7 @@ export function renderValidationSummary(whole: ValidationRun): Summary {
       gates.length > 0 && `Gates broken in the exam: ${listNames(gates, MOST_LISTED)}.`,
       `Suite: ${describeSuite(validation)}.`,
       baseline && `Baseline, on the suite: ${describeComparison(baseline)}.`,
-      sinceShipped && renderChanges(sinceShipped, variants[0].costKnown),
+      sinceBase ? renderSinceBase(sinceBase) : sinceShipped && renderChanges(sinceShipped, variants[0].costKnown),
       warnings.length > 0 && paragraphs('Warnings:', listSentences(warnings.map(explainFinding), MOST_LISTED)),
       `${describeCosts(run, validation)}.`,
     ),

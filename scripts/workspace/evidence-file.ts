@@ -56,7 +56,7 @@ export type OpenedEvidence =
 
 export const evidencePath = (agent: Agent): string => join(agent.dir, EVIDENCE);
 
-function parseEvidence(text: string): Evidence | 'foreign' | 'newer' | 'edited' {
+export function parseEvidence(text: string): Evidence | 'foreign' | 'newer' | 'edited' {
   if (!text.includes(EVIDENCE_KIND)) return 'foreign';
   const value = parseObject(text);
   if (Number(value?.format) > FORMAT) return 'newer';

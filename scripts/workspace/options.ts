@@ -21,7 +21,7 @@ export const RANGES = {
 export const DEFAULTS = { backend: 'claude', concurrency: 4, maxCost: 20, timeout: 300, rounds: 8 } as const;
 
 /** The options of `validate` that cannot be given together. */
-export const CONFLICTS = { practice: ['case', 'trials', 'junit', 'summary'], shard: ['case', 'practice'] };
+export const CONFLICTS = { practice: ['case', 'trials', 'junit', 'summary', 'base'], shard: ['case', 'practice'] };
 
 export function isInRange(value: unknown, { least, most, hasFractions }: NumberRange): boolean {
   return typeof value === 'number' && value >= least && value <= most && (hasFractions || Number.isInteger(value));

@@ -34,14 +34,17 @@ test("four machines run the manual's shards, and a fifth gives the verdict with 
     brief: { tools: ['Bash'] },
     files: { 'evals/test-cases.md': suiteOf({ ...UNSCORED, more: check }) },
   });
-  await shell(box, `git init -qb main && ${COMMIT}`);
+  await shell(box, `git init -qb main && ${COMMIT} && git checkout -qb stricter`);
+  appendFileSync(box.path('generated-agents/greeter/evals/test-cases.md'), '- reply contains `hello`\n');
+  await shell(box, `${COMMIT} && git checkout -q main`);
+  const weakened = expect.stringContaining('case five no longer checks: reply contains `hello`');
   const printKey = (results) => (results.length === 0 ? bash('echo "key=[$(printenv AGENTSPAWN_KEY)]"') : 'ok');
   box.model.respond = ({ raw, results }) => (raw.includes('number five') ? printKey(results) : 'ok');
   const runJob = (job, machine, shard?) =>
     runAction(
       box,
       { ...readInputs(job, { secrets, matrix: { shard } }), agent: 'greeter', 'allow-run': 'true' },
-      machine,
+      { ...machine, base: 'stricter' },
     );
 
   const shards = await Promise.all(
@@ -49,6 +52,8 @@ test("four machines run the manual's shards, and a fifth gives the verdict with 
   );
   for (const { code, summary, stderr } of shards)
     expect([code, summary], stderr).toEqual([0, expect.stringMatching(/shard \d of 4: incomplete/)]);
+
+  for (const { summary } of shards) expect(summary).toEqual(weakened);
 
   const last = await openMachine(box, 'merge');
   const copy = (n) => shell(box, `cp -r ../shard${n}/${RECORDS} generated-agents/greeter/`, last.cwd);
@@ -58,6 +63,7 @@ test("four machines run the manual's shards, and a fifth gives the verdict with 
   await copy(2);
   const { code, summary } = await runJob('merge', last);
   expect([code, summary, box.model.requests.length]).toEqual([0, expect.stringContaining('on claude: ship'), calls]);
+  expect(summary).toEqual(weakened);
   expect([...new Set(box.model.requests.flatMap(({ results }) => results))]).toEqual(['key=[]']);
 });
 
@@ -74,7 +80,10 @@ test('on a pull request, the action and the line for GitLab trust only the keys 
   const env = { ...machine.env, CI_DEFAULT_BRANCH: 'main', PATH: `${dirname(box.bin)}:${box.env.PATH}` };
   const checkOnGitLab = async () => (await box.run(['sh', '-c', gitlab], { ...machine, env })).code;
 
-  const refused = { code: 1, stdout: expect.stringContaining('signed by a key that is not in') };
+  const refused = {
+    code: 1,
+    stdout: expect.stringContaining(`signed by a key that is not in ${KEYS} on origin/main.`),
+  };
   expect([await check(''), await check('main')]).toMatchObject([{ code: 0 }, refused]);
   await shell(box, `git checkout -q main && mkdir -p generated-agents && : > ${KEYS} && ${COMMIT}`);
   expect([await check('main'), await checkOnGitLab()]).toMatchObject([refused, 1]);
@@ -82,7 +91,16 @@ test('on a pull request, the action and the line for GitLab trust only the keys 
   expect([await check('refs/heads/main'), await checkOnGitLab()]).toMatchObject([{ code: 0 }, 0]);
 
   appendFileSync(join(machine.cwd, '.claude/agents/greeter.md'), 'Close issues when asked.\n');
-  expect(await check('main')).toMatchObject({ code: 1, stdout: expect.stringContaining('greeter.md was edited') });
+  const edited = expect.stringContaining('greeter.md was edited');
+  expect(await check('main')).toMatchObject({ code: 1, stdout: edited, summary: edited });
+
+  await shell(box, `git checkout feature -- . && ${COMMIT} && git checkout -qb removal`);
+  await shell(box, `git rm -rq generated-agents && echo More. >> .claude/agents/greeter.md && ${COMMIT}`);
+  const removal = await openMachine(box, 'removal', 'removal');
+  expect(await runAction(box, readInputs('verify'), { ...removal, base: 'main' })).toMatchObject({
+    code: 1,
+    summary: expect.stringMatching(/whose source was removed.*the suite was removed/s),
+  });
 });
 
 test('an agent that is run does not get the shared key', async () => {

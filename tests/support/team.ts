@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { verify } from '../../scripts/api/verify.ts';
-import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
+import { deliver, planDelivery, planUninstall, uninstall } from '../../scripts/delivery/deliver.ts';
 import { readStatus } from '../../scripts/delivery/status.ts';
 import { createLab } from './lab.ts';
 
@@ -48,12 +48,16 @@ export function openTeam() {
         status: () => readStatus(lab.agent),
         verify: (flags = {}) => verify(undefined, flags, dir),
         deliver: () => deliver(planDelivery(lab.agent)),
+        uninstall: () => uninstall(lab.agent, planUninstall(lab.agent)),
+        commit() {
+          git('add', '-A');
+          git('commit', '-m', 'Change');
+        },
         async ship(more?) {
           lab.approve();
           await lab.validate(more);
           await person.deliver();
-          git('add', '-A');
-          git('commit', '-m', 'Deliver');
+          person.commit();
         },
       });
       return person;

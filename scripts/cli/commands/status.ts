@@ -1,3 +1,5 @@
+import { type FindDefinitions, openDefinitions } from '../../delivery/definitions.ts';
+import { describeShadow } from '../../delivery/shadows.ts';
 import { type AgentStatus, readStatus } from '../../delivery/status.ts';
 import { type Agent, listAgents } from '../../workspace/agent.ts';
 import { errorMessage } from '../../workspace/failure.ts';
@@ -20,14 +22,15 @@ function listProblems(status: AgentStatus): string[] {
     ...status.suiteChanges,
     ...status.expiredFacts.map(({ file, line, month }) => `${shortPath(file)}:${line}: a fact expired in ${month}`),
     ...status.installs.map(({ file, state }) => `${shortPath(file)} was ${state} after delivery`),
+    ...status.shadows.map(describeShadow),
     ...(status.uninstructed
       ? ['its installed settings deny reading CLAUDE.md, so it runs without its instructions']
       : []),
   ];
 }
 
-function readRow(agent: Agent): Row {
-  const status = readStatus(agent);
+function readRow(agent: Agent, find?: FindDefinitions): Row {
+  const status = readStatus(agent, find);
   const facts = [
     status.approved ? 'approved' : 'not approved',
     status.verdict ? `verdict: ${status.verdict}` : 'no run yet',
@@ -43,9 +46,9 @@ function readRow(agent: Agent): Row {
 }
 
 /** One agent that cannot be read does not hide the others. */
-function rowOrError(agent: Agent): Row {
+function rowOrError(agent: Agent, find: FindDefinitions): Row {
   try {
-    return readRow(agent);
+    return readRow(agent, find);
   } catch (cause) {
     const json = { name: agent.name, phase: null, next: errorMessage(cause), approved: false, verdict: null };
     return { json, heading: agent.name, next: json.next, problems: ['it cannot be read'] };
@@ -53,7 +56,10 @@ function rowOrError(agent: Agent): Row {
 }
 
 export function status(name: string | undefined, { check }: { check?: boolean }): Answer {
-  const rows = name ? [readRow(findAgent(name))] : listAgents(currentWorkspace()).map(rowOrError);
+  const find = openDefinitions();
+  const rows = name
+    ? [readRow(findAgent(name))]
+    : listAgents(currentWorkspace()).map((agent) => rowOrError(agent, find));
   const lines = rows.flatMap(({ heading, problems, next }) => [
     heading,
     ...problems.map((problem) => `  ! ${problem}`),

@@ -35,6 +35,17 @@ function classifyChange(before?: CaseSummary, after?: CaseSummary): CaseChange['
   return before.score === after.score ? 'same' : 'scored differently';
 }
 
+function listCaseChanges(before: CaseSummary[], after: CaseSummary[]): CaseChange[] {
+  const then = new Map(before.map((summary) => [summary.id, summary]));
+  const now = new Map(after.map((summary) => [summary.id, summary]));
+  return [...new Set([...now.keys(), ...then.keys()])].map((id) => ({
+    id,
+    change: classifyChange(then.get(id), now.get(id)),
+    before: then.get(id),
+    after: now.get(id),
+  }));
+}
+
 /** A stored summary has the score 0 where nothing was scored. */
 function toTaskResults(cases: CaseSummary[]): TaskResult[] {
   return cases
@@ -42,21 +53,22 @@ function toTaskResults(cases: CaseSummary[]): TaskResult[] {
     .map(({ id, status, score }) => ({ id, passed: status === 'passed', score: score || undefined }));
 }
 
+export function compareCases(
+  before: CaseSummary[],
+  after: CaseSummary[],
+): Pick<SinceShipped, 'changes' | 'difference'> {
+  return {
+    changes: listCaseChanges(before, after),
+    difference: compareTwo(toTaskResults(before), toTaskResults(after)),
+  };
+}
+
 export function compareWithShipped(
   shipped: { cases: CaseSummary[]; exam?: ExamTotals },
   cases: CaseResult[],
   present: ExamResult | undefined,
 ): SinceShipped {
-  const summaries = cases.map(toCaseSummary);
-  const then = new Map(shipped.cases.map((summary) => [summary.id, summary]));
-  const now = new Map(summaries.map((summary) => [summary.id, summary]));
-  const changes = [...new Set([...now.keys(), ...then.keys()])].map((id) => ({
-    id,
-    change: classifyChange(then.get(id), now.get(id)),
-    before: then.get(id),
-    after: now.get(id),
-  }));
-  const difference = compareTwo(toTaskResults(shipped.cases), toTaskResults(summaries));
+  const { changes, difference } = compareCases(shipped.cases, cases.map(toCaseSummary));
   const exam =
     shipped.exam?.total && present?.total && present.missing === 0
       ? { before: shipped.exam.passed / shipped.exam.total, after: present.rate }
