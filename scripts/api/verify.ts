@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { openDefinitions } from '../delivery/definitions.ts';
 import { type Base, isHistoryUnreadable, listPastDeliveries, resolveBase } from '../delivery/history.ts';
 import { compareWithBase, listChangedFiles, selectChanges } from '../delivery/since-base.ts';
-import { type Checkout, readVerifiedResults, type TrustedKeys, verifyAgent } from '../delivery/verify.ts';
+import { readVerifiedResults, type TrustedKeys, type VerifyContext, verifyAgent } from '../delivery/verify.ts';
 import { readCommitted } from '../formats/revision.ts';
 import type { VerifiedAgent, VerifyResult } from '../public/results.ts';
 import type { VerifyParams } from '../public/workspace.ts';
@@ -32,7 +32,7 @@ function readKeys(workspace: string, file: string | undefined, base?: Base): Tru
 }
 
 /** Those whose folder is gone are verified too, since their installed files may not be. */
-function selectAgents(workspace: string, name: string | undefined, { past }: Checkout): Agent[] {
+function selectAgents(workspace: string, name: string | undefined, { past }: VerifyContext): Agent[] {
   const known = [...listAgents(workspace), ...past.map(({ agent }) => agent), ...listUninstalled(workspace)];
   const names = new Set(known.map((agent) => agent.name));
   if (name) return [names.has(name) ? agentAt(workspace, name) : requireAgent(workspace, name)];
@@ -53,12 +53,12 @@ export function verify(
     options.onNotice?.(
       'git cannot read this checkout, so installed files whose source was removed are not looked for. `git status` says why.',
     );
-  const checkout = { keys, past: listPastDeliveries(workspace, base), find: openDefinitions() };
+  const context = { keys, past: listPastDeliveries(workspace, base), find: openDefinitions() };
   const changed = base && listChangedFiles(workspace, base);
 
-  const all = selectAgents(workspace, name, checkout);
+  const all = selectAgents(workspace, name, context);
   const results = all.map((agent): VerifiedAgent | undefined => {
-    const result = verifyAgent(agent, checkout);
+    const result = verifyAgent(agent, context);
     const changes = changed && selectChanges(agent, changed);
     if (!result || !base || !changes?.size) return result;
     const since = compareWithBase(agent, base, changes);

@@ -33,7 +33,7 @@ export interface TrustedKeys {
 }
 
 /** What is read once for all the agents. */
-export interface Checkout {
+export interface VerifyContext {
   keys: TrustedKeys;
   past: PastDelivery[];
   find: FindDefinitions;
@@ -129,14 +129,14 @@ function hasOlderVotes(agent: Agent, { verdicts }: Evidence): boolean {
 }
 
 /** The user's own folder differs by machine, so `status` speaks of that. A standalone agent's is checked file by file. */
-function checkShadows(agent: Agent, evidence: Evidence, { find }: Checkout): string[] {
+function checkShadows(agent: Agent, evidence: Evidence, { find }: VerifyContext): string[] {
   const installs = listAllInstalls(evidence).filter(({ root }) => root === undefined);
   const findInCheckout: FindDefinitions = (wanted, project) => (project === undefined ? [] : find(wanted, project));
   return findShadows(agent, installs, findInCheckout).map(describeShadow);
 }
 
 /** Files that an earlier delivery of this agent installed, and that no agent's evidence speaks for now. */
-function listLeftovers(agent: Agent, { past, keys, find }: Checkout): string[] {
+function listLeftovers(agent: Agent, { past, keys, find }: VerifyContext): string[] {
   const deliveries = past.filter((delivery) => delivery.agent.name === agent.name);
   const files = new Set(deliveries.flatMap((delivery) => findLeftovers(delivery, keys.trusted, find)));
   for (const other of files.size > 0 ? listAgents(agent.workspace) : []) {
@@ -152,29 +152,29 @@ function describeLeftover({ name }: Agent, file: string, why: string): string {
 }
 
 /** Nothing for an agent that is still in design. */
-function verifyWithoutEvidence(agent: Agent, checkout: Checkout): VerifiedAgent | undefined {
+function verifyWithoutEvidence(agent: Agent, context: VerifyContext): VerifiedAgent | undefined {
   const { name } = agent;
-  const leftovers = listLeftovers(agent, checkout);
+  const leftovers = listLeftovers(agent, context);
   const hasSource = sourceFiles(agent).length > 0;
   const isUninstalled = readUninstalled(agent) !== undefined;
-  if (hasSource && !isUninstalled) return distrust(agent, { state: 'missing' }, checkout.keys);
+  if (hasSource && !isUninstalled) return distrust(agent, { state: 'missing' }, context.keys);
   if (leftovers.length > 0) {
     const why = `whose ${hasSource ? 'evidence' : 'source'} was removed`;
     return { name, ok: false, problems: leftovers.map((file) => describeLeftover(agent, file, why)), notes: [] };
   }
-  const wasDelivered = isUninstalled || checkout.past.some((delivery) => delivery.agent.name === name);
+  const wasDelivered = isUninstalled || context.past.some((delivery) => delivery.agent.name === name);
   return wasDelivered ? { name, ok: true, problems: [], notes: [], uninstalled: true } : undefined;
 }
 
-export function verifyAgent(agent: Agent, checkout: Checkout): VerifiedAgent | undefined {
-  const opened = openEvidence(agent, checkout.keys.trusted);
-  if (opened.state === 'missing') return verifyWithoutEvidence(agent, checkout);
-  if (opened.state !== 'trusted') return distrust(agent, opened, checkout.keys);
+export function verifyAgent(agent: Agent, context: VerifyContext): VerifiedAgent | undefined {
+  const opened = openEvidence(agent, context.keys.trusted);
+  if (opened.state === 'missing') return verifyWithoutEvidence(agent, context);
+  if (opened.state !== 'trusted') return distrust(agent, opened, context.keys);
   const { evidence } = opened;
   const checks = [checkVerdicts, checkFiles, checkInstalls, checkShadows];
-  const problems = checks.flatMap((check) => check(agent, evidence, checkout));
+  const problems = checks.flatMap((check) => check(agent, evidence, context));
   // A shadow or an added file has been named already.
-  const dropped = listLeftovers(agent, checkout).filter(
+  const dropped = listLeftovers(agent, context).filter(
     (file) => !problems.some((problem) => problem.startsWith(`${shortPath(file)} `)),
   );
   problems.push(...dropped.map((file) => describeLeftover(agent, file, 'by a delivery that was replaced')));
