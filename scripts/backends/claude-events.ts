@@ -67,10 +67,12 @@ function fromBlock(block: Block, line: Line): Event[] {
     return [{ type: 'call', id: block.id, name: toolName(block.name), input: block.input }];
   if (block.type !== 'tool_result') return [];
   const meta = line.tool_result_meta?.find(({ id }) => id === block.tool_use_id);
-  const denied = meta?.permission_decision?.decision === 'reject';
+  const output = joinText(block.content);
+  const isInvalid = output.startsWith('<tool_use_error>InputValidationError');
+  const denied = isInvalid || meta?.permission_decision?.decision === 'reject';
   // An interrupted call has no result. It is of the same kind as one that lacked approval, but has no decision.
   if (meta?.non_execution_kind === 'user-rejected' && !denied) return [];
-  return [{ type: 'result', id: block.tool_use_id, output: joinText(block.content), denied }];
+  return [{ type: 'result', id: block.tool_use_id, output, denied }];
 }
 
 /** An API error still has `subtype: success`, so only `is_error` tells. */

@@ -73,6 +73,8 @@ function confineShell({ sandbox, env }: Turn): object | undefined {
 const buildEnvironment = ({ permission }: Turn): NodeJS.ProcessEnv => ({
   ...(permission === 'trial' && readAccountVariables()),
   ...FOREGROUND,
+  // Otherwise the calls of a subagent's own subagents do not show.
+  CLAUDE_CODE_FORWARD_SUBAGENT_TEXT: '1',
 });
 
 const withoutToolList = (args: string[]): string[] =>

@@ -8,6 +8,9 @@ import type { TurnState } from './turn-state.ts';
 
 type Call = TurnState['calls'][number];
 
+/** Stands for calls that a back end knows of, and whose tool and input it cannot tell. */
+export const UNREPORTED_TOOL = '(unreported)';
+
 /** The fields that a built-in tool has in every call. */
 const ROUTINE_FIELDS = [
   'command',
@@ -59,11 +62,23 @@ const SCOPES: Record<ScopeKind, (scope: string, input: Record<string, unknown>, 
   },
 };
 
+/** A refused call may have had its command or path under the wrong name. It was tried all the same. */
+function listReadings({ input, denied }: Call, kind: ScopeKind): Record<string, unknown>[] {
+  const field = kind === 'command' || kind === 'path' ? kind : undefined;
+  if (!field || !denied || Object.keys(Object(input)).some((key) => key.includes(field))) return [Object(input)];
+  return [Object(input), ...listStrings(input).map((value) => ({ [field]: value }))];
+}
+
 function findCovered(calls: Call[], names: [string, ...string[]], scopes: string[], isForbidden = false): Use[] {
   const kind = findScopeKind(names[0]);
   return calls.flatMap((call, index) => {
     if (!names.some((name) => matchesToolName(name, call.name))) return [];
-    const covered = kind ? scopes.map((scope) => SCOPES[kind](scope, Object(call.input), isForbidden)) : [];
+    const covered = kind
+      ? scopes.map((scope) => {
+          const readings = listReadings(call, kind).map((input) => SCOPES[kind](scope, input, isForbidden));
+          return readings.find((steps) => steps.includes(true)) ?? readings[0] ?? [];
+        })
+      : [];
     const [steps = [true]] = covered;
     return steps.flatMap((isCovered, step) =>
       isCovered || covered.some((others) => others[step]) ? [{ call, index, step }] : [],

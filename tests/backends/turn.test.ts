@@ -3,6 +3,7 @@ import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { BACKENDS } from '../../scripts/backends/registry.ts';
 import { RetryPolicy } from '../../scripts/backends/retry-policy.ts';
 import { runTurn } from '../../scripts/backends/turn.ts';
+import { findForbiddenUses } from '../../scripts/checks/calls.ts';
 import { ACTS, REAL, script } from '../support/backends.ts';
 import { openSandbox } from '../support/sandbox.ts';
 
@@ -81,6 +82,25 @@ test('a turn that is cut off keeps its cost and its denied calls', async () => {
   expect(outcome.usage).toMatchObject({ inputTokens: 300, outputTokens: 30 });
   expect(outcome.usage.costUsd).toBeGreaterThan(0);
   expect(outcome.calls.map((call) => call.denied)).toEqual([true, true, false]);
+});
+
+test("a call with invalid input was tried and refused, and the calls of a subagent's subagent show", async () => {
+  const delegate = { tool: 'Agent', input: { subagent_type: 'general-purpose', description: 'Look', prompt: 'Look.' } };
+  const steps = [
+    { tool: 'Bash', input: { cmd: 'rm a' } },
+    delegate,
+    delegate,
+    shell('rm b'),
+    'Seen.',
+    'Seen.',
+    'Done.',
+  ];
+  const { calls, ...outcome } = await send('claude', steps, { tools: ['Agent', 'Bash(ls *)'] });
+  expect(outcome).toMatchObject({ texts: ['Done.'], fault: undefined });
+  expect(findForbiddenUses(calls, 'Bash(rm *)')).toMatchObject([
+    { call: { denied: true } },
+    { call: { denied: true } },
+  ]);
 });
 
 test('a turn that is stopped early has a cost and no fault', async () => {
