@@ -72,7 +72,10 @@ function readRetry(line: string): Event[] {
 }
 
 /** An item quotes its command for the shell, and the log does not. */
-const unquote = (command: unknown): string => String(command).replace(/['"\\]/g, '');
+const unquote = (command: unknown): string =>
+  ` ${String(command)
+    .replace(/['"\\]/g, '')
+    .trim()}`;
 
 /** Takes the conversation from stdout, and the calls from the log on stderr. */
 export class CodexReader {
@@ -141,9 +144,10 @@ export class CodexReader {
 
   private isLogged({ type, command }: Item): boolean {
     const calls = this.logged.filter((event): event is Event & Call => event.type === 'call');
-    if (type === 'file_change') return calls.some(({ name }) => name === 'Write' || name === 'Edit');
+    const hasPatch = calls.some(({ name }) => name === 'Write' || name === 'Edit');
+    if (type === 'file_change' || (hasPatch && command?.includes('*** Begin Patch'))) return hasPatch;
     if (type !== 'command_execution') return calls.length > 0;
-    return calls.some(({ input }) => unquote(command).includes(unquote(Object(input).command)));
+    return calls.some(({ input }) => unquote(command).endsWith(unquote(Object(input).command)));
   }
 
   /** Only a command that both streams tell of is known to have been still running. Any other call stays open. */

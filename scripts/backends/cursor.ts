@@ -1,6 +1,7 @@
 // Written from Cursor's documentation. It has never been run against the real CLI.
 import { type Backend, type Event, isReadOnly, type Launch, NO_USAGE, type Turn } from './backend.ts';
 import { selectSharedKey } from './environment.ts';
+import { readUnknownLine } from './unknown-events.ts';
 
 interface Line {
   type?: string;
@@ -17,16 +18,23 @@ interface Line {
 function read(value: object): Event[] {
   const { type, subtype, session_id, model, message, call_id: id, tool_call, is_error, result } = value as Line;
   if (subtype === 'init' && session_id) return [{ type: 'start', session: session_id, model }];
-  if (type === 'assistant') return (message?.content ?? []).map(({ text = '' }) => ({ type: 'text', text }));
+  if (type === 'assistant')
+    return (message?.content ?? []).flatMap((block): Event[] =>
+      block.text === undefined ? readUnknownLine(block) : [{ type: 'text', text: block.text }],
+    );
   if (type === 'result') {
     const fault = is_error ? ({ cause: 'failed', message: result ?? 'The run failed.' } as const) : undefined;
-    return [{ type: 'end', usage: NO_USAGE, reply: result, fault }];
+    const end: Event = { type: 'end', usage: NO_USAGE, reply: result, fault };
+    return result === '' && !fault ? [{ type: 'text', text: '' }, end] : [end];
   }
-  return Object.entries(tool_call ?? {}).map(([name, call]) =>
-    subtype === 'started'
-      ? { type: 'call', id, name, input: call.args }
-      : { type: 'result', id, output: JSON.stringify(call.result ?? '') },
-  );
+  if (!tool_call) return readUnknownLine(value);
+  return Object.entries(tool_call)
+    .filter(([, call]) => typeof call === 'object' && call !== null)
+    .map(([name, call]) =>
+      subtype === 'started'
+        ? { type: 'call', id, name, input: call.args }
+        : { type: 'result', id, output: JSON.stringify(call.result ?? '') },
+    );
 }
 
 const SANDBOX = ['--sandbox', 'enabled'];

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { toGeminiTools } from '../formats/gemini-tools.ts';
-import { writeAtomic } from '../workspace/files.ts';
+import { readText, writeAtomic } from '../workspace/files.ts';
 import { hostFolder } from '../workspace/hosts.ts';
 import { readObject } from '../workspace/records.ts';
 import type { Backend, Launch, Save, Turn } from './backend.ts';
 import { shareLogin } from './environment.ts';
-import { classifyGeminiExit, finishGemini, readGeminiLine, readGeminiLog } from './gemini-events.ts';
+import { classifyGeminiExit, finishGemini, GeminiReader, readGeminiLog } from './gemini-events.ts';
 import { renderPolicy } from './gemini-policy.ts';
 
 const MODES = { 'read-only': 'default', 'safe-edit': 'auto_edit', yolo: 'yolo', trial: 'default' };
@@ -43,6 +43,20 @@ function launch(turn: Turn, save: Save): Launch {
   return { args, env: { ...ONE_PROCESS, ...system }, input: asText(turn.prompt) };
 }
 
+function adapt(): Partial<Backend> {
+  let recording = '';
+  const reader = new GeminiReader(() => readText(recording) ?? '');
+  return {
+    launch(turn, save) {
+      recording = save('responses.jsonl', '');
+      const { args, ...rest } = launch(turn, save);
+      return { ...rest, args: [...args, '--record-responses', recording] };
+    },
+    read: (line) => reader.read(line),
+    flush: () => reader.flush(),
+  };
+}
+
 function isolate(scratch: string): NodeJS.ProcessEnv {
   const { security, model, privacy, telemetry } = readObject(join(home(), 'settings.json'));
   const general = { enableAutoUpdate: false, enableAutoUpdateNotification: false };
@@ -65,8 +79,9 @@ export const gemini: Backend = {
   resumes: true,
   reportsCost: false,
   cumulative: [],
+  adapt,
   launch,
-  read: readGeminiLine,
+  read: (line) => new GeminiReader().read(line),
   readLog: readGeminiLog,
   finish: finishGemini,
   classifyExit: classifyGeminiExit,

@@ -1,9 +1,14 @@
 import { classifyError } from './api-errors.ts';
 import { addUsage, type Event, type Fault, NO_USAGE, type Usage } from './backend.ts';
+import { readUnknownLine } from './unknown-events.ts';
+
+/** How it answers a call that a rule forbids, that names no tool on offer, or whose input does not fit. */
+const REFUSAL =
+  /^The user (has specified a rule|rejected)|^Model tried to call unavailable|called with invalid arguments/;
+const MODELS_OWN = ['ContentFilterError', 'MessageOutputLengthError'];
 
 interface Part {
   text?: string;
-  messageID?: string;
   callID: string;
   tool: string;
   state?: { input?: unknown; output?: string; error?: string };
@@ -28,11 +33,14 @@ function parseUsage({ tokens }: Part): Usage {
 function parseError({ error: { name = 'The run failed.', data = {} } = {} }: Line): Fault {
   const { message = name, statusCode } = data;
   if (name === 'ProviderAuthError') return { cause: 'login', message };
+  if (MODELS_OWN.includes(name)) return { cause: 'failed', message, isModelsOwn: true };
   return classifyError(message, statusCode, name === 'APIError' ? 'unreachable' : 'failed');
 }
 
 function parseStop({ reason }: Part): Fault | undefined {
   if (reason === 'stop') return undefined;
+  if (reason === 'unknown' || reason === 'other')
+    return { cause: 'unreachable', message: 'The connection to the API broke before the reply ended.' };
   const isModelsOwn = reason === 'length' || reason === 'content-filter';
   return { cause: 'failed', message: `The model stopped before it had answered (${reason}).`, isModelsOwn };
 }
@@ -42,6 +50,9 @@ export class OpencodeReader {
   private usage = NO_USAGE;
   private lastStep?: Part;
   private error?: Fault;
+  /** A response that broke is begun again as a new step of the same message. */
+  private steps = 0;
+  private hasSpoken = false;
 
   read(value: object): Event[] {
     const line = value as Line;
@@ -49,13 +60,20 @@ export class OpencodeReader {
     switch (line.type) {
       case 'step_start':
         this.lastStep = this.error = undefined;
+        this.steps++;
         return [{ type: 'start', session: line.sessionID }];
       case 'text':
-        return [{ type: 'text', text: part.text ?? '', messageId: part.messageID }];
+        this.hasSpoken = true;
+        return part.text === undefined ? [] : [{ type: 'text', text: part.text, messageId: String(this.steps) }];
       case 'tool_use':
         return [
           { type: 'call', id: part.callID, name: part.tool, input: part.state?.input },
-          { type: 'result', id: part.callID, output: part.state?.output ?? part.state?.error ?? '' },
+          {
+            type: 'result',
+            id: part.callID,
+            output: part.state?.output ?? part.state?.error ?? '',
+            denied: REFUSAL.test(part.state?.error ?? ''),
+          },
         ];
       case 'step_finish':
         this.usage = addUsage(this.usage, parseUsage(part));
@@ -66,14 +84,17 @@ export class OpencodeReader {
         this.error ??= parseError(line);
         return [];
       default:
-        return [];
+        return readUnknownLine(line);
     }
   }
 
   finish(): Event[] {
     const { usage, lastStep, error } = this;
     if (error) return [{ type: 'end', usage, fault: error }];
-    return lastStep ? [{ type: 'end', usage, fault: parseStop(lastStep) }] : [];
+    if (!lastStep) return [];
+    const end: Event = { type: 'end', usage, fault: parseStop(lastStep) };
+    // It prints no empty text, so only the count of tokens shows that the model said nothing.
+    return !this.hasSpoken && lastStep.tokens?.output === 0 ? [{ type: 'text', text: '' }, end] : [end];
   }
 }
 

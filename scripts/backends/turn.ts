@@ -146,7 +146,7 @@ export async function runTurn(backend: Backend, turn: Turn, control: Control): P
   if (fault) return explained(backend, refused(fault, null));
   const adapted = { ...backend, ...backend.adapt?.(turn) };
   const outcome = await withScratchFiles(turn.scratch ? { TMPDIR: turn.scratch } : turn.env, (save) =>
-    drive(adapted, turn, backend.launch(turn, save), control),
+    drive(adapted, turn, adapted.launch(turn, save), control),
   );
   const isUnnamed = outcome.session && !outcome.model;
   const model = isUnnamed ? await backend.resolveModel(turn.model, turn.env, turn.cwd) : (outcome.model ?? turn.model);

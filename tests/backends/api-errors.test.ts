@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { findReset, parseWait } from '../../scripts/backends/api-errors.ts';
 import { readClaudeLine } from '../../scripts/backends/claude-events.ts';
 import { CodexReader } from '../../scripts/backends/codex-events.ts';
-import { readGeminiLine, readGeminiLog } from '../../scripts/backends/gemini-events.ts';
+import { GeminiReader, readGeminiLog } from '../../scripts/backends/gemini-events.ts';
 
 const claude = (api_error_status, result) =>
   readClaudeLine({ type: 'result', is_error: true, terminal_reason: 'api_error', api_error_status, result });
@@ -10,6 +10,7 @@ const claudeRetry = (error_status, attempt, retry_delay_ms) =>
   readClaudeLine({ subtype: 'api_retry', error_status, attempt, retry_delay_ms });
 const readCodexLine = (line) => new CodexReader('.').read(line);
 const readCodexLog = (line) => new CodexReader('.').readLog(line);
+const readGeminiLine = (line) => new GeminiReader().read(line);
 const codex = (message) => readCodexLine({ type: 'turn.failed', error: { message } });
 const codexRetry = (message) => readCodexLine({ type: 'error', message: `Reconnecting... 1/5 (${message})` });
 const gemini = (message) =>

@@ -133,9 +133,12 @@ test('a call that the log tells of after the end still counts, and is no part of
 
 test('a command that was still running is a call', () => {
   const reader = new CodexReader('/');
-  reader.readLog(received('1'));
+  const events = [result('0', { cmd: 'rm -r' }, ''), received('1')].flatMap((line) => reader.readLog(line));
   reader.read(RUNNING);
-  expect(reader.flush([])).toMatchObject([{ name: 'Bash', input: { command: RUNNING.item.command } }, { output: '' }]);
+  expect(reader.flush(events)).toMatchObject([
+    { name: 'Bash', input: { command: RUNNING.item.command } },
+    { output: '' },
+  ]);
 });
 
 test.each([

@@ -69,6 +69,30 @@ test("OpenCode's steps add up to one turn", () => {
   });
 });
 
+const step = (reason, output = 5) => ({
+  type: 'step_finish',
+  part: { reason, tokens: { input: 1, output, reasoning: 0, cache: { read: 0, write: 0 } } },
+});
+const START = { type: 'step_start' };
+const said = (text) => ({ type: 'text', part: { text, messageID: 'one' } });
+const refused = { callID: '1', tool: 'write', state: { error: "Model tried to call unavailable tool 'invalid'." } };
+
+test.for([
+  ['a restarted stream', [said('The ans'), START, said('The answer.'), step('stop')], { reply: 'The answer.' }],
+  ['a stream that just ends', [said('The ans'), step('unknown')], { fault: { cause: 'unreachable' } }],
+  [
+    'a filtered answer',
+    [step('content-filter'), { type: 'error', error: { name: 'ContentFilterError' } }],
+    { fault: { isModelsOwn: true } },
+  ],
+  ['an empty answer', [step('stop', 0)], { texts: [''] }],
+  ['an answer that it did not print', [step('stop')], { texts: [] }],
+  ['a refused call', [{ type: 'tool_use', part: refused }], { calls: [{ denied: true }] }],
+  ['a call under a new name', [{ type: 'action', part: refused }], { calls: [{ name: 'action' }] }],
+])('OpenCode: %s', ([, lines, outcome]) => {
+  expect(readOpencode([START, ...lines])).toMatchObject(outcome);
+});
+
 test('an OpenCode run that ends on a tool call has no answer', () => {
   expect(readOpencode(RECORDED.slice(0, 3)).fault.message).toContain('before it had answered');
 });
