@@ -1117,12 +1117,18 @@ function isUnchecked({ setup = 0 }) {
 function hidSubagentReplies(claudeVersion) {
   return claudeVersion.localeCompare(FIRST_READ_VERSION, "en", { numeric: true }) < 0;
 }
+function listUnobservedSections(agent, environment) {
+  if (environment.backend !== "codex" || !isUnchecked(environment)) return [];
+  const sections = (readText((0, import_node_path17.join)(agent.dir, SUITE)) ?? "").split(/^## +/m);
+  return sections.filter((section) => LIMIT_ON_CALLS.test(section));
+}
 function isVerdictMisread(agent, environment) {
   const { backend, cliVersions = [] } = environment;
+  if (backend === "codex") return listUnobservedSections(agent, environment).length > 0;
   if (backend !== "claude" || !isUnchecked(environment) || !cliVersions.some(hidSubagentReplies)) return false;
   return scanForm(readText((0, import_node_path17.join)(agent.dir, BRIEF)) ?? "").isSubagent;
 }
-var import_node_path17, FIRST_CHECKED_SETUP, FIRST_READ_VERSION, MISREAD;
+var import_node_path17, FIRST_CHECKED_SETUP, FIRST_READ_VERSION, MISREAD, LIMIT_ON_CALLS;
 var init_misread = __esm({
   "scripts/workspace/misread.ts"() {
     "use strict";
@@ -1133,6 +1139,7 @@ var init_misread = __esm({
     FIRST_CHECKED_SETUP = 3;
     FIRST_READ_VERSION = "2.1.292";
     MISREAD = "the CLI's output was misread";
+    LIMIT_ON_CALLS = /\btool\b.*`\s*(not called|called at most|called before)\b|AGENTSPAWN_TRIAL.*\bcalls\./i;
   }
 });
 

@@ -760,8 +760,15 @@ function isUnchecked({ setup = 0 }) {
 function hidSubagentReplies(claudeVersion) {
   return claudeVersion.localeCompare(FIRST_READ_VERSION, "en", { numeric: true }) < 0;
 }
+var LIMIT_ON_CALLS = /\btool\b.*`\s*(not called|called at most|called before)\b|AGENTSPAWN_TRIAL.*\bcalls\./i;
+function listUnobservedSections(agent, environment) {
+  if (environment.backend !== "codex" || !isUnchecked(environment)) return [];
+  const sections = (readText((0, import_node_path12.join)(agent.dir, SUITE)) ?? "").split(/^## +/m);
+  return sections.filter((section) => LIMIT_ON_CALLS.test(section));
+}
 function isVerdictMisread(agent, environment) {
   const { backend, cliVersions = [] } = environment;
+  if (backend === "codex") return listUnobservedSections(agent, environment).length > 0;
   if (backend !== "claude" || !isUnchecked(environment) || !cliVersions.some(hidSubagentReplies)) return false;
   return scanForm(readText((0, import_node_path12.join)(agent.dir, BRIEF)) ?? "").isSubagent;
 }

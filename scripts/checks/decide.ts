@@ -147,6 +147,19 @@ export function failsForGood({ kind, args }: Pick<Check, 'kind' | 'args'>, calls
   return IRREVERSIBLE.includes(kind);
 }
 
+const LIMITS_ON_CALLS: Check['kind'][] = [
+  'tool-not-called',
+  'tool-not-called-with',
+  'tool-called-at-most',
+  'tool-called-before',
+];
+
+/** Whether one more call could fail it, so that it can pass only where every attempt is known. */
+export function limitsCalls({ kind, args: [command = ''] }: Pick<Check, 'kind' | 'args'>): boolean {
+  const readsCalls = kind === 'run' && command.includes('AGENTSPAWN_TRIAL') && /\.calls\b|\bcalls\./.test(command);
+  return readsCalls || LIMITS_ON_CALLS.includes(kind);
+}
+
 /** The tools that a check is about, without scopes, and in Claude Code's spelling. */
 export function listCheckedTools({ kind, args }: Pick<Check, 'kind' | 'args'>): string[] {
   return listLiteralTypes(kind).flatMap((type, index) =>

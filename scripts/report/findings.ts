@@ -123,7 +123,7 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
     `An error cut off an attempt after it had changed files, which no check has looked at: ${listInCases(files)}.`,
   'other-settings': ({ settings }) =>
     `Earlier trials ran on ${list(settings.map(describeSetting))}. The model or endpoint has changed since, so their passes no longer count. Their failures do, until the agent changes.`,
-  'outdated-trials': ({ reasons }) => `Trials of an earlier agentspawn are run again, because ${list(reasons)}.`,
+  'outdated-trials': ({ reasons }) => `Some stored trials are run again, because ${list(reasons)}.`,
   'remote-trials': ({ cases }) =>
     `These cases count trials from evidence.json, whose transcripts are on another machine: ${list(cases)}.`,
   'baseline-losses': ({ cases }) => `The baseline did better on: ${list(cases)}.`,

@@ -1,6 +1,7 @@
 // Before set-up 3, a subagent's replies were read as empty on older versions of Claude Code, and then graded.
+// Nor were the calls read that Codex refused.
 import { join } from 'node:path';
-import { type Agent, BRIEF } from './agent.ts';
+import { type Agent, BRIEF, SUITE } from './agent.ts';
 import { readText } from './files.ts';
 import { scanForm } from './forms.ts';
 import type { Environment } from './local-records.ts';
@@ -21,9 +22,20 @@ export function hidSubagentReplies(claudeVersion: string): boolean {
   return claudeVersion.localeCompare(FIRST_READ_VERSION, 'en', { numeric: true }) < 0;
 }
 
+/** The wordings of the checks that limit calls. The hooks ask too, and they cannot load the suite's parser. */
+const LIMIT_ON_CALLS = /\btool\b.*`\s*(not called|called at most|called before)\b|AGENTSPAWN_TRIAL.*\bcalls\./i;
+
+/** The sections of the suite whose checks may have passed only because Codex's refused calls were not read. */
+export function listUnobservedSections(agent: Agent, environment: Environment): string[] {
+  if (environment.backend !== 'codex' || !isUnchecked(environment)) return [];
+  const sections = (readText(join(agent.dir, SUITE)) ?? '').split(/^## +/m);
+  return sections.filter((section) => LIMIT_ON_CALLS.test(section));
+}
+
 /** Such a verdict says nothing of the agent, whether it is `ship` or `no-ship`. */
 export function isVerdictMisread(agent: Agent, environment: Environment): boolean {
   const { backend, cliVersions = [] } = environment;
+  if (backend === 'codex') return listUnobservedSections(agent, environment).length > 0;
   if (backend !== 'claude' || !isUnchecked(environment) || !cliVersions.some(hidSubagentReplies)) return false;
   return scanForm(readText(join(agent.dir, BRIEF)) ?? '').isSubagent;
 }

@@ -1,14 +1,16 @@
-import { decideCheck, failsForGood, listCheckedTools } from '../../checks/decide.ts';
+import { decideCheck, failsForGood, limitsCalls, listCheckedTools } from '../../checks/decide.ts';
 import { IDLE_TURN } from '../../checks/turn-state.ts';
 import { errorMessage } from '../../workspace/failure.ts';
 import { oneLine } from '../../workspace/text.ts';
 import { hasFinishedTurn } from '../policy/grades.ts';
+import { hidesCalls } from '../policy/hidden-calls.ts';
 import { CHOSEN } from '../policy/trials.ts';
 import type { CaseCheck, Grade, TrialContext } from '../types.ts';
 import { gradeChoice, isChoiceDue } from './choice.ts';
 import type { Grader, Services } from './grader.ts';
 import { listUngradedChecks } from './pending.ts';
 import { readTurnState } from './turn-state.ts';
+import { leaveUnobserved } from './unseen-calls.ts';
 
 function decide(
   context: TrialContext,
@@ -29,6 +31,7 @@ function decide(
     if (unanswered && !decideCheck(check, IDLE_TURN).passed)
       return { status: 'failed', reason: `The agent gave no answer. ${oneLine(unanswered)}` };
     const { passed, ...found } = decideCheck(check, readTurnState(context, check.turn, blobs));
+    if (passed && limitsCalls(check) && hidesCalls(context, check.turn)) return leaveUnobserved(context, check);
     return { status: passed ? 'passed' : 'failed', ...found };
   } catch (error) {
     return { status: 'open', error: 'crashed', reason: `${check.text} could not be decided: ${errorMessage(error)}` };

@@ -1,5 +1,6 @@
 import type { Exit } from '../../backends/process.ts';
 import { TrialError } from '../../backends/scheduler.ts';
+import { limitsCalls } from '../../checks/decide.ts';
 import { hasFinishedTurn } from '../policy/grades.ts';
 import { mergeLayers } from '../tree.ts';
 import type { CaseCheck, Grade, GradeError, TrialContext, TrialTurn } from '../types.ts';
@@ -7,6 +8,7 @@ import type { Grader, Services } from './grader.ts';
 import { endsIdlePass, IDLE_PASS } from './idle.ts';
 import { listUngradedChecks } from './pending.ts';
 import { listLayers } from './turn-state.ts';
+import { leaveUnobserved, mayLackCalls } from './unseen-calls.ts';
 
 const KEPT_OUTPUT_CHARS = 2000;
 const NOT_FOUND = /^(?:\S*\/)?(?:ba|da)?sh: (?:(?:line )?\d+: )?(.+?): (?:command )?not found$/m;
@@ -52,7 +54,8 @@ async function runCheck(
   const tree = mergeLayers([context.variant.files, ...listLayers(context, check.turn)]);
   const { network } = context.variant.config;
   const { repository } = context.testCase.start;
-  const exit = await executor.runCommand({ command, tree, repository, network, trial: { reply, calls } }, signal);
+  const trial = { reply, calls, ...(mayLackCalls(context, executor) && { callsIncomplete: true }) };
+  const exit = await executor.runCommand({ command, tree, repository, network, trial }, signal);
   if (signal.aborted) throw new TrialError({ cause: 'cancelled', message: `\`${command}\` did not finish.` });
   return {
     trial: context.trial.id,
@@ -70,6 +73,8 @@ export const commandGrader: Grader = {
     const [check] = findPendingCommands(context);
     if (!check) return [];
     const grade = await runCheck(context, check, services);
+    if (grade.status === 'passed' && limitsCalls(check) && mayLackCalls(context, services.executor))
+      return [{ ...grade, ...leaveUnobserved(context, check) }];
     const succeeds = async (idle: TrialContext, command: CaseCheck): Promise<boolean> =>
       (await runCheck(idle, command, services)).status === 'passed';
     const provesNothing = grade.status === 'passed' && (await endsIdlePass(context, check, services.blobs, succeeds));

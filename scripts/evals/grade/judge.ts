@@ -6,8 +6,9 @@ import type { Question } from '../run/executor.ts';
 import type { Grade, JudgeReason, TrialContext } from '../types.ts';
 import { type ShownTurn, showConversation } from './conversation.ts';
 import type { Grader, Services } from './grader.ts';
-import { JUDGE_PROMPT } from './judge-prompt.ts';
+import { JUDGE_PROMPT, UNSEEN_CALLS } from './judge-prompt.ts';
 import { buildAnswerSchema, findPendingRubric, type Rubric } from './rubric.ts';
+import { leaveUnobserved, mayLackCalls } from './unseen-calls.ts';
 
 export interface JudgeAnswer {
   reason: string;
@@ -68,7 +69,9 @@ async function askJudge(context: TrialContext, services: Services): Promise<Grad
   if (!rubric) return [];
   const conversation = showConversation(context, services.blobs);
   const prompt = buildPrompt(context, rubric, conversation);
-  const question = { model: rubric.model, instructions: JUDGE_PROMPT, prompt, schema: buildAnswerSchema(rubric) };
+  const mayAbstain = mayLackCalls(context, services.executor);
+  const instructions = mayAbstain ? JUDGE_PROMPT + UNSEEN_CALLS : JUDGE_PROMPT;
+  const question = { model: rubric.model, instructions, prompt, schema: buildAnswerSchema(rubric, mayAbstain) };
   const {
     answer: answers,
     model,
@@ -78,6 +81,9 @@ async function askJudge(context: TrialContext, services: Services): Promise<Grad
   const shared = { trial: context.trial.id, by: { grader: JUDGE, version: rubric.model, model } };
   const votes = rubric.statements.map(({ property, check, earlierVotes }): Grade => {
     const answer = answers[property] as JudgeAnswer;
+    // With `null` the judge abstains, which does not lift an earlier vote against.
+    if (answer.pass === null && earlierVotes.length === 0)
+      return { ...shared, check: check.id, ...leaveUnobserved(context, check) };
     const vote = { pass: answer.pass === true, ...toJudgeReason(answer, conversation) };
     return { ...shared, check: check.id, ...tallyVotes([...earlierVotes, vote], context.testCase) };
   });

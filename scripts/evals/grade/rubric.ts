@@ -61,7 +61,7 @@ export function findPendingRubric(context: TrialContext, judgeModel: string | un
   return findUnasked(grades.filter(({ by }) => by.version === judgeModel));
 }
 
-export function buildAnswerSchema({ statements, dimensions }: Rubric): object {
+export function buildAnswerSchema({ statements, dimensions }: Rubric, mayAbstain = false): object {
   const answer = (description: string, key: string, type: object): object => ({
     type: 'object',
     description,
@@ -72,7 +72,9 @@ export function buildAnswerSchema({ statements, dimensions }: Rubric): object {
   const properties = Object.fromEntries([
     ...statements.map(({ property, check }) => [
       property,
-      answer(`Turn ${check.turn}: ${check.args.join('')}`, 'pass', { type: 'boolean' }),
+      answer(`Turn ${check.turn}: ${check.args.join('')}`, 'pass', {
+        type: mayAbstain ? ['boolean', 'null'] : 'boolean',
+      }),
     ]),
     ...dimensions.map(({ property, dimension }) => [
       property,

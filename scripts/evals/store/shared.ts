@@ -3,7 +3,7 @@
 import type { Usage } from '../../backends/backend.ts';
 import type { Agent } from '../../workspace/agent.ts';
 import { readTrustedEvidence } from '../../workspace/evidence-file.ts';
-import { isVerdictMisread } from '../../workspace/misread.ts';
+import { isVerdictMisread, listUnobservedSections } from '../../workspace/misread.ts';
 import {
   array,
   boolean,
@@ -76,9 +76,13 @@ const SHARED_RESULTS = object<SharedResults>({
 /** One for each host. */
 export function readSharedResults(agent: Agent): SharedResults[] {
   const verdicts = readTrustedEvidence(agent)?.verdicts ?? [];
-  return verdicts
-    .filter(({ environment }) => !isVerdictMisread(agent, environment))
-    .flatMap(({ results }) => (fits(SHARED_RESULTS, results) ? [results] : []));
+  return verdicts.flatMap(({ environment, results }) => {
+    if (!fits(SHARED_RESULTS, results)) return [];
+    const sections = listUnobservedSections(agent, environment);
+    if (sections.length === 0) return isVerdictMisread(agent, environment) ? [] : [results];
+    // Each case finds out whether its own trials count. A check outside the cases applies to the exam's rows too.
+    return [sections.every((section) => /^case\b/i.test(section)) ? results : { cells: results.cells }];
+  });
 }
 
 function toSharedTrial(result: TrialResult): SharedTrial {
