@@ -9,7 +9,7 @@ import { type FileText, listFileTexts, listTexts } from '../dataset/seen/file-te
 import { isLargeBinary } from '../dataset/seen/pieces.ts';
 import { RowFinder } from '../dataset/seen/row-finder.ts';
 import { type FileFinding, type Place, warning } from '../formats/finding.ts';
-import { buildGitEnvironment, queryGit, readBlobs, type Snapshot } from '../formats/git.ts';
+import { buildGitEnvironment, readBlobs, readGit, type Snapshot } from '../formats/git.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { errorCode, Failure } from '../workspace/failure.ts';
 import { hashValue } from '../workspace/hash.ts';
@@ -41,14 +41,14 @@ function searchLargeBlob(dir: string, id: string, size: number, finder: RowFinde
   const output = openSync(join(folder, id), 'w');
   try {
     const env = buildGitEnvironment(dir);
-    const { status } = spawnSync('git', ['-C', dir, 'cat-file', 'blob', id], {
+    const { status, stderr } = spawnSync('git', ['-C', dir, 'cat-file', 'blob', id], {
       env,
-      stdio: ['ignore', output, 'ignore'],
+      stdio: ['ignore', output, 'pipe'],
     });
     if (status !== 0)
       throw new Failure(
         'unfinished',
-        `The object ${id} of ${dir} could not be copied to ${folder}. Free some space there.`,
+        `The object ${id} of ${dir} could not be copied to ${folder}. Check that there is space. git said: ${String(stderr).trim()}`,
       );
     if (size > MAX_BINARY_MB * 2 ** 20 && isLargeBinary(join(folder, id))) return 'unsearched';
     return holdsRows(finder, listFileTexts(join(folder, id), size)) ? 'found' : undefined;
@@ -60,8 +60,7 @@ function searchLargeBlob(dir: string, id: string, size: number, finder: RowFinde
 
 /** Leaves out the objects that are folders or submodules. */
 function listBlobs(dir: string, objects: string[]): { id: string; size: number }[] {
-  const listing = queryGit(dir, ['cat-file', '--batch-check'], objects.map((id) => `${id}\n`).join(''));
-  if (!listing) throw new Failure('unfinished', `The files of ${dir} cannot be listed. Run \`git fsck\` there.`);
+  const listing = readGit(dir, ['cat-file', '--batch-check'], objects.map((id) => `${id}\n`).join(''));
   return [...String(listing).matchAll(/^(\w+) blob (\d+)$/gm)].map(([, id = '', size]) => ({ id, size: Number(size) }));
 }
 
@@ -115,10 +114,8 @@ export function searchHistory(agent: Agent, repository: Snapshot, examples: Exam
   const { dir, commit, files } = repository;
   const finder = new RowFinder(examples);
   return searchOnce(agent, 'rows-in-history', [commit, finder.hash()], () => {
-    const listing = queryGit(dir, ['rev-list', '--objects', commit, '--']);
-    const messages = queryGit(dir, ['rev-list', '--format=%B', commit, '--']);
-    if (!listing || !messages)
-      throw new Failure('unfinished', `The history of ${dir} cannot be read. Run \`git fsck\` there.`);
+    const listing = readGit(dir, ['rev-list', '--objects', commit, '--']);
+    const messages = readGit(dir, ['rev-list', '--format=%B', commit, '--']);
     const present = new Set([...files.values()].map(({ id }) => id));
     const older = [...String(listing).matchAll(/^(\w+) (.+)$/gm)]
       .map(([, id = '', path = '']): [string, string] => [path, id])

@@ -1,11 +1,10 @@
-import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
 import type { Examples } from '../dataset/examples.ts';
 import { error, type FileFinding, type Loaded, type Place, warning } from '../formats/finding.ts';
-import { type CommittedFile, queryGit, readBlobs, type Snapshot } from '../formats/git.ts';
+import { type CommittedFile, GitFailure, queryGit, readBlobs, readGit, type Snapshot } from '../formats/git.ts';
 import type { Suite } from '../formats/suite.ts';
 import type { Agent } from '../workspace/agent.ts';
-import { toText } from '../workspace/files.ts';
+import { statIfPresent, toText } from '../workspace/files.ts';
 import { resolveFrom } from '../workspace/paths.ts';
 import { clip } from '../workspace/text.ts';
 import { listInstalledFiles } from './installed.ts';
@@ -61,7 +60,7 @@ export function createBlobReader({ dir, files }: Snapshot): (id: string) => Buff
 }
 
 function listFiles(dir: string, commit: string): Pick<Repository, 'files' | 'links'> {
-  const listing = String(queryGit(dir, ['ls-tree', '-r', '-z', '--full-tree', commit]));
+  const listing = String(readGit(dir, ['ls-tree', '-r', '-z', '--full-tree', commit]));
   const files = [...listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g)].map(
     ([, mode, id = '', path = '']): [string, CommittedFile] => [path, { id, kind: KINDS[mode as keyof typeof KINDS] }],
   );
@@ -90,19 +89,30 @@ function findUnusableFiles(repository: Repository, place: Place): FileFinding[] 
   ];
 }
 
+const refuse = (place: Place, message: string): Loaded<Repository> => ({ findings: [error(place, 'repo', message)] });
+
 /** The path is relative to the workspace. */
 export function readRepository(agent: Agent, { repo, ref }: Suite, examples?: Examples): Loaded<Repository> {
-  const refuse = (place: Place, message: string): Loaded<Repository> => ({ findings: [error(place, 'repo', message)] });
   if (!repo) return ref ? refuse(ref.place, '`ref:` needs a repository. Add `repo:` with its path.') : { findings: [] };
-
   const dir = resolveFrom(agent.workspace, repo.path);
-  const ask = (...args: string[]): string | undefined => queryGit(dir, args)?.toString().trim();
-  const isShallow = existsSync(dir) ? ask('rev-parse', '--is-shallow-repository') : undefined;
-  if (!isShallow) {
-    const fix = 'Give the top folder of a clone on this machine, relative to the workspace.';
-    return refuse(repo.place, `There is no git repository at ${dir}. ${fix}`);
+  const absent = `There is no git repository at ${dir}. Give the top folder of a clone on this machine, relative to the workspace.`;
+  if (!statIfPresent(dir)?.isDirectory()) return refuse(repo.place, absent);
+  try {
+    return readCommit(agent, dir, { repo, ref }, examples);
+  } catch (failure) {
+    if (!(failure instanceof GitFailure)) throw failure;
+    return refuse(repo.place, failure.isAbsent ? absent : failure.message);
   }
-  if (isShallow === 'true')
+}
+
+function readCommit(
+  agent: Agent,
+  dir: string,
+  { repo, ref }: Pick<Suite, 'ref'> & Required<Pick<Suite, 'repo'>>,
+  examples?: Examples,
+): Loaded<Repository> {
+  const ask = (...args: string[]): string | undefined => queryGit(dir, args)?.toString().trim();
+  if (ask('rev-parse', '--is-shallow-repository') === 'true')
     return refuse(repo.place, `${dir} is a shallow clone, without its history. Run \`git fetch --unshallow\` there.`);
   if (ask('config', '--get-regexp', '^(remote\\..*\\.promisor|extensions\\.partialclone)$'))
     return refuse(repo.place, `${dir} is a partial clone, without its older files. Clone it again with no --filter.`);

@@ -31,34 +31,50 @@ function wrapInBubblewrap({ hidden, readable }: Sandbox, { cwd, tmp }: Options):
   ];
 }
 
-/** The last rule that matches decides. */
-function wrapInSeatbelt({ hidden, readable }: Sandbox, { cwd, tmp }: Options, port?: number): string[] {
+/** These ask another process to act, and that one is outside the sandbox. */
+const NO_DELEGATION = `(deny appleevent-send) (deny lsopen) (deny job-creation)
+(deny mach-lookup (global-name "com.apple.coreservices.appleevents"))`;
+
+/** A server that listens on all addresses, as most do by default, needs `*`. */
+const LOOPBACK_ONLY = `(deny network*) (allow network-bind network-inbound (local ip "*:*"))
+(allow network-outbound (remote ip "localhost:*"))`;
+
+/** The last rule that matches decides. macOS has one loopback, so a command shares it with the machine. */
+function renderSeatbeltProfile({ hidden, readable }: Sandbox, { cwd, tmp }: Options): string {
   const below = (paths: string[]): string => paths.map((path) => `(subpath ${JSON.stringify(path)})`).join(' ');
-  const profile = [
-    '(version 1) (allow default) (deny network*) (deny file-write*)',
+  return [
+    '(version 1) (allow default) (deny file-write*)',
     `(allow file-write* ${below([cwd, tmp, '/dev'])})`,
     `(deny file-read-data ${below(hidden)})`,
     `(allow file-read-data ${below([cwd, tmp, ...readable])})`,
-    port ? `(allow network-outbound (remote ip "localhost:${port}"))` : '',
-  ];
-  return ['sandbox-exec', '-p', profile.join('\n')];
+    LOOPBACK_ONLY,
+    NO_DELEGATION,
+  ].join('\n');
 }
 
-/** A proxy's address can hold a password, so the user's own does not pass. */
-function setProxy(env: NodeJS.ProcessEnv, port?: number): NodeJS.ProcessEnv {
-  const kept = Object.entries(env).filter(([name]) => !/_proxy$/i.test(name));
-  const names = port ? ['HTTP_PROXY', 'HTTPS_PROXY', 'http_proxy', 'https_proxy'] : [];
-  return Object.fromEntries([...kept, ...names.map((name) => [name, `http://127.0.0.1:${port}`])]);
+const LOOPBACK = ['localhost', '127.0.0.1', '::1', '0.0.0.0'];
+
+/**
+ * A proxy's address can hold a password, so the user's own does not pass. A loopback name means a server that the
+ * command started itself, unless the suite lists that name to reach this machine's.
+ */
+function setProxy(env: NodeJS.ProcessEnv, hosts: string[], port?: number): NodeJS.ProcessEnv {
+  const kept = Object.fromEntries(Object.entries(env).filter(([name]) => !/_proxy$/i.test(name)));
+  if (!port) return kept;
+  const proxy = `http://127.0.0.1:${port}`;
+  const direct = LOOPBACK.filter((name) => !hosts.includes(name)).join(',');
+  const ours = Object.entries({ HTTP_PROXY: proxy, HTTPS_PROXY: proxy, NO_PROXY: direct });
+  return { ...kept, ...Object.fromEntries([...ours, ...ours.map(([name, value]) => [name.toLowerCase(), value])]) };
 }
 
 /** Runs a command that can write only in `cwd` and `tmp`, and reach the sandbox's hosts only through a proxy. */
 export function runConfined(argv: string[], sandbox: Sandbox, options: Options): Promise<Exit> {
   const isMac = process.platform === 'darwin';
+  const wrapper = isMac
+    ? ['sandbox-exec', '-p', renderSeatbeltProfile(sandbox, options)]
+    : wrapInBubblewrap(sandbox, options);
   const launch = (command: string[], port?: number): Promise<Exit> =>
-    run([...(isMac ? wrapInSeatbelt(sandbox, options, port) : wrapInBubblewrap(sandbox, options)), ...command], {
-      ...options,
-      env: setProxy(options.env, port),
-    });
+    run([...wrapper, ...command], { ...options, env: setProxy(options.env, sandbox.hosts, port) });
   if (sandbox.hosts.length === 0) return launch(argv);
   if (isMac) return withProxy(sandbox.hosts, { host: '127.0.0.1', port: 0 }, (port) => launch(argv, port));
   const path = join(options.tmp, 'proxy');

@@ -70,7 +70,8 @@ export function buildSandboxSettings({ hidden, readable, hosts }: Sandbox, secre
     allowUnsandboxedCommands: false,
     autoAllowBashIfSandboxed: false,
     filesystem: { denyRead: hidden, allowRead: readable },
-    network: { allowedDomains: hosts },
+    // On Linux a command has a loopback of its own for its servers. On macOS it needs the machine's.
+    network: { allowedDomains: hosts, ...(process.platform === 'darwin' && { allowLocalBinding: true }) },
     credentials: { envVars: secrets.map((name) => ({ name, mode: 'deny' })) },
   };
 }

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { run } from '../backends/process.ts';
-import { queryGit } from '../formats/git.ts';
+import { GitFailure, queryGit } from '../formats/git.ts';
 import { type Agent, BRIEF } from '../workspace/agent.ts';
 import { findRepository, isRepositoryRoot } from '../workspace/checkout.ts';
 import { shortPath } from '../workspace/paths.ts';
-import { shellWord } from '../workspace/text.ts';
+import { oneLine, shellWord } from '../workspace/text.ts';
 
 /**
  * Claude Code takes skills and agents from the folders above, up to the repository's root, and from those below
@@ -12,29 +12,46 @@ import { shellWord } from '../workspace/text.ts';
  */
 export async function initGitRepo(dir: string): Promise<string[]> {
   if (isRepositoryRoot(dir)) return [];
-  const { code } = await run(['git', 'init', '--quiet'], {
+  const { code, stderr } = await run(['git', 'init', '--quiet'], {
     cwd: dir,
     env: { PATH: process.env.PATH, HOME: process.env.HOME },
   });
   return code === 0
     ? []
-    : [`\`git init\` failed in ${dir}. Run it there: until then, skills from other folders load in it.`];
+    : [
+        `\`git init\` failed in ${dir} (${oneLine(stderr)}). Run it there: until then, skills from other folders load in it.`,
+      ];
+}
+
+/** The agent is installed by now, so a repository that git cannot read is only worth a word. */
+function adviseOrExplain(advise: () => string[]): string[] {
+  try {
+    return advise();
+  } catch (failure) {
+    if (failure instanceof GitFailure) return failure.isAbsent ? [] : [failure.message];
+    throw failure;
+  }
 }
 
 /** `git add` takes a nested repository for a submodule, and commits none of its files, unless it tracks one already. */
 export function warnIfUntracked({ workspace, dir }: Agent): string[] {
   const repository = findRepository(workspace);
   const brief = join(dir, BRIEF);
-  if (!repository || queryGit(repository, ['check-ignore', brief])) return [];
-  if (queryGit(repository, ['ls-files', brief])?.length !== 0) return [];
-  return [
-    `The agent's folder is a repository of its own. To commit its files in ${repository}, first run \`git update-index --add ${shellWord(shortPath(brief))}\`.`,
-  ];
+  if (!repository) return [];
+  return adviseOrExplain(() => {
+    if (queryGit(repository, ['check-ignore', brief]) || queryGit(repository, ['ls-files', brief])?.length) return [];
+    return [
+      `The agent's folder is a repository of its own. To commit its files in ${repository}, first run \`git update-index --add ${shellWord(shortPath(brief))}\`.`,
+    ];
+  });
 }
 
 export function adviseOnSharing({ workspace, dir }: Agent): string {
   const repository = findRepository(workspace);
-  return repository && queryGit(repository, ['check-ignore', join(dir, BRIEF)])
-    ? 'Git ignores this folder; docs/team.md says how to share it with a team.'
-    : 'For a team, commit generated-agents/ and the installed files.';
+  const [advice = 'For a team, commit generated-agents/ and the installed files.'] = adviseOrExplain(() =>
+    repository && queryGit(repository, ['check-ignore', join(dir, BRIEF)])
+      ? ['Git ignores this folder; docs/team.md says how to share it with a team.']
+      : [],
+  );
+  return advice;
 }

@@ -1,7 +1,8 @@
-import { spawnSync } from 'node:child_process';
+import { type SpawnSyncReturns, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { dirname } from 'node:path';
 import { Failure } from '../workspace/failure.ts';
+import { oneLine } from '../workspace/text.ts';
 
 export interface CommittedFile {
   /** Git's id of its content. */
@@ -16,29 +17,59 @@ export interface Snapshot {
   files: Map<string, CommittedFile>;
 }
 
+/** How a user tells git whose repositories are safe to read. */
+const USER_SETTINGS = /^(PATH|HOME|XDG_CONFIG_HOME|SUDO_UID|GIT_CONFIG_(GLOBAL|(NO)?SYSTEM|COUNT|(KEY|VALUE)_\d+))$/;
+
 /** No GIT_DIR of a calling hook, no replaced objects, and no download into a partial clone. */
 export function buildGitEnvironment(dir: string): NodeJS.ProcessEnv {
-  const { PATH, HOME, XDG_CONFIG_HOME } = process.env;
+  const kept = Object.entries(process.env).filter(([name]) => USER_SETTINGS.test(name));
   const git = { GIT_CEILING_DIRECTORIES: dirname(dir), GIT_NO_REPLACE_OBJECTS: '1', GIT_NO_LAZY_FETCH: '1' };
-  return { PATH, HOME, XDG_CONFIG_HOME, ...git };
+  return { ...Object.fromEntries(kept), ...git };
 }
 
-/** Asks git about the repository in `dir`. Nothing when it answers with an error. */
-export function queryGit(dir: string, args: string[], input = ''): Buffer | undefined {
+/** Git could not answer. Its own words hold the cause, and often the fix. */
+export class GitFailure extends Failure {
+  /** Whether there is no repository at all, rather than one that git cannot read. */
+  readonly isAbsent: boolean;
+
+  constructor(dir: string, stderr: string) {
+    const reason = oneLine(stderr.replace(/^(fatal|error): /gm, '')).replace(/\.$/, '') || 'it was killed';
+    // For another user's repository, git ends with the command to run.
+    const fix = reason.includes('safe.directory') ? '' : '. Fix that, until `git fsck` passes there.';
+    const isAbsent = reason.startsWith('not a git repository (or any');
+    const absent = `There is no git repository at ${dir}. Run \`git init\`, and commit the files.`;
+    super('usage', isAbsent ? absent : `git cannot read ${dir}: ${reason}${fix}`);
+    this.isAbsent = isAbsent;
+  }
+}
+
+/** What git printed, or else why it could not. */
+export function requireOutput(dir: string, { status, stdout, stderr, error }: SpawnSyncReturns<Buffer>): Buffer {
+  if (status === 0) return stdout;
+  if (error && status === null) throw new Failure('usage', `Reading ${dir} needs git. ${error.message}`);
+  throw new GitFailure(dir, String(stderr));
+}
+
+function spawnGit(dir: string, args: string[], input = ''): SpawnSyncReturns<Buffer> {
   const env = buildGitEnvironment(dir);
-  const { status, stdout, error } = spawnSync('git', ['-C', dir, ...args], {
-    env,
-    input,
-    maxBuffer: Number.POSITIVE_INFINITY,
-  });
-  if (error && status === null) throw new Failure('usage', `A suite with \`repo:\` needs git. ${error.message}`);
-  return status === 0 ? stdout : undefined;
+  return spawnSync('git', ['-C', dir, ...args], { env, input, maxBuffer: Number.POSITIVE_INFINITY });
+}
+
+/** What git prints about the repository in `dir`. */
+export function readGit(dir: string, args: string[], input?: string): Buffer {
+  return requireOutput(dir, spawnGit(dir, args, input));
+}
+
+/** The same for a question that git can answer with no, which gives nothing. */
+export function queryGit(dir: string, args: string[]): Buffer | undefined {
+  const exit = spawnGit(dir, args);
+  return exit.status === 1 ? undefined : requireOutput(dir, exit);
 }
 
 /** The contents of these blobs, in one call. */
 export function readBlobs(dir: string, ids: string[]): Buffer[] {
   if (ids.length === 0) return [];
-  const output = queryGit(dir, ['cat-file', '--batch'], `${ids.join('\n')}\n`) ?? Buffer.alloc(0);
+  const output = readGit(dir, ['cat-file', '--batch'], `${ids.join('\n')}\n`);
   let end = -1;
   return ids.map((id) => {
     const start = output.indexOf('\n', end + 1) + 1;

@@ -1,5 +1,6 @@
+import { chownSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { loadDesign } from '../../scripts/agent/load.ts';
 import { changesSince, hashParts } from '../../scripts/agent/parts.ts';
 import { readRepository, readRepositoryFile } from '../../scripts/agent/repository.ts';
@@ -41,6 +42,27 @@ test('a bad repository, ref or host is an error on its line, with the fix', () =
     write(keys);
     expect(faults(), keys).toEqual([expect.stringContaining(fault)]);
   }
+});
+
+test("a repository that git cannot read is an error with git's reason", () => {
+  const { shop, first, use, faults } = openShop();
+  use(first);
+  const tree = shop.git('rev-parse', 'HEAD^{tree}');
+  rmSync(join(shop.dir, '.git/objects', tree.slice(0, 2), tree.slice(2)));
+  expect(faults()).toEqual([expect.stringMatching(/^4: git cannot read .*tree.*git fsck/)]);
+  writeFileSync(join(shop.dir, '.git/config'), '[core');
+  expect(faults()).toEqual([expect.stringMatching(/^4: git cannot read .*bad config line/)]);
+});
+
+test.runIf(process.getuid?.() === 0)("another user's repository is read once git is told that it is safe", () => {
+  const { lab, shop, first, use, faults } = openShop();
+  use(first);
+  chownSync(shop.dir, 65534, 65534);
+  vi.stubEnv('GIT_CONFIG_NOSYSTEM', '1');
+  expect(faults()).toEqual([expect.stringMatching(/^4: .*dubious ownership.*--add safe\.directory .*shop$/)]);
+  vi.stubEnv('GIT_CONFIG_GLOBAL', join(lab.root, 'gitconfig'));
+  writeFileSync(join(lab.root, 'gitconfig'), `[safe]\ndirectory = ${shop.dir}\n`);
+  expect(faults()).toEqual([]);
 });
 
 test('links that lead out and submodules are refused, and links that stay inside are followed', () => {

@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { runConfined } from '../../scripts/backends/confine.ts';
 import { diagnoseSandbox } from '../../scripts/backends/sandbox.ts';
 import { bash, read } from '../support/conversation.ts';
 import { PROMPT, putGreeter, succeed, UNSCORED } from '../support/greeter.ts';
@@ -141,6 +142,16 @@ test.skipIf(isSkipped)('only the hosts under network: can be reached', async () 
     ),
   });
   expect(output.match(/CANARY-SERVER/g), output).toHaveLength(1);
+});
+
+test.skipIf(isSkipped)('with network: set, a run check still reaches a server that it starts', async () => {
+  const { workspace: cwd, env } = await sandbox();
+  const fetchAll = 'for host in localhost 127.0.0.1; do curl -sm 5 http://$host:8123/; done';
+  const code = `require('http').createServer((_, response) => response.end('OWN;')).listen(8123, () =>
+    require('child_process').exec('${fetchAll}', (_, output) => process.stdout.write(output, () => process.exit())))`;
+  const limits = { hidden: [], readable: [], hosts: ['registry.example.com'] };
+  const exit = await runConfined([process.execPath, '-e', code], limits, { cwd, env, tmp: env.TMPDIR });
+  expect(exit).toMatchObject({ code: 0, stdout: 'OWN;OWN;\n' });
 });
 
 test.runIf(process.platform === 'linux')(

@@ -138,7 +138,7 @@ test.for([
   ['model:', 'is not a variant'],
   ['constructor', 'is not a variant'],
   ['without:manners', 'It has: policy, detail, tone, wave'],
-  ['git:--all', 'knows no revision'],
+  ['git:--all', 'There is no git repository'],
   ['shipped', 'has not been delivered'],
 ])('%s is an error before any call', async ([label, message]) => {
   const lab = router();
