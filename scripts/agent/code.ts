@@ -11,7 +11,7 @@ export interface Code {
   script?: string;
 }
 
-const SKILL_COMMAND = /!`([^`]+)`|^[ \t]*```![ \t]*\n([\s\S]*?)```/gm;
+export const SKILL_COMMAND = /!`([^`]+)`|^[ \t]*```![ \t]*\n([\s\S]*?)```/gm;
 
 /** One script of the agent's own, with an interpreter and plain words at most. */
 const SCRIPT_CALL =

@@ -16,7 +16,18 @@ function only(tools: string[], allow: string[]): Grant {
   return { args: ['--permission-mode', 'dontAsk', ...toolList(tools)], allow };
 }
 
-function grantTools({ permission, tools }: Turn): Grant {
+/**
+ * Nobody is there to be asked, and a new clone's settings allow nothing. So a delivered or installed agent may use the
+ * tools that it lists, but for the shell and files outside the folder. A `deny` or `ask` rule of the user's still wins.
+ */
+function listUnasked({ tools = [], definition, folder }: Turn): string[] {
+  if (!definition && !folder) return [];
+  const others = tools.filter((tool) => ['WebFetch', 'WebSearch', 'Skill'].includes(toolName(tool)));
+  return [...tools.filter(isMcpTool).map(toolName), ...others];
+}
+
+function grantTools(turn: Turn): Grant {
+  const { permission, tools } = turn;
   switch (permission) {
     case 'trial': {
       // A bare file tool would reach the whole disk. Reads in the folder need no rule, and edits get one for it alone.
@@ -34,7 +45,7 @@ function grantTools({ permission, tools }: Turn): Grant {
         [],
       );
     case 'safe-edit':
-      return { args: ['--permission-mode', 'acceptEdits', ...toolList(tools)], allow: [] };
+      return { args: ['--permission-mode', 'acceptEdits', ...toolList(tools)], allow: listUnasked(turn) };
     case 'yolo':
       return tools?.some(isScoped)
         ? only(tools, tools)

@@ -3,7 +3,8 @@ import { dirname, join } from 'node:path';
 import type { FindingCode } from '../evals/findings.ts';
 import { SNAPSHOT, takeSnapshot } from '../formats/snapshot.ts';
 import { listGuardNeeds } from '../render/claude.ts';
-import { listTrustConditions, listUnenforcedLimits } from '../render/unenforced.ts';
+import { listConditions } from '../render/conditions.ts';
+import { listUnenforcedLimits } from '../render/unenforced.ts';
 import { type Agent, hashIdentity } from '../workspace/agent.ts';
 import { budgetForAnother, userAgentsFolder } from '../workspace/budget.ts';
 import { describeOtherModel, installedFiles, type Receipt, readReceipt, readWarnings } from '../workspace/evidence.ts';
@@ -112,7 +113,7 @@ export function planDelivery(agent: Agent): Delivery {
       ...budgetWarnings(steps),
       ...shadowWarnings(agent, installs, steps),
       ...listUnenforcedLimits(ready).map(({ message }) => message),
-      ...listTrustConditions(ready),
+      ...listConditions(ready),
       ...ready.verdicts
         .flatMap(readWarnings)
         .flatMap(({ code, text }) => (REPEATED_WARNINGS.includes(code) ? text : [])),

@@ -2,7 +2,8 @@ import { BACKENDS } from '../backends/registry.ts';
 import { CONFUSION_HEADINGS, tabulateConfusion } from '../formats/confusion.ts';
 import { reviewDates } from '../formats/review-dates.ts';
 import { resolveTools } from '../render/blueprint.ts';
-import { listTrustConditions, listUnenforcedLimits } from '../render/unenforced.ts';
+import { listConditions } from '../render/conditions.ts';
+import { listUnenforcedLimits } from '../render/unenforced.ts';
 import { NO_EXAM, readWarnings, type VerdictRecord } from '../workspace/evidence.ts';
 import { toText } from '../workspace/files.ts';
 import { findForm } from '../workspace/forms.ts';
@@ -22,10 +23,10 @@ export function howToStart({ brief, verdicts }: Ready): string {
   const asking = `and ask for it by name ("Use the ${name} ${noun} to …")${picking}.`;
   const trusting =
     isSubagent && hosts.some((host) => host === 'codex' || host === 'gemini')
-      ? " Codex loads a project's agents once you trust the project, and Gemini once you acknowledge them."
+      ? " Codex loads a project's agents once you trust the project, and Gemini once you acknowledge them, but only when it starts in the project's root."
       : '';
   return {
-    standalone: `Run ${cli} in its folder. The folder can be moved anywhere.`,
+    standalone: `Run ${cli} in its folder${hosts.includes('claude') ? ': in one below it, Claude Code applies none of its limits or hooks' : ''}. The folder can be moved anywhere.`,
     project: `Start a new ${cli} in ${either(projects)}, ${asking}${trusting}`,
     user: `Start a new ${cli} in any folder, ${asking}`,
   }[target];
@@ -86,7 +87,7 @@ export function renderManuals(ready: Ready): Record<string, string> {
       ...listUnenforcedLimits(ready)
         .map(({ message }) => message)
         .filter((message) => !verdicts.some(({ warnings }) => warnings.includes(message))),
-      ...listTrustConditions(ready),
+      ...listConditions(ready),
       ...brief.failures.flatMap(({ what, residual }) => (residual ? `${what.replace(/\.$/, '')}: ${residual}` : [])),
     ]),
     symptoms: brief.failures

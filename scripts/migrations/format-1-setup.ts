@@ -93,7 +93,7 @@ function setUpElsewhere(blueprint: Blueprint, host: Exclude<Host, 'claude'>, lay
     return { files: [file], turn: {} };
   }
   const { tools } = buildSharedTurn(blueprint, model);
-  const prompt = promptOn(host, blueprint, { target: 'project' });
+  const prompt = promptOn(host, blueprint, { target: 'project', isTrial: true });
   const head = { name, description, model };
   const text = {
     codex: stringify({

@@ -1,5 +1,6 @@
 import type { Brief } from '../formats/brief.ts';
 import { isUserOnly, withFrontMatter } from '../formats/front-matter.ts';
+import type { Mocks } from '../formats/mocks.ts';
 import { modelOn } from '../formats/models.ts';
 import type { FileContent, Source } from '../formats/source.ts';
 import { covers, toList } from '../formats/tools.ts';
@@ -10,10 +11,13 @@ import type { Host } from '../workspace/hosts.ts';
 export interface Blueprint {
   brief: Brief;
   source: Source;
+  /** Its mocks tell which tools a server has. */
+  suite?: { mocks?: Mocks };
 }
 
 export type Placement =
-  | { target: 'project' }
+  /** A trial starts in the project's root and needs no trust, so it goes without what an install has for those. */
+  | { target: 'project'; isTrial?: boolean }
   /** `home` is the host's configuration folder, and the install's root. */
   | { target: 'user'; home: string }
   /** Run by `agentspawn run` or the MCP server. `home` holds its skills and knowledge, and its prompt goes with the turn. */
@@ -66,6 +70,39 @@ export function resolveModel({ brief, source }: Blueprint, host: Host = 'claude'
 export function resolveServers({ source }: Blueprint): Record<string, unknown> {
   const entries = [source.definition.data.mcpServers].flat().filter((entry) => typeof entry === 'object');
   return Object.assign({}, ...entries);
+}
+
+/** The agent with these keys of its front matter replaced. */
+export function editDefinition(blueprint: Blueprint, keys: Record<string, unknown>): Blueprint {
+  const { source } = blueprint;
+  const definition = { ...source.definition, data: { ...source.definition.data, ...keys } };
+  return { ...blueprint, source: { ...source, definition } };
+}
+
+/** A value of `mcpServers`, with a change to each server that it defines in place. */
+export function mapInlineServers(value: unknown, change: (entry: unknown, name: string) => unknown): unknown {
+  if (Array.isArray(value)) return value.map((group) => mapInlineServers(group, change));
+  if (typeof value !== 'object' || value === null) return value;
+  return Object.fromEntries(Object.entries(value).map(([name, entry]) => [name, change(entry, name)]));
+}
+
+/** The folders of the agent's skills, docs and scripts. */
+export function listOwnFolders({ source }: Blueprint, layout: Layout): string[] {
+  if (source.files.length <= 1) return [];
+  const skillDirs = source.skills.map(({ name }) => `${layout.skillsDir}/${layout.skillName(name)}`);
+  return [layout.filesDir, ...skillDirs].map((dir) => layout.prefix + dir);
+}
+
+export function namesOwnFiles(text: string): boolean {
+  return text.search(AGENT_DIR) >= 0;
+}
+
+/** The agent, with `${AGENT_DIR}` replaced in the servers that it defines. */
+export function locateServers(blueprint: Blueprint, layout: Layout): Blueprint {
+  const text = JSON.stringify(blueprint.source.definition.data.mcpServers ?? null);
+  if (!namesOwnFiles(text)) return blueprint;
+  const mcpServers = JSON.parse(text, (_, value) => (typeof value === 'string' ? locate(value, layout) : value));
+  return editDefinition(blueprint, { mcpServers });
 }
 
 /** Replaces `${AGENT_DIR}`. `spell` gets the path below the root, and the text before it. */

@@ -1,11 +1,15 @@
-import { withFrontMatter } from '../formats/front-matter.ts';
+import { requireValid } from '../formats/finding.ts';
+import { parseFrontMatter, withFrontMatter } from '../formats/front-matter.ts';
 import type { FileContent } from '../formats/source.ts';
 import { isScoped, readRule } from '../formats/tools.ts';
 import { findForm } from '../workspace/forms.ts';
 import {
   type Blueprint,
+  jsonFile,
   type Layout,
+  listOwnFolders,
   locate,
+  locateServers,
   type Placement,
   planLayout,
   preloadedSkills,
@@ -15,16 +19,13 @@ import {
   supportFiles,
   textFile,
 } from './blueprint.ts';
+import { FLAG_DEFINITION, listNeedingTrust } from './conditions.ts';
 import { renderGuard, type ToolLimits } from './guard.ts';
 import { addPreToolUse, allowReading, type Hooks, locateHooks } from './hooks.ts';
+import { anchorToRoot, renderFinder } from './project-root.ts';
+import { narrowServers } from './servers.ts';
 import { renderStandalone } from './standalone.ts';
-
-/** The folders of the agent's skills, docs and scripts. */
-function listOwnFolders({ source }: Blueprint, layout: Layout): string[] {
-  if (source.files.length <= 1) return [];
-  const skillDirs = source.skills.map(({ name }) => `${layout.skillsDir}/${layout.skillName(name)}`);
-  return [layout.filesDir, ...skillDirs].map((dir) => layout.prefix + dir);
-}
+import { toDefinition } from './subagent.ts';
 
 /** A scope on Read never keeps an agent from its own files, which it may name from any folder of the project. */
 function resolveLimits(blueprint: Blueprint, layout: Layout): ToolLimits {
@@ -52,7 +53,8 @@ export function guardFiles(blueprint: Blueprint, layout: Layout): FileContent[] 
 export function listGuardNeeds(blueprint: Blueprint): string[] {
   const { brief } = blueprint;
   if (!brief.hosts.includes('claude') || findForm(brief).joinsConversation) return [];
-  if (guardFiles(blueprint, planLayout(brief.name, { target: 'project' })).length === 0) return [];
+  const installed = brief.target === 'project' ? narrowServers(blueprint) : blueprint;
+  if (guardFiles(installed, planLayout(brief.name, { target: 'project' })).length === 0) return [];
   return [
     "The hook that enforces the agent's limits needs Node.js 20 or later. Without it, the limited tools are blocked.",
   ];
@@ -79,8 +81,15 @@ function subagent(blueprint: Blueprint, layout: Layout): FileContent[] {
   ];
 }
 
-export function renderForClaude(blueprint: Blueprint, placement: Placement): FileContent[] {
-  const layout = planLayout(blueprint.brief.name, placement);
+/** The same agent for `claude --agents`, read back from its file so that the two cannot differ. */
+function renderFlagDefinition({ brief }: Blueprint, layout: Layout, files: FileContent[]): FileContent {
+  const path = `${layout.agentsDir}/${brief.name}.md`;
+  const matter = requireValid(parseFrontMatter(path, String(files.find((file) => file.path === path)?.content)));
+  return jsonFile(`${layout.filesDir}/${FLAG_DEFINITION}`, { [brief.name]: toDefinition(matter) });
+}
+
+function renderAsWritten(written: Blueprint, layout: Layout, placement: Placement): FileContent[] {
+  const blueprint = locateServers(written, layout);
   const main =
     placement.target === 'standalone'
       ? renderStandalone(blueprint, layout, {
@@ -89,4 +98,13 @@ export function renderForClaude(blueprint: Blueprint, placement: Placement): Fil
         })
       : subagent(blueprint, layout);
   return [...main, ...supportFiles(blueprint, layout), ...guardFiles(blueprint, layout)];
+}
+
+export function renderForClaude(blueprint: Blueprint, placement: Placement): FileContent[] {
+  const layout = planLayout(blueprint.brief.name, placement);
+  if (placement.target !== 'project' || placement.isTrial) return renderAsWritten(blueprint, layout, placement);
+  // An installed project agent is started from any folder of the project, and in clones that nobody has trusted.
+  const files = renderAsWritten(anchorToRoot(narrowServers(blueprint), layout), layout, placement);
+  const forFlag = listNeedingTrust(blueprint).length > 0 ? [renderFlagDefinition(blueprint, layout, files)] : [];
+  return [...files, ...renderFinder(blueprint, layout), ...forFlag];
 }

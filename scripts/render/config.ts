@@ -10,6 +10,7 @@ import {
   type Blueprint,
   type Layout,
   locate,
+  locateServers,
   type Placement,
   planLayout,
   renderPrompt,
@@ -123,7 +124,11 @@ export function configureAgent(
 ): AgentConfig {
   const files = renderFiles(model ? withModel(blueprint, model) : blueprint, host, placement);
   const tools = resolveTools(blueprint);
-  const servers = resolveServers(blueprint);
+  const isServedFolder = placement.target === 'served' && !findForm(blueprint.brief).isSubagent;
+  const layout = isServedFolder
+    ? planServedFolder(blueprint, placement.home)
+    : planLayout(blueprint.brief.name, placement);
+  const servers = resolveServers(locateServers(blueprint, layout));
   const mcpServers = Object.keys(servers).length > 0 ? servers : undefined;
   const skill = findForm(blueprint.brief).joinsConversation ? { skill: blueprint.brief.name } : {};
   return {

@@ -1,15 +1,15 @@
 import { readRule } from '../formats/tools.ts';
+import { openQuote } from '../shell/quotes.ts';
 import { shellWord } from '../workspace/text.ts';
 import { type Layout, locate } from './blueprint.ts';
 
 export type Hooks = Record<string, unknown[]>;
 
-/** The shell quote that is open at the end of `text`, if any. */
-function openQuote(text: string): string {
-  return /['"]/.exec(text.replace(/\\.|'[^']*'|"(\\.|[^"\\])*"/gs, ''))?.[0] ?? '';
+/** Shell commands that set `d` to the nearest folder with this path, from where `claude` was started upwards. */
+export function searchUpwards(path: string): string {
+  const isFound = `[ -e "$d"/${shellWord(path)} ]`;
+  return `d="$CLAUDE_PROJECT_DIR"; until ${isFound} || [ "$d" = "\${d%/*}" ]; do d=\${d%/*}; done`;
 }
-
-const SEARCH_START = 'd="$CLAUDE_PROJECT_DIR";';
 
 /**
  * One shell word for the absolute path of an installed file, given by its `path` below the install's root.
@@ -18,18 +18,12 @@ const SEARCH_START = 'd="$CLAUDE_PROJECT_DIR";';
  */
 export function shellPath(path: string, { prefix }: Pick<Layout, 'prefix'>): string {
   if (prefix) return shellWord(prefix + path);
-  const word = shellWord(path);
-  const climb = `until [ -e "$d"/${word} ] || [ "$d" = "\${d%/*}" ]; do d=\${d%/*}; done`;
-  return `"$(${SEARCH_START} ${climb}; printf %s "$d")"/${word}`;
+  return `"$(${searchUpwards(path)}; printf %s "$d")"/${shellWord(path)}`;
 }
 
-/** A hook runs wherever the model last went, so it needs an absolute path, quoted whether or not its author did. */
-function locateInCommand(command: string, layout: Layout): string {
-  return locate(command, layout, (path, before) => {
-    const word = layout.prefix ? shellWord(layout.prefix + path) : `"$CLAUDE_PROJECT_DIR"/${path}`;
-    const quote = openQuote(before);
-    return quote + word + quote;
-  });
+/** Replaces `${AGENT_DIR}` with the shell word that `spell` gives, whether or not its author put it in quotes. */
+export function locateInCommand(command: string, layout: Layout, spell: (path: string) => string): string {
+  return locate(command, layout, (path, before) => openQuote(before) + spell(path) + openQuote(before));
 }
 
 /** Resolves `${AGENT_DIR}` throughout a `hooks` value. */
@@ -39,9 +33,12 @@ export function locateHooks<T>(value: T, layout: Layout): T {
     return locate(value, layout, (path) => `${layout.prefix || `\${CLAUDE_PROJECT_DIR}/`}${path}`) as T;
   }
   if (typeof value !== 'object' || value === null) return value;
+  // A hook runs wherever the model last went, so it needs an absolute path.
+  const spell = (path: string): string =>
+    layout.prefix ? shellWord(layout.prefix + path) : `"$CLAUDE_PROJECT_DIR"/${path}`;
   const entries = Object.entries(value).map(([key, item]) => {
     const isShellForm = key === 'command' && typeof item === 'string' && !('args' in value);
-    return [key, isShellForm ? locateInCommand(item, layout) : locateHooks(item, layout)];
+    return [key, isShellForm ? locateInCommand(item, layout, spell) : locateHooks(item, layout)];
   });
   return Object.fromEntries(entries) as T;
 }

@@ -78,6 +78,9 @@ export function promptOn(host: OtherHost, blueprint: Blueprint, placement: Place
   const { name, target } = blueprint.brief;
   const layout = planLayout(name, placement, host);
   const prompt = renderPrompt(blueprint, layout);
+  // Codex loads a project's agent from any folder of the project, and has no hook that could correct a path.
+  if (host === 'codex' && placement.target === 'project' && !placement.isTrial && blueprint.source.files.length > 1)
+    return `${prompt}\nPaths that start with .codex/ are in the project's root: the working folder, or the nearest one above it that holds ${layout.agentsDir}/${name}.toml.\n`;
   if (host !== 'gemini' || !findForm(blueprint.brief).isSubagent) return prompt;
   // Gemini takes a subagent's prompt for a template, and fails on a `${name}` that it cannot fill.
   return [prompt, ...(target === 'user' ? pagesAsText(blueprint, layout) : [])]

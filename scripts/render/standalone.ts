@@ -26,6 +26,7 @@ const SETTABLE = {
   effort: ['low', 'medium', 'high', 'xhigh'],
   permissionMode: ['default', 'acceptEdits', 'plan', 'dontAsk'],
   maxTurns: [],
+  isolation: [],
 };
 
 type Key = keyof typeof SETTABLE;

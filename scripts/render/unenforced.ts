@@ -1,12 +1,10 @@
 // What a host lets an installed agent do beyond its brief. Lint, validation and delivery all ask here.
 
 import { GEMINI_TOOLS } from '../formats/gemini-tools.ts';
-import { isScoped, mayWrite, readRule, toolName } from '../formats/tools.ts';
+import { isMcpTool, isScoped, mayWrite, READ_TOOLS, toolName } from '../formats/tools.ts';
 import { findForm } from '../workspace/forms.ts';
-import { type Host, hostFolder } from '../workspace/hosts.ts';
-import { resolveFrom } from '../workspace/paths.ts';
-import { type Blueprint, planLayout, resolveDisallowed, resolveTools } from './blueprint.ts';
-import { resolveHooks } from './claude.ts';
+import type { Host } from '../workspace/hosts.ts';
+import { type Blueprint, preloadedSkills, resolveDisallowed, resolveTools } from './blueprint.ts';
 import { listLostKeys } from './standalone.ts';
 
 export interface UnenforcedLimit {
@@ -15,7 +13,20 @@ export interface UnenforcedLimit {
   message: string;
 }
 
-const CLAUDE_KEYS = ['hooks', 'mcpServers', 'maxTurns', 'effort', 'permissionMode'];
+const CLAUDE_KEYS = ['hooks', 'mcpServers', 'maxTurns', 'effort', 'permissionMode', 'isolation'];
+
+/** The keys that limit an agent. */
+const LIMIT_KEYS = ['tools', 'disallowedTools', ...CLAUDE_KEYS];
+
+const SKILL_KEYS = ['hooks', 'disallowed-tools'];
+
+const STRICT_MODES = ['default', 'plan', 'dontAsk'];
+
+/** Claude Code skips any other value of these keys, and says nothing. */
+const VALUES: Record<string, string[]> = {
+  permissionMode: [...STRICT_MODES, 'acceptEdits', 'auto', 'bypassPermissions'],
+  isolation: ['worktree', 'remote'],
+};
 
 /** The tools that can reach what a scope on another tool keeps out. */
 const WAYS_ROUND: Record<string, string[]> = {
@@ -51,6 +62,36 @@ export function listTrialTools(blueprint: Blueprint, host: Host): string[] {
   return listUsableTools(blueprint, host).filter((tool) => hasShell || tool !== 'Bash');
 }
 
+/** What looks like a limit, but is one on no host. */
+function listMisread({ source }: Blueprint): UnenforcedLimit[] {
+  const simplify = (key: string): string => key.toLowerCase().replace(/[-_ ]|^allowed|s$/g, '');
+  return Object.entries(source.definition.data).flatMap(([key, value]) => {
+    const meant = LIMIT_KEYS.find((known) => simplify(known) === simplify(key));
+    const ignored = (fix: string): UnenforcedLimit[] => [
+      { key, message: `\`${key}\` limits nothing as written. ${fix}` },
+    ];
+    if (!meant || value === null) return [];
+    if (meant !== key) return ignored(`The key is \`${meant}\`.`);
+    if (key === 'maxTurns' && !/^[1-9]\d*$/.test(String(value))) return ignored('Give a whole number above 0.');
+    return VALUES[key]?.includes(String(value)) === false ? ignored(`Give one of ${VALUES[key].join(', ')}.`) : [];
+  });
+}
+
+function listOnSubagent(blueprint: Blueprint): UnenforcedLimit[] {
+  const mode = String(blueprint.source.definition.data.permissionMode);
+  const acting = resolveTools(blueprint).filter((rule) => !READ_TOOLS.includes(toolName(rule)));
+  const message = `On claude \`permissionMode: ${mode}\` does not hold when the calling conversation accepts edits, is in auto mode or bypasses permissions. It then does not restrict ${acting.join(', ')}.`;
+  return [
+    ...(STRICT_MODES.includes(mode) && acting.length > 0 ? [{ key: 'permissionMode', message }] : []),
+    ...preloadedSkills(blueprint).flatMap(({ name, matter }) =>
+      SKILL_KEYS.filter((key) => matter.data[key]).map((key) => ({
+        key: 'skills',
+        message: `On claude a subagent starts with the skill ${name}, but without its \`${key}\`. Set that limit in agent.md.`,
+      })),
+    ),
+  ];
+}
+
 function listOnClaude(blueprint: Blueprint): UnenforcedLimit[] {
   const tools = resolveTools(blueprint);
   const findGaps = (key: string, rules: string[], isBound: (tool: string) => boolean): UnenforcedLimit[] =>
@@ -70,6 +111,7 @@ function listOnClaude(blueprint: Blueprint): UnenforcedLimit[] {
       key,
       message: `A standalone folder cannot keep \`${key}: ${blueprint.source.definition.data[key]}\`. Only a subagent can.`,
     })),
+    ...(findForm(blueprint.brief).isSubagent ? listOnSubagent(blueprint) : []),
   ];
 }
 
@@ -77,7 +119,12 @@ function listOnOtherHost(blueprint: Blueprint, host: Host): UnenforcedLimit[] {
   const tools = resolveTools(blueprint);
   const usable = listUsableTools(blueprint, host);
   const extra = usable.filter((tool) => !tools.includes(tool));
-  const denied = resolveDisallowed(blueprint).filter((rule) => isScoped(rule) && usable.includes(toolName(rule)));
+  const isInReach = (tool: string): boolean => [tool, ...(WAYS_ROUND[tool] ?? [])].some((way) => usable.includes(way));
+  // Only a Gemini subagent is kept from the MCP servers of its user.
+  const hasUsersServers = host !== 'gemini' || !findForm(blueprint.brief).isSubagent;
+  const denied = resolveDisallowed(blueprint).filter((rule) =>
+    isMcpTool(rule) ? hasUsersServers : isScoped(rule) && isInReach(toolName(rule)),
+  );
   const limits = {
     tools:
       extra.length > 0 &&
@@ -86,6 +133,20 @@ function listOnOtherHost(blueprint: Blueprint, host: Host): UnenforcedLimit[] {
   };
   return [
     ...Object.entries(limits).flatMap(([key, message]) => (message ? [{ key, message }] : [])),
+    ...(hasUsersServers && tools.some(isMcpTool)
+      ? [
+          {
+            key: 'tools',
+            message: `On ${host} the agent has every tool of its user's MCP servers, not only ${tools.filter(isMcpTool).join(', ')}.`,
+          },
+        ]
+      : []),
+    ...blueprint.source.skills.flatMap(({ name, matter }) =>
+      SKILL_KEYS.filter((key) => matter.data[key]).map((key) => ({
+        key: 'skills',
+        message: `The \`${key}\` of the skill ${name} works only on Claude Code, not on ${host}.`,
+      })),
+    ),
     ...CLAUDE_KEYS.filter((key) => blueprint.source.definition.data[key]).map((key) => ({
       key,
       message: `The agent's \`${key}\` works only on Claude Code, not on ${host}.`,
@@ -96,32 +157,8 @@ function listOnOtherHost(blueprint: Blueprint, host: Host): UnenforcedLimit[] {
 export function listUnenforcedLimits(blueprint: Blueprint, hosts = blueprint.brief.hosts): UnenforcedLimit[] {
   // A skill has the tools of the conversation that loads it, so it sets no limit.
   if (findForm(blueprint.brief).joinsConversation) return [];
-  return hosts.flatMap((host) => (host === 'claude' ? listOnClaude(blueprint) : listOnOtherHost(blueprint, host)));
-}
-
-/** Trials allow these. A skill cannot grant them to itself, since its own grants need permission too. */
-function listSkillPrompts({ brief, source }: Blueprint): string[] {
-  const { data } = source.definition;
-  const folder = `${hostFolder('claude')}/skills/${brief.name}`.replace(`${resolveFrom('.', '~')}/`, '~/');
-  const rules = [
-    ...(data['allowed-tools'] || data.hooks ? [`Skill(${brief.name})`] : []),
-    ...(brief.target === 'user' && source.files.length > 1
-      ? [folder.startsWith('~/') ? `Read(${folder}/**)` : readRule(folder)]
-      : []),
-  ];
-  if (!brief.hosts.includes('claude') || rules.length === 0) return [];
   return [
-    `Claude Code will ask for permission to use all of this skill, and \`claude -p\` will refuse. To allow it, as trials did, add ${rules.map((rule) => `\`${rule}\``).join(' and ')} to \`permissions.allow\` in your settings.`,
-  ];
-}
-
-/** Claude Code skips a project agent's hooks, and so its guard, until the project is trusted. */
-export function listTrustConditions(blueprint: Blueprint): string[] {
-  if (findForm(blueprint.brief).joinsConversation) return listSkillPrompts(blueprint);
-  const { name, target, hosts } = blueprint.brief;
-  if (target !== 'project' || !hosts.includes('claude') || !resolveHooks(blueprint, planLayout(name, { target })))
-    return [];
-  return [
-    "The agent's hooks and scoped limits apply only in a folder that is trusted in Claude Code. Before you use `claude -p` in a new clone, start `claude` there once and accept the dialog.",
+    ...listMisread(blueprint),
+    ...hosts.flatMap((host) => (host === 'claude' ? listOnClaude(blueprint) : listOnOtherHost(blueprint, host))),
   ];
 }

@@ -2,9 +2,10 @@ import type { Backend, Turn } from '../backends/backend.ts';
 import { BACKEND_NAMES, type BackendName } from '../backends/names.ts';
 import { BACKENDS } from '../backends/registry.ts';
 import { modelOn } from '../formats/models.ts';
+import { isScoped, toList } from '../formats/tools.ts';
 import { Failure } from '../workspace/failure.ts';
 import type { RunnableAgent } from './catalog.ts';
-import { guardScopes } from './scopes.ts';
+import { guardScopes, holdDeniedScopes } from './scopes.ts';
 import type { Settings } from './settings.ts';
 
 /** Flags of `agentspawn run`, which outrank the front matter. */
@@ -35,6 +36,19 @@ function ownModel({ data }: RunnableAgent, name: BackendName): string | undefine
   return isCursorsOwn && data.model !== 'inherit' ? String(data.model) : modelOn(name, data.model);
 }
 
+/** Only a subagent has these. Its own mode yields to a level that accepts edits. */
+function listLostLimits(
+  data: RunnableAgent['data'],
+  { definition, maxSteps, permission }: RunConfig['turn'],
+): string[] {
+  const isLost = {
+    maxTurns: !definition && !maxSteps,
+    isolation: !definition && permission !== 'read-only',
+    permissionMode: ['default', 'dontAsk'].includes(String(data.permissionMode)) && permission !== 'read-only',
+  };
+  return Object.entries(isLost).flatMap(([key, lost]) => (lost && data[key] ? key : []));
+}
+
 /** Settles on which CLI, with which model and within which limits an agent runs. */
 export function configureRun(agent: RunnableAgent, settings: Settings, overrides: Overrides = {}): RunConfig {
   const { data, hosts } = agent;
@@ -52,11 +66,17 @@ export function configureRun(agent: RunnableAgent, settings: Settings, overrides
   };
   const applied = name === 'claude' ? { ...turn, hooks: turn.hooks ?? turn.definition?.hooks } : undefined;
   const ignored = (['hooks', 'mcpServers'] as const).filter((key) => data[key] && !applied?.[key]);
+  const deny = (toList(data.disallowedTools) ?? []).filter(isScoped);
+  const { turn: held, warnings } = BACKENDS[name].command === 'claude'
+    ? { turn: { ...turn, ...guardScopes(turn, deny) }, warnings: [] }
+    : holdDeniedScopes(name, turn, deny);
   return {
     backend: BACKENDS[name],
-    turn: BACKENDS[name].command === 'claude' ? { ...turn, ...guardScopes(turn) } : turn,
+    turn: held,
     warnings: [
-      ...BACKENDS[name].cannotEnforce(turn),
+      ...BACKENDS[name].cannotEnforce(held),
+      ...warnings,
+      ...listLostLimits(data, held).map((key) => `The agent's \`${key}: ${data[key]}\` does not hold in this run.`),
       ...ignored.map((key) => `The agent's ${key} are not used in this run.`),
       ...(hosts && !hosts.some((tested) => tested === name)
         ? [`The agent passed its evals on ${hosts.join(' and ')}, not on ${name}.`]

@@ -66,7 +66,11 @@ async function continueSession(
 /** Nobody is there to be asked, so an agent can end well without having done its work. */
 function describeDenials(calls: Outcome['calls']): string[] {
   const names = new Set(calls.filter(({ denied }) => denied).map(({ name }) => name));
-  return names.size > 0 ? [`The work may be incomplete: calls to ${[...names].join(', ')} were denied.`] : [];
+  return names.size > 0
+    ? [
+        `The work may be incomplete: calls to ${[...names].join(', ')} were denied. What the agent's limits permit can be allowed in your settings, or by a wider permission level.`,
+      ]
+    : [];
 }
 
 function toReply(

@@ -3,19 +3,9 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { renderForClaude } from '../../scripts/render/claude.ts';
 import { bash, converse, delegate, read, write } from '../support/conversation.ts';
+import { TRACKER as tracker } from '../support/install.ts';
 import { git, put } from '../support/pack.ts';
 import { sandbox } from '../support/scratch.ts';
-
-const SERVER = `require('node:readline').createInterface({ input: process.stdin }).on('line', (line) => {
-  const { id, method, params } = JSON.parse(line);
-  const result = {
-    initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 't', version: '1' } },
-    'tools/list': { tools: ['find', 'close'].map((name) => ({ name, inputSchema: { type: 'object' } })) },
-    'tools/call': { content: [{ type: 'text', text: 'Called ' + params?.name }] },
-  }[method];
-  if (id !== undefined) console.log(JSON.stringify(result ? { jsonrpc: '2.0', id, result } : { jsonrpc: '2.0', id, error: { code: -32601, message: 'No' } }));
-});`;
-const tracker = { command: 'node', args: ['-e', SERVER] };
 
 async function install(target, tools, data = {}) {
   const box = await sandbox();

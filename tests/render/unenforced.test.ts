@@ -1,11 +1,7 @@
 import { expect, test } from 'vitest';
 import { renderForClaude } from '../../scripts/render/claude.ts';
-import {
-  listTrialTools,
-  listTrustConditions,
-  listUnenforcedLimits,
-  listUsableTools,
-} from '../../scripts/render/unenforced.ts';
+import { listConditions } from '../../scripts/render/conditions.ts';
+import { listTrialTools, listUnenforcedLimits, listUsableTools } from '../../scripts/render/unenforced.ts';
 
 const blueprint = (brief, data = {}) => ({
   brief: { name: 'helper', target: 'project', model: 'inherit', hosts: ['claude'], tools: ['Read'], ...brief },
@@ -22,6 +18,11 @@ test.each([
   [{ hosts: ['gemini'], target: 'standalone' }, {}, ['all of Glob, Grep, Write']],
   [{ hosts: ['gemini'], tools: ['Bash(git log *)'] }, { hooks: {} }, ['all of Bash', '`hooks`']],
   [{ hosts: ['cursor'], tools: ['Bash', 'Write', 'Edit'] }, { disallowedTools: 'Bash(rm *)' }, ['from Bash(rm *)']],
+  [{ hosts: ['gemini'], tools: ['Write'] }, { disallowedTools: 'Edit(a/**)' }, ['from Edit(a/**)']],
+  [{ tools: ['Read'] }, { permissionMode: 'plan' }, []],
+  [{}, { permissionMode: 'readonly', maxTurns: 'few' }, ['Give one of default, plan', 'Give a whole number']],
+  [{}, { 'disallowed-tools': 'Read', max_turns: 3 }, ['is `disallowedTools`', 'is `maxTurns`']],
+  [{ target: 'standalone' }, { isolation: 'worktree' }, ['`isolation: worktree`']],
 ])('%j with %j leaves unenforced %j', (brief, data, parts) => {
   const messages = listUnenforcedLimits(blueprint(brief, data)).map(({ message }) => message);
   expect(messages).toEqual(parts.map((part) => expect.stringContaining(part)));
@@ -37,7 +38,15 @@ test('a trial gets the tools that the installed agent has', () => {
 
 test('only a project agent with hooks depends on trust', () => {
   const briefs = [{ tools: ['Bash(ls *)'] }, { tools: ['Bash(ls *)'], target: 'user' }, {}];
-  expect(briefs.map((brief) => listTrustConditions(blueprint(brief)).length)).toEqual([1, 0, 0]);
+  expect(briefs.map((brief) => listConditions(blueprint(brief)).length)).toEqual([1, 0, 0]);
+});
+
+test("a preloaded skill's hooks, and a hook's condition on a relative path, are named", () => {
+  const hooks = { PreToolUse: [{ hooks: ['Edit(src/**)', 'Edit(~/a)', 'Bash(rm *)'].map((rule) => ({ if: rule })) }] };
+  const agent = blueprint({}, { hooks });
+  agent.source.skills.push({ name: 'wave', matter: { data: { hooks } } });
+  expect(listUnenforcedLimits(agent)).toMatchObject([{ message: expect.stringMatching(/wave.*`hooks`/) }]);
+  expect(listConditions(agent).slice(1)).toEqual([expect.stringContaining('`if: Edit(src/**)`')]);
 });
 
 test("a standalone folder's settings keep effort, permissionMode and disallowedTools", () => {

@@ -47,7 +47,7 @@ function connectServers(config: Variant['config'], loaded: LoadedAgent): Variant
 export function configureForTrials(loaded: LoadedAgent, backend: Host, model?: string): TrialConfig {
   const placement: Placement = findForm(loaded.brief).ownsFolder
     ? { target: 'standalone', outerRules: [] }
-    : { target: 'project' };
+    : { target: 'project', isTrial: true };
   const config = configureAgent(withStandIns(loaded), backend, placement, { model });
   refuseClash(loaded, config);
   const turn =
