@@ -67,9 +67,10 @@ export function configureRun(agent: RunnableAgent, settings: Settings, overrides
   const applied = name === 'claude' ? { ...turn, hooks: turn.hooks ?? turn.definition?.hooks } : undefined;
   const ignored = (['hooks', 'mcpServers'] as const).filter((key) => data[key] && !applied?.[key]);
   const deny = (toList(data.disallowedTools) ?? []).filter(isScoped);
-  const { turn: held, warnings } = BACKENDS[name].command === 'claude'
-    ? { turn: { ...turn, ...guardScopes(turn, deny) }, warnings: [] }
-    : holdDeniedScopes(name, turn, deny);
+  const { turn: held, warnings } =
+    BACKENDS[name].command === 'claude'
+      ? { turn: { ...turn, ...guardScopes(turn, deny) }, warnings: [] }
+      : holdDeniedScopes(name, turn, deny);
   return {
     backend: BACKENDS[name],
     turn: held,

@@ -35,11 +35,20 @@ export function guardScopes(turn: AgentOptions, deny: string[]): AgentOptions {
 const WITHOUT_TOOL_LIST: BackendName[] = ['codex', 'cursor'];
 
 /** The guard runs only in Claude Code. Elsewhere a denied scope takes away each tool that it binds, where that can be done. */
-export function holdDeniedScopes<T extends AgentOptions>(backend: BackendName, turn: T, deny: string[]): { turn: T; warnings: string[] } {
+export function holdDeniedScopes<T extends AgentOptions>(
+  backend: BackendName,
+  turn: T,
+  deny: string[],
+): { turn: T; warnings: string[] } {
   if (WITHOUT_TOOL_LIST.includes(backend))
-    return { turn, warnings: deny.map((rule) => `On ${backend} nothing but its sandbox keeps the agent from ${rule}.`) };
+    return {
+      turn,
+      warnings: deny.map((rule) => `On ${backend} nothing but its sandbox keeps the agent from ${rule}.`),
+    };
   const listBound = (rule: string): string[] => listBoundTools(toolName(rule));
   const tools = turn.tools?.filter((tool) => !deny.flatMap(listBound).includes(toolName(tool)));
-  const warnings = deny.map((rule) => `On ${backend} ${rule} cannot be refused alone, so this run has no ${listBound(rule).join(' or ')}.`);
+  const warnings = deny.map(
+    (rule) => `On ${backend} ${rule} cannot be refused alone, so this run has no ${listBound(rule).join(' or ')}.`,
+  );
   return { turn: { ...turn, tools }, warnings };
 }

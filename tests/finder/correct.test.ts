@@ -10,16 +10,14 @@ const places = { root, folders: [OWN], start: `${root}/src`, cwd: `${root}/src/d
 const correct = ({ tool, input }) => correctCall(tool, input, places);
 const glob = (input) => ({ tool: 'Glob', input });
 
-test.each([
-  read(`${root}/src/${PAGE}`),
-  read(`${root}/${PAGE}`),
-  glob({ path: OWN, pattern: '**/*.md' }),
-])('%j is allowed', (call) => {
-  expect(correct(call)).toMatchObject({ permissionDecision: 'allow' });
-});
+test.each([read(`${root}/src/${PAGE}`), read(`${root}/${PAGE}`), glob({ path: OWN, pattern: '**/*.md' })])(
+  '%j is allowed',
+  (call) => {
+    expect(correct(call)).toMatchObject({ permissionDecision: 'allow' });
+  },
+);
 
-const decideLine = (command) =>
-  correctCall('Bash', { command }, { ...places, root: '/my shop' })?.permissionDecision;
+const decideLine = (command) => correctCall('Bash', { command }, { ...places, root: '/my shop' })?.permissionDecision;
 
 test.each([`grep -in 'a | b' ./${PAGE} | head -n 5`, `ls '/my shop/${OWN}'/docs/*`, `find ${OWN} -name '*.md'`])(
   'the line %s is allowed',
@@ -27,7 +25,9 @@ test.each([`grep -in 'a | b' ./${PAGE} | head -n 5`, `ls '/my shop/${OWN}'/docs/
 );
 
 test.each([
-  ...['; rm a', '\nrm a', ' > a', ' ../secret.md', ' | sh', ' || cat', ' $(rm a)', ' | grep -r a'].map((tail) => `cat ${PAGE}${tail}`),
+  ...['; rm a', '\nrm a', ' > a', ' ../secret.md', ' | sh', ' || cat', ' $(rm a)', ' | grep -r a'].map(
+    (tail) => `cat ${PAGE}${tail}`,
+  ),
   `grep -efoo ../secret.md ${PAGE}`,
   `cat ${OWN}/.*/.*/.*/secret.md`,
   `node ${PAGE}`,
