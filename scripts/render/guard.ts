@@ -6,6 +6,7 @@ import type { FileContent } from '../formats/source.ts';
 import { GUARD_STATUS, isMcpTool, isScoped, toolName } from '../formats/tools.ts';
 import { renderDenial } from '../guard/denial.ts';
 import type { GuardRules } from '../guard/types.ts';
+import { parseObject } from '../workspace/records.ts';
 import { shellWord } from '../workspace/text.ts';
 import { type Blueprint, resolveDisallowed, resolveTools } from './blueprint.ts';
 import { type ProgramPlace, programFile, renderProgramCommand } from './programs.ts';
@@ -48,4 +49,12 @@ export function renderGuard(limits: ToolLimits, place: ProgramPlace): { entries:
 /** PreToolUse entries that refuse every call to a tool. They need no program. */
 export function renderRefusal(tool: string): unknown[] {
   return [renderEntry([tool], `echo ${shellWord(renderDenial(`This agent may not use ${tool}.`))}`)];
+}
+
+/** An installed file has its denied scopes only in the guard's command. */
+export function readGuardedDenials(hooks: unknown): string[] {
+  const handlers = [Object(hooks).PreToolUse ?? []].flat().flatMap((group) => Object(group).hooks ?? []);
+  const command = String(handlers.find((handler) => Object(handler).statusMessage === GUARD_STATUS)?.command);
+  const [, rules = ''] = /'(\{"allow":.*\})'/s.exec(command) ?? [];
+  return [parseObject(rules.replaceAll(`'\\''`, "'"))?.deny ?? []].flat().map(String);
 }

@@ -3,6 +3,7 @@ import { BACKEND_NAMES, type BackendName } from '../backends/names.ts';
 import { BACKENDS } from '../backends/registry.ts';
 import { modelOn } from '../formats/models.ts';
 import { isScoped, toList } from '../formats/tools.ts';
+import { readGuardedDenials } from '../render/guard.ts';
 import { Failure } from '../workspace/failure.ts';
 import type { RunnableAgent } from './catalog.ts';
 import { guardScopes, holdDeniedScopes } from './scopes.ts';
@@ -66,7 +67,7 @@ export function configureRun(agent: RunnableAgent, settings: Settings, overrides
   };
   const applied = name === 'claude' ? { ...turn, hooks: turn.hooks ?? turn.definition?.hooks } : undefined;
   const ignored = (['hooks', 'mcpServers'] as const).filter((key) => data[key] && !applied?.[key]);
-  const deny = (toList(data.disallowedTools) ?? []).filter(isScoped);
+  const deny = [...(toList(data.disallowedTools) ?? []), ...readGuardedDenials(data.hooks)].filter(isScoped);
   const { turn: held, warnings } =
     BACKENDS[name].command === 'claude'
       ? { turn: { ...turn, ...guardScopes(turn, deny) }, warnings: [] }

@@ -89,3 +89,13 @@ test.each([
     warnings: expect.arrayContaining([warning, '`maxTurns: 3`'].map((text) => expect.stringContaining(text))),
   });
 });
+
+test('an installed file keeps its denied scopes on a back end that cannot run its guard', async () => {
+  const box = await sandbox();
+  install(box, blueprintOf({ tools: ['Bash', 'Read'] }, { disallowedTools: "Bash(rm 'a b')" }));
+  const agent = await pathEntry(box.path('.claude/agents/helper.md'), box.workspace).load();
+  expect(configureRun(agent, { permission: 'yolo', backend: 'gemini' })).toMatchObject({
+    turn: { tools: ['Read'] },
+    warnings: expect.arrayContaining([expect.stringContaining("Bash(rm 'a b') cannot be refused alone")]),
+  });
+});
