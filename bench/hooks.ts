@@ -1,5 +1,6 @@
 import { cpSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { renderGuard } from '../scripts/render/guard.ts';
 import { copyExample } from '../tests/support/examples.ts';
 import { succeed } from '../tests/support/greeter.ts';
 import { git } from '../tests/support/pack.ts';
@@ -28,7 +29,16 @@ export default async function* (box) {
     tool_input: { file_path: box.path(`generated-agents/${name}/agent.md`) },
   });
   const shell = { tool_input: { command: 'ls ../shop/src' }, duration_ms: 50 };
-  const [bare, allowed, refused, before, after, start] = await inTurns(
+  const limits = { allow: ['Bash'], deny: ['Bash(git push *)', 'Read(.env)'], hasServers: false };
+  const { entries, files } = renderGuard(limits, { filesDir: '.claude/agent-files/bench', prefix: '' });
+  box.put(files[0].path, files[0].content);
+  const guard = node(box, ['-c', entries[0].hooks[0].command], {
+    program: '/bin/sh',
+    input: JSON.stringify({ tool_name: 'Bash', tool_input: { command: 'npm test && git commit -am "A fix"' } }),
+    env: { CLAUDE_PROJECT_DIR: box.workspace },
+    check: ({ status, stdout }) => status === 0 && stdout === '',
+  });
+  const [bare, allowed, refused, before, after, start, guarded] = await inTurns(
     61,
     bareNode(box),
     hook('before-edit', writing('support-desk')),
@@ -36,10 +46,12 @@ export default async function* (box) {
     hook('before-shell', { hook_event_name: 'PreToolUse', ...shell }),
     hook('after-shell', { hook_event_name: 'PostToolUse', ...shell }),
     hook('session-start', { hook_event_name: 'SessionStart', source: 'startup' }, 'Unfinished'),
+    guard,
   );
   yield ratio('write gate, allowing / node -e 0', allowed, bare, 1.25);
   yield ratio('write gate, refusing / node -e 0', refused, bare, 1.25);
   yield ratio('note before a shell call / node -e 0', before, bare, 1.25);
   yield ratio('check after a shell call / node -e 0', after, bare, 1.6);
   yield ratio('SessionStart / node -e 0', start, bare, 1.6);
+  yield ratio("an installed agent's guard / node -e 0", guarded, bare, 2);
 }

@@ -21,10 +21,14 @@ export async function inTurns(rounds, ...works) {
 }
 
 /** A work for `inTurns`. A run that ends badly would be a fast one, so it is checked. */
-export function node(box, args, { input = '', env = {}, check = ({ status }) => status === 0 } = {}) {
+export function node(
+  box,
+  args,
+  { program = process.execPath, input = '', env = {}, check = ({ status }) => status === 0 } = {},
+) {
   return () =>
     timed(() => {
-      const result = spawnSync(process.execPath, args, {
+      const result = spawnSync(program, args, {
         cwd: box.workspace,
         env: { ...box.env, ...env },
         input,

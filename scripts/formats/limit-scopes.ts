@@ -1,6 +1,6 @@
 // Which scopes of `tools` and `disallowedTools` the guard understands. Lint refuses all others.
 import { findScopeKind, type ScopeKind, splitToolRule } from './tool-rules.ts';
-import { EDIT_TOOLS, READ_TOOLS } from './tools.ts';
+import { EDIT_TOOLS, isMcpTool, READ_TOOLS } from './tools.ts';
 
 const SHELL_TOOLS = ['Bash', 'Monitor'];
 
@@ -49,22 +49,22 @@ export function readFieldScope(name: string, scope: string): ReturnType<typeof s
   return pair && kind && OWN_FIELDS[kind].includes(pair.field) ? undefined : pair;
 }
 
+const ONLY_DENIED = 'Only `disallowedTools` can name a field: list the tool, and deny the values there.';
+
 /** How to write a rule that the guard would not hold as it stands. Nothing for a sound one. */
 export function findScopeFix(rule: string, side: 'allow' | 'deny'): string | undefined {
+  if (!/^[^()]+(\([^()]*\))?$/.test(rule)) return 'Give a tool one scope, with no brackets inside it.';
   if (isWholeTool(rule, side)) return undefined;
   const { name, scope } = splitToolRule(rule);
-  if (!scope) return `Write ${name.replace(/\(.*/s, '')} alone, or with one scope in brackets.`;
-  const kind = findLimitKind(name);
+  if (!scope) return `Write ${name} alone, or give it a scope.`;
   const { field = '', value = '' } = splitField(scope) ?? {};
-  const onlyDenied = 'Only `disallowedTools` can name a field: list the tool, and deny the values there.';
-  if (kind === 'domain' && /^domain:\s*[\w*.-]+$/.test(scope)) return undefined;
-  if (kind === undefined || kind === 'domain') {
-    const isField = readFieldScope(name, scope) !== undefined && !value.startsWith('//');
-    if (isField) return side === 'deny' ? undefined : onlyDenied;
-    if (kind) return 'Name a host alone, as in WebFetch(domain:example.com).';
-    return `${name} takes no such scope. Write it alone, or deny the value of a field, as in ${name}(state:closed).`;
-  }
-  if (kind === 'name') return side === 'allow' && NAME_FIELDS.includes(field) ? onlyDenied : undefined;
+  if (isMcpTool(name) && field) return side === 'deny' ? undefined : ONLY_DENIED;
+  if (isMcpTool(name)) return `Write ${name} alone, or deny the value of a field, as in ${name}(state:closed).`;
+  const kind = findLimitKind(name);
+  if (!kind) return `${name} takes no scope.`;
+  if (kind === 'name') return side === 'allow' && NAME_FIELDS.includes(field) ? ONLY_DENIED : undefined;
+  if (kind === 'domain')
+    return /^domain:\s*[\w*.-]+$/.test(scope) ? undefined : 'Name a host alone, as in WebFetch(domain:example.com).';
   if (OWN_FIELDS[kind].includes(field) && value !== '*') return `Write ${name}(${value}).`;
   return kind === 'path' && scope.startsWith('!')
     ? 'A path cannot start with `!`. Name the paths to cover.'

@@ -1,11 +1,8 @@
 // Holds one tool call against an agent's `tools` and `disallowedTools`.
 import { findLimitKind, isWholeTool, listBoundTools, readFieldScope } from '../formats/limit-scopes.ts';
 import { splitToolRule } from '../formats/tool-rules.ts';
-import { readShellLine } from '../shell/line.ts';
 import { matchesWildcard } from '../shell/patterns.ts';
-import { deniesPath } from './paths.ts';
-import { readCommand, SCOPE_TESTS } from './scopes.ts';
-import { listNamedFiles } from './shell-files.ts';
+import { checkNamedFiles, SCOPE_TESTS } from './scopes.ts';
 import type { GuardedCall, GuardRules } from './types.ts';
 
 /** `mcp__tracker` is every tool of that server. */
@@ -27,10 +24,8 @@ function checkDenied(rule: string, call: GuardedCall): string | undefined {
   if (namesTool(rule, call.tool) && (isWholeTool(rule, 'deny') || hasField(name, scope, call))) return '';
   const kind = findLimitKind(call.tool);
   if (!kind || !scope || !listBoundTools(name).includes(call.tool)) return undefined;
-  if (kind !== 'command' || (name !== 'Read' && name !== 'Edit')) return SCOPE_TESTS[kind].deny(scope, call);
-  const files = listNamedFiles(readShellLine(readCommand(call)).commands, call.folders);
-  const file = files[name].find((path) => deniesPath(scope, path, call.folders));
-  return file && `The line names ${file}.`;
+  const isAboutFiles = kind === 'command' && (name === 'Read' || name === 'Edit');
+  return isAboutFiles ? checkNamedFiles(name, scope, call) : SCOPE_TESTS[kind].deny(scope, call);
 }
 
 /** What to tell the model, when the call is refused. */

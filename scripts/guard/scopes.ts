@@ -1,9 +1,10 @@
 // What each kind of scope means. Where there is doubt, an allowed scope is read narrowly and a denied one widely.
 import type { ScopeKind } from '../formats/tool-rules.ts';
-import { readShellLine } from '../shell/line.ts';
+import { readShellLine, type ShellCommand } from '../shell/line.ts';
 import { matchesCommand, matchesCompound, matchesWildcard, mayRun } from '../shell/patterns.ts';
 import { findDisallowed } from './allowed-lines.ts';
 import { allowsPath, deniesPath, findCallPath } from './paths.ts';
+import { listNamedFiles } from './shell-files.ts';
 import type { GuardedCall } from './types.ts';
 
 /** Each gives nothing for a call that may go on. Otherwise it gives a sentence to add to the refusal, or an empty one. */
@@ -15,7 +16,7 @@ interface ScopeTests {
 const refuseIf = (isRefused: boolean): string | undefined => (isRefused ? '' : undefined);
 const shorten = (text: string): string => `\`${text.length > 80 ? `${text.slice(0, 80)}…` : text}\``;
 
-export function readCommand({ input }: GuardedCall): string {
+function readCommand({ input }: GuardedCall): string {
   if (typeof input.command !== 'string' || input.command.trim() === '') throw new Error('It has no command.');
   return input.command;
 }
@@ -26,6 +27,12 @@ function checkPowerShell(call: GuardedCall): string | undefined {
   return isPlain ? undefined : 'Use one command, without punctuation.';
 }
 
+/** Under a deny rule, a line that cannot be read is refused. */
+function checkLine(call: GuardedCall, check: (commands: ShellCommand[]) => string | undefined): string | undefined {
+  const { commands, unreadable } = readShellLine(readCommand(call));
+  return unreadable ? `The line has ${unreadable}, so it cannot be checked. Write each command out.` : check(commands);
+}
+
 const COMMAND: ScopeTests = {
   allow(scopes, call) {
     const piece = findDisallowed(readCommand(call), scopes, call.folders);
@@ -33,14 +40,21 @@ const COMMAND: ScopeTests = {
     return `That does not cover ${shorten(piece)}. Use plain commands, with no variables or output to files.`;
   },
   deny(scope, call) {
-    const line = readCommand(call);
-    const { commands, unreadable } = readShellLine(line);
-    if (unreadable) return `The line has ${unreadable}, so it cannot be checked. Write each command out.`;
-    const command = commands.find((candidate) => mayRun(scope, candidate));
-    if (command) return `${shorten(command.text)} may run that.`;
-    return checkPowerShell(call) ?? refuseIf(matchesCompound(scope, line));
+    return checkLine(call, (commands) => {
+      const command = commands.find((candidate) => mayRun(scope, candidate));
+      if (command) return `${shorten(command.text)} may run that.`;
+      return checkPowerShell(call) ?? refuseIf(matchesCompound(scope, readCommand(call)));
+    });
   },
 };
+
+/** A denied path, against the files that a shell line names. */
+export function checkNamedFiles(tool: 'Read' | 'Edit', scope: string, call: GuardedCall): string | undefined {
+  return checkLine(call, (commands) => {
+    const file = listNamedFiles(commands, call.folders)[tool].find((path) => deniesPath(scope, path, call.folders));
+    return file && `The line names ${file}.`;
+  });
+}
 
 const PATH: ScopeTests = {
   allow: (scopes, call) => refuseIf(!scopes.some((scope) => allowsPath(scope, findCallPath(call), call.folders))),

@@ -5,6 +5,8 @@ import { nameProgram } from '../shell/words.ts';
 import { resolveCallPath } from './paths.ts';
 import type { GuardFolders } from './types.ts';
 
+const SED_SCRIPT = /^s(\W).*\1.*\1[gip\d]*$/;
+
 /** Other programs are taken only to read the files that they name, so that `pytest tests` runs under `Edit(tests/**)`. */
 function listWritten(words: string[]): string[] {
   return words.flatMap((word, index) => {
@@ -12,7 +14,7 @@ function listWritten(words: string[]): string[] {
     const args = words.slice(index + 1);
     const hasOption = (option: RegExp): boolean => args.some((arg) => option.test(arg));
     if (program === 'cp') return hasOption(/^(-\w*t|--target)/) ? args : args.slice(-1);
-    if (program === 'sed') return hasOption(/^(-\w*i|--in-place)/) ? args : [];
+    if (program === 'sed') return hasOption(/^(-\w*i|--in-place)/) ? args.filter((arg) => !SED_SCRIPT.test(arg)) : [];
     return /^(rm|rmdir|mv|ln|tee|touch|mkdir|chmod|truncate)$/.test(program) ? args : [];
   });
 }

@@ -11,7 +11,7 @@ import { BRIEF, isAgentName } from '../workspace/agent.ts';
 import { toText } from '../workspace/files.ts';
 import { findForm, type Kind } from '../workspace/forms.ts';
 import { heldOutRowsAbsent } from './held-out.ts';
-import { limitsEnforced, lintScopes } from './limits.ts';
+import { deniedFieldsExist, limitsEnforced, lintScopes } from './limits.ts';
 import { lintSkillFiles, lintSkillPage } from './skill.ts';
 import { lintSubagent } from './subagent.ts';
 import { expiredFacts, leftOverSlots, unfinishedWords } from './text.ts';
@@ -192,6 +192,7 @@ const RULES: Rule[] = [
   toolsWithinBrief,
   limitsEnforced,
   ({ source }) => [...lintScopes(source.definition, 'tools'), ...lintScopes(source.definition, 'disallowedTools')],
+  deniedFieldsExist,
   lineBudget,
   pageSizes,
   (loaded) => FILE_RULES[findForm(loaded.brief).noun].flatMap((rule) => rule(loaded)),

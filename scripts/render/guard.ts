@@ -3,6 +3,7 @@
 import { posix } from 'node:path';
 import { isWholeTool, listBoundTools } from '../formats/limit-scopes.ts';
 import type { FileContent } from '../formats/source.ts';
+import { splitToolRule } from '../formats/tool-rules.ts';
 import { GUARD_STATUS, isMcpTool, isScoped, toolName } from '../formats/tools.ts';
 import { renderDenial } from '../guard/denial.ts';
 import type { GuardRules } from '../guard/types.ts';
@@ -22,7 +23,7 @@ export function hasScopes(blueprint: Blueprint): boolean {
 
 /** The granted tools whose calls must be looked at, as regular expressions. */
 function listGuarded({ allow, deny, hasServers }: ToolLimits): string[] {
-  const denied = deny.filter(isScoped).flatMap((rule) => listBoundTools(toolName(rule)));
+  const denied = deny.filter(isScoped).flatMap((rule) => listBoundTools(splitToolRule(rule).name));
   const whole = allow.filter((rule) => isWholeTool(rule, 'allow')).map(toolName);
   const names = allow.map(toolName).filter((name) => !whole.includes(name) || denied.includes(name));
   return [...new Set(names), ...(hasServers || deny.some(isMcpTool) ? ['mcp__.*'] : [])];

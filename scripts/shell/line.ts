@@ -1,5 +1,5 @@
 // Lists every command that a shell line may run. The guard and the checks both read lines here.
-import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash';
+import { type Command, forEachChild, parse, type Redirect, type Redirection, type SyntaxNode } from 'unbash';
 import { findScript, printsText, runsNothing } from './programs.ts';
 import { CODE_IN_SUBSCRIPT, expandInput, expandWord, nameProgram, UNKNOWN } from './words.ts';
 
@@ -43,6 +43,11 @@ const listInputs = (redirects: readonly Redirection[]): string[] =>
 function listScriptsIn(argument: string): string[] {
   if (!/[\s;&|`(=]/.test(argument)) return [];
   return [...new Set([argument, argument.replace(/^[\w.-]+=!?|^-\w/, '')])];
+}
+
+/** Code in another language, as `run(["git", "push"])` is, with its punctuation taken for spaces. */
+function listBareWords(text: string): string[] {
+  return text.includes('(') ? [text.replace(/[^\w\s./=+;-]/g, ' ')] : [];
 }
 
 class LineReader {
@@ -99,6 +104,10 @@ class LineReader {
       case 'BraceExpansion':
         if (context.mayBeRun) this.guess([node.text.replace(/[{},]/g, ' ')], context);
         break;
+      // The shell may be zsh, which runs the code in `*(e:…:)`.
+      case 'ExtendedGlob':
+        this.guess(listBareWords(node.text), context);
+        break;
       case 'Word':
         if (CODE_IN_SUBSCRIPT.test(expandWord(node))) this.guess([expandWord(node)], context);
     }
@@ -127,10 +136,8 @@ class LineReader {
       this.line.unreadable ??= 'a program whose name is only known when it runs';
     const scripts = this.readScripts(node, words, context);
     const texts = [...words.slice(1), ...inputs].filter((text) => !scripts.includes(text));
-    this.guess(
-      texts.flatMap((text) => (inputs.includes(text) ? text : listScriptsIn(text))),
-      context,
-    );
+    const candidates = texts.flatMap((text) => (inputs.includes(text) ? text : listScriptsIn(text)));
+    this.guess([...candidates, ...texts.flatMap(listBareWords)], context);
   }
 
   /** Reads what a shell or `eval` is given to run, and returns the texts that it was made of. */
@@ -152,12 +159,17 @@ class LineReader {
     { source, isGuess, isFed }: Context,
   ): void {
     const redirects = node.redirects.flatMap((redirect) =>
-      redirect.type === 'Redirect' && redirect.target
+      redirect.type === 'Redirect' && redirect.target && !isDuplication(redirect)
         ? { path: expandWord(redirect.target, this.variables), isWrite: redirect.operator.includes('>') }
         : [],
     );
     this.line.commands.push({ text: source.slice(node.pos, node.end), words, filled, redirects, isGuess, isFed });
   }
+}
+
+/** As in `2>&1`, which names no file. */
+function isDuplication({ operator, target }: Redirect): boolean {
+  return operator.endsWith('&') && /^(\d+|-)$/.test(target?.text ?? '');
 }
 
 /** Input from a descriptor or a process substitution, not from a file with a name. */

@@ -72,13 +72,22 @@ function mayStartWith(scope: string, [first = '', ...args]: string[]): boolean {
   );
 }
 
+/** A wrapper may add words of its own to the command, or take more from its input. */
+function mayWrap(scope: string, words: string[], isFed: boolean): boolean {
+  if (runsNothing(words)) return false;
+  const openScope = modernise(scope).endsWith('*') ? scope : `${scope} *`;
+  const [program = ''] = simplify(openScope).split(/ |:\*$/);
+  const all = isFed ? [...words, UNKNOWN] : words;
+  // Asking about the first word alone keeps a long text cheap. A scope that starts with `*` needs only one try.
+  const mayStartAt = (word: string, start: number): boolean =>
+    program === '*' ? start === 1 : start > 0 && (mayEqual(program, word) || mayEqual(program, nameProgram(word)));
+  return words.some((word, start) => mayStartAt(word, start) && mayStartWith(openScope, all.slice(start)));
+}
+
 /** For a rule that forbids. A wrapper hides nothing, because the command may start at any of its words. */
 export function mayRun(scope: string, { text, words, filled, isFed }: ShellCommand): boolean {
-  // A wrapper may add words of its own, or take more from its input.
-  const openScope = modernise(scope).endsWith('*') ? scope : `${scope} *`;
-  const isWrapped = (all: string[]): boolean =>
-    !runsNothing(all) &&
-    all.some((_, start) => start > 0 && mayStartWith(openScope, [...all.slice(start), ...(isFed ? [UNKNOWN] : [])]));
   const readings = filled.join(' ') === words.join(' ') ? [words] : [words, filled];
-  return matchesAsWritten(scope, text) || readings.some((all) => mayStartWith(scope, all) || isWrapped(all));
+  return (
+    matchesAsWritten(scope, text) || readings.some((all) => mayStartWith(scope, all) || mayWrap(scope, all, isFed))
+  );
 }

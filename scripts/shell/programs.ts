@@ -4,7 +4,7 @@ import { nameProgram, UNKNOWN } from './words.ts';
 
 const PRINTS = /^(echo|printf|cat)$/;
 const RUNS_NOTHING =
-  /^(echo|printf|cat|[ef]?grep|head|tail|wc|cut|tr|uniq|tee|diff|jq|ls|stat|file|cd|mkdir|rmdir|touch|cp|mv|rm|ln|chmod|basename|dirname|which|type|test|\[) /;
+  /^(echo|printf(?! -v)|cat|[ef]?grep|head|tail|wc|cut|tr|uniq|tee|diff|jq|ls|stat|file|cd|mkdir|rmdir|touch|cp|mv|rm|ln|chmod|basename|dirname|which|type|test|\[) /;
 const SUBCOMMAND_RUNS_NOTHING =
   /^(git (-C \S+ |--no-pager )*(add|branch|checkout|commit|diff|log|merge|mv|notes|restore|rm|show|stash|status|switch|tag)|gh (issue|pr|release)|command -[vV]) /;
 const SHELL = /^((a|ba|c|da|k|mk|tc|z)?sh|fish)$/;

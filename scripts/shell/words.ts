@@ -55,7 +55,10 @@ export function expandInput(input: HereDoc | HereString): string {
   return input.delimiter?.quoted ? text : text.replace(/\\(?:\n|([$`\\]))/g, '$1');
 }
 
-/** A program without its folder, in lower case, since some disks ignore case. */
+/** A program without its folder or zsh's `=`, and in lower case, since some disks ignore case. */
 export function nameProgram(word: string): string {
-  return word.slice(word.lastIndexOf('/') + 1).toLowerCase();
+  return word
+    .slice(word.lastIndexOf('/') + 1)
+    .replace(/^=/, '')
+    .toLowerCase();
 }

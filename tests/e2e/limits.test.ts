@@ -52,6 +52,15 @@ test.each(['project', 'user', 'standalone'])('scopes and a part of a server bind
   expect([box.read('canary'), box.has('b')]).toEqual(['Alive.', false]);
 });
 
+test.each(['project', 'standalone'])('a denied field and a denied command bind a %s agent', async (target) => {
+  const disallowedTools = 'mcp__tracker__close(state:closed), Bash(git tag *)';
+  const box = await install(target, ['Bash(*)', 'mcp__tracker'], { mcpServers: [{ tracker }], disallowedTools });
+  const close = (state) => ({ tool: 'mcp__tracker__close', input: { state } });
+  const steps = [close('open'), close('closed'), bash('echo hi > a; cat a'), bash('git -C . tag a')];
+  const expected = ['Called close', 'may not use', 'hi', 'may not use'];
+  expect((await ask(box, target, steps)).results).toEqual(expected.map((text) => expect.stringContaining(text)));
+});
+
 test('a scoped disallowedTools rule takes only its commands, also from a subfolder and without bypass', async () => {
   const box = await install('project', ['Bash'], { disallowedTools: 'Bash(rm *)' });
   box.put('sub/canary', 'Alive.');

@@ -66,6 +66,8 @@ test.each([
   ...["env -S'rm x'", "git rebase --exec='rm x'", "git -c alias.a='!rm x' a", "trap 'rm x' EXIT", "su -c 'rm x'"],
   ...["echo 'rm x' | at now", 'env $(echo rm) x', 'cat <<EOF\n$(rm x)\nEOF', "test -v 'a[$(rm x)]'", 'f() { rm x; }'],
   ...['c=rm; sudo $c x', 'for c in rm; do env $c; done', 'a=r; env ${a}m x', "EDITOR='rm x' git commit"],
+  ...['python -c "import os; os.system(\'rm x\')"', 'node -e \'run(["git", "push"])\'', '=rm x', "ls *(e:'rm x':)"],
+  ...['printf -v c rm; env $c x'],
   ...['git -C a -c b=c --bare push', 'git "$x"', 'git pu${x}', 'sudo $git push', 'echo push | xargs git'],
 ])('a denied scope refuses %j, which a check also finds', (command) => {
   expect(judge(command)).toEqual({ isAllowed: false, isFound: true });
@@ -152,6 +154,8 @@ test.each([
   ['mcp__wiki__tag', { tags: ['new', 'older'] }, false],
   ['Bash', { command: 'git log -- *.ts' }, true],
   ['Bash', { command: 'git log --output=x' }, false],
+  ['Monitor', { command: 'sed -i s/secrets/a/ docs/b' }, true],
+  ['Monitor', { command: 'cd docs; sh -c "touch link/a"' }, false],
   ['Monitor', { command: 'git log --output=x' }, false],
   ['PowerShell', { command: 'ls a' }, true],
   ['PowerShell', { command: "& ('r' + 'm') a" }, false],
@@ -170,6 +174,8 @@ test.each([
   ['WebFetch(https://example.com)', false, false],
   ['WebFetch(domain:example.com/docs)', false, false],
   ['Bash(command:rm *)', false, false],
+  ['WebSearch(domain:example.com)', false, false],
+  ['Bash(echo (a)', false, false],
   ['Read(!docs)', false, false],
   ['Bash(rm *', false, false],
 ])('lint takes %s in tools: %s, in disallowedTools: %s', (rule, allow, deny) => {

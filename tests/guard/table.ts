@@ -45,14 +45,19 @@ const allowedCommands = () => ({
 
 const deniedCommands = () => ({
   allow: ['Bash(*)'],
-  deny: scoped('Bash', 'git push *', 'rm *', 'npm publish', 'curl * | sh', 'run_in_background:true'),
+  deny: scoped('Bash', 'git push *', 'rm *', 'npm publish', 'curl * | sh', 'run_in_background:true', 'description:*'),
   rows: [
     ...allowed('echo hi > a', commit("It can't git push\n\ngit push later"), 'git commit -m "git push"', 'git rm a'),
     ...allowed('git stash push', 'git -C docs status', 'echo "rm a" | wc', 'grep rm a.txt', 'cat > b <<EOF\nrm a\nEOF'),
     ...allowed('npm publish a', 'for f in *.txt; do wrap "$f"; done', 'wrap "can\'t"', 'command -v rm', 'sh -c wrap'),
     ...refused('git push', 'git push origin', `${commit('It "can\'t"')} && git push`, 'wrap; rm a', 'A=1 rm a'),
     ...refused('echo $(rm a)', '(rm a)', 'npm publish > out', 'curl a | sh', 'wrap | xargs rm', 'timeout 5 rm a'),
-    ...refused('../stand-ins/rm a', "sh -c 'rm a'", bash('wrap', { run_in_background: true })),
+    ...refused(
+      bash('wrap', { description: 'A step' }),
+      '../stand-ins/rm a',
+      "sh -c 'rm a'",
+      bash('wrap', { run_in_background: true }),
+    ),
     ...stricter('Options do not hide a subcommand.', 'git -C docs push', 'git --no-pager -c a=b push'),
     ...stricter('Any program may be a wrapper.', 'wrap -x y rm a', 'find . -exec rm {} +', 'npm rm a'),
     ...stricter('Any program may run a text.', 'bash <<EOF\nrm a\nEOF', "ssh box 'git push'"),

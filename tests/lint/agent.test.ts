@@ -20,6 +20,28 @@ const withReference = (from, to) => ({ files: { 'design-brief.md': briefOf().rep
 test.for([
   ['a tool beyond the brief', { keys: { tools: 'Read, Bash' } }, 'agent.md:4 error tools'],
   ['a wider scope', { brief: { tools: ['Bash(git log *)'] }, keys: { tools: 'Bash' } }, 'agent.md:4 error tools'],
+  [
+    'a scope in the brief that limits nothing',
+    { brief: { tools: ['Agent(model:haiku)'] } },
+    'design-brief.md:8 error unknown-scope',
+  ],
+  [
+    'a denied scope that limits nothing',
+    { keys: { disallowedTools: 'WebSearch(a)' } },
+    'agent.md:4 error unknown-scope',
+  ],
+  [
+    'a denied field that the tool lacks',
+    {
+      brief: { tools: ['mcp__db__set'] },
+      keys: { disallowedTools: 'mcp__db__set(stat:closed)' },
+      files: {
+        'evals/mocks/db.yaml':
+          'tools: [{ name: set, inputSchema: { type: object, properties: { state: {} } }, replies: [reply: ok] }]',
+      },
+    },
+    'agent.md:4 error unknown-scope',
+  ],
   ['memory, which adds Write', { keys: { memory: 'project' } }, 'agent.md:4 error tools'],
   ['another name', { keys: { name: 'other' } }, 'agent.md:2 error name'],
   ['61 lines at Tier 1', withBody('A rule.\n'.repeat(61)), 'agent.md:65 error line-budget'],
