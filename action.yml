@@ -51,7 +51,7 @@ runs:
       if: inputs.api-key != ''
       shell: bash
       run: |
-        command -v claude > /dev/null || npm install --global @anthropic-ai/claude-code
+        command -v claude > /dev/null || npm install --global @anthropic-ai/claude-code@2.1.358
         # Only on a machine that is thrown away. Ubuntu's AppArmor rule keeps bubblewrap from making namespaces.
         if [ "$RUNNER_ENVIRONMENT $RUNNER_OS" = "github-hosted Linux" ]; then
           sudo apt-get update -qq

@@ -18,8 +18,11 @@ const SAFE_TO_SHOW: Cause[] = ['login', 'limit', 'overloaded', 'unreachable', 'm
 
 function hideReply(error: unknown): never {
   if (!(error instanceof TrialError)) throw error;
-  const { cause, message } = error.fault;
-  const reason = SAFE_TO_SHOW.includes(cause) ? message : `The model gave no usable rows (${cause}).`;
+  const { cause, message, isSetup } = error.fault;
+  const reason =
+    SAFE_TO_SHOW.includes(cause) || (isSetup && cause === 'unobserved')
+      ? message
+      : `The model gave no usable rows (${cause}).`;
   throw new Failure('unfinished', `${reason}\nNothing changed. Run the command again.`);
 }
 

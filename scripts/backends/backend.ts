@@ -33,6 +33,8 @@ export interface Turn extends AgentOptions {
   permission: Permission | 'trial';
   /** Where the CLI finds its settings, in place of the user's own. */
   settings?: string;
+  /** A trial that takes nothing from the user's settings, not even the login, since its API is a script. */
+  withoutAccount?: boolean;
   /** Confines the shell, on Claude Code. */
   sandbox?: Sandbox;
   /** Where the turn's settings are written, if not in its TMPDIR. They can hold a key. */

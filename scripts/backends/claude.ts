@@ -44,9 +44,10 @@ export function rulesAbove(dir: string): string[] {
 }
 
 /** `--settings` counts only once, so ours are laid over any that the turn names. */
-function buildSettings({ permission, settings: path, cwd, hooks = {} }: Turn, allow: string[], save: Save): object {
+function buildSettings(turn: Turn, allow: string[], save: Save): object {
+  const { permission, withoutAccount, settings: path, cwd, hooks = {} } = turn;
   const trial = (): object => ({
-    ...saveAccountSettings(currentWorkspace(), cwd, save),
+    ...(!withoutAccount && saveAccountSettings(currentWorkspace(), cwd, save)),
     claudeMdExcludes: rulesAbove(cwd).map(literalGlob),
     autoMemoryEnabled: false,
   });
@@ -70,8 +71,8 @@ function confineShell({ sandbox, env }: Turn): object | undefined {
   return { sandbox: buildSandboxSettings({ ...sandbox, hidden }, secrets) };
 }
 
-const buildEnvironment = ({ permission }: Turn): NodeJS.ProcessEnv => ({
-  ...(permission === 'trial' && readAccountVariables()),
+const buildEnvironment = ({ permission, withoutAccount }: Turn): NodeJS.ProcessEnv => ({
+  ...(permission === 'trial' && !withoutAccount && readAccountVariables()),
   ...FOREGROUND,
   // Otherwise the calls of a subagent's own subagents do not show.
   CLAUDE_CODE_FORWARD_SUBAGENT_TEXT: '1',

@@ -142,6 +142,9 @@ export async function run(
   return isCut ? { ...exit, code: null } : exit;
 }
 
+/** With any suffix, since a nightly build is not the release whose number it has. */
+const VERSION = /\d+\.\d+\.\d+(-[\w.-]+)?/;
+
 export async function programVersion(command: string, env = process.env): Promise<string | undefined> {
-  return findProgram(command, env) && /\d+\.\d+\.\d+/.exec((await run([command, '--version'], { env })).stdout)?.[0];
+  return findProgram(command, env) && VERSION.exec((await run([command, '--version'], { env })).stdout)?.[0];
 }

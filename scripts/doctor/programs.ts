@@ -2,11 +2,12 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { claude } from '../backends/claude.ts';
 import { programVersion, run } from '../backends/process.ts';
+import { TESTED_VERSIONS } from '../backends/versions.ts';
 import { readObject } from '../workspace/records.ts';
 import { type Diagnosis, fail, ok, type Setup, warn } from './diagnosis.ts';
 
-/** The gates rest on behaviour that was observed in this version, and that the tests pin. */
-export const TESTED_CLAUDE = '2.1.358';
+/** The gates rest on behaviour that was observed in this version. On the older one, the tests drive only trials. */
+const [TESTED_CLAUDE] = TESTED_VERSIONS.claude;
 
 const isOlder = (version: string, least: string): boolean => version.localeCompare(least, 'en', { numeric: true }) < 0;
 

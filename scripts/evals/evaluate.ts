@@ -9,6 +9,7 @@ import { mayCount } from './policy/errors.ts';
 import { listSandboxNotices } from './prepare/sandbox.ts';
 import { FailedTries, failBrokenScripts } from './run/failed-tries.ts';
 import { type Finished, performJobs } from './run/jobs.ts';
+import { testRoutes } from './run/routes.ts';
 import type { Run, Spec, Spending, TrialRecord } from './types.ts';
 
 /** The limits of one evaluation, and who is told of its progress. */
@@ -94,6 +95,9 @@ export async function evaluate<S extends Spec>(
   const { cells, unsaved } = await readCells(spec, dependencies);
   const jobs = planJobs(spec, cells, graders);
   const planned = countPlanned(cells, jobs);
+  const selfTest = await testRoutes(jobs, executor, supervision.limits.signal);
+  // After a failed self-test no work is announced, so it costs no attempt at an exam.
+  const work = selfTest.stopped ? [] : jobs;
   const toRun = (effort: Effort): Run<S> => {
     const contexts = listContexts(cells);
     return {
@@ -102,18 +106,20 @@ export async function evaluate<S extends Spec>(
       trials: contexts.map(({ trial }) => trial),
       grades: contexts.flatMap(({ grades }) => grades),
       texts: collectTexts(contexts, blobs),
+      ...selfTest,
       ...effort,
     };
   };
 
-  const busy = jobs.map(({ cell }) => cell);
-  for (const notice of await listSandboxNotices(busy, executor)) supervision.onNotice?.(notice);
+  const busy = work.map(({ cell }) => cell);
+  const notices = [...(selfTest.untested ?? []), ...(await listSandboxNotices(busy, executor))];
+  for (const notice of notices) supervision.onNotice?.(notice);
   const soFar = toRun({ ...addSpending(), errors: [] });
-  supervision.onPlan?.(jobs, soFar);
+  supervision.onPlan?.(work, soFar);
   for (const { trial, grades } of unsaved) store.saveGrades(trial, grades);
-  if (jobs.length === 0) return soFar;
+  if (work.length === 0) return soFar;
   blobs.holdFiles();
-  const effort = await performRounds(jobs, { cells, judgeModel: spec.judgeModel }, dependencies, supervision);
+  const effort = await performRounds(work, { cells, judgeModel: spec.judgeModel }, dependencies, supervision);
   failBrokenScripts(cells, store);
   return toRun(effort);
 }

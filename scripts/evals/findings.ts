@@ -106,6 +106,8 @@ export interface FindingParams {
   'wrong-trigger': { noun: string; prompt: string; should: boolean };
   'lint-doubts': { rules: string[] };
   'custom-endpoint': Empty;
+  /** In the words of the self-test, which could not be run. */
+  'untested-cli': { message: string };
   'other-model': { model: string; recorded: boolean };
   'forced-model': { model?: string };
   /** In the words of the back end that cannot keep the limit. */

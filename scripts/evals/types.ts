@@ -248,4 +248,6 @@ export interface Run<S extends Spec = Spec> extends Spending {
   /** Why it ended early. */
   stopped?: string;
   stoppedBy?: Cause;
+  /** A sentence for each CLI on which the self-test could not be run. */
+  untested?: string[];
 }

@@ -1,16 +1,26 @@
 import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { addUsage, type Backend, NO_USAGE, type Turn } from '../backends/backend.ts';
+import { addUsage, type Backend, type Fault, NO_USAGE, type Turn } from '../backends/backend.ts';
 import { claude } from '../backends/claude.ts';
 import { findForcedModel } from '../backends/claude-account.ts';
 import { runConfined } from '../backends/confine.ts';
 import { cleanEnvironment } from '../backends/environment.ts';
-import { programVersion, run } from '../backends/process.ts';
+import { run } from '../backends/process.ts';
 import { BACKENDS } from '../backends/registry.ts';
 import type { CallControl } from '../backends/scheduler.ts';
 import type { Outcome } from '../backends/transcript.ts';
 import { runTurn } from '../backends/turn.ts';
-import type { CommandSpec, Endpoint, Executor, Question, SendTurn, TrialSpec } from '../evals/run/executor.ts';
+import type {
+  CommandSpec,
+  Endpoint,
+  Executor,
+  Question,
+  Route,
+  SelfTestResult,
+  SendTurn,
+  TrialSpec,
+} from '../evals/run/executor.ts';
+import { findRoute, JUDGE_ROUTE } from '../evals/run/routes.ts';
 import type { BlobStore } from '../evals/store/blobs.ts';
 import { mergeLayers, type Tree } from '../evals/tree.ts';
 import type { Variant } from '../evals/types.ts';
@@ -20,6 +30,7 @@ import { Confinement, dropPlaceholders, findSandboxFault, writeGitConfig } from 
 import { Endpoints } from './endpoints.ts';
 import { collectChanges, type Folder, isolateEnvironment, layOut, withFolder } from './folder.ts';
 import { cloneRepository } from './repository.ts';
+import { SelfTests } from './self-test/self-test.ts';
 
 const COMMAND_TIMEOUT_MS = 120_000;
 
@@ -29,6 +40,7 @@ export interface ExecutorOptions {
   /** False for `--no-sandbox`. */
   sandbox?: boolean;
   endpoints?: Endpoints;
+  selfTests?: SelfTests;
 }
 
 async function callModel(backend: Backend, turn: Turn, control: CallControl): Promise<Outcome> {
@@ -43,16 +55,22 @@ async function callModel(backend: Backend, turn: Turn, control: CallControl): Pr
 
 /** Does an evaluation's work in the real CLIs, each piece in a fresh folder outside the workspace. */
 export class CliExecutor implements Executor {
-  private readonly versions = new Map<Backend, Promise<string | undefined>>();
+  private readonly selfTests: SelfTests;
   private readonly endpoints: Endpoints;
   private readonly confinement: Confinement;
 
   constructor(
     private readonly workspace: string,
     private readonly blobs: BlobStore,
-    { answerPaths = [workspace], sandbox = true, endpoints = new Endpoints(workspace) }: ExecutorOptions = {},
+    {
+      answerPaths = [workspace],
+      sandbox = true,
+      endpoints = new Endpoints(workspace),
+      selfTests = new SelfTests(workspace),
+    }: ExecutorOptions = {},
   ) {
     this.endpoints = endpoints;
+    this.selfTests = selfTests;
     this.confinement = new Confinement(sandbox, answerPaths, blobs);
   }
 
@@ -90,10 +108,14 @@ export class CliExecutor implements Executor {
         const changes = sandbox ? dropPlaceholders(found, state.tree) : found;
         state.tree = mergeLayers([state.tree, changes]);
         state.usage = addUsage(state.usage, outcome.usage);
-        const version = outcome.version ?? (await this.readVersion(backend, env));
+        const version = outcome.version ?? (await this.selfTests.readVersion(variant.backend));
+        // Claude Code can update itself in the middle of a run.
+        const unread = outcome.version
+          ? await this.findSelfTestFault(findRoute(variant, turns), control, version)
+          : undefined;
         return {
           ...outcome,
-          fault: findSandboxFault(outcome.calls) ?? outcome.fault,
+          fault: unread ?? findSandboxFault(outcome.calls) ?? outcome.fault,
           changes,
           version,
           sandbox: isHeld,
@@ -107,7 +129,9 @@ export class CliExecutor implements Executor {
     });
   }
 
-  ask(question: Question, control: CallControl): Promise<Outcome> {
+  async ask(question: Question, control: CallControl): Promise<Outcome> {
+    const fault = await this.findSelfTestFault(JUDGE_ROUTE, control);
+    if (fault) return { reply: '', texts: [], calls: [], usage: NO_USAGE, exitCode: null, fault };
     return withFolder(this.workspace, async ({ cwd, tmp }) => {
       const env = cleanEnvironment(tmp, claude);
       const turn: Turn = { ...question, cwd, env, bare: true, permission: 'trial', tools: [], maxSteps: 4 };
@@ -136,6 +160,10 @@ export class CliExecutor implements Executor {
     return shell ? this.confinement.findShellObstacle(shell.variant, shell.layers) : this.confinement.findObstacle();
   }
 
+  selfTest(route: Route, signal: AbortSignal): Promise<SelfTestResult> {
+    return this.selfTests.check(route, signal);
+  }
+
   observes(host: Host, tool: string): boolean {
     return BACKENDS[host].observes(tool);
   }
@@ -161,10 +189,9 @@ export class CliExecutor implements Executor {
     });
   }
 
-  /** For a CLI that does not give its version in its output. It is asked once. */
-  private readVersion(backend: Backend, env: NodeJS.ProcessEnv): Promise<string | undefined> {
-    const version = this.versions.get(backend) ?? programVersion(backend.command, env);
-    this.versions.set(backend, version);
-    return version;
+  private async findSelfTestFault(route: Route, { signal }: CallControl, version?: string): Promise<Fault | undefined> {
+    const result = await this.selfTests.check(route, signal, version);
+    if (result.status === 'passed' || result.status === 'unreached') return undefined;
+    return { cause: result.status === 'failed' ? 'unobserved' : 'cancelled', message: result.message, isSetup: true };
   }
 }

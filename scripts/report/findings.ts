@@ -141,6 +141,7 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
       : `This run on ${model} is a comparison: the agent's own verdict is unchanged.`,
   'forced-model': ({ model = 'the model that it forces' }) =>
     `You have CLAUDE_CODE_SUBAGENT_MODEL_FORCE set, so the trials run on ${model}, as the installed agent will for you. For others it may run on another model.`,
+  'untested-cli': ({ message }) => message,
   unenforced: ({ message }) => message,
   stale: () => 'Files changed during the run, so this verdict is already stale. Run it again.',
 

@@ -1,10 +1,11 @@
-import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { TESTED_CLAUDE } from '../../scripts/doctor/programs.ts';
-import { git, ROOT } from '../support/pack.ts';
+import { TESTED_VERSIONS } from '../../scripts/backends/versions.ts';
+import { git } from '../support/pack.ts';
 import { sandbox } from '../support/scratch.ts';
 
 async function complaints(box, options?) {
+  // The real one takes a second to print this.
+  box.put('../clis/gemini', `#!/bin/sh\necho ${TESTED_VERSIONS.gemini[0]}\n`, 0o755);
   const { code, json } = await box.agentspawn('doctor --json', options);
   const found = json.checks.filter(
     ({ status, check }) => status !== 'ok' && !['playwright', 'sandbox'].includes(check),
@@ -57,10 +58,4 @@ test('a crashing hook, hooks that fire twice, a subfolder, no login and no claud
   for (const said of ['because the hook fails', 'fire 2 times', 'this subfolder', 'not logged in'])
     expect(text).toContain(said);
   expect((await complaints(box, { env: { PATH: `${box.root}/bin:/usr/bin:/bin` } })).text).toContain('not on the PATH');
-});
-
-test('the version that doctor calls tested is the one that the tests run', () => {
-  expect(JSON.parse(readFileSync(`${ROOT}/tests/package.json`, 'utf8')).dependencies['@anthropic-ai/claude-code']).toBe(
-    TESTED_CLAUDE,
-  );
 });

@@ -44,7 +44,7 @@ export function answerAll({ schema }, { pass = true, score = 5, quote = '' } = {
 /**
  * `world.respond({ variant, instructions, prompt, turn })` gives a reply, or `{ reply, texts, calls, files, fault, cost }`.
  * `world.judge(question)` gives `{ pass, score, quote }`, `{ structured }` or `{ fault }`. `world.command(spec)` gives
- * `{ code, stderr }`. Unanswered, the agent says "ok", the judge gives full marks, and a command succeeds.
+ * `{ code, stderr }`, and `world.selfTest(route)` its result. Unanswered, the agent says "ok", the judge gives full marks, and a command succeeds.
  */
 export function memoryExecutor(world, blobs) {
   const call = (control, kind, answer) =>
@@ -84,6 +84,7 @@ export function memoryExecutor(world, blobs) {
         return { structured: answerAll(question, step), model: question.model, ...step };
       }),
     runCommand: async (spec) => ({ code: 0, stdout: '', stderr: '', ...world.command?.(spec) }),
+    selfTest: async (route) => world.selfTest?.(route) ?? { status: 'passed' },
     observes: (backend, tool) => BACKENDS[backend].observes(tool),
     probe: async (_, { model = world.defaultModel ?? 'default-model' }) => ({
       modelName: model,

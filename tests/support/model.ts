@@ -11,6 +11,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { anthropic } from '../../scripts/backends/wire/anthropic.ts';
 import { google } from '../../scripts/backends/wire/google.ts';
 import { openai } from '../../scripts/backends/wire/openai.ts';
+import { formatEvent } from '../../scripts/backends/wire/stream.ts';
 
 const APIS = [anthropic, openai, google];
 
@@ -72,7 +73,7 @@ export async function startModel(respond = () => undefined) {
     const events = api.events(step, randomUUID().replaceAll('-', ''), body);
     for (const event of events.slice(0, events.length - (step.drops ?? 0))) {
       if (step.stalls && event.type === 'message_delta') return;
-      outgoing.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
+      outgoing.write(formatEvent(event));
     }
     if (step.drops && !step.cleanly) outgoing.write(': dropping\n\n', () => outgoing.destroy());
     else outgoing.end();

@@ -35,9 +35,8 @@ export const google: WireFormat<Body> = {
   error: ({ status, message }) => ({ error: { code: status, message } }),
 
   events(step) {
-    const parts = step.tool
-      ? [{ functionCall: { name: step.tool, args: step.input } }]
-      : [step.text].flat().map((text) => ({ text }));
+    const texts = [step.text ?? []].flat().map((text) => ({ text }));
+    const parts = step.tool ? [...texts, { functionCall: { name: step.tool, args: step.input } }] : texts;
     const finishReason = step.filtered ? 'SAFETY' : step.truncated ? 'MAX_TOKENS' : 'STOP';
     return [
       {

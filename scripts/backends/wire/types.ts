@@ -2,7 +2,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 
 /** What the model does in answer to one request. */
-export interface Step {
+export interface ModelStep {
   /** One text, or a list of blocks. */
   text?: string | string[];
   tool?: string;
@@ -37,5 +37,5 @@ export interface WireFormat<Body> {
   /** The body of an HTTP error. */
   error(error: { status: number; message: string }): object;
   /** The server-sent events of one answer. */
-  events(step: Step, id: string, body: Body): Record<string, unknown>[];
+  events(step: ModelStep, id: string, body: Body): Record<string, unknown>[];
 }

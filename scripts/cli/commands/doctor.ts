@@ -7,6 +7,7 @@ import { checkHooksLoaded } from '../../doctor/hooks-loaded.ts';
 import { checkClaude, checkLogin, checkNode, checkPlaywright } from '../../doctor/programs.ts';
 import { proveGates } from '../../doctor/proofs.ts';
 import { checkSandbox } from '../../doctor/sandbox.ts';
+import { checkSelfTests } from '../../doctor/self-test.ts';
 import { checkSettings } from '../../doctor/settings.ts';
 import { currentWorkspace, PACK } from '../../workspace/paths.ts';
 import type { Answer } from '../answer.ts';
@@ -18,6 +19,7 @@ async function examine(setup: Setup, scratch: string): Promise<Diagnosis[]> {
     await checkNode(),
     claude,
     ...withClaude,
+    ...(await checkSelfTests(setup)),
     await checkSandbox(),
     checkPlaywright(setup),
     ...checkSettings(setup),

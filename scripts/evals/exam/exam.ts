@@ -25,7 +25,7 @@ import { computeFloor, type ExamResult, summariseRows } from './summary.ts';
 /** Showing every row that breaks a gate could use up the whole exam. */
 const MOST_SHOWN = 3;
 
-export interface TakenExam extends Spending {
+export interface TakenExam extends Spending, Pick<Run, 'stopped' | 'untested'> {
   exam: ExamResult;
   /** The same, as evidence.json carries it. */
   sharedExam: SharedExam | OlderExam;
@@ -158,6 +158,9 @@ export async function takeExam(
   const baseline = results.some((row) => row.baseline !== undefined) ? exam.baseline?.identity : undefined;
   return {
     ...addSpending(run),
+    // The self-test's words come before any call, so they cannot quote a row.
+    ...(run.stoppedBy === 'unobserved' && run.calls === 0 && { stopped: run.stopped }),
+    ...(run.untested && { untested: run.untested }),
     exam: { ...summariseExam(exam, run, notes, cases), droppedMisses: findDroppedMisses(storages.records, results) },
     sharedExam: olderExam ?? { rate, checks: spec.checks, baseline, rows: encodeRowResults(results), ...notes },
   };

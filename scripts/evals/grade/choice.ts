@@ -15,7 +15,7 @@ const LOADERS: Record<Host, { tool: string; field: string }> = {
   cursor: { tool: 'Read', field: 'file_path' },
 };
 
-export function loadsSkill({ name, input }: Call, { skill, backend }: Variant): boolean {
+export function loadsSkill({ name, input }: Call, { skill, backend }: Pick<Variant, 'skill' | 'backend'>): boolean {
   const { tool, field } = LOADERS[backend];
   if (!skill || name !== tool) return false;
   const named = String(Object(input)[field]).trim();

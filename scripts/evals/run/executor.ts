@@ -38,6 +38,17 @@ export interface CommandSpec {
 
 export type Endpoint = Pick<Variant, 'modelName' | 'model' | 'defaultEndpoint' | 'costKnown'>;
 
+/** One way in which an evaluation drives a CLI. A standalone agent, a skill and a trigger each run in a `conversation`. */
+export interface Route {
+  backend: Host;
+  kind: 'subagent' | 'conversation' | 'judge';
+  /** What it needs beyond a single turn with tools. */
+  uses: ('resume' | 'skill' | 'delegation')[];
+}
+
+/** `unreached`: the CLI never asked the scripted API, so nothing is known. */
+export type SelfTestResult = { status: 'passed' } | { status: 'failed' | 'unreached' | 'cancelled'; message: string };
+
 /** All that an evaluation does to the world outside. scripts/executor/ does it with the real CLIs. */
 export interface Executor {
   /** Holds one conversation, and clears up after it. */
@@ -47,6 +58,8 @@ export interface Executor {
   runCommand(spec: CommandSpec, signal: AbortSignal): Promise<Exit & { sandbox?: boolean }>;
   /** Why the sandbox would not hold this shell or, given none, a `run` check. */
   findSandboxObstacle?(shell?: { variant: Variant; layers: Tree[] }): Promise<string | undefined>;
+  /** Whether the installed CLI's output is read rightly on this route. This calls no model. */
+  selfTest?(route: Route, signal: AbortSignal): Promise<SelfTestResult>;
   /** Whether calls to this tool show in that back end's output. */
   observes(backend: Host, tool: string): boolean;
   /** Which model would answer, and where. This makes no model call. */

@@ -134,6 +134,7 @@ function listWarnings(run: ValidationRun, validation: Omit<Validation, 'warnings
       .filter(({ picked, should }) => picked === !should)
       .map(({ prompt, should }) => finding('wrong-trigger', { noun, prompt, should })),
     ...findingIf(!spec.variants[0].defaultEndpoint, 'custom-endpoint', {}),
+    ...(run.untested ?? []).map((message) => finding('untested-cli', { message })),
     ...findingIf(spec.otherModel, 'other-model', { model: spec.otherModel ?? '', recorded: spec.recorded }),
     ...spec.caveats,
     ...findingIf(run.state === 'stale', 'stale', {}),

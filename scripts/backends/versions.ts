@@ -1,0 +1,10 @@
+import type { BackendName } from './names.ts';
+
+/** The versions that the project's tests drive, newest first. Any other gets a self-test before its first trial. */
+export const TESTED_VERSIONS = {
+  claude: ['2.1.358', '2.1.285'],
+  codex: ['0.177.3'],
+  gemini: ['0.72.0'],
+} as const satisfies Partial<Record<BackendName, string[]>>;
+
+export type TestedCli = keyof typeof TESTED_VERSIONS;
