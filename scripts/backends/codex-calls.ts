@@ -5,7 +5,7 @@ import { shellWord } from '../workspace/text.ts';
 import type { ToolCall } from './backend.ts';
 import type { LoggedCall } from './codex-log.ts';
 
-export type Call = Pick<ToolCall, 'name' | 'input'>;
+export type NamedCall = Pick<ToolCall, 'name' | 'input'>;
 
 const SHELLS = ['exec_command', 'shell_command', 'shell', 'local_shell'];
 const FILE_HEADER = /^[ \t]*\*\*\* (Add|Update|Delete) File: (.+)$/m;
@@ -18,9 +18,9 @@ function joinLines(section: string, marks: string): string {
 }
 
 /** One call for each file that a patch names. */
-function parsePatch(patch: string, cwd: string): Call[] {
+function parsePatch(patch: string, cwd: string): NamedCall[] {
   const [, ...parts] = patch.split(FILE_HEADER);
-  const calls: Call[] = [];
+  const calls: NamedCall[] = [];
   while (parts.length > 0) {
     const [action, path = '', text = ''] = parts.splice(0, 3);
     const [section = ''] = text.split(/^\*\*\* End Patch/m);
@@ -34,14 +34,14 @@ function parsePatch(patch: string, cwd: string): Call[] {
   return calls;
 }
 
-function parseCommand(command: string, more: object, cwd: string): Call[] {
+function parseCommand(command: string, more: object, cwd: string): NamedCall[] {
   const [, folder = ''] = /^\s*cd\s+['"]?([^'"&\n]+?)['"]?\s*&&/.exec(command) ?? [];
   const files = /\bapply_?patch\b/.test(command) ? parsePatch(command, resolve(cwd, folder)) : [];
   if (files.length > 0 && ONLY_A_PATCH.test(command)) return files;
   return [{ name: 'Bash', input: { command, ...more } }, ...files];
 }
 
-function parseShellCall(text: string, cwd: string): Call[] {
+function parseShellCall(text: string, cwd: string): NamedCall[] {
   const args = parseObject(text);
   // Broken JSON still shows what was tried.
   if (!args) return parseCommand(text.replace(/^\s*\{\s*"\w+"\s*:\s*"/, ''), {}, cwd);
@@ -59,7 +59,7 @@ export class CodexCalls {
   constructor(private readonly cwd: string) {}
 
   /** Never none: a tool without a counterpart keeps its own name. */
-  translate({ tool, arguments: text }: Pick<LoggedCall, 'tool' | 'arguments'>): Call[] {
+  translate({ tool, arguments: text }: Pick<LoggedCall, 'tool' | 'arguments'>): NamedCall[] {
     if (SHELLS.includes(tool)) return parseShellCall(text, this.cwd);
     const args = parseObject(text);
     if (tool === 'apply_patch') {
@@ -71,7 +71,7 @@ export class CodexCalls {
   }
 
   /** The running command may be a shell, so what is typed into it counts as a command, even in pieces. */
-  private type(session: unknown, chars: string): Call[] {
+  private type(session: unknown, chars: string): NamedCall[] {
     const command = (this.typed.get(session) ?? '') + chars.replace(/\r\n?/g, '\n');
     this.typed.set(session, command.slice(command.lastIndexOf('\n') + 1));
     return parseCommand(command, { session_id: session }, this.cwd);

@@ -1,6 +1,6 @@
 import { classifyError, classifyStatus } from './api-errors.ts';
 import { type Event, type Fault, NO_USAGE } from './backend.ts';
-import { type Call, CodexCalls } from './codex-calls.ts';
+import { CodexCalls, type NamedCall } from './codex-calls.ts';
 import { CodexLog, type LoggedCall } from './codex-log.ts';
 
 /** Of Codex's own waits between its five retries. */
@@ -143,7 +143,7 @@ export class CodexReader {
   }
 
   private isLogged({ type, command }: Item): boolean {
-    const calls = this.logged.filter((event): event is Event & Call => event.type === 'call');
+    const calls = this.logged.filter((event): event is Event & NamedCall => event.type === 'call');
     const hasPatch = calls.some(({ name }) => name === 'Write' || name === 'Edit');
     if (type === 'file_change' || (hasPatch && command?.includes('*** Begin Patch'))) return hasPatch;
     if (type !== 'command_execution') return calls.length > 0;
