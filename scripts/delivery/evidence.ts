@@ -155,10 +155,11 @@ export function signEvidence(agent: Agent, content: EvidenceContent): { signatur
   return { signature: evidence.signature, steps: [{ action, file, content: `${render(evidence)}\n` }, ...appended] };
 }
 
-function recordUninstall(agent: Agent, { signature }: Evidence, steps: Step[]): Step {
+function recordUninstall(agent: Agent, signature: string, steps: Step[]): Step {
   const givenBack = steps
     .filter(({ action, file }) => (action === 'restore' || action === 'keep') && isInCheckout(agent.workspace, file))
     .map(({ file }) => toSlashes(relative(resolveWritePath(agent.workspace), file)));
+  if (givenBack.length > 0) refuseKeyInRepository(agent);
   const record: Uninstalled = { evidence: signature, givenBack };
   const content = `${render(givenBack.length > 0 ? sign(record) : record)}\n`;
   return { action: 'create', file: uninstalledPath(agent), content };
@@ -167,7 +168,7 @@ function recordUninstall(agent: Agent, { signature }: Evidence, steps: Step[]): 
 /** `steps` are those of the uninstall. */
 export function planEvidenceRemoval(agent: Agent, steps: Step[]): Step[] {
   const opened = openEvidence(agent);
-  if (opened.state === 'missing' || opened.state === 'foreign') return [];
-  const record = 'evidence' in opened ? [recordUninstall(agent, opened.evidence, steps)] : [];
-  return [{ action: 'remove', file: evidencePath(agent) }, ...record];
+  const record = recordUninstall(agent, 'evidence' in opened ? opened.evidence.signature : '', steps);
+  const isOurs = opened.state !== 'missing' && opened.state !== 'foreign';
+  return isOurs ? [{ action: 'remove', file: evidencePath(agent) }, record] : [record];
 }

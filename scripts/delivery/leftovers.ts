@@ -10,9 +10,9 @@ import { presentHash } from './plan.ts';
 import { findShadows, listInstalledPaths } from './shadows.ts';
 
 /** A pull request could write that any file was given back, so only a trusted signer's word counts. */
-function listGivenBack({ agent, evidence }: PastDelivery, trusted: Set<string>): string[] {
+function listGivenBack({ agent, signature: retired }: PastDelivery, trusted: Set<string>): string[] {
   const record = readUninstalled(agent);
-  if (record?.evidence !== evidence.signature) return [];
+  if (record?.evidence !== retired) return [];
   const { signer = '', signature = '', givenBack } = record;
   const isTrusted = trusted.has(signer) && hasValidSignature({ ...record, signer, signature });
   return isTrusted ? givenBack.map((path) => resolveStoredPath(agent, path)) : [];
@@ -20,13 +20,13 @@ function listGivenBack({ agent, evidence }: PastDelivery, trusted: Set<string>):
 
 /** A file that was renamed still runs under the agent's name, so it is looked for by that too. */
 export function findLeftovers(past: PastDelivery, trusted: Set<string>, find: FindDefinitions): string[] {
-  const { agent, evidence } = past;
-  const renamed = findShadows(agent, evidence.installs, find)
+  const { agent, installs } = past;
+  const renamed = findShadows(agent, installs, find)
     .map(({ file }) => file)
     .filter((file) => !identifyAt(agent, past.commit, file));
   const givenBack = listGivenBack(past, trusted);
   const original = readImport(agent)?.original.hash;
-  return [...listInstalledPaths(agent, evidence.installs), ...renamed]
+  return [...listInstalledPaths(agent, installs), ...renamed]
     .filter((file) => ![undefined, original].includes(presentHash(file)))
     .filter((file) => isInCheckout(agent.workspace, resolveLocation(file)))
     .filter((file) => !givenBack.includes(resolveLocation(file)) && !isUsersFile(past, file));

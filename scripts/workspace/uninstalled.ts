@@ -12,7 +12,7 @@ export const UNINSTALLED = '.uninstalled';
 
 /** It is signed only when it gives files back, since only that excuses anything. */
 export interface Uninstalled extends Partial<Signature> {
-  /** The signature of the evidence that was removed. */
+  /** The signature of the evidence that was removed. Empty if there was none. */
   evidence: string;
   /** The imported originals that are the user's again, relative to the workspace. */
   givenBack: string[];

@@ -73,6 +73,18 @@ test('neither a brief that stays nor a made-up uninstall hides the file', async 
   expect(ada.verify(BASE)).toMatchObject(failsOn('whose source was removed'));
 });
 
+test('an agent of the first release, which has no evidence, is known by its manual and its brief', async () => {
+  const ada = openTeam().join('ada', { brief: IN_PROJECT, suite: UNSCORED });
+  await ada.ship();
+  ada.git('rm', 'generated-agents/greeter/evidence.json');
+  ada.git('commit', '--amend', '-m', 'Deliver');
+  ada.git('rm', '-r', 'generated-agents/greeter');
+  expect(ada.verify(BASE)).toMatchObject(failsOn('whose source was removed'));
+  ada.git('reset', '--hard');
+  ada.uninstall();
+  expect(ada.verify(BASE)).toMatchObject(UNINSTALLED);
+});
+
 test("a teammate's uninstall passes, unless it had to leave an edited file", async () => {
   const { team, ada } = await startBranch();
   const bo = team.join('bo', cloneOf(ada));
