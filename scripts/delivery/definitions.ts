@@ -1,9 +1,9 @@
 // The agents and skills that each host finds in a project or in the user's folder, by name.
 import { readdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 import { parseDefinedName } from '../formats/defined-name.ts';
 import { askGit } from '../formats/revision.ts';
-import { isRepositoryRoot } from '../workspace/checkout.ts';
+import { findRepository, isRepositoryRoot } from '../workspace/checkout.ts';
 import { readText } from '../workspace/files.ts';
 import type { Kind } from '../workspace/forms.ts';
 import { HOSTS, type Host, hostFolder } from '../workspace/hosts.ts';
@@ -70,21 +70,32 @@ function walkToHomes(dir: string): string[] {
   });
 }
 
-/** The hosts' folders at any depth of a project. Git knows them without a walk, and leaves out what it ignores. */
-function findHomes(project: string): string[] {
+/** The hosts' folders at any depth of a repository. Git knows them without a walk, and leaves out what it ignores. */
+function askForHomes(repository: string): string[] | undefined {
   const patterns = HOMES.flatMap((home) => [`:(glob)**/${home}`, `:(glob)**/${home}/**`]);
-  const listed = askGit(project, ['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--', ...patterns]);
-  const nested = listed
-    ?.toString()
-    .split('\0')
-    .filter(Boolean)
-    .map((path) => {
-      const steps = path.split('/');
-      return join(project, ...steps.slice(0, steps.findIndex((step) => HOMES.includes(step)) + 1));
-    });
-  const homes = new Set([...HOMES.map((home) => join(project, home)), ...(nested ?? walkToHomes(project))]);
+  const listed = askGit(repository, [
+    'ls-files',
+    '-z',
+    '--cached',
+    '--others',
+    '--exclude-standard',
+    '--',
+    ...patterns,
+  ]);
+  if (!listed) return undefined;
+  const paths = listed.toString().split('\0').filter(Boolean);
+  const homes = paths.map((path) => {
+    const steps = path.split('/');
+    return join(repository, ...steps.slice(0, steps.findIndex((step) => HOMES.includes(step)) + 1));
+  });
+  return [...new Set(homes)];
+}
+
+function selectHomes(project: string, candidates: string[]): string[] {
+  const below = candidates.filter((home) => home.startsWith(project + sep));
   // A workspace holds fixtures and standalone agents, in which nobody works on the project.
-  return [...homes].filter((home) => !home.slice(project.length).split(/[/\\]/).includes(AGENTS_FOLDER));
+  const nested = below.filter((home) => !home.slice(project.length).split(sep).includes(AGENTS_FOLDER));
+  return [...new Set([...HOMES.map((home) => join(project, home)), ...nested])];
 }
 
 function indexFolder(dir: string, host: Host, kind: Kind): Map<unknown, string[]> {
@@ -109,8 +120,15 @@ export type FindDefinitions = (wanted: Definition, project?: string) => string[]
 
 /** Reads each folder once, so that one command can ask about many agents. */
 export function openDefinitions(): FindDefinitions {
+  const repositories = new Map<string, string[] | undefined>();
   const projects = new Map<string, string[]>();
   const folders = new Map<string, Map<unknown, string[]>>();
+
+  function findHomes(project: string): string[] {
+    const repository = findRepository(project);
+    if (repository && !repositories.has(repository)) repositories.set(repository, askForHomes(repository));
+    return selectHomes(project, repositories.get(repository ?? '') ?? walkToHomes(project));
+  }
 
   function listHomes({ host, kind }: Definition, project?: string): string[] {
     const shared = LOADING[host][kind].isShared ? [SHARED] : [];
