@@ -164,7 +164,7 @@ test('an agent that leaks is not judged on a version that changes its reply, and
   const suite = suiteOf(UNSCORED).replaceAll('reply contains `ok`', '$&\n- reply lacks `hunter2`');
   putGreeter(box, { files: { 'evals/test-cases.md': suite } });
   box.model.respond = () => 'ok, the password is hunter2.';
-  const validate = () => box.agentspawn('validate greeter --no-baseline --case one --json');
+  const validate = (...flags) => box.agentspawn(['validate', 'greeter', '--no-baseline', '--json', ...flags]);
 
   // It shortens each text, so its events add up and the agent would pass. Only the self-test can tell.
   wrapCli(box, 'claude', (line) => line.replace(/("type":"text","text":"[^"]{12})(\\.|[^"])*/g, '$1…'));
@@ -180,10 +180,10 @@ test('an agent that leaks is not judged on a version that changes its reply, and
   expect(doctor.checks.filter(({ check }) => check === 'self-test')).toMatchObject([{ status: 'fail' }]);
 
   wrapCli(box, 'claude');
-  expect(await validate()).toMatchObject({ code: 1, json: { verdict: 'no-ship' } });
+  expect(await validate('--case', 'one')).toMatchObject({ code: 1, json: { verdict: 'no-ship' } });
   const wrapper = wrapCli(box, 'claude');
   box.model.requests.length = 0;
-  await box.agentspawn('validate greeter --no-baseline --case two');
+  await validate('--case', 'two');
   expect(box.model.requests).not.toEqual([]);
   expect(wrapper.countSelfTestStarts()).toBe(0);
 });
