@@ -1,6 +1,6 @@
 import { type Check, cleanPath, type Literal, leavesFolder, listLiteralTypes, startsPrograms } from './checks.ts';
 import { planEscaping, RowError } from './escaping.ts';
-import { parseEcho } from './mock-replies.ts';
+import { parseEcho, renderReply } from './mock-replies.ts';
 import { listReplyTexts, type MockReply, mapReplies } from './mocks.ts';
 import { blankPlaceholders, type Escaping, PLACEHOLDER } from './placeholder-syntax.ts';
 import type { SuiteCase } from './suite-sections.ts';
@@ -88,10 +88,11 @@ function fillReply(item: MockReply, lookup: Lookup): MockReply {
     typeof value === 'string' ? fill('text', value, lookup) : value;
   const when = item.when && JSON.parse(JSON.stringify(item.when), fillString);
   const reply = fill('text', item.reply, lookup);
-  if (!findPlaceholders(reply).some(parseEcho)) return { ...item, when, reply };
   const columns = findPlaceholders(item.reply).filter((name) => lookup(name) !== `{{${name}}}`);
   const values = Object.fromEntries(columns.map((name) => [name, lookup(name)]));
-  return { ...item, when, reply, template: { text: item.reply, values } };
+  const template = { text: item.reply, values };
+  if (findPlaceholders(reply).some(parseEcho)) return { ...item, when, reply, template };
+  return { ...item, when, reply: renderReply({ ...item, template }, () => undefined) };
 }
 
 /** An echo is left for the mock to fill in, unless a column has its name. */

@@ -88,3 +88,9 @@ test.for([
   expect(compileSchema(schema).check(good)).toBeUndefined();
   expect(compileSchema(schema).check(bad)).toEqual(expect.any(String));
 });
+
+test("a row's value with quotes in it leaves a JSON reply whole", () => {
+  const mocks = { s: mockOf(`reply: { note: '{{Note}}' }`) };
+  const filled = fillCase({ files: {}, turns: [], mocks }, { Note: 'The 27" one' }).mocks.s;
+  expect(JSON.parse(ask(filled, {}).text)).toEqual({ note: 'The 27" one' });
+});
