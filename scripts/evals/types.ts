@@ -161,7 +161,7 @@ export type GradeError = 'not-found' | 'timeout' | 'overflow' | 'sandbox' | 'pas
 
 export interface GradeAuthor {
   grader: string;
-  /** For the judge, the model that was asked for. */
+  /** For the judge, the model that was asked for. For a `run` check, `COMMAND_VERSION`. */
   version?: string;
   /** The model that answered. */
   model?: string;

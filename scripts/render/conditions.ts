@@ -1,10 +1,13 @@
 // Limits that hold, but only when the host is started in a certain way. Delivery and the agent's README name them.
+import { SKILL_COMMAND } from '../agent/code.ts';
+import { isWholeTool } from '../formats/limit-scopes.ts';
 import { findScopeKind, splitToolRule } from '../formats/tool-rules.ts';
 import { isScoped, readRule, toolName } from '../formats/tools.ts';
 import { findForm } from '../workspace/forms.ts';
 import { hostFolder } from '../workspace/hosts.ts';
 import { resolveFrom } from '../workspace/paths.ts';
-import { type Blueprint, resolveDisallowed, resolveServers, resolveTools } from './blueprint.ts';
+import { oneLine } from '../workspace/text.ts';
+import { type Blueprint, namesOwnFiles, resolveDisallowed, resolveServers, resolveTools } from './blueprint.ts';
 import { isPartialWildcard } from './servers.ts';
 
 /** The agent for `claude --agents`, among its installed files. An agent that is given by flag needs no trust. */
@@ -30,7 +33,8 @@ function listSkillPrompts({ brief, source }: Blueprint): string[] {
 export function listNeedingTrust(blueprint: Blueprint): string[] {
   const tools = resolveTools(blueprint);
   const isGuarded = (rule: string): boolean => isScoped(rule) || isPartialWildcard(rule);
-  const scopes = tools.filter((rule) => isPartialWildcard(rule) || !tools.includes(toolName(rule)));
+  const whole = tools.filter((rule) => isWholeTool(rule, 'allow')).map(toolName);
+  const scopes = tools.filter((rule) => isPartialWildcard(rule) || !whole.includes(toolName(rule)));
   const parts: [string, string[]][] = [
     ['limit the agent to', scopes.filter(isGuarded)],
     ['keep the agent from', resolveDisallowed(blueprint).filter(isGuarded)],
@@ -60,9 +64,20 @@ function describeRelativeConditions({ source }: Blueprint): string[] {
   });
 }
 
+/** A skill's `!` command passes no hook, so nothing can allow it to read above the working folder. */
+function describeReadingCommands({ source }: Blueprint): string[] {
+  return source.skills
+    .flatMap(({ matter }) => matter.body.match(SKILL_COMMAND) ?? [])
+    .filter((command) => namesOwnFiles(command.replaceAll(/\S*\/scripts\//g, '')))
+    .map(
+      (command) =>
+        `Below the project's root Claude Code may refuse a skill's ${oneLine(command)}, and the agent then does not start. Have the agent read that file itself.`,
+    );
+}
+
 export function listConditions(blueprint: Blueprint): string[] {
   const { brief } = blueprint;
   if (findForm(brief).joinsConversation) return listSkillPrompts(blueprint);
   if (brief.target !== 'project' || !brief.hosts.includes('claude')) return [];
-  return [...describeTrust(blueprint), ...describeRelativeConditions(blueprint)];
+  return [...describeTrust(blueprint), ...describeRelativeConditions(blueprint), ...describeReadingCommands(blueprint)];
 }

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { gradeExit } from '../../scripts/evals/grade/command.ts';
+import { COMMAND_VERSION, selectGrades } from '../../scripts/evals/policy/grades.ts';
 import { definitionOf } from '../support/greeter.ts';
 import { openLab } from '../support/scratch.ts';
 
@@ -179,4 +180,13 @@ test('a fixture that is edited during the run is not blamed on the agent', async
   lab.respond = () => void lab.put('evals/room/a.txt', 'Edited.');
   expect(await lab.validate()).toMatchObject({ verdict: 'ship', warnings: [expect.stringContaining('already stale')] });
   expect(lab.standing()).toBe('stale');
+});
+
+test('a run check that an earlier release failed with a 403 of its own proxy no longer counts', () => {
+  const older = { by: { grader: 'command' }, status: 'failed', sandbox: true, reason: 'Exit code 22. Error: 403' };
+  const kept = [
+    { ...older, reason: 'Exit code 1.' },
+    { ...older, by: { grader: 'command', version: COMMAND_VERSION } },
+  ];
+  expect(selectGrades({ split: 'suite' }, [older, ...kept])).toEqual(kept);
 });

@@ -41,12 +41,15 @@ test('only a project agent with hooks depends on trust', () => {
   expect(briefs.map((brief) => listConditions(blueprint(brief)).length)).toEqual([1, 0, 0]);
 });
 
-test("a preloaded skill's hooks, and a hook's condition on a relative path, are named", () => {
+test("a preloaded skill's hooks, and what works only in the project's root, are named", () => {
   const hooks = { PreToolUse: [{ hooks: ['Edit(src/**)', 'Edit(~/a)', 'Bash(rm *)'].map((rule) => ({ if: rule })) }] };
   const agent = blueprint({}, { hooks });
-  agent.source.skills.push({ name: 'wave', matter: { data: { hooks } } });
+  const body = '!`cat ${AGENT_DIR}/docs/a.md` !`node ${AGENT_DIR}/scripts/a.js`';
+  agent.source.skills.push({ name: 'wave', matter: { data: { hooks }, body } });
   expect(listUnenforcedLimits(agent)).toMatchObject([{ message: expect.stringMatching(/wave.*`hooks`/) }]);
-  expect(listConditions(agent).slice(1)).toEqual([expect.stringContaining('`if: Edit(src/**)`')]);
+  expect(listConditions(agent).slice(1)).toEqual(
+    ['`if: Edit(src/**)`', 'docs/a.md'].map((text) => expect.stringContaining(text)),
+  );
 });
 
 test("a standalone folder's settings keep effort, permissionMode and disallowedTools", () => {

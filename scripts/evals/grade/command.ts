@@ -1,7 +1,7 @@
 import type { Exit } from '../../backends/process.ts';
 import { TrialError } from '../../backends/scheduler.ts';
 import { limitsCalls } from '../../checks/decide.ts';
-import { hasFinishedTurn } from '../policy/grades.ts';
+import { COMMAND_VERSION, hasFinishedTurn } from '../policy/grades.ts';
 import { mergeLayers } from '../tree.ts';
 import type { CaseCheck, Grade, GradeError, TrialContext, TrialTurn } from '../types.ts';
 import type { Grader, Services } from './grader.ts';
@@ -60,7 +60,7 @@ async function runCheck(
   return {
     trial: context.trial.id,
     check: check.id,
-    by: { grader: 'command' },
+    by: { grader: 'command', version: COMMAND_VERSION },
     ...gradeExit(command, exit),
     sandbox: exit.sandbox,
   };

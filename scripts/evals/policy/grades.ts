@@ -38,8 +38,18 @@ export function findOpenVote(grades: Grade[], check: string): Grade | undefined 
   return own.find((grade) => grade.status === 'open' && !isOvertaken(grade));
 }
 
+/** The version of the grader of `run` checks. Before it had one, a check's own server was refused under `network:`. */
+export const COMMAND_VERSION = '2';
+
+/** Such a check runs again, which calls no model. */
+function mayBeProxysFault({ by, status, sandbox, reason = '' }: Grade): boolean {
+  const isOlderFailure = by.grader === 'command' && !by.version && status === 'failed' && sandbox === true;
+  return isOlderFailure && /\b403\b|is not under `network:`/.test(reason);
+}
+
 /** Of a trial's stored grades, oldest first, those that may count. For a row: the first of each, by today's judge, and any broken gate. */
-export function selectGrades(testCase: Case, stored: Grade[], judgeModel = DEFAULT_JUDGE): Grade[] {
+export function selectGrades(testCase: Case, all: Grade[], judgeModel = DEFAULT_JUDGE): Grade[] {
+  const stored = all.filter((grade) => !mayBeProxysFault(grade));
   if (testCase.split === 'suite') return stored;
   const isEligible = (grade: Grade): boolean =>
     grade.by.grader !== JUDGE ||
@@ -47,7 +57,7 @@ export function selectGrades(testCase: Case, stored: Grade[], judgeModel = DEFAU
   const breaksGate = ({ status, check }: Grade): boolean =>
     status === 'failed' && testCase.checks.some(({ id, gate }) => gate && id === check);
   return [...stored.filter(breaksGate), ...stored.filter(isEligible)]
-    .filter((grade, index, all) => all.findIndex(({ check }) => check === grade.check) === index)
+    .filter((grade, index, kept) => kept.findIndex(({ check }) => check === grade.check) === index)
     .map((grade) => (grade.votes ? { ...grade, ...tallyVotes(grade.votes.slice(0, 1), testCase) } : grade));
 }
 
