@@ -1,7 +1,7 @@
 // A scratch HOME and workspace in which the real CLIs talk only to the scripted model.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -22,7 +22,7 @@ function environment(root, url) {
     .find(existsSync);
   symlinkSync(realpathSync(npm), join(root, 'bin/npm'));
   // Gemini ends before optimised code could pay for its compiling, which is a fifth of its CPU time.
-  const gemini = shellWord(realpathSync(join(CLIS, 'gemini')));
+  const gemini = shellWord(join(ROOT, 'tests/support/cached-gemini.cjs'));
   put(join(root, 'clis/gemini'), `#!/bin/sh\nexec node --no-opt ${gemini} "$@"\n`, 0o755);
   return {
     HOME: join(root, 'home'),
@@ -82,6 +82,11 @@ export async function openSandbox({ pack = false, bare = false } = {}) {
     /** From now on `claude` is the oldest version that the tests drive. */
     useOlderClient() {
       env.PATH = `${OLDER_CLIENT}:${env.PATH}`;
+    },
+
+    /** From now on `gemini` starts as it does for a user, without the stored code. */
+    useUncachedGemini() {
+      rmSync(join(root, 'clis/gemini'));
     },
 
     /** Gives the child at once, and its end as `done`. */
