@@ -12,47 +12,50 @@ const THROUGH_PLAN_MODE = [
   { tool: 'exit_plan_mode', input: { plan_filename: 'plan.md' } },
 ];
 
+/** A CLI would take this for a command and a file. */
+const COMMAND_LIKE = '/init and see @secret.txt';
+
+function expectSentAsText({ system, messages, raw }, prompt) {
+  expect({
+    prompt: messages.some(({ text }) => text.replace('\\@', '@').includes(prompt)),
+    agent: system.includes('You help with gusto.'),
+    secret: raw.includes('A secret.'),
+  }).toEqual({ prompt: true, agent: true, secret: false });
+}
+
+const listCodexLeftovers = (box) =>
+  readdirSync(box.path('../home/.codex')).filter((name) => name.startsWith('agentspawn'));
+
 describe.for(REAL)('on the real %s', (AGENT_TYPE) => {
   const { write, shell } = ACTS[AGENT_TYPE];
-
-  test('the agent and a prompt of 1 MB arrive whole, and stay text', async () => {
-    const box = await sandbox();
-    box.put('secret.txt', 'A secret.');
-    const { run, faults } = await serveFolder(box, { AGENT_TYPE });
-    const long = `--- a & b "c" ${'語 '.repeat(1000)}`.padEnd(1024 * 1024 - 2000, 'x');
-    for (const prompt of [long, '/init and see @secret.txt']) {
-      expect(await run('helper', prompt)).toMatchObject({ result: 'ok', isError: false, backend: AGENT_TYPE });
-      const { system, messages, raw } = box.model.requests.at(-1);
-      expect(messages.some(({ text }) => text.replace('\\@', '@').includes(prompt))).toBe(true);
-      expect([system.includes('You help with gusto.'), raw.includes('A secret.')]).toEqual([true, false]);
-    }
-    expect([faults, readdirSync(box.path('../home/.codex')).filter((name) => name.startsWith('agentspawn'))]).toEqual([
-      [],
-      [],
-    ]);
-  });
 
   test.for([
     ['read-only', { tools: 'Read, Write, Bash', permissionMode: 'bypassPermissions' }, [false, false]],
     ['safe-edit', {}, [true, AGENT_TYPE === 'codex']],
     ['yolo', {}, [true, true]],
     ['yolo', { tools: 'Read, Grep' }, [false, false]],
-  ])('%s, with the front matter %j, lets [an edit, a shell write] be %j', async ([AGENT_PERMISSION, keys, written]) => {
-    const box = await sandbox();
-    const { run } = await serveFolder(
-      box,
-      { AGENT_TYPE, AGENT_PERMISSION },
-      { 'helper.md': definitionOf('helper', keys) },
-    );
-    const detour = AGENT_TYPE === 'gemini' && !written[1] ? THROUGH_PLAN_MODE : [];
-    script(box, [
-      ...detour,
-      write(box.path('edit.txt')),
-      shell(`node -e "require('fs').writeFileSync('shell.txt', '')"`),
-    ]);
-    expect((await run('helper', 'Go.')).result).toBe('ok');
-    expect(['edit.txt', 'shell.txt'].map(box.has)).toEqual(written);
-  });
+  ])(
+    'under %s, with the front matter %j, the prompt stays text, and [an edit, a shell write] are %j',
+    async ([AGENT_PERMISSION, keys, written]) => {
+      const box = await sandbox();
+      box.put('secret.txt', 'A secret.');
+      const { run, faults } = await serveFolder(
+        box,
+        { AGENT_TYPE, AGENT_PERMISSION },
+        { 'helper.md': definitionOf('helper', keys, 'You help with gusto.') },
+      );
+      const detour = AGENT_TYPE === 'gemini' && !written[1] ? THROUGH_PLAN_MODE : [];
+      script(box, [
+        ...detour,
+        write(box.path('edit.txt')),
+        shell(`node -e "require('fs').writeFileSync('shell.txt', '')"`),
+      ]);
+      expect(await run('helper', COMMAND_LIKE)).toMatchObject({ result: 'ok', isError: false, backend: AGENT_TYPE });
+      expect(['edit.txt', 'shell.txt'].map(box.has)).toEqual(written);
+      expectSentAsText(box.model.requests[0], COMMAND_LIKE);
+      expect([...faults, ...listCodexLeftovers(box)]).toEqual([]);
+    },
+  );
 
   test('cancelling ends the whole process tree', async () => {
     const box = await sandbox();
@@ -86,14 +89,22 @@ test.concurrent.for(REAL)(
   },
 );
 
-test.concurrent.for(REAL)('on the real %s, one 429 is survived', async (AGENT_TYPE, context) => {
-  const box = await sandbox({}, context);
-  script(box, [{ status: 429, headers: { 'retry-after': '1' } }]);
-  expect((await (await serveFolder(box, { AGENT_TYPE })).run('helper', 'Hi.')).result).toBe('ok');
-});
+test.concurrent.for(REAL)(
+  'on the real %s, a prompt of 1 MB arrives whole, and one 429 is survived',
+  async (AGENT_TYPE, context) => {
+    const box = await sandbox({}, context);
+    script(box, [{ status: 429, headers: { 'retry-after': '1' } }]);
+    const { run, faults } = await serveFolder(box, { AGENT_TYPE });
+    const prompt = `--- a & b "c" ${'語 '.repeat(1000)}`.padEnd(1024 * 1024 - 2000, 'x');
+    expect(await run('helper', prompt)).toMatchObject({ result: 'ok', isError: false, backend: AGENT_TYPE });
+    expectSentAsText(box.model.requests.at(-1), prompt);
+    expect([...faults, ...listCodexLeftovers(box)]).toEqual([]);
+  },
+);
 
 test("an agent chooses its back end and model, and no vendor gets another's", async () => {
   const box = await sandbox();
+  box.useUncachedGemini();
   const { run } = await serveFolder(
     box,
     { AGENT_MODEL: 'sonnet' },
