@@ -13,6 +13,9 @@ import { BIN, clonePack, put, ROOT } from './pack.ts';
 export const CLIS = join(ROOT, 'tests/node_modules/.bin');
 const OLDER_CLIENT = join(ROOT, 'tests/older-client/node_modules/.bin');
 
+/** Gemini ends before optimised code could pay for its compiling, which doubles the cost of a run that uses its shell. */
+const SHORT_LIVED = '--no-opt --liftoff-only --wasm-lazy-compilation';
+
 function environment(root, url) {
   // Node's own folder may hold the developer's CLIs, so only node and npm are linked from it.
   mkdirSync(join(root, 'bin'));
@@ -21,9 +24,8 @@ function environment(root, url) {
     .map((dir) => join(dir, 'npm'))
     .find(existsSync);
   symlinkSync(realpathSync(npm), join(root, 'bin/npm'));
-  // Gemini ends before optimised code could pay for its compiling, which is a fifth of its CPU time.
   const gemini = shellWord(join(ROOT, 'tests/support/cached-gemini.cjs'));
-  put(join(root, 'clis/gemini'), `#!/bin/sh\nexec node --no-opt ${gemini} "$@"\n`, 0o755);
+  put(join(root, 'clis/gemini'), `#!/bin/sh\nexec node ${SHORT_LIVED} ${gemini} "$@"\n`, 0o755);
   return {
     HOME: join(root, 'home'),
     TMPDIR: join(root, 'tmp'),
