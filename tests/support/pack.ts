@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { copyFileSync, cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url)).replace(/\/$/, '');
@@ -42,6 +42,9 @@ export function clonePack(dir, { bare = false } = {}) {
     copyFileSync(join(ROOT, path), join(dir, path));
   }
   git(dir, 'init', '--quiet', '--template=', '--initial-branch=main');
+  // Borrowing this repository's objects spares git from writing a second copy of every file.
+  const objects = git(ROOT, '-c', 'safe.directory=*', 'rev-parse', '--git-path', 'objects');
+  put(join(dir, '.git/objects/info/alternates'), `${resolve(ROOT, objects)}\n`);
   git(dir, '-c', 'core.compression=0', 'add', '--all');
   git(dir, 'commit', '--quiet', '--message=The pack');
   if (!bare) cpSync(join(ROOT, '.build'), join(dir, '.build'), { recursive: true });
