@@ -69,14 +69,19 @@ test("--junit replaces no file of the user's", () => {
 // CI installs a browser. Elsewhere these tests need one on the PATH, or in CHROMIUM.
 describe.skipIf(!BROWSER && !process.env.CI)('in Chromium', () => {
   let browser;
+  let page;
   beforeAll(async () => {
     browser = await launchBrowser();
+    page = await browser.newPage();
   });
   afterAll(() => browser?.close());
 
+  /** Each report gets a new document in the same tab, since a new tab starts several processes. */
   async function open(name) {
-    const [result, page] = await Promise.all([PAGES[name](openLab), browser.newPage()]);
-    onTestFinished(() => page.close());
+    const [result] = await Promise.all([PAGES[name](openLab), page.goto('about:blank')]);
+    await page.emulateMedia({ colorScheme: 'light' });
+    await page.setViewportSize({ width: 1280, height: 720 });
+    onTestFinished(() => void page.removeAllListeners('request'));
     const requests = [];
     page.on('request', (request) => requests.push(request.url()));
     await page.setContent(result.html);
