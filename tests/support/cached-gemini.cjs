@@ -1,6 +1,7 @@
 // Starts the installed Gemini CLI from V8's stored code, since most of each start goes on compiling its 25 MB.
 // Node 20 can store the code of a script but not of a module, so its modules are joined into one script first.
-const { mkdirSync, readFileSync, realpathSync, renameSync, statSync, writeFileSync, existsSync } = require('node:fs');
+const { createHash } = require('node:crypto');
+const { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } = require('node:fs');
 const { createRequire } = require('node:module');
 const { dirname, join } = require('node:path');
 const { pathToFileURL } = require('node:url');
@@ -8,7 +9,8 @@ const { Script } = require('node:vm');
 
 const ENTRY = realpathSync(join(__dirname, '../node_modules/.bin/gemini'));
 const { version } = require('../node_modules/@google/gemini-cli/package.json');
-const SCRIPT = join(__dirname, `../node_modules/.cache/gemini-${version}-${statSync(__filename).mtimeMs}.js`);
+const RECIPE = createHash('sha256').update(readFileSync(__filename)).digest('hex').slice(0, 8);
+const SCRIPT = join(__dirname, `../node_modules/.cache/gemini-${version}-${RECIPE}.js`);
 const CODE = `${SCRIPT}.${process.version}.cache`;
 
 function writeAtomic(file, content) {
@@ -30,7 +32,9 @@ const requirePackages = {
   },
 };
 
+/** Does nothing when the script is already there. */
 async function joinModules() {
+  if (existsSync(SCRIPT)) return;
   const { outputFiles } = await require('esbuild').build({
     entryPoints: [ENTRY],
     bundle: true,
@@ -51,7 +55,7 @@ async function joinModules() {
 }
 
 async function main() {
-  if (!existsSync(SCRIPT)) await joinModules();
+  await joinModules();
   const cachedData = existsSync(CODE) ? readFileSync(CODE) : undefined;
   const script = new Script(readFileSync(SCRIPT, 'latin1'), { filename: SCRIPT, cachedData });
   // V8 stores only what has run, so a start that just prints the version is not the one to keep.
@@ -61,4 +65,5 @@ async function main() {
   await script.runInThisContext()(createRequire(ENTRY), pathToFileURL(ENTRY).href);
 }
 
-main();
+if (require.main === module) main();
+else module.exports = { joinModules };
