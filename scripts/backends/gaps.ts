@@ -9,8 +9,9 @@ const listIds = (events: Event[], type: 'call' | 'result'): Set<string> =>
 export function findGap(events: Event[], { reply, structured, usage, hadSteps, denied = [] }: End): string | undefined {
   const has = (...types: Event['type'][]): boolean => events.some(({ type }) => types.includes(type));
   const calls = listIds(events, 'call');
-  const results = listIds(events, 'result');
-  if ([...results, ...denied].some((id) => !calls.has(id))) return "a tool's result came without its call";
+  // A refusal is a result too, and on an older Claude Code the only sign of it is in the end.
+  const results = new Set([...listIds(events, 'result'), ...denied]);
+  if ([...results].some((id) => !calls.has(id))) return "a tool's result came without its call";
   if ([...calls].some((id) => !results.has(id))) return 'a tool call came without its result';
   if (hadSteps && !has('call', 'continue', 'broken', 'nudge')) return 'it counted steps that it did not show';
   if (has('text') || structured !== undefined) return undefined;

@@ -1,6 +1,7 @@
 import { stringify } from 'smol-toml';
 import { toGeminiTools } from '../formats/gemini-tools.ts';
 import { EDIT_TOOLS, isScoped, READ_TOOLS, toolName } from '../formats/tools.ts';
+import { literalRegex } from '../workspace/text.ts';
 import type { Turn } from './backend.ts';
 
 const LOOKING = [...READ_TOOLS, 'WebSearch', 'Skill'];
@@ -11,11 +12,18 @@ const MOST: Partial<Record<Turn['permission'], string[]>> = {
   'safe-edit': [...LOOKING, ...EDIT_TOOLS, 'WebFetch'],
 };
 
-/** `Bash(git log *)` becomes a rule on the command's first words. Another scope cannot be kept, so it grants nothing. */
+/** `Bash(git log *)` is a rule on the command's first words, and `Bash(npm test)` one on all of it, as JSON. */
+function matchCommand(rule: string): object | undefined {
+  const [, command, wildcard] = /^Bash\(([^*]+?)([ :]?\*)?\)$/.exec(rule) ?? [];
+  if (!command) return undefined;
+  return wildcard ? { commandPrefix: command } : { commandRegex: literalRegex(JSON.stringify(command).slice(1)) };
+}
+
+/** Another scope than a command's cannot be kept, so it grants nothing. */
 function allowing(rule: string): object[] {
-  const [, commandPrefix] = /^Bash\(([^*]+?)[ :]?\*?\)$/.exec(rule) ?? [];
-  const names = commandPrefix || !isScoped(rule) ? toGeminiTools(rule) : [];
-  return names.length > 0 ? [{ toolName: names, commandPrefix, decision: 'allow', priority: 999 }] : [];
+  const match = matchCommand(rule);
+  const names = match || !isScoped(rule) ? toGeminiTools(rule) : [];
+  return names.length > 0 ? [{ toolName: names, ...match, decision: 'allow', priority: 999 }] : [];
 }
 
 /** No approval mode holds by itself: headless, a model can enter plan mode, leave it, and find every tool allowed. */

@@ -1,3 +1,4 @@
+import { literalRegex } from '../workspace/text.ts';
 import type { Literal } from './checks.ts';
 import type { Escaping } from './placeholder-syntax.ts';
 import { planShellQuoting } from './shell-quoting.ts';
@@ -16,7 +17,7 @@ const planText: Planner = () => ({ escape: (value) => value });
 
 const planRegex: Planner = (before, after) => {
   if (dropEscapes(before).endsWith('\\')) return { fault: 'follows a backslash. Remove the backslash.' };
-  if (!isInBrackets(before)) return { escape: (value) => `(?:${value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')})` };
+  if (!isInBrackets(before)) return { escape: (value) => `(?:${literalRegex(value)})` };
   if (/[^[]-$/.test(dropEscapes(before)) || /^(?:-[^\]]|\^)/.test(after)) {
     return { fault: 'could become part of a range. Move it to the end of the brackets, away from `-` and `^`.' };
   }

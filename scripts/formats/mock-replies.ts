@@ -1,4 +1,5 @@
 // What a mock's `when` matches, and how its reply echoes a call.
+import { literalRegex } from '../workspace/text.ts';
 import { listStrings, type MockReply } from './mocks.ts';
 import { PLACEHOLDER } from './placeholder-syntax.ts';
 import { isMcpTool } from './tools.ts';
@@ -20,8 +21,7 @@ const WORD = '[\\p{LC}\\p{N}]';
 /** `export` is in "Export jobs", but `PLAT-8` is not in "PLAT-87". */
 function holdsWords(text: string, words: string): boolean {
   const edge = `(?:(?<!${WORD})|(?!${WORD}))`;
-  const literal = words.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
-  return words === '' ? text === '' : new RegExp(edge + literal + edge, 'u').test(text);
+  return words === '' ? text === '' : new RegExp(edge + literalRegex(words) + edge, 'u').test(text);
 }
 
 export function matchesFields(wanted: unknown, value: unknown): boolean {

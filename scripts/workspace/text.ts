@@ -23,3 +23,7 @@ export function shellWord(text: string): string {
 export function literalGlob(path: string): string {
   return path.replace(/[*?[\]{}()!+@|]/g, '\\$&');
 }
+
+export function literalRegex(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}

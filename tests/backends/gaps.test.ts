@@ -22,6 +22,7 @@ test.each([
   ['a call and a reply', [call, result, say, end({ num_turns: 2 })]],
   ['a call, and then silence', [call, result, end({ result: '', num_turns: 2 })]],
   ['an answer with nothing in it', [nudge, end({ result: '', num_turns: 2 })]],
+  ['a call that only the end tells was refused', [call, say, end({ permission_denials: [{ tool_use_id: 'a' }] })]],
   ['a structured answer', [call, result, end({ result: undefined, structured_output: {} })]],
   ['a prompt that a hook blocked', [end({ result: 'Blocked by a hook.', modelUsage: {} })]],
 ])('%s adds up', (_, lines) => {

@@ -131,8 +131,8 @@ test("an agent chooses its back end and model, and no vendor gets another's", as
 test.for(['claude', 'gemini'])('on %s, a scoped Bash holds even under yolo', async (AGENT_TYPE) => {
   const box = await sandbox();
   const { shell } = ACTS[AGENT_TYPE];
-  const files = { 'helper.md': definitionOf('helper', { tools: 'Bash(touch *)' }) };
-  script(box, [shell('touch allowed'), shell('mkdir refused')]);
+  const files = { 'helper.md': definitionOf('helper', { tools: 'Bash(touch *), Bash(mkdir exact)' }) };
+  script(box, [shell('touch allowed'), shell('mkdir exact refused'), shell('mkdir exact')]);
   await (await serveFolder(box, { AGENT_TYPE, AGENT_PERMISSION: 'yolo' }, files)).run('helper', 'Go.');
-  expect(['allowed', 'refused'].map(box.has)).toEqual([true, false]);
+  expect(['allowed', 'exact', 'refused'].filter(box.has)).toEqual(['allowed', 'exact']);
 });
