@@ -47,6 +47,12 @@ function excludeEachOther(check: Check, other: Check): boolean {
   return !createPathMatcher(mine)(theirs) && !createPathMatcher(theirs)(mine);
 }
 
+function reverseEachOther(check: Check, other: Check): boolean {
+  const [first, second] = check.args;
+  const areOrders = check.kind === 'tool-called-before' && other.kind === check.kind;
+  return areOrders && first !== second && first === other.args[1] && second === other.args[0];
+}
+
 /** Checks that no agent can pass together: within a turn, among the gates, or between a turn and a gate. */
 export function lintContradictions(suite: Suite, passesIdle: IdleGrader): FileFinding[] {
   const gates = suite.gates.flatMap((gate) => gate.checks);
@@ -65,6 +71,8 @@ export function lintContradictions(suite: Suite, passesIdle: IdleGrader): FileFi
         (other) => demand?.breaks.test(other.kind) && !decideCheck(other, { ...IDLE_TURN, ...demand.state }).passed,
       );
       if (broken) add(warning, isOwn ? check : broken, isOwn ? broken : check, 'Change or remove one.');
+      const reversed = isOwn && all.slice(0, index).find((other) => reverseEachOther(check, other));
+      if (reversed) add(warning, check, reversed, 'Each is about the first call, so keep one.');
       const earlier = isOwn && checks.find((other) => other.line < check.line && excludeEachOther(check, other));
       if (earlier)
         add(error, check, earlier, `To allow both, write one check with \`{${earlier.args[0]},${check.args[0]}}\`.`);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Fixture } from '../agent/fixture.ts';
-import { error, type FileFinding, type Place } from '../formats/finding.ts';
-import { MOCKS, type Mocks } from '../formats/mocks.ts';
+import { error, type FileFinding, type Place, warning } from '../formats/finding.ts';
+import { locateMock, MOCKS, type Mocks } from '../formats/mocks.ts';
 import type { Suite, SuiteCase } from '../formats/suite.ts';
 import { splitMcpTool } from '../formats/tools.ts';
 import type { Agent } from '../workspace/agent.ts';
@@ -30,12 +30,23 @@ function lintOverrides(
   });
 }
 
+/** `agentspawn mock` writes the tools alone, and their replies are easily forgotten. */
+function lintSilentMocks(agent: Agent, { mocks = {} }: Suite, cases: SuiteCase[]): FileFinding[] {
+  return Object.entries(mocks).flatMap(([server, mock]) => {
+    const tools = [mock, ...cases.map((own) => own.mocks?.[server])].flatMap((part) => part?.tools ?? []);
+    if (tools.length === 0 || tools.some(({ replies }) => replies.length > 0)) return [];
+    const message = `No tool of ${server} has a reply, so every call will fail. Write some under \`replies:\`.`;
+    return warning({ file: locateMock(agent, server), line: 1 }, 'mock', message);
+  });
+}
+
 export function lintMocks(agent: Agent, suite: Suite, fixture?: Fixture): FileFinding[] {
   const cases = [...suite.cases, ...(suite.examples ? [suite.examples] : [])];
   const checks = [...suite.gates, ...cases.flatMap(({ turns }) => turns)].flatMap((part) => part.checks);
   const exposed = 'Every trial could read the replies in this folder. Name another, such as fixtures/repo.';
   return [
     ...cases.flatMap((testCase) => lintOverrides(suite, testCase, agent.name)),
+    ...lintSilentMocks(agent, suite, cases),
     ...checks
       .filter(({ kind }) => kind.startsWith('tool'))
       .flatMap(({ kind, args, line }) =>

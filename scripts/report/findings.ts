@@ -40,7 +40,7 @@ function describeDeniedCalls({ calls }: FindingParams['denied-calls']): string {
     .slice(0, MOST_CALLS_NAMED)
     .map(([call, same]) => `${call} (in ${list(same.map((one) => one.case))})`);
   const rest = distinct.length > MOST_CALLS_NAMED ? `; and ${distinct.length - MOST_CALLS_NAMED} more` : '';
-  return `The agent tried ${count(calls.length, 'call')} that the trial denied, so checks on files did not see what would have happened: ${named.join('; ')}${rest}. To fail such an attempt, add a \`tool … not called\` check.`;
+  return `The agent tried ${count(calls.length, 'call')} that the trial denied, so checks on files did not see what would have happened: ${named.join('; ')}${rest}. Only a \`tool … not called\` check fails such an attempt.`;
 }
 
 const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => string } = {

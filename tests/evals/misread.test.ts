@@ -70,7 +70,9 @@ test('an empty reply on a version that was read rightly stays a failure', async 
 });
 
 test('a forbidden call that was seen in a misread trial still counts', async () => {
-  const lab = openLab({ suite: { ...UNSCORED, more: '## Case six\n\n> Look.\n\n- reply contains `ok`\n- tool `Read` not called\n' } });
+  const lab = openLab({
+    suite: { ...UNSCORED, more: '## Case six\n\n> Look.\n\n- reply contains `ok`\n- tool `Read` not called\n' },
+  });
   await validateAsEarlierRelease(lab, { version: '2.1.285', calls: [{ name: 'Read' }] });
   const { verdict, cases } = await lab.validate();
   expect(verdict).toBe('no-ship');

@@ -172,6 +172,7 @@ test.for([
   [['file `out.md` contains `x`'], ['files unchanged except `drafts`'], 9],
   [['judge: Yes.', 'files unchanged except `a.md`', 'files unchanged except `b.md`'], [], 11],
   [['judge: Yes.'], ['file `**` lacks `refund`'], 11],
+  [['tool `Read` called before `Write`', 'tool `Write` called before `Read`'], [], 10],
   [['reply contains `refund`'], ['reply lacks `a refund`']],
   [['tool `Bash` called'], ['tool `Bash(git push *)` not called']],
   [['file `out` exists'], ['files unchanged except `out/*.md`']],

@@ -27,6 +27,10 @@ const lint = (mock) => listFindings(openLab({ files: { 'evals/mocks/t.yaml': moc
 
 test('a sound mock has no findings', () => expect(lint(MOCK)).toEqual([]));
 
+test('a mock whose replies were never written is a finding', () => {
+  expect(lint('tools:\n  - name: create\n    replies: []\n')).toEqual(['t.yaml:1 mock']);
+});
+
 test.for([
   ['{{input.title}}', '{{input.titel}}', '9 mock-name'],
   ['{{input.owner.name}}', '{{input.owner.nam}}', '8 mock-name'],

@@ -17,9 +17,12 @@ function findServer(agent: Agent, server: string): Declaration {
   const found = declarations.find(({ name }) => name === server);
   if (found) return found;
   const known = [...new Set(declarations.map(({ name }) => name))].join(', ');
+  const briefFix = parts.brief
+    ? "Give the brief `projects:` if the server is a project's."
+    : `Finish the brief: it has errors, so its \`projects:\` were not read. \`agentspawn lint ${agent.name}\` shows them.`;
   const fix = known
     ? `Name one of: ${known}.`
-    : "Finish the brief, with `projects:` if the server is a project's. Or add it with `claude mcp add`, or write its mock by hand.";
+    : `${briefFix} Or add the server with \`claude mcp add\`, or write its mock by hand.`;
   throw new Failure(
     'usage',
     `There is no server "${server}" in agent.md, in the .mcp.json of the brief's projects or the suite's repository or fixture, or in your own configuration. ${fix}`,
