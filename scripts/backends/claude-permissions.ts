@@ -26,6 +26,11 @@ function listUnasked({ tools = [], definition, folder }: Turn): string[] {
   return [...tools.filter(isMcpTool).map(toolName), ...others];
 }
 
+/** Claude Code ignores a path on Write, and braces. So edits also get the folder, which the guard narrows to the scopes. */
+function toEditRules(rule: string): string[] {
+  return EDIT_TOOLS.includes(toolName(rule)) ? [rule.replace(toolName(rule), 'Edit'), 'Edit(./**)'] : [];
+}
+
 function grantTools(turn: Turn): Grant {
   const { permission, tools } = turn;
   switch (permission) {
@@ -48,7 +53,7 @@ function grantTools(turn: Turn): Grant {
       return { args: ['--permission-mode', 'acceptEdits', ...toolList(tools)], allow: listUnasked(turn) };
     case 'yolo':
       return tools?.some(isScoped)
-        ? only(tools, tools)
+        ? only(tools, [...tools, ...tools.filter(isScoped).flatMap(toEditRules)])
         : { args: ['--dangerously-skip-permissions', ...toolList(tools)], allow: [] };
   }
 }
