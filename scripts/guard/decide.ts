@@ -6,7 +6,7 @@ import { checkNamedFiles, SCOPE_TESTS } from './scopes.ts';
 import type { GuardedCall, GuardRules } from './types.ts';
 
 /** `mcp__tracker` is every tool of that server. */
-function namesTool(rule: string, tool: string): boolean {
+export function namesTool(rule: string, tool: string): boolean {
   const { name } = splitToolRule(rule);
   return matchesWildcard(name, tool) || (/^mcp__(?!.+__)/.test(name) && tool.startsWith(`${name}__`));
 }

@@ -1,7 +1,7 @@
 // Claude Code offers a subagent every tool of each server under `mcpServers`, whatever `tools` says. The guard refuses
 // the others, but it is a hook, and so is skipped in a project that is not trusted. Lists of tools hold everywhere.
-import picomatch from 'picomatch';
-import { covers, isMcpTool, isScoped, splitMcpTool, toList, toolName } from '../formats/tools.ts';
+import { isMcpTool, isScoped, splitMcpTool, toList, toolName } from '../formats/tools.ts';
+import { namesTool } from '../guard/decide.ts';
 import { type Blueprint, editDefinition, resolveDisallowed, resolveTools } from './blueprint.ts';
 
 /** Claude Code's own lists know `mcp__tracker__*`, but not `mcp__tracker__get_*`. */
@@ -11,12 +11,10 @@ export function isPartialWildcard(rule: string): boolean {
 
 const nameTool = (...parts: string[]): string => ['mcp', ...parts].join('__').replace(/[^\w-]/g, '_');
 
-const matches = (rule: string, tool: string): boolean => covers(rule, tool) || picomatch.isMatch(tool, toolName(rule));
-
 /** A conversation's server needs no entry, unless a pattern has to choose among all its tools. */
 function needsEntry(server: string, tools: string[]): boolean {
   return tools.some(
-    (rule) => isPartialWildcard(rule) && matches(`mcp__${splitMcpTool(rule)?.server ?? '*'}`, nameTool(server)),
+    (rule) => isPartialWildcard(rule) && namesTool(`mcp__${splitMcpTool(rule)?.server ?? '*'}`, nameTool(server)),
   );
 }
 
@@ -29,8 +27,8 @@ function listWithheld(blueprint: Blueprint, listed: unknown[]): string[] {
       .map(({ name }) => nameTool(server, name))
       .filter(
         (tool) =>
-          patterns.some((rule) => matches(rule, tool)) ||
-          (listed.includes(server) && !granted.some((rule) => matches(rule, tool))),
+          patterns.some((rule) => namesTool(rule, tool)) ||
+          (listed.includes(server) && !granted.some((rule) => namesTool(rule, tool))),
       ),
   );
 }

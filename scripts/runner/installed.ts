@@ -16,6 +16,7 @@ function listHomes(cwd: string): string[] {
 /** A project's agent names its files from the project's root, which need not be the working folder. */
 function anchor(file: AgentFile, root: string): AgentFile {
   const body = file.body.replace(/(?<![\w/.~-])\.claude\/(agent-files|skills)\//g, (path) => `${root}/${path}`);
+  // `; until` marks where a hook starts to search upwards for its project (see searchUpwards).
   const ownFile = /("\$CLAUDE_PROJECT_DIR")(?=\/\.claude\/|; until )|\$\{CLAUDE_PROJECT_DIR\}(?=\/\.claude\/)/g;
   const locate = (_key: string, value: unknown): unknown =>
     typeof value === 'string' ? value.replace(ownFile, (_, quoted) => (quoted ? shellWord(root) : root)) : value;
