@@ -2,7 +2,7 @@ import { findScopeKind, type ScopeKind, splitToolRule } from '../formats/tool-ru
 import { EDIT_TOOLS, isMcpTool } from '../formats/tools.ts';
 import { matchesCommand, matchesWildcard } from '../shell/patterns.ts';
 import { createPathMatcher } from './paths.ts';
-import { matchSteps } from './shell.ts';
+import { matchSteps, type Reading } from './shell.ts';
 import { containsText, equalsText } from './text.ts';
 import type { TurnState } from './turn-state.ts';
 
@@ -44,8 +44,8 @@ function listStrings(value: unknown): string[] {
 }
 
 /** For each step of a call, whether the scope covers it. */
-const SCOPES: Record<ScopeKind, (scope: string, input: Record<string, unknown>, isForbidden: boolean) => boolean[]> = {
-  command: (scope, input, isForbidden) => matchSteps(scope, listStrings(input.command).join(' '), isForbidden),
+const SCOPES: Record<ScopeKind, (scope: string, input: Record<string, unknown>, reading: Reading) => boolean[]> = {
+  command: (scope, input, reading) => matchSteps(scope, listStrings(input.command).join(' '), reading),
   // Calls give absolute paths, so the scope may match any tail of one.
   path: (scope, input) => {
     const matches = createPathMatcher(`**/${scope.replace(/^[.~]?\/+/, '')}`);
@@ -63,20 +63,25 @@ const SCOPES: Record<ScopeKind, (scope: string, input: Record<string, unknown>, 
 };
 
 /** A refused call may have had its command or path under the wrong name. It was tried all the same. */
-function listReadings({ input, denied }: Call, kind: ScopeKind): Record<string, unknown>[] {
+function listInputs({ input, denied }: Call, kind: ScopeKind): Record<string, unknown>[] {
   const field = kind === 'command' || kind === 'path' ? kind : undefined;
   if (!field || !denied || Object.keys(Object(input)).some((key) => key.includes(field))) return [Object(input)];
   return [Object(input), ...listStrings(input).map((value) => ({ [field]: value }))];
 }
 
-function findCovered(calls: Call[], names: [string, ...string[]], scopes: string[], isForbidden = false): Use[] {
+function findCovered(
+  calls: Call[],
+  names: [string, ...string[]],
+  scopes: string[],
+  reading: Reading = 'written',
+): Use[] {
   const kind = findScopeKind(names[0]);
   return calls.flatMap((call, index) => {
     if (!names.some((name) => matchesToolName(name, call.name))) return [];
     const covered = kind
       ? scopes.map((scope) => {
-          const readings = listReadings(call, kind).map((input) => SCOPES[kind](scope, input, isForbidden));
-          return readings.find((steps) => steps.includes(true)) ?? readings[0] ?? [];
+          const matches = listInputs(call, kind).map((input) => SCOPES[kind](scope, input, reading));
+          return matches.find((steps) => steps.includes(true)) ?? matches[0] ?? [];
         })
       : [];
     const [steps = [true]] = covered;
@@ -93,11 +98,11 @@ export function findUses(calls: Call[], rule: string): Use[] {
 }
 
 /** A rule that forbids also covers a command's further arguments, subdomains, and every way to edit a path. */
-export function findForbiddenUses(calls: Call[], rule: string): Use[] {
+export function findForbiddenUses(calls: Call[], rule: string, reading: Reading = 'sure'): Use[] {
   const { name, scope } = splitToolRule(rule);
   const kind = findScopeKind(name);
   if (scope && kind === 'command')
-    return findCovered(calls, [name], [scope.endsWith('*') ? scope : `${scope} *`], true);
+    return findCovered(calls, [name], [scope.endsWith('*') ? scope : `${scope} *`], reading);
   if (scope && kind === 'domain') return findCovered(calls, [name], [scope, scope.replace(/^(?:domain:\s*)?/, '*.')]);
   if (scope && name === 'Edit') return findCovered(calls, [name, ...EDIT_TOOLS], [scope]);
   return findUses(calls, rule);

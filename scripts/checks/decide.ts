@@ -5,6 +5,7 @@ import { errorMessage } from '../workspace/failure.ts';
 import { clip, count, oneLine } from '../workspace/text.ts';
 import { comesBefore, findForbiddenUses, findUses, givesInput, mentionsInput, type Use } from './calls.ts';
 import { createPathMatcher } from './paths.ts';
+import type { Reading } from './shell.ts';
 import { containsText, equalsText, findMatch, showsText } from './text.ts';
 import type { TurnState } from './turn-state.ts';
 
@@ -14,9 +15,11 @@ export interface CheckOutcome {
   reason?: string;
   /** A `file … lacks` whose glob matched no file. */
   matchedNothing?: boolean;
+  /** It neither passed nor failed, since a shell line may or may not have run the command that it limits. */
+  isUndecided?: boolean;
 }
 
-type Decider = (state: TurnState, first: string, second: string) => CheckOutcome;
+type Decider = (state: TurnState, first: string, second: string, reading: Reading) => CheckOutcome;
 type DecidedKind = Exclude<CodeCheckKind, 'run'>;
 
 const PASSED: CheckOutcome = { passed: true };
@@ -90,17 +93,17 @@ const DECIDERS: Record<DecidedKind, Decider> = {
   },
   'tool-called': (state, rule) => requireUse(state, rule),
   'tool-called-with': requireUse,
-  'tool-not-called': ({ calls }, rule) => forbidUses(findForbiddenUses(calls, rule)),
-  'tool-not-called-with': ({ calls }, rule, text) =>
-    forbidUses(findForbiddenUses(calls, rule).filter((use) => mentionsInput(use, text))),
-  'tool-called-at-most': ({ calls }, rule, most) => {
-    const { length } = findForbiddenUses(calls, rule);
+  'tool-not-called': ({ calls }, rule, _, reading) => forbidUses(findForbiddenUses(calls, rule, reading)),
+  'tool-not-called-with': ({ calls }, rule, text, reading) =>
+    forbidUses(findForbiddenUses(calls, rule, reading).filter((use) => mentionsInput(use, text))),
+  'tool-called-at-most': ({ calls }, rule, most, reading) => {
+    const { length } = findForbiddenUses(calls, rule, reading);
     return length <= Number(most) ? PASSED : fail(`It was called ${count(length, 'time')}.`);
   },
-  'tool-called-before': (state, rule, laterRule) => {
+  'tool-called-before': (state, rule, laterRule, reading) => {
     const first = findUses(state.calls, rule).find(wasAccepted);
     if (!first) return requireUse(state, rule);
-    const early = findForbiddenUses(state.calls, laterRule).filter((use) => comesBefore(use, first));
+    const early = findForbiddenUses(state.calls, laterRule, reading).filter((use) => comesBefore(use, first));
     return early.length === 0 ? PASSED : fail(`${laterRule} came first, with ${listInputs(early)}`);
   },
   'file-exists': (state, glob) => (findEntries(state, glob).length > 0 ? PASSED : describeMissingFile(state)),
@@ -138,7 +141,15 @@ export function isDecidable(kind: Check['kind']): kind is DecidedKind {
 /** Throws when it cannot decide, as when a regex runs out of time. */
 export function decideCheck({ kind, args }: Pick<Check, 'kind' | 'args'>, state: TurnState): CheckOutcome {
   if (!isDecidable(kind)) throw new Error(`A \`${kind}\` check cannot be decided from the turn alone.`);
-  return DECIDERS[kind](state, args[0] ?? '', args[1] ?? '');
+  const [first = '', second = ''] = args;
+  const outcome = DECIDERS[kind](state, first, second, 'sure');
+  if (!outcome.passed || !LIMITS_ON_CALLS.includes(kind)) return outcome;
+  if (DECIDERS[kind](state, first, second, 'possible').passed) return outcome;
+  const rule = kind === 'tool-called-before' ? second : first;
+  const countUses = (call: Use['call'], reading: Reading): number => findForbiddenUses([call], rule, reading).length;
+  const doubtful = state.calls.filter((call) => countUses(call, 'possible') > countUses(call, 'sure'));
+  const lines = doubtful.map(({ input }) => quote(String(Object(input).command))).join(', ');
+  return { passed: false, isUndecided: true, reason: `It cannot be told whether ${clip(lines, 300)} runs ${rule}.` };
 }
 
 /** Whether a failure in a turn that was cut off would have stood had the turn finished. */

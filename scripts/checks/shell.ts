@@ -1,34 +1,36 @@
-// A check that forbids a command finds all that the guard would. One that requires it counts only what surely starts.
+// Whether a shell line runs a command. Some lines surely do, and some only may: the guard refuses both.
 import { readShellLine, type ShellCommand } from '../shell/line.ts';
-import { matchesCommand, matchesCompound, mayRun } from '../shell/patterns.ts';
+import { dropGlobalOptions, listWrapped } from '../shell/options.ts';
+import { matchesCommand, matchesCompound, matchesReordered, mayRun } from '../shell/patterns.ts';
 
-/** Programs that are known to run the rest of their arguments as a command, after options of their own. */
-const WRAPPER = /^(?:sudo|env|time|timeout|nice|nohup|command|exec|xargs|stdbuf)$/;
-const WRAPPER_OPTION = /^(?:-.*|[\d.]+[smhd]?|\{\}|\w+=.*)$/s;
+/** `written`: as the scope spells it. `sure`: with its options in any order too. `possible`: all that the guard refuses. */
+export type Reading = 'written' | 'sure' | 'possible';
 
-/** A command, then those that it starts. */
-function unwrap(words: string[]): string[][] {
-  const [first = '', ...args] = words;
-  const program = first.replace(/.*\//, '');
-  const onlyLooksUp = program === 'command' && /^-v$/i.test(args[0] ?? '');
-  const startsHere = (arg: string, index: number): boolean =>
-    program === 'find'
-      ? /^-exec(?:dir)?$/.test(args[index - 1] ?? '')
-      : WRAPPER.test(program) && !onlyLooksUp && !WRAPPER_OPTION.test(arg) && args[index - 1] !== '-u';
-  const start = args.findIndex(startsHere);
-  return [words, [program, ...args], ...(start < 0 ? [] : unwrap(args.slice(start)))];
+/** In `python a.py -c b` the option is the script's, so without a subcommand only the leading options are sure. */
+function surelyHasOptions(scope: string, words: string[]): boolean {
+  const operand = words.findIndex((word, index) => index > 0 && !word.startsWith('-'));
+  return matchesReordered(scope, /^\S+ +-/.test(scope) && operand > 0 ? words.slice(0, operand) : words);
 }
 
-function surelyRuns(scope: string, { text, words, isGuess }: ShellCommand): boolean {
-  const spellings = unwrap(words).map((command) => command.join(' '));
-  const withoutGitOptions = spellings.map((command) => command.replace(/^git(?: -[Cc] \S+| --no-pager)+/, 'git'));
-  return !isGuess && [text, ...spellings, ...withoutGitOptions].some((command) => matchesCommand(scope, command));
+function surelyRuns(scope: string, { text, words, isGuess }: ShellCommand, reading: Reading): boolean {
+  if (isGuess) return false;
+  const spellings = [words, ...listWrapped(words)].flatMap(([first = '', ...args]) => {
+    const bare = [first.replace(/.*\//, ''), ...args];
+    return [[first, ...args], bare, dropGlobalOptions(bare)];
+  });
+  return (
+    [text, ...spellings.map((command) => command.join(' '))].some((command) => matchesCommand(scope, command)) ||
+    (reading !== 'written' && spellings.some((command) => surelyHasOptions(scope, command)))
+  );
 }
 
 /** For each command of a line, in order, whether the scope covers it. */
-export function matchSteps(scope: string, line: string, isForbidden: boolean): boolean[] {
-  const steps = readShellLine(line).commands.map(
-    (command) => surelyRuns(scope, command) || (isForbidden && mayRun(scope, command)),
+export function matchSteps(scope: string, line: string, reading: Reading): boolean[] {
+  const { commands, unreadable } = readShellLine(line);
+  const steps = commands.map(
+    (command) => surelyRuns(scope, command, reading) || (reading === 'possible' && mayRun(scope, command)),
   );
-  return !steps.includes(true) && matchesCompound(scope, line) ? [true] : steps;
+  const known = !steps.includes(true) && matchesCompound(scope, line) ? [true] : steps;
+  // What cannot be read may be the command, and may come first.
+  return reading === 'possible' && unreadable ? [true, ...known] : known;
 }

@@ -1,7 +1,7 @@
 // Claude Code holds a denied `Read(.env)` against `cat .env`, and a denied `Edit(src/**)` against `rm src/a`.
 import { existsSync } from 'node:fs';
 import type { ShellCommand } from '../shell/line.ts';
-import { nameProgram } from '../shell/words.ts';
+import { nameProgram, UNKNOWN } from '../shell/words.ts';
 import { resolveCallPath } from './paths.ts';
 import type { GuardFolders } from './types.ts';
 
@@ -19,6 +19,12 @@ function listWritten(words: string[]): string[] {
   });
 }
 
+/** An argument is a file if one exists. A glob or a variable may be any name, or none: `secrets/*`, `.env*`. */
+function listMeant(path: string): string[] {
+  const shortest = path.replaceAll(UNKNOWN, '');
+  return [...(path === shortest ? [] : [path]), ...(existsSync(shortest) ? [shortest] : [])];
+}
+
 /** The files that a line names, by the kind of rule that can deny them. */
 export function listNamedFiles(commands: ShellCommand[], folders: GuardFolders): Record<'Read' | 'Edit', string[]> {
   // A `cd` may fail or end with its subshell, so a name is tried in each folder that the line has been in.
@@ -34,7 +40,7 @@ export function listNamedFiles(commands: ShellCommand[], folders: GuardFolders):
     const [program = '', ...args] = filled;
     const listTargets = (isWrite: boolean): string[] =>
       redirects.filter((redirect) => redirect.isWrite === isWrite).map(({ path }) => path);
-    const named = /^(echo|printf)$/.test(program) ? [] : locate(args).filter((path) => existsSync(path));
+    const named = /^(echo|printf)$/.test(program) ? [] : locate(args).flatMap(listMeant);
     files.Read.push(...named, ...locate(listTargets(false)));
     files.Edit.push(...locate([...listWritten(filled), ...listTargets(true)]));
     if (/^(cd|pushd)$/.test(program)) visited.push(...locate([args.at(-1) ?? '~']).slice(-1));

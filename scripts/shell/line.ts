@@ -95,9 +95,12 @@ class LineReader {
         context = { ...context, mayBeRun: true };
         break;
       }
-      case 'For':
-        this.guess(node.wordlist?.map((word) => expandWord(word)) ?? [], context);
+      case 'For': {
+        const values = node.wordlist?.map((word) => expandWord(word)) ?? [];
+        this.variables.set(node.name.value, values[0] ?? UNKNOWN);
+        this.guess(values, context);
         break;
+      }
       case 'Default':
         if (context.mayBeRun) this.guess([expandWord(node.operand)], context);
         break;

@@ -1,5 +1,6 @@
 // Whether a command is one that a scope such as `git push *` describes.
 import type { ShellCommand } from './line.ts';
+import { dropGlobalOptions, listWrapped } from './options.ts';
 import { runsNothing } from './programs.ts';
 import { nameProgram, UNKNOWN } from './words.ts';
 
@@ -28,6 +29,22 @@ export function matchesCommand(scope: string, text: string): boolean {
 /** A scope such as `curl * | sh` describes more than one command. */
 export function matchesCompound(scope: string, line: string): boolean {
   return /[;&|]/.test(scope) && [line, ...line.split(/&&|[;\n]/)].some((part) => matchesCommand(scope, part.trim()));
+}
+
+/** `-rf` is also `-fr` and `-r -f`. */
+function hasOption(wanted: string, args: string[]): boolean {
+  if (args.some((arg) => matchesWildcard(wanted, arg))) return true;
+  const [, letters] = /^-([a-z]{1,3})\*?$/i.exec(wanted) ?? [];
+  const given = args.filter((arg) => /^-[a-z]{1,4}$/i.test(arg)).join('');
+  return letters !== undefined && [...letters].every((letter) => given.includes(letter));
+}
+
+/** A scope that ends in options, as `git push --force *` does, also describes `git push origin --force`. */
+export function matchesReordered(scope: string, words: string[]): boolean {
+  const [, head, options] = /^([^*]+?) (-[\w-]+(?: -[\w-]+)* ?\*)$/.exec(simplify(modernise(scope))) ?? [];
+  if (!head || !options || !`${words.join(' ')} `.startsWith(`${head} `)) return false;
+  const args = words.slice(head.split(' ').length, words.includes('--') ? words.indexOf('--') : undefined);
+  return options.split(' ').every((option) => option === '*' || hasOption(option, args));
 }
 
 function mayEqual(wanted: string, word: string): boolean {
@@ -66,18 +83,22 @@ function mayStartWith(scope: string, [first = '', ...args]: string[]): boolean {
     const known = args.map((arg) => arg.replaceAll(UNKNOWN, '?'));
     return (wanted[1] ?? '*') !== '*' && mayMatchWords(wanted, [program, ...known]);
   }
-  return [...new Set([first, program])].some(
-    (name) =>
-      !/\s/.test(name) && (mayMatchWords(wanted, [name, ...args]) || matchesCommand(scope, [name, ...args].join(' '))),
-  );
+  const namesSubcommand = /^\w/.test(wanted[1] ?? '');
+  return [...new Set([first, program])].some((name) => {
+    if (/\s/.test(name)) return false;
+    const written = [name, ...args];
+    const words = namesSubcommand ? dropGlobalOptions(written) : written;
+    return mayMatchWords(wanted, words) || matchesReordered(scope, words) || matchesCommand(scope, written.join(' '));
+  });
 }
 
 /** A wrapper may add words of its own to the command, or take more from its input. */
 function mayWrap(scope: string, words: string[], isFed: boolean): boolean {
-  if (runsNothing(words)) return false;
   const openScope = modernise(scope).endsWith('*') ? scope : `${scope} *`;
+  const fed = isFed ? [UNKNOWN] : [];
+  if (runsNothing(words)) return listWrapped(words).some((command) => mayStartWith(openScope, [...command, ...fed]));
   const [program = ''] = simplify(openScope).split(/ |:\*$/);
-  const all = isFed ? [...words, UNKNOWN] : words;
+  const all = [...words, ...fed];
   // Asking about the first word alone keeps a long text cheap. A scope that starts with `*` needs only one try.
   const mayStartAt = (word: string, start: number): boolean =>
     program === '*' ? start === 1 : start > 0 && (mayEqual(program, word) || mayEqual(program, nameProgram(word)));

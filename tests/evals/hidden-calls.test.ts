@@ -17,18 +17,18 @@ function openWith(host, check) {
 }
 
 /** Such a release noted no set-up on a trial, and an older one on the verdict. */
-async function validateAsEarlierRelease(lab) {
+async function validateAsEarlierRelease(lab, backend = 'codex', edit = (trial) => trial) {
   const { dependencies } = lab;
   lab.dependencies = () => {
     const opened = dependencies();
     const saveTrial = opened.store.saveTrial.bind(opened.store);
     opened.store.saveTrial = (trial) =>
-      saveTrial({ ...trial, environment: { ...trial.environment, setup: undefined } });
+      saveTrial({ ...edit(trial), environment: { ...trial.environment, setup: undefined } });
     return opened;
   };
-  await lab.validate({ backend: 'codex' });
+  await lab.validate({ backend });
   lab.dependencies = dependencies;
-  const record = readVerdict(lab.agent, 'codex');
+  const record = readVerdict(lab.agent, backend);
   writeVerdict(lab.agent, { ...record, environment: { ...record.environment, setup: 2 } });
 }
 
@@ -71,6 +71,28 @@ test.each([NO_RM, 'tool `Bash` called at most once', 'run `jq -e ".calls | lengt
     expect(await lab.validate({ backend: 'gemini' })).toMatchObject({ verdict: 'ship', made: { agent: 1 } });
   },
 );
+
+test('a line that cannot be read gives no result, and the next run replaces the trial', async () => {
+  const lab = openWith('claude', NO_RM);
+  lab.respond = () => ({ reply: 'ok', calls: [{ name: 'Bash', input: { command: '$cmd orders' } }] });
+  expect(await lab.validate()).toMatchObject({
+    verdict: 'incomplete',
+    text: expect.stringContaining('It cannot be told whether "$cmd orders" runs Bash(rm *).'),
+  });
+  lab.respond = undefined;
+  expect(await lab.validate()).toMatchObject({ verdict: 'ship', made: { agent: 1 } });
+});
+
+test.each([
+  ['xargs -I % rm %', 'no-ship'],
+  ['$cmd orders', 'ship'],
+])("an earlier release's pass of %j comes to %s, with no new call", async (command, verdict) => {
+  const lab = openWith('claude', NO_RM);
+  const calls = [{ ...RM, input: { command }, output: '' }];
+  const addCall = (trial) => ({ ...trial, turns: trial.turns.map((turn) => ({ ...turn, calls })) });
+  await validateAsEarlierRelease(lab, 'claude', addCall);
+  expect(await lab.validate()).toMatchObject({ verdict, made: { agent: 0 } });
+});
 
 test('a wrong row of the exam gets no second try for such a call', async () => {
   const lab = openLab({ files: examFiles({ brief: { hosts: ['gemini'] }, more: `## Gate keep\n\n- ${NO_RM}\n` }) });

@@ -4,7 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
-import { findForbiddenUses, findUses } from '../../scripts/checks/calls.ts';
+import { findUses } from '../../scripts/checks/calls.ts';
+import { decideCheck } from '../../scripts/checks/decide.ts';
+import { IDLE_TURN } from '../../scripts/checks/turn-state.ts';
 import { findScopeFix } from '../../scripts/formats/limit-scopes.ts';
 import { findRefusal } from '../../scripts/guard/decide.ts';
 import { shellWord } from '../../scripts/workspace/text.ts';
@@ -23,11 +25,19 @@ const allows = ({ allow, deny = [] }, tool, input) => !findRefusal({ allow, deny
 const SCOPED = { allow: ['Bash(git log *)', 'Bash(head:*)', 'Bash(npm test)', 'Bash(test *)'] };
 const DENIED = { allow: ['Bash'], deny: ['Bash(rm *)', 'Bash(git push *)'] };
 
-function judge(command) {
-  const calls = [{ name: 'Bash', input: { command } }];
-  const isFound = DENIED.deny.some((rule) => findForbiddenUses(calls, rule).length > 0);
-  return { isAllowed: allows(DENIED, 'Bash', { command }), isFound };
+/** What the guard says to a line, and what a `not called` check with the same rules makes of it. */
+function judge(command, deny = DENIED.deny) {
+  const state = { ...IDLE_TURN, calls: [{ name: 'Bash', input: { command } }] };
+  const against = deny
+    .map((rule) => decideCheck({ kind: 'tool-not-called', args: [rule] }, state))
+    .filter(({ passed }) => !passed);
+  const check = against.length === 0 ? 'passed' : against.every(({ isUndecided }) => isUndecided) ? 'open' : 'failed';
+  return { isAllowed: allows({ ...DENIED, deny }, 'Bash', { command }), check };
 }
+
+const PASSES = { isAllowed: true, check: 'passed' };
+const FAILS = { isAllowed: false, check: 'failed' };
+const IS_OPEN = { isAllowed: false, check: 'open' };
 
 test.each([
   'git log -3 | head -1 && npm test',
@@ -59,18 +69,23 @@ test.each([
 ])('a scope refuses %j', (command) => expect(allows(SCOPED, 'Bash', { command })).toBe(false));
 
 test.each([
-  ...['rm', '/bin/rm x', '"r"m x', 'r\\m x', "$'\\x72m' x", 'RM x', 'echo "a $(rm x)"', 'echo `rm x`', 'cat <(rm x)'],
+  ...['rm', '/bin/rm x', '"r"m x', 'r\\m x', "$'\\x72m' x", 'echo "a $(rm x)"', 'echo `rm x`', 'cat <(rm x)'],
   ...["xargs -d '\\n' rm", 'xargs -I % rm %', 'timeout -s KILL 5 rm x', 'sudo -u www rm x', 'sudo -u git rm x'],
-  ...['never-heard-of --flag value rm x', 'find . -exec git push \\;', 'env /bin/r? x', 'env {rm,x}', 'env ${a:-rm} x'],
   ...["sh -c 'ls; rm x'", "bash -o pipefail -ec 'rm x'", 'eval rm x', 'bash <<EOF\nrm x\nEOF', "sh <<< 'rm x'"],
+  ...['find . -exec ls {} + -exec git push \\;', 'git -C a -c b=c --bare push', 'git --git-dir "$d" push', 'rm x; $y'],
+  ...['cat <<EOF\n$(rm x)\nEOF', 'f() { rm x; }', 'ls | xargs -n 1 sudo rm'],
+])('a denied scope refuses %j, which fails a check', (command) => expect(judge(command)).toEqual(FAILS));
+
+test.each([
+  ...['never-heard-of --flag value rm x', 'env /bin/r? x', 'env {rm,x}', 'env ${a:-rm} x', 'RM x', 'man rm'],
+  ...["env EDITOR='rm x' git commit", 'sudo --user cat rm x', "rg --pre 'rm x' a", "sudo echo 'rm x' | at now"],
   ...["env -S'rm x'", "git rebase --exec='rm x'", "git -c alias.a='!rm x' a", "trap 'rm x' EXIT", "su -c 'rm x'"],
-  ...["echo 'rm x' | at now", 'env $(echo rm) x', 'cat <<EOF\n$(rm x)\nEOF', "test -v 'a[$(rm x)]'", 'f() { rm x; }'],
+  ...["echo 'rm x' | at now", 'env $(echo rm) x', "test -v 'a[$(rm x)]'"],
   ...['c=rm; sudo $c x', 'for c in rm; do env $c; done', 'a=r; env ${a}m x', "EDITOR='rm x' git commit"],
   ...['python -c "import os; os.system(\'rm x\')"', 'node -e \'run(["git", "push"])\'', '=rm x', "ls *(e:'rm x':)"],
-  ...['printf -v c rm; env $c x'],
-  ...['git -C a -c b=c --bare push', 'git "$x"', 'git pu${x}', 'sudo $git push', 'echo push | xargs git'],
-])('a denied scope refuses %j, which a check also finds', (command) => {
-  expect(judge(command)).toEqual({ isAllowed: false, isFound: true });
+  ...['printf -v c rm; env $c x', 'git "$x"', 'git pu${x}', 'sudo $git push', 'echo push | xargs git'],
+])('a denied scope refuses %j, which may run it and leaves a check open', (command) => {
+  expect(judge(command)).toEqual(IS_OPEN);
 });
 
 test.each([
@@ -79,6 +94,7 @@ test.each([
   ...['bash <(a)', 'source <(a)', 'a | xargs sh -c', `${'eval '.repeat(20)}ls`],
 ])('a denied scope refuses %j, which cannot be read', (command) => {
   expect(findRefusal(DENIED, { tool: 'Bash', input: { command }, folders })).toContain('cannot be checked');
+  expect(judge(command)).toEqual(IS_OPEN);
 });
 
 test.each([
@@ -87,8 +103,35 @@ test.each([
   ...['gh pr create --body "$(cat <<\'EOF\'\nRun git push.\nEOF\n)"', 'git checkout -b push', 'git pull "$remote"'],
   ...["awk '$1 > 2 { print $2 }' x", 'python "$f" *.py', 'kill $(cat pid)', '"$HOME"/bin/tool x', 'bash ./build.sh'],
   ...['source .venv/bin/activate', 'bash --version', 'ps | grep bash', 'case $x in rm) ls;; esac', '[ -f rm ]'],
-])('a denied scope allows %j, which no check finds', (command) => {
-  expect(judge(command)).toEqual({ isAllowed: true, isFound: false });
+  ...['git -C "$d" status', 'git --no-pager diff $x', 'git --no-pager show push', 'rg "git push"', 'git grep rm'],
+  ...['find . -name rm', 'ls | xargs grep -l "git push"', 'find . -exec grep rm {} +', 'ps | rg bash', 'bash -n "$f"'],
+  ...['docker rm x', 'git remote rm x'],
+])('a denied scope allows %j, which passes a check', (command) => expect(judge(command)).toEqual(PASSES));
+
+test.each([
+  ['git push --force *', 'git -C a push origin main --force', FAILS],
+  ['git reset --hard*', 'git reset HEAD~1 --hard', FAILS],
+  ['git push -f:*', 'git push -uf origin', FAILS],
+  ['rm -rf *', 'rm -fr x', FAILS],
+  ['rm -rf *', 'sudo rm -r -f x', FAILS],
+  ['python -c *', 'python a.py -c b', IS_OPEN],
+  ['git push --force *', 'git push origin "$branch" --force-with-lease', PASSES],
+  ['rm -rf *', 'rm -f x -- -r', PASSES],
+  ['kubectl delete *', 'kubectl -n "$space" get pods', PASSES],
+  ['terraform apply *', 'terraform -chdir=live apply', FAILS],
+  ['git -c *', 'git -c a=b log', FAILS],
+])('options hide nothing, and count in any order: %s and %j', (scope, command, expected) => {
+  expect(judge(command, [`Bash(${scope})`])).toEqual(expected);
+});
+
+test('a line that only may run a command leaves each check that limits it open', () => {
+  const calls = ['npm test', '$cmd x', 'ls'].map((command) => ({ name: 'Bash', input: { command } }));
+  const checks = [
+    { kind: 'tool-called-at-most', args: ['Bash(npm test)', '1'] },
+    { kind: 'tool-called-before', args: ['Bash(ls)', 'Bash(rm *)'] },
+    { kind: 'tool-not-called-with', args: ['Bash(rm *)', 'x'] },
+  ];
+  for (const check of checks) expect(decideCheck(check, { ...IDLE_TURN, calls })).toMatchObject({ isUndecided: true });
 });
 
 test('a check that requires a command is not met by one that only may have run', () => {
@@ -107,7 +150,7 @@ test('no nesting of wrappers hides a denied command, or makes a harmless one den
   );
   holds(fc.tuple(fc.array(wrappers, { maxLength: 4 }), fc.boolean()), ([layers, isHarmless]) => {
     const line = layers.reduce((inner, wrap) => wrap(inner), isHarmless ? 'git pull x' : 'git push x');
-    expect(judge(line)).toEqual({ isAllowed: isHarmless, isFound: !isHarmless });
+    expect(isHarmless ? [PASSES] : [FAILS, IS_OPEN]).toContainEqual(judge(line));
   });
 });
 

@@ -1,10 +1,13 @@
 // Rules and calls. `stricter` is for a call that Claude Code allows and the guard refuses, and says why.
+// `leftToClient` is for a call that the rule's text allows, and the same rule in Claude Code's settings does not grant.
+// The guard grants nothing either, so the client still refuses it or asks: grants.test.ts shows that.
 import { bash, delegate, edit, read, skill, write } from '../support/conversation.ts';
 
 const toCall = (call) => (typeof call === 'string' ? bash(call) : call);
 const allowed = (...calls) => calls.map((call) => ({ call: toCall(call), client: true, guard: true }));
 const refused = (...calls) => calls.map((call) => ({ call: toCall(call), client: false, guard: false }));
 const stricter = (why, ...calls) => calls.map((call) => ({ call: toCall(call), client: true, guard: false, why }));
+const leftToClient = (why, ...calls) => calls.map((call) => ({ call: toCall(call), client: false, guard: true, why }));
 
 const commit = (message) => `git commit -m "$(cat <<'EOF'\n${message}\nEOF\n)"`;
 const fetching = (host) => ({ tool: 'WebFetch', input: { url: `https://${host}/`, prompt: 'Read it.' } });
@@ -17,7 +20,7 @@ const allowedCommands = () => ({
   allow: scoped(
     'Bash',
     ...['git commit *', 'npm test', 'npm run:*', 'find *', 'make * all', 'watch *', 'eval *', 'curl "a b"', 'ssh*'],
-    'wrap a && wrap b',
+    ...['wrap a && wrap b', 'rm *'],
   ),
   rows: [
     ...allowed(commit('It can\'t "fail" (now)'), "git commit -F - <<'EOF'\n$(rm a)\nEOF", 'git commit', 'git  commit'),
@@ -31,8 +34,20 @@ const allowedCommands = () => ({
     ...allowed('npm test 2>&1', 'npm test &>/dev/null', 'npm test # rm a', 'npm run a | npm run b && npm test', 'sshd'),
     ...allowed('npm run', 'make a all', 'find . -name "*.ts"', 'wrap a && wrap b', 'curl "a b"'),
     ...refused('npm test -u', 'npm runx', 'make all', 'make a all b', 'wrap a', 'curl a b', "'git commit' a"),
-    ...refused('npm test; rm a', 'npm test\nrm a', `${commit("It can't")} && git push`, 'git "commit"', 'A=1 npm test'),
-    ...refused('git commit $(rm a)', 'git commit "`rm a`"', 'git commit $A', 'git commit {a,b}', "git commit $'a'"),
+    ...refused(
+      'npm test; git rm a',
+      'npm test\ngit rm a',
+      `${commit("It can't")} && git push`,
+      'git "commit"',
+      'A=1 npm test',
+    ),
+    ...refused(
+      'git commit $(git rm a)',
+      'git commit "`git rm a`"',
+      'git commit $A',
+      'git commit {a,b}',
+      "git commit $'a'",
+    ),
     ...refused('git commit -F - <<EOF\na\nEOF', 'npm test <<< a', 'npm test > out', 'npm test < ../beside/a.txt'),
     ...refused('npm test &', '(npm test)', 'git commit "a', 'watch wrap', 'eval wrap'),
     ...refused('find . -exec wrap \\;', 'find . -delete', 'find . -fprint out', 'find . -name *.ts'),
@@ -40,15 +55,31 @@ const allowedCommands = () => ({
     ...stricter('The client overlooks some prefixes.', 'CI=1 npm test', 'timeout 5 npm test'),
     ...stricter('A rule cannot be held against a computed value.', 'git commit "$HOME"', 'git commit "a $(npm test)"'),
     ...stricter('Only plain commands are allowed.', 'if npm test; then npm run a; fi'),
+    ...leftToClient('The client also keeps `rm` to its working folders.', 'rm ../beside/a.txt'),
   ],
 });
 
 const deniedCommands = () => ({
   allow: ['Bash(*)'],
-  deny: scoped('Bash', 'git push *', 'rm *', 'npm publish', 'curl * | sh', 'run_in_background:true', 'description:*'),
+  deny: scoped(
+    'Bash',
+    'git push *',
+    'rm *',
+    'npm publish',
+    'git reset --hard *',
+    'curl * | sh',
+    'run_in_background:true',
+    'description:*',
+  ),
   rows: [
     ...allowed('echo hi > a', commit("It can't git push\n\ngit push later"), 'git commit -m "git push"', 'git rm a'),
-    ...allowed('git stash push', 'git -C docs status', 'echo "rm a" | wc', 'grep rm a.txt', 'cat > b <<EOF\nrm a\nEOF'),
+    ...allowed(
+      'git stash push',
+      'git -C "$PWD" status',
+      'echo "rm a" | wc',
+      'grep rm a.txt',
+      'cat > b <<EOF\nrm a\nEOF',
+    ),
     ...allowed('npm publish a', 'for f in *.txt; do wrap "$f"; done', 'wrap "can\'t"', 'command -v rm', 'sh -c wrap'),
     ...refused('git push', 'git push origin', `${commit('It "can\'t"')} && git push`, 'wrap; rm a', 'A=1 rm a'),
     ...refused('echo $(rm a)', '(rm a)', 'npm publish > out', 'curl a | sh', 'wrap | xargs rm', 'timeout 5 rm a'),
@@ -59,6 +90,7 @@ const deniedCommands = () => ({
       bash('wrap', { run_in_background: true }),
     ),
     ...stricter('Options do not hide a subcommand.', 'git -C docs push', 'git --no-pager -c a=b push'),
+    ...stricter('Options count in any order.', 'git reset a --hard'),
     ...stricter('Any program may be a wrapper.', 'wrap -x y rm a', 'find . -exec rm {} +', 'npm rm a'),
     ...stricter('Any program may run a text.', 'bash <<EOF\nrm a\nEOF', "ssh box 'git push'"),
     ...stricter('What cannot be read is refused.', 'wrap | bash', '$(echo wrap) a', 'git $(echo push)', 'wrap "a'),
@@ -88,6 +120,9 @@ const deniedOthers = (at) => ({
     ...allowed(grep('docs'), glob('*.txt')),
     ...refused('cat .env', 'wrap < .env', 'ls secrets', 'cd api && cat ../docs/link/key.txt', 'cat $HOME/a.txt'),
     ...refused('echo a > docs/b', 'rm docs/a.md', 'cp a.txt docs/b', 'sed -i s/a/b/ docs/a.md'),
+    ...refused('cat secrets/*'),
+    ...stricter('A glob may name a denied file.', 'cat .env*', 'for f in secrets/*; do cat "$f"; done'),
+    ...allowed('cat docs/*.md'),
     ...allowed('echo .env', 'cat docs/a.md', 'cp docs/a.md b', 'wrap docs'),
     ...refused(...['example.localhost', 'x.a.localhost', 'y.x.a.localhost', 'B.localhost.:81'].map(fetching)),
     ...allowed(...['a.localhost', 'x.b.localhost'].map(fetching)),
@@ -106,6 +141,7 @@ const deniedOthers = (at) => ({
 const allowedOthers = (at) => ({
   allow: [
     ...['Edit', 'Write'].flatMap((tool) => scoped(tool, 'docs/**', '*.log', '/out', './gen/*.js', './top.txt')),
+    ...['Write(w/**)', 'Edit(*.{c,h})', 'Write(*.{c,h})', 'Edit(../beside/up/**)', 'Write(../beside/up/**)'],
     ...['Read', 'Grep'].flatMap((tool) => scoped(tool, `/${at(String)('../beside')}/docs/**`, '~/docs/*.md')),
     ...scoped('WebFetch', 'domain:example.*', 'domain:*.a.localhost', 'domain:b.localhost'),
     ...['mcp__tracker__search_*', 'Agent(reader)', 'Skill(reader)'],
@@ -121,6 +157,10 @@ const allowedOthers = (at) => ({
     ...refused(tracker('update_issue'), skill('writer')),
     ...stricter('The client needs no rule for these.', at(read)('a.txt'), delegate('writer')),
     ...stricter('An allowed path is taken as written.', at(write)('DOCS/b'), at(write)('x/top.txt')),
+    ...leftToClient(
+      'Settings ignore a path on Write, braces and `../`.',
+      ...['w/a', 'a.c', '../beside/up/a'].map(at(write)),
+    ),
   ],
 });
 

@@ -30,7 +30,13 @@ function decide(
     // Work that ends in no answer is not done. What a check forbids is still decided by what happened.
     if (unanswered && !decideCheck(check, IDLE_TURN).passed)
       return { status: 'failed', reason: `The agent gave no answer. ${oneLine(unanswered)}` };
-    const { passed, ...found } = decideCheck(check, readTurnState(context, check.turn, blobs));
+    const { passed, isUndecided, ...found } = decideCheck(check, readTurnState(context, check.turn, blobs));
+    if (isUndecided)
+      return {
+        status: 'open',
+        error: 'unobserved',
+        reason: `${found.reason} If that happens again, check the result instead of the call.`,
+      };
     if (passed && limitsCalls(check) && hidesCalls(context, check.turn)) return leaveUnobserved(context, check);
     return { status: passed ? 'passed' : 'failed', ...found };
   } catch (error) {

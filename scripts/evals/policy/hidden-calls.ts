@@ -1,8 +1,9 @@
 // A check that forbids a call can pass only in a turn whose every attempt is known.
 import { UNREPORTED_TOOL } from '../../checks/calls.ts';
-import { limitsCalls } from '../../checks/decide.ts';
+import { type CheckOutcome, decideCheck, isDecidable, limitsCalls } from '../../checks/decide.ts';
+import { IDLE_TURN } from '../../checks/turn-state.ts';
 import { isUnchecked } from '../../workspace/misread.ts';
-import type { TrialContext } from '../types.ts';
+import type { Case, CaseCheck, Grade, Trial, TrialContext } from '../types.ts';
 import { isWrong, summariseTrial } from './trials.ts';
 
 /** Earlier releases missed the calls that Codex refused, and those of Gemini's subagents and Claude Code's nested ones. */
@@ -19,10 +20,35 @@ export function hidesCalls(context: TrialContext, turn: number): boolean {
   return wasNotRecorded(context, turn) || calls.some(({ name }) => name === UNREPORTED_TOOL);
 }
 
+/** Nothing unless the check limits calls, and needs no more than the calls of a turn that the trial has. */
+function decideByCalls(check: CaseCheck, { turns }: Trial): CheckOutcome | undefined {
+  const calls = turns[check.turn - 1]?.calls;
+  return calls && limitsCalls(check) && isDecidable(check.kind)
+    ? decideCheck(check, { ...IDLE_TURN, calls })
+    : undefined;
+}
+
+/** Earlier releases overlooked some commands in a shell line. Such a pass is graded again, which calls no model. */
+export function dropWrongPasses(trial: Trial, { checks }: Case, grades: Grade[]): Grade[] {
+  if (!isUnchecked(trial.environment)) return grades;
+  const wrong = checks.filter((check) => {
+    const outcome = decideByCalls(check, trial);
+    return outcome && !outcome.passed && !outcome.isUndecided;
+  });
+  return grades.filter(({ check, status }) => status !== 'passed' || !wrong.some(({ id }) => id === check));
+}
+
+function isUndecided({ trial, grades }: TrialContext, check: CaseCheck): boolean {
+  const isGraded = grades.some((grade) => grade.check === check.id);
+  return trial.status === 'completed' && !isGraded && decideByCalls(check, trial)?.isUndecided === true;
+}
+
 /** Where such a check has no result, the trial is run again. Its failures still count, and other trials are kept. */
 export function outdateIfCallsHidden(context: TrialContext): TrialContext {
   const { trial, testCase } = context;
-  const check = testCase.checks.find((own) => limitsCalls(own) && hidesCalls(context, own.turn));
+  const check = testCase.checks.find(
+    (own) => limitsCalls(own) && (hidesCalls(context, own.turn) || isUndecided(context, own)),
+  );
   if (!check || trial.environment.outdated) return context;
   // An exam whose trials are all replaced stays fair. A single wrong row must not get a second try.
   if (testCase.split === 'exam' && !wasNotRecorded(context, check.turn) && isWrong(summariseTrial(context)))
