@@ -3,6 +3,11 @@ import type { Cause, Fault } from './backend.ts';
 /** A limit that announces a longer wait than this is a lasting one. */
 export const LONGEST_WAIT_MS = 5 * 60_000;
 
+export const BROKEN_REPLY: Fault = {
+  cause: 'unreachable',
+  message: 'The connection to the API broke before the reply ended.',
+};
+
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const WAIT = /(?:try again in|retry in|retry after|reset after) ((?:[\d.]+ ?[a-z]+ ?)+)/i;
 const DURATION = /([\d.]+) ?(ms|[smhd])/gi;

@@ -7,7 +7,7 @@ import type { LoggedCall } from './codex-log.ts';
 
 export type NamedCall = Pick<ToolCall, 'name' | 'input'>;
 
-const SHELLS = ['exec_command', 'shell_command', 'shell', 'local_shell'];
+export const SHELLS = ['exec_command', 'shell_command', 'shell', 'local_shell'];
 const FILE_HEADER = /^[ \t]*\*\*\* (Add|Update|Delete) File: (.+)$/m;
 /** Codex applies such a command itself, and starts no shell. */
 const ONLY_A_PATCH = /^\s*apply_?patch\s*<<-?\s*(['"]?)(\w+)\1\n(?:(?!\n\2\n).)*\n\2\s*$/s;

@@ -1,6 +1,6 @@
 import { classifyError, classifyStatus } from './api-errors.ts';
 import { type Event, type Fault, NO_USAGE } from './backend.ts';
-import { CodexCalls, type NamedCall } from './codex-calls.ts';
+import { CodexCalls, type NamedCall, SHELLS } from './codex-calls.ts';
 import { CodexLog, type LoggedCall } from './codex-log.ts';
 
 /** Of Codex's own waits between its five retries. */
@@ -85,6 +85,8 @@ export class CodexReader {
   private readonly items = new Map<string, Item>();
   private readonly logged: Event[] = [];
   private count = 0;
+  /** How many commands Codex has started, by its log. */
+  private commands = 0;
 
   constructor(cwd: string) {
     this.names = new CodexCalls(cwd);
@@ -132,6 +134,7 @@ export class CodexReader {
   }
 
   private fromLog(call: LoggedCall): Event[] {
+    if (call.success && SHELLS.includes(call.tool)) this.commands++;
     const denied = !call.success && !SCRIPT_TOOLS.includes(call.tool);
     return this.names.translate(call).flatMap((named): Event[] => {
       const id = `call-${++this.count}`;
@@ -150,18 +153,24 @@ export class CodexReader {
     return calls.some(({ input }) => unquote(command).endsWith(unquote(Object(input).command)));
   }
 
-  /** Only a command that both streams tell of is known to have been still running. Any other call stays open. */
+  /**
+   * An item may word its command differently from the log, as when Codex masks a secret, so those that match no text
+   * are counted. A command that both streams tell of may have been still running. Any other call stays open.
+   */
   private listUnfinished(): Event[] {
     const pending = new Map(this.log.pending);
-    const events = [...this.items.values()]
+    const items = [...this.items.values()];
+    let unmatched = this.commands - items.filter((item) => item.command !== undefined && this.isLogged(item)).length;
+    const events = items
       .filter((item) => !this.isLogged(item))
       .flatMap((item): Event[] => {
         const { id, type, command } = item;
         if (type !== 'command_execution') return [{ type: 'call', id, name: type, input: item }];
         const call: Event = { type: 'call', id, name: 'Bash', input: { command } };
         const [running] = [...pending].find(([, tool]) => tool === 'exec_command') ?? [];
-        const isRunning = running !== undefined && pending.delete(running) && item.status === 'in_progress';
-        return isRunning ? [call, { type: 'result', id, output: '' }] : [call];
+        const isRunning = item.status === 'in_progress' && running !== undefined && pending.delete(running);
+        if (isRunning) return [call, { type: 'result', id, output: '' }];
+        return unmatched-- > 0 ? [] : [call];
       });
     return [...events, ...[...pending].map(([id, name]): Event => ({ type: 'call', id, name, input: {} }))];
   }

@@ -1,6 +1,6 @@
 // What went wrong in a turn, once its CLI has gone.
 import { clip } from '../workspace/text.ts';
-import { findFullContext } from './api-errors.ts';
+import { BROKEN_REPLY, findFullContext } from './api-errors.ts';
 import type { Backend, End, Event, Fault, Turn } from './backend.ts';
 import { findGap, isReplyBroken } from './gaps.ts';
 import { type Exit, findProgram } from './process.ts';
@@ -17,8 +17,6 @@ interface Ending {
   exit: Exit;
   outcome: Outcome;
 }
-
-const BROKEN: Fault = { cause: 'unreachable', message: 'The connection to the API broke in the middle of the reply.' };
 
 function unobserved({ backend, outcome }: Ending, gap: string): Fault {
   const cli = `${backend.name} ${outcome.version ?? ''}`.trim();
@@ -60,11 +58,10 @@ function markUnstarted(fault: Fault | undefined, events: Event[]): Fault | undef
 
 export function findFault(ending: Ending): Fault | undefined {
   const { backend, turn, events, end, cut, exit, outcome } = ending;
-  if (end && !end.fault) {
-    const gap = findGap(events, end);
-    if (gap) return unobserved(ending, gap);
-    return isReplyBroken(events) ? BROKEN : undefined;
-  }
+  // A turn that the model itself failed is graded too.
+  const gap = end && (!end.fault || end.fault.isModelsOwn) ? findGap(events, end) : undefined;
+  if (gap) return unobserved(ending, gap);
+  if (end && !end.fault) return isReplyBroken(events) ? BROKEN_REPLY : undefined;
   if (exit.overflow) return { cause: 'failed', message: `${findProgram(backend.command, turn.env)} ${exit.overflow}` };
   if (hasEndedUnseen(ending)) return unobserved(ending, 'it did not show the end of the turn');
   const fault = cut?.fault ?? markLasting(outcome.fault, backend, events);

@@ -5,13 +5,16 @@ import type { End, Event } from './backend.ts';
 const listIds = (events: Event[], type: 'call' | 'result'): Set<string> =>
   new Set(events.flatMap((event) => (event.type === type ? event.id : [])));
 
-/** Why the events of a turn that the CLI calls a success cannot be all that happened. */
-export function findGap(events: Event[], { reply, structured, usage, hadSteps, denied = [] }: End): string | undefined {
+/** Why the events of a turn that ended by itself cannot be all that happened. */
+export function findGap(events: Event[], end: End): string | undefined {
+  const { reply, structured, usage, hadSteps, fault, denied = [] } = end;
   const has = (...types: Event['type'][]): boolean => events.some(({ type }) => types.includes(type));
   const calls = listIds(events, 'call');
   // A refusal is a result too, and on an older Claude Code the only sign of it is in the end.
   const results = new Set([...listIds(events, 'result'), ...denied]);
   if ([...results].some((id) => !calls.has(id))) return "a tool's result came without its call";
+  // At a limit, a turn may stop in a call, or before any message.
+  if (fault) return undefined;
   if ([...calls].some((id) => !results.has(id))) return 'a tool call came without its result';
   if (hadSteps && !has('call', 'continue', 'broken', 'nudge')) return 'it counted steps that it did not show';
   if (has('text') || structured !== undefined) return undefined;

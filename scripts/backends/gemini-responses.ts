@@ -2,6 +2,7 @@
 // `--record-responses` has them: one line for each, once it has ended.
 import { stripVTControlCharacters } from 'node:util';
 import { parseObject } from '../workspace/records.ts';
+import { BROKEN_REPLY } from './api-errors.ts';
 import type { Fault } from './backend.ts';
 
 interface Chunk {
@@ -40,7 +41,6 @@ export function withholdsCall({ finishReason = '' }: ModelResponse): boolean {
 /** Why the last response is no answer, whatever Gemini made of it. */
 export function findResponseFault({ finishReason }: ModelResponse): Fault | undefined {
   if (finishReason === 'STOP') return undefined;
-  if (!finishReason)
-    return { cause: 'unreachable', message: 'The connection to the API broke before the reply ended.' };
+  if (!finishReason) return BROKEN_REPLY;
   return { cause: 'failed', message: `The model stopped before it had answered (${finishReason}).`, isModelsOwn: true };
 }

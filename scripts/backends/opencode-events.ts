@@ -1,4 +1,4 @@
-import { classifyError } from './api-errors.ts';
+import { BROKEN_REPLY, classifyError } from './api-errors.ts';
 import { addUsage, type Event, type Fault, NO_USAGE, type Usage } from './backend.ts';
 import { readUnknownLine } from './unknown-events.ts';
 
@@ -39,8 +39,7 @@ function parseError({ error: { name = 'The run failed.', data = {} } = {} }: Lin
 
 function parseStop({ reason }: Part): Fault | undefined {
   if (reason === 'stop') return undefined;
-  if (reason === 'unknown' || reason === 'other')
-    return { cause: 'unreachable', message: 'The connection to the API broke before the reply ended.' };
+  if (reason === 'unknown' || reason === 'other') return BROKEN_REPLY;
   const isModelsOwn = reason === 'length' || reason === 'content-filter';
   return { cause: 'failed', message: `The model stopped before it had answered (${reason}).`, isModelsOwn };
 }

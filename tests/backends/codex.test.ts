@@ -67,6 +67,14 @@ describe('the real Codex', () => {
     expect(findForbiddenUses(outcome.calls, 'Bash(rm *)')).toHaveLength(2);
   });
 
+  test('a command that stdout words differently from the log is one call, as the model wrote it', async () => {
+    const commands = ['\necho a\n', `echo "Authorization: Bearer sk-${'x'.repeat(32)}"`];
+    expect(await send([...commands.map((command) => shell(command)), 'Done.'])).toMatchObject({
+      fault: undefined,
+      calls: commands.map((command) => ({ input: { command } })),
+    });
+  });
+
   test("the calls in a script of the default model's `exec` tool count too", async () => {
     const settings = join(box.root, 'default-model');
     const config = readFileSync(join(box.home, '.codex/config.toml'), 'utf8');
@@ -139,6 +147,14 @@ test('a command that was still running is a call', () => {
     { name: 'Bash', input: { command: RUNNING.item.command } },
     { output: '' },
   ]);
+});
+
+test('a command in the log accounts for only one on stdout', () => {
+  const reader = new CodexReader('/');
+  const events = reader.readLog(result('0', { cmd: 'ls' }, ''));
+  reader.read(item({ id: 'item_0', type: 'command_execution', command: '/bin/bash -lc ls' }));
+  reader.read(RUNNING);
+  expect(reader.flush(events)).toMatchObject([{ type: 'call', input: { command: RUNNING.item.command } }]);
 });
 
 test.each([
