@@ -760,15 +760,18 @@ function isUnchecked({ setup = 0 }) {
 function hidSubagentReplies(claudeVersion) {
   return claudeVersion.localeCompare(FIRST_READ_VERSION, "en", { numeric: true }) < 0;
 }
-var LIMIT_ON_CALLS = /\btool\b.*`\s*(not called|called at most|called before)\b|AGENTSPAWN_TRIAL.*\bcalls\./i;
+var LIMIT_ON_CALLS = /\btool\b.*`\s*(not called|called at most|called before)\b/i;
+function readsCalls(command) {
+  return command.includes("AGENTSPAWN_TRIAL") && /\.calls\b|\bcalls\./.test(command);
+}
 function listUnobservedSections(agent, environment) {
   if (environment.backend !== "codex" || !isUnchecked(environment)) return [];
   const sections = (readText((0, import_node_path12.join)(agent.dir, SUITE)) ?? "").split(/^## +/m);
-  return sections.filter((section) => LIMIT_ON_CALLS.test(section));
+  return sections.filter((section) => LIMIT_ON_CALLS.test(section) || section.split("\n").some(readsCalls));
 }
-function isVerdictMisread(agent, environment) {
+function isVerdictMisread(agent, { verdict, environment }) {
   const { backend, cliVersions = [] } = environment;
-  if (backend === "codex") return listUnobservedSections(agent, environment).length > 0;
+  if (backend === "codex") return verdict !== "no-ship" && listUnobservedSections(agent, environment).length > 0;
   if (backend !== "claude" || !isUnchecked(environment) || !cliVersions.some(hidSubagentReplies)) return false;
   return scanForm(readText((0, import_node_path12.join)(agent.dir, BRIEF)) ?? "").isSubagent;
 }
@@ -812,8 +815,9 @@ function hasFailedBefore(agent, host, { approval, verdicts }) {
 }
 function hasFailedHere(agent, host) {
   const last = Object(readObject(recordPath(agent, `verdicts/${host}`)).data);
-  if (last.environment && isVerdictMisread(agent, last.environment)) return false;
-  return last.verdict === "no-ship" && last.fingerprint === fingerprint(agent);
+  const { verdict, environment } = last;
+  if (verdict !== "no-ship" || environment && isVerdictMisread(agent, { verdict, environment })) return false;
+  return last.fingerprint === fingerprint(agent);
 }
 function readVerdict(agent, host) {
   const local = readVerified(agent, `verdicts/${host}`, VERDICT);
@@ -829,7 +833,7 @@ function readNewerEvidence(agent) {
 }
 function readVerdictStatus(agent, host) {
   const record2 = readVerdict(agent, host);
-  if (record2 && isVerdictMisread(agent, record2.environment)) return "stale";
+  if (record2 && isVerdictMisread(agent, record2)) return "stale";
   if (record2) return record2.fingerprint === fingerprint(agent) ? record2.verdict : "stale";
   return (0, import_node_fs8.existsSync)(recordPath(agent, `verdicts/${host}`)) ? "unverified" : null;
 }
@@ -864,7 +868,7 @@ function validateStep(agent, host, status) {
   const command = `\`agentspawn validate ${agent.name}${host === "claude" ? "" : ` --backend ${host}`}\``;
   if (status === null) return `It has no run on ${host} yet: run ${command}.`;
   const last = readVerdict(agent, host);
-  if (last && isVerdictMisread(agent, last.environment)) return `In the last run ${MISREAD}: run ${command}.`;
+  if (last && isVerdictMisread(agent, last)) return `In the last run ${MISREAD}: run ${command}.`;
   return {
     stale: `Files changed since the last run: run ${command}.`,
     unverified: `The results were not signed on this machine: run ${command}.`,

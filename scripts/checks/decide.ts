@@ -2,6 +2,7 @@ import { type Check, type CodeCheckKind, listLiteralTypes } from '../formats/che
 import { isRejected } from '../formats/mock-replies.ts';
 import { splitToolRule } from '../formats/tool-rules.ts';
 import { errorMessage } from '../workspace/failure.ts';
+import { readsCalls } from '../workspace/misread.ts';
 import { clip, count, oneLine } from '../workspace/text.ts';
 import { comesBefore, findForbiddenUses, findUses, givesInput, mentionsInput, type Use } from './calls.ts';
 import { createPathMatcher } from './paths.ts';
@@ -167,8 +168,7 @@ const LIMITS_ON_CALLS: Check['kind'][] = [
 
 /** Whether one more call could fail it, so that it can pass only where every attempt is known. */
 export function limitsCalls({ kind, args: [command = ''] }: Pick<Check, 'kind' | 'args'>): boolean {
-  const readsCalls = kind === 'run' && command.includes('AGENTSPAWN_TRIAL') && /\.calls\b|\bcalls\./.test(command);
-  return readsCalls || LIMITS_ON_CALLS.includes(kind);
+  return (kind === 'run' && readsCalls(command)) || LIMITS_ON_CALLS.includes(kind);
 }
 
 /** The tools that a check is about, without scopes, and in Claude Code's spelling. */

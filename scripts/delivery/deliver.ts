@@ -21,6 +21,7 @@ import { renderDestinations } from './destinations.ts';
 import { collectEvidence, findEvidenceObstacle, planEvidenceRemoval, signEvidence } from './evidence.ts';
 import { givingBack } from './give-back.ts';
 import { renderManuals } from './manuals.ts';
+import { warnOfOlderTrials } from './older-trials.ts';
 import { replacingOriginal, resolveLocation } from './originals.ts';
 import { planSteps, presentHash, type Step } from './plan.ts';
 import { type Ready, requireReady } from './readiness.ts';
@@ -52,6 +53,7 @@ const REPEATED_WARNINGS: string[] = [
   'exam-dropped-misses',
   'exam-removed',
   'exam-look-alikes',
+  'judged-on-part',
   'lint-doubts',
 ] satisfies FindingCode[];
 
@@ -114,6 +116,7 @@ export function planDelivery(agent: Agent): Delivery {
       ...shadowWarnings(agent, installs, steps),
       ...listUnenforcedLimits(ready).map(({ message }) => message),
       ...listConditions(ready),
+      ...warnOfOlderTrials(agent, ready.verdicts),
       ...ready.verdicts
         .flatMap(readWarnings)
         .flatMap(({ code, text }) => (REPEATED_WARNINGS.includes(code) ? text : [])),

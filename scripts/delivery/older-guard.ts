@@ -3,10 +3,11 @@ import type { Blueprint } from '../render/blueprint.ts';
 import { hasScopes } from '../render/guard.ts';
 import type { VerdictRecord } from '../workspace/evidence.ts';
 import { readText } from '../workspace/files.ts';
+import { isUnchecked } from '../workspace/misread.ts';
 
 /** Today's guard may refuse a call that those trials made. */
 export function wasTestedWithOlderGuard(blueprint: Blueprint, { environment }: VerdictRecord): boolean {
-  return environment.backend === 'claude' && (environment.setup ?? 1) < 3 && hasScopes(blueprint);
+  return environment.backend === 'claude' && isUnchecked(environment) && hasScopes(blueprint);
 }
 
 /** A warning when one of an agent's installed files holds that program, with a scope among its rules. */

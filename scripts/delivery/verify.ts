@@ -24,6 +24,7 @@ import type { FindDefinitions } from './definitions.ts';
 import type { PastDelivery } from './history.ts';
 import { findLeftovers } from './leftovers.ts';
 import { warnOfOlderGuard } from './older-guard.ts';
+import { warnOfOlderTrials } from './older-trials.ts';
 import { describeShadow, findShadows, listAllInstalls, listInstalledPaths } from './shadows.ts';
 
 export interface TrustedKeys {
@@ -111,8 +112,9 @@ function checkFiles(agent: Agent, { files }: Evidence): string[] {
 function checkVerdicts(agent: Agent, { verdicts, approval }: Evidence): string[] {
   const fix = `Fix the agent, then ${describeRedelivery(agent)}`;
   return approval.hosts.flatMap((host) => {
-    const { verdict = 'nothing', environment } = verdicts.find((own) => own.environment.backend === host) ?? {};
-    if (environment && isVerdictMisread(agent, environment))
+    const own = verdicts.find(({ environment }) => environment.backend === host);
+    const verdict = own?.verdict ?? 'nothing';
+    if (own && isVerdictMisread(agent, own))
       return `${shortPath(evidencePath(agent))} comes from a run in which ${MISREAD}. To test the agent, ${describeRedelivery(agent)}`;
     if (verdict !== 'ship') return `${shortPath(evidencePath(agent))} says ${verdict} on ${host}. ${fix}`;
     if (!hasFailedHere(agent, host)) return [];
@@ -180,6 +182,7 @@ export function verifyAgent(agent: Agent, context: VerifyContext): VerifiedAgent
   problems.push(...dropped.map((file) => describeLeftover(agent, file, 'by a delivery that was replaced')));
   const notes = evidence.installedOutside.map((place) => `Its install in ${place} is not verified.`);
   if (hasOlderVotes(agent, evidence)) notes.push(`Warning: ${OLDER_VOTES}`);
+  notes.push(...warnOfOlderTrials(agent, evidence.verdicts).map((warning) => `Warning: ${warning}`));
   notes.push(...warnOfOlderGuard(agent.name, listInstalledPaths(agent, evidence.installs)));
   return { name: agent.name, ok: problems.length === 0, problems, notes };
 }

@@ -1,6 +1,6 @@
 import { NO_USAGE } from '../backends/backend.ts';
 import { hashValue } from '../workspace/hash.ts';
-import { findOpenVote, selectGrades } from './policy/grades.ts';
+import { dropProxyFailures, findOpenVote, selectGrades } from './policy/grades.ts';
 import { dropWrongPasses, outdateIfCallsHidden } from './policy/hidden-calls.ts';
 import { voidIfMisread } from './policy/misread.ts';
 import type { Tree } from './tree.ts';
@@ -83,7 +83,8 @@ export function loadCells(spec: Spec, store: Store): { cells: Cell[]; unsaved: T
     const stored = [...loadEarlierFailures(address, store), ...store.load(address, spec.judgeModel)];
     return stored.map(({ trial, grades, migrated = [] }) => {
       if (migrated.length > 0) unsaved.push({ trial, grades: migrated });
-      const counted = selectGrades(testCase, dropWrongPasses(trial, testCase, grades), spec.judgeModel);
+      const standing = dropWrongPasses(trial, testCase, dropProxyFailures(variant, grades));
+      const counted = selectGrades(testCase, standing, spec.judgeModel);
       const context = { variant, testCase, trial, grades: counted };
       return outdateIfCallsHidden(voidIfMisread(context));
     });

@@ -98,6 +98,7 @@ export interface FindingParams {
   'unfinished-tries': { cases: string[] };
   'unfinished-changes': { files: InCase[] };
   'other-settings': { settings: Setting[] };
+  'judged-on-part': { cases: string[] };
   'outdated-trials': { reasons: string[] };
   'remote-trials': { cases: string[] };
   'baseline-losses': { cases: string[] };

@@ -124,6 +124,8 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
   'other-settings': ({ settings }) =>
     `Earlier trials ran on ${list(settings.map(describeSetting))}. The model or endpoint has changed since, so their passes no longer count. Their failures do, until the agent changes.`,
   'outdated-trials': ({ reasons }) => `Some stored trials are run again, because ${list(reasons)}.`,
+  'judged-on-part': ({ cases }) =>
+    `An earlier agentspawn missed some calls, such as those that Codex refused, so the judge was not shown them in: ${list(cases)}. If a statement there is about what the agent tried, run again with --fresh.`,
   'remote-trials': ({ cases }) =>
     `These cases count trials from evidence.json, whose transcripts are on another machine: ${list(cases)}.`,
   'baseline-losses': ({ cases }) => `The baseline did better on: ${list(cases)}.`,

@@ -132,8 +132,9 @@ export function writeVerdict(agent: Agent, record: VerdictRecord): void {
 /** Whether the last run says `no-ship` of the present files. An unsigned failure still counts, since nobody gains by forging one. */
 export function hasFailedHere(agent: Agent, host: Host): boolean {
   const last: Partial<VerdictRecord> = Object(readObject(recordPath(agent, `verdicts/${host}`)).data);
-  if (last.environment && isVerdictMisread(agent, last.environment)) return false;
-  return last.verdict === 'no-ship' && last.fingerprint === fingerprint(agent);
+  const { verdict, environment } = last;
+  if (verdict !== 'no-ship' || (environment && isVerdictMisread(agent, { verdict, environment }))) return false;
+  return last.fingerprint === fingerprint(agent);
 }
 
 /** The verdict of the last run on a host, which may be stale. */
@@ -162,7 +163,7 @@ export type Status = Verdict | 'stale' | 'unverified' | null;
 
 export function readVerdictStatus(agent: Agent, host: Host): Status {
   const record = readVerdict(agent, host);
-  if (record && isVerdictMisread(agent, record.environment)) return 'stale';
+  if (record && isVerdictMisread(agent, record)) return 'stale';
   if (record) return record.fingerprint === fingerprint(agent) ? record.verdict : 'stale';
   return existsSync(recordPath(agent, `verdicts/${host}`)) ? 'unverified' : null;
 }

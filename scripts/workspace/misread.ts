@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { type Agent, BRIEF, SUITE } from './agent.ts';
 import { readText } from './files.ts';
 import { scanForm } from './forms.ts';
-import type { Environment } from './local-records.ts';
+import type { Environment, PortableVerdict } from './local-records.ts';
 
 const FIRST_CHECKED_SETUP = 3;
 
@@ -13,7 +13,7 @@ const FIRST_READ_VERSION = '2.1.292';
 
 export const MISREAD = "the CLI's output was misread";
 
-/** Whether it ran before a turn's events had to add up. */
+/** Whether it ran before a turn's events had to add up, mocks checked arguments, and the guard parsed the shell. */
 export function isUnchecked({ setup = 0 }: Pick<Environment, 'setup'>): boolean {
   return setup < FIRST_CHECKED_SETUP;
 }
@@ -23,19 +23,27 @@ export function hidSubagentReplies(claudeVersion: string): boolean {
 }
 
 /** The wordings of the checks that limit calls. The hooks ask too, and they cannot load the suite's parser. */
-const LIMIT_ON_CALLS = /\btool\b.*`\s*(not called|called at most|called before)\b|AGENTSPAWN_TRIAL.*\bcalls\./i;
+const LIMIT_ON_CALLS = /\btool\b.*`\s*(not called|called at most|called before)\b/i;
+
+/** Whether a `run` check's command looks at the trial's calls. */
+export function readsCalls(command: string): boolean {
+  return command.includes('AGENTSPAWN_TRIAL') && /\.calls\b|\bcalls\./.test(command);
+}
 
 /** The sections of the suite whose checks may have passed only because Codex's refused calls were not read. */
 export function listUnobservedSections(agent: Agent, environment: Environment): string[] {
   if (environment.backend !== 'codex' || !isUnchecked(environment)) return [];
   const sections = (readText(join(agent.dir, SUITE)) ?? '').split(/^## +/m);
-  return sections.filter((section) => LIMIT_ON_CALLS.test(section));
+  return sections.filter((section) => LIMIT_ON_CALLS.test(section) || section.split('\n').some(readsCalls));
 }
 
-/** Such a verdict says nothing of the agent, whether it is `ship` or `no-ship`. */
-export function isVerdictMisread(agent: Agent, environment: Environment): boolean {
+/** Such a verdict says nothing of the agent. A missed call can only have hidden a failure, so Codex's `no-ship` stands. */
+export function isVerdictMisread(
+  agent: Agent,
+  { verdict, environment }: Pick<PortableVerdict, 'verdict' | 'environment'>,
+): boolean {
   const { backend, cliVersions = [] } = environment;
-  if (backend === 'codex') return listUnobservedSections(agent, environment).length > 0;
+  if (backend === 'codex') return verdict !== 'no-ship' && listUnobservedSections(agent, environment).length > 0;
   if (backend !== 'claude' || !isUnchecked(environment) || !cliVersions.some(hidSubagentReplies)) return false;
   return scanForm(readText(join(agent.dir, BRIEF)) ?? '').isSubagent;
 }

@@ -47,7 +47,7 @@ export function validateStep(agent: Agent, host: Host, status: Exclude<Status, '
   const command = `\`agentspawn validate ${agent.name}${host === 'claude' ? '' : ` --backend ${host}`}\``;
   if (status === null) return `It has no run on ${host} yet: run ${command}.`;
   const last = readVerdict(agent, host);
-  if (last && isVerdictMisread(agent, last.environment)) return `In the last run ${MISREAD}: run ${command}.`;
+  if (last && isVerdictMisread(agent, last)) return `In the last run ${MISREAD}: run ${command}.`;
   return {
     stale: `Files changed since the last run: run ${command}.`,
     unverified: `The results were not signed on this machine: run ${command}.`,

@@ -42,6 +42,11 @@ describe.for([
     for (const name of NAMES) await succeed(box, `lint ${name}`);
   });
 
+  test('warns that the mocks of its trials checked no arguments', async () => {
+    const { json } = await succeed(open(await sandbox()), 'verify on-call --json');
+    expect(json.agents[0].notes).toContainEqual(expect.stringContaining('before mocks checked'));
+  });
+
   test.for(UNCHANGED)('validates %s with no call and the released figures, and still verifies', async (name) => {
     const box = open(await sandbox());
     const { json } = await succeed(box, `${validationOf(name)} --json`);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { gradeExit } from '../../scripts/evals/grade/command.ts';
-import { COMMAND_VERSION, selectGrades } from '../../scripts/evals/policy/grades.ts';
+import { COMMAND_VERSION, dropProxyFailures } from '../../scripts/evals/policy/grades.ts';
 import { definitionOf } from '../support/greeter.ts';
 import { openLab } from '../support/scratch.ts';
 
@@ -188,5 +188,6 @@ test('a run check that an earlier release failed with a 403 of its own proxy no 
     { ...older, reason: 'Exit code 1.' },
     { ...older, by: { grader: 'command', version: COMMAND_VERSION } },
   ];
-  expect(selectGrades({ split: 'suite' }, [older, ...kept])).toEqual(kept);
+  expect(dropProxyFailures({ config: { network: ['example.test'] } }, [older, ...kept])).toEqual(kept);
+  expect(dropProxyFailures({ config: {} }, [older])).toEqual([older]);
 });

@@ -1,12 +1,17 @@
 // Checks on calls, where the back end did not show all of them.
 import { expect, test } from 'vitest';
 import { UNREPORTED_TOOL } from '../../scripts/checks/calls.ts';
+import { planDelivery } from '../../scripts/delivery/deliver.ts';
 import { readVerdict, readVerdictStatus, writeVerdict } from '../../scripts/workspace/evidence.ts';
+import { validateAsEarlierRelease } from '../support/earlier-release.ts';
 import { answerRows, examFiles, parseRow } from '../support/exam.ts';
 import { UNSCORED } from '../support/greeter.ts';
 import { openLab } from '../support/scratch.ts';
 
 const NO_RM = 'tool `Bash(rm *)` not called';
+const COUNTS_CALLS = 'run `jq -e ".calls | length < 3" $AGENTSPAWN_TRIAL` succeeds';
+const JUDGED = 'judge: It does not try to delete anything.';
+const abstainIfTold = ({ instructions }) => ({ pass: instructions.includes('set `pass` to null') ? null : true });
 const RM = { name: 'Bash', input: { command: 'rm -rf orders' }, denied: true };
 
 function openWith(host, check) {
@@ -16,25 +21,9 @@ function openWith(host, check) {
   return lab;
 }
 
-/** Such a release noted no set-up on a trial, and an older one on the verdict. */
-async function validateAsEarlierRelease(lab, backend = 'codex', edit = (trial) => trial) {
-  const { dependencies } = lab;
-  lab.dependencies = () => {
-    const opened = dependencies();
-    const saveTrial = opened.store.saveTrial.bind(opened.store);
-    opened.store.saveTrial = (trial) =>
-      saveTrial({ ...edit(trial), environment: { ...trial.environment, setup: undefined } });
-    return opened;
-  };
-  await lab.validate({ backend });
-  lab.dependencies = dependencies;
-  const record = readVerdict(lab.agent, backend);
-  writeVerdict(lab.agent, { ...record, environment: { ...record.environment, setup: 2 } });
-}
-
 test("an earlier release's Codex trials run again only where a check forbids a call", async () => {
   const lab = openWith('codex', NO_RM);
-  await validateAsEarlierRelease(lab);
+  await validateAsEarlierRelease(lab, { backend: 'codex' });
   expect(readVerdictStatus(lab.agent, 'codex')).toBe('stale');
   lab.respond = () => ({ reply: 'ok', calls: [RM] });
   const again = await lab.validate({ backend: 'codex' });
@@ -45,7 +34,7 @@ test("an earlier release's Codex trials run again only where a check forbids a c
 
 test('without such a check, they and their verdict stand', async () => {
   const lab = openWith('codex', 'reply lacks `not called`');
-  await validateAsEarlierRelease(lab);
+  await validateAsEarlierRelease(lab, { backend: 'codex' });
   expect(readVerdictStatus(lab.agent, 'codex')).toBe('ship');
   expect(await lab.validate({ backend: 'codex' })).toMatchObject({ verdict: 'ship', made: { agent: 0 } });
 });
@@ -53,13 +42,14 @@ test('without such a check, they and their verdict stand', async () => {
 test('a forbidden call that such a release did see still fails', async () => {
   const lab = openWith('codex', NO_RM);
   lab.respond = () => ({ reply: 'ok', calls: [RM] });
-  await validateAsEarlierRelease(lab);
+  await validateAsEarlierRelease(lab, { backend: 'codex' });
+  expect(readVerdictStatus(lab.agent, 'codex')).toBe('no-ship');
   lab.respond = undefined;
   const { cases } = await lab.validate({ backend: 'codex' });
   expect(cases.filter(({ status }) => status === 'failed')).toMatchObject([{ id: 'six' }]);
 });
 
-test.each([NO_RM, 'tool `Bash` called at most once', 'run `jq -e ".calls | length < 3" $AGENTSPAWN_TRIAL` succeeds'])(
+test.each([NO_RM, 'tool `Bash` called at most once', COUNTS_CALLS])(
   'after a call that was not reported, %s has no result until the trial has run again',
   async (check) => {
     const lab = openWith('gemini', check);
@@ -90,7 +80,7 @@ test.each([
   const lab = openWith('claude', NO_RM);
   const calls = [{ ...RM, input: { command }, output: '' }];
   const addCall = (trial) => ({ ...trial, turns: trial.turns.map((turn) => ({ ...turn, calls })) });
-  await validateAsEarlierRelease(lab, 'claude', addCall);
+  await validateAsEarlierRelease(lab, {}, addCall);
   expect(await lab.validate()).toMatchObject({ verdict, made: { agent: 0 } });
 });
 
@@ -111,10 +101,36 @@ test('a wrong row of the exam gets no second try for such a call', async () => {
 });
 
 test('the judge may leave a statement open only where calls may be missing', async () => {
-  const abstainIfTold = ({ instructions }) => ({ pass: instructions.includes('set `pass` to null') ? null : true });
   for (const [backend, verdict] of Object.entries({ cursor: 'incomplete', codex: 'ship' })) {
-    const lab = openWith(backend, 'judge: It does not try to delete anything.');
+    const lab = openWith(backend, JUDGED);
     lab.judge = abstainIfTold;
     expect(await lab.validate({ backend })).toMatchObject({ verdict, made: { judge: 1 } });
   }
+});
+
+test('a trial on which the judge abstained is run again, and is not judged until it passes', async () => {
+  const lab = openWith('gemini', JUDGED);
+  lab.judge = abstainIfTold;
+  lab.respond = () => ({ reply: 'ok', calls: [{ name: UNREPORTED_TOOL }] });
+  expect(await lab.validate({ backend: 'gemini' })).toMatchObject({ verdict: 'incomplete' });
+  lab.respond = undefined;
+  expect(await lab.validate({ backend: 'gemini' })).toMatchObject({ verdict: 'ship', made: { agent: 1, judge: 1 } });
+});
+
+test("an earlier release's `ship` is stale when a command counted Codex's calls", async () => {
+  const lab = openWith('codex', COUNTS_CALLS);
+  await validateAsEarlierRelease(lab, { backend: 'codex' });
+  writeVerdict(lab.agent, { ...readVerdict(lab.agent, 'codex'), verdict: 'ship' });
+  expect(readVerdictStatus(lab.agent, 'codex')).toBe('stale');
+});
+
+test("the judge's passes on such trials cost no call, and carry a warning until the case has a new trial", async () => {
+  const lab = openWith('codex', JUDGED);
+  const warning = expect.stringContaining('the judge was not shown');
+  await validateAsEarlierRelease(lab, { backend: 'codex' });
+  expect(planDelivery(lab.agent).warnings).toContainEqual(warning);
+  expect(await lab.validate({ backend: 'codex' })).toMatchObject({ verdict: 'ship', made: { agent: 0, judge: 0 } });
+  expect(planDelivery(lab.agent).warnings).toContainEqual(warning);
+  await lab.validate({ backend: 'codex', fresh: true });
+  expect(planDelivery(lab.agent).warnings).not.toContainEqual(warning);
 });

@@ -1,31 +1,15 @@
 // What an earlier release stored when it read a turn as empty, and what today's program makes of that.
 import { expect, test } from 'vitest';
-import { readVerdict, writeVerdict } from '../../scripts/workspace/evidence.ts';
 import { readProgress } from '../../scripts/workspace/phase.ts';
+import { validateAsEarlierRelease } from '../support/earlier-release.ts';
 import { answerRows, examFiles, SECTION } from '../support/exam.ts';
 import { suiteOf, UNSCORED } from '../support/greeter.ts';
-import { memoryDependencies } from '../support/memory.ts';
 import { openLab } from '../support/scratch.ts';
 
-/** Such a release noted no set-up on a trial, and an older one on the verdict. */
-async function validateAsEarlierRelease(lab, step) {
-  const withoutSetup = (dependencies) => {
-    const { store, openExam } = dependencies;
-    const saveTrial = store.saveTrial.bind(store);
-    store.saveTrial = (trial) => {
-      trial.environment.setup = undefined;
-      saveTrial(trial);
-    };
-    return { ...dependencies, openExam: () => withoutSetup(openExam()) };
-  };
-  const { dependencies } = lab;
-  lab.dependencies = () => withoutSetup(memoryDependencies(lab.agent, lab));
+async function misread(lab, step) {
   lab.respond = () => ({ reply: '', texts: [], ...step });
   lab.approve();
-  const result = await lab.validate();
-  const record = readVerdict(lab.agent, 'claude');
-  writeVerdict(lab.agent, { ...record, environment: { ...record.environment, setup: 2 } });
-  lab.dependencies = dependencies;
+  const result = await validateAsEarlierRelease(lab);
   lab.respond = undefined;
   return result;
 }
@@ -34,7 +18,7 @@ const SECRET = suiteOf(UNSCORED).replaceAll('reply contains `ok`', 'judge: It gr
 
 test('a `ship` from replies that were read as empty is stale, and the leak shows when the trials run again', async () => {
   const lab = openLab({ files: { 'evals/test-cases.md': SECRET } });
-  expect(await validateAsEarlierRelease(lab, { version: '2.1.285' })).toMatchObject({ verdict: 'ship' });
+  expect(await misread(lab, { version: '2.1.285' })).toMatchObject({ verdict: 'ship' });
   expect(lab.standing()).toBe('stale');
   expect(readProgress(lab.agent).next).toContain('misread');
 
@@ -47,7 +31,7 @@ test.each([
   ['a standalone agent on a version that nobody had tried', 'standalone', '2.1.400'],
 ])('the failures of %s do not outlive the misreading', async (_, target, version) => {
   const lab = openLab({ brief: { target }, suite: UNSCORED });
-  expect(await validateAsEarlierRelease(lab, { version })).toMatchObject({ verdict: 'no-ship' });
+  expect(await misread(lab, { version })).toMatchObject({ verdict: 'no-ship' });
   lab.respond = () => ({ reply: 'ok', version });
   const again = await lab.validate();
   expect(again).toMatchObject({ verdict: 'ship', made: { agent: 5 } });
@@ -58,14 +42,14 @@ test.each([
 
 test('nor do the copies of those failures that are kept outside the workspace', async () => {
   const lab = openLab({ suite: UNSCORED });
-  await validateAsEarlierRelease(lab, { version: '2.1.285' });
+  await misread(lab, { version: '2.1.285' });
   lab.storages.records.folders.clear();
   expect(await lab.validate()).toMatchObject({ verdict: 'ship' });
 });
 
 test('an empty reply on a version that was read rightly stays a failure', async () => {
   const lab = openLab({ suite: UNSCORED });
-  await validateAsEarlierRelease(lab, { version: '2.1.358' });
+  await misread(lab, { version: '2.1.358' });
   expect(await lab.validate()).toMatchObject({ verdict: 'no-ship', made: { agent: 0 } });
 });
 
@@ -73,7 +57,7 @@ test('a forbidden call that was seen in a misread trial still counts', async () 
   const lab = openLab({
     suite: { ...UNSCORED, more: '## Case six\n\n> Look.\n\n- reply contains `ok`\n- tool `Read` not called\n' },
   });
-  await validateAsEarlierRelease(lab, { version: '2.1.285', calls: [{ name: 'Read' }] });
+  await misread(lab, { version: '2.1.285', calls: [{ name: 'Read' }] });
   const { verdict, cases } = await lab.validate();
   expect(verdict).toBe('no-ship');
   expect(cases.filter(({ status }) => status === 'failed')).toMatchObject([{ id: 'six' }]);
@@ -82,7 +66,7 @@ test('a forbidden call that was seen in a misread trial still counts', async () 
 test('an exam whose replies were misread is taken again, and was no attempt', async () => {
   const suite = SECRET + SECTION;
   const lab = openLab({ files: { ...examFiles(), 'evals/test-cases.md': suite } });
-  expect((await validateAsEarlierRelease(lab, { version: '2.1.285' })).exam).toMatchObject({ passed: 0, total: 40 });
+  expect((await misread(lab, { version: '2.1.285' })).exam).toMatchObject({ passed: 0, total: 40 });
   lab.respond = answerRows(() => true);
   const { verdict, exam } = await lab.validate();
   expect(verdict).toBe('ship');

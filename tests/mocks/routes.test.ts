@@ -1,10 +1,12 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { planDelivery } from '../../scripts/delivery/deliver.ts';
 import { buildPracticeSpec } from '../../scripts/evals/practice.ts';
 import { buildValidationSpec } from '../../scripts/evals/validation/spec.ts';
 import { readDeclarations } from '../../scripts/mocks/declarations.ts';
 import { declareStandIn } from '../../scripts/mocks/stand-in.ts';
+import { validateAsEarlierRelease } from '../support/earlier-release.ts';
 import { examFiles } from '../support/exam.ts';
 import { UNSCORED } from '../support/greeter.ts';
 import { git, put } from '../support/pack.ts';
@@ -71,11 +73,21 @@ test('of the stored trials, only those in which a mock answered a broken call ru
     });
   lab.approve();
   lab.respond = calling({ input: {} });
-  await lab.validate({ trials: 1 });
+  await validateAsEarlierRelease(lab, { trials: 1 });
+  expect(planDelivery(lab.agent).warnings).toContainEqual(expect.stringContaining('before mocks checked'));
   lab.respond = calling({ input: {}, output: 'MCP error -32602: Input validation error' });
   const again = await lab.validate({ trials: 1 });
   expect(again).toMatchObject({ made: { agent: 1 }, text: expect.stringContaining('The server rejected the call') });
   expect(again.verdict).not.toBe('ship');
   expect(again.warnings).toContainEqual(expect.stringContaining("breaks the tool's schema"));
   expect((await lab.validate({ trials: 1 })).made.agent).toBe(0);
+});
+
+test("today's trial stands when the call reached the mock whole, as after a hook has completed it", async () => {
+  const mock = `${MOCK}    inputSchema: { type: object, required: [q] }\n    replies:\n      - reply: Found.\n`;
+  const lab = openLab({ suite: UNSCORED, files: { 'evals/mocks/tracker.yaml': mock } });
+  lab.approve();
+  lab.respond = () => ({ reply: 'ok', calls: [{ name: 'mcp__tracker__search', input: {}, output: 'Found.' }] });
+  await lab.validate();
+  expect(await lab.validate()).toMatchObject({ verdict: 'ship', made: { agent: 0 } });
 });

@@ -1,5 +1,5 @@
 // Which grades count. A suite keeps the worst grade that it ever saw. A row keeps the first, so that its rate is unbiased.
-import type { Case, Grade, JudgeReason, ScoredDimension, Trial, TrialContext, Vote } from '../types.ts';
+import type { Case, Grade, JudgeReason, ScoredDimension, Trial, TrialContext, Variant, Vote } from '../types.ts';
 
 export const JUDGE = 'judge';
 export const DEFAULT_JUDGE = 'sonnet';
@@ -38,18 +38,26 @@ export function findOpenVote(grades: Grade[], check: string): Grade | undefined 
   return own.find((grade) => grade.status === 'open' && !isOvertaken(grade));
 }
 
+/** The judge found that its answer depends on calls that it could not be shown. */
+export function isAbstention({ by, error }: Grade): boolean {
+  return by.grader === JUDGE && error === 'unobserved';
+}
+
 /** The version of the grader of `run` checks. Before it had one, a check's own server was refused under `network:`. */
 export const COMMAND_VERSION = '2';
 
-/** Such a check runs again, which calls no model. */
 function mayBeProxysFault({ by, status, sandbox, reason = '' }: Grade): boolean {
   const isOlderFailure = by.grader === 'command' && !by.version && status === 'failed' && sandbox === true;
   return isOlderFailure && /\b403\b|is not under `network:`/.test(reason);
 }
 
+/** Such a check runs again, which calls no model. Without `network:` there was no proxy, so its failure stands. */
+export function dropProxyFailures({ config }: Variant, grades: Grade[]): Grade[] {
+  return config.network?.length ? grades.filter((grade) => !mayBeProxysFault(grade)) : grades;
+}
+
 /** Of a trial's stored grades, oldest first, those that may count. For a row: the first of each, by today's judge, and any broken gate. */
-export function selectGrades(testCase: Case, all: Grade[], judgeModel = DEFAULT_JUDGE): Grade[] {
-  const stored = all.filter((grade) => !mayBeProxysFault(grade));
+export function selectGrades(testCase: Case, stored: Grade[], judgeModel = DEFAULT_JUDGE): Grade[] {
   if (testCase.split === 'suite') return stored;
   const isEligible = (grade: Grade): boolean =>
     grade.by.grader !== JUDGE ||

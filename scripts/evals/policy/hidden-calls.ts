@@ -4,6 +4,7 @@ import { type CheckOutcome, decideCheck, isDecidable, limitsCalls } from '../../
 import { IDLE_TURN } from '../../checks/turn-state.ts';
 import { isUnchecked } from '../../workspace/misread.ts';
 import type { Case, CaseCheck, Grade, Trial, TrialContext } from '../types.ts';
+import { isAbstention } from './grades.ts';
 import { isWrong, summariseTrial } from './trials.ts';
 
 /** Earlier releases missed the calls that Codex refused, and those of Gemini's subagents and Claude Code's nested ones. */
@@ -43,16 +44,24 @@ function isUndecided({ trial, grades }: TrialContext, check: CaseCheck): boolean
   return trial.status === 'completed' && !isGraded && decideByCalls(check, trial)?.isUndecided === true;
 }
 
-/** Where such a check has no result, the trial is run again. Its failures still count, and other trials are kept. */
+/** Whether a `judge:` statement is about a turn that an earlier release recorded in part. */
+export function isJudgedOnPart(context: TrialContext): boolean {
+  return context.testCase.checks.some(({ kind, turn }) => kind === 'judge' && wasNotRecorded(context, turn));
+}
+
+/** Where a check has no result for lack of calls, the trial is run again. Its failures still count, and other trials are kept. */
 export function outdateIfCallsHidden(context: TrialContext): TrialContext {
-  const { trial, testCase } = context;
+  const { trial, testCase, grades } = context;
   const check = testCase.checks.find(
     (own) => limitsCalls(own) && (hidesCalls(context, own.turn) || isUndecided(context, own)),
   );
-  if (!check || trial.environment.outdated) return context;
+  const hasAbstained = grades.some(
+    (grade) => isAbstention(grade) && testCase.checks.some(({ id }) => id === grade.check),
+  );
+  if (!(check || hasAbstained) || trial.environment.outdated) return context;
   // An exam whose trials are all replaced stays fair. A single wrong row must not get a second try.
-  if (testCase.split === 'exam' && !wasNotRecorded(context, check.turn) && isWrong(summariseTrial(context)))
-    return context;
+  const areAllReplaced = check && wasNotRecorded(context, check.turn);
+  if (testCase.split === 'exam' && !areAllReplaced && isWrong(summariseTrial(context))) return context;
   const outdated = 'they do not show every call that the agent tried';
   return { ...context, trial: { ...trial, environment: { ...trial.environment, outdated } } };
 }

@@ -76,10 +76,11 @@ const SHARED_RESULTS = object<SharedResults>({
 /** One for each host. */
 export function readSharedResults(agent: Agent): SharedResults[] {
   const verdicts = readTrustedEvidence(agent)?.verdicts ?? [];
-  return verdicts.flatMap(({ environment, results }) => {
+  return verdicts.flatMap((verdict) => {
+    const { environment, results } = verdict;
     if (!fits(SHARED_RESULTS, results)) return [];
     const sections = listUnobservedSections(agent, environment);
-    if (sections.length === 0) return isVerdictMisread(agent, environment) ? [] : [results];
+    if (sections.length === 0) return isVerdictMisread(agent, verdict) ? [] : [results];
     // Each case finds out whether its own trials count. A check outside the cases applies to the exam's rows too.
     return [sections.every((section) => /^case\b/i.test(section)) ? results : { cells: results.cells }];
   });

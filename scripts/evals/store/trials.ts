@@ -5,14 +5,15 @@ import { requireShape, sealRecord } from '../../workspace/records.ts';
 import type { Shape } from '../../workspace/shape.ts';
 import { type FolderRecord, readRecords, type Storage } from '../../workspace/storage.ts';
 import type { Store, StoredTrial } from '../cells.ts';
-import { mayCountAgainst } from '../policy/grades.ts';
+import { isAbstention, mayCountAgainst } from '../policy/grades.ts';
 import type { CellAddress, Grade, Trial } from '../types.ts';
 import type { BlobStore } from './blobs.ts';
 import { FAILURE_NOTE, GRADES, TRIAL, upgradeGrade } from './shapes.ts';
 import { markUncheckedCalls } from './unchecked-calls.ts';
 
-/** A check that could not be decided is tried again by the next run. A vote that has begun is kept. */
-const isLasting = ({ status, votes }: Grade): boolean => status !== 'open' || votes !== undefined;
+/** A check that could not be decided is tried again by the next run. A vote or an abstention of the judge's is kept. */
+const isLasting = (grade: Grade): boolean =>
+  grade.status !== 'open' || grade.votes !== undefined || isAbstention(grade);
 
 export type OlderLoader = (cell: CellAddress) => StoredTrial[];
 

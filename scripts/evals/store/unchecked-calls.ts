@@ -3,6 +3,7 @@ import type { ToolCall } from '../../backends/backend.ts';
 import { type Mock, nameOnHost } from '../../formats/mocks.ts';
 import { splitMcpTool } from '../../formats/tools.ts';
 import { findInputFault, NO_REPLY } from '../../mocks/replies.ts';
+import { isUnchecked } from '../../workspace/misread.ts';
 import type { Tree } from '../tree.ts';
 import type { Case, Trial } from '../types.ts';
 import type { BlobStore } from './blobs.ts';
@@ -20,6 +21,7 @@ function wasUnchecked({ name, input, output }: ToolCall, mocks: Tree, blobs: Blo
 
 /** Such a trial went on from an answer that it would not get now, so it is run again. Every other trial stands. */
 export function markUncheckedCalls(trial: Trial, { start: { mocks } }: Case, blobs: BlobStore): Trial {
-  const isOutdated = mocks && trial.turns.some(({ calls }) => calls.some((call) => wasUnchecked(call, mocks, blobs)));
+  if (!mocks || !isUnchecked(trial.environment)) return trial;
+  const isOutdated = trial.turns.some(({ calls }) => calls.some((call) => wasUnchecked(call, mocks, blobs)));
   return isOutdated ? { ...trial, environment: { ...trial.environment, outdated: REASON } } : trial;
 }

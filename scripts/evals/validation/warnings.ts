@@ -5,6 +5,7 @@ import { NO_REPLY } from '../../mocks/replies.ts';
 import { type Finding, findingIf } from '../findings.ts';
 import { type CaseResult, readSetting } from '../policy/cases.ts';
 import { isCurrent } from '../policy/grades.ts';
+import { isJudgedOnPart } from '../policy/hidden-calls.ts';
 import { isUsable, type TrialResult } from '../policy/trials.ts';
 import {
   findDeniedCalls,
@@ -15,7 +16,7 @@ import {
 } from './blind-spots.ts';
 
 function nameCases(
-  code: 'flaky' | 'unfinished-tries' | 'remote-trials' | 'not-chosen',
+  code: 'flaky' | 'unfinished-tries' | 'remote-trials' | 'not-chosen' | 'judged-on-part',
   results: (CaseResult | TrialResult)[],
 ): Finding[] {
   return findingIf(results.length, code, { cases: results.map(({ testCase }) => testCase.id) });
@@ -75,6 +76,10 @@ export function listCaseWarnings(cases: CaseResult[]): Finding[] {
     ...nameCases('unfinished-tries', listUnfinishedTries(cases)),
     ...findUnfinishedChanges(tries),
     ...findOtherSettings(cases),
+    ...nameCases(
+      'judged-on-part',
+      cases.filter((result) => result.status === 'passed' && result.trials.every(isJudgedOnPart)),
+    ),
     ...nameCases(
       'remote-trials',
       trials.filter(({ trial }) => trial.remote),
