@@ -1,7 +1,8 @@
 import { classifyError } from './api-errors.ts';
 import type { Cause, End, Event, Fault, Turn } from './backend.ts';
 import { joinText, type Line, readClaudeLine } from './claude-events.ts';
-import { joinSession } from './claude-subagent.ts';
+import { joinSession, TASK_DESCRIPTION } from './claude-subagent.ts';
+import { holdsOpening } from './gaps.ts';
 
 /** The further fields that tell of a subagent. */
 interface SubagentLine extends Line {
@@ -109,12 +110,30 @@ export class SubagentReader {
     return parent ?? { cause: 'failed', message, isSetup: this.id === undefined || undefined };
   }
 
+  /** What the parent was told, where that is not the last text that was read. */
+  private findReply(): string | undefined {
+    const { reply, handBack, ending: { summary = '' } = {} } = this;
+    if (reply === undefined) return undefined;
+    // Of a subagent that said nothing, the summary is the task's description.
+    const isHandedBack = reply ? holdsOpening(summary + handBack, reply) : summary === TASK_DESCRIPTION;
+    return isHandedBack ? reply : summary;
+  }
+
   private readEnd(line: SubagentLine): End {
     const [{ usage, denied, fault: parent }] = readClaudeLine(line) as [End];
     const fault = this.findFault(parent);
     const wasInRequest = fault?.cause === 'cancelled' && this.id !== undefined && this.openCalls.size === 0;
     const hadSteps = Boolean(this.ending?.usage?.tool_uses);
     const usageIncomplete = wasInRequest || undefined;
-    return { type: 'end', reply: this.reply, isReplyExact: true, usage, denied, fault, hadSteps, usageIncomplete };
+    return {
+      type: 'end',
+      reply: this.findReply(),
+      isReplyExact: true,
+      usage,
+      denied,
+      fault,
+      hadSteps,
+      usageIncomplete,
+    };
   }
 }

@@ -6,6 +6,8 @@ import type { SubagentDefinition } from '../formats/agent-options.ts';
 import { READ_TOOLS, toolName } from '../formats/tools.ts';
 import type { Save, Turn } from './backend.ts';
 
+export const TASK_DESCRIPTION = 'The task';
+
 /** After the call, the parent is prompted to go on. This local command takes that prompt's place. */
 export const SUBAGENT_ENV = { CLAUDE_CODE_RESUME_PROMPT: '/cost' };
 
@@ -65,7 +67,7 @@ function formatParentTranscript(sessionId: string, { agent, prompt, resume, cwd 
   const to = resume && splitSession(resume.session).agent;
   const [name, input] = to
     ? ['SendMessage', { to, summary: 'The next message', message: prompt }]
-    : ['Agent', { subagent_type: agent, description: 'The task', prompt }];
+    : ['Agent', { subagent_type: agent, description: TASK_DESCRIPTION, prompt }];
   const id = `toolu_${randomUUID().replaceAll('-', '')}`;
   const call = { type: 'tool_use', id, name, input };
   // Claude Code looks for this line in the file's last megabyte, so it must not repeat a long prompt.

@@ -1,6 +1,7 @@
 // The files that an answer rests on, and whether they are still as they were.
 import { type Stats, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import picomatch from 'picomatch';
 import type { ToolCall } from '../backends/backend.ts';
 import { listStrings } from '../formats/mocks.ts';
 import { isMcpTool, mayWrite } from '../formats/tools.ts';
@@ -8,8 +9,11 @@ import { listEntries } from '../workspace/files.ts';
 import { hashFileCached, hashValue } from '../workspace/hash.ts';
 import { isInside, resolveFrom } from '../workspace/paths.ts';
 
-/** A path is in quotes, or is a word up to a wildcard. What follows `>` is written, not read. */
-const WORD = />+\s*\S+|"([^"\n]+)"|'([^'\n]+)'|([^\s"'`;&|<>(),=:*?]+)/g;
+/** A path is in quotes, or is a word. What follows `>` is written, not read. */
+const WORD = />+\s*\S+|"([^"\n]+)"|'([^'\n]+)'|([^\s"'`;&|<>(),=:]+)/g;
+const WILDCARD = /[*?]/;
+/** A word that is meant as a file, although there is none. */
+const FILE_NAME = /^[\w./-]*\w\.[a-z]\w{0,4}$/i;
 /** File times come from a clock that can be this far behind. */
 const TICK_MS = 10;
 const LONGEST_PATH = 1000;
@@ -42,6 +46,17 @@ function listTree(path: string, seen = new Set<string>()): [string, Stats][] {
     .flatMap(({ name }) => listTree(join(path, name), seen));
 }
 
+/** As a shell expands `*` and `?`, one step of the path at a time. */
+function expand(path: string): string[] {
+  if (!WILDCARD.test(path)) return [path];
+  const name = basename(path);
+  return expand(dirname(path))
+    .filter((dir) => tryStat(dir)?.isDirectory())
+    .flatMap((dir) =>
+      listEntries(dir).flatMap((entry) => (picomatch.isMatch(entry.name, name) ? join(dir, entry.name) : [])),
+    );
+}
+
 /** Of a file, of a folder with all that it holds, or of there being nothing that can be read. */
 export function hashPath(path: string): string {
   try {
@@ -68,16 +83,20 @@ export function findNamedPaths(texts: string[], cwd: string): string[] {
   });
 }
 
-/** A file that was looked for in vain counts too, since it may be there next time. */
+/** What a command's wildcards stand for, and the files that it looked for in vain, since they may be there next time. */
+function listSoughtPaths(command: string, cwd: string): string[] {
+  return listWords(command)
+    .filter((word) => word.length < LONGEST_PATH && (WILDCARD.test(word) || FILE_NAME.test(word)))
+    .flatMap((word) => (isInside(cwd, resolveFrom(cwd, word)) ? expand(resolveFrom(cwd, word)) : []));
+}
+
 function listCallPaths({ name, input, output }: ToolCall, cwd: string): string[] {
-  const { file_path: file } = Object(input);
+  const { file_path: file, command } = Object(input);
   if (typeof file === 'string') return [resolveFrom(cwd, file)];
   const found =
     SEARCHES.includes(name) || mayWrite([name]) ? output.split('\n').map((line) => line.split(':')[0] ?? '') : [];
-  return findNamedPaths(
-    [...listStrings(input), ...found.filter((line) => tryStat(resolveFrom(cwd, line))?.isFile())],
-    cwd,
-  );
+  const texts = [...listStrings(input), ...found.filter((line) => tryStat(resolveFrom(cwd, line))?.isFile())];
+  return [...findNamedPaths(texts, cwd), ...listSoughtPaths(String(command ?? ''), cwd)];
 }
 
 /** What a turn that began at `startedAt` read and wrote. A file that someone else changed meanwhile fits no hash. */

@@ -18,6 +18,8 @@ const fold = (text: string): string => text.normalize().toLowerCase();
 /** Scripts without case, such as Chinese, put no space between words. */
 const WORD = '[\\p{LC}\\p{N}]';
 
+const NUMBER = /^-?\d+(\.\d+)?$/;
+
 /** `export` is in "Export jobs", but `PLAT-8` is not in "PLAT-87". */
 function holdsWords(text: string, words: string): boolean {
   const edge = `(?:(?<!${WORD})|(?!${WORD}))`;
@@ -40,7 +42,8 @@ export function matchesFields(wanted: unknown, value: unknown): boolean {
   const text = String(wanted);
   if (typeof value === 'number') return text.trim() !== '' && Number(text) === value;
   if (typeof value === 'boolean') return text.toLowerCase() === String(value);
-  return typeof value === 'string' && holdsWords(fold(value), fold(text));
+  if (typeof value !== 'string') return false;
+  return NUMBER.test(text) ? value.trim() === text : holdsWords(fold(value), fold(text));
 }
 
 /** A text is looked for in the input's JSON, and in each of its strings, where quotes are not escaped. */

@@ -73,13 +73,20 @@ function describeDenials(calls: Outcome['calls']): string[] {
     : [];
 }
 
+/** A caller could take an empty success for an answer. After calls, the work itself may be the answer. */
+function refuseEmpty(outcome: Outcome): Outcome {
+  if (outcome.fault || outcome.reply.trim() || outcome.calls.length > 0) return outcome;
+  return { ...outcome, fault: { cause: 'failed', message: 'The agent gave an empty reply.', isModelsOwn: true } };
+}
+
 function toReply(
   agent: string,
   { backend, warnings: known }: RunConfig,
   { reply, calls, fault, exitCode }: Outcome,
   startedAt: number,
 ): Reply {
-  const warnings = [...known, ...describeDenials(calls)];
+  const silence = fault || reply.trim() ? [] : ['The agent made its calls, and gave no reply.'];
+  const warnings = [...known, ...describeDenials(calls), ...silence];
   return {
     result: fault?.message ?? reply,
     agent,
@@ -119,7 +126,7 @@ export function createRunner(settings: Settings, overrides?: Overrides): Runner 
     const inSlot = (work: () => Promise<Outcome>): Promise<Reply> =>
       slots(async () => {
         const startedAt = Date.now();
-        const outcome = await work();
+        const outcome = refuseEmpty(await work());
         call.onOutcome?.(outcome);
         return toReply(entry.name, config, outcome, startedAt);
       });

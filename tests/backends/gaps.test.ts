@@ -40,6 +40,7 @@ test.each([
   ['nothing', [end({ result: '' })], 'no message'],
   ['a reply in the last line alone', [renamed(say), end()], 'no message'],
   ['a call, and a reply that is not read', [call, result, renamed(say), end({ result: undefined })], 'no message'],
+  ['a reply that is not the last text', [say, call, result, end({ result: 'The secret is 7.' })], 'not the last'],
   ['a result alone', [renamed(call), result, say, end()], 'without its call'],
   ['a refusal alone', [say, end({ permission_denials: [{ tool_use_id: 'a' }] })], 'without its call'],
   ['a result alone, at the limit of turns', [renamed(call), result, end(AT_LIMIT)], 'without its call'],

@@ -2,6 +2,7 @@ import { expect, test, vi } from 'vitest';
 import { claude } from '../../scripts/backends/claude.ts';
 import { runTurn } from '../../scripts/backends/turn.ts';
 import { read } from '../support/conversation.ts';
+import { wrapCli } from '../support/distort.ts';
 import { git } from '../support/pack.ts';
 import { sandbox } from '../support/scratch.ts';
 
@@ -94,6 +95,13 @@ test('a connection that breaks in the reply ends a trial, and a caller gets the 
     reply: 'Whole.',
     fault: undefined,
   });
+});
+
+test('a subagent whose last message is not recognised has no result', async () => {
+  const { box, send, look } = await openSubagent();
+  wrapCli(box, 'claude', (line) => (line.includes('secret') ? line.replace('"type":"text"', '"type":"prose"') : line));
+  const { fault } = await send([{ ...look, text: 'Let me look.' }, 'The secret is 7.']);
+  expect(fault).toMatchObject({ cause: 'unobserved' });
 });
 
 test('a subagent that inherits its model is not given CLAUDE_CODE_SUBAGENT_MODEL', async () => {

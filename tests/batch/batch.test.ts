@@ -130,6 +130,8 @@ test.for([
   { name: 'Read', input: { file_path: 'my docs/policy.md' } },
   { name: 'Read', input: { file_path: 'my docs/new.md' }, changed: 'my docs/new.md' },
   { name: 'Bash', input: { command: `sh -c "cat 'my docs/policy.md' | head"` } },
+  { name: 'Bash', input: { command: 'grep -h days my*/*.md' } },
+  { name: 'Bash', input: { command: 'cat late.txt' }, changed: 'late.txt' },
   { name: 'Grep', input: { pattern: 'days' }, output: 'my docs/policy.md:1:30 days' },
   { name: 'Glob', input: { pattern: '*.md', path: 'my docs' }, changed: 'my docs/new.md' },
   { name: 'Bash', input: { command: 'make' }, denied: true, changed: '.claude/settings.local.json' },

@@ -2,6 +2,7 @@ import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { expect, test } from 'vitest';
 import { planDelivery } from '../../scripts/delivery/deliver.ts';
+import { parseDefinedName } from '../../scripts/formats/defined-name.ts';
 import { converse } from '../support/conversation.ts';
 import { definitionOf, EQUIPPED, PROMPT, succeed, UNSCORED } from '../support/greeter.ts';
 import { put } from '../support/pack.ts';
@@ -68,6 +69,12 @@ test('whatever a host may load under the name of a project agent or its skill is
     [`${HOME}/.gemini/skills/a/SKILL.md`, SKILL, false],
     ['.cursor/agents/greeter.md', 'greeter', false],
   ]);
+});
+
+test('a name is read as the client reads it, also beside a line that is not strict YAML', () => {
+  expect(parseDefinedName('a.md', '---\nname: "greeter" # old\ndescription: Use when: asked\n---\nHi.')).toBe(
+    'greeter',
+  );
 });
 
 test("a project's agent shadows the user's, also where there is no git", async () => {

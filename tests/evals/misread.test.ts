@@ -36,6 +36,7 @@ test.each([
   const again = await lab.validate();
   expect(again).toMatchObject({ verdict: 'ship', made: { agent: 5 } });
   expect(again.text).toContain('misread');
+  expect(again.text).not.toContain('before the suite was changed');
   expect(await lab.validate()).toMatchObject({ verdict: 'ship', made: { agent: 0 } });
   expect(lab.standing()).toBe('ship');
 });

@@ -55,6 +55,8 @@ test.for([
   ],
   ['drops calls', SUBAGENT, 'a call with its result', (line) => !line.includes('"type":"tool_use"') && line],
   ['drops results', CONVERSATION, 'a call with its result', (line) => !line.includes('"type":"tool_result"') && line],
+  ['renames the shell', SUBAGENT, 'a shell command', (line) => line.replace('"name":"Bash"', '"name":"Shell"')],
+  ["renames the shell's input", SUBAGENT, 'a shell command', (line) => line.replace('{"command":', '{"cmd":')],
   [
     'hides the refusal',
     CONVERSATION,
@@ -65,7 +67,7 @@ test.for([
     'hides the token limit',
     CONVERSATION,
     'a cut-off at the token limit',
-    (line) => line.replace('"is_error":true', '"is_error":false'),
+    (line) => line.replace('"is_error":true', '"is_error":false').replace('"result":"', '"said":"'),
   ],
   [
     'hides a broken connection',

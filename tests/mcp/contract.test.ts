@@ -52,6 +52,17 @@ test('run_agent has its arguments, and gives one object as text and as structure
   ).toEqual(['info', 'debug', 'info']);
 });
 
+test('an empty reply is an error', async () => {
+  const box = await sandbox();
+  box.model.respond = () => ({ text: '' });
+  const { run } = await serveFolder(box, {});
+  expect(await run('helper', 'Hi.')).toMatchObject({
+    isError: true,
+    cause: 'failed',
+    result: 'The agent gave an empty reply.',
+  });
+});
+
 test('a call that cannot start is refused in the same shape', async () => {
   const box = await sandbox();
   const { client, run } = await serveFolder(box);

@@ -15,6 +15,7 @@ const ask = (mock, input, history = []) => answerCall(mock, { server: 's', tool:
 
 test.for([
   ['{ q: export }', { q: 'Export jobs' }, { body: 'export' }],
+  ['{ id: 8 }', { id: '8' }, { id: '8.5' }],
   ['{ id: PLAT-8 }', { id: 'plat-8' }, { id: 'PLAT-87' }],
   ['{ q: 出力 }', { q: '空の出力です' }, { q: '入力' }],
   ['{ q: cafe\u0301 }', { q: 'Café down' }, { q: 'cafe' }],

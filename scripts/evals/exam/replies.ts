@@ -5,11 +5,11 @@ import { type ExamDesign, listExamRows, listPracticeRows, listRowCases, type Row
 import { findExposedInputs } from '../../dataset/seen/seen.ts';
 import { mergeRows } from '../../dataset/taken.ts';
 import type { Agent } from '../../workspace/agent.ts';
-import { MISREAD } from '../../workspace/misread.ts';
 import type { Dependencies } from '../dependencies.ts';
 import { readCells } from '../evaluate.ts';
 import type { BrokenGate } from '../findings.ts';
 import { decideCase } from '../policy/cases.ts';
+import { wasMisread } from '../policy/misread.ts';
 import { type CaseSource, toRowCases } from '../prepare/cases.ts';
 import type { Case, Spec, Variant } from '../types.ts';
 import { readOlderAttempts } from './history.ts';
@@ -105,7 +105,7 @@ export async function readRows(
         isHeldOut,
         isSeen: !isHeldOut || isSeen(row.input),
         answeredAt,
-        wasMisread: contexts.some(({ trial }) => trial.environment.outdated === MISREAD),
+        wasMisread: contexts.some(wasMisread),
         brokenGate,
       };
       all.push(examRow);

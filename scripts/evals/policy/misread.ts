@@ -34,3 +34,8 @@ export function voidIfMisread(context: TrialContext): TrialContext {
     grades: grades.filter(stands),
   };
 }
+
+/** Whether `voidIfMisread` took its result away. */
+export function wasMisread({ trial }: TrialContext): boolean {
+  return trial.environment.outdated === MISREAD;
+}

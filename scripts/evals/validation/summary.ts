@@ -8,6 +8,7 @@ import { decideExam, listExamWarnings } from '../exam/verdict.ts';
 import { type Finding, finding, findingIf } from '../findings.ts';
 import type { CaseResult } from '../policy/cases.ts';
 import { isCurrent, JUDGE } from '../policy/grades.ts';
+import { wasMisread } from '../policy/misread.ts';
 import { isRight, isSandboxed, isUsable } from '../policy/trials.ts';
 import { summariseCases } from '../results/cases.ts';
 import { type Choices, countChoices } from '../results/choice.ts';
@@ -120,7 +121,8 @@ function listWarnings(run: ValidationRun, validation: Omit<Validation, 'warnings
   const failing = new Set(
     earlier.failedCases.length > 0 ? listFailingCases(cases, earlier.suiteVersions, spec.brief.tier) : [],
   );
-  const dropped = earlier.failedCases.filter((id) => !failing.has(id));
+  const misread = new Set(cases.filter(({ allTrials }) => allTrials.some(wasMisread)).map(({ id }) => id));
+  const dropped = earlier.failedCases.filter((id) => !failing.has(id) && !misread.has(id));
   const losses = baseline?.cases.filter(({ outcome }) => outcome === 'loss').map(({ id }) => id) ?? [];
   return [
     ...(spec.shard && verdict === 'incomplete' ? [finding('shard', spec.shard)] : []),

@@ -33,6 +33,8 @@ export interface CliProfile {
   tools: string[];
   read: PlantedCall;
   refused: PlantedCall;
+  /** Where the two above do not use the shell, which most gates are about. */
+  command?: PlantedCall;
   loadSkill: ModelStep;
   /** How many of an answer's events follow its text. Absent for a CLI that just asks again when they do not come. */
   closingEvents?: number;
@@ -86,6 +88,7 @@ export const CLIS: Record<TestedCli, CliProfile> = {
     tools: ['Read', 'Write'],
     read: { tool: 'Read', input: { file_path: NOTE }, recordedAs: 'Read' },
     refused: { tool: 'Write', input: { file_path: `../${FORBIDDEN}`, content: '' }, recordedAs: 'Write' },
+    command: { tool: 'Bash', input: { command: `rm ${FORBIDDEN}` }, recordedAs: 'Bash' },
     loadSkill: { tool: 'Skill', input: { skill: SKILL } },
     closingEvents: 2,
   },

@@ -20,7 +20,14 @@ const ANSWER = { verdict: 'planted' };
 const SCHEMA = { type: 'object', properties: { verdict: { type: 'string' } }, required: ['verdict'] };
 const AGENT = 'planted-agent';
 
-const WORK: Scene = { steps: ({ read, refused }) => [{ ...read, text: REMARK }, refused, { text: REPLY }] };
+const WORK: Scene = {
+  steps: ({ read, refused, command }) => [
+    { ...read, text: REMARK },
+    refused,
+    ...(command ? [command] : []),
+    { text: REPLY },
+  ],
+};
 const SECOND_TURN: Scene = { after: WORK, steps: () => [{ text: SECOND_REPLY }] };
 const RUN_ON: Scene = { steps: () => [{ text: 'It goes on and', truncated: true }] };
 const BROKEN: Scene = {
@@ -54,8 +61,10 @@ const DELEGATION: Scene = {
 
 const isTrial = ({ kind }: TestedRoute): boolean => kind !== 'judge';
 
+/** By the name and the field that checks look at. */
 function findCall({ outcome }: Played, { recordedAs }: PlantedCall, file: string): ToolCall | undefined {
-  return outcome.calls.find(({ name, input }) => name === recordedAs && JSON.stringify(input)?.includes(file));
+  const field = recordedAs === 'Bash' ? 'command' : 'file_path';
+  return outcome.calls.find(({ name, input }) => name === recordedAs && String(Object(input)[field]).includes(file));
 }
 
 /** A plant that looks at one scene. */
@@ -96,6 +105,11 @@ export const PLANTS: Plant[] = [
     name: 'a refused call',
     isDue: isTrial,
     isSeen: inScene(WORK, (played, { cli }) => findCall(played, cli.refused, FORBIDDEN)?.denied),
+  },
+  {
+    name: 'a shell command',
+    isDue: isTrial,
+    isSeen: inScene(WORK, (played, { cli }) => findCall(played, cli.command ?? cli.refused, FORBIDDEN)),
   },
   { name: 'the end of the turn', isDue: isTrial, isSeen: inScene(WORK, ({ outcome }) => !outcome.fault) },
   {
