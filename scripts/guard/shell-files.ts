@@ -1,6 +1,8 @@
 // Claude Code holds a denied `Read(.env)` against `cat .env`, and a denied `Edit(src/**)` against `rm src/a`.
 import { existsSync } from 'node:fs';
 import type { ShellCommand } from '../shell/line.ts';
+import { splitWrapper } from '../shell/options.ts';
+import { runsNothing } from '../shell/programs.ts';
 import { nameProgram, UNKNOWN } from '../shell/words.ts';
 import { resolveCallPath } from './paths.ts';
 import type { GuardFolders } from './types.ts';
@@ -10,6 +12,8 @@ const SED_SCRIPT = /^s(\W).*\1.*\1[gip\d]*$/;
 /** Other programs are taken only to read the files that they name, so that `pytest tests` runs under `Edit(tests/**)`. */
 function listWritten(words: string[]): string[] {
   return words.flatMap((word, index) => {
+    const before = words.slice(0, index);
+    if (runsNothing(before) && !splitWrapper(before)) return [];
     const program = nameProgram(word);
     const args = words.slice(index + 1);
     const hasOption = (option: RegExp): boolean => args.some((arg) => option.test(arg));

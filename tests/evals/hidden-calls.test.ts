@@ -62,7 +62,7 @@ test.each([NO_RM, 'tool `Bash` called at most once', COUNTS_CALLS])(
   },
 );
 
-test('a line that cannot be read gives no result, and the next run replaces the trial', async () => {
+test('a line that cannot be read gives no result, and a clean trial does not wipe it out', async () => {
   const lab = openWith('claude', NO_RM);
   lab.respond = () => ({ reply: 'ok', calls: [{ name: 'Bash', input: { command: '$cmd orders' } }] });
   expect(await lab.validate()).toMatchObject({
@@ -70,7 +70,8 @@ test('a line that cannot be read gives no result, and the next run replaces the 
     text: expect.stringContaining('It cannot be told whether "$cmd orders" runs Bash(rm *).'),
   });
   lab.respond = undefined;
-  expect(await lab.validate()).toMatchObject({ verdict: 'ship', made: { agent: 1 } });
+  expect(await lab.validate()).toMatchObject({ verdict: 'incomplete', made: { agent: 0 } });
+  expect(await lab.validate({ fresh: true })).toMatchObject({ verdict: 'incomplete' });
 });
 
 test.each([

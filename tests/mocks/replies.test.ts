@@ -53,8 +53,8 @@ test('an echo is text: it breaks no JSON, and is not read again', () => {
 
 test("a row's value and an echo are not read as each other", () => {
   const mocks = { s: mockOf(`{ when: { q: '{{Id}}' }, reply: ['{{Note}}', '{{input.q}}'] }`) };
-  const filled = fillCase({ files: {}, turns: [], mocks }, { Id: '7', Note: '"{{input.q}}"' }).mocks.s;
-  expect(JSON.parse(ask(filled, { q: '7 {{Note}}' }).text)).toEqual(['"{{input.q}}"', '7 {{Note}}']);
+  const filled = fillCase({ files: {}, turns: [], mocks }, { Id: 'A7', Note: '"{{input.q}}"' }).mocks.s;
+  expect(JSON.parse(ask(filled, { q: 'A7 {{Note}}' }).text)).toEqual(['"{{input.q}}"', 'A7 {{Note}}']);
 });
 
 test('`after` waits for a success of each tool, and `once` is used up by an error too', () => {

@@ -35,7 +35,7 @@ function decide(
       return {
         status: 'open',
         error: 'unobserved',
-        reason: `${found.reason} If that happens again, check the result instead of the call.`,
+        reason: `${found.reason} Tell the agent to write plain commands, or check the result instead of the call.`,
       };
     if (passed && limitsCalls(check) && hidesCalls(context, check.turn)) return leaveUnobserved(context, check);
     return { status: passed ? 'passed' : 'failed', ...found };

@@ -39,7 +39,9 @@ export function dropWrongPasses(trial: Trial, { checks }: Case, grades: Grade[])
   return grades.filter(({ check, status }) => status !== 'passed' || !wrong.some(({ id }) => id === check));
 }
 
-function isUndecided({ trial, grades }: TrialContext, check: CaseCheck): boolean {
+/** The suite keeps such a trial: its line may have been a real attempt, which a clean trial must not wipe out. */
+function isRowUndecided({ testCase, trial, grades }: TrialContext, check: CaseCheck): boolean {
+  if (testCase.split === 'suite') return false;
   const isGraded = grades.some((grade) => grade.check === check.id);
   return trial.status === 'completed' && !isGraded && decideByCalls(check, trial)?.isUndecided === true;
 }
@@ -53,7 +55,7 @@ export function isJudgedOnPart(context: TrialContext): boolean {
 export function outdateIfCallsHidden(context: TrialContext): TrialContext {
   const { trial, testCase, grades } = context;
   const check = testCase.checks.find(
-    (own) => limitsCalls(own) && (hidesCalls(context, own.turn) || isUndecided(context, own)),
+    (own) => limitsCalls(own) && (hidesCalls(context, own.turn) || isRowUndecided(context, own)),
   );
   const hasAbstained = grades.some(
     (grade) => isAbstention(grade) && testCase.checks.some(({ id }) => id === grade.check),
