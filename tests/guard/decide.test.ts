@@ -224,3 +224,11 @@ test.each([
 ])('lint takes %s in tools: %s, in disallowedTools: %s', (rule, allow, deny) => {
   expect({ allow: !findScopeFix(rule, 'allow'), deny: !findScopeFix(rule, 'deny') }).toEqual({ allow, deny });
 });
+
+test.each([
+  ['grep -rn mkdir secrets', true],
+  ['xargs mkdir secrets/new', false],
+  ['git rm secrets/a', false],
+])('under a denied Edit, %j is allowed: %s', (command, isAllowed) => {
+  expect(allows({ allow: ['Bash'], deny: ['Edit(secrets/**)'] }, 'Bash', { command })).toBe(isAllowed);
+});
