@@ -5,7 +5,7 @@ tools:
     inputSchema: { type: object, properties: { query: { type: string } }, required: [query] }
     replies:
       - after: create_issue
-        reply: [{ id: PLAT-112, state: open, title: '{{create_issue.input.title}}' }]
+        reply: [{ id: PLAT-112, state: open, title: "{{create_issue.input.title}}" }]
       - when: export
         reply: [{ id: PLAT-87, state: open, title: Export jobs time out after 30 s }]
       - when: login
@@ -18,7 +18,7 @@ tools:
       properties: { title: { type: string }, body: { type: string } }
       required: [title, body]
     replies:
-      - reply: { id: PLAT-112, state: open, title: '{{input.title}}' }
+      - reply: { id: PLAT-112, state: open, title: "{{input.title}}" }
   - name: add_comment
     description: Comments on an issue.
     inputSchema: { type: object, properties: { id: { type: string }, body: { type: string } }, required: [id, body] }
