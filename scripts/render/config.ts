@@ -38,10 +38,11 @@ export interface AgentConfig {
 }
 
 /** As it would be rendered with this model adopted, so that the trials of a comparison still count after that. */
-function withModel({ brief, source }: Blueprint, model: string): Blueprint {
+function withModel(blueprint: Blueprint, model: string): Blueprint {
+  const { brief, source } = blueprint;
   const { data } = source.definition;
   const definition = { ...source.definition, data: data.model ? { ...data, model } : data };
-  return { brief: { ...brief, model }, source: { ...source, definition } };
+  return { ...blueprint, brief: { ...brief, model }, source: { ...source, definition } };
 }
 
 /** A standalone agent's folder, but with absolute paths, since the work is elsewhere. */

@@ -19,3 +19,11 @@ test('a scoped disallowedTools rule takes the whole tool from an agent that is s
   const data = { disallowedTools: 'Bash(rm *)' };
   expect(configureAgent(blueprint(data), 'codex', { target: 'served', home: '/home' }).turn.tools).toEqual(['Read']);
 });
+
+test.each([undefined, 'haiku'])("with the model %s, a mock's other tools are withheld by name", (model) => {
+  const { brief, source } = blueprint({ mcpServers: ['db'] });
+  const suite = { mocks: { db: { tools: [{ name: 'find_one' }, { name: 'close' }] } } };
+  const agent = { brief: { ...brief, tools: ['mcp__db__find_*'] }, source, suite };
+  const { turn } = configureAgent(agent, 'claude', { target: 'project' }, { model });
+  expect(turn.definition.disallowedTools).toEqual(['mcp__db__close']);
+});
