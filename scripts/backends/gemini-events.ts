@@ -1,7 +1,7 @@
 import { UNREPORTED_TOOL } from '../checks/calls.ts';
 import { fromGeminiTool } from '../formats/gemini-tools.ts';
 import { classifyError, classifyStatus } from './api-errors.ts';
-import { type Cause, type Event, type Fault, NO_USAGE } from './backend.ts';
+import type { Cause, Event, Fault } from './backend.ts';
 import { findResponseFault, type ModelResponse, parseResponses, withholdsCall } from './gemini-responses.ts';
 import { readUnknownLine } from './unknown-events.ts';
 
@@ -154,11 +154,6 @@ export function readGeminiLog(line: string): Event[] {
       delayMs: Math.min(FIRST_BACK_OFF_MS * 2 ** (Number(attempt) - 1), LONGEST_BACK_OFF_MS),
     },
   ];
-}
-
-/** It first echoes the input. With one that is too long, it exits before the echo and the result have been written. */
-export function finishGemini(code: number | null, events: Event[]): Event[] {
-  return code === 0 && events.at(-1)?.type === 'start' ? [{ type: 'end', usage: NO_USAGE, fault: NOT_SENT }] : [];
 }
 
 /** It exits with 41 when it has no login, and after an API error with the HTTP status, modulo 256. */

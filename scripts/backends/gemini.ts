@@ -5,7 +5,7 @@ import { hostFolder } from '../workspace/hosts.ts';
 import { readObject } from '../workspace/records.ts';
 import type { Backend, Launch, Save, Turn } from './backend.ts';
 import { shareLogin } from './environment.ts';
-import { classifyGeminiExit, finishGemini, GeminiReader, readGeminiLog } from './gemini-events.ts';
+import { classifyGeminiExit, GeminiReader, readGeminiLog } from './gemini-events.ts';
 import { renderPolicy } from './gemini-policy.ts';
 
 const MODES = { 'read-only': 'default', 'safe-edit': 'auto_edit', yolo: 'yolo', trial: 'default' };
@@ -29,6 +29,12 @@ function asText(prompt: string): string {
     : `${text}\n\n(The backslash before each at sign above is only an escape.)`;
 }
 
+/** Gemini exits without waiting for its output, so after a long prompt the end of the turn would be lost. */
+function blockOnOutput({ env: { NODE_OPTIONS = '' } }: Turn, save: Save): NodeJS.ProcessEnv {
+  const code = `process.stdout._handle?.setBlocking?.(true); process.env.NODE_OPTIONS = ${JSON.stringify(NODE_OPTIONS)};`;
+  return { NODE_OPTIONS: `${NODE_OPTIONS} --require ${JSON.stringify(save('block.cjs', code))}` };
+}
+
 function launch(turn: Turn, save: Save): Launch {
   const policy = renderPolicy(turn);
   const args = [
@@ -40,7 +46,7 @@ function launch(turn: Turn, save: Save): Launch {
     ...(turn.resume ? ['--resume', turn.resume.session] : []),
   ];
   const system = turn.instructions ? { GEMINI_SYSTEM_MD: save('system.md', turn.instructions) } : {};
-  return { args, env: { ...ONE_PROCESS, ...system }, input: asText(turn.prompt) };
+  return { args, env: { ...ONE_PROCESS, ...system, ...blockOnOutput(turn, save) }, input: asText(turn.prompt) };
 }
 
 function adapt(): Partial<Backend> {
@@ -83,7 +89,6 @@ export const gemini: Backend = {
   launch,
   read: (line) => new GeminiReader().read(line),
   readLog: readGeminiLog,
-  finish: finishGemini,
   classifyExit: classifyGeminiExit,
   observes: (tool) => toGeminiTools(tool).length > 0,
   cannotEnforce: () => [],

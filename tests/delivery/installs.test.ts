@@ -62,7 +62,7 @@ test('delivering again updates in place, drops what is gone, and loses no edit',
   const { backups } = (await succeed(box, 'deliver greeter --force --json')).json;
   expect(backups.map(box.read)).toEqual(['Edited.']);
   for (const project of ['../a', '../b']) expect(box.read(`${project}/${AGENT}`)).toContain('briskly');
-  expect(filesIn(box, '../a')).toEqual(['greeter.md', 'one.md']);
+  expect(filesIn(box, '../a')).toEqual(['finder.cjs', 'greeter.md', 'one.md']);
   expect([`../b/${page('two')}`, `${SOURCE}/README.md`].map(box.read)).toEqual(['Edited too.', 'My own manual.']);
 });
 
