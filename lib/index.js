@@ -399,7 +399,7 @@ async function withLock(file, work, { onWait, signal } = {}) {
 var import_node_fs5 = require("node:fs");
 var import_node_module2 = require("node:module");
 var import_node_path6 = require("node:path");
-var PROGRAM_NAMES = ["guard", "finder"];
+var PROGRAM_NAMES = ["guard", "finder", "lookup"];
 function readLicence(folder) {
   const { name, version } = JSON.parse((0, import_node_fs5.readFileSync)((0, import_node_path6.join)(folder, "package.json"), "utf8"));
   const file = (0, import_node_fs5.readdirSync)(folder).find((entry) => /^licen[cs]e/i.test(entry));

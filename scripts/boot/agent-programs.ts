@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import type * as esbuild from 'esbuild';
 
 /** Each starts at `scripts/NAME/main.ts`. */
-export const PROGRAM_NAMES = ['guard', 'finder'] as const;
+export const PROGRAM_NAMES = ['guard', 'finder', 'lookup'] as const;
 
 export type ProgramName = (typeof PROGRAM_NAMES)[number];
 

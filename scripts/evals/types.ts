@@ -92,6 +92,8 @@ export interface Variant {
   config: AgentOptions;
   /** The skill among `files` that the conversation has to choose. */
   skill?: string;
+  /** The folder among `files` that holds the past rows which it looks up. */
+  lookup?: string;
 }
 
 export interface TrialTurn {

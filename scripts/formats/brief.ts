@@ -36,6 +36,8 @@ export interface Brief {
   failures: FailureMode[];
   /** The share of unseen rows that the agent must get right, in percent. */
   goal?: number;
+  /** How many similar practice rows the agent is shown with each task. */
+  lookup?: number;
 }
 
 /** One entry of `prevented_by` or `checked_by`. */

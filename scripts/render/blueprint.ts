@@ -1,3 +1,4 @@
+import type { Examples } from '../dataset/examples.ts';
 import type { Brief } from '../formats/brief.ts';
 import { isUserOnly, withFrontMatter } from '../formats/front-matter.ts';
 import type { Mocks } from '../formats/mocks.ts';
@@ -13,6 +14,8 @@ export interface Blueprint {
   source: Source;
   /** Its mocks tell which tools a server has. */
   suite?: { mocks?: Mocks };
+  /** `lookup` installs its practice rows. */
+  examples?: Examples;
 }
 
 export type Placement =

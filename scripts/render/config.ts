@@ -22,6 +22,7 @@ import {
 } from './blueprint.ts';
 import { guardFiles, renderForClaude, resolveHooks } from './claude.ts';
 import { type OtherHost, promptOn, renderForHost } from './hosts.ts';
+import { findLookupFolder, lookupFiles } from './lookup.ts';
 import { renderSkill } from './skill.ts';
 import { findSetting } from './standalone.ts';
 import { toDefinition } from './subagent.ts';
@@ -35,6 +36,8 @@ export interface AgentConfig {
   turn: AgentOptions;
   /** The name of the skill that the conversation has to choose. Absent for an agent. */
   skill?: string;
+  /** The folder among `files` that holds its past rows. */
+  lookup?: string;
 }
 
 /** As it would be rendered with this model adopted, so that the trials of a comparison still count after that. */
@@ -132,10 +135,13 @@ export function configureAgent(
   const servers = resolveServers(locateServers(blueprint, layout));
   const mcpServers = Object.keys(servers).length > 0 ? servers : undefined;
   const skill = findForm(blueprint.brief).joinsConversation ? { skill: blueprint.brief.name } : {};
+  const hostLayout = isServedFolder ? layout : planLayout(blueprint.brief.name, placement, host);
+  const lookup = findLookupFolder(blueprint, hostLayout);
   return {
-    files,
+    files: [...files, ...lookupFiles(blueprint, hostLayout)],
     tools,
     ...skill,
+    ...(lookup && { lookup }),
     turn: { model, tools, mcpServers, ...selectAgent(blueprint, host, placement, files) },
   };
 }

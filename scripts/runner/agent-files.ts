@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { listCode } from '../agent/code.ts';
+import { readExamples } from '../dataset/examples.ts';
 import { readBrief } from '../formats/brief.ts';
 import { requireValid } from '../formats/finding.ts';
 import { type FileContent, readSource, type Source } from '../formats/source.ts';
@@ -37,7 +38,9 @@ function refuseUnapprovedCode(agent: Agent, source: Source): void {
 
 /** Lays out an agent's skills and knowledge away from its notes and suite, at a path that a resumed session still knows. */
 export function writeAgentFiles(agent: Agent): RunnableAgent {
-  const blueprint = { brief: requireValid(readBrief(agent)), source: requireValid(readSource(agent)) };
+  const brief = requireValid(readBrief(agent));
+  const examples = brief.lookup ? requireValid(readExamples(agent)) : undefined;
+  const blueprint = { brief, source: requireValid(readSource(agent)), examples };
   refuseUnapprovedCode(agent, blueprint.source);
   const home = join(stateFolder(), 'served', hash(agent.dir).slice(0, 16));
   const { model, hosts } = blueprint.brief;
@@ -46,5 +49,6 @@ export function writeAgentFiles(agent: Agent): RunnableAgent {
   const native = configure('claude');
   const other = configure('codex');
   mirror([...native.files, ...other.files], home);
-  return { data: { model, ...blueprint.source.definition.data }, hosts, turn: other.turn, native: native.turn };
+  const lookup = native.lookup && join(home, native.lookup);
+  return { data: { model, ...blueprint.source.definition.data }, hosts, lookup, turn: other.turn, native: native.turn };
 }

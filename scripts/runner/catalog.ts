@@ -17,6 +17,8 @@ export interface RunnableAgent {
   data: Record<string, unknown>;
   /** Those on which it passed its evals. Absent for an agent that has none. */
   hosts?: Host[];
+  /** The absolute path of the folder with its past rows. */
+  lookup?: string;
 }
 
 /** Nothing is read until it is asked for, and each method throws for this agent alone. */

@@ -60,7 +60,7 @@ export function configureForTrials(loaded: LoadedAgent, backend: Host, model?: s
 }
 
 export async function createAgentVariant(
-  { files, turn, skill, hashed }: TrialConfig,
+  { files, turn, skill, lookup, hashed }: TrialConfig,
   backend: Host,
   { executor, blobs }: Dependencies,
 ): Promise<Variant> {
@@ -73,6 +73,7 @@ export async function createAgentVariant(
     files: blobs.addAll(files),
     config: turn,
     ...(skill && { skill }),
+    ...(lookup && { lookup }),
   };
   return identify(variant, { files: blobs.addAll(hashed.files), config: hashed.turn });
 }
@@ -86,7 +87,7 @@ function writeBaselinePrompt({ suite, brief, examples }: LoadedAgent): string {
 }
 
 /** The same conversation without the skill. It is told the job only where the suite has a `## Baseline`. */
-function removeSkill({ skill: _, config, ...variant }: Variant, { suite }: LoadedAgent): Variant {
+function removeSkill({ skill: _, lookup: __, config, ...variant }: Variant, { suite }: LoadedAgent): Variant {
   const told = suite.baseline ? { instructions: `${suite.baseline}\n` } : {};
   return identify({ ...variant, label: 'baseline', role: 'baseline', files: {}, config: { ...config, ...told } });
 }
@@ -103,10 +104,10 @@ export function createBaselineVariant(
   const { mcpServers, disallowedTools } = source.definition.data;
   const data = { name: brief.name, description: brief.summary, tools, mcpServers, disallowedTools };
   const definition = { ...source.definition, data, body: writeBaselinePrompt(loaded) };
-  const plain = { ...loaded, source: { definition, skills: [], files: [] } };
+  const plain = { ...loaded, brief: { ...brief, lookup: undefined }, source: { definition, skills: [], files: [] } };
   const { files, turn, hashed } = configureForTrials(plain, agent.backend, agent.config.model);
   return identify(
-    { ...agent, label: 'baseline', role: 'baseline', files: blobs.addAll(files), config: turn },
+    { ...agent, label: 'baseline', role: 'baseline', lookup: undefined, files: blobs.addAll(files), config: turn },
     { files: blobs.addAll(hashed.files), config: hashed.turn },
   );
 }

@@ -1,0 +1,24 @@
+// The files with which an agent looks up its past work.
+import { selectPastWork } from '../dataset/past-work.ts';
+import type { FileContent } from '../formats/source.ts';
+import { buildLookup } from '../lookup/build.ts';
+import { findForm } from '../workspace/forms.ts';
+import type { Blueprint, Layout } from './blueprint.ts';
+import { programFile } from './programs.ts';
+
+/** Below the install's root. Nothing for an agent that looks nothing up. */
+export function findLookupFolder({ brief, examples }: Blueprint, layout: Layout): string | undefined {
+  if (!brief.lookup || !examples) return undefined;
+  return `${findForm(brief).joinsConversation ? `${layout.skillsDir}/${brief.name}` : layout.filesDir}/lookup`;
+}
+
+export function lookupFiles(blueprint: Blueprint, layout: Layout): FileContent[] {
+  const { brief, examples } = blueprint;
+  const folder = findLookupFolder(blueprint, layout);
+  if (!folder || !brief.lookup || !examples) return [];
+  const data = Object.entries(buildLookup(selectPastWork(examples, brief.lookup)));
+  return [
+    programFile('lookup', { ...layout, filesDir: folder }),
+    ...data.map(([name, content]) => ({ path: `${folder}/${name}`, content })),
+  ];
+}
