@@ -3,6 +3,7 @@ import { hashValue } from '../workspace/hash.ts';
 import { dropProxyFailures, findOpenVote, selectGrades } from './policy/grades.ts';
 import { dropWrongPasses, outdateIfCallsHidden } from './policy/hidden-calls.ts';
 import { voidIfMisread } from './policy/misread.ts';
+import { listSkipped } from './skipped.ts';
 import type { Tree } from './tree.ts';
 import type { Assignment, Case, CellAddress, Grade, Spec, Trial, TrialContext, TrialRecord, Variant } from './types.ts';
 
@@ -38,6 +39,9 @@ export function hashFixture(fixture: Tree): string {
 function locate(variant: Variant, testCase: Case): CellAddress {
   const { fixture, files, mocks } = testCase.start;
   const given = [hashFixture(fixture), testCase.id, files, testCase.user.turns, ...(mocks ? [mocks] : [])];
+  // An exam's row that was revealed is among the past rows from then on, and its first reply must still be found.
+  const skipped = testCase.split === 'exam' ? [] : listSkipped(variant, testCase);
+  if (skipped.length > 0) given.push(`skipped ${skipped}`);
   return { key: hashValue([variant.identity, ...given]).slice(0, 24), variant, testCase };
 }
 

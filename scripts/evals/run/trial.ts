@@ -6,6 +6,7 @@ import { SETUP } from '../../workspace/evidence.ts';
 import { clip } from '../../workspace/text.ts';
 import { loadsSkill, triesSkill } from '../grade/choice.ts';
 import type { Services } from '../grade/grader.ts';
+import { layVariantFiles } from '../skipped.ts';
 import { mergeLayers } from '../tree.ts';
 import type { Case, CellAddress, Trial, TrialContext, TrialTurn, Variant } from '../types.ts';
 import type { SendTurn } from './executor.ts';
@@ -53,7 +54,7 @@ function toTurn(prompt: string, { reply, texts, calls, changes, fault }: Awaited
  */
 export function runTrial(
   { key, variant, testCase }: CellAddress,
-  { executor, scheduler }: Services,
+  { executor, scheduler, blobs }: Services,
   saveDraft: (draft: Trial) => void,
 ): Promise<Trial> {
   const { model: resolvedModel, defaultEndpoint } = variant;
@@ -92,7 +93,7 @@ export function runTrial(
   }
 
   const { repository, fixture, files, mocks } = testCase.start;
-  const tree = mergeLayers([fixture, files, variant.files]);
+  const tree = mergeLayers([fixture, files, layVariantFiles({ variant, testCase }, blobs)]);
   return executor.converse(
     { variant, repository, tree, mocks, turns: testCase.user.turns.length },
     async (sendTurn) => {
