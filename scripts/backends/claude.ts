@@ -111,7 +111,13 @@ function formatControlRequest(subtype: string, fields?: object): string {
 
 function launchSubagent(turn: Turn, definition: SubagentDefinition, save: Save): Launch {
   const mcpServers = selectSharedServers(turn, definition);
-  const parent: Turn = { ...turn, mcpServers, hooks: STOP_PARENT, resume: undefined, maxCostUsd: undefined };
+  const parent: Turn = {
+    ...turn,
+    mcpServers,
+    hooks: { ...turn.hooks, ...STOP_PARENT },
+    resume: undefined,
+    maxCostUsd: undefined,
+  };
   return {
     args: [...buildArgs(parent, save), ...buildSubagentArgs(turn, definition, transcriptFolder(turn.cwd), save)],
     env: { ...buildEnvironment(turn), ...SUBAGENT_ENV },

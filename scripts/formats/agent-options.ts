@@ -24,6 +24,7 @@ export interface AgentOptions {
   maxSteps?: number;
   /** Added to the CLI's own system prompt. */
   instructions?: string;
+  /** Those of the main conversation, which is a subagent's caller. */
   hooks?: Record<string, unknown[]>;
   /** Folders outside the working folder that may be read. */
   readable?: string[];

@@ -1,8 +1,24 @@
-// Installed with an agent: prints the past rows that are nearest to the text on stdin.
+// Installed with an agent, beside its past rows.
+//   lookup.cjs            prints the rows that are nearest to the text on stdin
+//   lookup.cjs hook NAME  answers the hook event on stdin, for the agent or skill of that name
+//   lookup.cjs serve      serves the tool `similar_examples` over MCP
 import { readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
-import { formatMatches } from './format.ts';
-import { openLookupFolder } from './search.ts';
+import { dirname, resolve } from 'node:path';
+import { createRowFinder } from './answer.ts';
+import { answerHook } from './hook.ts';
 
-const lookup = openLookupFolder(dirname(String(process.argv[1])));
-console.log(formatMatches(lookup.search(readFileSync(0, 'utf8'))));
+async function main([file = '', mode, name = '']: string[]): Promise<void> {
+  const findRows = createRowFinder(dirname(resolve(file)));
+  if (mode === 'serve') return (await import('./server.ts')).serveLookup(findRows);
+  if (mode === undefined) return console.log(findRows(readFileSync(0, 'utf8')));
+  if (mode !== 'hook')
+    throw new Error(`There is no mode "${mode}". Give \`hook\`, \`serve\`, or none and a text on stdin.`);
+  const answer = answerHook(JSON.parse(readFileSync(0, 'utf8')), name, findRows);
+  if (answer) console.log(JSON.stringify(answer));
+}
+
+main(process.argv.slice(1)).catch((error: Error) => {
+  console.error(error.message);
+  // With this code a hook stops the task, which would otherwise go on without its rows.
+  process.exitCode = 2;
+});

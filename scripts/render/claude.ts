@@ -2,6 +2,8 @@ import { requireValid } from '../formats/finding.ts';
 import { parseFrontMatter, withFrontMatter } from '../formats/front-matter.ts';
 import type { FileContent } from '../formats/source.ts';
 import { isScoped, readRule } from '../formats/tools.ts';
+import { namesTool } from '../guard/decide.ts';
+import { LOOKUP_CALL } from '../lookup/names.ts';
 import { findForm } from '../workspace/forms.ts';
 import {
   type Blueprint,
@@ -19,9 +21,10 @@ import {
   supportFiles,
   textFile,
 } from './blueprint.ts';
+import { hasLookup, renderLookupServer, renderOwnLookupHooks } from './claude-lookup.ts';
 import { FLAG_DEFINITION, listNeedingTrust } from './conditions.ts';
 import { renderGuard, type ToolLimits } from './guard.ts';
-import { addPreToolUse, allowReading, type Hooks, locateHooks } from './hooks.ts';
+import { addHooks, addPreToolUse, allowReading, type Hooks, locateHooks } from './hooks.ts';
 import { anchorToRoot, renderFinder } from './project-root.ts';
 import { narrowServers } from './servers.ts';
 import { renderStandalone } from './standalone.ts';
@@ -35,13 +38,15 @@ function resolveLimits(blueprint: Blueprint, layout: Layout): ToolLimits {
     allow: [...tools, ...folders.map((folder) => (layout.prefix ? readRule(folder) : `Read(**/${folder}/**)`))],
     deny: resolveDisallowed(blueprint),
     hasServers: Boolean(blueprint.source.definition.data.mcpServers),
+    exempt: hasLookup(blueprint) ? LOOKUP_CALL : undefined,
   };
 }
 
-/** The agent's own hooks, and the guard of its limits. */
+/** The agent's own hooks, the guard of its limits, and its lookup. */
 export function resolveHooks(blueprint: Blueprint, layout: Layout): Hooks | undefined {
   const own = locateHooks(blueprint.source.definition.data.hooks as Hooks | undefined, layout);
-  return addPreToolUse(own, renderGuard(resolveLimits(blueprint, layout), layout).entries);
+  const guarded = addPreToolUse(own, renderGuard(resolveLimits(blueprint, layout), layout).entries);
+  return addHooks(guarded, renderOwnLookupHooks(blueprint, layout));
 }
 
 /** The guard's program, for an agent that needs one. */
@@ -60,6 +65,21 @@ export function listGuardNeeds(blueprint: Blueprint): string[] {
   ];
 }
 
+/** The keys of a subagent's front matter that give it the lookup's tool. */
+function offerLookupTool(blueprint: Blueprint, layout: Layout, disallowed: string[]): Record<string, unknown> {
+  const server = renderLookupServer(blueprint, layout);
+  if (!server) return {};
+  const { mcpServers, maxTurns } = blueprint.source.definition.data;
+  // Without servers of its own, `tools` says all that a rule such as `mcp__*` would.
+  const kept = disallowed.filter((rule) => mcpServers || !namesTool(rule, LOOKUP_CALL));
+  return {
+    mcpServers: [...[mcpServers ?? []].flat(), server],
+    disallowedTools: kept.join(', ') || undefined,
+    // One turn would leave none for the answer after a look-up.
+    ...(Number(maxTurns) === 1 && { maxTurns: 2 }),
+  };
+}
+
 function subagent(blueprint: Blueprint, layout: Layout): FileContent[] {
   const { brief, source } = blueprint;
   const skills = preloadedSkills(blueprint).map(({ name }) => layout.skillName(name));
@@ -75,6 +95,7 @@ function subagent(blueprint: Blueprint, layout: Layout): FileContent[] {
     model: resolveModel(blueprint) ?? 'inherit',
     skills: skills.length > 0 ? skills : undefined,
     hooks,
+    ...offerLookupTool(blueprint, layout, disallowed),
   };
   return [
     textFile(`${layout.agentsDir}/${brief.name}.md`, withFrontMatter(data, locate(source.definition.body, layout))),

@@ -21,6 +21,7 @@ import {
   textFile,
 } from './blueprint.ts';
 import { guardFiles, renderForClaude, resolveHooks } from './claude.ts';
+import { addLookupNote, renderCallerHooks, renderLookupPlugin, renderLookupServer } from './claude-lookup.ts';
 import { type OtherHost, promptOn, renderForHost } from './hosts.ts';
 import { findLookupFolder, lookupFiles } from './lookup.ts';
 import { renderSkill } from './skill.ts';
@@ -119,13 +120,28 @@ function selectAgent(blueprint: Blueprint, host: Host, placement: Placement, fil
   return isSubagent ? selectSubagent(blueprint, placement, files) : selectStandalone(blueprint, placement);
 }
 
+/** Adds what the conversation around a subagent or a skill needs for the lookup. */
+function connectLookup(config: AgentConfig, blueprint: Blueprint, layout: Layout, placement: Placement): AgentConfig {
+  const { files, turn } = config;
+  const hooks = renderCallerHooks(blueprint, layout);
+  if (!hooks) return config;
+  const isInstalled = placement.target === 'user' || (placement.target === 'project' && !placement.isTrial);
+  const server = renderLookupServer(blueprint, layout);
+  return {
+    ...config,
+    files: [...files, ...renderLookupPlugin(blueprint, layout, isInstalled)],
+    turn: { ...turn, hooks, ...(server && { mcpServers: { ...turn.mcpServers, ...server } }) },
+  };
+}
+
 /** Trials, `run`, the MCP server and delivery all take an agent from here, so what was tested is what runs. */
 export function configureAgent(
-  blueprint: Blueprint,
+  written: Blueprint,
   host: Host,
   placement: Placement,
-  { model = resolveModel(blueprint, host) }: { model?: string } = {},
+  { model = resolveModel(written, host) }: { model?: string } = {},
 ): AgentConfig {
+  const blueprint = host === 'claude' ? addLookupNote(written) : written;
   const files = renderFiles(model ? withModel(blueprint, model) : blueprint, host, placement);
   const tools = resolveTools(blueprint);
   const isServedFolder = placement.target === 'served' && !findForm(blueprint.brief).isSubagent;
@@ -137,11 +153,12 @@ export function configureAgent(
   const skill = findForm(blueprint.brief).joinsConversation ? { skill: blueprint.brief.name } : {};
   const hostLayout = isServedFolder ? layout : planLayout(blueprint.brief.name, placement, host);
   const lookup = findLookupFolder(blueprint, hostLayout);
-  return {
+  const config = {
     files: [...files, ...lookupFiles(blueprint, hostLayout)],
     tools,
     ...skill,
     ...(lookup && { lookup }),
     turn: { model, tools, mcpServers, ...selectAgent(blueprint, host, placement, files) },
   };
+  return host === 'claude' ? connectLookup(config, blueprint, layout, placement) : config;
 }

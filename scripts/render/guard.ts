@@ -15,6 +15,8 @@ import { type ProgramPlace, programFile, renderProgramCommand } from './programs
 export interface ToolLimits extends GuardRules {
   /** Whether the agent brings MCP servers, whose tools `allow` may list only in part. */
   hasServers: boolean;
+  /** A tool of our own, which the limits are not about. */
+  exempt?: string;
 }
 
 export function hasScopes(blueprint: Blueprint): boolean {
@@ -35,16 +37,17 @@ function renderGuardCommand({ allow, deny }: GuardRules, place: ProgramPlace): s
 }
 
 /** A guard that cannot run blocks the call. */
-function renderEntry(tools: string[], command: string): unknown {
+function renderEntry(tools: string[], command: string, exempt?: string): unknown {
   const hook = { type: 'command', statusMessage: GUARD_STATUS, onFailure: 'block', command };
-  return { matcher: `^(${tools.join('|')})$`, hooks: [hook] };
+  return { matcher: `^${exempt ? `(?!${exempt}$)` : ''}(${tools.join('|')})$`, hooks: [hook] };
 }
 
 /** The PreToolUse entries, and the file that they run: none when a list of tools says it all. */
 export function renderGuard(limits: ToolLimits, place: ProgramPlace): { entries: unknown[]; files: FileContent[] } {
   const guarded = listGuarded(limits);
   if (guarded.length === 0) return { entries: [], files: [] };
-  return { entries: [renderEntry(guarded, renderGuardCommand(limits, place))], files: [programFile('guard', place)] };
+  const entry = renderEntry(guarded, renderGuardCommand(limits, place), limits.exempt);
+  return { entries: [entry], files: [programFile('guard', place)] };
 }
 
 /** PreToolUse entries that refuse every call to a tool. They need no program. */

@@ -5,6 +5,11 @@ import { type Layout, locate } from './blueprint.ts';
 
 export type Hooks = Record<string, unknown[]>;
 
+const ALLOWED = { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow' } };
+
+/** The command of a PreToolUse hook that spares the user a prompt. */
+export const ALLOW_CALL = `echo ${shellWord(JSON.stringify(ALLOWED))}`;
+
 /** Shell commands that set `d` to the nearest folder with this path, from where `claude` was started upwards. */
 export function searchUpwards(path: string): string {
   const isFound = `[ -e "$d"/${shellWord(path)} ]`;
@@ -43,8 +48,14 @@ export function locateHooks<T>(value: T, layout: Layout): T {
   return Object.fromEntries(entries) as T;
 }
 
+export function addHooks(hooks: Hooks | undefined, more: Hooks): Hooks | undefined {
+  const added = Object.entries(more).filter(([, entries]) => entries.length > 0);
+  const joined = added.map(([event, entries]) => [event, [...(hooks?.[event] ?? []), ...entries]]);
+  return joined.length > 0 ? { ...hooks, ...Object.fromEntries(joined) } : hooks;
+}
+
 export function addPreToolUse(hooks: Hooks | undefined, entries: unknown[]): Hooks | undefined {
-  return entries.length > 0 ? { ...hooks, PreToolUse: [...(hooks?.PreToolUse ?? []), ...entries] } : hooks;
+  return addHooks(hooks, { PreToolUse: entries });
 }
 
 /**
@@ -52,8 +63,6 @@ export function addPreToolUse(hooks: Hooks | undefined, entries: unknown[]): Hoo
  * This hook grants those reads to the agent alone, and leaves the user's settings untouched.
  */
 export function allowReading(folders: string[]): unknown[] {
-  const answer = { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow' } };
-  const command = `echo ${shellWord(JSON.stringify(answer))}`;
-  const hooks = folders.map((folder) => ({ type: 'command', if: readRule(folder), command }));
+  const hooks = folders.map((folder) => ({ type: 'command', if: readRule(folder), command: ALLOW_CALL }));
   return [{ matcher: 'Read', hooks }];
 }
