@@ -1,9 +1,46 @@
+import { fold } from './features.ts';
+import { encodeIndex } from './index-file.ts';
+import { buildPostings } from './postings.ts';
+import { readRow, storeRows } from './stored-rows.ts';
 import { LOOKUP_FILES, type PastWork } from './types.ts';
+import { countFrequencies } from './weights.ts';
 
-/** The rows and their index, by file name. The same rows give the same bytes. */
-export function buildLookup({ rows, ...settings }: PastWork): Record<string, Buffer> {
-  return {
-    [LOOKUP_FILES.rows]: Buffer.from(rows.map((row) => `${JSON.stringify(row)}\n`).join('')),
-    [LOOKUP_FILES.index]: Buffer.from(JSON.stringify(settings)),
+/** This much of the rows' file tells a common feature from a rare one. */
+const SAMPLE_BYTES = 1_500_000;
+/** A command renders an agent many times, and the MCP server renders several agents. */
+const MOST_REMEMBERED = 4;
+
+type Files = Record<string, Buffer>;
+
+let remembered: { work: PastWork; files: Files }[] = [];
+
+function buildFiles(work: PastWork): Files {
+  const { file, starts } = storeRows(work);
+  const total = work.rows.length;
+  const read = (place: number): string => readRow(file, starts, place).input;
+  const length = Math.min(total, Math.ceil((total * SAMPLE_BYTES) / (file.length || 1)));
+  const sample = Array.from({ length }, (_, at) => fold(read(Math.floor((at * total) / length))));
+  const index = {
+    count: work.count,
+    hasLabels: work.hasLabels,
+    rowStarts: starts,
+    ...countFrequencies(sample),
+    ...buildPostings({ total, size: file.length, read, sample }),
   };
+  return { [LOOKUP_FILES.rows]: file, [LOOKUP_FILES.index]: encodeIndex(index, file) };
+}
+
+function isSame(a: PastWork, b: PastWork): boolean {
+  if (a.count !== b.count || a.hasLabels !== b.hasLabels || a.rows.length !== b.rows.length) return false;
+  return a.rows.every(({ input, answer }, place) => input === b.rows[place]?.input && answer === b.rows[place]?.answer);
+}
+
+/** The rows and their index, by file name. The same rows give the same bytes, which callers share and must not change. */
+export function buildLookup(work: PastWork): Files {
+  const built = remembered.find((other) => isSame(other.work, work)) ?? {
+    work: { ...work, rows: work.rows.map(({ input, answer }) => ({ input, answer })) },
+    files: buildFiles(work),
+  };
+  remembered = [built, ...remembered.filter((other) => other !== built)].slice(0, MOST_REMEMBERED);
+  return { ...built.files };
 }

@@ -19,6 +19,8 @@ export interface PastWork extends LookupSettings {
 export interface Match extends PastRow {
   /** From 0 to 1. */
   similarity: number;
+  /** The answer is a label, which is shown whole. */
+  isLabel?: boolean;
 }
 
 export interface Lookup extends LookupSettings {
