@@ -23,7 +23,12 @@ export interface Batch {
   /** Stored answers count only for the same one. */
   version: AgentVersion;
   cwd: string;
-  ask(prompt: string, control: CallControl): Promise<Pick<Outcome, 'reply' | 'calls' | 'fault' | 'usage'>>;
+  /** Whether the output says which rows need a person. */
+  flagsTasks?: boolean;
+  ask(
+    prompt: string,
+    control: CallControl,
+  ): Promise<Pick<Outcome, 'reply' | 'calls' | 'fault' | 'usage'> & { needsPerson?: boolean }>;
 }
 
 export interface BatchResult {
@@ -31,6 +36,8 @@ export interface BatchResult {
   answered: number;
   failed: number;
   notRun: number;
+  /** The rows without an answer are among them. */
+  needsPerson?: number;
   calls: number;
   usage: Usage;
   stopped?: string;
@@ -53,7 +60,7 @@ export function checkTemplate(template: string, { columns }: Table): void {
 
 /** Answers every row that has no stored answer, and writes all the rows in their order, also when it stops early. */
 export async function runBatch(
-  { table, template, version, cwd, ask }: Batch,
+  { table, template, version, cwd, flagsTasks, ask }: Batch,
   journal: BatchJournal,
   options: RunOptions,
 ): Promise<BatchResult> {
@@ -70,7 +77,7 @@ export async function runBatch(
   const answer = (key: string, prompt: string): Promise<void> =>
     scheduler.withRetry(async () => {
       const control = scheduler.admitCall();
-      const { reply, calls, fault, startedAt } = await control.slot(async () => {
+      const { reply, calls, fault, needsPerson, startedAt } = await control.slot(async () => {
         const startedAt = Date.now();
         const outcome = await ask(prompt, control);
         control.onUsage(outcome.usage);
@@ -85,7 +92,7 @@ export async function runBatch(
         throw new Error(CHANGED);
       }
       const permissions = calls.some(({ denied }) => denied) ? hashPermissions(cwd) : {};
-      journal.saveAnswer({ key, answer: reply, read: { ...read, ...permissions } });
+      journal.saveAnswer({ key, answer: reply, needsPerson, read: { ...read, ...permissions } });
     });
 
   const keys = rows.map(({ key }) => key);
@@ -115,16 +122,21 @@ export async function runBatch(
   const output = rows.map(({ row, key, error }, index): OutputRow => {
     if (!finished.has(key)) return { row, status: error ? 'failed' : 'not run', error };
     const text = answers[index];
-    return text ? { row, answer: text, status: 'answered', error } : { row, status: 'failed', error: SOURCE_CHANGED };
+    if (!text) return { row, status: 'failed', error: SOURCE_CHANGED };
+    return { row, answer: text, status: 'answered', error, isUnattended: !journal.needsPerson(key) };
   });
   const tally = (status: RowStatus): number => output.filter((entry) => entry.status === status).length;
-  const partial = journal.writeOutput(formatOutput(table.columns, output), tally('answered') === rows.length);
+  const partial = journal.writeOutput(
+    formatOutput(table.columns, output, flagsTasks),
+    tally('answered') === rows.length,
+  );
   const { calls, usage, stopped } = scheduler;
   return {
     rows: rows.length,
     answered: tally('answered'),
     failed: tally('failed'),
     notRun: tally('not run'),
+    ...(flagsTasks && { needsPerson: output.filter(({ isUnattended }) => !isUnattended).length }),
     calls,
     usage,
     stopped: stopped?.message,

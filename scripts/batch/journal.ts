@@ -5,18 +5,20 @@ import { ifPresent, readText, writeAtomic } from '../workspace/files.ts';
 import { hash, hashFile } from '../workspace/hash.ts';
 import { foldersUpFrom, resolveWritePath, stateFolder } from '../workspace/paths.ts';
 import { parseObject } from '../workspace/records.ts';
-import { fits, object, optional, record, string } from '../workspace/shape.ts';
+import { boolean, fits, object, optional, record, string } from '../workspace/shape.ts';
 import { losesAnswers } from './output.ts';
 import { hashPath, type Sources } from './sources.ts';
 
 interface StoredAnswer extends Partial<Pick<Sources, 'read'>> {
   key: string;
   answer: string;
+  needsPerson?: boolean;
 }
 
 const ANSWER = object<StoredAnswer>({
   key: string,
   answer: string,
+  needsPerson: optional(boolean),
   read: optional(record(string)),
 });
 const WORK = object<Pick<Sources, 'wrote'>>({ wrote: record(string) });
@@ -68,6 +70,11 @@ export class BatchJournal {
     const hashes = new Map(paths.filter((path) => !work.has(path)).map((path) => [path, hashPath(path)]));
     const isCurrent = ([path, digest]: [string, string]): boolean => (hashes.get(path) ?? digest) === digest;
     return stored.map((entry) => (Object.entries(entry?.read ?? {}).every(isCurrent) ? entry?.answer : undefined));
+  }
+
+  /** As it was decided when the answer came, since the agent may have changed the task's files. */
+  needsPerson(key: string): boolean {
+    return this.answers.get(key)?.needsPerson ?? true;
   }
 
   saveWork(wrote: Sources['wrote']): void {

@@ -9,32 +9,39 @@ export interface OutputRow {
   answer?: string;
   status: RowStatus;
   error: string;
+  /** It has an answer, and that needs no person. */
+  isUnattended?: boolean;
 }
 
 const ADDED = ['answer', 'status', 'error'] as const;
+const FLAG = 'needs_person';
 
 /** `answer`, unless the table has such a column already. */
 function nameNewColumn(columns: string[], name: string): string {
   return findColumn(columns, name) ? nameNewColumn(columns, `agent_${name}`) : name;
 }
 
-export function formatOutput(columns: string[], rows: OutputRow[]): string {
-  const added = ADDED.map((key) => [nameNewColumn(columns, key), key] as const);
+export function formatOutput(columns: string[], rows: OutputRow[], flagsTasks = false): string {
+  const added = (flagsTasks ? ([...ADDED, FLAG] as const) : ADDED).map(
+    (key) => [nameNewColumn(columns, key), key] as const,
+  );
   return formatCsv(
     [...columns, ...added.map(([column]) => column)],
-    rows.map((entry) => ({
-      ...entry.row,
-      ...Object.fromEntries(added.map(([column, key]) => [column, entry[key] ?? ''])),
-    })),
+    rows.map(({ row, isUnattended, ...entry }) => {
+      const cells = { ...entry, [FLAG]: isUnattended ? 'no' : 'yes' };
+      return { ...row, ...Object.fromEntries(added.map(([column, key]) => [column, cells[key] ?? ''])) };
+    }),
   );
 }
 
 /** How often each row of the table has an answer in an output. */
 function countAnswered(output: string): Map<string, number> {
   const counts = new Map<string, number>();
-  for (const cells of Papa.parse<string[]>(output, { delimiter: ',' }).data) {
-    const [answer, status] = cells.slice(-ADDED.length);
-    const row = JSON.stringify(cells.slice(0, -ADDED.length));
+  const [columns = [], ...rows] = Papa.parse<string[]>(output, { delimiter: ',' }).data;
+  const added = ADDED.length + Number(columns.at(-1)?.endsWith(FLAG) ?? false);
+  for (const cells of rows) {
+    const [answer, status] = cells.slice(-added);
+    const row = JSON.stringify(cells.slice(0, -added));
     if (status === 'answered' && answer?.trim()) counts.set(row, (counts.get(row) ?? 0) + 1);
   }
   return counts;

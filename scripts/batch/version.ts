@@ -70,8 +70,13 @@ function hashPrograms({ turn: { hooks, mcpServers, definition } }: RunConfig, cw
     .map(hashPath);
 }
 
-/** `text` is the agent's main file. */
-export async function readVersion(config: RunConfig, text: string, cwd: string): Promise<AgentVersion> {
+/** `text` is the agent's main file, and `lookup` the folder with its past rows. */
+export async function readVersion(
+  config: RunConfig,
+  text: string,
+  cwd: string,
+  lookup?: string,
+): Promise<AgentVersion> {
   const { backend, turn } = config;
   const instructions = hashInstructions(config, cwd);
   const env = omitSharedKey(process.env);
@@ -88,6 +93,7 @@ export async function readVersion(config: RunConfig, text: string, cwd: string):
       hashPrograms(config, cwd),
       variables.sort(),
       model,
+      ...(lookup ? [hashPath(lookup)] : []),
     ]),
     isUnchanged: () => hashInstructions(config, cwd) === instructions,
   };

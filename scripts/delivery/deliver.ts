@@ -44,6 +44,7 @@ const REPEATED_WARNINGS: string[] = [
   'wrong-trigger',
   'dropped-failures',
   'exam-baseline-level',
+  'exam-vote-level',
   'exam-overused',
   'exam-faults',
   'exam-retried',

@@ -4,7 +4,14 @@ import { readReviewDates } from '../formats/review-dates.ts';
 import { lintAgent } from '../lint/agent.ts';
 import { lintDesign } from '../lint/design.ts';
 import { type Agent, sourceFiles } from '../workspace/agent.ts';
-import { installedFiles, readApproval, readReceipt, readVerdictStatus, type Status } from '../workspace/evidence.ts';
+import {
+  installedFiles,
+  readApproval,
+  readReceipt,
+  readVerdict,
+  readVerdictStatus,
+  type Status,
+} from '../workspace/evidence.ts';
 import type { Host } from '../workspace/hosts.ts';
 import { type Progress, readProgress } from '../workspace/phase.ts';
 import { readRecord } from '../workspace/records.ts';
@@ -15,6 +22,7 @@ import { openDefinitions } from './definitions.ts';
 import { isInstalledWithoutInstructions } from './missing-instructions.ts';
 import { presentHash } from './plan.ts';
 import { findShadows, type Shadow } from './shadows.ts';
+import { type HostExam, listUnattendedExams } from './unattended.ts';
 
 export interface AgentStatus extends Progress {
   name: string;
@@ -22,6 +30,8 @@ export interface AgentStatus extends Progress {
   /** The first host's that is not `ship`, or else `ship`. */
   verdict: Status;
   verdicts: Partial<Record<Host, Status>>;
+  /** For an agent that flags tasks: the exams that it took as it is now. */
+  exams?: HostExam[];
   /** Approved parts of the suite that were changed since. */
   suiteChanges: string[];
   /** Records that were made on another machine, or edited. */
@@ -82,12 +92,14 @@ export function readStatus(agent: Agent, find = openDefinitions()): AgentStatus 
   const suiteChanges = approved.state === 'approved' ? weakenedParts(agent, approved.approval) : [];
   const installed = installedFiles(agent);
   const missingInstructions = isInstalledWithoutInstructions(agent, installed);
+  const current = statuses.flatMap(([host, status]) => (status === 'stale' ? [] : (readVerdict(agent, host) ?? [])));
   return {
     name: agent.name,
     ...exactProgress(agent, suiteChanges, missingInstructions),
     approved: approved.state === 'approved',
     verdict,
     verdicts: Object.fromEntries(statuses),
+    exams: listUnattendedExams(current),
     suiteChanges,
     unverified: ['approval', 'receipt'].filter((record) => readRecord(agent, record, unknown).state === 'unverified'),
     expiredFacts: expiredFacts(agent),

@@ -72,6 +72,7 @@ export interface FindingParams {
   // Warnings about the exam.
   'exam-baseline-level': { wins: number; losses: number };
   'exam-baseline-guessing': Empty;
+  'exam-vote-level': { wins: number; losses: number; isWorse: boolean; moreRows?: number };
   'exam-goal-lowered': { from: number; to: number };
   'exam-overused': { attempts: number };
   'exam-faults': { fault: RowFault; rows: number };

@@ -125,6 +125,13 @@ export interface TrialEnvironment {
   sandbox?: boolean;
 }
 
+/** What the nearest past rows said of a row's task, and what follows for the reply. */
+export interface TrialVote {
+  /** Absent when no row was similar, or two labels tied. */
+  label?: string;
+  needsPerson: boolean;
+}
+
 /** One conversation of a variant on a case. It never changes once written. */
 export interface Trial {
   id: string;
@@ -143,6 +150,8 @@ export interface Trial {
   endedAt: number;
   /** The time that the agent took, without the wait for a free slot. */
   seconds?: number;
+  /** For a row, when the variant looks up rows that have labels. */
+  vote?: TrialVote;
   /** It ran before the case had its last turns, and counts only for its failures. This is never stored. */
   isShorter?: boolean;
   /** It comes from evidence.json, so its turns are on another machine. `picked` is for a trigger. */

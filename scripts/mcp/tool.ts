@@ -2,6 +2,7 @@ import type { Tool } from '@modelcontextprotocol/server';
 import { type CatalogEntry, describe } from '../runner/catalog.ts';
 import { clip, oneLine } from '../workspace/text.ts';
 import inputSchema from './run-agent.json';
+import outputSchema from './run-agent-result.json';
 
 export const TOOL = 'run_agent';
 
@@ -46,7 +47,12 @@ function describeTool(entries: CatalogEntry[]): string {
 }
 
 export function toolFor(entries: CatalogEntry[]): Tool {
-  return { name: TOOL, description: describeTool(entries), inputSchema: inputSchema as Tool['inputSchema'] };
+  return {
+    name: TOOL,
+    description: describeTool(entries),
+    inputSchema: inputSchema as Tool['inputSchema'],
+    outputSchema: outputSchema as Tool['outputSchema'],
+  };
 }
 
 export function summarizeAgents(entries: CatalogEntry[]): { name: string; description: string }[] {

@@ -3,6 +3,14 @@ import { shortPath } from '../workspace/paths.ts';
 import { count } from '../workspace/text.ts';
 import { describeCost } from './figures.ts';
 
+function describeFlags({ rows, answered, needsPerson }: BatchResult): string[] {
+  if (needsPerson === undefined) return [];
+  const unanswered = answered < rows ? `, with the ${rows - answered} that got no answer` : '';
+  return [
+    `${count(needsPerson, 'row')} ${needsPerson === 1 ? 'needs' : 'need'} a person${unanswered}: see the needs_person column.`,
+  ];
+}
+
 /** What `run --each` prints. */
 export function describeBatch(result: BatchResult, out: string, costKnown: boolean): string {
   const { rows, answered, failed, notRun, calls, usage, stopped, partial } = result;
@@ -11,6 +19,7 @@ export function describeBatch(result: BatchResult, out: string, costKnown: boole
     `Answered ${answered} of ${count(rows, 'row')}, in ${partial ? shortPath(partial) : out}.`,
     ...(partial ? [`${out} is unchanged, and holds the answers of an earlier run.`] : []),
     ...(answered < rows ? [unanswered] : []),
+    ...describeFlags(result),
     `Cost: ${costKnown ? '' : 'unknown. '}${describeCost(usage, costKnown)} in ${count(calls, 'call')}`,
   ].join('\n');
 }

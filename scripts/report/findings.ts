@@ -8,6 +8,7 @@ import { describeOtherModel, OLDER_VOTES } from '../workspace/evidence.ts';
 import { clip, count, oneLine } from '../workspace/text.ts';
 import { CAUSES, describeHistory, describeMissingCause, ROW_FAULTS } from './exam.ts';
 import { describeSetting, describeShare } from './figures.ts';
+import { describeVoteLevel } from './unattended.ts';
 
 const MOST_CALLS_NAMED = 5;
 
@@ -80,6 +81,7 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
     `The agent does not clearly beat the baseline on the exam (it alone was right on ${count(wins, 'row')}, and the baseline alone on ${losses}), so a short prompt may be enough.`,
   'exam-baseline-guessing': () =>
     "The baseline did worse than guessing, so beating it shows little; the agent's own score stands. The baseline's replies may have the wrong form. A better `## Baseline` in the suite needs a new /build.",
+  'exam-vote-level': describeVoteLevel,
   'exam-goal-lowered': ({ from, to }) => `The goal was lowered from ${from}% to ${to}% after an exam had been taken.`,
   'exam-overused': ({ attempts }) =>
     `There have been ${attempts} attempts at these rows. Each fits the agent a little more to them, so the score may be too high. End the exam with \`agentspawn examples <name> --reveal\`, and add new rows.`,

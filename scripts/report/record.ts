@@ -13,6 +13,7 @@ import { describeSinceShipped, MAY_BE_WORSE } from './difference.ts';
 import { describeAccuracy } from './exam.ts';
 import { describeComparison, describeRate } from './figures.ts';
 import { explainFinding } from './findings.ts';
+import { describeUnattended } from './unattended.ts';
 
 /** These rest on transcripts or on earlier runs, which a teammate's machine lacks. */
 const FROM_OTHER_MACHINE: string[] = [
@@ -52,7 +53,10 @@ function toExamTotals(exam: ExamResult): ExamTotals {
     floor,
     balanced: computeBalanced(exam),
     hasOlderVotes: exam.hasOlderVotes,
-    summary: describeAccuracy(exam),
+    unattended: exam.unattended,
+    flagged: exam.flagged,
+    withoutModel: exam.withoutModel,
+    summary: [describeAccuracy(exam), describeUnattended(exam)].filter(Boolean).join(' '),
   };
 }
 

@@ -24,6 +24,7 @@ import { explainFinding } from './findings.ts';
 import { code, listNames, listSentences, paragraphs, table } from './markdown.ts';
 import { renderSinceBase } from './since-base.ts';
 import { describeCosts } from './terminal.ts';
+import { describeUnattended } from './unattended.ts';
 
 const MOST_LISTED = 10;
 const MOST_IN_CELL = 4;
@@ -76,6 +77,7 @@ export function renderValidationSummary(whole: ValidationRun, sinceBase?: BaseCh
     text: paragraphs(
       `## ${code(brief.name)} on ${setting}: ${verdict}`,
       describeAccuracy(exam),
+      describeUnattended(exam),
       renderConfusion(exam?.confusion),
       listSentences(reasons, MOST_LISTED),
       gates.length > 0 && `Gates broken in the exam: ${listNames(gates, MOST_LISTED)}.`,

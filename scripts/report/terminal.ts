@@ -9,6 +9,7 @@ import { describeComparison, describeCost } from './figures.ts';
 import { explainFinding } from './findings.ts';
 import { reportPath, transcriptPath } from './paths.ts';
 import { renderConfusion } from './text-table.ts';
+import { describeUnattended } from './unattended.ts';
 
 const MOST_LISTED = 10;
 
@@ -35,6 +36,7 @@ export function renderText(run: ValidationRun, validation = summariseValidation(
   const { verdict, warnings, baseline, triggers, sinceShipped } = validation;
   const reasons = explainVerdict(spec, validation).map(({ text }) => text);
   const unfinished = validation.cases.length - validation.passRate.total;
+  const unattended = describeUnattended(exam);
   const tried = triggers.filter(({ picked }) => picked !== null);
   const transcripts = listTrialsToRead(validation).map(
     ({ trial }) => `${trial.case}: ${shortPath(transcriptPath(spec, trial))}`,
@@ -42,6 +44,7 @@ export function renderText(run: ValidationRun, validation = summariseValidation(
   return [
     `${spec.brief.name}: ${verdict}`,
     describeAccuracy(exam),
+    ...(unattended ? [unattended] : []),
     ...renderConfusion(exam?.confusion),
     bullets([
       ...reasons.slice(0, MOST_LISTED),

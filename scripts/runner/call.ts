@@ -28,6 +28,8 @@ export interface Reply {
   status: 'success' | 'error';
   backend: string;
   cause?: string;
+  /** Only from an agent that looks up rows with labels. */
+  needs_person?: boolean;
   warnings?: string[];
 }
 

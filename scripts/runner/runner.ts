@@ -8,6 +8,7 @@ import { omitSharedKey } from '../workspace/seal.ts';
 import type { Call, Reply } from './call.ts';
 import type { CatalogEntry } from './catalog.ts';
 import { NESTED, refuseNesting } from './nesting.ts';
+import { flagReply, takeCallVote } from './person.ts';
 import { buildReplays } from './replay.ts';
 import { configureRun, type Overrides, type RunConfig } from './run-config.ts';
 import { connectServers } from './servers.ts';
@@ -116,25 +117,27 @@ export function createRunner(settings: Settings, overrides?: Overrides): Runner 
 
   return async (entry, call, signal) => {
     refuseNesting();
-    const config = configureRun(connectServers(await entry.load(), call.cwd), settings, overrides);
+    const agent = await entry.load();
+    const config = configureRun(connectServers(agent, call.cwd), settings, overrides);
     const turn = { ...config.turn, cwd: call.cwd, env, prompt: call.prompt };
     const { retries = new RetryPolicy() } = call;
     const sendTurn: SendTurn = (part) =>
       withRestarts(retries, signal, () =>
         runTurn(config.backend, { ...turn, ...part }, { timeoutMs: settings.timeoutMs, signal, retries }),
       );
-    const inSlot = (work: () => Promise<Outcome>): Promise<Reply> =>
+    const inSlot = (history: unknown[], work: () => Promise<Outcome>): Promise<Reply> =>
       slots(async () => {
+        const vote = takeCallVote(agent, call, history);
         const startedAt = Date.now();
         const outcome = refuseEmpty(await work());
         call.onOutcome?.(outcome);
-        return toReply(entry.name, config, outcome, startedAt);
+        return flagReply(toReply(entry.name, config, outcome, startedAt), vote);
       });
-    if (!call.session) return inSlot(() => sendTurn({}));
+    if (!call.session) return inSlot([], () => sendTurn({}));
 
     clearExpired(settings.sessions);
     return withSession({ dir: settings.sessions.dir, id: call.session, agent: entry.name, signal }, async (session) =>
-      remember(session, call, await inSlot(() => continueSession(session, config, call, sendTurn))),
+      remember(session, call, await inSlot(session.history, () => continueSession(session, config, call, sendTurn))),
     );
   };
 }

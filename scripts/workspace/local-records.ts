@@ -47,13 +47,16 @@ export interface Environment {
   setup?: number;
 }
 
-/** The totals of an exam. */
-export interface ExamTotals {
+interface StoredRate {
   passed: number;
   total: number;
   /** The 95% interval, as fractions. */
   low: number;
   high: number;
+}
+
+/** The totals of an exam. */
+export interface ExamTotals extends StoredRate {
   /** In percent. */
   goal: number;
   attempts: number;
@@ -65,6 +68,10 @@ export interface ExamTotals {
   seen: number;
   modelWritten: boolean;
   baselineRate?: number;
+  /** With `lookup` and labels: the rows that need no person, those that do, and the rate of the vote alone. */
+  unattended?: StoredRate & { share: StoredRate };
+  flagged?: StoredRate;
+  withoutModel?: number;
   confusion: { expected: string; got: string; count: number }[];
   /** All that in a sentence. */
   summary: string;
@@ -161,6 +168,8 @@ export const APPROVAL = object<Approval>({
   supersedes: optional(string),
 });
 
+const RATE_FIELDS = { passed: number, total: number, low: number, high: number };
+
 export const VERDICT_FIELDS = {
   verdict: literal('ship', 'no-ship', 'incomplete'),
   environment: object<Environment>({
@@ -184,10 +193,7 @@ export const VERDICT_FIELDS = {
   baseline: optional(string),
   exam: optional(
     object<ExamTotals>({
-      passed: number,
-      total: number,
-      low: number,
-      high: number,
+      ...RATE_FIELDS,
       goal: number,
       attempts: number,
       seen: number,
@@ -197,6 +203,9 @@ export const VERDICT_FIELDS = {
       hasOlderVotes: optional(boolean),
       modelWritten: boolean,
       baselineRate: optional(number),
+      unattended: optional(object({ ...RATE_FIELDS, share: object(RATE_FIELDS) })),
+      flagged: optional(object(RATE_FIELDS)),
+      withoutModel: optional(number),
       confusion: array(object({ expected: string, got: string, count: number })),
       summary: string,
     }),

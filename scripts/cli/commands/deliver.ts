@@ -2,6 +2,7 @@ import * as delivery from '../../delivery/deliver.ts';
 import { recover } from '../../delivery/journal.ts';
 import { howToStart } from '../../delivery/manuals.ts';
 import { adviseOnSharing } from '../../delivery/repository.ts';
+import { describeExams, listUnattendedExams } from '../../delivery/unattended.ts';
 import type { Agent } from '../../workspace/agent.ts';
 import { insideConversation } from '../../workspace/conversation.ts';
 import { isReleased, readReceipt } from '../../workspace/evidence.ts';
@@ -32,12 +33,14 @@ async function carryOut(agent: Agent, { dryRun, force }: Options): Promise<Answe
   const plan = delivery.planDelivery(agent);
   const { name } = agent;
   const { ready, steps, warnings } = plan;
-  const json = { name, delivered: false, fingerprint: ready.fingerprint, steps: stepsAsJson(steps), warnings };
+  const exams = listUnattendedExams(ready.verdicts);
+  const json = { name, delivered: false, fingerprint: ready.fingerprint, steps: stepsAsJson(steps), exams, warnings };
   const conflicts = conflictsIn(steps, force);
   if (dryRun) {
     const lines = [
       `Delivering ${name} would do this:`,
       ...stepsAsText(steps),
+      ...describeExams(exams),
       ...warnings,
       ...(conflicts.length > 0 ? [FIX_CONFLICTS] : []),
     ];
@@ -58,6 +61,7 @@ async function carryOut(agent: Agent, { dryRun, force }: Options): Promise<Answe
     `Delivered ${name}:`,
     ...stepsAsText(steps.map((step) => (step.action === 'conflict' ? { ...step, action: 'replace' } : step))),
     ...done.backups.map((file) => `Backup: ${shortPath(file)}`),
+    ...describeExams(exams),
     ...warnings.map((warning) => `Warning: ${warning}`),
     ...(evidence ? [`Evidence: ${shortPath(evidence)}. ${adviseOnSharing(agent)}`] : []),
     howToStart(ready),

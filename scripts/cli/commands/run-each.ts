@@ -10,6 +10,7 @@ import { requireValid } from '../../formats/finding.ts';
 import { findPlaceholders } from '../../formats/placeholders.ts';
 import { describeBatch } from '../../report/batch.ts';
 import { findRunnable } from '../../runner/entries.ts';
+import { flagsTasks } from '../../runner/person.ts';
 import { configureRun, type Overrides } from '../../runner/run-config.ts';
 import { createRunner } from '../../runner/runner.ts';
 import { connectServers } from '../../runner/servers.ts';
@@ -53,14 +54,15 @@ export async function runEach(name: string, options: EachOptions): Promise<Answe
   const runner = createRunner({ ...settings, concurrency }, options);
   const ask: Batch['ask'] = async (prompt, { signal, retries }) => {
     let outcome: Outcome | undefined;
-    await runner(
+    const reply = await runner(
       { ...entry, load: async () => agent },
       { prompt, cwd, retries, onOutcome: (last) => (outcome = last) },
       signal,
     );
-    return outcome as Outcome;
+    return { ...(outcome as Outcome), needsPerson: reply.needs_person };
   };
-  const batch = { table, template, ask, cwd, version: await readVersion(config, entry.read().text, cwd) };
+  const version = await readVersion(config, entry.read().text, cwd, agent.lookup);
+  const batch = { table, template, ask, cwd, version, flagsTasks: flagsTasks(agent) };
 
   const limits = { concurrency, maxCost, timeout: settings.timeoutMs / 1000, signal: interruption() };
   const work = (): ReturnType<typeof runBatch> => {

@@ -1,6 +1,7 @@
 import { type FindDefinitions, openDefinitions } from '../../delivery/definitions.ts';
 import { describeShadow } from '../../delivery/shadows.ts';
 import { type AgentStatus, readStatus } from '../../delivery/status.ts';
+import { describeExams } from '../../delivery/unattended.ts';
 import { type Agent, listAgents } from '../../workspace/agent.ts';
 import { errorMessage } from '../../workspace/failure.ts';
 import { currentWorkspace, shortPath } from '../../workspace/paths.ts';
@@ -10,6 +11,7 @@ import type { Answer } from '../answer.ts';
 interface Row {
   json: object;
   heading: string;
+  exams?: string[];
   next: string;
   problems: string[];
 }
@@ -40,6 +42,7 @@ function readRow(agent: Agent, find?: FindDefinitions): Row {
   return {
     json: status,
     heading: `${status.name}: ${status.phase} (${facts.join(', ')})`,
+    exams: describeExams(status.exams),
     next: status.next,
     problems: listProblems(status),
   };
@@ -60,8 +63,9 @@ export function status(name: string | undefined, { check }: { check?: boolean })
   const rows = name
     ? [readRow(findAgent(name))]
     : listAgents(currentWorkspace()).map((agent) => rowOrError(agent, find));
-  const lines = rows.flatMap(({ heading, problems, next }) => [
+  const lines = rows.flatMap(({ heading, exams = [], problems, next }) => [
     heading,
+    ...exams.map((exam) => `  ${exam}`),
     ...problems.map((problem) => `  ! ${problem}`),
     `  Next: ${next}`,
   ]);

@@ -1,6 +1,7 @@
 // An exam's trials hold the held-out rows, so nothing but the exam gets them. This reduces each row to its result.
 import { addUsage, type Usage } from '../../backends/backend.ts';
 import { hashCell } from '../../dataset/groups.ts';
+import { isVoteFor } from '../../lookup/vote.ts';
 import { hashValue } from '../../workspace/hash.ts';
 import type { BrokenGate } from '../findings.ts';
 import { isJudged } from '../plan.ts';
@@ -33,6 +34,8 @@ export interface RowResult extends RowKey {
   isSandboxed: boolean;
   /** Whether the baseline was right, if it has a result. */
   baseline?: boolean;
+  /** Whether the vote of its nearest past rows was right, and whether the agent's answer differed from it. */
+  vote?: { passed: boolean; needsPerson: boolean };
   /** Of both trials, with their judges. */
   usage: Usage;
 }
@@ -61,6 +64,7 @@ export function toRowResult(
 ): RowResult | undefined {
   const [result] = own.trials;
   if (!result || own.status === 'incomplete') return undefined;
+  const { vote } = result.trial;
   return {
     ...key,
     passed: own.status === 'passed',
@@ -70,6 +74,7 @@ export function toRowResult(
     fault: own.fault,
     isSandboxed: isSandboxed(result),
     baseline: !baseline || baseline.status === 'incomplete' ? undefined : baseline.status === 'passed',
+    vote: vote && { passed: isVoteFor(vote, own.testCase.metadata.expected), needsPerson: vote.needsPerson },
     usage: addUsage(result.usage, ...(baseline?.trials ?? []).map(({ usage }) => usage)),
   };
 }

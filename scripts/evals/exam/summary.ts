@@ -11,9 +11,10 @@ import { meanIfAny, type Rate, wilson } from '../results/statistics.ts';
 import type { DroppedMisses } from './dropped.ts';
 import type { Attempt } from './history.ts';
 import type { RowKey, RowResult } from './results.ts';
+import { summariseVotes, type UnattendedFigures } from './unattended.ts';
 
 /** What the rows' results come to. `total` counts the rows that the agent took unseen, and that have a result. */
-export interface ExamFigures extends Rate {
+export interface ExamFigures extends Rate, Partial<UnattendedFigures> {
   rate: number;
   confusion: Confusion[];
   /** For a skill. A row for which it was not chosen is never right. */
@@ -89,6 +90,7 @@ export function summariseRows(rows: RowResult[]): ExamFigures {
     confusion: countConfusion(rows.map(({ labels }) => labels)),
     choices: countChoices(rows),
     baseline: compareWithBaseline(rows),
+    ...summariseVotes(rows),
     faults: [...groupBy(faults, String).values()].map((same) => ({ fault: same[0] as RowFault, rows: same.length })),
     unconfined: rows.filter(({ isSandboxed }) => !isSandboxed).length,
     usage: rows.reduce((sum, { usage }) => addUsage(sum, usage), addUsage()),

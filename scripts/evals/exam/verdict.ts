@@ -62,6 +62,12 @@ export function decideExam(exam: ExamResult, tier: Tier, agent: string): Decisio
   return byLabels ?? { verdict: 'ship', reasons: [finding('exam-passed', { goal })] };
 }
 
+function listVoteWarnings({ vote }: ExamResult): Finding[] {
+  if (!vote || vote.total < FEWEST_ROWS || vote.conclusion === 'better') return [];
+  const { wins, losses, conclusion, moreRows } = vote;
+  return [finding('exam-vote-level', { wins, losses, isWorse: conclusion === 'worse', moreRows })];
+}
+
 export function listExamWarnings(exam: ExamResult): Finding[] {
   const { baseline, goal, highestGoal, attemptsAtRows, faults, retried, leftOut, past } = exam;
   const labels = listLabelRates(exam).length;
@@ -69,6 +75,7 @@ export function listExamWarnings(exam: ExamResult): Finding[] {
   return [
     ...findingIf(baseline && baseline.conclusion !== 'better', 'exam-baseline-level', { wins, losses }),
     ...findingIf(baseline && labels > 1 && baseline.high < 1 / labels, 'exam-baseline-guessing', {}),
+    ...listVoteWarnings(exam),
     ...findingIf(highestGoal > goal, 'exam-goal-lowered', { from: highestGoal, to: goal }),
     ...findingIf(attemptsAtRows >= WARN_AT_ATTEMPT, 'exam-overused', { attempts: attemptsAtRows }),
     ...faults.map((params) => finding('exam-faults', params)),

@@ -1,4 +1,4 @@
-import { foldText } from '../../checks/text.ts';
+import { readLabel } from '../../checks/label.ts';
 import { groupBy } from '../../dataset/groups.ts';
 import { type Confusion, OTHER } from '../../formats/confusion.ts';
 import type { CaseResult } from '../policy/cases.ts';
@@ -6,24 +6,13 @@ import { readLastReply } from '../policy/trials.ts';
 
 export type LabelPair = Omit<Confusion, 'count'>;
 
-const fold = (text: string): string => foldText(text).trim().toLowerCase();
-
-/** The label that a reply is, or the only one that it holds. A longer label hides a shorter one inside it. */
-function findLabel(reply: string, labels: string[]): string | undefined {
-  const held = labels.filter((label) => fold(reply).includes(fold(label)));
-  const outermost = held.filter(
-    (label) => !held.some((other) => fold(other) !== fold(label) && fold(other).includes(fold(label))),
-  );
-  return labels.find((label) => label === reply.trim()) ?? (outermost.length === 1 ? outermost[0] : undefined);
-}
-
 /** Only known labels are named. A wrong reply that holds the right label is `OTHER`, so the diagonal is the right rows. */
 export function pairLabels({ testCase, status, trials: [trial] }: CaseResult, labels: string[]): LabelPair | undefined {
   if (labels.length === 0 || !trial) return undefined;
   const expected = labels.find((label) => label === testCase.metadata.expected) ?? '(a rare label)';
   if (trial.chosen === false) return { expected, got: '(not chosen)' };
   if (status === 'passed') return { expected, got: expected };
-  const named = findLabel(readLastReply(trial), labels);
+  const named = readLabel(readLastReply(trial), labels);
   return { expected, got: named && named !== expected ? named : OTHER };
 }
 

@@ -10,6 +10,7 @@ import { layVariantFiles } from '../skipped.ts';
 import { mergeLayers } from '../tree.ts';
 import type { Case, CellAddress, Trial, TrialContext, TrialTurn, Variant } from '../types.ts';
 import type { SendTurn } from './executor.ts';
+import { takeTrialVote, toTrialVote } from './vote.ts';
 
 const MAX_TOOL_OUTPUT_CHARS = 8000;
 const KILLED: Fault = { cause: 'cancelled', message: 'The run was killed during this trial.' };
@@ -73,6 +74,7 @@ export function runTrial(
     status: error ? 'errored' : 'completed',
     error,
     endedAt: takeEndTime(),
+    ...(vote && { vote: toTrialVote(vote, error ? undefined : trial.turns.at(-1)?.reply) }),
   });
 
   async function takeTurn(prompt: string, sendTurn: SendTurn): Promise<Fault | undefined> {
@@ -94,6 +96,7 @@ export function runTrial(
 
   const { repository, fixture, files, mocks } = testCase.start;
   const tree = mergeLayers([fixture, files, layVariantFiles({ variant, testCase }, blobs)]);
+  const vote = takeTrialVote({ variant, testCase }, tree, blobs);
   return executor.converse(
     { variant, repository, tree, mocks, turns: testCase.user.turns.length },
     async (sendTurn) => {

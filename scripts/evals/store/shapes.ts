@@ -13,7 +13,7 @@ import {
 } from '../../workspace/shape.ts';
 import { JUDGE } from '../policy/grades.ts';
 import type { Entry } from '../tree.ts';
-import type { Grade, GradeAuthor, Trial, TrialEnvironment, TrialTurn, Vote } from '../types.ts';
+import type { Grade, GradeAuthor, Trial, TrialEnvironment, TrialTurn, TrialVote, Vote } from '../types.ts';
 
 export const USAGE = object<Usage>({ inputTokens: number, outputTokens: number, costUsd: number });
 
@@ -56,6 +56,7 @@ export const TRIAL = object<Omit<Trial, 'isShorter'>>({
   environment: ENVIRONMENT,
   endedAt: number,
   seconds: optional(number),
+  vote: optional(object<TrialVote>({ label: optional(string), needsPerson: boolean })),
   remote: optional(object<NonNullable<Trial['remote']>>({ picked: optional(boolean) })),
 });
 

@@ -3,11 +3,13 @@
 import { groupBy } from '../../dataset/groups.ts';
 import type { VariantResult } from '../../evals/compare/summary.ts';
 import type { ExamResult } from '../../evals/exam/summary.ts';
+import type { Rate } from '../../evals/results/statistics.ts';
 import type { Tuning } from '../../evals/tune/tune.ts';
 import { type Confusion, OTHER, tabulateConfusion } from '../../formats/confusion.ts';
 import { clip } from '../../workspace/text.ts';
 import { describeShare, dollars, groupDigits } from '../figures.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
+import { hasRate } from '../unattended.ts';
 
 const WIDTH = 350;
 const SCORES = [1, 2, 3, 4, 5];
@@ -44,9 +46,13 @@ function createShareAxis(shares: number[]): { y: Scale; axis: Content } {
   return { y, axis };
 }
 
-export function examChart(exam: ExamResult): Markup {
-  const sides = [{ name: 'agent', ...exam }, ...(exam.baseline ? [{ name: 'baseline', ...exam.baseline }] : [])];
-  const { ticks, range } = listTicks([exam.goal / 100, ...sides.map(({ low }) => low)]);
+interface Side extends Rate {
+  name: string;
+  kind: 'agent' | 'baseline';
+}
+
+function intervalChart(caption: string, sides: Side[], goal?: number): Markup {
+  const { ticks, range } = listTicks([(goal ?? 100) / 100, ...sides.map(({ low }) => low)]);
   const x = createScale(range, [70, 325]);
   const bottom = 26 + sides.length * 34;
   const body = [
@@ -54,16 +60,36 @@ export function examChart(exam: ExamResult): Markup {
       markup`<path d="M${x(tick)} 20V${bottom}"/>`,
       text(x(tick), bottom + 14, describeShare(tick), 'muted'),
     ]),
-    markup`<path class="goal" d="M${x(exam.goal / 100)} 16V${bottom}"/>`,
-    text(x(exam.goal / 100), 11, `goal ${exam.goal}%`),
-    sides.map(({ name, rate, low, high }, index) => {
+    goal !== undefined && [
+      markup`<path class="goal" d="M${x(goal / 100)} 16V${bottom}"/>`,
+      text(x(goal / 100), 11, `goal ${goal}%`),
+    ],
+    sides.map(({ name, kind, passed, total, low, high }, index) => {
+      const rate = passed / total;
       const y = 46 + index * 34;
-      return markup`${text(58, y + 4, name, 'end')}<path class="interval" d="M${x(low)} ${y}H${x(high)}"/><circle class="${name}" cx="${x(rate)}" cy="${y}" r="5"/>${text(x(rate), y - 10, describeShare(rate), 'halo')}`;
+      return markup`${text(58, y + 4, name, 'end')}<path class="interval" d="M${x(low)} ${y}H${x(high)}"/><circle class="${kind}" cx="${x(rate)}" cy="${y}" r="5"/>${text(x(rate), y - 10, describeShare(rate), 'halo')}`;
     }),
   ];
   const said = sides.map(({ name, low, high }) => `${name} ${describeShare(low)} to ${describeShare(high)}`);
+  return figure(caption, [...said, ...(goal === undefined ? [] : [`goal ${goal}%`])].join(', '), bottom + 20, body);
+}
+
+export function examChart(exam: ExamResult): Markup {
+  const sides: Side[] = [{ ...exam, name: 'agent', kind: 'agent' }];
+  if (exam.baseline) sides.push({ ...exam.baseline, name: 'baseline', kind: 'baseline' });
   const caption = 'Right on unseen rows. The true rate probably lies on the bar, which is the 95% interval.';
-  return figure(caption, `${said.join(', ')}, goal ${exam.goal}%`, bottom + 20, body);
+  return intervalChart(caption, sides, exam.goal);
+}
+
+export function unattendedChart({ unattended, flagged, vote }: ExamResult): Markup {
+  const toSide = (name: string, kind: Side['kind'], rate?: Rate): Side[] =>
+    rate && hasRate(rate) ? [{ ...rate, name, kind }] : [];
+  const sides = [
+    ...toSide('by itself', 'agent', unattended),
+    ...toSide('the rest', 'agent', flagged),
+    ...toSide('no model', 'baseline', vote),
+  ];
+  return intervalChart('How often each is right. The true rate very likely lies on the bar.', sides);
 }
 
 export function confusionChart(confusion: Confusion[]): Markup {

@@ -15,8 +15,9 @@ import { explainFinding } from '../findings.ts';
 import { listErrors } from '../json.ts';
 import { type Content, markup } from '../markup.ts';
 import { listDifferences } from '../trial-limits.ts';
+import { describeUnattended } from '../unattended.ts';
 import { type ReplyPair, renderPairs, renderPromptDiff } from './changes.ts';
-import { confusionChart, examChart } from './charts.ts';
+import { confusionChart, examChart, unattendedChart } from './charts.ts';
 import { costSection } from './cost.ts';
 import { type PageSection, renderDocument, repeatSection } from './document.ts';
 import { badge, list, paragraph, prose, subsection, table } from './elements.ts';
@@ -41,13 +42,25 @@ function verdictSection(spec: ValidationSpec, validation: Validation, transcript
   return { id: 'verdict', title: 'Can I ship it?', body };
 }
 
+function unattendedSections(exam: ExamResult): PageSection[] {
+  const text = describeUnattended(exam);
+  if (!text) return [];
+  const rule =
+    'A task needs a person when the answer differs from what the most similar past rows were given. `agentspawn run` and the MCP server mark those tasks; a conversation does not. The goal applies to all rows.';
+  const body = [paragraph(text), unattendedChart(exam), paragraph(rule)];
+  return [{ id: 'unattended', title: 'What can it handle by itself?', body }];
+}
+
 function examSections(exam: ExamResult | undefined): PageSection[] {
   if (!exam?.total) return [];
-  const accuracy = { id: 'accuracy', title: 'How often is it right?', body: examChart(exam) };
-  if (exam.confusion.length === 0) return [accuracy];
+  const rates = [
+    { id: 'accuracy', title: 'How often is it right?', body: examChart(exam) },
+    ...unattendedSections(exam),
+  ];
+  if (exam.confusion.length === 0) return rates;
   const rows = tabulateConfusion(exam.confusion);
   const body = markup`<div class="beside">${confusionChart(exam.confusion)}${table(CONFUSION_HEADINGS, rows, (row) => !rows[row]?.[2])}</div>`;
-  return [accuracy, { id: 'confusion', title: 'What does it confuse?', body }];
+  return [...rates, { id: 'confusion', title: 'What does it confuse?', body }];
 }
 
 function nameChange({ change, before, after }: CaseChange): string {
