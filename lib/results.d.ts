@@ -71,6 +71,14 @@ export interface ExamReport extends PassRate {
   confusion: LabelMixUp[];
   /** On the rows where both have a result. */
   baseline?: PassRate & { rate: number; wins: number; losses: number; p: number };
+  /** With `lookup` and labels: the rows whose answer agrees with the vote of the nearest past rows. `share` is of all rows. */
+  unattended?: PassRate & { share: PassRate };
+  /** The other rows, which need a person. */
+  flagged?: PassRate;
+  /** The share that the vote alone gets right. */
+  withoutModel?: number;
+  /** That vote against the agent. The wins and the conclusion are the agent's. */
+  vote?: PassRate & Pick<VersionDifference, 'conclusion' | 'moreRows'> & { wins: number; losses: number; p: number };
   /** The first rows that broke a gate. They count as seen from then on. */
   broken: { gate: string; check: string; input: string; reply: string }[];
   choices?: SkillChoices;
@@ -232,6 +240,8 @@ export interface RunResult {
   execution_time: number;
   status: 'success' | 'error';
   backend: string;
+  /** With `lookup` and labels: whether the answer differs from the vote of the nearest past rows. */
+  needs_person?: boolean;
   warnings?: string[];
 }
 

@@ -869,7 +869,7 @@ function readLocalReceipt(agent) {
   const approval = readVerified(agent, "approval", APPROVAL) ?? { projects: [], hosts: [] };
   return { ...receipt, installs: migrateInstalls(agent, receipt.installs, approval) };
 }
-var HASHES, HOST, APPROVAL, VERDICT_FIELDS, VERDICT, RELEASE, RESULTS, INSTALL, HASHED_FILE, RECEIPT, IMPORT;
+var HASHES, HOST, APPROVAL, RATE_FIELDS, VERDICT_FIELDS, VERDICT, RELEASE, RESULTS, INSTALL, HASHED_FILE, RECEIPT, IMPORT;
 var init_local_records = __esm({
   "scripts/workspace/local-records.ts"() {
     "use strict";
@@ -888,6 +888,7 @@ var init_local_records = __esm({
       rules: optional(number),
       supersedes: optional(string)
     });
+    RATE_FIELDS = { passed: number, total: number, low: number, high: number };
     VERDICT_FIELDS = {
       verdict: literal("ship", "no-ship", "incomplete"),
       environment: object({
@@ -911,10 +912,7 @@ var init_local_records = __esm({
       baseline: optional(string),
       exam: optional(
         object({
-          passed: number,
-          total: number,
-          low: number,
-          high: number,
+          ...RATE_FIELDS,
           goal: number,
           attempts: number,
           seen: number,
@@ -924,6 +922,9 @@ var init_local_records = __esm({
           hasOlderVotes: optional(boolean),
           modelWritten: boolean,
           baselineRate: optional(number),
+          unattended: optional(object({ ...RATE_FIELDS, share: object(RATE_FIELDS) })),
+          flagged: optional(object(RATE_FIELDS)),
+          withoutModel: optional(number),
           confusion: array(object({ expected: string, got: string, count: number })),
           summary: string
         })

@@ -166,6 +166,7 @@ var APPROVAL = object({
   rules: optional(number),
   supersedes: optional(string)
 });
+var RATE_FIELDS = { passed: number, total: number, low: number, high: number };
 var VERDICT_FIELDS = {
   verdict: literal("ship", "no-ship", "incomplete"),
   environment: object({
@@ -189,10 +190,7 @@ var VERDICT_FIELDS = {
   baseline: optional(string),
   exam: optional(
     object({
-      passed: number,
-      total: number,
-      low: number,
-      high: number,
+      ...RATE_FIELDS,
       goal: number,
       attempts: number,
       seen: number,
@@ -202,6 +200,9 @@ var VERDICT_FIELDS = {
       hasOlderVotes: optional(boolean),
       modelWritten: boolean,
       baselineRate: optional(number),
+      unattended: optional(object({ ...RATE_FIELDS, share: object(RATE_FIELDS) })),
+      flagged: optional(object(RATE_FIELDS)),
+      withoutModel: optional(number),
       confusion: array(object({ expected: string, got: string, count: number })),
       summary: string
     })

@@ -20,6 +20,7 @@ function open() {
     identity = 'a',
     isUnchanged = () => true,
     table = TABLE,
+    flagsTasks = false,
     ...limits
   } = {}) {
     asked.length = 0;
@@ -30,7 +31,14 @@ function open() {
       ...respond(prompt, asked.push(prompt)),
     });
     const options = { concurrency: 1, maxCost: 20, timeout: 1, signal: new AbortController().signal, ...limits };
-    const batch = { table, template: '{{message}}', version: { identity, isUnchanged }, cwd: dirname(out), ask };
+    const batch = {
+      table,
+      template: '{{message}}',
+      version: { identity, isUnchanged },
+      cwd: dirname(out),
+      ask,
+      flagsTasks,
+    };
     return runBatch(batch, new BatchJournal(out), options);
   }
   return { out, asked, run, cells: () => parse(readFileSync(out, 'utf8')).rows.map(({ row }) => Object.values(row)) };
@@ -52,6 +60,19 @@ test('every row comes back in order with its columns, a failed one is marked, an
   expect(asked).toEqual(['three']);
   await run({ identity: 'another agent' });
   expect(asked).toHaveLength(4);
+});
+
+test('a row needs a person unless its answer is known not to, also when that answer is reused', async () => {
+  const { run, cells, asked, out } = open();
+  const flags = () => cells().map((row) => row.at(-1));
+  const respond = (prompt) => ({ needsPerson: prompt === 'three' });
+  expect(await run({ respond, flagsTasks: true })).toMatchObject({ answered: 4, needsPerson: 2 });
+  expect(readFileSync(out, 'utf8')).toContain('"error","needs_person"');
+  expect(flags()).toEqual(['no', 'no', 'yes', 'yes', 'no']);
+  expect(await run({ flagsTasks: true })).toMatchObject({ needsPerson: 2 });
+  expect(asked).toEqual([]);
+  expect(flags()).toEqual(['no', 'no', 'yes', 'yes', 'no']);
+  expect(await run({ flagsTasks: true, identity: 'b', maxCost: 1 })).toMatchObject({ partial: expect.any(String) });
 });
 
 test('the cost cap and a bad login stop it, and drop no row', async () => {
