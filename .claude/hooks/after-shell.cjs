@@ -513,6 +513,9 @@ function scanValue(brief, key) {
 function scanKind(brief) {
   return scanValue(brief, "kind") === "skill" ? "skill" : "agent";
 }
+function scanLookup(brief) {
+  return scanValue(brief, "lookup") !== void 0;
+}
 function scanForm(brief) {
   return findForm({ kind: scanKind(brief), target: scanValue(brief, "target") });
 }
@@ -582,15 +585,22 @@ function hashTree(root, paths) {
 function sourceHash(agent) {
   return hashTree(agent.dir, sourceFiles(agent));
 }
+function listRowFiles(agent) {
+  return scanLookup(readText((0, import_node_path8.join)(agent.dir, BRIEF)) ?? "") ? [PRACTICE, HELD_OUT] : [];
+}
 function hashIdentity(agent) {
-  return hashValue([briefHash(agent), sourceHash(agent)]);
+  const rows = listRowFiles(agent).map((path) => {
+    const file = (0, import_node_path8.join)(agent.dir, path);
+    return ifPresent(() => hashFileCached(file, (0, import_node_fs7.statSync)(file)));
+  });
+  return hashValue([briefHash(agent), sourceHash(agent), ...rows]);
 }
 function fingerprint(agent) {
   const fixtures = listFiles(agent.dir, "evals").filter((path) => path !== SUITE);
   const suite = readText((0, import_node_path8.join)(agent.dir, SUITE));
   return hashValue([briefHash(agent), sourceHash(agent), suite, hashTree(agent.dir, fixtures)]);
 }
-var import_node_fs7, import_node_path8, BRIEF, SUITE, DEFINITION, BESIDE_SKILL, SLOT;
+var import_node_fs7, import_node_path8, BRIEF, SUITE, PRACTICE, HELD_OUT, DEFINITION, BESIDE_SKILL, SLOT;
 var init_agent = __esm({
   "scripts/workspace/agent.ts"() {
     "use strict";
@@ -603,6 +613,8 @@ var init_agent = __esm({
     init_paths();
     BRIEF = "design-brief.md";
     SUITE = "evals/test-cases.md";
+    PRACTICE = "evals/examples.csv";
+    HELD_OUT = "evals/held-out.bin";
     DEFINITION = FORMS.subagent.definition;
     BESIDE_SKILL = /^(\..*|notes|evals|evidence\.json|(design-brief|readme|maintenance|agent|agents|claude|claude\.local|gemini)\.md)$/i;
     SLOT = "{{TODO";
@@ -1060,9 +1072,11 @@ function matchFiles(agent, { files }) {
   const print = fingerprint(agent);
   const differences = listDifferences(files, hashAgentFiles(agent));
   const isSameAgent = differences.every(({ path }) => path.startsWith("evals/"));
+  const rowFiles = listRowFiles(agent);
+  const hasSameRows = differences.every(({ path }) => !rowFiles.includes(path));
   return {
     fingerprint: differences.length === 0 ? print : "",
-    identity: isSameAgent ? hashIdentity(agent) : "",
+    identity: isSameAgent && hasSameRows ? hashIdentity(agent) : "",
     source: isSameAgent ? sourceHash(agent) : ""
   };
 }

@@ -228,6 +228,9 @@ function scanValue(brief, key) {
 function scanKind(brief) {
   return scanValue(brief, "kind") === "skill" ? "skill" : "agent";
 }
+function scanLookup(brief) {
+  return scanValue(brief, "lookup") !== void 0;
+}
 function scanForm(brief) {
   return findForm({ kind: scanKind(brief), target: scanValue(brief, "target") });
 }
@@ -268,6 +271,8 @@ function hashFileCached(file, stats) {
 // scripts/workspace/agent.ts
 var BRIEF = "design-brief.md";
 var SUITE = "evals/test-cases.md";
+var PRACTICE = "evals/examples.csv";
+var HELD_OUT = "evals/held-out.bin";
 var DEFINITION = FORMS.subagent.definition;
 var BESIDE_SKILL = /^(\..*|notes|evals|evidence\.json|(design-brief|readme|maintenance|agent|agents|claude|claude\.local|gemini)\.md)$/i;
 var SLOT = "{{TODO";
@@ -305,8 +310,15 @@ function hashTree(root, paths) {
 function sourceHash(agent) {
   return hashTree(agent.dir, sourceFiles(agent));
 }
+function listRowFiles(agent) {
+  return scanLookup(readText((0, import_node_path4.join)(agent.dir, BRIEF)) ?? "") ? [PRACTICE, HELD_OUT] : [];
+}
 function hashIdentity(agent) {
-  return hashValue([briefHash(agent), sourceHash(agent)]);
+  const rows = listRowFiles(agent).map((path) => {
+    const file = (0, import_node_path4.join)(agent.dir, path);
+    return ifPresent(() => hashFileCached(file, (0, import_node_fs4.statSync)(file)));
+  });
+  return hashValue([briefHash(agent), sourceHash(agent), ...rows]);
 }
 function fingerprint(agent) {
   const fixtures = listFiles(agent.dir, "evals").filter((path) => path !== SUITE);
@@ -783,9 +795,11 @@ function matchFiles(agent, { files }) {
   const print = fingerprint(agent);
   const differences = listDifferences(files, hashAgentFiles(agent));
   const isSameAgent = differences.every(({ path }) => path.startsWith("evals/"));
+  const rowFiles = listRowFiles(agent);
+  const hasSameRows = differences.every(({ path }) => !rowFiles.includes(path));
   return {
     fingerprint: differences.length === 0 ? print : "",
-    identity: isSameAgent ? hashIdentity(agent) : "",
+    identity: isSameAgent && hasSameRows ? hashIdentity(agent) : "",
     source: isSameAgent ? sourceHash(agent) : ""
   };
 }

@@ -699,12 +699,12 @@ function approve(context, event) {
     return { refusal: `Nothing was approved.
 ${answer2.error}
 Ask Claude to fix that, then type /build again.` };
-  const { name, approval, changes } = answer2;
+  const { name, approval, changes, notices } = answer2;
   recordApproval(agentAt(context.workspace, name), approval);
   const since = changes.length > 0 ? ` Since your last approval:
 ${bullets(changes)}` : "";
   return {
-    forUser: `You approved the brief and suite of ${name}.${since}`,
+    forUser: [`You approved the brief and suite of ${name}.`, ...notices].join(" ") + since,
     forModel: `agentspawn: the user approved ${name}. You may edit its agent files until the brief changes.`
   };
 }

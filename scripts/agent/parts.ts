@@ -21,6 +21,7 @@ export const EXAM_PARTS = {
   baseline: 'the Baseline section',
   rows: 'the set of held-out rows',
   columns: 'the list of allowed columns',
+  copied: 'the list of columns that `lookup` copies',
 };
 
 /** Parts that every approved case would meet. */
@@ -47,7 +48,13 @@ function hashHeldOut({ input, label, heldOut, modelWritten, heldOutFamilies = {}
 }
 
 /** A hash of what each part of the suite means. Comments, layout and order are left out. */
-export function hashParts({ suite, fixture, repository, examples }: Omit<Design, 'brief' | 'references'>): Parts {
+export function hashParts({
+  brief,
+  suite,
+  fixture,
+  repository,
+  examples,
+}: Pick<Design, 'suite' | 'fixture'> & Partial<Design>): Parts {
   return Object.fromEntries([
     ['number of trials', hashValue(suite.trials ?? null)],
     ...suite.gates.map(gatePart),
@@ -60,6 +67,7 @@ export function hashParts({ suite, fixture, repository, examples }: Omit<Design,
     ...(suite.examples ? [examplesPart(suite.examples)] : []),
     ...(suite.baseline ? [[EXAM_PARTS.baseline, hashValue(suite.baseline)]] : []),
     ...(examples?.heldOut.length ? [[EXAM_PARTS.rows, hashHeldOut(examples)]] : []),
+    ...(brief?.lookup && examples ? [[EXAM_PARTS.copied, hashValue([examples.input, examples.label])]] : []),
     ...(suite.allowedColumns ? [[EXAM_PARTS.columns, hashValue(suite.allowedColumns.names)]] : []),
     ...(repository ? [[SETTING_PARTS.repository, repository.commit]] : []),
     ...(suite.network ? [[SETTING_PARTS.network, hashValue(suite.network)]] : []),

@@ -45,7 +45,16 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .option('--label <column>', 'the column with the right answer')
     .option('--group <column>', 'keep the rows of one thread or customer on one side')
     .option('--time <column>', 'hold out the newest rows, by the dates in this column')
-    .option('--held-out <percent>', 'the share of new rows to hold out (default: 50)', between(0, 100))
+    .option(
+      '--held-out <percent>',
+      'the share of new rows to hold out (default: 50, up to about 400 rows)',
+      between(0, 100),
+    )
+    .addOption(
+      new Option('--sample <n>', 'show this many practice rows, across the labels, and change nothing')
+        .argParser(between(1, 200))
+        .conflicts(['input', 'label', 'group', 'time', 'heldOut']),
+    )
     .addOption(
       new Option('--write <n>', 'with no table, have a separate model call write this many held-out rows')
         .argParser(between(1, 1000))

@@ -1,9 +1,10 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { escapeFormula, joinPieces, parseCsv, unescapeFormula } from '../formats/csv.ts';
 import { error, type Loaded, warning } from '../formats/finding.ts';
 import { findColumn, type Row } from '../formats/table.ts';
-import type { Agent } from '../workspace/agent.ts';
+import { type Agent, HELD_OUT, PRACTICE } from '../workspace/agent.ts';
 import { decode, encode } from '../workspace/encoding.ts';
 import { ifPresent } from '../workspace/files.ts';
 import { hashFileCached } from '../workspace/hash.ts';
@@ -13,8 +14,7 @@ import { limitGarbage } from './memory.ts';
 
 export type { Row };
 
-export const PRACTICE = 'evals/examples.csv';
-export const HELD_OUT = 'evals/held-out.bin';
+export { HELD_OUT, PRACTICE };
 
 /** An exam with fewer unseen rows decides nothing. */
 export const FEWEST_ROWS = 20;
@@ -121,13 +121,21 @@ export function decodeHeldOut(file: string, bytes: Buffer): Loaded<HeldOut> {
 }
 
 /** Every row of examples.csv, with any columns that the user added. No value when there is no such file. */
-export function readPractice(agent: Agent, { columns, input }: HeldOut): Loaded<{ columns: string[]; rows: Row[] }> {
+export function readPractice(agent: Agent, stored: HeldOut): Loaded<{ columns: string[]; rows: Row[] }> {
   const file = join(agent.dir, PRACTICE);
   const bytes = ifPresent(() => readFileSync(file));
   if (!bytes) {
     const message = 'The practice rows are missing. Restore the file, or split the table again.';
     return { findings: [warning({ file, line: 1 }, 'examples', message)] };
   }
+  return parsePractice(file, bytes, stored);
+}
+
+function parsePractice(
+  file: string,
+  bytes: Buffer,
+  { columns, input }: Pick<Examples, 'columns' | 'input'>,
+): Loaded<{ columns: string[]; rows: Row[] }> {
   const { value: table, findings } = parseCsv(file, bytes, escapeFormula(input));
   if (!table) return { findings };
   const names = table.columns.map(unescapeFormula).map((name) => findColumn(columns, name) ?? name);
@@ -148,12 +156,23 @@ export function findOlderRows({ olderRows, input, heldOut }: HeldOut, practice: 
   return Object.fromEntries(inputs.map(([key, rows]) => [key, rows.length]));
 }
 
+function listCompleteRows(rows: Row[], { input, label }: Pick<Examples, 'input' | 'label'>): Row[] {
+  return rows.filter((row) => row[input] && (label === undefined || row[label]));
+}
+
+/** With the rows of another version of examples.csv. Unchanged if that has the same rows, or lacks the input or the label. */
+export function replacePractice(examples: Examples, content: Buffer): Examples {
+  const { input, label } = examples;
+  const table = parsePractice(PRACTICE, content, { input, columns: label ? [input, label] : [input] }).value;
+  const practice = table ? listCompleteRows(table.rows, examples) : examples.practice;
+  return isDeepStrictEqual(practice, examples.practice) ? examples : { ...examples, practice };
+}
+
 function loadExamples(agent: Agent): Loaded<Examples> {
   const { value: stored, findings } = readHeldOut(agent);
   if (!stored) return { findings };
-  const { input, label } = stored;
   const read = readPractice(agent, stored);
-  const practice = read.value?.rows.filter((row) => row[input] && (label === undefined || row[label])) ?? [];
+  const practice = listCompleteRows(read.value?.rows ?? [], stored);
   return { value: { ...stored, practice, olderRows: findOlderRows(stored, practice) }, findings: read.findings };
 }
 

@@ -21,6 +21,8 @@ export interface InputRows {
 
 export interface SplitRules {
   percent: number;
+  /** About how many of the new rows may be held out, whatever the share. */
+  most?: number;
   label?: string;
   group?: string;
   time?: string;
@@ -172,9 +174,12 @@ export function chooseHeldOut(
     return [{ inputs: added.map((at) => inputs[at] as InputRows), size, side, isJoining }];
   });
   const free = blocks.filter(({ isJoining }) => !isJoining);
+  const { most = Number.POSITIVE_INFINITY } = rules;
+  const total = free.reduce((sum, block) => sum + (byTime ? block.inputs.length : block.size), 0);
+  const percent = Math.min(rules.percent, (100 * most) / (total || 1));
   const chosen = [
     ...blocks.filter(({ side }) => side === 'heldOut'),
-    ...(byTime ? chooseNewest : chooseByLabel)(free, rules),
+    ...(byTime ? chooseNewest : chooseByLabel)(free, { ...rules, percent }),
   ];
   return {
     heldOut: new Set(chosen.flatMap((block) => block.inputs.map(({ key }) => key))),

@@ -9,6 +9,7 @@ import { type HeldOut, PRACTICE } from './examples.ts';
 import { compareText, foldCell, groupByInput, hashCell, joinLabels, readCell } from './groups.ts';
 import { findPracticeFamilies, placeInputs } from './place.ts';
 import { collectFingerprints, type PractisedInputs } from './practised.ts';
+import { listExamRows } from './rows.ts';
 import type { InputRows } from './sides.ts';
 
 /** Both files. */
@@ -17,6 +18,9 @@ export interface Split extends HeldOut {
 }
 
 type Groups = Map<string, Row[]>;
+
+/** A larger exam costs more than it adds: with this many, a rate of 85% is known to within 4 points. */
+export const MOST_HELD_OUT = 400;
 
 const REVEAL_FIRST = 'End this exam first, with --reveal.';
 
@@ -85,13 +89,14 @@ function findTime(rows: Row[], { time, times }: NewRows): number | undefined {
 
 /**
  * Adds a batch. No row changes sides, except that an input which stands among the practice rows is not held out.
+ * With no `percent`, half of the new rows are held out, until the exam has about `MOST_HELD_OUT`.
  * `practisedBefore` has the inputs that were practice in any split, also one that has been deleted.
  * `alreadySplit` is how many of the batch's inputs had a side before, so that `percent` did not apply to them.
  */
 export function addRows(
   earlier: Split | undefined,
   batch: NewRows,
-  percent: number,
+  percent: number | undefined,
   practisedBefore: PractisedInputs = new Map(),
 ): { split: Split; alreadySplit: number; warnings: string[] } {
   const { input, label, modelWritten, group, time } = batch;
@@ -148,11 +153,13 @@ export function addRows(
   // Under `--time`, resemblance to older rows is real life.
   const fingerprints = time === undefined ? collectFingerprints(practisedBefore, inputs) : new Set<number>();
   const held = { heldOut: old?.heldOut ?? [], label: old?.label, families: old?.heldOutFamilies };
+  const unseen = old ? listExamRows(old).filter((row) => !practisedBefore.has(hashCell(readCell(row, input)))) : [];
+  const share = percent === undefined ? { percent: 50, most: Math.max(0, MOST_HELD_OUT - unseen.length) } : { percent };
   const {
     chosen,
     warnings: placed,
     ...families
-  } = placeInputs(inputs, { input, label, group, time, percent, earlier: held, fingerprints });
+  } = placeInputs(inputs, { input, label, group, time, ...share, earlier: held, fingerprints });
   const remembered = [...fresh.keys()].filter((key) => practisedBefore.has(key)).length;
   for (const [key, rows] of fresh) {
     (chosen.has(key) ? heldOut : practice).set(key, rows);

@@ -1,6 +1,7 @@
 import { hashCode } from '../agent/code.ts';
 import { loadDesign } from '../agent/load.ts';
 import { changesSince, hashParts, listSuiteChanges, type Parts } from '../agent/parts.ts';
+import { describeCopiedRows } from '../dataset/past-work.ts';
 import { requireValid } from '../formats/finding.ts';
 import { readSource } from '../formats/source.ts';
 import { lintNewDesign } from '../lint/design.ts';
@@ -12,6 +13,8 @@ export interface ProposedApproval {
   approval: Approval;
   /** What differs from the last approval, for the user to see. */
   changes: string[];
+  /** What else the user agrees to. */
+  notices: string[];
 }
 
 function listNewCode(approved: Parts, present: Parts): string[] {
@@ -30,6 +33,7 @@ export function propose(agent: Agent): ProposedApproval {
   const earlier = readApproval(agent);
   return {
     approval: { brief, parts, code, projects: target === 'project' ? projects : [], hosts, rules: RULES_VERSION },
+    notices: describeCopiedRows(design),
     changes: [
       ...(earlier.state === 'brief-edited' ? ['the brief was changed'] : []),
       ...('approval' in earlier ? changesSince(earlier.approval.parts, parts) : []),

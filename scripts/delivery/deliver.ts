@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { describeCopiedRows } from '../dataset/past-work.ts';
 import type { FindingCode } from '../evals/findings.ts';
 import { SNAPSHOT, takeSnapshot } from '../formats/snapshot.ts';
 import { listGuardNeeds } from '../render/claude.ts';
@@ -111,6 +112,7 @@ export function planDelivery(agent: Agent): Delivery {
     ),
     evidence: obstacle ? undefined : collectEvidence(ready, destinations, manuals),
     warnings: [
+      ...describeCopiedRows(ready),
       ...(obstacle ? [obstacle] : []),
       ...listGuardNeeds(ready),
       ...budgetWarnings(steps),

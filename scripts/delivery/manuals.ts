@@ -1,4 +1,5 @@
 import { BACKENDS } from '../backends/registry.ts';
+import { describeCopiedRows } from '../dataset/past-work.ts';
 import { CONFUSION_HEADINGS, tabulateConfusion } from '../formats/confusion.ts';
 import { reviewDates } from '../formats/review-dates.ts';
 import { resolveTools } from '../render/blueprint.ts';
@@ -67,7 +68,7 @@ export function renderManuals(ready: Ready): Record<string, string> {
     summary: brief.summary,
     source: sourceWording,
     definition,
-    start: howToStart(ready),
+    start: [howToStart(ready), ...describeCopiedRows(ready).map(cell)].join('\n\n'),
     usage: fillTemplate(joinsConversation ? 'skill/usage.md' : 'usage.md', {
       name: brief.name,
       tools: resolveTools(ready).join(', ') || 'none',

@@ -1,5 +1,6 @@
 import type { LoadedAgent } from '../agent/load.ts';
-import { findExam, listKnownLabels, listPracticeRows, listRowCases } from '../dataset/rows.ts';
+import { findExam, listKnownLabels, listRowCases } from '../dataset/rows.ts';
+import { listTriedRows } from '../dataset/sample.ts';
 import type { Brief } from '../formats/brief.ts';
 import type { Confusion } from '../formats/confusion.ts';
 import { Failure } from '../workspace/failure.ts';
@@ -8,6 +9,7 @@ import type { Dependencies } from './dependencies.ts';
 import type { CaseResult } from './policy/cases.ts';
 import { readLastReply, type TrialResult } from './policy/trials.ts';
 import { openCaseSource, toRowCases } from './prepare/cases.ts';
+import { skipOwnRows } from './prepare/own-rows.ts';
 import { configureForTrials, createAgentVariant } from './prepare/variants.ts';
 import { summariseCases } from './results/cases.ts';
 import { type Choices, countChoices } from './results/choice.ts';
@@ -18,6 +20,8 @@ import type { Selection } from './validation/spec.ts';
 export interface PracticeSpec extends Spec {
   variants: [Variant];
   labels: string[];
+  /** How many practice rows there are, if the cases are a sample of them. */
+  sampledFrom?: number;
   brief: Brief;
   outputDir: string;
 }
@@ -53,9 +57,11 @@ export async function buildPracticeSpec(
     );
   }
   const { backend, model, fresh, judgeModel } = selection;
-  const rows = listRowCases(design, listPracticeRows(design.examples));
+  const { rows: tried, sampledFrom } = listTriedRows(design.examples);
+  const rows = listRowCases(design, tried);
   const cases = toRowCases(openCaseSource(loaded, dependencies.blobs), design, rows, 'practice');
-  const variant = await createAgentVariant(configureForTrials(loaded, backend, model), backend, dependencies);
+  const created = await createAgentVariant(configureForTrials(loaded, backend, model), backend, dependencies);
+  const variant = skipOwnRows(created, cases, dependencies.blobs, design.examples);
   return {
     variants: [variant],
     cases,
@@ -63,6 +69,7 @@ export async function buildPracticeSpec(
     fresh,
     judgeModel,
     labels: listKnownLabels(design.examples),
+    sampledFrom,
     brief,
     outputDir: programPath(agent),
   };

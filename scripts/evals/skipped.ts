@@ -1,4 +1,5 @@
 // The files of a variant as one case's trial finds them: without the past rows that would give its answer away.
+import { decodeIndex, encodeIndex } from '../lookup/index-file.ts';
 import { LOOKUP_FILES } from '../lookup/types.ts';
 import { hash } from '../workspace/hash.ts';
 import type { BlobStore } from './store/blobs.ts';
@@ -25,13 +26,21 @@ function blankLines(original: Buffer, places: Set<number>): Buffer {
 export function layVariantFiles({ variant, testCase }: Omit<CellAddress, 'key'>, blobs: BlobStore): Tree {
   const places = listSkipped(variant, testCase);
   if (places.length === 0) return variant.files;
-  const path = `${variant.lookup}/${LOOKUP_FILES.rows}`;
-  // Made again when it is read: a copy of a large table for each case would fill the memory.
-  const readRows = (): Buffer => blankLines(blobs.read(variant.files[path] as Entry), new Set(places));
-  const list = { path: `${variant.lookup}/${LOOKUP_FILES.skipped}`, content: Buffer.from(JSON.stringify(places)) };
+  const locate = (name: string): string => `${variant.lookup}/${name}`;
+  const read = (name: string): Buffer => blobs.read(variant.files[locate(name)] as Entry);
+  const readRows = (): Buffer => blankLines(read(LOOKUP_FILES.rows), new Set(places));
+  // The index has a digest of its rows.
+  const readIndex = (): Buffer => {
+    const index = decodeIndex(read(LOOKUP_FILES.index), read(LOOKUP_FILES.rows));
+    if (!index) throw new Error(`The index of ${variant.label} does not fit its rows.`);
+    return encodeIndex(index, readRows());
+  };
+  // These are made again when they are read: a copy of a large table for each case would fill the memory.
+  const toEntry = (make: () => Buffer): Entry => ({ hash: blobs.addReader(hash(make()), make), kind: 'file' });
   return {
     ...variant.files,
-    ...blobs.addAll([list]),
-    [path]: { hash: blobs.addReader(hash(readRows()), readRows), kind: 'file' },
+    ...blobs.addAll([{ path: locate(LOOKUP_FILES.skipped), content: Buffer.from(JSON.stringify(places)) }]),
+    [locate(LOOKUP_FILES.rows)]: toEntry(readRows),
+    [locate(LOOKUP_FILES.index)]: toEntry(readIndex),
   };
 }

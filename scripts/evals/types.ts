@@ -94,6 +94,8 @@ export interface Variant {
   skill?: string;
   /** The folder among `files` that holds the past rows which it looks up. */
   lookup?: string;
+  /** With `lookup`, a hash of all but those rows. An exam's rate outlasts more of them. */
+  identityWithoutRows?: string;
   /** By the id of a case, the places of the past rows that would give its answer away. Its trials go without them. */
   skipped?: Record<string, number[]>;
 }

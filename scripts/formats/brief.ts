@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { type Agent, BRIEF } from '../workspace/agent.ts';
-import { type Kind, scanKind } from '../workspace/forms.ts';
+import { type Kind, scanKind, scanLookup } from '../workspace/forms.ts';
 import type { Host } from '../workspace/hosts.ts';
 import { readDocument } from './document.ts';
 import { error, type FileFinding, isError, type Loaded, type Place, warning } from './finding.ts';
@@ -116,6 +116,11 @@ function checkKind(matter: FrontMatter, data: Record<string, unknown>, text: str
       isSkill !== (scanKind(text) === 'skill'),
       'kind',
       'The hooks would misread the kind. Write `kind: skill` or `kind: agent` on one line, with no indent.',
+    ],
+    [
+      (data.lookup !== undefined) !== scanLookup(text),
+      'lookup',
+      'The hooks would misread `lookup`. Write it as `lookup: 8`, on one line with no indent.',
     ],
     [
       isSkill && data.target === 'standalone',

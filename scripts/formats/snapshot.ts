@@ -1,7 +1,7 @@
 // The brief and source as they were last delivered, so that an edit can be compared with them.
 
 import { join } from 'node:path';
-import { type Agent, BRIEF } from '../workspace/agent.ts';
+import { type Agent, BRIEF, listRowFiles, PRACTICE } from '../workspace/agent.ts';
 import { readNewerEvidence } from '../workspace/evidence.ts';
 import { ifPresent, readText } from '../workspace/files.ts';
 import { hash } from '../workspace/hash.ts';
@@ -26,12 +26,12 @@ interface SavedFile {
 interface Snapshot {
   brief: string;
   files: SavedFile[];
+  /** The rows that it looked up. */
+  practice?: SavedFile;
 }
 
-const SHAPE = object<Snapshot>({
-  brief: string,
-  files: array(object<SavedFile>({ path: string, content: string, hash: optional(string), executable: boolean })),
-});
+const SAVED_FILE = object<SavedFile>({ path: string, content: string, hash: optional(string), executable: boolean });
+const SHAPE = object<Snapshot>({ brief: string, files: array(SAVED_FILE), practice: optional(SAVED_FILE) });
 
 function saveFile({ path, content, executable = false }: FileContent): SavedFile {
   return content.length > MAX_COPIED_BYTES
@@ -47,16 +47,19 @@ function restoreFile(agent: Agent, { path, content, hash: digest, executable }: 
 }
 
 export function takeSnapshot(agent: Agent, { files }: Source): Snapshot {
-  return { brief: readText(join(agent.dir, BRIEF)) ?? '', files: files.map(saveFile) };
+  const practice = listRowFiles(agent).includes(PRACTICE) ? saveFile(readFileContent(agent.dir, PRACTICE)) : undefined;
+  return { brief: readText(join(agent.dir, BRIEF)) ?? '', files: files.map(saveFile), practice };
 }
 
 /** Nothing once a teammate has delivered since: this machine's copy is then of an earlier version. */
-export function readSnapshot(agent: Agent): { brief: Brief; source: Source } | undefined {
+export function readSnapshot(agent: Agent): { brief: Brief; source: Source; practice?: Buffer } | undefined {
   const snapshot = readVerified(agent, SNAPSHOT, SHAPE);
   if (!snapshot || readNewerEvidence(agent)) return undefined;
   const files = snapshot.files.map((file) => restoreFile(agent, file));
   if (!files.every((file) => file !== undefined)) return undefined;
   const brief = parseBrief(BRIEF, snapshot.brief, agent.name).value;
   const source = parseSource(agent.dir, files).value;
-  return brief && source && { brief, source };
+  const practice = snapshot.practice && restoreFile(agent, snapshot.practice);
+  if (snapshot.practice && !practice) return undefined;
+  return brief && source && { brief, source, practice: practice?.content };
 }

@@ -37,14 +37,14 @@ function dryRun<T>({ workspace }: HookContext, command: string, event: HookEvent
 }
 
 function approve(context: HookContext, event: HookEvent): HookDecision {
-  const answer = dryRun<{ approval: Approval; changes: string[] }>(context, 'approve', event);
+  const answer = dryRun<{ approval: Approval; changes: string[]; notices: string[] }>(context, 'approve', event);
   if ('error' in answer)
     return { refusal: `Nothing was approved.\n${answer.error}\nAsk Claude to fix that, then type /build again.` };
-  const { name, approval, changes } = answer;
+  const { name, approval, changes, notices } = answer;
   recordApproval(agentAt(context.workspace, name), approval);
   const since = changes.length > 0 ? ` Since your last approval:\n${bullets(changes)}` : '';
   return {
-    forUser: `You approved the brief and suite of ${name}.${since}`,
+    forUser: [`You approved the brief and suite of ${name}.`, ...notices].join(' ') + since,
     forModel: `agentspawn: the user approved ${name}. You may edit its agent files until the brief changes.`,
   };
 }

@@ -10,6 +10,7 @@ import { count } from '../workspace/text.ts';
 import { lintExam } from './exam.ts';
 import { lintAnswersInReach } from './exam-answers.ts';
 import { lintScopes } from './limits.ts';
+import { lintLookup } from './lookup.ts';
 import { lintMockReplies } from './mock-replies.ts';
 import { lintMockedTool, lintMocks } from './mocks.ts';
 import { excuseNewerRules } from './newer-rules.ts';
@@ -55,7 +56,8 @@ export function lintNewDesign(agent: Agent): Loaded<Design> {
   ];
   const inReach = value ? lintAnswersInReach(agent, value, findings) : [];
   const scopes = matter ? lintScopes(matter, 'tools') : [];
-  return { value, findings: [...findings, ...slots, ...scopes, ...(ofSuite ?? []), ...inReach] };
+  const lookup = matter && !areRowsUnreadable ? lintLookup(parts, matter.placeOf('lookup')) : [];
+  return { value, findings: [...findings, ...slots, ...scopes, ...lookup, ...(ofSuite ?? []), ...inReach] };
 }
 
 export function lintDesign(agent: Agent): Loaded<Design> {

@@ -7,6 +7,7 @@ import type { Run } from '../evals/types.ts';
 import type { CompareResult, VariantReport } from '../public/results.ts';
 import { clip, count, oneLine } from '../workspace/text.ts';
 import { describeVersus } from './difference.ts';
+import { describeSample } from './examples.ts';
 import { describeCost, dollars, groupDigits } from './figures.ts';
 import { renderTextTable } from './text-table.ts';
 
@@ -57,6 +58,7 @@ export function listCaveats(run: Run<ComparisonSpec>, results: VariantResult[]):
       ? []
       : ['The price is unknown here, and tokens do not compare one model with another.']),
     `The tasks are ${count(cases.length - practice, 'case')} and ${count(practice, 'practice row')}, which the builder has seen, so these figures are not accuracy on new work. No verdict was changed.`,
+    ...(run.spec.sampledFrom ? [describeSample(run.spec.sampledFrom)] : []),
     ...(missing > 0 ? [`Warning: No result for ${count(missing, 'task')}. ${cause}`] : []),
   ];
 }

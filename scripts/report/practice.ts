@@ -4,6 +4,7 @@ import type { PracticeResult } from '../public/results.ts';
 import { shortPath } from '../workspace/paths.ts';
 import { clip, count, oneLine } from '../workspace/text.ts';
 import { ROW_FAULTS } from './exam.ts';
+import { describeSample } from './examples.ts';
 import { describeFailedCheck } from './failures.ts';
 import { describeChoices, describeCost, describeShare } from './figures.ts';
 import { transcriptPath } from './paths.ts';
@@ -38,6 +39,7 @@ export function describePractice(
       ? `${brief.name}: right on ${passed} of ${total} practice rows (${describeShare(passed / total)}), goal ${brief.goal}%.`
       : `${brief.name}: no practice row has a result.`,
     'The builder may learn from these rows, so this is not its accuracy on new work. No verdict was changed.',
+    ...(spec.sampledFrom ? [describeSample(spec.sampledFrom)] : []),
     ...(missing > 0 ? [`No result for ${count(missing, 'row')}: ${cause}`] : []),
     ...(choices ? [`${describeChoices(choices, 'row')}.`] : []),
     ...renderConfusion(confusion),

@@ -1,13 +1,15 @@
-import { existsSync, lstatSync, readlinkSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from './failure.ts';
-import { listEntries, listFiles, readText } from './files.ts';
-import { FORMS, type Form, findForm, scanKind } from './forms.ts';
+import { ifPresent, listEntries, listFiles, readText } from './files.ts';
+import { FORMS, type Form, findForm, scanKind, scanLookup } from './forms.ts';
 import { hash, hashFileCached, hashValue } from './hash.ts';
 import { AGENTS_FOLDER } from './paths.ts';
 
 export const BRIEF = 'design-brief.md';
 export const SUITE = 'evals/test-cases.md';
+export const PRACTICE = 'evals/examples.csv';
+export const HELD_OUT = 'evals/held-out.bin';
 export const DEFINITION = FORMS.subagent.definition;
 
 /** What lies in a skill's folder and is no part of the skill: our own files, and hidden ones. */
@@ -94,8 +96,17 @@ export function sourceHash(agent: Agent): string {
   return hashTree(agent.dir, sourceFiles(agent));
 }
 
+/** The files under evals/ that decide which rows `lookup` installs, and so are a part of the agent. */
+export function listRowFiles(agent: Agent): string[] {
+  return scanLookup(readText(join(agent.dir, BRIEF)) ?? '') ? [PRACTICE, HELD_OUT] : [];
+}
+
 export function hashIdentity(agent: Agent): string {
-  return hashValue([briefHash(agent), sourceHash(agent)]);
+  const rows = listRowFiles(agent).map((path) => {
+    const file = join(agent.dir, path);
+    return ifPresent(() => hashFileCached(file, statSync(file)));
+  });
+  return hashValue([briefHash(agent), sourceHash(agent), ...rows]);
 }
 
 /** One hash of everything that a verdict speaks for: brief, source, suite and fixtures. */

@@ -1,6 +1,6 @@
 // Trusted evidence in the form of this machine's records, whose hashes are of the bytes and modes on this disk.
 import { join } from 'node:path';
-import { type Agent, fingerprint, hashIdentity, sourceHash } from './agent.ts';
+import { type Agent, fingerprint, hashIdentity, listRowFiles, sourceHash } from './agent.ts';
 import { type Hashes, hashAgentFiles, hashCheckedOut, isInCheckout, isSameFile, listDifferences } from './checkout.ts';
 import type { Evidence } from './evidence-file.ts';
 import { hashFile } from './hash.ts';
@@ -14,9 +14,11 @@ function matchFiles(agent: Agent, { files }: Evidence): Record<'fingerprint' | '
   const print = fingerprint(agent);
   const differences = listDifferences(files, hashAgentFiles(agent));
   const isSameAgent = differences.every(({ path }) => path.startsWith('evals/'));
+  const rowFiles = listRowFiles(agent);
+  const hasSameRows = differences.every(({ path }) => !rowFiles.includes(path));
   return {
     fingerprint: differences.length === 0 ? print : '',
-    identity: isSameAgent ? hashIdentity(agent) : '',
+    identity: isSameAgent && hasSameRows ? hashIdentity(agent) : '',
     source: isSameAgent ? sourceHash(agent) : '',
   };
 }

@@ -66,6 +66,11 @@ export function scanKind(brief: string): Kind {
   return scanValue(brief, 'kind') === 'skill' ? 'skill' : 'agent';
 }
 
+/** Lint refuses a brief that this misreads. */
+export function scanLookup(brief: string): boolean {
+  return scanValue(brief, 'lookup') !== undefined;
+}
+
 export function scanForm(brief: string): Form {
   return findForm({ kind: scanKind(brief), target: scanValue(brief, 'target') });
 }

@@ -14,13 +14,14 @@ export function approve(name: string | undefined, { dryRun }: { dryRun?: boolean
     );
   }
   const agent = agentAwaiting('build', name);
-  const { approval, changes } = propose(agent);
+  const { approval, changes, notices } = propose(agent);
   if (!dryRun) recordApproval(agent, approval);
   const lines = [
     dryRun
       ? `The brief and suite of ${agent.name} are ready for approval.`
       : `Approved the brief and suite of ${agent.name}.`,
+    ...notices,
     ...(changes.length > 0 ? ['Since the last approval:', bullets(changes)] : []),
   ];
-  return { json: { name: agent.name, approved: !dryRun, changes, approval }, text: lines.join('\n') };
+  return { json: { name: agent.name, approved: !dryRun, changes, notices, approval }, text: lines.join('\n') };
 }

@@ -4,9 +4,10 @@ import { describeBilling } from '../../backends/billing.ts';
 import { refuseConversationSandbox } from '../../backends/conversation.ts';
 import { cleanTable, requireColumn } from '../../dataset/clean.ts';
 import { countRows } from '../../dataset/counts.ts';
-import { PRACTICE } from '../../dataset/examples.ts';
+import { PRACTICE, readExamples } from '../../dataset/examples.ts';
 import { readCell } from '../../dataset/groups.ts';
 import { readPractisedInputs } from '../../dataset/practised.ts';
+import { sampleAcrossLabels } from '../../dataset/sample.ts';
 import { noteTablePath } from '../../dataset/seen/table-paths.ts';
 import { addRows, refuseMixing, revealRows, type Split } from '../../dataset/split.ts';
 import { readSplit, refuseForeignPractice, writeSplit } from '../../dataset/store.ts';
@@ -19,7 +20,14 @@ import { listPlaceholders } from '../../formats/placeholders.ts';
 import { readSuite } from '../../formats/suite.ts';
 import { type Row, renameColumns, type Table } from '../../formats/table.ts';
 import { openWriter } from '../../index.ts';
-import { describeNextSteps, describeSides, describeUnusedShare, describeWeaknesses } from '../../report/examples.ts';
+import {
+  describeNextSteps,
+  describeRowSample,
+  describeSides,
+  describeUnusedShare,
+  describeWeaknesses,
+  isLarge,
+} from '../../report/examples.ts';
 import { type Agent, SUITE } from '../../workspace/agent.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { withLock } from '../../workspace/lock.ts';
@@ -38,6 +46,7 @@ interface Options {
   heldOut?: number;
   write?: number;
   reveal?: boolean;
+  sample?: number;
 }
 
 /** What one use of the command does to the examples. */
@@ -110,7 +119,7 @@ async function splitTable(
   const { batch, rows, duplicates, warnings: ofTable } = await readBatch(agent, old, path, input, options);
   noteTablePath(agent, resolveFrom(process.cwd(), path));
   const practised = readPractisedInputs(agent, undefined);
-  const { split, alreadySplit, warnings } = addRows(old, batch, options.heldOut ?? 50, practised);
+  const { split, alreadySplit, warnings } = addRows(old, batch, options.heldOut, practised);
   if (options.heldOut !== undefined && alreadySplit > 0) warnings.push(describeUnusedShare(alreadySplit));
   const repeats = duplicates > 0 ? `, with ${count(duplicates, 'repeat')} of an input` : '';
   const summary = `Read ${count(rows, 'row')}${repeats}.`;
@@ -143,12 +152,23 @@ function report(agent: Agent, { split, summary, rows, duplicates = 0, warnings: 
   const counts = countRows(split, readPractisedInputs(agent, undefined), template);
   const warnings = [...found, ...describeWeaknesses(split, counts)];
   const has = { section: Boolean(template), goal: readBrief(agent).value?.goal !== undefined };
-  const totals = [summary, ...describeSides(counts), ...showWarnings(warnings)];
+  const totals = [
+    summary,
+    ...describeSides(counts, isLarge(split) ? agent.name : undefined),
+    ...showWarnings(warnings),
+  ];
   const { practice, heldOut, practiceCounted, heldOutCounted } = counts;
   return {
     json: { rows, columns: split.columns, practice, heldOut, practiceCounted, heldOutCounted, duplicates, warnings },
     text: [totals.join('\n'), ...describeNextSteps(split, has)].join('\n\n'),
   };
+}
+
+function showSample(agent: Agent, size: number): Answer {
+  const loaded = readExamples(agent);
+  const found = loaded.findings.length > 0 ? requireValid(loaded) : loaded.value;
+  if (!found?.practice.length) throw new Failure('usage', `${agent.name} has no practice rows. Split a table first.`);
+  return describeRowSample(found, sampleAcrossLabels(found, size));
 }
 
 function update(agent: Agent, makeChange: (old: Split | undefined) => Change | Promise<Change>): Promise<Answer> {
@@ -161,11 +181,12 @@ function update(agent: Agent, makeChange: (old: Split | undefined) => Change | P
   return withLock(programPath(agent, 'validate.lock'), work, { onWait });
 }
 
-export function examples(name: string, path: string | undefined, options: Options): Promise<Answer> {
+export async function examples(name: string, path: string | undefined, options: Options): Promise<Answer> {
   const agent = findAgent(name);
   const { input, write } = options;
-  if ([path, write, options.reveal].filter((given) => given !== undefined).length !== 1)
-    throw new Failure('usage', 'Give one of these: a table of past work, --write <n>, or --reveal.');
+  if ([path, write, options.reveal, options.sample].filter((given) => given !== undefined).length !== 1)
+    throw new Failure('usage', 'Give one of these: a table of past work, --write <n>, --sample <n>, or --reveal.');
+  if (options.sample !== undefined) return showSample(agent, options.sample);
   if (path === undefined) return update(agent, (old) => (write ? writeRows(agent, old, write) : reveal(agent, old)));
   if (input !== undefined) return update(agent, (old) => splitTable(agent, old, path, input, options));
   if ([options.label, options.group, options.time, options.heldOut].every((given) => given === undefined))

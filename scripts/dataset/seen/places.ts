@@ -1,11 +1,14 @@
 // The files in which an agent's builder may have met a held-out row.
+
 import { realpathSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { leavesFolder } from '../../formats/checks.ts';
 import { MOCKS } from '../../formats/mocks.ts';
 import { readSuite } from '../../formats/suite.ts';
+import { LOOKUP_FILES } from '../../lookup/types.ts';
 import { type Agent, sourceFiles } from '../../workspace/agent.ts';
 import { ifPresent, listEntries, listFiles } from '../../workspace/files.ts';
+import { HOSTS } from '../../workspace/hosts.ts';
 import { AGENTS_FOLDER, foldersUpFrom, PROGRAM_FOLDER } from '../../workspace/paths.ts';
 import { storePath } from '../../workspace/store.ts';
 import { listTranscriptFolders, mayBeBelow, transcriptFolder } from '../../workspace/transcripts.ts';
@@ -15,11 +18,15 @@ const isFile = (path: string): boolean => ifPresent(() => statSync(path))?.isFil
 
 const listBelow = (dir: string): string[] => listFiles(dir).map((path) => join(dir, path));
 
-export function listAgentFiles({ dir, workspace }: Agent): string[] {
+export function listAgentFiles({ name: agent, dir, workspace }: Agent): string[] {
+  // A standalone agent's past rows are installed in its own folder. They come from examples.csv, which is searched.
+  const installed = HOSTS.flatMap((host) =>
+    Object.values(LOOKUP_FILES).map((name) => join(dir, `.${host}`, 'agent-files', agent, 'lookup', name)),
+  );
   const own = listEntries(dir)
     .filter(({ name }) => name !== PROGRAM_FOLDER && name !== '.git')
     .flatMap(({ name }) => [join(dir, name), ...listBelow(join(dir, name))])
-    .filter((file) => file !== join(dir, HELD_OUT));
+    .filter((file) => file !== join(dir, HELD_OUT) && !installed.includes(file));
   return [...own, join(workspace, AGENTS_FOLDER, 'MEMORY.md')].filter(isFile);
 }
 

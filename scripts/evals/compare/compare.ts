@@ -4,6 +4,7 @@ import type { Brief } from '../../formats/brief.ts';
 import { Failure } from '../../workspace/failure.ts';
 import type { Dependencies } from '../dependencies.ts';
 import { evaluate, planEvaluation } from '../evaluate.ts';
+import { skipOwnRows } from '../prepare/own-rows.ts';
 import { type RunOptions, supervise } from '../progress.ts';
 import type { Run, Spec, Variant } from '../types.ts';
 import type { Selection } from '../validation/spec.ts';
@@ -17,6 +18,8 @@ export interface CompareOptions extends Pick<Selection, 'backend' | 'judgeModel'
 
 export interface ComparisonSpec extends Spec {
   variants: [Variant, ...Variant[]];
+  /** How many practice rows there are, if the cases hold a sample of them. */
+  sampledFrom?: number;
   brief: Brief;
   /** Each variant's prose, by label, for the report's diffs. */
   prompts: Record<string, string>;
@@ -41,16 +44,24 @@ export async function buildComparisonSpec(
   options: CompareOptions,
   dependencies: Dependencies,
 ): Promise<ComparisonSpec> {
-  const { base, suite, rows } = await prepareTasks(loaded, options, dependencies);
+  const { base, suite, rows, sampledFrom } = await prepareTasks(loaded, options, dependencies);
   const variants: ComparisonSpec['variants'] = [{ ...base.variants[0], label: CURRENT }];
-  for (const version of versions) {
-    const isBaseline = version.origin === 'baseline';
-    variants.push(isBaseline ? base.variants[1] : await createVersionVariant(version, options.backend, dependencies));
-  }
+  const createRival = async (version: Version): Promise<Variant> => {
+    const variant = await createVersionVariant(version, options.backend, dependencies);
+    const { examples } = version.loaded;
+    if (variant.lookup && examples === loaded.examples && variants[0].lookup)
+      return { ...variant, skipped: variants[0].skipped };
+    // The suite goes apart from the rows, as in `validate`, so that both find the same trials.
+    const forSuite = skipOwnRows(variant, suite, dependencies.blobs, examples, loaded.examples);
+    return skipOwnRows(forSuite, rows, dependencies.blobs, examples, loaded.examples);
+  };
+  for (const version of versions)
+    variants.push(version.origin === 'baseline' ? base.variants[1] : await createRival(version));
   const written = [{ label: CURRENT, loaded }, ...versions.filter(({ origin }) => origin !== 'baseline')];
   return {
     ...assignTasks(base, variants, [...suite, ...rows]),
     variants,
+    sampledFrom,
     brief: base.brief,
     outputDir: base.outputDir,
     prompts: Object.fromEntries(written.map((version) => [version.label, joinProse(version.loaded.source)])),

@@ -1,10 +1,13 @@
 // All that a version may be tried on: the suite and the practice rows. The exam is never among them.
+
 import type { LoadedAgent } from '../../agent/load.ts';
-import { findExam, listPracticeRows, listRowCases } from '../../dataset/rows.ts';
+import { findExam, listRowCases } from '../../dataset/rows.ts';
+import { listTriedRows } from '../../dataset/sample.ts';
 import type { Dependencies } from '../dependencies.ts';
 import { decideTask } from '../policy/cases.ts';
 import { listFailedChecks, type TrialResult } from '../policy/trials.ts';
 import { toRowCases } from '../prepare/cases.ts';
+import { skipOwnRows } from '../prepare/own-rows.ts';
 import { summariseCases } from '../results/cases.ts';
 import type { TaskResult } from '../results/paired.ts';
 import { meanIfAny } from '../results/statistics.ts';
@@ -21,13 +24,17 @@ export async function prepareTasks(
   loaded: LoadedAgent,
   selection: Omit<Selection, 'baseline'>,
   dependencies: Dependencies,
-): Promise<{ base: ValidationSpec; suite: Case[]; rows: Case[] }> {
+): Promise<{ base: ValidationSpec; suite: Case[]; rows: Case[]; sampledFrom?: number }> {
   const { spec, source } = await buildValidationSpec(loaded, { ...selection, baseline: false }, dependencies);
   const design = findExam(loaded);
+  const tried = design && listTriedRows(design.examples);
+  const rows = design && tried ? toRowCases(source, design, listRowCases(design, tried.rows), 'practice') : [];
+  const [agent, ...others] = spec.variants;
   return {
-    base: spec,
+    base: { ...spec, variants: [skipOwnRows(agent, rows, dependencies.blobs, loaded.examples), ...others] },
     suite: spec.cases.filter(({ kind }) => kind !== 'trigger'),
-    rows: design ? toRowCases(source, design, listRowCases(design, listPracticeRows(design.examples)), 'practice') : [],
+    rows,
+    sampledFrom: tried?.sampledFrom,
   };
 }
 

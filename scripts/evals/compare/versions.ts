@@ -1,14 +1,16 @@
 // What `--with` can name. Each gives the agent as it would be loaded, so that it is configured like any other.
+
 import type { LoadedAgent } from '../../agent/load.ts';
+import { PRACTICE, replacePractice } from '../../dataset/examples.ts';
 import { parseBrief } from '../../formats/brief.ts';
 import { requireValid } from '../../formats/finding.ts';
 import { listSections, slugify } from '../../formats/markdown.ts';
-import { readRevision } from '../../formats/revision.ts';
+import { readCommitted, readRevision, resolveCommit } from '../../formats/revision.ts';
 import { readSnapshot } from '../../formats/snapshot.ts';
 import { findSourceForm, parseSource, type Source } from '../../formats/source.ts';
 import { toList } from '../../formats/tools.ts';
-import { BRIEF, sourceHash } from '../../workspace/agent.ts';
-import { readShipped } from '../../workspace/evidence.ts';
+import { BRIEF, hashIdentity, sourceHash } from '../../workspace/agent.ts';
+import { readReceipt, readShipped } from '../../workspace/evidence.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { toText } from '../../workspace/files.ts';
 import type { Host } from '../../workspace/hosts.ts';
@@ -18,6 +20,7 @@ import type { Variant } from '../types.ts';
 
 export const CURRENT = 'current';
 export const SHIPPED = 'shipped';
+const LOOKUP = 'lookup';
 
 export interface Version {
   label: string;
@@ -40,8 +43,8 @@ export function joinProse({ definition, files }: Source): string {
   ].join('\n');
 }
 
-/** The sections of the prompt that can be left out, and the skills. A title over the whole prompt is not one. */
-export function listParts({ source }: LoadedAgent): string[] {
+/** The sections of the prompt that can be left out, the skills and `lookup`. A title over the whole prompt is not one. */
+export function listParts({ brief, source }: LoadedAgent): string[] {
   const { body } = source.definition;
   const sections = listSections(body).filter(({ start, end }) =>
     body
@@ -50,7 +53,8 @@ export function listParts({ source }: LoadedAgent): string[] {
       .join('')
       .trim(),
   );
-  return [...new Set([...sections.map(({ slug }) => slug), ...source.skills.map(({ name }) => name)])].filter(Boolean);
+  const names = [...sections.map(({ slug }) => slug), ...source.skills.map(({ name }) => name)];
+  return [...new Set([...names, ...(brief.lookup ? [LOOKUP] : [])])].filter(Boolean);
 }
 
 const leaveOut: Resolver = (loaded, argument) => {
@@ -72,8 +76,15 @@ const leaveOut: Resolver = (loaded, argument) => {
     skills: skills.filter((skill) => skill.name !== name),
     files: files.filter(({ path }) => !path.startsWith(`skills/${name}/`)),
   };
-  return { loaded: { ...loaded, source } };
+  const brief = name === LOOKUP ? { ...loaded.brief, lookup: undefined } : loaded.brief;
+  return { loaded: { ...loaded, brief, source } };
 };
+
+/** With that version's examples.csv, if it is at hand and has today's columns. The held-out rows stay today's, so none is installed. */
+function withPractice(loaded: LoadedAgent, content: Buffer | undefined): LoadedAgent {
+  const { brief, examples } = loaded;
+  return brief.lookup && examples && content ? { ...loaded, examples: replacePractice(examples, content) } : loaded;
+}
 
 const findShipped: Resolver = (loaded, _, backend) => {
   const { agent } = loaded;
@@ -84,27 +95,34 @@ const findShipped: Resolver = (loaded, _, backend) => {
       `${agent.name} has not been delivered on ${backend}, so there is no \`shipped\` to compare with.`,
     );
   const snapshot = readSnapshot(agent);
-  if (snapshot) return { loaded: { ...loaded, ...snapshot }, model: shipped.model };
-  if (shipped.source === sourceHash(agent)) return { loaded, model: shipped.model };
+  if (snapshot) {
+    const { brief, source, practice } = snapshot;
+    return { loaded: withPractice({ ...loaded, brief, source }, practice), model: shipped.model };
+  }
+  const hasSameRows = !loaded.brief.lookup || readReceipt(agent)?.identity === hashIdentity(agent);
+  if (shipped.source === sourceHash(agent) && hasSameRows) return { loaded, model: shipped.model };
   throw new Failure(
     'usage',
     `No copy of ${agent.name} as it shipped is kept here. Compare with git:<revision>. The next delivery keeps one.`,
   );
 };
 
-/** Its own model, within the tools of today's brief. */
+/** Its own model and past rows, within the tools of today's brief. */
 const checkOut: Resolver = (loaded, revision) => {
   const { agent, brief } = loaded;
   const files = readRevision(agent, revision);
   const text = files.find(({ path }) => path === BRIEF)?.content;
-  const model = (text && parseBrief(BRIEF, toText(text), agent.name).value?.model) ?? brief.model;
+  const then = text && parseBrief(BRIEF, toText(text), agent.name).value;
+  const model = then?.model ?? brief.model;
+  const { lookup } = then ?? brief;
+  const practice = lookup ? readCommitted(agent.dir, resolveCommit(agent.dir, revision), PRACTICE) : undefined;
   const source = requireValid(
     parseSource(
       `${revision}:${agent.name}`,
       files.filter(({ path }) => path !== BRIEF),
     ),
   );
-  return { loaded: { ...loaded, brief: { ...brief, model }, source }, origin: 'git' };
+  return { loaded: withPractice({ ...loaded, brief: { ...brief, model, lookup }, source }, practice), origin: 'git' };
 };
 
 const RESOLVERS: Record<string, Resolver> = {

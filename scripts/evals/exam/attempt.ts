@@ -3,6 +3,7 @@ import { hashValue } from '../../workspace/hash.ts';
 import type { Cell } from '../cells.ts';
 import type { Storages } from '../dependencies.ts';
 import { decideCase } from '../policy/cases.ts';
+import type { Variant } from '../types.ts';
 import {
   type Attempt,
   forgetAttempt,
@@ -40,7 +41,7 @@ export class CurrentAttempt {
   ) {
     const { practice, heldOut, input } = exam.design.examples;
     const place = namePlace(agent);
-    const version = nameVersion(exam.agent);
+    const version = nameVersion(spec.variants[0] as Variant);
     let inputs: Set<string> | undefined;
     const hasInput = (digest: string): boolean => {
       inputs ??= new Set([...practice, ...heldOut].map((row) => hashInput(row[input] ?? '')));

@@ -17,6 +17,7 @@ import { type Attempt, namePlace, readHistory } from './history.ts';
 import { hashInput, noteRows, noteTakenRows, readNotedRows } from './log.ts';
 import { nameVersion } from './names.ts';
 import { type OlderExam, toFigures } from './older-evidence.ts';
+import { notePastRows } from './past-rows.ts';
 import { findBrokenGate, type RowResult, toRowResult } from './results.ts';
 import { encodeRowResults, readExamEvidence, type SharedExam } from './shared.ts';
 import { buildExamSpec, type ExamRun, type ExamSpec, listRowKeys } from './spec.ts';
@@ -134,6 +135,8 @@ export async function takeExam(
     onPlan(jobs, soFar) {
       supervision.onPlan?.(jobs, soFar);
       if (!olderExam) noteTaken(loaded, spec, jobs, dependencies);
+      if (spec.pastRows && jobs.some(({ cell, context }) => !context && cell.variant.role === 'agent'))
+        notePastRows(storages.records, spec.pastRows);
       if (jobs.length > 0) attempt.start(listResults(soFar));
     },
     onFinished(finished) {
@@ -152,6 +155,7 @@ export async function takeExam(
   noteRows(storages, 'seen', shown);
   noteOutcomes(storages.records, rate, results);
   const notes = {
+    ...(spec.pastRows && { pastRows: spec.pastRows }),
     history: attempt.readHistory(),
     seen: [...new Set([...readNotedRows(storages, 'seen'), ...evidence.seen])].sort(),
   };

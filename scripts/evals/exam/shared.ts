@@ -6,6 +6,7 @@ import { array, fits, object, optional, string } from '../../workspace/shape.ts'
 import { readSharedResults } from '../store/shared.ts';
 import { ATTEMPT, type Attempt } from './history.ts';
 import { OLDER_EXAM, type OlderExam, readOlderNotes } from './older-evidence.ts';
+import { PAST_ROWS_NOTE, type PastRowsNote } from './past-rows.ts';
 import type { RowResult } from './results.ts';
 
 export interface SharedExam {
@@ -19,6 +20,8 @@ export interface SharedExam {
   history: Attempt[];
   /** By `hashInput`. */
   seen: string[];
+  /** With `lookup`. */
+  pastRows?: PastRowsNote;
 }
 
 const SHARED_EXAM = object<SharedExam>({
@@ -28,6 +31,7 @@ const SHARED_EXAM = object<SharedExam>({
   rows: string,
   history: array(ATTEMPT),
   seen: array(string),
+  pastRows: optional(PAST_ROWS_NOTE),
 });
 
 /** What trusted evidence says of the exam, on all hosts. */

@@ -1,4 +1,5 @@
 // Works out an exam from the held-out rows and from all that is remembered of it. It calls nothing and writes nothing.
+
 import type { LoadedAgent } from '../../agent/load.ts';
 import { FEWEST_ROWS } from '../../dataset/examples.ts';
 import { hashCell } from '../../dataset/groups.ts';
@@ -9,11 +10,13 @@ import { pairUp } from '../../dataset/taken.ts';
 import type { Dependencies } from '../dependencies.ts';
 import type { BrokenGate } from '../findings.ts';
 import { toRowCases } from '../prepare/cases.ts';
+import { skipOwnRows } from '../prepare/own-rows.ts';
 import { type Shard, selectShard } from '../shards.ts';
 import type { Case, Spec, Variant } from '../types.ts';
 import { hashInput, readNotedRows, readTakenRows } from './log.ts';
 import { nameRate } from './names.ts';
 import { computeOlderKey, type OlderExam } from './older-evidence.ts';
+import { identifyPastRows, type PastRowsNote } from './past-rows.ts';
 import { type ExamRow, type ExamSetting, readRows } from './replies.ts';
 import { type RowKey, type RowResult, toRowKey } from './results.ts';
 import { type ExamEvidence, readExamEvidence, readRowResults } from './shared.ts';
@@ -47,6 +50,7 @@ export interface ExamSpec extends Spec {
   /** The rows as they were last noted for this rate. */
   taken: RowCase[];
   evidence: ExamEvidence;
+  pastRows?: PastRowsNote;
 }
 
 function createSeenTest(
@@ -97,10 +101,18 @@ function nameChecks({ design, source, judgeModel }: ExamRun): string {
 }
 
 /** A row runs once, also under `--fresh`. */
-export async function buildExamSpec(loaded: LoadedAgent, exam: ExamRun, dependencies: Dependencies): Promise<ExamSpec> {
-  const { design, source, agent, baseline, judgeModel } = exam;
-  const rate = nameRate(agent, design, source);
+export async function buildExamSpec(
+  loaded: LoadedAgent,
+  given: ExamRun,
+  dependencies: Dependencies,
+): Promise<ExamSpec> {
+  const { design, source, baseline, judgeModel } = given;
   const evidence = readExamEvidence(loaded.agent);
+  const sharedNotes = evidence.exams.flatMap((shared) => shared.pastRows ?? []);
+  const pastRows = identifyPastRows(given.agent, design.examples, dependencies.storages.records, sharedNotes);
+  const agent = pastRows ? { ...given.agent, identity: pastRows.identity, skipped: undefined } : given.agent;
+  const exam = { ...given, agent };
+  const rate = nameRate(agent, design, source);
   const isSeen = createSeenTest(
     loaded,
     design,
@@ -137,7 +149,10 @@ export async function buildExamSpec(loaded: LoadedAgent, exam: ExamRun, dependen
   const cases = [...run].map(({ testCase }) => testCase);
   const isTaken = exam.mayCall && !olderExam && rows.length + sharedRows.length >= FEWEST_ROWS;
   const selected = isTaken ? selectShard(cases, exam.shard) : new Set();
-  const variants = baseline ? [agent, baseline] : [agent];
+  // A row that a stopped exam left open may have been revealed since, and is then among the past rows.
+  const revealed = rows.filter((row) => !row.isHeldOut && row.answeredAt === undefined).map(({ testCase }) => testCase);
+  const taker = skipOwnRows(agent, revealed, dependencies.blobs, design.examples);
+  const variants = baseline ? [taker, baseline] : [taker];
   return {
     variants,
     cases,
@@ -158,6 +173,7 @@ export async function buildExamSpec(loaded: LoadedAgent, exam: ExamRun, dependen
     leftOut: own.filter((row) => row.isHeldOut && !counted.has(row)).length,
     taken,
     evidence,
+    pastRows,
   };
 }
 

@@ -2,6 +2,7 @@ import type { Exit } from '../../backends/process.ts';
 import { TrialError } from '../../backends/scheduler.ts';
 import { limitsCalls } from '../../checks/decide.ts';
 import { COMMAND_VERSION, hasFinishedTurn } from '../policy/grades.ts';
+import { layVariantFiles } from '../skipped.ts';
 import { mergeLayers } from '../tree.ts';
 import type { CaseCheck, Grade, GradeError, TrialContext, TrialTurn } from '../types.ts';
 import type { Grader, Services } from './grader.ts';
@@ -47,11 +48,11 @@ export function gradeExit(
 async function runCheck(
   context: TrialContext,
   check: CaseCheck,
-  { executor, scheduler: { signal } }: Services,
+  { executor, blobs, scheduler: { signal } }: Services,
 ): Promise<Grade> {
   const [command = ''] = check.args;
   const { reply, calls } = context.trial.turns[check.turn - 1] as TrialTurn;
-  const tree = mergeLayers([context.variant.files, ...listLayers(context, check.turn)]);
+  const tree = mergeLayers([layVariantFiles(context, blobs), ...listLayers(context, check.turn)]);
   const { network } = context.variant.config;
   const { repository } = context.testCase.start;
   const trial = { reply, calls, ...(mayLackCalls(context, executor) && { callsIncomplete: true }) };

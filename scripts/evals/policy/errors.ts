@@ -1,6 +1,8 @@
 // When a row is wrong although no check failed. Leaving such rows out, or trying them until they pass, would flatter a rate.
+
 import type { Cause, Fault } from '../../backends/backend.ts';
 import { foldCell } from '../../dataset/groups.ts';
+import { parseObject } from '../../workspace/records.ts';
 import type { Grade, GradeError, TrialContext } from '../types.ts';
 
 /** The check under which it is noted that a try ended in an error while the API answered other calls. */
@@ -38,8 +40,14 @@ export function isHang(context: TrialContext): boolean {
   return error?.cause === 'timeout' && (calls.length > 0 || texts.some(Boolean) || isFailedTry(context));
 }
 
+/** An agent with `lookup` is meant to see these, also one that has all of the task's words and more. */
+function isOtherPastRow(line: string, input: string): boolean {
+  const row = parseObject(line);
+  return typeof row?.input === 'string' && Object.keys(row).join() === 'input,answer' && foldCell(row.input) !== input;
+}
+
 /** Whether a tool showed the row beside its answer, as a search of the user's table does, before the agent had named it. */
-function hasReadAnswer({ testCase, trial }: TrialContext): boolean {
+function hasReadAnswer({ variant, testCase, trial }: TrialContext): boolean {
   const input = foldCell(testCase.metadata.input ?? '');
   const expected = foldCell(testCase.metadata.expected ?? '');
   const isInPrompt = testCase.user.turns.some((prompt) => foldCell(prompt).includes(input));
@@ -48,7 +56,8 @@ function hasReadAnswer({ testCase, trial }: TrialContext): boolean {
   for (const call of trial.turns.flatMap(({ calls }) => calls)) {
     if (showsAnswer(JSON.stringify(call.input) ?? '')) return false;
     if (call.name.startsWith('mcp__') && testCase.start.mocks) continue;
-    if (call.output.split('\n').some((line) => foldCell(line).includes(input) && showsAnswer(line))) return true;
+    const lines = call.output.split('\n').filter((line) => !(variant.lookup && isOtherPastRow(line, input)));
+    if (lines.some((line) => foldCell(line).includes(input) && showsAnswer(line))) return true;
   }
   return false;
 }

@@ -3,6 +3,7 @@ import { findForcedModel } from '../../backends/claude-account.ts';
 import { BACKENDS } from '../../backends/registry.ts';
 import { listKnownLabels } from '../../dataset/rows.ts';
 import { READ_TOOLS } from '../../formats/tools.ts';
+import { LOOKUP_FILES } from '../../lookup/types.ts';
 import { describeAbsentServers, readSessionServers, withStandIns } from '../../mocks/servers.ts';
 import type { Placement } from '../../render/blueprint.ts';
 import { type AgentConfig, configureAgent } from '../../render/config.ts';
@@ -29,6 +30,8 @@ function refuseClash({ suite, fixture }: LoadedAgent, { files }: AgentConfig): v
 interface TrialConfig extends AgentConfig {
   /** What its identity is computed from. */
   hashed: Pick<AgentConfig, 'files' | 'turn'>;
+  /** The brief's `lookup`. It is stored with the rows, but is a part of the agent. */
+  rowsShown?: number;
 }
 
 function identify(
@@ -56,11 +59,11 @@ export function configureForTrials(loaded: LoadedAgent, backend: Host, model?: s
       : { ...config.turn, tools: listTrialTools(loaded, backend) };
   const { network } = loaded.suite;
   const trial = { ...config, turn: network ? { ...turn, network } : turn };
-  return { ...trial, hashed: withOlderGuard(trial, loaded) };
+  return { ...trial, rowsShown: loaded.brief.lookup, hashed: withOlderGuard(trial, loaded) };
 }
 
 export async function createAgentVariant(
-  { files, turn, skill, lookup, hashed }: TrialConfig,
+  { files, turn, skill, lookup, rowsShown, hashed }: TrialConfig,
   backend: Host,
   { executor, blobs }: Dependencies,
 ): Promise<Variant> {
@@ -75,7 +78,11 @@ export async function createAgentVariant(
     ...(skill && { skill }),
     ...(lookup && { lookup }),
   };
-  return identify(variant, { files: blobs.addAll(hashed.files), config: hashed.turn });
+  const own = identify(variant, { files: blobs.addAll(hashed.files), config: hashed.turn });
+  if (!lookup) return own;
+  const data = Object.values(LOOKUP_FILES).map((name) => `${lookup}/${name}`);
+  const others = blobs.addAll(hashed.files.filter(({ path }) => !data.includes(path)));
+  return { ...own, identityWithoutRows: hashValue([backend, others, hashed.turn, rowsShown]).slice(0, 24) };
 }
 
 /** The suite's `## Baseline`, or else the brief's summary with the labels to choose from. */

@@ -16,6 +16,7 @@ import { createVersionVariant, joinProse, resolveVersion, SHIPPED } from '../com
 import type { Dependencies } from '../dependencies.ts';
 import { type Finding, finding, findingIf } from '../findings.ts';
 import { type CaseSource, openCaseSource, toSuiteCases, toTriggerCase } from '../prepare/cases.ts';
+import { skipOwnRows } from '../prepare/own-rows.ts';
 import {
   configureForTrials,
   createAgentVariant,
@@ -106,12 +107,14 @@ function listCaveats(loaded: LoadedAgent, variant: Variant): Finding[] {
 async function prepareShipped(
   loaded: LoadedAgent,
   backend: Host,
+  cases: Case[],
   dependencies: Dependencies,
 ): Promise<{ variant: Variant; prompts: ValidationSpec['prompts'] } | undefined> {
   if (!readShipped(loaded.agent, backend) || !readSnapshot(loaded.agent)) return undefined;
   const version = resolveVersion(loaded, SHIPPED, backend);
   try {
-    const variant = await createVersionVariant(version, backend, dependencies);
+    const created = await createVersionVariant(version, backend, dependencies);
+    const variant = skipOwnRows(created, cases, dependencies.blobs, version.loaded.examples, loaded.examples);
     return { variant, prompts: { shipped: joinProse(version.loaded.source), current: joinProse(loaded.source) } };
   } catch (error) {
     // An old version that can no longer be set up must not keep the new one from its verdict.
@@ -132,10 +135,11 @@ export async function buildValidationSpec(
   const config = configureForTrials(loaded, backend, model);
   const source = openCaseSource(loaded, dependencies.blobs);
   const cases = toSuiteCases(source);
-  const own = await createAgentVariant(config, backend, dependencies);
-  const baseline = createBaselineVariant(own, loaded, config, dependencies);
-  const parent = createParentVariant(own, loaded, config);
-  const shipped = await prepareShipped(loaded, backend, dependencies);
+  const created = await createAgentVariant(config, backend, dependencies);
+  const own = skipOwnRows(created, cases, dependencies.blobs, loaded.examples);
+  const baseline = createBaselineVariant(created, loaded, config, dependencies);
+  const parent = createParentVariant(created, loaded, config);
+  const shipped = await prepareShipped(loaded, backend, cases, dependencies);
 
   const triggers = findForm(brief).triggerHosts.includes(backend) ? suite.triggers : [];
   const triggerCases = triggers.map((trigger) => toTriggerCase(source, trigger, brief.name));

@@ -1,0 +1,63 @@
+// A task that finds itself among the past rows is answered by copying, which says nothing of the agent.
+import type { Examples, Row } from '../../dataset/examples.ts';
+import { groupByInput, hashCell, readCell } from '../../dataset/groups.ts';
+import { findTies, listGroupTies } from '../../dataset/kin.ts';
+import { selectPastRows } from '../../dataset/past-work.ts';
+import { findCopies, type Index, indexInputs } from '../../dataset/seen/copies.ts';
+import type { BlobStore } from '../store/blobs.ts';
+import type { Case, Variant } from '../types.ts';
+
+/** A case of the suite may hold a row anywhere: within a sentence of its own, or in a file. */
+function createTaskReader({ practice, input }: Examples, blobs: BlobStore): (testCase: Case) => string[] {
+  let index: Index | undefined;
+  return ({ metadata, user, start }) => {
+    if (metadata.input !== undefined) return [metadata.input];
+    index ??= indexInputs(
+      practice.map((row) => readCell(row, input)),
+      [],
+    );
+    const files = Object.values({ ...start.files, ...start.mocks }).map((entry) => String(blobs.read(entry)));
+    const texts = [...user.turns, ...files];
+    return [...texts, ...findCopies(index, texts.join('\n')).keys()];
+  };
+}
+
+/**
+ * The variant, with the past rows that each of these cases must go without. `examples` are those that it looks up, and
+ * `today` those that the cases come from.
+ */
+export function skipOwnRows(
+  variant: Variant,
+  cases: Case[],
+  blobs: BlobStore,
+  examples: Examples | undefined,
+  today = examples,
+): Variant {
+  if (!variant.lookup || !examples || cases.length === 0) return variant;
+  const { input, practice } = examples;
+  const known = groupByInput([...new Set([...practice, ...(today?.practice ?? [])])], input);
+  const readTasks = createTaskReader(examples, blobs);
+  const tasks = cases.map((testCase) =>
+    readTasks(testCase).flatMap((text): Row[] => known.get(hashCell(text)) ?? [{ [input]: text }]),
+  );
+  const own = new Set(practice);
+  const listLikeness = findTies(
+    examples,
+    tasks.flat().filter((row) => !own.has(row)),
+  );
+  const listTies = (row: Row): string[] => [...listLikeness(row), ...listGroupTies(row, examples)];
+  const places = new Map(
+    tasks
+      .flat()
+      .flatMap(listTies)
+      .map((tie) => [tie, [] as number[]]),
+  );
+  for (const [place, row] of selectPastRows(examples).rows.entries())
+    for (const tie of listTies(row)) places.get(tie)?.push(place);
+
+  const skipped = cases.flatMap(({ id }, at) => {
+    const found = new Set(tasks[at]?.flatMap(listTies).flatMap((tie) => places.get(tie) ?? []));
+    return found.size > 0 ? [[id, [...found].sort((a, b) => a - b)]] : [];
+  });
+  return { ...variant, skipped: { ...variant.skipped, ...Object.fromEntries(skipped) } };
+}
