@@ -31,7 +31,9 @@ export function countVotes(matches: Match[]): string | undefined {
 }
 
 function listLabels(rows: Buffer | undefined): string[] {
-  const lines = String(rows).split('\n').filter(Boolean);
+  const lines = String(rows)
+    .split('\n')
+    .filter((line) => line.trim());
   return [...new Set(lines.map((line) => (JSON.parse(line) as PastRow).answer?.trim() ?? ''))].filter(Boolean);
 }
 
