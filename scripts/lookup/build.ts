@@ -1,3 +1,4 @@
+import { dropBoilerplate, findBoilerplate } from './boilerplate.ts';
 import { fold } from './features.ts';
 import { encodeIndex } from './index-file.ts';
 import { buildPostings } from './postings.ts';
@@ -17,12 +18,19 @@ let remembered: { work: PastWork; files: Files }[] = [];
 function buildFiles(work: PastWork): Files {
   const { file, starts } = storeRows(work);
   const total = work.rows.length;
-  const read = (place: number): string => readRow(file, starts, place).input;
   const length = Math.min(total, Math.ceil((total * SAMPLE_BYTES) / (file.length || 1)));
-  const sample = Array.from({ length }, (_, at) => fold(read(Math.floor((at * total) / length))));
+  const sampleRows = Array.from({ length }, (_, at) => {
+    const row = readRow(file, starts, Math.floor((at * total) / length));
+    return { ...row, input: fold(row.input) };
+  });
+  const boilerplate = new Set(work.hasLabels ? findBoilerplate(sampleRows) : []);
+  const sample = sampleRows.map(({ input }) => dropBoilerplate(input, boilerplate));
+  const read = (place: number): string => dropBoilerplate(fold(readRow(file, starts, place).input), boilerplate);
   const index = {
     count: work.count,
     hasLabels: work.hasLabels,
+    boilerplate: [...boilerplate],
+    usualLength: sample.map((text) => text.length).sort((a, b) => a - b)[length >> 1] ?? 0,
     rowStarts: starts,
     ...countFrequencies(sample),
     ...buildPostings({ total, size: file.length, read, sample }),

@@ -7,8 +7,12 @@ import type { LookupSettings } from './types.ts';
 const MARK = Buffer.from('\0lookup1');
 const BODY = MARK.length + 32;
 
-/** Only whole numbers, which every machine computes alike. */
+/** No weights: a logarithm may differ in its last bit between machines. */
 export interface Index extends LookupSettings {
+  /** The folded lines that are left out of every comparison. */
+  boilerplate: string[];
+  /** The median length of a row's input without them. */
+  usualLength: number;
   /** How many rows were counted for `frequencies`. */
   sampled: number;
   /** Where each row starts in the rows' file, and where the last one ends. */
@@ -32,9 +36,16 @@ function swapIfBigEndian(bytes: Buffer): Buffer {
 }
 
 export function encodeIndex(index: Index, rows: Buffer): Buffer {
-  const { count, hasLabels, sampled, postings } = index;
+  const { count, hasLabels, boilerplate, usualLength, sampled, postings } = index;
   const tables = TABLES.map((name) => index[name]);
-  const head = JSON.stringify({ count, hasLabels, sampled, lengths: tables.map(({ length }) => length) });
+  const head = JSON.stringify({
+    count,
+    hasLabels,
+    boilerplate,
+    usualLength,
+    sampled,
+    lengths: tables.map(({ length }) => length),
+  });
   const file = Buffer.concat([
     Buffer.alloc(BODY),
     Buffer.from(`${head}\n`),

@@ -1,6 +1,6 @@
 // For each term, the rows that have it. This finds the few rows that are worth a full comparison.
 // biome-ignore-all lint/style/noNonNullAssertion: the tables are read within their lengths, in the hottest loops.
-import { fold, visitTerms } from './features.ts';
+import { visitTerms } from './features.ts';
 import type { Index } from './index-file.ts';
 import { sizeTable } from './weights.ts';
 
@@ -9,12 +9,13 @@ const MOST_POSTINGS = 12_000_000;
 
 type Postings = Pick<Index, 'rowLengths' | 'termStarts' | 'postings'>;
 
-export interface Texts {
+/** The rows' inputs, folded. */
+interface Texts {
   total: number;
   /** A bound on the length of them all. */
   size: number;
   read(place: number): string;
-  /** Some of them, folded. */
+  /** Some of them. */
   sample: string[];
 }
 
@@ -39,7 +40,7 @@ function listTerms({ total, size, read, sample }: Texts, slots: number, mostPost
   };
   for (let end = 0; place < total; place++) {
     length = 0;
-    visitTerms(fold(read(place)), add);
+    visitTerms(read(place), add);
     if (length > mostInRow) own.subarray(0, length).sort();
     length = Math.min(length, mostInRow, terms.length - end);
     for (let at = 0; at < length; at++) terms[end++] = own[at]! & mask;

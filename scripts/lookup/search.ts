@@ -1,18 +1,56 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from '../workspace/failure.ts';
+import { dropBoilerplate } from './boilerplate.ts';
 import { cut } from './cut.ts';
 import { fold } from './features.ts';
-import { decodeIndex } from './index-file.ts';
+import { decodeIndex, type Index } from './index-file.ts';
 import { findCandidates } from './postings.ts';
 import { readRow } from './stored-rows.ts';
-import { LOOKUP_FILES, type Lookup } from './types.ts';
+import { LOOKUP_FILES, type Lookup, type Match } from './types.ts';
 import { compare } from './weights.ts';
 
 /** Of a longer task, the start and the end are searched for. */
 const LONGEST_QUERY = 8000;
 /** The rows that are compared in full. The number is the same for every count, so the nearest five are too. */
 const CANDIDATES = 100;
+const MOST_PARAGRAPHS = 3;
+
+/**
+ * A task that is much longer than the usual row may be wrapped in instructions, so its longest paragraphs are also
+ * searched for alone. A match of only a small part counts for less.
+ */
+function listQueries(task: string, usualLength: number): { text: string; weight: number }[] {
+  const paragraphs = task.length > usualLength * 2 ? task.split(/\n\s*\n/) : [];
+  const parts = paragraphs
+    .filter(({ length }) => length > usualLength / 4 && length < task.length)
+    .sort((a, b) => b.length - a.length)
+    .slice(0, MOST_PARAGRAPHS);
+  return [task, ...parts].map((text) => ({ text, weight: (text.length / task.length) ** 0.25 }));
+}
+
+function createSearch(index: Index, rows: Buffer, skipped: number[]): Lookup['search'] {
+  const boilerplate = new Set(index.boilerplate);
+  const prepare = (text: string): string => dropBoilerplate(fold(text), boilerplate);
+  return (task, count = index.count) => {
+    const best = new Map<number, Match>();
+    for (const { text, weight } of listQueries(prepare(cut(task.trim(), LONGEST_QUERY)), index.usualLength)) {
+      const places = findCandidates(index, text, Math.max(CANDIDATES, count), skipped);
+      const candidates = places.map((place) => ({ place, row: readRow(rows, index.rowStarts, place) }));
+      const cosines = compare(
+        index,
+        text,
+        candidates.map(({ row }) => prepare(row.input)),
+      );
+      candidates.forEach(({ place, row }, at) => {
+        const similarity = (cosines[at] ?? 0) * weight;
+        if (similarity > (best.get(place)?.similarity ?? 0))
+          best.set(place, { ...row, similarity, ...(index.hasLabels && { isLabel: true }) });
+      });
+    }
+    return [...best.values()].sort((a, b) => b.similarity - a.similarity).slice(0, count);
+  };
+}
 
 /** JSON escapes every carriage return in a row, so one in the file is git's. */
 function restoreLineEnds(file: Buffer): Buffer {
@@ -29,12 +67,9 @@ function readSkipped(file: Buffer | undefined, total: number): number[] | undefi
 }
 
 /** `read` gives a file of the lookup's folder, if it is there. Throws if the files do not belong together. */
-export function openLookup(read: (name: string) => Buffer | undefined, folder = ''): Lookup {
+export function openLookup(read: (name: string) => Buffer | undefined): Lookup {
   const fail = (name: string, fault: string): never => {
-    throw new Failure(
-      'usage',
-      `${join(folder, name)} ${fault}, so past work cannot be looked up. Restore the folder from version control, or deliver the agent again.`,
-    );
+    throw new Failure('usage', `${name} ${fault}.`);
   };
   const rows = restoreLineEnds(read(LOOKUP_FILES.rows) ?? fail(LOOKUP_FILES.rows, 'is missing'));
   const index =
@@ -43,33 +78,11 @@ export function openLookup(read: (name: string) => Buffer | undefined, folder = 
   const skipped =
     readSkipped(read(LOOKUP_FILES.skipped), index.rowLengths.length) ??
     fail(LOOKUP_FILES.skipped, 'is not a list of places among the rows');
-  return {
-    count: index.count,
-    hasLabels: index.hasLabels,
-    search(text, count = index.count) {
-      const query = fold(cut(text.trim(), LONGEST_QUERY));
-      const places = findCandidates(index, query, Math.max(CANDIDATES, count), skipped);
-      const candidates = places.map((place) => readRow(rows, index.rowStarts, place));
-      const similarities = compare(
-        index,
-        query,
-        candidates.map(({ input }) => fold(input)),
-      );
-      return candidates
-        .map((row, at) => ({
-          ...row,
-          similarity: similarities[at] as number,
-          ...(index.hasLabels && { isLabel: true }),
-        }))
-        .filter(({ similarity }) => similarity > 0)
-        .sort((a, b) => b.similarity - a.similarity)
-        .slice(0, count);
-    },
-  };
+  return { count: index.count, hasLabels: index.hasLabels, search: createSearch(index, rows, skipped) };
 }
 
 export function openLookupFolder(folder: string): Lookup {
   const read = (name: string): Buffer | undefined =>
     existsSync(join(folder, name)) ? readFileSync(join(folder, name)) : undefined;
-  return openLookup(read, folder);
+  return openLookup(read);
 }
