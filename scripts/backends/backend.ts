@@ -27,6 +27,10 @@ export interface Turn extends AgentOptions {
   cwd: string;
   env: NodeJS.ProcessEnv;
   prompt: string;
+  /** What `hostLookup` searches for, where the prompt also replays earlier turns. */
+  task?: string;
+  /** What it found, as the model reads it. */
+  rows?: string;
   /** The instructions are the whole system prompt. */
   bare?: boolean;
   /** `trial` grants exactly `tools`, and shuts out the user's own configuration. */

@@ -3,6 +3,7 @@ import { toGeminiTools } from '../formats/gemini-tools.ts';
 import { EDIT_TOOLS, isScoped, READ_TOOLS, toolName } from '../formats/tools.ts';
 import { literalRegex } from '../workspace/text.ts';
 import type { Turn } from './backend.ts';
+import { listLookupRules } from './gemini-lookup.ts';
 
 const LOOKING = [...READ_TOOLS, 'WebSearch', 'Skill'];
 
@@ -27,10 +28,11 @@ function allowing(rule: string): object[] {
 }
 
 /** No approval mode holds by itself: headless, a model can enter plan mode, leave it, and find every tool allowed. */
-export function renderPolicy({ permission, tools }: Turn): string | undefined {
+export function renderPolicy(turn: Turn): string | undefined {
+  const { permission, tools } = turn;
   const most = MOST[permission];
   const granted = tools?.filter((tool) => most?.includes(toolName(tool)) ?? true) ?? most;
-  return (
-    granted && stringify({ rule: [{ toolName: '*', decision: 'deny', priority: 998 }, ...granted.flatMap(allowing)] })
-  );
+  if (!granted) return undefined;
+  const allowed = [...granted.flatMap(allowing), ...listLookupRules(turn)];
+  return stringify({ rule: [{ toolName: '*', decision: 'deny', priority: 998 }, ...allowed] });
 }

@@ -1,11 +1,14 @@
 import { join } from 'node:path';
 import { toGeminiTools } from '../formats/gemini-tools.ts';
+import { LOOKUP_SERVER } from '../lookup/names.ts';
 import { readText, writeAtomic } from '../workspace/files.ts';
 import { hostFolder } from '../workspace/hosts.ts';
 import { readObject } from '../workspace/records.ts';
+import { fillTemplate } from '../workspace/templates.ts';
 import type { Backend, Launch, Save, Turn } from './backend.ts';
 import { shareLogin } from './environment.ts';
 import { classifyGeminiExit, GeminiReader, readGeminiLog } from './gemini-events.ts';
+import { saveLookupHome } from './gemini-lookup.ts';
 import { renderPolicy } from './gemini-policy.ts';
 
 const MODES = { 'read-only': 'default', 'safe-edit': 'auto_edit', yolo: 'yolo', trial: 'default' };
@@ -31,14 +34,15 @@ function asText(prompt: string): string {
 
 /** Gemini exits without waiting for its output, so after a long prompt the end of the turn would be lost. */
 function blockOnOutput({ env: { NODE_OPTIONS = '' } }: Turn, save: Save): NodeJS.ProcessEnv {
-  const code = `process.stdout._handle?.setBlocking?.(true); process.env.NODE_OPTIONS = ${JSON.stringify(NODE_OPTIONS)};`;
+  const code = `${fillTemplate('block-output.cjs', {})}process.env.NODE_OPTIONS = ${JSON.stringify(NODE_OPTIONS)};`;
   return { NODE_OPTIONS: `${NODE_OPTIONS} --require ${JSON.stringify(save('block.cjs', code))}` };
 }
 
 function launch(turn: Turn, save: Save): Launch {
   const policy = renderPolicy(turn);
+  const server = turn.hostLookup?.way === 'tool' ? LOOKUP_SERVER : '__none__';
   const args = [
-    ...['--skip-trust', '--output-format', 'stream-json', '--allowed-mcp-server-names', '__none__'],
+    ...['--skip-trust', '--output-format', 'stream-json', '--allowed-mcp-server-names', server],
     ...['--approval-mode', MODES[turn.permission]],
     ...(policy ? ['--policy', save('policy.toml', policy)] : []),
     ...(turn.readable ?? []).flatMap((folder) => ['--include-directories', folder]),
@@ -46,7 +50,8 @@ function launch(turn: Turn, save: Save): Launch {
     ...(turn.resume ? ['--resume', turn.resume.session] : []),
   ];
   const system = turn.instructions ? { GEMINI_SYSTEM_MD: save('system.md', turn.instructions) } : {};
-  return { args, env: { ...ONE_PROCESS, ...system, ...blockOnOutput(turn, save) }, input: asText(turn.prompt) };
+  const env = { ...ONE_PROCESS, ...system, ...blockOnOutput(turn, save), ...saveLookupHome(turn, save) };
+  return { args, env, input: asText(turn.prompt) };
 }
 
 function adapt(): Partial<Backend> {

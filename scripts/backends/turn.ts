@@ -3,6 +3,7 @@ import { ifPresent } from '../workspace/files.ts';
 import { parseObject } from '../workspace/records.ts';
 import { type Backend, type End, type Event, type Fault, type Launch, NO_USAGE, type Turn } from './backend.ts';
 import { findFault } from './ending.ts';
+import { withHostLookup } from './host-lookup.ts';
 import { findProgram, start } from './process.ts';
 import { pause, RetryPolicy } from './retry-policy.ts';
 import { withScratchFiles } from './scratch.ts';
@@ -145,8 +146,10 @@ export async function runTurn(backend: Backend, turn: Turn, control: Control): P
   const fault = backend.checkLogin?.(turn.env);
   if (fault) return explained(backend, refused(fault, null));
   const adapted = { ...backend, ...backend.adapt?.(turn) };
-  const outcome = await withScratchFiles(turn.scratch ? { TMPDIR: turn.scratch } : turn.env, (save) =>
-    drive(adapted, turn, adapted.launch(turn, save), control),
+  const outcome = await withHostLookup(turn, control.signal, (sent) =>
+    withScratchFiles(turn.scratch ? { TMPDIR: turn.scratch } : turn.env, (save) =>
+      drive(adapted, sent, adapted.launch(sent, save), control),
+    ),
   );
   const isUnnamed = outcome.session && !outcome.model;
   const model = isUnnamed ? await backend.resolveModel(turn.model, turn.env, turn.cwd) : (outcome.model ?? turn.model);

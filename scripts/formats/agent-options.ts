@@ -6,6 +6,14 @@ export interface SubagentDefinition extends Record<string, unknown> {
   mcpServers?: (string | object)[];
 }
 
+/** How an agent gets its past rows on a CLI other than Claude Code. */
+export interface HostLookup {
+  /** The model runs a script or calls a tool; or the rows come with the task, from a hook or before the prompt. */
+  way: 'script' | 'tool' | 'hook' | 'prompt';
+  /** Absolute, or from the working folder. */
+  folder: string;
+}
+
 /** The part of a headless turn that says which agent answers. `render` fills it in, and `backends` passes it to a CLI. */
 export interface AgentOptions {
   model?: string;
@@ -30,4 +38,5 @@ export interface AgentOptions {
   readable?: string[];
   /** The hosts that a trial's sandboxed commands may reach. */
   network?: string[];
+  hostLookup?: HostLookup;
 }

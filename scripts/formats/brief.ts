@@ -133,6 +133,11 @@ function checkKind(matter: FrontMatter, data: Record<string, unknown>, text: str
       'hosts',
       'Cursor does not report whether it loaded a skill, so no trial could pass. Remove cursor.',
     ],
+    [
+      Boolean(data.lookup) && asList(data.hosts).includes('cursor'),
+      'hosts',
+      'An agent that is installed for Cursor cannot look up past work. Remove cursor, or `lookup`.',
+    ],
   ];
   return faults.flatMap(([applies, key, message]) => (applies ? [error(matter.placeOf(key), key, message)] : []));
 }

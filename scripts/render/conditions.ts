@@ -8,6 +8,7 @@ import { hostFolder } from '../workspace/hosts.ts';
 import { resolveFrom } from '../workspace/paths.ts';
 import { oneLine } from '../workspace/text.ts';
 import { type Blueprint, namesOwnFiles, resolveDisallowed, resolveServers, resolveTools } from './blueprint.ts';
+import { listLookupConditions } from './host-lookup.ts';
 import { isPartialWildcard } from './servers.ts';
 
 /** The agent for `claude --agents`, among its installed files. An agent that is given by flag needs no trust. */
@@ -75,9 +76,13 @@ function describeReadingCommands({ source }: Blueprint): string[] {
     );
 }
 
-export function listConditions(blueprint: Blueprint): string[] {
+function listClaudeConditions(blueprint: Blueprint): string[] {
   const { brief } = blueprint;
   if (findForm(brief).joinsConversation) return listSkillPrompts(blueprint);
   if (brief.target !== 'project' || !brief.hosts.includes('claude')) return [];
   return [...describeTrust(blueprint), ...describeRelativeConditions(blueprint), ...describeReadingCommands(blueprint)];
+}
+
+export function listConditions(blueprint: Blueprint): string[] {
+  return [...listClaudeConditions(blueprint), ...listLookupConditions(blueprint)];
 }

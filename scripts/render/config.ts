@@ -22,6 +22,7 @@ import {
 } from './blueprint.ts';
 import { guardFiles, renderForClaude, resolveHooks } from './claude.ts';
 import { addLookupNote, renderCallerHooks, renderLookupPlugin, renderLookupServer } from './claude-lookup.ts';
+import { findHostLookup, instructLookup } from './host-lookup.ts';
 import { type OtherHost, promptOn, renderForHost } from './hosts.ts';
 import { findLookupFolder, lookupFiles } from './lookup.ts';
 import { renderSkill } from './skill.ts';
@@ -68,7 +69,10 @@ function renderServed(blueprint: Blueprint, host: Host, home: string): FileConte
 
 function renderFiles(blueprint: Blueprint, host: Host, placement: Placement): FileContent[] {
   const { brief } = blueprint;
-  if (findForm(brief).joinsConversation) return renderSkill(blueprint, planLayout(brief.name, placement, host));
+  if (findForm(brief).joinsConversation) {
+    const skill = instructLookup(blueprint, findHostLookup(blueprint, host, placement));
+    return renderSkill(skill, planLayout(brief.name, placement, host));
+  }
   if (placement.target === 'served') return renderServed(blueprint, host, placement.home);
   return host === 'claude' ? renderForClaude(blueprint, placement) : renderForHost(host, blueprint, placement);
 }
@@ -113,9 +117,11 @@ function selectSubagent({ brief, source }: Blueprint, placement: Placement, file
 
 /** The options that make this agent the one that answers. A skill is only offered, for the model to choose. */
 function selectAgent(blueprint: Blueprint, host: Host, placement: Placement, files: FileContent[]): AgentOptions {
+  const hostLookup = findHostLookup(blueprint, host, placement);
+  const lookup = hostLookup && { hostLookup };
   if (findForm(blueprint.brief).joinsConversation)
-    return { tools: [...new Set([...resolveTools(blueprint), 'Skill'])] };
-  if (host !== 'claude') return selectOnHost(blueprint, host, placement, files);
+    return { tools: [...new Set([...resolveTools(blueprint), 'Skill'])], ...lookup };
+  if (host !== 'claude') return { ...selectOnHost(blueprint, host, placement, files), ...lookup };
   const { isSubagent } = findForm(placement.target === 'served' ? blueprint.brief : placement);
   return isSubagent ? selectSubagent(blueprint, placement, files) : selectStandalone(blueprint, placement);
 }

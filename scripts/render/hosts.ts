@@ -1,10 +1,12 @@
 // An agent in the native files of Codex, Gemini and Cursor. None of them preloads a skill, so skills join the prompt.
 
 import { stringify } from 'smol-toml';
+import type { HostLookup } from '../formats/agent-options.ts';
 import { withFrontMatter } from '../formats/front-matter.ts';
 import { toGeminiTools } from '../formats/gemini-tools.ts';
 import type { FileContent } from '../formats/source.ts';
 import { mayWrite } from '../formats/tools.ts';
+import { renderGeminiServer } from '../lookup/hosts.ts';
 import { toText } from '../workspace/files.ts';
 import { findForm } from '../workspace/forms.ts';
 import type { Host } from '../workspace/hosts.ts';
@@ -19,6 +21,7 @@ import {
   supportFiles,
   textFile,
 } from './blueprint.ts';
+import { findHostLookup, instructLookup, renderLookupSettings } from './host-lookup.ts';
 
 export type OtherHost = Exclude<Host, 'claude'>;
 
@@ -28,6 +31,7 @@ interface Subagent {
   model?: string;
   tools: string[];
   prompt: string;
+  lookup?: HostLookup;
 }
 
 interface Native {
@@ -51,9 +55,18 @@ const NATIVE: Record<OtherHost, Native> = {
     standalone: ({ prompt }) => textFile('AGENTS.md', prompt),
   },
   gemini: {
-    subagent: ({ name, description, model, tools, prompt }) => [
+    subagent: ({ name, description, model, tools, prompt, lookup }) => [
       `${name}.md`,
-      withFrontMatter({ name, description, model, tools: [...new Set(tools.flatMap(toGeminiTools))] }, prompt),
+      withFrontMatter(
+        {
+          name,
+          description,
+          model,
+          tools: [...new Set(tools.flatMap(toGeminiTools))],
+          mcp_servers: lookup && renderGeminiServer(lookup.folder),
+        },
+        prompt,
+      ),
     ],
     standalone: ({ prompt }) => textFile('GEMINI.md', prompt),
   },
@@ -77,7 +90,7 @@ function pagesAsText(blueprint: Blueprint, layout: Layout): string[] {
 export function promptOn(host: OtherHost, blueprint: Blueprint, placement: Placement): string {
   const { name, target } = blueprint.brief;
   const layout = planLayout(name, placement, host);
-  const prompt = renderPrompt(blueprint, layout);
+  const prompt = renderPrompt(instructLookup(blueprint, findHostLookup(blueprint, host, placement)), layout);
   // Codex loads a project's agent from any folder of the project, and has no hook that could correct a path.
   if (host === 'codex' && placement.target === 'project' && !placement.isTrial && blueprint.source.files.length > 1)
     return `${prompt}\nPaths that start with .codex/ are in the project's root: the working folder, or the nearest one above it that holds ${layout.agentsDir}/${name}.toml.\n`;
@@ -97,11 +110,12 @@ export function renderForHost(host: OtherHost, blueprint: Blueprint, placement: 
     model: resolveModel(blueprint, host),
     tools: resolveTools(blueprint),
     prompt: promptOn(host, blueprint, placement),
+    lookup: findHostLookup(blueprint, host, placement),
   };
   const layout = planLayout(name, placement, host);
   const [file, text] = NATIVE[host].subagent(agent);
   const main = findForm(placement).ownsFolder
     ? NATIVE[host].standalone(agent)
     : textFile(`${layout.agentsDir}/${file}`, text);
-  return [main, ...supportFiles(blueprint, layout)];
+  return [main, ...supportFiles(blueprint, layout), ...renderLookupSettings(name, agent.lookup, placement)];
 }

@@ -4,6 +4,7 @@ import { BACKENDS } from '../backends/registry.ts';
 import { modelOn } from '../formats/models.ts';
 import { isScoped, toList } from '../formats/tools.ts';
 import { readGuardedDenials } from '../render/guard.ts';
+import { addLookupToRun } from '../render/host-lookup.ts';
 import { Failure } from '../workspace/failure.ts';
 import type { RunnableAgent } from './catalog.ts';
 import { guardScopes, holdDeniedScopes } from './scopes.ts';
@@ -50,13 +51,17 @@ function listLostLimits(
   return Object.entries(isLost).flatMap(([key, lost]) => (lost && data[key] ? key : []));
 }
 
+function selectOnOtherCli({ turn, lookup, native }: RunnableAgent, name: BackendName): RunnableAgent['turn'] {
+  return lookup ? addLookupToRun(turn, name, lookup, Boolean(native?.definition)) : turn;
+}
+
 /** Settles on which CLI, with which model and within which limits an agent runs. */
 export function configureRun(agent: RunnableAgent, settings: Settings, overrides: Overrides = {}): RunConfig {
   const { data, hosts } = agent;
   const name = overrides.backend ?? chooseBackend(agent, settings);
   const shared = name === (settings.backend ?? 'claude') ? settings : undefined;
   const permission = data.permissionMode === 'plan' ? 'read-only' : settings.permission;
-  const own = (name === 'claude' && agent.native) || agent.turn;
+  const own = (name === 'claude' && agent.native) || selectOnOtherCli(agent, name);
   const turn: RunConfig['turn'] = {
     ...own,
     permission,

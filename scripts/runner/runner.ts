@@ -119,7 +119,7 @@ export function createRunner(settings: Settings, overrides?: Overrides): Runner 
     refuseNesting();
     const agent = await entry.load();
     const config = configureRun(connectServers(agent, call.cwd), settings, overrides);
-    const turn = { ...config.turn, cwd: call.cwd, env, prompt: call.prompt };
+    const turn = { ...config.turn, cwd: call.cwd, env, prompt: call.prompt, task: call.prompt };
     const { retries = new RetryPolicy() } = call;
     const sendTurn: SendTurn = (part) =>
       withRestarts(retries, signal, () =>

@@ -1,0 +1,2 @@
+// Loaded into Gemini, which exits without waiting for its output.
+process.stdout._handle?.setBlocking?.(true);
