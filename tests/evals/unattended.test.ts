@@ -5,7 +5,9 @@ import { renderPage } from '../../scripts/report/html/validation-page.ts';
 import { renderValidationSummary } from '../../scripts/report/summary.ts';
 import { describeUnattended, describeVoteLevel } from '../../scripts/report/unattended.ts';
 import { examFiles, LABELS, makeRows, parseRow, rowFiles } from '../support/exam.ts';
+import { memoryStorages } from '../support/memory.ts';
 import { openLab } from '../support/scratch.ts';
+import { cloneOf, IN_PROJECT, openTeam } from '../support/team.ts';
 
 const PRACTICE = makeRows('open', 20);
 /** The last ten read like one queue and belong to the next, so the vote is wrong on them. */
@@ -47,6 +49,40 @@ test('every view says what the agent can handle by itself, and the goal applies 
   expect(await lab.validate()).toMatchObject({ made: { agent: 0 }, exam: { unattended: exam.unattended } });
   lab.put('evals/test-cases.md', `${lab.read('evals/test-cases.md')}\n`);
   expect(readStatus(lab.agent).exams).toBeUndefined();
+});
+
+test('the figures reach the README and the evidence, and a teammate gets them with no call', async () => {
+  const team = openTeam();
+  const files = { ...examFiles({ brief: { lookup: 8, ...IN_PROJECT } }), ...rowFiles(PRACTICE, HELD_OUT) };
+  const author = team.join('author', { files });
+  author.respond = ({ prompt }) => parseRow(prompt) && answerWell(parseRow(prompt));
+  await author.ship();
+  expect(author.read('README.md')).toContain('It can handle 77 in 100 by itself');
+  const [{ exam }] = JSON.parse(author.read('evidence.json')).verdicts;
+  const figures = { unattended: { passed: 29, total: 31 }, flagged: { total: 9 }, withoutModel: 0.75 };
+  expect(exam).toMatchObject(figures);
+
+  const teammate = team.join('teammate', cloneOf(author));
+  expect(teammate.status().exams).toMatchObject([figures]);
+  expect(await teammate.validate()).toMatchObject({ calls: 0, exam: figures });
+});
+
+test('merged shards have every vote, and a revealed row keeps the one that it had', async () => {
+  const lab = open(answerWell);
+  const merged = memoryStorages();
+  for (const index of [1, 2]) {
+    lab.storages = memoryStorages();
+    await lab.validate({ shard: { index, count: 2 } });
+    for (const [dir, files] of lab.storages.records.folders)
+      for (const [name, bytes] of files) merged.records.write(`${dir}/${name}`, bytes);
+  }
+  lab.storages = merged;
+  const figures = { total: 40, unattended: { passed: 29, total: 31 }, withoutModel: 0.75 };
+  expect(await lab.validate()).toMatchObject({ calls: 0, exam: figures });
+
+  for (const [path, content] of Object.entries(rowFiles([...PRACTICE, ...HELD_OUT], []))) lab.put(path, content);
+  lab.approve();
+  expect((await lab.validate()).exam).toMatchObject(figures);
 });
 
 test('an agent that only repeats the vote hears that no model may be needed', async () => {
