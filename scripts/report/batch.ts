@@ -7,7 +7,7 @@ function describeFlags({ rows, answered, needsPerson }: BatchResult): string[] {
   if (needsPerson === undefined) return [];
   const unanswered = answered < rows ? `, with the ${rows - answered} that got no answer` : '';
   return [
-    `${count(needsPerson, 'row')} ${needsPerson === 1 ? 'needs' : 'need'} a person${unanswered}: see the needs_person column.`,
+    `${count(needsPerson, 'row')} ${needsPerson === 1 ? 'needs' : 'need'} a person${unanswered}: see the output's last column.`,
   ];
 }
 

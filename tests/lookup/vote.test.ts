@@ -1,7 +1,9 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readLabel } from '../../scripts/checks/label.ts';
 import { buildLookup } from '../../scripts/lookup/build.ts';
 import { countVotes, needsPerson, openVoting } from '../../scripts/lookup/vote.ts';
+import { holds } from '../support/property.ts';
 
 const LABELS = ['billing', 'card', 'card_arrival', 'spam', 'not spam', 'urgent', 'no', '1', '配送', 'C++'];
 
@@ -28,6 +30,12 @@ test.each([
   ['', undefined],
 ])('the reply %j gives the label %s', (reply, label) => {
   expect(readLabel(reply, LABELS)).toBe(label);
+});
+
+test('whatever else a reply says, a line that is a label is never read as another', () => {
+  holds(fc.tuple(fc.constantFrom(...LABELS), fc.oneof(fc.string({ unit: 'grapheme' }), fc.json())), ([label, rest]) => {
+    expect([label, undefined]).toContain(readLabel(`${label}\n${rest}`, LABELS));
+  });
 });
 
 const vote = (...rows) => countVotes(rows.map(([answer, similarity]) => ({ input: '', answer, similarity })));

@@ -49,7 +49,9 @@ function listResults(run: Run<ExamSpec>, results = summariseCases(run, 'agent'))
   const own = rows.flatMap(
     ({ key }, index) => toRowResult(key, results[index] as CaseResult, labels, baseline[index]) ?? [],
   );
-  return [...own, ...sharedRows];
+  const all = [...own, ...sharedRows];
+  // Added rows can turn labels into free text, and then real use no longer takes a vote.
+  return labels.length > 0 ? all : all.map(({ vote, ...row }) => row);
 }
 
 function listBrokenGates({ otherGates }: ExamSpec, results: CaseResult[]): BrokenGate[] {

@@ -89,7 +89,7 @@ export function unattendedChart({ unattended, flagged, vote }: ExamResult): Mark
     ...toSide('the rest', 'agent', flagged),
     ...toSide('no model', 'baseline', vote),
   ];
-  return intervalChart('How often each is right. The true rate very likely lies on the bar.', sides);
+  return intervalChart('Right answers. The true rate very likely lies on the bar.', sides);
 }
 
 export function confusionChart(confusion: Confusion[]): Markup {
