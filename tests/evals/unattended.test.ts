@@ -4,12 +4,11 @@ import { summariseVotes } from '../../scripts/evals/exam/unattended.ts';
 import { renderPage } from '../../scripts/report/html/validation-page.ts';
 import { renderValidationSummary } from '../../scripts/report/summary.ts';
 import { describeUnattended, describeVoteLevel } from '../../scripts/report/unattended.ts';
-import { examFiles, LABELS, makeRows, parseRow, rowFiles } from '../support/exam.ts';
+import { examFiles, LABELS, makeRows, PAST_ROWS, parseRow, rowFiles } from '../support/exam.ts';
 import { memoryStorages } from '../support/memory.ts';
 import { openLab } from '../support/scratch.ts';
 import { cloneOf, IN_PROJECT, openTeam } from '../support/team.ts';
 
-const PRACTICE = makeRows('open', 20);
 /** The last ten read like one queue and belong to the next, so the vote is wrong on them. */
 const HELD_OUT = makeRows('hidden', 40).map((row, index) =>
   index < 30 ? row : { ...row, Queue: LABELS[(index + 1) % 4] },
@@ -17,7 +16,7 @@ const HELD_OUT = makeRows('hidden', 40).map((row, index) =>
 
 function open(answer, options = {}) {
   const lab = openLab({
-    files: { ...examFiles({ brief: { lookup: 8 }, ...options }), ...rowFiles(PRACTICE, HELD_OUT) },
+    files: { ...examFiles({ brief: { lookup: 8 }, ...options }), ...rowFiles(PAST_ROWS, HELD_OUT) },
   });
   lab.respond = ({ prompt }) => parseRow(prompt) && answer(parseRow(prompt));
   lab.approve();
@@ -53,7 +52,7 @@ test('every view says what the agent can handle by itself, and the goal applies 
 
 test('the figures reach the README and the evidence, and a teammate gets them with no call', async () => {
   const team = openTeam();
-  const files = { ...examFiles({ brief: { lookup: 8, ...IN_PROJECT } }), ...rowFiles(PRACTICE, HELD_OUT) };
+  const files = { ...examFiles({ brief: { lookup: 8, ...IN_PROJECT } }), ...rowFiles(PAST_ROWS, HELD_OUT) };
   const author = team.join('author', { files });
   author.respond = ({ prompt }) => parseRow(prompt) && answerWell(parseRow(prompt));
   await author.ship();
@@ -80,7 +79,7 @@ test('merged shards have every vote, and a revealed row keeps the one that it ha
   const figures = { total: 40, unattended: { passed: 29, total: 31 }, withoutModel: 0.75 };
   expect(await lab.validate()).toMatchObject({ calls: 0, exam: figures });
 
-  for (const [path, content] of Object.entries(rowFiles([...PRACTICE, ...HELD_OUT], []))) lab.put(path, content);
+  for (const [path, content] of Object.entries(rowFiles([...PAST_ROWS, ...HELD_OUT], []))) lab.put(path, content);
   lab.approve();
   expect((await lab.validate()).exam).toMatchObject(figures);
 });
@@ -111,7 +110,7 @@ test('free-text answers, and an agent without lookup, get none of these figures'
   const toFreeText = (row) => ({ ...row, Queue: `A reply about ${row.Message.split(' ')[1]}` });
   const files = {
     ...examFiles({ brief: { lookup: 8 } }),
-    ...rowFiles(PRACTICE.map(toFreeText), HELD_OUT.map(toFreeText)),
+    ...rowFiles(PAST_ROWS.map(toFreeText), HELD_OUT.map(toFreeText)),
   };
   for (const lab of [openLab({ files }), openLab({ files: examFiles() })]) {
     const { exam, text } = await lab.validate();

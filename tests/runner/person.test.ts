@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { answerRows, examFiles } from '../support/exam.ts';
+import { answerRows, examFiles, makeRows, PAST_ROWS, rowFiles } from '../support/exam.ts';
 import { succeed } from '../support/greeter.ts';
 import { connect } from '../support/mcp.ts';
 import { openLabIn, sandbox } from '../support/scratch.ts';
@@ -8,7 +8,9 @@ const ask = (label) => `Parcel new1 raises a ${label} question`;
 
 test('run, run --each and the MCP server flag an answer that differs from the vote', async () => {
   const box = await sandbox();
-  const lab = openLabIn(box, { files: examFiles({ brief: { lookup: 8 } }) });
+  const lab = openLabIn(box, {
+    files: { ...examFiles({ brief: { lookup: 8 } }), ...rowFiles(PAST_ROWS, makeRows('hidden', 20)) },
+  });
   lab.respond = answerRows(() => true);
   await lab.validate();
   expect((await succeed(box, 'deliver greeter')).stdout).toContain('It can handle 100 in 100 by itself');

@@ -13,6 +13,11 @@ export const makeRows = (kind, amount, from = 0) =>
     Queue: LABELS[number % 4],
   }));
 
+/** Practice rows that share only their label's word with those of `makeRows`, so none is withheld as a look-alike. */
+export const PAST_ROWS = ['Help with', 'My trouble is', 'Who does'].flatMap((start) =>
+  LABELS.map((Queue) => ({ Message: `${start} ${Queue}`, Queue })),
+);
+
 /** Nothing, for a prompt that is no row. */
 export function parseRow(prompt) {
   const [, kind, number, label] = /Parcel ([a-z]+)(\d+) raises a (\w+)/.exec(prompt) ?? [];
