@@ -38,8 +38,8 @@ function listLabels(rows: Buffer | undefined): string[] {
 }
 
 /** `read` gives a file of the lookup's folder. Free-text answers have no vote. */
-export function openVoting(read: (name: string) => Buffer | undefined, folder?: string): TakeVote | undefined {
-  const lookup = openLookup(read, folder);
+export function openVoting(read: (name: string) => Buffer | undefined): TakeVote | undefined {
+  const lookup = openLookup(read);
   if (!lookup.hasLabels) return undefined;
   const labels = listLabels(read(LOOKUP_FILES.rows));
   return (task) => {

@@ -3,6 +3,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { MOST_FILE_BYTES } from '../lookup/task-texts.ts';
 import { needsPerson, openVoting, type RowVote, type TakeVote } from '../lookup/vote.ts';
+import { errorMessage, Failure } from '../workspace/failure.ts';
 import { ifPresent, readRange } from '../workspace/files.ts';
 import { isInside } from '../workspace/paths.ts';
 import type { Call, Reply } from './call.ts';
@@ -11,6 +12,17 @@ import { isReplayable } from './sessions.ts';
 
 /** A batch loads its agent once, and so opens its rows once. */
 const opened = new WeakMap<RunnableAgent, TakeVote | undefined>();
+
+function openFolder(folder: string): TakeVote | undefined {
+  try {
+    return openVoting((name) => ifPresent(() => readFileSync(join(folder, name))));
+  } catch (error) {
+    throw new Failure(
+      'usage',
+      `The agent's past rows in ${folder} cannot be read. ${errorMessage(error)} Deliver the agent again.`,
+    );
+  }
+}
 
 /** Any word of a prompt is tried as a path, and most are none. */
 function readNamedFile(cwd: string, path: string): Buffer | undefined {
@@ -24,10 +36,7 @@ function readNamedFile(cwd: string, path: string): Buffer | undefined {
 }
 
 function findVoting(agent: RunnableAgent): TakeVote | undefined {
-  const { lookup: folder } = agent;
-  if (!folder) return undefined;
-  const read = (name: string): Buffer | undefined => ifPresent(() => readFileSync(join(folder, name)));
-  if (!opened.has(agent)) opened.set(agent, openVoting(read, folder));
+  if (agent.lookup && !opened.has(agent)) opened.set(agent, openFolder(agent.lookup));
   return opened.get(agent);
 }
 
