@@ -8,7 +8,7 @@ const MOST_MEGABYTES = 600;
 const SIGNATURE = 'Kind regards, the front desk. This message is confidential, and meant only for its addressee.';
 
 /** Sentences of made-up words, of which a few are common and most are rare, as in real text. */
-function createWriter() {
+export function createWriter() {
   let seed = 1;
   const word = () => {
     seed = (seed * 48_271) % 2_147_483_647;

@@ -14,6 +14,7 @@ const GROUPS = [
   'audit',
   'verify',
   'examples',
+  'lookup',
   'repository',
   'seen',
   'large-files',

@@ -6,7 +6,7 @@ const INTRODUCTION =
 const ENDING = 'End of the past tasks. Do only the current task.';
 
 /** Claude Code shows only a preview of a hook's output that is much longer. */
-export const LONGEST_BLOCK = 8900;
+const LONGEST_BLOCK = 8900;
 /** Where long labels leave each text less than this, fewer rows are shown. */
 const SHORTEST_TEXT = 60;
 

@@ -1,6 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Failure } from '../workspace/failure.ts';
 import { dropBoilerplate } from './boilerplate.ts';
 import { cut } from './cut.ts';
 import { fold } from './features.ts';
@@ -66,10 +65,13 @@ function readSkipped(file: Buffer | undefined, total: number): number[] | undefi
   }
 }
 
-/** `read` gives a file of the lookup's folder, if it is there. Throws if the files do not belong together. */
+/**
+ * `read` gives a file of the lookup's folder, if it is there.
+ * Throws if the files do not belong together; the caller names the folder and the fix.
+ */
 export function openLookup(read: (name: string) => Buffer | undefined): Lookup {
   const fail = (name: string, fault: string): never => {
-    throw new Failure('usage', `${name} ${fault}.`);
+    throw new Error(`${name} ${fault}`);
   };
   const rows = restoreLineEnds(read(LOOKUP_FILES.rows) ?? fail(LOOKUP_FILES.rows, 'is missing'));
   const index =
