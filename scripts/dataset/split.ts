@@ -89,7 +89,7 @@ function findTime(rows: Row[], { time, times }: NewRows): number | undefined {
 
 /**
  * Adds a batch. No row changes sides, except that an input which stands among the practice rows is not held out.
- * With no `percent`, half of the new rows are held out, until the exam has about `MOST_HELD_OUT`.
+ * With no `percent`, half of the new rows are held out, until the exam has about `MOST_HELD_OUT` that are not `seen`.
  * `practisedBefore` has the inputs that were practice in any split, also one that has been deleted.
  * `alreadySplit` is how many of the batch's inputs had a side before, so that `percent` did not apply to them.
  */
@@ -98,6 +98,7 @@ export function addRows(
   batch: NewRows,
   percent: number | undefined,
   practisedBefore: PractisedInputs = new Map(),
+  seen: { has(input: string): boolean } = new Set(),
 ): { split: Split; alreadySplit: number; warnings: string[] } {
   const { input, label, modelWritten, group, time } = batch;
   const old = earlier && adoptSpellings(adoptColumns(earlier, batch), batch);
@@ -153,7 +154,9 @@ export function addRows(
   // Under `--time`, resemblance to older rows is real life.
   const fingerprints = time === undefined ? collectFingerprints(practisedBefore, inputs) : new Set<number>();
   const held = { heldOut: old?.heldOut ?? [], label: old?.label, families: old?.heldOutFamilies };
-  const unseen = old ? listExamRows(old).filter((row) => !practisedBefore.has(hashCell(readCell(row, input)))) : [];
+  const unseen = (old ? listExamRows(old) : [])
+    .map((row) => readCell(row, input))
+    .filter((text) => !practisedBefore.has(hashCell(text)) && !seen.has(text));
   const share = percent === undefined ? { percent: 50, most: Math.max(0, MOST_HELD_OUT - unseen.length) } : { percent };
   const {
     chosen,

@@ -136,6 +136,24 @@ describe('a task that is among the past rows', () => {
     }
   });
 
+  test('is wrong if it read its row in another copy, but not if it was shown a longer one', async () => {
+    const lab = openLab({ files: examFiles({ brief: { lookup: 8 } }) });
+    const rows = [
+      { Message: 'Say "late"', Queue: 'shipping' },
+      { Message: REQUEST, Queue: 'account' },
+    ];
+    lab.put('evals/examples.csv', rowFiles(rows, [])['evals/examples.csv']);
+    lab.respond = ({ prompt }) => {
+      const { Queue: answer } = rows.find(({ Message }) => Message === prompt);
+      const input = prompt === REQUEST ? `${REQUEST}, and a new PIN` : prompt;
+      return { reply: answer, calls: [{ name: 'Read', output: JSON.stringify({ input, answer }) }] };
+    };
+    expect((await lab.practise()).practice).toMatchObject({
+      passed: 1,
+      misses: [{ input: 'Say "late"', fault: 'read-answer' }],
+    });
+  });
+
   test('does not find itself as a case of the suite, nor in a comparison', async () => {
     const [{ Message }] = distinct(PRACTICE);
     const lab = router({
@@ -218,6 +236,10 @@ describe('a large table', () => {
     expect(Math.abs(split.heldOut.length - 400)).toBeLessThan(3);
     const more = addRows(split, toBatch(distinct(makeRows('later', 300))), undefined).split;
     expect(more.heldOut.length).toBeLessThan(403);
+    const seen = new Set(split.heldOut.map(({ Message }) => Message));
+    expect(
+      addRows(split, toBatch(distinct(makeRows('later', 300))), undefined, undefined, seen).split.heldOut.length,
+    ).toBeGreaterThan(540);
     expect(addRows(undefined, batch, 50).split.heldOut).toHaveLength(600);
   });
 

@@ -8,6 +8,7 @@ import { PRACTICE, readExamples } from '../../dataset/examples.ts';
 import { readCell } from '../../dataset/groups.ts';
 import { readPractisedInputs } from '../../dataset/practised.ts';
 import { sampleAcrossLabels } from '../../dataset/sample.ts';
+import { findSeenInputs } from '../../dataset/seen/seen.ts';
 import { noteTablePath } from '../../dataset/seen/table-paths.ts';
 import { addRows, refuseMixing, revealRows, type Split } from '../../dataset/split.ts';
 import { readSplit, refuseForeignPractice, writeSplit } from '../../dataset/store.ts';
@@ -119,7 +120,9 @@ async function splitTable(
   const { batch, rows, duplicates, warnings: ofTable } = await readBatch(agent, old, path, input, options);
   noteTablePath(agent, resolveFrom(process.cwd(), path));
   const practised = readPractisedInputs(agent, undefined);
-  const { split, alreadySplit, warnings } = addRows(old, batch, options.heldOut, practised);
+  const held = options.heldOut === undefined ? (old?.heldOut ?? []).map((row) => readCell(row, old?.input)) : [];
+  const seen = held.length > 0 ? findSeenInputs(agent, held, old) : undefined;
+  const { split, alreadySplit, warnings } = addRows(old, batch, options.heldOut, practised, seen);
   if (options.heldOut !== undefined && alreadySplit > 0) warnings.push(describeUnusedShare(alreadySplit));
   const repeats = duplicates > 0 ? `, with ${count(duplicates, 'repeat')} of an input` : '';
   const summary = `Read ${count(rows, 'row')}${repeats}.`;

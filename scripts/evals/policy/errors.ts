@@ -46,6 +46,13 @@ function isOtherPastRow(line: string, input: string): boolean {
   return typeof row?.input === 'string' && Object.keys(row).join() === 'input,answer' && foldCell(row.input) !== input;
 }
 
+/** A trial's own copy lacks the row. Another may be within reach: the delivered one, or one in the repository's history. */
+function hasReadOwnPastRow({ variant, testCase: { metadata }, trial }: TrialContext): boolean {
+  if (!variant.lookup || !metadata.input) return false;
+  const start = `{"input":${JSON.stringify(metadata.input)},"answer":`;
+  return trial.turns.some(({ calls }) => calls.some(({ output }) => output.includes(start)));
+}
+
 /** Whether a tool showed the row beside its answer, as a search of the user's table does, before the agent had named it. */
 function hasReadAnswer({ variant, testCase, trial }: TrialContext): boolean {
   const input = foldCell(testCase.metadata.input ?? '');
@@ -68,5 +75,5 @@ export function findRowFault(context: TrialContext): RowFault | undefined {
   if (mayCount(trial.error)) return trial.error?.cause as RowFault;
   if (trial.turns.some(({ unanswered }) => unanswered)) return 'no-answer';
   if (grades.some((grade) => grade.status === 'failed' && isScriptError(grade))) return 'script';
-  return hasReadAnswer(context) ? 'read-answer' : undefined;
+  return hasReadAnswer(context) || hasReadOwnPastRow(context) ? 'read-answer' : undefined;
 }
