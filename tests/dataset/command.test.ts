@@ -38,6 +38,10 @@ test('a table is looked at, split, edited, added to and revealed', async () => {
     duplicates: 0,
   });
   const files = readAll(box);
+  expect((await succeed(box, 'examples greeter --sample 2 --json')).json).toMatchObject({
+    practice: 20,
+    sample: [{ Queue: 'q0' }, { Queue: 'q1' }],
+  });
   expect(load(box).heldOut.filter(({ Message }) => files.includes(Message))).toEqual([]);
 
   const edited = `My notes\n${box.read(CSV).slice(1)}mine,q0\n`;
