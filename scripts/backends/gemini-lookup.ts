@@ -61,10 +61,18 @@ export function saveLookupHome({ hostLookup, rows, cwd, env }: Turn, save: Save)
   return { GEMINI_CLI_HOME: dirname(own) };
 }
 
+/** An agent that could rewrite the lookup's program could run anything. Some disks ignore the case of a name. */
+const KEEP_PROGRAM = {
+  toolName: ['write_file', 'replace'],
+  argsPattern: `"file_path":"[^]*${'lookup.cjs'.replace(/./g, (char) => `[${char}${char.toUpperCase()}]`)}`,
+  decision: 'deny',
+  priority: 999,
+};
+
 /** The policy's rules that let the lookup through, whatever the turn's tools. */
 export function listLookupRules({ hostLookup }: Turn): object[] {
-  if (hostLookup?.way === 'tool') return [GEMINI_RULE];
-  if (hostLookup?.way !== 'script') return [];
+  if (!hostLookup) return [];
+  if (hostLookup.way !== 'script') return hostLookup.way === 'tool' ? [KEEP_PROGRAM, GEMINI_RULE] : [KEEP_PROGRAM];
   const commandPrefix = listScriptCommands(hostLookup.folder);
-  return [{ toolName: 'run_shell_command', commandPrefix, decision: 'allow', priority: 999 }];
+  return [KEEP_PROGRAM, { toolName: 'run_shell_command', commandPrefix, decision: 'allow', priority: 999 }];
 }

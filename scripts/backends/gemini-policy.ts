@@ -24,7 +24,7 @@ function matchCommand(rule: string): object | undefined {
 function allowing(rule: string): object[] {
   const match = matchCommand(rule);
   const names = match || !isScoped(rule) ? toGeminiTools(rule) : [];
-  return names.length > 0 ? [{ toolName: names, ...match, decision: 'allow', priority: 999 }] : [];
+  return names.length > 0 ? [{ toolName: names, ...match, decision: 'allow', priority: 998 }] : [];
 }
 
 /** No approval mode holds by itself: headless, a model can enter plan mode, leave it, and find every tool allowed. */
@@ -33,6 +33,6 @@ export function renderPolicy(turn: Turn): string | undefined {
   const most = MOST[permission];
   const granted = tools?.filter((tool) => most?.includes(toolName(tool)) ?? true) ?? most;
   if (!granted) return undefined;
-  const allowed = [...granted.flatMap(allowing), ...listLookupRules(turn)];
-  return stringify({ rule: [{ toolName: '*', decision: 'deny', priority: 998 }, ...allowed] });
+  const rules = [...granted.flatMap(allowing), ...listLookupRules(turn)];
+  return stringify({ rule: [{ toolName: '*', decision: 'deny', priority: 997 }, ...rules] });
 }

@@ -59,7 +59,9 @@ export async function withHostLookup(
   const rows = await search(turn, lookup, signal);
   if (typeof rows !== 'string')
     return { reply: '', texts: [], calls: [], usage: NO_USAGE, exitCode: null, fault: rows };
-  const prompt = lookup.way === 'prompt' ? `${rows}\n\n# The task\n\n${turn.prompt}` : turn.prompt;
+  // A CLI may attach the file at an `@path` in a prompt. The rows are JSON, where this escape means the same.
+  const inert = rows.replace(/(?<=\s)@/g, '\\u0040');
+  const prompt = lookup.way === 'prompt' ? `${inert}\n\n# The task\n\n${turn.prompt}` : turn.prompt;
   const outcome = await send({ ...turn, prompt, hostLookup: lookup, rows });
   const calls = outcome.calls.map((call) => {
     const text = readLookupText(call, lookup, turn.cwd);

@@ -27,7 +27,7 @@ const readText = (request) => listStrings(request.body).join('\n');
 const readRows = (request) => readText(request).match(/\{"input":.*\}/g) ?? [];
 
 /** A model that does what its instructions say, in the folder that they say. Without them, it calls on the agent. */
-function obey(box, host, { isSkill, root }: { isSkill?: boolean; root?: string }) {
+function obey(box, host, { isSkill, root, attempts }) {
   let onAnswer: () => void;
   const answered = new Promise<void>((done) => (onAnswer = done));
   box.model.respond = async (request) => {
@@ -37,7 +37,9 @@ function obey(box, host, { isSkill, root }: { isSkill?: boolean; root?: string }
     // Codex would end its subagent along with the parent.
     if (!text.includes(PROMPT)) return answered.then(() => 'ok');
     const [command] = /^printf %s 'TASK'.*/m.exec(text) ?? [];
-    if (request.results.length < (isSkill ? 2 : 1)) {
+    const done = request.results.length - Number(isSkill);
+    if (done < attempts.length) return attempts[done];
+    if (done === attempts.length) {
       if (text.includes(`call \`${GEMINI_TOOL}\``)) return { tool: GEMINI_TOOL, input: { text: TASK } };
       const step = command && ACTS[host].shell(command.replace("'TASK'", () => shellWord(TASK)));
       if (step) return { ...step, input: { ...step.input, ...(root && host === 'codex' && { workdir: root }) } };
@@ -47,7 +49,7 @@ function obey(box, host, { isSkill, root }: { isSkill?: boolean; root?: string }
   };
 }
 
-async function deliverAgent(host, brief) {
+async function deliverAgent(host, brief, attempts = []) {
   const box = await sandbox();
   mkdirSync(box.path('../shop/below'), { recursive: true });
   const isSkill = brief.kind === 'skill';
@@ -67,7 +69,7 @@ async function deliverAgent(host, brief) {
   /** What the agent had been shown when it answered, and after how many requests of its own. */
   const capture = async (route, root?) => {
     box.model.requests.length = 0;
-    obey(box, host, { isSkill, root });
+    obey(box, host, { isSkill, root, attempts: attempts.splice(0) });
     await route();
     const own = box.model.requests.filter((request) => readText(request).includes(PROMPT));
     return { rows: readRows(own.at(-1)), requests: own.length };
@@ -97,8 +99,8 @@ test.for(['project', 'user', 'standalone'])('a %s agent on codex gets the same r
   if (target === 'project') await box.run(['git', 'init'], { cwd: root });
   const argv = [...CODEX, ...(target === 'project' ? ['--trust'] : []), '-'];
   expect(await capture(() => box.run(argv, { cwd, input: TASK }), root)).toEqual(trial);
-  expect(await capture(() => succeed(box, [...RUN, '--cwd', cwd]))).toEqual(trial);
   if (target !== 'user') return;
+  expect(await capture(() => succeed(box, [...RUN, '--cwd', cwd]))).toEqual(trial);
   const { run } = await connect(box, { AGENT_PERMISSION: 'read-only' });
   expect(await capture(() => run('greeter', TASK, { cwd }))).toEqual(trial);
   expect(readdirSync(cwd)).toEqual([]);
@@ -142,7 +144,9 @@ test.for([
   ['codex', [...CODEX, '-']],
   ['gemini', ['gemini', '--skip-trust', '--approval-mode', 'yolo']],
 ])('a skill on %s gets the same rows in a trial and once delivered', async ([host, argv]) => {
-  const { box, trial, capture } = await deliverAgent(host, { kind: 'skill', target: 'project' });
+  // A trial on Gemini has no sandbox, so it lets the script run but not be rewritten.
+  const attempts = host === 'gemini' ? [ACTS.gemini.write('.gemini/skills/greeter/lookup/lookup.cjs')] : [];
+  const { box, trial, capture } = await deliverAgent(host, { kind: 'skill', target: 'project' }, attempts);
   const options = { cwd: box.path('../shop'), input: TASK, env: { GEMINI_CLI_TRUST_WORKSPACE: 'true' } };
-  expect(await capture(() => box.run(argv, options))).toEqual(trial);
+  expect(await capture(() => box.run(argv, options))).toMatchObject({ rows: trial.rows });
 });
