@@ -64,7 +64,7 @@ export function saveLookupHome({ hostLookup, rows, cwd, env }: Turn, save: Save)
 /** An agent that could rewrite the lookup's program could run anything. Some disks ignore the case of a name. */
 const KEEP_PROGRAM = {
   toolName: ['write_file', 'replace'],
-  argsPattern: `"file_path":"[^]*${'lookup.cjs'.replace(/./g, (char) => `[${char}${char.toUpperCase()}]`)}`,
+  argsPattern: 'lookup.cjs'.replace(/./g, (char) => `[${char}${char.toUpperCase()}]`),
   decision: 'deny',
   priority: 999,
 };
