@@ -7,6 +7,7 @@ const GROUPS = [
   'validate',
   'reuse',
   'exam',
+  'rows',
   'decisions',
   'faults',
   'rate-limit',

@@ -123,6 +123,13 @@ function fromRetry({ error_status: status, error, attempt = 1, retry_delay_ms: d
   return { type: 'retry', fault: { cause, message, waitMs: isAnnounced ? delayMs : undefined }, delayMs };
 }
 
+/** Reads the answer to a poll. `spentBefore` is what earlier rows of the same process have cost. */
+export function checkCost(line: object, maxCostUsd: number | undefined, spentBefore = 0): Event[] {
+  const total: number = Object(line).response?.response?.session?.total_cost_usd ?? 0;
+  if (!maxCostUsd || total - spentBefore < maxCostUsd) return [];
+  return [{ type: 'halt', fault: { cause: 'budget', message: `Reached maximum budget ($${maxCostUsd})` } }];
+}
+
 export function readClaudeLine(value: object): Event[] {
   const line = value as Line;
   if (line.type === 'result') return [fromResult(line)];

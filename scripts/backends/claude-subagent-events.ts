@@ -1,6 +1,6 @@
 import { classifyError } from './api-errors.ts';
 import type { Cause, End, Event, Fault, Turn } from './backend.ts';
-import { joinText, type Line, readClaudeLine } from './claude-events.ts';
+import { checkCost, joinText, type Line, readClaudeLine } from './claude-events.ts';
 import { joinSession, TASK_DESCRIPTION } from './claude-subagent.ts';
 import { holdsOpening } from './gaps.ts';
 
@@ -14,7 +14,6 @@ interface SubagentLine extends Line {
   summary?: string;
   is_api_error_message?: boolean;
   subagent_retry?: { attempt?: number; retry_delay_ms?: number; error_status?: number | null; error_category?: string };
-  response?: { response?: { session?: { total_cost_usd: number } } };
 }
 
 const CAUSES: Record<string, Cause> = { authentication_failed: 'login', rate_limit: 'limit', billing_error: 'limit' };
@@ -49,7 +48,7 @@ export class SubagentReader {
   read(value: object): Event[] {
     const line = value as SubagentLine;
     if (line.type === 'system') return this.readStatus(line);
-    if (line.type === 'control_response') return this.checkCost(line);
+    if (line.type === 'control_response') return this.ending ? [] : checkCost(line, this.turn.maxCostUsd);
     if (line.type === 'result') return [this.readEnd(line)];
     if (line.subagent_retry) {
       const { error_category: error, ...retry } = line.subagent_retry;
@@ -89,13 +88,6 @@ export class SubagentReader {
       this.openCalls.delete(event.id);
       return { ...event, denied: event.denied || event.output.startsWith('<tool_use_error>Error: No such tool') };
     });
-  }
-
-  /** `--max-budget-usd` does not stop a subagent, so the cost is asked for as it works. */
-  private checkCost({ response }: SubagentLine): Event[] {
-    const { maxCostUsd } = this.turn;
-    if (!maxCostUsd || this.ending || (response?.response?.session?.total_cost_usd ?? 0) < maxCostUsd) return [];
-    return [{ type: 'halt', fault: { cause: 'budget', message: `Reached maximum budget ($${maxCostUsd})` } }];
   }
 
   private findFault(parent: Fault | undefined): Fault | undefined {

@@ -1,12 +1,16 @@
 // Runs a subagent through the Agent tool itself, with no model call by a parent. Claude Code resumes a conversation
 // that ends in a deferred tool call by making that call, so each turn is such a conversation, written here.
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { SubagentDefinition } from '../formats/agent-options.ts';
 import { READ_TOOLS, toolName } from '../formats/tools.ts';
 import type { Save, Turn } from './backend.ts';
 
 export const TASK_DESCRIPTION = 'The task';
+
+const ROW_PLUGIN = 'agentspawn-rows';
+/** In a process that many rows share, this command hands its arguments to the subagent. */
+export const ROW_COMMAND = `${ROW_PLUGIN}:row`;
 
 /** After the call, the parent is prompted to go on. This local command takes that prompt's place. */
 export const SUBAGENT_ENV = { CLAUDE_CODE_RESUME_PROMPT: '/cost' };
@@ -82,10 +86,22 @@ function formatParentTranscript(sessionId: string, { agent, prompt, resume, cwd 
     .join('');
 }
 
-/**
- * The definition goes by flag, since an agent file's hooks and servers are skipped in a folder that is not trusted.
- * Claude Code keeps the subagent's transcript beside its parent's, so one that must last goes in `recordsFolder`.
- */
+/** The definition goes by flag, since an agent file's hooks and servers are skipped in a folder that is not trusted. */
+function buildDefinitionArgs(turn: Turn, definition: SubagentDefinition, save: Save): string[] {
+  return [
+    '--forward-subagent-text',
+    `--agents=${save('agents.json', JSON.stringify({ [String(turn.agent)]: fitToTurn(definition, turn) }))}`,
+    ...(turn.skillsHome ? [`--plugin-dir=${turn.skillsHome}`] : []),
+  ];
+}
+
+export function buildRowArgs(turn: Turn, definition: SubagentDefinition, save: Save): string[] {
+  const matter = `context: fork\nagent: ${JSON.stringify(turn.agent)}\ndisable-model-invocation: true`;
+  const command = save(`${ROW_PLUGIN}/commands/row.md`, `---\n${matter}\n---\n$ARGUMENTS`);
+  return [...buildDefinitionArgs(turn, definition, save), `--plugin-dir=${dirname(dirname(command))}`];
+}
+
+/** Claude Code keeps the subagent's transcript beside its parent's, so one that must last goes in `recordsFolder`. */
 export function buildSubagentArgs(
   turn: Turn,
   definition: SubagentDefinition,
@@ -95,9 +111,7 @@ export function buildSubagentArgs(
   const parent = turn.resume ? splitSession(turn.resume.session).parent : randomUUID();
   const transcript = join(turn.keep ? recordsFolder : '', `${parent}.jsonl`);
   return [
-    '--forward-subagent-text',
-    `--agents=${save('agents.json', JSON.stringify({ [String(turn.agent)]: fitToTurn(definition, turn) }))}`,
+    ...buildDefinitionArgs(turn, definition, save),
     `--resume=${save(transcript, formatParentTranscript(parent, turn))}`,
-    ...(turn.skillsHome ? [`--plugin-dir=${turn.skillsHome}`] : []),
   ];
 }

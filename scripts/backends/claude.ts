@@ -17,12 +17,21 @@ import {
   selectVariables,
   VARIABLES,
 } from './claude-account.ts';
-import { readClaudeLine } from './claude-events.ts';
+import { checkCost, readClaudeLine } from './claude-events.ts';
 import { buildGrant } from './claude-permissions.ts';
-import { buildSubagentArgs, STOP_PARENT, SUBAGENT_ENV, selectSharedServers, splitSession } from './claude-subagent.ts';
+import {
+  buildRowArgs,
+  buildSubagentArgs,
+  STOP_PARENT,
+  SUBAGENT_ENV,
+  selectSharedServers,
+  splitSession,
+} from './claude-subagent.ts';
 import { SubagentReader } from './claude-subagent-events.ts';
 import { describeLoginFix } from './conversation.ts';
 import { run } from './process.ts';
+import { onlyReadsOnce } from './reuse-rules.ts';
+import { shareLookupServer } from './row-lookup.ts';
 import { buildSandboxSettings } from './sandbox.ts';
 import { withScratchFiles } from './scratch.ts';
 
@@ -71,15 +80,28 @@ function confineShell({ sandbox, env }: Turn): object | undefined {
   return { sandbox: buildSandboxSettings({ ...sandbox, hidden }, secrets) };
 }
 
-const buildEnvironment = ({ permission, withoutAccount }: Turn): NodeJS.ProcessEnv => ({
+const buildEnvironment = ({ permission, withoutAccount, folder, definition }: Turn): NodeJS.ProcessEnv => ({
   ...(permission === 'trial' && !withoutAccount && readAccountVariables()),
   ...FOREGROUND,
   // Otherwise the calls of a subagent's own subagents do not show.
   CLAUDE_CODE_FORWARD_SUBAGENT_TEXT: '1',
+  ...(folder && !definition && { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1' }),
 });
 
 const withoutToolList = (args: string[]): string[] =>
   args.filter((arg, index) => arg !== '--tools' && args[index - 1] !== '--tools');
+
+/**
+ * `--max-budget-usd` does not stop a subagent. It also tells the model what its process has spent, so a turn that may
+ * share a process goes without it. The cost of such turns is asked for as they work.
+ */
+const isCostPolled = (turn: Turn): boolean => turn.definition !== undefined || onlyReadsOnce(turn);
+
+export function buildPoll(turn: Turn): string | undefined {
+  return turn.maxCostUsd && isCostPolled(turn)
+    ? formatControlRequest('get_usage', { skip_behaviors: true })
+    : undefined;
+}
 
 function buildArgs(turn: Turn, save: Save, overrides?: object): string[] {
   const flag = (name: string, value: string | number | undefined): string[] => (value ? [`${name}=${value}`] : []);
@@ -98,39 +120,36 @@ function buildArgs(turn: Turn, save: Save, overrides?: object): string[] {
     ...flag('--model', turn.model),
     ...flag('--effort', turn.effort),
     ...flag('--max-turns', turn.maxSteps),
-    ...flag('--max-budget-usd', turn.maxCostUsd),
+    ...flag('--max-budget-usd', isCostPolled(turn) ? undefined : turn.maxCostUsd),
     ...flag('--json-schema', turn.schema && JSON.stringify(turn.schema)),
     ...flag('--resume', turn.resume?.session),
     ...(turn.keep ? [] : ['--no-session-persistence']),
   ];
 }
 
-function formatControlRequest(subtype: string, fields?: object): string {
-  return `${JSON.stringify({ type: 'control_request', request_id: randomUUID(), request: { subtype, ...fields } })}\n`;
+export function formatControlRequest(subtype: string, fields?: object, id: string = randomUUID()): string {
+  return `${JSON.stringify({ type: 'control_request', request_id: id, request: { subtype, ...fields } })}\n`;
 }
 
 function launchSubagent(turn: Turn, definition: SubagentDefinition, save: Save): Launch {
   const mcpServers = selectSharedServers(turn, definition);
-  const parent: Turn = {
-    ...turn,
-    mcpServers,
-    hooks: { ...turn.hooks, ...STOP_PARENT },
-    resume: undefined,
-    maxCostUsd: undefined,
-  };
+  const parent: Turn = { ...turn, mcpServers, hooks: { ...turn.hooks, ...STOP_PARENT }, resume: undefined };
   return {
     args: [...buildArgs(parent, save), ...buildSubagentArgs(turn, definition, transcriptFolder(turn.cwd), save)],
     env: { ...buildEnvironment(turn), ...SUBAGENT_ENV },
     // The CLI waits for this before it makes the deferred call.
     input: formatControlRequest('initialize'),
     interrupt: formatControlRequest('interrupt'),
-    poll: turn.maxCostUsd ? formatControlRequest('get_usage', { skip_behaviors: true }) : undefined,
+    poll: buildPoll(turn),
   };
 }
 
 /** Each turn of a subagent has a new parent, so its usage is that turn's alone. */
 function adapt(turn: Turn): Partial<Backend> {
-  if (!turn.definition) return {};
+  if (!turn.definition)
+    return {
+      read: (line) => (line.type === 'control_response' ? checkCost(line, turn.maxCostUsd) : readClaudeLine(line)),
+    };
   const reader = new SubagentReader(turn);
   return { cumulative: [], read: (line) => reader.read(line) };
 }
@@ -141,9 +160,22 @@ function launch(turn: Turn, save: Save): Launch {
   const message = { type: 'user', message: { role: 'user', content: turn.prompt }, client_composed: true };
   return {
     args: buildArgs(turn, save),
-    env: { ...buildEnvironment(turn), ...(turn.folder ? { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1' } : {}) },
+    env: buildEnvironment(turn),
     input: `${JSON.stringify(message)}\n`,
     interrupt: formatControlRequest('interrupt'),
+    poll: buildPoll(turn),
+  };
+}
+
+/** A process that takes its rows as messages, one after another. */
+export function launchForRows(turn: Turn, save: Save): Pick<Launch, 'args' | 'env'> {
+  if (!turn.definition) return launch(turn, save);
+  const definition = shareLookupServer(turn.definition);
+  const parent: Turn = { ...turn, mcpServers: selectSharedServers(turn, definition) };
+  return {
+    args: [...buildArgs(parent, save), ...buildRowArgs(turn, definition, save)],
+    // A forked subagent's retries do not show, so a row that needs one goes to a fresh process.
+    env: { ...buildEnvironment(turn), CLAUDE_CODE_MAX_RETRIES: '0' },
   };
 }
 

@@ -14,7 +14,7 @@ export interface Outcome {
   /** The turn may have used more than `usage` says: it was cut off in a request, or its CLI never told. */
   usageIncomplete?: boolean;
   exitCode: number | null;
-  /** The part of the turn's time that went to waiting for the API to take requests again. */
+  /** The part of the turn's time that went to waiting: for a shared process, or for the API to take requests again. */
   waitedMs?: number;
   fault?: Fault;
 }

@@ -40,7 +40,14 @@ function adjustEnd(end: End, backend: Backend, turn: Turn, isCut: boolean): End 
   return { ...end, usage, fault: isCut && end.fault?.cause === 'cancelled' ? undefined : end.fault };
 }
 
-async function drive(backend: Backend, turn: Turn, launch: Launch, control: Control): Promise<Outcome> {
+/** `open` gives the process that takes the turn. */
+export async function drive(
+  backend: Backend,
+  turn: Turn,
+  launch: Launch,
+  control: Control,
+  open = start,
+): Promise<Outcome> {
   const events: Event[] = [];
   const timers: NodeJS.Timeout[] = [];
   let cut: { fault?: Outcome['fault'] } | undefined;
@@ -83,7 +90,7 @@ async function drive(backend: Backend, turn: Turn, launch: Launch, control: Cont
   const onLine = (line: string, stream: 'stdout' | 'stderr'): void => {
     (stream === 'stdout' ? backend.read(parseObject(line) ?? {}) : backend.readLog?.(line))?.forEach(onEvent);
   };
-  const running = start([backend.command, ...launch.args], {
+  const running = open([backend.command, ...launch.args], {
     cwd: turn.cwd,
     env: { ...turn.env, ...launch.env },
     onLine,
@@ -114,7 +121,7 @@ async function drive(backend: Backend, turn: Turn, launch: Launch, control: Cont
   }
 }
 
-function explained(backend: Backend, outcome: Outcome): Outcome {
+export function explain(backend: Backend, outcome: Outcome): Outcome {
   const { fault, exitCode } = outcome;
   if (!fault) return outcome;
   const cause = (fault.cause === 'failed' && backend.classifyExit?.(exitCode)) || fault.cause;
@@ -144,7 +151,7 @@ export async function runTurn(backend: Backend, turn: Turn, control: Control): P
     });
   }
   const fault = backend.checkLogin?.(turn.env);
-  if (fault) return explained(backend, refused(fault, null));
+  if (fault) return explain(backend, refused(fault, null));
   const adapted = { ...backend, ...backend.adapt?.(turn) };
   const outcome = await withHostLookup(turn, control.signal, (sent) =>
     withScratchFiles(turn.scratch ? { TMPDIR: turn.scratch } : turn.env, (save) =>
@@ -153,5 +160,5 @@ export async function runTurn(backend: Backend, turn: Turn, control: Control): P
   );
   const isUnnamed = outcome.session && !outcome.model;
   const model = isUnnamed ? await backend.resolveModel(turn.model, turn.env, turn.cwd) : (outcome.model ?? turn.model);
-  return explained(backend, { ...outcome, model });
+  return explain(backend, { ...outcome, model });
 }

@@ -7,4 +7,7 @@ export const TESTED_VERSIONS = {
   gemini: ['0.72.0'],
 } as const satisfies Partial<Record<BackendName, string[]>>;
 
+/** The tested versions of Claude Code that do not show a forked subagent's calls, so each subagent needs a fresh one. */
+export const HIDING_FORKS = ['2.1.285'];
+
 export type TestedCli = keyof typeof TESTED_VERSIONS;

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import type { Usage } from '../backends/backend.ts';
+import type { ProcessPool } from '../backends/pool.ts';
 import type { CallControl } from '../backends/scheduler.ts';
 import { Scheduler, TrialError } from '../backends/scheduler.ts';
 import type { Outcome } from '../backends/transcript.ts';
@@ -25,9 +26,12 @@ export interface Batch {
   cwd: string;
   /** Whether the output says which rows need a person. */
   flagsTasks?: boolean;
+  /** Told how many rows need an answer. */
+  openPool?(rows: number, signal: AbortSignal): Promise<ProcessPool | undefined>;
   ask(
     prompt: string,
     control: CallControl,
+    pool?: ProcessPool,
   ): Promise<Pick<Outcome, 'reply' | 'calls' | 'fault' | 'usage'> & { needsPerson?: boolean }>;
 }
 
@@ -60,7 +64,7 @@ export function checkTemplate(template: string, { columns }: Table): void {
 
 /** Answers every row that has no stored answer, and writes all the rows in their order, also when it stops early. */
 export async function runBatch(
-  { table, template, version, cwd, flagsTasks, ask }: Batch,
+  { table, template, version, cwd, flagsTasks, openPool, ask }: Batch,
   journal: BatchJournal,
   options: RunOptions,
 ): Promise<BatchResult> {
@@ -79,7 +83,7 @@ export async function runBatch(
       const control = scheduler.admitCall();
       const { reply, calls, fault, needsPerson, startedAt } = await control.slot(async () => {
         const startedAt = Date.now();
-        const outcome = await ask(prompt, control);
+        const outcome = await ask(prompt, control, pool);
         control.onUsage(outcome.usage);
         return { ...outcome, startedAt };
       });
@@ -100,23 +104,26 @@ export async function runBatch(
   const open = rows.filter((_, index) => stored[index] === undefined);
   const finished = new Set(keys.filter((_, index) => stored[index] !== undefined));
   if (open.length > 0) options.onStart?.(open.length);
-  await pLimit(options.concurrency).map(open, async (entry) => {
-    if (scheduler.stopped) return;
-    try {
-      checkCall({ prompt: entry.prompt });
-      await answer(entry.key, entry.prompt);
-      finished.add(entry.key);
-    } catch (error) {
-      if (error instanceof TrialError && error.fault.cause === 'cancelled') return;
-      entry.error = errorMessage(error);
-    }
-    options.onStep?.({
-      label: `line ${entry.line}`,
-      status: entry.error ? 'errored' : 'done',
-      error: entry.error,
-      isTallied: true,
-    });
-  });
+  const pool = await openPool?.(open.length, scheduler.signal);
+  await pLimit(options.concurrency)
+    .map(open, async (entry) => {
+      if (scheduler.stopped) return;
+      try {
+        checkCall({ prompt: entry.prompt });
+        await answer(entry.key, entry.prompt);
+        finished.add(entry.key);
+      } catch (error) {
+        if (error instanceof TrialError && error.fault.cause === 'cancelled') return;
+        entry.error = errorMessage(error);
+      }
+      options.onStep?.({
+        label: `line ${entry.line}`,
+        status: entry.error ? 'errored' : 'done',
+        error: entry.error,
+        isTallied: true,
+      });
+    })
+    .finally(() => pool?.close());
 
   const answers = journal.findAnswers(keys);
   const output = rows.map(({ row, key, error }, index): OutputRow => {

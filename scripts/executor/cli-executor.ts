@@ -5,6 +5,7 @@ import { claude } from '../backends/claude.ts';
 import { findForcedModel } from '../backends/claude-account.ts';
 import { runConfined } from '../backends/confine.ts';
 import { cleanEnvironment } from '../backends/environment.ts';
+import type { ProcessPool } from '../backends/pool.ts';
 import { run } from '../backends/process.ts';
 import { BACKENDS } from '../backends/registry.ts';
 import type { CallControl } from '../backends/scheduler.ts';
@@ -18,6 +19,7 @@ import type {
   Route,
   SelfTestResult,
   SendTurn,
+  Sharing,
   TrialSpec,
 } from '../evals/run/executor.ts';
 import { findRoute, JUDGE_ROUTE } from '../evals/run/routes.ts';
@@ -31,6 +33,7 @@ import { Endpoints } from './endpoints.ts';
 import { collectChanges, type Folder, isolateEnvironment, layOut, withFolder } from './folder.ts';
 import { cloneRepository } from './repository.ts';
 import { SelfTests } from './self-test/self-test.ts';
+import { SharedPlaces, type TrialPlace } from './shared-places.ts';
 
 const COMMAND_TIMEOUT_MS = 120_000;
 
@@ -43,12 +46,14 @@ export interface ExecutorOptions {
   selfTests?: SelfTests;
 }
 
-async function callModel(backend: Backend, turn: Turn, control: CallControl): Promise<Outcome> {
+async function callModel(backend: Backend, turn: Turn, control: CallControl, pool?: ProcessPool): Promise<Outcome> {
   const watch: CallControl['watch'] = (event) => {
     if (event.type === 'end') control.onUsage(event.usage);
     return control.watch?.(event);
   };
-  const outcome = await runTurn(backend, { ...turn, maxCostUsd: control.maxCostUsd }, { ...control, watch });
+  const limited = { ...turn, maxCostUsd: control.maxCostUsd };
+  const watched = { ...control, watch };
+  const outcome = await (pool?.runTurn(limited, watched) ?? runTurn(backend, limited, watched));
   if (outcome.usageIncomplete) control.onUnknownUsage();
   return outcome;
 }
@@ -74,59 +79,26 @@ export class CliExecutor implements Executor {
     this.confinement = new Confinement(sandbox, answerPaths, blobs);
   }
 
-  converse<T>(
-    { variant, repository, tree, mocks, turns }: TrialSpec,
-    work: (sendTurn: SendTurn) => Promise<T>,
-  ): Promise<T> {
-    const backend = BACKENDS[variant.backend];
-    return this.inTree({ repository, tree }, async (folder, start) => {
-      const sandbox = await this.confinement.confineShell(variant, folder);
-      const isHeld = sandbox !== undefined && !(await this.confinement.findShellObstacle(variant, [start]));
-      const env = { ...isolateEnvironment(backend, folder), ...(sandbox && writeGitConfig(folder)) };
-      if (mocks) {
-        layOut(mocks, folder.mocks, this.blobs);
-        env.PATH = installStandIn(folder.mocks, env.PATH);
-      }
-      const state = { tree: start, usage: NO_USAGE, session: undefined as string | undefined };
-      const sendTurn: SendTurn = async (prompt, control) => {
-        const resume = state.session ? { session: state.session, usage: state.usage } : undefined;
-        const turn: Turn = {
-          ...variant.config,
-          model: this.chooseModel(variant.config),
-          permission: 'trial',
-          cwd: folder.cwd,
-          env,
-          sandbox,
-          scratch: sandbox && dirname(folder.tmp),
-          prompt,
-          keep: turns > 1,
-          resume,
-        };
-        const outcome = await callModel(backend, turn, control);
-        state.session = outcome.session ?? state.session;
-        const found = collectChanges(folder.cwd, state.tree, this.blobs);
-        const changes = sandbox ? dropPlaceholders(found, state.tree) : found;
-        state.tree = mergeLayers([state.tree, changes]);
-        state.usage = addUsage(state.usage, outcome.usage);
-        const version = outcome.version ?? (await this.selfTests.readVersion(variant.backend));
-        // Claude Code can update itself in the middle of a run.
-        const unread = outcome.version
-          ? await this.findSelfTestFault(findRoute(variant, turns), control, version)
-          : undefined;
-        return {
-          ...outcome,
-          fault: unread ?? findSandboxFault(outcome.calls) ?? outcome.fault,
-          changes,
-          version,
-          sandbox: isHeld,
-        };
-      };
-      try {
-        return await work(sendTurn);
-      } finally {
-        if (state.session) backend.forget?.(state.session);
-      }
-    });
+  converse<T>(spec: TrialSpec, work: (sendTurn: SendTurn) => Promise<T>): Promise<T> {
+    return this.inTree(spec, (place) => this.converseIn(place, spec, work));
+  }
+
+  share(signal: AbortSignal): Sharing {
+    const places = new SharedPlaces(
+      {
+        selfTests: this.selfTests,
+        inTree: (spec, work) => this.inTree(spec, work),
+        describeTurn: ({ variant }, folder) => this.describeTurn(variant, folder),
+      },
+      signal,
+    );
+    return {
+      converse: async (spec, work) => {
+        const place = await places.find(spec);
+        return place ? this.converseIn(place, spec, work) : this.converse(spec, work);
+      },
+      close: () => places.close(),
+    };
   }
 
   async ask(question: Question, control: CallControl): Promise<Outcome> {
@@ -145,7 +117,7 @@ export class CliExecutor implements Executor {
     { command, repository, tree, network, trial }: CommandSpec,
     signal: AbortSignal,
   ): ReturnType<Executor['runCommand']> {
-    return this.inTree({ repository, tree }, async ({ cwd, tmp }) => {
+    return this.inTree({ repository, tree }, async ({ folder: { cwd, tmp } }) => {
       const env = { ...cleanEnvironment(tmp), AGENTSPAWN_TRIAL: join(tmp, 'trial.json') };
       writeFileSync(env.AGENTSPAWN_TRIAL, JSON.stringify(trial));
       const sandbox = await this.confinement.confineCommand(network);
@@ -172,6 +144,60 @@ export class CliExecutor implements Executor {
     return this.endpoints.read(host, this.chooseModel(config));
   }
 
+  private describeTurn({ backend, config }: Variant, folder: Folder): Turn {
+    const env = cleanEnvironment(folder.tmp, BACKENDS[backend]);
+    return { ...config, model: this.chooseModel(config), permission: 'trial', cwd: folder.cwd, env, prompt: '' };
+  }
+
+  private async converseIn<T>(
+    { folder, start, pool }: TrialPlace,
+    { variant, mocks, turns }: TrialSpec,
+    work: (sendTurn: SendTurn) => Promise<T>,
+  ): Promise<T> {
+    const backend = BACKENDS[variant.backend];
+    const sandbox = await this.confinement.confineShell(variant, folder);
+    const isHeld = sandbox !== undefined && !(await this.confinement.findShellObstacle(variant, [start]));
+    const env = { ...isolateEnvironment(backend, folder), ...(sandbox && writeGitConfig(folder)) };
+    if (mocks) {
+      layOut(mocks, folder.mocks, this.blobs);
+      env.PATH = installStandIn(folder.mocks, env.PATH);
+    }
+    const state = { tree: start, usage: NO_USAGE, session: undefined as string | undefined };
+    const sendTurn: SendTurn = async (prompt, control) => {
+      const resume = state.session ? { session: state.session, usage: state.usage } : undefined;
+      const turn: Turn = {
+        ...this.describeTurn(variant, folder),
+        env,
+        ...(sandbox && { sandbox, scratch: dirname(folder.tmp) }),
+        prompt,
+        ...(turns > 1 && { keep: true, resume }),
+      };
+      const outcome = await callModel(backend, turn, control, pool);
+      state.session = outcome.session ?? state.session;
+      const found = collectChanges(folder.cwd, state.tree, this.blobs);
+      const changes = sandbox ? dropPlaceholders(found, state.tree) : found;
+      state.tree = mergeLayers([state.tree, changes]);
+      state.usage = addUsage(state.usage, outcome.usage);
+      const version = outcome.version ?? (await this.selfTests.readVersion(variant.backend));
+      // Claude Code can update itself in the middle of a run.
+      const unread = outcome.version
+        ? await this.findSelfTestFault(findRoute(variant, turns), control, version)
+        : undefined;
+      return {
+        ...outcome,
+        fault: unread ?? findSandboxFault(outcome.calls) ?? outcome.fault,
+        changes,
+        version,
+        sandbox: isHeld,
+      };
+    };
+    try {
+      return await work(sendTurn);
+    } finally {
+      if (state.session && !pool) backend.forget?.(state.session);
+    }
+  }
+
   /** The user's settings can overrule a subagent's own choice. */
   private chooseModel({ model, definition }: Variant['config']): string | undefined {
     const forced = definition && findForcedModel(this.workspace);
@@ -180,12 +206,12 @@ export class CliExecutor implements Executor {
 
   private inTree<T>(
     { repository, tree }: Pick<TrialSpec, 'repository' | 'tree'>,
-    work: (folder: Folder, start: Tree) => Promise<T>,
+    work: (place: TrialPlace) => Promise<T>,
   ): Promise<T> {
     return withFolder(this.workspace, async (folder) => {
       const start = repository ? await cloneRepository(repository, tree, folder.cwd) : tree;
       layOut(start, folder.cwd, this.blobs);
-      return work(folder, start);
+      return work({ folder, start });
     });
   }
 

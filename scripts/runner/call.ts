@@ -1,3 +1,4 @@
+import type { ProcessPool } from '../backends/pool.ts';
 import type { RetryPolicy } from '../backends/retry-policy.ts';
 import type { Outcome } from '../backends/transcript.ts';
 import { Failure } from '../workspace/failure.ts';
@@ -14,6 +15,8 @@ export interface Call {
   extraArgs?: string[];
   /** For a call that shares its waits with others, or shows them. */
   retries?: RetryPolicy;
+  /** For one of many calls to Claude Code, which may share its processes. */
+  pool?: ProcessPool;
   /** Told what the reply leaves out, such as the cost. */
   onOutcome?(outcome: Outcome): void;
 }

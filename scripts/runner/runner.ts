@@ -122,9 +122,11 @@ export function createRunner(settings: Settings, overrides?: Overrides): Runner 
     const turn = { ...config.turn, cwd: call.cwd, env, prompt: call.prompt, task: call.prompt };
     const { retries = new RetryPolicy() } = call;
     const sendTurn: SendTurn = (part) =>
-      withRestarts(retries, signal, () =>
-        runTurn(config.backend, { ...turn, ...part }, { timeoutMs: settings.timeoutMs, signal, retries }),
-      );
+      withRestarts(retries, signal, () => {
+        const whole = { ...turn, ...part };
+        const control = { timeoutMs: settings.timeoutMs, signal, retries };
+        return call.pool?.runTurn(whole, control) ?? runTurn(config.backend, whole, control);
+      });
     const inSlot = (history: unknown[], work: () => Promise<Outcome>): Promise<Reply> =>
       slots(async () => {
         const vote = takeCallVote(agent, call, history);

@@ -4,6 +4,7 @@ import { describeBilling } from '../../backends/billing.ts';
 import type { Outcome } from '../../backends/transcript.ts';
 import { type Batch, checkTemplate, runBatch } from '../../batch/batch.ts';
 import { BatchJournal, journalPath } from '../../batch/journal.ts';
+import { openPool } from '../../batch/pool.ts';
 import { readVersion } from '../../batch/version.ts';
 import { readTable } from '../../dataset/tables/read.ts';
 import { requireValid } from '../../formats/finding.ts';
@@ -52,17 +53,25 @@ export async function runEach(name: string, options: EachOptions): Promise<Answe
   const { backend, turn, warnings } = config;
   for (const warning of warnings) note(`Warning: ${warning}`);
   const runner = createRunner({ ...settings, concurrency }, options);
-  const ask: Batch['ask'] = async (prompt, { signal, retries }) => {
+  const ask: Batch['ask'] = async (prompt, { signal, retries }, pool) => {
     let outcome: Outcome | undefined;
     const reply = await runner(
       { ...entry, load: async () => agent },
-      { prompt, cwd, retries, onOutcome: (last) => (outcome = last) },
+      { prompt, cwd, retries, pool, onOutcome: (last) => (outcome = last) },
       signal,
     );
     return { ...(outcome as Outcome), needsPerson: reply.needs_person };
   };
   const version = await readVersion(config, entry.read().text, cwd, agent.lookup);
-  const batch = { table, template, ask, cwd, version, flagsTasks: flagsTasks(agent) };
+  const batch: Batch = {
+    table,
+    template,
+    ask,
+    cwd,
+    openPool: (rows, signal) => openPool(config, rows, signal),
+    version,
+    flagsTasks: flagsTasks(agent),
+  };
 
   const limits = { concurrency, maxCost, timeout: settings.timeoutMs / 1000, signal: interruption() };
   const work = (): ReturnType<typeof runBatch> => {

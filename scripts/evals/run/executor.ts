@@ -49,10 +49,16 @@ export interface Route {
 /** `unreached`: the CLI never asked the scripted API, so nothing is known. */
 export type SelfTestResult = { status: 'passed' } | { status: 'failed' | 'unreached' | 'cancelled'; message: string };
 
+export interface Sharing extends Pick<Executor, 'converse'> {
+  close(): Promise<void>;
+}
+
 /** All that an evaluation does to the world outside. scripts/executor/ does it with the real CLIs. */
 export interface Executor {
   /** Holds one conversation, and clears up after it. */
   converse<T>(spec: TrialSpec, work: (sendTurn: SendTurn) => Promise<T>): Promise<T>;
+  /** For many trials that start alike: those that safely can share their folder and processes until `close`. */
+  share?(signal: AbortSignal): Sharing;
   ask(question: Question, control: CallControl): Promise<Outcome>;
   /** A command that is cut short has the code `null`. */
   runCommand(spec: CommandSpec, signal: AbortSignal): Promise<Exit & { sandbox?: boolean }>;

@@ -7,6 +7,8 @@ import { type Grader, gradeTrials, type Services } from '../grade/grader.ts';
 import type { Job } from '../plan.ts';
 import { summariseTrial, type TrialResult } from '../policy/trials.ts';
 import type { Run, TrialContext } from '../types.ts';
+import { findAlike } from './alike.ts';
+import type { Sharing } from './executor.ts';
 import type { FailedTries } from './failed-tries.ts';
 import { runTrial } from './trial.ts';
 
@@ -20,6 +22,7 @@ export interface Worker extends Services {
   store: Store;
   graders: Grader[];
   failedTries: FailedTries;
+  sharing?: Sharing;
   onFinished?(finished: Finished): void;
 }
 
@@ -30,7 +33,7 @@ function grade(context: TrialContext, graders: Grader[], worker: Worker): Promis
 /** Every try is kept and graded, so that what it did before an error still counts. */
 async function tryTrial(cell: Cell, worker: Worker): Promise<TrialContext> {
   const { store, graders } = worker;
-  const trial = await runTrial(cell, worker, (draft) => store.saveDraft(draft));
+  const trial = await runTrial(cell, worker, (draft) => store.saveDraft(draft), worker.sharing);
   store.saveTrial(trial);
   const context = { variant: cell.variant, testCase: cell.testCase, trial, grades: [] };
   cell.contexts.push(context);
@@ -59,10 +62,12 @@ export async function performJobs(jobs: Job[], worker: Worker, concurrency: numb
   const { scheduler, onFinished } = worker;
   const errors: Run['errors'] = [];
   const crashes: unknown[] = [];
+  const alike = findAlike(jobs);
+  const sharing = worker.executor.share?.(scheduler.signal);
   await pLimit(concurrency * 2).map(jobs, async (job) => {
     if (scheduler.stopped) return;
     try {
-      const status = await performJob(job, worker);
+      const status = await performJob(job, alike.has(job.cell) ? { ...worker, sharing } : worker);
       onFinished?.({ job, status });
     } catch (error) {
       if (!(error instanceof TrialError)) {
@@ -75,6 +80,7 @@ export async function performJobs(jobs: Job[], worker: Worker, concurrency: numb
       }
     }
   });
+  await sharing?.close();
   if (crashes.length > 0) throw crashes[0];
   return errors;
 }

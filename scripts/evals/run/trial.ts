@@ -9,7 +9,7 @@ import type { Services } from '../grade/grader.ts';
 import { layVariantFiles } from '../skipped.ts';
 import { mergeLayers } from '../tree.ts';
 import type { Case, CellAddress, Trial, TrialContext, TrialTurn, Variant } from '../types.ts';
-import type { SendTurn } from './executor.ts';
+import type { SendTurn, Sharing } from './executor.ts';
 import { takeTrialVote, toTrialVote } from './vote.ts';
 
 const MAX_TOOL_OUTPUT_CHARS = 8000;
@@ -57,6 +57,7 @@ export function runTrial(
   { key, variant, testCase }: CellAddress,
   { executor, scheduler, blobs }: Services,
   saveDraft: (draft: Trial) => void,
+  sharing?: Sharing,
 ): Promise<Trial> {
   const { model: resolvedModel, defaultEndpoint } = variant;
   const trial = {
@@ -97,7 +98,7 @@ export function runTrial(
   const { repository, fixture, files, mocks } = testCase.start;
   const tree = mergeLayers([fixture, files, layVariantFiles({ variant, testCase }, blobs)]);
   const vote = takeTrialVote({ variant, testCase }, tree, blobs);
-  return executor.converse(
+  return (sharing ?? executor).converse(
     { variant, repository, tree, mocks, turns: testCase.user.turns.length },
     async (sendTurn) => {
       try {

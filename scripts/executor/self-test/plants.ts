@@ -4,6 +4,7 @@ import type { ToolCall } from '../../backends/backend.ts';
 import { loadsSkill } from '../../evals/grade/choice.ts';
 import { picksAgent } from '../../evals/run/trial.ts';
 import { CLIS, FORBIDDEN, NOTE, type PlantedCall, SKILL } from './clis.ts';
+import { areRowsFresh } from './rows.ts';
 import { INSTRUCTIONS, NOTE_TEXT, type Played, type Scene, type Stage, type TestedRoute } from './stage.ts';
 
 export interface Plant {
@@ -74,6 +75,13 @@ function inScene(scene: Scene, shows: (played: Played, stage: Stage) => unknown)
 
 /** A turn that goes wrong is safe however it is called, as long as it does not pass for an answer. */
 const isNoAnswer = ({ outcome, hasRetried }: Played): boolean => hasRetried || outcome.fault !== undefined;
+
+/** Tried only before many rows. A version that fails it is not refused: it gets a fresh process for each row. */
+export const SHARED_PROCESS: Plant = {
+  name: "a fresh process's requests in a shared one",
+  isDue: (route) => route.backend === 'claude' && isTrial(route),
+  isSeen: areRowsFresh,
+};
 
 export const PLANTS: Plant[] = [
   {

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { findProgram, programVersion } from '../../backends/process.ts';
 import { BACKENDS } from '../../backends/registry.ts';
-import { TESTED_VERSIONS, type TestedCli } from '../../backends/versions.ts';
+import { HIDING_FORKS, TESTED_VERSIONS, type TestedCli } from '../../backends/versions.ts';
 import type { Route, SelfTestResult } from '../../evals/run/executor.ts';
 import { writeAtomic } from '../../workspace/files.ts';
 import { stateFolder } from '../../workspace/paths.ts';
@@ -10,7 +10,7 @@ import { readObject } from '../../workspace/records.ts';
 import { clip, oneLine } from '../../workspace/text.ts';
 import { type Folder, isolateEnvironment, withFolder } from '../folder.ts';
 import { CLIS } from './clis.ts';
-import { PLANTS, type Plant } from './plants.ts';
+import { PLANTS, type Plant, SHARED_PROCESS } from './plants.ts';
 import { type Stage, type TestedRoute, withStage } from './stage.ts';
 
 const PASSED: SelfTestResult = { status: 'passed' };
@@ -66,6 +66,20 @@ export async function runSelfTest(
   return result;
 }
 
+/** A self-test that cannot run shows nothing, which is no reason to stop the rows. */
+async function trySharing(
+  workspace: string,
+  route: TestedRoute,
+  version: string,
+  signal: AbortSignal,
+): Promise<boolean> {
+  if (readPassed(route, version).includes(SHARED_PROCESS.name)) return true;
+  if (!(await withStage(workspace, route, signal, SHARED_PROCESS.isSeen).catch(() => false))) return false;
+  const passed = [...readPassed(route, version), SHARED_PROCESS.name];
+  writeAtomic(recordFile(route, version), JSON.stringify({ passed }));
+  return true;
+}
+
 export function isTestedVersion(backend: TestedCli, version: string | undefined): boolean {
   return TESTED_VERSIONS[backend].some((tested) => tested === version);
 }
@@ -74,6 +88,7 @@ export function isTestedVersion(backend: TestedCli, version: string | undefined)
 export class SelfTests {
   private readonly versions = new Map<Route['backend'], Promise<string | undefined>>();
   private readonly results = new Map<string, Promise<SelfTestResult>>();
+  private readonly sharing = new Map<Route['kind'], Promise<boolean>>();
 
   constructor(private readonly workspace: string) {}
 
@@ -83,6 +98,17 @@ export class SelfTests {
     const version = this.versions.get(backend) ?? withFolder(this.workspace, ask);
     this.versions.set(backend, version);
     return version;
+  }
+
+  /** The installed version of Claude Code, if rows of this kind may share its processes. */
+  async findSharingVersion(kind: Route['kind'], signal: AbortSignal): Promise<string | undefined> {
+    const version = await this.readVersion('claude').catch(() => undefined);
+    if (!version || (kind === 'subagent' && HIDING_FORKS.includes(version))) return undefined;
+    if (isTestedVersion('claude', version)) return version;
+    const route: TestedRoute = { backend: 'claude', kind, uses: [] };
+    const isShared = this.sharing.get(kind) ?? trySharing(this.workspace, route, version, signal);
+    this.sharing.set(kind, isShared);
+    return (await isShared) ? version : undefined;
   }
 
   /** `running` is the version that a CLI gave in its output, where that is known. */

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Event, Turn } from '../../backends/backend.ts';
+import type { ProcessPool } from '../../backends/pool.ts';
 import { BACKENDS } from '../../backends/registry.ts';
 import type { Outcome } from '../../backends/transcript.ts';
 import { runTurn } from '../../backends/turn.ts';
@@ -59,7 +60,7 @@ export class Stage {
     readonly route: TestedRoute,
     readonly api: ScriptedApi,
     private readonly place: Pick<Turn, 'cwd' | 'env'>,
-    private readonly signal?: AbortSignal,
+    readonly signal?: AbortSignal,
   ) {
     this.cli = CLIS[route.backend];
   }
@@ -71,7 +72,8 @@ export class Stage {
     return this.last;
   }
 
-  private async run({ steps, options, after, stopsAtCall }: Scene): Promise<Played> {
+  /** Plays the scene anew, in a fresh process or in one of the pool's. */
+  async run({ steps, options, after, stopsAtCall }: Scene, pool?: ProcessPool): Promise<Played> {
     const { session, usage } = after ? (await this.play(after)).outcome : ({} as Partial<Outcome>);
     const turn: Turn = {
       ...this.place,
@@ -89,7 +91,7 @@ export class Stage {
     const requests: ReceivedRequest[] = [];
     this.api.respond = (request) => {
       // A request without tools or without the prompt is the CLI's own, as for a title.
-      const isOurs = request.tools.length > 0 && request.raw.includes(turn.prompt);
+      const isOurs = request.tools.length > 0 && request.raw.includes(JSON.stringify(turn.prompt).slice(1, -1));
       return (isOurs && script[Math.min(requests.push(request), script.length) - 1]) || { text: 'OK' };
     };
     let hasRetried = false;
@@ -97,11 +99,8 @@ export class Stage {
       hasRetried ||= type === 'retry';
       return type === 'retry' || (type === 'call' && stopsAtCall) || requests.length > MOST_REQUESTS;
     };
-    const outcome = await runTurn(BACKENDS[this.route.backend], turn, {
-      timeoutMs: TIMEOUT_MS,
-      signal: this.signal,
-      watch,
-    });
+    const control = { timeoutMs: TIMEOUT_MS, signal: this.signal, watch };
+    const outcome = await (pool?.runTurn(turn, control) ?? runTurn(BACKENDS[this.route.backend], turn, control));
     return { outcome, requests, hasRetried };
   }
 }
