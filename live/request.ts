@@ -20,7 +20,7 @@ export interface MessagesRequest {
 /** It differs for each prompt and comes first, so with it the server can reuse nothing that it has read. */
 const BILLING_LINE = /^x-anthropic-billing-header:/;
 /** These name a new folder in each trial, and are ten times as long as a short message. */
-const ENVIRONMENT_NOTE = /^(<system-reminder>\n)?(# Environment\n|You are powered by the model |Today's date is )/;
+const ENVIRONMENT_NOTE = /^(<system-reminder>\n)?(# Environment\n|You are powered by the model |Today's date is |USD budget: )/;
 
 /** Claude Code adds 1,600 characters to a subagent's prompt, and a tiny model then forgets its job. */
 const SUBAGENT_NOTES = /\n\nMessages from the agent that launched you.*/s;
@@ -43,9 +43,22 @@ function dropEnvironment({ role, content }: Message): Message {
   return { role, content: content.filter(isKept) };
 }
 
+/** A standalone agent's prompt comes in the first message, after 4,500 characters of Claude Code's own. */
+const INSTRUCTIONS = /^<system-reminder>\nCodebase and user instructions.*?\nContents of [^\n]*:\n\n(.*)\n<\/system-reminder>/s;
+
+/** Gives a standalone agent its prompt as a subagent has it, so that the server reads it once. */
+function promoteInstructions(request: MessagesRequest): MessagesRequest {
+  const blocks = request.messages.flatMap(({ content }) => (typeof content === 'string' ? [] : content));
+  const [system] = blocks.flatMap(({ text = '' }) => INSTRUCTIONS.exec(text)?.[1] ?? []);
+  if (system === undefined) return request;
+  const messages = request.messages.map(({ role, content }) => ({ role, content: dropBlocks(content, INSTRUCTIONS) }));
+  return { ...request, system, messages };
+}
+
 /** An agent with tools keeps the notes, since it needs to know its folder. */
 export function fitRequest(request: MessagesRequest, maxTokens: number): MessagesRequest {
-  const { system, messages, tools = [], max_tokens = maxTokens } = request;
+  const { tools = [], max_tokens = maxTokens } = request;
+  const { system, messages } = tools.length > 0 ? request : promoteInstructions(request);
   return {
     ...request,
     system: system && dropBlocks(tools.length > 0 ? system : dropSubagentNotes(system), BILLING_LINE),
