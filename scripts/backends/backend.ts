@@ -27,7 +27,7 @@ export interface Turn extends AgentOptions {
   cwd: string;
   env: NodeJS.ProcessEnv;
   prompt: string;
-  /** What `hostLookup` searches for, where the prompt also replays earlier turns. */
+  /** What the lookup searches for, where the prompt also replays earlier turns. */
   task?: string;
   /** What it found, as the model reads it. */
   rows?: string;
@@ -111,6 +111,8 @@ export type Event =
   | { type: 'nudge' }
   | { type: 'call'; id: string; name: string; input: unknown }
   | { type: 'result'; id: string; output: string; denied?: boolean }
+  /** A hook has added past rows, or failed to. */
+  | { type: 'lookup'; error?: string }
   | { type: 'retry'; fault: Fault; delayMs?: number }
   /** The turn must be ended from outside, since the CLI would go on. */
   | { type: 'halt'; fault: Fault }

@@ -1,6 +1,7 @@
 import { toolName } from '../formats/tools.ts';
 import { classifyError, classifyStatus, findFullContext } from './api-errors.ts';
 import { addUsage, type Event, type Fault, type Usage } from './backend.ts';
+import { readLookupHook } from './claude-lookup.ts';
 
 interface Block {
   type: string;
@@ -138,6 +139,7 @@ export function readClaudeLine(value: object): Event[] {
     return [{ type: 'start', session, model, version, tools: line.tools?.map(toolName) }];
   }
   if (line.subtype === 'api_retry') return [fromRetry(line)];
+  if (line.subtype === 'hook_response') return readLookupHook(line);
   const content = line.message?.content;
   if (typeof content === 'string') return line.isSynthetic ? fromText(content, line) : [];
   const events = Array.isArray(content) ? content.flatMap((block) => fromBlock(block, line)) : [];

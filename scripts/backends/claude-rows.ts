@@ -84,7 +84,9 @@ export class RowReader {
       const summary = result.startsWith(NO_REPORT) ? (this.lastText ?? TASK_DESCRIPTION) : result;
       reader.read({ ...this.ending, summary });
     }
-    return reader.read(line);
+    // The pool has put the past rows into this prompt, in the hook's place.
+    const hasRows = line.subtype === 'task_started' && this.turn.lookupHook;
+    return hasRows ? [...reader.read(line), { type: 'lookup' }] : reader.read(line);
   }
 
   private takeOwnUsage(total: Usage): Usage {

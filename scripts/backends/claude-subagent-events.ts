@@ -47,6 +47,7 @@ export class SubagentReader {
 
   read(value: object): Event[] {
     const line = value as SubagentLine;
+    if (line.subtype === 'hook_response') return readClaudeLine(line);
     if (line.type === 'system') return this.readStatus(line);
     if (line.type === 'control_response') return this.ending ? [] : checkCost(line, this.turn.maxCostUsd);
     if (line.type === 'result') return [this.readEnd(line)];

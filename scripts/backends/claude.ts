@@ -18,6 +18,7 @@ import {
   VARIABLES,
 } from './claude-account.ts';
 import { checkCost, readClaudeLine } from './claude-events.ts';
+import { buildLookupEnvironment } from './claude-lookup.ts';
 import { buildGrant } from './claude-permissions.ts';
 import {
   buildRowArgs,
@@ -80,12 +81,13 @@ function confineShell({ sandbox, env }: Turn): object | undefined {
   return { sandbox: buildSandboxSettings({ ...sandbox, hidden }, secrets) };
 }
 
-const buildEnvironment = ({ permission, withoutAccount, folder, definition }: Turn): NodeJS.ProcessEnv => ({
-  ...(permission === 'trial' && !withoutAccount && readAccountVariables()),
+const buildEnvironment = (turn: Turn): NodeJS.ProcessEnv => ({
+  ...(turn.permission === 'trial' && !turn.withoutAccount && readAccountVariables()),
+  ...buildLookupEnvironment(turn),
   ...FOREGROUND,
   // Otherwise the calls of a subagent's own subagents do not show.
   CLAUDE_CODE_FORWARD_SUBAGENT_TEXT: '1',
-  ...(folder && !definition && { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1' }),
+  ...(turn.folder && !turn.definition && { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1' }),
 });
 
 const withoutToolList = (args: string[]): string[] =>
@@ -123,6 +125,7 @@ function buildArgs(turn: Turn, save: Save, overrides?: object): string[] {
     ...flag('--max-budget-usd', isCostPolled(turn) ? undefined : turn.maxCostUsd),
     ...flag('--json-schema', turn.schema && JSON.stringify(turn.schema)),
     ...flag('--resume', turn.resume?.session),
+    ...(turn.lookupHook ? ['--include-hook-events'] : []),
     ...(turn.keep ? [] : ['--no-session-persistence']),
   ];
 }

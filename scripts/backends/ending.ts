@@ -2,6 +2,7 @@
 import { clip } from '../workspace/text.ts';
 import { BROKEN_REPLY, findFullContext } from './api-errors.ts';
 import type { Backend, End, Event, Fault, Turn } from './backend.ts';
+import { findLookupFault } from './claude-lookup.ts';
 import { findGap, isReplyBroken } from './gaps.ts';
 import { type Exit, findProgram } from './process.ts';
 import type { Outcome } from './transcript.ts';
@@ -58,6 +59,8 @@ function markUnstarted(fault: Fault | undefined, events: Event[]): Fault | undef
 
 export function findFault(ending: Ending): Fault | undefined {
   const { backend, turn, events, end, cut, exit, outcome } = ending;
+  const withoutRows = findLookupFault(turn, events, outcome.calls, end);
+  if (withoutRows) return withoutRows;
   // A turn that the model itself failed is graded too.
   const gap = end && (!end.fault || end.fault.isModelsOwn) ? findGap(events, end) : undefined;
   if (gap) return unobserved(ending, gap);

@@ -6,6 +6,8 @@ export interface Outcome {
   /** All that the model said, the reply included. */
   texts: string[];
   calls: ToolCall[];
+  /** How often the model was shown past rows, other than by `calls`. */
+  lookups?: number;
   structured?: unknown;
   session?: string;
   model?: string;
@@ -71,6 +73,7 @@ export function foldEvents(events: Event[]): Omit<Outcome, 'exitCode'> {
     reply: chooseReply(end, texts.at(-1)),
     texts,
     calls: collectCalls(events, start?.tools, end?.denied),
+    lookups: events.filter(({ type }) => type === 'lookup').length || undefined,
     structured: end?.structured,
     session: start?.session,
     model: events.findLast((event) => event.type === 'answer')?.model ?? start?.model,

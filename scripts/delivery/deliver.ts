@@ -48,6 +48,7 @@ const REPEATED_WARNINGS: string[] = [
   'exam-vote-level',
   'exam-overused',
   'exam-faults',
+  'exam-skipped-lookup',
   'exam-retried',
   'exam-older-votes',
   'exam-goal-lowered',

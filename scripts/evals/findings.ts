@@ -76,6 +76,7 @@ export interface FindingParams {
   'exam-goal-lowered': { from: number; to: number };
   'exam-overused': { attempts: number };
   'exam-faults': { fault: RowFault; rows: number };
+  'exam-skipped-lookup': { rows: number; total: number };
   'exam-retried': { cause: Cause; tries: number };
   'exam-dropped-misses': { rows: number; misses: number; lift: number };
   'exam-past-rows': { rows: number };
@@ -104,6 +105,7 @@ export interface FindingParams {
   'remote-trials': { cases: string[] };
   'baseline-losses': { cases: string[] };
   'baseline-level': { noun: string };
+  'skipped-lookup': { trials: number; total: number };
   'not-chosen': { cases: string[] };
   'wrong-trigger': { noun: string; prompt: string; should: boolean };
   'lint-doubts': { rules: string[] };

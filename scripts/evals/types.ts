@@ -111,6 +111,8 @@ export interface TrialTurn {
   cutOff?: boolean;
   /** Why the model gave no answer: it refused, said nothing, or ran on to a limit. */
   unanswered?: string;
+  /** How often it was shown past rows. Those look-ups are not among `calls`. */
+  lookups?: number;
 }
 
 export interface TrialEnvironment {

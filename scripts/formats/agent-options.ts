@@ -34,6 +34,8 @@ export interface AgentOptions {
   instructions?: string;
   /** Those of the main conversation, which is a subagent's caller. */
   hooks?: Record<string, unknown[]>;
+  /** When a hook of Claude Code's adds past rows: to each task, to a subagent's first, or when a skill is called. */
+  lookupHook?: 'each-task' | 'first-task' | 'skill';
   /** Folders outside the working folder that may be read. */
   readable?: string[];
   /** The hosts that a trial's sandboxed commands may reach. */

@@ -1,5 +1,5 @@
 import { formatMatches } from './format.ts';
-import { LOOKUP_FAILED, LOOKUP_TOOL, ROWS_OPENING } from './names.ts';
+import { LOOKUP_TOOL, ROWS_OPENING } from './names.ts';
 import { openLookupFolder } from './search.ts';
 import type { Lookup } from './types.ts';
 
@@ -14,8 +14,8 @@ export function createRowFinder(folder: string): FindRows {
       lookup ??= openLookupFolder(folder);
       return `${ROWS_OPENING}\n${formatMatches(lookup.search(text))}\n</${LOOKUP_TOOL}>`;
     } catch (error) {
-      const fix = `Restore ${folder} from git, or deliver the agent again.`;
-      throw new Error(`${LOOKUP_FAILED} ${fix} (${(error as Error).message})`);
+      const fix = 'Restore them from git, or deliver the agent again.';
+      throw new Error(`The past rows in ${folder} cannot be read. ${fix} (${(error as Error).message})`);
     }
   };
 }

@@ -36,9 +36,9 @@ function answerEvent(event: HookEvent, name: string, findRows: FindRows): HookAn
     // Added context would go to the caller, so the rows join the task itself.
     return agent === name ? { updatedInput: { ...input, prompt: `${prompt}\n\n${findRows(prompt)}` } } : {};
   }
-  const isCommand = event.command_name !== undefined;
-  const task = isCommand ? event.command_name === name && event.command_args : event.prompt;
-  return task ? { additionalContext: findRows(task) } : {};
+  const { command_name: command, command_args: args, prompt } = event;
+  if (command !== undefined) return command === name && args ? { additionalContext: findRows(args) } : {};
+  return prompt === undefined ? {} : { additionalContext: findRows(prompt) };
 }
 
 /** Nothing for an event with no task, or about another agent or skill than `name`. */

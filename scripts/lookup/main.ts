@@ -6,6 +6,7 @@ import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { createRowFinder } from './answer.ts';
 import { answerHook } from './hook.ts';
+import { TASK_START } from './names.ts';
 
 async function main([file = '', mode, name = '']: string[]): Promise<void> {
   const findRows = createRowFinder(dirname(resolve(file)));
@@ -13,12 +14,12 @@ async function main([file = '', mode, name = '']: string[]): Promise<void> {
   if (mode === undefined) return console.log(findRows(readFileSync(0, 'utf8')));
   if (mode !== 'hook')
     throw new Error(`There is no mode "${mode}". Give \`hook\`, \`serve\`, or none and a text on stdin.`);
-  const answer = answerHook(JSON.parse(readFileSync(0, 'utf8')), name, findRows);
+  const start = Number(process.env[TASK_START] ?? 0);
+  const answer = answerHook(JSON.parse(readFileSync(0, 'utf8')), name, (prompt) => findRows(prompt.slice(start)));
   if (answer) console.log(JSON.stringify(answer));
 }
 
 main(process.argv.slice(1)).catch((error: Error) => {
   console.error(error.message);
-  // With this code a hook stops the task, which would otherwise go on without its rows.
   process.exitCode = 2;
 });

@@ -1,4 +1,5 @@
 // Limits that hold, but only when the host is started in a certain way. Delivery and the agent's README name them.
+
 import { SKILL_COMMAND } from '../agent/code.ts';
 import { isWholeTool } from '../formats/limit-scopes.ts';
 import { findScopeKind, splitToolRule } from '../formats/tool-rules.ts';
@@ -8,6 +9,7 @@ import { hostFolder } from '../workspace/hosts.ts';
 import { resolveFrom } from '../workspace/paths.ts';
 import { oneLine } from '../workspace/text.ts';
 import { type Blueprint, namesOwnFiles, resolveDisallowed, resolveServers, resolveTools } from './blueprint.ts';
+import { describeLookupNeeds, hasLookup } from './claude-lookup.ts';
 import { listLookupConditions } from './host-lookup.ts';
 import { isPartialWildcard } from './servers.ts';
 
@@ -41,6 +43,7 @@ export function listNeedingTrust(blueprint: Blueprint): string[] {
     ['keep the agent from', resolveDisallowed(blueprint).filter(isGuarded)],
     ["run the agent's hooks on", Object.keys(Object(blueprint.source.definition.data.hooks))],
     ["start the agent's server", Object.keys(resolveServers(blueprint))],
+    ['show the agent', hasLookup(blueprint) ? ['its past work'] : []],
   ];
   return parts.flatMap(([what, names]) => (names.length > 0 ? `${what} ${names.join(', ')}` : []));
 }
@@ -84,5 +87,5 @@ function listClaudeConditions(blueprint: Blueprint): string[] {
 }
 
 export function listConditions(blueprint: Blueprint): string[] {
-  return [...listClaudeConditions(blueprint), ...listLookupConditions(blueprint)];
+  return [...listClaudeConditions(blueprint), ...describeLookupNeeds(blueprint), ...listLookupConditions(blueprint)];
 }

@@ -129,14 +129,17 @@ function selectAgent(blueprint: Blueprint, host: Host, placement: Placement, fil
 /** Adds what the conversation around a subagent or a skill needs for the lookup. */
 function connectLookup(config: AgentConfig, blueprint: Blueprint, layout: Layout, placement: Placement): AgentConfig {
   const { files, turn } = config;
+  if (!config.lookup) return config;
   const hooks = renderCallerHooks(blueprint, layout);
-  if (!hooks) return config;
+  if (!hooks) return { ...config, turn: { ...turn, lookupHook: 'each-task' } };
   const isInstalled = placement.target === 'user' || (placement.target === 'project' && !placement.isTrial);
   const server = renderLookupServer(blueprint, layout);
   return {
     ...config,
     files: [...files, ...renderLookupPlugin(blueprint, layout, isInstalled)],
-    turn: { ...turn, hooks, ...(server && { mcpServers: { ...turn.mcpServers, ...server } }) },
+    turn: server
+      ? { ...turn, hooks, lookupHook: 'first-task', mcpServers: { ...turn.mcpServers, ...server } }
+      : { ...turn, hooks, lookupHook: 'skill' },
   };
 }
 

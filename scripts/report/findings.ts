@@ -87,6 +87,8 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
     `There have been ${attempts} attempts at these rows. Each fits the agent a little more to them, so the score may be too high. End the exam with \`agentspawn examples <name> --reveal\`, and add new rows.`,
   'exam-faults': ({ fault, rows }) =>
     `${count(rows, 'exam row')} ${rows === 1 ? 'counts' : 'count'} as wrong because ${ROW_FAULTS[fault]}.`,
+  'exam-skipped-lookup': ({ rows, total }) =>
+    `On ${rows} of ${count(total, 'exam row')} the model never looked up past work. They count, since it may skip that in real use too.`,
   'exam-retried': ({ cause, tries }) =>
     `${count(tries, 'call')} of the exam ended in an error before the row got a reply (${CAUSES[cause]}). The rate counts that reply, and not the error.`,
   'exam-dropped-misses': ({ rows, misses, lift }) =>
@@ -133,6 +135,8 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
   'baseline-losses': ({ cases }) => `The baseline did better on: ${list(cases)}.`,
   'baseline-level': ({ noun }) =>
     `The ${noun} does not clearly beat the baseline on the suite, so a short prompt may be enough.`,
+  'skipped-lookup': ({ trials, total }) =>
+    `In ${trials} of ${count(total, 'trial')} the model never looked up past work. They count, since it may skip that in real use too.`,
   'not-chosen': ({ cases }) =>
     `The skill was not chosen in: ${list(cases)}. The model passed those by itself, so they say nothing of the skill.`,
   'wrong-trigger': ({ noun, prompt, should }) =>

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { toList } from '../formats/tools.ts';
+import { readInstalledLookup } from '../render/claude-lookup.ts';
 import { toDefinition } from '../render/subagent.ts';
 import { claudeFolder, foldersUpFrom } from '../workspace/paths.ts';
 import { shellWord } from '../workspace/text.ts';
@@ -28,16 +29,19 @@ function loadSubagent(path: string, cwd: string): RunnableAgent {
   const read = readAgentFile(path);
   const isInReach = home === claudeFolder() || dirname(home) === cwd;
   const file = isInReach ? read : anchor(read, dirname(home));
-  const runnable = toRunnable(file);
   const name = String(file.data.name ?? basename(path, '.md'));
+  const lookup = readInstalledLookup(name, file);
+  const own = { ...file, ...lookup?.own };
+  const runnable = toRunnable(own);
   const definition = toDefinition({ ...file, data: { ...file.data, description: file.description } });
   const servers = Object.assign({}, ...(definition.mcpServers ?? []).filter((entry) => typeof entry === 'object'));
   const skills = (toList(file.data.skills) ?? []).map((skill) => join(home, 'skills', skill)).filter(existsSync);
   const pages = skills.map((dir) => join(dir, 'SKILL.md')).filter(existsSync);
   const readable = [join(home, 'agent-files', name), ...skills].filter(existsSync);
-  const instructions = [file.body, ...pages.map((page) => readAgentFile(page).body)].join('\n');
+  const instructions = [own.body, ...pages.map((page) => readAgentFile(page).body)].join('\n');
   return {
     ...runnable,
+    ...(lookup && { lookup: join(home, 'agent-files', name, 'lookup') }),
     turn: { ...runnable.turn, instructions, readable },
     native: {
       agent: name,
@@ -46,6 +50,7 @@ function loadSubagent(path: string, cwd: string): RunnableAgent {
       tools: definition.tools,
       mcpServers: servers,
       skillsHome: skills.length > 0 && !isInReach ? home : undefined,
+      ...(lookup && { hooks: lookup.hooks, lookupHook: 'first-task' }),
     },
   };
 }

@@ -3,6 +3,7 @@ import { BACKEND_NAMES, type BackendName } from '../backends/names.ts';
 import { BACKENDS } from '../backends/registry.ts';
 import { modelOn } from '../formats/models.ts';
 import { isScoped, toList } from '../formats/tools.ts';
+import { LOOKUP_SERVER } from '../lookup/names.ts';
 import { readGuardedDenials } from '../render/guard.ts';
 import { addLookupToRun } from '../render/host-lookup.ts';
 import { Failure } from '../workspace/failure.ts';
@@ -55,6 +56,11 @@ function selectOnOtherCli({ turn, lookup, native }: RunnableAgent, name: Backend
   return lookup ? addLookupToRun(turn, name, lookup, Boolean(native?.definition)) : turn;
 }
 
+/** Any other server could change things. */
+function keepLookupServer({ mcpServers, lookupHook }: RunnableAgent['turn']): object | undefined {
+  return lookupHook === 'first-task' ? { [LOOKUP_SERVER]: Object(mcpServers)[LOOKUP_SERVER] } : undefined;
+}
+
 /** Settles on which CLI, with which model and within which limits an agent runs. */
 export function configureRun(agent: RunnableAgent, settings: Settings, overrides: Overrides = {}): RunConfig {
   const { data, hosts } = agent;
@@ -62,15 +68,16 @@ export function configureRun(agent: RunnableAgent, settings: Settings, overrides
   const shared = name === (settings.backend ?? 'claude') ? settings : undefined;
   const permission = data.permissionMode === 'plan' ? 'read-only' : settings.permission;
   const own = (name === 'claude' && agent.native) || selectOnOtherCli(agent, name);
+  const mcpServers = permission === 'read-only' ? undefined : own.mcpServers;
   const turn: RunConfig['turn'] = {
     ...own,
     permission,
-    mcpServers: permission === 'read-only' ? undefined : own.mcpServers,
+    mcpServers: mcpServers ?? keepLookupServer(own),
     model: overrides.model ?? ownModel(agent, name) ?? shared?.model,
     effort: own.effort ?? shared?.effort,
     settings: shared?.settingsPath,
   };
-  const applied = name === 'claude' ? { ...turn, hooks: turn.hooks ?? turn.definition?.hooks } : undefined;
+  const applied = name === 'claude' ? { mcpServers, hooks: turn.hooks ?? turn.definition?.hooks } : undefined;
   const ignored = (['hooks', 'mcpServers'] as const).filter((key) => data[key] && !applied?.[key]);
   const deny = [...(toList(data.disallowedTools) ?? []), ...readGuardedDenials(data.hooks)].filter(isScoped);
   const { turn: held, warnings } =

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import { type Cause, NO_USAGE, type Turn } from '../backends/backend.ts';
+import { separateLookups } from '../backends/lookup-calls.ts';
 import { pause, RetryPolicy } from '../backends/retry-policy.ts';
 import type { Outcome } from '../backends/transcript.ts';
 import { runTurn } from '../backends/turn.ts';
@@ -122,10 +123,11 @@ export function createRunner(settings: Settings, overrides?: Overrides): Runner 
     const turn = { ...config.turn, cwd: call.cwd, env, prompt: call.prompt, task: call.prompt };
     const { retries = new RetryPolicy() } = call;
     const sendTurn: SendTurn = (part) =>
-      withRestarts(retries, signal, () => {
+      withRestarts(retries, signal, async () => {
         const whole = { ...turn, ...part };
         const control = { timeoutMs: settings.timeoutMs, signal, retries };
-        return call.pool?.runTurn(whole, control) ?? runTurn(config.backend, whole, control);
+        const running = call.pool?.runTurn(whole, control) ?? runTurn(config.backend, whole, control);
+        return separateLookups(await running, turn);
       });
     const inSlot = (history: unknown[], work: () => Promise<Outcome>): Promise<Reply> =>
       slots(async () => {

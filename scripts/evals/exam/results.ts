@@ -8,7 +8,7 @@ import { isJudged } from '../plan.ts';
 import type { CaseResult } from '../policy/cases.ts';
 import type { RowFault } from '../policy/errors.ts';
 import { DEFAULT_JUDGE, isCurrent, listExpectationIds } from '../policy/grades.ts';
-import { isSandboxed, listFailedChecks, readLastReply } from '../policy/trials.ts';
+import { isSandboxed, listFailedChecks, readLastReply, skippedLookup } from '../policy/trials.ts';
 import { type LabelPair, pairLabels } from '../results/confusion.ts';
 import type { Case } from '../types.ts';
 
@@ -32,6 +32,8 @@ export interface RowResult extends RowKey {
   chosen?: boolean;
   fault?: RowFault;
   isSandboxed: boolean;
+  /** The model never asked for its past rows. */
+  skippedLookup?: true;
   /** Whether the baseline was right, if it has a result. */
   baseline?: boolean;
   /** Whether the vote of its nearest past rows was right, and whether the agent's answer differed from it. */
@@ -73,6 +75,7 @@ export function toRowResult(
     chosen: result.chosen,
     fault: own.fault,
     isSandboxed: isSandboxed(result),
+    ...(skippedLookup(result) && { skippedLookup: true }),
     baseline: !baseline || baseline.status === 'incomplete' ? undefined : baseline.status === 'passed',
     vote: vote && { passed: isVoteFor(vote, own.testCase.metadata.expected), needsPerson: vote.needsPerson },
     usage: addUsage(result.usage, ...(baseline?.trials ?? []).map(({ usage }) => usage)),

@@ -27,6 +27,8 @@ export interface ExamFigures extends Rate, Partial<UnattendedFigures> {
   outdated?: Pick<Rate, 'passed' | 'total'>;
   /** How many trials that count ran outside the sandbox. */
   unconfined: number;
+  /** In how many the model never asked for its past rows, if in any. */
+  skippedLookup?: number;
   /** Of the trials behind it, whenever they ran. */
   usage: Usage;
 }
@@ -93,6 +95,7 @@ export function summariseRows(rows: RowResult[]): ExamFigures {
     ...summariseVotes(rows),
     faults: [...groupBy(faults, String).values()].map((same) => ({ fault: same[0] as RowFault, rows: same.length })),
     unconfined: rows.filter(({ isSandboxed }) => !isSandboxed).length,
+    skippedLookup: rows.filter(({ skippedLookup }) => skippedLookup).length || undefined,
     usage: rows.reduce((sum, { usage }) => addUsage(sum, usage), addUsage()),
   };
 }

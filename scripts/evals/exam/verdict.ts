@@ -79,6 +79,7 @@ export function listExamWarnings(exam: ExamResult): Finding[] {
     ...findingIf(highestGoal > goal, 'exam-goal-lowered', { from: highestGoal, to: goal }),
     ...findingIf(attemptsAtRows >= WARN_AT_ATTEMPT, 'exam-overused', { attempts: attemptsAtRows }),
     ...faults.map((params) => finding('exam-faults', params)),
+    ...findingIf(exam.skippedLookup, 'exam-skipped-lookup', { rows: exam.skippedLookup ?? 0, total: exam.total }),
     ...retried.map((params) => finding('exam-retried', params)),
     ...(exam.droppedMisses ? [finding('exam-dropped-misses', exam.droppedMisses)] : []),
     ...findingIf(past && exam.rate * 100 < goal, 'exam-past-rows', { rows: past }),

@@ -1,5 +1,7 @@
 // What one trial came to.
+
 import { addUsage, NO_USAGE, type Usage } from '../../backends/backend.ts';
+import { mustAskForRows } from '../../backends/lookup-calls.ts';
 import type { CaseCheck, Grade, JudgeReason, TrialContext } from '../types.ts';
 import { findDecidingGrade, findDecidingScore, hasFinishedTurn, isCurrent, knewExpectations } from './grades.ts';
 
@@ -53,6 +55,12 @@ export function listFailedChecks({ checks }: TrialResult): CheckResult[] {
 
 export function readLastReply({ trial }: TrialContext): string {
   return trial.turns.at(-1)?.reply ?? '';
+}
+
+/** Whether the model had to ask for its past rows, and never did. A skill that was not chosen could not have. */
+export function skippedLookup({ variant, trial, chosen }: TrialResult): boolean {
+  const isKnown = trial.status === 'completed' && !trial.remote && chosen !== false;
+  return isKnown && mustAskForRows(variant.config) && trial.turns.every(({ lookups }) => !lookups);
 }
 
 /** Whether the sandbox held its shell and all its `run` checks. */

@@ -95,8 +95,9 @@ function writeBaselinePrompt({ suite, brief, examples }: LoadedAgent): string {
 
 /** The same conversation without the skill. It is told the job only where the suite has a `## Baseline`. */
 function removeSkill({ skill: _, lookup: __, config, ...variant }: Variant, { suite }: LoadedAgent): Variant {
-  const { hostLookup: ___, ...plain } = config;
   const told = suite.baseline ? { instructions: `${suite.baseline}\n` } : {};
+  // A skill's turn has hooks only for its lookup.
+  const { hooks: _hooks, lookupHook: _hook, hostLookup: _host, ...plain } = config;
   return identify({ ...variant, label: 'baseline', role: 'baseline', files: {}, config: { ...plain, ...told } });
 }
 

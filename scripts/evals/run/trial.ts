@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { addUsage, type Fault, NO_USAGE, type ToolCall } from '../../backends/backend.ts';
+import { separateLookups } from '../../backends/lookup-calls.ts';
 import type { CallControl } from '../../backends/scheduler.ts';
 import { TrialError } from '../../backends/scheduler.ts';
 import { SETUP } from '../../workspace/evidence.ts';
@@ -42,9 +43,12 @@ function watchForChoice({ stopAt }: Case, variant: Variant): CallControl['watch'
 }
 
 /** A model that refuses, or runs on to its limit, has given no answer. That is graded, and not retried until it does. */
-function toTurn(prompt: string, { reply, texts, calls, changes, fault }: Awaited<ReturnType<SendTurn>>): TrialTurn {
+function toTurn(
+  prompt: string,
+  { reply, texts, calls, changes, fault, lookups }: Awaited<ReturnType<SendTurn>>,
+): TrialTurn {
   const clipped = calls.map((call) => ({ ...call, output: clip(call.output, MAX_TOOL_OUTPUT_CHARS) }));
-  const turn = { prompt, reply: fault ? '' : reply, texts, calls: clipped, changes };
+  const turn = { prompt, reply: fault ? '' : reply, texts, calls: clipped, changes, ...(lookups && { lookups }) };
   if (!fault) return turn;
   return fault.isModelsOwn ? { ...turn, unanswered: fault.message } : { ...turn, cutOff: true };
 }
@@ -87,7 +91,7 @@ export function runTrial(
       });
     const outcome = await sendTurn(prompt, { ...control, slot, watch: watchForChoice(testCase, variant) });
     trial.seconds = Math.max(0, trial.seconds - (outcome.waitedMs ?? 0) / 1000);
-    trial.turns.push(toTurn(prompt, outcome));
+    trial.turns.push(toTurn(prompt, separateLookups(outcome, variant.config)));
     trial.usage = addUsage(trial.usage, outcome.usage);
     trial.environment.sandbox = outcome.sandbox === true;
     trial.environment.model ??= outcome.model;

@@ -25,6 +25,7 @@ export const TURN = object<TrialTurn>({
   changes: record(nullable(object<Entry>({ hash: string, kind: literal('file', 'executable', 'link', 'folder') }))),
   cutOff: optional(boolean),
   unanswered: optional(string),
+  lookups: optional(number),
 });
 
 export const ENVIRONMENT = object<TrialEnvironment>({

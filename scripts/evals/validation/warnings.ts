@@ -6,7 +6,7 @@ import { type Finding, findingIf } from '../findings.ts';
 import { type CaseResult, readSetting } from '../policy/cases.ts';
 import { isCurrent } from '../policy/grades.ts';
 import { isJudgedOnPart } from '../policy/hidden-calls.ts';
-import { isUsable, type TrialResult } from '../policy/trials.ts';
+import { isUsable, skippedLookup, type TrialResult } from '../policy/trials.ts';
 import {
   findDeniedCalls,
   findNearMisses,
@@ -62,6 +62,7 @@ export function listCaseWarnings(cases: CaseResult[]): Finding[] {
   const tries = cases.flatMap((result) =>
     result.allTrials.filter((own) => result.trials.includes(own) || isCurrent(own)),
   );
+  const skipped = trials.filter(skippedLookup).length;
   return [
     ...nameCases(
       'flaky',
@@ -70,6 +71,7 @@ export function listCaseWarnings(cases: CaseResult[]): Finding[] {
     ...findDeniedCalls(tries),
     ...nameCalls('unanswered-calls', trials, ({ output }) => output.includes(NO_REPLY)),
     ...nameCalls('rejected-calls', trials, isRejected),
+    ...findingIf(skipped, 'skipped-lookup', { trials: skipped, total: trials.length }),
     ...findUnmatchedGlobs(trials),
     ...findNearMisses(trials),
     ...findShallowGlobs(trials),
