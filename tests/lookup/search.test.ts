@@ -108,7 +108,9 @@ test('a signature is not compared, but a shared line that tells the label is', (
 
 // Receipts and stored trials go by these bytes, so a change here makes every agent with `lookup` a new version.
 test('the index has the same bytes everywhere, and git takes it for binary', () => {
-  expect(hash(build()['examples.index'])).toMatchInlineSnapshot(`"5f555ca67c0c0a769b17f7a0687f63e4826e697ad61c974d7be33c109fbd4335"`);
+  expect(hash(build()['examples.index'])).toMatchInlineSnapshot(
+    `"5f555ca67c0c0a769b17f7a0687f63e4826e697ad61c974d7be33c109fbd4335"`,
+  );
   expect(build()['examples.index'][0]).toBe(0);
 });
 
