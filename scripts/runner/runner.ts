@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { type Cause, NO_USAGE, type Turn } from '../backends/backend.ts';
-import { separateLookups } from '../backends/lookup-calls.ts';
+import { mustAskForRows, separateLookups } from '../backends/lookup-calls.ts';
 import { pause, RetryPolicy } from '../backends/retry-policy.ts';
 import type { Outcome } from '../backends/transcript.ts';
 import { runTurn } from '../backends/turn.ts';
@@ -83,12 +83,14 @@ function refuseEmpty(outcome: Outcome): Outcome {
 
 function toReply(
   agent: string,
-  { backend, warnings: known }: RunConfig,
-  { reply, calls, fault, exitCode }: Outcome,
+  { backend, turn, warnings: known }: RunConfig,
+  { reply, calls, lookups, fault, exitCode }: Outcome,
   startedAt: number,
 ): Reply {
   const silence = fault || reply.trim() ? [] : ['The agent made its calls, and gave no reply.'];
-  const warnings = [...known, ...describeDenials(calls), ...silence];
+  const unaided =
+    !fault && !lookups && mustAskForRows(turn) ? ['The agent did not look up past work for this task.'] : [];
+  const warnings = [...known, ...describeDenials(calls), ...silence, ...unaided];
   return {
     result: fault?.message ?? reply,
     agent,

@@ -104,6 +104,11 @@ test.for(['project', 'user', 'standalone'])('a %s agent on codex gets the same r
   const { run } = await connect(box, { AGENT_PERMISSION: 'read-only' });
   expect(await capture(() => run('greeter', TASK, { cwd }))).toEqual(trial);
   expect(readdirSync(cwd)).toEqual([]);
+
+  const warning = 'The agent did not look up past work for this task.';
+  expect((await run('greeter', TASK, { cwd })).warnings).not.toContain(warning);
+  box.model.respond = () => 'ok';
+  expect((await run('greeter', TASK, { cwd })).warnings).toContain(warning);
 });
 
 test('`run` on codex gives an agent with no tools its rows, and no shell', async () => {
