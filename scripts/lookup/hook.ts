@@ -2,7 +2,7 @@
 import type { FindRows } from './answer.ts';
 import { PLUGIN_SUFFIX } from './names.ts';
 
-export interface HookEvent {
+interface HookEvent {
   hook_event_name: string;
   prompt?: string;
   command_name?: string;
