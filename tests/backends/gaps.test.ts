@@ -18,7 +18,7 @@ const renamed = (line) => ({ type: line.type, msg: line.message });
 function check(lines) {
   const events = lines.flatMap(readClaudeLine);
   const outcome = foldEvents(events);
-  const ending = { backend: { name: 'claude' }, events, end: events.at(-1), exit: {}, outcome };
+  const ending = { backend: { name: 'claude' }, turn: {}, events, end: events.at(-1), exit: {}, outcome };
   const fault = findFault(ending as never);
   return fault?.isModelsOwn ? undefined : fault?.message;
 }

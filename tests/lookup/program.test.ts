@@ -5,6 +5,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test } from 'vitest';
 import { configureAgent } from '../../scripts/render/config.ts';
+import { pathEntry } from '../../scripts/runner/installed.ts';
 import { writeAtomic } from '../../scripts/workspace/files.ts';
 import { lookupExamFiles } from '../support/exam.ts';
 import { put } from '../support/pack.ts';
@@ -68,4 +69,14 @@ test("the hook adds rows to its own agent's task, and stops that task alone when
 
   put(join(root, 'shop/.claude/agents/greeter.md'), "The project's own greeter.");
   expect(delegate(own)).toMatchObject({ status: 0, stdout: '' });
+});
+
+test("an installed file brings its rows to another CLI, without Claude Code's means", async () => {
+  const { root, folder } = install();
+  const agent = await pathEntry(join(folder, '../../../agents/greeter.md'), root).load();
+  expect(agent).toMatchObject({
+    lookup: folder,
+    data: { hooks: undefined, mcpServers: undefined },
+    turn: { instructions: expect.not.stringContaining('Past work') },
+  });
 });
