@@ -8,7 +8,7 @@ const MARK = Buffer.from('\0lookup1');
 const BODY = MARK.length + 32;
 
 /** No weights: a logarithm may differ in its last bit between machines. */
-export interface Index extends LookupSettings {
+export interface SearchIndex extends LookupSettings {
   /** The folded lines that are left out of every comparison. */
   boilerplate: string[];
   /** The median length of a row's input without them. */
@@ -35,7 +35,7 @@ function swapIfBigEndian(bytes: Buffer): Buffer {
   return endianness() === 'BE' ? Buffer.from(bytes).swap32() : bytes;
 }
 
-export function encodeIndex(index: Index, rows: Buffer): Buffer {
+export function encodeIndex(index: SearchIndex, rows: Buffer): Buffer {
   const { count, hasLabels, boilerplate, usualLength, sampled, postings } = index;
   const tables = TABLES.map((name) => index[name]);
   const head = JSON.stringify({
@@ -58,7 +58,7 @@ export function encodeIndex(index: Index, rows: Buffer): Buffer {
 }
 
 /** Nothing unless this is the whole index of exactly these rows. */
-export function decodeIndex(file: Buffer, rows: Buffer): Index | undefined {
+export function decodeIndex(file: Buffer, rows: Buffer): SearchIndex | undefined {
   if (!file.subarray(0, BODY).equals(Buffer.concat([MARK, digest(file.subarray(BODY), rows)]))) return undefined;
   let at = file.indexOf('\n', BODY) + 1;
   const { lengths, ...head } = JSON.parse(file.toString('utf8', BODY, at));

@@ -1,13 +1,13 @@
 // For each term, the rows that have it. This finds the few rows that are worth a full comparison.
 // biome-ignore-all lint/style/noNonNullAssertion: the tables are read within their lengths, in the hottest loops.
 import { visitTerms } from './features.ts';
-import type { Index } from './index-file.ts';
+import type { SearchIndex } from './index-file.ts';
 import { sizeTable } from './weights.ts';
 
 /** At two or three bytes each. Where the rows have more terms, each is listed under its rarest. */
 const MOST_POSTINGS = 12_000_000;
 
-type Postings = Pick<Index, 'rowLengths' | 'termStarts' | 'postings'>;
+type Postings = Pick<SearchIndex, 'rowLengths' | 'termStarts' | 'postings'>;
 
 /** The rows' inputs, folded. */
 interface Texts {

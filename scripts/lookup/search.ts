@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { dropBoilerplate } from './boilerplate.ts';
 import { cut } from './cut.ts';
 import { fold } from './features.ts';
-import { decodeIndex, type Index } from './index-file.ts';
+import { decodeIndex, type SearchIndex } from './index-file.ts';
 import { findCandidates } from './postings.ts';
 import { readRow } from './stored-rows.ts';
 import { LOOKUP_FILES, type Lookup, type Match } from './types.ts';
@@ -28,7 +28,7 @@ function listQueries(task: string, usualLength: number): { text: string; weight:
   return [task, ...parts].map((text) => ({ text, weight: (text.length / task.length) ** 0.25 }));
 }
 
-function createSearch(index: Index, rows: Buffer, skipped: number[]): Lookup['search'] {
+function createSearch(index: SearchIndex, rows: Buffer, skipped: number[]): Lookup['search'] {
   const boilerplate = new Set(index.boilerplate);
   const prepare = (text: string): string => dropBoilerplate(fold(text), boilerplate);
   return (task, count = index.count) => {

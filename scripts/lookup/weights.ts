@@ -1,9 +1,9 @@
 // The cosine of TF-IDF. Only the frequencies are stored: a row's vector is made when the row is compared.
 // biome-ignore-all lint/style/noNonNullAssertion: the tables are read within their lengths, in the hottest loops.
 import { FEATURE_BITS, type Visit, visitRuns } from './features.ts';
-import type { Index } from './index-file.ts';
+import type { SearchIndex } from './index-file.ts';
 
-type Frequencies = Pick<Index, 'sampled' | 'frequencies'>;
+type Frequencies = Pick<SearchIndex, 'sampled' | 'frequencies'>;
 
 /** A power of two, so that a feature's slot is its low bits. */
 export const sizeTable = (entries: number): number => 2 ** Math.min(18, Math.max(12, 32 - Math.clz32(entries)));
