@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { formatCsv } from '../scripts/formats/csv.ts';
 import { examFiles, LABELS, makeRows, parseRow, rowFiles } from '../tests/support/exam.ts';
 import { briefOf, putGreeter, succeed } from '../tests/support/greeter.ts';
+import { git } from '../tests/support/pack.ts';
 import { amount, ratio, timed } from './measure.ts';
 
 const ROWS = 400;
@@ -65,7 +66,7 @@ async function* measure(box, name, args) {
   const ms = await timed(() => succeed(box, `${args} --concurrency ${CONCURRENCY}`));
   const processes = new Set(requests.map(({ headers }) => headers['x-claude-code-session-id'])).size;
   const detail = `${processes} CLIs, ${Math.round(readCpuSeconds() - cpuBefore)} s of CPU`;
-  yield ratio(`${name} / the model's own time`, ms, MODELS_OWN_MS, 1.3);
+  yield ratio(`${name} / the model's time`, ms, MODELS_OWN_MS, 1.3);
   yield amount('  memory of all its processes', Math.max(...samples), 3000, 'MB', detail);
   yield amount('  calls', requests.length, ROWS, 'calls');
 }
@@ -88,6 +89,8 @@ export default async function* (box) {
     await box.agentspawn(`validate ${name} --no-baseline --no-exam`);
     yield* measure(box, `exam, ${kind}`, `validate ${name} --no-baseline`);
     await box.agentspawn(`deliver ${name}`);
+    // Claude Code runs `git status` for each subagent. In a clone that has never run it, git hashes every file each time.
+    git(box.workspace, 'status');
     yield* measure(box, `run --each, ${kind}`, `run ${name} --each rows.csv --prompt {{Message}} --out ${name}.csv`);
   }
 }

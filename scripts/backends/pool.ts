@@ -4,8 +4,8 @@ import pLimit from 'p-limit';
 import { hashValue } from '../workspace/hash.ts';
 import { addUsage, type Turn } from './backend.ts';
 import { claude } from './claude.ts';
-import { arrivesUnchanged, keepsNoState, listHookCommands } from './reuse-rules.ts';
-import { addsRowsFor, findLookupServer, RowLookup } from './row-lookup.ts';
+import { arrivesUnchanged, keepsNoState } from './reuse-rules.ts';
+import { findLookupServer, RowLookup } from './row-lookup.ts';
 import { SharedProcess } from './shared-process.ts';
 import type { Outcome } from './transcript.ts';
 import { type Control, explain, runTurn } from './turn.ts';
@@ -65,8 +65,8 @@ export class ProcessPool {
 
   /** With the past rows that a fresh subagent's hook would add. Nothing if those cannot be had. */
   private async completePrompt(turn: Turn): Promise<string | undefined> {
-    const { definition, agent, hooks, prompt } = turn;
-    if (!definition || !listHookCommands(hooks).some((command) => addsRowsFor(agent, command))) return prompt;
+    const { definition, lookupHook, prompt } = turn;
+    if (!definition || !lookupHook) return prompt;
     const server = findLookupServer(definition);
     if (!server || this.isClosed) return undefined;
     const key = identify(turn);

@@ -6,7 +6,7 @@ import { buildPoll, claude, formatControlRequest, launchForRows } from './claude
 import { formatRow, RowReader } from './claude-rows.ts';
 import { ROW_COMMAND } from './claude-subagent.ts';
 import { type Exit, type Running, type StartOptions, start } from './process.ts';
-import { isOwnHook, listHookCommands } from './reuse-rules.ts';
+import { isOwnHook } from './reuse-rules.ts';
 import { addsRowsFor } from './row-lookup.ts';
 import { withScratchFiles } from './scratch.ts';
 import type { Outcome } from './transcript.ts';
@@ -61,7 +61,7 @@ export class SharedProcess {
 
   /** Whether it has started with no hooks but ours. Without its command or its agent, the parent would take the row. */
   async isFit(): Promise<boolean> {
-    const { definition, agent } = this.agent;
+    const { definition, agent, lookupHook } = this.agent;
     if (!this.running) await this.closed;
     if (definition) {
       const { commands, agents } = (await this.request('initialize')) ?? {};
@@ -70,9 +70,9 @@ export class SharedProcess {
     const { hooks } = (await this.request('get_hooks_listing')) ?? {};
     if (!Array.isArray(hooks)) return false;
     const commands = hooks.map((hook) => hook.commandText);
-    // The pool adds past rows where the turn has that hook, so it must be just there that a fresh process adds them.
-    const addsRows = (list: unknown[]): boolean => list.some((command) => addsRowsFor(agent, command));
-    return commands.every(isOwnHook) && addsRows(commands) === addsRows(listHookCommands(this.agent.hooks));
+    // The pool adds a subagent's past rows where the turn says so, which must be where a fresh process adds them.
+    const addsRows = commands.some((command) => addsRowsFor(agent, command));
+    return commands.every(isOwnHook) && addsRows === Boolean(definition && lookupHook);
   }
 
   /** After anything but a plain answer, the process is closed. */

@@ -26,8 +26,8 @@ const SUBAGENT = { agent: 'sorter', definition, tools: ['Read'] };
 const CONVERSATION = { instructions: 'Sort the row.', tools: ['Read'] };
 const read = (file_path) => ({ tool: 'Read', input: { file_path } });
 
-async function open(version = PINNED) {
-  const box = await sandbox();
+async function open(version = PINNED, options = {}) {
+  const box = await sandbox(options);
   if (version === OLDER) box.useOlderClient();
   const unset = { XDG_STATE_HOME: undefined, CLAUDE_CONFIG_DIR: undefined };
   for (const [name, value] of Object.entries({ ...box.env, ...unset })) vi.stubEnv(name, value);
@@ -130,11 +130,18 @@ test("a subagent's row ends as it does in a fresh process, whatever the model do
   for (const steps of endings) await compare(SUBAGENT, steps);
 });
 
-test.for([SUBAGENT, CONVERSATION])('a request that was refused leaves no mark on the next row (%#)', async (agent) => {
-  const { share, compare } = await open();
-  await share(agent, [{ status: 400 }, 'Done.']);
-  await compare(agent, []);
-});
+test.for([SUBAGENT, CONVERSATION])(
+  "in the pack's repository, with its hooks, a refused request leaves no mark (%#)",
+  async (options) => {
+    const { box, share, compare } = await open(PINNED, { pack: true });
+    putGreeter(box);
+    const agent = { ...options, permission: 'safe-edit' };
+    const first = await share(agent, []);
+    expect((await compare(agent, [])).process).toBe(first.process);
+    await share(agent, [{ status: 400 }, 'Done.']);
+    await compare(agent, []);
+  },
+);
 
 test('a prompt that may share a process arrives unchanged', async () => {
   const { share } = await open();
