@@ -13,6 +13,7 @@ import type { Outcome } from './transcript.ts';
 import { type Control, drive } from './turn.ts';
 
 const ANSWER_TIMEOUT_MS = 60_000;
+const LINGER_MS = 1500;
 /** The process grows with each row, and all that it prints is kept until it ends. */
 const MOST_ROWS = 100;
 const MOST_CHARS = 4_000_000;
@@ -53,10 +54,12 @@ export class SharedProcess {
     });
   }
 
+  /** At the end of its input it exits by itself, in a third of the time that stopping it takes. */
   async close(): Promise<void> {
     this.isOpen = false;
-    await this.running?.stop();
-    await this.closed;
+    this.running?.closeInput();
+    const timer = setTimeout(() => this.running?.stop(), LINGER_MS);
+    await this.closed.finally(() => clearTimeout(timer));
   }
 
   /** Whether it has started with no hooks but ours. Without its command or its agent, the parent would take the row. */
