@@ -1,5 +1,6 @@
 import { type FileFinding, warning } from '../formats/finding.ts';
 import { BUILT_IN_TOOLS, isScoped, mayWrite, toList, withoutTools } from '../formats/tools.ts';
+import { isGuarded } from '../render/guard.ts';
 import type { Item } from './item.ts';
 
 const CLAIMS_READ_ONLY =
@@ -18,7 +19,9 @@ const FOR_AGENTS: Rule[] = [
       !listsTools(item) && [key, `An agent ignores \`${key}\`, so this one has every tool. Write \`tools:\`.`]
     );
   },
-  ({ data }) => {
+  ({ data, plugin }) => {
+    // Claude Code ignores the hooks of a plugin's agent.
+    if (!plugin && isGuarded(data.hooks, 'Bash')) return false;
     const scoped = toList(data.tools)?.find((tool) => tool.startsWith('Bash('));
     return (
       scoped !== undefined && [

@@ -55,10 +55,22 @@ export function renderRefusal(tool: string): unknown[] {
   return [renderEntry([tool], `echo ${shellWord(renderDenial(`This agent may not use ${tool}.`))}`)];
 }
 
+const listPreToolUse = (hooks: unknown): { matcher?: unknown; hooks?: unknown }[] =>
+  [Object(hooks).PreToolUse ?? []].flat().map(Object);
+
+const isGuard = (handler: unknown): boolean => Object(handler).statusMessage === GUARD_STATUS;
+
+/** Whether an installed file's guard sees the calls to this tool. */
+export function isGuarded(hooks: unknown, tool: string): boolean {
+  return listPreToolUse(hooks).some(
+    (group) => [group.hooks].flat().some(isGuard) && String(group.matcher).split(/[(|)]/).includes(tool),
+  );
+}
+
 /** An installed file has its denied scopes only in the guard's command. */
 export function readGuardedDenials(hooks: unknown): string[] {
-  const handlers = [Object(hooks).PreToolUse ?? []].flat().flatMap((group) => Object(group).hooks ?? []);
-  const command = String(handlers.find((handler) => Object(handler).statusMessage === GUARD_STATUS)?.command);
+  const handlers = listPreToolUse(hooks).flatMap((group) => group.hooks ?? []);
+  const command = String(Object(handlers.find(isGuard)).command);
   const [, rules = ''] = /'(\{"allow":.*\})'/s.exec(command) ?? [];
   return [parseObject(rules.replaceAll(`'\\''`, "'"))?.deny ?? []].flat().map(String);
 }

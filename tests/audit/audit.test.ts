@@ -1,6 +1,7 @@
 import { readdirSync, symlinkSync } from 'node:fs';
 import { relative } from 'node:path';
 import { expect, test } from 'vitest';
+import { GUARD_STATUS } from '../../scripts/formats/tools.ts';
 import { definitionOf } from '../support/greeter.ts';
 import { ROOT } from '../support/pack.ts';
 import { sandbox } from '../support/scratch.ts';
@@ -63,6 +64,15 @@ test.for([
   ],
 ])('finding %#: $1', async ([files, finding]) => {
   expect(await findingsIn(files)).toEqual([finding]);
+});
+
+test('a scope raises no alarm where the guard sees the shell', async () => {
+  const guard = (matcher) => {
+    const hooks = [{ type: 'command', statusMessage: GUARD_STATUS, command: 'true' }];
+    return { tools: 'Bash(git log *)', hooks: { PreToolUse: [{ matcher, hooks }] } };
+  };
+  const files = { ...agent(guard('^(Read|Bash)$')), '.claude/agents/b.md': file('b', guard('^(Read)$')) };
+  expect(await findingsIn(files)).toEqual(['agents/b.md:4 warning wide-permission']);
 });
 
 test('what is valid in the wild raises no alarm', async () => {
