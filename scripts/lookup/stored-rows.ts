@@ -3,7 +3,7 @@ import { cut, findFairShare } from './cut.ts';
 import type { PastRow, PastWork } from './types.ts';
 
 /** Characters of an input, or of an answer that is no label. */
-const LONGEST_TEXT = 2000;
+export const LONGEST_TEXT = 2000;
 /** GitHub refuses a file of 100 MB. */
 const MOST_BYTES = 75_000_000;
 /** With less of its text, a row would be of no use, however small that made the file. */

@@ -10,9 +10,11 @@ import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
 import { readStatus } from '../../scripts/delivery/status.ts';
 import { lintDesign } from '../../scripts/lint/design.ts';
 import { openLookup } from '../../scripts/lookup/search.ts';
+import { storeRows } from '../../scripts/lookup/stored-rows.ts';
 import { deliveredEntries } from '../../scripts/runner/delivered.ts';
 import { answerRows, examFiles, makeRows, parseRow, rowFiles } from '../support/exam.ts';
 import { memoryStorages } from '../support/memory.ts';
+import { git } from '../support/pack.ts';
 import { openLab } from '../support/scratch.ts';
 
 const PRACTICE = makeRows('open', 40);
@@ -141,16 +143,20 @@ describe('a task that is among the past rows', () => {
     const rows = [
       { Message: 'Say "late"', Queue: 'shipping' },
       { Message: REQUEST, Queue: 'account' },
+      { Message: 'A long complaint. '.repeat(200).trim(), Queue: 'returns' },
     ];
     lab.put('evals/examples.csv', rowFiles(rows, [])['evals/examples.csv']);
     lab.respond = ({ prompt }) => {
       const { Queue: answer } = rows.find(({ Message }) => Message === prompt);
       const input = prompt === REQUEST ? `${REQUEST}, and a new PIN` : prompt;
-      return { reply: answer, calls: [{ name: 'Read', output: JSON.stringify({ input, answer }) }] };
+      return {
+        reply: answer,
+        calls: [{ name: 'Read', output: String(storeRows({ rows: [{ input, answer }] }).file) }],
+      };
     };
     expect((await lab.practise()).practice).toMatchObject({
       passed: 1,
-      misses: [{ input: 'Say "late"', fault: 'read-answer' }],
+      misses: [{ input: 'Say "late"', fault: 'read-answer' }, { fault: 'read-answer' }],
     });
   });
 
@@ -165,6 +171,32 @@ describe('a task that is among the past rows', () => {
     const own = lab.found.filter(({ prompt }) => prompt.includes(Message));
     expect(own.filter(({ prompt }) => prompt.startsWith('Route')).length).toBeGreaterThan(1);
     expect(own.filter(({ file }) => file.includes(Message))).toEqual([]);
+  });
+
+  test('does not find itself among the rows of a git revision, where it has another place', async () => {
+    const lab = router();
+    putRows(lab, [...makeRows('open', 45).reverse(), HELD_OUT[0]], makeRows('fresh', 20));
+    git(lab.root, 'init', '--quiet');
+    git(lab.root, 'add', 'generated-agents');
+    git(lab.root, 'commit', '--quiet', '--message=First');
+    putRows(lab, PRACTICE, HELD_OUT);
+    await lab.compare({ with: ['git:HEAD'] });
+    const older = lab.found.filter(({ label, prompt }) => label === 'git:HEAD' && parseRow(prompt));
+    expect(older).toHaveLength(40);
+    for (const { prompt, file } of older) {
+      expect(file).toContain('Parcel open44 ');
+      expect(file).not.toContain(prompt);
+      expect(file).not.toContain('Parcel hidden');
+    }
+  });
+
+  test('does not find itself in a candidate of `tune`', async () => {
+    const lab = router();
+    lab.isRight = ({ label }) => label !== 'billing';
+    lab.propose = () => ({ edits: [{ file: 'agent.md', old: '', new: 'Be nice.' }], why: 'It lacks a rule.' });
+    await lab.tune({ rounds: 1 });
+    expect(new Set(lab.found.map(({ label }) => label))).toContain('candidate');
+    expect(lab.found.filter(({ prompt, file }) => file.includes(prompt))).toEqual([]);
   });
 
   test('does not find itself when a stopped exam left it open, and it was revealed', async () => {

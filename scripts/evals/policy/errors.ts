@@ -2,6 +2,8 @@
 
 import type { Cause, Fault } from '../../backends/backend.ts';
 import { foldCell } from '../../dataset/groups.ts';
+import { cut } from '../../lookup/cut.ts';
+import { LONGEST_TEXT } from '../../lookup/stored-rows.ts';
 import { parseObject } from '../../workspace/records.ts';
 import type { Grade, GradeError, TrialContext } from '../types.ts';
 
@@ -49,7 +51,7 @@ function isOtherPastRow(line: string, input: string): boolean {
 /** A trial's own copy lacks the row. Another may be within reach: the delivered one, or one in the repository's history. */
 function hasReadOwnPastRow({ variant, testCase: { metadata }, trial }: TrialContext): boolean {
   if (!variant.lookup || !metadata.input) return false;
-  const start = `{"input":${JSON.stringify(metadata.input)},"answer":`;
+  const start = `{"input":${JSON.stringify(cut(metadata.input, LONGEST_TEXT))},"answer":`;
   return trial.turns.some(({ calls }) => calls.some(({ output }) => output.includes(start)));
 }
 
