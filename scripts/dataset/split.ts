@@ -20,7 +20,7 @@ export interface Split extends HeldOut {
 type Groups = Map<string, Row[]>;
 
 /** A larger exam costs more than it adds: with this many, a rate of 85% is known to within 4 points. */
-export const MOST_HELD_OUT = 400;
+const MOST_HELD_OUT = 400;
 
 const REVEAL_FIRST = 'End this exam first, with --reveal.';
 

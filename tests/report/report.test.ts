@@ -1,6 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import axe from 'axe-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { MOST_TRIED } from '../../scripts/dataset/sample.ts';
 import { summariseValidation } from '../../scripts/evals/validation/summary.ts';
 import { renderJunit } from '../../scripts/report/junit.ts';
 import * as views from '../../scripts/report/page.ts';
@@ -55,10 +56,10 @@ test.for([
   expect(views.renderPage(run, '').includes('#1 low score')).toBe(isLow);
 });
 
-test('three variants on 1,000 rows make a small page, with a transcript for every miss', async () => {
-  const { html } = await PAGES.compare(openLab, 1000);
-  expect(html.length).toBeLessThan(600_000);
-  expect(html.match(/<details class="trial "/g)).toHaveLength(250 + 53);
+test('three variants on the most rows that are compared make a small page, with a transcript for every miss', async () => {
+  const { html } = await PAGES.compare(openLab, MOST_TRIED);
+  expect(html.length).toBeLessThan(300_000);
+  expect(html.match(/<details class="trial "/g)).toHaveLength(100 + 21);
 });
 
 test("--junit replaces no file of the user's", () => {
