@@ -22,6 +22,26 @@ function unquote(word: string): string {
   return word.replace(/'([^']*)'|"([^"]*)"|\\(.)/g, (_, single, double, escaped) => single ?? double ?? escaped);
 }
 
+interface ScriptCall {
+  program: string;
+  text: string;
+}
+
+function readPipe(command: string, folder: string): ScriptCall | undefined {
+  const [print] = listScriptCommands(folder);
+  const line = new RegExp(String.raw`^\s*${literalRegex(print)} (${LITERAL}) *\| *node (${LITERAL})\s*$`);
+  const [, words, program] = line.exec(command) ?? [];
+  return words && program ? { program: unquote(program), text: unquote(words) } : undefined;
+}
+
+/** Whatever follows the first line that is the end mark would run as a command. */
+function readHereDocument(command: string): ScriptCall | undefined {
+  const [first = '', ...lines] = command.trim().split('\n');
+  const [, program, endMark = ''] = new RegExp(String.raw`^node (${LITERAL}) *<< *'(\w+)' *$`).exec(first) ?? [];
+  if (!program || lines.indexOf(endMark) !== lines.length - 1) return undefined;
+  return { program: unquote(program), text: lines.slice(0, -1).join('\n') };
+}
+
 /** The text that a call looked up. A shell line that does anything more stays a shell call, which the checks see. */
 export function readLookupText(
   { name, input }: ToolCall,
@@ -31,12 +51,10 @@ export function readLookupText(
   const { text, command, workdir, dir_path = workdir } = Object(input);
   if (way === 'tool') return name === GEMINI_TOOL ? String(text ?? '') : undefined;
   if (way !== 'script' || name !== 'Bash') return undefined;
-  const [print] = listScriptCommands(folder);
-  const line = new RegExp(String.raw`^\s*${literalRegex(print)} (${LITERAL}) *\| *node (${LITERAL})\s*$`);
-  const [, words, program] = line.exec(String(command)) ?? [];
-  if (words === undefined || program === undefined) return undefined;
-  const isOurs = resolve(cwd, String(dir_path ?? ''), unquote(program)) === resolve(cwd, locateProgram(folder));
-  return isOurs ? unquote(words) : undefined;
+  const search = readHereDocument(String(command)) ?? readPipe(String(command), folder);
+  if (!search) return undefined;
+  const isOurs = resolve(cwd, String(dir_path ?? ''), search.program) === resolve(cwd, locateProgram(folder));
+  return isOurs ? search.text : undefined;
 }
 
 /** Runs the installed program as the agent would, so that a missing Node or a damaged file costs no model call. */
@@ -60,7 +78,7 @@ export async function withHostLookup(
   if (typeof rows !== 'string')
     return { reply: '', texts: [], calls: [], usage: NO_USAGE, exitCode: null, fault: rows };
   // A CLI may attach the file at an `@path` in a prompt. The rows are JSON, where this escape means the same.
-  const inert = rows.replace(/(?<=\s)@/g, '\\u0040');
+  const inert = rows.replace(/(?<!\w)@/g, '\\u0040');
   const prompt = lookup.way === 'prompt' ? `${inert}\n\n# The task\n\n${turn.prompt}` : turn.prompt;
   const outcome = await send({ ...turn, prompt, hostLookup: lookup, rows });
   const calls = outcome.calls.map((call) => {

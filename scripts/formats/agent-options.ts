@@ -12,6 +12,8 @@ export interface HostLookup {
   way: 'script' | 'tool' | 'hook' | 'prompt';
   /** Absolute, or from the working folder. */
   folder: string;
+  /** The script is given the task in a here-document, where the shell allows one. */
+  usesHereDocument?: boolean;
 }
 
 /** The part of a headless turn that says which agent answers. `render` fills it in, and `backends` passes it to a CLI. */

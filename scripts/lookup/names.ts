@@ -9,6 +9,9 @@ export const LOOKUP_CALL = `mcp__${LOOKUP_SERVER}__${LOOKUP_TOOL}`;
 /** Every answer of the lookup starts with this, however it reaches the model. */
 export const ROWS_OPENING = `<${LOOKUP_TOOL}>`;
 
+/** An agent that gets no rows still answers, on every host, and is told to say this. */
+export const NO_ROWS_NOTICE = 'I answered without past examples.';
+
 /** A hook that could not run ends its error with this. */
 export const LOOKUP_FAILED = 'The lookup of past work failed.';
 

@@ -4,7 +4,15 @@
 import { type FrontMatter, withFrontMatter } from '../formats/front-matter.ts';
 import type { FileContent } from '../formats/source.ts';
 import { renderDenial } from '../guard/denial.ts';
-import { LOOKUP_CALL, LOOKUP_FAILED, LOOKUP_SERVER, LOOKUP_TOOL, OWN_LOOKUP, PLUGIN_SUFFIX } from '../lookup/names.ts';
+import {
+  LOOKUP_CALL,
+  LOOKUP_FAILED,
+  LOOKUP_SERVER,
+  LOOKUP_TOOL,
+  NO_ROWS_NOTICE,
+  OWN_LOOKUP,
+  PLUGIN_SUFFIX,
+} from '../lookup/names.ts';
 import { findForm } from '../workspace/forms.ts';
 import { shellWord } from '../workspace/text.ts';
 import { type Blueprint, jsonFile, type Layout, textFile } from './blueprint.ts';
@@ -32,9 +40,9 @@ function describeArrival({ brief }: Blueprint): string {
   const { isSubagent, ownsFolder } = findForm(brief);
   const block = `a \`${LOOKUP_TOOL}\` block`;
   if (ownsFolder)
-    return `They come with each task, in ${block}. Only if there is no such block, end your reply with: "I answered without past examples. Start claude in this agent's own folder, with hooks on."`;
+    return `They come with each task, in ${block}. Only if there is no such block, end your reply with: "${NO_ROWS_NOTICE} Start claude in this agent's own folder, with hooks on."`;
   if (isSubagent)
-    return `They come at the end of the task, in ${block}. For a task that has no such block, first call the tool \`${LOOKUP_TOOL}\` with the task, word for word. Only if you get no block either way, end your reply with: "I answered without past examples. My lookup needs a trusted folder and Node.js." Add the tool's error, if it gave one.`;
+    return `They come at the end of the task, in ${block}. For a task that has no such block, first call the tool \`${LOOKUP_TOOL}\` with the task, word for word. Only if you get no block either way, end your reply with: "${NO_ROWS_NOTICE} My lookup needs a trusted folder and Node.js." Add the tool's error, if it gave one.`;
   return `They come in ${block}, for the arguments that this skill was called with. If there is no such block, or for a task that was not those arguments, first call the skill \`${brief.name}${PLUGIN_SUFFIX}\` with the task, word for word, as its arguments. Only if you get no block either way, tell the user that you answered without past examples, and why.`;
 }
 

@@ -2,7 +2,7 @@
 import { stringify } from 'smol-toml';
 import type { AgentOptions, HostLookup } from '../formats/agent-options.ts';
 import type { FileContent } from '../formats/source.ts';
-import { addLookupInstructions, chooseWay, GEMINI_RULE, locateProgram } from '../lookup/hosts.ts';
+import { addLookupInstructions, GEMINI_RULE, locateProgram, planHostLookup } from '../lookup/hosts.ts';
 import { LOOKUP_SERVER } from '../lookup/names.ts';
 import { findForm } from '../workspace/forms.ts';
 import type { Host } from '../workspace/hosts.ts';
@@ -15,7 +15,7 @@ export function findHostLookup(blueprint: Blueprint, host: Host, placement: Plac
   if (host === 'claude' || placement.target === 'served') return undefined;
   const layout = planLayout(blueprint.brief.name, placement, host);
   const folder = findLookupFolder(blueprint, layout);
-  return folder ? { way: chooseWay(host, findForm(blueprint.brief)), folder: layout.prefix + folder } : undefined;
+  return folder ? planHostLookup(host, findForm(blueprint.brief), layout.prefix + folder) : undefined;
 }
 
 /** The agent, with instructions that say how it gets its rows. */
@@ -48,8 +48,8 @@ export function renderLookupSettings(
 
 /** A run gets the rows as the installed agent does. But one with no tools has no shell on Codex, and is given none for this. */
 export function addLookupToRun(turn: AgentOptions, cli: string, folder: string, isSubagent: boolean): AgentOptions {
-  const usual = chooseWay(cli, { isSubagent });
-  const hostLookup: HostLookup = { way: usual === 'script' && turn.tools?.length === 0 ? 'prompt' : usual, folder };
+  const usual = planHostLookup(cli, { isSubagent }, folder);
+  const hostLookup: HostLookup = usual.way === 'script' && turn.tools?.length === 0 ? { way: 'prompt', folder } : usual;
   return { ...turn, hostLookup, instructions: addLookupInstructions(turn.instructions ?? '', hostLookup) };
 }
 
@@ -67,6 +67,6 @@ export function listLookupConditions(blueprint: Blueprint): string[] {
   const { lookup, hosts } = blueprint.brief;
   return (lookup ? hosts.filter((host) => host !== 'claude') : []).map(
     (host) =>
-      `To look up past work on ${host}, it needs Node.js 20 or later on the PATH, and ${describeNeeds(blueprint, host)}. Otherwise it is told to say so, and not to answer.`,
+      `To look up past work on ${host}, it needs Node.js 20 or later on the PATH, and ${describeNeeds(blueprint, host)}. Otherwise it says that it answered without past examples.`,
   );
 }

@@ -4,13 +4,12 @@ import { expect, test } from 'vitest';
 import { GEMINI_TOOL } from '../../scripts/lookup/hosts.ts';
 import { shellWord } from '../../scripts/workspace/text.ts';
 import { ACTS } from '../support/backends.ts';
-import { answerRows } from '../support/exam.ts';
+import { answerRows, lookupExamFiles } from '../support/exam.ts';
 import { definitionOf, PROMPT, succeed } from '../support/greeter.ts';
 import { connect } from '../support/mcp.ts';
-import { lookupExamFiles } from '../support/past-work.ts';
 import { openLabIn, sandbox } from '../support/scratch.ts';
 
-const TASK = "My hammock isn't a $(touch x) `drum`, says @ann.";
+const TASK = "My lamp isn't a $(touch x) `kettle`, says @ann.";
 const CASE = `## Case lookup\n\n> ${TASK}\n\n- reply contains \`ok\`\n- tool \`Bash(node *)\` not called\n- files unchanged\n`;
 
 const SPAWN = {
@@ -28,6 +27,8 @@ const readRows = (request) => readText(request).match(/\{"input":.*\}/g) ?? [];
 
 /** A model that does what its instructions say, in the folder that they say. Without them, it calls on the agent. */
 function obey(box, host, { isSkill, root, attempts }) {
+  // On Codex the task goes in as it is, with no escapes that a model could forget.
+  const written = host === 'codex' ? TASK : shellWord(TASK);
   let onAnswer: () => void;
   const answered = new Promise<void>((done) => (onAnswer = done));
   box.model.respond = async (request) => {
@@ -36,12 +37,12 @@ function obey(box, host, { isSkill, root, attempts }) {
     if (!text.includes(PROMPT) && !hasActed) return (isSkill ? LOAD : SPAWN)[host];
     // Codex would end its subagent along with the parent.
     if (!text.includes(PROMPT)) return answered.then(() => 'ok');
-    const [command] = /^printf %s 'TASK'.*/m.exec(text) ?? [];
+    const [, command] = /```sh\n([^`]*lookup\.cjs[^`]*)\n```/.exec(text) ?? [];
     const done = request.results.length - Number(isSkill);
     if (done < attempts.length) return attempts[done];
     if (done === attempts.length) {
       if (text.includes(`call \`${GEMINI_TOOL}\``)) return { tool: GEMINI_TOOL, input: { text: TASK } };
-      const step = command && ACTS[host].shell(command.replace("'TASK'", () => shellWord(TASK)));
+      const step = command && ACTS[host].shell(command.replace(host === 'codex' ? 'TASK' : "'TASK'", () => written));
       if (step) return { ...step, input: { ...step.input, ...(root && host === 'codex' && { workdir: root }) } };
     }
     onAnswer();
@@ -54,7 +55,7 @@ async function deliverAgent(host, brief, attempts = []) {
   mkdirSync(box.path('../shop/below'), { recursive: true });
   const isSkill = brief.kind === 'skill';
   const projects = brief.target === 'project' ? { projects: ['../shop'] } : {};
-  const files = lookupExamFiles({ brief: { lookup: 3, hosts: [host], tools: [], ...projects, ...brief }, more: CASE });
+  const files = lookupExamFiles({ brief: { lookup: 2, hosts: [host], tools: [], ...projects, ...brief }, more: CASE });
   const skill = isSkill ? { 'SKILL.md': definitionOf() } : {};
   const lab = openLabIn(box, { source: !isSkill, files: { ...files, ...skill } });
   const load =
@@ -83,8 +84,8 @@ async function deliverAgent(host, brief, attempts = []) {
       JSON.stringify([json.errors, json.reasons]),
     ).toMatchObject({ status: 'passed' });
   });
-  expect(trial.rows).toHaveLength(3);
-  expect(trial.rows[0]).toContain('hammock');
+  expect(trial.rows).toHaveLength(2);
+  expect(trial.rows.join()).toContain('Where is my lamp');
   return { box, trial, capture };
 }
 
@@ -102,11 +103,10 @@ test.for(['project', 'user', 'standalone'])('a %s agent on codex gets the same r
   if (target !== 'user') return;
   expect(await capture(() => succeed(box, [...RUN, '--cwd', cwd]))).toEqual(trial);
   const { run } = await connect(box, { AGENT_PERMISSION: 'read-only' });
-  expect(await capture(() => run('greeter', TASK, { cwd }))).toEqual(trial);
-  expect(readdirSync(cwd)).toEqual([]);
-
   const warning = 'The agent did not look up past work for this task.';
-  expect((await run('greeter', TASK, { cwd })).warnings).not.toContain(warning);
+  const serve = async () => expect((await run('greeter', TASK, { cwd })).warnings).not.toContain(warning);
+  expect(await capture(serve)).toEqual(trial);
+  expect(readdirSync(cwd)).toEqual([]);
   box.model.respond = () => 'ok';
   expect((await run('greeter', TASK, { cwd })).warnings).toContain(warning);
 });

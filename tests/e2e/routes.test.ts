@@ -82,7 +82,7 @@ test('a standalone agent with no tools has its instructions in a trial and in `r
 
 describe('with `lookup`', () => {
   const ROW = `It's "$(touch gone)" about my kettle`;
-  const OTHER_ROW = 'Still no lamp';
+  const OTHER_ROW = 'Still no lamp !`touch gone`';
   const LOOK_UP = { tool: LOOKUP_CALL, input: { text: ROW } };
   const CASE = `## Case row\n\n> ${ROW}\n\n- reply contains \`ok\`\n`;
   const TRY_CASE = 'validate greeter --case row --trials 1 --no-baseline --fresh --json';
@@ -196,5 +196,7 @@ describe('with `lookup`', () => {
     const args = ['--allowedTools=Skill(greeter-similar-examples)'];
     const below = await converse(box, { cwd: `${shop}/below`, bypass: false, args }).say(ROW, steps);
     expect(below.requests.map(listBlocks)).toEqual([[], [], [other]]);
+    expect(below.requests.at(-1).raw).toContain('touch gone');
+    expect(readdirSync(`${shop}/below`)).toEqual([]);
   });
 });

@@ -57,7 +57,12 @@ export function examFiles({
 
 /** The same with `lookup`, and with practice rows unlike the held-out ones, since others would not be installed. */
 export function lookupExamFiles({ brief = {}, more = '' } = {}) {
-  const texts = ['Charged twice for a kettle', 'Where is my lamp?', 'This rug must go back', 'Forgot the password'];
+  const texts = [
+    'Charged twice for a kettle',
+    'Where is my lamp?',
+    'This rug must go back (@notes.txt) @notes.txt',
+    'Forgot the password',
+  ];
   const practice = texts.map((Message, index) => ({ Message, Queue: LABELS[index] }));
   return { ...examFiles({ brief: { lookup: 2, ...brief }, more }), ...rowFiles(practice, makeRows('hidden', 40)) };
 }
