@@ -1,4 +1,5 @@
 // Claude Code writes its requests for a large model on fast hardware. This fits one to a small model on a CPU.
+import type { PastRow } from '../scripts/lookup/types.ts';
 
 interface Block {
   type: string;
@@ -20,7 +21,8 @@ export interface MessagesRequest {
 /** It differs for each prompt and comes first, so with it the server can reuse nothing that it has read. */
 const BILLING_LINE = /^x-anthropic-billing-header:/;
 /** These name a new folder in each trial, and are ten times as long as a short message. */
-const ENVIRONMENT_NOTE = /^(<system-reminder>\n)?(# Environment\n|You are powered by the model |Today's date is |USD budget: )/;
+const ENVIRONMENT_NOTE =
+  /^(<system-reminder>\n)?(# Environment\n|You are powered by the model |Today's date is |USD budget: )/;
 
 /** Claude Code adds 1,600 characters to a subagent's prompt, and a tiny model then forgets its job. */
 const SUBAGENT_NOTES = /\n\nMessages from the agent that launched you.*/s;
@@ -44,7 +46,8 @@ function dropEnvironment({ role, content }: Message): Message {
 }
 
 /** A standalone agent's prompt comes in the first message, after 4,500 characters of Claude Code's own. */
-const INSTRUCTIONS = /^<system-reminder>\nCodebase and user instructions.*?\nContents of [^\n]*:\n\n(.*)\n<\/system-reminder>/s;
+const INSTRUCTIONS =
+  /^<system-reminder>\nCodebase and user instructions.*?\nContents of [^\n]*:\n\n(.*)\n<\/system-reminder>/s;
 
 /** Gives a standalone agent its prompt as a subagent has it, so that the server reads it once. */
 function promoteInstructions(request: MessagesRequest): MessagesRequest {
@@ -55,6 +58,20 @@ function promoteInstructions(request: MessagesRequest): MessagesRequest {
   return { ...request, system, messages };
 }
 
+const PAST_ROWS = /^(<system-reminder>\n)?UserPromptSubmit hook additional context: <similar_examples>/;
+
+/** A tiny model takes JSON rows for a conversation to join. As turns, the nearest last, it goes on from them. */
+function showRowsAsTurns({ role, content }: Message): Message[] {
+  const { text = '' } =
+    (typeof content !== 'string' && content.find((block) => PAST_ROWS.test(block.text ?? ''))) || {};
+  const rows: PastRow[] = (text.match(/^\{.*/gm) ?? []).map((line) => JSON.parse(line));
+  const turns = rows.toReversed().flatMap(({ input, answer = '' }) => [
+    { role: 'user', content: input },
+    { role: 'assistant', content: answer },
+  ]);
+  return [...turns, { role, content: dropBlocks(content, PAST_ROWS) }];
+}
+
 /** An agent with tools keeps the notes, since it needs to know its folder. */
 export function fitRequest(request: MessagesRequest, maxTokens: number): MessagesRequest {
   const { tools = [], max_tokens = maxTokens } = request;
@@ -62,7 +79,13 @@ export function fitRequest(request: MessagesRequest, maxTokens: number): Message
   return {
     ...request,
     system: system && dropBlocks(tools.length > 0 ? system : dropSubagentNotes(system), BILLING_LINE),
-    messages: tools.length > 0 ? messages : messages.map(dropEnvironment).filter(({ content }) => content.length > 0),
+    messages:
+      tools.length > 0
+        ? messages
+        : messages
+            .map(dropEnvironment)
+            .flatMap(showRowsAsTurns)
+            .filter(({ content }) => content.length > 0),
     max_tokens: Math.min(max_tokens, maxTokens),
   };
 }

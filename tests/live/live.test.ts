@@ -4,6 +4,7 @@ import { parseOptions } from '../../live/options.ts';
 import { endAtCap, fitRequest } from '../../live/request.ts';
 import { findMissing } from '../../live/requirements.ts';
 import { buildEnvironment, buildVariables, findFilesOutside } from '../../live/workspace.ts';
+import { formatMatches } from '../../scripts/lookup/format.ts';
 
 describe('the model', () => {
   test.each([
@@ -61,6 +62,23 @@ describe('a request', () => {
   test("keeps the user's words when they look like a note", () => {
     const messages = [{ role: 'user', content: [text("Today's date is wrong on my statement.")] }];
     expect(fitRequest({ messages }, 64).messages).toEqual(messages);
+  });
+
+  test("of a standalone agent has that agent's prompt as its system prompt, and its past rows as turns", () => {
+    const matches = [
+      { input: 'Near', answer: 'a' },
+      { input: 'Far', answer: 'b' },
+    ];
+    const content = [
+      reminder(
+        `UserPromptSubmit hook additional context: <similar_examples>\n${formatMatches(matches)}\n</similar_examples>`,
+      ),
+      reminder('Codebase and user instructions are shown below.\n\nContents of /a/CLAUDE.md (project):\n\nRoute.'),
+      text('Hello'),
+    ];
+    const { system, messages } = fitRequest({ system: 'Long.', messages: [{ role: 'user', content }] }, 64);
+    expect(system).toBe('Route.');
+    expect(messages.map((message) => message.content)).toEqual(['Far', 'b', 'Near', 'a', [text('Hello')]]);
   });
 
   test('keeps the notes for an agent with tools', () => {
