@@ -32,6 +32,10 @@ function dropSubagentNotes(system: string | Block[]): string | Block[] {
   return system.map((block) => ({ ...block, text: block.text?.replace(SUBAGENT_NOTES, '') }));
 }
 
+function listBlocks(messages: Message[]): Block[] {
+  return messages.flatMap(({ content }) => (typeof content === 'string' ? [] : content));
+}
+
 function dropBlocks(content: string | Block[], pattern: RegExp): string | Block[] {
   return typeof content === 'string' ? content : content.filter(({ text = '' }) => !pattern.test(text));
 }
@@ -51,25 +55,23 @@ const INSTRUCTIONS =
 
 /** Gives a standalone agent its prompt as a subagent has it, so that the server reads it once. */
 function promoteInstructions(request: MessagesRequest): MessagesRequest {
-  const blocks = request.messages.flatMap(({ content }) => (typeof content === 'string' ? [] : content));
-  const [system] = blocks.flatMap(({ text = '' }) => INSTRUCTIONS.exec(text)?.[1] ?? []);
+  const [system] = listBlocks(request.messages).flatMap(({ text = '' }) => INSTRUCTIONS.exec(text)?.[1] ?? []);
   if (system === undefined) return request;
   const messages = request.messages.map(({ role, content }) => ({ role, content: dropBlocks(content, INSTRUCTIONS) }));
   return { ...request, system, messages };
 }
 
-const PAST_ROWS = /^(<system-reminder>\n)?UserPromptSubmit hook additional context: <similar_examples>/;
+const PAST_ROWS = /UserPromptSubmit hook additional context: <similar_examples>(.*)<\/similar_examples>/s;
 
 /** A tiny model takes JSON rows for a conversation to join. As turns, the nearest last, it goes on from them. */
-function showRowsAsTurns({ role, content }: Message): Message[] {
-  const { text = '' } =
-    (typeof content !== 'string' && content.find((block) => PAST_ROWS.test(block.text ?? ''))) || {};
-  const rows: PastRow[] = (text.match(/^\{.*/gm) ?? []).map((line) => JSON.parse(line));
+function showRowsAsTurns(messages: Message[]): Message[] {
+  const [block = ''] = listBlocks(messages).flatMap(({ text = '' }) => PAST_ROWS.exec(text)?.[1] ?? []);
+  const rows: PastRow[] = (block.match(/^\{.*/gm) ?? []).map((line) => JSON.parse(line));
   const turns = rows.toReversed().flatMap(({ input, answer = '' }) => [
     { role: 'user', content: input },
     { role: 'assistant', content: answer },
   ]);
-  return [...turns, { role, content: dropBlocks(content, PAST_ROWS) }];
+  return [...turns, ...messages.map(({ role, content }) => ({ role, content: dropBlocks(content, PAST_ROWS) }))];
 }
 
 /** An agent with tools keeps the notes, since it needs to know its folder. */
@@ -82,9 +84,8 @@ export function fitRequest(request: MessagesRequest, maxTokens: number): Message
     messages:
       tools.length > 0
         ? messages
-        : messages
+        : showRowsAsTurns(messages)
             .map(dropEnvironment)
-            .flatMap(showRowsAsTurns)
             .filter(({ content }) => content.length > 0),
     max_tokens: Math.min(max_tokens, maxTokens),
   };
