@@ -68,6 +68,6 @@ export function describeCopiedRows({ brief, examples }: { brief: { lookup?: numb
     : `column ${JSON.stringify(input)}`;
   const rows = count(selectPastRows(examples).rows.length, 'practice row');
   return [
-    `This agent looks up past work, so your customers' words are copied into the project, or wherever else it is installed: the ${columns} of ${rows}. Anyone who can read those files can read them. No other column is copied, and no held-out row. To keep a row out, delete it from ${PRACTICE}.`,
+    `This agent looks up past work, so your customers' words are copied into the project, or wherever else it is installed: the ${columns} of ${rows} (look-alikes count once). Anyone who can read those files can read them. No other column is copied, and no held-out row. To keep a row out, delete it from ${PRACTICE}.`,
   ];
 }

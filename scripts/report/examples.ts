@@ -59,7 +59,7 @@ export function describeSides(
 ): string[] {
   const advice = largeAgent
     ? `too much to read whole. See some of each label with \`agentspawn examples ${largeAgent} --sample 60\``
-    : 'read these, and learn from them';
+    : 'Claude may read these';
   const also = practised > 0 ? ', and a row that was ever practice does not count' : '';
   const merged = `The exam counts ${heldOutCounted} of them: repeats and look-alikes with the same label count once${also}.`;
   return [

@@ -37,15 +37,17 @@ function describeVote(vote: UnattendedFigures['vote']): string {
   return `${alone} (${describePercent(vote)}, ${describeRange(vote, '%')})${lead}`;
 }
 
+const WHERE = 'Only agentspawn run and the MCP server mark the tasks that need a person; a conversation does not';
+
 /** Nothing, for an agent without these figures or an exam that has hardly begun. */
 export function describeUnattended({ unattended, flagged, vote }: Partial<UnattendedFigures> = {}): string | undefined {
   if (!unattended || !flagged || !vote || !hasRate(vote)) return undefined;
-  return `${[describeHandled(unattended), describeFlagged(flagged), describeVote(vote)].join('. ')}.`;
+  return `${[describeHandled(unattended), describeFlagged(flagged), describeVote(vote), WHERE].join('. ')}.`;
 }
 
 export function describeVoteLevel({ wins, losses, isWorse, moreRows }: FindingParams['exam-vote-level']): string {
   const copying = 'copying the answer of the most similar past rows';
-  const tally = `the agent alone was right on ${count(wins, 'row')}, and copying alone on ${losses}`;
+  const tally = `where they differed, the agent was right on ${count(wins, 'row')} and copying on ${losses}`;
   if (isWorse) return `The agent does worse than ${copying} (${tally}), so no model may be needed.`;
   if (!moreRows) return `The agent does no better than ${copying} (${tally}), so no model may be needed.`;
   if (wins <= losses)
