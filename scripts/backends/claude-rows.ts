@@ -4,7 +4,7 @@ import { checkCost, readClaudeLine } from './claude-events.ts';
 import { ROW_COMMAND, TASK_DESCRIPTION } from './claude-subagent.ts';
 import { SubagentReader } from './claude-subagent-events.ts';
 
-interface RowLine {
+export interface RowLine {
   type?: string;
   subtype?: string;
   claude_code_version?: string;
@@ -13,6 +13,8 @@ interface RowLine {
   prompt?: string;
   result?: string;
   is_api_error_message?: boolean;
+  request_id?: string;
+  request?: { subtype: string; input?: { prompt?: string } };
 }
 
 const NO_REPORT = 'NOTE: this skill ended without a final reply.';
@@ -21,6 +23,9 @@ const CHANGE_OF_COURSE = /fallback|compact|retry|error|refus/;
 /** Claude Code keeps a long result in a file, where a later row could read it. */
 const SAVED_RESULT = '<persisted-output>';
 const STRAYED: Fault = { cause: 'failed', message: 'Claude Code did not start the row as it was sent.', isSetup: true };
+
+/** A conversation asks for its past rows. */
+export const isHookCallback = ({ request }: RowLine): boolean => request?.subtype === 'hook_callback';
 
 export function formatRow({ prompt, definition }: Turn, uuid: string): string {
   const content = definition ? `/${ROW_COMMAND} ${prompt}` : prompt;
@@ -57,6 +62,7 @@ export class RowReader {
       return [{ type: 'halt', fault: STRAYED }];
     }
     if (line.type === 'control_response') return checkCost(line, this.turn.maxCostUsd, this.before.costUsd);
+    if (isHookCallback(line)) return [{ type: 'lookup' }];
     if (line.type === 'system' && CHANGE_OF_COURSE.test(line.subtype ?? '')) this.isDisturbed = true;
     const events = this.subagent ? this.readFork(line, this.subagent) : readClaudeLine(line);
     return events.map((event) => {
@@ -70,6 +76,7 @@ export class RowReader {
 
   private isAstray(line: RowLine): boolean {
     const { subtype, claude_code_version: version, mcp_servers: servers = [], subagent_type: agent, prompt } = line;
+    if (isHookCallback(line)) return line.request?.input?.prompt !== this.turn.prompt;
     if (subtype === 'init') return version !== this.version || servers.some(({ status }) => status !== 'connected');
     return subtype === 'task_started' && (agent !== this.turn.agent || prompt !== this.turn.prompt);
   }

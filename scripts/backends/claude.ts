@@ -32,7 +32,6 @@ import { SubagentReader } from './claude-subagent-events.ts';
 import { describeLoginFix } from './conversation.ts';
 import { run } from './process.ts';
 import { onlyReadsOnce } from './reuse-rules.ts';
-import { shareLookupServer } from './row-lookup.ts';
 import { buildSandboxSettings } from './sandbox.ts';
 import { withScratchFiles } from './scratch.ts';
 
@@ -134,6 +133,10 @@ export function formatControlRequest(subtype: string, fields?: object, id: strin
   return `${JSON.stringify({ type: 'control_request', request_id: id, request: { subtype, ...fields } })}\n`;
 }
 
+export function formatControlResponse(id: string, response: object): string {
+  return `${JSON.stringify({ type: 'control_response', response: { subtype: 'success', request_id: id, response } })}\n`;
+}
+
 function launchSubagent(turn: Turn, definition: SubagentDefinition, save: Save): Launch {
   const mcpServers = selectSharedServers(turn, definition);
   const parent: Turn = { ...turn, mcpServers, hooks: { ...turn.hooks, ...STOP_PARENT }, resume: undefined };
@@ -172,8 +175,8 @@ function launch(turn: Turn, save: Save): Launch {
 
 /** A process that takes its rows as messages, one after another. */
 export function launchForRows(turn: Turn, save: Save): Pick<Launch, 'args' | 'env'> {
-  if (!turn.definition) return launch(turn, save);
-  const definition = shareLookupServer(turn.definition);
+  const { definition } = turn;
+  if (!definition) return launch(turn, save);
   const parent: Turn = { ...turn, mcpServers: selectSharedServers(turn, definition) };
   return {
     args: [...buildArgs(parent, save), ...buildRowArgs(turn, definition, save)],

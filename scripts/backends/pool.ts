@@ -5,7 +5,7 @@ import { hashValue } from '../workspace/hash.ts';
 import { addUsage, type Turn } from './backend.ts';
 import { claude } from './claude.ts';
 import { arrivesUnchanged, keepsNoState } from './reuse-rules.ts';
-import { findLookupServer, RowLookup } from './row-lookup.ts';
+import { findLookupServer, getsRows, type Row, RowLookup } from './row-lookup.ts';
 import { SharedProcess } from './shared-process.ts';
 import type { Outcome } from './transcript.ts';
 import { type Control, explain, runTurn } from './turn.ts';
@@ -41,7 +41,8 @@ export class ProcessPool {
   accepts(turn: Turn): Promise<boolean> {
     const key = identify(turn);
     const scout = async (): Promise<boolean> => {
-      const first = keepsNoState(turn) ? await this.start(turn) : undefined;
+      const canShare = keepsNoState(turn) && (!getsRows(turn) || findLookupServer(turn));
+      const first = canShare ? await this.start(turn) : undefined;
       if (first) this.idle.set(first, key);
       return first !== undefined;
     };
@@ -52,9 +53,9 @@ export class ProcessPool {
 
   /** As `runTurn`, to which it leaves every turn that a shared process would not take in the same way. */
   async runTurn(turn: Turn, control: Control): Promise<Outcome> {
-    const prompt = (await this.accepts(turn)) ? await this.completePrompt(turn) : undefined;
-    if (prompt === undefined || !arrivesUnchanged({ ...turn, prompt })) return runTurn(claude, turn, control);
-    const work = (): Promise<Outcome> => this.runRow(turn, prompt, { ...control, slot: undefined });
+    const row = (await this.accepts(turn)) ? await this.prepareRow(turn) : undefined;
+    if (!row || !arrivesUnchanged({ ...turn, prompt: row.prompt })) return runTurn(claude, turn, control);
+    const work = (): Promise<Outcome> => this.runRow(turn, row, { ...control, slot: undefined });
     return control.slot?.(work) ?? work();
   }
 
@@ -63,18 +64,20 @@ export class ProcessPool {
     await Promise.all([...this.open, ...this.lookups.values()].map((each) => each.close()));
   }
 
-  /** With the past rows that a fresh subagent's hook would add. Nothing if those cannot be had. */
-  private async completePrompt(turn: Turn): Promise<string | undefined> {
-    const { definition, lookupHook, prompt } = turn;
-    if (!definition || !lookupHook) return prompt;
-    const server = findLookupServer(definition);
-    if (!server || this.isClosed) return undefined;
-    const key = identify(turn);
-    if (this.lookups.get(key)?.hasEnded !== false) this.lookups.set(key, new RowLookup(server, turn));
-    return this.lookups.get(key)?.addRows(turn);
+  /** With the past rows that a fresh process's hook would add. Nothing if those cannot be had. */
+  private async prepareRow(turn: Turn): Promise<Row | undefined> {
+    return getsRows(turn) ? this.openLookup(turn)?.addRows(turn) : { prompt: turn.prompt };
   }
 
-  private async runRow(turn: Turn, prompt: string, control: Control): Promise<Outcome> {
+  private openLookup(turn: Turn): RowLookup | undefined {
+    if (this.isClosed) return undefined;
+    const key = identify(turn);
+    const server = this.lookups.get(key)?.hasEnded !== false && findLookupServer(turn);
+    if (server) this.lookups.set(key, new RowLookup(server, turn));
+    return this.lookups.get(key);
+  }
+
+  private async runRow(turn: Turn, { prompt, hookAnswer }: Row, control: Control): Promise<Outcome> {
     const key = identify(turn);
     const isResting = turn.definition && Date.now() < this.restsUntil;
     const askedAt = Date.now();
@@ -84,7 +87,7 @@ export class ProcessPool {
       return runTurn(claude, turn, control);
     }
     const queuedMs = Date.now() - askedAt;
-    const { outcome: own, hasStrayed, isUnretried } = await shared.answer({ ...turn, prompt }, control);
+    const { outcome: own, hasStrayed, isUnretried } = await shared.answer({ ...turn, prompt }, control, hookAnswer);
     const outcome = { ...own, waitedMs: (own.waitedMs ?? 0) + queuedMs };
     if (shared.isOpen) this.idle.set(shared, key);
     if (hasStrayed) this.verdicts.set(key, Promise.resolve(false));
@@ -114,9 +117,12 @@ export class ProcessPool {
 
   private start(turn: Turn): Promise<SharedProcess | undefined> {
     return this.starts(async () => {
+      // One may have become free while this row waited for its turn to start.
+      const freed = this.takeIdle(identify(turn));
+      if (freed) return freed;
       await this.closeIdle(SPARE);
       if (this.isClosed || this.signal?.aborted) return undefined;
-      const shared = new SharedProcess(turn, this.version);
+      const shared = new SharedProcess(turn, this.version, () => this.openLookup(turn));
       const forget = (): boolean => this.open.delete(shared) && this.idle.delete(shared);
       const cancel = (): void => void shared.close();
       this.open.add(shared);

@@ -119,6 +119,14 @@ export function start(argv: string[], { cwd, env, onLine }: StartOptions): Runni
   };
 }
 
+/** For a program that exits at the end of its input, which takes a fraction of the time that stopping it does. */
+export async function finish(running: Running): Promise<void> {
+  running.closeInput();
+  await briefly(running.exit);
+  await running.stop();
+  await running.exit;
+}
+
 /** Runs a command to its end. One that is cut short has the code `null`. */
 export async function run(
   argv: string[],

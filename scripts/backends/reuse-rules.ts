@@ -32,7 +32,7 @@ export function isOwnHook(command: unknown): boolean {
   return OWN_COMMANDS.some((pattern) => pattern.test(String(command)));
 }
 
-function listHookCommands(hooks: unknown): unknown[] {
+export function listHookCommands(hooks: unknown): unknown[] {
   const groups = Object.values(Object(hooks)).flat();
   return groups.flatMap((group) => Object(group).hooks ?? [{}]).map((hook) => Object(hook).command);
 }

@@ -1,19 +1,18 @@
 // A Claude Code process that answers one row after another, and is rewound after each.
 import { randomUUID } from 'node:crypto';
 import { parseObject } from '../workspace/records.ts';
-import { type Launch, NO_USAGE, type Turn } from './backend.ts';
-import { buildPoll, claude, formatControlRequest, launchForRows } from './claude.ts';
-import { formatRow, RowReader } from './claude-rows.ts';
+import { type Event, type Launch, NO_USAGE, type Turn } from './backend.ts';
+import { buildPoll, claude, formatControlRequest, formatControlResponse, launchForRows } from './claude.ts';
+import { formatRow, isHookCallback, type RowLine, RowReader } from './claude-rows.ts';
 import { ROW_COMMAND } from './claude-subagent.ts';
-import { type Exit, type Running, type StartOptions, start } from './process.ts';
+import { type Exit, finish, type Running, type StartOptions, start } from './process.ts';
 import { isOwnHook } from './reuse-rules.ts';
-import { addsRowsFor } from './row-lookup.ts';
+import { addsRowsFor, getsRows, type RowLookup, relayLookup } from './row-lookup.ts';
 import { withScratchFiles } from './scratch.ts';
 import type { Outcome } from './transcript.ts';
 import { type Control, drive } from './turn.ts';
 
 const ANSWER_TIMEOUT_MS = 60_000;
-const LINGER_MS = 1500;
 /** The process grows with each row, and all that it prints is kept until it ends. */
 const MOST_ROWS = 100;
 const MOST_CHARS = 4_000_000;
@@ -32,6 +31,7 @@ export class SharedProcess {
 
   private running!: Running;
   private onLine?: StartOptions['onLine'];
+  private readonly greeting?: object;
   private session?: string;
   private total = NO_USAGE;
   private rows = 0;
@@ -40,53 +40,63 @@ export class SharedProcess {
   constructor(
     private readonly agent: Turn,
     private readonly version: string,
+    private readonly findLookup: () => RowLookup | undefined,
   ) {
+    const relayed = relayLookup(agent);
+    this.greeting = relayed.greeting;
     const onLine: StartOptions['onLine'] = (line, stream) => {
       this.chars += line.length;
+      if (line.includes('"mcp_message"')) void this.relay(Object(parseObject(line)));
       this.onLine?.(line, stream);
     };
     this.closed = withScratchFiles(agent.env, async (save) => {
-      const { args, env } = launchForRows(agent, save);
-      this.running = start([claude.command, ...args], { cwd: agent.cwd, env: { ...agent.env, ...env }, onLine });
+      const { args, env } = launchForRows(relayed.turn, save);
+      const options = { cwd: agent.cwd, env: { ...agent.env, ...env, ...relayed.env }, onLine };
+      this.running = start([claude.command, ...args], options);
       await this.running.exit;
       this.isOpen = false;
       if (this.session) claude.forget?.(this.session);
     });
   }
 
-  /** At the end of its input it exits by itself, in a third of the time that stopping it takes. */
   async close(): Promise<void> {
     this.isOpen = false;
-    this.running?.closeInput();
-    const timer = setTimeout(() => this.running?.stop(), LINGER_MS);
-    await this.closed.finally(() => clearTimeout(timer));
+    if (this.running) await finish(this.running);
+    await this.closed;
   }
 
   /** Whether it has started with no hooks but ours. Without its command or its agent, the parent would take the row. */
   async isFit(): Promise<boolean> {
-    const { definition, agent, lookupHook } = this.agent;
+    const { definition, agent } = this.agent;
     if (!this.running) await this.closed;
-    if (definition) {
-      const { commands, agents } = (await this.request('initialize')) ?? {};
-      if (!listNames(commands).includes(ROW_COMMAND) || !listNames(agents).includes(agent)) return false;
+    if (definition || this.greeting) {
+      const { commands, agents } = (await this.request('initialize', this.greeting)) ?? {};
+      const hasAgent = listNames(commands).includes(ROW_COMMAND) && listNames(agents).includes(agent);
+      if (!commands || (definition && !hasAgent)) return false;
     }
     const { hooks } = (await this.request('get_hooks_listing')) ?? {};
-    if (!Array.isArray(hooks)) return false;
-    const commands = hooks.map((hook) => hook.commandText);
-    // The pool adds a subagent's past rows where the turn says so, which must be where a fresh process adds them.
-    const addsRows = commands.some((command) => addsRowsFor(agent, command));
-    return commands.every(isOwnHook) && addsRows === Boolean(definition && lookupHook);
+    if (!Array.isArray(hooks) || !hooks.every(({ commandText }) => isOwnHook(commandText))) return false;
+    // The pool adds past rows where the turn says so, which must be where a fresh process adds them.
+    const addsRows = hooks.some(({ commandText, disabled }) => !disabled && addsRowsFor(this.agent, commandText));
+    return getsRows(this.agent) ? addsRows : !(definition && addsRows);
   }
 
   /** After anything but a plain answer, the process is closed. */
   async answer(
     turn: Turn,
     control: Control,
+    hookAnswer: object = {},
   ): Promise<{ outcome: Outcome } & Pick<RowReader, 'hasStrayed' | 'isUnretried'>> {
     const uuid = randomUUID();
     const reader = new RowReader(turn, this.total, this.version);
+    const read = (line: RowLine): Event[] => {
+      const events = reader.read(line);
+      if (isHookCallback(line) && !reader.hasStrayed)
+        this.running.write(formatControlResponse(String(line.request_id), hookAnswer));
+      return events;
+    };
     // A forked subagent retries nothing, so a limit that it reports may well pass.
-    const backend = { ...claude, retriesLimits: !turn.definition, read: (line: object) => reader.read(line) };
+    const backend = { ...claude, retriesLimits: !turn.definition, read };
     const poll = buildPoll(turn);
     const launch: Launch = {
       args: [],
@@ -103,6 +113,11 @@ export class SharedProcess {
     const isKept = this.isOpen && !outcome.fault && !reader.isDisturbed && !isWorn && (await this.rewind(uuid));
     if (!isKept) await this.close();
     return { outcome, hasStrayed: reader.hasStrayed, isUnretried: reader.isUnretried };
+  }
+
+  private async relay({ request_id, request }: { request_id: string; request?: Answer }): Promise<void> {
+    const answer = request?.subtype === 'mcp_message' && (await this.findLookup()?.relay(Object(request.message)));
+    if (answer) this.running.write(formatControlResponse(request_id, { mcp_response: answer }));
   }
 
   private async rewind(uuid: string): Promise<boolean> {

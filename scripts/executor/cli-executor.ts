@@ -174,7 +174,8 @@ export class CliExecutor implements Executor {
       };
       const outcome = await callModel(backend, turn, control, pool);
       state.session = outcome.session ?? state.session;
-      const found = collectChanges(folder.cwd, state.tree, this.blobs);
+      // An agent that shares its folder runs no code but ours, so without a call there is nothing to look for.
+      const found = pool && outcome.calls.length === 0 ? {} : collectChanges(folder.cwd, state.tree, this.blobs);
       const changes = sandbox ? dropPlaceholders(found, state.tree) : found;
       state.tree = mergeLayers([state.tree, changes]);
       state.usage = addUsage(state.usage, outcome.usage);
