@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { dirname, join } from 'node:path';
 import type { SubagentDefinition } from '../formats/agent-options.ts';
 import { READ_TOOLS, toolName } from '../formats/tools.ts';
+import { LOOKUP_CALL } from '../lookup/names.ts';
 import type { Save, Turn } from './backend.ts';
 
 export const TASK_DESCRIPTION = 'The task';
@@ -63,7 +64,9 @@ function fitToTurn(definition: SubagentDefinition, turn: Turn): SubagentDefiniti
   // A trial's folder is a copy already, and checks would miss what was written in a worktree below it.
   if (turn.permission === 'trial') return { ...fitted, isolation: undefined };
   if (turn.permission !== 'read-only') return fitted;
-  const tools = (definition.tools ?? READ_TOOLS).filter((tool) => READ_TOOLS.includes(toolName(tool)));
+  const tools = (definition.tools ?? READ_TOOLS).filter((tool) =>
+    [...READ_TOOLS, LOOKUP_CALL].includes(toolName(tool)),
+  );
   return { ...fitted, tools, memory: undefined, isolation: undefined };
 }
 

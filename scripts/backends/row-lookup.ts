@@ -2,6 +2,7 @@
 // does not pass the hook on the Agent tool, and a conversation's hook would start Node for each row.
 import { join } from 'node:path';
 import { JSONRPCClient, type JSONRPCRequest } from 'json-rpc-2.0';
+import { READ_TOOLS } from '../formats/tools.ts';
 import { answerHook } from '../lookup/hook.ts';
 import { LOOKUP_CALL, LOOKUP_FAILED, LOOKUP_SERVER, LOOKUP_TOOL, OWN_LOOKUP } from '../lookup/names.ts';
 import { parseObject, readObject } from '../workspace/records.ts';
@@ -28,8 +29,9 @@ export const getsRows = ({ lookupHook }: Turn): boolean => lookupHook === 'first
 
 /** A conversation's hook comes with the turn, or in a trial with the folder. */
 function findPromptHook({ permission, cwd, hooks }: Turn): string | undefined {
-  const all = permission === 'trial' ? readObject(join(cwd, '.claude/settings.json')).hooks : hooks;
-  const found = listHookCommands([Object(all).UserPromptSubmit ?? []]).filter((hook) => PROGRAM.test(String(hook)));
+  const installed = permission === 'trial' ? readObject(join(cwd, '.claude/settings.json')).hooks : undefined;
+  const groups = [hooks, installed].map((events) => Object(events).UserPromptSubmit ?? []);
+  const found = listHookCommands(groups).filter((command) => PROGRAM.test(String(command)));
   return found.length === 1 ? String(found[0]) : undefined;
 }
 
@@ -51,7 +53,7 @@ export function relayLookup(turn: Turn): { turn: Turn; env?: NodeJS.ProcessEnv; 
   if (!getsRows(turn)) return { turn };
   if (definition) {
     // An inline server would be started for each row. With the parent's, and its tool listed, the request is the same.
-    const tools = definition.tools && [...definition.tools, LOOKUP_CALL];
+    const tools = [...(definition.tools ?? READ_TOOLS), LOOKUP_CALL];
     return {
       turn: {
         ...turn,

@@ -89,11 +89,14 @@ export function renderOwnLookupHooks(blueprint: Blueprint, layout: Layout): Hook
   if (!hasLookup(blueprint)) return {};
   if (findForm(blueprint.brief).isSubagent)
     return { PreToolUse: [{ matcher: TOOL_MATCHER, hooks: [{ type: 'command', command: ALLOW_CALL }] }] };
-  const handler = renderHandler(renderHookCommand(blueprint, layout), { prelude: layout.prefix ? '' : YIELD_TO_RUN });
-  return { UserPromptSubmit: [{ hooks: [handler] }] };
+  return renderPromptHooks(renderHookCommand(blueprint, layout), layout.prefix ? '' : YIELD_TO_RUN);
 }
 
-function renderAgentHooks(name: string, command: string, prelude = ''): Hooks {
+export function renderPromptHooks(command: string, prelude = ''): Hooks {
+  return { UserPromptSubmit: [{ hooks: [renderHandler(command, { prelude })] }] };
+}
+
+export function renderAgentHooks(name: string, command: string, prelude = ''): Hooks {
   const handler = renderHandler(command, { prelude: prelude + selectEvent('subagent_type', name), stop: STOP_CALL });
   return { PreToolUse: [{ matcher: '^Agent$', hooks: [handler] }] };
 }

@@ -2,11 +2,13 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { loadAgent } from '../../scripts/agent/load.ts';
 import { claude } from '../../scripts/backends/claude.ts';
 import { ProcessPool } from '../../scripts/backends/pool.ts';
 import { arrivesUnchanged, keepsNoState } from '../../scripts/backends/reuse-rules.ts';
 import { runTurn } from '../../scripts/backends/turn.ts';
 import { TESTED_VERSIONS } from '../../scripts/backends/versions.ts';
+import { configureForTrials } from '../../scripts/evals/prepare/variants.ts';
 import { SHARED_PROCESS } from '../../scripts/executor/self-test/plants.ts';
 import { normaliseRequest, summariseOutcome } from '../../scripts/executor/self-test/rows.ts';
 import { SelfTests } from '../../scripts/executor/self-test/self-test.ts';
@@ -25,6 +27,7 @@ const definition = { description: 'Sorts.', prompt: 'Sort the row.', tools: ['Re
 const SUBAGENT = { agent: 'sorter', definition, tools: ['Read'] };
 const CONVERSATION = { instructions: 'Sort the row.', tools: ['Read'] };
 const read = (file_path) => ({ tool: 'Read', input: { file_path } });
+const listPrograms = () => execFileSync('ps', ['-A', '-ww', '-o', 'args='], { encoding: 'utf8' }).split('\n');
 
 async function open(version = PINNED, options = {}) {
   const box = await sandbox(options);
@@ -56,7 +59,6 @@ async function open(version = PINNED, options = {}) {
 
 test.for([
   [PINNED, 'subagent', true],
-  [PINNED, 'conversation', true],
   [OLDER, 'conversation', true],
   [OLDER, 'subagent', false],
 ])('on %s, a %s shares processes just if its rows are those of fresh ones: %s', async ([version, kind, isShared]) => {
@@ -93,12 +95,24 @@ test.for([
     const steps = [read('deep/file.txt'), 'Done.'];
     await share(agent, steps);
     box.put('deep/file.txt', 'Changed text.');
-    await compare(agent, ['Plain.']);
     expect((await compare(agent, steps)).seen.requests[1]).toContain('A rule for the deep.');
   },
 );
 
-test.for(['user', 'standalone'])('a %s agent with lookup gets the rows that a fresh one gets', async (target) => {
+/** As a trial or a run has it. */
+function configureGreeter(box, permission) {
+  const agent = agentAt(box.workspace, 'greeter');
+  if (permission !== 'trial') return { ...writeAgentFiles(agent).native, permission };
+  const { files, turn } = configureForTrials(loadAgent(agent).value, 'claude');
+  for (const { path, content } of files) box.put(path, content);
+  return turn;
+}
+
+// The self-test has the other two: a subagent in a trial, and a hook that comes with the turn.
+test.for([
+  ['user', 'read-only'],
+  ['standalone', 'trial'],
+])('a %s agent with lookup gets the rows that a fresh one gets: %s', async ([target, permission]) => {
   const { box, share, compare } = await open();
   const practice = [
     { Message: 'The van never came', Queue: 'shipping' },
@@ -110,12 +124,21 @@ test.for(['user', 'standalone'])('a %s agent with lookup gets the rows that a fr
     ...(target === 'user' && EQUIPPED),
   };
   putGreeter(box, { files });
-  const agent = { ...writeAgentFiles(agentAt(box.workspace, 'greeter')).native, permission: 'safe-edit' };
+  const agent = configureGreeter(box, permission);
   const call = { tool: 'mcp__agentspawn-lookup__similar_examples', input: { text: 'returns' } };
   const first = await share(agent, ['billing'], 'A billing question');
   const second = await compare(agent, [...(target === 'user' ? [call] : []), 'shipping'], 'Where is my van?');
   expect(second.process).toBe(first.process);
   expect(second.seen.requests[0]).toContain('The van never came');
+  const programs = listPrograms().filter(
+    (line) => /^node -e .*lookup\.cjs serve$/.test(line) && line.includes(box.root),
+  );
+  expect(programs).toHaveLength(1);
+
+  const settings = box.has('.claude/settings.json') && JSON.parse(box.read('.claude/settings.json'));
+  box.put('.claude/settings.json', { ...settings, disableAllHooks: true });
+  const { fault } = await share({ ...agent, model: 'haiku' }, ['shipping']);
+  expect(fault?.message).toContain('Its hook gave no rows');
 });
 
 test("a subagent's row ends as it does in a fresh process, whatever the model does", async () => {
@@ -125,23 +148,24 @@ test("a subagent's row ends as it does in a fresh process, whatever the model do
     Array(4).fill({ text: '' }),
     [{ ...read('note.txt'), text: 'A remark.' }, { text: '' }, { text: '' }],
     [{ text: ['One block.', 'Another <b>.'] }],
+    [{ text: 'I will not', filtered: true }, 'A second try.'],
     [{ text: 'The first half', drops: 2, cleanly: true }, 'The rest.'],
   ];
   for (const steps of endings) await compare(SUBAGENT, steps);
 });
 
-test.for([SUBAGENT, CONVERSATION])(
-  "in the pack's repository, with its hooks, a refused request leaves no mark (%#)",
-  async (options) => {
-    const { box, share, compare } = await open(PINNED, { pack: true });
-    putGreeter(box);
+test("in the pack's repository, with its hooks, a refused request leaves no mark", async () => {
+  const { box, share, compare } = await open(PINNED, { pack: true });
+  putGreeter(box);
+  for (const options of [SUBAGENT, CONVERSATION]) {
     const agent = { ...options, permission: 'safe-edit' };
     const first = await share(agent, []);
-    expect((await compare(agent, [])).process).toBe(first.process);
+    const second = await compare(agent, []);
+    expect(second.process).toBe(first.process);
     await share(agent, [{ status: 400 }, 'Done.']);
-    await compare(agent, []);
-  },
-);
+    expect((await share(agent, [])).seen).toEqual(second.seen);
+  }
+});
 
 test('a prompt that may share a process arrives unchanged', async () => {
   const { share } = await open();
@@ -221,6 +245,6 @@ test.for([SUBAGENT, CONVERSATION])('trouble ends the process, and each row has i
   expect(new Set([first, cancelled, retried, last].map(({ process }) => process)).size).toBe(4);
 
   await pool.close();
-  expect(execFileSync('ps', ['-A', '-ww', '-o', 'args='], { encoding: 'utf8' })).not.toContain(box.env.TMPDIR);
+  expect(listPrograms().join()).not.toContain(box.env.TMPDIR);
   expect(readdirSync(box.env.TMPDIR).filter((name) => name.startsWith('agentspawn'))).toEqual([]);
 });

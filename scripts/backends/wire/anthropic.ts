@@ -60,7 +60,8 @@ export const anthropic: WireFormat<Body> = {
         { type: 'tool_use', id: `toolu_${id}`, name: step.tool, input: {} },
         { type: 'input_json_delta', partial_json: JSON.stringify(step.input) },
       ]);
-    const stop_reason = step.truncated ? 'max_tokens' : step.tool ? 'tool_use' : 'end_turn';
+    const ending = step.tool ? 'tool_use' : 'end_turn';
+    const stop_reason = step.truncated ? 'max_tokens' : step.filtered ? 'refusal' : ending;
     const usage = { input_tokens: 100, output_tokens: step.outputTokens ?? 10 };
     return [
       {

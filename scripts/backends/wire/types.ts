@@ -12,7 +12,7 @@ export interface ModelStep {
   input?: unknown;
   /** It stops at the limit of output tokens. */
   truncated?: boolean;
-  /** The provider's safety filter stops it, on OpenAI's and Google's API. */
+  /** The provider's safety filter stops it. */
   filtered?: boolean;
   outputTokens?: number;
 }

@@ -3,7 +3,8 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Turn } from '../../backends/backend.ts';
 import { ProcessPool } from '../../backends/pool.ts';
 import type { Outcome } from '../../backends/transcript.ts';
-import type { Played, Scene, Stage } from './stage.ts';
+import { installLookup } from './row-lookup.ts';
+import { AGENT, type Played, type Scene, type Stage } from './stage.ts';
 
 /** Without what differs between any two processes: their metadata, their line for billing and the ids of calls. */
 export function normaliseRequest(raw: string): string {
@@ -39,7 +40,7 @@ function describeRow({ route }: Stage, prompt: string, steps: Scene['steps']): S
   return { options, steps };
 }
 
-/** Two rows read the same file, since the client remembers what was read. The last one ends at a limit. */
+/** Two rows read the same file, since the client remembers what was read. One ends at a limit. */
 export async function areRowsFresh(stage: Stage): Promise<boolean> {
   const reading = describeRow(stage, 'A row for $2,\n\n  with "quotes", <tags> and a@b.c! 日本語', ({ read }) => [
     { ...read, text: 'A remark.' },
@@ -47,16 +48,18 @@ export async function areRowsFresh(stage: Stage): Promise<boolean> {
   ]);
   const other = describeRow(stage, 'Another row', ({ refused }) => [refused, { text: 'The second answer.' }]);
   const endless = describeRow(stage, 'A long row', () => [{ text: 'It goes on and', truncated: true }]);
+  const lookingUp = { ...other, options: installLookup(stage.place.cwd, AGENT, other.options ?? {}) };
   const pool = new ProcessPool(String((await stage.play(reading)).outcome.version), stage.signal);
   const sessions = new Set<string | undefined>();
   try {
-    for (const scene of [reading, other, reading, endless]) {
+    for (const scene of [reading, other, reading, endless, lookingUp, lookingUp]) {
       const fresh = await stage.play(scene);
       const shared = await stage.run(scene, pool);
       sessions.add(shared.outcome.session?.split('/')[0]);
       if (fresh.requests.length === 0 || !isDeepStrictEqual(summarise(shared), summarise(fresh))) return false;
     }
-    return sessions.size === 1;
+    // The agent with a lookup has a process of its own.
+    return sessions.size === 2;
   } finally {
     await pool.close();
   }

@@ -17,6 +17,7 @@ const TIMEOUT_MS = 60_000;
 /** A CLI that goes on asking is stopped, since the script would answer it for ever. */
 const MOST_REQUESTS = 20;
 
+export const AGENT = 'self-test';
 export const INSTRUCTIONS = 'These are the planted instructions.';
 export const NOTE_TEXT = 'This is the planted note.';
 
@@ -47,7 +48,7 @@ export interface Played {
 function describeAgent({ kind }: Route, tools: string[]): Partial<Turn> {
   if (kind === 'judge') return { instructions: INSTRUCTIONS, bare: true, tools: [], maxSteps: 4 };
   if (kind === 'conversation') return { instructions: INSTRUCTIONS, tools };
-  return { agent: 'self-test', definition: { description: 'The self-test.', prompt: INSTRUCTIONS, tools }, tools };
+  return { agent: AGENT, definition: { description: 'The self-test.', prompt: INSTRUCTIONS, tools }, tools };
 }
 
 export class Stage {
@@ -59,7 +60,7 @@ export class Stage {
   constructor(
     readonly route: TestedRoute,
     readonly api: ScriptedApi,
-    private readonly place: Pick<Turn, 'cwd' | 'env'>,
+    readonly place: Pick<Turn, 'cwd' | 'env'>,
     readonly signal?: AbortSignal,
   ) {
     this.cli = CLIS[route.backend];
