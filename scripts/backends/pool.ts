@@ -5,7 +5,7 @@ import { hashValue } from '../workspace/hash.ts';
 import { addUsage, type Turn } from './backend.ts';
 import { claude } from './claude.ts';
 import { arrivesUnchanged, keepsNoState } from './reuse-rules.ts';
-import { findLookupServer, getsRows, type Row, RowLookup } from './row-lookup.ts';
+import { findLookupServer, getsRows, type PreparedRow, RowLookup } from './row-lookup.ts';
 import { SharedProcess } from './shared-process.ts';
 import type { Outcome } from './transcript.ts';
 import { type Control, explain, runTurn } from './turn.ts';
@@ -65,7 +65,7 @@ export class ProcessPool {
   }
 
   /** With the past rows that a fresh process's hook would add. Nothing if those cannot be had. */
-  private async prepareRow(turn: Turn): Promise<Row | undefined> {
+  private async prepareRow(turn: Turn): Promise<PreparedRow | undefined> {
     return getsRows(turn) ? this.openLookup(turn)?.addRows(turn) : { prompt: turn.prompt };
   }
 
@@ -77,7 +77,7 @@ export class ProcessPool {
     return this.lookups.get(key);
   }
 
-  private async runRow(turn: Turn, { prompt, hookAnswer }: Row, control: Control): Promise<Outcome> {
+  private async runRow(turn: Turn, { prompt, hookAnswer }: PreparedRow, control: Control): Promise<Outcome> {
     const key = identify(turn);
     const isResting = turn.definition && Date.now() < this.restsUntil;
     const askedAt = Date.now();

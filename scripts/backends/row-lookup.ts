@@ -20,7 +20,7 @@ interface Server {
 }
 
 /** A prompt as it is sent, and what a conversation's hook would answer to it. */
-export interface Row {
+export interface PreparedRow {
   prompt: string;
   hookAnswer?: object;
 }
@@ -92,7 +92,7 @@ export class RowLookup {
   }
 
   /** Nothing if the lookup fails, which a fresh process then reports. */
-  async addRows({ prompt, definition, agent = '' }: Turn): Promise<Row | undefined> {
+  async addRows({ prompt, definition, agent = '' }: Turn): Promise<PreparedRow | undefined> {
     const result = await this.ask('tools/call', { name: LOOKUP_TOOL, arguments: { text: prompt } }).catch(() => null);
     if (!result || Object(result).isError) return undefined;
     const event = definition
