@@ -20,6 +20,13 @@ const REST_MS = 30_000;
 const identify = (turn: Turn): string =>
   hashValue({ ...turn, prompt: undefined, task: undefined, maxCostUsd: undefined });
 
+/** The caller cannot tell whose session a row had, so the pool removes the records of all that are not to be kept. */
+async function runFresh(turn: Turn, control: Control): Promise<Outcome> {
+  const outcome = await runTurn(claude, turn, control);
+  if (outcome.session && !turn.keep) claude.forget?.(outcome.session);
+  return outcome;
+}
+
 export class ProcessPool {
   private readonly verdicts = new Map<string, Promise<boolean>>();
   private readonly open = new Set<SharedProcess>();
@@ -54,7 +61,7 @@ export class ProcessPool {
   /** As `runTurn`, to which it leaves every turn that a shared process would not take in the same way. */
   async runTurn(turn: Turn, control: Control): Promise<Outcome> {
     const row = (await this.accepts(turn)) ? await this.prepareRow(turn) : undefined;
-    if (!row || !arrivesUnchanged({ ...turn, prompt: row.prompt })) return runTurn(claude, turn, control);
+    if (!row || !arrivesUnchanged({ ...turn, prompt: row.prompt })) return runFresh(turn, control);
     const work = (): Promise<Outcome> => this.runRow(turn, row, { ...control, slot: undefined });
     return control.slot?.(work) ?? work();
   }
@@ -84,7 +91,7 @@ export class ProcessPool {
     const shared = isResting ? undefined : (this.takeIdle(key) ?? (await this.start(turn)));
     if (!shared || control.signal?.aborted) {
       await Promise.all([shared?.close(), this.closeIdle(SPARE)]);
-      return runTurn(claude, turn, control);
+      return runFresh(turn, control);
     }
     const queuedMs = Date.now() - askedAt;
     const { outcome: own, hasStrayed, isUnretried } = await shared.answer({ ...turn, prompt }, control, hookAnswer);
@@ -95,7 +102,7 @@ export class ProcessPool {
     if (isUnretried) this.restsUntil = Date.now() + REST_MS;
     // What the agent has said or done must be graded, so only a row with nothing in it is simply begun again.
     if (hasStrayed || (isUnretried && calls.length + texts.length === 0)) {
-      const fresh = await runTurn(claude, turn, control);
+      const fresh = await runFresh(turn, control);
       return { ...fresh, usage: addUsage(usage, fresh.usage) };
     }
     // A fresh process would have renewed its login and gone on, so this one must not end the whole run.

@@ -154,7 +154,7 @@ test("a subagent's row ends as it does in a fresh process, whatever the model do
   for (const steps of endings) await compare(SUBAGENT, steps);
 });
 
-test("in the pack's repository, with its hooks, a refused request leaves no mark", async () => {
+test("in the pack's repository, with its hooks, neither a refused request nor a fresh row leaves a mark", async () => {
   const { box, share, compare } = await open(PINNED, { pack: true });
   putGreeter(box);
   for (const options of [SUBAGENT, CONVERSATION]) {
@@ -165,6 +165,8 @@ test("in the pack's repository, with its hooks, a refused request leaves no mark
     await share(agent, [{ status: 400 }, 'Done.']);
     expect((await share(agent, [])).seen).toEqual(second.seen);
   }
+  const fresh = await share({ ...SUBAGENT, permission: 'safe-edit' }, [], 'See @note.txt');
+  expect(readdirSync(`${box.home}/.claude/session-env`)).not.toContain(fresh.process);
 });
 
 test('a prompt that may share a process arrives unchanged', async () => {
