@@ -18,8 +18,8 @@ export interface RowLine {
 }
 
 const NO_REPORT = 'NOTE: this skill ended without a final reply.';
-/** Notices after which the process may ask in another way than a fresh one. */
-const CHANGE_OF_COURSE = /fallback|compact|retry|error|refus/;
+/** After these, and after any notice to its user, the process may ask in another way than a fresh one. */
+const CHANGE_OF_COURSE = /fallback|compact|retry|error|refus|^notification$|^informational$/;
 /** Claude Code keeps a long result in a file, where a later row could read it. */
 const SAVED_RESULT = '<persisted-output>';
 const STRAYED: Fault = { cause: 'failed', message: 'Claude Code did not start the row as it was sent.', isSetup: true };

@@ -162,7 +162,8 @@ test("in the pack's repository, with its hooks, neither a refused request nor a 
     const first = await share(agent, []);
     const second = await compare(agent, []);
     expect(second.process).toBe(first.process);
-    await share(agent, [{ status: 400 }, 'Done.']);
+    // After the second, Claude Code goes on without its optional features.
+    await share(agent, [{ status: 400 }, { status: 400 }, 'Done.']);
     expect((await share(agent, [])).seen).toEqual(second.seen);
   }
   const fresh = await share({ ...SUBAGENT, permission: 'safe-edit' }, [], 'See @note.txt');
