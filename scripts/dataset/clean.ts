@@ -11,6 +11,7 @@ import {
   groupBy,
   hashCell,
   joinLabels,
+  listWords,
   readCell,
 } from './groups.ts';
 
@@ -34,7 +35,7 @@ type Entry = Table['rows'][number];
 
 const isBlank = (cell: string): boolean => !/\w/.test(cell) && !foldCell(cell);
 
-function listSome(items: (string | number)[], separator = ', '): string {
+export function listSome(items: (string | number)[], separator = ', '): string {
   const more = items.length > MOST_LISTED ? ` and ${items.length - MOST_LISTED} more` : '';
   return items.slice(0, MOST_LISTED).join(separator) + more;
 }
@@ -78,6 +79,26 @@ function unifyLabels(entries: Entry[], label: string, earlier: Row[]): { entries
   });
   const message = `Labels that differ only in case or spacing are read as one: ${listSome(notes, '; ')}.`;
   return { entries: unified.sort((a, b) => a.line - b.line), warnings: notes.length > 0 ? [message] : [] };
+}
+
+/** A label without its accents, or anything between its words. */
+const toLetters = (label: string): string =>
+  listWords(label.normalize('NFKD').replace(/[\u0300-\u036f]/g, '')).join('');
+
+/** These are not read as one, since punctuation can matter, as in "C" and "C++". */
+function describeRespellings(entries: Entry[], label: string, earlier: Row[]): string[] {
+  const old = new Set(earlier.map((row) => readCell(row, label)));
+  if (old.size === 0 || !areCategories(old.size, earlier.length)) return [];
+  const byLetters = groupBy([...old], toLetters);
+  const notes = [...groupBy(entries, ({ row }) => readCell(row, label))].flatMap(([spelling, same]) => {
+    const letters = toLetters(spelling);
+    const like = letters && !old.has(spelling) && byLetters.get(letters)?.[0];
+    return like ? `"${clip(spelling, 60)}" for "${clip(like, 60)}" (${count(same.length, 'row')})` : [];
+  });
+  if (notes.length === 0) return [];
+  return [
+    `The table has labels that differ from earlier ones only in spelling, and they count as other labels: ${listSome(notes, '; ')}. If they mean the same, spell them alike in the table, and split it again.`,
+  ];
 }
 
 function describeConflicts(sameInputs: Entry[][], label: string | undefined): string[] {
@@ -141,6 +162,7 @@ export function cleanTable(
     warnings: [
       ...leftOut,
       ...warnings,
+      ...(label === undefined ? [] : describeRespellings(unified, label, earlier)),
       ...describeConflicts(
         sameInputs.filter((group) => group.length > 1),
         label,

@@ -135,7 +135,7 @@ function parsePractice(
   file: string,
   bytes: Buffer,
   { columns, input }: Pick<Examples, 'columns' | 'input'>,
-): Loaded<{ columns: string[]; rows: Row[] }> {
+): Loaded<{ columns: string[]; rows: Row[]; lines: number[] }> {
   const { value: table, findings } = parseCsv(file, bytes, escapeFormula(input));
   if (!table) return { findings };
   const names = table.columns.map(unescapeFormula).map((name) => findColumn(columns, name) ?? name);
@@ -147,7 +147,14 @@ function parsePractice(
   const rows = table.rows.map(({ row }) =>
     Object.fromEntries(table.columns.map((column, at) => [names[at], unescapeFormula(row[column] ?? '')])),
   );
-  return { value: { columns: names, rows }, findings: [] };
+  return { value: { columns: names, rows, lines: table.rows.map(({ line }) => line) }, findings: [] };
+}
+
+/** Where the rows that pass `test` begin in examples.csv. It reads the file again, so ask only when there are some. */
+export function findPracticeLines(agent: Agent, examples: Examples, test: (row: Row) => boolean): number[] {
+  const file = join(agent.dir, PRACTICE);
+  const { rows = [], lines = [] } = parsePractice(file, readFileSync(file), examples).value ?? {};
+  return lines.filter((_, at) => test(rows[at] as Row));
 }
 
 export function findOlderRows({ olderRows, input, heldOut }: HeldOut, practice: Row[]): Record<string, number> {

@@ -175,7 +175,7 @@ export function addRows(
     corrected.heldOut > 0 &&
       `The table gives ${count(corrected.heldOut, 'held-out input')} another label than before. The table's label now counts.`,
     corrected.practice > 0 &&
-      `The table gives ${count(corrected.practice, 'practice input')} another label than before, and ${PRACTICE} now has it. That changes no exam's rate: for an unchanged agent, a revealed row keeps the label that it had while held out.`,
+      `The table gives ${count(corrected.practice, 'practice input')} another label than before, and ${PRACTICE} now has it. With \`lookup\`, correcting a row that was there during the exam starts another attempt. Without it, no exam's rate changes: for an unchanged agent, a revealed row keeps the label that it had while held out.`,
     copied.length > 0 && `No longer held out: ${count(copied.length, 'input')} that you copied to the practice rows.`,
     remembered > 0 &&
       `Practice again, with any look-alikes: ${count(remembered, 'input')} that an agent of this name has had as practice or revealed rows on this machine. Such a row is never held out.`,

@@ -54,6 +54,8 @@ const REPEATED_WARNINGS: string[] = [
   'exam-goal-lowered',
   'exam-outdated',
   'exam-dropped-misses',
+  'exam-rows-added',
+  'stray-labels',
   'exam-removed',
   'exam-look-alikes',
   'judged-on-part',

@@ -1,11 +1,19 @@
 // All that an evaluation can conclude or warn of, as data. report/findings.ts has the words for each.
 import type { Cause } from '../backends/backend.ts';
 import type { SplitFlaws } from '../dataset/older-split.ts';
+import type { StrayLabels } from '../dataset/stray-labels.ts';
 import type { Tier } from '../formats/tiers.ts';
 import type { Setting } from './policy/cases.ts';
 import type { RowFault } from './policy/errors.ts';
 import type { Shard } from './shards.ts';
 import type { GradeError } from './types.ts';
+
+/** Of `total` rows, how many the vote got right with the past rows of their replies, and with today's. */
+export interface VoteCounts {
+  total: number;
+  before: number;
+  after: number;
+}
 
 export interface FailedCheck {
   /** The check's id, and the suite's words for it. */
@@ -67,6 +75,7 @@ export interface FindingParams {
   'exam-too-few': { agent: string; rows: number; leftOut: number };
   'exam-missing': { rows: number; causes: MissingCause[] };
   'exam-lifted': { agent: string; goal: number };
+  'exam-rows-worse': { agent: string; goal: number; isWorse: boolean } & VoteCounts;
   'exam-passed': { goal: number };
 
   // Warnings about the exam.
@@ -79,6 +88,8 @@ export interface FindingParams {
   'exam-skipped-lookup': { rows: number; total: number };
   'exam-retried': { cause: Cause; tries: number };
   'exam-dropped-misses': { rows: number; misses: number; lift: number };
+  'exam-rows-added': { replies: number; total: number; added: number; installed: number; vote?: VoteCounts };
+  'stray-labels': StrayLabels;
   'exam-past-rows': { rows: number };
   'exam-removed': { history: { passed: number | null; total: number | null }[] };
   'exam-outdated': { rows: number };

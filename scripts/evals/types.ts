@@ -136,6 +136,12 @@ export interface TrialVote {
   needsPerson: boolean;
 }
 
+/** Tells one set of installed past rows from another, and says how many they were. */
+export interface PastRowsStamp {
+  hash: string;
+  rows: number;
+}
+
 /** One conversation of a variant on a case. It never changes once written. */
 export interface Trial {
   id: string;
@@ -156,6 +162,8 @@ export interface Trial {
   seconds?: number;
   /** For a row, when the variant looks up rows that have labels. */
   vote?: TrialVote;
+  /** For a row of the exam, whose reply outlasts the past rows that it was given with. */
+  pastRows?: PastRowsStamp;
   /** It ran before the case had its last turns, and counts only for its failures. This is never stored. */
   isShorter?: boolean;
   /** It comes from evidence.json, so its turns are on another machine. `picked` is for a trigger. */

@@ -56,7 +56,7 @@ export function lintNewDesign(agent: Agent): Loaded<Design> {
   ];
   const inReach = value ? lintAnswersInReach(agent, value, findings) : [];
   const scopes = matter ? lintScopes(matter, 'tools') : [];
-  const lookup = matter && !areRowsUnreadable ? lintLookup(parts, matter.placeOf('lookup')) : [];
+  const lookup = matter && !areRowsUnreadable ? lintLookup(agent, parts, matter.placeOf('lookup')) : [];
   return { value, findings: [...findings, ...slots, ...scopes, ...lookup, ...(ofSuite ?? []), ...inReach] };
 }
 

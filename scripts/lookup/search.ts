@@ -28,10 +28,10 @@ function listQueries(task: string, usualLength: number): { text: string; weight:
   return [task, ...parts].map((text) => ({ text, weight: (text.length / task.length) ** 0.25 }));
 }
 
-function createSearch(index: SearchIndex, rows: Buffer, skipped: number[]): Lookup['search'] {
+function createSearch(index: SearchIndex, rows: Buffer, listed: number[]): Lookup['search'] {
   const boilerplate = new Set(index.boilerplate);
   const prepare = (text: string): string => dropBoilerplate(fold(text), boilerplate);
-  return (task, count = index.count) => {
+  return (task, count = index.count, skipped = listed) => {
     const best = new Map<number, Match>();
     for (const { text, weight } of listQueries(prepare(cut(task.trim(), LONGEST_QUERY)), index.usualLength)) {
       const places = findCandidates(index, text, Math.max(CANDIDATES, count), skipped);

@@ -24,8 +24,8 @@ export interface Match extends PastRow {
 }
 
 export interface Lookup extends LookupSettings {
-  /** The nearest rows first. */
-  search(text: string, count?: number): Match[];
+  /** The nearest rows first. `skipped` are the places of rows that it must not find, in place of the folder's own list. */
+  search(text: string, count?: number, skipped?: number[]): Match[];
 }
 
 /** The files of a lookup's folder. Only a practice row's trial has `skipped`: a JSON list of the places in `rows` that it must not find. */

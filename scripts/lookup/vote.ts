@@ -2,7 +2,7 @@
 import { foldLabel, readLabel } from '../checks/label.ts';
 import { openLookup } from './search.ts';
 import { listTaskTexts, type Task } from './task-texts.ts';
-import { LOOKUP_FILES, type Match, type PastRow } from './types.ts';
+import { LOOKUP_FILES, type Lookup, type Match, type PastRow } from './types.ts';
 
 const VOTERS = 5;
 /** A row's weight is this power of its similarity, so one close row outweighs several distant ones. */
@@ -37,18 +37,20 @@ function listLabels(rows: Buffer | undefined): string[] {
   return [...new Set(lines.map((line) => (JSON.parse(line) as PastRow).answer?.trim() ?? ''))].filter(Boolean);
 }
 
+export function voteOn(lookup: Lookup, task: Task, skipped?: number[]): string | undefined {
+  // Nothing says which text is the input, so it is taken to be the one that is most like a past input.
+  const [nearest = []] = listTaskTexts(task)
+    .map((text) => lookup.search(text, VOTERS, skipped))
+    .sort((a, b) => (b[0]?.similarity ?? 0) - (a[0]?.similarity ?? 0));
+  return countVotes(nearest);
+}
+
 /** `read` gives a file of the lookup's folder. Free-text answers have no vote. */
 export function openVoting(read: (name: string) => Buffer | undefined): TakeVote | undefined {
   const lookup = openLookup(read);
   if (!lookup.hasLabels) return undefined;
   const labels = listLabels(read(LOOKUP_FILES.rows));
-  return (task) => {
-    // Nothing says which text is the input, so it is taken to be the one that is most like a past input.
-    const [nearest = []] = listTaskTexts(task)
-      .map((text) => lookup.search(text, VOTERS))
-      .sort((a, b) => (b[0]?.similarity ?? 0) - (a[0]?.similarity ?? 0));
-    return { label: countVotes(nearest), labels };
-  };
+  return (task) => ({ label: voteOn(lookup, task), labels });
 }
 
 export function isVoteFor({ label }: Pick<RowVote, 'label'>, answer: string | undefined): boolean {

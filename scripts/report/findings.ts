@@ -2,10 +2,12 @@
 import { FEWEST_ROWS } from '../dataset/examples.ts';
 import { groupBy } from '../dataset/groups.ts';
 import { describeSplitFlaws } from '../dataset/older-split.ts';
+import { describeStrayLabels } from '../dataset/stray-labels.ts';
 import type { CaseSet, FailedCheck, Finding, FindingCode, FindingParams, InCase } from '../evals/findings.ts';
 import { CHOSEN } from '../evals/policy/trials.ts';
 import { describeOtherModel, OLDER_VOTES } from '../workspace/evidence.ts';
 import { clip, count, oneLine } from '../workspace/text.ts';
+import { describeAddedRows, describeWorseRows } from './added-rows.ts';
 import { CAUSES, describeHistory, describeMissingCause, ROW_FAULTS } from './exam.ts';
 import { describeSetting, describeShare } from './figures.ts';
 import { describeVoteLevel } from './unattended.ts';
@@ -75,6 +77,7 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
       : `No result for ${count(rows, 'exam row')}. The exam is taken once the whole suite has passed, in a run without --case or --no-exam.`,
   'exam-lifted': ({ agent, goal }) =>
     `The exam meets the goal of ${goal}% only because missed rows were left out. Run \`agentspawn examples ${agent} --reveal\`, improve the agent on those rows, and add new ones.`,
+  'exam-rows-worse': describeWorseRows,
   'exam-passed': ({ goal }) => `The exam meets the goal of ${goal}%.`,
 
   'exam-baseline-level': ({ wins, losses }) =>
@@ -93,6 +96,8 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
     `${count(tries, 'call')} of the exam ended in an error before the row got a reply (${CAUSES[cause]}). The rate counts that reply, and not the error.`,
   'exam-dropped-misses': ({ rows, misses, lift }) =>
     `${count(rows, 'row')} of an earlier attempt were seen or removed since, and it missed ${misses} of them. Leaving them out lifts the rate by about ${count(Math.round(lift * 100), 'point')}.`,
+  'exam-rows-added': describeAddedRows,
+  'stray-labels': describeStrayLabels,
   'exam-past-rows': ({ rows }) =>
     `The rate counts ${count(rows, 'revealed or removed row')}, with the labels that they had while held out. Any change to the agent starts a rate without them.`,
   'exam-removed': (exam) => `This agent had an exam, which was removed after ${describeHistory(exam)}.`,

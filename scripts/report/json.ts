@@ -37,6 +37,7 @@ function toCaseJson({ spec }: ValidationRun, result: CaseResult): CaseReport {
 function toExamJson(exam: ExamResult | undefined, verdict: Verdict): ExamReport | undefined {
   if (!exam || (verdict === 'no-ship' && exam.total === 0 && exam.brokenRows === 0)) return undefined;
   const {
+    addedRows,
     causes,
     droppedMisses,
     highestGoal,

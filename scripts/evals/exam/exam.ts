@@ -10,6 +10,7 @@ import type { Job } from '../plan.ts';
 import type { CaseResult } from '../policy/cases.ts';
 import { summariseCases } from '../results/cases.ts';
 import type { Run, Spending, Variant } from '../types.ts';
+import { findAddedRows } from './added-rows.ts';
 import { CurrentAttempt } from './attempt.ts';
 import { findDroppedMisses, noteOutcomes } from './dropped.ts';
 import { countRetries, hideRows, listMissingCauses } from './errors.ts';
@@ -49,9 +50,12 @@ function listResults(run: Run<ExamSpec>, results = summariseCases(run, 'agent'))
   const own = rows.flatMap(
     ({ key }, index) => toRowResult(key, results[index] as CaseResult, labels, baseline[index]) ?? [],
   );
-  const all = [...own, ...sharedRows];
-  // Added rows can turn labels into free text, and then real use no longer takes a vote.
-  return labels.length > 0 ? all : all.map(({ vote, ...row }) => row);
+  return [...own, ...sharedRows];
+}
+
+/** Added rows can turn labels into free text, and then real use no longer takes a vote. */
+function dropUnusedVotes({ labels }: ExamSpec, results: RowResult[]): RowResult[] {
+  return labels.length > 0 ? results : results.map(({ vote, ...row }) => row);
 }
 
 function listBrokenGates({ otherGates }: ExamSpec, results: CaseResult[]): BrokenGate[] {
@@ -78,7 +82,9 @@ function summariseExam(
   cases: CaseResult[],
 ): ExamResult {
   const { olderExam, rows, heldOut, leftOut } = run.spec;
-  const figures = olderExam ? toFigures(olderExam, baseline?.identity) : summariseRows(listResults(run, cases));
+  const figures = olderExam
+    ? toFigures(olderExam, baseline?.identity)
+    : summariseRows(dropUnusedVotes(run.spec, listResults(run, cases)));
   const keys = listRowKeys(run.spec);
   const heldOutInputs = heldOut.map(({ row }) => hashInput(row.input));
   const isHeldOut = new Set(heldOutInputs);
@@ -167,7 +173,11 @@ export async function takeExam(
     // The self-test's words come before any call, so they cannot quote a row.
     ...(run.stoppedBy === 'unobserved' && run.calls === 0 && { stopped: run.stopped }),
     ...(run.untested && { untested: run.untested }),
-    exam: { ...summariseExam(exam, run, notes, cases), droppedMisses: findDroppedMisses(storages.records, results) },
+    exam: {
+      ...summariseExam(exam, run, notes, cases),
+      droppedMisses: findDroppedMisses(storages.records, results),
+      addedRows: findAddedRows(exam, spec, results, dependencies.blobs),
+    },
     sharedExam: olderExam ?? { rate, checks: spec.checks, baseline, rows: encodeRowResults(results), ...notes },
   };
 }

@@ -10,7 +10,7 @@ import type { RowFault } from '../policy/errors.ts';
 import { DEFAULT_JUDGE, isCurrent, listExpectationIds } from '../policy/grades.ts';
 import { isSandboxed, listFailedChecks, readLastReply, skippedLookup } from '../policy/trials.ts';
 import { type LabelPair, pairLabels } from '../results/confusion.ts';
-import type { Case } from '../types.ts';
+import type { Case, PastRowsStamp } from '../types.ts';
 
 /** What tells one row from another, and one way of grading it from another. */
 export interface RowKey {
@@ -38,6 +38,8 @@ export interface RowResult extends RowKey {
   baseline?: boolean;
   /** Whether the vote of its nearest past rows was right, and whether the agent's answer differed from it. */
   vote?: { passed: boolean; needsPerson: boolean };
+  /** Those that were installed when it was answered. */
+  pastRows?: PastRowsStamp;
   /** Of both trials, with their judges. */
   usage: Usage;
 }
@@ -66,7 +68,7 @@ export function toRowResult(
 ): RowResult | undefined {
   const [result] = own.trials;
   if (!result || own.status === 'incomplete') return undefined;
-  const { vote } = result.trial;
+  const { vote, pastRows } = result.trial;
   return {
     ...key,
     passed: own.status === 'passed',
@@ -78,6 +80,7 @@ export function toRowResult(
     ...(skippedLookup(result) && { skippedLookup: true }),
     baseline: !baseline || baseline.status === 'incomplete' ? undefined : baseline.status === 'passed',
     vote: vote && { passed: isVoteFor(vote, own.testCase.metadata.expected), needsPerson: vote.needsPerson },
+    ...(pastRows && { pastRows }),
     usage: addUsage(result.usage, ...(baseline?.trials ?? []).map(({ usage }) => usage)),
   };
 }

@@ -2,7 +2,7 @@
 import { addUsage, type Cause, type Usage } from '../../backends/backend.ts';
 import { groupBy } from '../../dataset/groups.ts';
 import type { Confusion } from '../../formats/confusion.ts';
-import type { BrokenGate, MissingCause } from '../findings.ts';
+import type { BrokenGate, MissingCause, VoteCounts } from '../findings.ts';
 import type { RowFault } from '../policy/errors.ts';
 import { type Choices, countChoices } from '../results/choice.ts';
 import { countConfusion } from '../results/confusion.ts';
@@ -33,6 +33,24 @@ export interface ExamFigures extends Rate, Partial<UnattendedFigures> {
   usage: Usage;
 }
 
+export interface VoteChange extends VoteCounts {
+  /** By the paired test. */
+  isWorse: boolean;
+  /** What the rate, and the balanced rate, would lose if the agent followed the vote. */
+  lift: number;
+  balancedLift: number;
+}
+
+/** `replies` of the exam's `total` were given without as many as `added` of the `installed` rows. */
+export interface AddedRows {
+  replies: number;
+  total: number;
+  added: number;
+  installed: number;
+  /** Absent for free text. */
+  vote?: VoteChange;
+}
+
 export interface ExamResult extends ExamFigures {
   /** In percent. */
   goal: number;
@@ -47,6 +65,7 @@ export interface ExamResult extends ExamFigures {
   seen: number;
   leftOut: number;
   droppedMisses?: DroppedMisses;
+  addedRows?: AddedRows;
   /** The rows that count and are no longer held out. */
   past: number;
   /** Held-out rows that repeat or resemble another. */

@@ -29,6 +29,10 @@ function findShortfall({ passed, total, missing, goal, low }: ExamResult, tier: 
   return [finding('exam-below-goal', { passed, total, missing, goal })];
 }
 
+function measureBalanced(exam: ExamResult, tier: Tier): number {
+  return tier === 3 ? mean(listLabelRates(exam).map(({ low }) => low)) : (computeBalanced(exam) ?? 0);
+}
+
 /** For a finished exam whose floor reaches the goal. Giving one answer every time gets one label's share of the balanced rate. */
 function decideBalanced(exam: ExamResult, tier: Tier): Decision | undefined {
   const { floor, goal } = exam;
@@ -36,9 +40,24 @@ function decideBalanced(exam: ExamResult, tier: Tier): Decision | undefined {
   if (rates.length === 0 || reaches(1 / rates.length, goal))
     return { verdict: 'incomplete', reasons: [finding('exam-goal-too-low', { floor, goal, labels: rates.length })] };
   const isInterval = tier === 3;
-  const balanced = isInterval ? mean(rates.map(({ low }) => low)) : (computeBalanced(exam) ?? 0);
+  const balanced = measureBalanced(exam, tier);
   if (reaches(balanced, goal)) return undefined;
   return { verdict: 'no-ship', reasons: [finding('exam-balanced', { floor, balanced, goal, isInterval })] };
+}
+
+/** For an exam that meets its goal. Only a pass is put in doubt, so adding bad rows cannot undo a failure. */
+function decideAddedRows(exam: ExamResult, tier: Tier, agent: string): Decision | undefined {
+  const { addedRows, rate, low, goal } = exam;
+  if (!addedRows?.vote) return undefined;
+  const { total, before, after, isWorse, lift, balancedLift } = addedRows.vote;
+  const holds =
+    reaches((tier === 3 ? low : rate) - lift - Math.max(0, exam.droppedMisses?.lift ?? 0), goal) &&
+    (!isFloorAtGoal(exam) || reaches(measureBalanced(exam, tier) - balancedLift, goal));
+  if (holds && !isWorse) return undefined;
+  return {
+    verdict: 'incomplete',
+    reasons: [finding('exam-rows-worse', { agent, goal, total, before, after, isWorse })],
+  };
 }
 
 /** Rows that were graded by earlier checks cannot carry the others over the goal. */
@@ -59,7 +78,9 @@ export function decideExam(exam: ExamResult, tier: Tier, agent: string): Decisio
   if (dropped && !reaches((tier === 3 ? low : rate) - dropped.lift, goal))
     return { verdict: 'incomplete', reasons: [finding('exam-lifted', { agent, goal })] };
   const byLabels = isFloorAtGoal(exam) ? decideBalanced(exam, tier) : undefined;
-  return byLabels ?? { verdict: 'ship', reasons: [finding('exam-passed', { goal })] };
+  return (
+    byLabels ?? decideAddedRows(exam, tier, agent) ?? { verdict: 'ship', reasons: [finding('exam-passed', { goal })] }
+  );
 }
 
 function listVoteWarnings({ vote }: ExamResult): Finding[] {
@@ -82,6 +103,7 @@ export function listExamWarnings(exam: ExamResult): Finding[] {
     ...findingIf(exam.skippedLookup, 'exam-skipped-lookup', { rows: exam.skippedLookup ?? 0, total: exam.total }),
     ...retried.map((params) => finding('exam-retried', params)),
     ...(exam.droppedMisses ? [finding('exam-dropped-misses', exam.droppedMisses)] : []),
+    ...(exam.addedRows ? [finding('exam-rows-added', exam.addedRows)] : []),
     ...findingIf(past && exam.rate * 100 < goal, 'exam-past-rows', { rows: past }),
     ...findingIf(exam.outdated, 'exam-outdated', { rows: exam.outdated?.total ?? 0 }),
     ...findingIf(exam.hasOlderVotes, 'exam-older-votes', {}),

@@ -11,7 +11,7 @@ import { layVariantFiles } from '../skipped.ts';
 import { mergeLayers } from '../tree.ts';
 import type { Case, CellAddress, Trial, TrialContext, TrialTurn, Variant } from '../types.ts';
 import type { SendTurn, Sharing } from './executor.ts';
-import { takeTrialVote, toTrialVote } from './vote.ts';
+import { stampPastRows, takeTrialVote, toTrialVote } from './vote.ts';
 
 const MAX_TOOL_OUTPUT_CHARS = 8000;
 const KILLED: Fault = { cause: 'cancelled', message: 'The run was killed during this trial.' };
@@ -64,6 +64,7 @@ export function runTrial(
   sharing?: Sharing,
 ): Promise<Trial> {
   const { model: resolvedModel, defaultEndpoint } = variant;
+  const pastRows = testCase.split === 'exam' ? stampPastRows(variant, blobs) : undefined;
   const trial = {
     id: `${Date.now().toString(36)}-${randomUUID().slice(0, 8)}`,
     key,
@@ -73,6 +74,7 @@ export function runTrial(
     usage: NO_USAGE,
     environment: { resolvedModel, defaultEndpoint, setup: SETUP } as Trial['environment'],
     seconds: 0,
+    ...(pastRows && { pastRows }),
   };
   const finish = (error?: Fault): Trial => ({
     ...trial,

@@ -13,7 +13,16 @@ import {
 } from '../../workspace/shape.ts';
 import { JUDGE } from '../policy/grades.ts';
 import type { Entry } from '../tree.ts';
-import type { Grade, GradeAuthor, Trial, TrialEnvironment, TrialTurn, TrialVote, Vote } from '../types.ts';
+import type {
+  Grade,
+  GradeAuthor,
+  PastRowsStamp,
+  Trial,
+  TrialEnvironment,
+  TrialTurn,
+  TrialVote,
+  Vote,
+} from '../types.ts';
 
 export const USAGE = object<Usage>({ inputTokens: number, outputTokens: number, costUsd: number });
 
@@ -58,6 +67,7 @@ export const TRIAL = object<Omit<Trial, 'isShorter'>>({
   endedAt: number,
   seconds: optional(number),
   vote: optional(object<TrialVote>({ label: optional(string), needsPerson: boolean })),
+  pastRows: optional(object<PastRowsStamp>({ hash: string, rows: number })),
   remote: optional(object<NonNullable<Trial['remote']>>({ picked: optional(boolean) })),
 });
 

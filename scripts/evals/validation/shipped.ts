@@ -73,6 +73,8 @@ export function compareWithShipped(
     shipped.exam?.total && present?.total && present.missing === 0
       ? { before: shipped.exam.passed / shipped.exam.total, after: present.rate }
       : undefined;
-  const mayBeWorse = countLosses(difference) > countWins(difference) || Boolean(exam && exam.after < exam.before);
+  // Leaving out a row, or adding one, moves the rate by less than a row's worth. The margin absorbs rounding.
+  const lostRows = exam && present ? (exam.before - exam.after) * present.total : 0;
+  const mayBeWorse = countLosses(difference) > countWins(difference) || lostRows >= 1 - 1e-9;
   return { changes, difference, exam, mayBeWorse };
 }

@@ -1,6 +1,7 @@
 import type { LoadedAgent } from '../../agent/load.ts';
 import { findSplitFlaws } from '../../dataset/older-split.ts';
 import { findExam, listRowGates } from '../../dataset/rows.ts';
+import { findStrayLabels } from '../../dataset/stray-labels.ts';
 import type { Brief } from '../../formats/brief.ts';
 import { readSnapshot } from '../../formats/snapshot.ts';
 import type { Gate, Suite, Trigger } from '../../formats/suite.ts';
@@ -93,11 +94,13 @@ function listCaveats(loaded: LoadedAgent, variant: Variant): Finding[] {
   const listJudged = (gates: Gate[]): Gate[] =>
     gates.filter(({ checks }) => checks.some(({ kind }) => kind === 'judge'));
   const skipsJudge = template && listJudged(listRowGates(loaded.suite, template)).length === 0;
+  const stray = findStrayLabels(loaded.agent, loaded);
   const rules = (loaded.doubts ?? []).map(({ rule }) => rule);
   return [
     ...findingIf(rules.length, 'lint-doubts', { rules }),
     ...listUnenforced(loaded, variant.backend).map((message) => finding('unenforced', { message })),
     ...listJudged(skipsJudge ? loaded.suite.gates : []).map(({ id }) => finding('exam-gate-unjudged', { gate: id })),
+    ...(stray ? [finding('stray-labels', stray)] : []),
     ...(flaws ? [finding('exam-look-alikes', flaws)] : []),
     ...findingIf(isModelForced(loaded, variant), 'forced-model', { model: variant.modelName }),
   ];
