@@ -53,13 +53,14 @@ export async function areRowsFresh(stage: Stage): Promise<boolean> {
   const sessions = new Set<string | undefined>();
   try {
     for (const scene of [reading, other, reading, endless, lookingUp, lookingUp]) {
-      const fresh = await stage.play(scene);
       const shared = await stage.run(scene, pool);
       sessions.add(shared.outcome.session?.split('/')[0]);
+      // The agent with a lookup has a process of its own.
+      if (sessions.size !== (scene === lookingUp ? 2 : 1)) return false;
+      const fresh = await stage.play(scene);
       if (fresh.requests.length === 0 || !isDeepStrictEqual(summarise(shared), summarise(fresh))) return false;
     }
-    // The agent with a lookup has a process of its own.
-    return sessions.size === 2;
+    return true;
   } finally {
     await pool.close();
   }
