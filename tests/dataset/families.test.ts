@@ -4,6 +4,8 @@ import { hashParts } from '../../scripts/agent/parts.ts';
 import { gainsRequest } from '../../scripts/dataset/alike/pasted.ts';
 import { cleanTable } from '../../scripts/dataset/clean.ts';
 import { hashCell } from '../../scripts/dataset/groups.ts';
+import { findTies } from '../../scripts/dataset/kin.ts';
+import { selectPastRows } from '../../scripts/dataset/past-work.ts';
 import { notePractisedInputs, readPractisedInputs } from '../../scripts/dataset/practised.ts';
 import { listExamRows, listPracticeRows } from '../../scripts/dataset/rows.ts';
 import { addRows, revealRows } from '../../scripts/dataset/split.ts';
@@ -134,6 +136,85 @@ test.each([
 ])('with one label on %i of 20 look-alikes, %i count', (main, counted) => {
   const rows = range(20).map((at) => ({ text: `Where is order ${at} now?`, label: at < main ? 'a' : 'b' }));
   expect(add(rows).counted).toBe(counted);
+});
+
+const asItIs = (text) => text;
+const deletePunctuation = (text) => text.toLowerCase().replace(/\p{P}/gu, '');
+const bare = (text, id) => `Hi team ${deletePunctuation(text)} thanks ${['Ann', 'Bob', 'Cy'][id % 3]}`;
+/** Requests of 2 to 12 words, some with punctuation inside a word. */
+const requests = fc
+  .array(fc.record({ words: fc.integer({ min: 2, max: 12 }), mark: fc.constantFrom('', "'t", '-up') }), {
+    minLength: 24,
+    maxLength: 30,
+  })
+  .map((all) => all.map(({ words, mark }, id) => `${sentence(id + 1, words)}${mark}?`));
+
+test.each([
+  ['no punctuation', asItIs, bare],
+  ['spaces for punctuation', asItIs, (text, id) => bare(text.replace(/\p{P}/gu, ' '), id)],
+  ['a signature in its last clause', asItIs, (text) => `Hi team, ${text.slice(0, -1)} Thanks, Bob`],
+  ['a reminder', asItIs, (text) => `Second time asking - ${text.slice(0, -1)} Please reply soon`],
+  [
+    'a long greeting and a name of its own',
+    asItIs,
+    (text, id) =>
+      `good morning to all of you at support ${deletePunctuation(text)} many thanks ${sentence(id + 50, 2)}`,
+  ],
+  ['another name', bare, (text, id) => bare(text, id + 1)],
+  ['another greeting', bare, (text, id) => `hello there ${deletePunctuation(text)} cheers ${sentence(id + 50, 1)}`],
+])('a copy on one line with %s is a look-alike, also in a split that parted the two', (_, ...wrappers) => {
+  holds(
+    requests,
+    (tickets) => {
+      const rows = wrappers.flatMap((wrap) =>
+        tickets.map((ticket, id) => ({ text: wrap(ticket, id), label: `queue ${id % 4}`, id: `${id}` })),
+      );
+      const split = add(rows);
+      expect(onBothSides(split)).toEqual([]);
+      expect(split.counted).toBe(tickets.length);
+
+      const stored = { input: 'text', label: 'label', heldOut: rows.slice(0, 10), practice: rows.slice(10) };
+      const practiced = Object.fromEntries(stored.practice.map(({ text }) => [hashCell(text), 'label']));
+      const past = selectPastRows({ ...stored, practiced });
+      expect(past.withheld).toBe(10);
+      expect(onBothSides({ ...stored, practice: past.rows })).toEqual([]);
+      const listTies = findTies(stored, []);
+      for (const id of range(tickets.length - 10, 10))
+        expect(listTies(rows[id])[0]).toBe(listTies(rows[tickets.length + id])[0]);
+    },
+    5,
+  );
+});
+
+test.each([
+  ['a short phrase', 'my card', 'my card never came', 'a'],
+  ['a request and much more', 'I lost my card', 'I lost my card abroad so please wire emergency cash today', 'a'],
+  ['a request under another label', 'I want a refund', 'Hi team i want a refund thanks Ann', 'b'],
+])('a row that holds %s is another row', (_, text, longer, label) => {
+  const rows = [
+    { text, label: 'a' },
+    { text: longer, label },
+  ];
+  expect(add(rows)).toMatchObject({ counted: 2, heldOut: { length: 1 } });
+});
+
+test('a row that holds another and says as much again stays with it, and counts too', () => {
+  const rows = range(20).flatMap((id) =>
+    [6, 12].map((words) => ({ text: sentence(id, words), label: `queue ${id % 4}`, id: `${id}` })),
+  );
+  const split = add(rows);
+  expect(onBothSides(split)).toEqual([]);
+  expect(split.counted).toBe(40);
+});
+
+test('an opening whose requests seldom come in another is no greeting', () => {
+  const rows = ['how do I', 'why must we'].flatMap((opening, side) =>
+    range(20).map((id) => ({
+      text: `${opening} ${sentence(id < 4 ? id : id + 20 * side, 3)}`,
+      label: `queue ${id % 4}`,
+    })),
+  );
+  expect(add(rows).counted).toBe(40);
 });
 
 test('a chain of small changes does not make one family', () => {

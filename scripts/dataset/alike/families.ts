@@ -6,6 +6,7 @@ import { compareWordings } from './compare.ts';
 import { isKnownRequest } from './fingerprints.ts';
 import { listRequestClauses } from './request.ts';
 import { findMainLabel, hashWordsWidely, isProse, markClauses, readWords, type Wording } from './wording.ts';
+import { findWrapped } from './wrapped.ts';
 
 const MOST_STEPS = 4;
 /** More inputs than this that hold one text may be a form as well as a thread, so the user has to say. */
@@ -130,8 +131,9 @@ export function findFamilies(inputs: LabelledInput[], fingerprints = new Set<num
   const hasLabels = new Set(texts.flatMap(({ labels }) => labels)).size > 1;
   const { near, same, threads, quoted } = linkTexts(texts, hasLabels);
   const requests = linkRequests(texts, inputs, hasLabels);
-  const listClusters = (clusters: Clusters): number[][] =>
-    clusters.listJoined().map((cluster) => cluster.flatMap((at) => texts[at]?.members ?? []));
+  const listMembers = (cluster: number[]): number[] => cluster.flatMap((at) => texts[at]?.members ?? []);
+  const listClusters = (clusters: Clusters): number[][] => clusters.listJoined().map(listMembers);
+  const { copies, extended } = findWrapped(texts, ({ members }) => inputs[members[0] as number]?.text ?? '');
   const listFamilies = (clusters: Clusters): number[][] => [
     ...listClusters(clusters),
     ...texts.flatMap(({ members }, at) => (members.length > 1 && clusters.countMembers(at) === 1 ? [members] : [])),
@@ -140,13 +142,18 @@ export function findFamilies(inputs: LabelledInput[], fingerprints = new Set<num
   const families = new Clusters(inputs.length);
   const together = new Clusters(inputs.length);
   // Where one word decides the label, the wide family has no main label. The copies of each wording still have one.
-  for (const members of [...[near, same].flatMap(listFamilies), ...listClusters(requests)]) {
+  for (const members of [
+    ...[near, same].flatMap(listFamilies),
+    ...listClusters(requests),
+    ...copies.map(listMembers),
+  ]) {
     if (!findMainLabel(countLabels(listLabels(inputs, members))).isClear) continue;
     families.joinAll(members);
     together.joinAll(members);
   }
   // A reply with another label is evidence of its own. Among the practice rows it would still show what it quotes.
   for (const members of listClusters(threads)) if (members.length <= LONGEST_THREAD) together.joinAll(members);
+  for (const pair of extended) together.joinAll(listMembers(pair));
   const recognised = texts.flatMap(({ wording, members }) =>
     isKnownRequest(wording, fingerprints, hasLabels) ? members : [],
   );

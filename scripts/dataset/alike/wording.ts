@@ -76,9 +76,11 @@ export function isProse(text: string, words: number[]): boolean {
 
 export const hasFlag = (wording: Wording, at: number, flag: number): boolean => ((wording[at] as number) & flag) !== 0;
 
+export const extendHash = (hash: number, word: number): number => mix(hash, word >> FLAG_BITS);
+
 export function hashWords(wording: ArrayLike<number>, start: number, end: number, seed = 1): number {
   let hash = seed;
-  for (let at = start; at < end; at++) hash = mix(hash, (wording[at] as number) >> FLAG_BITS);
+  for (let at = start; at < end; at++) hash = extendHash(hash, wording[at] as number);
   return hash;
 }
 
