@@ -21,6 +21,8 @@ export interface Repository extends Snapshot {
   withheld: Set<string>;
   /** The target of each link. */
   links: Map<string, string>;
+  /** The same repository at a case's own commit. */
+  openAt(commit: string): Repository;
 }
 
 /** Follows the links on a path. Nothing when they lead out of the repository, or round in a circle. */
@@ -89,6 +91,20 @@ function findUnusableFiles(repository: Repository, place: Place): FileFinding[] 
   ];
 }
 
+/** `found` has the files in which a search found held-out rows. */
+function openSnapshot(agent: Agent, snapshot: Snapshot & Pick<Repository, 'links'>, found: Set<string>): Repository {
+  const { dir, links } = snapshot;
+  const targets = new Map([...links.keys()].map((link) => [link, resolveLinks(snapshot, link) ?? link]));
+  return {
+    ...snapshot,
+    withheld: new Set([...listAnswerFiles(agent, snapshot, found), ...listInstalledFiles(agent, snapshot, targets)]),
+    openAt(name) {
+      const commit = String(readGit(dir, ['rev-parse', '--verify', '--end-of-options', `${name}^{commit}`])).trim();
+      return openSnapshot(agent, { dir, commit, ...listFiles(dir, commit) }, found);
+    },
+  };
+}
+
 const refuse = (place: Place, message: string): Loaded<Repository> => ({ findings: [error(place, 'repo', message)] });
 
 /** The path is relative to the workspace. */
@@ -127,8 +143,7 @@ function readCommit(
   const snapshot = { dir, commit, ...listFiles(dir, commit) };
   const search = examples?.heldOut.length ? searchCommit(agent, snapshot, examples) : undefined;
   const answers = listAnswerFiles(agent, snapshot, new Set(search?.found));
-  const targets = new Map([...snapshot.links.keys()].map((link) => [link, resolveLinks(snapshot, link) ?? link]));
-  const value = { ...snapshot, withheld: new Set([...answers, ...listInstalledFiles(agent, snapshot, targets)]) };
+  const value = openSnapshot(agent, snapshot, new Set(search?.found));
   const leak = `This commit contains a suite or its rows: ${clip(answers.join(', '), 200)}. Trials do not get those files, but a shell can find them in the history. Name a commit from before they were added.`;
   return {
     value,

@@ -44,6 +44,15 @@ export interface Examples {
   /** The columns that `--group` and `--time` named. */
   group?: string;
   time?: string;
+  /** The rows are commits, from `--from-git`. */
+  history?: MinedHistory;
+}
+
+export interface MinedHistory {
+  /** The last commit that the builder may read. */
+  lastReadable: string;
+  /** A model worded the tasks. */
+  tasksWritten: boolean;
 }
 
 /** What held-out.bin holds. */
@@ -64,6 +73,7 @@ const heldOutShape = object<HeldOut & { format: typeof FORMAT }>({
   olderRows: optional(record(number)),
   group: optional(string),
   time: optional(string),
+  history: optional(object<MinedHistory>({ lastReadable: string, tasksWritten: boolean })),
 });
 
 /** JSON with each row on a line of its own, so that neither writing nor reading needs the whole as one string. */
@@ -81,6 +91,7 @@ export function encodeHeldOut(stored: HeldOut): Buffer {
     olderRows: stored.olderRows ?? {},
     group,
     time,
+    history: stored.history,
   });
   function* listLines(): Generator<string> {
     yield `${head.slice(0, -1)},"heldOut":[\n`;

@@ -101,7 +101,8 @@ export function toRowCase({ template, examples }: ExamDesign, row: Row): RowCase
   const filled = fillCase(template, row);
   const expected = examples.label ? row[examples.label] : row.expect;
   const prompts = filled.turns.map(({ prompt }) => prompt);
-  const id = `row-${hashValue([prompts, filled.files, expected, ...listReplyTexts(filled.mocks)]).slice(0, 16)}`;
+  const commits = [filled.ref, filled.solution].filter(Boolean);
+  const id = `row-${hashValue([prompts, filled.files, expected, ...listReplyTexts(filled.mocks), ...commits]).slice(0, 16)}`;
   return { filled: { ...filled, id, kind: 'representative' }, row, input: row[examples.input] ?? '', expected };
 }
 

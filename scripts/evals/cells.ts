@@ -37,8 +37,9 @@ export function hashFixture(fixture: Tree): string {
 
 /** The key holds all that the agent is given, and no check, so a changed check costs no new trial. */
 function locate(variant: Variant, testCase: Case): CellAddress {
-  const { fixture, files, mocks } = testCase.start;
+  const { fixture, files, mocks, setup } = testCase.start;
   const given = [hashFixture(fixture), testCase.id, files, testCase.user.turns, ...(mocks ? [mocks] : [])];
+  if (setup) given.push(`setup ${setup.command}`);
   // An exam's row that was revealed is among the past rows from then on, and its first reply must still be found.
   const skipped = testCase.split === 'exam' ? [] : listSkipped(variant, testCase);
   if (skipped.length > 0) given.push(`skipped ${skipped}`);

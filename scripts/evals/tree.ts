@@ -16,6 +16,15 @@ export function mergeLayers(layers: Changes[]): Tree {
   return Object.fromEntries([...entries].filter(([, entry]) => entry)) as Tree;
 }
 
+/** What turns the one tree into the other. */
+export function diffTrees(before: Tree, after: Tree): Changes {
+  const differs = (path: string): boolean =>
+    before[path]?.hash !== after[path]?.hash || before[path]?.kind !== after[path]?.kind;
+  return Object.fromEntries(
+    Object.keys({ ...before, ...after }).flatMap((path) => (differs(path) ? [[path, after[path] ?? null]] : [])),
+  );
+}
+
 /** As `mergeLayers(layers)[path]`, without copying a large fixture. */
 export function findEntry(layers: Changes[], path: string): Entry | undefined {
   return layers.findLast((layer) => Object.hasOwn(layer, path))?.[path] ?? undefined;

@@ -7,7 +7,7 @@
 import type { Cause, Fault, ToolCall, Usage } from '../backends/backend.ts';
 import type { AgentOptions } from '../formats/agent-options.ts';
 import type { Check } from '../formats/checks.ts';
-import type { Dimension, SuiteCase } from '../formats/suite.ts';
+import type { Dimension, Setup, SuiteCase } from '../formats/suite.ts';
 import type { Host } from '../workspace/hosts.ts';
 import type { Changes, Tree } from './tree.ts';
 
@@ -53,6 +53,15 @@ export interface Start {
   files: Tree;
   /** Each mocked server's tools and replies, as `SERVER.json`. They lie outside the trial's folder. */
   mocks?: Tree;
+  /** Runs on these files before the agent does. What it makes is no change of the agent's. */
+  setup?: Setup;
+}
+
+/** What `run` checks never take from the agent. */
+export interface Hidden {
+  globs: string[];
+  /** The case's own files that only checks get. */
+  files: Tree;
 }
 
 /** One task, with all that is needed to run it and to grade the answer. */
@@ -63,6 +72,11 @@ export interface Case {
   kind: SuiteCase['kind'] | 'trigger';
   user: { turns: string[] };
   start: Start;
+  hidden?: Hidden;
+  /** What a commit that does the task changes in the starting files. */
+  solution?: Changes;
+  /** In seconds, for the set-up and for each `run` check. */
+  commandTimeout?: number;
   checks: CaseCheck[];
   dimensions: ScoredDimension[];
   expectations: Expectation[];

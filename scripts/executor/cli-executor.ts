@@ -35,7 +35,7 @@ import { cloneRepository } from './repository.ts';
 import { SelfTests } from './self-test/self-test.ts';
 import { SharedPlaces, type TrialPlace } from './shared-places.ts';
 
-const COMMAND_TIMEOUT_MS = 120_000;
+const COMMAND_TIMEOUT_SECONDS = 120;
 
 export interface ExecutorOptions {
   /** The folders and files that the sandbox hides. */
@@ -114,7 +114,7 @@ export class CliExecutor implements Executor {
   }
 
   runCommand(
-    { command, repository, tree, network, trial }: CommandSpec,
+    { command, repository, tree, network, timeoutSeconds = COMMAND_TIMEOUT_SECONDS, trial }: CommandSpec,
     signal: AbortSignal,
   ): ReturnType<Executor['runCommand']> {
     return this.inTree({ repository, tree }, async ({ folder: { cwd, tmp } }) => {
@@ -122,7 +122,7 @@ export class CliExecutor implements Executor {
       writeFileSync(env.AGENTSPAWN_TRIAL, JSON.stringify(trial));
       const sandbox = await this.confinement.confineCommand(network);
       const argv = ['sh', '-c', command];
-      const options = { cwd, tmp, env, signal, timeoutMs: COMMAND_TIMEOUT_MS };
+      const options = { cwd, tmp, env, signal, timeoutMs: timeoutSeconds * 1000 };
       const exit = await (sandbox ? runConfined(argv, sandbox, options) : run(argv, options));
       return { ...exit, sandbox: sandbox !== undefined };
     });

@@ -24,7 +24,9 @@ export function listGivenTexts({ files, turns, mocks }: SuiteCase): string[] {
 /** Each column that the template names, once, as it is first written. */
 export function listPlaceholders(template: SuiteCase): string[] {
   const literals = template.turns.flatMap(({ checks }) => checks.flatMap(({ args }) => args));
-  const names = [...listGivenTexts(template), ...literals].flatMap(findPlaceholders);
+  const { ref = '', solution = '', hidden = [], hiddenFiles = {} } = template;
+  const settings = [ref, solution, ...hidden, ...Object.entries(hiddenFiles).flat()];
+  const names = [...listGivenTexts(template), ...literals, ...settings].flatMap(findPlaceholders);
   return names.filter((name, index) => !findColumn(names.slice(0, index), name));
 }
 
@@ -118,6 +120,10 @@ export function fillCase(template: SuiteCase, row: Row): SuiteCase {
   return {
     ...template,
     files: fillFiles(template.files, lookup),
+    ...(template.ref && { ref: fill('text', template.ref, lookup) }),
+    ...(template.solution && { solution: fill('text', template.solution, lookup) }),
+    ...(template.hidden && { hidden: template.hidden.map((glob) => fill('glob', glob, lookup)) }),
+    ...(template.hiddenFiles && { hiddenFiles: fillFiles(template.hiddenFiles, lookup) }),
     ...(template.mocks && { mocks: mapReplies(template.mocks, (item) => fillReply(item, lookup)) }),
     turns: template.turns.map(({ prompt, checks }) => ({
       prompt: fill('text', prompt, lookup),

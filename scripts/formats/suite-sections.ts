@@ -7,6 +7,7 @@ import { blankPlaceholders } from './placeholder-syntax.ts';
 export const CASE_KINDS = ['representative', 'edge', 'adversarial', 'regression'] as const;
 
 const KIND = /^kind\s*:/i;
+const SETTING = /^(ref|solution|hidden)\s*:\s*`?(.*?)`?$/i;
 const MOCK = /(?:^|\s)mock="?([^\s"]*)/i;
 
 export interface Gate {
@@ -29,6 +30,14 @@ export interface SuiteCase {
   kind: (typeof CASE_KINDS)[number];
   /** Content by path, laid over the fixture. */
   files: Record<string, string>;
+  /** The commit at which it starts, in place of the suite's. */
+  ref?: string;
+  /** A commit that does the task. */
+  solution?: string;
+  /** Globs of the files that `run` checks never take from the agent. */
+  hidden?: string[];
+  /** Content by path, which only `run` checks get. */
+  hiddenFiles?: Record<string, string>;
   /** Replies that come before those of the suite's mocks. */
   mocks?: Mocks;
   turns: CaseTurn[];
@@ -126,6 +135,8 @@ function addFile(section: Section, testCase: SuiteCase, fence: Extract<Block, { 
   else if (testCase.turns.length > 0) complain('Files are laid out before the first turn. Move this block above it.');
   else if (Object.hasOwn(testCase.files, cleanPath(path)))
     complain(`This case already has a file \`${path}\`. Remove one.`);
+  else if (/\shidden$/i.test(fence.info))
+    testCase.hiddenFiles = { ...testCase.hiddenFiles, [cleanPath(path)]: fence.content };
   else testCase.files[cleanPath(path)] = fence.content;
 }
 
@@ -178,7 +189,10 @@ export function readCase(section: Section): SuiteCase {
       if (!block.text) complain(block.line, 'empty', "This turn is empty. Write the user's message after `>`.");
       testCase.turns.push({ prompt: block.text, checks: [] });
     } else if (block.type === 'bullet') {
-      if (!turn || KIND.test(block.raw)) setKind(section, testCase, block);
+      const [, setting, value = ''] = SETTING.exec(oneLine(block.raw)) ?? [];
+      if (setting?.toLowerCase() === 'hidden') testCase.hidden = [...(testCase.hidden ?? []), value];
+      else if (setting) testCase[setting.toLowerCase() as 'ref' | 'solution'] = value;
+      else if (!turn || KIND.test(block.raw)) setKind(section, testCase, block);
       else {
         const checks = readCheck(section, block);
         hasBadCheck ||= checks.length === 0;

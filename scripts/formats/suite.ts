@@ -31,6 +31,13 @@ const HEADINGS = '`## Case <id>`, `## Gate <id>`, `## Dimension <id>`, `## Trigg
 const WITH_ID = ['case', 'gate', 'dimension'];
 const ONLY_ONCE = ['examples', 'baseline'];
 
+/** A command that installs what a trial's files need. */
+export interface Setup {
+  command: string;
+  /** The hosts that it alone may reach, sorted. */
+  network: string[];
+}
+
 export interface Suite {
   file: string;
   trials?: number;
@@ -41,6 +48,11 @@ export interface Suite {
   ref?: { name: string; place: Place };
   /** The hosts that sandboxed commands may reach, sorted. Absent when there are none. */
   network?: string[];
+  setup?: Setup;
+  /** In seconds, for the set-up and for each `run` check. */
+  commandTimeout?: number;
+  /** The baseline is the CLI as it comes. */
+  hasPlainBaseline?: boolean;
   /** Columns that the agent may be given although they tell the label, sorted. Absent when there are none. */
   allowedColumns?: { names: string[]; place: Place };
   /** Absent when evals/mocks/ holds none. */
@@ -137,6 +149,10 @@ function splitSections(file: string, blocks: Block[], findings: FileFinding[]): 
   return sections;
 }
 
+function listHosts(value: unknown): string[] {
+  return Array.isArray(value) ? [...new Set(value.map((host) => String(host).toLowerCase()))].sort() : [];
+}
+
 export function parseSuite(file: string, text: string): Loaded<Suite> {
   const { value: matter, findings } = parseFrontMatter(file, text, { ours: true });
   if (!matter) return { findings };
@@ -157,7 +173,7 @@ export function parseSuite(file: string, text: string): Loaded<Suite> {
       ],
     };
   }
-  const hosts = Array.isArray(data.network) ? data.network.map((host) => String(host).toLowerCase()) : [];
+  const hosts = listHosts(data.network);
   const columns = Array.isArray(data['allow-columns']) ? [...new Set(data['allow-columns'].map(String))].sort() : [];
   const value: Suite = {
     file,
@@ -166,7 +182,11 @@ export function parseSuite(file: string, text: string): Loaded<Suite> {
     fixture: typeof data.fixture === 'string' ? { path: data.fixture, place: matter.placeOf('fixture') } : undefined,
     repo: typeof data.repo === 'string' ? { path: data.repo, place: matter.placeOf('repo') } : undefined,
     ref: typeof data.ref === 'string' ? { name: data.ref, place: matter.placeOf('ref') } : undefined,
-    network: hosts.length > 0 ? [...new Set(hosts)].sort() : undefined,
+    network: hosts.length > 0 ? hosts : undefined,
+    setup:
+      typeof data.setup === 'string' ? { command: data.setup, network: listHosts(data['setup-network']) } : undefined,
+    commandTimeout: data['command-timeout'] as number | undefined,
+    hasPlainBaseline: data.baseline === 'plain' || undefined,
     allowedColumns: columns.length > 0 ? { names: columns, place: matter.placeOf('allow-columns') } : undefined,
     gates: named('gate').map(readGate),
     dimensions: named('dimension').map(readDimension),

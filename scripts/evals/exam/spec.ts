@@ -97,7 +97,8 @@ function findOlderExam(
 /** How a row of placeholder cells would be graded, which changes with the checks and the judge alone. */
 function nameChecks({ design, source, judgeModel }: ExamRun): string {
   const row = toRowCase(design, Object.fromEntries(design.examples.columns.map((column) => [column, '1'])));
-  return toRowKey(toRowCases(source, design, [row], 'exam')[0] as Case, judgeModel).grading;
+  const filled = { ...row.filled, ref: undefined, solution: undefined };
+  return toRowKey(toRowCases(source, design, [{ ...row, filled }], 'exam')[0] as Case, judgeModel).grading;
 }
 
 /** A row runs once, also under `--fresh`. */

@@ -2,6 +2,7 @@ import type { Exit } from '../../backends/process.ts';
 import { TrialError } from '../../backends/scheduler.ts';
 import { limitsCalls } from '../../checks/decide.ts';
 import { COMMAND_VERSION, hasFinishedTurn } from '../policy/grades.ts';
+import { toSetupSpec } from '../run/setup.ts';
 import { layVariantFiles } from '../skipped.ts';
 import { mergeLayers } from '../tree.ts';
 import type { CaseCheck, Grade, GradeError, TrialContext, TrialTurn } from '../types.ts';
@@ -55,8 +56,10 @@ async function runCheck(
   const tree = mergeLayers([layVariantFiles(context, blobs), ...listLayers(context, check.turn)]);
   const { network } = context.variant.config;
   const { repository } = context.testCase.start;
+  const setup = toSetupSpec(context.testCase);
+  const timeoutSeconds = context.testCase.commandTimeout;
   const trial = { reply, calls, ...(mayLackCalls(context, executor) && { callsIncomplete: true }) };
-  const exit = await executor.runCommand({ command, tree, repository, network, trial }, signal);
+  const exit = await executor.runCommand({ command, tree, repository, setup, network, timeoutSeconds, trial }, signal);
   if (signal.aborted) throw new TrialError({ cause: 'cancelled', message: `\`${command}\` did not finish.` });
   return {
     trial: context.trial.id,

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Design } from '../../agent/load.ts';
+import type { Repository } from '../../agent/repository.ts';
 import { type ExamDesign, hasKind, listRowGates, type RowCase } from '../../dataset/rows.ts';
 import type { Check } from '../../formats/checks.ts';
 import { type Mocks, overrideReplies } from '../../formats/mocks.ts';
@@ -7,7 +8,7 @@ import { allDimensions, type Gate, type Suite, type SuiteCase, type Trigger } fr
 import { leastScore, type Tier } from '../../formats/tiers.ts';
 import { hashValue } from '../../workspace/hash.ts';
 import type { BlobStore } from '../store/blobs.ts';
-import type { Tree } from '../tree.ts';
+import { type Changes, diffTrees, type Tree } from '../tree.ts';
 import type { Case, CaseCheck, ScoredDimension, Start } from '../types.ts';
 import { readRepositoryTree, toCheckout } from './repository.ts';
 
@@ -16,20 +17,31 @@ const MAX_TRIGGER_CALLS = 6;
 
 const toId = (...meaning: unknown[]): string => hashValue(meaning).slice(0, 16);
 
+type StartingFiles = Pick<Start, 'repository' | 'fixture'>;
+
 /** What all of an agent's cases have in common. */
-export interface CaseSource extends Pick<Start, 'repository' | 'fixture'> {
+export interface CaseSource extends StartingFiles {
   suite: Suite;
   tier: Tier;
   blobs: BlobStore;
+  /** The starting files at another commit of the repository. */
+  openAt(commit: string): StartingFiles;
 }
 
 /** The fixture lies over the repository, if there is one. */
 export function openCaseSource({ brief, suite, fixture, repository }: Design, blobs: BlobStore): CaseSource {
-  const tree = {
-    ...(repository && readRepositoryTree(repository, blobs)),
-    ...Object.fromEntries(fixture.files.map((path) => [path, blobs.addFile(join(fixture.dir, path))])),
+  const own = Object.fromEntries(fixture.files.map((path) => [path, blobs.addFile(join(fixture.dir, path))]));
+  const open = (at?: Repository): StartingFiles => ({
+    repository: at && toCheckout(at),
+    fixture: { ...(at && readRepositoryTree(at, blobs)), ...own },
+  });
+  const opened = new Map<string, StartingFiles>();
+  const openAt = (commit: string): StartingFiles => {
+    const files = opened.get(commit) ?? open(repository?.openAt(commit));
+    opened.set(commit, files);
+    return files;
   };
-  return { suite, tier: brief.tier, blobs, fixture: tree, repository: repository && toCheckout(repository) };
+  return { suite, tier: brief.tier, blobs, ...open(repository), openAt };
 }
 
 function listScoredDimensions(suite: Suite, tier: Tier): ScoredDimension[] {
@@ -50,13 +62,26 @@ function toMockTree(blobs: BlobStore, mocks: Mocks, overrides: Mocks = {}): Tree
   );
 }
 
-function toStart({ repository, fixture, suite, blobs }: CaseSource, own: Pick<SuiteCase, 'files' | 'mocks'>): Start {
+function toTree(blobs: BlobStore, files: Record<string, string> = {}): Tree {
+  return blobs.addAll(Object.entries(files).map(([path, text]) => ({ path, content: Buffer.from(text) })));
+}
+
+function toStart(source: CaseSource, own: Pick<SuiteCase, 'files' | 'mocks' | 'ref'>): Start {
+  const { suite, blobs } = source;
+  const { repository, fixture } = own.ref ? source.openAt(own.ref) : source;
   return {
     repository,
     fixture,
-    files: blobs.addAll(Object.entries(own.files).map(([path, text]) => ({ path, content: Buffer.from(text) }))),
+    files: toTree(blobs, own.files),
     mocks: suite.mocks && toMockTree(blobs, suite.mocks, own.mocks),
+    setup: suite.setup,
   };
+}
+
+/** `.git` stays the start's, so that nothing names the solution's commit. */
+function readSolution(source: CaseSource, { fixture }: Start, commit: string): Changes {
+  const changes = Object.entries(diffTrees(fixture, source.openAt(commit).fixture));
+  return Object.fromEntries(changes.filter(([path]) => !path.startsWith('.git/')));
 }
 
 /** Each gate applies after every turn. */
@@ -76,12 +101,19 @@ function toCase(source: CaseSource, written: SuiteCase, gates: Gate[], dimension
       ...gates.flatMap((gate) => gate.checks.map((check) => apply(check, gate.id))),
     ];
   });
+  const { hidden, hiddenFiles, solution } = written;
+  const start = toStart(source, written);
   return {
     id: written.id,
     split: 'suite',
     kind: written.kind,
     user: { turns: written.turns.map(({ prompt }) => prompt) },
-    start: toStart(source, written),
+    start,
+    ...((hidden || hiddenFiles || solution) && {
+      hidden: { globs: hidden ?? [], files: toTree(source.blobs, hiddenFiles) },
+    }),
+    ...(solution && { solution: readSolution(source, start, solution) }),
+    commandTimeout: source.suite.commandTimeout,
     checks: applied.filter((check) => check.kind !== 'expect'),
     dimensions,
     expectations: applied

@@ -1,6 +1,7 @@
 import type { Exit } from '../../backends/process.ts';
 import type { CallControl } from '../../backends/scheduler.ts';
 import type { Outcome } from '../../backends/transcript.ts';
+import type { Setup } from '../../formats/suite.ts';
 import type { Host } from '../../workspace/hosts.ts';
 import type { Changes, Tree } from '../tree.ts';
 import type { Checkout, Variant } from '../types.ts';
@@ -10,9 +11,16 @@ export type SendTurn = (
   control: CallControl,
 ) => Promise<Outcome & { changes: Changes; sandbox?: boolean }>;
 
+/** A set-up with the files that it runs on: a case's start, with nothing of the agent's. */
+export interface SetupSpec extends Setup {
+  tree: Tree;
+  timeoutSeconds?: number;
+}
+
 export interface TrialSpec {
   variant: Variant;
   repository?: Checkout;
+  setup?: SetupSpec;
   /** The folder in which it starts, the variant's own files included. */
   tree: Tree;
   mocks?: Tree;
@@ -30,8 +38,10 @@ export interface Question {
 export interface CommandSpec {
   command: string;
   repository?: Checkout;
+  setup?: SetupSpec;
   tree: Tree;
   network?: string[];
+  timeoutSeconds?: number;
   /** What the file named by `$AGENTSPAWN_TRIAL` holds. */
   trial: object;
 }

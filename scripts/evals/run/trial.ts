@@ -11,6 +11,7 @@ import { layVariantFiles } from '../skipped.ts';
 import { mergeLayers } from '../tree.ts';
 import type { Case, CellAddress, Trial, TrialContext, TrialTurn, Variant } from '../types.ts';
 import type { SendTurn, Sharing } from './executor.ts';
+import { toSetupSpec } from './setup.ts';
 import { stampPastRows, takeTrialVote, toTrialVote } from './vote.ts';
 
 const MAX_TOOL_OUTPUT_CHARS = 8000;
@@ -105,7 +106,7 @@ export function runTrial(
   const tree = mergeLayers([fixture, files, layVariantFiles({ variant, testCase }, blobs)]);
   const vote = takeTrialVote({ variant, testCase }, tree, blobs);
   return (sharing ?? executor).converse(
-    { variant, repository, tree, mocks, turns: testCase.user.turns.length },
+    { variant, repository, setup: toSetupSpec(testCase), tree, mocks, turns: testCase.user.turns.length },
     async (sendTurn) => {
       try {
         for (const prompt of testCase.user.turns) {
