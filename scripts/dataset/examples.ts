@@ -44,7 +44,7 @@ export interface Examples {
   /** The columns that `--group` and `--time` named. */
   group?: string;
   time?: string;
-  /** The rows are commits, from `--from-git`. */
+  /** The rows are commits, from `--from-git`. Then `input` is their id and not their task: see commit-rows.ts. */
   history?: MinedHistory;
 }
 

@@ -3,6 +3,7 @@ import { planEscaping, RowError } from './escaping.ts';
 import { parseEcho, renderReply } from './mock-replies.ts';
 import { listReplyTexts, type MockReply, mapReplies } from './mocks.ts';
 import { blankPlaceholders, type Escaping, PLACEHOLDER } from './placeholder-syntax.ts';
+import { splitQuotedLines } from './shell-quoting.ts';
 import type { SuiteCase } from './suite-sections.ts';
 import { findColumn, type Row } from './table.ts';
 
@@ -45,12 +46,14 @@ export function findUnsafePlaceholders({ kind, args }: Check): string[] {
   });
 }
 
-function fill(type: Literal, text: string, lookup: Lookup): string {
+/** In a command, each line of a column among `lists` is an argument of its own. */
+function fill(type: Literal, text: string, lookup: Lookup, lists: string[] = []): string {
   return text.replace(PLACEHOLDER, (placeholder: string, name: string, index: number) => {
     if (type === 'text') return lookup(name);
     const plan = planAt(type, text, index, placeholder.length);
     if ('fault' in plan) throw new RowError(`\`${placeholder}\` ${plan.fault}`);
-    return plan.escape(lookup(name));
+    const escaped = plan.escape(lookup(name));
+    return type === 'command' && findColumn(lists, name) ? splitQuotedLines(escaped) : escaped;
   });
 }
 
@@ -76,11 +79,11 @@ function fillFiles(files: SuiteCase['files'], lookup: Lookup): SuiteCase['files'
   return filled;
 }
 
-function fillCheck(check: Check, lookup: Lookup): Check {
+function fillCheck(check: Check, lookup: Lookup, lists: string[]): Check {
   const args = listLiteralTypes(check.kind).map((type, position) => {
     const literal = check.args[position] ?? '';
     if (type === 'path' || type === 'glob') fillPath(literal, lookup);
-    return fill(type, literal, lookup);
+    return fill(type, literal, lookup, lists);
   });
   return { ...check, args };
 }
@@ -117,6 +120,7 @@ export function fillText(template: string, row: Row): string {
  */
 export function fillCase(template: SuiteCase, row: Row): SuiteCase {
   const lookup = createLookup(row);
+  const lists = template.solution ? ['tests'] : [];
   return {
     ...template,
     files: fillFiles(template.files, lookup),
@@ -127,7 +131,7 @@ export function fillCase(template: SuiteCase, row: Row): SuiteCase {
     ...(template.mocks && { mocks: mapReplies(template.mocks, (item) => fillReply(item, lookup)) }),
     turns: template.turns.map(({ prompt, checks }) => ({
       prompt: fill('text', prompt, lookup),
-      checks: checks.map((check) => fillCheck(check, lookup)),
+      checks: checks.map((check) => fillCheck(check, lookup, lists)),
     })),
   };
 }

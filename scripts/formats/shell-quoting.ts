@@ -36,6 +36,9 @@ function scan(command: string): Position {
 
 const escapeInSingleQuotes = (value: string): string => value.replaceAll("'", "'\\''");
 
+/** Makes an argument of each line of a value that `planShellQuoting` has escaped. */
+export const splitQuotedLines = (escaped: string): string => escaped.replaceAll('\n', "' '");
+
 /** A value always ends up in single quotes, where the shell reads nothing. */
 export function planShellQuoting(before: string, after: string): Escaping {
   const { open, syntax, wordStart } = scan(before);
