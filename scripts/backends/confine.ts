@@ -2,10 +2,15 @@
 import { join } from 'node:path';
 import { statIfPresent } from '../workspace/files.ts';
 import { type Exit, run } from './process.ts';
-import { withProxy } from './proxy.ts';
+import { type ProxyOptions, withProxy } from './proxy.ts';
 import type { Sandbox } from './sandbox.ts';
 
-type Options = NonNullable<Parameters<typeof run>[1]> & { cwd: string; env: NodeJS.ProcessEnv; tmp: string };
+type Options = NonNullable<Parameters<typeof run>[1]> & {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  tmp: string;
+  proxy?: ProxyOptions;
+};
 
 /** The sandbox has a loopback of its own, so this port is always free. */
 const BRIDGE_PORT = 3128;
@@ -76,7 +81,8 @@ export function runConfined(argv: string[], sandbox: Sandbox, options: Options):
   const launch = (command: string[], port?: number): Promise<Exit> =>
     run([...wrapper, ...command], { ...options, env: setProxy(options.env, sandbox.hosts, port) });
   if (sandbox.hosts.length === 0) return launch(argv);
-  if (isMac) return withProxy(sandbox.hosts, { host: '127.0.0.1', port: 0 }, (port) => launch(argv, port));
+  const rules = { hosts: sandbox.hosts, ...options.proxy };
+  if (isMac) return withProxy(rules, { host: '127.0.0.1', port: 0 }, (port) => launch(argv, port));
   const path = join(options.tmp, 'proxy');
-  return withProxy(sandbox.hosts, { path }, () => launch(['sh', '-c', BRIDGE, path, ...argv], BRIDGE_PORT));
+  return withProxy(rules, { path }, () => launch(['sh', '-c', BRIDGE, path, ...argv], BRIDGE_PORT));
 }

@@ -33,6 +33,8 @@ import { Endpoints } from './endpoints.ts';
 import { collectChanges, type Folder, isolateEnvironment, layOut, withFolder } from './folder.ts';
 import { cloneRepository } from './repository.ts';
 import { SelfTests } from './self-test/self-test.ts';
+import { installOutput } from './setup/output.ts';
+import { Setups } from './setup/setups.ts';
 import { SharedPlaces, type TrialPlace } from './shared-places.ts';
 
 const COMMAND_TIMEOUT_SECONDS = 120;
@@ -63,6 +65,7 @@ export class CliExecutor implements Executor {
   private readonly selfTests: SelfTests;
   private readonly endpoints: Endpoints;
   private readonly confinement: Confinement;
+  private readonly setups: Setups;
 
   constructor(
     private readonly workspace: string,
@@ -77,6 +80,7 @@ export class CliExecutor implements Executor {
     this.endpoints = endpoints;
     this.selfTests = selfTests;
     this.confinement = new Confinement(sandbox, answerPaths, blobs);
+    this.setups = new Setups(blobs, this.confinement, (spec, work) => this.inTree(spec, work));
   }
 
   converse<T>(spec: TrialSpec, work: (sendTurn: SendTurn) => Promise<T>): Promise<T> {
@@ -114,10 +118,10 @@ export class CliExecutor implements Executor {
   }
 
   runCommand(
-    { command, repository, tree, network, timeoutSeconds = COMMAND_TIMEOUT_SECONDS, trial }: CommandSpec,
+    { command, repository, setup, tree, network, timeoutSeconds = COMMAND_TIMEOUT_SECONDS, trial }: CommandSpec,
     signal: AbortSignal,
   ): ReturnType<Executor['runCommand']> {
-    return this.inTree({ repository, tree }, async ({ folder: { cwd, tmp } }) => {
+    return this.inTree({ repository, setup, tree, signal }, async ({ folder: { cwd, tmp } }) => {
       const env = { ...cleanEnvironment(tmp), AGENTSPAWN_TRIAL: join(tmp, 'trial.json') };
       writeFileSync(env.AGENTSPAWN_TRIAL, JSON.stringify(trial));
       const sandbox = await this.confinement.confineCommand(network);
@@ -150,7 +154,7 @@ export class CliExecutor implements Executor {
   }
 
   private async converseIn<T>(
-    { folder, start, pool }: TrialPlace,
+    { folder, start, untracked, pool }: TrialPlace,
     { variant, mocks, turns }: TrialSpec,
     work: (sendTurn: SendTurn) => Promise<T>,
   ): Promise<T> {
@@ -175,7 +179,8 @@ export class CliExecutor implements Executor {
       const outcome = await callModel(backend, turn, control, pool);
       state.session = outcome.session ?? state.session;
       // An agent that shares its folder runs no code but ours, so without a call there is nothing to look for.
-      const found = pool && outcome.calls.length === 0 ? {} : collectChanges(folder.cwd, state.tree, this.blobs);
+      const found =
+        pool && outcome.calls.length === 0 ? {} : collectChanges(folder.cwd, state.tree, this.blobs, untracked);
       const changes = sandbox ? dropPlaceholders(found, state.tree) : found;
       state.tree = mergeLayers([state.tree, changes]);
       state.usage = addUsage(state.usage, outcome.usage);
@@ -205,14 +210,17 @@ export class CliExecutor implements Executor {
     return forced ? forced.model : model;
   }
 
-  private inTree<T>(
-    { repository, tree }: Pick<TrialSpec, 'repository' | 'tree'>,
+  private async inTree<T>(
+    { repository, setup, tree, signal }: Pick<TrialSpec, 'repository' | 'setup' | 'tree' | 'signal'>,
     work: (place: TrialPlace) => Promise<T>,
   ): Promise<T> {
+    const cached = setup && (await this.setups.prepare(setup, repository, signal));
     return withFolder(this.workspace, async (folder) => {
       const start = repository ? await cloneRepository(repository, tree, folder.cwd) : tree;
       layOut(start, folder.cwd, this.blobs);
-      return work({ folder, start });
+      if (!cached) return work({ folder, start });
+      const installed = await installOutput(cached, cached.files, { cwd: folder.cwd, tree: start, start: setup.tree });
+      return work({ folder, start: installed.tree, untracked: installed.untracked });
     });
   }
 

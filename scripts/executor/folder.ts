@@ -87,19 +87,24 @@ export function layOut(tree: Tree, dir: string, blobs: BlobStore): void {
 }
 
 /** Every file, link and empty folder, whatever its name: a check must see `notes.txt~` too. */
-function listLeaves(root: string, under = ''): string[] {
+function listLeaves(root: string, skipped: Set<string>, under = ''): string[] {
   const entries = ifPresent(() => readdirSync(join(root, under), { withFileTypes: true })) ?? [];
   const leaves = entries.flatMap((entry) => {
     const path = under ? `${under}/${entry.name}` : entry.name;
-    if (entry.isDirectory()) return listLeaves(root, path);
-    return entry.isFile() || entry.isSymbolicLink() ? [path] : [];
+    if (entry.isDirectory() && !skipped.has(path)) return listLeaves(root, skipped, path);
+    return entry.isFile() || entry.isSymbolicLink() || entry.isDirectory() ? [path] : [];
   });
   return leaves.length === 0 && under ? [under] : leaves.sort();
 }
 
-/** Compares a folder with the tree that it was, and stores the content that is new. */
-export function collectChanges(dir: string, before: Tree, blobs: BlobStore): Changes {
-  const paths = new Set(listLeaves(dir).filter((path) => !path.startsWith(HISTORY)));
+/** Compares a folder with the tree that it was, and stores the content that is new. `skipped` paths are not read. */
+export function collectChanges(
+  dir: string,
+  before: Tree,
+  blobs: Pick<BlobStore, 'save'>,
+  skipped = new Set<string>(),
+): Changes {
+  const paths = new Set(listLeaves(dir, skipped).filter((path) => !path.startsWith(HISTORY) && !skipped.has(path)));
   const changes = new Map<string, Changes[string]>();
   for (const path of Object.keys(before)) if (!paths.has(path)) changes.set(path, null);
   for (const path of paths) {

@@ -13,6 +13,8 @@ export interface TrialPlace {
   folder: Folder;
   /** What the folder holds when a trial begins. */
   start: Tree;
+  /** What the set-up added beside that. */
+  untracked?: Set<string>;
   pool?: ProcessPool;
 }
 
@@ -37,10 +39,10 @@ export class SharedPlaces {
 
   /** Nothing for a trial that needs a folder and a process of its own. */
   async find(spec: TrialSpec): Promise<TrialPlace | undefined> {
-    const { variant, repository, tree, mocks, turns } = spec;
+    const { variant, repository, setup, tree, mocks, turns } = spec;
     if (variant.backend !== 'claude' || mocks || turns > 1) return undefined;
     if (!onlyReadsOnce({ ...variant.config, permission: 'trial' })) return undefined;
-    const key = hashValue([variant.config, repository?.commit, tree]);
+    const key = hashValue([variant.config, repository?.commit, tree, setup]);
     const place = this.places.get(key) ?? this.open(spec);
     this.places.set(key, place);
     return place;

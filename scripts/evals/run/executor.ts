@@ -25,6 +25,8 @@ export interface TrialSpec {
   tree: Tree;
   mocks?: Tree;
   turns: number;
+  /** Stops the set-up. */
+  signal?: AbortSignal;
 }
 
 /** One call to Claude, with no tools and no history, for an answer that fits `schema`. */

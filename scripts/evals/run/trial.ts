@@ -106,7 +106,15 @@ export function runTrial(
   const tree = mergeLayers([fixture, files, layVariantFiles({ variant, testCase }, blobs)]);
   const vote = takeTrialVote({ variant, testCase }, tree, blobs);
   return (sharing ?? executor).converse(
-    { variant, repository, setup: toSetupSpec(testCase), tree, mocks, turns: testCase.user.turns.length },
+    {
+      variant,
+      repository,
+      setup: toSetupSpec(testCase),
+      tree,
+      mocks,
+      turns: testCase.user.turns.length,
+      signal: scheduler.signal,
+    },
     async (sendTurn) => {
       try {
         for (const prompt of testCase.user.turns) {

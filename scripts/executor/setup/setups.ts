@@ -1,0 +1,131 @@
+// Runs each distinct set-up once, and gives every trial and `run` check a copy of what it made.
+import { realpathSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { posix } from 'node:path';
+import pLimit, { type LimitFunction } from 'p-limit';
+import { findProgram, run } from '../../backends/process.ts';
+import { TrialError } from '../../backends/scheduler.ts';
+import type { SetupSpec, TrialSpec } from '../../evals/run/executor.ts';
+import type { BlobStore } from '../../evals/store/blobs.ts';
+import type { Tree } from '../../evals/tree.ts';
+import type { Checkout } from '../../evals/types.ts';
+import { hashValue } from '../../workspace/hash.ts';
+import { announceWait } from '../../workspace/invocation.ts';
+import type { Confinement } from '../confinement.ts';
+import type { TrialPlace } from '../shared-places.ts';
+import { type CachedSetup, SetupCache } from './cache.ts';
+import { runSetupCommand, type SetupFailure } from './command.ts';
+import { listKeyFiles, listRuntimes, readsNoSource } from './dependencies.ts';
+import { canTraceReads, type Inputs, StartFiles, traceReads, WHOLE_START } from './inputs.ts';
+import { takeOutput } from './output.ts';
+import { type Registries, readRegistries } from './registries.ts';
+
+/** Raise it when an entry's layout or meaning changes. */
+const CACHE_VERSION = 1;
+
+type InTree = <T>(spec: Pick<TrialSpec, 'repository' | 'tree'>, work: (place: TrialPlace) => Promise<T>) => Promise<T>;
+
+interface FailedSetup extends SetupFailure {
+  key: string;
+  inputs: Inputs;
+  tree: Tree;
+}
+
+function toError({ summary, output, fix }: SetupFailure): TrialError {
+  return new TrialError({ cause: 'failed', message: [summary, output, fix].filter(Boolean).join('\n'), isSetup: true });
+}
+
+function refuseIfCancelled(signal?: AbortSignal): void {
+  if (signal?.aborted) throw new TrialError({ cause: 'cancelled', message: 'The set-up was stopped.', isSetup: true });
+}
+
+/** A start that has a file which the failed one lacked, and which the error names, gets a try of its own. */
+function wouldFailAlike({ inputs, tree, output }: FailedSetup, start: StartFiles): boolean {
+  const isMissed = (path: string): boolean => !tree[path] && output.includes(posix.parse(path).name);
+  return start.matches(inputs) && !Object.keys(start.setup.tree).some(isMissed);
+}
+
+async function describeRuntime(program: string): Promise<string> {
+  const path = findProgram(program);
+  return path ? `${realpathSync(path)} ${(await run([path, '--version'], { cwd: '/' })).stdout}` : '';
+}
+
+export class Setups {
+  private readonly cache = new SetupCache();
+  private readonly queues = new Map<string, LimitFunction>();
+  private readonly runtimes = new Map<string, Promise<string>>();
+  /** For this command only: the next one tries again, since the network may be back. */
+  private readonly failures: FailedSetup[] = [];
+  private registries?: Registries;
+
+  constructor(
+    private readonly blobs: BlobStore,
+    private readonly confinement: Confinement,
+    private readonly inTree: InTree,
+  ) {}
+
+  /** Throws a `TrialError` if the set-up fails. */
+  async prepare(setup: SetupSpec, repository?: Checkout, signal?: AbortSignal): Promise<CachedSetup> {
+    const start = new StartFiles(setup, repository, this.blobs);
+    const key = await this.createKey(start);
+    const findOrBuild = async (): Promise<CachedSetup> => this.cache.find(key, start) ?? this.build(key, start, signal);
+    const queue = this.queues.get(key) ?? pLimit(1);
+    this.queues.set(key, queue);
+    try {
+      return this.cache.find(key, start) ?? (await queue(() => this.cache.lock(key, findOrBuild, signal)));
+    } catch (error) {
+      refuseIfCancelled(signal);
+      throw error;
+    }
+  }
+
+  private readRegistries(): Registries {
+    this.registries ??= readRegistries();
+    return this.registries;
+  }
+
+  private readRuntime(program: string): Promise<string> {
+    const runtime = this.runtimes.get(program) ?? describeRuntime(program);
+    this.runtimes.set(program, runtime);
+    return runtime;
+  }
+
+  /** Output that was made outside the sandbox could hold anything, so it never serves a sandboxed run. */
+  private async createKey(start: StartFiles): Promise<string> {
+    const { setup } = start;
+    const { compared, present } = listKeyFiles(setup, this.blobs);
+    const { npm, variables } = this.readRegistries();
+    const runtimes = await Promise.all(listRuntimes(setup).map((program) => this.readRuntime(program)));
+    const isSandboxed = !(await this.confinement.findObstacle());
+    const machine = [process.platform, process.arch, realpathSync(tmpdir()), runtimes, isSandboxed, npm, variables];
+    const parts = [CACHE_VERSION, setup.command, setup.network, machine, start.describe(compared), present];
+    return hashValue(parts).slice(0, 24);
+  }
+
+  private async build(key: string, start: StartFiles, signal?: AbortSignal): Promise<CachedSetup> {
+    const { setup, repository } = start;
+    const earlier = this.failures.find((failed) => failed.key === key && wouldFailAlike(failed, start));
+    if (earlier) throw toError(earlier);
+    refuseIfCancelled(signal);
+    announceWait(`Running the set-up: ${setup.command}`);
+    const sandbox = await this.confinement.confineCommand(setup.network);
+    return this.inTree({ repository, tree: setup.tree }, async ({ folder, start: tree }) => {
+      const untraced = (): string[] => (readsNoSource(setup, this.blobs) ? [] : [WHOLE_START]);
+      const listReads = canTraceReads(folder.home) ? traceReads(folder.cwd, start) : untraced;
+      refuseIfCancelled(signal);
+      const failure = await runSetupCommand(setup, folder, { sandbox, registries: this.readRegistries(), signal });
+      refuseIfCancelled(signal);
+      const reads = listReads();
+      if (failure) {
+        this.failures.push({ ...failure, key, tree, inputs: start.describe(reads) });
+        // An exam shows no row's error, and the output could quote a held-out commit.
+        announceWait(`${failure.summary} ${failure.fix}`);
+        throw toError(failure);
+      }
+      return this.cache.add(key, async (files) => {
+        const output = await takeOutput(folder.cwd, tree, files);
+        return { ...output, inputs: start.describe(reads, Object.keys(output.changes)) };
+      });
+    });
+  }
+}
