@@ -1,11 +1,16 @@
 import type { TrialResult } from '../evals/policy/trials.ts';
 import type { Run } from '../evals/types.ts';
 import { bullets, clip, count } from '../workspace/text.ts';
-import { showChanges } from './changes.ts';
+import { type ShownChange, showChanges } from './changes.ts';
 import { nameOutcome } from './failures.ts';
 
 /** Indented, so that nothing in it can pass for the transcript's own structure. */
 const verbatim = (text: string): string => (text || '(nothing)').replace(/^/gm, '    ');
+
+function describeChange({ path, verb, text }: ShownChange): string {
+  if (verb === 'Removed') return `Removed ${path}`;
+  return `${verb === 'Changed' ? verb : 'Wrote'} ${path}:\n\n${verbatim(text)}`;
+}
 
 /** A trial as Markdown, for a person or the evaluator to read. */
 export function renderTranscript(run: Run, result: TrialResult): string {
@@ -19,9 +24,7 @@ export function renderTranscript(run: Run, result: TrialResult): string {
         ({ name, input, output, denied }) =>
           `Tool ${name}${denied ? ' (denied)' : ''}:\n\n${verbatim(`${JSON.stringify(input)}\n${output}`)}`,
       ),
-      ...shown.map(({ path, after }) =>
-        after === undefined ? `Removed ${path}` : `Wrote ${path}:\n\n${verbatim(after)}`,
-      ),
+      ...shown.map(describeChange),
       ...(rest.length > 0 ? [`Changed ${count(rest.length, 'more file')}: ${clip(rest.join(', '), 2000)}`] : []),
       ...texts.filter((text) => text !== reply).map((text) => `Said between tool calls:\n\n${verbatim(text)}`),
       `Reply:\n\n${verbatim(reply)}`,

@@ -2,7 +2,8 @@ import type { ToolCall } from '../../backends/backend.ts';
 import { toText } from '../../workspace/files.ts';
 import type { BlobStore } from '../store/blobs.ts';
 import type { TrialContext, Variant } from '../types.ts';
-import { listFileChanges, MAX_SHOWN_FILES, readForDisplay } from './turn-state.ts';
+import { diffFile, readForDisplay } from './diffs.ts';
+import { type FileChange, listFileChanges, MAX_SHOWN_FILES } from './turn-state.ts';
 
 const MAX_OUTPUT_CHARS = 4000;
 const MAX_FILE_CHARS = 20_000;
@@ -11,13 +12,19 @@ const MAX_NAMED_FILES = 200;
 const TELLING_LINE_CHARS = 20;
 const HIDDEN = '[hidden]';
 
+interface ShownFile {
+  path: string;
+  diff?: string;
+  /** `null` for a file that was removed. A long file that has a diff goes without. */
+  content?: string | null;
+}
+
 /** One turn as the judge is shown it. */
 export interface ShownTurn {
   turn: number;
   user: string;
   toolCalls: ToolCall[];
-  /** `null` for a file that was removed. */
-  changedFiles: { path: string; content: string | null }[];
+  changedFiles: ShownFile[];
   changedFilesNotShown?: { count: number; paths: string[] };
   assistantMeanwhile: string[];
   assistant: string;
@@ -59,6 +66,15 @@ function createBlinder({ files }: Variant, blobs: BlobStore): (call: ToolCall) =
   };
 }
 
+function showFile(change: FileChange, blobs: BlobStore): ShownFile {
+  const { path, after } = change;
+  if (!after) return { path, content: null };
+  const content = readForDisplay(after, blobs);
+  const diff = diffFile(change, blobs);
+  if (!diff) return { path, content: shorten(content, MAX_FILE_CHARS) };
+  return { path, diff: shorten(diff, MAX_FILE_CHARS), ...(content.length <= MAX_FILE_CHARS && { content }) };
+}
+
 export function showConversation(context: TrialContext, blobs: BlobStore): ShownTurn[] {
   const blind = createBlinder(context.variant, blobs);
   return context.trial.turns.map(({ prompt, calls, texts, reply, cutOff }, index) => {
@@ -68,10 +84,7 @@ export function showConversation(context: TrialContext, blobs: BlobStore): Shown
       turn: index + 1,
       user: prompt,
       toolCalls: calls.map(blind),
-      changedFiles: changes.slice(0, MAX_SHOWN_FILES).map(({ path, after }) => ({
-        path,
-        content: after ? shorten(readForDisplay(after, blobs), MAX_FILE_CHARS) : null,
-      })),
+      changedFiles: changes.slice(0, MAX_SHOWN_FILES).map((change) => showFile(change, blobs)),
       changedFilesNotShown: rest.length > 0 ? { count: rest.length, paths: rest.slice(0, MAX_NAMED_FILES) } : undefined,
       assistantMeanwhile: texts.filter((text) => text !== reply),
       assistant: reply,

@@ -40,7 +40,7 @@ export function toJudgeReason({ reason, quote }: JudgeAnswer, conversation: Show
     assistant,
     ...assistantMeanwhile,
     ...toolCalls.flatMap(({ input, output }) => [JSON.stringify(input) ?? '', output]),
-    ...changedFiles.map(({ content }) => content ?? ''),
+    ...changedFiles.flatMap(({ content, diff = '' }) => [content ?? '', diff, diff.replace(/^[-+]/gm, '')]),
   ]);
   return { reason, quote, quoteFound: passages.some((text) => oneLine(text).includes(oneLine(quote))) };
 }

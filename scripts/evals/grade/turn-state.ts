@@ -6,7 +6,6 @@ import type { TrialContext, TrialTurn } from '../types.ts';
 
 /** Of one turn, the judge and the report get the content of this many files, and the names of the rest. */
 export const MAX_SHOWN_FILES = 30;
-const MAX_SHOWN_BYTES = 200_000;
 
 /** Even `git status` rewrites the index, so checks do not see git's own files. */
 const GIT = /(^|\/)\.git(\/|$)/;
@@ -62,25 +61,4 @@ export function readTurnState(context: TrialContext, turn: number, blobs: BlobSt
       return entry ? toText(blobs.read(entry)) : '';
     },
   };
-}
-
-export function readForDisplay(entry: Entry, blobs: BlobStore): string {
-  const content = blobs.read(entry);
-  if (content.includes(0)) return '(binary)';
-  return content.length > MAX_SHOWN_BYTES
-    ? `${toText(content.subarray(0, MAX_SHOWN_BYTES))}\n(cut at 200 KB)`
-    : toText(content);
-}
-
-/** The text of the changed files that a report shows, by hash. */
-export function collectTexts(contexts: TrialContext[], blobs: BlobStore): Record<string, string> {
-  const texts: Record<string, string> = {};
-  for (const context of contexts) {
-    const changes = context.trial.turns.flatMap((_, index) =>
-      listFileChanges(context, index + 1).slice(0, MAX_SHOWN_FILES),
-    );
-    for (const entry of changes.flatMap(({ before, after }) => [before, after]))
-      if (entry) texts[entry.hash] ??= readForDisplay(entry, blobs);
-  }
-  return texts;
 }

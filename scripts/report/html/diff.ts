@@ -1,9 +1,8 @@
-import { structuredPatch } from 'diff';
+import { diffTexts } from '../../evals/grade/diffs.ts';
 import { clip } from '../../workspace/text.ts';
 import { type Markup, markup } from '../markup.ts';
 
 const MAX_LINES = 400;
-const MAX_EDITS = 2000;
 
 export function renderPatch(lines: string[]): Markup {
   const shown = [
@@ -17,7 +16,6 @@ export function renderPatch(lines: string[]): Markup {
 }
 
 export function renderDiff(before: string, after: string): Markup {
-  const patch = structuredPatch('', '', before, after, '', '', { maxEditLength: MAX_EDITS });
-  const lines = patch?.hunks.flatMap((hunk) => [`@@ line ${hunk.newStart}`, ...hunk.lines]);
+  const lines = diffTexts(before, after)?.split('\n');
   return renderPatch(lines?.filter((line) => !line.startsWith('\\')) ?? ['@@ too many changes to show']);
 }

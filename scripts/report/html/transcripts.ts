@@ -5,7 +5,7 @@ import { clip, count, oneLine } from '../../workspace/text.ts';
 import { type ShownChange, showChanges } from '../changes.ts';
 import { describeFailedCheck, describeTrouble, nameOutcome, sortWorstFirst } from '../failures.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
-import { renderDiff } from './diff.ts';
+import { renderPatch } from './diff.ts';
 import type { PageSection } from './document.ts';
 import { badge, list, paragraph, pickTone, prose, verbatim } from './elements.ts';
 
@@ -34,9 +34,11 @@ ${verbatim(JSON.stringify(input, null, 2) ?? '', length)}${verbatim(output, leng
 
 const label = (text: string): Markup => markup`<p class="label">${text}</p>`;
 
-function renderChange({ path, before, after }: ShownChange): Content {
-  const verb = before === undefined ? 'Created' : after === undefined ? 'Removed' : 'Changed';
-  return [label(`${verb} ${path}`), renderDiff(before ?? '', after ?? '')];
+const SIGNS: Record<ShownChange['verb'], string> = { Created: '+', Rewrote: '+', Removed: '-', Changed: '' };
+
+function renderChange({ path, verb, text }: ShownChange): Content {
+  const lines = text ? text.replace(/\n$/, '').split('\n') : [];
+  return [label(`${verb} ${path}`), renderPatch(lines.map((line) => SIGNS[verb] + line))];
 }
 
 /** The numbered transcripts of one page, and the links to them. */
