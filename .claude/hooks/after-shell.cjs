@@ -938,6 +938,8 @@ var init_local_records = __esm({
           flagged: optional(object(RATE_FIELDS)),
           withoutModel: optional(number),
           confusion: array(object({ expected: string, got: string, count: number })),
+          commits: optional(unknown),
+          perTask: optional(unknown),
           summary: string
         })
       ),

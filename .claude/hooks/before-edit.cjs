@@ -679,6 +679,8 @@ var VERDICT_FIELDS = {
       flagged: optional(object(RATE_FIELDS)),
       withoutModel: optional(number),
       confusion: array(object({ expected: string, got: string, count: number })),
+      commits: optional(unknown),
+      perTask: optional(unknown),
       summary: string
     })
   ),

@@ -22,7 +22,7 @@ import { openDefinitions } from './definitions.ts';
 import { isInstalledWithoutInstructions } from './missing-instructions.ts';
 import { presentHash } from './plan.ts';
 import { findShadows, type Shadow } from './shadows.ts';
-import { type HostExam, listUnattendedExams } from './unattended.ts';
+import { type HostExam, listSummarisedExams } from './unattended.ts';
 
 export interface AgentStatus extends Progress {
   name: string;
@@ -99,7 +99,7 @@ export function readStatus(agent: Agent, find = openDefinitions()): AgentStatus 
     approved: approved.state === 'approved',
     verdict,
     verdicts: Object.fromEntries(statuses),
-    exams: listUnattendedExams(current),
+    exams: listSummarisedExams(current),
     suiteChanges,
     unverified: ['approval', 'receipt'].filter((record) => readRecord(agent, record, unknown).state === 'unverified'),
     expiredFacts: expiredFacts(agent),

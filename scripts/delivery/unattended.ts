@@ -1,14 +1,14 @@
-// What `status` and `deliver` say of an agent that hands some tasks to a person.
+// What `status` and `deliver` say of an exam that flags tasks for a person, or that comes from git history.
 import type { ExamTotals, VerdictRecord } from '../workspace/evidence.ts';
 
 export interface HostExam extends Omit<ExamTotals, 'confusion'> {
   host: string;
 }
 
-/** Nothing, for an agent that flags no tasks. */
-export function listUnattendedExams(verdicts: VerdictRecord[]): HostExam[] | undefined {
+/** Nothing, where there is no such exam. */
+export function listSummarisedExams(verdicts: Pick<VerdictRecord, 'environment' | 'exam'>[]): HostExam[] | undefined {
   const exams = verdicts.flatMap(({ environment, exam }) => {
-    if (!exam?.unattended) return [];
+    if (!exam?.unattended && !exam?.commits) return [];
     const { confusion, ...totals } = exam;
     return [{ host: environment.backend, ...totals }];
   });

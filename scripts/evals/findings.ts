@@ -72,14 +72,14 @@ export interface FindingParams {
   'exam-interval': { low: number; goal: number };
   'exam-balanced': { floor: number; balanced: number; goal: number; isInterval: boolean };
   'exam-goal-too-low': { floor: number; goal: number; labels: number };
-  'exam-too-few': { agent: string; rows: number; leftOut: number };
+  'exam-too-few': { agent: string; rows: number; leftOut: number; areCommits?: true };
   'exam-missing': { rows: number; causes: MissingCause[] };
   'exam-lifted': { agent: string; goal: number };
   'exam-rows-worse': { agent: string; goal: number; isWorse: boolean } & VoteCounts;
   'exam-passed': { goal: number };
 
   // Warnings about the exam.
-  'exam-baseline-level': { wins: number; losses: number };
+  'exam-baseline-level': { wins: number; losses: number; isPlain?: true };
   'exam-baseline-guessing': Empty;
   'exam-vote-level': { wins: number; losses: number; isWorse: boolean; moreRows?: number };
   'exam-goal-lowered': { from: number; to: number };
@@ -95,7 +95,7 @@ export interface FindingParams {
   'exam-outdated': { rows: number };
   'exam-older-votes': Empty;
   'exam-look-alikes': SplitFlaws;
-  'exam-seen': { rows: number };
+  'exam-seen': { rows: number; areCommits?: true };
   'exam-gate-unjudged': { gate: string };
 
   // Warnings about the suite and the run.
@@ -115,7 +115,7 @@ export interface FindingParams {
   'outdated-trials': { reasons: string[] };
   'remote-trials': { cases: string[] };
   'baseline-losses': { cases: string[] };
-  'baseline-level': { noun: string };
+  'baseline-level': { noun: string; isPlain?: true };
   'skipped-lookup': { trials: number; total: number };
   'not-chosen': { cases: string[] };
   'wrong-trigger': { noun: string; prompt: string; should: boolean };

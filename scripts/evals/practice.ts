@@ -7,7 +7,7 @@ import { Failure } from '../workspace/failure.ts';
 import { programPath } from '../workspace/records.ts';
 import type { Dependencies } from './dependencies.ts';
 import type { CaseResult } from './policy/cases.ts';
-import { readLastReply, type TrialResult } from './policy/trials.ts';
+import { listFailedChecks, readLastReply, type TrialResult } from './policy/trials.ts';
 import { openCaseSource, toRowCases } from './prepare/cases.ts';
 import { skipOwnRows } from './prepare/own-rows.ts';
 import { configureForTrials, createAgentVariant } from './prepare/variants.ts';
@@ -24,12 +24,16 @@ export interface PracticeSpec extends Spec {
   sampledFrom?: number;
   brief: Brief;
   outputDir: string;
+  /** The rows' inputs are the ids of commits, so the prompt says more. */
+  areCommits: boolean;
 }
 
 export interface Miss extends Pick<CaseResult, 'fault'> {
   input: string;
   expected?: string;
   got: string;
+  /** Each `run` check that failed, with the end of its output. */
+  commands: { command: string; output: string }[];
   result: TrialResult;
 }
 
@@ -72,18 +76,27 @@ export async function buildPracticeSpec(
     sampledFrom,
     brief,
     outputDir: programPath(agent),
+    areCommits: design.examples.history !== undefined,
   };
+}
+
+function listFailedCommands(result: TrialResult): Miss['commands'] {
+  return listFailedChecks(result).flatMap(({ id, reason = '' }) => {
+    const check = result.testCase.checks.find((own) => own.id === id);
+    return check?.kind === 'run' ? { command: check.args[0] ?? '', output: reason } : [];
+  });
 }
 
 export function summarisePractice(run: Run<PracticeSpec>): Practice {
   const decided = summariseCases(run, 'agent').filter(({ status }) => status !== 'incomplete');
   const misses = decided
     .filter(({ status }) => status === 'failed')
-    .flatMap(({ testCase: { metadata }, trials, fault }) =>
+    .flatMap(({ testCase: { metadata, user }, trials, fault }) =>
       trials.map((result) => ({
-        input: metadata.input ?? '',
+        input: run.spec.areCommits ? user.turns.join('\n') : (metadata.input ?? ''),
         expected: metadata.expected,
         got: readLastReply(result),
+        commands: listFailedCommands(result),
         fault,
         result,
       })),

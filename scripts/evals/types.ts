@@ -86,6 +86,9 @@ export interface Case {
   stopAt?: { agent: string; calls: number };
 }
 
+/** An ordinary conversation, with the repository's own instructions or without them. */
+export type PlainCli = 'as-it-comes' | 'without-instructions';
+
 /** One way to do the tasks: the agent, the baseline, or the agent with something changed. */
 export interface Variant {
   label: string;
@@ -104,6 +107,8 @@ export interface Variant {
   /** What is installed in the trial's folder. */
   files: Tree;
   config: AgentOptions;
+  /** For a baseline that is given no prompt. */
+  plain?: PlainCli;
   /** The skill among `files` that the conversation has to choose. */
   skill?: string;
   /** The folder among `files` that holds the past rows which it looks up. */
@@ -281,7 +286,7 @@ export interface Run<S extends Spec = Spec> extends Spending {
   /** Stored and new alike. */
   trials: Trial[];
   grades: Grade[];
-  /** The text of the files that trials changed, before and after, by hash. */
+  /** What reports show of the files that trials changed: see `collectTexts`. */
   texts: Record<string, string>;
   errors: { variant: string; case: string; cause: Cause; message: string }[];
   /** Why it ended early. */

@@ -51,10 +51,13 @@ function findMissingParts({ brief, suite, examples, goalPlace }: ExamParts): Fil
 }
 
 function lintBaseline(
-  { file, baseline, examples: template }: Suite,
+  { file, baseline, hasPlainBaseline, examples: template }: Suite,
   examples?: Examples,
   brief?: Brief,
 ): FileFinding[] {
+  const conflict =
+    '`baseline: plain` gives the baseline no prompt, and `## Baseline` gives it one. Remove one of the two.';
+  if (hasPlainBaseline && baseline !== undefined) return [error({ file, line: 1 }, 'baseline', conflict)];
   if (baseline === undefined || (!template && brief && findForm(brief).joinsConversation)) return [];
   const place = { file, line: template?.line ?? 1 };
   if (!template)

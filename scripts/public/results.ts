@@ -53,8 +53,28 @@ export interface CaseReport {
   }[];
 }
 
+/** The mean for one task, without the judge, the set-up and the checks. */
+export interface MeanTaskCost {
+  /** Absent where the price is not known. */
+  costUsd?: number;
+  tokens: number;
+  seconds?: number;
+}
+
 export interface ExamReport extends PassRate {
   rate: number;
+  /** For an exam from git history: the sentences that the other views lead with. */
+  summary?: string;
+  commits?: {
+    host: string;
+    /** Absent when the baseline is a short prompt. */
+    baseline?: 'as-it-comes' | 'without-instructions';
+    lastReadable: string;
+    /** The builder read this many files as they stand after this many of the fixes that count. */
+    builderRead: { files: number; fixes: number };
+  };
+  /** For tasks in a repository. */
+  perTask?: { agent?: MeanTaskCost; baseline?: MeanTaskCost };
   /** In percent. */
   goal: number;
   attempts: number;
@@ -157,7 +177,16 @@ export interface PracticeResult {
     passed: number;
     total: number;
     missing: number;
-    misses: { input: string; expected?: string; got: string; chosen?: boolean; failed: string[]; transcript: string }[];
+    misses: {
+      input: string;
+      expected?: string;
+      got: string;
+      chosen?: boolean;
+      failed: string[];
+      /** Each `run` check that failed, with the end of its output. */
+      commands: { command: string; output: string }[];
+      transcript: string;
+    }[];
     confusion: LabelMixUp[];
     choices?: SkillChoices;
   };

@@ -6,6 +6,7 @@ import { MOST_TRIES, type RowFault } from '../evals/policy/errors.ts';
 import type { GradeError } from '../evals/types.ts';
 import { NO_EXAM } from '../workspace/evidence.ts';
 import { count } from '../workspace/text.ts';
+import { describeFixes, describeForeknowledge, describePairedTest, describeTaskCosts } from './commits.ts';
 import { describeChoices, describeShare } from './figures.ts';
 
 /** An API or a judge may quote the row in its error, so only the kind of error is told. */
@@ -68,15 +69,29 @@ function describeFloor(exam: ExamResult): string[] {
   return [`${floor}, so the goal also applies to the mean of each label's rate, which is ${describeShare(balanced)}`];
 }
 
+function describeResult(exam: ExamResult): string[] {
+  const { passed, total, rate, low, high, goal, commits } = exam;
+  const interval = `${describeShare(rate)}, 95% interval ${describeShare(low)} to ${describeShare(high)}`;
+  if (!commits)
+    return [
+      `Exam: right on ${passed} of ${total} unseen rows (${interval}), goal ${goal}%, baseline ${describeBaseline(exam)}`,
+    ];
+  return [
+    describeFixes(exam, commits),
+    `Its rate is ${interval}, goal ${goal}%`,
+    ...describePairedTest(exam),
+    ...describeTaskCosts(exam, commits),
+  ];
+}
+
 /** The line that every view leads with. */
 export function describeAccuracy(exam: ExamResult | undefined): string {
   if (!exam) return NO_EXAM;
-  const { passed, total, rate, low, high, goal, modelWritten, history, leftOut, past, repeats, missing } = exam;
+  const { total, commits, modelWritten, history, leftOut, past, repeats, missing } = exam;
   if (total === 0) {
     const earlier = history.length > 0 ? ` Before it: ${describeHistory(exam)}.` : '';
     return `Accuracy on new work is unknown: this version has not taken the exam.${earlier}`;
   }
-  const interval = `${describeShare(rate)}, 95% interval ${describeShare(low)} to ${describeShare(high)}`;
   const notes = [
     describeHistory(exam, true),
     ...(past > 0 ? [`${count(past, 'row')} that this agent took earlier still counted`] : []),
@@ -85,10 +100,11 @@ export function describeAccuracy(exam: ExamResult | undefined): string {
     ...(missing > 0 ? [`${count(missing, 'row')} still without a result`] : []),
   ];
   const sentences = [
-    `Exam: right on ${passed} of ${total} unseen rows (${interval}), goal ${goal}%, baseline ${describeBaseline(exam)}`,
+    ...describeResult(exam),
     ...describeFloor(exam),
     ...(exam.choices ? [describeChoices(exam.choices, 'row')] : []),
-    ...(modelWritten ? ['The rows are model-written'] : []),
+    ...(modelWritten ? [`The ${commits ? 'tasks' : 'rows'} are model-written`] : []),
+    ...(commits ? describeForeknowledge(commits) : []),
     notes.join('; '),
   ];
   return `${sentences.join('. ')}.`;

@@ -30,11 +30,15 @@ export function describeConclusion(baseline: BaselineComparison): string {
   return hasFewCases(baseline) ? 'too few cases to tell' : 'no clear difference from the baseline';
 }
 
+/** To follow a sentence. */
+export function describeOdds(p: number): string {
+  const odds = p < 0.01 ? 'under 1' : Math.round(p * 100);
+  return p < 1 ? `. Two equal agents would differ this much in ${odds} of 100 runs` : '';
+}
+
 export function describeComparison(baseline: BaselineComparison): string {
   const { wins, losses, ties, p } = baseline;
-  const odds = p < 0.01 ? 'under 1' : Math.round(p * 100);
-  const chance = p < 1 ? `. Two equal agents would differ this much in ${odds} of 100 runs` : '';
-  return `${wins} won, ${losses} lost, ${ties} tied: ${describeConclusion(baseline)}${chance}`;
+  return `${wins} won, ${losses} lost, ${ties} tied: ${describeConclusion(baseline)}${describeOdds(p)}`;
 }
 
 export function describeChoices({ chosenAndRight, chosenAndWrong, notChosen }: Choices, unit: string): string {

@@ -46,6 +46,14 @@ function describeDeniedCalls({ calls }: FindingParams['denied-calls']): string {
   return `The agent tried ${count(calls.length, 'call')} that the trial denied, so checks on files did not see what would have happened: ${named.join('; ')}${rest}. Only a \`tool … not called\` check fails such an attempt.`;
 }
 
+function adviseOnMoreRows(agent: string, areCommits?: boolean): string {
+  return areCommits
+    ? `Move the suite's \`ref\` to a newer commit, and add its fixes with \`agentspawn examples ${agent} --from-git --allow-run\`.`
+    : `Add rows with \`agentspawn examples ${agent} <table> --input <column> --label <column>\`, or have a model write some with \`agentspawn examples ${agent} --write 50\`.`;
+}
+
+const nameEnough = (isPlain?: boolean): string => `so ${isPlain ? 'the plain CLI' : 'a short prompt'} may be enough`;
+
 const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => string } = {
   'case-failed': ({ case: id, checks }) => `Case ${id} failed: ${nameFailedChecks(checks).join('; ')}`,
   'low-scores': ({ set, met, total, percent, least, dimension = 'every dimension', below }) =>
@@ -69,8 +77,8 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
     `Giving the commonest label every time gets ${describeShare(floor)}, so the goal of ${goal}% applies to the balanced rate, the mean of each label's own. ${isInterval ? 'At Tier 3 its interval must reach the goal, and it starts at' : 'That is'} ${describeShare(balanced)}.`,
   'exam-goal-too-low': ({ floor, goal, labels }) =>
     `Giving the commonest answer every time gets ${describeShare(floor)}, so meeting the goal of ${goal}% shows no skill. ${labels === 1 || floor === 1 ? 'Add rows with other answers.' : `Raise the goal above ${describeShare(floor)}.`}`,
-  'exam-too-few': ({ agent, rows, leftOut }) =>
-    `The exam has ${count(rows, 'unseen row')}${leftOut > 0 ? ` (${leftOut} more are seen)` : ''}, and needs ${FEWEST_ROWS}. Add rows with \`agentspawn examples ${agent} <table> --input <column> --label <column>\`, or have a model write some with \`agentspawn examples ${agent} --write 50\`.`,
+  'exam-too-few': ({ agent, rows, leftOut, areCommits }) =>
+    `The exam has ${count(rows, 'unseen row')}${leftOut > 0 ? ` (${leftOut} more are seen)` : ''}, and needs ${FEWEST_ROWS}. ${adviseOnMoreRows(agent, areCommits)}`,
   'exam-missing': ({ rows, causes }) =>
     causes.length > 0
       ? `No result for ${count(rows, 'exam row')}: ${causes.map(describeMissingCause).join('; ')}.`
@@ -80,8 +88,8 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
   'exam-rows-worse': describeWorseRows,
   'exam-passed': ({ goal }) => `The exam meets the goal of ${goal}%.`,
 
-  'exam-baseline-level': ({ wins, losses }) =>
-    `The agent does not clearly beat the baseline on the exam (it alone was right on ${count(wins, 'row')}, and the baseline alone on ${losses}), so a short prompt may be enough.`,
+  'exam-baseline-level': ({ wins, losses, isPlain }) =>
+    `The agent does not clearly beat the baseline on the exam (it alone was right on ${count(wins, 'row')}, and the baseline alone on ${losses}), ${nameEnough(isPlain)}.`,
   'exam-baseline-guessing': () =>
     "The baseline did worse than guessing, so beating it shows little; the agent's own score stands. The baseline's replies may have the wrong form. A better `## Baseline` in the suite needs a new /build.",
   'exam-vote-level': describeVoteLevel,
@@ -105,8 +113,8 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
     `The rate counts ${count(rows, 'earlier row')} that today's checks cannot grade, since the reply is on another machine or the row lacks a column. So the other rows must also meet the goal by themselves.`,
   'exam-older-votes': () => OLDER_VOTES,
   'exam-look-alikes': describeSplitFlaws,
-  'exam-seen': ({ rows }) =>
-    `${count(rows, 'held-out row')} no longer ${rows === 1 ? 'counts' : 'count'}: the input appeared in the agent's files, in a conversation that worked on it, among the practice rows, or in a report of a broken gate.`,
+  'exam-seen': ({ rows, areCommits }) =>
+    `${count(rows, 'held-out row')} no longer ${rows === 1 ? 'counts' : 'count'}: ${areCommits ? "the commit's message, fix or tests" : 'the input'} appeared in the agent's files, in a conversation that worked on it, among the practice rows, or in a report of a broken gate.`,
   'exam-gate-unjudged': ({ gate }) =>
     `The \`judge:\` of gate ${gate} is checked on the suite's cases and not on the exam's rows, since the Examples section calls no judge.`,
 
@@ -138,8 +146,8 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
   'remote-trials': ({ cases }) =>
     `These cases count trials from evidence.json, whose transcripts are on another machine: ${list(cases)}.`,
   'baseline-losses': ({ cases }) => `The baseline did better on: ${list(cases)}.`,
-  'baseline-level': ({ noun }) =>
-    `The ${noun} does not clearly beat the baseline on the suite, so a short prompt may be enough.`,
+  'baseline-level': ({ noun, isPlain }) =>
+    `The ${noun} does not clearly beat the baseline on the suite, ${nameEnough(isPlain)}.`,
   'skipped-lookup': ({ trials, total }) =>
     `In ${trials} of ${count(total, 'trial')} the model never looked up past work. They count, since it may skip that in real use too.`,
   'not-chosen': ({ cases }) =>

@@ -6,6 +6,7 @@ import { listFailures } from '../evals/results/verdict.ts';
 import { summariseValidation, type ValidationRun } from '../evals/validation/summary.ts';
 import type { CaseReport, ExamReport, ValidateResult } from '../public/results.ts';
 import type { Verdict } from '../workspace/evidence.ts';
+import { describeAccuracy } from './exam.ts';
 import { describeConclusion } from './figures.ts';
 import { explainFinding, nameFailedChecks } from './findings.ts';
 import { reportPath, transcriptPath } from './paths.ts';
@@ -49,7 +50,8 @@ function toExamJson(exam: ExamResult | undefined, verdict: Verdict): ExamReport 
     usage,
     ...figures
   } = exam;
-  return { ...figures, attempts: exam.history.length, balanced: computeBalanced(exam) };
+  const summary = exam.commits && { summary: describeAccuracy(exam) };
+  return { ...summary, ...figures, attempts: exam.history.length, balanced: computeBalanced(exam) };
 }
 
 export function listErrors({ spec, errors }: ValidationRun): { case: string; message: string }[] {

@@ -24,10 +24,10 @@ export function listNames(names: string[], most: number): string {
   ).join(', ');
 }
 
-export function listSentences(sentences: string[], most: number): string {
+export function listSentences(sentences: string[], most: number, length = 400): string {
   return bullets(
     keepFirst(
-      sentences.map((sentence) => code(sentence, 400)),
+      sentences.map((sentence) => code(sentence, length)),
       most,
     ),
   );

@@ -1,4 +1,6 @@
-import { type PracticeSpec, summarisePractice } from '../evals/practice.ts';
+import { stripVTControlCharacters } from 'node:util';
+import { listFailedChecks } from '../evals/policy/trials.ts';
+import { type Miss, type PracticeSpec, summarisePractice } from '../evals/practice.ts';
 import type { Run } from '../evals/types.ts';
 import type { PracticeResult } from '../public/results.ts';
 import { shortPath } from '../workspace/paths.ts';
@@ -11,8 +13,33 @@ import { transcriptPath } from './paths.ts';
 import { renderConfusion } from './text-table.ts';
 
 const MOST_MISSES = 30;
+const OUTPUT_LINES = 15;
 
 const quote = (text = ''): string => JSON.stringify(clip(oneLine(text), 300));
+
+function describeCommand({ command, output }: Miss['commands'][number]): string[] {
+  const lines = stripVTControlCharacters(output)
+    .split(/[\r\n]/)
+    .filter((line) => line.trim());
+  const end = lines.slice(-OUTPUT_LINES).map((line) => `  ${clip(line.replace(/\p{Cc}/gu, ' '), 200)}`);
+  return [`\`${oneLine(command)}\` failed:`, ...end];
+}
+
+function describeMiss(spec: PracticeSpec, { input, expected, got, commands, fault, result }: Miss): string {
+  const reply = `${result.chosen === false ? 'not chosen, ' : ''}got ${quote(got)}`;
+  const others = listFailedChecks(result).filter(({ id, gate }) => {
+    const isCommand = result.testCase.checks.some((check) => check.id === id && check.kind === 'run');
+    return gate || (expected === undefined && !isCommand);
+  });
+  const details = [
+    ...(expected === undefined ? [] : [`expected ${quote(expected)}, ${reply}`]),
+    ...commands.flatMap(describeCommand),
+    ...others.map((check) => describeFailedCheck(result, check)),
+    ...(fault ? [`Wrong because ${ROW_FAULTS[fault]}.`] : []),
+    shortPath(transcriptPath(spec, result.trial)),
+  ];
+  return [`- ${quote(input)}`, ...details].join('\n  ');
+}
 
 /** What `validate --practice` prints. */
 export function describePractice(
@@ -43,12 +70,7 @@ export function describePractice(
     ...(missing > 0 ? [`No result for ${count(missing, 'row')}: ${cause}`] : []),
     ...(choices ? [`${describeChoices(choices, 'row')}.`] : []),
     ...renderConfusion(confusion),
-    ...practice.misses.slice(0, MOST_MISSES).map(({ input, expected, got, fault, result }) => {
-      const gates = result.checks
-        .filter(({ gate, status }) => gate && status === 'failed')
-        .map((check) => `\n  ${describeFailedCheck(result, check)}`);
-      return `- ${quote(input)}\n  expected ${quote(expected)}, ${result.chosen === false ? 'not chosen, ' : ''}got ${quote(got)}${gates.join('')}${fault ? `\n  Wrong because ${ROW_FAULTS[fault]}.` : ''}\n  ${shortPath(transcriptPath(spec, result.trial))}`;
-    }),
+    ...practice.misses.slice(0, MOST_MISSES).map((miss) => describeMiss(spec, miss)),
     ...(misses.length > MOST_MISSES ? [`and ${misses.length - MOST_MISSES} more misses, in --json`] : []),
     `Cost: ${costKnown ? '' : 'unknown. '}${describeCost(usage, costKnown)} in ${count(calls, 'call')}`,
   ];

@@ -56,6 +56,8 @@ function toExamTotals(exam: ExamResult): ExamTotals {
     unattended: exam.unattended,
     flagged: exam.flagged,
     withoutModel: exam.withoutModel,
+    commits: exam.commits,
+    perTask: exam.perTask,
     summary: [describeAccuracy(exam), describeUnattended(exam)].filter(Boolean).join(' '),
   };
 }

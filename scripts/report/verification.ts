@@ -5,6 +5,8 @@ import { describeSinceBase, renderSinceBase } from './since-base.ts';
 import type { Summary } from './summary.ts';
 
 const MOST_LISTED = 20;
+/** An exam's summary ends with its caveats, which must not be cut off. */
+const LONGEST_NOTE = 1200;
 
 function describeState({ ok, uninstalled }: VerifiedAgent): string {
   if (!ok) return 'FAILED';
@@ -34,7 +36,7 @@ export function renderVerificationSummary({ ok, agents, skipped, error }: Verify
     .map((agent) =>
       paragraphs(
         `### ${code(agent.name, 64)}: ${describeState(agent)}`,
-        listSentences([...agent.problems, ...agent.notes], MOST_LISTED),
+        listSentences([...agent.problems, ...agent.notes], MOST_LISTED, LONGEST_NOTE),
         agent.sinceBase && renderSinceBase(agent.sinceBase),
       ),
     );

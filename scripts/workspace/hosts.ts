@@ -17,3 +17,10 @@ export function hostFolder(host: Host, env = process.env): string {
     cursor: resolve(home, '.cursor'),
   }[host];
 }
+
+export const HOST_TITLES: Record<Host, string> = {
+  claude: 'Claude Code',
+  codex: 'Codex',
+  gemini: 'Gemini CLI',
+  cursor: 'Cursor',
+};

@@ -73,6 +73,9 @@ export interface ExamTotals extends StoredRate {
   flagged?: StoredRate;
   withoutModel?: number;
   confusion: { expected: string; got: string; count: number }[];
+  /** For an exam from git history, as `validate --json` has them. Only the sentence is read back. */
+  commits?: unknown;
+  perTask?: unknown;
   /** All that in a sentence. */
   summary: string;
 }
@@ -207,6 +210,8 @@ export const VERDICT_FIELDS = {
       flagged: optional(object(RATE_FIELDS)),
       withoutModel: optional(number),
       confusion: array(object({ expected: string, got: string, count: number })),
+      commits: optional(unknown),
+      perTask: optional(unknown),
       summary: string,
     }),
   ),

@@ -2,7 +2,7 @@ import * as delivery from '../../delivery/deliver.ts';
 import { recover } from '../../delivery/journal.ts';
 import { howToStart } from '../../delivery/manuals.ts';
 import { adviseOnSharing } from '../../delivery/repository.ts';
-import { describeExams, listUnattendedExams } from '../../delivery/unattended.ts';
+import { describeExams, listSummarisedExams } from '../../delivery/unattended.ts';
 import type { Agent } from '../../workspace/agent.ts';
 import { insideConversation } from '../../workspace/conversation.ts';
 import { isReleased, readReceipt } from '../../workspace/evidence.ts';
@@ -33,7 +33,7 @@ async function carryOut(agent: Agent, { dryRun, force }: Options): Promise<Answe
   const plan = delivery.planDelivery(agent);
   const { name } = agent;
   const { ready, steps, warnings } = plan;
-  const exams = listUnattendedExams(ready.verdicts);
+  const exams = listSummarisedExams(ready.verdicts);
   const json = { name, delivered: false, fingerprint: ready.fingerprint, steps: stepsAsJson(steps), exams, warnings };
   const conflicts = conflictsIn(steps, force);
   if (dryRun) {

@@ -45,7 +45,8 @@ export class RowFinder {
   private sizes?: Map<string, number>;
 
   constructor(private readonly examples: Examples) {
-    for (const row of examples.heldOut) this.rows.set(row[examples.input] ?? '', row);
+    // A commit's row holds no answer, and its id leads nowhere in a trial. A changelog may well name it.
+    for (const row of examples.history ? [] : examples.heldOut) this.rows.set(row[examples.input] ?? '', row);
   }
 
   /** Finders with the same hash find the same. */

@@ -1,112 +1,20 @@
 // A held-out row that the agent's builder may have read says nothing about new work.
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Agent } from '../../workspace/agent.ts';
-import { ifPresent } from '../../workspace/files.ts';
-import { hashBlocks } from '../../workspace/hash.ts';
-import { type Examples, PRACTICE, readExamples } from '../examples.ts';
-import { type Scanner, scanFiles } from './cache.ts';
-import { type Index, type Trace, toCopies } from './copies.ts';
-import { isEncodedFile, isOpaque } from './file-texts.ts';
-import { type FileExtent, isLargeBinary } from './pieces.ts';
-import { listAgentFiles, listConversations, listTrialFiles } from './places.ts';
+import { type Examples, readExamples } from '../examples.ts';
+import { type CommitSightings, searchForCommits } from './commits.ts';
+import { isLargeBinary } from './pieces.ts';
+import { listAgentFiles } from './places.ts';
 import { indexRows } from './row-index.ts';
-import { type CopyScan, type NameScan, scanAllTexts, scanForCopies, scanForName } from './scan.ts';
+import { listSkippedFiles, type SearchPlace, type Sighting, searchPlaces } from './search.ts';
 
-/** An agent's ordinary files are searched faster than a cache is opened. */
-const WORTH_CACHING_BYTES = 256 * 1024;
-
-export interface Sighting {
-  file: string;
-  line: number;
-  inConversation: boolean;
-}
-
-interface TracedFile extends Omit<Sighting, 'line'> {
-  traces: Trace[];
-}
-
-function* describeIndex({ patterns }: Index): Generator<string> {
-  for (const { input, isPractice } of patterns) yield JSON.stringify([input, isPractice]);
-}
-
-/** Hashing the rows takes time, so it is done only when there is a file to look up. */
-function scanWithCache<T>(
-  kind: string,
+function search(
   agent: Agent,
-  index: Index,
-  files: string[],
-  scanner: Scanner<T>,
-): Map<string, T> {
-  if (files.length === 0) return new Map();
-  return scanFiles([kind, agent.workspace, agent.name, hashBlocks(describeIndex(index))], files, scanner);
-}
-
-const toExtent = (file: string): FileExtent => ({ file, size: ifPresent(() => statSync(file))?.size ?? 0 });
-
-/** Nobody reads a video or a backup of held-out.bin by accident, so those are searched only if a trial gets them. */
-function listSkippedFiles(agent: Agent, files: string[]): string[] {
-  const unreadable = files.filter((file) =>
-    ifPresent(() => isEncodedFile(file) || isOpaque(file, toExtent(file).size)),
-  );
-  const given = new Set(unreadable.length > 0 ? listTrialFiles(agent) : []);
-  return unreadable.filter((file) => !given.has(file));
-}
-
-/** These are edited in place, so one that has changed is searched from its start, even if it only seems to have grown. */
-function traceFiles(kind: string, agent: Agent, index: Index, files: string[]): TracedFile[] {
-  // Without its markup, a practice row would no longer be known as one.
-  const practice = join(agent.dir, PRACTICE);
-  const trace = (extent: FileExtent): Trace[] =>
-    extent.file === practice ? scanForCopies(index, extent).traces : scanAllTexts(index, extent);
-  const extents = files.map(toExtent);
-  const large = extents.filter(({ size }) => size > WORTH_CACHING_BYTES).map(({ file }) => file);
-  const cached = scanWithCache(kind, agent, index, large, trace);
-  return extents.map((extent) => ({
-    file: extent.file,
-    traces: cached.get(extent.file) ?? ifPresent(() => trace(extent)) ?? [],
-    inConversation: false,
-  }));
-}
-
-function traceAgentFiles(agent: Agent, index: Index): TracedFile[] {
-  const files = listAgentFiles(agent);
-  const skipped = new Set(listSkippedFiles(agent, files));
-  return traceFiles(
-    'files',
-    agent,
-    index,
-    files.filter((file) => !skipped.has(file)),
-  );
-}
-
-/** The files of every conversation that names the agent. */
-function listConversationFiles({ name, workspace }: Agent): string[] {
-  const conversations = listConversations(workspace);
-  const scans = scanFiles<NameScan>(['name', workspace, name], conversations.flat(), (extent, earlier) =>
-    scanForName(name, extent, earlier),
-  );
-  return conversations.filter((files) => files.some((file) => scans.get(file)?.isNamed)).flat();
-}
-
-function traceConversations(agent: Agent, index: Index): TracedFile[] {
-  const scans = scanWithCache<CopyScan>(
-    'conversations',
-    agent,
-    index,
-    listConversationFiles(agent),
-    (extent, earlier) => scanForCopies(index, extent, earlier),
-  );
-  return [...scans].map(([file, { traces }]) => ({ file, traces, inConversation: true }));
-}
-
-function toSightings(index: Index, files: TracedFile[]): Map<string, Sighting> {
-  const sightings = new Map<string, Sighting>();
-  for (const { file, traces, inConversation } of files) {
-    for (const [input, line] of toCopies(index, traces))
-      if (!sightings.has(input)) sightings.set(input, { file, line, inConversation });
-  }
-  return sightings;
+  inputs: string[],
+  examples: Examples | undefined,
+  places: SearchPlace[],
+): CommitSightings {
+  if (examples?.history) return searchForCommits(agent, inputs, examples, places);
+  return { seen: searchPlaces(agent, indexRows(inputs, examples), places), laterFiles: [] };
 }
 
 /** The first sighting of each input that stands in the agent's own files. A caller that has the rows passes them in. */
@@ -115,25 +23,25 @@ export function findPastedInputs(
   inputs: string[],
   examples = readExamples(agent).value,
 ): Map<string, Sighting> {
-  const index = indexRows(inputs, examples);
-  return toSightings(index, traceAgentFiles(agent, index));
+  return search(agent, inputs, examples, ['files']).seen;
 }
 
 /** The same, and then in the conversations that worked on the agent. */
+export function findSightings(agent: Agent, inputs: string[], examples?: Examples): CommitSightings {
+  return search(agent, inputs, examples, ['files', 'conversations']);
+}
+
 export function findSeenInputs(
   agent: Agent,
   inputs: string[],
   examples = readExamples(agent).value,
 ): Map<string, Sighting> {
-  const index = indexRows(inputs, examples);
-  return toSightings(index, [...traceAgentFiles(agent, index), ...traceConversations(agent, index)]);
+  return findSightings(agent, inputs, examples).seen;
 }
 
 /** The inputs that a trial could have looked up in the files that it is given. */
 export function findExposedInputs(agent: Agent, inputs: string[], examples: Examples): Set<string> {
-  if (inputs.length === 0) return new Set();
-  const index = indexRows(inputs, examples);
-  return new Set(toSightings(index, traceFiles('trial files', agent, index, listTrialFiles(agent))).keys());
+  return new Set(inputs.length > 0 ? search(agent, inputs, examples, ['trial files']).seen.keys() : []);
 }
 
 /** The agent's large binary files that no search looks into. */

@@ -12,6 +12,7 @@ import { summariseCases } from '../results/cases.ts';
 import type { Run, Spending, Variant } from '../types.ts';
 import { findAddedRows } from './added-rows.ts';
 import { CurrentAttempt } from './attempt.ts';
+import { collectCommitFacts } from './commits.ts';
 import { findDroppedMisses, noteOutcomes } from './dropped.ts';
 import { countRetries, hideRows, listMissingCauses } from './errors.ts';
 import { type Attempt, namePlace, readHistory } from './history.ts';
@@ -81,7 +82,7 @@ function summariseExam(
   { history, seen }: Pick<SharedExam, 'history' | 'seen'>,
   cases: CaseResult[],
 ): ExamResult {
-  const { olderExam, rows, heldOut, leftOut } = run.spec;
+  const { olderExam, rows, heldOut, leftOut, laterFiles } = run.spec;
   const figures = olderExam
     ? toFigures(olderExam, baseline?.identity)
     : summariseRows(dropUnusedVotes(run.spec, listResults(run, cases)));
@@ -89,6 +90,7 @@ function summariseExam(
   const heldOutInputs = heldOut.map(({ row }) => hashInput(row.input));
   const isHeldOut = new Set(heldOutInputs);
   const isSeen = new Set(seen);
+  const counted = [...rows, ...heldOut.filter((row) => !row.isSeen)].map(({ row }) => row.input);
   const broken = listBrokenGates(run.spec, cases);
   const openGateRows = cases.slice(rows.length).filter(({ status }) => status === 'incomplete');
   const toTotals = (attempt: Attempt): ExamResult['history'][number] => {
@@ -107,7 +109,8 @@ function summariseExam(
     leftOut,
     past: keys.length + leftOut - heldOut.length,
     repeats: design.examples.heldOut.length - heldOut.length,
-    modelWritten: design.examples.modelWritten,
+    modelWritten: design.examples.modelWritten || design.examples.history?.tasksWritten === true,
+    commits: collectCommitFacts(design.examples, { agent, baseline }, laterFiles, counted),
     hasOlderVotes: olderExam !== undefined && hasKind(design.template, 'judge'),
     history: history.map(toTotals),
     attemptsAtRows: history.filter(({ inputs }) => inputs.some((input) => isHeldOut.has(input))).length,
@@ -137,6 +140,7 @@ export async function takeExam(
     'seen',
     heldOut.flatMap(({ row, isSeen }) => (isSeen ? hashInput(row.input) : [])),
   );
+  noteRows(storages, 'later-files', spec.laterFiles);
 
   const run = await evaluate(spec, dependencies, {
     ...supervision,
@@ -164,6 +168,7 @@ export async function takeExam(
   noteOutcomes(storages.records, rate, results);
   const notes = {
     ...(spec.pastRows && { pastRows: spec.pastRows }),
+    ...(spec.laterFiles.length > 0 && { laterFiles: spec.laterFiles }),
     history: attempt.readHistory(),
     seen: [...new Set([...readNotedRows(storages, 'seen'), ...evidence.seen])].sort(),
   };

@@ -28,8 +28,11 @@ export function readInputNotes({ records, failures }: Storages, folder: string):
   return [records, failures].flatMap((storage) => readNotes(storage, folder, INPUTS));
 }
 
-/** Rows that the builder may have seen, and those of them that were shown because they broke a gate. */
-type RowNote = 'seen' | 'shown';
+/**
+ * Rows that the builder may have seen, those of them that were shown because they broke a gate, and, by
+ * `hashLaterFile`, the files that it read as they stand after a held-out fix.
+ */
+type RowNote = 'seen' | 'shown' | 'later-files';
 
 /** By `hashInput`. */
 export function readNotedRows(storages: Storages, kind: RowNote): Set<string> {

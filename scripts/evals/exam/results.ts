@@ -11,6 +11,7 @@ import { DEFAULT_JUDGE, isCurrent, listExpectationIds } from '../policy/grades.t
 import { isSandboxed, listFailedChecks, readLastReply, skippedLookup } from '../policy/trials.ts';
 import { type LabelPair, pairLabels } from '../results/confusion.ts';
 import type { Case, PastRowsStamp } from '../types.ts';
+import { type TaskCosts, toTaskCost } from './commits.ts';
 
 /** What tells one row from another, and one way of grading it from another. */
 export interface RowKey {
@@ -40,6 +41,8 @@ export interface RowResult extends RowKey {
   vote?: { passed: boolean; needsPerson: boolean };
   /** Those that were installed when it was answered. */
   pastRows?: PastRowsStamp;
+  /** For a task in a repository. */
+  costs?: TaskCosts;
   /** Of both trials, with their judges. */
   usage: Usage;
 }
@@ -69,6 +72,7 @@ export function toRowResult(
   const [result] = own.trials;
   if (!result || own.status === 'incomplete') return undefined;
   const { vote, pastRows } = result.trial;
+  const [other] = baseline?.trials ?? [];
   return {
     ...key,
     passed: own.status === 'passed',
@@ -81,6 +85,12 @@ export function toRowResult(
     baseline: !baseline || baseline.status === 'incomplete' ? undefined : baseline.status === 'passed',
     vote: vote && { passed: isVoteFor(vote, own.testCase.metadata.expected), needsPerson: vote.needsPerson },
     ...(pastRows && { pastRows }),
+    ...(own.testCase.start.repository && {
+      costs: {
+        agent: toTaskCost(result.trial, result.variant),
+        baseline: other && toTaskCost(other.trial, other.variant),
+      },
+    }),
     usage: addUsage(result.usage, ...(baseline?.trials ?? []).map(({ usage }) => usage)),
   };
 }

@@ -20,6 +20,8 @@ export interface SharedExam {
   history: Attempt[];
   /** By `hashInput`. */
   seen: string[];
+  /** For commits, by `hashLaterFile`. */
+  laterFiles?: string[];
   /** With `lookup`. */
   pastRows?: PastRowsNote;
 }
@@ -31,6 +33,7 @@ const SHARED_EXAM = object<SharedExam>({
   rows: string,
   history: array(ATTEMPT),
   seen: array(string),
+  laterFiles: optional(array(string)),
   pastRows: optional(PAST_ROWS_NOTE),
 });
 

@@ -5,7 +5,7 @@ import { FEWEST_ROWS } from '../../dataset/examples.ts';
 import { hashCell } from '../../dataset/groups.ts';
 import { readPractisedInputs } from '../../dataset/practised.ts';
 import { type ExamDesign, listKnownLabels, listRowCases, type RowCase, toRowCase } from '../../dataset/rows.ts';
-import { findSeenInputs } from '../../dataset/seen/seen.ts';
+import { findSightings } from '../../dataset/seen/seen.ts';
 import { pairUp } from '../../dataset/taken.ts';
 import type { Dependencies } from '../dependencies.ts';
 import type { BrokenGate } from '../findings.ts';
@@ -13,6 +13,7 @@ import { toRowCases } from '../prepare/cases.ts';
 import { skipOwnRows } from '../prepare/own-rows.ts';
 import { type Shard, selectShard } from '../shards.ts';
 import type { Case, Spec, Variant } from '../types.ts';
+import { hashLaterFile } from './commits.ts';
 import { hashInput, readNotedRows, readTakenRows } from './log.ts';
 import { nameRate } from './names.ts';
 import { computeOlderKey, type OlderExam } from './older-evidence.ts';
@@ -51,15 +52,16 @@ export interface ExamSpec extends Spec {
   taken: RowCase[];
   evidence: ExamEvidence;
   pastRows?: PastRowsNote;
+  /** All that the builder is known to have read after held-out fixes, by `hashLaterFile`. */
+  laterFiles: string[];
 }
 
 function createSeenTest(
   { agent }: LoadedAgent,
   { examples }: ExamDesign,
+  sighted: Map<string, unknown>,
   noted: Set<string>,
 ): (input: string) => boolean {
-  const inputs = examples.heldOut.map((row) => row[examples.input] ?? '');
-  const sighted = findSeenInputs(agent, inputs, examples);
   const practised = readPractisedInputs(agent, examples);
   return (input) => sighted.has(input) || noted.has(hashInput(input)) || practised.has(hashCell(input));
 }
@@ -114,9 +116,17 @@ export async function buildExamSpec(
   const agent = pastRows ? { ...given.agent, identity: pastRows.identity, skipped: undefined } : given.agent;
   const exam = { ...given, agent };
   const rate = nameRate(agent, design, source);
+  const inputs = design.examples.heldOut.map((row) => row[design.examples.input] ?? '');
+  const sightings = findSightings(loaded.agent, inputs, design.examples);
+  const laterFiles = new Set([
+    ...sightings.laterFiles.map(hashLaterFile),
+    ...readNotedRows(dependencies.storages, 'later-files'),
+    ...evidence.exams.flatMap((shared) => shared.laterFiles ?? []),
+  ]);
   const isSeen = createSeenTest(
     loaded,
     design,
+    sightings.seen,
     new Set([...readNotedRows(dependencies.storages, 'seen'), ...evidence.seen]),
   );
   const taken = readTakenRows(loaded.agent, dependencies.storages, rate);
@@ -175,6 +185,7 @@ export async function buildExamSpec(
     taken,
     evidence,
     pastRows,
+    laterFiles: [...laterFiles].sort(),
   };
 }
 

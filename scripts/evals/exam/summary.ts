@@ -8,6 +8,7 @@ import { type Choices, countChoices } from '../results/choice.ts';
 import { countConfusion } from '../results/confusion.ts';
 import { compareTwo, type Difference } from '../results/paired.ts';
 import { meanIfAny, type Rate, wilson } from '../results/statistics.ts';
+import { averageCosts, type CommitFacts, type TaskCosts } from './commits.ts';
 import type { DroppedMisses } from './dropped.ts';
 import type { Attempt } from './history.ts';
 import type { RowKey, RowResult } from './results.ts';
@@ -29,6 +30,8 @@ export interface ExamFigures extends Rate, Partial<UnattendedFigures> {
   unconfined: number;
   /** In how many the model never asked for its past rows, if in any. */
   skippedLookup?: number;
+  /** The mean for a task in a repository, on each side. */
+  perTask?: TaskCosts;
   /** Of the trials behind it, whenever they ran. */
   usage: Usage;
 }
@@ -71,6 +74,8 @@ export interface ExamResult extends ExamFigures {
   /** Held-out rows that repeat or resemble another. */
   repeats: number;
   modelWritten: boolean;
+  /** The rows are commits. */
+  commits?: CommitFacts;
   /** The totals are an older release's, whose judge gave only failures more votes. */
   hasOlderVotes: boolean;
   /** Oldest first. */
@@ -115,6 +120,7 @@ export function summariseRows(rows: RowResult[]): ExamFigures {
     faults: [...groupBy(faults, String).values()].map((same) => ({ fault: same[0] as RowFault, rows: same.length })),
     unconfined: rows.filter(({ isSandboxed }) => !isSandboxed).length,
     skippedLookup: rows.filter(({ skippedLookup }) => skippedLookup).length || undefined,
+    perTask: averageCosts(rows),
     usage: rows.reduce((sum, { usage }) => addUsage(sum, usage), addUsage()),
   };
 }

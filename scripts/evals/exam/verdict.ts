@@ -10,6 +10,8 @@ const WARN_AT_ATTEMPT = 5;
 /** The margin absorbs rounding: 0.29 * 100 is a little under 29. */
 const reaches = (share: number, goal: number): boolean => share * 100 >= goal - 1e-9;
 
+const markCommits = ({ commits }: ExamResult): { areCommits?: true } => (commits ? { areCommits: true } : {});
+
 /** Then the plain rate cannot tell a good agent from one that always gives the same answer. */
 export function isFloorAtGoal({ floor, goal }: ExamResult): boolean {
   return floor > 0 && reaches(floor, goal);
@@ -72,7 +74,10 @@ export function decideExam(exam: ExamResult, tier: Tier, agent: string): Decisio
   const against = [...listBrokenGates(exam), ...shortfall];
   if (against.length > 0) return { verdict: 'no-ship', reasons: against };
   if (total + missing < FEWEST_ROWS)
-    return { verdict: 'incomplete', reasons: [finding('exam-too-few', { agent, rows: total + missing, leftOut })] };
+    return {
+      verdict: 'incomplete',
+      reasons: [finding('exam-too-few', { agent, rows: total + missing, leftOut, ...markCommits(exam) })],
+    };
   if (missing > 0) return { verdict: 'incomplete', reasons: [finding('exam-missing', { rows: missing, causes })] };
   const { droppedMisses: dropped, rate, low } = exam;
   if (dropped && !reaches((tier === 3 ? low : rate) - dropped.lift, goal))
@@ -89,12 +94,16 @@ function listVoteWarnings({ vote }: ExamResult): Finding[] {
   return [finding('exam-vote-level', { wins, losses, isWorse: conclusion === 'worse', moreRows })];
 }
 
-export function listExamWarnings(exam: ExamResult): Finding[] {
+export function listExamWarnings(exam: ExamResult, baselineKind: { isPlain?: true } = {}): Finding[] {
   const { baseline, goal, highestGoal, attemptsAtRows, faults, retried, leftOut, past } = exam;
   const labels = listLabelRates(exam).length;
   const { wins = 0, losses = 0 } = baseline ?? {};
   return [
-    ...findingIf(baseline && baseline.conclusion !== 'better', 'exam-baseline-level', { wins, losses }),
+    ...findingIf(baseline && baseline.conclusion !== 'better', 'exam-baseline-level', {
+      wins,
+      losses,
+      ...baselineKind,
+    }),
     ...findingIf(baseline && labels > 1 && baseline.high < 1 / labels, 'exam-baseline-guessing', {}),
     ...listVoteWarnings(exam),
     ...findingIf(highestGoal > goal, 'exam-goal-lowered', { from: highestGoal, to: goal }),
@@ -107,6 +116,6 @@ export function listExamWarnings(exam: ExamResult): Finding[] {
     ...findingIf(past && exam.rate * 100 < goal, 'exam-past-rows', { rows: past }),
     ...findingIf(exam.outdated, 'exam-outdated', { rows: exam.outdated?.total ?? 0 }),
     ...findingIf(exam.hasOlderVotes, 'exam-older-votes', {}),
-    ...findingIf(leftOut, 'exam-seen', { rows: leftOut }),
+    ...findingIf(leftOut, 'exam-seen', { rows: leftOut, ...markCommits(exam) }),
   ];
 }

@@ -5,7 +5,8 @@ import { listKnownLabels } from '../../dataset/rows.ts';
 import { READ_TOOLS } from '../../formats/tools.ts';
 import { LOOKUP_FILES } from '../../lookup/types.ts';
 import { describeAbsentServers, readSessionServers, withStandIns } from '../../mocks/servers.ts';
-import type { Placement } from '../../render/blueprint.ts';
+import { type Placement, planLayout } from '../../render/blueprint.ts';
+import { guardFiles, resolveHooks } from '../../render/claude.ts';
 import { type AgentConfig, configureAgent } from '../../render/config.ts';
 import { listTrialTools, listUnenforcedLimits } from '../../render/unenforced.ts';
 import { Failure } from '../../workspace/failure.ts';
@@ -98,23 +99,60 @@ function removeSkill({ skill: _, lookup: __, config, ...variant }: Variant, { su
   const told = suite.baseline ? { instructions: `${suite.baseline}\n` } : {};
   // A skill's turn has hooks only for its lookup.
   const { hooks: _hooks, lookupHook: _hook, hostLookup: _host, ...plain } = config;
-  return identify({ ...variant, label: 'baseline', role: 'baseline', files: {}, config: { ...plain, ...told } });
+  const kind = suite.hasPlainBaseline ? { plain: 'as-it-comes' as const } : {};
+  return identify({
+    ...variant,
+    ...kind,
+    label: 'baseline',
+    role: 'baseline',
+    files: {},
+    config: { ...plain, ...told },
+  });
 }
 
-/** An agent of the same kind, model and tools, with a short prompt that only tells it the job. */
+/** The agent with nothing left but its tools, its servers and this prompt. */
+function keepPermissions(loaded: LoadedAgent, tools: string[], body: string): LoadedAgent {
+  const { brief, source } = loaded;
+  const { mcpServers, disallowedTools } = source.definition.data;
+  const data = { name: brief.name, description: brief.summary, tools, mcpServers, disallowedTools };
+  const definition = { ...source.definition, data, body };
+  return { ...loaded, brief: { ...brief, lookup: undefined }, source: { definition, skills: [], files: [] } };
+}
+
+/** An ordinary conversation, which reads the repository's own instructions. It has the agent's model and limits. */
+function createPlainVariant(agent: Variant, loaded: LoadedAgent, granted: string[], { blobs }: Dependencies): Variant {
+  const { backend, config: own } = agent;
+  const bare = keepPermissions(loaded, granted, '');
+  const { tools, mcpServers, network } = configureForTrials(bare, backend, own.model).turn;
+  const layout = planLayout(loaded.brief.name, { target: 'project', isTrial: true });
+  const isGuarded = backend === 'claude';
+  const effort = own.definition?.effort ?? own.effort;
+  const config = {
+    model: isModelForced(loaded, agent) ? agent.modelName : own.model,
+    tools,
+    mcpServers,
+    network,
+    effort: effort ? String(effort) : undefined,
+    maxSteps: Number(own.definition?.maxTurns) || undefined,
+    hooks: isGuarded ? resolveHooks(bare, layout) : undefined,
+  };
+  const files = blobs.addAll(isGuarded ? guardFiles(bare, layout) : []);
+  const { lookup: _, identityWithoutRows: __, ...rest } = agent;
+  return identify({ ...rest, label: 'baseline', role: 'baseline', plain: 'as-it-comes', files, config });
+}
+
+/** An agent of the same kind, model and tools, with a short prompt that only tells it the job, or else the plain CLI. */
 export function createBaselineVariant(
   agent: Variant,
   loaded: LoadedAgent,
   { tools }: AgentConfig,
-  { blobs }: Dependencies,
+  dependencies: Dependencies,
 ): Variant {
   if (agent.skill) return removeSkill(agent, loaded);
-  const { brief, source } = loaded;
-  const { mcpServers, disallowedTools } = source.definition.data;
-  const data = { name: brief.name, description: brief.summary, tools, mcpServers, disallowedTools };
-  const definition = { ...source.definition, data, body: writeBaselinePrompt(loaded) };
-  const plain = { ...loaded, brief: { ...brief, lookup: undefined }, source: { definition, skills: [], files: [] } };
-  const { files, turn, hashed } = configureForTrials(plain, agent.backend, agent.config.model);
+  if (loaded.suite.hasPlainBaseline) return createPlainVariant(agent, loaded, tools, dependencies);
+  const { blobs } = dependencies;
+  const prompted = keepPermissions(loaded, tools, writeBaselinePrompt(loaded));
+  const { files, turn, hashed } = configureForTrials(prompted, agent.backend, agent.config.model);
   return identify(
     { ...agent, label: 'baseline', role: 'baseline', lookup: undefined, files: blobs.addAll(files), config: turn },
     { files: blobs.addAll(hashed.files), config: hashed.turn },

@@ -123,15 +123,16 @@ function listWarnings(run: ValidationRun, validation: Omit<Validation, 'warnings
   );
   const misread = new Set(cases.filter(({ allTrials }) => allTrials.some(wasMisread)).map(({ id }) => id));
   const dropped = earlier.failedCases.filter((id) => !failing.has(id) && !misread.has(id));
+  const baselineKind = spec.variants[1].plain ? { isPlain: true as const } : {};
   const losses = baseline?.cases.filter(({ outcome }) => outcome === 'loss').map(({ id }) => id) ?? [];
   return [
     ...(spec.shard && verdict === 'incomplete' ? [finding('shard', spec.shard)] : []),
-    ...(exam ? listExamWarnings(exam) : findingIf(history.length, 'exam-removed', { history })),
+    ...(exam ? listExamWarnings(exam, baselineKind) : findingIf(history.length, 'exam-removed', { history })),
     ...findingIf(dropped.length, 'dropped-failures', { cases: dropped }),
     ...listCaseWarnings(cases),
     ...listOutdatedTrials([...cases, ...baselineCases], spec.startedAt),
     ...findingIf(losses.length, 'baseline-losses', { cases: losses }),
-    ...findingIf(isLevelWithBaseline(baseline, run), 'baseline-level', { noun }),
+    ...findingIf(isLevelWithBaseline(baseline, run), 'baseline-level', { noun, ...baselineKind }),
     ...triggers
       .filter(({ picked, should }) => picked === !should)
       .map(({ prompt, should }) => finding('wrong-trigger', { noun, prompt, should })),

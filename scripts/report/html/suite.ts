@@ -1,9 +1,11 @@
 // The suite's evidence: by case, by failure mode, by score, and against the baseline.
 import type { CaseResult } from '../../evals/policy/cases.ts';
 import { isRight, isUsable, type TrialResult } from '../../evals/policy/trials.ts';
+import type { Variant } from '../../evals/types.ts';
 import type { Validation } from '../../evals/validation/summary.ts';
 import { type Brief, splitReference } from '../../formats/brief.ts';
 import { count } from '../../workspace/text.ts';
+import { nameBaseline } from '../commits.ts';
 import { describeSuite } from '../failures.ts';
 import { describeComparison } from '../figures.ts';
 import { type Content, markup } from '../markup.ts';
@@ -91,7 +93,11 @@ export function renderFailureModes({ failures }: Brief, { cases }: Validation, t
   );
 }
 
-export function renderBaseline({ baseline, cases, baselineCases }: Validation, transcripts: Transcripts): Content {
+export function renderBaseline(
+  { baseline, cases, baselineCases }: Validation,
+  { backend, plain }: Variant,
+  transcripts: Transcripts,
+): Content {
   if (!baseline) return undefined;
   const own = new Map(cases.map((result) => [result.id, result]));
   const others = new Map(baselineCases.map((result) => [result.id, result]));
@@ -109,7 +115,7 @@ export function renderBaseline({ baseline, cases, baselineCases }: Validation, t
   return subsection('baseline', 'Against the baseline, on the suite', [
     paragraph(`${describeComparison(baseline)}.`),
     paragraph(
-      'The baseline is the same model with a short prompt. Hard checks decide a case, and the mean score breaks a tie.',
+      `The baseline is ${plain ? `${nameBaseline(backend, plain)}, on the same model` : 'the same model with a short prompt'}. Hard checks decide a case, and the mean score breaks a tie.`,
       'muted',
     ),
     table(['Case', 'Outcome', 'Agent', 'Baseline'], rows, (row) => baseline.cases[row]?.outcome !== 'loss'),

@@ -134,6 +134,14 @@ function renderEnvironment(spec: ValidationSpec, { environment }: Validation): C
   ];
 }
 
+/** An exam from git history has much to say, so only its first sentence is set large. */
+function renderLead(exam: ExamResult | undefined): Content {
+  const text = describeAccuracy(exam);
+  if (!exam?.commits || exam.total === 0) return paragraph(text, 'lead');
+  const end = text.indexOf('. ') + 1;
+  return [paragraph(text.slice(0, end), 'lead'), paragraph(text.slice(end + 1))];
+}
+
 /** `command` repeats the run. */
 export function renderPage(run: ValidationRun, command: string, validation = summariseValidation(run)): string {
   const { spec, exam } = run;
@@ -150,14 +158,14 @@ export function renderPage(run: ValidationRun, command: string, validation = sum
     renderCases(validation, transcripts),
     renderErrors(run),
     renderFailureModes(brief, validation, transcripts),
-    renderBaseline(validation, transcripts),
+    renderBaseline(validation, spec.variants[1], transcripts),
     renderTriggers(validation),
   ];
   return renderDocument({
     name: brief.name,
     outcome: verdict,
     about: `Tier ${brief.tier} · ${brief.type} · ${brief.summary}`,
-    lead: paragraph(describeAccuracy(exam), 'lead'),
+    lead: renderLead(exam),
     hasFailures: transcripts.hasFailures,
     sections: [
       verdictSection(spec, validation, transcripts),
