@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Examples } from '../dataset/examples.ts';
 import { error, type FileFinding, type Loaded, type Place, warning } from '../formats/finding.ts';
-import { type CommittedFile, GitFailure, queryGit, readBlobs, readGit, type Snapshot } from '../formats/git.ts';
+import { GitFailure, listCommittedFiles, queryGit, readBlobs, readGit, type Snapshot } from '../formats/git.ts';
 import type { Suite } from '../formats/suite.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { statIfPresent, toText } from '../workspace/files.ts';
@@ -11,7 +11,6 @@ import { listInstalledFiles } from './installed.ts';
 import { searchCommit, warnOfUnsearched } from './repository-search.ts';
 import { listAnswerFiles } from './withheld.ts';
 
-const KINDS = { '100644': 'file', '100755': 'executable', '120000': 'link', '160000': 'submodule' } as const;
 const MAX_LINK_HOPS = 40;
 const MAX_SINGLE_READS = 20;
 
@@ -62,10 +61,7 @@ export function createBlobReader({ dir, files }: Snapshot): (id: string) => Buff
 }
 
 function listFiles(dir: string, commit: string): Pick<Repository, 'files' | 'links'> {
-  const listing = String(readGit(dir, ['ls-tree', '-r', '-z', '--full-tree', commit]));
-  const files = [...listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g)].map(
-    ([, mode, id = '', path = '']): [string, CommittedFile] => [path, { id, kind: KINDS[mode as keyof typeof KINDS] }],
-  );
+  const files = [...listCommittedFiles(dir, commit)];
   const links = files.filter(([, { kind }]) => kind === 'link');
   const targets = readBlobs(
     dir,

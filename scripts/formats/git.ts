@@ -80,6 +80,18 @@ export function readBlobs(dir: string, ids: string[]): Buffer[] {
   });
 }
 
+const KINDS = { '100644': 'file', '100755': 'executable', '120000': 'link', '160000': 'submodule' } as const;
+
+export function toCommittedFile(mode: string, id: string): CommittedFile {
+  return { id, kind: KINDS[mode as keyof typeof KINDS] };
+}
+
+export function listCommittedFiles(dir: string, commit: string): Snapshot['files'] {
+  const listing = String(readGit(dir, ['ls-tree', '-r', '-z', '--full-tree', commit]));
+  const lines = [...listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g)];
+  return new Map(lines.map(([, mode = '', id = '', path = '']) => [path, toCommittedFile(mode, id)]));
+}
+
 /** A repository's hash function shows in the length of any of its ids. */
 export function nameObjectFormat(anyId: string): string {
   return anyId.length === 64 ? 'sha256' : 'sha1';
