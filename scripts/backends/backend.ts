@@ -76,6 +76,7 @@ export const CAUSES = [
   'missing-cli',
   'missing-folder',
   'unobserved',
+  'unproved',
   'failed',
 ] as const;
 

@@ -8,7 +8,7 @@ export interface TurnState {
   files: string[];
   /** The empty folders after the turn. */
   folders: string[];
-  /** The files that the turn created, changed or removed. */
+  /** The files that the turn created, changed or removed, except the git-ignored ones that its tests left behind. */
   changed: string[];
   read(path: string): string;
 }

@@ -7,6 +7,7 @@ import type { Grader } from './grade/grader.ts';
 import { judgeGrader } from './grade/judge.ts';
 import type { Executor } from './run/executor.ts';
 import { BlobStore } from './store/blobs.ts';
+import { ProofStore } from './store/proofs.ts';
 import { readSharedResults, withSharedTrials } from './store/shared.ts';
 import { type OlderLoader, TrialStore } from './store/trials.ts';
 
@@ -25,6 +26,7 @@ export interface Dependencies {
   graders: Grader[];
   store: Store;
   blobs: BlobStore;
+  proofs: ProofStore;
   storages: Storages;
   /** The identities of the variants whose trials this command has asked for. */
   usedVariants: Set<string>;
@@ -45,6 +47,7 @@ export function createDependencies(
     graders: [codeGrader, commandGrader, judgeGrader],
     store: withSharedTrials(store, readSharedResults(agent)),
     blobs,
+    proofs: new ProofStore(agent, storages.records),
     storages,
     usedVariants: store.usedVariants,
     openExam() {

@@ -37,12 +37,12 @@ export function addSpending(...parts: Spending[]): Spending {
 /** What is stored, with every grade that costs nothing. This calls nothing, and leaves those grades `unsaved`. */
 export async function readCells(
   spec: Spec,
-  { store, executor, blobs, graders }: Dependencies,
+  { store, executor, blobs, proofs, graders }: Dependencies,
 ): Promise<{ cells: Cell[]; unsaved: TrialRecord[] }> {
   const { cells, unsaved } = loadCells(spec, store);
   const scheduler = new Scheduler({ concurrency: 1, maxCost: 0, timeout: 0, signal: AbortSignal.abort() });
   const free = graders.filter(({ cost }) => cost === 'none');
-  await gradeTrials(listContexts(cells), free, { executor, blobs, scheduler }, ({ trial }, grades) => {
+  await gradeTrials(listContexts(cells), free, { executor, blobs, proofs, scheduler }, ({ trial }, grades) => {
     unsaved.push({ trial, grades });
   });
   return { cells, unsaved };

@@ -72,6 +72,7 @@ export interface FindingParams {
   'exam-interval': { low: number; goal: number };
   'exam-balanced': { floor: number; balanced: number; goal: number; isInterval: boolean };
   'exam-goal-too-low': { floor: number; goal: number; labels: number };
+  'exam-idle-floor': { floor: number; goal: number };
   'exam-too-few': { agent: string; rows: number; leftOut: number; areCommits?: true };
   'exam-missing': { rows: number; causes: MissingCause[] };
   'exam-lifted': { agent: string; goal: number };
@@ -95,6 +96,9 @@ export interface FindingParams {
   'exam-outdated': { rows: number };
   'exam-older-votes': Empty;
   'exam-look-alikes': SplitFlaws;
+  'exam-unproved': { rows: number };
+  'exam-idle-rows': { rows: number };
+  'exam-edited-tests': { rows: number };
   'exam-seen': { rows: number; areCommits?: true };
   'exam-gate-unjudged': { gate: string };
 
@@ -106,6 +110,9 @@ export interface FindingParams {
   'unanswered-calls': { calls: InCase[] };
   'rejected-calls': { calls: InCase[] };
   'unmatched-glob': { check: string; gate?: string; case: string };
+  'edited-tests': { files: InCase[] };
+  'idle-commands': { cases: string[] };
+  'idle-cases': { cases: string[] };
   'near-misses': { checks: InCase[] };
   'shallow-globs': { missed: { glob: string; path: string }[] };
   'unfinished-tries': { cases: string[] };

@@ -29,3 +29,8 @@ export function diffTrees(before: Tree, after: Tree): Changes {
 export function findEntry(layers: Changes[], path: string): Entry | undefined {
   return layers.findLast((layer) => Object.hasOwn(layer, path))?.[path] ?? undefined;
 }
+
+/** `a` and `a/b` for `a/b/c`. */
+export function listFolders(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+}

@@ -77,6 +77,8 @@ export interface Case {
   solution?: Changes;
   /** In seconds, for the set-up and for each `run` check. */
   commandTimeout?: number;
+  /** The suite was approved while a claim to be done, beside `run` checks that pass at the start, was still allowed. */
+  isIdleExcused?: boolean;
   checks: CaseCheck[];
   dimensions: ScoredDimension[];
   expectations: Expectation[];
@@ -227,6 +229,10 @@ export interface Grade extends Partial<JudgeReason> {
   votes?: Vote[];
   /** The check's glob matched no file, so it could not fail. */
   matchedNothing?: boolean;
+  /** The tests and scripts that a `run` check passed with, and that the agent had changed. */
+  editedTests?: string[];
+  /** The case's commands all succeed at the start. Either another check asks for the work, or the case passes without it. */
+  idle?: 'guards' | 'passes';
   /** Whether a `run` check ran in the sandbox. */
   sandbox?: boolean;
   /** Of the judge's call. The first grade of a call carries it all. */

@@ -12,6 +12,7 @@ const FIRST_VERSION = 1;
 const ADDED_IN: Record<string, number> = {
   'answers-in-history': 2,
   'answers-in-reach': 2,
+  'idle-commands': 4,
   'label-given': 2,
   'label-unchecked': 2,
   'label-unnamed': 2,
@@ -34,15 +35,25 @@ export function isExcused(finding: FileFinding): boolean {
   return !isError(finding) && findVersion(finding) > FIRST_VERSION;
 }
 
-/** Turns the errors of newer rules into warnings, while the approval stands and all that it covers is unchanged. */
+/** The rules under which the design was approved, while that approval stands and all that it covers is unchanged. */
+function readApprovedRules(agent: Agent, design: Design): number | undefined {
+  const approved = readApproval(agent);
+  if (approved.state !== 'approved' || listSuiteChanges(agent, approved.approval, design).length > 0) return undefined;
+  return approved.approval.rules ?? FIRST_VERSION;
+}
+
+/** For a rule that only a run can check. */
+export function isApprovedBefore(rule: string, agent: Agent, design: Design): boolean {
+  return (readApprovedRules(agent, design) ?? RULES_VERSION) < (ADDED_IN[rule] ?? FIRST_VERSION);
+}
+
+/** Turns the errors of newer rules into warnings. */
 export function excuseNewerRules<T extends Design>(agent: Agent, { value, findings }: Loaded<T>): Loaded<T> {
   const isNewerThan = (version: number, finding: FileFinding): boolean =>
     isError(finding) && findVersion(finding) > version;
   if (!value || !findings.some((finding) => isNewerThan(FIRST_VERSION, finding))) return { value, findings };
-  const approved = readApproval(agent);
-  if (approved.state !== 'approved' || listSuiteChanges(agent, approved.approval, value).length > 0)
-    return { value, findings };
-  const { rules = FIRST_VERSION } = approved.approval;
+  const rules = readApprovedRules(agent, value);
+  if (rules === undefined) return { value, findings };
   const note = 'The suite was approved before this rule existed, so it is an error only from the next /build.';
   return {
     value,

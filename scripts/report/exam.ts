@@ -1,6 +1,6 @@
 import type { Cause } from '../backends/backend.ts';
 import { computeBalanced, type ExamResult } from '../evals/exam/summary.ts';
-import { isFloorAtGoal } from '../evals/exam/verdict.ts';
+import { isFloorAtGoal, isFloorIdle } from '../evals/exam/verdict.ts';
 import type { MissingCause } from '../evals/findings.ts';
 import { MOST_TRIES, type RowFault } from '../evals/policy/errors.ts';
 import type { GradeError } from '../evals/types.ts';
@@ -21,15 +21,18 @@ export const CAUSES: Record<Cause, string> = {
   'missing-cli': 'the CLI is not on the PATH',
   'missing-folder': "the trial's folder went missing",
   unobserved: "the CLI's output could not be read",
+  unproved:
+    "a row's `run` checks pass before any work, or do not pass with its solution, which is the suite's error. `--practice` shows the output for practice rows. Correct the suite, or run again: a row that fails twice is left out, if enough others remain",
   failed: 'a call to the agent or the judge failed',
 };
 
 const GRADE_ERRORS: Record<GradeError, string> = {
-  'not-found': 'a program that it calls is not installed',
-  timeout: 'it did not finish within two minutes',
+  'not-found': "a program that it calls is not installed. Install it, or have the suite's `setup:` do so",
+  timeout: "it did not finish within the suite's `command-timeout:` (two minutes, unless it is set)",
   overflow: 'it printed too much',
   sandbox: 'it could not start in the sandbox',
-  'passes-idle': 'it also passes when the agent does nothing',
+  'passes-idle':
+    'it also passes when the agent does nothing. Add a check that only the finished work passes, or run again: a row that is found so twice is left out, if enough others remain',
   unobserved: 'the back end does not report that tool',
   crashed: 'the check itself failed',
 };
@@ -39,7 +42,7 @@ const whileOthersWorked = `${MOST_TRIES} tries, while the API answered other cal
 export const ROW_FAULTS: Record<RowFault, string> = {
   timeout: 'the agent hung, and gave no answer within --timeout',
   'no-answer': 'the model gave no answer: the row was too long for its context, or it refused, or ran on to a limit',
-  script: "a `run` check that works on other rows hung or met an unknown command in the agent's own work",
+  script: "a `run` check that otherwise works hung or met an unknown command in the agent's own work",
   'read-answer': 'a tool showed the agent the row with its answer. Move your table out of its reach',
   failed: `the call ended in an error, such as a 400 from the API, in ${whileOthersWorked}`,
   overloaded: `the call ended in a server error in ${whileOthersWorked}`,
@@ -64,6 +67,7 @@ function describeBaseline({ baseline, total }: ExamResult): string {
 
 function describeFloor(exam: ExamResult): string[] {
   const balanced = computeBalanced(exam);
+  if (isFloorIdle(exam)) return [`Doing nothing gets ${describeShare(exam.floor)}`];
   const floor = `Giving the commonest answer every time gets ${describeShare(exam.floor)}`;
   if (balanced === undefined || !isFloorAtGoal(exam)) return exam.floor > 0 ? [floor] : [];
   return [`${floor}, so the goal also applies to the mean of each label's rate, which is ${describeShare(balanced)}`];

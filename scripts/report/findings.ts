@@ -22,6 +22,8 @@ const CASE_SETS: Record<CaseSet, string> = {
 
 const LOST = { record: 'in a trial whose record is gone', shorter: 'before the case had more turns' };
 
+const HIDE_TESTS = 'List the tests under `hidden:`, and checks get them as they were.';
+
 const list = (names: string[]): string => clip([...new Set(names)].join(', '), 400);
 const listInCases = (items: InCase[]): string => list(items.map((item) => `${item.what} in ${item.case}`));
 const quote = (text: string, length: number): string => JSON.stringify(clip(oneLine(text), length));
@@ -77,6 +79,8 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
     `Giving the commonest label every time gets ${describeShare(floor)}, so the goal of ${goal}% applies to the balanced rate, the mean of each label's own. ${isInterval ? 'At Tier 3 its interval must reach the goal, and it starts at' : 'That is'} ${describeShare(balanced)}.`,
   'exam-goal-too-low': ({ floor, goal, labels }) =>
     `Giving the commonest answer every time gets ${describeShare(floor)}, so meeting the goal of ${goal}% shows no skill. ${labels === 1 || floor === 1 ? 'Add rows with other answers.' : `Raise the goal above ${describeShare(floor)}.`}`,
+  'exam-idle-floor': ({ floor, goal }) =>
+    `Doing nothing gets ${describeShare(floor)}, so meeting the goal of ${goal}% shows no skill. Add a check that only the finished work passes.`,
   'exam-too-few': ({ agent, rows, leftOut, areCommits }) =>
     `The exam has ${count(rows, 'unseen row')}${leftOut > 0 ? ` (${leftOut} more are seen)` : ''}, and needs ${FEWEST_ROWS}. ${adviseOnMoreRows(agent, areCommits)}`,
   'exam-missing': ({ rows, causes }) =>
@@ -113,6 +117,12 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
     `The rate counts ${count(rows, 'earlier row')} that today's checks cannot grade, since the reply is on another machine or the row lacks a column. So the other rows must also meet the goal by themselves.`,
   'exam-older-votes': () => OLDER_VOTES,
   'exam-look-alikes': describeSplitFlaws,
+  'exam-unproved': ({ rows }) =>
+    `The exam leaves out ${count(rows, 'row')} whose \`run\` checks pass before any work, or do not pass with the solution. That was found twice, whatever the agent did. A change to the checks, \`setup:\` or \`command-timeout:\` tries them again.`,
+  'exam-idle-rows': ({ rows }) =>
+    `In ${count(rows, 'exam row')} the \`run\` checks already succeed on the starting files, and no other check looks at the work.`,
+  'exam-edited-tests': ({ rows }) =>
+    `In ${count(rows, 'right exam row')} the agent changed a file that a \`run\` check runs, so the rate may be too high. ${HIDE_TESTS}`,
   'exam-seen': ({ rows, areCommits }) =>
     `${count(rows, 'held-out row')} no longer ${rows === 1 ? 'counts' : 'count'}: ${areCommits ? "the commit's message, fix or tests" : 'the input'} appeared in the agent's files, in a conversation that worked on it, among the practice rows, or in a report of a broken gate.`,
   'exam-gate-unjudged': ({ gate }) =>
@@ -130,6 +140,12 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
     `A server rejected a call's arguments, so the call did nothing: ${listInCases(calls)}. Tell the agent what the tool requires.`,
   'unmatched-glob': ({ check, gate, case: id }) =>
     `In ${gate ? `gate ${gate}` : `case ${id}`}, ${check} matched no file in any trial, so it checked nothing. Compare its path with what the agent wrote.`,
+  'edited-tests': ({ files }) =>
+    `The agent changed files that a \`run\` check runs, so its pass may mean nothing: ${listInCases(files)}. ${HIDE_TESTS}`,
+  'idle-commands': ({ cases }) =>
+    `The \`run\` checks already succeed on the starting files, so they only guard against breakage, in: ${list(cases)}.`,
+  'idle-cases': ({ cases }) =>
+    `An agent that only says it is done would pass, since the \`run\` checks already succeed on the starting files, in: ${list(cases)}. The suite was approved before this rule existed, so they have no result only from the next /build.`,
   'near-misses': ({ checks }) =>
     `These checks passed, but only on a detail such as letter case, quotes or a space: ${listInCases(checks)}. Read the transcript. To forbid text in any letter case, write \`reply does not match\` with \`(?i)\`.`,
   'shallow-globs': ({ missed }) =>

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { run } from '../../scripts/backends/process.ts';
 import { createScratchFolder } from '../../scripts/backends/scratch.ts';
-import { gradeExit } from '../../scripts/evals/grade/command.ts';
+import { gradeExit } from '../../scripts/evals/grade/exit.ts';
 import { unpack } from '../compat/a163897/stored.ts';
 import { putGreeter, succeed, UNSCORED } from '../support/greeter.ts';
 import { sandbox } from '../support/scratch.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { gradeExit } from '../../scripts/evals/grade/command.ts';
+import { gradeExit } from '../../scripts/evals/grade/exit.ts';
 import { COMMAND_VERSION, dropProxyFailures } from '../../scripts/evals/policy/grades.ts';
 import { definitionOf } from '../support/greeter.ts';
 import { openLab } from '../support/scratch.ts';
@@ -86,6 +86,13 @@ test.for([
   [2, 'sh: 1: cannot open out.md: No such file', 'failed'],
   [1, 'sh: out.md: No such file or directory', 'failed'],
   [null, '', 'open'],
+  [1, 'npm error code ENOTFOUND\nnpm error network request to https://registry.npmjs.org/jest failed', 'open'],
+  [1, 'npm error npx canceled due to missing packages and no YES option: ["jest"]', 'open'],
+  [1, 'npm error code 1', 'failed'],
+  [127, 'sh: 1: node_modules/.bin/jest: not found', 'open'],
+  [127, 'sh: 1: .venv/bin/pytest: not found', 'open'],
+  [1, '/usr/bin/python3: No module named pytest', 'open'],
+  [1, '/usr/bin/python3: No module named shop', 'failed'],
 ])('a command that ends with %j and %j is %s', ([code, stderr, status]) => {
   expect(gradeExit('x', { code, stdout: '', stderr }).status).toBe(status);
 });
@@ -124,9 +131,10 @@ test.for([
 });
 
 test('a check that an idle agent fails gives such a case its result, with no new trial', async () => {
-  const lab = openLab({ suite: { more: FIX } });
+  const lab = openLab({ brief: { tools: ['Write'] }, suite: { more: FIX } });
+  lab.respond = () => ({ reply: 'ok', files: { 'fix.js': '' } });
   expect((await lab.validate()).verdict).toBe('incomplete');
-  lab.addToSuite('- reply contains `ok`');
+  lab.addToSuite('- file `fix.js` exists');
   expect(await lab.validate()).toMatchObject({ verdict: 'ship', calls: 0 });
 });
 

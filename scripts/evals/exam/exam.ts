@@ -21,9 +21,11 @@ import { nameVersion } from './names.ts';
 import { type OlderExam, toFigures } from './older-evidence.ts';
 import { notePastRows } from './past-rows.ts';
 import { findBrokenGate, type RowResult, toRowResult } from './results.ts';
+import { countRunChecks } from './run-checks.ts';
 import { encodeRowResults, readExamEvidence, type SharedExam } from './shared.ts';
 import { buildExamSpec, type ExamRun, type ExamSpec, listRowKeys } from './spec.ts';
 import { computeFloor, type ExamResult, summariseRows } from './summary.ts';
+import { findUnprovedRows } from './unproved.ts';
 
 /** Showing every row that breaks a gate could use up the whole exam. */
 const MOST_SHOWN = 3;
@@ -82,7 +84,7 @@ function summariseExam(
   { history, seen }: Pick<SharedExam, 'history' | 'seen'>,
   cases: CaseResult[],
 ): ExamResult {
-  const { olderExam, rows, heldOut, leftOut, laterFiles } = run.spec;
+  const { olderExam, rows, heldOut, leftOut, laterFiles, unproved } = run.spec;
   const figures = olderExam
     ? toFigures(olderExam, baseline?.identity)
     : summariseRows(dropUnusedVotes(run.spec, listResults(run, cases)));
@@ -93,6 +95,7 @@ function summariseExam(
   const counted = [...rows, ...heldOut.filter((row) => !row.isSeen)].map(({ row }) => row.input);
   const broken = listBrokenGates(run.spec, cases);
   const openGateRows = cases.slice(rows.length).filter(({ status }) => status === 'incomplete');
+  const runChecks = countRunChecks(cases.slice(0, rows.length), unproved.length);
   const toTotals = (attempt: Attempt): ExamResult['history'][number] => {
     const isOlderExam = olderExam && attempt.total === null && attempt.version === nameVersion(agent);
     const { passed, total } = isOlderExam ? figures : attempt;
@@ -102,12 +105,13 @@ function summariseExam(
     ...figures,
     goal: design.goal,
     highestGoal: Math.max(design.goal, ...history.map(({ goal = 0 }) => goal)),
-    floor: computeFloor(keys),
+    floor: Math.max(computeFloor(keys), runChecks.idle / (keys.length || 1)),
+    runChecks,
     missing: olderExam ? 0 : keys.length - figures.total + openGateRows.length,
     causes: listMissingCauses(run, cases),
     seen: heldOutInputs.filter((input) => isSeen.has(input)).length,
     leftOut,
-    past: keys.length + leftOut - heldOut.length,
+    past: keys.length + leftOut + unproved.filter((row) => row.isHeldOut).length - heldOut.length,
     repeats: design.examples.heldOut.length - heldOut.length,
     modelWritten: design.examples.modelWritten || design.examples.history?.tasksWritten === true,
     commits: collectCommitFacts(design.examples, { agent, baseline }, laterFiles, counted),
@@ -166,6 +170,11 @@ export async function takeExam(
   noteRows(storages, 'shown', shown);
   noteRows(storages, 'seen', shown);
   noteOutcomes(storages.records, rate, results);
+  if (findUnprovedRows(spec.rows, exam.agent, dependencies.proofs).size > 0) {
+    // This run has found rows to leave out, so the results are read again without them.
+    const reread = await takeExam(loaded, { ...exam, mayCall: false }, suite, supervision);
+    return { ...reread, ...addSpending(run) };
+  }
   const notes = {
     ...(spec.pastRows && { pastRows: spec.pastRows }),
     ...(spec.laterFiles.length > 0 && { laterFiles: spec.laterFiles }),

@@ -21,6 +21,7 @@ import { identifyPastRows, type PastRowsNote } from './past-rows.ts';
 import { type ExamRow, type ExamSetting, readRows } from './replies.ts';
 import { type RowKey, type RowResult, toRowKey } from './results.ts';
 import { type ExamEvidence, readExamEvidence, readRowResults } from './shared.ts';
+import { findUnprovedRows } from './unproved.ts';
 
 export interface ExamRun extends ExamSetting {
   /** If it takes the exam too. */
@@ -48,6 +49,8 @@ export interface ExamSpec extends Spec {
   heldOut: ExamRow[];
   /** How many held-out rows were seen before the agent took them. */
   leftOut: number;
+  /** The rows that were left out since their checks cannot tell finished work from none. */
+  unproved: ExamRow[];
   /** The rows as they were last noted for this rate. */
   taken: RowCase[];
   evidence: ExamEvidence;
@@ -148,8 +151,10 @@ export async function buildExamSpec(
     isHeldOut && shown.size > 0 && shown.has(hashInput(row.input));
   // The agent has not changed since a row was put to it, so whoever has seen the row by now, its reply is fair.
   const wasPut = ({ row, key }: ExamRow): boolean => takenIds.has(row.filled.id) || pairs.has(key);
-  const rows = own.filter((row) => !row.isSeen || wasPut(row) || (row.answeredAt !== undefined && !isShown(row)));
-  const counted = new Set(rows);
+  const fair = own.filter((row) => !row.isSeen || wasPut(row) || (row.answeredAt !== undefined && !isShown(row)));
+  const counted = new Set(fair);
+  const unproved = findUnprovedRows(fair, agent, dependencies.proofs);
+  const rows = fair.filter((row) => !unproved.has(row));
   const gateRows = own.filter((row) => !counted.has(row) && isShown(row));
   const run = new Set([...rows, ...gateRows]);
   const overruled = new Set(rows.map(({ key }) => pairs.get(key)));
@@ -182,6 +187,7 @@ export async function buildExamSpec(
     olderExam,
     heldOut: all.filter(({ isHeldOut }) => isHeldOut),
     leftOut: own.filter((row) => row.isHeldOut && !counted.has(row)).length,
+    unproved: [...unproved],
     taken,
     evidence,
     pastRows,

@@ -12,6 +12,7 @@ import { averageCosts, type CommitFacts, type TaskCosts } from './commits.ts';
 import type { DroppedMisses } from './dropped.ts';
 import type { Attempt } from './history.ts';
 import type { RowKey, RowResult } from './results.ts';
+import type { RunCheckTotals } from './run-checks.ts';
 import { summariseVotes, type UnattendedFigures } from './unattended.ts';
 
 /** What the rows' results come to. `total` counts the rows that the agent took unseen, and that have a result. */
@@ -59,8 +60,9 @@ export interface ExamResult extends ExamFigures {
   goal: number;
   /** The highest that any attempt had. */
   highestGoal: number;
-  /** The share that needs no skill: giving the commonest answer every time. Lint refuses a row that doing nothing passes. */
+  /** The share that needs no skill: giving the commonest answer every time, or doing nothing. */
   floor: number;
+  runChecks?: RunCheckTotals;
   /** The rows that have no result yet, and why. */
   missing: number;
   causes: MissingCause[];

@@ -17,6 +17,11 @@ export function isFloorAtGoal({ floor, goal }: ExamResult): boolean {
   return floor > 0 && reaches(floor, goal);
 }
 
+/** Whether the floor is what doing nothing gets, and not the commonest answer. */
+export function isFloorIdle({ floor, runChecks, total, missing }: ExamResult): boolean {
+  return floor > 0 && Math.round(floor * (total + missing)) === runChecks?.idle;
+}
+
 function listBrokenGates({ broken, brokenRows }: ExamResult): Finding[] {
   const hidden = { rows: brokenRows - broken.length, shown: broken.length };
   return [...broken.map((gate) => finding('exam-gate', gate)), ...findingIf(hidden.rows, 'exam-gates-hidden', hidden)];
@@ -38,6 +43,7 @@ function measureBalanced(exam: ExamResult, tier: Tier): number {
 /** For a finished exam whose floor reaches the goal. Giving one answer every time gets one label's share of the balanced rate. */
 function decideBalanced(exam: ExamResult, tier: Tier): Decision | undefined {
   const { floor, goal } = exam;
+  if (isFloorIdle(exam)) return { verdict: 'incomplete', reasons: [finding('exam-idle-floor', { floor, goal })] };
   const rates = listLabelRates(exam);
   if (rates.length === 0 || reaches(1 / rates.length, goal))
     return { verdict: 'incomplete', reasons: [finding('exam-goal-too-low', { floor, goal, labels: rates.length })] };
@@ -97,6 +103,7 @@ function listVoteWarnings({ vote }: ExamResult): Finding[] {
 export function listExamWarnings(exam: ExamResult, baselineKind: { isPlain?: true } = {}): Finding[] {
   const { baseline, goal, highestGoal, attemptsAtRows, faults, retried, leftOut, past } = exam;
   const labels = listLabelRates(exam).length;
+  const { unproved = 0, idle = 0, edited = 0 } = exam.runChecks ?? {};
   const { wins = 0, losses = 0 } = baseline ?? {};
   return [
     ...findingIf(baseline && baseline.conclusion !== 'better', 'exam-baseline-level', {
@@ -116,6 +123,9 @@ export function listExamWarnings(exam: ExamResult, baselineKind: { isPlain?: tru
     ...findingIf(past && exam.rate * 100 < goal, 'exam-past-rows', { rows: past }),
     ...findingIf(exam.outdated, 'exam-outdated', { rows: exam.outdated?.total ?? 0 }),
     ...findingIf(exam.hasOlderVotes, 'exam-older-votes', {}),
+    ...findingIf(unproved, 'exam-unproved', { rows: unproved }),
+    ...findingIf(idle, 'exam-idle-rows', { rows: idle }),
+    ...findingIf(edited, 'exam-edited-tests', { rows: edited }),
     ...findingIf(leftOut, 'exam-seen', { rows: leftOut, ...markCommits(exam) }),
   ];
 }

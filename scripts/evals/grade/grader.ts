@@ -1,6 +1,7 @@
 import type { Scheduler } from '../../backends/scheduler.ts';
 import type { Executor } from '../run/executor.ts';
 import type { BlobStore } from '../store/blobs.ts';
+import type { ProofStore } from '../store/proofs.ts';
 import type { Grade, TrialContext } from '../types.ts';
 
 /** What running a trial, or grading one, may use. */
@@ -8,6 +9,7 @@ export interface Services {
   executor: Executor;
   scheduler: Scheduler;
   blobs: BlobStore;
+  proofs: ProofStore;
   judgeModel?: string;
 }
 

@@ -1,5 +1,6 @@
 import type { TurnState } from '../../checks/turn-state.ts';
 import { toText } from '../../workspace/files.ts';
+import { createByProductTest } from '../hidden/by-products.ts';
 import type { BlobStore } from '../store/blobs.ts';
 import { type Changes, type Entry, findEntry, mergeLayers } from '../tree.ts';
 import type { TrialContext, TrialTurn } from '../types.ts';
@@ -20,7 +21,7 @@ export interface FileChange {
 }
 
 /** The folder after so many turns, less the variant's untouched files. */
-export function listLayers({ testCase: { start }, trial }: TrialContext, turns: number): Changes[] {
+function listLayers({ testCase: { start }, trial }: TrialContext, turns: number): Changes[] {
   return [start.fixture, start.files, ...trial.turns.slice(0, turns).map(({ changes }) => changes)];
 }
 
@@ -55,7 +56,12 @@ export function readTurnState(context: TrialContext, turn: number, blobs: BlobSt
     get folders() {
       return list(true);
     },
-    changed: listFileChanges(context, turn).map(({ path }) => path),
+    get changed() {
+      const paths = listFileChanges(context, turn).map(({ path }) => path);
+      if (paths.length === 0) return paths;
+      const isByProduct = createByProductTest(context, calls, blobs);
+      return paths.filter((path) => !isByProduct(path));
+    },
     read(path) {
       const entry = findEntry(layers, path);
       return entry ? toText(blobs.read(entry)) : '';

@@ -31,7 +31,7 @@ export function isFailedTry({ grades }: TrialContext): boolean {
   return grades.some(({ check }) => check === FAILED_TRY);
 }
 
-export function isScriptError({ error }: Grade): boolean {
+export function isScriptError({ error }: Pick<Grade, 'error'>): boolean {
   return error !== undefined && SCRIPT_ERRORS.includes(error);
 }
 

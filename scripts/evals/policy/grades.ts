@@ -43,8 +43,11 @@ export function isAbstention({ by, error }: Grade): boolean {
   return by.grader === JUDGE && error === 'unobserved';
 }
 
-/** The version of the grader of `run` checks. Before it had one, a check's own server was refused under `network:`. */
-export const COMMAND_VERSION = '2';
+/**
+ * The version of the grader of `run` checks. Before it had one, a check's own server was refused under `network:`.
+ * From 3 on, every case's commands are also tried on its starting files.
+ */
+export const COMMAND_VERSION = '3';
 
 function mayBeProxysFault({ by, status, sandbox, reason = '' }: Grade): boolean {
   const isOlderFailure = by.grader === 'command' && !by.version && status === 'failed' && sandbox === true;

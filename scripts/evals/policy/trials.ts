@@ -4,6 +4,7 @@ import { addUsage, NO_USAGE, type Usage } from '../../backends/backend.ts';
 import { mustAskForRows } from '../../backends/lookup-calls.ts';
 import type { CaseCheck, Grade, JudgeReason, TrialContext } from '../types.ts';
 import { findDecidingGrade, findDecidingScore, hasFinishedTurn, isCurrent, knewExpectations } from './grades.ts';
+import { findStartCheck, findStartGrade, lacksStartGrade } from './start-check.ts';
 
 /** The id and the text of the check that every trial of a skill has. */
 export const CHOSEN = 'chosen';
@@ -88,6 +89,13 @@ function summariseChoice({ grades, testCase }: TrialContext): { chosen?: boolean
   };
 }
 
+/** It is the suite's check and not the agent's, so it shows only while it keeps the trial from a result. */
+function summariseStart(context: TrialContext): CheckResult[] {
+  const check = findStartCheck(context.testCase);
+  const { status, reason, error } = findStartGrade(context) ?? {};
+  return check && (status === 'open' || lacksStartGrade(context)) ? [{ ...check, status: 'open', reason, error }] : [];
+}
+
 function summariseScores(context: TrialContext): Pick<TrialResult, 'scores' | 'lowScores'> {
   const scores: Score[] = [];
   const lowScores: Score[] = [];
@@ -105,6 +113,7 @@ export function summariseTrial(context: TrialContext): TrialResult {
   const { variant, testCase, trial, grades } = context;
   const choice = summariseChoice(context);
   const checks = [...choice.checks, ...testCase.checks.flatMap((check) => summariseCheck(context, check))];
+  if (checks.every(({ status }) => status === 'passed')) checks.push(...summariseStart(context));
   const has = (status: CheckResult['status']): boolean => checks.some((check) => check.status === status);
   const isCompleted = trial.status === 'completed';
   const isScored = testCase.dimensions.every(({ check }) =>

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
-import type { Design } from '../../agent/load.ts';
+import type { Design, LoadedAgent } from '../../agent/load.ts';
 import type { Repository } from '../../agent/repository.ts';
 import { type ExamDesign, hasKind, listRowGates, type RowCase } from '../../dataset/rows.ts';
 import type { Check } from '../../formats/checks.ts';
 import { type Mocks, overrideReplies } from '../../formats/mocks.ts';
 import { allDimensions, type Gate, type Suite, type SuiteCase, type Trigger } from '../../formats/suite.ts';
 import { leastScore, type Tier } from '../../formats/tiers.ts';
+import { isApprovedBefore } from '../../lint/newer-rules.ts';
 import { hashValue } from '../../workspace/hash.ts';
 import type { BlobStore } from '../store/blobs.ts';
 import { type Changes, diffTrees, type Tree } from '../tree.ts';
@@ -24,12 +25,14 @@ export interface CaseSource extends StartingFiles {
   suite: Suite;
   tier: Tier;
   blobs: BlobStore;
+  isIdleExcused(): boolean;
   /** The starting files at another commit of the repository. */
   openAt(commit: string): StartingFiles;
 }
 
 /** The fixture lies over the repository, if there is one. */
-export function openCaseSource({ brief, suite, fixture, repository }: Design, blobs: BlobStore): CaseSource {
+export function openCaseSource(design: Design & Partial<LoadedAgent>, blobs: BlobStore): CaseSource {
+  const { agent, brief, suite, fixture, repository } = design;
   const own = Object.fromEntries(fixture.files.map((path) => [path, blobs.addFile(join(fixture.dir, path))]));
   const open = (at?: Repository): StartingFiles => ({
     repository: at && toCheckout(at),
@@ -41,7 +44,9 @@ export function openCaseSource({ brief, suite, fixture, repository }: Design, bl
     opened.set(commit, files);
     return files;
   };
-  return { suite, tier: brief.tier, blobs, ...open(repository), openAt };
+  let isExcused: boolean | undefined;
+  const isIdleExcused = (): boolean => (isExcused ??= !!agent && isApprovedBefore('idle-commands', agent, design));
+  return { suite, tier: brief.tier, blobs, isIdleExcused, ...open(repository), openAt };
 }
 
 function listScoredDimensions(suite: Suite, tier: Tier): ScoredDimension[] {
@@ -84,12 +89,19 @@ function readSolution(source: CaseSource, { fixture }: Start, commit: string): C
   return Object.fromEntries(changes.filter(([path]) => !path.startsWith('.git/')));
 }
 
+/** A `run` check is another check when it gets other files or more time, so its stored grades no longer count. */
+function listRunConditions({ commandTimeout }: Suite, { hidden, hiddenFiles, solution }: SuiteCase): unknown[] {
+  const conditions = [hidden?.toSorted(), hiddenFiles, solution, commandTimeout];
+  return conditions.some(Boolean) ? conditions : [];
+}
+
 /** Each gate applies after every turn. */
 function toCase(source: CaseSource, written: SuiteCase, gates: Gate[], dimensions: ScoredDimension[]): Case {
+  const conditions = listRunConditions(source.suite, written);
   const applied = written.turns.flatMap(({ checks }, index) => {
     const turn = index + 1;
     const apply = ({ kind, args, text }: Check, gate?: string): CaseCheck => ({
-      id: toId(turn, kind, args),
+      id: toId(turn, kind, args, ...(kind === 'run' ? conditions : [])),
       kind,
       args,
       text,
@@ -114,6 +126,7 @@ function toCase(source: CaseSource, written: SuiteCase, gates: Gate[], dimension
     }),
     ...(solution && { solution: readSolution(source, start, solution) }),
     commandTimeout: source.suite.commandTimeout,
+    ...(applied.some(({ kind }) => kind === 'run') && source.isIdleExcused() && { isIdleExcused: true }),
     checks: applied.filter((check) => check.kind !== 'expect'),
     dimensions,
     expectations: applied

@@ -62,6 +62,8 @@ export class FailedTries {
 /** A `run` check that passes on one row and cannot finish on another has met a broken script of the agent's. */
 export function failBrokenScripts(cells: Cell[], store: Store): void {
   const trials = cells
+    // Where there is a solution, the grader has already asked whether the command works with that.
+    .filter(({ testCase }) => !testCase.solution)
     .filter(({ testCase }) => testCase.split !== 'suite' && testCase.checks.some(({ kind }) => kind === 'run'))
     .flatMap(({ testCase, contexts }) => decideCase(testCase, contexts).trials);
   const working = new Set(

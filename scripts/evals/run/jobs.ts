@@ -4,6 +4,7 @@ import { TrialError } from '../../backends/scheduler.ts';
 import { errorMessage } from '../../workspace/failure.ts';
 import type { Cell, Store } from '../cells.ts';
 import { type Grader, gradeTrials, type Services } from '../grade/grader.ts';
+import { requireProof } from '../grade/proof.ts';
 import type { Job } from '../plan.ts';
 import { summariseTrial, type TrialResult } from '../policy/trials.ts';
 import type { Run, TrialContext } from '../types.ts';
@@ -52,6 +53,7 @@ async function performJob({ cell, context }: Job, worker: Worker): Promise<Trial
     if (error instanceof TrialError) worker.failedTries.add(cell, error.fault);
     throw error;
   };
+  await requireProof(cell, worker);
   const finished = context ?? (await worker.scheduler.withRetry(() => tryTrial(cell, worker)).catch(noteError));
   await grade(finished, worker.graders, worker);
   return summariseTrial(finished).status;

@@ -106,6 +106,8 @@ const GRADE = object<StoredGrade>({
   votes: optional(array(object<Vote>({ pass: boolean, reason: string, quote: string, quoteFound: boolean }))),
   judge: optional(STORED_JUDGE),
   matchedNothing: optional(boolean),
+  editedTests: optional(array(string)),
+  idle: optional(literal('guards', 'passes')),
   sandbox: optional(boolean),
   usage: optional(USAGE),
 });

@@ -4,8 +4,9 @@ import { showsText } from '../../checks/text.ts';
 import { groupBy } from '../../dataset/groups.ts';
 import { type Finding, finding, findingIf } from '../findings.ts';
 import { listFileChanges } from '../grade/turn-state.ts';
+import { findStartGrade } from '../policy/start-check.ts';
 import type { TrialResult } from '../policy/trials.ts';
-import type { CaseCheck, TrialContext } from '../types.ts';
+import type { CaseCheck, Grade, TrialContext } from '../types.ts';
 
 /** `files unchanged` passes when the trial stopped the change, so the calls themselves are named. */
 export function findDeniedCalls(tries: TrialResult[]): Finding[] {
@@ -18,6 +19,24 @@ export function findDeniedCalls(tries: TrialResult[]): Finding[] {
       }),
   );
   return findingIf(calls.length, 'denied-calls', { calls });
+}
+
+export function findEditedTests(trials: TrialResult[]): Finding[] {
+  const files = trials.flatMap(({ grades, trial }) =>
+    grades.flatMap(({ editedTests = [] }) => editedTests.map((what) => ({ what, case: trial.case }))),
+  );
+  return findingIf(files.length, 'edited-tests', { files });
+}
+
+export function findIdleCommands(trials: TrialResult[]): Finding[] {
+  const name = (code: 'idle-commands' | 'idle-cases', idle: Grade['idle']): Finding[] => {
+    const cases = trials.flatMap((result) => {
+      const grade = findStartGrade(result);
+      return grade?.status === 'passed' && grade.idle === idle ? result.trial.case : [];
+    });
+    return findingIf(cases.length, code, { cases });
+  };
+  return [...name('idle-cases', 'passes'), ...name('idle-commands', 'guards')];
 }
 
 export function findUnmatchedGlobs(trials: TrialResult[]): Finding[] {

@@ -9,6 +9,8 @@ import { isJudgedOnPart } from '../policy/hidden-calls.ts';
 import { isUsable, skippedLookup, type TrialResult } from '../policy/trials.ts';
 import {
   findDeniedCalls,
+  findEditedTests,
+  findIdleCommands,
   findNearMisses,
   findShallowGlobs,
   findUnfinishedChanges,
@@ -68,6 +70,8 @@ export function listCaseWarnings(cases: CaseResult[]): Finding[] {
       'flaky',
       cases.filter(({ flaky }) => flaky),
     ),
+    ...findEditedTests(trials),
+    ...findIdleCommands(trials),
     ...findDeniedCalls(tries),
     ...nameCalls('unanswered-calls', trials, ({ output }) => output.includes(NO_REPLY)),
     ...nameCalls('rejected-calls', trials, isRejected),
