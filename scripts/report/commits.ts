@@ -36,8 +36,8 @@ function describeTask({ costUsd, tokens, seconds }: TaskCost): string {
 
 export function describeTaskCosts({ perTask }: ExamResult, { host, baseline }: CommitFacts): string[] {
   if (!perTask?.agent) return [];
-  const other = perTask.baseline ? `, and ${nameBaseline(host, baseline)} ${describeTask(perTask.baseline)}` : '';
-  return [`A task takes it ${describeTask(perTask.agent)}${other}`];
+  const other = perTask.baseline ? `; with ${nameBaseline(host, baseline)}, ${describeTask(perTask.baseline)}` : '';
+  return [`A task costs ${describeTask(perTask.agent)}${other}`];
 }
 
 /** The two ways in which "never saw" may be less than it sounds. */

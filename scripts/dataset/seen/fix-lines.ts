@@ -7,8 +7,8 @@ import { type FileExtent, readFilePieces } from './pieces.ts';
 
 /** A tool's result is one line of a record, and should not be cut. */
 const PIECE_BYTES = 4 * 2 ** 20;
-/** What Read, `cat -n` and grep put before a line. */
-const LINE_PREFIX = /^(?:\s*\d+[\t→:-]|\S+?[:-]\d+[:-]|[^\s:]+\.\w+:)/;
+/** What Read, `cat -n`, `git blame` and grep put before a line. */
+const LINE_PREFIX = /^(?:\s*\d+[\t→:-]|[0-9a-f]{7,} .{0,200}? \d+\) |\S+?[:-]\d+[:-]|[^\s:]+\.\w+:)/;
 const JSON_MARKS: Record<string, string> = { '"': '\n', '\\n': '\n', '\\r': '', '\\t': '\t' };
 
 export interface LineScan {
