@@ -2,6 +2,7 @@
 import { dirname, join } from 'node:path';
 import { listSettingsFiles } from '../backends/claude-account.ts';
 import { readConfig } from '../backends/codex-config.ts';
+import { INSTRUCTION_PAGES } from '../formats/instruction-pages.ts';
 import { listStrings } from '../formats/mocks.ts';
 import type { RunConfig } from '../runner/run-config.ts';
 import { readText, statIfPresent } from '../workspace/files.ts';
@@ -12,8 +13,7 @@ import { readObject } from '../workspace/records.ts';
 import { omitSharedKey } from '../workspace/seal.ts';
 import { findNamedPaths, hashPath } from './sources.ts';
 
-/** What a CLI takes instructions from, in a project's folders and in its own. */
-const PAGES = ['CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.md', 'AGENTS.override.md', 'GEMINI.md'];
+/** The folders in which a CLI finds more instructions. */
 const FOLDERS = ['rules', 'skills', 'output-styles'];
 
 /** A renewed login or a longer wait is no other agent. */
@@ -54,7 +54,7 @@ function hashInstructions({ backend, turn }: RunConfig, cwd: string): string {
     ...(turn.readable ?? []),
     ...[turn.folder, turn.skillsHome && join(turn.skillsHome, 'skills')].flatMap((path) => path ?? []),
     ...(turn.settings && statIfPresent(turn.settings)?.isFile() ? [turn.settings] : []),
-    ...[...folders, ...homes].flatMap((dir) => PAGES.flatMap((name) => listImports(join(dir, name)))),
+    ...[...folders, ...homes].flatMap((dir) => INSTRUCTION_PAGES.flatMap((name) => listImports(join(dir, name)))),
     ...[...homes, ...folders.map((dir) => join(dir, '.agents'))].flatMap((dir) => kinds.map((name) => join(dir, name))),
   ];
   return hashValue([paths.map(hashPath), homes.map((home) => readHostSettings(host, home))]);

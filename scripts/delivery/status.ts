@@ -1,6 +1,10 @@
 import { join } from 'node:path';
+import { measureDrift, type RefDrift } from '../agent/drift.ts';
+import { readRepository } from '../agent/repository.ts';
+import { readExamples } from '../dataset/examples.ts';
 import { isError } from '../formats/finding.ts';
 import { readReviewDates } from '../formats/review-dates.ts';
+import { readSuite } from '../formats/suite.ts';
 import { lintAgent } from '../lint/agent.ts';
 import { lintDesign } from '../lint/design.ts';
 import { type Agent, sourceFiles } from '../workspace/agent.ts';
@@ -82,6 +86,13 @@ function exactProgress(agent: Agent, suiteChanges: string[], missingInstructions
   return isBuilt
     ? { phase: 'build', next: `${fix}, then validate.` }
     : { ...progress, next: `${fix}; then the user types /build ${agent.name}.` };
+}
+
+/** Apart from `readStatus`, which a gate waits for, since this asks git. */
+export function readDrift(agent: Agent): RefDrift | undefined {
+  const suite = readSuite(agent).value;
+  const repository = suite && readRepository(agent, suite).value;
+  return repository && measureDrift({ repository, examples: readExamples(agent).value });
 }
 
 export function readStatus(agent: Agent, find = openDefinitions()): AgentStatus {

@@ -1,4 +1,5 @@
 // All that an evaluation can conclude or warn of, as data. report/findings.ts has the words for each.
+import type { RefDrift } from '../agent/drift.ts';
 import type { Cause } from '../backends/backend.ts';
 import type { SplitFlaws } from '../dataset/older-split.ts';
 import type { StrayLabels } from '../dataset/stray-labels.ts';
@@ -127,6 +128,7 @@ export interface FindingParams {
   'not-chosen': { cases: string[] };
   'wrong-trigger': { noun: string; prompt: string; should: boolean };
   'lint-doubts': { rules: string[] };
+  'ref-behind': { agent: string } & RefDrift;
   'custom-endpoint': Empty;
   /** In the words of the self-test, which could not be run. */
   'untested-cli': { message: string };

@@ -28,7 +28,7 @@ export function formatQuote(prompt: string): string {
     .join('\n');
 }
 
-function formatFile([path, content]: [string, string]): string {
+export function formatFile([path, content]: [string, string]): string {
   const fence = chooseFence(content, 3);
   return `${fence}text file=${/\s/.test(path) ? `"${path}"` : path}\n${content}${fence}`;
 }

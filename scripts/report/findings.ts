@@ -8,6 +8,7 @@ import { CHOSEN } from '../evals/policy/trials.ts';
 import { describeOtherModel, OLDER_VOTES } from '../workspace/evidence.ts';
 import { clip, count, oneLine } from '../workspace/text.ts';
 import { describeAddedRows, describeWorseRows } from './added-rows.ts';
+import { describeDrift } from './drift.ts';
 import { CAUSES, describeHistory, describeMissingCause, ROW_FAULTS } from './exam.ts';
 import { describeSetting, describeShare } from './figures.ts';
 import { describeVoteLevel } from './unattended.ts';
@@ -171,6 +172,7 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
   'wrong-trigger': ({ noun, prompt, should }) =>
     `Trigger: the ${noun} ${should ? 'was not' : 'was wrongly'} picked for "${prompt}".`,
   'lint-doubts': ({ rules }) => `This result may be too good, since \`agentspawn lint\` warns of: ${list(rules)}.`,
+  'ref-behind': (drift) => describeDrift(drift.agent, drift),
   'custom-endpoint': () => "Trials ran against a custom endpoint, not the vendor's default one.",
   'other-model': ({ model, recorded }) =>
     recorded

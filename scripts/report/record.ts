@@ -81,7 +81,9 @@ export function recordVerdict(
   const { recorded, otherModel, variants } = run.spec;
   if (!recorded) return;
   const { verdict, environment, cases, passRate, baseline, sinceShipped } = validation;
-  const own = validation.warnings.map((warning) => ({ code: warning.code, text: explainFinding(warning) }));
+  // A stored count of commits would be out of date with the next one, such as the commit that adds the evidence.
+  const lasting = validation.warnings.filter(({ code }) => code !== 'ref-behind');
+  const own = lasting.map((warning) => ({ code: warning.code, text: explainFinding(warning) }));
   const findings = [
     ...own,
     ...listInheritedWarnings(agent, validation).filter(({ text }) => own.every((one) => one.text !== text)),

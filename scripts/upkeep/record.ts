@@ -1,61 +1,40 @@
-// Reads the record that Claude Code keeps of a conversation.
+// Finds what an agent was asked in the record that Claude Code keeps of a conversation.
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { decodeXML } from 'entities';
 import { toolName } from '../formats/tools.ts';
 import { Failure } from '../workspace/failure.ts';
-import { listEntries, readText } from '../workspace/files.ts';
+import { listEntries } from '../workspace/files.ts';
 import { resolveFrom } from '../workspace/paths.ts';
-import { parseObject } from '../workspace/records.ts';
 import { listTranscriptFolders, transcriptFolder, transcriptsRoot } from '../workspace/transcripts.ts';
-
-const MOST_BYTES = 200 * 1024 * 1024;
-
-/** Other rows repeat these, as they were sent to the model. */
-const CONVERSATION_ROWS = ['user', 'assistant', 'attachment'];
+import type { Occasion } from './activity.ts';
+import { type RecordBlock, type RecordRow, readRows, toBlocks } from './rows.ts';
 
 /** What the client writes in the user's name. */
 const NOT_TYPED =
   /^\s*(<(command-|local-command-|bash-|task-notification|agent-message|system-reminder)|\[Request interrupted)/;
 
-interface Block {
-  type: string;
-  text?: string;
-  id?: string;
-  name?: string;
-  input?: { subagent_type?: string; prompt?: string; to?: string; message?: unknown };
-  tool_use_id?: string;
-  content?: string | Block[];
-}
-
-interface Row {
-  type?: string;
-  isMeta?: boolean;
-  isCompactSummary?: boolean;
-  message?: { content?: string | Block[] };
-  /** A subagent's own words, without the notice that the client wraps them in. */
-  toolUseResult?: { content?: string | Block[]; status?: string; agentId?: string; resumedAgentId?: string };
-  /** A notice that arrived in the middle of a turn. */
-  attachment?: { prompt?: string | Block[] };
-}
-
 /** What the agent was asked, turn by turn, and its last reply. */
 export interface Episode {
   prompts: string[];
   reply: string;
+  /** Of the first turn, since a case replays them all. */
+  occasion?: Occasion;
 }
 
-const toBlocks = (content: Block['content']): Block[] =>
-  Array.isArray(content) ? content : [{ type: 'text', text: content }];
+function toOccasion({ timestamp = '', cwd, gitBranch }: RecordRow, agentId?: string): Occasion | undefined {
+  const start = Date.parse(timestamp);
+  return cwd && start ? { start, cwd, branch: gitBranch, agentId } : undefined;
+}
 
-const joinText = (content: Block['content']): string =>
+const joinText = (content: RecordBlock['content']): string =>
   toBlocks(content)
     .flatMap(({ text }) => (text && !NOT_TYPED.test(text) ? text : []))
     .join('\n')
     .trim();
 
 /** A subagent in the background answers in a notice, later. Until that comes, it has no reply. */
-function findNotifiedReply(rows: Row[], id?: string): string {
+function findNotifiedReply(rows: RecordRow[], id?: string): string {
   const notice = rows
     .flatMap(({ type, message, attachment }) => toBlocks(type === 'user' ? message?.content : attachment?.prompt))
     .flatMap(({ text = '' }) => text.split('<task-notification>').slice(1))
@@ -64,44 +43,42 @@ function findNotifiedReply(rows: Row[], id?: string): string {
 }
 
 /** A subagent sees only the task that it was given, and the messages that were sent to it afterwards. */
-function delegations(rows: Row[], agent: string): Episode[] {
+function delegations(rows: RecordRow[], agent: string): Episode[] {
   const blocks = rows.flatMap(({ message }) => toBlocks(message?.content));
-  const promptsByAgentId = new Map<string | undefined, string[]>();
+  const latestByAgentId = new Map<string | undefined, Episode>();
   const episodes: Episode[] = [];
   for (const { id, name = '', input = {} } of blocks) {
     const isTask = toolName(name) === 'Agent' && input.subagent_type === agent;
     if (!isTask && name !== 'SendMessage') continue;
-    const answers = (block: Block): boolean => block.tool_use_id === id;
+    const answers = (block: RecordBlock): boolean => block.tool_use_id === id;
     const result = rows.find(({ message }) => toBlocks(message?.content).some(answers))?.toolUseResult;
     const agentId = isTask ? (result?.agentId ?? id) : (result?.resumedAgentId ?? input.to);
-    const [earlier, prompt] = isTask ? [[], input.prompt] : [promptsByAgentId.get(agentId), input.message];
+    const asked = rows.find(({ message }) => toBlocks(message?.content).some((block) => block.id === id)) ?? {};
+    const earlier = isTask ? { prompts: [], occasion: toOccasion(asked, agentId) } : latestByAgentId.get(agentId);
+    const prompt = isTask ? input.prompt : input.message;
     if (!earlier || typeof prompt !== 'string') continue;
-    const prompts = [...earlier, prompt];
-    promptsByAgentId.set(agentId, prompts);
     const isAwaited = isTask && result?.status !== 'async_launched';
     const reply = isAwaited ? joinText(result?.content ?? blocks.find(answers)?.content) : findNotifiedReply(rows, id);
-    episodes.push({ prompts, reply });
+    const episode = { prompts: [...earlier.prompts, prompt], reply, occasion: earlier.occasion };
+    latestByAgentId.set(agentId, episode);
+    episodes.push(episode);
   }
   return episodes;
 }
 
-function dialogue(rows: Row[]): Episode[] {
+function dialogue(rows: RecordRow[]): Episode[] {
   const episodes: Episode[] = [];
-  for (const { type, isMeta, isCompactSummary, message } of rows) {
+  for (const row of rows) {
+    const { type, isMeta, isCompactSummary, message } = row;
     const text = isMeta || isCompactSummary ? '' : joinText(message?.content);
     const last = episodes.at(-1);
-    if (text && type === 'user') episodes.push({ prompts: [...(last?.prompts ?? []), text], reply: '' });
     if (text && type === 'assistant' && last) last.reply = text;
+    if (!text || type !== 'user') continue;
+    const occasion = last ? last.occasion : toOccasion(row);
+    episodes.push({ prompts: [...(last?.prompts ?? []), text], reply: '', occasion });
+    if (last && occasion) last.occasion = { ...occasion, end: toOccasion(row)?.start };
   }
   return episodes;
-}
-
-/** A line that cannot be read is skipped: the last may be half written. */
-function readRows(file: string): Row[] {
-  if (statSync(file).size > MOST_BYTES)
-    throw new Failure('usage', `${file} is over the limit of 200 MB. Give the prompt itself instead.`);
-  const rows = (readText(file) ?? '').split('\n').map((line): Row => parseObject(line) ?? {});
-  return rows.filter(({ type = '' }) => CONVERSATION_ROWS.includes(type));
 }
 
 /** Newest first. */

@@ -1,17 +1,19 @@
 import { readFileSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { readFixture } from '../agent/fixture.ts';
 import { readBrief } from '../formats/brief.ts';
 import { MAX_FILE_BYTES } from '../formats/document.ts';
 import { type FileFinding, isError, type Loaded, requireValid } from '../formats/finding.ts';
 import { parseSuite, readSuite, type Suite } from '../formats/suite.ts';
-import { formatQuote } from '../import/case-text.ts';
+import { formatFile, formatQuote } from '../import/case-text.ts';
 import { lintSuite } from '../lint/suite.ts';
 import { type Agent, SUITE } from '../workspace/agent.ts';
 import { Failure } from '../workspace/failure.ts';
 import { toText, writeAtomic } from '../workspace/files.ts';
-import { oneLine } from '../workspace/text.ts';
+import { literalRegex, oneLine } from '../workspace/text.ts';
 import { type Mask, maskSecrets } from './secrets.ts';
+import type { StartingPoint } from './starting-point.ts';
 
 export interface RegressionCase {
   id: string;
@@ -26,21 +28,42 @@ function freeId({ cases }: Suite): string {
   return `regression-${number}`;
 }
 
+/** An absolute path would lead a trial out of its own folder, to the user's real files. */
+function makeRelative(text: string, root?: string): string {
+  if (!root || root === '/') return text;
+  const home = `${homedir()}/`;
+  const names = [root, ...(root.startsWith(home) ? [`~/${root.slice(home.length)}`] : [])];
+  // The whole name of the folder: not the end of a longer path, nor the start of `shop-old` or `shop.git`.
+  const folder = `(?:file://|(?<![\\w./~-]))(?:${names.map(literalRegex).join('|')})`;
+  return text
+    .replace(new RegExp(`${folder}/(?=[^\\s'"\`)])`, 'g'), '')
+    .replace(new RegExp(`${folder}(?![\\p{L}\\d_-]|\\.\\w)`, 'gu'), '.');
+}
+
 /** The checks go under the last turn, where the mistake was made. */
-export function draftCase(agent: Agent, prompts: string[], checks: string[], id?: string): RegressionCase {
+export function draftCase(
+  agent: Agent,
+  { prompts, checks, start }: { prompts: string[]; checks: string[]; start: StartingPoint },
+  id?: string,
+): RegressionCase {
   const suite = requireValid(readSuite(agent));
-  const [turns = [], bullets = []] = [prompts, checks].map((texts) => texts.map(maskSecrets));
+  const clean = (text: string): ReturnType<typeof maskSecrets> => maskSecrets(makeRelative(text, start.root));
+  const turns = prompts.map(clean);
+  const bullets = checks.map(clean);
+  const files = Object.entries(start.files).map(([path, content]) => ({ path, ...maskSecrets(content) }));
   const name = oneLine(id?.toLowerCase() ?? freeId(suite));
   const parts = [
     `## Case ${name}`,
-    '- kind: regression',
+    `- kind: regression${start.ref ? `\n- ref: ${start.ref}` : ''}`,
+    // A masked key that has no end takes the last line break with it.
+    ...files.map(({ path, text }) => formatFile([path, text.replace(/(?<=[^\n])$/, '\n')])),
     ...turns.map(({ text }) => formatQuote(text)),
     bullets.map(({ text }) => `- ${oneLine(text)}`).join('\n'),
   ];
   return {
     id: name,
     text: `${parts.join('\n\n').trim()}\n`,
-    masks: [...turns, ...bullets].flatMap(({ masks }) => masks),
+    masks: [...files, ...turns, ...bullets].flatMap(({ masks }) => masks),
   };
 }
 

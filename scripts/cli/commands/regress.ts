@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { describeGap } from '../../report/regression.ts';
 import { type Episode, readEpisodes } from '../../upkeep/record.ts';
 import { appendCase, draftCase, type RegressionCase } from '../../upkeep/regression.ts';
 import { maskSecrets } from '../../upkeep/secrets.ts';
+import { recoverStartingPoint, type StartingPoint } from '../../upkeep/starting-point.ts';
 import { type Agent, SUITE } from '../../workspace/agent.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { withLock } from '../../workspace/lock.ts';
@@ -22,15 +24,22 @@ interface Options {
   dryRun?: boolean;
 }
 
-async function readEpisode(agent: Agent, { prompt, from, turn }: Options): Promise<Episode & { origin?: string }> {
+async function readEpisode(
+  agent: Agent,
+  { prompt, from, turn }: Options,
+): Promise<Episode & { start: StartingPoint; origin?: string }> {
   if ((prompt === undefined) === (from === undefined))
     throw new Failure('usage', 'Give either --prompt <text> or --from <conversation>.');
-  if (from === undefined) return { prompts: [prompt === '-' ? await text(process.stdin) : (prompt ?? '')], reply: '' };
+  if (from === undefined) {
+    const prompts = [prompt === '-' ? await text(process.stdin) : (prompt ?? '')];
+    return { prompts, reply: '', start: { files: {}, gaps: [] } };
+  }
   const { file, episodes } = readEpisodes(from, agent.name);
   const { length } = episodes;
   const episode = episodes[(turn ?? length) - 1];
   if (!episode) throw new Failure('usage', `${file} has no turn ${turn}. Give --turn a number from 1 to ${length}.`);
-  return { ...episode, origin: `From turn ${turn ?? length} of ${length} in ${file}.` };
+  const start = recoverStartingPoint(agent, file, episode.occasion);
+  return { ...episode, start, origin: `From turn ${turn ?? length} of ${length} in ${file}.` };
 }
 
 function review({ masks }: RegressionCase): string {
@@ -42,7 +51,7 @@ export async function regress(name: string, options: Options): Promise<Answer> {
   const agent = findAgent(name);
   const { judge = [], check = [], dryRun } = options;
   const checks = [...judge.map((statement) => `judge: ${statement}`), ...check];
-  const { prompts, reply: said, origin } = await readEpisode(agent, options);
+  const { prompts, reply: said, start, origin } = await readEpisode(agent, options);
   if (checks.length === 0 && !dryRun)
     throw new Failure(
       'usage',
@@ -51,7 +60,7 @@ export async function regress(name: string, options: Options): Promise<Answer> {
 
   const file = join(agent.dir, SUITE);
   const add = (): RegressionCase => {
-    const draft = draftCase(agent, prompts, checks, options.id);
+    const draft = draftCase(agent, { prompts, checks, start }, options.id);
     if (!dryRun) appendCase(agent, draft);
     return draft;
   };
@@ -61,11 +70,23 @@ export async function regress(name: string, options: Options): Promise<Answer> {
     `${dryRun ? 'This would be added' : 'Added'} to ${shortPath(file)}:`,
     draft.text.trim(),
     origin && `${origin} The reply, which is not stored, was:\n${reply.replace(/^/gm, '    ')}`,
+    start.gaps.length > 0 && `The case may differ from what the agent met:\n${bullets(start.gaps.map(describeGap))}`,
     review(draft),
     !dryRun && `Next, see it fail: \`agentspawn validate ${agent.name} --case ${draft.id} --trials 3\`.`,
   ];
   return {
-    json: { name: agent.name, id: draft.id, file, added: !dryRun, case: draft.text, masked: draft.masks, reply },
+    json: {
+      name: agent.name,
+      id: draft.id,
+      file,
+      added: !dryRun,
+      case: draft.text,
+      masked: draft.masks,
+      reply,
+      ref: start.ref ?? null,
+      files: Object.keys(start.files),
+      gaps: start.gaps,
+    },
     text: paragraphs.filter(Boolean).join('\n\n'),
   };
 }

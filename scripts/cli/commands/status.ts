@@ -1,7 +1,8 @@
 import { type FindDefinitions, openDefinitions } from '../../delivery/definitions.ts';
 import { describeShadow } from '../../delivery/shadows.ts';
-import { type AgentStatus, readStatus } from '../../delivery/status.ts';
+import { type AgentStatus, readDrift, readStatus } from '../../delivery/status.ts';
 import { describeExams } from '../../delivery/unattended.ts';
+import { describeDrift } from '../../report/drift.ts';
 import { type Agent, listAgents } from '../../workspace/agent.ts';
 import { errorMessage } from '../../workspace/failure.ts';
 import { currentWorkspace, shortPath } from '../../workspace/paths.ts';
@@ -11,7 +12,8 @@ import type { Answer } from '../answer.ts';
 interface Row {
   json: object;
   heading: string;
-  exams?: string[];
+  /** Worth knowing, and no reason for `--check` to fail. */
+  notes?: string[];
   next: string;
   problems: string[];
 }
@@ -33,6 +35,7 @@ function listProblems(status: AgentStatus): string[] {
 
 function readRow(agent: Agent, find?: FindDefinitions): Row {
   const status = readStatus(agent, find);
+  const drift = readDrift(agent);
   const facts = [
     status.approved ? 'approved' : 'not approved',
     status.verdict ? `verdict: ${status.verdict}` : 'no run yet',
@@ -40,9 +43,9 @@ function readRow(agent: Agent, find?: FindDefinitions): Row {
     ...status.unverified.map((record) => `${record} unverified`),
   ];
   return {
-    json: status,
+    json: { ...status, refBehind: drift ?? null },
     heading: `${status.name}: ${status.phase} (${facts.join(', ')})`,
-    exams: describeExams(status.exams),
+    notes: [...describeExams(status.exams), ...(drift ? [describeDrift(agent.name, drift)] : [])],
     next: status.next,
     problems: listProblems(status),
   };
@@ -63,9 +66,9 @@ export function status(name: string | undefined, { check }: { check?: boolean })
   const rows = name
     ? [readRow(findAgent(name))]
     : listAgents(currentWorkspace()).map((agent) => rowOrError(agent, find));
-  const lines = rows.flatMap(({ heading, exams = [], problems, next }) => [
+  const lines = rows.flatMap(({ heading, notes = [], problems, next }) => [
     heading,
-    ...exams.map((exam) => `  ${exam}`),
+    ...notes.map((note) => `  ${note}`),
     ...problems.map((problem) => `  ! ${problem}`),
     `  Next: ${next}`,
   ]);

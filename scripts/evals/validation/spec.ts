@@ -1,3 +1,4 @@
+import { measureDrift } from '../../agent/drift.ts';
 import type { LoadedAgent } from '../../agent/load.ts';
 import { findSplitFlaws } from '../../dataset/older-split.ts';
 import { findExam, listRowGates } from '../../dataset/rows.ts';
@@ -95,12 +96,14 @@ function listCaveats(loaded: LoadedAgent, variant: Variant): Finding[] {
     gates.filter(({ checks }) => checks.some(({ kind }) => kind === 'judge'));
   const skipsJudge = template && listJudged(listRowGates(loaded.suite, template)).length === 0;
   const stray = findStrayLabels(loaded.agent, loaded);
+  const drift = measureDrift(loaded);
   const rules = (loaded.doubts ?? []).map(({ rule }) => rule);
   return [
     ...findingIf(rules.length, 'lint-doubts', { rules }),
     ...listUnenforced(loaded, variant.backend).map((message) => finding('unenforced', { message })),
     ...listJudged(skipsJudge ? loaded.suite.gates : []).map(({ id }) => finding('exam-gate-unjudged', { gate: id })),
     ...(stray ? [finding('stray-labels', stray)] : []),
+    ...(drift ? [finding('ref-behind', { agent: loaded.agent.name, ...drift })] : []),
     ...(flaws ? [finding('exam-look-alikes', flaws)] : []),
     ...findingIf(isModelForced(loaded, variant), 'forced-model', { model: variant.modelName }),
   ];
