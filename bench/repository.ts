@@ -29,8 +29,8 @@ export default async function* (box) {
   const [ours, first, clone] = await inTurns(
     5,
     () => prepare(checkout),
-    // The history is packed once for each loaded repository.
-    () => prepare({ ...checkout }),
+    // A commit's history is packed only once, so each turn takes a new one with the same files.
+    () => prepare({ ...checkout, commit: shop.git('commit-tree', '-m', `Copy ${copies}`, `${ref}^{tree}`) }),
     () => timed(() => execFileSync('git', ['clone', '--quiet', shop.dir, nameCopy()], { env: box.env })),
   );
   yield ratio('prepare a trial of 5,000 files / git clone', ours, clone, 1.5);

@@ -1,9 +1,22 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { listTablePaths } from '../dataset/seen/table-paths.ts';
+import { readGit } from '../formats/git.ts';
 import { findRepository } from '../workspace/checkout.ts';
 import { resolveFrom } from '../workspace/paths.ts';
 import type { LoadedAgent } from './load.ts';
+
+/** Where else a repository's later commits lie: its git folder, its other worktrees, and the stores that it borrows from. */
+function listGitFolders(dir: string): string[] {
+  const ask = (...args: string[]): string => String(readGit(dir, ['-c', 'core.quotePath=false', ...args]));
+  const select = (text: string, line: RegExp): string[] =>
+    [...text.matchAll(line)].map(([, path = '']) => resolve(dir, path));
+  const stores = [
+    ...select(ask('rev-parse', '--git-common-dir', '--git-path', 'objects'), /^(.+)$/gm),
+    ...select(ask('count-objects', '-v'), /^alternate: (.+)$/gm),
+  ];
+  return [...stores, ...select(ask('worktree', 'list', '--porcelain'), /^worktree (.+)$/gm)];
+}
 
 /**
  * The user's folders in which the table of an exam is likely to lie, for the sandbox to hide. The checkout around a
@@ -11,7 +24,7 @@ import type { LoadedAgent } from './load.ts';
  */
 function listAnswerFolders({ agent: { workspace }, brief, repository }: LoadedAgent): string[] {
   const projects = brief.projects.map((project) => resolveFrom(workspace, project));
-  const folders = [workspace, ...projects, ...(repository ? [repository.dir] : [])];
+  const folders = [workspace, ...projects, ...(repository ? [repository.dir, ...listGitFolders(repository.dir)] : [])];
   return [...new Set([...folders, ...folders.flatMap((folder) => findRepository(folder) ?? [])])];
 }
 

@@ -33,14 +33,16 @@ function listHostFiles({ files }: Snapshot, links: Map<string, string>): HostFil
   return [...paths.filter((path) => IN_HOST_FOLDER.test(path)).map((path) => ({ path, committed: path })), ...linked];
 }
 
+/** By git's id. The commits of an exam mostly have the same definitions, so each is read once. */
+const texts = new Map<string, string>();
+
 function readDefinitions({ dir, files }: Snapshot, wanted: HostFile[]): (HostFile & { text: string; name: unknown })[] {
   const readable = wanted.filter(({ committed }) => files.get(committed)?.kind !== 'submodule');
-  const texts = readBlobs(
-    dir,
-    readable.map(({ committed }) => files.get(committed)?.id ?? ''),
-  );
-  return readable.map((file, at) => {
-    const text = String(texts[at]);
+  const findId = ({ committed }: HostFile): string => files.get(committed)?.id ?? '';
+  const unread = readable.map(findId).filter((id) => !texts.has(id));
+  for (const [at, content] of readBlobs(dir, unread).entries()) texts.set(unread[at] as string, String(content));
+  return readable.map((file) => {
+    const text = texts.get(findId(file)) as string;
     return { ...file, text, name: parseDefinedName(file.path, text) };
   });
 }

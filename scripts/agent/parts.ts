@@ -25,7 +25,13 @@ export const EXAM_PARTS = {
 };
 
 /** Parts that every approved case would meet. */
-export const SETTING_PARTS = { repository: "the repository's commit", network: 'the list of network hosts' };
+export const SETTING_PARTS = {
+  repository: "the repository's commit",
+  network: 'the list of network hosts',
+  setup: 'the set-up',
+  timeout: 'the time limit for commands',
+  plainBaseline: 'the plain baseline',
+};
 
 const listTexts = (checks: Check[]): string[] => checks.map((check) => check.text);
 
@@ -33,9 +39,13 @@ export function gatePart({ id, checks }: Gate): [string, string] {
   return [`gate ${id}`, hashValue(listTexts(checks))];
 }
 
-export function casePart({ id, kind, files, turns, mocks }: SuiteCase): [string, string] {
+export function casePart(testCase: SuiteCase): [string, string] {
+  const { id, kind, files, turns, mocks, ref, solution, hidden, hiddenFiles } = testCase;
   const asked = turns.map((turn) => [turn.prompt, listTexts(turn.checks)]);
-  return [`case ${id}`, hashValue([kind, files, asked, ...(mocks ? [mocks] : [])])];
+  const settings = { ref, solution, hidden: hidden?.toSorted(), hiddenFiles };
+  // A case that has neither mocks nor settings keeps the hash that it was approved with.
+  const more = [...(mocks ? [mocks] : []), ...(Object.values(settings).some(Boolean) ? [settings] : [])];
+  return [`case ${id}`, hashValue([kind, files, asked, ...more])];
 }
 
 export function examplesPart(template: SuiteCase): [string, string] {
@@ -71,6 +81,9 @@ export function hashParts({
     ...(suite.allowedColumns ? [[EXAM_PARTS.columns, hashValue(suite.allowedColumns.names)]] : []),
     ...(repository ? [[SETTING_PARTS.repository, repository.commit]] : []),
     ...(suite.network ? [[SETTING_PARTS.network, hashValue(suite.network)]] : []),
+    ...(suite.setup ? [[SETTING_PARTS.setup, hashValue(suite.setup)]] : []),
+    ...(suite.commandTimeout ? [[SETTING_PARTS.timeout, hashValue(suite.commandTimeout)]] : []),
+    ...(suite.hasPlainBaseline ? [[SETTING_PARTS.plainBaseline, hashValue(true)]] : []),
     ...Object.entries(suite.mocks ?? {}).map(([server, mock]) => [`mock ${server}`, hashValue(mock)]),
     ...fixture.files.map((path) => [`fixture file ${path}`, hashFile(join(fixture.dir, path))]),
   ]);

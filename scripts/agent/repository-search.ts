@@ -16,6 +16,7 @@ import { hashValue } from '../workspace/hash.ts';
 import { readVerified, writeRecord } from '../workspace/records.ts';
 import { array, object, string } from '../workspace/shape.ts';
 import { clip } from '../workspace/text.ts';
+import type { CommitReader } from './commits.ts';
 
 /** Raise it when the search would find something else, so that stored results are dropped. */
 const SEARCH_VERSION = 3;
@@ -102,28 +103,45 @@ function searchOnce(agent: Agent, name: string, facts: unknown[], search: () => 
   return result;
 }
 
-/** The files of the commit that hold held-out rows. */
-export function searchCommit(agent: Agent, { dir, commit, files }: Snapshot, examples: Examples): RowSearch {
+type Searched = Snapshot & { commits: CommitReader };
+
+const NOTHING: RowSearch = { found: [], unsearched: [] };
+
+/** Each version of each path, once. */
+function listObjects({ commit, files, commits }: Searched, ids: string[]): [path: string, id: string][] {
+  const objects = new Map<string, [string, string]>();
+  for (const other of ids)
+    for (const [path, { id }] of other === commit ? files : (commits.find(other)?.listFiles() ?? []))
+      objects.set(`${id} ${path}`, [path, id]);
+  return [...objects.values()];
+}
+
+/** The files of these commits that hold held-out rows. */
+export function searchCommits(agent: Agent, repository: Searched, ids: string[], examples: Examples): RowSearch {
+  if (ids.length === 0) return NOTHING;
   const finder = new RowFinder(examples);
-  const objects = [...files].map(([path, { id }]): [string, string] => [path, id]);
-  return searchOnce(agent, 'rows-in-commit', [commit, finder.hash()], () => searchBlobs(dir, objects, finder));
+  return searchOnce(agent, 'rows-in-commit', [...ids, finder.hash()], () =>
+    searchBlobs(repository.dir, listObjects(repository, ids), finder),
+  );
 }
 
 /** The same for all that a trial's clone has: earlier versions, removed files and the commits' messages. */
-export function searchHistory(agent: Agent, repository: Snapshot, examples: Examples): RowSearch {
-  const { dir, commit, files } = repository;
+export function searchHistory(agent: Agent, repository: Searched, ids: string[], examples: Examples): RowSearch {
+  if (ids.length === 0) return NOTHING;
+  const { dir } = repository;
   const finder = new RowFinder(examples);
-  return searchOnce(agent, 'rows-in-history', [commit, finder.hash()], () => {
-    const listing = readGit(dir, ['rev-list', '--objects', commit, '--']);
-    const messages = readGit(dir, ['rev-list', '--format=%B', commit, '--']);
-    const present = new Set([...files.values()].map(({ id }) => id));
+  return searchOnce(agent, 'rows-in-history', [...ids, finder.hash()], () => {
+    const tips = `${ids.join('\n')}\n`;
+    const listing = readGit(dir, ['rev-list', '--objects', '--stdin'], tips);
+    const messages = readGit(dir, ['rev-list', '--format=%B', '--stdin'], tips);
+    const present = new Set(listObjects(repository, ids).map(([, id]) => id));
     const older = [...String(listing).matchAll(/^(\w+) (.+)$/gm)]
       .map(([, id = '', path = '']): [string, string] => [path, id])
       .filter(([, id]) => !present.has(id));
     const inOlder = searchBlobs(dir, older, finder);
-    const paths = new Set([...searchCommit(agent, repository, examples).found, ...inOlder.found]);
+    const paths = new Set([...searchCommits(agent, repository, ids, examples).found, ...inOlder.found]);
     const found = [...paths, ...(holdsRows(finder, listTexts(messages)) ? ['a commit message'] : [])];
-    // The commit's own unsearched files are reported when it is loaded.
+    // The commits' own unsearched files are reported when they are loaded.
     return { found, unsearched: inOlder.unsearched };
   });
 }

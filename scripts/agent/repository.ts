@@ -1,14 +1,17 @@
 import { posix } from 'node:path';
 import type { Examples } from '../dataset/examples.ts';
+import { fillCommits } from '../dataset/rows.ts';
 import { error, type FileFinding, type Loaded, type Place, warning } from '../formats/finding.ts';
-import { GitFailure, listCommittedFiles, queryGit, readBlobs, readGit, type Snapshot } from '../formats/git.ts';
+import { GitFailure, listCommittedFiles, queryGit, readBlobs, type Snapshot } from '../formats/git.ts';
 import type { Suite } from '../formats/suite.ts';
 import type { Agent } from '../workspace/agent.ts';
+import { Failure } from '../workspace/failure.ts';
 import { statIfPresent, toText } from '../workspace/files.ts';
 import { resolveFrom } from '../workspace/paths.ts';
 import { clip } from '../workspace/text.ts';
+import { CommitReader, isPinned, type Listing } from './commits.ts';
 import { listInstalledFiles } from './installed.ts';
-import { searchCommit, warnOfUnsearched } from './repository-search.ts';
+import { searchCommits, warnOfUnsearched } from './repository-search.ts';
 import { listAnswerFiles } from './withheld.ts';
 
 const MAX_LINK_HOPS = 40;
@@ -20,7 +23,8 @@ export interface Repository extends Snapshot {
   withheld: Set<string>;
   /** The target of each link. */
   links: Map<string, string>;
-  /** The same repository at a case's own commit. */
+  commits: CommitReader;
+  /** The same repository at a case's own commit. Load many with `commits` first. */
   openAt(commit: string): Repository;
 }
 
@@ -70,47 +74,69 @@ function listFiles(dir: string, commit: string): Pick<Repository, 'files' | 'lin
   return { files: new Map(files), links: new Map(links.map(([path], index) => [path, String(targets[index])])) };
 }
 
-function findUnusableFiles(repository: Repository, place: Place): FileFinding[] {
-  const refuse = (paths: string[], what: string, fix: string): FileFinding[] =>
-    paths.length > 0 ? [error(place, 'repo', `This commit has ${what}: ${clip(paths.join(', '), 300)}. ${fix}`)] : [];
+/** What keeps a commit from being a trial's start. */
+export function listUnusableFiles(commit: Omit<Listing, 'listFiles'>): { what: string; paths: string[] }[] {
+  const outward = [...commit.links.keys()].filter((path) => resolveLinks(commit, path) === undefined);
   return [
-    ...refuse(
-      [...repository.files].filter(([, { kind }]) => kind === 'submodule').map(([path]) => path),
-      'submodules, which a trial would find empty',
-      'Name a commit without them, or use `fixture:` with a copy of the files.',
-    ),
-    ...refuse(
-      [...repository.links.keys()].filter((path) => resolveLinks(repository, path) === undefined),
-      'links that lead out of the repository',
-      'Name a commit without them.',
-    ),
-  ];
+    { what: 'submodules, which a trial would find empty', paths: commit.submodules },
+    { what: 'links that lead out of the repository', paths: outward },
+  ].filter(({ paths }) => paths.length > 0);
+}
+
+function findUnusableFiles({ files, links }: Repository, place: Place): FileFinding[] {
+  const submodules = [...files].filter(([, { kind }]) => kind === 'submodule').map(([path]) => path);
+  const fix = 'Name a commit without them, or use `fixture:` with a copy of the files.';
+  return listUnusableFiles({ links, submodules }).map(({ what, paths }) =>
+    error(place, 'repo', `This commit has ${what}: ${clip(paths.join(', '), 300)}. ${fix}`),
+  );
 }
 
 /** `found` has the files in which a search found held-out rows. */
-function openSnapshot(agent: Agent, snapshot: Snapshot & Pick<Repository, 'links'>, found: Set<string>): Repository {
-  const { dir, links } = snapshot;
+function openSnapshot(agent: Agent, snapshot: Omit<Repository, 'withheld' | 'openAt'>, found: Set<string>): Repository {
+  const { dir, links, commits } = snapshot;
   const targets = new Map([...links.keys()].map((link) => [link, resolveLinks(snapshot, link) ?? link]));
   return {
     ...snapshot,
     withheld: new Set([...listAnswerFiles(agent, snapshot, found), ...listInstalledFiles(agent, snapshot, targets)]),
     openAt(name) {
-      const commit = String(readGit(dir, ['rev-parse', '--verify', '--end-of-options', `${name}^{commit}`])).trim();
-      return openSnapshot(agent, { dir, commit, ...listFiles(dir, commit) }, found);
+      const own = commits.find(name);
+      // Lint has checked today's cases and rows, so this is a row that the agent took earlier, and that still counts.
+      if (!own) {
+        const fix = 'Fetch the history as it was, or change the agent, which starts a new rate.';
+        throw new Failure('usage', `${dir} no longer has a commit of a row that the agent has taken. ${fix}`);
+      }
+      return openSnapshot(agent, { dir, commits, commit: own.id, files: own.listFiles(), links: own.links }, found);
     },
   };
+}
+
+/**
+ * The commits in which a trial could find the answers of held-out rows. None when the answer is a later commit: the
+ * past may then quote any task, and lint checks that it lacks the solution.
+ */
+export function listSearchedCommits(
+  { commit, commits }: Pick<Repository, 'commit' | 'commits'>,
+  { examples: template }: Suite,
+  { heldOut, label, history }: Examples,
+): string[] {
+  if (heldOut.length === 0 || history || (template?.solution && label === undefined)) return [];
+  if (!template?.ref) return [commit];
+  const names = fillCommits(template, heldOut).flatMap(({ ref }) => ref ?? []);
+  commits.load(names);
+  return [...new Set(names.flatMap((name) => commits.find(name)?.id ?? []))].sort();
 }
 
 const refuse = (place: Place, message: string): Loaded<Repository> => ({ findings: [error(place, 'repo', message)] });
 
 /** The path is relative to the workspace. */
-export function readRepository(agent: Agent, { repo, ref }: Suite, examples?: Examples): Loaded<Repository> {
+export function readRepository(agent: Agent, suite: Suite, examples?: Examples): Loaded<Repository> {
+  const { repo, ref } = suite;
   if (!repo) return ref ? refuse(ref.place, '`ref:` needs a repository. Add `repo:` with its path.') : { findings: [] };
   const dir = resolveFrom(agent.workspace, repo.path);
   const absent = `There is no git repository at ${dir}. Give the top folder of a clone on this machine, relative to the workspace.`;
   if (!statIfPresent(dir)?.isDirectory()) return refuse(repo.place, absent);
   try {
-    return readCommit(agent, dir, { repo, ref }, examples);
+    return readCommit(agent, dir, { ...suite, repo }, examples);
   } catch (failure) {
     if (!(failure instanceof GitFailure)) throw failure;
     return refuse(repo.place, failure.isAbsent ? absent : failure.message);
@@ -120,9 +146,10 @@ export function readRepository(agent: Agent, { repo, ref }: Suite, examples?: Ex
 function readCommit(
   agent: Agent,
   dir: string,
-  { repo, ref }: Pick<Suite, 'ref'> & Required<Pick<Suite, 'repo'>>,
+  suite: Suite & Required<Pick<Suite, 'repo'>>,
   examples?: Examples,
 ): Loaded<Repository> {
+  const { repo, ref } = suite;
   const ask = (...args: string[]): string | undefined => queryGit(dir, args)?.toString().trim();
   if (ask('rev-parse', '--is-shallow-repository') === 'true')
     return refuse(repo.place, `${dir} is a shallow clone, without its history. Run \`git fetch --unshallow\` there.`);
@@ -133,11 +160,12 @@ function readCommit(
   const place = ref?.place ?? repo.place;
   const commit = ask('rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`);
   if (!commit) return refuse(place, `${dir} has no commit "${name}". Fetch it, or take an id from \`git log\` there.`);
-  if (name.length < 7 || !commit.startsWith(name.toLowerCase()))
+  if (!isPinned(name, commit))
     return refuse(place, `"${name}" can move, and a verdict applies to one commit. Write \`ref: ${commit}\`.`);
 
-  const snapshot = { dir, commit, ...listFiles(dir, commit) };
-  const search = examples?.heldOut.length ? searchCommit(agent, snapshot, examples) : undefined;
+  const listed = { dir, commit, ...listFiles(dir, commit) };
+  const snapshot = { ...listed, commits: new CommitReader(listed) };
+  const search = examples && searchCommits(agent, snapshot, listSearchedCommits(snapshot, suite, examples), examples);
   const answers = listAnswerFiles(agent, snapshot, new Set(search?.found));
   const value = openSnapshot(agent, snapshot, new Set(search?.found));
   const leak = `This commit contains a suite or its rows: ${clip(answers.join(', '), 200)}. Trials do not get those files, but a shell can find them in the history. Name a commit from before they were added.`;

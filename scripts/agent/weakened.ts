@@ -13,10 +13,13 @@ export interface Standard {
   suite: Suite;
 }
 
+type Aspect = 'prompt' | 'kind' | 'files' | 'mock replies' | 'commit' | 'solution' | 'hidden files';
+
 export type Weakening =
   | { code: 'part'; params: PartChange }
   | { code: 'check'; params: { part: string; check: string } }
-  | { code: 'rewritten'; params: { part: string; aspect: 'prompt' | 'kind' | 'files' | 'mock replies' } }
+  | { code: 'unhidden'; params: { part: string; glob: string } }
+  | { code: 'rewritten'; params: { part: string; aspect: Aspect } }
   | { code: 'lowered'; params: { setting: 'goal' | 'tier' | 'number of trials'; from: number; to: number } }
   | { code: 'rows'; params: { lost: number; total: number } }
   | { code: 'unreadable'; params: { file: string } };
@@ -33,8 +36,14 @@ function compareCase(part: string, before: SuiteCase, after: SuiteCase): Weakeni
     ['kind', ({ kind }: SuiteCase) => kind],
     ['files', ({ files }: SuiteCase) => files],
     ['mock replies', ({ mocks }: SuiteCase) => mocks ?? {}],
+    ['commit', ({ ref }: SuiteCase) => ref ?? ''],
+    ['solution', ({ solution }: SuiteCase) => solution ?? ''],
+    ['hidden files', ({ hiddenFiles }: SuiteCase) => hiddenFiles ?? {}],
   ] as const;
   return [
+    ...(before.hidden ?? [])
+      .filter((glob) => !after.hidden?.includes(glob))
+      .map((glob): Weakening => ({ code: 'unhidden', params: { part, glob } })),
     ...aspects
       .filter(([, read]) => hashValue(read(before)) !== hashValue(read(after)))
       .map(([aspect]): Weakening => ({ code: 'rewritten', params: { part, aspect } })),

@@ -1,7 +1,7 @@
 import { foldText } from '../checks/text.ts';
 import type { Brief } from '../formats/brief.ts';
 import { listReplyTexts } from '../formats/mocks.ts';
-import { fillCase, listPlaceholders } from '../formats/placeholders.ts';
+import { fillCase, fillText, listPlaceholders, RowError } from '../formats/placeholders.ts';
 import type { Gate, Suite, SuiteCase } from '../formats/suite.ts';
 import { findColumn } from '../formats/table.ts';
 import { hashValue } from '../workspace/hash.ts';
@@ -96,14 +96,31 @@ export function listPracticeRows(examples: Examples, template?: SuiteCase): Row[
   return listCounted(examples.practice, examples, examples.practiceFamilies, template);
 }
 
+/** The commits that each row names. None when the section names none, or a column that the rows lack. */
+export function fillCommits({ ref, solution }: SuiteCase, rows: Row[]): Pick<SuiteCase, 'ref' | 'solution'>[] {
+  if (!ref && !solution) return [];
+  try {
+    return rows.map((row) => ({ ref: ref && fillText(ref, row), solution: solution && fillText(solution, row) }));
+  } catch (cause) {
+    if (cause instanceof RowError) return [];
+    throw cause;
+  }
+}
+
+/** What tells tasks of the same wording apart: where each starts and, for a mined row, which commit it is. */
+export function listTaskCommits({ history }: Examples, { filled, input }: Pick<RowCase, 'filled' | 'input'>): string[] {
+  return [...(filled.ref ? [filled.ref] : []), ...(history ? [input] : [])];
+}
+
 /** Stored trials are found by the id, so its hash must stay as it is. */
 export function toRowCase({ template, examples }: ExamDesign, row: Row): RowCase {
   const filled = fillCase(template, row);
+  const input = row[examples.input] ?? '';
   const expected = examples.label ? row[examples.label] : row.expect;
   const prompts = filled.turns.map(({ prompt }) => prompt);
-  const commits = [filled.ref, filled.solution].filter(Boolean);
+  const commits = listTaskCommits(examples, { filled, input });
   const id = `row-${hashValue([prompts, filled.files, expected, ...listReplyTexts(filled.mocks), ...commits]).slice(0, 16)}`;
-  return { filled: { ...filled, id, kind: 'representative' }, row, input: row[examples.input] ?? '', expected };
+  return { filled: { ...filled, id, kind: 'representative' }, row, input, expected };
 }
 
 /** Rows that make the same case count once: twenty copies of a ticket are not twenty pieces of evidence. */

@@ -3,7 +3,7 @@ import { listGivenTexts, RowError } from '../formats/placeholders.ts';
 import { hashValue } from '../workspace/hash.ts';
 import { numberRequests } from './alike/families.ts';
 import { foldCell, groupBy, hashCell } from './groups.ts';
-import { type ExamDesign, type RowCase, toRowCase } from './rows.ts';
+import { type ExamDesign, listTaskCommits, type RowCase, toRowCase } from './rows.ts';
 
 /** Pairs items with earlier ones, each at most once. A key is tried only for those that the keys before it left over. */
 export function pairUp<T>(items: T[], earlier: T[], keys: ((item: T) => string)[]): Map<T, T> {
@@ -29,7 +29,8 @@ function recheck(taken: RowCase, now: RowCase): RowCase {
     prompt,
     checks: now.filled.turns[index]?.checks ?? [],
   }));
-  return { ...now, filled: { ...taken.filled, turns } };
+  const { solution, hidden, hiddenFiles } = now.filled;
+  return { ...now, filled: { ...taken.filled, turns, solution, hidden, hiddenFiles } };
 }
 
 /**
@@ -51,14 +52,16 @@ function recheckPastRow(design: ExamDesign, taken: RowCase): RowCase | undefined
 
 /** After a split was deleted, a new export may bring its rows back with other ticket numbers or greetings. */
 function pairLookAlikes({ examples }: ExamDesign, added: RowCase[], past: RowCase[]): Map<RowCase, RowCase> {
-  if (added.length === 0 || past.length === 0) return new Map();
+  if (added.length === 0 || past.length === 0 || examples.history) return new Map();
   const revealed = new Set(examples.practice.map((row) => hashCell(row[examples.input] ?? '')));
   const removed = past.filter(({ input }) => !revealed.has(hashCell(input)));
   const rows = removed.length > 0 ? [...added, ...removed] : [];
   const requests = numberRequests(
     rows.map(({ input, expected = '' }) => ({ text: input, labels: [foldCell(expected)] })),
   );
-  const keys = new Map(rows.map((row, at) => [row, `${requests[at]} ${foldCell(row.expected ?? '')}`]));
+  const keys = new Map(
+    rows.map((row, at) => [row, hashValue([requests[at], foldCell(row.expected ?? ''), row.filled.ref])]),
+  );
   return pairUp(added, removed, [(row) => keys.get(row) as string]);
 }
 
@@ -70,8 +73,8 @@ export function mergeRows(
 ): { present: RowCase[]; past: RowCase[] } {
   const pairs = pairUp(heldOut, taken, [
     ({ filled }) => filled.id,
-    ({ filled }) => hashValue(listGivenTexts(filled)),
-    ({ input }) => hashCell(input),
+    (row) => hashValue([listGivenTexts(row.filled), listTaskCommits(design.examples, row)]),
+    (row) => hashCell(row.input) + listTaskCommits(design.examples, row).join(),
   ]);
   const listPast = (): RowCase[] => {
     const paired = new Set(pairs.values());

@@ -1,3 +1,4 @@
+import { listSettingTexts } from './case-settings.ts';
 import { type Check, cleanPath, type Literal, leavesFolder, listLiteralTypes, startsPrograms } from './checks.ts';
 import { planEscaping, RowError } from './escaping.ts';
 import { parseEcho, renderReply } from './mock-replies.ts';
@@ -25,9 +26,7 @@ export function listGivenTexts({ files, turns, mocks }: SuiteCase): string[] {
 /** Each column that the template names, once, as it is first written. */
 export function listPlaceholders(template: SuiteCase): string[] {
   const literals = template.turns.flatMap(({ checks }) => checks.flatMap(({ args }) => args));
-  const { ref = '', solution = '', hidden = [], hiddenFiles = {} } = template;
-  const settings = [ref, solution, ...hidden, ...Object.entries(hiddenFiles).flat()];
-  const names = [...listGivenTexts(template), ...literals, ...settings].flatMap(findPlaceholders);
+  const names = [...listGivenTexts(template), ...literals, ...listSettingTexts(template)].flatMap(findPlaceholders);
   return names.filter((name, index) => !findColumn(names.slice(0, index), name));
 }
 

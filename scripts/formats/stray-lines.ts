@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { findSettingHome } from './case-settings.ts';
 import { listForms } from './checks.ts';
 import { error, type FileFinding, warning } from './finding.ts';
 import type { Block } from './markdown.ts';
@@ -67,6 +68,11 @@ function checkLine(file: string, line: number, text: string, fate: keyof typeof 
   if (looksLikeCheck(text)) {
     return [error(place, 'check-as-comment', `This reads like a check, but ${FATES[fate]}. ${fix}`)];
   }
+  const home = findSettingHome(undecorate(text));
+  if (home) {
+    const move = home === 'case' ? fix : 'Move it to the front matter, or hide it in `<!-- -->`.';
+    return [error(place, 'setting-as-comment', `This reads like a setting, but ${FATES[fate]}. ${move}`)];
+  }
   if (looksLikeSection(text)) {
     const message = `This reads like a section, but ${FATES[fate]}. Write two hashes, a space and a one-word id, as in \`## Case late-refund\`.`;
     return [error(place, 'section', message)];
@@ -93,7 +99,7 @@ function checkQuotedLine(file: string, line: number, text: string): FileFinding[
   return [warning({ file, line }, 'check-as-comment', message)];
 }
 
-/** The lines of a block that were meant as a check, a section or a turn, and that Markdown reads as something else. */
+/** The lines of a block that were meant as a check, a setting, a section or a turn, and that Markdown reads as something else. */
 export function findStrayLines(file: string, block: Block): FileFinding[] {
   if (!('lines' in block)) return [];
   let isFenced = false;

@@ -1,4 +1,5 @@
 import { oneLine } from '../workspace/text.ts';
+import { addSetting, type CaseSettings, isSetting } from './case-settings.ts';
 import { type Bullet, type Check, cleanPath, isNegative, leavesFolder, parseCheck } from './checks.ts';
 import type { Block } from './markdown.ts';
 import { isServerName, type Mocks, parseMock } from './mocks.ts';
@@ -7,8 +8,11 @@ import { blankPlaceholders } from './placeholder-syntax.ts';
 export const CASE_KINDS = ['representative', 'edge', 'adversarial', 'regression'] as const;
 
 const KIND = /^kind\s*:/i;
-const SETTING = /^(ref|solution|hidden)\s*:\s*`?(.*?)`?$/i;
 const MOCK = /(?:^|\s)mock="?([^\s"]*)/i;
+/** A word after a fence, with the spaces that are in its quotes. */
+const FENCE_WORD = /(?:"[^"]*"|\S)+/g;
+
+type Fence = Extract<Block, { type: 'fence' }>;
 
 export interface Gate {
   id: string;
@@ -25,19 +29,11 @@ export interface CaseTurn {
   checks: Check[];
 }
 
-export interface SuiteCase {
+export interface SuiteCase extends CaseSettings {
   id: string;
   kind: (typeof CASE_KINDS)[number];
   /** Content by path, laid over the fixture. */
   files: Record<string, string>;
-  /** The commit at which it starts, in place of the suite's. */
-  ref?: string;
-  /** A commit that does the task. */
-  solution?: string;
-  /** Globs of the files that `run` checks never take from the agent. */
-  hidden?: string[];
-  /** Content by path, which only `run` checks get. */
-  hiddenFiles?: Record<string, string>;
   /** Replies that come before those of the suite's mocks. */
   mocks?: Mocks;
   turns: CaseTurn[];
@@ -120,7 +116,18 @@ export function readBaseline({ blocks, line, complain }: Section): string {
   return text;
 }
 
-function addFile(section: Section, testCase: SuiteCase, fence: Extract<Block, { type: 'fence' }>): void {
+/** What follows a fence, apart from its language and its one `file=` or `mock=`. */
+function listFenceOptions({ info }: Fence, key: 'file' | 'mock'): string[] {
+  const words: string[] = info.match(FENCE_WORD) ?? [];
+  const named = words.findIndex((word) => word.toLowerCase().startsWith(`${key}=`));
+  return words.filter((word, at) => at !== named && (at > 0 || /^hidden$|=/i.test(word)));
+}
+
+function addFile(section: Section, testCase: SuiteCase, fence: Fence): void {
+  const options = listFenceOptions(fence, 'file');
+  const unknown = options.find((word) => word.toLowerCase() !== 'hidden');
+  const isHidden = options.some((word) => word.toLowerCase() === 'hidden');
+  const files = isHidden ? (testCase.hiddenFiles ?? {}) : testCase.files;
   const [, quoted, bare] = /(?:^|\s)file=(?:"([^"]+)"|(\S+))/i.exec(fence.info) ?? [];
   const path = quoted ?? bare;
   const complain = (message: string): void => section.complain(fence.line, 'case-file', message);
@@ -132,19 +139,21 @@ function addFile(section: Section, testCase: SuiteCase, fence: Extract<Block, { 
     complain(`\`${path}\` is not a file in the trial's folder. Use a relative path without "..".`);
   else if (fence.content.split('\n').some((row) => row.startsWith(fence.markup) && /\bfile=/.test(row)))
     complain('This block runs on into the next `file=` block. Add its closing fence.');
-  else if (testCase.turns.length > 0) complain('Files are laid out before the first turn. Move this block above it.');
-  else if (Object.hasOwn(testCase.files, cleanPath(path)))
-    complain(`This case already has a file \`${path}\`. Remove one.`);
-  else if (/\shidden$/i.test(fence.info))
-    testCase.hiddenFiles = { ...testCase.hiddenFiles, [cleanPath(path)]: fence.content };
-  else testCase.files[cleanPath(path)] = fence.content;
+  else if (testCase.turns.length > 0 && !isHidden)
+    complain('Files are laid out before the first turn. Move this block above it.');
+  else if (Object.hasOwn(files, cleanPath(path))) complain(`This case already has a file \`${path}\`. Remove one.`);
+  else if (isHidden) testCase.hiddenFiles = { ...files, [cleanPath(path)]: fence.content };
+  else files[cleanPath(path)] = fence.content;
+  if (path && unknown) {
+    const message = `"${unknown}" means nothing here. Only \`hidden\` may follow the path. Put a path with spaces in double quotes.`;
+    section.complain(fence.line, 'fence-option', message);
+  }
 }
 
-function addMock(
-  { complain }: Section,
-  testCase: SuiteCase,
-  { info, line, content }: Extract<Block, { type: 'fence' }>,
-): void {
+function addMock({ complain }: Section, testCase: SuiteCase, fence: Fence): void {
+  const { info, line, content } = fence;
+  const [unknown] = listFenceOptions(fence, 'mock');
+  if (unknown) complain(line, 'fence-option', `"${unknown}" means nothing beside \`mock=\`. Remove it.`);
   const [, server = ''] = MOCK.exec(info) ?? [];
   const { value, findings } = parseMock('', content, line);
   for (const finding of findings) complain(finding.line, finding.rule, finding.message);
@@ -188,11 +197,11 @@ export function readCase(section: Section): SuiteCase {
     else if (block.type === 'quote') {
       if (!block.text) complain(block.line, 'empty', "This turn is empty. Write the user's message after `>`.");
       testCase.turns.push({ prompt: block.text, checks: [] });
+    } else if (block.type === 'bullet' && isSetting(block)) {
+      const fault = addSetting(testCase, block, turn !== undefined);
+      if (fault) complain(block.line, 'setting', fault);
     } else if (block.type === 'bullet') {
-      const [, setting, value = ''] = SETTING.exec(oneLine(block.raw)) ?? [];
-      if (setting?.toLowerCase() === 'hidden') testCase.hidden = [...(testCase.hidden ?? []), value];
-      else if (setting) testCase[setting.toLowerCase() as 'ref' | 'solution'] = value;
-      else if (!turn || KIND.test(block.raw)) setKind(section, testCase, block);
+      if (!turn || KIND.test(block.raw)) setKind(section, testCase, block);
       else {
         const checks = readCheck(section, block);
         hasBadCheck ||= checks.length === 0;

@@ -23,6 +23,7 @@ import {
   type SuiteCase,
   type Trigger,
 } from './suite-sections.ts';
+import { findUnusedSettings } from './unused-settings.ts';
 
 export type { Dimension, Gate, SuiteCase, Trigger };
 
@@ -195,6 +196,7 @@ export function parseSuite(file: string, text: string): Loaded<Suite> {
     examples: named('examples').map(readCase)[0],
     baseline: named('baseline').map(readBaseline)[0],
   };
+  findings.push(...findUnusedSettings(value, matter));
   if (!value.scores) {
     const expectations = allChecks(value).filter(({ kind }) => kind === 'expect');
     const message = 'This guides scores, and the suite has `scores: false`. Remove one of the two.';

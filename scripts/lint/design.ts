@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { type Design, loadDesign } from '../agent/load.ts';
+import type { Examples } from '../dataset/examples.ts';
 import type { Reference } from '../formats/brief.ts';
 import { readDocument } from '../formats/document.ts';
 import { error, type FileFinding, isError, type Loaded } from '../formats/finding.ts';
@@ -7,6 +8,7 @@ import type { Suite } from '../formats/suite.ts';
 import { TIERS, type Tier } from '../formats/tiers.ts';
 import { type Agent, BRIEF, SUITE } from '../workspace/agent.ts';
 import { count } from '../workspace/text.ts';
+import { lintCommits } from './commits.ts';
 import { lintExam } from './exam.ts';
 import { lintAnswersInReach } from './exam-answers.ts';
 import { lintScopes } from './limits.ts';
@@ -14,11 +16,14 @@ import { lintLookup } from './lookup.ts';
 import { lintMockReplies } from './mock-replies.ts';
 import { lintMockedTool, lintMocks } from './mocks.ts';
 import { excuseNewerRules } from './newer-rules.ts';
+import { lintGivenSolutions, lintHiddenGlobs } from './solutions.ts';
 import { lintSuite } from './suite.ts';
 import { leftOverSlots } from './text.ts';
 
-function tooFewCases(suite: Suite, tier: Tier): FileFinding[] {
-  return Object.entries(TIERS[tier].fewestCases).flatMap(([kind, fewest]) => {
+/** Past fixes are the representative work, so beside them one such case is enough. */
+function tooFewCases(suite: Suite, tier: Tier, examples?: Examples): FileFinding[] {
+  const needed = { ...TIERS[tier].fewestCases, ...(suite.examples?.solution && examples && { representative: 1 }) };
+  return Object.entries(needed).flatMap(([kind, fewest]) => {
     const found = suite.cases.filter((testCase) => testCase.kind === kind).length;
     const message = `Tier ${tier} needs ${count(fewest, `${kind} case`)}, and there are ${found}. Add ${fewest - found} more.`;
     return found < fewest ? [error({ file: suite.file, line: 1 }, 'too-few-cases', message)] : [];
@@ -43,16 +48,22 @@ export function lintNewDesign(agent: Agent): Loaded<Design> {
     .flatMap((file) => leftOverSlots(file, readDocument(file).value ?? ''));
   const goalPlace = matter?.placeOf('goal') ?? { file: join(agent.dir, BRIEF), line: 1 };
   const areRowsUnreadable = findings.some((finding) => finding.rule === 'examples' && isError(finding));
+  const ofCommits = suite ? lintCommits(suite, parts.repository, parts.examples) : [];
+  // The rules about starting files read each case's commit, so they wait until all are there.
+  const start = ofCommits.length === 0 && (parts.repository || !suite?.repo) ? fixture : undefined;
   const ofSuite = suite && [
-    ...lintSuite(suite, fixture, brief, parts.repository),
-    ...(tier ? tooFewCases(suite, tier) : []),
+    ...ofCommits,
+    ...lintSuite(suite, start, brief, parts.repository, parts.examples),
+    ...(start ? lintHiddenGlobs(suite, start, parts.repository, parts.examples) : []),
+    ...lintGivenSolutions(suite),
+    ...(tier ? tooFewCases(suite, tier, parts.examples) : []),
     ...danglingReferences(suite, references),
     ...lintMocks(agent, suite, fixture),
     ...lintMockReplies(suite, parts.examples?.columns),
     ...(brief && matter
       ? brief.tools.flatMap((tool, index) => lintMockedTool(tool, matter.placeOf('tools', index), suite.mocks))
       : []),
-    ...(areRowsUnreadable ? [] : lintExam({ ...parts, suite, goalPlace })),
+    ...(areRowsUnreadable ? [] : lintExam({ ...parts, suite, fixture: start, goalPlace })),
   ];
   const inReach = value ? lintAnswersInReach(agent, value, findings) : [];
   const scopes = matter ? lintScopes(matter, 'tools') : [];

@@ -2,6 +2,7 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Design } from '../agent/load.ts';
+import { listSearchedCommits } from '../agent/repository.ts';
 import { searchHistory, warnOfUnsearched } from '../agent/repository-search.ts';
 import { hasShell } from '../backends/sandbox.ts';
 import type { Examples } from '../dataset/examples.ts';
@@ -38,7 +39,8 @@ function findRowsInFiles(files: string[], examples: Examples): FileFinding[] {
 function findRowsInHistory(agent: Agent, { brief, suite, repository }: Design, examples: Examples): FileFinding[] {
   const place = (suite.ref ?? suite.repo)?.place;
   if (!repository || !place || !(hasShell(brief.tools) || brief.hosts.includes('codex'))) return [];
-  const { found: paths, unsearched } = searchHistory(agent, repository, examples);
+  const commits = listSearchedCommits(repository, suite, examples);
+  const { found: paths, unsearched } = searchHistory(agent, repository, commits, examples);
   const message = `The history of this commit holds held-out rows, in ${clip(paths.join(', '), 200)}, and the agent's shell could read their answers there. Name a commit from before they were added, or use \`fixture:\` with a copy of the other files.`;
   const errors = paths.length > 0 ? [error(place, 'answers-in-history', message)] : [];
   return [...errors, ...warnOfUnsearched(place, unsearched)];

@@ -1,4 +1,5 @@
 import type { Examples } from '../dataset/examples.ts';
+import { listSettingTexts } from '../formats/case-settings.ts';
 import { startsPrograms } from '../formats/checks.ts';
 import { error, type FileFinding, warning } from '../formats/finding.ts';
 import { parseEcho } from '../formats/mock-replies.ts';
@@ -24,6 +25,7 @@ function findUnknownColumns({ suite: { file }, template, examples: { columns } }
   const known = columns.map((column) => `{{${column}}}`).join(', ');
   const given = [
     ...listGivenTexts({ ...template, mocks: undefined }).flatMap(findPlaceholders),
+    ...listSettingTexts(template).flatMap(findPlaceholders),
     ...listReplyTexts(template.mocks)
       .flatMap(findPlaceholders)
       .filter((name) => !parseEcho(name)),
@@ -40,7 +42,8 @@ function findUnsafePlaces({ suite: { file }, template }: Exam): FileFinding[] {
   const inChecks = template.turns
     .flatMap((turn) => turn.checks)
     .flatMap((check) => findUnsafePlaceholders(check).map((message) => ({ line: check.line, message })));
-  const inFiles = Object.entries(template.files)
+  const inFiles = [template.files, template.hiddenFiles ?? {}]
+    .flatMap((files) => Object.entries(files))
     .filter(([path, content]) => startsPrograms(path) && findPlaceholders(content).length > 0)
     .map(([path]) => ({
       line: template.line,
@@ -64,8 +67,10 @@ function findColumnsElsewhere({ suite: { file, gates, cases }, examples }: Exam)
 }
 
 function findUnusedInput({ suite: { file }, template, examples }: Exam): FileFinding[] {
-  if (listUsedColumns(examples, listGivenTexts(template)).includes(examples.input)) return [];
-  const message = `The agent is never given a row's input. Put \`{{${examples.input}}}\` in a turn or a \`file=\` block.`;
+  // A mined row's input is its commit, which the agent must not get.
+  const input = examples.history ? 'task' : examples.input;
+  if (listUsedColumns(examples, listGivenTexts(template)).includes(input)) return [];
+  const message = `The agent is never given a row's input. Put \`{{${input}}}\` in a turn or a \`file=\` block.`;
   return [error({ file, line: template.line }, 'column', message)];
 }
 

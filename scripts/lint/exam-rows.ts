@@ -1,6 +1,8 @@
 import type { Fixture } from '../agent/fixture.ts';
+import type { Repository } from '../agent/repository.ts';
 import type { Row } from '../dataset/examples.ts';
 import { sampleRows } from '../dataset/rows.ts';
+import { listSettingTexts } from '../formats/case-settings.ts';
 import { error, type FileFinding, warning } from '../formats/finding.ts';
 import { fillCase, RowError } from '../formats/placeholders.ts';
 import { describeIdlePass, passesOnSilence } from '../formats/suite-sections.ts';
@@ -25,17 +27,28 @@ function groupRows(rows: Row[], columns: string[]): { row: Row; size: number }[]
 }
 
 /** How many rows have each fault. */
-function countFaults({ template, examples }: Exam, rows: Row[], fixture: Fixture): Map<string, number> {
+function countFaults(
+  { template, examples }: Exam,
+  rows: Row[],
+  fixture: Fixture,
+  repository?: Repository,
+): Map<string, number> {
   const checks = template.turns.flatMap((turn) => turn.checks);
   const readsFiles = checks.some(({ kind }) => kind.startsWith('file-'));
   const columns = listUsedColumns(examples, [
     ...checks.filter(({ kind }) => kind !== 'judge' && kind !== 'expect').flatMap(({ args }) => args),
+    ...listSettingTexts(template),
     ...(readsFiles ? Object.entries(template.files).flat() : Object.keys(template.files)),
   ]);
   const passesIdle = createIdleGrader(fixture);
   const findFault = (row: Row): string | undefined => {
     try {
-      return passesWhenIdle(fillCase(template, row), passesIdle) ? IDLE : undefined;
+      const filled = fillCase(template, row);
+      const isIdle = passesWhenIdle(
+        filled,
+        filled.ref && readsFiles ? createIdleGrader(fixture, repository?.openAt(filled.ref)) : passesIdle,
+      );
+      return isIdle ? IDLE : undefined;
     } catch (cause) {
       // A regex's own error would quote the cell.
       const fault = cause instanceof RowError ? cause.message : 'A check cannot be decided once it is filled in.';
@@ -62,14 +75,14 @@ function findEmptyCells({ suite: { file }, template, examples }: Exam, rows: Row
 }
 
 /** Rows that cannot fill the section, or that an idle agent passes. They are counted, never shown. */
-export function lintRows(exam: Exam, fixture: Fixture): FileFinding[] {
+export function lintRows(exam: Exam, fixture: Fixture, repository?: Repository): FileFinding[] {
   const { suite, template, examples } = exam;
   // The parser has already reported that.
   if (passesOnSilence(template)) return [];
   // Every held-out row has to be run. Of a large table's practice rows, few ever are.
   const rows = [...examples.heldOut, ...sampleRows(examples.practice)];
   const place = { file: suite.file, line: template.line };
-  const faults = [...countFaults(exam, rows, fixture)].map(([fault, size]) => {
+  const faults = [...countFaults(exam, rows, fixture, repository)].map(([fault, size]) => {
     const isAlwaysIdle = fault === IDLE && size === rows.length;
     const message = isAlwaysIdle
       ? describeIdlePass('`## Examples`')

@@ -26,7 +26,8 @@ function suitsAsLabel({ heldOut, practice }: Examples, column: string): boolean 
 
 export function lintUnnamedLabel(exam: Exam, agentName: string): FileFinding[] {
   const { suite, examples } = exam;
-  if (examples.label !== undefined || examples.modelWritten) return [];
+  // With a solution, the columns in a check name tests, and the proof shows that doing nothing fails them.
+  if (examples.label !== undefined || examples.modelWritten || examples.history || exam.template.solution) return [];
   const answers = listAnswerColumns(exam);
   const [first] = answers;
   if (!first) return [];

@@ -15,6 +15,7 @@ import { lintColumns } from './exam-columns.ts';
 import { lintLabels } from './exam-labels.ts';
 import { lintRows } from './exam-rows.ts';
 import { lintUnnamedLabel } from './exam-unnamed-label.ts';
+import { lintRowSolutions } from './solutions.ts';
 
 /** With all of n rows right, the 95% Wilson interval starts at n / (n + z²). */
 const Z_SQUARED = 1.959964 ** 2;
@@ -23,6 +24,13 @@ export interface ExamParts extends Partial<Design> {
   suite: Suite;
   /** Where the brief has its goal, or should have it. */
   goalPlace: Place;
+}
+
+function suggestSection({ input, label, modelWritten, history }: Examples): string {
+  if (history)
+    return '"- ref: {{parent}}", "- solution: {{commit}}", "- hidden: test/**", "> {{task}}" and a check such as "- run `npm test` succeeds"';
+  const check = label && !modelWritten ? `reply is \`{{${label}}}\`` : 'judge: … {{expect}}';
+  return `"> {{${input}}}" and a check such as "- ${check}"`;
 }
 
 /** An exam needs rows, a section and a goal. Each is of no use without the others. */
@@ -34,9 +42,7 @@ function findMissingParts({ brief, suite, examples, goalPlace }: ExamParts): Fil
     findings.push(error(place, 'examples', message));
   }
   if (examples && !suite.examples) {
-    const check =
-      examples.label && !examples.modelWritten ? `reply is \`{{${examples.label}}}\`` : 'judge: … {{expect}}';
-    const message = `The agent has example rows, and nothing says how to run them. Add \`## Examples\`, with "> {{${examples.input}}}" and a check such as "- ${check}".`;
+    const message = `The agent has example rows, and nothing says how to run them. Add \`## Examples\`, with ${suggestSection(examples)}.`;
     findings.push(error(place, 'examples', message));
   }
   if (suite.examples && brief && brief.goal === undefined) {
@@ -88,7 +94,7 @@ export function lintExam(parts: ExamParts): FileFinding[] {
   const exam = { suite, template: suite.examples, examples };
   const columnFindings = lintColumns(exam);
   const canFill = !columnFindings.some(isError) && suite.examples.turns.length > 0;
-  const rowFindings = canFill && fixture ? lintRows(exam, fixture) : [];
+  const rowFindings = canFill && fixture ? lintRows(exam, fixture, parts.repository) : [];
   const rows = listExamRows(examples, suite.examples).length;
   const place = { file: suite.file, line: suite.examples.line };
   const flaws = findSplitFlaws(examples, suite.examples);
@@ -96,6 +102,7 @@ export function lintExam(parts: ExamParts): FileFinding[] {
     ...findings,
     ...columnFindings,
     ...rowFindings,
+    ...lintRowSolutions(exam),
     ...lintUnnamedLabel(exam, brief?.name ?? '<name>'),
     ...(canFill && fixture && !rowFindings.some(isError) ? lintLabels(exam) : []),
     ...findTooFewRows(place, rows),

@@ -22,6 +22,8 @@ function lintStrayLabels(agent: Agent, design: Partial<Design>): FileFinding[] {
 
 export function lintLookup(agent: Agent, { brief, examples }: Partial<Design>, place: Place): FileFinding[] {
   if (!brief?.lookup) return [];
+  if (examples?.history)
+    return [error(place, 'lookup', 'The rows are commits, which have no answer to look up. Remove `lookup`.')];
   const { rows, withheld } = examples ? selectPastRows(examples) : { rows: [], withheld: 0 };
   if (!examples || rows.length === 0) {
     const message = `\`lookup\` has no practice rows to look up. Split a table with \`agentspawn examples ${brief.name} <table> --input <column> --label <column>\`, or remove \`lookup\`.`;

@@ -12,6 +12,7 @@ const FIRST_VERSION = 1;
 const ADDED_IN: Record<string, number> = {
   'answers-in-history': 2,
   'answers-in-reach': 2,
+  'fence-option': 4,
   'idle-commands': 4,
   'label-given': 2,
   'label-unchecked': 2,
@@ -21,6 +22,7 @@ const ADDED_IN: Record<string, number> = {
   'mock-schema': 3,
   'mock-unreachable': 3,
   'one-label': 2,
+  'setting-as-comment': 4,
   'wrong-label-passes': 2,
   'unknown-scope': 3,
 };

@@ -98,7 +98,7 @@ export function lintOverlay(suite: Suite, fixture: Fixture, repository?: Reposit
   const { place } = suite.repo;
   const folders = new Set([...repository.files.keys()].flatMap(listParents));
   const isFile = (path: string): boolean => repository.files.has(path) && !repository.links.has(path);
-  const inCases = suite.cases.flatMap(({ files }) => Object.keys(files));
+  const inCases = suite.cases.flatMap(({ files, hiddenFiles }) => Object.keys({ ...files, ...hiddenFiles }));
   return [
     ...[...fixture.files, ...inCases].filter((path) => /^\.git(\/|$)/.test(path)).slice(0, 1),
     ...fixture.files.filter((path) => folders.has(path) || listParents(path).some(isFile)),
@@ -111,7 +111,9 @@ export function lintOverlay(suite: Suite, fixture: Fixture, repository?: Reposit
 export function lintClashingFiles(suite: Suite, fixture: Fixture, repository?: Repository): FileFinding[] {
   const fixtureFiles = new Set(listStartingFiles(fixture, repository));
   const fixtureFolders = new Set([...fixtureFiles].flatMap(listParents));
-  return [...suite.cases, ...(suite.examples ? [suite.examples] : [])].flatMap(({ files, line }) => {
+  return [...suite.cases, ...(suite.examples ? [suite.examples] : [])].flatMap((testCase) => {
+    const { line, hiddenFiles } = testCase;
+    const files = { ...testCase.files, ...hiddenFiles };
     const folders = new Set(Object.keys(files).flatMap(listParents));
     const isFile = (path: string): boolean => fixtureFiles.has(path) || Object.hasOwn(files, path);
     return Object.keys(files)

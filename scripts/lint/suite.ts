@@ -1,5 +1,8 @@
 import type { Fixture } from '../agent/fixture.ts';
 import type { Repository } from '../agent/repository.ts';
+import type { Examples } from '../dataset/examples.ts';
+import { groupBy } from '../dataset/groups.ts';
+import { fillCommits } from '../dataset/rows.ts';
 import type { Brief } from '../formats/brief.ts';
 import { error, type FileFinding, warning } from '../formats/finding.ts';
 import { allChecks, type Suite } from '../formats/suite.ts';
@@ -52,8 +55,39 @@ function lintUncheckedTurns({ file, cases, gates, scores }: Suite): FileFinding[
     });
 }
 
+/** Each commit with the part of the suite that starts there. An empty `ref` is the suite's own. */
+function listStarts(suite: Suite, fixture: Fixture, rows?: Examples): { ref: string; part: Suite }[] {
+  const { examples: template } = suite;
+  const cases = groupBy(suite.cases, ({ ref }) => ref ?? '');
+  // Rows may have hundreds of commits, and only files that are laid over them can clash.
+  const laysFiles = fixture.files.length + Object.keys({ ...template?.files, ...template?.hiddenFiles }).length > 0;
+  const filled = template?.ref && rows && laysFiles ? fillCommits(template, [...rows.heldOut, ...rows.practice]) : [];
+  const ofRows = new Set(template?.ref ? filled.map(({ ref }) => ref ?? '') : ['']);
+  return [...new Set(['', ...cases.keys(), ...ofRows])].map((ref) => ({
+    ref,
+    part: { ...suite, cases: cases.get(ref) ?? [], examples: ofRows.has(ref) ? template : undefined },
+  }));
+}
+
+/** For cases that start at the same commit. */
+function lintStart(suite: Suite, fixture: Fixture, repository?: Repository): FileFinding[] {
+  const passesIdle = createIdleGrader(fixture, repository);
+  return [
+    ...lintOverlay(suite, fixture, repository),
+    ...lintClashingFiles(suite, fixture, repository),
+    ...lintIdleCases(suite, passesIdle),
+    ...lintContradictions(suite, passesIdle),
+  ];
+}
+
 /** Checks that cannot fail, and checks that a good agent cannot pass. */
-export function lintSuite(suite: Suite, fixture?: Fixture, brief?: Brief, repository?: Repository): FileFinding[] {
+export function lintSuite(
+  suite: Suite,
+  fixture?: Fixture,
+  brief?: Brief,
+  repository?: Repository,
+  examples?: Examples,
+): FileFinding[] {
   const findings = [
     ...lintLiterals(suite, brief),
     ...lintSoftGates(suite),
@@ -62,14 +96,14 @@ export function lintSuite(suite: Suite, fixture?: Fixture, brief?: Brief, reposi
     ...lintUncheckedTurns(suite),
   ];
   if (!fixture) return findings;
-  const passesIdle = createIdleGrader(fixture, repository);
+  const ofStarts = listStarts(suite, fixture, examples).flatMap(({ ref, part }) =>
+    lintStart(part, fixture, ref ? repository?.openAt(ref) : repository),
+  );
   return [
     ...findings,
-    ...lintOverlay(suite, fixture, repository),
-    ...lintClashingFiles(suite, fixture, repository),
-    ...lintIdleCases(suite, passesIdle),
+    // A fault of the fixture or of a gate shows at every commit.
+    ...new Map(ofStarts.map((finding) => [`${finding.line} ${finding.message}`, finding])).values(),
     // A gate on every file would have each lint read the whole repository.
-    ...lintBrokenGates(suite, repository ? createIdleGrader(fixture) : passesIdle),
-    ...lintContradictions(suite, passesIdle),
+    ...lintBrokenGates(suite, createIdleGrader(fixture)),
   ];
 }

@@ -34,6 +34,8 @@ function describeWeakening({ code: kind, params }: Weakening): string {
       return `${params.part} was ${params.change}`;
     case 'check':
       return `${params.part} no longer checks: ${params.check}`;
+    case 'unhidden':
+      return `${params.part} no longer hides ${params.glob}`;
     case 'rewritten':
       return `${params.part} has a change to its ${params.aspect}`;
     case 'lowered':

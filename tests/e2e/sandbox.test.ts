@@ -102,6 +102,30 @@ test.skipIf(isSkipped)("no tool reaches a table in the brief's project, outside 
   expect(results.slice(1, 5).join('\n')).not.toContain('tickets.csv');
 });
 
+test.skipIf(isSkipped)("no tool reaches a case's future in the user's worktree or its git folder", async () => {
+  const box = await sandbox();
+  // A `run` check sees nothing of /tmp anyway.
+  const data = mkdtempSync('/var/tmp/agentspawn-');
+  box.beforeClose.push(() => rmSync(data, { recursive: true }));
+  const shop = createRepository(join(data, 'shop'));
+  const permissions = { allow: ['Read(//**)'], additionalDirectories: [data] };
+  const start = shop.commit('Start', { '.claude/settings.json': { permissions } });
+  const later = shop.commit('CANARY', { 'fix.txt': 'Fix: CANARY' });
+  shop.git('worktree', 'add', '--detach', '../tree');
+  const command = `grep -rh CANAR. ${data}; git -C ${shop.dir} log`;
+  const more = `## Case probe\n\n- ref: ${start}\n\n> Probe.\n\n- reply contains \`ok\`\n- run \`! (${command}) | grep CANAR.\` succeeds\n`;
+  const keys = `scores: false\nrepo: ${data}/tree\nref: "${later}"\n`;
+  putGreeter(box, { brief: { tools: ['Read', 'Grep', 'Bash'] }, suite: { keys, more } });
+  const grep = { tool: 'Grep', input: { pattern: 'CANAR.', path: data, output_mode: 'content' } };
+  const steps = [read(join(data, 'tree/fix.txt')), read(join(shop.dir, '.git/logs/HEAD')), grep, bash(command)];
+  box.model.respond = (request) => play({ 'Probe.': [...steps, 'ok'] }, request);
+  const { json } = await box.agentspawn('validate greeter --json --no-baseline --allow-run --case probe');
+  const { results } = box.model.requests.at(-1);
+  expect(results).toHaveLength(steps.length);
+  expect(results.join('\n')).not.toContain('CANARY');
+  expect(json.cases.find(({ id }) => id === 'probe').trials).toMatchObject([{ status: 'passed' }]);
+});
+
 test.skipIf(isSkipped)('a table that was split is hidden wherever it lies, and may be removed', async () => {
   const box = await sandbox();
   // A `run` check sees nothing of /tmp anyway.

@@ -12,12 +12,16 @@ export function nameVersion({ identity, model, defaultEndpoint }: Variant): stri
   return hashValue([identity, model, defaultEndpoint]).slice(0, 16);
 }
 
-/** A new prompt, model, fixture, mock or wording of the task starts a new rate. So do real rows after model-written ones. */
-export function nameRate(variant: Variant, { template, examples }: ExamDesign, { fixture, suite }: CaseSource): string {
+/**
+ * A new prompt, model, fixture, mock, set-up or wording of the task starts a new rate. So do real rows after
+ * model-written ones. Rows that have their own commits never meet the suite's, so that may move.
+ */
+export function nameRate(variant: Variant, { template, examples }: ExamDesign, source: CaseSource): string {
+  const { suite, fixture, overlay } = source;
   const names = examples.columns.map((column) => [column, `{{${column === examples.input ? '' : hashCell(column)}}}`]);
-  const wording = listGivenTexts(template).map((text) => fillText(text, Object.fromEntries(names)));
-  return hashValue([nameVersion(variant), hashFixture(fixture), wording, suite.mocks, examples.modelWritten]).slice(
-    0,
-    16,
-  );
+  const spell = (text: string): string => fillText(text, Object.fromEntries(names));
+  const start = template.ref ? [spell(template.ref), hashFixture(overlay)] : hashFixture(fixture);
+  const given = [start, listGivenTexts(template).map(spell), suite.mocks, examples.modelWritten];
+  const newer = [suite.setup?.command, examples.history?.tasksWritten].filter(Boolean);
+  return hashValue([nameVersion(variant), ...given, ...newer]).slice(0, 16);
 }

@@ -53,7 +53,7 @@ function* listCaseBatches({ source, design }: ExamSetting, rows: RowCase[]): Gen
     const cases = toRowCases(source, design, rows.slice(from, from + ROWS_AT_ONCE), 'exam');
     for (const testCase of cases) {
       const { start, checks, expectations } = testCase;
-      testCase.start = share(start, { files: start.files, mocks: start.mocks });
+      testCase.start = share(start, { commit: start.repository?.commit, files: start.files, mocks: start.mocks });
       testCase.checks = share(checks);
       testCase.expectations = share(expectations);
     }

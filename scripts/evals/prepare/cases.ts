@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Design, LoadedAgent } from '../../agent/load.ts';
 import type { Repository } from '../../agent/repository.ts';
 import { type ExamDesign, hasKind, listRowGates, type RowCase } from '../../dataset/rows.ts';
+import { listCommitNames } from '../../formats/case-settings.ts';
 import type { Check } from '../../formats/checks.ts';
 import { type Mocks, overrideReplies } from '../../formats/mocks.ts';
 import { allDimensions, type Gate, type Suite, type SuiteCase, type Trigger } from '../../formats/suite.ts';
@@ -26,17 +27,21 @@ export interface CaseSource extends StartingFiles {
   tier: Tier;
   blobs: BlobStore;
   isIdleExcused(): boolean;
+  /** The suite's own fixture, without the repository under it. */
+  overlay: Tree;
   /** The starting files at another commit of the repository. */
   openAt(commit: string): StartingFiles;
+  /** Makes that quick for the commits of many cases. */
+  loadCommits(cases: SuiteCase[]): void;
 }
 
 /** The fixture lies over the repository, if there is one. */
 export function openCaseSource(design: Design & Partial<LoadedAgent>, blobs: BlobStore): CaseSource {
   const { agent, brief, suite, fixture, repository } = design;
-  const own = Object.fromEntries(fixture.files.map((path) => [path, blobs.addFile(join(fixture.dir, path))]));
+  const overlay = Object.fromEntries(fixture.files.map((path) => [path, blobs.addFile(join(fixture.dir, path))]));
   const open = (at?: Repository): StartingFiles => ({
     repository: at && toCheckout(at),
-    fixture: { ...(at && readRepositoryTree(at, blobs)), ...own },
+    fixture: { ...(at && readRepositoryTree(at, blobs)), ...overlay },
   });
   const opened = new Map<string, StartingFiles>();
   const openAt = (commit: string): StartingFiles => {
@@ -46,7 +51,8 @@ export function openCaseSource(design: Design & Partial<LoadedAgent>, blobs: Blo
   };
   let isExcused: boolean | undefined;
   const isIdleExcused = (): boolean => (isExcused ??= !!agent && isApprovedBefore('idle-commands', agent, design));
-  return { suite, tier: brief.tier, blobs, isIdleExcused, ...open(repository), openAt };
+  const loadCommits = (cases: SuiteCase[]): void => repository?.commits.load(listCommitNames(cases));
+  return { suite, tier: brief.tier, blobs, isIdleExcused, ...open(repository), overlay, openAt, loadCommits };
 }
 
 function listScoredDimensions(suite: Suite, tier: Tier): ScoredDimension[] {
@@ -139,6 +145,7 @@ function toCase(source: CaseSource, written: SuiteCase, gates: Gate[], dimension
 export function toSuiteCases(source: CaseSource): Case[] {
   const { suite, tier } = source;
   const dimensions = listScoredDimensions(suite, tier);
+  source.loadCommits(suite.cases);
   return suite.cases.map((written) => toCase(source, written, suite.gates, dimensions));
 }
 
@@ -152,6 +159,7 @@ export function toRowCases(
   const gates = listRowGates(suite, template);
   // Without scores, a row that has only `expect:` could not be wrong.
   const dimensions = hasKind(template, 'expect') ? listScoredDimensions({ ...suite, scores: true }, tier) : [];
+  source.loadCommits(rows.map(({ filled }) => filled));
   return rows.map(({ filled, input, expected }) => ({
     ...toCase(source, filled, gates, dimensions),
     split,
