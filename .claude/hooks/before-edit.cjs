@@ -194,31 +194,57 @@ function hostFolder(host, env = process.env) {
 }
 
 // scripts/workspace/forms.ts
+var KINDS = ["agent", "skill", "instructions"];
 var AGENT = {
+  kind: "agent",
   noun: "agent",
   definition: "agent.md",
   folders: ["skills", "docs", "scripts"],
   sourceWording: "agent.md, skills, docs and scripts",
   joinsConversation: false,
+  isChosen: false,
+  isHostFile: false,
+  usage: "usage.md",
   tunableKeys: []
 };
 var FORMS = {
   subagent: { ...AGENT, isSubagent: true, ownsFolder: false, triggerHosts: ["claude"] },
   standalone: { ...AGENT, isSubagent: false, ownsFolder: true, triggerHosts: [] },
   skill: {
+    kind: "skill",
     noun: "skill",
     definition: "SKILL.md",
     sourceWording: "SKILL.md and the files that it uses",
     isSubagent: false,
     ownsFolder: false,
     joinsConversation: true,
+    isChosen: true,
+    isHostFile: false,
+    usage: "skill/usage.md",
     triggerHosts: HOSTS,
     maxLines: 500,
     tunableKeys: ["description"]
+  },
+  instructions: {
+    kind: "instructions",
+    noun: "instruction file",
+    definition: "instructions.md",
+    folders: [],
+    sourceWording: "instructions.md",
+    isSubagent: false,
+    ownsFolder: false,
+    joinsConversation: true,
+    isChosen: false,
+    isHostFile: true,
+    usage: "instructions/usage.md",
+    triggerHosts: [],
+    maxLines: 2e3,
+    tunableKeys: []
   }
 };
+var SOURCE_FORMS = [FORMS.skill, FORMS.subagent, FORMS.instructions];
 function findForm({ kind, target }) {
-  if (kind === "skill") return FORMS.skill;
+  if (kind && kind !== "agent") return FORMS[kind];
   return target === "standalone" ? FORMS.standalone : FORMS.subagent;
 }
 function scanValue(brief, key) {
@@ -226,7 +252,8 @@ function scanValue(brief, key) {
   return new RegExp(`^["']?${key}["']?[ \\t]*:[ \\t]*["']?(\\w+)`, "im").exec(frontMatter)?.[1]?.toLowerCase();
 }
 function scanKind(brief) {
-  return scanValue(brief, "kind") === "skill" ? "skill" : "agent";
+  const written = scanValue(brief, "kind");
+  return KINDS.find((kind) => kind === written) ?? "agent";
 }
 function scanLookup(brief) {
   return scanValue(brief, "lookup") !== void 0;
@@ -718,7 +745,9 @@ var RECEIPT = object({
 var IMPORT = object({
   copies: HASHES,
   original: HASHED_FILE,
-  skills: optional(array(object({ dir: string, files: HASHES })))
+  skills: optional(array(object({ dir: string, files: HASHES }))),
+  asOf: optional(string),
+  newer: optional(object({ hash: string, lines: array(string) }))
 });
 function readLocalReceipt(agent) {
   const receipt = readVerified(agent, "receipt", RECEIPT);

@@ -72,28 +72,53 @@ var HOSTS = ["claude", "codex", "gemini", "cursor"];
 
 // scripts/workspace/forms.ts
 var AGENT = {
+  kind: "agent",
   noun: "agent",
   definition: "agent.md",
   folders: ["skills", "docs", "scripts"],
   sourceWording: "agent.md, skills, docs and scripts",
   joinsConversation: false,
+  isChosen: false,
+  isHostFile: false,
+  usage: "usage.md",
   tunableKeys: []
 };
 var FORMS = {
   subagent: { ...AGENT, isSubagent: true, ownsFolder: false, triggerHosts: ["claude"] },
   standalone: { ...AGENT, isSubagent: false, ownsFolder: true, triggerHosts: [] },
   skill: {
+    kind: "skill",
     noun: "skill",
     definition: "SKILL.md",
     sourceWording: "SKILL.md and the files that it uses",
     isSubagent: false,
     ownsFolder: false,
     joinsConversation: true,
+    isChosen: true,
+    isHostFile: false,
+    usage: "skill/usage.md",
     triggerHosts: HOSTS,
     maxLines: 500,
     tunableKeys: ["description"]
+  },
+  instructions: {
+    kind: "instructions",
+    noun: "instruction file",
+    definition: "instructions.md",
+    folders: [],
+    sourceWording: "instructions.md",
+    isSubagent: false,
+    ownsFolder: false,
+    joinsConversation: true,
+    isChosen: false,
+    isHostFile: true,
+    usage: "instructions/usage.md",
+    triggerHosts: [],
+    maxLines: 2e3,
+    tunableKeys: []
   }
 };
+var SOURCE_FORMS = [FORMS.skill, FORMS.subagent, FORMS.instructions];
 
 // scripts/workspace/agent.ts
 var BRIEF = "design-brief.md";
@@ -109,7 +134,7 @@ function listAgents(workspace) {
 // scripts/hooks/unfinished.ts
 var changedAt = (agent, path) => (0, import_node_fs3.statSync)(`${agent.dir}/${path}`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 function readLastEdit(agent) {
-  const definition = changedAt(agent, FORMS.subagent.definition) || changedAt(agent, FORMS.skill.definition);
+  const definition = SOURCE_FORMS.reduce((found, form) => found || changedAt(agent, form.definition), 0);
   return Math.max(changedAt(agent, BRIEF), changedAt(agent, SUITE), definition);
 }
 function probablyUnfinished(workspace) {

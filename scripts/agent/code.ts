@@ -52,8 +52,8 @@ function listHooks(page: string, hooks: unknown, source: Source): Code[] {
 
 /** Its hooks, its skills' hooks and `!` commands, and the scripts that these run. */
 export function listCode(source: Source): Code[] {
-  const { definition, joinsConversation } = findSourceForm(source.files);
-  const pages = joinsConversation
+  const { definition, isChosen } = findSourceForm(source.files);
+  const pages = isChosen
     ? [{ page: definition, matter: source.definition }]
     : source.skills.map(({ name, matter }) => ({ page: `skills/${name}/SKILL.md`, matter }));
   const ofSkills = pages.flatMap(({ page, matter }) => {
@@ -66,7 +66,7 @@ export function listCode(source: Source): Code[] {
       ]),
     ];
   });
-  return joinsConversation ? ofSkills : [...listHooks(definition, source.definition.data.hooks, source), ...ofSkills];
+  return isChosen ? ofSkills : [...listHooks(definition, source.definition.data.hooks, source), ...ofSkills];
 }
 
 export function hashCode(source: Source | undefined): Parts {

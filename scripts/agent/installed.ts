@@ -1,8 +1,10 @@
-// The copy of an agent or skill that is already installed in a suite's repository. A trial must not have it.
+// The copy of an agent, skill or instruction file that is already installed in a suite's repository. A trial must not have it.
+
 import { join } from 'node:path';
 import { parseDefinedName } from '../formats/defined-name.ts';
 import { parseFrontMatter } from '../formats/front-matter.ts';
 import { readBlobs, type Snapshot } from '../formats/git.ts';
+import { INSTRUCTION_PATHS } from '../formats/instructions.ts';
 import { toList } from '../formats/tools.ts';
 import { type Agent, readSourceForm } from '../workspace/agent.ts';
 import { listEntries } from '../workspace/files.ts';
@@ -81,8 +83,18 @@ function selectAgent({ name, dir }: Agent, repository: Snapshot, files: HostFile
   ];
 }
 
+/** Every host's, and the file behind a link of such a name. */
+function selectInstructions(repository: Snapshot, links: Map<string, string>): string[] {
+  const linked = listHostFiles(repository, links).filter(({ path }) => INSTRUCTION_PATHS.includes(path));
+  const named = [...INSTRUCTION_PATHS, ...linked.map(({ committed }) => committed)];
+  const paths = new Set(named.flatMap((path) => [path, links.get(path) ?? path]));
+  return [...paths].filter((path) => repository.files.has(path));
+}
+
 /** `links` says where in the repository each link leads. */
 export function listInstalledFiles(agent: Agent, repository: Snapshot, links: Map<string, string>): string[] {
-  const select = readSourceForm(agent).joinsConversation ? selectSkill : selectAgent;
+  const { isHostFile, isChosen } = readSourceForm(agent);
+  if (isHostFile) return selectInstructions(repository, links);
+  const select = isChosen ? selectSkill : selectAgent;
   return select(agent, repository, listHostFiles(repository, links)).map(({ committed }) => committed);
 }

@@ -2,6 +2,7 @@ import { Command, Option } from 'commander';
 import { version } from '../../package.json';
 import { PERMISSIONS } from '../backends/backend.ts';
 import { BACKEND_NAMES } from '../backends/names.ts';
+import { KINDS } from '../workspace/forms.ts';
 import { DEFAULTS, RANGES } from '../workspace/options.ts';
 import type { Answer } from './answer.ts';
 import { addEvaluationCommands } from './evaluation-commands.ts';
@@ -20,8 +21,8 @@ export function createProgram(print: (answer: Answer) => void): Command {
 
   program
     .command('new <name>')
-    .description('scaffold the notes, brief and suite of an agent or a skill')
-    .addOption(new Option('--kind <kind>', 'what to build').choices(['agent', 'skill']).default('agent'))
+    .description('scaffold the notes, brief and suite of an agent, a skill or an instruction file')
+    .addOption(new Option('--kind <kind>', 'what to build').choices(KINDS).default('agent'))
     .action(async (name, options) => print((await import('./commands/new.ts')).create(name, options)));
 
   program
@@ -122,9 +123,13 @@ export function createProgram(print: (answer: Answer) => void): Command {
 
   program
     .command('import <path>')
-    .description('copy an existing agent or skill into the workspace, or add existing tests to a suite')
+    .description('copy an existing agent, skill or CLAUDE.md into the workspace, or add existing tests to a suite')
     .option('--name <name>', 'its name here (default: from the file)')
-    .option('--into <name>', 'add skill-creator, promptfoo or `claude plugin eval` tests to this suite')
+    .option(
+      '--into <name>',
+      'add skill-creator, promptfoo or `claude plugin eval` tests to this suite, or give it this CLAUDE.md',
+    )
+    .option('--at <revision>', 'take a CLAUDE.md, AGENTS.md or GEMINI.md as it stood at this commit')
     .action(async (path, options) => print(await (await import('./commands/import.ts')).importPath(path, options)));
 
   program

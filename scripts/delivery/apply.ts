@@ -1,4 +1,4 @@
-import { cpSync, existsSync, lstatSync, mkdirSync, renameSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync, mkdirSync, renameSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { explainError, Failure } from '../workspace/failure.ts';
 import { writeInPlace } from '../workspace/files.ts';
@@ -6,7 +6,7 @@ import { hash } from '../workspace/hash.ts';
 import { identifySelf } from '../workspace/holder.ts';
 import { foldersUpFrom, resolveWritePath } from '../workspace/paths.ts';
 import { begin, type Change, commit, draftPath, finish, formerPath, type Journal, undo } from './journal.ts';
-import { presentHash, type Step } from './plan.ts';
+import { NOT_A_FILE, presentHash, type Step } from './plan.ts';
 
 const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 
@@ -17,10 +17,10 @@ function backupPath(backups: string, file: string): string {
 }
 
 function planJournal(steps: Step[], dir: string, roots: string[]): Journal {
-  const changes = steps.map(({ file, content }) => ({
+  const changes = steps.map(({ file, content, isLink }) => ({
     file,
     before: presentHash(file),
-    after: content === undefined ? undefined : hash(content),
+    after: content === undefined ? undefined : isLink ? NOT_A_FILE : hash(content),
   }));
   const needed = new Set([dir, ...steps.map(({ file }) => dirname(file))].flatMap(foldersUpFrom));
   const folders = [...needed].filter((folder) => !existsSync(folder)).sort((a, b) => b.length - a.length);
@@ -33,10 +33,11 @@ function isOverwritten({ file, before, after }: Change): boolean {
 }
 
 function writeDrafts(journal: Journal, steps: Step[]): void {
-  for (const { file, content, executable } of steps) {
+  for (const { file, content, executable, isLink } of steps) {
     if (content === undefined) continue;
     mkdirSync(dirname(file), { recursive: true });
-    writeInPlace(draftPath(journal, file), content, executable ? 0o755 : 0o644);
+    if (isLink) symlinkSync(content, draftPath(journal, file));
+    else writeInPlace(draftPath(journal, file), content, executable ? 0o755 : 0o644);
   }
   for (const { file } of journal.changes.filter(isOverwritten))
     cpSync(file, formerPath(journal, file), { preserveTimestamps: true });

@@ -5,9 +5,11 @@ import { parseDefinedName } from '../formats/defined-name.ts';
 import { askGit } from '../formats/revision.ts';
 import { findRepository, isRepositoryRoot } from '../workspace/checkout.ts';
 import { readText } from '../workspace/files.ts';
-import type { Kind } from '../workspace/forms.ts';
 import { HOSTS, type Host, hostFolder } from '../workspace/hosts.ts';
 import { AGENTS_FOLDER, resolveFrom } from '../workspace/paths.ts';
+
+/** What a host finds by the name that it defines. */
+type NamedKind = 'agent' | 'skill';
 
 export interface Loading {
   /** The paths below `agents/` or `skills/` that the host reads. */
@@ -19,7 +21,7 @@ export interface Loading {
 }
 
 /** As the real clients behave, but for Cursor. Claude Code takes a skill over a command, so commands are not listed. */
-export const LOADING: Record<Host, Record<Kind, Loading>> = {
+export const LOADING: Record<Host, Record<NamedKind, Loading>> = {
   claude: {
     agent: { paths: /^(?!(.*\/)?node_modules\/).*\.md$/, prefers: 'project' },
     skill: { paths: /^[^/]+\/SKILL\.md$/, prefers: 'user' },
@@ -98,7 +100,7 @@ function selectHomes(project: string, candidates: string[]): string[] {
   return [...new Set([...HOMES.map((home) => join(project, home)), ...nested])];
 }
 
-function indexFolder(dir: string, host: Host, kind: Kind): Map<unknown, string[]> {
+function indexFolder(dir: string, host: Host, kind: NamedKind): Map<unknown, string[]> {
   const index = new Map<unknown, string[]>();
   for (const path of listLoadable(dir).filter((found) => LOADING[host][kind].paths.test(found))) {
     const file = join(dir, path);
@@ -111,7 +113,7 @@ function indexFolder(dir: string, host: Host, kind: Kind): Map<unknown, string[]
 
 export interface Definition {
   host: Host;
-  kind: Kind;
+  kind: NamedKind;
   name: string;
 }
 

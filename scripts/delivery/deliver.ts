@@ -21,6 +21,7 @@ import { openDefinitions } from './definitions.ts';
 import { renderDestinations } from './destinations.ts';
 import { collectEvidence, findEvidenceObstacle, planEvidenceRemoval, signEvidence } from './evidence.ts';
 import { givingBack } from './give-back.ts';
+import { claimHostFiles, restoreFromGit, warnOfOtherFiles } from './host-files.ts';
 import { renderManuals } from './manuals.ts';
 import { warnOfOlderTrials } from './older-trials.ts';
 import { replacingOriginal, resolveLocation } from './originals.ts';
@@ -58,6 +59,7 @@ const REPEATED_WARNINGS: string[] = [
   'stray-labels',
   'exam-removed',
   'exam-look-alikes',
+  'exam-predated',
   'judged-on-part',
   'lint-doubts',
 ] satisfies FindingCode[];
@@ -98,7 +100,7 @@ export function planDelivery(agent: Agent): Delivery {
   const destinations = renderDestinations(ready);
   const writes = replacingOriginal(agent, planSteps(installedFiles(agent), destinations));
   const roots = destinations.map(({ root }) => root);
-  const { steps, replaced } = givingBack(agent, writes, roots);
+  const { steps, replaced } = givingBack(agent, claimHostFiles(agent, writes, roots), roots);
   const manuals = manualSteps(ready);
   const installs = destinations.map(({ place, files }) => ({
     ...place,
@@ -107,7 +109,7 @@ export function planDelivery(agent: Agent): Delivery {
   const obstacle = findEvidenceObstacle(agent);
   return {
     ready,
-    steps: [...steps, ...manuals],
+    steps: [...restoreFromGit(agent, steps), ...manuals],
     replaced,
     installs,
     manuals: Object.fromEntries(
@@ -120,6 +122,7 @@ export function planDelivery(agent: Agent): Delivery {
       ...listGuardNeeds(ready),
       ...budgetWarnings(steps),
       ...shadowWarnings(agent, installs, steps),
+      ...warnOfOtherFiles(ready, steps, roots),
       ...listUnenforcedLimits(ready).map(({ message }) => message),
       ...listConditions(ready),
       ...warnOfOlderTrials(agent, ready.verdicts),
@@ -169,7 +172,7 @@ export async function deliver({
 }
 
 export function planUninstall(agent: Agent): Step[] {
-  return givingBack(agent, planSteps(installedFiles(agent), []), []).steps;
+  return restoreFromGit(agent, givingBack(agent, planSteps(installedFiles(agent), []), []).steps);
 }
 
 export function uninstall(agent: Agent, steps: Step[]): void {

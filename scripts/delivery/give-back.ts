@@ -1,8 +1,8 @@
 // Puts back the originals that a delivery replaced, from their backups.
-import { lstatSync } from 'node:fs';
+import { lstatSync, readlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { readFileContent } from '../formats/source.ts';
-import type { Agent } from '../workspace/agent.ts';
+import { type Agent, readSourceForm } from '../workspace/agent.ts';
 import { readImport, readReceipt } from '../workspace/evidence.ts';
 import { listFiles } from '../workspace/files.ts';
 import { HOSTS } from '../workspace/hosts.ts';
@@ -45,8 +45,8 @@ function planReturn(backups: string, { file, hash }: HashedFile, own?: Step): St
   const present = presentHash(file);
   if (present === hash) return { action: 'keep', file, why: 'the original' };
   const path = findBackup(backups, { file, hash });
-  if (path === undefined || !lstatSync(join(backups, path)).isFile()) {
-    const why = `its original cannot be restored: ${shortPath(backups)} has no plain copy of it`;
+  if (path === undefined) {
+    const why = `its original cannot be restored: ${shortPath(backups)} has no copy of it`;
     return { action: own?.action ?? 'leave', file, why };
   }
   if (present !== undefined && own?.action !== 'remove')
@@ -55,6 +55,9 @@ function planReturn(backups: string, { file, hash }: HashedFile, own?: Step): St
       file,
       why: `edited since it was delivered; the original is ${shortPath(join(backups, path))}`,
     };
+  const backup = join(backups, path);
+  if (lstatSync(backup).isSymbolicLink())
+    return { action: 'restore', file, why: GIVEN_BACK, content: readlinkSync(backup), isLink: true };
   const { content, executable } = readFileContent(backups, path);
   return { action: 'restore', file, why: GIVEN_BACK, content, executable };
 }
@@ -69,10 +72,11 @@ export function givingBack(agent: Agent, steps: Step[], roots: string[]): { step
   const fresh = steps
     .filter(replacesOriginal)
     .map(({ file }) => ({ file: resolveLocation(file), hash: presentHash(file) ?? '' }));
-  const still = earlier.filter(
-    ({ file }) => isInPlaces(agent, roots, file) && !fresh.some((other) => other.file === file),
-  );
-  for (const original of earlier.filter(({ file }) => !isInPlaces(agent, roots, file)))
+  // Nothing takes over from an instruction file under another name, so it comes back once its own place is free.
+  const isTaken = (file: string): boolean =>
+    readSourceForm(agent).isHostFile ? byFile.get(file)?.content !== undefined : isInPlaces(agent, roots, file);
+  const still = earlier.filter(({ file }) => isTaken(file) && !fresh.some((other) => other.file === file));
+  for (const original of earlier.filter(({ file }) => !isTaken(file)))
     byFile.set(original.file, planReturn(programPath(agent, 'backups'), original, byFile.get(original.file)));
   return {
     steps: earlier.length > 0 ? [...byFile.values()] : steps,

@@ -1,6 +1,8 @@
 // The deliveries that git remembers. An installed file bears no mark, so only these tell it from the user's own.
+
 import { relative, sep } from 'node:path';
 import { parseBrief } from '../formats/brief.ts';
+import { readCommittedEntry } from '../formats/committed-file.ts';
 import { askGit, readCommitted, resolveCommit } from '../formats/revision.ts';
 import { type Agent, agentAt, BRIEF } from '../workspace/agent.ts';
 import { findRepository } from '../workspace/checkout.ts';
@@ -109,6 +111,12 @@ export function identifyAt(agent: Agent, commit: string, file: string): string {
 function findLastCommit({ workspace }: Agent, change: 'A' | 'D', range: string, path: string): string {
   const options = ['-1', ...PLAIN_LOG, '--format=%H', `--diff-filter=${change}`];
   return ask(workspace, 'log', ...options, range, '--', `:(literal)${path}`).split('\n')[0] ?? '';
+}
+
+/** What git held in an installed file's place before the evidence of its delivery was committed. */
+export function readBeforeDelivery(agent: Agent, file: string): ReturnType<typeof readCommittedEntry> {
+  const delivery = findLastCommit(agent, 'A', 'HEAD', `${AGENTS_FOLDER}/${agent.name}/${EVIDENCE}`);
+  return delivery ? readCommittedEntry(agent.workspace, `${delivery}^`, toGitPath(agent, file)) : undefined;
 }
 
 /** Whether history shows the file to be the user's: it came afterwards, or it is the one that the delivery replaced. */

@@ -16,9 +16,10 @@ export const MANUALS = ['README.md', 'MAINTENANCE.md'];
 
 export function howToStart({ brief, verdicts }: Ready): string {
   const { name, target, projects, hosts } = brief;
-  const { noun, isSubagent } = findForm(brief);
+  const { noun, isSubagent, isHostFile } = findForm(brief);
   const either = (words: string[]): string => words.map((word) => `\`${word}\``).join(' or ');
   const cli = either(hosts.map((host) => BACKENDS[host].command));
+  if (isHostFile) return `Start a new ${cli} in ${either(projects)}. It loads the file by itself.`;
   const hasWrongPick = verdicts.flatMap(readWarnings).some(({ code }) => code === 'wrong-trigger');
   const picking = hasWrongPick ? '' : ', or let it be picked from its description';
   const asking = `and ask for it by name ("Use the ${name} ${noun} to …")${picking}.`;
@@ -56,7 +57,7 @@ function describeRun({ environment, at, cases, baseline, warnings }: VerdictReco
 /** README.md and MAINTENANCE.md, written from the brief and the results. */
 export function renderManuals(ready: Ready): Record<string, string> {
   const { brief, suite, source, verdicts } = ready;
-  const { isSubagent, joinsConversation, definition, sourceWording } = findForm(brief);
+  const { isSubagent, usage, definition, sourceWording } = findForm(brief);
   const examples = suite.cases.filter(({ kind }) => kind === 'representative').slice(0, 3);
   const reviews = source.files
     .filter(({ path }) => path.endsWith('.md'))
@@ -69,7 +70,7 @@ export function renderManuals(ready: Ready): Record<string, string> {
     source: sourceWording,
     definition,
     start: [howToStart(ready), ...describeCopiedRows(ready).map(cell)].join('\n\n'),
-    usage: fillTemplate(joinsConversation ? 'skill/usage.md' : 'usage.md', {
+    usage: fillTemplate(usage, {
       name: brief.name,
       tools: resolveTools(ready).join(', ') || 'none',
     }).trimEnd(),

@@ -143,6 +143,6 @@ export function replacingOriginal(agent: Agent, steps: Step[]): Step[] {
   return ownFiles ? replaced : [...replaced, ...retireSkills(agent, skills, dirname(dirname(successor)), replaced)];
 }
 
-export function replacesOriginal({ action, why }: Step): boolean {
-  return (action === 'replace' && why === UNCHANGED) || (action === 'conflict' && why === EDITED);
+export function replacesOriginal({ action, why, isOriginal }: Step): boolean {
+  return isOriginal || (action === 'replace' && why === UNCHANGED) || (action === 'conflict' && why === EDITED);
 }

@@ -20,12 +20,18 @@ export interface Step {
   why?: string;
   content?: Buffer | string;
   executable?: boolean;
+  /** `content` is the target of a link. */
+  isLink?: boolean;
+  /** The file that is there now is the user's own, and an uninstall gives it back. */
+  isOriginal?: boolean;
 }
 
-/** A file's hash. A link or a folder is never one of ours, so it gets a word that no hash equals. */
+/** A link or a folder is never one of ours, so it gets a word that no hash equals. */
+export const NOT_A_FILE = 'not a file';
+
 export function presentHash(file: string): string | undefined {
   const stats = ifPresent(() => lstatSync(file));
-  return stats && (stats.isFile() ? hashFile(file) : 'not a file');
+  return stats && (stats.isFile() ? hashFile(file) : NOT_A_FILE);
 }
 
 function stepFor(file: string, content: Buffer, executable: boolean, installed: string | undefined): Step {

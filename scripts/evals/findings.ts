@@ -75,6 +75,7 @@ export interface FindingParams {
   'exam-goal-too-low': { floor: number; goal: number; labels: number };
   'exam-idle-floor': { floor: number; goal: number };
   'exam-too-few': { agent: string; rows: number; leftOut: number; areCommits?: true };
+  'exam-file-too-new': { agent: string; rows: number; predated: number; command?: string };
   'exam-missing': { rows: number; causes: MissingCause[] };
   'exam-lifted': { agent: string; goal: number };
   'exam-rows-worse': { agent: string; goal: number; isWorse: boolean } & VoteCounts;
@@ -101,6 +102,7 @@ export interface FindingParams {
   'exam-idle-rows': { rows: number };
   'exam-edited-tests': { rows: number };
   'exam-seen': { rows: number; areCommits?: true };
+  'exam-predated': { rows: number };
   'exam-gate-unjudged': { gate: string };
 
   // Warnings about the suite and the run.

@@ -1,7 +1,9 @@
 // The files of a variant as one case's trial finds them: without the past rows that would give its answer away.
+
 import { decodeIndex, encodeIndex } from '../lookup/index-file.ts';
 import { LOOKUP_FILES } from '../lookup/types.ts';
 import { hash } from '../workspace/hash.ts';
+import { layInstructions } from './prepare/instructions.ts';
 import type { BlobStore } from './store/blobs.ts';
 import type { Entry, Tree } from './tree.ts';
 import type { Case, CellAddress, Variant } from './types.ts';
@@ -25,7 +27,7 @@ function blankLines(original: Buffer, places: Set<number>): Buffer {
 /** The search is told to skip the rows, and they are erased as well, since an agent with Read or a shell needs no search. */
 export function layVariantFiles({ variant, testCase }: Omit<CellAddress, 'key'>, blobs: BlobStore): Tree {
   const places = listSkipped(variant, testCase);
-  if (places.length === 0) return variant.files;
+  if (places.length === 0) return layInstructions(variant, testCase.start.repository, blobs);
   const locate = (name: string): string => `${variant.lookup}/${name}`;
   const read = (name: string): Buffer => blobs.read(variant.files[locate(name)] as Entry);
   const readRows = (): Buffer => blankLines(read(LOOKUP_FILES.rows), new Set(places));

@@ -113,6 +113,8 @@ export interface Variant {
   plain?: PlainCli;
   /** The skill among `files` that the conversation has to choose. */
   skill?: string;
+  /** Only for an instruction file: the repository's other ones that it names, which its trials get too. */
+  companions?: string[];
   /** The folder among `files` that holds the past rows which it looks up. */
   lookup?: string;
   /** With `lookup`, a hash of all but those rows. An exam's rate outlasts more of them. */

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { type Agent, BRIEF } from '../workspace/agent.ts';
-import { type Kind, scanKind, scanLookup } from '../workspace/forms.ts';
+import { findForm, KINDS, type Kind, scanKind, scanLookup } from '../workspace/forms.ts';
 import type { Host } from '../workspace/hosts.ts';
 import { readDocument } from './document.ts';
 import { error, type FileFinding, isError, type Loaded, type Place, warning } from './finding.ts';
@@ -38,6 +38,10 @@ export interface Brief {
   goal?: number;
   /** How many similar practice rows the agent is shown with each task. */
   lookup?: number;
+  /** The place of an instruction file, where its host has more than one. */
+  file?: string;
+  /** The commit that last changed an imported instruction file, or `uncommitted`. */
+  'as-of'?: string;
 }
 
 /** One entry of `prevented_by` or `checked_by`. */
@@ -110,12 +114,14 @@ function checkPlacement(matter: FrontMatter, data: Record<string, unknown>, fold
 }
 
 function checkKind(matter: FrontMatter, data: Record<string, unknown>, text: string): FileFinding[] {
-  const isSkill = data.kind === 'skill';
+  const kind = KINDS.find((known) => known === data.kind) ?? 'agent';
+  const { noun, isChosen, isHostFile, joinsConversation } = findForm({ kind });
+  const hasCursor = asList(data.hosts).includes('cursor');
   const faults: [boolean, string, string][] = [
     [
-      isSkill !== (scanKind(text) === 'skill'),
+      kind !== scanKind(text),
       'kind',
-      'The hooks would misread the kind. Write `kind: skill` or `kind: agent` on one line, with no indent.',
+      `The hooks would misread the kind. Write \`kind: ${kind}\` on one line, with no indent.`,
     ],
     [
       (data.lookup !== undefined) !== scanLookup(text),
@@ -123,18 +129,38 @@ function checkKind(matter: FrontMatter, data: Record<string, unknown>, text: str
       'The hooks would misread `lookup`. Write it as `lookup: 8`, on one line with no indent.',
     ],
     [
-      isSkill && data.target === 'standalone',
+      isChosen && data.target === 'standalone',
       'target',
       'A skill joins a conversation, so it cannot be standalone. Choose project or user.',
     ],
-    [isSkill && asList(data.skills).length > 0, 'skills', 'A skill has no skills of its own. Remove `skills`.'],
     [
-      isSkill && asList(data.hosts).includes('cursor'),
+      joinsConversation && asList(data.skills).length > 0,
+      'skills',
+      `This ${noun} can have no skills of its own. Remove \`skills\`.`,
+    ],
+    [
+      isHostFile && data.target !== 'project',
+      'target',
+      'An instruction file belongs to a project. Write `target: project`.',
+    ],
+    [
+      isHostFile && data.lookup !== undefined,
+      'lookup',
+      'An instruction file is only text, so it cannot look up past work. Remove `lookup`.',
+    ],
+    [isHostFile && hasCursor, 'hosts', 'An instruction file can be tested on claude, codex and gemini. Remove cursor.'],
+    ...['file', 'as-of'].map((key): [boolean, string, string] => [
+      !isHostFile && key in data,
+      key,
+      `\`${key}\` is only for \`kind: instructions\`. Remove it.`,
+    ]),
+    [
+      isChosen && hasCursor,
       'hosts',
       'Cursor does not report whether it loaded a skill, so no trial could pass. Remove cursor.',
     ],
     [
-      Boolean(data.lookup) && asList(data.hosts).includes('cursor'),
+      Boolean(data.lookup) && hasCursor,
       'hosts',
       'An agent that is installed for Cursor cannot look up past work. Remove cursor, or `lookup`.',
     ],

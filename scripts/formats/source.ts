@@ -2,10 +2,11 @@ import { lstatSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Agent, readSourceForm, sourceFiles } from '../workspace/agent.ts';
 import { ifPresent, toText } from '../workspace/files.ts';
-import { FORMS, type Form } from '../workspace/forms.ts';
+import { FORMS, type Form, SOURCE_FORMS } from '../workspace/forms.ts';
 import { MAX_PAGE_BYTES, readDocument } from './document.ts';
 import { error, type FileFinding, type Loaded } from './finding.ts';
 import { type FrontMatter, parseFrontMatter } from './front-matter.ts';
+import { parseInstructions } from './instructions.ts';
 
 export interface FileContent {
   path: string;
@@ -39,14 +40,13 @@ export function readFileContent(root: string, path: string): FileContent {
   return { path, content: readFileSync(file), executable: (statSync(file).mode & 0o100) > 0 };
 }
 
-function readFrontMatter(file: string, fixIfMissing?: string): Loaded<FrontMatter> {
-  const { value: text, findings } = readDocument(file, fixIfMissing);
-  return text === undefined ? { findings } : parseFrontMatter(file, text);
+function parsePage({ isHostFile }: Pick<Form, 'isHostFile'>, file: string, text: string): Loaded<FrontMatter> {
+  return isHostFile ? { value: parseInstructions(file, text), findings: [] } : parseFrontMatter(file, text);
 }
 
-/** No agent's source has a SKILL.md at its top, so the files tell which of the two they are. */
+/** The main file tells what kind of source this is. */
 export function findSourceForm(files: Pick<FileContent, 'path'>[]): Form {
-  return files.some(({ path }) => path === FORMS.skill.definition) ? FORMS.skill : FORMS.subagent;
+  return SOURCE_FORMS.find(({ definition }) => files.some(({ path }) => path === definition)) ?? FORMS.subagent;
 }
 
 function assembleSource(
@@ -98,12 +98,17 @@ export function readSource(agent: Agent): Loaded<Source> {
 
   const files = paths.map((path) => readFileContent(agent.dir, path));
   const fix = `Write it once the user has typed /build ${agent.name}.`;
-  return assembleSource(form, files, (path) => readFrontMatter(join(agent.dir, path), fix));
+  return assembleSource(form, files, (path) => {
+    const file = join(agent.dir, path);
+    const { value: text, findings } = readDocument(file, fix);
+    return text === undefined ? { findings } : parsePage(form, file, text);
+  });
 }
 
 /** A source that is not on disk, such as an earlier revision. `dir` names its place in messages. */
 export function parseSource(dir: string, files: FileContent[]): Loaded<Source> {
-  return assembleSource(findSourceForm(files), files, (path) =>
-    parseFrontMatter(join(dir, path), toText(files.find((file) => file.path === path)?.content ?? Buffer.alloc(0))),
+  const form = findSourceForm(files);
+  return assembleSource(form, files, (path) =>
+    parsePage(form, join(dir, path), toText(files.find((file) => file.path === path)?.content ?? Buffer.alloc(0))),
   );
 }

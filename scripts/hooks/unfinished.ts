@@ -1,13 +1,13 @@
 import { statSync } from 'node:fs';
 import { type Agent, BRIEF, listAgents, SUITE } from '../workspace/agent.ts';
-import { FORMS } from '../workspace/forms.ts';
+import { SOURCE_FORMS } from '../workspace/forms.ts';
 import { PROGRAM_FOLDER } from '../workspace/paths.ts';
 
 const changedAt = (agent: Agent, path: string): number =>
   statSync(`${agent.dir}/${path}`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 function readLastEdit(agent: Agent): number {
-  const definition = changedAt(agent, FORMS.subagent.definition) || changedAt(agent, FORMS.skill.definition);
+  const definition = SOURCE_FORMS.reduce((found, form) => found || changedAt(agent, form.definition), 0);
   return Math.max(changedAt(agent, BRIEF), changedAt(agent, SUITE), definition);
 }
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { type FrontMatter, parseFrontMatter, withFrontMatter } from '../formats/front-matter.ts';
 import { type FileContent, readFileContent } from '../formats/source.ts';
 import { toList } from '../formats/tools.ts';
+import type { Import } from '../workspace/evidence.ts';
 import { Failure } from '../workspace/failure.ts';
 import { isLitter, toText } from '../workspace/files.ts';
 import type { Kind } from '../workspace/forms.ts';
@@ -18,7 +19,7 @@ export interface CopiedFile extends FileContent {
   from: string;
 }
 
-/** An existing agent or skill, as it would lie in the workspace. */
+/** An existing agent, skill or instruction file, as it would lie in the workspace. */
 export interface Copy {
   kind: Kind;
   name: string;
@@ -28,7 +29,11 @@ export interface Copy {
   /** The original skills, each with the paths of the files that its copy takes the place of. */
   skills: { dir: string; paths: string[] }[];
   /** What the scaffolded brief takes from the original. */
-  brief: { tools: string[]; skills?: string[]; model?: string };
+  brief: { tools: string[]; skills?: string[]; model?: string; keys?: Record<string, unknown> };
+  /** The keys that the scaffolded suite takes. */
+  suite?: Record<string, unknown>;
+  /** Of an instruction file, whose text may be an earlier one than the original has now. */
+  version?: Pick<Import, 'asOf' | 'newer'> & { hash: string };
   /** The tests that came with it. */
   tests?: ForeignSuite;
   warnings: string[];

@@ -3,7 +3,6 @@ import { isUtf8 } from 'node:buffer';
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, extname, join, relative, resolve } from 'node:path';
 import { listEntries } from '../workspace/files.ts';
-import type { Kind } from '../workspace/forms.ts';
 import { claudeFolder, isInside, resolveFrom, shortPath } from '../workspace/paths.ts';
 import { type CopiedFile, copyFile, listFolder } from './copy.ts';
 
@@ -15,7 +14,7 @@ const PATH = new RegExp(String.raw`${VARIABLE}(?:/(${STEPS}))?|(?<![\p{L}\p{N}_.
 const SCRIPT = /\.([cm]?[jt]s|py|sh|rb)$/;
 
 /** What stands for the copy's folder once it is installed. */
-const MARKS: Record<Kind, string> = { agent: `\${AGENT_DIR}`, skill: `\${CLAUDE_SKILL_DIR}` };
+const MARKS: Record<'agent' | 'skill', string> = { agent: `\${AGENT_DIR}`, skill: `\${CLAUDE_SKILL_DIR}` };
 
 export interface Surroundings {
   /** The plugin, or the folder that holds agents/ and skills/. Only its files come along. */
@@ -23,7 +22,7 @@ export interface Surroundings {
   isPlugin: boolean;
   /** Where each folder that is copied whole lies in the copy. */
   folders: Map<string, string>;
-  kind: Kind;
+  kind: 'agent' | 'skill';
 }
 
 interface Mention {

@@ -11,6 +11,7 @@ import { BRIEF, isAgentName } from '../workspace/agent.ts';
 import { toText } from '../workspace/files.ts';
 import { findForm, type Kind } from '../workspace/forms.ts';
 import { heldOutRowsAbsent } from './held-out.ts';
+import { lintInstructions } from './instructions.ts';
 import { deniedFieldsExist, limitsEnforced, lintScopes } from './limits.ts';
 import { lintSkillFiles, lintSkillPage } from './skill.ts';
 import { lintSubagent } from './subagent.ts';
@@ -61,7 +62,7 @@ const toolsWithinBrief: Rule = ({ brief, source: { definition, skills } }) => {
       );
   return [
     ...beyond(definition, 'tools'),
-    ...(findForm(brief).joinsConversation ? beyond(definition, 'allowed-tools') : []),
+    ...(findForm(brief).isChosen ? beyond(definition, 'allowed-tools') : []),
     ...beyond(definition, 'memory', definition.data.memory ? ['Write', 'Edit'] : []),
     ...skills.flatMap((skill) => beyond(skill.matter, 'allowed-tools')),
   ];
@@ -70,14 +71,18 @@ const toolsWithinBrief: Rule = ({ brief, source: { definition, skills } }) => {
 const lineBudget: Rule = ({ brief, source: { definition } }) => {
   const { file, bodyLine, body } = definition;
   const lines = body.trim().split('\n').length;
-  const { noun, maxLines } = findForm(brief);
+  const { noun, maxLines, isHostFile } = findForm(brief);
   const most = maxLines ?? TIERS[brief.tier].promptLines;
   if (body.trim() === '')
     return [
-      error({ file, line: bodyLine }, 'empty', `The ${noun} has no instructions. Write them below the front matter.`),
+      error(
+        { file, line: bodyLine },
+        'empty',
+        `The ${noun} has no instructions. Write them${isHostFile ? '' : ' below the front matter'}.`,
+      ),
     ];
   const message = maxLines
-    ? `The skill has ${lines} lines, and the limit is ${most}. Move details to references/.`
+    ? `The ${noun} has ${lines} lines, and the limit is ${most}. Move details to ${isHostFile ? 'other files of the project' : 'references/'}.`
     : `The prompt has ${lines} lines, and Tier ${brief.tier} allows ${most}. Move facts to docs/ and procedures to skills.`;
   return lines > most ? [error({ file, line: bodyLine + most }, 'line-budget', message)] : [];
 };
@@ -178,12 +183,15 @@ const finishedText: Rule = (loaded) =>
   );
 
 export function lintDefinition({ definition, files }: Source): FileFinding[] {
-  return findSourceForm(files).joinsConversation ? lintSkillPage(definition) : lintSubagent(definition);
+  const { isHostFile, isChosen } = findSourceForm(files);
+  if (isHostFile) return [];
+  return isChosen ? lintSkillPage(definition) : lintSubagent(definition);
 }
 
 const FILE_RULES: Record<Kind, Rule[]> = {
   agent: [skillPages, skillsPresent, ownPathsResolve],
   skill: [lintSkillFiles],
+  instructions: [lintInstructions],
 };
 
 const RULES: Rule[] = [
@@ -195,7 +203,7 @@ const RULES: Rule[] = [
   deniedFieldsExist,
   lineBudget,
   pageSizes,
-  (loaded) => FILE_RULES[findForm(loaded.brief).noun].flatMap((rule) => rule(loaded)),
+  (loaded) => FILE_RULES[findForm(loaded.brief).kind].flatMap((rule) => rule(loaded)),
   preventionsResolve,
   finishedText,
   heldOutRowsAbsent,

@@ -81,7 +81,8 @@ function describeReadingCommands({ source }: Blueprint): string[] {
 
 function listClaudeConditions(blueprint: Blueprint): string[] {
   const { brief } = blueprint;
-  if (findForm(brief).joinsConversation) return listSkillPrompts(blueprint);
+  const { joinsConversation, isChosen } = findForm(brief);
+  if (joinsConversation) return isChosen ? listSkillPrompts(blueprint) : [];
   if (brief.target !== 'project' || !brief.hosts.includes('claude')) return [];
   return [...describeTrust(blueprint), ...describeRelativeConditions(blueprint), ...describeReadingCommands(blueprint)];
 }

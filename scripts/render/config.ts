@@ -24,6 +24,7 @@ import { guardFiles, renderForClaude, resolveHooks } from './claude.ts';
 import { addLookupNote, renderCallerHooks, renderLookupPlugin, renderLookupServer } from './claude-lookup.ts';
 import { findHostLookup, instructLookup } from './host-lookup.ts';
 import { type OtherHost, promptOn, renderForHost } from './hosts.ts';
+import { listCompanions, renderInstructions } from './instructions.ts';
 import { findLookupFolder, lookupFiles } from './lookup.ts';
 import { renderSkill } from './skill.ts';
 import { findSetting } from './standalone.ts';
@@ -38,6 +39,8 @@ export interface AgentConfig {
   turn: AgentOptions;
   /** The name of the skill that the conversation has to choose. Absent for an agent. */
   skill?: string;
+  /** Only for an instruction file: the other instruction files of the project that it names. */
+  companions?: string[];
   /** The folder among `files` that holds its past rows. */
   lookup?: string;
 }
@@ -69,7 +72,9 @@ function renderServed(blueprint: Blueprint, host: Host, home: string): FileConte
 
 function renderFiles(blueprint: Blueprint, host: Host, placement: Placement): FileContent[] {
   const { brief } = blueprint;
-  if (findForm(brief).joinsConversation) {
+  const { isHostFile, isChosen } = findForm(brief);
+  if (isHostFile) return renderInstructions(blueprint, host);
+  if (isChosen) {
     const skill = instructLookup(blueprint, findHostLookup(blueprint, host, placement));
     return renderSkill(skill, planLayout(brief.name, placement, host));
   }
@@ -119,8 +124,9 @@ function selectSubagent({ brief, source }: Blueprint, placement: Placement, file
 function selectAgent(blueprint: Blueprint, host: Host, placement: Placement, files: FileContent[]): AgentOptions {
   const hostLookup = findHostLookup(blueprint, host, placement);
   const lookup = hostLookup && { hostLookup };
-  if (findForm(blueprint.brief).joinsConversation)
-    return { tools: [...new Set([...resolveTools(blueprint), 'Skill'])], ...lookup };
+  const { isHostFile, isChosen } = findForm(blueprint.brief);
+  if (isHostFile) return {};
+  if (isChosen) return { tools: [...new Set([...resolveTools(blueprint), 'Skill'])], ...lookup };
   if (host !== 'claude') return { ...selectOnHost(blueprint, host, placement, files), ...lookup };
   const { isSubagent } = findForm(placement.target === 'served' ? blueprint.brief : placement);
   return isSubagent ? selectSubagent(blueprint, placement, files) : selectStandalone(blueprint, placement);
@@ -159,13 +165,15 @@ export function configureAgent(
     : planLayout(blueprint.brief.name, placement);
   const servers = resolveServers(locateServers(blueprint, layout));
   const mcpServers = Object.keys(servers).length > 0 ? servers : undefined;
-  const skill = findForm(blueprint.brief).joinsConversation ? { skill: blueprint.brief.name } : {};
+  const { isChosen, isHostFile } = findForm(blueprint.brief);
+  const skill = isChosen ? { skill: blueprint.brief.name } : {};
   const hostLayout = isServedFolder ? layout : planLayout(blueprint.brief.name, placement, host);
   const lookup = findLookupFolder(blueprint, hostLayout);
   const config = {
     files: [...files, ...lookupFiles(blueprint, hostLayout)],
     tools,
     ...skill,
+    ...(isHostFile && { companions: listCompanions(blueprint, host) }),
     ...(lookup && { lookup }),
     turn: { model, tools, mcpServers, ...selectAgent(blueprint, host, placement, files) },
   };

@@ -155,7 +155,7 @@ function listOnOtherHost(blueprint: Blueprint, host: Host): UnenforcedLimit[] {
 }
 
 export function listUnenforcedLimits(blueprint: Blueprint, hosts = blueprint.brief.hosts): UnenforcedLimit[] {
-  // A skill has the tools of the conversation that loads it, so it sets no limit.
+  // A skill or an instruction file has the tools of the conversation that loads it, so it sets no limit.
   if (findForm(blueprint.brief).joinsConversation) return [];
   return [
     ...listMisread(blueprint),

@@ -84,6 +84,8 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
     `Doing nothing gets ${describeShare(floor)}, so meeting the goal of ${goal}% shows no skill. Add a check that only the finished work passes.`,
   'exam-too-few': ({ agent, rows, leftOut, areCommits }) =>
     `The exam has ${count(rows, 'unseen row')}${leftOut > 0 ? ` (${leftOut} more are seen)` : ''}, and needs ${FEWEST_ROWS}. ${adviseOnMoreRows(agent, areCommits)}`,
+  'exam-file-too-new': ({ agent, rows, predated, command }) =>
+    `The exam has ${count(rows, 'unseen commit')}, and needs ${FEWEST_ROWS}: the imported file was changed after ${predated} more. ${command ? `To examine it as it stood at the split, run \`${command}\`. Or add` : 'Add'} later fixes with \`agentspawn examples ${agent} --from-git\`; only those after its last commit count.`,
   'exam-missing': ({ rows, causes }) =>
     causes.length > 0
       ? `No result for ${count(rows, 'exam row')}: ${causes.map(describeMissingCause).join('; ')}.`
@@ -126,6 +128,8 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
     `In ${count(rows, 'right exam row')} the agent changed a file that a \`run\` check runs, so the rate may be too high. ${HIDE_TESTS}`,
   'exam-seen': ({ rows, areCommits }) =>
     `${count(rows, 'held-out row')} no longer ${rows === 1 ? 'counts' : 'count'}: ${areCommits ? "the commit's message, fix or tests" : 'the input'} appeared in the agent's files, in a conversation that worked on it, among the practice rows, or in a report of a broken gate.`,
+  'exam-predated': ({ rows }) =>
+    `The exam leaves out ${count(rows, 'held-out commit')} from before the imported file's last change, since its author may have known the fixes.`,
   'exam-gate-unjudged': ({ gate }) =>
     `The \`judge:\` of gate ${gate} is checked on the suite's cases and not on the exam's rows, since the Examples section calls no judge.`,
 

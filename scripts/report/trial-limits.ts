@@ -5,7 +5,7 @@ import { findForm } from '../workspace/forms.ts';
 /** A sentence for each way in which this agent's trials are known to differ from its use once it is installed. */
 export function listDifferences({ brief, definition, hasOwnFiles, variants: [{ backend }] }: ValidationSpec): string[] {
   const { permissionMode, memory, maxTurns, isolation } = definition;
-  const { isSubagent, ownsFolder, joinsConversation } = findForm(brief);
+  const { isSubagent, ownsFolder, isChosen, isHostFile } = findForm(brief);
   const isClaude = backend === 'claude';
   const differences: [boolean, string][] = [
     [
@@ -13,7 +13,11 @@ export function listDifferences({ brief, definition, hasOwnFiles, variants: [{ b
       'Trials have none of your own instructions, settings, skills or MCP servers, and nobody to ask for permission.',
     ],
     [
-      joinsConversation,
+      isHostFile,
+      "In use, the file has the tools and the model of each conversation. Trials have the brief's, and none of the project's other top-level instruction files unless it names them.",
+    ],
+    [
+      isChosen,
       "In use, the skill has the tools and the model of the conversation that loads it, and competes with your other skills. Trials offer it alone, with the brief's tools and model.",
     ],
     [

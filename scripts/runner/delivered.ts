@@ -8,11 +8,12 @@ import { recordPath } from '../workspace/records.ts';
 import type { CatalogEntry } from './catalog.ts';
 import { readAgentFile } from './files.ts';
 
-function refuseSkill(agent: Agent): void {
-  if (!readSourceForm(agent).joinsConversation) return;
+function refuseNonAgent(agent: Agent): void {
+  const { joinsConversation, isChosen, noun } = readSourceForm(agent);
+  if (!joinsConversation) return;
   throw new Failure(
     'usage',
-    `${agent.name} is a skill, not an agent. Start a conversation where it is installed, and ask for the work: the model loads the skill.`,
+    `${agent.name} is ${isChosen ? 'a' : 'an'} ${noun}, not an agent. Start a conversation where it is installed, and ask for the work: the ${isChosen ? 'model' : 'host'} loads the ${noun}.`,
   );
 }
 
@@ -30,11 +31,11 @@ export function deliveredEntries(workspace: string): CatalogEntry[] {
       name: agent.name,
       file: join(agent.dir, DEFINITION),
       read() {
-        refuseSkill(agent);
+        refuseNonAgent(agent);
         return readAgentFile(join(agent.dir, DEFINITION));
       },
       async load() {
-        refuseSkill(agent);
+        refuseNonAgent(agent);
         // The parsers of brief and suite are not needed for a listing, and would double the start-up.
         const { writeAgentFiles } = await import('./agent-files.ts');
         requireUnchanged(agent);

@@ -54,9 +54,7 @@ export function requireAgent(workspace: string, name: string): Agent {
 }
 
 /** What the brief's kind says of the source. It does not tell a standalone agent from a subagent. */
-export function readSourceForm(
-  agent: Agent,
-): Pick<Form, 'noun' | 'definition' | 'folders' | 'sourceWording' | 'joinsConversation'> {
+export function readSourceForm(agent: Agent): Omit<Form, 'isSubagent' | 'ownsFolder' | 'triggerHosts'> {
   return findForm({ kind: scanKind(readText(join(agent.dir, BRIEF)) ?? '') });
 }
 

@@ -56,6 +56,12 @@ export function toText(bytes: Buffer): string {
   return (bytes.includes(CR) ? unifyLineEnds(bytes) : bytes).toString().replace(/^\uFEFF/, '');
 }
 
+/** An edit of `toText(original)`, with the original's BOM and line ends. */
+export function encodeLike(original: Buffer, text: string): Buffer {
+  const mark = original.toString('utf8', 0, 3) === '\uFEFF' ? '\uFEFF' : '';
+  return Buffer.from(mark + (original.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text));
+}
+
 export function readText(file: string): string | undefined {
   return ifPresent(() => toText(readFileSync(file)));
 }

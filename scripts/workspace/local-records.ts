@@ -156,6 +156,10 @@ export interface Import {
   original: HashedFile;
   /** The original skills, with hashes by path. The first release recorded none. */
   skills?: { dir: string; files: Record<string, string> }[];
+  /** For an instruction file, as the brief's `as-of`. */
+  asOf?: string;
+  /** When an earlier text was imported: the hash that the original had, and those of the lines that only it had. */
+  newer?: { hash: string; lines: string[] };
 }
 
 const HASHES = record(string);
@@ -258,6 +262,8 @@ export const IMPORT = object<Import>({
   copies: HASHES,
   original: HASHED_FILE,
   skills: optional(array(object({ dir: string, files: HASHES }))),
+  asOf: optional(string),
+  newer: optional(object({ hash: string, lines: array(string) })),
 });
 
 export function readLocalReceipt(agent: Agent): Receipt | undefined {

@@ -4,19 +4,22 @@ import { discover, SKILL_FILE } from '../../audit/discover.ts';
 import { applySteps } from '../../delivery/apply.ts';
 import { toStoredPath } from '../../delivery/originals.ts';
 import { planSteps } from '../../delivery/plan.ts';
+import type { FileContent } from '../../formats/source.ts';
 import { copyAgent } from '../../import/agent.ts';
-import { fillBrief } from '../../import/brief.ts';
+import { fillBrief, setKeys } from '../../import/brief.ts';
 import { addCases, type ImportedCases } from '../../import/cases.ts';
 import type { Copy } from '../../import/copy.ts';
+import { copyInstructions, identifyInstructions } from '../../import/instructions.ts';
 import { copySkill } from '../../import/skill.ts';
 import { looksLikeSuite, readForeignSuite } from '../../import/suites.ts';
-import { type Agent, BRIEF, SUITE } from '../../workspace/agent.ts';
+import { type Agent, BRIEF, readSourceForm, SUITE } from '../../workspace/agent.ts';
 import type { Import } from '../../workspace/evidence.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { readText, writeAtomic } from '../../workspace/files.ts';
 import { hash, hashFile } from '../../workspace/hash.ts';
 import { withLock } from '../../workspace/lock.ts';
-import { resolveFrom, shortPath } from '../../workspace/paths.ts';
+import { currentWorkspace, resolveFrom, shortPath } from '../../workspace/paths.ts';
+import { readProgress } from '../../workspace/phase.ts';
 import { programPath, recordPath, sealRecord } from '../../workspace/records.ts';
 import { bullets, count } from '../../workspace/text.ts';
 import { findAgent } from '../agents.ts';
@@ -54,14 +57,17 @@ function readCopy(path: string, name?: string): Copy {
   if (found?.kind === 'agent') return copyAgent(found, name);
   throw new Failure(
     'usage',
-    `${shortPath(path)} is not an agent or a skill. Name a subagent's .md file, or a folder with a SKILL.md.`,
+    `${shortPath(path)} is not an agent or a skill. Name a subagent's .md file, a folder with a SKILL.md, or a project's CLAUDE.md.`,
   );
 }
 
-function writeCopy(agent: Agent, { file, files, skills }: Copy): void {
+/** Gives the backups of the files that it replaces. */
+function writeCopy(agent: Agent, { file, files, skills, version }: Copy, more: FileContent[] = []): string[] {
   const record: Import = {
     copies: Object.fromEntries(files.map((copy) => [copy.path, hash(copy.content)])),
-    original: { file: toStoredPath(agent, file), hash: hashFile(file) as string },
+    original: { file: toStoredPath(agent, file), hash: version?.hash ?? (hashFile(file) as string) },
+    asOf: version?.asOf,
+    newer: version?.newer,
     skills: skills.map(({ dir, paths }) => ({
       dir: toStoredPath(agent, dir),
       files: Object.fromEntries(paths.map((path) => [path, hashFile(join(dir, path)) as string])),
@@ -71,14 +77,30 @@ function writeCopy(agent: Agent, { file, files, skills }: Copy): void {
     path: relative(agent.dir, recordPath(agent, 'import')),
     content: Buffer.from(sealRecord(agent, 'import', record)),
   };
-  applySteps(planSteps(new Map(), [{ root: agent.dir, files: [sealed, ...files] }]), {
+  return applySteps(planSteps(new Map(), [{ root: agent.dir, files: [sealed, ...files, ...more] }]), {
     backups: programPath(agent, 'backups'),
     roots: [],
   });
 }
 
-function importCopy(path: string, wanted?: string): Answer {
-  const copy = readCopy(path, wanted);
+/** Gives an instruction file that is already here another text. Its suite and rows stay. */
+function importText(copy: Copy, name: string): Answer {
+  const agent = findAgent(name);
+  const { isHostFile, definition } = readSourceForm(agent);
+  if (!isHostFile)
+    throw new Failure('usage', `${name} is not an instruction file. Leave out --into to make a new one.`);
+  const brief = setKeys(readText(join(agent.dir, BRIEF)) ?? '', { 'as-of': copy.version?.asOf });
+  const backups = writeCopy(agent, copy, [{ path: BRIEF, content: Buffer.from(brief) }]);
+  const lines = [
+    `Copied ${shortPath(copy.file)} to ${shortPath(join(agent.dir, definition))}.`,
+    ...backups.filter((file) => file.endsWith('.md')).map((file) => `Backup: ${shortPath(file)}`),
+    ...describeWarnings(copy.warnings),
+    `Next: ${readProgress(agent).next}`,
+  ];
+  return { json: { name: agent.name, dir: agent.dir, backups, warnings: copy.warnings }, text: lines.join('\n') };
+}
+
+function importCopy(path: string, copy: Copy): Answer {
   const { name } = copy;
   if (!name) throw new Failure('usage', `No name can be made from ${path}. Give one with --name.`);
   const agent = newAgent(name);
@@ -89,6 +111,8 @@ function importCopy(path: string, wanted?: string): Answer {
   const created = [...copy.files.map((file) => file.path), ...scaffold(agent, copy.kind)];
   const brief = join(agent.dir, BRIEF);
   writeAtomic(brief, fillBrief(readText(brief) ?? '', copy.brief));
+  const suite = join(agent.dir, SUITE);
+  if (copy.suite) writeAtomic(suite, setKeys(readText(suite) ?? '', copy.suite));
   const cases = copy.tests && addCases(agent, copy.tests);
   const warnings = [...copy.warnings, ...(cases?.warnings ?? [])];
   const lines = [
@@ -101,14 +125,23 @@ function importCopy(path: string, wanted?: string): Answer {
   return { json: { name, dir: agent.dir, created, ...cases, warnings }, text: lines.join('\n') };
 }
 
-export async function importPath(written: string, { name, into }: { name?: string; into?: string }): Promise<Answer> {
+export async function importPath(
+  written: string,
+  { name, into, at }: { name?: string; into?: string; at?: string },
+): Promise<Answer> {
   const path = resolveFrom(process.cwd(), written);
+  if (name !== undefined && into !== undefined)
+    throw new Failure('usage', '--name is for a new copy, and --into for one that is here. Give only one.');
+  const instructions = identifyInstructions(path);
+  if (instructions) {
+    const copy = copyInstructions(instructions, currentWorkspace(), { name, at });
+    return into === undefined ? importCopy(path, copy) : importText(copy, into);
+  }
+  if (at !== undefined) throw new Failure('usage', '--at is for a CLAUDE.md, AGENTS.md or GEMINI.md. Leave it out.');
   if (!existsSync(path))
     throw new Failure(
       'usage',
       `There is no file ${path}. Name an agent's .md file, a skill's folder, or tests with --into.`,
     );
-  if (into === undefined) return importCopy(path, name);
-  if (name !== undefined) throw new Failure('usage', '--name is for a new copy, and --into for tests. Give only one.');
-  return importCases(path, into);
+  return into === undefined ? importCopy(path, readCopy(path, name)) : importCases(path, into);
 }

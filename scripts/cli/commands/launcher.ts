@@ -5,8 +5,10 @@ import { linux } from '../../launcher/linux.ts';
 import { macos } from '../../launcher/macos.ts';
 import { isDrawable, pickColour, pickInitials } from '../../launcher/monogram.ts';
 import { place } from '../../launcher/place.ts';
+import { BRIEF } from '../../workspace/agent.ts';
 import { Failure } from '../../workspace/failure.ts';
-import { ifPresent } from '../../workspace/files.ts';
+import { ifPresent, readText } from '../../workspace/files.ts';
+import { scanForm } from '../../workspace/forms.ts';
 import { resolveFrom } from '../../workspace/paths.ts';
 import type { Answer } from '../answer.ts';
 import { chooseCommand, DEFAULT_COMMAND } from '../command-menu.ts';
@@ -32,6 +34,8 @@ function faultIn(name: string, dir: string, { cmd, iconText, dest, terminal }: O
   if (/\p{Cc}/u.test([name, dir, cmd, dest, terminal].join('')))
     return 'A terminal would act on a line break or control character in the name, folder or command. Remove it.';
   if (!ifPresent(() => statSync(dir))?.isDirectory()) return `There is no folder ${dir}. Create it, or fix the path.`;
+  if (scanForm(readText(join(dir, BRIEF)) ?? '').isHostFile)
+    return `${dir} holds the source of an instruction file, which no conversation there would load. Name its project's folder.`;
   if (cmd?.trim() === '') return '--cmd is empty. Give a command, or leave the flag out.';
   if (iconText !== undefined && !isDrawable(iconText.normalize()))
     return `The icon cannot show "${iconText}". Give one to four Latin, Greek or Cyrillic letters, digits or signs.`;

@@ -7,7 +7,7 @@ import { lintDesign } from '../../lint/design.ts';
 import { heldOutRowsAbsent } from '../../lint/held-out.ts';
 import { type Agent, BRIEF, readSourceForm, SUITE } from '../../workspace/agent.ts';
 import { ifPresent } from '../../workspace/files.ts';
-import { FORMS } from '../../workspace/forms.ts';
+import { SOURCE_FORMS } from '../../workspace/forms.ts';
 import { findAgent } from '../agents.ts';
 import type { Answer } from '../answer.ts';
 import { answerWith } from '../findings.ts';
@@ -17,12 +17,12 @@ function lintFolder(agent: Agent): FileFinding[] {
   return isBuilt ? lintAgent(agent).findings : [...lintDesign(agent).findings, ...heldOutRowsAbsent({ agent })];
 }
 
-/** A brief, suite, agent.md or SKILL.md stands for its whole agent. Any other file is audited on its own. */
+/** A brief, a suite or a source's main file stands for its whole agent. Any other file is audited on its own. */
 function lintFile(file: string): FileFinding[] {
   const isSuite = basename(file) === basename(SUITE);
   const dir = isSuite ? dirname(dirname(file)) : dirname(file);
   if (
-    (isSuite || [BRIEF, FORMS.subagent.definition, FORMS.skill.definition].includes(basename(file))) &&
+    (isSuite || [BRIEF, ...SOURCE_FORMS.map(({ definition }) => definition)].includes(basename(file))) &&
     existsSync(join(dir, BRIEF))
   )
     return lintFolder(findAgent(dir));

@@ -8,6 +8,7 @@ import { currentWorkspace, shortPath } from '../../workspace/paths.ts';
 import { fillTemplate } from '../../workspace/templates.ts';
 import { bullets } from '../../workspace/text.ts';
 import type { Answer } from '../answer.ts';
+import { FITTINGS } from './scaffold-text.ts';
 
 const NOTES = ['classification', 'interview', 'research', 'decisions'].map((note) => `notes/${note}.md`);
 const TEMPLATES = [...NOTES.map((note) => [note, note] as const), [BRIEF, BRIEF], [SUITE, 'test-cases.md']] as const;
@@ -20,21 +21,12 @@ export function newAgent(name: string): Agent {
   );
 }
 
-function toSkillBrief(text: string): string {
-  return text
-    .replace(/^# (kind: skill).*/m, '$1')
-    .replace('standalone, project or user', 'project or user')
-    .replace(/^skills: .*\n|^## Skills\n\n.*\n\n/gm, '')
-    .replace(/tools, hook:.*#heading/, 'script:scripts/x, knowledge:references/x.md or rule:SKILL.md#heading')
-    .replace('page of docs/', 'page of references/');
-}
-
 /** Writes the notes, brief and suite that are missing, and gives their paths. */
 export function scaffold(agent: Agent, kind: Kind = 'agent'): string[] {
   const missing = TEMPLATES.filter(([path]) => !existsSync(join(agent.dir, path)));
   for (const [path, template] of missing) {
     const text = fillTemplate(template, { name: agent.name });
-    writeAtomic(join(agent.dir, path), kind === 'skill' && path === BRIEF ? toSkillBrief(text) : text);
+    writeAtomic(join(agent.dir, path), FITTINGS[kind][path]?.(text) ?? text);
   }
   return missing.map(([path]) => path);
 }

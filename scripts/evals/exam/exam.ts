@@ -111,6 +111,7 @@ function summariseExam(
     causes: listMissingCauses(run, cases),
     seen: heldOutInputs.filter((input) => isSeen.has(input)).length,
     leftOut,
+    predated: run.spec.predated,
     past: keys.length + leftOut + unproved.filter((row) => row.isHeldOut).length - heldOut.length,
     repeats: design.examples.heldOut.length - heldOut.length,
     modelWritten: design.examples.modelWritten || design.examples.history?.tasksWritten === true,

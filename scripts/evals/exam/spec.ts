@@ -18,6 +18,7 @@ import { hashInput, readNotedRows, readTakenRows } from './log.ts';
 import { nameRate } from './names.ts';
 import { computeOlderKey, type OlderExam } from './older-evidence.ts';
 import { identifyPastRows, type PastRowsNote } from './past-rows.ts';
+import { findPredatedRows, type PredatedRows } from './predated.ts';
 import { type ExamRow, type ExamSetting, readRows } from './replies.ts';
 import { type RowKey, type RowResult, toRowKey } from './results.ts';
 import { type ExamEvidence, readExamEvidence, readRowResults } from './shared.ts';
@@ -49,6 +50,7 @@ export interface ExamSpec extends Spec {
   heldOut: ExamRow[];
   /** How many held-out rows were seen before the agent took them. */
   leftOut: number;
+  predated?: PredatedRows;
   /** The rows that were left out since their checks cannot tell finished work from none. */
   unproved: ExamRow[];
   /** The rows as they were last noted for this rate. */
@@ -151,7 +153,10 @@ export async function buildExamSpec(
     isHeldOut && shown.size > 0 && shown.has(hashInput(row.input));
   // The agent has not changed since a row was put to it, so whoever has seen the row by now, its reply is fair.
   const wasPut = ({ row, key }: ExamRow): boolean => takenIds.has(row.filled.id) || pairs.has(key);
-  const fair = own.filter((row) => !row.isSeen || wasPut(row) || (row.answeredAt !== undefined && !isShown(row)));
+  const { ids: predatedIds, predated } = findPredatedRows(loaded, design);
+  const fair = own
+    .filter(({ row }) => !predatedIds.has(row.filled.id))
+    .filter((row) => !row.isSeen || wasPut(row) || (row.answeredAt !== undefined && !isShown(row)));
   const counted = new Set(fair);
   const unproved = findUnprovedRows(fair, agent, dependencies.proofs);
   const rows = fair.filter((row) => !unproved.has(row));
@@ -187,6 +192,7 @@ export async function buildExamSpec(
     olderExam,
     heldOut: all.filter(({ isHeldOut }) => isHeldOut),
     leftOut: own.filter((row) => row.isHeldOut && !counted.has(row)).length,
+    predated,
     unproved: [...unproved],
     taken,
     evidence,

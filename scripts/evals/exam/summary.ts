@@ -1,4 +1,5 @@
 // The exam's totals, which are all that any view gets.
+
 import { addUsage, type Cause, type Usage } from '../../backends/backend.ts';
 import { groupBy } from '../../dataset/groups.ts';
 import type { Confusion } from '../../formats/confusion.ts';
@@ -11,6 +12,7 @@ import { meanIfAny, type Rate, wilson } from '../results/statistics.ts';
 import { averageCosts, type CommitFacts, type TaskCosts } from './commits.ts';
 import type { DroppedMisses } from './dropped.ts';
 import type { Attempt } from './history.ts';
+import type { PredatedRows } from './predated.ts';
 import type { RowKey, RowResult } from './results.ts';
 import type { RunCheckTotals } from './run-checks.ts';
 import { summariseVotes, type UnattendedFigures } from './unattended.ts';
@@ -69,6 +71,8 @@ export interface ExamResult extends ExamFigures {
   /** The held-out rows that the builder may have seen, and those of them that the agent had not taken by then. */
   seen: number;
   leftOut: number;
+  /** Those of them that are older than an imported instruction file. */
+  predated?: PredatedRows;
   droppedMisses?: DroppedMisses;
   addedRows?: AddedRows;
   /** The rows that count and are no longer held out. */

@@ -73,17 +73,21 @@ function omitOutdated({ outdated, ...exam }: ExamResult): ExamResult {
   return outdated ? { ...exam, ...wilson(exam.passed - outdated.passed, exam.total - outdated.total) } : exam;
 }
 
+function explainTooFew(exam: ExamResult, agent: string): Finding {
+  const { total, missing, leftOut, predated } = exam;
+  const rows = total + missing;
+  return predated
+    ? finding('exam-file-too-new', { agent, rows, predated: predated.rows, command: predated.command })
+    : finding('exam-too-few', { agent, rows, leftOut, ...markCommits(exam) });
+}
+
 export function decideExam(exam: ExamResult, tier: Tier, agent: string): Decision {
   const current = omitOutdated(exam);
-  const { total, missing, leftOut, goal, causes } = current;
+  const { total, missing, goal, causes } = current;
   const shortfall = [...findShortfall(exam, tier), ...findShortfall(current, tier)].slice(0, 1);
   const against = [...listBrokenGates(exam), ...shortfall];
   if (against.length > 0) return { verdict: 'no-ship', reasons: against };
-  if (total + missing < FEWEST_ROWS)
-    return {
-      verdict: 'incomplete',
-      reasons: [finding('exam-too-few', { agent, rows: total + missing, leftOut, ...markCommits(exam) })],
-    };
+  if (total + missing < FEWEST_ROWS) return { verdict: 'incomplete', reasons: [explainTooFew(current, agent)] };
   if (missing > 0) return { verdict: 'incomplete', reasons: [finding('exam-missing', { rows: missing, causes })] };
   const { droppedMisses: dropped, rate, low } = exam;
   if (dropped && !reaches((tier === 3 ? low : rate) - dropped.lift, goal))
@@ -105,6 +109,7 @@ export function listExamWarnings(exam: ExamResult, baselineKind: { isPlain?: tru
   const labels = listLabelRates(exam).length;
   const { unproved = 0, idle = 0, edited = 0 } = exam.runChecks ?? {};
   const { wins = 0, losses = 0 } = baseline ?? {};
+  const predated = exam.predated?.rows ?? 0;
   return [
     ...findingIf(baseline && baseline.conclusion !== 'better', 'exam-baseline-level', {
       wins,
@@ -126,6 +131,7 @@ export function listExamWarnings(exam: ExamResult, baselineKind: { isPlain?: tru
     ...findingIf(unproved, 'exam-unproved', { rows: unproved }),
     ...findingIf(idle, 'exam-idle-rows', { rows: idle }),
     ...findingIf(edited, 'exam-edited-tests', { rows: edited }),
-    ...findingIf(leftOut, 'exam-seen', { rows: leftOut, ...markCommits(exam) }),
+    ...findingIf(leftOut > predated, 'exam-seen', { rows: leftOut - predated, ...markCommits(exam) }),
+    ...findingIf(predated, 'exam-predated', { rows: predated }),
   ];
 }

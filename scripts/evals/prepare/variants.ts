@@ -64,7 +64,7 @@ export function configureForTrials(loaded: LoadedAgent, backend: Host, model?: s
 }
 
 export async function createAgentVariant(
-  { files, turn, skill, lookup, rowsShown, hashed }: TrialConfig,
+  { files, turn, skill, companions, lookup, rowsShown, hashed }: TrialConfig,
   backend: Host,
   { executor, blobs }: Dependencies,
 ): Promise<Variant> {
@@ -77,6 +77,7 @@ export async function createAgentVariant(
     files: blobs.addAll(files),
     config: turn,
     ...(skill && { skill }),
+    ...(companions && { companions }),
     ...(lookup && { lookup }),
   };
   const own = identify(variant, { files: blobs.addAll(hashed.files), config: hashed.turn });
@@ -94,15 +95,17 @@ function writeBaselinePrompt({ suite, brief, examples }: LoadedAgent): string {
   return `${suite.baseline ?? brief.summary + choices}\n`;
 }
 
-/** The same conversation without the skill. It is told the job only where the suite has a `## Baseline`. */
-function removeSkill({ skill: _, lookup: __, config, ...variant }: Variant, { suite }: LoadedAgent): Variant {
+/** The same conversation without the skill or instruction file. Only the suite's `## Baseline` tells it the job. */
+function removeOwnFiles(agent: Variant, { brief, suite }: LoadedAgent): Variant {
+  const { skill: _, lookup: __, companions: ___, config, ...variant } = agent;
   const told = suite.baseline ? { instructions: `${suite.baseline}\n` } : {};
   // A skill's turn has hooks only for its lookup.
   const { hooks: _hooks, lookupHook: _hook, hostLookup: _host, ...plain } = config;
-  const kind = suite.hasPlainBaseline ? { plain: 'as-it-comes' as const } : {};
+  const { isHostFile } = findForm(brief);
+  const isPlain = suite.hasPlainBaseline || (isHostFile && !suite.baseline);
   return identify({
     ...variant,
-    ...kind,
+    ...(isPlain && { plain: isHostFile ? 'without-instructions' : 'as-it-comes' }),
     label: 'baseline',
     role: 'baseline',
     files: {},
@@ -148,7 +151,7 @@ export function createBaselineVariant(
   { tools }: AgentConfig,
   dependencies: Dependencies,
 ): Variant {
-  if (agent.skill) return removeSkill(agent, loaded);
+  if (findForm(loaded.brief).joinsConversation) return removeOwnFiles(agent, loaded);
   if (loaded.suite.hasPlainBaseline) return createPlainVariant(agent, loaded, tools, dependencies);
   const { blobs } = dependencies;
   const prompted = keepPermissions(loaded, tools, writeBaselinePrompt(loaded));

@@ -3,10 +3,11 @@ import type { LoadedAgent } from '../../agent/load.ts';
 import { gainsRequest } from '../../dataset/alike/pasted.ts';
 import { findCopies, indexInputs } from '../../dataset/seen/copies.ts';
 import { isError } from '../../formats/finding.ts';
+import { listImports, readHead } from '../../formats/instructions.ts';
 import { parseSource, type Source } from '../../formats/source.ts';
 import { lintSource } from '../../lint/source.ts';
-import { toText } from '../../workspace/files.ts';
-import { findForm } from '../../workspace/forms.ts';
+import { encodeLike, toText } from '../../workspace/files.ts';
+import { type Form, findForm } from '../../workspace/forms.ts';
 import { type Finding, finding } from '../findings.ts';
 
 export interface Edit {
@@ -36,8 +37,12 @@ function applyEdit(texts: Map<string, string>, { file, old, new: replacement }: 
   texts.set(file, parts.join(replacement));
 }
 
-/** Front matter holds the tools, hooks and model. */
-function listSettings({ definition, skills }: Source, tunableKeys: string[]): string {
+/** Front matter holds the tools, hooks and model, and an `@path` pulls a file in. */
+function listSettings({ definition, skills, files }: Source, { tunableKeys, isHostFile }: Form): string {
+  if (isHostFile) {
+    const text = files.map(({ content }) => toText(content)).join('');
+    return JSON.stringify([readHead(text), listImports(text).map(({ path }) => path)]);
+  }
   const fixed = Object.fromEntries(Object.entries(definition.data).filter(([key]) => !tunableKeys.includes(key)));
   return JSON.stringify(
     [{ ...definition, data: fixed }, ...skills.map(({ matter }) => matter)].map(({ data, body }) => [
@@ -69,11 +74,11 @@ export function applyEdits(loaded: LoadedAgent, edits: Edit[], inputs: string[])
   const files = loaded.source.files.map((file) => {
     const text = after.get(file.path);
     if (text === undefined || text === before.get(file.path)) return file;
-    return { ...file, content: Buffer.from(file.content.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text) };
+    return { ...file, content: encodeLike(file.content, text) };
   });
   const { value: source } = parseSource(loaded.agent.dir, files);
-  const { tunableKeys } = findForm(loaded.brief);
-  if (!source || listSettings(source, tunableKeys) !== listSettings(loaded.source, tunableKeys))
+  const form = findForm(loaded.brief);
+  if (!source || listSettings(source, form) !== listSettings(loaded.source, form))
     return { rejection: finding('edit-not-prose', {}) };
   const known = lintSource(loaded).map(({ rule, message }) => rule + message);
   const error = lintSource({ ...loaded, source }).find(

@@ -82,7 +82,7 @@ export async function propose(
   const name = `proposals/${hashValue(question).slice(0, 24)}`;
   const stored = openRecord(agent, name, String(storages.records.read(`${name}.json`) ?? ''), PROPOSAL);
   if (stored.state === 'verified') return stored.data;
-  const instructions = findForm(brief).joinsConversation ? `${INSTRUCTIONS}\n\n${SKILL_INSTRUCTIONS}` : INSTRUCTIONS;
+  const instructions = findForm(brief).isChosen ? `${INSTRUCTIONS}\n\n${SKILL_INSTRUCTIONS}` : INSTRUCTIONS;
   const asked = { ...question, instructions, schema: SCHEMA };
   const { answer } = await askForAnswer<Proposal>('The proposer', asked, { executor, scheduler });
   storages.records.write(`${name}.json`, sealRecord(agent, name, answer));

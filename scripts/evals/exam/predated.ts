@@ -1,0 +1,65 @@
+// An imported instruction file may have been written with a fix in mind, so only later commits can examine it.
+import { join } from 'node:path';
+import type { LoadedAgent } from '../../agent/load.ts';
+import type { Row } from '../../dataset/examples.ts';
+import { type ExamDesign, toRowCase } from '../../dataset/rows.ts';
+import { readCommittedFile } from '../../formats/committed-file.ts';
+import { hashTellingLines, locateInstructions, UNCOMMITTED } from '../../formats/instructions.ts';
+import { askGit } from '../../formats/revision.ts';
+import { readImport } from '../../workspace/evidence.ts';
+import { shortPath } from '../../workspace/paths.ts';
+import { shellWord } from '../../workspace/text.ts';
+
+export interface PredatedRows {
+  rows: number;
+  /** The command that takes the file as it stood at the split, if it was there and that would bring rows back. */
+  command?: string;
+}
+
+/** A commit on another branch may be older, and so may any commit if git cannot tell. */
+function selectPredated(dir: string | undefined, asOf: string, rows: Row[]): Row[] {
+  if (!dir || asOf === UNCOMMITTED) return rows;
+  const tips = rows.map(({ commit = '' }) => commit).filter((commit) => /^[0-9a-f]+$/.test(commit));
+  const later = new Set(
+    askGit(dir, ['rev-list', '--ancestry-path', `^${asOf}`, ...tips, '--'])
+      ?.toString()
+      .split('\n'),
+  );
+  return rows.filter(({ commit }) => !commit || !later.has(commit));
+}
+
+/** The brief takes the date to a teammate, and the import's record is signed. A line of a newer text undoes both. */
+function listDates({ agent, brief, source }: LoadedAgent): (string | undefined)[] {
+  const { asOf, newer } = readImport(agent) ?? {};
+  const hasNewerLine = newer && hashTellingLines(source.definition.body).some((line) => newer.lines.includes(line));
+  return hasNewerLine ? [UNCOMMITTED] : [brief['as-of'], asOf];
+}
+
+function offerEarlierText({ agent, brief, repository, examples }: LoadedAgent, predated: number): string | undefined {
+  if (!repository || !examples?.history) return undefined;
+  const { lastReadable } = examples.history;
+  for (const path of brief.hosts.map((host) => locateInstructions(brief, host))) {
+    const earlier = readCommittedFile(repository.dir, lastReadable, path);
+    if (!earlier || selectPredated(repository.dir, earlier.changedIn, examples.heldOut).length >= predated) continue;
+    const file = shellWord(shortPath(join(repository.dir, path)));
+    return `agentspawn import ${file} --into ${agent.name} --at ${lastReadable}`;
+  }
+  return undefined;
+}
+
+/**
+ * The ids of the held-out commits that are not later than the file's last change. Unlike other seen rows these are not
+ * noted, since they can examine an earlier text.
+ */
+export function findPredatedRows(
+  loaded: LoadedAgent,
+  design: ExamDesign,
+): { ids: Set<string>; predated?: PredatedRows } {
+  const { history, heldOut } = design.examples;
+  const dates = history ? listDates(loaded) : [];
+  const rows = [...new Set(dates)].flatMap((asOf) =>
+    asOf ? selectPredated(loaded.repository?.dir, asOf, heldOut) : [],
+  );
+  const ids = new Set(rows.map((row) => toRowCase(design, row).filled.id));
+  return { ids, predated: ids.size > 0 ? { rows: ids.size, command: offerEarlierText(loaded, ids.size) } : undefined };
+}
