@@ -2,6 +2,7 @@
 // keeps the others quick to start.
 import { resolve } from 'node:path';
 import { call } from './api/call.ts';
+import type * as mining from './api/mining.ts';
 import type * as writer from './api/writer.ts';
 import type { CompareParams, ValidateParams, Workspace } from './public/workspace.ts';
 import { requireText } from './workspace/options.ts';
@@ -34,3 +35,7 @@ export async function openWriter(
 ): Promise<ReturnType<typeof writer.openWriter>> {
   return (await import('./api/writer.ts')).openWriter(...args);
 }
+
+/** For `examples --from-git`. It gives held-out rows too, so the package does not export it either. */
+export const mineRepository: typeof mining.mineRepository = async (...args) =>
+  (await import('./api/mining.ts')).mineRepository(...args);

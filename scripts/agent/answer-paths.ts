@@ -18,18 +18,20 @@ function listGitFolders(dir: string): string[] {
   return [...stores, ...select(ask('worktree', 'list', '--porcelain'), /^worktree (.+)$/gm)];
 }
 
+type AnswerOwner = Pick<LoadedAgent, 'agent' | 'brief' | 'repository'>;
+
 /**
  * The user's folders in which the table of an exam is likely to lie, for the sandbox to hide. The checkout around a
  * folder goes with it, since its history has the same files.
  */
-function listAnswerFolders({ agent: { workspace }, brief, repository }: LoadedAgent): string[] {
+function listAnswerFolders({ agent: { workspace }, brief, repository }: AnswerOwner): string[] {
   const projects = brief.projects.map((project) => resolveFrom(workspace, project));
   const folders = [workspace, ...projects, ...(repository ? [repository.dir, ...listGitFolders(repository.dir)] : [])];
   return [...new Set([...folders, ...folders.flatMap((folder) => findRepository(folder) ?? [])])];
 }
 
 /** Those folders, and the tables that were split. Of a checkout around such a table, only the history goes with it. */
-export function listAnswerPaths(loaded: LoadedAgent): string[] {
+export function listAnswerPaths(loaded: AnswerOwner): string[] {
   const tables = listTablePaths(loaded.agent);
   const folders = tables.map((table) => dirname(table)).filter((folder) => existsSync(folder));
   const checkouts = folders.flatMap((folder) => findRepository(folder) ?? []);

@@ -1,4 +1,4 @@
-// The model call behind `examples --write`. Its rows are held out, so no error may quote a reply.
+// The model call behind `examples --write` and `--write-tasks`. Its rows are held out, so no error may quote a reply.
 import type { Cause } from '../backends/backend.ts';
 import { type Limits, Scheduler, TrialError } from '../backends/scheduler.ts';
 import type { AskModel } from '../dataset/write.ts';
@@ -32,7 +32,7 @@ export function createWriter(services: Pick<Services, 'executor' | 'scheduler'>)
 
 export function openWriter(
   agent: Agent,
-  control: Pick<Limits, 'signal' | 'onWait'>,
+  control: Pick<Limits, 'signal' | 'onWait'> & Partial<Pick<Limits, 'concurrency'>>,
 ): { ask: AskModel; countCalls(): number } {
   const scheduler = new Scheduler({ ...LIMITS, ...control });
   const executor = new CliExecutor(agent.workspace, new BlobStore(openFolder(programPath(agent))));

@@ -70,6 +70,18 @@ export function createProgram(print: (answer: Answer) => void): Command {
         'heldOut',
       ]),
     )
+    .addOption(
+      new Option('--from-git', "make the rows from the past fixes in the suite's repository").conflicts([
+        'input',
+        'label',
+        'group',
+        'time',
+      ]),
+    )
+    .option('--since <rev>', 'with --from-git, only the commits after this one')
+    .option('--limit <n>', 'with --from-git, stop at this many tasks', between(1, 100_000))
+    .option('--write-tasks', 'with --from-git, have a separate model call word each task')
+    .option('--allow-run', "with --from-git, run the set-up and the tests of the repository's past commits")
     .action(async (name, table, options) =>
       print(await (await import('./commands/examples.ts')).examples(name, table, options)),
     );

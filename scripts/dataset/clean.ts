@@ -1,4 +1,8 @@
 // From a table to the rows that can be split. Warnings name lines, and quote nothing but the spellings of a label.
+import { parseEcho } from '../formats/mock-replies.ts';
+import { listPlaceholders } from '../formats/placeholders.ts';
+import type { SuiteCase } from '../formats/suite.ts';
+import { SUITE } from '../workspace/agent.ts';
 import { findColumn, type Row, type Table } from '../formats/table.ts';
 import { Failure } from '../workspace/failure.ts';
 import { clip, count } from '../workspace/text.ts';
@@ -48,6 +52,11 @@ export function requireColumn(columns: string[], name: string, usedBy: string): 
   const column = findColumn(columns, name);
   if (column !== undefined) return column;
   throw new Failure('usage', `There is no column "${name}" for ${usedBy}. Name one of: ${columns.join(', ')}.`);
+}
+
+export function requirePlaceholders(template: SuiteCase | undefined, columns: string[]): void {
+  const names = template ? listPlaceholders(template).filter((name) => !parseEcho(name)) : [];
+  for (const name of names) requireColumn(columns, name, `{{${name}}} in ${SUITE}`);
 }
 
 /** The most common comes first. */

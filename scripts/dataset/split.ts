@@ -5,7 +5,7 @@ import { Failure } from '../workspace/failure.ts';
 import { count } from '../workspace/text.ts';
 import type { NewRows } from './clean.ts';
 import { readLatestDate } from './dates.ts';
-import { type HeldOut, PRACTICE } from './examples.ts';
+import { HELD_OUT, type HeldOut, PRACTICE } from './examples.ts';
 import { compareText, foldCell, groupByInput, hashCell, joinLabels, readCell } from './groups.ts';
 import { findPracticeFamilies, placeInputs } from './place.ts';
 import { collectFingerprints, type PractisedInputs } from './practised.ts';
@@ -27,14 +27,19 @@ const REVEAL_FIRST = 'End this exam first, with --reveal.';
 const findAnswerColumn = ({ label, modelWritten }: NewRows | Split): string | undefined =>
   modelWritten ? 'expect' : label;
 
-export function refuseMixing(old: Split | undefined, modelWritten: boolean): void {
-  if (old && old.heldOut.length > 0 && old.modelWritten !== modelWritten)
+export function refuseMixing(old: Split | undefined, source: 'table' | 'model' | 'commits'): void {
+  if (old && (old.history !== undefined) !== (source === 'commits'))
+    throw new Failure(
+      'usage',
+      `One agent cannot mix commits and other rows. To start again, move ${PRACTICE} and ${HELD_OUT} out of its folder.`,
+    );
+  if (old && old.heldOut.length > 0 && old.modelWritten !== (source === 'model'))
     throw new Failure('usage', `One exam cannot mix model-written rows and rows of a table. ${REVEAL_FIRST}`);
 }
 
 /** The earlier rows, under the input and label columns of the batch. */
 function adoptColumns(old: Split, batch: NewRows): Split {
-  refuseMixing(old, batch.modelWritten);
+  refuseMixing(old, batch.modelWritten ? 'model' : 'table');
   const isRenamed = batch.input !== old.input;
   if (isRenamed && old.heldOut.length > 0)
     throw new Failure(
@@ -214,6 +219,7 @@ function updateGroup(kept: Row[], incoming: Row[], correctedLabel: string | unde
 }
 
 export function revealRows(old: Split): Split {
+  const { history } = old;
   const known = groupByInput(old.practice, old.input);
   const revealed = [...groupByInput(old.heldOut, old.input)].filter(([key]) => !known.has(key));
   const labels = revealed.map(([key, rows]) => [key, hashCell(joinLabels(rows, old.label))]);
@@ -223,7 +229,9 @@ export function revealRows(old: Split): Split {
     heldOut: [],
     heldOutFamilies: undefined,
     olderRows: undefined,
-    practiceFamilies: findPracticeFamilies(new Map([...known, ...revealed]), old),
+    practiceFamilies: history ? undefined : findPracticeFamilies(new Map([...known, ...revealed]), old),
+    // Commits are stored oldest first.
+    history: history && { ...history, lastReadable: old.heldOut.at(-1)?.commit ?? history.lastReadable },
     practiced: { ...old.practiced, ...Object.fromEntries(labels) },
   };
 }

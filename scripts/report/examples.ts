@@ -71,10 +71,11 @@ export function describeSides(
 }
 
 /** What would make the exam's rate say little. */
-export function describeWeaknesses({ label }: Split, counts: RowCounts): string[] {
+export function describeWeaknesses({ label, history }: Split, counts: RowCounts): string[] {
   const rows = counts.practice + counts.heldOut;
   const different = counts.practiceCounted + counts.heldOutCounted + counts.practised;
   const orLabel = label === undefined ? ' If those differences decide the answer, name its column with --label.' : '';
+  const source = history ? 'from later fixes, with a newer `ref:` and --from-git' : 'from a table or with --write';
   return [
     different <= rows / 2 &&
       `The ${rows} rows come down to ${count(different, 'different one')}. The others repeat one of those, or differ from it only in a greeting, a number, a signature or a quote. Add rows that say something else.${orLabel}`,
@@ -85,7 +86,7 @@ export function describeWeaknesses({ label }: Split, counts: RowCounts): string[
       counts.heldOutLabels > 1 &&
       'Every practice row has the same label, so the builder has no example of the others. Add more rows with those.',
     counts.heldOutCounted < FEWEST_ROWS &&
-      `The exam needs at least ${FEWEST_ROWS} held-out rows that count, and has ${counts.heldOutCounted}. Add rows that the builder has not seen, from a table or with --write.`,
+      `The exam needs at least ${FEWEST_ROWS} held-out rows that count, and has ${counts.heldOutCounted}. Add rows that the builder has not seen, ${source}.`,
   ].filter((warning) => warning !== false);
 }
 

@@ -1,0 +1,55 @@
+import { countRows } from '../../../dataset/counts.ts';
+import { readPractisedInputs } from '../../../dataset/practised.ts';
+import { type Split } from '../../../dataset/split.ts';
+import { readSplit, writeSplit } from '../../../dataset/store.ts';
+import { readBrief } from '../../../formats/brief.ts';
+import { readSuite } from '../../../formats/suite.ts';
+import { describeNextSteps, describeSides, describeWeaknesses, isLarge } from '../../../report/examples.ts';
+import { type Agent } from '../../../workspace/agent.ts';
+import { withLock } from '../../../workspace/lock.ts';
+import { programPath } from '../../../workspace/records.ts';
+import { type Answer, note } from '../../answer.ts';
+import { describeLastReadable } from '../../../report/mining.ts';
+
+/** What one use of the command does to the examples. */
+export interface Change {
+  split: Split;
+  summary: string;
+  rows: number;
+  duplicates?: number;
+  warnings: string[];
+  /** More keys for `--json`. */
+  json?: object;
+}
+
+export const showWarnings = (warnings: string[]): string[] => warnings.map((warning) => `Warning: ${warning}`);
+
+function report(agent: Agent, { split, summary, rows, duplicates = 0, warnings: found, json }: Change): Answer {
+  const template = readSuite(agent).value?.examples;
+  const counts = countRows(split, readPractisedInputs(agent, undefined), template);
+  const warnings = [...found, ...describeWeaknesses(split, counts)];
+  const has = { section: Boolean(template), goal: readBrief(agent).value?.goal !== undefined };
+  const lastReadable = split.history?.lastReadable;
+  const totals = [
+    summary,
+    ...describeSides(counts, isLarge(split) ? agent.name : undefined),
+    ...(lastReadable ? [describeLastReadable(lastReadable)] : []),
+    ...showWarnings(warnings),
+  ];
+  const { practice, heldOut, practiceCounted, heldOutCounted } = counts;
+  return {
+    json: { rows, columns: split.columns, practice, heldOut, practiceCounted, heldOutCounted, duplicates, warnings, lastReadable, ...json },
+    text: [totals.join('\n'), ...describeNextSteps(split, has)].join('\n\n'),
+  };
+}
+
+export function update(agent: Agent, makeChange: (old: Split | undefined) => Change | Promise<Change>): Promise<Answer> {
+  const work = async (): Promise<Answer> => {
+    const old = readSplit(agent);
+    const change = await makeChange(old);
+    return report(agent, { ...change, warnings: [...change.warnings, ...writeSplit(agent, old, change.split)] });
+  };
+  const onWait = (): void => note(`Another command is working on ${agent.name}. Waiting for it.`);
+  return withLock(programPath(agent, 'validate.lock'), work, { onWait });
+}
+

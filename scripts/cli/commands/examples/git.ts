@@ -1,0 +1,31 @@
+import type { Split } from '../../../dataset/split.ts';
+import { mineRepository } from '../../../index.ts';
+import { describeMining, describeNoResult, describeTooFew, listSkipped } from '../../../report/mining.ts';
+import type { Agent } from '../../../workspace/agent.ts';
+import { Failure } from '../../../workspace/failure.ts';
+import { note, noteOnce } from '../../answer.ts';
+import { withProgress } from '../../progress.ts';
+import { interruption } from '../../signals.ts';
+import type { Change } from './change.ts';
+
+export interface GitOptions {
+  since?: string;
+  limit?: number;
+  heldOut?: number;
+  writeTasks?: boolean;
+  allowRun?: boolean;
+}
+
+export async function mineRows(agent: Agent, old: Split | undefined, options: GitOptions): Promise<Change> {
+  const mining = await withProgress((callbacks) =>
+    mineRepository(agent, old, { onNotice: noteOnce, onWait: note, ...callbacks, ...options, signal: interruption() }),
+  );
+  const { split, tried, added } = mining;
+  const rows = split.practice.length + split.heldOut.length;
+  const json = { rows, tried, skipped: listSkipped(mining.skipped) };
+  if (mining.endedBy === 'no-result') throw new Failure('unfinished', describeNoResult(mining), json);
+  if (!mining.isEnough) throw new Failure('usage', describeTooFew(mining, options.since !== undefined), json);
+  const isShareUnused = options.heldOut !== undefined && Boolean(old?.heldOut.length);
+  const warnings = isShareUnused ? ['--held-out applies when an exam starts. Later commits are all held out.'] : [];
+  return { split, summary: describeMining(mining), rows, warnings, json: { ...json, added } };
+}

@@ -1,0 +1,88 @@
+import { realpathSync } from 'node:fs';
+import { cleanTable, requirePlaceholders } from '../../../dataset/clean.ts';
+import { readCell } from '../../../dataset/groups.ts';
+import { readPractisedInputs } from '../../../dataset/practised.ts';
+import { findSeenInputs } from '../../../dataset/seen/seen.ts';
+import { noteTablePath } from '../../../dataset/seen/table-paths.ts';
+import { addRows, refuseMixing, type Split } from '../../../dataset/split.ts';
+import { readTable } from '../../../dataset/tables/read.ts';
+import { requireValid } from '../../../formats/finding.ts';
+import { readSuite } from '../../../formats/suite.ts';
+import { type Row, renameColumns, type Table } from '../../../formats/table.ts';
+import { describeUnusedShare } from '../../../report/examples.ts';
+import { type Agent } from '../../../workspace/agent.ts';
+import { isInside, resolveFrom } from '../../../workspace/paths.ts';
+import { count } from '../../../workspace/text.ts';
+import { type Answer } from '../../answer.ts';
+import { type Change, showWarnings } from './change.ts';
+
+export interface TableOptions {
+  label?: string;
+  group?: string;
+  time?: string;
+  heldOut?: number;
+}
+
+async function openTable(
+  agent: Agent,
+  path: string,
+  input?: string,
+  known?: Row[],
+): Promise<{ table: Table; warnings: string[] }> {
+  const file = resolveFrom(process.cwd(), path);
+  const loaded = await readTable(file, input, known);
+  const table = requireValid(loaded);
+  const warnings = loaded.findings.map(({ message }) => message);
+  if (isInside(realpathSync(agent.dir), realpathSync(file)))
+    warnings.push("The table is inside the agent's folder, where its builder can read every row. Move it out.");
+  return { table, warnings };
+}
+
+export async function look(agent: Agent, path: string): Promise<Answer> {
+  const { table, warnings } = await openTable(agent, path);
+  const lines = [
+    `${count(table.rows.length, 'row')}, with the columns: ${table.columns.join(', ')}.`,
+    ...showWarnings(warnings),
+    'Nothing changed. To split it, add --input <the column that the agent is given> and --label <the right answer>.',
+  ];
+  return { json: { rows: table.rows.length, columns: table.columns, warnings }, text: lines.join('\n') };
+}
+
+/** A function of its own, so that the table as it was read is freed before the split. */
+async function readBatch(
+  agent: Agent,
+  old: Split | undefined,
+  path: string,
+  input: string,
+  options: TableOptions,
+): Promise<ReturnType<typeof cleanTable> & { rows: number }> {
+  const earlier = old && [...old.practice, ...old.heldOut];
+  const opened = await openTable(agent, path, input, earlier);
+  const table = renameColumns(opened.table, old?.columns ?? []);
+  const running = old?.heldOut.length ? old : undefined;
+  const { label = running?.label, group = running?.group, time = running?.time } = options;
+  const cleaned = cleanTable(table, { file: path, input, label, group, time }, earlier);
+  requirePlaceholders(readSuite(agent).value?.examples, table.columns);
+  return { ...cleaned, rows: table.rows.length, warnings: [...opened.warnings, ...cleaned.warnings] };
+}
+
+export async function splitTable(
+  agent: Agent,
+  old: Split | undefined,
+  path: string,
+  input: string,
+  options: TableOptions,
+): Promise<Change> {
+  refuseMixing(old, 'table');
+  const { batch, rows, duplicates, warnings: ofTable } = await readBatch(agent, old, path, input, options);
+  noteTablePath(agent, resolveFrom(process.cwd(), path));
+  const practised = readPractisedInputs(agent, undefined);
+  const held = options.heldOut === undefined ? (old?.heldOut ?? []).map((row) => readCell(row, old?.input)) : [];
+  const seen = held.length > 0 ? findSeenInputs(agent, held, old) : undefined;
+  const { split, alreadySplit, warnings } = addRows(old, batch, options.heldOut, practised, seen);
+  if (options.heldOut !== undefined && alreadySplit > 0) warnings.push(describeUnusedShare(alreadySplit));
+  const repeats = duplicates > 0 ? `, with ${count(duplicates, 'repeat')} of an input` : '';
+  const summary = `Read ${count(rows, 'row')}${repeats}.`;
+  return { split, summary, rows, duplicates, warnings: [...ofTable, ...warnings] };
+}
+

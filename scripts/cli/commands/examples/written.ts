@@ -1,0 +1,34 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { describeBilling } from '../../../backends/billing.ts';
+import { refuseConversationSandbox } from '../../../backends/conversation.ts';
+import { requirePlaceholders } from '../../../dataset/clean.ts';
+import { PRACTICE } from '../../../dataset/examples.ts';
+import { readCell } from '../../../dataset/groups.ts';
+import { readPractisedInputs } from '../../../dataset/practised.ts';
+import { addRows, refuseMixing, type Split } from '../../../dataset/split.ts';
+import { refuseForeignPractice } from '../../../dataset/store.ts';
+import { askForRows, readJob, WRITER_MODEL, WRITTEN_COLUMNS } from '../../../dataset/write.ts';
+import { readSuite } from '../../../formats/suite.ts';
+import { openWriter } from '../../../index.ts';
+import { type Agent } from '../../../workspace/agent.ts';
+import { count } from '../../../workspace/text.ts';
+import { note } from '../../answer.ts';
+import { interruption } from '../../signals.ts';
+import { type Change } from './change.ts';
+
+export async function writeRows(agent: Agent, old: Split | undefined, total: number): Promise<Change> {
+  refuseConversationSandbox();
+  refuseMixing(old, 'model');
+  if (!old && existsSync(join(agent.dir, PRACTICE))) refuseForeignPractice(agent);
+  requirePlaceholders(readSuite(agent).value?.examples, WRITTEN_COLUMNS);
+  const documents = readJob(agent);
+  const known = old ? [...old.practice, ...old.heldOut].map((row) => readCell(row, old.input)) : [];
+  const writer = await openWriter(agent, { signal: interruption(), onWait: note });
+  for (const line of describeBilling('claude', WRITER_MODEL)) note(line);
+  note(`A separate model call is writing ${count(total, 'row')}.`);
+  const batch = await askForRows(documents, total, known, writer.ask);
+  const summary = `Added ${count(total, 'model-written row')}, in ${count(writer.countCalls(), 'call')}. Real work may differ from them.`;
+  return { ...addRows(old, batch, 100, readPractisedInputs(agent, undefined)), summary, rows: total };
+}
+
