@@ -12,7 +12,7 @@ import type { Case } from '../evals/types.ts';
 import type { SuiteCase } from '../formats/suite.ts';
 import { openMemory } from '../history/memory.ts';
 import { type CommitProof, type CommitProver, proveTwice } from '../history/mine.ts';
-import type { SkipCause } from '../history/skips.ts';
+import type { SkipCause, SkipCode } from '../history/skips.ts';
 import { listCommands } from '../history/template.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { hashFile } from '../workspace/hash.ts';
@@ -22,7 +22,7 @@ import type { Storage } from '../workspace/storage.ts';
 const PROOF = object<CommitProof>({
   skip: optional(
     object<SkipCause>({
-      code: literal('passes-idle', 'unsolved', 'flaky'),
+      code: literal<SkipCode>('passes-idle', 'unsolved', 'flaky'),
       check: optional(string),
       output: optional(string),
     }),

@@ -2,8 +2,8 @@
 import { parseEcho } from '../formats/mock-replies.ts';
 import { listPlaceholders } from '../formats/placeholders.ts';
 import type { SuiteCase } from '../formats/suite.ts';
-import { SUITE } from '../workspace/agent.ts';
 import { findColumn, type Row, type Table } from '../formats/table.ts';
+import { SUITE } from '../workspace/agent.ts';
 import { Failure } from '../workspace/failure.ts';
 import { clip, count } from '../workspace/text.ts';
 import { readTimes } from './dates.ts';

@@ -8,7 +8,14 @@ import type { SuiteCase } from '../formats/suite.ts';
 import { findColumn } from '../formats/table.ts';
 import { Failure } from '../workspace/failure.ts';
 import { count } from '../workspace/text.ts';
-import { type Commit, type CommitGraph, findCommit, listCommitsSince, listMissingCommits, readGraph } from './commits.ts';
+import {
+  type Commit,
+  type CommitGraph,
+  findCommit,
+  listCommitsSince,
+  listMissingCommits,
+  readGraph,
+} from './commits.ts';
 import { createCopyFinder } from './copies.ts';
 import { walkHistory } from './merges.ts';
 import { isRevert, toTask } from './messages.ts';

@@ -44,7 +44,10 @@ export async function mineExam(request: MiningRequest): Promise<Mining> {
   if (!isEnough(plain) || mined.endedBy === 'no-result') return finish(plain);
   const wereWritten = old?.history?.tasksWritten === true;
   if (!writer && wereWritten && plain.added > 0)
-    throw new Failure('usage', 'A model wrote the earlier tasks, and an exam has one kind. Add --write-tasks. The proofs are kept.');
+    throw new Failure(
+      'usage',
+      'A model wrote the earlier tasks, and an exam has one kind. Add --write-tasks. The proofs are kept.',
+    );
   if (!writer) return finish(plain);
 
   const written = new Set(wereWritten ? listSplitRows(old).map(({ commit }) => commit) : []);

@@ -2,7 +2,8 @@
 import type { Commit, CommitGraph } from './commits.ts';
 import { isLanded, isPullRequest, readSubject } from './messages.ts';
 
-const MERGED_BRANCH = /(?:branch '(?:origin\/|upstream\/)?|tag '| from [^/\s]+\/|Merged? (?:in )?(?=\S+ (?:into|\()))([^'\s]+)/;
+const MERGED_BRANCH =
+  /(?:branch '(?:origin\/|upstream\/)?|tag '| from [^/\s]+\/|Merged? (?:in )?(?=\S+ (?:into|\()))([^'\s]+)/;
 const LONG_LIVED = /^(?:main|master|trunk|dev|develop(?:ment)?|next|stable|staging|releases?\b.*|v?\d+\.[\dx].*)$/i;
 /** The most commits that each look like a fix and are still one change. A request collects more, in its review. */
 const MOST_FIXES = { request: 10, branch: 2, longLived: 1 };
@@ -36,7 +37,8 @@ export function walkHistory(graph: CommitGraph, ref: string, looksLikeFix: (comm
   };
   const listBrought = ({ parents }: Commit): Commit[] => {
     const brought = new Set(parents.flatMap((id) => findNew(id) ?? []));
-    for (const commit of brought) for (const parent of commit.parents.flatMap((id) => findNew(id) ?? [])) brought.add(parent);
+    for (const commit of brought)
+      for (const parent of commit.parents.flatMap((id) => findNew(id) ?? [])) brought.add(parent);
     return [...brought].sort((a, b) => b.age - a.age);
   };
   // Oldest first, so that whatever is new behind a merge is what it brought in.

@@ -2,8 +2,10 @@
 import { cleanCell } from '../formats/table.ts';
 import type { Commit } from './commits.ts';
 
-const MERGE_SUBJECT = /^Merged? (?:pull request|(?:remote-tracking )?branch(?:es)?|tag|commit|in) |^Merge \S+ into /;
-const PULL_REQUEST = /^Merge pull request #\d+|^Merged (?:in .*\(pull request #\d+\)|PR \d+)|^See merge request \S*!\d+/m;
+const MERGE_SUBJECT =
+  /^Merge (?:pull request #\d+|(?:remote-tracking )?(?:branch(?:es)?|tag|commit) '|[0-9a-f]{7,} into )|^Merged in \S+ \(pull/;
+const PULL_REQUEST =
+  /^Merge pull request #\d+|^Merged (?:in .*\(pull request #\d+\)|PR \d+)|^See merge request \S*!\d+/m;
 const REQUEST_NUMBER = /\s*\([#!]\d+\)$/;
 
 /** A squash repeats its commits' messages, so these lines may stand anywhere. */

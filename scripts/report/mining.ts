@@ -42,7 +42,9 @@ function describeSkipped({ skipped }: Mining): string[] {
     const named = same.slice(0, MOST_NAMED).map(({ commit }) => commit.slice(0, 8));
     return `${same.length}: ${why}: ${named.join(', ')}${same.length > MOST_NAMED ? ', …' : ''}`;
   });
-  return lines.length > 0 ? [`Skipped ${count(skipped.length, 'commit')} (--json lists them all):`, bullets(lines)] : [];
+  return lines.length > 0
+    ? [`Skipped ${count(skipped.length, 'commit')} (--json lists them all):`, bullets(lines)]
+    : [];
 }
 
 const describeOutput = ({ sample }: Mining): string[] =>

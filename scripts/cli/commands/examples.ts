@@ -3,11 +3,11 @@ import { sampleAcrossLabels } from '../../dataset/sample.ts';
 import { revealRows, type Split } from '../../dataset/split.ts';
 import { requireValid } from '../../formats/finding.ts';
 import { describeRowSample } from '../../report/examples.ts';
-import { type Agent } from '../../workspace/agent.ts';
+import type { Agent } from '../../workspace/agent.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { count } from '../../workspace/text.ts';
 import { findAgent } from '../agents.ts';
-import { type Answer } from '../answer.ts';
+import type { Answer } from '../answer.ts';
 import { type Change, update } from './examples/change.ts';
 import { type GitOptions, mineRows } from './examples/git.ts';
 import { look, splitTable, type TableOptions } from './examples/table.ts';
@@ -38,7 +38,10 @@ export async function examples(name: string, path: string | undefined, options: 
   const agent = findAgent(name);
   const { input, write, fromGit } = options;
   if ([path, fromGit, write, options.reveal, options.sample].filter((given) => given !== undefined).length !== 1)
-    throw new Failure('usage', 'Give one of these: a table of past work, --from-git, --write <n>, --sample <n>, or --reveal.');
+    throw new Failure(
+      'usage',
+      'Give one of these: a table of past work, --from-git, --write <n>, --sample <n>, or --reveal.',
+    );
   if (fromGit) return update(agent, (old) => mineRows(agent, old, options));
   if ([options.since, options.limit, options.writeTasks, options.allowRun].some((given) => given !== undefined))
     throw new Failure('usage', '--since, --limit, --write-tasks and --allow-run go with --from-git.');

@@ -1,15 +1,15 @@
 import { countRows } from '../../../dataset/counts.ts';
 import { readPractisedInputs } from '../../../dataset/practised.ts';
-import { type Split } from '../../../dataset/split.ts';
+import type { Split } from '../../../dataset/split.ts';
 import { readSplit, writeSplit } from '../../../dataset/store.ts';
 import { readBrief } from '../../../formats/brief.ts';
 import { readSuite } from '../../../formats/suite.ts';
 import { describeNextSteps, describeSides, describeWeaknesses, isLarge } from '../../../report/examples.ts';
-import { type Agent } from '../../../workspace/agent.ts';
+import { describeLastReadable } from '../../../report/mining.ts';
+import type { Agent } from '../../../workspace/agent.ts';
 import { withLock } from '../../../workspace/lock.ts';
 import { programPath } from '../../../workspace/records.ts';
 import { type Answer, note } from '../../answer.ts';
-import { describeLastReadable } from '../../../report/mining.ts';
 
 /** What one use of the command does to the examples. */
 export interface Change {
@@ -38,12 +38,26 @@ function report(agent: Agent, { split, summary, rows, duplicates = 0, warnings: 
   ];
   const { practice, heldOut, practiceCounted, heldOutCounted } = counts;
   return {
-    json: { rows, columns: split.columns, practice, heldOut, practiceCounted, heldOutCounted, duplicates, warnings, lastReadable, ...json },
+    json: {
+      rows,
+      columns: split.columns,
+      practice,
+      heldOut,
+      practiceCounted,
+      heldOutCounted,
+      duplicates,
+      warnings,
+      lastReadable,
+      ...json,
+    },
     text: [totals.join('\n'), ...describeNextSteps(split, has)].join('\n\n'),
   };
 }
 
-export function update(agent: Agent, makeChange: (old: Split | undefined) => Change | Promise<Change>): Promise<Answer> {
+export function update(
+  agent: Agent,
+  makeChange: (old: Split | undefined) => Change | Promise<Change>,
+): Promise<Answer> {
   const work = async (): Promise<Answer> => {
     const old = readSplit(agent);
     const change = await makeChange(old);
@@ -52,4 +66,3 @@ export function update(agent: Agent, makeChange: (old: Split | undefined) => Cha
   const onWait = (): void => note(`Another command is working on ${agent.name}. Waiting for it.`);
   return withLock(programPath(agent, 'validate.lock'), work, { onWait });
 }
-

@@ -10,10 +10,10 @@ import { requireValid } from '../../../formats/finding.ts';
 import { readSuite } from '../../../formats/suite.ts';
 import { type Row, renameColumns, type Table } from '../../../formats/table.ts';
 import { describeUnusedShare } from '../../../report/examples.ts';
-import { type Agent } from '../../../workspace/agent.ts';
+import type { Agent } from '../../../workspace/agent.ts';
 import { isInside, resolveFrom } from '../../../workspace/paths.ts';
 import { count } from '../../../workspace/text.ts';
-import { type Answer } from '../../answer.ts';
+import type { Answer } from '../../answer.ts';
 import { type Change, showWarnings } from './change.ts';
 
 export interface TableOptions {
@@ -85,4 +85,3 @@ export async function splitTable(
   const summary = `Read ${count(rows, 'row')}${repeats}.`;
   return { split, summary, rows, duplicates, warnings: [...ofTable, ...warnings] };
 }
-

@@ -11,11 +11,11 @@ import { refuseForeignPractice } from '../../../dataset/store.ts';
 import { askForRows, readJob, WRITER_MODEL, WRITTEN_COLUMNS } from '../../../dataset/write.ts';
 import { readSuite } from '../../../formats/suite.ts';
 import { openWriter } from '../../../index.ts';
-import { type Agent } from '../../../workspace/agent.ts';
+import type { Agent } from '../../../workspace/agent.ts';
 import { count } from '../../../workspace/text.ts';
 import { note } from '../../answer.ts';
 import { interruption } from '../../signals.ts';
-import { type Change } from './change.ts';
+import type { Change } from './change.ts';
 
 export async function writeRows(agent: Agent, old: Split | undefined, total: number): Promise<Change> {
   refuseConversationSandbox();
@@ -31,4 +31,3 @@ export async function writeRows(agent: Agent, old: Split | undefined, total: num
   const summary = `Added ${count(total, 'model-written row')}, in ${count(writer.countCalls(), 'call')}. Real work may differ from them.`;
   return { ...addRows(old, batch, 100, readPractisedInputs(agent, undefined)), summary, rows: total };
 }
-
