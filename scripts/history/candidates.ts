@@ -86,14 +86,15 @@ export function openCandidates(source: HistorySource): Candidates {
     const { length: files } = listCodePaths(commit, isHidden);
     if (files === 0) return 'only-tests';
     if (files > MOST_FILES) return 'too-large';
-    if (isRevert(commit)) return 'revert';
+    const own = (walk.own.get(commit) ?? []).filter(({ parents }) => parents.length < 2);
+    if (isRevert(commit) || (own.length > 0 && own.every(isRevert))) return 'revert';
     const tests = chooseTests(hidden);
     if (usesTests && tests.length === 0) return 'only-helpers';
     if (!tests.every(fitsOnLine)) return 'odd-path';
-    const task = toTask(commit, walk.own.get(commit));
+    const task = toTask(commit, own);
     if (!task) return 'no-message';
     if (!rows.has(commit.id) && old?.practice.length && hashCell(commit.id) in old.practiced) return 'deleted';
-    if (!rows.has(commit.id) && isCopy(commit)) return 'copy';
+    if (!rows.has(commit.id) && [commit, ...own.filter(looksLikeFix)].some(isCopy)) return 'copy';
     return { commit: commit.id, parent, tests: tests.map(toArgument).join('\n'), task };
   };
 

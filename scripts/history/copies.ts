@@ -28,7 +28,7 @@ export function createCopyFinder(
 ): (commit: Commit) => boolean {
   const toChange = (commit: Commit): Commit => owners.get(commit) ?? commit;
   const isBefore = (other: Commit, commit: Commit): boolean =>
-    toChange(other) !== commit && (rows.has(other.id) || toChange(other).age > commit.age);
+    toChange(other) !== toChange(commit) && (rows.has(other.id) || toChange(other).age > toChange(commit).age);
 
   const known = [...new Set([...commits, ...[...rows].flatMap((id) => graph.get(id) ?? [])])];
   const listPicks = indexBy(known, (commit) => [commit.id, ...listOrigins(commit)]);
