@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import type { Design } from '../agent/load.ts';
 import { COMMIT_COLUMNS, COMMIT_INPUT, type CommitRow } from '../dataset/commit-rows.ts';
 import { toRowCase } from '../dataset/rows.ts';
-import { type Proof, proveCase } from '../evals/grade/proof.ts';
+import { type Proof, proveCase, rememberProof } from '../evals/grade/proof.ts';
 import { COMMAND_VERSION } from '../evals/policy/grades.ts';
 import { openCaseSource, toRowCases } from '../evals/prepare/cases.ts';
 import type { Executor } from '../evals/run/executor.ts';
 import { BlobStore } from '../evals/store/blobs.ts';
+import { ProofStore } from '../evals/store/proofs.ts';
 import type { Case } from '../evals/types.ts';
 import type { SuiteCase } from '../formats/suite.ts';
 import { openMemory } from '../history/memory.ts';
@@ -22,7 +23,7 @@ import type { Storage } from '../workspace/storage.ts';
 const PROOF = object<CommitProof>({
   skip: optional(
     object<SkipCause>({
-      code: literal<SkipCode>('passes-idle', 'unsolved', 'flaky'),
+      code: literal<SkipCode>('passes-idle', 'fix-protected', 'unsolved', 'flaky'),
       check: optional(string),
       output: optional(string),
     }),
@@ -31,7 +32,7 @@ const PROOF = object<CommitProof>({
 
 function toCommitProof(proof: Proof, { checks }: Case): CommitProof {
   if (proof.status === 'proved') return {};
-  if (proof.status === 'passes-idle') return { skip: { code: proof.status } };
+  if (proof.status === 'passes-idle') return { skip: { code: proof.isFixProtected ? 'fix-protected' : 'passes-idle' } };
   const check = checks.find(({ args }) => args[0] === proof.command)?.text;
   return { skip: { code: proof.status, check, output: proof.reason } };
 }
@@ -53,7 +54,15 @@ export function createProver(
     const { filled } = toRowCase(exam, row);
     const { ref, solution, hidden, files, hiddenFiles } = filled;
     const start = [ref, fixtureFiles, files, suite.setup, suite.network];
-    return [COMMAND_VERSION, start, solution, hidden, hiddenFiles, listCommands(filled)];
+    return [
+      COMMAND_VERSION,
+      start,
+      solution,
+      hidden,
+      hiddenFiles,
+      listCommands(filled.turns),
+      listCommands(suite.gates),
+    ];
   };
   return {
     recall: (row) => memory.recall(listFacts(row)),
@@ -66,6 +75,7 @@ export function createProver(
         toCommitProof(await proveCase(testCase, services, signal, suite.network), testCase),
       );
       signal.throwIfAborted();
+      if (!proof.skip) rememberProof(testCase, new ProofStore(agent, records), suite.network);
       if (proof.skip?.code !== 'no-result') memory.remember(listFacts(row), proof);
       return proof;
     },

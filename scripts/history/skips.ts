@@ -13,6 +13,7 @@ export type SkipCode =
   | 'copy'
   | 'deleted'
   | 'passes-idle'
+  | 'fix-protected'
   | 'unsolved'
   | 'flaky'
   | 'no-result'

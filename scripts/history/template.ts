@@ -4,6 +4,7 @@ import type { Repository } from '../agent/repository.ts';
 import { requirePlaceholders } from '../dataset/clean.ts';
 import { COMMIT_COLUMNS } from '../dataset/commit-rows.ts';
 import { refuseMixing, type Split } from '../dataset/split.ts';
+import type { Check } from '../formats/checks.ts';
 import { findPlaceholders } from '../formats/placeholders.ts';
 import type { Suite, SuiteCase } from '../formats/suite.ts';
 import { findColumn } from '../formats/table.ts';
@@ -22,8 +23,8 @@ const SECTION = `## Examples
 - run \`npx jest {{tests}}\` succeeds
 - run \`npm test\` succeeds`;
 
-export function listCommands({ turns }: SuiteCase): string[] {
-  return turns.flatMap(({ checks }) => checks.flatMap(({ kind, args }) => (kind === 'run' ? (args[0] ?? []) : [])));
+export function listCommands(parts: { checks: Check[] }[]): string[] {
+  return parts.flatMap(({ checks }) => checks.flatMap(({ kind, args }) => (kind === 'run' ? (args[0] ?? []) : [])));
 }
 
 function listMissingLines(template: SuiteCase): string[] {
@@ -34,7 +35,7 @@ function listMissingLines(template: SuiteCase): string[] {
     !names(ref, 'parent') && '`- ref: {{parent}}`',
     !names(solution, 'commit') && '`- solution: {{commit}}`',
     !hidden.some((glob) => findPlaceholders(glob).length === 0) && '`- hidden:` with a glob of the tests',
-    listCommands(template).length === 0 && 'a `run` check',
+    listCommands(template.turns).length === 0 && 'a `run` check',
   ].filter((line) => line !== false);
 }
 
@@ -61,8 +62,8 @@ export function requireMinable(
 }
 
 /** No approval stands in for the flag: /build covers the code at `ref`, and this runs that of every older commit. */
-export function refuseUnconsented({ setup }: Suite, template: SuiteCase, dir: string): never {
-  const commands = bullets([...(setup ? [setup.command] : []), ...listCommands(template)]);
+export function refuseUnconsented({ setup, gates }: Suite, template: SuiteCase, dir: string): never {
+  const commands = bullets([...(setup ? [setup.command] : []), ...listCommands([...template.turns, ...gates])]);
   throw new Failure(
     'usage',
     `This would run the code of past commits of ${dir}, with these commands:\n${commands}\nIf you trust that history, pass --allow-run.`,

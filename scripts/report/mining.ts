@@ -23,6 +23,7 @@ const REASONS: Record<SkipCode, string> = {
   copy: 'the same fix as another commit, as after a cherry-pick',
   deleted: 'you deleted its practice row',
   'passes-idle': 'the checks already pass before the fix',
+  'fix-protected': "the checks already pass, since it changes only tests and the runner's configuration",
   unsolved: 'a check fails even with the fix',
   flaky: 'flaky, since two proofs disagreed',
   'no-result': 'no result, since the set-up or a check could not run; the next run tries again',

@@ -87,7 +87,7 @@ test('renamed, deleted and oddly named tests', () => {
   git('rm', 'test/store.js');
   const deleted = commit('Delete', { 'src/a': '4' });
   const helper = commit('Help', { 'src/a': '5', 'test/fixtures/a.js': '1' });
-  const broken = commit('Break', { 'src/a': '6', 'test/a\nb.js': '1' });
+  const broken = commit('Break', { 'src/a': '6', 'test/a\tb.js': '1' });
   const onlyTests = commit('Test', { 'test/c.js': '1' });
   expect(list()).toMatchObject({
     [odd]: { tests: './-n.test.js\ntest/it\'s "ä" b.test.js' },

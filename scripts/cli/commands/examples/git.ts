@@ -3,6 +3,7 @@ import { mineRepository } from '../../../index.ts';
 import { describeMining, describeNoResult, describeTooFew, listSkipped } from '../../../report/mining.ts';
 import type { Agent } from '../../../workspace/agent.ts';
 import { Failure } from '../../../workspace/failure.ts';
+import { invokeAs } from '../../../workspace/invocation.ts';
 import { note, noteOnce } from '../../answer.ts';
 import { withProgress } from '../../progress.ts';
 import { interruption } from '../../signals.ts';
@@ -17,8 +18,11 @@ export interface GitOptions {
 }
 
 export async function mineRows(agent: Agent, old: Split | undefined, options: GitOptions): Promise<Change> {
-  const mining = await withProgress((callbacks) =>
-    mineRepository(agent, old, { onNotice: noteOnce, onWait: note, ...callbacks, ...options, signal: interruption() }),
+  const mining = await withProgress(({ onWait = note, ...callbacks }) =>
+    // So that what a set-up says does not break the progress bar.
+    invokeAs({ folder: process.cwd(), command: 'examples', onWait }, () =>
+      mineRepository(agent, old, { ...options, ...callbacks, onNotice: noteOnce, onWait, signal: interruption() }),
+    ),
   );
   const { split, tried, added } = mining;
   const rows = split.practice.length + split.heldOut.length;
