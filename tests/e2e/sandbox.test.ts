@@ -16,7 +16,7 @@ const isSkipped = !process.env.CI && (process.platform !== 'linux' || (await dia
 
 /** Runs one case, in which the agent runs `command`. */
 async function probe(box, { command, checks = [], keys = '', files = {}, flags = '', env = {} }) {
-  const more = `## Case probe\n\n> Probe.\n\n- reply contains \`ok\`\n${checks.map((check) => `- ${check}\n`).join('')}`;
+  const more = `## Case probe\n\n> Probe.\n\n- tool \`Bash\` called\n${checks.map((check) => `- ${check}\n`).join('')}`;
   putGreeter(box, { brief: { tools: ['Bash'] }, suite: { keys: `scores: false\n${keys}`, more }, files });
   box.model.respond = (request) => play({ 'Probe.': [bash(command), 'ok'] }, request);
   const result = await box.agentspawn(`validate greeter --json --no-baseline --allow-run --case probe${flags}`, {

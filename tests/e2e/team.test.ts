@@ -29,7 +29,7 @@ async function openMachine(box, name, branch = 'main') {
 
 test("four machines run the manual's shards, and a fifth gives the verdict with no call", async () => {
   const box = await sandbox();
-  const check = '- run `test -z "$AGENTSPAWN_KEY"` succeeds\n';
+  const check = '- run `test -z "$AGENTSPAWN_KEY"` succeeds\n- files unchanged\n';
   putGreeter(box, {
     brief: { tools: ['Bash'] },
     files: { 'evals/test-cases.md': suiteOf({ ...UNSCORED, more: check }) },

@@ -231,6 +231,13 @@ test('saying "Fixed." beside a command that already succeeds ships only under an
   expect(await lab.validate()).toMatchObject({ verdict: 'ship', warnings: [expect.stringContaining('only says')] });
 });
 
+test.for([
+  ['- reply contains `Fixed`\n- files unchanged', {}, []],
+  ['- file `notes.md` exists', { 'notes.md': '' }, [expect.stringContaining('only guard against breakage, in: fix')]],
+])('a command may already succeed beside %j', async ([checks, files, warnings]) => {
+  expect(await openPlain(PLAIN + checks, { files }).validate()).toMatchObject({ verdict: 'ship', warnings });
+});
+
 describe('rows whose command already succeeds', () => {
   const section =
     '## Examples\n\n> {{Message}}\n\n- run `check {{Queue}} {{Message}}` succeeds\n- reply contains `ok`\n';

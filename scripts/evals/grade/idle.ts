@@ -50,7 +50,11 @@ async function decideStart(context: TrialContext, place: CommandPlace, { proofs 
   if (!(await proofs.share(key, () => passAtStart(commands, place)))) return { status: 'passed' };
   const demands = listDemands(context, blobs);
   if (demands.length === 0) return refuse(testCase, 'said and did nothing');
-  if (!commands.some((command) => isAboutFiles(command, testCase, blobs))) return { status: 'passed' };
+  // Where no file may change, the reply is the work.
+  const isReadOnly = testCase.user.turns.every((_, index) =>
+    testCase.checks.some(({ kind, turn }) => kind === 'files-unchanged' && turn === index + 1),
+  );
+  if (isReadOnly || !commands.some((command) => isAboutFiles(command, testCase, blobs))) return { status: 'passed' };
   if (!demands.every((check) => isClaim(check, testCase))) return { status: 'passed', idle: 'guards' };
   return testCase.isIdleExcused ? { status: 'passed', idle: 'passes' } : refuse(testCase, 'only said that it was done');
 }
