@@ -102,10 +102,10 @@ function removeOwnFiles(agent: Variant, { brief, suite }: LoadedAgent): Variant 
   // A skill's turn has hooks only for its lookup.
   const { hooks: _hooks, lookupHook: _hook, hostLookup: _host, ...plain } = config;
   const { isHostFile } = findForm(brief);
-  const isPlain = suite.hasPlainBaseline || (isHostFile && !suite.baseline);
+
   return identify({
     ...variant,
-    ...(isPlain && { plain: isHostFile ? 'without-instructions' : 'as-it-comes' }),
+    ...(!suite.baseline && { plain: isHostFile ? 'without-instructions' : 'as-it-comes' }),
     label: 'baseline',
     role: 'baseline',
     files: {},

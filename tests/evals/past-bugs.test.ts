@@ -1,0 +1,130 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, test } from 'vitest';
+import { verify } from '../../scripts/api/verify.ts';
+import { COMMIT_COLUMNS } from '../../scripts/dataset/commit-rows.ts';
+import { readExamples } from '../../scripts/dataset/examples.ts';
+import { findSightings } from '../../scripts/dataset/seen/seen.ts';
+import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
+import { readStatus } from '../../scripts/delivery/status.ts';
+import { renderPage } from '../../scripts/report/page.ts';
+import { renderValidationSummary } from '../../scripts/report/summary.ts';
+import { hash } from '../../scripts/workspace/hash.ts';
+import { rowFiles } from '../support/exam.ts';
+import { briefOf, definitionOf } from '../support/greeter.ts';
+import { bugOf, createHistory, findBug, historySuiteOf, rowsOf } from '../support/history.ts';
+import { put } from '../support/pack.ts';
+import { openLab } from '../support/scratch.ts';
+
+const dir = mkdtempSync(join(tmpdir(), 'spawn-history-'));
+afterAll(() => rmSync(dir, { recursive: true, force: true }));
+const SHARED_LINE = "const { readFileSync } = require('node:fs');";
+const history = createHistory(dir, { bugs: 23, files: { 'src/load.js': `${SHARED_LINE}\n` } });
+const typo = { task: 'Fix typo', test: 'test/double.test.js', parent: history.head };
+typo.commit = history.commit(typo.task, { 'src/name.js': `${SHARED_LINE}\nmodule.exports = 'the corner shop';\n` });
+const listing = history.git('ls-tree', '-r', 'HEAD').matchAll(/(\w+)\t(.*)/g);
+const blobIds = new Map([...listing].map(([, id, path]) => [path, id]));
+const [first, second, ...heldOut] = history.fixes;
+const [fix, other] = heldOut;
+
+function openFixer(rows, tasksWritten = false) {
+  const split = { columns: COMMIT_COLUMNS, input: 'commit', label: undefined };
+  const lab = openLab({
+    files: {
+      'design-brief.md': briefOf('greeter', { goal: 60, tools: ['Read', 'Edit'] }),
+      'evals/test-cases.md': historySuiteOf(history, { keys: 'baseline: plain\n' }),
+      ...rowFiles(rowsOf([first, second]), rowsOf(rows), {
+        ...split,
+        history: { lastReadable: second.commit, tasksWritten },
+      }),
+    },
+  });
+  lab.command = ({ command, tree }) => {
+    const [, number] = /fee(\d+)/.exec(command) ?? [];
+    const bug = number && bugOf(Number(number));
+    if (!bug) return {};
+    const ids = [hash(bug.fixed), blobIds.get(bug.source)];
+    return ids.some((id) => tree[bug.source].hash.includes(id))
+      ? {}
+      : { code: 1, stderr: '\u001b[31m99 !== 101\u001b[0m\n' };
+  };
+  lab.show = (content) =>
+    put(
+      join(lab.root, 'generated-agents/.agentspawn/conversations/1.jsonl'),
+      `${JSON.stringify({ about: 'greeter', content })}\n`,
+    );
+  return lab;
+}
+
+test.for([
+  ['git show', () => history.git('show', '--format=', fix.commit), [fix]],
+  ['a diff of its tests', () => history.git('diff', second.commit, other.commit, '--', other.test), [other]],
+  ['git log', () => history.git('log', '-1', '--format=%s', fix.commit), [fix]],
+  ['a short message beside its id', () => history.git('log', '-1', '--oneline', typo.commit), [typo]],
+  ['a short message in a full log', () => history.git('log', '-1', typo.commit), [typo]],
+  ['a short message alone', () => 'Fix typo', []],
+  ['bare ids', () => history.git('rev-list', 'HEAD'), []],
+  ['the history that it may read', () => history.git('log', '-p', second.commit), []],
+  ['a line that older code has too', () => `+${SHARED_LINE}`, []],
+  ["today's file", () => `     1\t${fix.fixed}`, [], [fix]],
+  ['git blame', () => history.git('blame', fix.source), [], [fix]],
+  ['a search of the files', () => `${fix.source}:1:${fix.fixed}`, [], [fix]],
+])('a conversation that shows %s', ([, print, seen, read = []]) => {
+  const lab = openFixer([fix, other, typo]);
+  lab.show(print());
+  const found = findSightings(lab.agent, [fix.commit, other.commit, typo.commit], readExamples(lab.agent).value);
+  expect([...found.seen.keys()]).toEqual(seen.map(({ commit }) => commit));
+  expect(found.laterFiles).toEqual(read.map(({ commit, source }) => ({ commit, path: source })));
+});
+
+test('every view leads with the fixes on each side, and gives no credit for a pasted fix', async () => {
+  const lab = openFixer(heldOut, true);
+  lab.put('agent.md', definitionOf('greeter', {}, 'You fix bugs. Try module.exports=(price)=>price+3; first.'));
+  lab.show(`     1\t${other.fixed}`);
+  lab.respond = ({ prompt, variant }) => {
+    const bug = findBug(prompt);
+    const isAgent = variant.role === 'agent';
+    const isRight = bug && Number(/\d+/.exec(bug.source)) <= (isAgent ? 18 : 10);
+    return { reply: 'ok', files: isRight ? { [bug.source]: bug.fixed } : {}, cost: isAgent ? 0.5 : 0.25 };
+  };
+  lab.approve();
+  const { exam, text, run, warnings } = await lab.validate({ baseline: true, maxCost: 100 });
+  expect(exam).toMatchObject({
+    leftOut: 1,
+    modelWritten: true,
+    commits: { host: 'claude', baseline: 'as-it-comes', builderRead: { files: 1, fixes: 1 } },
+    perTask: { agent: { costUsd: 0.5, seconds: expect.any(Number) }, baseline: { costUsd: 0.25 } },
+  });
+  expect(warnings).toContainEqual(expect.stringContaining("the commit's message, fix or tests appeared"));
+  await deliver(planDelivery(lab.agent));
+  const verified = verify(undefined, {}, lab.root).json;
+  const status = readStatus(lab.agent).exams[0].summary;
+  for (const view of [
+    text,
+    exam.summary,
+    renderPage(run, ''),
+    renderValidationSummary(run).text,
+    status,
+    verified.agents[0].notes[0],
+    lab.read('README.md'),
+  ]) {
+    expect(view).toContain('Fixes 15 of 20 past bugs that it never saw; plain Claude Code fixes 7.');
+    expect(view).toMatch(/A task costs \$0.50 and [\d.]+ s; with plain Claude Code, \$0.25 and/);
+    expect(view).toContain('The tasks are model-written. The builder read 1 file as it stands after 1 of the held-out');
+    expect(view).toContain('If the repository is public, the model may know');
+  }
+  lab.show('Nothing.');
+  expect(await lab.validate({ baseline: true })).toMatchObject({ calls: 0, exam: { commits: exam.commits } });
+});
+
+test('practice shows the task, the command that failed and its output', async () => {
+  const lab = openFixer([fix]);
+  lab.respond = () => 'Fixed.';
+  const { text, practice } = await lab.practise();
+  expect(text).toContain(
+    `- "${first.task}"\n  \`node run-tests.js '${first.test}'\` failed:\n    Exit code 1. 99 !== 101\n`,
+  );
+  expect(text).not.toContain('expected ""');
+  expect(practice.misses[0].commands).toMatchObject([{ command: `node run-tests.js '${first.test}'` }]);
+});
