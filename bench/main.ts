@@ -17,6 +17,7 @@ const GROUPS = [
   'examples',
   'lookup',
   'repository',
+  'setup',
   'seen',
   'large-files',
   'answers',

@@ -6,7 +6,7 @@ import type { SuiteCase } from '../formats/suite.ts';
 import { listUnmockedServers } from '../mocks/servers.ts';
 import { type Approval, readLocalApproval } from '../workspace/evidence.ts';
 import { Failure } from '../workspace/failure.ts';
-import { hashFile } from '../workspace/hash.ts';
+import { hashFile, hashValue } from '../workspace/hash.ts';
 import { bullets, count } from '../workspace/text.ts';
 
 const MOST_LISTED = 20;
@@ -34,7 +34,9 @@ function listUnapprovedInSuite({ suite, fixture }: LoadedAgent, parts: Parts = {
   const inFixture = fixture.files.filter(
     (path) => startsPrograms(path) && parts[`fixture file ${path}`] !== hashFile(`${fixture.dir}/${path}`),
   );
+  const isSetupNew = parts[SETTING_PARTS.setup] !== hashValue(suite.setup ?? null);
   return [
+    ...(suite.setup && isSetupNew ? [`${SETTING_PARTS.setup}: ${suite.setup.command}`] : []),
     ...suite.gates.flatMap((gate) => commands(gatePart(gate), gate.checks)),
     ...suite.cases.flatMap((item) => inCase(casePart(item), item)),
     ...(suite.examples ? inCase(examplesPart(suite.examples), suite.examples) : []),

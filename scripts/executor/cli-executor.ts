@@ -154,7 +154,7 @@ export class CliExecutor implements Executor {
   }
 
   private async converseIn<T>(
-    { folder, start, untracked, pool }: TrialPlace,
+    { folder, start, installed, pool }: TrialPlace,
     { variant, mocks, turns }: TrialSpec,
     work: (sendTurn: SendTurn) => Promise<T>,
   ): Promise<T> {
@@ -166,7 +166,7 @@ export class CliExecutor implements Executor {
       layOut(mocks, folder.mocks, this.blobs);
       env.PATH = installStandIn(folder.mocks, env.PATH);
     }
-    const state = { tree: start, usage: NO_USAGE, session: undefined as string | undefined };
+    const state = { tree: installed?.tree ?? start, usage: NO_USAGE, session: undefined as string | undefined };
     const sendTurn: SendTurn = async (prompt, control) => {
       const resume = state.session ? { session: state.session, usage: state.usage } : undefined;
       const turn: Turn = {
@@ -180,7 +180,7 @@ export class CliExecutor implements Executor {
       state.session = outcome.session ?? state.session;
       // An agent that shares its folder runs no code but ours, so without a call there is nothing to look for.
       const found =
-        pool && outcome.calls.length === 0 ? {} : collectChanges(folder.cwd, state.tree, this.blobs, untracked);
+        pool && outcome.calls.length === 0 ? {} : collectChanges(folder.cwd, state.tree, this.blobs, installed?.untracked);
       const changes = sandbox ? dropPlaceholders(found, state.tree) : found;
       state.tree = mergeLayers([state.tree, changes]);
       state.usage = addUsage(state.usage, outcome.usage);
@@ -220,7 +220,7 @@ export class CliExecutor implements Executor {
       layOut(start, folder.cwd, this.blobs);
       if (!cached) return work({ folder, start });
       const installed = await installOutput(cached, cached.files, { cwd: folder.cwd, tree: start, start: setup.tree });
-      return work({ folder, start: installed.tree, untracked: installed.untracked });
+      return work({ folder, start, installed });
     });
   }
 

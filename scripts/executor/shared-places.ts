@@ -8,13 +8,13 @@ import type { Tree } from '../evals/tree.ts';
 import { hashValue } from '../workspace/hash.ts';
 import type { Folder } from './folder.ts';
 import type { SelfTests } from './self-test/self-test.ts';
+import type { Installed } from './setup/output.ts';
 
 export interface TrialPlace {
   folder: Folder;
-  /** What the folder holds when a trial begins. */
+  /** What the folder holds when a trial begins, but for the set-up's output. */
   start: Tree;
-  /** What the set-up added beside that. */
-  untracked?: Set<string>;
+  installed?: Installed;
   pool?: ProcessPool;
 }
 

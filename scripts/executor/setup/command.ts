@@ -34,9 +34,6 @@ const FIXED = {
   npm_config_update_notifier: 'false',
   PIP_CONFIG_FILE: devNull,
   PIP_DISABLE_PIP_VERSION_CHECK: '1',
-  // Only what lies in the project's folder is kept.
-  PIPENV_VENV_IN_PROJECT: '1',
-  POETRY_VIRTUALENVS_IN_PROJECT: 'true',
 };
 
 export interface SetupFailure {
@@ -46,7 +43,7 @@ export interface SetupFailure {
 }
 
 /** Certificates are copied, since their file may be hidden, or hold a private key as well. */
-function prepareHome(tmp: string, { npm, variables, certificates }: Registries): NodeJS.ProcessEnv {
+function prepareEnvironment({ cwd, tmp }: Folder, { npm, variables, certificates }: Registries): NodeJS.ProcessEnv {
   const home = join(tmp, 'home');
   mkdirSync(home);
   const npmrc = Object.entries(npm).map(([key, value]) => `${key}=${value}\n`);
@@ -63,7 +60,9 @@ function prepareHome(tmp: string, { npm, variables, certificates }: Registries):
   const basics = Object.entries(cleanEnvironment(tmp))
     .filter(([name]) => !/^(XDG|DBUS)_/.test(name))
     .map(([name, value = '']) => [name, /_proxy$/i.test(name) ? value.replace(/[^/]*@/, '') : value]);
-  return { ...Object.fromEntries([...basics, ...tools, ...copies]), ...variables, ...FIXED, HOME: home };
+  // Only what lies in the project's folder is kept.
+  const inProject = { PIPENV_VENV_IN_PROJECT: '1', POETRY_VIRTUALENVS_IN_PROJECT: 'true', UV_PYTHON_INSTALL_DIR: join(cwd, '.uv-python') };
+  return { ...Object.fromEntries([...basics, ...tools, ...copies]), ...variables, ...FIXED, ...inProject, HOME: home };
 }
 
 function suggestFix({ code, overflow }: Exit, output: string, refused: string[]): string {
@@ -77,20 +76,19 @@ function suggestFix({ code, overflow }: Exit, output: string, refused: string[])
 
 export async function runSetupCommand(
   { command, timeoutSeconds = TIMEOUT_SECONDS }: SetupSpec,
-  { cwd, tmp }: Folder,
+  folder: Folder,
   { sandbox, registries, signal }: { sandbox?: Sandbox; registries: Registries; signal?: AbortSignal },
 ): Promise<SetupFailure | undefined> {
   const refused = new Set<string>();
   const argv = ['sh', '-c', command];
-  const options = { cwd, tmp, env: prepareHome(tmp, registries), signal, timeoutMs: timeoutSeconds * 1000 };
+  const options = { ...folder, env: prepareEnvironment(folder, registries), signal, timeoutMs: timeoutSeconds * 1000 };
   const proxy = { upstream: registries.upstream, onRefused: (host: string) => refused.add(host) };
   const exit = await (sandbox ? runConfined(argv, sandbox, { ...options, proxy }) : run(argv, options));
   if (exit.code === 0) return undefined;
   const output = exit.stdout + exit.stderr;
   const ending =
     exit.code === null ? `did not finish within ${timeoutSeconds} s.` : `failed with exit code ${exit.code}.`;
-  const hasNoNetwork = sandbox?.hosts.length === 0;
-  const note = hasNoNetwork ? ' It has no network until `setup-network:` lists hosts.' : '';
+  const note = sandbox?.hosts.length === 0 ? ' It has no network until `setup-network:` lists hosts.' : '';
   return {
     summary: `The set-up \`${command}\` ${exit.overflow ?? ending}`,
     output: stripLogins(output.slice(-KEPT_OUTPUT_CHARS)).trim(),

@@ -17,6 +17,23 @@ const INSTALL_SCRIPT = /^((pre|post)?(install|prepare)|prepublish|dependencies)$
 /** The keys of a package.json that decide what npm installs. */
 const INSTALL_KEY = /dependencies|^(name|overrides|workspaces|engines|devEngines|packageManager|os|cpu|libc)$/i;
 
+const PYTHON_STEPS = [
+  /^(\S*python[\d.]* -m (venv|virtualenv)|virtualenv|uv venv|\. \S+activate)( |$)/,
+  /^(\S*pip[\d.]*|\S*python[\d.]* -m pip|uv pip) install /,
+  /^(uv sync|poetry install)( |$)/,
+];
+/** The project as an argument of pip's, with no `-e` before it. */
+const COPIES_PROJECT = /(?<! -e| --editable| -r| -c| --python) ['"]?\.(?=$|[\s/['"])|--no-editable/;
+
+/** Whether the command only makes a virtual environment that imports the project's modules from where they lie. */
+export function isEditableInstall({ command }: SetupSpec): boolean {
+  const isStep = (step: string): boolean => PYTHON_STEPS.some((pattern) => pattern.test(step));
+  return command
+    .split('&&')
+    .map((step) => step.trim())
+    .every((step) => isStep(step) && !COPIES_PROJECT.test(step) && !/[;|&`$\n]/.test(step));
+}
+
 function readJson({ tree }: SetupSpec, path: string, blobs: BlobStore): Record<string, unknown> | undefined {
   const entry = tree[path];
   return entry && parseObject(toText(blobs.read(entry)));

@@ -7,7 +7,7 @@ import type { BlobStore } from '../../evals/store/blobs.ts';
 import type { Checkout } from '../../evals/types.ts';
 import { ifPresent } from '../../workspace/files.ts';
 import { hashValue } from '../../workspace/hash.ts';
-import { hashNpmFiles } from './dependencies.ts';
+import { hashNpmFiles, isEditableInstall } from './dependencies.ts';
 
 /** A hash by path. `DIR/` stands for the names in a folder, `.git` for the commit, and `*` for the whole start. */
 export type Inputs = Record<string, string>;
@@ -16,6 +16,10 @@ export const WHOLE_START = '*';
 const COMMIT = '.git';
 /** The usual mount option, `relatime`, notes a read only if the access time is old. In seconds. */
 const LONG_AGO = 1000;
+
+function isInnerModule(path: string): boolean {
+  return /\.(pyi?|md|rst|txt)$/.test(path) && !/^((src|lib)\/)?[^/]+$|\/__init__\.py$/.test(path);
+}
 
 /** The files that a set-up runs on, as they are compared with another's. */
 export class StartFiles {
@@ -48,8 +52,10 @@ export class StartFiles {
     return this.npmFiles[path] ?? (entry ? `${entry.kind} ${entry.hash}` : '');
   }
 
+  /** An editable install lists folders to find packages, so a new module or test inside one changes nothing. */
   private listNames(prefix: string): unknown[] {
-    const below = Object.keys(this.setup.tree).filter((path) => path.startsWith(prefix));
+    const isEditable = isEditableInstall(this.setup);
+    const below = Object.keys(this.setup.tree).filter((path) => path.startsWith(prefix) && !(isEditable && isInnerModule(path)));
     return [...new Set(below.map((path) => path.slice(prefix.length).split('/')[0]))].sort();
   }
 }

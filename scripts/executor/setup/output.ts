@@ -16,7 +16,7 @@ import { run } from '../../backends/process.ts';
 import { readEntry } from '../../evals/store/blobs.ts';
 import { type Changes, mergeLayers, type Tree } from '../../evals/tree.ts';
 import { errorCode, Failure } from '../../workspace/failure.ts';
-import { ifPresent, readRange } from '../../workspace/files.ts';
+import { readRange } from '../../workspace/files.ts';
 import { hash } from '../../workspace/hash.ts';
 import { foldersUpFrom, resolveWritePath } from '../../workspace/paths.ts';
 import { collectChanges } from '../folder.ts';
@@ -24,6 +24,8 @@ import { collectChanges } from '../folder.ts';
 const COPY_TIMEOUT_MS = 3_600_000;
 const SNIFFED_BYTES = 8000;
 const BLOCK_BYTES = 4096;
+/** setuptools lists the project's files here, which would show an earlier commit the names of later ones. */
+const SOURCE_LIST = /\.egg-info\/SOURCES\.txt$/;
 
 export interface SetupOutput {
   /** What it did outside the folders that it made. */
@@ -87,7 +89,7 @@ function survey(dir: string, place: string): Pick<SetupOutput, 'anchored' | 'byt
       for (const name of readdirSync(file)) visit(join(path, name));
     } else if (stats.isSymbolicLink()) {
       if (readlinkSync(file).includes(place)) found.anchored.push(path);
-    } else if (!stats.isFile()) rmSync(file);
+    } else if (!stats.isFile() || SOURCE_LIST.test(path)) rmSync(file);
     else if (stats.size <= SNIFFED_BYTES || !readRange(file, 0, SNIFFED_BYTES).includes(0)) {
       const content = readFileSync(file);
       if (content.includes(place) && !content.includes(0)) found.anchored.push(path);
@@ -154,7 +156,7 @@ export async function installOutput(
     Object.entries(changes).filter(([path]) => isUntouched(path) && !isBelowLink(path)),
   );
   for (const path of Object.keys(applied))
-    if (tree[path] && tree[path].kind !== 'folder') ifPresent(() => rmSync(join(cwd, path)));
+    if (tree[path] && tree[path].kind !== 'folder') rmSync(join(cwd, path), { force: true });
   const copied = new Set(await copyMissing(dir, cwd));
   const isCopied = (path: string): boolean => foldersUpFrom(path).some((folder) => copied.has(folder));
 
@@ -162,6 +164,6 @@ export async function installOutput(
   for (const path of moved) relocate(join(cwd, path), place, namePlace(cwd));
   for (const path of moved) if (applied[path]) applied[path] = readEntry(join(cwd, path)).entry;
   // The agent removed these, and its change stands.
-  for (const path of Object.keys(changes)) if (start[path] && !tree[path] && copied.has(path)) rmSync(join(cwd, path));
+  for (const path of Object.keys(changes)) if (start[path] && !tree[path] && copied.has(path)) rmSync(join(cwd, path), { recursive: true });
   return { tree: mergeLayers([tree, applied]), untracked: new Set([...copied].filter((path) => !applied[path])) };
 }
