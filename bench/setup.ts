@@ -47,7 +47,9 @@ export default async function* (box) {
 
     execFileSync(process.execPath, ['install.js'], { cwd: shop.dir });
     const copy = async () => {
-      const time = await timed(() => execFileSync('cp', ['-a', join(shop.dir, 'node_modules'), join(box.root, 'copy')]));
+      const time = await timed(() =>
+        execFileSync('cp', ['-a', join(shop.dir, 'node_modules'), join(box.root, 'copy')]),
+      );
       rmSync(join(box.root, 'copy'), { recursive: true });
       return time;
     };

@@ -161,7 +161,10 @@ export class CliExecutor implements Executor {
     const backend = BACKENDS[variant.backend];
     const sandbox = await this.confinement.confineShell(variant, folder);
     const isHeld = sandbox !== undefined && !(await this.confinement.findShellObstacle(variant, [start]));
-    const env = { ...isolateEnvironment(backend, folder), ...(sandbox && writeGitConfig(folder)) };
+    const env = {
+      ...isolateEnvironment(backend, folder),
+      ...(sandbox && writeGitConfig(folder, installed?.untracked)),
+    };
     if (mocks) {
       layOut(mocks, folder.mocks, this.blobs);
       env.PATH = installStandIn(folder.mocks, env.PATH);
@@ -180,7 +183,9 @@ export class CliExecutor implements Executor {
       state.session = outcome.session ?? state.session;
       // An agent that shares its folder runs no code but ours, so without a call there is nothing to look for.
       const found =
-        pool && outcome.calls.length === 0 ? {} : collectChanges(folder.cwd, state.tree, this.blobs, installed?.untracked);
+        pool && outcome.calls.length === 0
+          ? {}
+          : collectChanges(folder.cwd, state.tree, this.blobs, installed?.untracked);
       const changes = sandbox ? dropPlaceholders(found, state.tree) : found;
       state.tree = mergeLayers([state.tree, changes]);
       state.usage = addUsage(state.usage, outcome.usage);

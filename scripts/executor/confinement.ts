@@ -59,11 +59,14 @@ export class Confinement {
   }
 }
 
-/** The user's own is hidden, so git needs an author. And `git add -A` would fail on the placeholders. */
-export function writeGitConfig({ home }: Folder): NodeJS.ProcessEnv {
+/** The user's own is hidden, so git needs an author. And `git add -A` would fail on the placeholders, or take the set-up's output. */
+export function writeGitConfig({ home }: Folder, installed: Iterable<string> = []): NodeJS.ProcessEnv {
   const config = join(home, 'gitconfig');
   const ignore = join(home, 'gitignore');
-  writeFileSync(ignore, PLACEHOLDERS.map((name) => `/${name}\n`).join(''));
+  writeFileSync(
+    ignore,
+    [...PLACEHOLDERS, ...installed].map((path) => `/${path.replace(/[\\*?[ ]/g, '\\$&')}\n`).join(''),
+  );
   const author = '[user]\nname = Trial\nemail = trial@example.invalid\n';
   writeFileSync(config, `${author}[core]\nexcludesFile = ${JSON.stringify(ignore)}\n`);
   return { GIT_CONFIG_GLOBAL: config };

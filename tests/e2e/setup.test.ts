@@ -19,10 +19,15 @@ Mine.
 
 async function validate(setup, host = 'claude') {
   const box = await sandbox();
-  putGreeter(box, { brief: { tools: ['Bash', 'Write'] }, suite: { keys: `scores: false\nsetup: ${setup}\n`, more: CASE } });
+  putGreeter(box, {
+    brief: { tools: ['Bash', 'Write'] },
+    suite: { keys: `scores: false\nsetup: ${setup}\n`, more: CASE },
+  });
   const steps = [ACTS[host].shell('cp deps/a card.txt; echo patched > deps/a'), 'ok'];
   box.model.respond = (request) => play({ 'Probe.': steps }, request);
-  const result = await box.agentspawn(`validate greeter --backend ${host} --case probe --no-baseline --allow-run --json`);
+  const result = await box.agentspawn(
+    `validate greeter --backend ${host} --case probe --no-baseline --allow-run --json`,
+  );
   return { ...result, box };
 }
 

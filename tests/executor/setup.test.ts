@@ -117,7 +117,10 @@ sandboxed("npm installs from the user's registry, without their token, and once 
     response.end(tarball);
   });
   for (const name of Object.keys(process.env)) if (/^npm_|_proxy$/i.test(name)) vi.stubEnv(name, undefined);
-  put(join(root, 'home/.npmrc'), `registry=http://me:CANARY@localhost:${port}/\n//localhost:${port}/:_authToken=CANARY\n`);
+  put(
+    join(root, 'home/.npmrc'),
+    `registry=http://me:CANARY@localhost:${port}/\n//localhost:${port}/:_authToken=CANARY\n`,
+  );
   vi.stubEnv('NPM_TOKEN', 'CANARY');
   const projectAt = (version) => {
     const own = { name: 'shop', version, dependencies: { tool: '1.0.0' } };
@@ -159,7 +162,8 @@ sandboxed("it goes through the user's proxy, whose password it never has", async
 
 test("pip's and uv's indexes are read without their logins", () => {
   const { root } = open();
-  const pip = '[global]\nindex-url = https://me:CANARY@a.test/simple\nextra-index-url =\n  https://b.test\n  https://c.test?key=CANARY\nclient-cert = CANARY\n';
+  const pip =
+    '[global]\nindex-url = https://me:CANARY@a.test/simple\nextra-index-url =\n  https://b.test\n  https://c.test?key=CANARY\nclient-cert = CANARY\n';
   put(join(root, 'home/.config/pip/pip.conf'), pip);
   put(join(root, 'home/.config/uv/uv.toml'), '[[index]]\nurl = "https://CANARY@d.test"\ndefault = true\n');
   put(join(root, 'home/.npmrc'), '@shop:registry=https://${HOST}/${NPM_TOKEN}\n_auth=CANARY\n');
@@ -238,7 +242,11 @@ test.for([
 ] as const)('%s, which listed the folders, serves a start with %s: %s', ([command, added, serves]) => {
   const { blobs, toTree } = open();
   const startOf = (more) =>
-    new StartFiles({ command, network: [], tree: toTree({ 'src/a/__init__.py': '', 'tests/a.py': '', ...more }) }, undefined, blobs);
+    new StartFiles(
+      { command, network: [], tree: toTree({ 'src/a/__init__.py': '', 'tests/a.py': '', ...more }) },
+      undefined,
+      blobs,
+    );
   expect(startOf({ [added]: '' }).matches(startOf({}).describe(['/', 'src/', 'tests/']))).toBe(serves);
 });
 
@@ -247,14 +255,17 @@ test.for([
   [{ prepare: 'tsc' }, {}, false],
   [{}, { hasInstallScript: true }, false],
   [{}, { link: true }, false],
-])('where reads cannot be traced, `npm ci` with scripts %j and a package %j is shared: %s', ([scripts, item, isShared]) => {
-  const { blobs, toTree } = open();
-  const tree = toTree({
-    'package.json': JSON.stringify({ scripts }),
-    'package-lock.json': JSON.stringify({ packages: { 'node_modules/a': item } }),
-  });
-  expect(readsNoSource({ command: 'npm ci', network: [], tree }, blobs)).toBe(isShared);
-});
+])(
+  'where reads cannot be traced, `npm ci` with scripts %j and a package %j is shared: %s',
+  ([scripts, item, isShared]) => {
+    const { blobs, toTree } = open();
+    const tree = toTree({
+      'package.json': JSON.stringify({ scripts }),
+      'package-lock.json': JSON.stringify({ packages: { 'node_modules/a': item } }),
+    });
+    expect(readsNoSource({ command: 'npm ci', network: [], tree }, blobs)).toBe(isShared);
+  },
+);
 
 test('a set-up needs consent, and again when its command or hosts change', () => {
   const lab = openLab({ suite: { keys: 'setup: npm ci\nsetup-network: [a.test]\n' } });

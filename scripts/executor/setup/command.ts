@@ -61,7 +61,11 @@ function prepareEnvironment({ cwd, tmp }: Folder, { npm, variables, certificates
     .filter(([name]) => !/^(XDG|DBUS)_/.test(name))
     .map(([name, value = '']) => [name, /_proxy$/i.test(name) ? value.replace(/[^/]*@/, '') : value]);
   // Only what lies in the project's folder is kept.
-  const inProject = { PIPENV_VENV_IN_PROJECT: '1', POETRY_VIRTUALENVS_IN_PROJECT: 'true', UV_PYTHON_INSTALL_DIR: join(cwd, '.uv-python') };
+  const inProject = {
+    PIPENV_VENV_IN_PROJECT: '1',
+    POETRY_VIRTUALENVS_IN_PROJECT: 'true',
+    UV_PYTHON_INSTALL_DIR: join(cwd, '.uv-python'),
+  };
   return { ...Object.fromEntries([...basics, ...tools, ...copies]), ...variables, ...FIXED, ...inProject, HOME: home };
 }
 

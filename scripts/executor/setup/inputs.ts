@@ -9,7 +9,10 @@ import { ifPresent } from '../../workspace/files.ts';
 import { hashValue } from '../../workspace/hash.ts';
 import { hashNpmFiles, isEditableInstall } from './dependencies.ts';
 
-/** A hash by path. `DIR/` stands for the names in a folder, `.git` for the commit, and `*` for the whole start. */
+/**
+ * A hash by path. `DIR/` stands for the names in a folder, `./FILE` for every byte of a file, `.git` for the commit,
+ * and `*` for the whole start.
+ */
 export type Inputs = Record<string, string>;
 
 export const WHOLE_START = '*';
@@ -33,9 +36,10 @@ export class StartFiles {
     this.npmFiles = hashNpmFiles(setup, blobs);
   }
 
-  /** A file that the set-up rewrote is in its output, so every byte of that one counts. */
-  describe(paths: string[], rewritten: string[] = []): Inputs {
-    const inputs = [...paths, ...rewritten.map((path) => `./${path}`)];
+  /** Files that the set-up wrote among the project's, such as a lockfile, can repeat any part of npm's files. */
+  describe(paths: string[], written: string[] = []): Inputs {
+    const exact = written.length > 0 ? [...written, ...Object.keys(this.npmFiles)] : [];
+    const inputs = [...paths, ...exact.map((path) => `./${path}`)];
     return Object.fromEntries(inputs.map((path) => [path, this.hash(path)]));
   }
 
@@ -55,7 +59,9 @@ export class StartFiles {
   /** An editable install lists folders to find packages, so a new module or test inside one changes nothing. */
   private listNames(prefix: string): unknown[] {
     const isEditable = isEditableInstall(this.setup);
-    const below = Object.keys(this.setup.tree).filter((path) => path.startsWith(prefix) && !(isEditable && isInnerModule(path)));
+    const below = Object.keys(this.setup.tree).filter(
+      (path) => path.startsWith(prefix) && !(isEditable && isInnerModule(path)),
+    );
     return [...new Set(below.map((path) => path.slice(prefix.length).split('/')[0]))].sort();
   }
 }

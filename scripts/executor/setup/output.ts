@@ -164,6 +164,7 @@ export async function installOutput(
   for (const path of moved) relocate(join(cwd, path), place, namePlace(cwd));
   for (const path of moved) if (applied[path]) applied[path] = readEntry(join(cwd, path)).entry;
   // The agent removed these, and its change stands.
-  for (const path of Object.keys(changes)) if (start[path] && !tree[path] && copied.has(path)) rmSync(join(cwd, path), { recursive: true });
+  for (const path of Object.keys(changes))
+    if (start[path] && !tree[path] && copied.has(path)) rmSync(join(cwd, path), { recursive: true });
   return { tree: mergeLayers([tree, applied]), untracked: new Set([...copied].filter((path) => !applied[path])) };
 }
