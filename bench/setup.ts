@@ -1,11 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { openDependencies } from '../scripts/api/dependencies.ts';
 import { openCaseSource } from '../scripts/evals/prepare/cases.ts';
 import { requireRunnable } from '../scripts/lint/runnable.ts';
 import { agentAt } from '../scripts/workspace/agent.ts';
-import { invokeAs } from '../scripts/workspace/invocation.ts';
 import { putGreeter } from '../tests/support/greeter.ts';
 import { createHistory } from '../tests/support/history.ts';
 import { amount, inTurns, ratio, timed } from './measure.ts';
@@ -28,8 +27,6 @@ export default async function* (box) {
     const { loaded } = requireRunnable(agentAt(box.workspace, 'greeter'));
     const { blobs, executor } = openDependencies(loaded);
     const source = openCaseSource(loaded, blobs);
-    let runs = 0;
-    const onWait = (line) => (runs += Number(line.startsWith('Running the set-up')));
 
     /** The time until the agent could start. */
     const prepare = (commit) => {
@@ -37,12 +34,12 @@ export default async function* (box) {
       const setup = { command: 'node install.js', network: [], tree };
       const spec = { variant: { backend: 'claude', config: {} } as never, repository, setup, tree, turns: 1 };
       const start = performance.now();
-      return invokeAs({ folder: box.workspace, command: 'validate', onWait }, () =>
-        executor.converse(spec, async () => performance.now() - start),
-      );
+      return executor.converse(spec, async () => performance.now() - start);
     };
     for (let at = 0; at < TASKS; at += 4)
       await Promise.all(shop.fixes.slice(at, at + 4).map(({ parent }) => prepare(parent)));
+    // Each run leaves an entry of its own.
+    const runs = readdirSync(join(box.root, 'state/agentspawn/setups')).length;
     yield amount(`set-ups for ${TASKS} commits that share a lockfile`, runs, 1, 'runs');
 
     execFileSync(process.execPath, ['install.js'], { cwd: shop.dir });
