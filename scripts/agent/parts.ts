@@ -52,9 +52,10 @@ export function examplesPart(template: SuiteCase): [string, string] {
   return [EXAM_PARTS.section, casePart(template)[1]];
 }
 
-function hashHeldOut({ input, label, heldOut, modelWritten, heldOutFamilies = {} }: Examples): string {
+export function heldOutPart({ input, label, heldOut, modelWritten, heldOutFamilies = {} }: Examples): [string, string] {
   const families = Object.entries(heldOutFamilies).sort();
-  return hashValue([input, label ?? null, modelWritten, heldOut.map((row) => hashValue(row)).sort(), ...families]);
+  const rows = heldOut.map((row) => hashValue(row)).sort();
+  return [EXAM_PARTS.rows, hashValue([input, label ?? null, modelWritten, rows, ...families])];
 }
 
 /** A hash of what each part of the suite means. Comments, layout and order are left out. */
@@ -76,7 +77,7 @@ export function hashParts({
     ...suite.triggers.map(({ prompt, should }) => [`trigger "${prompt}"`, hashValue(should)]),
     ...(suite.examples ? [examplesPart(suite.examples)] : []),
     ...(suite.baseline ? [[EXAM_PARTS.baseline, hashValue(suite.baseline)]] : []),
-    ...(examples?.heldOut.length ? [[EXAM_PARTS.rows, hashHeldOut(examples)]] : []),
+    ...(examples?.heldOut.length ? [heldOutPart(examples)] : []),
     ...(brief?.lookup && examples ? [[EXAM_PARTS.copied, hashValue([examples.input, examples.label])]] : []),
     ...(suite.allowedColumns ? [[EXAM_PARTS.columns, hashValue(suite.allowedColumns.names)]] : []),
     ...(repository ? [[SETTING_PARTS.repository, repository.commit]] : []),

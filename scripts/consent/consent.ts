@@ -1,6 +1,8 @@
 import { listCode } from '../agent/code.ts';
 import type { LoadedAgent } from '../agent/load.ts';
-import { casePart, examplesPart, gatePart, type Parts, SETTING_PARTS } from '../agent/parts.ts';
+import { casePart, examplesPart, gatePart, heldOutPart, type Parts, SETTING_PARTS } from '../agent/parts.ts';
+import type { Repository } from '../agent/repository.ts';
+import { fillCommits } from '../dataset/rows.ts';
 import { type Check, cleanPath, startsPrograms } from '../formats/checks.ts';
 import type { SuiteCase } from '../formats/suite.ts';
 import { listUnmockedServers } from '../mocks/servers.ts';
@@ -44,9 +46,22 @@ function listUnapprovedInSuite({ suite, fixture }: LoadedAgent, parts: Parts = {
   ];
 }
 
+/** The commits at which a trial would start, of those that no approval covers. */
+function listUnapprovedStarts({ suite, repository, examples }: LoadedAgent, parts: Parts): Repository[] {
+  if (!repository) return [];
+  const isNew = ([part, hash]: [string, string]): boolean => parts[part] !== hash;
+  const { examples: template } = suite;
+  const isExamNew = template?.ref && examples && [examplesPart(template), heldOutPart(examples)].some(isNew);
+  const cases = [
+    ...suite.cases.filter((item) => isNew(casePart(item))),
+    ...(isExamNew ? fillCommits(template, [...examples.heldOut, ...examples.practice]) : []),
+  ];
+  const own = [...new Set(cases.flatMap(({ ref }) => ref ?? []))].map(repository.openAt);
+  return isNew([SETTING_PARTS.repository, repository.commit]) ? [repository, ...own] : own;
+}
+
 /** A link can stand in for a whole folder of settings. */
-function listUnapprovedInRepository({ repository }: LoadedAgent, parts: Parts = {}): string[] {
-  if (!repository || parts[SETTING_PARTS.repository] === repository.commit) return [];
+function listUnapprovedInRepository(repository: Repository): string[] {
   return [...repository.files.keys()]
     .filter((path) => (startsPrograms(path) || startsPrograms(`${path}/`)) && !repository.withheld.has(path))
     .sort((a, b) => a.split('/').length - b.split('/').length)
@@ -78,7 +93,7 @@ function describeCode(loaded: LoadedAgent): string[] {
     ...new Set([
       ...listUnapprovedInSource(loaded, approval),
       ...listUnapprovedInSuite(loaded, approval?.parts),
-      ...listUnapprovedInRepository(loaded, approval?.parts),
+      ...listUnapprovedStarts(loaded, approval?.parts ?? {}).flatMap(listUnapprovedInRepository),
     ]),
   ];
   if (code.length === 0) return [];

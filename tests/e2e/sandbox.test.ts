@@ -113,11 +113,16 @@ test.skipIf(isSkipped)("no tool reaches a case's future in the user's worktree o
   const later = shop.commit('CANARY', { 'fix.txt': 'Fix: CANARY' });
   shop.git('worktree', 'add', '--detach', '../tree');
   const command = `grep -rh CANAR. ${data}; git -C ${shop.dir} log`;
-  const more = `## Case probe\n\n- ref: ${start}\n\n> Probe.\n\n- reply contains \`ok\`\n- run \`! (${command}) | grep CANAR.\` succeeds\n`;
+  const more = `## Case probe\n\n- ref: ${start}\n\n> Probe.\n\n- reply contains \`ok\`\n- run \`test -e done && ! (${command}) | grep CANAR.\` succeeds\n`;
   const keys = `scores: false\nrepo: ${data}/tree\nref: "${later}"\n`;
   putGreeter(box, { brief: { tools: ['Read', 'Grep', 'Bash'] }, suite: { keys, more } });
   const grep = { tool: 'Grep', input: { pattern: 'CANAR.', path: data, output_mode: 'content' } };
-  const steps = [read(join(data, 'tree/fix.txt')), read(join(shop.dir, '.git/logs/HEAD')), grep, bash(command)];
+  const steps = [
+    read(join(data, 'tree/fix.txt')),
+    read(join(shop.dir, '.git/logs/HEAD')),
+    grep,
+    bash(`touch done; ${command}`),
+  ];
   box.model.respond = (request) => play({ 'Probe.': [...steps, 'ok'] }, request);
   const { json } = await box.agentspawn('validate greeter --json --no-baseline --allow-run --case probe');
   const { results } = box.model.requests.at(-1);

@@ -5,6 +5,7 @@ import { listAnswerPaths } from '../../scripts/agent/answer-paths.ts';
 import { loadDesign } from '../../scripts/agent/load.ts';
 import { changesSince, hashParts } from '../../scripts/agent/parts.ts';
 import { listWeakenings } from '../../scripts/agent/weakened.ts';
+import { requireConsent } from '../../scripts/consent/consent.ts';
 import { COMMIT_COLUMNS, COMMIT_INPUT } from '../../scripts/dataset/commit-rows.ts';
 import { findExam, listRowCases } from '../../scripts/dataset/rows.ts';
 import { mergeRows } from '../../scripts/dataset/taken.ts';
@@ -122,6 +123,17 @@ test('each setting needs approval, and showing a hidden file weakens a case', ()
     expect(changesSince(hashParts(before), hashParts(load()))).toEqual([change]);
   }
   expect(listWeakenings(before, load())).toEqual([{ code: 'unhidden', params: { part: 'case fix', glob: 'test/**' } }]);
+});
+
+test("the hooks at a new case's commit need consent", () => {
+  const { lab, shop, write } = openShop();
+  write('');
+  lab.approve();
+  const hooked = shop.commit('Add a hook', { '.claude/settings.json': {} });
+  write(`## Case new\n\n- ref: ${hooked}\n\n> Hi.\n\n- reply is \`a\`\n`);
+  expect(() => requireConsent(lab.load())).toThrow('repository file .claude/settings.json');
+  lab.approve();
+  requireConsent(lab.load());
 });
 
 test("a row's reply outlives a change of grading and of the suite's ref, and not one of set-up", () => {

@@ -7,6 +7,7 @@ import { readPractisedInputs } from '../../dataset/practised.ts';
 import { type ExamDesign, listKnownLabels, listRowCases, type RowCase, toRowCase } from '../../dataset/rows.ts';
 import { findSightings } from '../../dataset/seen/seen.ts';
 import { pairUp } from '../../dataset/taken.ts';
+import { hashValue } from '../../workspace/hash.ts';
 import type { Dependencies } from '../dependencies.ts';
 import type { BrokenGate } from '../findings.ts';
 import { toRowCases } from '../prepare/cases.ts';
@@ -105,7 +106,9 @@ function findOlderExam(
 function nameChecks({ design, source, judgeModel }: ExamRun): string {
   const row = toRowCase(design, Object.fromEntries(design.examples.columns.map((column) => [column, '1'])));
   const filled = { ...row.filled, ref: undefined, solution: undefined };
-  return toRowKey(toRowCases(source, design, [{ ...row, filled }], 'exam')[0] as Case, judgeModel).grading;
+  const { grading } = toRowKey(toRowCases(source, design, [{ ...row, filled }], 'exam')[0] as Case, judgeModel);
+  const { solution } = design.template;
+  return solution ? hashValue([grading, solution]).slice(0, 16) : grading;
 }
 
 /** A row runs once, also under `--fresh`. */
