@@ -9,14 +9,14 @@ const TREES_OR_CHANGE = /\w+ (\w+)\n|:\d+ (\d+) \w+ (\w+) (\w)\0([^\0]+)\0/g;
 /** A path with nothing was removed. */
 type FileChanges = [path: string, file?: CommittedFile][];
 
-export interface Commit {
+export interface NamedCommit {
   id: string;
   tree: string;
   /** The first one. */
   parent?: string;
 }
 
-export interface Listing {
+export interface CommitListing {
   /** The target of each link. */
   links: Map<string, string>;
   submodules: string[];
@@ -52,9 +52,9 @@ function readChanges(dir: string, trees: string[]): FileChanges[] {
 const isSpecial = (file?: CommittedFile): boolean => file?.kind === 'link' || file?.kind === 'submodule';
 
 export class CommitReader {
-  private readonly commits = new Map<string, Commit | undefined>();
+  private readonly commits = new Map<string, NamedCommit | undefined>();
   /** By tree. */
-  private readonly listings = new Map<string, Listing>();
+  private readonly listings = new Map<string, CommitListing>();
   private baseTree?: string;
 
   constructor(private readonly base: Snapshot) {}
@@ -67,7 +67,7 @@ export class CommitReader {
     const answers = String(readGit(this.base.dir, ['cat-file', '--batch-check=%(objectname)'], questions.join('')))
       .split('\n')
       .map((line) => (line.includes(' ') ? undefined : line));
-    const found = wanted.map((_, at): Commit | undefined => {
+    const found = wanted.map((_, at): NamedCommit | undefined => {
       const [id, tree, parent] = answers.slice(3 * at, 3 * at + 3);
       return id && tree ? { id, tree, parent } : undefined;
     });
@@ -78,10 +78,10 @@ export class CommitReader {
   }
 
   /** Nothing when the repository has no such commit. */
-  find(name: string): (Commit & Listing) | undefined {
+  find(name: string): (NamedCommit & CommitListing) | undefined {
     this.load([name]);
     const commit = this.commits.get(name);
-    return commit && { ...commit, ...(this.listings.get(commit.tree) as Listing) };
+    return commit && { ...commit, ...(this.listings.get(commit.tree) as CommitListing) };
   }
 
   private listTrees(trees: string[]): void {

@@ -9,7 +9,7 @@ import { Failure } from '../workspace/failure.ts';
 import { statIfPresent, toText } from '../workspace/files.ts';
 import { resolveFrom } from '../workspace/paths.ts';
 import { clip } from '../workspace/text.ts';
-import { CommitReader, isPinned, type Listing } from './commits.ts';
+import { type CommitListing, CommitReader, isPinned } from './commits.ts';
 import { listInstalledFiles } from './installed.ts';
 import { searchCommits, warnOfUnsearched } from './repository-search.ts';
 import { listAnswerFiles } from './withheld.ts';
@@ -75,7 +75,7 @@ function listFiles(dir: string, commit: string): Pick<Repository, 'files' | 'lin
 }
 
 /** What keeps a commit from being a trial's start. */
-export function listUnusableFiles(commit: Omit<Listing, 'listFiles'>): { what: string; paths: string[] }[] {
+export function listUnusableFiles(commit: Omit<CommitListing, 'listFiles'>): { what: string; paths: string[] }[] {
   const outward = [...commit.links.keys()].filter((path) => resolveLinks(commit, path) === undefined);
   return [
     { what: 'submodules, which a trial would find empty', paths: commit.submodules },

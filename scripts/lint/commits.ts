@@ -1,5 +1,5 @@
 // The commits that cases and rows name. No finding quotes a row's, since the builder reads them.
-import { type Commit, isPinned } from '../agent/commits.ts';
+import { isPinned, type NamedCommit } from '../agent/commits.ts';
 import { listUnusableFiles, type Repository } from '../agent/repository.ts';
 import type { Examples } from '../dataset/examples.ts';
 import { fillCommits } from '../dataset/rows.ts';
@@ -40,7 +40,7 @@ function findCommitFaults({ dir, commits }: Repository, setting: keyof Commits, 
 }
 
 /** Nearly every solution is the next commit, which spares asking git. */
-function isInHistory(dir: string, solution: Commit, start: Commit): boolean {
+function isInHistory(dir: string, solution: NamedCommit, start: NamedCommit): boolean {
   return solution.parent !== start.id && !!queryGit(dir, ['merge-base', '--is-ancestor', solution.id, start.id]);
 }
 
@@ -50,8 +50,8 @@ function findFaults(repository: Repository, { ref, solution }: Commits): CommitF
     ...(solution === undefined ? [] : findCommitFaults(repository, 'solution', solution)),
   ];
   if (faults.length > 0 || solution === undefined) return faults;
-  const start = repository.commits.find(ref ?? repository.commit) as Commit;
-  const end = repository.commits.find(solution) as Commit;
+  const start = repository.commits.find(ref ?? repository.commit) as NamedCommit;
+  const end = repository.commits.find(solution) as NamedCommit;
   const fix = 'Set `ref:` to the commit before the solution.';
   if (start.tree === end.tree) return [{ setting: 'solution', problem: 'has the same files as the start', fix }];
   const problem = 'is already in the history of the start, where the agent can read it';
