@@ -122,9 +122,11 @@ export class CliExecutor implements Executor {
     signal: AbortSignal,
   ): ReturnType<Executor['runCommand']> {
     return this.inTree({ repository, setup, tree, signal }, async ({ folder: { cwd, tmp } }) => {
-      const env = { ...cleanEnvironment(tmp), AGENTSPAWN_TRIAL: join(tmp, 'trial.json') };
-      writeFileSync(env.AGENTSPAWN_TRIAL, JSON.stringify(trial));
       const sandbox = await this.confinement.confineCommand(network);
+      // With no network, `npx` would try for over a minute to fetch a program that is not installed.
+      const retries = sandbox && !network?.length && { npm_config_fetch_retries: '0' };
+      const env = { ...cleanEnvironment(tmp), ...retries, AGENTSPAWN_TRIAL: join(tmp, 'trial.json') };
+      writeFileSync(env.AGENTSPAWN_TRIAL, JSON.stringify(trial));
       const argv = ['sh', '-c', command];
       const options = { cwd, tmp, env, signal, timeoutMs: timeoutSeconds * 1000 };
       const exit = await (sandbox ? runConfined(argv, sandbox, options) : run(argv, options));
