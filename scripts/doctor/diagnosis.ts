@@ -14,7 +14,7 @@ export const warn = diagnose('warn');
 export const fail = diagnose('fail');
 
 /** The workspace, and the pack whose hooks should guard it. */
-export interface Setup {
+export interface Installation {
   workspace: string;
   pack: string;
   isPlugin: boolean;

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { run } from '../backends/process.ts';
 import { readText } from '../workspace/files.ts';
 import { HOOK_LOG } from '../workspace/marks.ts';
-import { type Diagnosis, fail, ok, type Setup, warn } from './diagnosis.ts';
+import { type Diagnosis, fail, type Installation, ok, warn } from './diagnosis.ts';
 
 /** One invalid value makes Claude Code drop a whole settings file, and only it knows which values are valid. */
 async function invalidSettings(workspace: string): Promise<string[]> {
@@ -11,7 +11,7 @@ async function invalidSettings(workspace: string): Promise<string[]> {
 }
 
 /** Has the real client start up, with no model call, and counts the SessionStart hooks of ours that answer. */
-export async function checkHooksLoaded({ workspace, isPlugin }: Setup, scratch: string): Promise<Diagnosis> {
+export async function checkHooksLoaded({ workspace, isPlugin }: Installation, scratch: string): Promise<Diagnosis> {
   const file = join(scratch, 'hooks-loaded');
   await run(['claude', '--init-only'], { cwd: workspace, env: { ...process.env, [HOOK_LOG]: file } });
   const answers = readText(file)?.trim().split('\n') ?? [];

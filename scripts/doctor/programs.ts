@@ -4,7 +4,7 @@ import { claude } from '../backends/claude.ts';
 import { programVersion, run } from '../backends/process.ts';
 import { TESTED_VERSIONS } from '../backends/versions.ts';
 import { readObject } from '../workspace/records.ts';
-import { type Diagnosis, fail, ok, type Setup, warn } from './diagnosis.ts';
+import { type Diagnosis, fail, type Installation, ok, warn } from './diagnosis.ts';
 
 /** The gates rest on behaviour that was observed in this version. On the older one, the tests drive only trials. */
 const [TESTED_CLAUDE] = TESTED_VERSIONS.claude;
@@ -35,7 +35,7 @@ export async function checkLogin(): Promise<Diagnosis> {
 }
 
 /** Reads the configuration, since `claude mcp list` would start every server. */
-export function checkPlaywright({ workspace }: Setup): Diagnosis {
+export function checkPlaywright({ workspace }: Installation): Diagnosis {
   const user = readObject(join(process.env.CLAUDE_CONFIG_DIR || homedir(), '.claude.json'));
   const local = (user.projects as Record<string, typeof user> | undefined)?.[workspace];
   const isPresent = [user, local, readObject(join(workspace, '.mcp.json'))].some(

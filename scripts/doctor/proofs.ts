@@ -5,7 +5,7 @@ import { EDIT_TOOLS } from '../formats/tools.ts';
 import { AGENTS_FOLDER } from '../workspace/paths.ts';
 import { parseObject, readObject } from '../workspace/records.ts';
 import { clip, oneLine } from '../workspace/text.ts';
-import { type Diagnosis, fail, ok, type Setup, warn } from './diagnosis.ts';
+import { type Diagnosis, fail, type Installation, ok, warn } from './diagnosis.ts';
 
 interface Handler {
   command?: string;
@@ -96,7 +96,7 @@ async function prove(attempt: Attempt, wiring: Wiring, cwd: string, env: NodeJS.
 }
 
 /** Sends each forbidden act through the hook commands as they are configured, in a workspace made for the purpose. */
-export async function proveGates({ pack, isPlugin }: Setup, scratch: string): Promise<Diagnosis[]> {
+export async function proveGates({ pack, isPlugin }: Installation, scratch: string): Promise<Diagnosis[]> {
   const wiring = (readObject(join(pack, '.claude/settings.json')).hooks ?? {}) as Wiring;
   const workspace = join(scratch, 'workspace');
   mkdirSync(workspace);

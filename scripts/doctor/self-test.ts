@@ -4,7 +4,7 @@ import type { Route } from '../evals/run/executor.ts';
 import { JUDGE_ROUTE } from '../evals/run/routes.ts';
 import { isTestedVersion, nameCli, runSelfTest, SelfTests } from '../executor/self-test/self-test.ts';
 import { errorMessage } from '../workspace/failure.ts';
-import { type Diagnosis, fail, ok, type Setup, warn } from './diagnosis.ts';
+import { type Diagnosis, fail, type Installation, ok, warn } from './diagnosis.ts';
 
 const CHECK = 'self-test';
 
@@ -30,7 +30,7 @@ async function checkCli(backend: TestedCli, workspace: string): Promise<Diagnosi
   return ok(CHECK, `${name} passed: its replies, calls, refusals and cut-offs are all seen.`);
 }
 
-export function checkSelfTests({ workspace }: Setup): Promise<Diagnosis[]> {
+export function checkSelfTests({ workspace }: Installation): Promise<Diagnosis[]> {
   const installed = (Object.keys(TESTED_VERSIONS) as TestedCli[]).filter((backend) => findProgram(backend));
   return Promise.all(
     installed.map((backend) =>

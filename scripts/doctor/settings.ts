@@ -4,7 +4,7 @@ import { MANAGED_SETTINGS } from '../backends/claude-account.ts';
 import { readText } from '../workspace/files.ts';
 import { claudeFolder } from '../workspace/paths.ts';
 import { parseObject } from '../workspace/records.ts';
-import { type Diagnosis, fail, ok, type Setup, warn } from './diagnosis.ts';
+import { type Diagnosis, fail, type Installation, ok, warn } from './diagnosis.ts';
 
 const SWITCHES = ['disableAllHooks', 'allowManagedHooksOnly'];
 const VARIABLES = ['CLAUDE_CODE_SIMPLE', 'CLAUDE_CODE_SAFE_MODE'];
@@ -27,7 +27,7 @@ function faultsIn(file: string, isWiring: boolean): Diagnosis[] {
 }
 
 /** What turns hooks off without a word. */
-export function checkSettings({ workspace, isPlugin }: Setup): Diagnosis[] {
+export function checkSettings({ workspace, isPlugin }: Installation): Diagnosis[] {
   const faults = [
     ...faultsIn(join(workspace, '.claude/settings.json'), !isPlugin),
     ...[

@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { refuseConversationSandbox } from '../../backends/conversation.ts';
-import type { Diagnosis, Setup } from '../../doctor/diagnosis.ts';
+import type { Diagnosis, Installation } from '../../doctor/diagnosis.ts';
 import { checkHooksLoaded } from '../../doctor/hooks-loaded.ts';
 import { checkClaude, checkLogin, checkNode, checkPlaywright } from '../../doctor/programs.ts';
 import { proveGates } from '../../doctor/proofs.ts';
@@ -12,7 +12,7 @@ import { checkSettings } from '../../doctor/settings.ts';
 import { currentWorkspace, PACK } from '../../workspace/paths.ts';
 import type { Answer } from '../answer.ts';
 
-async function examine(setup: Setup, scratch: string): Promise<Diagnosis[]> {
+async function examine(setup: Installation, scratch: string): Promise<Diagnosis[]> {
   const claude = await checkClaude();
   const withClaude = claude.status === 'fail' ? [] : [await checkLogin(), await checkHooksLoaded(setup, scratch)];
   return [
