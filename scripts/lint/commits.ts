@@ -24,7 +24,7 @@ function findCommitFaults({ dir, commits }: Repository, setting: keyof Commits, 
   const commit = commits.find(name);
   if (!commit) {
     const fix =
-      'Fetch it. If the history was rewritten, take the new id from `git log`, or for mined rows run `agentspawn examples <name> --from-git` again.';
+      'Fetch it. If the history was rewritten, take the new id from `git log`, or for mined rows move examples.csv and held-out.bin away and run `agentspawn examples <name> --from-git` again.';
     return [{ setting, problem: `names no commit of ${dir}`, detail: name, fix }];
   }
   if (!isPinned(name, commit.id))
