@@ -1,6 +1,7 @@
 // Proves a commit as the case that the exam will make of it.
 import { join } from 'node:path';
 import type { Design } from '../agent/load.ts';
+import { listUnusableFiles } from '../agent/repository.ts';
 import { COMMIT_COLUMNS, COMMIT_INPUT, type CommitRow } from '../dataset/commit-rows.ts';
 import { toRowCase } from '../dataset/rows.ts';
 import { type Proof, proveCase, rememberProof } from '../evals/grade/proof.ts';
@@ -44,7 +45,7 @@ export function createProver(
   records: Storage,
   createExecutor: (blobs: BlobStore) => Executor,
 ): CommitProver {
-  const { suite, fixture } = design;
+  const { suite, fixture, repository } = design;
   const memory = openMemory(agent, records, 'proofs', PROOF);
   const examples = { columns: COMMIT_COLUMNS, input: COMMIT_INPUT, practice: [], heldOut: [], modelWritten: false };
   const exam = { template, examples, goal: 0 };
@@ -64,9 +65,14 @@ export function createProver(
       listCommands(suite.gates),
     ];
   };
+  const isUnusable = (id: string): boolean => {
+    const commit = repository?.commits.find(id);
+    return !commit || listUnusableFiles(commit).length > 0;
+  };
   return {
     recall: (row) => memory.recall(listFacts(row)),
     async prove(row, signal) {
+      if ([row.parent, row.commit].some(isUnusable)) return { skip: { code: 'unusable' } };
       // A store for each commit, so that memory does not grow with the history.
       const blobs = new BlobStore(records);
       const services = { executor: createExecutor(blobs), blobs };

@@ -9,9 +9,9 @@ import { findColumn } from '../formats/table.ts';
 import { Failure } from '../workspace/failure.ts';
 import { count } from '../workspace/text.ts';
 import {
-  type Commit,
   type CommitGraph,
   findCommit,
+  type LoggedCommit,
   listCommitsSince,
   listMissingCommits,
   readGraph,
@@ -70,13 +70,13 @@ export function openCandidates(source: HistorySource): Candidates {
   const matchers = (template.hidden ?? []).map(createPathMatcher);
   const isHidden: IsHidden = (path) => matchers.some((matches) => matches(path));
   const usesTests = findColumn(listPlaceholders(template), 'tests') !== undefined;
-  const looksLikeFix = (commit: Commit): boolean =>
+  const looksLikeFix = (commit: LoggedCommit): boolean =>
     listHiddenPaths(commit, isHidden).length > 0 && listCodePaths(commit, isHidden).length > 0;
   const walk = walkHistory(graph, ref, looksLikeFix);
   const rows = new Set(listSplitRows(old).map(({ commit }) => commit));
   const isCopy = createCopyFinder(dir, graph, walk, isHidden, rows);
 
-  const examine = (commit: Commit): CommitRow | SkipCode => {
+  const examine = (commit: LoggedCommit): CommitRow | SkipCode => {
     const [parent] = commit.parents;
     if (walk.owners.has(commit)) return 'in-merge';
     if (!parent) return 'root';

@@ -1,7 +1,7 @@
 // Reads a history with git's plumbing, which no setting of the user's changes.
 import { queryGit, readGit } from '../formats/git.ts';
 
-export interface Commit {
+export interface LoggedCommit {
   id: string;
   parents: string[];
   message: string;
@@ -12,14 +12,14 @@ export interface Commit {
 }
 
 /** By id, newest first. */
-export type CommitGraph = Map<string, Commit>;
+export type CommitGraph = Map<string, LoggedCommit>;
 
 const DIFF = ['diff-tree', '--stdin', '--always', '-r', '--no-renames'];
 /** Only so many patches are in memory at once. */
 const PATCHES_A_CALL = 200;
 
 const toLines = (lines: string[]): string => lines.map((line) => `${line}\n`).join('');
-const toPairs = (commits: Commit[]): string => toLines(commits.map(({ id, parents }) => `${id} ${parents[0]}`));
+const toPairs = (commits: LoggedCommit[]): string => toLines(commits.map(({ id, parents }) => `${id} ${parents[0]}`));
 
 export function findCommit(dir: string, name: string): string | undefined {
   const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`];
@@ -40,7 +40,7 @@ export function listCommitsSince(dir: string, ref: string, since: string): Set<s
 function addChanges(dir: string, graph: CommitGraph): void {
   const commits = [...graph.values()].filter(({ parents }) => parents.length > 0);
   const fields = String(readGit(dir, [...DIFF, '-z', '--name-status'], toPairs(commits))).split('\0');
-  let commit: Commit | undefined;
+  let commit: LoggedCommit | undefined;
   for (let at = 0; at < fields.length; at++) {
     const field = fields[at] as string;
     if (field.length === 1) commit?.changes.push({ path: fields[++at] as string, isDeleted: field === 'D' });
@@ -61,9 +61,9 @@ export function readGraph(dir: string, tips: string[]): CommitGraph {
 /** Each commit's diff, by path. `context` is the number of unchanged lines around a change. */
 export function* readPatches(
   dir: string,
-  commits: Commit[],
+  commits: LoggedCommit[],
   context: number,
-): Generator<[Commit, Map<string, string>]> {
+): Generator<[LoggedCommit, Map<string, string>]> {
   for (let start = 0; start < commits.length; start += PATCHES_A_CALL) {
     const batch = commits.slice(start, start + PATCHES_A_CALL);
     const output = String(readGit(dir, [...DIFF, '--patch', `--unified=${context}`], toPairs(batch)));

@@ -1,7 +1,7 @@
 // Finds a fix that the history holds twice, as after a cherry-pick, or a revert and a second try.
 import { groupBy } from '../dataset/groups.ts';
 import { hashValue } from '../workspace/hash.ts';
-import { type Commit, type CommitGraph, listPatchLines, readPatches } from './commits.ts';
+import { type CommitGraph, type LoggedCommit, listPatchLines, readPatches } from './commits.ts';
 import type { Walk } from './merges.ts';
 import { listOrigins } from './messages.ts';
 import { type IsHidden, listCodePaths, listHiddenPaths } from './paths.ts';
@@ -9,7 +9,10 @@ import { type IsHidden, listCodePaths, listHiddenPaths } from './paths.ts';
 const squeeze = (lines: string[]): string[] => lines.map((line) => line.replace(/\s+/g, ''));
 
 /** The commits under each of their keys. */
-function indexBy(commits: Commit[], listKeys: (commit: Commit) => string[]): (commit: Commit) => Commit[] {
+function indexBy(
+  commits: LoggedCommit[],
+  listKeys: (commit: LoggedCommit) => string[],
+): (commit: LoggedCommit) => LoggedCommit[] {
   const entries = commits.flatMap((commit) => listKeys(commit).map((key) => ({ key, commit })));
   const index = groupBy(entries, ({ key }) => key);
   return (commit) => listKeys(commit).flatMap((key) => (index.get(key) ?? []).map((entry) => entry.commit));
@@ -25,9 +28,9 @@ export function createCopyFinder(
   { commits, owners }: Walk,
   isHidden: IsHidden,
   rows: Set<string>,
-): (commit: Commit) => boolean {
-  const toChange = (commit: Commit): Commit => owners.get(commit) ?? commit;
-  const isBefore = (other: Commit, commit: Commit): boolean =>
+): (commit: LoggedCommit) => boolean {
+  const toChange = (commit: LoggedCommit): LoggedCommit => owners.get(commit) ?? commit;
+  const isBefore = (other: LoggedCommit, commit: LoggedCommit): boolean =>
     toChange(other) !== toChange(commit) && (rows.has(other.id) || toChange(other).age > toChange(commit).age);
 
   const known = [...new Set([...commits, ...[...rows].flatMap((id) => graph.get(id) ?? [])])];
@@ -41,13 +44,13 @@ export function createCopyFinder(
   const mergedBefore = new Set(
     commits.flatMap((child) =>
       child.parents
-        .flatMap((id) => owners.get(graph.get(id) as Commit) ?? [])
+        .flatMap((id) => owners.get(graph.get(id) as LoggedCommit) ?? [])
         .filter((merge) => toChange(child).age > merge.age),
     ),
   );
 
-  const prints = new Map<Commit, { code: string; tests?: string }>();
-  const readPrints = (wanted: Commit[]): void => {
+  const prints = new Map<LoggedCommit, { code: string; tests?: string }>();
+  const readPrints = (wanted: LoggedCommit[]): void => {
     const unread = wanted.filter((commit) => !prints.has(commit));
     for (const [commit, patches] of readPatches(dir, unread, 1)) {
       const read = (path: string, signs: string): string[] => squeeze(listPatchLines(patches.get(path) ?? '', signs));
@@ -62,7 +65,7 @@ export function createCopyFinder(
     }
   };
   /** The same edit, or, as after a conflict, the same new tests with another edit of the same file. */
-  const isSameFix = (a: Commit, b: Commit): boolean => {
+  const isSameFix = (a: LoggedCommit, b: LoggedCommit): boolean => {
     const first = prints.get(a);
     const second = prints.get(b);
     if (first?.code === second?.code) return true;

@@ -1,5 +1,5 @@
 // Which commits are changes of their own. A merged request is one change, and a merged release is many.
-import type { Commit, CommitGraph } from './commits.ts';
+import type { CommitGraph, LoggedCommit } from './commits.ts';
 import { isLanded, isPullRequest, readSubject } from './messages.ts';
 
 const MERGED_BRANCH =
@@ -11,14 +11,18 @@ const MOST_COMMITS = 50;
 
 export interface Walk {
   /** Every commit that `ref` has, newest first. */
-  commits: Commit[];
+  commits: LoggedCommit[];
   /** The commits of each merge that is one change, oldest first. */
-  own: Map<Commit, Commit[]>;
+  own: Map<LoggedCommit, LoggedCommit[]>;
   /** The reverse: the merge that each of those is a part of. */
-  owners: Map<Commit, Commit>;
+  owners: Map<LoggedCommit, LoggedCommit>;
 }
 
-function isOneChange(merge: Commit, brought: Commit[], looksLikeFix: (commit: Commit) => boolean): boolean {
+function isOneChange(
+  merge: LoggedCommit,
+  brought: LoggedCommit[],
+  looksLikeFix: (commit: LoggedCommit) => boolean,
+): boolean {
   const isLongLived = LONG_LIVED.test(MERGED_BRANCH.exec(readSubject(merge))?.[1] ?? '');
   const isRequest = isPullRequest(merge);
   if (brought.length === 0 || brought.length > MOST_COMMITS || brought.filter(isLanded).length > 1) return false;
@@ -28,14 +32,14 @@ function isOneChange(merge: Commit, brought: Commit[], looksLikeFix: (commit: Co
   return fixes.length <= MOST_FIXES[isLongLived ? 'longLived' : isRequest ? 'request' : 'branch'];
 }
 
-export function walkHistory(graph: CommitGraph, ref: string, looksLikeFix: (commit: Commit) => boolean): Walk {
-  const walked = new Set<Commit>();
+export function walkHistory(graph: CommitGraph, ref: string, looksLikeFix: (commit: LoggedCommit) => boolean): Walk {
+  const walked = new Set<LoggedCommit>();
   const own: Walk['own'] = new Map();
-  const findNew = (id = ''): Commit | undefined => {
+  const findNew = (id = ''): LoggedCommit | undefined => {
     const commit = graph.get(id);
     return commit && !walked.has(commit) ? commit : undefined;
   };
-  const listBrought = ({ parents }: Commit): Commit[] => {
+  const listBrought = ({ parents }: LoggedCommit): LoggedCommit[] => {
     const brought = new Set(parents.flatMap((id) => findNew(id) ?? []));
     for (const commit of brought)
       for (const parent of commit.parents.flatMap((id) => findNew(id) ?? [])) brought.add(parent);
@@ -43,7 +47,7 @@ export function walkHistory(graph: CommitGraph, ref: string, looksLikeFix: (comm
   };
   // Oldest first, so that whatever is new behind a merge is what it brought in.
   const walkBranch = (tip: string): void => {
-    const line: Commit[] = [];
+    const line: LoggedCommit[] = [];
     for (let commit = findNew(tip); commit; commit = findNew(commit.parents[0])) line.push(commit);
     for (const commit of line.reverse()) {
       const brought = listBrought(commit);

@@ -1,6 +1,6 @@
 // A commit's message as a task: what its author said of the change, without what git and the forge added.
 import { cleanCell } from '../formats/table.ts';
-import type { Commit } from './commits.ts';
+import type { LoggedCommit } from './commits.ts';
 
 const MERGE_SUBJECT =
   /^Merge (?:pull request #\d+|(?:remote-tracking )?(?:branch(?:es)?|tag|commit) '|[0-9a-f]{7,} into )|^Merged in \S+ \(pull/;
@@ -23,19 +23,20 @@ const BOOKKEEPING = [
 /** `Change-Id:` and its kind, but not the `Expected:` of a report. */
 const TRAILER = /^(?:\w+(?:-\w+)+|[\w-]+-by|cc|link|fixes|closes|resolves|refs?): /i;
 
-export const readSubject = ({ message }: Commit): string => message.trim().split('\n', 1).join().trim();
+export const readSubject = ({ message }: LoggedCommit): string => message.trim().split('\n', 1).join().trim();
 
-export const isPullRequest = ({ message }: Commit): boolean => PULL_REQUEST.test(message);
+export const isPullRequest = ({ message }: LoggedCommit): boolean => PULL_REQUEST.test(message);
 
 /** Whether a forge made it, by merging or squashing a request. */
-export const isLanded = (commit: Commit): boolean => isPullRequest(commit) || REQUEST_NUMBER.test(readSubject(commit));
+export const isLanded = (commit: LoggedCommit): boolean =>
+  isPullRequest(commit) || REQUEST_NUMBER.test(readSubject(commit));
 
-export const isRevert = ({ message }: Commit): boolean =>
+export const isRevert = ({ message }: LoggedCommit): boolean =>
   /^Revert "(?!Revert ")/.test(message) ||
   (/^This reverts commit [0-9a-f]{7}/m.test(message) && !/^(?:Reapply|Revert "Revert) /.test(message));
 
 /** The commits that it says it was picked from. */
-export function listOrigins({ message }: Commit): string[] {
+export function listOrigins({ message }: LoggedCommit): string[] {
   return [...message.matchAll(/^\(cherry picked from commit (\w+)\)$/gm)].map(([, id = '']) => id);
 }
 
@@ -57,7 +58,7 @@ function listParagraphs(message: string): string[] {
 }
 
 /** The message of a merge says little, so those of its `own` commits follow it. Empty if none says anything. */
-export function toTask(commit: Commit, own: Commit[] = []): string {
+export function toTask(commit: LoggedCommit, own: LoggedCommit[] = []): string {
   const paragraphs = new Map<string, string>();
   for (const paragraph of [commit, ...own].flatMap(({ message }) => listParagraphs(message))) {
     const key = paragraph.replace(/^[*-] /, '').toLowerCase();

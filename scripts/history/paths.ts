@@ -1,5 +1,5 @@
 // What a commit's files are for, as far as their paths tell.
-import type { Commit } from './commits.ts';
+import type { LoggedCommit } from './commits.ts';
 
 export type IsHidden = (path: string) => boolean;
 
@@ -14,14 +14,14 @@ const SNAPSHOT = /^(.*?)(?:__snapshots__\/)?([^/]+\.[^./]+)\.snap(?:shot)?$/;
 const PROSE = /\.(?:md|rst|adoc)$|(?:^|\/)(?:change(?:log|s)|history|news|authors)(?:\.txt)?$/i;
 
 /** The files other than tests that a commit changes. Prose counts only when there is nothing else. */
-export function listCodePaths({ changes }: Commit, isHidden: IsHidden): string[] {
+export function listCodePaths({ changes }: LoggedCommit, isHidden: IsHidden): string[] {
   const paths = changes.map(({ path }) => path).filter((path) => !isHidden(path));
   const code = paths.filter((path) => !PROSE.test(path));
   return code.length > 0 ? code : paths;
 }
 
 /** The hidden files that a commit adds or edits. */
-export function listHiddenPaths({ changes }: Commit, isHidden: IsHidden): string[] {
+export function listHiddenPaths({ changes }: LoggedCommit, isHidden: IsHidden): string[] {
   return changes.filter(({ path, isDeleted }) => !isDeleted && isHidden(path)).map(({ path }) => path);
 }
 

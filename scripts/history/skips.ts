@@ -12,6 +12,7 @@ export type SkipCode =
   | 'odd-path'
   | 'copy'
   | 'deleted'
+  | 'unusable'
   | 'passes-idle'
   | 'fix-protected'
   | 'unsolved'

@@ -4,7 +4,7 @@ import { type AskModel, WRITER_MODEL } from '../dataset/write.ts';
 import { cleanCell } from '../formats/table.ts';
 import { clip } from '../workspace/text.ts';
 import type { Candidates } from './candidates.ts';
-import { type Commit, listPatchLines, readPatches } from './commits.ts';
+import { type LoggedCommit, listPatchLines, readPatches } from './commits.ts';
 import type { CommitMemory } from './memory.ts';
 import { type MiningControl, runEach } from './mine.ts';
 import { listCodePaths, listHiddenPaths } from './paths.ts';
@@ -57,7 +57,7 @@ async function askForTask(
   row: CommitRow,
   ask: AskModel,
 ): Promise<string | undefined> {
-  const commit = graph.get(row.commit) as Commit;
+  const commit = graph.get(row.commit) as LoggedCommit;
   const patches = new Map(readPatches(dir, [commit], 3)).get(commit);
   const read = (path: string): string => patches?.get(path) ?? '';
   const show = (paths: string[]): Record<string, string> =>

@@ -22,6 +22,7 @@ const REASONS: Record<SkipCode, string> = {
   'odd-path': "a test's path has a control character or ends in a space",
   copy: 'the same fix as another commit, as after a cherry-pick',
   deleted: 'you deleted its practice row',
+  unusable: 'it or its parent has submodules, or links that lead out of the repository',
   'passes-idle': 'the checks already pass before the fix',
   'fix-protected': "the checks already pass, since it changes only tests and the runner's configuration",
   unsolved: 'a check fails even with the fix',
