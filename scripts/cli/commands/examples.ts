@@ -8,7 +8,7 @@ import { Failure } from '../../workspace/failure.ts';
 import { count } from '../../workspace/text.ts';
 import { findAgent } from '../agents.ts';
 import type { Answer } from '../answer.ts';
-import { type Change, update } from './examples/change.ts';
+import { type ExamplesChange, update } from './examples/change.ts';
 import { type GitOptions, mineRows } from './examples/git.ts';
 import { look, splitTable, type TableOptions } from './examples/table.ts';
 import { writeRows } from './examples/written.ts';
@@ -21,7 +21,7 @@ interface Options extends TableOptions, GitOptions {
   fromGit?: boolean;
 }
 
-function reveal(agent: Agent, old: Split | undefined): Change {
+function reveal(agent: Agent, old: Split | undefined): ExamplesChange {
   if (!old) throw new Failure('usage', `${agent.name} has no held-out rows. Split a table first, or use --write.`);
   const rows = old.heldOut.length;
   return { split: revealRows(old), summary: `The exam is over: revealed ${count(rows, 'row')}.`, rows, warnings: [] };

@@ -12,7 +12,7 @@ import { programPath } from '../../../workspace/records.ts';
 import { type Answer, note } from '../../answer.ts';
 
 /** What one use of the command does to the examples. */
-export interface Change {
+export interface ExamplesChange {
   split: Split;
   summary: string;
   rows: number;
@@ -24,7 +24,7 @@ export interface Change {
 
 export const showWarnings = (warnings: string[]): string[] => warnings.map((warning) => `Warning: ${warning}`);
 
-function report(agent: Agent, { split, summary, rows, duplicates = 0, warnings: found, json }: Change): Answer {
+function report(agent: Agent, { split, summary, rows, duplicates = 0, warnings: found, json }: ExamplesChange): Answer {
   const template = readSuite(agent).value?.examples;
   const counts = countRows(split, readPractisedInputs(agent, undefined), template);
   const warnings = [...found, ...describeWeaknesses(split, counts)];
@@ -56,7 +56,7 @@ function report(agent: Agent, { split, summary, rows, duplicates = 0, warnings: 
 
 export function update(
   agent: Agent,
-  makeChange: (old: Split | undefined) => Change | Promise<Change>,
+  makeChange: (old: Split | undefined) => ExamplesChange | Promise<ExamplesChange>,
 ): Promise<Answer> {
   const work = async (): Promise<Answer> => {
     const old = readSplit(agent);

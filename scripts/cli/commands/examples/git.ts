@@ -7,7 +7,7 @@ import { invokeAs } from '../../../workspace/invocation.ts';
 import { note, noteOnce } from '../../answer.ts';
 import { withProgress } from '../../progress.ts';
 import { interruption } from '../../signals.ts';
-import type { Change } from './change.ts';
+import type { ExamplesChange } from './change.ts';
 
 export interface GitOptions {
   since?: string;
@@ -17,7 +17,7 @@ export interface GitOptions {
   allowRun?: boolean;
 }
 
-export async function mineRows(agent: Agent, old: Split | undefined, options: GitOptions): Promise<Change> {
+export async function mineRows(agent: Agent, old: Split | undefined, options: GitOptions): Promise<ExamplesChange> {
   const mining = await withProgress(({ onWait = note, ...callbacks }) =>
     // So that what a set-up says does not break the progress bar.
     invokeAs({ folder: process.cwd(), command: 'examples', onWait }, () =>

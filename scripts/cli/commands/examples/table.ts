@@ -14,7 +14,7 @@ import type { Agent } from '../../../workspace/agent.ts';
 import { isInside, resolveFrom } from '../../../workspace/paths.ts';
 import { count } from '../../../workspace/text.ts';
 import type { Answer } from '../../answer.ts';
-import { type Change, showWarnings } from './change.ts';
+import { type ExamplesChange, showWarnings } from './change.ts';
 
 export interface TableOptions {
   label?: string;
@@ -72,7 +72,7 @@ export async function splitTable(
   path: string,
   input: string,
   options: TableOptions,
-): Promise<Change> {
+): Promise<ExamplesChange> {
   refuseMixing(old, 'table');
   const { batch, rows, duplicates, warnings: ofTable } = await readBatch(agent, old, path, input, options);
   noteTablePath(agent, resolveFrom(process.cwd(), path));

@@ -15,9 +15,9 @@ import type { Agent } from '../../../workspace/agent.ts';
 import { count } from '../../../workspace/text.ts';
 import { note } from '../../answer.ts';
 import { interruption } from '../../signals.ts';
-import type { Change } from './change.ts';
+import type { ExamplesChange } from './change.ts';
 
-export async function writeRows(agent: Agent, old: Split | undefined, total: number): Promise<Change> {
+export async function writeRows(agent: Agent, old: Split | undefined, total: number): Promise<ExamplesChange> {
   refuseConversationSandbox();
   refuseMixing(old, 'model');
   if (!old && existsSync(join(agent.dir, PRACTICE))) refuseForeignPractice(agent);
