@@ -1,11 +1,10 @@
 // How far a suite's repository has moved on since its `ref`. A verdict says nothing of the later commits.
 import { posix } from 'node:path';
 import { readGit, type Snapshot } from '../formats/git.ts';
-import { INSTRUCTION_PAGES } from '../formats/instruction-pages.ts';
+import { INSTRUCTION_PAGES, LOCKFILE } from '../formats/project-files.ts';
 import type { Design } from './load.ts';
 
 const RULES = /(^|\/)\.(claude|cursor)\/rules\//;
-const LOCKFILE = /(^|\/)([^/]*[.-]lock(b|file|\.\w+)?|npm-shrinkwrap\.json|go\.sum|requirements[^/]*\.txt)$/;
 
 export interface RefDrift {
   ref: string;
@@ -39,7 +38,7 @@ export function measureDrift({
     head,
     commits: commits.length,
     instructions: changed.filter(isInstructions),
-    lockfiles: changed.filter((path) => LOCKFILE.test(path)),
+    lockfiles: changed.filter((path) => LOCKFILE.test(posix.basename(path))),
     isMined: Boolean(examples?.history),
   };
 }

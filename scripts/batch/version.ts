@@ -2,8 +2,8 @@
 import { dirname, join } from 'node:path';
 import { listSettingsFiles } from '../backends/claude-account.ts';
 import { readConfig } from '../backends/codex-config.ts';
-import { INSTRUCTION_PAGES } from '../formats/instruction-pages.ts';
 import { listStrings } from '../formats/mocks.ts';
+import { INSTRUCTION_PAGES } from '../formats/project-files.ts';
 import type { RunConfig } from '../runner/run-config.ts';
 import { readText, statIfPresent } from '../workspace/files.ts';
 import { hashValue } from '../workspace/hash.ts';

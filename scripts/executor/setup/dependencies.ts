@@ -2,12 +2,11 @@
 import { posix } from 'node:path';
 import type { SetupSpec } from '../../evals/run/executor.ts';
 import type { BlobStore } from '../../evals/store/blobs.ts';
+import { LOCKFILE } from '../../formats/project-files.ts';
 import { toText } from '../../workspace/files.ts';
 import { hashValue } from '../../workspace/hash.ts';
 import { parseObject } from '../../workspace/records.ts';
 
-const LOCKFILE =
-  /^(.+\.lockb?|.+-lock\.(json|yaml)|npm-shrinkwrap\.json|pylock.*\.toml|(requirements|constraints).*\.txt|go\.sum)$/;
 const SETTINGS = /^(\.(npmrc|yarnrc(\.yml)?|nvmrc|tool-versions|(node|python)-version)|uv\.toml|pnpm-workspace\.yaml)$/;
 const MANIFESTS = ['package.json', 'binding.gyp', 'pyproject.toml', 'setup.py', 'setup.cfg', 'Pipfile'];
 
