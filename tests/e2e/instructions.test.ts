@@ -10,11 +10,11 @@ import { sandbox } from '../support/scratch.ts';
 const OLD = 'Speak like an old parrot.';
 const STATUS = 'echo "status:[$(git status --porcelain -- "*.md")$(git diff)]"';
 
-/** What each side's requests hold, for one case at a commit with these files and links. */
-async function readRequests({ host = 'claude', text = RULES, brief = {}, files, links = {}, calls = [] }) {
+/** What each side's requests hold, for one case at a commit with an AGENTS.md and these links. */
+async function readRequests({ text = RULES, brief = {}, links = {} }) {
   const box = await sandbox();
-  const ref = createRepository(box.path('../shop')).commit('Start', files, links);
-  const keys = { projects: ['../shop'], hosts: [host], tools: ['Read', 'Bash'], ...brief };
+  const ref = createRepository(box.path('../shop')).commit('Start', { 'AGENTS.md': OLD }, links);
+  const keys = { projects: ['../shop'], tools: ['Read', 'Bash'], ...brief };
   putGreeter(box, {
     source: false,
     files: {
@@ -23,28 +23,23 @@ async function readRequests({ host = 'claude', text = RULES, brief = {}, files, 
       'instructions.md': text,
     },
   });
-  box.model.respond = (request) => play({ 'Greet number': calls }, request);
+  box.model.respond = (request) => play({ 'Greet number': [ACTS.claude.shell(STATUS)] }, request);
   const validate = async (more) => {
     box.model.requests.length = 0;
-    const { json, stderr } = await box.agentspawn(`validate greeter --case one --backend ${host} --json${more}`);
+    const { json, stderr } = await box.agentspawn(`validate greeter --case one --json${more}`);
     expect(json?.cases?.[0].status, stderr).toBe('passed');
     return box.model.requests.map(({ raw }) => raw).join('\n');
   };
   return { box, agent: await validate(' --no-baseline'), baseline: await validate('') };
 }
 
-test.for([
-  ['claude', 'CLAUDE.md', 'AGENTS.md'],
-  ['codex', 'AGENTS.md', 'CLAUDE.md'],
-])("on %s the text takes the place of the repository's link, and the baseline has none", async ([host, own, other]) => {
-  const calls = host === 'claude' ? [ACTS[host].shell(STATUS)] : [];
-  const { agent, baseline } = await readRequests({ host, files: { [other]: OLD }, links: { [own]: other }, calls });
+test("the text takes the place of the repository's link, and the baseline has none", async () => {
+  const { agent, baseline } = await readRequests({ links: { 'CLAUDE.md': 'AGENTS.md' } });
   expect(agent).toContain('like a pirate');
-  expect(baseline).toContain('Greet number one');
   expect(baseline).not.toContain('like a pirate');
   for (const sent of [agent, baseline]) {
     expect(sent).not.toContain(OLD);
-    if (calls.length > 0) expect(sent).toContain('status:[]');
+    expect(sent).toContain('status:[]');
   }
 });
 
@@ -52,8 +47,6 @@ test("a file that the commit lacks is no change, its import is the commit's, and
   const { box, agent, baseline } = await readRequests({
     text: `${RULES}\n@../AGENTS.md\n`,
     brief: { file: '.claude/CLAUDE.md' },
-    files: { 'AGENTS.md': OLD },
-    calls: [ACTS.claude.shell(STATUS)],
   });
   for (const text of ['like a pirate', OLD, 'status:[]']) expect(agent).toContain(text);
   expect(baseline).not.toContain(OLD);

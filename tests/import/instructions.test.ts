@@ -3,11 +3,13 @@ import { existsSync, readFileSync, readlinkSync, rmSync, symlinkSync } from 'nod
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { create } from '../../scripts/cli/commands/new.ts';
+import { COMMIT_COLUMNS } from '../../scripts/dataset/commit-rows.ts';
 import { deliver, planDelivery, planUninstall, uninstall } from '../../scripts/delivery/deliver.ts';
 import { applyTuning } from '../../scripts/delivery/tuned.ts';
 import { verifyAgent } from '../../scripts/delivery/verify.ts';
 import { applyEdits } from '../../scripts/evals/tune/edits.ts';
 import { parseBrief } from '../../scripts/formats/brief.ts';
+import { hashBlob } from '../../scripts/formats/git.ts';
 import { listImports, parseInstructions, readHead } from '../../scripts/formats/instructions.ts';
 import { lintAgent } from '../../scripts/lint/agent.ts';
 import { deliveredEntries } from '../../scripts/runner/delivered.ts';
@@ -16,6 +18,7 @@ import { readProgress } from '../../scripts/workspace/phase.ts';
 import { readTrustedKeys } from '../../scripts/workspace/signing.ts';
 import { examFiles, parseRow, rowFiles } from '../support/exam.ts';
 import { suiteOf, UNSCORED } from '../support/greeter.ts';
+import { bugOf, createHistory, findBug, historySuiteOf, rowsOf } from '../support/history.ts';
 import { openImportLab } from '../support/importing.ts';
 import { instructionsBriefOf, RULES } from '../support/instructions.ts';
 import { createLab } from '../support/lab.ts';
@@ -229,37 +232,44 @@ test("a teammate's clone verifies it, and uninstalls to the original in git", as
 
 test('commits older than the file are seen, and the offered command brings them back', async () => {
   const lab = openShop({});
-  const shop = createRepository(join(lab.root, 'shop'));
-  const lastReadable = shop.commit('Add rules', { 'CLAUDE.md': RULES });
+  const last = bugOf(20);
+  const files = { 'CLAUDE.md': RULES, [last.source]: last.broken };
+  const shop = createHistory(join(lab.root, 'shop'), { bugs: 19, files });
   const later = 'Remember that every fee is added to the price.\n';
-  const rows = Array.from({ length: 21 }, (_, at) => ({
-    Message: `Parcel hidden${at} raises a ${at % 2 ? 'billing' : 'returns'} question`,
-    Queue: at % 2 ? 'billing' : 'returns',
-    commit: shop.commit('Fix', at === 18 ? { 'CLAUDE.md': RULES + later } : {}),
-  }));
+  const parent = shop.commit('Note a lesson', { 'CLAUDE.md': RULES + later });
+  const commit = shop.commit(last.task, { [last.source]: last.fixed, [last.test]: last.testText });
   await lab.bring();
-  const table = { columns: ['Message', 'Queue', 'commit'], history: { lastReadable, tasksWritten: false } };
-  const files = {
-    ...examFiles({ keys: `scores: false\nrepo: shop\nref: "${lastReadable}"\n` }),
-    ...rowFiles([], rows, table),
-    'design-brief.md': instructionsBriefOf({ goal: 85, 'as-of': rows[18].commit }),
+  const history = { lastReadable: shop.first, tasksWritten: false };
+  const table = { columns: COMMIT_COLUMNS, input: 'commit', label: undefined, history };
+  const design = {
+    ...rowFiles([], rowsOf([...shop.fixes, { ...last, parent, commit }]), table),
+    'design-brief.md': instructionsBriefOf({ goal: 85, tools: ['Read', 'Edit'], 'as-of': parent }),
+    'evals/test-cases.md': historySuiteOf({ dir: shop.dir, head: commit }),
   };
-  for (const [path, text] of Object.entries(files)) lab.put(path, text);
-  lab.respond = ({ prompt }) => parseRow(prompt)?.label;
+  for (const [path, text] of Object.entries(design)) lab.put(path, text);
+  lab.respond = ({ prompt }) => {
+    const bug = findBug(prompt);
+    return bug && { reply: 'Fixed.', files: { [bug.source]: bug.fixed } };
+  };
+  lab.command = ({ command, tree }) => {
+    const [name] = /fee\d+/.exec(command) ?? [];
+    const broken = name && hashBlob(Buffer.from(bugOf(Number(name.slice(3))).broken), 'sha1');
+    return { code: Number(Boolean(broken && tree[`src/${name}.js`].hash.endsWith(broken))) };
+  };
   const examine = () => {
     lab.approve();
     return lab.validate({ baseline: true });
   };
   const { verdict, text } = await examine();
   expect(verdict).toBe('incomplete');
-  expect(text).toContain('has 2 unseen commits, and needs 20: the imported file was changed after 19 more');
+  expect(text).toContain('has 1 unseen commit, and needs 20: the imported file was changed after 19 more');
   const [, path, into, at] = /`agentspawn import (\S+) --into (\S+) --at (\w+)`/.exec(text);
 
   await lab.run(path, { into, at });
   expect(lab.read('instructions.md')).toBe(RULES);
   expect(await examine()).toMatchObject({
     verdict: 'ship',
-    exam: { total: 21 },
+    exam: { total: 20 },
     text: expect.stringContaining('Claude Code without the file'),
   });
   expect(planFor(lab)).toMatchObject({ action: 'conflict', why: expect.stringContaining('newer') });
