@@ -18,14 +18,14 @@ function listGitFolders(dir: string): string[] {
   return [...stores, ...select(ask('worktree', 'list', '--porcelain'), /^worktree (.+)$/gm)];
 }
 
-type AnswerOwner = Pick<LoadedAgent, 'agent' | 'brief' | 'repository'>;
+type AnswerOwner = Pick<LoadedAgent, 'agent' | 'repository'> & Partial<Pick<LoadedAgent, 'brief'>>;
 
 /**
  * The user's folders in which the table of an exam is likely to lie, for the sandbox to hide. The checkout around a
  * folder goes with it, since its history has the same files.
  */
 function listAnswerFolders({ agent: { workspace }, brief, repository }: AnswerOwner): string[] {
-  const projects = brief.projects.map((project) => resolveFrom(workspace, project));
+  const projects = (brief?.projects ?? []).map((project) => resolveFrom(workspace, project));
   const folders = [workspace, ...projects, ...(repository ? [repository.dir, ...listGitFolders(repository.dir)] : [])];
   return [...new Set([...folders, ...folders.flatMap((folder) => findRepository(folder) ?? [])])];
 }

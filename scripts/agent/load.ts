@@ -9,14 +9,18 @@ import type { Agent } from '../workspace/agent.ts';
 import { type Fixture, readFixture } from './fixture.ts';
 import { type Repository, readRepository } from './repository.ts';
 
-/** What the user approves. */
-export interface Design {
-  brief: Brief;
-  references: Reference[];
+/** The suite and the files that its cases are made of. They can be there before the brief. */
+export interface SuiteFiles {
   suite: Suite;
   fixture: Fixture;
   repository?: Repository;
   examples?: Examples;
+}
+
+/** What the user approves. */
+export interface Design extends SuiteFiles {
+  brief: Brief;
+  references: Reference[];
 }
 
 /** An agent with everything that it is measured against. */
@@ -27,19 +31,28 @@ export interface LoadedAgent extends Design {
   doubts?: FileFinding[];
 }
 
-/** `parts` holds whatever could be read, so that lint can report the faults of each in one pass. */
-export function loadDesign(
-  agent: Agent,
-): Loaded<Design> & { parts: Partial<Design> & { tier?: Tier; matter?: FrontMatter } } {
-  const { value: brief, tier, matter, references, findings: briefFindings } = readBrief(agent);
+export function loadSuiteFiles(agent: Agent): Loaded<SuiteFiles> & { parts: Partial<SuiteFiles> } {
   const { value: suite, findings: suiteFindings } = readSuite(agent);
   const { value: fixture, findings: fixtureFindings = [] } = suite ? readFixture(agent, suite) : {};
   const { value: examples, findings: examplesFindings } = readExamples(agent);
   const { value: repository, findings: repositoryFindings = [] } = suite ? readRepository(agent, suite, examples) : {};
   return {
-    value: brief && suite && fixture && { brief, references, suite, fixture, repository, examples },
-    findings: [...briefFindings, ...suiteFindings, ...fixtureFindings, ...repositoryFindings, ...examplesFindings],
-    parts: { brief, tier, matter, references, suite, fixture, repository, examples },
+    value: suite && fixture && { suite, fixture, repository, examples },
+    findings: [...suiteFindings, ...fixtureFindings, ...repositoryFindings, ...examplesFindings],
+    parts: { suite, fixture, repository, examples },
+  };
+}
+
+/** `parts` holds whatever could be read, so that lint can report the faults of each in one pass. */
+export function loadDesign(
+  agent: Agent,
+): Loaded<Design> & { parts: Partial<Design> & { tier?: Tier; matter?: FrontMatter } } {
+  const { value: brief, tier, matter, references, findings } = readBrief(agent);
+  const files = loadSuiteFiles(agent);
+  return {
+    value: brief && files.value && { brief, references, ...files.value },
+    findings: [...findings, ...files.findings],
+    parts: { brief, tier, matter, references, ...files.parts },
   };
 }
 

@@ -1,7 +1,7 @@
 // The real prover and writer behind `examples --from-git`.
 import { availableParallelism } from 'node:os';
 import { listAnswerPaths } from '../agent/answer-paths.ts';
-import { type Design, loadDesign } from '../agent/load.ts';
+import { loadSuiteFiles } from '../agent/load.ts';
 import { describeBilling } from '../backends/billing.ts';
 import { refuseConversationSandbox } from '../backends/conversation.ts';
 import { readPractisedInputs } from '../dataset/practised.ts';
@@ -9,6 +9,7 @@ import type { Split } from '../dataset/split.ts';
 import { WRITER_MODEL } from '../dataset/write.ts';
 import { BlobStore } from '../evals/store/blobs.ts';
 import { CliExecutor } from '../executor/cli-executor.ts';
+import { readBrief } from '../formats/brief.ts';
 import { requireValid } from '../formats/finding.ts';
 import { type Mining, mineExam } from '../history/exam.ts';
 import { openMemory } from '../history/memory.ts';
@@ -38,13 +39,13 @@ function openTaskWriter(agent: Agent, records: Storage, { signal, onWait, onNoti
 }
 
 export async function mineRepository(agent: Agent, old: Split | undefined, options: MiningOptions): Promise<Mining> {
-  const design: Design = requireValid(loadDesign(agent));
-  const { template, repository } = requireMinable(design, old);
-  if (!options.allowRun) refuseUnconsented(design.suite, template, repository.dir);
+  const files = requireValid(loadSuiteFiles(agent));
+  const { template, repository } = requireMinable(files, old);
+  if (!options.allowRun) refuseUnconsented(files.suite, template, repository.dir);
   refuseConversationSandbox();
 
   const records = openFolder(programPath(agent));
-  const answerPaths = listAnswerPaths({ ...design, agent });
+  const answerPaths = listAnswerPaths({ agent, repository, brief: readBrief(agent).value });
   const createExecutor = (blobs: BlobStore): CliExecutor => new CliExecutor(agent.workspace, blobs, { answerPaths });
   const obstacle = await createExecutor(new BlobStore(records)).findSandboxObstacle();
   if (obstacle) options.onNotice(`The repository's code is not confined by the sandbox, and runs as you. ${obstacle}`);
@@ -57,7 +58,7 @@ export async function mineRepository(agent: Agent, old: Split | undefined, optio
     percent: options.heldOut,
     practised: readPractisedInputs(agent, undefined),
     concurrency: Math.min(availableParallelism(), DEFAULTS.concurrency),
-    prover: createProver(agent, design, template, records, createExecutor),
+    prover: createProver(agent, files, template, records, createExecutor),
     writer: options.writeTasks ? openTaskWriter(agent, records, options) : undefined,
   });
 }

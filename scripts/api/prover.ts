@@ -1,6 +1,6 @@
 // Proves a commit as the case that the exam will make of it.
 import { join } from 'node:path';
-import type { Design } from '../agent/load.ts';
+import type { SuiteFiles } from '../agent/load.ts';
 import { listUnusableFiles } from '../agent/repository.ts';
 import { COMMIT_COLUMNS, COMMIT_INPUT, type CommitRow } from '../dataset/commit-rows.ts';
 import { toRowCase } from '../dataset/rows.ts';
@@ -40,12 +40,12 @@ function toCommitProof(proof: Proof, { checks }: Case): CommitProof {
 
 export function createProver(
   agent: Agent,
-  design: Design,
+  suiteFiles: SuiteFiles,
   template: SuiteCase,
   records: Storage,
   createExecutor: (blobs: BlobStore) => Executor,
 ): CommitProver {
-  const { suite, fixture, repository } = design;
+  const { suite, fixture, repository } = suiteFiles;
   const memory = openMemory(agent, records, 'proofs', PROOF);
   const examples = { columns: COMMIT_COLUMNS, input: COMMIT_INPUT, practice: [], heldOut: [], modelWritten: false };
   const exam = { template, examples, goal: 0 };
@@ -76,7 +76,7 @@ export function createProver(
       // A store for each commit, so that memory does not grow with the history.
       const blobs = new BlobStore(records);
       const services = { executor: createExecutor(blobs), blobs };
-      const testCase = toRowCases(openCaseSource(design, blobs), exam, [toRowCase(exam, row)], 'exam')[0] as Case;
+      const testCase = toRowCases(openCaseSource(suiteFiles, blobs), exam, [toRowCase(exam, row)], 'exam')[0] as Case;
       const proof = await proveTwice(async () =>
         toCommitProof(await proveCase(testCase, services, signal, suite.network), testCase),
       );

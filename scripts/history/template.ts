@@ -1,5 +1,5 @@
 // What a suite needs before its repository can be mined.
-import type { Design } from '../agent/load.ts';
+import type { SuiteFiles } from '../agent/load.ts';
 import type { Repository } from '../agent/repository.ts';
 import { requirePlaceholders } from '../dataset/clean.ts';
 import { COMMIT_COLUMNS } from '../dataset/commit-rows.ts';
@@ -40,7 +40,7 @@ function listMissingLines(template: SuiteCase): string[] {
 }
 
 export function requireMinable(
-  { suite, repository }: Design,
+  { suite, repository }: SuiteFiles,
   old: Split | undefined,
 ): { template: SuiteCase; repository: Repository } {
   refuseMixing(old, 'commits');

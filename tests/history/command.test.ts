@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { readExamples } from '../../scripts/dataset/examples.ts';
 import { agentAt } from '../../scripts/workspace/agent.ts';
-import { putGreeter, succeed } from '../support/greeter.ts';
+import { succeed } from '../support/greeter.ts';
 import { createHistory, HISTORY_EXAMPLES, historySuiteOf, rowsOf } from '../support/history.ts';
 import { sandbox } from '../support/scratch.ts';
 
@@ -11,15 +11,13 @@ const QUICK = HISTORY_EXAMPLES.replace(
   '- run `grep -q + src/$(basename {{tests}} .test.js).js` succeeds',
 );
 
-test('a repository is mined with consent, in two runs that show no held-out commit', async () => {
+test('a repository is mined before its brief is filled in, with consent, in two runs that show no held-out commit', async () => {
   const box = await sandbox();
   const history = createHistory(box.path('../my shop'), { bugs: 20 });
   const head = history.commit('Tidy up', { 'README.md': 'A shop.', 'test/fee1.test.js': '' });
+  await succeed(box, 'new greeter');
   const putSuite = (more) =>
-    putGreeter(box, {
-      source: false,
-      files: { 'evals/test-cases.md': historySuiteOf({ ...history, head }, { more }) },
-    });
+    box.put('generated-agents/greeter/evals/test-cases.md', historySuiteOf({ ...history, head }, { more }));
   putSuite(QUICK.replace('- hidden: test/**\n', ''));
   expect((await box.agentspawn(MINE)).stderr).toMatch(/test-cases.md:\d+: .*`- hidden:`/);
   putSuite(QUICK);

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Design, LoadedAgent } from '../../agent/load.ts';
+import type { LoadedAgent, SuiteFiles } from '../../agent/load.ts';
 import type { Repository } from '../../agent/repository.ts';
 import { type ExamDesign, hasKind, listRowGates, type RowCase } from '../../dataset/rows.ts';
 import { listCommitNames } from '../../formats/case-settings.ts';
@@ -35,9 +35,9 @@ export interface CaseSource extends StartingFiles {
   loadCommits(cases: SuiteCase[]): void;
 }
 
-/** The fixture lies over the repository, if there is one. */
-export function openCaseSource(design: Design & Partial<LoadedAgent>, blobs: BlobStore): CaseSource {
-  const { agent, brief, suite, fixture, repository } = design;
+/** The fixture lies over the repository, if there is one. Mining has no brief yet, and uses no score. */
+export function openCaseSource(design: SuiteFiles & Partial<LoadedAgent>, blobs: BlobStore): CaseSource {
+  const { agent, brief, references = [], suite, fixture, repository } = design;
   const overlay = Object.fromEntries(fixture.files.map((path) => [path, blobs.addFile(join(fixture.dir, path))]));
   const open = (at?: Repository): StartingFiles => ({
     repository: at && toCheckout(at),
@@ -50,9 +50,10 @@ export function openCaseSource(design: Design & Partial<LoadedAgent>, blobs: Blo
     return files;
   };
   let isExcused: boolean | undefined;
-  const isIdleExcused = (): boolean => (isExcused ??= !!agent && isApprovedBefore('idle-commands', agent, design));
+  const isIdleExcused = (): boolean =>
+    (isExcused ??= !!agent && !!brief && isApprovedBefore('idle-commands', agent, { ...design, brief, references }));
   const loadCommits = (cases: SuiteCase[]): void => repository?.commits.load(listCommitNames(cases));
-  return { suite, tier: brief.tier, blobs, isIdleExcused, ...open(repository), overlay, openAt, loadCommits };
+  return { suite, tier: brief?.tier ?? 1, blobs, isIdleExcused, ...open(repository), overlay, openAt, loadCommits };
 }
 
 function listScoredDimensions(suite: Suite, tier: Tier): ScoredDimension[] {
