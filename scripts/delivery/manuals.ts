@@ -9,7 +9,7 @@ import { NO_EXAM, readWarnings, type VerdictRecord } from '../workspace/evidence
 import { toText } from '../workspace/files.ts';
 import { findForm } from '../workspace/forms.ts';
 import { fillTemplate } from '../workspace/templates.ts';
-import { bullets, clip, oneLine } from '../workspace/text.ts';
+import { bullets, clip, count, oneLine } from '../workspace/text.ts';
 import type { Ready } from './readiness.ts';
 
 export const MANUALS = ['README.md', 'MAINTENANCE.md'];
@@ -47,7 +47,7 @@ function describeRun({ environment, at, cases, baseline, warnings }: VerdictReco
   const { backend, cliVersions, models } = environment;
   const setting = [`${backend} ${cliVersions.join(', ')}`.trim(), ...models].join(', ');
   const facts = [
-    `All ${cases.length} cases of the suite passed their hard checks.`,
+    `The suite's ${count(cases.length, 'case')} passed every hard check.`,
     ...(baseline ? [`Against the baseline, on the suite: ${baseline}.`] : []),
     ...warnings,
   ];
