@@ -1006,7 +1006,7 @@ var init_local_records = __esm({
       original: HASHED_FILE,
       skills: optional(array(object({ dir: string, files: HASHES }))),
       asOf: optional(string),
-      newer: optional(object({ hash: string, lines: array(string) }))
+      newerHash: optional(string)
     });
   }
 });

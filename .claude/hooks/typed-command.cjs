@@ -596,7 +596,7 @@ var IMPORT = object({
   original: HASHED_FILE,
   skills: optional(array(object({ dir: string, files: HASHES }))),
   asOf: optional(string),
-  newer: optional(object({ hash: string, lines: array(string) }))
+  newerHash: optional(string)
 });
 function readLocalReceipt(agent) {
   const receipt = readVerified(agent, "receipt", RECEIPT);

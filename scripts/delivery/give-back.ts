@@ -47,7 +47,7 @@ function planReturn(backups: string, { file, hash }: HashedFile, own?: Step): St
   const path = findBackup(backups, { file, hash });
   if (path === undefined) {
     const why = `its original cannot be restored: ${shortPath(backups)} has no copy of it`;
-    return { action: own?.action ?? 'leave', file, why };
+    return { action: own?.action ?? 'leave', file, why, lacksBackup: true };
   }
   if (present !== undefined && own?.action !== 'remove')
     return {

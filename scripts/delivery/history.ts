@@ -1,5 +1,4 @@
 // The deliveries that git remembers. An installed file bears no mark, so only these tell it from the user's own.
-
 import { relative, sep } from 'node:path';
 import { parseBrief } from '../formats/brief.ts';
 import { readCommittedEntry } from '../formats/committed-file.ts';

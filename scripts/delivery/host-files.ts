@@ -36,7 +36,7 @@ export function claimHostFiles(agent: Agent, steps: Step[], roots: string[]): St
   if (!readSourceForm(agent).isHostFile) return steps;
   refuseOtherOwners(agent, steps, roots);
   const installed = installedFiles(agent);
-  const newer = readImport(agent)?.newer?.hash;
+  const newer = readImport(agent)?.newerHash;
   return steps.map((step) => {
     const present = step.content && presentHash(step.file);
     if (!present) return step;
@@ -50,12 +50,16 @@ export function claimHostFiles(agent: Agent, steps: Step[], roots: string[]): St
   });
 }
 
-/** A teammate's clone has no backup, but git has the file that the delivery replaced. */
+/**
+ * A teammate's clone has no backup, but git has the file that the delivery replaced. If neither has it, the delivered
+ * text is all that is left of the user's, and stays.
+ */
 export function restoreFromGit(agent: Agent, steps: Step[]): Step[] {
   if (!readSourceForm(agent).isHostFile) return steps;
   return steps.map((step) => {
     const original = step.action === 'remove' && readBeforeDelivery(agent, step.file);
-    return original ? { ...step, ...original, action: 'restore', why: 'the original, from git' } : step;
+    if (original) return { ...step, ...original, action: 'restore', why: 'the original, from git' };
+    return step.lacksBackup ? { ...step, action: 'leave' } : step;
   });
 }
 

@@ -24,6 +24,8 @@ export interface Step {
   isLink?: boolean;
   /** The file that is there now is the user's own, and an uninstall gives it back. */
   isOriginal?: boolean;
+  /** The file replaced one of the user's, whose backup is gone. */
+  lacksBackup?: boolean;
 }
 
 /** A link or a folder is never one of ours, so it gets a word that no hash equals. */

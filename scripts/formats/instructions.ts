@@ -1,7 +1,5 @@
 // A project's instruction file: what each host calls it, and its text.
-import { hash } from '../workspace/hash.ts';
 import type { Host } from '../workspace/hosts.ts';
-import { oneLine } from '../workspace/text.ts';
 import { matchLines } from './document.ts';
 import type { FrontMatter } from './front-matter.ts';
 
@@ -37,14 +35,6 @@ export function parseInstructions(file: string, text: string): FrontMatter {
   const head = readHead(text);
   const bodyLine = head.split('\n').length;
   return { file, data: {}, placeOf: () => ({ file, line: 1 }), body: text.slice(head.length), bodyLine };
-}
-
-/** A shorter line, such as a heading, may be written twice by chance. */
-const TELLING_CHARS = 30;
-
-export function hashTellingLines(text: string): string[] {
-  const lines = text.split('\n').map(oneLine);
-  return lines.filter(({ length }) => length >= TELLING_CHARS).map((line) => hash(line).slice(0, 16));
 }
 
 /** The `@path` mentions, with which a host pulls in other files. */

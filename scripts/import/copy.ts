@@ -33,7 +33,7 @@ export interface Copy {
   /** The keys that the scaffolded suite takes. */
   suite?: Record<string, unknown>;
   /** Of an instruction file, whose text may be an earlier one than the original has now. */
-  version?: Pick<Import, 'asOf' | 'newer'> & { hash: string };
+  version?: Pick<Import, 'asOf' | 'newerHash'> & { hash: string };
   /** The tests that came with it. */
   tests?: ForeignSuite;
   warnings: string[];

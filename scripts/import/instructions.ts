@@ -5,12 +5,11 @@ import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { readCommittedFile } from '../formats/committed-file.ts';
 import { readDocument } from '../formats/document.ts';
 import { requireValid } from '../formats/finding.ts';
-import { hashTellingLines, INSTRUCTION_FILES, UNCOMMITTED } from '../formats/instructions.ts';
+import { INSTRUCTION_FILES, UNCOMMITTED } from '../formats/instructions.ts';
 import { askGit, resolveCommit } from '../formats/revision.ts';
 import { findRepository } from '../workspace/checkout.ts';
-import type { Import } from '../workspace/evidence.ts';
 import { Failure } from '../workspace/failure.ts';
-import { ifPresent, readText, toText } from '../workspace/files.ts';
+import { ifPresent, toText } from '../workspace/files.ts';
 import { FORMS } from '../workspace/forms.ts';
 import { hash, hashFile } from '../workspace/hash.ts';
 import { HOSTS, type Host, hostFolder } from '../workspace/hosts.ts';
@@ -62,13 +61,6 @@ function readEarlier({ project, path }: InstructionFile, revision: string): { co
   throw new Failure('usage', `${project} has no ${path} at ${revision}. Name a revision that has it.`);
 }
 
-function describeNewer(file: string, imported: Buffer): Import['newer'] {
-  const present = hashFile(file);
-  if (present === undefined || present === hash(imported)) return undefined;
-  const known = new Set(hashTellingLines(toText(imported)));
-  return { hash: present, lines: hashTellingLines(readText(file) ?? '').filter((line) => !known.has(line)) };
-}
-
 /** `at` takes the text from that revision. */
 export function copyInstructions(
   found: InstructionFile,
@@ -81,6 +73,7 @@ export function copyInstructions(
   const { content, changedIn } = at === undefined ? readPresent(found, head) : readEarlier(found, at);
   const folder = relative(resolveWritePath(workspace), project).replaceAll(sep, '/') || '.';
   const isLink = ifPresent(() => lstatSync(join(project, path)))?.isSymbolicLink();
+  const present = hashFile(file);
   const warnings = [
     isLink && `${path} is a link. Delivering puts a file in its place, which needs --force.`,
     at !== undefined && `This is the text at ${at}. Delivering it over a newer ${path} needs --force.`,
@@ -102,7 +95,7 @@ export function copyInstructions(
       },
     },
     suite: head ? { repo: folder, ref: head } : undefined,
-    version: { asOf: changedIn, hash: hash(content), newer: describeNewer(file, content) },
+    version: { asOf: changedIn, hash: hash(content), newerHash: present === hash(content) ? undefined : present },
     warnings: warnings.filter((warning) => typeof warning === 'string'),
   };
 }

@@ -6,6 +6,7 @@ import { INSTRUCTION_PATHS, listImports, locateInstructions } from '../formats/i
 import { BRIEF } from '../workspace/agent.ts';
 import { resolvePlace } from '../workspace/installs.ts';
 import { isInside, resolveWritePath } from '../workspace/paths.ts';
+import { lintUndatedLines } from './undated-lines.ts';
 
 function lintStartingFiles({ suite, fixture }: LoadedAgent): FileFinding[] {
   const cases = [...suite.cases, ...(suite.examples ? [suite.examples] : [])];
@@ -48,5 +49,5 @@ function lintImports({ brief, source: { definition } }: LoadedAgent): FileFindin
 }
 
 export function lintInstructions(loaded: LoadedAgent): FileFinding[] {
-  return [lintStartingFiles, lintProjects, lintImports].flatMap((rule) => rule(loaded));
+  return [lintStartingFiles, lintProjects, lintImports, lintUndatedLines].flatMap((rule) => rule(loaded));
 }

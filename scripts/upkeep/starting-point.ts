@@ -6,7 +6,8 @@ import type { Examples } from '../dataset/examples.ts';
 import { groupBy } from '../dataset/groups.ts';
 import { RowFinder } from '../dataset/seen/row-finder.ts';
 import { MAX_FILE_BYTES } from '../formats/document.ts';
-import type { Agent } from '../workspace/agent.ts';
+import { INSTRUCTION_PATHS } from '../formats/instructions.ts';
+import { type Agent, readSourceForm } from '../workspace/agent.ts';
 import { installedFiles } from '../workspace/evidence.ts';
 import { toText } from '../workspace/files.ts';
 import { HOSTS } from '../workspace/hosts.ts';
@@ -46,7 +47,8 @@ const toBlockText = (text: string): string => toText(Buffer.from(text)).replace(
 function createOwnFileTest(agent: Agent, root: string): (path: string) => boolean {
   const installed = new Set([...installedFiles(agent).keys()].map((file) => resolveWritePath(file)));
   const own = `${AGENTS_FOLDER}/|\\.(${HOSTS.join('|')}|agents)/(agents|agent-files|skills)/${agent.name}[./]`;
-  return (path) => new RegExp(`(^|/)(${own})`).test(path) || installed.has(join(root, path));
+  const replaced = readSourceForm(agent).isHostFile ? INSTRUCTION_PATHS : [];
+  return (path) => new RegExp(`(^|/)(${own})`).test(path) || installed.has(join(root, path)) || replaced.includes(path);
 }
 
 function recoverChanges(

@@ -158,8 +158,8 @@ export interface Import {
   skills?: { dir: string; files: Record<string, string> }[];
   /** For an instruction file, as the brief's `as-of`. */
   asOf?: string;
-  /** When an earlier text was imported: the hash that the original had, and those of the lines that only it had. */
-  newer?: { hash: string; lines: string[] };
+  /** When an earlier text was imported: the hash that the original had by then. */
+  newerHash?: string;
 }
 
 const HASHES = record(string);
@@ -263,7 +263,7 @@ export const IMPORT = object<Import>({
   original: HASHED_FILE,
   skills: optional(array(object({ dir: string, files: HASHES }))),
   asOf: optional(string),
-  newer: optional(object({ hash: string, lines: array(string) })),
+  newerHash: optional(string),
 });
 
 export function readLocalReceipt(agent: Agent): Receipt | undefined {

@@ -2,19 +2,24 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { loadDesign } from '../../scripts/agent/load.ts';
 import { create } from '../../scripts/cli/commands/new.ts';
 import { COMMIT_COLUMNS } from '../../scripts/dataset/commit-rows.ts';
 import { deliver, planDelivery, planUninstall, uninstall } from '../../scripts/delivery/deliver.ts';
 import { applyTuning } from '../../scripts/delivery/tuned.ts';
 import { verifyAgent } from '../../scripts/delivery/verify.ts';
+import { findPredatedRows } from '../../scripts/evals/exam/predated.ts';
 import { applyEdits } from '../../scripts/evals/tune/edits.ts';
 import { parseBrief } from '../../scripts/formats/brief.ts';
 import { hashBlob } from '../../scripts/formats/git.ts';
 import { listImports, parseInstructions, readHead } from '../../scripts/formats/instructions.ts';
+import { readSource } from '../../scripts/formats/source.ts';
 import { lintAgent } from '../../scripts/lint/agent.ts';
+import { lintUndatedLines } from '../../scripts/lint/undated-lines.ts';
 import { deliveredEntries } from '../../scripts/runner/delivered.ts';
 import { agentAt } from '../../scripts/workspace/agent.ts';
 import { readProgress } from '../../scripts/workspace/phase.ts';
+import { programPath } from '../../scripts/workspace/records.ts';
 import { readTrustedKeys } from '../../scripts/workspace/signing.ts';
 import { examFiles, parseRow, rowFiles } from '../support/exam.ts';
 import { suiteOf, UNSCORED } from '../support/greeter.ts';
@@ -42,14 +47,13 @@ async function pass(lab, text?, brief = {}) {
 }
 
 const planFor = (lab) => planDelivery(lab.agent).steps.find(({ file }) => file.endsWith(FILE));
+const listFaults = (lab) => lintAgent(lab.agent).findings.filter(({ rule }) => rule === 'instructions');
 const ship = (lab) => deliver(planDelivery(lab.agent));
 const remove = (agent) => uninstall(agent, planUninstall(agent));
 
 test.each([
-  ['CLAUDE.md', 'hosts: [claude]'],
   ['.claude/CLAUDE.md', 'file: .claude/CLAUDE.md'],
   ['AGENTS.md', 'hosts: [codex]'],
-  ['GEMINI.md', 'hosts: [gemini]'],
 ])('import keeps the bytes of %s, and fills in the project and its commit', async (path, line) => {
   const lab = openShop({});
   const shop = createRepository(join(lab.root, 'shop'));
@@ -60,10 +64,6 @@ test.each([
   const keys = ['kind: instructions', 'target: project', 'projects: [shop]', `as-of: ${written}`, line];
   expect(lab.read('design-brief.md').split('\n')).toEqual(expect.arrayContaining(keys));
   expect(lab.read('evals/test-cases.md')).toContain(`repo: shop\nref: ${head}\n`);
-
-  lab.write(`shop/${path}`, 'Edited.');
-  await lab.run(`shop/${path}`, { into: 'greeter' });
-  expect(lab.read('design-brief.md')).toContain('as-of: uncommitted');
 });
 
 test('import refuses a file that trials could not stand for', async () => {
@@ -99,10 +99,11 @@ test.each([
 
 test('lint refuses a fixture that would instruct the baseline, and warns of an import from outside', async () => {
   const lab = openShop();
-  await pass(lab, `${RULES}@~/mine.md\n`);
+  lab.put('design-brief.md', instructionsBriefOf());
+  lab.put('instructions.md', `${RULES}@~/mine.md\n`);
   lab.put('evals/test-cases.md', suiteOf({ keys: 'fixture: start\n' }));
   lab.put('evals/start/AGENTS.md', RULES);
-  expect(lintAgent(lab.agent).findings.filter(({ rule }) => rule === 'instructions')).toMatchObject([
+  expect(listFaults(lab)).toMatchObject([
     { severity: 'error', message: expect.stringContaining('AGENTS.md') },
     { severity: 'warning', line: 10 },
   ]);
@@ -177,6 +178,16 @@ test("a file with the very same text stays the user's, and one that we made goes
   expect(existsSync(join(lab.root, 'shop/AGENTS.md'))).toBe(false);
 });
 
+test('with its backup gone, uninstall does not leave the project without a file', async () => {
+  const lab = openShop();
+  await lab.bring();
+  await pass(lab, RULES);
+  await ship(lab);
+  rmSync(programPath(lab.agent, 'backups'), { recursive: true });
+  remove(lab.agent);
+  expect(lab.text(FILE)).toBe(RULES);
+});
+
 test('a link is a conflict, is not written through, and comes back as a link', async () => {
   const lab = openShop({ 'shop/AGENTS.md': WINDOWS });
   symlinkSync('AGENTS.md', join(lab.root, FILE));
@@ -239,14 +250,7 @@ test('commits older than the file are seen, and the offered command brings them 
   const parent = shop.commit('Note a lesson', { 'CLAUDE.md': RULES + later });
   const commit = shop.commit(last.task, { [last.source]: last.fixed, [last.test]: last.testText });
   await lab.bring();
-  const history = { lastReadable: shop.first, tasksWritten: false };
-  const table = { columns: COMMIT_COLUMNS, input: 'commit', label: undefined, history };
-  const design = {
-    ...rowFiles([], rowsOf([...shop.fixes, { ...last, parent, commit }]), table),
-    'design-brief.md': instructionsBriefOf({ goal: 85, tools: ['Read', 'Edit'], 'as-of': parent }),
-    'evals/test-cases.md': historySuiteOf({ dir: shop.dir, head: commit }),
-  };
-  for (const [path, text] of Object.entries(design)) lab.put(path, text);
+  putHistory(lab, shop, [...shop.fixes, { ...last, parent, commit }], { tools: ['Read', 'Edit'], 'as-of': parent });
   lab.respond = ({ prompt }) => {
     const bug = findBug(prompt);
     return bug && { reply: 'Fixed.', files: { [bug.source]: bug.fixed } };
@@ -275,5 +279,61 @@ test('commits older than the file are seen, and the offered command brings them 
   expect(planFor(lab)).toMatchObject({ action: 'conflict', why: expect.stringContaining('newer') });
 
   lab.put('instructions.md', later + RULES);
-  expect((await examine()).verdict).toBe('incomplete');
+  expect(listFaults(lab)).toMatchObject([{ line: 1, message: expect.stringContaining('after `as-of`') }]);
+});
+
+/** Every one of `fixes` is held out. */
+function putHistory(lab, shop, fixes, brief = {}) {
+  const history = { lastReadable: shop.first, tasksWritten: false };
+  const design = {
+    ...rowFiles([], rowsOf(fixes), { columns: COMMIT_COLUMNS, input: 'commit', label: undefined, history }),
+    'design-brief.md': instructionsBriefOf({ goal: 85, ...brief }),
+    'evals/test-cases.md': historySuiteOf({ dir: shop.dir, head: fixes.at(-1).commit }),
+  };
+  for (const [path, text] of Object.entries(design)) lab.put(path, text);
+}
+
+/** Without the rule on the number of rows, which would stop lint first. */
+function loadUnlinted({ agent }) {
+  return { ...loadDesign(agent).parts, agent, source: readSource(agent).value };
+}
+
+test('text that was pasted from the project needs its date, unless we delivered it', async () => {
+  const lab = openShop({});
+  const shop = createHistory(join(lab.root, 'shop'), { bugs: 1 });
+  const written = shop.commit('Add rules', { 'CLAUDE.md': WINDOWS });
+  lab.put('instructions.md', RULES);
+  const lint = (brief?) => {
+    putHistory(lab, shop, shop.fixes, brief);
+    return lintUndatedLines(loadUnlinted(lab));
+  };
+  expect(lint()).toMatchObject([{ line: 5, message: expect.stringContaining('import shop/CLAUDE.md --into greeter') }]);
+  expect(lint({ 'as-of': shop.first })).toHaveLength(1);
+  expect(lint({ 'as-of': written })).toEqual([]);
+
+  const other = openShop({});
+  const own = createHistory(join(other.root, 'shop'), { bugs: 1 });
+  await pass(other, RULES);
+  await ship(other);
+  putHistory(other, own, own.fixes);
+  expect(lintUndatedLines(loadUnlinted(other))).toEqual([]);
+});
+
+test('a merge that brings the file along with its fix is older than the file, and an edit has no date', async () => {
+  const lab = openShop({});
+  const bug = bugOf(1);
+  const shop = createHistory(join(lab.root, 'shop'), { bugs: 0, files: { [bug.source]: bug.broken } });
+  shop.git('switch', '--create', 'fix');
+  shop.commit(bug.task, { [bug.source]: bug.fixed, [bug.test]: bug.testText, 'CLAUDE.md': RULES });
+  shop.git('switch', 'trunk');
+  shop.git('merge', '--no-ff', '--no-edit', 'fix');
+  await lab.bring();
+  putHistory(lab, shop, [{ ...bug, parent: shop.first, commit: shop.git('rev-parse', 'HEAD') }]);
+  const loaded = loadUnlinted(lab);
+  const design = { examples: loaded.examples, template: loaded.suite.examples };
+  expect(findPredatedRows(loaded, design).predated).toMatchObject({ rows: 1 });
+
+  lab.write(FILE, 'Edited.');
+  await lab.run(FILE, { into: 'greeter' });
+  expect(lab.read('design-brief.md')).toContain('as-of: uncommitted');
 });

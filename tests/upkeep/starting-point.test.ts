@@ -10,6 +10,7 @@ import { recoverStartingPoint } from '../../scripts/upkeep/starting-point.ts';
 import { bash, converse, delegate, edit, read, write } from '../support/conversation.ts';
 import { definitionOf, putGreeter, succeed } from '../support/greeter.ts';
 import { createHistory, historySuiteOf } from '../support/history.ts';
+import { instructionsBriefOf } from '../support/instructions.ts';
 import { put } from '../support/pack.ts';
 import { openLab, sandbox } from '../support/scratch.ts';
 
@@ -116,6 +117,14 @@ test('a file that cannot be known or written is named, and no change of the agen
     'not-text': ['logo.png'],
     'too-large': ['big.txt'],
   });
+});
+
+test("a case of an instruction file leaves out the project's own, which lint would refuse", async () => {
+  const shop = openShop();
+  put(join(shop.agent.dir, 'design-brief.md'), instructionsBriefOf());
+  for (const path of ['CLAUDE.md', 'notes.txt']) shop.put(path, 'Mine.\n');
+  await shop.ask();
+  expect(shop.recover().files).toEqual({ 'notes.txt': 'Mine.\n' });
 });
 
 test('without a reflog the commit is an estimate, and before any commit there is none', async () => {

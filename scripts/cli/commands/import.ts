@@ -67,7 +67,7 @@ function writeCopy(agent: Agent, { file, files, skills, version }: Copy, more: F
     copies: Object.fromEntries(files.map((copy) => [copy.path, hash(copy.content)])),
     original: { file: toStoredPath(agent, file), hash: version?.hash ?? (hashFile(file) as string) },
     asOf: version?.asOf,
-    newer: version?.newer,
+    newerHash: version?.newerHash,
     skills: skills.map(({ dir, paths }) => ({
       dir: toStoredPath(agent, dir),
       files: Object.fromEntries(paths.map((path) => [path, hashFile(join(dir, path)) as string])),

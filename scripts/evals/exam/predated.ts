@@ -4,7 +4,7 @@ import type { LoadedAgent } from '../../agent/load.ts';
 import type { Row } from '../../dataset/examples.ts';
 import { type ExamDesign, toRowCase } from '../../dataset/rows.ts';
 import { readCommittedFile } from '../../formats/committed-file.ts';
-import { hashTellingLines, locateInstructions, UNCOMMITTED } from '../../formats/instructions.ts';
+import { locateInstructions, UNCOMMITTED } from '../../formats/instructions.ts';
 import { askGit } from '../../formats/revision.ts';
 import { readImport } from '../../workspace/evidence.ts';
 import { shortPath } from '../../workspace/paths.ts';
@@ -16,23 +16,16 @@ export interface PredatedRows {
   command?: string;
 }
 
-/** A commit on another branch may be older, and so may any commit if git cannot tell. */
+/**
+ * A fix is later only if it starts from the file's last change: a merge may bring that change along with the fix.
+ * A commit on another branch may be older, and so may any commit if git cannot tell.
+ */
 function selectPredated(dir: string | undefined, asOf: string, rows: Row[]): Row[] {
   if (!dir || asOf === UNCOMMITTED) return rows;
-  const tips = rows.map(({ commit = '' }) => commit).filter((commit) => /^[0-9a-f]+$/.test(commit));
-  const later = new Set(
-    askGit(dir, ['rev-list', '--ancestry-path', `^${asOf}`, ...tips, '--'])
-      ?.toString()
-      .split('\n'),
-  );
-  return rows.filter(({ commit }) => !commit || !later.has(commit));
-}
-
-/** The brief takes the date to a teammate, and the import's record is signed. A line of a newer text undoes both. */
-function listDates({ agent, brief, source }: LoadedAgent): (string | undefined)[] {
-  const { asOf, newer } = readImport(agent) ?? {};
-  const hasNewerLine = newer && hashTellingLines(source.definition.body).some((line) => newer.lines.includes(line));
-  return hasNewerLine ? [UNCOMMITTED] : [brief['as-of'], asOf];
+  const tips = rows.map(({ parent = '' }) => parent).filter((parent) => /^[0-9a-f]+$/.test(parent));
+  const descendants = askGit(dir, ['rev-list', '--ancestry-path', `^${asOf}`, ...tips, '--']);
+  const later = new Set(descendants?.toString().split('\n'));
+  return rows.filter(({ parent }) => !parent || !(later.has(parent) || parent.startsWith(asOf)));
 }
 
 function offerEarlierText({ agent, brief, repository, examples }: LoadedAgent, predated: number): string | undefined {
@@ -56,7 +49,8 @@ export function findPredatedRows(
   design: ExamDesign,
 ): { ids: Set<string>; predated?: PredatedRows } {
   const { history, heldOut } = design.examples;
-  const dates = history ? listDates(loaded) : [];
+  // The brief takes the date to a teammate. The import's record is signed, so editing the brief cannot undo it.
+  const dates = history ? [loaded.brief['as-of'], readImport(loaded.agent)?.asOf] : [];
   const rows = [...new Set(dates)].flatMap((asOf) =>
     asOf ? selectPredated(loaded.repository?.dir, asOf, heldOut) : [],
   );
