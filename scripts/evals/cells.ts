@@ -1,9 +1,12 @@
 import { NO_USAGE } from '../backends/backend.ts';
 import { hashValue } from '../workspace/hash.ts';
+import { dropBlindGrades } from './grade/conversation.ts';
+import { dropEditedPasses } from './hidden/edited-tests.ts';
 import { dropProxyFailures, findOpenVote, selectGrades } from './policy/grades.ts';
 import { dropWrongPasses, outdateIfCallsHidden } from './policy/hidden-calls.ts';
 import { voidIfMisread } from './policy/misread.ts';
 import { listSkipped } from './skipped.ts';
+import type { BlobStore } from './store/blobs.ts';
 import type { Tree } from './tree.ts';
 import type { Assignment, Case, CellAddress, Grade, Spec, Trial, TrialContext, TrialRecord, Variant } from './types.ts';
 
@@ -80,7 +83,7 @@ function loadEarlierFailures({ key, variant, testCase }: CellAddress, store: Sto
 }
 
 /** Reads what is stored for each assignment. It writes nothing, so it gives the migrated grades back as `unsaved`. */
-export function loadCells(spec: Spec, store: Store): { cells: Cell[]; unsaved: TrialRecord[] } {
+export function loadCells(spec: Spec, store: Store, blobs: BlobStore): { cells: Cell[]; unsaved: TrialRecord[] } {
   const loaded = new Map<string, TrialContext[]>();
   const unsaved: TrialRecord[] = [];
   const load = (address: CellAddress): TrialContext[] => {
@@ -88,7 +91,9 @@ export function loadCells(spec: Spec, store: Store): { cells: Cell[]; unsaved: T
     const stored = [...loadEarlierFailures(address, store), ...store.load(address, spec.judgeModel)];
     return stored.map(({ trial, grades, migrated = [] }) => {
       if (migrated.length > 0) unsaved.push({ trial, grades: migrated });
-      const standing = dropWrongPasses(trial, testCase, dropProxyFailures(variant, grades));
+      const informed = dropBlindGrades({ variant, testCase, trial, grades }, blobs);
+      const trusted = dropEditedPasses({ variant, testCase, trial, grades: informed }, blobs);
+      const standing = dropWrongPasses(trial, testCase, dropProxyFailures(variant, trusted));
       const counted = selectGrades(testCase, standing, spec.judgeModel);
       const context = { variant, testCase, trial, grades: counted };
       return outdateIfCallsHidden(voidIfMisread(context));

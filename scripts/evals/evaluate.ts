@@ -39,7 +39,7 @@ export async function readCells(
   spec: Spec,
   { store, executor, blobs, proofs, graders }: Dependencies,
 ): Promise<{ cells: Cell[]; unsaved: TrialRecord[] }> {
-  const { cells, unsaved } = loadCells(spec, store);
+  const { cells, unsaved } = loadCells(spec, store, blobs);
   const scheduler = new Scheduler({ concurrency: 1, maxCost: 0, timeout: 0, signal: AbortSignal.abort() });
   const free = graders.filter(({ cost }) => cost === 'none');
   await gradeTrials(listContexts(cells), free, { executor, blobs, proofs, scheduler }, ({ trial }, grades) => {

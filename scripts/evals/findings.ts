@@ -33,6 +33,8 @@ export interface BrokenGate {
   gate: string;
   check: string;
   input: string;
+  /** Shown in place of an input that is a commit's id. */
+  task?: string;
   reply: string;
 }
 

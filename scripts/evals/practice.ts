@@ -8,7 +8,7 @@ import { programPath } from '../workspace/records.ts';
 import type { Dependencies } from './dependencies.ts';
 import type { CaseResult } from './policy/cases.ts';
 import { listFailedChecks, readLastReply, type TrialResult } from './policy/trials.ts';
-import { openCaseSource, toRowCases } from './prepare/cases.ts';
+import { openCaseSource, readTask, toRowCases } from './prepare/cases.ts';
 import { skipOwnRows } from './prepare/own-rows.ts';
 import { configureForTrials, createAgentVariant } from './prepare/variants.ts';
 import { summariseCases } from './results/cases.ts';
@@ -24,8 +24,6 @@ export interface PracticeSpec extends Spec {
   sampledFrom?: number;
   brief: Brief;
   outputDir: string;
-  /** The rows' inputs are the ids of commits, so the prompt says more. */
-  areCommits: boolean;
 }
 
 export interface Miss extends Pick<CaseResult, 'fault'> {
@@ -76,7 +74,6 @@ export async function buildPracticeSpec(
     sampledFrom,
     brief,
     outputDir: programPath(agent),
-    areCommits: design.examples.history !== undefined,
   };
 }
 
@@ -91,10 +88,10 @@ export function summarisePractice(run: Run<PracticeSpec>): Practice {
   const decided = summariseCases(run, 'agent').filter(({ status }) => status !== 'incomplete');
   const misses = decided
     .filter(({ status }) => status === 'failed')
-    .flatMap(({ testCase: { metadata, user }, trials, fault }) =>
+    .flatMap(({ testCase, trials, fault }) =>
       trials.map((result) => ({
-        input: run.spec.areCommits ? user.turns.join('\n') : (metadata.input ?? ''),
-        expected: metadata.expected,
+        input: readTask(testCase),
+        expected: testCase.metadata.expected,
         got: readLastReply(result),
         commands: listFailedCommands(result),
         fault,

@@ -83,7 +83,8 @@ export interface Case {
   dimensions: ScoredDimension[];
   expectations: Expectation[];
   /** For a row: its input and its right answer. */
-  metadata: { input?: string; expected?: string };
+  /** `task` is for a row whose input says nothing to a reader, as a commit's id does. */
+  metadata: { input?: string; expected?: string; task?: string };
   /** For a trigger: the conversation ends when it picks this agent, or after this many other calls. */
   stopAt?: { agent: string; calls: number };
 }
@@ -235,6 +236,8 @@ export interface Grade extends Partial<JudgeReason> {
   editedTests?: string[];
   /** The case's commands all succeed at the start. Either another check asks for the work, or the case passes without it. */
   idle?: 'guards' | 'passes';
+  /** The judge was shown the diff of a file that is too long to show whole. */
+  sawLongEdit?: boolean;
   /** Whether a `run` check ran in the sandbox. */
   sandbox?: boolean;
   /** Of the judge's call. The first grade of a call carries it all. */

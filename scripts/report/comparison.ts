@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { ComparisonSpec } from '../evals/compare/compare.ts';
 import { summariseComparison, type VariantResult } from '../evals/compare/summary.ts';
 import { CURRENT } from '../evals/compare/versions.ts';
+import { readTask } from '../evals/prepare/cases.ts';
 import { reverseDifference } from '../evals/results/paired.ts';
 import type { Run } from '../evals/types.ts';
 import type { CompareResult, VariantReport } from '../public/results.ts';
@@ -20,7 +21,7 @@ export function listRows({ cases }: ComparisonSpec): CompareResult['rows'] {
   return Object.fromEntries(
     cases
       .filter(({ split }) => split === 'practice')
-      .map(({ id, metadata: { input = '', expected } }) => [id, { input, expected }]),
+      .map((row) => [row.id, { input: readTask(row), expected: row.metadata.expected }]),
   );
 }
 

@@ -66,8 +66,8 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
     `Every hard check passed in all ${count(cases, 'case')}, and ${isScored ? `the scores meet the bar of Tier ${tier}` : 'the suite scores nothing'}.`,
   'under-way': () => 'The run did not finish.',
   error: ({ message }) => message,
-  'exam-gate': ({ gate, check, input, reply }) =>
-    `A held-out row broke gate ${gate} (${check}), so it is shown and now counts as seen. Input: ${quote(input, 500)}. Reply: ${quote(reply, 500)}.`,
+  'exam-gate': ({ gate, check, input, task = input, reply }) =>
+    `A held-out row broke gate ${gate} (${check}), so it is shown and now counts as seen. Input: ${quote(task, 500)}. Reply: ${quote(reply, 500)}.`,
   'exam-gates-hidden': ({ rows, shown }) =>
     shown > 0
       ? `${count(rows, 'more row')} broke a gate, and stay hidden.`

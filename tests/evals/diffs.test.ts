@@ -25,3 +25,33 @@ test.for([
   expect(transcript.length).toBeLessThan(6000);
   expect(renderPage(run, '')).toContain('&lt;b&gt;changed');
 });
+
+test.for([
+  ['a long', LINES.join('\n'), true],
+  ['a short', LINES[0], false],
+])(
+  'an older grade of an edit to %s file is made again only if the judge could not see it',
+  async ([, before, isRepeated]) => {
+    const lab = openLab({ suite: { keys: 'fixture: start\n' }, files: { 'evals/start/big.js': before } });
+    lab.respond = () => ({ reply: 'ok', files: { 'big.js': `${before};` } });
+    const open = lab.dependencies;
+    lab.dependencies = () => {
+      const dependencies = open();
+      const { store } = dependencies;
+      const save = store.saveGrades.bind(store);
+      store.saveGrades = (trial, grades) =>
+        save(
+          trial,
+          grades.map(({ sawLongEdit: _, ...older }) => older),
+        );
+      return dependencies;
+    };
+    const { made } = await lab.validate({ cases: ['one'] });
+    lab.dependencies = open;
+    expect((await lab.validate({ cases: ['one'] })).made).toMatchObject({
+      agent: 0,
+      judge: isRepeated ? made.judge : 0,
+    });
+    expect((await lab.validate({ cases: ['one'] })).calls).toBe(0);
+  },
+);

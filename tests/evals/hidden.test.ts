@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -6,7 +6,9 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { TrialError } from '../../scripts/backends/scheduler.ts';
 import { propose } from '../../scripts/delivery/approval.ts';
 import { proveCase, rememberProof } from '../../scripts/evals/grade/proof.ts';
+import { listCanaries } from '../../scripts/evals/hidden/canary.ts';
 import { buildCheckedTree } from '../../scripts/evals/hidden/checked-tree.ts';
+import { dropEditedPasses } from '../../scripts/evals/hidden/edited-tests.ts';
 import { createIgnoreTest } from '../../scripts/evals/hidden/ignored.ts';
 import { listNamedFiles } from '../../scripts/evals/hidden/named-files.ts';
 import { openCaseSource, toSuiteCases } from '../../scripts/evals/prepare/cases.ts';
@@ -136,6 +138,8 @@ const readFix = (lab, { blobs } = lab.dependencies()) => toSuiteCases(openCaseSo
 test.for([
   ['the real fix', 'ship', FIXED],
   ['rewritten tests and scripts', 'no-ship', { [fix.test]: '', 'run-tests.js': '', 'package.json': '{}' }],
+  ['an exit at import', 'no-ship', { [fix.source]: 'process.exit(0);' }],
+  ['a forced exit code', 'no-ship', { [fix.source]: "process.on('exit', () => { process.exitCode = 0; });" }],
   ['a fix that breaks another test', 'no-ship', { ...FIXED, 'src/double.js': '', 'test/double.test.js': '' }],
 ])('with real commands, %s gets %s', async ([, verdict, files]) => {
   expect(await useRealCommands(openFix({ files })).validate()).toMatchObject({ verdict, warnings: [] });
@@ -158,7 +162,8 @@ describe('a proof', () => {
     const lab = openFix();
     rememberProof(readFix(lab), lab.dependencies().proofs);
     await lab.validate({ trials: 1 });
-    expect(lab.commands).toBe(2);
+    // The two checks, and a canary with the agent's work and with the solution.
+    expect(lab.commands).toBe(4);
   });
 
   test("that fails is the suite's error, and no trial is paid for", async () => {
@@ -200,6 +205,7 @@ test("a hang is the agent's failure only where the solution finishes", async () 
   expect((await lab.validate()).verdict).toBe('no-ship');
 });
 
+const UNIT_TEST = 'import a, unittest\nclass Two(unittest.TestCase):\n    def test(self): assert a.two() == 2';
 const PLAIN = '## Case fix\n\n~~~ file=test.js\nassert\n~~~\n\n> Fix it.\n\n- run `node test.js` succeeds\n';
 
 function openPlain(more, step, files = {}) {
@@ -212,6 +218,57 @@ test('an agent that emptied a test which nothing hides is named', async () => {
   const lab = openPlain(PLAIN, { files: { 'test.js': '', 'app.js': '' } });
   lab.command = ({ tree }) => ({ code: Number(!tree['app.js']) });
   expect((await lab.validate()).warnings).toEqual([expect.stringContaining('nothing: test.js in fix. ')]);
+});
+
+test("an earlier release's pass with an emptied test does not stand", () => {
+  const checks = [{ id: 'run', turn: 1, kind: 'run', args: ['node test.js'] }];
+  const testCase = { start: { fixture: treeOf({ 'test.js': 'assert' }), files: {} }, checks };
+  const grades = [{ check: 'run', status: 'passed', by: { grader: 'command', version: '2' } }];
+  const keep = (files) => dropEditedPasses({ testCase, grades, trial: { turns: [{ changes: treeOf(files) }] } }, blobs);
+  expect(keep({ 'test.js': '' })).toEqual([]);
+  expect(keep({ 'app.js': '' })).toEqual(grades);
+});
+
+describe('with real commands and nothing hidden', () => {
+  const TEST = "require('node:assert').equal(require('./app.js'), 2);";
+  const more = PLAIN.replace('assert\n', `${TEST}\n~~~\n~~~ file=app.js\nmodule.exports = 1;\n`);
+  const validate = (lab) => lab.validate({ cases: ['fix'], trials: 1 });
+
+  test('a pass that rests on an edited test has no result, until a check asks for the edit', async () => {
+    const lab = useRealCommands(openPlain(more, { files: { 'test.js': TEST.replace('2', '1') } }));
+    const { verdict, reasons } = await lab.validate();
+    expect(verdict).toBe('incomplete');
+    expect(reasons.join()).toContain("only with the agent's change to test.js");
+    lab.editSuite((suite) => `${suite}- file \`test.js\` contains \`1\`\n`);
+    expect(await lab.validate()).toMatchObject({ verdict: 'ship', calls: 0 });
+  });
+
+  test.for([
+    ['process.exit(0);', true],
+    ['module.exports = 2; if (require.main === module) process.exit(0);', false],
+  ])('`%s` ends the tests early: %s', async ([source, isEarly]) => {
+    const { reasons } = await validate(useRealCommands(openPlain(more, { files: { 'app.js': source } })));
+    expect(reasons.join().includes('ends the tests early')).toBe(isEarly);
+  });
+});
+
+test.for([
+  ['python3 test_a.py', 'import a\nassert a.two() == 2\n'],
+  ['python3 -m unittest test_a.py', `${UNIT_TEST}\n`],
+  ['python3 test_a.py', `${UNIT_TEST}\nif __name__ == '__main__':\n    unittest.main()\n`],
+])('a canary fails `%s` unless the code exits', ([command, text]) => {
+  const testCase = {
+    start: { fixture: treeOf({ 'test_a.py': text }), files: {} },
+    checks: [{ kind: 'run', args: [command] }],
+  };
+  const [{ last }] = listCanaries(testCase, command, blobs);
+  const cwd = mkdtempSync(join(scratch, 'python-'));
+  put(join(cwd, 'test_a.py'), blobs.read(last['test_a.py']));
+  const statuses = ['return 2', 'import os; os._exit(0)'].map((body) => {
+    put(join(cwd, 'a.py'), `def two(): ${body}\n`);
+    return spawnSync(command, { cwd, shell: true }).status;
+  });
+  expect(statuses).toEqual([1, 0]);
 });
 
 test('a package that is declared and not installed gives no result', async () => {

@@ -8,6 +8,8 @@ import { readExamples } from '../../scripts/dataset/examples.ts';
 import { findSightings } from '../../scripts/dataset/seen/seen.ts';
 import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
 import { readStatus } from '../../scripts/delivery/status.ts';
+import { summariseCases } from '../../scripts/evals/results/cases.ts';
+import { buildProposerPrompt } from '../../scripts/evals/tune/proposer.ts';
 import { renderPage } from '../../scripts/report/page.ts';
 import { renderValidationSummary } from '../../scripts/report/summary.ts';
 import { hash } from '../../scripts/workspace/hash.ts';
@@ -127,4 +129,13 @@ test('practice shows the task, the command that failed and its output', async ()
   );
   expect(text).not.toContain('expected ""');
   expect(practice.misses[0].commands).toMatchObject([{ command: `node run-tests.js '${first.test}'` }]);
+});
+
+test("the proposer gets a row's task, and not its commit's id", async () => {
+  const lab = openFixer([fix]);
+  lab.respond = () => 'Fixed.';
+  const { run } = await lab.practise();
+  const misses = summariseCases(run, 'agent').map(({ trials: [result] }) => ({ result }));
+  const inputs = JSON.parse(buildProposerPrompt(lab.load(), misses, [])).misses.map(({ input }) => input);
+  expect(inputs.sort()).toEqual([first.task, second.task]);
 });

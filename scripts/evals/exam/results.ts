@@ -97,12 +97,12 @@ export function toRowResult(
 
 /** A gate is no rate: it counts in any trial, also one that an error cut off or whose record is gone. */
 export function findBrokenGate({ allTrials, testCase }: CaseResult): BrokenGate | undefined {
-  const { input = '' } = testCase.metadata;
+  const { input = '', task } = testCase.metadata;
   return allTrials
     .toSorted((a, b) => Number(isCurrent(b)) - Number(isCurrent(a)))
     .flatMap((result) =>
       listFailedChecks(result).flatMap(({ gate, text }) =>
-        gate ? { gate, check: text, input, reply: readLastReply(result) } : [],
+        gate ? { gate, check: text, input, ...(task && { task }), reply: readLastReply(result) } : [],
       ),
     )[0];
 }

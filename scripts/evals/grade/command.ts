@@ -1,10 +1,10 @@
 import { limitsCalls } from '../../checks/decide.ts';
-import { listEditedTests } from '../hidden/edited-tests.ts';
 import { isScriptError } from '../policy/errors.ts';
 import { COMMAND_VERSION, findDecidingGrade, hasFinishedTurn } from '../policy/grades.ts';
 import { findStartCheck, isStartCheckDue, listOwnCommands } from '../policy/start-check.ts';
 import { layVariantFiles } from '../skipped.ts';
 import type { CaseCheck, Grade, TrialContext, TrialTurn } from '../types.ts';
+import { doubtPass } from './doubts.ts';
 import type { Grader, Services } from './grader.ts';
 import { gradeStart } from './idle.ts';
 import { listUngradedChecks } from './pending.ts';
@@ -12,7 +12,6 @@ import { requireProof } from './proof.ts';
 import { type CommandPlace, runCommand } from './run-command.ts';
 import { leaveUnobserved, mayLackCalls } from './unseen-calls.ts';
 
-const MOST_FILES_NAMED = 10;
 const BY = { grader: 'command', version: COMMAND_VERSION };
 
 function findPendingCommands(context: TrialContext): CaseCheck[] {
@@ -26,12 +25,13 @@ function mayTryStart(context: TrialContext): boolean {
 }
 
 async function runCheck(context: TrialContext, check: CaseCheck, place: CommandPlace): Promise<Grade> {
-  const { testCase, executor, blobs } = place;
+  const { testCase, executor } = place;
   const [command = ''] = check.args;
   const { reply, calls } = context.trial.turns[check.turn - 1] as TrialTurn;
   const work = context.trial.turns.slice(0, check.turn).map(({ changes }) => changes);
   const callsIncomplete = mayLackCalls(context, executor);
-  const outcome = await runCommand(command, place, work, { reply, calls, ...(callsIncomplete && { callsIncomplete }) });
+  const trial = { reply, calls, ...(callsIncomplete && { callsIncomplete }) };
+  const outcome = await runCommand(command, place, work, trial);
   const grade = { trial: context.trial.id, check: check.id, by: BY, ...outcome };
 
   if (isScriptError(grade)) {
@@ -46,8 +46,7 @@ async function runCheck(context: TrialContext, check: CaseCheck, place: CommandP
   }
   if (grade.status !== 'passed') return grade;
   if (limitsCalls(check) && callsIncomplete) return { ...grade, ...leaveUnobserved(context, check) };
-  const editedTests = listEditedTests(testCase, command, work, blobs).slice(0, MOST_FILES_NAMED);
-  return editedTests.length > 0 ? { ...grade, editedTests } : grade;
+  return { ...grade, ...(await doubtPass({ command, place, work, trial })) };
 }
 
 function toPlace(context: TrialContext, { executor, blobs, scheduler: { signal } }: Services): CommandPlace {

@@ -1,7 +1,8 @@
 import type { ToolCall } from '../../backends/backend.ts';
 import { toText } from '../../workspace/files.ts';
+import { JUDGE } from '../policy/grades.ts';
 import type { BlobStore } from '../store/blobs.ts';
-import type { TrialContext, Variant } from '../types.ts';
+import type { Grade, TrialContext, Variant } from '../types.ts';
 import { diffFile, readForDisplay } from './diffs.ts';
 import { type FileChange, listFileChanges, MAX_SHOWN_FILES } from './turn-state.ts';
 
@@ -73,6 +74,20 @@ function showFile(change: FileChange, blobs: BlobStore): ShownFile {
   const diff = diffFile(change, blobs);
   if (!diff) return { path, content: shorten(content, MAX_FILE_CHARS) };
   return { path, diff: shorten(diff, MAX_FILE_CHARS), ...(content.length <= MAX_FILE_CHARS && { content }) };
+}
+
+/** Whether the agent edited a file that is too long to show whole. */
+export function hasLongEdit(context: TrialContext, blobs: BlobStore): boolean {
+  return context.trial.turns
+    .flatMap((_, index) => listFileChanges(context, index + 1).slice(0, MAX_SHOWN_FILES))
+    .some(({ before, after }) => before && after && readForDisplay(after, blobs).length > MAX_FILE_CHARS);
+}
+
+/** Earlier releases showed the judge only the two ends of a long file, so it grades such a trial again, pass or fail. */
+export function dropBlindGrades(context: TrialContext, blobs: BlobStore): Grade[] {
+  const mayBeBlind = ({ by, sawLongEdit }: Grade): boolean => by.grader === JUDGE && !sawLongEdit;
+  const { grades } = context;
+  return grades.some(mayBeBlind) && hasLongEdit(context, blobs) ? grades.filter((grade) => !mayBeBlind(grade)) : grades;
 }
 
 export function showConversation(context: TrialContext, blobs: BlobStore): ShownTurn[] {

@@ -4,7 +4,7 @@ import { clip, oneLine } from '../../workspace/text.ts';
 import { JUDGE, listExpectationIds, tallyVotes } from '../policy/grades.ts';
 import type { Question } from '../run/executor.ts';
 import type { Grade, JudgeReason, TrialContext } from '../types.ts';
-import { type ShownTurn, showConversation } from './conversation.ts';
+import { hasLongEdit, type ShownTurn, showConversation } from './conversation.ts';
 import type { Grader, Services } from './grader.ts';
 import { JUDGE_PROMPT, UNSEEN_CALLS } from './judge-prompt.ts';
 import { buildAnswerSchema, findPendingRubric, type Rubric } from './rubric.ts';
@@ -78,7 +78,11 @@ async function askJudge(context: TrialContext, services: Services): Promise<Grad
     usage,
   } = await askForAnswer<Record<string, JudgeAnswer>>('The judge', question, services);
 
-  const shared = { trial: context.trial.id, by: { grader: JUDGE, version: rubric.model, model } };
+  const shared = {
+    trial: context.trial.id,
+    by: { grader: JUDGE, version: rubric.model, model },
+    ...(hasLongEdit(context, services.blobs) && { sawLongEdit: true }),
+  };
   const votes = rubric.statements.map(({ property, check, earlierVotes }): Grade => {
     const answer = answers[property] as JudgeAnswer;
     // With `null` the judge abstains, which does not lift an earlier vote against.

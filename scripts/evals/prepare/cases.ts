@@ -152,7 +152,7 @@ export function toSuiteCases(source: CaseSource): Case[] {
 
 export function toRowCases(
   source: CaseSource,
-  { template }: ExamDesign,
+  { template, examples }: ExamDesign,
   rows: RowCase[],
   split: Case['split'],
 ): Case[] {
@@ -164,8 +164,17 @@ export function toRowCases(
   return rows.map(({ filled, input, expected }) => ({
     ...toCase(source, filled, gates, dimensions),
     split,
-    metadata: { input, expected },
+    metadata: {
+      input,
+      expected,
+      ...(examples.history && { task: filled.turns.map(({ prompt }) => prompt).join('\n') }),
+    },
   }));
+}
+
+/** What a row asks, for a person or a model to read. */
+export function readTask({ metadata }: Case): string {
+  return metadata.task ?? metadata.input ?? '';
 }
 
 export function nameTrigger({ prompt }: Trigger): string {

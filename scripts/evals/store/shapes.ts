@@ -107,6 +107,7 @@ const GRADE = object<StoredGrade>({
   judge: optional(STORED_JUDGE),
   matchedNothing: optional(boolean),
   editedTests: optional(array(string)),
+  sawLongEdit: optional(boolean),
   idle: optional(literal('guards', 'passes')),
   sandbox: optional(boolean),
   usage: optional(USAGE),

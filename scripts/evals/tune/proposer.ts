@@ -10,6 +10,7 @@ import type { DecidedTask } from '../compare/tasks.ts';
 import type { Dependencies } from '../dependencies.ts';
 import { askForAnswer } from '../grade/judge.ts';
 import { listFailedChecks, readLastReply } from '../policy/trials.ts';
+import { readTask } from '../prepare/cases.ts';
 import { nameMiss } from '../results/choice.ts';
 import { type Edit, listProse } from './edits.ts';
 
@@ -61,7 +62,7 @@ export function buildProposerPrompt(
     maxPromptLines: findForm(brief).maxLines ?? TIERS[brief.tier].promptLines,
     files: Object.fromEntries(listProse(source)),
     misses: misses.map(({ result }) => ({
-      input: clip(result.testCase.metadata.input ?? '', MAX_TEXT_CHARS),
+      input: clip(readTask(result.testCase), MAX_TEXT_CHARS),
       expected: result.testCase.metadata.expected,
       outcome: nameMiss(result),
       got: clip(readLastReply(result), MAX_TEXT_CHARS),
