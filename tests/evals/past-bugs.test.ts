@@ -5,10 +5,11 @@ import { afterAll, expect, test } from 'vitest';
 import { verify } from '../../scripts/api/verify.ts';
 import { COMMIT_COLUMNS } from '../../scripts/dataset/commit-rows.ts';
 import { readExamples } from '../../scripts/dataset/examples.ts';
+import { listRowCases } from '../../scripts/dataset/rows.ts';
 import { findSightings } from '../../scripts/dataset/seen/seen.ts';
 import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
 import { readStatus } from '../../scripts/delivery/status.ts';
-import { summariseCases } from '../../scripts/evals/results/cases.ts';
+import { openCaseSource, toRowCases } from '../../scripts/evals/prepare/cases.ts';
 import { buildProposerPrompt } from '../../scripts/evals/tune/proposer.ts';
 import { renderPage } from '../../scripts/report/page.ts';
 import { renderValidationSummary } from '../../scripts/report/summary.ts';
@@ -133,9 +134,10 @@ test('practice shows the task, the command that failed and its output', async ()
 
 test("the proposer gets a row's task, and not its commit's id", async () => {
   const lab = openFixer([fix]);
-  lab.respond = () => 'Fixed.';
-  const { run } = await lab.practise();
-  const misses = summariseCases(run, 'agent').map(({ trials: [result] }) => ({ result }));
+  const source = openCaseSource(lab.load(), lab.dependencies().blobs);
+  const design = { template: source.suite.examples, examples: readExamples(lab.agent).value };
+  const cases = toRowCases(source, design, listRowCases(design, design.examples.practice), 'practice');
+  const misses = cases.map((testCase) => ({ result: { testCase, checks: [], scores: [], trial: { turns: [] } } }));
   const inputs = JSON.parse(buildProposerPrompt(lab.load(), misses, [])).misses.map(({ input }) => input);
   expect(inputs.sort()).toEqual([first.task, second.task]);
 });
