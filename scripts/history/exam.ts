@@ -21,11 +21,14 @@ export interface MiningRequest extends HistorySource, MiningControl, Pick<Commit
 
 const isEnough = ({ split }: CommitSplit): boolean => split.heldOut.length >= FEWEST_ROWS;
 
-/** The tests of a commit that is later than a held-out one may name what that one added. */
+/**
+ * A check's output may quote any fix up to its commit, and a run with a higher limit or share holds out older tasks
+ * than this one. So it is shown only from before every task.
+ */
 function chooseSample({ split, skipped }: CommitSplit, { graph, old }: CommitSplitting): Mining['sample'] {
   const ageOf = (commit = ''): number => graph.get(commit)?.age ?? -1;
-  const heldAge = Math.max(-1, ...[...(old?.heldOut ?? []), ...split.heldOut].map(({ commit }) => ageOf(commit)));
-  return skipped.findLast(({ commit, output }) => output && ageOf(commit) > heldAge);
+  const oldest = Math.max(-1, ...[...(old?.heldOut ?? []), ...listSplitRows(split)].map(({ commit }) => ageOf(commit)));
+  return skipped.findLast(({ commit, output }) => output && ageOf(commit) > oldest);
 }
 
 export async function mineExam(request: MiningRequest): Promise<Mining> {
@@ -38,7 +41,8 @@ export async function mineExam(request: MiningRequest): Promise<Mining> {
     tried: mined.tried,
     endedBy: mined.endedBy,
     isEnough: isEnough(result),
-    sample: chooseSample(result, splitting),
+    // All that `--since` leaves may be held out in the end. Only a run in which nothing works needs its cause shown.
+    sample: request.since === undefined || mined.endedBy === 'no-result' ? chooseSample(result, splitting) : undefined,
   });
   const plain = splitCommits(mined, splitting);
   if (!isEnough(plain) || mined.endedBy === 'no-result') return finish(plain);

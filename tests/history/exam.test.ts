@@ -79,6 +79,12 @@ test('too few tasks give the way out, and no output from after a held-out commit
   expect(await mine(30, { prover, percent: 72 })).toMatchObject({ isEnough: true, tried: 0 });
 });
 
+test('a short run shows no output from commits that a full one holds out', async () => {
+  const prover = createProver({ 44: { code: 'unsolved', output: 'secret' } });
+  for (const part of [{ limit: 3 }, { since: idOf(43) }])
+    expect((await mine(46, { prover, ...part })).sample).toBeUndefined();
+});
+
 test('it stops early when nothing can run, or when it is interrupted', async () => {
   const prover = createProver({ all: { code: 'no-result', output: 'npm failed' } });
   expect(await mine(46, { prover })).toMatchObject({ endedBy: 'no-result', sample: { output: 'npm failed' } });
