@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readdirSync, utimesSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, utimesSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { type AddressInfo, connect } from 'node:net';
 import { join } from 'node:path';
@@ -31,6 +31,7 @@ function open(options?) {
   return {
     ...rest,
     root,
+    notices,
     cache: join(root, 'state/agentspawn/setups'),
     countRuns: () => notices.filter((line) => line.startsWith('Running the set-up')).length,
     watch: (work) => invokeAs(invocation, work),
@@ -46,7 +47,7 @@ async function serve(listener) {
 }
 
 test('starts that share a lockfile run it once, also at once and in another command, and each gets its own copy', async () => {
-  const { root, check, watch, countRuns } = open();
+  const { root, notices, check, watch, countRuns } = open();
   const other = openExecutor(root);
   const patch = 'cat deps/a; echo patched > deps/a';
   const exits = await Promise.all([
@@ -55,9 +56,24 @@ test('starts that share a lockfile run it once, also at once and in another comm
   ]);
   exits.push(await check(MAKE, { 'a.lock': '1' }, patch));
   expect(exits.map(({ stdout }) => stdout)).toEqual(Array(4).fill('made\n'));
-  expect(countRuns()).toBe(1);
+  expect(notices).toEqual([`Running the set-up: ${MAKE}`]);
   await check(MAKE, { 'a.lock': '2' }, 'true');
   expect(countRuns()).toBe(2);
+});
+
+test('it waits while another process runs the same set-up', async () => {
+  const { cache, notices, check, countRuns } = open({ sandbox: false });
+  await check(MAKE, {}, 'true');
+  const [entry] = readdirSync(cache);
+  renameSync(join(cache, entry), join(cache, 'unfinished'));
+  const { exit } = await new SetupCache().lock(entry.split('-')[0], async () => {
+    const exit = check(MAKE, {}, 'cat deps/a');
+    await vi.waitUntil(() => notices.at(-1).startsWith('Waiting'), 60_000);
+    renameSync(join(cache, 'unfinished'), join(cache, entry));
+    return { exit };
+  });
+  expect((await exit).stdout).toBe('made\n');
+  expect(countRuns()).toBe(1);
 });
 
 test.for([
@@ -68,18 +84,19 @@ test.for([
   'tar c --atime-preserve src | tar xO > deps/a',
   'echo >> src/a && ln -s ../src/a deps/a',
 ])("what a set-up builds from one start's source never serves another: %s", async (build) => {
-  const { check, countRuns } = open();
-  for (const text of ['fixed', 'broken', 'fixed']) {
+  const { check } = open();
+  for (const text of ['fixed', 'broken']) {
     const { stdout } = await check(`mkdir deps && ${build}`, { 'src/a': text }, 'cat deps/a');
     expect(stdout.trim()).toBe(text);
   }
-  expect(countRuns()).toBe(2);
 });
 
-test('nor does its list of a folder', async () => {
-  const { check } = open();
+test('nor does its list of a folder, though each is kept for its own start', async () => {
+  const { check, countRuns } = open();
   await check('ls src > index', { 'src/a': '', 'src/later': '' }, 'true');
   expect((await check('ls src > index', { 'src/a': '' }, 'cat index')).stdout).toBe('a\n');
+  await check('ls src > index', { 'src/a': '', 'src/later': '' }, 'true');
+  expect(countRuns()).toBe(2);
 });
 
 test("the agent's version of a file wins over the set-up's, and no output goes through the agent's link", async () => {
@@ -182,6 +199,7 @@ test("pip's and uv's indexes are read without their logins", () => {
 test('no password survives in an address', () => {
   const secret = fc.stringMatching(/^[\w%:@!$.-]*$/);
   holds(secret, (text) => stripLogins(`https://${text}@a.test/b?${text}`) === 'https://a.test/b');
+  expect(stripLogins('https://me:ab/cd@a.test http://a.test:81/@shop')).toBe('https://a.test http://a.test:81/@shop');
 });
 
 sandboxed.for([

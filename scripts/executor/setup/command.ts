@@ -59,7 +59,7 @@ function prepareEnvironment({ cwd, tmp }: Folder, { npm, variables, certificates
     .filter(([, path]) => existsSync(path));
   const basics = Object.entries(cleanEnvironment(tmp))
     .filter(([name]) => !/^(XDG|DBUS)_/.test(name))
-    .map(([name, value = '']) => [name, /_proxy$/i.test(name) ? value.replace(/[^/]*@/, '') : value]);
+    .map(([name, value = '']) => [name, /_proxy$/i.test(name) ? value.replace(/^(\w+:\/\/)?.*@/, '$1') : value]);
   // Only what lies in the project's folder is kept.
   const inProject = {
     PIPENV_VENV_IN_PROJECT: '1',

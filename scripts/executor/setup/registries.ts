@@ -26,9 +26,12 @@ const PYTHON_VARIABLE =
 const CA_VARIABLE = /^(NODE_EXTRA_CA_CERTS|SSL_CERT_FILE|(REQUESTS|CURL)_CA_BUNDLE|GIT_SSL_CAINFO|PIP_CERT)$/;
 const SECRET_NAME = /token|key|secret|pass|auth|credential/i;
 
+/** A password may hold a slash that nobody escaped. After a port, a slash starts the path, as in `:4873/@scope`. */
+const LOGIN = /(?<=:\/\/)(?:[^/\s]*|[^/\s:[]*:(?!\d+\/)[^\s@]*)@/g;
+
 /** Removes the login and the query from each address in a text. */
 export function stripLogins(text: string): string {
-  return text.replace(/(:\/\/)[^/\s]*@/g, '$1').replace(/(:\/\/[^\s?]*)\?\S*/g, '$1');
+  return text.replace(LOGIN, '').replace(/(:\/\/[^\s?]*)\?\S*/g, '$1');
 }
 
 function select(settings: NodeJS.ProcessEnv, names: RegExp): Settings {

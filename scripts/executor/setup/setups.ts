@@ -23,6 +23,9 @@ import { type Registries, readRegistries } from './registries.ts';
 /** Raise it when an entry's layout or meaning changes. */
 const CACHE_VERSION = 1;
 
+/** By key, for the whole process: mining has an executor for each commit, and should not wait for its own lock. */
+const queues = new Map<string, LimitFunction>();
+
 type InTree = <T>(spec: Pick<TrialSpec, 'repository' | 'tree'>, work: (place: TrialPlace) => Promise<T>) => Promise<T>;
 
 interface FailedSetup extends SetupFailure {
@@ -52,7 +55,6 @@ async function describeRuntime(program: string): Promise<string> {
 
 export class Setups {
   private readonly cache = new SetupCache();
-  private readonly queues = new Map<string, LimitFunction>();
   private readonly runtimes = new Map<string, Promise<string>>();
   /** For this command only: the next one tries again, since the network may be back. */
   private readonly failures: FailedSetup[] = [];
@@ -69,8 +71,8 @@ export class Setups {
     const start = new StartFiles(setup, repository, this.blobs);
     const key = await this.createKey(start);
     const findOrBuild = async (): Promise<CachedSetup> => this.cache.find(key, start) ?? this.build(key, start, signal);
-    const queue = this.queues.get(key) ?? pLimit(1);
-    this.queues.set(key, queue);
+    const queue = queues.get(key) ?? pLimit(1);
+    queues.set(key, queue);
     try {
       return this.cache.find(key, start) ?? (await queue(() => this.cache.lock(key, findOrBuild, signal)));
     } catch (error) {
