@@ -24,7 +24,9 @@ function matchCommand(rule: string): object | undefined {
 function allowing(rule: string): object[] {
   const match = matchCommand(rule);
   const names = match || !isScoped(rule) ? toGeminiTools(rule) : [];
-  return names.length > 0 ? [{ toolName: names, ...match, decision: 'allow', priority: 998 }] : [];
+  // Otherwise even the whole shell is refused `npm test 2>&1`.
+  const syntax = rule === 'Bash' && { allowRedirection: true, allowCommandSubstitution: true };
+  return names.length > 0 ? [{ toolName: names, ...match, ...syntax, decision: 'allow', priority: 998 }] : [];
 }
 
 /** No approval mode holds by itself: headless, a model can enter plan mode, leave it, and find every tool allowed. */

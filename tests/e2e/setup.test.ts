@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ACTS } from '../support/backends.ts';
+import { ACTS, REAL } from '../support/backends.ts';
 import { putGreeter } from '../support/greeter.ts';
 import { play } from '../support/model.ts';
 import { sandbox } from '../support/scratch.ts';
@@ -31,7 +31,7 @@ async function validate(setup, host = 'claude') {
   return { ...result, box };
 }
 
-test.for(['claude', 'codex'])("on %s the agent has the set-up's output, which is not its change", async (host) => {
+test.for(REAL)("on %s the agent has the set-up's output, which is not its change", async (host) => {
   const { json, stderr } = await validate('mkdir deps && echo made | tee deps/a >> notes.txt', host);
   expect(json.errors).toEqual([]);
   expect(json.cases.at(-1).trials).toMatchObject([{ status: 'passed', failed: [] }]);
