@@ -30,29 +30,24 @@ describe.for([
   // The evidence holds no votes, so its totals stand.
   { who: "a teammate's clone", open: unpackClone, judged: 20 },
 ])('$who', ({ open, judged }) => {
-  test('verifies, has every agent as delivered, and passes lint', async () => {
+  test('verifies, warns that its mocks checked no arguments, has every agent as delivered, and passes lint', async () => {
     const box = open(await sandbox());
     const names = NAMES.toSorted();
-    expect((await succeed(box, 'verify --json')).json.agents).toMatchObject(
-      names.map((name) => ({ name, ok: true, problems: [] })),
-    );
+    const { agents } = (await succeed(box, 'verify --json')).json;
+    expect(agents).toMatchObject(names.map((name) => ({ name, ok: true, problems: [] })));
+    expect(agents[names.indexOf('on-call')].notes).toContainEqual(expect.stringContaining('before mocks checked'));
     expect((await succeed(box, 'status --check --json')).json.agents).toMatchObject(
       names.map((name) => ({ name, phase: 'delivered', verdict: 'ship', approved: true })),
     );
     for (const name of NAMES) await succeed(box, `lint ${name}`);
   });
 
-  test('warns that the mocks of its trials checked no arguments', async () => {
-    const { json } = await succeed(open(await sandbox()), 'verify on-call --json');
-    expect(json.agents[0].notes).toContainEqual(expect.stringContaining('before mocks checked'));
-  });
-
-  test.for(UNCHANGED)('validates %s with no call and the released figures, and still verifies', async (name) => {
+  test('validates each agent with no call and the released figures, and still verifies', async () => {
     const box = open(await sandbox());
-    const { json } = await succeed(box, `${validationOf(name)} --json`);
+    for (const name of UNCHANGED)
+      expect((await succeed(box, `${validationOf(name)} --json`)).json, name).toMatchObject(pickFigures(results[name]));
     expect(box.model.requests).toHaveLength(0);
-    expect(json).toMatchObject(pickFigures(results[name]));
-    await succeed(box, `verify ${name}`);
+    await succeed(box, 'verify');
   });
 
   test('validates an agent whose judge voted again on failures with no call, and warns until first votes count', async () => {

@@ -26,7 +26,7 @@ function expectBothFailures({ verdict, cases }) {
   );
 }
 
-test("the phases and verdicts stand, and a subagent's trials run again, with the reason", async () => {
+test("the phases and verdicts stand, a subagent's trials run again, and every command keeps its exit code and JSON keys", async () => {
   const box = await openStored();
   const expected = [
     { name: 'greeter', phase: 'delivered', verdict: 'ship' },
@@ -50,6 +50,9 @@ test("the phases and verdicts stand, and a subagent's trials run again, with the
     'passed',
     expect.stringContaining('because the baseline is now told the job'),
   ]);
+
+  // The commands go on in this workspace, so that they do not pay for the same trials again.
+  expect(findBreaks(released.answers, await runCommands(box))).toEqual([]);
 });
 
 test('a failure outlives a new trial that passes, and the removal of its trial', async () => {
@@ -100,8 +103,4 @@ test('an MCP session goes on', async () => {
 test('every command, argument and flag is still there', () => {
   const usage = listUsage(createProgram(() => undefined));
   expect(released.usage.filter((line) => !usage.includes(line))).toEqual([]);
-});
-
-test('every command keeps its exit code and its JSON keys', async () => {
-  expect(findBreaks(released.answers, await runCommands(await openStored()))).toEqual([]);
 });

@@ -1,22 +1,13 @@
 import { expect, test } from 'vitest';
-import { TESTED_VERSIONS } from '../../scripts/backends/versions.ts';
 import { git } from '../support/pack.ts';
 import { sandbox } from '../support/scratch.ts';
 
 async function complaints(box, options?) {
-  // The real one takes a second to print this.
-  box.put('../clis/gemini', `#!/bin/sh\necho ${TESTED_VERSIONS.gemini[0]}\n`, 0o755);
   const { code, json } = await box.agentspawn('doctor --json', options);
   const found = json.checks.filter(
     ({ status, check }) => status !== 'ok' && !['playwright', 'sandbox'].includes(check),
   );
   return { code, text: found.map(({ status, message }) => `${status}: ${message}`).join('\n') };
-}
-
-function changeSettings(box, change) {
-  const settings = JSON.parse(box.read('.claude/settings.json'));
-  change(settings);
-  box.put('.claude/settings.json', settings);
 }
 
 test('a sound clone passes, with no model call and nothing left behind', async () => {
@@ -30,23 +21,18 @@ test('a sound clone passes, with no model call and nothing left behind', async (
   expect(git(box.workspace, 'status', '--porcelain', '--ignored')).toBe('!! .build/');
 });
 
-test.for([
-  [
-    'prints a key that the host does not know',
-    (settings) => (settings.hooks.PreToolUse[0].hooks[0].command = `echo '{"block":true}'`),
-    'does not block',
-  ],
-  [
-    'is not matched to Edit',
-    (settings) => (settings.hooks.PreToolUse[0].matcher = 'Write'),
-    'no PreToolUse hook matches Edit',
-  ],
-  ['sits beside an invalid value', (settings) => (settings.cleanupPeriodDays = 'never'), 'cleanupPeriodDays'],
-  ['is switched off', (settings) => (settings.disableAllHooks = true), 'disableAllHooks'],
-])('a hook that %s is reported', async ([, change, said]) => {
+test('a hook that prints an unknown key, misses Edit, sits beside an invalid value or is switched off fails', async () => {
   const box = await sandbox({ pack: true });
-  changeSettings(box, change);
-  expect(await complaints(box)).toEqual({ code: 1, text: expect.stringContaining(said) });
+  const settings = JSON.parse(box.read('.claude/settings.json'));
+  const [beforeEdit] = settings.hooks.PreToolUse;
+  beforeEdit.hooks[0].command = `echo '{"block":true}'`;
+  beforeEdit.matcher = 'Write';
+  box.put('.claude/settings.json', { ...settings, cleanupPeriodDays: 'never' });
+  box.put('.claude/settings.local.json', { disableAllHooks: true });
+  const { code, text } = await complaints(box);
+  expect(code).toBe(1);
+  for (const said of ['does not block', 'no PreToolUse hook matches Edit', 'cleanupPeriodDays', 'disableAllHooks'])
+    expect(text).toMatch(new RegExp(`^fail: .*${said}`, 'm'));
 });
 
 test('a crashing hook, hooks that fire twice, a subfolder, no login and no claude are each named', async () => {

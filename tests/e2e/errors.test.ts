@@ -53,8 +53,9 @@ test.for(['time-out', 'SIGINT', 'SIGTERM'])(
     const hangs = (request) =>
       !request.schema && request.raw.includes('number five') ? bash(sleeper.command) : undefined;
     const box = await greeter(hangs, { brief: { tools: ['Bash'] } });
-    await box.agentspawn(`${VALIDATE} --case one,two`);
-    const { child, done } = box.start([box.bin, ...VALIDATE.split(' '), '--timeout', how === 'time-out' ? '4' : '100']);
+    await box.agentspawn(`${VALIDATE} --case one`);
+    const timeout = how === 'time-out' ? 4 : 100;
+    const { child, done } = box.start([box.bin, ...`${VALIDATE} --case five --timeout ${timeout}`.split(' ')]);
     await sleeper.started();
     if (how !== 'time-out') child.kill(how);
     const { code, stdout } = await done;
@@ -62,13 +63,7 @@ test.for(['time-out', 'SIGINT', 'SIGTERM'])(
     await sleeper.ended();
     expect(code).toBe(3);
     expect(JSON.parse(stdout).reasons[0]).toMatch(how === 'time-out' ? /no answer within 4 s/ : /interrupted/);
-    expect(statuses(JSON.parse(stdout))).toEqual([
-      'passed',
-      'passed',
-      expect.anything(),
-      expect.anything(),
-      'incomplete',
-    ]);
+    expect(statuses(JSON.parse(stdout))).toEqual(['passed', ...Array(4).fill('incomplete')]);
     expect(readdirSync(box.env.TMPDIR)).toEqual([]);
   },
 );

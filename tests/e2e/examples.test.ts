@@ -6,12 +6,12 @@ import { git, npmEnvironment } from '../support/pack.ts';
 import { sandbox } from '../support/scratch.ts';
 
 // The long suites keep the cases that read, write and take two turns. tests/pack/examples.test.ts runs them whole,
-// and the demo runs the first with its baseline.
+// and the demo takes commit-message from brief to use.
 const EXAMPLES = [
-  { name: 'commit-message', usedIn: '../elsewhere', bare: true, says: 'pipes your reply straight into git' },
   {
     name: 'ci-triage',
     usedIn: '../shop',
+    bare: true,
     says: 'You triage failed CI runs',
     cases: ['off-by-one', 'known-flake', 'registry-down', 'green-run', 'saved-report', 'which-run'],
   },
@@ -33,7 +33,7 @@ test.for(EXAMPLES)('$name goes from brief to use, with no permission prompt', { 
   const chat = converse(box, { bypass: false, env: bare ? npmEnvironment() : {} });
 
   const designed = await chat.say('I need an agent.', [
-    ...writes([...notes, ...design].map((file) => (cases ? keepCases(file, cases) : file))),
+    ...writes([...notes, ...design].map((file) => keepCases(file, cases))),
     bash(`agentspawn lint ${name}`),
   ]);
   expect(designed.sent).toContain('Rules of the factory');

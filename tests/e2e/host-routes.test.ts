@@ -83,6 +83,9 @@ async function deliverAgent(host, brief, attempts = []) {
       json.cases.find(({ id }) => id === 'lookup'),
       JSON.stringify([json.errors, json.reasons]),
     ).toMatchObject({ status: 'passed' });
+    if (!isSkill) return;
+    expect(json.choices.chosenAndRight).toBe(1);
+    expect(box.model.requests[0].raw).toContain('greeter/SKILL.md');
   });
   expect(trial.rows).toHaveLength(2);
   expect(trial.rows.join()).toContain('Where is my lamp');

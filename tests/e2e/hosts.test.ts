@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { ACTS, fakeCursor, script } from '../support/backends.ts';
 import { EQUIPPED, putGreeter, succeed, UNSCORED } from '../support/greeter.ts';
 import { play } from '../support/model.ts';
-import { sandbox } from '../support/scratch.ts';
+import { openLab, openLabIn, sandbox } from '../support/scratch.ts';
 
 test.for(['codex', 'gemini'])(
   "trials on %s see the agent and none of the user's files, and their calls are checked",
@@ -56,26 +56,36 @@ test("a trial's shell on codex writes to its own temporary folder, and to no oth
   ]);
 });
 
-test.for(['codex', 'cursor'])('a check that %s cannot observe makes the verdict incomplete', async (host) => {
+const UNOBSERVABLE = { suite: { ...UNSCORED, more: '- tool `Read` not called\n' } };
+
+test('a check that cursor cannot observe makes the verdict incomplete', async () => {
   const box = await sandbox();
   fakeCursor(box);
-  putGreeter(box, { suite: { ...UNSCORED, more: '- tool `Read` not called\n' } });
-  const { code, json } = await box.agentspawn(`validate greeter --backend ${host} --no-baseline --json`);
+  putGreeter(box, UNOBSERVABLE);
+  const { code, json } = await box.agentspawn('validate greeter --backend cursor --no-baseline --json');
   expect([code, json.verdict]).toEqual([3, 'incomplete']);
-  expect(json.reasons.at(-1)).toContain(`${host} does not report calls to Read.`);
+  expect(json.reasons.at(-1)).toContain('cursor does not report calls to Read.');
+});
+
+test('so does one that codex cannot observe', async () => {
+  const { verdict, reasons } = await openLab(UNOBSERVABLE).validate({ backend: 'codex' });
+  expect([verdict, reasons.at(-1)]).toEqual([
+    'incomplete',
+    expect.stringContaining('codex does not report calls to Read.'),
+  ]);
 });
 
 test("a project gets each host's files, with relative paths", async () => {
   const box = await sandbox();
   fakeCursor(box);
   mkdirSync(box.path('../shop'));
-  putGreeter(box, {
+  const lab = openLabIn(box, {
     brief: { target: 'project', projects: ['../shop'], hosts: ['codex', 'cursor'] },
     files: EQUIPPED,
     suite: UNSCORED,
   });
-  await succeed(box, 'approve greeter');
-  for (const host of ['codex', 'cursor']) await succeed(box, `validate greeter --no-baseline --backend ${host}`);
+  await lab.validate({ backend: 'codex' });
+  await succeed(box, 'validate greeter --no-baseline --backend cursor');
   await succeed(box, 'deliver greeter');
   expect(box.read('../shop/.codex/agents/greeter.toml')).toMatch(
     /sandbox_mode = "read-only".*See \.codex\/agent-files\/greeter\/docs/s,

@@ -22,13 +22,16 @@ test('a conversation knows the unfinished builds and the lessons, also after com
   expect(box.read(`${folder}/${readdirSync(box.path(folder))[0]}`)).toContain('marmalade');
 });
 
-test('web research gets one nudge while no agent is in progress, and the researcher gets none', async () => {
+test('web research gets one nudge while no agent is in progress, and the researcher (on Opus, with no tool that writes) gets none', async () => {
   const box = await sandbox({ pack: true });
   const search = { tool: 'WebSearch', input: { query: 'VAT rates' } };
   // The search is itself a request to the model, which takes the step that follows it.
   const searches = [search, 'A result.', search, 'A result.'];
 
-  const delegated = await converse(box).say('Go.', [delegate('researcher')], searches);
+  const delegated = await converse(box, { args: ['--model', 'sonnet'] }).say('Go.', [delegate('researcher')], searches);
+  const { tools, body } = delegated.requests.find((request) => request.inSubagent);
+  expect(tools.toSorted()).toEqual(['Glob', 'Grep', 'Read', 'WebFetch', 'WebSearch']);
+  expect(body.model).toContain('opus');
   expect(delegated.requests.filter((request) => request.inSubagent).length).toBeGreaterThan(2);
   expect(delegated.requests.map((request) => request.raw).join()).not.toContain(NUDGE);
 
@@ -38,12 +41,4 @@ test('web research gets one nudge while no agent is in progress, and the researc
 
   putGreeter(box, { source: false });
   expect(times((await converse(box).say('Go.', searches)).sent, NUDGE)).toBe(0);
-});
-
-test('the researcher is on Opus, and has no tool that writes', async () => {
-  const box = await sandbox({ pack: true });
-  const { requests } = await converse(box, { args: ['--model', 'sonnet'] }).say('Go.', [delegate('researcher')]);
-  const { tools, body } = requests.find((request) => request.inSubagent);
-  expect(tools.toSorted()).toEqual(['Glob', 'Grep', 'Read', 'WebFetch', 'WebSearch']);
-  expect(body.model).toContain('opus');
 });

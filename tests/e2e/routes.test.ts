@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { LOOKUP_CALL } from '../../scripts/lookup/names.ts';
 import { converse, delegate, skill } from '../support/conversation.ts';
 import { answerRows, lookupExamFiles } from '../support/exam.ts';
-import { definitionOf, PROMPT, passGreeter, succeed, UNSCORED } from '../support/greeter.ts';
+import { definitionOf, PROMPT, succeed, UNSCORED } from '../support/greeter.ts';
 import { connect } from '../support/mcp.ts';
 import { play } from '../support/model.ts';
 import { openLabIn, sandbox } from '../support/scratch.ts';
@@ -34,7 +34,9 @@ test.each(['project', 'user', 'standalone'])('a %s agent is the same on every ro
   const elsewhere = box.path('../elsewhere');
   for (const dir of [shop, elsewhere]) mkdirSync(dir);
   const brief = { target, model: 'sonnet', tools: ['Read', 'Grep'], ...(target === 'project' && { projects: [shop] }) };
-  await passGreeter(box, { brief, files: FILES, suite: UNSCORED });
+  await openLabIn(box, { brief, files: FILES, suite: UNSCORED }).validate();
+  await succeed(box, 'deliver greeter');
+  await box.agentspawn('validate greeter --case one --trials 1 --no-baseline');
   const trial = summarise(box.model.requests.at(-1));
   expect(trial).toMatchObject({
     isInstructed: true,
@@ -43,8 +45,7 @@ test.each(['project', 'user', 'standalone'])('a %s agent is the same on every ro
     effort: 'low',
     inSubagent: isSubagent,
   });
-  expect(box.model.requests).toHaveLength(5);
-  await succeed(box, 'deliver greeter');
+  expect(box.model.requests).toHaveLength(1);
 
   const capture = async (route) => {
     const before = box.model.requests.length;

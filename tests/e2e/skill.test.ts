@@ -7,17 +7,13 @@ import { sandbox } from '../support/scratch.ts';
 import { skillOf, TRIGGERS } from '../support/skill.ts';
 
 const DIR = 'generated-agents/greeter';
-const LOADING = {
-  claude: () => ({ tool: 'Skill', input: { skill: 'greeter' } }),
-  codex: (home) => ACTS.codex.read(`${home}/skills/greeter/SKILL.md`),
-  gemini: () => ({ tool: 'activate_skill', input: { name: 'greeter' } }),
-};
+const LOADING = { tool: 'Skill', input: { skill: 'greeter' } };
 const readSent = (box) => box.model.requests.map(({ raw }) => raw).join('\n');
 
 test('a skill goes from approval to uninstall, and Claude Code loads it', async () => {
   const box = await sandbox();
   putGreeter(box, skillOf({ more: TRIGGERS }));
-  box.model.respond = (request) => play({ Greet: [LOADING.claude()] }, request);
+  box.model.respond = (request) => play({ Greet: [LOADING] }, request);
   await succeed(box, 'approve greeter');
   const { json } = await succeed(box, 'validate greeter --no-baseline --json');
   expect([json.choices.chosenAndRight, json.triggers.map(({ picked }) => picked)]).toEqual([5, [true, false]]);
@@ -31,7 +27,7 @@ test('a skill goes from approval to uninstall, and Claude Code loads it', async 
   expect((await succeed(box, 'status greeter')).stdout).toContain('delivered');
   expect((await box.agentspawn('run greeter Hello')).stderr).toContain('greeter is a skill');
   box.model.requests.length = 0;
-  script(box, [LOADING.claude(), ACTS.claude.read(box.path('../home/.claude/skills/greeter/references/words.md'))]);
+  script(box, [LOADING, ACTS.claude.read(box.path('../home/.claude/skills/greeter/references/words.md'))]);
   await box.run(['claude', '-p', '--permission-mode', 'default'], { cwd: box.path('../tmp'), input: 'Greet me.' });
   expect(
     readSent(box)
@@ -41,16 +37,6 @@ test('a skill goes from approval to uninstall, and Claude Code loads it', async 
 
   await succeed(box, 'uninstall greeter');
   expect(box.has('../home/.claude/skills/greeter')).toBe(false);
-});
-
-test.for(['codex', 'gemini'])('%s loads a skill in a trial, which then passes', async (host) => {
-  const box = await sandbox();
-  putGreeter(box, skillOf({ brief: { hosts: [host] } }));
-  box.model.respond = (request) => play({ 'Greet number': [LOADING[host](`.${host}`)] }, request);
-  const { json } = await box.agentspawn(`validate greeter --no-baseline --backend ${host} --case one --json`);
-  expect([json.cases[0].status, json.choices.chosenAndRight]).toEqual(['passed', 1]);
-  expect(box.model.requests[0].raw).toContain('greeter/SKILL.md');
-  expect(readSent(box)).toContain(PROMPT);
 });
 
 test('both gates hold for a skill', async () => {

@@ -19,6 +19,7 @@ function toTurn(steps) {
 }
 
 test.each([
+  { name: 'commit-message', cases: 6, trials: 1 },
   { name: 'ci-triage', cases: 16, trials: 2 },
   { name: 'support-desk', cases: 25, trials: 3 },
 ])('the whole suite of $name ships when its scripted answers are right', async ({ name, cases, trials }) => {

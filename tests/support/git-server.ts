@@ -5,6 +5,9 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { clonePack } from './pack.ts';
 
+/** On loopback, a smaller pack is not worth the time that it takes. */
+const UNCOMPRESSED = ['-c', 'pack.window=0', '-c', 'pack.compression=0'];
+
 /** Serves the pack from `git http-backend` on loopback, and gives its URL. */
 export async function servePack(box) {
   clonePack(join(box.root, 'served/agentspawn.git'), { bare: true });
@@ -20,7 +23,7 @@ export async function servePack(box) {
       CONTENT_TYPE: request.headers['content-type'],
       HTTP_CONTENT_ENCODING: request.headers['content-encoding'],
     };
-    const backend = spawn('git', ['http-backend'], { env });
+    const backend = spawn('git', [...UNCOMPRESSED, 'http-backend'], { env });
     request.pipe(backend.stdin);
     const output = await buffer(backend.stdout);
     const split = output.indexOf('\r\n\r\n');

@@ -25,8 +25,8 @@ export function buildProgram() {
   execFileSync(process.execPath, [BIN, '--version']);
 }
 
-/** What a clone of the working tree would hold. Unless `bare`, it gets the built program too, which saves an install. */
-export function clonePack(dir, { bare = false } = {}) {
+/** A repository with what a clone of the working tree would hold. */
+export function commitPack(dir) {
   const paths = git(
     ROOT,
     '-c',
@@ -47,6 +47,15 @@ export function clonePack(dir, { bare = false } = {}) {
   put(join(dir, '.git/objects/info/alternates'), `${resolve(ROOT, objects)}\n`);
   git(dir, '-c', 'core.compression=0', 'add', '--all');
   git(dir, 'commit', '--quiet', '--message=The pack');
+}
+
+/** The tests copy the one that their run made. Unless `bare`, it gets the built program too, which saves an install. */
+export function clonePack(dir, { bare = false } = {}) {
+  const shared = process.env.AGENTSPAWN_TEST_SHARED;
+  if (shared) {
+    mkdirSync(dir, { recursive: true });
+    execFileSync('cp', ['-R', `${shared}/pack/.`, dir]);
+  } else commitPack(dir);
   if (!bare) cpSync(join(ROOT, '.build'), join(dir, '.build'), { recursive: true });
   return dir;
 }

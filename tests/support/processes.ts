@@ -6,6 +6,6 @@ export function markedSleep() {
   const command = `sleep 600.${Math.floor(Math.random() * 1e9)}`;
   const isRunning = () => execFileSync('ps', ['-A', '-o', 'args='], { encoding: 'utf8' }).split('\n').includes(command);
   const until = (state) =>
-    vi.waitFor(() => expect(isRunning(), command).toBe(state), { timeout: 30_000, interval: 100 });
+    vi.waitFor(() => expect(isRunning(), command).toBe(state), { timeout: 30_000, interval: 250 });
   return { command, started: () => until(true), ended: () => until(false) };
 }

@@ -16,6 +16,17 @@ const OLDER_CLIENT = join(ROOT, 'tests/older-client/node_modules/.bin');
 /** Gemini ends before optimised code could pay for its compiling, which doubles the cost of a run that uses its shell. */
 const SHORT_LIVED = '--no-opt --liftoff-only --wasm-lazy-compilation';
 
+/** Gemini takes as long to print its version as to answer, so it is asked once in a run of the tests. */
+function wrapGemini(root) {
+  const gemini = `node ${SHORT_LIVED} ${shellWord(join(ROOT, 'tests/support/cached-gemini.cjs'))}`;
+  return `#!/bin/sh
+[ "$1" = --version ] || exec ${gemini} "$@"
+answer=${shellWord(join(process.env.AGENTSPAWN_TEST_SHARED ?? root, 'gemini-version'))}
+[ -s "$answer" ] || { ${gemini} --version > "$answer.$$" && mv "$answer.$$" "$answer"; }
+exec cat "$answer"
+`;
+}
+
 function environment(root, url) {
   // Node's own folder may hold the developer's CLIs, so only node and npm are linked from it.
   mkdirSync(join(root, 'bin'));
@@ -24,8 +35,7 @@ function environment(root, url) {
     .map((dir) => join(dir, 'npm'))
     .find(existsSync);
   symlinkSync(realpathSync(npm), join(root, 'bin/npm'));
-  const gemini = shellWord(join(ROOT, 'tests/support/cached-gemini.cjs'));
-  put(join(root, 'clis/gemini'), `#!/bin/sh\nexec node ${SHORT_LIVED} ${gemini} "$@"\n`, 0o755);
+  put(join(root, 'clis/gemini'), wrapGemini(root), 0o755);
   return {
     HOME: join(root, 'home'),
     TMPDIR: join(root, 'tmp'),

@@ -8,6 +8,8 @@ import { openSandbox } from './sandbox.ts';
 /** A sandbox that goes away with the test. A concurrent test passes its context, since no test is the current one. */
 export async function sandbox(options?, context = { onTestFinished }) {
   const box = await openSandbox(options);
+  // Otherwise Claude Code reads the system's certificates at every start. The benchmarks leave that as a user has it.
+  box.env.CLAUDE_CODE_CERT_STORE = 'bundled';
   context.onTestFinished(box.close);
   return box;
 }
