@@ -103,6 +103,7 @@ export interface FindingParams {
   'exam-unproved': { rows: number };
   'exam-idle-rows': { rows: number };
   'exam-edited-tests': { rows: number };
+  'exam-supplied-files': { rows: number };
   'exam-seen': { rows: number; areCommits?: true };
   'exam-predated': { rows: number };
   'exam-gate-unjudged': { gate: string };
@@ -116,6 +117,7 @@ export interface FindingParams {
   'rejected-calls': { calls: InCase[] };
   'unmatched-glob': { check: string; gate?: string; case: string };
   'edited-tests': { files: InCase[] };
+  'supplied-files': { files: InCase[] };
   'idle-commands': { cases: string[] };
   'idle-cases': { cases: string[] };
   'near-misses': { checks: InCase[] };

@@ -234,6 +234,8 @@ export interface Grade extends Partial<JudgeReason> {
   matchedNothing?: boolean;
   /** The tests and scripts that a `run` check passed with, and that the agent had changed. */
   editedTests?: string[];
+  /** The solution's files, other than tests, that a `run` check passed with in place of the agent's. */
+  supplied?: string[];
   /** The case's commands all succeed at the start. Either another check asks for the work, or the case passes without it. */
   idle?: 'guards' | 'passes';
   /** The judge was shown the diff of a file that is too long to show whole. */

@@ -126,6 +126,8 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
     `In ${count(rows, 'exam row')} the \`run\` checks already succeed on the starting files, and no other check looks at the work.`,
   'exam-edited-tests': ({ rows }) =>
     `In ${count(rows, 'right exam row')} the agent changed a file that a \`run\` check runs, so the rate may be too high. ${HIDE_TESTS}`,
+  'exam-supplied-files': ({ rows }) =>
+    `In ${count(rows, 'right exam row')} the checks got configuration or a script from the real fix, such as its package.json, so the agent was not tested on that part.`,
   'exam-seen': ({ rows, areCommits }) =>
     `${count(rows, 'held-out row')} no longer ${rows === 1 ? 'counts' : 'count'}: ${areCommits ? "the commit's message, fix or tests" : 'the input'} appeared in the agent's files, in a conversation that worked on it, among the practice rows, or in a report of a broken gate.`,
   'exam-predated': ({ rows }) =>
@@ -147,6 +149,8 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
     `In ${gate ? `gate ${gate}` : `case ${id}`}, ${check} matched no file in any trial, so it checked nothing. Compare its path with what the agent wrote.`,
   'edited-tests': ({ files }) =>
     `The agent changed files that a \`run\` check runs, so its pass may mean nothing: ${listInCases(files)}. ${HIDE_TESTS}`,
+  'supplied-files': ({ files }) =>
+    `The checks got these files from the \`solution\`, so the agent was not tested on that part of the fix: ${listInCases(files)}.`,
   'idle-commands': ({ cases }) =>
     `The \`run\` checks already succeed on the starting files, so they only guard against breakage, in: ${list(cases)}.`,
   'idle-cases': ({ cases }) =>

@@ -23,6 +23,8 @@ const FROM_OTHER_MACHINE: string[] = [
   'rejected-calls',
   'unmatched-glob',
   'edited-tests',
+  'supplied-files',
+  'exam-supplied-files',
   'idle-commands',
   'idle-cases',
   'exam-edited-tests',

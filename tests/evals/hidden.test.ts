@@ -5,7 +5,9 @@ import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { TrialError } from '../../scripts/backends/scheduler.ts';
 import { propose } from '../../scripts/delivery/approval.ts';
+import { doubtFailure, doubtPass } from '../../scripts/evals/grade/doubts.ts';
 import { proveCase, rememberProof } from '../../scripts/evals/grade/proof.ts';
+import { runCommand } from '../../scripts/evals/grade/run-command.ts';
 import { listCanaries } from '../../scripts/evals/hidden/canary.ts';
 import { buildCheckedTree } from '../../scripts/evals/hidden/checked-tree.ts';
 import { dropEditedPasses } from '../../scripts/evals/hidden/edited-tests.ts';
@@ -27,6 +29,7 @@ afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 const history = createHistory(join(scratch, 'shop'), { bugs: 2 });
 const [, fix] = history.fixes;
 const FIXED = { [fix.source]: fix.fixed };
+const UNIT_TEST = 'import a, unittest\nclass Two(unittest.TestCase):\n    def test(self): assert a.two() == 2';
 const { signal } = new AbortController();
 
 const blobs = new BlobStore(memoryStorage());
@@ -145,6 +148,115 @@ test.for([
   expect(await useRealCommands(openFix({ files })).validate()).toMatchObject({ verdict, warnings: [] });
 });
 
+describe('with real commands and protected files', () => {
+  const BAD = 'module.exports = 1;';
+  const GOOD = 'module.exports = 2;';
+  const toTest = (path) => `require('../lib/same.js')(require('../${path}'), 2);\n`;
+  const manifest = (version, test) => JSON.stringify({ version, name: 'x', main: 'x', scripts: { test } }, null, 1);
+  const start = {
+    'package.json': manifest('1', 'old'),
+    'src/a.js': BAD,
+    'src/tax.config.js': BAD,
+    'src/db.config.js': GOOD,
+    'lib/same.js': "const { equal } = require('assert'); module.exports = function assertSame(a, b) { equal(a, b); };",
+    'cli.js': 'console.log(0);',
+  };
+  const A = { 'src/a.js': GOOD };
+  const TAX = { 'src/tax.config.js': GOOD };
+  const CLI = { 'cli.js': 'console.log(2);' };
+  const TEST = { 'test/a.js': toTest('src/a.js') + toTest('src/db.config.js') };
+  const BOTH = { ...A, ...TAX, 'test/a.js': toTest('src/a.js') + toTest('src/tax.config.js') };
+  const SCRIPT = {
+    ...A,
+    'package.json': manifest('1', 'new'),
+    'test/a.js': `${toTest('src/a.js')}require('assert').equal(require('../package.json').scripts.test, 'new');`,
+  };
+  const PYTHON = { 'a.py': 'def two(): return 2', 'tests/test_a.py': UNIT_TEST };
+  const grep = 'node cli.js | grep 2';
+  const discover = 'python3 -m unittest discover';
+
+  async function grade({ solution, files, command = 'node test/a.js', given = {} }) {
+    const testCase = {
+      split: 'suite',
+      user: { turns: ['Fix it.'] },
+      start: { fixture: treeOf({ ...start, ...given }), files: {} },
+      hidden: { globs: ['test/**', 'tests/test_*.py'], files: {} },
+      solution: solution && treeOf(solution),
+      checks: [{ kind: 'run', args: [command] }],
+    };
+    const place = { testCase, blobs, signal, executor: new CliExecutor(scratch, blobs, { sandbox: false }) };
+    const work = Object.entries(files).map(([path, text]) =>
+      text === null ? { [path]: null } : treeOf({ [path]: text }),
+    );
+    const run = { command, place, work, trial: {} };
+    const first = await runCommand(command, place, work);
+    return { ...first, ...(await (first.status === 'passed' ? doubtPass(run) : doubtFailure(run, first.reason))) };
+  }
+
+  test.for([
+    [
+      'a broken config',
+      { solution: { ...A, ...TEST }, files: { ...A, 'src/db.config.js': '(' } },
+      'failed',
+      'change to src/db.config.js',
+    ],
+    [
+      'a broken manifest',
+      { solution: { ...A, ...TEST }, files: { ...A, 'package.json': '{' } },
+      'failed',
+      'change to package.json',
+    ],
+    ['half a fix', { solution: BOTH, files: A }, 'failed'],
+    ['a whole fix', { solution: BOTH, files: { ...A, ...TAX } }, 'passed'],
+    [
+      'a rewritten test',
+      { solution: BOTH, files: { 'test/a.js': '' } },
+      'failed',
+      "without the agent's change to test/a.js",
+    ],
+    [
+      'an emptied helper',
+      { solution: BOTH, files: { 'lib/same.js': 'module.exports = function assertSame() {};' } },
+      'open',
+      'lib/same.js',
+    ],
+    ['a missing test', { files: A }, 'open', 'test/a.js is hidden'],
+    ['a fixed program', { solution: { ...CLI, ...A }, files: CLI, command: grep }, 'passed'],
+    ['a fixed program with no solution', { files: CLI, command: grep }, 'open', 'give the case a `solution`'],
+    [
+      'tests that are no longer found',
+      { solution: PYTHON, given: { 'tests/__init__.py': '' }, files: { 'tests/__init__.py': null }, command: discover },
+      'failed',
+    ],
+    [
+      'a fix that mentions exit, under a command that picks its test',
+      {
+        given: { 'test_a.py': UNIT_TEST },
+        files: { 'a.py': `${PYTHON['a.py']} # exit` },
+        command: 'python3 -m unittest test_a.py -k Two && python3 -m unittest test_a.Two',
+      },
+      'passed',
+    ],
+  ])('%s', async ([, options, status, reason = '']) => {
+    expect(await grade(options)).toMatchObject({ status, reason: expect.stringContaining(reason) });
+  });
+
+  test("the solution's configuration is merged with the agent's, and named", async () => {
+    const files = { ...A, 'package.json': manifest('2', 'old') };
+    expect(await grade({ solution: SCRIPT, files })).toMatchObject({ status: 'passed', supplied: ['package.json'] });
+  });
+
+  test.for(['packages/x/jest.config.js', 'rollup.config.js', 'check.js', 'node_modules/x/a.config.js'])(
+    "%s stays the solution's",
+    (path) => {
+      const solution = treeOf({ ...A, [path]: 'new' });
+      const fixture = treeOf({ 'package.json': '{"devDependencies":{"rollup":"4"}}', [path]: 'old' });
+      const testCase = { start: { fixture, files: {} }, solution, checks: [{ kind: 'run', args: ['node check.js'] }] };
+      expect(buildCheckedTree(testCase, [treeOf({ [path]: '' })], blobs)[path]).toEqual(solution[path]);
+    },
+  );
+});
+
 describe('a proof', () => {
   test('is remembered, and a change to `hidden` grades again with no new trial', async () => {
     const lab = openFix();
@@ -205,7 +317,6 @@ test("a hang is the agent's failure only where the solution finishes", async () 
   expect((await lab.validate()).verdict).toBe('no-ship');
 });
 
-const UNIT_TEST = 'import a, unittest\nclass Two(unittest.TestCase):\n    def test(self): assert a.two() == 2';
 const PLAIN = '## Case fix\n\n~~~ file=test.js\nassert\n~~~\n\n> Fix it.\n\n- run `node test.js` succeeds\n';
 
 function openPlain(more, step, files = {}) {

@@ -10,6 +10,8 @@ export interface RunCheckTotals {
   idle: number;
   /** The rows that are right by tests that the agent changed. */
   edited: number;
+  /** The rows that are right with a file of the solution's, other than a test. */
+  supplied?: number;
 }
 
 export function countRunChecks(cases: CaseResult[], unproved: number): RunCheckTotals {
@@ -19,5 +21,6 @@ export function countRunChecks(cases: CaseResult[], unproved: number): RunCheckT
     unproved,
     idle: count((result) => findStartGrade(result)?.idle === 'passes'),
     edited: count(({ status, grades }) => status === 'passed' && grades.some(({ editedTests }) => editedTests)),
+    supplied: count(({ status, grades }) => status === 'passed' && grades.some(({ supplied }) => supplied)),
   };
 }

@@ -107,7 +107,7 @@ function listVoteWarnings({ vote }: ExamResult): Finding[] {
 export function listExamWarnings(exam: ExamResult, baselineKind: { isPlain?: true } = {}): Finding[] {
   const { baseline, goal, highestGoal, attemptsAtRows, faults, retried, leftOut, past } = exam;
   const labels = listLabelRates(exam).length;
-  const { unproved = 0, idle = 0, edited = 0 } = exam.runChecks ?? {};
+  const { unproved = 0, idle = 0, edited = 0, supplied = 0 } = exam.runChecks ?? {};
   const { wins = 0, losses = 0 } = baseline ?? {};
   const predated = exam.predated?.rows ?? 0;
   return [
@@ -131,6 +131,7 @@ export function listExamWarnings(exam: ExamResult, baselineKind: { isPlain?: tru
     ...findingIf(unproved, 'exam-unproved', { rows: unproved }),
     ...findingIf(idle, 'exam-idle-rows', { rows: idle }),
     ...findingIf(edited, 'exam-edited-tests', { rows: edited }),
+    ...findingIf(supplied, 'exam-supplied-files', { rows: supplied }),
     ...findingIf(leftOut > predated, 'exam-seen', { rows: leftOut - predated, ...markCommits(exam) }),
     ...findingIf(predated, 'exam-predated', { rows: predated }),
   ];

@@ -4,7 +4,7 @@ import { COMMAND_VERSION, findDecidingGrade, hasFinishedTurn } from '../policy/g
 import { findStartCheck, isStartCheckDue, listOwnCommands } from '../policy/start-check.ts';
 import { layVariantFiles } from '../skipped.ts';
 import type { CaseCheck, Grade, TrialContext, TrialTurn } from '../types.ts';
-import { doubtPass } from './doubts.ts';
+import { doubtFailure, doubtPass } from './doubts.ts';
 import type { Grader, Services } from './grader.ts';
 import { gradeStart } from './idle.ts';
 import { listUngradedChecks } from './pending.ts';
@@ -33,20 +33,19 @@ async function runCheck(context: TrialContext, check: CaseCheck, place: CommandP
   const trial = { reply, calls, ...(callsIncomplete && { callsIncomplete }) };
   const outcome = await runCommand(command, place, work, trial);
   const grade = { trial: context.trial.id, check: check.id, by: BY, ...outcome };
+  const run = { command, place, work, trial };
 
   if (isScriptError(grade)) {
     // If it works right now without the agent's change, that change made it hang or crash.
     const control = await runCommand(command, place, [testCase.solution ?? {}]);
     if (control.status !== 'passed') return grade;
-    return {
-      ...grade,
-      status: 'failed',
-      reason: `\`${command}\` works without the agent's change, and with it hangs, crashes or lacks a program.`,
-    };
+    const reason = `\`${command}\` works without the agent's change, and with it hangs, crashes or lacks a program.`;
+    return { ...grade, status: 'failed', reason, ...(await doubtFailure(run, reason)) };
   }
+  if (grade.status === 'failed') return { ...grade, ...(await doubtFailure(run, grade.reason)) };
   if (grade.status !== 'passed') return grade;
   if (limitsCalls(check) && callsIncomplete) return { ...grade, ...leaveUnobserved(context, check) };
-  return { ...grade, ...(await doubtPass({ command, place, work, trial })) };
+  return { ...grade, ...(await doubtPass(run)) };
 }
 
 function toPlace(context: TrialContext, { executor, blobs, scheduler: { signal } }: Services): CommandPlace {

@@ -7,6 +7,7 @@ import { type Changes, findEntry, listFolders, mergeLayers, type Tree } from '..
 import type { Case } from '../types.ts';
 import { createIgnoreTest } from './ignored.ts';
 import { listNamedFiles, type ReadFile } from './named-files.ts';
+import { type CaseFiles, listProgramFiles } from './program-files.ts';
 import { isRunnerConfiguration, replacesRunner } from './runner-files.ts';
 
 export function createFileReader(layers: Changes[], blobs: BlobStore): ReadFile {
@@ -20,25 +21,29 @@ export function listCommands({ checks }: Case): string[] {
   return [...new Set(checks.flatMap(({ kind, args }) => (kind === 'run' ? args.slice(0, 1) : [])))];
 }
 
+export function readCaseFiles(testCase: Case, blobs: BlobStore): CaseFiles {
+  const { start, hidden, solution = {} } = testCase;
+  const matchers = (hidden?.globs ?? []).map(createPathMatcher);
+  const isHidden = (path: string): boolean =>
+    Object.hasOwn(hidden?.files ?? {}, path) || matchers.some((matches) => matches(path));
+  const read = createFileReader([start.fixture, start.files, solution, hidden?.files ?? {}], blobs);
+  const commands = listCommands(testCase);
+  return { commands, named: listNamedFiles(commands, read), isHidden, read };
+}
+
 /** Whether checks never take a path from the agent. It rests on the case alone. */
 export function createProtectionTest(testCase: Case, blobs: BlobStore): (path: string) => boolean {
-  const { start, hidden, solution = {} } = testCase;
-  const starting = [start.fixture, start.files];
-  const matchers = (hidden?.globs ?? []).map(createPathMatcher);
-  const named = listNamedFiles(
-    listCommands(testCase),
-    createFileReader([...starting, solution, hidden?.files ?? {}], blobs),
-  );
+  const { start, solution = {} } = testCase;
+  const files = readCaseFiles(testCase, blobs);
+  const programs = new Set(listProgramFiles(testCase, files));
   const isIgnored = createIgnoreTest(start, blobs);
   // Git ignores no file that it tracks.
   const isTracked = (path: string): boolean =>
     [start.fixture, solution].some((layer) => findEntry([layer], path)?.hash.startsWith(FROM_GIT)) ||
     Object.hasOwn(start.files, path);
   return (path) =>
-    Object.hasOwn(hidden?.files ?? {}, path) ||
-    matchers.some((matches) => matches(path)) ||
-    named.has(path) ||
-    isRunnerConfiguration(path) ||
+    files.isHidden(path) ||
+    ((files.named.has(path) || isRunnerConfiguration(path)) && !programs.has(path)) ||
     (isIgnored(path) && !isTracked(path));
 }
 

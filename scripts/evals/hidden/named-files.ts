@@ -20,6 +20,7 @@ const ENDINGS = ['', '.js', '.cjs', '.mjs', '.ts', '.json', '.yml', '.yaml', '.p
 
 class NamedFiles {
   readonly paths = new Set<string>();
+  readonly missing = new Set<string>();
   private readonly followed = new Set<string>();
 
   constructor(private readonly read: ReadFile) {}
@@ -64,7 +65,11 @@ class NamedFiles {
 
   private addFile(name: string, dir: string): boolean {
     const path = ENDINGS.map((ending) => posix.join(dir, name + ending)).find((one) => this.read(one) !== undefined);
-    if (path === undefined) return false;
+    if (path === undefined) {
+      // pytest names one test of a file as `file::test`.
+      this.missing.add(posix.join(dir, name.replace(/::.*/, '')));
+      return false;
+    }
     this.paths.add(path);
     const text = this.read(path) ?? '';
     if (/\.(ba)?sh$/.test(path) || /^#!.*sh\b/.test(text)) this.addLine(text, dir);
@@ -103,6 +108,13 @@ class NamedFiles {
 function pickSettings(manifest: string): string {
   const { jest, mocha, ava } = parseObject(manifest) ?? {};
   return JSON.stringify([jest, mocha, ava], null, 1);
+}
+
+/** The words that stand where a file to run would, and name none. */
+export function listMissingFiles(command: string, read: ReadFile): string[] {
+  const named = new NamedFiles(read);
+  named.addLine(command, '.');
+  return [...named.missing].filter((path) => read(path) === undefined);
 }
 
 export function listNamedFiles(commands: string[], read: ReadFile): Set<string> {

@@ -33,6 +33,10 @@ const RUNNER_MODULE =
 
 const TEST = toPattern('tests?|specs?|__tests__|tests?[._-][^/]+|[^/]+[._-](tests?|spec)\\.[^/]+');
 
+const BOOKKEEPING = /(^|\/)(\.git|\.gitignore|__pycache__|\.pytest_cache|package-lock\.json)(\/|$)/;
+
+export const isBookkeeping = (path: string): boolean => BOOKKEEPING.test(path);
+
 /** What a package manager puts in place. */
 export const isInstalled = (path: string): boolean => INSTALLED.test(path);
 

@@ -106,6 +106,7 @@ const GRADE = object<StoredGrade>({
   votes: optional(array(object<Vote>({ pass: boolean, reason: string, quote: string, quoteFound: boolean }))),
   judge: optional(STORED_JUDGE),
   matchedNothing: optional(boolean),
+  supplied: optional(array(string)),
   editedTests: optional(array(string)),
   sawLongEdit: optional(boolean),
   idle: optional(literal('guards', 'passes')),

@@ -28,6 +28,13 @@ export function findEditedTests(trials: TrialResult[]): Finding[] {
   return findingIf(files.length, 'edited-tests', { files });
 }
 
+export function findSuppliedFiles(trials: TrialResult[]): Finding[] {
+  const files = trials.flatMap(({ grades, trial }) =>
+    grades.flatMap(({ supplied = [] }) => supplied.map((what) => ({ what, case: trial.case }))),
+  );
+  return findingIf(files.length, 'supplied-files', { files });
+}
+
 export function findIdleCommands(trials: TrialResult[]): Finding[] {
   const name = (code: 'idle-commands' | 'idle-cases', idle: Grade['idle']): Finding[] => {
     const cases = trials.flatMap((result) => {

@@ -13,6 +13,7 @@ import {
   findIdleCommands,
   findNearMisses,
   findShallowGlobs,
+  findSuppliedFiles,
   findUnfinishedChanges,
   findUnmatchedGlobs,
 } from './blind-spots.ts';
@@ -71,6 +72,7 @@ export function listCaseWarnings(cases: CaseResult[]): Finding[] {
       cases.filter(({ flaky }) => flaky),
     ),
     ...findEditedTests(trials),
+    ...findSuppliedFiles(trials),
     ...findIdleCommands(trials),
     ...findDeniedCalls(tries),
     ...nameCalls('unanswered-calls', trials, ({ output }) => output.includes(NO_REPLY)),
