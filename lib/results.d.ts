@@ -203,6 +203,8 @@ export interface ValidatePlanResult {
   dryRun: true;
   calls: PlannedCalls & { total: number };
   planned: (PlannedCalls & { job: string })[];
+  /** Present when the exam has too few rows to be taken. */
+  warnings?: string[];
 }
 
 export interface VariantReport extends PassRate, VersionDifference {

@@ -959,6 +959,7 @@ var init_local_records = __esm({
           floor: optional(number),
           balanced: optional(number),
           hasOlderVotes: optional(boolean),
+          isTooSmall: optional(boolean),
           modelWritten: boolean,
           baselineRate: optional(number),
           unattended: optional(object({ ...RATE_FIELDS, share: object(RATE_FIELDS) })),

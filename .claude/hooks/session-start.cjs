@@ -628,6 +628,7 @@ var VERDICT_FIELDS = {
       floor: optional(number),
       balanced: optional(number),
       hasOlderVotes: optional(boolean),
+      isTooSmall: optional(boolean),
       modelWritten: boolean,
       baselineRate: optional(number),
       unattended: optional(object({ ...RATE_FIELDS, share: object(RATE_FIELDS) })),

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Examples } from '../dataset/examples.ts';
 import { fillCommits } from '../dataset/rows.ts';
 import { error, type FileFinding, type Loaded, type Place, warning } from '../formats/finding.ts';
-import { GitFailure, listCommittedFiles, queryGit, readBlobs, type Snapshot } from '../formats/git.ts';
+import { GitFailure, listCommittedFiles, MAX_LINK_HOPS, queryGit, readBlobs, type Snapshot } from '../formats/git.ts';
 import type { Suite } from '../formats/suite.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { Failure } from '../workspace/failure.ts';
@@ -14,7 +14,6 @@ import { listInstalledFiles } from './installed.ts';
 import { searchCommits, warnOfUnsearched } from './repository-search.ts';
 import { listAnswerFiles } from './withheld.ts';
 
-const MAX_LINK_HOPS = 40;
 const MAX_SINGLE_READS = 20;
 
 /** The suite's `repo:` as it stood at `ref:`. */
@@ -24,8 +23,16 @@ export interface Repository extends Snapshot {
   /** The target of each link. */
   links: Map<string, string>;
   commits: CommitReader;
+  /** With an exam from git history, the last commit that holds none of its answers. */
+  lastReadable?: string;
   /** The same repository at a case's own commit. Load many with `commits` first. */
   openAt(commit: string): Repository;
+}
+
+/** Where a case starts. The builder reads its transcripts, so by default that is before any held-out fix. */
+export function openStart(repository: Repository, ref?: string): Repository {
+  const commit = ref || repository.lastReadable;
+  return commit ? repository.openAt(commit) : repository;
 }
 
 /** Follows the links on a path. Nothing when they lead out of the repository, or round in a circle. */
@@ -164,7 +171,7 @@ function readCommit(
     return refuse(place, `"${name}" can move, and a verdict applies to one commit. Write \`ref: ${commit}\`.`);
 
   const listed = { dir, commit, ...listFiles(dir, commit) };
-  const snapshot = { ...listed, commits: new CommitReader(listed) };
+  const snapshot = { ...listed, commits: new CommitReader(listed), lastReadable: examples?.history?.lastReadable };
   const search = examples && searchCommits(agent, snapshot, listSearchedCommits(snapshot, suite, examples), examples);
   const answers = listAnswerFiles(agent, snapshot, new Set(search?.found));
   const value = openSnapshot(agent, snapshot, new Set(search?.found));

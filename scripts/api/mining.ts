@@ -1,9 +1,11 @@
 // The real prover and writer behind `examples --from-git`.
+
 import { availableParallelism } from 'node:os';
 import { listAnswerPaths } from '../agent/answer-paths.ts';
 import { loadSuiteFiles } from '../agent/load.ts';
 import { describeBilling } from '../backends/billing.ts';
 import { refuseConversationSandbox } from '../backends/conversation.ts';
+import { readFixIds } from '../dataset/fix-ids.ts';
 import { readPractisedInputs } from '../dataset/practised.ts';
 import type { Split } from '../dataset/split.ts';
 import { WRITER_MODEL } from '../dataset/write.ts';
@@ -57,6 +59,7 @@ export async function mineRepository(agent: Agent, old: Split | undefined, optio
     old,
     percent: options.heldOut,
     practised: readPractisedInputs(agent, undefined),
+    notedIds: readFixIds(agent),
     concurrency: Math.min(availableParallelism(), DEFAULTS.concurrency),
     prover: createProver(agent, files, template, records, createExecutor),
     writer: options.writeTasks ? openTaskWriter(agent, records, options) : undefined,

@@ -1,7 +1,7 @@
 import { listCode } from '../agent/code.ts';
 import type { LoadedAgent } from '../agent/load.ts';
 import { casePart, examplesPart, gatePart, heldOutPart, type Parts, SETTING_PARTS } from '../agent/parts.ts';
-import type { Repository } from '../agent/repository.ts';
+import { openStart, type Repository } from '../agent/repository.ts';
 import { fillCommits } from '../dataset/rows.ts';
 import { type Check, cleanPath, startsPrograms } from '../formats/checks.ts';
 import type { SuiteCase } from '../formats/suite.ts';
@@ -57,7 +57,9 @@ function listUnapprovedStarts({ suite, repository, examples }: LoadedAgent, part
     ...(isExamNew ? fillCommits(template, [...examples.heldOut, ...examples.practice]) : []),
   ];
   const own = [...new Set(cases.flatMap(({ ref }) => ref ?? []))].map(repository.openAt);
-  return isNew([SETTING_PARTS.repository, repository.commit]) ? [repository, ...own] : own;
+  return (isExamNew && repository.lastReadable) || isNew([SETTING_PARTS.repository, repository.commit])
+    ? [openStart(repository), ...own]
+    : own;
 }
 
 /** A link can stand in for a whole folder of settings. */

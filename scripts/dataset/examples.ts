@@ -9,6 +9,7 @@ import { decode, encode } from '../workspace/encoding.ts';
 import { ifPresent } from '../workspace/files.ts';
 import { hashFileCached } from '../workspace/hash.ts';
 import { array, boolean, fits, literal, number, object, optional, record, string } from '../workspace/shape.ts';
+import type { FixIds } from './fix-ids.ts';
 import { groupByInput } from './groups.ts';
 import { limitGarbage } from './memory.ts';
 
@@ -18,6 +19,9 @@ export { HELD_OUT, PRACTICE };
 
 /** An exam with fewer unseen rows decides nothing. */
 export const FEWEST_ROWS = 20;
+
+/** A goal to suggest, in percent. Hidden tests fail some good fixes too, so that for commits is lower. */
+export const suggestGoal = (examples?: Pick<Examples, 'history'>): number => (examples?.history ? 50 : 85);
 
 const FORMAT = 1;
 
@@ -53,6 +57,7 @@ export interface MinedHistory {
   lastReadable: string;
   /** A model worded the tasks. */
   tasksWritten: boolean;
+  fixIds?: FixIds;
 }
 
 /** What held-out.bin holds. */
@@ -73,7 +78,9 @@ const heldOutShape = object<HeldOut & { format: typeof FORMAT }>({
   olderRows: optional(record(number)),
   group: optional(string),
   time: optional(string),
-  history: optional(object<MinedHistory>({ lastReadable: string, tasksWritten: boolean })),
+  history: optional(
+    object<MinedHistory>({ lastReadable: string, tasksWritten: boolean, fixIds: optional(record(array(string))) }),
+  ),
 });
 
 /** JSON with each row on a line of its own, so that neither writing nor reading needs the whole as one string. */

@@ -1,4 +1,5 @@
 // A row that was ever practice is never unseen again, so the notes of such rows must outlive the agent's own files.
+
 import { join } from 'node:path';
 import type { Agent } from '../workspace/agent.ts';
 import { listEntries, readText, writeAtomic } from '../workspace/files.ts';
@@ -7,6 +8,7 @@ import { examStateFolder } from '../workspace/paths.ts';
 import { programPath } from '../workspace/records.ts';
 import { listFingerprints } from './alike/fingerprints.ts';
 import type { Examples } from './examples.ts';
+import { noteFixIds } from './fix-ids.ts';
 import { hashCell, readCell } from './groups.ts';
 
 /** For the `hashCell` of each input, its fingerprints as they are stored: each is a space and a number in base 36. */
@@ -42,6 +44,10 @@ export function readPractisedInputs(agent: Agent, examples: Examples | undefined
     if (!notes.has(key)) notes.set(key, formatFingerprints(input));
   }
   for (const key of Object.keys(examples?.practiced ?? {})) if (!notes.has(key)) notes.set(key, '');
+  for (const commits of Object.values(examples?.history?.fixIds ?? {})) {
+    const keys = commits.map(hashCell);
+    if (keys.some((key) => notes.has(key))) for (const key of keys) notes.set(key, notes.get(key) ?? '');
+  }
   return notes;
 }
 
@@ -56,6 +62,7 @@ export function collectFingerprints(practised: PractisedInputs, present: { key: 
 
 /** What is new goes into a file of its own, so that two commands at once cannot lose each other's notes. */
 export function notePractisedInputs(agent: Agent, examples: Examples): void {
+  noteFixIds(agent, examples.history?.fixIds);
   const all = readPractisedInputs(agent, examples);
   for (const folder of listFolders(agent)) {
     const noted = readNotes(folder);

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { measureDrift, type RefDrift } from '../agent/drift.ts';
 import { readRepository } from '../agent/repository.ts';
 import { readExamples } from '../dataset/examples.ts';
-import { isError } from '../formats/finding.ts';
+import { type FileFinding, isError } from '../formats/finding.ts';
 import { readReviewDates } from '../formats/review-dates.ts';
 import { readSuite } from '../formats/suite.ts';
 import { lintAgent } from '../lint/agent.ts';
@@ -66,8 +66,16 @@ function alteredInstalls(installed: Map<string, string>): AgentStatus['installs'
   });
 }
 
+/** The way out of an exam that has too few rows, which no further run would finish. */
+function findExamObstacle(agent: Agent, hosts: Host[], findings: FileFinding[]): string | undefined {
+  const stuck = hosts
+    .flatMap((host) => (readVerdictStatus(agent, host) === 'incomplete' && readVerdict(agent, host)) || [])
+    .find(({ exam }) => exam?.isTooSmall);
+  return stuck?.reasons.join(' ') ?? findings.find(({ rule }) => rule === 'file-too-new')?.message;
+}
+
 /** Adds what the hooks cannot know, since they do not parse the brief or the suite. */
-function exactProgress(agent: Agent, suiteChanges: string[], missingInstructions: boolean): Progress {
+function exactProgress(agent: Agent, hosts: Host[], suiteChanges: string[], missingInstructions: boolean): Progress {
   if (suiteChanges.length > 0) {
     const next = `The approved suite was changed: undo that, or the user types /build ${agent.name}.`;
     return { phase: 'design', next, awaits: 'build' };
@@ -80,8 +88,12 @@ function exactProgress(agent: Agent, suiteChanges: string[], missingInstructions
     };
   const isBuilt = progress.phase === 'validate' || progress.phase === 'deliver';
   if (!isBuilt && progress.awaits !== 'build') return progress;
-  const errors = (isBuilt ? lintAgent : lintDesign)(agent).findings.filter(isError).length;
-  if (errors === 0) return progress;
+  const { findings } = (isBuilt ? lintAgent : lintDesign)(agent);
+  const errors = findings.filter(isError).length;
+  if (errors === 0) {
+    const obstacle = progress.phase === 'validate' && findExamObstacle(agent, hosts, findings);
+    return obstacle ? { ...progress, next: obstacle } : progress;
+  }
   const fix = `Fix the ${count(errors, 'error')} that \`agentspawn lint ${agent.name}\` shows`;
   return isBuilt
     ? { phase: 'build', next: `${fix}, then validate.` }
@@ -106,7 +118,7 @@ export function readStatus(agent: Agent, find = openDefinitions()): AgentStatus 
   const current = statuses.flatMap(([host, status]) => (status === 'stale' ? [] : (readVerdict(agent, host) ?? [])));
   return {
     name: agent.name,
-    ...exactProgress(agent, suiteChanges, missingInstructions),
+    ...exactProgress(agent, hosts, suiteChanges, missingInstructions),
     approved: approved.state === 'approved',
     verdict,
     verdicts: Object.fromEntries(statuses),

@@ -1,8 +1,8 @@
 // One file of a repository as a commit holds it.
-import { posix } from 'node:path';
-import { askGit, readCommitted } from './revision.ts';
 
-const MAX_LINK_HOPS = 40;
+import { posix } from 'node:path';
+import { MAX_LINK_HOPS } from './git.ts';
+import { askGit, readCommitted } from './revision.ts';
 
 /** `path` is relative to `dir`. A link's content is its target. */
 export function readCommittedEntry(

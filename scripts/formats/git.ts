@@ -17,6 +17,9 @@ export interface Snapshot {
   files: Map<string, CommittedFile>;
 }
 
+/** As many as Linux follows. */
+export const MAX_LINK_HOPS = 40;
+
 /** How a user tells git whose repositories are safe to read. */
 const USER_SETTINGS = /^(PATH|HOME|XDG_CONFIG_HOME|SUDO_UID|GIT_CONFIG_(GLOBAL|(NO)?SYSTEM|COUNT|(KEY|VALUE)_\d+))$/;
 
@@ -78,6 +81,19 @@ export function readBlobs(dir: string, ids: string[]): Buffer[] {
     end = start + Number(size);
     return output.subarray(start, end);
   });
+}
+
+/** Those of the ids that the repository has no commit for. */
+export function listMissingCommits(dir: string, ids: string[]): string[] {
+  const types = String(
+    readGit(dir, ['cat-file', '--batch-check=%(objecttype)'], ids.map((id) => `${id}\n`).join('')),
+  ).split('\n');
+  return ids.filter((_, at) => types[at] !== 'commit');
+}
+
+/** The commits that `ref` has and `since` lacks. */
+export function listCommitsSince(dir: string, ref: string, since: string): Set<string> {
+  return new Set(String(readGit(dir, ['rev-list', ref, `^${since}`, '--'])).match(/\w+/g));
 }
 
 const KINDS = { '100644': 'file', '100755': 'executable', '120000': 'link', '160000': 'submodule' } as const;

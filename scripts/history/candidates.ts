@@ -1,21 +1,16 @@
 // What a history offers before any of its code runs: for each commit, a row to prove or the reason why it has none.
+
 import { createPathMatcher } from '../checks/paths.ts';
 import type { CommitRow } from '../dataset/commit-rows.ts';
 import { hashCell } from '../dataset/groups.ts';
 import type { Split } from '../dataset/split.ts';
+import { listCommitsSince, listMissingCommits } from '../formats/git.ts';
 import { listPlaceholders } from '../formats/placeholders.ts';
 import type { SuiteCase } from '../formats/suite.ts';
 import { findColumn } from '../formats/table.ts';
 import { Failure } from '../workspace/failure.ts';
 import { count } from '../workspace/text.ts';
-import {
-  type CommitGraph,
-  findCommit,
-  type LoggedCommit,
-  listCommitsSince,
-  listMissingCommits,
-  readGraph,
-} from './commits.ts';
+import { type CommitGraph, findCommit, type LoggedCommit, readGraph } from './commits.ts';
 import { createCopyFinder } from './copies.ts';
 import { walkHistory } from './merges.ts';
 import { isRevert, toTask } from './messages.ts';

@@ -26,17 +26,6 @@ export function findCommit(dir: string, name: string): string | undefined {
   return queryGit(dir, args)?.toString().trim();
 }
 
-/** Those of the ids that the repository has no commit for. */
-export function listMissingCommits(dir: string, ids: string[]): string[] {
-  const types = String(readGit(dir, ['cat-file', '--batch-check=%(objecttype)'], toLines(ids))).split('\n');
-  return ids.filter((_, at) => types[at] !== 'commit');
-}
-
-/** The commits that `ref` has and `since` lacks. */
-export function listCommitsSince(dir: string, ref: string, since: string): Set<string> {
-  return new Set(String(readGit(dir, ['rev-list', ref, `^${since}`, '--'])).match(/\w+/g));
-}
-
 function addChanges(dir: string, graph: CommitGraph): void {
   const commits = [...graph.values()].filter(({ parents }) => parents.length > 0);
   const fields = String(readGit(dir, [...DIFF, '-z', '--name-status'], toPairs(commits))).split('\0');

@@ -1,5 +1,7 @@
 // From a history to the agent's next examples: prove the commits, word their tasks, and split them.
+
 import { FEWEST_ROWS } from '../dataset/examples.ts';
+import { addFixIds, type FixIds } from '../dataset/fix-ids.ts';
 import { Failure } from '../workspace/failure.ts';
 import { type HistorySource, listSplitRows, openCandidates } from './candidates.ts';
 import { type CommitProver, type Mined, type MiningControl, mineCommits } from './mine.ts';
@@ -15,6 +17,8 @@ export interface Mining extends CommitSplit, Pick<Mined, 'tried' | 'endedBy'> {
 
 export interface MiningRequest extends HistorySource, MiningControl, Pick<CommitSplitting, 'practised' | 'percent'> {
   prover: CommitProver;
+  /** Those of earlier splits. */
+  notedIds?: FixIds;
   /** For `--write-tasks`. */
   writer?: TaskWriter;
 }
@@ -34,8 +38,9 @@ function chooseSample({ split, skipped }: CommitSplit, { graph, old }: CommitSpl
 export async function mineExam(request: MiningRequest): Promise<Mining> {
   const { old, prover, writer } = request;
   const history = openCandidates(request);
-  const splitting = { ...request, graph: history.graph };
   const mined = await mineCommits(history.entries, prover, request);
+  const fixIds = addFixIds(request.dir, mined.rows, old?.history?.fixIds, request.notedIds);
+  const splitting = { ...request, graph: history.graph, fixIds };
   const finish = (result: CommitSplit): Mining => ({
     ...result,
     tried: mined.tried,

@@ -1,6 +1,8 @@
 // Splits commits by time. A trial has its commit's whole history, so no practice row may be later than a held-out one.
+
 import { COMMIT_COLUMNS, COMMIT_INPUT, type CommitRow } from '../dataset/commit-rows.ts';
 import type { MinedHistory } from '../dataset/examples.ts';
+import { createIdLister, type FixIds } from '../dataset/fix-ids.ts';
 import { hashCell } from '../dataset/groups.ts';
 import type { Split } from '../dataset/split.ts';
 import { listSplitRows } from './candidates.ts';
@@ -13,6 +15,8 @@ export interface CommitSplitting {
   old?: Split;
   /** The `hashCell` of each commit that was ever a practice row, also in a split that has been deleted. */
   practised: { has(key: string): boolean };
+  /** The ids that the rows' fixes have had, also before the history was rewritten. */
+  fixIds?: FixIds;
   /** The share of all the rows to hold out, when an exam starts. */
   percent?: number;
 }
@@ -26,15 +30,17 @@ export interface CommitSplit {
 }
 
 /** The age of the newest commit that the builder was free to read. */
-function findReadableAge({ graph, old, practised }: CommitSplitting): number {
+function findReadableAge({ graph, old, practised, fixIds }: CommitSplitting): number {
+  const listIds = createIdLister(fixIds);
+  const wasPractice = (id: string): boolean => listIds(id).some((other) => practised.has(hashCell(other)));
   const open = new Set([old?.history?.lastReadable, ...(old?.practice ?? []).map(({ commit }) => commit)]);
-  const newest = [...graph.values()].find(({ id }) => open.has(id) || practised.has(hashCell(id)));
+  const newest = [...graph.values()].find(({ id }) => open.has(id) || wasPractice(id));
   return newest?.age ?? Number.POSITIVE_INFINITY;
 }
 
 /** No row changes sides. While an exam runs, every new commit that the builder could not read joins it. */
 export function splitCommits(mined: Pick<Mined, 'rows' | 'skipped'>, splitting: CommitSplitting): CommitSplit {
-  const { graph, old, percent = 50 } = splitting;
+  const { graph, old, fixIds, percent = 50 } = splitting;
   const ageOf = ({ commit }: { commit: string }): number => graph.get(commit)?.age ?? Number.POSITIVE_INFINITY;
   const oldestFirst = (rows: CommitRow[]): CommitRow[] => rows.toSorted((a, b) => ageOf(b) - ageOf(a));
 
@@ -72,7 +78,7 @@ export function splitCommits(mined: Pick<Mined, 'rows' | 'skipped'>, splitting: 
       modelWritten: false,
       practiced,
       ...sides,
-      history: { lastReadable, tasksWritten: old?.history?.tasksWritten ?? false },
+      history: { lastReadable, tasksWritten: old?.history?.tasksWritten ?? false, fixIds },
     },
     skipped: [
       ...mined.skipped.filter(({ commit }) => !kept.has(commit)),

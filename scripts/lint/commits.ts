@@ -1,13 +1,18 @@
 // The commits that cases and rows name. No finding quotes a row's, since the builder reads them.
+
 import { isPinned, type NamedCommit } from '../agent/commits.ts';
 import { listUnusableFiles, type Repository } from '../agent/repository.ts';
 import type { Examples } from '../dataset/examples.ts';
 import { fillCommits } from '../dataset/rows.ts';
 import { type CaseSettings, listCommitNames } from '../formats/case-settings.ts';
-import { error, type FileFinding } from '../formats/finding.ts';
+import { error, type FileFinding, type Place } from '../formats/finding.ts';
 import { GitFailure, queryGit } from '../formats/git.ts';
 import type { Suite, SuiteCase } from '../formats/suite.ts';
 import { clip, count } from '../workspace/text.ts';
+import { lintLaterStarts } from './later-starts.ts';
+
+const MINE_AGAIN =
+  'move examples.csv and held-out.bin away and run `agentspawn examples <name> --from-git --allow-run` again.';
 
 type Commits = Pick<CaseSettings, 'ref' | 'solution'>;
 
@@ -23,8 +28,7 @@ interface CommitFault {
 function findCommitFaults({ dir, commits }: Repository, setting: keyof Commits, name: string): CommitFault[] {
   const commit = commits.find(name);
   if (!commit) {
-    const fix =
-      'Fetch it. If the history was rewritten, take the new id from `git log`, or for mined rows move examples.csv and held-out.bin away and run `agentspawn examples <name> --from-git` again.';
+    const fix = `Fetch it. If the history was rewritten, take the new id from \`git log\`, or for mined rows ${MINE_AGAIN}`;
     return [{ setting, problem: `names no commit of ${dir}`, detail: name, fix }];
   }
   if (!isPinned(name, commit.id))
@@ -50,7 +54,7 @@ function findFaults(repository: Repository, { ref, solution }: Commits): CommitF
     ...(solution === undefined ? [] : findCommitFaults(repository, 'solution', solution)),
   ];
   if (faults.length > 0 || solution === undefined) return faults;
-  const start = repository.commits.find(ref ?? repository.commit) as NamedCommit;
+  const start = repository.commits.find(ref ?? (repository.lastReadable || repository.commit)) as NamedCommit;
   const end = repository.commits.find(solution) as NamedCommit;
   const fix = 'Set `ref:` to the commit before the solution.';
   if (start.tree === end.tree) return [{ setting: 'solution', problem: 'has the same files as the start', fix }];
@@ -82,16 +86,26 @@ function findInRows({ file }: Suite, repository: Repository, template: SuiteCase
   });
 }
 
+/** Cases start at this commit, so nothing else can be checked without it. */
+function findInLastReadable({ dir, commits, lastReadable }: Repository, place: Place): FileFinding[] {
+  if (!lastReadable || commits.find(lastReadable)) return [];
+  const message = `${dir} lacks the commits of the rows. Fetch them. If the history was rewritten, ${MINE_AGAIN}`;
+  return [error(place, 'commit', message)];
+}
+
 export function lintCommits(suite: Suite, repository?: Repository, examples?: Examples): FileFinding[] {
   if (!repository || !suite.repo) return [];
   const { cases, examples: template } = suite;
   const rows = template && examples ? fillCommits(template, [...examples.heldOut, ...examples.practice]) : [];
   try {
     repository.commits.load(listCommitNames([...cases, ...rows]));
-    return [
+    const lost = findInLastReadable(repository, suite.repo.place);
+    if (lost.length > 0) return lost;
+    const errors = [
       ...cases.flatMap((testCase) => findInCase(suite, repository, testCase)),
       ...(template ? findInRows(suite, repository, template, rows) : []),
     ];
+    return errors.length > 0 ? errors : lintLaterStarts(suite, repository, examples);
   } catch (failure) {
     if (!(failure instanceof GitFailure)) throw failure;
     return [error(suite.repo.place, 'repo', failure.message)];

@@ -50,7 +50,7 @@ export function lintNewDesign(agent: Agent): Loaded<Design> {
   const areRowsUnreadable = findings.some((finding) => finding.rule === 'examples' && isError(finding));
   const ofCommits = suite ? lintCommits(suite, parts.repository, parts.examples) : [];
   // The rules about starting files read each case's commit, so they wait until all are there.
-  const start = ofCommits.length === 0 && (parts.repository || !suite?.repo) ? fixture : undefined;
+  const start = !ofCommits.some(isError) && (parts.repository || !suite?.repo) ? fixture : undefined;
   const ofSuite = suite && [
     ...ofCommits,
     ...lintSuite(suite, start, brief, parts.repository, parts.examples),

@@ -1,6 +1,5 @@
 import type { Design } from '../agent/load.ts';
-import type { Examples } from '../dataset/examples.ts';
-import { FEWEST_ROWS } from '../dataset/examples.ts';
+import { type Examples, FEWEST_ROWS, suggestGoal } from '../dataset/examples.ts';
 import { describeSplitFlaws, findSplitFlaws } from '../dataset/older-split.ts';
 import { listExamRows } from '../dataset/rows.ts';
 import type { Brief } from '../formats/brief.ts';
@@ -38,15 +37,18 @@ function findMissingParts({ brief, suite, examples, goalPlace }: ExamParts): Fil
   const place = { file: suite.file, line: suite.examples?.line ?? 1 };
   const findings: FileFinding[] = [];
   if (suite.examples && !examples) {
-    const message = `\`## Examples\` has no rows. Split a table with \`agentspawn examples ${brief?.name ?? '<name>'} <table> --input <column> --label <column>\`, or have rows written with \`--write 40\`.`;
-    findings.push(error(place, 'examples', message));
+    const command = `agentspawn examples ${brief?.name ?? '<name>'}`;
+    const fix = suite.examples.solution
+      ? `Find them in the history with \`${command} --from-git --allow-run\`.`
+      : `Split a table with \`${command} <table> --input <column> --label <column>\`, or have rows written with \`--write 40\`.`;
+    findings.push(error(place, 'examples', `\`## Examples\` has no rows. ${fix}`));
   }
   if (examples && !suite.examples) {
     const message = `The agent has example rows, and nothing says how to run them. Add \`## Examples\`, with ${suggestSection(examples)}.`;
     findings.push(error(place, 'examples', message));
   }
   if (suite.examples && brief && brief.goal === undefined) {
-    const message = 'The exam has no goal. Add the percentage of rows that must be right, such as `goal: 85`.';
+    const message = `The exam has no goal. Add the percentage of rows that must be right, such as \`goal: ${suggestGoal(examples)}\`.`;
     findings.push(error(goalPlace, 'goal', message));
   }
   if (!suite.examples && brief?.goal !== undefined) {

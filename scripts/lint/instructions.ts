@@ -1,6 +1,10 @@
 // The rules for a project's instruction file.
-import { posix } from 'node:path';
+
+import { join, posix } from 'node:path';
 import type { LoadedAgent } from '../agent/load.ts';
+import { describePredated, findPredatedRows } from '../agent/predated.ts';
+import { FEWEST_ROWS } from '../dataset/examples.ts';
+import { findExam } from '../dataset/rows.ts';
 import { error, type FileFinding, warning } from '../formats/finding.ts';
 import { INSTRUCTION_PATHS, listImports, locateInstructions } from '../formats/instructions.ts';
 import { BRIEF } from '../workspace/agent.ts';
@@ -28,7 +32,7 @@ function lintProjects({ agent, brief, repository }: LoadedAgent): FileFinding[] 
     .filter((project) => isBelowTop(resolvePlace(agent, { project })))
     .map((project) =>
       error(
-        { file: `${agent.dir}/${BRIEF}`, line: 1 },
+        { file: join(agent.dir, BRIEF), line: 1 },
         'instructions',
         `Trials have the file at the top of the repository, and the project ${project} is below it. Name the top in \`projects\`.`,
       ),
@@ -48,6 +52,17 @@ function lintImports({ brief, source: { definition } }: LoadedAgent): FileFindin
     );
 }
 
+function lintPredated(loaded: LoadedAgent): FileFinding[] {
+  const design = findExam(loaded);
+  const predated = design && loaded.repository && findPredatedRows(loaded, design).predated;
+  if (!design || !predated) return [];
+  const unseen = design.examples.heldOut.length - predated.rows;
+  const message = describePredated(loaded.agent.name, unseen, predated);
+  return unseen < FEWEST_ROWS
+    ? [warning({ file: loaded.source.definition.file, line: 1 }, 'file-too-new', message)]
+    : [];
+}
+
 export function lintInstructions(loaded: LoadedAgent): FileFinding[] {
-  return [lintStartingFiles, lintProjects, lintImports, lintUndatedLines].flatMap((rule) => rule(loaded));
+  return [lintStartingFiles, lintProjects, lintImports, lintUndatedLines, lintPredated].flatMap((rule) => rule(loaded));
 }

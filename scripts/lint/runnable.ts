@@ -5,6 +5,8 @@ import { readApproval, readImport } from '../workspace/evidence.ts';
 import { lintAgent } from './agent.ts';
 import { isExcused } from './newer-rules.ts';
 
+const DOUBTFUL_RULES = ['loose-label', 'starts-after-exam'];
+
 /** What an imported agent may still get wrong about its brief, while it is measured as it is today. */
 const UNMET_PLANS = ['reference', 'tools', 'model', 'skill', 'missing-skill', 'missing-file'];
 
@@ -20,6 +22,6 @@ export function requireRunnable(agent: Agent): Runnable {
   const rules = ['line-budget', ...(isAsImported ? UNMET_PLANS : [])];
   const tolerated = findings.filter((finding) => isError(finding) && rules.includes(finding.rule));
   const loaded = requireValid({ value, findings: findings.filter((finding) => !tolerated.includes(finding)) });
-  const doubts = findings.filter((finding) => isExcused(finding) || finding.rule === 'loose-label');
+  const doubts = findings.filter((finding) => isExcused(finding) || DOUBTFUL_RULES.includes(finding.rule));
   return { loaded: { ...loaded, doubts }, tolerated };
 }

@@ -1,6 +1,6 @@
 // Hidden files that hide nothing, and solutions that the agent is told.
 import type { Fixture } from '../agent/fixture.ts';
-import type { Repository } from '../agent/repository.ts';
+import { openStart, type Repository } from '../agent/repository.ts';
 import { createPathMatcher } from '../checks/paths.ts';
 import type { Examples, Row } from '../dataset/examples.ts';
 import { sampleRows } from '../dataset/rows.ts';
@@ -15,7 +15,10 @@ function listPaths(testCase: SuiteCase, fixture: Fixture, repository?: Repositor
   const { ref, solution, files, hiddenFiles } = testCase;
   const own = [ref, solution].flatMap((name) => (name === undefined ? [] : [repository?.commits.find(name)]));
   if (own.includes(undefined)) return undefined;
-  const committed = [...own.map((commit) => commit?.listFiles()), ref ? undefined : repository?.files];
+  const committed = [
+    ...own.map((commit) => commit?.listFiles()),
+    repository && !ref ? openStart(repository).files : undefined,
+  ];
   return [
     ...fixture.files,
     ...Object.keys({ ...files, ...hiddenFiles }),

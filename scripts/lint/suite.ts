@@ -1,5 +1,5 @@
 import type { Fixture } from '../agent/fixture.ts';
-import type { Repository } from '../agent/repository.ts';
+import { openStart, type Repository } from '../agent/repository.ts';
 import type { Examples } from '../dataset/examples.ts';
 import { groupBy } from '../dataset/groups.ts';
 import { fillCommits } from '../dataset/rows.ts';
@@ -55,7 +55,7 @@ function lintUncheckedTurns({ file, cases, gates, scores }: Suite): FileFinding[
     });
 }
 
-/** Each commit with the part of the suite that starts there. An empty `ref` is the suite's own. */
+/** Each commit with the part of the suite that starts there. An empty `ref` is the default start. */
 function listStarts(suite: Suite, fixture: Fixture, rows?: Examples): { ref: string; part: Suite }[] {
   const { examples: template } = suite;
   const cases = groupBy(suite.cases, ({ ref }) => ref ?? '');
@@ -97,7 +97,7 @@ export function lintSuite(
   ];
   if (!fixture) return findings;
   const ofStarts = listStarts(suite, fixture, examples).flatMap(({ ref, part }) =>
-    lintStart(part, fixture, ref ? repository?.openAt(ref) : repository),
+    lintStart(part, fixture, repository && openStart(repository, ref)),
   );
   return [
     ...findings,

@@ -202,6 +202,8 @@ export interface ValidatePlanResult {
   dryRun: true;
   calls: PlannedCalls & { total: number };
   planned: (PlannedCalls & { job: string })[];
+  /** Present when the exam has too few rows to be taken. */
+  warnings?: string[];
 }
 
 export interface VariantReport extends PassRate, VersionDifference {

@@ -1,5 +1,5 @@
 import type { RowCounts } from '../dataset/counts.ts';
-import { type Examples, FEWEST_ROWS, HELD_OUT, PRACTICE, type Row } from '../dataset/examples.ts';
+import { type Examples, FEWEST_ROWS, HELD_OUT, PRACTICE, type Row, suggestGoal } from '../dataset/examples.ts';
 import { countLabels, readCell } from '../dataset/groups.ts';
 import { listKnownLabels } from '../dataset/rows.ts';
 import type { Split } from '../dataset/split.ts';
@@ -7,22 +7,22 @@ import { wilson } from '../evals/results/statistics.ts';
 import { BRIEF, SUITE } from '../workspace/agent.ts';
 import { clip, count } from '../workspace/text.ts';
 
-const EXAMPLE_RATE = 0.85;
 const PRECISE_ROWS = 200;
 const MOST_READ = { rows: 300, characters: 60_000 };
 const LONGEST_CELL = 400;
 
 const toPercent = (fraction: number): string => `${Math.round(fraction * 100)}%`;
 
-function describeInterval(rows: number): string {
-  const { low, high } = wilson(rows * EXAMPLE_RATE, rows);
+function describeInterval(rows: number, goal: number): string {
+  const { low, high } = wilson((rows * goal) / 100, rows);
   return `${toPercent(low)} to ${toPercent(high)}`;
 }
 
 /** How much an exam of this size can tell. */
-function describePrecision(rows: number): string {
-  const more = rows <= PRECISE_ROWS / 2 ? ` With ${PRECISE_ROWS} it would be ${describeInterval(PRECISE_ROWS)}.` : '';
-  return `With ${rows} in the exam, a score of ${toPercent(EXAMPLE_RATE)} means a true rate of ${describeInterval(rows)} (95% interval).${more}`;
+function describePrecision(rows: number, goal: number): string {
+  const more =
+    rows <= PRECISE_ROWS / 2 ? ` With ${PRECISE_ROWS} it would be ${describeInterval(PRECISE_ROWS, goal)}.` : '';
+  return `With ${rows} in the exam, a score of ${goal}% means a true rate of ${describeInterval(rows, goal)} (95% interval).${more}`;
 }
 
 /** Whether examples.csv would crowd a conversation. */
@@ -55,6 +55,7 @@ export function describeRowSample(examples: Examples, sample: Row[]): { json: ob
 /** `largeAgent` is the agent's name, if its practice rows are too many to read. */
 export function describeSides(
   { practice, heldOut, heldOutCounted, practised }: RowCounts,
+  goal: number,
   largeAgent?: string,
 ): string[] {
   const advice = largeAgent
@@ -66,7 +67,7 @@ export function describeSides(
     `${count(practice, 'practice row')} in ${PRACTICE}: ${advice}.`,
     `${count(heldOut, 'held-out row')} in ${HELD_OUT}: only the exam reads these.`,
     ...(heldOutCounted < heldOut ? [merged] : []),
-    ...(heldOutCounted >= FEWEST_ROWS ? [describePrecision(heldOutCounted)] : []),
+    ...(heldOutCounted >= FEWEST_ROWS ? [describePrecision(heldOutCounted, goal)] : []),
   ];
 }
 
@@ -101,6 +102,6 @@ function suggestCheck({ label, modelWritten }: Split): string {
 
 export function describeNextSteps(split: Split, has: { section: boolean; goal: boolean }): string[] {
   const section = `In the design phase, add this to ${SUITE}, with a \`## Baseline\` that describes the job:\n\n## Examples\n\n> {{${split.input}}}\n\n- ${suggestCheck(split)}`;
-  const goal = `In ${BRIEF}, set the percent of rows that the agent must get right, as in \`goal: 85\`.`;
+  const goal = `In ${BRIEF}, set the percent of rows that the agent must get right, as in \`goal: ${suggestGoal(split)}\`.`;
   return [...(has.section ? [] : [section]), ...(has.goal ? [] : [goal])];
 }

@@ -1,4 +1,5 @@
 // The words for each finding.
+import { describePredated } from '../agent/predated.ts';
 import { FEWEST_ROWS } from '../dataset/examples.ts';
 import { groupBy } from '../dataset/groups.ts';
 import { describeSplitFlaws } from '../dataset/older-split.ts';
@@ -85,7 +86,7 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
   'exam-too-few': ({ agent, rows, leftOut, areCommits }) =>
     `The exam has ${count(rows, 'unseen row')}${leftOut > 0 ? ` (${leftOut} more are seen)` : ''}, and needs ${FEWEST_ROWS}. ${adviseOnMoreRows(agent, areCommits)}`,
   'exam-file-too-new': ({ agent, rows, predated, command }) =>
-    `The exam has ${count(rows, 'unseen commit')}, and needs ${FEWEST_ROWS}: the imported file was changed after ${predated} more. ${command ? `To examine it as it stood at the split, run \`${command}\`. Or add` : 'Add'} later fixes with \`agentspawn examples ${agent} --from-git\`; only those after its last commit count.`,
+    describePredated(agent, rows, { rows: predated, command }),
   'exam-missing': ({ rows, causes }) =>
     causes.length > 0
       ? `No result for ${count(rows, 'exam row')}: ${causes.map(describeMissingCause).join('; ')}.`

@@ -1,7 +1,9 @@
+import type { Finding } from '../evals/findings.ts';
 import type { Job } from '../evals/plan.ts';
 import { nameAssignment } from '../evals/progress.ts';
 import type { ValidatePlanResult } from '../public/results.ts';
 import { count } from '../workspace/text.ts';
+import { explainFinding } from './findings.ts';
 
 const KINDS = ['agent', 'baseline', 'judge', 'trigger'] as const;
 
@@ -26,7 +28,7 @@ function addCalls(parts: Calls[]): Calls {
 /** What `--dry-run` prints. */
 export function describePlan(
   name: string,
-  { suite, exam }: { suite: Job[]; exam: Job[] },
+  { suite, exam, obstacle }: { suite: Job[]; exam: Job[]; obstacle?: Finding },
 ): { json: ValidatePlanResult; text: string } {
   const planned = [
     ...suite.map((job) => ({ job: nameAssignment(job.cell.variant, job.cell.testCase.id), ...countCalls(job) })),
@@ -36,9 +38,13 @@ export function describePlan(
     KINDS.flatMap((kind) => (calls[kind] ? `${calls[kind]} ${kind}` : [])).join(', ');
   const totals = addCalls(planned);
   const total = Object.values(totals).reduce((sum, calls) => sum + calls, 0);
+  const warnings = obstacle && [`The exam will not be taken. ${explainFinding(obstacle)}`];
   const lines = [
     ...planned.map((job) => `${job.job}: ${spell(job) || 'run checks only'}`),
-    total > 0 ? `${count(total, 'call')} planned: ${spell(totals)}.` : '0 calls planned: every result is stored.',
+    total > 0
+      ? `${count(total, 'call')} planned: ${spell(totals)}.`
+      : `0 calls planned${obstacle ? '' : ': every result is stored'}.`,
+    ...(warnings ?? []).map((warning) => `Warning: ${warning}`),
   ];
-  return { json: { name, dryRun: true, calls: { ...totals, total }, planned }, text: lines.join('\n') };
+  return { json: { name, dryRun: true, calls: { ...totals, total }, planned, warnings }, text: lines.join('\n') };
 }

@@ -1,4 +1,5 @@
 // The verdict as `status`, `deliver` and the delivered README read it.
+import { FEWEST_ROWS } from '../dataset/examples.ts';
 import type { ExamResult } from '../evals/exam/summary.ts';
 import { computeBalanced } from '../evals/exam/summary.ts';
 import type { FindingCode } from '../evals/findings.ts';
@@ -60,6 +61,7 @@ function toExamTotals(exam: ExamResult): ExamTotals {
     floor,
     balanced: computeBalanced(exam),
     hasOlderVotes: exam.hasOlderVotes,
+    isTooSmall: total + exam.missing < FEWEST_ROWS || undefined,
     unattended: exam.unattended,
     flagged: exam.flagged,
     withoutModel: exam.withoutModel,

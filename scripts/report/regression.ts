@@ -2,7 +2,7 @@
 import type { StartGap } from '../upkeep/starting-point.ts';
 import { clip, count, oneLine, shellWord } from '../workspace/text.ts';
 
-const AT_SUITE_REF = "so the case starts at the suite's `ref`, without uncommitted changes";
+const NO_OWN_START = 'so the case has no `ref` of its own and no uncommitted changes';
 
 function list(paths: string[]): string {
   const names = oneLine(paths.join(', '));
@@ -12,13 +12,13 @@ function list(paths: string[]): string {
 export function describeGap({ code, params }: StartGap): string {
   switch (code) {
     case 'no-time':
-      return `The record does not say when or where the agent ran, ${AT_SUITE_REF}.`;
+      return `The record does not say when or where the agent ran, ${NO_OWN_START}.`;
     case 'no-repo':
       return `The suite has no \`repo:\`, so the case has none of the files of ${params.folder}. Add those that the agent needs as \`file=\` blocks.`;
     case 'no-commit':
-      return `Git does not know which commit ${params.folder} had then, ${AT_SUITE_REF}. If you do, add \`- ref: <commit>\` to the case.`;
+      return `Git does not know which commit ${params.folder} had then, ${NO_OWN_START}. If you do, add \`- ref: <commit>\` to the case.`;
     case 'foreign-commit':
-      return `The agent ran at ${params.commit}, which the suite's repository lacks, ${AT_SUITE_REF}. Fetch that commit there first.`;
+      return `The agent ran at ${params.commit}, which the suite's repository lacks, ${NO_OWN_START}. Fetch that commit there first.`;
     case 'estimated':
       return `No reflog goes back that far, so \`ref\` is an estimate: the last commit made before the run. Check it.`;
     case 'unreachable':

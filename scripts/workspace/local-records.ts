@@ -65,6 +65,8 @@ export interface ExamTotals extends StoredRate {
   floor?: number;
   balanced?: number;
   hasOlderVotes?: boolean;
+  /** It has too few rows for a verdict. */
+  isTooSmall?: boolean;
   seen: number;
   modelWritten: boolean;
   baselineRate?: number;
@@ -208,6 +210,7 @@ export const VERDICT_FIELDS = {
       floor: optional(number),
       balanced: optional(number),
       hasOlderVotes: optional(boolean),
+      isTooSmall: optional(boolean),
       modelWritten: boolean,
       baselineRate: optional(number),
       unattended: optional(object({ ...RATE_FIELDS, share: object(RATE_FIELDS) })),

@@ -5,18 +5,20 @@ import { afterAll, expect, test } from 'vitest';
 import { verify } from '../../scripts/api/verify.ts';
 import { COMMIT_COLUMNS } from '../../scripts/dataset/commit-rows.ts';
 import { readExamples } from '../../scripts/dataset/examples.ts';
+import { addFixIds, readFixIds } from '../../scripts/dataset/fix-ids.ts';
 import { listRowCases } from '../../scripts/dataset/rows.ts';
 import { findSightings } from '../../scripts/dataset/seen/seen.ts';
 import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
 import { readStatus } from '../../scripts/delivery/status.ts';
-import { openCaseSource, toRowCases } from '../../scripts/evals/prepare/cases.ts';
+import { openCaseSource, toRowCases, toSuiteCases, toTriggerCase } from '../../scripts/evals/prepare/cases.ts';
 import { buildProposerPrompt } from '../../scripts/evals/tune/proposer.ts';
+import { lintAgent } from '../../scripts/lint/agent.ts';
 import { renderPage } from '../../scripts/report/page.ts';
 import { renderValidationSummary } from '../../scripts/report/summary.ts';
 import { hash } from '../../scripts/workspace/hash.ts';
 import { rowFiles } from '../support/exam.ts';
 import { briefOf, definitionOf } from '../support/greeter.ts';
-import { bugOf, createHistory, findBug, historySuiteOf, rowsOf } from '../support/history.ts';
+import { bugOf, caseOf, createHistory, findBug, historySuiteOf, rowsOf } from '../support/history.ts';
 import { put } from '../support/pack.ts';
 import { openLab } from '../support/scratch.ts';
 
@@ -31,16 +33,24 @@ const blobIds = new Map([...listing].map(([, id, path]) => [path, id]));
 const [first, second, ...heldOut] = history.fixes;
 const [fix, other] = heldOut;
 
+const filesOf = (rows, more) =>
+  rowFiles(rowsOf([first, second]), rowsOf(rows), {
+    columns: COMMIT_COLUMNS,
+    input: 'commit',
+    label: undefined,
+    history: { lastReadable: second.commit, tasksWritten: false, ...more },
+  });
+
+function putRows(lab, rows, more) {
+  for (const [path, content] of Object.entries(filesOf(rows, more))) lab.put(path, content);
+}
+
 function openFixer(rows, tasksWritten = false) {
-  const split = { columns: COMMIT_COLUMNS, input: 'commit', label: undefined };
   const lab = openLab({
     files: {
       'design-brief.md': briefOf('greeter', { goal: 60, tools: ['Read', 'Edit'] }),
       'evals/test-cases.md': historySuiteOf(history, { keys: 'baseline: plain\n' }),
-      ...rowFiles(rowsOf([first, second]), rowsOf(rows), {
-        ...split,
-        history: { lastReadable: second.commit, tasksWritten },
-      }),
+      ...filesOf(rows, { tasksWritten }),
     },
   });
   lab.command = ({ command, tree }) => {
@@ -61,8 +71,18 @@ function openFixer(rows, tasksWritten = false) {
 }
 
 test.for([
-  ['git show', () => history.git('show', '--format=', fix.commit), [fix]],
-  ['a diff of its tests', () => history.git('diff', second.commit, other.commit, '--', other.test), [other]],
+  ['git show', () => history.git('show', '--format=', fix.commit, '--', fix.source), [fix], [fix]],
+  ['a transcript', () => `    26\t    +${fix.fixed}`, [fix], [fix]],
+  ['a search of the transcripts', () => `/my factory/a.md:26:    > +${fix.fixed}`, [fix], [fix]],
+  ['the report', () => `9\t<pre><span>+${fix.fixed.trim().replace('>', '&gt;')}</span></pre>`, [fix], [fix]],
+  ['a stored trial', () => `1\t${JSON.stringify({ output: `@@\n+${fix.fixed}` })}`, [fix], [fix]],
+  ['a file in a transcript', () => `26\t         1\t${fix.fixed}`, [], [fix]],
+  [
+    'a diff of its tests',
+    () => history.git('diff', second.commit, other.commit, '--', other.test),
+    [other],
+    [{ ...other, source: other.test }],
+  ],
   ['git log', () => history.git('log', '-1', '--format=%s', fix.commit), [fix]],
   ['a short message beside its id', () => history.git('log', '-1', '--oneline', typo.commit), [typo]],
   ['a short message in a full log', () => history.git('log', '-1', typo.commit), [typo]],
@@ -140,4 +160,57 @@ test("the proposer gets a row's task, and not its commit's id", async () => {
   const misses = cases.map((testCase) => ({ result: { testCase, checks: [], scores: [], trial: { turns: [] } } }));
   const inputs = JSON.parse(buildProposerPrompt(lab.load(), misses, [])).misses.map(({ input }) => input);
   expect(inputs.sort()).toEqual([first.task, second.task]);
+});
+
+test('cases and triggers start before the held-out fixes, and a later commit is owned up to', () => {
+  const lab = openFixer([fix, other]);
+  lab.addToSuite(caseOf(other));
+  const loaded = lab.load();
+  const source = openCaseSource(loaded, lab.dependencies().blobs);
+  for (const { start } of [toSuiteCases(source)[0], toTriggerCase(source, { prompt: 'Hello' }, 'greeter')])
+    expect(start.repository.commit).toBe(second.commit);
+  expect(loaded.doubts).toMatchObject([{ message: expect.stringContaining('starts after 1 held-out commit') }]);
+  expect([...findSightings(lab.agent, [fix.commit, other.commit], loaded.examples).seen.keys()]).toEqual([
+    other.commit,
+  ]);
+});
+
+test.for([
+  ['a row', [{ ...fix, commit: 'a'.repeat(40) }], {}],
+  ['the last readable one', [fix], { lastReadable: 'a'.repeat(40) }],
+])('lint gives the way out when the commit of %s is gone', ([, rows, more]) => {
+  const lab = openFixer([fix]);
+  putRows(lab, rows, more);
+  expect(lintAgent(lab.agent).findings).toContainEqual(
+    expect.objectContaining({ rule: 'commit', message: expect.stringContaining('held-out.bin away') }),
+  );
+});
+
+test('a rebase gives an unchanged agent no second try, and makes no seen fix unseen', async () => {
+  const lab = openFixer(heldOut);
+  putRows(lab, heldOut, { fixIds: addFixIds(dir, rowsOf(heldOut)) });
+  lab.show(`+${fix.fixed}`);
+  lab.approve();
+  const { exam } = await lab.validate();
+  expect(exam).toMatchObject({ total: 20, leftOut: 1 });
+
+  lab.show('Nothing.');
+  history.git('checkout', '--quiet', '--detach', second.commit);
+  history.commit('Add a page', { 'README.md': 'The shop.' });
+  history.git('cherry-pick', `${second.commit}..${history.head}`);
+  const ids = history.git('rev-list', '--reverse', `${second.commit}..HEAD`).split('\n');
+  history.git('checkout', '--quiet', 'trunk');
+  const rebased = heldOut.map((row, at) => ({ ...row, parent: ids[at], commit: ids[at + 1] }));
+  putRows(lab, rebased, { fixIds: addFixIds(dir, rowsOf(rebased), {}, readFixIds(lab.agent)) });
+  lab.approve();
+  expect(await lab.validate()).toMatchObject({ made: { agent: 0 }, exam: { total: 20, leftOut: 1, attempts: 1 } });
+});
+
+test('status and a dry run say that an exam has too few rows', async () => {
+  const lab = openFixer([fix]);
+  lab.approve();
+  await lab.validate();
+  const wayOut = expect.stringMatching(/has 1 unseen row.*--from-git/);
+  expect(readStatus(lab.agent).next).toEqual(wayOut);
+  expect((await lab.plan()).warnings).toEqual([wayOut]);
 });

@@ -5,12 +5,13 @@ import { afterAll, expect, test } from 'vitest';
 import { hashCell } from '../../scripts/dataset/groups.ts';
 import { revealRows } from '../../scripts/dataset/split.ts';
 import { mineExam } from '../../scripts/history/exam.ts';
+import { describeSides } from '../../scripts/report/examples.ts';
 import { describeMining, describeTooFew } from '../../scripts/report/mining.ts';
 import { createHistory, findBug, rowsOf } from '../support/history.ts';
 
 const dir = mkdtempSync(join(tmpdir(), 'history-'));
 afterAll(() => rmSync(dir, { recursive: true }));
-const { fixes } = createHistory(dir, { bugs: 46 });
+const { fixes, first, git, commit } = createHistory(dir, { bugs: 46 });
 const rows = rowsOf(fixes);
 const idOf = (bug) => fixes[bug - 1].commit;
 
@@ -51,6 +52,26 @@ test('the newest half is held out, and later runs add older and newer fixes with
   expect(later).toMatchObject({ tried: 6, split: { practice: rows.slice(0, 24), heldOut: rows.slice(24) } });
   const edited = { ...later.split, practice: [{ ...rows[1], task: 'Mine' }, ...rows.slice(2, 24)] };
   expect((await mine(46, { prover, old: edited, since: fixes[0].parent })).split).toEqual(edited);
+});
+
+test('a practice fix stays one under the id that a rebase gives it', async () => {
+  const { split } = await mine(46);
+  git('checkout', '--quiet', '--detach', first);
+  commit('Add a page', { 'README.md': 'The shop.' });
+  git('cherry-pick', `${first}..${idOf(46)}`);
+  const practised = new Set(Object.keys(split.practiced));
+  const again = await mine(46, {
+    ref: git('rev-parse', 'HEAD'),
+    practised,
+    notedIds: split.history.fixIds,
+    percent: 100,
+  });
+  expect(again.split.heldOut.map(({ task }) => task)).toEqual(split.heldOut.map(({ task }) => task));
+});
+
+test("the split's precision is shown at the goal", () => {
+  const counts = { practice: 20, heldOut: 20, heldOutCounted: 20, practised: 0 };
+  expect(describeSides(counts, 50).at(-1)).toContain('a score of 50% means a true rate of 30% to 70%');
 });
 
 test('nothing that the builder could read is held out later', async () => {

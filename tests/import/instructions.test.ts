@@ -3,12 +3,13 @@ import { existsSync, readFileSync, readlinkSync, rmSync, symlinkSync } from 'nod
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadDesign } from '../../scripts/agent/load.ts';
+import { findPredatedRows } from '../../scripts/agent/predated.ts';
 import { create } from '../../scripts/cli/commands/new.ts';
 import { COMMIT_COLUMNS } from '../../scripts/dataset/commit-rows.ts';
 import { deliver, planDelivery, planUninstall, uninstall } from '../../scripts/delivery/deliver.ts';
+import { readStatus } from '../../scripts/delivery/status.ts';
 import { applyTuning } from '../../scripts/delivery/tuned.ts';
 import { verifyAgent } from '../../scripts/delivery/verify.ts';
-import { findPredatedRows } from '../../scripts/evals/exam/predated.ts';
 import { applyEdits } from '../../scripts/evals/tune/edits.ts';
 import { parseBrief } from '../../scripts/formats/brief.ts';
 import { hashBlob } from '../../scripts/formats/git.ts';
@@ -264,7 +265,12 @@ test('commits older than the file are seen, and the offered command brings them 
     lab.approve();
     return lab.validate({ baseline: true });
   };
+  const wayOut = expect.stringMatching(/has 1 unseen commit.*agentspawn import/);
+  lab.approve();
+  expect(readStatus(lab.agent).next).toEqual(wayOut);
+  expect((await lab.plan()).warnings).toEqual([wayOut]);
   const { verdict, text } = await examine();
+  expect(readStatus(lab.agent).next).toEqual(wayOut);
   expect(verdict).toBe('incomplete');
   expect(text).toContain('has 1 unseen commit, and needs 20: the imported file was changed after 19 more');
   const [, path, into, at] = /`agentspawn import (\S+) --into (\S+) --at (\w+)`/.exec(text);

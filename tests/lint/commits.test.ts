@@ -79,7 +79,7 @@ test('an exam of commits passes lint with one case, and a leak or a lost commit 
   for (const [from, to, fault] of [
     ['> {{task}}', '> {{task}} ({{commit}})', '`{{commit}}` gives the agent'],
     ['> {{task}}', '> Fix it.', 'Put `{{task}}`'],
-    ['- ref: {{parent}}\n', '', 'In 3 of 3 rows, `solution:` is already in the history'],
+    ['- ref: {{parent}}\n', '', 'The rows are commits'],
     ['- solution: {{commit}}\n', '', 'The rows are commits'],
     ['{{parent}}', '{{base}}', '`{{base}}` names no column'],
     ['test/**', 'spec/**', 'matches no file'],

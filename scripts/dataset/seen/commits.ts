@@ -2,7 +2,8 @@
 //
 // A commit is seen once its message or its diff was shown, or its lines stand in the agent's files. Reading a file as it
 // is today shows fixes too, but unmarked among all the other lines, and nearly every build does it. That is only counted.
-import { readSuite } from '../../formats/suite.ts';
+import { listCommitsSince, listMissingCommits } from '../../formats/git.ts';
+import { readSuite, type Suite } from '../../formats/suite.ts';
 import type { Agent } from '../../workspace/agent.ts';
 import { hashBlocks } from '../../workspace/hash.ts';
 import { resolveFrom } from '../../workspace/paths.ts';
@@ -17,7 +18,7 @@ import { listPlaceFiles, type SearchPlace, type Sighting, searchPlaces } from '.
 /** One long line shows a fix. It takes several short ones, unless there are no more. */
 const TELLING_CHARS = 24;
 
-/** A file that the builder read with a held-out commit's lines in it. */
+/** A file that the builder read with a held-out commit's lines in it, whole or as a diff. */
 export interface LaterFile {
   commit: string;
   path: string;
@@ -63,12 +64,21 @@ function scanPlace(agent: Agent, wanted: Set<string>, place: SearchPlace): Map<s
   return scanFiles(question, files, (extent) => ({ inDiff: [], inFile: findLines(extent) }));
 }
 
-function listFixes(agent: Agent, commits: string[], { heldOut, history }: Examples): Fix[] {
-  const repo = readSuite(agent).value?.repo;
-  if (!repo || !history) return [];
-  const wanted = new Set(commits);
-  const rows = (heldOut as CommitRow[]).filter(({ commit }) => wanted.has(commit));
-  return readFixes(resolveFrom(agent.workspace, repo.path), rows, history.lastReadable);
+/** Lint reports the commits that a repository has lost, with the way out, so they must not stop it here. */
+function listFixes(dir: string, rows: CommitRow[], lastReadable: string): Fix[] {
+  const ids = [lastReadable, ...rows.flatMap(({ commit, parent }) => [commit, parent])];
+  return listMissingCommits(dir, ids).length > 0 ? [] : readFixes(dir, rows, lastReadable);
+}
+
+/** The commits that are part of a case's solution. The builder works on that case until it passes. */
+function findSolutions(dir: string, { file, cases }: Suite, lastReadable: string): Map<string, Sighting> {
+  return new Map(
+    cases.flatMap(({ ref = lastReadable, solution, line }) => {
+      if (!solution || listMissingCommits(dir, [ref, solution]).length > 0) return [];
+      const sighting = { file, line, inConversation: false };
+      return [...listCommitsSince(dir, solution, ref)].map((commit) => [commit, sighting] as const);
+    }),
+  );
 }
 
 export function searchForCommits(
@@ -77,16 +87,25 @@ export function searchForCommits(
   examples: Examples,
   places: SearchPlace[],
 ): CommitSightings {
-  const fixes = listFixes(agent, commits, examples);
+  const suite = readSuite(agent).value;
+  if (!suite?.repo || !examples.history) return { seen: new Map(), laterFiles: [] };
+  const { lastReadable } = examples.history;
+  const dir = resolveFrom(agent.workspace, suite.repo.path);
+  const asked = new Set(commits);
+  const rows = (examples.heldOut as CommitRow[]).filter(({ commit }) => asked.has(commit));
+  const fixes = listFixes(dir, rows, lastReadable);
   if (fixes.length === 0) return { seen: new Map(), laterFiles: [] };
   const seen = findMessages(agent, fixes, examples, places);
+  if (places.includes('files'))
+    for (const [commit, sighting] of findSolutions(dir, suite, lastReadable))
+      if (asked.has(commit)) seen.set(commit, sighting);
   const laterFiles: LaterFile[] = [];
   const wanted = new Set(fixes.flatMap(({ files }) => files.flatMap(({ lines }) => lines)));
   for (const place of places) {
     const inConversation = place === 'conversations';
     for (const [file, { inDiff, inFile }] of scanPlace(agent, wanted, place)) {
       const given = new Set(inConversation ? inDiff : inFile);
-      const read = new Set(inConversation ? inFile : []);
+      const read = new Set(inConversation ? [...inFile, ...inDiff] : []);
       for (const { commit, files } of fixes) {
         if (!seen.has(commit) && files.some((changed) => isShown(changed, given)))
           seen.set(commit, { file, line: 1, inConversation });

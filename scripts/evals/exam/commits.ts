@@ -1,5 +1,7 @@
 // What an exam from git history says beyond its rate.
+
 import type { Examples } from '../../dataset/examples.ts';
+import { createIdLister } from '../../dataset/fix-ids.ts';
 import type { LaterFile } from '../../dataset/seen/commits.ts';
 import type { Host } from '../../workspace/hosts.ts';
 import { meanIfAny } from '../results/statistics.ts';
@@ -59,15 +61,16 @@ export function collectCommitFacts(
   counted: string[],
 ): CommitFacts | undefined {
   if (!history) return undefined;
-  const isCounted = new Set(counted.map(hashInput));
-  const pairs = laterFiles.map((pair) => pair.split(' ')).filter(([commit = '']) => isCounted.has(commit));
+  const listIds = createIdLister(history.fixIds);
+  const fixes = new Map(counted.flatMap((commit) => listIds(commit).map((id) => [hashInput(id), commit])));
+  const pairs = laterFiles.map((pair) => pair.split(' ')).filter(([id = '']) => fixes.has(id));
   return {
     host: agent.backend,
     baseline: baseline?.plain,
     lastReadable: history.lastReadable,
     builderRead: {
       files: new Set(pairs.map(([, path]) => path)).size,
-      fixes: new Set(pairs.map(([commit]) => commit)).size,
+      fixes: new Set(pairs.map(([id = '']) => fixes.get(id))).size,
     },
   };
 }

@@ -1,11 +1,12 @@
 import type { LoadedAgent } from '../../agent/load.ts';
+import { FEWEST_ROWS } from '../../dataset/examples.ts';
 import { notePractisedInputs } from '../../dataset/practised.ts';
 import { hasKind } from '../../dataset/rows.ts';
 import { hashValue } from '../../workspace/hash.ts';
 import { copyMissingFiles } from '../../workspace/storage.ts';
 import type { Dependencies } from '../dependencies.ts';
 import { addSpending, evaluate, planEvaluation, type Supervision } from '../evaluate.ts';
-import type { BrokenGate } from '../findings.ts';
+import type { BrokenGate, Finding } from '../findings.ts';
 import type { Job } from '../plan.ts';
 import type { CaseResult } from '../policy/cases.ts';
 import { summariseCases } from '../results/cases.ts';
@@ -26,6 +27,7 @@ import { encodeRowResults, readExamEvidence, type SharedExam } from './shared.ts
 import { buildExamSpec, type ExamRun, type ExamSpec, listRowKeys } from './spec.ts';
 import { computeFloor, type ExamResult, summariseRows } from './summary.ts';
 import { findUnprovedRows } from './unproved.ts';
+import { explainTooFew } from './verdict.ts';
 
 /** Showing every row that breaks a gate could use up the whole exam. */
 const MOST_SHOWN = 3;
@@ -42,9 +44,21 @@ export function readPastAttempts({ agent }: LoadedAgent, variant: Variant, suite
   return readHistory(suite.openExam().storages, readExamEvidence(agent).history, lineage);
 }
 
-export async function planExam(loaded: LoadedAgent, exam: ExamRun, suite: Dependencies): Promise<Job[]> {
+/** `obstacle` says why the exam cannot be taken. */
+export async function planExam(
+  loaded: LoadedAgent,
+  exam: ExamRun,
+  suite: Dependencies,
+): Promise<{ exam: Job[]; obstacle?: Finding }> {
   const dependencies = suite.openExam();
-  return planEvaluation(await buildExamSpec(loaded, exam, dependencies), dependencies);
+  const spec = await buildExamSpec(loaded, exam, dependencies);
+  const rows = listRowKeys(spec).length;
+  const areCommits = exam.design.examples.history !== undefined;
+  const isTooSmall = rows < FEWEST_ROWS && !spec.olderExam;
+  return {
+    exam: await planEvaluation(spec, dependencies),
+    obstacle: isTooSmall ? explainTooFew(loaded.agent.name, rows, spec, areCommits) : undefined,
+  };
 }
 
 function listResults(run: Run<ExamSpec>, results = summariseCases(run, 'agent')): RowResult[] {

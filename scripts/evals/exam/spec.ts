@@ -1,7 +1,9 @@
 // Works out an exam from the held-out rows and from all that is remembered of it. It calls nothing and writes nothing.
 
 import type { LoadedAgent } from '../../agent/load.ts';
+import { findPredatedRows, type PredatedRows } from '../../agent/predated.ts';
 import { FEWEST_ROWS } from '../../dataset/examples.ts';
+import { createIdLister } from '../../dataset/fix-ids.ts';
 import { hashCell } from '../../dataset/groups.ts';
 import { readPractisedInputs } from '../../dataset/practised.ts';
 import { type ExamDesign, listKnownLabels, listRowCases, type RowCase, toRowCase } from '../../dataset/rows.ts';
@@ -19,7 +21,6 @@ import { hashInput, readNotedRows, readTakenRows } from './log.ts';
 import { nameRate } from './names.ts';
 import { computeOlderKey, type OlderExam } from './older-evidence.ts';
 import { identifyPastRows, type PastRowsNote } from './past-rows.ts';
-import { findPredatedRows, type PredatedRows } from './predated.ts';
 import { type ExamRow, type ExamSetting, readRows } from './replies.ts';
 import { type RowKey, type RowResult, toRowKey } from './results.ts';
 import { type ExamEvidence, readExamEvidence, readRowResults } from './shared.ts';
@@ -69,7 +70,21 @@ function createSeenTest(
   noted: Set<string>,
 ): (input: string) => boolean {
   const practised = readPractisedInputs(agent, examples);
-  return (input) => sighted.has(input) || noted.has(hashInput(input)) || practised.has(hashCell(input));
+  const listIds = createIdLister(examples.history?.fixIds);
+  return (input) =>
+    sighted.has(input) || listIds(input).some((id) => noted.has(hashInput(id))) || practised.has(hashCell(input));
+}
+
+/** A fix that the agent took before the history was rewritten keeps that reply, and is not put to it again. */
+function dropRetakenFixes(design: ExamDesign, taken: RowCase[], shared: RowResult[]): ExamDesign {
+  const { examples } = design;
+  if (!examples.history) return design;
+  const listIds = createIdLister(examples.history.fixIds);
+  const put = new Set([...taken.map(({ input }) => hashCell(input)), ...shared.map(({ input }) => input)]);
+  const heldOut = examples.heldOut.filter(
+    ({ commit = '' }) => !listIds(commit).some((id) => id !== commit && put.has(hashCell(id))),
+  );
+  return { ...design, examples: { ...examples, heldOut } };
 }
 
 /**
@@ -138,10 +153,11 @@ export async function buildExamSpec(
     new Set([...readNotedRows(dependencies.storages, 'seen'), ...evidence.seen]),
   );
   const taken = readTakenRows(loaded.agent, dependencies.storages, rate);
-  const all = await readRows(loaded.agent, exam, taken, isSeen, dependencies);
-
   const checks = nameChecks(exam);
   const shared = readRowResults(evidence, { rate, checks, baseline: baseline?.identity });
+  const setting = { ...exam, design: dropRetakenFixes(design, taken, shared) };
+  const all = await readRows(loaded.agent, setting, taken, isSeen, dependencies);
+
   const pairs = pairUp<RowKey>(
     all.map(({ key }) => key),
     shared,
@@ -152,13 +168,14 @@ export async function buildExamSpec(
   const own = all.filter((row) => !isShared(row));
   const takenIds = new Set(taken.map(({ filled }) => filled.id));
   const shown = readNotedRows(dependencies.storages, 'shown');
+  const listIds = createIdLister(design.examples.history?.fixIds);
   const isShown = ({ row, isHeldOut }: ExamRow): boolean =>
-    isHeldOut && shown.size > 0 && shown.has(hashInput(row.input));
+    isHeldOut && shown.size > 0 && listIds(row.input).some((id) => shown.has(hashInput(id)));
   // The agent has not changed since a row was put to it, so whoever has seen the row by now, its reply is fair.
   const wasPut = ({ row, key }: ExamRow): boolean => takenIds.has(row.filled.id) || pairs.has(key);
   const { ids: predatedIds, predated } = findPredatedRows(loaded, design);
   const fair = own
-    .filter(({ row }) => !predatedIds.has(row.filled.id))
+    .filter(({ row }) => !predatedIds.has(row.input))
     .filter((row) => !row.isSeen || wasPut(row) || (row.answeredAt !== undefined && !isShown(row)));
   const counted = new Set(fair);
   const unproved = findUnprovedRows(fair, agent, dependencies.proofs);

@@ -1,5 +1,6 @@
 // The exam's totals, which are all that any view gets.
 
+import type { PredatedRows } from '../../agent/predated.ts';
 import { addUsage, type Cause, type Usage } from '../../backends/backend.ts';
 import { groupBy } from '../../dataset/groups.ts';
 import type { Confusion } from '../../formats/confusion.ts';
@@ -12,7 +13,6 @@ import { meanIfAny, type Rate, wilson } from '../results/statistics.ts';
 import { averageCosts, type CommitFacts, type TaskCosts } from './commits.ts';
 import type { DroppedMisses } from './dropped.ts';
 import type { Attempt } from './history.ts';
-import type { PredatedRows } from './predated.ts';
 import type { RowKey, RowResult } from './results.ts';
 import type { RunCheckTotals } from './run-checks.ts';
 import { summariseVotes, type UnattendedFigures } from './unattended.ts';

@@ -73,12 +73,15 @@ function omitOutdated({ outdated, ...exam }: ExamResult): ExamResult {
   return outdated ? { ...exam, ...wilson(exam.passed - outdated.passed, exam.total - outdated.total) } : exam;
 }
 
-function explainTooFew(exam: ExamResult, agent: string): Finding {
-  const { total, missing, leftOut, predated } = exam;
-  const rows = total + missing;
+export function explainTooFew(
+  agent: string,
+  rows: number,
+  { leftOut, predated }: Pick<ExamResult, 'leftOut' | 'predated'>,
+  areCommits: boolean,
+): Finding {
   return predated
     ? finding('exam-file-too-new', { agent, rows, predated: predated.rows, command: predated.command })
-    : finding('exam-too-few', { agent, rows, leftOut, ...markCommits(exam) });
+    : finding('exam-too-few', { agent, rows, leftOut, ...(areCommits && { areCommits }) });
 }
 
 export function decideExam(exam: ExamResult, tier: Tier, agent: string): Decision {
@@ -87,7 +90,8 @@ export function decideExam(exam: ExamResult, tier: Tier, agent: string): Decisio
   const shortfall = [...findShortfall(exam, tier), ...findShortfall(current, tier)].slice(0, 1);
   const against = [...listBrokenGates(exam), ...shortfall];
   if (against.length > 0) return { verdict: 'no-ship', reasons: against };
-  if (total + missing < FEWEST_ROWS) return { verdict: 'incomplete', reasons: [explainTooFew(current, agent)] };
+  if (total + missing < FEWEST_ROWS)
+    return { verdict: 'incomplete', reasons: [explainTooFew(agent, total + missing, exam, Boolean(exam.commits))] };
   if (missing > 0) return { verdict: 'incomplete', reasons: [finding('exam-missing', { rows: missing, causes })] };
   const { droppedMisses: dropped, rate, low } = exam;
   if (dropped && !reaches((tier === 3 ? low : rate) - dropped.lift, goal))

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { LoadedAgent, SuiteFiles } from '../../agent/load.ts';
-import type { Repository } from '../../agent/repository.ts';
+import { openStart, type Repository } from '../../agent/repository.ts';
 import { type ExamDesign, hasKind, listRowGates, type RowCase } from '../../dataset/rows.ts';
 import { listCommitNames } from '../../formats/case-settings.ts';
 import type { Check } from '../../formats/checks.ts';
@@ -53,7 +53,8 @@ export function openCaseSource(design: SuiteFiles & Partial<LoadedAgent>, blobs:
   const isIdleExcused = (): boolean =>
     (isExcused ??= !!agent && !!brief && isApprovedBefore('idle-commands', agent, { ...design, brief, references }));
   const loadCommits = (cases: SuiteCase[]): void => repository?.commits.load(listCommitNames(cases));
-  return { suite, tier: brief?.tier ?? 1, blobs, isIdleExcused, ...open(repository), overlay, openAt, loadCommits };
+  const start = open(repository && openStart(repository));
+  return { suite, tier: brief?.tier ?? 1, blobs, isIdleExcused, ...start, overlay, openAt, loadCommits };
 }
 
 function listScoredDimensions(suite: Suite, tier: Tier): ScoredDimension[] {

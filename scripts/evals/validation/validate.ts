@@ -5,6 +5,7 @@ import type { Dependencies } from '../dependencies.ts';
 import { addSpending, evaluate, planEvaluation } from '../evaluate.ts';
 import { planExam, readPastAttempts, takeExam } from '../exam/exam.ts';
 import type { ExamRun } from '../exam/spec.ts';
+import type { Finding } from '../findings.ts';
 import type { Job } from '../plan.ts';
 import type { CaseResult } from '../policy/cases.ts';
 import type { CaseSource } from '../prepare/cases.ts';
@@ -49,12 +50,12 @@ export async function planValidation(
   loaded: LoadedAgent,
   selection: Selection,
   dependencies: Dependencies,
-): Promise<{ suite: Job[]; exam: Job[] }> {
+): Promise<{ suite: Job[]; exam: Job[]; obstacle?: Finding }> {
   const built = await buildValidationSpec(loaded, selection, dependencies);
   const exam = toExamRun(loaded, built, selection, true);
   return {
     suite: await planEvaluation(built.spec, dependencies),
-    exam: exam ? await planExam(loaded, exam, dependencies) : [],
+    ...(exam ? await planExam(loaded, exam, dependencies) : { exam: [] }),
   };
 }
 

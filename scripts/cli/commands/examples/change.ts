@@ -1,4 +1,5 @@
 import { countRows } from '../../../dataset/counts.ts';
+import { suggestGoal } from '../../../dataset/examples.ts';
 import { readPractisedInputs } from '../../../dataset/practised.ts';
 import type { Split } from '../../../dataset/split.ts';
 import { readSplit, writeSplit } from '../../../dataset/store.ts';
@@ -28,11 +29,12 @@ function report(agent: Agent, { split, summary, rows, duplicates = 0, warnings: 
   const template = readSuite(agent).value?.examples;
   const counts = countRows(split, readPractisedInputs(agent, undefined), template);
   const warnings = [...found, ...describeWeaknesses(split, counts)];
-  const has = { section: Boolean(template), goal: readBrief(agent).value?.goal !== undefined };
+  const goal = readBrief(agent).value?.goal;
+  const has = { section: Boolean(template), goal: goal !== undefined };
   const lastReadable = split.history?.lastReadable;
   const totals = [
     summary,
-    ...describeSides(counts, isLarge(split) ? agent.name : undefined),
+    ...describeSides(counts, goal ?? suggestGoal(split), isLarge(split) ? agent.name : undefined),
     ...(lastReadable ? [describeLastReadable(lastReadable)] : []),
     ...showWarnings(warnings),
   ];

@@ -1,14 +1,14 @@
 // An imported instruction file may have been written with a fix in mind, so only later commits can examine it.
 import { join } from 'node:path';
-import type { LoadedAgent } from '../../agent/load.ts';
-import type { Row } from '../../dataset/examples.ts';
-import { type ExamDesign, toRowCase } from '../../dataset/rows.ts';
-import { readCommittedFile } from '../../formats/committed-file.ts';
-import { locateInstructions, UNCOMMITTED } from '../../formats/instructions.ts';
-import { askGit } from '../../formats/revision.ts';
-import { readImport } from '../../workspace/evidence.ts';
-import { shortPath } from '../../workspace/paths.ts';
-import { shellWord } from '../../workspace/text.ts';
+import { FEWEST_ROWS, type Row } from '../dataset/examples.ts';
+import type { ExamDesign } from '../dataset/rows.ts';
+import { readCommittedFile } from '../formats/committed-file.ts';
+import { locateInstructions, UNCOMMITTED } from '../formats/instructions.ts';
+import { askGit } from '../formats/revision.ts';
+import { readImport } from '../workspace/evidence.ts';
+import { shortPath } from '../workspace/paths.ts';
+import { count, shellWord } from '../workspace/text.ts';
+import type { LoadedAgent } from './load.ts';
 
 export interface PredatedRows {
   rows: number;
@@ -54,6 +54,12 @@ export function findPredatedRows(
   const rows = [...new Set(dates)].flatMap((asOf) =>
     asOf ? selectPredated(loaded.repository?.dir, asOf, heldOut) : [],
   );
-  const ids = new Set(rows.map((row) => toRowCase(design, row).filled.id));
+  const ids = new Set(rows.map(({ commit = '' }) => commit));
   return { ids, predated: ids.size > 0 ? { rows: ids.size, command: offerEarlierText(loaded, ids.size) } : undefined };
+}
+
+/** For an exam that has too few commits left. */
+export function describePredated(agent: string, unseen: number, { rows, command }: PredatedRows): string {
+  const add = command ? `To examine it as it stood at the split, run \`${command}\`. Or add` : 'Add';
+  return `The exam has ${count(unseen, 'unseen commit')}, and needs ${FEWEST_ROWS}: the imported file was changed after ${rows} more. ${add} later fixes with \`agentspawn examples ${agent} --from-git --allow-run\`; only those after its last commit count.`;
 }
