@@ -14,7 +14,7 @@ import type { Case } from '../evals/types.ts';
 import type { SuiteCase } from '../formats/suite.ts';
 import { openMemory } from '../history/memory.ts';
 import { type CommitProof, type CommitProver, proveTwice } from '../history/mine.ts';
-import type { SkipCause, SkipCode } from '../history/skips.ts';
+import { extractCause, type SkipCause, type SkipCode } from '../history/skips.ts';
 import { listCommands } from '../history/template.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { hashFile } from '../workspace/hash.ts';
@@ -27,6 +27,7 @@ const PROOF = object<CommitProof>({
       code: literal<SkipCode>('passes-idle', 'fix-protected', 'unsolved', 'flaky'),
       check: optional(string),
       output: optional(string),
+      cause: optional(string),
     }),
   ),
 });
@@ -35,7 +36,8 @@ function toCommitProof(proof: Proof, { checks }: Case): CommitProof {
   if (proof.status === 'proved') return {};
   if (proof.status === 'passes-idle') return { skip: { code: proof.isFixProtected ? 'fix-protected' : 'passes-idle' } };
   const check = checks.find(({ args }) => args[0] === proof.command)?.text;
-  return { skip: { code: proof.status, check, output: proof.reason } };
+  const cause = proof.status === 'no-result' ? extractCause(proof, check) : undefined;
+  return { skip: { code: proof.status, check, output: proof.reason, cause } };
 }
 
 export function createProver(

@@ -13,6 +13,8 @@ export interface Mining extends CommitSplit, Pick<Mined, 'tried' | 'endedBy'> {
   isEnough: boolean;
   /** The skipped commit whose output may be shown, to tell why commits fail. */
   sample?: CommitSplit['skipped'][number];
+  /** Why commits had no result. */
+  causes: string[];
 }
 
 export interface MiningRequest extends HistorySource, MiningControl, Pick<CommitSplitting, 'practised' | 'percent'> {
@@ -46,8 +48,9 @@ export async function mineExam(request: MiningRequest): Promise<Mining> {
     tried: mined.tried,
     endedBy: mined.endedBy,
     isEnough: isEnough(result),
-    // All that `--since` leaves may be held out in the end. Only a run in which nothing works needs its cause shown.
-    sample: request.since === undefined || mined.endedBy === 'no-result' ? chooseSample(result, splitting) : undefined,
+    causes: [...new Set(mined.skipped.flatMap(({ cause }) => cause ?? []))],
+    // All that `--since` leaves may be held out in the end, as may the newest commits, at which a hopeless run stops.
+    sample: request.since === undefined && mined.endedBy !== 'no-result' ? chooseSample(result, splitting) : undefined,
   });
   const plain = splitCommits(mined, splitting);
   if (!isEnough(plain) || mined.endedBy === 'no-result') return finish(plain);

@@ -71,7 +71,8 @@ export function describeLastReadable(commit: string): string {
 export function describeNoResult(mining: Mining): string {
   return [
     `Stopped, since the set-up or the checks could not run at any of the ${count(mining.tried, 'commit')} tried. No row changed.`,
-    ...describeOutput(mining),
+    ...mining.causes.slice(0, MOST_NAMED),
+    'The output is not shown, since these commits may be held out. To see it, run the command yourself in a fresh clone.',
     `Check \`setup:\`, \`setup-network:\` and \`command-timeout:\` in ${SUITE}, and run this again.`,
   ].join('\n');
 }

@@ -5,8 +5,9 @@ import { afterAll, expect, test } from 'vitest';
 import { hashCell } from '../../scripts/dataset/groups.ts';
 import { revealRows } from '../../scripts/dataset/split.ts';
 import { mineExam } from '../../scripts/history/exam.ts';
+import { extractCause } from '../../scripts/history/skips.ts';
 import { describeSides } from '../../scripts/report/examples.ts';
-import { describeMining, describeTooFew } from '../../scripts/report/mining.ts';
+import { describeMining, describeNoResult, describeTooFew } from '../../scripts/report/mining.ts';
 import { createHistory, findBug, rowsOf } from '../support/history.ts';
 
 const dir = mkdtempSync(join(tmpdir(), 'history-'));
@@ -107,8 +108,16 @@ test('a short run shows no output from commits that a full one holds out', async
 });
 
 test('it stops early when nothing can run, or when it is interrupted', async () => {
-  const prover = createProver({ all: { code: 'no-result', output: 'npm failed' } });
-  expect(await mine(46, { prover })).toMatchObject({ endedBy: 'no-result', sample: { output: 'npm failed' } });
+  const reason = 'The set-up `npm ci` failed.\nnpm error code EUSAGE\nsecret\nCorrect it.';
+  const cause = extractCause({ command: 'npm ci', reason });
+  const prover = createProver({ all: { code: 'no-result', output: reason, cause } });
+  const mining = await mine(46, { prover });
+  expect(mining).toMatchObject({ endedBy: 'no-result', sample: undefined });
+  expect(describeNoResult(mining)).toContain('The set-up failed.\nnpm error code EUSAGE\nCorrect it.');
+  expect(describeNoResult(mining)).not.toContain('secret');
+  expect(extractCause({ command: 'jest secret', reason: '`jest secret` could not run.' }, 'jest {{tests}}')).toBe(
+    'The check (jest {{tests}}) could not run.',
+  );
   expect(prover.tried).toBeLessThan(8);
   const stop = new AbortController();
   const control = { prover: createProver(), concurrency: 1 };
