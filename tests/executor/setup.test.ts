@@ -12,6 +12,7 @@ import { SetupCache } from '../../scripts/executor/setup/cache.ts';
 import { readsNoSource } from '../../scripts/executor/setup/dependencies.ts';
 import { StartFiles } from '../../scripts/executor/setup/inputs.ts';
 import { readRegistries, stripLogins } from '../../scripts/executor/setup/registries.ts';
+import { findLaterRelease, readCommitDate } from '../../scripts/executor/setup/releases.ts';
 import { invokeAs } from '../../scripts/workspace/invocation.ts';
 import { put } from '../support/pack.ts';
 import { holds } from '../support/property.ts';
@@ -196,6 +197,59 @@ test("pip's and uv's indexes are read without their logins", () => {
   });
 });
 
+test.for([
+  ['https://npm.test/x7Kp2mQ9vLs4Tb8RzW1c/shop/', 'https://npm.test/TOKEN-REMOVED/shop/'],
+  ['https://a.test/0123456789abcdef/simple https://b.test', 'https://a.test/TOKEN-REMOVED/simple https://b.test'],
+  ['https://a.test/artifactory/api/npm/npm-remote-cache2/', 'https://a.test/artifactory/api/npm/npm-remote-cache2/'],
+])('the address %s reaches the set-up as %s', ([address, passed]) => {
+  open();
+  expect(readRegistries({ npm_config_registry: address, PIP_INDEX_URL: address })).toMatchObject({
+    npm: { registry: passed },
+    variables: { PIP_INDEX_URL: passed },
+  });
+});
+
+test("a later release of the project has no result, also from the cache, and a link or a folder's install is fine", async () => {
+  const { check, countRuns } = open({ sandbox: false });
+  const npm = `d=node_modules/a/node_modules/shop; mkdir -p $d; echo '{"name":"shop","version":"1.10.0"}' > $d/package.json`;
+  const at = (version) => ({ 'a.lock': '', 'package.json': JSON.stringify({ name: 'shop', version }) });
+  await check(npm, at('2.0.0'), 'true');
+  await expect(check(npm, at('1.9.0'), 'true')).rejects.toThrow(
+    /shop 1\.10\.0.*\n.*--before "\$AGENTSPAWN_COMMIT_DATE/,
+  );
+  expect(countRuns()).toBe(1);
+  await check('mkdir node_modules; ln -s .. node_modules/shop', at('0.0.0'), 'true');
+
+  const pip = 'd=env/my_shop-2.0.dist-info; mkdir -p $d; touch $d/METADATA';
+  const files = { 'pyproject.toml': '[project]\nname = "My-Shop"\nversion = "1.0"\n' };
+  await expect(check(pip, files, 'true')).rejects.toThrow('my-shop 2.0');
+  await check(`${pip}; echo '{"dir_info":{}}' > $d/direct_url.json`, files, 'true');
+});
+
+test.for([
+  [{ 'setup.py': 'setup(name="shop", version="2.0.dev1")' }, '', true],
+  [{ 'setup.cfg': '[metadata]\nname = shop\nversion = 2.0.0' }, '', false],
+  [{ 'setup.py': 'setup(name="shop")' }, '', true],
+  [{ 'setup.py': 'setup(name="shop")' }, '$AGENTSPAWN_COMMIT_DATE', false],
+  [{ 'setup.py': 'setup(name="shop")', 'uv.lock': 'name = "shop"\nversion = "2.0"' }, '', false],
+  [{ 'tests/a/setup.py': 'setup(name="shop", version="1")' }, '', false],
+] as const)('with %j and the command "%s", shop 2.0 is refused: %s', ([files, command, isRefused]) => {
+  const { blobs, toTree } = open();
+  const setup = { command, network: [], tree: toTree(files) };
+  expect(Boolean(findLaterRelease(setup, [{ name: 'python:shop', version: '2.0' }], blobs))).toBe(isRefused);
+});
+
+test("a command that names the variable gets its commit's date", () => {
+  const { root: dir } = open();
+  const env = { ...process.env, GIT_COMMITTER_DATE: '2020-02-03T04:05:06Z' };
+  const commit = 'git init -q && git -c user.name=a -c user.email=a@a.test commit -q --allow-empty -m a';
+  execFileSync('sh', ['-c', commit], { cwd: dir, env });
+  const read = (command) =>
+    readCommitDate({ command, network: [], tree: {} }, { dir, commit: 'HEAD', withheld: [], links: [] });
+  expect(read('npm i --before "$AGENTSPAWN_COMMIT_DATE"')).toBe('2020-02-03T04:05:06.000Z');
+  expect(read('npm i')).toBeUndefined();
+});
+
 test('no password survives in an address', () => {
   const secret = fc.stringMatching(/^[\w%:@!$.-]*$/);
   holds(secret, (text) => stripLogins(`https://${text}@a.test/b?${text}`) === 'https://a.test/b');
@@ -240,7 +294,7 @@ test('the least recently used entry goes when the cache is full', async () => {
   const add = async (key) => {
     const { files } = await cache.add(key, async (dir) => {
       mkdirSync(dir);
-      return { inputs: {}, changes: {}, place: '', anchored: [], bytes: 10 };
+      return { inputs: {}, changes: {}, place: '', anchored: [], releases: [], bytes: 10 };
     });
     utimesSync(join(files, '..'), 1, 1);
   };

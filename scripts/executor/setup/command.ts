@@ -10,7 +10,9 @@ import type { SetupSpec } from '../../evals/run/executor.ts';
 import { readText } from '../../workspace/files.ts';
 import { resolveFrom } from '../../workspace/paths.ts';
 import type { Folder } from '../folder.ts';
-import { type Registries, stripLogins } from './registries.ts';
+import { NO_TOKEN, type Registries, stripLogins } from './registries.ts';
+
+export const COMMIT_DATE = 'AGENTSPAWN_COMMIT_DATE';
 
 /** A first install takes far longer than most checks. */
 const TIMEOUT_SECONDS = 600;
@@ -72,6 +74,8 @@ function prepareEnvironment({ cwd, tmp }: Folder, { npm, variables, certificates
 function suggestFix({ code, overflow }: Exit, output: string, refused: string[]): string {
   if (refused.length > 0)
     return `It was refused a connection to ${refused.join(', ')}. Add what it needs to \`setup-network:\` in the suite.`;
+  if (output.includes(NO_TOKEN))
+    return `Part of a registry's address looks like a token, so the set-up got ${NO_TOKEN} in its place. Use a mirror that needs none. If it is no secret, write the address in \`setup:\`.`;
   if (NEEDS_LOGIN.test(output))
     return 'A registry asked for a login (401), and a set-up gets none of your tokens or passwords. Use a mirror that needs no login, or put the private packages in the fixture and install them from there.';
   if (code === null && !overflow) return 'Raise `command-timeout:` in the suite.';
@@ -81,11 +85,17 @@ function suggestFix({ code, overflow }: Exit, output: string, refused: string[])
 export async function runSetupCommand(
   { command, timeoutSeconds = TIMEOUT_SECONDS }: SetupSpec,
   folder: Folder,
-  { sandbox, registries, signal }: { sandbox?: Sandbox; registries: Registries; signal?: AbortSignal },
+  {
+    sandbox,
+    registries,
+    date,
+    signal,
+  }: { sandbox?: Sandbox; registries: Registries; date?: string; signal?: AbortSignal },
 ): Promise<SetupFailure | undefined> {
   const refused = new Set<string>();
   const argv = ['sh', '-c', command];
-  const options = { ...folder, env: prepareEnvironment(folder, registries), signal, timeoutMs: timeoutSeconds * 1000 };
+  const env = { ...prepareEnvironment(folder, registries), ...(date && { [COMMIT_DATE]: date }) };
+  const options = { ...folder, env, signal, timeoutMs: timeoutSeconds * 1000 };
   const proxy = { upstream: registries.upstream, onRefused: (host: string) => refused.add(host) };
   const exit = await (sandbox ? runConfined(argv, sandbox, { ...options, proxy }) : run(argv, options));
   if (exit.code === 0) return undefined;

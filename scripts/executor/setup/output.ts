@@ -20,6 +20,7 @@ import { readRange } from '../../workspace/files.ts';
 import { hash } from '../../workspace/hash.ts';
 import { foldersUpFrom, resolveWritePath } from '../../workspace/paths.ts';
 import { collectChanges } from '../folder.ts';
+import { type PackageRelease, readInstalledRelease } from './releases.ts';
 
 const COPY_TIMEOUT_MS = 3_600_000;
 const SNIFFED_BYTES = 8000;
@@ -34,6 +35,7 @@ export interface SetupOutput {
   place: string;
   /** The text files and links that name that path: shebangs, `.pth` files, editable finders and their kind. */
   anchored: string[];
+  releases: PackageRelease[];
   bytes: number;
 }
 
@@ -77,8 +79,8 @@ function listNewFolders(cwd: string, start: Tree): string[] {
 }
 
 /** Paths in a binary file cannot change their length. Python corrects those in its bytecode as it loads it. */
-function survey(dir: string, place: string): Pick<SetupOutput, 'anchored' | 'bytes'> {
-  const found = { anchored: [] as string[], bytes: 0 };
+function survey(dir: string, place: string): Pick<SetupOutput, 'anchored' | 'releases' | 'bytes'> {
+  const found = { anchored: [] as string[], releases: [] as PackageRelease[], bytes: 0 };
   const visit = (path: string): void => {
     const file = join(dir, path);
     const stats = lstatSync(file);
@@ -91,6 +93,7 @@ function survey(dir: string, place: string): Pick<SetupOutput, 'anchored' | 'byt
       if (readlinkSync(file).includes(place)) found.anchored.push(path);
     } else if (!stats.isFile() || SOURCE_LIST.test(path)) rmSync(file);
     else if (stats.size <= SNIFFED_BYTES || !readRange(file, 0, SNIFFED_BYTES).includes(0)) {
+      found.releases.push(...readInstalledRelease(file));
       const content = readFileSync(file);
       if (content.includes(place) && !content.includes(0)) found.anchored.push(path);
     }

@@ -34,9 +34,25 @@ export function stripLogins(text: string): string {
   return text.replace(LOGIN, '').replace(/(:\/\/[^\s?]*)\?\S*/g, '$1');
 }
 
+export const NO_TOKEN = 'TOKEN-REMOVED';
+const SHORTEST_TOKEN = 16;
+const WORD = /^[A-Z]?[a-z]{0,15}\d{0,4}$/;
+
+/**
+ * Some registries take a token as a part of the path, where only its look gives it away. The address is kept, since
+ * without it a public package of the same name would be installed.
+ */
+function stripPathTokens(text: string): string {
+  const isToken = (part: string): boolean =>
+    part.length >= SHORTEST_TOKEN && !part.split(/[-_.@]/).every((word) => WORD.test(word));
+  return text.replace(/(?<=https?:\/\/[^/\s]+)\/\S*/gi, (path) =>
+    path.replace(/[^/]+/g, (part) => (isToken(part) ? NO_TOKEN : part)),
+  );
+}
+
 function select(settings: NodeJS.ProcessEnv, names: RegExp): Settings {
   const chosen = Object.entries(settings).filter(([name, value]) => names.test(name) && value);
-  return Object.fromEntries(chosen.map(([name, value = '']) => [name, stripLogins(value)]));
+  return Object.fromEntries(chosen.map(([name, value = '']) => [name, stripPathTokens(stripLogins(value))]));
 }
 
 /** A file that cannot be read sets nothing, as for the tools themselves. */

@@ -19,9 +19,10 @@ import { listKeyFiles, listRuntimes, readsNoSource } from './dependencies.ts';
 import { canTraceReads, type Inputs, StartFiles, traceReads, WHOLE_START } from './inputs.ts';
 import { takeOutput } from './output.ts';
 import { type Registries, readRegistries } from './registries.ts';
+import { findLaterRelease, readCommitDate } from './releases.ts';
 
 /** Raise it when an entry's layout or meaning changes. */
-const CACHE_VERSION = 1;
+const CACHE_VERSION = 2;
 
 /** By key, for the whole process: mining has an executor for each commit, and should not wait for its own lock. */
 const queues = new Map<string, LimitFunction>();
@@ -58,6 +59,7 @@ export class Setups {
   private readonly runtimes = new Map<string, Promise<string>>();
   /** For this command only: the next one tries again, since the network may be back. */
   private readonly failures: FailedSetup[] = [];
+  private readonly announced = new Set<string>();
   private registries?: Registries;
 
   constructor(
@@ -66,9 +68,24 @@ export class Setups {
     private readonly inTree: InTree,
   ) {}
 
-  /** Throws a `TrialError` if the set-up fails. */
+  /** Throws a `TrialError` if the set-up fails, or installs a later release of the project. */
   async prepare(setup: SetupSpec, repository?: Checkout, signal?: AbortSignal): Promise<CachedSetup> {
-    const start = new StartFiles(setup, repository, this.blobs);
+    const cached = await this.open(new StartFiles(setup, repository, this.blobs), signal);
+    // One entry serves starts of several versions, so each is checked.
+    const failure = findLaterRelease(setup, cached.releases, this.blobs);
+    if (failure) throw this.announce(failure);
+    return cached;
+  }
+
+  /** An exam shows no row's error. The output is left out, since it could quote a held-out commit. */
+  private announce(failure: SetupFailure): TrialError {
+    const line = `${failure.summary} ${failure.fix}`;
+    if (!this.announced.has(line)) announceWait(line);
+    this.announced.add(line);
+    return toError(failure);
+  }
+
+  private async open(start: StartFiles, signal?: AbortSignal): Promise<CachedSetup> {
     const key = await this.createKey(start);
     const findOrBuild = async (): Promise<CachedSetup> => this.cache.find(key, start) ?? this.build(key, start, signal);
     const queue = queues.get(key) ?? pLimit(1);
@@ -101,7 +118,7 @@ export class Setups {
     const isSandboxed = !(await this.confinement.findObstacle());
     const machine = [process.platform, process.arch, realpathSync(tmpdir()), runtimes, isSandboxed, npm, variables];
     const parts = [CACHE_VERSION, setup.command, setup.network, machine, start.describe(compared), present];
-    return hashValue(parts).slice(0, 24);
+    return hashValue([...parts, readCommitDate(setup, start.repository)]).slice(0, 24);
   }
 
   private async build(key: string, start: StartFiles, signal?: AbortSignal): Promise<CachedSetup> {
@@ -115,14 +132,13 @@ export class Setups {
       const untraced = (): string[] => (readsNoSource(setup, this.blobs) ? [] : [WHOLE_START]);
       const listReads = canTraceReads(folder.home) ? traceReads(folder.cwd, start) : untraced;
       refuseIfCancelled(signal);
-      const failure = await runSetupCommand(setup, folder, { sandbox, registries: this.readRegistries(), signal });
+      const control = { sandbox, registries: this.readRegistries(), date: readCommitDate(setup, repository), signal };
+      const failure = await runSetupCommand(setup, folder, control);
       refuseIfCancelled(signal);
       const reads = listReads();
       if (failure) {
         this.failures.push({ ...failure, key, tree, inputs: start.describe(reads) });
-        // An exam shows no row's error, and the output could quote a held-out commit.
-        announceWait(`${failure.summary} ${failure.fix}`);
-        throw toError(failure);
+        throw this.announce(failure);
       }
       return this.cache.add(key, async (files) => {
         const output = await takeOutput(folder.cwd, tree, files);
