@@ -9,6 +9,7 @@ import { decode, encode } from '../workspace/encoding.ts';
 import { ifPresent } from '../workspace/files.ts';
 import { hashFileCached } from '../workspace/hash.ts';
 import { array, boolean, fits, literal, number, object, optional, record, string } from '../workspace/shape.ts';
+import { type RowFiles, rowFilesShape } from './files/types.ts';
 import type { FixIds } from './fix-ids.ts';
 import { groupByInput } from './groups.ts';
 import { limitGarbage } from './memory.ts';
@@ -50,6 +51,8 @@ export interface Examples {
   time?: string;
   /** The rows are commits, from `--from-git`. Then `input` is their id and not their task: see commit-rows.ts. */
   history?: MinedHistory;
+  /** Each row has a file. Then `input` is its id and not its name: see files/types.ts. */
+  files?: RowFiles;
 }
 
 export interface MinedHistory {
@@ -78,6 +81,7 @@ const heldOutShape = object<HeldOut & { format: typeof FORMAT }>({
   olderRows: optional(record(number)),
   group: optional(string),
   time: optional(string),
+  files: optional(rowFilesShape),
   history: optional(
     object<MinedHistory>({ lastReadable: string, tasksWritten: boolean, fixIds: optional(record(array(string))) }),
   ),
@@ -99,6 +103,7 @@ export function encodeHeldOut(stored: HeldOut): Buffer {
     group,
     time,
     history: stored.history,
+    files: stored.files,
   });
   function* listLines(): Generator<string> {
     yield `${head.slice(0, -1)},"heldOut":[\n`;
