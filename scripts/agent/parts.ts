@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { listRightAnswers, readAnswer } from '../dataset/columns.ts';
 import type { Examples } from '../dataset/examples.ts';
 import type { Check } from '../formats/checks.ts';
 import { allDimensions, type Gate, type SuiteCase } from '../formats/suite.ts';
@@ -52,10 +53,22 @@ export function examplesPart(template: SuiteCase): [string, string] {
   return [EXAM_PARTS.section, casePart(template)[1]];
 }
 
-export function heldOutPart({ input, label, heldOut, modelWritten, heldOutFamilies = {} }: Examples): [string, string] {
+export function heldOutPart(examples: Examples): [string, string] {
+  const { input, inputs, label, labels, heldOut, modelWritten, heldOutFamilies = {} } = examples;
+  const hasLists = heldOut.some((row) => listRightAnswers(row, examples)[0] !== readAnswer(row, examples));
   const families = Object.entries(heldOutFamilies).sort();
   const rows = heldOut.map((row) => hashValue(row)).sort();
-  return [EXAM_PARTS.rows, hashValue([input, label ?? null, modelWritten, rows, ...families])];
+  return [
+    EXAM_PARTS.rows,
+    hashValue([
+      inputs ?? input,
+      labels ?? label ?? null,
+      modelWritten,
+      rows,
+      ...families,
+      ...(hasLists ? ['lists'] : []),
+    ]),
+  ];
 }
 
 /** A hash of what each part of the suite means. Comments, layout and order are left out. */
@@ -78,7 +91,9 @@ export function hashParts({
     ...(suite.examples ? [examplesPart(suite.examples)] : []),
     ...(suite.baseline ? [[EXAM_PARTS.baseline, hashValue(suite.baseline)]] : []),
     ...(examples?.heldOut.length ? [heldOutPart(examples)] : []),
-    ...(brief?.lookup && examples ? [[EXAM_PARTS.copied, hashValue([examples.input, examples.label])]] : []),
+    ...(brief?.lookup && examples
+      ? [[EXAM_PARTS.copied, hashValue([examples.inputs ?? examples.input, examples.labels ?? examples.label])]]
+      : []),
     ...(suite.allowedColumns ? [[EXAM_PARTS.columns, hashValue(suite.allowedColumns.names)]] : []),
     ...(repository ? [[SETTING_PARTS.repository, repository.commit]] : []),
     ...(suite.network ? [[SETTING_PARTS.network, hashValue(suite.network)]] : []),

@@ -1,4 +1,5 @@
 // The changes to a design that could let a worse agent pass.
+import { areSameColumns, listInputs, listLabels } from '../dataset/columns.ts';
 import type { HeldOut } from '../dataset/examples.ts';
 import type { Brief } from '../formats/brief.ts';
 import type { Check } from '../formats/checks.ts';
@@ -96,7 +97,10 @@ export function listWeakenings(before: Standard, after: Standard): Weakening[] {
 /** Counts the held-out rows that are gone or have other cells. It never quotes one. */
 export function listLostRows(before: HeldOut, after?: HeldOut): Weakening[] {
   const identify = (row: Record<string, string>): string => hashValue(before.columns.map((column) => row[column]));
-  const isSameTask = before.input === after?.input && before.label === after.label;
+  const isSameTask =
+    after &&
+    areSameColumns(listInputs(before), listInputs(after)) &&
+    areSameColumns(listLabels(before), listLabels(after));
   const kept = new Set(isSameTask ? after.heldOut.map(identify) : []);
   const lost = before.heldOut.filter((row) => !kept.has(identify(row))).length;
   return lost > 0 ? [{ code: 'rows', params: { lost, total: before.heldOut.length } }] : [];

@@ -8,6 +8,8 @@ import type { Answer } from './answer.ts';
 import { addEvaluationCommands } from './evaluation-commands.ts';
 import { between, repeated, within } from './options.ts';
 
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 /** Each command's code loads only when it runs, which keeps the others quick to start. */
 export function createProgram(print: (answer: Answer) => void): Command {
   const program = new Command('agentspawn')
@@ -42,8 +44,8 @@ export function createProgram(print: (answer: Answer) => void): Command {
   program
     .command('examples <name> [table]')
     .description('split a table of past work into practice rows and held-out rows; with no --input, show its columns')
-    .option('--input <column>', 'the column that the agent is given')
-    .option('--label <column>', 'the column with the right answer')
+    .option('--input <column>', 'a column that the agent is given; may be repeated', collect)
+    .option('--label <column>', 'a column with the right answer; may be repeated', collect)
     .option('--group <column>', 'keep the rows of one thread or customer on one side')
     .option('--time <column>', 'hold out the newest rows, by the dates in this column')
     .option(

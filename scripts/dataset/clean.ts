@@ -1,4 +1,5 @@
 // From a table to the rows that can be split. Warnings name lines, and quote nothing but the spellings of a label.
+import { listMembers, parseLabelList } from '../formats/label-lists.ts';
 import { parseEcho } from '../formats/mock-replies.ts';
 import { listPlaceholders } from '../formats/placeholders.ts';
 import type { SuiteCase } from '../formats/suite.ts';
@@ -6,28 +7,17 @@ import { findColumn, type Row, type Table } from '../formats/table.ts';
 import { SUITE } from '../workspace/agent.ts';
 import { Failure } from '../workspace/failure.ts';
 import { clip, count } from '../workspace/text.ts';
+import { type LabelColumns, listRightAnswers, readInput, type TaskColumns, toTaskColumns } from './columns.ts';
 import { readTimes } from './dates.ts';
-import {
-  areCategories,
-  compareText,
-  countLabels,
-  foldCell,
-  groupBy,
-  hashCell,
-  joinLabels,
-  listWords,
-  readCell,
-} from './groups.ts';
+import { areCategories, compareText, countLabels, foldCell, groupBy, hashCell, listWords, readCell } from './groups.ts';
 
 const MOST_LISTED = 10;
 const KEEP_BLANKS =
   ' If a blank is an answer too, leaving those rows out flatters the agent. To keep them, fill in a word such as "none", and split again.';
 
 /** Rows on their way into an agent's examples. */
-export interface NewRows {
+export interface NewRows extends TaskColumns {
   columns: string[];
-  input: string;
-  label?: string;
   rows: Row[];
   modelWritten: boolean;
   group?: string;
@@ -38,6 +28,8 @@ export interface NewRows {
 type Entry = Table['rows'][number];
 
 const isBlank = (cell: string): boolean => !/\w/.test(cell) && !foldCell(cell);
+
+const isBlankLabel = (cell: string): boolean => isBlank(cell) || parseLabelList(cell)?.length === 0;
 
 export function listSome(items: (string | number)[], separator = ', '): string {
   const more = items.length > MOST_LISTED ? ` and ${items.length - MOST_LISTED} more` : '';
@@ -90,6 +82,31 @@ function unifyLabels(entries: Entry[], label: string, earlier: Row[]): { entries
   return { entries: unified.sort((a, b) => a.line - b.line), warnings: notes.length > 0 ? [message] : [] };
 }
 
+/** A list's members are spelt as the same labels are elsewhere, or the reply that is right on one row would be wrong on another. */
+function unifyMembers(entries: Entry[], label: string, earlier: Row[]): Entry[] {
+  const cells = entries.map(({ row }) => readCell(row, label));
+  if (!cells.some(parseLabelList)) return entries;
+  const known = [cells.filter((cell) => !parseLabelList(cell)), earlier.map((row) => readCell(row, label)), cells];
+  const spellings = groupBy(
+    known.flatMap((own) => listSpellings(own.flatMap(listMembers))),
+    foldCell,
+  );
+  return entries.map((entry) => {
+    const members = parseLabelList(readCell(entry.row, label)) ?? [];
+    const spelt = members.map((member) => spellings.get(foldCell(member))?.[0] ?? member);
+    if (spelt.every((member, at) => member === members[at])) return entry;
+    return { ...entry, row: { ...entry.row, [label]: JSON.stringify(spelt) } };
+  });
+}
+
+function describeLists(entries: Entry[], label: string): string[] {
+  const lists = entries.filter(({ row }) => (parseLabelList(readCell(row, label)) ?? []).length > 1);
+  if (lists.length === 0) return [];
+  return [
+    `The label is a list in ${count(lists.length, 'row')} (${nameLines(lists)}), and any one of its members counts as right. If the answer must have them all, write them without brackets, and split again.`,
+  ];
+}
+
 /** A label without its accents, or anything between its words. */
 const toLetters = (label: string): string =>
   listWords(label.normalize('NFKD').replace(/[\u0300-\u036f]/g, '')).join('');
@@ -110,13 +127,11 @@ function describeRespellings(entries: Entry[], label: string, earlier: Row[]): s
   ];
 }
 
-function describeConflicts(sameInputs: Entry[][], label: string | undefined): string[] {
-  const conflicts = sameInputs.filter((group) =>
-    joinLabels(
-      group.map(({ row }) => row),
-      label,
-    ).includes('\n'),
-  );
+function describeConflicts(sameInputs: Entry[][], columns: LabelColumns): string[] {
+  const conflicts = sameInputs.filter((group) => {
+    const [first = [], ...others] = group.map(({ row }) => listRightAnswers(row, columns).map(foldCell));
+    return !first.some((answer) => others.every((answers) => answers.includes(answer)));
+  });
   if (conflicts.length === 0) return [];
   const lines = listSome(conflicts.map(nameLines), '; ');
   return [
@@ -126,29 +141,35 @@ function describeConflicts(sameInputs: Entry[][], label: string | undefined): st
 
 export function cleanTable(
   table: Table,
-  names: { file: string; input: string; label?: string; group?: string; time?: string },
+  names: { file: string; input: string | string[]; label?: string | string[]; group?: string; time?: string },
   earlier: Row[] = [],
 ): { batch: NewRows; duplicates: number; warnings: string[] } {
-  const input = requireColumn(table.columns, names.input, '--input');
-  const [label, group, time] = (['label', 'group', 'time'] as const).map((flag) => {
-    const name = names[flag];
-    return name === undefined ? undefined : requireColumn(table.columns, name, `--${flag}`);
-  });
-  if (input === label) throw new Failure('usage', '--input and --label name the same column. Name two different ones.');
-  if (group !== undefined && group === label)
+  const requireAll = (flag: keyof typeof names): string[] => [
+    ...new Set([names[flag] ?? []].flat().map((name) => requireColumn(table.columns, name, `--${flag}`))),
+  ];
+  const inputs = requireAll('input');
+  const labels = requireAll('label');
+  const [group] = requireAll('group');
+  const [time] = requireAll('time');
+  const task = toTaskColumns(inputs, labels);
+  if (inputs.some((input) => labels.includes(input)))
+    throw new Failure('usage', '--input and --label name the same column. Name two different ones.');
+  if (group !== undefined && labels.includes(group))
     throw new Failure(
       'usage',
       '--group and --label name the same column, so no label would be on both sides. For --group, name the thread or the customer.',
     );
 
   const findEmpty = ({ row }: Entry): string => {
-    if (isBlank(readCell(row, input))) return 'input';
-    return label !== undefined && isBlank(readCell(row, label)) ? 'label' : '';
+    if (inputs.every((input) => isBlank(readCell(row, input)))) return 'input';
+    // Of several labels, one may well be blank, as a field that a document lacks is.
+    return labels.length > 0 && labels.every((label) => isBlankLabel(readCell(row, label))) ? 'label' : '';
   };
   const byEmpty = groupBy(table.rows, findEmpty);
   const entries = byEmpty.get('');
   if (!entries) {
-    const wanted = label === undefined ? `"${input}"` : `both "${input}" and "${label}"`;
+    const quote = (columns: string[]): string => `"${columns.join('" or "')}"`;
+    const wanted = labels.length === 0 ? quote(inputs) : `both ${quote(inputs)} and ${quote(labels)}`;
     throw new Failure('usage', `No row has a value in ${wanted}. Name other columns.`);
   }
   const leftOut = [...byEmpty].flatMap(([what, rows]) =>
@@ -158,23 +179,32 @@ export function cleanTable(
         ]
       : [],
   );
-  const { entries: unified, warnings } =
-    label === undefined ? { entries, warnings: [] } : unifyLabels(entries, label, earlier);
+  let unified = entries;
+  const warnings: string[] = [];
+  for (const label of labels) {
+    const spelt = unifyLabels(unified, label, earlier);
+    unified = unifyMembers(spelt.entries, label, earlier);
+    const found = [
+      ...spelt.warnings,
+      ...describeRespellings(unified, label, earlier),
+      ...describeLists(unified, label),
+    ];
+    warnings.push(...found.map((warning) => (labels.length > 1 ? `In "${label}": ${warning}` : warning)));
+  }
   const times = time === undefined ? undefined : readTimes(names.file, unified, time);
   if (times && times.size > 1 && new Set(times.values()).size === 1)
     warnings.push(`Every row has the same date in "${time}", so the held-out rows are no newer than the others.`);
   const rows = unified.map(({ row }) => row);
-  const sameInputs = [...groupBy(entries, ({ row }) => hashCell(readCell(row, input))).values()];
+  const sameInputs = [...groupBy(entries, ({ row }) => hashCell(readInput(row, task))).values()];
   return {
-    batch: { columns: table.columns, input, label, group, time, times, rows, modelWritten: false },
+    batch: { columns: table.columns, ...task, group, time, times, rows, modelWritten: false },
     duplicates: entries.length - sameInputs.length,
     warnings: [
       ...leftOut,
       ...warnings,
-      ...(label === undefined ? [] : describeRespellings(unified, label, earlier)),
       ...describeConflicts(
         sameInputs.filter((group) => group.length > 1),
-        label,
+        task,
       ),
     ],
   };

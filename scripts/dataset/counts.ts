@@ -1,6 +1,7 @@
 import type { SuiteCase } from '../formats/suite.ts';
+import { readAnswer, readInput } from './columns.ts';
 import type { Examples, Row } from './examples.ts';
-import { countLabels, hashCell, readCell } from './groups.ts';
+import { countLabels, hashCell } from './groups.ts';
 import type { PractisedInputs } from './practised.ts';
 import { listExamRows, listPracticeRows } from './rows.ts';
 
@@ -18,10 +19,10 @@ export interface RowCounts {
 }
 
 export function countRows(examples: Examples, practised: PractisedInputs, template?: SuiteCase): RowCounts {
-  const { input, label, practice, heldOut } = examples;
-  const listLabels = (rows: Row[]): string[] => rows.map((row) => readCell(row, label)).filter(Boolean);
+  const { practice, heldOut } = examples;
+  const listLabels = (rows: Row[]): string[] => rows.map((row) => readAnswer(row, examples)).filter(Boolean);
   const examRows = listExamRows(examples, template);
-  const unseen = examRows.filter((row) => !practised.has(hashCell(readCell(row, input))));
+  const unseen = examRows.filter((row) => !practised.has(hashCell(readInput(row, examples))));
   return {
     practice: practice.length,
     heldOut: heldOut.length,

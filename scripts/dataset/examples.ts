@@ -9,6 +9,7 @@ import { decode, encode } from '../workspace/encoding.ts';
 import { ifPresent } from '../workspace/files.ts';
 import { hashFileCached } from '../workspace/hash.ts';
 import { array, boolean, fits, literal, number, object, optional, record, string } from '../workspace/shape.ts';
+import { listInputs, listLabels, readAnswer, readInput, type TaskColumns } from './columns.ts';
 import { type RowFiles, rowFilesShape } from './files/types.ts';
 import type { FixIds } from './fix-ids.ts';
 import { groupByInput } from './groups.ts';
@@ -16,7 +17,7 @@ import { limitGarbage } from './memory.ts';
 
 export type { Row };
 
-export { HELD_OUT, PRACTICE };
+export { HELD_OUT, listInputs, listLabels, PRACTICE };
 
 /** An exam with fewer unseen rows decides nothing. */
 export const FEWEST_ROWS = 20;
@@ -29,10 +30,8 @@ const FORMAT = 1;
 /** For the `hashRow` of a row that counts together with another, the name of their family. */
 export type Families = Record<string, string>;
 
-export interface Examples {
+export interface Examples extends TaskColumns {
   columns: string[];
-  input: string;
-  label?: string;
   practice: Row[];
   heldOut: Row[];
   modelWritten: boolean;
@@ -72,7 +71,10 @@ const heldOutShape = object<HeldOut & { format: typeof FORMAT }>({
   format: literal(FORMAT),
   columns: array(string),
   input: string,
+  inputs: optional(array(string)),
   label: optional(string),
+  labels: optional(array(string)),
+  readsLists: optional(boolean),
   modelWritten: boolean,
   heldOut: array(record(string)),
   practiced: record(string),
@@ -94,7 +96,10 @@ export function encodeHeldOut(stored: HeldOut): Buffer {
     format: FORMAT,
     columns,
     input,
+    inputs: stored.inputs,
     label,
+    labels: stored.labels,
+    readsLists: stored.readsLists ?? true,
     modelWritten,
     practiced,
     heldOutFamilies,
@@ -136,7 +141,7 @@ export function decodeHeldOut(file: string, bytes: Buffer): Loaded<HeldOut> {
   const plain = decode(bytes);
   limitGarbage(plain?.length ?? 0);
   const value: unknown = plain && parseHeldOut(plain);
-  if (fits(heldOutShape, value)) return { value, findings: [] };
+  if (fits(heldOutShape, value)) return { value: { ...value, readsLists: value.readsLists ?? false }, findings: [] };
   const message = plain
     ? 'Another version of agentspawn wrote this file. Update agentspawn.'
     : 'This file is damaged. Restore it from version control or a backup.';
@@ -180,20 +185,21 @@ export function findPracticeLines(agent: Agent, examples: Examples, test: (row: 
   return lines.filter((_, at) => test(rows[at] as Row));
 }
 
-export function findOlderRows({ olderRows, input, heldOut }: HeldOut, practice: Row[]): Record<string, number> {
+export function findOlderRows(stored: HeldOut, practice: Row[]): Record<string, number> {
+  const { olderRows, heldOut } = stored;
   if (olderRows) return olderRows;
-  const inputs = [...groupByInput(practice, input), ...groupByInput(heldOut, input)];
+  const inputs = [...groupByInput(practice, stored), ...groupByInput(heldOut, stored)];
   return Object.fromEntries(inputs.map(([key, rows]) => [key, rows.length]));
 }
 
-function listCompleteRows(rows: Row[], { input, label }: Pick<Examples, 'input' | 'label'>): Row[] {
-  return rows.filter((row) => row[input] && (label === undefined || row[label]));
+function listCompleteRows(rows: Row[], columns: TaskColumns): Row[] {
+  return rows.filter((row) => readInput(row, columns) && (columns.label === undefined || readAnswer(row, columns)));
 }
 
 /** With the rows of another version of examples.csv. Unchanged if that has the same rows, or lacks the input or the label. */
 export function replacePractice(examples: Examples, content: Buffer): Examples {
-  const { input, label } = examples;
-  const table = parsePractice(PRACTICE, content, { input, columns: label ? [input, label] : [input] }).value;
+  const columns = [...listInputs(examples), ...listLabels(examples)];
+  const table = parsePractice(PRACTICE, content, { input: examples.input, columns }).value;
   const practice = table ? listCompleteRows(table.rows, examples) : examples.practice;
   return isDeepStrictEqual(practice, examples.practice) ? examples : { ...examples, practice };
 }

@@ -1,6 +1,9 @@
 import { createHash } from 'node:crypto';
 import { foldText } from '../checks/text.ts';
 import type { Row } from '../formats/table.ts';
+import { type InputColumns, type LabelColumns, readAnswer, readCell, readInput, type TaskColumns } from './columns.ts';
+
+export { readCell };
 
 /** `foldText` changes none of the other characters, and most cells have only those. */
 const FOLDABLE = /[^\t\n -~\u00C0-\u024F]/;
@@ -48,23 +51,19 @@ export function countLabels(labels: Iterable<string>, counts: LabelCounts = new 
 /** Classes are shared by several rows each, and free text is not. */
 export const areCategories = (distinctLabels: number, rows: number): boolean => distinctLabels <= rows / 2;
 
-export function readCell(row: Row, column: string | undefined): string {
-  return column !== undefined && Object.hasOwn(row, column) ? (row[column] as string) : '';
-}
-
 /** Rows with the same input and label are one piece of evidence, whatever their other columns hold. */
-export function hashRow(row: Row, { input, label }: { input: string; label?: string }): string {
-  return hashShort(`${foldCell(readCell(row, input))}\n${foldCell(readCell(row, label))}`);
+export function hashRow(row: Row, columns: TaskColumns): string {
+  return hashShort(`${foldCell(readInput(row, columns))}\n${foldCell(readAnswer(row, columns))}`);
 }
 
 /** Rows by the hash of their input. A group stays on one side of the split. */
-export function groupByInput(rows: Row[], input: string): Map<string, Row[]> {
-  return groupBy(rows, (row) => hashCell(readCell(row, input)));
+export function groupByInput(rows: Row[], columns: InputColumns): Map<string, Row[]> {
+  return groupBy(rows, (row) => hashCell(readInput(row, columns)));
 }
 
 /** The labels of a group, as one text that does not depend on their order or spelling. */
-export function joinLabels(rows: Row[], label: string | undefined): string {
-  return [...new Set(rows.map((row) => foldCell(readCell(row, label))))].sort().join('\n');
+export function joinLabels(rows: Row[], columns: LabelColumns): string {
+  return [...new Set(rows.map((row) => foldCell(readAnswer(row, columns))))].sort().join('\n');
 }
 
 /** The words of a cell, without case or punctuation. */

@@ -16,10 +16,10 @@ export interface SplitFlaws {
 
 /** Nothing for a newer split, or one that has no such rows. */
 export function findSplitFlaws(examples: Examples, template: SuiteCase): SplitFlaws | undefined {
-  const { input, time, olderRows = {} } = examples;
+  const { time, olderRows = {} } = examples;
   if (Object.keys(olderRows).length === 0) return undefined;
-  const practice = groupByInput(examples.practice, input);
-  const exam = groupByInput(listExamRows(examples, template), input);
+  const practice = groupByInput(examples.practice, examples);
+  const exam = groupByInput(listExamRows(examples, template), examples);
   // An input that itself stands among the practice rows is seen, and no exam counts it.
   const inputs = [...new Map([...exam, ...practice])]
     .map(([key, rows]) => ({ key, rows, isNew: false }))

@@ -1,34 +1,42 @@
 // What `lookup` installs: the input and the answer of each practice row that tells nothing of a held-out one.
+
 import type { PastWork } from '../lookup/types.ts';
 import { count } from '../workspace/text.ts';
+import { listInputs, listLabels, readAnswer, readInput } from './columns.ts';
 import { type Examples, PRACTICE, type Row } from './examples.ts';
 import { hashCell, readCell } from './groups.ts';
 import { findTies, listGroupTies } from './kin.ts';
 import { listKnownLabels, listPracticeRows } from './rows.ts';
-import { findCopies, indexInputs } from './seen/copies.ts';
+import { findCopies } from './seen/copies.ts';
+import { indexRows } from './seen/row-index.ts';
 
 /**
  * A split keeps such rows apart, but anyone can edit examples.csv, and an older split knew no look-alikes. Under
  * `--time`, a row that the split itself made practice may resemble a newer one, as it would in real life.
  */
 function createLeakTest(examples: Examples): (row: Row) => boolean {
-  const { input, label, heldOut, time, practiced = {}, olderRows = {} } = examples;
+  const { label, heldOut, time, practiced = {}, olderRows = {} } = examples;
   if (heldOut.length === 0) return () => false;
-  const hashInput = (row: Row): string => hashCell(readCell(row, input));
+  const hashInput = (row: Row): string => hashCell(readInput(row, examples));
+  const isPlaced = (row: Row): boolean => Boolean(practiced[hashInput(row)]) && !(hashInput(row) in olderRows);
   const listTies = findTies(examples, heldOut);
   const inputs = new Set(heldOut.map(hashInput));
   const groups = new Set(heldOut.flatMap((row) => listGroupTies(row, examples)));
   const ties = new Set(heldOut.flatMap(listTies));
-  const texts = heldOut.map((row) => readCell(row, input));
-  const index = indexInputs(texts, []);
+  const texts = heldOut.map((row) => readInput(row, examples));
+  // Of several cells, those that practice rows share are no quotation.
+  const { index } = indexRows(texts, examples.inputs && { ...examples, practice: examples.practice.filter(isPlaced) });
   const quotes = (text: string): boolean => findCopies(index, text).size > 0;
   const hasFreeText = label !== undefined && listKnownLabels(examples).length === 0;
   return (row) => {
     const key = hashInput(row);
     if (inputs.has(key) || listGroupTies(row, examples).some((tie) => groups.has(tie))) return true;
-    const wasSplit = Boolean(practiced[key]) && !(key in olderRows);
+    const wasSplit = isPlaced(row);
     if ((time === undefined || !wasSplit) && listTies(row).some((tie) => ties.has(tie))) return true;
-    return (!wasSplit && quotes(readCell(row, input))) || (hasFreeText && quotes(readCell(row, label)));
+    return (
+      (!wasSplit && quotes(readInput(row, examples))) ||
+      (hasFreeText && listLabels(examples).some((column) => quotes(readCell(row, column))))
+    );
   };
 }
 
@@ -54,18 +62,19 @@ export function selectPastRows(examples: Examples): PastRows {
 }
 
 export function selectPastWork(examples: Examples, count: number): PastWork {
-  const { input, label } = examples;
-  const rows = selectPastRows(examples).rows.map((row) => ({ input: row[input] ?? '', answer: label && row[label] }));
+  const rows = selectPastRows(examples).rows.map((row) => ({
+    input: readInput(row, examples),
+    answer: examples.label && readAnswer(row, examples),
+  }));
   return { count, hasLabels: listKnownLabels(examples).length > 0, rows };
 }
 
 /** What the user is told before an approval and a delivery. Nothing for an agent that looks nothing up. */
 export function describeCopiedRows({ brief, examples }: { brief: { lookup?: number }; examples?: Examples }): string[] {
   if (!brief.lookup || !examples) return [];
-  const { input, label } = examples;
-  const columns = label
-    ? `columns ${JSON.stringify(input)} and ${JSON.stringify(label)}`
-    : `column ${JSON.stringify(input)}`;
+  const names = [...listInputs(examples), ...listLabels(examples)].map((name) => JSON.stringify(name));
+  const columns =
+    names.length > 1 ? `columns ${names.slice(0, -1).join(', ')} and ${names.at(-1)}` : `column ${names[0]}`;
   const rows = count(selectPastRows(examples).rows.length, 'practice row');
   return [
     `This agent looks up past work, so your customers' words are copied into the project, or wherever else it is installed: the ${columns} of ${rows} (look-alikes count once). Anyone who can read those files can read them. No other column is copied, and no held-out row. To keep a row out, delete it from ${PRACTICE}.`,

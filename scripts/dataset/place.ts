@@ -1,7 +1,9 @@
 // Puts new inputs on a side, names the families that count once, and says what the user should know about both.
+
 import type { Row } from '../formats/table.ts';
 import { count } from '../workspace/text.ts';
 import { findFamilies, isFreeText, type Kinship } from './alike/families.ts';
+import { type InputColumns, type LabelColumns, listLabels, readInput, type TaskColumns } from './columns.ts';
 import type { Families } from './examples.ts';
 import { compareText, foldCell, groupBy, hashRow, readCell } from './groups.ts';
 import { chooseHeldOut, type InputRows, listGroups, type SplitRules } from './sides.ts';
@@ -9,10 +11,9 @@ import { chooseHeldOut, type InputRows, listGroups, type SplitRules } from './si
 /** In a large table of short questions, about one in 150 holds another whole. */
 const QUOTES_BY_CHANCE = 1 / 50;
 
-interface Rules extends SplitRules {
-  input: string;
+interface Rules extends SplitRules, InputColumns {
   /** The rows that were held out before, and their families. What they count for must not change, unless their label does. */
-  earlier: { heldOut: Row[]; label?: string; families?: Families };
+  earlier: LabelColumns & { heldOut: Row[]; families?: Families };
   /** Of the inputs that were once practice, and are in neither the split nor the table. */
   fingerprints: Set<number>;
 }
@@ -30,14 +31,25 @@ type ReadLabel = (row: Row) => string;
 const omitEmpty = (families: Families): Families | undefined =>
   Object.keys(families).length > 0 ? families : undefined;
 
+/** Reads the labels that tell look-alikes apart. A column of free text tells nothing, but the short values beside it do. */
+export function createLabelReader(rows: Row[], columns: LabelColumns): ReadLabel {
+  const telling = listLabels(columns).filter((label) => !isFreeText(rows.map((row) => readCell(row, label))));
+  return (row) => telling.map((label) => foldCell(readCell(row, label))).join('\n');
+}
+
 export function findKinship(
   inputs: InputRows[],
-  { input, label }: Pick<Rules, 'input' | 'label'>,
+  columns: TaskColumns,
   fingerprints?: Set<number>,
 ): Kinship & { readLabel: ReadLabel } {
-  const isLabelled = !isFreeText(inputs.map(({ rows }) => readCell(rows[0] as Row, label)));
-  const readLabel = (row: Row): string => (isLabelled ? foldCell(readCell(row, label)) : '');
-  const labelled = inputs.map(({ rows }) => ({ text: readCell(rows[0] as Row, input), labels: rows.map(readLabel) }));
+  const readLabel = createLabelReader(
+    inputs.map(({ rows }) => rows[0] as Row),
+    columns,
+  );
+  const labelled = inputs.map(({ rows }) => ({
+    text: readInput(rows[0] as Row, columns),
+    labels: rows.map(readLabel),
+  }));
   return { ...findFamilies(labelled, fingerprints), readLabel };
 }
 
@@ -46,7 +58,7 @@ function listFamilies(
   inputs: InputRows[],
   positions: number[],
   { families, readLabel }: Kinship & { readLabel: ReadLabel },
-  columns: Pick<Rules, 'input' | 'label'>,
+  columns: TaskColumns,
 ): string[][] {
   const members = positions.flatMap((at) => {
     const { rows } = inputs[at] as InputRows;
@@ -74,10 +86,7 @@ function nameFamilies(
 }
 
 /** The families of rows that are all practice. */
-export function findPracticeFamilies(
-  groups: Map<string, Row[]>,
-  columns: Pick<Rules, 'input' | 'label'>,
-): Families | undefined {
+export function findPracticeFamilies(groups: Map<string, Row[]>, columns: TaskColumns): Families | undefined {
   const inputs = [...groups]
     .map(([key, rows]) => ({ key, rows, isNew: false }))
     .sort((a, b) => compareText(a.key, b.key));
@@ -113,7 +122,9 @@ export function placeInputs(unsorted: InputRows[], rules: Rules): PlacedInputs {
   const sides = { heldOut: positions.filter(isHeldOut), practice: positions.filter((at) => !isHeldOut(at)) };
 
   const { earlier } = rules;
-  const oldRows = new Set(earlier.heldOut.map((row) => hashRow(row, { input: rules.input, label: earlier.label })));
+  const oldRows = new Set(
+    earlier.heldOut.map((row) => hashRow(row, { ...rules, label: earlier.label, labels: earlier.labels })),
+  );
   const heldOut = nameFamilies(listFamilies(inputs, sides.heldOut, kinship, rules), oldRows, earlier.families);
   const practice = nameFamilies(listFamilies(inputs, sides.practice, kinship, rules));
 

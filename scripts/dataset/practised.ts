@@ -7,12 +7,16 @@ import { hash } from '../workspace/hash.ts';
 import { examStateFolder } from '../workspace/paths.ts';
 import { programPath } from '../workspace/records.ts';
 import { listFingerprints } from './alike/fingerprints.ts';
-import type { Examples } from './examples.ts';
+import { type InputColumns, readInput, toTaskColumns } from './columns.ts';
+import type { Examples, Row } from './examples.ts';
 import { noteFixIds } from './fix-ids.ts';
-import { hashCell, readCell } from './groups.ts';
+import { hashCell } from './groups.ts';
 
 /** For the `hashCell` of each input, its fingerprints as they are stored: each is a space and a number in base 36. */
 export type PractisedInputs = Map<string, string>;
+
+/** The orders of more columns are too many to try. Fingerprints still recognise their wording. */
+const MOST_REORDERED = 3;
 
 const NOTE = /^([0-9a-f]{16})((?: [0-9a-z]+)*)$/gm;
 
@@ -39,7 +43,7 @@ export function readPractisedInputs(agent: Agent, examples: Examples | undefined
   const notes: PractisedInputs = new Map();
   for (const folder of listFolders(agent)) readNotes(folder, notes);
   for (const row of examples?.practice ?? []) {
-    const input = readCell(row, examples?.input);
+    const input = readInput(row, examples as Examples);
     const key = hashCell(input);
     if (!notes.has(key)) notes.set(key, formatFingerprints(input));
   }
@@ -49,6 +53,15 @@ export function readPractisedInputs(agent: Agent, examples: Examples | undefined
     if (keys.some((key) => notes.has(key))) for (const key of keys) notes.set(key, notes.get(key) ?? '');
   }
   return notes;
+}
+
+/** Whether the row was practice in a split that named only some of these columns, or named them in another order. */
+export function wasPractisedOtherwise(practised: PractisedInputs, row: Row, { inputs }: InputColumns): boolean {
+  if (!inputs || practised.size === 0) return false;
+  const isKnown = (chosen: string[]): boolean =>
+    (chosen.length > 0 && practised.has(hashCell(readInput(row, toTaskColumns(chosen, []))))) ||
+    (chosen.length < MOST_REORDERED && inputs.some((next) => !chosen.includes(next) && isKnown([...chosen, next])));
+  return isKnown([]);
 }
 
 /** Those of the inputs that are not `present`. One that is can be compared word by word, which is more exact. */

@@ -5,8 +5,9 @@ import { fillCase, fillText, listPlaceholders, RowError } from '../formats/place
 import type { Gate, Suite, SuiteCase } from '../formats/suite.ts';
 import { findColumn } from '../formats/table.ts';
 import { hashValue } from '../workspace/hash.ts';
+import { listLabels, listRightAnswers, readAnswer, readInput } from './columns.ts';
 import type { Examples, Families, Row } from './examples.ts';
-import { groupBy, groupByInput, hashRow, readCell } from './groups.ts';
+import { countLabels, groupBy, groupByInput, hashRow, readCell } from './groups.ts';
 import { createSharer } from './memory.ts';
 
 /** With more distinct values than this, a label column holds answers and not classes. */
@@ -58,9 +59,10 @@ export function listRowGates({ gates }: Suite, template: SuiteCase): Gate[] {
 }
 
 /** An input's older rows are stored before any that it gained later. */
-function listOlderRows(rows: Row[], { input, olderRows = {} }: Examples): Row[] {
+function listOlderRows(rows: Row[], examples: Examples): Row[] {
+  const { olderRows = {} } = examples;
   if (Object.keys(olderRows).length === 0) return [];
-  return [...groupByInput(rows, input)].flatMap(([key, same]) => same.slice(0, olderRows[key] ?? 0));
+  return [...groupByInput(rows, examples)].flatMap(([key, same]) => same.slice(0, olderRows[key] ?? 0));
 }
 
 /**
@@ -72,8 +74,10 @@ function listCounted(rows: Row[], examples: Examples, families: Families = {}, t
     const key = hashRow(row, examples);
     return families[key] ?? key;
   };
-  const { columns, label } = examples;
-  const used = template ? [label, ...listPlaceholders(template).map((name) => findColumn(columns, name))] : columns;
+  const { columns } = examples;
+  const used = template
+    ? [...listLabels(examples), ...listPlaceholders(template).map((name) => findColumn(columns, name))]
+    : columns;
   const older = listOlderRows(rows, examples);
   const olderCases = groupBy(older, (row) => hashValue(used.map((column) => readCell(row, column))));
   const olderCounted = new Set([...olderCases.values()].map((same) => same.at(-1)));
@@ -115,8 +119,8 @@ export function listTaskCommits({ history }: Examples, { filled, input }: Pick<R
 /** Stored trials are found by the id, so its hash must stay as it is. */
 export function toRowCase({ template, examples }: ExamDesign, row: Row): RowCase {
   const filled = fillCase(template, row);
-  const input = row[examples.input] ?? '';
-  const expected = examples.label ? row[examples.label] : row.expect;
+  const input = readInput(row, examples);
+  const expected = examples.label ? readAnswer(row, examples) || undefined : row.expect;
   const prompts = filled.turns.map(({ prompt }) => prompt);
   const commits = listTaskCommits(examples, { filled, input });
   const id = `row-${hashValue([prompts, filled.files, expected, ...listReplyTexts(filled.mocks), ...commits]).slice(0, 16)}`;
@@ -140,13 +144,14 @@ export function listRowCases(design: ExamDesign, rows: Row[]): RowCase[] {
  * The labels that may be named anywhere. One that only a single held-out row has would give that row's answer away,
  * and so would a column of free text.
  */
-export function listKnownLabels({ label, practice, heldOut }: Examples): string[] {
+export function listKnownLabels(examples: Examples): string[] {
+  const { label, practice, heldOut } = examples;
   if (!label) return [];
-  const open = new Set(practice.map((row) => readCell(row, label)));
-  const hidden = groupBy(heldOut, (row) => readCell(row, label));
+  const open = new Set(practice.flatMap((row) => listRightAnswers(row, examples)));
+  const hidden = countLabels(heldOut.flatMap((row) => listRightAnswers(row, examples)));
   const distinct = new Set([...open, ...hidden.keys()]);
   if (distinct.size > Math.min(MOST_LABELS, (practice.length + heldOut.length) / 2)) return [];
-  const known = [...distinct].filter((value) => open.has(value) || hidden.get(value)?.length !== 1);
+  const known = [...distinct].filter((value) => open.has(value) || hidden.get(value) !== 1);
   return known.filter((value) => foldText(value).trim() !== '').sort();
 }
 

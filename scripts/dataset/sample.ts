@@ -1,4 +1,5 @@
 // Parts of a large table's practice rows. A row's hash decides, so a part is the same each time and changes little as rows are added.
+import { listLabels } from './columns.ts';
 import type { Examples, Row } from './examples.ts';
 import { compareText, groupBy, hashRow, readCell } from './groups.ts';
 import { selectPastRows } from './past-work.ts';
@@ -23,13 +24,17 @@ export function listTriedRows(examples: Examples): { rows: Row[]; sampledFrom?: 
 
 /** For the builder to read. The labels take turns, the commonest first, so that rare ones are shown too. */
 export function sampleAcrossLabels(examples: Examples, size: number): Row[] {
-  const label = listKnownLabels(examples).length > 0 ? examples.label : undefined;
-  const byLabel = groupBy(shuffle(selectPastRows(examples).rows, examples), (row) => readCell(row, label));
+  // Of several labels, one may be a class and another a total. The classes decide.
+  const classes = listLabels(examples).filter(
+    (label) => listKnownLabels({ ...examples, label, labels: undefined }).length > 0,
+  );
+  const readClass = (row: Row): string => classes.map((label) => readCell(row, label)).join('\n');
+  const byLabel = groupBy(shuffle(selectPastRows(examples).rows, examples), readClass);
   return [...byLabel.values()]
     .sort((a, b) => b.length - a.length)
     .flatMap((rows) => rows.slice(0, size).map((row, turn) => ({ row, turn })))
     .sort((a, b) => a.turn - b.turn)
     .slice(0, size)
     .map(({ row }) => row)
-    .sort((a, b) => compareText(readCell(a, label), readCell(b, label)));
+    .sort((a, b) => compareText(readClass(a), readClass(b)));
 }

@@ -1,7 +1,9 @@
 // Decides which of a table's new inputs are held out.
+
 import type { Row } from '../formats/table.ts';
 import { Clusters } from './alike/clusters.ts';
 import type { Kinship } from './alike/families.ts';
+import type { LabelColumns } from './columns.ts';
 import { compareText, foldCell, joinLabels, readCell } from './groups.ts';
 
 /** Look-alikes may tie groups together, until those would be more than this share of the table. */
@@ -19,11 +21,10 @@ export interface InputRows {
   time?: number;
 }
 
-export interface SplitRules {
+export interface SplitRules extends LabelColumns {
   percent: number;
   /** About how many of the new rows may be held out, whatever the share. */
   most?: number;
-  label?: string;
   group?: string;
   time?: string;
 }
@@ -111,14 +112,14 @@ function followLookAlikes(inputs: InputRows[], together: Clusters): InputRows['s
  * fallen behind its share. The start is taken from a hash, so that rows that come one at a time are split fairly too.
  * Blocks that must be practice come first, so that the others make up for them.
  */
-function chooseByLabel(blocks: Block[], { label, percent }: SplitRules): Block[] {
+function chooseByLabel(blocks: Block[], rules: SplitRules): Block[] {
   const ordered = blocks
     .map((block) => ({
       block,
       key: block.inputs[0]?.key ?? '',
       labels: joinLabels(
         block.inputs.flatMap(({ rows }) => rows),
-        label,
+        rules,
       ),
     }))
     .sort((a, b) => compareText(a.labels, b.labels) || b.block.size - a.block.size || compareText(a.key, b.key));
@@ -126,7 +127,7 @@ function chooseByLabel(blocks: Block[], { label, percent }: SplitRules): Block[]
   ordered.sort((a, b) => compareText(a.labels, b.labels) || Number(!a.block.side) - Number(!b.block.side));
   const chosen: Block[] = [];
   for (const { block } of ordered) {
-    behind += block.size * percent;
+    behind += block.size * rules.percent;
     if (block.side || behind < block.size * 50) continue;
     behind -= block.size * 100;
     chosen.push(block);

@@ -4,11 +4,12 @@ import type { Row } from '../formats/table.ts';
 import { Failure } from '../workspace/failure.ts';
 import { count } from '../workspace/text.ts';
 import type { NewRows } from './clean.ts';
+import { areSameColumns, listInputs, listLabels, readInput, type TaskColumns, toTaskColumns } from './columns.ts';
 import { readLatestDate } from './dates.ts';
 import { HELD_OUT, type HeldOut, PRACTICE } from './examples.ts';
 import { compareText, foldCell, groupByInput, hashCell, joinLabels, readCell } from './groups.ts';
 import { findPracticeFamilies, placeInputs } from './place.ts';
-import { collectFingerprints, type PractisedInputs } from './practised.ts';
+import { collectFingerprints, type PractisedInputs, wasPractisedOtherwise } from './practised.ts';
 import { listExamRows } from './rows.ts';
 import type { InputRows } from './sides.ts';
 
@@ -24,8 +25,7 @@ const MOST_HELD_OUT = 400;
 
 const REVEAL_FIRST = 'End this exam first, with --reveal.';
 
-const findAnswerColumn = ({ label, modelWritten }: NewRows | Split): string | undefined =>
-  modelWritten ? 'expect' : label;
+const listAnswerColumns = (rows: NewRows | Split): string[] => (rows.modelWritten ? ['expect'] : listLabels(rows));
 
 export function refuseMixing(old: Split | undefined, source: 'table' | 'model' | 'commits'): void {
   if (old && (old.history !== undefined) !== (source === 'commits'))
@@ -40,16 +40,24 @@ export function refuseMixing(old: Split | undefined, source: 'table' | 'model' |
 /** The earlier rows, under the input and label columns of the batch. */
 function adoptColumns(old: Split, batch: NewRows): Split {
   refuseMixing(old, batch.modelWritten ? 'model' : 'table');
-  const isRenamed = batch.input !== old.input;
+  const isRenamed = !areSameColumns(listInputs(batch), listInputs(old));
   if (isRenamed && old.heldOut.length > 0)
     throw new Failure(
       'usage',
-      `The exam was split by the column "${old.input}". Give that column the same name in this table, and use it as --input. Or else: ${REVEAL_FIRST}`,
+      old.inputs
+        ? `The exam was split by the columns "${old.inputs.join('", "')}". Give them the same names in this table, and name each with --input. Or else: ${REVEAL_FIRST}`
+        : `The exam was split by the column "${old.input}". Give that column the same name in this table, and use it${batch.inputs ? ' alone' : ''} as --input. Or else: ${REVEAL_FIRST}`,
     );
+  // A new column stands for one that is no longer named. Beside the old ones, it is a further column.
+  const pairUp = (now: string[], before: string[]): [string, string | undefined][] => {
+    const gone = before.filter((column) => !now.includes(column));
+    const added = now.filter((column) => !old.columns.includes(column));
+    return added.map((column, at) => [column, gone[at]]);
+  };
   const pairs = [
-    [batch.input, old.input],
-    [findAnswerColumn(batch), findAnswerColumn(old)],
-  ].filter(([to]) => to !== undefined && !old.columns.includes(to));
+    ...pairUp(listInputs(batch), listInputs(old)),
+    ...pairUp(listAnswerColumns(batch), listAnswerColumns(old)),
+  ].filter(([, from]) => from !== undefined);
 
   if (pairs.length === 0) return old;
   const adopt = (row: Row): Row => ({
@@ -60,14 +68,21 @@ function adoptColumns(old: Split, batch: NewRows): Split {
 }
 
 /** A column that was not the label until now was stored with every spelling, and each would count as a label. */
-function adoptSpellings(old: Split, { label, rows }: NewRows): Split {
-  if (label === undefined || label === old.label) return old;
+function adoptSpellings(old: Split, label: string, rows: Row[]): Split {
+  if (listLabels(old).includes(label)) return old;
   const spellings = new Map(rows.map((row) => [foldCell(readCell(row, label)), readCell(row, label)]));
   const respell = (row: Row): Row => {
     const spelling = spellings.get(foldCell(readCell(row, label)));
     return spelling === undefined || spelling === row[label] ? row : { ...row, [label]: spelling };
   };
   return { ...old, practice: old.practice.map(respell), heldOut: old.heldOut.map(respell) };
+}
+
+/** The order of the flags must not make other rows of the same ones. */
+function keepOrder(batch: NewRows, old: Split | undefined): TaskColumns {
+  const choose = (list: (columns: TaskColumns) => string[]): string[] =>
+    list(old && areSameColumns(list(old), list(batch)) ? old : batch);
+  return toTaskColumns(choose(listInputs), choose(listLabels));
 }
 
 /** A row that has just these columns, in this order, is not copied: a large table would take twice the memory. */
@@ -105,13 +120,17 @@ export function addRows(
   practisedBefore: PractisedInputs = new Map(),
   seen: { has(input: string): boolean } = new Set(),
 ): { split: Split; alreadySplit: number; warnings: string[] } {
-  const { input, label, modelWritten, group, time } = batch;
-  const old = earlier && adoptSpellings(adoptColumns(earlier, batch), batch);
+  const { modelWritten, group, time } = batch;
+  const task = keepOrder(batch, earlier);
+  const labels = listLabels(task);
+  const old =
+    earlier && labels.reduce((split, label) => adoptSpellings(split, label, batch.rows), adoptColumns(earlier, batch));
+  const hasSameLabels = areSameColumns(labels, listLabels(old ?? {}));
   const columns = [...new Set([...(old?.columns ?? []), ...batch.columns])];
   const fill = (row: Row): Row => fillRow(row, columns);
-  const hashLabels = (rows: Row[]): string => hashCell(joinLabels(rows, label));
-  const practice = groupByInput(old?.practice ?? [], input);
-  const heldOut = groupByInput(old?.heldOut ?? [], input);
+  const hashLabels = (rows: Row[]): string => hashCell(joinLabels(rows, task));
+  const practice = groupByInput(old?.practice ?? [], task);
+  const heldOut = groupByInput(old?.heldOut ?? [], task);
   const practiced = { ...old?.practiced };
   const copied = [...heldOut.keys()].filter((key) => practice.has(key));
   for (const key of copied) heldOut.delete(key);
@@ -120,7 +139,7 @@ export function addRows(
   const deleted: Groups = new Map();
   const corrected = { practice: 0, heldOut: 0 };
   let alreadySplit = 0;
-  for (const [key, rows] of sortGroups(groupByInput(batch.rows, input))) {
+  for (const [key, rows] of sortGroups(groupByInput(batch.rows, task))) {
     const side = heldOut.has(key) ? heldOut : practice;
     const kept = side.get(key);
     const before = practiced[key];
@@ -134,20 +153,22 @@ export function addRows(
       deleted.set(key, rows);
       continue;
     }
-    const isEdited = kept && side === practice && old?.label === label && before !== hashLabels(kept);
+    const isEdited = kept && side === practice && hasSameLabels && before !== hashLabels(kept);
     if (isEdited) continue;
     const isCorrected = kept !== undefined && hashLabels(kept) !== hashLabels(rows);
     if (isCorrected) corrected[side === practice ? 'practice' : 'heldOut']++;
-    side.set(key, updateGroup(kept ?? [], rows, isCorrected ? label : undefined));
+    side.set(key, updateGroup(kept ?? [], rows, isCorrected ? labels : []));
     if (side === practice) practiced[key] = hashLabels(rows);
   }
 
+  const wasPractised = (key: string, [row]: Row[]): boolean =>
+    practisedBefore.has(key) || wasPractisedOtherwise(practisedBefore, row as Row, task);
   const describe = (groups: Groups, side?: InputRows['side']): InputRows[] =>
     [...groups].map(([key, rows]) => ({
       key,
       rows,
       isNew: side === undefined,
-      side: side ?? (practisedBefore.has(key) ? 'practice' : undefined),
+      side: side ?? (wasPractised(key, rows) ? 'practice' : undefined),
       time: findTime(rows, batch),
     }));
   const inputs = [
@@ -158,17 +179,17 @@ export function addRows(
   ];
   // Under `--time`, resemblance to older rows is real life.
   const fingerprints = time === undefined ? collectFingerprints(practisedBefore, inputs) : new Set<number>();
-  const held = { heldOut: old?.heldOut ?? [], label: old?.label, families: old?.heldOutFamilies };
+  const held = { heldOut: old?.heldOut ?? [], label: old?.label, labels: old?.labels, families: old?.heldOutFamilies };
   const unseen = (old ? listExamRows(old) : [])
-    .map((row) => readCell(row, input))
+    .map((row) => readInput(row, task))
     .filter((text) => !practisedBefore.has(hashCell(text)) && !seen.has(text));
   const share = percent === undefined ? { percent: 50, most: Math.max(0, MOST_HELD_OUT - unseen.length) } : { percent };
   const {
     chosen,
     warnings: placed,
     ...families
-  } = placeInputs(inputs, { input, label, group, time, ...share, earlier: held, fingerprints });
-  const remembered = [...fresh.keys()].filter((key) => practisedBefore.has(key)).length;
+  } = placeInputs(inputs, { ...task, group, time, ...share, earlier: held, fingerprints });
+  const remembered = [...fresh].filter(([key, rows]) => wasPractised(key, rows)).length;
   for (const [key, rows] of fresh) {
     (chosen.has(key) ? heldOut : practice).set(key, rows);
     if (!chosen.has(key)) practiced[key] = hashLabels(rows);
@@ -189,8 +210,7 @@ export function addRows(
   return {
     split: {
       columns,
-      input,
-      label,
+      ...task,
       modelWritten,
       group,
       time,
@@ -206,23 +226,22 @@ export function addRows(
 }
 
 /** Keeps the stored rows of one input, gains the table's further repeats and columns, and takes a corrected label. */
-function updateGroup(kept: Row[], incoming: Row[], correctedLabel: string | undefined): Row[] {
-  const rows = correctedLabel === undefined && kept.length > incoming.length ? kept : incoming;
+function updateGroup(kept: Row[], incoming: Row[], corrected: string[]): Row[] {
+  const rows = corrected.length === 0 && kept.length > incoming.length ? kept : incoming;
   return rows.map((row, index) => {
-    const label = correctedLabel === undefined ? {} : { [correctedLabel]: readCell(row, correctedLabel) };
+    const label = Object.fromEntries(corrected.map((column) => [column, readCell(row, column)]));
     const old = kept[index];
     // A copy of each unchanged row would be a third set of a large table's rows in memory.
-    if (old && correctedLabel === undefined && Object.keys(row).every((column) => Object.hasOwn(old, column)))
-      return old;
+    if (old && corrected.length === 0 && Object.keys(row).every((column) => Object.hasOwn(old, column))) return old;
     return { ...row, ...old, ...label };
   });
 }
 
 export function revealRows(old: Split): Split {
   const { history } = old;
-  const known = groupByInput(old.practice, old.input);
-  const revealed = [...groupByInput(old.heldOut, old.input)].filter(([key]) => !known.has(key));
-  const labels = revealed.map(([key, rows]) => [key, hashCell(joinLabels(rows, old.label))]);
+  const known = groupByInput(old.practice, old);
+  const revealed = [...groupByInput(old.heldOut, old)].filter(([key]) => !known.has(key));
+  const labels = revealed.map(([key, rows]) => [key, hashCell(joinLabels(rows, old))]);
   return {
     ...old,
     practice: [...old.practice, ...revealed.flatMap(([, rows]) => rows)],

@@ -1,9 +1,11 @@
 // Rows that are pasted into examples.csv in another column order would have `lookup` copy another column's data.
+
 import type { Agent } from '../workspace/agent.ts';
 import { count } from '../workspace/text.ts';
 import { listSome } from './clean.ts';
-import { type Examples, findPracticeLines, PRACTICE } from './examples.ts';
-import { groupByInput, hashCell, joinLabels, readCell } from './groups.ts';
+import { listLabels, listRightAnswers, readAnswer, readInput } from './columns.ts';
+import { type Examples, findPracticeLines, PRACTICE, type Row } from './examples.ts';
+import { foldCell, groupByInput, hashCell, joinLabels } from './groups.ts';
 import { listKnownLabels } from './rows.ts';
 
 export interface StrayLabels {
@@ -18,20 +20,25 @@ export function findStrayLabels(
   { brief, examples }: { brief?: { lookup?: number }; examples?: Examples },
 ): StrayLabels | undefined {
   if (!brief?.lookup || examples?.label === undefined) return undefined;
-  const { input, label, practice, heldOut, practiced = {} } = examples;
-  const placed = [...groupByInput(practice, input)].flatMap(([key, rows]) =>
-    practiced[key] === hashCell(joinLabels(rows, label)) ? rows : [],
+  const { practice, heldOut, practiced = {} } = examples;
+  const placed = [...groupByInput(practice, examples)].flatMap(([key, rows]) =>
+    practiced[key] === hashCell(joinLabels(rows, examples)) ? rows : [],
   );
-  // Only the table's own rows say whether it has labels, since enough stray answers would read as free text.
-  if (placed.length === practice.length || listKnownLabels({ ...examples, practice: placed }).length === 0)
-    return undefined;
-  const labels = new Set([...placed, ...heldOut].map((row) => readCell(row, label)));
-  const known = new Set([...Object.values(practiced), ...[...labels].map(hashCell)]);
-  const answers = new Set(practice.map((row) => readCell(row, label)));
-  const stray = new Set([...answers].filter((answer) => !known.has(hashCell(answer))));
-  if (stray.size === 0) return undefined;
-  const lines = findPracticeLines(agent, examples, (row) => Boolean(row[input]) && stray.has(readCell(row, label)));
-  return { lines, column: label };
+  if (placed.length === practice.length) return undefined;
+  const given = new Set(Object.values(practiced));
+  for (const label of listLabels(examples)) {
+    const own = { ...examples, label, labels: undefined, practice: placed };
+    // Only the table's own rows say whether it has labels, since enough stray answers would read as free text.
+    if (listKnownLabels(own).length === 0) continue;
+    const labels = new Set([...placed, ...heldOut].flatMap((row) => listRightAnswers(row, own)).map(foldCell));
+    const isStray = (row: Row): boolean =>
+      listRightAnswers(row, own).some((answer) => answer !== '' && !labels.has(foldCell(answer))) &&
+      !given.has(hashCell(readAnswer(row, examples)));
+    if (!practice.some(isStray)) continue;
+    const lines = findPracticeLines(agent, examples, (row) => Boolean(readInput(row, examples)) && isStray(row));
+    return { lines, column: label };
+  }
+  return undefined;
 }
 
 export function describeStrayLabels({ lines, column }: StrayLabels): string {

@@ -1,7 +1,9 @@
 // Finds, among today's held-out rows, those that an agent has taken before. The rest of the taken rows are its past rows.
+
 import { listGivenTexts, RowError } from '../formats/placeholders.ts';
 import { hashValue } from '../workspace/hash.ts';
 import { numberRequests } from './alike/families.ts';
+import { readInput } from './columns.ts';
 import { foldCell, groupBy, hashCell } from './groups.ts';
 import { type ExamDesign, listTaskCommits, type RowCase, toRowCase } from './rows.ts';
 
@@ -41,7 +43,11 @@ function recheckPastRow(design: ExamDesign, taken: RowCase): RowCase | undefined
   try {
     const { input, expected } = taken;
     const { examples } = design;
-    const renamed = { [examples.input]: input, ...(examples.label && expected && { [examples.label]: expected }) };
+    // Only a single column can have had another name, since several cannot be told apart.
+    const renamed = {
+      ...(!examples.inputs && { [examples.input]: input }),
+      ...(examples.label && !examples.labels && expected && { [examples.label]: expected }),
+    };
     const now = toRowCase(design, { ...renamed, ...taken.row });
     return recheck(taken, { ...now, input, expected: now.expected ?? expected });
   } catch (error) {
@@ -53,7 +59,7 @@ function recheckPastRow(design: ExamDesign, taken: RowCase): RowCase | undefined
 /** After a split was deleted, a new export may bring its rows back with other ticket numbers or greetings. */
 function pairLookAlikes({ examples }: ExamDesign, added: RowCase[], past: RowCase[]): Map<RowCase, RowCase> {
   if (added.length === 0 || past.length === 0 || examples.history) return new Map();
-  const revealed = new Set(examples.practice.map((row) => hashCell(row[examples.input] ?? '')));
+  const revealed = new Set(examples.practice.map((row) => hashCell(readInput(row, examples))));
   const removed = past.filter(({ input }) => !revealed.has(hashCell(input)));
   const rows = removed.length > 0 ? [...added, ...removed] : [];
   const requests = numberRequests(

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { LoadedAgent } from '../agent/load.ts';
+import { readInput } from '../dataset/columns.ts';
 import { readExamples } from '../dataset/examples.ts';
 import { LARGE_BYTES } from '../dataset/seen/pieces.ts';
 import { findPastedInputs, listUnsearchedFiles } from '../dataset/seen/seen.ts';
@@ -16,7 +17,7 @@ export function heldOutRowsAbsent({
   examples = readExamples(agent).value,
 }: Pick<LoadedAgent, 'agent' | 'examples'>): FileFinding[] {
   if (!examples?.heldOut.length) return [];
-  const inputs = examples.heldOut.map((row) => row[examples.input] ?? '');
+  const inputs = examples.heldOut.map((row) => readInput(row, examples));
   const files = new Map<string, { line: number; count: number }>();
   for (const { file, line } of findPastedInputs(agent, inputs, examples).values()) {
     const found = files.get(file) ?? { line, count: 0 };

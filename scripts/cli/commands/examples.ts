@@ -14,7 +14,7 @@ import { look, splitTable, type TableOptions } from './examples/table.ts';
 import { writeRows } from './examples/written.ts';
 
 interface Options extends TableOptions, GitOptions {
-  input?: string;
+  input?: string[];
   write?: number;
   reveal?: boolean;
   sample?: number;

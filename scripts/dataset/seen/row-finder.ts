@@ -1,11 +1,13 @@
 // Tells a text that holds held-out rows with their answers from one that merely has the same inputs. That is enough to
 // leave a row out of the exam, but not to keep a file from a trial or to refuse it.
 
+import { listMembers } from '../../formats/label-lists.ts';
 import { hashBlocks } from '../../workspace/hash.ts';
+import { listInputs, listLabels, readInput } from '../columns.ts';
 import type { Examples, Row } from '../examples.ts';
 import { listWords, spaceWords } from '../groups.ts';
-import { findCopies, type Index } from './copies.ts';
-import { indexRows } from './row-index.ts';
+import { findCopies } from './copies.ts';
+import { indexRows, type RowIndex } from './row-index.ts';
 
 /** How many characters may lie between an input and its answer. */
 const REACH = 500;
@@ -32,21 +34,22 @@ function createExcerpter(text: string): (input: string, line: number) => string 
   };
 }
 
-function* describeRows({ input, label, heldOut, practice }: Examples): Generator<string> {
-  yield JSON.stringify([input, label]);
+function* describeRows(examples: Examples): Generator<string> {
+  const { input, inputs, label, labels, heldOut, practice } = examples;
+  yield JSON.stringify([inputs ?? input, labels ?? label]);
   for (const row of heldOut) yield JSON.stringify(row);
-  for (const row of practice) yield JSON.stringify(row[input] ?? '');
+  for (const row of practice) yield JSON.stringify(readInput(row, examples));
 }
 
 export class RowFinder {
   private readonly rows = new Map<string, Row>();
-  private index?: Index;
+  private index?: RowIndex;
   /** How many rows have each answer. */
   private sizes?: Map<string, number>;
 
   constructor(private readonly examples: Examples) {
     // A commit's row holds no answer, and its id leads nowhere in a trial. A changelog may well name it.
-    for (const row of examples.history ? [] : examples.heldOut) this.rows.set(row[examples.input] ?? '', row);
+    for (const row of examples.history ? [] : examples.heldOut) this.rows.set(readInput(row, examples), row);
   }
 
   /** Finders with the same hash find the same. */
@@ -57,7 +60,7 @@ export class RowFinder {
   /** Each held-out input that stands in the text, by its line. */
   findInputs(text: string): Map<string, number> {
     this.index ??= indexRows([...this.rows.keys()], this.examples);
-    return findCopies(this.index, text);
+    return this.index.byInput(findCopies(this.index.index, text));
   }
 
   /**
@@ -87,10 +90,11 @@ export class RowFinder {
 
   /** Without a label, any other cell of the row may be what is checked. */
   private listAnswers(input: string): string[] {
-    const { label, input: column } = this.examples;
+    const inputs = listInputs(this.examples);
+    const labels = listLabels(this.examples);
     return Object.entries(this.rows.get(input) ?? {})
-      .filter(([name]) => (label === undefined ? name !== column : name === label))
-      .map(([, cell]) => cell);
+      .filter(([name]) => (labels.length === 0 ? !inputs.includes(name) : labels.includes(name)))
+      .flatMap(([, cell]) => listMembers(cell));
   }
 
   /** A word that the input itself uses is not its answer. */

@@ -14,7 +14,8 @@ function search(
   places: SearchPlace[],
 ): CommitSightings {
   if (examples?.history) return searchForCommits(agent, inputs, examples, places);
-  return { seen: searchPlaces(agent, indexRows(inputs, examples), places), laterFiles: [] };
+  const { index, byInput } = indexRows(inputs, examples);
+  return { seen: byInput(searchPlaces(agent, index, places)), laterFiles: [] };
 }
 
 /** The first sighting of each input that stands in the agent's own files. A caller that has the rows passes them in. */

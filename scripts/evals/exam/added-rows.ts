@@ -1,7 +1,8 @@
 // A reply stands when past rows are added, but it must not vouch for rows that have made the agent worse. The vote
 // costs no model call, so it is taken again with today's rows, and compared with the one that the reply had.
+import { readInput } from '../../dataset/columns.ts';
 import type { Examples } from '../../dataset/examples.ts';
-import { groupBy, groupByInput, hashCell, readCell } from '../../dataset/groups.ts';
+import { groupBy, groupByInput, hashCell } from '../../dataset/groups.ts';
 import { selectPastRows } from '../../dataset/past-work.ts';
 import { listRowCases } from '../../dataset/rows.ts';
 import { openLookup } from '../../lookup/search.ts';
@@ -23,7 +24,7 @@ function findCases({ design, source }: ExamRun, { rows, heldOut }: ExamSpec, res
   const cases = new Map([...heldOut, ...rows].map(({ key, testCase }) => [key.input, testCase]));
   const others = results.filter(({ input }) => !cases.has(input));
   if (others.length === 0) return cases;
-  const practice = groupByInput(design.examples.practice, design.examples.input);
+  const practice = groupByInput(design.examples.practice, design.examples);
   const revealed = others.flatMap(({ input }) => practice.get(input)?.slice(0, 1) ?? []);
   for (const testCase of toRowCases(source, design, listRowCases(design, revealed), 'exam'))
     cases.set(hashCell(testCase.metadata.input ?? ''), testCase);
@@ -34,7 +35,7 @@ function findCases({ design, source }: ExamRun, { rows, heldOut }: ExamSpec, res
 function narrowSkipped(examples: Examples, input: string, places: number[]): number[] {
   if (examples.time === undefined) return places;
   const { rows } = selectPastRows(examples);
-  return places.filter((place) => hashCell(readCell(rows[place] ?? {}, examples.input)) === input);
+  return places.filter((place) => hashCell(readInput(rows[place] ?? {}, examples)) === input);
 }
 
 /** Whether today's vote is right, for each result whose row can still be found. A revealed row does not find itself. */

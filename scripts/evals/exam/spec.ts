@@ -2,6 +2,7 @@
 
 import type { LoadedAgent } from '../../agent/load.ts';
 import { findPredatedRows, type PredatedRows } from '../../agent/predated.ts';
+import { readInput } from '../../dataset/columns.ts';
 import { FEWEST_ROWS } from '../../dataset/examples.ts';
 import { createIdLister } from '../../dataset/fix-ids.ts';
 import { hashCell } from '../../dataset/groups.ts';
@@ -139,7 +140,7 @@ export async function buildExamSpec(
   const agent = pastRows ? { ...given.agent, identity: pastRows.identity, skipped: undefined } : given.agent;
   const exam = { ...given, agent };
   const rate = nameRate(agent, design, source);
-  const inputs = design.examples.heldOut.map((row) => row[design.examples.input] ?? '');
+  const inputs = design.examples.heldOut.map((row) => readInput(row, design.examples));
   const sightings = findSightings(loaded.agent, inputs, design.examples);
   const laterFiles = new Set([
     ...sightings.laterFiles.map(hashLaterFile),

@@ -1,6 +1,7 @@
 // A task that finds itself among the past rows is answered by copying, which says nothing of the agent.
+import { readInput, toInputRow } from '../../dataset/columns.ts';
 import type { Examples, Row } from '../../dataset/examples.ts';
-import { groupByInput, hashCell, readCell } from '../../dataset/groups.ts';
+import { groupByInput, hashCell } from '../../dataset/groups.ts';
 import { findTies, listGroupTies } from '../../dataset/kin.ts';
 import { selectPastRows } from '../../dataset/past-work.ts';
 import { findCopies, type Index, indexInputs } from '../../dataset/seen/copies.ts';
@@ -8,12 +9,12 @@ import type { BlobStore } from '../store/blobs.ts';
 import type { Case, Variant } from '../types.ts';
 
 /** A case of the suite may hold a row anywhere: within a sentence of its own, or in a file. */
-function createTaskReader({ practice, input }: Examples, blobs: BlobStore): (testCase: Case) => string[] {
+function createTaskReader(examples: Examples, blobs: BlobStore): (testCase: Case) => string[] {
   let index: Index | undefined;
   return ({ metadata, user, start }) => {
     if (metadata.input !== undefined) return [metadata.input];
     index ??= indexInputs(
-      practice.map((row) => readCell(row, input)),
+      examples.practice.map((row) => readInput(row, examples)),
       [],
     );
     const files = Object.values({ ...start.files, ...start.mocks }).map((entry) => String(blobs.read(entry)));
@@ -34,11 +35,11 @@ export function skipOwnRows(
   today = examples,
 ): Variant {
   if (!variant.lookup || !examples || cases.length === 0) return variant;
-  const { input, practice } = examples;
-  const known = groupByInput([...new Set([...practice, ...(today?.practice ?? [])])], input);
+  const { practice } = examples;
+  const known = groupByInput([...new Set([...practice, ...(today?.practice ?? [])])], examples);
   const readTasks = createTaskReader(examples, blobs);
   const tasks = cases.map((testCase) =>
-    readTasks(testCase).flatMap((text): Row[] => known.get(hashCell(text)) ?? [{ [input]: text }]),
+    readTasks(testCase).flatMap((text): Row[] => known.get(hashCell(text)) ?? [toInputRow(text, examples)]),
   );
   const own = new Set(practice);
   const listLikeness = findTies(

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { cleanTable, requirePlaceholders } from '../../../dataset/clean.ts';
-import { readCell } from '../../../dataset/groups.ts';
+import { listLabels, readInput } from '../../../dataset/columns.ts';
 import { readPractisedInputs } from '../../../dataset/practised.ts';
 import { findSeenInputs } from '../../../dataset/seen/seen.ts';
 import { noteTablePath } from '../../../dataset/seen/table-paths.ts';
@@ -17,7 +17,7 @@ import type { Answer } from '../../answer.ts';
 import { type ExamplesChange, showWarnings } from './change.ts';
 
 export interface TableOptions {
-  label?: string;
+  label?: string[];
   group?: string;
   time?: string;
   heldOut?: number;
@@ -53,14 +53,14 @@ async function readBatch(
   agent: Agent,
   old: Split | undefined,
   path: string,
-  input: string,
+  input: string[],
   options: TableOptions,
 ): Promise<ReturnType<typeof cleanTable> & { rows: number }> {
   const earlier = old && [...old.practice, ...old.heldOut];
-  const opened = await openTable(agent, path, input, earlier);
+  const opened = await openTable(agent, path, input[0], earlier);
   const table = renameColumns(opened.table, old?.columns ?? []);
   const running = old?.heldOut.length ? old : undefined;
-  const { label = running?.label, group = running?.group, time = running?.time } = options;
+  const { label = running && listLabels(running), group = running?.group, time = running?.time } = options;
   const cleaned = cleanTable(table, { file: path, input, label, group, time }, earlier);
   requirePlaceholders(readSuite(agent).value?.examples, table.columns);
   return { ...cleaned, rows: table.rows.length, warnings: [...opened.warnings, ...cleaned.warnings] };
@@ -70,14 +70,14 @@ export async function splitTable(
   agent: Agent,
   old: Split | undefined,
   path: string,
-  input: string,
+  input: string[],
   options: TableOptions,
 ): Promise<ExamplesChange> {
   refuseMixing(old, 'table');
   const { batch, rows, duplicates, warnings: ofTable } = await readBatch(agent, old, path, input, options);
   noteTablePath(agent, resolveFrom(process.cwd(), path));
   const practised = readPractisedInputs(agent, undefined);
-  const held = options.heldOut === undefined ? (old?.heldOut ?? []).map((row) => readCell(row, old?.input)) : [];
+  const held = options.heldOut === undefined ? (old?.heldOut.map((row) => readInput(row, old)) ?? []) : [];
   const seen = held.length > 0 ? findSeenInputs(agent, held, old) : undefined;
   const { split, alreadySplit, warnings } = addRows(old, batch, options.heldOut, practised, seen);
   if (options.heldOut !== undefined && alreadySplit > 0) warnings.push(describeUnusedShare(alreadySplit));

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { describeBilling } from '../../../backends/billing.ts';
 import { refuseConversationSandbox } from '../../../backends/conversation.ts';
 import { requirePlaceholders } from '../../../dataset/clean.ts';
+import { readInput } from '../../../dataset/columns.ts';
 import { PRACTICE } from '../../../dataset/examples.ts';
-import { readCell } from '../../../dataset/groups.ts';
 import { readPractisedInputs } from '../../../dataset/practised.ts';
 import { addRows, refuseMixing, type Split } from '../../../dataset/split.ts';
 import { refuseForeignPractice } from '../../../dataset/store.ts';
@@ -23,7 +23,7 @@ export async function writeRows(agent: Agent, old: Split | undefined, total: num
   if (!old && existsSync(join(agent.dir, PRACTICE))) refuseForeignPractice(agent);
   requirePlaceholders(readSuite(agent).value?.examples, WRITTEN_COLUMNS);
   const documents = readJob(agent);
-  const known = old ? [...old.practice, ...old.heldOut].map((row) => readCell(row, old.input)) : [];
+  const known = old ? [...old.practice, ...old.heldOut].map((row) => readInput(row, old)) : [];
   const writer = await openWriter(agent, { signal: interruption(), onWait: note });
   for (const line of describeBilling('claude', WRITER_MODEL)) note(line);
   note(`A separate model call is writing ${count(total, 'row')}.`);
