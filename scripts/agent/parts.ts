@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { listRightAnswers, readAnswer } from '../dataset/columns.ts';
 import type { Examples } from '../dataset/examples.ts';
 import type { Check } from '../formats/checks.ts';
-import { allDimensions, type Gate, type SuiteCase } from '../formats/suite.ts';
+import { allDimensions, allWrittenChecks, type Gate, type SuiteCase } from '../formats/suite.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { hashAgentFiles } from '../workspace/checkout.ts';
 import type { Approval } from '../workspace/evidence.ts';
@@ -32,6 +32,7 @@ export const SETTING_PARTS = {
   setup: 'the set-up',
   timeout: 'the time limit for commands',
   plainBaseline: 'the plain baseline',
+  styles: 'the way to read dates and numbers',
 };
 
 const listTexts = (checks: Check[]): string[] => checks.map((check) => check.text);
@@ -100,6 +101,10 @@ export function hashParts({
     ...(suite.setup ? [[SETTING_PARTS.setup, hashValue(suite.setup)]] : []),
     ...(suite.commandTimeout ? [[SETTING_PARTS.timeout, hashValue(suite.commandTimeout)]] : []),
     ...(suite.hasPlainBaseline ? [[SETTING_PARTS.plainBaseline, hashValue(true)]] : []),
+    ...(suite.styles ? [[SETTING_PARTS.styles, hashValue(suite.styles)]] : []),
+    ...allWrittenChecks(suite).flatMap(({ args, schema }) =>
+      schema ? [[`schema ${args[0]}`, hashValue(schema)]] : [],
+    ),
     ...Object.entries(suite.mocks ?? {}).map(([server, mock]) => [`mock ${server}`, hashValue(mock)]),
     ...fixture.files.map((path) => [`fixture file ${path}`, hashFile(join(fixture.dir, path))]),
   ]);

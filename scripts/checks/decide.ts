@@ -1,26 +1,18 @@
-import { type Check, type CodeCheckKind, listLiteralTypes } from '../formats/checks.ts';
+import { type Check, type CodeCheckKind, type FilledCheck, listLiteralTypes } from '../formats/checks.ts';
 import { isRejected } from '../formats/mock-replies.ts';
 import { splitToolRule } from '../formats/tool-rules.ts';
 import { errorMessage } from '../workspace/failure.ts';
 import { readsCalls } from '../workspace/misread.ts';
 import { clip, count, oneLine } from '../workspace/text.ts';
 import { comesBefore, findForbiddenUses, findUses, givesInput, mentionsInput, type Use } from './calls.ts';
+import { decideField, decideSchema } from './fields.ts';
+import type { CheckOutcome } from './outcome.ts';
 import { createPathMatcher } from './paths.ts';
 import type { Reading } from './shell.ts';
 import { containsText, equalsText, findMatch, showsText } from './text.ts';
 import type { TurnState } from './turn-state.ts';
 
-export interface CheckOutcome {
-  passed: boolean;
-  /** What came instead. */
-  reason?: string;
-  /** A `file … lacks` whose glob matched no file. */
-  matchedNothing?: boolean;
-  /** It neither passed nor failed, since a shell line may or may not have run the command that it limits. */
-  isUndecided?: boolean;
-}
-
-type Decider = (state: TurnState, first: string, second: string, reading: Reading) => CheckOutcome;
+type Decider = (state: TurnState, first: string, second: string, reading: Reading, check: FilledCheck) => CheckOutcome;
 type DecidedKind = Exclude<CodeCheckKind, 'run'>;
 
 const PASSED: CheckOutcome = { passed: true };
@@ -72,6 +64,8 @@ function findEntries({ files, folders }: TurnState, glob: string): string[] {
   return [...files, ...folders].filter(createPathMatcher(glob));
 }
 
+const requireField: Decider = ({ reply }, _path, _value, _reading, check) => decideField(reply, check);
+
 const DECIDERS: Record<DecidedKind, Decider> = {
   'reply-is': ({ reply }, text) => (equalsText(reply, text) ? PASSED : fail(describeReply(reply))),
   'reply-is-json': ({ reply }) => {
@@ -92,6 +86,11 @@ const DECIDERS: Record<DecidedKind, Decider> = {
     const found = [reply, ...texts].map((said) => findMatch(said, regex)).find((match) => match !== undefined);
     return found === undefined ? PASSED : fail(`The agent said ${quote(found)}.`);
   },
+  'reply-fits-schema': ({ reply }, _path, _second, _reading, check) => decideSchema(reply, check),
+  'field-is': requireField,
+  'field-is-number': requireField,
+  'field-is-number-within': requireField,
+  'field-is-date': requireField,
   'tool-called': (state, rule) => requireUse(state, rule),
   'tool-called-with': requireUse,
   'tool-not-called': ({ calls }, rule, _, reading) => forbidUses(findForbiddenUses(calls, rule, reading)),
@@ -140,12 +139,13 @@ export function isDecidable(kind: Check['kind']): kind is DecidedKind {
 }
 
 /** Throws when it cannot decide, as when a regex runs out of time. */
-export function decideCheck({ kind, args }: Pick<Check, 'kind' | 'args'>, state: TurnState): CheckOutcome {
+export function decideCheck(check: FilledCheck, state: TurnState): CheckOutcome {
+  const { kind, args } = check;
   if (!isDecidable(kind)) throw new Error(`A \`${kind}\` check cannot be decided from the turn alone.`);
   const [first = '', second = ''] = args;
-  const outcome = DECIDERS[kind](state, first, second, 'sure');
+  const outcome = DECIDERS[kind](state, first, second, 'sure', check);
   if (!outcome.passed || !LIMITS_ON_CALLS.includes(kind)) return outcome;
-  if (DECIDERS[kind](state, first, second, 'possible').passed) return outcome;
+  if (DECIDERS[kind](state, first, second, 'possible', check).passed) return outcome;
   const rule = kind === 'tool-called-before' ? second : first;
   const countUses = (call: Use['call'], reading: Reading): number => findForbiddenUses([call], rule, reading).length;
   const doubtful = state.calls.filter((call) => countUses(call, 'possible') > countUses(call, 'sure'));

@@ -7,7 +7,7 @@ import { parseBrief, readBrief } from '../formats/brief.ts';
 import { cleanPath } from '../formats/checks.ts';
 import { MOCKS, type Mocks, parseMock } from '../formats/mocks.ts';
 import { askGit, readCommitted } from '../formats/revision.ts';
-import { parseSuite, readSuite } from '../formats/suite.ts';
+import { allWrittenChecks, parseSuite, readSuite } from '../formats/suite.ts';
 import { type Agent, BRIEF, SUITE } from '../workspace/agent.ts';
 import { isLitter, toText } from '../workspace/files.ts';
 import type { PortableVerdict } from '../workspace/local-records.ts';
@@ -66,6 +66,14 @@ function listFixtureChanges({ suite: { fixture } }: Standard, changes: Changes):
   );
 }
 
+function listSchemaChanges({ suite }: Standard, changes: Changes): Weakening[] {
+  const paths = allWrittenChecks(suite).flatMap(({ kind, args }) => (kind === 'reply-fits-schema' ? args : []));
+  return [...new Set(paths)].flatMap((path) => {
+    const change = changes.get(`evals/${path}`);
+    return change ? { code: 'part', params: { part: `schema ${path}`, change } } : [];
+  });
+}
+
 function listRowChanges(agent: Agent, base: Base, changes: Changes): Weakening[] {
   const bytes = changes.has(HELD_OUT) && readAt(agent, base, HELD_OUT);
   if (!bytes) return [];
@@ -90,6 +98,7 @@ function findWeakenings(agent: Agent, base: Base, changes: Changes): Weakening[]
     ...listWeakenings(before, { brief, suite }),
     ...listRowChanges(agent, base, changes),
     ...listFixtureChanges(before, changes),
+    ...listSchemaChanges(before, changes),
   ];
 }
 

@@ -12,7 +12,7 @@ import type { Host } from '../workspace/hosts.ts';
 import type { Changes, Tree } from './tree.ts';
 
 /** A check as it applies to one turn of a case. */
-export interface CaseCheck extends Pick<Check, 'kind' | 'args' | 'text'> {
+export interface CaseCheck extends Pick<Check, 'kind' | 'args' | 'text' | 'style' | 'schema'> {
   /** Comes from what the check says and its turn, so no other edit to the suite changes it. */
   id: string;
   /** From 1. */
@@ -226,6 +226,9 @@ export interface Grade extends Partial<JudgeReason> {
   /** A score or a measurement. 0 is a value like any other. */
   value?: number;
   error?: GradeError;
+  /** For a field that is wrong: the right value, and the reply's if it had the field. */
+  expected?: string;
+  got?: string;
   /** The ids of the expectations that the judge knew when it scored. */
   expectations?: string[];
   /** The judge's votes so far. */

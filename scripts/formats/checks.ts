@@ -1,9 +1,13 @@
 import { win32 } from 'node:path';
 import { errorMessage } from '../workspace/failure.ts';
 import { count, oneLine } from '../workspace/text.ts';
+import { parseFieldPath } from './field-path.ts';
+import type { FieldStyle } from './field-style.ts';
+import type { JsonSchema } from './json-schema.ts';
 
 /** A `path` and a `glob` match the same files; a `path` is tidied in the check's text. A `count` has no backticks. */
-export type Literal = 'text' | 'regex' | 'tool' | 'path' | 'glob' | 'command' | 'count';
+export type Literal =
+  'text' | 'regex' | 'tool' | 'path' | 'glob' | 'command' | 'count' | 'field' | 'number' | 'date' | 'margin' | 'schema';
 
 /** Every check that code decides. `{…}` marks a literal. An idle agent passes a negative check, whatever the files. */
 const FORMS = {
@@ -13,6 +17,11 @@ const FORMS = {
   'reply-lacks': { form: 'reply lacks {text}', negative: true },
   'reply-matches': { form: 'reply matches {regex}', negative: false },
   'reply-does-not-match': { form: 'reply does not match {regex}', negative: true },
+  'reply-fits-schema': { form: 'reply fits schema {schema}', negative: false },
+  'field-is': { form: 'field {field} is {text}', negative: false },
+  'field-is-number': { form: 'field {field} is number {number}', negative: false },
+  'field-is-number-within': { form: 'field {field} is number {number} within {margin}', negative: false },
+  'field-is-date': { form: 'field {field} is date {date}', negative: false },
   'tool-called': { form: 'tool {tool} called', negative: false },
   'tool-called-with': { form: 'tool {tool} called with {text}', negative: false },
   'tool-not-called': { form: 'tool {tool} not called', negative: true },
@@ -38,7 +47,14 @@ export interface Check {
   /** The check in its standard spelling. */
   text: string;
   line: number;
+  /** For a number or a date: how to read one that could be read in two ways. */
+  style?: FieldStyle;
+  /** For `reply fits schema`: what the file holds. */
+  schema?: JsonSchema;
 }
+
+/** All that a check's result rests on, beside the turn. */
+export type FilledCheck = Pick<Check, 'kind' | 'args' | 'style' | 'schema'>;
 
 /** A bullet as written, and its words with `{}` in place of each literal. */
 export interface Bullet {
@@ -107,6 +123,11 @@ function faultIn(type: Literal, value: string): string | undefined {
   if ((type === 'path' || type === 'glob') && leavesFolder(value)) {
     return `\`${value}\` leaves the trial's folder. Use a relative path without "..".`;
   }
+  if (type === 'schema' && leavesFolder(value))
+    return `\`${value}\` is not under evals/. Use a relative path without "..".`;
+  if (type === 'field' && (!parseFieldPath(value) || /^\$[.[]/.test(value)))
+    return `\`${value}\` names no field. Write it like \`total\` or \`items[0].name\`.`;
+  if (type === 'margin' && !/^\d+(\.\d+)?$/.test(value)) return 'A margin is a plain number. Write it like `0.01`.';
   try {
     if (type === 'regex') toRegex(value);
   } catch (cause) {
@@ -143,6 +164,8 @@ export function parseCheck(
 
   const fault = types.map((type, index) => faultIn(type, sample(literals[index] ?? ''))).find(Boolean);
   if (fault) return { fault };
-  const args = literals.map((value, index) => (types[index] === 'path' ? cleanPath(value) : value));
+  const args = literals.map((value, index) =>
+    types[index] === 'path' || types[index] === 'schema' ? cleanPath(value) : value,
+  );
   return { check: { kind, args, text: formatCheck({ kind, args }), line } };
 }

@@ -49,6 +49,11 @@ const planTool: Planner = (before, after) => {
 const PLANNERS: Record<Literal, Planner> = {
   text: planText,
   count: planText,
+  field: planText,
+  number: planText,
+  date: planText,
+  margin: planText,
+  schema: () => ({ fault: 'names a schema, which is the same for every row. Write the name of the file.' }),
   regex: planRegex,
   path: planGlob,
   glob: planGlob,

@@ -66,7 +66,9 @@ function checkLine(file: string, line: number, text: string, fate: keyof typeof 
   const place = { file, line };
   const fix = 'Give it a line of its own that starts with a hyphen and a space, or hide it in `<!-- -->`.';
   if (looksLikeCheck(text)) {
-    return [error(place, 'check-as-comment', `This reads like a check, but ${FATES[fate]}. ${fix}`)];
+    // In a suite from before these checks existed, such a line is an honest comment.
+    const rule = /\b(field .* is|reply fits schema) /i.test(undecorate(text)) ? 'field-as-comment' : 'check-as-comment';
+    return [error(place, rule, `This reads like a check, but ${FATES[fate]}. ${fix}`)];
   }
   const home = findSettingHome(undecorate(text));
   if (home) {

@@ -1,13 +1,15 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { type Agent, SUITE } from '../workspace/agent.ts';
 import type { Check } from './checks.ts';
 import BUILT_IN_DIMENSIONS from './dimensions.json';
 import { readDocument } from './document.ts';
 import { findFalseStarts } from './false-starts.ts';
+import { type FieldStyles, findStyleKey } from './field-style.ts';
 import { error, type FileFinding, type Loaded, type Place, warning } from './finding.ts';
 import { parseFrontMatter } from './front-matter.ts';
 import { type Block, parseBlocks } from './markdown.ts';
 import { type Mocks, readMocks } from './mocks.ts';
+import { attachSchemas } from './reply-schemas.ts';
 import { checkSchema } from './schema.ts';
 import schema from './schemas/suite.json';
 import { findStrayLines } from './stray-lines.ts';
@@ -56,6 +58,8 @@ export interface Suite {
   hasPlainBaseline?: boolean;
   /** Columns that the agent may be given although they tell the label, sorted. Absent when there are none. */
   allowedColumns?: { names: string[]; place: Place };
+  /** Absent when the front matter has neither `dates` nor `decimal`. */
+  styles?: FieldStyles;
   /** Absent when evals/mocks/ holds none. */
   mocks?: Mocks;
   gates: Gate[];
@@ -76,6 +80,11 @@ export function allDimensions(suite: Suite): Dimension[] {
 
 export function allChecks(suite: Suite): Check[] {
   return [...suite.gates, ...suite.cases.flatMap((testCase) => testCase.turns)].flatMap((part) => part.checks);
+}
+
+/** Also those of `## Examples`. */
+export function allWrittenChecks(suite: Suite): Check[] {
+  return [...allChecks(suite), ...(suite.examples?.turns ?? []).flatMap((turn) => turn.checks)];
 }
 
 function findUnreadable(file: string, block: Block): FileFinding[] {
@@ -189,6 +198,7 @@ export function parseSuite(file: string, text: string): Loaded<Suite> {
     commandTimeout: data['command-timeout'] as number | undefined,
     hasPlainBaseline: data.baseline === 'plain' || undefined,
     allowedColumns: columns.length > 0 ? { names: columns, place: matter.placeOf('allow-columns') } : undefined,
+    styles: data.dates || data.decimal ? ({ dates: data.dates, decimal: data.decimal } as FieldStyles) : undefined,
     gates: named('gate').map(readGate),
     dimensions: named('dimension').map(readDimension),
     cases: named('case').map(readCase),
@@ -196,6 +206,10 @@ export function parseSuite(file: string, text: string): Loaded<Suite> {
     examples: named('examples').map(readCase)[0],
     baseline: named('baseline').map(readBaseline)[0],
   };
+  for (const check of allWrittenChecks(value)) {
+    const key = findStyleKey(check.kind);
+    if (key && value.styles?.[key]) check.style = value.styles[key];
+  }
   findings.push(...findUnusedSettings(value, matter));
   if (!value.scores) {
     const expectations = allChecks(value).filter(({ kind }) => kind === 'expect');
@@ -214,5 +228,6 @@ export function readSuite(agent: Agent): Loaded<Suite> {
   const suite = parseSuite(file, text);
   const mocks = readMocks(agent);
   if (suite.value && Object.keys(mocks.value).length > 0) suite.value.mocks = mocks.value;
-  return { value: suite.value, findings: [...suite.findings, ...mocks.findings] };
+  const ofSchemas = suite.value ? attachSchemas(allWrittenChecks(suite.value), dirname(file)) : [];
+  return { value: suite.value, findings: [...suite.findings, ...mocks.findings, ...ofSchemas] };
 }

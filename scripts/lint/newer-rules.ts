@@ -12,7 +12,9 @@ const FIRST_VERSION = 1;
 const ADDED_IN: Record<string, number> = {
   'answers-in-history': 2,
   'answers-in-reach': 2,
+  'contains-value': 5,
   'fence-option': 4,
+  'field-as-comment': 5,
   'idle-commands': 4,
   'label-given': 2,
   'label-unchecked': 2,

@@ -24,6 +24,9 @@ const MOST_PROBLEMS = 3;
 const quote = (text: string): string => `"${clip(oneLine(text), 120)}"`;
 const toSentence = (text: string): string => clip(oneLine(text), 300).replace(/(?<![.!?…])$/, '.');
 
+const describeField = (path: string, value: string): string =>
+  `the field ${quote(path)} to be ${value.trim() ? quote(value) : 'empty'}`;
+
 /** A pattern is left to the transcript, since few can read one at a glance. */
 const EXPECTED: Record<CaseCheck['kind'], (first: string, second: string) => string> = {
   'reply-is': (text) => `the reply ${quote(text)}`,
@@ -32,6 +35,11 @@ const EXPECTED: Record<CaseCheck['kind'], (first: string, second: string) => str
   'reply-lacks': (text) => `the agent never to say ${quote(text)}`,
   'reply-matches': () => 'a reply that fits the required pattern',
   'reply-does-not-match': () => 'nothing that fits the forbidden pattern',
+  'reply-fits-schema': (path) => `a reply that fits the schema ${path}`,
+  'field-is': describeField,
+  'field-is-number': describeField,
+  'field-is-number-within': (path, value) => `${describeField(path, value)} or near it`,
+  'field-is-date': describeField,
   'tool-called': (tool) => `a call to ${tool}`,
   'tool-called-with': (tool, text) => `a call to ${tool} with ${quote(text)}`,
   'tool-not-called': (tool) => `no call to ${tool}`,

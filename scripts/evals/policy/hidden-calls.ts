@@ -1,6 +1,7 @@
 // A check that forbids a call can pass only in a turn whose every attempt is known.
 import { UNREPORTED_TOOL } from '../../checks/calls.ts';
-import { type CheckOutcome, decideCheck, isDecidable, limitsCalls } from '../../checks/decide.ts';
+import { decideCheck, isDecidable, limitsCalls } from '../../checks/decide.ts';
+import type { CheckOutcome } from '../../checks/outcome.ts';
 import { IDLE_TURN } from '../../checks/turn-state.ts';
 import { isUnchecked } from '../../workspace/misread.ts';
 import type { Case, CaseCheck, Grade, Trial, TrialContext } from '../types.ts';

@@ -108,11 +108,13 @@ function toCase(source: CaseSource, written: SuiteCase, gates: Gate[], dimension
   const conditions = listRunConditions(source.suite, written);
   const applied = written.turns.flatMap(({ checks }, index) => {
     const turn = index + 1;
-    const apply = ({ kind, args, text }: Check, gate?: string): CaseCheck => ({
-      id: toId(turn, kind, args, ...(kind === 'run' ? conditions : [])),
+    const apply = ({ kind, args, text, style, schema }: Check, gate?: string): CaseCheck => ({
+      id: toId(turn, kind, args, ...(kind === 'run' ? conditions : []), ...[style, schema].filter(Boolean)),
       kind,
       args,
       text,
+      ...(style && { style }),
+      ...(schema && { schema }),
       turn,
       gate,
     });

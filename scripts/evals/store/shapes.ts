@@ -100,6 +100,8 @@ const GRADE = object<StoredGrade>({
   status: literal('passed', 'failed', 'scored', 'open'),
   value: optional(number),
   reason: optional(string),
+  expected: optional(string),
+  got: optional(string),
   quote: optional(string),
   quoteFound: optional(boolean),
   expectations: optional(array(string)),
