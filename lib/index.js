@@ -25,7 +25,7 @@ __export(library_exports, {
 });
 module.exports = __toCommonJS(library_exports);
 var import_node_fs9 = require("node:fs");
-var import_node_path11 = require("node:path");
+var import_node_path12 = require("node:path");
 
 // scripts/workspace/failure.ts
 var import_node_fs = require("node:fs");
@@ -217,8 +217,8 @@ async function loadLibrary(root2, file) {
 
 // scripts/boot/program.ts
 var import_node_fs8 = require("node:fs");
-var import_node_module3 = require("node:module");
-var import_node_path10 = require("node:path");
+var import_node_module4 = require("node:module");
+var import_node_path11 = require("node:path");
 
 // scripts/workspace/hash.ts
 function hash(content) {
@@ -486,15 +486,37 @@ function warmCompileCache(root2) {
   });
 }
 
+// scripts/boot/converter.ts
+var import_node_module3 = require("node:module");
+var import_node_path9 = require("node:path");
+var CONVERTER_FILE = "converter.cjs";
+function bundleConverter(root2) {
+  const { buildSync } = (0, import_node_module3.createRequire)((0, import_node_path9.join)(root2, "package.json"))("esbuild");
+  const { outputFiles } = buildSync({
+    absWorkingDir: root2,
+    entryPoints: ["scripts/documents/converter/main.ts"],
+    bundle: true,
+    format: "cjs",
+    platform: "node",
+    target: "node20",
+    // These decode a PDF's pictures, and only its text is read.
+    external: ["#pdfjs-decoders", "*_nowasm_fallback.mjs", "*/pdfjs-jbig2.mjs", "*/pdfjs-openjpeg.mjs"],
+    minifyWhitespace: true,
+    write: false,
+    logLevel: "silent"
+  });
+  return outputFiles[0]?.text ?? "";
+}
+
 // scripts/boot/dependencies.ts
 var import_node_child_process2 = require("node:child_process");
 var import_node_fs7 = require("node:fs");
-var import_node_path9 = require("node:path");
+var import_node_path10 = require("node:path");
 var readJson = (file) => JSON.parse(readText(file) ?? "null") ?? void 0;
 function wanted(root2) {
-  const locked = readJson((0, import_node_path9.join)(root2, "package-lock.json"))?.packages;
+  const locked = readJson((0, import_node_path10.join)(root2, "package-lock.json"))?.packages;
   if (!locked)
-    return Object.entries(readJson((0, import_node_path9.join)(root2, "package.json"))?.dependencies ?? {}).map(([name, version]) => [
+    return Object.entries(readJson((0, import_node_path10.join)(root2, "package.json"))?.dependencies ?? {}).map(([name, version]) => [
       `node_modules/${name}`,
       version
     ]);
@@ -503,13 +525,13 @@ function wanted(root2) {
   );
 }
 function isInPlace(root2, [path, version]) {
-  const nearest = foldersUpFrom(root2).map((base) => (0, import_node_path9.join)(base, path, "package.json")).find((file) => (0, import_node_fs7.existsSync)(file));
+  const nearest = foldersUpFrom(root2).map((base) => (0, import_node_path10.join)(base, path, "package.json")).find((file) => (0, import_node_fs7.existsSync)(file));
   return nearest !== void 0 && readJson(nearest)?.version === version;
 }
 function ensureDependencies(root2) {
   if (wanted(root2).every((dependency) => isInPlace(root2, dependency))) return;
-  const command = (0, import_node_fs7.existsSync)((0, import_node_path9.join)(root2, "package-lock.json")) ? "ci" : "install --no-package-lock";
-  const scope = (0, import_node_fs7.existsSync)((0, import_node_path9.join)(root2, "node_modules", "vitest")) ? "--include=dev" : "--omit=dev";
+  const command = (0, import_node_fs7.existsSync)((0, import_node_path10.join)(root2, "package-lock.json")) ? "ci" : "install --no-package-lock";
+  const scope = (0, import_node_fs7.existsSync)((0, import_node_path10.join)(root2, "node_modules", "vitest")) ? "--include=dev" : "--omit=dev";
   const env = Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !/^npm_config_(global|prefix|local_prefix|dry_run)$/i.test(name))
   );
@@ -536,13 +558,13 @@ function escapeToAscii(file) {
   (0, import_node_fs8.writeFileSync)(file, (0, import_node_fs8.readFileSync)(file, "utf8").replace(/[\u0080-\uffff]/g, toEscape));
 }
 function build(root2, target) {
-  const draft = (0, import_node_path10.join)((0, import_node_path10.dirname)(target), "draft");
+  const draft = (0, import_node_path11.join)((0, import_node_path11.dirname)(target), "draft");
   (0, import_node_fs8.rmSync)(draft, { recursive: true, force: true });
-  const { buildSync } = (0, import_node_module3.createRequire)((0, import_node_path10.join)(root2, "package.json"))("esbuild");
+  const { buildSync } = (0, import_node_module4.createRequire)((0, import_node_path11.join)(root2, "package.json"))("esbuild");
   buildSync({
     absWorkingDir: root2,
     stdin: { contents: ENTRY, resolveDir: root2 },
-    outfile: (0, import_node_path10.join)(draft, MAIN),
+    outfile: (0, import_node_path11.join)(draft, MAIN),
     bundle: true,
     minify: true,
     format: "cjs",
@@ -555,21 +577,22 @@ function build(root2, target) {
     loader: { ".md": "text", ".css": "text", ".wasm": "file", ".woff2": "file" },
     logLevel: "silent"
   });
-  escapeToAscii((0, import_node_path10.join)(draft, MAIN));
-  for (const name of PROGRAM_NAMES) (0, import_node_fs8.writeFileSync)((0, import_node_path10.join)(draft, `${name}.cjs`), bundleProgram(root2, name));
+  escapeToAscii((0, import_node_path11.join)(draft, MAIN));
+  for (const name of PROGRAM_NAMES) (0, import_node_fs8.writeFileSync)((0, import_node_path11.join)(draft, `${name}.cjs`), bundleProgram(root2, name));
+  (0, import_node_fs8.writeFileSync)((0, import_node_path11.join)(draft, CONVERTER_FILE), bundleConverter(root2));
   (0, import_node_fs8.renameSync)(draft, target);
 }
 function findProgram(folder, name) {
-  return listEntries(folder).filter((entry) => entry.name.startsWith(name)).map((entry) => (0, import_node_path10.join)(folder, entry.name, MAIN)).find((file) => (0, import_node_fs8.existsSync)(file));
+  return listEntries(folder).filter((entry) => entry.name.startsWith(name)).map((entry) => (0, import_node_path11.join)(folder, entry.name, MAIN)).find((file) => (0, import_node_fs8.existsSync)(file));
 }
 function createProgram(root2, folder, name, onNotice) {
   onNotice("agentspawn: setting up (installing and building, once).");
   ensureDependencies(root2);
   for (const old of listEntries(folder).filter((entry) => !entry.name.startsWith(LOCK)))
-    (0, import_node_fs8.rmSync)((0, import_node_path10.join)(folder, old.name), { recursive: true, force: true });
-  build(root2, (0, import_node_path10.join)(folder, name));
+    (0, import_node_fs8.rmSync)((0, import_node_path11.join)(folder, old.name), { recursive: true, force: true });
+  build(root2, (0, import_node_path11.join)(folder, name));
   warmCompileCache(root2);
-  return (0, import_node_path10.join)(folder, name, MAIN);
+  return (0, import_node_path11.join)(folder, name, MAIN);
 }
 function tryCreateFolder(folder) {
   try {
@@ -581,19 +604,19 @@ function tryCreateFolder(folder) {
   }
 }
 async function ensureProgram(root2, onNotice) {
-  const own = (0, import_node_path10.join)(root2, ".build");
+  const own = (0, import_node_path11.join)(root2, ".build");
   const name = findBuildName(root2, own);
   const built = findProgram(own, name);
   if (built) return built;
-  const folder = tryCreateFolder(own) ? own : (0, import_node_path10.join)(stateFolder(), "builds", hash(root2).slice(0, 16));
-  return findProgram(folder, name) ?? withLock((0, import_node_path10.join)(folder, LOCK), () => findProgram(folder, name) ?? createProgram(root2, folder, name, onNotice));
+  const folder = tryCreateFolder(own) ? own : (0, import_node_path11.join)(stateFolder(), "builds", hash(root2).slice(0, 16));
+  return findProgram(folder, name) ?? withLock((0, import_node_path11.join)(folder, LOCK), () => findProgram(folder, name) ?? createProgram(root2, folder, name, onNotice));
 }
 function describeSetUpFailure(error) {
   return `agentspawn could not set itself up: ${explainError(error)}`;
 }
 
 // scripts/boot/library.ts
-var root = (0, import_node_fs9.realpathSync)((0, import_node_path11.dirname)(__dirname));
+var root = (0, import_node_fs9.realpathSync)((0, import_node_path12.dirname)(__dirname));
 var loading;
 function findCallback(options, name) {
   const callback = Object(options)[name];
@@ -614,7 +637,7 @@ function throwFromHere({ kind, message, details }) {
 }
 var openWorkspace = (dir) => {
   requireText("The workspace's folder", dir);
-  const folder = (0, import_node_path11.resolve)(dir);
+  const folder = (0, import_node_path12.resolve)(dir);
   const forward = (name) => async (...args) => {
     loading ??= setUp(name, args.at(-1));
     return (await loading)(folder)[name](...args).catch(throwFromHere);

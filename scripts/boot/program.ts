@@ -10,6 +10,7 @@ import { stateFolder } from '../workspace/paths.ts';
 import { bundleProgram, PROGRAM_NAMES } from './agent-programs.ts';
 import { findBuildName } from './build-name.ts';
 import { warmCompileCache } from './compile-cache.ts';
+import { bundleConverter, CONVERTER_FILE } from './converter.ts';
 import { ensureDependencies } from './dependencies.ts';
 
 const MAIN = 'main.js';
@@ -49,6 +50,7 @@ function build(root: string, target: string): void {
   });
   escapeToAscii(join(draft, MAIN));
   for (const name of PROGRAM_NAMES) writeFileSync(join(draft, `${name}.cjs`), bundleProgram(root, name));
+  writeFileSync(join(draft, CONVERTER_FILE), bundleConverter(root));
   renameSync(draft, target);
 }
 
