@@ -62,7 +62,31 @@ export interface MeanTaskCost {
   seconds?: number;
 }
 
-export interface ExamReport extends PassRate {
+export interface CheckReport {
+  /** As `## Examples` spells it. After the first turn, it starts with "turn 2: " or the like. */
+  check: string;
+  passed: number;
+  total: number;
+}
+
+/** Five rows or more that have `value` in `column`. */
+export interface GroupReport {
+  column: string;
+  value: string;
+  passed: number;
+  total: number;
+  /** Present when the rows have several checks. */
+  checks?: CheckReport[];
+}
+
+export interface RowsReport {
+  /** Absent for a rate that rests on older evidence. */
+  checks?: CheckReport[];
+  /** By the columns under `by:`, and by `file type` for rows that have files. */
+  groups?: GroupReport[];
+}
+
+export interface ExamReport extends PassRate, RowsReport {
   rate: number;
   /** For an exam from git history: the sentences that the other views lead with. */
   summary?: string;
@@ -174,7 +198,7 @@ export interface CallError {
 
 export interface PracticeResult {
   name: string;
-  practice: {
+  practice: RowsReport & {
     passed: number;
     total: number;
     missing: number;
@@ -184,6 +208,8 @@ export interface PracticeResult {
       got: string;
       chosen?: boolean;
       failed: string[];
+      /** The same checks. `message` says what was expected and what came, and a field has both as values too. */
+      checks: { check: string; message: string; expected?: string; got?: string }[];
       /** Each `run` check that failed, with the end of its output. */
       commands: { command: string; output: string }[];
       transcript: string;
@@ -207,7 +233,8 @@ export interface ValidatePlanResult {
   warnings?: string[];
 }
 
-export interface VariantReport extends PassRate, VersionDifference {
+/** Its `checks` and `groups` are those of the practice rows. */
+export interface VariantReport extends PassRate, RowsReport, VersionDifference {
   label: string;
   model?: string;
   missing: number;

@@ -908,7 +908,7 @@ function readLocalReceipt(agent) {
   const approval = readVerified(agent, "approval", APPROVAL) ?? { projects: [], hosts: [] };
   return { ...receipt, installs: migrateInstalls(agent, receipt.installs, approval) };
 }
-var HASHES, HOST, APPROVAL, RATE_FIELDS, VERDICT_FIELDS, VERDICT, RELEASE, RESULTS, INSTALL, HASHED_FILE, RECEIPT, IMPORT;
+var HASHES, HOST, APPROVAL, CHECKS, RATE_FIELDS, VERDICT_FIELDS, VERDICT, RELEASE, RESULTS, INSTALL, HASHED_FILE, RECEIPT, IMPORT;
 var init_local_records = __esm({
   "scripts/workspace/local-records.ts"() {
     "use strict";
@@ -927,6 +927,7 @@ var init_local_records = __esm({
       rules: optional(number),
       supersedes: optional(string)
     });
+    CHECKS = optional(array(object({ check: string, passed: number, total: number })));
     RATE_FIELDS = { passed: number, total: number, low: number, high: number };
     VERDICT_FIELDS = {
       verdict: literal("ship", "no-ship", "incomplete"),
@@ -966,6 +967,10 @@ var init_local_records = __esm({
           flagged: optional(object(RATE_FIELDS)),
           withoutModel: optional(number),
           confusion: array(object({ expected: string, got: string, count: number })),
+          checks: CHECKS,
+          groups: optional(
+            array(object({ column: string, value: string, passed: number, total: number, checks: CHECKS }))
+          ),
           commits: optional(unknown),
           perTask: optional(unknown),
           summary: string

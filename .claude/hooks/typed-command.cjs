@@ -517,6 +517,7 @@ var APPROVAL = object({
   rules: optional(number),
   supersedes: optional(string)
 });
+var CHECKS = optional(array(object({ check: string, passed: number, total: number })));
 var RATE_FIELDS = { passed: number, total: number, low: number, high: number };
 var VERDICT_FIELDS = {
   verdict: literal("ship", "no-ship", "incomplete"),
@@ -556,6 +557,10 @@ var VERDICT_FIELDS = {
       flagged: optional(object(RATE_FIELDS)),
       withoutModel: optional(number),
       confusion: array(object({ expected: string, got: string, count: number })),
+      checks: CHECKS,
+      groups: optional(
+        array(object({ column: string, value: string, passed: number, total: number, checks: CHECKS }))
+      ),
       commits: optional(unknown),
       perTask: optional(unknown),
       summary: string

@@ -96,6 +96,7 @@ export function hashParts({
       ? [[EXAM_PARTS.copied, hashValue([examples.inputs ?? examples.input, examples.labels ?? examples.label])]]
       : []),
     ...(suite.allowedColumns ? [[EXAM_PARTS.columns, hashValue(suite.allowedColumns.names)]] : []),
+    ...(suite.by?.names ?? []).map((column) => [`the grouping by ${column}`, hashValue(true)]),
     ...(repository ? [[SETTING_PARTS.repository, repository.commit]] : []),
     ...(suite.network ? [[SETTING_PARTS.network, hashValue(suite.network)]] : []),
     ...(suite.setup ? [[SETTING_PARTS.setup, hashValue(suite.setup)]] : []),

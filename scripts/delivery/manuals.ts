@@ -1,5 +1,6 @@
 import { BACKENDS } from '../backends/registry.ts';
 import { describeCopiedRows } from '../dataset/past-work.ts';
+import { type TextTable, tabulateBreakdown } from '../formats/breakdown.ts';
 import { CONFUSION_HEADINGS, tabulateConfusion } from '../formats/confusion.ts';
 import { reviewDates } from '../formats/review-dates.ts';
 import { resolveTools } from '../render/blueprint.ts';
@@ -11,6 +12,7 @@ import { findForm } from '../workspace/forms.ts';
 import { fillTemplate } from '../workspace/templates.ts';
 import { bullets, clip, count, oneLine } from '../workspace/text.ts';
 import type { Ready } from './readiness.ts';
+import { listWeakSpots } from './unattended.ts';
 
 export const MANUALS = ['README.md', 'MAINTENANCE.md'];
 
@@ -37,19 +39,33 @@ export function howToStart({ brief, verdicts }: Ready): string {
 /** A label or a model's words stay text in Markdown. */
 const cell = (text: string): string => oneLine(text).replace(/[\\|<>[\]`*]/g, '\\$&');
 
-function describeAccuracy({ exam, environment }: VerdictRecord, isOneOfSeveral: boolean): string {
-  const rows = tabulateConfusion(exam?.confusion ?? []).map((row) => `| ${row.map(cell).join(' | ')} |`);
-  const table = rows.length > 0 ? ['', `| ${CONFUSION_HEADINGS.join(' | ')} |`, '|---|---|---|', ...rows] : [];
-  return [`${isOneOfSeveral ? `On ${environment.backend}. ` : ''}${exam?.summary ?? NO_EXAM}`, ...table].join('\n');
+function renderTable({ headings, rows }: TextTable): string[] {
+  const toLine = (cells: string[]): string => `| ${cells.map(cell).join(' | ')} |`;
+  return rows.length > 0 ? ['', toLine(headings), `|${'---|'.repeat(headings.length)}`, ...rows.map(toLine)] : [];
 }
 
-function describeRun({ environment, at, cases, baseline, warnings }: VerdictRecord): string {
+function describeAccuracy(verdict: VerdictRecord, isOneOfSeveral: boolean): string {
+  const { exam, environment } = verdict;
+  const tables = [
+    ...(exam ? tabulateBreakdown(exam, exam.total) : []),
+    { headings: CONFUSION_HEADINGS, rows: tabulateConfusion(exam?.confusion ?? []) },
+  ];
+  return [
+    `${isOneOfSeveral ? `On ${environment.backend}. ` : ''}${exam?.summary ?? NO_EXAM}`,
+    ...listWeakSpots([verdict]).map(cell),
+    ...tables.flatMap(renderTable),
+  ].join('\n');
+}
+
+function describeRun(verdict: VerdictRecord): string {
+  const { environment, at, cases, baseline, warnings } = verdict;
+  const weakSpots = listWeakSpots([verdict]);
   const { backend, cliVersions, models } = environment;
   const setting = [`${backend} ${cliVersions.join(', ')}`.trim(), ...models].join(', ');
   const facts = [
     `The suite's ${count(cases.length, 'case')} passed every hard check.`,
     ...(baseline ? [`Against the baseline, on the suite: ${baseline}.`] : []),
-    ...warnings,
+    ...warnings.filter((warning) => !weakSpots.includes(warning)),
   ];
   return `On ${at.slice(0, 10) || 'another machine'}, with ${setting}:\n\n${bullets(facts)}`;
 }

@@ -26,7 +26,7 @@ import { openDefinitions } from './definitions.ts';
 import { isInstalledWithoutInstructions } from './missing-instructions.ts';
 import { presentHash } from './plan.ts';
 import { findShadows, type Shadow } from './shadows.ts';
-import { type HostExam, listSummarisedExams } from './unattended.ts';
+import { type HostExam, listSummarisedExams, listWeakSpots } from './unattended.ts';
 
 export interface AgentStatus extends Progress {
   name: string;
@@ -36,6 +36,8 @@ export interface AgentStatus extends Progress {
   verdicts: Partial<Record<Host, Status>>;
   /** For an agent that flags tasks: the exams that it took as it is now. */
   exams?: HostExam[];
+  /** The checks and groups that are clearly under the goal, if there are any. */
+  weakSpots?: string[];
   /** Approved parts of the suite that were changed since. */
   suiteChanges: string[];
   /** Records that were made on another machine, or edited. */
@@ -116,6 +118,7 @@ export function readStatus(agent: Agent, find = openDefinitions()): AgentStatus 
   const installed = installedFiles(agent);
   const missingInstructions = isInstalledWithoutInstructions(agent, installed);
   const current = statuses.flatMap(([host, status]) => (status === 'stale' ? [] : (readVerdict(agent, host) ?? [])));
+  const weakSpots = listWeakSpots(current);
   return {
     name: agent.name,
     ...exactProgress(agent, hosts, suiteChanges, missingInstructions),
@@ -123,6 +126,7 @@ export function readStatus(agent: Agent, find = openDefinitions()): AgentStatus 
     verdict,
     verdicts: Object.fromEntries(statuses),
     exams: listSummarisedExams(current),
+    ...(weakSpots.length > 0 && { weakSpots }),
     suiteChanges,
     unverified: ['approval', 'receipt'].filter((record) => readRecord(agent, record, unknown).state === 'unverified'),
     expiredFacts: expiredFacts(agent),

@@ -1,4 +1,4 @@
-// What `status` and `deliver` say of an exam that flags tasks for a person, or that comes from git history.
+// What `status` and `deliver` say of an exam that flags tasks for a person, comes from git history, or has weak spots.
 import type { ExamTotals, VerdictRecord } from '../workspace/evidence.ts';
 
 export interface HostExam extends Omit<ExamTotals, 'confusion'> {
@@ -13,6 +13,15 @@ export function listSummarisedExams(verdicts: Pick<VerdictRecord, 'environment' 
     return [{ host: environment.backend, ...totals }];
   });
   return exams.length > 0 ? exams : undefined;
+}
+
+/** The checks and groups that are clearly under the goal, in a sentence for each host that has any. */
+export function listWeakSpots(verdicts: Pick<VerdictRecord, 'environment' | 'findings'>[]): string[] {
+  return verdicts.flatMap(({ environment, findings = [] }) =>
+    findings
+      .filter(({ code }) => code === 'exam-weak-spots')
+      .map(({ text }) => (verdicts.length > 1 ? `On ${environment.backend}. ${text}` : text)),
+  );
 }
 
 export function describeExams(exams: HostExam[] = []): string[] {

@@ -26,7 +26,7 @@ import { findLeftovers } from './leftovers.ts';
 import { warnOfOlderGuard } from './older-guard.ts';
 import { warnOfOlderTrials } from './older-trials.ts';
 import { describeShadow, findShadows, listAllInstalls, listInstalledPaths } from './shadows.ts';
-import { describeExams, listSummarisedExams } from './unattended.ts';
+import { describeExams, listSummarisedExams, listWeakSpots } from './unattended.ts';
 
 export interface TrustedKeys {
   /** Where they are listed, in words. */
@@ -183,6 +183,7 @@ export function verifyAgent(agent: Agent, context: VerifyContext): VerifiedAgent
   problems.push(...dropped.map((file) => describeLeftover(agent, file, 'by a delivery that was replaced')));
   const notes = evidence.installedOutside.map((place) => `Its install in ${place} is not verified.`);
   notes.unshift(...describeExams(listSummarisedExams(evidence.verdicts.filter(({ exam }) => exam?.commits))));
+  notes.push(...listWeakSpots(evidence.verdicts).map((warning) => `Warning: ${warning}`));
   if (hasOlderVotes(agent, evidence)) notes.push(`Warning: ${OLDER_VOTES}`);
   notes.push(...warnOfOlderTrials(agent, evidence.verdicts).map((warning) => `Warning: ${warning}`));
   notes.push(...warnOfOlderGuard(agent.name, listInstalledPaths(agent, evidence.installs)));

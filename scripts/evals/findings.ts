@@ -1,4 +1,5 @@
 // All that an evaluation can conclude or warn of, as data. report/findings.ts has the words for each.
+
 import type { RefDrift } from '../agent/drift.ts';
 import type { Cause } from '../backends/backend.ts';
 import type { SplitFlaws } from '../dataset/older-split.ts';
@@ -6,6 +7,7 @@ import type { StrayLabels } from '../dataset/stray-labels.ts';
 import type { Tier } from '../formats/tiers.ts';
 import type { Setting } from './policy/cases.ts';
 import type { RowFault } from './policy/errors.ts';
+import type { WeakSpot } from './results/breakdown.ts';
 import type { Shard } from './shards.ts';
 import type { GradeError } from './types.ts';
 
@@ -84,6 +86,7 @@ export interface FindingParams {
   'exam-passed': { goal: number };
 
   // Warnings about the exam.
+  'exam-weak-spots': { goal: number; spots: WeakSpot[]; checks: string[] };
   'exam-baseline-level': { wins: number; losses: number; isPlain?: true };
   'exam-baseline-guessing': Empty;
   'exam-vote-level': { wins: number; losses: number; isWorse: boolean; moreRows?: number };

@@ -1,6 +1,7 @@
 import type { LoadedAgent } from '../agent/load.ts';
 import { findExam, listKnownLabels, listRowCases } from '../dataset/rows.ts';
 import { listTriedRows } from '../dataset/sample.ts';
+import type { Breakdown } from '../formats/breakdown.ts';
 import type { Brief } from '../formats/brief.ts';
 import type { Confusion } from '../formats/confusion.ts';
 import { Failure } from '../workspace/failure.ts';
@@ -11,6 +12,7 @@ import { listFailedChecks, readLastReply, type TrialResult } from './policy/tria
 import { openCaseSource, readTask, toRowCases } from './prepare/cases.ts';
 import { skipOwnRows } from './prepare/own-rows.ts';
 import { configureForTrials, createAgentVariant } from './prepare/variants.ts';
+import { summarisePracticeRows } from './results/breakdown.ts';
 import { summariseCases } from './results/cases.ts';
 import { type Choices, countChoices } from './results/choice.ts';
 import { countConfusion, pairLabels } from './results/confusion.ts';
@@ -20,6 +22,8 @@ import type { Selection } from './validation/spec.ts';
 export interface PracticeSpec extends Spec {
   variants: [Variant];
   labels: string[];
+  /** The column that each row's `expected` comes from, unless there are several. */
+  label?: string;
   /** How many practice rows there are, if the cases are a sample of them. */
   sampledFrom?: number;
   brief: Brief;
@@ -35,7 +39,7 @@ export interface Miss extends Pick<CaseResult, 'fault'> {
   result: TrialResult;
 }
 
-export interface Practice {
+export interface Practice extends Breakdown {
   passed: number;
   /** The rows that have a result. */
   total: number;
@@ -71,6 +75,7 @@ export async function buildPracticeSpec(
     fresh,
     judgeModel,
     labels: listKnownLabels(design.examples),
+    label: design.examples.labels ? undefined : design.examples.label,
     sampledFrom,
     brief,
     outputDir: programPath(agent),
@@ -103,6 +108,9 @@ export function summarisePractice(run: Run<PracticeSpec>): Practice {
     total: decided.length,
     missing: run.spec.cases.length - decided.length,
     misses,
+    ...summarisePracticeRows(
+      decided.flatMap(({ status, trials }) => trials.map((result) => ({ passed: status === 'passed', result }))),
+    ),
     choices: countChoices(
       decided.map(({ status, trials }) => ({ passed: status === 'passed', chosen: trials[0]?.chosen })),
     ),

@@ -84,7 +84,8 @@ export interface Case {
   expectations: Expectation[];
   /** For a row: its input and its right answer. */
   /** `task` is for a row whose input says nothing to a reader, as a commit's id does. */
-  metadata: { input?: string; expected?: string; task?: string };
+  /** `groups` is for a practice row: its value in each column by which results are grouped. */
+  metadata: { input?: string; expected?: string; task?: string; groups?: Record<string, string> };
   /** For a trigger: the conversation ends when it picks this agent, or after this many other calls. */
   stopAt?: { agent: string; calls: number };
 }

@@ -60,6 +60,8 @@ export interface Suite {
   allowedColumns?: { names: string[]; place: Place };
   /** Absent when the front matter has neither `dates` nor `decimal`. */
   styles?: FieldStyles;
+  /** The columns by which the rows' results are grouped. */
+  by?: { names: string[]; place: Place };
   /** Absent when evals/mocks/ holds none. */
   mocks?: Mocks;
   gates: Gate[];
@@ -199,6 +201,7 @@ export function parseSuite(file: string, text: string): Loaded<Suite> {
     hasPlainBaseline: data.baseline === 'plain' || undefined,
     allowedColumns: columns.length > 0 ? { names: columns, place: matter.placeOf('allow-columns') } : undefined,
     styles: data.dates || data.decimal ? ({ dates: data.dates, decimal: data.decimal } as FieldStyles) : undefined,
+    by: Array.isArray(data.by) ? { names: data.by.map(String), place: matter.placeOf('by') } : undefined,
     gates: named('gate').map(readGate),
     dimensions: named('dimension').map(readDimension),
     cases: named('case').map(readCase),

@@ -45,6 +45,10 @@ export function findUnusedSettings(suite: Sections, { data, placeOf }: FrontMatt
     const message = 'These hosts are for `setup:` alone, and there is none. Add it, or list them under `network:`.';
     findings.push(error(placeOf('setup-network'), 'setting', message));
   }
+  if ('by' in data && !suite.examples) {
+    const message = 'This groups the rows of `## Examples`, and there is no such section. Add it, or remove this line.';
+    findings.push(warning(placeOf('by'), 'setting', message));
+  }
   if (data.baseline === 'plain' && suite.baseline !== undefined) {
     const message = 'A plain baseline gets no prompt, and `## Baseline` gives one. Remove one of the two.';
     findings.push(error(placeOf('baseline'), 'setting', message));

@@ -74,12 +74,13 @@ function findUnusedInput({ suite: { file }, template, examples }: Exam): FileFin
   return [error({ file, line: template.line }, 'column', message)];
 }
 
-function findUnknownAllowances({ suite: { allowedColumns }, examples: { columns } }: Exam): FileFinding[] {
-  if (!allowedColumns) return [];
-  return allowedColumns.names
-    .filter((name) => !findColumn(columns, name))
-    .map((name) =>
-      error(allowedColumns.place, 'column', `"${name}" names no column. Use one of: ${columns.join(', ')}.`),
+function findUnknownInSettings({ suite: { allowedColumns, by }, examples: { columns } }: Exam): FileFinding[] {
+  return [allowedColumns, by]
+    .filter((setting) => setting !== undefined)
+    .flatMap(({ names, place }) =>
+      names
+        .filter((name) => !findColumn(columns, name))
+        .map((name) => error(place, 'column', `"${name}" names no column. Use one of: ${columns.join(', ')}.`)),
     );
 }
 
@@ -87,5 +88,5 @@ function findUnknownAllowances({ suite: { allowedColumns }, examples: { columns 
 export function lintColumns(exam: Exam): FileFinding[] {
   const unknown = findUnknownColumns(exam);
   const uses = unknown.length > 0 ? unknown : findUnusedInput(exam);
-  return [...uses, ...findUnknownAllowances(exam), ...findUnsafePlaces(exam), ...findColumnsElsewhere(exam)];
+  return [...uses, ...findUnknownInSettings(exam), ...findUnsafePlaces(exam), ...findColumnsElsewhere(exam)];
 }

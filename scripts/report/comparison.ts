@@ -7,10 +7,11 @@ import { reverseDifference } from '../evals/results/paired.ts';
 import type { Run } from '../evals/types.ts';
 import type { CompareResult, VariantReport } from '../public/results.ts';
 import { clip, count, oneLine } from '../workspace/text.ts';
+import { tabulateVariants } from './breakdown.ts';
 import { describeVersus } from './difference.ts';
 import { describeSample } from './examples.ts';
 import { describeCost, dollars, groupDigits } from './figures.ts';
-import { renderTextTable } from './text-table.ts';
+import { renderFirstRows, renderTextTable } from './text-table.ts';
 
 export function comparisonPath({ outputDir }: ComparisonSpec): string {
   return join(outputDir, 'reports', 'compare.html');
@@ -98,6 +99,7 @@ export function describeComparisonRun(
         result.secondsPerTask.toFixed(1),
       ]),
     ]),
+    ...tabulateVariants(results).flatMap((table) => renderFirstRows(table)),
     ...listCaveats(run, results),
     describeComparisonCost(run),
     `Report: ${comparisonPath(spec)}`,

@@ -1,4 +1,5 @@
 // The words for each finding.
+
 import { describePredated } from '../agent/predated.ts';
 import { FEWEST_ROWS } from '../dataset/examples.ts';
 import { groupBy } from '../dataset/groups.ts';
@@ -9,6 +10,7 @@ import { CHOSEN } from '../evals/policy/trials.ts';
 import { describeOtherModel, OLDER_VOTES } from '../workspace/evidence.ts';
 import { clip, count, oneLine } from '../workspace/text.ts';
 import { describeAddedRows, describeWorseRows } from './added-rows.ts';
+import { describeWeakSpots } from './breakdown.ts';
 import { describeDrift } from './drift.ts';
 import { CAUSES, describeHistory, describeMissingCause, ROW_FAULTS } from './exam.ts';
 import { describeSetting, describeShare } from './figures.ts';
@@ -119,6 +121,7 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
   'exam-removed': (exam) => `This agent had an exam, which was removed after ${describeHistory(exam)}.`,
   'exam-outdated': ({ rows }) =>
     `The rate counts ${count(rows, 'earlier row')} that today's checks cannot grade, since the reply is on another machine or the row lacks a column. So the other rows must also meet the goal by themselves.`,
+  'exam-weak-spots': describeWeakSpots,
   'exam-older-votes': () => OLDER_VOTES,
   'exam-look-alikes': describeSplitFlaws,
   'exam-unproved': ({ rows }) =>

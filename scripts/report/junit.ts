@@ -1,6 +1,7 @@
 import { listFailures } from '../evals/results/verdict.ts';
 import type { ValidationRun } from '../evals/validation/summary.ts';
 import { summariseValidation } from '../evals/validation/summary.ts';
+import { isWeakSpots } from './breakdown.ts';
 import { describeAccuracy } from './exam.ts';
 import { explainFinding, nameFailedChecks } from './findings.ts';
 import { listErrors } from './json.ts';
@@ -38,6 +39,7 @@ export function renderJunit(run: ValidationRun, validation = summariseValidation
     messages: reasons.map(explainFinding),
   });
 
+  const accuracy = [describeAccuracy(run.exam), ...validation.warnings.filter(isWeakSpots).map(explainFinding)];
   const suite = `${run.spec.brief.name}.${environment.backend}`;
   const tally = (kind: Row['fault']): number => rows.filter((row) => row.fault === kind).length;
   const tests = rows.map(({ name: id, fault: tag, messages }) => {
@@ -46,6 +48,6 @@ export function renderJunit(run: ValidationRun, validation = summariseValidation
   });
   return markup`<?xml version="1.0" encoding="UTF-8"?>
 <testsuites name="agentspawn"><testsuite name="${suite}" tests="${rows.length}" failures="${tally('failure')}" errors="${tally('error')}">
-${tests}${run.exam && markup`<system-out>${describeAccuracy(run.exam)}</system-out>`}</testsuite></testsuites>
+${tests}${run.exam && markup`<system-out>${accuracy.join(' ')}</system-out>`}</testsuite></testsuites>
 `.text;
 }

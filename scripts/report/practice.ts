@@ -1,7 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
-import { listFailedChecks } from '../evals/policy/trials.ts';
+import { CHOSEN, listFailedChecks, type TrialResult } from '../evals/policy/trials.ts';
 import { type Miss, type PracticeSpec, summarisePractice } from '../evals/practice.ts';
-import type { Run } from '../evals/types.ts';
+import type { CaseCheck, Run } from '../evals/types.ts';
+import { findPlaceholders } from '../formats/placeholders.ts';
+import { findColumn } from '../formats/table.ts';
 import type { PracticeResult } from '../public/results.ts';
 import { shortPath } from '../workspace/paths.ts';
 import { clip, count, oneLine } from '../workspace/text.ts';
@@ -10,10 +12,11 @@ import { describeSample } from './examples.ts';
 import { describeFailedCheck } from './failures.ts';
 import { describeChoices, describeCost, describeShare } from './figures.ts';
 import { transcriptPath } from './paths.ts';
-import { renderConfusion } from './text-table.ts';
+import { renderBreakdown, renderConfusion } from './text-table.ts';
 
 const MOST_MISSES = 30;
 const OUTPUT_LINES = 15;
+const LABEL_KINDS: CaseCheck['kind'][] = ['reply-is', 'reply-contains', 'reply-matches'];
 
 const quote = (text = ''): string => JSON.stringify(clip(oneLine(text), 300));
 
@@ -25,16 +28,32 @@ function describeCommand({ command, output }: Miss['commands'][number]): string[
   return [`\`${oneLine(command)}\` failed:`, ...end];
 }
 
-function describeMiss(spec: PracticeSpec, { input, expected, got, commands, fault, result }: Miss): string {
-  const reply = `${result.chosen === false ? 'not chosen, ' : ''}got ${quote(got)}`;
-  const others = listFailedChecks(result).filter(({ id, gate }) => {
-    const isCommand = result.testCase.checks.some((check) => check.id === id && check.kind === 'run');
-    return gate || (expected === undefined && !isCommand);
+/** The checks that `expected …, got …` says all about: they hold the last reply to the row's label, and nothing else. */
+function listLabelChecks({ label }: PracticeSpec, { testCase }: TrialResult): CaseCheck[] {
+  return testCase.checks.filter(({ kind, gate, turn, text }) => {
+    const names = findPlaceholders(text);
+    const namesLabel = label !== undefined && names.length > 0 && names.every((name) => findColumn([label], name));
+    return namesLabel && !gate && turn === testCase.user.turns.length && LABEL_KINDS.includes(kind);
   });
+}
+
+function describeMiss(spec: PracticeSpec, { input, expected, got, commands, fault, result }: Miss): string {
+  const { testCase, chosen } = result;
+  const failed = listFailedChecks(result).filter(({ id }) => id !== CHOSEN);
+  const hasFailed = ({ id }: CaseCheck): boolean => failed.some((check) => check.id === id);
+  const byLabel = listLabelChecks(spec, result).filter(hasFailed);
+  const own = testCase.checks.filter(({ gate }) => !gate);
+  // Beside another check's failure, the label would point at a part of the answer that was right.
+  const showsLabel = expected !== undefined && (byLabel.length > 0 || !own.some(hasFailed));
+  const told = [...(showsLabel ? byLabel : []), ...own.filter(({ kind }) => kind === 'run')];
+  const others = failed.filter(({ id, gate }) => gate || told.every((check) => check.id !== id));
+  const isJudged = result.lowScores.length > 0 || own.some((check) => check.kind === 'judge' && hasFailed(check));
+  const reply = `${chosen === false ? 'not chosen, ' : ''}got ${quote(got)}`;
   const details = [
-    ...(expected === undefined ? [] : [`expected ${quote(expected)}, ${reply}`]),
+    ...(showsLabel ? [`expected ${quote(expected)}, ${reply}`] : isJudged || chosen === false ? [reply] : []),
     ...commands.flatMap(describeCommand),
     ...others.map((check) => describeFailedCheck(result, check)),
+    ...result.lowScores.map(({ dimension, score, reason }) => `${dimension} scored ${score}: ${quote(reason)}`),
     ...(fault ? [`Wrong because ${ROW_FAULTS[fault]}.`] : []),
     shortPath(transcriptPath(spec, result.trial)),
   ];
@@ -51,14 +70,18 @@ export function describePractice(
     brief,
     variants: [{ costKnown }],
   } = spec;
-  const { passed, total, missing, confusion, choices } = practice;
-  const misses = practice.misses.map(({ result: { checks, trial, chosen }, ...miss }) => ({
+  const { passed, total, missing, confusion, choices, checks, groups } = practice;
+  const misses = practice.misses.map(({ result, ...miss }) => ({
     ...miss,
-    chosen,
-    failed: checks
-      .filter(({ status }) => status === 'failed')
-      .map(({ gate, text }) => (gate ? `gate ${gate}: ${text}` : text)),
-    transcript: transcriptPath(spec, trial),
+    chosen: result.chosen,
+    failed: listFailedChecks(result).map(({ gate, text }) => (gate ? `gate ${gate}: ${text}` : text)),
+    checks: listFailedChecks(result).map((check) => ({
+      check: check.text,
+      message: describeFailedCheck(result, check),
+      expected: check.expected,
+      got: check.got,
+    })),
+    transcript: transcriptPath(spec, result.trial),
   }));
   const cause = stopped ?? errors[0]?.message ?? 'A check could not be decided.';
   const lines = [
@@ -69,6 +92,7 @@ export function describePractice(
     ...(spec.sampledFrom ? [describeSample(spec.sampledFrom)] : []),
     ...(missing > 0 ? [`No result for ${count(missing, 'row')}: ${cause}`] : []),
     ...(choices ? [`${describeChoices(choices, 'row')}.`] : []),
+    ...renderBreakdown(practice),
     ...renderConfusion(confusion),
     ...practice.misses.slice(0, MOST_MISSES).map((miss) => describeMiss(spec, miss)),
     ...(misses.length > MOST_MISSES ? [`and ${misses.length - MOST_MISSES} more misses, in --json`] : []),
@@ -77,7 +101,7 @@ export function describePractice(
   return {
     json: {
       name: brief.name,
-      practice: { passed, total, missing, misses, confusion, choices },
+      practice: { passed, total, missing, misses, confusion, choices, checks, groups },
       calls,
       errors,
       cost: { known: costKnown, spent: usage },

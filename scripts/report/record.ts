@@ -57,6 +57,8 @@ function toExamTotals(exam: ExamResult): ExamTotals {
     seen,
     modelWritten,
     confusion,
+    checks: exam.checks,
+    groups: exam.groups,
     baselineRate: exam.baseline?.rate,
     floor,
     balanced: computeBalanced(exam),

@@ -1,4 +1,5 @@
 // What `--summary` says of a run, for a pull request.
+
 import type { ComparisonSpec } from '../evals/compare/compare.ts';
 import { summariseComparison, type VariantResult } from '../evals/compare/summary.ts';
 import { CURRENT } from '../evals/compare/versions.ts';
@@ -6,9 +7,11 @@ import { reverseDifference } from '../evals/results/paired.ts';
 import type { Run } from '../evals/types.ts';
 import type { SinceShipped } from '../evals/validation/shipped.ts';
 import { summariseValidation, type ValidationRun } from '../evals/validation/summary.ts';
+import { type TextTable, tabulateBreakdown } from '../formats/breakdown.ts';
 import { CONFUSION_HEADINGS, type Confusion, tabulateConfusion } from '../formats/confusion.ts';
 import type { BaseChanges } from '../public/results.ts';
 import { bullets } from '../workspace/text.ts';
+import { isWeakSpots, tabulateVariants } from './breakdown.ts';
 import {
   createTaskNamer,
   describeComparisonCost,
@@ -49,6 +52,19 @@ function renderConfusion(confusion: Confusion[] = []): string {
   return table(CONFUSION_HEADINGS, rows);
 }
 
+function renderTables(tables: TextTable[]): string {
+  const toCell = (text: string): string => (/^\d+ of \d+$/.test(text) ? text : code(text, 160));
+  const toHeading = (text: string): string => (/^[a-z ]+$/i.test(text) ? text : code(text));
+  return paragraphs(
+    ...tables.map(({ headings, rows }) =>
+      table(
+        headings.map(toHeading),
+        rows.map((row) => row.map(toCell)),
+      ),
+    ),
+  );
+}
+
 function renderChanges(since: SinceShipped, costKnown: boolean): string {
   const { difference, mayBeWorse } = since;
   const lists = Object.entries({ Fixed: difference.fixed, Broken: difference.broken });
@@ -64,7 +80,9 @@ export function renderValidationSummary(whole: ValidationRun, sinceBase?: BaseCh
   const { exam } = run;
   const { brief, shard, otherModel, variants } = run.spec;
   const validation = summariseValidation(run);
-  const { verdict, baseline, warnings, sinceShipped } = validation;
+  const { verdict, baseline, sinceShipped } = validation;
+  const weakSpots = validation.warnings.find(isWeakSpots);
+  const warnings = validation.warnings.filter((warning) => warning !== weakSpots);
   const gates = [...new Set(whole.exam?.broken.map(({ gate }) => gate))];
   const reasons = explainVerdict(run.spec, validation).map(({ text }) => text);
   const setting = [
@@ -77,7 +95,9 @@ export function renderValidationSummary(whole: ValidationRun, sinceBase?: BaseCh
     text: paragraphs(
       `## ${code(brief.name)} on ${setting}: ${verdict}`,
       describeAccuracy(exam),
+      weakSpots && code(explainFinding(weakSpots), 1200),
       describeUnattended(exam),
+      exam && renderTables(tabulateBreakdown(exam, exam.total)),
       renderConfusion(exam?.confusion),
       listSentences(reasons, MOST_LISTED),
       gates.length > 0 && `Gates broken in the exam: ${listNames(gates, MOST_LISTED)}.`,
@@ -126,6 +146,7 @@ export function renderComparisonSummary(run: Run<ComparisonSpec>, results = summ
         ],
         results.map((result) => toVariantRow(result, createTaskNamer(run.spec))),
       ),
+      renderTables(tabulateVariants(results)),
       scope,
       listSentences(warnings, MOST_LISTED),
       `${describeComparisonCost(run)}.`,

@@ -2,13 +2,14 @@ import { isRight, type TrialResult } from '../evals/policy/trials.ts';
 import { summariseValidation, type Validation, type ValidationRun } from '../evals/validation/summary.ts';
 import { shortPath } from '../workspace/paths.ts';
 import { bullets, count } from '../workspace/text.ts';
+import { isWeakSpots } from './breakdown.ts';
 import { describeSinceShipped, MAY_BE_WORSE } from './difference.ts';
 import { describeAccuracy } from './exam.ts';
 import { describeSuite, explainVerdict, sortWorstFirst } from './failures.ts';
 import { describeComparison, describeCost } from './figures.ts';
 import { explainFinding } from './findings.ts';
 import { reportPath, transcriptPath } from './paths.ts';
-import { renderConfusion } from './text-table.ts';
+import { renderBreakdown, renderConfusion } from './text-table.ts';
 import { describeUnattended } from './unattended.ts';
 
 const MOST_LISTED = 10;
@@ -44,7 +45,9 @@ export function renderText(run: ValidationRun, validation = summariseValidation(
   return [
     `${spec.brief.name}: ${verdict}`,
     describeAccuracy(exam),
+    ...warnings.filter(isWeakSpots).map(explainFinding),
     ...(unattended ? [unattended] : []),
+    ...(exam ? renderBreakdown(exam) : []),
     ...renderConfusion(exam?.confusion),
     bullets([
       ...reasons.slice(0, MOST_LISTED),
@@ -58,7 +61,7 @@ export function renderText(run: ValidationRun, validation = summariseValidation(
     ...(sinceShipped ? [describeSinceShipped(sinceShipped, spec.variants[0].costKnown)] : []),
     describeCosts(run, validation),
     ...(sinceShipped?.mayBeWorse && verdict === 'ship' ? [`Warning: ${MAY_BE_WORSE}`] : []),
-    ...warnings.map((warning) => `Warning: ${explainFinding(warning)}`),
+    ...warnings.filter((warning) => !isWeakSpots(warning)).map((warning) => `Warning: ${explainFinding(warning)}`),
     ...(transcripts.length > 0 ? ['Transcripts to read:', bullets(transcripts)] : []),
     `Report: ${reportPath(spec)}`,
   ].join('\n');

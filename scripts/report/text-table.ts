@@ -1,7 +1,8 @@
+import { type Breakdown, type TextTable, tabulateBreakdown } from '../formats/breakdown.ts';
 import { CONFUSION_HEADINGS, type Confusion, tabulateConfusion } from '../formats/confusion.ts';
-import { clip, oneLine } from '../workspace/text.ts';
+import { clip, count, oneLine } from '../workspace/text.ts';
 
-const MOST_LABELS = 20;
+const MOST_ROWS = 20;
 
 /** Indented lines whose columns line up. */
 export function renderTextTable(rows: string[][]): string[] {
@@ -10,8 +11,15 @@ export function renderTextTable(rows: string[][]): string[] {
   return cells.map((row) => `  ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')}`.trimEnd());
 }
 
+export function renderFirstRows({ headings, rows }: TextTable, noun = 'line'): string[] {
+  const rest = rows.length > MOST_ROWS ? [`  and ${count(rows.length - MOST_ROWS, `more ${noun}`)}, in --json`] : [];
+  return rows.length > 0 ? [...renderTextTable([headings, ...rows.slice(0, MOST_ROWS)]), ...rest] : [];
+}
+
 export function renderConfusion(confusion: Confusion[] = []): string[] {
-  const rows = tabulateConfusion(confusion);
-  const rest = rows.length > MOST_LABELS ? [`  and ${rows.length - MOST_LABELS} more labels, in --json`] : [];
-  return rows.length > 0 ? [...renderTextTable([CONFUSION_HEADINGS, ...rows.slice(0, MOST_LABELS)]), ...rest] : [];
+  return renderFirstRows({ headings: CONFUSION_HEADINGS, rows: tabulateConfusion(confusion) }, 'label');
+}
+
+export function renderBreakdown(rate: Breakdown & { total: number }): string[] {
+  return tabulateBreakdown(rate, rate.total).flatMap((table) => renderFirstRows(table));
 }

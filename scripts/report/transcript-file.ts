@@ -1,4 +1,4 @@
-import type { TrialResult } from '../evals/policy/trials.ts';
+import { spellCheck, type TrialResult } from '../evals/policy/trials.ts';
 import type { Run } from '../evals/types.ts';
 import { bullets, clip, count } from '../workspace/text.ts';
 import { type ShownChange, showChanges } from './changes.ts';
@@ -34,7 +34,8 @@ export function renderTranscript(run: Run, result: TrialResult): string {
     `# ${testCase.id} (${variant.label}): ${nameOutcome(result)}`,
     bullets([
       ...checks.map(
-        ({ status, turn, text, reason }) => `${status}, turn ${turn}: ${text}${reason ? ` (${reason})` : ''}`,
+        (check) =>
+          `${check.status}, turn ${check.turn}: ${spellCheck(result, check)}${check.reason ? ` (${check.reason})` : ''}`,
       ),
       ...scores.map(({ dimension, score, reason }) => `${dimension} ${score}: ${reason}`),
     ]),

@@ -55,6 +55,18 @@ interface StoredRate {
   high: number;
 }
 
+interface StoredCheck {
+  check: string;
+  passed: number;
+  total: number;
+}
+
+interface StoredGroup extends Omit<StoredCheck, 'check'> {
+  column: string;
+  value: string;
+  checks?: StoredCheck[];
+}
+
 /** The totals of an exam. */
 export interface ExamTotals extends StoredRate {
   /** In percent. */
@@ -75,6 +87,9 @@ export interface ExamTotals extends StoredRate {
   flagged?: StoredRate;
   withoutModel?: number;
   confusion: { expected: string; got: string; count: number }[];
+  /** An older release noted neither. */
+  checks?: StoredCheck[];
+  groups?: StoredGroup[];
   /** For an exam from git history, as `validate --json` has them. Only the sentence is read back. */
   commits?: unknown;
   perTask?: unknown;
@@ -177,6 +192,7 @@ export const APPROVAL = object<Approval>({
   supersedes: optional(string),
 });
 
+const CHECKS = optional(array(object<StoredCheck>({ check: string, passed: number, total: number })));
 const RATE_FIELDS = { passed: number, total: number, low: number, high: number };
 
 export const VERDICT_FIELDS = {
@@ -217,6 +233,10 @@ export const VERDICT_FIELDS = {
       flagged: optional(object(RATE_FIELDS)),
       withoutModel: optional(number),
       confusion: array(object({ expected: string, got: string, count: number })),
+      checks: CHECKS,
+      groups: optional(
+        array(object<StoredGroup>({ column: string, value: string, passed: number, total: number, checks: CHECKS })),
+      ),
       commits: optional(unknown),
       perTask: optional(unknown),
       summary: string,

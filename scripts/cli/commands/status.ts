@@ -45,7 +45,11 @@ function readRow(agent: Agent, find?: FindDefinitions): Row {
   return {
     json: { ...status, refBehind: drift ?? null },
     heading: `${status.name}: ${status.phase} (${facts.join(', ')})`,
-    notes: [...describeExams(status.exams), ...(drift ? [describeDrift(agent.name, drift)] : [])],
+    notes: [
+      ...describeExams(status.exams),
+      ...(status.weakSpots ?? []),
+      ...(drift ? [describeDrift(agent.name, drift)] : []),
+    ],
     next: status.next,
     problems: listProblems(status),
   };

@@ -6,8 +6,7 @@ import { array, number, object, optional, record, string } from '../../workspace
  * may have two names and two files one name. The agent is given the name, from `RowFiles.column`.
  */
 export const FILE_ID = 'file id';
-/** Such as PNG or PDF. */
-export const FILE_TYPE = 'file type';
+export { FILE_TYPE } from '../../formats/breakdown.ts';
 /** The one column of a folder that comes with no table. */
 export const FILE_NAME = 'file';
 

@@ -1,10 +1,13 @@
+import type { Breakdown } from '../../formats/breakdown.ts';
+import { summarisePracticeRows } from '../results/breakdown.ts';
 import { compareVersions, type Difference } from '../results/paired.ts';
 import { mean, type Rate, wilson } from '../results/statistics.ts';
 import type { Run, Variant } from '../types.ts';
 import type { ComparisonSpec } from './compare.ts';
 import { type DecidedTask, decideTasks } from './tasks.ts';
 
-export interface VariantResult extends Rate, Pick<Variant, 'label' | 'model' | 'costKnown'> {
+/** The checks and the groups are those of the practice rows. */
+export interface VariantResult extends Rate, Breakdown, Pick<Variant, 'label' | 'model' | 'costKnown'> {
   tasks: DecidedTask[];
   /** Tasks that have no result. */
   missing: number;
@@ -35,6 +38,7 @@ export function summariseComparison(run: Run<ComparisonSpec>): VariantResult[] {
       costKnown,
       tasks,
       ...wilson(tasks.filter(({ passed }) => passed).length, tasks.length),
+      ...summarisePracticeRows(tasks.filter(({ result }) => result.testCase.split === 'practice')),
       missing: cases.length - tasks.length,
       difference: differences[index - 1],
       costPerTask: mean(trials.map(({ usage }) => usage.costUsd)),

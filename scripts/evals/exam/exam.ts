@@ -1,5 +1,6 @@
 import type { LoadedAgent } from '../../agent/load.ts';
 import { FEWEST_ROWS } from '../../dataset/examples.ts';
+import { createSharer } from '../../dataset/memory.ts';
 import { notePractisedInputs } from '../../dataset/practised.ts';
 import { hasKind } from '../../dataset/rows.ts';
 import { hashValue } from '../../workspace/hash.ts';
@@ -67,6 +68,8 @@ function listResults(run: Run<ExamSpec>, results = summariseCases(run, 'agent'))
   const own = rows.flatMap(
     ({ key }, index) => toRowResult(key, results[index] as CaseResult, labels, baseline[index]) ?? [],
   );
+  const share = createSharer();
+  for (const row of own) row.checks = share(row.checks);
   return [...own, ...sharedRows];
 }
 
@@ -101,7 +104,7 @@ function summariseExam(
   const { olderExam, rows, heldOut, leftOut, laterFiles, unproved } = run.spec;
   const figures = olderExam
     ? toFigures(olderExam, baseline?.identity)
-    : summariseRows(dropUnusedVotes(run.spec, listResults(run, cases)));
+    : summariseRows(dropUnusedVotes(run.spec, listResults(run, cases)), run.spec.by);
   const keys = listRowKeys(run.spec);
   const heldOutInputs = heldOut.map(({ row }) => hashInput(row.input));
   const isHeldOut = new Set(heldOutInputs);

@@ -1,5 +1,6 @@
 // Makes a case of each row that a rate may count, and finds out whether this machine has a reply to it that stands.
 
+import { createGroupNamer, listGroupColumns } from '../../dataset/by-columns.ts';
 import { createSharer } from '../../dataset/memory.ts';
 import { type ExamDesign, listExamRows, listPracticeRows, listRowCases, type RowCase } from '../../dataset/rows.ts';
 import { findExposedInputs } from '../../dataset/seen/seen.ts';
@@ -83,6 +84,11 @@ export async function readRows(
   const rows = [...present, ...past, ...(taken.length === 0 ? listOlderRows(exam, present, dependencies) : [])];
   const outdated = new Set(taken);
   const share = createSharer();
+  const nameGroups = createGroupNamer(
+    design,
+    listGroupColumns(exam.source.suite, design.examples),
+    rows.map(({ row }) => row),
+  );
   const all: ExamRow[] = [];
   const doubtful: ExamRow[] = [];
   for (const cases of listCaseBatches(exam, rows)) {
@@ -96,6 +102,8 @@ export async function readRows(
       const key = toRowKey(testCase, judgeModel);
       key.answer &&= share(key.answer);
       key.grading = share(key.grading);
+      const groups = nameGroups(row.row);
+      if (groups) key.groups = share(groups);
       if (outdated.has(row)) key.isOutdated = true;
       const brokenGate = findBrokenGate(result);
       const examRow = {

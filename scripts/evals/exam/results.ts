@@ -1,4 +1,5 @@
 // An exam's trials hold the held-out rows, so nothing but the exam gets them. This reduces each row to its result.
+
 import { addUsage, type Usage } from '../../backends/backend.ts';
 import { hashCell } from '../../dataset/groups.ts';
 import { isVoteFor } from '../../lookup/vote.ts';
@@ -9,12 +10,13 @@ import type { CaseResult } from '../policy/cases.ts';
 import type { RowFault } from '../policy/errors.ts';
 import { DEFAULT_JUDGE, isCurrent, listExpectationIds } from '../policy/grades.ts';
 import { isSandboxed, listFailedChecks, readLastReply, skippedLookup } from '../policy/trials.ts';
+import { type RowDetail, readRowChecks } from '../results/breakdown.ts';
 import { type LabelPair, pairLabels } from '../results/confusion.ts';
 import type { Case, PastRowsStamp } from '../types.ts';
 import { type TaskCosts, toTaskCost } from './commits.ts';
 
 /** What tells one row from another, and one way of grading it from another. */
-export interface RowKey {
+export interface RowKey extends Pick<RowDetail, 'groups'> {
   id: string;
   /** Hashes of its input, of its right answer, and of its checks with their judge. */
   input: string;
@@ -25,8 +27,7 @@ export interface RowKey {
 }
 
 /** It holds no text of the row or the reply, so evidence can carry it. */
-export interface RowResult extends RowKey {
-  passed: boolean;
+export interface RowResult extends RowKey, RowDetail {
   /** When its reply came, in ms since 1970. */
   at: number;
   labels?: LabelPair;
@@ -76,6 +77,7 @@ export function toRowResult(
   return {
     ...key,
     passed: own.status === 'passed',
+    checks: readRowChecks(result),
     at: result.trial.endedAt,
     labels: pairLabels(own, labels),
     chosen: result.chosen,

@@ -2,6 +2,7 @@
 
 import type { LoadedAgent } from '../../agent/load.ts';
 import { findPredatedRows, type PredatedRows } from '../../agent/predated.ts';
+import { listGroupColumns } from '../../dataset/by-columns.ts';
 import { readInput } from '../../dataset/columns.ts';
 import { FEWEST_ROWS } from '../../dataset/examples.ts';
 import { createIdLister } from '../../dataset/fix-ids.ts';
@@ -39,6 +40,8 @@ export interface ExamSpec extends Spec {
   rate: string;
   checks: string;
   labels: string[];
+  /** The columns by which its results are grouped. */
+  by: string[];
   /**
    * The rows whose trials on this machine count, one for each of the first cases. The other cases are rows that were
    * shown for breaking a gate: they are out of a new version's rate, but it must keep the gates on them.
@@ -184,7 +187,11 @@ export async function buildExamSpec(
   const gateRows = own.filter((row) => !counted.has(row) && isShown(row));
   const run = new Set([...rows, ...gateRows]);
   const overruled = new Set(rows.map(({ key }) => pairs.get(key)));
-  const sharedRows = shared.filter((result) => !overruled.has(result));
+  // `by:` may have changed since the evidence was made.
+  const groups = new Map([...pairs].map(([key, result]) => [result, key.groups]));
+  const sharedRows = shared
+    .filter((result) => !overruled.has(result))
+    .map((result) => (groups.has(result) ? { ...result, groups: groups.get(result) } : result));
   const lacksReplies = rows.some(({ answeredAt }) => answeredAt === undefined);
   const olderExam = lacksReplies ? findOlderExam(loaded, exam, evidence, isSeen) : undefined;
 
@@ -207,6 +214,7 @@ export async function buildExamSpec(
     rate,
     checks,
     labels: listKnownLabels(design.examples),
+    by: listGroupColumns(source.suite, design.examples),
     rows,
     sharedRows,
     otherGates: all.flatMap((row) => (run.has(row) ? [] : (row.brokenGate ?? []))),

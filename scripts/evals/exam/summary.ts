@@ -3,9 +3,11 @@
 import type { PredatedRows } from '../../agent/predated.ts';
 import { addUsage, type Cause, type Usage } from '../../backends/backend.ts';
 import { groupBy } from '../../dataset/groups.ts';
+import type { Breakdown } from '../../formats/breakdown.ts';
 import type { Confusion } from '../../formats/confusion.ts';
 import type { BrokenGate, MissingCause, VoteCounts } from '../findings.ts';
 import type { RowFault } from '../policy/errors.ts';
+import { summariseBreakdown } from '../results/breakdown.ts';
 import { type Choices, countChoices } from '../results/choice.ts';
 import { countConfusion } from '../results/confusion.ts';
 import { compareTwo, type Difference } from '../results/paired.ts';
@@ -18,7 +20,7 @@ import type { RunCheckTotals } from './run-checks.ts';
 import { summariseVotes, type UnattendedFigures } from './unattended.ts';
 
 /** What the rows' results come to. `total` counts the rows that the agent took unseen, and that have a result. */
-export interface ExamFigures extends Rate, Partial<UnattendedFigures> {
+export interface ExamFigures extends Rate, Breakdown, Partial<UnattendedFigures> {
   rate: number;
   confusion: Confusion[];
   /** For a skill. A row for which it was not chosen is never right. */
@@ -113,13 +115,14 @@ function compareWithBaseline(rows: RowResult[]): ExamFigures['baseline'] {
   };
 }
 
-export function summariseRows(rows: RowResult[]): ExamFigures {
+export function summariseRows(rows: RowResult[], by: string[] = []): ExamFigures {
   const faults = rows.flatMap(({ fault }) => fault ?? []);
   const outdated = rows.filter(({ isOutdated }) => isOutdated).map(({ passed }) => passed);
   return {
     ...computeRate(rows.map(({ passed }) => passed)),
     outdated: outdated.length > 0 ? computeRate(outdated) : undefined,
     confusion: countConfusion(rows.map(({ labels }) => labels)),
+    ...summariseBreakdown(rows, by),
     choices: countChoices(rows),
     baseline: compareWithBaseline(rows),
     ...summariseVotes(rows),

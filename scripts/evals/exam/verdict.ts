@@ -1,6 +1,7 @@
 import { FEWEST_ROWS } from '../../dataset/examples.ts';
 import type { Tier } from '../../formats/tiers.ts';
 import { type Finding, finding, findingIf } from '../findings.ts';
+import { findWeakSpots } from '../results/breakdown.ts';
 import { mean, wilson } from '../results/statistics.ts';
 import type { Decision } from '../results/verdict.ts';
 import { computeBalanced, type ExamResult, listLabelRates } from './summary.ts';
@@ -114,7 +115,10 @@ export function listExamWarnings(exam: ExamResult, baselineKind: { isPlain?: tru
   const { unproved = 0, idle = 0, edited = 0, supplied = 0 } = exam.runChecks ?? {};
   const { wins = 0, losses = 0 } = baseline ?? {};
   const predated = exam.predated?.rows ?? 0;
+  const spots = findWeakSpots(exam);
+  const checks = exam.checks?.map(({ check }) => check) ?? [];
   return [
+    ...findingIf(spots.length, 'exam-weak-spots', { goal, spots, checks }),
     ...findingIf(baseline && baseline.conclusion !== 'better', 'exam-baseline-level', {
       wins,
       losses,

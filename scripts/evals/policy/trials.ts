@@ -2,6 +2,7 @@
 
 import { addUsage, NO_USAGE, type Usage } from '../../backends/backend.ts';
 import { mustAskForRows } from '../../backends/lookup-calls.ts';
+import { formatCheck } from '../../formats/checks.ts';
 import type { CaseCheck, Grade, JudgeReason, TrialContext } from '../types.ts';
 import { findDecidingGrade, findDecidingScore, hasFinishedTurn, isCurrent, knewExpectations } from './grades.ts';
 import { findStartCheck, findStartGrade, lacksStartGrade } from './start-check.ts';
@@ -12,7 +13,7 @@ const CHOSEN_TEXT = 'the skill is chosen';
 
 export interface CheckResult
   extends Pick<CaseCheck, 'id' | 'text' | 'turn' | 'gate'>,
-    Pick<Grade, 'reason' | 'quote' | 'quoteFound' | 'votes' | 'matchedNothing' | 'error'> {
+    Pick<Grade, 'reason' | 'expected' | 'got' | 'quote' | 'quoteFound' | 'votes' | 'matchedNothing' | 'error'> {
   status: 'passed' | 'failed' | 'open';
 }
 
@@ -54,6 +55,12 @@ export function listFailedChecks({ checks }: TrialResult): CheckResult[] {
   return checks.filter(({ status }) => status === 'failed');
 }
 
+/** A check as it applied to a practice row, with the row's values. A held-out row's values stay out of it. */
+export function spellCheck({ testCase }: TrialContext, { id, text }: CheckResult): string {
+  const filled = testCase.split === 'practice' && testCase.checks.find((check) => check.id === id);
+  return filled ? formatCheck(filled) : text;
+}
+
 export function readLastReply({ trial }: TrialContext): string {
   return trial.turns.at(-1)?.reply ?? '';
 }
@@ -72,9 +79,9 @@ export function isSandboxed({ trial, grades }: TrialContext): boolean {
 function summariseCheck(context: TrialContext, { id, text, turn, gate }: CaseCheck): CheckResult[] {
   const grade = findDecidingGrade(context, id);
   if (!grade) return hasFinishedTurn(context.trial, turn) ? [{ id, text, turn, gate, status: 'open' }] : [];
-  const { reason, quote, quoteFound, votes, matchedNothing, error } = grade;
+  const { reason, expected, got, quote, quoteFound, votes, matchedNothing, error } = grade;
   const status = grade.status as CheckResult['status'];
-  return [{ id, text, turn, gate, status, reason, quote, quoteFound, votes, matchedNothing, error }];
+  return [{ id, text, turn, gate, status, reason, expected, got, quote, quoteFound, votes, matchedNothing, error }];
 }
 
 /** Typical work must choose the skill. An edge or adversarial case may rightly be answered without it. */

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { LoadedAgent, SuiteFiles } from '../../agent/load.ts';
 import { openStart, type Repository } from '../../agent/repository.ts';
+import { listGroupColumns, readRowGroups } from '../../dataset/by-columns.ts';
 import { type ExamDesign, hasKind, listRowGates, type RowCase } from '../../dataset/rows.ts';
 import { listCommitNames } from '../../formats/case-settings.ts';
 import type { Check } from '../../formats/checks.ts';
@@ -164,12 +165,14 @@ export function toRowCases(
   // Without scores, a row that has only `expect:` could not be wrong.
   const dimensions = hasKind(template, 'expect') ? listScoredDimensions({ ...suite, scores: true }, tier) : [];
   source.loadCommits(rows.map(({ filled }) => filled));
-  return rows.map(({ filled, input, expected }) => ({
+  const columns = split === 'practice' ? listGroupColumns(suite, examples) : [];
+  return rows.map(({ filled, row, input, expected }) => ({
     ...toCase(source, filled, gates, dimensions),
     split,
     metadata: {
       input,
       expected,
+      ...(columns.length > 0 && { groups: readRowGroups(row, columns) }),
       ...(examples.history && { task: filled.turns.map(({ prompt }) => prompt).join('\n') }),
     },
   }));

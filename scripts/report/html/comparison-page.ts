@@ -4,6 +4,7 @@ import { CURRENT } from '../../evals/compare/versions.ts';
 import type { TrialResult } from '../../evals/policy/trials.ts';
 import { reverseDifference } from '../../evals/results/paired.ts';
 import type { Run } from '../../evals/types.ts';
+import { tabulateVariants } from '../breakdown.ts';
 import { createTaskNamer, describeTaskCost, listCaveats, listConclusions } from '../comparison.ts';
 import { type Content, markup } from '../markup.ts';
 import { type ReplyPair, renderPairs, renderPromptDiff } from './changes.ts';
@@ -82,6 +83,7 @@ export function renderComparisonPage(
       pairs.length > 0 ? renderPairs(pairs, transcripts) : paragraph('No task changed its result.'),
     ]),
   );
+  const breakdown = tabulateVariants(results).map(({ headings, rows }) => table(headings, rows));
   const models = list(
     variants.map(({ label, backend, model }) => `${label}: ${backend}, ${model ?? "the CLI's default model"}`),
   );
@@ -97,6 +99,7 @@ export function renderComparisonPage(
         title: 'Which is better?',
         body: [list(listConclusions(spec, results)), renderVariants(results)],
       },
+      breakdown.length > 0 && { id: 'breakdown', title: 'How did each do on the practice rows?', body: breakdown },
       { id: 'changes', title: 'What changed?', body: changed },
       { id: 'misses', title: 'What did each miss?', body: renderMisses(nameTask, results, transcripts) },
       { id: 'cost', title: 'What did it cost?', body: renderSpending(run, variants[0].costKnown) },

@@ -1,5 +1,5 @@
 import type { ToolCall } from '../../backends/backend.ts';
-import { type CheckResult, isRight, type TrialResult } from '../../evals/policy/trials.ts';
+import { type CheckResult, isRight, spellCheck, type TrialResult } from '../../evals/policy/trials.ts';
 import type { JudgeReason, Run } from '../../evals/types.ts';
 import { clip, count, oneLine } from '../../workspace/text.ts';
 import { type ShownChange, showChanges } from '../changes.ts';
@@ -19,9 +19,9 @@ function renderQuote({ quote, quoteFound }: Partial<JudgeReason>): Content {
 }
 
 function renderCheck(result: TrialResult, check: CheckResult): Markup {
-  const { status, gate, text, reason, votes = [] } = check;
+  const { status, gate, reason, votes = [] } = check;
   const tally = votes.length > 1 && ` (${votes.filter(({ pass }) => pass).length} of ${votes.length} votes for it)`;
-  const written = [gate && `gate ${gate}: `, prose(text), tally];
+  const written = [gate && `gate ${gate}: `, prose(spellCheck(result, check)), tally];
   const [first, second] =
     status === 'failed' ? [describeFailedCheck(result, check), ['The check: ', written]] : [written, reason];
   return markup`${badge(status)} ${first}${second && markup`<p class="muted">${second}</p>`}${renderQuote(check)}`;

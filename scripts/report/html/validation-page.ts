@@ -6,6 +6,7 @@ import { summariseCases } from '../../evals/results/cases.ts';
 import type { CaseChange } from '../../evals/validation/shipped.ts';
 import type { ValidationSpec } from '../../evals/validation/spec.ts';
 import { summariseValidation, type Validation, type ValidationRun } from '../../evals/validation/summary.ts';
+import { tabulateBreakdown } from '../../formats/breakdown.ts';
 import { CONFUSION_HEADINGS, tabulateConfusion } from '../../formats/confusion.ts';
 import type { CaseSummary } from '../../workspace/evidence.ts';
 import { describeSinceShipped, MAY_BE_WORSE } from '../difference.ts';
@@ -51,10 +52,16 @@ function unattendedSections(exam: ExamResult): PageSection[] {
   return [{ id: 'unattended', title: 'What can it handle by itself?', body }];
 }
 
+function breakdownSections(exam: ExamResult): PageSection[] {
+  const body = tabulateBreakdown(exam, exam.total).map(({ headings, rows }) => table(headings, rows));
+  return body.length > 0 ? [{ id: 'breakdown', title: 'Where does it go wrong?', body }] : [];
+}
+
 function examSections(exam: ExamResult | undefined): PageSection[] {
   if (!exam?.total) return [];
   const rates = [
     { id: 'accuracy', title: 'How often is it right?', body: examChart(exam) },
+    ...breakdownSections(exam),
     ...unattendedSections(exam),
   ];
   if (exam.confusion.length === 0) return rates;
