@@ -20,6 +20,7 @@ const GROUPS = [
   'setup',
   'seen',
   'large-files',
+  'files',
   'answers',
 ];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : GROUPS;

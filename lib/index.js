@@ -499,8 +499,6 @@ function bundleConverter(root2) {
     format: "cjs",
     platform: "node",
     target: "node20",
-    // These decode a PDF's pictures, and only its text is read.
-    external: ["#pdfjs-decoders", "*_nowasm_fallback.mjs", "*/pdfjs-jbig2.mjs", "*/pdfjs-openjpeg.mjs"],
     minifyWhitespace: true,
     write: false,
     logLevel: "silent"

@@ -597,6 +597,16 @@ function sourceFiles(agent) {
   const others = folders?.flatMap((folder2) => listFiles(agent.dir, folder2)) ?? listEntries(agent.dir).filter(({ name }) => name !== definition && isSourcePath(form, name)).flatMap((entry) => entry.isDirectory() ? listFiles(agent.dir, entry.name) : entry.name);
   return [...(0, import_node_fs7.existsSync)((0, import_node_path8.join)(agent.dir, definition)) ? [definition] : [], ...others];
 }
+function isRowFilesPath(path) {
+  return [STORED_FILES, PRACTICE_FILES].some((folder2) => `${path}/`.toLowerCase().startsWith(`${folder2}/`));
+}
+function listEvalFiles(agent) {
+  return listEntries((0, import_node_path8.join)(agent.dir, "evals")).flatMap((entry) => {
+    const path = `evals/${entry.name}`;
+    if (entry.isDirectory()) return isRowFilesPath(path) ? [] : listFiles(agent.dir, path);
+    return entry.isFile() || entry.isSymbolicLink() ? [path] : [];
+  });
+}
 function briefHash(agent) {
   return hash(readText((0, import_node_path8.join)(agent.dir, BRIEF)) ?? "");
 }
@@ -623,11 +633,11 @@ function hashIdentity(agent) {
   return hashValue([briefHash(agent), sourceHash(agent), ...rows]);
 }
 function fingerprint(agent) {
-  const fixtures = listFiles(agent.dir, "evals").filter((path) => path !== SUITE);
+  const fixtures = listEvalFiles(agent).filter((path) => path !== SUITE);
   const suite = readText((0, import_node_path8.join)(agent.dir, SUITE));
   return hashValue([briefHash(agent), sourceHash(agent), suite, hashTree(agent.dir, fixtures)]);
 }
-var import_node_fs7, import_node_path8, BRIEF, SUITE, PRACTICE, HELD_OUT, DEFINITION, BESIDE_SKILL, SLOT;
+var import_node_fs7, import_node_path8, BRIEF, SUITE, PRACTICE, HELD_OUT, STORED_FILES, PRACTICE_FILES, DEFINITION, BESIDE_SKILL, SLOT;
 var init_agent = __esm({
   "scripts/workspace/agent.ts"() {
     "use strict";
@@ -642,6 +652,8 @@ var init_agent = __esm({
     SUITE = "evals/test-cases.md";
     PRACTICE = "evals/examples.csv";
     HELD_OUT = "evals/held-out.bin";
+    STORED_FILES = "evals/stored-files";
+    PRACTICE_FILES = "evals/practice-files";
     DEFINITION = FORMS.subagent.definition;
     BESIDE_SKILL = /^(\..*|notes|evals|evidence\.json|(design-brief|readme|maintenance|agent|agents|claude|claude\.local|gemini)\.md)$/i;
     SLOT = "{{TODO";
@@ -826,7 +838,7 @@ function hashFiles(root, paths) {
   return Object.fromEntries(hashes.filter(([, digest]) => digest));
 }
 function hashAgentFiles(agent) {
-  return hashFiles(agent.dir, [BRIEF, ...sourceFiles(agent), ...listFiles(agent.dir, "evals")]);
+  return hashFiles(agent.dir, [BRIEF, ...sourceFiles(agent), ...listEvalFiles(agent)]);
 }
 function isSameFile(recorded, present) {
   return present === (process.platform === "win32" ? recorded.replace(EXECUTABLE, "") : recorded);

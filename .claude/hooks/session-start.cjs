@@ -291,6 +291,8 @@ var BRIEF = "design-brief.md";
 var SUITE = "evals/test-cases.md";
 var PRACTICE = "evals/examples.csv";
 var HELD_OUT = "evals/held-out.bin";
+var STORED_FILES = "evals/stored-files";
+var PRACTICE_FILES = "evals/practice-files";
 var DEFINITION = FORMS.subagent.definition;
 var BESIDE_SKILL = /^(\..*|notes|evals|evidence\.json|(design-brief|readme|maintenance|agent|agents|claude|claude\.local|gemini)\.md)$/i;
 var SLOT = "{{TODO";
@@ -312,6 +314,16 @@ function sourceFiles(agent) {
   const { definition, folders } = form;
   const others = folders?.flatMap((folder) => listFiles(agent.dir, folder)) ?? listEntries(agent.dir).filter(({ name }) => name !== definition && isSourcePath(form, name)).flatMap((entry) => entry.isDirectory() ? listFiles(agent.dir, entry.name) : entry.name);
   return [...(0, import_node_fs3.existsSync)((0, import_node_path4.join)(agent.dir, definition)) ? [definition] : [], ...others];
+}
+function isRowFilesPath(path) {
+  return [STORED_FILES, PRACTICE_FILES].some((folder) => `${path}/`.toLowerCase().startsWith(`${folder}/`));
+}
+function listEvalFiles(agent) {
+  return listEntries((0, import_node_path4.join)(agent.dir, "evals")).flatMap((entry) => {
+    const path = `evals/${entry.name}`;
+    if (entry.isDirectory()) return isRowFilesPath(path) ? [] : listFiles(agent.dir, path);
+    return entry.isFile() || entry.isSymbolicLink() ? [path] : [];
+  });
 }
 function briefHash(agent) {
   return hash(readText((0, import_node_path4.join)(agent.dir, BRIEF)) ?? "");
@@ -339,7 +351,7 @@ function hashIdentity(agent) {
   return hashValue([briefHash(agent), sourceHash(agent), ...rows]);
 }
 function fingerprint(agent) {
-  const fixtures = listFiles(agent.dir, "evals").filter((path) => path !== SUITE);
+  const fixtures = listEvalFiles(agent).filter((path) => path !== SUITE);
   const suite = readText((0, import_node_path4.join)(agent.dir, SUITE));
   return hashValue([briefHash(agent), sourceHash(agent), suite, hashTree(agent.dir, fixtures)]);
 }
@@ -391,7 +403,7 @@ function hashFiles(root, paths) {
   return Object.fromEntries(hashes.filter(([, digest]) => digest));
 }
 function hashAgentFiles(agent) {
-  return hashFiles(agent.dir, [BRIEF, ...sourceFiles(agent), ...listFiles(agent.dir, "evals")]);
+  return hashFiles(agent.dir, [BRIEF, ...sourceFiles(agent), ...listEvalFiles(agent)]);
 }
 function isSameFile(recorded, present) {
   return present === (process.platform === "win32" ? recorded.replace(EXECUTABLE, "") : recorded);

@@ -4,7 +4,7 @@ import { HELD_OUT, PRACTICE } from '../dataset/examples.ts';
 import { cleanPath, leavesFolder } from '../formats/checks.ts';
 import { error, type FileFinding, type Loaded } from '../formats/finding.ts';
 import type { Suite } from '../formats/suite.ts';
-import type { Agent } from '../workspace/agent.ts';
+import { type Agent, isRowFilesPath, listEvalFiles } from '../workspace/agent.ts';
 import { ifPresent, listFiles } from '../workspace/files.ts';
 import { hashFile } from '../workspace/hash.ts';
 
@@ -35,7 +35,7 @@ export function readFixture(agent: Agent, suite: Suite): Loaded<Fixture> {
   const place = suite.fixture?.place ?? { file: suite.file, line: 1 };
   const refuse = (message: string, rule = 'fixture'): Loaded<Fixture> => ({ findings: [error(place, rule, message)] });
 
-  const known = new Map(listFiles(evals).map((path) => [path, lstatSync(`${evals}/${path}`)]));
+  const known = new Map(listEvalFiles(agent).map((path) => [path, lstatSync(`${agent.dir}/${path}`)]));
   const bytes = [...known.values()].reduce((sum, { size }) => sum + size, 0);
   if (bytes > MAX_BYTES)
     return refuse('The fixtures are over the limit of 200 MB. Keep only what the cases read.', 'too-large');
@@ -45,6 +45,8 @@ export function readFixture(agent: Agent, suite: Suite): Loaded<Fixture> {
   if (leavesFolder(suite.fixture.path) || path === '.') {
     return refuse(`The fixture "${suite.fixture.path}" is not a folder under evals/. Name one such as fixtures/repo.`);
   }
+  if (isRowFilesPath(`evals/${path}`))
+    return refuse(`evals/${path} is where the files of rows go. Keep the fixture in a folder of another name.`);
   const dir = join(evals, path);
   if (!ifPresent(() => statSync(dir))?.isDirectory())
     return refuse(`There is no folder evals/${path}. Create it, or fix the path.`);
@@ -53,7 +55,7 @@ export function readFixture(agent: Agent, suite: Suite): Loaded<Fixture> {
 
   const files = listFiles(dir);
   const findings = files
-    .filter((file) => (known.get(`${path}/${file}`) ?? lstatSync(join(dir, file))).isSymbolicLink())
+    .filter((file) => (known.get(`evals/${path}/${file}`) ?? lstatSync(join(dir, file))).isSymbolicLink())
     .map((file) =>
       error(
         { file: join(dir, file), line: 1 },

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { listRightAnswers, readAnswer } from '../dataset/columns.ts';
 import type { Examples } from '../dataset/examples.ts';
+import { findRowFile } from '../dataset/files/row-file.ts';
 import type { Check } from '../formats/checks.ts';
 import { allDimensions, allWrittenChecks, type Gate, type SuiteCase } from '../formats/suite.ts';
 import type { Agent } from '../workspace/agent.ts';
@@ -58,7 +59,7 @@ export function heldOutPart(examples: Examples): [string, string] {
   const { input, inputs, label, labels, heldOut, modelWritten, heldOutFamilies = {} } = examples;
   const hasLists = heldOut.some((row) => listRightAnswers(row, examples)[0] !== readAnswer(row, examples));
   const families = Object.entries(heldOutFamilies).sort();
-  const rows = heldOut.map((row) => hashValue(row)).sort();
+  const rows = heldOut.map((row) => hashValue(examples.files ? [row, findRowFile(row, examples.files)] : row)).sort();
   return [
     EXAM_PARTS.rows,
     hashValue([

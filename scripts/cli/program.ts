@@ -43,9 +43,19 @@ export function createProgram(print: (answer: Answer) => void): Command {
 
   program
     .command('examples <name> [table]')
-    .description('split a table of past work into practice rows and held-out rows; with no --input, show its columns')
+    .description(
+      'split a table or a folder of past work into practice rows and held-out rows; with no --input, show its columns',
+    )
     .option('--input <column>', 'a column that the agent is given; may be repeated', collect)
     .option('--label <column>', 'a column with the right answer; may be repeated', collect)
+    .addOption(
+      new Option('--files <folder>', 'the folder with the files that the input column names').conflicts([
+        'sample',
+        'write',
+        'reveal',
+        'fromGit',
+      ]),
+    )
     .option('--group <column>', 'keep the rows of one thread or customer on one side')
     .option('--time <column>', 'hold out the newest rows, by the dates in this column')
     .option(

@@ -1,4 +1,5 @@
 // From a table to the rows that can be split. Warnings name lines, and quote nothing but the spellings of a label.
+
 import { listMembers, parseLabelList } from '../formats/label-lists.ts';
 import { parseEcho } from '../formats/mock-replies.ts';
 import { listPlaceholders } from '../formats/placeholders.ts';
@@ -9,6 +10,7 @@ import { Failure } from '../workspace/failure.ts';
 import { clip, count } from '../workspace/text.ts';
 import { type LabelColumns, listRightAnswers, readInput, type TaskColumns, toTaskColumns } from './columns.ts';
 import { readTimes } from './dates.ts';
+import type { RowFiles } from './files/types.ts';
 import { areCategories, compareText, countLabels, foldCell, groupBy, hashCell, listWords, readCell } from './groups.ts';
 
 const MOST_LISTED = 10;
@@ -23,6 +25,7 @@ export interface NewRows extends TaskColumns {
   group?: string;
   time?: string;
   times?: Map<Row, number>;
+  files?: RowFiles;
 }
 
 type Entry = Table['rows'][number];

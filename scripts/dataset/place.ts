@@ -3,8 +3,10 @@
 import type { Row } from '../formats/table.ts';
 import { count } from '../workspace/text.ts';
 import { findFamilies, isFreeText, type Kinship } from './alike/families.ts';
-import { type InputColumns, type LabelColumns, listLabels, readInput, type TaskColumns } from './columns.ts';
+import { type InputColumns, type LabelColumns, listLabels, type TaskColumns } from './columns.ts';
 import type { Families } from './examples.ts';
+import { spellInput } from './files/row-file.ts';
+import { FILE_ID, type RowFiles } from './files/types.ts';
 import { compareText, foldCell, groupBy, hashRow, readCell } from './groups.ts';
 import { chooseHeldOut, type InputRows, listGroups, type SplitRules } from './sides.ts';
 
@@ -12,6 +14,7 @@ import { chooseHeldOut, type InputRows, listGroups, type SplitRules } from './si
 const QUOTES_BY_CHANCE = 1 / 50;
 
 interface Rules extends SplitRules, InputColumns {
+  files?: RowFiles;
   /** The rows that were held out before, and their families. What they count for must not change, unless their label does. */
   earlier: LabelColumns & { heldOut: Row[]; families?: Families };
   /** Of the inputs that were once practice, and are in neither the split nor the table. */
@@ -39,7 +42,7 @@ export function createLabelReader(rows: Row[], columns: LabelColumns): ReadLabel
 
 export function findKinship(
   inputs: InputRows[],
-  columns: TaskColumns,
+  columns: TaskColumns & Pick<Rules, 'files'>,
   fingerprints?: Set<number>,
 ): Kinship & { readLabel: ReadLabel } {
   const readLabel = createLabelReader(
@@ -47,10 +50,15 @@ export function findKinship(
     columns,
   );
   const labelled = inputs.map(({ rows }) => ({
-    text: readInput(rows[0] as Row, columns),
+    text: spellInput(rows[0] as Row, columns),
     labels: rows.map(readLabel),
   }));
-  return { ...findFamilies(labelled, fingerprints), readLabel };
+  const kinship = findFamilies(labelled, fingerprints);
+  // Several questions about one file are several inputs, and a practice row would show the file.
+  const readFileId = (at: number): string => readCell(inputs[at]?.rows[0] as Row, FILE_ID);
+  if (columns.files)
+    for (const same of groupBy([...inputs.keys()], readFileId).values()) kinship.together.joinAll(same);
+  return { ...kinship, readLabel };
 }
 
 /** Among the inputs at `positions`, each set of rows that count once together, by `hashRow`. */

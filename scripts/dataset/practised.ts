@@ -9,6 +9,7 @@ import { programPath } from '../workspace/records.ts';
 import { listFingerprints } from './alike/fingerprints.ts';
 import { type InputColumns, readInput, toTaskColumns } from './columns.ts';
 import type { Examples, Row } from './examples.ts';
+import { spellInput } from './files/row-file.ts';
 import { noteFixIds } from './fix-ids.ts';
 import { hashCell } from './groups.ts';
 
@@ -45,7 +46,7 @@ export function readPractisedInputs(agent: Agent, examples: Examples | undefined
   for (const row of examples?.practice ?? []) {
     const input = readInput(row, examples as Examples);
     const key = hashCell(input);
-    if (!notes.has(key)) notes.set(key, formatFingerprints(input));
+    if (!notes.has(key)) notes.set(key, formatFingerprints(spellInput(row, examples as Examples)));
   }
   for (const key of Object.keys(examples?.practiced ?? {})) if (!notes.has(key)) notes.set(key, '');
   for (const commits of Object.values(examples?.history?.fixIds ?? {})) {

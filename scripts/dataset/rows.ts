@@ -7,6 +7,8 @@ import { findColumn } from '../formats/table.ts';
 import { hashValue } from '../workspace/hash.ts';
 import { listLabels, listRightAnswers, readAnswer, readInput } from './columns.ts';
 import type { Examples, Families, Row } from './examples.ts';
+import { findRowFile } from './files/row-file.ts';
+import type { RowFile } from './files/types.ts';
 import { countLabels, groupBy, groupByInput, hashRow, readCell } from './groups.ts';
 import { createSharer } from './memory.ts';
 
@@ -23,6 +25,7 @@ export interface RowCase {
   input: string;
   /** The label, or else what a model-written row expects. */
   expected?: string;
+  file?: RowFile;
 }
 
 /** A suite with an `## Examples` section, its rows and its goal. */
@@ -111,9 +114,12 @@ export function fillCommits({ ref, solution }: SuiteCase, rows: Row[]): Pick<Sui
   }
 }
 
-/** What tells tasks of the same wording apart: where each starts and, for a mined row, which commit it is. */
-export function listTaskCommits({ history }: Examples, { filled, input }: Pick<RowCase, 'filled' | 'input'>): string[] {
-  return [...(filled.ref ? [filled.ref] : []), ...(history ? [input] : [])];
+/** What tells tasks of the same wording apart: where each starts and which commit or file it is about. */
+export function listTaskCommits(
+  { history, files }: Examples,
+  { filled, input }: Pick<RowCase, 'filled' | 'input'>,
+): string[] {
+  return [...(filled.ref ? [filled.ref] : []), ...(history || files ? [input] : [])];
 }
 
 /** Stored trials are found by the id, so its hash must stay as it is. */
@@ -124,7 +130,8 @@ export function toRowCase({ template, examples }: ExamDesign, row: Row): RowCase
   const prompts = filled.turns.map(({ prompt }) => prompt);
   const commits = listTaskCommits(examples, { filled, input });
   const id = `row-${hashValue([prompts, filled.files, expected, ...listReplyTexts(filled.mocks), ...commits]).slice(0, 16)}`;
-  return { filled: { ...filled, id, kind: 'representative' }, row, input, expected };
+  const file = findRowFile(row, examples.files);
+  return { filled: { ...filled, id, kind: 'representative' }, row, input, expected, ...(file && { file }) };
 }
 
 /** Rows that make the same case count once: twenty copies of a ticket are not twenty pieces of evidence. */

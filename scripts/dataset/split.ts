@@ -7,6 +7,7 @@ import type { NewRows } from './clean.ts';
 import { areSameColumns, listInputs, listLabels, readInput, type TaskColumns, toTaskColumns } from './columns.ts';
 import { readLatestDate } from './dates.ts';
 import { HELD_OUT, type HeldOut, PRACTICE } from './examples.ts';
+import { adoptFileNames } from './files/renamed.ts';
 import { compareText, foldCell, groupByInput, hashCell, joinLabels, readCell } from './groups.ts';
 import { findPracticeFamilies, placeInputs } from './place.ts';
 import { collectFingerprints, type PractisedInputs, wasPractisedOtherwise } from './practised.ts';
@@ -27,11 +28,16 @@ const REVEAL_FIRST = 'End this exam first, with --reveal.';
 
 const listAnswerColumns = (rows: NewRows | Split): string[] => (rows.modelWritten ? ['expect'] : listLabels(rows));
 
-export function refuseMixing(old: Split | undefined, source: 'table' | 'model' | 'commits'): void {
+export function refuseMixing(old: Split | undefined, source: 'table' | 'model' | 'commits' | 'files'): void {
   if (old && (old.history !== undefined) !== (source === 'commits'))
     throw new Failure(
       'usage',
       `One agent cannot mix commits and other rows. To start again, move ${PRACTICE} and ${HELD_OUT} out of its folder.`,
+    );
+  if (old && (old.files !== undefined) !== (source === 'files'))
+    throw new Failure(
+      'usage',
+      `One agent cannot mix rows that have files and rows that have none. ${old.files ? 'Add' : 'Leave out'} --files, or else start again: move ${PRACTICE} and ${HELD_OUT} out of its folder.`,
     );
   if (old && old.heldOut.length > 0 && old.modelWritten !== (source === 'model'))
     throw new Failure('usage', `One exam cannot mix model-written rows and rows of a table. ${REVEAL_FIRST}`);
@@ -39,7 +45,7 @@ export function refuseMixing(old: Split | undefined, source: 'table' | 'model' |
 
 /** The earlier rows, under the input and label columns of the batch. */
 function adoptColumns(old: Split, batch: NewRows): Split {
-  refuseMixing(old, batch.modelWritten ? 'model' : 'table');
+  refuseMixing(old, batch.modelWritten ? 'model' : batch.files ? 'files' : 'table');
   const isRenamed = !areSameColumns(listInputs(batch), listInputs(old));
   if (isRenamed && old.heldOut.length > 0)
     throw new Failure(
@@ -120,11 +126,15 @@ export function addRows(
   practisedBefore: PractisedInputs = new Map(),
   seen: { has(input: string): boolean } = new Set(),
 ): { split: Split; alreadySplit: number; warnings: string[] } {
-  const { modelWritten, group, time } = batch;
+  const { modelWritten, group, time, files } = batch;
   const task = keepOrder(batch, earlier);
   const labels = listLabels(task);
   const old =
-    earlier && labels.reduce((split, label) => adoptSpellings(split, label, batch.rows), adoptColumns(earlier, batch));
+    earlier &&
+    labels.reduce(
+      (split, label) => adoptSpellings(split, label, batch.rows),
+      adoptColumns(adoptFileNames(earlier, batch), batch),
+    );
   const hasSameLabels = areSameColumns(labels, listLabels(old ?? {}));
   const columns = [...new Set([...(old?.columns ?? []), ...batch.columns])];
   const fill = (row: Row): Row => fillRow(row, columns);
@@ -188,7 +198,7 @@ export function addRows(
     chosen,
     warnings: placed,
     ...families
-  } = placeInputs(inputs, { ...task, group, time, ...share, earlier: held, fingerprints });
+  } = placeInputs(inputs, { ...task, group, time, files, ...share, earlier: held, fingerprints });
   const remembered = [...fresh].filter(([key, rows]) => wasPractised(key, rows)).length;
   for (const [key, rows] of fresh) {
     (chosen.has(key) ? heldOut : practice).set(key, rows);
@@ -211,6 +221,7 @@ export function addRows(
     split: {
       columns,
       ...task,
+      files,
       modelWritten,
       group,
       time,

@@ -9,6 +9,7 @@ import { hash, hashBlocks, hashFile } from '../workspace/hash.ts';
 import { shortPath } from '../workspace/paths.ts';
 import { programPath } from '../workspace/records.ts';
 import { encodeHeldOut, findOlderRows, HELD_OUT, PRACTICE, readHeldOut, readPractice } from './examples.ts';
+import { copyPracticeFiles } from './files/store.ts';
 import { notePractisedInputs } from './practised.ts';
 import type { Split } from './split.ts';
 
@@ -71,5 +72,6 @@ export function writeSplit(agent: Agent, old: Split | undefined, split: Split): 
     else if (changes) rmSync(file);
     throw error;
   }
+  copyPracticeFiles(agent, split);
   return warnings;
 }

@@ -32,7 +32,11 @@ function recheck(taken: RowCase, now: RowCase): RowCase {
     checks: now.filled.turns[index]?.checks ?? [],
   }));
   const { solution, hidden, hiddenFiles } = now.filled;
-  return { ...now, filled: { ...taken.filled, turns, solution, hidden, hiddenFiles } };
+  return {
+    ...now,
+    ...(taken.file && { file: taken.file }),
+    filled: { ...taken.filled, turns, solution, hidden, hiddenFiles },
+  };
 }
 
 /**

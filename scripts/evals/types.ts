@@ -9,7 +9,7 @@ import type { AgentOptions } from '../formats/agent-options.ts';
 import type { Check } from '../formats/checks.ts';
 import type { Dimension, Setup, SuiteCase } from '../formats/suite.ts';
 import type { Host } from '../workspace/hosts.ts';
-import type { Changes, Tree } from './tree.ts';
+import type { Changes, Entry, Tree } from './tree.ts';
 
 /** A check as it applies to one turn of a case. */
 export interface CaseCheck extends Pick<Check, 'kind' | 'args' | 'text' | 'style' | 'schema'> {
@@ -72,6 +72,8 @@ export interface Case {
   kind: SuiteCase['kind'] | 'trigger';
   user: { turns: string[] };
   start: Start;
+  /** The one of `start.files` that a row is about. An image has no text. */
+  file?: { path: string; text?: Entry; excerpt?: string };
   hidden?: Hidden;
   /** What a commit that does the task changes in the starting files. */
   solution?: Changes;

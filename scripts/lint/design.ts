@@ -11,6 +11,7 @@ import { count } from '../workspace/text.ts';
 import { lintCommits } from './commits.ts';
 import { lintExam } from './exam.ts';
 import { lintAnswersInReach } from './exam-answers.ts';
+import { lintRowFiles } from './exam-files.ts';
 import { lintScopes } from './limits.ts';
 import { lintLookup } from './lookup.ts';
 import { lintMockReplies } from './mock-replies.ts';
@@ -66,9 +67,10 @@ export function lintNewDesign(agent: Agent): Loaded<Design> {
     ...(areRowsUnreadable ? [] : lintExam({ ...parts, suite, fixture: start, goalPlace })),
   ];
   const inReach = value ? lintAnswersInReach(agent, value, findings) : [];
+  const ofFiles = value && matter ? lintRowFiles(agent, value, matter.placeOf('tools')) : [];
   const scopes = matter ? lintScopes(matter, 'tools') : [];
   const lookup = matter && !areRowsUnreadable ? lintLookup(agent, parts, matter.placeOf('lookup')) : [];
-  return { value, findings: [...findings, ...slots, ...scopes, ...lookup, ...(ofSuite ?? []), ...inReach] };
+  return { value, findings: [...findings, ...slots, ...scopes, ...lookup, ...(ofSuite ?? []), ...ofFiles, ...inReach] };
 }
 
 export function lintDesign(agent: Agent): Loaded<Design> {

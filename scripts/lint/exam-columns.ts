@@ -1,4 +1,5 @@
 import type { Examples } from '../dataset/examples.ts';
+import { listGivenColumns } from '../dataset/files/row-file.ts';
 import { listSettingTexts } from '../formats/case-settings.ts';
 import { startsPrograms } from '../formats/checks.ts';
 import { error, type FileFinding, warning } from '../formats/finding.ts';
@@ -68,7 +69,7 @@ function findColumnsElsewhere({ suite: { file, gates, cases }, examples }: Exam)
 
 function findUnusedInput({ suite: { file }, template, examples }: Exam): FileFinding[] {
   // A mined row's input is its commit, which the agent must not get.
-  const input = examples.history ? 'task' : examples.input;
+  const input = examples.history ? 'task' : (listGivenColumns(examples)[0] as string);
   if (listUsedColumns(examples, listGivenTexts(template)).includes(input)) return [];
   const message = `The agent is never given a row's input. Put \`{{${input}}}\` in a turn or a \`file=\` block.`;
   return [error({ file, line: template.line }, 'column', message)];

@@ -24,7 +24,8 @@ function findGivenAnswers({ suite, template, examples }: Exam, answer: string, l
     if (column === examples.input || findColumn(suite.allowedColumns?.names ?? [], column)) return [];
     if (!samples.some((rows) => givesLabelAway(rows, column, answer))) return [];
     const override = `If new work comes with it too, add \`allow-columns: [${column}]\` to the front matter.`;
-    return error(place, 'label-given', `${message} ${override}`);
+    const ofFiles = `The files' names or folders give away \`{{${answer}}}\`. Put the files in one folder, under names that say nothing, and split again, which moves no row.`;
+    return error(place, 'label-given', `${column === examples.files?.column ? ofFiles : message} ${override}`);
   });
 }
 

@@ -1,5 +1,7 @@
 // The floor and the rules about labels know the right answer only as the split's label. Without one, they are all off.
+
 import type { Examples } from '../dataset/examples.ts';
+import { listGivenColumns } from '../dataset/files/row-file.ts';
 import { foldCell, readCell } from '../dataset/groups.ts';
 import { isNegative } from '../formats/checks.ts';
 import { error, type FileFinding } from '../formats/finding.ts';
@@ -33,7 +35,7 @@ export function lintUnnamedLabel(exam: Exam, agentName: string): FileFinding[] {
   if (!first) return [];
   const columns = [...new Set(answers.map(({ column }) => column))];
   const label = columns.find((column) => suitsAsLabel(examples, column)) ?? first.column;
-  const command = `agentspawn examples ${agentName} <table> --input ${shellWord(examples.input)} --label ${shellWord(label)}`;
+  const command = `agentspawn examples ${agentName} <table> --input ${shellWord(listGivenColumns(examples)[0] as string)}${examples.files ? ' --files <folder>' : ''} --label ${shellWord(label)}`;
   const choice = columns.length > 1 ? ' If another of these columns is the main answer, name that one.' : '';
   const message = `The checks take the right answer from ${columns.map((column) => `\`{{${column}}}\``).join(', ')}, but the table was split without --label, so an agent that always gives the commonest answer could pass. Split the same table again, which moves no row: \`${command}\`.${choice}`;
   return [error({ file: suite.file, line: first.line }, 'label-unnamed', message)];

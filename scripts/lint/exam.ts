@@ -1,5 +1,6 @@
 import type { Design } from '../agent/load.ts';
 import { type Examples, FEWEST_ROWS, suggestGoal } from '../dataset/examples.ts';
+import { listGivenColumns } from '../dataset/files/row-file.ts';
 import { describeSplitFlaws, findSplitFlaws } from '../dataset/older-split.ts';
 import { listExamRows } from '../dataset/rows.ts';
 import type { Brief } from '../formats/brief.ts';
@@ -25,7 +26,9 @@ export interface ExamParts extends Partial<Design> {
   goalPlace: Place;
 }
 
-function suggestSection({ input, label, modelWritten, history }: Examples): string {
+function suggestSection(examples: Examples): string {
+  const { label, modelWritten, history } = examples;
+  const [input] = listGivenColumns(examples);
   if (history)
     return '"- ref: {{parent}}", "- solution: {{commit}}", "- hidden: test/**", "> {{task}}" and a check such as "- run `npm test` succeeds"';
   const check = label && !modelWritten ? `reply is \`{{${label}}}\`` : 'judge: … {{expect}}';

@@ -24,6 +24,14 @@ export function lintLookup(agent: Agent, { brief, examples }: Partial<Design>, p
   if (!brief?.lookup) return [];
   if (examples?.history)
     return [error(place, 'lookup', 'The rows are commits, which have no answer to look up. Remove `lookup`.')];
+  if (examples?.files)
+    return [
+      error(
+        place,
+        'lookup',
+        'The rows are files, and `lookup` finds past work by the words of a task. Remove `lookup`.',
+      ),
+    ];
   const { rows, withheld } = examples ? selectPastRows(examples) : { rows: [], withheld: 0 };
   if (!examples || rows.length === 0) {
     const message = `\`lookup\` has no practice rows to look up. Split a table with \`agentspawn examples ${brief.name} <table> --input <column> --label <column>\`, or remove \`lookup\`.`;

@@ -1,5 +1,6 @@
 import type { RowCounts } from '../dataset/counts.ts';
 import { type Examples, FEWEST_ROWS, HELD_OUT, PRACTICE, type Row, suggestGoal } from '../dataset/examples.ts';
+import { listGivenColumns } from '../dataset/files/row-file.ts';
 import { countLabels, readCell } from '../dataset/groups.ts';
 import { listKnownLabels } from '../dataset/rows.ts';
 import type { Split } from '../dataset/split.ts';
@@ -101,7 +102,7 @@ function suggestCheck({ label, modelWritten }: Split): string {
 }
 
 export function describeNextSteps(split: Split, has: { section: boolean; goal: boolean }): string[] {
-  const section = `In the design phase, add this to ${SUITE}, with a \`## Baseline\` that describes the job:\n\n## Examples\n\n> {{${split.input}}}\n\n- ${suggestCheck(split)}`;
+  const section = `In the design phase, add this to ${SUITE}, with a \`## Baseline\` that describes the job:\n\n## Examples\n\n> {{${listGivenColumns(split)[0]}}}\n\n- ${suggestCheck(split)}`;
   const goal = `In ${BRIEF}, set the percent of rows that the agent must get right, as in \`goal: ${suggestGoal(split)}\`.`;
   return [...(has.section ? [] : [section]), ...(has.goal ? [] : [goal])];
 }

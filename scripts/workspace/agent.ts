@@ -10,6 +10,9 @@ export const BRIEF = 'design-brief.md';
 export const SUITE = 'evals/test-cases.md';
 export const PRACTICE = 'evals/examples.csv';
 export const HELD_OUT = 'evals/held-out.bin';
+/** The files of rows: all of them encoded, and plain copies of those that the builder may read. */
+export const STORED_FILES = 'evals/stored-files';
+export const PRACTICE_FILES = 'evals/practice-files';
 export const DEFINITION = FORMS.subagent.definition;
 
 /** What lies in a skill's folder and is no part of the skill: our own files, and hidden ones. */
@@ -76,6 +79,19 @@ export function sourceFiles(agent: Agent): string[] {
   return [...(existsSync(join(agent.dir, definition)) ? [definition] : []), ...others];
 }
 
+export function isRowFilesPath(path: string): boolean {
+  return [STORED_FILES, PRACTICE_FILES].some((folder) => `${path}/`.toLowerCase().startsWith(`${folder}/`));
+}
+
+/** Without the files of rows, which may be large. held-out.bin has their hashes, and each is checked as it is read. */
+export function listEvalFiles(agent: Agent): string[] {
+  return listEntries(join(agent.dir, 'evals')).flatMap((entry) => {
+    const path = `evals/${entry.name}`;
+    if (entry.isDirectory()) return isRowFilesPath(path) ? [] : listFiles(agent.dir, path);
+    return entry.isFile() || entry.isSymbolicLink() ? [path] : [];
+  });
+}
+
 export function briefHash(agent: Agent): string {
   return hash(readText(join(agent.dir, BRIEF)) ?? '');
 }
@@ -109,7 +125,7 @@ export function hashIdentity(agent: Agent): string {
 
 /** One hash of everything that a verdict speaks for: brief, source, suite and fixtures. */
 export function fingerprint(agent: Agent): string {
-  const fixtures = listFiles(agent.dir, 'evals').filter((path) => path !== SUITE);
+  const fixtures = listEvalFiles(agent).filter((path) => path !== SUITE);
   const suite = readText(join(agent.dir, SUITE));
   return hashValue([briefHash(agent), sourceHash(agent), suite, hashTree(agent.dir, fixtures)]);
 }

@@ -1,8 +1,8 @@
 // Hashes of files that are the same in every checkout of a commit, whatever line ends git gave it.
 import { existsSync, lstatSync, readlinkSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Agent, BRIEF, sourceFiles } from './agent.ts';
-import { ifPresent, listFiles, readBlocks, splitBlocks } from './files.ts';
+import { type Agent, BRIEF, listEvalFiles, sourceFiles } from './agent.ts';
+import { ifPresent, readBlocks, splitBlocks } from './files.ts';
 import { hash, hashBlocks } from './hash.ts';
 import { foldersUpFrom, isInside, resolveWritePath } from './paths.ts';
 
@@ -73,7 +73,7 @@ export function hashFiles(root: string, paths: string[]): Hashes {
 
 /** Everything that a verdict speaks for. */
 export function hashAgentFiles(agent: Agent): Hashes {
-  return hashFiles(agent.dir, [BRIEF, ...sourceFiles(agent), ...listFiles(agent.dir, 'evals')]);
+  return hashFiles(agent.dir, [BRIEF, ...sourceFiles(agent), ...listEvalFiles(agent)]);
 }
 
 /** Windows has no executable bit. */

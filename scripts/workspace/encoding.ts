@@ -11,8 +11,8 @@ const digest = (bytes: Buffer): Buffer =>
   crypto().createHash('sha256').update(bytes).digest().subarray(0, DIGEST_BYTES);
 
 /** The same input gives the same bytes. Its digest is both the cipher's IV and the test for damage. */
-export function encode(plain: Buffer | string): Buffer {
-  const packed = zlib().deflateRawSync(plain);
+export function encode(plain: Buffer | string, isCompressed = false): Buffer {
+  const packed = zlib().deflateRawSync(plain, isCompressed ? { level: 0 } : {});
   const iv = digest(packed);
   return Buffer.concat([MAGIC, iv, crypto().createCipheriv(CIPHER, KEY, iv).update(packed)]);
 }

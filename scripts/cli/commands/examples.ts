@@ -5,6 +5,8 @@ import { requireValid } from '../../formats/finding.ts';
 import { describeRowSample } from '../../report/examples.ts';
 import type { Agent } from '../../workspace/agent.ts';
 import { Failure } from '../../workspace/failure.ts';
+import { statIfPresent } from '../../workspace/files.ts';
+import { resolveFrom } from '../../workspace/paths.ts';
 import { count } from '../../workspace/text.ts';
 import { findAgent } from '../agents.ts';
 import type { Answer } from '../answer.ts';
@@ -40,15 +42,25 @@ export async function examples(name: string, path: string | undefined, options: 
   if ([path, fromGit, write, options.reveal, options.sample].filter((given) => given !== undefined).length !== 1)
     throw new Failure(
       'usage',
-      'Give one of these: a table of past work, --from-git, --write <n>, --sample <n>, or --reveal.',
+      'Give one of these: a table or a folder of past work, --from-git, --write <n>, --sample <n>, or --reveal.',
     );
   if (fromGit) return update(agent, (old) => mineRows(agent, old, options));
   if ([options.since, options.limit, options.writeTasks, options.allowRun].some((given) => given !== undefined))
     throw new Failure('usage', '--since, --limit, --write-tasks and --allow-run go with --from-git.');
   if (options.sample !== undefined) return showSample(agent, options.sample);
   if (path === undefined) return update(agent, (old) => (write ? writeRows(agent, old, write) : reveal(agent, old)));
+  if (statIfPresent(resolveFrom(process.cwd(), path))?.isDirectory()) {
+    if ([input, options.label, options.group, options.time, options.files].every((given) => given === undefined))
+      return update(agent, (old) => splitTable(agent, old, path, undefined, options));
+    throw new Failure(
+      'usage',
+      'A folder has no columns. Give it alone, or give a table of answers with --input <the column of file names> --files <the folder>.',
+    );
+  }
   if (input !== undefined) return update(agent, (old) => splitTable(agent, old, path, input, options));
-  if ([options.label, options.group, options.time, options.heldOut].every((given) => given === undefined))
+  if (
+    [options.label, options.group, options.time, options.heldOut, options.files].every((given) => given === undefined)
+  )
     return look(agent, path);
   throw new Failure('usage', 'To split the table, name the column that the agent is given, with --input.');
 }

@@ -1,5 +1,6 @@
 // Rows that each come with a file.
-import { array, number, object, optional, record, string } from '../../workspace/shape.ts';
+import type { FileFacts } from '../../documents/read.ts';
+import { array, object, optional, record, type Shape, string, unknown } from '../../workspace/shape.ts';
 
 /**
  * A split tells rows apart by their input. For files that is this column, which comes from the content, since one file
@@ -13,8 +14,8 @@ export const FILE_NAME = 'file';
 export interface StoredFile {
   /** Of the content that a trial gets, which for a DOCX is its text. */
   hash: string;
-  /** Of the user's file, in bytes. */
-  size: number;
+  /** Of the user's file. */
+  facts: FileFacts;
   /** What git would call the user's file, in each object format. */
   gitIds: string[];
   /** Absent for a file with no text, such as an image. `excerpt` is all of a short text. */
@@ -43,7 +44,7 @@ export const rowFilesShape = object<RowFiles>({
   stored: record(
     object<StoredFile>({
       hash: string,
-      size: number,
+      facts: unknown as Shape<FileFacts>,
       gitIds: array(string),
       text: optional(object<NonNullable<StoredFile['text']>>({ hash: string, excerpt: string })),
       traces: array(string),

@@ -1,12 +1,12 @@
 // The files in which an agent's builder may have met a held-out row.
 
 import { realpathSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import { leavesFolder } from '../../formats/checks.ts';
 import { MOCKS } from '../../formats/mocks.ts';
 import { readSuite } from '../../formats/suite.ts';
 import { LOOKUP_FILES } from '../../lookup/types.ts';
-import { type Agent, sourceFiles } from '../../workspace/agent.ts';
+import { type Agent, isRowFilesPath, sourceFiles } from '../../workspace/agent.ts';
 import { ifPresent, listEntries, listFiles } from '../../workspace/files.ts';
 import { HOSTS } from '../../workspace/hosts.ts';
 import { AGENTS_FOLDER, foldersUpFrom, PROGRAM_FOLDER } from '../../workspace/paths.ts';
@@ -26,7 +26,8 @@ export function listAgentFiles({ name: agent, dir, workspace }: Agent): string[]
   const own = listEntries(dir)
     .filter(({ name }) => name !== PROGRAM_FOLDER && name !== '.git')
     .flatMap(({ name }) => [join(dir, name), ...listBelow(join(dir, name))])
-    .filter((file) => file !== join(dir, HELD_OUT) && !installed.includes(file));
+    .filter((file) => file !== join(dir, HELD_OUT) && !installed.includes(file))
+    .filter((file) => !isRowFilesPath(relative(dir, file)));
   return [...own, join(workspace, AGENTS_FOLDER, 'MEMORY.md')].filter(isFile);
 }
 

@@ -47,7 +47,12 @@ export class RowFinder {
   /** How many rows have each answer. */
   private sizes?: Map<string, number>;
 
-  constructor(private readonly examples: Examples) {
+  private readonly examples: Examples;
+
+  constructor(given: Examples) {
+    // A trial knows its file's name, so that is what it would look its answer up by.
+    const examples = given.files ? { ...given, input: given.files.column, inputs: undefined } : given;
+    this.examples = examples;
     // A commit's row holds no answer, and its id leads nowhere in a trial. A changelog may well name it.
     for (const row of examples.history ? [] : examples.heldOut) this.rows.set(readInput(row, examples), row);
   }

@@ -4,6 +4,7 @@ import { type Examples, readExamples } from '../examples.ts';
 import { type CommitSightings, searchForCommits } from './commits.ts';
 import { isLargeBinary } from './pieces.ts';
 import { listAgentFiles } from './places.ts';
+import { searchForFiles } from './row-files.ts';
 import { indexRows } from './row-index.ts';
 import { listSkippedFiles, type SearchPlace, type Sighting, searchPlaces } from './search.ts';
 
@@ -14,6 +15,8 @@ function search(
   places: SearchPlace[],
 ): CommitSightings {
   if (examples?.history) return searchForCommits(agent, inputs, examples, places);
+  if (examples?.files)
+    return { seen: searchForFiles(agent, inputs, { ...examples, files: examples.files }, places), laterFiles: [] };
   const { index, byInput } = indexRows(inputs, examples);
   return { seen: byInput(searchPlaces(agent, index, places)), laterFiles: [] };
 }

@@ -18,10 +18,9 @@ export function nameVersion({ identity, model, defaultEndpoint }: Variant): stri
  */
 export function nameRate(variant: Variant, { template, examples }: ExamDesign, source: CaseSource): string {
   const { suite, fixture, overlay } = source;
-  const names = examples.columns.map((column) => [
-    column,
-    `{{${column === examples.input && !examples.inputs ? '' : hashCell(column)}}}`,
-  ]);
+  // The input's column may be renamed without starting a new rate.
+  const unnamed = examples.files?.column ?? (examples.inputs ? undefined : examples.input);
+  const names = examples.columns.map((column) => [column, `{{${column === unnamed ? '' : hashCell(column)}}}`]);
   const spell = (text: string): string => fillText(text, Object.fromEntries(names));
   const start = template.ref ? [spell(template.ref), hashFixture(overlay)] : hashFixture(fixture);
   const given = [start, listGivenTexts(template).map(spell), suite.mocks, examples.modelWritten];

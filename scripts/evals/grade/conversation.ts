@@ -2,12 +2,13 @@ import type { ToolCall } from '../../backends/backend.ts';
 import { toText } from '../../workspace/files.ts';
 import { JUDGE } from '../policy/grades.ts';
 import type { BlobStore } from '../store/blobs.ts';
-import type { Grade, TrialContext, Variant } from '../types.ts';
+import type { Case, Grade, TrialContext, Variant } from '../types.ts';
 import { diffFile, readForDisplay } from './diffs.ts';
 import { type FileChange, listFileChanges, MAX_SHOWN_FILES } from './turn-state.ts';
 
 const MAX_OUTPUT_CHARS = 4000;
 const MAX_FILE_CHARS = 20_000;
+const MAX_GIVEN_CHARS = 100_000;
 const MAX_NAMED_FILES = 200;
 /** A shorter line could as well be the work's own. */
 const TELLING_LINE_CHARS = 20;
@@ -24,6 +25,8 @@ interface ShownFile {
 export interface ShownTurn {
   turn: number;
   user: string;
+  /** A row's file. `text` is `null` for one that has none, such as an image. */
+  givenFile?: { path: string; text: string | null };
   toolCalls: ToolCall[];
   changedFiles: ShownFile[];
   changedFilesNotShown?: { count: number; paths: string[] };
@@ -90,6 +93,10 @@ export function dropBlindGrades(context: TrialContext, blobs: BlobStore): Grade[
   return grades.some(mayBeBlind) && hasLongEdit(context, blobs) ? grades.filter((grade) => !mayBeBlind(grade)) : grades;
 }
 
+function showGivenFile({ file }: Case, blobs: BlobStore): ShownTurn['givenFile'] {
+  return file && { path: file.path, text: file.text ? shorten(String(blobs.read(file.text)), MAX_GIVEN_CHARS) : null };
+}
+
 export function showConversation(context: TrialContext, blobs: BlobStore): ShownTurn[] {
   const blind = createBlinder(context.variant, blobs);
   return context.trial.turns.map(({ prompt, calls, texts, reply, cutOff }, index) => {
@@ -98,6 +105,7 @@ export function showConversation(context: TrialContext, blobs: BlobStore): Shown
     return {
       turn: index + 1,
       user: prompt,
+      givenFile: index === 0 ? showGivenFile(context.testCase, blobs) : undefined,
       toolCalls: calls.map(blind),
       changedFiles: changes.slice(0, MAX_SHOWN_FILES).map((change) => showFile(change, blobs)),
       changedFilesNotShown: rest.length > 0 ? { count: rest.length, paths: rest.slice(0, MAX_NAMED_FILES) } : undefined,

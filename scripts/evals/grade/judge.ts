@@ -6,7 +6,7 @@ import type { Question } from '../run/executor.ts';
 import type { Grade, JudgeReason, TrialContext } from '../types.ts';
 import { hasLongEdit, type ShownTurn, showConversation } from './conversation.ts';
 import type { Grader, Services } from './grader.ts';
-import { JUDGE_PROMPT, UNSEEN_CALLS } from './judge-prompt.ts';
+import { GIVEN_FILE, JUDGE_PROMPT, UNSEEN_CALLS } from './judge-prompt.ts';
 import { buildAnswerSchema, findPendingRubric, type Rubric } from './rubric.ts';
 import { leaveUnobserved, mayLackCalls } from './unseen-calls.ts';
 
@@ -35,13 +35,16 @@ function buildPrompt(
 }
 
 export function toJudgeReason({ reason, quote }: JudgeAnswer, conversation: ShownTurn[]): JudgeReason {
-  const passages = conversation.flatMap(({ user, assistant, assistantMeanwhile, toolCalls, changedFiles }) => [
-    user,
-    assistant,
-    ...assistantMeanwhile,
-    ...toolCalls.flatMap(({ input, output }) => [JSON.stringify(input) ?? '', output]),
-    ...changedFiles.flatMap(({ content, diff = '' }) => [content ?? '', diff, diff.replace(/^[-+]/gm, '')]),
-  ]);
+  const passages = conversation.flatMap(
+    ({ user, givenFile, assistant, assistantMeanwhile, toolCalls, changedFiles }) => [
+      user,
+      givenFile?.text ?? '',
+      assistant,
+      ...assistantMeanwhile,
+      ...toolCalls.flatMap(({ input, output }) => [JSON.stringify(input) ?? '', output]),
+      ...changedFiles.flatMap(({ content, diff = '' }) => [content ?? '', diff, diff.replace(/^[-+]/gm, '')]),
+    ],
+  );
   return { reason, quote, quoteFound: passages.some((text) => oneLine(text).includes(oneLine(quote))) };
 }
 
@@ -70,7 +73,7 @@ async function askJudge(context: TrialContext, services: Services): Promise<Grad
   const conversation = showConversation(context, services.blobs);
   const prompt = buildPrompt(context, rubric, conversation);
   const mayAbstain = mayLackCalls(context, services.executor);
-  const instructions = mayAbstain ? JUDGE_PROMPT + UNSEEN_CALLS : JUDGE_PROMPT;
+  const instructions = JUDGE_PROMPT + (context.testCase.file ? GIVEN_FILE : '') + (mayAbstain ? UNSEEN_CALLS : '');
   const question = { model: rubric.model, instructions, prompt, schema: buildAnswerSchema(rubric, mayAbstain) };
   const {
     answer: answers,

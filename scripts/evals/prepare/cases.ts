@@ -9,11 +9,13 @@ import { type Mocks, overrideReplies } from '../../formats/mocks.ts';
 import { allDimensions, type Gate, type Suite, type SuiteCase, type Trigger } from '../../formats/suite.ts';
 import { leastScore, type Tier } from '../../formats/tiers.ts';
 import { isApprovedBefore } from '../../lint/newer-rules.ts';
+import type { Agent } from '../../workspace/agent.ts';
 import { hashValue } from '../../workspace/hash.ts';
 import type { BlobStore } from '../store/blobs.ts';
 import { type Changes, diffTrees, type Tree } from '../tree.ts';
 import type { Case, CaseCheck, ScoredDimension, Start } from '../types.ts';
 import { readRepositoryTree, toCheckout } from './repository.ts';
+import { addRowFile } from './row-file.ts';
 
 /** The parent may look around first. After this many calls it has plainly chosen to do the work itself. */
 const MAX_TRIGGER_CALLS = 6;
@@ -24,6 +26,8 @@ type StartingFiles = Pick<Start, 'repository' | 'fixture'>;
 
 /** What all of an agent's cases have in common. */
 export interface CaseSource extends StartingFiles {
+  /** Whose folder holds the files of rows. */
+  owner?: Agent;
   suite: Suite;
   tier: Tier;
   blobs: BlobStore;
@@ -55,7 +59,7 @@ export function openCaseSource(design: SuiteFiles & Partial<LoadedAgent>, blobs:
     (isExcused ??= !!agent && !!brief && isApprovedBefore('idle-commands', agent, { ...design, brief, references }));
   const loadCommits = (cases: SuiteCase[]): void => repository?.commits.load(listCommitNames(cases));
   const start = open(repository && openStart(repository));
-  return { suite, tier: brief?.tier ?? 1, blobs, isIdleExcused, ...start, overlay, openAt, loadCommits };
+  return { owner: agent, suite, tier: brief?.tier ?? 1, blobs, isIdleExcused, ...start, overlay, openAt, loadCommits };
 }
 
 function listScoredDimensions(suite: Suite, tier: Tier): ScoredDimension[] {
@@ -166,16 +170,18 @@ export function toRowCases(
   const dimensions = hasKind(template, 'expect') ? listScoredDimensions({ ...suite, scores: true }, tier) : [];
   source.loadCommits(rows.map(({ filled }) => filled));
   const columns = split === 'practice' ? listGroupColumns(suite, examples) : [];
-  return rows.map(({ filled, row, input, expected }) => ({
-    ...toCase(source, filled, gates, dimensions),
-    split,
-    metadata: {
-      input,
-      expected,
-      ...(columns.length > 0 && { groups: readRowGroups(row, columns) }),
-      ...(examples.history && { task: filled.turns.map(({ prompt }) => prompt).join('\n') }),
-    },
-  }));
+  return rows.map(({ filled, row, input, expected, file }) =>
+    addRowFile(source, file, examples.files, {
+      ...toCase(source, filled, gates, dimensions),
+      split,
+      metadata: {
+        input,
+        expected,
+        ...(columns.length > 0 && { groups: readRowGroups(row, columns) }),
+        ...(examples.history && { task: filled.turns.map(({ prompt }) => prompt).join('\n') }),
+      },
+    }),
+  );
 }
 
 /** What a row asks, for a person or a model to read. */

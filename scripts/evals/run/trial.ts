@@ -105,7 +105,8 @@ export function runTrial(
   const { repository, fixture, files, mocks } = testCase.start;
   const tree = mergeLayers([fixture, files, layVariantFiles({ variant, testCase }, blobs)]);
   const vote = takeTrialVote({ variant, testCase }, tree, blobs);
-  return (sharing ?? executor).converse(
+  // A shared folder stays until the run ends, and no other row starts with this one's file.
+  return (testCase.file ? executor : (sharing ?? executor)).converse(
     {
       variant,
       repository,

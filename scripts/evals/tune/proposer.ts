@@ -63,6 +63,7 @@ export function buildProposerPrompt(
     files: Object.fromEntries(listProse(source)),
     misses: misses.map(({ result }) => ({
       input: clip(readTask(result.testCase), MAX_TEXT_CHARS),
+      fileText: result.testCase.file?.excerpt && clip(result.testCase.file.excerpt, MAX_TEXT_CHARS),
       expected: result.testCase.metadata.expected,
       outcome: nameMiss(result),
       got: clip(readLastReply(result), MAX_TEXT_CHARS),

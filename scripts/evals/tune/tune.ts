@@ -93,7 +93,7 @@ class Tuner {
 
     const proposal = await this.propose(misses);
     const { practice = [], input = '' } = this.best.loaded.examples ?? {};
-    const tasks = [...learning, ...deciding].flatMap(({ metadata }) => metadata.task ?? []);
+    const tasks = [...learning, ...deciding].flatMap(({ file, metadata }) => file?.excerpt ?? metadata.task ?? []);
     const inputs = [...practice.map((row) => row[input] ?? ''), ...tasks, ...suite.flatMap(({ user }) => user.turns)];
     const edited = applyEdits(this.best.loaded, proposal.edits, inputs);
     const firstRows = batch.map(({ result }) => result.testCase);

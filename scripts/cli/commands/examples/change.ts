@@ -7,7 +7,7 @@ import { readBrief } from '../../../formats/brief.ts';
 import { readSuite } from '../../../formats/suite.ts';
 import { describeNextSteps, describeSides, describeWeaknesses, isLarge } from '../../../report/examples.ts';
 import { describeLastReadable } from '../../../report/mining.ts';
-import type { Agent } from '../../../workspace/agent.ts';
+import { type Agent, PRACTICE_FILES } from '../../../workspace/agent.ts';
 import { withLock } from '../../../workspace/lock.ts';
 import { programPath } from '../../../workspace/records.ts';
 import { type Answer, note } from '../../answer.ts';
@@ -35,6 +35,7 @@ function report(agent: Agent, { split, summary, rows, duplicates = 0, warnings: 
   const totals = [
     summary,
     ...describeSides(counts, goal ?? suggestGoal(split), isLarge(split) ? agent.name : undefined),
+    ...(split.files ? [`The practice rows' files are in ${PRACTICE_FILES}. Claude must not open the originals.`] : []),
     ...(lastReadable ? [describeLastReadable(lastReadable)] : []),
     ...showWarnings(warnings),
   ];

@@ -15,13 +15,17 @@ import { isInside, resolveFrom } from '../../../workspace/paths.ts';
 import { count } from '../../../workspace/text.ts';
 import type { Answer } from '../../answer.ts';
 import { type ExamplesChange, showWarnings } from './change.ts';
+import { type FileBatch, openFolder, openNamedFiles } from './files.ts';
 
 export interface TableOptions {
   label?: string[];
   group?: string;
   time?: string;
   heldOut?: number;
+  files?: string;
 }
+
+type OpenedRows = Pick<FileBatch, 'table' | 'warnings'> & Partial<FileBatch>;
 
 async function openTable(
   agent: Agent,
@@ -53,27 +57,35 @@ async function readBatch(
   agent: Agent,
   old: Split | undefined,
   path: string,
-  input: string[],
+  input: string[] | undefined,
   options: TableOptions,
 ): Promise<ReturnType<typeof cleanTable> & { rows: number }> {
   const earlier = old && [...old.practice, ...old.heldOut];
-  const opened = await openTable(agent, path, input[0], earlier);
-  const table = renameColumns(opened.table, old?.columns ?? []);
+  const opened = input ? await openTable(agent, path, input[0], earlier) : openFolder(agent, path, old?.files);
+  const named = renameColumns(opened.table, old?.columns ?? []);
   const running = old?.heldOut.length ? old : undefined;
   const { label = running && listLabels(running), group = running?.group, time = running?.time } = options;
-  const cleaned = cleanTable(table, { file: path, input, label, group, time }, earlier);
+  const { files: folder } = options;
+  const withFiles =
+    input && folder !== undefined
+      ? openNamedFiles(agent, named, { file: path, folder, input, label }, old?.files)
+      : undefined;
+  const { table, files, input: columns = input ?? [] }: OpenedRows = withFiles ?? { ...opened, table: named };
+  const cleaned = cleanTable(table, { file: path, input: columns, label, group, time }, earlier);
   requirePlaceholders(readSuite(agent).value?.examples, table.columns);
-  return { ...cleaned, rows: table.rows.length, warnings: [...opened.warnings, ...cleaned.warnings] };
+  const warnings = [...opened.warnings, ...(withFiles?.warnings ?? []), ...cleaned.warnings];
+  return { ...cleaned, batch: { ...cleaned.batch, files }, rows: named.rows.length, warnings };
 }
 
+/** With no `input`, the path is a folder, and each of its files is a row. */
 export async function splitTable(
   agent: Agent,
   old: Split | undefined,
   path: string,
-  input: string[],
+  input: string[] | undefined,
   options: TableOptions,
 ): Promise<ExamplesChange> {
-  refuseMixing(old, 'table');
+  refuseMixing(old, input && options.files === undefined ? 'table' : 'files');
   const { batch, rows, duplicates, warnings: ofTable } = await readBatch(agent, old, path, input, options);
   noteTablePath(agent, resolveFrom(process.cwd(), path));
   const practised = readPractisedInputs(agent, undefined);
