@@ -1,4 +1,5 @@
 import { type Examples, readExamples } from '../dataset/examples.ts';
+import { settleStyles } from '../dataset/field-cells.ts';
 import { type Brief, type Reference, readBrief } from '../formats/brief.ts';
 import type { FileFinding, Loaded } from '../formats/finding.ts';
 import type { FrontMatter } from '../formats/front-matter.ts';
@@ -35,6 +36,7 @@ export function loadSuiteFiles(agent: Agent): Loaded<SuiteFiles> & { parts: Part
   const { value: suite, findings: suiteFindings } = readSuite(agent);
   const { value: fixture, findings: fixtureFindings = [] } = suite ? readFixture(agent, suite) : {};
   const { value: examples, findings: examplesFindings } = readExamples(agent);
+  if (suite?.examples && examples) settleStyles(suite.examples, examples);
   const { value: repository, findings: repositoryFindings = [] } = suite ? readRepository(agent, suite, examples) : {};
   return {
     value: suite && fixture && { suite, fixture, repository, examples },

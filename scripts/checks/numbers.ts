@@ -28,7 +28,8 @@ function listCurrencies(): Set<string> {
 
 /** Any other word may change the value, as "million" and "CR" do. So may one letter after the digits, as in 5K. */
 function isCurrency(word: string, isAfter: boolean): boolean {
-  if (word === '' || (isAfter ? /^(us)?\p{Sc}$/u : /^[a-z]{0,3}\p{Sc}$/u).test(word)) return !word.endsWith('¢');
+  if (word === '' || (isAfter ? /^(\p{Sc}|(us|ca|au)\$|\$(us|ca|au))$/u : /^(\p{Sc}|[a-z]{1,3}[$¥£])$/u).test(word))
+    return !word.endsWith('¢');
   if (isAfter && /^[a-z]$/.test(word)) return false;
   currencies ??= listCurrencies();
   return currencies.has(word.replace(/\.$/, ''));

@@ -1,59 +1,32 @@
-// Reads the column that `--time` names. `Date.parse` would guess at 01/02/2026, and at "ticket 5" too.
+// Reads the column that `--time` names.
+import { CLOCK, readDay } from '../checks/dates.ts';
+import { DATE_ORDERS, type DateOrder } from '../formats/field-style.ts';
 import type { Row, Table } from '../formats/table.ts';
 import { Failure } from '../workspace/failure.ts';
 import { foldCell, readCell } from './groups.ts';
 
-const ORDERS = ['dmy', 'mdy', 'ymd'] as const;
-type Order = (typeof ORDERS)[number];
-
-const MONTHS = 'january february march april may june july august september october november december'.split(' ');
-const CLOCK =
-  /(?:t|,? (?:at )?)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?(?:([ap])\.?m\.?)? ?(?:z|utc|gmt)? ?(?:([+-])(\d\d):?(\d\d)?)?$/;
-const WEEKDAY = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? /;
 const MINUTE_MS = 60_000;
 const DAY_MS = 24 * 60 * MINUTE_MS;
 /** A spreadsheet counts days from here. */
 const SPREADSHEET_EPOCH = Date.UTC(1899, 11, 30);
 
-function toDay(year = '', month = '', day = ''): number | undefined {
-  if (!/^(\d\d){1,2} \d\d? \d\d?$/.test(`${year} ${month} ${day}`)) return undefined;
-  const century = year.length === 4 ? 0 : Number(year) < 70 ? 2000 : 1900;
-  const date = new Date(Date.UTC(century + Number(year), Number(month) - 1, Number(day)));
-  return date.getUTCMonth() === Number(month) - 1 ? date.getTime() : undefined;
-}
-
-function readDay(text: string, order: Order): number | undefined {
-  const parts = text.replace(/^(\d{4})(\d\d)(\d\d)$/, '$1-$2-$3').match(/[a-z]+|\d+(?:st|nd|rd|th)?/g) ?? [];
-  const numbers = parts.filter((part) => /^\d/.test(part)).map((part) => part.replace(/\D+/, ''));
-  if (parts.length !== 3) return undefined;
-  const [first, second, third] = numbers;
-  const isYearFirst = first?.length === 4;
-  const name = parts.find((part) => /^[a-z]{3}/.test(part));
-  if (name) {
-    const month = String(MONTHS.findIndex((known) => known.startsWith(name)) + 1);
-    return isYearFirst ? toDay(first, month, second) : toDay(second, month, first);
-  }
-  if (isYearFirst || order === 'ymd') return toDay(first, second, third);
-  return order === 'dmy' ? toDay(third, second, first) : toDay(third, first, second);
-}
-
 /** Milliseconds since 1970. A time with no zone is read as UTC, which keeps the order of a column. */
-function readDate(cell: string, order: Order): number | undefined {
-  const text = foldCell(cell).replace(WEEKDAY, '');
+function readDate(cell: string, order: DateOrder): number | undefined {
+  const text = foldCell(cell);
   if (/^\d{5}(\.\d+)?$/.test(text)) return SPREADSHEET_EPOCH + Number(text) * DAY_MS;
   if (/^\d{10}(\.\d+)?$/.test(text)) return Number(text) * 1000;
   if (/^\d{13}$/.test(text)) return Number(text);
-  const day = readDay(text.replace(CLOCK, ''), order);
+  const day = readDay(text, order);
   const [, hour = 0, minute = 0, second = '0', half, sign, zoneHours = 0, zoneMinutes = 0] = CLOCK.exec(text) ?? [];
   if (day === undefined || Number(hour) > 24 || Number(minute) > 59) return undefined;
   const hours = half ? (Number(hour) % 12) + (half === 'p' ? 12 : 0) : Number(hour);
   const zone = (sign === '-' ? -1 : 1) * (Number(zoneHours) * 60 + Number(zoneMinutes));
-  return day + (hours * 60 + Number(minute) - zone) * MINUTE_MS + Number(second.replace(',', '.')) * 1000;
+  return Date.parse(day) + (hours * 60 + Number(minute) - zone) * MINUTE_MS + Number(second.replace(',', '.')) * 1000;
 }
 
 /** For a row of an earlier table, whose order of day and month is no longer known. Infinite when it has no date. */
 export function readLatestDate(cell: string): number {
-  const dates = ORDERS.flatMap((order) => readDate(cell, order) ?? []);
+  const dates = DATE_ORDERS.flatMap((order) => readDate(cell, order) ?? []);
   return dates.length > 0 ? Math.max(...dates) : Number.POSITIVE_INFINITY;
 }
 
@@ -65,10 +38,10 @@ export function readTimes(file: string, entries: Table['rows'], column: string):
       `${file}:${line}: The date in "${column}" ${problem}. Write the dates as 2026-03-31 or 2026-03-31 14:05, or save the table as .xlsx.`,
     );
   };
-  let orders: Order[] = [...ORDERS];
+  let orders: DateOrder[] = [...DATE_ORDERS];
   for (const { line, row } of entries) {
     const cell = readCell(row, column);
-    const fitting = ORDERS.filter((order) => readDate(cell, order) !== undefined);
+    const fitting = DATE_ORDERS.filter((order) => readDate(cell, order) !== undefined);
     if (fitting.length === 0) refuse(line, cell ? 'cannot be read' : 'is missing');
     orders = orders.filter((order) => fitting.includes(order));
     if (orders.length === 0) refuse(line, 'has its day and month in another order than the dates above it');

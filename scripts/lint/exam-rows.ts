@@ -1,5 +1,6 @@
 import type { Fixture } from '../agent/fixture.ts';
 import type { Repository } from '../agent/repository.ts';
+import { isFieldCheck } from '../checks/values.ts';
 import type { Row } from '../dataset/examples.ts';
 import { sampleRows } from '../dataset/rows.ts';
 import { listSettingTexts } from '../formats/case-settings.ts';
@@ -64,7 +65,8 @@ function countFaults(
 }
 
 function findEmptyCells({ suite: { file }, template, examples }: Exam, rows: Row[]): FileFinding[] {
-  const checks = template.turns.flatMap((turn) => turn.checks);
+  // For a field, an empty cell is an answer: that there is no such value.
+  const checks = template.turns.flatMap((turn) => turn.checks).filter((check) => !isFieldCheck(check));
   return checks.flatMap(({ args, line }) =>
     listUsedColumns(examples, args).flatMap((column) => {
       const { length } = rows.filter((row) => !row[column]?.trim());

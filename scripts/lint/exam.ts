@@ -15,6 +15,7 @@ import { lintColumns } from './exam-columns.ts';
 import { lintLabels } from './exam-labels.ts';
 import { lintRows } from './exam-rows.ts';
 import { lintUnnamedLabel } from './exam-unnamed-label.ts';
+import { lintFields } from './fields.ts';
 import { lintRowSolutions } from './solutions.ts';
 
 /** With all of n rows right, the 95% Wilson interval starts at n / (n + z²). */
@@ -100,6 +101,8 @@ export function lintExam(parts: ExamParts): FileFinding[] {
   const columnFindings = lintColumns(exam);
   const canFill = !columnFindings.some(isError) && suite.examples.turns.length > 0;
   const rowFindings = canFill && fixture ? lintRows(exam, fixture, parts.repository) : [];
+  const ofFields = lintFields(exam);
+  const ofLabels = canFill && fixture && !rowFindings.some(isError) ? lintLabels(exam) : [];
   const rows = listExamRows(examples, suite.examples).length;
   const place = { file: suite.file, line: suite.examples.line };
   const flaws = findSplitFlaws(examples, suite.examples);
@@ -107,9 +110,11 @@ export function lintExam(parts: ExamParts): FileFinding[] {
     ...findings,
     ...columnFindings,
     ...rowFindings,
+    ...ofFields,
     ...lintRowSolutions(exam),
     ...lintUnnamedLabel(exam, brief?.name ?? '<name>'),
-    ...(canFill && fixture && !rowFindings.some(isError) ? lintLabels(exam) : []),
+    // The finding on a field already names the check to write instead.
+    ...ofLabels.filter(({ rule, line }) => rule !== 'loose-label' || !ofFields.some((other) => other.line === line)),
     ...findTooFewRows(place, rows),
     ...(flaws ? [warning(place, 'look-alikes', describeSplitFlaws(flaws))] : []),
     ...(brief ? findUnreachableGoal(goalPlace, rows, brief) : []),

@@ -12,9 +12,11 @@ const WORD_LIST = /^([^\s,;]+[,;] ){2,}(or )?[^\s,;]+$/;
 export const doubtText: LiteralRule = (text, { kind }) => {
   const instead = kind.startsWith('reply')
     ? '`reply matches` or `reply does not match`'
-    : kind.startsWith('tool')
-      ? 'a scope such as `Bash(rm *)`, or `run`'
-      : '`file … matches` or `run`';
+    : kind.startsWith('field')
+      ? 'a `pattern` in `reply fits schema`'
+      : kind.startsWith('tool')
+        ? 'a scope such as `Bash(rm *)`, or `run`'
+        : '`file … matches` or `run`';
   const message = `\`${text}\` is compared as plain text, not as a pattern. For a pattern, use ${instead}.`;
   if (/^\(\?i\)|^\/.+\/i$/.test(text)) return refuse(message);
   const forbids = /lacks|not-called/.test(kind);

@@ -7,6 +7,7 @@ import type { Brief } from '../formats/brief.ts';
 import { error, type FileFinding, warning } from '../formats/finding.ts';
 import { allChecks, type Suite } from '../formats/suite.ts';
 import { lintContradictions } from './contradictions.ts';
+import { lintWrittenValues } from './fields.ts';
 import { lintLiterals } from './literals.ts';
 import { createIdleGrader, lintBrokenGates, lintClashingFiles, lintIdleCases, lintOverlay } from './starting-files.ts';
 
@@ -90,6 +91,7 @@ export function lintSuite(
 ): FileFinding[] {
   const findings = [
     ...lintLiterals(suite, brief),
+    ...lintWrittenValues(suite),
     ...lintSoftGates(suite),
     ...lintCutStatements(suite),
     ...lintUnwrittenStatements(suite),

@@ -26,7 +26,7 @@ import { findBrokenGate, type RowResult, toRowResult } from './results.ts';
 import { countRunChecks } from './run-checks.ts';
 import { encodeRowResults, readExamEvidence, type SharedExam } from './shared.ts';
 import { buildExamSpec, type ExamRun, type ExamSpec, listRowKeys } from './spec.ts';
-import { computeFloor, type ExamResult, summariseRows } from './summary.ts';
+import { computeFieldFloor, computeFloor, type ExamResult, summariseRows } from './summary.ts';
 import { findUnprovedRows } from './unproved.ts';
 import { explainTooFew } from './verdict.ts';
 
@@ -122,7 +122,7 @@ function summariseExam(
     ...figures,
     goal: design.goal,
     highestGoal: Math.max(design.goal, ...history.map(({ goal = 0 }) => goal)),
-    floor: Math.max(computeFloor(keys), runChecks.idle / (keys.length || 1)),
+    floor: Math.max(computeFloor(keys), computeFieldFloor(keys, run.spec.heldOut), runChecks.idle / (keys.length || 1)),
     runChecks,
     missing: olderExam ? 0 : keys.length - figures.total + openGateRows.length,
     causes: listMissingCauses(run, cases),

@@ -2,6 +2,7 @@
 
 import type { PredatedRows } from '../../agent/predated.ts';
 import { addUsage, type Cause, type Usage } from '../../backends/backend.ts';
+import { countFixedReplyPasses } from '../../checks/fixed-reply.ts';
 import { groupBy } from '../../dataset/groups.ts';
 import type { Breakdown } from '../../formats/breakdown.ts';
 import type { Confusion } from '../../formats/confusion.ts';
@@ -12,6 +13,7 @@ import { type Choices, countChoices } from '../results/choice.ts';
 import { countConfusion } from '../results/confusion.ts';
 import { compareTwo, type Difference } from '../results/paired.ts';
 import { meanIfAny, type Rate, wilson } from '../results/statistics.ts';
+import type { Case } from '../types.ts';
 import { averageCosts, type CommitFacts, type TaskCosts } from './commits.ts';
 import type { DroppedMisses } from './dropped.ts';
 import type { Attempt } from './history.ts';
@@ -138,6 +140,13 @@ export function computeFloor(rows: RowKey[]): number {
   const answers = rows.flatMap(({ answer }) => answer ?? []);
   const commonest = [...groupBy(answers, String).values()].reduce((most, same) => Math.max(most, same.length), 0);
   return commonest / (rows.length || 1);
+}
+
+/** Fields are compared by value, so one reply may pass rows whose cells differ, as 0 and 0.00 do. */
+export function computeFieldFloor(counted: RowKey[], rows: { key: RowKey; testCase: Case }[]): number {
+  const ids = new Set(counted.map(({ id }) => id));
+  const checks = rows.filter(({ key }) => ids.has(key.id)).map(({ testCase }) => testCase.checks);
+  return countFixedReplyPasses(checks) / (counted.length || 1);
 }
 
 /** Each label's own rate. None, where the answers are no labels. */

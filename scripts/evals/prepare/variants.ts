@@ -16,6 +16,7 @@ import type { Host } from '../../workspace/hosts.ts';
 import { bullets } from '../../workspace/text.ts';
 import type { Dependencies } from '../dependencies.ts';
 import type { Variant } from '../types.ts';
+import { describeJsonAnswer } from './answer-format.ts';
 import { withOlderGuard } from './older-guard.ts';
 
 function refuseClash({ suite, fixture }: LoadedAgent, { files }: AgentConfig): void {
@@ -90,6 +91,9 @@ export async function createAgentVariant(
 /** The suite's `## Baseline`, or else the brief's summary with the labels to choose from. */
 function writeBaselinePrompt({ suite, brief, examples }: LoadedAgent): string {
   const labels = examples ? listKnownLabels(examples) : [];
+  // The known labels of several columns are whole answers, and no choices for one field.
+  const json = suite.examples && describeJsonAnswer(suite.examples, examples?.labels ? [] : labels);
+  if (json) return `${suite.baseline ?? `${brief.summary}\n\n${json}`}\n`;
   const choices =
     labels.length > 0 ? `\n\nAnswer with exactly one of these labels, and nothing else:\n\n${bullets(labels)}` : '';
   return `${suite.baseline ?? brief.summary + choices}\n`;
