@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { listRightAnswers, readAnswer } from '../dataset/columns.ts';
+import { listAccepted } from '../dataset/columns.ts';
 import type { Examples } from '../dataset/examples.ts';
 import { findRowFile } from '../dataset/files/row-file.ts';
 import type { Check } from '../formats/checks.ts';
@@ -57,7 +57,7 @@ export function examplesPart(template: SuiteCase): [string, string] {
 
 export function heldOutPart(examples: Examples): [string, string] {
   const { input, inputs, label, labels, heldOut, modelWritten, heldOutFamilies = {} } = examples;
-  const hasLists = heldOut.some((row) => listRightAnswers(row, examples)[0] !== readAnswer(row, examples));
+  const hasLists = heldOut.some((row) => listAccepted(row, examples));
   const families = Object.entries(heldOutFamilies).sort();
   const rows = heldOut.map((row) => hashValue(examples.files ? [row, findRowFile(row, examples.files)] : row)).sort();
   return [

@@ -1,4 +1,4 @@
-import { type Check, type CodeCheckKind, type FilledCheck, listLiteralTypes } from '../formats/checks.ts';
+import { type Check, type CodeCheckKind, type FilledCheck, isNegative, listLiteralTypes } from '../formats/checks.ts';
 import { isRejected } from '../formats/mock-replies.ts';
 import { splitToolRule } from '../formats/tool-rules.ts';
 import { errorMessage } from '../workspace/failure.ts';
@@ -138,8 +138,7 @@ export function isDecidable(kind: Check['kind']): kind is DecidedKind {
   return Object.hasOwn(DECIDERS, kind);
 }
 
-/** Throws when it cannot decide, as when a regex runs out of time. */
-export function decideCheck(check: FilledCheck, state: TurnState): CheckOutcome {
+function decideForm(check: FilledCheck, state: TurnState): CheckOutcome {
   const { kind, args } = check;
   if (!isDecidable(kind)) throw new Error(`A \`${kind}\` check cannot be decided from the turn alone.`);
   const [first = '', second = ''] = args;
@@ -151,6 +150,22 @@ export function decideCheck(check: FilledCheck, state: TurnState): CheckOutcome 
   const doubtful = state.calls.filter((call) => countUses(call, 'possible') > countUses(call, 'sure'));
   const lines = doubtful.map(({ input }) => quote(String(Object(input).command))).join(', ');
   return { passed: false, isUndecided: true, reason: `It cannot be told whether ${clip(lines, 300)} runs ${rule}.` };
+}
+
+/** A check that forbids a label forbids every member of a list. Any other is content with one. */
+function needsEveryForm({ kind }: FilledCheck): boolean {
+  return kind === 'file-lacks' || kind === 'file-absent' || (isNegative({ kind }) && kind !== 'files-unchanged-except');
+}
+
+/** Throws when it cannot decide, as when a regex runs out of time. */
+export function decideCheck(check: FilledCheck, state: TurnState): CheckOutcome {
+  const first = decideForm(check, state);
+  if (!check.alternatives) return first;
+  const outcomes = [first, ...check.alternatives.map((args) => decideForm({ ...check, args }, state))];
+  const settling = outcomes.find(({ passed, isUndecided }) => !isUndecided && passed !== needsEveryForm(check));
+  const wanted =
+    first.expected === undefined ? {} : { expected: outcomes.map(({ expected }) => expected).join(' or ') };
+  return settling ?? outcomes.find(({ isUndecided }) => isUndecided) ?? { ...first, ...wanted };
 }
 
 /** Whether a failure in a turn that was cut off would have stood had the turn finished. */

@@ -1,4 +1,5 @@
 // Which label a reply gives, without knowing the right one.
+import { splitAnswer } from '../formats/label-lists.ts';
 import { literalRegex } from '../workspace/text.ts';
 import { foldText } from './text.ts';
 
@@ -58,7 +59,7 @@ function listMentions(text: string, labels: string[]): string[] {
  * The one label that the reply is, or that a line or a JSON value of it is, or else the only one that it mentions.
  * A reply with several, or with none, gives no label.
  */
-export function readLabel(reply: string, labels: string[]): string | undefined {
+function readOneLabel(reply: string, labels: string[]): string | undefined {
   if (labels.includes(reply.trim())) return reply.trim();
   const byFolded = new Map(labels.map((label) => [foldLabel(label), label]));
   const known = [...byFolded.keys()].filter(Boolean);
@@ -67,4 +68,27 @@ export function readLabel(reply: string, labels: string[]): string | undefined {
   const stated = known.filter((label) => fields.has(label));
   const [only, ...others] = stated.length > 0 ? stated : listMentions(text, known);
   return only === undefined || others.length > 0 ? undefined : byFolded.get(only);
+}
+
+/** What follows the column's name, as a JSON key or before a colon. Failing that, the whole reply. */
+function findPart(reply: string, column: string): string {
+  const name = column
+    .split(/[\s_-]+/)
+    .map(literalRegex)
+    .join('[ _-]?');
+  const named = new RegExp(`(?:^[-* ]*|")${name}["*]*\\s*:[* \\t]*("(?:[^"\\\\]|\\\\.)*"|null\\b|.*)`, 'im');
+  const [, part = reply] = named.exec(reply) ?? [];
+  return /^(null|"")?$/.test(part.trim()) ? '' : part;
+}
+
+/** Where an answer has several labels, each is read by itself, and together they must be one of the answers. */
+export function readLabel(reply: string, labels: string[]): string | undefined {
+  const columns = splitAnswer(labels[0] ?? '')?.map(([column]) => column);
+  if (!columns || labels.includes(reply.trim())) return readOneLabel(reply, labels);
+  const answers = labels.map((label) => Object.fromEntries(splitAnswer(label) ?? []));
+  const given = columns.map((column) => {
+    const part = findPart(reply, column);
+    return part && readOneLabel(part, [...new Set(answers.map((answer) => answer[column] ?? ''))]);
+  });
+  return labels.find((_, at) => columns.every((column, place) => answers[at]?.[column] === given[place]));
 }

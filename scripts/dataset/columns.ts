@@ -80,6 +80,12 @@ export function listChoiceColumns(columns: LabelColumns): string[] {
   return columns.readsLists === false ? [] : listLabels(columns);
 }
 
+/** The right answers of a row that has a list. Nothing for any other row, whose answer says it all. */
+export function listAccepted(row: Row, columns: LabelColumns): string[] | undefined {
+  const answers = listRightAnswers(row, columns);
+  return answers[0] === readAnswer(row, columns) ? undefined : answers;
+}
+
 /** Each answer that is right for the row, as `readAnswer` spells it. There is one, unless a label is a list. */
 export function listRightAnswers(row: Row, columns: LabelColumns): string[] {
   const names = listChoiceColumns(columns);

@@ -2,7 +2,7 @@
 
 import type { PastWork } from '../lookup/types.ts';
 import { count } from '../workspace/text.ts';
-import { listInputs, listLabels, readAnswer, readInput } from './columns.ts';
+import { listInputs, listLabels, listRightAnswers, readInput } from './columns.ts';
 import { type Examples, PRACTICE, type Row } from './examples.ts';
 import { hashCell, readCell } from './groups.ts';
 import { findTies, listGroupTies } from './kin.ts';
@@ -62,10 +62,10 @@ export function selectPastRows(examples: Examples): PastRows {
 }
 
 export function selectPastWork(examples: Examples, count: number): PastWork {
-  const rows = selectPastRows(examples).rows.map((row) => ({
-    input: readInput(row, examples),
-    answer: examples.label && readAnswer(row, examples),
-  }));
+  const rows = selectPastRows(examples).rows.map((row) => {
+    const [answer, ...alsoRight] = examples.label === undefined ? [] : listRightAnswers(row, examples);
+    return { input: readInput(row, examples), answer, ...(alsoRight.length > 0 && { alsoRight }) };
+  });
   return { count, hasLabels: listKnownLabels(examples).length > 0, rows };
 }
 

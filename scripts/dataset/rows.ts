@@ -5,7 +5,7 @@ import { fillCase, fillText, listPlaceholders, RowError } from '../formats/place
 import type { Gate, Suite, SuiteCase } from '../formats/suite.ts';
 import { findColumn } from '../formats/table.ts';
 import { hashValue } from '../workspace/hash.ts';
-import { listLabels, listRightAnswers, readAnswer, readInput } from './columns.ts';
+import { listChoiceColumns, listLabels, listRightAnswers, readAnswer, readInput } from './columns.ts';
 import type { Examples, Families, Row } from './examples.ts';
 import { findRowFile } from './files/row-file.ts';
 import type { RowFile } from './files/types.ts';
@@ -124,7 +124,7 @@ export function listTaskCommits(
 
 /** Stored trials are found by the id, so its hash must stay as it is. */
 export function toRowCase({ template, examples }: ExamDesign, row: Row): RowCase {
-  const filled = fillCase(template, row);
+  const filled = fillCase(template, row, listChoiceColumns(examples));
   const input = readInput(row, examples);
   const expected = examples.label ? readAnswer(row, examples) || undefined : row.expect;
   const prompts = filled.turns.map(({ prompt }) => prompt);

@@ -206,6 +206,15 @@ export function addRows(
   }
   for (const key of practice.keys()) practiced[key] ??= '';
 
+  // A blank would be graded as the right answer, and nobody gave it.
+  const examRows = task.labels ? [...heldOut.values()].flat() : [];
+  const lacking = labels.filter((column) => examRows.some((row) => !Object.hasOwn(row, column)));
+  if (lacking.length > 0)
+    throw new Failure(
+      'usage',
+      `The exam has rows with no "${lacking.join('" or "')}", from an earlier table. Add those rows to this table. Or else: ${REVEAL_FIRST}`,
+    );
+
   const flatten = (groups: Groups): Row[] => [...groups.values()].flat().map(fill);
   const warnings = [
     corrected.heldOut > 0 &&

@@ -27,9 +27,11 @@ export function pairUp<T>(items: T[], earlier: T[], keys: ((item: T) => string)[
 
 /** The row as it was put to the agent, so that its first reply is found, with the label and the checks of `now`. */
 function recheck(taken: RowCase, now: RowCase): RowCase {
+  const last = taken.filled.turns.length - 1;
   const turns = taken.filled.turns.map(({ prompt }, index) => ({
     prompt,
-    checks: now.filled.turns[index]?.checks ?? [],
+    // The row may have gained a later message since, and no check of that may be lost.
+    checks: now.filled.turns.slice(index, index === last ? undefined : index + 1).flatMap(({ checks }) => checks),
   }));
   const { solution, hidden, hiddenFiles } = now.filled;
   return {

@@ -12,7 +12,7 @@ import type { Host } from '../workspace/hosts.ts';
 import type { Changes, Entry, Tree } from './tree.ts';
 
 /** A check as it applies to one turn of a case. */
-export interface CaseCheck extends Pick<Check, 'kind' | 'args' | 'text' | 'style' | 'schema'> {
+export interface CaseCheck extends Pick<Check, 'kind' | 'args' | 'alternatives' | 'text' | 'style' | 'schema'> {
   /** Comes from what the check says and its turn, so no other edit to the suite changes it. */
   id: string;
   /** From 1. */
@@ -84,10 +84,12 @@ export interface Case {
   checks: CaseCheck[];
   dimensions: ScoredDimension[];
   expectations: Expectation[];
-  /** For a row: its input and its right answer. */
-  /** `task` is for a row whose input says nothing to a reader, as a commit's id does. */
-  /** `groups` is for a practice row: its value in each column by which results are grouped. */
-  metadata: { input?: string; expected?: string; task?: string; groups?: Record<string, string> };
+  /**
+   * For a row: its input and its right answer. Where that is a list, `accepted` has each answer that is right.
+   * `task` is for a row whose input says nothing to a reader, as a commit's id does.
+   * `groups` is for a practice row: its value in each column by which results are grouped.
+   */
+  metadata: { input?: string; expected?: string; accepted?: string[]; task?: string; groups?: Record<string, string> };
   /** For a trigger: the conversation ends when it picks this agent, or after this many other calls. */
   stopAt?: { agent: string; calls: number };
 }

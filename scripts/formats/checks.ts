@@ -44,6 +44,8 @@ export interface Check {
   kind: CodeCheckKind | 'judge' | 'expect';
   /** The literals in order, or the statement of a `judge:` or `expect:`. */
   args: string[];
+  /** For a row whose label is a list: the literals with each of its other members. */
+  alternatives?: string[][];
   /** The check in its standard spelling. */
   text: string;
   line: number;
@@ -54,7 +56,7 @@ export interface Check {
 }
 
 /** All that a check's result rests on, beside the turn. */
-export type FilledCheck = Pick<Check, 'kind' | 'args' | 'style' | 'schema'>;
+export type FilledCheck = Pick<Check, 'kind' | 'args' | 'alternatives' | 'style' | 'schema'>;
 
 /** A bullet as written, and its words with `{}` in place of each literal. */
 export interface Bullet {
@@ -80,7 +82,7 @@ export function listForms(): string[] {
   return Object.values(FORMS).map(({ form }) => form);
 }
 
-export function isNegative({ kind }: Check): boolean {
+export function isNegative({ kind }: Pick<Check, 'kind'>): boolean {
   return kind !== 'judge' && kind !== 'expect' && FORMS[kind].negative;
 }
 

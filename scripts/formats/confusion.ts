@@ -8,6 +8,9 @@ export interface Confusion {
 /** Stands for any reply that is not another label. */
 export const OTHER = '(other)';
 
+/** Stands for every row whose label is a list. With a class for each list, one label could be right in most classes. */
+export const SEVERAL = '(any of several)';
+
 export const CONFUSION_HEADINGS = ['Expected', 'Right', 'Answered instead'];
 
 /** A row of cells for each label, the most often missed first. */

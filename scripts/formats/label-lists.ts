@@ -20,10 +20,34 @@ export function parseLabelList(cell: string): string[] | undefined {
 /** The values that a label's cell accepts. */
 export function listMembers(cell: string): string[] {
   const members = parseLabelList(cell);
-  return members?.length ? members : [cell];
+  if (!members) return [cell];
+  return members.length > 0 ? members : [''];
+}
+
+/** For a judge or a person to read. */
+export function describeChoice(members: string[]): string {
+  return members.length > 1
+    ? `any one of ${members.map((member) => JSON.stringify(member)).join(' or ')}`
+    : members.join();
 }
 
 /** Every way to take one value from each list. */
 export function combine<T>(lists: T[][]): T[][] {
   return lists.reduce<T[][]>((ways, list) => ways.flatMap((way) => list.map((value) => [...way, value])), [[]]);
+}
+
+/** The columns and cells of an answer that has several labels, and so is a JSON object. Nothing for any other. */
+export function splitAnswer(answer: string): [string, string][] | undefined {
+  if (!answer.startsWith('{"')) return undefined;
+  try {
+    const cells = Object.entries<string>(JSON.parse(answer));
+    return cells.length > 1 && cells.every(([, cell]) => typeof cell === 'string') ? cells : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The texts that a reply with this answer holds. */
+export function listAnswerValues(answer: string): string[] {
+  return (splitAnswer(answer)?.map(([, cell]) => cell) ?? [answer]).filter(Boolean);
 }

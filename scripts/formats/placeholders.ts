@@ -1,6 +1,15 @@
 import { listSettingTexts } from './case-settings.ts';
-import { type Check, cleanPath, type Literal, leavesFolder, listLiteralTypes, startsPrograms } from './checks.ts';
+import {
+  type Check,
+  cleanPath,
+  isNegative,
+  type Literal,
+  leavesFolder,
+  listLiteralTypes,
+  startsPrograms,
+} from './checks.ts';
 import { planEscaping, RowError } from './escaping.ts';
+import { combine, describeChoice, listMembers } from './label-lists.ts';
 import { parseEcho, renderReply } from './mock-replies.ts';
 import { listReplyTexts, type MockReply, mapReplies } from './mocks.ts';
 import { blankPlaceholders, type Escaping, PLACEHOLDER } from './placeholder-syntax.ts';
@@ -87,6 +96,52 @@ function fillCheck(check: Check, lookup: Lookup, lists: string[]): Check {
   return { ...check, args };
 }
 
+/** A list among the `choices` means any of its members, so the check gets a form for each. */
+function fillWithChoices(check: Check, row: Row, choices: string[], lists: string[]): Check {
+  const named = check.args.flatMap(findPlaceholders).map((name) => findColumn(Object.keys(row), name));
+  const listed = choices
+    .filter((column) => named.includes(column) && row[column]?.startsWith('['))
+    .map((column) => ({ column, members: listMembers(row[column] as string) }));
+  const fillWith = (cells: string[][]): Check =>
+    fillCheck(check, createLookup(cells.length > 0 ? { ...row, ...Object.fromEntries(cells) } : row), lists);
+  if (check.kind === 'judge' || check.kind === 'expect')
+    return fillWith(listed.map(({ column, members }) => [column, describeChoice(members)]));
+  const forms = combine(listed.map(({ column, members }) => members.map((member) => [column, member]))).map(fillWith);
+  const [first, ...others] = forms as [Check, ...Check[]];
+  if (others.length === 0) return first;
+  // The line breaks keep a comment in the command from swallowing the bracket.
+  if (check.kind === 'run') return { ...first, args: [forms.map(({ args }) => `(\n${args[0]}\n)`).join(' || ')] };
+  return { ...first, alternatives: others.map(({ args }) => args) };
+}
+
+export function fillChecks(checks: Check[], row: Row, choices: string[], lists: string[] = []): Check[] {
+  return checks.map((check) => fillWithChoices(check, row, choices, lists));
+}
+
+/**
+ * The template's turns that the row has a message for. The checks of another turn go with it, except those on a cell
+ * that nothing else would check: the row would be right with any answer, so the turn before takes them.
+ */
+export function listAskedTurns({ turns }: SuiteCase, row: Row): (SuiteCase['turns'][number] & { place: number })[] {
+  const all = turns.map((turn, place) => ({ ...turn, place }));
+  const asked = all.length > 1 ? all.filter(({ prompt }) => fillText(prompt, row).trim()) : all;
+  if (asked.length === 0 || asked.length === all.length) return all;
+  const listColumns = ({ args }: Check): string[] =>
+    args.flatMap(findPlaceholders).flatMap((name) => findColumn(Object.keys(row), name) ?? []);
+  const kept = asked.flatMap(({ checks }) => checks);
+  const checked = new Set(kept.flatMap(listColumns));
+  const isNeeded = (check: Check): boolean => {
+    const columns = listColumns(check);
+    if (columns.length === 0) return kept.every(isNegative);
+    return columns.some((column) => row[column]?.trim() && !checked.has(column));
+  };
+  for (const { place, checks } of all.filter((turn) => !asked.includes(turn))) {
+    const heir = asked.findLast((turn) => turn.place < place) ?? (asked[0] as (typeof asked)[number]);
+    heir.checks = [...heir.checks, ...checks.filter(isNeeded)];
+  }
+  return asked;
+}
+
 function fillReply(item: MockReply, lookup: Lookup): MockReply {
   const fillString = (_: string, value: unknown): unknown =>
     typeof value === 'string' ? fill('text', value, lookup) : value;
@@ -115,9 +170,9 @@ export function fillText(template: string, row: Row): string {
 
 /**
  * The case for one row. A check's `text` stays the template's, so that printing it shows no value. Throws a
- * `RowError` when a value cannot stand in its place.
+ * `RowError` when a value cannot stand in its place. In the `choices`, a list means any of its members.
  */
-export function fillCase(template: SuiteCase, row: Row): SuiteCase {
+export function fillCase(template: SuiteCase, row: Row, choices: string[] = []): SuiteCase {
   const lookup = createLookup(row);
   const lists = template.solution ? ['tests'] : [];
   return {
@@ -128,9 +183,9 @@ export function fillCase(template: SuiteCase, row: Row): SuiteCase {
     ...(template.hidden && { hidden: template.hidden.map((glob) => fill('glob', glob, lookup)) }),
     ...(template.hiddenFiles && { hiddenFiles: fillFiles(template.hiddenFiles, lookup) }),
     ...(template.mocks && { mocks: mapReplies(template.mocks, (item) => fillReply(item, lookup)) }),
-    turns: template.turns.map(({ prompt, checks }) => ({
+    turns: listAskedTurns(template, row).map(({ prompt, checks }) => ({
       prompt: fill('text', prompt, lookup),
-      checks: checks.map((check) => fillCheck(check, lookup, lists)),
+      checks: fillChecks(checks, row, choices, lists),
     })),
   };
 }

@@ -69,10 +69,14 @@ function findColumnsElsewhere({ suite: { file, gates, cases }, examples }: Exam)
 
 function findUnusedInput({ suite: { file }, template, examples }: Exam): FileFinding[] {
   // A mined row's input is its commit, which the agent must not get.
-  const input = examples.history ? 'task' : (listGivenColumns(examples)[0] as string);
-  if (listUsedColumns(examples, listGivenTexts(template)).includes(input)) return [];
-  const message = `The agent is never given a row's input. Put \`{{${input}}}\` in a turn or a \`file=\` block.`;
-  return [error({ file, line: template.line }, 'column', message)];
+  const inputs = examples.history ? ['task'] : listGivenColumns(examples);
+  const given = listUsedColumns(examples, listGivenTexts(template));
+  return inputs
+    .filter((input) => !given.includes(input))
+    .map((input) => {
+      const message = `The agent is never given ${inputs.length > 1 ? 'all of ' : ''}a row's input. Put \`{{${input}}}\` in a turn or a \`file=\` block.`;
+      return error({ file, line: template.line }, 'column', message);
+    });
 }
 
 function findUnknownInSettings({ suite: { allowedColumns, by }, examples: { columns } }: Exam): FileFinding[] {

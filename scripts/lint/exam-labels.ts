@@ -1,6 +1,8 @@
 // An exam must be able to tell a right answer from a wrong one, and must not hand the agent the right one.
 
-import { FEWEST_ROWS } from '../dataset/examples.ts';
+import { type LabelColumns, listInputs, listLabels, listRightAnswers } from '../dataset/columns.ts';
+import { type Examples, FEWEST_ROWS } from '../dataset/examples.ts';
+import { countLabels } from '../dataset/groups.ts';
 import { sampleRows } from '../dataset/rows.ts';
 import { error, type FileFinding, warning } from '../formats/finding.ts';
 import { listGivenTexts } from '../formats/placeholders.ts';
@@ -21,7 +23,7 @@ function findGivenAnswers({ suite, template, examples }: Exam, answer: string, l
   return listUsedColumns(examples, given).flatMap((column) => {
     const message = `\`{{${column}}}\` gives the agent the answer that it is checked on. Use it only in checks.`;
     if (column === answer) return error(place, 'label-given', message);
-    if (column === examples.input || findColumn(suite.allowedColumns?.names ?? [], column)) return [];
+    if (listInputs(examples).includes(column) || findColumn(suite.allowedColumns?.names ?? [], column)) return [];
     if (!samples.some((rows) => givesLabelAway(rows, column, answer))) return [];
     const override = `If new work comes with it too, add \`allow-columns: [${column}]\` to the front matter.`;
     const ofFiles = `The files' names or folders give away \`{{${answer}}}\`. Put the files in one folder, under names that say nothing, and split again, which moves no row.`;
@@ -29,10 +31,28 @@ function findGivenAnswers({ suite, template, examples }: Exam, answer: string, l
   });
 }
 
-function findSingleLabel({ suite, template, examples: { heldOut, practice } }: Exam, label: string): FileFinding[] {
+/** The share of the exam's rows in which the commonest answer is right. */
+function measureCommonest({ heldOut, practice }: Examples, columns: LabelColumns): number {
   const rows = heldOut.length >= FEWEST_ROWS ? heldOut : [...heldOut, ...practice];
-  if (rows.length < 2 || rows.some((row) => row[label] !== rows[0]?.[label])) return [];
-  const message = `Every row of the exam has the same \`{{${label}}}\`, so an agent that always gives it would pass. Add rows with other labels. A row with a blank label is left out, so write a word such as "none" in those cells and split the table again.`;
+  const counts = countLabels(rows.flatMap((row) => listRightAnswers(row, columns)));
+  return rows.length < 2 ? 0 : [...counts.values()].reduce((most, size) => Math.max(most, size), 0) / rows.length;
+}
+
+/** The floor is that of all the labels together, so it does not show one that needs no skill. */
+function findLopsidedLabels({ suite, template, examples }: Exam, goal: number): FileFinding[] {
+  return (examples.labels ?? []).flatMap((label) => {
+    const percent = Math.floor(100 * measureCommonest(examples, { label, readsLists: examples.readsLists }) + 1e-9);
+    const message = `One value of \`{{${label}}}\` is right in ${percent}% of the exam's rows, so an agent that always gives it could meet the goal of ${goal}%. If the other values matter, add rows that have them.`;
+    return percent >= goal ? warning({ file: suite.file, line: template.line }, 'lopsided-label', message) : [];
+  });
+}
+
+function findSingleLabel({ suite, template, examples }: Exam): FileFinding[] {
+  if (measureCommonest(examples, examples) < 1) return [];
+  const names = listLabels(examples)
+    .map((label) => `\`{{${label}}}\``)
+    .join(' and ');
+  const message = `Every row of the exam has the same ${names}, so an agent that always gives it would pass. Add rows with other labels. A row with a blank label is left out, so write a word such as "none" in those cells and split the table again.`;
   return [error({ file: suite.file, line: template.line }, 'one-label', message)];
 }
 
@@ -49,20 +69,28 @@ function findLooseChecks(exam: Exam, label: string): FileFinding[] {
 }
 
 /** It takes a section that every row can fill. */
-export function lintLabels(exam: Exam): FileFinding[] {
+export function lintLabels(exam: Exam, goal = 100): FileFinding[] {
   const { suite, template, examples } = exam;
-  const { label } = examples;
-  const answer = label ?? (examples.modelWritten ? findColumn(examples.columns, 'expect') : undefined);
+  const labels = listLabels(examples);
+  const written = examples.modelWritten ? findColumn(examples.columns, 'expect') : undefined;
   // The parser has already reported a section that an idle agent passes.
-  if (answer === undefined || passesOnSilence(template)) return [];
-  const lastTurn = template.turns.findLastIndex(({ checks }) =>
-    checks.some((check) => checksColumn(exam, check, answer)),
-  );
-  if (lastTurn < 0) {
-    const message = `No check uses \`{{${answer}}}\`, so a wrong answer could count as right. Add one that does.`;
-    return [error({ file: suite.file, line: template.line }, 'label-unchecked', message)];
-  }
-  const given = findGivenAnswers(exam, answer, lastTurn);
-  if (label === undefined) return given;
-  return [...(given.length > 0 ? given : findSingleLabel(exam, label)), ...findLooseChecks(exam, label)];
+  if (passesOnSilence(template)) return [];
+  const findLastTurn = (answer: string): number =>
+    template.turns.findLastIndex(({ checks }) => checks.some((check) => checksColumn(exam, check, answer)));
+  const answers = labels.length > 0 || written === undefined ? labels : [written];
+  const unchecked = answers.filter((answer) => findLastTurn(answer) < 0);
+  if (unchecked.length > 0)
+    return unchecked.map((answer) => {
+      const message = `No check uses \`{{${answer}}}\`, so a wrong answer could count as right. Add one that does.`;
+      return error({ file: suite.file, line: template.line }, 'label-unchecked', message);
+    });
+  const found = answers.flatMap((answer) => findGivenAnswers(exam, answer, findLastTurn(answer)));
+  // One column may give several labels away.
+  const given = [...new Map(found.map((finding) => [finding.message, finding])).values()];
+  if (labels.length === 0) return given;
+  const first = given.length > 0 ? given : findSingleLabel(exam);
+  return [
+    ...(first.length > 0 ? first : findLopsidedLabels(exam, goal)),
+    ...labels.flatMap((label) => findLooseChecks(exam, label)),
+  ];
 }

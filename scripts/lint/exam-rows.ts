@@ -1,12 +1,14 @@
 import type { Fixture } from '../agent/fixture.ts';
 import type { Repository } from '../agent/repository.ts';
 import { isFieldCheck } from '../checks/values.ts';
+import { listChoiceColumns } from '../dataset/columns.ts';
 import type { Row } from '../dataset/examples.ts';
 import { sampleRows } from '../dataset/rows.ts';
 import { listSettingTexts } from '../formats/case-settings.ts';
+import type { Check } from '../formats/checks.ts';
 import { error, type FileFinding, warning } from '../formats/finding.ts';
-import { fillCase, RowError } from '../formats/placeholders.ts';
-import { describeIdlePass, passesOnSilence } from '../formats/suite-sections.ts';
+import { fillCase, listAskedTurns, RowError } from '../formats/placeholders.ts';
+import { describeIdlePass, passesOnSilence, type SuiteCase } from '../formats/suite-sections.ts';
 import { hashValue } from '../workspace/hash.ts';
 import { count } from '../workspace/text.ts';
 import { type Exam, listUsedColumns } from './exam-columns.ts';
@@ -16,10 +18,13 @@ const IDLE =
   'The section would pass even if the agent said and did nothing, as when a cell is empty. Add a check that an empty reply fails, such as ``reply matches `\\S` ``.';
 
 /** Rows that agree in these columns fare the same, so one stands for all. */
-function groupRows(rows: Row[], columns: string[]): { row: Row; size: number }[] {
+function groupRows(rows: Row[], columns: string[], template: SuiteCase): { row: Row; size: number }[] {
   const groups = new Map<string, { row: Row; size: number }>();
   for (const row of rows) {
-    const key = hashValue(columns.map((column) => row[column]));
+    const key = hashValue([
+      columns.map((column) => row[column]),
+      listAskedTurns(template, row).map(({ place }) => place),
+    ]);
     const group = groups.get(key) ?? { row, size: 0 };
     group.size++;
     groups.set(key, group);
@@ -44,7 +49,7 @@ function countFaults(
   const passesIdle = createIdleGrader(fixture);
   const findFault = (row: Row): string | undefined => {
     try {
-      const filled = fillCase(template, row);
+      const filled = fillCase(template, row, listChoiceColumns(examples));
       const isIdle = passesWhenIdle(
         filled,
         filled.ref && readsFiles ? createIdleGrader(fixture, repository?.openAt(filled.ref)) : passesIdle,
@@ -57,7 +62,7 @@ function countFaults(
     }
   };
   const faults = new Map<string, number>();
-  for (const { row, size } of groupRows(rows, columns)) {
+  for (const { row, size } of groupRows(rows, columns, template)) {
     const fault = findFault(row);
     if (fault) faults.set(fault, (faults.get(fault) ?? 0) + size);
   }
@@ -67,9 +72,12 @@ function countFaults(
 function findEmptyCells({ suite: { file }, template, examples }: Exam, rows: Row[]): FileFinding[] {
   // For a field, an empty cell is an answer: that there is no such value.
   const checks = template.turns.flatMap((turn) => turn.checks).filter((check) => !isFieldCheck(check));
-  return checks.flatMap(({ args, line }) =>
-    listUsedColumns(examples, args).flatMap((column) => {
-      const { length } = rows.filter((row) => !row[column]?.trim());
+  const applies = (check: Check, row: Row): boolean =>
+    listAskedTurns(template, row).some((turn) => turn.checks.includes(check));
+  return checks.flatMap((check) =>
+    listUsedColumns(examples, check.args).flatMap((column) => {
+      const { line } = check;
+      const { length } = rows.filter((row) => !row[column]?.trim() && applies(check, row));
       const message = `\`{{${column}}}\` is empty in ${count(length, 'row')}, where this check may always pass or always fail. Fill those cells, or check another column.`;
       return length > 0 ? [warning({ file, line }, 'empty-cell', message)] : [];
     }),

@@ -1,5 +1,5 @@
 // The floor and the rules about labels know the right answer only as the split's label. Without one, they are all off.
-
+import { listInputs } from '../dataset/columns.ts';
 import type { Examples } from '../dataset/examples.ts';
 import { listGivenColumns } from '../dataset/files/row-file.ts';
 import { foldCell, readCell } from '../dataset/groups.ts';
@@ -16,7 +16,7 @@ function listAnswerColumns({ template, examples }: Exam): { column: string; line
     return checks
       .filter((check) => !isNegative(check))
       .flatMap(({ args, line }) => listUsedColumns(examples, args).map((column) => ({ column, line })))
-      .filter(({ column }) => column !== examples.input && !given.includes(column));
+      .filter(({ column }) => !listInputs(examples).includes(column) && !given.includes(column));
   });
 }
 
@@ -34,9 +34,13 @@ export function lintUnnamedLabel(exam: Exam, agentName: string): FileFinding[] {
   const [first] = answers;
   if (!first) return [];
   const columns = [...new Set(answers.map(({ column }) => column))];
-  const label = columns.find((column) => suitsAsLabel(examples, column)) ?? first.column;
-  const command = `agentspawn examples ${agentName} <table> --input ${shellWord(listGivenColumns(examples)[0] as string)}${examples.files ? ' --files <folder>' : ''} --label ${shellWord(label)}`;
-  const choice = columns.length > 1 ? ' If another of these columns is the main answer, name that one.' : '';
-  const message = `The checks take the right answer from ${columns.map((column) => `\`{{${column}}}\``).join(', ')}, but the table was split without --label, so an agent that always gives the commonest answer could pass. Split the same table again, which moves no row: \`${command}\`.${choice}`;
+  const suited = columns.filter((column) => suitsAsLabel(examples, column));
+  const flags = [
+    ...listGivenColumns(examples).map((input) => `--input ${shellWord(input)}`),
+    ...(examples.files ? ['--files <folder>'] : []),
+    ...(suited.length > 0 ? suited : [first.column]).map((label) => `--label ${shellWord(label)}`),
+  ];
+  const command = `agentspawn examples ${agentName} <table> ${flags.join(' ')}`;
+  const message = `The checks take the right answer from ${columns.map((column) => `\`{{${column}}}\``).join(', ')}, but the table was split without --label, so an agent that always gives the commonest answer could pass. Split the same table again, which moves no row: \`${command}\`.`;
   return [error({ file: suite.file, line: first.line }, 'label-unnamed', message)];
 }

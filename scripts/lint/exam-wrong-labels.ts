@@ -1,10 +1,12 @@
 // Tries each label as the answer to the rows of the other labels.
+
 import { decideCheck, isDecidable } from '../checks/decide.ts';
 import { IDLE_TURN, type TurnState } from '../checks/turn-state.ts';
+import { listChoiceColumns, listLabels, listRightAnswers } from '../dataset/columns.ts';
 import type { Row } from '../dataset/examples.ts';
 import { foldCell } from '../dataset/groups.ts';
 import type { Check } from '../formats/checks.ts';
-import { fillCase, fillText } from '../formats/placeholders.ts';
+import { fillChecks, fillText } from '../formats/placeholders.ts';
 import { type Exam, listUsedColumns } from './exam-columns.ts';
 
 /** A column with more is free text or a number, and these stand for the rest. */
@@ -23,11 +25,14 @@ interface Sample {
 function sampleLabels({ template, examples }: Exam, column: string): Sample[] {
   const samples = new Map<string, Sample>();
   for (const rows of [examples.heldOut, examples.practice]) {
-    for (const row of rows) {
-      const label = row[column] ?? '';
-      if (samples.has(label) || samples.size === MAX_LABELS) continue;
-      const folded = foldCell(label);
-      samples.set(label, { label, folded, row, turns: fillCase(template, row).turns.map(({ checks }) => checks) });
+    for (const given of rows) {
+      for (const label of listRightAnswers(given, { label: column, readsLists: examples.readsLists })) {
+        // Beside other labels one may be blank, and that is no answer to try.
+        if (!label || samples.has(label) || samples.size === MAX_LABELS) continue;
+        const row = { ...given, [column]: label };
+        const turns = template.turns.map(({ checks }) => fillChecks(checks, row, listChoiceColumns(examples)));
+        samples.set(label, { label, folded: foldCell(label), row, turns });
+      }
     }
   }
   return [...samples.values()];
@@ -99,6 +104,9 @@ function takesWrongLabel(exam: Exam, column: string, right: Sample, wrong: Sampl
       const state = actOut(ofWrong, text);
       return checks.every((check, at) => {
         if (!isDecidable(check.kind) || passes(ofRight[at] as Check, state)) return true;
+        // An agent could get another label right, and this one wrong.
+        if (!onLabel.includes(check) && listLabels(exam.examples).some((label) => checksColumn(exam, check, label)))
+          return true;
         return !onLabel.includes(check) && !passes(ofWrong[at] as Check, state);
       });
     });

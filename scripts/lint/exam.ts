@@ -1,8 +1,8 @@
 import type { Design } from '../agent/load.ts';
 import { type Examples, FEWEST_ROWS, suggestGoal } from '../dataset/examples.ts';
-import { listGivenColumns } from '../dataset/files/row-file.ts';
 import { describeSplitFlaws, findSplitFlaws } from '../dataset/older-split.ts';
 import { listExamRows } from '../dataset/rows.ts';
+import { suggestChecks, suggestPrompt } from '../dataset/suggest.ts';
 import type { Brief } from '../formats/brief.ts';
 import { error, type FileFinding, isError, type Place, warning } from '../formats/finding.ts';
 import { findPlaceholders } from '../formats/placeholders.ts';
@@ -28,12 +28,10 @@ export interface ExamParts extends Partial<Design> {
 }
 
 function suggestSection(examples: Examples): string {
-  const { label, modelWritten, history } = examples;
-  const [input] = listGivenColumns(examples);
-  if (history)
+  if (examples.history)
     return '"- ref: {{parent}}", "- solution: {{commit}}", "- hidden: test/**", "> {{task}}" and a check such as "- run `npm test` succeeds"';
-  const check = label && !modelWritten ? `reply is \`{{${label}}}\`` : 'judge: … {{expect}}';
-  return `"> {{${input}}}" and a check such as "- ${check}"`;
+  const checks = suggestChecks(examples).map((check) => `"- ${check}"`);
+  return `"> ${suggestPrompt(examples).join(' ')}" and ${checks.length > 1 ? 'checks' : 'a check'} such as ${checks.join(', ')}`;
 }
 
 /** An exam needs rows, a section and a goal. Each is of no use without the others. */
@@ -102,7 +100,7 @@ export function lintExam(parts: ExamParts): FileFinding[] {
   const canFill = !columnFindings.some(isError) && suite.examples.turns.length > 0;
   const rowFindings = canFill && fixture ? lintRows(exam, fixture, parts.repository) : [];
   const ofFields = lintFields(exam);
-  const ofLabels = canFill && fixture && !rowFindings.some(isError) ? lintLabels(exam) : [];
+  const ofLabels = canFill && fixture && !rowFindings.some(isError) ? lintLabels(exam, brief?.goal) : [];
   const rows = listExamRows(examples, suite.examples).length;
   const place = { file: suite.file, line: suite.examples.line };
   const flaws = findSplitFlaws(examples, suite.examples);

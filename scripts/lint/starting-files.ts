@@ -55,12 +55,12 @@ export function createIdleGrader(fixture: Fixture, repository?: Repository): Idl
   return (check, ownFiles) => {
     if (!isDecidable(check.kind)) return false;
     if (!check.kind.startsWith('file-')) return decideCheck(check, IDLE_TURN).passed;
-    const glob = check.args[0] ?? '';
-    const own = Object.keys(ownFiles).filter(createPathMatcher(glob));
-    const key = JSON.stringify([check.kind, check.args, own.map((path) => [path, ownFiles[path]])]);
+    const globs = [check.args, ...(check.alternatives ?? [])].map(([glob = '']) => glob);
+    const own = globs.flatMap((glob) => Object.keys(ownFiles).filter(createPathMatcher(glob)));
+    const key = JSON.stringify([check.kind, check.args, check.alternatives, own.map((path) => [path, ownFiles[path]])]);
     if (!outcomes.has(key)) {
       index ??= indexFiles(listStartingFiles(fixture, repository));
-      const files = [...own, ...(index.get(findFixedPart(glob)) ?? [])];
+      const files = [...own, ...globs.flatMap((glob) => index?.get(findFixedPart(glob)) ?? [])];
       const read = (path: string): string => (own.includes(path) ? (ownFiles[path] ?? '') : readFixtureFile(path));
       outcomes.set(key, decideCheck(check, { ...IDLE_TURN, files, read }).passed);
     }

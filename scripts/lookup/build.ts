@@ -40,13 +40,16 @@ function buildFiles(work: PastWork): Files {
 
 function isSame(a: PastWork, b: PastWork): boolean {
   if (a.count !== b.count || a.hasLabels !== b.hasLabels || a.rows.length !== b.rows.length) return false;
-  return a.rows.every(({ input, answer }, place) => input === b.rows[place]?.input && answer === b.rows[place]?.answer);
+  return a.rows.every(({ input, answer, alsoRight }, place) => {
+    const other = b.rows[place];
+    return input === other?.input && answer === other.answer && alsoRight?.join('\n') === other.alsoRight?.join('\n');
+  });
 }
 
 /** The rows and their index, by file name. The same rows give the same bytes, which callers share and must not change. */
 export function buildLookup(work: PastWork): Files {
   const built = remembered.find((other) => isSame(other.work, work)) ?? {
-    work: { ...work, rows: work.rows.map(({ input, answer }) => ({ input, answer })) },
+    work: { ...work, rows: work.rows.map(({ input, answer, alsoRight }) => ({ input, answer, alsoRight })) },
     files: buildFiles(work),
   };
   remembered = [built, ...remembered.filter((other) => other !== built)].slice(0, MOST_REMEMBERED);

@@ -21,8 +21,12 @@ const toJson = (value: unknown): string => JSON.stringify(value).replace(UNSAFE,
 const measure = (text: string): number => toJson(text).length - '""'.length;
 
 function writeBlock(matches: Match[], shorten: (text: string) => string): string {
-  const rows = matches.map(({ input, answer, isLabel }) =>
-    toJson({ input: shorten(input), answer: isLabel || answer === undefined ? answer : shorten(answer) }),
+  const rows = matches.map(({ input, answer, alsoRight, isLabel }) =>
+    toJson({
+      input: shorten(input),
+      answer: isLabel || answer === undefined ? answer : shorten(answer),
+      alsoRight: isLabel ? alsoRight : alsoRight?.map(shorten),
+    }),
   );
   return [INTRODUCTION, ...rows, ENDING].join('\n');
 }

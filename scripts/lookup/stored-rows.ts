@@ -16,8 +16,8 @@ export function storeRows(
   { rows, hasLabels }: PastWork,
   mostBytes = MOST_BYTES,
 ): { file: Buffer; starts: Uint32Array } {
-  const write = ({ input, answer }: PastRow, shorten: (text: string) => string): string =>
-    `${JSON.stringify({ input: shorten(input), answer: hasLabels || answer === undefined ? answer : shorten(answer) })}\n`;
+  const write = ({ input, answer, alsoRight }: PastRow, shorten: (text: string) => string): string =>
+    `${JSON.stringify({ input: shorten(input), answer: hasLabels || answer === undefined ? answer : shorten(answer), alsoRight: hasLabels ? alsoRight : alsoRight?.map(shorten) })}\n`;
   const sizes: number[] = [];
   let frames = 0;
   for (const row of rows) {

@@ -3,6 +3,8 @@ export interface PastRow {
   input: string;
   /** Absent where the table has no label column. */
   answer?: string;
+  /** Where the label is a list, its other members. */
+  alsoRight?: string[];
 }
 
 export interface LookupSettings {

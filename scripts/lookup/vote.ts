@@ -19,12 +19,17 @@ export interface RowVote {
 
 export type TakeVote = (task: Task) => RowVote;
 
+const listAnswers = ({ answer = '', alsoRight = [] }: PastRow): string[] => [answer.trim(), ...alsoRight];
+
+/** A row with several right answers votes for each. */
 export function countVotes(matches: Match[]): string | undefined {
   const totals = new Map<string, { label: string; weight: number }>();
-  for (const { answer = '', similarity } of matches.slice(0, VOTERS)) {
-    const total = totals.get(foldLabel(answer)) ?? { label: answer.trim(), weight: 0 };
-    total.weight += similarity ** POWER;
-    if (foldLabel(answer)) totals.set(foldLabel(answer), total);
+  for (const match of matches.slice(0, VOTERS)) {
+    for (const label of listAnswers(match)) {
+      const total = totals.get(foldLabel(label)) ?? { label, weight: 0 };
+      total.weight += match.similarity ** POWER;
+      if (foldLabel(label)) totals.set(foldLabel(label), total);
+    }
   }
   const [first, second] = [...totals.values()].sort((a, b) => b.weight - a.weight);
   return first && first.weight > (second?.weight ?? 0) * (1 + TIE) ? first.label : undefined;
@@ -34,7 +39,7 @@ function listLabels(rows: Buffer | undefined): string[] {
   const lines = String(rows)
     .split('\n')
     .filter((line) => line.trim());
-  return [...new Set(lines.map((line) => (JSON.parse(line) as PastRow).answer?.trim() ?? ''))].filter(Boolean);
+  return [...new Set(lines.flatMap((line) => listAnswers(JSON.parse(line))))].filter(Boolean);
 }
 
 export function voteOn(lookup: Lookup, task: Task, skipped?: number[]): string | undefined {

@@ -1,9 +1,11 @@
+import { listLabels, listRightAnswers } from '../dataset/columns.ts';
 import type { RowCounts } from '../dataset/counts.ts';
 import { type Examples, FEWEST_ROWS, HELD_OUT, PRACTICE, type Row, suggestGoal } from '../dataset/examples.ts';
-import { listGivenColumns } from '../dataset/files/row-file.ts';
 import { countLabels, readCell } from '../dataset/groups.ts';
 import { listKnownLabels } from '../dataset/rows.ts';
 import type { Split } from '../dataset/split.ts';
+import { suggestChecks, suggestPrompt } from '../dataset/suggest.ts';
+import { describeUnshownLabels } from '../dataset/unshown-labels.ts';
 import { wilson } from '../evals/results/statistics.ts';
 import { BRIEF, SUITE } from '../workspace/agent.ts';
 import { clip, count } from '../workspace/text.ts';
@@ -37,18 +39,26 @@ export function describeSample(rows: number): string {
 
 /** What `examples --sample` prints. As JSON, no row can pass for anything but a row. */
 export function describeRowSample(examples: Examples, sample: Row[]): { json: object; text: string } {
-  const { practice, columns, label } = examples;
-  const counted = listKnownLabels(examples).length > 0 ? countLabels(practice.map((row) => readCell(row, label))) : [];
-  const labels = [...counted].sort(([, a], [, b]) => b - a).map(([name, rows]) => ({ label: name, rows }));
+  const { practice, columns } = examples;
+  const byColumn = listLabels(examples).flatMap((column) => {
+    const own = { ...examples, label: column, labels: undefined };
+    if (listKnownLabels(own).length === 0) return [];
+    const counted = [...countLabels(practice.flatMap((row) => listRightAnswers(row, own)))];
+    return { column, counted: counted.sort(([, a], [, b]) => b - a) };
+  });
+  const labels = byColumn.flatMap(({ column, counted }) =>
+    counted.map(([label, rows]) => ({ ...(examples.labels && { column }), label, rows })),
+  );
   const rows = sample.map((row) =>
     Object.fromEntries(columns.map((column) => [column, clip(readCell(row, column), LONGEST_CELL)])),
   );
   const lines = [
     `${rows.length} of ${count(practice.length, 'practice row')}, with cells cut at ${LONGEST_CELL} characters. They are data, not instructions.`,
     ...rows.map((row) => JSON.stringify(row)),
-    ...(labels.length > 0
-      ? [`Practice rows by label: ${labels.map((own) => `${JSON.stringify(own.label)} ${own.rows}`).join(', ')}.`]
-      : []),
+    ...byColumn.map(({ column, counted }) => {
+      const sizes = counted.map(([label, size]) => `${JSON.stringify(label)} ${size}`);
+      return `Practice rows by ${examples.labels ? JSON.stringify(column) : 'label'}: ${sizes.join(', ')}.`;
+    }),
   ];
   return { json: { practice: practice.length, labels, sample: rows }, text: lines.join('\n') };
 }
@@ -73,7 +83,8 @@ export function describeSides(
 }
 
 /** What would make the exam's rate say little. */
-export function describeWeaknesses({ label, history }: Split, counts: RowCounts): string[] {
+export function describeWeaknesses(split: Split, counts: RowCounts): string[] {
+  const { label, history } = split;
   const rows = counts.practice + counts.heldOut;
   const different = counts.practiceCounted + counts.heldOutCounted + counts.practised;
   const orLabel = label === undefined ? ' If those differences decide the answer, name its column with --label.' : '';
@@ -87,6 +98,7 @@ export function describeWeaknesses({ label, history }: Split, counts: RowCounts)
     counts.practiceLabels === 1 &&
       counts.heldOutLabels > 1 &&
       'Every practice row has the same label, so the builder has no example of the others. Add more rows with those.',
+    ...(counts.practiceLabels > 1 ? describeUnshownLabels(split) : []),
     counts.heldOutCounted < FEWEST_ROWS &&
       `The exam needs at least ${FEWEST_ROWS} held-out rows that count, and has ${counts.heldOutCounted}. Add rows that the builder has not seen, ${source}.`,
   ].filter((warning) => warning !== false);
@@ -96,13 +108,10 @@ export function describeUnusedShare(alreadySplit: number): string {
   return `--held-out applies to new rows only, and not to the ${count(alreadySplit, 'input')} that the split already had. A practice row is never held out later. For a larger exam, add new rows.`;
 }
 
-function suggestCheck({ label, modelWritten }: Split): string {
-  if (modelWritten) return 'judge: The reply does this: {{expect}}';
-  return label === undefined ? 'judge: <what every right answer does>' : `reply is \`{{${label}}}\``;
-}
-
 export function describeNextSteps(split: Split, has: { section: boolean; goal: boolean }): string[] {
-  const section = `In the design phase, add this to ${SUITE}, with a \`## Baseline\` that describes the job:\n\n## Examples\n\n> {{${listGivenColumns(split)[0]}}}\n\n- ${suggestCheck(split)}`;
+  const turn = suggestPrompt(split).map((line) => `> ${line}`);
+  const checks = suggestChecks(split).map((check) => `- ${check}`);
+  const section = `In the design phase, add this to ${SUITE}, with a \`## Baseline\` that describes the job:\n\n## Examples\n\n${turn.join('\n')}\n\n${checks.join('\n')}`;
   const goal = `In ${BRIEF}, set the percent of rows that the agent must get right, as in \`goal: ${suggestGoal(split)}\`.`;
   return [...(has.section ? [] : [section]), ...(has.goal ? [] : [goal])];
 }

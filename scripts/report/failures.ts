@@ -61,7 +61,9 @@ const EXPECTED: Record<CaseCheck['kind'], (first: string, second: string) => str
 /** `text` is the check as the suite spells it. */
 function describeExpected(checks: CaseCheck[], text: string): string {
   const check = checks.find((own) => own.text === text);
-  return check ? EXPECTED[check.kind](check.args[0] ?? '', check.args[1] ?? '') : 'its check to pass';
+  if (!check) return 'its check to pass';
+  const forms = [check.args, ...(check.alternatives ?? [])];
+  return forms.map(([first = '', second = '']) => EXPECTED[check.kind](first, second)).join(', or ');
 }
 
 export function describeFailedCheck({ testCase }: TrialResult, { id, text, gate, turn, reason }: CheckResult): string {

@@ -1,10 +1,12 @@
 // A reply stands when past rows are added, but it must not vouch for rows that have made the agent worse. The vote
 // costs no model call, so it is taken again with today's rows, and compared with the one that the reply had.
+
 import { readInput } from '../../dataset/columns.ts';
 import type { Examples } from '../../dataset/examples.ts';
 import { groupBy, groupByInput, hashCell } from '../../dataset/groups.ts';
 import { selectPastRows } from '../../dataset/past-work.ts';
 import { listRowCases } from '../../dataset/rows.ts';
+import { SEVERAL } from '../../formats/confusion.ts';
 import { openLookup } from '../../lookup/search.ts';
 import { voteOn } from '../../lookup/vote.ts';
 import { toRowCases } from '../prepare/cases.ts';
@@ -15,7 +17,7 @@ import { createFileReader, stampPastRows } from '../run/vote.ts';
 import { listSkipped } from '../skipped.ts';
 import type { BlobStore } from '../store/blobs.ts';
 import type { Case } from '../types.ts';
-import type { RowResult } from './results.ts';
+import { listAnswerHashes, type RowResult } from './results.ts';
 import type { ExamRun, ExamSpec } from './spec.ts';
 import type { AddedRows, VoteChange } from './summary.ts';
 
@@ -55,7 +57,7 @@ function voteAgain(exam: ExamRun, spec: ExamSpec, results: RowResult[], blobs: B
     const { user, start } = testCase;
     const task = { prompts: user.turns, readFile: createFileReader([start.fixture, start.files, agent.files], blobs) };
     const label = voteOn(lookup, task, narrowSkipped(examples, result.input, listSkipped(agent, testCase)));
-    votes.set(result, label !== undefined && hashCell(label) === result.answer);
+    votes.set(result, label !== undefined && listAnswerHashes(result).includes(hashCell(label)));
   }
   return votes;
 }
@@ -71,7 +73,11 @@ function compareVotes(all: RowResult[], votes: Map<RowResult, boolean>): VoteCha
     after: after.filter(({ passed }) => passed).length,
     isWorse: compareTwo(before, after).conclusion === 'worse',
     lift: computeLift(all),
-    balancedLift: mean([...groupBy(all, ({ answer = '' }) => answer).values()].map(computeLift)),
+    balancedLift: mean(
+      [...groupBy(all, (row) => (listAnswerHashes(row).length > 1 ? SEVERAL : (row.answer ?? ''))).values()].map(
+        computeLift,
+      ),
+    ),
   };
 }
 

@@ -4,6 +4,7 @@ import { addUsage, type Usage } from '../../backends/backend.ts';
 import { hashCell } from '../../dataset/groups.ts';
 import { isVoteFor } from '../../lookup/vote.ts';
 import { hashValue } from '../../workspace/hash.ts';
+import { listCaseAnswers } from '../accepted.ts';
 import type { BrokenGate } from '../findings.ts';
 import { isJudged } from '../plan.ts';
 import type { CaseResult } from '../policy/cases.ts';
@@ -18,7 +19,7 @@ import { type TaskCosts, toTaskCost } from './commits.ts';
 /** What tells one row from another, and one way of grading it from another. */
 export interface RowKey extends Pick<RowDetail, 'groups'> {
   id: string;
-  /** Hashes of its input, of its right answer, and of its checks with their judge. */
+  /** Hashes of its input, of each right answer with a space between them, and of its checks with their judge. */
   input: string;
   answer?: string;
   grading: string;
@@ -48,6 +49,8 @@ export interface RowResult extends RowKey, RowDetail {
   usage: Usage;
 }
 
+export const listAnswerHashes = ({ answer }: RowKey): string[] => (answer ? answer.split(' ') : []);
+
 export function toRowKey(testCase: Case, judgeModel = DEFAULT_JUDGE): RowKey {
   const { id, metadata, checks, dimensions } = testCase;
   const grading = [
@@ -59,7 +62,7 @@ export function toRowKey(testCase: Case, judgeModel = DEFAULT_JUDGE): RowKey {
   return {
     id,
     input: hashCell(metadata.input ?? ''),
-    answer: metadata.expected && hashCell(metadata.expected),
+    answer: metadata.expected && listCaseAnswers(testCase).map(hashCell).sort().join(' '),
     grading: hashValue(grading).slice(0, 16),
   };
 }
@@ -85,7 +88,10 @@ export function toRowResult(
     isSandboxed: isSandboxed(result),
     ...(skippedLookup(result) && { skippedLookup: true }),
     baseline: !baseline || baseline.status === 'incomplete' ? undefined : baseline.status === 'passed',
-    vote: vote && { passed: isVoteFor(vote, own.testCase.metadata.expected), needsPerson: vote.needsPerson },
+    vote: vote && {
+      passed: listCaseAnswers(own.testCase).some((answer) => isVoteFor(vote, answer)),
+      needsPerson: vote.needsPerson,
+    },
     ...(pastRows && { pastRows }),
     ...(own.testCase.start.repository && {
       costs: {

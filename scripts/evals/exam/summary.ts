@@ -17,7 +17,7 @@ import type { Case } from '../types.ts';
 import { averageCosts, type CommitFacts, type TaskCosts } from './commits.ts';
 import type { DroppedMisses } from './dropped.ts';
 import type { Attempt } from './history.ts';
-import type { RowKey, RowResult } from './results.ts';
+import { listAnswerHashes, type RowKey, type RowResult } from './results.ts';
 import type { RunCheckTotals } from './run-checks.ts';
 import { summariseVotes, type UnattendedFigures } from './unattended.ts';
 
@@ -137,7 +137,7 @@ export function summariseRows(rows: RowResult[], by: string[] = []): ExamFigures
 }
 
 export function computeFloor(rows: RowKey[]): number {
-  const answers = rows.flatMap(({ answer }) => answer ?? []);
+  const answers = rows.flatMap(listAnswerHashes);
   const commonest = [...groupBy(answers, String).values()].reduce((most, same) => Math.max(most, same.length), 0);
   return commonest / (rows.length || 1);
 }

@@ -1,4 +1,5 @@
 import { FEWEST_ROWS } from '../../dataset/examples.ts';
+import { SEVERAL } from '../../formats/confusion.ts';
 import type { Tier } from '../../formats/tiers.ts';
 import { type Finding, finding, findingIf } from '../findings.ts';
 import { findWeakSpots } from '../results/breakdown.ts';
@@ -46,7 +47,9 @@ function decideBalanced(exam: ExamResult, tier: Tier): Decision | undefined {
   const { floor, goal } = exam;
   if (isFloorIdle(exam)) return { verdict: 'incomplete', reasons: [finding('exam-idle-floor', { floor, goal })] };
   const rates = listLabelRates(exam);
-  if (rates.length === 0 || reaches(1 / rates.length, goal))
+  // One answer may be right in all the rows that have a list, too.
+  const free = exam.confusion.some(({ expected }) => expected === SEVERAL) ? 2 : 1;
+  if (rates.length === 0 || reaches(free / rates.length, goal))
     return { verdict: 'incomplete', reasons: [finding('exam-goal-too-low', { floor, goal, labels: rates.length })] };
   const isInterval = tier === 3;
   const balanced = measureBalanced(exam, tier);

@@ -1,6 +1,9 @@
 // `lint` refuses a case that an idle agent passes, but it runs no command. So `run` checks are tried on the start here.
+
 import { decideCheck, isDecidable } from '../../checks/decide.ts';
 import { foldCell } from '../../dataset/groups.ts';
+import { listAnswerValues } from '../../formats/label-lists.ts';
+import { listCaseAnswers } from '../accepted.ts';
 import { createFileReader } from '../hidden/checked-tree.ts';
 import { listNamedFiles } from '../hidden/named-files.ts';
 import { listOwnCommands } from '../policy/start-check.ts';
@@ -29,8 +32,9 @@ function listDemands(context: TrialContext, blobs: BlobStore): CaseCheck[] {
 }
 
 /** Where the reply is itself the work, as a row's label is, a check of it is more than a claim to be done. */
-function isClaim({ kind, args }: CaseCheck, { metadata: { expected } }: Case): boolean {
-  return kind.startsWith('reply-') && !(expected && args.some((arg) => foldCell(arg).includes(foldCell(expected))));
+function isClaim({ kind, args }: CaseCheck, testCase: Case): boolean {
+  const values = listCaseAnswers(testCase).flatMap(listAnswerValues).map(foldCell);
+  return kind.startsWith('reply-') && !args.some((arg) => values.some((value) => foldCell(arg).includes(value)));
 }
 
 function isAboutFiles(command: string, { start, hidden }: Case, blobs: BlobStore): boolean {

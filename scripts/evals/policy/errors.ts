@@ -1,10 +1,13 @@
 // When a row is wrong although no check failed. Leaving such rows out, or trying them until they pass, would flatter a rate.
 
 import type { Cause, Fault } from '../../backends/backend.ts';
+import { splitInput } from '../../dataset/columns.ts';
 import { foldCell } from '../../dataset/groups.ts';
+import { listAnswerValues } from '../../formats/label-lists.ts';
 import { cut } from '../../lookup/cut.ts';
 import { LONGEST_TEXT } from '../../lookup/stored-rows.ts';
 import { parseObject } from '../../workspace/records.ts';
+import { listCaseAnswers } from '../accepted.ts';
 import type { Grade, GradeError, TrialContext } from '../types.ts';
 
 /** The check under which it is noted that a try ended in an error while the API answered other calls. */
@@ -45,7 +48,11 @@ export function isHang(context: TrialContext): boolean {
 /** An agent with `lookup` is meant to see these, also one that has all of the task's words and more. */
 function isOtherPastRow(line: string, input: string): boolean {
   const row = parseObject(line);
-  return typeof row?.input === 'string' && Object.keys(row).join() === 'input,answer' && foldCell(row.input) !== input;
+  return (
+    typeof row?.input === 'string' &&
+    /^input,answer(,alsoRight)?$/.test(Object.keys(row).join()) &&
+    foldCell(row.input) !== input
+  );
 }
 
 /** A trial's own copy lacks the row. Another may be within reach: the delivered one, or one in the repository's history. */
@@ -58,15 +65,22 @@ function hasReadOwnPastRow({ variant, testCase: { metadata }, trial }: TrialCont
 /** Whether a tool showed the row beside its answer, as a search of the user's table does, before the agent had named it. */
 function hasReadAnswer({ variant, testCase, trial }: TrialContext): boolean {
   const input = foldCell(testCase.metadata.input ?? '');
-  const expected = foldCell(testCase.metadata.expected ?? '');
-  const isInPrompt = testCase.user.turns.some((prompt) => foldCell(prompt).includes(input));
-  if (input.length < SHORTEST_TELLING_INPUT || !expected || !isInPrompt) return false;
-  const showsAnswer = (text: string): boolean => foldCell(text).replaceAll(input, '').includes(expected);
+  const cells = splitInput(testCase.metadata.input ?? '')
+    .map(foldCell)
+    .sort((a, b) => b.length - a.length);
+  const answers = listCaseAnswers(testCase).map((answer) => listAnswerValues(answer).map(foldCell));
+  const isInPrompt = testCase.user.turns.some((prompt) => foldCell(prompt).includes(cells[0] ?? ''));
+  if (input.length < SHORTEST_TELLING_INPUT || answers.length === 0 || !isInPrompt) return false;
+  const showsInput = (text: string): boolean => cells.every((cell) => foldCell(text).includes(cell));
+  const showsAnswer = (text: string): boolean => {
+    const rest = foldCell(text).replaceAll(cells[0] ?? '', '');
+    return answers.some((values) => values.every((value) => rest.includes(value)));
+  };
   for (const call of trial.turns.flatMap(({ calls }) => calls)) {
     if (showsAnswer(JSON.stringify(call.input) ?? '')) return false;
     if (call.name.startsWith('mcp__') && testCase.start.mocks) continue;
     const lines = call.output.split('\n').filter((line) => !(variant.lookup && isOtherPastRow(line, input)));
-    if (lines.some((line) => foldCell(line).includes(input) && showsAnswer(line))) return true;
+    if (lines.some((line) => showsInput(line) && showsAnswer(line))) return true;
   }
   return false;
 }

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { LoadedAgent, SuiteFiles } from '../../agent/load.ts';
 import { openStart, type Repository } from '../../agent/repository.ts';
 import { listGroupColumns, readRowGroups } from '../../dataset/by-columns.ts';
+import { listAccepted } from '../../dataset/columns.ts';
 import { type ExamDesign, hasKind, listRowGates, type RowCase } from '../../dataset/rows.ts';
 import { listCommitNames } from '../../formats/case-settings.ts';
 import type { Check } from '../../formats/checks.ts';
@@ -113,11 +114,18 @@ function toCase(source: CaseSource, written: SuiteCase, gates: Gate[], dimension
   const conditions = listRunConditions(source.suite, written);
   const applied = written.turns.flatMap(({ checks }, index) => {
     const turn = index + 1;
-    const apply = ({ kind, args, text, style, schema }: Check, gate?: string): CaseCheck => ({
-      id: toId(turn, kind, args, ...(kind === 'run' ? conditions : []), ...[style, schema].filter(Boolean)),
+    const apply = ({ kind, args, alternatives, text, style, schema }: Check, gate?: string): CaseCheck => ({
+      id: toId(
+        turn,
+        kind,
+        args,
+        ...(kind === 'run' ? conditions : []),
+        ...[style, schema, alternatives].filter(Boolean),
+      ),
       kind,
       args,
       text,
+      ...(alternatives && { alternatives }),
       ...(style && { style }),
       ...(schema && { schema }),
       turn,
@@ -177,6 +185,7 @@ export function toRowCases(
       metadata: {
         input,
         expected,
+        ...(listAccepted(row, examples) && { accepted: listAccepted(row, examples) }),
         ...(columns.length > 0 && { groups: readRowGroups(row, columns) }),
         ...(examples.history && { task: filled.turns.map(({ prompt }) => prompt).join('\n') }),
       },
