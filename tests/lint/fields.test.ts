@@ -42,6 +42,7 @@ describe('lint', () => {
     ['reply contains `Due: {{Total}}`', ['1/3/2026', '2/4/2026'], '', 'contains-value', DATE],
     ['field `total` is `{{Total}}`', ['9.00', '12.50'], '', 'field-as-text', NUMBER],
     [`${NUMBER}\n- field \`due\` is date \`03/04/2026\``, ['1', '2'], '', 'field-value', 'two ways'],
+    [`${NUMBER}\n\nField \`a\` is \`b\``, ['1', '2'], '', 'field-as-comment', 'only a comment'],
     [`${NUMBER}\n- field \`a[\` is \`b\``, ['1', '2'], '', 'check', 'names no field'],
     [`${NUMBER}\n- reply fits schema \`a.json\``, ['1', '2'], '', 'missing-file', 'Write the JSON Schema'],
     [`${NUMBER}\n- reply fits schema \`../a.json\``, ['1', '2'], '', 'check', 'not under evals/'],
