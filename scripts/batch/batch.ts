@@ -5,22 +5,26 @@ import type { CallControl } from '../backends/scheduler.ts';
 import { Scheduler, TrialError } from '../backends/scheduler.ts';
 import type { Outcome } from '../backends/transcript.ts';
 import type { RunOptions } from '../evals/progress.ts';
-import { fillText, findPlaceholders } from '../formats/placeholders.ts';
-import { findColumn, type Table } from '../formats/table.ts';
+import type { Table } from '../formats/table.ts';
 import { checkCall } from '../runner/call.ts';
-import { errorMessage, Failure } from '../workspace/failure.ts';
-import { hashValue } from '../workspace/hash.ts';
+import { errorMessage } from '../workspace/failure.ts';
+import type { Inbox } from './inbox.ts';
 import type { BatchJournal } from './journal.ts';
-import { formatOutput, type OutputRow, type RowStatus } from './output.ts';
-import { findSources } from './sources.ts';
+import { formatOutput, losesAnswers, type OutputRow, type RowStatus } from './output.ts';
+import { listRequests, prepareRequest, quotesOtherName, type RowRequest, withOwnFolder } from './requests.ts';
+import { findSources, type Sources } from './sources.ts';
 import { type AgentVersion, hashPermissions } from './version.ts';
 
 const CHANGED = "The agent's instructions, docs, skills or settings changed during the run.";
 const SOURCE_CHANGED = 'A file that the agent read for this row changed during the run.';
 
+type RowOutcome = Pick<Outcome, 'reply' | 'calls' | 'fault' | 'usage'> & { needsPerson?: boolean };
+
 export interface Batch {
   table: Table;
   template: string;
+  /** The rows' files, where they have any. */
+  inbox?: Inbox;
   /** Stored answers count only for the same one. */
   version: AgentVersion;
   cwd: string;
@@ -28,11 +32,7 @@ export interface Batch {
   flagsTasks?: boolean;
   /** Told how many rows need an answer. */
   openPool?(rows: number, signal: AbortSignal): Promise<ProcessPool | undefined>;
-  ask(
-    prompt: string,
-    control: CallControl,
-    pool?: ProcessPool,
-  ): Promise<Pick<Outcome, 'reply' | 'calls' | 'fault' | 'usage'> & { needsPerson?: boolean }>;
+  ask(prompt: string, cwd: string, control: CallControl, pool?: ProcessPool): Promise<RowOutcome>;
 }
 
 export interface BatchResult {
@@ -42,6 +42,8 @@ export interface BatchResult {
   notRun: number;
   /** The rows without an answer are among them. */
   needsPerson?: number;
+  /** Calls that wrote files in a folder of their own, which is not kept. */
+  discarded?: number;
   calls: number;
   usage: Usage;
   stopped?: string;
@@ -49,45 +51,30 @@ export interface BatchResult {
   partial?: string;
 }
 
-export function checkTemplate(template: string, { columns }: Table): void {
-  const names = findPlaceholders(template);
-  const unknown = names.find((name) => !findColumn(columns, name));
-  if (names.length > 0 && !unknown) return;
-  const found = unknown
-    ? `The table has no column "${unknown}".`
-    : 'The prompt names no column, so every row would get the same one.';
-  throw new Failure(
-    'usage',
-    `${found} In --prompt, write one of: ${columns.map((column) => `{{${column}}}`).join(', ')}.`,
-  );
-}
-
 /** Answers every row that has no stored answer, and writes all the rows in their order, also when it stops early. */
 export async function runBatch(
-  { table, template, version, cwd, flagsTasks, openPool, ask }: Batch,
+  { table, template, inbox, version, cwd, flagsTasks, openPool, ask }: Batch,
   journal: BatchJournal,
   options: RunOptions,
 ): Promise<BatchResult> {
   const scheduler = new Scheduler(options);
-  const rows = table.rows.map(({ line, row }) => ({ line, row, prompt: fillText(template, row), key: '', error: '' }));
-  const repeats = new Map<string, number>();
-  for (const entry of rows) {
-    // By content and not by position, so that rows may be added or sorted between two runs.
-    const content = hashValue([version.identity, entry.prompt]).slice(0, 24);
-    repeats.set(content, (repeats.get(content) ?? 0) + 1);
-    entry.key = `${content}-${repeats.get(content)}`;
-  }
+  const rows = listRequests(table, template, version.identity, inbox);
+  let discarded = 0;
 
-  const answer = (key: string, prompt: string): Promise<void> =>
+  const answer = (request: RowRequest): Promise<void> =>
     scheduler.withRetry(async () => {
+      const { prompt, placed } = prepareRequest(request, template, inbox);
+      checkCall({ prompt });
       const control = scheduler.admitCall();
-      const { reply, calls, fault, needsPerson, startedAt } = await control.slot(async () => {
+      const askIn = async (folder: string): Promise<RowOutcome & Sources> => {
         const startedAt = Date.now();
-        const outcome = await ask(prompt, control, pool);
+        const outcome = await ask(prompt, folder, control, pool);
         control.onUsage(outcome.usage);
-        return { ...outcome, startedAt };
-      });
-      const { read, wrote } = findSources(calls, cwd, startedAt);
+        return { ...outcome, ...findSources(outcome.calls, folder, startedAt) };
+      };
+      const { reply, calls, fault, needsPerson, read, wrote } = await control.slot(() =>
+        placed ? withOwnFolder(placed, askIn, () => discarded++) : askIn(cwd),
+      );
       journal.saveWork(wrote);
       if (fault) throw new TrialError(fault);
       if (!reply.trim()) throw new Error('The agent gave an empty reply.');
@@ -96,11 +83,20 @@ export async function runBatch(
         throw new Error(CHANGED);
       }
       const permissions = calls.some(({ denied }) => denied) ? hashPermissions(cwd) : {};
-      journal.saveAnswer({ key, answer: reply, needsPerson, read: { ...read, ...permissions } });
+      journal.saveAnswer({
+        key: request.key,
+        answer: reply,
+        needsPerson,
+        fileName: request.file?.name,
+        read: { ...read, ...permissions },
+      });
     });
 
   const keys = rows.map(({ key }) => key);
-  const stored = journal.findAnswers(keys);
+  const stored = journal.findAnswers(keys).map((text, index) => {
+    const { key, file } = rows[index] as RowRequest;
+    return text && quotesOtherName(text, journal.findFileName(key), file?.name) ? undefined : text;
+  });
   const open = rows.filter((_, index) => stored[index] === undefined);
   const finished = new Set(keys.filter((_, index) => stored[index] !== undefined));
   if (open.length > 0) options.onStart?.(open.length);
@@ -109,15 +105,15 @@ export async function runBatch(
     .map(open, async (entry) => {
       if (scheduler.stopped) return;
       try {
-        checkCall({ prompt: entry.prompt });
-        await answer(entry.key, entry.prompt);
+        if (entry.error) throw new Error(entry.error);
+        await answer(entry);
         finished.add(entry.key);
       } catch (error) {
         if (error instanceof TrialError && error.fault.cause === 'cancelled') return;
         entry.error = errorMessage(error);
       }
       options.onStep?.({
-        label: `line ${entry.line}`,
+        label: entry.label,
         status: entry.error ? 'errored' : 'done',
         error: entry.error,
         isTallied: true,
@@ -133,10 +129,8 @@ export async function runBatch(
     return { row, answer: text, status: 'answered', error, isUnattended: !journal.needsPerson(key) };
   });
   const tally = (status: RowStatus): number => output.filter((entry) => entry.status === status).length;
-  const partial = journal.writeOutput(
-    formatOutput(table.columns, output, flagsTasks),
-    tally('answered') === rows.length,
-  );
+  const isPartial = tally('answered') < rows.length && (await losesAnswers(journal.out, table.columns, output));
+  const partial = journal.writeOutput(await formatOutput(journal.out, table.columns, output, flagsTasks), isPartial);
   const { calls, usage, stopped } = scheduler;
   return {
     rows: rows.length,
@@ -144,6 +138,7 @@ export async function runBatch(
     failed: tally('failed'),
     notRun: tally('not run'),
     ...(flagsTasks && { needsPerson: output.filter(({ isUnattended }) => !isUnattended).length }),
+    ...(discarded > 0 && { discarded }),
     calls,
     usage,
     stopped: stopped?.message,

@@ -1,24 +1,26 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Failure } from '../workspace/failure.ts';
-import { ifPresent, readText, writeAtomic } from '../workspace/files.ts';
+import { readText, writeAtomic } from '../workspace/files.ts';
 import { hash, hashFile } from '../workspace/hash.ts';
 import { foldersUpFrom, resolveWritePath, stateFolder } from '../workspace/paths.ts';
 import { parseObject } from '../workspace/records.ts';
 import { boolean, fits, object, optional, record, string } from '../workspace/shape.ts';
-import { losesAnswers } from './output.ts';
 import { hashPath, type Sources } from './sources.ts';
 
 interface StoredAnswer extends Partial<Pick<Sources, 'read'>> {
   key: string;
   answer: string;
   needsPerson?: boolean;
+  /** The name that the row's file had. */
+  fileName?: string;
 }
 
 const ANSWER = object<StoredAnswer>({
   key: string,
   answer: string,
   needsPerson: optional(boolean),
+  fileName: optional(string),
   read: optional(record(string)),
 });
 const WORK = object<Pick<Sources, 'wrote'>>({ wrote: record(string) });
@@ -27,6 +29,20 @@ const PARTIAL = object<{ partial: string }>({ partial: string });
 
 export function journalPath(out: string): string {
   return join(stateFolder(), 'batches', `${hash(resolveWritePath(out)).slice(0, 24)}.jsonl`);
+}
+
+const PARTIAL_MARK = /\.partial(-\d+)?(?=\.\w+$)/;
+
+/** Whether writing `out` may replace or remove this file. */
+export function isOutputPath(out: string, path: string): boolean {
+  const isPartial = resolveWritePath(resolveWritePath(path).replace(PARTIAL_MARK, '')) === resolveWritePath(out);
+  return resolveWritePath(path) === resolveWritePath(out) || (isPartial && isWrittenOutput(path));
+}
+
+/** Whether the file is the output of any run, as that run left it. */
+export function isWrittenOutput(path: string): boolean {
+  if (!/\.(csv|xlsx)$/i.test(path)) return false;
+  return [path, path.replace(PARTIAL_MARK, '')].some((out) => new BatchJournal(out).hasWritten(path));
 }
 
 function isOursOrAbsent(path: string, hashes: Set<string>): boolean {
@@ -43,7 +59,7 @@ export class BatchJournal {
   private readonly partials = new Set<string>();
   private readonly file: string;
 
-  constructor(private readonly out: string) {
+  constructor(readonly out: string) {
     this.file = journalPath(out);
     for (const line of (readText(this.file) ?? '').split('\n').map(parseObject)) {
       if (fits(ANSWER, line)) this.answers.set(line.key, line);
@@ -51,6 +67,11 @@ export class BatchJournal {
       else if (fits(WRITTEN, line)) this.written.add(line.written);
       else if (fits(PARTIAL, line)) this.partials.add(line.partial);
     }
+  }
+
+  hasWritten(path: string): boolean {
+    const hashes = [...this.written, ...this.partials];
+    return hashes.length > 0 && hashes.includes(hashFile(path) ?? '');
   }
 
   refuseForeignOutput(): void {
@@ -77,6 +98,10 @@ export class BatchJournal {
     return this.answers.get(key)?.needsPerson ?? true;
   }
 
+  findFileName(key: string): string | undefined {
+    return this.answers.get(key)?.fileName;
+  }
+
   saveWork(wrote: Sources['wrote']): void {
     if (Object.keys(wrote).length === 0) return;
     Object.assign(this.work, wrote);
@@ -88,12 +113,11 @@ export class BatchJournal {
     this.append(entry);
   }
 
-  /** An unfinished run that would take answers out of the output goes to a file beside it, whose path this gives. */
-  writeOutput(content: string, isFinished: boolean): string | undefined {
+  /** With `isPartial` the output stays as it is, and the content goes to a file beside it, whose path this gives. */
+  writeOutput(content: string | Buffer, isPartial: boolean): string | undefined {
     this.refuseForeignOutput();
     const partial = this.findPartialPath();
-    const before = isFinished ? undefined : ifPresent(() => readFileSync(this.out, 'utf8'));
-    const target = before && losesAnswers(before, content) ? partial : this.out;
+    const target = isPartial ? partial : this.out;
     (target === partial ? this.partials : this.written).add(hash(content));
     this.append({ [target === partial ? 'partial' : 'written']: hash(content) });
     writeAtomic(resolveWritePath(target), content);
@@ -103,7 +127,7 @@ export class BatchJournal {
   }
 
   private findPartialPath(number = 1): string {
-    const path = this.out.replace(/(\.csv)?$/i, `.partial${number > 1 ? `-${number}` : ''}.csv`);
+    const path = this.out.replace(/\.\w+$/, `.partial${number > 1 ? `-${number}` : ''}$&`);
     return isOursOrAbsent(path, this.partials) ? path : this.findPartialPath(number + 1);
   }
 

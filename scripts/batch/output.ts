@@ -1,6 +1,9 @@
-import Papa from 'papaparse';
-import { formatCsv } from '../formats/csv.ts';
-import { findColumn, type Row } from '../formats/table.ts';
+import { existsSync } from 'node:fs';
+import { readTable } from '../dataset/tables/read.ts';
+import { escapeFormula, formatCsv, unescapeFormula } from '../formats/csv.ts';
+import { cleanCell, type Row } from '../formats/table.ts';
+import { nameNewColumn } from './columns.ts';
+import { readFields } from './fields.ts';
 
 export type RowStatus = 'answered' | 'failed' | 'not run';
 
@@ -13,42 +16,60 @@ export interface OutputRow {
   isUnattended?: boolean;
 }
 
-const ADDED = ['answer', 'status', 'error'] as const;
+const ADDED = ['answer', 'status', 'error'];
 const FLAG = 'needs_person';
+const STATUS_COLUMN = /^(agent_)*status$/;
 
-/** `answer`, unless the table has such a column already. */
-function nameNewColumn(columns: string[], name: string): string {
-  return findColumn(columns, name) ? nameNewColumn(columns, `agent_${name}`) : name;
+const isWorkbook = (out: string): boolean => /\.xlsx$/i.test(out);
+
+/** The fields come last, so that every other column has the same place and name whatever the agent answers. */
+export async function formatOutput(
+  out: string,
+  columns: string[],
+  rows: OutputRow[],
+  flagsTasks = false,
+): Promise<string | Buffer> {
+  const fields = readFields(rows.map(({ answer }) => answer));
+  const header = [...columns];
+  for (const name of [...ADDED, ...(flagsTasks ? [FLAG] : []), ...fields.names])
+    header.push(nameNewColumn(header, name));
+  const records = rows.map(({ row, answer = '', status, error, isUnattended }, at) => [
+    ...columns.map((column) => row[column] ?? ''),
+    answer,
+    status,
+    error,
+    ...(flagsTasks ? [isUnattended ? 'no' : 'yes'] : []),
+    ...fields.names.map((name) => fields.cells[at]?.get(name) ?? ''),
+  ]);
+  if (isWorkbook(out)) return (await import('./workbook.ts')).formatWorkbook(header, records);
+  const toRow = (cells: string[]): Row => Object.fromEntries(header.map((name, at) => [name, cells[at] ?? '']));
+  return formatCsv(header, records.map(toRow));
 }
 
-export function formatOutput(columns: string[], rows: OutputRow[], flagsTasks = false): string {
-  const added = (flagsTasks ? ([...ADDED, FLAG] as const) : ADDED).map(
-    (key) => [nameNewColumn(columns, key), key] as const,
-  );
-  return formatCsv(
-    [...columns, ...added.map(([column]) => column)],
-    rows.map(({ row, isUnattended, ...entry }) => {
-      const cells = { ...entry, [FLAG]: isUnattended ? 'no' : 'yes' };
-      return { ...row, ...Object.fromEntries(added.map(([column, key]) => [column, cells[key] ?? ''])) };
-    }),
-  );
-}
+/** Whether a row that has an answer in the file `out` has none among `rows`. A file that cannot be read may hold any. */
+export async function losesAnswers(out: string, columns: string[], rows: OutputRow[]): Promise<boolean> {
+  if (!existsSync(out)) return false;
+  const toWritten = isWorkbook(out) ? String : escapeFormula;
+  const toMeant = isWorkbook(out) ? String : unescapeFormula;
+  const { value: before } = await readTable(out, toWritten(columns[0] ?? ''));
+  if (!before) return true;
 
-/** How often each row of the table has an answer in an output. */
-function countAnswered(output: string): Map<string, number> {
-  const counts = new Map<string, number>();
-  const [columns = [], ...rows] = Papa.parse<string[]>(output, { delimiter: ',' }).data;
-  const added = ADDED.length + Number(columns.at(-1)?.endsWith(FLAG) ?? false);
-  for (const cells of rows) {
-    const [answer, status] = cells.slice(-added);
-    const row = JSON.stringify(cells.slice(0, -added));
-    if (status === 'answered' && answer?.trim()) counts.set(row, (counts.get(row) ?? 0) + 1);
-  }
-  return counts;
-}
-
-/** Whether a row that has an answer in one output has none in the next. */
-export function losesAnswers(before: string, after: string): boolean {
-  const kept = countAnswered(after);
-  return [...countAnswered(before)].some(([row, times]) => (kept.get(row) ?? 0) < times);
+  const kept = new Map<string, number>();
+  const tally = (cells: string[], change: number): void => {
+    const key = JSON.stringify(cells.map(cleanCell));
+    kept.set(key, (kept.get(key) ?? 0) + change);
+  };
+  for (const { row } of rows.filter(({ status }) => status === 'answered'))
+    tally(
+      columns.map((column) => row[column] ?? ''),
+      1,
+    );
+  const statuses = before.columns.filter((name) => STATUS_COLUMN.test(name) && !columns.includes(name));
+  if (statuses.length === 0) return true;
+  for (const { row } of before.rows.filter(({ row }) => statuses.some((name) => row[name] === 'answered')))
+    tally(
+      columns.map((column) => toMeant(row[toWritten(column)] ?? '')),
+      -1,
+    );
+  return [...kept.values()].some((times) => times < 0);
 }

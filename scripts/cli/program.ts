@@ -178,9 +178,12 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .option('--model <name>', 'its model')
     .option('--cwd <dir>', 'the folder that it works in', '.')
     .option('--session <id>', 'remember this turn, and continue from earlier turns with this id')
-    .addOption(new Option('--each <table>', 'answer every row of a CSV, TSV, JSONL or XLSX file').conflicts('session'))
-    .option('--prompt <template>', 'with --each: the prompt, with {{column}} placeholders')
-    .option('--out <file>', 'with --each: the CSV file to write')
+    .addOption(
+      new Option('--each <table>', 'answer every row of a table, or every file of a folder').conflicts('session'),
+    )
+    .option('--files <dir>', "with --each: the folder with the files that the table's rows name")
+    .option('--prompt <template>', 'with --each: the prompt, with {{column}} placeholders (default: as in the exam)')
+    .option('--out <file>', 'with --each: the CSV or XLSX file to write')
     .option('--concurrency <n>', 'with --each: rows at a time (default: 4)', within(RANGES.concurrency))
     .option(
       '--max-cost <usd>',

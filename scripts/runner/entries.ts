@@ -11,12 +11,12 @@ export function entriesFor({ agentsDir, workspace }: Settings): CatalogEntry[] {
   return agentsDir ? folderEntries(agentsDir) : deliveredEntries(workspace);
 }
 
-/** What `run` was asked for: a file, an agent on offer, or else one that is installed for work in `cwd`. */
-export function findRunnable(agent: string, settings: Settings, cwd: string): CatalogEntry {
-  if (/\.(md|txt)$/.test(agent) && existsSync(resolveHere(agent))) return pathEntry(resolveHere(agent), cwd);
+/** What `run` was asked for: a file, an agent on offer, or else one that is installed for work in `cwd`. It will work in `workFolder`. */
+export function findRunnable(agent: string, settings: Settings, cwd: string, workFolder = cwd): CatalogEntry {
+  if (/\.(md|txt)$/.test(agent) && existsSync(resolveHere(agent))) return pathEntry(resolveHere(agent), workFolder);
   const offered = entriesFor(settings);
   return findEntry(
-    offered.some(({ name }) => name === agent) ? offered : [...offered, ...installedEntries(cwd)],
+    offered.some(({ name }) => name === agent) ? offered : [...offered, ...installedEntries(cwd, workFolder)],
     agent,
   );
 }

@@ -66,9 +66,9 @@ export function pathEntry(path: string, cwd: string): CatalogEntry {
 }
 
 /** Those of the project that holds `cwd`, and then the user's. */
-export function installedEntries(cwd: string): CatalogEntry[] {
+export function installedEntries(cwd: string, workFolder = cwd): CatalogEntry[] {
   return listHomes(cwd)
     .flatMap((home) => folderEntries(join(home, 'agents')))
     .filter(({ file }) => file.endsWith('.md'))
-    .map(({ file }) => pathEntry(file, cwd));
+    .map(({ file }) => pathEntry(file, workFolder));
 }

@@ -1,14 +1,15 @@
+import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
 import type { Permission } from '../../backends/backend.ts';
 import { describeBilling } from '../../backends/billing.ts';
 import type { Outcome } from '../../backends/transcript.ts';
-import { type Batch, checkTemplate, runBatch } from '../../batch/batch.ts';
+import { type Batch, runBatch } from '../../batch/batch.ts';
+import { readInput } from '../../batch/input.ts';
 import { BatchJournal, journalPath } from '../../batch/journal.ts';
 import { openPool } from '../../batch/pool.ts';
 import { readVersion } from '../../batch/version.ts';
-import { readTable } from '../../dataset/tables/read.ts';
-import { requireValid } from '../../formats/finding.ts';
-import { findPlaceholders } from '../../formats/placeholders.ts';
+import { readExamWording } from '../../batch/wording.ts';
+import { toolName } from '../../formats/tools.ts';
 import { describeBatch } from '../../report/batch.ts';
 import { findRunnable } from '../../runner/entries.ts';
 import { flagsTasks } from '../../runner/person.ts';
@@ -22,9 +23,12 @@ import { type Answer, note } from '../answer.ts';
 import { withProgress } from '../progress.ts';
 import { interruption } from '../signals.ts';
 
+const OPENS_FILES = ['Read', 'Bash'];
+
 export interface EachOptions extends Overrides {
   cwd: string;
   each: string;
+  files?: string;
   prompt?: string;
   out?: string;
   concurrency?: number;
@@ -36,16 +40,23 @@ export interface EachOptions extends Overrides {
 export async function runEach(name: string, options: EachOptions): Promise<Answer> {
   const settings = readRunSettings(options);
   const cwd = resolve(options.cwd);
-  const entry = findRunnable(name, settings, cwd);
-  const { each, prompt: template, maxCost, concurrency = settings.concurrency } = options;
-  if (!template || !options.out?.toLowerCase().endsWith('.csv'))
-    throw new Failure(
-      'usage',
-      "--each needs a prompt and a CSV file to write, as in --prompt '{{Message}}' --out answers.csv.",
-    );
+  const { each, files, maxCost, concurrency = settings.concurrency } = options;
+  if (!options.out || !/\.(csv|xlsx)$/i.test(options.out))
+    throw new Failure('usage', '--each needs a CSV or XLSX file to write, as in --out answers.xlsx.');
   const out = resolve(options.out);
-  const table = requireValid(await readTable(resolve(each), findPlaceholders(template)[0]));
-  checkTemplate(template, table);
+  const found = findRunnable(name, settings, cwd);
+  const { table, template, inbox } = await readInput({
+    each: resolve(each),
+    files: files && resolve(files),
+    out,
+    prompt: options.prompt,
+    exam: readExamWording(settings.workspace, found.file),
+    canReadFiles: async () =>
+      (await found.load()).turn.tools?.some((tool) => OPENS_FILES.includes(toolName(tool))) ?? true,
+  });
+  // A call with a file works in a temporary folder, where the project's settings do not apply.
+  const workFolder = inbox?.givesText === false ? tmpdir() : cwd;
+  const entry = findRunnable(name, settings, cwd, workFolder);
 
   // Every row gets the agent as it is now, whatever is edited meanwhile.
   const agent = connectServers(await entry.load(), cwd);
@@ -53,22 +64,24 @@ export async function runEach(name: string, options: EachOptions): Promise<Answe
   const { backend, turn, warnings } = config;
   for (const warning of warnings) note(`Warning: ${warning}`);
   const runner = createRunner({ ...settings, concurrency }, options);
-  const ask: Batch['ask'] = async (prompt, { signal, retries }, pool) => {
+  const ask: Batch['ask'] = async (prompt, folder, { signal, retries }, pool) => {
     let outcome: Outcome | undefined;
     const reply = await runner(
       { ...entry, load: async () => agent },
-      { prompt, cwd, retries, pool, onOutcome: (last) => (outcome = last) },
+      { prompt, cwd: folder, retries, pool, onOutcome: (last) => (outcome = last) },
       signal,
     );
     return { ...(outcome as Outcome), needsPerson: reply.needs_person };
   };
-  const version = await readVersion(config, entry.read().text, cwd, agent.lookup);
+  const version = await readVersion(config, entry.read().text, workFolder, agent.lookup);
   const batch: Batch = {
     table,
     template,
+    inbox,
     ask,
-    cwd,
-    openPool: (rows, signal) => openPool(config, rows, signal),
+    cwd: workFolder,
+    // A shared process keeps its folder from row to row.
+    openPool: inbox?.givesText === false ? undefined : (rows, signal) => openPool(config, rows, signal),
     version,
     flagsTasks: flagsTasks(agent),
   };
@@ -79,7 +92,8 @@ export async function runEach(name: string, options: EachOptions): Promise<Answe
     journal.refuseForeignOutput();
     return withProgress((progress) => {
       const onStart = (rows: number): void => {
-        for (const line of describeBilling(backend.name, turn.model, { cwd, settings: turn.settings })) note(line);
+        for (const line of describeBilling(backend.name, turn.model, { cwd: workFolder, settings: turn.settings }))
+          note(line);
         progress.onStart?.(rows);
       };
       return runBatch(batch, journal, { ...limits, ...progress, onStart });

@@ -11,8 +11,8 @@ type Options = RunParams & Omit<EachOptions, 'each'> & { each?: string };
 export async function run(agent: string, words: string | undefined, options: Options): Promise<Answer> {
   const { each, backend, permission, model, cwd, session, timeout } = options;
   if (each && words === undefined) return (await import('./run-each.ts')).runEach(agent, { ...options, each });
-  if (each || words === undefined || options.prompt || options.out)
-    throw new Failure('usage', 'Give either one prompt after the agent, or --each with --prompt and --out.');
+  if (each || words === undefined || options.prompt || options.out || options.files)
+    throw new Failure('usage', 'Give either one prompt after the agent, or --each with --out.');
   const prompt = words === '-' ? await text(process.stdin) : words;
   const flags = { backend, permission, model, cwd, session, timeout };
   const control = { signal: interruption(), onNotice: noteOnce, onWait: note };
