@@ -100,6 +100,11 @@ describe('an exam', () => {
     expect(lintNewDesign(lab.agent).findings).toMatchObject([{ rule: 'reply-schema' }]);
   });
 
+  test('takes any member of a list, by its value', async () => {
+    const lab = open(listFiles(NUMBER, ['["5.00","6.00"]', '7']), () => '{"total": 6}');
+    expect((await lab.validate()).exam).toMatchObject({ passed: 20, total: 40 });
+  });
+
   test('tells the baseline which fields to give', async () => {
     const { run } = await open(listFiles(NUMBER, ['1', '2']), () => '{}').validate({ baseline: true });
     const baseline = run.spec.variants.find(({ role }) => role === 'baseline');
