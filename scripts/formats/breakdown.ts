@@ -2,18 +2,18 @@
 import { clip, oneLine } from '../workspace/text.ts';
 import { PLACEHOLDER } from './placeholder-syntax.ts';
 
-export interface Tally {
+export interface PassCount {
   passed: number;
   total: number;
 }
 
 /** `check` is spelled as in the suite, so it holds no row's value. */
-export interface CheckTally extends Tally {
+export interface CheckTally extends PassCount {
   check: string;
 }
 
 /** The rows that have `value` in `column`. */
-export interface GroupTally extends Tally {
+export interface GroupTally extends PassCount {
   column: string;
   value: string;
   /** Present when the rows have several checks. */
@@ -38,7 +38,7 @@ const FIELD_CHECK = /^(turn \d+: )?field `([^`]+)`/;
 const tidy = (text: string, length: number): string =>
   clip(oneLine(text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, ' ')), length);
 
-export const describeTally = ({ passed, total }: Tally): string => `${passed} of ${total}`;
+export const describeTally = ({ passed, total }: PassCount): string => `${passed} of ${total}`;
 
 /** A field's check goes by the name of the field, unless that has another among `all`. */
 export function nameCheck(check: string, all: Pick<CheckTally, 'check'>[]): string {
@@ -55,7 +55,7 @@ export function nameGroup({ column, value }: Pick<GroupTally, 'column' | 'value'
   return column === FILE_TYPE ? `${tidy(value, 40)} files` : `rows with ${tidy(column, 40)} "${tidy(value, 40)}"`;
 }
 
-export function sortLowestFirst<T extends Tally>(tallies: T[]): T[] {
+export function sortLowestFirst<T extends PassCount>(tallies: T[]): T[] {
   return tallies.toSorted((a, b) => a.passed / a.total - b.passed / b.total || b.total - a.total);
 }
 

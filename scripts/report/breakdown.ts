@@ -10,8 +10,8 @@ import {
   type GroupTally,
   nameCheck,
   nameGroup,
+  type PassCount,
   sortLowestFirst,
-  type Tally,
   type TextTable,
 } from '../formats/breakdown.ts';
 import { count } from '../workspace/text.ts';
@@ -25,19 +25,14 @@ function keepFirst(items: string[], most: number): string[] {
 
 export function describeWeakSpots({ goal, spots, checks }: FindingParams['exam-weak-spots']): string {
   const all = checks.map((check) => ({ check }));
-  const describe = ({ check, groups }: WeakSpot): string =>
-    [
-      ...(check ? [`${nameCheck(check.check, all)}: ${describeTally(check)}`] : []),
-      ...keepFirst(
-        groups.map((group) => `on ${nameGroup(group)} ${describeTally(group)}`),
-        MOST_GROUPS,
-      ),
-    ].join('; ');
-  const byCheck = spots.filter(({ check }) => check);
-  const byGroup = spots.filter(({ check }) => !check);
-  const whole = byGroup.map((spot) => `${all.length > 1 ? 'all checks together: ' : ''}${describe(spot)}`);
+  const describe = ({ check, overall, groups }: WeakSpot): string => {
+    const name = check ? `${nameCheck(check, all)}: ` : all.length > 1 ? 'all checks together: ' : '';
+    const within = groups.map((group) => `on ${nameGroup(group)} ${describeTally(group)}`);
+    return name + [...(overall ? [describeTally(overall)] : []), ...keepFirst(within, MOST_GROUPS)].join('; ');
+  };
+  const byCheck = spots.filter(({ check }) => check).map(describe);
   const rest = byCheck.length > MOST_SPOTS ? [count(byCheck.length - MOST_SPOTS, 'more check')] : [];
-  const parts = [...byCheck.slice(0, MOST_SPOTS).map(describe), ...rest, ...whole];
+  const parts = [...byCheck.slice(0, MOST_SPOTS), ...rest, ...spots.filter(({ check }) => !check).map(describe)];
   return `Clearly under the goal of ${goal}%: ${parts.join('. Also ')}.`;
 }
 
@@ -51,11 +46,11 @@ export function tabulateVariants(results: VariantResult[]): TextTable[] {
   const sides = results.map((result) =>
     dropRepeats(result, result.tasks.filter((task) => task.result.testCase.split === 'practice').length),
   );
-  const findCheck = (checks: CheckTally[] = [], check: string): Tally | undefined =>
+  const findCheck = (checks: CheckTally[] = [], check: string): PassCount | undefined =>
     checks.find((own) => own.check === check);
   const findGroup = (groups: GroupTally[] = [], { column, value }: GroupTally): GroupTally | undefined =>
     groups.find((own) => own.column === column && own.value === value);
-  const toRow = (name: string, tallies: (Tally | undefined)[]): string[] => [
+  const toRow = (name: string, tallies: (PassCount | undefined)[]): string[] => [
     name,
     ...tallies.map((tally) => (tally ? describeTally(tally) : 'no result')),
   ];

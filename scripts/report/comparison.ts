@@ -11,7 +11,7 @@ import { tabulateVariants } from './breakdown.ts';
 import { describeVersus } from './difference.ts';
 import { describeSample } from './examples.ts';
 import { describeCost, dollars, groupDigits } from './figures.ts';
-import { renderFirstRows, renderTextTable } from './text-table.ts';
+import { renderTables, renderTextTable } from './text-table.ts';
 
 export function comparisonPath({ outputDir }: ComparisonSpec): string {
   return join(outputDir, 'reports', 'compare.html');
@@ -99,7 +99,7 @@ export function describeComparisonRun(
         result.secondsPerTask.toFixed(1),
       ]),
     ]),
-    ...tabulateVariants(results).flatMap((table) => renderFirstRows(table)),
+    ...renderTables(tabulateVariants(results)),
     ...listCaveats(run, results),
     describeComparisonCost(run),
     `Report: ${comparisonPath(spec)}`,

@@ -11,7 +11,7 @@ export function renderTextTable(rows: string[][]): string[] {
   return cells.map((row) => `  ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')}`.trimEnd());
 }
 
-export function renderFirstRows({ headings, rows }: TextTable, noun = 'line'): string[] {
+function renderFirstRows({ headings, rows }: TextTable, noun: string): string[] {
   const rest = rows.length > MOST_ROWS ? [`  and ${count(rows.length - MOST_ROWS, `more ${noun}`)}, in --json`] : [];
   return rows.length > 0 ? [...renderTextTable([headings, ...rows.slice(0, MOST_ROWS)]), ...rest] : [];
 }
@@ -20,6 +20,11 @@ export function renderConfusion(confusion: Confusion[] = []): string[] {
   return renderFirstRows({ headings: CONFUSION_HEADINGS, rows: tabulateConfusion(confusion) }, 'label');
 }
 
+/** Blank lines keep them apart from each other, and from a table before or after. */
+export function renderTables(tables: TextTable[]): string[] {
+  return tables.length > 0 ? ['', ...tables.flatMap((table) => [...renderFirstRows(table, 'line'), ''])] : [];
+}
+
 export function renderBreakdown(rate: Breakdown & { total: number }): string[] {
-  return tabulateBreakdown(rate, rate.total).flatMap((table) => renderFirstRows(table));
+  return renderTables(tabulateBreakdown(rate, rate.total));
 }

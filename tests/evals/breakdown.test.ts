@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { listGroupColumns } from '../../scripts/dataset/by-columns.ts';
 import { planDelivery } from '../../scripts/delivery/deliver.ts';
 import { readStatus } from '../../scripts/delivery/status.ts';
 import { findWeakSpots, summariseBreakdown } from '../../scripts/evals/results/breakdown.ts';
@@ -42,7 +43,7 @@ function misreadFaxes({ prompt }) {
 }
 
 const openRouter = (options?) => Object.assign(openLab({ files: putTogether(options) }), { respond: misreadFaxes });
-const WEAK = 'Clearly under the goal of 85%: reply contains "<Mood>": 34 of 40; on rows with Type "fax" 0 of 6.';
+const WEAK = 'Clearly under the goal of 85%: reply contains "<Mood>": on rows with Type "fax" 0 of 6.';
 
 describe('an exam', () => {
   test('counts every check of every row, and each group of five or more', async () => {
@@ -75,7 +76,7 @@ describe('an exam', () => {
     expect(renderPage(run, '')).toContain('Where does it go wrong?');
     await author.deliver();
     author.commit();
-    expect(author.read('README.md')).toContain('reply contains "\\<Mood\\>": 34 of 40; on rows with Type "fax" 0 of 6');
+    expect(author.read('README.md')).toContain('reply contains "\\<Mood\\>": on rows with Type "fax" 0 of 6');
 
     const [{ exam: totals, results }] = JSON.parse(author.read('evidence.json')).verdicts;
     expect(totals).toMatchObject({ checks: exam.checks, groups: exam.groups });
@@ -147,6 +148,12 @@ test('`by:` must name a column, and only removing one needs approval again', () 
   expect(readStatus(lab.agent).suiteChanges).toEqual([]);
   lab.editSuite((suite) => suite.replace('by: [type, Mood]', 'by: [Mood]'));
   expect(readStatus(lab.agent).suiteChanges).toEqual(['the grouping by type was removed']);
+});
+
+test('rows with files are grouped by their type without being asked', () => {
+  const columns = ['File', 'file type'];
+  expect(listGroupColumns({}, { columns, files: { column: 'File', stored: {} } })).toEqual(['file type']);
+  expect(listGroupColumns({}, { columns })).toEqual([]);
 });
 
 describe('the rates', () => {

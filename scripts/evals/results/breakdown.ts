@@ -6,8 +6,8 @@ import {
   type CheckTally,
   dropRepeats,
   type GroupTally,
+  type PassCount,
   sortLowestFirst,
-  type Tally,
 } from '../../formats/breakdown.ts';
 import { findRowFault } from '../policy/errors.ts';
 import type { TrialResult } from '../policy/trials.ts';
@@ -25,9 +25,11 @@ export interface RowDetail {
   isOutdated?: boolean;
 }
 
-/** A check, over all rows and in the groups where it is under the goal; or, with no `check`, such groups as a whole. */
+/** A check with the groups in which it is under the goal; or, with no `check`, such groups as a whole. */
 export interface WeakSpot {
-  check?: CheckTally;
+  check?: string;
+  /** Present when the check is under the goal over all rows too. */
+  overall?: PassCount;
   groups: Omit<GroupTally, 'checks'>[];
 }
 
@@ -56,7 +58,7 @@ export function readRowChecks(result: TrialResult): RowChecks {
   ]);
 }
 
-const tally = (passes: boolean[]): Tally => ({ passed: passes.filter(Boolean).length, total: passes.length });
+const tally = (passes: boolean[]): PassCount => ({ passed: passes.filter(Boolean).length, total: passes.length });
 
 function tallyChecks(names: string[], rows: RowDetail[]): CheckTally[] {
   return names
@@ -102,7 +104,8 @@ export function summarisePracticeRows(rows: { passed: boolean; result: TrialResu
 /** What is under the goal even at the top of its interval, the worst first. */
 export function findWeakSpots(rate: Breakdown & { total: number; goal: number }): WeakSpot[] {
   const { checks, groups } = dropRepeats(rate, rate.total);
-  const isWeak = ({ passed, total }: Tally): boolean => passed < total && wilson(passed, total).high * 100 < rate.goal;
+  const isWeak = ({ passed, total }: PassCount): boolean =>
+    passed < total && wilson(passed, total).high * 100 < rate.goal;
   const explained = new Set<GroupTally>();
   const byCheck = sortLowestFirst(checks).flatMap((check) => {
     const within = groups.flatMap((group) => {
@@ -111,7 +114,8 @@ export function findWeakSpots(rate: Breakdown & { total: number; goal: number })
       if (own.passed === group.passed) explained.add(group);
       return { column: group.column, value: group.value, passed: own.passed, total: own.total };
     });
-    return isWeak(check) || within.length > 0 ? { check, groups: sortLowestFirst(within) } : [];
+    const overall = isWeak(check) ? { passed: check.passed, total: check.total } : undefined;
+    return overall || within.length > 0 ? { check: check.check, overall, groups: sortLowestFirst(within) } : [];
   });
   const others = groups.filter((group) => isWeak(group) && !explained.has(group)).map(({ checks, ...group }) => group);
   return [...byCheck, ...(others.length > 0 ? [{ groups: sortLowestFirst(others) }] : [])];
