@@ -38,17 +38,20 @@ export function readTimes(file: string, entries: Table['rows'], column: string):
       `${file}:${line}: The date in "${column}" ${problem}. Write the dates as 2026-03-31 or 2026-03-31 14:05, or save the table as .xlsx.`,
     );
   };
+  // A workbook knows the whole date, also where it shows `Mar-26` or `03/04/26`.
+  const readDateCell = (row: Row, older: Row = {}): string =>
+    /^\d{4}-/.test(readCell(older, column)) ? readCell(older, column) : readCell(row, column);
   let orders: DateOrder[] = [...DATE_ORDERS];
-  for (const { line, row } of entries) {
-    const cell = readCell(row, column);
+  for (const { line, row, older } of entries) {
+    const cell = readDateCell(row, older);
     const fitting = DATE_ORDERS.filter((order) => readDate(cell, order) !== undefined);
     if (fitting.length === 0) refuse(line, cell ? 'cannot be read' : 'is missing');
     orders = orders.filter((order) => fitting.includes(order));
     if (orders.length === 0) refuse(line, 'has its day and month in another order than the dates above it');
   }
   const times = new Map<Row, number>();
-  for (const { line, row } of entries) {
-    const readings = orders.map((order) => readDate(readCell(row, column), order) as number);
+  for (const { line, row, older } of entries) {
+    const readings = orders.map((order) => readDate(readDateCell(row, older), order) as number);
     if (new Set(readings).size > 1) refuse(line, 'is ambiguous: nothing in the column tells which number is the day');
     times.set(row, readings[0] as number);
   }

@@ -1,71 +1,17 @@
 import { isUtf8 } from 'node:buffer';
 import Papa from 'papaparse';
-import { toText } from '../workspace/files.ts';
-import { error, type Loaded } from './finding.ts';
-import { buildTable, type Cells, cleanCell, HEAD, type KnownCells, type Row, type Table } from './table.ts';
+import { parseRecords, type Records } from './csv-records.ts';
+import { error, type FileFinding, type Loaded, warning } from './finding.ts';
+import { buildTable, HEAD, type KnownCells, type Row, type Table } from './table.ts';
 
 const SEPARATORS = ['\t', ';', ',', '|'];
 
 /** What a spreadsheet would run, as a negative number is not. Apostrophes before it count too, so that adding one can always be undone. */
 const FORMULA = /^(?!-\d+([.,]\d+)?$)'*[=+\-@]/;
 
-/** A large table is read and written in pieces, since its text as one string can take twice its bytes, once for each copy. */
-const PIECE_BYTES = 1 << 18;
+/** A large table is written in pieces, since its text as one string can take twice its bytes, once for each copy. */
 const PIECE_ROWS = 200;
-const LINE_FEED = 10;
-
-/** The text of a table, in pieces that end with a line. */
-export function* readPieces(bytes: Buffer): Generator<string> {
-  for (let start = 0; start < bytes.length; ) {
-    const end = bytes.indexOf(LINE_FEED, start + PIECE_BYTES) + 1 || bytes.length;
-    yield toText(bytes.subarray(start, end));
-    start = end;
-  }
-}
-
-/** A cell that is cut from a piece keeps it in memory, at two bytes a character if any cell of it needs them. */
-const copyCell = (cell: string): string => Buffer.from(cell).toString();
-
-function parseRecords(
-  bytes: Buffer,
-  delimiter: string,
-  limit: number,
-  known?: KnownCells,
-): { records: Cells[]; brokenLine?: number } {
-  const records: Cells[] = [];
-  let brokenLine: number | undefined;
-  let line = 1;
-  /** Gives the text of a last record whose quoted cell goes on in the next piece. */
-  const parse = (text: string, isLast: boolean): string => {
-    let done = 0;
-    Papa.parse<string[]>(text, {
-      delimiter,
-      newline: '\n',
-      step: ({ data, errors, meta }, parser) => {
-        if (done === text.length || (!isLast && errors[0]?.code === 'MissingQuotes')) return parser.abort();
-        const cells = data.map(cleanCell).map((cell) => known?.get(cell) ?? copyCell(cell));
-        if (errors.length > 0) brokenLine = line;
-        else if (cells.some(Boolean)) records.push({ line, cells });
-        if (brokenLine || records.length >= limit) parser.abort();
-        line += data.join('').split('\n').length;
-        done = meta.cursor;
-      },
-    });
-    return text.slice(done);
-  };
-  let rest = '';
-  let tried = 0;
-  for (const piece of readPieces(bytes)) {
-    rest += piece;
-    // A quote that never closes would otherwise be searched again for every piece.
-    if (rest.length < 2 * tried) continue;
-    rest = parse(rest, false);
-    tried = rest.length;
-    if (brokenLine || records.length >= limit) return { records, brokenLine };
-  }
-  parse(rest, true);
-  return { records, brokenLine };
-}
+const MOST_DOUBTS = 10;
 
 /** The separator that cuts the most lines into one number of cells. A table of one column has none. */
 function chooseSeparator(bytes: Buffer): string {
@@ -85,6 +31,17 @@ export function checkEncoding(file: string, bytes: Buffer): Loaded<Table> | unde
   return { findings: [error({ file, line: 1 }, 'table', message)] };
 }
 
+function describeDoubt(file: string, { first, last, readAs }: Records['doubts'][number]): FileFinding {
+  const place = { file, line: first };
+  const cause = `A quote opens on line ${first} and closes on line ${last}, and those lines look like rows.`;
+  if (readAs === 'rows')
+    return warning(place, 'table', `${cause} They were read as rows. If they are one cell, save the table as .xlsx.`);
+  const fix = 'If they are rows, put quotes around those two cells, and double each quote inside them.';
+  return readAs === 'neither'
+    ? error(place, 'table', `${cause} ${fix} If they are one cell, save the table as .xlsx.`)
+    : warning(place, 'table', `${cause} They were read as one row. ${fix}`);
+}
+
 /** Reads CSV or TSV. It stops after `limit` records, so that a caller can refuse a huge file quickly. */
 export function parseCsv(
   file: string,
@@ -95,8 +52,16 @@ export function parseCsv(
 ): Loaded<Table> {
   const refused = checkEncoding(file, bytes);
   if (refused) return refused;
-  const { records, brokenLine } = parseRecords(bytes, chooseSeparator(bytes), limit, known);
-  if (!brokenLine) return buildTable(file, records, named);
+  const { records, brokenLine, doubts } = parseRecords(bytes, chooseSeparator(bytes), limit, known);
+  const undecided = doubts.find(({ readAs }) => readAs === 'neither');
+  if (undecided) return { findings: [describeDoubt(file, undecided)] };
+  if (!brokenLine) {
+    const { value, findings } = buildTable(file, records, named);
+    const notes = doubts.slice(0, MOST_DOUBTS).map((doubt) => describeDoubt(file, doubt));
+    const rest = doubts.slice(MOST_DOUBTS);
+    if (rest[0]) notes.push(warning({ file, line: rest[0].first }, 'table', `More quotes like these: ${rest.length}.`));
+    return { value, findings: [...findings, ...notes] };
+  }
   const message = 'A quoted cell does not end where it should. Close it, and double each quote inside it.';
   return { findings: [error({ file, line: brokenLine }, 'table', message)] };
 }

@@ -8,11 +8,14 @@ export type Row = Record<string, string>;
 export interface Cells {
   line: number;
   cells: string[];
+  /** See `Table`. */
+  older?: string[];
 }
 
 export interface Table {
   columns: string[];
-  rows: { line: number; row: Row }[];
+  /** `older` has cells as release 225d8bf read them, where that may differ: without a format, and a date in ISO order. */
+  rows: { line: number; row: Row; older?: Row }[];
 }
 
 /** Texts that are in memory already, each under itself. A reader gives these in place of equal ones. */
@@ -92,9 +95,10 @@ export function buildTable(file: string, all: Cells[], named?: string): Loaded<T
   const names = columns.map(foldName);
   const twice = fields.find(([name], at) => names.indexOf(foldName(name)) < at);
   if (twice) return refuse(header.line, `Column ${twice[1] + 1} has the name of an earlier one. Rename it.`);
-  const rows = body.map(({ line, cells }) => ({
+  const rows = body.map(({ line, cells, older }) => ({
     line,
     row: Object.fromEntries(fields.map(([name, at]) => [name, cells[at] ?? ''])),
+    ...(older && { older: Object.fromEntries(fields.flatMap(([name, at]) => (older[at] ? [[name, older[at]]] : []))) }),
   }));
   return { value: { columns, rows }, findings: [] };
 }
@@ -105,5 +109,8 @@ export function renameColumns(table: Table, known: string[]): Table {
   if (columns.every((column, at) => column === table.columns[at])) return table;
   const rename = (row: Row): Row =>
     Object.fromEntries(table.columns.map((column, at) => [columns[at], row[column] ?? '']));
-  return { columns, rows: table.rows.map(({ line, row }) => ({ line, row: rename(row) })) };
+  return {
+    columns,
+    rows: table.rows.map(({ line, row, older }) => ({ line, row: rename(row), older: older && rename(older) })),
+  };
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import writeWorkbook from 'write-excel-file/node';
-import { parseJsonl } from '../../scripts/dataset/tables/jsonl.ts';
+import { parseJsonTable } from '../../scripts/dataset/tables/json.ts';
 import { parseXlsx } from '../../scripts/dataset/tables/xlsx.ts';
 import { formatCsv, parseCsv, unescapeFormula } from '../../scripts/formats/csv.ts';
 import { cleanCell } from '../../scripts/formats/table.ts';
@@ -39,7 +39,7 @@ test.each(
 
 test('JSONL and XLSX give the same rows', async () => {
   const lines = Buffer.from(ROWS.map((row) => JSON.stringify(row)).join('\r\n\r\n'));
-  expect(rowsIn(parseJsonl('t.jsonl', lines, 10))).toEqual(ROWS);
+  expect(rowsIn(parseJsonTable('t.jsonl', lines, 10))).toEqual(ROWS);
   const sheet = [['Tickets'], [], ['Message', 'Queue'], ...ROWS.map(Object.values)];
   expect(rowsIn(await parseXlsx('t.xlsx', await writeWorkbook(sheet).toBuffer()))).toEqual(ROWS);
 });
@@ -50,7 +50,7 @@ test.each([
   ['a title and no header', csv(`Tickets\n${body(',')}`, 'Message'), 2],
   ['an open quote', csv(`${save()}"lost card,cards\n`), 6],
   ['a cell too many', csv(`${save()}lost, my card,cards\n`), 6],
-  ['broken JSON', parseJsonl('t.jsonl', Buffer.from('{"a":"b"}\n{"a":"lost card'), 10), 2],
+  ['broken JSON', parseJsonTable('t.jsonl', Buffer.from('{"a":"b"}\n{"a":"lost card'), 10), 2],
 ])('a table with %s is refused by its line, and no row is quoted', (_, { value, findings }, line) => {
   expect(value).toBeUndefined();
   expect(findings).toMatchObject([{ line, severity: 'error' }]);
@@ -85,7 +85,9 @@ test('a table of many pieces reads whole, with its line numbers, wherever a piec
   const line = `${'x'.repeat(1000)},q\n`;
   expect(csv(`a,b\n${line.repeat(600)}1,2,3\n`, 'a').findings).toMatchObject([{ line: 602 }]);
   const object = `{"a":"${'x'.repeat(1000)}"}\n\n`;
-  expect(parseJsonl('t.jsonl', Buffer.from(`${object.repeat(600)}no`), 1000).findings).toMatchObject([{ line: 1201 }]);
+  expect(parseJsonTable('t.jsonl', Buffer.from(`${object.repeat(600)}no`), 1000).findings).toMatchObject([
+    { line: 1201 },
+  ]);
 });
 
 test('encoded bytes are repeatable, and any damage shows', () => {

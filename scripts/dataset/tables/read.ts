@@ -4,7 +4,6 @@ import { error, type Loaded } from '../../formats/finding.ts';
 import { HEAD, type KnownCells, type Row, type Table } from '../../formats/table.ts';
 import { errorCode } from '../../workspace/failure.ts';
 import { limitGarbage } from '../memory.ts';
-import { parseJsonl } from './jsonl.ts';
 
 export const MAX_ROWS = 200_000;
 /** A shorter cell takes less memory than its entry in an index would. */
@@ -19,9 +18,9 @@ const CSV: Reader = {
   maxMegabytes: 100,
   parse: (file, bytes, named, known) => parseCsv(file, bytes, named, MAX_ROWS + HEAD + 1, known),
 };
-const JSONL: Reader = {
+const JSON_TABLE: Reader = {
   maxMegabytes: 100,
-  parse: (file, bytes, _, known) => parseJsonl(file, bytes, MAX_ROWS + 1, known),
+  parse: async (file, bytes, _, known) => (await import('./json.ts')).parseJsonTable(file, bytes, MAX_ROWS + 1, known),
 };
 const XLSX: Reader = {
   maxMegabytes: 20,
@@ -30,7 +29,7 @@ const XLSX: Reader = {
 
 function chooseReader(file: string): Reader {
   if (/\.xls[xm]$/i.test(file)) return XLSX;
-  return /\.(jsonl?|ndjson)$/i.test(file) ? JSONL : CSV;
+  return /\.(jsonl?|ndjson)$/i.test(file) ? JSON_TABLE : CSV;
 }
 
 function indexCells(rows: Row[]): KnownCells {
@@ -49,7 +48,7 @@ export async function readTable(file: string, named?: string, earlier: Row[] = [
   let bytes: Buffer;
   try {
     const stats = statSync(file);
-    if (!stats.isFile()) return refuse('This is not a file. Name a CSV, TSV, JSONL or XLSX file.');
+    if (!stats.isFile()) return refuse('This is not a file. Name a CSV, TSV, JSON, JSONL or XLSX file.');
     if (stats.size > maxMegabytes * 1024 * 1024)
       return refuse(`The file is over the limit of ${maxMegabytes} MB. Save a random sample of its rows.`);
     bytes = readFileSync(file);

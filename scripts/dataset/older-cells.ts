@@ -1,0 +1,66 @@
+// Release 225d8bf read `002575` as `2575`. A row is known by its input, so it would come back as a new row, on any side.
+import type { Row, Table } from '../formats/table.ts';
+import { count } from '../workspace/text.ts';
+import { groupBy, hashCell, readCell } from './groups.ts';
+import type { PractisedInputs } from './practised.ts';
+import type { Split } from './split.ts';
+
+type Entry = Table['rows'][number];
+
+/** That release rounded a time down, which often made it a second early. */
+function listOlderCells({ older }: Entry, column: string): string[] {
+  const cell = readCell(older ?? {}, column);
+  const time = /^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d$/.test(cell) ? Date.parse(`${cell.replace(' ', 'T')}Z`) : Number.NaN;
+  if (Number.isNaN(time)) return cell ? [cell] : [];
+  return [cell, new Date(time - 1000).toISOString().slice(0, 19).replace('T', ' ')];
+}
+
+/** A stored row with today's reading of each cell that the user has not edited. */
+function refreshRow(row: Row, entries: Entry[], columns: string[]): Row {
+  const changes = columns.flatMap((column) => {
+    const cell = readCell(row, column);
+    if (entries.some((entry) => entry.row[column] === cell)) return [];
+    const entry = entries.find((other) => listOlderCells(other, column).includes(cell));
+    return entry ? [[column, readCell(entry.row, column)]] : [];
+  });
+  return changes.length > 0 ? { ...row, ...Object.fromEntries(changes) } : row;
+}
+
+/**
+ * Makes a table and an earlier split agree. An input that the split has keeps its spelling, since its replies and the
+ * exam's history are stored under that. One that is only noted in `practised` is noted there in today's spelling too.
+ */
+export function matchOlderCells(
+  table: Table,
+  old: Split | undefined,
+  input: string,
+  practised: PractisedInputs,
+): { table: Table; old: Split | undefined; warnings: string[] } {
+  if (!table.rows.some(({ older }) => older)) return { table, old, warnings: [] };
+  const hashInput = (row: Row): string => hashCell(readCell(row, old?.input ?? input));
+  const stored = new Set(old && [...Object.keys(old.practiced), ...[...old.practice, ...old.heldOut].map(hashInput)]);
+  let kept = 0;
+  const rows = table.rows.map((entry) => {
+    const spellings = listOlderCells(entry, input);
+    const key = spellings.length > 0 ? hashCell(readCell(entry.row, input)) : undefined;
+    if (key === undefined || stored.has(key)) return entry;
+    const spelling = spellings.find((cell) => stored.has(hashCell(cell)));
+    if (spelling === undefined) {
+      if (!practised.has(key) && spellings.some((cell) => practised.has(hashCell(cell)))) practised.set(key, '');
+      return entry;
+    }
+    kept++;
+    return { ...entry, row: { ...entry.row, [input]: spelling } };
+  });
+
+  const byInput = groupBy(old ? rows : [], ({ row }) => hashCell(readCell(row, input)));
+  // The split itself corrects a label, and says so.
+  const columns = table.columns.filter((column) => column !== input && column !== old?.label);
+  const refresh = (row: Row): Row => refreshRow(row, byInput.get(hashInput(row)) ?? [], columns);
+  const message = `Kept as an earlier agentspawn read "${input}", such as 2575 for 002575: ${count(kept, 'row')} that it split. They stay on their side.`;
+  return {
+    table: { ...table, rows },
+    old: old && { ...old, practice: old.practice.map(refresh), heldOut: old.heldOut.map(refresh) },
+    warnings: kept > 0 ? [message] : [],
+  };
+}
