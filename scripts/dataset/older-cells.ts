@@ -1,5 +1,5 @@
 // Release 225d8bf read `002575` as `2575`. A row is known by its input, so it would come back as a new row, on any side.
-import type { Row, Table } from '../formats/table.ts';
+import { findColumn, type Row, type Table } from '../formats/table.ts';
 import { count } from '../workspace/text.ts';
 import { groupBy, hashCell, readCell } from './groups.ts';
 import type { PractisedInputs } from './practised.ts';
@@ -33,10 +33,12 @@ function refreshRow(row: Row, entries: Entry[], columns: string[]): Row {
 export function matchOlderCells(
   table: Table,
   old: Split | undefined,
-  input: string,
+  inputs: string[],
   practised: PractisedInputs,
 ): { table: Table; old: Split | undefined; warnings: string[] } {
-  if (!table.rows.some(({ older }) => older)) return { table, old, warnings: [] };
+  // That release had one input column.
+  const input = inputs.length === 1 ? findColumn(table.columns, inputs[0] as string) : undefined;
+  if (input === undefined || !table.rows.some(({ older }) => older)) return { table, old, warnings: [] };
   const hashInput = (row: Row): string => hashCell(readCell(row, old?.input ?? input));
   const stored = new Set(old && [...Object.keys(old.practiced), ...[...old.practice, ...old.heldOut].map(hashInput)]);
   let kept = 0;

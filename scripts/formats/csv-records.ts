@@ -11,7 +11,7 @@ const LINE_END = /\r\n?|\n/;
 
 interface Scanned {
   cells: string[];
-  older?: string[];
+  older?: Cells['older'];
   /** Where the next record starts. */
   end: number;
   lines: number;
@@ -65,7 +65,7 @@ function scanRecord(bytes: Buffer, start: number, separator: string): Scanned {
       const text = bytes.toString('utf8', open + 1, close);
       record.lines += text.split(LINE_END).length - 1;
       record.hidesSeparator ||= text.includes(separator);
-      if (open > from) (record.older ??= [])[record.cells.length] = cleanCell(`"${text}"`);
+      if (open > from) record.older = { ...record.older, [record.cells.length]: cleanCell(`"${text}"`) };
       record.cells.push(cleanCell(text.split('""').join('"')));
     }
     from = to + 1;
@@ -105,9 +105,9 @@ function chooseReading(separator: string, { rows, lines }: { rows: number; lines
 
 /** `"Next day" took a week` is text. In CSV, an odd quote or one at each end is more likely a cell that was quoted wrongly. */
 function isQuotedText({ cells }: Scanned, separator: string, width: number): boolean {
-  if (cells.length < Math.max(2, width)) return false;
+  if (cells.length < width) return false;
   const isText = (cell: string): boolean => cell.split('"').length % 2 === 1 && !/^".*"$/s.test(cell);
-  return separator === '\t' || cells.every(isText);
+  return (separator === '\t' && cells.length > 1) || cells.every(isText);
 }
 
 /** Stops after `limit` records, and leaves out the empty ones. */
@@ -119,7 +119,9 @@ export function parseRecords(bytes: Buffer, separator: string, limit: number, kn
   let start = bytes.toString('utf8', 0, 3) === '\uFEFF' ? 3 : 0;
   while (start < bytes.length && records.length < limit) {
     let record = scanRecord(bytes, start, separator);
-    if (record.hidesSeparator && width > 1 && (record.lines > 1 || record.cells.length < width)) {
+    const isUneven = record.cells.length !== width;
+    const maySwallow = record.lines > 1 ? record.hidesSeparator || isUneven : record.hidesSeparator && isUneven;
+    if (maySwallow && width > 1) {
       const { rows, lines } = countRowLines(bytes.toString('utf8', start, record.end), separator, width);
       const readAs = chooseReading(separator, { rows, lines });
       if (rows > 1 && rows > lines / 2) doubts.push({ first: line, last: line + record.lines - 1, readAs });

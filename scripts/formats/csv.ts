@@ -18,11 +18,11 @@ function chooseSeparator(bytes: Buffer): string {
   const scores = SEPARATORS.map((separator) => {
     const widths = parseRecords(bytes, separator, HEAD).records.map(({ cells }) => cells.length);
     const counts = widths.map((width) => (width > 1 ? widths.filter((other) => other === width).length : 0));
-    return Math.max(0, ...counts);
+    const most = Math.max(0, ...counts);
+    return most > widths.length / 2 ? most : 0;
   });
   const best = Math.max(...scores);
-  const lines = parseRecords(bytes, ',', HEAD).records.length;
-  return best > lines / 2 ? (SEPARATORS[scores.indexOf(best)] as string) : ',';
+  return best > 0 ? (SEPARATORS[scores.indexOf(best)] as string) : ',';
 }
 
 export function checkEncoding(file: string, bytes: Buffer): Loaded<Table> | undefined {

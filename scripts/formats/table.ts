@@ -9,7 +9,7 @@ export interface Cells {
   line: number;
   cells: string[];
   /** See `Table`. */
-  older?: string[];
+  older?: Record<number, string>;
 }
 
 export interface Table {

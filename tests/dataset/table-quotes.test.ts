@@ -36,6 +36,10 @@ test.each(['\t', ','])('with %j, a cell may start with a quotation', (separator)
   expect(cellsIn(csv(save(rows, separator)))).toEqual(rows);
 });
 
+test('so may a cell in a table of one column', () => {
+  expect(cellsIn(csv('Message\n"Next day" took a week\n'))).toEqual([['"Next day" took a week']]);
+});
+
 test('a space before a quoted cell changes nothing', () => {
   const table = csv('Message, "Queue"\nRefund me, "billing"\nBye, "a, ""b"""\n');
   expect(table.value.rows).toMatchObject([

@@ -25,7 +25,7 @@ function readCells(sheet: Sheet, is1904: boolean): SheetCells {
       if (unread) return '';
       const plain = toPlainText(value, is1904);
       const shown = toShownText(value, style?.numFmt ?? '', is1904) ?? plain;
-      if (shown !== plain || value instanceof Date) (record.older ??= [])[column] = plain;
+      if (shown !== plain || value instanceof Date) record.older = { ...record.older, [column]: plain };
       return shown;
     });
     return record;
@@ -39,7 +39,7 @@ function fillMerged(records: Cells[], { startRow, endRow, startCol, endCol }: Me
   for (const record of records.slice(startRow, endRow + 1)) {
     if (!record.cells.some((cell, at) => cell && (at < startCol || at > endCol))) continue;
     record.cells.fill(first?.[startCol] ?? '', startCol, endCol + 1);
-    if (older?.[startCol]) (record.older ??= [])[startCol] = older[startCol];
+    if (older?.[startCol]) record.older = { ...record.older, [startCol]: older[startCol] };
   }
 }
 

@@ -1,7 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { cleanTable, requirePlaceholders } from '../../../dataset/clean.ts';
 import { listLabels, readInput } from '../../../dataset/columns.ts';
-import { readPractisedInputs } from '../../../dataset/practised.ts';
+import { matchOlderCells } from '../../../dataset/older-cells.ts';
+import { type PractisedInputs, readPractisedInputs } from '../../../dataset/practised.ts';
 import { findSeenInputs } from '../../../dataset/seen/seen.ts';
 import { noteTablePath } from '../../../dataset/seen/table-paths.ts';
 import { addRows, refuseMixing, type Split } from '../../../dataset/split.ts';
@@ -59,10 +60,12 @@ async function readBatch(
   path: string,
   input: string[] | undefined,
   options: TableOptions,
-): Promise<ReturnType<typeof cleanTable> & { rows: number }> {
+  practised: PractisedInputs,
+): Promise<ReturnType<typeof cleanTable> & { rows: number; refreshed: Split | undefined }> {
   const earlier = old && [...old.practice, ...old.heldOut];
   const opened = input ? await openTable(agent, path, input[0], earlier) : openFolder(agent, path, old?.files);
-  const named = renameColumns(opened.table, old?.columns ?? []);
+  const renamed = renameColumns(opened.table, old?.columns ?? []);
+  const { table: named, ...matched } = matchOlderCells(renamed, old, input ?? [], practised);
   const running = old?.heldOut.length ? old : undefined;
   const { label = running && listLabels(running), group = running?.group, time = running?.time } = options;
   const { files: folder } = options;
@@ -73,8 +76,8 @@ async function readBatch(
   const { table, files, input: columns = input ?? [] }: OpenedRows = withFiles ?? { ...opened, table: named };
   const cleaned = cleanTable(table, { file: path, input: columns, label, group, time }, earlier);
   requirePlaceholders(readSuite(agent).value?.examples, table.columns);
-  const warnings = [...opened.warnings, ...(withFiles?.warnings ?? []), ...cleaned.warnings];
-  return { ...cleaned, batch: { ...cleaned.batch, files }, rows: named.rows.length, warnings };
+  const warnings = [...opened.warnings, ...matched.warnings, ...(withFiles?.warnings ?? []), ...cleaned.warnings];
+  return { ...cleaned, batch: { ...cleaned.batch, files }, rows: named.rows.length, refreshed: matched.old, warnings };
 }
 
 /** With no `input`, the path is a folder, and each of its files is a row. */
@@ -86,12 +89,13 @@ export async function splitTable(
   options: TableOptions,
 ): Promise<ExamplesChange> {
   refuseMixing(old, input && options.files === undefined ? 'table' : 'files');
-  const { batch, rows, duplicates, warnings: ofTable } = await readBatch(agent, old, path, input, options);
-  noteTablePath(agent, resolveFrom(process.cwd(), path));
   const practised = readPractisedInputs(agent, undefined);
+  const read = await readBatch(agent, old, path, input, options, practised);
+  const { batch, rows, duplicates, refreshed, warnings: ofTable } = read;
+  noteTablePath(agent, resolveFrom(process.cwd(), path));
   const held = options.heldOut === undefined ? (old?.heldOut.map((row) => readInput(row, old)) ?? []) : [];
   const seen = held.length > 0 ? findSeenInputs(agent, held, old) : undefined;
-  const { split, alreadySplit, warnings } = addRows(old, batch, options.heldOut, practised, seen);
+  const { split, alreadySplit, warnings } = addRows(refreshed, batch, options.heldOut, practised, seen);
   if (options.heldOut !== undefined && alreadySplit > 0) warnings.push(describeUnusedShare(alreadySplit));
   const repeats = duplicates > 0 ? `, with ${count(duplicates, 'repeat')} of an input` : '';
   const summary = `Read ${count(rows, 'row')}${repeats}.`;
