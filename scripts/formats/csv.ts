@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import Papa from 'papaparse';
 import { parseRecords, type Records } from './csv-records.ts';
 import { error, type FileFinding, type Loaded, warning } from './finding.ts';
-import { buildTable, HEAD, type KnownCells, type Row, type Table } from './table.ts';
+import { buildTable, findColumn, HEAD, type KnownCells, type Row, type Table } from './table.ts';
 
 const SEPARATORS = ['\t', ';', ',', '|'];
 
@@ -13,13 +13,20 @@ const FORMULA = /^(?!-\d+([.,]\d+)?$)'*[=+\-@]/;
 const PIECE_ROWS = 200;
 const MOST_DOUBTS = 10;
 
-/** The separator that cuts the most lines into one number of cells. A table of one column has none. */
-function chooseSeparator(bytes: Buffer): string {
+/**
+ * The separator that cuts the most lines into one number of cells. One that sets the column `named` apart comes first.
+ * A table of one column has none.
+ */
+function chooseSeparator(bytes: Buffer, named?: string): string {
   const scores = SEPARATORS.map((separator) => {
-    const widths = parseRecords(bytes, separator, HEAD).records.map(({ cells }) => cells.length);
-    const counts = widths.map((width) => (width > 1 ? widths.filter((other) => other === width).length : 0));
-    const most = Math.max(0, ...counts);
-    return most > widths.length / 2 ? most : 0;
+    const { records } = parseRecords(bytes, separator, HEAD);
+    const widths = records.map(({ cells }) => cells.length);
+    const most = Math.max(
+      0,
+      ...widths.map((width) => (width > 1 ? widths.filter((other) => other === width).length : 0)),
+    );
+    const hasName = named !== undefined && records.some(({ cells }) => cells.length > 1 && findColumn(cells, named));
+    return most > widths.length / 2 ? most + (hasName ? HEAD : 0) : 0;
   });
   const best = Math.max(...scores);
   return best > 0 ? (SEPARATORS[scores.indexOf(best)] as string) : ',';
@@ -52,7 +59,7 @@ export function parseCsv(
 ): Loaded<Table> {
   const refused = checkEncoding(file, bytes);
   if (refused) return refused;
-  const { records, brokenLine, doubts } = parseRecords(bytes, chooseSeparator(bytes), limit, known);
+  const { records, brokenLine, doubts } = parseRecords(bytes, chooseSeparator(bytes, named), limit, known);
   const undecided = doubts.find(({ readAs }) => readAs === 'neither');
   if (undecided) return { findings: [describeDoubt(file, undecided)] };
   if (!brokenLine) {

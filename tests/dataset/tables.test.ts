@@ -73,7 +73,7 @@ test('a written cell is never a formula, and reads back exactly', () => {
   });
 });
 
-test('a table of many pieces reads whole, with its line numbers, wherever a piece ends', () => {
+test('a large table reads whole, with its line numbers', () => {
   const rows = Array.from({ length: 900 }, (_, at) => ({
     a: `é ${at}${`\n"${'x'.repeat(100)}",`.repeat(at === 5 ? 7000 : 10)}.`,
     b: 'q',
