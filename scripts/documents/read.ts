@@ -4,7 +4,7 @@ import { extname } from 'node:path';
 import { Failure } from '../workspace/failure.ts';
 import { convertDocument } from './convert.ts';
 import type { Conversion } from './converter/types.ts';
-import { DAMAGED, type FileFormat, findEncoding, identifyFile } from './kinds.ts';
+import { DAMAGED, type FileFormat, type FileKind, findEncoding, identifyFile } from './kinds.ts';
 import { decodeText, NOT_UNICODE } from './text.ts';
 
 export interface ReadableFile {
@@ -62,12 +62,19 @@ export function nameReadable(name: string, head: Buffer): string {
   return !endings || endings.includes(extname(name).toLowerCase()) ? name : `${name}${endings[0]}`;
 }
 
+function isEncoded(kind: FileKind, bytes: Buffer): boolean {
+  return kind === 'docx' || findEncoding(bytes) !== 'utf-8' || (kind === 'email' && isEncodedMail(bytes));
+}
+
+/** Whether `toReadable` would change the file or its name. */
+export function needsConversion(name: string, bytes: Buffer): boolean {
+  return isEncoded(identifyFile(name, bytes).kind, bytes) || nameReadable(name, bytes) !== name;
+}
+
 /** DOCX, encoded e-mail and UTF-16 become UTF-8 text. Other files keep their bytes. Fails on an unreadable one. */
 export function toReadable(name: string, bytes: Buffer): ReadableFile {
   const format = identifyFile(name, bytes);
-  const { kind } = format;
   const { text = '', problem } = openFile(format, bytes);
   if (problem) throw new Failure('usage', problem);
-  const isEncoded = kind === 'docx' || findEncoding(bytes) !== 'utf-8' || (kind === 'email' && isEncodedMail(bytes));
-  return { name: nameReadable(name, bytes), content: isEncoded ? Buffer.from(text) : bytes };
+  return { name: nameReadable(name, bytes), content: isEncoded(format.kind, bytes) ? Buffer.from(text) : bytes };
 }

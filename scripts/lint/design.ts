@@ -17,6 +17,7 @@ import { lintLookup } from './lookup.ts';
 import { lintMockReplies } from './mock-replies.ts';
 import { lintMockedTool, lintMocks } from './mocks.ts';
 import { excuseNewerRules } from './newer-rules.ts';
+import { lintRowsReadable } from './readable.ts';
 import { lintGivenSolutions, lintHiddenGlobs } from './solutions.ts';
 import { lintSuite } from './suite.ts';
 import { leftOverSlots } from './text.ts';
@@ -68,9 +69,13 @@ export function lintNewDesign(agent: Agent): Loaded<Design> {
   ];
   const inReach = value ? lintAnswersInReach(agent, value, findings) : [];
   const ofFiles = value && matter ? lintRowFiles(agent, value, matter.placeOf('tools')) : [];
+  const onHosts = value && matter ? lintRowsReadable(value, value.brief.hosts, matter.placeOf('hosts')) : [];
   const scopes = matter ? lintScopes(matter, 'tools') : [];
   const lookup = matter && !areRowsUnreadable ? lintLookup(agent, parts, matter.placeOf('lookup')) : [];
-  return { value, findings: [...findings, ...slots, ...scopes, ...lookup, ...(ofSuite ?? []), ...ofFiles, ...inReach] };
+  return {
+    value,
+    findings: [...findings, ...slots, ...scopes, ...lookup, ...(ofSuite ?? []), ...ofFiles, ...onHosts, ...inReach],
+  };
 }
 
 export function lintDesign(agent: Agent): Loaded<Design> {

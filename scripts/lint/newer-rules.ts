@@ -27,6 +27,7 @@ const ADDED_IN: Record<string, number> = {
   'setting-as-comment': 4,
   'wrong-label-passes': 2,
   'unknown-scope': 3,
+  'unreadable-doc': 5,
 };
 
 /** What a new approval records. */

@@ -13,6 +13,7 @@ import { findForm, type Kind } from '../workspace/forms.ts';
 import { heldOutRowsAbsent } from './held-out.ts';
 import { lintInstructions } from './instructions.ts';
 import { deniedFieldsExist, limitsEnforced, lintScopes } from './limits.ts';
+import { lintDocs } from './readable.ts';
 import { lintSkillFiles, lintSkillPage } from './skill.ts';
 import { lintSubagent } from './subagent.ts';
 import { expiredFacts, leftOverSlots, unfinishedWords } from './text.ts';
@@ -203,6 +204,7 @@ const RULES: Rule[] = [
   deniedFieldsExist,
   lineBudget,
   pageSizes,
+  lintDocs,
   (loaded) => FILE_RULES[findForm(loaded.brief).kind].flatMap((rule) => rule(loaded)),
   preventionsResolve,
   finishedText,

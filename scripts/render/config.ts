@@ -26,6 +26,7 @@ import { findHostLookup, instructLookup } from './host-lookup.ts';
 import { type OtherHost, promptOn, renderForHost } from './hosts.ts';
 import { listCompanions, renderInstructions } from './instructions.ts';
 import { findLookupFolder, lookupFiles } from './lookup.ts';
+import { addReadableDocs } from './readable-docs.ts';
 import { renderSkill } from './skill.ts';
 import { findSetting } from './standalone.ts';
 import { toDefinition } from './subagent.ts';
@@ -156,7 +157,8 @@ export function configureAgent(
   placement: Placement,
   { model = resolveModel(written, host) }: { model?: string } = {},
 ): AgentConfig {
-  const blueprint = host === 'claude' ? addLookupNote(written) : written;
+  const readable = addReadableDocs(written);
+  const blueprint = host === 'claude' ? addLookupNote(readable) : readable;
   const files = renderFiles(model ? withModel(blueprint, model) : blueprint, host, placement);
   const tools = resolveTools(blueprint);
   const isServedFolder = placement.target === 'served' && !findForm(blueprint.brief).isSubagent;

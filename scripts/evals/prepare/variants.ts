@@ -2,7 +2,9 @@ import type { LoadedAgent } from '../../agent/load.ts';
 import { findForcedModel } from '../../backends/claude-account.ts';
 import { BACKENDS } from '../../backends/registry.ts';
 import { listKnownLabels } from '../../dataset/rows.ts';
+import { requireValid } from '../../formats/finding.ts';
 import { READ_TOOLS } from '../../formats/tools.ts';
+import { lintRowsReadable } from '../../lint/readable.ts';
 import { LOOKUP_FILES } from '../../lookup/types.ts';
 import { describeAbsentServers, readSessionServers, withStandIns } from '../../mocks/servers.ts';
 import { type Placement, planLayout } from '../../render/blueprint.ts';
@@ -55,6 +57,8 @@ export function configureForTrials(loaded: LoadedAgent, backend: Host, model?: s
     : { target: 'project', isTrial: true };
   const config = configureAgent(withStandIns(loaded), backend, placement, { model });
   refuseClash(loaded, config);
+  // `--backend` may name a host that the brief does not, and that lint therefore did not ask about.
+  requireValid({ value: loaded, findings: lintRowsReadable(loaded, [backend], { file: loaded.suite.file, line: 1 }) });
   const turn =
     backend === 'claude'
       ? connectServers(config.turn, loaded)
