@@ -15,7 +15,7 @@ interface Converter {
 }
 
 let converter: Converter | undefined;
-const conversions = new WeakMap<Buffer, Conversion>();
+const conversions = new WeakMap<Buffer, Partial<Record<ConversionRequest['kind'], Conversion>>>();
 
 function startConverter(): Converter {
   // Code that runs from its sources, as tests do, has no build beside it.
@@ -44,7 +44,8 @@ function ask(request: ConversionRequest): Conversion {
 }
 
 export function convertDocument(kind: ConversionRequest['kind'], bytes: Buffer): Conversion {
-  const conversion = conversions.get(bytes) ?? ask({ kind, bytes });
-  conversions.set(bytes, conversion);
+  const known = conversions.get(bytes);
+  const conversion = known?.[kind] ?? ask({ kind, bytes });
+  conversions.set(bytes, { ...known, [kind]: conversion });
   return conversion;
 }

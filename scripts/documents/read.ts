@@ -38,10 +38,16 @@ function openFile({ kind, type, problem }: FileFormat, bytes: Buffer): Conversio
   return kind === 'email' ? convertDocument(kind, Buffer.from(text)) : { text };
 }
 
+/** Lint does this for every doc, so it builds no text that it can do without. */
+function checkFile(format: FileFormat, bytes: Buffer): Conversion {
+  if (format.kind === 'pdf') return convertDocument('pdf-pages', bytes);
+  return ['text', 'markdown'].includes(format.kind) && isUtf8(bytes) ? {} : openFile(format, bytes);
+}
+
 /** Opens the whole file, so it also finds damage and passwords that its first bytes do not show. */
 export function inspectFile(name: string, bytes: Buffer): FileFacts {
   const format = identifyFile(name, bytes);
-  const { text: _, ...found } = openFile(format, bytes);
+  const { text: _, ...found } = checkFile(format, bytes);
   return { kind: found.problem ? 'unreadable' : format.kind, type: format.type, size: bytes.length, ...found };
 }
 
@@ -74,7 +80,7 @@ export function needsConversion(name: string, bytes: Buffer): boolean {
 /** DOCX, encoded e-mail and UTF-16 become UTF-8 text. Other files keep their bytes. Fails on an unreadable one. */
 export function toReadable(name: string, bytes: Buffer): ReadableFile {
   const format = identifyFile(name, bytes);
-  const { text = '', problem } = openFile(format, bytes);
+  const { text = '', problem } = checkFile(format, bytes);
   if (problem) throw new Failure('usage', problem);
   return { name: nameReadable(name, bytes), content: isEncoded(format.kind, bytes) ? Buffer.from(text) : bytes };
 }

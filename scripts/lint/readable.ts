@@ -6,7 +6,7 @@ import { hasShell } from '../backends/sandbox.ts';
 import { findStoredFile } from '../dataset/files/row-file.ts';
 import { type FileFacts, inspectFile } from '../documents/read.ts';
 import { error, type FileFinding, type Place, warning } from '../formats/finding.ts';
-import type { FileContent } from '../formats/source.ts';
+import { type FileContent, PAGE_LIMIT_BYTES } from '../formats/source.ts';
 import { copyReadable, listDocs } from '../render/readable-docs.ts';
 import { findForm } from '../workspace/forms.ts';
 import { HOST_TITLES, type Host } from '../workspace/hosts.ts';
@@ -57,6 +57,8 @@ function listOmissions({ kind, omitted }: FileFacts): Obstacle[] {
 }
 
 function listDocObstacles({ brief, source }: LoadedAgent, file: FileContent): Obstacle[] {
+  // The rule about large pages has refused it already.
+  if (file.path.endsWith('.md') && file.content.length > PAGE_LIMIT_BYTES) return [];
   const facts = inspectFile(file.path, file.content);
   if (facts.problem) return [{ isCertain: true, message: facts.problem }];
   const obstacles = [...listHostObstacles(brief.hosts, facts), ...listOmissions(facts)];

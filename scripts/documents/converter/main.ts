@@ -4,7 +4,8 @@ import { DAMAGED, ENCRYPTED } from '../kinds.ts';
 import type { Conversion, ConversionRequest } from './types.ts';
 
 const LOADERS = {
-  pdf: async () => (await import('./pdf.ts')).loadPdfConverter(),
+  pdf: async () => (await import('./pdf.ts')).loadPdfConverter(true),
+  'pdf-pages': async () => (await import('./pdf.ts')).loadPdfConverter(false),
   docx: async () => (await import('./docx.ts')).convertDocx,
   email: async () => (await import('./email.ts')).convertEmail,
 };

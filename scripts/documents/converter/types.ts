@@ -9,6 +9,7 @@ export interface Conversion {
 }
 
 export interface ConversionRequest {
-  kind: 'docx' | 'email' | 'pdf';
+  /** `pdf-pages` only counts them, which stays quick for a long manual. */
+  kind: 'docx' | 'email' | 'pdf' | 'pdf-pages';
   bytes: Uint8Array;
 }
