@@ -1,4 +1,5 @@
 // Several input or label columns, labels that are lists, and turns that a row leaves blank.
+
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -15,6 +16,7 @@ import { RowFinder } from '../../scripts/dataset/seen/row-finder.ts';
 import { addRows } from '../../scripts/dataset/split.ts';
 import { suggestChecks } from '../../scripts/dataset/suggest.ts';
 import { describeUnshownLabels } from '../../scripts/dataset/unshown-labels.ts';
+import { describeJsonAnswer } from '../../scripts/evals/prepare/answer-format.ts';
 import { formatCsv } from '../../scripts/formats/csv.ts';
 import { parseLabelList } from '../../scripts/formats/label-lists.ts';
 import { fillCase } from '../../scripts/formats/placeholders.ts';
@@ -149,6 +151,13 @@ describe('several columns', () => {
       BOTH,
     );
     expect(lint(`${ASK}- field \`queue\` is \`{{Queue}}\`\n${TOTAL}`, examples, 85)).toEqual(['lopsided-label']);
+  });
+
+  test('the baseline is told the fields', () => {
+    const { examples: template } = readSuite(`${ASK}- field \`queue\` is \`{{Queue}}\`\n${TOTAL}`);
+    expect(describeJsonAnswer(template, split(TICKETS, BOTH))).toContain(
+      '- queue: one of "account", "billing", "returns", "shipping"\n- total: a number',
+    );
   });
 
   test.each([

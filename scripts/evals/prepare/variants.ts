@@ -92,11 +92,10 @@ export async function createAgentVariant(
   return { ...own, identityWithoutRows: hashValue([backend, others, hashed.turn, rowsShown]).slice(0, 24) };
 }
 
-/** The suite's `## Baseline`, or else the brief's summary with the labels to choose from. */
+/** The suite's `## Baseline`, or else the brief's summary with the form of the answer. */
 function writeBaselinePrompt({ suite, brief, examples }: LoadedAgent): string {
   const labels = examples ? listKnownLabels(examples) : [];
-  // The known labels of several columns are whole answers, and no choices for one field.
-  const json = suite.examples && describeJsonAnswer(suite.examples, examples?.labels ? [] : labels);
+  const json = suite.examples && describeJsonAnswer(suite.examples, examples);
   if (json) return `${suite.baseline ?? `${brief.summary}\n\n${json}`}\n`;
   const choices =
     labels.length > 0 ? `\n\nAnswer with exactly one of these labels, and nothing else:\n\n${bullets(labels)}` : '';
