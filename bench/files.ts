@@ -6,7 +6,7 @@ import { inTurns, node, peakMemory, ratio } from './measure.ts';
 
 const FILES = 2000;
 const SPLIT = 'examples greeter ../answers.csv --input File --label Total --files ../inbox --held-out 50';
-const COMMANDS = [SPLIT, 'lint greeter', 'validate greeter --plan'];
+const COMMANDS = [SPLIT, 'lint greeter', 'validate greeter --dry-run'];
 
 /** One in ten is a text. The rest are square scans, with a byte for each pixel. */
 function* listInvoices(side) {

@@ -162,7 +162,7 @@ describe('an exam', () => {
     expect(await teammate.verify()).toMatchObject({ text: 'greeter: verified' });
     const free = { verdict: 'ship', exam: { passed: 20, total: 20 }, made: { agent: 0 } };
     expect(await teammate.validate()).toMatchObject(free);
-    expect(await teammate.practise()).toMatchObject({ passed: 20, total: 20 });
+    expect(await teammate.practise()).toMatchObject({ practice: { passed: 20, total: 20 } });
 
     author.sit();
     await split(author, makeInvoices(2, 60), {}, team.root);
