@@ -8,6 +8,7 @@ import type { RunOptions } from '../evals/progress.ts';
 import type { Table } from '../formats/table.ts';
 import { checkCall } from '../runner/call.ts';
 import { errorMessage } from '../workspace/failure.ts';
+import type { Host } from '../workspace/hosts.ts';
 import type { Inbox } from './inbox.ts';
 import type { BatchJournal } from './journal.ts';
 import { formatOutput, losesAnswers, type OutputRow, type RowStatus } from './output.ts';
@@ -25,6 +26,8 @@ export interface Batch {
   template: string;
   /** The rows' files, where they have any. */
   inbox?: Inbox;
+  /** The CLI, where it is known which files that can read. */
+  host?: Host;
   /** Stored answers count only for the same one. */
   version: AgentVersion;
   cwd: string;
@@ -53,7 +56,7 @@ export interface BatchResult {
 
 /** Answers every row that has no stored answer, and writes all the rows in their order, also when it stops early. */
 export async function runBatch(
-  { table, template, inbox, version, cwd, flagsTasks, openPool, ask }: Batch,
+  { table, template, inbox, host, version, cwd, flagsTasks, openPool, ask }: Batch,
   journal: BatchJournal,
   options: RunOptions,
 ): Promise<BatchResult> {
@@ -63,7 +66,7 @@ export async function runBatch(
 
   const answer = (request: RowRequest): Promise<void> =>
     scheduler.withRetry(async () => {
-      const { prompt, placed } = prepareRequest(request, template, inbox);
+      const { prompt, placed } = prepareRequest(request, template, inbox, host);
       checkCall({ prompt });
       const control = scheduler.admitCall();
       const askIn = async (folder: string): Promise<RowOutcome & Sources> => {

@@ -5,12 +5,14 @@ import { join, posix } from 'node:path';
 import { createScratchFolder } from '../backends/scratch.ts';
 import { cleanUpOnDeath } from '../backends/watchdog.ts';
 import { isTrialPath } from '../dataset/files/row-file.ts';
-import { extractText, type ReadableFile, toReadable } from '../documents/read.ts';
+import { extractText, inspectFile, type ReadableFile, toReadable } from '../documents/read.ts';
 import { fillText } from '../formats/placeholders.ts';
 import type { Row, Table } from '../formats/table.ts';
+import { listHostObstacles } from '../lint/readable.ts';
 import { errorMessage } from '../workspace/failure.ts';
 import { listFiles, writeAtomic } from '../workspace/files.ts';
 import { hash, hashFile, hashValue } from '../workspace/hash.ts';
+import type { Host } from '../workspace/hosts.ts';
 import { isInside } from '../workspace/paths.ts';
 import type { Inbox, InboxFile } from './inbox.ts';
 import type { Sources } from './sources.ts';
@@ -56,6 +58,7 @@ export function prepareRequest(
   { row, file }: RowRequest,
   template: string,
   inbox?: Inbox,
+  host?: Host,
 ): { prompt: string; placed?: ReadableFile } {
   if (!inbox || !file) return { prompt: fillText(template, row) };
   const bytes = readFileSync(file.path);
@@ -69,6 +72,9 @@ export function prepareRequest(
   }
   if (!isTrialPath(placed.name))
     throw new Error("A file of this name would be taken for the agent's instructions, or cannot be opened. Rename it.");
+  // An agent that never got its file would still answer, with a guess.
+  const obstacle = host && listHostObstacles([host], inspectFile(file.name, bytes)).find(({ isCertain }) => isCertain);
+  if (obstacle) throw new Error(obstacle.message);
   return { prompt: fill(placed.name), placed };
 }
 

@@ -40,7 +40,7 @@ function describeGap(host: Host, type: string, gap: FileGap): Obstacle {
   }
 }
 
-function listHostObstacles(hosts: Host[], facts: FileFacts): Obstacle[] {
+export function listHostObstacles(hosts: Host[], facts: FileFacts): Obstacle[] {
   return hosts.flatMap((host) => {
     const gap = findFileGap(host, facts);
     return gap ? [describeGap(host, facts.type, gap)] : [];

@@ -9,6 +9,7 @@ import { listFiles } from '../../scripts/workspace/files.ts';
 import { put } from '../support/pack.ts';
 import { openLab, sandbox } from '../support/scratch.ts';
 
+const PNG = Buffer.concat([Buffer.from('89504e470d0a1a0a', 'hex'), Buffer.from('IEND')]);
 const EXAM = { template: 'Read {{Scan}}.', column: 'Scan', hasFiles: true };
 
 function open(files) {
@@ -16,7 +17,7 @@ function open(files) {
   const at = (path) => join(root, path);
   for (const [name, content] of Object.entries(files)) put(at(name), content);
   const calls = [];
-  async function run({ out = 'inbox/answers.xlsx', each = 'inbox', respond = () => 'Done.', ...source } = {}) {
+  async function run({ out = 'inbox/answers.xlsx', each = 'inbox', respond = () => 'Done.', host, ...source } = {}) {
     calls.length = 0;
     const ask = async (prompt, cwd) => {
       const names = cwd === root ? [] : listFiles(cwd);
@@ -34,7 +35,7 @@ function open(files) {
       canReadFiles: async () => true,
       ...source,
     });
-    const batch = { ...input, version: { identity: 'a', isUnchanged: () => true }, cwd: root, ask };
+    const batch = { ...input, host, version: { identity: 'a', isUnchanged: () => true }, cwd: root, ask };
     const options = { concurrency: 2, maxCost: 20, timeout: 1, signal: new AbortController().signal };
     const result = await runBatch(batch, new BatchJournal(at(out)), options);
     const { rows } = (await readTable(at(out), input.table.columns[0])).value;
@@ -111,6 +112,13 @@ test('a file that changes before its turn gets no answer under its old content',
   });
 });
 
+test('a file that the host cannot read is a failed row, and costs no call', async () => {
+  const large = Buffer.concat([PNG, Buffer.alloc(21 * 1024 * 1024)]);
+  const { run, prompts } = open({ 'inbox/large.png': large, 'inbox/small.png': PNG });
+  expect((await run({ host: 'gemini' })).cells[0].error).toContain('over 20 MB');
+  expect(prompts()).toEqual(['Read small.png.']);
+});
+
 test("a table's rows name their files, in whichever column", async () => {
   const table = 'Order,Attachment\nP,scans/a.txt\nQ,B\nR,gone.txt\nS,../t.csv\n';
   const { run, prompts, at } = open({ 't.csv': table, 'scans/a.txt': '1', 'scans/b.txt': '2', 'other/x.txt': '3' });
@@ -134,8 +142,7 @@ test.for([
   ['whose exam gave it text', { exam: { template: 'Route: {{Message}}', column: 'Message', hasFiles: false } }],
   ['with no tool to read', { prompt: 'Route: {{file}}', canReadFiles: async () => false }],
 ])("an agent %s gets the file's text", async ([, source]) => {
-  const png = Buffer.concat([Buffer.from('89504e470d0a1a0a', 'hex'), Buffer.from('IEND')]);
-  const { run, prompts } = open({ 'inbox/a.txt': 'My {{file}} broke.\r\n', 'inbox/b.png': png });
+  const { run, prompts } = open({ 'inbox/a.txt': 'My {{file}} broke.\r\n', 'inbox/b.png': PNG });
   expect((await run(source)).cells[1].error).toContain('no text');
   expect(prompts()).toEqual(['Route: My {{file}} broke.']);
 });

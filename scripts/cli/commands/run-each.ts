@@ -18,6 +18,7 @@ import { createRunner } from '../../runner/runner.ts';
 import { connectServers } from '../../runner/servers.ts';
 import { readRunSettings } from '../../runner/settings.ts';
 import { Failure } from '../../workspace/failure.ts';
+import { HOSTS } from '../../workspace/hosts.ts';
 import { withLock } from '../../workspace/lock.ts';
 import { type Answer, note } from '../answer.ts';
 import { withProgress } from '../progress.ts';
@@ -78,6 +79,7 @@ export async function runEach(name: string, options: EachOptions): Promise<Answe
     table,
     template,
     inbox,
+    host: HOSTS.find((host) => host === backend.command || host === backend.name),
     ask,
     cwd: workFolder,
     // A shared process keeps its folder from row to row.
