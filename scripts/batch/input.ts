@@ -18,6 +18,8 @@ export interface BatchSource {
   exam?: ExamWording;
   /** Whether the agent has a tool that opens a file. */
   canReadFiles(): Promise<boolean>;
+  /** For what the table's reader could not settle, such as an error cell. */
+  warn?(message: string): void;
 }
 
 export interface BatchInput {
@@ -26,10 +28,13 @@ export interface BatchInput {
   inbox?: Inbox;
 }
 
-async function readRows({ each, out, prompt, exam }: BatchSource): Promise<Table> {
+async function readRows({ each, out, prompt, exam, warn }: BatchSource): Promise<Table> {
   if (isOutputPath(out, each))
     throw new Failure('usage', `${shortPath(each)} is the input, and would be replaced. Give --out another path.`);
-  return requireValid(await readTable(each, findPlaceholders(prompt ?? exam?.template ?? '')[0]));
+  const loaded = await readTable(each, findPlaceholders(prompt ?? exam?.template ?? '')[0]);
+  const table = requireValid(loaded);
+  for (const { message } of loaded.findings) warn?.(message);
+  return table;
 }
 
 async function readWithoutFiles(source: BatchSource): Promise<BatchInput> {

@@ -166,3 +166,12 @@ test("with the real claude, a project's agent reads its own file and not its nei
   expect(seen[2]).not.toContain('NEIGHBOUR');
   expect((await readTable(box.path('inbox/out.xlsx'), 'file')).value.rows[0].row.total).toBe('12.50');
 });
+
+test('a doubt about how the table reads is passed on', async () => {
+  const { run } = open({ 'in.tsv': 'Message\tQueue\n"Never again\tbilling\nMy TV is 27"\treturns\n' });
+  const warnings = [];
+  const warn = (message) => warnings.push(message);
+  const { cells } = await run({ each: 'in.tsv', out: 'out.csv', prompt: '{{Message}}', exam: undefined, warn });
+  expect(cells).toHaveLength(2);
+  expect(warnings).toEqual([expect.stringContaining('read as rows')]);
+});

@@ -52,6 +52,7 @@ export async function runEach(name: string, options: EachOptions): Promise<Answe
     out,
     prompt: options.prompt,
     exam: readExamWording(settings.workspace, found.file),
+    warn: (message) => note(`Warning: ${message}`),
     canReadFiles: async () =>
       (await found.load()).turn.tools?.some((tool) => OPENS_FILES.includes(toolName(tool))) ?? true,
   });
