@@ -62,5 +62,10 @@ export async function examples(name: string, path: string | undefined, options: 
     [options.label, options.group, options.time, options.heldOut, options.files].every((given) => given === undefined)
   )
     return look(agent, path);
-  throw new Failure('usage', 'To split the table, name the column that the agent is given, with --input.');
+  throw new Failure(
+    'usage',
+    options.files === undefined
+      ? 'To split the table, name the column that the agent is given, with --input.'
+      : 'To split the table, name its column of file names, with --input. If it has none, add one.',
+  );
 }

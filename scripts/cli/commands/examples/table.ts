@@ -48,7 +48,7 @@ export async function look(agent: Agent, path: string): Promise<Answer> {
   const lines = [
     `${count(table.rows.length, 'row')}, with the columns: ${table.columns.join(', ')}.`,
     ...showWarnings(warnings),
-    'Nothing changed. To split it, add --input <the column that the agent is given> and --label <the right answer>.',
+    'Nothing changed. To split it, add --input <the column that the agent is given> and --label <the right answer>. If that input names files, add --files <their folder>.',
   ];
   return { json: { rows: table.rows.length, columns: table.columns, warnings }, text: lines.join('\n') };
 }
