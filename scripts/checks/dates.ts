@@ -47,8 +47,11 @@ function splitParts(text: string): string[] {
   return compact?.slice(1) ?? text.replace(FILLER, ' ').match(/\p{L}+|\d+|[^-./,' ]/gu) ?? [];
 }
 
-/** The day as 2026-03-31, if the text is a date in that order. A month's name or a leading full year sets its own order. */
-export function readDay(written: string, order: DateOrder): string | undefined {
+/**
+ * The day as 2026-03-31, if the text is a date in that order. A month's name or a leading full year sets its own order,
+ * so 18-Mar-25 starts with the day, unless the year is known to come first.
+ */
+export function readDay(written: string, order: DateOrder, isOrderKnown = false): string | undefined {
   if (written.length > LONGEST) return undefined;
   const text = foldText(written).replace(/\s+/g, ' ').trim().toLowerCase();
   const parts = splitParts(
@@ -62,6 +65,7 @@ export function readDay(written: string, order: DateOrder): string | undefined {
   if (/\D/.test(first)) return toDay(third, readMonth(first), second);
   const isNamed = /\D/.test(second);
   const middle = isNamed ? readMonth(second) : second;
-  if (first.length === 4 || (order === 'year-first' && !isNamed)) return toDay(first, middle, third);
+  const mayStartWithYear = !isNamed || (isOrderKnown && first.length === 2 && third.length <= 2);
+  if (first.length === 4 || (order === 'year-first' && mayStartWithYear)) return toDay(first, middle, third);
   return order === 'day-first' || isNamed ? toDay(third, middle, first) : toDay(third, first, second);
 }

@@ -4,6 +4,7 @@ import type { FilledCheck } from '../formats/checks.ts';
 import { parseFieldPath } from '../formats/field-path.ts';
 import { compileSchema } from '../formats/json-schema.ts';
 import { clip, oneLine } from '../workspace/text.ts';
+import { differInCurrency } from './currencies.ts';
 import { readJsonReply } from './json-reply.ts';
 import { isWithin } from './numbers.ts';
 import type { CheckOutcome } from './outcome.ts';
@@ -52,6 +53,7 @@ function findMismatch(field: unknown, check: FilledCheck): string | undefined {
   // A number in JSON has a decimal point, whatever the column has.
   const got = readValue(type, String(field), type === 'number' && isLosslessNumber(field) ? 'point' : check.style);
   if ('fault' in got) return got.fault === 'ambiguous' ? ', which can be read in two ways' : `, which is no ${type}`;
+  if (type === 'number' && differInCurrency(String(field), check.args[1] ?? '')) return ', which is another currency';
   if (got.value === expected) return undefined;
   if (type !== 'number' || !got.value || !expected) return '';
   return isWithin(got.value, expected, check.args[2]) ? undefined : '';

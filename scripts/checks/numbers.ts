@@ -1,6 +1,7 @@
 // Reads a number as people write it. `parseFloat` would take 1,283.50 for 1, and "5 million" for 5.
 import Big from 'big.js';
 import type { DecimalMark } from '../formats/field-style.ts';
+import { listCodes } from './currencies.ts';
 import { foldText } from './text.ts';
 
 const LONGEST = 200;
@@ -14,25 +15,12 @@ const PATTERNS: Record<DecimalMark, RegExp> = {
 /** What stands before the digits, the digits with their marks, and what follows. The dot of "Rs.5" is no decimal point. */
 const PARTS = /^(\D*?)((?:(?<!\p{L})[.,])?\d(?:[\d.,' ]*\d)?(?:e[+-]?\d+)?)(\D*)$/u;
 
-let currencies: Set<string> | undefined;
-
-/** Each currency's code and usual sign, such as MYR and RM. */
-function listCurrencies(): Set<string> {
-  const findSign = (currency: string): string =>
-    new Intl.NumberFormat('en', { style: 'currency', currency, currencyDisplay: 'narrowSymbol' })
-      .formatToParts(1)
-      .find(({ type }) => type === 'currency')?.value ?? currency;
-  const names = Intl.supportedValuesOf('currency').flatMap((code) => [code, findSign(code)]);
-  return new Set([...names, 'Fr', 'Euro', 'RMB', '円', '元'].map((name) => name.toLowerCase()));
-}
-
 /** Any other word may change the value, as "million" and "CR" do. So may one letter after the digits, as in 5K. */
 function isCurrency(word: string, isAfter: boolean): boolean {
   if (word === '' || (isAfter ? /^(\p{Sc}|(us|ca|au)\$|\$(us|ca|au))$/u : /^(\p{Sc}|[a-z]{1,3}[$¥£])$/u).test(word))
     return !word.endsWith('¢');
   if (isAfter && /^[a-z]$/.test(word)) return false;
-  currencies ??= listCurrencies();
-  return currencies.has(word.replace(/\.$/, ''));
+  return listCodes(word.replace(/\.$/, '')).length > 0;
 }
 
 /** The sign and the percent sign, or nothing if more than those and a currency stands around the digits. */

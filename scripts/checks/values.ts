@@ -29,11 +29,11 @@ function foldValue(text: string): string {
 const isNone = (text: string): boolean => text.length < 100 && ['', 'null'].includes(foldValue(text));
 
 /** The value in each style that can read the text. */
-export function listReadings(type: 'number' | 'date', text: string): Map<FieldStyle, string> {
+export function listReadings(type: 'number' | 'date', text: string, known?: FieldStyle): Map<FieldStyle, string> {
   const readings: [FieldStyle, string | undefined][] =
     type === 'number'
       ? DECIMAL_MARKS.map((mark) => [mark, readNumber(text, mark)])
-      : DATE_ORDERS.map((order) => [order, readDay(text, order)]);
+      : DATE_ORDERS.map((order) => [order, readDay(text, order, order === known)]);
   return new Map(readings.filter((reading): reading is [FieldStyle, string] => reading[1] !== undefined));
 }
 
@@ -41,7 +41,7 @@ export function listReadings(type: 'number' | 'date', text: string): Map<FieldSt
 export function readValue(type: ValueType, text: string, style?: FieldStyle): FieldValue {
   if (isNone(text)) return { value: '' };
   if (type === 'text') return { value: foldValue(text) };
-  const readings = listReadings(type, text);
+  const readings = listReadings(type, text, style);
   const chosen = style && readings.get(style);
   const [value, ...others] = chosen ? [chosen] : new Set(readings.values());
   if (value === undefined) return { fault: 'unreadable' };

@@ -56,6 +56,19 @@ describe('a number', () => {
     ['1,283', '"1.283"', 'point', false],
     ['1283', '"1.283"', undefined, false],
     ['1.2830', '"1.283"', undefined, false],
+    ['$5', '"€5"', undefined, false],
+    ['$5', '"5.00 EUR"', undefined, false],
+    ['US$5', '"$5 CAD"', undefined, false],
+    ['RM5', '"$5"', undefined, false],
+    ['$5', '"5 CAD"', undefined, true],
+    ['US$5', '"USD 5"', undefined, true],
+    ['C$5', '"CAD 5"', undefined, true],
+    ['NT$5', '"TWD 5"', undefined, true],
+    ['RM5', '"MYR 5"', undefined, true],
+    ['Rs. 5', '"₹5"', undefined, true],
+    ['5元', '"¥5"', undefined, true],
+    ['€5', '5e0', undefined, true],
+    ['5', '"€5"', undefined, true],
     ['15%', '15', undefined, true],
     ['15%', '0.15', undefined, false],
     ['0.15', '"0.15%"', undefined, false],
@@ -76,16 +89,18 @@ describe('a number', () => {
   });
 
   test('passes as any locale writes it, and never a cent off', () => {
-    const formats = ['en-US', 'de-DE', 'fr-FR', 'de-CH', 'en-IN', 'pt-BR', 'sv-SE', 'nl-NL'].flatMap((locale) =>
-      ['USD', 'EUR', 'MYR'].map(
-        (currency) => new Intl.NumberFormat(locale, { style: 'currency', currency, currencySign: 'accounting' }),
-      ),
+    const locale = fc.constantFrom('en-US', 'de-DE', 'fr-FR', 'de-CH', 'en-IN', 'pt-BR', 'sv-SE', 'nl-NL');
+    holds(
+      fc.tuple(fc.integer(), fc.constantFrom('USD', 'EUR', 'MYR'), locale, locale),
+      ([cents, currency, ...both]) => {
+        const [own, other] = both.map(
+          (name) => new Intl.NumberFormat(name, { style: 'currency', currency, currencySign: 'accounting' }),
+        );
+        const answer = (amount) =>
+          passes('number', own.format(cents / 100), JSON.stringify(other.format(amount / 100)));
+        expect({ right: answer(cents), wrong: answer(cents + 1) }).toEqual({ right: true, wrong: false });
+      },
     );
-    const format = fc.constantFrom(...formats);
-    holds(fc.tuple(fc.integer(), format, format), ([cents, own, other]) => {
-      const answer = (amount) => passes('number', own.format(cents / 100), JSON.stringify(other.format(amount / 100)));
-      expect({ right: answer(cents), wrong: answer(cents + 1) }).toEqual({ right: true, wrong: false });
-    });
   });
 });
 
@@ -122,6 +137,10 @@ describe('a date', () => {
     ['03/04/2026', '2026-03-04', 'day-first', false],
     ['03/04/2026', '04/03/2026', 'day-first', false],
     ['03/04/26', '2003-04-26', 'year-first', true],
+    ['18-Mar-25', '2018-03-25', 'year-first', true],
+    ['18-Mar-25', '2025-03-18', 'year-first', false],
+    ['18-Mar-25', '2025-03-18', 'month-first', true],
+    ['18-Mar-2025', '2025-03-18', 'year-first', true],
     ['2026-04-03', '03/04/2026', undefined, false],
     ['2026-03-04', '03/04/2026', undefined, false],
     ['12/28/2017', '28/12/2017', 'day-first', true],
