@@ -8,6 +8,9 @@ export interface Confusion {
 /** Stands for any reply that is not another label. */
 export const OTHER = '(other)';
 
+/** Stands for a reply with the right label, in a row that is wrong by a check on something else. */
+export const OTHER_CHECK = '(right label, another check failed)';
+
 /** Stands for every row whose label is a list. With a class for each list, one label could be right in most classes. */
 export const SEVERAL = '(any of several)';
 

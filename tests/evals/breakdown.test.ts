@@ -60,6 +60,13 @@ describe('an exam', () => {
     ]);
   });
 
+  test('does not blame the label for a row that is wrong only in another field', async () => {
+    const { exam, text } = await openRouter().validate();
+    const wrong = exam.confusion.filter(({ expected, got }) => got !== expected);
+    expect([...new Set(wrong.map(({ got }) => got))]).toEqual(['(right label, another check failed)']);
+    expect(text).not.toContain('something else');
+  });
+
   test('names what is clearly under the goal in every view, and again from the evidence alone', async () => {
     const team = openTeam();
     const author = team.join('author', { files: putTogether({ brief: IN_PROJECT }), brief: IN_PROJECT });

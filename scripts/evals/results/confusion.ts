@@ -1,13 +1,24 @@
 import { readLabel } from '../../checks/label.ts';
-import { groupBy } from '../../dataset/groups.ts';
-import { type Confusion, OTHER, SEVERAL } from '../../formats/confusion.ts';
+import { foldCell, groupBy } from '../../dataset/groups.ts';
+import { type Confusion, OTHER, OTHER_CHECK, SEVERAL } from '../../formats/confusion.ts';
+import { listAnswerValues } from '../../formats/label-lists.ts';
 import { listCaseAnswers } from '../accepted.ts';
 import type { CaseResult } from '../policy/cases.ts';
-import { readLastReply } from '../policy/trials.ts';
+import { listFailedChecks, readLastReply, type TrialResult } from '../policy/trials.ts';
 
 export type LabelPair = Omit<Confusion, 'count'>;
 
-/** Only known labels are named. A wrong reply that holds the right label is `OTHER`, so the diagonal is the right rows. */
+/** Whether the checks that hold the label passed, and another failed. */
+function failsElsewhere(trial: TrialResult, answers: string[]): boolean {
+  const values = answers.flatMap(listAnswerValues).map(foldCell);
+  const onLabel = trial.testCase.checks.filter(({ args }) =>
+    args.some((arg) => values.some((value) => foldCell(arg).includes(value))),
+  );
+  const hasPassed = (id: string): boolean => trial.checks.some((check) => check.id === id && check.status === 'passed');
+  return onLabel.length > 0 && onLabel.every(({ id }) => hasPassed(id)) && listFailedChecks(trial).length > 0;
+}
+
+/** Only known labels are named. A wrong row never gets its own label, so the diagonal is the right rows. */
 export function pairLabels({ testCase, status, trials: [trial] }: CaseResult, labels: string[]): LabelPair | undefined {
   if (labels.length === 0 || !trial) return undefined;
   const answers = listCaseAnswers(testCase);
@@ -15,7 +26,8 @@ export function pairLabels({ testCase, status, trials: [trial] }: CaseResult, la
   if (trial.chosen === false) return { expected, got: '(not chosen)' };
   if (status === 'passed') return { expected, got: expected };
   const named = readLabel(readLastReply(trial), labels);
-  return { expected, got: named && !answers.includes(named) ? named : OTHER };
+  if (named && !answers.includes(named)) return { expected, got: named };
+  return { expected, got: named && failsElsewhere(trial, answers) ? OTHER_CHECK : OTHER };
 }
 
 export function countConfusion(pairs: (LabelPair | undefined)[]): Confusion[] {
