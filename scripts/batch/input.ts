@@ -10,15 +10,20 @@ import { type Inbox, openInbox } from './inbox.ts';
 import { isOutputPath } from './journal.ts';
 import { adaptWording, checkTemplate, type ExamWording } from './wording.ts';
 
+const NO_STARTING_FILES =
+  "The agent's trials began with the suite's files, and these calls do not, so its rate may not hold. Put what it needs into its docs/.";
+
 export interface BatchSource {
   each: string;
   files?: string;
   out: string;
   prompt?: string;
   exam?: ExamWording;
+  /** Whether its trials began in a fixture or a repository. */
+  hasStartingFiles?: boolean;
   /** Whether the agent has a tool that opens a file. */
   canReadFiles(): Promise<boolean>;
-  /** For what the table's reader could not settle, such as an error cell. */
+  /** For what the table's reader could not settle, such as an error cell, and for what a call will lack. */
   warn?(message: string): void;
 }
 
@@ -64,5 +69,6 @@ export async function readInput(source: BatchSource): Promise<BatchInput> {
   checkTemplate(template, table, true);
   if (givesText && !findColumn(findPlaceholders(template), found.column))
     throw new Failure('usage', `This agent is given only text. In --prompt, write {{${found.column}}} for the file's.`);
+  if (!givesText && source.hasStartingFiles) source.warn?.(NO_STARTING_FILES);
   return { table, template, inbox: { ...found, givesText } };
 }

@@ -5,7 +5,7 @@ import { PLACEHOLDER } from '../formats/placeholder-syntax.ts';
 import { findPlaceholders } from '../formats/placeholders.ts';
 import { readSuite } from '../formats/suite.ts';
 import { findColumn, type Table } from '../formats/table.ts';
-import { DEFINITION, listAgents } from '../workspace/agent.ts';
+import { type Agent, DEFINITION, listAgents } from '../workspace/agent.ts';
 import { Failure } from '../workspace/failure.ts';
 
 export interface ExamWording {
@@ -15,9 +15,20 @@ export interface ExamWording {
   hasFiles: boolean;
 }
 
+function findOwner(workspace: string, file: string): Agent | undefined {
+  return listAgents(workspace).find(({ dir }) => join(dir, DEFINITION) === file);
+}
+
+/** Whether the agent with this main file was tested among more files than a row's own. */
+export function hasStartingFiles(workspace: string, file: string): boolean {
+  const agent = findOwner(workspace, file);
+  const { fixture, repo, examples } = (agent && readSuite(agent).value) ?? {};
+  return Boolean(fixture ?? repo) || Object.keys(examples?.files ?? {}).length > 0;
+}
+
 /** `file` is the agent's main file. Nothing where the exam gave a row more than one prompt can: further turns, or files of the suite. */
 export function readExamWording(workspace: string, file: string): ExamWording | undefined {
-  const agent = listAgents(workspace).find(({ dir }) => join(dir, DEFINITION) === file);
+  const agent = findOwner(workspace, file);
   const exam = agent && readSuite(agent).value?.examples;
   const [turn, second] = exam?.turns ?? [];
   if (!agent || !exam || !turn || second || Object.keys(exam.files).length > 0) return undefined;

@@ -147,24 +147,45 @@ test.for([
   expect(prompts()).toEqual(['Route: My {{file}} broke.']);
 });
 
-test("with the real claude, a project's agent reads its own file and not its neighbour", async () => {
+test("with the real claude, a project's agent reads its own file and its docs, and not its neighbour", async () => {
   const box = await sandbox();
-  box.put('.claude/agents/reader.md', '---\nname: reader\ndescription: Reads.\ntools: Read\n---\nYou read invoices.');
+  const body = 'You read invoices by .claude/agent-files/reader/rules.md.';
+  box.put('.claude/agents/reader.md', `---\nname: reader\ndescription: Reads.\ntools: Read\n---\n${body}`);
+  box.put('.claude/agent-files/reader/rules.md', 'ROUND NOTHING');
+  const rules = box.path('.claude/agent-files/reader/rules.md');
   box.put('inbox/a.txt', 'Total 12.50');
   box.put('inbox/b.msg', 'NEIGHBOUR');
   const steps = [
     { tool: 'Read', input: { file_path: 'a.txt' } },
     { tool: 'Read', input: { file_path: box.path('inbox/b.msg') } },
+    { tool: 'Read', input: { file_path: rules } },
     '{"total": 12.50}',
   ];
   const seen = [];
   box.model.respond = ({ raw }) => steps[seen.push(raw) - 1];
   const args = ['run', 'reader', '--each', 'inbox', '--out', 'inbox/out.xlsx', '--json'];
-  expect(await box.agentspawn(args)).toMatchObject({ code: 3, json: { rows: 2, answered: 1, failed: 1 } });
+  expect(await box.agentspawn(args)).toMatchObject({
+    code: 3,
+    json: { rows: 2, answered: 1, failed: 1 },
+    stderr: expect.stringContaining('temporary folder'),
+  });
+  expect(seen[0]).toContain(rules);
+  expect(seen[3]).toContain('ROUND NOTHING');
   expect(seen[2]).toContain('Total 12.50');
   expect(seen[2]).toMatch(/denied|permission/);
   expect(seen[2]).not.toContain('NEIGHBOUR');
   expect((await readTable(box.path('inbox/out.xlsx'), 'file')).value.rows[0].row.total).toBe('12.50');
+});
+
+test("the user is told that a call lacks the exam's starting files", async () => {
+  const { run } = open({ 'inbox/a.txt': 'First' });
+  const warnings = [];
+  const warn = (message) => warnings.push(message);
+  await run({ warn });
+  await run({ warn, hasStartingFiles: true, canReadFiles: async () => false });
+  expect(warnings).toEqual([]);
+  await run({ warn, hasStartingFiles: true });
+  expect(warnings).toEqual([expect.stringContaining('may not hold')]);
 });
 
 test('a doubt about how the table reads is passed on', async () => {

@@ -32,6 +32,18 @@ test.for(['out.csv', 'out.xlsx'])('JSON answers become columns of %s, with their
   ]);
 });
 
+test('no field moves or renames a column that the output has without fields', async () => {
+  const head = async (answer) =>
+    String(await formatOutput('out.csv', ['Id', 'Total'], [answered(answer)], true))
+      .replaceAll('"', '')
+      .trim()
+      .split(/\r?\n/)[0];
+  expect(await head('Prose.')).toBe('Id,Total,answer,status,error,needs_person');
+  expect(await head('{"1": 1, "needs_person": 2, "answer": 3}')).toBe(
+    'Id,Total,answer,status,error,needs_person,1,agent_needs_person,agent_answer',
+  );
+});
+
 test('long lists stay in one cell each, so that they push no field out', () => {
   const items = Array.from({ length: 300 }, (_, n) => ({ n }));
   const { names, cells } = readFields([JSON.stringify({ items, total: 5 })]);

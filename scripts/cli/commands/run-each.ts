@@ -8,7 +8,7 @@ import { readInput } from '../../batch/input.ts';
 import { BatchJournal, journalPath } from '../../batch/journal.ts';
 import { openPool } from '../../batch/pool.ts';
 import { readVersion } from '../../batch/version.ts';
-import { readExamWording } from '../../batch/wording.ts';
+import { hasStartingFiles, readExamWording } from '../../batch/wording.ts';
 import { toolName } from '../../formats/tools.ts';
 import { describeBatch } from '../../report/batch.ts';
 import { findRunnable } from '../../runner/entries.ts';
@@ -25,6 +25,8 @@ import { withProgress } from '../progress.ts';
 import { interruption } from '../signals.ts';
 
 const OPENS_FILES = ['Read', 'Bash'];
+const OWN_FOLDER =
+  "Each call works in a temporary folder with its own file. It has the agent's docs, but not the project's files, instructions or settings, and what it writes there is not kept.";
 
 export interface EachOptions extends Overrides {
   cwd: string;
@@ -52,12 +54,14 @@ export async function runEach(name: string, options: EachOptions): Promise<Answe
     out,
     prompt: options.prompt,
     exam: readExamWording(settings.workspace, found.file),
+    hasStartingFiles: hasStartingFiles(settings.workspace, found.file),
     warn: (message) => note(`Warning: ${message}`),
     canReadFiles: async () =>
       (await found.load()).turn.tools?.some((tool) => OPENS_FILES.includes(toolName(tool))) ?? true,
   });
   // A call with a file works in a temporary folder, where the project's settings do not apply.
   const workFolder = inbox?.givesText === false ? tmpdir() : cwd;
+  if (inbox?.givesText === false) note(OWN_FOLDER);
   const entry = findRunnable(name, settings, cwd, workFolder);
 
   // Every row gets the agent as it is now, whatever is edited meanwhile.
