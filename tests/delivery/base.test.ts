@@ -63,6 +63,8 @@ test('each way to weaken the tests is listed, and making them stricter is not', 
     answerRows(() => true),
   );
   ada.put('evals/mocks/tracker.yaml', MOCK);
+  ada.put('evals/reply.json', '{"type": "object", "required": ["total"]}');
+  ada.addToSuite('## Case shaped\n\n> Reply in JSON.\n\n- reply fits schema `./reply.json`');
   ada.commit();
   const edit = (path, from, to) => () => ada.put(path, ada.read(path).replace(from, to));
   const putRows = (rows) => () => ada.put('evals/held-out.bin', rowFiles([], rows)['evals/held-out.bin']);
@@ -79,6 +81,8 @@ test('each way to weaken the tests is listed, and making them stricter is not', 
     [edit('design-brief.md', 'tier: 1', 'tier: 1\nhosts: [codex]'), 'host claude was removed'],
     [edit('evals/mocks/tracker.yaml', 'none', 'ok'), 'mock tracker was changed'],
     [() => rmSync(join(ada.agent.dir, 'evals/mocks/tracker.yaml')), 'mock tracker was removed'],
+    [edit('evals/reply.json', '"total"', ''), 'schema reply.json was changed'],
+    [edit(SUITE, 'trials: 2', 'trials: 2\ndates: day-first'), 'the way to read dates and numbers was added'],
     [edit('evals/repo/a.txt', 'a', 'b'), 'fixture file a.txt was changed'],
     [() => ada.put('evals/repo/answers.txt', 'ok'), 'fixture file answers.txt was added'],
     [putRows(makeRows('hidden', 40).slice(3)), 'of 40 held-out rows, 3 removed or changed'],
