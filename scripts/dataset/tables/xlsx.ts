@@ -3,6 +3,7 @@ import { error, type Loaded, warning } from '../../formats/finding.ts';
 import { buildTable, type Cells, findColumn, type Table } from '../../formats/table.ts';
 import { count } from '../../workspace/text.ts';
 import { listSome } from '../clean.ts';
+import { spellOutFormats } from './built-in-formats.ts';
 import { toPlainText, toShownText } from './cell-text.ts';
 
 interface SheetCells {
@@ -70,12 +71,18 @@ function readSheet(file: string, sheet: Sheet, is1904: boolean, named?: string):
   return { value, findings: [...findings, ...notes.map((note) => warning({ file, line: 1 }, 'table', note))] };
 }
 
+const readVisibleSheets = (bytes: Uint8Array): ReturnType<typeof readXlsx> =>
+  readXlsx(bytes, { readStyles: true, sheets: ({ hidden, veryHidden }) => !hidden && !veryHidden });
+
 /** Of the visible sheets, reads the largest that has the column `named`, or else the largest of all. */
 export async function parseXlsx(file: string, bytes: Buffer, named?: string): Promise<Loaded<Table>> {
   const place = { file, line: 1 };
   let workbook: Awaited<ReturnType<typeof readXlsx>>;
   try {
-    workbook = await readXlsx(bytes, { readStyles: true, sheets: ({ hidden, veryHidden }) => !hidden && !veryHidden });
+    // The first reading also refuses a file that has a password, or unpacks to too much.
+    workbook = await readVisibleSheets(bytes);
+    const spelled = spellOutFormats(bytes);
+    if (spelled !== bytes) workbook = await readVisibleSheets(spelled);
   } catch (cause) {
     const message =
       cause instanceof EncryptedFileError
