@@ -114,9 +114,11 @@ function isQuotedText({ cells }: Scanned, separator: string, width: number): boo
 export function parseRecords(bytes: Buffer, separator: string, limit: number, known?: KnownCells): Records {
   const records: Cells[] = [];
   const doubts: Records['doubts'] = [];
+  const joined: Records['doubts'] = [];
   let width = 0;
   let line = 1;
-  let start = bytes.toString('utf8', 0, 3) === '\uFEFF' ? 3 : 0;
+  const first = bytes.toString('utf8', 0, 3) === '\uFEFF' ? 3 : 0;
+  let start = first;
   while (start < bytes.length && records.length < limit) {
     let record = scanRecord(bytes, start, separator);
     const isUneven = record.cells.length !== width;
@@ -127,6 +129,9 @@ export function parseRecords(bytes: Buffer, separator: string, limit: number, kn
       if (rows > 1 && rows > lines / 2) doubts.push({ first: line, last: line + record.lines - 1, readAs });
       if (readAs === 'rows') record = scanLine(bytes, start, separator);
     }
+    // With one column, any line could be a row. A program that quotes the header or doubles a quote knows how to quote.
+    if (width === 1 && record.lines > 1 && bytes[first] !== QUOTE && !record.cells[0]?.includes('"'))
+      joined.push({ first: line, last: line + record.lines - 1, readAs: 'cell' });
     if (record.hasStrayQuote && !isQuotedText(record, separator, width)) return { records, doubts, brokenLine: line };
     const cells = known ? record.cells.map((cell) => known.get(cell) ?? cell) : record.cells;
     if (cells.some(Boolean)) {
@@ -136,5 +141,5 @@ export function parseRecords(bytes: Buffer, separator: string, limit: number, kn
     line += record.lines;
     start = record.end;
   }
-  return { records, doubts };
+  return { records, doubts: width === 1 ? joined : doubts };
 }

@@ -64,8 +64,10 @@ export function parseCsv(
   if (undecided) return { findings: [describeDoubt(file, undecided)] };
   if (!brokenLine) {
     const { value, findings } = buildTable(file, records, named);
-    const notes = doubts.slice(0, MOST_DOUBTS).map((doubt) => describeDoubt(file, doubt));
-    const rest = doubts.slice(MOST_DOUBTS);
+    // In a table of one column, every cell of several lines is in doubt.
+    const most = value?.columns.length === 1 ? 1 : MOST_DOUBTS;
+    const notes = doubts.slice(0, most).map((doubt) => describeDoubt(file, doubt));
+    const rest = doubts.slice(most);
     if (rest[0]) notes.push(warning({ file, line: rest[0].first }, 'table', `More quotes like these: ${rest.length}.`));
     return { value, findings: [...findings, ...notes] };
   }

@@ -40,6 +40,13 @@ test('so may a cell in a table of one column', () => {
   expect(cellsIn(csv('Message\n"Next day" took a week\n'))).toEqual([['"Next day" took a week']]);
 });
 
+test('in a table of one column, quotes that join lines are announced, unless the header is quoted too', () => {
+  const lines = STRAY.map(([message]) => `${message}\n`).join('');
+  expect(csv(`Message\n${lines}Thanks\n`).findings).toMatchObject([{ line: 2, severity: 'warning', message: cause }]);
+  expect(csv(`Message\n${lines.repeat(5)}`).findings).toMatchObject([{ line: 2 }, { line: 5 }]);
+  expect(csv(`"Message"\n${lines}`).findings).toEqual([]);
+});
+
 test('a space before a quoted cell changes nothing', () => {
   const table = csv('Message, "Queue"\nRefund me, "billing"\nBye, "a, ""b"""\n');
   expect(table.value.rows).toMatchObject([
