@@ -45,6 +45,8 @@ export interface Examples extends TaskColumns {
    * on counting as they did. Every newer file has this key, so one without it holds only such rows.
    */
   olderRows?: Record<string, number>;
+  /** For an input that is stored as an older release read it, such as `2575`, what the agent is given: `002575`. */
+  shownInputs?: Record<string, string>;
   /** The columns that `--group` and `--time` named. */
   group?: string;
   time?: string;
@@ -81,6 +83,7 @@ const heldOutShape = object<HeldOut & { format: typeof FORMAT }>({
   heldOutFamilies: optional(record(string)),
   practiceFamilies: optional(record(string)),
   olderRows: optional(record(number)),
+  shownInputs: optional(record(string)),
   group: optional(string),
   time: optional(string),
   files: optional(rowFilesShape),
@@ -105,6 +108,7 @@ export function encodeHeldOut(stored: HeldOut): Buffer {
     heldOutFamilies,
     practiceFamilies,
     olderRows: stored.olderRows ?? {},
+    shownInputs: stored.shownInputs,
     group,
     time,
     history: stored.history,

@@ -28,7 +28,8 @@ function refreshRow(row: Row, entries: Entry[], columns: string[]): Row {
 
 /**
  * Makes a table and an earlier split agree. An input that the split has keeps its spelling, since its replies and the
- * exam's history are stored under that. One that is only noted in `practised` is noted there in today's spelling too.
+ * exam's history are stored under that, but the agent is given today's, from which the label may follow. One that is
+ * only noted in `practised` is noted there in today's spelling too.
  */
 export function matchOlderCells(
   table: Table,
@@ -41,7 +42,7 @@ export function matchOlderCells(
   if (input === undefined || !table.rows.some(({ older }) => older)) return { table, old, warnings: [] };
   const hashInput = (row: Row): string => hashCell(readCell(row, old?.input ?? input));
   const stored = new Set(old && [...Object.keys(old.practiced), ...[...old.practice, ...old.heldOut].map(hashInput)]);
-  let kept = 0;
+  const shown: [string, string][] = [];
   const rows = table.rows.map((entry) => {
     const spellings = listOlderCells(entry, input);
     const key = spellings.length > 0 ? hashCell(readCell(entry.row, input)) : undefined;
@@ -51,7 +52,7 @@ export function matchOlderCells(
       if (!practised.has(key) && spellings.some((cell) => practised.has(hashCell(cell)))) practised.set(key, '');
       return entry;
     }
-    kept++;
+    shown.push([spelling, readCell(entry.row, input)]);
     return { ...entry, row: { ...entry.row, [input]: spelling } };
   });
 
@@ -59,10 +60,15 @@ export function matchOlderCells(
   // The split itself corrects a label, and says so.
   const columns = table.columns.filter((column) => column !== input && column !== old?.label);
   const refresh = (row: Row): Row => refreshRow(row, byInput.get(hashInput(row)) ?? [], columns);
-  const message = `Kept as an earlier agentspawn read "${input}", such as 2575 for 002575: ${count(kept, 'row')} that it split. They stay on their side.`;
+  const message = `An earlier agentspawn read "${input}" differently, such as 2575 for 002575, in ${count(shown.length, 'row')} that it split. They stay on their side, and the agent now gets them as the table shows them.`;
   return {
     table: { ...table, rows },
-    old: old && { ...old, practice: old.practice.map(refresh), heldOut: old.heldOut.map(refresh) },
-    warnings: kept > 0 ? [message] : [],
+    old: old && {
+      ...old,
+      ...(shown.length > 0 && { shownInputs: { ...old.shownInputs, ...Object.fromEntries(shown) } }),
+      practice: old.practice.map(refresh),
+      heldOut: old.heldOut.map(refresh),
+    },
+    warnings: shown.length > 0 ? [message] : [],
   };
 }

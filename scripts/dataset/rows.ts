@@ -124,8 +124,9 @@ export function listTaskCommits(
 
 /** Stored trials are found by the id, so its hash must stay as it is. */
 export function toRowCase({ template, examples }: ExamDesign, row: Row): RowCase {
-  const filled = fillCase(template, row, listChoiceColumns(examples));
   const input = readInput(row, examples);
+  const shown = readCell(examples.shownInputs ?? {}, input);
+  const filled = fillCase(template, shown ? { ...row, [examples.input]: shown } : row, listChoiceColumns(examples));
   const expected = examples.label ? readAnswer(row, examples) || undefined : row.expect;
   const prompts = filled.turns.map(({ prompt }) => prompt);
   const commits = listTaskCommits(examples, { filled, input });

@@ -237,6 +237,7 @@ export function addRows(
       practiced,
       ...families,
       olderRows: old?.heldOut.length ? old.olderRows : undefined,
+      ...(old?.shownInputs && { shownInputs: old.shownInputs }),
       practice: flatten(practice),
       heldOut: flatten(heldOut),
     },

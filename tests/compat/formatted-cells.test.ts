@@ -4,7 +4,10 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { splitTable } from '../../scripts/cli/commands/examples/table.ts';
 import { notePractisedInputs } from '../../scripts/dataset/practised.ts';
+import { toRowCase } from '../../scripts/dataset/rows.ts';
 import { readSplit, writeSplit } from '../../scripts/dataset/store.ts';
+import { parseSuite } from '../../scripts/formats/suite.ts';
+import { suiteOf } from '../support/greeter.ts';
 import { openLab } from '../support/scratch.ts';
 import { readFixture } from './fixtures.ts';
 
@@ -34,6 +37,19 @@ test.each(['Order', 'At'])('rows split by %s keep their side, and their other ce
   expect(first.warnings).toContainEqual(expect.stringContaining('24 rows that it split'));
   writeSplit(agent, old, first.split);
   expect((await split(readSplit(agent))).split).toEqual(first.split);
+});
+
+test('the agent is given such an input as it is shown, since its label and checks are read so', async () => {
+  const { agent, old, split } = openSplit('Order');
+  writeSplit(agent, old, (await split(old)).split);
+  const examples = readSplit(agent);
+  const more = '## Examples\n\n> Order {{Order}}\n\n- reply is `{{Code}}`\n';
+  const template = parseSuite('suite.md', suiteOf({ more })).value.examples;
+  for (const row of old.heldOut)
+    expect(toRowCase({ template, examples }, row)).toMatchObject({
+      input: row.Order,
+      filled: { turns: [{ prompt: `Order 00${row.Order}` }] },
+    });
 });
 
 test('after the split is deleted, its practice rows are practice again, as they are shown', async () => {
