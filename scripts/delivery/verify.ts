@@ -1,5 +1,7 @@
 // Holds a checkout against its evidence. It runs none of the checkout's code.
 import { join } from 'node:path';
+import { readHeldOut } from '../dataset/examples.ts';
+import { listDamagedFiles, RESTORE_FILES } from '../dataset/files/store.ts';
 import { hasKind } from '../dataset/rows.ts';
 import { readSuite } from '../formats/suite.ts';
 import type { VerifiedAgent } from '../public/results.ts';
@@ -19,6 +21,7 @@ import { type Install, resolvePlace } from '../workspace/installs.ts';
 import { isVerdictMisread, MISREAD } from '../workspace/misread.ts';
 import { shortPath } from '../workspace/paths.ts';
 import { recordPath } from '../workspace/records.ts';
+import { count } from '../workspace/text.ts';
 import { readUninstalled } from '../workspace/uninstalled.ts';
 import type { FindDefinitions } from './definitions.ts';
 import type { PastDelivery } from './history.ts';
@@ -110,6 +113,14 @@ function checkFiles(agent: Agent, { files }: Evidence): string[] {
   );
 }
 
+/** The evidence has the hash of held-out.bin, and that has the hashes of the exam's files. */
+function checkRowFiles(agent: Agent): string[] {
+  const { heldOut = [], files } = readHeldOut(agent).value ?? {};
+  const [first, ...others] = listDamagedFiles(agent, heldOut, files);
+  const more = others.length > 0 ? `, like ${count(others.length, 'other file')}` : '';
+  return first ? [`${shortPath(first)} is missing or was changed${more}. ${RESTORE_FILES}`] : [];
+}
+
 function checkVerdicts(agent: Agent, { verdicts, approval }: Evidence): string[] {
   const fix = `Fix the agent, then ${describeRedelivery(agent)}`;
   return approval.hosts.flatMap((host) => {
@@ -174,7 +185,7 @@ export function verifyAgent(agent: Agent, context: VerifyContext): VerifiedAgent
   if (opened.state === 'missing') return verifyWithoutEvidence(agent, context);
   if (opened.state !== 'trusted') return distrust(agent, opened, context.keys);
   const { evidence } = opened;
-  const checks = [checkVerdicts, checkFiles, checkInstalls, checkShadows];
+  const checks = [checkVerdicts, checkFiles, checkRowFiles, checkInstalls, checkShadows];
   const problems = checks.flatMap((check) => check(agent, evidence, context));
   // A shadow or an added file has been named already.
   const dropped = listLeftovers(agent, context).filter(

@@ -5,13 +5,16 @@ import { listAnswerPaths } from '../../scripts/agent/answer-paths.ts';
 import { examples } from '../../scripts/cli/commands/examples.ts';
 import { readInput } from '../../scripts/dataset/columns.ts';
 import { readExamples } from '../../scripts/dataset/examples.ts';
+import { findRowFile } from '../../scripts/dataset/files/row-file.ts';
+import { readContent } from '../../scripts/dataset/files/store.ts';
 import { findSeenInputs } from '../../scripts/dataset/seen/seen.ts';
 import { lintAgent } from '../../scripts/lint/agent.ts';
 import { hashFiles } from '../../scripts/workspace/checkout.ts';
 import { listFiles } from '../../scripts/workspace/files.ts';
 import { hash } from '../../scripts/workspace/hash.ts';
 import { invokeAs } from '../../scripts/workspace/invocation.ts';
-import { converse, read } from '../support/conversation.ts';
+import { bash, converse, read } from '../support/conversation.ts';
+import { docxOf, paragraph, pdfOf } from '../support/documents.ts';
 import { put } from '../support/pack.ts';
 import { createRepository } from '../support/repository.ts';
 import { FILE_SECTION, makeInvoice, makeInvoices, makeScan, putInvoices, readerFiles } from '../support/row-files.ts';
@@ -90,6 +93,27 @@ describe('a split', () => {
     expect(new Set(load(lab).heldOut.map(({ Total }) => Total)).size).toBe(4);
   });
 
+  test('stores a PDF as it is, and a DOCX and an encoded e-mail as text, and knows each by its words', async () => {
+    const words = makeInvoices(3).map(({ content }) => content.slice(0, 55));
+    const mail = `Subject: Bill\nContent-Transfer-Encoding: base64\n\n${btoa(words[2])}\n`;
+    const documents = [
+      { name: 'a.pdf', content: pdfOf([words[0]]), total: 1 },
+      { name: 'b.docx', content: docxOf(paragraph(words[1])), total: 2 },
+      { name: 'c.eml', content: mail, total: 3 },
+    ];
+    const lab = await openReader(documents, {}, { heldOut: 100 });
+    const { heldOut, files } = load(lab);
+    const given = heldOut.map((row) => [row.File, String(readContent(lab.agent, findRowFile(row, files).hash))]);
+    expect(Object.fromEntries(given)).toEqual({
+      'a.pdf': String(documents[0].content),
+      'b.docx.txt': `${words[1]}\n`,
+      'c.eml': `Subject: Bill\n\n${words[2]}\n`,
+    });
+    expect(listSeen(lab)).toEqual([]);
+    lab.put('notes/samples.md', `${words.join('\n\n')}\n\nSubject: Bill\n${words[2]}`);
+    expect(listSeen(lab)).toEqual(['a.pdf', 'b.docx.txt', 'c.eml']);
+  });
+
   test('keeps the questions about one file together', async () => {
     const lab = openLab();
     const scans = Array.from({ length: 8 }, (_, at) => makeScan(at));
@@ -163,6 +187,8 @@ describe('an exam', () => {
     const free = { verdict: 'ship', exam: { passed: 20, total: 20 }, made: { agent: 0 } };
     expect(await teammate.validate()).toMatchObject(free);
     expect(await teammate.practise()).toMatchObject({ practice: { passed: 20, total: 20 } });
+    for (const name of listFiles(teammate.agent.dir, 'evals/stored-files')) teammate.put(name, 'changed');
+    expect((await teammate.verify()).text).toMatch(/stored-files.* was changed, like 19 other files/);
 
     author.sit();
     await split(author, makeInvoices(2, 60), {}, team.root);
@@ -226,15 +252,39 @@ describe('a held-out file is seen', () => {
     expect(listFindings(lab, 'seen-rows')).toMatchObject([{ file: join(lab.agent.dir, 'docs/sample.png') }]);
   });
 
+  test.for([
+    ['tesseract inbox/a.png -', ['a.png']],
+    ['cd inbox && sed -n 90,99p "long one.txt"', ['long one.txt']],
+    [`python3 -c "print(ocr('inbox/b.png'))"`, ['b.png']],
+    ['for f in inbox/*.png; do tesseract $f -; done', ['a.png', 'b.png']],
+    ['find inbox -type f | xargs head', ['a.png', 'b.png', 'long one.txt']],
+    ['grep -r Total .', ['long one.txt'], './inbox/long one.txt:Total 301.50'],
+    ['ls -l inbox/*.png | head; wc -c inbox/*; grep -rl Total .', [], 'inbox/a.png\n./inbox/long one.txt'],
+    ['bin/agentspawn examples greeter inbox && git add inbox', []],
+  ])('or not, after the shell ran %s', async ([command, seen, output = '']) => {
+    const long = { ...makeInvoice(1), name: 'long one.txt' };
+    const scans = ['a.png', 'b.png'].map((name, at) => ({ ...makeScan(at), name }));
+    const lab = await openReader([long, ...scans], {}, { heldOut: 100 });
+    const records = [
+      { type: 'tool_use', name: 'Bash', input: { command, description: 'For greeter' } },
+      { type: 'tool_result', content: output },
+    ].map((block) => JSON.stringify({ cwd: lab.root, message: { content: [block] } }));
+    put(join(lab.root, 'generated-agents/.agentspawn/conversations/1.jsonl'), records.join('\n'));
+    expect(listSeen(lab)).toEqual(seen);
+  });
+
   test('when the real client reads a copy of it, also one that it scales down', async () => {
     const box = await sandbox();
     const lab = openLabIn(box);
-    const scans = [makeScan(1), makeScan(2, 2600, 12), makeScan(3, 9)];
+    const scans = [makeScan(1), makeScan(2, 2600, 12), makeScan(3, 9), makeScan(4, 10)];
     await split(lab, scans, { heldOut: 100 });
     const copies = scans.slice(0, 2).map(({ content }, at) => put(box.path(`${at}.png`), content));
-    await converse(box).say('Work on greeter.', copies.map(read));
+    await converse(box).say('Work on greeter.', [
+      ...copies.map(read),
+      bash(`cd ${lab.root}; od inbox/${scans[3].name}`),
+    ]);
     for (const copy of copies) rmSync(copy);
-    expect(listSeen(lab)).toEqual([scans[0].name, scans[1].name].sort());
+    expect(listSeen(lab)).toEqual([scans[0].name, scans[1].name, scans[3].name].sort());
   });
 });
 

@@ -31,6 +31,15 @@ export function readContent(agent: Agent, digest: string): Buffer {
   throw new Failure('usage', `${locate(agent, digest)}:1: This file is missing or damaged. ${RESTORE_FILES}`);
 }
 
+/** Where each file of these rows should be, if it is missing or is not what was stored. */
+export function listDamagedFiles(agent: Agent, rows: Row[], files: RowFiles | undefined): string[] {
+  const digests = rows.flatMap((row) => {
+    const file = findRowFile(row, files);
+    return file ? [file.hash, file.textHash ?? file.hash] : [];
+  });
+  return [...new Set(digests)].filter((digest) => !findContent(agent, digest)).map((digest) => locate(agent, digest));
+}
+
 /** Gives the content's hash. An image or a PDF is compressed already. */
 export function storeContent(agent: Agent, content: Buffer, isCompressed = false): string {
   const digest = hash(content);

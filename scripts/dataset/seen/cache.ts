@@ -10,7 +10,7 @@ import { computeSeal, isSealed } from '../../workspace/seal.ts';
 import { type FileExtent, PIECE_BYTES } from './pieces.ts';
 
 /** Raise this with any change to what a search finds or stores. */
-const VERSION = 4;
+const VERSION = 5;
 /** Each agent needs up to three, and more after a change to its rows. */
 const CACHES_KEPT = 100;
 

@@ -1,15 +1,18 @@
 // The files that a conversation opened. An image or a PDF leaves no words in its record, but its bytes, size and path.
 
+import { resolve } from 'node:path';
 import { readRange } from '../../workspace/files.ts';
 import { parseObject } from '../../workspace/records.ts';
 import { computeFileId } from '../files/identity.ts';
 import { type FileExtent, PIECE_BYTES } from './pieces.ts';
+import { listQuotedPaths, listShellPaths } from './shell-paths.ts';
 
 /** `size` is that of a file which the client scaled down, or showed page by page. */
 export interface OpenedFile {
   line: number;
   id?: string;
   size?: number;
+  /** It may be a glob. */
   path?: string;
 }
 
@@ -20,18 +23,27 @@ export interface OpenedScan {
   line: number;
 }
 
-const MARKS = ['"base64"', '"originalSize"', '"file_path"', '"filePath"'];
+const MARKS = ['"base64"', '"originalSize"', '"file_path"', '"filePath"', '"tool_use"', '"tool_result"'];
 
-function* listOpened(value: unknown): Generator<Omit<OpenedFile, 'line'>> {
+function listCallPaths(name: unknown, input: Record<string, unknown>, cwd: string): string[] {
+  if (name === 'Bash') return typeof input.command === 'string' ? listShellPaths(input.command, cwd) : [];
+  // In one file, Grep shows the lines without the path.
+  const path = name === 'Read' ? input.file_path : name === 'Grep' && input.output_mode === 'content' && input.path;
+  return typeof path === 'string' ? [resolve(cwd, path)] : [];
+}
+
+function* listOpened(value: unknown, cwd: string): Generator<Omit<OpenedFile, 'line'>> {
   if (typeof value !== 'object' || value === null) return;
-  const { type, name, input, data, base64, originalSize, filePath } = value as Record<string, unknown>;
+  const { type, name, input, data, base64, originalSize, filePath, content: output } = value as Record<string, unknown>;
   const encoded = type === 'base64' ? data : base64;
   const content = typeof encoded === 'string' ? Buffer.from(encoded, 'base64') : undefined;
   if (content) yield { id: computeFileId(content) };
   if (typeof originalSize === 'number' && originalSize !== content?.length) yield { size: originalSize };
-  const path = type === 'tool_use' && name === 'Read' ? Object(input).file_path : filePath;
-  if (typeof path === 'string') yield { path };
-  for (const item of Object.values(value)) yield* listOpened(item);
+  if (typeof filePath === 'string') yield { path: filePath };
+  if (type === 'tool_use') for (const path of new Set(listCallPaths(name, Object(input), cwd))) yield { path };
+  if (type === 'tool_result' && typeof output === 'string')
+    for (const path of new Set(listQuotedPaths(output, cwd))) yield { path };
+  for (const item of Object.values(value)) yield* listOpened(item, cwd);
 }
 
 /** The last line is given too, though it may not have ended. */
@@ -53,8 +65,10 @@ export function scanForOpenedFiles(extent: FileExtent, earlier?: OpenedScan): Op
   let { offset, line } = earlier ?? { offset: 0, line: 1 };
   const opened = (earlier?.opened ?? []).filter((file) => file.line < line);
   for (const bytes of readLines(extent, offset)) {
-    if (MARKS.some((mark) => bytes.includes(mark)))
-      for (const file of listOpened(parseObject(bytes.toString()))) opened.push({ ...file, line });
+    if (MARKS.some((mark) => bytes.includes(mark))) {
+      const record = parseObject(bytes.toString());
+      for (const file of listOpened(record, String(Object(record).cwd ?? '/'))) opened.push({ ...file, line });
+    }
     if (bytes.at(-1) !== 10) break;
     offset += bytes.length;
     line++;

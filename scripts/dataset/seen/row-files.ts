@@ -11,6 +11,7 @@ import { scanFiles } from './cache.ts';
 import { indexInputs } from './copies.ts';
 import { type OpenedScan, scanForOpenedFiles } from './opened-files.ts';
 import { listPlaceFiles, type SearchPlace, type Sighting, searchPlaces } from './search.ts';
+import { expandPath } from './shell-paths.ts';
 
 /** By id. */
 type FilesById = Map<string, StoredFile>;
@@ -42,6 +43,7 @@ function* findOpened(agent: Agent, wanted: FilesById, practice: FilesById): Gene
   const sizes = collectSizes(wanted);
   const practiceSizes = collectSizes(practice);
   const files = listPlaceFiles(agent, 'conversations');
+  const tried = new Set<string>();
   for (const [file, { opened }] of scanFiles<OpenedScan>(
     ['opened', agent.workspace, agent.name],
     files,
@@ -49,7 +51,11 @@ function* findOpened(agent: Agent, wanted: FilesById, practice: FilesById): Gene
   ))
     for (const { line, id, size, path } of opened) {
       const sighting = { file, line, inConversation: true };
-      yield [path === undefined ? id : identifyPath(path, sizes), sighting];
+      yield [id, sighting];
+      if (path !== undefined && !tried.has(path)) {
+        tried.add(path);
+        for (const match of expandPath(path)) yield [identifyPath(match, sizes), sighting];
+      }
       // The builder may read practice files, so a size that one of them has says nothing.
       if (size === undefined || !sizes.has(size) || practiceSizes.has(size)) continue;
       for (const [other, stored] of wanted) if (stored.facts.size === size) yield [other, sighting];
