@@ -1,7 +1,7 @@
 // An exam must be able to tell a right answer from a wrong one, and must not hand the agent the right one.
 
 import { type LabelColumns, listInputs, listLabels, listRightAnswers } from '../dataset/columns.ts';
-import { type Examples, FEWEST_ROWS } from '../dataset/examples.ts';
+import { type Examples, FEWEST_ROWS, type Row } from '../dataset/examples.ts';
 import { countLabels } from '../dataset/groups.ts';
 import { sampleRows } from '../dataset/rows.ts';
 import { error, type FileFinding, warning } from '../formats/finding.ts';
@@ -9,6 +9,7 @@ import { listGivenTexts } from '../formats/placeholders.ts';
 import { passesOnSilence } from '../formats/suite-sections.ts';
 import { findColumn } from '../formats/table.ts';
 import { type Exam, listUsedColumns } from './exam-columns.ts';
+import { areNamedByLabel } from './exam-file-names.ts';
 import { givesLabelAway } from './exam-giveaway.ts';
 import { checksColumn, passesEveryLabel, passesWrongLabel } from './exam-wrong-labels.ts';
 
@@ -24,10 +25,13 @@ function findGivenAnswers({ suite, template, examples }: Exam, answer: string, l
     const message = `\`{{${column}}}\` gives the agent the answer that it is checked on. Use it only in checks.`;
     if (column === answer) return error(place, 'label-given', message);
     if (listInputs(examples).includes(column) || findColumn(suite.allowedColumns?.names ?? [], column)) return [];
-    if (!samples.some((rows) => givesLabelAway(rows, column, answer))) return [];
+    const isFile = column === examples.files?.column;
+    const isGiven = (rows: Row[]): boolean =>
+      givesLabelAway(rows, column, answer) || (isFile && areNamedByLabel(rows, column, answer));
+    if (!samples.some(isGiven)) return [];
     const override = `If new work comes with it too, add \`allow-columns: [${column}]\` to the front matter.`;
     const ofFiles = `The files' names or folders give away \`{{${answer}}}\`. Put the files in one folder, under names that say nothing, and split again, which moves no row.`;
-    return error(place, 'label-given', `${column === examples.files?.column ? ofFiles : message} ${override}`);
+    return error(place, 'label-given', `${isFile ? ofFiles : message} ${override}`);
   });
 }
 
