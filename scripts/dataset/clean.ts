@@ -110,6 +110,15 @@ function describeLists(entries: Entry[], label: string): string[] {
   ];
 }
 
+/** Only one of several labels can be empty in a row that is kept. */
+function describeBlanks(entries: Entry[], label: string): string[] {
+  const blanks = entries.filter(({ row }) => isBlank(readCell(row, label)));
+  if (blanks.length === 0) return [];
+  return [
+    `The cell is empty in ${count(blanks.length, 'row')} (${nameLines(blanks)}), so the right answer there is that there is none. If it was only not filled in, fill it in, and split again.`,
+  ];
+}
+
 /** A label without its accents, or anything between its words. */
 const toLetters = (label: string): string =>
   listWords(label.normalize('NFKD').replace(/[\u0300-\u036f]/g, '')).join('');
@@ -191,6 +200,7 @@ export function cleanTable(
       ...spelt.warnings,
       ...describeRespellings(unified, label, earlier),
       ...describeLists(unified, label),
+      ...describeBlanks(unified, label),
     ];
     warnings.push(...found.map((warning) => (labels.length > 1 ? `In "${label}": ${warning}` : warning)));
   }

@@ -98,7 +98,10 @@ describe('several columns', () => {
       { ...TICKETS[1], Subject: '', Body: sentence('new'), Total: '' },
     ];
     const { warnings, practice, heldOut } = split(rows, BOTH);
-    expect(warnings).toEqual([expect.stringContaining('same input (1 input): lines 2, 62')]);
+    expect(warnings).toEqual([
+      expect.stringContaining('empty in 1 row (line 63)'),
+      expect.stringContaining('same input (1 input): lines 2, 62'),
+    ]);
     expect(practice.length + heldOut.length).toBe(62);
   });
 

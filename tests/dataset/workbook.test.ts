@@ -56,6 +56,8 @@ test.each([
   ['$1,284', { value: 1283.5, format: 42 }],
   ['(1,283.50)', { value: -1283.5, format: 43 }],
   ['$1,283.50', { value: 1283.5, format: 44 }],
+  ['-12.50', { value: -12.5, format: '#,##0.00;[Red]#,##0.00' }],
+  ['0.00', { value: -0.001, format: '0.00' }],
   ['09:30', { value: 0.395833333333333, format: 'hh:mm' }],
   ['36:00:00', { value: 1.5, format: 46 }],
   ['2026-03-01 00:05:00', { value: 46082.0034722222, format: 'yyyy-mm-dd hh:mm:ss' }],
@@ -125,4 +127,15 @@ test('--time has the whole date of a cell that shows only a part', async () => {
   const rows = [HEADER, ['a', { value: 46082, format: 'mmm-yy' }], ['b', { value: 46083, format: 'dd/mm/yy' }]];
   const { batch } = cleanTable((await read([{ rows }])).value, { file: 't.xlsx', input: 'Note', time: 'Value' });
   expect([...batch.times.values()]).toEqual([Date.UTC(2026, 2, 1), Date.UTC(2026, 2, 2)]);
+});
+
+test('an empty cell in one of several labels is reported, since it is taken for the right answer', async () => {
+  const rows = [
+    ['Note', 'Date', 'Total'],
+    ['a', '1 May', '5'],
+    ['b', '2 May', null],
+  ];
+  const { value } = await read([{ rows }]);
+  const { warnings } = cleanTable(value, { file: 't.xlsx', input: 'Note', label: ['Date', 'Total'] });
+  expect(warnings).toEqual([expect.stringMatching(/^In "Total": The cell is empty in 1 row \(line 3\)/)]);
 });

@@ -41,7 +41,11 @@ export function toShownText(value: CellValue | undefined, pattern: string, is190
   const shift = is1904 && !DURATION.test(pattern) ? DAYS_TO_1904 : 0;
   const stored = value instanceof Date ? dateToSerial(value, is1904) + shift : value;
   try {
-    return cleanCell(format(REGIONAL.get(pattern) ?? pattern, stored));
+    const show = (part: CellValue): string => cleanCell(format(REGIONAL.get(pattern) ?? pattern, part));
+    const shown = show(stored);
+    // Some formats mark a negative amount by its colour alone, which text does not keep.
+    const hasLostSign = typeof value === 'number' && value < 0 && /[1-9]/.test(shown) && shown === show(-value);
+    return hasLostSign ? `-${shown}` : shown;
   } catch {
     return undefined;
   }
