@@ -1,15 +1,17 @@
 // A row that was ever practice is never unseen again, so the notes of such rows must outlive the agent's own files.
 
 import { join } from 'node:path';
+import { findColumn, type Table } from '../formats/table.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { listEntries, readText, writeAtomic } from '../workspace/files.ts';
 import { hash } from '../workspace/hash.ts';
 import { examStateFolder } from '../workspace/paths.ts';
 import { programPath } from '../workspace/records.ts';
 import { listFingerprints } from './alike/fingerprints.ts';
-import { type InputColumns, readInput, toTaskColumns } from './columns.ts';
+import { type InputColumns, readCell, readInput, toTaskColumns } from './columns.ts';
 import type { Examples, Row } from './examples.ts';
 import { spellInput } from './files/row-file.ts';
+import { FILE_ID } from './files/types.ts';
 import { noteFixIds } from './fix-ids.ts';
 import { hashCell } from './groups.ts';
 
@@ -63,6 +65,24 @@ export function wasPractisedOtherwise(practised: PractisedInputs, row: Row, { in
     (chosen.length > 0 && practised.has(hashCell(readInput(row, toTaskColumns(chosen, []))))) ||
     (chosen.length < MOST_REORDERED && inputs.some((next) => !chosen.includes(next) && isKnown([...chosen, next])));
   return isKnown([]);
+}
+
+/**
+ * A split without `--files` showed a row's answers beside its file's name, so that file is practised too. `named` is
+ * the table with the names as they were written, and `attached` the same with its files.
+ */
+export function addPractisedFiles(practised: PractisedInputs, named: Table, attached: Table, input: string[]): void {
+  const columns = toTaskColumns(
+    input.flatMap((name) => findColumn(named.columns, name) ?? []),
+    [],
+  );
+  const wasShown = (row: Row): boolean =>
+    practised.has(hashCell(readInput(row, columns))) || wasPractisedOtherwise(practised, row, columns);
+  const lines = new Set(named.rows.filter(({ row }) => wasShown(row)).map(({ line }) => line));
+  for (const { line, row } of attached.rows) {
+    const key = hashCell(readCell(row, FILE_ID));
+    if (lines.has(line) && !practised.has(key)) practised.set(key, '');
+  }
 }
 
 /** Those of the inputs that are not `present`. One that is can be compared word by word, which is more exact. */

@@ -61,6 +61,21 @@ const answerFrom =
   };
 
 describe('a split', () => {
+  test('without --files says that the agent gets only the names', async () => {
+    const { text } = await openReader(makeInvoices(4), {}, { files: undefined });
+    expect(text).toMatch(/"File" holds names of files.*--files/);
+  });
+
+  test('keeps out of the exam the rows that were practice when --files was forgotten', async () => {
+    const invoices = makeInvoices(20).map((invoice) => ({ ...invoice, cell: invoice.name.replace('.txt', '') }));
+    const lab = await openReader(invoices, {}, { files: undefined });
+    const shown = listNames(load(lab).practice).map((name) => `${name}.txt`);
+    for (const name of ['examples.csv', 'held-out.bin']) rmSync(join(lab.agent.dir, 'evals', name));
+    await split(lab, invoices);
+    expect(listNames(load(lab).practice)).toEqual(expect.arrayContaining(shown));
+    expect(load(lab).heldOut.length).toBeGreaterThan(0);
+  });
+
   test('copies practice files, hides the rest with their names, and leaves the folder as it is', async () => {
     const invoices = [...makeInvoices(10), makeScan(50), makeScan(51)];
     const lab = await openReader(invoices);
@@ -307,6 +322,17 @@ describe('lint refuses', () => {
     });
     const lab = await openReader(sorted);
     expect(listFindings(lab, 'label-given')).toMatchObject([{ message: expect.stringMatching(/names or folders/) }]);
+  });
+
+  test.each([
+    ['a total', (at) => `"1,${300 + at}.5"`, (at) => `Acme paid 1${300 + at}.50 EUR.txt`, 1],
+    ['a date', (at) => `${13 + at}/03/2026`, (at) => `202603${13 + at}_acme.txt`, 1],
+    ['a vendor', (at) => `Acme ${'abcdefghijkl'[at]}x Ltd`, (at) => `scan AcME${'abcdefghijkl'[at]}xLtd 7.txt`, 1],
+    ['half of the totals', (at) => `${300 + at}.50`, (at) => `scan ${at} ${at % 2 ? 300 + at : 0}.50.txt`, 1],
+    ['a word that all of them have', (at) => (at > 1 ? 'invoice' : 'credit'), (at) => `invoice ${at} of 12.txt`, 0],
+  ])('names that hold %s', async (_, toLabel, toName, findings) => {
+    const named = makeInvoices(12).map(({ content }, at) => ({ content, name: toName(at), total: toLabel(at) }));
+    expect(listFindings(await openReader(named), 'label-given')).toHaveLength(findings);
   });
 
   test('an edited path and lost files, which a second split restores', async () => {

@@ -1,16 +1,30 @@
 // The table of a split whose rows have files: the user's own with `--files`, or one made from a folder.
 import { realpathSync } from 'node:fs';
 import { requireColumn } from '../../../dataset/clean.ts';
+import { readCell } from '../../../dataset/columns.ts';
 import { attachFiles, type TableWithFiles, tabulateFolder } from '../../../dataset/files/attach.ts';
 import { FILE_ID, type RowFiles } from '../../../dataset/files/types.ts';
 import { noteTablePath } from '../../../dataset/seen/table-paths.ts';
-import type { Table } from '../../../formats/table.ts';
-import type { Agent } from '../../../workspace/agent.ts';
+import { findColumn, type Table } from '../../../formats/table.ts';
+import { type Agent, HELD_OUT, PRACTICE } from '../../../workspace/agent.ts';
 import { isInside, resolveFrom } from '../../../workspace/paths.ts';
 
 /** `input` has the file's id in place of its name. */
 export interface FileBatch extends TableWithFiles {
   input: string[];
+}
+
+const DOCUMENT_NAME = /^.{1,250}\.(pdf|png|jpe?g|gif|webp|docx|eml|txt)$/i;
+
+/** For a table that is split without `--files`. It is no error, since a fixture or a repository may have the files. */
+export function describeUnattachedNames({ columns, rows }: Table, input: string[]): string[] {
+  return input
+    .flatMap((name) => findColumn(columns, name) ?? [])
+    .filter((column) => rows.filter(({ row }) => DOCUMENT_NAME.test(readCell(row, column))).length * 2 > rows.length)
+    .map(
+      (column) =>
+        `"${column}" holds names of files, and the agent gets only the name. To give it each file, move ${PRACTICE} and ${HELD_OUT} out of its folder, and split again with --files <their folder>.`,
+    );
 }
 
 function noteFolder(

@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { cleanTable, requirePlaceholders } from '../../../dataset/clean.ts';
 import { listLabels, readInput } from '../../../dataset/columns.ts';
 import { matchOlderCells } from '../../../dataset/older-cells.ts';
-import { type PractisedInputs, readPractisedInputs } from '../../../dataset/practised.ts';
+import { addPractisedFiles, type PractisedInputs, readPractisedInputs } from '../../../dataset/practised.ts';
 import { findSeenInputs } from '../../../dataset/seen/seen.ts';
 import { noteTablePath } from '../../../dataset/seen/table-paths.ts';
 import { addRows, refuseMixing, type Split } from '../../../dataset/split.ts';
@@ -16,7 +16,7 @@ import { isInside, resolveFrom } from '../../../workspace/paths.ts';
 import { count } from '../../../workspace/text.ts';
 import type { Answer } from '../../answer.ts';
 import { type ExamplesChange, showWarnings } from './change.ts';
-import { type FileBatch, openFolder, openNamedFiles } from './files.ts';
+import { describeUnattachedNames, type FileBatch, openFolder, openNamedFiles } from './files.ts';
 
 export interface TableOptions {
   label?: string[];
@@ -73,10 +73,12 @@ async function readBatch(
     input && folder !== undefined
       ? openNamedFiles(agent, named, { file: path, folder, input, label }, old?.files)
       : undefined;
+  if (input && withFiles) addPractisedFiles(practised, named, withFiles.table, input);
   const { table, files, input: columns = input ?? [] }: OpenedRows = withFiles ?? { ...opened, table: named };
   const cleaned = cleanTable(table, { file: path, input: columns, label, group, time }, earlier);
   requirePlaceholders(readSuite(agent).value?.examples, table.columns);
-  const warnings = [...opened.warnings, ...matched.warnings, ...(withFiles?.warnings ?? []), ...cleaned.warnings];
+  const ofFiles = withFiles?.warnings ?? describeUnattachedNames(named, input ?? []);
+  const warnings = [...opened.warnings, ...matched.warnings, ...ofFiles, ...cleaned.warnings];
   return { ...cleaned, batch: { ...cleaned.batch, files }, rows: named.rows.length, refreshed: matched.old, warnings };
 }
 
