@@ -156,7 +156,7 @@ export function placeInputs(unsorted: InputRows[], rules: Rules): PlacedInputs {
       `Not kept with the row that they quote: ${count(parted, 'input')}. So many rows hold that text that it may be a form. If they are a thread, the practice rows show what is held out. If a column names the thread, give it with --group.`,
     needsThreads &&
       kept > inputs.length * QUOTES_BY_CHANCE &&
-      `Kept with the row that they quote: ${count(kept, 'input')}. Replies that quote nothing cannot be found this way. If a column names the thread or the customer, give it with --group.`,
+      `Kept with the row that they quote: ${count(kept, 'input')}. Documents on one form can look so too. Replies that quote nothing cannot be found this way. If a column names the thread or the customer, give it with --group.`,
   ].filter((warning) => warning !== false);
   return { chosen, heldOutFamilies: omitEmpty(heldOut.names), practiceFamilies: omitEmpty(practice.names), warnings };
 }

@@ -213,6 +213,14 @@ describe('an exam', () => {
     expect(await author.validate()).toMatchObject({ exam: { passed: 20, total: 20 }, made: { agent: 0 } });
   });
 
+  test('of a folder takes no table that lies among the documents for one of them', async () => {
+    const section = '## Examples\n\n> Read {{file}} now.\n\n- judge: The summary is true.\n';
+    const lab = openLab({ files: readerFiles({ section }) });
+    putInvoices(lab.root, [...makeInvoices(3), { name: 'totals.csv', content: 'File,Total\na.txt,5\n' }]);
+    const { json } = await run(lab, join(lab.root, 'inbox'), { heldOut: 0 });
+    expect(json).toMatchObject({ practice: 3, warnings: [expect.stringMatching(/^Left out "totals.csv".* --files/)] });
+  });
+
   test('of a folder shows the judge the text, and says what it leaves out', async () => {
     const section = '## Examples\n\n> Read {{file}} now.\n\n- judge: The summary is true.\n';
     const lab = openLab({ files: readerFiles({ section }) });

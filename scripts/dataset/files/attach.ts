@@ -121,6 +121,10 @@ export function attachFiles(
   };
 }
 
+const isTable = ({ path }: ListedDocument): boolean => /\.([ct]sv|jsonl|ndjson)$/i.test(path);
+const STRAY_TABLE =
+  'A table among documents may hold their answers. If it does, split the table, with --input <its column of file names> --files <this folder>.';
+
 /** A row for each file. One that is left out is no row, so it can be named. */
 export function tabulateFolder(agent: Agent, folder: string, earlier?: RowFiles): TableWithFiles {
   const documents = listDocuments(folder);
@@ -130,8 +134,10 @@ export function tabulateFolder(agent: Agent, folder: string, earlier?: RowFiles)
   const column = earlier?.column ?? FILE_NAME;
   const rows: Entry[] = [];
   const leftOut: { path: string; problem: string }[] = [];
+  const areTablesStray = documents.filter(isTable).length * 2 < documents.length;
   for (const document of documents) {
-    const ingested = ingestFile(agent, folder, document, stored);
+    const ingested: IngestedFile =
+      areTablesStray && isTable(document) ? { problem: STRAY_TABLE } : ingestFile(agent, folder, document, stored);
     if ('problem' in ingested) leftOut.push({ path: document.path, ...ingested });
     else rows.push(attach({ line: rows.length + 1, row: {} }, column, ingested));
   }
