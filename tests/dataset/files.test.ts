@@ -218,7 +218,8 @@ describe('an exam', () => {
     const lab = openLab({ files: readerFiles({ section }) });
     putInvoices(lab.root, [...makeInvoices(3), { name: 'totals.csv', content: 'File,Total\na.txt,5\n' }]);
     const { json } = await run(lab, join(lab.root, 'inbox'), { heldOut: 0 });
-    expect(json).toMatchObject({ practice: 3, warnings: [expect.stringMatching(/^Left out "totals.csv".* --files/)] });
+    expect(json.practice).toBe(3);
+    expect(json.warnings[0]).toMatch(/^Left out "totals.csv".* --files/);
   });
 
   test('of a folder shows the judge the text, and says what it leaves out', async () => {
