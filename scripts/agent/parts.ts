@@ -43,12 +43,12 @@ export function gatePart({ id, checks }: Gate): [string, string] {
 }
 
 export function casePart(testCase: SuiteCase): [string, string] {
-  const { id, kind, files, turns, mocks, ref, solution, hidden, hiddenFiles } = testCase;
+  const { id, kind, files, turns, mocks, ref, solution, hidden, hiddenFiles, user } = testCase;
   const asked = turns.map((turn) => [turn.prompt, listTexts(turn.checks)]);
   const settings = { ref, solution, hidden: hidden?.toSorted(), hiddenFiles };
   // A case that has neither mocks nor settings keeps the hash that it was approved with.
   const more = [...(mocks ? [mocks] : []), ...(Object.values(settings).some(Boolean) ? [settings] : [])];
-  return [`case ${id}`, hashValue([kind, files, asked, ...more])];
+  return [`case ${id}`, hashValue([kind, files, asked, ...more, ...(user ? [user] : [])])];
 }
 
 export function examplesPart(template: SuiteCase): [string, string] {

@@ -14,7 +14,7 @@ export interface Standard {
   suite: Suite;
 }
 
-type Aspect = 'prompt' | 'kind' | 'files' | 'mock replies' | 'commit' | 'solution' | 'hidden files';
+type Aspect = 'prompt' | 'kind' | 'files' | 'mock replies' | 'commit' | 'solution' | 'hidden files' | 'simulated user';
 
 export type Weakening =
   | { code: 'part'; params: PartChange }
@@ -40,6 +40,7 @@ function compareCase(part: string, before: SuiteCase, after: SuiteCase): Weakeni
     ['commit', ({ ref }: SuiteCase) => ref ?? ''],
     ['solution', ({ solution }: SuiteCase) => solution ?? ''],
     ['hidden files', ({ hiddenFiles }: SuiteCase) => hiddenFiles ?? {}],
+    ['simulated user', ({ user }: SuiteCase) => user ?? {}],
   ] as const;
   return [
     ...(before.hidden ?? [])

@@ -130,7 +130,8 @@ export function toRowCase({ template, examples }: ExamDesign, row: Row): RowCase
   const expected = examples.label ? readAnswer(row, examples) || undefined : row.expect;
   const prompts = filled.turns.map(({ prompt }) => prompt);
   const commits = listTaskCommits(examples, { filled, input });
-  const id = `row-${hashValue([prompts, filled.files, expected, ...listReplyTexts(filled.mocks), ...commits]).slice(0, 16)}`;
+  const more = [...listReplyTexts(filled.mocks), ...commits, ...(filled.user ? [filled.user] : [])];
+  const id = `row-${hashValue([prompts, filled.files, expected, ...more]).slice(0, 16)}`;
   const file = findRowFile(row, examples.files);
   return { filled: { ...filled, id, kind: 'representative' }, row, input, expected, ...(file && { file }) };
 }

@@ -14,6 +14,7 @@ import { parseEcho, renderReply } from './mock-replies.ts';
 import { listReplyTexts, type MockReply, mapReplies } from './mocks.ts';
 import { blankPlaceholders, type Escaping, PLACEHOLDER } from './placeholder-syntax.ts';
 import { splitQuotedLines } from './shell-quoting.ts';
+import type { SimulatedUser } from './simulated-user.ts';
 import type { SuiteCase } from './suite-sections.ts';
 import { findColumn, type Row } from './table.ts';
 
@@ -27,9 +28,10 @@ export function findPlaceholders(text: string): string[] {
   return [...text.matchAll(PLACEHOLDER)].map(([, name = '']) => name.trim());
 }
 
-/** What the agent is given: the prompts, the names and contents of the files, and the case's own replies. */
-export function listGivenTexts({ files, turns, mocks }: SuiteCase): string[] {
-  return [...Object.entries(files).flat(), ...listReplyTexts(mocks), ...turns.map(({ prompt }) => prompt)];
+/** What the agent is given: the prompts, the files' names and contents, the case's own replies, and what a simulated user may tell it. */
+export function listGivenTexts({ files, turns, mocks, user }: SuiteCase): string[] {
+  const prompts = turns.map(({ prompt }) => prompt);
+  return [...Object.entries(files).flat(), ...listReplyTexts(mocks), ...prompts, ...(user ? [user.persona] : [])];
 }
 
 /** Each column that the template names, once, as it is first written. */
@@ -154,6 +156,12 @@ function fillReply(item: MockReply, lookup: Lookup): MockReply {
   return { ...item, when, reply: renderReply({ ...item, template }, () => undefined) };
 }
 
+function fillUser(user: SimulatedUser, lookup: Lookup): SimulatedUser {
+  const persona = fill('text', user.persona, lookup);
+  if (!persona.trim()) throw new RowError('`user:` becomes empty, so the simulated user would have nothing to go by.');
+  return { ...user, persona };
+}
+
 /** An echo is left for the mock to fill in, unless a column has its name. */
 function createLookup(row: Row): Lookup {
   return (name) => {
@@ -183,6 +191,7 @@ export function fillCase(template: SuiteCase, row: Row, choices: string[] = []):
     ...(template.hidden && { hidden: template.hidden.map((glob) => fill('glob', glob, lookup)) }),
     ...(template.hiddenFiles && { hiddenFiles: fillFiles(template.hiddenFiles, lookup) }),
     ...(template.mocks && { mocks: mapReplies(template.mocks, (item) => fillReply(item, lookup)) }),
+    ...(template.user && { user: fillUser(template.user, lookup) }),
     turns: listAskedTurns(template, row).map(({ prompt, checks }) => ({
       prompt: fill('text', prompt, lookup),
       checks: fillChecks(checks, row, choices, lists),

@@ -3,6 +3,7 @@ import { findSettingHome } from './case-settings.ts';
 import { listForms } from './checks.ts';
 import { error, type FileFinding, warning } from './finding.ts';
 import type { Block } from './markdown.ts';
+import { readsLikeUserBullet } from './simulated-user.ts';
 import { CASE_KINDS } from './suite-sections.ts';
 
 const QUOTED = String.raw`(?:\x60+[^\x60]{1,500}\x60+|["'“”„‘’´«][^\n]{1,500}?["'“”‘’´»])`;
@@ -85,6 +86,8 @@ function checkLine(file: string, line: number, text: string, fate: keyof typeof 
     ];
   }
   const words = undecorate(text);
+  if (readsLikeUserBullet(words))
+    return [warning(place, 'simulated-user', `This may be meant for a simulated user, but ${FATES[fate]}. ${fix}`)];
   const mayBeCheck =
     HOLDS_CHECK.test(words) || IS_MISSPELT_CHECK.test(words) || (fate !== 'prompt' && PASTED_BULLET.test(text));
   return mayBeCheck

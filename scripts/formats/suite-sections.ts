@@ -4,6 +4,7 @@ import { type Bullet, type Check, cleanPath, isNegative, leavesFolder, parseChec
 import type { Block } from './markdown.ts';
 import { isServerName, type Mocks, parseMock } from './mocks.ts';
 import { blankPlaceholders } from './placeholder-syntax.ts';
+import { isAboutUser, readSimulatedUser, type SimulatedUser } from './simulated-user.ts';
 
 export const CASE_KINDS = ['representative', 'edge', 'adversarial', 'regression'] as const;
 
@@ -37,6 +38,8 @@ export interface SuiteCase extends CaseSettings {
   /** Replies that come before those of the suite's mocks. */
   mocks?: Mocks;
   turns: CaseTurn[];
+  /** It carries on after the last of the `turns`, whose checks then wait for the end. */
+  user?: SimulatedUser;
   line: number;
 }
 
@@ -200,7 +203,7 @@ export function readCase(section: Section): SuiteCase {
     } else if (block.type === 'bullet' && isSetting(block)) {
       const fault = addSetting(testCase, block, turn !== undefined);
       if (fault) complain(block.line, 'setting', fault);
-    } else if (block.type === 'bullet') {
+    } else if (block.type === 'bullet' && !isAboutUser(block)) {
       if (!turn || KIND.test(block.raw)) setKind(section, testCase, block);
       else {
         const checks = readCheck(section, block);
@@ -209,6 +212,8 @@ export function readCase(section: Section): SuiteCase {
       }
     }
   }
+  const user = readSimulatedUser(section.blocks, complain);
+  if (user) testCase.user = user;
   const [, secondKind] = section.blocks.filter((block) => block.type === 'bullet' && KIND.test(block.raw));
   if (secondKind)
     complain(secondKind.line, 'kind', `${name} already has a kind. Remove one, or add a \`## Case <id>\` heading.`);
