@@ -3,6 +3,7 @@
 import { resolve } from 'node:path';
 import { call } from './api/call.ts';
 import type * as mining from './api/mining.ts';
+import type * as review from './api/review.ts';
 import type * as writer from './api/writer.ts';
 import type { CompareParams, ValidateParams, Workspace } from './public/workspace.ts';
 import { requireText } from './workspace/options.ts';
@@ -39,3 +40,7 @@ export async function openWriter(
 /** For `examples --from-git`. It gives held-out rows too, so the package does not export it either. */
 export const mineRepository: typeof mining.mineRepository = async (...args) =>
   (await import('./api/mining.ts')).mineRepository(...args);
+
+/** For `review`. Its queue holds the exam's rows and takes the user's marks, so the package does not export it. */
+export const openReview: typeof review.openReview = async (...args) =>
+  (await import('./api/review.ts')).openReview(...args);

@@ -58,4 +58,19 @@ export function addEvaluationCommands(program: Command, print: (answer: Answer) 
     .option('--proposer-model <name>', 'the model that proposes edits (default: opus)')
     .option('--apply', 'write the edits that helped, and back up the earlier text')
     .action(evaluate('tune'));
+
+  program
+    .command('review <name>')
+    .description("mark the exam's replies good or bad, on a page or in a spreadsheet, to correct the judge")
+    .option('--practice', "mark the practice rows' replies, which the judge learns from")
+    .addOption(new Option('--real', 'mark the conversations in which the installed agent ran').conflicts('practice'))
+    .option('--since <age>', 'with --real, only the runs of the last days, such as 14d')
+    .option('--export <file>', 'write the replies to a CSV or XLSX file, and open no page')
+    .addOption(new Option('--import <file>', 'take the marks from that file; only the user may').conflicts('export'))
+    .addOption(
+      new Option('--backend <name>', "the CLI that gave the replies (default: the brief's first)").choices(HOSTS),
+    )
+    .option('--model <name>', "the agent's model (default: as in the last verdict)")
+    .option('--judge-model <name>', "the judge's model (default: as in the last verdict)")
+    .action(async (name, flags) => print(await (await import('./commands/review.ts')).review(name, flags)));
 }

@@ -36,6 +36,8 @@ export interface Brief {
   failures: FailureMode[];
   /** The share of unseen rows that the agent must get right, in percent. */
   goal?: number;
+  /** How many of the exam's replies the user must mark before there is a verdict. */
+  review?: number;
   /** How many similar practice rows the agent is shown with each task. */
   lookup?: number;
   /** The place of an instruction file, where its host has more than one. */

@@ -1,0 +1,85 @@
+// What the page and the spreadsheet know of the replies that the user marks.
+import type { MarkKind, MarkValue } from '../workspace/user-marks.ts';
+
+export interface ReviewDiff {
+  path: string;
+  change: 'added' | 'changed' | 'removed';
+  /** The hunks of a unified diff, or else the file's whole `text`. Past a turn's first files, there is neither. */
+  diff?: string;
+  text?: string;
+}
+
+export interface ReviewTurn {
+  prompt: string;
+  reply: string;
+  diffs: ReviewDiff[];
+}
+
+/** What the user reads before marking. It holds nothing of the judge's. */
+export interface ReviewContent {
+  /** Opaque, and the same for as long as the reply is. */
+  id: string;
+  task: string;
+  turns: ReviewTurn[];
+  /** The row's file. An image has no text, and `readFile` gives its bytes. */
+  file?: { name: string; text?: string };
+  /** Only for real use: each gate that the run broke, in words. */
+  brokenGates?: string[];
+}
+
+export interface ReviewItem extends ReviewContent {
+  mark?: MarkValue;
+  note: string;
+  isInSample: boolean;
+}
+
+export interface GivenMark {
+  mark: MarkValue;
+  note?: string;
+}
+
+export interface JudgeVerdict {
+  passed: boolean;
+  reason: string;
+}
+
+/** `rate`, `low` and `high` are fractions. */
+export interface ReviewRate {
+  marks: number;
+  agreed: number;
+  rate: number;
+  low: number;
+  high: number;
+}
+
+export interface ReviewSummary {
+  /** The replies in the queue, and those of them that are in the sample. Outside the exam, that is all of them. */
+  total: number;
+  sample: number;
+  /** In the whole queue. */
+  marked: number;
+  good: number;
+  /** The replies of the sample that have no mark. */
+  remaining: number;
+  /** Only for the exam, once none remains. */
+  corrected?: ReviewRate;
+}
+
+/** Each call reads the marks afresh, so that two tabs or two processes lose nothing. An unknown id is a `Failure`. */
+export interface ReviewQueue {
+  /** The agent's. */
+  name: string;
+  kind: MarkKind;
+  /** In their fixed order, the sample first. */
+  list(): Promise<ReviewItem[]>;
+  mark(id: string, given: GivenMark): Promise<void>;
+  /** Saves all or none. */
+  markAll(marks: (GivenMark & { id: string })[]): Promise<void>;
+  unmark(id: string): Promise<void>;
+  /** Nothing until the reply is marked, or if no model judged it. */
+  judgeOf(id: string): Promise<JudgeVerdict | undefined>;
+  readFile(id: string): Promise<Buffer | undefined>;
+  summarise(): Promise<ReviewSummary>;
+  /** Only for real use. It gives the id of the new case. */
+  makeCase?(id: string): Promise<string>;
+}

@@ -1,0 +1,99 @@
+// The user's marks. Each save is a sealed file that is never written again, so a changed mark is known.
+import { join } from 'node:path';
+import type { Agent } from './agent.ts';
+import { crypto } from './lazy.ts';
+import { withLock } from './lock.ts';
+import { examStateFolder } from './paths.ts';
+import { programPath, requireShape, sealRecord } from './records.ts';
+import { array, literal, object, optional, string } from './shape.ts';
+import { encodeStorage, mirrorStorage, openFolder, readRecords, type Storage } from './storage.ts';
+
+export type MarkValue = 'good' | 'bad';
+
+/** Whose replies were marked. Each has a log of its own. */
+export type MarkKind = 'exam' | 'practice' | 'suite' | 'real';
+
+export interface MarkedReply {
+  /** Names the reply by its content: see `nameReply`. */
+  id: string;
+  /** The ids of its trial, which pruning then keeps, and of its case. */
+  trial?: string;
+  case?: string;
+  /** Only for a practice row, whose mark outlasts the version of the agent that gave the reply. */
+  turns?: { prompt: string; reply: string }[];
+}
+
+/** One without a `mark` takes the earlier mark back. */
+export interface MarkEntry extends MarkedReply {
+  mark?: MarkValue;
+  note: string;
+}
+
+export interface UserMark extends MarkEntry {
+  mark: MarkValue;
+  /** How often it went from good to bad or back, with or without an undo in between. */
+  changes: number;
+}
+
+const SAVE = object<{ entries: MarkEntry[] }>({
+  entries: array(
+    object<MarkEntry>({
+      id: string,
+      trial: optional(string),
+      case: optional(string),
+      turns: optional(array(object({ prompt: string, reply: string }))),
+      mark: optional(literal('good', 'bad')),
+      note: string,
+    }),
+  ),
+});
+
+/** A note may quote a held-out row, so the logs are encoded. The exam's also outlives a checkout, as its replies do. */
+function openLog(agent: Agent, kind: MarkKind): Storage {
+  const own = openFolder(programPath(agent));
+  return encodeStorage(kind === 'exam' ? mirrorStorage(openFolder(examStateFolder(agent.name)), own) : own, 'marks');
+}
+
+/** Every entry, oldest first. One whose seal does not hold is not the user's. */
+export function readMarkLog(agent: Agent, kind: MarkKind): MarkEntry[] {
+  return readRecords(agent, openLog(agent, kind), kind).flatMap(({ name, data }) =>
+    data === undefined ? [] : requireShape(agent, `marks/${kind}/${name}`, data, SAVE).entries,
+  );
+}
+
+/** The marks that stand, by the id of their reply. */
+export function readMarks(agent: Agent, kind: MarkKind): Map<string, UserMark> {
+  const standing = new Map<string, UserMark>();
+  const lastGiven = new Map<string, UserMark>();
+  for (const entry of readMarkLog(agent, kind)) {
+    const { id, mark } = entry;
+    if (!mark) {
+      standing.delete(id);
+      continue;
+    }
+    const last = lastGiven.get(id);
+    const given = { ...entry, mark, changes: last ? last.changes + Number(last.mark !== mark) : 0 };
+    lastGiven.set(id, given);
+    standing.set(id, given);
+  }
+  return standing;
+}
+
+/** Saves all the entries or none, less those that would change nothing. It gives the ones that it saved. */
+export function saveMarks(agent: Agent, kind: MarkKind, given: MarkEntry[]): Promise<MarkEntry[]> {
+  return withLock(join(examStateFolder(agent.name), 'marks.lock'), () => {
+    const standing = readMarks(agent, kind);
+    const entries = given.filter(({ id, mark, note }) => {
+      const earlier = standing.get(id);
+      return earlier?.mark !== mark || (earlier !== undefined && earlier.note !== note);
+    });
+    if (entries.length === 0) return entries;
+    const log = openLog(agent, kind);
+    // The names keep their order even when the clock is set back.
+    const latest = Math.max(0, ...log.list(kind).map((name) => Number(/^\d{15}/.exec(name)?.[0] ?? 0)));
+    const time = String(Math.max(Date.now(), latest + 1)).padStart(15, '0');
+    const record = `${kind}/${time}-${crypto().randomUUID().slice(0, 8)}`;
+    log.write(`${record}.json`, sealRecord(agent, record, { entries }));
+    return entries;
+  });
+}
