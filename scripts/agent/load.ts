@@ -8,6 +8,7 @@ import { readSuite, type Suite } from '../formats/suite.ts';
 import type { Tier } from '../formats/tiers.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { type Fixture, readFixture } from './fixture.ts';
+import { type JudgeSource, readJudgeSources } from './judge-sources.ts';
 import { type Repository, readRepository } from './repository.ts';
 
 /** The suite and the files that its cases are made of. They can be there before the brief. */
@@ -16,6 +17,7 @@ export interface SuiteFiles {
   fixture: Fixture;
   repository?: Repository;
   examples?: Examples;
+  judgeSources?: JudgeSource[];
 }
 
 /** What the user approves. */
@@ -38,9 +40,10 @@ export function loadSuiteFiles(agent: Agent): Loaded<SuiteFiles> & { parts: Part
   const { value: examples, findings: examplesFindings } = readExamples(agent);
   if (suite?.examples && examples) settleStyles(suite.examples, examples);
   const { value: repository, findings: repositoryFindings = [] } = suite ? readRepository(agent, suite, examples) : {};
+  const { value: judgeSources, findings: sourceFindings = [] } = suite ? readJudgeSources(agent, suite, examples) : {};
   return {
-    value: suite && fixture && { suite, fixture, repository, examples },
-    findings: [...suiteFindings, ...fixtureFindings, ...repositoryFindings, ...examplesFindings],
+    value: suite && fixture && { suite, fixture, repository, examples, judgeSources },
+    findings: [...suiteFindings, ...fixtureFindings, ...repositoryFindings, ...examplesFindings, ...sourceFindings],
     parts: { suite, fixture, repository, examples },
   };
 }

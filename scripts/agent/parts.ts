@@ -8,6 +8,7 @@ import type { Agent } from '../workspace/agent.ts';
 import { hashAgentFiles } from '../workspace/checkout.ts';
 import type { Approval } from '../workspace/evidence.ts';
 import { hashFile, hashValue } from '../workspace/hash.ts';
+import { listSourcePaths } from './judge-sources.ts';
 import type { Design } from './load.ts';
 
 export type Parts = Record<string, string>;
@@ -34,6 +35,7 @@ export const SETTING_PARTS = {
   timeout: 'the time limit for commands',
   plainBaseline: 'the plain baseline',
   styles: 'the way to read dates and numbers',
+  sources: "the list of the judge's sources",
 };
 
 const listTexts = (checks: Check[]): string[] => checks.map((check) => check.text);
@@ -80,14 +82,16 @@ export function hashParts({
   fixture,
   repository,
   examples,
+  judgeSources = [],
 }: Pick<Design, 'suite' | 'fixture'> & Partial<Design>): Parts {
   return Object.fromEntries([
     ['number of trials', hashValue(suite.trials ?? null)],
     ...suite.gates.map(gatePart),
     ...allDimensions(suite).map((dimension) => [
       `dimension ${dimension.id}`,
-      hashValue(suite.dimensions.includes(dimension) ? dimension.anchors : 'built in'),
+      hashValue(suite.dimensions.includes(dimension) && !dimension.hasBuiltInAnchors ? dimension.anchors : 'built in'),
     ]),
+    ...suite.dimensions.flatMap(({ id, pass }) => (pass ? [[`the bar for ${id}`, hashValue(pass)]] : [])),
     ...suite.cases.map(casePart),
     ...suite.triggers.map(({ prompt, should }) => [`trigger "${prompt}"`, hashValue(should)]),
     ...(suite.examples ? [examplesPart(suite.examples)] : []),
@@ -104,6 +108,8 @@ export function hashParts({
     ...(suite.commandTimeout ? [[SETTING_PARTS.timeout, hashValue(suite.commandTimeout)]] : []),
     ...(suite.hasPlainBaseline ? [[SETTING_PARTS.plainBaseline, hashValue(true)]] : []),
     ...(suite.styles ? [[SETTING_PARTS.styles, hashValue(suite.styles)]] : []),
+    ...(suite.sources ? [[SETTING_PARTS.sources, hashValue(listSourcePaths(suite))]] : []),
+    ...judgeSources.map(({ path, text }) => [`the judge's source ${path}`, hashValue(text)]),
     ...allWrittenChecks(suite).flatMap(({ args, schema }) =>
       schema ? [[`schema ${args[0]}`, hashValue(schema)]] : [],
     ),

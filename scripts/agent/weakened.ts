@@ -62,6 +62,10 @@ function explainChange(changed: PartChange, before: Suite, after: Suite): Weaken
   if (oldCase && newCase) return compareCase(part, oldCase, newCase);
   const [oldGate, newGate] = [before, after].map(({ gates }) => gates.find(({ id }) => part === `gate ${id}`));
   if (oldGate && newGate) return listLostChecks(part, oldGate.checks, newGate.checks);
+  const [oldBar, newBar] = [before, after].map(
+    ({ dimensions }) => dimensions.find(({ id }) => part === `the bar for ${id}`)?.pass,
+  );
+  if (oldBar && newBar && newBar > oldBar) return [];
   // An exam where there was none only asks for more.
   const isNewExam = !before.examples && Object.values(EXAM_PARTS).includes(part);
   return isNewExam ? [] : [{ code: 'part', params: changed }];

@@ -64,6 +64,8 @@ export interface FindingParams {
     percent: number;
     least: number;
     dimension?: string;
+    /** The dimensions on which the suite asks for more than `least`. */
+    raised?: { dimension: string; least: number }[];
     below: string[];
   };
   'missing-trials': { trials: number; cases: string[] };
@@ -149,6 +151,7 @@ export interface FindingParams {
 
   // Why `tune` did not keep an edit.
   'edit-other-file': { file: string };
+  'edit-judge-source': { file: string };
   'edit-does-not-apply': { file: string; old: string; times: number };
   'edit-empty': Empty;
   'edit-pastes-rows': Empty;

@@ -4,6 +4,7 @@
 //
 // All of it is plain JSON.
 
+import type { JudgeSource } from '../agent/judge-sources.ts';
 import type { Cause, Fault, ToolCall, Usage } from '../backends/backend.ts';
 import type { AgentOptions } from '../formats/agent-options.ts';
 import type { Check } from '../formats/checks.ts';
@@ -84,6 +85,8 @@ export interface Case {
   checks: CaseCheck[];
   dimensions: ScoredDimension[];
   expectations: Expectation[];
+  /** The documents that the judge is shown. They are part of the ids of its checks and dimensions. */
+  sources?: JudgeSource[];
   /**
    * For a row: its input and its right answer. Where that is a list, `accepted` has each answer that is right.
    * `task` is for a row whose input says nothing to a reader, as a commit's id does.

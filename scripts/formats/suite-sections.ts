@@ -1,6 +1,7 @@
 import { oneLine } from '../workspace/text.ts';
 import { addSetting, type CaseSettings, isSetting } from './case-settings.ts';
 import { type Bullet, type Check, cleanPath, isNegative, leavesFolder, parseCheck } from './checks.ts';
+import BUILT_IN_DIMENSIONS from './dimensions.json';
 import type { Block } from './markdown.ts';
 import { isServerName, type Mocks, parseMock } from './mocks.ts';
 import { blankPlaceholders } from './placeholder-syntax.ts';
@@ -23,6 +24,10 @@ export interface Gate {
 export interface Dimension {
   id: string;
   anchors: Record<string, string>;
+  /** The lowest score that is good enough, where the suite sets one. */
+  pass?: number;
+  /** The suite names it only to set its bar. */
+  hasBuiltInAnchors?: true;
 }
 
 export interface CaseTurn {
@@ -78,9 +83,26 @@ export function readGate(section: Section): Gate {
   return { id: section.id, checks: bullets.flatMap((bullet) => readCheck(section, bullet)) };
 }
 
+function readPass(section: Section, [first, second]: Bullet[]): number | undefined {
+  if (second)
+    section.complain(second.line, 'dimension', `Dimension ${section.id} already has a \`pass:\`. Remove one.`);
+  if (!first) return undefined;
+  const [, score] = /^pass\s*:\s*`?([345])`?$/i.exec(oneLine(first.raw)) ?? [];
+  if (score) return Number(score);
+  section.complain(first.line, 'dimension', '`pass:` is the lowest score that is good enough. Write 3, 4 or 5.');
+  return undefined;
+}
+
+/** A built-in dimension that only gets another bar keeps its anchors. */
 export function readDimension(section: Section): Dimension {
+  const bullets = takeBullets(section);
+  const bars = bullets.filter(({ raw }) => /^pass\s*:/i.test(raw));
+  const pass = readPass(section, bars);
+  const builtIn = BUILT_IN_DIMENSIONS.find(({ id }) => id === section.id);
+  if (builtIn && bars.length > 0 && bars.length === bullets.length)
+    return { ...builtIn, pass, hasBuiltInAnchors: true };
   const anchors: Record<string, string> = {};
-  for (const { raw, line } of takeBullets(section)) {
+  for (const { raw, line } of bullets.filter((bullet) => !bars.includes(bullet))) {
     const [, score, text] = /^([135])\s*:\s*(.+)$/.exec(oneLine(raw)) ?? [];
     if (score && text && !anchors[score]) anchors[score] = text;
     else
@@ -98,7 +120,7 @@ export function readDimension(section: Section): Dimension {
       `Dimension ${section.id} does not describe ${missing.join(' or ')}. Add \`- ${missing[0]}: …\`.`,
     );
   }
-  return { id: section.id, anchors };
+  return { id: section.id, anchors, ...(pass && { pass }) };
 }
 
 export function readTriggers(section: Section): Trigger[] {

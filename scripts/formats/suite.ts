@@ -62,6 +62,8 @@ export interface Suite {
   styles?: FieldStyles;
   /** The columns by which the rows' results are grouped. */
   by?: { names: string[]; place: Place };
+  /** The files that the judge is shown, as they are written. Absent when there are none. */
+  sources?: { path: string; place: Place }[];
   /** Absent when evals/mocks/ holds none. */
   mocks?: Mocks;
   gates: Gate[];
@@ -187,6 +189,10 @@ export function parseSuite(file: string, text: string): Loaded<Suite> {
   }
   const hosts = listHosts(data.network);
   const columns = Array.isArray(data['allow-columns']) ? [...new Set(data['allow-columns'].map(String))].sort() : [];
+  const sources = (Array.isArray(data.sources) ? data.sources : []).map((path, index) => ({
+    path: String(path),
+    place: matter.placeOf('sources', index),
+  }));
   const value: Suite = {
     file,
     trials: data.trials as number | undefined,
@@ -202,6 +208,7 @@ export function parseSuite(file: string, text: string): Loaded<Suite> {
     allowedColumns: columns.length > 0 ? { names: columns, place: matter.placeOf('allow-columns') } : undefined,
     styles: data.dates || data.decimal ? ({ dates: data.dates, decimal: data.decimal } as FieldStyles) : undefined,
     by: Array.isArray(data.by) ? { names: data.by.map(String), place: matter.placeOf('by') } : undefined,
+    sources: sources.length > 0 ? sources : undefined,
     gates: named('gate').map(readGate),
     dimensions: named('dimension').map(readDimension),
     cases: named('case').map(readCase),

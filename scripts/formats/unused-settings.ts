@@ -49,6 +49,11 @@ export function findUnusedSettings(suite: Sections, { data, placeOf }: FrontMatt
     const message = 'This groups the rows of `## Examples`, and there is no such section. Add it, or remove this line.';
     findings.push(warning(placeOf('by'), 'setting', message));
   }
+  const checks = [...suite.gates, ...cases.flatMap(({ turns }) => turns)].flatMap((part) => part.checks);
+  if ('sources' in data && data.scores === false && !checks.some(({ kind }) => kind === 'judge' || kind === 'expect')) {
+    const message = 'These files are for the judge, and nothing is judged. Add a `judge:` check, or remove this line.';
+    findings.push(warning(placeOf('sources'), 'setting', message));
+  }
   if (data.baseline === 'plain' && suite.baseline !== undefined) {
     const message = 'A plain baseline gets no prompt, and `## Baseline` gives one. Remove one of the two.';
     findings.push(error(placeOf('baseline'), 'setting', message));

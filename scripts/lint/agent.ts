@@ -1,3 +1,4 @@
+import { findMissingSources } from '../agent/judge-sources.ts';
 import { type LoadedAgent, loadAgent } from '../agent/load.ts';
 import type { Loaded } from '../formats/finding.ts';
 import { readSource } from '../formats/source.ts';
@@ -10,6 +11,10 @@ import { lintDefinition, lintSource } from './source.ts';
 export function lintAgent(agent: Agent): Loaded<LoadedAgent> {
   const source = readSource(agent);
   const { value, findings } = loadAgent(agent, lintNewDesign(agent), source);
-  if (value) return excuseNewerRules(agent, { value, findings: [...findings, ...lintSource(value)] });
+  if (value)
+    return excuseNewerRules(agent, {
+      value,
+      findings: [...findings, ...findMissingSources(value), ...lintSource(value)],
+    });
   return { findings: [...findings, ...(source.value ? lintDefinition(source.value) : [])] };
 }

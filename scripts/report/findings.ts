@@ -52,6 +52,12 @@ function describeDeniedCalls({ calls }: FindingParams['denied-calls']): string {
   return `The agent tried ${count(calls.length, 'call')} that the trial denied, so checks on files did not see what would have happened: ${named.join('; ')}${rest}. Only a \`tool … not called\` check fails such an attempt.`;
 }
 
+function describeBar({ least, dimension, raised = [] }: FindingParams['low-scores']): string {
+  const own = raised.map((bar) => `${bar.least}${bar.least < 5 ? ' or more' : ''} on ${bar.dimension}`).join(' and ');
+  if (dimension) return own || `${least} or more on ${dimension}`;
+  return `${least} or more on every dimension${own && `, with ${own}`}`;
+}
+
 function adviseOnMoreRows(agent: string, areCommits?: boolean): string {
   return areCommits
     ? `Move the suite's \`ref\` to a newer commit, and add its fixes with \`agentspawn examples ${agent} --from-git --allow-run\`.`
@@ -62,8 +68,8 @@ const nameEnough = (isPlain?: boolean): string => `so ${isPlain ? 'the plain CLI
 
 const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => string } = {
   'case-failed': ({ case: id, checks }) => `Case ${id} failed: ${nameFailedChecks(checks).join('; ')}`,
-  'low-scores': ({ set, met, total, percent, least, dimension = 'every dimension', below }) =>
-    `${met} of ${total} ${CASE_SETS[set]} score ${least} or more on ${dimension}, and ${percent}% must. Below it: ${list(below)}.`,
+  'low-scores': (low) =>
+    `${low.met} of ${low.total} ${CASE_SETS[low.set]} score ${describeBar(low)}, and ${low.percent}% must. Below it: ${list(low.below)}.`,
   'missing-trials': ({ trials, cases }) => `No result for ${count(trials, 'planned trial')}, in: ${list(cases)}.`,
   'suite-passed': ({ cases, tier, isScored }) =>
     `Every hard check passed in all ${count(cases, 'case')}, and ${isScored ? `the scores meet the bar of Tier ${tier}` : 'the suite scores nothing'}.`,
@@ -197,6 +203,7 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
   stale: () => 'Files changed during the run, so this verdict is already stale. Run it again.',
 
   'edit-other-file': ({ file }) => `It edits ${clip(file, 80)}, which is not one of the agent's prose files.`,
+  'edit-judge-source': ({ file }) => `It edits ${clip(file, 80)}, which the judge reads, so that must stay as it is.`,
   'edit-does-not-apply': ({ file, old, times }) =>
     `It does not apply: ${quote(old, 80)} occurs ${times} times in ${file}, and must occur once.`,
   'edit-empty': () => 'It changes nothing.',

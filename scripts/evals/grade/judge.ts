@@ -6,7 +6,7 @@ import type { Question } from '../run/executor.ts';
 import type { Grade, JudgeReason, TrialContext } from '../types.ts';
 import { hasLongEdit, type ShownTurn, showConversation } from './conversation.ts';
 import type { Grader, Services } from './grader.ts';
-import { GIVEN_FILE, JUDGE_PROMPT, UNSEEN_CALLS } from './judge-prompt.ts';
+import { buildInstructions } from './judge-prompt.ts';
 import { buildAnswerSchema, findPendingRubric, type Rubric } from './rubric.ts';
 import { leaveUnobserved, mayLackCalls } from './unseen-calls.ts';
 
@@ -31,7 +31,7 @@ function buildPrompt(
     expectations: testCase.expectations.map(({ turn, goodAnswer }) => ({ turn, goodAnswer })),
     dimensions: dimensions.map(({ property, dimension: { id, anchors } }) => ({ property, id, anchors })),
   };
-  return JSON.stringify({ rubric, conversation }, null, 1);
+  return JSON.stringify({ sources: testCase.sources, rubric, conversation }, null, 1);
 }
 
 export function toJudgeReason({ reason, quote }: JudgeAnswer, conversation: ShownTurn[]): JudgeReason {
@@ -73,7 +73,7 @@ async function askJudge(context: TrialContext, services: Services): Promise<Grad
   const conversation = showConversation(context, services.blobs);
   const prompt = buildPrompt(context, rubric, conversation);
   const mayAbstain = mayLackCalls(context, services.executor);
-  const instructions = JUDGE_PROMPT + (context.testCase.file ? GIVEN_FILE : '') + (mayAbstain ? UNSEEN_CALLS : '');
+  const instructions = buildInstructions(context.testCase, mayAbstain);
   const question = { model: rubric.model, instructions, prompt, schema: buildAnswerSchema(rubric, mayAbstain) };
   const {
     answer: answers,

@@ -7,7 +7,7 @@ export const DEFAULT_JUDGE = 'sonnet';
 const VOTES_TO_CONFIRM_FAILURE = 3;
 
 /** No bar is higher than this, so only a lower score can count against a verdict. */
-const HIGHEST_BAR = 4;
+const HIGHEST_BAR = 5;
 
 export function listExpectationIds({ expectations }: Case): string[] {
   return expectations.map(({ id }) => id).sort();

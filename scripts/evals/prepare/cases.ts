@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { JudgeSource } from '../../agent/judge-sources.ts';
 import type { LoadedAgent, SuiteFiles } from '../../agent/load.ts';
 import { openStart, type Repository } from '../../agent/repository.ts';
 import { listGroupColumns, readRowGroups } from '../../dataset/by-columns.ts';
@@ -32,6 +33,8 @@ export interface CaseSource extends StartingFiles {
   suite: Suite;
   tier: Tier;
   blobs: BlobStore;
+  /** What the judge reads, and its hash. */
+  judgeSources?: { files: JudgeSource[]; version: string };
   isIdleExcused(): boolean;
   /** The suite's own fixture, without the repository under it. */
   overlay: Tree;
@@ -60,15 +63,34 @@ export function openCaseSource(design: SuiteFiles & Partial<LoadedAgent>, blobs:
     (isExcused ??= !!agent && !!brief && isApprovedBefore('idle-commands', agent, { ...design, brief, references }));
   const loadCommits = (cases: SuiteCase[]): void => repository?.commits.load(listCommitNames(cases));
   const start = open(repository && openStart(repository));
-  return { owner: agent, suite, tier: brief?.tier ?? 1, blobs, isIdleExcused, ...start, overlay, openAt, loadCommits };
+  const files = design.judgeSources ?? [];
+  const judgeSources = files.length > 0 ? { files, version: toId(files) } : undefined;
+  return {
+    owner: agent,
+    suite,
+    tier: brief?.tier ?? 1,
+    blobs,
+    judgeSources,
+    isIdleExcused,
+    ...start,
+    overlay,
+    openAt,
+    loadCommits,
+  };
 }
 
-function listScoredDimensions(suite: Suite, tier: Tier): ScoredDimension[] {
-  return allDimensions(suite).map(({ id, anchors }) => ({
+/** A judge that reads other sources answers another question, so its stored grades no longer count. */
+function listJudgeConditions({ judgeSources }: CaseSource): string[] {
+  return judgeSources ? [judgeSources.version] : [];
+}
+
+function listScoredDimensions(source: CaseSource, suite = source.suite): ScoredDimension[] {
+  return allDimensions(suite).map(({ id, anchors, pass }) => ({
     id,
     anchors,
-    check: toId('score', id, anchors),
-    least: leastScore(tier, id),
+    check: toId('score', id, anchors, ...listJudgeConditions(source)),
+    least: Math.max(leastScore(source.tier, id), pass ?? 0),
+    ...(pass && { pass }),
   }));
 }
 
@@ -120,6 +142,7 @@ function toCase(source: CaseSource, written: SuiteCase, gates: Gate[], dimension
         kind,
         args,
         ...(kind === 'run' ? conditions : []),
+        ...(kind === 'judge' ? listJudgeConditions(source) : []),
         ...[style, schema, alternatives].filter(Boolean),
       ),
       kind,
@@ -155,13 +178,14 @@ function toCase(source: CaseSource, written: SuiteCase, gates: Gate[], dimension
     expectations: applied
       .filter((check) => check.kind === 'expect')
       .map(({ id, turn, args }) => ({ id, turn, goodAnswer: args.join('') })),
+    ...(source.judgeSources && { sources: source.judgeSources.files }),
     metadata: {},
   };
 }
 
 export function toSuiteCases(source: CaseSource): Case[] {
-  const { suite, tier } = source;
-  const dimensions = listScoredDimensions(suite, tier);
+  const { suite } = source;
+  const dimensions = listScoredDimensions(source);
   source.loadCommits(suite.cases);
   return suite.cases.map((written) => toCase(source, written, suite.gates, dimensions));
 }
@@ -172,10 +196,10 @@ export function toRowCases(
   rows: RowCase[],
   split: Case['split'],
 ): Case[] {
-  const { suite, tier } = source;
+  const { suite } = source;
   const gates = listRowGates(suite, template);
   // Without scores, a row that has only `expect:` could not be wrong.
-  const dimensions = hasKind(template, 'expect') ? listScoredDimensions({ ...suite, scores: true }, tier) : [];
+  const dimensions = hasKind(template, 'expect') ? listScoredDimensions(source, { ...suite, scores: true }) : [];
   source.loadCommits(rows.map(({ filled }) => filled));
   const columns = split === 'practice' ? listGroupColumns(suite, examples) : [];
   return rows.map(({ filled, row, input, expected, file }) =>

@@ -30,16 +30,21 @@ const CORRECTNESS: Bar = { percent: 90, least: 4, dimension: 'correctness' };
 /** A case that still lacks trials is given the benefit of the doubt, so that an error never reads as a low score. */
 function findShortfall(cases: CaseResult[], version: SuiteVersion, bar: Bar): Shortfall | undefined {
   const members = new Set(version.cases);
+  const raised = (cases[0]?.testCase.dimensions ?? []).flatMap(({ id, pass = 0 }) =>
+    id === (bar.dimension ?? id) && pass > bar.least ? { dimension: id, least: pass } : [],
+  );
+  const findLeast = (dimension: string): number => (raised.find((own) => own.dimension === dimension) ?? bar).least;
   const isBelow = ({ allTrials }: CaseResult): boolean =>
-    allTrials.some(({ scores }) => scores.some(({ score }) => score < bar.least)) &&
+    allTrials.some(({ scores }) => scores.some(({ dimension, score }) => score < findLeast(dimension))) &&
     Object.entries(computeScores(allTrials, version.trials)).some(
-      ([dimension, score]) => dimension === (bar.dimension ?? dimension) && score < bar.least,
+      ([dimension, score]) => dimension === (bar.dimension ?? dimension) && score < findLeast(dimension),
     );
   const below = cases
     .filter((result) => result.testCase.kind === 'representative' && members.has(result.id) && isBelow(result))
     .map(({ id }) => id);
   const met = members.size - below.length;
-  if (met * 100 < members.size * bar.percent) return { ...bar, set: version.set, met, total: members.size, below };
+  if (met * 100 >= members.size * bar.percent) return undefined;
+  return { ...bar, ...(raised.length > 0 && { raised }), set: version.set, met, total: members.size, below };
 }
 
 /** For each bar, the first version of the suite that misses it. */

@@ -64,6 +64,8 @@ function pastesRows(inputs: string[], before: Map<string, string>, after: Map<st
 
 /** Applies a proposal in memory. `inputs` are those of the rows and cases, which it must not copy. */
 export function applyEdits(loaded: LoadedAgent, edits: Edit[], inputs: string[]): Edited {
+  const judged = edits.find(({ file }) => loaded.judgeSources?.some(({ path }) => path === file));
+  if (judged) return { rejection: finding('edit-judge-source', { file: judged.file }) };
   const before = listProse(loaded.source);
   const after = new Map(before);
   const fault = edits.map((edit) => applyEdit(after, edit)).find(Boolean);
