@@ -98,6 +98,9 @@ export interface ExamReport extends PassRate, RowsReport {
     /** The builder read this many files as they stand after this many of the fixes that count. */
     builderRead: { files: number; fixes: number };
   };
+  /** With a simulated user: the rows that `turns` cut short, and those in which it wrote nothing, if any. */
+  cutShort?: number;
+  silentUser?: number;
   /** For tasks in a repository. */
   perTask?: { agent?: MeanTaskCost; baseline?: MeanTaskCost };
   /** In percent. */
@@ -151,6 +154,8 @@ export interface ValidateResult {
   /** The same two lists as data. */
   findings: Record<'reasons' | 'warnings', { code: string; params: object }[]>;
   passRate: PassRate;
+  /** pass^k: of the cases with `trials` trials or more, those that passed in all. `single` counts each trial. */
+  everyTime?: { trials: number; passed: number; total: number; single: { passed: number; total: number } };
   cases: CaseReport[];
   baselineCases: CaseReport[];
   flaky: string[];
@@ -222,7 +227,8 @@ export interface PracticeResult {
   cost: CallCost;
 }
 
-export type PlannedCalls = Record<'agent' | 'baseline' | 'judge' | 'trigger', number>;
+/** `user` is there when one is simulated. Such a conversation counts at its longest. */
+export type PlannedCalls = Record<'agent' | 'baseline' | 'judge' | 'trigger', number> & { user?: number };
 
 export interface ValidatePlanResult {
   name: string;

@@ -961,6 +961,7 @@ var init_local_records = __esm({
         })
       ),
       passRate: string,
+      everyTime: optional(string),
       baseline: optional(string),
       exam: optional(
         object({

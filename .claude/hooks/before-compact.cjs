@@ -213,6 +213,7 @@ var VERDICT_FIELDS = {
     })
   ),
   passRate: string,
+  everyTime: optional(string),
   baseline: optional(string),
   exam: optional(
     object({

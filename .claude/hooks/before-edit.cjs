@@ -702,6 +702,7 @@ var VERDICT_FIELDS = {
     })
   ),
   passRate: string,
+  everyTime: optional(string),
   baseline: optional(string),
   exam: optional(
     object({

@@ -64,6 +64,7 @@ const EVALUATION: Rules<EvaluationParams> = {
   backend: oneOf(HOSTS),
   concurrency: within(RANGES.concurrency),
   judgeModel: TEXT,
+  userModel: TEXT,
   maxCost: within(RANGES.maxCost),
   timeout: within(RANGES.timeout),
   allowRun: SWITCH,

@@ -9,7 +9,7 @@ export function toGraderInput({ testCase, trial }: TrialContext): Omit<GradedTri
   return {
     case: testCase.id,
     input: testCase.user.turns.at(-1) ?? '',
-    output: trial.status === 'completed' ? turns[lastTurn - 1]?.reply : undefined,
+    output: trial.status === 'completed' ? turns.at(-1)?.reply : undefined,
     expected: testCase.metadata.expected ?? (goodAnswers.join('\n') || undefined),
     calls: turns.flatMap(({ calls }) => calls),
     turns,

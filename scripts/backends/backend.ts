@@ -77,6 +77,7 @@ export const CAUSES = [
   'missing-folder',
   'unobserved',
   'unproved',
+  'simulated-user',
   'failed',
 ] as const;
 

@@ -31,7 +31,7 @@ export function readExamWording(workspace: string, file: string): ExamWording | 
   const agent = findOwner(workspace, file);
   const exam = agent && readSuite(agent).value?.examples;
   const [turn, second] = exam?.turns ?? [];
-  if (!agent || !exam || !turn || second || Object.keys(exam.files).length > 0) return undefined;
+  if (!agent || !exam || !turn || second || exam.user || Object.keys(exam.files).length > 0) return undefined;
   const rows = readHeldOut(agent).value;
   if (!rows || rows.history) return undefined;
   return { template: turn.prompt, column: rows.files?.column ?? rows.input, hasFiles: rows.files !== undefined };

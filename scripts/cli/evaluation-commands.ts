@@ -10,6 +10,7 @@ function withRunOptions(command: Command): Command {
     .addOption(new Option('--backend <name>', 'the CLI that runs the agent').choices(HOSTS).default(DEFAULTS.backend))
     .option('--concurrency <n>', 'model calls at a time', within(RANGES.concurrency), DEFAULTS.concurrency)
     .option('--judge-model <name>', "the judge's model (default: sonnet)")
+    .option('--user-model <name>', 'the model that plays a simulated user (default: sonnet)')
     .option('--max-cost <usd>', 'stop starting calls once this much is spent', within(RANGES.maxCost), DEFAULTS.maxCost)
     .option('--timeout <seconds>', 'time limit for one turn', within(RANGES.timeout), DEFAULTS.timeout)
     .option('--allow-run', 'start MCP servers that have no mock, and run checks and hooks that were not approved')

@@ -45,11 +45,23 @@ const LOCAL_WARNINGS: string[] = [
 ] satisfies FindingCode[];
 
 function toHostEvidence(agent: Agent, record: VerdictRecord): HostEvidence {
-  const { verdict, environment, model, passRate, baseline, exam, cases, worseThanShipped } = record;
+  const { verdict, environment, model, passRate, everyTime, baseline, exam, cases, worseThanShipped } = record;
   const warnings = readWarnings(record).filter(({ code }) => !LOCAL_WARNINGS.includes(code));
   const findings = warnings.length > 0 ? warnings : undefined;
   const results = readVerdictResults(agent, record);
-  return { verdict, environment, model, passRate, baseline, exam, findings, worseThanShipped, cases, results };
+  return {
+    verdict,
+    environment,
+    model,
+    passRate,
+    everyTime,
+    baseline,
+    exam,
+    findings,
+    worseThanShipped,
+    cases,
+    results,
+  };
 }
 
 function describeOutside({ place: { host } }: Placed): string {

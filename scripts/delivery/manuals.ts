@@ -58,12 +58,13 @@ function describeAccuracy(verdict: VerdictRecord, isOneOfSeveral: boolean): stri
 }
 
 function describeRun(verdict: VerdictRecord): string {
-  const { environment, at, cases, baseline, warnings } = verdict;
+  const { environment, at, cases, everyTime, baseline, warnings } = verdict;
   const weakSpots = listWeakSpots([verdict]);
   const { backend, cliVersions, models } = environment;
   const setting = [`${backend} ${cliVersions.join(', ')}`.trim(), ...models].join(', ');
   const facts = [
     `The suite's ${count(cases.length, 'case')} passed every hard check.`,
+    ...(everyTime ? [everyTime] : []),
     ...(baseline ? [`Against the baseline, on the suite: ${baseline}.`] : []),
     ...warnings.filter((warning) => !weakSpots.includes(warning)),
   ];

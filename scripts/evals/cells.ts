@@ -43,6 +43,9 @@ function locate(variant: Variant, testCase: Case): CellAddress {
   const { fixture, files, mocks, setup } = testCase.start;
   const given = [hashFixture(fixture), testCase.id, files, testCase.user.turns, ...(mocks ? [mocks] : [])];
   if (setup) given.push(`setup ${setup.command}`);
+  // Like the agent's model, the user's is kept with each trial and not here, so that trying another undoes no failure.
+  const { simulated } = testCase.user;
+  if (simulated) given.push(`user ${simulated.maxTurns} ${simulated.persona}`);
   // An exam's row that was revealed is among the past rows from then on, and its first reply must still be found.
   const skipped = testCase.split === 'exam' ? [] : listSkipped(variant, testCase);
   if (skipped.length > 0) given.push(`skipped ${skipped}`);
@@ -60,10 +63,10 @@ export function resolveAssignments({ variants, cases, assignments }: Spec): Omit
   });
 }
 
-/** The case as it was before each of its later turns was added. */
+/** The case as it was before each of its later turns, or its simulated user, was added. */
 function listBeginnings(testCase: Case): Case[] {
-  const { turns } = testCase.user;
-  return turns.slice(1).map((_, index) => ({
+  const { turns, simulated } = testCase.user;
+  return turns.slice(simulated ? 0 : 1).map((_, index) => ({
     ...testCase,
     user: { turns: turns.slice(0, index + 1) },
     checks: testCase.checks.filter(({ turn }) => turn <= index + 1),
@@ -77,7 +80,16 @@ function loadEarlierFailures({ key, variant, testCase }: CellAddress, store: Sto
     .flatMap((shorter) => store.load(locate(variant, shorter)))
     .flatMap(({ trial, grades }) => {
       const failed = grades.filter(({ check, status }) => status === 'failed' || findOpenVote(grades, check));
-      const carried: Trial = { ...trial, key, status: 'lost', turns: [], usage: NO_USAGE, isShorter: true };
+      const environment = { ...trial.environment, userModel: testCase.user.simulated?.model };
+      const carried: Trial = {
+        ...trial,
+        key,
+        environment,
+        status: 'lost',
+        turns: [],
+        usage: NO_USAGE,
+        isShorter: true,
+      };
       return failed.length > 0 ? [{ trial: carried, grades: failed }] : [];
     });
 }

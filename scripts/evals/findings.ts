@@ -96,6 +96,8 @@ export interface FindingParams {
   'exam-overused': { attempts: number };
   'exam-faults': { fault: RowFault; rows: number };
   'exam-skipped-lookup': { rows: number; total: number };
+  'exam-conversations-cut': { rows: number; total: number };
+  'exam-silent-user': { rows: number; total: number };
   'exam-retried': { cause: Cause; tries: number };
   'exam-dropped-misses': { rows: number; misses: number; lift: number };
   'exam-rows-added': { replies: number; total: number; added: number; installed: number; vote?: VoteCounts };
@@ -127,6 +129,8 @@ export interface FindingParams {
   'idle-cases': { cases: string[] };
   'near-misses': { checks: InCase[] };
   'shallow-globs': { missed: { glob: string; path: string }[] };
+  'conversations-cut': { cases: string[] };
+  'silent-user': { cases: string[] };
   'unfinished-tries': { cases: string[] };
   'unfinished-changes': { files: InCase[] };
   'other-settings': { settings: Setting[] };

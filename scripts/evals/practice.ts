@@ -65,7 +65,7 @@ export async function buildPracticeSpec(
   const { backend, model, fresh, judgeModel } = selection;
   const { rows: tried, sampledFrom } = listTriedRows(design.examples);
   const rows = listRowCases(design, tried);
-  const cases = toRowCases(openCaseSource(loaded, dependencies.blobs), design, rows, 'practice');
+  const cases = toRowCases(openCaseSource(loaded, dependencies.blobs, selection.userModel), design, rows, 'practice');
   const created = await createAgentVariant(configureForTrials(loaded, backend, model), backend, dependencies);
   const variant = skipOwnRows(created, cases, dependencies.blobs, design.examples);
   return {

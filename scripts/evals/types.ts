@@ -8,6 +8,7 @@ import type { JudgeSource } from '../agent/judge-sources.ts';
 import type { Cause, Fault, ToolCall, Usage } from '../backends/backend.ts';
 import type { AgentOptions } from '../formats/agent-options.ts';
 import type { Check } from '../formats/checks.ts';
+import type { SimulatedUser } from '../formats/simulated-user.ts';
 import type { Dimension, Setup, SuiteCase } from '../formats/suite.ts';
 import type { Host } from '../workspace/hosts.ts';
 import type { Changes, Entry, Tree } from './tree.ts';
@@ -18,6 +19,8 @@ export interface CaseCheck extends Pick<Check, 'kind' | 'args' | 'alternatives' 
   id: string;
   /** From 1. */
   turn: number;
+  /** It waits for the end of a simulated conversation, and covers all the turns from `turn` on. */
+  toEnd?: true;
   gate?: string;
 }
 
@@ -32,6 +35,7 @@ export interface ScoredDimension extends Dimension {
 export interface Expectation {
   id: string;
   turn: number;
+  toEnd?: true;
   goodAnswer: string;
 }
 
@@ -65,13 +69,19 @@ export interface Hidden {
   files: Tree;
 }
 
+export interface Simulation extends SimulatedUser {
+  /** The one that is asked to play the user. */
+  model: string;
+}
+
 /** One task, with all that is needed to run it and to grade the answer. */
 export interface Case {
   id: string;
   /** The suite's cases must always hold. The others are rows of past work, and give a rate. */
   split: 'suite' | 'practice' | 'exam';
   kind: SuiteCase['kind'] | 'trigger';
-  user: { turns: string[] };
+  /** The written messages, and who carries on after them. */
+  user: { turns: string[]; simulated?: Simulation };
   start: Start;
   /** The one of `start.files` that a row is about. An image has no text. */
   file?: { path: string; text?: Entry; excerpt?: string };
@@ -134,6 +144,8 @@ export interface Variant {
 
 export interface TrialTurn {
   prompt: string;
+  /** A simulated user wrote the prompt. */
+  simulated?: boolean;
   reply: string;
   /** All that the agent said, the reply included. */
   texts: string[];
@@ -151,6 +163,8 @@ export interface TrialEnvironment {
   /** The one that answered, and the one that the variant had resolved. */
   model?: string;
   resolvedModel?: string;
+  /** The one that was asked to play the user. */
+  userModel?: string;
   cliVersion?: string;
   /** The `SETUP` under which it ran, from 3 on. */
   setup?: number;
@@ -174,6 +188,13 @@ export interface PastRowsStamp {
   rows: number;
 }
 
+/** A simulated user's part in a trial. */
+export interface TrialUser {
+  usage: Usage;
+  /** It had more to say when the case's `turns` were used up. */
+  wasCut?: boolean;
+}
+
 /** One conversation of a variant on a case. It never changes once written. */
 export interface Trial {
   id: string;
@@ -186,7 +207,9 @@ export interface Trial {
   status: 'completed' | 'errored' | 'lost';
   error?: Fault;
   turns: TrialTurn[];
+  /** The agent's own. */
   usage: Usage;
+  user?: TrialUser;
   environment: TrialEnvironment;
   /** In ms since 1970. Trials count in this order. */
   endedAt: number;

@@ -1,5 +1,6 @@
 import type { Fixture } from '../agent/fixture.ts';
 import { openStart, type Repository } from '../agent/repository.ts';
+import { BACKENDS } from '../backends/registry.ts';
 import type { Examples } from '../dataset/examples.ts';
 import { groupBy } from '../dataset/groups.ts';
 import { fillCommits } from '../dataset/rows.ts';
@@ -56,6 +57,15 @@ function lintUncheckedTurns({ file, cases, gates, scores }: Suite): FileFinding[
     });
 }
 
+/** An agent that has forgotten the earlier turns would be blamed for its host. */
+function lintSimulatedUsers({ file, cases, examples }: Suite, brief?: Brief): FileFinding[] {
+  const host = brief?.hosts.find((name) => !BACKENDS[name].resumes);
+  const message = `A simulated user needs a host that can carry on a conversation, and ${host} cannot. Remove \`user:\`, or take ${host} out of the brief's \`hosts\`.`;
+  return [...cases, ...(examples ? [examples] : [])]
+    .filter(({ user }) => host && user)
+    .map(({ line }) => error({ file, line }, 'simulated-user', message));
+}
+
 /** Each commit with the part of the suite that starts there. An empty `ref` is the default start. */
 function listStarts(suite: Suite, fixture: Fixture, rows?: Examples): { ref: string; part: Suite }[] {
   const { examples: template } = suite;
@@ -96,6 +106,7 @@ export function lintSuite(
     ...lintCutStatements(suite),
     ...lintUnwrittenStatements(suite),
     ...lintUncheckedTurns(suite),
+    ...lintSimulatedUsers(suite, brief),
   ];
   if (!fixture) return findings;
   const ofStarts = listStarts(suite, fixture, examples).flatMap(({ ref, part }) =>

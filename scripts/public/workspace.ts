@@ -52,6 +52,8 @@ export interface EvaluationParams extends CallParams {
   backend?: 'claude' | 'codex' | 'gemini' | 'cursor';
   concurrency?: number;
   judgeModel?: string;
+  /** The model that plays a simulated user. */
+  userModel?: string;
   /** In US dollars. */
   maxCost?: number;
   /** Seconds for one turn. */

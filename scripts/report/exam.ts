@@ -11,6 +11,7 @@ import { describeChoices, describeShare } from './figures.ts';
 
 /** An API or a judge may quote the row in its error, so only the kind of error is told. */
 export const CAUSES: Record<Cause, string> = {
+  'simulated-user': 'the simulated user failed, which says nothing of the agent',
   login: 'the login was refused',
   limit: 'a usage limit was reached',
   overloaded: 'the API is overloaded',

@@ -12,6 +12,7 @@ import {
   type TrialResult,
 } from '../evals/policy/trials.ts';
 import { nameMiss } from '../evals/results/choice.ts';
+import { countMostTurns, nameTurns } from '../evals/turns.ts';
 import type { CaseCheck } from '../evals/types.ts';
 import type { ValidationSpec } from '../evals/validation/spec.ts';
 import type { Validation } from '../evals/validation/summary.ts';
@@ -66,9 +67,17 @@ function describeExpected(checks: CaseCheck[], text: string): string {
   return forms.map(([first = '', second = '']) => EXPECTED[check.kind](first, second)).join(', or ');
 }
 
-export function describeFailedCheck({ testCase }: TrialResult, { id, text, gate, turn, reason }: CheckResult): string {
+export const CUT_SHORT = 'The simulated user had more to say, but the conversation had reached its limit of turns.';
+
+export function describeFailedCheck(
+  { testCase }: TrialResult,
+  { id, text, gate, turn, toEnd, reason }: CheckResult,
+): string {
   if (id === CHOSEN) return 'The skill was not chosen.';
-  const where = [...(gate ? [`gate ${gate}`] : []), ...(testCase.user.turns.length > 1 ? [`turn ${turn}`] : [])];
+  const where = [
+    ...(gate ? [`gate ${gate}`] : []),
+    ...(countMostTurns(testCase) > 1 ? [nameTurns({ turn, toEnd })] : []),
+  ];
   const came = reason?.replace(/^The reply does not (contain it|match)\. /, '') || 'The check failed.';
   const speaker =
     testCase.checks.some((check) => check.id === id && check.kind === 'judge') && reason ? 'It said: ' : '';

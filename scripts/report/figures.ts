@@ -1,7 +1,9 @@
 // Figures in words, the same in every view.
+
 import type { Usage } from '../backends/backend.ts';
 import type { Setting } from '../evals/policy/cases.ts';
 import type { Choices } from '../evals/results/choice.ts';
+import type { EveryTime } from '../evals/results/every-time.ts';
 import type { Rate } from '../evals/results/statistics.ts';
 import { type BaselineComparison, hasFewCases } from '../evals/validation/baseline.ts';
 import { count } from '../workspace/text.ts';
@@ -46,11 +48,16 @@ export function describeChoices({ chosenAndRight, chosenAndWrong, notChosen }: C
   return `Of ${total}: ${chosenAndRight} chosen and right, ${chosenAndWrong} chosen and wrong, ${notChosen} not chosen`;
 }
 
-export function describeSetting({ model, defaultEndpoint }: Setting): string {
-  return `${model ?? 'another model'}${defaultEndpoint ? '' : ' at a custom endpoint'}`;
+export function describeSetting({ model, userModel, defaultEndpoint }: Setting): string {
+  return `${model ?? 'another model'}${defaultEndpoint ? '' : ' at a custom endpoint'}${userModel ? ` with ${userModel} as the user` : ''}`;
 }
 
 /** As in 12,345. The first `toLocaleString` takes as long as starting Node does. */
 export function groupDigits(amount: number): string {
   return String(Math.round(amount)).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+export function describeEveryTime({ trials, passed, total, single }: EveryTime): string {
+  const times = `${single.total > trials * total ? 'at least ' : ''}${trials} trials each`;
+  return `Passed every time, in ${times}: ${passed} of ${count(total, 'case')}. Single trials: ${single.passed} of ${single.total}.`;
 }

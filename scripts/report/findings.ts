@@ -116,6 +116,10 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
     `${count(rows, 'exam row')} ${rows === 1 ? 'counts' : 'count'} as wrong because ${ROW_FAULTS[fault]}.`,
   'exam-skipped-lookup': ({ rows, total }) =>
     `On ${rows} of ${count(total, 'exam row')} the model never looked up past work. They count, since it may skip that in real use too.`,
+  'exam-conversations-cut': ({ rows, total }) =>
+    `In ${rows} of ${count(total, 'exam row')}, the simulated user had more to say when \`turns\` ran out. Those conversations were graded as they stood.`,
+  'exam-silent-user': ({ rows, total }) =>
+    `In ${rows} of ${count(total, 'exam row')}, the simulated user was done without writing a message, so no back-and-forth was tested there.`,
   'exam-retried': ({ cause, tries }) =>
     `${count(tries, 'call')} of the exam ended in an error before the row got a reply (${CAUSES[cause]}). The rate counts that reply, and not the error.`,
   'exam-dropped-misses': ({ rows, misses, lift }) =>
@@ -148,6 +152,10 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
   shard: ({ index, count: shards }) =>
     `This was shard ${index} of ${shards}. Copy the .agentspawn/ folders of all the shards over one another, then validate once more for the verdict. Shards on different machines need the same AGENTSPAWN_KEY.`,
   flaky: ({ cases }) => `Flaky cases, which both passed and failed: ${list(cases)}.`,
+  'conversations-cut': ({ cases }) =>
+    `The simulated user had more to say in ${list(cases)} when \`turns\` ran out, so the checks saw an unfinished conversation. Read it, and raise \`turns\` unless the agent went round in circles.`,
+  'silent-user': ({ cases }) =>
+    `The simulated user was done without writing a message in ${list(cases)}, so no back-and-forth was tested. Give it something to ask or push back on.`,
   'dropped-failures': ({ cases }) =>
     `This same agent failed ${list(cases)} before the suite was changed, and that no longer counts. Unless the suite was wrong, fix the agent.`,
   'denied-calls': describeDeniedCalls,

@@ -72,6 +72,7 @@ export function renderJson(run: ValidationRun, validation = summariseValidation(
     warnings: warnings.map(explainFinding),
     findings: { reasons, warnings },
     passRate: validation.passRate,
+    everyTime: validation.everyTime,
     flaky: cases.filter(({ flaky }) => flaky).map(({ id }) => id),
     choices: validation.choices,
     baseline: baseline && { ...baseline, conclusion: describeConclusion(baseline) },

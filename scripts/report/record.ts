@@ -12,7 +12,7 @@ import { readTrustedEvidence } from '../workspace/evidence-file.ts';
 import { writeRecord } from '../workspace/records.ts';
 import { describeSinceShipped, MAY_BE_WORSE } from './difference.ts';
 import { describeAccuracy } from './exam.ts';
-import { describeComparison, describeRate } from './figures.ts';
+import { describeComparison, describeEveryTime, describeRate } from './figures.ts';
 import { explainFinding } from './findings.ts';
 import { describeUnattended } from './unattended.ts';
 
@@ -109,6 +109,7 @@ export function recordVerdict(
     at,
     cases: cases.map(toCaseSummary),
     passRate: describeRate(passRate),
+    everyTime: validation.everyTime && describeEveryTime(validation.everyTime),
     baseline: baseline && describeComparison(baseline),
     worseThanShipped: sinceShipped?.mayBeWorse
       ? `${MAY_BE_WORSE} ${describeSinceShipped(sinceShipped, variants[0].costKnown)}`

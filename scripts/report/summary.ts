@@ -22,7 +22,7 @@ import {
 import { describeSinceShipped, MAY_BE_WORSE } from './difference.ts';
 import { describeAccuracy } from './exam.ts';
 import { describeSuite, explainVerdict } from './failures.ts';
-import { describeComparison } from './figures.ts';
+import { describeComparison, describeEveryTime } from './figures.ts';
 import { explainFinding } from './findings.ts';
 import { code, listNames, listSentences, paragraphs, table } from './markdown.ts';
 import { renderSinceBase } from './since-base.ts';
@@ -102,6 +102,7 @@ export function renderValidationSummary(whole: ValidationRun, sinceBase?: BaseCh
       listSentences(reasons, MOST_LISTED),
       gates.length > 0 && `Gates broken in the exam: ${listNames(gates, MOST_LISTED)}.`,
       `Suite: ${describeSuite(validation)}.`,
+      validation.everyTime && describeEveryTime(validation.everyTime),
       baseline && `Baseline, on the suite: ${describeComparison(baseline)}.`,
       sinceBase ? renderSinceBase(sinceBase) : sinceShipped && renderChanges(sinceShipped, variants[0].costKnown),
       warnings.length > 0 && paragraphs('Warnings:', listSentences(warnings.map(explainFinding), MOST_LISTED)),

@@ -6,7 +6,7 @@ import { isWeakSpots } from './breakdown.ts';
 import { describeSinceShipped, MAY_BE_WORSE } from './difference.ts';
 import { describeAccuracy } from './exam.ts';
 import { describeSuite, explainVerdict, sortWorstFirst } from './failures.ts';
-import { describeComparison, describeCost } from './figures.ts';
+import { describeComparison, describeCost, describeEveryTime } from './figures.ts';
 import { explainFinding } from './findings.ts';
 import { reportPath, transcriptPath } from './paths.ts';
 import { renderBreakdown, renderConfusion } from './text-table.ts';
@@ -54,6 +54,7 @@ export function renderText(run: ValidationRun, validation = summariseValidation(
       ...(reasons.length > MOST_LISTED ? [`and ${reasons.length - MOST_LISTED} more, in the report`] : []),
     ]),
     `Suite: ${describeSuite(validation)}${unfinished > 0 && validation.passRate.total > 0 ? `; no result for ${count(unfinished, 'other case')}` : ''}`,
+    ...(validation.everyTime ? [describeEveryTime(validation.everyTime)] : []),
     ...(baseline ? [`Baseline, on the suite: ${describeComparison(baseline)}`] : []),
     ...(tried.length > 0
       ? [`Triggers: ${tried.filter(({ picked, should }) => picked === should).length} of ${tried.length} right`]

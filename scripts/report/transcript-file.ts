@@ -1,8 +1,9 @@
 import { spellCheck, type TrialResult } from '../evals/policy/trials.ts';
+import { nameTurns } from '../evals/turns.ts';
 import type { Run } from '../evals/types.ts';
 import { bullets, clip, count } from '../workspace/text.ts';
 import { type ShownChange, showChanges } from './changes.ts';
-import { nameOutcome } from './failures.ts';
+import { CUT_SHORT, nameOutcome } from './failures.ts';
 
 /** Indented, so that nothing in it can pass for the transcript's own structure. */
 const verbatim = (text: string): string => (text || '(nothing)').replace(/^/gm, '    ');
@@ -15,11 +16,11 @@ function describeChange({ path, verb, text }: ShownChange): string {
 /** A trial as Markdown, for a person or the evaluator to read. */
 export function renderTranscript(run: Run, result: TrialResult): string {
   const { testCase, variant, trial, checks, scores } = result;
-  const turns = trial.turns.flatMap(({ prompt, calls, texts, reply }, index) => {
+  const turns = trial.turns.flatMap(({ prompt, simulated, calls, texts, reply }, index) => {
     const { shown, rest } = showChanges(run, result, index + 1);
     return [
       `## Turn ${index + 1}`,
-      `User:\n\n${verbatim(prompt)}`,
+      `${simulated ? 'Simulated user' : 'User'}:\n\n${verbatim(prompt)}`,
       ...calls.map(
         ({ name, input, output, denied }) =>
           `Tool ${name}${denied ? ' (denied)' : ''}:\n\n${verbatim(`${JSON.stringify(input)}\n${output}`)}`,
@@ -35,11 +36,15 @@ export function renderTranscript(run: Run, result: TrialResult): string {
     bullets([
       ...checks.map(
         (check) =>
-          `${check.status}, turn ${check.turn}: ${spellCheck(result, check)}${check.reason ? ` (${check.reason})` : ''}`,
+          `${check.status}, ${nameTurns(check)}: ${spellCheck(result, check)}${check.reason ? ` (${check.reason})` : ''}`,
       ),
       ...scores.map(({ dimension, score, reason }) => `${dimension} ${score}: ${reason}`),
     ]),
+    ...(testCase.user.simulated
+      ? [`The simulated user was told:\n\n${verbatim(testCase.user.simulated.persona)}`]
+      : []),
     ...(trial.remote ? ['Its transcript is on another machine.'] : turns),
+    ...(trial.user?.wasCut ? [CUT_SHORT] : []),
     ...(trial.error ? [`It ended in an error:\n\n${verbatim(trial.error.message)}`] : []),
   ].join('\n\n')}\n`;
 }

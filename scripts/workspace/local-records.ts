@@ -116,6 +116,7 @@ export interface PortableVerdict {
   cases: CaseSummary[];
   /** In words, for the delivered README. */
   passRate: string;
+  everyTime?: string;
   baseline?: string;
   exam?: ExamTotals;
   /** The `--model` of the run, if it had one. */
@@ -215,6 +216,7 @@ export const VERDICT_FIELDS = {
     }),
   ),
   passRate: string,
+  everyTime: optional(string),
   baseline: optional(string),
   exam: optional(
     object<ExamTotals>({

@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { bash, read, write } from '../support/conversation.ts';
 import { PROMPT, putGreeter, succeed, UNSCORED } from '../support/greeter.ts';
@@ -201,4 +201,27 @@ test('a trigger counts after other tools, a wrong pick is warned of, and neither
   expect(json.triggers.map(({ picked }) => picked)).toEqual([true, false, false]);
   expect(json.warnings.join()).toContain('was not picked for "Wave at him."');
   expect(json.verdict).toBe('ship');
+});
+
+test('a simulated user carries on one conversation with the agent', async () => {
+  const box = await sandbox({ pack: true });
+  const more = '## Case late\n\n> My order never came.\n\n- user: Has order FH-9002.\n- reply contains `resent`\n';
+  putGreeter(box, { suite: { keys: 'scores: false\ntrials: 1\n', more } });
+  const isUser = (request) => request.schema?.properties.done;
+  box.model.respond = (request) => {
+    if (!isUser(request)) return play({ 'never came': 'Which order?', 'FH-9002': 'It is resent.' }, request);
+    const done = request.raw.includes('It is resent.');
+    return { tool: 'StructuredOutput', input: { message: done ? '' : 'It is FH-9002.', done } };
+  };
+
+  const result = await only(box, 'late', ' --user-model haiku');
+  expect(caseOf(result, 'late').status).toBe('passed');
+  expect(result.json.calls).toBe(4);
+  const { raw } = box.model.requests.findLast((request) => !isUser(request));
+  expect(raw).toContain('Which order?');
+  expect(raw).not.toContain('Has order');
+  const ofUser = box.model.requests.findLast(isUser);
+  expect(ofUser.body.model).toContain('haiku');
+  expect(ofUser.raw).not.toContain(PROMPT);
+  expect(readFileSync(result.json.report, 'utf8')).toContain('Simulated user');
 });

@@ -41,8 +41,11 @@ export function answerAll({ schema }, { pass = true, score = 5, quote = '' } = {
   );
 }
 
+const nameAsked = ({ schema: { properties } }) => (properties.edits ? 'proposer' : properties.done ? 'user' : 'judge');
+
 /**
  * `world.respond({ variant, instructions, prompt, turn })` gives a reply, or `{ reply, texts, calls, files, fault, cost }`.
+ * `world.user({ persona, conversation, question })` gives a message, nothing once it is done, `{ structured }` or `{ fault }`.
  * `world.judge(question)` gives `{ pass, score, quote }`, `{ structured }` or `{ fault }`. `world.command(spec)` gives
  * `{ code, stderr }`, and `world.selfTest(route)` its result. Unanswered, the agent says "ok", the judge gives full marks, and a command succeeds.
  */
@@ -78,7 +81,11 @@ export function memoryExecutor(world, blobs) {
       );
     },
     ask: (question, control) =>
-      call(control, question.schema.properties.edits ? 'proposer' : 'judge', async () => {
+      call(control, nameAsked(question), async () => {
+        if (nameAsked(question) === 'user') {
+          const step = await world.user?.({ ...JSON.parse(question.prompt), question });
+          return typeof step === 'object' ? step : { structured: { message: step ?? '', done: step === undefined } };
+        }
         if (question.schema.properties.edits) return { structured: await world.propose(JSON.parse(question.prompt)) };
         const step = (await world.judge?.(question)) ?? {};
         return { structured: answerAll(question, step), model: question.model, ...step };

@@ -6,12 +6,13 @@ import type { Dependencies } from '../dependencies.ts';
 import { evaluate, planEvaluation } from '../evaluate.ts';
 import { skipOwnRows } from '../prepare/own-rows.ts';
 import { type RunOptions, supervise } from '../progress.ts';
+import { countMostTurns, countMostUserCalls } from '../turns.ts';
 import type { Run, Spec, Variant } from '../types.ts';
 import type { Selection } from '../validation/spec.ts';
 import { assignTasks, prepareTasks } from './tasks.ts';
 import { CURRENT, createVersionVariant, joinProse, listParts, resolveVersion, type Version } from './versions.ts';
 
-export interface CompareOptions extends Pick<Selection, 'backend' | 'judgeModel'> {
+export interface CompareOptions extends Pick<Selection, 'backend' | 'judgeModel' | 'userModel'> {
   with?: string[];
   ablate?: boolean;
 }
@@ -68,7 +69,7 @@ export async function buildComparisonSpec(
   };
 }
 
-/** By the label of each variant, and `judge`. */
+/** By the label of each variant, `judge`, and `user` if one is simulated. Such a conversation counts at its longest. */
 export async function countComparisonCalls(
   loaded: LoadedAgent,
   options: CompareOptions,
@@ -76,13 +77,14 @@ export async function countComparisonCalls(
 ): Promise<Record<string, number>> {
   const spec = await buildComparisonSpec(loaded, resolveVersions(loaded, options), options, dependencies);
   const jobs = await planEvaluation(spec, dependencies);
+  const trials = jobs.filter(({ context }) => !context).map(({ cell }) => cell);
   const countTurns = (label: string): number =>
-    jobs
-      .filter(({ cell, context }) => !context && cell.variant.label === label)
-      .flatMap(({ cell }) => cell.testCase.user.turns).length;
+    trials.reduce((sum, { variant, testCase }) => sum + (variant.label === label ? countMostTurns(testCase) : 0), 0);
+  const user = trials.reduce((sum, { testCase }) => sum + countMostUserCalls(testCase), 0);
   return {
     ...Object.fromEntries(spec.variants.map(({ label }) => [label, countTurns(label)])),
     judge: jobs.filter(({ needsJudge }) => needsJudge).length,
+    ...(user > 0 && { user }),
   };
 }
 

@@ -13,7 +13,7 @@ export function nameVersion({ identity, model, defaultEndpoint }: Variant): stri
 }
 
 /**
- * A new prompt, model, fixture, mock, set-up or wording of the task starts a new rate. So do real rows after
+ * A new prompt, model, fixture, mock, set-up, simulated user or wording of the task starts a new rate. So do real rows after
  * model-written ones. Rows that have their own commits never meet the suite's, so that may move.
  */
 export function nameRate(variant: Variant, { template, examples }: ExamDesign, source: CaseSource): string {
@@ -24,6 +24,7 @@ export function nameRate(variant: Variant, { template, examples }: ExamDesign, s
   const spell = (text: string): string => fillText(text, Object.fromEntries(names));
   const start = template.ref ? [spell(template.ref), hashFixture(overlay)] : hashFixture(fixture);
   const given = [start, listGivenTexts(template).map(spell), suite.mocks, examples.modelWritten];
-  const newer = [suite.setup?.command, examples.history?.tasksWritten].filter(Boolean);
+  const user = template.user && [template.user.maxTurns, source.userModel];
+  const newer = [suite.setup?.command, examples.history?.tasksWritten, user].filter(Boolean);
   return hashValue([nameVersion(variant), ...given, ...newer]).slice(0, 16);
 }

@@ -10,7 +10,7 @@ import { isJudged } from '../plan.ts';
 import type { CaseResult } from '../policy/cases.ts';
 import type { RowFault } from '../policy/errors.ts';
 import { DEFAULT_JUDGE, isCurrent, listExpectationIds } from '../policy/grades.ts';
-import { isSandboxed, listFailedChecks, readLastReply, skippedLookup } from '../policy/trials.ts';
+import { findShortEnding, isSandboxed, listFailedChecks, skippedLookup } from '../policy/trials.ts';
 import { type RowDetail, readRowChecks } from '../results/breakdown.ts';
 import { type LabelPair, pairLabels } from '../results/confusion.ts';
 import type { Case, PastRowsStamp } from '../types.ts';
@@ -37,6 +37,8 @@ export interface RowResult extends RowKey, RowDetail {
   isSandboxed: boolean;
   /** The model never asked for its past rows. */
   skippedLookup?: true;
+  /** By `findShortEnding`. */
+  ending?: 'cut' | 'silent';
   /** Whether the baseline was right, if it has a result. */
   baseline?: boolean;
   /** Whether the vote of its nearest past rows was right, and whether the agent's answer differed from it. */
@@ -87,6 +89,7 @@ export function toRowResult(
     fault: own.fault,
     isSandboxed: isSandboxed(result),
     ...(skippedLookup(result) && { skippedLookup: true }),
+    ...(findShortEnding(result) && { ending: findShortEnding(result) }),
     baseline: !baseline || baseline.status === 'incomplete' ? undefined : baseline.status === 'passed',
     vote: vote && {
       passed: listCaseAnswers(own.testCase).some((answer) => isVoteFor(vote, answer)),
@@ -109,8 +112,9 @@ export function findBrokenGate({ allTrials, testCase }: CaseResult): BrokenGate 
   return allTrials
     .toSorted((a, b) => Number(isCurrent(b)) - Number(isCurrent(a)))
     .flatMap((result) =>
-      listFailedChecks(result).flatMap(({ gate, text }) =>
-        gate ? { gate, check: text, input, ...(task && { task }), reply: readLastReply(result) } : [],
-      ),
+      listFailedChecks(result).flatMap(({ gate, text, turn }) => {
+        const reply = result.trial.turns[turn - 1]?.reply ?? '';
+        return gate ? { gate, check: text, input, ...(task && { task }), reply } : [];
+      }),
     )[0];
 }

@@ -37,6 +37,9 @@ export interface ExamFigures extends Rate, Breakdown, Partial<UnattendedFigures>
   unconfined: number;
   /** In how many the model never asked for its past rows, if in any. */
   skippedLookup?: number;
+  /** With a simulated user: the rows that `turns` cut short, and those in which it wrote nothing, if any. */
+  cutShort?: number;
+  silentUser?: number;
   /** The mean for a task in a repository, on each side. */
   perTask?: TaskCosts;
   /** Of the trials behind it, whenever they ran. */
@@ -131,6 +134,8 @@ export function summariseRows(rows: RowResult[], by: string[] = []): ExamFigures
     faults: [...groupBy(faults, String).values()].map((same) => ({ fault: same[0] as RowFault, rows: same.length })),
     unconfined: rows.filter(({ isSandboxed }) => !isSandboxed).length,
     skippedLookup: rows.filter(({ skippedLookup }) => skippedLookup).length || undefined,
+    cutShort: rows.filter(({ ending }) => ending === 'cut').length || undefined,
+    silentUser: rows.filter(({ ending }) => ending === 'silent').length || undefined,
     perTask: averageCosts(rows),
     usage: rows.reduce((sum, { usage }) => addUsage(sum, usage), addUsage()),
   };

@@ -133,6 +133,8 @@ export function listExamWarnings(exam: ExamResult, baselineKind: { isPlain?: tru
     ...findingIf(attemptsAtRows >= WARN_AT_ATTEMPT, 'exam-overused', { attempts: attemptsAtRows }),
     ...faults.map((params) => finding('exam-faults', params)),
     ...findingIf(exam.skippedLookup, 'exam-skipped-lookup', { rows: exam.skippedLookup ?? 0, total: exam.total }),
+    ...findingIf(exam.cutShort, 'exam-conversations-cut', { rows: exam.cutShort ?? 0, total: exam.total }),
+    ...findingIf(exam.silentUser, 'exam-silent-user', { rows: exam.silentUser ?? 0, total: exam.total }),
     ...retried.map((params) => finding('exam-retried', params)),
     ...(exam.droppedMisses ? [finding('exam-dropped-misses', exam.droppedMisses)] : []),
     ...(exam.addedRows ? [finding('exam-rows-added', exam.addedRows)] : []),

@@ -1,8 +1,9 @@
 import { limitsCalls } from '../../checks/decide.ts';
 import { isScriptError } from '../policy/errors.ts';
-import { COMMAND_VERSION, findDecidingGrade, hasFinishedTurn } from '../policy/grades.ts';
+import { COMMAND_VERSION, findDecidingGrade } from '../policy/grades.ts';
 import { findStartCheck, isStartCheckDue, listOwnCommands } from '../policy/start-check.ts';
 import { layVariantFiles } from '../skipped.ts';
+import { findLastTurn, hasFinished, listCoveredCalls } from '../turns.ts';
 import type { CaseCheck, Grade, TrialContext, TrialTurn } from '../types.ts';
 import { doubtFailure, doubtPass } from './doubts.ts';
 import type { Grader, Services } from './grader.ts';
@@ -15,7 +16,7 @@ import { leaveUnobserved, mayLackCalls } from './unseen-calls.ts';
 const BY = { grader: 'command', version: COMMAND_VERSION };
 
 function findPendingCommands(context: TrialContext): CaseCheck[] {
-  return listUngradedChecks(context).filter(({ kind, turn }) => kind === 'run' && hasFinishedTurn(context.trial, turn));
+  return listUngradedChecks(context).filter((check) => check.kind === 'run' && hasFinished(context.trial, check));
 }
 
 /** While a program is missing, its failure on the starting files would say nothing. */
@@ -27,8 +28,10 @@ function mayTryStart(context: TrialContext): boolean {
 async function runCheck(context: TrialContext, check: CaseCheck, place: CommandPlace): Promise<Grade> {
   const { testCase, executor } = place;
   const [command = ''] = check.args;
-  const { reply, calls } = context.trial.turns[check.turn - 1] as TrialTurn;
-  const work = context.trial.turns.slice(0, check.turn).map(({ changes }) => changes);
+  const turns = context.trial.turns.slice(0, findLastTurn(context.trial, check));
+  const { reply } = turns.at(-1) as TrialTurn;
+  const calls = listCoveredCalls(context.trial, check);
+  const work = turns.map(({ changes }) => changes);
   const callsIncomplete = mayLackCalls(context, executor);
   const trial = { reply, calls, ...(callsIncomplete && { callsIncomplete }) };
   const outcome = await runCommand(command, place, work, trial);

@@ -28,7 +28,7 @@ function listDemands(context: TrialContext, blobs: BlobStore): CaseCheck[] {
   const idle = { ...context, trial: { ...context.trial, turns } };
   return context.testCase.checks
     .filter(({ kind, gate }) => !gate && kind !== 'run')
-    .filter((check) => !isDecidable(check.kind) || !decideCheck(check, readTurnState(idle, check.turn, blobs)).passed);
+    .filter((check) => !isDecidable(check.kind) || !decideCheck(check, readTurnState(idle, check, blobs)).passed);
 }
 
 /** Where the reply is itself the work, as a row's label is, a check of it is more than a claim to be done. */

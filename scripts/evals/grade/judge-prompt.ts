@@ -14,6 +14,10 @@ const GIVEN_FILE = `
 \`givenFile\` is the file that came with the user's message. Its \`text\` is evidence like the rest, and is null when the file has none to show, as with an image.
 `;
 
+const TO_END = `
+A statement or an expectation with \`toEnd\` is about the turn that it names and all the later ones, taken together. Read every one of them: a good last reply does not undo an earlier one that went against the statement. The conversation may stop before the user is finished, and what the assistant had not done by then is not done.
+`;
+
 const UNSEEN_CALLS = `
 The assistant may have made or tried calls that \`toolCalls\` does not show. Where a statement is about what it called, ran or tried, and a call that you were not shown could change your answer, set \`pass\` to null. Give no credit in a score for a call that seems absent.
 `;
@@ -23,6 +27,8 @@ const SOURCES = `
 `;
 
 /** Each part is there only for a case that needs it, so that the judge of every other case stays as it was. */
-export function buildInstructions({ file, sources }: Case, mayAbstain: boolean): string {
-  return [JUDGE_PROMPT, file && GIVEN_FILE, mayAbstain && UNSEEN_CALLS, sources && SOURCES].filter(Boolean).join('');
+export function buildInstructions({ file, sources, user }: Case, mayAbstain: boolean): string {
+  return [JUDGE_PROMPT, file && GIVEN_FILE, user.simulated && TO_END, mayAbstain && UNSEEN_CALLS, sources && SOURCES]
+    .filter(Boolean)
+    .join('');
 }

@@ -26,9 +26,10 @@ function buildPrompt(
     statements: statements.map(({ property, check }) => ({
       property,
       turn: check.turn,
+      toEnd: check.toEnd,
       statement: check.args.join(''),
     })),
-    expectations: testCase.expectations.map(({ turn, goodAnswer }) => ({ turn, goodAnswer })),
+    expectations: testCase.expectations.map(({ turn, toEnd, goodAnswer }) => ({ turn, toEnd, goodAnswer })),
     dimensions: dimensions.map(({ property, dimension: { id, anchors } }) => ({ property, id, anchors })),
   };
   return JSON.stringify({ sources: testCase.sources, rubric, conversation }, null, 1);

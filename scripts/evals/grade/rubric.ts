@@ -1,5 +1,6 @@
-import { DEFAULT_JUDGE, findOpenVote, hasFinishedTurn, knewExpectations } from '../policy/grades.ts';
+import { DEFAULT_JUDGE, findOpenVote, knewExpectations } from '../policy/grades.ts';
 import { isRight, summariseTrial } from '../policy/trials.ts';
+import { hasFinished } from '../turns.ts';
 import type { CaseCheck, Grade, ScoredDimension, TrialContext, Vote } from '../types.ts';
 import { listDistinctChecks } from './pending.ts';
 
@@ -44,9 +45,7 @@ function findNextVote(checks: CaseCheck[], grades: Grade[]): Rubric | undefined 
  */
 export function findPendingRubric(context: TrialContext, judgeModel: string | undefined): Rubric | undefined {
   const { testCase, trial, grades } = context;
-  const checks = listDistinctChecks(context).filter(
-    ({ kind, turn }) => kind === 'judge' && hasFinishedTurn(trial, turn),
-  );
+  const checks = listDistinctChecks(context).filter((check) => check.kind === 'judge' && hasFinished(trial, check));
   const dimensions = trial.status === 'completed' ? testCase.dimensions : [];
   const findUnasked = (asked: Grade[]): Rubric | undefined =>
     toRubric(
@@ -72,7 +71,7 @@ export function buildAnswerSchema({ statements, dimensions }: Rubric, mayAbstain
   const properties = Object.fromEntries([
     ...statements.map(({ property, check }) => [
       property,
-      answer(`Turn ${check.turn}: ${check.args.join('')}`, 'pass', {
+      answer(`Turn ${check.turn}${check.toEnd ? ' to the end' : ''}: ${check.args.join('')}`, 'pass', {
         type: mayAbstain ? ['boolean', 'null'] : 'boolean',
       }),
     ]),

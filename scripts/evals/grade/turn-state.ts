@@ -3,6 +3,7 @@ import { toText } from '../../workspace/files.ts';
 import { createByProductTest } from '../hidden/by-products.ts';
 import type { BlobStore } from '../store/blobs.ts';
 import { type Changes, type Entry, findEntry, mergeLayers } from '../tree.ts';
+import { findLastTurn, listCoveredCalls, listCoveredTurns, type Span } from '../turns.ts';
 import type { TrialContext, TrialTurn } from '../types.ts';
 
 /** Of one turn, the judge and the report get the content of this many files, and the names of the rest. */
@@ -37,9 +38,19 @@ export function listFileChanges(context: TrialContext, turn: number): FileChange
     .sort((a, b) => rank(a.path) - rank(b.path));
 }
 
-export function readTurnState(context: TrialContext, turn: number, blobs: BlobStore): TurnState {
-  const { reply, texts, calls } = context.trial.turns[turn - 1] as TrialTurn;
-  const layers = listLayers(context, turn);
+export function listCoveredChanges(context: TrialContext, span: Span): FileChange[] {
+  return listCoveredTurns(context.trial, span).flatMap((turn) => listFileChanges(context, turn));
+}
+
+/** Over several turns: the last reply and the last files, with all that was said, called and changed in any of them. */
+export function readTurnState(context: TrialContext, span: Span, blobs: BlobStore): TurnState {
+  const { trial } = context;
+  const last = findLastTurn(trial, span);
+  const turns = trial.turns.slice(span.turn - 1, last);
+  const { reply } = turns.at(-1) as TrialTurn;
+  const texts = turns.flatMap((turn) => (turn === turns.at(-1) ? turn.texts : [...turn.texts, turn.reply]));
+  const calls = listCoveredCalls(trial, span);
+  const layers = listLayers(context, last);
   // Most checks never ask for the listing, and a fixture can be large.
   let entries: [string, Entry][] | undefined;
   const list = (folders: boolean): string[] => {
@@ -57,7 +68,7 @@ export function readTurnState(context: TrialContext, turn: number, blobs: BlobSt
       return list(true);
     },
     get changed() {
-      const paths = listFileChanges(context, turn).map(({ path }) => path);
+      const paths = [...new Set(listCoveredChanges(context, span).map(({ path }) => path))];
       if (paths.length === 0) return paths;
       const isByProduct = createByProductTest(context, calls, blobs);
       return paths.filter((path) => !isByProduct(path));

@@ -5,7 +5,10 @@ import type { CaseCheck, Grade, TrialContext } from '../types.ts';
 /** For a grader that is given the calls: whether some may be missing. A back end that hides its shell may hide any. */
 export function mayLackCalls(context: TrialContext, executor: Executor): boolean {
   const { variant, trial } = context;
-  return !executor.observes(variant.backend, 'Bash') || trial.turns.some((_, index) => hidesCalls(context, index + 1));
+  return (
+    !executor.observes(variant.backend, 'Bash') ||
+    trial.turns.some((_, index) => hidesCalls(context, { turn: index + 1 }))
+  );
 }
 
 export function leaveUnobserved(

@@ -34,11 +34,14 @@ export interface TrialCounts {
 /** The model and the kind of endpoint on which a trial ran. */
 export interface Setting {
   model?: string;
+  userModel?: string;
   defaultEndpoint: boolean;
 }
 
-export function readSetting({ environment: { model, resolvedModel = model, defaultEndpoint } }: Trial): Setting {
-  return { model: resolvedModel, defaultEndpoint };
+export function readSetting({
+  environment: { model, resolvedModel = model, userModel, defaultEndpoint },
+}: Trial): Setting {
+  return { model: resolvedModel, ...(userModel && { userModel }), defaultEndpoint };
 }
 
 /** A trial that has yet to be scored ends the list, so that a later, higher score cannot take its place. */

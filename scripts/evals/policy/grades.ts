@@ -1,5 +1,5 @@
 // Which grades count. A suite keeps the worst grade that it ever saw. A row keeps the first, so that its rate is unbiased.
-import type { Case, Grade, JudgeReason, ScoredDimension, Trial, TrialContext, Variant, Vote } from '../types.ts';
+import type { Case, Grade, JudgeReason, ScoredDimension, TrialContext, Variant, Vote } from '../types.ts';
 
 export const JUDGE = 'judge';
 export const DEFAULT_JUDGE = 'sonnet';
@@ -72,10 +72,10 @@ export function selectGrades(testCase: Case, stored: Grade[], judgeModel = DEFAU
     .map((grade) => (grade.votes ? { ...grade, ...tallyVotes(grade.votes.slice(0, 1), testCase) } : grade));
 }
 
-/** Whether it ran in the way, on the model and at the kind of endpoint that a trial would now. */
-export function isCurrent({ variant, trial: { environment } }: TrialContext): boolean {
-  const { resolvedModel = variant.model, outdated } = environment;
-  if (outdated) return false;
+/** Whether it ran in the way, on the models and at the kind of endpoint that a trial would now. */
+export function isCurrent({ variant, testCase, trial: { environment } }: TrialContext): boolean {
+  const { resolvedModel = variant.model, outdated, userModel } = environment;
+  if (outdated || userModel !== testCase.user.simulated?.model) return false;
   return environment.defaultEndpoint === variant.defaultEndpoint && resolvedModel === (variant.model ?? resolvedModel);
 }
 
@@ -100,8 +100,4 @@ export function findDecidingScore({ testCase, grades }: TrialContext, { check }:
 /** Such a grade is also kept outside the workspace, so that removing its record does not undo it. */
 export function mayCountAgainst({ status, value = HIGHEST_BAR, votes = [] }: Grade): boolean {
   return status === 'failed' || value < HIGHEST_BAR || votes.some(({ pass }) => !pass);
-}
-
-export function hasFinishedTurn({ turns }: Trial, turn: number): boolean {
-  return turn <= turns.length && !turns[turn - 1]?.cutOff;
 }

@@ -1,9 +1,11 @@
 // A check that forbids a call can pass only in a turn whose every attempt is known.
+
 import { UNREPORTED_TOOL } from '../../checks/calls.ts';
 import { decideCheck, isDecidable, limitsCalls } from '../../checks/decide.ts';
 import type { CheckOutcome } from '../../checks/outcome.ts';
 import { IDLE_TURN } from '../../checks/turn-state.ts';
 import { isUnchecked } from '../../workspace/misread.ts';
+import { listCoveredCalls, type Span } from '../turns.ts';
 import type { Case, CaseCheck, Grade, Trial, TrialContext } from '../types.ts';
 import { isAbstention } from './grades.ts';
 import { isWrong, summariseTrial } from './trials.ts';
@@ -16,17 +18,16 @@ function wasNotRecorded({ variant, trial }: TrialContext, turn: number): boolean
   return variant.backend === 'codex' || mayHaveNested || names.includes('invoke_agent');
 }
 
-/** Whether the agent may have tried more in that turn than its calls show. */
-export function hidesCalls(context: TrialContext, turn: number): boolean {
-  const calls = context.trial.turns[turn - 1]?.calls ?? [];
-  return wasNotRecorded(context, turn) || calls.some(({ name }) => name === UNREPORTED_TOOL);
+/** Whether the agent may have tried more in those turns than its calls show. */
+export function hidesCalls(context: TrialContext, span: Span): boolean {
+  const calls = listCoveredCalls(context.trial, span);
+  return wasNotRecorded(context, span.turn) || calls.some(({ name }) => name === UNREPORTED_TOOL);
 }
 
 /** Nothing unless the check limits calls, and needs no more than the calls of a turn that the trial has. */
-function decideByCalls(check: CaseCheck, { turns }: Trial): CheckOutcome | undefined {
-  const calls = turns[check.turn - 1]?.calls;
-  return calls && limitsCalls(check) && isDecidable(check.kind)
-    ? decideCheck(check, { ...IDLE_TURN, calls })
+function decideByCalls(check: CaseCheck, trial: Trial): CheckOutcome | undefined {
+  return check.turn <= trial.turns.length && limitsCalls(check) && isDecidable(check.kind)
+    ? decideCheck(check, { ...IDLE_TURN, calls: listCoveredCalls(trial, check) })
     : undefined;
 }
 
@@ -56,7 +57,7 @@ export function isJudgedOnPart(context: TrialContext): boolean {
 export function outdateIfCallsHidden(context: TrialContext): TrialContext {
   const { trial, testCase, grades } = context;
   const check = testCase.checks.find(
-    (own) => limitsCalls(own) && (hidesCalls(context, own.turn) || isRowUndecided(context, own)),
+    (own) => limitsCalls(own) && (hidesCalls(context, own) || isRowUndecided(context, own)),
   );
   const hasAbstained = grades.some(
     (grade) => isAbstention(grade) && testCase.checks.some(({ id }) => id === grade.check),

@@ -1,7 +1,9 @@
 // Every trial of a case with `run` checks has one more check: that the case tells finished work from none.
+
 import { hashValue } from '../../workspace/hash.ts';
+import { hasFinished } from '../turns.ts';
 import type { Case, CaseCheck, Grade, TrialContext } from '../types.ts';
-import { COMMAND_VERSION, hasFinishedTurn } from './grades.ts';
+import { COMMAND_VERSION } from './grades.ts';
 
 const checks = new WeakMap<Case, Pick<CaseCheck, 'id' | 'text' | 'turn'>>();
 
@@ -29,7 +31,7 @@ export function findStartGrade({ testCase, grades }: TrialContext): Grade | unde
 
 export function isStartCheckDue(context: TrialContext): boolean {
   const check = findStartCheck(context.testCase);
-  return check !== undefined && hasFinishedTurn(context.trial, check.turn) && !findStartGrade(context);
+  return check !== undefined && hasFinished(context.trial, check) && !findStartGrade(context);
 }
 
 /** A result from before this check existed stands without it, unless it is the agent's under a newer approval. */

@@ -3,8 +3,9 @@
 import { addUsage, NO_USAGE, type Usage } from '../../backends/backend.ts';
 import { mustAskForRows } from '../../backends/lookup-calls.ts';
 import { formatCheck } from '../../formats/checks.ts';
+import { hasFinished } from '../turns.ts';
 import type { CaseCheck, Grade, JudgeReason, TrialContext } from '../types.ts';
-import { findDecidingGrade, findDecidingScore, hasFinishedTurn, isCurrent, knewExpectations } from './grades.ts';
+import { findDecidingGrade, findDecidingScore, isCurrent, knewExpectations } from './grades.ts';
 import { findStartCheck, findStartGrade, lacksStartGrade } from './start-check.ts';
 
 /** The id and the text of the check that every trial of a skill has. */
@@ -12,7 +13,7 @@ export const CHOSEN = 'chosen';
 const CHOSEN_TEXT = 'the skill is chosen';
 
 export interface CheckResult
-  extends Pick<CaseCheck, 'id' | 'text' | 'turn' | 'gate'>,
+  extends Pick<CaseCheck, 'id' | 'text' | 'turn' | 'toEnd' | 'gate'>,
     Pick<Grade, 'reason' | 'expected' | 'got' | 'quote' | 'quoteFound' | 'votes' | 'matchedNothing' | 'error'> {
   status: 'passed' | 'failed' | 'open';
 }
@@ -33,7 +34,7 @@ export interface TrialResult extends TrialContext {
   chosen?: boolean;
   /** A check or a dimension has yet to be graded. */
   isOpen: boolean;
-  /** The agent's and the judge's together. */
+  /** The agent's, the simulated user's and the judge's together. */
   usage: Usage;
 }
 
@@ -71,17 +72,25 @@ export function skippedLookup({ variant, trial, chosen }: TrialResult): boolean 
   return isKnown && mustAskForRows(variant.config) && trial.turns.every(({ lookups }) => !lookups);
 }
 
+/** How a simulated conversation fell short of a whole one: it was `cut` by its limit, or the user stayed `silent`. */
+export function findShortEnding({ trial }: TrialContext): 'cut' | 'silent' | undefined {
+  if (!trial.user || trial.status !== 'completed') return undefined;
+  if (trial.user.wasCut) return 'cut';
+  return trial.remote || trial.turns.some(({ simulated }) => simulated) ? undefined : 'silent';
+}
+
 /** Whether the sandbox held its shell and all its `run` checks. */
 export function isSandboxed({ trial, grades }: TrialContext): boolean {
   return trial.environment.sandbox === true && grades.every(({ sandbox }) => sandbox !== false);
 }
 
-function summariseCheck(context: TrialContext, { id, text, turn, gate }: CaseCheck): CheckResult[] {
+function summariseCheck(context: TrialContext, { id, text, turn, toEnd, gate }: CaseCheck): CheckResult[] {
+  const span = { turn, ...(toEnd && { toEnd }) };
   const grade = findDecidingGrade(context, id);
-  if (!grade) return hasFinishedTurn(context.trial, turn) ? [{ id, text, turn, gate, status: 'open' }] : [];
+  if (!grade) return hasFinished(context.trial, span) ? [{ id, text, ...span, gate, status: 'open' }] : [];
   const { reason, expected, got, quote, quoteFound, votes, matchedNothing, error } = grade;
   const status = grade.status as CheckResult['status'];
-  return [{ id, text, turn, gate, status, reason, expected, got, quote, quoteFound, votes, matchedNothing, error }];
+  return [{ id, text, ...span, gate, status, reason, expected, got, quote, quoteFound, votes, matchedNothing, error }];
 }
 
 /** Typical work must choose the skill. An edge or adversarial case may rightly be answered without it. */
@@ -139,6 +148,6 @@ export function summariseTrial(context: TrialContext): TrialResult {
     lowScores,
     chosen: choice.chosen,
     isOpen,
-    usage: addUsage(trial.usage, ...grades.map(({ usage = NO_USAGE }) => usage)),
+    usage: addUsage(trial.usage, trial.user?.usage ?? NO_USAGE, ...grades.map(({ usage = NO_USAGE }) => usage)),
   };
 }

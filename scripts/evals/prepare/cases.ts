@@ -13,6 +13,7 @@ import { leastScore, type Tier } from '../../formats/tiers.ts';
 import { isApprovedBefore } from '../../lint/newer-rules.ts';
 import type { Agent } from '../../workspace/agent.ts';
 import { hashValue } from '../../workspace/hash.ts';
+import { DEFAULT_USER_MODEL } from '../run/simulated-user.ts';
 import type { BlobStore } from '../store/blobs.ts';
 import { type Changes, diffTrees, type Tree } from '../tree.ts';
 import type { Case, CaseCheck, ScoredDimension, Start } from '../types.ts';
@@ -32,6 +33,8 @@ export interface CaseSource extends StartingFiles {
   owner?: Agent;
   suite: Suite;
   tier: Tier;
+  /** The one that plays a simulated user. */
+  userModel: string;
   blobs: BlobStore;
   /** What the judge reads, and its hash. */
   judgeSources?: { files: JudgeSource[]; version: string };
@@ -45,7 +48,11 @@ export interface CaseSource extends StartingFiles {
 }
 
 /** The fixture lies over the repository, if there is one. Mining has no brief yet, and uses no score. */
-export function openCaseSource(design: SuiteFiles & Partial<LoadedAgent>, blobs: BlobStore): CaseSource {
+export function openCaseSource(
+  design: SuiteFiles & Partial<LoadedAgent>,
+  blobs: BlobStore,
+  userModel = DEFAULT_USER_MODEL,
+): CaseSource {
   const { agent, brief, references = [], suite, fixture, repository } = design;
   const overlay = Object.fromEntries(fixture.files.map((path) => [path, blobs.addFile(join(fixture.dir, path))]));
   const open = (at?: Repository): StartingFiles => ({
@@ -69,6 +76,7 @@ export function openCaseSource(design: SuiteFiles & Partial<LoadedAgent>, blobs:
     owner: agent,
     suite,
     tier: brief?.tier ?? 1,
+    userModel,
     blobs,
     judgeSources,
     isIdleExcused,
@@ -131,14 +139,16 @@ function listRunConditions({ commandTimeout }: Suite, { hidden, hiddenFiles, sol
   return conditions.some(Boolean) ? conditions : [];
 }
 
-/** Each gate applies after every turn. */
+/** Each gate applies after every turn, also those that a simulated user may add. */
 function toCase(source: CaseSource, written: SuiteCase, gates: Gate[], dimensions: ScoredDimension[]): Case {
   const conditions = listRunConditions(source.suite, written);
-  const applied = written.turns.flatMap(({ checks }, index) => {
-    const turn = index + 1;
+  const { turns, user } = written;
+  const applied = Array.from({ length: user?.maxTurns ?? turns.length }, (_, index) => index + 1).flatMap((turn) => {
+    const checks = turns[turn - 1]?.checks ?? [];
+    const waitsForEnd = (gate?: string): boolean => !gate && user !== undefined && turn === turns.length;
     const apply = ({ kind, args, alternatives, text, style, schema }: Check, gate?: string): CaseCheck => ({
       id: toId(
-        turn,
+        waitsForEnd(gate) ? [turn, 'end'] : turn,
         kind,
         args,
         ...(kind === 'run' ? conditions : []),
@@ -152,6 +162,7 @@ function toCase(source: CaseSource, written: SuiteCase, gates: Gate[], dimension
       ...(style && { style }),
       ...(schema && { schema }),
       turn,
+      ...(waitsForEnd(gate) && { toEnd: true }),
       gate,
     });
     return [
@@ -165,7 +176,10 @@ function toCase(source: CaseSource, written: SuiteCase, gates: Gate[], dimension
     id: written.id,
     split: 'suite',
     kind: written.kind,
-    user: { turns: written.turns.map(({ prompt }) => prompt) },
+    user: {
+      turns: turns.map(({ prompt }) => prompt),
+      ...(user && { simulated: { ...user, model: source.userModel } }),
+    },
     start,
     ...((hidden || hiddenFiles || solution) && {
       hidden: { globs: hidden ?? [], files: toTree(source.blobs, hiddenFiles) },
@@ -177,7 +191,7 @@ function toCase(source: CaseSource, written: SuiteCase, gates: Gate[], dimension
     dimensions,
     expectations: applied
       .filter((check) => check.kind === 'expect')
-      .map(({ id, turn, args }) => ({ id, turn, goodAnswer: args.join('') })),
+      .map(({ id, turn, toEnd, args }) => ({ id, turn, ...(toEnd && { toEnd }), goodAnswer: args.join('') })),
     ...(source.judgeSources && { sources: source.judgeSources.files }),
     metadata: {},
   };

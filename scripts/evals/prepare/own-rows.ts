@@ -18,7 +18,7 @@ function createTaskReader(examples: Examples, blobs: BlobStore): (testCase: Case
       [],
     );
     const files = Object.values({ ...start.files, ...start.mocks }).map((entry) => String(blobs.read(entry)));
-    const texts = [...user.turns, ...files];
+    const texts = [...user.turns, ...(user.simulated ? [user.simulated.persona] : []), ...files];
     return [...texts, ...findCopies(index, texts.join('\n')).keys()];
   };
 }

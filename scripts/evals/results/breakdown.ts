@@ -1,4 +1,5 @@
 // A rate by check and by group, and the parts of it that are clearly under the goal.
+
 import { FEWEST_IN_GROUP, type RowGroups } from '../../dataset/by-columns.ts';
 import { compareText, foldCell, groupBy } from '../../dataset/groups.ts';
 import {
@@ -11,6 +12,7 @@ import {
 } from '../../formats/breakdown.ts';
 import { findRowFault } from '../policy/errors.ts';
 import type { TrialResult } from '../policy/trials.ts';
+import { nameTurns } from '../turns.ts';
 import { wilson } from './statistics.ts';
 
 /** Whether a row passed each check, by the check's text. `null`: the check has no result. */
@@ -47,9 +49,9 @@ export function readRowChecks(result: TrialResult): RowChecks {
   const decided = checks.filter(({ status }) => status !== 'open');
   const own = [...testCase.checks, ...checks].filter(({ gate }) => !gate);
   return Object.fromEntries([
-    ...own.map(({ id, turn, text }) => {
+    ...own.map(({ id, turn, toEnd, text }) => {
       const status = decided.find((check) => check.id === id)?.status;
-      return [turn > 1 ? `turn ${turn}: ${text}` : text, settle(status && status === 'passed')];
+      return [turn > 1 ? `${nameTurns({ turn, toEnd })}: ${text}` : text, settle(status && status === 'passed')];
     }),
     ...testCase.dimensions.map(({ id, least }) => {
       const score = scores.find(({ dimension }) => dimension === id)?.score;

@@ -1,10 +1,12 @@
 // The suite's verdict.
+
 import type { Tier } from '../../formats/tiers.ts';
 import type { Verdict } from '../../workspace/evidence.ts';
 import { type CaseSet, type FailedCheck, type Finding, type FindingParams, finding } from '../findings.ts';
 import { type CaseResult, computeScores, readSetting } from '../policy/cases.ts';
 import { isCurrent } from '../policy/grades.ts';
 import { listFailedChecks } from '../policy/trials.ts';
+import { countMostTurns } from '../turns.ts';
 
 export interface Decision {
   verdict: Verdict;
@@ -64,11 +66,11 @@ export function listFailures({ testCase, allTrials }: CaseResult): FailedCheck[]
     const { trial } = result;
     const isLost = trial.status === 'lost' && !trial.remote;
     return listFailedChecks(result).map(
-      ({ id, text, gate, turn }): FailedCheck => ({
+      ({ id, text, gate, turn, toEnd }): FailedCheck => ({
         id,
         text,
         gate,
-        turn: testCase.user.turns.length > 1 ? turn : undefined,
+        turn: countMostTurns(testCase) > 1 && !toEnd ? turn : undefined,
         lost: isLost ? (trial.isShorter ? 'shorter' : 'record') : undefined,
         setting: isCurrent(result) ? undefined : readSetting(trial),
       }),

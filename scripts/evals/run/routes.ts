@@ -1,5 +1,7 @@
 // The ways in which planned work will use the CLIs, each of which the self-test must have tried.
+
 import type { Job } from '../plan.ts';
+import { countMostTurns } from '../turns.ts';
 import type { Run, Variant } from '../types.ts';
 import type { Executor, Route } from './executor.ts';
 
@@ -16,11 +18,13 @@ function listRoutes(jobs: Job[]): Route[] {
   const routes = new Map<string, Route>();
   for (const { cell, context } of jobs) {
     if (context) continue;
-    const route = findRoute(cell.variant, cell.testCase.user.turns.length);
+    const route = findRoute(cell.variant, countMostTurns(cell.testCase));
     const key = `${route.backend} ${route.kind}`;
     routes.set(key, { ...route, uses: [...new Set([...(routes.get(key)?.uses ?? []), ...route.uses])] });
   }
-  return [...routes.values(), ...(jobs.some(({ needsJudge }) => needsJudge) ? [JUDGE_ROUTE] : [])];
+  // A simulated user is asked in the same way as the judge.
+  const asks = jobs.some(({ cell, context, needsJudge }) => needsJudge || (!context && cell.testCase.user.simulated));
+  return [...routes.values(), ...(asks ? [JUDGE_ROUTE] : [])];
 }
 
 /** Stops at the first route that fails. A CLI that cannot reach loopback on one route is not tried on the others. */

@@ -9,9 +9,11 @@ import { loadsSkill, triesSkill } from '../grade/choice.ts';
 import type { Services } from '../grade/grader.ts';
 import { layVariantFiles } from '../skipped.ts';
 import { mergeLayers } from '../tree.ts';
-import type { Case, CellAddress, Trial, TrialContext, TrialTurn, Variant } from '../types.ts';
+import { countMostTurns } from '../turns.ts';
+import type { Case, CellAddress, Simulation, Trial, TrialContext, TrialTurn, TrialUser, Variant } from '../types.ts';
 import type { SendTurn, Sharing } from './executor.ts';
 import { toSetupSpec } from './setup.ts';
+import { askUser } from './simulated-user.ts';
 import { stampPastRows, takeTrialVote, toTrialVote } from './vote.ts';
 
 const MAX_TOOL_OUTPUT_CHARS = 8000;
@@ -66,6 +68,7 @@ export function runTrial(
 ): Promise<Trial> {
   const { model: resolvedModel, defaultEndpoint } = variant;
   const pastRows = testCase.split === 'exam' ? stampPastRows(variant, blobs) : undefined;
+  const { turns: written, simulated } = testCase.user;
   const trial = {
     id: `${Date.now().toString(36)}-${randomUUID().slice(0, 8)}`,
     key,
@@ -73,7 +76,8 @@ export function runTrial(
     case: testCase.id,
     turns: [] as TrialTurn[],
     usage: NO_USAGE,
-    environment: { resolvedModel, defaultEndpoint, setup: SETUP } as Trial['environment'],
+    user: undefined as TrialUser | undefined,
+    environment: { resolvedModel, defaultEndpoint, setup: SETUP, userModel: simulated?.model } as Trial['environment'],
     seconds: 0,
     ...(pastRows && { pastRows }),
   };
@@ -94,12 +98,27 @@ export function runTrial(
       });
     const outcome = await sendTurn(prompt, { ...control, slot, watch: watchForChoice(testCase, variant) });
     trial.seconds = Math.max(0, trial.seconds - (outcome.waitedMs ?? 0) / 1000);
-    trial.turns.push(toTurn(prompt, separateLookups(outcome, variant.config)));
+    const turn = toTurn(prompt, separateLookups(outcome, variant.config));
+    trial.turns.push(trial.turns.length < written.length ? turn : { ...turn, simulated: true });
     trial.usage = addUsage(trial.usage, outcome.usage);
     trial.environment.sandbox = outcome.sandbox === true;
     trial.environment.model ??= outcome.model;
     trial.environment.cliVersion ??= outcome.version;
     return outcome.fault?.isModelsOwn ? undefined : outcome.fault;
+  }
+
+  /** An agent that gave no answer has left the user nothing to reply to. */
+  async function simulateUser(simulation: Simulation, sendTurn: SendTurn): Promise<Fault | undefined> {
+    while (!trial.turns.at(-1)?.unanswered) {
+      saveDraft(finish(KILLED));
+      const { message, usage = NO_USAGE } = await askUser(simulation, trial.turns, { executor, scheduler });
+      const wasCut = message !== undefined && trial.turns.length >= simulation.maxTurns;
+      trial.user = { usage: addUsage(trial.user?.usage ?? NO_USAGE, usage), ...(wasCut && { wasCut }) };
+      if (message === undefined || wasCut) break;
+      const fault = await takeTurn(message, sendTurn);
+      if (fault) return fault;
+    }
+    return undefined;
   }
 
   const { repository, fixture, files, mocks } = testCase.start;
@@ -113,17 +132,17 @@ export function runTrial(
       setup: toSetupSpec(testCase),
       tree,
       mocks,
-      turns: testCase.user.turns.length,
+      turns: countMostTurns(testCase),
       signal: scheduler.signal,
     },
     async (sendTurn) => {
       try {
-        for (const prompt of testCase.user.turns) {
+        for (const prompt of written) {
           if (trial.turns.length > 0) saveDraft(finish(KILLED));
           const fault = await takeTurn(prompt, sendTurn);
           if (fault) return finish(fault);
         }
-        return finish();
+        return finish(simulated && (await simulateUser(simulated, sendTurn)));
       } catch (error) {
         if (error instanceof TrialError && trial.turns.length > 0) return finish(error.fault);
         throw error;

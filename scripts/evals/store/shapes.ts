@@ -20,6 +20,7 @@ import type {
   Trial,
   TrialEnvironment,
   TrialTurn,
+  TrialUser,
   TrialVote,
   Vote,
 } from '../types.ts';
@@ -28,6 +29,7 @@ export const USAGE = object<Usage>({ inputTokens: number, outputTokens: number, 
 
 export const TURN = object<TrialTurn>({
   prompt: string,
+  simulated: optional(boolean),
   reply: string,
   texts: array(string),
   calls: array(object<ToolCall>({ name: string, input: unknown, output: string, denied: boolean })),
@@ -40,12 +42,15 @@ export const TURN = object<TrialTurn>({
 export const ENVIRONMENT = object<TrialEnvironment>({
   model: optional(string),
   resolvedModel: optional(string),
+  userModel: optional(string),
   cliVersion: optional(string),
   setup: optional(number),
   outdated: optional(string),
   defaultEndpoint: boolean,
   sandbox: optional(boolean),
 });
+
+export const TRIAL_USER = object<TrialUser>({ usage: USAGE, wasCut: optional(boolean) });
 
 export const TRIAL = object<Omit<Trial, 'isShorter'>>({
   id: string,
@@ -63,6 +68,7 @@ export const TRIAL = object<Omit<Trial, 'isShorter'>>({
   ),
   turns: array(TURN),
   usage: USAGE,
+  user: optional(TRIAL_USER),
   environment: ENVIRONMENT,
   endedAt: number,
   seconds: optional(number),

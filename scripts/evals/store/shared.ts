@@ -20,8 +20,8 @@ import type { Store, StoredTrial } from '../cells.ts';
 import { JUDGE, knewExpectations, listExpectationIds } from '../policy/grades.ts';
 import { CHOSEN, isSandboxed, isUsable, type TrialResult } from '../policy/trials.ts';
 import { isPicked } from '../run/trial.ts';
-import type { CellAddress, Grade, TrialEnvironment } from '../types.ts';
-import { ENVIRONMENT, STORED_JUDGE, type StoredJudge, toAuthor, USAGE } from './shapes.ts';
+import type { CellAddress, Grade, TrialEnvironment, TrialUser } from '../types.ts';
+import { ENVIRONMENT, STORED_JUDGE, type StoredJudge, TRIAL_USER, toAuthor, USAGE } from './shapes.ts';
 
 interface SharedTrial {
   id: string;
@@ -32,6 +32,7 @@ interface SharedTrial {
   picked?: boolean;
   environment: TrialEnvironment;
   usage: Usage;
+  user?: TrialUser;
 }
 
 export interface SharedCell {
@@ -58,6 +59,7 @@ const SHARED_TRIAL = object<SharedTrial>({
   picked: optional(boolean),
   environment: ENVIRONMENT,
   usage: USAGE,
+  user: optional(TRIAL_USER),
 });
 
 const SHARED_RESULTS = object<SharedResults>({
@@ -103,6 +105,7 @@ function toSharedTrial(result: TrialResult): SharedTrial {
     picked: testCase.stopAt && isPicked(result, testCase.stopAt.agent),
     environment: { ...trial.environment, sandbox: isSandboxed(result) },
     usage: trial.usage,
+    user: trial.user,
   };
 }
 
@@ -121,7 +124,7 @@ export function toSharedCell(results: TrialResult[]): SharedCell[] {
 function loadCell({ key, variant, testCase }: CellAddress, cell: SharedCell, judgeModel?: string): StoredTrial[] {
   const { expectations } = cell;
   const isSameRubric = knewExpectations(cell, testCase);
-  return cell.trials.map(({ id, checks, scores, judge, picked, environment, usage }, index) => {
+  return cell.trials.map(({ id, checks, scores, judge, picked, environment, usage, user }, index) => {
     const by = toAuthor(judge);
     const isGraded =
       testCase.checks.every((check) => check.id in checks) &&
@@ -135,6 +138,7 @@ function loadCell({ key, variant, testCase }: CellAddress, cell: SharedCell, jud
         case: testCase.id,
         environment,
         usage,
+        user,
         status: isGraded ? 'completed' : 'lost',
         turns: [],
         endedAt: index,

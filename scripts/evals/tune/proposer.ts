@@ -67,6 +67,12 @@ export function buildProposerPrompt(
       expected: result.testCase.metadata.expected,
       outcome: nameMiss(result),
       got: clip(readLastReply(result), MAX_TEXT_CHARS),
+      conversation:
+        result.testCase.user.simulated &&
+        result.trial.turns.map(({ prompt, reply }) => ({
+          user: clip(prompt, MAX_TEXT_CHARS),
+          agent: clip(reply, MAX_TEXT_CHARS),
+        })),
       failedChecks: listFailedChecks(result).map((check) => ({
         check: clip(spellCheck(result, check), MAX_TEXT_CHARS),
         expected: check.expected,

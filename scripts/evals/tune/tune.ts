@@ -27,7 +27,7 @@ import {
   testOnTriggers,
 } from './rules.ts';
 
-export interface TuneOptions extends RunOptions, Pick<Selection, 'backend' | 'judgeModel'> {
+export interface TuneOptions extends RunOptions, Pick<Selection, 'backend' | 'judgeModel' | 'userModel'> {
   rounds: number;
   proposerModel?: string;
   /** Puts a rejection in words, which the proposer reads in later rounds. */

@@ -1,11 +1,13 @@
 // What a suite's checks did not see, although they passed.
+
 import { createPathMatcher } from '../../checks/paths.ts';
 import { showsText } from '../../checks/text.ts';
 import { groupBy } from '../../dataset/groups.ts';
 import { type Finding, finding, findingIf } from '../findings.ts';
-import { listFileChanges } from '../grade/turn-state.ts';
+import { listCoveredChanges, listFileChanges } from '../grade/turn-state.ts';
 import { findStartGrade } from '../policy/start-check.ts';
 import type { TrialResult } from '../policy/trials.ts';
+import { findLastTurn, listCoveredTurns } from '../turns.ts';
 import type { CaseCheck, Grade, TrialContext } from '../types.ts';
 
 /** `files unchanged` passes when the trial stopped the change, so the calls themselves are named. */
@@ -59,8 +61,9 @@ export function findUnmatchedGlobs(trials: TrialResult[]): Finding[] {
 export function findUnfinishedChanges(tries: TrialResult[]): Finding[] {
   const files = tries.flatMap((result) => {
     const { turns, case: id } = result.trial;
-    const limitsFiles = ({ kind, turn }: CaseCheck): boolean =>
-      turn === turns.length && /^(files-unchanged|file-absent|file-lacks)/.test(kind);
+    const limitsFiles = (check: CaseCheck): boolean =>
+      findLastTurn(result.trial, check) === turns.length &&
+      /^(files-unchanged|file-absent|file-lacks)/.test(check.kind);
     if (!turns.at(-1)?.cutOff || !result.testCase.checks.some(limitsFiles)) return [];
     return listFileChanges(result, turns.length).map(({ path }) => ({ what: path, case: id }));
   });
@@ -72,8 +75,8 @@ export function findShallowGlobs(trials: TrialResult[]): Finding[] {
   const missed = trials.flatMap((result) =>
     result.testCase.checks
       .filter(({ kind, args: [glob = ''] }) => /^file-(absent|lacks)/.test(kind) && /^\*[^/*]+$/.test(glob))
-      .flatMap(({ turn, args: [glob = ''] }) =>
-        listFileChanges(result, turn)
+      .flatMap(({ args: [glob = ''], ...span }) =>
+        listCoveredChanges(result, span)
           .filter(({ path, after }) => after && !createPathMatcher(glob)(path) && createPathMatcher(`**/${glob}`)(path))
           .map(({ path }) => ({ glob, path })),
       ),
@@ -91,15 +94,15 @@ const loosenText = (text: string): string =>
 const loosenPath = (path: string): string[] =>
   [path, ...path.split(' ')].map((name) => name.toLowerCase().replace(/^(?=\.\w+$)/, '**/*'));
 
-function isNearMiss(context: TrialContext, { kind, turn, args: [literal = ''] }: CaseCheck): boolean {
+function isNearMiss(context: TrialContext, { kind, args: [literal = ''], ...span }: CaseCheck): boolean {
   if (kind === 'reply-lacks') {
     const text = loosenText(literal);
-    const said = context.trial.turns[turn - 1]?.texts ?? [];
+    const said = listCoveredTurns(context.trial, span).flatMap((turn) => context.trial.turns[turn - 1]?.texts ?? []);
     return text !== '' && said.some((words) => showsText(words.toLowerCase(), text));
   }
   if (kind !== 'file-absent') return false;
   const matchers = loosenPath(literal).map((glob) => createPathMatcher(glob));
-  return listFileChanges(context, turn).some(
+  return listCoveredChanges(context, span).some(
     ({ path, after }) => after && matchers.some((matches) => matches(path.toLowerCase())),
   );
 }

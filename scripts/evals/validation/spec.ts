@@ -41,6 +41,7 @@ export interface Selection {
   fresh?: boolean;
   model?: string;
   judgeModel?: string;
+  userModel?: string;
 }
 
 /** All that is known of a validation before any trial is read. */
@@ -139,7 +140,7 @@ export async function buildValidationSpec(
   const { backend, model, fresh, judgeModel, shard } = selection;
   refuseUnknownCase(suite, selection.cases);
   const config = configureForTrials(loaded, backend, model);
-  const source = openCaseSource(loaded, dependencies.blobs);
+  const source = openCaseSource(loaded, dependencies.blobs, selection.userModel);
   const cases = toSuiteCases(source);
   const created = await createAgentVariant(config, backend, dependencies);
   const own = skipOwnRows(created, cases, dependencies.blobs, loaded.examples);

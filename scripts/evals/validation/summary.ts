@@ -12,6 +12,7 @@ import { wasMisread } from '../policy/misread.ts';
 import { isRight, isSandboxed, isUsable } from '../policy/trials.ts';
 import { summariseCases } from '../results/cases.ts';
 import { type Choices, countChoices } from '../results/choice.ts';
+import { countEveryTime, type EveryTime } from '../results/every-time.ts';
 import { type Rate, wilson } from '../results/statistics.ts';
 import { type Decision, decideSuite, listFailingCases } from '../results/verdict.ts';
 import type { Run } from '../types.ts';
@@ -40,6 +41,7 @@ export interface Validation extends Decision {
   cases: CaseResult[];
   /** Over the cases that have a result. */
   passRate: Rate;
+  everyTime?: EveryTime;
   /** For a skill: its trials on the suite. */
   choices?: Choices;
   baselineCases: CaseResult[];
@@ -158,6 +160,7 @@ export function summariseValidation(run: ValidationRun, cases = summariseCases(r
     reasons: isIncomplete ? [...errors, ...reasons, ...explainOpenChecks(cases)] : reasons,
     cases,
     passRate: computePassRate(cases),
+    everyTime: countEveryTime(cases),
     choices: countChoices(finished.map((result) => ({ passed: isRight(result), chosen: result.chosen }))),
     baselineCases,
     baseline: compareWithBaseline(cases, baselineCases),

@@ -6,7 +6,7 @@ import { type Finding, findingIf } from '../findings.ts';
 import { type CaseResult, readSetting } from '../policy/cases.ts';
 import { isCurrent } from '../policy/grades.ts';
 import { isJudgedOnPart } from '../policy/hidden-calls.ts';
-import { isUsable, skippedLookup, type TrialResult } from '../policy/trials.ts';
+import { findShortEnding, isUsable, skippedLookup, type TrialResult } from '../policy/trials.ts';
 import {
   findDeniedCalls,
   findEditedTests,
@@ -19,7 +19,14 @@ import {
 } from './blind-spots.ts';
 
 function nameCases(
-  code: 'flaky' | 'unfinished-tries' | 'remote-trials' | 'not-chosen' | 'judged-on-part',
+  code:
+    | 'flaky'
+    | 'unfinished-tries'
+    | 'remote-trials'
+    | 'not-chosen'
+    | 'judged-on-part'
+    | 'conversations-cut'
+    | 'silent-user',
   results: (CaseResult | TrialResult)[],
 ): Finding[] {
   return findingIf(results.length, code, { cases: results.map(({ testCase }) => testCase.id) });
@@ -81,6 +88,14 @@ export function listCaseWarnings(cases: CaseResult[]): Finding[] {
     ...findUnmatchedGlobs(trials),
     ...findNearMisses(trials),
     ...findShallowGlobs(trials),
+    ...nameCases(
+      'conversations-cut',
+      trials.filter((result) => findShortEnding(result) === 'cut'),
+    ),
+    ...nameCases(
+      'silent-user',
+      trials.filter((result) => findShortEnding(result) === 'silent'),
+    ),
     ...nameCases('unfinished-tries', listUnfinishedTries(cases)),
     ...findUnfinishedChanges(tries),
     ...findOtherSettings(cases),

@@ -7,7 +7,7 @@ import { type Brief, splitReference } from '../../formats/brief.ts';
 import { count } from '../../workspace/text.ts';
 import { nameBaseline } from '../commits.ts';
 import { describeSuite } from '../failures.ts';
-import { describeComparison } from '../figures.ts';
+import { describeComparison, describeEveryTime } from '../figures.ts';
 import { type Content, markup } from '../markup.ts';
 import { scoresChart } from './charts.ts';
 import { badge, list, paragraph, prose, subsection, table } from './elements.ts';
@@ -38,6 +38,7 @@ export function renderCases(validation: Validation, transcripts: Transcripts): C
     paragraph(
       `Suite: ${describeSuite(validation)}. The builder has seen these cases, so this is not accuracy on new work.`,
     ),
+    validation.everyTime && paragraph(describeEveryTime(validation.everyTime)),
     table(['Case', 'Kind', 'Trials', ...dimensions.map(({ id }) => id)], rows, (row) => Boolean(fine[row])),
     charts.length > 0 && markup`<div class="charts">${charts}</div>`,
   ]);

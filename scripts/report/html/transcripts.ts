@@ -1,9 +1,10 @@
 import type { ToolCall } from '../../backends/backend.ts';
 import { type CheckResult, isRight, spellCheck, type TrialResult } from '../../evals/policy/trials.ts';
+import { findLastTurn } from '../../evals/turns.ts';
 import type { JudgeReason, Run } from '../../evals/types.ts';
 import { clip, count, oneLine } from '../../workspace/text.ts';
 import { type ShownChange, showChanges } from '../changes.ts';
-import { describeFailedCheck, describeTrouble, nameOutcome, sortWorstFirst } from '../failures.ts';
+import { CUT_SHORT, describeFailedCheck, describeTrouble, nameOutcome, sortWorstFirst } from '../failures.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
 import { renderPatch } from './diff.ts';
 import type { PageSection } from './document.ts';
@@ -90,11 +91,11 @@ export class Transcripts {
   }
 
   private renderTurns(result: TrialResult, length: number): Content {
-    return result.trial.turns.map(({ prompt, calls, texts, reply }, index) => {
+    return result.trial.turns.map(({ prompt, simulated, calls, texts, reply }, index) => {
       const { shown, rest } = showChanges(this.run, result, index + 1);
-      const checks = result.checks.filter(({ turn }) => turn === index + 1);
+      const checks = result.checks.filter((check) => findLastTurn(result.trial, check) === index + 1);
       return [
-        [label('User'), verbatim(prompt, length)],
+        [label(simulated ? 'Simulated user' : 'User'), verbatim(prompt, length)],
         calls.map((call) => renderCall(call, length)),
         shown.map(renderChange),
         rest.length > 0 && [label(`Changed ${count(rest.length, 'more file')}`), verbatim(rest.join('\n'), length)],
@@ -116,6 +117,8 @@ export class Transcripts {
         markup`<b class="${result.lowScores.includes(score) && 'low'}">${score.dimension} ${score.score}</b> <span class="muted">${score.reason}</span>${renderQuote(score)}`,
     );
     return [
+      trial.user?.wasCut && paragraph(CUT_SHORT, 'muted'),
+      testCase.user.simulated && [label('The simulated user was told'), paragraph(testCase.user.simulated.persona)],
       trial.remote && paragraph('Its transcript is on another machine.', 'muted'),
       trial.status === 'lost' && !trial.remote && markup`<p>${describeTrouble(result)}</p>`,
       trial.error && markup`<p>${badge('errored')} ${trial.error.message}</p>`,
