@@ -25,7 +25,7 @@ __export(library_exports, {
 });
 module.exports = __toCommonJS(library_exports);
 var import_node_fs9 = require("node:fs");
-var import_node_path12 = require("node:path");
+var import_node_path13 = require("node:path");
 
 // scripts/workspace/failure.ts
 var import_node_fs = require("node:fs");
@@ -217,8 +217,8 @@ async function loadLibrary(root2, file) {
 
 // scripts/boot/program.ts
 var import_node_fs8 = require("node:fs");
-var import_node_module4 = require("node:module");
-var import_node_path11 = require("node:path");
+var import_node_module5 = require("node:module");
+var import_node_path12 = require("node:path");
 
 // scripts/workspace/hash.ts
 function hash(content) {
@@ -544,6 +544,25 @@ function ensureDependencies(root2) {
 ${npm.stderr}`);
 }
 
+// scripts/boot/review-script.ts
+var import_node_module4 = require("node:module");
+var import_node_path11 = require("node:path");
+var REVIEW_SCRIPT_FILE = "review-page.js";
+function bundleReviewScript(root2) {
+  const { buildSync } = (0, import_node_module4.createRequire)((0, import_node_path11.join)(root2, "package.json"))("esbuild");
+  const { outputFiles } = buildSync({
+    absWorkingDir: root2,
+    entryPoints: ["scripts/report/review/client/main.ts"],
+    bundle: true,
+    format: "iife",
+    target: "es2022",
+    tsconfigRaw: { compilerOptions: { alwaysStrict: true, useDefineForClassFields: true } },
+    write: false,
+    logLevel: "silent"
+  });
+  return outputFiles[0]?.text ?? "";
+}
+
 // scripts/boot/program.ts
 var MAIN = "main.js";
 var LOCK = "lock";
@@ -556,13 +575,13 @@ function escapeToAscii(file) {
   (0, import_node_fs8.writeFileSync)(file, (0, import_node_fs8.readFileSync)(file, "utf8").replace(/[\u0080-\uffff]/g, toEscape));
 }
 function build(root2, target) {
-  const draft = (0, import_node_path11.join)((0, import_node_path11.dirname)(target), "draft");
+  const draft = (0, import_node_path12.join)((0, import_node_path12.dirname)(target), "draft");
   (0, import_node_fs8.rmSync)(draft, { recursive: true, force: true });
-  const { buildSync } = (0, import_node_module4.createRequire)((0, import_node_path11.join)(root2, "package.json"))("esbuild");
+  const { buildSync } = (0, import_node_module5.createRequire)((0, import_node_path12.join)(root2, "package.json"))("esbuild");
   buildSync({
     absWorkingDir: root2,
     stdin: { contents: ENTRY, resolveDir: root2 },
-    outfile: (0, import_node_path11.join)(draft, MAIN),
+    outfile: (0, import_node_path12.join)(draft, MAIN),
     bundle: true,
     minify: true,
     format: "cjs",
@@ -575,22 +594,23 @@ function build(root2, target) {
     loader: { ".md": "text", ".css": "text", ".wasm": "file", ".woff2": "file" },
     logLevel: "silent"
   });
-  escapeToAscii((0, import_node_path11.join)(draft, MAIN));
-  for (const name of PROGRAM_NAMES) (0, import_node_fs8.writeFileSync)((0, import_node_path11.join)(draft, `${name}.cjs`), bundleProgram(root2, name));
-  (0, import_node_fs8.writeFileSync)((0, import_node_path11.join)(draft, CONVERTER_FILE), bundleConverter(root2));
+  escapeToAscii((0, import_node_path12.join)(draft, MAIN));
+  for (const name of PROGRAM_NAMES) (0, import_node_fs8.writeFileSync)((0, import_node_path12.join)(draft, `${name}.cjs`), bundleProgram(root2, name));
+  (0, import_node_fs8.writeFileSync)((0, import_node_path12.join)(draft, CONVERTER_FILE), bundleConverter(root2));
+  (0, import_node_fs8.writeFileSync)((0, import_node_path12.join)(draft, REVIEW_SCRIPT_FILE), bundleReviewScript(root2));
   (0, import_node_fs8.renameSync)(draft, target);
 }
 function findProgram(folder, name) {
-  return listEntries(folder).filter((entry) => entry.name.startsWith(name)).map((entry) => (0, import_node_path11.join)(folder, entry.name, MAIN)).find((file) => (0, import_node_fs8.existsSync)(file));
+  return listEntries(folder).filter((entry) => entry.name.startsWith(name)).map((entry) => (0, import_node_path12.join)(folder, entry.name, MAIN)).find((file) => (0, import_node_fs8.existsSync)(file));
 }
 function createProgram(root2, folder, name, onNotice) {
   onNotice("agentspawn: setting up (installing and building, once).");
   ensureDependencies(root2);
   for (const old of listEntries(folder).filter((entry) => !entry.name.startsWith(LOCK)))
-    (0, import_node_fs8.rmSync)((0, import_node_path11.join)(folder, old.name), { recursive: true, force: true });
-  build(root2, (0, import_node_path11.join)(folder, name));
+    (0, import_node_fs8.rmSync)((0, import_node_path12.join)(folder, old.name), { recursive: true, force: true });
+  build(root2, (0, import_node_path12.join)(folder, name));
   warmCompileCache(root2);
-  return (0, import_node_path11.join)(folder, name, MAIN);
+  return (0, import_node_path12.join)(folder, name, MAIN);
 }
 function tryCreateFolder(folder) {
   try {
@@ -602,19 +622,19 @@ function tryCreateFolder(folder) {
   }
 }
 async function ensureProgram(root2, onNotice) {
-  const own = (0, import_node_path11.join)(root2, ".build");
+  const own = (0, import_node_path12.join)(root2, ".build");
   const name = findBuildName(root2, own);
   const built = findProgram(own, name);
   if (built) return built;
-  const folder = tryCreateFolder(own) ? own : (0, import_node_path11.join)(stateFolder(), "builds", hash(root2).slice(0, 16));
-  return findProgram(folder, name) ?? withLock((0, import_node_path11.join)(folder, LOCK), () => findProgram(folder, name) ?? createProgram(root2, folder, name, onNotice));
+  const folder = tryCreateFolder(own) ? own : (0, import_node_path12.join)(stateFolder(), "builds", hash(root2).slice(0, 16));
+  return findProgram(folder, name) ?? withLock((0, import_node_path12.join)(folder, LOCK), () => findProgram(folder, name) ?? createProgram(root2, folder, name, onNotice));
 }
 function describeSetUpFailure(error) {
   return `agentspawn could not set itself up: ${explainError(error)}`;
 }
 
 // scripts/boot/library.ts
-var root = (0, import_node_fs9.realpathSync)((0, import_node_path12.dirname)(__dirname));
+var root = (0, import_node_fs9.realpathSync)((0, import_node_path13.dirname)(__dirname));
 var loading;
 function findCallback(options, name) {
   const callback = Object(options)[name];
@@ -635,7 +655,7 @@ function throwFromHere({ kind, message, details }) {
 }
 var openWorkspace = (dir) => {
   requireText("The workspace's folder", dir);
-  const folder = (0, import_node_path12.resolve)(dir);
+  const folder = (0, import_node_path13.resolve)(dir);
   const forward = (name) => async (...args) => {
     loading ??= setUp(name, args.at(-1));
     return (await loading)(folder)[name](...args).catch(throwFromHere);

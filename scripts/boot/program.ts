@@ -12,6 +12,7 @@ import { findBuildName } from './build-name.ts';
 import { warmCompileCache } from './compile-cache.ts';
 import { bundleConverter, CONVERTER_FILE } from './converter.ts';
 import { ensureDependencies } from './dependencies.ts';
+import { bundleReviewScript, REVIEW_SCRIPT_FILE } from './review-script.ts';
 
 const MAIN = 'main.js';
 const LOCK = 'lock';
@@ -51,6 +52,7 @@ function build(root: string, target: string): void {
   escapeToAscii(join(draft, MAIN));
   for (const name of PROGRAM_NAMES) writeFileSync(join(draft, `${name}.cjs`), bundleProgram(root, name));
   writeFileSync(join(draft, CONVERTER_FILE), bundleConverter(root));
+  writeFileSync(join(draft, REVIEW_SCRIPT_FILE), bundleReviewScript(root));
   renameSync(draft, target);
 }
 

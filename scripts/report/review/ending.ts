@@ -1,0 +1,42 @@
+// What the page says once the user has been through the queue.
+import type { ReviewQueue, ReviewRate, ReviewSummary } from '../../review/types.ts';
+import { paragraph } from '../html/elements.ts';
+import { type Content, type Markup, markup } from '../markup.ts';
+
+const replies = (amount: number): string => `${amount} ${amount === 1 ? 'reply' : 'replies'}`;
+
+/** Rounded down, so that 84.6 does not read as meeting a goal of 85. */
+const inHundred = (share: number): number => Math.floor(share * 100 + 1e-6);
+
+function renderRate({ rate, low, high, marks, agreed }: ReviewRate): Content {
+  return [
+    markup`<h2>Right on about ${inHundred(rate)} in 100 new tasks</h2>`,
+    paragraph(`Very likely between ${inHundred(low)} and ${Math.ceil(high * 100 - 1e-6)}.`, 'lead'),
+    paragraph(
+      `A model judged the exam, and this figure is corrected by your marks. The judge agreed with you on ${agreed} of ${replies(marks)}.`,
+    ),
+  ];
+}
+
+const NEXT_STEPS: Record<ReviewQueue['kind'], (name: string) => string> = {
+  exam: (name) => `For the verdict, ask Claude to validate ${name}, or run \`agentspawn validate ${name}\`.`,
+  practice: (name) => `The judge learns from these marks and notes the next time that ${name} is validated.`,
+  suite: (name) => `Where you differ from the judge, your mark counts the next time that ${name} is validated.`,
+  real: (name) => `\`agentspawn status ${name}\` shows these marks beside the exam's rate.`,
+};
+
+export function renderEnding({ name, kind }: ReviewQueue, summary: ReviewSummary): Markup {
+  const { total, sample, marked, good, remaining, corrected } = summary;
+  if (total === 0) return markup`<h2>There is nothing to mark</h2>`;
+  const tally = marked > 0 && paragraph(`You marked ${replies(marked)}: ${good} good, ${marked - good} bad.`);
+  const next = paragraph(NEXT_STEPS[kind](name), 'muted');
+  if (remaining > 0) {
+    const rest =
+      kind === 'exam'
+        ? paragraph(`The rate comes once all ${sample} are marked. Leaving out the hard ones would bend it.`)
+        : marked > 0 && next;
+    return markup`<h2>${replies(remaining)} still to mark</h2>${tally}${rest}`;
+  }
+  const beyond = total > sample && paragraph(`Marks beyond the first ${sample} do not change the rate.`, 'muted');
+  return markup`${corrected ? renderRate(corrected) : markup`<h2>All marked. Thank you.</h2>`}${tally}${next}${beyond}`;
+}

@@ -1,0 +1,79 @@
+// One reply of the queue, with all that the user needs to judge it.
+import { identifyFile } from '../../documents/kinds.ts';
+import type { JudgeVerdict, ReviewDiff, ReviewItem, ReviewTurn } from '../../review/types.ts';
+import { renderPatch } from '../html/diff.ts';
+import { list, prose, verbatim } from '../html/elements.ts';
+import { type Content, type Markup, markup } from '../markup.ts';
+import { renderReplyMarkdown } from './markdown.ts';
+
+const label = (text: string): Markup => markup`<h3 class="label">${text}</h3>`;
+const words = (text: string): Markup => markup`<div class="words" dir="auto">${text}</div>`;
+const card = (kind: string, body: Content): Markup => markup`<div class="card ${kind}">${body}</div>`;
+
+function isJson(text: string): boolean {
+  try {
+    return typeof JSON.parse(text) === 'object';
+  } catch {
+    return false;
+  }
+}
+
+/** The reply is never cut short, since the mark is for all of it. */
+function renderReplyText(reply: string): Content {
+  if (!reply.trim()) return markup`<p class="muted">The agent said nothing.</p>`;
+  // Markdown would drop the indents and backslashes of JSON.
+  if (isJson(reply)) return verbatim(reply);
+  return markup`<div class="rendered" dir="auto">${renderReplyMarkdown(reply)}</div><div class="exact">${verbatim(reply)}</div>`;
+}
+
+const CHANGES = {
+  added: { verb: 'Created', sign: '+' },
+  changed: { verb: 'Changed', sign: '+' },
+  removed: { verb: 'Removed', sign: '-' },
+};
+
+function renderFileChange({ path, change, diff, text }: ReviewDiff): Content {
+  const { verb, sign } = CHANGES[change];
+  const lines = (diff ?? text)?.replace(/\n$/, '').split('\n');
+  return [label(`${verb} ${path}`), lines && renderPatch(diff ? lines : lines.map((line) => sign + line))];
+}
+
+function renderFile({ name, text }: NonNullable<ReviewItem['file']>, bytes: Buffer | undefined): Content {
+  const { kind, type } = bytes ? identifyFile(name, bytes) : { kind: 'text', type: '' };
+  const toData = (mediaType: string): string => `data:${mediaType};base64,${bytes?.toString('base64')}`;
+  if (kind === 'image')
+    return [label(name), markup`<img src="${toData(`image/${type.toLowerCase()}`)}" alt="The file ${name}">`];
+  // A scan has no text, and a table loses its shape in it.
+  const download =
+    kind === 'pdf' && markup`<p><a href="${toData('application/pdf')}" download="reply.pdf">Open the PDF</a></p>`;
+  const shown = text ?? (kind === 'text' || kind === 'markdown' ? bytes?.toString() : undefined);
+  return [label(name), download, shown && words(shown)];
+}
+
+function renderTurn({ reply, diffs }: ReviewTurn, asked: Content): Markup {
+  const answered = [label('The agent replied'), renderReplyText(reply), diffs.map(renderFileChange)];
+  return markup`<div class="turn">${card('asked', asked)}${card('answered', answered)}</div>`;
+}
+
+export function renderReviewItem({ task, turns, file, brokenGates = [] }: ReviewItem, bytes?: Buffer): Markup {
+  const isTaskSaid = turns.some(({ prompt }) => prompt.includes(task.trim()));
+  const attached = file && renderFile(file, bytes);
+  return markup`${[
+    brokenGates.length > 0 && card('bad', [label('It broke a rule that it must keep'), list(brokenGates.map(prose))]),
+    !isTaskSaid && card('asked', [label('The task'), words(task)]),
+    turns.map((turn, index) =>
+      renderTurn(turn, [
+        label(index > 0 ? 'Then' : isTaskSaid ? 'The task' : 'The agent was asked'),
+        words(turn.prompt),
+        index === 0 && attached,
+      ]),
+    ),
+  ]}`;
+}
+
+export function renderJudgeVerdict({ passed, reason }: JudgeVerdict, isGood: boolean): Markup {
+  const verdict = passed === isGood ? 'The judge agreed.' : `The judge called it ${passed ? 'good' : 'bad'}.`;
+  return reason
+    ? markup`<details><summary>${verdict}</summary><p class="words">${reason}</p></details>`
+    : markup`<span>${verdict}</span>`;
+}
