@@ -45,6 +45,7 @@ export interface Delivery {
 const REPEATED_WARNINGS: string[] = [
   'wrong-trigger',
   'dropped-failures',
+  'overruled',
   'exam-weak-spots',
   'exam-baseline-level',
   'exam-vote-level',

@@ -45,7 +45,8 @@ const LOCAL_WARNINGS: string[] = [
 ] satisfies FindingCode[];
 
 function toHostEvidence(agent: Agent, record: VerdictRecord): HostEvidence {
-  const { verdict, environment, model, passRate, everyTime, baseline, exam, cases, worseThanShipped } = record;
+  const { verdict, environment, model, passRate, everyTime, baseline, exam, cases, worseThanShipped, marksUntil } =
+    record;
   const warnings = readWarnings(record).filter(({ code }) => !LOCAL_WARNINGS.includes(code));
   const findings = warnings.length > 0 ? warnings : undefined;
   const results = readVerdictResults(agent, record);
@@ -59,6 +60,7 @@ function toHostEvidence(agent: Agent, record: VerdictRecord): HostEvidence {
     exam,
     findings,
     worseThanShipped,
+    marksUntil,
     cases,
     results,
   };

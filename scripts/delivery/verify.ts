@@ -195,6 +195,10 @@ export function verifyAgent(agent: Agent, context: VerifyContext): VerifiedAgent
   const notes = evidence.installedOutside.map((place) => `Its install in ${place} is not verified.`);
   notes.unshift(...describeExams(listSummarisedExams(evidence.verdicts.filter(({ exam }) => exam?.commits))));
   notes.push(...listWeakSpots(evidence.verdicts).map((warning) => `Warning: ${warning}`));
+  const overruled = evidence.verdicts.flatMap(({ findings = [] }) =>
+    findings.filter(({ code }) => code === 'overruled'),
+  );
+  notes.push(...new Set(overruled.map(({ text }) => `Warning: ${text}`)));
   if (hasOlderVotes(agent, evidence)) notes.push(`Warning: ${OLDER_VOTES}`);
   notes.push(...warnOfOlderTrials(agent, evidence.verdicts).map((warning) => `Warning: ${warning}`));
   notes.push(...warnOfOlderGuard(agent.name, listInstalledPaths(agent, evidence.installs)));

@@ -113,10 +113,13 @@ export interface FindingParams {
   'exam-supplied-files': { rows: number };
   'exam-seen': { rows: number; areCommits?: true };
   'exam-predated': { rows: number };
+  'judge-examples': { examples: number };
   'exam-gate-unjudged': { gate: string };
 
   // Warnings about the suite and the run.
   shard: Shard;
+  overruled: { case: string; check: string; gate?: string; passed: boolean; reason: string };
+  'overruled-without-reason': { agent: string; cases: string[] };
   flaky: { cases: string[] };
   'dropped-failures': { cases: string[] };
   'denied-calls': { calls: (InCase & { tool: string })[] };

@@ -39,6 +39,42 @@ export interface Expectation {
   goodAnswer: string;
 }
 
+/** A reply to a practice row that the user marked, cut to length. */
+export interface JudgeExample {
+  /** The reply's id, and the hash of its row's input. */
+  id: string;
+  row: string;
+  /** When it was marked, in ms since 1970. */
+  at: number;
+  conversation: { user: string; assistant: string }[];
+  mark: 'good' | 'bad';
+  note: string;
+}
+
+/** The examples that the judge is shown for one row, and their hash. */
+export interface JudgeLessons {
+  examples: Pick<JudgeExample, 'conversation' | 'mark' | 'note'>[];
+  version: string;
+}
+
+/** The user's own answer to one `judge:` check of the suite, for one reply. */
+export interface Ruling {
+  /** Names the reply and the check: see `nameJudgedReply`. */
+  id: string;
+  trial: string;
+  case: string;
+  check: string;
+  passed: boolean;
+  reason: string;
+}
+
+export interface JudgeMarks {
+  examples: JudgeExample[];
+  rulings: Ruling[];
+  /** When the last such mark was made or taken back, in ms since 1970. */
+  until?: number;
+}
+
 /** A repository at one commit. */
 export interface Checkout {
   dir: string;
@@ -97,6 +133,10 @@ export interface Case {
   expectations: Expectation[];
   /** The documents that the judge is shown. They are part of the ids of its checks and dimensions. */
   sources?: JudgeSource[];
+  /** Only for a row that is judged. */
+  lessons?: JudgeLessons;
+  /** Only in the suite. */
+  rulings?: Ruling[];
   /**
    * For a row: its input and its right answer. Where that is a list, `accepted` has each answer that is right.
    * `task` is for a row whose input says nothing to a reader, as a commit's id does.
@@ -245,6 +285,8 @@ export interface GradeAuthor {
   version?: string;
   /** The model that answered. */
   model?: string;
+  /** The version of the examples that the judge was shown. */
+  lessons?: string;
 }
 
 /** What one check, or one dimension, came to in one trial. Grades are only ever added. */

@@ -71,7 +71,7 @@ export const CUT_SHORT = 'The simulated user had more to say, but the conversati
 
 export function describeFailedCheck(
   { testCase }: TrialResult,
-  { id, text, gate, turn, toEnd, reason }: CheckResult,
+  { id, text, gate, turn, toEnd, reason, overruled }: CheckResult,
 ): string {
   if (id === CHOSEN) return 'The skill was not chosen.';
   const where = [
@@ -80,7 +80,9 @@ export function describeFailedCheck(
   ];
   const came = reason?.replace(/^The reply does not (contain it|match)\. /, '') || 'The check failed.';
   const speaker =
-    testCase.checks.some((check) => check.id === id && check.kind === 'judge') && reason ? 'It said: ' : '';
+    testCase.checks.some((check) => check.id === id && check.kind === 'judge') && reason && !overruled
+      ? 'It said: '
+      : '';
   return `Expected ${describeExpected(testCase.checks, text)}${where.length > 0 ? ` (${where.join(', ')})` : ''}. ${speaker}${toSentence(came)}`;
 }
 

@@ -156,6 +156,12 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
     `The simulated user had more to say in ${list(cases)} when \`turns\` ran out, so the checks saw an unfinished conversation. Read it, and raise \`turns\` unless the agent went round in circles.`,
   'silent-user': ({ cases }) =>
     `The simulated user was done without writing a message in ${list(cases)}, so no back-and-forth was tested. Give it something to ask or push back on.`,
+  overruled: ({ case: id, check, gate, passed, reason }) =>
+    `The user overruled the judge in case ${id}, and ${passed ? 'passed' : 'failed'} ${gate ? `gate ${gate}, ` : ''}${quote(check, 100)}${reason ? `. Reason: ${quote(reason, 200)}` : ''}.`,
+  'overruled-without-reason': ({ agent, cases }) =>
+    `The user marked a reply good that the judge failed, in: ${list(cases)}. The failure stands until the mark has a note with the reason: \`agentspawn review ${agent} --suite\`.`,
+  'judge-examples': ({ examples }) =>
+    `The judge learned from ${count(examples, 'mark')} on practice rows. Only marks on exam rows show how good a judge it is.`,
   'dropped-failures': ({ cases }) =>
     `This same agent failed ${list(cases)} before the suite was changed, and that no longer counts. Unless the suite was wrong, fix the agent.`,
   'denied-calls': describeDeniedCalls,

@@ -4,6 +4,8 @@ import type { ExamResult } from '../evals/exam/summary.ts';
 import { computeBalanced } from '../evals/exam/summary.ts';
 import type { FindingCode } from '../evals/findings.ts';
 import { type SharedResults, toSharedCell } from '../evals/store/shared.ts';
+import { toSharedMarks } from '../evals/store/shared-marks.ts';
+import { listAppliedRulings } from '../evals/validation/rulings.ts';
 import { toCaseSummary } from '../evals/validation/shipped.ts';
 import { summariseValidation, type Validation, type ValidationRun } from '../evals/validation/summary.ts';
 import { type Agent, sourceHash } from '../workspace/agent.ts';
@@ -73,9 +75,11 @@ function toExamTotals(exam: ExamResult): ExamTotals {
   };
 }
 
-function collectResults({ sharedExam }: ValidationRun, validation: Validation): SharedResults {
+function collectResults({ spec, sharedExam }: ValidationRun, validation: Validation): SharedResults {
   const cases = [...validation.cases, ...validation.baselineCases, ...validation.parentCases];
-  return { cells: cases.flatMap(({ trials }) => toSharedCell(trials)), exam: sharedExam };
+  const rulings = listAppliedRulings(cases).map(({ text, gate, ...ruling }) => ruling);
+  const marks = toSharedMarks({ examples: spec.marks.examples, rulings });
+  return { cells: cases.flatMap(({ trials }) => toSharedCell(trials)), exam: sharedExam, marks };
 }
 
 export function recordVerdict(
@@ -106,6 +110,7 @@ export function recordVerdict(
     fingerprint,
     source: sourceHash(agent),
     model: otherModel,
+    marksUntil: run.spec.marks.until,
     at,
     cases: cases.map(toCaseSummary),
     passRate: describeRate(passRate),

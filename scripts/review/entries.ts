@@ -1,4 +1,5 @@
 // A trial as the user is shown it.
+import { hashCell } from '../dataset/groups.ts';
 import { diffFile, readForDisplay } from '../evals/grade/diffs.ts';
 import { type FileChange, listFileChanges, MAX_SHOWN_FILES } from '../evals/grade/turn-state.ts';
 import { nameReply } from '../evals/policy/marks.ts';
@@ -42,7 +43,11 @@ export function toQueueEntry(result: TrialResult, blobs: BlobStore): QueueEntry 
       turns: said.map((turn, index) => ({ ...turn, diffs: listDiffs(index + 1) })),
       file: file && { name: file.path, text: file.text && readForDisplay(file.text, blobs) },
     },
-    stored: { trial: trial.id, case: testCase.id, turns: split === 'practice' ? said : undefined },
+    stored: {
+      trial: trial.id,
+      case: testCase.id,
+      ...(split === 'practice' && { turns: said, row: hashCell(testCase.metadata.input ?? '') }),
+    },
     judge: readJudgeVerdict(result),
     readFile: original && (() => blobs.read(original)),
   };

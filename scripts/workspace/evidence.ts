@@ -28,6 +28,7 @@ import { resolveFrom } from './paths.ts';
 import { readObject, readRecord, readVerified, recordPath, writeRecord } from './records.ts';
 import { array, object, optional, string } from './shape.ts';
 import { noteProject } from './store.ts';
+import { hasJudgeChanged } from './user-marks.ts';
 
 export type {
   Approval,
@@ -163,7 +164,7 @@ export type Status = Verdict | 'stale' | 'unverified' | null;
 
 export function readVerdictStatus(agent: Agent, host: Host): Status {
   const record = readVerdict(agent, host);
-  if (record && isVerdictMisread(agent, record)) return 'stale';
+  if (record && (isVerdictMisread(agent, record) || hasJudgeChanged(agent, record))) return 'stale';
   if (record) return record.fingerprint === fingerprint(agent) ? record.verdict : 'stale';
   return existsSync(recordPath(agent, `verdicts/${host}`)) ? 'unverified' : null;
 }

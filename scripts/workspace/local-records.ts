@@ -125,6 +125,8 @@ export interface PortableVerdict {
   findings?: StoredWarning[];
   /** The "Since it shipped" line, where this version did worse than the delivered one. */
   worseThanShipped?: string;
+  /** When the last mark on a practice row or the suite that it took into account was made, in ms since 1970. */
+  marksUntil?: number;
 }
 
 export interface VerdictRecord extends PortableVerdict {
@@ -247,6 +249,7 @@ export const VERDICT_FIELDS = {
   model: optional(string),
   findings: optional(array(object<StoredWarning>({ code: string, text: string }))),
   worseThanShipped: optional(string),
+  marksUntil: optional(number),
 };
 
 export const VERDICT = object<VerdictRecord>({

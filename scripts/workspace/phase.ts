@@ -14,6 +14,7 @@ import { readText } from './files.ts';
 import type { Host } from './hosts.ts';
 import { isVerdictMisread, MISREAD } from './misread.ts';
 import { recordPath } from './records.ts';
+import { hasJudgeChanged } from './user-marks.ts';
 
 export type Phase = 'classify' | 'interview' | 'research' | 'design' | 'build' | 'validate' | 'deliver' | 'delivered';
 
@@ -48,6 +49,8 @@ export function validateStep(agent: Agent, host: Host, status: Exclude<Status, '
   if (status === null) return `It has no run on ${host} yet: run ${command}.`;
   const last = readVerdict(agent, host);
   if (last && isVerdictMisread(agent, last)) return `In the last run ${MISREAD}: run ${command}.`;
+  if (last && hasJudgeChanged(agent, last))
+    return `The user has taught or overruled the judge since the last run: run ${command}.`;
   return {
     stale: `Files changed since the last run: run ${command}.`,
     unverified: `The results were not signed on this machine: run ${command}.`,

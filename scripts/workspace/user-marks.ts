@@ -19,6 +19,10 @@ export interface MarkedReply {
   /** The ids of its trial, which pruning then keeps, and of its case. */
   trial?: string;
   case?: string;
+  /** Only in the suite: the id of the `judge:` check that the mark answers. */
+  check?: string;
+  /** Only for a practice row: the hash of its input. */
+  row?: string;
   /** Only for a practice row, whose mark outlasts the version of the agent that gave the reply. */
   turns?: { prompt: string; reply: string }[];
 }
@@ -27,6 +31,11 @@ export interface MarkedReply {
 export interface MarkEntry extends MarkedReply {
   mark?: MarkValue;
   note: string;
+}
+
+export interface DatedEntry extends MarkEntry {
+  /** When it was saved, in ms since 1970. */
+  at: number;
 }
 
 export interface UserMark extends MarkEntry {
@@ -41,6 +50,8 @@ const SAVE = object<{ entries: MarkEntry[] }>({
       id: string,
       trial: optional(string),
       case: optional(string),
+      check: optional(string),
+      row: optional(string),
       turns: optional(array(object({ prompt: string, reply: string }))),
       mark: optional(literal('good', 'bad')),
       note: string,
@@ -48,17 +59,28 @@ const SAVE = object<{ entries: MarkEntry[] }>({
   ),
 });
 
-/** A note may quote a held-out row, so the logs are encoded. The exam's also outlives a checkout, as its replies do. */
+/** A note may quote a held-out row, so the logs are encoded. The exam's and the suite's outlive a checkout, as their failures do. */
 function openLog(agent: Agent, kind: MarkKind): Storage {
   const own = openFolder(programPath(agent));
-  return encodeStorage(kind === 'exam' ? mirrorStorage(openFolder(examStateFolder(agent.name)), own) : own, 'marks');
+  const isLasting = kind === 'exam' || kind === 'suite';
+  return encodeStorage(isLasting ? mirrorStorage(openFolder(examStateFolder(agent.name)), own) : own, 'marks');
 }
 
 /** Every entry, oldest first. One whose seal does not hold is not the user's. */
+export function readDatedLog(agent: Agent, kind: MarkKind): DatedEntry[] {
+  return readRecords(agent, openLog(agent, kind), kind).flatMap(({ name, data }) => {
+    const entries = data === undefined ? [] : requireShape(agent, `marks/${kind}/${name}`, data, SAVE).entries;
+    return entries.map((entry) => ({ ...entry, at: Number.parseInt(name, 10) }));
+  });
+}
+
 export function readMarkLog(agent: Agent, kind: MarkKind): MarkEntry[] {
-  return readRecords(agent, openLog(agent, kind), kind).flatMap(({ name, data }) =>
-    data === undefined ? [] : requireShape(agent, `marks/${kind}/${name}`, data, SAVE).entries,
-  );
+  return readDatedLog(agent, kind).map(({ at, ...entry }) => entry);
+}
+
+/** Whether the user has taught or overruled the judge since a verdict read such marks. */
+export function hasJudgeChanged(agent: Agent, { marksUntil = 0 }: { marksUntil?: number }): boolean {
+  return (['practice', 'suite'] as const).some((kind) => readDatedLog(agent, kind).some(({ at }) => at > marksUntil));
 }
 
 /** The marks that stand, by the id of their reply. */

@@ -67,7 +67,7 @@ export interface OlderKeyParts {
 
 /** That release's hash, key order included. */
 export function computeOlderKey({ variant, cases, isSeen, ...parts }: OlderKeyParts): string {
-  const olderCases = cases.map(({ id, kind, user, start, checks, dimensions, expectations }) => ({
+  const olderCases = cases.map(({ id, kind, user, start, checks, dimensions, expectations, lessons }) => ({
     id,
     kind,
     turns: user.turns,
@@ -76,6 +76,7 @@ export function computeOlderKey({ variant, cases, isSeen, ...parts }: OlderKeyPa
     checks,
     dimensions: dimensions.map(({ least, ...dimension }) => dimension),
     expectations,
+    ...(lessons && { lessons: lessons.version }),
   }));
   const rows = cases.map(({ metadata: { input = '', expected } }) => ({ input, expected, isSeen: isSeen(input) }));
   const { identity, model, defaultEndpoint } = variant;

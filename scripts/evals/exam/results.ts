@@ -60,6 +60,7 @@ export function toRowKey(testCase: Case, judgeModel = DEFAULT_JUDGE): RowKey {
     dimensions.map(({ check, least }) => [check, least]),
     listExpectationIds(testCase),
     isJudged(testCase) && judgeModel,
+    ...(testCase.lessons ? [testCase.lessons.version] : []),
   ];
   return {
     id,

@@ -36,7 +36,7 @@ export interface ShownTurn {
 }
 
 /** Keeps both ends, since a long output often has its result last, and says how much is left out. */
-function shorten(text: string, length: number): string {
+export function shorten(text: string, length: number): string {
   if (text.length <= length) return text;
   return `${text.slice(0, length / 2)}\n[${text.length - length} characters left out]\n${text.slice(-length / 2)}`;
 }

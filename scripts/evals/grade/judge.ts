@@ -32,7 +32,11 @@ function buildPrompt(
     expectations: testCase.expectations.map(({ turn, toEnd, goodAnswer }) => ({ turn, toEnd, goodAnswer })),
     dimensions: dimensions.map(({ property, dimension: { id, anchors } }) => ({ property, id, anchors })),
   };
-  return JSON.stringify({ sources: testCase.sources, rubric, conversation }, null, 1);
+  return JSON.stringify(
+    { sources: testCase.sources, examples: testCase.lessons?.examples, rubric, conversation },
+    null,
+    1,
+  );
 }
 
 export function toJudgeReason({ reason, quote }: JudgeAnswer, conversation: ShownTurn[]): JudgeReason {
@@ -82,9 +86,10 @@ async function askJudge(context: TrialContext, services: Services): Promise<Grad
     usage,
   } = await askForAnswer<Record<string, JudgeAnswer>>('The judge', question, services);
 
+  const { lessons } = context.testCase;
   const shared = {
     trial: context.trial.id,
-    by: { grader: JUDGE, version: rubric.model, model },
+    by: { grader: JUDGE, version: rubric.model, model, ...(lessons && { lessons: lessons.version }) },
     ...(hasLongEdit(context, services.blobs) && { sawLongEdit: true }),
   };
   const votes = rubric.statements.map(({ property, check, earlierVotes }): Grade => {

@@ -4,7 +4,7 @@ import { lowerMedian } from '../results/statistics.ts';
 import type { Case, Trial, TrialContext } from '../types.ts';
 import { findRowFault, isFailedTry, isHang, MOST_TRIES, type RowFault } from './errors.ts';
 import { isCurrent } from './grades.ts';
-import { isRight, isUsable, isWrong, summariseTrial, type TrialResult } from './trials.ts';
+import { ignoreRulings, isRight, isUsable, isWrong, summariseTrial, type TrialResult } from './trials.ts';
 
 export interface CaseResult {
   id: string;
@@ -154,6 +154,7 @@ export function decideTask(
     return { passed: status === 'passed', deciding: status === 'incomplete' ? undefined : trials[0], trials };
   }
   const trials = result.allTrials
+    .map(ignoreRulings)
     .filter((trial) => isUsable(trial) || (isCurrent(trial) && trial.status === 'failed'))
     .slice(0, required);
   const passed = trials.length === required && trials.every(isRight);

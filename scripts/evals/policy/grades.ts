@@ -64,7 +64,9 @@ export function selectGrades(testCase: Case, stored: Grade[], judgeModel = DEFAU
   if (testCase.split === 'suite') return stored;
   const isEligible = (grade: Grade): boolean =>
     grade.by.grader !== JUDGE ||
-    (grade.by.version === judgeModel && (grade.status !== 'scored' || knewExpectations(grade, testCase)));
+    (grade.by.version === judgeModel &&
+      grade.by.lessons === testCase.lessons?.version &&
+      (grade.status !== 'scored' || knewExpectations(grade, testCase)));
   const breaksGate = ({ status, check }: Grade): boolean =>
     status === 'failed' && testCase.checks.some(({ id, gate }) => gate && id === check);
   return [...stored.filter(breaksGate), ...stored.filter(isEligible)]

@@ -4,8 +4,9 @@ import { addUsage, NO_USAGE, type Usage } from '../../backends/backend.ts';
 import { mustAskForRows } from '../../backends/lookup-calls.ts';
 import { formatCheck } from '../../formats/checks.ts';
 import { hasFinished } from '../turns.ts';
-import type { CaseCheck, Grade, JudgeReason, TrialContext } from '../types.ts';
+import type { CaseCheck, Grade, JudgeReason, Ruling, TrialContext } from '../types.ts';
 import { findDecidingGrade, findDecidingScore, isCurrent, knewExpectations } from './grades.ts';
+import { findRuling, isBinding } from './rulings.ts';
 import { findStartCheck, findStartGrade, lacksStartGrade } from './start-check.ts';
 
 /** The id and the text of the check that every trial of a skill has. */
@@ -16,6 +17,8 @@ export interface CheckResult
   extends Pick<CaseCheck, 'id' | 'text' | 'turn' | 'toEnd' | 'gate'>,
     Pick<Grade, 'reason' | 'expected' | 'got' | 'quote' | 'quoteFound' | 'votes' | 'matchedNothing' | 'error'> {
   status: 'passed' | 'failed' | 'open';
+  /** The status is the user's, against the judge. */
+  overruled?: Ruling;
 }
 
 export interface Score extends JudgeReason {
@@ -84,9 +87,15 @@ export function isSandboxed({ trial, grades }: TrialContext): boolean {
   return trial.environment.sandbox === true && grades.every(({ sandbox }) => sandbox !== false);
 }
 
-function summariseCheck(context: TrialContext, { id, text, turn, toEnd, gate }: CaseCheck): CheckResult[] {
+function summariseCheck(context: TrialContext, check: CaseCheck): CheckResult[] {
+  const { id, text, turn, toEnd, gate } = check;
   const span = { turn, ...(toEnd && { toEnd }) };
   const grade = findDecidingGrade(context, id);
+  const ruling = findRuling(context, check);
+  if (ruling && isBinding(ruling) && ruling.passed === (grade?.status === 'failed')) {
+    const reason = `The user overruled the judge${ruling.reason ? `: ${ruling.reason}` : '.'}`;
+    return [{ id, text, ...span, gate, status: ruling.passed ? 'passed' : 'failed', reason, overruled: ruling }];
+  }
   if (!grade) return hasFinished(context.trial, span) ? [{ id, text, ...span, gate, status: 'open' }] : [];
   const { reason, expected, got, quote, quoteFound, votes, matchedNothing, error } = grade;
   const status = grade.status as CheckResult['status'];
@@ -150,4 +159,11 @@ export function summariseTrial(context: TrialContext): TrialResult {
     isOpen,
     usage: addUsage(trial.usage, trial.user?.usage ?? NO_USAGE, ...grades.map(({ usage = NO_USAGE }) => usage)),
   };
+}
+
+/** For a comparison: the user reads only the agent's replies, so both sides are held to the judge's grades alone. */
+export function ignoreRulings(result: TrialResult): TrialResult {
+  const { testCase, checks } = result;
+  if (!checks.some(({ overruled }) => overruled)) return result;
+  return summariseTrial({ ...result, testCase: { ...testCase, rulings: undefined } });
 }

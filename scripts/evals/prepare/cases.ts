@@ -16,7 +16,8 @@ import { hashValue } from '../../workspace/hash.ts';
 import { DEFAULT_USER_MODEL } from '../run/simulated-user.ts';
 import type { BlobStore } from '../store/blobs.ts';
 import { type Changes, diffTrees, type Tree } from '../tree.ts';
-import type { Case, CaseCheck, ScoredDimension, Start } from '../types.ts';
+import type { Case, CaseCheck, JudgeMarks, ScoredDimension, Start } from '../types.ts';
+import { addRulings, createTeacher, readJudgeMarks } from './judge-marks.ts';
 import { readRepositoryTree, toCheckout } from './repository.ts';
 import { addRowFile } from './row-file.ts';
 
@@ -38,6 +39,7 @@ export interface CaseSource extends StartingFiles {
   blobs: BlobStore;
   /** What the judge reads, and its hash. */
   judgeSources?: { files: JudgeSource[]; version: string };
+  marks: JudgeMarks;
   isIdleExcused(): boolean;
   /** The suite's own fixture, without the repository under it. */
   overlay: Tree;
@@ -79,6 +81,7 @@ export function openCaseSource(
     userModel,
     blobs,
     judgeSources,
+    marks: agent ? readJudgeMarks(agent) : { examples: [], rulings: [] },
     isIdleExcused,
     ...start,
     overlay,
@@ -201,7 +204,7 @@ export function toSuiteCases(source: CaseSource): Case[] {
   const { suite } = source;
   const dimensions = listScoredDimensions(source);
   source.loadCommits(suite.cases);
-  return suite.cases.map((written) => toCase(source, written, suite.gates, dimensions));
+  return suite.cases.map((written) => addRulings(toCase(source, written, suite.gates, dimensions), source.marks));
 }
 
 export function toRowCases(
@@ -216,7 +219,7 @@ export function toRowCases(
   const dimensions = hasKind(template, 'expect') ? listScoredDimensions(source, { ...suite, scores: true }) : [];
   source.loadCommits(rows.map(({ filled }) => filled));
   const columns = split === 'practice' ? listGroupColumns(suite, examples) : [];
-  return rows.map(({ filled, row, input, expected, file }) =>
+  const cases = rows.map(({ filled, row, input, expected, file }) =>
     addRowFile(source, file, examples.files, {
       ...toCase(source, filled, gates, dimensions),
       split,
@@ -229,6 +232,7 @@ export function toRowCases(
       },
     }),
   );
+  return cases.map(createTeacher(source.marks));
 }
 
 /** What a row asks, for a person or a model to read. */

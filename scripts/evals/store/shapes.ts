@@ -101,7 +101,14 @@ export function upgradeGrade(stored: StoredGrade): Grade {
 const GRADE = object<StoredGrade>({
   trial: string,
   check: string,
-  by: optional(object<GradeAuthor>({ grader: string, version: optional(string), model: optional(string) })),
+  by: optional(
+    object<GradeAuthor>({
+      grader: string,
+      version: optional(string),
+      model: optional(string),
+      lessons: optional(string),
+    }),
+  ),
   error: optional(literal('not-found', 'timeout', 'overflow', 'sandbox', 'passes-idle', 'unobserved', 'crashed')),
   status: literal('passed', 'failed', 'scored', 'open'),
   value: optional(number),

@@ -49,6 +49,8 @@ export interface SharedResults {
   cells: SharedCell[];
   /** exam/shared.ts reads this. */
   exam?: unknown;
+  /** shared-marks.ts reads this. */
+  marks?: unknown;
 }
 
 const SHARED_TRIAL = object<SharedTrial>({
@@ -73,6 +75,7 @@ const SHARED_RESULTS = object<SharedResults>({
     }),
   ),
   exam: unknown,
+  marks: unknown,
 });
 
 /** One for each host. */
@@ -84,7 +87,7 @@ export function readSharedResults(agent: Agent): SharedResults[] {
     const sections = listUnobservedSections(agent, environment);
     if (sections.length === 0) return isVerdictMisread(agent, verdict) ? [] : [results];
     // Each case finds out whether its own trials count. A check outside the cases applies to the exam's rows too.
-    return [sections.every((section) => /^case\b/i.test(section)) ? results : { cells: results.cells }];
+    return [sections.every((section) => /^case\b/i.test(section)) ? results : { ...results, exam: undefined }];
   });
 }
 

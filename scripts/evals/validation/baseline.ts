@@ -1,6 +1,6 @@
 // The agent against the baseline, on the suite.
 import type { CaseResult } from '../policy/cases.ts';
-import { isUsable } from '../policy/trials.ts';
+import { ignoreRulings, isUsable } from '../policy/trials.ts';
 import { compareTwo, type Difference, type TaskResult } from '../results/paired.ts';
 import { mean, meanIfAny } from '../results/statistics.ts';
 
@@ -22,7 +22,7 @@ export function hasFewCases({ cases }: BaselineComparison): boolean {
 /** Only finished trials on today's model: a baseline on another would flatter or wrong the agent. */
 function toTaskResults(cases: CaseResult[]): TaskResult[] {
   return cases.flatMap(({ id, trials }) => {
-    const usable = trials.filter(isUsable);
+    const usable = trials.filter(isUsable).map(ignoreRulings);
     if (usable.length === 0 || usable.some(({ isOpen }) => isOpen)) return [];
     const passed = mean(usable.map(({ status }) => Number(status === 'passed')));
     return { id, passed, score: meanIfAny(usable.flatMap(({ scores }) => scores.map(({ score }) => score))) };

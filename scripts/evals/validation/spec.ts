@@ -1,7 +1,7 @@
 import { measureDrift } from '../../agent/drift.ts';
 import type { LoadedAgent } from '../../agent/load.ts';
 import { findSplitFlaws } from '../../dataset/older-split.ts';
-import { findExam, listRowGates } from '../../dataset/rows.ts';
+import { findExam, hasKind, listRowGates } from '../../dataset/rows.ts';
 import { findStrayLabels } from '../../dataset/stray-labels.ts';
 import type { Brief } from '../../formats/brief.ts';
 import { readSnapshot } from '../../formats/snapshot.ts';
@@ -28,7 +28,7 @@ import {
   listUnenforced,
 } from '../prepare/variants.ts';
 import { type Shard, selectShard } from '../shards.ts';
-import type { Assignment, Case, Spec, Variant } from '../types.ts';
+import type { Assignment, Case, JudgeMarks, Spec, Variant } from '../types.ts';
 
 export interface Selection {
   backend: Host;
@@ -65,6 +65,8 @@ export interface ValidationSpec extends Spec {
   recorded: boolean;
   /** What no trial of this set-up can show. */
   caveats: Finding[];
+  /** The user's marks that the judging follows. */
+  marks: JudgeMarks;
   shard?: Shard;
   /** In ms since 1970. */
   startedAt: number;
@@ -90,12 +92,14 @@ function decidesVerdict(loaded: LoadedAgent, { backend, model }: Selection): boo
   return last?.source !== sourceHash(loaded.agent) || last.model === model || last.environment.models.length === 0;
 }
 
-function listCaveats(loaded: LoadedAgent, variant: Variant): Finding[] {
+function listCaveats(loaded: LoadedAgent, variant: Variant, marks: JudgeMarks): Finding[] {
   const template = findExam(loaded)?.template;
   const flaws = template && loaded.examples && findSplitFlaws(loaded.examples, template);
   const listJudged = (gates: Gate[]): Gate[] =>
     gates.filter(({ checks }) => checks.some(({ kind }) => kind === 'judge'));
   const skipsJudge = template && listJudged(listRowGates(loaded.suite, template)).length === 0;
+  const isJudged = template && (hasKind(template, 'judge') || hasKind(template, 'expect'));
+  const examples = marks.examples.length;
   const stray = findStrayLabels(loaded.agent, loaded);
   const drift = measureDrift(loaded);
   const rules = (loaded.doubts ?? []).map(({ rule }) => rule);
@@ -103,6 +107,7 @@ function listCaveats(loaded: LoadedAgent, variant: Variant): Finding[] {
     ...findingIf(rules.length, 'lint-doubts', { rules }),
     ...listUnenforced(loaded, variant.backend).map((message) => finding('unenforced', { message })),
     ...listJudged(skipsJudge ? loaded.suite.gates : []).map(({ id }) => finding('exam-gate-unjudged', { gate: id })),
+    ...findingIf(isJudged && examples, 'judge-examples', { examples }),
     ...(stray ? [finding('stray-labels', stray)] : []),
     ...(drift ? [finding('ref-behind', { agent: loaded.agent.name, ...drift })] : []),
     ...(flaws ? [finding('exam-look-alikes', flaws)] : []),
@@ -181,7 +186,8 @@ export async function buildValidationSpec(
     prompts: shipped?.prompts,
     otherModel: model === resolveModel(loaded, backend) ? undefined : model,
     recorded: decidesVerdict(loaded, selection),
-    caveats: listCaveats(loaded, own),
+    caveats: listCaveats(loaded, own, source.marks),
+    marks: source.marks,
     shard,
     startedAt: Date.now(),
     outputDir: programPath(agent),

@@ -18,6 +18,7 @@ import { type Decision, decideSuite, listFailingCases } from '../results/verdict
 import type { Run } from '../types.ts';
 import { type BaselineComparison, compareWithBaseline, hasFewCases } from './baseline.ts';
 import type { EarlierResults } from './earlier.ts';
+import { listAppliedRulings, listRulingWarnings } from './rulings.ts';
 import { compareWithShipped, type SinceShipped } from './shipped.ts';
 import type { ValidationSpec } from './spec.ts';
 import { summariseTriggers, type TriggerResult } from './triggers.ts';
@@ -124,10 +125,12 @@ function listWarnings(run: ValidationRun, validation: Omit<Validation, 'warnings
     earlier.failedCases.length > 0 ? listFailingCases(cases, earlier.suiteVersions, spec.brief.tier) : [],
   );
   const misread = new Set(cases.filter(({ allTrials }) => allTrials.some(wasMisread)).map(({ id }) => id));
-  const dropped = earlier.failedCases.filter((id) => !failing.has(id) && !misread.has(id));
+  const overruled = new Set(listAppliedRulings(cases).map((ruling) => ruling.case));
+  const dropped = earlier.failedCases.filter((id) => !failing.has(id) && !misread.has(id) && !overruled.has(id));
   const baselineKind = spec.variants[1].plain ? { isPlain: true as const } : {};
   const losses = baseline?.cases.filter(({ outcome }) => outcome === 'loss').map(({ id }) => id) ?? [];
   return [
+    ...listRulingWarnings(spec.brief.name, cases),
     ...(spec.shard && verdict === 'incomplete' ? [finding('shard', spec.shard)] : []),
     ...(exam ? listExamWarnings(exam, baselineKind) : findingIf(history.length, 'exam-removed', { history })),
     ...findingIf(dropped.length, 'dropped-failures', { cases: dropped }),
