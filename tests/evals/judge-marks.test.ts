@@ -2,7 +2,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { decideTask } from '../../scripts/evals/policy/cases.ts';
 import { summariseValidation } from '../../scripts/evals/validation/summary.ts';
-import { renderValidationPage } from '../../scripts/report/html/validation-page.ts';
+import { renderPage } from '../../scripts/report/html/validation-page.ts';
 import { renderValidationSummary } from '../../scripts/report/summary.ts';
 import { openQueue } from '../../scripts/review/rows.ts';
 import { openSuiteQueue } from '../../scripts/review/suite.ts';
@@ -119,7 +119,7 @@ describe('overruling the judge', () => {
     ]);
     expect(text).toContain(REASON);
     expect(renderValidationSummary(run).text).toContain(REASON);
-    const page = String(renderValidationPage(run, summariseValidation(run)));
+    const page = renderPage(run, 'agentspawn validate greeter');
     expect(page).toContain('The user overruled the judge: Short is');
     expect(page).not.toContain('<b>warm</b>');
 
