@@ -17,13 +17,14 @@ var __export = (target, all) => {
 };
 
 // scripts/workspace/lazy.ts
-var crypto, childProcess, os;
+var crypto, childProcess, os, zlib;
 var init_lazy = __esm({
   "scripts/workspace/lazy.ts"() {
     "use strict";
     crypto = () => require("node:crypto");
     childProcess = () => require("node:child_process");
     os = () => require("node:os");
+    zlib = () => require("node:zlib");
   }
 });
 
@@ -70,6 +71,9 @@ function ifPresent(read) {
     if (errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR") return void 0;
     throw error;
   }
+}
+function statIfPresent(path) {
+  return ifPresent(() => (0, import_node_fs.statSync)(path, { throwIfNoEntry: false }));
 }
 function unifyLineEnds(bytes) {
   const unified = Buffer.allocUnsafe(bytes.length);
@@ -149,6 +153,9 @@ function findWorkspace(start) {
 }
 function stateFolder() {
   return (0, import_node_path2.join)(process.env.XDG_STATE_HOME || (0, import_node_path2.join)(home(), ".local", "state"), "agentspawn");
+}
+function examStateFolder(agentName) {
+  return (0, import_node_path2.join)(stateFolder(), "exams", agentName);
 }
 function claudeFolder() {
   return (0, import_node_path2.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path2.join)(home(), ".claude"));
@@ -420,9 +427,9 @@ function hash(content) {
   return crypto().hash?.("sha256", content) ?? hashBlocks([content]);
 }
 function hashBlocks(blocks) {
-  const digest = crypto().createHash("sha256");
-  for (const block2 of blocks) digest.update(block2);
-  return digest.digest("hex");
+  const digest2 = crypto().createHash("sha256");
+  for (const block2 of blocks) digest2.update(block2);
+  return digest2.digest("hex");
 }
 function hashValue(value) {
   return hash(JSON.stringify(value));
@@ -441,9 +448,9 @@ function hashFileCached(file, stats) {
   const entry = knownHashes.get(file);
   if (entry?.stamp === stamp) return entry.digest;
   const isStable = isSettled(stats);
-  const digest = hashFile(file);
-  if (isStable) knownHashes.set(file, { stamp, digest });
-  return digest;
+  const digest2 = hashFile(file);
+  if (isStable) knownHashes.set(file, { stamp, digest: digest2 });
+  return digest2;
 }
 var SETTLED_MS, knownHashes;
 var init_hash = __esm({
@@ -835,7 +842,7 @@ function hashCheckedOut(file) {
 }
 function hashFiles(root, paths) {
   const hashes = paths.map((path) => [path, hashCheckedOut((0, import_node_path12.join)(root, path))]);
-  return Object.fromEntries(hashes.filter(([, digest]) => digest));
+  return Object.fromEntries(hashes.filter(([, digest2]) => digest2));
 }
 function hashAgentFiles(agent) {
   return hashFiles(agent.dir, [BRIEF, ...sourceFiles(agent), ...listEvalFiles(agent)]);
@@ -991,7 +998,8 @@ var init_local_records = __esm({
       ),
       model: optional(string),
       findings: optional(array(object({ code: string, text: string }))),
-      worseThanShipped: optional(string)
+      worseThanShipped: optional(string),
+      marksUntil: optional(number)
     };
     VERDICT = object({
       ...VERDICT_FIELDS,
@@ -1211,6 +1219,159 @@ var init_misread = __esm({
   }
 });
 
+// scripts/workspace/holder.ts
+var HOLDER;
+var init_holder = __esm({
+  "scripts/workspace/holder.ts"() {
+    "use strict";
+    init_failure();
+    init_files();
+    init_invocation();
+    init_lazy();
+    init_shape();
+    HOLDER = object({ pid: number, started: optional(string), command: optional(string) });
+  }
+});
+
+// scripts/workspace/lock.ts
+var init_lock = __esm({
+  "scripts/workspace/lock.ts"() {
+    "use strict";
+    init_failure();
+    init_files();
+    init_holder();
+    init_invocation();
+    init_records();
+    init_shape();
+  }
+});
+
+// scripts/workspace/encoding.ts
+function encode2(plain, isCompressed = false) {
+  const packed = zlib().deflateRawSync(plain, isCompressed ? { level: 0 } : {});
+  const iv = digest(packed);
+  return Buffer.concat([MAGIC, iv, crypto().createCipheriv(CIPHER, KEY, iv).update(packed)]);
+}
+function decode(encoded) {
+  const start = MAGIC.length + DIGEST_BYTES;
+  if (encoded.length <= start || !encoded.subarray(0, MAGIC.length).equals(MAGIC)) return void 0;
+  const iv = encoded.subarray(MAGIC.length, start);
+  const packed = crypto().createDecipheriv(CIPHER, KEY, iv).update(encoded.subarray(start));
+  return digest(packed).equals(iv) ? zlib().inflateRawSync(packed) : void 0;
+}
+var MAGIC, KEY, CIPHER, DIGEST_BYTES, digest;
+var init_encoding = __esm({
+  "scripts/workspace/encoding.ts"() {
+    "use strict";
+    init_lazy();
+    MAGIC = Buffer.from("\0agentspawn");
+    KEY = Buffer.from("not a secret, but hard to glance");
+    CIPHER = "aes-256-ctr";
+    DIGEST_BYTES = 16;
+    digest = (bytes) => crypto().createHash("sha256").update(bytes).digest().subarray(0, DIGEST_BYTES);
+  }
+});
+
+// scripts/workspace/storage.ts
+function readRecords(agent, storage, folder2) {
+  if (storage.readRecords) return storage.readRecords(folder2);
+  return storage.list(folder2).filter((file) => file.endsWith(".json")).map((file) => {
+    const name = file.slice(0, -".json".length);
+    return { name, data: unsealRecord(agent, `${folder2}/${name}`, String(storage.read(`${folder2}/${file}`) ?? "")) };
+  });
+}
+function openFolder(root) {
+  return {
+    // Most cases have no folder of failures, and an error for each would cost more than this look.
+    list: (folder2) => statIfPresent(`${root}/${folder2}`) ? listEntries(`${root}/${folder2}`).map(({ name }) => name) : [],
+    listAll: (folder2) => listFiles(root, folder2),
+    read: (path) => ifPresent(() => (0, import_node_fs14.readFileSync)((0, import_node_path18.join)(root, path))),
+    write: (path, content) => writeAtomic((0, import_node_path18.join)(root, path), content),
+    remove: (path) => (0, import_node_fs14.rmSync)((0, import_node_path18.join)(root, path), { force: true })
+  };
+}
+function encodeStorage(storage, folder2) {
+  return {
+    list: (path) => storage.list(`${folder2}/${path}`),
+    listAll: (path) => storage.listAll(`${folder2}/${path}`).map((file) => file.slice(folder2.length + 1)),
+    read(path) {
+      const encoded = storage.read(`${folder2}/${path}`);
+      return encoded && decode(encoded);
+    },
+    write: (path, content) => storage.write(`${folder2}/${path}`, encode2(content)),
+    remove: (path) => storage.remove(`${folder2}/${path}`)
+  };
+}
+function mirrorStorage(first, second) {
+  const unite = (a, b) => [.../* @__PURE__ */ new Set([...a, ...b])].sort();
+  return {
+    list: (folder2) => unite(first.list(folder2), second.list(folder2)),
+    listAll: (folder2) => unite(first.listAll(folder2), second.listAll(folder2)),
+    read: (path) => first.read(path) ?? second.read(path),
+    write(path, content) {
+      first.write(path, content);
+      second.write(path, content);
+    },
+    remove(path) {
+      first.remove(path);
+      second.remove(path);
+    }
+  };
+}
+var import_node_fs14, import_node_path18;
+var init_storage = __esm({
+  "scripts/workspace/storage.ts"() {
+    "use strict";
+    import_node_fs14 = require("node:fs");
+    import_node_path18 = require("node:path");
+    init_encoding();
+    init_files();
+    init_records();
+  }
+});
+
+// scripts/workspace/user-marks.ts
+function openLog(agent, kind) {
+  const own = openFolder(programPath(agent));
+  const isLasting = kind === "exam" || kind === "suite";
+  return encodeStorage(isLasting ? mirrorStorage(openFolder(examStateFolder(agent.name)), own) : own, "marks");
+}
+function readDatedLog(agent, kind) {
+  return readRecords(agent, openLog(agent, kind), kind).flatMap(({ name, data }) => {
+    const entries = data === void 0 ? [] : requireShape(agent, `marks/${kind}/${name}`, data, SAVE).entries;
+    return entries.map((entry) => ({ ...entry, at: Number.parseInt(name, 10) }));
+  });
+}
+function hasJudgeChanged(agent, { marksUntil = 0 }) {
+  return ["practice", "suite"].some((kind) => readDatedLog(agent, kind).some(({ at }) => at > marksUntil));
+}
+var SAVE;
+var init_user_marks = __esm({
+  "scripts/workspace/user-marks.ts"() {
+    "use strict";
+    init_lazy();
+    init_lock();
+    init_paths();
+    init_records();
+    init_shape();
+    init_storage();
+    SAVE = object({
+      entries: array(
+        object({
+          id: string,
+          trial: optional(string),
+          case: optional(string),
+          check: optional(string),
+          row: optional(string),
+          turns: optional(array(object({ prompt: string, reply: string }))),
+          mark: optional(literal("good", "bad")),
+          note: string
+        })
+      )
+    });
+  }
+});
+
 // scripts/workspace/evidence.ts
 function checkBrief(agent, approval) {
   return { state: approval.brief === briefHash(agent) ? "approved" : "brief-edited", approval };
@@ -1236,7 +1397,7 @@ function readApproval(agent) {
 }
 function hasFailedBefore(agent, host, { approval, verdicts }) {
   const record2 = nameFailure(host, sourceHash(agent));
-  if (!(0, import_node_fs14.existsSync)(recordPath(agent, record2))) return false;
+  if (!(0, import_node_fs15.existsSync)(recordPath(agent, record2))) return false;
   const tested = verdicts.flatMap(({ cases }) => cases.map(({ id }) => `case ${id}`));
   const isDelivered = ([label = "", hash2]) => tested.includes(label) && (approval.parts[label] ?? hash2) === hash2;
   return readVerified(agent, record2, FAILURE)?.parts?.some(isDelivered) ?? true;
@@ -1261,9 +1422,9 @@ function readNewerEvidence(agent) {
 }
 function readVerdictStatus(agent, host) {
   const record2 = readVerdict(agent, host);
-  if (record2 && isVerdictMisread(agent, record2)) return "stale";
+  if (record2 && (isVerdictMisread(agent, record2) || hasJudgeChanged(agent, record2))) return "stale";
   if (record2) return record2.fingerprint === fingerprint(agent) ? record2.verdict : "stale";
-  return (0, import_node_fs14.existsSync)(recordPath(agent, `verdicts/${host}`)) ? "unverified" : null;
+  return (0, import_node_fs15.existsSync)(recordPath(agent, `verdicts/${host}`)) ? "unverified" : null;
 }
 function isReleased(agent) {
   const release = readVerified(agent, "release", RELEASE);
@@ -1282,16 +1443,16 @@ function installedFiles(agent) {
   return new Map(
     installs.flatMap((install) => {
       const root = resolvePlace(agent, install);
-      return Object.entries(install.files).map(([path, hash2]) => [(0, import_node_path18.join)(root, path), hash2]);
+      return Object.entries(install.files).map(([path, hash2]) => [(0, import_node_path19.join)(root, path), hash2]);
     })
   );
 }
-var import_node_fs14, import_node_path18, NOT_APPROVED, nameFailure, FAILURE;
+var import_node_fs15, import_node_path19, NOT_APPROVED, nameFailure, FAILURE;
 var init_evidence = __esm({
   "scripts/workspace/evidence.ts"() {
     "use strict";
-    import_node_fs14 = require("node:fs");
-    import_node_path18 = require("node:path");
+    import_node_fs15 = require("node:fs");
+    import_node_path19 = require("node:path");
     init_agent();
     init_checkout();
     init_evidence_file();
@@ -1304,6 +1465,7 @@ var init_evidence = __esm({
     init_records();
     init_shape();
     init_store();
+    init_user_marks();
     init_local_records();
     NOT_APPROVED = {
       missing: "the user has not approved its brief",
@@ -1324,32 +1486,32 @@ function spellsOut(callText, name, content) {
 }
 function readSmallFile(file) {
   return attempt(() => {
-    const stats = (0, import_node_fs15.statSync)(file);
+    const stats = (0, import_node_fs16.statSync)(file);
     return stats.isFile() && stats.size <= MOST_BYTES ? readText(file) : void 0;
   });
 }
 function isWrittenBy(event, file, sources) {
   const content = readSmallFile(file);
   if (content === void 0) return false;
-  const name = (0, import_node_path19.basename)(file);
+  const name = (0, import_node_path20.basename)(file);
   const named = splitWords(event.tool_input?.command ?? "").map((word) => resolveFrom(event.cwd, word)).filter((path) => path !== file);
-  const scripts = named.flatMap((path) => SCRIPT.test(path) && (0, import_node_path19.basename)(path) !== name ? readSmallFile(path) ?? [] : []).filter((text) => text !== content && text.includes(name));
+  const scripts = named.flatMap((path) => SCRIPT.test(path) && (0, import_node_path20.basename)(path) !== name ? readSmallFile(path) ?? [] : []).filter((text) => text !== content && text.includes(name));
   const inputs = named.flatMap((path) => sources.includes(path) ? readSmallFile(path) ?? [] : []);
   return spellsOut([describeCall(event), ...scripts, ...inputs].join("\n"), name, content);
 }
 function isCopy(file, original) {
   const compare = () => {
-    const { size } = (0, import_node_fs15.statSync)(file);
-    return size > 0 && size === (0, import_node_fs15.statSync)(original).size && (0, import_node_fs15.readFileSync)(file).equals((0, import_node_fs15.readFileSync)(original));
+    const { size } = (0, import_node_fs16.statSync)(file);
+    return size > 0 && size === (0, import_node_fs16.statSync)(original).size && (0, import_node_fs16.readFileSync)(file).equals((0, import_node_fs16.readFileSync)(original));
   };
   return file !== original && attempt(compare) === true;
 }
-var import_node_fs15, import_node_path19, SCRIPT, MOST_BYTES, LEAST_SHARE, TELLING_WORDS, listWords;
+var import_node_fs16, import_node_path20, SCRIPT, MOST_BYTES, LEAST_SHARE, TELLING_WORDS, listWords;
 var init_authorship = __esm({
   "scripts/hooks/authorship.ts"() {
     "use strict";
-    import_node_fs15 = require("node:fs");
-    import_node_path19 = require("node:path");
+    import_node_fs16 = require("node:fs");
+    import_node_path20 = require("node:path");
     init_files();
     init_paths();
     init_call_text();
@@ -1391,41 +1553,41 @@ function isBornSince(stats, since) {
   return (stats.birthtimeMs || stats.mtimeMs) >= since;
 }
 function wasInGit(file, { size }, since) {
-  const dir = (0, import_node_path20.dirname)(file);
-  if (size === 0) return Boolean(git(dir, "--literal-pathspecs", "ls-files", "--", (0, import_node_path20.basename)(file)));
+  const dir = (0, import_node_path21.dirname)(file);
+  if (size === 0) return Boolean(git(dir, "--literal-pathspecs", "ls-files", "--", (0, import_node_path21.basename)(file)));
   const id = git(dir, "hash-object", "--", file);
   if (!id || git(dir, "cat-file", "-e", id) === void 0) return false;
   const loose = git(dir, "rev-parse", "--git-path", `objects/${id.slice(0, 2)}/${id.slice(2)}`);
-  const stats = loose ? readStats((0, import_node_path20.resolve)(dir, loose)) : void 0;
+  const stats = loose ? readStats((0, import_node_path21.resolve)(dir, loose)) : void 0;
   return !stats || !isBornSince(stats, since);
 }
 function listWork(agent) {
   const theirs = /* @__PURE__ */ new Set([...Object.values(readImport(agent)?.copies ?? {}), ...installedFiles(agent).values()]);
-  return [...sourceFiles(agent), ...listFiles(agent.dir, "notes")].map((path) => (0, import_node_path20.join)(agent.dir, path)).filter((file) => theirs.size === 0 || !theirs.has(hashFile(file) ?? ""));
+  return [...sourceFiles(agent), ...listFiles(agent.dir, "notes")].map((path) => (0, import_node_path21.join)(agent.dir, path)).filter((file) => theirs.size === 0 || !theirs.has(hashFile(file) ?? ""));
 }
 function findDraft({ workspace, before }, { agent }, { ino, dev }) {
-  const root = (0, import_node_path20.join)(workspace, AGENTS_FOLDER);
+  const root = (0, import_node_path21.join)(workspace, AGENTS_FOLDER);
   if (readStats(`${root}/`)?.dev !== dev) return void 0;
   for (const [name, inodes] of Object.entries(before?.agents?.files ?? {})) {
     const path = Object.keys(inodes).find((candidate) => inodes[candidate] === ino);
     if (path && (!agent || DRAFT_FOLDERS.some((folder2) => path.startsWith(`${folder2}/`))))
-      return (0, import_node_path20.join)(root, name, path);
+      return (0, import_node_path21.join)(root, name, path);
   }
   return void 0;
 }
 function linksToWork({ workspace, event }, { file, agent }) {
-  const isOurs = isInside(resolveWritePath((0, import_node_path20.join)(workspace, AGENTS_FOLDER)), resolveWritePath(file));
-  return isOurs && (!agent || describeCall(event).includes((0, import_node_path20.basename)(file)));
+  const isOurs = isInside(resolveWritePath((0, import_node_path21.join)(workspace, AGENTS_FOLDER)), resolveWritePath(file));
+  return isOurs && (!agent || describeCall(event).includes((0, import_node_path21.basename)(file)));
 }
 function isInstalledWork({ workspace, event }, file) {
   const mentions = listMentions(event);
-  const work = listAgents(workspace).filter(({ name }) => mentions.has(name) || (0, import_node_path20.basename)(file) === `${name}.md`).flatMap(listWork);
+  const work = listAgents(workspace).filter(({ name }) => mentions.has(name) || (0, import_node_path21.basename)(file) === `${name}.md`).flatMap(listWork);
   const held = mentions.has("held") ? listHeld(workspace).map(({ heldAt }) => heldAt) : [];
   return [...work, ...held].some((original) => isCopy(file, original)) || isWrittenBy(event, file, work);
 }
 function isCopyWithin({ event, before }, agent, file) {
   const mentions = listMentions(event);
-  return Object.keys(before?.agents?.files[agent.name] ?? {}).filter((path) => path.split("/").some((step) => mentions.has(step))).some((path) => isCopy(file, (0, import_node_path20.join)(agent.dir, path)));
+  return Object.keys(before?.agents?.files[agent.name] ?? {}).filter((path) => path.split("/").some((step) => mentions.has(step))).some((path) => isCopy(file, (0, import_node_path21.join)(agent.dir, path)));
 }
 function isMade(call, created, stats) {
   const { file, agent } = created;
@@ -1434,7 +1596,7 @@ function isMade(call, created, stats) {
 }
 function traceOrigin(call, created) {
   const { since } = call;
-  const stats = (0, import_node_fs16.lstatSync)(created.file, { throwIfNoEntry: false });
+  const stats = (0, import_node_fs17.lstatSync)(created.file, { throwIfNoEntry: false });
   if (!stats || !created.isPathNew) return { kind: "unknown" };
   if (isBornSince(stats, since)) {
     return { kind: isMade(call, created, stats) && !wasInGit(created.file, stats, since) ? "made" : "unknown" };
@@ -1442,12 +1604,12 @@ function traceOrigin(call, created) {
   const from = findDraft(call, created, stats);
   return from && (readStats(from)?.ino ?? stats.ino) === stats.ino ? { kind: "draft", from } : { kind: "unknown" };
 }
-var import_node_fs16, import_node_path20;
+var import_node_fs17, import_node_path21;
 var init_origin = __esm({
   "scripts/hooks/origin.ts"() {
     "use strict";
-    import_node_fs16 = require("node:fs");
-    import_node_path20 = require("node:path");
+    import_node_fs17 = require("node:fs");
+    import_node_path21 = require("node:path");
     init_agent();
     init_evidence();
     init_files();
@@ -1464,7 +1626,7 @@ var init_origin = __esm({
 
 // scripts/workspace/budget.ts
 function userAgentsFolder() {
-  return (0, import_node_path21.join)(claudeFolder(), "agents");
+  return (0, import_node_path22.join)(claudeFolder(), "agents");
 }
 function countUserAgents() {
   return listFiles(userAgentsFolder()).filter((path) => path.endsWith(".md")).length;
@@ -1474,11 +1636,11 @@ function budgetForAnother(present = countUserAgents()) {
   const found = `${present} user-level agents are already in ${userAgentsFolder()}, and each one's description loads into every conversation.`;
   return present < REFUSE_AT ? { state: "warn", message: `${found} The limit is ${REFUSE_AT}; a project agent costs nothing elsewhere.` } : { state: "full", message: `${found} That is the limit: remove one, or make this a project agent.` };
 }
-var import_node_path21, WARN_AT, REFUSE_AT;
+var import_node_path22, WARN_AT, REFUSE_AT;
 var init_budget = __esm({
   "scripts/workspace/budget.ts"() {
     "use strict";
-    import_node_path21 = require("node:path");
+    import_node_path22 = require("node:path");
     init_files();
     init_paths();
     WARN_AT = 5;
@@ -1490,7 +1652,7 @@ var init_budget = __esm({
 function installAt(path) {
   const [, host, ...found] = ANY_HOST.exec(path.replaceAll("\\", "/")) ?? [];
   const home2 = ["agents", "skills"].flatMap((kind2) => {
-    const folder2 = (0, import_node_path22.join)(claudeFolder(), kind2);
+    const folder2 = (0, import_node_path23.join)(claudeFolder(), kind2);
     const steps2 = stepsBelow(folder2, path) ?? stepsBelow(resolveWritePath(folder2), path);
     return steps2?.length ? [kind2, steps2.join("/")] : [];
   });
@@ -1519,11 +1681,11 @@ function decideInstall(context, path, userAgents) {
   }
   return budget?.state === "warn" ? { forUser: budget.message } : {};
 }
-var import_node_path22, ANY_HOST;
+var import_node_path23, ANY_HOST;
 var init_installs2 = __esm({
   "scripts/hooks/installs.ts"() {
     "use strict";
-    import_node_path22 = require("node:path");
+    import_node_path23 = require("node:path");
     init_agent();
     init_budget();
     init_paths();
@@ -1534,14 +1696,14 @@ var init_installs2 = __esm({
 
 // scripts/workspace/phase.ts
 function isWritten(agent, path) {
-  return readText((0, import_node_path23.join)(agent.dir, path))?.includes(SLOT) === false;
+  return readText((0, import_node_path24.join)(agent.dir, path))?.includes(SLOT) === false;
 }
 function beforeApproval(agent, why) {
   if (isWritten(agent, BRIEF) && isWritten(agent, SUITE)) {
     return { phase: "design", next: `Show the brief; the user types /build ${agent.name} (${why}).`, awaits: "build" };
   }
   const [phase, note] = NOTES.find(([, path]) => !isWritten(agent, path)) ?? ["design", `${BRIEF} and ${SUITE}`];
-  const skill = (0, import_node_fs17.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
+  const skill = (0, import_node_fs18.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
   return { phase, next: `Use the ${skill} skill and fill in ${note}.` };
 }
 function validateStep(agent, host, status) {
@@ -1549,6 +1711,8 @@ function validateStep(agent, host, status) {
   if (status === null) return `It has no run on ${host} yet: run ${command}.`;
   const last = readVerdict(agent, host);
   if (last && isVerdictMisread(agent, last)) return `In the last run ${MISREAD}: run ${command}.`;
+  if (last && hasJudgeChanged(agent, last))
+    return `The user has taught or overruled the judge since the last run: run ${command}.`;
   return {
     stale: `Files changed since the last run: run ${command}.`,
     unverified: `The results were not signed on this machine: run ${command}.`,
@@ -1561,7 +1725,7 @@ function readProgress(agent) {
   if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
   const { definition, sourceWording } = readSourceForm(agent);
   if (!isWritten(agent, definition)) {
-    const verb = (0, import_node_fs17.existsSync)((0, import_node_path23.join)(agent.dir, definition)) ? "Finish" : "Write";
+    const verb = (0, import_node_fs18.existsSync)((0, import_node_path24.join)(agent.dir, definition)) ? "Finish" : "Write";
     return {
       phase: "build",
       next: `${verb} ${sourceWording}, then run \`agentspawn lint ${agent.name}\`.`
@@ -1580,17 +1744,18 @@ function readProgress(agent) {
   if (isReleased(agent)) return { phase: "deliver", next: `Run \`agentspawn deliver ${agent.name}\`.` };
   return { phase: "deliver", next: `Show the results; the user types /deliver ${agent.name}.`, awaits: "deliver" };
 }
-var import_node_fs17, import_node_path23, NOTES;
+var import_node_fs18, import_node_path24, NOTES;
 var init_phase = __esm({
   "scripts/workspace/phase.ts"() {
     "use strict";
-    import_node_fs17 = require("node:fs");
-    import_node_path23 = require("node:path");
+    import_node_fs18 = require("node:fs");
+    import_node_path24 = require("node:path");
     init_agent();
     init_evidence();
     init_files();
     init_misread();
     init_records();
+    init_user_marks();
     NOTES = [
       ["classify", "notes/classification.md"],
       ["interview", "notes/interview.md"],
@@ -1621,27 +1786,27 @@ var init_uninstalled = __esm({
 
 // scripts/hooks/approved.ts
 function approvalState(agent) {
-  const pass = (0, import_node_path24.join)(stateFolder(), "verified", agent.name);
+  const pass = (0, import_node_path25.join)(stateFolder(), "verified", agent.name);
   const files = [
     recordPath(agent, "approval"),
-    (0, import_node_path24.join)(agent.dir, BRIEF),
+    (0, import_node_path25.join)(agent.dir, BRIEF),
     evidencePath(agent),
     trustedKeysPath(agent.workspace)
   ];
   const evidence = JSON.stringify(
-    files.map((file) => ifPresent(() => (0, import_node_fs18.statSync)(file, { throwIfNoEntry: false }))?.isFile() && readText(file))
+    files.map((file) => ifPresent(() => (0, import_node_fs19.statSync)(file, { throwIfNoEntry: false }))?.isFile() && readText(file))
   );
   if (readText(pass) === evidence) return "approved";
   const { state } = readApproval(agent);
   if (state === "approved") writeAtomic(pass, evidence, 384);
   return state;
 }
-var import_node_fs18, import_node_path24;
+var import_node_fs19, import_node_path25;
 var init_approved = __esm({
   "scripts/hooks/approved.ts"() {
     "use strict";
-    import_node_fs18 = require("node:fs");
-    import_node_path24 = require("node:path");
+    import_node_fs19 = require("node:fs");
+    import_node_path25 = require("node:path");
     init_agent();
     init_evidence();
     init_evidence_file();
@@ -1663,7 +1828,7 @@ function isEvidenceFile(steps) {
 function sourceGate(agent) {
   const state = approvalState(agent);
   if (state === "approved") return void 0;
-  if (!(0, import_node_fs19.existsSync)((0, import_node_path25.join)(agent.dir, BRIEF))) {
+  if (!(0, import_node_fs20.existsSync)((0, import_node_path26.join)(agent.dir, BRIEF))) {
     return `${agent.name} has no brief, so its agent files cannot be written yet. Run \`agentspawn new ${agent.name}\`, write the brief and suite, then ask the user to type /build ${agent.name}.`;
   }
   return `Agent files of ${agent.name} cannot be edited yet: ${NOT_APPROVED[state]}. Finish the brief and suite, show them, and ask the user to type /build ${agent.name}.`;
@@ -1684,12 +1849,12 @@ function whyClosed(agent, steps, existed) {
       return `${steps[0]} would put ${agent.name} to work, which only \`agentspawn deliver\` does. Its source is ${readSourceForm(agent).sourceWording}. Next: ${readProgress(agent).next}`;
   }
 }
-var import_node_fs19, import_node_path25, LOOSE_FILE, PROGRAM_ONLY;
+var import_node_fs20, import_node_path26, LOOSE_FILE, PROGRAM_ONLY;
 var init_zones = __esm({
   "scripts/hooks/zones.ts"() {
     "use strict";
-    import_node_fs19 = require("node:fs");
-    import_node_path25 = require("node:path");
+    import_node_fs20 = require("node:fs");
+    import_node_path26 = require("node:path");
     init_agent();
     init_evidence();
     init_evidence_file();
@@ -1706,11 +1871,11 @@ var init_zones = __esm({
 // scripts/hooks/violations.ts
 function isImported(agent, path) {
   const copy = readImport(agent)?.copies[path];
-  return copy !== void 0 && copy === hashFile((0, import_node_path26.join)(agent.dir, path));
+  return copy !== void 0 && copy === hashFile((0, import_node_path27.join)(agent.dir, path));
 }
 function checkWorkspaceFile({ workspace, before }, [name = "", ...steps]) {
   if (isEvidenceFile([name, ...steps])) return [];
-  const file = (0, import_node_path26.join)(workspace, AGENTS_FOLDER, name, ...steps);
+  const file = (0, import_node_path27.join)(workspace, AGENTS_FOLDER, name, ...steps);
   const inventory = before?.agents;
   const isNameNew = inventory !== void 0 && !inventory.names.includes(name);
   if (steps.length === 0) {
@@ -1727,10 +1892,10 @@ function checkWorkspaceFile({ workspace, before }, [name = "", ...steps]) {
 }
 function expandFolder(install) {
   if (!readStats(install.file)?.isDirectory()) return [install];
-  return listFiles(install.file).map((path) => ({ ...install, file: (0, import_node_path26.join)(install.file, path) }));
+  return listFiles(install.file).map((path) => ({ ...install, file: (0, import_node_path27.join)(install.file, path) }));
 }
 function checkInstalls(context, installs) {
-  const outside = installs.filter(({ file }) => !isInside((0, import_node_path26.join)(context.workspace, AGENTS_FOLDER), file));
+  const outside = installs.filter(({ file }) => !isInside((0, import_node_path27.join)(context.workspace, AGENTS_FOLDER), file));
   if (outside.length === 0) return { violations: [] };
   const receipts = listAgents(context.workspace).flatMap((agent) => [...installedFiles(agent)]);
   const delivered = new Map(receipts.map(([file, hash2]) => [resolveWritePath(file), hash2]));
@@ -1750,11 +1915,11 @@ function checkInstalls(context, installs) {
   });
   return { violations, warning };
 }
-var import_node_path26;
+var import_node_path27;
 var init_violations = __esm({
   "scripts/hooks/violations.ts"() {
     "use strict";
-    import_node_path26 = require("node:path");
+    import_node_path27 = require("node:path");
     init_agent();
     init_budget();
     init_evidence();
@@ -1774,10 +1939,10 @@ __export(hold_exports, {
   holdForbidden: () => holdForbidden
 });
 function removeNewEmptyFolders(file, since) {
-  for (const folder2 of foldersUpFrom((0, import_node_path27.dirname)(file))) {
+  for (const folder2 of foldersUpFrom((0, import_node_path28.dirname)(file))) {
     const stats = readStats(folder2);
     if (!stats || !isBornSince(stats, since)) return;
-    attempt(() => (0, import_node_fs20.rmdirSync)(folder2));
+    attempt(() => (0, import_node_fs21.rmdirSync)(folder2));
   }
 }
 function setAside({ workspace, since }, { file, agent, heldAs }, origin, stamp) {
@@ -1785,13 +1950,13 @@ function setAside({ workspace, since }, { file, agent, heldAs }, origin, stamp) 
   ifPresent(() => {
     copyToNewPath(file, heldAt);
     if (origin.kind !== "draft") return;
-    (0, import_node_fs20.mkdirSync)((0, import_node_path27.dirname)(origin.from), { recursive: true });
-    (0, import_node_fs20.renameSync)(file, origin.from);
+    (0, import_node_fs21.mkdirSync)((0, import_node_path28.dirname)(origin.from), { recursive: true });
+    (0, import_node_fs21.renameSync)(file, origin.from);
   });
-  (0, import_node_fs20.rmSync)(file, { force: true });
+  (0, import_node_fs21.rmSync)(file, { force: true });
   removeNewEmptyFolders(file, since);
-  const moved = `${file} is now ${(0, import_node_path27.relative)(workspace, heldAt)}`;
-  return origin.kind === "draft" ? `${moved}, and the original is back at ${(0, import_node_path27.relative)(workspace, origin.from)}` : moved;
+  const moved = `${file} is now ${(0, import_node_path28.relative)(workspace, heldAt)}`;
+  return origin.kind === "draft" ? `${moved}, and the original is back at ${(0, import_node_path28.relative)(workspace, origin.from)}` : moved;
 }
 function describe(heading, lines) {
   const more = lines.length > MOST_LISTED ? [`and ${lines.length - MOST_LISTED} more`] : [];
@@ -1811,12 +1976,12 @@ function holdForbidden(context, call, createdFiles, installs) {
   const advice = left.length > 0 ? [LEFT_ADVICE] : [];
   return { forUser: notice.join("\n"), forModel: [...notice, ...advice, ...reasons].join("\n") };
 }
-var import_node_fs20, import_node_path27, MOST_LISTED, HELD, LEFT, LEFT_ADVICE;
+var import_node_fs21, import_node_path28, MOST_LISTED, HELD, LEFT, LEFT_ADVICE;
 var init_hold = __esm({
   "scripts/hooks/hold.ts"() {
     "use strict";
-    import_node_fs20 = require("node:fs");
-    import_node_path27 = require("node:path");
+    import_node_fs21 = require("node:fs");
+    import_node_path28 = require("node:path");
     init_files();
     init_held();
     init_paths();
@@ -1839,7 +2004,7 @@ init_context();
 init_protocol();
 
 // scripts/hooks/scan.ts
-var import_node_path28 = require("node:path");
+var import_node_path29 = require("node:path");
 
 // scripts/workspace/shell-calls.ts
 var import_node_fs5 = require("node:fs");
@@ -1920,7 +2085,7 @@ function newInstalls(context, event, call, since) {
   const folders = /* @__PURE__ */ new Set([...Object.keys(call?.installed ?? {}), ...watchedFolders(context, event)]);
   return [...folders].flatMap((folder2) => {
     const before = call?.installed[folder2];
-    return installedIn(folder2).filter((path) => before ? !before.includes(path) : isCreatedSince((0, import_node_path28.join)(folder2, path), since)).map((path) => ({ file: (0, import_node_path28.join)(folder2, path), isPathNew: before !== void 0 }));
+    return installedIn(folder2).filter((path) => before ? !before.includes(path) : isCreatedSince((0, import_node_path29.join)(folder2, path), since)).map((path) => ({ file: (0, import_node_path29.join)(folder2, path), isPathNew: before !== void 0 }));
   });
 }
 async function scan(context, event) {

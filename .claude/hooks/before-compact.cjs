@@ -243,7 +243,8 @@ var VERDICT_FIELDS = {
   ),
   model: optional(string),
   findings: optional(array(object({ code: string, text: string }))),
-  worseThanShipped: optional(string)
+  worseThanShipped: optional(string),
+  marksUntil: optional(number)
 };
 var VERDICT = object({
   ...VERDICT_FIELDS,
@@ -307,6 +308,29 @@ function writeToStore(workspace, path, content) {
   writeAtomic(storePath(workspace, path), content, 384);
 }
 
+// scripts/workspace/holder.ts
+var HOLDER = object({ pid: number, started: optional(string), command: optional(string) });
+
+// scripts/workspace/encoding.ts
+var MAGIC = Buffer.from("\0agentspawn");
+var KEY = Buffer.from("not a secret, but hard to glance");
+
+// scripts/workspace/user-marks.ts
+var SAVE = object({
+  entries: array(
+    object({
+      id: string,
+      trial: optional(string),
+      case: optional(string),
+      check: optional(string),
+      row: optional(string),
+      turns: optional(array(object({ prompt: string, reply: string }))),
+      mark: optional(literal("good", "bad")),
+      note: string
+    })
+  )
+});
+
 // scripts/workspace/evidence.ts
 var FAILURE = object({ parts: optional(array(array(string))) });
 
@@ -321,7 +345,7 @@ function saveConversation(workspace, session, record2) {
 
 // scripts/hooks/protocol.ts
 var import_node_fs5 = require("node:fs");
-function encode(name, { refusal, forModel, forUser }) {
+function encode2(name, { refusal, forModel, forUser }) {
   if (!refusal && !forModel && !forUser) return "";
   if (name === "PreCompact") return forModel ?? "";
   if (refusal && name !== "PreToolUse") return JSON.stringify({ decision: "block", reason: refusal });
@@ -331,7 +355,7 @@ function encode(name, { refusal, forModel, forUser }) {
 }
 async function answer(rule) {
   const event = JSON.parse((0, import_node_fs5.readFileSync)(0, "utf8"));
-  (0, import_node_fs5.writeFileSync)(1, encode(event.hook_event_name, await rule(event)));
+  (0, import_node_fs5.writeFileSync)(1, encode2(event.hook_event_name, await rule(event)));
 }
 function failOpen(rule) {
   answer(rule).catch(() => void 0);

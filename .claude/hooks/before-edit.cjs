@@ -13,6 +13,7 @@ var import_node_path = require("node:path");
 // scripts/workspace/lazy.ts
 var crypto = () => require("node:crypto");
 var os = () => require("node:os");
+var zlib = () => require("node:zlib");
 
 // scripts/workspace/failure.ts
 var Failure = class extends Error {
@@ -46,6 +47,9 @@ function ifPresent(read) {
     if (errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR") return void 0;
     throw error;
   }
+}
+function statIfPresent(path) {
+  return ifPresent(() => (0, import_node_fs.statSync)(path, { throwIfNoEntry: false }));
 }
 function unifyLineEnds(bytes) {
   const unified = Buffer.allocUnsafe(bytes.length);
@@ -118,6 +122,9 @@ function findWorkspace(start) {
 function stateFolder() {
   return (0, import_node_path2.join)(process.env.XDG_STATE_HOME || (0, import_node_path2.join)(home(), ".local", "state"), "agentspawn");
 }
+function examStateFolder(agentName) {
+  return (0, import_node_path2.join)(stateFolder(), "exams", agentName);
+}
 function claudeFolder() {
   return (0, import_node_path2.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path2.join)(home(), ".claude"));
 }
@@ -172,8 +179,8 @@ function failClosed(rule) {
 }
 
 // scripts/hooks/write-gate.ts
-var import_node_fs13 = require("node:fs");
-var import_node_path18 = require("node:path");
+var import_node_fs14 = require("node:fs");
+var import_node_path19 = require("node:path");
 
 // scripts/workspace/agent.ts
 var import_node_fs4 = require("node:fs");
@@ -267,9 +274,9 @@ function hash(content) {
   return crypto().hash?.("sha256", content) ?? hashBlocks([content]);
 }
 function hashBlocks(blocks) {
-  const digest = crypto().createHash("sha256");
-  for (const block2 of blocks) digest.update(block2);
-  return digest.digest("hex");
+  const digest2 = crypto().createHash("sha256");
+  for (const block2 of blocks) digest2.update(block2);
+  return digest2.digest("hex");
 }
 function hashValue(value) {
   return hash(JSON.stringify(value));
@@ -290,9 +297,9 @@ function hashFileCached(file, stats) {
   const entry = knownHashes.get(file);
   if (entry?.stamp === stamp) return entry.digest;
   const isStable = isSettled(stats);
-  const digest = hashFile(file);
-  if (isStable) knownHashes.set(file, { stamp, digest });
-  return digest;
+  const digest2 = hashFile(file);
+  if (isStable) knownHashes.set(file, { stamp, digest: digest2 });
+  return digest2;
 }
 
 // scripts/workspace/agent.ts
@@ -420,11 +427,11 @@ function decideInstall(context, path, userAgents) {
 }
 
 // scripts/hooks/zones.ts
-var import_node_fs12 = require("node:fs");
-var import_node_path17 = require("node:path");
+var import_node_fs13 = require("node:fs");
+var import_node_path18 = require("node:path");
 
 // scripts/workspace/evidence.ts
-var import_node_fs9 = require("node:fs");
+var import_node_fs10 = require("node:fs");
 
 // scripts/workspace/checkout.ts
 var import_node_fs5 = require("node:fs");
@@ -467,7 +474,7 @@ function hashCheckedOut(file) {
 }
 function hashFiles(root, paths) {
   const hashes = paths.map((path) => [path, hashCheckedOut((0, import_node_path7.join)(root, path))]);
-  return Object.fromEntries(hashes.filter(([, digest]) => digest));
+  return Object.fromEntries(hashes.filter(([, digest2]) => digest2));
 }
 function hashAgentFiles(agent) {
   return hashFiles(agent.dir, [BRIEF, ...sourceFiles(agent), ...listEvalFiles(agent)]);
@@ -732,7 +739,8 @@ var VERDICT_FIELDS = {
   ),
   model: optional(string),
   findings: optional(array(object({ code: string, text: string }))),
-  worseThanShipped: optional(string)
+  worseThanShipped: optional(string),
+  marksUntil: optional(number)
 };
 var VERDICT = object({
   ...VERDICT_FIELDS,
@@ -913,6 +921,109 @@ function isVerdictMisread(agent, { verdict, environment }) {
   return scanForm(readText((0, import_node_path14.join)(agent.dir, BRIEF)) ?? "").isSubagent;
 }
 
+// scripts/workspace/holder.ts
+var HOLDER = object({ pid: number, started: optional(string), command: optional(string) });
+
+// scripts/workspace/storage.ts
+var import_node_fs9 = require("node:fs");
+var import_node_path15 = require("node:path");
+
+// scripts/workspace/encoding.ts
+var MAGIC = Buffer.from("\0agentspawn");
+var KEY = Buffer.from("not a secret, but hard to glance");
+var CIPHER = "aes-256-ctr";
+var DIGEST_BYTES = 16;
+var digest = (bytes) => crypto().createHash("sha256").update(bytes).digest().subarray(0, DIGEST_BYTES);
+function encode2(plain, isCompressed = false) {
+  const packed = zlib().deflateRawSync(plain, isCompressed ? { level: 0 } : {});
+  const iv = digest(packed);
+  return Buffer.concat([MAGIC, iv, crypto().createCipheriv(CIPHER, KEY, iv).update(packed)]);
+}
+function decode(encoded) {
+  const start = MAGIC.length + DIGEST_BYTES;
+  if (encoded.length <= start || !encoded.subarray(0, MAGIC.length).equals(MAGIC)) return void 0;
+  const iv = encoded.subarray(MAGIC.length, start);
+  const packed = crypto().createDecipheriv(CIPHER, KEY, iv).update(encoded.subarray(start));
+  return digest(packed).equals(iv) ? zlib().inflateRawSync(packed) : void 0;
+}
+
+// scripts/workspace/storage.ts
+function readRecords(agent, storage, folder) {
+  if (storage.readRecords) return storage.readRecords(folder);
+  return storage.list(folder).filter((file) => file.endsWith(".json")).map((file) => {
+    const name = file.slice(0, -".json".length);
+    return { name, data: unsealRecord(agent, `${folder}/${name}`, String(storage.read(`${folder}/${file}`) ?? "")) };
+  });
+}
+function openFolder(root) {
+  return {
+    // Most cases have no folder of failures, and an error for each would cost more than this look.
+    list: (folder) => statIfPresent(`${root}/${folder}`) ? listEntries(`${root}/${folder}`).map(({ name }) => name) : [],
+    listAll: (folder) => listFiles(root, folder),
+    read: (path) => ifPresent(() => (0, import_node_fs9.readFileSync)((0, import_node_path15.join)(root, path))),
+    write: (path, content) => writeAtomic((0, import_node_path15.join)(root, path), content),
+    remove: (path) => (0, import_node_fs9.rmSync)((0, import_node_path15.join)(root, path), { force: true })
+  };
+}
+function encodeStorage(storage, folder) {
+  return {
+    list: (path) => storage.list(`${folder}/${path}`),
+    listAll: (path) => storage.listAll(`${folder}/${path}`).map((file) => file.slice(folder.length + 1)),
+    read(path) {
+      const encoded = storage.read(`${folder}/${path}`);
+      return encoded && decode(encoded);
+    },
+    write: (path, content) => storage.write(`${folder}/${path}`, encode2(content)),
+    remove: (path) => storage.remove(`${folder}/${path}`)
+  };
+}
+function mirrorStorage(first, second) {
+  const unite = (a, b) => [.../* @__PURE__ */ new Set([...a, ...b])].sort();
+  return {
+    list: (folder) => unite(first.list(folder), second.list(folder)),
+    listAll: (folder) => unite(first.listAll(folder), second.listAll(folder)),
+    read: (path) => first.read(path) ?? second.read(path),
+    write(path, content) {
+      first.write(path, content);
+      second.write(path, content);
+    },
+    remove(path) {
+      first.remove(path);
+      second.remove(path);
+    }
+  };
+}
+
+// scripts/workspace/user-marks.ts
+var SAVE = object({
+  entries: array(
+    object({
+      id: string,
+      trial: optional(string),
+      case: optional(string),
+      check: optional(string),
+      row: optional(string),
+      turns: optional(array(object({ prompt: string, reply: string }))),
+      mark: optional(literal("good", "bad")),
+      note: string
+    })
+  )
+});
+function openLog(agent, kind) {
+  const own = openFolder(programPath(agent));
+  const isLasting = kind === "exam" || kind === "suite";
+  return encodeStorage(isLasting ? mirrorStorage(openFolder(examStateFolder(agent.name)), own) : own, "marks");
+}
+function readDatedLog(agent, kind) {
+  return readRecords(agent, openLog(agent, kind), kind).flatMap(({ name, data }) => {
+    const entries = data === void 0 ? [] : requireShape(agent, `marks/${kind}/${name}`, data, SAVE).entries;
+    return entries.map((entry) => ({ ...entry, at: Number.parseInt(name, 10) }));
+  });
+}
+function hasJudgeChanged(agent, { marksUntil = 0 }) {
+  return ["practice", "suite"].some((kind) => readDatedLog(agent, kind).some(({ at }) => at > marksUntil));
+}
+
 // scripts/workspace/evidence.ts
 function checkBrief(agent, approval) {
   return { state: approval.brief === briefHash(agent) ? "approved" : "brief-edited", approval };
@@ -945,7 +1056,7 @@ var nameFailure = (host, source) => `no-ship/${host}-${source.slice(0, 16)}`;
 var FAILURE = object({ parts: optional(array(array(string))) });
 function hasFailedBefore(agent, host, { approval, verdicts }) {
   const record2 = nameFailure(host, sourceHash(agent));
-  if (!(0, import_node_fs9.existsSync)(recordPath(agent, record2))) return false;
+  if (!(0, import_node_fs10.existsSync)(recordPath(agent, record2))) return false;
   const tested = verdicts.flatMap(({ cases }) => cases.map(({ id }) => `case ${id}`));
   const isDelivered = ([label = "", hash2]) => tested.includes(label) && (approval.parts[label] ?? hash2) === hash2;
   return readVerified(agent, record2, FAILURE)?.parts?.some(isDelivered) ?? true;
@@ -970,9 +1081,9 @@ function readNewerEvidence(agent) {
 }
 function readVerdictStatus(agent, host) {
   const record2 = readVerdict(agent, host);
-  if (record2 && isVerdictMisread(agent, record2)) return "stale";
+  if (record2 && (isVerdictMisread(agent, record2) || hasJudgeChanged(agent, record2))) return "stale";
   if (record2) return record2.fingerprint === fingerprint(agent) ? record2.verdict : "stale";
-  return (0, import_node_fs9.existsSync)(recordPath(agent, `verdicts/${host}`)) ? "unverified" : null;
+  return (0, import_node_fs10.existsSync)(recordPath(agent, `verdicts/${host}`)) ? "unverified" : null;
 }
 function isReleased(agent) {
   const release = readVerified(agent, "release", RELEASE);
@@ -985,22 +1096,22 @@ function readReceipt(agent) {
 }
 
 // scripts/workspace/phase.ts
-var import_node_fs10 = require("node:fs");
-var import_node_path15 = require("node:path");
+var import_node_fs11 = require("node:fs");
+var import_node_path16 = require("node:path");
 var NOTES = [
   ["classify", "notes/classification.md"],
   ["interview", "notes/interview.md"],
   ["research", "notes/research.md"]
 ];
 function isWritten(agent, path) {
-  return readText((0, import_node_path15.join)(agent.dir, path))?.includes(SLOT) === false;
+  return readText((0, import_node_path16.join)(agent.dir, path))?.includes(SLOT) === false;
 }
 function beforeApproval(agent, why) {
   if (isWritten(agent, BRIEF) && isWritten(agent, SUITE)) {
     return { phase: "design", next: `Show the brief; the user types /build ${agent.name} (${why}).`, awaits: "build" };
   }
   const [phase, note] = NOTES.find(([, path]) => !isWritten(agent, path)) ?? ["design", `${BRIEF} and ${SUITE}`];
-  const skill = (0, import_node_fs10.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
+  const skill = (0, import_node_fs11.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
   return { phase, next: `Use the ${skill} skill and fill in ${note}.` };
 }
 function validateStep(agent, host, status) {
@@ -1008,6 +1119,8 @@ function validateStep(agent, host, status) {
   if (status === null) return `It has no run on ${host} yet: run ${command}.`;
   const last = readVerdict(agent, host);
   if (last && isVerdictMisread(agent, last)) return `In the last run ${MISREAD}: run ${command}.`;
+  if (last && hasJudgeChanged(agent, last))
+    return `The user has taught or overruled the judge since the last run: run ${command}.`;
   return {
     stale: `Files changed since the last run: run ${command}.`,
     unverified: `The results were not signed on this machine: run ${command}.`,
@@ -1020,7 +1133,7 @@ function readProgress(agent) {
   if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
   const { definition, sourceWording } = readSourceForm(agent);
   if (!isWritten(agent, definition)) {
-    const verb = (0, import_node_fs10.existsSync)((0, import_node_path15.join)(agent.dir, definition)) ? "Finish" : "Write";
+    const verb = (0, import_node_fs11.existsSync)((0, import_node_path16.join)(agent.dir, definition)) ? "Finish" : "Write";
     return {
       phase: "build",
       next: `${verb} ${sourceWording}, then run \`agentspawn lint ${agent.name}\`.`
@@ -1050,18 +1163,18 @@ var SHAPE2 = object({
 });
 
 // scripts/hooks/approved.ts
-var import_node_fs11 = require("node:fs");
-var import_node_path16 = require("node:path");
+var import_node_fs12 = require("node:fs");
+var import_node_path17 = require("node:path");
 function approvalState(agent) {
-  const pass = (0, import_node_path16.join)(stateFolder(), "verified", agent.name);
+  const pass = (0, import_node_path17.join)(stateFolder(), "verified", agent.name);
   const files = [
     recordPath(agent, "approval"),
-    (0, import_node_path16.join)(agent.dir, BRIEF),
+    (0, import_node_path17.join)(agent.dir, BRIEF),
     evidencePath(agent),
     trustedKeysPath(agent.workspace)
   ];
   const evidence = JSON.stringify(
-    files.map((file) => ifPresent(() => (0, import_node_fs11.statSync)(file, { throwIfNoEntry: false }))?.isFile() && readText(file))
+    files.map((file) => ifPresent(() => (0, import_node_fs12.statSync)(file, { throwIfNoEntry: false }))?.isFile() && readText(file))
   );
   if (readText(pass) === evidence) return "approved";
   const { state } = readApproval(agent);
@@ -1103,7 +1216,7 @@ var PROGRAM_ONLY = "Only agentspawn writes its records, and one that anybody els
 function sourceGate(agent) {
   const state = approvalState(agent);
   if (state === "approved") return void 0;
-  if (!(0, import_node_fs12.existsSync)((0, import_node_path17.join)(agent.dir, BRIEF))) {
+  if (!(0, import_node_fs13.existsSync)((0, import_node_path18.join)(agent.dir, BRIEF))) {
     return `${agent.name} has no brief, so its agent files cannot be written yet. Run \`agentspawn new ${agent.name}\`, write the brief and suite, then ask the user to type /build ${agent.name}.`;
   }
   return `Agent files of ${agent.name} cannot be edited yet: ${NOT_APPROVED[state]}. Finish the brief and suite, show them, and ask the user to type /build ${agent.name}.`;
@@ -1127,26 +1240,26 @@ function whyClosed(agent, steps, existed) {
 
 // scripts/hooks/write-gate.ts
 function stepsInWindowsPath(path) {
-  const steps = import_node_path18.posix.normalize(path.replaceAll("\\", "/")).split("/");
+  const steps = import_node_path19.posix.normalize(path.replaceAll("\\", "/")).split("/");
   const at = steps.findLastIndex((step) => step.toLowerCase() === AGENTS_FOLDER);
   return at < 0 ? void 0 : steps.slice(at + 1);
 }
 function stepsInWorkspace({ workspace, isActive }, path) {
-  const folder = (0, import_node_path18.join)(workspace, AGENTS_FOLDER);
-  const spelled = import_node_path18.posix.normalize(path.replaceAll("\\", "/"));
+  const folder = (0, import_node_path19.join)(workspace, AGENTS_FOLDER);
+  const spelled = import_node_path19.posix.normalize(path.replaceAll("\\", "/"));
   return stepsBelow(folder, spelled) ?? stepsBelow(resolveWritePath(folder), spelled) ?? (isActive && /\\|(^|\/)[a-z]:\//i.test(path) ? stepsInWindowsPath(path) : void 0);
 }
 function decidePath(context, path) {
   if (stepsBelow(stateFolder(), path)) return { refusal: PROGRAM_ONLY };
   const [name, ...steps] = stepsInWorkspace(context, path) ?? [];
-  if (name === void 0) return (0, import_node_fs13.existsSync)(path) ? {} : decideInstall(context, path);
+  if (name === void 0) return (0, import_node_fs14.existsSync)(path) ? {} : decideInstall(context, path);
   if (name.toLowerCase() === PROGRAM_FOLDER) return { refusal: PROGRAM_ONLY };
   if (isEvidenceFile([name, ...steps])) return { refusal: EVIDENCE_FILE };
   if (steps.length === 0) return isLooseFileAllowed(name) ? {} : { refusal: LOOSE_FILE };
-  return { refusal: whyClosed(agentAt(context.workspace, name), steps, (0, import_node_fs13.existsSync)(path)) };
+  return { refusal: whyClosed(agentAt(context.workspace, name), steps, (0, import_node_fs14.existsSync)(path)) };
 }
 function decideWrite(context, cwd, file) {
-  const spelled = (0, import_node_path18.resolve)(cwd, file);
+  const spelled = (0, import_node_path19.resolve)(cwd, file);
   const decisions = [.../* @__PURE__ */ new Set([spelled, resolveWritePath(spelled)])].map((path) => decidePath(context, path));
   return decisions.find(({ refusal }) => refusal) ?? decisions.find(({ forUser }) => forUser) ?? {};
 }

@@ -3,8 +3,8 @@
 "use strict";
 
 // scripts/hooks/events/session-start.ts
-var import_node_fs13 = require("node:fs");
-var import_node_path16 = require("node:path");
+var import_node_fs14 = require("node:fs");
+var import_node_path17 = require("node:path");
 
 // scripts/workspace/marks.ts
 var SHELL_MARK = "AGENTSPAWN_IN_CONVERSATION";
@@ -22,6 +22,7 @@ var import_node_path = require("node:path");
 var crypto = () => require("node:crypto");
 var childProcess = () => require("node:child_process");
 var os = () => require("node:os");
+var zlib = () => require("node:zlib");
 
 // scripts/workspace/failure.ts
 var Failure = class extends Error {
@@ -56,6 +57,9 @@ function ifPresent(read) {
     throw error;
   }
 }
+function statIfPresent(path) {
+  return ifPresent(() => (0, import_node_fs.statSync)(path, { throwIfNoEntry: false }));
+}
 function unifyLineEnds(bytes) {
   const unified = Buffer.allocUnsafe(bytes.length);
   let length = 0;
@@ -80,6 +84,24 @@ function* readBlocks(file) {
       yield block.subarray(0, length);
   } finally {
     (0, import_node_fs.closeSync)(descriptor);
+  }
+}
+function writeInPlace(file, content, mode = 420) {
+  try {
+    (0, import_node_fs.writeFileSync)(file, content, { mode });
+  } catch (error) {
+    throw Object.assign(error, { path: file });
+  }
+}
+function writeAtomic(file, content, mode = 420) {
+  (0, import_node_fs.mkdirSync)((0, import_node_path.dirname)(file), { recursive: true });
+  const draft = `${file}.${process.pid}~`;
+  try {
+    writeInPlace(draft, content, mode);
+    (0, import_node_fs.renameSync)(draft, file);
+  } catch (error) {
+    (0, import_node_fs.rmSync)(draft, { force: true });
+    throw error;
   }
 }
 function listEntries(dir) {
@@ -108,6 +130,9 @@ function findWorkspace(start) {
 }
 function stateFolder() {
   return (0, import_node_path2.join)(process.env.XDG_STATE_HOME || (0, import_node_path2.join)(home(), ".local", "state"), "agentspawn");
+}
+function examStateFolder(agentName) {
+  return (0, import_node_path2.join)(stateFolder(), "exams", agentName);
 }
 function claudeFolder() {
   return (0, import_node_path2.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path2.join)(home(), ".claude"));
@@ -160,11 +185,11 @@ function readHookContext(event) {
 }
 
 // scripts/hooks/memory.ts
-var import_node_path14 = require("node:path");
+var import_node_path15 = require("node:path");
 
 // scripts/workspace/phase.ts
-var import_node_fs9 = require("node:fs");
-var import_node_path13 = require("node:path");
+var import_node_fs10 = require("node:fs");
+var import_node_path14 = require("node:path");
 
 // scripts/workspace/agent.ts
 var import_node_fs3 = require("node:fs");
@@ -258,9 +283,9 @@ function hash(content) {
   return crypto().hash?.("sha256", content) ?? hashBlocks([content]);
 }
 function hashBlocks(blocks) {
-  const digest = crypto().createHash("sha256");
-  for (const block2 of blocks) digest.update(block2);
-  return digest.digest("hex");
+  const digest2 = crypto().createHash("sha256");
+  for (const block2 of blocks) digest2.update(block2);
+  return digest2.digest("hex");
 }
 function hashValue(value) {
   return hash(JSON.stringify(value));
@@ -281,9 +306,9 @@ function hashFileCached(file, stats) {
   const entry = knownHashes.get(file);
   if (entry?.stamp === stamp) return entry.digest;
   const isStable = isSettled(stats);
-  const digest = hashFile(file);
-  if (isStable) knownHashes.set(file, { stamp, digest });
-  return digest;
+  const digest2 = hashFile(file);
+  if (isStable) knownHashes.set(file, { stamp, digest: digest2 });
+  return digest2;
 }
 
 // scripts/workspace/agent.ts
@@ -357,7 +382,7 @@ function fingerprint(agent) {
 }
 
 // scripts/workspace/evidence.ts
-var import_node_fs8 = require("node:fs");
+var import_node_fs9 = require("node:fs");
 
 // scripts/workspace/checkout.ts
 var import_node_fs4 = require("node:fs");
@@ -400,7 +425,7 @@ function hashCheckedOut(file) {
 }
 function hashFiles(root, paths) {
   const hashes = paths.map((path) => [path, hashCheckedOut((0, import_node_path5.join)(root, path))]);
-  return Object.fromEntries(hashes.filter(([, digest]) => digest));
+  return Object.fromEntries(hashes.filter(([, digest2]) => digest2));
 }
 function hashAgentFiles(agent) {
   return hashFiles(agent.dir, [BRIEF, ...sourceFiles(agent), ...listEvalFiles(agent)]);
@@ -660,7 +685,8 @@ var VERDICT_FIELDS = {
   ),
   model: optional(string),
   findings: optional(array(object({ code: string, text: string }))),
-  worseThanShipped: optional(string)
+  worseThanShipped: optional(string),
+  marksUntil: optional(number)
 };
 var VERDICT = object({
   ...VERDICT_FIELDS,
@@ -841,6 +867,109 @@ function isVerdictMisread(agent, { verdict, environment }) {
   return scanForm(readText((0, import_node_path12.join)(agent.dir, BRIEF)) ?? "").isSubagent;
 }
 
+// scripts/workspace/holder.ts
+var HOLDER = object({ pid: number, started: optional(string), command: optional(string) });
+
+// scripts/workspace/storage.ts
+var import_node_fs8 = require("node:fs");
+var import_node_path13 = require("node:path");
+
+// scripts/workspace/encoding.ts
+var MAGIC = Buffer.from("\0agentspawn");
+var KEY = Buffer.from("not a secret, but hard to glance");
+var CIPHER = "aes-256-ctr";
+var DIGEST_BYTES = 16;
+var digest = (bytes) => crypto().createHash("sha256").update(bytes).digest().subarray(0, DIGEST_BYTES);
+function encode(plain, isCompressed = false) {
+  const packed = zlib().deflateRawSync(plain, isCompressed ? { level: 0 } : {});
+  const iv = digest(packed);
+  return Buffer.concat([MAGIC, iv, crypto().createCipheriv(CIPHER, KEY, iv).update(packed)]);
+}
+function decode(encoded) {
+  const start = MAGIC.length + DIGEST_BYTES;
+  if (encoded.length <= start || !encoded.subarray(0, MAGIC.length).equals(MAGIC)) return void 0;
+  const iv = encoded.subarray(MAGIC.length, start);
+  const packed = crypto().createDecipheriv(CIPHER, KEY, iv).update(encoded.subarray(start));
+  return digest(packed).equals(iv) ? zlib().inflateRawSync(packed) : void 0;
+}
+
+// scripts/workspace/storage.ts
+function readRecords(agent, storage, folder) {
+  if (storage.readRecords) return storage.readRecords(folder);
+  return storage.list(folder).filter((file) => file.endsWith(".json")).map((file) => {
+    const name = file.slice(0, -".json".length);
+    return { name, data: unsealRecord(agent, `${folder}/${name}`, String(storage.read(`${folder}/${file}`) ?? "")) };
+  });
+}
+function openFolder(root) {
+  return {
+    // Most cases have no folder of failures, and an error for each would cost more than this look.
+    list: (folder) => statIfPresent(`${root}/${folder}`) ? listEntries(`${root}/${folder}`).map(({ name }) => name) : [],
+    listAll: (folder) => listFiles(root, folder),
+    read: (path) => ifPresent(() => (0, import_node_fs8.readFileSync)((0, import_node_path13.join)(root, path))),
+    write: (path, content) => writeAtomic((0, import_node_path13.join)(root, path), content),
+    remove: (path) => (0, import_node_fs8.rmSync)((0, import_node_path13.join)(root, path), { force: true })
+  };
+}
+function encodeStorage(storage, folder) {
+  return {
+    list: (path) => storage.list(`${folder}/${path}`),
+    listAll: (path) => storage.listAll(`${folder}/${path}`).map((file) => file.slice(folder.length + 1)),
+    read(path) {
+      const encoded = storage.read(`${folder}/${path}`);
+      return encoded && decode(encoded);
+    },
+    write: (path, content) => storage.write(`${folder}/${path}`, encode(content)),
+    remove: (path) => storage.remove(`${folder}/${path}`)
+  };
+}
+function mirrorStorage(first, second) {
+  const unite = (a, b) => [.../* @__PURE__ */ new Set([...a, ...b])].sort();
+  return {
+    list: (folder) => unite(first.list(folder), second.list(folder)),
+    listAll: (folder) => unite(first.listAll(folder), second.listAll(folder)),
+    read: (path) => first.read(path) ?? second.read(path),
+    write(path, content) {
+      first.write(path, content);
+      second.write(path, content);
+    },
+    remove(path) {
+      first.remove(path);
+      second.remove(path);
+    }
+  };
+}
+
+// scripts/workspace/user-marks.ts
+var SAVE = object({
+  entries: array(
+    object({
+      id: string,
+      trial: optional(string),
+      case: optional(string),
+      check: optional(string),
+      row: optional(string),
+      turns: optional(array(object({ prompt: string, reply: string }))),
+      mark: optional(literal("good", "bad")),
+      note: string
+    })
+  )
+});
+function openLog(agent, kind) {
+  const own = openFolder(programPath(agent));
+  const isLasting = kind === "exam" || kind === "suite";
+  return encodeStorage(isLasting ? mirrorStorage(openFolder(examStateFolder(agent.name)), own) : own, "marks");
+}
+function readDatedLog(agent, kind) {
+  return readRecords(agent, openLog(agent, kind), kind).flatMap(({ name, data }) => {
+    const entries = data === void 0 ? [] : requireShape(agent, `marks/${kind}/${name}`, data, SAVE).entries;
+    return entries.map((entry) => ({ ...entry, at: Number.parseInt(name, 10) }));
+  });
+}
+function hasJudgeChanged(agent, { marksUntil = 0 }) {
+  return ["practice", "suite"].some((kind) => readDatedLog(agent, kind).some(({ at }) => at > marksUntil));
+}
+
 // scripts/workspace/evidence.ts
 function checkBrief(agent, approval) {
   return { state: approval.brief === briefHash(agent) ? "approved" : "brief-edited", approval };
@@ -873,7 +1002,7 @@ var nameFailure = (host, source) => `no-ship/${host}-${source.slice(0, 16)}`;
 var FAILURE = object({ parts: optional(array(array(string))) });
 function hasFailedBefore(agent, host, { approval, verdicts }) {
   const record2 = nameFailure(host, sourceHash(agent));
-  if (!(0, import_node_fs8.existsSync)(recordPath(agent, record2))) return false;
+  if (!(0, import_node_fs9.existsSync)(recordPath(agent, record2))) return false;
   const tested = verdicts.flatMap(({ cases }) => cases.map(({ id }) => `case ${id}`));
   const isDelivered = ([label = "", hash2]) => tested.includes(label) && (approval.parts[label] ?? hash2) === hash2;
   return readVerified(agent, record2, FAILURE)?.parts?.some(isDelivered) ?? true;
@@ -898,9 +1027,9 @@ function readNewerEvidence(agent) {
 }
 function readVerdictStatus(agent, host) {
   const record2 = readVerdict(agent, host);
-  if (record2 && isVerdictMisread(agent, record2)) return "stale";
+  if (record2 && (isVerdictMisread(agent, record2) || hasJudgeChanged(agent, record2))) return "stale";
   if (record2) return record2.fingerprint === fingerprint(agent) ? record2.verdict : "stale";
-  return (0, import_node_fs8.existsSync)(recordPath(agent, `verdicts/${host}`)) ? "unverified" : null;
+  return (0, import_node_fs9.existsSync)(recordPath(agent, `verdicts/${host}`)) ? "unverified" : null;
 }
 function isReleased(agent) {
   const release = readVerified(agent, "release", RELEASE);
@@ -919,14 +1048,14 @@ var NOTES = [
   ["research", "notes/research.md"]
 ];
 function isWritten(agent, path) {
-  return readText((0, import_node_path13.join)(agent.dir, path))?.includes(SLOT) === false;
+  return readText((0, import_node_path14.join)(agent.dir, path))?.includes(SLOT) === false;
 }
 function beforeApproval(agent, why) {
   if (isWritten(agent, BRIEF) && isWritten(agent, SUITE)) {
     return { phase: "design", next: `Show the brief; the user types /build ${agent.name} (${why}).`, awaits: "build" };
   }
   const [phase, note] = NOTES.find(([, path]) => !isWritten(agent, path)) ?? ["design", `${BRIEF} and ${SUITE}`];
-  const skill = (0, import_node_fs9.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
+  const skill = (0, import_node_fs10.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
   return { phase, next: `Use the ${skill} skill and fill in ${note}.` };
 }
 function validateStep(agent, host, status) {
@@ -934,6 +1063,8 @@ function validateStep(agent, host, status) {
   if (status === null) return `It has no run on ${host} yet: run ${command}.`;
   const last = readVerdict(agent, host);
   if (last && isVerdictMisread(agent, last)) return `In the last run ${MISREAD}: run ${command}.`;
+  if (last && hasJudgeChanged(agent, last))
+    return `The user has taught or overruled the judge since the last run: run ${command}.`;
   return {
     stale: `Files changed since the last run: run ${command}.`,
     unverified: `The results were not signed on this machine: run ${command}.`,
@@ -946,7 +1077,7 @@ function readProgress(agent) {
   if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
   const { definition, sourceWording } = readSourceForm(agent);
   if (!isWritten(agent, definition)) {
-    const verb = (0, import_node_fs9.existsSync)((0, import_node_path13.join)(agent.dir, definition)) ? "Finish" : "Write";
+    const verb = (0, import_node_fs10.existsSync)((0, import_node_path14.join)(agent.dir, definition)) ? "Finish" : "Write";
     return {
       phase: "build",
       next: `${verb} ${sourceWording}, then run \`agentspawn lint ${agent.name}\`.`
@@ -967,8 +1098,8 @@ function readProgress(agent) {
 }
 
 // scripts/hooks/unfinished.ts
-var import_node_fs10 = require("node:fs");
-var changedAt = (agent, path) => (0, import_node_fs10.statSync)(`${agent.dir}/${path}`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+var import_node_fs11 = require("node:fs");
+var changedAt = (agent, path) => (0, import_node_fs11.statSync)(`${agent.dir}/${path}`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 function readLastEdit(agent) {
   const definition = SOURCE_FORMS.reduce((found, form) => found || changedAt(agent, form.definition), 0);
   return Math.max(changedAt(agent, BRIEF), changedAt(agent, SUITE), definition);
@@ -995,7 +1126,7 @@ function builds(workspace) {
   return lines.length + rest.length > 0 ? ["Unfinished builds, with the next step of each:", ...lines, ...rest] : [];
 }
 function lessons(workspace) {
-  const text = readText((0, import_node_path14.join)(workspace, AGENTS_FOLDER, "MEMORY.md")) ?? "";
+  const text = readText((0, import_node_path15.join)(workspace, AGENTS_FOLDER, "MEMORY.md")) ?? "";
   const items = text.match(/^ {0,3}([-*+]|\d+\.) .*(\n +\S.*)*/gm) ?? text.match(/^[^#\s].*/gm) ?? [];
   return items.length > 0 ? [`Lessons in ${AGENTS_FOLDER}/MEMORY.md, newest first:`, ...items.reverse()] : [];
 }
@@ -1013,8 +1144,8 @@ function recall(workspace, preface) {
 }
 
 // scripts/hooks/protocol.ts
-var import_node_fs11 = require("node:fs");
-function encode(name, { refusal, forModel, forUser }) {
+var import_node_fs12 = require("node:fs");
+function encode2(name, { refusal, forModel, forUser }) {
   if (!refusal && !forModel && !forUser) return "";
   if (name === "PreCompact") return forModel ?? "";
   if (refusal && name !== "PreToolUse") return JSON.stringify({ decision: "block", reason: refusal });
@@ -1023,8 +1154,8 @@ function encode(name, { refusal, forModel, forUser }) {
   return JSON.stringify({ systemMessage: forUser, hookSpecificOutput });
 }
 async function answer(rule) {
-  const event = JSON.parse((0, import_node_fs11.readFileSync)(0, "utf8"));
-  (0, import_node_fs11.writeFileSync)(1, encode(event.hook_event_name, await rule(event)));
+  const event = JSON.parse((0, import_node_fs12.readFileSync)(0, "utf8"));
+  (0, import_node_fs12.writeFileSync)(1, encode2(event.hook_event_name, await rule(event)));
 }
 function failOpen(rule) {
   answer(rule).catch(() => void 0);
@@ -1038,8 +1169,8 @@ function attempt(help) {
 }
 
 // scripts/hooks/updates.ts
-var import_node_fs12 = require("node:fs");
-var import_node_path15 = require("node:path");
+var import_node_fs13 = require("node:fs");
+var import_node_path16 = require("node:path");
 var FETCH_EVERY_MS = 6 * 60 * 60 * 1e3;
 var NEVER_PROMPT = {
   GIT_TERMINAL_PROMPT: "0",
@@ -1048,13 +1179,13 @@ var NEVER_PROMPT = {
   GCM_INTERACTIVE: "never"
 };
 function commitAt(repository, ref) {
-  const packed = () => readText((0, import_node_path15.join)(repository, "packed-refs"))?.split("\n").find((line) => line.endsWith(` ${ref}`));
-  return (readText((0, import_node_path15.join)(repository, ref)) ?? packed())?.split(/\s/)[0];
+  const packed = () => readText((0, import_node_path16.join)(repository, "packed-refs"))?.split("\n").find((line) => line.endsWith(` ${ref}`));
+  return (readText((0, import_node_path16.join)(repository, ref)) ?? packed())?.split(/\s/)[0];
 }
 function fetchIfDue(clone) {
-  const stamp = (0, import_node_path15.join)(clone, ".git", "agentspawn-fetched");
-  if (Date.now() - ((0, import_node_fs12.statSync)(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0) < FETCH_EVERY_MS) return;
-  (0, import_node_fs12.writeFileSync)(stamp, "");
+  const stamp = (0, import_node_path16.join)(clone, ".git", "agentspawn-fetched");
+  if (Date.now() - ((0, import_node_fs13.statSync)(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0) < FETCH_EVERY_MS) return;
+  (0, import_node_fs13.writeFileSync)(stamp, "");
   detach("git", ["fetch", "--quiet", "origin", "main"], clone, NEVER_PROMPT);
 }
 function catchUp(clone, mayUpdate) {
@@ -1064,8 +1195,8 @@ function catchUp(clone, mayUpdate) {
   return isUpdated ? `agentspawn was updated by ${count(behind, "commit")}. Restart claude to load it all.` : `agentspawn is ${count(behind, "commit")} behind origin/main. Update it with \`git pull\`.`;
 }
 function checkForUpdate(clone) {
-  const repository = (0, import_node_path15.join)(clone, ".git");
-  if (readText((0, import_node_path15.join)(repository, "HEAD"))?.trim() !== "ref: refs/heads/main") return void 0;
+  const repository = (0, import_node_path16.join)(clone, ".git");
+  if (readText((0, import_node_path16.join)(repository, "HEAD"))?.trim() !== "ref: refs/heads/main") return void 0;
   const remote = commitAt(repository, "refs/remotes/origin/main");
   if (!remote) return void 0;
   const isLevel = remote === commitAt(repository, "refs/heads/main");
@@ -1078,19 +1209,19 @@ function checkForUpdate(clone) {
 failOpen((event) => {
   const log = process.env[HOOK_LOG];
   if (log) {
-    (0, import_node_fs13.appendFileSync)(log, `${PACK}
+    (0, import_node_fs14.appendFileSync)(log, `${PACK}
 `);
     return {};
   }
   const { workspace, isPlugin, isActive } = readHookContext(event);
-  const bin = (0, import_node_path16.join)(PACK, "bin");
+  const bin = (0, import_node_path17.join)(PACK, "bin");
   const exports2 = `export ${SHELL_MARK}=1
 export PATH=${shellWord(bin)}:"$PATH"
 `;
-  if (process.env.CLAUDE_ENV_FILE) (0, import_node_fs13.appendFileSync)(process.env.CLAUDE_ENV_FILE, exports2);
+  if (process.env.CLAUDE_ENV_FILE) (0, import_node_fs14.appendFileSync)(process.env.CLAUDE_ENV_FILE, exports2);
   if (!isActive) return {};
   const forUser = isPlugin || event.source === "compact" ? void 0 : attempt(() => checkForUpdate(workspace));
-  if (!(0, import_node_fs13.existsSync)((0, import_node_path16.join)(PACK, ".build"))) detach(process.execPath, [(0, import_node_path16.join)(bin, "agentspawn"), "--version"], PACK);
-  const rules = isPlugin ? [`Before you work on an agentspawn agent, read ${(0, import_node_path16.join)(PACK, "reference/rules.md")}.`] : [];
+  if (!(0, import_node_fs14.existsSync)((0, import_node_path17.join)(PACK, ".build"))) detach(process.execPath, [(0, import_node_path17.join)(bin, "agentspawn"), "--version"], PACK);
+  const rules = isPlugin ? [`Before you work on an agentspawn agent, read ${(0, import_node_path17.join)(PACK, "reference/rules.md")}.`] : [];
   return { forUser, forModel: attempt(() => recall(workspace, rules)) || void 0 };
 });

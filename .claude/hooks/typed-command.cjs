@@ -569,7 +569,8 @@ var VERDICT_FIELDS = {
   ),
   model: optional(string),
   findings: optional(array(object({ code: string, text: string }))),
-  worseThanShipped: optional(string)
+  worseThanShipped: optional(string),
+  marksUntil: optional(number)
 };
 var VERDICT = object({
   ...VERDICT_FIELDS,
@@ -689,6 +690,29 @@ function writeToStore(workspace, path, content) {
 function noteProject(workspace, project) {
   writeToStore(workspace, `projects/${hash(project).slice(0, 16)}`, project);
 }
+
+// scripts/workspace/holder.ts
+var HOLDER = object({ pid: number, started: optional(string), command: optional(string) });
+
+// scripts/workspace/encoding.ts
+var MAGIC = Buffer.from("\0agentspawn");
+var KEY = Buffer.from("not a secret, but hard to glance");
+
+// scripts/workspace/user-marks.ts
+var SAVE = object({
+  entries: array(
+    object({
+      id: string,
+      trial: optional(string),
+      case: optional(string),
+      check: optional(string),
+      row: optional(string),
+      turns: optional(array(object({ prompt: string, reply: string }))),
+      mark: optional(literal("good", "bad")),
+      note: string
+    })
+  )
+});
 
 // scripts/workspace/evidence.ts
 function recordApproval(agent, approval) {
