@@ -80,15 +80,32 @@ export interface GroupReport {
 }
 
 export interface RowsReport {
+  /** A model decided some of the results. */
+  judged?: boolean;
   /** Absent for a rate that rests on older evidence. */
   checks?: CheckReport[];
   /** By the columns under `by:`, and by `file type` for rows that have files. */
   groups?: GroupReport[];
 }
 
+/** A judge against the user's marks. */
+export interface JudgeAgreement {
+  marks: number;
+  agreed: number;
+  /** Passed by the judge and marked bad, and the other way round. */
+  tooLenient: number;
+  tooHarsh: number;
+}
+
 export interface ExamReport extends PassRate, RowsReport {
+  /** Like `passed`, `low` and `high`, it is never corrected. */
   rate: number;
-  /** For an exam from git history: the sentences that the other views lead with. */
+  judged: boolean;
+  /** Once the whole sample is marked: the corrected rate with its 95% interval, which then decides the verdict. */
+  calibration?: JudgeAgreement & { rate: number; low: number; high: number };
+  /** For a judged exam. `later` is of the marks beyond the sample. */
+  review?: { sample: number; marked: number; later?: JudgeAgreement };
+  /** For an exam from git history, or one that a model judged: the sentences that the other views lead with. */
   summary?: string;
   commits?: {
     host: string;
@@ -107,7 +124,7 @@ export interface ExamReport extends PassRate, RowsReport {
   goal: number;
   attempts: number;
   /** Every attempt, oldest first. One that an older release made has `null` for its totals. */
-  history: { passed: number | null; total: number | null }[];
+  history: { passed: number | null; total: number | null; corrected?: number }[];
   /** The share that giving the commonest answer every time gets. */
   floor: number;
   /** The mean of each label's rate. The goal applies to it too when the floor reaches the goal. */
@@ -285,6 +302,8 @@ export interface TuneResult {
   name: string;
   before?: number;
   after?: number;
+  /** A model decided those rates. */
+  judged?: boolean;
   diff: string;
   kept: TuneRound[];
   rejected: TuneRound[];
@@ -322,7 +341,7 @@ export interface BaseChanges {
     added: { id: string; status: 'passed' | 'failed' | 'incomplete' }[];
     noResult: string[];
     /** The rates, as fractions. */
-    exam?: { before: number; after: number };
+    exam?: { before: number; after: number; judged?: boolean };
   }[];
   /** The changes to the tests that could let a worse agent pass. */
   weakened: string[];

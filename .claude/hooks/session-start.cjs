@@ -663,12 +663,30 @@ var VERDICT_FIELDS = {
       goal: number,
       attempts: number,
       seen: number,
-      history: optional(array(object({ passed: nullable(number), total: nullable(number) }))),
+      history: optional(
+        array(
+          object({ passed: nullable(number), total: nullable(number), corrected: optional(number) })
+        )
+      ),
       floor: optional(number),
       balanced: optional(number),
       hasOlderVotes: optional(boolean),
       isTooSmall: optional(boolean),
       modelWritten: boolean,
+      judged: optional(boolean),
+      calibration: optional(
+        object({
+          marks: number,
+          agreed: number,
+          tooLenient: number,
+          tooHarsh: number,
+          rate: number,
+          low: number,
+          high: number
+        })
+      ),
+      awaitsMarks: optional(boolean),
+      markedAt: optional(number),
       baselineRate: optional(number),
       unattended: optional(object({ ...RATE_FIELDS, share: object(RATE_FIELDS) })),
       flagged: optional(object(RATE_FIELDS)),
@@ -949,6 +967,7 @@ var SAVE = object({
       case: optional(string),
       check: optional(string),
       row: optional(string),
+      sample: optional(number),
       turns: optional(array(object({ prompt: string, reply: string }))),
       mark: optional(literal("good", "bad")),
       note: string
@@ -968,6 +987,10 @@ function readDatedLog(agent, kind) {
 }
 function hasJudgeChanged(agent, { marksUntil = 0 }) {
   return ["practice", "suite"].some((kind) => readDatedLog(agent, kind).some(({ at }) => at > marksUntil));
+}
+function readLastMarkTime(agent, kind) {
+  const names = openLog(agent, kind).list(kind);
+  return Math.max(0, ...names.map((name) => Number(/^\d{15}/.exec(name)?.[0] ?? 0)));
 }
 
 // scripts/workspace/evidence.ts
@@ -1025,9 +1048,13 @@ function readNewerEvidence(agent) {
   const evidence = readTrustedEvidence(agent);
   return evidence && evidence.signature !== readVerified(agent, "receipt", RECEIPT)?.signature ? evidence : void 0;
 }
+function hasNewerMarks(agent, { exam }) {
+  return exam !== void 0 && readLastMarkTime(agent, "exam") > (exam.markedAt ?? 0);
+}
 function readVerdictStatus(agent, host) {
   const record2 = readVerdict(agent, host);
   if (record2 && (isVerdictMisread(agent, record2) || hasJudgeChanged(agent, record2))) return "stale";
+  if (record2 && hasNewerMarks(agent, record2)) return "stale";
   if (record2) return record2.fingerprint === fingerprint(agent) ? record2.verdict : "stale";
   return (0, import_node_fs9.existsSync)(recordPath(agent, `verdicts/${host}`)) ? "unverified" : null;
 }
@@ -1065,6 +1092,9 @@ function validateStep(agent, host, status) {
   if (last && isVerdictMisread(agent, last)) return `In the last run ${MISREAD}: run ${command}.`;
   if (last && hasJudgeChanged(agent, last))
     return `The user has taught or overruled the judge since the last run: run ${command}.`;
+  if (last && hasNewerMarks(agent, last)) return `The user has marked replies since the last run: run ${command}.`;
+  if (status === "incomplete" && last?.exam?.awaitsMarks)
+    return `Its verdict waits for the user's marks: they run \`agentspawn review ${agent.name}\`. Then run ${command}.`;
   return {
     stale: `Files changed since the last run: run ${command}.`,
     unverified: `The results were not signed on this machine: run ${command}.`,

@@ -547,12 +547,30 @@ var VERDICT_FIELDS = {
       goal: number,
       attempts: number,
       seen: number,
-      history: optional(array(object({ passed: nullable(number), total: nullable(number) }))),
+      history: optional(
+        array(
+          object({ passed: nullable(number), total: nullable(number), corrected: optional(number) })
+        )
+      ),
       floor: optional(number),
       balanced: optional(number),
       hasOlderVotes: optional(boolean),
       isTooSmall: optional(boolean),
       modelWritten: boolean,
+      judged: optional(boolean),
+      calibration: optional(
+        object({
+          marks: number,
+          agreed: number,
+          tooLenient: number,
+          tooHarsh: number,
+          rate: number,
+          low: number,
+          high: number
+        })
+      ),
+      awaitsMarks: optional(boolean),
+      markedAt: optional(number),
       baselineRate: optional(number),
       unattended: optional(object({ ...RATE_FIELDS, share: object(RATE_FIELDS) })),
       flagged: optional(object(RATE_FIELDS)),
@@ -707,6 +725,7 @@ var SAVE = object({
       case: optional(string),
       check: optional(string),
       row: optional(string),
+      sample: optional(number),
       turns: optional(array(object({ prompt: string, reply: string }))),
       mark: optional(literal("good", "bad")),
       note: string

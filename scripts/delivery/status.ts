@@ -34,7 +34,7 @@ export interface AgentStatus extends Progress {
   /** The first host's that is not `ship`, or else `ship`. */
   verdict: Status;
   verdicts: Partial<Record<Host, Status>>;
-  /** For an agent that flags tasks: the exams that it took as it is now. */
+  /** The exams that it took as it is now, where a verdict alone would say too little of them. */
   exams?: HostExam[];
   /** The checks and groups that are clearly under the goal, if there are any. */
   weakSpots?: string[];

@@ -1,4 +1,5 @@
-// What `status` and `deliver` say of an exam that flags tasks for a person, comes from git history, or has weak spots.
+// What `status` and `deliver` say of an exam that flags tasks for a person, comes from git history, was judged
+// by a model, or has weak spots.
 import type { ExamTotals, VerdictRecord } from '../workspace/evidence.ts';
 
 export interface HostExam extends Omit<ExamTotals, 'confusion'> {
@@ -8,7 +9,7 @@ export interface HostExam extends Omit<ExamTotals, 'confusion'> {
 /** Nothing, where there is no such exam. */
 export function listSummarisedExams(verdicts: Pick<VerdictRecord, 'environment' | 'exam'>[]): HostExam[] | undefined {
   const exams = verdicts.flatMap(({ environment, exam }) => {
-    if (!exam?.unattended && !exam?.commits) return [];
+    if (!exam?.unattended && !exam?.commits && !exam?.judged) return [];
     const { confusion, ...totals } = exam;
     return [{ host: environment.backend, ...totals }];
   });

@@ -7,7 +7,7 @@ import { readSuite } from '../formats/suite.ts';
 import type { VerifiedAgent } from '../public/results.ts';
 import { type Agent, listAgents, sourceFiles } from '../workspace/agent.ts';
 import { type FileDifference, hashAgentFiles, hashFiles, listDifferences } from '../workspace/checkout.ts';
-import { hasFailedHere, OLDER_VOTES } from '../workspace/evidence.ts';
+import { hasFailedHere, hasNewerMarks, OLDER_VOTES } from '../workspace/evidence.ts';
 import {
   type Evidence,
   evidencePath,
@@ -193,12 +193,18 @@ export function verifyAgent(agent: Agent, context: VerifyContext): VerifiedAgent
   );
   problems.push(...dropped.map((file) => describeLeftover(agent, file, 'by a delivery that was replaced')));
   const notes = evidence.installedOutside.map((place) => `Its install in ${place} is not verified.`);
-  notes.unshift(...describeExams(listSummarisedExams(evidence.verdicts.filter(({ exam }) => exam?.commits))));
+  notes.unshift(
+    ...describeExams(listSummarisedExams(evidence.verdicts.filter(({ exam }) => exam?.commits || exam?.judged))),
+  );
   notes.push(...listWeakSpots(evidence.verdicts).map((warning) => `Warning: ${warning}`));
   const overruled = evidence.verdicts.flatMap(({ findings = [] }) =>
     findings.filter(({ code }) => code === 'overruled'),
   );
   notes.push(...new Set(overruled.map(({ text }) => `Warning: ${text}`)));
+  if (evidence.verdicts.some((verdict) => hasNewerMarks(agent, verdict)))
+    notes.push(
+      `Warning: This machine has marks that the evidence does not count. To count them, ${describeRedelivery(agent)}`,
+    );
   if (hasOlderVotes(agent, evidence)) notes.push(`Warning: ${OLDER_VOTES}`);
   notes.push(...warnOfOlderTrials(agent, evidence.verdicts).map((warning) => `Warning: ${warning}`));
   notes.push(...warnOfOlderGuard(agent.name, listInstalledPaths(agent, evidence.installs)));

@@ -85,12 +85,21 @@ export interface FindingParams {
   'exam-missing': { rows: number; causes: MissingCause[] };
   'exam-lifted': { agent: string; goal: number };
   'exam-rows-worse': { agent: string; goal: number; isWorse: boolean } & VoteCounts;
-  'exam-passed': { goal: number };
+  'exam-unmarked': {
+    agent: string;
+    marked: number;
+    sample: number;
+    why: 'brief' | 'contradicted' | 'reopened';
+    isElsewhere?: true;
+  };
+  'exam-corrected': { share: number; goal: number; isInterval: boolean };
+  'exam-passed': { goal: number; by?: 'judge' | 'marks' };
 
   // Warnings about the exam.
   'exam-weak-spots': { goal: number; spots: WeakSpot[]; checks: string[] };
   'exam-baseline-level': { wins: number; losses: number; isPlain?: true };
   'exam-baseline-guessing': Empty;
+  'exam-judge-lenient': Empty;
   'exam-vote-level': { wins: number; losses: number; isWorse: boolean; moreRows?: number };
   'exam-goal-lowered': { from: number; to: number };
   'exam-overused': { attempts: number };

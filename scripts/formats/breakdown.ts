@@ -21,6 +21,8 @@ export interface GroupTally extends PassCount {
 }
 
 export interface Breakdown {
+  /** A model decided some of the results. No mark corrects these figures. */
+  judged?: boolean;
   checks?: CheckTally[];
   groups?: GroupTally[];
 }
@@ -60,7 +62,10 @@ export function sortLowestFirst<T extends PassCount>(tallies: T[]): T[] {
 }
 
 /** One check, or a group that has every row, would only repeat the rate of all `rows`. */
-export function dropRepeats({ checks = [], groups = [] }: Breakdown, rows: number): Required<Breakdown> {
+export function dropRepeats(
+  { checks = [], groups = [] }: Breakdown,
+  rows: number,
+): Required<Omit<Breakdown, 'judged'>> {
   return { checks: checks.length > 1 ? checks : [], groups: groups.filter(({ total }) => total < rows) };
 }
 
@@ -72,13 +77,14 @@ export function tabulateBreakdown(breakdown: Breakdown, rows: number): TextTable
       .map((tally) => `${nameCheck(tally.check, checks)}: ${describeTally(tally)}`)
       .join('; ');
   const hasChecks = checks.length > 0;
+  const right = breakdown.judged ? 'Right with a model as judge' : 'Right';
   const tables = [
     {
-      headings: ['Check', 'Right'],
+      headings: ['Check', right],
       rows: checks.map((tally) => [nameCheck(tally.check, checks), describeTally(tally)]),
     },
     {
-      headings: ['Group', 'Right', ...(hasChecks ? ['Checks with misses'] : [])],
+      headings: ['Group', right, ...(hasChecks ? ['Checks with misses'] : [])],
       rows: sortLowestFirst(groups).map((group) => [
         nameGroup(group),
         describeTally(group),

@@ -102,7 +102,8 @@ export function describeSinceShipped({ changes, difference, exam }: SinceShipped
     describeCaseChanges(difference, unknown),
     unknown > 0 && `No result for ${count(unknown, 'case')}.`,
     others.length > 0 && `Also: ${clip(others.join(', '), 600)}.`,
-    exam && `The exam went from ${describeShare(exam.before)} to ${describeShare(exam.after)}.`,
+    exam &&
+      `The exam went from ${describeShare(exam.before)} to ${describeShare(exam.after)}${exam.judged ? ", on the judge's grades alone" : ''}.`,
     both.length > 0 && costKnown && `One pass of the same cases cost ${cost('before')}, now ${cost('after')}.`,
   ];
   return `Since it shipped: ${sentences.filter(Boolean).join(' ')}`;

@@ -8,6 +8,7 @@ import { NO_EXAM } from '../workspace/evidence.ts';
 import { count } from '../workspace/text.ts';
 import { describeFixes, describeForeknowledge, describePairedTest, describeTaskCosts } from './commits.ts';
 import { describeChoices, describeShare } from './figures.ts';
+import { describeCorrectedRate, describeJudging } from './judged.ts';
 
 /** An API or a judge may quote the row in its error, so only the kind of error is told. */
 export const CAUSES: Record<Cause, string> = {
@@ -57,7 +58,11 @@ export function describeMissingCause(missing: MissingCause): string {
 
 /** A single attempt's totals are left out where they stand beside it. */
 export function describeHistory({ history }: Pick<ExamResult, 'history'>, isBesideTotals = false): string {
-  const totals = history.map(({ passed, total }) => (total === null ? 'not recorded' : `${passed} of ${total}`));
+  const totals = history.map(({ passed, total, corrected }) =>
+    total === null
+      ? 'not recorded'
+      : `${passed} of ${total}${corrected === undefined ? '' : ` corrected to ${describeShare(corrected)}`}`,
+  );
   return `${count(history.length, 'attempt')}${history.length > Number(isBesideTotals) ? ` (${totals.join(', ')})` : ''}`;
 }
 
@@ -75,8 +80,14 @@ function describeFloor(exam: ExamResult): string[] {
 }
 
 function describeResult(exam: ExamResult): string[] {
-  const { passed, total, rate, low, high, goal, commits } = exam;
+  const { passed, total, rate, low, high, goal, commits, calibration } = exam;
   const interval = `${describeShare(rate)}, 95% interval ${describeShare(low)} to ${describeShare(high)}`;
+  if (calibration)
+    return [
+      `Exam: ${describeCorrectedRate(calibration)}, goal ${goal}%`,
+      `A model judged the replies, and passed ${passed} of ${total} unseen rows (${describeShare(rate)}), baseline ${describeBaseline(exam)}`,
+      ...(commits ? [...describePairedTest(exam), ...describeTaskCosts(exam, commits)] : []),
+    ];
   if (!commits)
     return [
       `Exam: right on ${passed} of ${total} unseen rows (${interval}), goal ${goal}%, baseline ${describeBaseline(exam)}`,
@@ -106,6 +117,7 @@ export function describeAccuracy(exam: ExamResult | undefined): string {
   ];
   const sentences = [
     ...describeResult(exam),
+    ...describeJudging(exam),
     ...describeFloor(exam),
     ...(exam.choices ? [describeChoices(exam.choices, 'row')] : []),
     ...(modelWritten ? [`The ${commits ? 'tasks' : 'rows'} are model-written`] : []),

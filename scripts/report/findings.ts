@@ -14,6 +14,7 @@ import { describeWeakSpots } from './breakdown.ts';
 import { describeDrift } from './drift.ts';
 import { CAUSES, describeHistory, describeMissingCause, ROW_FAULTS } from './exam.ts';
 import { describeSetting, describeShare } from './figures.ts';
+import { describeCorrectedShortfall, describeUnmarked } from './judged.ts';
 import { describeVoteLevel } from './unattended.ts';
 
 const MOST_CALLS_NAMED = 5;
@@ -102,7 +103,10 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
   'exam-lifted': ({ agent, goal }) =>
     `The exam meets the goal of ${goal}% only because missed rows were left out. Run \`agentspawn examples ${agent} --reveal\`, improve the agent on those rows, and add new ones.`,
   'exam-rows-worse': describeWorseRows,
-  'exam-passed': ({ goal }) => `The exam meets the goal of ${goal}%.`,
+  'exam-unmarked': describeUnmarked,
+  'exam-corrected': describeCorrectedShortfall,
+  'exam-passed': ({ goal, by }) =>
+    `The exam meets the goal of ${goal}%${by ? { judge: ', as a model judged it', marks: ', corrected by your marks' }[by] : ''}.`,
 
   'exam-baseline-level': ({ wins, losses, isPlain }) =>
     `The agent does not clearly beat the baseline on the exam (it alone was right on ${count(wins, 'row')}, and the baseline alone on ${losses}), ${nameEnough(isPlain)}.`,
@@ -131,6 +135,8 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
   'exam-removed': (exam) => `This agent had an exam, which was removed after ${describeHistory(exam)}.`,
   'exam-outdated': ({ rows }) =>
     `The rate counts ${count(rows, 'earlier row')} that today's checks cannot grade, since the reply is on another machine or the row lacks a column. So the other rows must also meet the goal by themselves.`,
+  'exam-judge-lenient': () =>
+    'On an earlier version, the judge passed replies that the user marked bad, so this rate may be too high. Have the user mark these replies too.',
   'exam-weak-spots': describeWeakSpots,
   'exam-older-votes': () => OLDER_VOTES,
   'exam-look-alikes': describeSplitFlaws,

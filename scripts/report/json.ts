@@ -48,10 +48,14 @@ function toExamJson(exam: ExamResult | undefined, verdict: Verdict): ExamReport 
     hasOlderVotes,
     unconfined,
     usage,
+    review,
+    markedAt,
+    wasJudgeLenient,
     ...figures
   } = exam;
-  const summary = exam.commits && { summary: describeAccuracy(exam) };
-  return { ...summary, ...figures, attempts: exam.history.length, balanced: computeBalanced(exam) };
+  const summary = (exam.commits || exam.judged) && { summary: describeAccuracy(exam) };
+  const progress = review && { review: { sample: review.sample, marked: review.marked, later: review.later } };
+  return { ...summary, ...figures, ...progress, attempts: exam.history.length, balanced: computeBalanced(exam) };
 }
 
 export function listErrors({ spec, errors }: ValidationRun): { case: string; message: string }[] {

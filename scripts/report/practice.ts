@@ -11,6 +11,7 @@ import { ROW_FAULTS } from './exam.ts';
 import { describeSample } from './examples.ts';
 import { describeFailedCheck } from './failures.ts';
 import { describeChoices, describeCost, describeShare } from './figures.ts';
+import { MODEL_JUDGED } from './judged.ts';
 import { transcriptPath } from './paths.ts';
 import { renderBreakdown, renderConfusion } from './text-table.ts';
 
@@ -70,7 +71,7 @@ export function describePractice(
     brief,
     variants: [{ costKnown }],
   } = spec;
-  const { passed, total, missing, confusion, choices, checks, groups } = practice;
+  const { passed, total, missing, confusion, choices, checks, groups, judged } = practice;
   const misses = practice.misses.map(({ result, ...miss }) => ({
     ...miss,
     chosen: result.chosen,
@@ -89,6 +90,7 @@ export function describePractice(
       ? `${brief.name}: right on ${passed} of ${total} practice rows (${describeShare(passed / total)}), goal ${brief.goal}%.`
       : `${brief.name}: no practice row has a result.`,
     'The builder may learn from these rows, so this is not its accuracy on new work. No verdict was changed.',
+    ...(judged ? [MODEL_JUDGED] : []),
     ...(spec.sampledFrom ? [describeSample(spec.sampledFrom)] : []),
     ...(missing > 0 ? [`No result for ${count(missing, 'row')}: ${cause}`] : []),
     ...(choices ? [`${describeChoices(choices, 'row')}.`] : []),
@@ -101,7 +103,7 @@ export function describePractice(
   return {
     json: {
       name: brief.name,
-      practice: { passed, total, missing, misses, confusion, choices, checks, groups },
+      practice: { passed, total, missing, misses, confusion, choices, checks, groups, judged },
       calls,
       errors,
       cost: { known: costKnown, spent: usage },

@@ -24,7 +24,7 @@ const WEAKENING_WARNINGS: string[] = [
 export interface PresentResults {
   host: Host;
   cases: CaseSummary[];
-  exam?: { passed: number; total: number };
+  exam?: { passed: number; total: number; judged?: boolean };
   findings?: StoredWarning[];
 }
 
@@ -70,7 +70,10 @@ export function summariseSinceBase(since: SinceBase, present: PresentResults[]):
       scoredLower: difference.scoredLower,
       added: changes.flatMap(({ id, before: old, after }) => (!old && after ? { id, status: after.status } : [])),
       noResult: changes.filter(({ change }) => change === 'no result').map(({ id }) => id),
-      exam: then === undefined || now === undefined ? undefined : { before: then, after: now },
+      exam:
+        then === undefined || now === undefined
+          ? undefined
+          : { before: then, after: now, ...(exam?.judged && { judged: true }) },
     };
   });
   const weakened = [...listNewWarnings(since, present), ...since.weakened.map(describeWeakening)];
@@ -93,7 +96,11 @@ function listResults({ results }: BaseChanges, names: (ids: string[]) => string)
       `Broken${on}: ${names(broken) || 'none'}`,
       ...Object.entries(others).flatMap(([label, ids]) => (ids.length > 0 ? `${label}${on}: ${names(ids)}` : [])),
       ...(noResult.length > 0 ? [`No result here${on}: ${count(noResult.length, 'case')}`] : []),
-      ...(exam ? [`Exam${on}: from ${describeShare(exam.before)} to ${describeShare(exam.after)}`] : []),
+      ...(exam
+        ? [
+            `Exam${on}: from ${describeShare(exam.before)} to ${describeShare(exam.after)}${exam.judged ? ", on the judge's grades alone" : ''}`,
+          ]
+        : []),
     ];
   });
 }

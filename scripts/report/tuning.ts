@@ -10,9 +10,9 @@ export function describeRound({ round, why, rejection }: Round): string {
   return `Round ${round}: ${rejection ? `rejected. ${explainFinding(rejection)}` : 'kept.'} The proposal: ${clip(oneLine(why), 200)}`;
 }
 
-export function describeOutcome({ before = 0, after = 0, decidingRows, rounds, error }: Tuning): string {
+export function describeOutcome({ before = 0, after = 0, decidingRows, rounds, error, judged }: Tuning): string {
   const kept = rounds.filter(({ rejection }) => !rejection).length;
-  const rows = `the ${count(decidingRows, 'practice row')} that the proposer never saw`;
+  const rows = `the ${count(decidingRows, 'practice row')} that the proposer never saw${judged ? ', as a model judged them' : ''}`;
   const gain = `${count(kept, 'edit')} kept: from ${describeShare(before)} to ${describeShare(after)} on ${rows}. Those rows chose the edits, so only the exam can say what the gain is on new work.`;
   if (error)
     return `Tuning did not finish. ${error} The same command resumes from there.${kept > 0 ? ` So far, ${gain}` : ''}`;
@@ -48,6 +48,7 @@ export function describeTuning(
     name,
     before,
     after,
+    judged: tuning.judged,
     diff,
     error,
     calls,

@@ -1,7 +1,14 @@
 // A queue over any replies. What differs between the exam, practice rows, the suite and real use is passed in.
 import type { Agent } from '../workspace/agent.ts';
 import { Failure } from '../workspace/failure.ts';
-import { type MarkEntry, type MarkedReply, type MarkKind, readMarks, saveMarks } from '../workspace/user-marks.ts';
+import {
+  type MarkEntry,
+  type MarkedReply,
+  type MarkKind,
+  type MarkValue,
+  readMarks,
+  saveMarks,
+} from '../workspace/user-marks.ts';
 import type { GivenMark, JudgeVerdict, ReviewContent, ReviewQueue, ReviewRate } from './types.ts';
 
 export const LONGEST_NOTE = 4000;
@@ -20,8 +27,8 @@ export interface QueueSource {
   entries: QueueEntry[];
   /** How many of the first entries are the sample. All of them, if this is absent. */
   sample?: number;
-  /** Called once the whole sample is marked. */
-  correct?(sample: { isGood: boolean; judgePassed: boolean }[]): ReviewRate;
+  /** Called once the whole sample is marked, with the marks of the sample alone. */
+  correct?(marks: Map<string, MarkValue | undefined>): ReviewRate;
 }
 
 export function createQueue({ agent, kind, entries, sample: size, correct }: QueueSource): ReviewQueue {
@@ -67,14 +74,14 @@ export function createQueue({ agent, kind, entries, sample: size, correct }: Que
       const isMarked = ({ content }: QueueEntry): boolean => marks.has(content.id);
       const isGood = ({ content }: QueueEntry): boolean => marks.get(content.id)?.mark === 'good';
       const remaining = sample.length - sample.filter(isMarked).length;
-      const pairs = sample.map((entry) => ({ isGood: isGood(entry), judgePassed: entry.judge?.passed === true }));
+      const ofSample = new Map(sample.map(({ content: { id } }) => [id, marks.get(id)?.mark]));
       return {
         total: entries.length,
         sample: sample.length,
         marked: entries.filter(isMarked).length,
         good: entries.filter(isGood).length,
         remaining,
-        corrected: remaining === 0 ? correct?.(pairs) : undefined,
+        corrected: remaining === 0 ? correct?.(ofSample) : undefined,
       };
     },
   };

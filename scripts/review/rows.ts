@@ -3,18 +3,21 @@ import type { LoadedAgent } from '../agent/load.ts';
 import { findExam } from '../dataset/rows.ts';
 import type { Dependencies } from '../evals/dependencies.ts';
 import { readCells } from '../evals/evaluate.ts';
+import { readPastAttempts } from '../evals/exam/exam.ts';
+import { readExamMarks } from '../evals/exam/marked.ts';
 import { toRowKey } from '../evals/exam/results.ts';
 import { buildExamSpec } from '../evals/exam/spec.ts';
 import { isJudged } from '../evals/plan.ts';
 import { type CaseResult, decideCase } from '../evals/policy/cases.ts';
-import { DEFAULT_SAMPLE, isLeftToJudge, orderForMarking } from '../evals/policy/marks.ts';
+import { isLeftToJudge, nameReply, orderForMarking } from '../evals/policy/marks.ts';
 import { buildPracticeSpec } from '../evals/practice.ts';
+import { correctRate, countStrata } from '../evals/results/calibration.ts';
 import type { Spec } from '../evals/types.ts';
 import { buildValidationSpec, type Selection } from '../evals/validation/spec.ts';
 import { Failure } from '../workspace/failure.ts';
 import { count } from '../workspace/text.ts';
 import { toQueueEntry } from './entries.ts';
-import { createQueue, type QueueEntry } from './queue.ts';
+import { createQueue, type QueueEntry, type QueueSource } from './queue.ts';
 import type { ReviewQueue } from './types.ts';
 
 /** No sample is larger, and nobody marks more. */
@@ -52,7 +55,7 @@ async function openPracticeQueue(
 }
 
 async function openExamQueue(loaded: LoadedAgent, selection: Selection, suite: Dependencies): Promise<ReviewQueue> {
-  const { agent, brief } = loaded;
+  const { agent } = loaded;
   const { name } = agent;
   const refuse = (message: string): never => {
     throw new Failure('usage', message);
@@ -76,13 +79,26 @@ async function openExamQueue(loaded: LoadedAgent, selection: Selection, suite: D
   const open = results.filter(({ status }) => status === 'incomplete').length;
   if (open > 0 || results.length === 0)
     refuse(
-      `This version of ${name} has not finished its exam (${results.length - open} of ${count(results.length, 'row')}), and the replies to mark are drawn from all of it. Run \`agentspawn validate ${name}\` first.`,
+      `This version of ${name} has not finished its exam (${results.length - open} of ${count(results.length, 'row')}), and the replies to mark are drawn from all of it. Run \`agentspawn validate ${name}\` first. If it had --judge-model, give review the same.`,
     );
   const judged = results.filter(isLeftToJudge);
   if (judged.length === 0)
     refuse(`Every row of the exam of ${name} failed a check that code decides, and no mark can change that.`);
+  const history = readPastAttempts(loaded, spec.variants[0] ?? exam.agent, suite);
+  const { size: sample } = readExamMarks(loaded, spec.rate, results, history);
   const entries = listEntries(spec.rate, judged, dependencies);
-  return createQueue({ agent, kind: 'exam', entries, sample: brief.review ?? DEFAULT_SAMPLE });
+  for (const entry of entries) entry.stored = { ...entry.stored, sample };
+  const correct: QueueSource['correct'] = (marks) =>
+    correctRate(
+      countStrata(
+        results.map((result) => ({
+          passed: result.status === 'passed',
+          failedByCode: !isLeftToJudge(result),
+          mark: result.trials[0] && marks.get(nameReply(result.trials[0].trial)),
+        })),
+      ),
+    );
+  return createQueue({ agent, kind: 'exam', entries, sample, correct });
 }
 
 export function openQueue(

@@ -28,7 +28,7 @@ import { resolveFrom } from './paths.ts';
 import { readObject, readRecord, readVerified, recordPath, writeRecord } from './records.ts';
 import { array, object, optional, string } from './shape.ts';
 import { noteProject } from './store.ts';
-import { hasJudgeChanged } from './user-marks.ts';
+import { hasJudgeChanged, readLastMarkTime } from './user-marks.ts';
 
 export type {
   Approval,
@@ -105,7 +105,8 @@ function noteFailure(agent: Agent, record: string, { cases, exam }: VerdictRecor
   const hashes = 'approval' in approved ? approved.approval.parts : {};
   const labels = cases.filter(({ status }) => status === 'failed').map(({ id }) => `case ${id}`);
   const earlier = existsSync(recordPath(agent, record)) ? readVerified(agent, record, FAILURE)?.parts : [];
-  const hasMissedGoal = exam !== undefined && exam.passed * 100 < exam.goal * exam.total;
+  const hasMissedGoal =
+    exam !== undefined && (exam.calibration?.rate ?? exam.passed / exam.total) * 100 < exam.goal - 1e-9;
   const isKnown = earlier && !hasMissedGoal && labels.length > 0 && labels.every((label) => hashes[label]);
   const parts = isKnown ? [...earlier, ...labels.map((label) => [label, hashes[label]])] : undefined;
   writeRecord(agent, record, { parts: parts && [...new Map(parts.map((part) => [part.join(), part])).values()] });
@@ -162,9 +163,15 @@ export function readShipped(agent: Agent, host: Host): VerdictRecord | undefined
 
 export type Status = Verdict | 'stale' | 'unverified' | null;
 
+/** Whether the user has marked a reply of the exam since this verdict. */
+export function hasNewerMarks(agent: Agent, { exam }: Pick<VerdictRecord, 'exam'>): boolean {
+  return exam !== undefined && readLastMarkTime(agent, 'exam') > (exam.markedAt ?? 0);
+}
+
 export function readVerdictStatus(agent: Agent, host: Host): Status {
   const record = readVerdict(agent, host);
   if (record && (isVerdictMisread(agent, record) || hasJudgeChanged(agent, record))) return 'stale';
+  if (record && hasNewerMarks(agent, record)) return 'stale';
   if (record) return record.fingerprint === fingerprint(agent) ? record.verdict : 'stale';
   return existsSync(recordPath(agent, `verdicts/${host}`)) ? 'unverified' : null;
 }

@@ -67,13 +67,29 @@ interface StoredGroup extends Omit<StoredCheck, 'check'> {
   checks?: StoredCheck[];
 }
 
+interface StoredAttempt {
+  passed: number | null;
+  total: number | null;
+  /** The rate by the user's marks. */
+  corrected?: number;
+}
+
+/** The judge against the user's marks, and the rate that they correct. */
+interface StoredCalibration extends Pick<StoredRate, 'low' | 'high'> {
+  marks: number;
+  agreed: number;
+  tooLenient: number;
+  tooHarsh: number;
+  rate: number;
+}
+
 /** The totals of an exam. */
 export interface ExamTotals extends StoredRate {
   /** In percent. */
   goal: number;
   attempts: number;
   /** An older release noted none of these four. Its own attempts have `null` for their totals. */
-  history?: { passed: number | null; total: number | null }[];
+  history?: StoredAttempt[];
   floor?: number;
   balanced?: number;
   hasOlderVotes?: boolean;
@@ -81,6 +97,13 @@ export interface ExamTotals extends StoredRate {
   isTooSmall?: boolean;
   seen: number;
   modelWritten: boolean;
+  /** A model decided rows. */
+  judged?: boolean;
+  calibration?: StoredCalibration;
+  /** The verdict waits for the user's marks. */
+  awaitsMarks?: boolean;
+  /** When the last mark that it knows was made, in ms since 1970. */
+  markedAt?: number;
   baselineRate?: number;
   /** With `lookup` and labels: the rows that need no person, those that do, and the rate of the vote alone. */
   unattended?: StoredRate & { share: StoredRate };
@@ -226,12 +249,30 @@ export const VERDICT_FIELDS = {
       goal: number,
       attempts: number,
       seen: number,
-      history: optional(array(object({ passed: nullable(number), total: nullable(number) }))),
+      history: optional(
+        array(
+          object<StoredAttempt>({ passed: nullable(number), total: nullable(number), corrected: optional(number) }),
+        ),
+      ),
       floor: optional(number),
       balanced: optional(number),
       hasOlderVotes: optional(boolean),
       isTooSmall: optional(boolean),
       modelWritten: boolean,
+      judged: optional(boolean),
+      calibration: optional(
+        object<StoredCalibration>({
+          marks: number,
+          agreed: number,
+          tooLenient: number,
+          tooHarsh: number,
+          rate: number,
+          low: number,
+          high: number,
+        }),
+      ),
+      awaitsMarks: optional(boolean),
+      markedAt: optional(number),
       baselineRate: optional(number),
       unattended: optional(object({ ...RATE_FIELDS, share: object(RATE_FIELDS) })),
       flagged: optional(object(RATE_FIELDS)),

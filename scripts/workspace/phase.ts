@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Agent, BRIEF, fingerprint, readSourceForm, SLOT, SUITE } from './agent.ts';
 import {
+  hasNewerMarks,
   isReleased,
   NOT_APPROVED,
   readApproval,
@@ -51,6 +52,9 @@ export function validateStep(agent: Agent, host: Host, status: Exclude<Status, '
   if (last && isVerdictMisread(agent, last)) return `In the last run ${MISREAD}: run ${command}.`;
   if (last && hasJudgeChanged(agent, last))
     return `The user has taught or overruled the judge since the last run: run ${command}.`;
+  if (last && hasNewerMarks(agent, last)) return `The user has marked replies since the last run: run ${command}.`;
+  if (status === 'incomplete' && last?.exam?.awaitsMarks)
+    return `Its verdict waits for the user's marks: they run \`agentspawn review ${agent.name}\`. Then run ${command}.`;
   return {
     stale: `Files changed since the last run: run ${command}.`,
     unverified: `The results were not signed on this machine: run ${command}.`,

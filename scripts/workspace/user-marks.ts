@@ -5,7 +5,7 @@ import { crypto } from './lazy.ts';
 import { withLock } from './lock.ts';
 import { examStateFolder } from './paths.ts';
 import { programPath, requireShape, sealRecord } from './records.ts';
-import { array, literal, object, optional, string } from './shape.ts';
+import { array, literal, number, object, optional, string } from './shape.ts';
 import { encodeStorage, mirrorStorage, openFolder, readRecords, type Storage } from './storage.ts';
 
 export type MarkValue = 'good' | 'bad';
@@ -23,6 +23,8 @@ export interface MarkedReply {
   check?: string;
   /** Only for a practice row: the hash of its input. */
   row?: string;
+  /** Only for the exam: the size of the sample at the time. */
+  sample?: number;
   /** Only for a practice row, whose mark outlasts the version of the agent that gave the reply. */
   turns?: { prompt: string; reply: string }[];
 }
@@ -52,6 +54,7 @@ const SAVE = object<{ entries: MarkEntry[] }>({
       case: optional(string),
       check: optional(string),
       row: optional(string),
+      sample: optional(number),
       turns: optional(array(object({ prompt: string, reply: string }))),
       mark: optional(literal('good', 'bad')),
       note: string,
@@ -83,6 +86,12 @@ export function hasJudgeChanged(agent: Agent, { marksUntil = 0 }: { marksUntil?:
   return (['practice', 'suite'] as const).some((kind) => readDatedLog(agent, kind).some(({ at }) => at > marksUntil));
 }
 
+/** When the last save was made, in ms since 1970, or 0. */
+export function readLastMarkTime(agent: Agent, kind: MarkKind): number {
+  const names = openLog(agent, kind).list(kind);
+  return Math.max(0, ...names.map((name) => Number(/^\d{15}/.exec(name)?.[0] ?? 0)));
+}
+
 /** The marks that stand, by the id of their reply. */
 export function readMarks(agent: Agent, kind: MarkKind): Map<string, UserMark> {
   const standing = new Map<string, UserMark>();
@@ -112,8 +121,7 @@ export function saveMarks(agent: Agent, kind: MarkKind, given: MarkEntry[]): Pro
     if (entries.length === 0) return entries;
     const log = openLog(agent, kind);
     // The names keep their order even when the clock is set back.
-    const latest = Math.max(0, ...log.list(kind).map((name) => Number(/^\d{15}/.exec(name)?.[0] ?? 0)));
-    const time = String(Math.max(Date.now(), latest + 1)).padStart(15, '0');
+    const time = String(Math.max(Date.now(), readLastMarkTime(agent, kind) + 1)).padStart(15, '0');
     const record = `${kind}/${time}-${crypto().randomUUID().slice(0, 8)}`;
     log.write(`${record}.json`, sealRecord(agent, record, { entries }));
     return entries;

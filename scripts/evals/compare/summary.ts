@@ -1,4 +1,5 @@
 import type { Breakdown } from '../../formats/breakdown.ts';
+import { isJudged } from '../plan.ts';
 import { summarisePracticeRows } from '../results/breakdown.ts';
 import { compareVersions, type Difference } from '../results/paired.ts';
 import { mean, type Rate, wilson } from '../results/statistics.ts';
@@ -39,6 +40,7 @@ export function summariseComparison(run: Run<ComparisonSpec>): VariantResult[] {
       tasks,
       ...wilson(tasks.filter(({ passed }) => passed).length, tasks.length),
       ...summarisePracticeRows(tasks.filter(({ result }) => result.testCase.split === 'practice')),
+      ...(cases.some(isJudged) && { judged: true }),
       missing: cases.length - tasks.length,
       difference: differences[index - 1],
       costPerTask: mean(trials.map(({ usage }) => usage.costUsd)),

@@ -10,6 +10,7 @@ import {
   type Lineage,
   namePlace,
   openAttempt,
+  type ReviewOutcome,
   ROWS_NAMED,
   readHistory,
 } from './history.ts';
@@ -31,6 +32,7 @@ export class CurrentAttempt {
   private readonly noteProgress: ReturnType<typeof openAttempt>;
   private readonly decided = new Set<string>();
   private readonly counted: Set<string>;
+  private readonly note: Parameters<typeof openAttempt>[1];
   private passed = 0;
 
   constructor(
@@ -55,14 +57,15 @@ export class CurrentAttempt {
     // Replies that were misread were no attempt, so this one takes their place.
     const replacesMisread = !isAnswered && spec.rows.some(({ wasMisread }) => wasMisread);
     if (replacesMisread) forgetAttempt(storages.records, id);
-    this.noteProgress = openAttempt(storages.records, {
+    this.note = {
       id,
       version,
       place,
       goal: exam.design.goal,
       inputs: own.sort().slice(0, ROWS_NAMED),
       isResumed: replacesMisread || (spec.taken.length === 0 && isAnswered),
-    });
+    };
+    this.noteProgress = openAttempt(storages.records, this.note);
   }
 
   start(stored: RowResult[]): void {
@@ -81,6 +84,20 @@ export class CurrentAttempt {
     const results = hashRows(this.spec.rate, rows);
     if (this.readHistory().some((earlier) => earlier.results === results)) return;
     this.noteProgress({ passed: rows.filter(({ passed }) => passed).length, total: rows.length, results });
+  }
+
+  noteReviews(rows: RowResult[], outcomes: Omit<ReviewOutcome, 'of'>[]): void {
+    const history = this.readHistory();
+    const known = new Set(history.map(({ id }) => id));
+    const tried = new Set(history.map(({ review }) => review?.id));
+    const totals = { passed: rows.filter(({ passed }) => passed).length, total: rows.length };
+    // Under another judge, only the marks that stand make a new attempt.
+    for (const outcome of outcomes.filter((own) => own === outcomes.at(-1) || !tried.has(own.id))) {
+      const id = hashValue([this.note.id, outcome.id]).slice(0, 16);
+      const review = { ...outcome, of: this.note.id };
+      if (!known.has(id))
+        openAttempt(this.storages.records, { ...this.note, id, review, rate: this.spec.rate })(totals);
+    }
   }
 
   readHistory(): Attempt[] {

@@ -5,10 +5,11 @@ import { notePractisedInputs } from '../../dataset/practised.ts';
 import { hasKind } from '../../dataset/rows.ts';
 import { hashValue } from '../../workspace/hash.ts';
 import { copyMissingFiles } from '../../workspace/storage.ts';
+import { readLastMarkTime } from '../../workspace/user-marks.ts';
 import type { Dependencies } from '../dependencies.ts';
 import { addSpending, evaluate, planEvaluation, type Supervision } from '../evaluate.ts';
 import type { BrokenGate, Finding } from '../findings.ts';
-import type { Job } from '../plan.ts';
+import { isJudged, type Job } from '../plan.ts';
 import type { CaseResult } from '../policy/cases.ts';
 import { summariseCases } from '../results/cases.ts';
 import type { Run, Spending, Variant } from '../types.ts';
@@ -23,6 +24,7 @@ import { nameVersion } from './names.ts';
 import { type OlderExam, toFigures } from './older-evidence.ts';
 import { notePastRows } from './past-rows.ts';
 import { findBrokenGate, type RowResult, toRowResult } from './results.ts';
+import { foldReviews, reviewExam } from './review.ts';
 import { countRunChecks } from './run-checks.ts';
 import { encodeRowResults, readExamEvidence, type SharedExam } from './shared.ts';
 import { buildExamSpec, type ExamRun, type ExamSpec, listRowKeys } from './spec.ts';
@@ -42,7 +44,7 @@ export interface TakenExam extends Spending, Pick<Run, 'stopped' | 'untested'> {
 /** For an agent that has no exam now. */
 export function readPastAttempts({ agent }: LoadedAgent, variant: Variant, suite: Dependencies): Attempt[] {
   const lineage = { place: namePlace(agent), version: nameVersion(variant), hasInput: () => false };
-  return readHistory(suite.openExam().storages, readExamEvidence(agent).history, lineage);
+  return foldReviews(readHistory(suite.openExam().storages, readExamEvidence(agent).history, lineage));
 }
 
 /** `obstacle` says why the exam cannot be taken. */
@@ -95,12 +97,17 @@ function noteTaken(loaded: LoadedAgent, spec: ExamSpec, jobs: Job[], { storages 
   );
 }
 
+function isExamJudged({ rows, heldOut }: ExamSpec): boolean {
+  return [rows, heldOut].some((some) => some.some(({ testCase }) => isJudged(testCase)));
+}
+
 function summariseExam(
   { design, agent, baseline }: ExamRun,
   run: Run<ExamSpec>,
-  { history, seen }: Pick<SharedExam, 'history' | 'seen'>,
+  notes: Pick<SharedExam, 'history' | 'seen'>,
   cases: CaseResult[],
 ): ExamResult {
+  const history = foldReviews(notes.history);
   const { olderExam, rows, heldOut, leftOut, laterFiles, unproved } = run.spec;
   const figures = olderExam
     ? toFigures(olderExam, baseline?.identity)
@@ -108,7 +115,7 @@ function summariseExam(
   const keys = listRowKeys(run.spec);
   const heldOutInputs = heldOut.map(({ row }) => hashInput(row.input));
   const isHeldOut = new Set(heldOutInputs);
-  const isSeen = new Set(seen);
+  const isSeen = new Set(notes.seen);
   const counted = [...rows, ...heldOut.filter((row) => !row.isSeen)].map(({ row }) => row.input);
   const broken = listBrokenGates(run.spec, cases);
   const openGateRows = cases.slice(rows.length).filter(({ status }) => status === 'incomplete');
@@ -116,7 +123,7 @@ function summariseExam(
   const toTotals = (attempt: Attempt): ExamResult['history'][number] => {
     const isOlderExam = olderExam && attempt.total === null && attempt.version === nameVersion(agent);
     const { passed, total } = isOlderExam ? figures : attempt;
-    return { passed, total };
+    return { passed, total, ...(attempt.review && { corrected: attempt.review.rate }) };
   };
   return {
     ...figures,
@@ -132,6 +139,8 @@ function summariseExam(
     past: keys.length + leftOut + unproved.filter((row) => row.isHeldOut).length - heldOut.length,
     repeats: design.examples.heldOut.length - heldOut.length,
     modelWritten: design.examples.modelWritten || design.examples.history?.tasksWritten === true,
+    judged: isExamJudged(run.spec),
+    wasJudgeLenient: history.some(({ review }) => review?.tooLenient) || undefined,
     commits: collectCommitFacts(design.examples, { agent, baseline }, laterFiles, counted),
     hasOlderVotes: olderExam !== undefined && hasKind(design.template, 'judge'),
     history: history.map(toTotals),
@@ -193,7 +202,14 @@ export async function takeExam(
     const reread = await takeExam(loaded, { ...exam, mayCall: false }, suite, supervision);
     return { ...reread, ...addSpending(run) };
   }
+  // The time is read first, so that a mark which is made meanwhile leaves the verdict stale.
+  const sharedTimes = evidence.exams.map((shared) => shared.markedAt ?? 0);
+  const markedAt = Math.max(readLastMarkTime(loaded.agent, 'exam'), ...sharedTimes) || undefined;
+  const review = isExamJudged(spec) ? reviewExam(loaded, spec, cases, results, attempt.readHistory()) : undefined;
+  if (review) attempt.noteReviews(results, review.outcomes);
   const notes = {
+    ...(review?.shared && { review: review.shared }),
+    ...(markedAt && { markedAt }),
     ...(spec.pastRows && { pastRows: spec.pastRows }),
     ...(spec.laterFiles.length > 0 && { laterFiles: spec.laterFiles }),
     history: attempt.readHistory(),
@@ -207,6 +223,9 @@ export async function takeExam(
     ...(run.untested && { untested: run.untested }),
     exam: {
       ...summariseExam(exam, run, notes, cases),
+      review: review?.progress,
+      calibration: review?.calibration,
+      markedAt,
       droppedMisses: findDroppedMisses(storages.records, results),
       addedRows: findAddedRows(exam, spec, results, dependencies.blobs),
     },

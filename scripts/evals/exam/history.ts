@@ -10,6 +10,19 @@ import { readInputNotes, readNotes } from './log.ts';
 /** Enough to tell whether an attempt was at the same rows as another. */
 export const ROWS_NAMED = 20;
 
+/** What a whole sample of marks came to. */
+export interface ReviewOutcome {
+  /** Names the sample and its marks. */
+  id: string;
+  /** The id of the attempt whose replies were marked. */
+  of: string;
+  sample: number;
+  /** The corrected one. */
+  rate: number;
+  /** The judge's passes that were marked bad. */
+  tooLenient: number;
+}
+
 export interface Attempt {
   /** Names the rate, its rows and how they were graded. */
   id: string;
@@ -26,6 +39,10 @@ export interface Attempt {
   results?: string;
   /** It began under an older release, and takes the place of that release's note of this version. */
   isResumed?: boolean;
+  /** It is another attempt's replies, with the user's marks. */
+  review?: ReviewOutcome;
+  /** Only with `review`, by `nameRate`. */
+  rate?: string;
 }
 
 /** `place` is a hash of the agent's folder, and `at` is in ms since 1970. Neither leaves the machine. */
@@ -40,6 +57,8 @@ const FIELDS = {
   inputs: array(string),
   results: optional(string),
   isResumed: optional(boolean),
+  review: optional(object<ReviewOutcome>({ id: string, of: string, sample: number, rate: number, tooLenient: number })),
+  rate: optional(string),
 };
 
 export const ATTEMPT = object<Attempt>(FIELDS);

@@ -10,6 +10,7 @@ import { isJudged } from '../plan.ts';
 import type { CaseResult } from '../policy/cases.ts';
 import type { RowFault } from '../policy/errors.ts';
 import { DEFAULT_JUDGE, isCurrent, listExpectationIds } from '../policy/grades.ts';
+import { isLeftToJudge } from '../policy/marks.ts';
 import { findShortEnding, isSandboxed, listFailedChecks, skippedLookup } from '../policy/trials.ts';
 import { type RowDetail, readRowChecks } from '../results/breakdown.ts';
 import { type LabelPair, pairLabels } from '../results/confusion.ts';
@@ -34,6 +35,8 @@ export interface RowResult extends RowKey, RowDetail {
   labels?: LabelPair;
   chosen?: boolean;
   fault?: RowFault;
+  /** In an exam that a model judges: it is wrong whatever the judge or the user says. */
+  failedByCode?: true;
   isSandboxed: boolean;
   /** The model never asked for its past rows. */
   skippedLookup?: true;
@@ -88,6 +91,7 @@ export function toRowResult(
     labels: pairLabels(own, labels),
     chosen: result.chosen,
     fault: own.fault,
+    ...(isJudged(own.testCase) && !isLeftToJudge(own) && { failedByCode: true }),
     isSandboxed: isSandboxed(result),
     ...(skippedLookup(result) && { skippedLookup: true }),
     ...(findShortEnding(result) && { ending: findShortEnding(result) }),

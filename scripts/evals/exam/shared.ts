@@ -2,12 +2,26 @@
 
 import type { Agent } from '../../workspace/agent.ts';
 import { decode, encode } from '../../workspace/encoding.ts';
-import { array, fits, object, optional, string } from '../../workspace/shape.ts';
+import { array, fits, number, object, optional, string } from '../../workspace/shape.ts';
+import type { Agreement, Strata } from '../results/calibration.ts';
 import { readSharedResults } from '../store/shared.ts';
 import { ATTEMPT, type Attempt } from './history.ts';
 import { OLDER_EXAM, type OlderExam, readOlderNotes } from './older-evidence.ts';
 import { PAST_ROWS_NOTE, type PastRowsNote } from './past-rows.ts';
 import type { RowResult } from './results.ts';
+
+/** A finished review as evidence carries it: totals, and nothing of any one reply. */
+export interface SharedReview {
+  strata: Strata;
+  later?: Agreement;
+}
+
+const STRATUM = object({ rows: number, marked: number, good: number });
+
+const SHARED_REVIEW = object<SharedReview>({
+  strata: object({ passes: STRATUM, failures: STRATUM, wrong: number }),
+  later: optional(object({ marks: number, agreed: number, tooLenient: number, tooHarsh: number })),
+});
 
 export interface SharedExam {
   rate: string;
@@ -24,6 +38,9 @@ export interface SharedExam {
   laterFiles?: string[];
   /** With `lookup`. */
   pastRows?: PastRowsNote;
+  review?: SharedReview;
+  /** When the last mark that it knows was made. */
+  markedAt?: number;
 }
 
 const SHARED_EXAM = object<SharedExam>({
@@ -35,6 +52,8 @@ const SHARED_EXAM = object<SharedExam>({
   seen: array(string),
   laterFiles: optional(array(string)),
   pastRows: optional(PAST_ROWS_NOTE),
+  review: optional(SHARED_REVIEW),
+  markedAt: optional(number),
 });
 
 /** What trusted evidence says of the exam, on all hosts. */

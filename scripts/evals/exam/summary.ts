@@ -9,6 +9,7 @@ import type { Confusion } from '../../formats/confusion.ts';
 import type { BrokenGate, MissingCause, VoteCounts } from '../findings.ts';
 import type { RowFault } from '../policy/errors.ts';
 import { summariseBreakdown } from '../results/breakdown.ts';
+import type { Agreement, CorrectedRate } from '../results/calibration.ts';
 import { type Choices, countChoices } from '../results/choice.ts';
 import { countConfusion } from '../results/confusion.ts';
 import { compareTwo, type Difference } from '../results/paired.ts';
@@ -64,6 +65,22 @@ export interface AddedRows {
   vote?: VoteChange;
 }
 
+/** How far the user is with marking the sample. */
+export interface ReviewProgress {
+  sample: number;
+  marked: number;
+  /** Why the verdict waits for the rest of the sample. */
+  awaited?: 'brief' | 'contradicted' | 'reopened';
+  /** Of all marks, while the sample is unfinished. */
+  soFar?: Agreement;
+  /** Of the marks beyond a finished sample. */
+  later?: Agreement;
+  /** Some replies are known only from evidence. */
+  isElsewhere?: true;
+  /** The rows that the judge failed, and that marks could yet count as right. */
+  disputable: number;
+}
+
 export interface ExamResult extends ExamFigures {
   /** In percent. */
   goal: number;
@@ -87,12 +104,21 @@ export interface ExamResult extends ExamFigures {
   /** Held-out rows that repeat or resemble another. */
   repeats: number;
   modelWritten: boolean;
+  /** A model decides rows. */
+  judged: boolean;
+  review?: ReviewProgress;
+  /** When the last mark that it knows was made. */
+  markedAt?: number;
+  /** Once the whole sample is marked. It then decides the verdict. */
+  calibration?: CorrectedRate;
+  /** The user found the judge too lenient on the replies of an earlier version. */
+  wasJudgeLenient?: true;
   /** The rows are commits. */
   commits?: CommitFacts;
   /** The totals are an older release's, whose judge gave only failures more votes. */
   hasOlderVotes: boolean;
-  /** Oldest first. */
-  history: Pick<Attempt, 'passed' | 'total'>[];
+  /** Oldest first. `corrected` is the rate by the user's marks. */
+  history: (Pick<Attempt, 'passed' | 'total'> & { corrected?: number })[];
   /** How many of the attempts were at the rows that are held out now. */
   attemptsAtRows: number;
   /** How many rows broke a gate, and the first of them. */

@@ -3,6 +3,7 @@ import { SEVERAL } from '../../formats/confusion.ts';
 import type { Tier } from '../../formats/tiers.ts';
 import { type Finding, finding, findingIf } from '../findings.ts';
 import { findWeakSpots } from '../results/breakdown.ts';
+import type { CorrectedRate } from '../results/calibration.ts';
 import { mean, wilson } from '../results/statistics.ts';
 import type { Decision } from '../results/verdict.ts';
 import { computeBalanced, type ExamResult, listLabelRates } from './summary.ts';
@@ -38,8 +39,16 @@ function findShortfall({ passed, total, missing, goal, low }: ExamResult, tier: 
   return [finding('exam-below-goal', { passed, total, missing, goal })];
 }
 
+/** What must reach the goal. */
+function measure(exam: ExamResult, tier: Tier): number {
+  const { rate, low } = exam.calibration ?? exam;
+  return tier === 3 ? low : rate;
+}
+
+/** The marks are too few to correct each label's rate, so it loses what the whole rate does, and gains nothing. */
 function measureBalanced(exam: ExamResult, tier: Tier): number {
-  return tier === 3 ? mean(listLabelRates(exam).map(({ low }) => low)) : (computeBalanced(exam) ?? 0);
+  const byJudge = tier === 3 ? mean(listLabelRates(exam).map(({ low }) => low)) : (computeBalanced(exam) ?? 0);
+  return Math.max(0, byJudge - Math.max(0, (tier === 3 ? exam.low : exam.rate) - measure(exam, tier)));
 }
 
 /** For a finished exam whose floor reaches the goal. Giving one answer every time gets one label's share of the balanced rate. */
@@ -59,11 +68,11 @@ function decideBalanced(exam: ExamResult, tier: Tier): Decision | undefined {
 
 /** For an exam that meets its goal. Only a pass is put in doubt, so adding bad rows cannot undo a failure. */
 function decideAddedRows(exam: ExamResult, tier: Tier, agent: string): Decision | undefined {
-  const { addedRows, rate, low, goal } = exam;
+  const { addedRows, goal } = exam;
   if (!addedRows?.vote) return undefined;
   const { total, before, after, isWorse, lift, balancedLift } = addedRows.vote;
   const holds =
-    reaches((tier === 3 ? low : rate) - lift - Math.max(0, exam.droppedMisses?.lift ?? 0), goal) &&
+    reaches(measure(exam, tier) - lift - Math.max(0, exam.droppedMisses?.lift ?? 0), goal) &&
     (!isFloorAtGoal(exam) || reaches(measureBalanced(exam, tier) - balancedLift, goal));
   if (holds && !isWorse) return undefined;
   return {
@@ -75,6 +84,27 @@ function decideAddedRows(exam: ExamResult, tier: Tier, agent: string): Decision 
 /** Rows that were graded by earlier checks cannot carry the others over the goal. */
 function omitOutdated({ outdated, ...exam }: ExamResult): ExamResult {
   return outdated ? { ...exam, ...wilson(exam.passed - outdated.passed, exam.total - outdated.total) } : exam;
+}
+
+function findCorrectedShortfall(exam: ExamResult, { rate }: CorrectedRate, tier: Tier): Finding[] {
+  const { goal, total } = exam;
+  if (total < FEWEST_ROWS) return [];
+  const current = omitOutdated(exam);
+  const carried = Math.max(0, exam.rate - current.passed / (current.total || 1));
+  const isInterval = tier === 3 && reaches(rate - carried, goal);
+  const share = Math.max(0, (isInterval ? measure(exam, tier) : rate) - carried);
+  return findingIf(!reaches(share, goal), 'exam-corrected', { share, goal, isInterval });
+}
+
+function findAnyShortfall(exam: ExamResult, tier: Tier): Finding[] {
+  const { calibration, review } = exam;
+  if (calibration) return findCorrectedShortfall(exam, calibration, tier);
+  // Marks may yet overturn each failure of the judge's, though none of code's.
+  if (review?.awaited)
+    return findShortfall({ ...exam, passed: exam.passed + review.disputable }, tier).length > 0
+      ? findShortfall(exam, tier)
+      : [];
+  return [...findShortfall(exam, tier), ...findShortfall(omitOutdated(exam), tier)].slice(0, 1);
 }
 
 export function explainTooFew(
@@ -91,19 +121,21 @@ export function explainTooFew(
 export function decideExam(exam: ExamResult, tier: Tier, agent: string): Decision {
   const current = omitOutdated(exam);
   const { total, missing, goal, causes } = current;
-  const shortfall = [...findShortfall(exam, tier), ...findShortfall(current, tier)].slice(0, 1);
-  const against = [...listBrokenGates(exam), ...shortfall];
+  const against = [...listBrokenGates(exam), ...findAnyShortfall(exam, tier)];
   if (against.length > 0) return { verdict: 'no-ship', reasons: against };
   if (total + missing < FEWEST_ROWS)
     return { verdict: 'incomplete', reasons: [explainTooFew(agent, total + missing, exam, Boolean(exam.commits))] };
   if (missing > 0) return { verdict: 'incomplete', reasons: [finding('exam-missing', { rows: missing, causes })] };
-  const { droppedMisses: dropped, rate, low } = exam;
-  if (dropped && !reaches((tier === 3 ? low : rate) - dropped.lift, goal))
+  const { droppedMisses: dropped, review, calibration, judged } = exam;
+  if (review?.awaited) {
+    const { marked, sample, awaited: why, isElsewhere } = review;
+    return { verdict: 'incomplete', reasons: [finding('exam-unmarked', { agent, marked, sample, why, isElsewhere })] };
+  }
+  if (dropped && !reaches(measure(exam, tier) - dropped.lift, goal))
     return { verdict: 'incomplete', reasons: [finding('exam-lifted', { agent, goal })] };
   const byLabels = isFloorAtGoal(exam) ? decideBalanced(exam, tier) : undefined;
-  return (
-    byLabels ?? decideAddedRows(exam, tier, agent) ?? { verdict: 'ship', reasons: [finding('exam-passed', { goal })] }
-  );
+  const passed = finding('exam-passed', { goal, ...(judged && { by: calibration ? 'marks' : 'judge' }) });
+  return byLabels ?? decideAddedRows(exam, tier, agent) ?? { verdict: 'ship', reasons: [passed] };
 }
 
 function listVoteWarnings({ vote }: ExamResult): Finding[] {
@@ -129,6 +161,7 @@ export function listExamWarnings(exam: ExamResult, baselineKind: { isPlain?: tru
     }),
     ...findingIf(baseline && labels > 1 && baseline.high < 1 / labels, 'exam-baseline-guessing', {}),
     ...listVoteWarnings(exam),
+    ...findingIf(exam.wasJudgeLenient && !exam.calibration && !exam.review?.awaited, 'exam-judge-lenient', {}),
     ...findingIf(highestGoal > goal, 'exam-goal-lowered', { from: highestGoal, to: goal }),
     ...findingIf(attemptsAtRows >= WARN_AT_ATTEMPT, 'exam-overused', { attempts: attemptsAtRows }),
     ...faults.map((params) => finding('exam-faults', params)),

@@ -10,6 +10,7 @@ import {
   type PassCount,
   sortLowestFirst,
 } from '../../formats/breakdown.ts';
+import { isJudged } from '../plan.ts';
 import { findRowFault } from '../policy/errors.ts';
 import type { TrialResult } from '../policy/trials.ts';
 import { nameTurns } from '../turns.ts';
@@ -100,7 +101,9 @@ export function summarisePracticeRows(rows: { passed: boolean; result: TrialResu
     checks: readRowChecks(result),
     groups: result.testCase.metadata.groups,
   }));
-  return summariseBreakdown(details, [...new Set(details.flatMap(({ groups = {} }) => Object.keys(groups)))]);
+  const columns = [...new Set(details.flatMap(({ groups = {} }) => Object.keys(groups)))];
+  const judged = rows.some(({ result }) => isJudged(result.testCase));
+  return { ...summariseBreakdown(details, columns), ...(judged && { judged }) };
 }
 
 /** What is under the goal even at the top of its interval, the worst first. */

@@ -22,12 +22,15 @@ export interface MarkedRow {
   mark?: 'good' | 'bad';
 }
 
-export interface CorrectedRate {
+export interface Agreement {
   marks: number;
   agreed: number;
   /** The judge passed these and the user did not, and the other way round. */
   tooLenient: number;
   tooHarsh: number;
+}
+
+export interface CorrectedRate extends Agreement {
   /** The share of new work that the user would call good, with its 95% interval. */
   rate: number;
   low: number;
@@ -48,11 +51,19 @@ export function countStrata(rows: MarkedRow[]): Strata {
   };
 }
 
+export function countAgreement({ passes, failures }: Strata): Agreement {
+  const tooLenient = passes.marked - passes.good;
+  const tooHarsh = failures.good;
+  const marks = passes.marked + failures.marked;
+  return { marks, agreed: marks - tooLenient - tooHarsh, tooLenient, tooHarsh };
+}
+
 /**
- * How many rows, all marked, would tell as much. Each stratum's share has a Beta(½, ½) posterior. The strata's sizes
+ * The rate's posterior mean, and how many rows, all marked, would tell as much.
+ * Each stratum's share has a Beta(½, ½) posterior. The strata's sizes
  * are uncertain too, since new work will split otherwise than these rows did.
  */
-function countEffectiveRows(strata: Stratum[], total: number): number {
+function computePosterior(strata: Stratum[], total: number): { mean: number; size: number } {
   let mean = 0;
   let meanSquare = 0;
   let ofShares = 0;
@@ -65,24 +76,22 @@ function countEffectiveRows(strata: Stratum[], total: number): number {
     ofShares += weight ** 2 * variance;
   }
   const ofSizes = (meanSquare - mean ** 2 - ofShares) / (total + 1);
-  return Math.max(1, Math.min(total, (mean * (1 - mean)) / (ofShares + ofSizes) - 1));
+  return { mean, size: Math.max(1, Math.min(total, (mean * (1 - mean)) / (ofShares + ofSizes) - 1)) };
 }
 
 /** The user's pass rate among the judge's passes and among its failures, weighted by the size of each. */
-export function correctRate({ passes, failures, wrong }: Strata): CorrectedRate {
+export function correctRate(strata: Strata): CorrectedRate {
+  const { passes, failures, wrong } = strata;
   const total = passes.rows + failures.rows + wrong;
-  const tooLenient = passes.marked - passes.good;
-  const tooHarsh = failures.good;
-  const marks = passes.marked + failures.marked;
-  const agreement = { marks, agreed: marks - tooLenient - tooHarsh, tooLenient, tooHarsh };
+  const agreement = countAgreement(strata);
   if (total === wrong) return { ...agreement, rate: 0, low: 0, high: wilson(0, total).high };
   // Where no mark fell, a failure stays one and a pass is in doubt, so that having no marks lifts nothing.
   const estimate = ({ rows, marked, good }: Stratum, unmarked: number): number =>
     marked > 0 ? (rows * good) / marked : rows * unmarked;
   const rate = (estimate(passes, 0.5) + estimate(failures, 0)) / total;
-  const size = countEffectiveRows([passes, failures], total);
+  const { mean, size } = computePosterior([passes, failures], total);
   // Half a row either way, since few marks move the rate in steps, and the interval would miss too often near 100%.
   const { low } = wilson(Math.max(0, rate * size - 0.5), size);
-  const { high } = wilson(Math.min(size, rate * size + 0.5), size);
+  const { high } = wilson(Math.min(size, Math.max(rate, mean) * size + 0.5), size);
   return { ...agreement, rate, low, high };
 }

@@ -9,6 +9,7 @@ import { createVersionVariant } from '../compare/versions.ts';
 import type { Dependencies } from '../dependencies.ts';
 import { addSpending, evaluate } from '../evaluate.ts';
 import type { Finding } from '../findings.ts';
+import { isJudged } from '../plan.ts';
 import { type RunOptions, supervise } from '../progress.ts';
 import { summariseCases } from '../results/cases.ts';
 import { mean } from '../results/statistics.ts';
@@ -48,6 +49,8 @@ export interface Tuning extends Spending {
   before?: number;
   after?: number;
   decidingRows: number;
+  /** A model decided those rates. */
+  judged?: boolean;
   rounds: Round[];
   diff: string;
   source: Source;
@@ -210,6 +213,7 @@ export async function tune(loaded: LoadedAgent, options: TuneOptions, dependenci
     ...ending,
     source,
     decidingRows: parts.deciding.length,
+    ...(parts.deciding.some(isJudged) && { judged: true }),
     rounds: tuner.rounds,
     diff: diffProse(loaded.source, source),
     costKnown: variant.costKnown,

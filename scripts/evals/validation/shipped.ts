@@ -17,7 +17,7 @@ export interface SinceShipped {
   changes: CaseChange[];
   difference: Difference;
   /** The rate then and now, where both exams were finished. */
-  exam?: { before: number; after: number };
+  exam?: { before: number; after: number; judged?: boolean };
   /** More got worse than better, whether or not that could be chance. */
   mayBeWorse: boolean;
 }
@@ -71,7 +71,11 @@ export function compareWithShipped(
   const { changes, difference } = compareCases(shipped.cases, cases.map(toCaseSummary));
   const exam =
     shipped.exam?.total && present?.total && present.missing === 0
-      ? { before: shipped.exam.passed / shipped.exam.total, after: present.rate }
+      ? {
+          before: shipped.exam.passed / shipped.exam.total,
+          after: present.rate,
+          ...(present.judged && { judged: true }),
+        }
       : undefined;
   // Leaving out a row, or adding one, moves the rate by less than a row's worth. The margin absorbs rounding.
   const lostRows = exam && present ? (exam.before - exam.after) * present.total : 0;

@@ -49,6 +49,8 @@ function createShareAxis(shares: number[]): { y: Scale; axis: Content } {
 interface Side extends Rate {
   name: string;
   kind: 'agent' | 'baseline';
+  /** Where it is not the share that passed. */
+  rate?: number;
 }
 
 function intervalChart(caption: string, sides: Side[], goal?: number): Markup {
@@ -64,8 +66,7 @@ function intervalChart(caption: string, sides: Side[], goal?: number): Markup {
       markup`<path class="goal" d="M${x(goal / 100)} 16V${bottom}"/>`,
       text(x(goal / 100), 11, `goal ${goal}%`),
     ],
-    sides.map(({ name, kind, passed, total, low, high }, index) => {
-      const rate = passed / total;
+    sides.map(({ name, kind, passed, total, low, high, rate = passed / total }, index) => {
       const y = 46 + index * 34;
       return markup`${text(58, y + 4, name, 'end')}<path class="interval" d="M${x(low)} ${y}H${x(high)}"/><circle class="${kind}" cx="${x(rate)}" cy="${y}" r="5"/>${text(x(rate), y - 10, describeShare(rate), 'halo')}`;
     }),
@@ -75,9 +76,15 @@ function intervalChart(caption: string, sides: Side[], goal?: number): Markup {
 }
 
 export function examChart(exam: ExamResult): Markup {
-  const sides: Side[] = [{ ...exam, name: 'agent', kind: 'agent' }];
+  const { calibration, judged } = exam;
+  const sides: Side[] = [{ ...exam, name: calibration ? 'judge' : 'agent', kind: 'agent' }];
+  if (calibration) sides.unshift({ ...exam, ...calibration, name: 'corrected', kind: 'agent' });
   if (exam.baseline) sides.push({ ...exam.baseline, name: 'baseline', kind: 'baseline' });
-  const caption = 'Right on unseen rows. The true rate probably lies on the bar, which is the 95% interval.';
+  const caption = calibration
+    ? "Right on unseen rows. The true rate probably lies on the first bar, which your marks correct. The rest is on the judge's grades alone."
+    : judged
+      ? "Right on unseen rows, as a model judged them. The bar is the 95% interval, and leaves out that model's mistakes."
+      : 'Right on unseen rows. The true rate probably lies on the bar, which is the 95% interval.';
   return intervalChart(caption, sides, exam.goal);
 }
 

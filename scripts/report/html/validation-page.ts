@@ -141,10 +141,10 @@ function renderEnvironment(spec: ValidationSpec, { environment }: Validation): C
   ];
 }
 
-/** An exam from git history has much to say, so only its first sentence is set large. */
+/** An exam from git history, or with marks, has much to say, so only its first sentence is set large. */
 function renderLead(exam: ExamResult | undefined): Content {
   const text = describeAccuracy(exam);
-  if (!exam?.commits || exam.total === 0) return paragraph(text, 'lead');
+  if (!(exam?.commits || exam?.calibration) || exam.total === 0) return paragraph(text, 'lead');
   const end = text.indexOf('. ') + 1;
   return [paragraph(text.slice(0, end), 'lead'), paragraph(text.slice(end + 1))];
 }
