@@ -78,6 +78,8 @@ describe.skipIf(!BROWSER && !process.env.CI)('the review page in Chromium', () =
     await page.click('#bad');
     await sees('[role=alert]', /Not saved.*the disk is full/);
     isFull = false;
+    // Mending the note must not take away the error, or its button.
+    await page.fill('#note', 'Too curt. ');
     await page.click('#retry');
     await sees('#heading', 'Reply 2');
     expect(await page.isVisible('#problem')).toBe(false);
@@ -151,6 +153,10 @@ describe.skipIf(!BROWSER && !process.env.CI)('the review page in Chromium', () =
     await page.keyboard.press('c');
     await press('ArrowLeft', 'Reply 1');
     expect(await audit()).toEqual([]);
+    await page.setViewportSize({ width: 390, height: 520 });
+    await sees('#below', 'More below');
+    await page.keyboard.press('End');
+    await page.locator('#below').waitFor({ state: 'hidden' });
     expect(made).toEqual(['r1']);
     expect(requests.filter((url) => !/^data:|\d\/(page\.\w+|api\/\w+)?$/.test(url))).toEqual([]);
   });

@@ -56,6 +56,7 @@ export class PageDesk {
     const { queue } = this;
     return {
       title: `${TITLES[queue.kind]} ${queue.name}`,
+      question: queue.kind === 'suite' ? 'Is the statement true of this reply?' : 'Would you use this as it is?',
       canMakeCase: queue.makeCase !== undefined,
       items: items.map(({ id, mark, isInSample }) => ({ id, mark, isWanted: isInSample })),
       endingHtml: renderEnding(queue, await queue.summarise()).text,
@@ -69,8 +70,8 @@ export class PageDesk {
       id,
       mark,
       note,
-      html: renderReviewItem(item, file && (await this.queue.readFile(id))).text,
-      judgeHtml: verdict ? renderJudgeVerdict(verdict, mark === 'good').text : '',
+      html: renderReviewItem(item, this.queue.kind, file && (await this.queue.readFile(id))).text,
+      judgeHtml: verdict ? renderJudgeVerdict(verdict, mark === 'good', this.queue.kind).text : '',
     };
   }
 }

@@ -21,7 +21,8 @@ function renderRate({ rate, low, high, marks, agreed }: ReviewRate): Content {
 const NEXT_STEPS: Record<ReviewQueue['kind'], (name: string) => string> = {
   exam: (name) => `For the verdict, ask Claude to validate ${name}, or run \`agentspawn validate ${name}\`.`,
   practice: (name) => `The judge learns from these marks and notes the next time that ${name} is validated.`,
-  suite: (name) => `Where you differ from the judge, your mark counts the next time that ${name} is validated.`,
+  suite: (name) =>
+    `Your marks count the next time that ${name} is validated. Overruling a failure needs your reason in the note.`,
   real: (name) => `\`agentspawn status ${name}\` shows these marks beside the exam's rate.`,
 };
 

@@ -10,6 +10,8 @@ export interface PageAnswer {
 
 export interface PageState {
   title: string;
+  /** What the two buttons answer. */
+  question: string;
   canMakeCase: boolean;
   /** In the queue's order. The user is asked for those that are `isWanted`, and may go on to the rest. */
   items: { id: string; mark?: PageMark; isWanted: boolean }[];

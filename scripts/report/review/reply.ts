@@ -1,6 +1,6 @@
 // One reply of the queue, with all that the user needs to judge it.
 import { identifyFile } from '../../documents/kinds.ts';
-import type { JudgeVerdict, ReviewDiff, ReviewItem, ReviewTurn } from '../../review/types.ts';
+import type { JudgeVerdict, ReviewDiff, ReviewItem, ReviewQueue, ReviewTurn } from '../../review/types.ts';
 import { renderPatch } from '../html/diff.ts';
 import { list, prose, verbatim } from '../html/elements.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
@@ -55,12 +55,13 @@ function renderTurn({ reply, diffs }: ReviewTurn, asked: Content): Markup {
   return markup`<div class="turn">${card('asked', asked)}${card('answered', answered)}</div>`;
 }
 
-export function renderReviewItem({ task, turns, file, brokenGates = [] }: ReviewItem, bytes?: Buffer): Markup {
+export function renderReviewItem(item: ReviewItem, kind: ReviewQueue['kind'], bytes?: Buffer): Markup {
+  const { task, turns, file, brokenGates = [] } = item;
   const isTaskSaid = turns.some(({ prompt }) => prompt.includes(task.trim()));
   const attached = file && renderFile(file, bytes);
   return markup`${[
     brokenGates.length > 0 && card('bad', [label('It broke a rule that it must keep'), list(brokenGates.map(prose))]),
-    !isTaskSaid && card('asked', [label('The task'), words(task)]),
+    !isTaskSaid && card('asked', [label(kind === 'suite' ? 'The statement' : 'The task'), words(task)]),
     turns.map((turn, index) =>
       renderTurn(turn, [
         label(index > 0 ? 'Then' : isTaskSaid ? 'The task' : 'The agent was asked'),
@@ -71,9 +72,15 @@ export function renderReviewItem({ task, turns, file, brokenGates = [] }: Review
   ]}`;
 }
 
-export function renderJudgeVerdict({ passed, reason }: JudgeVerdict, isGood: boolean): Markup {
+export function renderJudgeVerdict(
+  { passed, reason }: JudgeVerdict,
+  isGood: boolean,
+  kind: ReviewQueue['kind'],
+): Markup {
   const verdict = passed === isGood ? 'The judge agreed.' : `The judge called it ${passed ? 'good' : 'bad'}.`;
+  // A user who overrules the judge should read its reason, and whether their own is still missing.
+  const isOpen = kind === 'suite' && passed !== isGood;
   return reason
-    ? markup`<details><summary>${verdict}</summary><p class="words">${reason}</p></details>`
+    ? markup`<details ${isOpen && 'open'}><summary>${verdict}</summary><p class="words">${reason}</p></details>`
     : markup`<span>${verdict}</span>`;
 }

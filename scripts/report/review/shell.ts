@@ -27,11 +27,12 @@ export const SHELL: string = markup`<!doctype html>
 <p id="closed" hidden>Your marks are saved. You can close this tab.</p>
 </section>
 <div id="dock">
+<p id="below" aria-hidden="true" hidden>More below ↓</p>
 <div id="problem" class="bad" hidden><p id="problem-text" role="alert"></p><button type="button" id="retry">Try again</button></div>
 <div id="answer" hidden>
 <label for="note" class="label">Note, if you want to say why <kbd aria-hidden="true" id="note-key">N</kbd><kbd aria-hidden="true" id="leave-key">Esc to leave</kbd></label>
 <textarea id="note" rows="1" aria-keyshortcuts="N"></textarea>
-<div id="marks" role="group" aria-labelledby="question"><p id="question">Would you use this as it is?</p>${button('good', 'Good', 'G')}${button('bad', 'Bad', 'B')}</div>
+<div id="marks" role="group" aria-labelledby="question"><p id="question"></p>${button('good', 'Good', 'G')}${button('bad', 'Bad', 'B')}</div>
 </div></div>
 <p id="spoken" role="status"></p>
 </main></body></html>

@@ -1,7 +1,7 @@
 // Ties the buttons and keys of the review page to its session.
 import { call, enter, STOPPED, watchCommand } from './api.ts';
 import { Session } from './session.ts';
-import { find, noteBox, showProblem } from './view.ts';
+import { find, noteBox, showProblem, showWhetherMoreBelow } from './view.ts';
 
 type Action = () => Promise<void>;
 
@@ -15,12 +15,13 @@ function report(error: Error, action?: Action): void {
 }
 
 /** One action at a time. One that was meant for a reply that has since left the screen is dropped. */
-function run(session: Session, action: Action): void {
+function run(session: Session, action: Action, clearsProblem = true): void {
   const seen = session.current?.id;
   pending = pending.then(async () => {
     if (session.isClosed || session.current?.id !== seen) return;
     try {
       await action();
+      if (!clearsProblem) return;
       failed = undefined;
       showProblem(isStopped && !session.isClosed ? STOPPED : '');
     } catch (error) {
@@ -81,7 +82,10 @@ function listen(session: Session): void {
   });
 
   noteBox.addEventListener('input', () => session.keepDraft());
-  noteBox.addEventListener('change', () => run(session, () => session.saveNote()));
+  noteBox.addEventListener('change', () => run(session, () => session.saveNote(), false));
+  for (const name of ['scroll', 'resize']) addEventListener(name, showWhetherMoreBelow);
+  const sizes = new ResizeObserver(showWhetherMoreBelow);
+  for (const id of ['content', 'last', 'dock']) sizes.observe(find(id));
   addEventListener('beforeunload', (event) => session.hasUnsavedNote && event.preventDefault());
   addEventListener('focus', () => {
     pending = pending.then(() => (session.isClosed ? undefined : session.refresh())).catch(() => undefined);

@@ -106,7 +106,7 @@ export class Session {
     });
     this.cases.add(reply.id);
     this.showMarks();
-    view.showCaseMessage(which === 'current' ? 'marked-text' : 'last-text', message);
+    view.showCaseMessage(reply.id === this.steps.at(-1)?.reply.id ? 'last-text' : 'marked-text', message);
     view.find(this.current ? 'heading' : 'ending').focus({ preventScroll: true });
   }
 
@@ -159,6 +159,6 @@ export class Session {
     const last = this.steps.at(-1)?.reply;
     view.showProgress(this.state);
     view.showLast(last && { reply: last, number: this.indexOf(last.id) + 1 }, this.canBeCase(last));
-    if (this.current) view.showMark(this.current, this.canBeCase(this.current));
+    if (this.current) view.showMark(this.current, this.current.id === last?.id, this.canBeCase(this.current));
   }
 }

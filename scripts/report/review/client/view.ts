@@ -21,13 +21,14 @@ export function showProblem(text: string, canRetry = false): void {
   find('problem-text').textContent = text;
 }
 
-export function showProgress({ title, items }: PageState): void {
+export function showProgress({ title, question, items }: PageState): void {
   const wanted = items.filter(({ isWanted }) => isWanted);
   const marked = wanted.filter(({ mark }) => mark).length;
   const extra = items.filter(({ mark }) => mark).length - marked;
   const rest = marked < wanted.length ? `, ${wanted.length - marked} to go` : extra > 0 ? `, and ${extra} more` : '';
   document.title = title;
   find('title').textContent = title;
+  find('question').textContent = question;
   find('remaining').textContent = `${marked} of ${wanted.length} marked${rest}`;
   Object.assign(find<HTMLProgressElement>('progress'), { max: wanted.length || 1, value: marked });
   show('standing', items.length > 0);
@@ -53,12 +54,22 @@ export function showCaseMessage(id: 'last-text' | 'marked-text', message: string
   announce(message);
 }
 
-export function showMark(reply: PageReply, canMakeCase: boolean): void {
-  show('marked', reply.mark !== undefined);
+/** Of the reply that was marked last, `showLast` says it all. */
+export function showMark(reply: PageReply, isLast: boolean, canMakeCase: boolean): void {
+  show('marked', reply.mark !== undefined && !isLast);
   show('case', canMakeCase);
   if (reply.mark) describeMark(find('marked-text'), 'You marked this', reply);
   for (const mark of ['good', 'bad']) find(mark).ariaPressed = String(reply.mark === mark);
   find('skip').firstElementChild?.replaceChildren(reply.mark ? 'Next' : 'Skip');
+}
+
+/** The buttons cover the foot of the window, and a reply that goes on behind them could be marked half read. */
+export function showWhetherMoreBelow(): void {
+  show(
+    'below',
+    find('content').getBoundingClientRect().bottom > find('dock').getBoundingClientRect().top + 16 &&
+      !find('reply').hidden,
+  );
 }
 
 function showScreen(screen: 'reply' | 'ending'): void {
