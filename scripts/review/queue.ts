@@ -1,4 +1,5 @@
 // A queue over any replies. What differs between the exam, practice rows, the suite and real use is passed in.
+import type { CorrectedRate } from '../evals/results/calibration.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { Failure } from '../workspace/failure.ts';
 import {
@@ -9,7 +10,7 @@ import {
   readMarks,
   saveMarks,
 } from '../workspace/user-marks.ts';
-import type { GivenMark, JudgeVerdict, ReviewContent, ReviewQueue, ReviewRate } from './types.ts';
+import type { GivenMark, JudgeVerdict, ReviewContent, ReviewQueue } from './types.ts';
 
 export const LONGEST_NOTE = 4000;
 
@@ -28,7 +29,7 @@ export interface QueueSource {
   /** How many of the first entries are the sample. All of them, if this is absent. */
   sample?: number;
   /** Called once the whole sample is marked, with the marks of the sample alone. */
-  correct?(marks: Map<string, MarkValue | undefined>): ReviewRate;
+  correct?(marks: Map<string, MarkValue | undefined>): CorrectedRate;
 }
 
 export function createQueue({ agent, kind, entries, sample: size, correct }: QueueSource): ReviewQueue {

@@ -1,4 +1,5 @@
 // What the page and the spreadsheet know of the replies that the user marks.
+import type { CorrectedRate } from '../evals/results/calibration.ts';
 import type { MarkKind, MarkValue } from '../workspace/user-marks.ts';
 
 export interface ReviewDiff {
@@ -43,15 +44,6 @@ export interface JudgeVerdict {
   reason: string;
 }
 
-/** `rate`, `low` and `high` are fractions. */
-export interface ReviewRate {
-  marks: number;
-  agreed: number;
-  rate: number;
-  low: number;
-  high: number;
-}
-
 export interface ReviewSummary {
   /** The replies in the queue, and those of them that are in the sample. Outside the exam, that is all of them. */
   total: number;
@@ -62,7 +54,7 @@ export interface ReviewSummary {
   /** The replies of the sample that have no mark. */
   remaining: number;
   /** Only for the exam, once none remains. */
-  corrected?: ReviewRate;
+  corrected?: CorrectedRate;
 }
 
 /** Each call reads the marks afresh, so that two tabs or two processes lose nothing. An unknown id is a `Failure`. */

@@ -32,7 +32,7 @@ describe.skipIf(!BROWSER && !process.env.CI)('the review page in Chromium', () =
   }
 
   test('the keyboard alone marks, notes, skips, undoes and finishes, with the rate only for the whole sample', async () => {
-    const correct = () => ({ marks: 2, agreed: 1, rate: 0.5, low: 0.1, high: 0.9 });
+    const correct = () => ({ marks: 2, agreed: 1, tooLenient: 1, tooHarsh: 0, rate: 0.5, low: 0.1, high: 0.9 });
     const queue = three({ sample: 2, correct });
     const server = await open(queue);
     expect(page.url()).not.toContain('#');

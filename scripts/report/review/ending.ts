@@ -1,6 +1,8 @@
 // What the page says once the user has been through the queue.
-import type { ReviewQueue, ReviewRate, ReviewSummary } from '../../review/types.ts';
+import type { CorrectedRate } from '../../evals/results/calibration.ts';
+import type { ReviewQueue, ReviewSummary } from '../../review/types.ts';
 import { paragraph } from '../html/elements.ts';
+import { describeAgreement } from '../judged.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
 
 const replies = (amount: number): string => `${amount} ${amount === 1 ? 'reply' : 'replies'}`;
@@ -8,13 +10,12 @@ const replies = (amount: number): string => `${amount} ${amount === 1 ? 'reply' 
 /** Rounded down, so that 84.6 does not read as meeting a goal of 85. */
 const inHundred = (share: number): number => Math.floor(share * 100 + 1e-6);
 
-function renderRate({ rate, low, high, marks, agreed }: ReviewRate): Content {
+function renderRate(corrected: CorrectedRate): Content {
+  const { rate, low, high } = corrected;
   return [
     markup`<h2>Right on about ${inHundred(rate)} in 100 new tasks</h2>`,
     paragraph(`Very likely between ${inHundred(low)} and ${Math.ceil(high * 100 - 1e-6)}.`, 'lead'),
-    paragraph(
-      `A model judged the exam, and this figure is corrected by your marks. The judge agreed with you on ${agreed} of ${replies(marks)}.`,
-    ),
+    paragraph(`A model judged the exam, and this figure is corrected by your marks. ${describeAgreement(corrected)}.`),
   ];
 }
 
