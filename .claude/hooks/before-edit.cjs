@@ -179,8 +179,8 @@ function failClosed(rule) {
 }
 
 // scripts/hooks/write-gate.ts
-var import_node_fs14 = require("node:fs");
-var import_node_path19 = require("node:path");
+var import_node_fs15 = require("node:fs");
+var import_node_path20 = require("node:path");
 
 // scripts/workspace/agent.ts
 var import_node_fs4 = require("node:fs");
@@ -426,20 +426,44 @@ function decideInstall(context, path, userAgents) {
   return budget?.state === "warn" ? { forUser: budget.message } : {};
 }
 
-// scripts/hooks/zones.ts
-var import_node_fs13 = require("node:fs");
-var import_node_path18 = require("node:path");
-
-// scripts/workspace/evidence.ts
-var import_node_fs10 = require("node:fs");
-
-// scripts/workspace/checkout.ts
+// scripts/workspace/review-exports.ts
 var import_node_fs5 = require("node:fs");
 var import_node_path7 = require("node:path");
+var notesFolder = () => (0, import_node_path7.join)(stateFolder(), "review-exports");
+function listExports() {
+  return listEntries(notesFolder()).flatMap(({ name }) => readText((0, import_node_path7.join)(notesFolder(), name)) || []).filter((file) => (0, import_node_fs5.existsSync)(file));
+}
+
+// scripts/hooks/review.ts
+function refuseExport(file) {
+  return {
+    refusal: `${file} holds the exam's unseen rows, for the user to mark. Do not read, copy or edit it: a row that you have seen no longer counts. Ask the user to fill in its mark column, and to run \`agentspawn review <name> --import <file>\` in their own terminal.`
+  };
+}
+function findExport(exports2, path) {
+  const real = resolveWritePath(path).toLowerCase();
+  return exports2.find((file) => file.toLowerCase() === real);
+}
+function decideExportPath(cwd, path) {
+  const exports2 = listExports();
+  const file = exports2.length > 0 && findExport(exports2, resolveFrom(cwd, path));
+  return file ? refuseExport(file) : {};
+}
+
+// scripts/hooks/zones.ts
+var import_node_fs14 = require("node:fs");
+var import_node_path19 = require("node:path");
+
+// scripts/workspace/evidence.ts
+var import_node_fs11 = require("node:fs");
+
+// scripts/workspace/checkout.ts
+var import_node_fs6 = require("node:fs");
+var import_node_path8 = require("node:path");
 var EXECUTABLE = " executable";
 function isRepositoryRoot(folder) {
-  const git = (0, import_node_path7.join)(folder, ".git");
-  return (0, import_node_fs5.existsSync)((0, import_node_path7.join)(git, "HEAD")) || Boolean(ifPresent(() => (0, import_node_fs5.statSync)(git))?.isFile());
+  const git = (0, import_node_path8.join)(folder, ".git");
+  return (0, import_node_fs6.existsSync)((0, import_node_path8.join)(git, "HEAD")) || Boolean(ifPresent(() => (0, import_node_fs6.statSync)(git))?.isFile());
 }
 function findRepository(workspace) {
   return foldersUpFrom(resolveWritePath(workspace)).find(isRepositoryRoot);
@@ -468,12 +492,12 @@ function hashContent(read, executable) {
   return hashBlocks(isTextWithCr(read()) ? foldLineEnds(read()) : read()) + (executable ? EXECUTABLE : "");
 }
 function hashCheckedOut(file) {
-  const stats = ifPresent(() => (0, import_node_fs5.lstatSync)(file));
-  if (stats?.isSymbolicLink()) return `${hash((0, import_node_fs5.readlinkSync)(file))} link`;
+  const stats = ifPresent(() => (0, import_node_fs6.lstatSync)(file));
+  if (stats?.isSymbolicLink()) return `${hash((0, import_node_fs6.readlinkSync)(file))} link`;
   return stats && (stats.isFile() ? hashContent(() => readBlocks(file), (stats.mode & 64) > 0) : "not a file");
 }
 function hashFiles(root, paths) {
-  const hashes = paths.map((path) => [path, hashCheckedOut((0, import_node_path7.join)(root, path))]);
+  const hashes = paths.map((path) => [path, hashCheckedOut((0, import_node_path8.join)(root, path))]);
   return Object.fromEntries(hashes.filter(([, digest2]) => digest2));
 }
 function hashAgentFiles(agent) {
@@ -491,25 +515,25 @@ function listDifferences(recorded, present) {
 }
 
 // scripts/workspace/evidence-file.ts
-var import_node_fs8 = require("node:fs");
-var import_node_path12 = require("node:path");
+var import_node_fs9 = require("node:fs");
+var import_node_path13 = require("node:path");
 
 // scripts/workspace/installs.ts
-var import_node_fs7 = require("node:fs");
-var import_node_path10 = require("node:path");
+var import_node_fs8 = require("node:fs");
+var import_node_path11 = require("node:path");
 
 // scripts/workspace/records.ts
-var import_node_path9 = require("node:path");
+var import_node_path10 = require("node:path");
 
 // scripts/workspace/seal.ts
-var import_node_fs6 = require("node:fs");
-var import_node_path8 = require("node:path");
-var keyFile = () => (0, import_node_path8.join)(stateFolder(), "key");
+var import_node_fs7 = require("node:fs");
+var import_node_path9 = require("node:path");
+var keyFile = () => (0, import_node_path9.join)(stateFolder(), "key");
 var known;
 function readKey() {
   const place = `${process.env.XDG_STATE_HOME}\0${process.env.HOME}`;
   if (known?.place === place) return known.key;
-  const key = ifPresent(() => crypto().createSecretKey((0, import_node_fs6.readFileSync)(keyFile())));
+  const key = ifPresent(() => crypto().createSecretKey((0, import_node_fs7.readFileSync)(keyFile())));
   if (key) known = { place, key };
   return key;
 }
@@ -592,7 +616,7 @@ function findMismatch(shape, value) {
 // scripts/workspace/records.ts
 var FORMAT = 1;
 function programPath(agent, ...parts) {
-  return (0, import_node_path9.join)(agent.dir, PROGRAM_FOLDER, ...parts);
+  return (0, import_node_path10.join)(agent.dir, PROGRAM_FOLDER, ...parts);
 }
 function recordPath(agent, record2) {
   return programPath(agent, `${record2}.json`);
@@ -646,16 +670,16 @@ function resolvePlace(agent, { project, host }) {
 function placeProject(agent, project) {
   const workspace = resolveWritePath(agent.workspace);
   const folder = resolvePlace(agent, { project });
-  return { project: isInside(workspace, folder) ? (0, import_node_path10.relative)(workspace, folder) || "." : project };
+  return { project: isInside(workspace, folder) ? (0, import_node_path11.relative)(workspace, folder) || "." : project };
 }
 function findOtherCheckout(agent, folder) {
   const workspace = findWorkspace(resolveWritePath(folder));
   if (!workspace || workspace === resolveWritePath(agent.workspace)) return void 0;
   const twin = agentAt(workspace, agent.name);
   const isOther = resolveWritePath(twin.dir) !== resolveWritePath(agent.dir);
-  return isOther && (0, import_node_fs7.existsSync)(recordPath(twin, "receipt")) ? workspace : void 0;
+  return isOther && (0, import_node_fs8.existsSync)(recordPath(twin, "receipt")) ? workspace : void 0;
 }
-var hasAbsoluteRoot = ({ root }) => (0, import_node_path10.isAbsolute)(root ?? "");
+var hasAbsoluteRoot = ({ root }) => (0, import_node_path11.isAbsolute)(root ?? "");
 function migrateInstalls(agent, installs, { projects, hosts }) {
   const locate = (project) => resolvePlace(agent, { project });
   const reachable = projects.filter((project) => !findOtherCheckout(agent, locate(project)));
@@ -802,10 +826,10 @@ function readLocalReceipt(agent) {
 }
 
 // scripts/workspace/signing.ts
-var import_node_path11 = require("node:path");
+var import_node_path12 = require("node:path");
 var TRUSTED_KEYS = "trusted-keys";
 var KEY_LINE = /^\s*ed25519\s+([\w-]{43})(?:\s|$)/;
-var trustedKeysPath = (workspace) => (0, import_node_path11.join)(workspace, AGENTS_FOLDER, TRUSTED_KEYS);
+var trustedKeysPath = (workspace) => (0, import_node_path12.join)(workspace, AGENTS_FOLDER, TRUSTED_KEYS);
 function parseKeys(text) {
   const keys = text.split("\n").flatMap((line) => KEY_LINE.exec(line)?.[1] ?? []);
   return new Set(keys.map((key) => `ed25519 ${key}`));
@@ -842,7 +866,7 @@ var SHAPE = object({
   signer: string,
   signature: string
 });
-var evidencePath = (agent) => (0, import_node_path12.join)(agent.dir, EVIDENCE);
+var evidencePath = (agent) => (0, import_node_path13.join)(agent.dir, EVIDENCE);
 function parseEvidence(text) {
   if (!text.includes(EVIDENCE_KIND)) return "foreign";
   const value = parseObject(text);
@@ -851,7 +875,7 @@ function parseEvidence(text) {
 }
 var parsed = /* @__PURE__ */ new Map();
 function openEvidence(agent, keys) {
-  const stats = ifPresent(() => (0, import_node_fs8.statSync)(evidencePath(agent), { throwIfNoEntry: false }));
+  const stats = ifPresent(() => (0, import_node_fs9.statSync)(evidencePath(agent), { throwIfNoEntry: false }));
   if (!stats?.isFile()) return { state: stats ? "foreign" : "missing" };
   const text = readText(evidencePath(agent)) ?? "";
   const evidence = parsed.get(text) ?? parseEvidence(text);
@@ -866,7 +890,7 @@ function readTrustedEvidence(agent) {
 }
 
 // scripts/workspace/evidence-records.ts
-var import_node_path13 = require("node:path");
+var import_node_path14 = require("node:path");
 function matchFiles(agent, { files }) {
   const print = fingerprint(agent);
   const differences = listDifferences(files, hashAgentFiles(agent));
@@ -889,8 +913,8 @@ function toLocalHashes(root, files) {
   const folder = resolveWritePath(root);
   return Object.fromEntries(
     Object.entries(files).flatMap(([path, recorded]) => {
-      const file = (0, import_node_path13.join)(root, path);
-      if (!isInside(folder, resolveWritePath((0, import_node_path13.join)(file, "..")))) return [];
+      const file = (0, import_node_path14.join)(root, path);
+      if (!isInside(folder, resolveWritePath((0, import_node_path14.join)(file, "..")))) return [];
       return [[path, isSameFile(recorded, hashCheckedOut(file)) && hashFile(file) || recorded]];
     })
   );
@@ -913,7 +937,7 @@ function toReceipt(agent, evidence, local) {
 }
 
 // scripts/workspace/misread.ts
-var import_node_path14 = require("node:path");
+var import_node_path15 = require("node:path");
 var FIRST_CHECKED_SETUP = 3;
 var FIRST_READ_VERSION = "2.1.292";
 var MISREAD = "the CLI's output was misread";
@@ -929,22 +953,22 @@ function readsCalls(command) {
 }
 function listUnobservedSections(agent, environment) {
   if (environment.backend !== "codex" || !isUnchecked(environment)) return [];
-  const sections = (readText((0, import_node_path14.join)(agent.dir, SUITE)) ?? "").split(/^## +/m);
+  const sections = (readText((0, import_node_path15.join)(agent.dir, SUITE)) ?? "").split(/^## +/m);
   return sections.filter((section) => LIMIT_ON_CALLS.test(section) || section.split("\n").some(readsCalls));
 }
 function isVerdictMisread(agent, { verdict, environment }) {
   const { backend, cliVersions = [] } = environment;
   if (backend === "codex") return verdict !== "no-ship" && listUnobservedSections(agent, environment).length > 0;
   if (backend !== "claude" || !isUnchecked(environment) || !cliVersions.some(hidSubagentReplies)) return false;
-  return scanForm(readText((0, import_node_path14.join)(agent.dir, BRIEF)) ?? "").isSubagent;
+  return scanForm(readText((0, import_node_path15.join)(agent.dir, BRIEF)) ?? "").isSubagent;
 }
 
 // scripts/workspace/holder.ts
 var HOLDER = object({ pid: number, started: optional(string), command: optional(string) });
 
 // scripts/workspace/storage.ts
-var import_node_fs9 = require("node:fs");
-var import_node_path15 = require("node:path");
+var import_node_fs10 = require("node:fs");
+var import_node_path16 = require("node:path");
 
 // scripts/workspace/encoding.ts
 var MAGIC = Buffer.from("\0agentspawn");
@@ -978,9 +1002,9 @@ function openFolder(root) {
     // Most cases have no folder of failures, and an error for each would cost more than this look.
     list: (folder) => statIfPresent(`${root}/${folder}`) ? listEntries(`${root}/${folder}`).map(({ name }) => name) : [],
     listAll: (folder) => listFiles(root, folder),
-    read: (path) => ifPresent(() => (0, import_node_fs9.readFileSync)((0, import_node_path15.join)(root, path))),
-    write: (path, content) => writeAtomic((0, import_node_path15.join)(root, path), content),
-    remove: (path) => (0, import_node_fs9.rmSync)((0, import_node_path15.join)(root, path), { force: true })
+    read: (path) => ifPresent(() => (0, import_node_fs10.readFileSync)((0, import_node_path16.join)(root, path))),
+    write: (path, content) => writeAtomic((0, import_node_path16.join)(root, path), content),
+    remove: (path) => (0, import_node_fs10.rmSync)((0, import_node_path16.join)(root, path), { force: true })
   };
 }
 function encodeStorage(storage, folder) {
@@ -1079,7 +1103,7 @@ var nameFailure = (host, source) => `no-ship/${host}-${source.slice(0, 16)}`;
 var FAILURE = object({ parts: optional(array(array(string))) });
 function hasFailedBefore(agent, host, { approval, verdicts }) {
   const record2 = nameFailure(host, sourceHash(agent));
-  if (!(0, import_node_fs10.existsSync)(recordPath(agent, record2))) return false;
+  if (!(0, import_node_fs11.existsSync)(recordPath(agent, record2))) return false;
   const tested = verdicts.flatMap(({ cases }) => cases.map(({ id }) => `case ${id}`));
   const isDelivered = ([label = "", hash2]) => tested.includes(label) && (approval.parts[label] ?? hash2) === hash2;
   return readVerified(agent, record2, FAILURE)?.parts?.some(isDelivered) ?? true;
@@ -1110,7 +1134,7 @@ function readVerdictStatus(agent, host) {
   if (record2 && (isVerdictMisread(agent, record2) || hasJudgeChanged(agent, record2))) return "stale";
   if (record2 && hasNewerMarks(agent, record2)) return "stale";
   if (record2) return record2.fingerprint === fingerprint(agent) ? record2.verdict : "stale";
-  return (0, import_node_fs10.existsSync)(recordPath(agent, `verdicts/${host}`)) ? "unverified" : null;
+  return (0, import_node_fs11.existsSync)(recordPath(agent, `verdicts/${host}`)) ? "unverified" : null;
 }
 function isReleased(agent) {
   const release = readVerified(agent, "release", RELEASE);
@@ -1123,22 +1147,22 @@ function readReceipt(agent) {
 }
 
 // scripts/workspace/phase.ts
-var import_node_fs11 = require("node:fs");
-var import_node_path16 = require("node:path");
+var import_node_fs12 = require("node:fs");
+var import_node_path17 = require("node:path");
 var NOTES = [
   ["classify", "notes/classification.md"],
   ["interview", "notes/interview.md"],
   ["research", "notes/research.md"]
 ];
 function isWritten(agent, path) {
-  return readText((0, import_node_path16.join)(agent.dir, path))?.includes(SLOT) === false;
+  return readText((0, import_node_path17.join)(agent.dir, path))?.includes(SLOT) === false;
 }
 function beforeApproval(agent, why) {
   if (isWritten(agent, BRIEF) && isWritten(agent, SUITE)) {
     return { phase: "design", next: `Show the brief; the user types /build ${agent.name} (${why}).`, awaits: "build" };
   }
   const [phase, note] = NOTES.find(([, path]) => !isWritten(agent, path)) ?? ["design", `${BRIEF} and ${SUITE}`];
-  const skill = (0, import_node_fs11.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
+  const skill = (0, import_node_fs12.existsSync)(recordPath(agent, "import")) ? "audit" : phase;
   return { phase, next: `Use the ${skill} skill and fill in ${note}.` };
 }
 function validateStep(agent, host, status) {
@@ -1163,7 +1187,7 @@ function readProgress(agent) {
   if (approved.state !== "approved") return beforeApproval(agent, NOT_APPROVED[approved.state]);
   const { definition, sourceWording } = readSourceForm(agent);
   if (!isWritten(agent, definition)) {
-    const verb = (0, import_node_fs11.existsSync)((0, import_node_path16.join)(agent.dir, definition)) ? "Finish" : "Write";
+    const verb = (0, import_node_fs12.existsSync)((0, import_node_path17.join)(agent.dir, definition)) ? "Finish" : "Write";
     return {
       phase: "build",
       next: `${verb} ${sourceWording}, then run \`agentspawn lint ${agent.name}\`.`
@@ -1193,18 +1217,18 @@ var SHAPE2 = object({
 });
 
 // scripts/hooks/approved.ts
-var import_node_fs12 = require("node:fs");
-var import_node_path17 = require("node:path");
+var import_node_fs13 = require("node:fs");
+var import_node_path18 = require("node:path");
 function approvalState(agent) {
-  const pass = (0, import_node_path17.join)(stateFolder(), "verified", agent.name);
+  const pass = (0, import_node_path18.join)(stateFolder(), "verified", agent.name);
   const files = [
     recordPath(agent, "approval"),
-    (0, import_node_path17.join)(agent.dir, BRIEF),
+    (0, import_node_path18.join)(agent.dir, BRIEF),
     evidencePath(agent),
     trustedKeysPath(agent.workspace)
   ];
   const evidence = JSON.stringify(
-    files.map((file) => ifPresent(() => (0, import_node_fs12.statSync)(file, { throwIfNoEntry: false }))?.isFile() && readText(file))
+    files.map((file) => ifPresent(() => (0, import_node_fs13.statSync)(file, { throwIfNoEntry: false }))?.isFile() && readText(file))
   );
   if (readText(pass) === evidence) return "approved";
   const { state } = readApproval(agent);
@@ -1246,7 +1270,7 @@ var PROGRAM_ONLY = "Only agentspawn writes its records, and one that anybody els
 function sourceGate(agent) {
   const state = approvalState(agent);
   if (state === "approved") return void 0;
-  if (!(0, import_node_fs13.existsSync)((0, import_node_path18.join)(agent.dir, BRIEF))) {
+  if (!(0, import_node_fs14.existsSync)((0, import_node_path19.join)(agent.dir, BRIEF))) {
     return `${agent.name} has no brief, so its agent files cannot be written yet. Run \`agentspawn new ${agent.name}\`, write the brief and suite, then ask the user to type /build ${agent.name}.`;
   }
   return `Agent files of ${agent.name} cannot be edited yet: ${NOT_APPROVED[state]}. Finish the brief and suite, show them, and ask the user to type /build ${agent.name}.`;
@@ -1270,27 +1294,28 @@ function whyClosed(agent, steps, existed) {
 
 // scripts/hooks/write-gate.ts
 function stepsInWindowsPath(path) {
-  const steps = import_node_path19.posix.normalize(path.replaceAll("\\", "/")).split("/");
+  const steps = import_node_path20.posix.normalize(path.replaceAll("\\", "/")).split("/");
   const at = steps.findLastIndex((step) => step.toLowerCase() === AGENTS_FOLDER);
   return at < 0 ? void 0 : steps.slice(at + 1);
 }
 function stepsInWorkspace({ workspace, isActive }, path) {
-  const folder = (0, import_node_path19.join)(workspace, AGENTS_FOLDER);
-  const spelled = import_node_path19.posix.normalize(path.replaceAll("\\", "/"));
+  const folder = (0, import_node_path20.join)(workspace, AGENTS_FOLDER);
+  const spelled = import_node_path20.posix.normalize(path.replaceAll("\\", "/"));
   return stepsBelow(folder, spelled) ?? stepsBelow(resolveWritePath(folder), spelled) ?? (isActive && /\\|(^|\/)[a-z]:\//i.test(path) ? stepsInWindowsPath(path) : void 0);
 }
 function decidePath(context, path) {
   if (stepsBelow(stateFolder(), path)) return { refusal: PROGRAM_ONLY };
   const [name, ...steps] = stepsInWorkspace(context, path) ?? [];
-  if (name === void 0) return (0, import_node_fs14.existsSync)(path) ? {} : decideInstall(context, path);
+  if (name === void 0) return (0, import_node_fs15.existsSync)(path) ? {} : decideInstall(context, path);
   if (name.toLowerCase() === PROGRAM_FOLDER) return { refusal: PROGRAM_ONLY };
   if (isEvidenceFile([name, ...steps])) return { refusal: EVIDENCE_FILE };
   if (steps.length === 0) return isLooseFileAllowed(name) ? {} : { refusal: LOOSE_FILE };
-  return { refusal: whyClosed(agentAt(context.workspace, name), steps, (0, import_node_fs14.existsSync)(path)) };
+  return { refusal: whyClosed(agentAt(context.workspace, name), steps, (0, import_node_fs15.existsSync)(path)) };
 }
 function decideWrite(context, cwd, file) {
-  const spelled = (0, import_node_path19.resolve)(cwd, file);
+  const spelled = (0, import_node_path20.resolve)(cwd, file);
   const decisions = [.../* @__PURE__ */ new Set([spelled, resolveWritePath(spelled)])].map((path) => decidePath(context, path));
+  decisions.push(decideExportPath(cwd, file));
   return decisions.find(({ refusal }) => refusal) ?? decisions.find(({ forUser }) => forUser) ?? {};
 }
 

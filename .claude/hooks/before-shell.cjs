@@ -101,6 +101,14 @@ function claudeFolder() {
 function resolveFrom(base, path) {
   return /^~([/\\]|$)/.test(path) ? (0, import_node_path2.join)(home(), path.slice(1)) : (0, import_node_path2.resolve)(base, path);
 }
+function resolveWritePath(path, links = 0) {
+  if ((0, import_node_fs2.existsSync)(path)) return import_node_fs2.realpathSync.native(path);
+  if ((0, import_node_path2.dirname)(path) === path) return path;
+  const parent = resolveWritePath((0, import_node_path2.dirname)(path), links);
+  const file = (0, import_node_path2.join)(parent, (0, import_node_path2.basename)(path));
+  const isLink = links < 40 && ifPresent(() => (0, import_node_fs2.lstatSync)(file, { throwIfNoEntry: false }))?.isSymbolicLink();
+  return isLink ? resolveWritePath((0, import_node_path2.resolve)(parent, (0, import_node_fs2.readlinkSync)(file)), links + 1) : file;
+}
 
 // scripts/workspace/shape.ts
 var isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
@@ -284,11 +292,54 @@ function attempt(help) {
   }
 }
 
+// scripts/hooks/review.ts
+var import_node_path8 = require("node:path");
+
+// scripts/workspace/review-exports.ts
+var import_node_fs6 = require("node:fs");
+var import_node_path7 = require("node:path");
+var notesFolder = () => (0, import_node_path7.join)(stateFolder(), "review-exports");
+function listExports() {
+  return listEntries(notesFolder()).flatMap(({ name }) => readText((0, import_node_path7.join)(notesFolder(), name)) || []).filter((file) => (0, import_node_fs6.existsSync)(file));
+}
+
+// scripts/hooks/review.ts
+var REVIEW_WITH_VARIABLE = /(^|[\s;&|("'])[A-Z_]+=[^\n]*\bagentspawn["']?\s+(--json\s+)?review\b/;
+function refuseExport(file) {
+  return {
+    refusal: `${file} holds the exam's unseen rows, for the user to mark. Do not read, copy or edit it: a row that you have seen no longer counts. Ask the user to fill in its mark column, and to run \`agentspawn review <name> --import <file>\` in their own terminal.`
+  };
+}
+function findExport(exports2, path) {
+  const real = resolveWritePath(path).toLowerCase();
+  return exports2.find((file) => file.toLowerCase() === real);
+}
+function findMentionedExport(event) {
+  const text = describeCall(event);
+  const exports2 = listExports();
+  if (exports2.length === 0) return void 0;
+  const names = new Set(exports2.map((file) => (0, import_node_path8.basename)(file).toLowerCase()));
+  const words = splitWords(text);
+  const folders = [event.cwd];
+  for (const [at, word] of words.entries())
+    if (words[at - 1] === "cd") folders.push(resolveFrom(folders.at(-1), word));
+  return [...words, ...text.split(/[\s"'`;&|<>()=,\\]+/)].filter((word) => names.has((0, import_node_path8.basename)(word).toLowerCase())).flatMap((word) => folders.flatMap((folder2) => findExport(exports2, resolveFrom(folder2, word)) ?? []))[0];
+}
+function decideReviewCall(event) {
+  if (ownCommandIn(event) === "review") return {};
+  if (REVIEW_WITH_VARIABLE.test(event.tool_input?.command ?? ""))
+    return {
+      refusal: "Run `agentspawn review` by itself, with no variable set, so that its page opens in the user's browser."
+    };
+  const file = findMentionedExport(event);
+  return file ? refuseExport(file) : {};
+}
+
 // scripts/hooks/events/before-shell.ts
 var NO_PROCESS = -1;
 failClosed((event) => {
   const context = readHookContext(event);
-  const decision = decideEvaluator(context, event);
+  const decision = { ...decideReviewCall(event), ...decideEvaluator(context, event) };
   if (context.isActive && !decision.refusal) {
     const installed = Object.fromEntries(watchedFolders(context, event).map((folder2) => [folder2, installedIn(folder2)]));
     const agents = attempt(() => takeInventory(context.workspace, event));

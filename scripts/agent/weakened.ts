@@ -21,7 +21,10 @@ export type Weakening =
   | { code: 'check'; params: { part: string; check: string } }
   | { code: 'unhidden'; params: { part: string; glob: string } }
   | { code: 'rewritten'; params: { part: string; aspect: Aspect } }
-  | { code: 'lowered'; params: { setting: 'goal' | 'tier' | 'number of trials'; from: number; to: number } }
+  | {
+      code: 'lowered';
+      params: { setting: 'goal' | 'tier' | 'number of trials' | 'number of marks'; from: number; to: number };
+    }
   | { code: 'rows'; params: { lost: number; total: number } }
   | { code: 'unreadable'; params: { file: string } };
 
@@ -85,6 +88,7 @@ function hashStandard({ brief, suite }: Standard): Parts {
 function listLowered(before: Standard, after: Standard): Weakening[] {
   const settings = [
     ['goal', ({ brief }: Standard) => brief.goal ?? 0],
+    ['number of marks', ({ brief }: Standard) => brief.review ?? 0],
     ['tier', ({ brief }: Standard) => brief.tier],
     ['number of trials', ({ brief, suite }: Standard) => suite.trials ?? TIERS[brief.tier].trials],
   ] as const;

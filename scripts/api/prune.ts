@@ -1,5 +1,5 @@
 // Removes the trials of versions that are no longer in use. The exam's records are never removed, since a first reply
-// stands, and neither are the copies of failures outside the workspace.
+// stands, and neither are the trials that the user marked, or the copies of failures outside the workspace.
 
 import { TRIAL } from '../evals/store/shapes.ts';
 import type { Trial } from '../evals/types.ts';
@@ -8,6 +8,7 @@ import { hashValue } from '../workspace/hash.ts';
 import { openRecord, parseObject } from '../workspace/records.ts';
 import { array, fits, number, object, string } from '../workspace/shape.ts';
 import type { Storage } from '../workspace/storage.ts';
+import { readMarks } from '../workspace/user-marks.ts';
 
 /** For each command and back end, so that undoing a recent edit or switching branches costs nothing. */
 const VERSIONS_KEPT = 5;
@@ -46,9 +47,13 @@ function removeUnusedTrials(agent: Agent, records: Storage, dropped: Use[]): voi
   const paths = records.listAll('trials');
   const trials = readTrials(agent, records, paths);
   const doomed = new Set(dropped.flatMap(({ variants }) => variants).filter((variant) => !used.has(variant)));
-  const unused = trials.filter(({ variant }) => doomed.has(variant));
+  const marks = (['practice', 'suite'] as const).flatMap((kind) => [...readMarks(agent, kind).values()]);
+  const marked = new Set(marks.map(({ trial }) => trial));
+  const markedKeys = new Set(trials.filter(({ id }) => marked.has(id)).map(({ key }) => key));
+  const isUnused = ({ variant, key }: Trial): boolean => doomed.has(variant) && !markedKeys.has(key);
+  const unused = trials.filter(isUnused);
   const unusedKeys = new Set(unused.map(({ key }) => key));
-  const neededBlobs = new Set(trials.filter(({ variant }) => !doomed.has(variant)).flatMap(listBlobs));
+  const neededBlobs = new Set(trials.filter((trial) => !isUnused(trial)).flatMap(listBlobs));
   for (const path of paths) if (unusedKeys.has(path.split('/')[1] ?? '')) records.remove(path);
   for (const { id } of unused) records.remove(`transcripts/${id}.md`);
   for (const blob of unused.flatMap(listBlobs)) if (!neededBlobs.has(blob)) records.remove(`blobs/${blob}`);

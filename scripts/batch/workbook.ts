@@ -13,7 +13,11 @@ function toTextCell(text: string): { value: string; type: StringConstructor; for
 const cut = (cell: string): string[] => (cell.length > LONGEST_CELL ? (cell.match(PIECE) ?? []) : [cell]);
 
 /** Every cell is text. One that is too long goes on in further columns at the end, such as `answer (2)`. */
-export function formatWorkbook(columns: string[], records: string[][]): Promise<Buffer> {
+export function formatWorkbook(
+  columns: string[],
+  records: string[][],
+  { sheet = 'Answers', widths = [], wrap = false }: { sheet?: string; widths?: number[]; wrap?: boolean } = {},
+): Promise<Buffer> {
   const pieces = records.map((cells) => cells.map(cut));
   const header = [...columns];
   const places = columns.map((_, column) => ({ column, piece: 0 }));
@@ -24,7 +28,8 @@ export function formatWorkbook(columns: string[], records: string[][]): Promise<
     }
   }
   const body = pieces.map((cells) => places.map(({ column, piece }) => cells[column]?.[piece] ?? ''));
-  const sheet = [header, ...body].map((cells) => cells.map(toTextCell));
-  const widths = header.map(() => ({ width: 20 }));
-  return writeExcelFile(sheet, { sheet: 'Answers', stickyRowsCount: 1, columns: widths }).toBuffer();
+  const layout = wrap ? { wrap, alignVertical: 'top' as const } : {};
+  const rows = [header, ...body].map((cells) => cells.map((cell) => ({ ...toTextCell(cell), ...layout })));
+  const sizes = header.map((_, at) => ({ width: widths[at] ?? 20 }));
+  return writeExcelFile(rows, { sheet, stickyRowsCount: 1, columns: sizes }).toBuffer();
 }

@@ -16,7 +16,7 @@ export interface HookEvent {
   command_args?: string;
   tool_name?: string;
   tool_use_id?: string;
-  tool_input?: { file_path?: string; notebook_path?: string; command?: string };
+  tool_input?: { file_path?: string; notebook_path?: string; path?: string; command?: string };
   duration_ms?: number;
 }
 

@@ -5,6 +5,7 @@ import { AGENTS_FOLDER, PROGRAM_FOLDER, resolveWritePath, stateFolder } from '..
 import { type HookContext, stepsBelow } from './context.ts';
 import { decideInstall } from './installs.ts';
 import type { HookDecision } from './protocol.ts';
+import { decideExportPath } from './review.ts';
 import { EVIDENCE_FILE, isEvidenceFile, isLooseFileAllowed, LOOSE_FILE, PROGRAM_ONLY, whyClosed } from './zones.ts';
 
 /** A Windows path may spell the workspace in ways that we cannot resolve from here, so the folder's name decides. */
@@ -38,5 +39,6 @@ function decidePath(context: HookContext, path: string): HookDecision {
 export function decideWrite(context: HookContext, cwd: string, file: string): HookDecision {
   const spelled = resolve(cwd, file);
   const decisions = [...new Set([spelled, resolveWritePath(spelled)])].map((path) => decidePath(context, path));
+  decisions.push(decideExportPath(cwd, file));
   return decisions.find(({ refusal }) => refusal) ?? decisions.find(({ forUser }) => forUser) ?? {};
 }

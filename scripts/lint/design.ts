@@ -9,7 +9,7 @@ import { TIERS, type Tier } from '../formats/tiers.ts';
 import { type Agent, BRIEF, SUITE } from '../workspace/agent.ts';
 import { count } from '../workspace/text.ts';
 import { lintCommits } from './commits.ts';
-import { lintExam } from './exam.ts';
+import { lintExam, lintReview } from './exam.ts';
 import { lintAnswersInReach } from './exam-answers.ts';
 import { lintRowFiles } from './exam-files.ts';
 import { lintScopes } from './limits.ts';
@@ -66,6 +66,7 @@ export function lintNewDesign(agent: Agent): Loaded<Design> {
       ? brief.tools.flatMap((tool, index) => lintMockedTool(tool, matter.placeOf('tools', index), suite.mocks))
       : []),
     ...(areRowsUnreadable ? [] : lintExam({ ...parts, suite, fixture: start, goalPlace })),
+    ...lintReview(matter?.placeOf('review') ?? goalPlace, suite, parts.brief),
   ];
   const inReach = value ? lintAnswersInReach(agent, value, findings) : [];
   const ofFiles = value && matter ? lintRowFiles(agent, value, matter.placeOf('tools')) : [];

@@ -1,7 +1,7 @@
 import type { Design } from '../agent/load.ts';
 import { type Examples, FEWEST_ROWS, suggestGoal } from '../dataset/examples.ts';
 import { describeSplitFlaws, findSplitFlaws } from '../dataset/older-split.ts';
-import { listExamRows } from '../dataset/rows.ts';
+import { hasKind, listExamRows } from '../dataset/rows.ts';
 import { suggestChecks, suggestPrompt } from '../dataset/suggest.ts';
 import type { Brief } from '../formats/brief.ts';
 import { error, type FileFinding, isError, type Place, warning } from '../formats/finding.ts';
@@ -75,6 +75,14 @@ function lintBaseline(
   const name = findPlaceholders(baseline).find((other) => findColumn(examples?.columns ?? [], other));
   const message = `\`{{${name}}}\` is not filled in under \`## Baseline\`. Remove it: the baseline gets each row as the agent does.`;
   return name ? [error(place, 'baseline', message)] : [];
+}
+
+/** Marks correct a judge, so without one the brief would promise a check that never happens. */
+export function lintReview(place: Place, { examples: template }: Suite, brief?: Brief): FileFinding[] {
+  if (brief?.review === undefined || (template && hasKind(template, 'judge', 'expect'))) return [];
+  const message =
+    '`review:` is for an exam that a model judges. Add a `judge:` check under `## Examples`, or remove `review`.';
+  return [error(place, 'review', message)];
 }
 
 function findTooFewRows(place: Place, rows: number): FileFinding[] {

@@ -4,13 +4,14 @@ import { installedIn, watchedFolders } from '../installed.ts';
 import { takeInventory } from '../inventory.ts';
 import { decideEvaluator } from '../own-command.ts';
 import { attempt, failClosed } from '../protocol.ts';
+import { decideReviewCall } from '../review.ts';
 
 const NO_PROCESS = -1;
 
 // This fails closed because, without Node, the scan after the call could not run either.
 failClosed((event) => {
   const context = readHookContext(event);
-  const decision = decideEvaluator(context, event);
+  const decision = { ...decideReviewCall(event), ...decideEvaluator(context, event) };
   if (context.isActive && !decision.refusal) {
     const installed = Object.fromEntries(watchedFolders(context, event).map((folder) => [folder, installedIn(folder)]));
     const agents = attempt(() => takeInventory(context.workspace, event));
