@@ -13,6 +13,7 @@ const GROUPS = [
   'rate-limit',
   'mcp',
   'audit',
+  'real-use',
   'verify',
   'examples',
   'lookup',

@@ -3,6 +3,7 @@
 import { resolve } from 'node:path';
 import { call } from './api/call.ts';
 import type * as mining from './api/mining.ts';
+import type * as realUse from './api/real-use.ts';
 import type * as review from './api/review.ts';
 import type * as writer from './api/writer.ts';
 import type { CompareParams, ValidateParams, Workspace } from './public/workspace.ts';
@@ -44,3 +45,7 @@ export const mineRepository: typeof mining.mineRepository = async (...args) =>
 /** For `review`. Its queue holds the exam's rows and takes the user's marks, so the package does not export it. */
 export const openReview: typeof review.openReview = async (...args) =>
   (await import('./api/review.ts')).openReview(...args);
+
+/** For `review --real`. Its queue takes the user's marks too. */
+export const openRealUse: typeof realUse.openRealUse = async (...args) =>
+  (await import('./api/real-use.ts')).openRealUse(...args);

@@ -8,8 +8,6 @@ import { openDependencies } from './dependencies.ts';
 
 export interface ReviewOptions extends Partial<QueueOptions> {
   suite?: boolean;
-  real?: boolean;
-  since?: string;
 }
 
 /** With no options, these are the replies behind the last verdict, on the brief's first host. */

@@ -1,6 +1,6 @@
 import { lstatSync, mkdtempSync, readdirSync, readlinkSync, rmSync } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join, resolve, sep } from 'node:path';
 import { ifPresent, writeAtomic } from '../workspace/files.ts';
 import { hashValue } from '../workspace/hash.ts';
 import { isAlive } from '../workspace/holder.ts';
@@ -18,6 +18,11 @@ function identifyMachine(): string {
 /** Its name says which process owns it. */
 export function createScratchFolder(base: string): string {
   return mkdtempSync(join(base, `agentspawn-${identifyMachine()}-${process.pid}-`));
+}
+
+/** Whether a path lies in such a folder, as that of every trial does. */
+export function isInScratchFolder(path: string): boolean {
+  return path.split(sep).some((name) => SCRATCH_NAME.test(name));
 }
 
 const keptUntilExit: string[] = [];

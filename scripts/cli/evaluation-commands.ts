@@ -67,6 +67,13 @@ export function addEvaluationCommands(program: Command, print: (answer: Answer) 
     .addOption(new Option('--real', 'mark the conversations in which the installed agent ran').conflicts('practice'))
     .addOption(new Option('--suite', "overrule the suite's `judge:` checks").conflicts(['practice', 'real']))
     .option('--since <age>', 'with --real, only the runs of the last days, such as 14d')
+    .option('--judge', "with --real, send the runs to the judge for the gates' judge: checks")
+    .option(
+      '--max-cost <usd>',
+      `with --judge, stop starting calls once this much is spent (default: ${DEFAULTS.maxCost})`,
+      within(RANGES.maxCost),
+    )
+    .option('--no-page', 'with --real, only say what the records show')
     .option('--export <file>', 'write the replies to a CSV or XLSX file, and open no page')
     .addOption(new Option('--import <file>', 'take the marks from that file; only the user may').conflicts('export'))
     .addOption(

@@ -29,6 +29,7 @@ import { planSteps, presentHash, type Step } from './plan.ts';
 import { type Ready, requireReady } from './readiness.ts';
 import { initGitRepo, warnIfUntracked } from './repository.ts';
 import { describeShadow, findShadows } from './shadows.ts';
+import { addVersion, VERSIONS } from './versions.ts';
 
 export interface Delivery {
   ready: Ready;
@@ -164,6 +165,7 @@ export async function deliver({
     recordStep(agent, 'receipt', receipt),
     recordStep(agent, 'release', { fingerprint, at }),
     recordStep(agent, SNAPSHOT, takeSnapshot(agent, ready.source)),
+    recordStep(agent, VERSIONS, addVersion(agent, receipt, ready)),
     ...verdicts.map((verdict) => recordStep(agent, `shipped/${verdict.environment.backend}`, verdict)),
   ];
   const reinstalled: Step[] = readUninstalled(agent) ? [{ action: 'remove', file: uninstalledPath(agent) }] : [];

@@ -1,6 +1,7 @@
 // The words for what a regression case could not take from the real conversation.
+import type { Mask } from '../upkeep/secrets.ts';
 import type { StartGap } from '../upkeep/starting-point.ts';
-import { clip, count, oneLine, shellWord } from '../workspace/text.ts';
+import { bullets, clip, count, oneLine, shellWord } from '../workspace/text.ts';
 
 const NO_OWN_START = 'so the case has no `ref` of its own and no uncommitted changes';
 
@@ -42,4 +43,9 @@ export function describeGap({ code, params }: StartGap): string {
     case 'line-ends':
       return `In a \`file=\` block every line ends in LF, which changes these: ${list(params.paths)}.`;
   }
+}
+
+export function describeMasks(masks: Mask[]): string {
+  const masked = masks.length > 0 ? `Masked:\n${bullets(masks.map(({ kind, start }) => `${kind}: ${start}`))}\n` : '';
+  return `${masked}Only obvious secrets are masked. Read the case for others, and for personal data.`;
 }

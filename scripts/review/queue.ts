@@ -12,6 +12,8 @@ import {
 } from '../workspace/user-marks.ts';
 import type { GivenMark, JudgeVerdict, ReviewContent, ReviewQueue } from './types.ts';
 
+/** No sample is larger, and nobody marks more. */
+export const LONGEST_QUEUE = 1000;
 export const LONGEST_NOTE = 4000;
 
 export interface QueueEntry {

@@ -17,11 +17,8 @@ import { buildValidationSpec, type Selection } from '../evals/validation/spec.ts
 import { Failure } from '../workspace/failure.ts';
 import { count } from '../workspace/text.ts';
 import { toQueueEntry } from './entries.ts';
-import { createQueue, type QueueEntry, type QueueSource } from './queue.ts';
+import { createQueue, LONGEST_QUEUE, type QueueEntry, type QueueSource } from './queue.ts';
 import type { ReviewQueue } from './types.ts';
-
-/** No sample is larger, and nobody marks more. */
-const LONGEST_QUEUE = 1000;
 
 export interface QueueOptions extends Pick<Selection, 'backend' | 'model' | 'judgeModel'> {
   practice?: boolean;

@@ -1,5 +1,6 @@
 // What the page and the spreadsheet know of the replies that the user marks.
 import type { CorrectedRate } from '../evals/results/calibration.ts';
+import type { Host } from '../workspace/hosts.ts';
 import type { MarkKind, MarkValue } from '../workspace/user-marks.ts';
 
 export interface ReviewDiff {
@@ -26,6 +27,8 @@ export interface ReviewContent {
   file?: { name: string; text?: string };
   /** Only for real use: each gate that the run broke, in words. */
   brokenGates?: string[];
+  /** Only for real use: where and when it ran, and whether that was the installed version. */
+  origin?: { host: Host; at: string; isCurrent: boolean };
 }
 
 export interface ReviewItem extends ReviewContent {

@@ -8,11 +8,8 @@ import { listEntries } from '../workspace/files.ts';
 import { resolveFrom } from '../workspace/paths.ts';
 import { listTranscriptFolders, transcriptFolder, transcriptsRoot } from '../workspace/transcripts.ts';
 import type { Occasion } from './activity.ts';
-import { type RecordBlock, type RecordRow, readRows, toBlocks } from './rows.ts';
-
-/** What the client writes in the user's name. */
-const NOT_TYPED =
-  /^\s*(<(command-|local-command-|bash-|task-notification|agent-message|system-reminder)|\[Request interrupted)/;
+import { readClaudeFile } from './hosts/claude.ts';
+import { joinText, type RecordBlock, type RecordRow, readRows, toBlocks } from './rows.ts';
 
 /** What the agent was asked, turn by turn, and its last reply. */
 export interface Episode {
@@ -26,12 +23,6 @@ function toOccasion({ timestamp = '', cwd, gitBranch }: RecordRow, agentId?: str
   const start = Date.parse(timestamp);
   return cwd && start ? { start, cwd, branch: gitBranch, agentId } : undefined;
 }
-
-const joinText = (content: RecordBlock['content']): string =>
-  toBlocks(content)
-    .flatMap(({ text }) => (text && !NOT_TYPED.test(text) ? text : []))
-    .join('\n')
-    .trim();
 
 /** A subagent in the background answers in a notice, later. Until that comes, it has no reply. */
 function findNotifiedReply(rows: RecordRow[], id?: string): string {
@@ -66,19 +57,14 @@ function delegations(rows: RecordRow[], agent: string): Episode[] {
   return episodes;
 }
 
-function dialogue(rows: RecordRow[]): Episode[] {
-  const episodes: Episode[] = [];
-  for (const row of rows) {
-    const { type, isMeta, isCompactSummary, message } = row;
-    const text = isMeta || isCompactSummary ? '' : joinText(message?.content);
-    const last = episodes.at(-1);
-    if (text && type === 'assistant' && last) last.reply = text;
-    if (!text || type !== 'user') continue;
-    const occasion = last ? last.occasion : toOccasion(row);
-    episodes.push({ prompts: [...(last?.prompts ?? []), text], reply: '', occasion });
-    if (last && occasion) last.occasion = { ...occasion, end: toOccasion(row)?.start };
-  }
-  return episodes;
+function dialogue(file: string): Episode[] {
+  const { turns, cwd, branch } = readClaudeFile(file);
+  const start = turns[0]?.at;
+  return turns.map(({ reply }, index) => ({
+    prompts: turns.slice(0, index + 1).map(({ prompt }) => prompt),
+    reply,
+    occasion: cwd && start ? { start, end: turns[index + 1]?.at, cwd, branch } : undefined,
+  }));
 }
 
 /** Newest first. */
@@ -104,7 +90,7 @@ export function readEpisodes(source: string, agent: string): { file: string; epi
     if (episodes.length > 0) return { file, episodes };
   }
   const [file] = records;
-  const episodes = file ? dialogue(readRows(file)) : [];
+  const episodes = file ? dialogue(file) : [];
   if (file && episodes.length > 0) return { file, episodes };
   throw new Failure(
     'usage',

@@ -11,6 +11,8 @@ import { lintSuite } from '../lint/suite.ts';
 import { type Agent, SUITE } from '../workspace/agent.ts';
 import { Failure } from '../workspace/failure.ts';
 import { toText, writeAtomic } from '../workspace/files.ts';
+import { withLock } from '../workspace/lock.ts';
+import { programPath } from '../workspace/records.ts';
 import { literalRegex, oneLine } from '../workspace/text.ts';
 import { type Mask, maskSecrets } from './secrets.ts';
 import type { StartingPoint } from './starting-point.ts';
@@ -40,12 +42,14 @@ function makeRelative(text: string, root?: string): string {
     .replace(new RegExp(`${folder}(?![\\p{L}\\d_-]|\\.\\w)`, 'gu'), '.');
 }
 
+interface CaseParts {
+  prompts: string[];
+  checks: string[];
+  start: StartingPoint;
+}
+
 /** The checks go under the last turn, where the mistake was made. */
-export function draftCase(
-  agent: Agent,
-  { prompts, checks, start }: { prompts: string[]; checks: string[]; start: StartingPoint },
-  id?: string,
-): RegressionCase {
+export function draftCase(agent: Agent, { prompts, checks, start }: CaseParts, id?: string): RegressionCase {
   const suite = requireValid(readSuite(agent));
   const clean = (text: string): ReturnType<typeof maskSecrets> => maskSecrets(makeRelative(text, start.root));
   const turns = prompts.map(clean);
@@ -74,7 +78,7 @@ function findErrors(agent: Agent, { value: suite, findings }: Loaded<Suite>, id:
 }
 
 /** Adds to the end of the suite, in its own line ends, and only if the result is valid. */
-export function appendCase(agent: Agent, { id, text }: RegressionCase): void {
+function appendCase(agent: Agent, { id, text }: RegressionCase): void {
   const file = join(agent.dir, SUITE);
   const before = readFileSync(file, 'utf8');
   const addition = `${before.endsWith('\n') ? '' : '\n'}\n${text}`;
@@ -85,4 +89,13 @@ export function appendCase(agent: Agent, { id, text }: RegressionCase): void {
   if (errors.length > 0)
     throw new Failure('usage', `The case was not added.\n${errors.map(({ message }) => message).join('\n')}`);
   writeAtomic(realpathSync(file), after);
+}
+
+/** Under a lock, so that cases which are added at the same moment are all kept. */
+export function addCase(agent: Agent, parts: CaseParts, id?: string): Promise<RegressionCase> {
+  return withLock(programPath(agent, 'suite.lock'), () => {
+    const draft = draftCase(agent, parts, id);
+    appendCase(agent, draft);
+    return draft;
+  });
 }

@@ -96,8 +96,8 @@ function recoverChanges(
   return { files: Object.fromEntries(files), gaps };
 }
 
-/** `record` is the conversation's transcript. */
-export function recoverStartingPoint(agent: Agent, record: string, occasion?: Occasion): StartingPoint {
+/** `record` is the conversation's transcript, if Claude Code has one. */
+export function recoverStartingPoint(agent: Agent, record: string | undefined, occasion?: Occasion): StartingPoint {
   const { repository, examples } = loadDesign(agent).parts;
   if (!occasion) return { files: {}, gaps: repository ? [{ code: 'no-time', params: {} }] : [] };
   const { cwd, branch, start } = occasion;
@@ -118,6 +118,6 @@ export function recoverStartingPoint(agent: Agent, record: string, occasion?: Oc
   if (!root) return { ...giveUp(...gaps, { code: 'no-checkout', params: { folder: cwd } }), ref: commit };
   if (cwd !== root) gaps.push({ code: 'subfolder', params: { folder: relative(root, cwd) } });
   const checkout = { root: resolveWritePath(root), at: repository.openAt(commit), examples };
-  const changes = recoverChanges(agent, checkout, listTouches(record, occasion), start);
+  const changes = recoverChanges(agent, checkout, record ? listTouches(record, occasion) : [], start);
   return { root, ref: commit, files: changes.files, gaps: [...gaps, ...changes.gaps] };
 }

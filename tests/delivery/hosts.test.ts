@@ -27,6 +27,7 @@ const LOADED = {
   gemini: { name: 'Skill', input: { name: 'greeter' } },
 };
 
+const readRealUse = async (box) => (await succeed(box, 'review greeter --real --no-page --json')).json.real;
 const readSent = (box) => box.model.requests.map(({ raw }) => raw).join('\n');
 
 test.for([
@@ -47,6 +48,7 @@ test.for([
   await box.run(argv, { cwd: box.path(target === 'user' ? '../tmp' : 'generated-agents/greeter'), input: 'Hello.' });
   for (const text of [PROMPT, 'both hands', ...(host === 'gemini' && target === 'user' ? ['Say ahoy.'] : [])])
     expect(readSent(box)).toContain(text);
+  expect(await readRealUse(box)).toMatchObject({ runs: 1, others: 0, damagedLines: 0 });
 });
 
 test.for([
@@ -66,4 +68,5 @@ test.for([
   script(box, steps);
   await box.run(argv, { cwd: box.path('../tmp'), input: 'Use $greeter.' });
   expect(readSent(box)).toContain(PROMPT);
+  expect(await readRealUse(box)).toMatchObject({ runs: 1, others: 0, damagedLines: 0 });
 });

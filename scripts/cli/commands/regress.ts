@@ -1,15 +1,13 @@
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { describeGap } from '../../report/regression.ts';
+import { describeGap, describeMasks } from '../../report/regression.ts';
 import { type Episode, readEpisodes } from '../../upkeep/record.ts';
-import { appendCase, draftCase, type RegressionCase } from '../../upkeep/regression.ts';
+import { addCase, draftCase } from '../../upkeep/regression.ts';
 import { maskSecrets } from '../../upkeep/secrets.ts';
 import { recoverStartingPoint, type StartingPoint } from '../../upkeep/starting-point.ts';
 import { type Agent, SUITE } from '../../workspace/agent.ts';
 import { Failure } from '../../workspace/failure.ts';
-import { withLock } from '../../workspace/lock.ts';
 import { shortPath } from '../../workspace/paths.ts';
-import { programPath } from '../../workspace/records.ts';
 import { bullets, clip } from '../../workspace/text.ts';
 import { findAgent } from '../agents.ts';
 import type { Answer } from '../answer.ts';
@@ -42,11 +40,6 @@ async function readEpisode(
   return { ...episode, start, origin: `From turn ${turn ?? length} of ${length} in ${file}.` };
 }
 
-function review({ masks }: RegressionCase): string {
-  const masked = masks.length > 0 ? `Masked:\n${bullets(masks.map(({ kind, start }) => `${kind}: ${start}`))}\n` : '';
-  return `${masked}Only obvious secrets are masked. Read the case for others, and for personal data.`;
-}
-
 export async function regress(name: string, options: Options): Promise<Answer> {
   const agent = findAgent(name);
   const { judge = [], check = [], dryRun } = options;
@@ -59,19 +52,14 @@ export async function regress(name: string, options: Options): Promise<Answer> {
     );
 
   const file = join(agent.dir, SUITE);
-  const add = (): RegressionCase => {
-    const draft = draftCase(agent, { prompts, checks, start }, options.id);
-    if (!dryRun) appendCase(agent, draft);
-    return draft;
-  };
-  const draft = await (dryRun ? add() : withLock(programPath(agent, 'suite.lock'), add));
+  const draft = await (dryRun ? draftCase : addCase)(agent, { prompts, checks, start }, options.id);
   const reply = clip(maskSecrets(said).text, 2000);
   const paragraphs = [
     `${dryRun ? 'This would be added' : 'Added'} to ${shortPath(file)}:`,
     draft.text.trim(),
     origin && `${origin} The reply, which is not stored, was:\n${reply.replace(/^/gm, '    ')}`,
     start.gaps.length > 0 && `The case may differ from what the agent met:\n${bullets(start.gaps.map(describeGap))}`,
-    review(draft),
+    describeMasks(draft.masks),
     !dryRun && `Next, see it fail: \`agentspawn validate ${agent.name} --case ${draft.id} --trials 3\`.`,
   ];
   return {

@@ -3,8 +3,12 @@ import { describeShadow } from '../../delivery/shadows.ts';
 import { type AgentStatus, readDrift, readStatus } from '../../delivery/status.ts';
 import { describeExams } from '../../delivery/unattended.ts';
 import { describeDrift } from '../../report/drift.ts';
+import { describeRealUse } from '../../report/real-use.ts';
+import { readRealUse } from '../../upkeep/real/totals.ts';
 import { type Agent, listAgents } from '../../workspace/agent.ts';
+import { readShipped } from '../../workspace/evidence.ts';
 import { errorMessage } from '../../workspace/failure.ts';
+import { HOSTS } from '../../workspace/hosts.ts';
 import { currentWorkspace, shortPath } from '../../workspace/paths.ts';
 import { findAgent } from '../agents.ts';
 import type { Answer } from '../answer.ts';
@@ -33,9 +37,19 @@ function listProblems(status: AgentStatus): string[] {
   ];
 }
 
+/** Real use stands beside the rate of the version that was delivered, which may not be the one in the workspace. */
+function describeShippedExams(agent: Agent, { verdicts, exams = [] }: AgentStatus): string[] {
+  return HOSTS.filter((host) => host in verdicts)
+    .flatMap((host) => readShipped(agent, host)?.exam?.summary ?? [])
+    .filter((summary) => exams.every((exam) => exam.summary !== summary))
+    .map((summary) => `The exam, as delivered: ${summary}`);
+}
+
 function readRow(agent: Agent, find?: FindDefinitions): Row {
   const status = readStatus(agent, find);
   const drift = readDrift(agent);
+  const real = readRealUse(agent);
+  const exams = describeExams(status.exams);
   const facts = [
     status.approved ? 'approved' : 'not approved',
     status.verdict ? `verdict: ${status.verdict}` : 'no run yet',
@@ -43,10 +57,10 @@ function readRow(agent: Agent, find?: FindDefinitions): Row {
     ...status.unverified.map((record) => `${record} unverified`),
   ];
   return {
-    json: { ...status, refBehind: drift ?? null },
+    json: { ...status, refBehind: drift ?? null, real: real ?? null },
     heading: `${status.name}: ${status.phase} (${facts.join(', ')})`,
     notes: [
-      ...describeExams(status.exams),
+      ...(real ? describeRealUse(real, [...exams, ...describeShippedExams(agent, status)]) : exams),
       ...(status.weakSpots ?? []),
       ...(drift ? [describeDrift(agent.name, drift)] : []),
     ],

@@ -1,6 +1,7 @@
 // One reply of the queue, with all that the user needs to judge it.
 import { identifyFile } from '../../documents/kinds.ts';
 import type { JudgeVerdict, ReviewDiff, ReviewItem, ReviewQueue, ReviewTurn } from '../../review/types.ts';
+import { HOST_TITLES } from '../../workspace/hosts.ts';
 import { renderPatch } from '../html/diff.ts';
 import { list, prose, verbatim } from '../html/elements.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
@@ -55,12 +56,18 @@ function renderTurn({ reply, diffs }: ReviewTurn, asked: Content): Markup {
   return markup`<div class="turn">${card('asked', asked)}${card('answered', answered)}</div>`;
 }
 
+function renderOrigin({ host, at, isCurrent }: NonNullable<ReviewItem['origin']>): Markup {
+  const older = isCurrent ? '' : ', by an older version of the agent';
+  return markup`<p>On ${at.slice(0, 10)}, in ${HOST_TITLES[host]}${older}.</p>`;
+}
+
 export function renderReviewItem(item: ReviewItem, kind: ReviewQueue['kind'], bytes?: Buffer): Markup {
-  const { task, turns, file, brokenGates = [] } = item;
+  const { task, turns, file, origin, brokenGates = [] } = item;
   const isTaskSaid = turns.some(({ prompt }) => prompt.includes(task.trim()));
   const attached = file && renderFile(file, bytes);
   return markup`${[
     brokenGates.length > 0 && card('bad', [label('It broke a rule that it must keep'), list(brokenGates.map(prose))]),
+    origin && renderOrigin(origin),
     !isTaskSaid && card('asked', [label(kind === 'suite' ? 'The statement' : 'The task'), words(task)]),
     turns.map((turn, index) =>
       renderTurn(turn, [
