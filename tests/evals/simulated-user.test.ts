@@ -1,9 +1,12 @@
 import { expect, test } from 'vitest';
+import { planEvaluation } from '../../scripts/evals/evaluate.ts';
 import { summariseCases } from '../../scripts/evals/results/cases.ts';
+import { toSharedCell, withSharedTrials } from '../../scripts/evals/store/shared.ts';
 import { renderValidationSummary } from '../../scripts/report/summary.ts';
 import { renderTranscript } from '../../scripts/report/transcript-file.ts';
 import { examFiles, parseRow } from '../support/exam.ts';
 import { PROMPT } from '../support/greeter.ts';
+import { memoryStorages } from '../support/memory.ts';
 import { openLab } from '../support/scratch.ts';
 
 const caseWith = (checks, turns = 4) =>
@@ -145,6 +148,17 @@ test('another model for the user runs the case again, and undoes no failure', as
   const again = await lab.validate();
   expect(again.verdict).toBe('no-ship');
   expect(again.reasons[0]).toContain('with haiku as the user');
+});
+
+test("a teammate's machine takes the conversation's result from the evidence", async () => {
+  const lab = openTalk({ more: '## Gate polite\n\n- reply contains `ok`\n' });
+  const { run } = await lab.validate();
+  const cells = summariseCases(run, 'agent').flatMap(({ trials }) => toSharedCell(trials));
+  lab.storages = memoryStorages();
+  const dependencies = lab.dependencies();
+  const store = withSharedTrials(dependencies.store, [JSON.parse(JSON.stringify({ cells }))]);
+  expect(await planEvaluation(run.spec, dependencies)).toHaveLength(6);
+  expect(await planEvaluation(run.spec, { ...dependencies, store })).toEqual([]);
 });
 
 test("the user's calls use up the budget", async () => {

@@ -3,7 +3,7 @@ import { toText } from '../../workspace/files.ts';
 import { createByProductTest } from '../hidden/by-products.ts';
 import type { BlobStore } from '../store/blobs.ts';
 import { type Changes, type Entry, findEntry, mergeLayers } from '../tree.ts';
-import { findLastTurn, listCoveredCalls, listCoveredTurns, type Span } from '../turns.ts';
+import { findLastTurn, listCoveredCalls, listCoveredTurns, type TurnRange } from '../turns.ts';
 import type { TrialContext, TrialTurn } from '../types.ts';
 
 /** Of one turn, the judge and the report get the content of this many files, and the names of the rest. */
@@ -38,12 +38,12 @@ export function listFileChanges(context: TrialContext, turn: number): FileChange
     .sort((a, b) => rank(a.path) - rank(b.path));
 }
 
-export function listCoveredChanges(context: TrialContext, span: Span): FileChange[] {
+export function listCoveredChanges(context: TrialContext, span: TurnRange): FileChange[] {
   return listCoveredTurns(context.trial, span).flatMap((turn) => listFileChanges(context, turn));
 }
 
 /** Over several turns: the last reply and the last files, with all that was said, called and changed in any of them. */
-export function readTurnState(context: TrialContext, span: Span, blobs: BlobStore): TurnState {
+export function readTurnState(context: TrialContext, span: TurnRange, blobs: BlobStore): TurnState {
   const { trial } = context;
   const last = findLastTurn(trial, span);
   const turns = trial.turns.slice(span.turn - 1, last);

@@ -5,7 +5,7 @@ import { decideCheck, isDecidable, limitsCalls } from '../../checks/decide.ts';
 import type { CheckOutcome } from '../../checks/outcome.ts';
 import { IDLE_TURN } from '../../checks/turn-state.ts';
 import { isUnchecked } from '../../workspace/misread.ts';
-import { listCoveredCalls, type Span } from '../turns.ts';
+import { listCoveredCalls, type TurnRange } from '../turns.ts';
 import type { Case, CaseCheck, Grade, Trial, TrialContext } from '../types.ts';
 import { isAbstention } from './grades.ts';
 import { isWrong, summariseTrial } from './trials.ts';
@@ -19,7 +19,7 @@ function wasNotRecorded({ variant, trial }: TrialContext, turn: number): boolean
 }
 
 /** Whether the agent may have tried more in those turns than its calls show. */
-export function hidesCalls(context: TrialContext, span: Span): boolean {
+export function hidesCalls(context: TrialContext, span: TurnRange): boolean {
   const calls = listCoveredCalls(context.trial, span);
   return wasNotRecorded(context, span.turn) || calls.some(({ name }) => name === UNREPORTED_TOOL);
 }
