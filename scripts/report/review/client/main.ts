@@ -1,6 +1,6 @@
 // Ties the buttons and keys of the review page to its session.
 import { call, enter, STOPPED, watchCommand } from './api.ts';
-import { Session } from './session.ts';
+import { MarkingSession } from './session.ts';
 import { find, noteBox, showProblem, showWhetherMoreBelow } from './view.ts';
 
 type Action = () => Promise<void>;
@@ -15,7 +15,7 @@ function report(error: Error, action?: Action): void {
 }
 
 /** One action at a time. One that was meant for a reply that has since left the screen is dropped. */
-function run(session: Session, action: Action, clearsProblem = true): void {
+function run(session: MarkingSession, action: Action, clearsProblem = true): void {
   const seen = session.current?.id;
   pending = pending.then(async () => {
     if (session.isClosed || session.current?.id !== seen) return;
@@ -30,7 +30,7 @@ function run(session: Session, action: Action, clearsProblem = true): void {
   });
 }
 
-function listen(session: Session): void {
+function listen(session: MarkingSession): void {
   // A changed note is saved before its reply leaves the screen, and holds the page there if it cannot be.
   const leave =
     (action: Action): Action =>
@@ -94,7 +94,7 @@ function listen(session: Session): void {
 
 async function start(): Promise<void> {
   await enter();
-  const session = new Session(await call('state', {}));
+  const session = new MarkingSession(await call('state', {}));
   const gone = watchCommand();
   listen(session);
   run(session, () => session.start());

@@ -12,7 +12,7 @@ interface Step {
 
 const toAnswer = ({ mark, note }: PageAnswer): PageAnswer => ({ mark, note });
 
-export class Session {
+export class MarkingSession {
   /** None while the ending is shown. */
   current?: PageReply;
   isClosed = false;
