@@ -1,6 +1,7 @@
-import { appendFileSync, existsSync, renameSync, utimesSync } from 'node:fs';
+import { appendFileSync, existsSync, readdirSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { servePack } from '../support/git-server.ts';
+import { putGreeter } from '../support/greeter.ts';
 import { follow, INSTALL } from '../support/manual.ts';
 import { npmEnvironment } from '../support/pack.ts';
 import { sandbox } from '../support/scratch.ts';
@@ -31,4 +32,18 @@ test('a failed install says so, and exits 3', async () => {
   const box = await sandbox({ bare: true });
   const { code, json } = await box.agentspawn('status --json', { env: { npm_config_offline: 'true' } });
   expect([code, json.error]).toEqual([3, expect.stringContaining('Check npm and the network')]);
+});
+
+test("a command's stored code grows past what its help needed, also in a run that fails", async () => {
+  const box = await sandbox({ pack: true });
+  putGreeter(box, { source: false });
+  const listCaches = () => readdirSync(box.path('.build')).filter((name) => name.includes('.lint.'));
+  for (const name of listCaches()) rmSync(box.path(`.build/${name}`));
+  const measure = () => statSync(box.path(`.build/${listCaches()[0]}`)).size;
+
+  await box.agentspawn('lint --help');
+  const afterHelp = measure();
+  box.put('generated-agents/greeter/evals/test-cases.md', '## Case empty\n');
+  expect((await box.agentspawn('lint greeter')).code).toBe(1);
+  expect(measure()).toBeGreaterThan(1.5 * afterHelp);
 });
