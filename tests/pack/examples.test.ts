@@ -1,13 +1,8 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { validateAndRecord } from '../../scripts/api/validate.ts';
-import { summariseValidation } from '../../scripts/evals/validation/summary.ts';
-import { lintAgent } from '../../scripts/lint/agent.ts';
-import { renderJson } from '../../scripts/report/json.ts';
-import { agentAt, fingerprint } from '../../scripts/workspace/agent.ts';
+import { openQueue } from '../../scripts/review/rows.ts';
 import { readScripts } from '../support/examples.ts';
-import { memoryDependencies } from '../support/memory.ts';
 import { ROOT } from '../support/pack.ts';
 import { openLab } from '../support/scratch.ts';
 
@@ -18,25 +13,48 @@ function toTurn(steps) {
   return { reply: steps.at(-1), calls, files: Object.fromEntries(written) };
 }
 
-test.each([
-  { name: 'commit-message', cases: 6, trials: 1 },
-  { name: 'ci-triage', cases: 16, trials: 2 },
-  { name: 'support-desk', cases: 25, trials: 3 },
-])('the whole suite of $name ships when its scripted answers are right', async ({ name, cases, trials }) => {
-  const lab = openLab();
-  const agent = agentAt(lab.root, name);
-  cpSync(join(ROOT, 'reference/examples', name), agent.dir, { recursive: true });
+function openExample(name) {
+  const lab = openLab({ name, isCheckedOut: true });
+  cpSync(join(ROOT, 'reference/examples', name), lab.agent.dir, { recursive: true });
+  lab.approve();
   const scripts = readScripts(name);
   lab.respond = ({ prompt }) => {
     const steps = scripts[prompt.split('\n')[0]];
-    return steps && toTurn([steps].flat());
+    return steps ? toTurn([steps].flat()) : 'ACTION: REPLY';
+  };
+  return lab;
+}
+
+const listStatuses = ({ cases }) => cases.map((result) => result.trials.map(({ status }) => status));
+
+test.each([
+  { name: 'commit-message', cases: 6, trials: 1 },
+  { name: 'ci-triage', cases: 16, trials: 2 },
+])('the whole suite of $name ships when its scripted answers are right', async ({ name, cases, trials }) => {
+  const result = await openExample(name).validate();
+  expect(listStatuses(result)).toEqual(Array(cases).fill(Array(trials).fill('passed')));
+  expect(result.verdict).toBe('ship');
+});
+
+test('support-desk talks with simulated customers, and its verdict waits for the marks and follows them', async () => {
+  const lab = openExample('support-desk');
+  const personas = new Set();
+  lab.user = ({ persona }) => {
+    if (personas.has(persona)) return undefined;
+    personas.add(persona);
+    return 'Are you sure?';
   };
 
-  const request = lab.request({ fingerprint: fingerprint(agent) });
-  const { run } = await validateAndRecord(lintAgent(agent).value, request, memoryDependencies(agent, lab));
-  const json = renderJson(run, summariseValidation(run));
-  expect(json.cases.map((result) => result.trials.map(({ status }) => status))).toEqual(
-    Array(cases).fill(Array(trials).fill('passed')),
-  );
-  expect(json.verdict).toBe('ship');
+  const unmarked = await lab.validate();
+  expect(listStatuses(unmarked)).toEqual(Array(26).fill(Array(3).fill('passed')));
+  expect(unmarked).toMatchObject({ verdict: 'incomplete', exam: { judged: true, passed: 30, total: 30 } });
+  expect([...personas]).toContainEqual(expect.stringMatching(/^A customer of a bicycle shop.*Has order 500/));
+
+  const queue = await openQueue(lab.load(), { backend: 'claude' }, lab.dependencies());
+  const sample = (await queue.list()).filter(({ isInSample }) => isInSample);
+  await queue.markAll(sample.map(({ id }) => ({ id, mark: 'good' })));
+  expect(await lab.validate()).toMatchObject({ verdict: 'ship', exam: { calibration: { marks: 20, agreed: 20 } } });
+
+  await queue.markAll(sample.slice(0, 5).map(({ id }) => ({ id, mark: 'bad' })));
+  expect(await lab.validate()).toMatchObject({ verdict: 'no-ship', made: { agent: 0 } });
 });

@@ -5,7 +5,7 @@ import { ROOT } from './pack.ts';
 
 const folderOf = (name) => join(ROOT, 'reference/examples', name);
 
-/** An example's files as [path, text], in three groups: what each phase writes. */
+/** An example's files as [path, text], in three groups: what Claude writes in each phase. */
 export function filesOf(name) {
   const files = readdirSync(folderOf(name), { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
@@ -14,15 +14,15 @@ export function filesOf(name) {
   const matching = (pattern) => files.filter(([path]) => pattern.test(path));
   return {
     notes: matching(/^notes\//),
-    design: matching(/^(design-brief\.md|evals\/)/),
+    design: matching(/^(design-brief\.md|evals\/(?!examples\.csv|held-out\.bin))/),
     source: matching(/^(agent\.md|skills\/|docs\/|scripts\/)/),
   };
 }
 
-/** A file of the example, as it would be at Tier 1 with only these cases. */
+/** A file of the example, as it would be at Tier 1 with only these cases, and no exam. */
 export function keepCases([path, text], ids) {
   const isKept = (section) =>
-    !section.startsWith('## Case ') || ids.some((id) => section.startsWith(`## Case ${id}\n`));
+    !/^## (Case |Examples|Baseline)/.test(section) || ids.some((id) => section.startsWith(`## Case ${id}\n`));
   if (path === 'evals/test-cases.md')
     return [
       path,
@@ -32,7 +32,8 @@ export function keepCases([path, text], ids) {
         .join(''),
     ];
   if (path !== 'design-brief.md') return [path, text];
-  return [path, text.replace(/^tier: \d/m, 'tier: 1').replace(/checked_by: .*/g, `checked_by: ["case:${ids[0]}"]`)];
+  const brief = text.replace(/^(goal|review): .*\n/gm, '');
+  return [path, brief.replace(/^tier: \d/m, 'tier: 1').replace(/checked_by: .*/g, `checked_by: ["case:${ids[0]}"]`)];
 }
 
 export function copyExample(box, name) {
@@ -47,7 +48,10 @@ export function readScripts(name, overrides = {}) {
   };
   const suite = readFileSync(join(folderOf(name), 'evals/test-cases.md'), 'utf8');
   const scripts = {};
-  for (const section of suite.split(/^## Case /m).slice(1)) {
+  for (const section of suite
+    .split(/^## Examples/m)[0]
+    .split(/^## Case /m)
+    .slice(1)) {
     const openings = [...section.matchAll(/\n\n> (.*)/g)].map((match) => match[1]);
     for (const [turn, cue] of openings.entries()) scripts[cue] = answers[section.split('\n')[0]][turn];
   }
