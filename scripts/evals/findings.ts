@@ -75,7 +75,7 @@ export interface FindingParams {
   error: { message: string };
   'exam-gate': BrokenGate;
   'exam-gates-hidden': { rows: number; shown: number };
-  'exam-below-goal': { passed: number; total: number; missing: number; goal: number };
+  'exam-below-goal': { passed: number; total: number; missing: number; goal: number; judged?: true };
   'exam-interval': { low: number; goal: number };
   'exam-balanced': { floor: number; balanced: number; goal: number; isInterval: boolean };
   'exam-goal-too-low': { floor: number; goal: number; labels: number };
@@ -96,7 +96,7 @@ export interface FindingParams {
   'exam-passed': { goal: number; by?: 'judge' | 'marks' };
 
   // Warnings about the exam.
-  'exam-weak-spots': { goal: number; spots: WeakSpot[]; checks: string[] };
+  'exam-weak-spots': { goal: number; spots: WeakSpot[]; checks: string[]; judged?: true };
   'exam-baseline-level': { wins: number; losses: number; isPlain?: true };
   'exam-baseline-guessing': Empty;
   'exam-judge-lenient': Empty;

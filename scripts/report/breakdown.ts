@@ -23,7 +23,7 @@ function keepFirst(items: string[], most: number): string[] {
   return items.length > most ? [...items.slice(0, most), `and ${items.length - most} more`] : items;
 }
 
-export function describeWeakSpots({ goal, spots, checks }: FindingParams['exam-weak-spots']): string {
+export function describeWeakSpots({ goal, spots, checks, judged }: FindingParams['exam-weak-spots']): string {
   const all = checks.map((check) => ({ check }));
   const describe = ({ check, overall, groups }: WeakSpot): string => {
     const name = check ? `${nameCheck(check, all)}: ` : all.length > 1 ? 'all checks together: ' : '';
@@ -33,7 +33,7 @@ export function describeWeakSpots({ goal, spots, checks }: FindingParams['exam-w
   const byCheck = spots.filter(({ check }) => check).map(describe);
   const rest = byCheck.length > MOST_SPOTS ? [count(byCheck.length - MOST_SPOTS, 'more check')] : [];
   const parts = [...byCheck.slice(0, MOST_SPOTS), ...rest, ...spots.filter(({ check }) => !check).map(describe)];
-  return `Clearly under the goal of ${goal}%: ${parts.join('. Also ')}.`;
+  return `Clearly under the goal of ${goal}%${judged ? ' with a model as judge' : ''}: ${parts.join('. Also ')}.`;
 }
 
 /** A view puts this warning beside the verdict, and the others further down. */

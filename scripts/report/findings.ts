@@ -82,8 +82,8 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
     shown > 0
       ? `${count(rows, 'more row')} broke a gate, and stay hidden.`
       : `${count(rows, 'held-out row')} broke a gate.`,
-  'exam-below-goal': ({ passed, total, missing, goal }) =>
-    `The exam is below the goal of ${goal}%: ${passed} of ${total} unseen rows are right${missing > 0 ? `, so the ${missing} that have no result yet cannot reach it` : ''}.`,
+  'exam-below-goal': ({ passed, total, missing, goal, judged }) =>
+    `The exam is below the goal of ${goal}%: ${passed} of ${total} unseen rows are right${judged ? ' with a model as judge' : ''}${missing > 0 ? `, so the ${missing} that have no result yet cannot reach it` : ''}.`,
   'exam-interval': ({ low, goal }) =>
     `At Tier 3 the exam's interval must start at the goal of ${goal}% or above, and it starts at ${describeShare(low)}. More held-out rows would narrow it.`,
   'exam-balanced': ({ floor, balanced, goal, isInterval }) =>

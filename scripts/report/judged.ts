@@ -5,7 +5,7 @@ import type { Agreement, CorrectedRate } from '../evals/results/calibration.ts';
 import { count } from '../workspace/text.ts';
 import { describeShare } from './figures.ts';
 
-/** For practice rows and cases, where no mark corrects a figure. */
+/** For figures that no mark corrects, such as those of practice rows. */
 export const MODEL_JUDGED = 'A model judged the replies, and no marks correct these figures.';
 
 export function describeAgreement({ marks, agreed, tooLenient, tooHarsh }: Agreement): string {

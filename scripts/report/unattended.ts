@@ -4,6 +4,7 @@ import type { UnattendedFigures } from '../evals/exam/unattended.ts';
 import type { FindingParams } from '../evals/findings.ts';
 import type { Rate } from '../evals/results/statistics.ts';
 import { count } from '../workspace/text.ts';
+import { MODEL_JUDGED } from './judged.ts';
 
 /** Rounded down, so that 199 of 200 does not read as all of them. */
 const inHundred = (share: number): number => Math.floor(share * 100 + 1e-9);
@@ -40,9 +41,10 @@ function describeVote(vote: UnattendedFigures['vote']): string {
 const WHERE = 'Only agentspawn run and the MCP server mark the tasks that need a person; a conversation does not';
 
 /** Nothing, for an agent without these figures or an exam that has hardly begun. */
-export function describeUnattended({ unattended, flagged, vote }: Partial<UnattendedFigures> = {}): string | undefined {
+export function describeUnattended(exam: Partial<UnattendedFigures> & { judged?: boolean } = {}): string | undefined {
+  const { unattended, flagged, vote, judged } = exam;
   if (!unattended || !flagged || !vote || !hasRate(vote)) return undefined;
-  return `${[describeHandled(unattended), describeFlagged(flagged), describeVote(vote), WHERE].join('. ')}.`;
+  return `${[describeHandled(unattended), describeFlagged(flagged), describeVote(vote), WHERE].join('. ')}.${judged ? ` ${MODEL_JUDGED}` : ''}`;
 }
 
 export function describeVoteLevel({ wins, losses, isWorse, moreRows }: FindingParams['exam-vote-level']): string {

@@ -31,12 +31,12 @@ function listBrokenGates({ broken, brokenRows }: ExamResult): Finding[] {
 }
 
 /** Rows that have no result get the benefit of the doubt. At Tier 3, the lower end of the interval must reach the goal. */
-function findShortfall({ passed, total, missing, goal, low }: ExamResult, tier: Tier): Finding[] {
+function findShortfall({ passed, total, missing, goal, low, judged }: ExamResult, tier: Tier): Finding[] {
   if (total === 0 || total + missing < FEWEST_ROWS) return [];
   const best = wilson(passed + missing, total + missing);
   if (reaches(tier === 3 ? best.low : best.passed / best.total, goal)) return [];
   if (reaches(passed / total, goal)) return [finding('exam-interval', { low, goal })];
-  return [finding('exam-below-goal', { passed, total, missing, goal })];
+  return [finding('exam-below-goal', { passed, total, missing, goal, ...(judged && { judged }) })];
 }
 
 /** What must reach the goal. */
@@ -153,7 +153,7 @@ export function listExamWarnings(exam: ExamResult, baselineKind: { isPlain?: tru
   const spots = findWeakSpots(exam);
   const checks = exam.checks?.map(({ check }) => check) ?? [];
   return [
-    ...findingIf(spots.length, 'exam-weak-spots', { goal, spots, checks }),
+    ...findingIf(spots.length, 'exam-weak-spots', { goal, spots, checks, ...(exam.judged && { judged: true }) }),
     ...findingIf(baseline && baseline.conclusion !== 'better', 'exam-baseline-level', {
       wins,
       losses,
