@@ -116,7 +116,7 @@ test('Markdown hides no address or definition from the user who judges it', () =
 });
 
 test('JSON is shown as it was written, silence is said, and a PDF can be opened', () => {
-  const turns = ['{\n  "a": "\\*b*"\n}', ''].map((reply) => ({ prompt: 'Read it.', reply, diffs: [] }));
+  const turns = ['{\n  "a": "*b*"\n}', ''].map((reply) => ({ prompt: 'Read it.', reply, diffs: [] }));
   const { text: html } = renderReviewItem(
     { task: 'Read it.', turns, file: { name: 'a.pdf' } },
     'exam',
