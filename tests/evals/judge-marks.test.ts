@@ -1,5 +1,6 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { planDelivery } from '../../scripts/delivery/deliver.ts';
 import { decideTask } from '../../scripts/evals/policy/cases.ts';
 import { summariseValidation } from '../../scripts/evals/validation/summary.ts';
 import { renderPage } from '../../scripts/report/html/validation-page.ts';
@@ -72,12 +73,13 @@ describe('marks on practice rows', () => {
     expect(asked.filter(({ examples }) => !examples).map(({ conversation }) => conversation[0].user)).toEqual([task]);
   });
 
-  test('are bounded, with notes first, and the marks of the exam are never among them', async () => {
+  test('are bounded, with notes first, and the marks of the exam measure the new judge unseen', async () => {
     const lab = openLab(judgedExam());
     lab.respond = () => `ok ${'word '.repeat(3000)}`;
     await lab.practise();
     await lab.validate();
-    await markFirst(await openRows(lab, false), 'good', 'A note on the exam.');
+    const exam = await openRows(lab, false);
+    await exam.markAll((await exam.list()).map(({ id }) => ({ id, mark: 'good', note: 'A note on the exam.' })));
     expect((await lab.validate()).calls).toBe(0);
 
     const queue = await openRows(lab, true);
@@ -85,7 +87,7 @@ describe('marks on practice rows', () => {
     const rest = (await queue.list()).slice(1);
     await queue.markAll(rest.map(({ id }, index) => ({ id, mark: index < 13 ? 'good' : 'bad' })));
     const asked = watchJudge(lab);
-    await lab.validate();
+    expect((await lab.validate()).exam.calibration).toMatchObject({ marks: 20, agreed: 20 });
     const [{ examples }] = asked;
     expect(examples.map(({ mark }) => mark).sort()).toEqual([...Array(2).fill('bad'), ...Array(6).fill('good')]);
     expect(examples.flatMap(({ note }) => note || [])).toEqual(['The oldest.']);
@@ -189,6 +191,7 @@ test('a teammate has the same judge and rulings from the evidence, and pays noth
   const own = await bo.validate();
   expect(own).toMatchObject({ verdict: 'ship', calls: 0, exam: { attempts: 1 } });
   expect(listCodes(own)).toEqual(expect.arrayContaining(['overruled', 'judge-examples']));
-  expect((await bo.deliver()).warnings).toContainEqual(expect.stringContaining(REASON));
+  expect(planDelivery(bo.agent).warnings).toContainEqual(expect.stringContaining(REASON));
+  await bo.deliver();
   expect(bo.git('status', '--porcelain', '--', evidencePath(bo.agent))).toBe('');
 });
