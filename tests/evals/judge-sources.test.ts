@@ -11,6 +11,7 @@ import { readApproval } from '../../scripts/workspace/evidence.ts';
 import { docxOf, PNG, paragraph, pdfOf, utf16Of } from '../support/documents.ts';
 import { examFiles, makeRows } from '../support/exam.ts';
 import { suiteOf } from '../support/greeter.ts';
+import { damaged, holds } from '../support/property.ts';
 import { openLab } from '../support/scratch.ts';
 
 const POLICY = 'Refunds take 14 days.';
@@ -145,6 +146,13 @@ describe('`pass:` under a dimension', () => {
       lowered: weaken(barOf(5), barOf(4)),
       removed: weaken(barOf(5), ''),
     }).toEqual({ added: 0, raised: 0, lowered: 1, removed: 1 });
+  });
+
+  test('no damage to a suite makes it throw, or gives a bar under 3', () => {
+    const text = suiteOf({ keys: 'sources:\n  - docs/policy.md\n', more: barOf(5) });
+    holds(damaged(text), (suite) =>
+      (parseSuite('suite.md', suite).value?.dimensions ?? []).every(({ pass = 3 }) => pass >= 3 && pass <= 5),
+    );
   });
 
   test.each([
