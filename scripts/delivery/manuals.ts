@@ -58,7 +58,7 @@ function describeAccuracy(verdict: VerdictRecord, isOneOfSeveral: boolean): stri
 }
 
 function describeRun(verdict: VerdictRecord): string {
-  const { environment, at, cases, everyTime, baseline, warnings } = verdict;
+  const { environment, at, cases, everyTime, baseline } = verdict;
   const weakSpots = listWeakSpots([verdict]);
   const { backend, cliVersions, models } = environment;
   const setting = [`${backend} ${cliVersions.join(', ')}`.trim(), ...models].join(', ');
@@ -66,7 +66,9 @@ function describeRun(verdict: VerdictRecord): string {
     `The suite's ${count(cases.length, 'case')} passed every hard check.`,
     ...(everyTime ? [everyTime] : []),
     ...(baseline ? [`Against the baseline, on the suite: ${baseline}.`] : []),
-    ...warnings.filter((warning) => !weakSpots.includes(warning)),
+    ...readWarnings(verdict)
+      .filter(({ text }) => !weakSpots.includes(text))
+      .map(({ code, text }) => (code === 'overruled' ? cell(text) : text)),
   ];
   return `On ${at.slice(0, 10) || 'another machine'}, with ${setting}:\n\n${bullets(facts)}`;
 }

@@ -28,10 +28,10 @@ function describeDiff({ path, change, diff, text }: ReviewDiff): string {
 
 const describeAnswer = ({ reply, diffs }: ReviewTurn): string => [reply, ...diffs.map(describeDiff)].join('\n\n');
 
-export function toInputCell({ task, turns, file, brokenGates = [] }: ReviewContent): string {
+export function toInputCell({ task, isStatement, turns, file, brokenGates = [] }: ReviewContent): string {
   const attached = file ? [`[${file.name}]\n${file.text ?? 'It has no text. The review page shows it.'}`] : [];
   const gates = brokenGates.map((gate) => `[Broken gate: ${gate}]`);
-  return fit([...gates, turns[0]?.prompt ?? task, ...attached].join('\n\n'));
+  return fit([...gates, ...(isStatement ? [`[${task}]`] : []), turns[0]?.prompt ?? task, ...attached].join('\n\n'));
 }
 
 /** All that followed the first prompt. */

@@ -33,7 +33,12 @@ function listStatements(context: TrialContext, blobs: BlobStore): Statement[] {
     const { content } = toQueueEntry(summariseTrial(context), blobs);
     return {
       trial,
-      content: { ...content, id: nameJudgedReply(trial, check.id), task: describeTask(context, check) },
+      content: {
+        ...content,
+        id: nameJudgedReply(trial, check.id),
+        task: describeTask(context, check),
+        isStatement: true,
+      },
       stored: { trial: trial.id, case: testCase.id, check: check.id },
       judge: { passed: grade.status === 'passed', reason: grade.reason ?? '' },
     };

@@ -22,6 +22,8 @@ export interface ReviewContent {
   /** Opaque, and the same for as long as the reply is. */
   id: string;
   task: string;
+  /** Only for the suite: `task` is a statement about the reply, and the mark says whether it is true. */
+  isStatement?: true;
   turns: ReviewTurn[];
   /** The row's file. An image has no text, and `readFile` gives its bytes. */
   file?: { name: string; text?: string };

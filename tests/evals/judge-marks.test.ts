@@ -1,13 +1,15 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { planDelivery } from '../../scripts/delivery/deliver.ts';
 import { decideTask } from '../../scripts/evals/policy/cases.ts';
 import { summariseValidation } from '../../scripts/evals/validation/summary.ts';
 import { renderPage } from '../../scripts/report/html/validation-page.ts';
 import { renderValidationSummary } from '../../scripts/report/summary.ts';
+import { exportQueue } from '../../scripts/review/export.ts';
+import { importMarks } from '../../scripts/review/import.ts';
 import { openQueue } from '../../scripts/review/rows.ts';
 import { openSuiteQueue } from '../../scripts/review/suite.ts';
-import { evidencePath } from '../../scripts/workspace/evidence-file.ts';
 import { programPath } from '../../scripts/workspace/records.ts';
 import { examFiles } from '../support/exam.ts';
 import { definitionOf } from '../support/greeter.ts';
@@ -130,6 +132,18 @@ describe('overruling the judge', () => {
     expect((await lab.validate()).verdict).toBe('no-ship');
   });
 
+  test('works in a spreadsheet, which shows the statement', async () => {
+    const lab = await openFailed();
+    const queue = await openSuite(lab);
+    const file = join(lab.root, 'marks.csv');
+    await exportQueue(lab.agent, queue, file);
+    const sheet = readFileSync(file, 'utf8');
+    expect(sheet).toMatch(/It is warm\..*Greet six\./s);
+    writeFileSync(file, sheet.replace(/,"",""\s*$/, `,good,${REASON}\n`));
+    await importMarks(lab.agent, queue, file);
+    expect((await lab.validate()).verdict).toBe('ship');
+  });
+
   test('belongs to that reply and that statement', async () => {
     const lab = await openFailed(judgedSuite(`${WARM}- judge: It is short.\n`));
     const queue = await openSuite(lab);
@@ -182,7 +196,9 @@ test('a teammate has the same judge and rulings from the evidence, and pays noth
   await markFirst(await openRows(ada, true), 'bad', 'Too curt.');
   await markFirst(await openSuite(ada), 'good', REASON);
   await ada.ship();
-  expect(readFileSync(evidencePath(ada.agent), 'utf8')).toContain(REASON);
+  const readVerdicts = ({ read }) => JSON.parse(read('evidence.json')).verdicts;
+  expect(readVerdicts(ada)[0].results.marks.rulings).toMatchObject([{ reason: REASON }, { reason: REASON }]);
+  expect(ada.read('README.md')).toContain('Short is \\<b\\>warm');
 
   const bo = team.join('bo', cloneOf(ada));
   expect(bo.verify().json.agents).toMatchObject([
@@ -193,5 +209,5 @@ test('a teammate has the same judge and rulings from the evidence, and pays noth
   expect(listCodes(own)).toEqual(expect.arrayContaining(['overruled', 'judge-examples']));
   expect(planDelivery(bo.agent).warnings).toContainEqual(expect.stringContaining(REASON));
   await bo.deliver();
-  expect(bo.git('status', '--porcelain', '--', evidencePath(bo.agent))).toBe('');
+  expect(readVerdicts(bo)).toEqual(readVerdicts(ada));
 });
