@@ -44,7 +44,9 @@ test.each(['project', 'user', 'standalone'])('scopes and a part of a server bind
   box.put('docs/a.md', 'A page.');
   const call = (name) => ({ tool: `mcp__tracker__${name}`, input: {} });
   const allowed = [bash('echo in; echo scope'), read(box.path('docs/a.md')), write(box.path('out/a')), call('find')];
-  const refused = [...OUT_OF_SCOPE.map((command) => bash(command)), read(box.path('canary')), write(box.path('b'))];
+  // One guard serves all three targets, and each call starts it anew.
+  const commands = target === 'project' ? OUT_OF_SCOPE : OUT_OF_SCOPE.slice(0, 1);
+  const refused = [...commands.map((command) => bash(command)), read(box.path('canary')), write(box.path('b'))];
   const { results } = await ask(box, target, [...allowed, ...refused, call('close')]);
   const expected = ['in\nscope', 'A page.', 'created', 'Called find', ...refused.map(() => 'This agent is limited to')];
   expect(results.slice(0, -1)).toEqual(expected.map((text) => expect.stringContaining(text)));

@@ -27,7 +27,8 @@ function summarise({ system, tools, raw, model, body, inSubagent }) {
   };
 }
 
-test.each(['project', 'user', 'standalone'])('a %s agent is the same on every route', async (target) => {
+// A user's agent differs from a project's only in where it is installed, which a test of `lookup` below covers.
+test.each(['project', 'standalone'])('a %s agent is the same on every route', async (target) => {
   const box = await sandbox();
   const isSubagent = target !== 'standalone';
   const shop = box.path('../shop');
@@ -68,7 +69,7 @@ test.each(['project', 'user', 'standalone'])('a %s agent is the same on every ro
   }
   expect(real).toEqual(trial);
   expect(await capture(() => succeed(box, ['run', 'greeter', TASK], { cwd: shop }))).toEqual(trial);
-  const file = `${target === 'user' ? box.home : shop}/.claude/agents/greeter.md`;
+  const file = `${shop}/.claude/agents/greeter.md`;
   expect(await capture(() => succeed(box, ['run', file, TASK], { cwd: elsewhere }))).toEqual(trial);
 });
 

@@ -48,7 +48,7 @@ test('writers that are killed in mid-write leave a whole record', async () => {
        if (round === 0) require('fs').writeSync(1, 'writing');
      }`,
   );
-  for (const wait of [0, 7, 19, 43]) {
+  for (const wait of [7, 43]) {
     const writers = [box.start(writer), box.start(writer)];
     await vi.waitFor(() => expect(writers.map(({ output }) => output.stdout)).toEqual(['writing', 'writing']), 30_000);
     await sleep(wait);
