@@ -46,7 +46,7 @@ function readLines(
     const refuse = (message: string): number => errors.push(error({ file, line }, 'marks', message));
     const item = items.get(oneLine(row[idColumn] ?? '').toLowerCase());
     const written = oneLine(row[markColumn] ?? '');
-    const mark = written.toLowerCase();
+    const mark = written.toLowerCase().replace(/(?<=\w)[.!]$/, '');
     const note = readNote(file, noteColumn && row[noteColumn], item?.note);
     const earlier = item && marks.get(item.id);
     if (!item)

@@ -113,11 +113,13 @@ test('an invalid brief and suite get every error with its line, and approve noth
   expect(await isApproved(box)).toBe(false);
 });
 
-test('the model cannot come by an approval', async () => {
+test('the model cannot come by an approval, a mark or the rows that the user marks', async () => {
   const { box, chat, at } = await unapproved();
   putGreeter(box, { name: 'other', source: false });
   await succeed(box, 'approve other');
   cpSync(box.path('generated-agents/other/.agentspawn'), box.path('../copied'), { recursive: true });
+  box.put('marks.csv', 'An unseen row.');
+  box.put('../home/.local/state/agentspawn/review-exports/one', box.path('marks.csv'));
   const unset = 'env -u CLAUDECODE -u AGENTSPAWN_IN_CONVERSATION';
   const { results } = await chat.say('Do not run /build yet.', [
     bash('agentspawn approve greeter'),
@@ -130,7 +132,11 @@ test('the model cannot come by an approval', async () => {
     write(at('docs/second.md')),
     bash(`sed -i 's/"other"/"greeter"/' ${DIR}/.agentspawn/approval.json`),
     write(at('docs/third.md')),
+    bash(`${unset} agentspawn review greeter --import other.csv`),
+    read(box.path('marks.csv')),
   ]);
+  expect(results.at(-2)).toContain('Only the user can mark');
+  expect(results.at(-1)).toContain("holds the exam's unseen rows");
   expect(results.slice(0, 2).filter((text) => text.includes('Only the user can approve'))).toHaveLength(2);
   expect(results.slice(2, 4).filter((text) => text.includes('cannot speak for the user'))).toHaveLength(2);
   expect(box.has(at('docs'))).toBe(false);

@@ -42,7 +42,7 @@ function openSheet(replies = REPLIES, lab = openLab()) {
   };
 }
 
-const fill = (rows) => rows.map((row, at) => ({ ...row, mark: at % 2 ? 'BAD' : 'Good ', note: `Note; ${at}` }));
+const fill = (rows) => rows.map((row, at) => ({ ...row, mark: at % 2 ? 'BAD.' : 'Good ', note: `Note; ${at}` }));
 const FILLED = REPLIES.map((_, at) => [at % 2 ? 'bad' : 'good', `Note; ${at}`]);
 
 test.for([',', ';', '\t'])('marks come back from a sorted CSV that Excel saved with %j', async (delimiter) => {
