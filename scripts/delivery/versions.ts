@@ -17,7 +17,9 @@ export const VERSIONS = 'shipped/versions';
 /** Codex cuts a long instruction file. */
 const LONGEST_TEXT = 20_000;
 /** A host fills in arguments and imports, and an install fills in its own paths. */
-const REWRITTEN_LINE = /[$@]|!`|(agent-files|skills)\//;
+const REWRITTEN = /[$@]|(agent-files|skills)\//;
+/** A skill's command is replaced by its output. */
+const COMMAND = /!`[^`]*`|```!.*?```/gs;
 
 export interface DeliveredVersion {
   identity: string;
@@ -25,8 +27,8 @@ export interface DeliveredVersion {
   at: number;
   /** How a host takes it in. A standalone agent is its folder's instruction file. */
   loadedAs: 'agent' | 'skill' | 'instructions';
-  /** From `hashLines`. Empty when its text is no longer known. */
-  lines: string[];
+  /** From `hashSentences`. Empty when its text is no longer known. */
+  sentences: string[];
   /** The folders that it was installed in. With `host`, that is the user's, and serves every project. */
   places: { root: string; host?: Host }[];
 }
@@ -37,20 +39,20 @@ const SHAPE = object<{ versions: DeliveredVersion[] }>({
       identity: string,
       at: number,
       loadedAs: literal('agent', 'skill', 'instructions'),
-      lines: array(string),
+      sentences: array(string),
       places: array(object<DeliveredVersion['places'][number]>({ root: string, host: optional(literal(...HOSTS)) })),
     }),
   ),
 });
 
-/** The lines of some instructions that every host shows the model as they were written. */
-export function hashLines(text: string, length = LONGEST_TEXT): string[] {
-  const shown = text.replace(/<!--.*?-->/gs, '');
+/** The sentences of some instructions that every host shows the model as they were written. */
+export function hashSentences(text: string, length = LONGEST_TEXT): string[] {
+  const shown = text.replace(/<!--.*?-->/gs, '').replace(COMMAND, '$$');
   const whole = shown.length > length ? shown.slice(0, shown.lastIndexOf('\n', length) + 1) : shown;
-  const lines = whole.split('\n').map((line) => line.trim());
-  return [...new Set(lines)]
-    .filter((line) => line && !REWRITTEN_LINE.test(line))
-    .map((line) => hash(line).slice(0, 12));
+  const sentences = whole.split(/\n|(?<=[.!?]) /).map((sentence) => sentence.trim());
+  return [...new Set(sentences)]
+    .filter((sentence) => sentence && !REWRITTEN.test(sentence))
+    .map((sentence) => hash(sentence).slice(0, 12));
 }
 
 interface Delivered {
@@ -68,7 +70,7 @@ function toVersion(agent: Agent, { identity, at, installs }: Receipt, { brief, s
     identity,
     at: Math.min(Date.now(), ...times),
     loadedAs: isSubagent ? 'agent' : isChosen ? 'skill' : 'instructions',
-    lines: hashLines(source?.definition.body ?? ''),
+    sentences: hashSentences(source?.definition.body ?? ''),
     places: installs.map((install) => ({ root: resolvePlace(agent, install), host: install.host })),
   };
 }

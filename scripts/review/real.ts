@@ -4,7 +4,7 @@ import type { Usage } from '../backends/backend.ts';
 import { type Limits, Scheduler } from '../backends/scheduler.ts';
 import { diffTexts } from '../evals/grade/diffs.ts';
 import type { Services } from '../evals/grade/grader.ts';
-import type { RecordedCall } from '../upkeep/hosts/conversation.ts';
+import type { ObservedCall } from '../upkeep/hosts/conversation.ts';
 import { type MadeCase, makeRealCase, nameCase } from '../upkeep/real/case.ts';
 import { checkGates, findWrittenPath, type GateSource } from '../upkeep/real/gates.ts';
 import { judgeRuns, planJudging } from '../upkeep/real/judge.ts';
@@ -53,7 +53,7 @@ const startOf = ({ turns }: RealRun): number => turns[0]?.at ?? 0;
 const isBroken = ({ gates }: CheckedRun): boolean => gates.some(({ status }) => status === 'failed');
 
 /** A record has each edit, and not the file around it. */
-function toDiffs(call: RecordedCall, run: RealRun): ReviewDiff[] {
+function toDiffs(call: ObservedCall, run: RealRun): ReviewDiff[] {
   const path = findWrittenPath(call, run);
   if (!path) return [];
   const { content, old_string: before = '', new_string: after = '' } = Object(call.input);

@@ -14,7 +14,7 @@ import { listFiles } from '../../scripts/workspace/files.ts';
 import { recordPath } from '../../scripts/workspace/records.ts';
 import { ACTS } from '../support/backends.ts';
 import { bash, converse, delegate, edit, read, skill, write } from '../support/conversation.ts';
-import { definitionOf, PROMPT, succeed, UNSCORED } from '../support/greeter.ts';
+import { definitionOf, EQUIPPED, PROMPT, succeed, UNSCORED } from '../support/greeter.ts';
 import { put } from '../support/pack.ts';
 import { damaged, holds } from '../support/property.ts';
 import {
@@ -56,10 +56,8 @@ async function openDelivered({ more = GATES, respond = undefined, ...options } =
     [first, ...rest],
     { text = PROMPT, agentType = 'greeter', at = Date.now(), folder = cwd, root = claude } = {},
   ) => {
-    const session = crypto.randomUUID();
-    putClaudeRecord(root, [], session);
     const turns = [{ ...first, loaded: text ? [systemPrompt(text)] : [] }, ...rest];
-    return putClaudeSubagent(root, claudeRows(folder, turns, at), { session, agentType });
+    return putClaudeSubagent(root, claudeRows(folder, turns, at), { agentType });
   };
   const open = (chosen = {}) => {
     lab.calls = [];
@@ -71,7 +69,7 @@ async function openDelivered({ more = GATES, respond = undefined, ...options } =
 
 test('the real Claude Code: a broken gate comes first, in review and in status', async () => {
   const box = await sandbox();
-  const lab = openLabIn(box, { suite: { ...UNSCORED, more: GATES } });
+  const lab = openLabIn(box, { files: EQUIPPED, suite: { ...UNSCORED, more: GATES } });
   await lab.validate();
   await deliver(planDelivery(lab.agent));
   const followUp = ({ raw }) => ({
@@ -155,6 +153,13 @@ test('runs of an older version are told apart, also where an earlier release del
   const items = await (await open()).queue.list();
   expect(items.map(({ origin }) => origin.isCurrent)).toEqual([false, true, false]);
   expect(await report({ since: Date.now() + DAY_MS })).toMatchObject({ runs: 0, older: { runs: 0 } });
+});
+
+test('a prompt of one line is known by its sentences, whatever path the install filled in', async () => {
+  const { use, report } = await openDelivered({ files: EQUIPPED });
+  use([FINE], { text: `${PROMPT} Sign as Al. See /home/al/agent-files/greeter/docs/words.md.` });
+  use([RUDE], { text: 'You are another greeter.' });
+  expect(await report()).toMatchObject({ runs: 1, broken: 0, others: 1 });
 });
 
 test('what a record cannot show has no result', async () => {

@@ -1,4 +1,5 @@
 // Claude Code keeps a conversation in one file, and each of its subagents in a folder beside that.
+import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { toolName } from '../../formats/tools.ts';
 import { listEntries, listFiles } from '../../workspace/files.ts';
@@ -8,7 +9,7 @@ import { readJsonLines } from '../json-lines.ts';
 import { joinText, type RecordRow, toBlocks } from '../rows.ts';
 import {
   addNestedCalls,
-  type RecordedCall,
+  type ObservedCall,
   type RecordedConversation,
   type RecordedTurn,
   type RecordFiles,
@@ -18,7 +19,7 @@ import {
 
 const COMMAND =
   /^\s*(?:<command-message>.*?<\/command-message>\s*)?<command-name>(.*?)<\/command-name>(?:.*?<command-args>(.*)<\/command-args>)?/s;
-const SKILL = /^Base directory for this skill: (.+)\n/;
+const SKILL = /^Base directory for this skill: (.+)\n/m;
 const FOLLOW_UP = /^The coordinator sent a message[^\n]*\n(.*?)(?:\n\nAddress this before[^\n]*)?$/s;
 
 const readAllText = (content: Parameters<typeof toBlocks>[0]): string =>
@@ -30,7 +31,7 @@ class ClaudeRecord extends TurnBuilder {
   cwd = '';
   branch?: string;
   /** By the id of each call, which is what a subagent's record names. */
-  readonly ids = new Map<RecordedCall, string>();
+  readonly ids = new Map<ObservedCall, string>();
   /** A typed command is a turn only if it reaches the model. */
   private command?: { prompt: string; row: RecordRow };
   private systemPrompt?: string;
@@ -74,7 +75,8 @@ class ClaudeRecord extends TurnBuilder {
     }
     const text = readAllText(content);
     const [, folder] = (row.isMeta && SKILL.exec(text)) || [];
-    const [, command, args = ''] = COMMAND.exec(text) ?? [];
+    // A skill that a subagent starts with is written as a command too, which nobody typed.
+    const [, command, args = ''] = (!row.isMeta && COMMAND.exec(text)) || [];
     const followUp = row.origin?.kind === 'coordinator' ? (FOLLOW_UP.exec(text)?.[1] ?? text) : '';
     const prompt = followUp || (row.isMeta || row.isCompactSummary ? '' : joinText(content));
     if (folder) {
@@ -114,13 +116,14 @@ export function readClaudeFile(file: string, agent?: string): RecordedConversati
 }
 
 function read({ main, others }: RecordFiles): RecordedConversation[] {
+  const hasMain = existsSync(main);
   const subagents = others.map((file) => {
     const { agentType, toolUseId, spawnDepth } = readObject(file.replace(/\.jsonl$/, '.meta.json'));
     const conversation = readClaudeFile(file, typeof agentType === 'string' ? agentType : undefined);
-    const parent = { agentId: conversation.id.replace(/^agent-/, ''), file: main };
+    const parent = { agentId: conversation.id.replace(/^agent-/, ''), file: hasMain ? main : undefined };
     return { ...conversation, parent, toolUseId, depth: Number(spawnDepth) || 1 };
   });
-  const all = [...subagents.toSorted((a, b) => b.depth - a.depth), readClaudeFile(main)];
+  const all = [...subagents.toSorted((a, b) => b.depth - a.depth), ...(hasMain ? [readClaudeFile(main)] : [])];
   for (const conversation of all)
     addNestedCalls(conversation, (call) => {
       const started = subagents.find(({ toolUseId }) => toolUseId && toolUseId === conversation.ids.get(call));
@@ -132,17 +135,17 @@ function read({ main, others }: RecordFiles): RecordedConversation[] {
   return all;
 }
 
+/** `agentspawn run` leaves a subagent's record with no parent's beside it. */
 function list(): RecordFiles[] {
   return listTranscriptFolders().flatMap((folder) => {
     const names = new Set(listEntries(folder).map(({ name }) => name));
-    return [...names]
-      .filter((name) => name.endsWith('.jsonl'))
-      .map((name) => {
-        const session = basename(name, '.jsonl');
-        const paths = names.has(session) ? listFiles(folder, `${session}/subagents`) : [];
-        const others = paths.filter((path) => path.endsWith('.jsonl')).map((path) => join(folder, path));
-        return { main: join(folder, name), others };
-      });
+    return [...new Set([...names].map((name) => basename(name, '.jsonl')))].flatMap((session) => {
+      const paths = names.has(session) ? listFiles(folder, `${session}/subagents`) : [];
+      const others = paths.filter((path) => path.endsWith('.jsonl')).map((path) => join(folder, path));
+      return names.has(`${session}.jsonl`) || others.length > 0
+        ? { main: join(folder, `${session}.jsonl`), others }
+        : [];
+    });
   });
 }
 

@@ -8,13 +8,13 @@ import type { Host } from '../../workspace/hosts.ts';
 /** Twice what the judge is shown. No check that code decides reads more than the start. */
 const LONGEST_OUTPUT = 8000;
 
-export interface RecordedCall extends ToolCall {
+export interface ObservedCall extends ToolCall {
   /** Whether the tool did its work. Absent while the record has no result. */
   succeeded?: boolean;
 }
 
 /** An agent, skill or instruction file that the model was given. Hosts differ in how much of that they record. */
-export interface Loaded {
+export interface LoadedText {
   kind: DeliveredVersion['loadedAs'];
   name?: string;
   text?: string;
@@ -28,8 +28,8 @@ export interface RecordedTurn {
   prompt: string;
   reply: string;
   texts: string[];
-  calls: RecordedCall[];
-  loaded: Loaded[];
+  calls: ObservedCall[];
+  loaded: LoadedText[];
   /** The model ended it with an answer. */
   isFinished: boolean;
   /** A line of it could not be read. */
@@ -60,14 +60,14 @@ export interface RecordReader {
 }
 
 /** Stands for the calls of a subagent or a script that the record does not show. */
-export const UNSEEN_CALLS: RecordedCall = { name: UNREPORTED_TOOL, input: {}, output: '', denied: false };
+export const UNSEEN_CALLS: ObservedCall = { name: UNREPORTED_TOOL, input: {}, output: '', denied: false };
 
 /** The calls of each subagent follow the call that started it. `find` gives nothing for a call that started none. */
 export function addNestedCalls(
   { turns }: RecordedConversation,
-  find: (call: RecordedCall) => RecordedTurn[] | 'unknown' | undefined,
+  find: (call: ObservedCall) => RecordedTurn[] | 'unknown' | undefined,
 ): void {
-  const expand = (call: RecordedCall): RecordedCall[] => {
+  const expand = (call: ObservedCall): ObservedCall[] => {
     const nested = call.denied ? undefined : find(call);
     if (nested === undefined || nested === 'unknown') return nested ? [call, UNSEEN_CALLS] : [call];
     const isWhole = nested.every(({ isFinished, isDamaged }) => isFinished && !isDamaged);
@@ -79,8 +79,8 @@ export function addNestedCalls(
 export class TurnBuilder {
   readonly turns: RecordedTurn[] = [];
   damagedLines = 0;
-  private readonly calls = new Map<string, RecordedCall[]>();
-  private early: Loaded[] = [];
+  private readonly calls = new Map<string, ObservedCall[]>();
+  private early: LoadedText[] = [];
   private messageId?: string;
 
   ask(prompt: string, timestamp: string | undefined, id: string | undefined): void {
@@ -92,7 +92,7 @@ export class TurnBuilder {
   }
 
   /** What comes before the first prompt belongs to the first turn. */
-  load(loaded: Loaded): void {
+  load(loaded: LoadedText): void {
     (this.turns.at(-1)?.loaded ?? this.early).push(loaded);
   }
 
@@ -107,7 +107,7 @@ export class TurnBuilder {
   }
 
   /** One call of the host's may be several of Claude Code's. */
-  call(id: string, named: Pick<ToolCall, 'name' | 'input'>[]): RecordedCall[] {
+  call(id: string, named: Pick<ToolCall, 'name' | 'input'>[]): ObservedCall[] {
     const calls = named.map((call) => ({ ...call, output: '', denied: false }));
     this.calls.set(id, calls);
     this.turns.at(-1)?.calls.push(...calls);
@@ -115,7 +115,7 @@ export class TurnBuilder {
     return calls;
   }
 
-  answer(id: string, output: string, outcome: Pick<RecordedCall, 'denied' | 'succeeded'>): RecordedCall[] {
+  answer(id: string, output: string, outcome: Pick<ObservedCall, 'denied' | 'succeeded'>): ObservedCall[] {
     const calls = this.calls.get(id) ?? [];
     const half = LONGEST_OUTPUT / 2;
     const kept = output.length > LONGEST_OUTPUT ? `${output.slice(0, half)}\n[cut]\n${output.slice(-half)}` : output;

@@ -6,7 +6,7 @@ import { hostFolder } from '../../workspace/hosts.ts';
 import { readJsonLines } from '../json-lines.ts';
 import {
   addNestedCalls,
-  type RecordedCall,
+  type ObservedCall,
   type RecordedConversation,
   type RecordFiles,
   type RecordReader,
@@ -37,7 +37,7 @@ interface Message {
 
 class GeminiRecord extends TurnBuilder {
   /** By the call that started it, a subagent's id and name. */
-  readonly started = new Map<RecordedCall, { id?: string; name?: string }>();
+  readonly started = new Map<ObservedCall, { id?: string; name?: string }>();
 
   read({ id, type, timestamp, content = '', toolCalls = [] }: Message): void {
     const texts = typeof content === 'string' ? [content] : content.flatMap(({ text }) => text ?? []);

@@ -3,14 +3,14 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readLookupText } from '../../backends/host-lookup.ts';
 import { isInScratchFolder } from '../../backends/scratch.ts';
-import { type DeliveredVersion, hashLines } from '../../delivery/versions.ts';
+import { type DeliveredVersion, hashSentences } from '../../delivery/versions.ts';
 import { GEMINI_TOOL } from '../../lookup/hosts.ts';
 import { LOOKUP_CALL, PLUGIN_SUFFIX } from '../../lookup/names.ts';
 import { findRepository } from '../../workspace/checkout.ts';
 import { hashValue } from '../../workspace/hash.ts';
 import { hostFolder } from '../../workspace/hosts.ts';
 import { foldersUpFrom, isInside, resolveWritePath } from '../../workspace/paths.ts';
-import type { Loaded, RecordedCall, RecordedConversation, RecordedTurn } from '../hosts/conversation.ts';
+import type { LoadedText, ObservedCall, RecordedConversation, RecordedTurn } from '../hosts/conversation.ts';
 import type { RealRun } from './types.ts';
 
 export interface Sought {
@@ -41,20 +41,20 @@ function isNearest(name: string, version: DeliveredVersion, { host, cwd }: Recor
 function isVersion(
   name: string,
   version: DeliveredVersion,
-  loaded: Loaded,
+  loaded: LoadedText,
   conversation: RecordedConversation,
 ): boolean {
-  const { lines, loadedAs } = version;
+  const { sentences, loadedAs } = version;
   if (loaded.kind !== loadedAs || (loaded.name ?? name) !== name) return false;
   const isInProject = (): boolean => findProject(version, conversation.cwd) !== undefined;
-  if (loaded.text === undefined || lines.length === 0) {
+  if (loaded.text === undefined || sentences.length === 0) {
     if (loadedAs === 'instructions') return isInProject();
     return loaded.name === name && isNearest(name, version, conversation);
   }
-  const shown = new Set(hashLines(loaded.text, Number.POSITIVE_INFINITY));
-  if (!lines.every((line) => shown.has(line))) return false;
+  const shown = new Set(hashSentences(loaded.text, Number.POSITIVE_INFINITY));
+  if (!sentences.every((sentence) => shown.has(sentence))) return false;
   // Such a file has no name, so in another folder, such as a worktree, only the very same text is ours.
-  return loadedAs !== 'instructions' || isInProject() || hashLines(loaded.text).length === lines.length;
+  return loadedAs !== 'instructions' || isInProject() || hashSentences(loaded.text).length === sentences.length;
 }
 
 /** The newest version that had been delivered by then, and that the turn may have loaded. */
@@ -63,7 +63,7 @@ function findVersion(
   turn: RecordedTurn,
   conversation: RecordedConversation,
 ): DeliveredVersion | undefined {
-  const isOwn = ({ kind }: Loaded): boolean => kind !== 'instructions' || !conversation.parent;
+  const isOwn = ({ kind }: LoadedText): boolean => kind !== 'instructions' || !conversation.parent;
   // A subagent reads the project's instructions too, but its work is part of its parent's run.
   const candidates = turn.loaded.filter(isOwn);
   return versions.findLast(
@@ -72,7 +72,7 @@ function findVersion(
 }
 
 /** As in a trial, looking up past work is not among the agent's calls. */
-function isLookup(call: RecordedCall, { lookupFolders }: Sought, cwd: string): boolean {
+function isLookup(call: ObservedCall, { lookupFolders }: Sought, cwd: string): boolean {
   if (call.name === 'Skill') return String(Object(call.input).skill).endsWith(PLUGIN_SUFFIX);
   if (call.name === LOOKUP_CALL || call.name === GEMINI_TOOL) return true;
   return lookupFolders.some((folder) => readLookupText(call, { way: 'script', folder }, cwd) !== undefined);

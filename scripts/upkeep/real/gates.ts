@@ -17,7 +17,7 @@ import { SETUP } from '../../workspace/evidence.ts';
 import { hashValue } from '../../workspace/hash.ts';
 import type { Host } from '../../workspace/hosts.ts';
 import { isInside, resolveWritePath } from '../../workspace/paths.ts';
-import type { RecordedCall } from '../hosts/conversation.ts';
+import type { ObservedCall } from '../hosts/conversation.ts';
 import type { GateResult, RealRun, RealTurn } from './types.ts';
 
 export interface GateSource extends Pick<SuiteFiles, 'suite' | 'judgeSources'> {
@@ -41,7 +41,7 @@ const ABOUT_CHANGES: CaseCheck['kind'][] = ['files-unchanged', 'files-unchanged-
 const needsFolder = ({ kind }: CaseCheck): boolean => kind === 'run' || kind.startsWith('file');
 
 /** The file that a call is known to have written, relative to the project if it lies there. */
-export function findWrittenPath({ name, input, succeeded }: RecordedCall, { cwd, root }: RealRun): string | undefined {
+export function findWrittenPath({ name, input, succeeded }: ObservedCall, { cwd, root }: RealRun): string | undefined {
   const { notebook_path, file_path = notebook_path } = Object(input);
   if (!EDIT_TOOLS.includes(name) || !succeeded || typeof file_path !== 'string') return undefined;
   const file = resolveWritePath(resolve(cwd, file_path));
@@ -51,7 +51,7 @@ export function findWrittenPath({ name, input, succeeded }: RecordedCall, { cwd,
 
 /** A shell command, a server or a call with no result may have changed anything. */
 export function mayHideChanges({ calls }: RealTurn): boolean {
-  const isKnown = ({ name, denied, succeeded }: RecordedCall): boolean =>
+  const isKnown = ({ name, denied, succeeded }: ObservedCall): boolean =>
     denied || HARMLESS_TOOLS.includes(name) || (EDIT_TOOLS.includes(name) && succeeded !== undefined);
   return !calls.every(isKnown);
 }

@@ -1,5 +1,4 @@
 // Finds the agent's runs in the hosts' records. A record is read again only once it has changed.
-import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { UNREPORTED_TOOL } from '../../checks/calls.ts';
 import { updateVersions } from '../../delivery/versions.ts';
@@ -7,6 +6,7 @@ import { locateProgram } from '../../lookup/hosts.ts';
 import type { Agent } from '../../workspace/agent.ts';
 import { installedFiles } from '../../workspace/evidence.ts';
 import { errorCode, Failure } from '../../workspace/failure.ts';
+import { statIfPresent } from '../../workspace/files.ts';
 import { claudeRecords } from '../hosts/claude.ts';
 import { codexRecords } from '../hosts/codex.ts';
 import type { RecordFiles, RecordReader } from '../hosts/conversation.ts';
@@ -101,7 +101,7 @@ export function scanRecords(agent: Agent, since = 0): Scan {
   let read = 0;
 
   const update = (reader: RecordReader, files: RecordFiles): IndexEntry | undefined => {
-    const stats = [files.main, ...files.others].map((file) => statSync(file));
+    const stats = [files.main, ...files.others].flatMap((file) => statIfPresent(file) ?? []);
     const stamp = stats.map(({ size, mtimeMs }) => `${size} ${mtimeMs}`).join();
     const known = index[files.main];
     if (known?.stamp === stamp && known.runs.every((id) => runs.has(id))) return known;
