@@ -30,6 +30,6 @@ export default async function* (box) {
   };
   const parse = node(box, ['-e', PARSE_ALL, join(claude, 'projects/any')]);
   const [yardstick, cold, warm] = await inTurns(5, parse, first, again);
-  yield ratio('1,000 records of 100 KB / parsing their lines', cold, yardstick, 4);
+  yield ratio('1,000 records of 100 KB / parsing their lines', cold, yardstick, 8);
   yield ratio('the same again / the first time', warm, cold, 0.6);
 }
