@@ -5,31 +5,34 @@ import { createRandom, simulateExams } from '../support/judges.ts';
 import { holds } from '../support/property.ts';
 
 /** How often each passes a good reply, and a bad one. */
-const JUDGES = { lenient: [0.98, 0.6], harsh: [0.7, 0.05], random: [0.5, 0.5] };
+const JUDGES = { accurate: [0.95, 0.05], lenient: [0.98, 0.6], harsh: [0.7, 0.05], random: [0.5, 0.5] };
 
-test.for(Object.keys(JUDGES))('with a %s judge, the interval holds the truth in 93 of 100 exams or more', (name) => {
-  const random = createRandom(25);
-  const [onGood, onBad] = JUDGES[name];
-  for (const truth of [0.5, 0.7, 0.85, 0.95])
-    for (const [rows, marks, byCode] of [
-      [20, 20, 0],
-      [60, 20, 0],
-      [100, 40, 0.04],
-      [300, 40, 0],
-    ]) {
-      const draw = () => {
-        const place = random();
-        const isGood = place < truth;
-        const failedByCode = place > 1 - byCode;
-        return { isGood, failedByCode, passed: !failedByCode && random() < (isGood ? onGood : onBad) };
-      };
-      const { correctedHolds, corrected, width } = simulateExams({ draw, truth, rows, marks, exams: 1000 });
-      const setting = `${truth} on ${rows} rows`;
-      expect(correctedHolds, setting).toBeGreaterThanOrEqual(0.93);
-      expect(Math.abs(corrected - truth), setting).toBeLessThan(0.015);
-      expect(width, setting).toBeLessThan(2.1 / Math.sqrt(marks));
-    }
-});
+test.for(Object.keys(JUDGES))(
+  'with a judge that is %s, the interval holds the truth in 93 of 100 exams or more',
+  (name) => {
+    const random = createRandom(25);
+    const [onGood, onBad] = JUDGES[name];
+    for (const truth of [0.5, 0.7, 0.85, 0.95, 0.98, 0.99])
+      for (const [rows, marks, byCode] of [
+        [20, 20, 0],
+        [60, 20, 0],
+        [100, 40, 0.04],
+        [300, 40, 0],
+      ]) {
+        const draw = () => {
+          const place = random();
+          const isGood = place < truth;
+          const failedByCode = !isGood && place > 1 - byCode;
+          return { isGood, failedByCode, passed: !failedByCode && random() < (isGood ? onGood : onBad) };
+        };
+        const { correctedHolds, corrected, width } = simulateExams({ draw, truth, rows, marks, exams: 1000 });
+        const setting = `${truth} on ${rows} rows`;
+        expect(correctedHolds, setting).toBeGreaterThanOrEqual(0.93);
+        expect(Math.abs(corrected - truth), setting).toBeLessThan(0.015);
+        expect(width, setting).toBeLessThan(2.1 / Math.sqrt(marks));
+      }
+  },
+);
 
 test('each stratum counts by its size, and rows that code failed stay wrong', () => {
   const passes = { rows: 70, marked: 30, good: 27 };

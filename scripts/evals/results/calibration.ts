@@ -88,10 +88,16 @@ export function correctRate(strata: Strata): CorrectedRate {
   // Where no mark fell, a failure stays one and a pass is in doubt, so that having no marks lifts nothing.
   const estimate = ({ rows, marked, good }: Stratum, unmarked: number): number =>
     marked > 0 ? (rows * good) / marked : rows * unmarked;
-  const rate = (estimate(passes, 0.5) + estimate(failures, 0)) / total;
+  const [ofPasses, ofFailures] = [estimate(passes, 0.5), estimate(failures, 0)];
+  const rate = (ofPasses + ofFailures) / total;
   const { mean, size } = computePosterior([passes, failures], total);
   // Half a row either way, since few marks move the rate in steps, and the interval would miss too often near 100%.
   const { low } = wilson(Math.max(0, rate * size - 0.5), size);
   const { high } = wilson(Math.min(size, Math.max(rate, mean) * size + 0.5), size);
-  return { ...agreement, rate, low, high };
+  // A small stratum gets few marks or none, so the interval also spans all that either one's own marks leave open.
+  const reach = (end: 'low' | 'high'): number[] => [
+    (passes.rows * wilson(passes.good, passes.marked)[end] + ofFailures) / total,
+    (ofPasses + failures.rows * wilson(failures.good, failures.marked)[end]) / total,
+  ];
+  return { ...agreement, rate, low: Math.min(low, ...reach('low')), high: Math.max(high, ...reach('high')) };
 }
