@@ -119,8 +119,8 @@ export function hashParts({
 }
 
 /**
- * The differences that need the user's approval again. Additions are free, except to the exam, fixture and mocks:
- * every approved case would see a new fixture file or mock, and it could hold their answers.
+ * The differences that need the user's approval again. Additions are free, except to the exam, fixture, mocks and sources:
+ * every approved case would see a new fixture file or mock, and it could hold their answers. A source is the judge's standard.
  */
 export function listChangedParts(approved: Parts, present: Parts): PartChange[] {
   const altered = Object.keys(approved)
@@ -129,7 +129,9 @@ export function listChangedParts(approved: Parts, present: Parts): PartChange[] 
   const planted = Object.keys(present)
     .filter((part) => !(part in approved))
     .filter(
-      (part) => /^(fixture file|mock) /.test(part) || Object.values({ ...EXAM_PARTS, ...SETTING_PARTS }).includes(part),
+      (part) =>
+        /^(fixture file|mock|the judge's source) /.test(part) ||
+        Object.values({ ...EXAM_PARTS, ...SETTING_PARTS }).includes(part),
     )
     .map((part): PartChange => ({ part, change: 'added' }));
   return [...altered, ...planted];

@@ -1,5 +1,6 @@
 // An agent against the base of a pull request: its results there, and what the change did to its tests.
 import { basename, join, posix } from 'node:path';
+import { listSourcePaths } from '../agent/judge-sources.ts';
 import type { PartChange } from '../agent/parts.ts';
 import { listLostRows, listWeakenings, type Standard, type Weakening } from '../agent/weakened.ts';
 import { decodeHeldOut, HELD_OUT, readHeldOut } from '../dataset/examples.ts';
@@ -74,6 +75,16 @@ function listSchemaChanges({ suite }: Standard, changes: Changes): Weakening[] {
   });
 }
 
+/** A source may be one of the agent's own files, so it can change while nothing under evals/ does. */
+function listSourceChanges(agent: Agent, changes: Changes): Weakening[] {
+  const suite = changes.size > 0 && readSuite(agent).value;
+  return (suite ? listSourcePaths(suite) : []).flatMap((path) => {
+    const change = changes.get(path);
+    // A new one shows as a change to the list.
+    return change && change !== 'added' ? { code: 'part', params: { part: `the judge's source ${path}`, change } } : [];
+  });
+}
+
 function listRowChanges(agent: Agent, base: Base, changes: Changes): Weakening[] {
   const bytes = changes.has(HELD_OUT) && readAt(agent, base, HELD_OUT);
   if (!bytes) return [];
@@ -115,5 +126,6 @@ export function compareWithBase(
   changes = selectChanges(agent, listChangedFiles(agent.workspace, base)),
 ): SinceBase {
   const verdicts = readEvidenceAt(agent, base.commit)?.verdicts ?? [];
-  return { base: base.name, verdicts, weakened: findWeakenings(agent, base, changes) };
+  const weakened = [...findWeakenings(agent, base, changes), ...listSourceChanges(agent, changes)];
+  return { base: base.name, verdicts, weakened };
 }

@@ -65,6 +65,9 @@ test('each way to weaken the tests is listed, and making them stricter is not', 
   ada.put('evals/mocks/tracker.yaml', MOCK);
   ada.put('evals/reply.json', '{"type": "object", "required": ["total"]}');
   ada.addToSuite('## Case shaped\n\n> Reply in JSON.\n\n- reply fits schema `./reply.json`');
+  ada.put('docs/policy.md', 'Refunds take 14 days.');
+  ada.editSuite((suite) => suite.replace('fixture: repo\n', 'fixture: repo\nsources: [docs/policy.md]\n'));
+  ada.put('design-brief.md', ada.read('design-brief.md').replace('tier: 1', 'tier: 1\nreview: 30'));
   ada.commit();
   const edit = (path, from, to) => () => ada.put(path, ada.read(path).replace(from, to));
   const putRows = (rows) => () => ada.put('evals/held-out.bin', rowFiles([], rows)['evals/held-out.bin']);
@@ -79,6 +82,9 @@ test('each way to weaken the tests is listed, and making them stricter is not', 
     [edit(SUITE, '---', ''), `${SUITE} cannot be read on one side, so the tests were not compared`],
     [edit('design-brief.md', /goal: \d+/, 'goal: 50'), expect.stringMatching(/^the goal was lowered from \d+ to 50$/)],
     [edit('design-brief.md', 'tier: 1', 'tier: 1\nhosts: [codex]'), 'host claude was removed'],
+    [edit('design-brief.md', 'review: 30', 'review: 20'), 'the number of marks was lowered from 30 to 20'],
+    [edit('design-brief.md', 'review: 30\n', ''), 'the number of marks was lowered from 30 to 0'],
+    [edit('docs/policy.md', '14', '90'), "the judge's source docs/policy.md was changed"],
     [edit('evals/mocks/tracker.yaml', 'none', 'ok'), 'mock tracker was changed'],
     [() => rmSync(join(ada.agent.dir, 'evals/mocks/tracker.yaml')), 'mock tracker was removed'],
     [edit('evals/reply.json', '"total"', ''), 'schema reply.json was changed'],

@@ -70,10 +70,22 @@ describe('sources', () => {
     lab.approve();
     expect((await lab.validate()).verdict).toBe('no-ship');
     lab.editSuite((suite) => suite.replace('scores: false\n', keysOf('evals/policy.md')));
-    expect(listChanges(lab)).toEqual(["the list of the judge's sources was added"]);
+    expect(listChanges(lab)).toEqual([
+      "the list of the judge's sources was added",
+      "the judge's source evals/policy.md was added",
+    ]);
     const { verdict, findings } = await lab.validate();
     expect(verdict).toBe('ship');
     expect(findings.warnings).toContainEqual({ code: 'dropped-failures', params: { cases: ['refund'] } });
+  });
+
+  test('one that is first written after the approval needs another, which pins it', () => {
+    const lab = openWith({}, ['docs/policy.md']);
+    lab.approve();
+    lab.put('docs/policy.md', POLICY);
+    expect(listChanges(lab)).toEqual(["the judge's source docs/policy.md was added"]);
+    lab.approve();
+    expect(listChanges(lab)).toEqual([]);
   });
 
   const table = makeRows('hidden', 3).map(({ Message, Queue }) => `${Message}: ${Queue}`);
