@@ -1025,6 +1025,8 @@ var init_local_records = __esm({
       warnings: array(string),
       fingerprint: string,
       source: string,
+      judgeModel: optional(string),
+      userModel: optional(string),
       at: string
     });
     RELEASE = object({ fingerprint: string });
@@ -1386,6 +1388,8 @@ var init_user_marks = __esm({
           check: optional(string),
           row: optional(string),
           sample: optional(number),
+          rate: optional(string),
+          wasPassed: optional(boolean),
           turns: optional(array(object({ prompt: string, reply: string }))),
           mark: optional(literal("good", "bad")),
           note: string

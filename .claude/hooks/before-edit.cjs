@@ -790,6 +790,8 @@ var VERDICT = object({
   warnings: array(string),
   fingerprint: string,
   source: string,
+  judgeModel: optional(string),
+  userModel: optional(string),
   at: string
 });
 var RELEASE = object({ fingerprint: string });
@@ -1046,6 +1048,8 @@ var SAVE = object({
       check: optional(string),
       row: optional(string),
       sample: optional(number),
+      rate: optional(string),
+      wasPassed: optional(boolean),
       turns: optional(array(object({ prompt: string, reply: string }))),
       mark: optional(literal("good", "bad")),
       note: string

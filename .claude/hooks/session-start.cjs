@@ -712,6 +712,8 @@ var VERDICT = object({
   warnings: array(string),
   fingerprint: string,
   source: string,
+  judgeModel: optional(string),
+  userModel: optional(string),
   at: string
 });
 var RELEASE = object({ fingerprint: string });
@@ -968,6 +970,8 @@ var SAVE = object({
       check: optional(string),
       row: optional(string),
       sample: optional(number),
+      rate: optional(string),
+      wasPassed: optional(boolean),
       turns: optional(array(object({ prompt: string, reply: string }))),
       mark: optional(literal("good", "bad")),
       note: string

@@ -80,6 +80,6 @@ export function addEvaluationCommands(program: Command, print: (answer: Answer) 
       new Option('--backend <name>', "the CLI that gave the replies (default: the brief's first)").choices(HOSTS),
     )
     .option('--model <name>', "the agent's model (default: as in the last verdict)")
-    .option('--judge-model <name>', "the judge's model, as given to validate (default: sonnet)")
+    .option('--judge-model <name>', "the judge's model (default: as in the last verdict; with --real, sonnet)")
     .action(async (name, flags) => print(await (await import('./commands/review.ts')).review(name, flags)));
 }

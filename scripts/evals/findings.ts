@@ -89,7 +89,7 @@ export interface FindingParams {
     agent: string;
     marked: number;
     sample: number;
-    why: 'brief' | 'contradicted' | 'reopened';
+    why: 'brief' | 'contradicted' | 'reopened' | 'lenient';
     isElsewhere?: true;
   };
   'exam-corrected': { share: number; goal: number; isInterval: boolean };
@@ -99,7 +99,6 @@ export interface FindingParams {
   'exam-weak-spots': { goal: number; spots: WeakSpot[]; checks: string[]; judged?: true };
   'exam-baseline-level': { wins: number; losses: number; isPlain?: true };
   'exam-baseline-guessing': Empty;
-  'exam-judge-lenient': Empty;
   'exam-vote-level': { wins: number; losses: number; isWorse: boolean; moreRows?: number };
   'exam-goal-lowered': { from: number; to: number };
   'exam-overused': { attempts: number };

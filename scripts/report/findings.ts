@@ -135,8 +135,6 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
   'exam-removed': (exam) => `This agent had an exam, which was removed after ${describeHistory(exam)}.`,
   'exam-outdated': ({ rows }) =>
     `The rate counts ${count(rows, 'earlier row')} that today's checks cannot grade, since the reply is on another machine or the row lacks a column. So the other rows must also meet the goal by themselves.`,
-  'exam-judge-lenient': () =>
-    'On an earlier version, the judge passed replies that the user marked bad, so this rate may be too high. Have the user mark these replies too.',
   'exam-weak-spots': describeWeakSpots,
   'exam-older-votes': () => OLDER_VOTES,
   'exam-look-alikes': describeSplitFlaws,

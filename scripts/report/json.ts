@@ -50,7 +50,6 @@ function toExamJson(exam: ExamResult | undefined, verdict: Verdict): ExamReport 
     usage,
     review,
     markedAt,
-    wasJudgeLenient,
     ...figures
   } = exam;
   const summary = (exam.commits || exam.judged) && { summary: describeAccuracy(exam) };

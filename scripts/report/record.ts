@@ -114,6 +114,8 @@ export function recordVerdict(
     fingerprint,
     source: sourceHash(agent),
     model: otherModel,
+    judgeModel: run.spec.judgeModel,
+    userModel: run.spec.userModel,
     marksUntil: run.spec.marks.until,
     at,
     cases: cases.map(toCaseSummary),

@@ -20,7 +20,7 @@ import { toQueueEntry } from './entries.ts';
 import { createQueue, LONGEST_QUEUE, type QueueEntry, type QueueSource } from './queue.ts';
 import type { ReviewQueue } from './types.ts';
 
-export interface QueueOptions extends Pick<Selection, 'backend' | 'model' | 'judgeModel'> {
+export interface QueueOptions extends Pick<Selection, 'backend' | 'model' | 'judgeModel' | 'userModel'> {
   practice?: boolean;
 }
 
@@ -76,7 +76,7 @@ async function openExamQueue(loaded: LoadedAgent, selection: Selection, suite: D
   const open = results.filter(({ status }) => status === 'incomplete').length;
   if (open > 0 || results.length === 0)
     refuse(
-      `This version of ${name} has not finished its exam (${results.length - open} of ${count(results.length, 'row')}), and the replies to mark are drawn from all of it. Run \`agentspawn validate ${name}\` first. If it had --judge-model, give review the same.`,
+      `This version of ${name} has not finished its exam (${results.length - open} of ${count(results.length, 'row')}), and the replies to mark are drawn from all of it. Run \`agentspawn validate ${name}\` first.`,
     );
   const judged = results.filter(isLeftToJudge);
   if (judged.length === 0)
@@ -84,7 +84,8 @@ async function openExamQueue(loaded: LoadedAgent, selection: Selection, suite: D
   const history = readPastAttempts(loaded, spec.variants[0] ?? exam.agent, suite);
   const { size: sample } = readExamMarks(loaded, spec.rate, results, history);
   const entries = listEntries(spec.rate, judged, dependencies);
-  for (const entry of entries) entry.stored = { ...entry.stored, sample };
+  for (const entry of entries)
+    entry.stored = { ...entry.stored, sample, rate: spec.rate, wasPassed: entry.judge?.passed };
   const correct: QueueSource['correct'] = (marks) =>
     correctRate(
       countStrata(

@@ -157,6 +157,9 @@ export interface VerdictRecord extends PortableVerdict {
   warnings: string[];
   fingerprint: string;
   source: string;
+  /** The `--judge-model` and `--user-model` of the run, by which `review` finds its replies. */
+  judgeModel?: string;
+  userModel?: string;
   /** Empty where the verdict comes from evidence.json. */
   at: string;
 }
@@ -299,6 +302,8 @@ export const VERDICT = object<VerdictRecord>({
   warnings: array(string),
   fingerprint: string,
   source: string,
+  judgeModel: optional(string),
+  userModel: optional(string),
   at: string,
 });
 

@@ -5,7 +5,7 @@ import { crypto } from './lazy.ts';
 import { withLock } from './lock.ts';
 import { examStateFolder } from './paths.ts';
 import { programPath, requireShape, sealRecord } from './records.ts';
-import { array, literal, number, object, optional, string } from './shape.ts';
+import { array, boolean, literal, number, object, optional, string } from './shape.ts';
 import { encodeStorage, mirrorStorage, openFolder, readRecords, type Storage } from './storage.ts';
 
 export type MarkValue = 'good' | 'bad';
@@ -25,6 +25,9 @@ export interface MarkedReply {
   row?: string;
   /** Only for the exam: the size of the sample at the time. */
   sample?: number;
+  /** Only for the exam: the rate that the reply counts for, by `nameRate`, and whether the judge had passed it. */
+  rate?: string;
+  wasPassed?: boolean;
   /** Only for a practice row, whose mark outlasts the version of the agent that gave the reply. */
   turns?: { prompt: string; reply: string }[];
 }
@@ -55,6 +58,8 @@ const SAVE = object<{ entries: MarkEntry[] }>({
       check: optional(string),
       row: optional(string),
       sample: optional(number),
+      rate: optional(string),
+      wasPassed: optional(boolean),
       turns: optional(array(object({ prompt: string, reply: string }))),
       mark: optional(literal('good', 'bad')),
       note: string,

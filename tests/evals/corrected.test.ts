@@ -1,6 +1,7 @@
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { recallSelection } from '../../scripts/api/review.ts';
 import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
 import { readStatus } from '../../scripts/delivery/status.ts';
 import { verifyAgent } from '../../scripts/delivery/verify.ts';
@@ -82,7 +83,33 @@ test('every view says that a model judged, and marks take back a lenient ship at
   lab.respond = ({ prompt }) => parseRow(prompt) && 'Dear friend';
   const reworded = await lab.validate();
   expect(reworded.exam.calibration).toBeUndefined();
-  expect(reworded.warnings).toContainEqual(expect.stringContaining('passed replies that the user marked bad'));
+  expect(reworded.findings.reasons).toMatchObject([{ code: 'exam-unmarked', params: { why: 'lenient' } }]);
+});
+
+test('one bad mark on a pass outlasts an edit of the agent, until a whole sample clears the judge', async () => {
+  const lab = desk();
+  const reword = (word) => {
+    lab.put('agent.md', definitionOf('greeter', {}, `${PROMPT} Say ${word}.`));
+    lab.respond = ({ prompt }) => parseRow(prompt) && `Dear ${word}`;
+    return lab.validate();
+  };
+  await lab.validate();
+  await mark(lab, () => false, 0, 1);
+  expect(codes(await reword('friend'))).toEqual(['exam-unmarked']);
+  await mark(lab, () => true, 0, 1);
+  expect(codes(await reword('reader'))).toEqual(['exam-unmarked']);
+  await mark(lab, () => true);
+  expect((await lab.validate()).verdict).toBe('ship');
+  expect((await reword('guest')).verdict).toBe('ship');
+});
+
+test('review finds the replies of the last validation, whichever models judged and played the user', async () => {
+  const lab = desk({ section: section.replace('- judge', '- user: Wants help.\n- turns: 2\n- judge') });
+  await lab.validate({ judgeModel: 'opus', userModel: 'haiku' });
+  const options = recallSelection(lab.load(), {});
+  expect(options).toMatchObject({ judgeModel: 'opus', userModel: 'haiku' });
+  expect(await (await openQueue(lab.load(), options, lab.dependencies())).list()).toHaveLength(20);
+  expect(recallSelection(lab.load(), { judgeModel: 'haiku' }).judgeModel).toBe('haiku');
 });
 
 test('marks overturn a harsh judge, only once the whole sample has them, and later ones are only shown', async () => {

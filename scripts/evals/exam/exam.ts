@@ -140,7 +140,6 @@ function summariseExam(
     repeats: design.examples.heldOut.length - heldOut.length,
     modelWritten: design.examples.modelWritten || design.examples.history?.tasksWritten === true,
     judged: isExamJudged(run.spec),
-    wasJudgeLenient: history.some(({ review }) => review?.tooLenient) || undefined,
     commits: collectCommitFacts(design.examples, { agent, baseline }, laterFiles, counted),
     hasOlderVotes: olderExam !== undefined && hasKind(design.template, 'judge'),
     history: history.map(toTotals),

@@ -40,3 +40,20 @@ export function readExamMarks(
     log,
   };
 }
+
+/**
+ * Whether the user found the judge too lenient, on any version, and no whole sample has cleared it since.
+ * A sample that was left unfinished counts too, or one edit after the first bad mark would be rid of it.
+ */
+export function wasJudgeLenient({ agent }: LoadedAgent, results: CaseResult[], history: Attempt[]): boolean {
+  const reviewed = history.filter(({ review }) => review);
+  if (reviewed.at(-1)?.review?.tooLenient) return true;
+  const finished = new Set(reviewed.map(({ rate }) => rate));
+  const log = readDatedLog(agent, 'exam');
+  const since = log.slice(log.findLastIndex(({ rate }) => rate !== undefined && finished.has(rate)) + 1);
+  // Another project on this machine may have an agent of the same name, with other rows.
+  const rows = new Set<string | undefined>(results.map(({ id }) => id));
+  return [...new Map(since.map((entry) => [entry.id, entry])).values()].some(
+    (entry) => entry.mark === 'bad' && entry.wasPassed && rows.has(entry.case),
+  );
+}

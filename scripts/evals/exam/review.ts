@@ -13,7 +13,7 @@ import {
   type Strata,
 } from '../results/calibration.ts';
 import type { Attempt, ReviewOutcome } from './history.ts';
-import { type ExamMarks, listReviews, readExamMarks } from './marked.ts';
+import { type ExamMarks, listReviews, readExamMarks, wasJudgeLenient } from './marked.ts';
 import type { RowResult } from './results.ts';
 import type { SharedReview } from './shared.ts';
 import type { ExamSpec } from './spec.ts';
@@ -26,6 +26,7 @@ interface ReviewSetting {
   isFinished: boolean;
   marks: ExamMarks;
   isInBrief: boolean;
+  wasLenient: boolean;
   /** The rows that could be marked, but whose reply is on another machine. */
   elsewhere: number;
   /** The evidence's, if it is of the same judge and is the latest. */
@@ -92,7 +93,7 @@ function isLargeEnough({ strata: { passes, failures } }: SharedReview, size: num
 }
 
 function summariseReview(setting: ReviewSetting): Review {
-  const { results, isFinished, marks, isInBrief, elsewhere, shared, earlier } = setting;
+  const { results, isFinished, marks, isInBrief, wasLenient, elsewhere, shared, earlier } = setting;
   const latest: RowMarks = new Map(marks.log.map(({ row, mark }) => [row, mark]));
   const sample = Math.min(marks.size, marks.queue.length + elsewhere);
   const ids = marks.queue.slice(0, sample);
@@ -120,7 +121,8 @@ function summariseReview(setting: ReviewSetting): Review {
 
   // A review that was once whole is not undone by taking a mark back, adding rows or losing records.
   const reopened = earlier.length + outcomes.length > 0 ? 'reopened' : undefined;
-  const awaited = isInBrief ? 'brief' : soFar?.tooLenient ? 'contradicted' : reopened;
+  const lenient = wasLenient ? 'lenient' : undefined;
+  const awaited = isInBrief ? 'brief' : soFar?.tooLenient ? 'contradicted' : (reopened ?? lenient);
   const progress: ReviewProgress = {
     sample,
     marked,
@@ -149,6 +151,7 @@ export function reviewExam(
     isFinished: !olderExam && results.length === rows.length + sharedRows.length,
     marks: readExamMarks(loaded, rate, cases.slice(0, rows.length), history),
     isInBrief: loaded.brief.review !== undefined,
+    wasLenient: wasJudgeLenient(loaded, cases, history),
     elsewhere: olderExam ? olderExam.totals.total : sharedRows.filter(({ failedByCode }) => !failedByCode).length,
     shared: earlier.every(({ id }) => known.has(id)) ? exam?.review : undefined,
     earlier,

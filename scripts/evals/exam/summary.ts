@@ -70,7 +70,7 @@ export interface ReviewProgress {
   sample: number;
   marked: number;
   /** Why the verdict waits for the rest of the sample. */
-  awaited?: 'brief' | 'contradicted' | 'reopened';
+  awaited?: 'brief' | 'contradicted' | 'reopened' | 'lenient';
   /** Of all marks, while the sample is unfinished. */
   soFar?: Agreement;
   /** Of the marks beyond a finished sample. */
@@ -111,8 +111,6 @@ export interface ExamResult extends ExamFigures {
   markedAt?: number;
   /** Once the whole sample is marked. It then decides the verdict. */
   calibration?: CorrectedRate;
-  /** The user found the judge too lenient on the replies of an earlier version. */
-  wasJudgeLenient?: true;
   /** The rows are commits. */
   commits?: CommitFacts;
   /** The totals are an older release's, whose judge gave only failures more votes. */

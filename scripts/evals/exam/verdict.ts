@@ -161,7 +161,6 @@ export function listExamWarnings(exam: ExamResult, baselineKind: { isPlain?: tru
     }),
     ...findingIf(baseline && labels > 1 && baseline.high < 1 / labels, 'exam-baseline-guessing', {}),
     ...listVoteWarnings(exam),
-    ...findingIf(exam.wasJudgeLenient && !exam.calibration && !exam.review?.awaited, 'exam-judge-lenient', {}),
     ...findingIf(highestGoal > goal, 'exam-goal-lowered', { from: highestGoal, to: goal }),
     ...findingIf(attemptsAtRows >= WARN_AT_ATTEMPT, 'exam-overused', { attempts: attemptsAtRows }),
     ...faults.map((params) => finding('exam-faults', params)),

@@ -46,6 +46,7 @@ export interface Selection {
 
 /** All that is known of a validation before any trial is read. */
 export interface ValidationSpec extends Spec {
+  userModel?: string;
   /** The agent, the baseline, the parent, and the version that shipped if there is one. */
   variants: [Variant, Variant, Variant, ...Variant[]];
   brief: Brief;
@@ -177,6 +178,7 @@ export async function buildValidationSpec(
     ],
     fresh,
     judgeModel,
+    userModel: selection.userModel,
     brief,
     trials,
     triggers,
