@@ -28,16 +28,22 @@ function describeDiff({ path, change, diff, text }: ReviewDiff): string {
 
 const describeAnswer = ({ reply, diffs }: ReviewTurn): string => [reply, ...diffs.map(describeDiff)].join('\n\n');
 
-export function toInputCell({ task, isStatement, turns, file, brokenGates = [] }: ReviewContent): string {
+export function toInputCell({ task, isStatement, persona, turns, file, brokenGates = [] }: ReviewContent): string {
   const attached = file ? [`[${file.name}]\n${file.text ?? 'It has no text. The review page shows it.'}`] : [];
+  const told = persona ? [`[The simulated user was told: ${persona}]`] : [];
   const gates = brokenGates.map((gate) => `[Broken gate: ${gate}]`);
-  return fit([...gates, ...(isStatement ? [`[${task}]`] : []), turns[0]?.prompt ?? task, ...attached].join('\n\n'));
+  return fit(
+    [...gates, ...(isStatement ? [`[${task}]`] : []), turns[0]?.prompt ?? task, ...attached, ...told].join('\n\n'),
+  );
 }
 
 /** All that followed the first prompt. */
 export function toReplyCell({ turns }: ReviewContent): string {
   if (turns.length <= 1) return fit(turns.map(describeAnswer).join(''));
-  const said = turns.flatMap((turn) => [`User: ${turn.prompt}`, `Agent: ${describeAnswer(turn)}`]);
+  const said = turns.flatMap((turn) => [
+    `${turn.simulated ? 'Simulated user' : 'User'}: ${turn.prompt}`,
+    `Agent: ${describeAnswer(turn)}`,
+  ]);
   return fit(said.slice(1).join('\n\n'));
 }
 

@@ -40,7 +40,13 @@ export function toQueueEntry(result: TrialResult, blobs: BlobStore): QueueEntry 
     content: {
       id: nameReply(trial),
       task: readTask(testCase) || (said[0]?.prompt ?? ''),
-      turns: said.map((turn, index) => ({ ...turn, diffs: listDiffs(index + 1) })),
+      persona: testCase.user.simulated?.persona,
+      turns: trial.turns.map(({ prompt, simulated, reply }, index) => ({
+        prompt,
+        simulated,
+        reply,
+        diffs: listDiffs(index + 1),
+      })),
       file: file && { name: file.path, text: file.text && readForDisplay(file.text, blobs) },
     },
     stored: {

@@ -13,6 +13,8 @@ export interface ReviewDiff {
 
 export interface ReviewTurn {
   prompt: string;
+  /** A model wrote the prompt, in the user's part. */
+  simulated?: boolean;
   reply: string;
   diffs: ReviewDiff[];
 }
@@ -24,6 +26,8 @@ export interface ReviewContent {
   task: string;
   /** Only for the suite: `task` is a statement about the reply, and the mark says whether it is true. */
   isStatement?: true;
+  /** What a simulated user was told, without which nobody can tell whether it got what it came for. */
+  persona?: string;
   turns: ReviewTurn[];
   /** The row's file. An image has no text, and `readFile` gives its bytes. */
   file?: { name: string; text?: string };

@@ -1,10 +1,20 @@
+import { join } from 'node:path';
 import axe from 'axe-core';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
+import { toInputCell, toReplyCell } from '../../scripts/review/cells.ts';
+import { openRealReview } from '../../scripts/review/real.ts';
+import { openSuiteQueue } from '../../scripts/review/suite.ts';
 import { BROWSER, launchBrowser } from '../support/browser.ts';
+import { write } from '../support/conversation.ts';
 import { PNG } from '../support/documents.ts';
+import { PROMPT, UNSCORED } from '../support/greeter.ts';
+import { claudeRows, putClaudeSubagent, systemPrompt } from '../support/records.ts';
+import { openReviewLab } from '../support/review.ts';
 import { entryOf, listMarks, queueOf, serve } from '../support/review-page.ts';
+import { openLab } from '../support/scratch.ts';
 
-const three = (more?) => queueOf([entryOf(1), entryOf(2), entryOf(3)], more);
+const three = () => queueOf([entryOf(1), entryOf(2), entryOf(3)]);
 
 // CI installs a browser. Elsewhere these tests need one on the PATH, or in CHROMIUM.
 describe.skipIf(!BROWSER && !process.env.CI)('the review page in Chromium', () => {
@@ -33,8 +43,10 @@ describe.skipIf(!BROWSER && !process.env.CI)('the review page in Chromium', () =
 
   test('the keyboard alone marks, notes, skips, undoes and finishes, with the rate only for the whole sample', async () => {
     const correct = () => ({ marks: 2, agreed: 1, tooLenient: 1, tooHarsh: 0, rate: 0.5, low: 0.1, high: 0.9 });
-    const queue = three({ sample: 2, correct });
+    const first = entryOf(1, { file: { name: 'scan.png' } }, { readFile: () => PNG });
+    const queue = queueOf([first, entryOf(2), entryOf(3)], { sample: 2, correct });
     const server = await open(queue);
+    await page.waitForFunction(() => document.querySelector<HTMLImageElement>('#content img').naturalWidth > 0);
     expect(page.url()).not.toContain('#');
     expect(await page.content()).not.toContain('judge');
     await page.keyboard.type('ngood bus, sung');
@@ -67,6 +79,43 @@ describe.skipIf(!BROWSER && !process.env.CI)('the review page in Chromium', () =
     await sees('#closed', 'You can close this tab');
     expect(await server.ended).toBe('finished');
     expect(await listMarks(queue)).toEqual(['r1 bad: good bus, sung', 'r2 good: Kind.']);
+  });
+
+  test("the exam's queue names a simulated user's messages, and ends in the corrected rate", async () => {
+    const section = '## Examples\n\n> I need help.\n\n- user: {{Message}}\n- turns: 2\n- judge: It names {{Queue}}.\n';
+    const lab = openReviewLab({ heldOut: 20, practice: 1, section });
+    lab.user = ({ persona, conversation }) => (conversation.length === 1 ? persona : undefined);
+    await lab.validate();
+    const queue = await lab.queue();
+    await queue.markAll((await queue.list()).slice(1).map(({ id }) => ({ id, mark: 'good' })));
+    await open(queue);
+    expect(await page.locator('.asked .label').allTextContents()).toEqual([
+      expect.stringContaining('A model played the user'),
+      'The agent was asked',
+      'Then a model, playing the user',
+    ]);
+    const [first] = await queue.list();
+    expect(toInputCell(first)).toContain('The simulated user was told: Parcel');
+    expect(toReplyCell(first)).toContain('Simulated user: Parcel');
+    await press('b', 'Right on about 95 in 100');
+    expect(await page.innerText('#ending')).toContain('The judge agreed with 19 of 20 marks');
+  });
+
+  test("in the suite's queue, a slip can be undone, and a reason overrules the judge", async () => {
+    const lab = openLab({ suite: { ...UNSCORED, more: '## Case six\n\n> Greet six.\n\n- judge: It is warm.\n' } });
+    lab.judge = () => ({ pass: false });
+    expect((await lab.validate()).verdict).toBe('no-ship');
+    await open(await openSuiteQueue(lab.load(), { backend: 'claude' }, lab.dependencies()));
+    expect(await page.innerText('#content > :first-child')).toMatch(/^The statement.*It is warm/s);
+    await press('b', 'All marked');
+    await press('u', 'Reply 1');
+    await press('g', 'All marked');
+    expect(await page.innerText('#last')).toContain('give your reason in the note');
+    await press('u', 'Reply 1');
+    await page.fill('#note', 'Short is warm enough.');
+    await page.click('#good');
+    await sees('h2:visible', 'All marked');
+    expect((await lab.validate()).verdict).toBe('ship');
   });
 
   test('a mark that is not saved stays on the screen, also when the command has stopped', async () => {
@@ -118,18 +167,21 @@ describe.skipIf(!BROWSER && !process.env.CI)('the review page in Chromium', () =
   test('real use leads with a broken gate, stays text, is accessible on a phone, and makes a case by one key', async () => {
     const hostile = `<img src="/x" onerror="document.title=1"> ![a](/y.png) [b](javascript:void(0)) ${'x'.repeat(90)}`;
     const reply = `# Refund\n\n| Item | Price |\n|-|-:|\n| Lamp | 20 |\n\n${hostile}`;
-    const diffs = [{ path: hostile, change: 'changed', diff: '@@ -1 +1 @@\n-old\n+new' }];
-    const turns = [{ prompt: hostile, reply, diffs }];
-    const content = { task: hostile, turns, file: { name: 'scan.png' }, brokenGates: [hostile] };
-    const more = { readFile: () => PNG, judge: { passed: true, reason: hostile } };
-    const made = [];
-    const makeCase = async (id) => made.push(id) && 'late-refund';
+    const lab = openLab({ suite: { ...UNSCORED, more: '## Gate polite\n\n- reply lacks `<img`\n' } });
+    for (const name of ['CODEX_HOME', 'GEMINI_CLI_HOME']) vi.stubEnv(name, undefined);
+    lab.approve();
+    await lab.validate();
+    await deliver(planDelivery(lab.agent));
+    const turn = { prompt: hostile, loaded: [systemPrompt(PROMPT)], calls: [write('<img src=x>.txt')], reply };
+    const rows = claudeRows(join(lab.root, 'shop'), [turn]);
+    putClaudeSubagent(join(lab.root, 'home/.claude'), rows, { agentType: 'greeter' });
+    const { queue } = await openRealReview(lab.load(), {}, lab.dependencies());
     const requests = [];
     page.on('request', (request) => requests.push(request.url()));
-    await open({ ...queueOf([entryOf(1, content, more)], { kind: 'real' }), makeCase });
+    await open(queue);
     expect(await page.innerText('#content > :first-child')).toMatch(/^It broke a rule/);
-    expect(await page.$$eval('#content :is(img, a)', (all) => all.map((one) => one.naturalWidth > 0))).toEqual([true]);
-    expect(await page.innerText('.diff .good')).toContain('+new');
+    expect(await page.locator('#content :is(img, a)').count()).toBe(0);
+    expect(await page.innerText('.diff .good')).toContain('+Some text.');
     await page.keyboard.press('t');
     expect(await page.innerText('.answered')).toContain('# Refund');
     await page.keyboard.press('t');
@@ -148,7 +200,7 @@ describe.skipIf(!BROWSER && !process.env.CI)('the review page in Chromium', () =
     await page.keyboard.press('c');
     await press('b', 'All marked');
     await page.keyboard.press('c');
-    await sees('#last', 'the test case late-refund');
+    await sees('#last', 'the test case real-');
     expect(await audit()).toEqual([]);
     await page.keyboard.press('c');
     await press('ArrowLeft', 'Reply 1');
@@ -157,7 +209,7 @@ describe.skipIf(!BROWSER && !process.env.CI)('the review page in Chromium', () =
     await sees('#below', 'More below');
     await page.keyboard.press('End');
     await page.locator('#below').waitFor({ state: 'hidden' });
-    expect(made).toEqual(['r1']);
+    expect(lab.load().suite.cases.slice(5)).toMatchObject([{ kind: 'regression', turns: [{ prompt: hostile }] }]);
     expect(requests.filter((url) => !/^data:|\d\/(page\.\w+|api\/\w+)?$/.test(url))).toEqual([]);
   });
 });

@@ -119,7 +119,6 @@ test('JSON is shown as it was written, silence is said, and a PDF can be opened'
   const turns = ['{\n  "a": "*b*"\n}', ''].map((reply) => ({ prompt: 'Read it.', reply, diffs: [] }));
   const { text: html } = renderReviewItem(
     { task: 'Read it.', turns, file: { name: 'a.pdf' } },
-    'exam',
     Buffer.from(pdfOf(['x'])),
   );
   expect(html).not.toContain('<em>');

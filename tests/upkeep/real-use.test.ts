@@ -246,6 +246,7 @@ test('the judge is asked only on request, once for each turn, and sees no secret
   lab.judge = vi.fn(() => ({ pass: false }));
   expect(await report({ judge })).toMatchObject({ broken: 1, judging: { calls: 1, usage: { costUsd: 0.01 } } });
   expect(lab.judge.mock.calls[0][0].prompt).toContain('My key is [masked api-key]');
+  expect(lab.judge.mock.calls[0][0].prompt).not.toContain(KEY);
   expect(await report({ judge })).toMatchObject({ broken: 1, judging: { calls: 0 } });
   expect(onPlan.mock.calls.flat()).toEqual([1, 1, 0]);
 

@@ -70,7 +70,7 @@ export class PageDesk {
       id,
       mark,
       note,
-      html: renderReviewItem(item, this.queue.kind, file && (await this.queue.readFile(id))).text,
+      html: renderReviewItem(item, file && (await this.queue.readFile(id))).text,
       judgeHtml: verdict ? renderJudgeVerdict(verdict, mark === 'good', this.queue.kind).text : '',
     };
   }

@@ -61,17 +61,20 @@ function renderOrigin({ host, at, isCurrent }: NonNullable<ReviewItem['origin']>
   return markup`<p>On ${at.slice(0, 10)}, in ${HOST_TITLES[host]}${older}.</p>`;
 }
 
-export function renderReviewItem(item: ReviewItem, kind: ReviewQueue['kind'], bytes?: Buffer): Markup {
-  const { task, turns, file, origin, brokenGates = [] } = item;
-  const isTaskSaid = turns.some(({ prompt }) => prompt.includes(task.trim()));
+export function renderReviewItem(item: ReviewItem, bytes?: Buffer): Markup {
+  const { task, isStatement, persona, turns, file, origin, brokenGates = [] } = item;
+  const isTaskSaid = [persona, ...turns.map(({ prompt }) => prompt)].some((said) => said?.includes(task.trim()));
+  const opening = isTaskSaid && !persona ? 'The task' : 'The agent was asked';
   const attached = file && renderFile(file, bytes);
   return markup`${[
     brokenGates.length > 0 && card('bad', [label('It broke a rule that it must keep'), list(brokenGates.map(prose))]),
     origin && renderOrigin(origin),
-    !isTaskSaid && card('asked', [label(kind === 'suite' ? 'The statement' : 'The task'), words(task)]),
+    !isTaskSaid && card('asked', [label(isStatement ? 'The statement' : 'The task'), words(task)]),
+    persona &&
+      card('asked', [label('A model played the user. It was told this, and the agent was not'), words(persona)]),
     turns.map((turn, index) =>
       renderTurn(turn, [
-        label(index > 0 ? 'Then' : isTaskSaid ? 'The task' : 'The agent was asked'),
+        label(turn.simulated ? 'Then a model, playing the user' : index > 0 ? 'Then' : opening),
         words(turn.prompt),
         index === 0 && attached,
       ]),
