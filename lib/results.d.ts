@@ -261,6 +261,7 @@ export interface VariantReport extends PassRate, RowsReport, VersionDifference {
   label: string;
   model?: string;
   missing: number;
+  everyTime?: ValidateResult['everyTime'];
   /** The tasks that both it and `current` have a result for. */
   paired: number;
   /** The conclusion, said of `current` against this variant. */

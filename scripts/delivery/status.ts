@@ -26,7 +26,7 @@ import { openDefinitions } from './definitions.ts';
 import { isInstalledWithoutInstructions } from './missing-instructions.ts';
 import { presentHash } from './plan.ts';
 import { findShadows, type Shadow } from './shadows.ts';
-import { type HostExam, listSummarisedExams, listWeakSpots } from './unattended.ts';
+import { type HostExam, listEveryTime, listSummarisedExams, listWeakSpots } from './unattended.ts';
 
 export interface AgentStatus extends Progress {
   name: string;
@@ -38,6 +38,8 @@ export interface AgentStatus extends Progress {
   exams?: HostExam[];
   /** The checks and groups that are clearly under the goal, if there are any. */
   weakSpots?: string[];
+  /** How many cases passed in all their trials, for each host that had several. */
+  everyTime?: string[];
   /** Approved parts of the suite that were changed since. */
   suiteChanges: string[];
   /** Records that were made on another machine, or edited. */
@@ -119,6 +121,7 @@ export function readStatus(agent: Agent, find = openDefinitions()): AgentStatus 
   const missingInstructions = isInstalledWithoutInstructions(agent, installed);
   const current = statuses.flatMap(([host, status]) => (status === 'stale' ? [] : (readVerdict(agent, host) ?? [])));
   const weakSpots = listWeakSpots(current);
+  const everyTime = listEveryTime(current);
   return {
     name: agent.name,
     ...exactProgress(agent, hosts, suiteChanges, missingInstructions),
@@ -127,6 +130,7 @@ export function readStatus(agent: Agent, find = openDefinitions()): AgentStatus 
     verdicts: Object.fromEntries(statuses),
     exams: listSummarisedExams(current),
     ...(weakSpots.length > 0 && { weakSpots }),
+    ...(everyTime.length > 0 && { everyTime }),
     suiteChanges,
     unverified: ['approval', 'receipt'].filter((record) => readRecord(agent, record, unknown).state === 'unverified'),
     expiredFacts: expiredFacts(agent),

@@ -25,6 +25,12 @@ export function listWeakSpots(verdicts: Pick<VerdictRecord, 'environment' | 'fin
   );
 }
 
+export function listEveryTime(verdicts: Pick<VerdictRecord, 'environment' | 'everyTime'>[]): string[] {
+  return verdicts.flatMap(({ environment, everyTime }) =>
+    everyTime ? `${verdicts.length > 1 ? `On ${environment.backend}. ` : ''}${everyTime}` : [],
+  );
+}
+
 export function describeExams(exams: HostExam[] = []): string[] {
   return exams.map(({ host, summary }) => (exams.length > 1 ? `On ${host}. ${summary}` : summary));
 }

@@ -10,7 +10,7 @@ import { clip, count, oneLine } from '../workspace/text.ts';
 import { tabulateVariants } from './breakdown.ts';
 import { describeVersus } from './difference.ts';
 import { describeSample } from './examples.ts';
-import { describeCost, dollars, groupDigits } from './figures.ts';
+import { describeCost, describeEveryTime, dollars, groupDigits } from './figures.ts';
 import { MODEL_JUDGED } from './judged.ts';
 import { renderTables, renderTextTable } from './text-table.ts';
 
@@ -61,6 +61,7 @@ export function listCaveats(run: Run<ComparisonSpec>, results: VariantResult[]):
       ? []
       : ['The price is unknown here, and tokens do not compare one model with another.']),
     `The tasks are ${count(cases.length - practice, 'case')} and ${count(practice, 'practice row')}, which the builder has seen, so these figures are not accuracy on new work. No verdict was changed.`,
+    ...results.flatMap(({ label, everyTime }) => (everyTime ? `${label}: ${describeEveryTime(everyTime)}` : [])),
     ...(results.some(({ judged }) => judged) ? [MODEL_JUDGED] : []),
     ...(run.spec.sampledFrom ? [describeSample(run.spec.sampledFrom)] : []),
     ...(missing > 0 ? [`Warning: No result for ${count(missing, 'task')}. ${cause}`] : []),

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
+import { readStatus } from '../../scripts/delivery/status.ts';
 import { planEvaluation } from '../../scripts/evals/evaluate.ts';
 import { summariseCases } from '../../scripts/evals/results/cases.ts';
+import { countEveryTime } from '../../scripts/evals/results/every-time.ts';
 import { toSharedCell, withSharedTrials } from '../../scripts/evals/store/shared.ts';
 import { renderValidationSummary } from '../../scripts/report/summary.ts';
 import { renderTranscript } from '../../scripts/report/transcript-file.ts';
@@ -185,7 +187,16 @@ test('several trials say how many cases passed every time', async () => {
   const sentence = 'Passed every time, in 3 trials each: 5 of 6 cases. Single trials: 17 of 18.';
   expect(result.text).toContain(sentence);
   expect(renderValidationSummary(result.run).text).toContain(sentence);
+  expect(readStatus(lab.agent).everyTime).toEqual([sentence]);
+  const { text } = await lab.compare({ with: ['model:haiku'] });
+  expect(text).toContain(`current: ${sentence}`);
+  expect(text).toContain('6 of 6 cases. Single trials: 18 of 18.');
   expect((await openTalk().validate()).everyTime).toBeUndefined();
+});
+
+test('a case that failed its only trial did not pass every time', () => {
+  const caseOf = (status, trials) => ({ status, trials: Array(trials).fill({ status }) });
+  expect(countEveryTime([caseOf('passed', 3), caseOf('failed', 1)])).toMatchObject({ trials: 3, passed: 1, total: 2 });
 });
 
 test('lint refuses a host that cannot carry on a conversation', () => {

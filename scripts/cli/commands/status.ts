@@ -62,6 +62,7 @@ function readRow(agent: Agent, find?: FindDefinitions): Row {
     notes: [
       ...(real ? describeRealUse(real, [...exams, ...describeShippedExams(agent, status)]) : exams),
       ...(status.weakSpots ?? []),
+      ...(status.everyTime ?? []),
       ...(drift ? [describeDrift(agent.name, drift)] : []),
     ],
     next: status.next,

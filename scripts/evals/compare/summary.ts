@@ -1,6 +1,8 @@
 import type { Breakdown } from '../../formats/breakdown.ts';
 import { isJudged } from '../plan.ts';
+import { isRight } from '../policy/trials.ts';
 import { summarisePracticeRows } from '../results/breakdown.ts';
+import { countEveryTime, type EveryTime } from '../results/every-time.ts';
 import { compareVersions, type Difference } from '../results/paired.ts';
 import { mean, type Rate, wilson } from '../results/statistics.ts';
 import type { Run, Variant } from '../types.ts';
@@ -10,6 +12,8 @@ import { type DecidedTask, decideTasks } from './tasks.ts';
 /** The checks and the groups are those of the practice rows. */
 export interface VariantResult extends Rate, Breakdown, Pick<Variant, 'label' | 'model' | 'costKnown'> {
   tasks: DecidedTask[];
+  /** Of the suite's cases. */
+  everyTime?: EveryTime;
   /** Tasks that have no result. */
   missing: number;
   /** This variant against `current`, which has none. */
@@ -23,6 +27,15 @@ export interface VariantResult extends Rate, Breakdown, Pick<Variant, 'label' | 
 /** It is better, or it keeps a gate that `current` breaks, even if it breaks another. */
 export function beatsCurrent({ difference }: VariantResult): boolean {
   return difference !== undefined && (difference.conclusion === 'better' || difference.gatesFixed.length > 0);
+}
+
+function countSuiteEveryTime(tasks: DecidedTask[]): EveryTime | undefined {
+  const toOutcome = (passed: boolean): { status: string } => ({ status: passed ? 'passed' : 'failed' });
+  return countEveryTime(
+    tasks
+      .filter(({ result }) => result.testCase.split === 'suite')
+      .map(({ passed, trials }) => ({ ...toOutcome(passed), trials: trials.map(isRight).map(toOutcome) })),
+  );
 }
 
 export function summariseComparison(run: Run<ComparisonSpec>): VariantResult[] {
@@ -41,6 +54,7 @@ export function summariseComparison(run: Run<ComparisonSpec>): VariantResult[] {
       ...wilson(tasks.filter(({ passed }) => passed).length, tasks.length),
       ...summarisePracticeRows(tasks.filter(({ result }) => result.testCase.split === 'practice')),
       ...(cases.some(isJudged) && { judged: true }),
+      everyTime: countSuiteEveryTime(tasks),
       missing: cases.length - tasks.length,
       difference: differences[index - 1],
       costPerTask: mean(trials.map(({ usage }) => usage.costUsd)),

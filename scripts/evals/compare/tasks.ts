@@ -18,6 +18,8 @@ export interface DecidedTask extends TaskResult {
   passed: boolean;
   /** The trial that decides it. */
   result: TrialResult;
+  /** All that count. */
+  trials: TrialResult[];
 }
 
 export async function prepareTasks(
@@ -59,6 +61,7 @@ export function decideTasks(run: Run, variant: Variant): DecidedTask[] {
       score: meanIfAny(trials.flatMap(({ scores }) => scores.map(({ score }) => score))),
       brokenGates: [...new Set(trials.flatMap(listFailedChecks).flatMap(({ gate }) => gate ?? []))],
       result: deciding,
+      trials,
     };
   });
 }
