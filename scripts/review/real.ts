@@ -112,7 +112,7 @@ export function openRealReview(
   const isWanted = ({ turns }: RealRun): boolean => turns.some(({ at }) => at >= since);
 
   return withLock(realPath(agent, 'lock'), async () => {
-    const { runs, current, ...scan } = scanRecords(agent, since);
+    const { runs, current, ...scan } = scanRecords(agent);
     const wanted = runs.filter(isWanted).sort((a, b) => startOf(b) - startOf(a));
     const judging = judge && (await askJudge(agent, wanted, source, judge, services));
     const all: CheckedRun[] = [];

@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
@@ -136,6 +136,16 @@ test('a record is read once, a grown one counts once, and a bad mark outlasts bo
   expect(readRealUse(lab.agent)).toMatchObject({ runs: 2, bad: 1, broken: 1 });
   const modes = listFiles(realPath(lab.agent)).map((path) => statSync(realPath(lab.agent, path)).mode & 0o777);
   expect(new Set(modes)).toEqual(new Set([0o600]));
+});
+
+test('--since narrows the queue, and hides no broken gate from status', async () => {
+  const { lab, use, report } = await openDelivered();
+  const at = Date.now() + DAY_MS;
+  const later = at + DAY_MS;
+  utimesSync(use([RUDE], { at }), new Date(at), new Date(at));
+  utimesSync(use([FINE], { at: later }), new Date(later), new Date(later));
+  expect(await report({ since: later - 1000 })).toMatchObject({ runs: 1, broken: 0 });
+  expect(readRealUse(lab.agent)).toMatchObject({ runs: 2, broken: 1 });
 });
 
 test('runs of an older version are told apart, also where an earlier release delivered it', async () => {

@@ -90,10 +90,10 @@ function dropCopies(runs: RealRun[]): RealRun[] {
   });
 }
 
-/** Runs that were found earlier are kept, also once the host has removed their record. `since` is in ms since 1970. */
-export function scanRecords(agent: Agent, since = 0): Scan {
+/** Runs that were found earlier are kept, also once the host has removed their record. */
+export function scanRecords(agent: Agent): Scan {
   const sought = describeSought(agent);
-  const start = Math.max(since, Math.min(...sought.versions.map(({ at }) => at)));
+  const start = Math.min(...sought.versions.map(({ at }) => at));
   const index = readReal<Record<string, IndexEntry>>(agent, INDEX) ?? {};
   const runs = readRuns(agent);
   const entries: Record<string, IndexEntry> = {};
