@@ -24,7 +24,7 @@ type Groups = Map<string, Row[]>;
 /** A larger exam costs more than it adds: with this many, a rate of 85% is known to within 4 points. */
 const MOST_HELD_OUT = 400;
 
-const REVEAL_FIRST = 'End this exam first, with --reveal.';
+const REVEAL_FIRST = 'End this exam first, with --reveal. The next one needs new rows.';
 
 const listAnswerColumns = (rows: NewRows | Split): string[] => (rows.modelWritten ? ['expect'] : listLabels(rows));
 
