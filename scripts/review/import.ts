@@ -1,4 +1,5 @@
 // Takes the marks from a spreadsheet: all of them, or on any error none.
+import { statSync } from 'node:fs';
 import { readTable } from '../dataset/tables/read.ts';
 import { unescapeFormula } from '../formats/csv.ts';
 import { describeFinding, error, type FileFinding, requireValid } from '../formats/finding.ts';
@@ -6,12 +7,15 @@ import { findColumn, type Table } from '../formats/table.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { Failure } from '../workspace/failure.ts';
 import { clip, oneLine } from '../workspace/text.ts';
+import { readDatedLog } from '../workspace/user-marks.ts';
 import { isSameCell, toReplyCell } from './cells.ts';
 import { hideSpreadsheet, isWorkbook } from './export.ts';
 import { LONGEST_NOTE } from './queue.ts';
 import type { GivenMark, ReviewItem, ReviewQueue } from './types.ts';
 
 const MOST_ERRORS = 10;
+/** Some file systems keep a file's time no finer than this. */
+const FILE_TIME_STEP_MS = 2000;
 
 export interface ImportedMarks {
   /** The file's marks, and those of them that replaced the opposite one. */
@@ -28,10 +32,17 @@ function readNote(file: string, cell: string | undefined, stored = ''): string {
   return isWorkbook(file) ? cell : unescapeFormula(cell);
 }
 
+/** The replies that were marked after the file was last saved. */
+function listMarkedSince(agent: Agent, { kind }: ReviewQueue, file: string): Set<string> {
+  const savedAt = statSync(file).mtimeMs + FILE_TIME_STEP_MS;
+  return new Set(readDatedLog(agent, kind).flatMap(({ id, at }) => (at > savedAt ? id : [])));
+}
+
 function readLines(
   file: string,
   table: Table,
   items: Map<string, ReviewItem>,
+  markedSince: Set<string>,
 ): { marks: MarkLine[]; errors: FileFinding[] } {
   const [idColumn, replyColumn, markColumn, noteColumn] = ['id', 'reply', 'mark', 'note'].map((name) =>
     findColumn(table.columns, name),
@@ -65,6 +76,10 @@ function readLines(
       refuse(`The note is over the limit of ${LONGEST_NOTE} characters. Shorten it.`);
     else if (earlier && (earlier.mark !== mark || earlier.note !== note))
       refuse(`Line ${earlier.line} gives this reply another mark or note. Keep one of the two rows.`);
+    else if (item.mark && markedSince.has(item.id) && (item.mark !== mark || item.note !== note))
+      refuse(
+        'This reply got another mark or note after this file was saved. Empty both cells to keep the newer ones, or save the file again to replace them.',
+      );
     else marks.set(item.id, { id: item.id, mark, note, line });
   }
   return { marks: [...marks.values()], errors };
@@ -75,7 +90,7 @@ export async function importMarks(agent: Agent, queue: ReviewQueue, file: string
   const loaded = await readTable(file, 'id');
   const table = requireValid(loaded);
   const items = new Map((await queue.list()).map((item) => [item.id.toLowerCase(), item]));
-  const { marks, errors } = readLines(file, table, items);
+  const { marks, errors } = readLines(file, table, items, listMarkedSince(agent, queue, file));
   // It may have been saved under another name since the export.
   if (queue.kind === 'exam' && marks.length > 0) hideSpreadsheet(agent, file);
   if (errors.length > 0) {

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import Papa from 'papaparse';
@@ -81,6 +81,17 @@ test.for([
   sheet.save('marks.csv', [rows[0], rows[1], { ...rows[2], ...edit }]);
   await expect(sheet.import('marks.csv')).rejects.toThrow(new RegExp(`marks.csv:5: .*${message}.*\nNothing was`));
   expect(await sheet.queue.summarise()).toMatchObject({ marked: 0 });
+});
+
+test('a file that is older than a mark does not replace it', async () => {
+  const sheet = openSheet(['One.', 'Two.']);
+  sheet.save('old.csv', fill(await sheet.export('old.csv')));
+  utimesSync(sheet.path('old.csv'), new Date(2020, 0), new Date(2020, 0));
+  await sheet.import('old.csv');
+  expect(await sheet.import('old.csv')).toMatchObject({ imported: 2, changed: 0 });
+  await sheet.queue.mark('id-0e5', { mark: 'bad', note: 'It is wrong.' });
+  await expect(sheet.import('old.csv')).rejects.toThrow(/old.csv:2: .*after this file was saved/);
+  expect((await sheet.listMarks())[0]).toEqual(['bad', 'It is wrong.']);
 });
 
 test('an export replaces only an export that nobody wrote in, and stays out of the agents', async () => {
