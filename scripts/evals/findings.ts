@@ -105,6 +105,7 @@ export interface FindingParams {
   'exam-faults': { fault: RowFault; rows: number };
   'exam-skipped-lookup': { rows: number; total: number };
   'exam-conversations-cut': { rows: number; total: number };
+  'exam-no-conversation': Empty;
   'exam-silent-user': { rows: number; total: number };
   'exam-retried': { cause: Cause; tries: number };
   'exam-dropped-misses': { rows: number; misses: number; lift: number };

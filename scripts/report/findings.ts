@@ -122,6 +122,8 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
     `On ${rows} of ${count(total, 'exam row')} the model never looked up past work. They count, since it may skip that in real use too.`,
   'exam-conversations-cut': ({ rows, total }) =>
     `In ${rows} of ${count(total, 'exam row')}, the simulated user had more to say when \`turns\` ran out. Those conversations were graded as they stood.`,
+  'exam-no-conversation': () =>
+    'The simulated user was done without writing a message in every exam row, so no back-and-forth was tested. Under `## Examples`, give `- user:` something to ask or push back on, or remove it.',
   'exam-silent-user': ({ rows, total }) =>
     `In ${rows} of ${count(total, 'exam row')}, the simulated user was done without writing a message, so no back-and-forth was tested there.`,
   'exam-retried': ({ cause, tries }) =>

@@ -203,6 +203,21 @@ test('lint refuses a host that cannot carry on a conversation', () => {
   expect(() => openTalk({ brief: { hosts: ['claude', 'cursor'] } }).load()).toThrow('cursor cannot');
 });
 
+test('an exam in which the user never wrote has tested no conversation, and cannot ship', async () => {
+  const section = '## Examples\n\n> {{Message}}\n\n- user: Pushes back.\n- turns: 2\n- reply is `{{Queue}}`\n';
+  const lab = openLab({ files: examFiles({ section, heldOut: 20 }) });
+  lab.respond = ({ prompt }) => parseRow(prompt)?.label;
+  const silent = await lab.validate();
+  expect(silent).toMatchObject({ verdict: 'incomplete', findings: { reasons: [{ code: 'exam-no-conversation' }] } });
+  expect(codes(silent)).not.toContain('exam-silent-user');
+
+  lab.editSuite((suite) => suite.replace('Pushes back.', 'Asks again.'));
+  lab.user = ({ conversation: [first, second] }) => (second || /hidden7 /.test(first.user) ? undefined : first.user);
+  const talked = await lab.validate();
+  expect(talked.verdict).toBe('ship');
+  expect(codes(talked)).toContain('exam-silent-user');
+});
+
 test("in the exam, the user's failure is no miss, and another model for it is another attempt", async () => {
   const section = '## Examples\n\n> I need help.\n\n- user: {{Message}}\n- turns: 2\n- reply is `{{Queue}}`\n';
   const lab = openLab({ files: examFiles({ section }) });

@@ -15,6 +15,8 @@ const reaches = (share: number, goal: number): boolean => share * 100 >= goal - 
 
 const markCommits = ({ commits }: ExamResult): { areCommits?: true } => (commits ? { areCommits: true } : {});
 
+const isUserAlwaysSilent = ({ silentUser, total }: ExamResult): boolean => silentUser === total;
+
 /** Then the plain rate cannot tell a good agent from one that always gives the same answer. */
 export function isFloorAtGoal({ floor, goal }: ExamResult): boolean {
   return floor > 0 && reaches(floor, goal);
@@ -126,6 +128,8 @@ export function decideExam(exam: ExamResult, tier: Tier, agent: string): Decisio
   if (total + missing < FEWEST_ROWS)
     return { verdict: 'incomplete', reasons: [explainTooFew(agent, total + missing, exam, Boolean(exam.commits))] };
   if (missing > 0) return { verdict: 'incomplete', reasons: [finding('exam-missing', { rows: missing, causes })] };
+  // Checks on a back-and-forth that never happened pass for nothing.
+  if (isUserAlwaysSilent(exam)) return { verdict: 'incomplete', reasons: [finding('exam-no-conversation', {})] };
   const { droppedMisses: dropped, review, calibration, judged } = exam;
   if (review?.awaited) {
     const { marked, sample, awaited: why, isElsewhere } = review;
@@ -166,7 +170,10 @@ export function listExamWarnings(exam: ExamResult, baselineKind: { isPlain?: tru
     ...faults.map((params) => finding('exam-faults', params)),
     ...findingIf(exam.skippedLookup, 'exam-skipped-lookup', { rows: exam.skippedLookup ?? 0, total: exam.total }),
     ...findingIf(exam.cutShort, 'exam-conversations-cut', { rows: exam.cutShort ?? 0, total: exam.total }),
-    ...findingIf(exam.silentUser, 'exam-silent-user', { rows: exam.silentUser ?? 0, total: exam.total }),
+    ...findingIf(exam.silentUser && !isUserAlwaysSilent(exam), 'exam-silent-user', {
+      rows: exam.silentUser ?? 0,
+      total: exam.total,
+    }),
     ...retried.map((params) => finding('exam-retried', params)),
     ...(exam.droppedMisses ? [finding('exam-dropped-misses', exam.droppedMisses)] : []),
     ...(exam.addedRows ? [finding('exam-rows-added', exam.addedRows)] : []),
