@@ -1353,7 +1353,7 @@ var init_storage = __esm({
 // scripts/workspace/user-marks.ts
 function openLog(agent, kind) {
   const own = openFolder(programPath(agent));
-  const isLasting = kind === "exam" || kind === "suite";
+  const isLasting = kind !== "practice";
   return encodeStorage(isLasting ? mirrorStorage(openFolder(examStateFolder(agent.name)), own) : own, "marks");
 }
 function readDatedLog(agent, kind) {

@@ -1058,7 +1058,7 @@ var SAVE = object({
 });
 function openLog(agent, kind) {
   const own = openFolder(programPath(agent));
-  const isLasting = kind === "exam" || kind === "suite";
+  const isLasting = kind !== "practice";
   return encodeStorage(isLasting ? mirrorStorage(openFolder(examStateFolder(agent.name)), own) : own, "marks");
 }
 function readDatedLog(agent, kind) {

@@ -4,6 +4,7 @@ import { readSnapshot } from '../formats/snapshot.ts';
 import { readSource, type Source } from '../formats/source.ts';
 import { type Agent, hashIdentity } from '../workspace/agent.ts';
 import { installedFiles, type Receipt, readReceipt } from '../workspace/evidence.ts';
+import { evidencePath } from '../workspace/evidence-file.ts';
 import { statIfPresent } from '../workspace/files.ts';
 import { findForm } from '../workspace/forms.ts';
 import { hash, hashValue } from '../workspace/hash.ts';
@@ -62,10 +63,10 @@ interface Delivered {
 
 function toVersion(agent: Agent, { identity, at, installs }: Receipt, { brief, source }: Delivered): DeliveredVersion {
   const { isSubagent, isChosen } = findForm(brief);
-  // A teammate's delivery came to this machine when git wrote its files.
+  // A teammate's delivery came to this machine when git wrote its files. Evidence names no install in the home folder.
   const times = at
     ? [Date.parse(at)]
-    : [...installedFiles(agent).keys()].flatMap((file) => statIfPresent(file)?.mtimeMs ?? []);
+    : [...installedFiles(agent).keys(), evidencePath(agent)].flatMap((file) => statIfPresent(file)?.mtimeMs ?? []);
   return {
     identity,
     at: Math.min(Date.now(), ...times),

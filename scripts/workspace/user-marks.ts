@@ -67,10 +67,10 @@ const SAVE = object<{ entries: MarkEntry[] }>({
   ),
 });
 
-/** A note may quote a held-out row, so the logs are encoded. The exam's and the suite's outlive a checkout, as their failures do. */
+/** A note may quote a held-out row, so the logs are encoded. All but the practice rows' outlive a checkout, as failures and real runs do. */
 function openLog(agent: Agent, kind: MarkKind): Storage {
   const own = openFolder(programPath(agent));
-  const isLasting = kind === 'exam' || kind === 'suite';
+  const isLasting = kind !== 'practice';
   return encodeStorage(isLasting ? mirrorStorage(openFolder(examStateFolder(agent.name)), own) : own, 'marks');
 }
 

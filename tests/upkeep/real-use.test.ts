@@ -165,6 +165,16 @@ test('runs of an older version are told apart, also where an earlier release del
   expect(await report({ since: Date.now() + DAY_MS })).toMatchObject({ runs: 0, older: { runs: 0 } });
 });
 
+test('marks, and runs that were not read yet, outlast the deletion of .agentspawn', async () => {
+  const { lab, use, open, report } = await openDelivered();
+  use([FINE]);
+  const { queue } = await open();
+  await queue.mark((await queue.list())[0].id, { mark: 'bad' });
+  use([RUDE]);
+  rmSync(join(lab.agent.dir, '.agentspawn'), { recursive: true });
+  expect(await report()).toMatchObject({ runs: 2, bad: 1, broken: 1 });
+});
+
 test('a prompt of one line is known by its sentences, whatever path the install filled in', async () => {
   const { use, report } = await openDelivered({ files: EQUIPPED });
   use([FINE], { text: `${PROMPT} Sign as Al. See /home/al/agent-files/greeter/docs/words.md.` });
