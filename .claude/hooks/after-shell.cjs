@@ -1390,6 +1390,7 @@ var init_user_marks = __esm({
           sample: optional(number),
           rate: optional(string),
           wasPassed: optional(boolean),
+          place: optional(string),
           turns: optional(array(object({ prompt: string, reply: string }))),
           mark: optional(literal("good", "bad")),
           note: string

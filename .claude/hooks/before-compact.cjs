@@ -347,6 +347,7 @@ var SAVE = object({
       sample: optional(number),
       rate: optional(string),
       wasPassed: optional(boolean),
+      place: optional(string),
       turns: optional(array(object({ prompt: string, reply: string }))),
       mark: optional(literal("good", "bad")),
       note: string

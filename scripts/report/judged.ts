@@ -41,7 +41,7 @@ export function describeUnmarked(params: FindingParams['exam-unmarked']): string
     brief: 'The brief asks for `review:`',
     contradicted: 'A reply that the judge passed was marked bad',
     reopened: 'Marks have corrected this rate before',
-    lenient: 'On an earlier version, the judge passed a reply that the user marked bad',
+    lenient: 'Earlier, the judge passed a reply that the user marked bad',
   }[why];
   const where = isElsewhere ? ' Some replies are on the machine that took the exam, so it has to be done there.' : '';
   return `${reason}, so the verdict waits for the user's marks: ${marked} of the sample of ${sample} are marked. The user runs \`agentspawn review ${agent}\`; then validate again, which calls no model.${where}`;

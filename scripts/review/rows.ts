@@ -4,6 +4,7 @@ import { findExam } from '../dataset/rows.ts';
 import type { Dependencies } from '../evals/dependencies.ts';
 import { readCells } from '../evals/evaluate.ts';
 import { readPastAttempts } from '../evals/exam/exam.ts';
+import { namePlace } from '../evals/exam/history.ts';
 import { readExamMarks } from '../evals/exam/marked.ts';
 import { toRowKey } from '../evals/exam/results.ts';
 import { buildExamSpec } from '../evals/exam/spec.ts';
@@ -85,7 +86,13 @@ async function openExamQueue(loaded: LoadedAgent, selection: Selection, suite: D
   const { size: sample } = readExamMarks(loaded, spec.rate, results, history);
   const entries = listEntries(spec.rate, judged, dependencies);
   for (const entry of entries)
-    entry.stored = { ...entry.stored, sample, rate: spec.rate, wasPassed: entry.judge?.passed };
+    entry.stored = {
+      ...entry.stored,
+      sample,
+      rate: spec.rate,
+      wasPassed: entry.judge?.passed,
+      place: namePlace(agent),
+    };
   const correct: QueueSource['correct'] = (marks) =>
     correctRate(
       countStrata(

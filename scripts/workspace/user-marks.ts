@@ -28,6 +28,8 @@ export interface MarkedReply {
   /** Only for the exam: the rate that the reply counts for, by `nameRate`, and whether the judge had passed it. */
   rate?: string;
   wasPassed?: boolean;
+  /** Only for the exam: the agent's folder, by `namePlace`. */
+  place?: string;
   /** Only for a practice row, whose mark outlasts the version of the agent that gave the reply. */
   turns?: { prompt: string; reply: string }[];
 }
@@ -60,6 +62,7 @@ const SAVE = object<{ entries: MarkEntry[] }>({
       sample: optional(number),
       rate: optional(string),
       wasPassed: optional(boolean),
+      place: optional(string),
       turns: optional(array(object({ prompt: string, reply: string }))),
       mark: optional(literal('good', 'bad')),
       note: string,

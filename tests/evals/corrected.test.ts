@@ -112,6 +112,26 @@ test('review finds the replies of the last validation, whichever models judged a
   expect(recallSelection(lab.load(), { judgeModel: 'haiku' }).judgeModel).toBe('haiku');
 });
 
+test('a bad reply that is left unmarked again still holds the verdict, and a slip can be marked good', async () => {
+  const lab = desk();
+  await lab.validate();
+  const queue = await mark(lab, (_, place) => place > 0, 0, 10);
+  await queue.unmark((await queue.list())[0].id);
+  expect(codes(await lab.validate())).toEqual(['exam-unmarked']);
+  await mark(lab, () => true, 0, 1);
+  expect((await lab.validate()).verdict).toBe('ship');
+});
+
+test('a bad mark in an unfinished sample outlasts new rows and a new version', async () => {
+  const lab = desk();
+  await lab.validate();
+  await mark(lab, () => false, 0, 1);
+  const [revealed, fresh] = ['hidden', 'fresh'].map((kind) => makeRows(kind, 20).map(({ Message }) => ({ Message })));
+  for (const [path, content] of Object.entries(rowFiles(revealed, fresh, TABLE))) lab.put(path, content);
+  lab.put('agent.md', definitionOf('greeter', {}, `${PROMPT} Be kind.`));
+  expect(codes(await lab.validate())).toEqual(['exam-unmarked']);
+});
+
 test('marks overturn a harsh judge, only once the whole sample has them, and later ones are only shown', async () => {
   const lab = desk({ rows: 40, failed: 16, rude: 2, brief: { review: 20 } });
   expect(codes(await lab.validate())).toEqual(['exam-unmarked']);

@@ -3,7 +3,7 @@ import type { LoadedAgent } from '../../agent/load.ts';
 import { type MarkValue, readDatedLog } from '../../workspace/user-marks.ts';
 import type { CaseResult } from '../policy/cases.ts';
 import { DEFAULT_SAMPLE, isLeftToJudge, nameReply, orderForMarking } from '../policy/marks.ts';
-import type { Attempt, ReviewOutcome } from './history.ts';
+import { type Attempt, namePlace, type ReviewOutcome } from './history.ts';
 import { toRowKey } from './results.ts';
 
 export interface ExamMarks {
@@ -51,9 +51,12 @@ export function wasJudgeLenient({ agent }: LoadedAgent, results: CaseResult[], h
   const finished = new Set(reviewed.map(({ rate }) => rate));
   const log = readDatedLog(agent, 'exam');
   const since = log.slice(log.findLastIndex(({ rate }) => rate !== undefined && finished.has(rate)) + 1);
-  // Another project on this machine may have an agent of the same name, with other rows.
+  // Another project on this machine may have an agent of the same name, in another folder and with other rows.
   const rows = new Set<string | undefined>(results.map(({ id }) => id));
-  return [...new Map(since.map((entry) => [entry.id, entry])).values()].some(
-    (entry) => entry.mark === 'bad' && entry.wasPassed && rows.has(entry.case),
+  const place = namePlace(agent);
+  // Taking a bad mark back does not say that the reply was good.
+  const given = since.filter(({ mark }) => mark);
+  return [...new Map(given.map((entry) => [entry.id, entry])).values()].some(
+    (entry) => entry.mark === 'bad' && entry.wasPassed && (entry.place === place || rows.has(entry.case)),
   );
 }
