@@ -12,6 +12,8 @@ const MAX_CLUE_WORDS = 40;
 const FEWEST_OTHER_FILLED_ROWS = 10;
 /** A column has a few ways to say "no value". With more left out, any column would have a part that predicts well. */
 const MAX_FILLERS = 3;
+/** A shorter answer, such as a name, may stand in the task by design. */
+const FEWEST_QUOTED_WORDS = 8;
 
 interface Pair {
   cell: string;
@@ -125,6 +127,14 @@ function givesAwayWhereFilled(all: Pair[]): boolean {
     if (isEnough(part) && (holdsLabel(part) || (hasMostLabels(part, filled) && predictsLabel(part)))) return true;
   }
   return false;
+}
+
+/** Whether a column quotes whole free-text answers, as a transcript does, in enough rows to move the score. */
+export function quotesAnswers(rows: Row[], column: string, label: string): boolean {
+  const quoting = rows.filter(({ [column]: cell = '', [label]: answer = '' }) => {
+    return listWords(answer).length >= FEWEST_QUOTED_WORDS && spaceWords(cell).includes(spaceWords(answer));
+  });
+  return quoting.length > MISTAKES_LEFT * rows.length;
 }
 
 export function givesLabelAway(rows: Row[], column: string, label: string): boolean {

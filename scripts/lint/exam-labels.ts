@@ -10,26 +10,36 @@ import { passesOnSilence } from '../formats/suite-sections.ts';
 import { findColumn } from '../formats/table.ts';
 import { type Exam, listUsedColumns } from './exam-columns.ts';
 import { areNamedByLabel } from './exam-file-names.ts';
-import { givesLabelAway } from './exam-giveaway.ts';
+import { givesLabelAway, quotesAnswers } from './exam-giveaway.ts';
 import { checksColumn, passesEveryLabel, passesWrongLabel } from './exam-wrong-labels.ts';
 
 /** Once the last check on the answer is over, a turn may tell it. */
-function findGivenAnswers({ suite, template, examples }: Exam, answer: string, lastTurn: number): FileFinding[] {
+function findGivenAnswers(exam: Exam, answer: string, lastTurn: number): FileFinding[] {
+  const { suite, template, examples } = exam;
   const place = { file: suite.file, line: template.line };
   const given = listGivenTexts({ ...template, turns: template.turns.slice(0, lastTurn + 1) });
   // The held-out rows are also judged alone, since the builder may edit the others.
   const heldOut = sampleRows(examples.heldOut);
   const all = [...heldOut, ...sampleRows(examples.practice)];
   const samples = heldOut.length >= FEWEST_ROWS ? [heldOut, all] : [all];
+  // Where code checks the answer, copying it out of the input may be the job.
+  const isJudged = template.turns
+    .flatMap(({ checks }) => checks)
+    .every((check) => check.kind === 'judge' || !checksColumn(exam, check, answer));
   return listUsedColumns(examples, given).flatMap((column) => {
     const message = `\`{{${column}}}\` gives the agent the answer that it is checked on. Use it only in checks.`;
     if (column === answer) return error(place, 'label-given', message);
-    if (listInputs(examples).includes(column) || findColumn(suite.allowedColumns?.names ?? [], column)) return [];
+    if (findColumn(suite.allowedColumns?.names ?? [], column)) return [];
+    const override = `If new work comes with it too, add \`allow-columns: [${column}]\` to the front matter.`;
+    if (isJudged && samples.some((rows) => quotesAnswers(rows, column, answer))) {
+      const quoted = `\`{{${column}}}\` holds the text of \`{{${answer}}}\`, so the agent could copy it. Give it a column with only what came before the answer.`;
+      return error(place, 'label-given', `${quoted} ${override}`);
+    }
+    if (listInputs(examples).includes(column)) return [];
     const isFile = column === examples.files?.column;
     const isGiven = (rows: Row[]): boolean =>
       givesLabelAway(rows, column, answer) || (isFile && areNamedByLabel(rows, column, answer));
     if (!samples.some(isGiven)) return [];
-    const override = `If new work comes with it too, add \`allow-columns: [${column}]\` to the front matter.`;
     const ofFiles = `The files' names or folders give away \`{{${answer}}}\`. Put the files in one folder, under names that say nothing, and split again, which moves no row.`;
     return error(place, 'label-given', `${isFile ? ofFiles : message} ${override}`);
   });

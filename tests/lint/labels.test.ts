@@ -15,6 +15,20 @@ import { cloneOf, IN_PROJECT, openTeam } from '../support/team.ts';
 
 const noise = (number, range) => Number.parseInt(hash(String(number)).slice(0, 8), 16) % range;
 
+test.each([
+  ['judge: It agrees with {{Reply}}', '', ['label-given']],
+  ['judge: It agrees with {{Reply}}', 'allow-columns: [Chat]\n', []],
+  ['reply is `{{Reply}}`', '', []],
+])('a transcript that holds the reply, under %s %s', (check, keys, rules) => {
+  const suite = parseSuite('suite.md', `---\nformat: 1\n${keys}---\n## Examples\n> {{Chat}}\n- ${check}\n`).value;
+  const heldOut = ['bike', 'lock', 'helmet'].map((thing) => {
+    const Reply = `We are sorry about the ${thing}, and will refund it today.`;
+    return { Chat: `Customer: My ${thing} broke.\nUs: ${Reply}`, Reply };
+  });
+  const examples = { columns: ['Chat', 'Reply'], input: 'Chat', label: 'Reply', heldOut, practice: [] };
+  expect(lintLabels({ suite, template: suite.examples, examples }).map(({ rule }) => rule)).toEqual(rules);
+});
+
 describe('another label', () => {
   function lint(checks, labels) {
     const suite = parseSuite('suite.md', `---\nformat: 1\n---\n## Examples\n> {{Message}}\n- ${checks}\n`).value;
