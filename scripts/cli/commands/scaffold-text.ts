@@ -8,7 +8,7 @@ const PREVENTIONS = /tools, hook:.*#heading/;
 function toSkillBrief(text: string): string {
   return text
     .replace(/^# (kind: skill).*/m, '$1')
-    .replace('standalone, project or user', 'project or user')
+    .replace('standalone, project', 'project')
     .replace(SKILLS, '')
     .replace(PREVENTIONS, 'script:scripts/x, knowledge:references/x.md or rule:SKILL.md#heading')
     .replace('page of docs/', 'page of references/');
