@@ -47,6 +47,7 @@ export function toQueueEntry(result: TrialResult, blobs: BlobStore): QueueEntry 
         reply,
         diffs: listDiffs(index + 1),
       })),
+      wasCut: trial.user?.wasCut,
       file: file && { name: file.path, text: file.text && readForDisplay(file.text, blobs) },
     },
     stored: {

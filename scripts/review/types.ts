@@ -3,6 +3,9 @@ import type { CorrectedRate } from '../evals/results/calibration.ts';
 import type { Host } from '../workspace/hosts.ts';
 import type { MarkKind, MarkValue } from '../workspace/user-marks.ts';
 
+export const CUT_FOR_REVIEW =
+  'The conversation was cut short here: the simulated user had more to say, but the limit of turns was reached.';
+
 export interface ReviewDiff {
   path: string;
   change: 'added' | 'changed' | 'removed';
@@ -29,6 +32,8 @@ export interface ReviewContent {
   /** What a simulated user was told, without which nobody can tell whether it got what it came for. */
   persona?: string;
   turns: ReviewTurn[];
+  /** The simulated user had more to say when `turns:` ran out. */
+  wasCut?: boolean;
   /** The row's file. An image has no text, and `readFile` gives its bytes. */
   file?: { name: string; text?: string };
   /** Only for real use: each gate that the run broke, in words. */

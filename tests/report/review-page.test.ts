@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import axe from 'axe-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
+import { renderReviewItem } from '../../scripts/report/review/reply.ts';
 import { toInputCell, toReplyCell } from '../../scripts/review/cells.ts';
 import { openRealReview } from '../../scripts/review/real.ts';
 import { openSuiteQueue } from '../../scripts/review/suite.ts';
@@ -99,6 +100,33 @@ describe.skipIf(!BROWSER && !process.env.CI)('the review page in Chromium', () =
     expect(toReplyCell(first)).toContain('Simulated user: Parcel');
     await press('b', 'Right on about 95 in 100');
     expect(await page.innerText('#ending')).toContain('The judge agreed with 19 of 20 marks');
+  });
+
+  test('a conversation that ran out of turns says so, and a whole one does not', async () => {
+    const section = '## Examples\n\n> I need help.\n\n- user: {{Message}}\n- turns: 2\n- judge: It names {{Queue}}.\n';
+    const lab = openReviewLab({ heldOut: 20, practice: 1, section });
+    lab.user = ({ persona, conversation }) =>
+      conversation.length === 1 || persona.includes('billing') ? persona : undefined;
+    await lab.validate();
+    const items = await (await lab.queue()).list();
+    const told = items.filter((item) => renderReviewItem(item).text.includes('was cut short'));
+    expect(told.map(({ persona }) => persona)).toEqual(Array(5).fill(expect.stringContaining('billing')));
+  });
+
+  test('C on a bad real run without a note goes back to that run, and asks for the note there', async () => {
+    const queue = three();
+    const made = [];
+    queue.makeCase = async (id) => `case-${made.push(id)}`;
+    await open(queue);
+    expect(await page.innerText('#note-label')).toContain('To make it a case');
+    await press('b', 'Reply 2');
+    await press('c', 'Reply 1');
+    await sees('[role=alert]', 'A case needs a note');
+    await page.keyboard.type('Too curt.');
+    await page.click('#retry');
+    await sees('#last', 'the test case case-1');
+    expect(made).toEqual(['r1']);
+    expect(await listMarks(queue)).toEqual(['r1 bad: Too curt.']);
   });
 
   test("in the suite's queue, a slip can be undone, and a reason overrules the judge", async () => {

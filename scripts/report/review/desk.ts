@@ -70,6 +70,7 @@ export class PageDesk {
       id,
       mark,
       note,
+      caseNeedsNote: this.queue.makeCase !== undefined && !item.brokenGates?.length,
       html: renderReviewItem(item, file && (await this.queue.readFile(id))).text,
       judgeHtml: verdict ? renderJudgeVerdict(verdict, mark === 'good', this.queue.kind).text : '',
     };

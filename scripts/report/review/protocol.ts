@@ -23,6 +23,8 @@ export interface PageReply extends PageAnswer {
   html: string;
   /** Empty until the reply is marked, so that the judge cannot sway the user. */
   judgeHtml: string;
+  /** A case made of it would have nothing to check but the note. */
+  caseNeedsNote: boolean;
 }
 
 export interface PageChange {

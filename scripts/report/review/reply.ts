@@ -1,6 +1,13 @@
 // One reply of the queue, with all that the user needs to judge it.
 import { identifyFile } from '../../documents/kinds.ts';
-import type { JudgeVerdict, ReviewDiff, ReviewItem, ReviewQueue, ReviewTurn } from '../../review/types.ts';
+import {
+  CUT_FOR_REVIEW,
+  type JudgeVerdict,
+  type ReviewDiff,
+  type ReviewItem,
+  type ReviewQueue,
+  type ReviewTurn,
+} from '../../review/types.ts';
 import { HOST_TITLES } from '../../workspace/hosts.ts';
 import { renderPatch } from '../html/diff.ts';
 import { list, prose, verbatim } from '../html/elements.ts';
@@ -62,7 +69,7 @@ function renderOrigin({ host, at, isCurrent }: NonNullable<ReviewItem['origin']>
 }
 
 export function renderReviewItem(item: ReviewItem, bytes?: Buffer): Markup {
-  const { task, isStatement, persona, turns, file, origin, brokenGates = [] } = item;
+  const { task, isStatement, persona, turns, wasCut, file, origin, brokenGates = [] } = item;
   const isTaskSaid = [persona, ...turns.map(({ prompt }) => prompt)].some((said) => said?.includes(task.trim()));
   const opening = isTaskSaid && !persona ? 'The task' : 'The agent was asked';
   const attached = file && renderFile(file, bytes);
@@ -79,6 +86,7 @@ export function renderReviewItem(item: ReviewItem, bytes?: Buffer): Markup {
         index === 0 && attached,
       ]),
     ),
+    wasCut && card('asked', markup`<p>${CUT_FOR_REVIEW}</p>`),
   ]}`;
 }
 

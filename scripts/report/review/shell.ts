@@ -30,7 +30,7 @@ export const SHELL: string = markup`<!doctype html>
 <p id="below" aria-hidden="true" hidden>More below ↓</p>
 <div id="problem" class="bad" hidden><p id="problem-text" role="alert"></p><button type="button" id="retry">Try again</button></div>
 <div id="answer" hidden>
-<label for="note" class="label">Note, if you want to say why <kbd aria-hidden="true" id="note-key">N</kbd><kbd aria-hidden="true" id="leave-key">Esc to leave</kbd></label>
+<label for="note" class="label"><span id="note-label"></span> <kbd aria-hidden="true" id="note-key">N</kbd><kbd aria-hidden="true" id="leave-key">Esc to leave</kbd></label>
 <textarea id="note" rows="1" aria-keyshortcuts="N"></textarea>
 <div id="marks" role="group" aria-labelledby="question"><p id="question"></p>${button('good', 'Good', 'G')}${button('bad', 'Bad', 'B')}</div>
 </div></div>

@@ -43,7 +43,7 @@ function listen(session: MarkingSession): void {
     back: leave(() => session.move(-1)),
     undo: leave(() => session.undo()),
     case: leave(() => session.makeCase()),
-    'last-case': () => session.makeCase('last'),
+    'last-case': leave(() => session.makeCase('last')),
     more: () => session.markMore(),
     again: () => session.lookAgain(),
     finish: () => session.finish(),

@@ -5,6 +5,8 @@ import * as view from './view.ts';
 
 const CHANGED = 'Not saved: this reply was just marked in another tab. Mark it again if you want to change that.';
 
+const NEEDS_NOTE = 'A case needs a note that says what was wrong with this reply. Write it below, then try again.';
+
 interface Step {
   before: PageAnswer;
   reply: PageReply;
@@ -101,6 +103,12 @@ export class MarkingSession {
   async makeCase(which: 'current' | 'last' = this.canBeCase(this.current) ? 'current' : 'last'): Promise<void> {
     const reply = which === 'current' ? this.current : this.steps.at(-1)?.reply;
     if (!reply || !this.canBeCase(reply)) return;
+    if (reply.caseNeedsNote && !reply.note) {
+      // The box on the screen may be the next reply's, and a note typed there would go to that one.
+      await this.open(reply.id);
+      view.noteBox.focus();
+      throw new Error(NEEDS_NOTE);
+    }
     const { message } = await call('case', { id: reply.id }).catch((error: Error) => {
       throw new Error(`No case was made. ${error.message}`);
     });

@@ -83,6 +83,9 @@ export function showReply(reply: PageReply, number: number, note: string): void 
   find('heading').textContent = `Reply ${number}`;
   find('content').innerHTML = reply.html;
   find('back').disabled = number === 1;
+  find('note-label').textContent = reply.caseNeedsNote
+    ? 'Note. To make it a case, say what was wrong'
+    : 'Note, if you want to say why';
   noteBox.value = note;
   showScreen('reply');
 }
