@@ -23,11 +23,15 @@ export function tune(name: string, options: Checked<TuneParams>): Promise<Views<
       dependencies,
     );
     const report = programPath(agent, 'reports', 'tune.html');
-    writeAtomic(report, renderTuningPage(loaded.brief, tuning, quoteCommand(name, options)));
+    const writePage = (isApplied: boolean): void =>
+      writeAtomic(report, renderTuningPage(loaded.brief, tuning, quoteCommand(name, options), isApplied));
+    // First, so that the edits can be read even if applying them fails.
+    writePage(false);
     const applied =
       options.apply && tuning.diff && !options.signal.aborted
         ? { backups: applyTuning(loaded, tuning.source) }
         : undefined;
-    return { exit: tuning.error ? 'unfinished' : 'fine', ...describeTuning(agent.name, tuning, report, applied) };
+    if (applied) writePage(true);
+    return { exit: tuning.error ? 'unfinished' : 'fine', ...describeTuning(loaded.brief, tuning, report, applied) };
   });
 }

@@ -1,15 +1,14 @@
-// What `status` and `deliver` say of an exam that flags tasks for a person, comes from git history, was judged
-// by a model, or has weak spots.
+// What `status` and `deliver` say of an exam.
 import type { ExamTotals, VerdictRecord } from '../workspace/evidence.ts';
 
 export interface HostExam extends Omit<ExamTotals, 'confusion'> {
   host: string;
 }
 
-/** Nothing, where there is no such exam. */
+/** An exam that is yet to be taken is listed only if it comes from git history or has a judge. */
 export function listSummarisedExams(verdicts: Pick<VerdictRecord, 'environment' | 'exam'>[]): HostExam[] | undefined {
   const exams = verdicts.flatMap(({ environment, exam }) => {
-    if (!exam?.unattended && !exam?.commits && !exam?.judged) return [];
+    if (!exam?.total && !exam?.commits && !exam?.judged) return [];
     const { confusion, ...totals } = exam;
     return [{ host: environment.backend, ...totals }];
   });

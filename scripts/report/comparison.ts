@@ -12,6 +12,7 @@ import { describeVersus } from './difference.ts';
 import { describeSample } from './examples.ts';
 import { describeCost, describeEveryTime, dollars, groupDigits } from './figures.ts';
 import { MODEL_JUDGED } from './judged.ts';
+import { recommendVersion } from './recommendation.ts';
 import { renderTables, renderTextTable } from './text-table.ts';
 
 export function comparisonPath({ outputDir }: ComparisonSpec): string {
@@ -91,6 +92,7 @@ export function describeComparisonRun(
     variants: [{ costKnown }],
   } = spec;
   const lines = [
+    recommendVersion(results),
     ...listConclusions(spec, results),
     ...renderTextTable([
       ['Variant', 'Model', 'Passed', 'Cost a task', 'Seconds a task'],

@@ -100,7 +100,7 @@ function describeResult(exam: ExamResult): string[] {
   ];
 }
 
-/** The line that every view leads with. */
+/** The exact figures, which follow the lead. */
 export function describeAccuracy(exam: ExamResult | undefined): string {
   if (!exam) return NO_EXAM;
   const { total, commits, modelWritten, history, leftOut, past, repeats, missing } = exam;

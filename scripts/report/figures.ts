@@ -8,8 +8,12 @@ import type { Rate } from '../evals/results/statistics.ts';
 import { type BaselineComparison, hasFewCases } from '../evals/validation/baseline.ts';
 import { count } from '../workspace/text.ts';
 
+/** In cents, with more digits only where a small amount has them: $0.15, $0.07, $0.014. */
 export function dollars(amount: number): string {
-  return `$${amount.toFixed(amount > 0 && amount < 0.095 ? 4 : 2)}`;
+  if (amount <= 0 || amount >= 0.1) return `$${amount.toFixed(2)}`;
+  return `$${Number(amount.toPrecision(2))
+    .toFixed(6)
+    .replace(/0{1,4}$/, '')}`;
 }
 
 /** Where the price is not known, the tokens stand in its place. */
@@ -22,9 +26,21 @@ export function describeShare(share: number): string {
   return `${Math.floor(share * 1000 + 1e-6) / 10}%`;
 }
 
+/** The nearest whole number in 100, but never rounded up to the goal, or to all 100. */
+export function roundToHundred(share: number, goal = 100): number {
+  const exact = share * 100 + 1e-9;
+  const nearest = Math.round(exact);
+  return [goal, 100].some((bar) => exact < bar && nearest >= bar) ? Math.floor(exact) : nearest;
+}
+
+/** The 95% interval, in 100. Its lower end is rounded down. */
+export function describeLikelyRange({ low, high }: Pick<Rate, 'low' | 'high'>, goal?: number): string {
+  return `very likely ${Math.floor(low * 100 + 1e-9)} to ${roundToHundred(high, goal)}`;
+}
+
 /** With no interval or percentage: the builder has seen these cases, so this is no measure of accuracy. */
 export function describeRate({ passed, total }: Rate): string {
-  return total === 0 ? 'no case has a result' : `${passed} of ${total} cases passed their hard checks`;
+  return total === 0 ? 'no case has a result' : `${passed} of ${total} cases passed their checks`;
 }
 
 export function describeConclusion(baseline: BaselineComparison): string {
@@ -42,6 +58,9 @@ export function describeComparison(baseline: BaselineComparison): string {
   const { wins, losses, ties, p } = baseline;
   return `${wins} won, ${losses} lost, ${ties} tied: ${describeConclusion(baseline)}${describeOdds(p)}`;
 }
+
+/** To follow the suite's comparison, which would otherwise seem to contradict the exam's. */
+export const EXAM_DECIDES = "The exam's comparison is the one to go by.";
 
 export function describeChoices({ chosenAndRight, chosenAndWrong, notChosen }: Choices, unit: string): string {
   const total = count(chosenAndRight + chosenAndWrong + notChosen, unit);

@@ -73,7 +73,7 @@ const SENTENCES: { [Code in FindingCode]: (params: FindingParams[Code]) => strin
     `${low.met} of ${low.total} ${CASE_SETS[low.set]} score ${describeBar(low)}, and ${low.percent}% must. Below it: ${list(low.below)}.`,
   'missing-trials': ({ trials, cases }) => `No result for ${count(trials, 'planned trial')}, in: ${list(cases)}.`,
   'suite-passed': ({ cases, tier, isScored }) =>
-    `Every hard check passed in all ${count(cases, 'case')}, and ${isScored ? `the scores meet the bar of Tier ${tier}` : 'the suite scores nothing'}.`,
+    `Every check passed in all ${count(cases, 'test case')}${isScored ? `, and the scores meet the bar of Tier ${tier}` : ''}.`,
   'under-way': () => 'The run did not finish.',
   error: ({ message }) => message,
   'exam-gate': ({ gate, check, input, task = input, reply }) =>

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { reaches } from '../evals/exam/verdict.ts';
 import { CHOSEN, listFailedChecks, type TrialResult } from '../evals/policy/trials.ts';
 import { type Miss, type PracticeSpec, summarisePractice } from '../evals/practice.ts';
 import type { CaseCheck, Run } from '../evals/types.ts';
@@ -10,7 +11,7 @@ import { clip, count, oneLine } from '../workspace/text.ts';
 import { ROW_FAULTS } from './exam.ts';
 import { describeSample } from './examples.ts';
 import { describeFailedCheck } from './failures.ts';
-import { describeChoices, describeCost, describeShare } from './figures.ts';
+import { describeChoices, describeCost, describeShare, roundToHundred } from './figures.ts';
 import { MODEL_JUDGED } from './judged.ts';
 import { transcriptPath } from './paths.ts';
 import { renderBreakdown, renderConfusion } from './text-table.ts';
@@ -61,6 +62,15 @@ function describeMiss(spec: PracticeSpec, { input, expected, got, commands, faul
   return [`- ${quote(input)}`, ...details].join('\n  ');
 }
 
+function advise(share: number, goal: number | undefined, missing: number): string {
+  const rate = `About ${roundToHundred(share, goal)} in 100 are right in practice`;
+  if (missing > 0) return `${rate} so far. Run it again for the rest.`;
+  if (goal === undefined) return `${rate}.`;
+  return reaches(share, goal)
+    ? `${rate}, which reaches your goal of ${goal}. Validate it to learn how it does on new work.`
+    : `${rate}, which is below your goal of ${goal}. Fix the misses below before it takes the exam.`;
+}
+
 /** What `validate --practice` prints. */
 export function describePractice(
   run: Run<PracticeSpec>,
@@ -87,7 +97,7 @@ export function describePractice(
   const cause = stopped ?? errors[0]?.message ?? 'A check could not be decided.';
   const lines = [
     total > 0
-      ? `${brief.name}: right on ${passed} of ${total} practice rows (${describeShare(passed / total)}), goal ${brief.goal}%.`
+      ? `${brief.name}: ${advise(passed / total, brief.goal, missing)}\nIt is right on ${passed} of ${total} practice rows (${describeShare(passed / total)}), goal ${brief.goal}%.`
       : `${brief.name}: no practice row has a result.`,
     'The builder may learn from these rows, so this is not its accuracy on new work. No verdict was changed.',
     ...(judged ? [MODEL_JUDGED] : []),

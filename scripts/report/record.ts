@@ -7,6 +7,7 @@ import { type SharedResults, toSharedCell } from '../evals/store/shared.ts';
 import { toSharedMarks } from '../evals/store/shared-marks.ts';
 import { listAppliedRulings } from '../evals/validation/rulings.ts';
 import { toCaseSummary } from '../evals/validation/shipped.ts';
+import type { ValidationSpec } from '../evals/validation/spec.ts';
 import { summariseValidation, type Validation, type ValidationRun } from '../evals/validation/summary.ts';
 import { type Agent, sourceHash } from '../workspace/agent.ts';
 import { type ExamTotals, type StoredWarning, writeVerdict } from '../workspace/evidence.ts';
@@ -16,6 +17,7 @@ import { describeSinceShipped, MAY_BE_WORSE } from './difference.ts';
 import { describeAccuracy } from './exam.ts';
 import { describeComparison, describeEveryTime, describeRate } from './figures.ts';
 import { explainFinding } from './findings.ts';
+import { describePlainAccuracy } from './lead.ts';
 import { describeUnattended } from './unattended.ts';
 
 /** These rest on transcripts or on earlier runs, which a teammate's machine lacks. */
@@ -46,7 +48,7 @@ function listInheritedWarnings(agent: Agent, { warnings, environment }: Validati
   return shared?.findings?.filter(({ code }) => FROM_OTHER_MACHINE.includes(code)) ?? [];
 }
 
-function toExamTotals(exam: ExamResult): ExamTotals {
+function toExamTotals(exam: ExamResult, spec: ValidationSpec): ExamTotals {
   const { passed, total, low, high, goal, seen, modelWritten, confusion, history, floor } = exam;
   return {
     passed,
@@ -75,7 +77,9 @@ function toExamTotals(exam: ExamResult): ExamTotals {
     withoutModel: exam.withoutModel,
     commits: exam.commits,
     perTask: exam.perTask,
-    summary: [describeAccuracy(exam), describeUnattended(exam)].filter(Boolean).join(' '),
+    summary: [describePlainAccuracy(exam, spec), describeAccuracy(exam), describeUnattended(exam)]
+      .filter(Boolean)
+      .join(' '),
   };
 }
 
@@ -125,6 +129,6 @@ export function recordVerdict(
     worseThanShipped: sinceShipped?.mayBeWorse
       ? `${MAY_BE_WORSE} ${describeSinceShipped(sinceShipped, variants[0].costKnown)}`
       : undefined,
-    exam: run.exam && toExamTotals(run.exam),
+    exam: run.exam && toExamTotals(run.exam, run.spec),
   });
 }

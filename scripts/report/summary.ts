@@ -20,11 +20,12 @@ import {
   listConclusions,
 } from './comparison.ts';
 import { describeSinceShipped, MAY_BE_WORSE } from './difference.ts';
-import { describeAccuracy } from './exam.ts';
 import { describeSuite, explainVerdict } from './failures.ts';
 import { describeComparison, describeEveryTime } from './figures.ts';
 import { explainFinding } from './findings.ts';
+import { describeLead, joinLead } from './lead.ts';
 import { code, listNames, listSentences, paragraphs, table } from './markdown.ts';
+import { recommendVersion } from './recommendation.ts';
 import { renderSinceBase } from './since-base.ts';
 import { describeCosts } from './terminal.ts';
 import { describeUnattended } from './unattended.ts';
@@ -80,7 +81,8 @@ export function renderValidationSummary(whole: ValidationRun, sinceBase?: BaseCh
   const { exam } = run;
   const { brief, shard, otherModel, variants } = run.spec;
   const validation = summariseValidation(run);
-  const { verdict, baseline, sinceShipped } = validation;
+  const { baseline, sinceShipped } = validation;
+  const lead = describeLead(run, validation);
   const weakSpots = validation.warnings.find(isWeakSpots);
   const warnings = validation.warnings.filter((warning) => warning !== weakSpots);
   const gates = [...new Set(whole.exam?.broken.map(({ gate }) => gate))];
@@ -93,13 +95,14 @@ export function renderValidationSummary(whole: ValidationRun, sinceBase?: BaseCh
   return {
     id: `validate ${brief.name} ${setting}`,
     text: paragraphs(
-      `## ${code(brief.name)} on ${setting}: ${verdict}`,
-      describeAccuracy(exam),
+      `## ${code(brief.name)} on ${setting}: ${lead.outcome}`,
+      joinLead(lead),
       weakSpots && code(explainFinding(weakSpots), 1200),
+      listSentences(reasons, MOST_LISTED),
+      lead.figures,
       describeUnattended(exam),
       exam && renderTables(tabulateBreakdown(exam, exam.total)),
       renderConfusion(exam?.confusion),
-      listSentences(reasons, MOST_LISTED),
       gates.length > 0 && `Gates broken in the exam: ${listNames(gates, MOST_LISTED)}.`,
       `Suite: ${describeSuite(validation)}.`,
       validation.everyTime && describeEveryTime(validation.everyTime),
@@ -134,6 +137,7 @@ export function renderComparisonSummary(run: Run<ComparisonSpec>, results = summ
     id: `compare ${brief.name} ${backend}`,
     text: paragraphs(
       `## ${code(brief.name)} on ${backend}: versions compared`,
+      code(recommendVersion(results), 1200),
       listSentences(listConclusions(run.spec, results), MOST_LISTED),
       table(
         [

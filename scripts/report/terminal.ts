@@ -4,10 +4,10 @@ import { shortPath } from '../workspace/paths.ts';
 import { bullets, count } from '../workspace/text.ts';
 import { isWeakSpots } from './breakdown.ts';
 import { describeSinceShipped, MAY_BE_WORSE } from './difference.ts';
-import { describeAccuracy } from './exam.ts';
 import { describeSuite, explainVerdict, sortWorstFirst } from './failures.ts';
-import { describeComparison, describeCost, describeEveryTime } from './figures.ts';
+import { describeComparison, describeCost, describeEveryTime, EXAM_DECIDES } from './figures.ts';
 import { explainFinding } from './findings.ts';
+import { describeLead, joinLead } from './lead.ts';
 import { reportPath, transcriptPath } from './paths.ts';
 import { renderBreakdown, renderConfusion } from './text-table.ts';
 import { describeUnattended } from './unattended.ts';
@@ -36,6 +36,7 @@ export function renderText(run: ValidationRun, validation = summariseValidation(
   const { spec, exam } = run;
   const { verdict, warnings, baseline, triggers, sinceShipped } = validation;
   const reasons = explainVerdict(spec, validation).map(({ text }) => text);
+  const lead = describeLead(run, validation);
   const unfinished = validation.cases.length - validation.passRate.total;
   const unattended = describeUnattended(exam);
   const tried = triggers.filter(({ picked }) => picked !== null);
@@ -43,19 +44,22 @@ export function renderText(run: ValidationRun, validation = summariseValidation(
     ({ trial }) => `${trial.case}: ${shortPath(transcriptPath(spec, trial))}`,
   );
   return [
-    `${spec.brief.name}: ${verdict}`,
-    describeAccuracy(exam),
+    `${spec.brief.name}: ${lead.outcome}`,
+    joinLead(lead),
     ...warnings.filter(isWeakSpots).map(explainFinding),
-    ...(unattended ? [unattended] : []),
-    ...(exam ? renderBreakdown(exam) : []),
-    ...renderConfusion(exam?.confusion),
     bullets([
       ...reasons.slice(0, MOST_LISTED),
       ...(reasons.length > MOST_LISTED ? [`and ${reasons.length - MOST_LISTED} more, in the report`] : []),
     ]),
+    ...(lead.figures ? [lead.figures] : []),
+    ...(unattended ? [unattended] : []),
+    ...(exam ? renderBreakdown(exam) : []),
+    ...renderConfusion(exam?.confusion),
     `Suite: ${describeSuite(validation)}${unfinished > 0 && validation.passRate.total > 0 ? `; no result for ${count(unfinished, 'other case')}` : ''}`,
     ...(validation.everyTime ? [describeEveryTime(validation.everyTime)] : []),
-    ...(baseline ? [`Baseline, on the suite: ${describeComparison(baseline)}`] : []),
+    ...(baseline
+      ? [`Baseline, on the suite: ${describeComparison(baseline)}${exam?.baseline ? `. ${EXAM_DECIDES}` : ''}`]
+      : []),
     ...(tried.length > 0
       ? [`Triggers: ${tried.filter(({ picked, should }) => picked === should).length} of ${tried.length} right`]
       : []),

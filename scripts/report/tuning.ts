@@ -1,13 +1,25 @@
 import type { Round, Tuning } from '../evals/tune/tune.ts';
+import type { Brief } from '../formats/brief.ts';
 import type { TuneResult } from '../public/results.ts';
 import { clip, count, oneLine } from '../workspace/text.ts';
-import { describeCost, describeShare } from './figures.ts';
+import { describeCost, describeShare, roundToHundred } from './figures.ts';
 import { explainFinding } from './findings.ts';
 
 export const NO_MISSES = 'It is right on every row that the proposer may read, so there is nothing more to learn from.';
 
 export function describeRound({ round, why, rejection }: Round): string {
   return `Round ${round}: ${rejection ? `rejected. ${explainFinding(rejection)}` : 'kept.'} The proposal: ${clip(oneLine(why), 200)}`;
+}
+
+/** What to do next. `describeOutcome` has the exact figures. */
+export function adviseOnTuning({ before = 0, after = 0, rounds, error }: Tuning, goal?: number): string {
+  if (error) return 'Tuning stopped early. Run the same command to go on.';
+  if (rounds.every(({ rejection }) => rejection)) return 'No better wording was found, so keep the agent as it is.';
+  return `Better wording was found: about ${roundToHundred(after, goal)} in 100 are right in practice, up from ${roundToHundred(before, goal)}.`;
+}
+
+export function describeModels({ models, proposerModel }: Tuning): string {
+  return `The agent ran on ${models.join(', ') || "the CLI's default model"}, and the proposer of the edits was ${proposerModel}.`;
 }
 
 export function describeOutcome({ before = 0, after = 0, decidingRows, rounds, error, judged }: Tuning): string {
@@ -27,7 +39,7 @@ export interface Applied {
 }
 
 export function describeTuning(
-  name: string,
+  { name, goal }: Pick<Brief, 'name' | 'goal'>,
   tuning: Tuning,
   report: string,
   applied?: Applied,
@@ -37,10 +49,12 @@ export function describeTuning(
     ? [`Applied. Validate it next. The earlier text is kept in:`, ...applied.backups]
     : [`The source is unchanged. \`agentspawn tune ${name} --apply\` writes this, and calls no model again.`];
   const lines = [
-    `${name}: ${describeOutcome(tuning)}`,
+    `${name}: ${adviseOnTuning(tuning, goal)}`,
+    describeOutcome(tuning),
     ...rounds.map((round) => `- ${describeRound(round)}`),
     ...(hasNoMisses ? [NO_MISSES] : []),
     ...(diff ? [diff.trimEnd(), ...next] : []),
+    describeModels(tuning),
     `Cost: ${costKnown ? '' : 'unknown. '}${describeCost(usage, costKnown)} in ${count(calls, 'call')} now`,
     `Report: ${report}`,
   ];

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
+import { readStatus } from '../../scripts/delivery/status.ts';
 import { renderJunit } from '../../scripts/report/junit.ts';
 import { renderPage } from '../../scripts/report/page.ts';
 import { answerRows, examFiles, makeRows, parseRow, rowFiles, SECTION } from '../support/exam.ts';
@@ -37,12 +38,20 @@ test('each row runs once with no judge, every view leads with the result, and th
 
   await deliver(planDelivery(lab.agent));
   const headline = 'right on 38 of 40 unseen rows (95%, 95% interval 83.4% to 98.6%), goal 85%, baseline 50%';
-  expect(text.split('\n').slice(1, 4)).toEqual([
+  const plain =
+    'Right on about 95 in 100 new tasks (very likely 83 to 99), which meets your goal of 85. A short prompt gets 50, so the agent is clearly better.';
+  expect(text.split('\n').slice(1, 7)).toEqual([
+    `Ready to deliver: it passed its tests. ${plain}`,
+    '- Every check passed in all 5 test cases.',
+    '- The exam meets the goal of 85%.',
     expect.stringContaining(headline),
     expect.stringContaining('Expected'),
     expect.stringMatching(/billing +9 of 10 +shipping ×1/),
   ]);
-  for (const view of [renderPage(run, ''), lab.read('README.md')]) expect(view).toContain(headline);
+  for (const view of [renderPage(run, ''), lab.read('README.md'), readStatus(lab.agent).exams[0].summary]) {
+    expect(view).toContain(plain);
+    expect(view).toContain(headline);
+  }
   expect(lab.read('README.md')).toContain('| billing | 9 of 10 | shipping ×1 |');
   expect(await lab.validate({ baseline: true, fresh: true })).toMatchObject({
     made: { agent: 5, baseline: 5 },

@@ -120,7 +120,7 @@ test('a shipped agent is compared by case, and a case with no result is not call
   );
   lab.respond = ({ prompt }) => (prompt.includes('number two') ? 'Hi.' : 'ok');
   const { sinceShipped, text } = await lab.validate();
-  expect(text).toMatch(/unclear, leaning worse\. Of 5 cases, 1 broken \(two\)\..* cost \$0.0500, now \$0.0500\./);
+  expect(text).toMatch(/unclear, leaning worse\. Of 5 cases, 1 broken \(two\)\..* cost \$0.05, now \$0.05\./);
   expect(sinceShipped.map(({ change }) => change)).toEqual(['same', 'broken', 'same', 'same', 'same']);
 });
 

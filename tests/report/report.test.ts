@@ -23,7 +23,7 @@ test('the terminal says what was expected and what came, while the JSON names th
 test('the version that shipped is read, and never run', async () => {
   const { lab, text } = await PAGES.scores(openLab);
   expect(new Set(lab.calls)).toEqual(new Set(['agent', 'judge']));
-  expect(text).toContain('Suite: 5 of 5 cases passed their hard checks, and 2 scored below the bar');
+  expect(text).toContain('Suite: 5 of 5 cases passed their checks, and 2 scored below the bar');
   lab.addToSuite('## Case six\n\n> Greet six.\n\n- reply contains `ok`');
   await lab.validate({ fresh: true });
   expect(lab.calls).not.toContain('shipped');
@@ -118,7 +118,9 @@ describe.skipIf(!BROWSER && !process.env.CI)('in Chromium', () => {
           .map((node) => node.outerHTML),
       );
       expect([faults, requests]).toEqual([[], []]);
-      expect(await page.innerText('body')).not.toContain('`');
+      expect(await page.innerText('body')).not.toMatch(/`|\{\{/);
+      const heights = await page.$$eval('a', (all) => all.map((link) => link.getBoundingClientRect().height));
+      expect(heights.filter((height) => height > 0 && height < 44)).toEqual([]);
     },
   );
 
@@ -133,7 +135,11 @@ describe.skipIf(!BROWSER && !process.env.CI)('in Chromium', () => {
       'Transcripts',
       'How was it run?',
     ]);
-    expect(await read('header .lead')).toEqual([expect.stringContaining('right on 110 of 120 unseen rows')]);
+    expect(await read('header .lead')).toEqual([
+      'Ready to deliver: it passed its tests.',
+      'Right on about 92 in 100 new tasks (very likely 85 to 95), which meets your goal of 85. A short prompt gets 71, so the agent is clearly better.',
+    ]);
+    expect(await read('#accuracy p')).toEqual([expect.stringContaining('right on 110 of 120 unseen rows')]);
     expect((await read('#confusion tbody tr'))[0]).toMatch(/billing\s+23 of 30\s+shipping ×7/);
     expect(await read('#cost tbody th')).toEqual([
       'The agent',
@@ -144,13 +150,15 @@ describe.skipIf(!BROWSER && !process.env.CI)('in Chromium', () => {
     expect(html).not.toMatch(/hidden\d/);
   });
 
-  test('a failure is in plain words, blames only its own failure mode, and leads to its transcript', async () => {
+  test('a failure is in plain words, leaves no failure mode green that broke a gate, and leads to its transcript', async () => {
     const { page, read } = await open('failures');
     expect(await page.title()).toBe('greeter: no-ship');
     expect((await read('#verdict li'))[0]).toBe(
       'Case one failed: Expected the agent never to say "Darn" (gate polite). The agent said it. #1 failed',
     );
-    expect(await read('#failure-modes span.badge')).toEqual(['passed', 'passed', 'passed']);
+    expect(await read('header .lead')).toEqual(['Do not deliver it yet: it failed 3 of 7 test cases.']);
+    expect(await read('#failure-modes span.badge')).toEqual(Array(3).fill('broke a gate'));
+    expect((await read('#failure-modes a'))[0]).toBe('#1 failed');
     expect((await read('#baseline tbody tr'))[1]).toMatch(
       /two\s+win.*checks 1 of 1, score 5.0.*checks 0 of 1, score 5.0/s,
     );
@@ -161,10 +169,15 @@ describe.skipIf(!BROWSER && !process.env.CI)('in Chromium', () => {
     expect(await read('#repeat pre')).toEqual(['agentspawn validate greeter', 'node bin/agentspawn validate greeter']);
   });
 
-  test('the keyboard filters for failures, and opens a transcript', async () => {
+  test('the keyboard filters for failures, opens a transcript, and returns to its place', async () => {
     const { page } = await open('failures');
     await page.locator('#cases a').nth(1).press('Enter');
     await page.getByText('Greet number two.').last().waitFor({ state: 'visible' });
+    expect(await page.locator('.back:visible').count()).toBe(1);
+    await page.locator('.back:focus').waitFor();
+    await page.keyboard.press('Enter');
+    await page.locator('#cases tbody tr:nth-child(2) a:focus').waitFor();
+    await page.locator('#cases a').first().press('Enter');
     await page.locator('#only-failures').press('Space');
     expect(await page.locator('#cases tbody th:visible').allInnerTexts()).toEqual(['one', 'saves', 'dated']);
   });
@@ -185,10 +198,20 @@ describe.skipIf(!BROWSER && !process.env.CI)('in Chromium', () => {
 
   test('a comparison shows the diff and both replies', async () => {
     const { read } = await open('compare');
+    expect(await read('header .lead')).toEqual([expect.stringMatching(/^Keep current/)]);
+    expect(await read('figure .key li')).toEqual(['● 1 current', '○ 2 model:haiku', '○ 3 without:policy']);
     expect(await read('#variants tbody th')).toEqual(['1. current', '2. model:haiku', '3. without:policy']);
     expect(await read('#variants tbody .badge')).toEqual(['unclear', 'better']);
     expect(await read('#variant-3 .diff .good')).toContain('+Mind the billing rule.\n');
     expect(await read('#variant-3 .pair:first-of-type pre')).toEqual(['shipping', 'billing']);
+  });
+
+  test('a tuning names its models, shows a rejected edit, and says that nothing is written', async () => {
+    const { page, read } = await open('tune');
+    expect(await page.innerText('header')).toMatch(/Better wording was found.*Nothing is written without --apply/s);
+    expect((await read('#rounds > p'))[0]).toMatch(/^The agent ran on [\w-]+, and the proposer of the edits was opus/);
+    await page.locator('#rounds summary').first().click();
+    expect((await read('#rounds tbody tr'))[0]).toMatch(/rejected.*\+Be nice\./s);
   });
 
   test('the JUnit file is well-formed XML with the same results', async () => {

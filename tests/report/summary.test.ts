@@ -80,7 +80,7 @@ test('a comparison gives each variant a row', async () => {
   const { text } = renderComparisonSummary(
     await compare(lab.load(), lab.request({ with: ['model:@a|b'] }), lab.dependencies()),
   );
-  expect(text).toContain('| ` model:@a\\|b ` | 4 of 5 | unclear | ` two ` |  | $0.0100 |');
+  expect(text).toContain('| ` model:@a\\|b ` | 4 of 5 | unclear | ` two ` |  | $0.01 |');
   expect([findLive(text), text.endsWith('Cost: $0.10 in 10 calls now.')]).toEqual([[], true]);
 });
 

@@ -11,7 +11,7 @@ import { computeBalanced, type ExamResult, listLabelRates } from './summary.ts';
 const WARN_AT_ATTEMPT = 5;
 
 /** The margin absorbs rounding: 0.29 * 100 is a little under 29. */
-const reaches = (share: number, goal: number): boolean => share * 100 >= goal - 1e-9;
+export const reaches = (share: number, goal: number): boolean => share * 100 >= goal - 1e-9;
 
 const markCommits = ({ commits }: ExamResult): { areCommits?: true } => (commits ? { areCommits: true } : {});
 
@@ -25,6 +25,11 @@ export function isFloorAtGoal({ floor, goal }: ExamResult): boolean {
 /** Whether the floor is what doing nothing gets, and not the commonest answer. */
 export function isFloorIdle({ floor, runChecks, total, missing }: ExamResult): boolean {
   return floor > 0 && Math.round(floor * (total + missing)) === runChecks?.idle;
+}
+
+export function isBaselineGuessing(exam: ExamResult): boolean {
+  const labels = listLabelRates(exam).length;
+  return exam.baseline !== undefined && labels > 1 && exam.baseline.high < 1 / labels;
 }
 
 function listBrokenGates({ broken, brokenRows }: ExamResult): Finding[] {
@@ -150,7 +155,6 @@ function listVoteWarnings({ vote }: ExamResult): Finding[] {
 
 export function listExamWarnings(exam: ExamResult, baselineKind: { isPlain?: true } = {}): Finding[] {
   const { baseline, goal, highestGoal, attemptsAtRows, faults, retried, leftOut, past } = exam;
-  const labels = listLabelRates(exam).length;
   const { unproved = 0, idle = 0, edited = 0, supplied = 0 } = exam.runChecks ?? {};
   const { wins = 0, losses = 0 } = baseline ?? {};
   const predated = exam.predated?.rows ?? 0;
@@ -163,7 +167,7 @@ export function listExamWarnings(exam: ExamResult, baselineKind: { isPlain?: tru
       losses,
       ...baselineKind,
     }),
-    ...findingIf(baseline && labels > 1 && baseline.high < 1 / labels, 'exam-baseline-guessing', {}),
+    ...findingIf(isBaselineGuessing(exam), 'exam-baseline-guessing', {}),
     ...listVoteWarnings(exam),
     ...findingIf(highestGoal > goal, 'exam-goal-lowered', { from: highestGoal, to: goal }),
     ...findingIf(attemptsAtRows >= WARN_AT_ATTEMPT, 'exam-overused', { attempts: attemptsAtRows }),

@@ -59,6 +59,9 @@ export interface Tuning extends Spending {
   /** It ended early on this error, and the same command resumes from there. */
   error?: string;
   costKnown: boolean;
+  /** Those that answered as the agent. */
+  models: string[];
+  proposerModel: string;
 }
 
 interface Candidate {
@@ -75,6 +78,7 @@ const computePassShare = (tasks: DecidedTask[]): number => mean(tasks.map(({ pas
 class Tuner {
   readonly rounds: Round[] = [];
   readonly rates: Pick<Tuning, 'before' | 'after'> = {};
+  readonly models = new Set<string>();
   spent = addSpending();
   /** How many candidates have been tried on the deciding rows against `best`. */
   private tries = 0;
@@ -156,6 +160,10 @@ class Tuner {
   private async measure({ loaded, variant }: Candidate, cases: Case[]): Promise<DecidedTask[]> {
     const run = await this.evaluate(loaded, assignTasks(this.tasks.base, [variant], cases));
     const tasks = decideTasks(run, variant);
+    for (const { result } of tasks) {
+      const model = result.trial.environment.model ?? variant.model;
+      if (model) this.models.add(model);
+    }
     if (tasks.length === cases.length) return tasks;
     throw explainUnfinished(run);
   }
@@ -217,5 +225,7 @@ export async function tune(loaded: LoadedAgent, options: TuneOptions, dependenci
     rounds: tuner.rounds,
     diff: diffProse(loaded.source, source),
     costKnown: variant.costKnown,
+    models: [...tuner.models],
+    proposerModel: options.proposerModel ?? DEFAULT_PROPOSER,
   };
 }

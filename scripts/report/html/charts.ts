@@ -22,8 +22,8 @@ function createScale([least, most]: [number, number], [from, to]: [number, numbe
   return (value) => Math.round(from + ((value - least) / (most - least || 1)) * (to - from));
 }
 
-function figure(caption: string, description: string, height: number, body: Content): Markup {
-  return markup`<figure><svg viewBox="0 0 ${WIDTH} ${height}" role="img" aria-label="${description}">${body}</svg><figcaption>${caption}</figcaption></figure>`;
+function figure(caption: string, description: string, height: number, body: Content, key?: Content): Markup {
+  return markup`<figure><svg viewBox="0 0 ${WIDTH} ${height}" role="img" aria-label="${description}">${body}</svg><figcaption>${key}${caption}</figcaption></figure>`;
 }
 
 function text(x: number, y: number, content: Content, kind = ''): Markup {
@@ -81,10 +81,10 @@ export function examChart(exam: ExamResult): Markup {
   if (calibration) sides.unshift({ ...exam, ...calibration, name: 'corrected', kind: 'agent' });
   if (exam.baseline) sides.push({ ...exam.baseline, name: 'baseline', kind: 'baseline' });
   const caption = calibration
-    ? "Right on unseen rows. The true rate probably lies on the first bar, which your marks correct. The rest is on the judge's grades alone."
+    ? "Right on unseen rows. The true rate very likely lies on the first bar, which your marks correct. The rest is on the judge's grades alone."
     : judged
-      ? "Right on unseen rows, as a model judged them. The bar is the 95% interval, and leaves out that model's mistakes."
-      : 'Right on unseen rows. The true rate probably lies on the bar, which is the 95% interval.';
+      ? "Right on unseen rows, as a model judged them. The true rate very likely lies on the bar, which leaves out that model's mistakes."
+      : 'Right on unseen rows. The true rate very likely lies on the bar.';
   return intervalChart(caption, sides, exam.goal);
 }
 
@@ -140,13 +140,10 @@ export function scoresChart(dimension: string, scores: number[], least: number):
     return markup`<rect class="${index + 1 < least ? 'bad' : 'agent'}" x="${x - 24}" y="${y(tally)}" width="48" height="${80 - y(tally)}" rx="2"/>${text(x, y(tally) - 5, tally || '')}${text(x, 96, index + 1, 'muted')}`;
   });
   const said = `${dimension}: ${tallies.map((tally, index) => `${tally} scored ${index + 1}`).join(', ')}`;
-  return figure(`Trials by ${dimension}, which needs ${least}`, said, 100, [
-    bars,
-    markup`<path d="M0 80.5H${WIDTH}"/>`,
-  ]);
+  return figure(`Runs by ${dimension}, which needs ${least}`, said, 100, [bars, markup`<path d="M0 80.5H${WIDTH}"/>`]);
 }
 
-/** Points are numbered as in the table beside it, since names would collide. */
+/** Points are numbered, with a key, since names would collide. */
 export function variantsChart(results: VariantResult[]): Content {
   const isPriced = results.every(({ costKnown }) => costKnown);
   const describe = (cost: number): string => (isPriced ? dollars(cost) : groupDigits(cost));
@@ -183,7 +180,11 @@ export function variantsChart(results: VariantResult[]): Content {
     ),
   ];
   const said = points.map(({ label, rate, cost }) => `${label}: ${describeShare(rate)} at ${describe(cost)}`);
-  return figure('Tasks passed against cost, with 95% intervals. Up and left is better.', said.join('; '), 206, body);
+  const key = points.map(
+    ({ number, label, difference }) => markup`<li>${difference ? '○' : '●'} <b>${number}</b> ${label}</li>`,
+  );
+  const caption = 'Tasks passed against cost: up and left is better. The true rate very likely lies on the bar.';
+  return figure(caption, said.join('; '), 206, body, markup`<ul class="key">${key}</ul>`);
 }
 
 export function tuningChart({ before, rounds }: Tuning): Content {
@@ -209,6 +210,6 @@ export function tuningChart({ before, rounds }: Tuning): Content {
     ...kept.map(({ round, rate = before }) => `round ${round} ${describeShare(rate)}`),
   ];
   const caption =
-    'The best version so far, on the deciding rows. A full dot was kept, and an empty one rejected. A round with no dot did not get that far.';
+    'The best version so far, on practice rows that the proposer never sees. A full dot was kept, and an empty one rejected. A round with no dot did not get that far.';
   return figure(caption, said.join(', '), 206, body);
 }

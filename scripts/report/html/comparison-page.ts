@@ -7,6 +7,7 @@ import type { Run } from '../../evals/types.ts';
 import { tabulateVariants } from '../breakdown.ts';
 import { createTaskNamer, describeTaskCost, listCaveats, listConclusions } from '../comparison.ts';
 import { type Content, markup } from '../markup.ts';
+import { recommendVersion } from '../recommendation.ts';
 import { type ReplyPair, renderPairs, renderPromptDiff } from './changes.ts';
 import { variantsChart } from './charts.ts';
 import { renderSpending } from './cost.ts';
@@ -91,7 +92,10 @@ export function renderComparisonPage(
     name: brief.name,
     outcome: 'comparison',
     about: brief.summary,
-    lead: listCaveats(run, results).map((caveat) => paragraph(caveat)),
+    lead: [
+      paragraph(recommendVersion(results), 'lead'),
+      listCaveats(run, results).map((caveat) => paragraph(caveat, 'muted')),
+    ],
     hasFailures: transcripts.hasFailures,
     sections: [
       {

@@ -7,6 +7,7 @@ const TONES = {
     'no-ship',
     'failed',
     'low score',
+    'broke a gate',
     'loss',
     'broken',
     'wrong',

@@ -7,7 +7,7 @@ import { type Brief, splitReference } from '../../formats/brief.ts';
 import { count } from '../../workspace/text.ts';
 import { nameBaseline } from '../commits.ts';
 import { describeSuite } from '../failures.ts';
-import { describeComparison, describeEveryTime } from '../figures.ts';
+import { describeComparison, describeEveryTime, EXAM_DECIDES } from '../figures.ts';
 import { type Content, markup } from '../markup.ts';
 import { scoresChart } from './charts.ts';
 import { badge, list, paragraph, prose, subsection, table } from './elements.ts';
@@ -34,20 +34,22 @@ export function renderCases(validation: Validation, transcripts: Transcripts): C
       least,
     ),
   );
-  return subsection('cases', 'Cases by trials', [
+  return subsection('cases', 'The test cases', [
     paragraph(
       `Suite: ${describeSuite(validation)}. The builder has seen these cases, so this is not accuracy on new work.`,
     ),
     validation.everyTime && paragraph(describeEveryTime(validation.everyTime)),
-    table(['Case', 'Kind', 'Trials', ...dimensions.map(({ id }) => id)], rows, (row) => Boolean(fine[row])),
+    table(['Case', 'Kind', 'Runs', ...dimensions.map(({ id }) => id)], rows, (row) => Boolean(fine[row])),
     charts.length > 0 && markup`<div class="charts">${charts}</div>`,
   ]);
 }
 
-/** A gate answers for its own checks, and a case for its own checks and scores, so neither is blamed for the other. */
+/** A gate answers for its own checks, and a case for its own checks and scores, so neither is blamed for the other.
+ * Yet a case whose run broke a gate has not passed. */
 function judgeEvidence(result: TrialResult, gate: string | undefined): string {
   const checks = result.checks.filter((check) => check.gate === gate);
   if (checks.some(({ status }) => status === 'failed')) return 'failed';
+  if (!gate && result.checks.some(({ status }) => status === 'failed')) return 'broke a gate';
   if (!gate && result.lowScores.length > 0) return 'low score';
   const isOpen = gate ? checks.some(({ status }) => status === 'open') : result.isOpen;
   return isOpen || !isUsable(result) ? 'incomplete' : 'passed';
@@ -66,13 +68,13 @@ function renderEvidence(
   const held = having('passed');
   const isWhole = held.length > 0 && own.every(({ missing }) => missing === 0);
   const status =
-    ['failed', 'low score', 'incomplete'].find((outcome) => having(outcome).length > 0) ??
+    ['failed', 'broke a gate', 'low score', 'incomplete'].find((outcome) => having(outcome).length > 0) ??
     (isWhole ? 'passed' : 'incomplete');
-  const against = [...having('failed'), ...having('low score')];
-  const links = transcripts.link(...(gate || against.length > 0 ? against : held.filter(isRight)));
+  const against = ['failed', 'broke a gate', 'low score'].flatMap(having);
+  const links = transcripts.link(...(gate || against.length > 0 ? against : trials));
   return {
     status,
-    body: markup`${badge(status)} <code>${reference}</code> <span class="muted">${trials.length > 0 && `held in ${held.length} of ${count(trials.length, 'trial')}`}</span> ${links}`,
+    body: markup`${badge(status)} <code>${reference}</code> <span class="muted">${trials.length > 0 && `held in ${held.length} of ${count(trials.length, 'run')}`}</span> ${links}`,
   };
 }
 
@@ -98,6 +100,7 @@ export function renderBaseline(
   { baseline, cases, baselineCases }: Validation,
   { backend, plain }: Variant,
   transcripts: Transcripts,
+  isInExam: boolean,
 ): Content {
   if (!baseline) return undefined;
   const own = new Map(cases.map((result) => [result.id, result]));
@@ -114,9 +117,9 @@ export function renderBaseline(
     renderSide(others.get(pair.id), pair.baseline),
   ]);
   return subsection('baseline', 'Against the baseline, on the suite', [
-    paragraph(`${describeComparison(baseline)}.`),
+    paragraph(`${describeComparison(baseline)}.${isInExam ? ` ${EXAM_DECIDES}` : ''}`),
     paragraph(
-      `The baseline is ${plain ? `${nameBaseline(backend, plain)}, on the same model` : 'the same model with a short prompt'}. Hard checks decide a case, and the mean score breaks a tie.`,
+      `The baseline is ${plain ? `${nameBaseline(backend, plain)}, on the same model` : 'the same model with a short prompt'}. Checks decide a case, and the mean score breaks a tie.`,
       'muted',
     ),
     table(['Case', 'Outcome', 'Agent', 'Baseline'], rows, (row) => baseline.cases[row]?.outcome !== 'loss'),

@@ -47,6 +47,8 @@ export class Transcripts {
   private readonly shown: TrialResult[];
   private readonly numbers: Map<string, number>;
   private readonly omitted: number;
+  /** How many links lead to each transcript, by its number. */
+  private readonly links = new Map<number, number>();
 
   /** Each group has its failures first. Variants that are the same share their trials, which are shown once. */
   constructor(
@@ -70,24 +72,35 @@ export class Transcripts {
     return results.map((result) => {
       const number = this.numbers.get(result.trial.id);
       const outcome = nameOutcome(result);
-      return number
-        ? markup`<a class="badge ${pickTone(outcome)}" href="#trial-${number}">#${number} ${outcome}</a> `
-        : [badge(outcome), ' '];
+      if (!number) return [badge(outcome), ' '];
+      const link = (this.links.get(number) ?? 0) + 1;
+      this.links.set(number, link);
+      return markup`<a class="badge ${pickTone(outcome)}" id="from-${number}-${link}" href="#trial-${number}-${link}">#${number} ${outcome}</a> `;
     });
   }
 
+  /** Call it after every `link`. */
   toSection(nameCase = (id: string): string => id): PageSection {
     const length = Math.min(CHARS.most, Math.max(CHARS.least, Math.floor(CHARS.page / this.shown.length)));
     const body = [
-      this.shown.length === 0 && paragraph('There is no trial to read.'),
+      this.shown.length === 0 && paragraph('There is no run to read.'),
       this.shown.map((result, index) => {
         const isFine = isRight(result);
         return markup`<details class="trial ${isFine && 'fine'}" ${!isFine && index < MOST_OPEN && 'open'}><summary>#${index + 1} ${badge(nameOutcome(result))} ${nameCase(result.trial.case)} <span class="muted">${result.variant.label}</span></summary>
-<div id="trial-${index + 1}" tabindex="-1">${this.renderTurns(result, length)}${this.renderEnding(result)}</div></details>`;
+<div id="trial-${index + 1}">${this.renderWaysBack(index + 1)}${this.renderTurns(result, length)}${this.renderEnding(result)}</div></details>`;
       }),
-      this.omitted > 0 && paragraph(`${count(this.omitted, 'more trial')} passed, and are not shown.`, 'muted fine'),
+      this.omitted > 0 && paragraph(`${count(this.omitted, 'more run')} passed, and are not shown.`, 'muted fine'),
     ];
     return { id: 'transcripts', title: 'Transcripts', body };
+  }
+
+  /** The page has no script, so each link lands on a way back of its own, which shows only while it is the target. */
+  private renderWaysBack(number: number): Content {
+    return Array.from(
+      { length: this.links.get(number) ?? 0 },
+      (_, index) =>
+        markup`<a class="back" id="trial-${number}-${index + 1}" href="#from-${number}-${index + 1}">↑ Back to where you were</a>`,
+    );
   }
 
   private renderTurns(result: TrialResult, length: number): Content {

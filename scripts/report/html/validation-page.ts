@@ -10,10 +10,10 @@ import { tabulateBreakdown } from '../../formats/breakdown.ts';
 import { CONFUSION_HEADINGS, tabulateConfusion } from '../../formats/confusion.ts';
 import type { CaseSummary } from '../../workspace/evidence.ts';
 import { describeSinceShipped, MAY_BE_WORSE } from '../difference.ts';
-import { describeAccuracy } from '../exam.ts';
 import { explainVerdict, sortWorstFirst } from '../failures.ts';
 import { explainFinding } from '../findings.ts';
 import { listErrors } from '../json.ts';
+import { describeLead } from '../lead.ts';
 import { type Content, markup } from '../markup.ts';
 import { listDifferences } from '../trial-limits.ts';
 import { describeUnattended } from '../unattended.ts';
@@ -25,9 +25,14 @@ import { badge, list, paragraph, prose, subsection, table } from './elements.ts'
 import { renderBaseline, renderCases, renderFailureModes, renderTriggers } from './suite.ts';
 import { Transcripts } from './transcripts.ts';
 
-const ANSWERS = { ship: 'Yes.', 'no-ship': 'No.', incomplete: 'Not yet: some evidence is missing.' };
+const ANSWERS = { ship: 'Yes.', 'no-ship': 'No.', incomplete: 'Not yet.' };
 
-function verdictSection(spec: ValidationSpec, validation: Validation, transcripts: Transcripts): PageSection {
+function verdictSection(
+  spec: ValidationSpec,
+  validation: Validation,
+  transcripts: Transcripts,
+  note?: string,
+): PageSection {
   const { verdict, warnings } = validation;
   const reasons = explainVerdict(spec, validation).map(({ text, trials }) => [
     trials.length > 0 ? text : prose(text),
@@ -39,6 +44,7 @@ function verdictSection(spec: ValidationSpec, validation: Validation, transcript
     paragraph(ANSWERS[verdict], 'lead'),
     list(reasons),
     list([...(mayBeWorse ? [MAY_BE_WORSE] : []), ...warnings.map(explainFinding)].map(prose), 'warnings'),
+    note && paragraph(note, 'muted'),
   ];
   return { id: 'verdict', title: 'Can I ship it?', body };
 }
@@ -57,10 +63,14 @@ function breakdownSections(exam: ExamResult): PageSection[] {
   return body.length > 0 ? [{ id: 'breakdown', title: 'Where does it go wrong?', body }] : [];
 }
 
-function examSections(exam: ExamResult | undefined): PageSection[] {
+function examSections(exam: ExamResult | undefined, figures = ''): PageSection[] {
   if (!exam?.total) return [];
   const rates = [
-    { id: 'accuracy', title: 'How often is it right?', body: examChart(exam) },
+    {
+      id: 'accuracy',
+      title: 'How often is it right?',
+      body: markup`<div class="beside">${examChart(exam)}${paragraph(figures)}</div>`,
+    },
     ...breakdownSections(exam),
     ...unattendedSections(exam),
   ];
@@ -141,19 +151,12 @@ function renderEnvironment(spec: ValidationSpec, { environment }: Validation): C
   ];
 }
 
-/** An exam from git history, or with marks, has much to say, so only its first sentence is set large. */
-function renderLead(exam: ExamResult | undefined): Content {
-  const text = describeAccuracy(exam);
-  if (!(exam?.commits || exam?.calibration) || exam.total === 0) return paragraph(text, 'lead');
-  const end = text.indexOf('. ') + 1;
-  return [paragraph(text.slice(0, end), 'lead'), paragraph(text.slice(end + 1))];
-}
-
 /** `command` repeats the run. */
 export function renderPage(run: ValidationRun, command: string, validation = summariseValidation(run)): string {
   const { spec, exam } = run;
   const { brief } = spec;
-  const { cases, baselineCases, verdict } = validation;
+  const { cases, baselineCases } = validation;
+  const { outcome, advice, accuracy, figures } = describeLead(run, validation);
   const pairs = pairWithShipped(run, validation);
   const groups = [
     cases.flatMap(({ trials, allTrials }) => [...trials, ...allTrials.filter(({ status }) => status === 'failed')]),
@@ -165,18 +168,18 @@ export function renderPage(run: ValidationRun, command: string, validation = sum
     renderCases(validation, transcripts),
     renderErrors(run),
     renderFailureModes(brief, validation, transcripts),
-    renderBaseline(validation, spec.variants[1], transcripts),
+    renderBaseline(validation, spec.variants[1], transcripts, Boolean(exam?.baseline)),
     renderTriggers(validation),
   ];
   return renderDocument({
     name: brief.name,
-    outcome: verdict,
+    outcome,
     about: `Tier ${brief.tier} · ${brief.type} · ${brief.summary}`,
-    lead: renderLead(exam),
+    lead: [paragraph(advice, 'lead'), accuracy && paragraph(accuracy, 'lead')],
     hasFailures: transcripts.hasFailures,
     sections: [
-      verdictSection(spec, validation, transcripts),
-      ...examSections(exam),
+      verdictSection(spec, validation, transcripts, exam?.total ? undefined : figures),
+      ...examSections(exam, figures),
       changesSection(spec, validation, pairs, transcripts),
       { id: 'suite', title: 'How did each case go?', body: evidence },
       costSection(run, validation),

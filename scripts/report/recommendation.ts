@@ -1,0 +1,49 @@
+// Which version to use, from a comparison.
+import type { VariantResult } from '../evals/compare/summary.ts';
+import { CURRENT } from '../evals/compare/versions.ts';
+import { count } from '../workspace/text.ts';
+
+/** A smaller saving could be the chance length of a few replies. */
+const LEAST_SAVING = 0.2;
+
+const passShare = ({ passed, total }: VariantResult): number => passed / total;
+
+function recommendOther(best: VariantResult): string {
+  const { fixed = [], broken = [], gatesFixed = [] } = best.difference ?? {};
+  if (gatesFixed.length > 0) return `Use ${best.label}: it keeps a rule that ${CURRENT} breaks.`;
+  const changes = `: it gets ${count(fixed.length, 'task')} right that ${CURRENT} misses, and loses ${broken.length}`;
+  return `Use ${best.label}. It is clearly better than ${CURRENT}${fixed.length > broken.length ? changes : ', by its scores'}.`;
+}
+
+/** "No clear difference" is not "as good", unless there were enough tasks to show a small one. */
+function describeOther(other: VariantResult, current: VariantResult): string[] {
+  const { label, difference, costKnown, costPerTask } = other;
+  if (!difference || difference.total === 0) return [];
+  if (difference.conclusion === 'worse') return [`Do not use ${label}, which is clearly worse.`];
+  if (difference.gatesFixed.length > 0) return [`Both ${CURRENT} and ${label} break a rule that they must keep.`];
+  const saving = costKnown && current.costKnown ? 1 - costPerTask / current.costPerTask : 0;
+  if (!(saving >= LEAST_SAVING)) return [];
+  const cheaper = `${label} costs ${Math.floor(saving * 100 + 1e-6)}% less`;
+  return difference.moreRows === 0
+    ? [`But ${cheaper} and does about as well, so it is worth validating.`]
+    : [`Though ${cheaper}, these tasks are too few to show that it is as good.`];
+}
+
+/** The first result is the current version's. */
+export function recommendVersion([current, ...others]: VariantResult[]): string {
+  if (!current || others.every(({ difference }) => !difference?.total))
+    return 'No version can be recommended: no task has a result on both sides.';
+  const isPartial = [current, ...others].some(({ missing }) => missing > 0);
+  const [best] = others
+    .filter(({ difference }) => difference?.conclusion === 'better')
+    .sort((a, b) => passShare(b) - passShare(a) || a.costPerTask - b.costPerTask);
+  return [
+    ...(best
+      ? [recommendOther(best)]
+      : [
+          `Keep ${CURRENT}: no other version is clearly better.`,
+          ...others.flatMap((other) => describeOther(other, current)),
+        ]),
+    ...(isPartial ? ['Some tasks have no result yet, so this may change.'] : []),
+  ].join(' ');
+}
