@@ -584,6 +584,20 @@ var init_forms = __esm({
   }
 });
 
+// scripts/workspace/uses.ts
+function scanUses(brief) {
+  const [, frontMatter = ""] = brief.split(/^---[ \t]*$/m, 2);
+  const [, value = ""] = KEY.exec(frontMatter) ?? [];
+  return value.replace(/#.*/g, "").match(/[a-z0-9]+(?:-[a-z0-9]+)*/g) ?? [];
+}
+var KEY;
+var init_uses = __esm({
+  "scripts/workspace/uses.ts"() {
+    "use strict";
+    KEY = /^["']?uses["']?[ \t]*:(.*(?:\n(?:[ \t\]#-].*)?$)*)/im;
+  }
+});
+
 // scripts/workspace/agent.ts
 function agentAt(workspace, name) {
   return { name, workspace, dir: (0, import_node_path8.join)(workspace, AGENTS_FOLDER, name) };
@@ -632,19 +646,36 @@ function sourceHash(agent) {
 function listRowFiles(agent) {
   return scanLookup(readText((0, import_node_path8.join)(agent.dir, BRIEF)) ?? "") ? [PRACTICE, HELD_OUT] : [];
 }
-function hashIdentity(agent) {
+function listUsedAgents(agent) {
+  const found = /* @__PURE__ */ new Map([[agent.name, agent]]);
+  for (const { dir } of found.values())
+    for (const name of scanUses(readText((0, import_node_path8.join)(dir, BRIEF)) ?? ""))
+      if (!found.has(name)) found.set(name, agentAt(agent.workspace, name));
+  return [...found.values()].slice(1);
+}
+function listLentFiles(used) {
+  const paths = [BRIEF, ...sourceFiles(used), ...listRowFiles(used), ...listFiles(used.dir, MOCKS)];
+  return paths.filter((path) => ifPresent(() => (0, import_node_fs7.lstatSync)((0, import_node_path8.join)(used.dir, path))));
+}
+function hashOwnIdentity(agent) {
   const rows = listRowFiles(agent).map((path) => {
     const file = (0, import_node_path8.join)(agent.dir, path);
     return ifPresent(() => hashFileCached(file, (0, import_node_fs7.statSync)(file)));
   });
   return hashValue([briefHash(agent), sourceHash(agent), ...rows]);
 }
+function hashIdentity(agent) {
+  const own = hashOwnIdentity(agent);
+  const used = listUsedAgents(agent).map(hashOwnIdentity);
+  return used.length > 0 ? hashValue([own, ...used]) : own;
+}
 function fingerprint(agent) {
   const fixtures = listEvalFiles(agent).filter((path) => path !== SUITE);
   const suite = readText((0, import_node_path8.join)(agent.dir, SUITE));
-  return hashValue([briefHash(agent), sourceHash(agent), suite, hashTree(agent.dir, fixtures)]);
+  const used = listUsedAgents(agent).map((one) => hashTree(one.dir, listLentFiles(one)));
+  return hashValue([briefHash(agent), sourceHash(agent), suite, hashTree(agent.dir, fixtures), ...used]);
 }
-var import_node_fs7, import_node_path8, BRIEF, SUITE, PRACTICE, HELD_OUT, STORED_FILES, PRACTICE_FILES, DEFINITION, BESIDE_SKILL, SLOT;
+var import_node_fs7, import_node_path8, BRIEF, SUITE, MOCKS, PRACTICE, HELD_OUT, STORED_FILES, PRACTICE_FILES, DEFINITION, BESIDE_SKILL, SLOT;
 var init_agent = __esm({
   "scripts/workspace/agent.ts"() {
     "use strict";
@@ -655,8 +686,10 @@ var init_agent = __esm({
     init_forms();
     init_hash();
     init_paths();
+    init_uses();
     BRIEF = "design-brief.md";
     SUITE = "evals/test-cases.md";
+    MOCKS = "evals/mocks";
     PRACTICE = "evals/examples.csv";
     HELD_OUT = "evals/held-out.bin";
     STORED_FILES = "evals/stored-files";
@@ -845,7 +878,13 @@ function hashFiles(root, paths) {
   return Object.fromEntries(hashes.filter(([, digest2]) => digest2));
 }
 function hashAgentFiles(agent) {
-  return hashFiles(agent.dir, [BRIEF, ...sourceFiles(agent), ...listEvalFiles(agent)]);
+  const used = listUsedAgents(agent).flatMap(
+    (one) => Object.entries(hashFiles(one.dir, listLentFiles(one))).map(([path, digest2]) => [`../${one.name}/${path}`, digest2])
+  );
+  return {
+    ...hashFiles(agent.dir, [BRIEF, ...sourceFiles(agent), ...listEvalFiles(agent)]),
+    ...Object.fromEntries(used)
+  };
 }
 function isSameFile(recorded, present) {
   return present === (process.platform === "win32" ? recorded.replace(EXECUTABLE, "") : recorded);
@@ -1149,12 +1188,14 @@ var init_evidence_file = __esm({
 function matchFiles(agent, { files }) {
   const print = fingerprint(agent);
   const differences = listDifferences(files, hashAgentFiles(agent));
-  const isSameAgent = differences.every(({ path }) => path.startsWith("evals/"));
+  const isOfUsed = (path) => path.startsWith("../");
+  const isSameAgent = differences.every(({ path }) => path.startsWith("evals/") || isOfUsed(path));
+  const hasSameUsed = differences.every(({ path }) => !isOfUsed(path) || path.includes(`/${MOCKS}/`));
   const rowFiles = listRowFiles(agent);
   const hasSameRows = differences.every(({ path }) => !rowFiles.includes(path));
   return {
     fingerprint: differences.length === 0 ? print : "",
-    identity: isSameAgent && hasSameRows ? hashIdentity(agent) : "",
+    identity: isSameAgent && hasSameRows && hasSameUsed ? hashIdentity(agent) : "",
     source: isSameAgent ? sourceHash(agent) : ""
   };
 }
@@ -1270,22 +1311,22 @@ var init_lock = __esm({
 function encode2(plain, isCompressed = false) {
   const packed = zlib().deflateRawSync(plain, isCompressed ? { level: 0 } : {});
   const iv = digest(packed);
-  return Buffer.concat([MAGIC, iv, crypto().createCipheriv(CIPHER, KEY, iv).update(packed)]);
+  return Buffer.concat([MAGIC, iv, crypto().createCipheriv(CIPHER, KEY2, iv).update(packed)]);
 }
 function decode(encoded) {
   const start = MAGIC.length + DIGEST_BYTES;
   if (encoded.length <= start || !encoded.subarray(0, MAGIC.length).equals(MAGIC)) return void 0;
   const iv = encoded.subarray(MAGIC.length, start);
-  const packed = crypto().createDecipheriv(CIPHER, KEY, iv).update(encoded.subarray(start));
+  const packed = crypto().createDecipheriv(CIPHER, KEY2, iv).update(encoded.subarray(start));
   return digest(packed).equals(iv) ? zlib().inflateRawSync(packed) : void 0;
 }
-var MAGIC, KEY, CIPHER, DIGEST_BYTES, digest;
+var MAGIC, KEY2, CIPHER, DIGEST_BYTES, digest;
 var init_encoding = __esm({
   "scripts/workspace/encoding.ts"() {
     "use strict";
     init_lazy();
     MAGIC = Buffer.from("\0agentspawn");
-    KEY = Buffer.from("not a secret, but hard to glance");
+    KEY2 = Buffer.from("not a secret, but hard to glance");
     CIPHER = "aes-256-ctr";
     DIGEST_BYTES = 16;
     digest = (bytes) => crypto().createHash("sha256").update(bytes).digest().subarray(0, DIGEST_BYTES);
@@ -1748,8 +1789,10 @@ function validateStep(agent, host, status) {
   if (last && hasNewerMarks(agent, last)) return `The user has marked replies since the last run: run ${command}.`;
   if (status === "incomplete" && last?.exam?.awaitsMarks)
     return `Its verdict waits for the user's marks: they run \`agentspawn review ${agent.name}\`. Then run ${command}.`;
+  const used = listUsedAgents(agent).map(({ name }) => name);
+  const where = used.length > 0 ? `, here or in ${used.join(" or ")}` : "";
   return {
-    stale: `Files changed since the last run: run ${command}.`,
+    stale: `Files changed since the last run${where}: run ${command}.`,
     unverified: `The results were not signed on this machine: run ${command}.`,
     incomplete: `The last run is incomplete: run ${command} to finish it.`,
     "no-ship": `It failed its evals: fix the agent, then run ${command}.`

@@ -302,9 +302,18 @@ function hashFileCached(file, stats) {
   return digest2;
 }
 
+// scripts/workspace/uses.ts
+var KEY = /^["']?uses["']?[ \t]*:(.*(?:\n(?:[ \t\]#-].*)?$)*)/im;
+function scanUses(brief) {
+  const [, frontMatter = ""] = brief.split(/^---[ \t]*$/m, 2);
+  const [, value = ""] = KEY.exec(frontMatter) ?? [];
+  return value.replace(/#.*/g, "").match(/[a-z0-9]+(?:-[a-z0-9]+)*/g) ?? [];
+}
+
 // scripts/workspace/agent.ts
 var BRIEF = "design-brief.md";
 var SUITE = "evals/test-cases.md";
+var MOCKS = "evals/mocks";
 var PRACTICE = "evals/examples.csv";
 var HELD_OUT = "evals/held-out.bin";
 var STORED_FILES = "evals/stored-files";
@@ -359,17 +368,34 @@ function sourceHash(agent) {
 function listRowFiles(agent) {
   return scanLookup(readText((0, import_node_path4.join)(agent.dir, BRIEF)) ?? "") ? [PRACTICE, HELD_OUT] : [];
 }
-function hashIdentity(agent) {
+function listUsedAgents(agent) {
+  const found = /* @__PURE__ */ new Map([[agent.name, agent]]);
+  for (const { dir } of found.values())
+    for (const name of scanUses(readText((0, import_node_path4.join)(dir, BRIEF)) ?? ""))
+      if (!found.has(name)) found.set(name, agentAt(agent.workspace, name));
+  return [...found.values()].slice(1);
+}
+function listLentFiles(used) {
+  const paths = [BRIEF, ...sourceFiles(used), ...listRowFiles(used), ...listFiles(used.dir, MOCKS)];
+  return paths.filter((path) => ifPresent(() => (0, import_node_fs4.lstatSync)((0, import_node_path4.join)(used.dir, path))));
+}
+function hashOwnIdentity(agent) {
   const rows = listRowFiles(agent).map((path) => {
     const file = (0, import_node_path4.join)(agent.dir, path);
     return ifPresent(() => hashFileCached(file, (0, import_node_fs4.statSync)(file)));
   });
   return hashValue([briefHash(agent), sourceHash(agent), ...rows]);
 }
+function hashIdentity(agent) {
+  const own = hashOwnIdentity(agent);
+  const used = listUsedAgents(agent).map(hashOwnIdentity);
+  return used.length > 0 ? hashValue([own, ...used]) : own;
+}
 function fingerprint(agent) {
   const fixtures = listEvalFiles(agent).filter((path) => path !== SUITE);
   const suite = readText((0, import_node_path4.join)(agent.dir, SUITE));
-  return hashValue([briefHash(agent), sourceHash(agent), suite, hashTree(agent.dir, fixtures)]);
+  const used = listUsedAgents(agent).map((one) => hashTree(one.dir, listLentFiles(one)));
+  return hashValue([briefHash(agent), sourceHash(agent), suite, hashTree(agent.dir, fixtures), ...used]);
 }
 
 // scripts/hooks/installs.ts
@@ -501,7 +527,13 @@ function hashFiles(root, paths) {
   return Object.fromEntries(hashes.filter(([, digest2]) => digest2));
 }
 function hashAgentFiles(agent) {
-  return hashFiles(agent.dir, [BRIEF, ...sourceFiles(agent), ...listEvalFiles(agent)]);
+  const used = listUsedAgents(agent).flatMap(
+    (one) => Object.entries(hashFiles(one.dir, listLentFiles(one))).map(([path, digest2]) => [`../${one.name}/${path}`, digest2])
+  );
+  return {
+    ...hashFiles(agent.dir, [BRIEF, ...sourceFiles(agent), ...listEvalFiles(agent)]),
+    ...Object.fromEntries(used)
+  };
 }
 function isSameFile(recorded, present) {
   return present === (process.platform === "win32" ? recorded.replace(EXECUTABLE, "") : recorded);
@@ -896,12 +928,14 @@ var import_node_path14 = require("node:path");
 function matchFiles(agent, { files }) {
   const print = fingerprint(agent);
   const differences = listDifferences(files, hashAgentFiles(agent));
-  const isSameAgent = differences.every(({ path }) => path.startsWith("evals/"));
+  const isOfUsed = (path) => path.startsWith("../");
+  const isSameAgent = differences.every(({ path }) => path.startsWith("evals/") || isOfUsed(path));
+  const hasSameUsed = differences.every(({ path }) => !isOfUsed(path) || path.includes(`/${MOCKS}/`));
   const rowFiles = listRowFiles(agent);
   const hasSameRows = differences.every(({ path }) => !rowFiles.includes(path));
   return {
     fingerprint: differences.length === 0 ? print : "",
-    identity: isSameAgent && hasSameRows ? hashIdentity(agent) : "",
+    identity: isSameAgent && hasSameRows && hasSameUsed ? hashIdentity(agent) : "",
     source: isSameAgent ? sourceHash(agent) : ""
   };
 }
@@ -974,20 +1008,20 @@ var import_node_path16 = require("node:path");
 
 // scripts/workspace/encoding.ts
 var MAGIC = Buffer.from("\0agentspawn");
-var KEY = Buffer.from("not a secret, but hard to glance");
+var KEY2 = Buffer.from("not a secret, but hard to glance");
 var CIPHER = "aes-256-ctr";
 var DIGEST_BYTES = 16;
 var digest = (bytes) => crypto().createHash("sha256").update(bytes).digest().subarray(0, DIGEST_BYTES);
 function encode2(plain, isCompressed = false) {
   const packed = zlib().deflateRawSync(plain, isCompressed ? { level: 0 } : {});
   const iv = digest(packed);
-  return Buffer.concat([MAGIC, iv, crypto().createCipheriv(CIPHER, KEY, iv).update(packed)]);
+  return Buffer.concat([MAGIC, iv, crypto().createCipheriv(CIPHER, KEY2, iv).update(packed)]);
 }
 function decode(encoded) {
   const start = MAGIC.length + DIGEST_BYTES;
   if (encoded.length <= start || !encoded.subarray(0, MAGIC.length).equals(MAGIC)) return void 0;
   const iv = encoded.subarray(MAGIC.length, start);
-  const packed = crypto().createDecipheriv(CIPHER, KEY, iv).update(encoded.subarray(start));
+  const packed = crypto().createDecipheriv(CIPHER, KEY2, iv).update(encoded.subarray(start));
   return digest(packed).equals(iv) ? zlib().inflateRawSync(packed) : void 0;
 }
 
@@ -1180,8 +1214,10 @@ function validateStep(agent, host, status) {
   if (last && hasNewerMarks(agent, last)) return `The user has marked replies since the last run: run ${command}.`;
   if (status === "incomplete" && last?.exam?.awaitsMarks)
     return `Its verdict waits for the user's marks: they run \`agentspawn review ${agent.name}\`. Then run ${command}.`;
+  const used = listUsedAgents(agent).map(({ name }) => name);
+  const where = used.length > 0 ? `, here or in ${used.join(" or ")}` : "";
   return {
-    stale: `Files changed since the last run: run ${command}.`,
+    stale: `Files changed since the last run${where}: run ${command}.`,
     unverified: `The results were not signed on this machine: run ${command}.`,
     incomplete: `The last run is incomplete: run ${command} to finish it.`,
     "no-ship": `It failed its evals: fix the agent, then run ${command}.`

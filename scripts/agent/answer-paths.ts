@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { listTablePaths } from '../dataset/seen/table-paths.ts';
 import { readGit } from '../formats/git.ts';
+import { listUsedAgents } from '../workspace/agent.ts';
 import { findRepository } from '../workspace/checkout.ts';
 import { resolveFrom } from '../workspace/paths.ts';
 import type { LoadedAgent } from './load.ts';
@@ -32,7 +33,7 @@ function listAnswerFolders({ agent: { workspace }, brief, repository }: AnswerOw
 
 /** Those folders, and the tables that were split. Of a checkout around such a table, only the history goes with it. */
 export function listAnswerPaths(loaded: AnswerOwner): string[] {
-  const tables = listTablePaths(loaded.agent);
+  const tables = [loaded.agent, ...listUsedAgents(loaded.agent)].flatMap((agent) => listTablePaths(agent));
   const folders = tables.map((table) => dirname(table)).filter((folder) => existsSync(folder));
   const checkouts = folders.flatMap((folder) => findRepository(folder) ?? []);
   return [...listAnswerFolders(loaded), ...tables, ...checkouts.map((checkout) => join(checkout, '.git'))];

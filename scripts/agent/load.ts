@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type Examples, readExamples } from '../dataset/examples.ts';
 import { settleStyles } from '../dataset/field-cells.ts';
 import { type Brief, type Reference, readBrief } from '../formats/brief.ts';
@@ -10,6 +11,7 @@ import type { Agent } from '../workspace/agent.ts';
 import { type Fixture, readFixture } from './fixture.ts';
 import { type JudgeSource, readJudgeSources } from './judge-sources.ts';
 import { type Repository, readRepository } from './repository.ts';
+import { loadUsedAgents, type UsedAgent } from './used.ts';
 
 /** The suite and the files that its cases are made of. They can be there before the brief. */
 export interface SuiteFiles {
@@ -30,6 +32,8 @@ export interface Design extends SuiteFiles {
 export interface LoadedAgent extends Design {
   agent: Agent;
   source: Source;
+  /** Those that it calls, and those that they call. */
+  used?: UsedAgent[];
   /** The warnings of lint that cast doubt on a result. */
   doubts?: FileFinding[];
 }
@@ -67,8 +71,11 @@ export function loadAgent(
   design: Loaded<Design> = loadDesign(agent),
   source = readSource(agent),
 ): Loaded<LoadedAgent> {
+  const used = design.value?.brief.uses?.length ? loadUsedAgents(agent) : undefined;
+  // Lint has read their briefs already.
+  const ofUsed = used?.findings.filter((found) => !design.findings.some((known) => isDeepStrictEqual(known, found)));
   return {
-    value: design.value && source.value && { ...design.value, agent, source: source.value },
-    findings: [...design.findings, ...source.findings],
+    value: design.value && source.value && { ...design.value, agent, source: source.value, used: used?.value },
+    findings: [...design.findings, ...source.findings, ...(ofUsed ?? [])],
   };
 }

@@ -4,7 +4,7 @@ import { fillCommits } from '../dataset/rows.ts';
 import { error, type FileFinding, type Loaded, type Place, warning } from '../formats/finding.ts';
 import { GitFailure, listCommittedFiles, MAX_LINK_HOPS, queryGit, readBlobs, type Snapshot } from '../formats/git.ts';
 import type { Suite } from '../formats/suite.ts';
-import type { Agent } from '../workspace/agent.ts';
+import { type Agent, listUsedAgents } from '../workspace/agent.ts';
 import { Failure } from '../workspace/failure.ts';
 import { statIfPresent, toText } from '../workspace/files.ts';
 import { resolveFrom } from '../workspace/paths.ts';
@@ -18,7 +18,7 @@ const MAX_SINGLE_READS = 20;
 
 /** The suite's `repo:` as it stood at `ref:`. */
 export interface Repository extends Snapshot {
-  /** The files that no trial gets: an installed copy of the agent, and whatever holds the answers. */
+  /** The files that no trial gets: an installed copy of the agent or of one that it uses, and whatever holds the answers. */
   withheld: Set<string>;
   /** The target of each link. */
   links: Map<string, string>;
@@ -104,7 +104,12 @@ function openSnapshot(agent: Agent, snapshot: Omit<Repository, 'withheld' | 'ope
   const targets = new Map([...links.keys()].map((link) => [link, resolveLinks(snapshot, link) ?? link]));
   return {
     ...snapshot,
-    withheld: new Set([...listAnswerFiles(agent, snapshot, found), ...listInstalledFiles(agent, snapshot, targets)]),
+    withheld: new Set(
+      [agent, ...listUsedAgents(agent)].flatMap((one) => [
+        ...listAnswerFiles(one, snapshot, found),
+        ...listInstalledFiles(one, snapshot, targets),
+      ]),
+    ),
     openAt(name) {
       const own = commits.find(name);
       // Lint has checked today's cases and rows, so this is a row that the agent took earlier, and that still counts.

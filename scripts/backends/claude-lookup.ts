@@ -18,8 +18,15 @@ export function readLookupHook({ stdout = '', stderr = '' }: HookLine): Event[] 
 }
 
 /** A run brings its own hook, so one that is installed where it works must not add rows as well. */
-export function buildLookupEnvironment({ lookupHook, permission, prompt, task = prompt }: Turn): NodeJS.ProcessEnv {
-  if (!lookupHook || permission === 'trial') return {};
+export function buildLookupEnvironment({
+  lookupHook,
+  used,
+  permission,
+  prompt,
+  task = prompt,
+}: Turn): NodeJS.ProcessEnv {
+  if (permission === 'trial') return {};
+  if (!lookupHook) return used?.hasLookup ? { [OWN_LOOKUP]: '1' } : {};
   return { [OWN_LOOKUP]: '1', [TASK_START]: String(prompt.length - task.length) };
 }
 

@@ -50,7 +50,20 @@ export function selectSharedServers({ mcpServers = {} }: Turn, definition: Subag
   return shared.length > 0 ? Object.fromEntries(shared) : undefined;
 }
 
-/** The turn decides the model, what stands behind each server's name, and how much is permitted. */
+/** The turn decides how much is permitted. */
+function fitToPermission(definition: SubagentDefinition, { permission }: Turn): SubagentDefinition {
+  const permissionMode = keepsMode(permission, definition.permissionMode) ? definition.permissionMode : undefined;
+  const fitted = { ...definition, permissionMode };
+  // A trial's folder is a copy already, and checks would miss what was written in a worktree below it.
+  if (permission === 'trial') return { ...fitted, isolation: undefined };
+  if (permission !== 'read-only') return fitted;
+  const tools = (definition.tools ?? READ_TOOLS).filter((tool) =>
+    [...READ_TOOLS, LOOKUP_CALL].includes(toolName(tool)),
+  );
+  return { ...fitted, tools, memory: undefined, isolation: undefined };
+}
+
+/** For the agent that answers, it also decides the model, and what stands behind each server's name. */
 function fitToTurn(definition: SubagentDefinition, turn: Turn): SubagentDefinition {
   const inline = Object.entries(turn.mcpServers ?? {}).filter(([name]) => listInlineServers(definition).includes(name));
   const named = (definition.mcpServers ?? []).filter((entry) => typeof entry === 'string');
@@ -59,15 +72,8 @@ function fitToTurn(definition: SubagentDefinition, turn: Turn): SubagentDefiniti
     // With no model at all, CLAUDE_CODE_SUBAGENT_MODEL would choose one.
     model: turn.model ?? (definition.model ? 'inherit' : undefined),
     mcpServers: [...named, ...inline.map(([name, server]) => ({ [name]: server }))],
-    permissionMode: keepsMode(turn.permission, definition.permissionMode) ? definition.permissionMode : undefined,
   };
-  // A trial's folder is a copy already, and checks would miss what was written in a worktree below it.
-  if (turn.permission === 'trial') return { ...fitted, isolation: undefined };
-  if (turn.permission !== 'read-only') return fitted;
-  const tools = (definition.tools ?? READ_TOOLS).filter((tool) =>
-    [...READ_TOOLS, LOOKUP_CALL].includes(toolName(tool)),
-  );
-  return { ...fitted, tools, memory: undefined, isolation: undefined };
+  return fitToPermission(fitted, turn);
 }
 
 function formatParentTranscript(sessionId: string, { agent, prompt, resume, cwd }: Turn): string {
@@ -89,12 +95,26 @@ function formatParentTranscript(sessionId: string, { agent, prompt, resume, cwd 
     .join('');
 }
 
-/** The definition goes by flag, since an agent file's hooks and servers are skipped in a folder that is not trusted. */
+/** Definitions go by flag, since an agent file's hooks and servers are skipped in a folder that is not trusted. */
+function buildAgentArgs(turn: Turn, own: Record<string, SubagentDefinition>, save: Save): string[] {
+  const { agents = {}, plugins = [], folders = [] } = turn.used ?? {};
+  const used = Object.entries(agents).map(([name, definition]) => [name, fitToPermission(definition, turn)]);
+  return [
+    `--agents=${save('agents.json', JSON.stringify({ ...Object.fromEntries(used), ...own }))}`,
+    ...[turn.skillsHome ?? [], plugins].flat().map((folder) => `--plugin-dir=${folder}`),
+    ...folders.map((folder) => `--add-dir=${folder}`),
+  ];
+}
+
+/** For a main conversation that uses other agents. */
+export function buildUsedArgs(turn: Turn, save: Save): string[] {
+  return turn.used ? buildAgentArgs(turn, {}, save) : [];
+}
+
 function buildDefinitionArgs(turn: Turn, definition: SubagentDefinition, save: Save): string[] {
   return [
     '--forward-subagent-text',
-    `--agents=${save('agents.json', JSON.stringify({ [String(turn.agent)]: fitToTurn(definition, turn) }))}`,
-    ...(turn.skillsHome ? [`--plugin-dir=${turn.skillsHome}`] : []),
+    ...buildAgentArgs(turn, { [String(turn.agent)]: fitToTurn(definition, turn) }, save),
   ];
 }
 

@@ -23,6 +23,7 @@ import { buildGrant } from './claude-permissions.ts';
 import {
   buildRowArgs,
   buildSubagentArgs,
+  buildUsedArgs,
   STOP_PARENT,
   SUBAGENT_ENV,
   selectSharedServers,
@@ -124,7 +125,7 @@ function buildArgs(turn: Turn, save: Save, overrides?: object): string[] {
     ...flag('--max-budget-usd', isCostPolled(turn) ? undefined : turn.maxCostUsd),
     ...flag('--json-schema', turn.schema && JSON.stringify(turn.schema)),
     ...flag('--resume', turn.resume?.session),
-    ...(turn.lookupHook ? ['--include-hook-events'] : []),
+    ...(turn.lookupHook || turn.used?.hasLookup ? ['--include-hook-events'] : []),
     ...(turn.keep ? [] : ['--no-session-persistence']),
   ];
 }
@@ -165,7 +166,7 @@ function launch(turn: Turn, save: Save): Launch {
   // `client_composed` keeps the prompt text: without it, `/x` runs as a command and `@path` pulls in a file.
   const message = { type: 'user', message: { role: 'user', content: turn.prompt }, client_composed: true };
   return {
-    args: buildArgs(turn, save),
+    args: [...buildArgs(turn, save), ...buildUsedArgs(turn, save)],
     env: buildEnvironment(turn),
     input: `${JSON.stringify(message)}\n`,
     interrupt: formatControlRequest('interrupt'),

@@ -4,8 +4,10 @@ import { LOOKUP_CALL, PLUGIN_SUFFIX, ROWS_OPENING } from '../lookup/names.ts';
 import type { ToolCall } from './backend.ts';
 import type { Outcome } from './transcript.ts';
 
-function isLookupCall({ name, input }: ToolCall, { lookupHook, hostLookup }: AgentOptions): boolean {
-  if (lookupHook === 'skill') return name === 'Skill' && String(Object(input).skill).endsWith(PLUGIN_SUFFIX);
+function isLookupCall({ name, input }: ToolCall, { lookupHook, hostLookup, used }: AgentOptions): boolean {
+  const isHelper = name === 'Skill' && String(Object(input).skill).endsWith(PLUGIN_SUFFIX);
+  if (used?.hasLookup) return isHelper || name === LOOKUP_CALL;
+  if (lookupHook === 'skill') return isHelper;
   return name === LOOKUP_CALL && Boolean(lookupHook ?? hostLookup);
 }
 

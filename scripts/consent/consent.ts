@@ -2,6 +2,7 @@ import { listCode } from '../agent/code.ts';
 import type { LoadedAgent } from '../agent/load.ts';
 import { casePart, examplesPart, gatePart, heldOutPart, type Parts, SETTING_PARTS } from '../agent/parts.ts';
 import { openStart, type Repository } from '../agent/repository.ts';
+import type { UsedAgent } from '../agent/used.ts';
 import { fillCommits } from '../dataset/rows.ts';
 import { type Check, cleanPath, startsPrograms } from '../formats/checks.ts';
 import type { SuiteCase } from '../formats/suite.ts';
@@ -71,7 +72,7 @@ function listUnapprovedInRepository(repository: Repository): string[] {
 }
 
 /** The user agreed to the code that was there at /build, and to the hooks that the brief said would follow. */
-function listUnapprovedInSource({ source, references }: LoadedAgent, approval?: Approval): string[] {
+function listUnapprovedInSource({ source, references }: UsedAgent, approval?: Approval): string[] {
   if (!approval) return listCode(source).map(({ label }) => label);
   const { code } = approval;
   if (!code) return [];
@@ -81,7 +82,7 @@ function listUnapprovedInSource({ source, references }: LoadedAgent, approval?: 
     .map(({ label }) => (label in code ? `${label}, changed since /build` : label));
 }
 
-function describeServers(loaded: LoadedAgent): string[] {
+function describeServers(loaded: UsedAgent): string[] {
   return listUnmockedServers(loaded).map(
     (server) =>
       `The server ${server} has no mock, so trials would act on the real one. Run \`agentspawn mock ${loaded.agent.name} ${server}\`, or pass --allow-run to use the real server.`,
@@ -107,8 +108,26 @@ function describeCode(loaded: LoadedAgent): string[] {
   ];
 }
 
+/** Its own approval covers a used agent's code, and its caller's does not. */
+function describeUsedCode(used: UsedAgent): string[] {
+  const { name } = used.agent;
+  const approved = readLocalApproval(used.agent);
+  const code = listUnapprovedInSource(used, approved.state === 'approved' ? approved.approval : undefined);
+  if (code.length === 0) return [];
+  return [
+    `This run would execute code of ${name} that was not approved on this machine:`,
+    bullets(code.slice(0, MOST_LISTED)),
+    `Read it, then pass --allow-run, or approve it with /build ${name}.`,
+  ];
+}
+
 /** No approval covers a real server, since a trial's calls to it are the model's and not the user's. */
 export function requireConsent(loaded: LoadedAgent): void {
-  const lines = [...describeServers(loaded), ...describeCode(loaded)];
+  const { used = [] } = loaded;
+  const lines = [
+    ...[loaded, ...used].flatMap(describeServers),
+    ...describeCode(loaded),
+    ...used.flatMap(describeUsedCode),
+  ];
   if (lines.length > 0) throw new Failure('usage', lines.join('\n'));
 }

@@ -29,6 +29,7 @@ import { planSteps, presentHash, type Step } from './plan.ts';
 import { type Ready, requireReady } from './readiness.ts';
 import { initGitRepo, warnIfUntracked } from './repository.ts';
 import { describeShadow, findShadows } from './shadows.ts';
+import { listUsedFaults, warnOfUsersOwn } from './used.ts';
 import { addVersion, VERSIONS } from './versions.ts';
 
 export interface Delivery {
@@ -101,6 +102,9 @@ function manualSteps(ready: Ready): Step[] {
 export function planDelivery(agent: Agent): Delivery {
   const ready = requireReady(agent);
   const destinations = renderDestinations(ready);
+  const places = destinations.map(({ place }) => place);
+  const faults = listUsedFaults(agent, places, openDefinitions());
+  if (faults.length > 0) throw new Failure('no', `${agent.name} cannot be delivered. ${faults.join('\n')}`);
   const writes = replacingOriginal(agent, planSteps(installedFiles(agent), destinations));
   const roots = destinations.map(({ root }) => root);
   const { steps, replaced } = givingBack(agent, claimHostFiles(agent, writes, roots), roots);
@@ -123,6 +127,7 @@ export function planDelivery(agent: Agent): Delivery {
       ...describeCopiedRows(ready),
       ...(obstacle ? [obstacle] : []),
       ...listGuardNeeds(ready),
+      ...warnOfUsersOwn(agent, places),
       ...budgetWarnings(steps),
       ...shadowWarnings(agent, installs, steps),
       ...warnOfOtherFiles(ready, steps, roots),
@@ -164,7 +169,7 @@ export async function deliver({
   const records = [
     recordStep(agent, 'receipt', receipt),
     recordStep(agent, 'release', { fingerprint, at }),
-    recordStep(agent, SNAPSHOT, takeSnapshot(agent, ready.source)),
+    recordStep(agent, SNAPSHOT, takeSnapshot(agent, ready.source, ready.used)),
     recordStep(agent, VERSIONS, addVersion(agent, receipt, ready)),
     ...verdicts.map((verdict) => recordStep(agent, `shipped/${verdict.environment.backend}`, verdict)),
   ];

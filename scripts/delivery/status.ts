@@ -27,6 +27,7 @@ import { isInstalledWithoutInstructions } from './missing-instructions.ts';
 import { presentHash } from './plan.ts';
 import { findShadows, type Shadow } from './shadows.ts';
 import { type HostExam, listEveryTime, listSummarisedExams, listWeakSpots } from './unattended.ts';
+import { listUsedFaults } from './used.ts';
 
 export interface AgentStatus extends Progress {
   name: string;
@@ -122,9 +123,12 @@ export function readStatus(agent: Agent, find = openDefinitions()): AgentStatus 
   const current = statuses.flatMap(([host, status]) => (status === 'stale' ? [] : (readVerdict(agent, host) ?? [])));
   const weakSpots = listWeakSpots(current);
   const everyTime = listEveryTime(current);
+  const progress = exactProgress(agent, hosts, suiteChanges, missingInstructions);
+  const installs = readReceipt(agent)?.installs ?? [];
+  const [usedFault] = ['deliver', 'delivered'].includes(progress.phase) ? listUsedFaults(agent, installs, find) : [];
   return {
     name: agent.name,
-    ...exactProgress(agent, hosts, suiteChanges, missingInstructions),
+    ...(usedFault ? { phase: 'deliver', next: usedFault } : progress),
     approved: approved.state === 'approved',
     verdict,
     verdicts: Object.fromEntries(statuses),
@@ -135,7 +139,7 @@ export function readStatus(agent: Agent, find = openDefinitions()): AgentStatus 
     unverified: ['approval', 'receipt'].filter((record) => readRecord(agent, record, unknown).state === 'unverified'),
     expiredFacts: expiredFacts(agent),
     installs: alteredInstalls(installed),
-    shadows: findShadows(agent, readReceipt(agent)?.installs ?? [], find),
+    shadows: findShadows(agent, installs, find),
     installed: installed.size > 0,
     uninstructed: missingInstructions,
   };

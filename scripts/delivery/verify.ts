@@ -1,4 +1,5 @@
 // Holds a checkout against its evidence. It runs none of the checkout's code.
+
 import { join } from 'node:path';
 import { readHeldOut } from '../dataset/examples.ts';
 import { listDamagedFiles, RESTORE_FILES } from '../dataset/files/store.ts';
@@ -30,6 +31,7 @@ import { warnOfOlderGuard } from './older-guard.ts';
 import { warnOfOlderTrials } from './older-trials.ts';
 import { describeShadow, findShadows, listAllInstalls, listInstalledPaths } from './shadows.ts';
 import { describeExams, listSummarisedExams, listWeakSpots } from './unattended.ts';
+import { listUninstalledUses } from './used.ts';
 
 export interface TrustedKeys {
   /** Where they are listed, in words. */
@@ -185,7 +187,7 @@ export function verifyAgent(agent: Agent, context: VerifyContext): VerifiedAgent
   if (opened.state === 'missing') return verifyWithoutEvidence(agent, context);
   if (opened.state !== 'trusted') return distrust(agent, opened, context.keys);
   const { evidence } = opened;
-  const checks = [checkVerdicts, checkFiles, checkRowFiles, checkInstalls, checkShadows];
+  const checks = [checkVerdicts, checkFiles, checkRowFiles, checkInstalls, checkShadows, listUninstalledUses];
   const problems = checks.flatMap((check) => check(agent, evidence, context));
   // A shadow or an added file has been named already.
   const dropped = listLeftovers(agent, context).filter(

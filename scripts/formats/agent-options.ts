@@ -16,6 +16,17 @@ export interface HostLookup {
   usesHereDocument?: boolean;
 }
 
+/** The agents and skills that the one who answers may call. Their tools are among the turn's. */
+export interface UsedOptions {
+  agents: Record<string, SubagentDefinition>;
+  /** Each holds the `skills/` of one of those agents. */
+  plugins?: string[];
+  /** Each holds a used skill, in `.claude/skills/`. */
+  folders?: string[];
+  /** The turn's hooks add past rows to the tasks of one of them. */
+  hasLookup?: boolean;
+}
+
 /** The part of a headless turn that says which agent answers. `render` fills it in, and `backends` passes it to a CLI. */
 export interface AgentOptions {
   model?: string;
@@ -43,4 +54,5 @@ export interface AgentOptions {
   /** The hosts that a trial's sandboxed commands may reach. */
   network?: string[];
   hostLookup?: HostLookup;
+  used?: UsedOptions;
 }

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { type Agent, BRIEF } from '../workspace/agent.ts';
 import { findForm, KINDS, type Kind, scanKind, scanLookup } from '../workspace/forms.ts';
 import type { Host } from '../workspace/hosts.ts';
+import { scanUses } from '../workspace/uses.ts';
 import { readDocument } from './document.ts';
 import { error, type FileFinding, isError, type Loaded, type Place, warning } from './finding.ts';
 import { type FrontMatter, parseFrontMatter } from './front-matter.ts';
@@ -31,6 +32,8 @@ export interface Brief {
   projects: string[];
   tools: string[];
   skills: string[];
+  /** The agents and skills of the workspace that it calls. */
+  uses?: string[];
   model: string;
   hosts: Host[];
   failures: FailureMode[];
@@ -129,6 +132,16 @@ function checkKind(matter: FrontMatter, data: Record<string, unknown>, text: str
       (data.lookup !== undefined) !== scanLookup(text),
       'lookup',
       'The hooks would misread `lookup`. Write it as `lookup: 8`, on one line with no indent.',
+    ],
+    [
+      asList(data.uses).join() !== scanUses(text).join(),
+      'uses',
+      'The hooks would misread `uses`. Write it as `uses: [labeler]`, on one line with no indent.',
+    ],
+    [
+      asList(data.uses).length > 0 && asList(data.hosts).some((host) => host !== 'claude'),
+      'uses',
+      'Only on claude can a trial call another agent. Write `hosts: [claude]`, or remove `uses`.',
     ],
     [
       isChosen && data.target === 'standalone',

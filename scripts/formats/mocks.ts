@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { type Document, isNode, isPair, LineCounter, parseDocument, visit } from 'yaml';
-import type { Agent } from '../workspace/agent.ts';
+import { type Agent, MOCKS } from '../workspace/agent.ts';
 import { errorMessage } from '../workspace/failure.ts';
 import { listFiles } from '../workspace/files.ts';
 import { readDocument } from './document.ts';
@@ -10,7 +10,7 @@ import { checkKeys } from './schema.ts';
 import schema from './schemas/mock.json';
 import type { Keys } from './yaml.ts';
 
-export const MOCKS = 'evals/mocks';
+export { MOCKS };
 
 export interface MockReply {
   /** Any part of the call's input, or some of its fields. Without it, every call matches. */

@@ -21,6 +21,7 @@ import { lintRowsReadable } from './readable.ts';
 import { lintGivenSolutions, lintHiddenGlobs } from './solutions.ts';
 import { lintSuite } from './suite.ts';
 import { leftOverSlots } from './text.ts';
+import { lintUses } from './uses.ts';
 
 /** Past fixes are the representative work, so beside them one such case is enough. */
 function tooFewCases(suite: Suite, tier: Tier, examples?: Examples): FileFinding[] {
@@ -73,9 +74,20 @@ export function lintNewDesign(agent: Agent): Loaded<Design> {
   const onHosts = value && matter ? lintRowsReadable(value, value.brief.hosts, matter.placeOf('hosts')) : [];
   const scopes = matter ? lintScopes(matter, 'tools') : [];
   const lookup = matter && !areRowsUnreadable ? lintLookup(agent, parts, matter.placeOf('lookup')) : [];
+  const uses = brief && matter ? lintUses(agent, brief, matter) : [];
   return {
     value,
-    findings: [...findings, ...slots, ...scopes, ...lookup, ...(ofSuite ?? []), ...ofFiles, ...onHosts, ...inReach],
+    findings: [
+      ...findings,
+      ...slots,
+      ...scopes,
+      ...uses,
+      ...lookup,
+      ...(ofSuite ?? []),
+      ...ofFiles,
+      ...onHosts,
+      ...inReach,
+    ],
   };
 }
 

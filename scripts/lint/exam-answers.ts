@@ -1,4 +1,5 @@
 // An exam says nothing if a trial can look up its answers.
+
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Design } from '../agent/load.ts';
@@ -7,10 +8,12 @@ import { searchHistory, warnOfUnsearched } from '../agent/repository-search.ts';
 import { hasShell } from '../backends/sandbox.ts';
 import type { Examples } from '../dataset/examples.ts';
 import { isOpaque, listFileTexts } from '../dataset/seen/file-texts.ts';
+import { listUsedTrialFiles } from '../dataset/seen/places.ts';
 import { RowFinder } from '../dataset/seen/row-finder.ts';
+import { readBrief } from '../formats/brief.ts';
 import { error, type FileFinding, isError } from '../formats/finding.ts';
 import { locateMock } from '../formats/mocks.ts';
-import { type Agent, sourceFiles } from '../workspace/agent.ts';
+import { type Agent, listUsedAgents, sourceFiles } from '../workspace/agent.ts';
 import { clip } from '../workspace/text.ts';
 
 /** The exam leaves such rows out. The builder may not know of those in a workbook or behind markup, so they are refused. */
@@ -38,7 +41,8 @@ function findRowsInFiles(files: string[], examples: Examples): FileFinding[] {
 /** A trial has the whole history, but only a shell can read it. Codex always has one. */
 function findRowsInHistory(agent: Agent, { brief, suite, repository }: Design, examples: Examples): FileFinding[] {
   const place = (suite.ref ?? suite.repo)?.place;
-  if (!repository || !place || !(hasShell(brief.tools) || brief.hosts.includes('codex'))) return [];
+  const tools = [brief.tools, ...listUsedAgents(agent).map((used) => readBrief(used).value?.tools ?? [])].flat();
+  if (!repository || !place || !(hasShell(tools) || brief.hosts.includes('codex'))) return [];
   const commits = listSearchedCommits(repository, suite, examples);
   const { found: paths, unsearched } = searchHistory(agent, repository, commits, examples);
   const message = `The history of this commit holds held-out rows, in ${clip(paths.join(', '), 200)}, and the agent's shell could read their answers there. Name a commit from before they were added, or use \`fixture:\` with a copy of the other files.`;
@@ -53,6 +57,7 @@ export function lintAnswersInReach(agent: Agent, design: Design, known: FileFind
   const refused = new Set(known.filter(isError).map(({ file }) => file));
   const files = [
     ...sourceFiles(agent).map((path) => join(agent.dir, path)),
+    ...listUsedTrialFiles(agent),
     suite.file,
     ...Object.keys(suite.mocks ?? {}).map((server) => locateMock(agent, server)),
     ...fixture.files.map((path) => join(fixture.dir, path)),

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import type { Fixture } from '../agent/fixture.ts';
 import { error, type FileFinding, type Place, warning } from '../formats/finding.ts';
-import { locateMock, MOCKS, type Mocks } from '../formats/mocks.ts';
+import { mergeMocks } from '../formats/merge-mocks.ts';
+import { locateMock, MOCKS, type Mocks, readMocks } from '../formats/mocks.ts';
 import type { Suite, SuiteCase } from '../formats/suite.ts';
 import { splitMcpTool } from '../formats/tools.ts';
-import type { Agent } from '../workspace/agent.ts';
+import { type Agent, listUsedAgents } from '../workspace/agent.ts';
 import { clip } from '../workspace/text.ts';
 
 /** A check on a misspelt tool could never fail, and a grant of one gives nothing. */
@@ -43,9 +44,11 @@ function lintSilentMocks(agent: Agent, { mocks = {} }: Suite, cases: SuiteCase[]
 export function lintMocks(agent: Agent, suite: Suite, fixture?: Fixture): FileFinding[] {
   const cases = [...suite.cases, ...(suite.examples ? [suite.examples] : [])];
   const checks = [...suite.gates, ...cases.flatMap(({ turns }) => turns)].flatMap((part) => part.checks);
+  // A case may change the replies that a used agent gets, and check its calls.
+  const mocks = mergeMocks([suite.mocks, ...listUsedAgents(agent).map((used) => readMocks(used).value)]);
   const exposed = 'Every trial could read the replies in this folder. Name another, such as fixtures/repo.';
   return [
-    ...cases.flatMap((testCase) => lintOverrides(suite, testCase, agent.name)),
+    ...cases.flatMap((testCase) => lintOverrides({ ...suite, mocks }, testCase, agent.name)),
     ...lintSilentMocks(agent, suite, cases),
     ...checks
       .filter(({ kind }) => kind.startsWith('tool'))
@@ -53,7 +56,7 @@ export function lintMocks(agent: Agent, suite: Suite, fixture?: Fixture): FileFi
         args
           .slice(0, kind.includes('before') ? 2 : 1)
           .filter((tool) => !tool.includes('{{'))
-          .flatMap((tool) => lintMockedTool(tool, { file: suite.file, line }, suite.mocks)),
+          .flatMap((tool) => lintMockedTool(tool, { file: suite.file, line }, mocks)),
       ),
     ...(suite.fixture && fixture?.dir === join(agent.dir, MOCKS) ? [error(suite.fixture.place, 'mock', exposed)] : []),
   ];

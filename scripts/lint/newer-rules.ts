@@ -27,6 +27,7 @@ const ADDED_IN: Record<string, number> = {
   'setting-as-comment': 4,
   'wrong-label-passes': 2,
   'unknown-scope': 3,
+  'unlisted-use': 6,
   'unreadable-doc': 5,
 };
 

@@ -17,6 +17,7 @@ import { lintDocs } from './readable.ts';
 import { lintSkillFiles, lintSkillPage } from './skill.ts';
 import { lintSubagent } from './subagent.ts';
 import { expiredFacts, leftOverSlots, unfinishedWords } from './text.ts';
+import { lintUsedSources } from './uses.ts';
 
 type Rule = (loaded: LoadedAgent) => FileFinding[];
 
@@ -209,6 +210,7 @@ const RULES: Rule[] = [
   preventionsResolve,
   finishedText,
   heldOutRowsAbsent,
+  lintUsedSources,
 ];
 
 export function lintSource(loaded: LoadedAgent): FileFinding[] {

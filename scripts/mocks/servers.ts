@@ -1,13 +1,13 @@
 import type { LoadedAgent } from '../agent/load.ts';
 import { splitMcpTool, toList } from '../formats/tools.ts';
-import { resolveServers, resolveTools } from '../render/blueprint.ts';
+import { type Blueprint, resolveServers, resolveTools } from '../render/blueprint.ts';
 import type { Host } from '../workspace/hosts.ts';
 import { omitSharedKey } from '../workspace/seal.ts';
 import { type Declaration, expandVariables, readDeclarations, type ServerEntry } from './declarations.ts';
 import { declareStandIn } from './stand-in.ts';
 
 /** The servers that the agent names, in `mcpServers` or in its tools. */
-export function listNamedServers(loaded: LoadedAgent): string[] {
+export function listNamedServers(loaded: Blueprint): string[] {
   const entries = [loaded.source.definition.data.mcpServers].flat();
   return [
     ...new Set([
@@ -18,14 +18,14 @@ export function listNamedServers(loaded: LoadedAgent): string[] {
   ];
 }
 
-export function listUnmockedServers(loaded: LoadedAgent): string[] {
-  return listNamedServers(loaded).filter((server) => !Object.hasOwn(loaded.suite.mocks ?? {}, server));
+export function listUnmockedServers(loaded: Blueprint): string[] {
+  return listNamedServers(loaded).filter((server) => !Object.hasOwn(loaded.suite?.mocks ?? {}, server));
 }
 
 /** The agent, with the stand-in in place of each mocked server that it defines itself. */
-export function withStandIns(loaded: LoadedAgent): LoadedAgent {
+export function withStandIns<T extends Blueprint>(loaded: T): T {
   const { source, suite } = loaded;
-  const { mocks } = suite;
+  const mocks = suite?.mocks;
   const { mcpServers } = source.definition.data;
   if (!mocks || !mcpServers) return loaded;
   const replace = (group: unknown): unknown => {

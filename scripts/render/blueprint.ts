@@ -16,6 +16,8 @@ export interface Blueprint {
   suite?: { mocks?: Mocks };
   /** `lookup` installs its practice rows. */
   examples?: Examples;
+  /** The agents and skills that it calls, and those that they call. */
+  used?: Blueprint[];
 }
 
 export type Placement =
@@ -62,6 +64,15 @@ export function resolveTools(blueprint: Blueprint): string[] {
   const listed = toList(source.definition.data.tools)?.flatMap((tool) => (tool === '*' ? brief.tools : tool));
   const isIn = (rules: string[], tool: string): boolean => rules.some((rule) => covers(rule, tool));
   return (listed ?? brief.tools).filter((tool) => isIn(brief.tools, tool) && !isIn(refused, tool));
+}
+
+/** A skill is not among them, since it works with its caller's tools. */
+export function listUsedSubagents({ used = [] }: Blueprint): Blueprint[] {
+  return used.filter(({ brief }) => findForm(brief).isSubagent);
+}
+
+export function nameUsedSubagents(blueprint: Blueprint): string[] {
+  return listUsedSubagents(blueprint).map(({ brief }) => brief.name);
 }
 
 /** Nothing when the agent inherits its model on this host. */

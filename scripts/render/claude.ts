@@ -12,6 +12,7 @@ import {
   listOwnFolders,
   locate,
   locateServers,
+  nameUsedSubagents,
   type Placement,
   planLayout,
   preloadedSkills,
@@ -24,7 +25,7 @@ import {
 import { hasLookup, renderLookupServer, renderOwnLookupHooks } from './claude-lookup.ts';
 import { FLAG_DEFINITION, listNeedingTrust } from './conditions.ts';
 import { renderGuard, type ToolLimits } from './guard.ts';
-import { addHooks, addPreToolUse, allowReading, type Hooks, locateHooks } from './hooks.ts';
+import { addHooks, addPreToolUse, allowReading, exemptAgents, type Hooks, locateHooks } from './hooks.ts';
 import { anchorToRoot, renderFinder } from './project-root.ts';
 import { narrowServers } from './servers.ts';
 import { renderStandalone } from './standalone.ts';
@@ -42,10 +43,15 @@ function resolveLimits(blueprint: Blueprint, layout: Layout): ToolLimits {
   };
 }
 
-/** The agent's own hooks, the guard of its limits, and its lookup. */
-export function resolveHooks(blueprint: Blueprint, layout: Layout): Hooks | undefined {
+/** The agent's own hooks, the guard of its limits, and its lookup. A subagent's hooks see no other agent's calls. */
+export function resolveHooks(
+  blueprint: Blueprint,
+  layout: Layout,
+  exempt = findForm(blueprint.brief).isSubagent ? [] : nameUsedSubagents(blueprint),
+): Hooks | undefined {
   const own = locateHooks(blueprint.source.definition.data.hooks as Hooks | undefined, layout);
-  const guarded = addPreToolUse(own, renderGuard(resolveLimits(blueprint, layout), layout).entries);
+  const { entries } = renderGuard(resolveLimits(blueprint, layout), layout);
+  const guarded = addPreToolUse(own, exemptAgents(entries, exempt));
   return addHooks(guarded, renderOwnLookupHooks(blueprint, layout));
 }
 

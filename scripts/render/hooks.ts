@@ -59,6 +59,20 @@ export function addPreToolUse(hooks: Hooks | undefined, entries: unknown[]): Hoo
 }
 
 /**
+ * The hooks of a main conversation see its subagents' calls too. These entries pass over those of the named agents,
+ * which have limits of their own. The tool's input is cut off first, since the model writes that.
+ */
+export function exemptAgents(entries: unknown[], agents: string[]): unknown[] {
+  if (agents.length === 0) return entries;
+  const mentions = agents.map((name) => `*${shellWord(`"agent_type":${JSON.stringify(name)}`)}*`).join('|');
+  const prelude = `event=$(cat); case \${event%%'"tool_input"'*} in ${mentions}) exit 0;; esac; printf %s "$event" | `;
+  return entries.map((entry) => {
+    const { hooks, ...group } = entry as { hooks: { command: string }[] };
+    return { ...group, hooks: hooks.map((hook) => ({ ...hook, command: `${prelude}(${hook.command})` })) };
+  });
+}
+
+/**
  * A user-level agent's files lie outside the project, where each read would need the user's consent.
  * This hook grants those reads to the agent alone, and leaves the user's settings untouched.
  */

@@ -1,13 +1,15 @@
 // An agent as the main conversation of its own folder, on Claude Code.
 import { withFrontMatter } from '../formats/front-matter.ts';
 import type { FileContent } from '../formats/source.ts';
-import { BUILT_IN_TOOLS, toolName } from '../formats/tools.ts';
+import { BUILT_IN_TOOLS, isMcpTool, toolName } from '../formats/tools.ts';
 import { literalGlob } from '../workspace/text.ts';
 import {
   type Blueprint,
   jsonFile,
   type Layout,
+  listUsedSubagents,
   locate,
+  nameUsedSubagents,
   resolveDisallowed,
   resolveModel,
   resolveServers,
@@ -15,7 +17,7 @@ import {
   textFile,
 } from './blueprint.ts';
 import { renderRefusal } from './guard.ts';
-import { addPreToolUse, type Hooks } from './hooks.ts';
+import { addPreToolUse, exemptAgents, type Hooks } from './hooks.ts';
 import { mayHideInstructions } from './read-rules.ts';
 
 /** What a standalone agent's folder holds from its making. No trial saw these, and they may be confidential. */
@@ -47,10 +49,12 @@ function listOfferedTools(blueprint: Blueprint): string[] {
 }
 
 export function listDeniedRules(blueprint: Blueprint): string[] {
-  const tools = listOfferedTools(blueprint);
+  // The folder's settings bind the agents that it uses too. Its own list and its guard still hold the agent itself.
+  const borrowed = listUsedSubagents(blueprint).flatMap(resolveTools).map(toolName);
+  const tools = [...listOfferedTools(blueprint), ...borrowed];
   return [
     ...BUILT_IN_TOOLS.filter((tool) => !tools.includes(tool)),
-    ...resolveDisallowed(blueprint),
+    ...resolveDisallowed(blueprint).filter((rule) => isMcpTool(rule) || !borrowed.includes(toolName(rule))),
     ...MAKING.map((path) => `Read(/${path})`),
   ];
 }
@@ -79,7 +83,10 @@ export function renderStandalone(
       deny: listDeniedRules(blueprint).filter((rule) => !mayHideInstructions(rule)),
     },
     // The default agent's list does not bind the subagents that it starts.
-    hooks: addPreToolUse(hooks, tools.includes('Read') ? [] : renderRefusal('Read')),
+    hooks: addPreToolUse(
+      hooks,
+      tools.includes('Read') ? [] : exemptAgents(renderRefusal('Read'), nameUsedSubagents(blueprint)),
+    ),
   };
   return [
     textFile('CLAUDE.md', locate(source.definition.body, layout).trimStart()),

@@ -1,15 +1,19 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { listCode } from '../agent/code.ts';
+import { loadUsedAgents, type UsedAgent } from '../agent/used.ts';
 import { readExamples } from '../dataset/examples.ts';
+import type { AgentOptions } from '../formats/agent-options.ts';
 import { readBrief } from '../formats/brief.ts';
 import { requireValid } from '../formats/finding.ts';
 import { type FileContent, readSource, type Source } from '../formats/source.ts';
 import { type AgentConfig, configureAgent } from '../render/config.ts';
+import { addUsedTurns } from '../render/uses.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { readLocalApproval, readNewerEvidence } from '../workspace/evidence.ts';
 import { Failure } from '../workspace/failure.ts';
 import { listFiles, writeAtomic } from '../workspace/files.ts';
+import { findForm } from '../workspace/forms.ts';
 import { hash, hashFile } from '../workspace/hash.ts';
 import type { Host } from '../workspace/hosts.ts';
 import { stateFolder } from '../workspace/paths.ts';
@@ -36,13 +40,28 @@ function refuseUnapprovedCode(agent: Agent, source: Source): void {
   );
 }
 
+const findHome = ({ dir }: Agent): string => join(stateFolder(), 'served', hash(dir).slice(0, 16));
+
+/** Claude Code loads a skill under its own name only from a `.claude` folder. */
+function writeUsedFiles(used: UsedAgent): AgentOptions {
+  refuseUnapprovedCode(used.agent, used.source);
+  const { isChosen } = findForm(used.brief);
+  const folder = findHome(used.agent);
+  const home = isChosen ? join(folder, '.claude') : folder;
+  const { files, turn } = configureAgent(used, 'claude', { target: 'served', home });
+  // A run of that agent by itself may be using the folder, on any back end.
+  mirror(isChosen ? files : [...files, ...configureAgent(used, 'codex', { target: 'served', home }).files], home);
+  return isChosen ? { ...turn, used: { agents: {}, folders: [folder] } } : turn;
+}
+
 /** Lays out an agent's skills and knowledge away from its notes and suite, at a path that a resumed session still knows. */
 export function writeAgentFiles(agent: Agent): RunnableAgent {
   const brief = requireValid(readBrief(agent));
   const examples = brief.lookup ? requireValid(readExamples(agent)) : undefined;
-  const blueprint = { brief, source: requireValid(readSource(agent)), examples };
+  const used = requireValid(loadUsedAgents(agent));
+  const blueprint = { brief, source: requireValid(readSource(agent)), examples, used };
   refuseUnapprovedCode(agent, blueprint.source);
-  const home = join(stateFolder(), 'served', hash(agent.dir).slice(0, 16));
+  const home = findHome(agent);
   const { model, hosts } = blueprint.brief;
   const configure = (host: Host): AgentConfig => configureAgent(blueprint, host, { target: 'served', home });
   // The back end is chosen later. All but Claude Code take the same configuration.
@@ -50,5 +69,11 @@ export function writeAgentFiles(agent: Agent): RunnableAgent {
   const other = configure('codex');
   mirror([...native.files, ...other.files], home);
   const lookup = native.lookup && join(home, native.lookup);
-  return { data: { model, ...blueprint.source.definition.data }, hosts, lookup, turn: other.turn, native: native.turn };
+  return {
+    data: { model, ...blueprint.source.definition.data },
+    hosts,
+    lookup,
+    turn: other.turn,
+    native: addUsedTurns(native.turn, used.map(writeUsedFiles)),
+  };
 }

@@ -61,12 +61,22 @@ function keepLookupServer({ mcpServers, lookupHook }: RunnableAgent['turn']): ob
   return lookupHook === 'first-task' ? { [LOOKUP_SERVER]: Object(mcpServers)[LOOKUP_SERVER] } : undefined;
 }
 
+/** Without the agents that it uses, it would answer as something that no trial has seen. */
+function refuseLostAgents({ native }: RunnableAgent, name: BackendName, permission: Turn['permission']): void {
+  if (!native?.used) return;
+  if (name !== 'claude')
+    throw new Failure('usage', `This agent uses others, which it cannot call on ${name}. Run it on claude.`);
+  if (permission === 'read-only')
+    throw new Failure('usage', 'This agent uses others, which a read-only run cannot call. Run it with safe-edit.');
+}
+
 /** Settles on which CLI, with which model and within which limits an agent runs. */
 export function configureRun(agent: RunnableAgent, settings: Settings, overrides: Overrides = {}): RunConfig {
   const { data, hosts } = agent;
   const name = overrides.backend ?? chooseBackend(agent, settings);
   const shared = name === (settings.backend ?? 'claude') ? settings : undefined;
   const permission = data.permissionMode === 'plan' ? 'read-only' : settings.permission;
+  refuseLostAgents(agent, name, permission);
   const own = (name === 'claude' && agent.native) || selectOnOtherCli(agent, name);
   const mcpServers = permission === 'read-only' ? undefined : own.mcpServers;
   const turn: RunConfig['turn'] = {

@@ -7,7 +7,9 @@ import type { RunnableAgent } from './catalog.ts';
 
 function listNamedServers({ data, native }: RunnableAgent): string[] {
   return [
-    ...[data.mcpServers].flat().flatMap((entry) => (typeof entry === 'string' ? (toList(entry) ?? []) : [])),
+    ...[data, ...Object.values(native?.used?.agents ?? {})]
+      .flatMap(({ mcpServers }) => mcpServers)
+      .flatMap((entry) => (typeof entry === 'string' ? (toList(entry) ?? []) : [])),
     ...(native?.tools ?? []).flatMap((tool) => splitMcpTool(tool)?.server ?? []),
   ];
 }

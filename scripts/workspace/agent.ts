@@ -5,9 +5,11 @@ import { ifPresent, listEntries, listFiles, readText } from './files.ts';
 import { FORMS, type Form, findForm, scanKind, scanLookup } from './forms.ts';
 import { hash, hashFileCached, hashValue } from './hash.ts';
 import { AGENTS_FOLDER } from './paths.ts';
+import { scanUses } from './uses.ts';
 
 export const BRIEF = 'design-brief.md';
 export const SUITE = 'evals/test-cases.md';
+export const MOCKS = 'evals/mocks';
 export const PRACTICE = 'evals/examples.csv';
 export const HELD_OUT = 'evals/held-out.bin';
 /** The files of rows: all of them encoded, and plain copies of those that the builder may read. */
@@ -115,7 +117,22 @@ export function listRowFiles(agent: Agent): string[] {
   return scanLookup(readText(join(agent.dir, BRIEF)) ?? '') ? [PRACTICE, HELD_OUT] : [];
 }
 
-export function hashIdentity(agent: Agent): string {
+/** Those that its brief's `uses` names, and theirs in turn, the nearest first. A name may be unknown. */
+export function listUsedAgents(agent: Agent): Agent[] {
+  const found = new Map([[agent.name, agent]]);
+  for (const { dir } of found.values())
+    for (const name of scanUses(readText(join(dir, BRIEF)) ?? ''))
+      if (!found.has(name)) found.set(name, agentAt(agent.workspace, name));
+  return [...found.values()].slice(1);
+}
+
+/** The files of a used agent that decide what its caller's trials get. */
+export function listLentFiles(used: Agent): string[] {
+  const paths = [BRIEF, ...sourceFiles(used), ...listRowFiles(used), ...listFiles(used.dir, MOCKS)];
+  return paths.filter((path) => ifPresent(() => lstatSync(join(used.dir, path))));
+}
+
+function hashOwnIdentity(agent: Agent): string {
   const rows = listRowFiles(agent).map((path) => {
     const file = join(agent.dir, path);
     return ifPresent(() => hashFileCached(file, statSync(file)));
@@ -123,9 +140,16 @@ export function hashIdentity(agent: Agent): string {
   return hashValue([briefHash(agent), sourceHash(agent), ...rows]);
 }
 
-/** One hash of everything that a verdict speaks for: brief, source, suite and fixtures. */
+export function hashIdentity(agent: Agent): string {
+  const own = hashOwnIdentity(agent);
+  const used = listUsedAgents(agent).map(hashOwnIdentity);
+  return used.length > 0 ? hashValue([own, ...used]) : own;
+}
+
+/** One hash of everything that a verdict speaks for: brief, source, suite, fixtures and the agents that it uses. */
 export function fingerprint(agent: Agent): string {
   const fixtures = listEvalFiles(agent).filter((path) => path !== SUITE);
   const suite = readText(join(agent.dir, SUITE));
-  return hashValue([briefHash(agent), sourceHash(agent), suite, hashTree(agent.dir, fixtures)]);
+  const used = listUsedAgents(agent).map((one) => hashTree(one.dir, listLentFiles(one)));
+  return hashValue([briefHash(agent), sourceHash(agent), suite, hashTree(agent.dir, fixtures), ...used]);
 }

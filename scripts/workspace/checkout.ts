@@ -1,7 +1,7 @@
 // Hashes of files that are the same in every checkout of a commit, whatever line ends git gave it.
 import { existsSync, lstatSync, readlinkSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Agent, BRIEF, listEvalFiles, sourceFiles } from './agent.ts';
+import { type Agent, BRIEF, listEvalFiles, listLentFiles, listUsedAgents, sourceFiles } from './agent.ts';
 import { ifPresent, readBlocks, splitBlocks } from './files.ts';
 import { hash, hashBlocks } from './hash.ts';
 import { foldersUpFrom, isInside, resolveWritePath } from './paths.ts';
@@ -71,9 +71,15 @@ export function hashFiles(root: string, paths: string[]): Hashes {
   return Object.fromEntries(hashes.filter(([, digest]) => digest));
 }
 
-/** Everything that a verdict speaks for. */
+/** Everything that a verdict speaks for. The files of an agent that it uses are under `../NAME/`. */
 export function hashAgentFiles(agent: Agent): Hashes {
-  return hashFiles(agent.dir, [BRIEF, ...sourceFiles(agent), ...listEvalFiles(agent)]);
+  const used = listUsedAgents(agent).flatMap((one) =>
+    Object.entries(hashFiles(one.dir, listLentFiles(one))).map(([path, digest]) => [`../${one.name}/${path}`, digest]),
+  );
+  return {
+    ...hashFiles(agent.dir, [BRIEF, ...sourceFiles(agent), ...listEvalFiles(agent)]),
+    ...Object.fromEntries(used),
+  };
 }
 
 /** Windows has no executable bit. */

@@ -1,6 +1,6 @@
 // Trusted evidence in the form of this machine's records, whose hashes are of the bytes and modes on this disk.
 import { join } from 'node:path';
-import { type Agent, fingerprint, hashIdentity, listRowFiles, sourceHash } from './agent.ts';
+import { type Agent, fingerprint, hashIdentity, listRowFiles, MOCKS, sourceHash } from './agent.ts';
 import { type Hashes, hashAgentFiles, hashCheckedOut, isInCheckout, isSameFile, listDifferences } from './checkout.ts';
 import type { Evidence } from './evidence-file.ts';
 import { hashFile } from './hash.ts';
@@ -13,12 +13,14 @@ import { isInside, resolveWritePath } from './paths.ts';
 function matchFiles(agent: Agent, { files }: Evidence): Record<'fingerprint' | 'identity' | 'source', string> {
   const print = fingerprint(agent);
   const differences = listDifferences(files, hashAgentFiles(agent));
-  const isSameAgent = differences.every(({ path }) => path.startsWith('evals/'));
+  const isOfUsed = (path: string): boolean => path.startsWith('../');
+  const isSameAgent = differences.every(({ path }) => path.startsWith('evals/') || isOfUsed(path));
+  const hasSameUsed = differences.every(({ path }) => !isOfUsed(path) || path.includes(`/${MOCKS}/`));
   const rowFiles = listRowFiles(agent);
   const hasSameRows = differences.every(({ path }) => !rowFiles.includes(path));
   return {
     fingerprint: differences.length === 0 ? print : '',
-    identity: isSameAgent && hasSameRows ? hashIdentity(agent) : '',
+    identity: isSameAgent && hasSameRows && hasSameUsed ? hashIdentity(agent) : '',
     source: isSameAgent ? sourceHash(agent) : '',
   };
 }

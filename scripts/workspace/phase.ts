@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Agent, BRIEF, fingerprint, readSourceForm, SLOT, SUITE } from './agent.ts';
+import { type Agent, BRIEF, fingerprint, listUsedAgents, readSourceForm, SLOT, SUITE } from './agent.ts';
 import {
   hasNewerMarks,
   isReleased,
@@ -55,8 +55,10 @@ export function validateStep(agent: Agent, host: Host, status: Exclude<Status, '
   if (last && hasNewerMarks(agent, last)) return `The user has marked replies since the last run: run ${command}.`;
   if (status === 'incomplete' && last?.exam?.awaitsMarks)
     return `Its verdict waits for the user's marks: they run \`agentspawn review ${agent.name}\`. Then run ${command}.`;
+  const used = listUsedAgents(agent).map(({ name }) => name);
+  const where = used.length > 0 ? `, here or in ${used.join(' or ')}` : '';
   return {
-    stale: `Files changed since the last run: run ${command}.`,
+    stale: `Files changed since the last run${where}: run ${command}.`,
     unverified: `The results were not signed on this machine: run ${command}.`,
     incomplete: `The last run is incomplete: run ${command} to finish it.`,
     'no-ship': `It failed its evals: fix the agent, then run ${command}.`,

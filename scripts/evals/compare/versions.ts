@@ -1,6 +1,7 @@
 // What `--with` can name. Each gives the agent as it would be loaded, so that it is configured like any other.
 
 import type { LoadedAgent } from '../../agent/load.ts';
+import { restoreUsedAgent, type UsedAgent } from '../../agent/used.ts';
 import { PRACTICE, replacePractice } from '../../dataset/examples.ts';
 import { parseBrief } from '../../formats/brief.ts';
 import { requireValid } from '../../formats/finding.ts';
@@ -9,7 +10,7 @@ import { readCommitted, readRevision, resolveCommit } from '../../formats/revisi
 import { readSnapshot } from '../../formats/snapshot.ts';
 import { findSourceForm, parseSource, type Source } from '../../formats/source.ts';
 import { toList } from '../../formats/tools.ts';
-import { BRIEF, hashIdentity, sourceHash } from '../../workspace/agent.ts';
+import { type Agent, agentAt, BRIEF, hashIdentity, sourceHash } from '../../workspace/agent.ts';
 import { readReceipt, readShipped } from '../../workspace/evidence.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { toText } from '../../workspace/files.ts';
@@ -97,15 +98,38 @@ const findShipped: Resolver = (loaded, _, backend) => {
   const snapshot = readSnapshot(agent);
   if (snapshot) {
     const { brief, source, practice } = snapshot;
-    return { loaded: withPractice({ ...loaded, brief, source }, practice), model: shipped.model };
+    const used = snapshot.used.map((one) => restoreUsedAgent(agent, one));
+    return { loaded: withPractice({ ...loaded, brief, source, used }, practice), model: shipped.model };
   }
-  const hasSameRows = !loaded.brief.lookup || readReceipt(agent)?.identity === hashIdentity(agent);
+  const hasSameRows = !(loaded.brief.lookup || loaded.used) || readReceipt(agent)?.identity === hashIdentity(agent);
   if (shipped.source === sourceHash(agent) && hasSameRows) return { loaded, model: shipped.model };
   throw new Failure(
     'usage',
     `No copy of ${agent.name} as it shipped is kept here. Compare with git:<revision>. The next delivery keeps one.`,
   );
 };
+
+/** The agents that these names led to at that revision. */
+function checkOutUsed(caller: Agent, names: string[], revision: string): UsedAgent[] {
+  const found = new Set(names);
+  const used: UsedAgent[] = [];
+  for (const name of found) {
+    const agent = agentAt(caller.workspace, name);
+    const files = readRevision(agent, revision);
+    const text = toText(files.find(({ path }) => path === BRIEF)?.content ?? Buffer.alloc(0));
+    const brief = requireValid(parseBrief(`${revision}:${name}/${BRIEF}`, text, name));
+    const source = requireValid(
+      parseSource(
+        `${revision}:${name}`,
+        files.filter(({ path }) => path !== BRIEF),
+      ),
+    );
+    const practice = brief.lookup ? readCommitted(agent.dir, resolveCommit(agent.dir, revision), PRACTICE) : undefined;
+    used.push(restoreUsedAgent(caller, { brief, source, practice }));
+    for (const next of brief.uses ?? []) found.add(next);
+  }
+  return used;
+}
 
 /** Its own model and past rows, within the tools of today's brief. */
 const checkOut: Resolver = (loaded, revision) => {
@@ -122,7 +146,11 @@ const checkOut: Resolver = (loaded, revision) => {
       files.filter(({ path }) => path !== BRIEF),
     ),
   );
-  return { loaded: withPractice({ ...loaded, brief: { ...brief, model, lookup }, source }, practice), origin: 'git' };
+  const used = checkOutUsed(agent, (then ?? brief).uses ?? [], revision);
+  return {
+    loaded: withPractice({ ...loaded, brief: { ...brief, model, lookup }, source, used }, practice),
+    origin: 'git',
+  };
 };
 
 const RESOLVERS: Record<string, Resolver> = {

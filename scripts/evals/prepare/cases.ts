@@ -7,6 +7,7 @@ import { listAccepted } from '../../dataset/columns.ts';
 import { type ExamDesign, hasKind, listRowGates, type RowCase } from '../../dataset/rows.ts';
 import { listCommitNames } from '../../formats/case-settings.ts';
 import type { Check } from '../../formats/checks.ts';
+import { mergeMocks } from '../../formats/merge-mocks.ts';
 import { type Mocks, overrideReplies } from '../../formats/mocks.ts';
 import { allDimensions, type Gate, type Suite, type SuiteCase, type Trigger } from '../../formats/suite.ts';
 import { leastScore, type Tier } from '../../formats/tiers.ts';
@@ -33,6 +34,8 @@ export interface CaseSource extends StartingFiles {
   /** Whose folder holds the files of rows. */
   owner?: Agent;
   suite: Suite;
+  /** The suite's, and those of the agents that it uses. */
+  mocks?: Mocks;
   tier: Tier;
   /** The one that plays a simulated user. */
   userModel: string;
@@ -77,6 +80,7 @@ export function openCaseSource(
   return {
     owner: agent,
     suite,
+    mocks: mergeMocks([suite.mocks, ...(design.used ?? []).map((used) => used.suite.mocks)]),
     tier: brief?.tier ?? 1,
     userModel,
     blobs,
@@ -119,13 +123,13 @@ function toTree(blobs: BlobStore, files: Record<string, string> = {}): Tree {
 }
 
 function toStart(source: CaseSource, own: Pick<SuiteCase, 'files' | 'mocks' | 'ref'>): Start {
-  const { suite, blobs } = source;
+  const { suite, mocks, blobs } = source;
   const { repository, fixture } = own.ref ? source.openAt(own.ref) : source;
   return {
     repository,
     fixture,
     files: toTree(blobs, own.files),
-    mocks: suite.mocks && toMockTree(blobs, suite.mocks, own.mocks),
+    mocks: mocks && toMockTree(blobs, mocks, own.mocks),
     setup: suite.setup,
   };
 }

@@ -3,11 +3,12 @@ import { findForcedModel } from '../../backends/claude-account.ts';
 import { BACKENDS } from '../../backends/registry.ts';
 import { listKnownLabels } from '../../dataset/rows.ts';
 import { requireValid } from '../../formats/finding.ts';
+import type { FileContent } from '../../formats/source.ts';
 import { READ_TOOLS } from '../../formats/tools.ts';
 import { lintRowsReadable } from '../../lint/readable.ts';
 import { LOOKUP_FILES } from '../../lookup/types.ts';
 import { describeAbsentServers, readSessionServers, withStandIns } from '../../mocks/servers.ts';
-import { type Placement, planLayout } from '../../render/blueprint.ts';
+import { nameUsedSubagents, type Placement, planLayout } from '../../render/blueprint.ts';
 import { guardFiles, resolveHooks } from '../../render/claude.ts';
 import { type AgentConfig, configureAgent } from '../../render/config.ts';
 import { listTrialTools, listUnenforcedLimits } from '../../render/unenforced.ts';
@@ -20,6 +21,7 @@ import type { Dependencies } from '../dependencies.ts';
 import type { Variant } from '../types.ts';
 import { describeJsonAnswer } from './answer-format.ts';
 import { withOlderGuard } from './older-guard.ts';
+import { addUsed, addUsedToIdentity } from './used.ts';
 
 function refuseClash({ suite, fixture }: LoadedAgent, { files }: AgentConfig): void {
   const taken = new Set([...fixture.files, ...suite.cases.flatMap((testCase) => Object.keys(testCase.files))]);
@@ -55,8 +57,12 @@ export function configureForTrials(loaded: LoadedAgent, backend: Host, model?: s
   const placement: Placement = findForm(loaded.brief).ownsFolder
     ? { target: 'standalone', outerRules: [] }
     : { target: 'project', isTrial: true };
+  if (loaded.used?.length && backend !== 'claude')
+    throw new Failure(
+      'usage',
+      `${loaded.brief.name} uses other agents, which a trial can call only on claude. Leave out --backend.`,
+    );
   const config = configureAgent(withStandIns(loaded), backend, placement, { model });
-  refuseClash(loaded, config);
   // `--backend` may name a host that the brief does not, and that lint therefore did not ask about.
   requireValid({ value: loaded, findings: lintRowsReadable(loaded, [backend], { file: loaded.suite.file, line: 1 }) });
   const turn =
@@ -65,7 +71,9 @@ export function configureForTrials(loaded: LoadedAgent, backend: Host, model?: s
       : { ...config.turn, tools: listTrialTools(loaded, backend) };
   const { network } = loaded.suite;
   const trial = { ...config, turn: network ? { ...turn, network } : turn };
-  return { ...trial, rowsShown: loaded.brief.lookup, hashed: withOlderGuard(trial, loaded) };
+  const whole = addUsed(trial, loaded);
+  refuseClash(loaded, whole);
+  return { ...whole, rowsShown: loaded.brief.lookup, hashed: addUsedToIdentity(withOlderGuard(trial, loaded), loaded) };
 }
 
 export async function createAgentVariant(
@@ -103,20 +111,22 @@ function writeBaselinePrompt({ suite, brief, examples }: LoadedAgent): string {
 }
 
 /** The same conversation without the skill or instruction file. Only the suite's `## Baseline` tells it the job. */
-function removeOwnFiles(agent: Variant, { brief, suite }: LoadedAgent): Variant {
-  const { skill: _, lookup: __, companions: ___, config, ...variant } = agent;
+function removeOwnFiles(agent: Variant, loaded: LoadedAgent, { blobs }: Dependencies): Variant {
+  const { brief, suite } = loaded;
+  const { skill: _, lookup: __, companions: ___, config: own, ...variant } = agent;
+  const config = own.used ? configureForTrials({ ...loaded, used: undefined }, agent.backend, own.model).turn : own;
   const told = suite.baseline ? { instructions: `${suite.baseline}\n` } : {};
   // A skill's turn has hooks only for its lookup.
   const { hooks: _hooks, lookupHook: _hook, hostLookup: _host, ...plain } = config;
   const { isHostFile } = findForm(brief);
-
+  const { files, turn } = addUsed({ files: [] as FileContent[], turn: { ...plain, ...told } }, loaded);
   return identify({
     ...variant,
     ...(!suite.baseline && { plain: isHostFile ? 'without-instructions' : 'as-it-comes' }),
     label: 'baseline',
     role: 'baseline',
-    files: {},
-    config: { ...plain, ...told },
+    files: blobs.addAll(files),
+    config: turn,
   });
 }
 
@@ -133,7 +143,7 @@ function keepPermissions(loaded: LoadedAgent, tools: string[], body: string): Lo
 function createPlainVariant(agent: Variant, loaded: LoadedAgent, granted: string[], { blobs }: Dependencies): Variant {
   const { backend, config: own } = agent;
   const bare = keepPermissions(loaded, granted, '');
-  const { tools, mcpServers, network } = configureForTrials(bare, backend, own.model).turn;
+  const { tools, mcpServers, network } = configureForTrials({ ...bare, used: undefined }, backend, own.model).turn;
   const layout = planLayout(loaded.brief.name, { target: 'project', isTrial: true });
   const isGuarded = backend === 'claude';
   const effort = own.definition?.effort ?? own.effort;
@@ -144,11 +154,18 @@ function createPlainVariant(agent: Variant, loaded: LoadedAgent, granted: string
     network,
     effort: effort ? String(effort) : undefined,
     maxSteps: Number(own.definition?.maxTurns) || undefined,
-    hooks: isGuarded ? resolveHooks(bare, layout) : undefined,
+    hooks: isGuarded ? resolveHooks(bare, layout, nameUsedSubagents(bare)) : undefined,
   };
-  const files = blobs.addAll(isGuarded ? guardFiles(bare, layout) : []);
+  const { files, turn } = addUsed({ files: isGuarded ? guardFiles(bare, layout) : [], turn: config }, loaded);
   const { lookup: _, identityWithoutRows: __, ...rest } = agent;
-  return identify({ ...rest, label: 'baseline', role: 'baseline', plain: 'as-it-comes', files, config });
+  return identify({
+    ...rest,
+    label: 'baseline',
+    role: 'baseline',
+    plain: 'as-it-comes',
+    files: blobs.addAll(files),
+    config: turn,
+  });
 }
 
 /** An agent of the same kind, model and tools, with a short prompt that only tells it the job, or else the plain CLI. */
@@ -158,7 +175,7 @@ export function createBaselineVariant(
   { tools }: AgentConfig,
   dependencies: Dependencies,
 ): Variant {
-  if (findForm(loaded.brief).joinsConversation) return removeOwnFiles(agent, loaded);
+  if (findForm(loaded.brief).joinsConversation) return removeOwnFiles(agent, loaded, dependencies);
   if (loaded.suite.hasPlainBaseline) return createPlainVariant(agent, loaded, tools, dependencies);
   const { blobs } = dependencies;
   const prompted = keepPermissions(loaded, tools, writeBaselinePrompt(loaded));
@@ -172,11 +189,13 @@ export function createBaselineVariant(
 /** It sees only the agent's name, description and tools, so an edit to the prompt keeps its trials. */
 export function createParentVariant(agent: Variant, loaded: LoadedAgent, { tools }: AgentConfig): Variant {
   const { brief, source } = loaded;
+  // It is offered those that the agent uses as well, and may pick one of them.
+  const rivals = (loaded.used ?? []).map((used) => [used.brief.name, used.source.definition.data.description]);
   if (agent.skill) {
-    const identity = hashValue(['parent', agent.backend, source.definition.data, agent.config]).slice(0, 24);
+    const identity = hashValue(['parent', agent.backend, source.definition.data, agent.config, ...rivals]).slice(0, 24);
     return { ...agent, label: 'parent', role: 'parent', identity };
   }
-  const identity = hashValue(['parent', brief.name, source.definition.data.description, tools]).slice(0, 24);
+  const identity = hashValue(['parent', brief.name, source.definition.data.description, tools, ...rivals]).slice(0, 24);
   return {
     ...agent,
     label: 'parent',

@@ -1,0 +1,64 @@
+// Whether the agents and skills that an agent uses are installed where it will look for them.
+import { readBrief } from '../formats/brief.ts';
+import { type Agent, hashIdentity, listUsedAgents } from '../workspace/agent.ts';
+import { installedFiles, readReceipt } from '../workspace/evidence.ts';
+import { type InstallPlace, resolvePlace } from '../workspace/installs.ts';
+import { shortPath } from '../workspace/paths.ts';
+import type { FindDefinitions } from './definitions.ts';
+import { presentHash } from './plan.ts';
+import { describeShadow, findShadows } from './shadows.ts';
+
+const isUsers = ({ host }: InstallPlace): boolean => host === 'claude';
+
+function findFault(caller: Agent, places: InstallPlace[], used: Agent, find: FindDefinitions): string | undefined {
+  const { name } = used;
+  const receipt = readReceipt(used);
+  const deliver = `Validate it, and the user types /deliver ${name}.`;
+  if (!receipt?.installs.length) return `It uses ${name}, which is not delivered on this machine. ${deliver}`;
+  if (receipt.identity !== hashIdentity(used))
+    return `It uses ${name}, which has changed since it was delivered. ${deliver}`;
+  const roots = receipt.installs.map((install) => resolvePlace(used, install));
+  const lacking = places.find((place) => !roots.includes(resolvePlace(caller, place)));
+  if (lacking && !receipt.installs.some(isUsers)) {
+    const where = shortPath(resolvePlace(caller, lacking));
+    const fix = lacking.project === undefined ? 'Give it `target: user`' : 'Add that folder to its `projects`';
+    return `It uses ${name}, which it would not find from ${where}. ${fix}, and deliver it again.`;
+  }
+  const [altered] = [...installedFiles(used)].find(([file, ours]) => presentHash(file) !== ours) ?? [];
+  if (altered)
+    return `It uses ${name}, whose ${shortPath(altered)} was edited or removed. Restore it with \`agentspawn deliver ${name} --force\`.`;
+  // The user's agent gives way to one of the same name in the caller's project.
+  const inProjects = places
+    .filter((place) => place.project !== undefined && !roots.includes(resolvePlace(caller, place)))
+    .flatMap((place) => find({ host: 'claude', kind: 'agent', name }, resolvePlace(caller, place)))
+    .map((file) => ({ host: 'claude', kind: 'agent', name, file }) as const);
+  const [shadow] = [...findShadows(used, receipt.installs, find), ...inProjects];
+  return shadow && `It uses ${name}. ${describeShadow(shadow)}`;
+}
+
+/** A sentence for each that a caller in these places would miss, or would get in another version than its trials had. */
+export function listUsedFaults(caller: Agent, places: InstallPlace[], find: FindDefinitions): string[] {
+  return listUsedAgents(caller).flatMap((used) => findFault(caller, places, used, find) ?? []);
+}
+
+/** Those that the caller's checkout does not bring along. */
+function listUsersOwn(caller: Agent): Agent[] {
+  return listUsedAgents(caller).filter((used) => readBrief(used).value?.target === 'user');
+}
+
+export function warnOfUsersOwn(caller: Agent, places: InstallPlace[]): string[] {
+  if (places.every(isUsers)) return [];
+  return listUsersOwn(caller).map(
+    ({ name }) => `It uses ${name}, which is installed for one user. Each teammate has to deliver that too.`,
+  );
+}
+
+/** For `verify`, which speaks only of the checkout. */
+export function listUninstalledUses(caller: Agent): string[] {
+  return listUsedAgents(caller)
+    .filter((used) => readReceipt(used)?.identity !== hashIdentity(used))
+    .map(
+      ({ name }) =>
+        `${caller.name} uses ${name}, which is not delivered as it is now. Run \`agentspawn validate ${name}\` and \`agentspawn deliver ${name}\`, and commit the result.`,
+    );
+}

@@ -1,0 +1,79 @@
+// A coordinator and what it uses, in the real Claude Code.
+import { expect, test } from 'vitest';
+import { stringify } from 'yaml';
+import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
+import { bash, delegate, read, skill } from '../support/conversation.ts';
+import { answerRows, lookupExamFiles, makeRows, PAST_ROWS, rowFiles } from '../support/exam.ts';
+import { definitionOf, UNSCORED } from '../support/greeter.ts';
+import { openLabIn, sandbox } from '../support/scratch.ts';
+
+const MOCK = { tools: [{ name: 'find', replies: [{ reply: 'Ticket 7 is open.' }] }] };
+
+async function build(target) {
+  const box = await sandbox();
+  const labeler = openLabIn(box, {
+    name: 'labeler',
+    files: {
+      ...lookupExamFiles({ brief: { tools: ['Read', 'Bash(echo *)', 'mcp__tracker__find'], name: 'labeler' } }),
+      'agent.md': definitionOf('labeler', {}, `You label. See \${AGENT_DIR}/docs/labels.md.`),
+      'docs/labels.md': 'Refunds are billing.',
+      'evals/mocks/tracker.yaml': stringify(MOCK),
+      ...rowFiles(PAST_ROWS, makeRows('hidden', 40)),
+    },
+  });
+  const tone = openLabIn(box, {
+    name: 'tone',
+    suite: UNSCORED,
+    source: false,
+    brief: { kind: 'skill', tools: [] },
+    files: { 'SKILL.md': definitionOf('tone', {}, 'Write like a pirate.') },
+  });
+  const tools = ['Agent(labeler)', 'Skill(tone)', 'Bash(pwd)'];
+  const greeter = openLabIn(box, { suite: UNSCORED, brief: { target, tools, uses: ['labeler', 'tone'] } });
+  labeler.respond = answerRows(() => true);
+  tone.respond = () => ({ reply: 'ok', calls: [{ name: 'Skill', input: { skill: 'tone' } }] });
+  return { box, labs: [labeler, tone, greeter] };
+}
+
+/** Runs the command, and gives the last request of each agent. */
+async function play(box, args) {
+  const start = box.model.requests.length;
+  const isLabeler = ({ raw }) => raw.includes('You label.');
+  box.model.respond = (request) => {
+    const [, docs] = /See ([^"]+labels\.md)/.exec(request.raw) ?? [];
+    const steps = isLabeler(request)
+      ? [read(docs), bash('echo mine'), bash('touch made'), { tool: 'mcp__tracker__find', input: {} }]
+      : [delegate('labeler', 'Help with a billing matter'), bash('echo theirs'), skill('tone')];
+    return steps[request.results.length] ?? 'ok';
+  };
+  const result = await box.agentspawn(args);
+  const requests = box.model.requests.slice(start);
+  return { ...result, labeler: requests.findLast(isLabeler), greeter: requests.findLast((one) => !isLabeler(one)) };
+}
+
+function expectOwnSetups({ labeler, greeter, stdout, stderr }) {
+  expect(labeler?.raw, stdout + stderr).toContain('Help with billing');
+  expect(labeler.results.slice(0, 3)).toEqual(
+    ['Refunds are billing.', 'mine', 'This agent is limited to Bash(echo *)'].map((text) =>
+      expect.stringContaining(text),
+    ),
+  );
+  expect(greeter.results[1]).toContain('This agent is limited to Bash(pwd)');
+  expect(greeter.raw).toContain('Write like a pirate.');
+}
+
+test.each(['user', 'standalone'])(
+  'a trial and a run of a %s agent have what it uses, each with its own setup',
+  async (target) => {
+    const { box, labs } = await build(target);
+    const trial = await play(box, 'validate greeter --case one --no-baseline');
+    expectOwnSetups(trial);
+    expect(trial.labeler.results[3]).toContain('Ticket 7 is open.');
+
+    for (const lab of labs) {
+      await lab.validate();
+      await deliver(planDelivery(lab.agent));
+    }
+    expectOwnSetups(await play(box, ['run', 'greeter', 'Greet me.']));
+  },
+);
