@@ -146,3 +146,10 @@ export function readClaudeLine(value: object): Event[] {
   const model = line.parent_tool_use_id ? undefined : line.message?.model;
   return model && model !== NO_MODEL && events.length > 0 ? [{ type: 'answer', model }, ...events] : events;
 }
+
+/** A subagent may have tools that the conversation does not list, so only the result tells that a tool was not offered. */
+export function readOfferByResult(event: Event): Event {
+  if (event.type === 'start') return { ...event, tools: undefined };
+  if (event.type !== 'result') return event;
+  return { ...event, denied: event.denied || event.output.startsWith('<tool_use_error>Error: No such tool') };
+}

@@ -1,6 +1,6 @@
 import { classifyError } from './api-errors.ts';
 import type { Cause, End, Event, Fault, Turn } from './backend.ts';
-import { checkCost, joinText, type Line, readClaudeLine } from './claude-events.ts';
+import { checkCost, joinText, type Line, readClaudeLine, readOfferByResult } from './claude-events.ts';
 import { joinSession, TASK_DESCRIPTION } from './claude-subagent.ts';
 import { holdsOpening } from './gaps.ts';
 
@@ -87,7 +87,7 @@ export class SubagentReader {
       if (event.type === 'call') this.openCalls.add(event.id);
       if (event.type !== 'result') return event;
       this.openCalls.delete(event.id);
-      return { ...event, denied: event.denied || event.output.startsWith('<tool_use_error>Error: No such tool') };
+      return readOfferByResult(event);
     });
   }
 

@@ -17,7 +17,7 @@ import {
   selectVariables,
   VARIABLES,
 } from './claude-account.ts';
-import { checkCost, readClaudeLine } from './claude-events.ts';
+import { checkCost, readClaudeLine, readOfferByResult } from './claude-events.ts';
 import { buildLookupEnvironment } from './claude-lookup.ts';
 import { buildGrant } from './claude-permissions.ts';
 import {
@@ -155,7 +155,10 @@ function launchSubagent(turn: Turn, definition: SubagentDefinition, save: Save):
 function adapt(turn: Turn): Partial<Backend> {
   if (!turn.definition)
     return {
-      read: (line) => (line.type === 'control_response' ? checkCost(line, turn.maxCostUsd) : readClaudeLine(line)),
+      read: (line) =>
+        line.type === 'control_response'
+          ? checkCost(line, turn.maxCostUsd)
+          : readClaudeLine(line).map((event) => (turn.used ? readOfferByResult(event) : event)),
     };
   const reader = new SubagentReader(turn);
   return { cumulative: [], read: (line) => reader.read(line) };

@@ -69,6 +69,7 @@ test.each(['user', 'standalone'])(
     const trial = await play(box, 'validate greeter --case one --no-baseline');
     expectOwnSetups(trial);
     expect(trial.labeler.results[3]).toContain('Ticket 7 is open.');
+    expect(trial.stdout).toContain('tried 2 calls');
 
     for (const lab of labs) {
       await lab.validate();
