@@ -1,9 +1,9 @@
 name: agentspawn
-description: Checks that each agent matches its signed evidence. Given an API key, it runs an agent's evals instead.
+description: Checks that each agent matches its signed evidence. Given an API key, it runs the evals instead.
 
 inputs:
   agent:
-    description: The agent's name. Without it, every agent is verified.
+    description: The agent's name. Without it, every agent is verified or validated, with one summary.
   api-key:
     description: An Anthropic API key. With it, the action runs `validate` in place of `verify`.
   shard:
@@ -11,7 +11,7 @@ inputs:
   shared-key:
     description: A secret that seals results, so that the shards and the job that merges them can read each other's.
   max-cost:
-    description: In dollars. No model call starts once this much is spent.
+    description: In dollars. No model call starts once this much is spent, by all agents together.
     default: "20"
   allow-run:
     description: Set to true to execute the suite's code, the agent's hooks and MCP servers that have no mock.
@@ -73,9 +73,9 @@ runs:
         BASE: ${{ github.base_ref || github.event.merge_group.base_ref }}
       run: |
         need() { [ -n "$2" ] || { echo "::error::Give the action the input $1."; exit 2; }; }
-        need agent "$AGENT"
         need api-key "$ANTHROPIC_API_KEY"
         args=(validate --max-cost "$MAX_COST" --summary "$GITHUB_STEP_SUMMARY")
+        if [ -z "$AGENT" ]; then args+=(--all); fi
         if [ "$ALLOW_RUN" = true ]; then args+=(--allow-run); fi
         if [ -n "$SHARD" ]; then
           need shared-key "$AGENTSPAWN_KEY"
@@ -88,7 +88,7 @@ runs:
           rm -f generated-agents/trusted-keys
         fi
         status=0
-        "$GITHUB_ACTION_PATH/bin/agentspawn" "${args[@]}" -- "$AGENT" || status=$?
+        "$GITHUB_ACTION_PATH/bin/agentspawn" "${args[@]}" -- ${AGENT:+"$AGENT"} || status=$?
         # A shard ends incomplete, which is 3. The job that merges them gives the verdict.
         if [ -n "$SHARD" ] && [ "$status" = 3 ]; then status=0; fi
         exit "$status"

@@ -15,6 +15,7 @@ const GROUPS = [
   'audit',
   'real-use',
   'verify',
+  'all',
   'examples',
   'lookup',
   'repository',

@@ -657,12 +657,14 @@ var openWorkspace = (dir) => {
   requireText("The workspace's folder", dir);
   const folder = (0, import_node_path13.resolve)(dir);
   const forward = (name) => async (...args) => {
-    loading ??= setUp(name, args.at(-1));
+    loading ??= setUp(name.replace(/All$/, ""), args.at(-1));
     return (await loading)(folder)[name](...args).catch(throwFromHere);
   };
   return {
     validate: forward("validate"),
     compare: forward("compare"),
+    validateAll: forward("validateAll"),
+    compareAll: forward("compareAll"),
     tune: forward("tune"),
     run: forward("run"),
     verify: forward("verify")

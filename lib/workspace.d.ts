@@ -3,6 +3,7 @@
 // declarations, so it holds only types, and imports nothing from the rest of the source.
 import type { CustomGrader, Graded } from './grading.js';
 import type {
+  AllResult,
   ComparePlanResult,
   CompareResult,
   PracticeResult,
@@ -26,13 +27,21 @@ export interface Workspace {
   validate(name: string, options?: ValidateParams): Promise<Printable<ValidateResult & Graded>>;
   compare(name: string, options: CompareParams & { dryRun: true }): Promise<Printable<ComparePlanResult>>;
   compare(name: string, options: CompareParams): Promise<Printable<CompareResult>>;
+  /** `validate --all` and `compare --all`. */
+  validateAll(options: ValidateAllParams & { dryRun: true }): Promise<PrintableAll<ValidatePlanResult>>;
+  validateAll(options?: ValidateAllParams): Promise<PrintableAll<ValidateResult>>;
+  compareAll(options: CompareParams & { dryRun: true }): Promise<PrintableAll<ComparePlanResult>>;
+  compareAll(options?: CompareParams): Promise<PrintableAll<CompareResult>>;
   tune(name: string, options?: TuneParams): Promise<Printable<TuneResult>>;
   run(agent: string, prompt: string, options?: RunParams): Promise<Printable<RunResult>>;
   verify(name?: string, options?: VerifyParams): Promise<Printable<VerifyResult>>;
 }
 
 /** `terminal` is how the command would have ended. It is not enumerable, so the JSON of a result leaves it out. */
-export type Printable<T> = T & { readonly terminal: { text: string; exit: 'fine' | 'no' | 'unfinished' } };
+export type Printable<T, Exit = 'fine' | 'no' | 'unfinished'> = T & { readonly terminal: { text: string; exit: Exit } };
+
+/** One agent's bad input rejects nothing, and ends as `usage`. */
+export type PrintableAll<Result> = Printable<AllResult<Result>, 'fine' | WorkspaceError['kind']>;
 
 /** What every method rejects with. The kinds stand for the exit codes 1, 2 and 3. */
 export interface WorkspaceError extends Error {
@@ -90,6 +99,8 @@ export interface ValidateParams extends EvaluationParams {
   base?: string;
   graders?: CustomGrader[];
 }
+
+export type ValidateAllParams = Omit<ValidateParams, 'case' | 'graders'>;
 
 export interface CompareParams extends EvaluationParams {
   with?: string[];

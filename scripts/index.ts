@@ -3,6 +3,7 @@
 import { resolve } from 'node:path';
 import { call } from './api/call.ts';
 import type * as mining from './api/mining.ts';
+import type * as models from './api/models.ts';
 import type * as realUse from './api/real-use.ts';
 import type * as review from './api/review.ts';
 import type * as writer from './api/writer.ts';
@@ -17,11 +18,17 @@ export function openWorkspace(dir: string): Workspace {
     call(folder, 'validate', params, async (options) => (await import('./api/validate.ts')).validate(name, options));
   const compare = (name: string, params: CompareParams = {}): Promise<object> =>
     call(folder, 'compare', params, async (options) => (await import('./api/compare.ts')).compare(name, options));
+  const validateAll = (params: ValidateParams = {}): Promise<object> =>
+    call(folder, 'validate', params, async (options) => (await import('./api/all/validate.ts')).validateAll(options));
+  const compareAll = (params: CompareParams = {}): Promise<object> =>
+    call(folder, 'compare', params, async (options) => (await import('./api/all/compare.ts')).compareAll(options));
 
   return {
-    // The result of these two depends on their options, which only overloads can say.
+    // The result of these four depends on their options, which only overloads can say.
     validate: validate as Workspace['validate'],
     compare: compare as Workspace['compare'],
+    validateAll: validateAll as Workspace['validateAll'],
+    compareAll: compareAll as Workspace['compareAll'],
     tune: (name, params = {}) =>
       call(folder, 'tune', params, async (options) => (await import('./api/tune.ts')).tune(name, options)),
     run: (agent, prompt, params = {}) =>
@@ -41,6 +48,10 @@ export async function openWriter(
 /** For `examples --from-git`. It gives held-out rows too, so the package does not export it either. */
 export const mineRepository: typeof mining.mineRepository = async (...args) =>
   (await import('./api/mining.ts')).mineRepository(...args);
+
+/** For `status --check-model`. */
+export const checkModels: typeof models.checkModels = async (...args) =>
+  (await import('./api/models.ts')).checkModels(...args);
 
 /** For `review`. Its queue holds the exam's rows and takes the user's marks, so the package does not export it. */
 export const openReview: typeof review.openReview = async (...args) =>

@@ -993,6 +993,7 @@ var init_local_records = __esm({
         backend: HOST,
         cliVersions: array(string),
         models: array(string),
+        resolvedModel: optional(string),
         judgeModels: array(string),
         defaultEndpoint: boolean,
         sandbox: optional(boolean),

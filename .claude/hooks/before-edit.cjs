@@ -751,6 +751,7 @@ var VERDICT_FIELDS = {
     backend: HOST,
     cliVersions: array(string),
     models: array(string),
+    resolvedModel: optional(string),
     judgeModels: array(string),
     defaultEndpoint: boolean,
     sandbox: optional(boolean),

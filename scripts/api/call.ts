@@ -8,8 +8,8 @@ import { currentWorkspace } from '../workspace/paths.ts';
 import { type Method, readOptions } from './options.ts';
 
 /** What a method found, as data and as text for a terminal. */
-export interface Views<Json extends object = object> {
-  exit?: Printable<object>['terminal']['exit'];
+export interface Views<Json extends object = object, Exit = Printable<object>['terminal']['exit']> {
+  exit?: Exit;
   json: Json;
   text: string;
 }
@@ -20,8 +20,8 @@ export type Checked<Params> = Params & Required<CallParams>;
 const ignore = (): void => undefined;
 
 /** Going through JSON makes the result equal to what `--json` prints, with no key whose value is undefined. */
-function toResult<Json extends object>({ exit = 'fine', json, text }: Views<Json>): Printable<Json> {
-  return Object.defineProperty(JSON.parse(JSON.stringify(json)), 'terminal', { value: { text, exit } });
+function toResult<Json extends object, Exit>({ exit, json, text }: Views<Json, Exit>): Printable<Json, Exit | 'fine'> {
+  return Object.defineProperty(JSON.parse(JSON.stringify(json)), 'terminal', { value: { text, exit: exit ?? 'fine' } });
 }
 
 /** A callback that throws would leave trials running behind the rejected call. So it cancels the work instead. */
@@ -43,12 +43,12 @@ function guardCallbacks<Params extends object>(options: Params, onError: (error:
 }
 
 /** Runs a method as if its command had been started in `folder`. Whatever goes wrong is thrown as a `Failure`. */
-export async function call<Params extends CallParams, Json extends object>(
+export async function call<Params extends CallParams, Json extends object, Exit>(
   folder: string,
   method: Method,
   params: Params,
-  work: (options: Checked<Params>) => Views<Json> | Promise<Views<Json>>,
-): Promise<Printable<Json>> {
+  work: (options: Checked<Params>) => Views<Json, Exit> | Promise<Views<Json, Exit>>,
+): Promise<Printable<Json, Exit | 'fine'>> {
   const callbackFailure = new AbortController();
   const given = guardCallbacks(readOptions(method, params), (error) => callbackFailure.abort(error));
   const { onNotice = ignore, onWait = ignore } = given;

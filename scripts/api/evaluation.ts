@@ -4,6 +4,7 @@ import type { LoadedAgent } from '../agent/load.ts';
 import { refuseConversationSandbox } from '../backends/conversation.ts';
 import type { Dependencies } from '../evals/dependencies.ts';
 import { Endpoints } from '../executor/endpoints.ts';
+import { SelfTests } from '../executor/self-test/self-test.ts';
 import { readBrief } from '../formats/brief.ts';
 import { describeFinding } from '../formats/finding.ts';
 import { modelOn } from '../formats/models.ts';
@@ -21,13 +22,24 @@ import { openDependencies } from './dependencies.ts';
 import { pruneRecords } from './prune.ts';
 
 /** `fingerprint` is taken before the agent is loaded, so that an edit in between makes the verdict stale. */
-type Work<T> = (loaded: LoadedAgent, dependencies: Dependencies, fingerprint: string) => Promise<T>;
+export type Work<T> = (loaded: LoadedAgent, dependencies: Dependencies, fingerprint: string) => Promise<T>;
+
+/** What is true of the machine, so that the agents of one command find it out once. */
+export interface Machine {
+  endpoints: Endpoints;
+  selfTests: SelfTests;
+}
+
+export function openMachine(workspace: string): Machine {
+  return { endpoints: new Endpoints(workspace), selfTests: new SelfTests(workspace) };
+}
 
 /** Loads an agent for a command that runs it. Such commands take turns, so that the second reuses the first's trials. */
 export function withEvaluation<T>(
   name: string,
   options: Checked<EvaluationParams> & { dryRun?: boolean; practice?: boolean; model?: string },
   work: Work<T>,
+  machine?: Machine,
 ): Promise<T> {
   const { dryRun, practice, model, backend = DEFAULTS.backend, sandbox, signal, onNotice, onWait } = options;
   requireText("The agent's name", name);
@@ -37,14 +49,14 @@ export function withEvaluation<T>(
   const use = [currentCommand(), practice && 'practice', backend, model && hash(model).slice(0, 8)]
     .filter(Boolean)
     .join('-');
-  const endpoints = new Endpoints(agent.workspace);
+  const { endpoints, selfTests } = machine ?? openMachine(agent.workspace);
   const evaluate = async (): Promise<T> => {
     const records = openCachedRecords(agent, use);
     const before = fingerprint(agent);
     const { loaded, tolerated } = requireRunnable(agent);
     for (const finding of tolerated) onNotice(`To fix before delivery: ${describeFinding(finding)}`);
     for (const finding of loaded.doubts ?? []) onNotice(describeFinding(finding));
-    const dependencies = openDependencies(loaded, { sandbox, records, endpoints });
+    const dependencies = openDependencies(loaded, { sandbox, records, endpoints, selfTests });
     const result = await work(loaded, dependencies, before);
     if (dryRun) return result;
     pruneRecords(agent, records, use, dependencies.usedVariants);

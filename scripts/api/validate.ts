@@ -7,10 +7,12 @@ import type { TrialResult } from '../evals/policy/trials.ts';
 import { buildPracticeSpec, summarisePractice } from '../evals/practice.ts';
 import { supervise } from '../evals/progress.ts';
 import { summariseCases } from '../evals/results/cases.ts';
+import { keepEarlierModel } from '../evals/tested-model.ts';
 import { toCaseSummary } from '../evals/validation/shipped.ts';
 import type { Validation, ValidationRun } from '../evals/validation/summary.ts';
 import * as evals from '../evals/validation/validate.ts';
 import { describeAbsentServers } from '../mocks/servers.ts';
+import type { BaseChanges } from '../public/results.ts';
 import type { ValidateParams } from '../public/workspace.ts';
 import { explainFinding } from '../report/findings.ts';
 import { renderJson } from '../report/json.ts';
@@ -31,9 +33,9 @@ import { applyGraders, nameGraders } from './graders.ts';
 
 const EXITS = { ship: 'fine', 'no-ship': 'no', incomplete: 'unfinished' } as const;
 
-type Options = Checked<ValidateParams> & { practice?: boolean; dryRun?: boolean };
+export type ValidateOptions = Checked<ValidateParams> & { practice?: boolean; dryRun?: boolean };
 
-type Request = Omit<evals.ValidationRequest, 'onUnderWay'> & Options & { command: string };
+type Request = Omit<evals.ValidationRequest, 'onUnderWay'> & ValidateOptions & { command: string };
 
 /** A dry run has no trials. */
 type ViewsWithTrials = Views & { trials?: TrialResult[] };
@@ -61,9 +63,12 @@ export async function validateAndRecord(
   request: Omit<evals.ValidationRequest, 'onUnderWay'>,
   dependencies: Dependencies,
 ): Promise<{ run: ValidationRun; validation: Validation }> {
-  const onUnderWay = (soFar: ValidationRun): void => recordVerdict(loaded.agent, request.fingerprint, soFar);
-  const { run, validation } = await evals.validate(loaded, { ...request, onUnderWay }, dependencies);
-  recordVerdict(loaded.agent, request.fingerprint, run, validation);
+  const record = (run: ValidationRun, validation?: Validation): void => {
+    if (run.spec.recorded) keepEarlierModel(loaded.agent, run.spec.variants[0]);
+    recordVerdict(loaded.agent, request.fingerprint, run, validation);
+  };
+  const { run, validation } = await evals.validate(loaded, { ...request, onUnderWay: record }, dependencies);
+  record(run, validation);
   return { run, validation };
 }
 
@@ -73,6 +78,14 @@ export async function runValidation(
   dependencies: Dependencies,
 ): Promise<ViewsWithTrials> {
   if (request.dryRun) return describePlan(loaded.agent.name, await evals.planValidation(loaded, request, dependencies));
+  return validateAndReport(loaded, request, dependencies);
+}
+
+export async function validateAndReport(
+  loaded: LoadedAgent,
+  request: Request,
+  dependencies: Dependencies,
+): Promise<ViewsWithTrials & { run: ValidationRun; validation: Validation; sinceBase?: BaseChanges }> {
   const { agent } = loaded;
   // Before the run, so that a mistyped revision costs nothing.
   const since =
@@ -89,26 +102,25 @@ export async function runValidation(
     json: { ...renderJson(run, validation), sinceBase },
     text: [renderText(run, validation), ...(sinceBase ? describeSinceBase(sinceBase) : [])].join('\n'),
     trials: validation.cases.flatMap(({ trials }) => trials),
+    run,
+    validation,
+    sinceBase,
   };
 }
 
-export async function validate(name: string, options: Options): Promise<Views> {
+export function toRequest(name: string, options: ValidateOptions, fingerprint: string): Request {
+  const cases = options.case?.map((id) => id.toLowerCase());
+  return { ...DEFAULTS, baseline: true, ...options, cases, fingerprint, command: quoteCommand(name, options) };
+}
+
+export async function validate(name: string, options: ValidateOptions): Promise<Views> {
   const graders = nameGraders(options.graders ?? []);
   const junit = options.junit && resolveHere(options.junit);
   const summary = options.summary === undefined ? undefined : resolveHere(options.summary);
   refuseForeignJunit(junit);
   refuseForeignSummary(summary);
   const { trials, ...views } = await withEvaluation(name, options, (loaded, dependencies, fingerprint) => {
-    const request = {
-      ...DEFAULTS,
-      baseline: true,
-      ...options,
-      cases: options.case?.map((id) => id.toLowerCase()),
-      junit,
-      summary,
-      fingerprint,
-      command: quoteCommand(name, options),
-    };
+    const request = { ...toRequest(name, options, fingerprint), junit, summary };
     for (const notice of describeAbsentServers(loaded, request.backend)) options.onNotice(notice);
     return (options.practice ? runPractice : runValidation)(loaded, request, dependencies);
   });

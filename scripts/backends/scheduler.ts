@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
-import pLimit from 'p-limit';
 import { findReset } from './api-errors.ts';
 import { addUsage, type Cause, type Fault, NO_USAGE, type Usage } from './backend.ts';
+import { Capacity } from './capacity.ts';
 import { describeWait, pause, RetryPolicy } from './retry-policy.ts';
 import type { Control } from './turn.ts';
 
@@ -37,6 +37,8 @@ export interface Limits {
   maxCost: number;
   /** By earlier evaluations of the same command. */
   alreadySpent?: number;
+  /** For evaluations that run side by side, within one `concurrency` and one `maxCost`. */
+  capacity?: Capacity;
   /** Seconds for one turn. */
   timeout: number;
   signal: AbortSignal;
@@ -44,10 +46,7 @@ export interface Limits {
   onWait?(line: string): void;
 }
 
-/**
- * Lets a run's model calls start: so many at a time, within the budget, until one shows that the rest are pointless.
- * Each wait for the API halves the number at a time, and each finished job adds one back.
- */
+/** Lets a run's model calls start: so many at a time, within the budget, until one shows that the rest are pointless. */
 export class Scheduler {
   usage: Usage = NO_USAGE;
   usageIncomplete = false;
@@ -55,15 +54,15 @@ export class Scheduler {
   /** Why the run ended early. */
   stopped?: Fault;
 
-  private readonly slots;
+  readonly capacity: Capacity;
+
   private readonly ending = new AbortController();
   private readonly retries = new RetryPolicy((cause, ms) => this.slowDown(cause, ms));
-  private pausedUntil = 0;
   private finishedJobs = 0;
   private unobservedJobs = 0;
 
   constructor(private readonly limits: Limits) {
-    this.slots = pLimit(limits.concurrency);
+    this.capacity = limits.capacity ?? new Capacity(limits.concurrency, limits.alreadySpent);
     setMaxListeners(0, this.signal, limits.signal);
     const interrupt = (): void => this.stop({ cause: 'cancelled', message: 'The run was interrupted.' });
     if (limits.signal.aborted) interrupt();
@@ -88,9 +87,10 @@ export class Scheduler {
       signal: this.signal,
       retries: this.retries,
       slot: (work) => this.runInSlot(work),
-      isFull: () => this.slots.activeCount + this.slots.pendingCount >= this.slots.concurrency,
+      isFull: () => this.capacity.isFull(),
       onUsage: (usage) => {
         this.usage = addUsage(this.usage, usage);
+        this.capacity.spent += usage.costUsd;
       },
       onUnknownUsage: () => {
         this.usageIncomplete = true;
@@ -123,29 +123,26 @@ export class Scheduler {
   /** A call that gets its slot during a pause gives it back, since there may be fewer slots afterwards. */
   private async runInSlot<T>(work: () => Promise<T>): Promise<T> {
     for (;;) {
-      const done = await this.slots(async () => {
+      const done = await this.capacity.calls(async () => {
         this.refuseIfStopped();
-        if (Date.now() < this.pausedUntil) return undefined;
+        if (Date.now() < this.capacity.pausedUntil) return undefined;
         this.calls++;
         return { result: await work() };
       });
       if (done) return done.result;
-      await pause(this.pausedUntil - Date.now(), this.signal);
+      await pause(this.capacity.pausedUntil - Date.now(), this.signal);
     }
   }
 
   private speedUp(): void {
     this.finishedJobs++;
     this.retries.recordAnswer();
-    this.slots.concurrency = Math.min(this.slots.concurrency + 1, this.limits.concurrency);
+    this.capacity.speedUp();
   }
 
-  /** The calls in flight all meet the same limit, so those that come during a pause do not count again. */
   private slowDown(cause: Cause, ms: number): void {
-    if (Date.now() < this.pausedUntil) return;
-    this.pausedUntil = Date.now() + ms;
-    this.slots.concurrency = Math.ceil(this.slots.concurrency / 2);
-    this.limits.onWait?.(`${describeWait(cause, ms)} Calls at a time: ${this.slots.concurrency}.`);
+    if (this.capacity.slowDown(ms))
+      this.limits.onWait?.(`${describeWait(cause, ms)} Calls at a time: ${this.capacity.calls.concurrency}.`);
   }
 
   private giveUp(fault: Fault): void {
@@ -154,14 +151,14 @@ export class Scheduler {
     const advice = `Run the command again ${reset ? `after ${reset}` : 'once the limit has reset or been raised'}.`;
     if (cause === 'limit') this.limits.onWait?.(`The API's limit will not reset soon. ${advice}`);
     const reason = `A usage limit was reached: ${message.replace(/\.?$/, '.')} ${advice}`;
+    // The other faults may be those of one model, or come at once, so each evaluation finds them for itself.
+    if (cause === 'unreachable') this.capacity.fault ??= { cause, message };
     this.stop({ cause, message: cause === 'limit' ? reason : message });
   }
 
   /** Calls in flight are left to finish when the budget runs out, since they are already paid for. */
   private refuseIfStopped(): void {
-    const { maxCost, alreadySpent = 0 } = this.limits;
-    if (alreadySpent + this.usage.costUsd >= maxCost)
-      this.stopped ??= { cause: 'budget', message: `The run reached --max-cost of $${maxCost}.` };
+    this.stopped ??= this.capacity.findObstacle(this.limits.maxCost);
     if (this.stopped) throw new TrialError({ cause: 'cancelled', message: this.stopped.message });
   }
 }

@@ -42,12 +42,14 @@ export const openWorkspace: OpenWorkspace = (dir) => {
   const forward =
     (name: keyof Workspace): Method =>
     async (...args) => {
-      loading ??= setUp(name, args.at(-1));
+      loading ??= setUp(name.replace(/All$/, ''), args.at(-1));
       return ((await loading)(folder)[name] as Method)(...args).catch(throwFromHere);
     };
   return {
     validate: forward('validate'),
     compare: forward('compare'),
+    validateAll: forward('validateAll'),
+    compareAll: forward('compareAll'),
     tune: forward('tune'),
     run: forward('run'),
     verify: forward('verify'),

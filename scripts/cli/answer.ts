@@ -25,7 +25,7 @@ export function noteOnce(notice: string): void {
 }
 
 /** Replies would bury the rest of the JSON, and a command has no graders, so those keys are the library's alone. */
-export function toAnswer(result: Printable<Partial<Graded>>): Answer {
+export function toAnswer(result: Printable<Partial<Graded>, ExitKind>): Answer {
   const { trials: _trials, graders: _graders, ...json } = result;
   return { ...result.terminal, json };
 }

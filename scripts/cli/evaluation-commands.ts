@@ -20,12 +20,13 @@ function withRunOptions(command: Command): Command {
 export function addEvaluationCommands(program: Command, print: (answer: Answer) => void): void {
   const evaluate =
     (method: 'validate' | 'compare' | 'tune') =>
-    async (name: string, flags: object): Promise<void> =>
+    async (name: string | undefined, flags: object): Promise<void> =>
       print(await (await import('./commands/evaluate.ts')).evaluate(method, name, flags));
   const practice = new Option('--practice', 'run the practice rows and list the wrong answers; changes no verdict');
   const shard = new Option('--shard <k/n>', 'run only part K of N of the cases and exam rows').argParser(parseShard);
-  withRunOptions(program.command('validate <name>'))
+  withRunOptions(program.command('validate [name]'))
     .description('run the suite and the exam against the real agent, and give a verdict')
+    .option('--all', 'every built agent, within one budget, in one table')
     .option('--trials <n>', "trials of each case (default: the suite's)", within(RANGES.trials))
     .option('--case <id>', 'only this case; repeat it, or give a comma list', idList)
     .option('--model <name>', "the agent's model")
@@ -40,11 +41,12 @@ export function addEvaluationCommands(program: Command, print: (answer: Answer) 
     .option('--dry-run', 'print the calls planned, and make none')
     .action(evaluate('validate'));
 
-  withRunOptions(program.command('compare <name>'))
+  withRunOptions(program.command('compare [name]'))
     .description('say whether other versions are better or worse, on the suite and the practice rows')
+    .option('--all', 'every built agent, in one table; without --with, against the model that each was tested on')
     .option(
       '--with <variant>',
-      'model:NAME, shipped, baseline, git:REVISION or without:PART; may be repeated',
+      'model:NAME, shipped, tested, baseline, git:REVISION, file:PATH or without:PART; may be repeated',
       repeated,
     )
     .option('--ablate', 'compare without each section and each skill in turn')

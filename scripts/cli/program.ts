@@ -6,6 +6,7 @@ import { KINDS } from '../workspace/forms.ts';
 import { DEFAULTS, RANGES } from '../workspace/options.ts';
 import type { Answer } from './answer.ts';
 import { addEvaluationCommands } from './evaluation-commands.ts';
+import { groupCommands } from './help.ts';
 import { between, repeated, within } from './options.ts';
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -31,7 +32,8 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .command('status [name]')
     .description("show each agent's phase, next step and what needs attention")
     .option('--check', 'exit 1 on stale results, expired facts, or installs that were edited or removed')
-    .action(async (name, options) => print((await import('./commands/status.ts')).status(name, options)));
+    .option('--check-model', 'exit 1 when the model that would answer now is not the one that was tested')
+    .action(async (name, options) => print(await (await import('./commands/status.ts')).status(name, options)));
 
   program
     .command('verify [name]')
@@ -231,5 +233,5 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .description('check the set-up, and prove that the gates block')
     .action(async () => print(await (await import('./commands/doctor.ts')).doctor()));
 
-  return program;
+  return groupCommands(program);
 }

@@ -76,7 +76,7 @@ async function performRounds(
     const failedTries = new FailedTries(dependencies.store);
     const worker = openWorker(failedTries);
     const suiteErrors = errors.filter((error) => !rowIds.has(error.case));
-    errors = [...suiteErrors, ...(await performJobs(jobs, worker, limits.concurrency))];
+    errors = [...suiteErrors, ...(await performJobs(jobs, worker))];
     const { stopped } = worker.scheduler;
     const mayGoOn = (!stopped || mayCount(stopped)) && (await failedTries.probe(openWorker(failedTries)));
     jobs = mayGoOn && failedTries.count > 0 ? planJobs({ judgeModel }, rows, dependencies.graders) : [];

@@ -192,6 +192,8 @@ export interface ValidateResult {
     backend: string;
     cliVersions: string[];
     models: string[];
+    /** The one that the CLI said it would use, with the user's settings for it. */
+    resolvedModel?: string;
     judgeModels: string[];
     defaultEndpoint: boolean;
     sandbox?: boolean;
@@ -265,6 +267,8 @@ export interface VariantReport extends PassRate, RowsReport, VersionDifference {
   paired: number;
   /** The conclusion, said of `current` against this variant. */
   current?: VersionDifference['conclusion'];
+  /** The side that passes the whole suite, where the other fails a case and so would not ship. */
+  alonePassesSuite?: 'current' | 'variant';
   costKnown: boolean;
   costPerTask: number;
   tokensPerTask: number;
@@ -366,4 +370,43 @@ export interface VerifyResult {
   /** The agents that are still in design. */
   skipped: string[];
   error?: string;
+}
+
+/** What the planned calls would cost at the prices of earlier runs. */
+export interface CostEstimate {
+  calls: number;
+  /** Without the calls of `unpriced`. */
+  costUsd: number;
+  /** The calls for which no price is known. */
+  unpriced: number;
+}
+
+/** How the version `of` does against another. `worse` is a clear loss, or the loss of a passing suite or verdict. */
+export interface AgentChange {
+  of: string;
+  against: string;
+  conclusion: 'worse' | 'may be worse' | 'unknown' | 'no clear change' | 'better';
+  /** Of the `total` tasks that have a result on both sides. */
+  broken: number;
+  fixed: number;
+  total: number;
+  /** The rates, as fractions. */
+  exam?: { before: number; after: number; judged?: boolean };
+}
+
+/** An agent that could not be checked has `error` in place of the usual keys. */
+export type AgentEntry<Result> = { name: string; exitCode: number } & (
+  | (Result & { estimate: CostEstimate; changes?: AgentChange[] })
+  | { error: string }
+);
+
+export interface AllResult<Result> {
+  dryRun?: true;
+  /** Worst first. */
+  agents: AgentEntry<Result>[];
+  skipped: { name: string; reason: string }[];
+  /** Made before the first call. */
+  estimate: CostEstimate;
+  calls: number;
+  cost: CallCost;
 }

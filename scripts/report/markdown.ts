@@ -34,12 +34,12 @@ export function listSentences(sentences: string[], most: number, length = 400): 
 }
 
 /** The cells are Markdown already. A bar ends a cell even inside a code span, unless it is escaped. */
-export function table(headings: string[], rows: string[][]): string {
+export function table(headings: string[], rows: string[][], most = MOST_ROWS): string {
   if (rows.length === 0) return '';
-  const lines = [headings, headings.map(() => '---'), ...rows.slice(0, MOST_ROWS)].map(
+  const lines = [headings, headings.map(() => '---'), ...rows.slice(0, most)].map(
     (cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`,
   );
-  return [...lines, ...(rows.length > MOST_ROWS ? ['', `And ${rows.length - MOST_ROWS} more.`] : [])].join('\n');
+  return [...lines, ...(rows.length > most ? ['', `And ${rows.length - most} more.`] : [])].join('\n');
 }
 
 export function paragraphs(...blocks: (string | false | undefined)[]): string {

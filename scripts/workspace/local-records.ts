@@ -39,6 +39,8 @@ export interface Environment {
   backend: Host;
   cliVersions: string[];
   models: string[];
+  /** The one that the CLI said it would use, with the user's settings for it. Earlier releases noted none. */
+  resolvedModel?: string;
   judgeModels: string[];
   defaultEndpoint: boolean;
   /** True when the sandbox held the shell and the `run` checks of every trial that counts. */
@@ -230,6 +232,7 @@ export const VERDICT_FIELDS = {
     backend: HOST,
     cliVersions: array(string),
     models: array(string),
+    resolvedModel: optional(string),
     judgeModels: array(string),
     defaultEndpoint: boolean,
     sandbox: optional(boolean),

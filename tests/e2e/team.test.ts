@@ -116,7 +116,7 @@ test('an agent that is run does not get the shared key', async () => {
 test('the action refuses what it cannot run, and takes no input for a command or a flag', async () => {
   const box = await sandbox();
   const given = { agent: 'greeter', 'api-key': 'dummy', 'shared-key': 'secret', shard: '1/2' };
-  for (const name of ['agent', 'api-key', 'shared-key'])
+  for (const name of ['api-key', 'shared-key'])
     expect(await runAction(box, { ...given, [name]: '' })).toMatchObject({
       code: 2,
       stdout: expect.stringContaining(`input ${name}.`),

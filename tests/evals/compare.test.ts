@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
-import { countComparisonCalls } from '../../scripts/evals/compare/compare.ts';
+import { planComparison } from '../../scripts/evals/compare/compare.ts';
 import { beatsCurrent, summariseComparison } from '../../scripts/evals/compare/summary.ts';
 import { compareVersions } from '../../scripts/evals/results/paired.ts';
 import { describeVersus } from '../../scripts/report/difference.ts';
@@ -58,7 +58,7 @@ test('each variant gets a direction and a cost, on the suite and the practice ro
 test('the plan counts the calls of each variant', async () => {
   const lab = router();
   const options = lab.request({ with: ['model:haiku'] });
-  expect(await countComparisonCalls(lab.load(), options, lab.dependencies())).toEqual({
+  expect((await planComparison(lab.load(), options, lab.dependencies())).calls).toEqual({
     current: 45,
     'model:haiku': 45,
     judge: 0,

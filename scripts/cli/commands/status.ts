@@ -2,7 +2,9 @@ import { type FindDefinitions, openDefinitions } from '../../delivery/definition
 import { describeShadow } from '../../delivery/shadows.ts';
 import { type AgentStatus, readDrift, readStatus } from '../../delivery/status.ts';
 import { describeExams } from '../../delivery/unattended.ts';
+import { checkModels } from '../../index.ts';
 import { describeDrift } from '../../report/drift.ts';
+import { describeModelCheck, type ModelCheck } from '../../report/models.ts';
 import { describeRealUse } from '../../report/real-use.ts';
 import { readRealUse } from '../../upkeep/real/totals.ts';
 import { type Agent, listAgents } from '../../workspace/agent.ts';
@@ -80,11 +82,28 @@ function rowOrError(agent: Agent, find: FindDefinitions): Row {
   }
 }
 
-export function status(name: string | undefined, { check }: { check?: boolean }): Answer {
+function addModels(row: Row, models: ModelCheck[]): Row {
+  const describe = (isSame: boolean): string[] =>
+    models.filter(({ changed }) => (changed === false) === isSame).map(describeModelCheck);
+  return {
+    ...row,
+    json: { ...row.json, models },
+    notes: [...(row.notes ?? []), ...describe(true)],
+    problems: [...row.problems, ...describe(false)],
+  };
+}
+
+export async function status(
+  name: string | undefined,
+  flags: { check?: boolean; checkModel?: boolean },
+): Promise<Answer> {
   const find = openDefinitions();
-  const rows = name
-    ? [readRow(findAgent(name))]
-    : listAgents(currentWorkspace()).map((agent) => rowOrError(agent, find));
+  const agents = name ? [findAgent(name)] : listAgents(currentWorkspace());
+  const read = agents.map((agent) => (name ? readRow(agent) : rowOrError(agent, find)));
+  const models = flags.checkModel ? await checkModels(agents) : undefined;
+  const rows = models ? read.map((row, index) => addModels(row, models[index] ?? [])) : read;
+  const changes = (models ?? []).flat().map(({ changed }) => changed);
+  const hasFailed = changes.includes(true) || (flags.check && read.some(({ problems }) => problems.length > 0));
   const lines = rows.flatMap(({ heading, notes = [], problems, next }) => [
     heading,
     ...notes.map((note) => `  ${note}`),
@@ -92,7 +111,7 @@ export function status(name: string | undefined, { check }: { check?: boolean })
     `  Next: ${next}`,
   ]);
   return {
-    exit: check && rows.some(({ problems }) => problems.length > 0) ? 'no' : 'fine',
+    exit: hasFailed ? 'no' : changes.includes(null) ? 'unfinished' : 'fine',
     json: { agents: rows.map((row) => row.json) },
     text: lines.join('\n') || 'There are no agents yet. Run `claude` and say what you need.',
   };

@@ -4,13 +4,23 @@ import type { Brief } from '../../formats/brief.ts';
 import { Failure } from '../../workspace/failure.ts';
 import type { Dependencies } from '../dependencies.ts';
 import { evaluate, planEvaluation } from '../evaluate.ts';
+import type { Job } from '../plan.ts';
 import { skipOwnRows } from '../prepare/own-rows.ts';
 import { type RunOptions, supervise } from '../progress.ts';
+import { findEarlierModel, nameModel } from '../tested-model.ts';
 import { countMostTurns, countMostUserCalls } from '../turns.ts';
 import type { Run, Spec, Variant } from '../types.ts';
 import type { Selection } from '../validation/spec.ts';
 import { assignTasks, prepareTasks } from './tasks.ts';
-import { CURRENT, createVersionVariant, joinProse, listParts, resolveVersion, type Version } from './versions.ts';
+import {
+  CURRENT,
+  createVersionVariant,
+  joinProse,
+  listParts,
+  resolveVersion,
+  TESTED,
+  type Version,
+} from './versions.ts';
 
 export interface CompareOptions extends Pick<Selection, 'backend' | 'judgeModel' | 'userModel'> {
   with?: string[];
@@ -39,6 +49,18 @@ export function resolveVersions(loaded: LoadedAgent, { with: named = [], ablate,
   );
 }
 
+/** A new default model keeps an agent's identity, so the trials on the earlier one are stored beside today's. */
+function recallTested({ agent }: LoadedAgent, current: Variant): Variant {
+  const environment = findEarlierModel(agent, current)?.environment;
+  if (!environment)
+    throw new Failure(
+      'usage',
+      `${agent.name}, as it is now, has no verdict on another model. Name one, as in --with model:haiku.`,
+    );
+  const { defaultEndpoint } = environment;
+  return { ...current, label: TESTED, role: 'rival', model: nameModel(environment), defaultEndpoint };
+}
+
 export async function buildComparisonSpec(
   loaded: LoadedAgent,
   versions: Version[],
@@ -48,6 +70,7 @@ export async function buildComparisonSpec(
   const { base, suite, rows, sampledFrom } = await prepareTasks(loaded, options, dependencies);
   const variants: ComparisonSpec['variants'] = [{ ...base.variants[0], label: CURRENT }];
   const createRival = async (version: Version): Promise<Variant> => {
+    if (version.origin === 'tested') return recallTested(loaded, variants[0]);
     const variant = await createVersionVariant(version, options.backend, dependencies);
     const { examples } = version.loaded;
     if (variant.lookup && examples === loaded.examples && variants[0].lookup)
@@ -69,23 +92,24 @@ export async function buildComparisonSpec(
   };
 }
 
-/** By the label of each variant, `judge`, and `user` if one is simulated. Such a conversation counts at its longest. */
-export async function countComparisonCalls(
+/** `calls` are by the label of each variant, `judge`, and `user` if one is simulated, which counts at its longest. */
+export async function planComparison(
   loaded: LoadedAgent,
   options: CompareOptions,
   dependencies: Dependencies,
-): Promise<Record<string, number>> {
+): Promise<{ jobs: Job[]; calls: Record<string, number> }> {
   const spec = await buildComparisonSpec(loaded, resolveVersions(loaded, options), options, dependencies);
   const jobs = await planEvaluation(spec, dependencies);
   const trials = jobs.filter(({ context }) => !context).map(({ cell }) => cell);
   const countTurns = (label: string): number =>
     trials.reduce((sum, { variant, testCase }) => sum + (variant.label === label ? countMostTurns(testCase) : 0), 0);
   const user = trials.reduce((sum, { testCase }) => sum + countMostUserCalls(testCase), 0);
-  return {
+  const calls = {
     ...Object.fromEntries(spec.variants.map(({ label }) => [label, countTurns(label)])),
     judge: jobs.filter(({ needsJudge }) => needsJudge).length,
     ...(user > 0 && { user }),
   };
+  return { jobs, calls };
 }
 
 /** Runs every variant on the suite and the practice rows. It never touches the exam, and changes no verdict. */

@@ -8,6 +8,7 @@ import { mean, type Rate, wilson } from '../results/statistics.ts';
 import type { Run, Variant } from '../types.ts';
 import type { ComparisonSpec } from './compare.ts';
 import { type DecidedTask, decideTasks } from './tasks.ts';
+import { TESTED } from './versions.ts';
 
 /** The checks and the groups are those of the practice rows. */
 export interface VariantResult extends Rate, Breakdown, Pick<Variant, 'label' | 'model' | 'costKnown'> {
@@ -18,6 +19,8 @@ export interface VariantResult extends Rate, Breakdown, Pick<Variant, 'label' | 
   missing: number;
   /** This variant against `current`, which has none. */
   difference?: Difference;
+  /** The side that passes the whole suite, where the other fails a case and so would not ship. */
+  alonePassesSuite?: 'current' | 'variant';
   /** Of the agent alone, at list price. */
   costPerTask: number;
   tokensPerTask: number;
@@ -25,8 +28,25 @@ export interface VariantResult extends Rate, Breakdown, Pick<Variant, 'label' | 
 }
 
 /** It is better, or it keeps a gate that `current` breaks, even if it breaks another. */
-export function beatsCurrent({ difference }: VariantResult): boolean {
+export function beatsCurrent({ label, difference, alonePassesSuite }: VariantResult): boolean {
+  if (label === TESTED && alonePassesSuite === 'variant') return true;
   return difference !== undefined && (difference.conclusion === 'better' || difference.gatesFixed.length > 0);
+}
+
+/** A small suite can never show a clear difference, but one failed check is enough for `no-ship`. */
+function findSuiteWinner(
+  size: number,
+  current: DecidedTask[],
+  other: DecidedTask[],
+): VariantResult['alonePassesSuite'] {
+  const [ours = [], theirs = []] = [current, other].map((tasks) =>
+    tasks.filter(({ result }) => result.testCase.split === 'suite'),
+  );
+  const passes = (tasks: DecidedTask[]): boolean => tasks.length === size && tasks.every(({ passed }) => passed);
+  const fails = (tasks: DecidedTask[]): boolean =>
+    tasks.some(({ trials }) => trials.some(({ status }) => status === 'failed'));
+  if (passes(ours) && fails(theirs)) return 'current';
+  return passes(theirs) && fails(ours) ? 'variant' : undefined;
 }
 
 function countSuiteEveryTime(tasks: DecidedTask[]): EveryTime | undefined {
@@ -43,6 +63,7 @@ export function summariseComparison(run: Run<ComparisonSpec>): VariantResult[] {
   const decided = variants.map((variant) => decideTasks(run, variant));
   const [current = [], ...others] = decided;
   const differences = compareVersions(current, others);
+  const suiteSize = cases.filter(({ split }) => split === 'suite').length;
   return variants.map(({ label, model, costKnown }, index) => {
     const tasks = decided[index] ?? [];
     const trials = tasks.map(({ result }) => result.trial).filter(({ status }) => status === 'completed');
@@ -55,8 +76,10 @@ export function summariseComparison(run: Run<ComparisonSpec>): VariantResult[] {
       ...summarisePracticeRows(tasks.filter(({ result }) => result.testCase.split === 'practice')),
       ...(cases.some(isJudged) && { judged: true }),
       everyTime: countSuiteEveryTime(tasks),
-      missing: cases.length - tasks.length,
+      // No run could add to the results on an earlier model, so it lacks nothing unless it has none.
+      missing: label === TESTED && tasks.length > 0 ? 0 : cases.length - tasks.length,
       difference: differences[index - 1],
+      alonePassesSuite: findSuiteWinner(suiteSize, current, tasks),
       costPerTask: mean(trials.map(({ usage }) => usage.costUsd)),
       tokensPerTask: mean(trials.map(({ usage }) => usage.inputTokens + usage.outputTokens)),
       secondsPerTask: mean(trials.flatMap(({ seconds }) => seconds ?? [])),

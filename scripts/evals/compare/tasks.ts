@@ -13,6 +13,7 @@ import type { TaskResult } from '../results/paired.ts';
 import { meanIfAny } from '../results/statistics.ts';
 import type { Case, Run, Spec, Variant } from '../types.ts';
 import { buildValidationSpec, type Selection, type ValidationSpec } from '../validation/spec.ts';
+import { TESTED } from './versions.ts';
 
 export interface DecidedTask extends TaskResult {
   passed: boolean;
@@ -44,7 +45,12 @@ export async function prepareTasks(
 export function assignTasks({ trials, judgeModel }: ValidationSpec, variants: Variant[], cases: Case[]): Spec {
   const assignments = cases.flatMap(({ id, split }) => {
     const required = split === 'suite' ? trials : 1;
-    return variants.map(({ label }) => ({ variant: label, case: id, required, wanted: required }));
+    return variants.map(({ label }) => ({
+      variant: label,
+      case: id,
+      required,
+      wanted: label === TESTED ? 0 : required,
+    }));
   });
   return { variants, cases, assignments, judgeModel };
 }

@@ -5,30 +5,33 @@ import { restoreUsedAgent, type UsedAgent } from '../../agent/used.ts';
 import { PRACTICE, replacePractice } from '../../dataset/examples.ts';
 import { parseBrief } from '../../formats/brief.ts';
 import { requireValid } from '../../formats/finding.ts';
+import { hasFrontMatter, parseFrontMatter } from '../../formats/front-matter.ts';
 import { listSections, slugify } from '../../formats/markdown.ts';
 import { readCommitted, readRevision, resolveCommit } from '../../formats/revision.ts';
 import { readSnapshot } from '../../formats/snapshot.ts';
-import { findSourceForm, parseSource, type Source } from '../../formats/source.ts';
+import { findSourceForm, PAGE_LIMIT_BYTES, parseSource, type Source } from '../../formats/source.ts';
 import { toList } from '../../formats/tools.ts';
 import { type Agent, agentAt, BRIEF, hashIdentity, sourceHash } from '../../workspace/agent.ts';
 import { readReceipt, readShipped } from '../../workspace/evidence.ts';
 import { Failure } from '../../workspace/failure.ts';
-import { toText } from '../../workspace/files.ts';
+import { readText, statIfPresent, toText } from '../../workspace/files.ts';
 import type { Host } from '../../workspace/hosts.ts';
+import { resolveHere } from '../../workspace/paths.ts';
 import type { Dependencies } from '../dependencies.ts';
 import { configureForTrials, createAgentVariant } from '../prepare/variants.ts';
 import type { Variant } from '../types.ts';
 
 export const CURRENT = 'current';
 export const SHIPPED = 'shipped';
+export const TESTED = 'tested';
 const LOOKUP = 'lookup';
 
 export interface Version {
   label: string;
   loaded: LoadedAgent;
   model?: string;
-  /** The baseline has no source of its own. A git revision may hold hooks that nobody approved. */
-  origin?: 'baseline' | 'git';
+  /** The baseline has no source of its own. A git revision may hold hooks that nobody approved. `tested` is never run. */
+  origin?: 'baseline' | 'git' | 'tested';
 }
 
 type Resolver = (loaded: LoadedAgent, argument: string, backend: Host) => Omit<Version, 'label'>;
@@ -153,10 +156,27 @@ const checkOut: Resolver = (loaded, revision) => {
   };
 };
 
+/** Only the words change. Front matter could bring tools and hooks that nobody approved. */
+const swapPrompt: Resolver = (loaded, path) => {
+  const file = resolveHere(path);
+  const stats = statIfPresent(file);
+  if (!stats?.isFile()) throw new Failure('usage', `There is no file ${file}. Give file: the path of a prompt.`);
+  if (stats.size > PAGE_LIMIT_BYTES)
+    throw new Failure('usage', `${file} is too large for a prompt. Give a shorter one.`);
+  const text = readText(file) ?? '';
+  const body = hasFrontMatter(text) ? requireValid(parseFrontMatter(file, text.trimStart())).body : text;
+  if (!body.trim() || body.includes('\0'))
+    throw new Failure('usage', `${file}:1: It holds no prompt. Save the prompt there as plain text.`);
+  const { source } = loaded;
+  return { loaded: { ...loaded, source: { ...source, definition: { ...source.definition, body } } } };
+};
+
 const RESOLVERS: Record<string, Resolver> = {
   'model:': (loaded, model) => ({ loaded, model }),
   'git:': checkOut,
+  'file:': swapPrompt,
   'without:': leaveOut,
+  [TESTED]: (loaded) => ({ loaded, origin: 'tested' }),
   [SHIPPED]: findShipped,
   baseline: (loaded) => ({ loaded, origin: 'baseline' }),
 };
@@ -167,7 +187,7 @@ export function resolveVersion(loaded: LoadedAgent, label: string, backend: Host
   if (resolver) return { label, ...resolver(loaded, argument, backend) };
   throw new Failure(
     'usage',
-    `"${label}" is not a variant. Write model:<name>, shipped, baseline, git:<revision> or without:<section or skill>.`,
+    `"${label}" is not a variant. Write model:<name>, shipped, tested, baseline, git:<revision>, file:<path> or without:<section or skill>.`,
   );
 }
 

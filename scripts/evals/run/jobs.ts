@@ -1,5 +1,4 @@
 // One round of work: trials are run, stored and graded.
-import pLimit from 'p-limit';
 import { TrialError } from '../../backends/scheduler.ts';
 import { errorMessage } from '../../workspace/failure.ts';
 import type { Cell, Store } from '../cells.ts';
@@ -59,14 +58,13 @@ async function performJob({ cell, context }: Job, worker: Worker): Promise<Trial
   return summariseTrial(finished).status;
 }
 
-/** Twice as many jobs are under way as there are slots for model calls, so that a CLI is ready when a slot frees. */
-export async function performJobs(jobs: Job[], worker: Worker, concurrency: number): Promise<Run['errors']> {
+export async function performJobs(jobs: Job[], worker: Worker): Promise<Run['errors']> {
   const { scheduler, onFinished } = worker;
   const errors: Run['errors'] = [];
   const crashes: unknown[] = [];
   const alike = findAlike(jobs);
   const sharing = worker.executor.share?.(scheduler.signal);
-  await pLimit(concurrency * 2).map(jobs, async (job) => {
+  await scheduler.capacity.jobs.map(jobs, async (job) => {
     if (scheduler.stopped) return;
     try {
       const status = await performJob(job, alike.has(job.cell) ? { ...worker, sharing } : worker);

@@ -74,6 +74,7 @@ function readEnvironment({ spec, exam }: ValidationRun, cases: CaseResult[]): En
     backend,
     cliVersions: distinct(results.map(({ trial }) => trial.environment.cliVersion)),
     models: distinct(results.map(({ trial }) => trial.environment.model)),
+    resolvedModel: distinct(results.map(({ trial }) => trial.environment.resolvedModel))[0],
     judgeModels: distinct(authors.filter(({ grader }) => grader === JUDGE).map(({ model }) => model)),
     defaultEndpoint,
     sandbox: usable.length > 0 && usable.every(isSandboxed) && !exam?.unconfined,
