@@ -1,6 +1,6 @@
 // Which version to use, from a comparison.
 import type { VariantResult } from '../evals/compare/summary.ts';
-import { CURRENT } from '../evals/compare/versions.ts';
+import { CURRENT, TESTED } from '../evals/compare/versions.ts';
 import { count } from '../workspace/text.ts';
 
 /** A smaller saving could be the chance length of a few replies. */
@@ -20,6 +20,8 @@ function describeOther(other: VariantResult, current: VariantResult): string[] {
   const { label, difference, costKnown, costPerTask } = other;
   if (!difference || difference.total === 0) return [];
   if (difference.conclusion === 'worse') return [`Do not use ${label}, which is clearly worse.`];
+  if (other.alonePassesSuite === 'current')
+    return [`Do not use ${label}: it fails test cases that ${CURRENT} passes, so it would not ship.`];
   if (difference.gatesFixed.length > 0) return [`Both ${CURRENT} and ${label} break a rule that they must keep.`];
   const saving = costKnown && current.costKnown ? 1 - costPerTask / current.costPerTask : 0;
   if (!(saving >= LEAST_SAVING)) return [];
@@ -27,6 +29,13 @@ function describeOther(other: VariantResult, current: VariantResult): string[] {
   return difference.moreRows === 0
     ? [`But ${cheaper} and does about as well, so it is worth validating.`]
     : [`Though ${cheaper}, these tasks are too few to show that it is as good.`];
+}
+
+/** A few test cases can never show a clear difference, but a version that fails one cannot be kept. */
+function adviseOnFailingSuite({ label, model }: VariantResult, current: VariantResult): string {
+  return label === TESTED
+    ? `On ${current.model}, it fails test cases that it passed on ${model}, so it would not ship. Fix it, or name the earlier model in its brief.`
+    : `Fix ${CURRENT}, or validate ${label}: ${CURRENT} fails test cases that ${label} passes, so it would not ship.`;
 }
 
 /** The first result is the current version's. */
@@ -37,13 +46,12 @@ export function recommendVersion([current, ...others]: VariantResult[]): string 
   const [best] = others
     .filter(({ difference }) => difference?.conclusion === 'better')
     .sort((a, b) => passShare(b) - passShare(a) || a.costPerTask - b.costPerTask);
+  const passing = others.find(({ alonePassesSuite }) => alonePassesSuite === 'variant');
+  const keep = passing
+    ? adviseOnFailingSuite(passing, current)
+    : `Keep ${CURRENT}: no other version is clearly better.`;
   return [
-    ...(best
-      ? [recommendOther(best)]
-      : [
-          `Keep ${CURRENT}: no other version is clearly better.`,
-          ...others.flatMap((other) => describeOther(other, current)),
-        ]),
+    ...(best ? [recommendOther(best)] : [keep, ...others.flatMap((other) => describeOther(other, current))]),
     ...(isPartial ? ['Some tasks have no result yet, so this may change.'] : []),
   ].join(' ');
 }

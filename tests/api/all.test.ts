@@ -56,7 +56,10 @@ const WORST_FIRST = ['crooked: worse', 'bent: worse', 'able: no clear change'];
 
 test('when the default model changes, status, compare and validate all say so, worst first', async () => {
   const { validateAll, compareAll, compare, changeDefault, status, countCalls } = openTeam(TEAM);
-  expect((await validateAll(QUICK)).terminal).toMatchObject({ exit: 'fine', text: /^3 of 3 agents passed/ });
+  expect((await validateAll(QUICK)).terminal).toMatchObject({
+    exit: 'fine',
+    text: expect.stringMatching(/^3 of 3 agents passed/),
+  });
   expect((await status({ checkModel: true })).exit).toBe('fine');
   expect(await compareAll()).toMatchObject({ agents: [], skipped: { length: 3 }, terminal: { exit: 'fine' } });
 
@@ -93,11 +96,12 @@ test('when the default model changes, status, compare and validate all say so, w
 });
 
 test('a model that is only tried is the one said to be worse, and no verdict changes', async () => {
-  const { validateAll, compareAll, team } = openTeam(TEAM);
+  const { validateAll, compareAll, compare, team } = openTeam(TEAM);
   await validateAll(QUICK);
   const compared = await compareAll({ with: ['model:new'] });
   expect(listChanges(compared)).toEqual(WORST_FIRST);
   expect(compared.agents[0]).toMatchObject({ variants: { length: 2 }, changes: [{ of: 'model:new', broken: 3 }] });
+  expect((await compare('bent', { with: ['model:new'] })).terminal.text).toContain('Do not use model:new');
   expect(listChanges(await validateAll({ ...QUICK, model: 'new' }))).toEqual(WORST_FIRST);
   expect(team.map((lab) => lab.standing())).toEqual(['ship', 'ship', 'ship']);
 });
@@ -153,7 +157,8 @@ test('a broken agent stops no other, and one summary and one JUnit file hold the
   bent.put('design-brief.md', '---\nname: [\n---\n');
   crashing.respond = () => Promise.reject(new Error('<b>@everyone</b>'));
   createLab(root, { name: 'draft', source: false });
-  createLab(root, { name: 'other', brief: { hosts: ['codex'] } });
+  const other = createLab(root, { name: 'other', brief: { hosts: ['codex'] } });
+  labs.set(other.agent.dir, other);
 
   const result = await validateAll({ ...QUICK, summary: 'all.md', junit: 'all.xml' });
   expect(result).toMatchObject({
@@ -179,7 +184,10 @@ test('a broken agent stops no other, and one summary and one JUnit file hold the
 
 test('a check of no agent, or of nothing, is no success', async () => {
   const { validateAll, compareAll } = openTeam({ able: [] });
-  await expect(validateAll({ backend: 'codex' })).rejects.toMatchObject({ kind: 'usage', message: /no built agent/ });
+  await expect(validateAll({ backend: 'codex' })).rejects.toMatchObject({
+    kind: 'usage',
+    message: expect.stringContaining('no built agent'),
+  });
   await expect(validateAll({ case: ['one'] })).rejects.toThrow('is for one agent');
   expect(await compareAll()).toMatchObject({ agents: [{ exitCode: 3 }], terminal: { exit: 'unfinished' } });
 });

@@ -14,6 +14,7 @@ test.for([
   ['new ../up', 'cannot name an agent'],
   ['lint nobody', 'Name one of: greeter'],
   ['validate greeter --trials 21', 'from 1 to 20'],
+  ['validate greeter --all', "either an agent's name or --all"],
   ['validate greeter --case six', 'no case "six"'],
   ['validate greeter --backend vim', 'claude'],
 ])('`%s` is wrong usage, in text and in JSON', async ([args, cause]) => {

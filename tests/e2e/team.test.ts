@@ -128,6 +128,21 @@ test('the action refuses what it cannot run, and takes no input for a command or
     expect((await box.agentspawn(`validate greeter --shard 1/2 ${other}`)).stderr).toContain('cannot be used with');
 });
 
+test('given a key and no agent, the action validates them all, with one summary', async () => {
+  const box = await sandbox();
+  await passGreeter(box, { suite: UNSCORED });
+  putGreeter(box, { name: 'broken', keys: { tools: 'Bash' } });
+  expect(await runAction(box, { 'api-key': 'dummy', 'max-cost': '0' })).toMatchObject({
+    code: 2,
+    summary: expect.stringMatching(/## All agents on claude.*` broken ` \| error.*` greeter ` \| ship/s),
+  });
+  expect(await box.agentspawn('status --check-model')).toMatchObject({ code: 0 });
+  expect(await box.agentspawn('status --check-model', { env: { ANTHROPIC_MODEL: 'haiku' } })).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/haiku.* would answer now/),
+  });
+});
+
 test.skipIf(!findProgram('actionlint'))('actionlint accepts the workflows and the action', async () => {
   const box = await sandbox();
   // actionlint reads only an action's inputs, so its steps are checked as those of a workflow.
