@@ -16,6 +16,9 @@ import { lintSubagent } from './subagent.ts';
 
 const NO_FOLDERS = { project: '', start: '', cwd: '', home: '' };
 
+/** Claude Code gives a subagent at this depth no Agent tool. */
+const MAX_DEPTH = 3;
+
 const exists = ({ dir }: Agent): boolean => existsSync(join(dir, BRIEF));
 
 /** The rule that the caller lacks in order to call this one, as the guard decides it. A skill may always load another. */
@@ -71,6 +74,25 @@ function lintChain(agent: Agent, brief: Brief, matter: FrontMatter, path: string
   });
 }
 
+/** The subagents along the longest line of calls from this one. A circle ends where it began. */
+function findDeepestLine(agent: Agent, known = new Map<string, string[]>()): string[] {
+  const earlier = known.get(agent.name);
+  if (earlier) return earlier;
+  known.set(agent.name, []);
+  const brief = readBrief(agent).value;
+  const lines = (brief?.uses ?? []).map((name) => findDeepestLine(agentAt(agent.workspace, name), known));
+  const [longest = []] = lines.sort((a, b) => b.length - a.length);
+  const line = brief && findForm(brief).isSubagent ? [agent.name, ...longest] : longest;
+  known.set(agent.name, line);
+  return line;
+}
+
+function lintDepth(agent: Agent, { uses }: Brief, matter: FrontMatter): FileFinding[] {
+  const line = uses?.length ? findDeepestLine(agent) : [];
+  const message = `Claude Code nests ${MAX_DEPTH} agents at most, and ${line.join(' uses ')}. Have an earlier one call the last.`;
+  return line.length > MAX_DEPTH ? [error(matter.placeOf('uses'), 'uses', message)] : [];
+}
+
 /** The agent of this workspace that a rule names is not in a trial, or is there only as an old copy. */
 function lintUnlisted(agent: Agent, { tools, uses = [] }: Brief, matter: FrontMatter): FileFinding[] {
   return tools.flatMap((rule, index) => {
@@ -91,7 +113,11 @@ function lintUnlisted(agent: Agent, { tools, uses = [] }: Brief, matter: FrontMa
 }
 
 export function lintUses(agent: Agent, brief: Brief, matter: FrontMatter): FileFinding[] {
-  return [...lintChain(agent, brief, matter, [agent.name], new Set()), ...lintUnlisted(agent, brief, matter)];
+  return [
+    ...lintChain(agent, brief, matter, [agent.name], new Set()),
+    ...lintDepth(agent, brief, matter),
+    ...lintUnlisted(agent, brief, matter),
+  ];
 }
 
 /** The source can take away what the brief grants, and Claude Code drops a faulty agent without a word. */

@@ -71,6 +71,16 @@ test.for([
   expect(owner.read('design-brief.md').split('\n')[line - 1].trim()).toBe(text);
 });
 
+test('a fourth nested agent is refused, and a main conversation is not one', () => {
+  const lab = openLab({ brief: calling('two') });
+  add(lab, 'two', calling('three'));
+  add(lab, 'three', calling('four'));
+  add(lab, 'four');
+  expect(lab.load).toThrow('3 agents at most, and greeter uses two uses three uses four');
+  lab.put('design-brief.md', briefOf('greeter', { ...calling('two'), target: 'standalone' }));
+  expect(lab.load().used).toHaveLength(3);
+});
+
 test('a source that takes the call away, an unbuilt agent and another back end are refused', async () => {
   const lab = openLab({ brief: calling('labeler'), keys: { disallowedTools: 'Agent' } });
   const labeler = add(lab, 'labeler');
