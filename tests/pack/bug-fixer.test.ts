@@ -1,17 +1,9 @@
-import { execFileSync } from 'node:child_process';
-import { cpSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { loadDesign } from '../../scripts/agent/load.ts';
-import { writeSplit } from '../../scripts/dataset/store.ts';
 import { readBlobs } from '../../scripts/formats/git.ts';
-import { mineExam } from '../../scripts/history/exam.ts';
-import { requireMinable } from '../../scripts/history/template.ts';
 import { lintAgent } from '../../scripts/lint/agent.ts';
-import { agentAt } from '../../scripts/workspace/agent.ts';
-import { ROOT } from '../support/pack.ts';
-import { openLab } from '../support/scratch.ts';
+import { followGuide, openGuide } from '../support/guides.ts';
 
 /** Runs a test on one source file in this process, since 40 proofs in the sandbox take 20 s. */
 function passes(testText, source) {
@@ -29,34 +21,31 @@ function passes(testText, source) {
   }
 }
 
-test("each fix of the bug-fixer example's repository is a task, and the example is then clean", async () => {
-  const agent = agentAt(join(openLab().root, 'workspace'), 'bug-fixer');
-  cpSync(join(ROOT, 'reference/examples/bug-fixer'), agent.dir, { recursive: true });
-  execFileSync(process.execPath, [join(ROOT, 'reference/examples/make-shop.cjs'), '../invented-shop'], {
-    cwd: agent.workspace,
-  });
-  const { template, repository } = requireMinable(loadDesign(agent).value, undefined);
-  const prove = async ({ commit, parent, tests }) => {
+test('the guide for a repository, as written, delivers the bug-fixer example, whose fixes are real', async () => {
+  const guide = openGuide('bug-fixer');
+  guide.command = ({ tree }) => ({ code: Object.keys(tree).some((path) => path.startsWith('src/')) ? 0 : 1 });
+  guide.respond = ({ variant }) => (variant.label === 'agent' ? { reply: 'Fixed.', files: { 'src/a.js': '' } } : 'No.');
+
+  expect(await followGuide('docs/repository.md')).toMatchObject([
+    { command: 'examples', practice: 20, heldOut: 20 },
+    { command: 'approve', approved: true },
+    { command: 'validate', verdict: 'ship', exam: { passed: 20, total: 20, baseline: { passed: 0 } } },
+    { command: 'deliver', delivered: true },
+  ]);
+  const { value: loaded, findings } = lintAgent(guide.agent);
+  expect(findings).toEqual([]);
+
+  const rows = [...loaded.examples.practice, ...loaded.examples.heldOut];
+  const names = rows.flatMap(({ commit, parent, tests }) => {
     const source = tests.replace(/^test(.*)\.test/, 'src$1');
-    const names = [`${commit}:${tests}`, `${parent}:${source}`, `${commit}:${source}`];
-    const [testText, broken, fixed] = readBlobs(repository.dir, names).map(String);
+    return [`${commit}:${tests}`, `${parent}:${source}`, `${commit}:${source}`];
+  });
+  const texts = readBlobs(join(guide.root, 'invented-shop'), names).map(String);
+  for (const { tests } of rows) {
+    const [testText, broken, fixed] = texts.splice(0, 3);
     expect({ tests, before: passes(testText, broken), after: passes(testText, fixed) }).toMatchObject({
       before: false,
       after: true,
     });
-    return {};
-  };
-
-  const { split } = await mineExam({
-    dir: repository.dir,
-    ref: repository.commit,
-    template,
-    practised: new Set(),
-    prover: { recall: () => undefined, prove },
-    concurrency: 1,
-    signal: new AbortController().signal,
-  });
-  expect(split).toMatchObject({ practice: { length: 20 }, heldOut: { length: 20 } });
-  writeSplit(agent, undefined, split);
-  expect(lintAgent(agent).findings).toEqual([]);
+  }
 });

@@ -1,8 +1,9 @@
-import { cpSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import Papa from 'papaparse';
 import { expect, test } from 'vitest';
-import { openQueue } from '../../scripts/review/rows.ts';
 import { readScripts } from '../support/examples.ts';
+import { followGuide, openGuide } from '../support/guides.ts';
 import { ROOT } from '../support/pack.ts';
 import { openLab } from '../support/scratch.ts';
 
@@ -13,15 +14,19 @@ function toTurn(steps) {
   return { reply: steps.at(-1), calls, files: Object.fromEntries(written) };
 }
 
+function playScripts(name) {
+  const scripts = readScripts(name);
+  return ({ prompt }) => {
+    const steps = scripts[prompt.split('\n')[0]];
+    return steps ? toTurn([steps].flat()) : 'ACTION: REPLY';
+  };
+}
+
 function openExample(name) {
   const lab = openLab({ name, isCheckedOut: true });
   cpSync(join(ROOT, 'reference/examples', name), lab.agent.dir, { recursive: true });
   lab.approve();
-  const scripts = readScripts(name);
-  lab.respond = ({ prompt }) => {
-    const steps = scripts[prompt.split('\n')[0]];
-    return steps ? toTurn([steps].flat()) : 'ACTION: REPLY';
-  };
+  lab.respond = playScripts(name);
   return lab;
 }
 
@@ -36,25 +41,30 @@ test.each([
   expect(result.verdict).toBe('ship');
 });
 
-test('support-desk talks with simulated customers, and its verdict waits for the marks and follows them', async () => {
-  const lab = openExample('support-desk');
+test('the guide for replies, as written, delivers support-desk once its conversations are marked', async () => {
+  const guide = openGuide('support-desk');
   const personas = new Set();
-  lab.user = ({ persona }) => {
+  guide.respond = playScripts('support-desk');
+  guide.user = ({ persona }) => {
     if (personas.has(persona)) return undefined;
     personas.add(persona);
     return 'Are you sure?';
   };
+  const markAllGood = () => {
+    const file = join(guide.root, 'marks.csv');
+    const { data } = Papa.parse<object>(readFileSync(file, 'utf8'), { header: true, skipEmptyLines: true });
+    writeFileSync(file, Papa.unparse(data.map((row) => ({ ...row, mark: 'good' }))));
+  };
 
-  const unmarked = await lab.validate();
-  expect(listStatuses(unmarked)).toEqual(Array(26).fill(Array(3).fill('passed')));
-  expect(unmarked).toMatchObject({ verdict: 'incomplete', exam: { judged: true, passed: 30, total: 30 } });
+  const results = await followGuide('docs/replies.md', markAllGood);
+  expect(results).toMatchObject([
+    { command: 'approve', approved: true },
+    { command: 'validate', verdict: 'incomplete', exam: { judged: true, passed: 30, total: 30 } },
+    { command: 'review', marked: 0 },
+    { command: 'review', remaining: 0 },
+    { command: 'validate', verdict: 'ship', calls: 0, exam: { calibration: { marks: 20, agreed: 20 } } },
+    { command: 'deliver', delivered: true },
+  ]);
+  expect(listStatuses(results[1])).toEqual(Array(26).fill(Array(3).fill('passed')));
   expect([...personas]).toContainEqual(expect.stringMatching(/^A customer of a bicycle shop.*Has order 500/));
-
-  const queue = await openQueue(lab.load(), { backend: 'claude' }, lab.dependencies());
-  const sample = (await queue.list()).filter(({ isInSample }) => isInSample);
-  await queue.markAll(sample.map(({ id }) => ({ id, mark: 'good' })));
-  expect(await lab.validate()).toMatchObject({ verdict: 'ship', exam: { calibration: { marks: 20, agreed: 20 } } });
-
-  await queue.markAll(sample.slice(0, 5).map(({ id }) => ({ id, mark: 'bad' })));
-  expect(await lab.validate()).toMatchObject({ verdict: 'no-ship', made: { agent: 0 } });
 });

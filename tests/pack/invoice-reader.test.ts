@@ -1,19 +1,10 @@
-import { execFileSync } from 'node:child_process';
-import { cpSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { validateAndRecord } from '../../scripts/api/validate.ts';
 import { readExamWording } from '../../scripts/batch/wording.ts';
-import { update } from '../../scripts/cli/commands/examples/change.ts';
-import { splitTable } from '../../scripts/cli/commands/examples/table.ts';
 import { extractText } from '../../scripts/documents/read.ts';
-import { summariseValidation } from '../../scripts/evals/validation/summary.ts';
 import { lintAgent } from '../../scripts/lint/agent.ts';
-import { renderJson } from '../../scripts/report/json.ts';
-import { agentAt, fingerprint } from '../../scripts/workspace/agent.ts';
-import { memoryDependencies } from '../support/memory.ts';
-import { ROOT } from '../support/pack.ts';
-import { openLab } from '../support/scratch.ts';
+import { followGuide, openGuide } from '../support/guides.ts';
 
 /** The right answers to the cases, by the vendor in each. */
 const CASES = {
@@ -32,33 +23,34 @@ const toAnswer = (row) => ({
   total: Number(row.Total.replace(',', '')),
 });
 
-test('the invoice-reader example is clean, and ships when its scripted answers are right', async () => {
-  const lab = openLab();
-  const agent = agentAt(lab.root, 'invoice-reader');
-  const made = join(lab.root, 'invented');
-  const files = join(made, 'files');
-  cpSync(join(ROOT, 'reference/examples/invoice-reader'), agent.dir, { recursive: true });
-  execFileSync(process.execPath, [join(ROOT, 'reference/examples/make-invoices.cjs'), made]);
-  const options = { files, label: ['Vendor', 'Number', 'Date', 'Total'] };
-  await update(agent, (old) => splitTable(agent, old, join(made, 'answers.csv'), ['File'], options));
+test('the guide for documents, as written, delivers the invoice-reader example, which is clean', async () => {
+  const guide = openGuide('invoice-reader');
+  const { agent } = guide;
+  let answers;
+  guide.respond = ({ prompt }) => {
+    answers ??= [
+      ...Object.entries(CASES),
+      ...lintAgent(agent).value.examples.heldOut.map((row) => [row.File, toAnswer(row)]),
+    ];
+    return JSON.stringify(answers.find(([cue]) => prompt.includes(cue))[1]);
+  };
+
+  const results = await followGuide('docs/documents.md');
   const { value: loaded, findings } = lintAgent(agent);
-  expect(findings).toEqual([]);
-
   const { practice, heldOut } = loaded.examples;
-  const pdf = practice.find((row) => row['file type'] === 'PDF');
-  expect(extractText(pdf.File, readFileSync(join(files, pdf.File)))).toContain(`To pay ${pdf.Total}`);
-  expect(new Set(heldOut.map((row) => row['file type']))).toEqual(new Set(['TXT', 'EML', 'PDF', 'PNG']));
+  expect(findings).toEqual([]);
+  expect(results).toMatchObject([
+    { command: 'examples', rows: 60 },
+    { command: 'approve', approved: true },
+    { command: 'validate', verdict: 'ship', exam: { passed: heldOut.length, total: heldOut.length, seen: 0 } },
+    { command: 'deliver', delivered: true },
+  ]);
 
-  const answers = [...Object.entries(CASES), ...heldOut.map((row) => [row.File, toAnswer(row)])];
-  lab.respond = ({ prompt }) => JSON.stringify(answers.find(([cue]) => prompt.includes(cue))[1]);
-  const request = lab.request({ fingerprint: fingerprint(agent) });
-  const { run } = await validateAndRecord(loaded, request, memoryDependencies(agent, lab));
-  expect(practice.length + heldOut.length).toBe(60);
-  expect(renderJson(run, summariseValidation(run))).toMatchObject({
-    verdict: 'ship',
-    exam: { passed: heldOut.length, total: heldOut.length, seen: 0 },
-  });
-  expect(readExamWording(lab.root, join(agent.dir, 'agent.md'))).toEqual({
+  const pdf = practice.find((row) => row['file type'] === 'PDF');
+  const bytes = readFileSync(join(guide.root, 'invented-invoices/files', pdf.File));
+  expect(extractText(pdf.File, bytes)).toContain(`To pay ${pdf.Total}`);
+  expect(new Set(heldOut.map((row) => row['file type']))).toEqual(new Set(['TXT', 'EML', 'PDF', 'PNG']));
+  expect(readExamWording(agent.workspace, join(agent.dir, 'agent.md'))).toEqual({
     template: 'Read {{File}}.',
     column: 'File',
     hasFiles: true,

@@ -24,6 +24,11 @@ test('CLAUDE.md, with what it imports, is within 4 KB', () => {
   expect(Buffer.byteLength(read('CLAUDE.md') + read('reference/rules.md'))).toBeLessThanOrEqual(4096);
 });
 
+test('the manual is within 17,600 words, as wc counts them', () => {
+  const pages = below('docs').filter((path) => path.endsWith('.md'));
+  expect(found(pages, /\S+/g).length).toBeLessThanOrEqual(17_600);
+});
+
 test('the model can invoke every skill but build and deliver', () => {
   const typed = below('.claude/skills')
     .map((path) => parseFrontMatter(path, read(path)).value.data)
@@ -46,7 +51,7 @@ test('the prose names only commands and flags that exist', () => {
 });
 
 test('the manual has every command and flag', () => {
-  const manual = read('docs/commands.md') + read('docs/delivery.md');
+  const manual = read('docs/commands.md');
   const words = commands.flatMap((command) => [
     command.name(),
     ...command.options.map(({ short, long }) => short ?? long),

@@ -13,12 +13,12 @@ function readAnswers(box) {
   return Object.fromEntries([...rows, ...cases].map(([, message, queue]) => [message, queue]));
 }
 
-test("the tutorial's commands, as written, lead from a table to a verified agent", async () => {
+test('the commands of the guide for a table, as written, lead to a verified agent', async () => {
   const box = await sandbox({ pack: true });
   const answers = { ...readAnswers(box), 'My rear brake squeals': 'workshop' };
   box.model.respond = (request) => play(answers, request);
 
-  const { code, stdout, stderr } = await box.run(['sh', '-ec', readShellBlocks('docs/tutorial.md').join('')]);
+  const { code, stdout, stderr } = await box.run(['sh', '-ec', readShellBlocks('docs/table.md').join('')]);
   expect(code, stdout + stderr).toBe(0);
   expect(stdout).toContain('right on 20 of 20 unseen rows');
   expect(stdout).toMatch(/\nworkshop\nticket-router: verified\n$/);
