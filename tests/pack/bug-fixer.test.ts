@@ -1,7 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readBlobs } from '../../scripts/formats/git.ts';
 import { lintAgent } from '../../scripts/lint/agent.ts';
 import { followGuide, openGuide } from '../support/guides.ts';
 
@@ -21,10 +21,18 @@ function passes(testText, source) {
   }
 }
 
-test('the guide for a repository, as written, delivers the bug-fixer example, whose fixes are real', async () => {
+test('the guide for a repository, as written, delivers the bug-fixer example, which is clean', async () => {
   const guide = openGuide('bug-fixer');
-  guide.command = ({ tree }) => ({ code: Object.keys(tree).some((path) => path.startsWith('src/')) ? 0 : 1 });
-  guide.respond = ({ variant }) => (variant.label === 'agent' ? { reply: 'Fixed.', files: { 'src/a.js': '' } } : 'No.');
+  guide.command = ({ command }, read) => {
+    const [, name] = /test\/(\w+)\.test\.js/.exec(command) ?? [];
+    return { code: !name || passes(read(`test/${name}.test.js`), read(`src/${name}.js`)) ? 0 : 1 };
+  };
+  // Each message names the broken function, and the checkout has it fixed.
+  guide.respond = ({ variant, prompt }) => {
+    const path = `src/${prompt.split(' ')[1]}.js`;
+    const files = { [path]: readFileSync(join(guide.root, 'invented-shop', path), 'utf8') };
+    return variant.label === 'agent' ? { reply: 'Fixed.', files } : 'I found no bug.';
+  };
 
   expect(await followGuide('docs/repository.md')).toMatchObject([
     { command: 'examples', practice: 20, heldOut: 20 },
@@ -32,20 +40,5 @@ test('the guide for a repository, as written, delivers the bug-fixer example, wh
     { command: 'validate', verdict: 'ship', exam: { passed: 20, total: 20, baseline: { passed: 0 } } },
     { command: 'deliver', delivered: true },
   ]);
-  const { value: loaded, findings } = lintAgent(guide.agent);
-  expect(findings).toEqual([]);
-
-  const rows = [...loaded.examples.practice, ...loaded.examples.heldOut];
-  const names = rows.flatMap(({ commit, parent, tests }) => {
-    const source = tests.replace(/^test(.*)\.test/, 'src$1');
-    return [`${commit}:${tests}`, `${parent}:${source}`, `${commit}:${source}`];
-  });
-  const texts = readBlobs(join(guide.root, 'invented-shop'), names).map(String);
-  for (const { tests } of rows) {
-    const [testText, broken, fixed] = texts.splice(0, 3);
-    expect({ tests, before: passes(testText, broken), after: passes(testText, fixed) }).toMatchObject({
-      before: false,
-      after: true,
-    });
-  }
+  expect(lintAgent(guide.agent).findings).toEqual([]);
 });

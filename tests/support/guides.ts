@@ -13,7 +13,7 @@ import { memoryExecutor } from './memory.ts';
 import { ROOT } from './pack.ts';
 import { openLab } from './scratch.ts';
 
-/** An empty workspace as the current folder. Script the model on the result, as on any lab. */
+/** An empty workspace as the current folder. Script it as a lab; `command` also gets a reader of its files. */
 export function openGuide(name) {
   const { root } = openLab({ isCheckedOut: true });
   const workspace = join(root, 'workspace');
@@ -27,7 +27,8 @@ export function openGuide(name) {
   vi.spyOn(signals, 'interruption').mockReturnValue(new AbortController().signal);
   // biome-ignore lint/complexity/useArrowFunction: it is called with `new`.
   vi.spyOn(executors, 'CliExecutor').mockImplementation(function (_, blobs) {
-    return { ...memoryExecutor(world, blobs), findSandboxObstacle: async () => undefined };
+    const command = (spec) => world.command?.(spec, (path) => String(blobs.read(spec.tree[path])));
+    return { ...memoryExecutor({ ...world, command }, blobs), findSandboxObstacle: async () => undefined };
   });
   onTestFinished(() => {
     process.chdir(before);
