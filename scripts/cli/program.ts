@@ -149,7 +149,9 @@ export function createProgram(print: (answer: Answer) => void): Command {
 
   program
     .command('import <path>')
-    .description('copy an existing agent, skill or CLAUDE.md into the workspace, or add existing tests to a suite')
+    .description(
+      'copy an existing agent, skill, plugin or CLAUDE.md into the workspace, or add existing tests to a suite',
+    )
     .option('--name <name>', 'its name here (default: from the file)')
     .option(
       '--into <name>',

@@ -8,9 +8,7 @@ import { compileSchema, type JsonSchema } from './json-schema.ts';
 
 const KEYWORDS = 'type properties required items $ref allOf anyOf oneOf if not enum const'.split(' ');
 
-function readSchema(file: string): Loaded<JsonSchema> {
-  const { value: text, findings } = readDocument(file, 'Write the JSON Schema there, or fix the name in the check.');
-  if (text === undefined) return { findings };
+export function parseReplySchema(file: string, text: string): Loaded<JsonSchema> {
   const refuse = (message: string, line = 1): Loaded<JsonSchema> => ({
     findings: [error({ file, line }, 'reply-schema', message)],
   });
@@ -29,6 +27,11 @@ function readSchema(file: string): Loaded<JsonSchema> {
   return fault
     ? refuse(`This is no JSON Schema: ${fault}. Fix it, and keep all that it refers to in this file.`)
     : { value: schema, findings: [] };
+}
+
+function readSchema(file: string): Loaded<JsonSchema> {
+  const { value: text, findings } = readDocument(file, 'Write the JSON Schema there, or fix the name in the check.');
+  return text === undefined ? { findings } : parseReplySchema(file, text);
 }
 
 /** Gives each such check its schema, so that it can be decided with no file at hand. */

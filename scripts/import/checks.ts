@@ -56,6 +56,11 @@ export function expectProse(text: unknown): NewCheck {
   return { kind: 'expect', args: [oneLine(text)] };
 }
 
+/** For a rubric that passes or fails a test in the other tool. */
+export function judgeProse(text: unknown): NewCheck {
+  return { ...expectProse(text), kind: 'judge' };
+}
+
 /** `condition` is one line of JavaScript about `reply` and `calls`. Like every `run` check, it needs consent. */
 export function runCondition(condition: string, passesIdle = false): NewCheck {
   const script = `${READ_TRIAL} process.exitCode = 1; (async () => { if (${condition}) process.exitCode = 0; })();`;

@@ -3,10 +3,11 @@ import { dirname, resolve } from 'node:path';
 import { parseDocument } from 'yaml';
 import { readDocument } from '../formats/document.ts';
 import { describeFinding, error, type Loaded } from '../formats/finding.ts';
+import { hasFrontMatter, parseFrontMatter } from '../formats/front-matter.ts';
 import { isRepositoryRoot } from '../workspace/checkout.ts';
 import { errorMessage } from '../workspace/failure.ts';
 import { foldersUpFrom, isInside } from '../workspace/paths.ts';
-import { skip } from './types.ts';
+import { type Skipped, skip } from './types.ts';
 
 export type Fields = Record<string, unknown>;
 
@@ -18,6 +19,30 @@ export const toFields = (value: unknown): Fields => (isFields(value) ? value : {
 export const toArray = (value: unknown): unknown[] => (value === undefined || value === null ? [] : [value].flat());
 export const toPlainText = (value: unknown): string =>
   typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
+
+export function lookUp(root: unknown, steps: string[]): unknown {
+  return steps.reduce(
+    (value, step) => (Object.hasOwn(Object(value), step) ? (value as Fields)[step] : undefined),
+    root,
+  );
+}
+
+const findUnknown = (fields: Fields, known: string[]): string[] =>
+  Object.keys(fields).filter((key) => !known.includes(key) && fields[key] !== undefined && fields[key] !== null);
+
+/** A key that is not understood may change what is asked, or what passes. */
+export function requireKnownKeys(fields: Fields, known: string[]): void {
+  const [key] = findUnknown(fields, known);
+  if (key) skip(`Its \`${key}\` has no counterpart here.`);
+}
+
+/** For keys that the rest can do without. */
+export function listUnknownKeys(fields: Fields, known: string[], where: string): Skipped[] {
+  return findUnknown(fields, known).map((key) => ({
+    where: `${where}, ${key}`,
+    why: 'This key has no counterpart here.',
+  }));
+}
 
 /** JSON is YAML too, so one parser reads both. */
 export function parseData(file: string, text: string): Loaded<unknown> {
@@ -41,6 +66,14 @@ export function readData(file: string): Loaded<unknown> {
 
 export function valueOrSkip<T>({ value, findings }: Loaded<T>): T {
   return value === undefined ? skip(findings.map(describeFinding).join(' ')) : value;
+}
+
+/** The front matter's keys, and the text below it as `body`. */
+export function readPage(file: string): Fields {
+  const text = valueOrSkip(readDocument(file));
+  if (!hasFrontMatter(text)) return { body: text };
+  const { data, body } = valueOrSkip(parseFrontMatter(file, text, { ours: true }));
+  return { ...data, body };
 }
 
 /** A suite may come from anyone, so it can pull in only files of its own repository, or else of its parent folder. */

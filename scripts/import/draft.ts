@@ -5,11 +5,12 @@ import type { Fixture } from '../agent/fixture.ts';
 import type { Brief } from '../formats/brief.ts';
 import { type Check, cleanPath, isNegative } from '../formats/checks.ts';
 import { type FileFinding, isError } from '../formats/finding.ts';
-import { parseSuite, type Suite, type SuiteCase } from '../formats/suite.ts';
+import { parseSuite, type Suite, type SuiteCase, type Trigger } from '../formats/suite.ts';
 import { describeIdlePass } from '../formats/suite-sections.ts';
 import { lintSuite } from '../lint/suite.ts';
 import { toText } from '../workspace/files.ts';
-import { formatCase } from './case-text.ts';
+import type { Form } from '../workspace/forms.ts';
+import { formatCase, formatTriggers } from './case-text.ts';
 import { type Assertion, type ForeignTest, isSkipped, type NewCheck, type Skipped, skip } from './types.ts';
 
 const MAX_INLINE_BYTES = 200 * 1024;
@@ -17,6 +18,11 @@ const SAYS_SOMETHING: NewCheck = { kind: 'reply-matches', args: ['\\S'] };
 
 /** The suite that a case has to fit into. */
 export interface TargetSuite {
+  /** Of the agent or skill. */
+  name: string;
+  form: Form;
+  /** The other agents and skills that its trials have. */
+  uses: string[];
   suite: Suite;
   fixture?: Fixture;
   brief?: Brief;
@@ -45,15 +51,15 @@ function inlineFiles({ files }: ForeignTest, fixture?: Fixture): Record<string, 
 function lintCase(
   { suite, fixture, brief }: TargetSuite,
   text: string,
-): { testCase?: SuiteCase; findings: FileFinding[] } {
+): { testCase?: SuiteCase; trigger?: Trigger; findings: FileFinding[] } {
   const { value, findings } = parseSuite(suite.file, `---\nformat: 1\nscores: ${suite.scores}\n---\n${text}`);
   const linted = value ? lintSuite(value, fixture ?? { dir: '', files: [] }, brief) : [];
-  return { testCase: value?.cases[0], findings: [...findings, ...linted] };
+  return { testCase: value?.cases[0], trigger: value?.triggers[0], findings: [...findings, ...linted] };
 }
 
 /** An assertion that lint refuses is skipped alone, so that its test keeps the others. */
 function lintAssertion(target: TargetSuite, assertion: Assertion | Skipped): Assertion | Skipped {
-  if (isSkipped(assertion)) return assertion;
+  if (isSkipped(assertion) || assertion.checks.length === 0) return assertion;
   const { findings } = lintCase(target, formatCase('alone', 'Hello.', {}, [SAYS_SOMETHING, ...assertion.checks]));
   const fault = findings.find(isError);
   return fault ? { where: assertion.where, why: fault.message } : assertion;
@@ -64,17 +70,37 @@ export function lintAssertions(target: TargetSuite, test: ForeignTest): ForeignT
 }
 
 /** Silence meets no prose assertion. As `expect:` fails nothing, a test that otherwise only forbids has to say so. */
-function guardAgainstSilence(id: string, checks: NewCheck[]): NewCheck[] {
+function guardAgainstSilence(id: string, checks: NewCheck[], isChoice: boolean): NewCheck[] {
   const hard = checks.filter(({ kind }) => kind !== 'expect');
-  if (hard.length === 0 || !hard.every((check) => check.passesIdle || isNegative(check as Check))) return checks;
-  return hard.length < checks.length ? [...checks, SAYS_SOMETHING] : skip(describeIdlePass(`Case ${id}`));
+  if (
+    (hard.length === 0 && checks.length > 0) ||
+    !hard.every((check) => check.passesIdle || isNegative(check as Check))
+  )
+    return checks;
+  return isChoice || hard.length < checks.length ? [...checks, SAYS_SOMETHING] : skip(describeIdlePass(`Case ${id}`));
+}
+
+export function draftTrigger(target: TargetSuite, { prompt, should }: Trigger): Trigger {
+  const { trigger, findings } = lintCase(target, formatTriggers([{ prompt, should }]));
+  const isSame = trigger?.prompt === prompt.trim() && !findings.some(isError);
+  return trigger && isSame ? trigger : skip('Its prompt cannot be written word for word as a trigger, on one line.');
 }
 
 export function draftCase(target: TargetSuite, test: ForeignTest, id: string): ImportedCase {
   const checks = test.assertions.flatMap((assertion) => (isSkipped(assertion) ? [] : assertion.checks));
   if (test.prompt.trim() === '') skip('Its prompt is empty.');
-  if (checks.length === 0) skip('It has no check that could be imported.');
-  const text = formatCase(id, test.prompt, inlineFiles(test, target.fixture), guardAgainstSilence(id, checks));
+  const isChoice = test.isLoaded !== undefined;
+  if (checks.length === 0 && !isChoice) skip('It has no check that could be imported.');
+  const text = formatCase(
+    id,
+    test.prompt,
+    inlineFiles(test, target.fixture),
+    guardAgainstSilence(id, checks, isChoice),
+    {
+      isEdge: test.isLoaded === false,
+      mocks: test.mocks,
+    },
+  );
   const { testCase, findings } = lintCase(target, text);
   const errors = findings.filter(isError);
   if (!testCase || errors.length > 0) skip(errors.map(({ message }) => message).join(' '));

@@ -1,6 +1,7 @@
-import { expectProse, matchReply, requireRegex, runCondition, translateRegex } from './checks.ts';
-import { type Fields, isFields, toFields, toPlainText } from './data.ts';
-import { type NewCheck, skip } from './types.ts';
+import { findMatch } from '../checks/text.ts';
+import { expectProse, judgeProse, matchReply, requireRegex, runCondition, translateRegex } from './checks.ts';
+import { type Fields, isFields, requireKnownKeys, toFields, toPlainText } from './data.ts';
+import { type Assertion, type NewCheck, orSkipped, type SkillChoice, type Skipped, skip } from './types.ts';
 
 /** An `input_match` that means the same as plain text. */
 const PLAIN = /^[\w/:@=-]+( [\w/:@=-]+)*$/;
@@ -73,7 +74,9 @@ function translateToolOrder({ before, after }: Fields): NewCheck[] {
 function translateRubric({ criteria, body, focus }: Fields): NewCheck[] {
   const { path } = toFields(focus);
   const { args } = expectProse(criteria ?? body);
-  return [expectProse(path ? `In the file ${path}: ${args[0]}` : args[0])];
+  if (!path && (focus ?? 'last_message') !== 'last_message' && focus !== 'trace')
+    skip(`No judge reads the focus ${toPlainText(focus)}.`);
+  return [judgeProse(path ? `In the file ${path}: ${args[0]}` : args[0])];
 }
 
 const GRADERS = new Map<unknown, (grader: Fields) => NewCheck[]>([
@@ -89,7 +92,36 @@ const GRADERS = new Map<unknown, (grader: Fields) => NewCheck[]>([
   ],
 ]);
 
+const COMMON_KEYS = ['type', 'name', 'description', 'body', 'weight', 'arm'];
+const OWN_KEYS: Record<string, string[]> = {
+  regex: ['pattern', 'flags', 'match', 'target'],
+  tool_used: ['tool', 'input_match', 'min', 'max'],
+  tool_order: ['before', 'after'],
+  llm: ['criteria', 'focus'],
+  file_exists: ['path', 'exists'],
+};
+const NAME_FIELDS: Record<string, string> = { Skill: 'skill', Agent: 'subagent_type', Task: 'subagent_type' };
+
+/** What a grader says of whether a skill or an agent is called at all. */
+function findChoice({ type, tool, input_match: pattern, min, max }: Fields, plugin: string): SkillChoice | undefined {
+  const field = Object.hasOwn(NAME_FIELDS, String(tool)) && NAME_FIELDS[String(tool)];
+  if (type !== 'tool_used' || !field || (max !== 0 && (max !== undefined || (min ?? 1) !== 1))) return undefined;
+  if (!pattern) return field === 'skill' ? { isUsed: max !== 0 } : undefined;
+  const [, named = plugin] = /([\w-]+):[a-z]/.exec(String(pattern)) ?? [];
+  const means = (name: string): boolean =>
+    [name, `${named}:${name}`].some(
+      (called) => findMatch(JSON.stringify({ [field]: called }), translateRegex(String(pattern))) !== undefined,
+    );
+  return { isUsed: max !== 0, means, isAgent: field !== 'skill' };
+}
+
 /** `body` is the text below the front matter of a grader's file. */
-export function translateGrader(grader: Fields): NewCheck[] {
-  return GRADERS.get(grader.type)?.(grader) ?? skip(`A grader of type "${grader.type}" has no counterpart here.`);
+export function translateGrader(where: string, read: () => Fields, plugin: string): Assertion | Skipped {
+  return orSkipped(where, () => {
+    const grader = read();
+    const translate = GRADERS.get(grader.type) ?? skip(`A grader of type "${grader.type}" has no counterpart here.`);
+    requireKnownKeys(grader, [...COMMON_KEYS, ...(OWN_KEYS[String(grader.type)] ?? [])]);
+    if (grader.weight === 0) skip('With `weight: 0` it never fails.');
+    return { where, checks: translate(grader), choice: findChoice(grader, plugin) };
+  });
 }

@@ -1,28 +1,38 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type Found, SKILL_FILE } from '../audit/discover.ts';
 import { toList } from '../formats/tools.ts';
 import { isSourcePath } from '../workspace/agent.ts';
 import { Failure } from '../workspace/failure.ts';
+import { readText } from '../workspace/files.ts';
 import { FORMS } from '../workspace/forms.ts';
 import { describePluginParts } from './agent.ts';
 import { type Copy, copyFile, listFolder, parseMatter, UNREADABLE, withKeys } from './copy.ts';
 import { withLinkedFiles } from './linked-files.ts';
 import { toName } from './name.ts';
-import { readForeignSuite, SKILL_EVALS } from './suites.ts';
+import { readForeignSuite } from './suites.ts';
 
 /** Not installed with a skill, but harmless beside its source. */
 const KEPT_BESIDE = /^(readme\.md$|notes\/|evals\/(?!test-cases\.md$))/i;
 const NO_TOOLS = 'It has no `allowed-tools`, so the brief grants only Read. Add the tools that its work needs.';
 
-/** A broken evals.json does not keep the skill out. */
-function readEvals(file: string): Pick<Copy, 'tests' | 'warnings'> {
-  try {
-    return { tests: existsSync(file) ? readForeignSuite(file) : undefined, warnings: [] };
-  } catch (error) {
-    if (error instanceof Failure) return { warnings: [error.message] };
-    throw error;
-  }
+/** evals.json, and the queries that skill-creator keeps in files beside it. A broken one does not keep the skill out. */
+function readEvals(dir: string, paths: string[]): Pick<Copy, 'tests' | 'warnings'> {
+  const hasTests = (path: string): boolean =>
+    path === 'evals/evals.json' ||
+    (/^evals\/[^/]+\.json$/.test(path) && /"should_(not_)?trigger"/.test(readText(join(dir, path)) ?? ''));
+  const warnings: string[] = [];
+  const suites = paths.filter(hasTests).flatMap((path) => {
+    try {
+      return readForeignSuite(join(dir, path));
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      warnings.push(error.message);
+      return [];
+    }
+  });
+  const [first] = suites;
+  return { tests: first && { ...first, tests: suites.flatMap(({ tests }) => tests) }, warnings };
 }
 
 export function copySkill(found: Found, wanted?: string): Copy {
@@ -42,7 +52,7 @@ export function copySkill(found: Found, wanted?: string): Copy {
     },
   );
   const tools = toList(data?.['allowed-tools']);
-  const evals = readEvals(join(dir, SKILL_EVALS));
+  const evals = readEvals(dir, all);
   return {
     kind: 'skill',
     name,

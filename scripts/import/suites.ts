@@ -9,14 +9,14 @@ import { findPromptfooConfig, readPromptfoo } from './promptfoo.ts';
 import { findEvals, readSkillCreator } from './skill-creator.ts';
 import type { ForeignSuite } from './types.ts';
 
-export const SKILL_EVALS = 'evals/evals.json';
+const SKILL_EVALS = 'evals/evals.json';
 const DATA_FILE = /\.(json|ya?ml)$/i;
 
 const USUAL_FILES = ['evals.json', SKILL_EVALS, 'promptfooconfig.yaml', 'promptfooconfig.yml', 'promptfooconfig.json'];
 
 function readFolder(dir: string): ForeignSuite | undefined {
   const folders = findCaseFolders(dir);
-  if (folders.length > 0) return { format: 'plugin-eval', tests: readPluginEval(dir, folders) };
+  if (folders.length > 0) return readPluginEval(dir, folders);
   const file = USUAL_FILES.map((name) => join(dir, name)).find(existsSync);
   return file === undefined ? undefined : readFile(file);
 }
@@ -28,7 +28,7 @@ function readFile(file: string): ForeignSuite | undefined {
   const config = findPromptfooConfig(data);
   if (config) return { format: 'promptfoo', tests: readPromptfoo(file, config) };
   const evals = findEvals(data);
-  return evals && { format: 'skill-creator', tests: readSkillCreator(file, evals) };
+  return evals && { format: 'skill-creator', tests: readSkillCreator(file, data, evals) };
 }
 
 /** By its name alone, so that a broken one is not taken for an agent either. */

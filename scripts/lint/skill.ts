@@ -70,12 +70,42 @@ const mayBeChosen: Rule = ({ data, placeOf }) => {
   return String(data[key]) === 'true' ? [error(placeOf(key), 'skill', message)] : [];
 };
 
+/** What Claude Code replaces with an argument. It leaves $1.50, $1k, US$1 and \$1 alone. Few calls have over ten. */
+const PLACEHOLDER = /(?<![\w\\])\$(?:(\d)(?!\w|[.,]\d)|ARGUMENTS\[\d\])/g;
+const AWK_OR_SQL = /\bawk\b.*\{[^}]*$|\b(WHERE|VALUES|SET|LIMIT)\b/;
+
+/** YAML reads the hint `[file] [line]` as text, and `[file]` as a list. */
+function countArguments({ arguments: names, 'argument-hint': hint }: FrontMatter['data']): number {
+  const count = (value: unknown): number =>
+    Array.isArray(value) ? value.length : (String(value ?? '').match(/\[[^\]]*\]|<[^>]*>|\S+/g)?.length ?? 0);
+  return Math.max(count(names), count(hint));
+}
+
+/**
+ * `$1` stands for an argument only where the skill says that it takes that one, and `$0` is the first. In a guide to
+ * writing skills, `$ARGUMENTS[0]` is a sample too.
+ */
+export function lintPlaceholders({ file, data, body, bodyLine }: FrontMatter, isGuide = false): FileFinding[] {
+  const declared = countArguments(data);
+  const isLiteral = ({ 1: digit, index, input }: RegExpExecArray): boolean => {
+    if (digit === undefined) return isGuide && declared === 0;
+    return Number(digit) >= declared || AWK_OR_SQL.test(input.slice(Math.max(0, index - 200), index));
+  };
+  const [first, ...others] = matchLines(body, PLACEHOLDER).filter(({ match }) => isLiteral(match));
+  if (!first) return [];
+  const [text] = first.match;
+  const more = others.length > 0 ? ` The file has ${others.length} more.` : '';
+  const message = `When the skill is called with enough arguments, Claude reads one of them in place of ${text}. Write \\${text} to keep it. If it is an argument, list them all in \`argument-hint\`; $0 is the first.${more}`;
+  return [warning({ file, line: bodyLine + first.line - 1 }, 'argument-placeholder', message)];
+}
+
 const RULES: Rule[] = [
   validName,
   textsWithinLimits,
   flatMetadata,
   knownKeys,
   mayBeChosen,
+  (matter) => lintPlaceholders(matter),
   (matter) => unknownTools(matter, 'allowed-tools'),
 ];
 

@@ -39,6 +39,11 @@ test.for([
     skill({ description: undefined, 'disable-model-invocation': 'false' }),
     'skills/s/SKILL.md:1 warning no-description',
   ],
+  [skill({}, 'Postage is $1 for members.'), 'skills/s/SKILL.md:5 warning argument-placeholder'],
+  [
+    skill({ 'argument-hint': '<order id>' }, 'Find $0.\nPorto: $1.'),
+    'skills/s/SKILL.md:7 warning argument-placeholder',
+  ],
   [skill({}, "First.\nRun awk '{print $1}'."), 'skills/s/SKILL.md:6 warning argument-placeholder'],
   [
     skill({ description: 'Use to write a skill.' }, '`$ARGUMENTS[0]` is the first.'),
@@ -78,7 +83,7 @@ test('a scope raises no alarm where the guard sees the shell', async () => {
 test('what is valid in the wild raises no alarm', async () => {
   const expert = (language) => file(`${language}-expert`, { description: `A ${language} expert. ${REVIEW}` });
   const body =
-    'See [docs](https://example.com/a.md), [top](#top), [here](here.md) and [a link](url).\n\n```md\n[sample](sample.md)\n```\nRun `scripts/build.sh` on issue $0. Keep notes, e.g. `references/tax.md`.';
+    'See [docs](https://example.com/a.md), [top](#top), [here](here.md) and [a link](url).\n\n```md\n[sample](sample.md)\n```\nRun `scripts/build.sh` on issue $ARGUMENTS. Keep notes, e.g. `references/tax.md`.';
   const files = {
     '.claude/agents/README.md': '# My agents',
     '.claude/agents/other-name.md': file('net.v4', {

@@ -1,39 +1,27 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decideCheck } from '../../scripts/checks/decide.ts';
 import { findMatch } from '../../scripts/checks/text.ts';
-import { IDLE_TURN } from '../../scripts/checks/turn-state.ts';
 import { isError } from '../../scripts/formats/finding.ts';
 import { parseSuite } from '../../scripts/formats/suite.ts';
 import { formatCase } from '../../scripts/import/case-text.ts';
 import { translateRegex } from '../../scripts/import/checks.ts';
 import { lintDesign } from '../../scripts/lint/design.ts';
 import { openImportLab } from '../support/importing.ts';
+import { passesChecks } from '../support/passes-checks.ts';
 import { holds } from '../support/property.ts';
 
 const SUITE = 'evals/test-cases.md';
 const json = JSON.stringify;
 const reasons = ({ skipped }) => skipped.map(({ where, why }) => `${where}: ${why}`);
 
-function passes(lab, checks, turn) {
-  lab.write('trial.json', json({ reply: '', calls: [], ...turn }));
-  const env = { PATH: process.env.PATH, AGENTSPAWN_TRIAL: join(lab.root, 'trial.json') };
-  return checks.every((check) =>
-    check.kind === 'run'
-      ? spawnSync('sh', ['-c', check.args[0]], { env, cwd: lab.root }).status === 0
-      : decideCheck(check, { ...IDLE_TURN, ...turn }).passed,
-  );
-}
-
 const EVALS = [
   { id: 1, prompt: 'Sum it.', expected_output: 'A total.', files: ['evals/files/a b.csv'], assertions: ['Says 3.'] },
   { name: 'By task', task: 'Again.', assertions: [{ id: 'x', text: 'Is\nshort.' }], expectations: ['Is kind.'] },
   { id: 3, prompt: 'Read it.', files: ['gone.csv'], expectations: ['Reads.'] },
   { id: 4, prompt: 'Look.', files: ['evals/a.png'], expectations: ['Looks.'] },
-  { id: 5, prompt: 'Unchecked.', should_trigger: false },
+  { id: 5, prompt: 'Unchecked.', mood: 'calm' },
 ];
 const INPUTS = { 's/evals/files/a b.csv': 'n\r\n```\r\n3', 's/evals/a.png': Buffer.from([0x89, 0]) };
 
@@ -45,9 +33,7 @@ test.for([{ skill_name: 's', evals: EVALS }, EVALS, { test_cases: EVALS }])('ski
     { files: { 'evals/files/a b.csv': 'n\n```\n3\n' }, texts: ['expect: A total.', 'expect: Says 3.'] },
     { prompt: 'Again.', texts: ['expect: Is kind.', 'expect: Is short.'] },
   ]);
-  expect(reasons(result).join('\n')).toMatch(
-    /eval 3: There is no file.*eval 4: .*binary.*eval 5: .*no check.*should_trigger/s,
-  );
+  expect(reasons(result).join('\n')).toMatch(/eval 3: There is no file.*eval 4: .*binary.*eval 5: .*no check.*mood/s);
   expect(lintDesign(lab.agent).findings.filter(isError)).toEqual([]);
 });
 
@@ -78,9 +64,14 @@ test.for([
   ['starts-with', 'Hi', 'Hi you', 'Oh\nHi'],
   ['contains-any', ['a.', 'b'], 'b', 'ax'],
   ['icontains-all', ['x', 'y'], 'Y X', 'x'],
+  ['contains-all', '"2,500",seats', '2,500 seats', '2 or 500 seats'],
+  ['not-equals', { a: 1 }, 'not JSON', '{"a":1}'],
+  ['is-json', { type: 'object', required: ['a'] }, '{"a":1}', '{"b":1}'],
+  ['is-json', 'required: [a]', '{"a":1}', '```json\n{"a":1}\n```'],
+  ['javascript', 'const parts = output.split(";"); parts.length > 1', 'a;b', 'a'],
   ['not-contains-all', ['x', 'y'], 'x', 'y\nx'],
   ['javascript', "output.includes('`$x`') && context.vars.q === 'Q'", '`$x`', 'x'],
-  ['javascript', 'const n = output.length; // count\nreturn { pass: n > 2 };', 'abc', 'a'],
+  ['javascript', 'const n = output.length; // count\nreturn { pass: n > 2, score: n, reason: "" };', 'abc', 'a'],
   ['not-javascript', 'JSON.parse(output).score', '{"score": 0}', 'not JSON'],
 ])('promptfoo %s %j', async ([type, value, right, wrong]) => {
   const tests = [
@@ -95,7 +86,7 @@ test.for([
   const lab = openImportLab({ 'p.json': json({ prompts: ['{{q}}'], tests }) });
   const { cases, skipped } = await lab.into('p.json');
   expect(skipped).toEqual([]);
-  expect([right, wrong].map((reply) => passes(lab, cases[0].checks, { reply }))).toEqual([true, false]);
+  expect([right, wrong].map((reply) => passesChecks(lab.root, cases[0].checks, { reply }))).toEqual([true, false]);
 });
 
 test('a promptfoo config with defaults and other files; what cannot come along is listed, and nothing runs', async () => {
@@ -122,11 +113,11 @@ tests:
   });
   const result = await lab.into('e/promptfooconfig.yaml');
   expect(result.cases.map(({ prompt, texts }) => [prompt, ...texts.map((text) => text.slice(0, 24))])).toEqual([
-    ['To fr: # Hello {{lang}}', 'expect: Is in fr.', expect.stringMatching(/^run `node/)],
-    ['To de: Hi', 'expect: Is in de.'],
-    ['To it: Hi', 'expect: Is in it.'],
-    ['To fr: Yes', 'expect: Is in fr.', 'reply is `Oui`'],
-    ['To fr: No', 'expect: Is in fr.', 'reply matches `(?i)non`'],
+    ['To fr: # Hello fr', 'judge: Is in fr.', expect.stringMatching(/^run `node/)],
+    ['To de: Hi', 'judge: Is in de.'],
+    ['To it: Hi', 'judge: Is in it.'],
+    ['To fr: Yes', 'judge: Is in fr.', 'reply is `Oui`'],
+    ['To fr: No', 'judge: Is in fr.', 'reply matches `(?i)non`'],
   ]);
   expect(reasons(result)).toEqual(
     [/"python"/, /almost any text/, /transform/, /no value for \{\{text/, /runs nothing/, /is outside/].map((why) =>
@@ -167,9 +158,12 @@ graders:
     'tool `Write` called',
     'file `x.bak` absent',
   ]);
-  expect(result.cases[1].texts).toEqual(['expect: It refuses.', 'tool `Write` not called', 'reply matches `\\S`']);
+  expect(result.cases[1].texts).toEqual(['judge: It refuses.', 'tool `Write` not called']);
   const call = { name: 'Bash', input: { command: 'git  log' } };
-  expect([[call, call], [call]].map((calls) => passes(lab, result.cases[2].checks, { calls }))).toEqual([true, false]);
+  expect([[call, call], [call]].map((calls) => passesChecks(lab.root, result.cases[2].checks, { calls }))).toEqual([
+    true,
+    false,
+  ]);
   expect(reasons(result).join('\n')).toMatch(
     /old: .*baseline.*append_system_prompt.*evals\/d: .*did nothing.*scaffold_script/s,
   );

@@ -20,16 +20,18 @@ export function openImportLab(files = {}, options = {}) {
     text: (path) => readFileSync(join(lab.root, path), 'utf8'),
     /** The result, with each new case's prompt, files and checks. */
     async into(path) {
-      const json = await run(path, { into: 'greeter' });
+      const { json, exit } = await importPath(path, { into: 'greeter' });
       const cases = readSuite(lab.agent)
         .value.cases.filter(({ id }) => json.added.includes(id))
-        .map(({ files, turns: [{ prompt, checks }] }) => ({
+        .map(({ kind, mocks, files, turns: [{ prompt, checks }] }) => ({
+          kind,
+          mocks,
           prompt,
           files,
           checks,
           texts: checks.map(({ text }) => text),
         }));
-      return { ...json, cases };
+      return { ...json, exit, cases };
     },
   });
 }

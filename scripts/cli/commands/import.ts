@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { discover, SKILL_FILE } from '../../audit/discover.ts';
+import { hasManifest } from '../../audit/plugin.ts';
 import { applySteps } from '../../delivery/apply.ts';
 import { toStoredPath } from '../../delivery/originals.ts';
 import { planSteps } from '../../delivery/plan.ts';
@@ -10,8 +11,10 @@ import { fillBrief, setKeys } from '../../import/brief.ts';
 import { addCases, type ImportedCases } from '../../import/cases.ts';
 import type { Copy } from '../../import/copy.ts';
 import { copyInstructions, identifyInstructions } from '../../import/instructions.ts';
+import { copyPlugin } from '../../import/plugin.ts';
 import { copySkill } from '../../import/skill.ts';
 import { looksLikeSuite, readForeignSuite } from '../../import/suites.ts';
+import type { Skipped } from '../../import/types.ts';
 import { type Agent, BRIEF, readSourceForm, SUITE } from '../../workspace/agent.ts';
 import type { Import } from '../../workspace/evidence.ts';
 import { Failure } from '../../workspace/failure.ts';
@@ -26,10 +29,15 @@ import { findAgent } from '../agents.ts';
 import type { Answer } from '../answer.ts';
 import { newAgent, scaffold } from './new.ts';
 
-function describeCases(agent: Agent, { format, added, skipped }: ImportedCases): string[] {
+function describeSkipped(skipped: Skipped[]): string[] {
+  return skipped.length > 0 ? ['Skipped:', bullets(skipped.map(({ where, why }) => `${where}: ${why}`))] : [];
+}
+
+function describeCases(agent: Agent, { format, added, triggers, skipped }: ImportedCases): string[] {
+  const more = triggers.length > 0 ? ` and ${count(triggers.length, 'trigger')}` : '';
   return [
-    `Added ${count(added.length, `${format} case`)} to ${shortPath(join(agent.dir, SUITE))}${added.length > 0 ? `: ${added.join(', ')}` : ''}.`,
-    ...(skipped.length > 0 ? ['Skipped:', bullets(skipped.map(({ where, why }) => `${where}: ${why}`))] : []),
+    `Added ${count(added.length, `${format} case`)}${more} to ${shortPath(join(agent.dir, SUITE))}${added.length > 0 ? `: ${added.join(', ')}` : ''}.`,
+    ...describeSkipped(skipped),
   ];
 }
 
@@ -40,6 +48,7 @@ async function importCases(path: string, name: string): Promise<Answer> {
   const suite = readForeignSuite(path);
   const cases = await withLock(programPath(agent, 'suite.lock'), () => addCases(agent, suite));
   return {
+    exit: cases.added.length + cases.triggers.length + cases.present > 0 ? 'fine' : 'no',
     json: { name: agent.name, ...cases },
     text: [...describeCases(agent, cases), ...describeWarnings(cases.warnings)].join('\n'),
   };
@@ -57,7 +66,7 @@ function readCopy(path: string, name?: string): Copy {
   if (found?.kind === 'agent') return copyAgent(found, name);
   throw new Failure(
     'usage',
-    `${shortPath(path)} is not an agent or a skill. Name a subagent's .md file, a folder with a SKILL.md, or a project's CLAUDE.md.`,
+    `${shortPath(path)} is not an agent or a skill. Name a subagent's .md file, a folder with a SKILL.md, a plugin, or a project's CLAUDE.md.`,
   );
 }
 
@@ -125,6 +134,28 @@ function importCopy(path: string, copy: Copy): Answer {
   return { json: { name, dir: agent.dir, created, ...cases, warnings }, text: lines.join('\n') };
 }
 
+/** One that cannot be copied does not keep the others out. */
+function importPlugin(root: string, name?: string): Answer {
+  if (name !== undefined)
+    throw new Failure('usage', '--name is for one agent or skill. Name its file, or leave it out.');
+  const { copies, skipped } = copyPlugin(root, currentWorkspace());
+  const answers = copies.flatMap((copy) => {
+    try {
+      return importCopy(copy.file, copy);
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      skipped.push({ where: shortPath(copy.file), why: error.message });
+      return [];
+    }
+  });
+  const summary = `Imported ${answers.length} of the agents and skills of ${shortPath(root)}.`;
+  return {
+    exit: answers.length > 0 ? 'fine' : 'no',
+    json: { plugin: root, agents: answers.map(({ json }) => json), skipped },
+    text: [...answers.map(({ text }) => `${text}\n`), summary, ...describeSkipped(skipped)].join('\n'),
+  };
+}
+
 export async function importPath(
   written: string,
   { name, into, at }: { name?: string; into?: string; at?: string },
@@ -143,5 +174,7 @@ export async function importPath(
       'usage',
       `There is no file ${path}. Name an agent's .md file, a skill's folder, or tests with --into.`,
     );
-  return into === undefined ? importCopy(path, readCopy(path, name)) : importCases(path, into);
+  if (into !== undefined) return importCases(path, into);
+  const isPlugin = hasManifest(path) && !existsSync(join(path, SKILL_FILE));
+  return isPlugin ? importPlugin(path, name) : importCopy(path, readCopy(path, name));
 }
