@@ -64,7 +64,7 @@ tests:
   - { description: throws, assert: [{ type: not-javascript, value: "JSON.parse(output).seats === 2500" }] }
   - { description: half-result, assert: [{ type: javascript, value: 'output === "12" || ({ pass: true })' }] }
   - { description: file, assert: [{ type: javascript, value: file://scorers.mjs }] }
-  - { description: named, assert: [{ type: javascript, value: "file://scorers.mjs:isShort", config: { most: 16 } }] }
+  - { description: named, assert: [{ type: javascript, value: "file://length.mjs:isShort", config: { most: 16 } }] }
   - { description: skill, assert: [{ type: skill-used, value: seats }] }
   - { description: not-skill, assert: [{ type: not-skill-used, value: seats }, { type: contains, value: s }] }
   - {

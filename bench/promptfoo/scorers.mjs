@@ -1,3 +1,1 @@
-export const isShort = (output, { config }) => output.length <= config.most;
-
 export default (output, context) => ({ pass: output.includes(context.vars.firm), score: 1, reason: 'Names the firm.' });

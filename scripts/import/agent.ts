@@ -61,7 +61,8 @@ export function copyAgent(found: Found, wanted?: string): Copy {
     name,
     file,
     files,
-    skills,
+    // Whoever installs a plugin may call its skills, so a delivery must not take their place.
+    skills: plugin ? [] : skills,
     brief: {
       tools: withoutTools([...granted], toList(data?.disallowedTools) ?? []),
       skills: skills.map((skill) => skill.name),

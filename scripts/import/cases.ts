@@ -12,6 +12,7 @@ import { readText, toText, writeAtomic } from '../workspace/files.ts';
 import { scanForm } from '../workspace/forms.ts';
 import { hash, hashValue } from '../workspace/hash.ts';
 import { shortPath } from '../workspace/paths.ts';
+import { scanUses } from '../workspace/uses.ts';
 import { formatTriggers } from './case-text.ts';
 import { fitChoices } from './choices.ts';
 import { draftCase, draftTrigger, type ImportedCase, lintAssertions, type TargetSuite } from './draft.ts';
@@ -84,7 +85,7 @@ function readTarget(agent: Agent, briefText: string): TargetSuite {
   const suite = loaded.value ?? requireValid(loaded);
   const brief = readBrief(agent).value;
   const fixture = readFixture(agent, suite).value;
-  return { name: agent.name, form: scanForm(briefText), uses: [], suite, fixture, brief };
+  return { name: agent.name, form: scanForm(briefText), uses: scanUses(briefText), suite, fixture, brief };
 }
 
 function writeSuite(file: string, text: string, added: string[], triggers: Trigger[]): void {

@@ -2,6 +2,8 @@
 import { existsSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { discover, type Found } from '../audit/discover.ts';
+import { splitToolRule } from '../formats/tool-rules.ts';
+import { toolName } from '../formats/tools.ts';
 import { Failure } from '../workspace/failure.ts';
 import { isInside } from '../workspace/paths.ts';
 import { readObject } from '../workspace/records.ts';
@@ -32,6 +34,15 @@ function isFor(test: ForeignTest, name: string): boolean {
   return places.includes(name) || test.assertions.some((item) => !isSkipped(item) && item.choice?.means?.(name));
 }
 
+/** The others that a rule such as `Agent(acme:labeler)` lets it call. */
+function listUsed({ name, brief }: Copy, copies: Copy[]): string[] {
+  const called = brief.tools
+    .filter((rule) => ['Agent', 'Skill'].includes(toolName(rule)))
+    .flatMap((rule) => splitToolRule(rule).scope?.split(',') ?? [])
+    .map((written) => written.trim().replace(/^[\w-]+:/, ''));
+  return copies.map((copy) => copy.name).filter((other) => other !== name && called.includes(other));
+}
+
 export function copyPlugin(root: string, workspace: string): { copies: Copy[]; skipped: Skipped[] } {
   const parts = discover([root])
     .filter(({ plugin }) => plugin === root)
@@ -48,10 +59,11 @@ export function copyPlugin(root: string, workspace: string): { copies: Copy[]; s
   return {
     copies: copies.map((copy) => {
       const own = listOwn(copy);
+      const uses = listUsed(copy, copies);
       const isMocked = own.length > 0 || copy.brief.tools.some((tool) => tool.startsWith('mcp__'));
       return {
         ...copy,
-        brief: { ...copy.brief, keys },
+        brief: { ...copy.brief, keys: { ...keys, ...(uses.length > 0 && { uses }) } },
         tests: isMocked
           ? {
               format: copy.tests?.format ?? suite.format,

@@ -97,7 +97,7 @@ function bundle(dir: string, path: string): string {
 
 function readModule(code: string, name?: string): Scorer {
   const load = `Function("module", "exports", "require", ${JSON.stringify(code)})(module, module.exports, require)`;
-  const pick = name ? `own.${name} ?? own.default.${name}` : 'own.default ?? own';
+  const pick = `(own.default ?? own)${name ? `.${name}` : ''}`;
   return {
     code,
     expression: `((module) => { ${load}; const own = module.exports; return ${pick}; })({ exports: {} })`,

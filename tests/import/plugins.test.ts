@@ -76,7 +76,7 @@ const SEARCH = 'mcp__plugin_acme_jira__search';
 const PLUGIN = {
   'acme/.claude-plugin/plugin.json': '{"name": "acme"}',
   'acme/.mcp.json': json({ mcpServers: { jira: { command: 'false' } } }),
-  'acme/agents/filer.md': page('filer', `tools: ${SEARCH}\n`),
+  'acme/agents/filer.md': page('filer', `tools: ${SEARCH}, Skill(acme:vat)\n`),
   'acme/agents/greeter.md': page('greeter'),
   'acme/skills/vat/SKILL.md': page('vat'),
   'acme/commands/go.md': 'Go.',
@@ -98,6 +98,7 @@ test('a whole plugin: each agent and skill, with its own tests and the mocks', a
     { name: 'vat', added: [], triggers: [{ prompt: 'Hello.', should: false }] },
   ]);
   expect(lab.text('generated-agents/filer/design-brief.md')).toMatch(/^target: plugin$.*^plugin: acme$/ms);
+  expect(lab.text('generated-agents/filer/design-brief.md')).toMatch(/^uses: \[vat\]$/m);
   expect(suiteOf(lab, 'filer').mocks.plugin_acme_jira.tools).toEqual([
     { name: 'search', description: 'Finds.', replies: [{ reply: '{{input.query}}: A-1' }] },
   ]);
