@@ -1075,6 +1075,7 @@ var init_local_records = __esm({
       project: optional(string),
       host: optional(HOST),
       root: optional(string),
+      plugin: optional(string),
       files: HASHES
     });
     HASHED_FILE = object({ file: string, hash: string });
@@ -1174,6 +1175,7 @@ var init_evidence_file = __esm({
       files: record(string),
       installs: array(INSTALL),
       installedOutside: array(string),
+      outsidePlugin: optional(INSTALL),
       manuals: record(string),
       approval: APPROVAL,
       verdicts: array(object({ ...VERDICT_FIELDS, results: optional(unknown) })),

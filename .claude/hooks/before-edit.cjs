@@ -833,6 +833,7 @@ var INSTALL = object({
   project: optional(string),
   host: optional(HOST),
   root: optional(string),
+  plugin: optional(string),
   files: HASHES
 });
 var HASHED_FILE = object({ file: string, hash: string });
@@ -895,6 +896,7 @@ var SHAPE = object({
   files: record(string),
   installs: array(INSTALL),
   installedOutside: array(string),
+  outsidePlugin: optional(INSTALL),
   manuals: record(string),
   approval: APPROVAL,
   verdicts: array(object({ ...VERDICT_FIELDS, results: optional(unknown) })),

@@ -26,7 +26,9 @@ type AnswerOwner = Pick<LoadedAgent, 'agent' | 'repository'> & Partial<Pick<Load
  * folder goes with it, since its history has the same files.
  */
 function listAnswerFolders({ agent: { workspace }, brief, repository }: AnswerOwner): string[] {
-  const projects = (brief?.projects ?? []).map((project) => resolveFrom(workspace, project));
+  const projects = [brief?.projects ?? [], brief?.plugin ?? []]
+    .flat()
+    .map((project) => resolveFrom(workspace, project));
   const folders = [workspace, ...projects, ...(repository ? [repository.dir, ...listGitFolders(repository.dir)] : [])];
   return [...new Set([...folders, ...folders.flatMap((folder) => findRepository(folder) ?? [])])];
 }

@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { readDocument } from '../formats/document.ts';
 import { error, type FileFinding, type Loaded } from '../formats/finding.ts';
+import { parsePluginJson } from '../formats/plugin.ts';
 import { type Keys, parseYaml } from '../formats/yaml.ts';
 import { isMapping } from '../lint/subagent.ts';
-import { errorMessage } from '../workspace/failure.ts';
 
 interface PathKey {
   pattern: RegExp;
@@ -34,21 +34,15 @@ export function listPaths({ data }: Keys, key: string): string[] {
 export function readManifest(file: string): Loaded<Keys> {
   const { value: text, findings } = readDocument(file);
   if (text === undefined) return { findings };
-  const refuse = (line: number, cause: string): Loaded<Keys> => ({
-    findings: [error({ file, line }, 'manifest', `Claude Code loads nothing from here. ${cause}`)],
-  });
-  try {
-    const data: unknown = JSON.parse(text);
-    if (!isMapping(data)) return refuse(1, 'Write an object, such as {"name": "my-plugin"}.');
-    // JSON is YAML too, and that parser knows the line of each key.
-    const placeOf: Keys['placeOf'] = (...path) =>
-      parseYaml(file, text, false).value?.placeOf(...path) ?? { file, line: 1 };
-    return { value: { data, placeOf }, findings: [] };
-  } catch (cause) {
-    const offset = Number(/position (\d+)/.exec(errorMessage(cause))?.[1] ?? 0);
-    const line = text.slice(0, offset).split('\n').length;
-    return refuse(line, 'This is not valid JSON. Look for a trailing comma, a comment or a missing quote.');
-  }
+  const { value: data, findings: faults } = parsePluginJson(file, text);
+  if (!data)
+    return {
+      findings: faults.map((fault) => ({ ...fault, message: `Claude Code loads nothing from here. ${fault.message}` })),
+    };
+  // JSON is YAML too, and that parser knows the line of each key.
+  const placeOf: Keys['placeOf'] = (...path) =>
+    parseYaml(file, text, false).value?.placeOf(...path) ?? { file, line: 1 };
+  return { value: { data, placeOf }, findings: [] };
 }
 
 export function rejectPlugin({ placeOf }: Keys, key: string, cause: string): FileFinding {

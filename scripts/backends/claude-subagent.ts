@@ -76,6 +76,12 @@ function fitToTurn(definition: SubagentDefinition, turn: Turn): SubagentDefiniti
   return fitToPermission(fitted, turn);
 }
 
+/** A plugin's agent is read from its file, so a turn that needs another model overrules it as the user's settings do. */
+export function forcePluginModel({ pluginDir, model = 'inherit' }: Turn, definition: SubagentDefinition): object {
+  if (!pluginDir || model === definition.model) return {};
+  return { CLAUDE_CODE_SUBAGENT_MODEL: model, CLAUDE_CODE_SUBAGENT_MODEL_FORCE: '1' };
+}
+
 function formatParentTranscript(sessionId: string, { agent, prompt, resume, cwd }: Turn): string {
   const to = resume && splitSession(resume.session).agent;
   const [name, input] = to
@@ -114,7 +120,7 @@ export function buildUsedArgs(turn: Turn, save: Save): string[] {
 function buildDefinitionArgs(turn: Turn, definition: SubagentDefinition, save: Save): string[] {
   return [
     '--forward-subagent-text',
-    ...buildAgentArgs(turn, { [String(turn.agent)]: fitToTurn(definition, turn) }, save),
+    ...buildAgentArgs(turn, turn.pluginDir ? {} : { [String(turn.agent)]: fitToTurn(definition, turn) }, save),
   ];
 }
 

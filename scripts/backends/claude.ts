@@ -24,6 +24,7 @@ import {
   buildRowArgs,
   buildSubagentArgs,
   buildUsedArgs,
+  forcePluginModel,
   STOP_PARENT,
   SUBAGENT_ENV,
   selectSharedServers,
@@ -119,6 +120,7 @@ function buildArgs(turn: Turn, save: Save, overrides?: object): string[] {
     ...flag(system, turn.instructions && save('system.md', turn.instructions)),
     ...flag('--mcp-config', turn.mcpServers && save('mcp.json', JSON.stringify({ mcpServers: turn.mcpServers }))),
     ...flag('--add-dir', turn.folder),
+    ...flag('--plugin-dir', turn.pluginDir && join(turn.cwd, turn.pluginDir)),
     ...flag('--model', turn.model),
     ...flag('--effort', turn.effort),
     ...flag('--max-turns', turn.maxSteps),
@@ -143,7 +145,7 @@ function launchSubagent(turn: Turn, definition: SubagentDefinition, save: Save):
   const parent: Turn = { ...turn, mcpServers, hooks: { ...turn.hooks, ...STOP_PARENT }, resume: undefined };
   return {
     args: [...buildArgs(parent, save), ...buildSubagentArgs(turn, definition, transcriptFolder(turn.cwd), save)],
-    env: { ...buildEnvironment(turn), ...SUBAGENT_ENV },
+    env: { ...buildEnvironment(turn), ...SUBAGENT_ENV, ...forcePluginModel(turn, definition) },
     // The CLI waits for this before it makes the deferred call.
     input: formatControlRequest('initialize'),
     interrupt: formatControlRequest('interrupt'),

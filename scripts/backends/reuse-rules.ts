@@ -72,6 +72,7 @@ export function keepsNoState(turn: Turn): boolean {
   const { definition, mcpServers = {}, hooks } = turn;
   return (
     onlyReadsOnce(turn) &&
+    !turn.pluginDir &&
     isOnlyLookup(mcpServers) &&
     hasOnlyOwnHooks(hooks) &&
     (!definition || isPlainSubagent(definition, turn))

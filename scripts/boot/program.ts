@@ -46,6 +46,8 @@ function build(root: string, target: string): void {
     banner: { js: '(function (require, module, __dirname, __pack) {' },
     footer: { js: '})' },
     supported: { 'dynamic-import': false },
+    // Its default entry loads its parts in a way that no bundler can follow.
+    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     loader: { '.md': 'text', '.css': 'text', '.wasm': 'file', '.woff2': 'file' },
     logLevel: 'silent',
   });

@@ -1,6 +1,7 @@
 import { findScopeKind, type ScopeKind, splitToolRule } from '../formats/tool-rules.ts';
 import { EDIT_TOOLS, isMcpTool } from '../formats/tools.ts';
 import { matchesCommand, matchesWildcard } from '../shell/patterns.ts';
+import { unqualifyName } from '../workspace/plugin.ts';
 import { createPathMatcher } from './paths.ts';
 import { matchSteps, type Reading } from './shell.ts';
 import { containsText, equalsText } from './text.ts';
@@ -57,8 +58,10 @@ const SCOPES: Record<ScopeKind, (scope: string, input: Record<string, unknown>, 
     return [hosts.some((host) => matchesWildcard(scope.replace(/^domain:\s*/, '').toLowerCase(), host.toLowerCase()))];
   },
   name: (scope, input) => {
-    const name = String(input.subagent_type ?? input.skill ?? input.name);
-    return [scope.split(',').some((choice) => matchesCommand(choice.trim().toLowerCase(), name.toLowerCase()))];
+    const name = String(input.subagent_type ?? input.skill ?? input.name).toLowerCase();
+    // A check may leave out the plugin's name.
+    const isMeant = (choice: string): boolean => [name, unqualifyName(name)].some((one) => matchesCommand(choice, one));
+    return [scope.split(',').some((choice) => isMeant(choice.trim().toLowerCase()))];
   },
 };
 

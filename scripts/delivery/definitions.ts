@@ -117,8 +117,8 @@ export interface Definition {
   name: string;
 }
 
-/** The files that define a name in a project or, with none given, for the user. */
-export type FindDefinitions = (wanted: Definition, project?: string) => string[];
+/** The files that define a name in a project or plugin or, with none given, for the user. */
+export type FindDefinitions = (wanted: Definition & { isInPlugin?: boolean }, project?: string) => string[];
 
 /** Reads each folder once, so that one command can ask about many agents. */
 export function openDefinitions(): FindDefinitions {
@@ -141,7 +141,7 @@ export function openDefinitions(): FindDefinitions {
   }
 
   return (wanted, project) =>
-    listHomes(wanted, project).flatMap((home) => {
+    (wanted.isInPlugin ? [String(project)] : listHomes(wanted, project)).flatMap((home) => {
       const { host, kind, name } = wanted;
       const dir = join(home, `${kind}s`);
       const index = folders.get(host + dir) ?? indexFolder(dir, host, kind);

@@ -26,6 +26,7 @@ import { renderManuals } from './manuals.ts';
 import { warnOfOlderTrials } from './older-trials.ts';
 import { replacingOriginal, resolveLocation } from './originals.ts';
 import { planSteps, presentHash, type Step } from './plan.ts';
+import { updatingPlugins } from './plugin.ts';
 import { type Ready, requireReady } from './readiness.ts';
 import { initGitRepo, warnIfUntracked } from './repository.ts';
 import { describeShadow, findShadows } from './shadows.ts';
@@ -116,7 +117,7 @@ export function planDelivery(agent: Agent): Delivery {
   const obstacle = findEvidenceObstacle(agent);
   return {
     ready,
-    steps: [...restoreFromGit(agent, steps), ...manuals],
+    steps: [...updatingPlugins(agent, installs, restoreFromGit(agent, steps)), ...manuals],
     replaced,
     installs,
     manuals: Object.fromEntries(
@@ -132,7 +133,7 @@ export function planDelivery(agent: Agent): Delivery {
       ...shadowWarnings(agent, installs, steps),
       ...warnOfOtherFiles(ready, steps, roots),
       ...listUnenforcedLimits(ready).map(({ message }) => message),
-      ...listConditions(ready),
+      ...listConditions(ready, installs[0]?.plugin),
       ...warnOfOlderTrials(agent, ready.verdicts),
       ...ready.verdicts
         .flatMap(readWarnings)
@@ -181,7 +182,8 @@ export async function deliver({
 }
 
 export function planUninstall(agent: Agent): Step[] {
-  return restoreFromGit(agent, givingBack(agent, planSteps(installedFiles(agent), []), []).steps);
+  const { steps } = givingBack(agent, planSteps(installedFiles(agent), []), []);
+  return updatingPlugins(agent, [], restoreFromGit(agent, steps));
 }
 
 export function uninstall(agent: Agent, steps: Step[]): void {

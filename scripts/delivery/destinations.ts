@@ -1,13 +1,17 @@
 import { realpathSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { LoadedAgent } from '../agent/load.ts';
 import { rulesAbove } from '../backends/claude.ts';
+import { requireValid } from '../formats/finding.ts';
+import { readPluginName } from '../formats/plugin.ts';
 import type { Placement } from '../render/blueprint.ts';
 import { configureAgent } from '../render/config.ts';
 import { Failure } from '../workspace/failure.ts';
 import { ifPresent } from '../workspace/files.ts';
 import { type Host, hostFolder } from '../workspace/hosts.ts';
 import { findOtherCheckout, type InstallPlace, placeProject, resolvePlace } from '../workspace/installs.ts';
-import { isInside, resolveFrom } from '../workspace/paths.ts';
+import { isPackFolder } from '../workspace/pack-folder.ts';
+import { AGENTS_FOLDER, isInside, resolveFrom, resolveWritePath } from '../workspace/paths.ts';
 import type { Destination } from './plan.ts';
 
 function placeProjects({ agent, brief }: LoadedAgent): InstallPlace[] {
@@ -31,10 +35,36 @@ function placeProjects({ agent, brief }: LoadedAgent): InstallPlace[] {
   return [...new Map(places.map((place) => [resolvePlace(agent, place), place])).values()];
 }
 
+/** Only the last folder is created, so that a mistyped path does not become a plugin. */
+function placePlugin({ agent, brief }: LoadedAgent): Required<Pick<InstallPlace, 'project' | 'plugin'>> {
+  const { plugin: written = '' } = brief;
+  const { project = written } = placeProject(agent, written);
+  const folder = resolvePlace(agent, { project });
+  const isFolder = (path: string): boolean | undefined => ifPresent(() => statSync(path))?.isDirectory();
+  const other = findOtherCheckout(agent, folder);
+  const obstacles: [unknown, string][] = [
+    [!isFolder(dirname(folder)), `There is no folder ${dirname(folder)} to create the plugin in.`],
+    [isFolder(folder) === false, `${folder} is a file.`],
+    [isPackFolder(folder), `${folder} is agentspawn itself.`],
+    [
+      isInside(resolveWritePath(join(agent.workspace, AGENTS_FOLDER)), folder),
+      `${folder} is among the agents' sources.`,
+    ],
+    [other, `${folder} is in another checkout, ${other}, which has delivered ${agent.name} too.`],
+  ];
+  const [, obstacle] = obstacles.find(([applies]) => applies) ?? [];
+  if (obstacle) throw new Failure('no', `${obstacle} Fix \`plugin\` in the brief. Nothing was written.`);
+  return { project, plugin: requireValid(readPluginName(agent, written), 'no') };
+}
+
 function findPlacements(loaded: LoadedAgent, host: Host): { place: InstallPlace; placement: Placement }[] {
   const { target } = loaded.brief;
   if (target === 'project') return placeProjects(loaded).map((place) => ({ place, placement: { target } }));
   if (target === 'user') return [{ place: { host }, placement: { target, home: hostFolder(host) } }];
+  if (target === 'plugin') {
+    const place = placePlugin(loaded);
+    return [{ place, placement: { target, plugin: place.plugin } }];
+  }
   const workspace = realpathSync(loaded.agent.workspace);
   const outerRules = rulesAbove(realpathSync(loaded.agent.dir)).filter((file) => isInside(workspace, file));
   return [{ place: { root: '.' }, placement: { target, outerRules } }];

@@ -66,8 +66,13 @@ function toHostEvidence(agent: Agent, record: VerdictRecord): HostEvidence {
   };
 }
 
-function describeOutside({ place: { host } }: Placed): string {
+function describeOutside({ place: { host, plugin } }: Placed): string {
+  if (plugin) return `the plugin ${plugin}`;
   return host ? `the user's ${host} folder` : 'a project outside the checkout';
+}
+
+function hashInstalled(files: Placed['files']): Record<string, string> {
+  return Object.fromEntries(files.map(({ path, content, executable }) => [path, hashPortably(content, executable)]));
 }
 
 export function collectEvidence(ready: Ready, destinations: Placed[], manuals: Step[]): EvidenceContent {
@@ -77,11 +82,11 @@ export function collectEvidence(ready: Ready, destinations: Placed[], manuals: S
     throw new Failure('no', `${agent.name} cannot be delivered. Its files are changing. Try again.`);
   const cloned = destinations.filter(({ place, root }) => !place.host && isInCheckout(agent.workspace, root));
   const installs = cloned.map(({ place, root, files: installed }) => ({
-    ...(place.root ? place : { project: toSlashes(relative(resolveWritePath(agent.workspace), root)) || '.' }),
-    files: Object.fromEntries(
-      installed.map(({ path, content, executable }) => [path, hashPortably(content, executable)]),
-    ),
+    ...place,
+    ...(!place.root && { project: toSlashes(relative(resolveWritePath(agent.workspace), root)) || '.' }),
+    files: hashInstalled(installed),
   }));
+  const outside = destinations.find((placed) => placed.place.plugin && !cloned.includes(placed));
   return {
     kind: EVIDENCE_KIND,
     format: FORMAT,
@@ -89,13 +94,14 @@ export function collectEvidence(ready: Ready, destinations: Placed[], manuals: S
     files,
     installs,
     installedOutside: [...new Set(destinations.filter((placed) => !cloned.includes(placed)).map(describeOutside))],
+    ...(outside && { outsidePlugin: { ...outside.place, files: hashInstalled(outside.files) } }),
     manuals: Object.fromEntries(
       manuals.map(({ file, content = '' }) => [relative(agent.dir, file), hashPortably(Buffer.from(content))]),
     ),
     approval: {
       brief: approval.brief,
       parts: approval.parts,
-      projects: installs.flatMap(({ project }) => project ?? []),
+      projects: installs.flatMap(({ project, plugin }) => (plugin ? [] : (project ?? []))),
       hosts: approval.hosts,
       rules: approval.rules,
     },

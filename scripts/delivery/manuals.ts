@@ -1,7 +1,10 @@
+import { posix, relative } from 'node:path';
 import { BACKENDS } from '../backends/registry.ts';
 import { describeCopiedRows } from '../dataset/past-work.ts';
 import { type TextTable, tabulateBreakdown } from '../formats/breakdown.ts';
 import { CONFUSION_HEADINGS, tabulateConfusion } from '../formats/confusion.ts';
+import { requireValid } from '../formats/finding.ts';
+import { readPluginName } from '../formats/plugin.ts';
 import { reviewDates } from '../formats/review-dates.ts';
 import { resolveTools } from '../render/blueprint.ts';
 import { listConditions } from '../render/conditions.ts';
@@ -9,15 +12,35 @@ import { listUnenforcedLimits } from '../render/unenforced.ts';
 import { NO_EXAM, readWarnings, type VerdictRecord } from '../workspace/evidence.ts';
 import { toText } from '../workspace/files.ts';
 import { findForm } from '../workspace/forms.ts';
+import { resolvePlace } from '../workspace/installs.ts';
+import { qualifyName } from '../workspace/plugin.ts';
 import { fillTemplate } from '../workspace/templates.ts';
-import { bullets, clip, count, oneLine } from '../workspace/text.ts';
+import { bullets, clip, count, oneLine, shellWord } from '../workspace/text.ts';
+import { findMarketplace } from './marketplace.ts';
 import type { Ready } from './readiness.ts';
 import { listWeakSpots } from './unattended.ts';
 
 export const MANUALS = ['README.md', 'MAINTENANCE.md'];
 
-export function howToStart({ brief, verdicts }: Ready): string {
-  const { name, target, projects, hosts } = brief;
+const readPlugin = ({ agent, brief }: Ready): string | undefined =>
+  brief.plugin && requireValid(readPluginName(agent, brief.plugin), 'no');
+
+function howToInstall({ agent, brief }: Ready, plugin: string): string {
+  const root = resolvePlace(agent, { project: brief.plugin });
+  const { name, entries, index, dir } = findMarketplace(root, plugin);
+  const folder = posix.join(brief.plugin ?? '', relative(root, dir), '/');
+  const id = `${entries?.[index]?.name ?? plugin}@${name}`;
+  const source = folder.startsWith('~/')
+    ? `~/${shellWord(folder.slice(2))}`
+    : shellWord(/^\.{0,2}\//.test(folder) ? folder : `./${folder}`);
+  return `In the workspace, run \`claude plugin marketplace add ${source}\` and \`claude plugin install ${id}\`; after a later delivery, \`claude plugin update ${id}\`.`;
+}
+
+export function howToStart(ready: Ready): string {
+  const { brief, verdicts } = ready;
+  const { target, projects, hosts } = brief;
+  const plugin = readPlugin(ready);
+  const name = qualifyName(brief.name, plugin);
   const { noun, isSubagent, isHostFile } = findForm(brief);
   const either = (words: string[]): string => words.map((word) => `\`${word}\``).join(' or ');
   const cli = either(hosts.map((host) => BACKENDS[host].command));
@@ -33,6 +56,7 @@ export function howToStart({ brief, verdicts }: Ready): string {
     standalone: `Run ${cli} in its folder${hosts.includes('claude') ? ': in one below it, Claude Code applies none of its limits or hooks' : ''}. The folder can be moved anywhere.`,
     project: `Start a new ${cli} in ${either(projects)}, ${asking}${trusting}`,
     user: `Start a new ${cli} in any folder, ${asking}`,
+    plugin: `${plugin && howToInstall(ready, plugin)} Then start a new ${cli}, ${asking}`,
   }[target];
 }
 
@@ -95,7 +119,7 @@ export function renderManuals(ready: Ready): Record<string, string> {
     }).trimEnd(),
     examples: examples
       .map(({ turns }) =>
-        `${isSubagent ? `Use the ${brief.name} agent on this: ` : ''}${clip(turns[0]?.prompt ?? '', 600)}`.replace(
+        `${isSubagent ? `Use the ${qualifyName(brief.name, readPlugin(ready))} agent on this: ` : ''}${clip(turns[0]?.prompt ?? '', 600)}`.replace(
           /^/gm,
           '> ',
         ),
@@ -108,7 +132,7 @@ export function renderManuals(ready: Ready): Record<string, string> {
       ...listUnenforcedLimits(ready)
         .map(({ message }) => message)
         .filter((message) => !verdicts.some(({ warnings }) => warnings.includes(message))),
-      ...listConditions(ready),
+      ...listConditions(ready, readPlugin(ready)),
       ...brief.failures.flatMap(({ what, residual }) => (residual ? `${what.replace(/\.$/, '')}: ${residual}` : [])),
     ]),
     symptoms: brief.failures

@@ -16,7 +16,7 @@ const DEFINITION = /^(?:\.(\w+)\/)?(?:agents\/([^/]+)\.(?:md|toml)|skills\/([^/]
 
 function listDefinitions(install: Install): Definition[] {
   return Object.keys(install.files).flatMap((path) => {
-    const [, folder = install.host, agent, skill] = DEFINITION.exec(path) ?? [];
+    const [, folder = install.plugin ? 'claude' : install.host, agent, skill] = DEFINITION.exec(path) ?? [];
     const host = HOSTS.find((candidate) => candidate === folder);
     const name = agent ?? skill;
     return host && name ? { host, name, kind: agent ? 'agent' : 'skill' } : [];
@@ -36,6 +36,8 @@ export function listAllInstalls({ agent, files, installs, installedOutside, appr
 
 /** Of two files on one level, the order of the disk or of their names decides, so any second file counts. */
 function findRivals(agent: Agent, install: Install, wanted: Definition, find: FindDefinitions): string[] {
+  // A plugin's names are its own.
+  if (install.plugin) return find({ ...wanted, isInPlugin: true }, resolvePlace(agent, install));
   const { prefers } = LOADING[wanted.host][wanted.kind];
   if (!install.host)
     return [...find(wanted, resolvePlace(agent, install)), ...(prefers === 'project' ? [] : find(wanted))];

@@ -25,6 +25,7 @@ import { weakenedParts } from './approval.ts';
 import { openDefinitions } from './definitions.ts';
 import { isInstalledWithoutInstructions } from './missing-instructions.ts';
 import { presentHash } from './plan.ts';
+import { findListingFaults } from './plugin-listing.ts';
 import { findShadows, type Shadow } from './shadows.ts';
 import { type HostExam, listEveryTime, listSummarisedExams, listWeakSpots } from './unattended.ts';
 import { listUsedFaults } from './used.ts';
@@ -119,12 +120,12 @@ export function readStatus(agent: Agent, find = openDefinitions()): AgentStatus 
   const [, verdict] = statuses.find(([, status]) => status !== 'ship') ?? ['claude', 'ship'];
   const suiteChanges = approved.state === 'approved' ? weakenedParts(agent, approved.approval) : [];
   const installed = installedFiles(agent);
+  const installs = readReceipt(agent)?.installs ?? [];
   const missingInstructions = isInstalledWithoutInstructions(agent, installed);
   const current = statuses.flatMap(([host, status]) => (status === 'stale' ? [] : (readVerdict(agent, host) ?? [])));
   const weakSpots = listWeakSpots(current);
   const everyTime = listEveryTime(current);
   const progress = exactProgress(agent, hosts, suiteChanges, missingInstructions);
-  const installs = readReceipt(agent)?.installs ?? [];
   const [usedFault] = ['deliver', 'delivered'].includes(progress.phase) ? listUsedFaults(agent, installs, find) : [];
   return {
     name: agent.name,
@@ -138,7 +139,10 @@ export function readStatus(agent: Agent, find = openDefinitions()): AgentStatus 
     suiteChanges,
     unverified: ['approval', 'receipt'].filter((record) => readRecord(agent, record, unknown).state === 'unverified'),
     expiredFacts: expiredFacts(agent),
-    installs: alteredInstalls(installed),
+    installs: [
+      ...alteredInstalls(installed),
+      ...findListingFaults(agent, installs).map(({ file, state }) => ({ file, state })),
+    ],
     shadows: findShadows(agent, installs, find),
     installed: installed.size > 0,
     uninstructed: missingInstructions,

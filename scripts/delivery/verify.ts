@@ -1,5 +1,5 @@
 // Holds a checkout against its evidence. It runs none of the checkout's code.
-
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readHeldOut } from '../dataset/examples.ts';
 import { listDamagedFiles, RESTORE_FILES } from '../dataset/files/store.ts';
@@ -29,6 +29,7 @@ import type { PastDelivery } from './history.ts';
 import { findLeftovers } from './leftovers.ts';
 import { warnOfOlderGuard } from './older-guard.ts';
 import { warnOfOlderTrials } from './older-trials.ts';
+import { findListingFaults } from './plugin-listing.ts';
 import { describeShadow, findShadows, listAllInstalls, listInstalledPaths } from './shadows.ts';
 import { describeExams, listSummarisedExams, listWeakSpots } from './unattended.ts';
 import { listUninstalledUses } from './used.ts';
@@ -75,7 +76,7 @@ function distrust(agent: Agent, opened: OpenedEvidence, keys: TrustedKeys): Veri
 }
 
 /** The installed files, and whatever else lies where only they should. */
-function listInstalled(agent: Agent, root: string, { project, files }: Install): string[] {
+function listInstalled(agent: Agent, root: string, { project, plugin, files }: Install): string[] {
   const paths = Object.keys(files);
   const hostFolders = paths.flatMap((path) => /^\.[^/]+(?=\/)/.exec(path) ?? []);
   if (project === undefined) {
@@ -84,6 +85,7 @@ function listInstalled(agent: Agent, root: string, { project, files }: Install):
   }
   const folders = [
     ...hostFolders.map((folder) => `${folder}/agent-files/${agent.name}`),
+    ...(plugin ? [`agent-files/${agent.name}`] : []),
     ...paths.flatMap((path) => OWN_FOLDER.exec(path) ?? []),
   ];
   return [...paths, ...[...new Set(folders)].flatMap((folder) => listFiles(root, folder))];
@@ -106,6 +108,17 @@ function checkInstalls(agent: Agent, { installs }: Evidence): string[] {
       ({ path, change }) => `${shortPath(join(root, path))} ${fixes[change]}`,
     ),
   );
+}
+
+function checkListing(agent: Agent, { installs }: Evidence): string[] {
+  return findListingFaults(agent, installs).map(({ message }) => message);
+}
+
+/** A plugin in a repository of its own counts as part of the checkout where it has been cloned beside it. */
+function includePlugin(agent: Agent, evidence: Evidence): Evidence {
+  const { installs, outsidePlugin } = evidence;
+  if (!outsidePlugin || !existsSync(resolvePlace(agent, outsidePlugin))) return evidence;
+  return { ...evidence, installs: [...installs, outsidePlugin], installedOutside: [] };
 }
 
 function checkFiles(agent: Agent, { files }: Evidence): string[] {
@@ -186,8 +199,8 @@ export function verifyAgent(agent: Agent, context: VerifyContext): VerifiedAgent
   const opened = openEvidence(agent, context.keys.trusted);
   if (opened.state === 'missing') return verifyWithoutEvidence(agent, context);
   if (opened.state !== 'trusted') return distrust(agent, opened, context.keys);
-  const { evidence } = opened;
-  const checks = [checkVerdicts, checkFiles, checkRowFiles, checkInstalls, checkShadows, listUninstalledUses];
+  const evidence = includePlugin(agent, opened.evidence);
+  const checks = [checkVerdicts, checkFiles, checkRowFiles, checkInstalls, checkListing, checkShadows, listUninstalledUses];
   const problems = checks.flatMap((check) => check(agent, evidence, context));
   // A shadow or an added file has been named already.
   const dropped = listLeftovers(agent, context).filter(

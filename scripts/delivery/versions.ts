@@ -32,6 +32,8 @@ export interface DeliveredVersion {
   sentences: string[];
   /** The folders that it was installed in. With `host`, that is the user's, and serves every project. */
   places: { root: string; host?: Host }[];
+  /** The name of the plugin that it is in. */
+  plugin?: string;
 }
 
 const SHAPE = object<{ versions: DeliveredVersion[] }>({
@@ -42,6 +44,7 @@ const SHAPE = object<{ versions: DeliveredVersion[] }>({
       loadedAs: literal('agent', 'skill', 'instructions'),
       sentences: array(string),
       places: array(object<DeliveredVersion['places'][number]>({ root: string, host: optional(literal(...HOSTS)) })),
+      plugin: optional(string),
     }),
   ),
 });
@@ -73,6 +76,7 @@ function toVersion(agent: Agent, { identity, at, installs }: Receipt, { brief, s
     loadedAs: isSubagent ? 'agent' : isChosen ? 'skill' : 'instructions',
     sentences: hashSentences(source?.definition.body ?? ''),
     places: installs.map((install) => ({ root: resolvePlace(agent, install), host: install.host })),
+    plugin: installs[0]?.plugin,
   };
 }
 

@@ -39,6 +39,8 @@ export interface AgentOptions {
   definition?: SubagentDefinition;
   /** Holds the subagent's `skills/`, where Claude Code would not find them by itself. */
   skillsHome?: string;
+  /** The plugin that holds the agent or skill, from the working folder. Its agent is loaded from there, not from `definition`. */
+  pluginDir?: string;
   /** A standalone agent's folder, whose CLAUDE.md and skills apply although the work is elsewhere. */
   folder?: string;
   effort?: string;

@@ -10,7 +10,7 @@ import { checkSchema } from './schema.ts';
 import schema from './schemas/brief.json';
 import { TIERS, type Tier } from './tiers.ts';
 
-export type Target = 'standalone' | 'project' | 'user';
+export type Target = 'standalone' | 'project' | 'user' | 'plugin';
 
 export interface FailureMode {
   id: string;
@@ -30,6 +30,8 @@ export interface Brief {
   tier: Tier;
   target: Target;
   projects: string[];
+  /** The plugin's folder. Present exactly with `target: plugin`. */
+  plugin?: string;
   tools: string[];
   skills: string[];
   /** The agents and skills of the workspace that it calls. */
@@ -146,7 +148,7 @@ function checkKind(matter: FrontMatter, data: Record<string, unknown>, text: str
     [
       isChosen && data.target === 'standalone',
       'target',
-      'A skill joins a conversation, so it cannot be standalone. Choose project or user.',
+      'A skill joins a conversation, so it cannot be standalone. Choose project, user or plugin.',
     ],
     [
       joinsConversation && asList(data.skills).length > 0,
@@ -162,6 +164,21 @@ function checkKind(matter: FrontMatter, data: Record<string, unknown>, text: str
       isHostFile && data.lookup !== undefined,
       'lookup',
       'An instruction file is only text, so it cannot look up past work. Remove `lookup`.',
+    ],
+    [
+      data.target === 'plugin' && data.plugin === undefined,
+      'target',
+      'A plugin needs a folder. Add `plugin: <folder>`, such as `plugin: ../acme`.',
+    ],
+    [
+      data.target !== 'plugin' && data.plugin !== undefined,
+      'plugin',
+      '`plugin` is only for `target: plugin`. Remove it, or change the target.',
+    ],
+    [
+      data.target === 'plugin' && asList(data.hosts).some((host) => host !== 'claude'),
+      'hosts',
+      'Only Claude Code loads this plugin. Write `hosts: [claude]`, or change the target.',
     ],
     [isHostFile && hasCursor, 'hosts', 'An instruction file can be tested on claude, codex and gemini. Remove cursor.'],
     ...['file', 'as-of'].map((key): [boolean, string, string] => [

@@ -13,6 +13,7 @@ import { findForm, type Kind } from '../workspace/forms.ts';
 import { heldOutRowsAbsent } from './held-out.ts';
 import { lintInstructions } from './instructions.ts';
 import { deniedFieldsExist, limitsEnforced, lintScopes } from './limits.ts';
+import { lintPlugin } from './plugin.ts';
 import { lintDocs } from './readable.ts';
 import { lintSkillFiles, lintSkillPage } from './skill.ts';
 import { lintSubagent } from './subagent.ts';
@@ -201,6 +202,7 @@ const RULES: Rule[] = [
   matchesBrief,
   toolsWithinBrief,
   limitsEnforced,
+  lintPlugin,
   ({ source }) => [...lintScopes(source.definition, 'tools'), ...lintScopes(source.definition, 'disallowedTools')],
   deniedFieldsExist,
   lineBudget,

@@ -8,6 +8,7 @@ import { covers, toList } from '../formats/tools.ts';
 import { toText } from '../workspace/files.ts';
 import { findForm } from '../workspace/forms.ts';
 import type { Host } from '../workspace/hosts.ts';
+import { PLUGIN_ROOT } from '../workspace/plugin.ts';
 
 export interface Blueprint {
   brief: Brief;
@@ -25,6 +26,8 @@ export type Placement =
   | { target: 'project'; isTrial?: boolean }
   /** `home` is the host's configuration folder, and the install's root. */
   | { target: 'user'; home: string }
+  /** In the Claude Code plugin of this name, whose folder is the install's root. */
+  | { target: 'plugin'; plugin: string; isTrial?: boolean }
   /** Run by `agentspawn run` or the MCP server. `home` holds its skills and knowledge, and its prompt goes with the turn. */
   | { target: 'served'; home: string }
   /** `outerRules` are instruction files above the agent's folder, which it must not inherit. */
@@ -38,18 +41,21 @@ export interface Layout {
   skillsDir: string;
   /** Put before a path in text. Empty when the root is the working folder. */
   prefix: string;
+  /** The name of the plugin that it is in. */
+  plugin?: string;
 }
 
 const AGENT_DIR = /\$\{AGENT_DIR\}(?:\/skills\/([\w-]+))?/g;
 
 export function planLayout(name: string, placement: Placement, host: Host = 'claude'): Layout {
-  const base = 'home' in placement ? '' : `.${host}/`;
+  const base = 'home' in placement || 'plugin' in placement ? '' : `.${host}/`;
   return {
     agentsDir: `${base}agents`,
     filesDir: `${base}agent-files/${name}`,
     skillsDir: `${base}skills`,
     skillName: (skill) => (findForm(placement).ownsFolder ? skill : `${name}-${skill}`),
     prefix: 'home' in placement ? `${placement.home}/` : '',
+    ...('plugin' in placement && { prefix: `${PLUGIN_ROOT}/`, plugin: placement.plugin }),
   };
 }
 
@@ -152,7 +158,8 @@ export function supportFiles({ source }: Blueprint, layout: Layout): FileContent
     const text = page
       ? withFrontMatter({ ...page.data, name: layout.skillName(name) }, page.body)
       : toText(file.content);
-    return [textFile(path, locate(text, layout))];
+    // Nothing fills in a plugin's root in a page that is read as a file. There the finder corrects the short path.
+    return [textFile(path, locate(text, layout.plugin && !page ? { ...layout, prefix: '' } : layout))];
   });
 }
 

@@ -5,8 +5,10 @@ import { isScoped, readRule } from '../formats/tools.ts';
 import { namesTool } from '../guard/decide.ts';
 import { LOOKUP_CALL } from '../lookup/names.ts';
 import { findForm } from '../workspace/forms.ts';
+import { qualifyName } from '../workspace/plugin.ts';
 import {
   type Blueprint,
+  editDefinition,
   jsonFile,
   type Layout,
   listOwnFolders,
@@ -31,12 +33,18 @@ import { narrowServers } from './servers.ts';
 import { renderStandalone } from './standalone.ts';
 import { toDefinition } from './subagent.ts';
 
+/** A plugin's agent knows its files by their full paths, and from its pages by their short ones. */
+function allowFolder(folder: string, { prefix, plugin }: Layout): string[] {
+  if (plugin) return [`Read(/${folder}/**)`, `Read(**/${folder.slice(prefix.length)}/**)`];
+  return [prefix ? readRule(folder) : `Read(**/${folder}/**)`];
+}
+
 /** A scope on Read never keeps an agent from its own files, which it may name from any folder of the project. */
 function resolveLimits(blueprint: Blueprint, layout: Layout): ToolLimits {
   const tools = resolveTools(blueprint);
   const folders = tools.some((rule) => rule.startsWith('Read(')) ? listOwnFolders(blueprint, layout) : [];
   return {
-    allow: [...tools, ...folders.map((folder) => (layout.prefix ? readRule(folder) : `Read(**/${folder}/**)`))],
+    allow: [...tools, ...folders.flatMap((folder) => allowFolder(folder, layout))],
     deny: resolveDisallowed(blueprint),
     hasServers: Boolean(blueprint.source.definition.data.mcpServers),
     exempt: hasLookup(blueprint) ? LOOKUP_CALL : undefined,
@@ -88,7 +96,7 @@ function offerLookupTool(blueprint: Blueprint, layout: Layout, disallowed: strin
 
 function subagent(blueprint: Blueprint, layout: Layout): FileContent[] {
   const { brief, source } = blueprint;
-  const skills = preloadedSkills(blueprint).map(({ name }) => layout.skillName(name));
+  const skills = preloadedSkills(blueprint).map(({ name }) => qualifyName(layout.skillName(name), layout.plugin));
   const tools = resolveTools(blueprint);
   const outside = layout.prefix ? listOwnFolders(blueprint, layout) : [];
   const hooks = addPreToolUse(resolveHooks(blueprint, layout), outside.length > 0 ? allowReading(outside) : []);
@@ -100,7 +108,8 @@ function subagent(blueprint: Blueprint, layout: Layout): FileContent[] {
     disallowedTools: disallowed.join(', ') || undefined,
     model: resolveModel(blueprint) ?? 'inherit',
     skills: skills.length > 0 ? skills : undefined,
-    hooks,
+    // A plugin holds the hooks itself.
+    hooks: layout.plugin ? undefined : hooks,
     ...offerLookupTool(blueprint, layout, disallowed),
   };
   return [
@@ -129,6 +138,9 @@ function renderAsWritten(written: Blueprint, layout: Layout, placement: Placemen
 
 export function renderForClaude(blueprint: Blueprint, placement: Placement): FileContent[] {
   const layout = planLayout(blueprint.brief.name, placement);
+  // A trial's folder is a copy already, and checks would miss what was written in a worktree below it.
+  if (placement.target === 'plugin' && placement.isTrial)
+    return renderAsWritten(editDefinition(blueprint, { isolation: undefined }), layout, placement);
   if (placement.target !== 'project' || placement.isTrial) return renderAsWritten(blueprint, layout, placement);
   // An installed project agent is started from any folder of the project, and in clones that nobody has trusted.
   const files = renderAsWritten(anchorToRoot(narrowServers(blueprint), layout), layout, placement);

@@ -7,6 +7,7 @@ import { isScoped, readRule, toolName } from '../formats/tools.ts';
 import { findForm } from '../workspace/forms.ts';
 import { hostFolder } from '../workspace/hosts.ts';
 import { resolveFrom } from '../workspace/paths.ts';
+import { qualifyName } from '../workspace/plugin.ts';
 import { oneLine } from '../workspace/text.ts';
 import { type Blueprint, namesOwnFiles, resolveDisallowed, resolveServers, resolveTools } from './blueprint.ts';
 import { describeLookupNeeds, hasLookup } from './claude-lookup.ts';
@@ -17,11 +18,11 @@ import { isPartialWildcard } from './servers.ts';
 export const FLAG_DEFINITION = 'agents.json';
 
 /** Trials allow these. A skill cannot grant them to itself, since its own grants need permission too. */
-function listSkillPrompts({ brief, source }: Blueprint): string[] {
+function listSkillPrompts({ brief, source }: Blueprint, plugin?: string): string[] {
   const { data } = source.definition;
   const folder = `${hostFolder('claude')}/skills/${brief.name}`.replace(`${resolveFrom('.', '~')}/`, '~/');
   const rules = [
-    ...(data['allowed-tools'] || data.hooks ? [`Skill(${brief.name})`] : []),
+    ...(data['allowed-tools'] || data.hooks ? [`Skill(${qualifyName(brief.name, plugin)})`] : []),
     ...(brief.target === 'user' && source.files.length > 1
       ? [folder.startsWith('~/') ? `Read(${folder}/**)` : readRule(folder)]
       : []),
@@ -79,14 +80,19 @@ function describeReadingCommands({ source }: Blueprint): string[] {
     );
 }
 
-function listClaudeConditions(blueprint: Blueprint): string[] {
+function listClaudeConditions(blueprint: Blueprint, plugin?: string): string[] {
   const { brief } = blueprint;
   const { joinsConversation, isChosen } = findForm(brief);
-  if (joinsConversation) return isChosen ? listSkillPrompts(blueprint) : [];
+  if (joinsConversation) return isChosen ? listSkillPrompts(blueprint, plugin) : [];
   if (brief.target !== 'project' || !brief.hosts.includes('claude')) return [];
   return [...describeTrust(blueprint), ...describeRelativeConditions(blueprint), ...describeReadingCommands(blueprint)];
 }
 
-export function listConditions(blueprint: Blueprint): string[] {
-  return [...listClaudeConditions(blueprint), ...describeLookupNeeds(blueprint), ...listLookupConditions(blueprint)];
+/** `plugin` is the name of the plugin that it is in. */
+export function listConditions(blueprint: Blueprint, plugin?: string): string[] {
+  return [
+    ...listClaudeConditions(blueprint, plugin),
+    ...describeLookupNeeds(blueprint),
+    ...listLookupConditions(blueprint),
+  ];
 }

@@ -6,6 +6,7 @@ import type { FileContent } from '../formats/source.ts';
 import { toList, withoutTools } from '../formats/tools.ts';
 import { findForm } from '../workspace/forms.ts';
 import type { Host } from '../workspace/hosts.ts';
+import { qualifyName } from '../workspace/plugin.ts';
 import {
   type Blueprint,
   type Layout,
@@ -26,6 +27,7 @@ import { findHostLookup, instructLookup } from './host-lookup.ts';
 import { type OtherHost, promptOn, renderForHost } from './hosts.ts';
 import { listCompanions, renderInstructions } from './instructions.ts';
 import { findLookupFolder, lookupFiles } from './lookup.ts';
+import { nameTrialPlugin, packForTrial, renderPluginHooks } from './plugin.ts';
 import { addReadableDocs } from './readable-docs.ts';
 import { renderSkill } from './skill.ts';
 import { findSetting } from './standalone.ts';
@@ -150,6 +152,31 @@ function connectLookup(config: AgentConfig, blueprint: Blueprint, layout: Layout
   };
 }
 
+/** The plugin brings every hook, in a trial too, so the turn only has to load it. */
+function connectPlugin(config: AgentConfig, blueprint: Blueprint, layout: Layout, isTrial = false): AgentConfig {
+  const { plugin = '' } = layout;
+  const { skill, lookup } = config;
+  const { name } = blueprint.brief;
+  const files = [
+    ...config.files,
+    ...renderLookupPlugin(blueprint, layout, false),
+    ...renderPluginHooks(blueprint, layout),
+  ];
+  if (!isTrial) return { ...config, files };
+  const pluginDir = nameTrialPlugin(plugin);
+  const turn: AgentOptions = {
+    ...config.turn,
+    pluginDir,
+    ...(lookup && { lookupHook: skill ? 'skill' : 'first-task' }),
+  };
+  return {
+    ...config,
+    files: packForTrial(files, name, plugin),
+    ...(lookup && { lookup: `${pluginDir}/${lookup}` }),
+    ...(skill ? { skill: qualifyName(name, plugin), turn } : { turn: { ...turn, agent: qualifyName(name, plugin) } }),
+  };
+}
+
 /** Trials, `run`, the MCP server and delivery all take an agent from here, so what was tested is what runs. */
 export function configureAgent(
   written: Blueprint,
@@ -158,7 +185,8 @@ export function configureAgent(
   { model = resolveModel(written, host) }: { model?: string } = {},
 ): AgentConfig {
   const readable = addReadableDocs(written);
-  const blueprint = host === 'claude' ? addLookupNote(readable) : readable;
+  const blueprint =
+    host === 'claude' ? addLookupNote(readable, 'plugin' in placement ? placement.plugin : undefined) : readable;
   const files = renderFiles(model ? withModel(blueprint, model) : blueprint, host, placement);
   const tools = resolveTools(blueprint);
   const isServedFolder = placement.target === 'served' && !findForm(blueprint.brief).isSubagent;
@@ -179,5 +207,6 @@ export function configureAgent(
     ...(lookup && { lookup }),
     turn: { model, tools, mcpServers, ...selectAgent(blueprint, host, placement, files) },
   };
+  if (placement.target === 'plugin') return connectPlugin(config, blueprint, layout, placement.isTrial);
   return host === 'claude' ? connectLookup(config, blueprint, layout, placement) : config;
 }

@@ -1,5 +1,6 @@
 // Claude Code ignores the scope in a subagent's `Bash(git log *)`, takes all of Bash for `disallowedTools: Bash(rm *)`,
 // and offers every tool of an inline server. A PreToolUse hook, scripts/guard/, holds the agent to what was written.
+
 import { posix } from 'node:path';
 import { isWholeTool, listBoundTools } from '../formats/limit-scopes.ts';
 import type { FileContent } from '../formats/source.ts';
@@ -7,6 +8,7 @@ import { splitToolRule } from '../formats/tool-rules.ts';
 import { GUARD_STATUS, isMcpTool, isScoped, toolName } from '../formats/tools.ts';
 import { renderDenial } from '../guard/denial.ts';
 import type { GuardRules } from '../guard/types.ts';
+import { PLUGIN_ROOT } from '../workspace/plugin.ts';
 import { parseObject } from '../workspace/records.ts';
 import { shellWord } from '../workspace/text.ts';
 import { type Blueprint, resolveDisallowed, resolveTools } from './blueprint.ts';
@@ -31,9 +33,14 @@ function listGuarded({ allow, deny, hasServers }: ToolLimits): string[] {
   return [...new Set(names), ...(hasServers || deny.some(isMcpTool) ? ['mcp__.*'] : [])];
 }
 
+/** Sets `root` to the plugin's folder, written as a literal pattern inside JSON. */
+const ESCAPE_ROOT = String.raw`root=$(printf %s "$CLAUDE_PLUGIN_ROOT" | sed 's/[][*?{]/\\\\&/g; s/"/\\"/g'); `;
+
 function renderGuardCommand({ allow, deny }: GuardRules, place: ProgramPlace): string {
   const toProject = place.prefix ? [] : [posix.relative(`/${programFile('guard', place).path}`, '/')];
-  return renderProgramCommand('guard', place, [JSON.stringify({ allow, deny }), ...toProject]);
+  const command = renderProgramCommand('guard', place, [JSON.stringify({ allow, deny }), ...toProject]);
+  if (!place.prefix.startsWith(PLUGIN_ROOT) || !command.includes(PLUGIN_ROOT)) return command;
+  return ESCAPE_ROOT + command.replaceAll(PLUGIN_ROOT, () => `'"$root"'`);
 }
 
 /** A guard that cannot run blocks the call. */

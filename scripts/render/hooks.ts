@@ -1,5 +1,6 @@
 import { readRule } from '../formats/tools.ts';
 import { openQuote } from '../shell/quotes.ts';
+import { PLUGIN_ROOT } from '../workspace/plugin.ts';
 import { shellWord } from '../workspace/text.ts';
 import { type Layout, locate } from './blueprint.ts';
 
@@ -22,6 +23,7 @@ export function searchUpwards(path: string): string {
  * When none has the file, the word names a path that does not exist: `node WORD || exit 2` then blocks the call.
  */
 export function shellPath(path: string, { prefix }: Pick<Layout, 'prefix'>): string {
+  if (prefix.startsWith(PLUGIN_ROOT)) return `"$CLAUDE_PLUGIN_ROOT"/${shellWord(path)}`;
   if (prefix) return shellWord(prefix + path);
   return `"$(${searchUpwards(path)}; printf %s "$d")"/${shellWord(path)}`;
 }
@@ -39,13 +41,51 @@ export function locateHooks<T>(value: T, layout: Layout): T {
   }
   if (typeof value !== 'object' || value === null) return value;
   // A hook runs wherever the model last went, so it needs an absolute path.
-  const spell = (path: string): string =>
-    layout.prefix ? shellWord(layout.prefix + path) : `"$CLAUDE_PROJECT_DIR"/${path}`;
+  const spell = (path: string): string => (layout.prefix ? shellPath(path, layout) : `"$CLAUDE_PROJECT_DIR"/${path}`);
   const entries = Object.entries(value).map(([key, item]) => {
     const isShellForm = key === 'command' && typeof item === 'string' && !('args' in value);
     return [key, isShellForm ? locateInCommand(item, layout, spell) : locateHooks(item, layout)];
   });
   return Object.fromEntries(entries) as T;
+}
+
+export interface HookHandler {
+  type?: string;
+  shell?: string;
+  command?: string;
+  args?: unknown[];
+}
+
+/** An exec-form hook has no shell, so it gets one, in which each of its words stays one word. */
+function toShellForm({ command = '', args }: HookHandler): string {
+  if (!args) return command;
+  const quote = (word: unknown): string =>
+    String(word)
+      .split(/\$\{(CLAUDE_(?:PROJECT_DIR|PLUGIN_ROOT|PLUGIN_DATA))\}/)
+      .map((part, index) => (index % 2 === 1 ? `"$${part}"` : part && shellWord(part)))
+      .join('') || "''";
+  return `exec ${[command, ...args].map(quote).join(' ')}`;
+}
+
+/** A `hooks` value, with a change to the shell line of each command. */
+export function mapCommands<T>(value: T, change: (command: string) => string): T {
+  if (Array.isArray(value)) return value.map((item) => mapCommands(item, change)) as T;
+  if (typeof value !== 'object' || value === null) return value;
+  const { args: _, ...handler } = value as HookHandler;
+  if (handler.type === 'command')
+    return handler.shell === 'powershell' ? value : ({ ...handler, command: change(toShellForm(value)) } as T);
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapCommands(item, change)])) as T;
+}
+
+/** The shell word for a key with this value, as an event's JSON has it. */
+export function mentionField(key: string, value: string): string {
+  return shellWord(`"${key}":${JSON.stringify(value)}`);
+}
+
+/** Starts a command that gets only the events with one of these shell words. Others neither wait for Node nor need it. */
+export function selectEvents(mentions: string[]): string {
+  const pattern = mentions.map((mention) => `*${mention}*`).join('|');
+  return `event=$(cat); case $event in ${pattern}) ;; *) exit 0;; esac; printf %s "$event" | `;
 }
 
 export function addHooks(hooks: Hooks | undefined, more: Hooks): Hooks | undefined {

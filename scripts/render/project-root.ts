@@ -4,7 +4,6 @@ import { SKILL_COMMAND } from '../agent/code.ts';
 import type { FrontMatter } from '../formats/front-matter.ts';
 import type { FileContent } from '../formats/source.ts';
 import { READ_TOOLS, toList, toolName } from '../formats/tools.ts';
-import { shellWord } from '../workspace/text.ts';
 import {
   type Blueprint,
   editDefinition,
@@ -14,17 +13,18 @@ import {
   namesOwnFiles,
   resolveTools,
 } from './blueprint.ts';
-import { addPreToolUse, type Hooks, locateHooks, locateInCommand, searchUpwards } from './hooks.ts';
+import {
+  addPreToolUse,
+  type HookHandler,
+  type Hooks,
+  locateHooks,
+  locateInCommand,
+  mapCommands,
+  searchUpwards,
+} from './hooks.ts';
 import { programFile, renderProgramCommand } from './programs.ts';
 
 type Page = Pick<FrontMatter, 'body' | 'data'>;
-
-interface Handler {
-  type?: string;
-  shell?: string;
-  command?: string;
-  args?: unknown[];
-}
 
 const nameAgentFile = ({ brief }: Blueprint, layout: Layout): string => `${layout.agentsDir}/${brief.name}.md`;
 
@@ -36,28 +36,8 @@ case $CLAUDE_PROJECT_DIR in "$d"/*) [ . -ef "$CLAUDE_PROJECT_DIR" ] && cd "$d"/;
 `;
 }
 
-/** An exec-form hook has no shell to search with, so it gets one, in which each of its words stays one word. */
-function toShellForm({ command = '', args }: Handler): string {
-  if (!args) return command;
-  const quote = (word: unknown): string =>
-    String(word)
-      .split(/\$\{CLAUDE_PROJECT_DIR\}/)
-      .map((part) => part && shellWord(part))
-      .join('"$CLAUDE_PROJECT_DIR"') || "''";
-  return `exec ${[command, ...args].map(quote).join(' ')}`;
-}
-
-function anchorHooks<T>(value: T, prelude: string): T {
-  if (Array.isArray(value)) return value.map((item) => anchorHooks(item, prelude)) as T;
-  if (typeof value !== 'object' || value === null) return value;
-  const { args: _, ...handler } = value as Handler;
-  if (handler.type === 'command')
-    return handler.shell === 'powershell' ? value : ({ ...handler, command: prelude + toShellForm(value) } as T);
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, anchorHooks(item, prelude)])) as T;
-}
-
 function anchorServer(entry: unknown, agentFile: string): unknown {
-  const { command, args = [] } = Object(entry) as Handler;
+  const { command, args = [] } = Object(entry) as HookHandler;
   if (!command || !namesOwnFiles(JSON.stringify(entry))) return entry;
   const start = `${searchUpwards(agentFile)}; cd "$d"/ && exec "$@"`;
   return { ...Object(entry), command: 'sh', args: ['-c', start, 'sh', command, ...args] };
@@ -77,7 +57,7 @@ function anchorCommands({ body, data }: Page, layout: Layout): Page {
   return { body: anchored, data: { ...data, 'allowed-tools': [...rules, ...respelt] } };
 }
 
-const listFindingTools = (blueprint: Blueprint, layout: Layout): string[] =>
+export const listFindingTools = (blueprint: Blueprint, layout: Layout): string[] =>
   listOwnFolders(blueprint, layout).length > 0
     ? [...READ_TOOLS, 'Bash'].filter((tool) => resolveTools(blueprint).map(toolName).includes(tool))
     : [];
@@ -100,7 +80,7 @@ export function renderFinder(blueprint: Blueprint, layout: Layout): FileContent[
 export function anchorToRoot(blueprint: Blueprint, layout: Layout): Blueprint {
   const agentFile = nameAgentFile(blueprint, layout);
   const anchor = (hooks: unknown): Hooks | undefined =>
-    anchorHooks(locateHooks(hooks as Hooks | undefined, layout), renderPrelude(agentFile));
+    mapCommands(locateHooks(hooks as Hooks | undefined, layout), (command) => renderPrelude(agentFile) + command);
   const { definition, skills } = blueprint.source;
   const { source } = editDefinition(blueprint, {
     hooks: addPreToolUse(anchor(definition.data.hooks), renderFinderHook(blueprint, layout)),

@@ -44,9 +44,13 @@ export function listDifferences({ brief, definition, hasOwnFiles, variants: [{ b
       isSubagent && isClaude && isolation === 'worktree',
       'In use, the agent needs a git repository and works in a worktree of it. Trials work in their own folder.',
     ],
+    [
+      isClaude && brief.target === 'plugin',
+      "A trial's plugin has none of the other agents, skills, hooks or servers of the real one.",
+    ],
     [isClaude && Boolean(memory), "Trials run without the agent's `memory`."],
     [
-      brief.target === 'user' && hasOwnFiles,
+      (brief.target === 'user' || brief.target === 'plugin') && hasOwnFiles,
       "Trials keep the agent's skills and files in the working folder, so their paths differ from the installed ones.",
     ],
   ];

@@ -1,4 +1,5 @@
 // Finds what an agent was asked in the record that Claude Code keeps of a conversation.
+
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { decodeXML } from 'entities';
@@ -6,6 +7,7 @@ import { toolName } from '../formats/tools.ts';
 import { Failure } from '../workspace/failure.ts';
 import { listEntries } from '../workspace/files.ts';
 import { resolveFrom } from '../workspace/paths.ts';
+import { unqualifyName } from '../workspace/plugin.ts';
 import { listTranscriptFolders, transcriptFolder, transcriptsRoot } from '../workspace/transcripts.ts';
 import type { Occasion } from './activity.ts';
 import { readClaudeFile } from './hosts/claude.ts';
@@ -39,7 +41,7 @@ function delegations(rows: RecordRow[], agent: string): Episode[] {
   const latestByAgentId = new Map<string | undefined, Episode>();
   const episodes: Episode[] = [];
   for (const { id, name = '', input = {} } of blocks) {
-    const isTask = toolName(name) === 'Agent' && input.subagent_type === agent;
+    const isTask = toolName(name) === 'Agent' && unqualifyName(input.subagent_type ?? '') === agent;
     if (!isTask && name !== 'SendMessage') continue;
     const answers = (block: RecordBlock): boolean => block.tool_use_id === id;
     const result = rows.find(({ message }) => toBlocks(message?.content).some(answers))?.toolUseResult;

@@ -28,6 +28,8 @@ export interface EvidenceContent {
   installs: Install[];
   /** Where else it was installed, in words. */
   installedOutside: string[];
+  /** A plugin outside the checkout, which is verified wherever its folder is present. */
+  outsidePlugin?: Install;
   manuals: Hashes;
   approval: Approval;
   verdicts: HostEvidence[];
@@ -42,6 +44,7 @@ const SHAPE = object<Evidence>({
   files: record(string),
   installs: array(INSTALL),
   installedOutside: array(string),
+  outsidePlugin: optional(INSTALL),
   manuals: record(string),
   approval: APPROVAL,
   verdicts: array(object<HostEvidence>({ ...VERDICT_FIELDS, results: optional(unknown) })),

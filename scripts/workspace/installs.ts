@@ -14,6 +14,8 @@ export interface InstallPlace {
   host?: Host;
   /** `.` for the agent's own folder. An earlier version put every other folder here, as an absolute path. */
   root?: string;
+  /** With it, `project` is the folder of the plugin that has this name. */
+  plugin?: string;
 }
 
 export interface Install extends InstallPlace {

@@ -319,6 +319,7 @@ export const INSTALL = object<Install>({
   project: optional(string),
   host: optional(HOST),
   root: optional(string),
+  plugin: optional(string),
   files: HASHES,
 });
 

@@ -1,15 +1,18 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import * as delivery from '../../delivery/deliver.ts';
 import { recover } from '../../delivery/journal.ts';
 import { howToStart } from '../../delivery/manuals.ts';
 import { adviseOnSharing } from '../../delivery/repository.ts';
 import { describeExams, listSummarisedExams } from '../../delivery/unattended.ts';
+import { readBrief } from '../../formats/brief.ts';
 import type { Agent } from '../../workspace/agent.ts';
 import { insideConversation } from '../../workspace/conversation.ts';
 import { isReleased, readReceipt } from '../../workspace/evidence.ts';
 import { evidencePath } from '../../workspace/evidence-file.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { withLock } from '../../workspace/lock.ts';
-import { shortPath } from '../../workspace/paths.ts';
+import { shortPath, stateFolder } from '../../workspace/paths.ts';
 import { programPath, readRecord } from '../../workspace/records.ts';
 import { unknown } from '../../workspace/shape.ts';
 import { agentAwaiting, findAgent } from '../agents.ts';
@@ -25,7 +28,10 @@ interface Options {
 function withDeliveryLock(agent: Agent, work: () => Answer | Promise<Answer>): Promise<Answer> {
   return withLock(programPath(agent, 'deliver.lock'), async () => {
     (await recover(programPath(agent))).forEach(note);
-    return work();
+    if (!readBrief(agent).value?.plugin && !readReceipt(agent)?.installs.some(({ plugin }) => plugin)) return work();
+    // Other agents, of other workspaces too, edit the same manifest or marketplace.
+    mkdirSync(stateFolder(), { recursive: true, mode: 0o700 });
+    return withLock(join(stateFolder(), 'plugins.lock'), work);
   });
 }
 

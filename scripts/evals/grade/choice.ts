@@ -1,6 +1,8 @@
 // Whether a conversation chose the skill that is under test.
+
 import type { ToolCall } from '../../backends/backend.ts';
 import type { Host } from '../../workspace/hosts.ts';
+import { unqualifyName } from '../../workspace/plugin.ts';
 import { CHOSEN } from '../policy/trials.ts';
 import type { Executor } from '../run/executor.ts';
 import type { Grade, Trial, TrialContext, Variant } from '../types.ts';
@@ -19,7 +21,8 @@ export function loadsSkill({ name, input }: Call, { skill, backend }: Pick<Varia
   const { tool, field } = LOADERS[backend];
   if (!skill || name !== tool) return false;
   const named = String(Object(input)[field]).trim();
-  if (tool === 'Skill') return named.replace(/^\//, '') === skill;
+  // A plugin's skill also loads by its short name.
+  if (tool === 'Skill') return [skill, unqualifyName(skill)].includes(named.replace(/^\//, ''));
   return new RegExp(String.raw`skills/${skill}(?![\w-]).*SKILL\.md`, 's').test(named);
 }
 

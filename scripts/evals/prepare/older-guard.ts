@@ -30,7 +30,7 @@ function replaceGuard<T>(value: T, blueprint: Blueprint): T {
 
 /** The files and options that a trial's identity is computed from. */
 export function withOlderGuard(config: AgentConfig, blueprint: Blueprint): Pick<AgentConfig, 'files' | 'turn'> {
-  if (hasScopes(blueprint)) return config;
+  if (hasScopes(blueprint) || config.turn.pluginDir) return config;
   const { name } = blueprint.brief;
   const files = config.files.flatMap((file): FileContent | [] => {
     const { path, content } = file;

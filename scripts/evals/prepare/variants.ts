@@ -4,6 +4,7 @@ import { BACKENDS } from '../../backends/registry.ts';
 import { listKnownLabels } from '../../dataset/rows.ts';
 import { requireValid } from '../../formats/finding.ts';
 import type { FileContent } from '../../formats/source.ts';
+import { readPluginName } from '../../formats/plugin.ts';
 import { READ_TOOLS } from '../../formats/tools.ts';
 import { lintRowsReadable } from '../../lint/readable.ts';
 import { LOOKUP_FILES } from '../../lookup/types.ts';
@@ -53,10 +54,14 @@ function connectServers(config: Variant['config'], loaded: LoadedAgent): Variant
 }
 
 /** A user-level agent is tried as a project's: the two differ only in where their files lie. */
+function placeForTrials({ agent, brief }: LoadedAgent, backend: Host): Placement {
+  if (findForm(brief).ownsFolder) return { target: 'standalone', outerRules: [] };
+  if (brief.plugin === undefined || backend !== 'claude') return { target: 'project', isTrial: true };
+  return { target: 'plugin', plugin: requireValid(readPluginName(agent, brief.plugin)), isTrial: true };
+}
+
 export function configureForTrials(loaded: LoadedAgent, backend: Host, model?: string): TrialConfig {
-  const placement: Placement = findForm(loaded.brief).ownsFolder
-    ? { target: 'standalone', outerRules: [] }
-    : { target: 'project', isTrial: true };
+  const placement = placeForTrials(loaded, backend);
   if (loaded.used?.length && backend !== 'claude')
     throw new Failure(
       'usage',
@@ -117,7 +122,7 @@ function removeOwnFiles(agent: Variant, loaded: LoadedAgent, { blobs }: Dependen
   const config = own.used ? configureForTrials({ ...loaded, used: undefined }, agent.backend, own.model).turn : own;
   const told = suite.baseline ? { instructions: `${suite.baseline}\n` } : {};
   // A skill's turn has hooks only for its lookup.
-  const { hooks: _hooks, lookupHook: _hook, hostLookup: _host, ...plain } = config;
+  const { hooks: _hooks, lookupHook: _hook, hostLookup: _host, pluginDir: _plugin, ...plain } = config;
   const { isHostFile } = findForm(brief);
   const { files, turn } = addUsed({ files: [] as FileContent[], turn: { ...plain, ...told } }, loaded);
   return identify({
@@ -195,7 +200,8 @@ export function createParentVariant(agent: Variant, loaded: LoadedAgent, { tools
     const identity = hashValue(['parent', agent.backend, source.definition.data, agent.config, ...rivals]).slice(0, 24);
     return { ...agent, label: 'parent', role: 'parent', identity };
   }
-  const identity = hashValue(['parent', brief.name, source.definition.data.description, tools, ...rivals]).slice(0, 24);
+  const { agent: name = brief.name, pluginDir } = agent.config;
+  const identity = hashValue(['parent', name, source.definition.data.description, tools, ...rivals]).slice(0, 24);
   return {
     ...agent,
     label: 'parent',
@@ -203,7 +209,7 @@ export function createParentVariant(agent: Variant, loaded: LoadedAgent, { tools
     identity,
     modelName: undefined,
     model: undefined,
-    config: connectServers({ tools: ['Agent', ...READ_TOOLS] }, loaded),
+    config: connectServers({ tools: ['Agent', ...READ_TOOLS], ...(pluginDir && { pluginDir }) }, loaded),
   };
 }
 

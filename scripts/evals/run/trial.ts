@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
+import { basename } from 'node:path';
 import { addUsage, type Fault, NO_USAGE, type ToolCall } from '../../backends/backend.ts';
 import { separateLookups } from '../../backends/lookup-calls.ts';
 import type { CallControl } from '../../backends/scheduler.ts';
 import { TrialError } from '../../backends/scheduler.ts';
 import { SETUP } from '../../workspace/evidence.ts';
+import { qualifyName } from '../../workspace/plugin.ts';
 import { clip } from '../../workspace/text.ts';
 import { loadsSkill, triesSkill } from '../grade/choice.ts';
 import type { Services } from '../grade/grader.ts';
@@ -31,17 +33,22 @@ export function picksAgent({ name, input }: Pick<ToolCall, 'name' | 'input'>, ag
   return name === 'Agent' && (input as { subagent_type?: string }).subagent_type === agent;
 }
 
+/** Claude Code finds a plugin's agent only by its full name. */
+function nameInTrial(agent: string, { config: { pluginDir } }: Variant): string {
+  return qualifyName(agent, pluginDir && basename(pluginDir));
+}
+
 export function isPicked({ trial, variant }: TrialContext, agent: string): boolean {
   if (trial.remote?.picked !== undefined) return trial.remote.picked;
   if (variant.skill) return triesSkill(trial, variant);
-  return trial.turns.some(({ calls }) => calls.some((call) => picksAgent(call, agent)));
+  return trial.turns.some(({ calls }) => calls.some((call) => picksAgent(call, nameInTrial(agent, variant))));
 }
 
 /** A trigger's conversation is cut off at the choice, so the agent itself is not paid for. */
 function watchForChoice({ stopAt }: Case, variant: Variant): CallControl['watch'] {
   let calls = 0;
   const picks = (call: Pick<ToolCall, 'name' | 'input'>, name: string): boolean =>
-    variant.skill ? loadsSkill(call, variant) : picksAgent(call, name);
+    variant.skill ? loadsSkill(call, variant) : picksAgent(call, nameInTrial(name, variant));
   return (event) => stopAt && event.type === 'call' && (picks(event, stopAt.agent) || ++calls >= stopAt.calls);
 }
 

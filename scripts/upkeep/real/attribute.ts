@@ -1,4 +1,5 @@
 // Which part of a recorded conversation, if any, is a run of the delivered agent, and of which version.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readLookupText } from '../../backends/host-lookup.ts';
@@ -10,6 +11,7 @@ import { findRepository } from '../../workspace/checkout.ts';
 import { hashValue } from '../../workspace/hash.ts';
 import { hostFolder } from '../../workspace/hosts.ts';
 import { foldersUpFrom, isInside, resolveWritePath } from '../../workspace/paths.ts';
+import { qualifyName } from '../../workspace/plugin.ts';
 import type { LoadedText, ObservedCall, RecordedConversation, RecordedTurn } from '../hosts/conversation.ts';
 import type { RealRun } from './types.ts';
 
@@ -45,11 +47,12 @@ function isVersion(
   conversation: RecordedConversation,
 ): boolean {
   const { sentences, loadedAs } = version;
-  if (loaded.kind !== loadedAs || (loaded.name ?? name) !== name) return false;
+  const fullName = qualifyName(name, version.plugin);
+  if (loaded.kind !== loadedAs || ![name, fullName].includes(loaded.name ?? name)) return false;
   const isInProject = (): boolean => findProject(version, conversation.cwd) !== undefined;
   if (loaded.text === undefined || sentences.length === 0) {
     if (loadedAs === 'instructions') return isInProject();
-    return loaded.name === name && isNearest(name, version, conversation);
+    return loaded.name === fullName && (version.plugin !== undefined || isNearest(name, version, conversation));
   }
   const shown = new Set(hashSentences(loaded.text, Number.POSITIVE_INFINITY));
   if (!sentences.every((sentence) => shown.has(sentence))) return false;
