@@ -6,6 +6,7 @@ import { type Examples, readExamples, replacePractice } from '../dataset/example
 import { type Brief, type Reference, readBrief } from '../formats/brief.ts';
 import type { Loaded } from '../formats/finding.ts';
 import { type Mocks, readMocks } from '../formats/mocks.ts';
+import { readPluginName } from '../formats/plugin.ts';
 import type { ShippedAgent } from '../formats/snapshot.ts';
 import { readSource, type Source } from '../formats/source.ts';
 import { type Agent, agentAt, BRIEF, listUsedAgents } from '../workspace/agent.ts';
@@ -19,6 +20,8 @@ export interface UsedAgent {
   suite: { mocks?: Mocks };
   /** Only with `lookup`. */
   examples?: Examples;
+  /** The name of the plugin that it is in. */
+  plugin?: string;
 }
 
 function readSuiteMocks(agent: Agent): Required<Loaded<UsedAgent['suite']>> {
@@ -31,10 +34,11 @@ function loadUsedAgent(agent: Agent): Loaded<UsedAgent> {
   const source = readSource(agent);
   const { value: suite, findings: ofMocks } = readSuiteMocks(agent);
   const examples = brief?.lookup ? readExamples(agent) : undefined;
+  const { value: plugin, findings: ofPlugin } = readPluginName(agent, brief?.plugin);
   return {
     value: brief &&
-      source.value && { agent, brief, references, source: source.value, suite, examples: examples?.value },
-    findings: [...findings, ...source.findings, ...ofMocks, ...(examples?.findings ?? [])],
+      source.value && { agent, brief, references, source: source.value, suite, examples: examples?.value, plugin },
+    findings: [...findings, ...source.findings, ...ofMocks, ...ofPlugin, ...(examples?.findings ?? [])],
   };
 }
 
@@ -61,5 +65,6 @@ export function restoreUsedAgent({ workspace }: Agent, { brief, source, practice
     source,
     suite: readSuiteMocks(agent).value,
     examples,
+    plugin: readPluginName(agent, brief.plugin).value,
   };
 }

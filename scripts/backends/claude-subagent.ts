@@ -1,10 +1,12 @@
 // Runs a subagent through the Agent tool itself, with no model call by a parent. Claude Code resumes a conversation
 // that ends in a deferred tool call by making that call, so each turn is such a conversation, written here.
+
 import { randomUUID } from 'node:crypto';
 import { dirname, join } from 'node:path';
 import type { SubagentDefinition } from '../formats/agent-options.ts';
 import { READ_TOOLS, toolName } from '../formats/tools.ts';
 import { LOOKUP_CALL } from '../lookup/names.ts';
+import { unqualifyName } from '../workspace/plugin.ts';
 import type { Save, Turn } from './backend.ts';
 
 export const TASK_DESCRIPTION = 'The task';
@@ -104,7 +106,9 @@ function formatParentTranscript(sessionId: string, { agent, prompt, resume, cwd 
 /** Definitions go by flag, since an agent file's hooks and servers are skipped in a folder that is not trusted. */
 function buildAgentArgs(turn: Turn, own: Record<string, SubagentDefinition>, save: Save): string[] {
   const { agents = {}, plugins = [], folders = [] } = turn.used ?? {};
-  const used = Object.entries(agents).map(([name, definition]) => [name, fitToPermission(definition, turn)]);
+  const used = Object.entries(agents)
+    .filter(([name]) => name === unqualifyName(name))
+    .map(([name, definition]) => [name, fitToPermission(definition, turn)]);
   return [
     `--agents=${save('agents.json', JSON.stringify({ ...Object.fromEntries(used), ...own }))}`,
     ...[turn.skillsHome ?? [], plugins].flat().map((folder) => `--plugin-dir=${folder}`),

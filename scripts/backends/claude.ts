@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, rmdirSync, rmSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { SubagentDefinition } from '../formats/agent-options.ts';
 import { listEntries } from '../workspace/files.ts';
 import { claudeFolder, currentWorkspace, foldersUpFrom, isInside } from '../workspace/paths.ts';
@@ -120,7 +120,9 @@ function buildArgs(turn: Turn, save: Save, overrides?: object): string[] {
     ...flag(system, turn.instructions && save('system.md', turn.instructions)),
     ...flag('--mcp-config', turn.mcpServers && save('mcp.json', JSON.stringify({ mcpServers: turn.mcpServers }))),
     ...flag('--add-dir', turn.folder),
-    ...flag('--plugin-dir', turn.pluginDir && join(turn.cwd, turn.pluginDir)),
+    ...[...new Set([turn.pluginDir ?? [], turn.used?.pluginDirs ?? []].flat())].flatMap((dir) =>
+      flag('--plugin-dir', resolve(turn.cwd, dir)),
+    ),
     ...flag('--model', turn.model),
     ...flag('--effort', turn.effort),
     ...flag('--max-turns', turn.maxSteps),

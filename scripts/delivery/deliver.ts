@@ -30,7 +30,7 @@ import { updatingPlugins } from './plugin.ts';
 import { type Ready, requireReady } from './readiness.ts';
 import { initGitRepo, warnIfUntracked } from './repository.ts';
 import { describeShadow, findShadows } from './shadows.ts';
-import { listUsedFaults, warnOfUsersOwn } from './used.ts';
+import { listUsedFaults, warnOfOtherPlugins, warnOfUsersOwn } from './used.ts';
 import { addVersion, VERSIONS } from './versions.ts';
 
 export interface Delivery {
@@ -127,6 +127,7 @@ export function planDelivery(agent: Agent): Delivery {
     warnings: [
       ...describeCopiedRows(ready),
       ...(obstacle ? [obstacle] : []),
+      ...warnOfOtherPlugins(agent, installs),
       ...listGuardNeeds(ready),
       ...warnOfUsersOwn(agent, places),
       ...budgetWarnings(steps),

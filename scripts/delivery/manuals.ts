@@ -3,7 +3,6 @@ import { BACKENDS } from '../backends/registry.ts';
 import { describeCopiedRows } from '../dataset/past-work.ts';
 import { type TextTable, tabulateBreakdown } from '../formats/breakdown.ts';
 import { CONFUSION_HEADINGS, tabulateConfusion } from '../formats/confusion.ts';
-import { requireValid } from '../formats/finding.ts';
 import { readPluginName } from '../formats/plugin.ts';
 import { reviewDates } from '../formats/review-dates.ts';
 import { resolveTools } from '../render/blueprint.ts';
@@ -22,8 +21,7 @@ import { listWeakSpots } from './unattended.ts';
 
 export const MANUALS = ['README.md', 'MAINTENANCE.md'];
 
-const readPlugin = ({ agent, brief }: Ready): string | undefined =>
-  brief.plugin && requireValid(readPluginName(agent, brief.plugin), 'no');
+const readPlugin = ({ agent, brief }: Ready): string | undefined => readPluginName(agent, brief.plugin).value;
 
 function howToInstall({ agent, brief }: Ready, plugin: string): string {
   const root = resolvePlace(agent, { project: brief.plugin });

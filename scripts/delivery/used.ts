@@ -1,4 +1,5 @@
 // Whether the agents and skills that an agent uses are installed where it will look for them.
+
 import { readBrief } from '../formats/brief.ts';
 import { type Agent, hashIdentity, listUsedAgents } from '../workspace/agent.ts';
 import { installedFiles, readReceipt } from '../workspace/evidence.ts';
@@ -6,6 +7,7 @@ import { type InstallPlace, resolvePlace } from '../workspace/installs.ts';
 import { shortPath } from '../workspace/paths.ts';
 import type { FindDefinitions } from './definitions.ts';
 import { presentHash } from './plan.ts';
+import { findListingFaults } from './plugin-listing.ts';
 import { describeShadow, findShadows } from './shadows.ts';
 
 const isUsers = ({ host }: InstallPlace): boolean => host === 'claude';
@@ -19,17 +21,22 @@ function findFault(caller: Agent, places: InstallPlace[], used: Agent, find: Fin
     return `It uses ${name}, which has changed since it was delivered. ${deliver}`;
   const roots = receipt.installs.map((install) => resolvePlace(used, install));
   const lacking = places.find((place) => !roots.includes(resolvePlace(caller, place)));
-  if (lacking && !receipt.installs.some(isUsers)) {
+  // Whoever installs a plugin has it in every folder.
+  const isInPlugin = receipt.installs.some(({ plugin }) => plugin);
+  if (lacking && !isInPlugin && !receipt.installs.some(isUsers)) {
     const where = shortPath(resolvePlace(caller, lacking));
-    const fix = lacking.project === undefined ? 'Give it `target: user`' : 'Add that folder to its `projects`';
+    const elsewhere = lacking.project === undefined ? 'Give it `target: user`' : 'Add that folder to its `projects`';
+    const fix = lacking.plugin ? 'Give it `target: plugin` and the same `plugin`' : elsewhere;
     return `It uses ${name}, which it would not find from ${where}. ${fix}, and deliver it again.`;
   }
+  const [unlisted] = findListingFaults(used, receipt.installs);
+  if (unlisted) return `It uses ${name}. ${unlisted.message}`;
   const [altered] = [...installedFiles(used)].find(([file, ours]) => presentHash(file) !== ours) ?? [];
   if (altered)
     return `It uses ${name}, whose ${shortPath(altered)} was edited or removed. Restore it with \`agentspawn deliver ${name} --force\`.`;
   // The user's agent gives way to one of the same name in the caller's project.
   const inProjects = places
-    .filter((place) => place.project !== undefined && !roots.includes(resolvePlace(caller, place)))
+    .filter((place) => !isInPlugin && place.project !== undefined && !roots.includes(resolvePlace(caller, place)))
     .flatMap((place) => find({ host: 'claude', kind: 'agent', name }, resolvePlace(caller, place)))
     .map((file) => ({ host: 'claude', kind: 'agent', name, file }) as const);
   const [shadow] = [...findShadows(used, receipt.installs, find), ...inProjects];
@@ -51,6 +58,14 @@ export function warnOfUsersOwn(caller: Agent, places: InstallPlace[]): string[] 
   return listUsersOwn(caller).map(
     ({ name }) => `It uses ${name}, which is installed for one user. Each teammate has to deliver that too.`,
   );
+}
+
+export function warnOfOtherPlugins(caller: Agent, places: InstallPlace[]): string[] {
+  return listUsedAgents(caller).flatMap((used) => {
+    const plugin = readReceipt(used)?.installs[0]?.plugin;
+    if (!plugin || places.every((place) => place.plugin === plugin)) return [];
+    return `It uses ${used.name}, so each of its users has to install the plugin ${plugin} too.`;
+  });
 }
 
 /** For `verify`, which speaks only of the checkout. */

@@ -200,7 +200,15 @@ export function verifyAgent(agent: Agent, context: VerifyContext): VerifiedAgent
   if (opened.state === 'missing') return verifyWithoutEvidence(agent, context);
   if (opened.state !== 'trusted') return distrust(agent, opened, context.keys);
   const evidence = includePlugin(agent, opened.evidence);
-  const checks = [checkVerdicts, checkFiles, checkRowFiles, checkInstalls, checkListing, checkShadows, listUninstalledUses];
+  const checks = [
+    checkVerdicts,
+    checkFiles,
+    checkRowFiles,
+    checkInstalls,
+    checkListing,
+    checkShadows,
+    listUninstalledUses,
+  ];
   const problems = checks.flatMap((check) => check(agent, evidence, context));
   // A shadow or an added file has been named already.
   const dropped = listLeftovers(agent, context).filter(

@@ -21,6 +21,8 @@ export interface UsedOptions {
   agents: Record<string, SubagentDefinition>;
   /** Each holds the `skills/` of one of those agents. */
   plugins?: string[];
+  /** The plugins that hold some of them, each as a turn's `pluginDir`. Their agents are loaded from there. */
+  pluginDirs?: string[];
   /** Each holds a used skill, in `.claude/skills/`. */
   folders?: string[];
   /** The turn's hooks add past rows to the tasks of one of them. */
@@ -39,7 +41,7 @@ export interface AgentOptions {
   definition?: SubagentDefinition;
   /** Holds the subagent's `skills/`, where Claude Code would not find them by itself. */
   skillsHome?: string;
-  /** The plugin that holds the agent or skill, from the working folder. Its agent is loaded from there, not from `definition`. */
+  /** The plugin that holds the agent or skill, absolute or from the working folder. Its agent is loaded from there, not from `definition`. */
   pluginDir?: string;
   /** A standalone agent's folder, whose CLAUDE.md and skills apply although the work is elsewhere. */
   folder?: string;

@@ -34,8 +34,9 @@ export function readPluginJson(file: string): Loaded<Manifest> {
   return text === undefined ? { findings: [] } : parsePluginJson(file, text);
 }
 
-/** The manifest's name, or for a plugin without one, the folder's. */
-export function readPluginName({ workspace }: Agent, plugin: string): Loaded<string> {
+/** The manifest's name, or for a plugin without one, the folder's. Nothing for a brief that names no plugin. */
+export function readPluginName({ workspace }: Agent, plugin: string | undefined): Loaded<string> {
+  if (plugin === undefined) return { findings: [] };
   const folder = resolveFrom(workspace, plugin);
   const file = join(folder, PLUGIN_MANIFEST);
   const { value: manifest, findings } = readPluginJson(file);

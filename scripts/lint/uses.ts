@@ -1,18 +1,23 @@
 // A brief's `uses`, and the grants that let an agent call another.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { LoadedAgent } from '../agent/load.ts';
 import { type Brief, readBrief } from '../formats/brief.ts';
 import { error, type FileFinding, isError, type Place, warning } from '../formats/finding.ts';
 import type { FrontMatter } from '../formats/front-matter.ts';
+import { readPluginName } from '../formats/plugin.ts';
 import { splitToolRule } from '../formats/tool-rules.ts';
 import { covers } from '../formats/tools.ts';
 import { findRefusal } from '../guard/decide.ts';
-import { resolveDisallowed, resolveTools } from '../render/blueprint.ts';
+import { type Blueprint, resolveDisallowed, resolveTools } from '../render/blueprint.ts';
 import { type Agent, agentAt, BRIEF, isAgentName, listAgents } from '../workspace/agent.ts';
 import { findForm } from '../workspace/forms.ts';
+import { qualifyName } from '../workspace/plugin.ts';
 import { clip } from '../workspace/text.ts';
 import { lintSubagent } from './subagent.ts';
+
+type Called = Pick<Blueprint, 'brief' | 'plugin'>;
 
 const NO_FOLDERS = { project: '', start: '', cwd: '', home: '' };
 
@@ -22,9 +27,9 @@ const MAX_DEPTH = 3;
 const exists = ({ dir }: Agent): boolean => existsSync(join(dir, BRIEF));
 
 /** The rule that the caller lacks in order to call this one, as the guard decides it. A skill may always load another. */
-function findMissingGrant(caller: Brief, used: Brief, allow: string[], deny: string[] = []): string | undefined {
-  const { name } = used;
-  const tool = findForm(used).isChosen ? 'Skill' : 'Agent';
+function findMissingGrant(caller: Brief, used: Called, allow: string[], deny: string[] = []): string | undefined {
+  const name = qualifyName(used.brief.name, used.plugin);
+  const tool = findForm(used.brief).isChosen ? 'Skill' : 'Agent';
   if (tool === 'Skill' && findForm(caller).isChosen) return undefined;
   const call = { tool, input: { skill: name, subagent_type: name }, folders: NO_FOLDERS };
   return findRefusal({ allow, deny }, call) === undefined ? undefined : `${tool}(${name})`;
@@ -38,10 +43,11 @@ function findObstacle(used: Brief): string | undefined {
   return used.hosts.includes('claude') ? undefined : `${used.name} is not built for claude. Add that to its \`hosts\`.`;
 }
 
-function lintPair(caller: Brief, used: Brief, place: Place): FileFinding[] {
+function lintPair(caller: Brief, called: Called, place: Place): FileFinding[] {
+  const { brief: used } = called;
   const obstacle = findObstacle(used);
   if (obstacle) return [error(place, 'uses', obstacle)];
-  const grant = findMissingGrant(caller, used, caller.tools);
+  const grant = findMissingGrant(caller, called, caller.tools);
   if (grant)
     return [error(place, 'uses', `${caller.name} has no tool to call ${used.name}. Add ${grant} to \`tools\`.`)];
   const isLacked = (tool: string): boolean => !caller.tools.some((granted) => covers(granted, tool));
@@ -70,7 +76,10 @@ function lintChain(agent: Agent, brief: Brief, matter: FrontMatter, path: string
     const read = readBrief(used);
     if (!read.value || !read.matter) return read.findings.filter(isError);
     const below = done.has(name) ? [] : lintChain(used, read.value, read.matter, [...path, name], done);
-    return [...lintPair(brief, read.value, place), ...below];
+    return [
+      ...lintPair(brief, { brief: read.value, plugin: readPluginName(used, read.value.plugin).value }, place),
+      ...below,
+    ];
   });
 }
 
@@ -124,9 +133,9 @@ export function lintUses(agent: Agent, brief: Brief, matter: FrontMatter): FileF
 export function lintUsedSources(loaded: LoadedAgent): FileFinding[] {
   const { brief, source, used = [] } = loaded;
   const refused = used
-    .filter((one) => brief.uses?.includes(one.brief.name) && !findMissingGrant(brief, one.brief, brief.tools))
+    .filter((one) => brief.uses?.includes(one.brief.name) && !findMissingGrant(brief, one, brief.tools))
     .flatMap((one) => {
-      const grant = findMissingGrant(brief, one.brief, resolveTools(loaded), resolveDisallowed(loaded));
+      const grant = findMissingGrant(brief, one, resolveTools(loaded), resolveDisallowed(loaded));
       const message = `The brief uses ${one.brief.name}, and this file does not let the agent call it. Allow ${grant}.`;
       return grant ? error(source.definition.placeOf('tools'), 'uses', message) : [];
     });

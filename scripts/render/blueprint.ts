@@ -8,7 +8,7 @@ import { covers, toList } from '../formats/tools.ts';
 import { toText } from '../workspace/files.ts';
 import { findForm } from '../workspace/forms.ts';
 import type { Host } from '../workspace/hosts.ts';
-import { PLUGIN_ROOT } from '../workspace/plugin.ts';
+import { PLUGIN_ROOT, qualifyName } from '../workspace/plugin.ts';
 
 export interface Blueprint {
   brief: Brief;
@@ -17,6 +17,8 @@ export interface Blueprint {
   suite?: { mocks?: Mocks };
   /** `lookup` installs its practice rows. */
   examples?: Examples;
+  /** For one that is used by another: the name of the plugin that it is in. */
+  plugin?: string;
   /** The agents and skills that it calls, and those that they call. */
   used?: Blueprint[];
 }
@@ -26,8 +28,8 @@ export type Placement =
   | { target: 'project'; isTrial?: boolean }
   /** `home` is the host's configuration folder, and the install's root. */
   | { target: 'user'; home: string }
-  /** In the Claude Code plugin of this name, whose folder is the install's root. */
-  | { target: 'plugin'; plugin: string; isTrial?: boolean }
+  /** In the Claude Code plugin of this name, whose folder is the install's root. A trial or a run has one of its own. */
+  | { target: 'plugin'; plugin: string; isTrial?: boolean; isServed?: boolean }
   /** Run by `agentspawn run` or the MCP server. `home` holds its skills and knowledge, and its prompt goes with the turn. */
   | { target: 'served'; home: string }
   /** `outerRules` are instruction files above the agent's folder, which it must not inherit. */
@@ -78,7 +80,7 @@ export function listUsedSubagents({ used = [] }: Blueprint): Blueprint[] {
 }
 
 export function nameUsedSubagents(blueprint: Blueprint): string[] {
-  return listUsedSubagents(blueprint).map(({ brief }) => brief.name);
+  return listUsedSubagents(blueprint).map(({ brief, plugin }) => qualifyName(brief.name, plugin));
 }
 
 /** Nothing when the agent inherits its model on this host. */

@@ -27,7 +27,7 @@ import { findHostLookup, instructLookup } from './host-lookup.ts';
 import { type OtherHost, promptOn, renderForHost } from './hosts.ts';
 import { listCompanions, renderInstructions } from './instructions.ts';
 import { findLookupFolder, lookupFiles } from './lookup.ts';
-import { nameTrialPlugin, packForTrial, renderPluginHooks } from './plugin.ts';
+import { nameLoadedPlugin, renderPluginHooks, withManifests } from './plugin.ts';
 import { addReadableDocs } from './readable-docs.ts';
 import { renderSkill } from './skill.ts';
 import { findSetting } from './standalone.ts';
@@ -153,7 +153,7 @@ function connectLookup(config: AgentConfig, blueprint: Blueprint, layout: Layout
 }
 
 /** The plugin brings every hook, in a trial too, so the turn only has to load it. */
-function connectPlugin(config: AgentConfig, blueprint: Blueprint, layout: Layout, isTrial = false): AgentConfig {
+function connectPlugin(config: AgentConfig, blueprint: Blueprint, layout: Layout, isLoaded = false): AgentConfig {
   const { plugin = '' } = layout;
   const { skill, lookup } = config;
   const { name } = blueprint.brief;
@@ -162,8 +162,8 @@ function connectPlugin(config: AgentConfig, blueprint: Blueprint, layout: Layout
     ...renderLookupPlugin(blueprint, layout, false),
     ...renderPluginHooks(blueprint, layout),
   ];
-  if (!isTrial) return { ...config, files };
-  const pluginDir = nameTrialPlugin(plugin);
+  if (!isLoaded) return { ...config, files };
+  const pluginDir = nameLoadedPlugin(plugin);
   const turn: AgentOptions = {
     ...config.turn,
     pluginDir,
@@ -171,7 +171,7 @@ function connectPlugin(config: AgentConfig, blueprint: Blueprint, layout: Layout
   };
   return {
     ...config,
-    files: packForTrial(files, name, plugin),
+    files: withManifests(files.map((file) => ({ ...file, path: `${pluginDir}/${file.path}` }))),
     ...(lookup && { lookup: `${pluginDir}/${lookup}` }),
     ...(skill ? { skill: qualifyName(name, plugin), turn } : { turn: { ...turn, agent: qualifyName(name, plugin) } }),
   };
@@ -207,6 +207,7 @@ export function configureAgent(
     ...(lookup && { lookup }),
     turn: { model, tools, mcpServers, ...selectAgent(blueprint, host, placement, files) },
   };
-  if (placement.target === 'plugin') return connectPlugin(config, blueprint, layout, placement.isTrial);
+  if (placement.target === 'plugin')
+    return connectPlugin(config, blueprint, layout, placement.isTrial || placement.isServed);
   return host === 'claude' ? connectLookup(config, blueprint, layout, placement) : config;
 }

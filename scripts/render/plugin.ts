@@ -70,16 +70,26 @@ export function renderPluginHooks(blueprint: Blueprint, layout: Layout): FileCon
   ];
 }
 
-/** Where a trial has the plugin, in its working folder. */
-export function nameTrialPlugin(plugin: string): string {
+/** Where a trial or a run has the plugin. */
+export function nameLoadedPlugin(plugin: string): string {
   return `.claude/plugins/${plugin}`;
 }
 
-/** A trial's plugin has this agent alone, and no version, so that the next delivery does not change it. */
-export function packForTrial(files: FileContent[], name: string, plugin: string): FileContent[] {
-  const hooks = files.some(({ path }) => path === namePluginHooks(name)) ? `./${namePluginHooks(name)}` : undefined;
-  return [jsonFile(PLUGIN_MANIFEST, { name: plugin, hooks }), ...files].map((file) => ({
-    ...file,
-    path: `${nameTrialPlugin(plugin)}/${file.path}`,
-  }));
+const LOADED_FILE = /^\.claude\/plugins\/([^/]+)\/(.+)$/;
+
+/**
+ * Gives each plugin among the files one manifest, which lists the hooks of all its agents. It has no version, so a
+ * delivery does not change what a trial has.
+ */
+export function withManifests(files: FileContent[]): FileContent[] {
+  const hooks = new Map<string, string[]>();
+  for (const file of files) {
+    const [, plugin, path = ''] = LOADED_FILE.exec(file.path) ?? [];
+    const own = path === namePluginHooks(path.split('/')[1] ?? '') ? [`./${path}`] : [];
+    if (plugin) hooks.set(plugin, [...(hooks.get(plugin) ?? []), ...own]);
+  }
+  const manifests = [...hooks].map(([name, paths]) =>
+    jsonFile(`${nameLoadedPlugin(name)}/${PLUGIN_MANIFEST}`, { name, hooks: paths.length > 0 ? paths : undefined }),
+  );
+  return [...manifests, ...files.filter(({ path }) => !manifests.some((manifest) => manifest.path === path))];
 }

@@ -30,9 +30,11 @@ export function addUsedTurns(own: AgentOptions, used: AgentOptions[]): AgentOpti
   const borrowed = subagents.flatMap(({ tools = [] }) => tools);
   const plugins = subagents.flatMap(({ skillsHome }) => skillsHome ?? []);
   const folders = used.flatMap(({ used: more }) => more?.folders ?? []);
+  const pluginDirs = [...new Set(used.flatMap(({ pluginDir }) => pluginDir ?? []))];
   const options: UsedOptions = {
     agents: Object.fromEntries(subagents.map(({ agent, definition }) => [agent, definition])),
     ...(plugins.length > 0 && { plugins }),
+    ...(pluginDirs.length > 0 && { pluginDirs }),
     ...(folders.length > 0 && { folders }),
     ...(used.some(({ lookupHook }) => lookupHook) && { hasLookup: true }),
   };

@@ -8,6 +8,7 @@ import { readBrief } from '../formats/brief.ts';
 import { requireValid } from '../formats/finding.ts';
 import { type FileContent, readSource, type Source } from '../formats/source.ts';
 import { type AgentConfig, configureAgent } from '../render/config.ts';
+import { withManifests } from '../render/plugin.ts';
 import { addUsedTurns } from '../render/uses.ts';
 import type { Agent } from '../workspace/agent.ts';
 import { readLocalApproval, readNewerEvidence } from '../workspace/evidence.ts';
@@ -54,6 +55,18 @@ function writeUsedFiles(used: UsedAgent): AgentOptions {
   return isChosen ? { ...turn, used: { agents: {}, folders: [folder] } } : turn;
 }
 
+/** The caller has its own copy of each plugin, since two folders cannot be loaded under one name. */
+function writeUsedPlugins(caller: Agent, used: UsedAgent[]): AgentOptions[] {
+  const home = `${findHome(caller)}-plugins`;
+  const configs = used.flatMap((one) => {
+    if (!one.plugin) return [];
+    refuseUnapprovedCode(one.agent, one.source);
+    return configureAgent(one, 'claude', { target: 'plugin', plugin: one.plugin, isServed: true });
+  });
+  if (configs.length > 0) mirror(withManifests(configs.flatMap(({ files }) => files)), home);
+  return configs.map(({ turn }) => ({ ...turn, pluginDir: join(home, turn.pluginDir ?? '') }));
+}
+
 /** Lays out an agent's skills and knowledge away from its notes and suite, at a path that a resumed session still knows. */
 export function writeAgentFiles(agent: Agent): RunnableAgent {
   const brief = requireValid(readBrief(agent));
@@ -74,6 +87,9 @@ export function writeAgentFiles(agent: Agent): RunnableAgent {
     hosts,
     lookup,
     turn: other.turn,
-    native: addUsedTurns(native.turn, used.map(writeUsedFiles)),
+    native: addUsedTurns(native.turn, [
+      ...used.filter(({ plugin }) => !plugin).map(writeUsedFiles),
+      ...writeUsedPlugins(agent, used),
+    ]),
   };
 }

@@ -209,6 +209,24 @@ test('trials load the plugin under its name, and a delivery does not make them r
   });
 });
 
+test('an agent that uses one in a plugin calls it by its full name, and their trials have one plugin', async () => {
+  const team = openTeam();
+  await team.ship(team.open('labeler'));
+  const open = (name, placed, grant) => team.open(name, { brief: { ...placed, tools: [grant], uses: ['labeler'] } });
+  const inPlugin = { target: 'plugin', plugin: '../acme' };
+  expect(open('greeter', inPlugin, 'Agent(labeler)').approve).toThrow('Add Agent(acme:labeler)');
+
+  const greeter = await team.ship(open('greeter', inPlugin, 'Agent(acme:labeler)'));
+  const { turn, files } = configureForTrials(greeter.load(), 'claude');
+  expect(turn.used.pluginDirs).toEqual([turn.pluginDir]);
+  const manifests = files.filter(({ path }) => path.endsWith(MANIFEST)).map(({ content }) => JSON.parse(content));
+  expect(manifests).toEqual([{ name: 'acme', hooks: [`./${HOOKS}`, './agent-files/labeler/hooks/hooks.json'] }]);
+  expect(planDelivery(greeter.agent).warnings.join()).not.toContain('It uses');
+
+  const outsider = await team.ship(open('waver', { target: 'user' }, 'Agent(acme:labeler)'));
+  expect(planDelivery(outsider.agent).warnings.join()).toContain('has to install the plugin acme too');
+});
+
 test.each([
   ['acme:greeter', false],
   ['greeter', true],

@@ -67,7 +67,8 @@ test('in trials and once installed, they have their files, rows and limits, and 
   const trials = await tryEach(box);
   expect(trials.greeter.raw).toMatch(/acme:greeter-wave.*Go on to .*This agent is limited to Bash\(git log/s);
   expect(trials.sorter.raw).toContain('Four bins.');
-  expect([trials.greeter, trials.sorter].map(showsRows)).toEqual([true, true]);
+  expect(trials.greeter.raw).toContain(ROWS_OPENING);
+  expect(showsRows(trials.sorter)).toBe(true);
 
   const route = answerRows(() => true);
   greeter.respond = route;

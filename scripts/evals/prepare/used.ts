@@ -1,11 +1,13 @@
 // What a trial gets of the agents and skills that its agent uses.
+
 import type { LoadedAgent } from '../../agent/load.ts';
 import type { UsedAgent } from '../../agent/used.ts';
 import { readInput, toInputRow } from '../../dataset/columns.ts';
 import type { Examples } from '../../dataset/examples.ts';
 import { readSessionServers, withStandIns } from '../../mocks/servers.ts';
-import { jsonFile } from '../../render/blueprint.ts';
+import { jsonFile, type Placement } from '../../render/blueprint.ts';
 import { type AgentConfig, configureAgent } from '../../render/config.ts';
+import { withManifests } from '../../render/plugin.ts';
 import { addUsedTurns } from '../../render/uses.ts';
 
 type Setup = Pick<AgentConfig, 'files' | 'turn'>;
@@ -27,7 +29,11 @@ function holdOutCallersRows(used: UsedAgent, caller: Examples | undefined): Used
 
 function configureUsed(used: UsedAgent, { examples, fixture, repository, suite }: LoadedAgent): Setup {
   const blueprint = withStandIns(holdOutCallersRows(used, examples));
-  const { files, turn } = configureAgent(blueprint, 'claude', { target: 'project', isTrial: true });
+  const { plugin } = used;
+  const placement: Placement = plugin
+    ? { target: 'plugin', plugin, isTrial: true }
+    : { target: 'project', isTrial: true };
+  const { files, turn } = configureAgent(blueprint, 'claude', placement);
   // It works in the caller's folder, so that is where its real servers are declared.
   const servers = readSessionServers({ ...used, fixture, repository, suite: { ...suite, mocks: used.suite.mocks } });
   return { files, turn: { ...turn, mcpServers: { ...turn.mcpServers, ...servers } } };
@@ -38,7 +44,11 @@ export function addUsed<T extends Setup>(own: T, loaded: LoadedAgent): T {
   if (!loaded.used?.length) return own;
   const used = loaded.used.map((one) => configureUsed(one, loaded));
   const turns = used.map(({ turn }) => turn);
-  return { ...own, files: [...own.files, ...used.flatMap(({ files }) => files)], turn: addUsedTurns(own.turn, turns) };
+  return {
+    ...own,
+    files: withManifests([...own.files, ...used.flatMap(({ files }) => files)]),
+    turn: addUsedTurns(own.turn, turns),
+  };
 }
 
 /** The same for an identity. Their mocks are a part of what the caller is given, and not of its exam. */
