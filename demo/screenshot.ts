@@ -7,9 +7,10 @@ import { launchBrowser } from '../tests/support/browser.ts';
 import { createLab } from '../tests/support/lab.ts';
 import { ROOT } from '../tests/support/pack.ts';
 import { createPages } from '../tests/support/pages.ts';
+import { renderTicketRouter } from './ticket-router.ts';
 
 const VIEWS = {
-  light: { viewport: { width: 1000, height: 980 } },
+  light: { viewport: { width: 1000, height: 1045 } },
   dark: { viewport: { width: 1000, height: 980 }, colorScheme: 'dark' },
   phone: { viewport: { width: 390, height: 800 } },
 };
@@ -25,17 +26,22 @@ buildSync({
   platform: 'node',
   loader: { '.css': 'text' },
 });
-const PAGES = createPages(await import(outfile));
+const views = await import(outfile);
+const PAGES = createPages(views);
+const EXAMPLE = 'ticket-router';
 const browser = await launchBrowser();
 try {
-  for (const name of folder ? Object.keys(PAGES) : ['exam']) {
+  for (const name of [EXAMPLE, ...(folder ? Object.keys(PAGES) : [])]) {
     const root = join(scratch, name);
     Object.assign(process.env, {
       HOME: join(root, 'home'),
       XDG_STATE_HOME: join(root, 'state'),
       CLAUDE_CONFIG_DIR: join(root, 'home/.claude'),
     });
-    const { html } = await PAGES[name]((options) => createLab(root, options));
+    const { html } =
+      name === EXAMPLE
+        ? await renderTicketRouter(root, views.renderPage)
+        : await PAGES[name]((options) => createLab(root, options));
     for (const view of folder ? Object.keys(VIEWS) : ['light']) {
       const page = await browser.newPage(VIEWS[view]);
       await page.setContent(html);

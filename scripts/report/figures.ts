@@ -26,6 +26,9 @@ export function describeShare(share: number): string {
   return `${Math.floor(share * 1000 + 1e-6) / 10}%`;
 }
 
+/** For where the goal is not at hand: 84.6 must not read as meeting a goal of 85, nor 199 of 200 as all. */
+export const floorToHundred = (share: number): number => Math.floor(share * 100 + 1e-9);
+
 /** The nearest whole number in 100, but never rounded up to the goal, or to all 100. */
 export function roundToHundred(share: number, goal = 100): number {
   const exact = share * 100 + 1e-9;
@@ -33,9 +36,9 @@ export function roundToHundred(share: number, goal = 100): number {
   return [goal, 100].some((bar) => exact < bar && nearest >= bar) ? Math.floor(exact) : nearest;
 }
 
-/** The 95% interval, in 100. Its lower end is rounded down. */
-export function describeLikelyRange({ low, high }: Pick<Rate, 'low' | 'high'>, goal?: number): string {
-  return `very likely ${Math.floor(low * 100 + 1e-9)} to ${roundToHundred(high, goal)}`;
+/** The 95% interval, in 100. Both ends are rounded down. */
+export function describeLikelyRange({ low, high }: Pick<Rate, 'low' | 'high'>): string {
+  return `very likely ${floorToHundred(low)} to ${floorToHundred(high)}`;
 }
 
 /** With no interval or percentage: the builder has seen these cases, so this is no measure of accuracy. */

@@ -8,7 +8,7 @@ import type { Validation, ValidationRun } from '../evals/validation/summary.ts';
 import { count } from '../workspace/text.ts';
 import { nameBaseline } from './commits.ts';
 import { describeAccuracy } from './exam.ts';
-import { describeLikelyRange, roundToHundred } from './figures.ts';
+import { describeLikelyRange, floorToHundred, roundToHundred } from './figures.ts';
 
 /** It holds no text of a user's or a model's, so it needs no escaping in Markdown. */
 export interface Lead {
@@ -22,7 +22,7 @@ export interface Lead {
   figures?: string;
 }
 
-export const EXAM_TO_COME = 'tests passed, exam to come';
+const EXAM_TO_COME = 'tests passed, exam to come';
 
 const BROKE_RULE = 'it broke a rule that it must always keep';
 
@@ -107,8 +107,9 @@ export function describePlainAccuracy(exam: ExamResult | undefined, spec: Valida
   const by = calibration ? ', corrected by your marks' : judged ? ', as a model judged them' : '';
   if (missing > 0) return `${verb} ${passed} of ${total} ${tasks} so far${by}, with ${missing} still to go.`;
   if (total < FEWEST_ROWS) return `${verb} ${passed} of ${total} ${tasks}${by}, which are too few to go by.`;
-  const measured = calibration ?? exam;
-  const rate = `about ${roundToHundred(measured.rate, goal)} in 100 ${tasks}${by} (${describeLikelyRange(measured, goal)})`;
+  // The review page has just shown a corrected rate, and the two must agree.
+  const share = calibration ? floorToHundred(calibration.rate) : roundToHundred(exam.rate, goal);
+  const rate = `about ${share} in 100 ${tasks}${by} (${describeLikelyRange(calibration ?? exam)})`;
   return [
     `${verb} ${rate}${compareWithGoal(exam, spec)}.`,
     ...compareWithBaseline(exam, spec),

@@ -4,24 +4,22 @@ import type { UnattendedFigures } from '../evals/exam/unattended.ts';
 import type { FindingParams } from '../evals/findings.ts';
 import type { Rate } from '../evals/results/statistics.ts';
 import { count } from '../workspace/text.ts';
+import { floorToHundred } from './figures.ts';
 import { MODEL_JUDGED } from './judged.ts';
-
-/** Rounded down, so that 199 of 200 does not read as all of them. */
-const inHundred = (share: number): number => Math.floor(share * 100 + 1e-9);
 
 /** A group has a rate only if it is large enough to be an exam. */
 export const hasRate = ({ total }: Rate): boolean => total >= FEWEST_ROWS;
 
 const describeRange = ({ low, high }: Rate, unit: string): string =>
-  `very likely ${inHundred(low)}${unit} to ${inHundred(high)}${unit}`;
+  `very likely ${floorToHundred(low)}${unit} to ${floorToHundred(high)}${unit}`;
 
-const describePercent = (rate: Rate): string => `${inHundred(rate.passed / rate.total)}%`;
+const describePercent = (rate: Rate): string => `${floorToHundred(rate.passed / rate.total)}%`;
 
 function describeHandled({ share, ...right }: UnattendedFigures['unattended']): string {
   if (right.total === 0) return 'It handled no row by itself';
   if (!hasRate(right))
     return `It handled only ${share.passed} of ${count(share.total, 'row')} by itself, too few to say how often it is right on those`;
-  const amount = `${inHundred(share.passed / share.total)} in 100 by itself (${describeRange(share, '')})`;
+  const amount = `${floorToHundred(share.passed / share.total)} in 100 by itself (${describeRange(share, '')})`;
   return `It can handle ${amount}, and is right on ${describePercent(right)} of those (${describeRange(right, '%')})`;
 }
 

@@ -39,7 +39,7 @@ test('each row runs once with no judge, every view leads with the result, and th
   await deliver(planDelivery(lab.agent));
   const headline = 'right on 38 of 40 unseen rows (95%, 95% interval 83.4% to 98.6%), goal 85%, baseline 50%';
   const plain =
-    'Right on about 95 in 100 new tasks (very likely 83 to 99), which meets your goal of 85. A short prompt gets 50, so the agent is clearly better.';
+    'Right on about 95 in 100 new tasks (very likely 83 to 98), which meets your goal of 85. A short prompt gets 50, so the agent is clearly better.';
   expect(text.split('\n').slice(1, 7)).toEqual([
     `Ready to deliver: it passed its tests. ${plain}`,
     '- Every check passed in all 5 test cases.',

@@ -32,7 +32,7 @@ test('a rate just under the goal does not read as the goal, and a level baseline
   const lab = openRouter({ heldOut: 26 }, ({ number }) => number >= 4);
   const result = await lab.validate({ baseline: true });
   expect(readLead(result)).toBe(
-    'Do not deliver it yet: it is not right often enough. Right on about 84 in 100 new tasks (very likely 66 to 94), which is below your goal of 85. A short prompt gets 84, and the agent is not clearly better.',
+    'Do not deliver it yet: it is not right often enough. Right on about 84 in 100 new tasks (very likely 66 to 93), which is below your goal of 85. A short prompt gets 84, and the agent is not clearly better.',
   );
   expect(renderValidationSummary(result.run).text.split('\n\n')[1]).toBe(readLead(result));
 });
@@ -66,6 +66,11 @@ test('a clean --no-exam run does not read as a failure, and a run of one case cl
   expect(verdict).toBe('incomplete');
   expect(text).toMatch(/^greeter: tests passed, exam to come\nIt passed its test cases\./);
   expect(text).not.toContain('incomplete');
+});
+
+test('a rate that a model judged says so', async () => {
+  const lab = openRouter({ section: '## Examples\n\n> {{Message}}\n\n- judge: It names {{Queue}}.\n' }, () => true);
+  expect(readLead(await lab.validate())).toContain('in 100 new tasks, as a model judged them (very likely 91 to 100)');
 });
 
 test('practice says whether to go on to the exam', async () => {

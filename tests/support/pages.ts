@@ -65,6 +65,11 @@ export const createPages = ({ renderPage, renderComparisonPage, renderTuningPage
     return validate(lab, renderPage);
   },
 
+  noExam(open) {
+    const lab = Object.assign(open({ files: examFiles() }), { respond: answerRows(() => true) });
+    return validate(lab, renderPage, { exam: false });
+  },
+
   stopped(open) {
     const lab = Object.assign(open(), { customEndpoint: true });
     lab.respond = () => ({ fault: { cause: 'login', message: 'The login was refused. Run `claude login`.' } });

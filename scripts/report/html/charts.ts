@@ -75,7 +75,7 @@ function intervalChart(caption: string, sides: Side[], goal?: number): Markup {
   return figure(caption, [...said, ...(goal === undefined ? [] : [`goal ${goal}%`])].join(', '), bottom + 20, body);
 }
 
-export function examChart(exam: ExamResult): Markup {
+export function examChart(exam: ExamResult, baselineName: string): Markup {
   const { calibration, judged } = exam;
   const sides: Side[] = [{ ...exam, name: calibration ? 'judge' : 'agent', kind: 'agent' }];
   if (calibration) sides.unshift({ ...exam, ...calibration, name: 'corrected', kind: 'agent' });
@@ -85,7 +85,7 @@ export function examChart(exam: ExamResult): Markup {
     : judged
       ? "Right on unseen rows, as a model judged them. The true rate very likely lies on the bar, which leaves out that model's mistakes."
       : 'Right on unseen rows. The true rate very likely lies on the bar.';
-  return intervalChart(caption, sides, exam.goal);
+  return intervalChart(exam.baseline ? `${caption} The baseline is ${baselineName}.` : caption, sides, exam.goal);
 }
 
 export function unattendedChart({ unattended, flagged, vote }: ExamResult): Markup {
@@ -183,7 +183,7 @@ export function variantsChart(results: VariantResult[]): Content {
   const key = points.map(
     ({ number, label, difference }) => markup`<li>${difference ? '○' : '●'} <b>${number}</b> ${label}</li>`,
   );
-  const caption = 'Tasks passed against cost: up and left is better. The true rate very likely lies on the bar.';
+  const caption = 'Tasks passed against cost: up and left is better. A bar shows how far chance could move its dot.';
   return figure(caption, said.join('; '), 206, body, markup`<ul class="key">${key}</ul>`);
 }
 

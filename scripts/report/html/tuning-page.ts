@@ -20,10 +20,10 @@ function renderEdits(edits: Edit[]): Content {
   return edits.length > 0 && markup`<details><summary>The edit</summary>${diffs}</details>`;
 }
 
-function describeWriting(name: string, diff: string, isApplied: boolean): string {
+function describeWriting(diff: string, isApplied: boolean): string {
   if (isApplied) return 'The new wording is written to the agent. Validate it next.';
   return diff
-    ? `Nothing is written without \`--apply\`. To take this wording, run \`agentspawn tune ${name} --apply\`, which calls no model again.`
+    ? 'Nothing is written without `--apply`. To take this wording, run the same command with it, which calls no model again.'
     : 'Nothing was written. Tuning changes the agent only with `--apply`.';
 }
 
@@ -33,7 +33,7 @@ export function renderTuningPage(brief: Brief, tuning: Tuning, command: string, 
   const rows = rounds.map(({ round, why, edits, rejection, rate }) => [
     markup`${round} ${badge(rejection ? 'rejected' : 'kept')}`,
     [paragraph(clip(why, 600)), rejection && paragraph(explainFinding(rejection), 'muted'), renderEdits(edits)],
-    rate === undefined ? 'not tried' : describeShare(rate),
+    rate === undefined ? 'dropped before that' : describeShare(rate),
   ]);
   const tried = [
     paragraph(describeModels(tuning)),
@@ -47,7 +47,7 @@ export function renderTuningPage(brief: Brief, tuning: Tuning, command: string, 
     about: brief.summary,
     lead: [
       paragraph(adviseOnTuning(tuning, brief.goal), 'lead'),
-      paragraph(describeWriting(brief.name, diff, isApplied)),
+      paragraph(describeWriting(diff, isApplied)),
       paragraph(describeOutcome(tuning), 'muted'),
     ],
     sections: [

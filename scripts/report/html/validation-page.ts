@@ -9,6 +9,7 @@ import { summariseValidation, type Validation, type ValidationRun } from '../../
 import { tabulateBreakdown } from '../../formats/breakdown.ts';
 import { CONFUSION_HEADINGS, tabulateConfusion } from '../../formats/confusion.ts';
 import type { CaseSummary } from '../../workspace/evidence.ts';
+import { nameBaseline } from '../commits.ts';
 import { describeSinceShipped, MAY_BE_WORSE } from '../difference.ts';
 import { explainVerdict, sortWorstFirst } from '../failures.ts';
 import { explainFinding } from '../findings.ts';
@@ -63,13 +64,14 @@ function breakdownSections(exam: ExamResult): PageSection[] {
   return body.length > 0 ? [{ id: 'breakdown', title: 'Where does it go wrong?', body }] : [];
 }
 
-function examSections(exam: ExamResult | undefined, figures = ''): PageSection[] {
+function examSections({ exam, spec }: ValidationRun, figures = ''): PageSection[] {
   if (!exam?.total) return [];
+  const [, { backend, plain }] = spec.variants;
   const rates = [
     {
       id: 'accuracy',
       title: 'How often is it right?',
-      body: markup`<div class="beside">${examChart(exam)}${paragraph(figures)}</div>`,
+      body: markup`<div class="beside">${examChart(exam, nameBaseline(backend, plain))}${paragraph(figures)}</div>`,
     },
     ...breakdownSections(exam),
     ...unattendedSections(exam),
@@ -179,7 +181,7 @@ export function renderPage(run: ValidationRun, command: string, validation = sum
     hasFailures: transcripts.hasFailures,
     sections: [
       verdictSection(spec, validation, transcripts, exam?.total ? undefined : figures),
-      ...examSections(exam, figures),
+      ...examSections(run, figures),
       changesSection(spec, validation, pairs, transcripts),
       { id: 'suite', title: 'How did each case go?', body: evidence },
       costSection(run, validation),

@@ -1,20 +1,18 @@
 // What the page says once the user has been through the queue.
 import type { CorrectedRate } from '../../evals/results/calibration.ts';
 import type { ReviewQueue, ReviewSummary } from '../../review/types.ts';
+import { floorToHundred } from '../figures.ts';
 import { paragraph } from '../html/elements.ts';
 import { describeAgreement } from '../judged.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
 
 const replies = (amount: number): string => `${amount} ${amount === 1 ? 'reply' : 'replies'}`;
 
-/** Rounded down, so that 84.6 does not read as meeting a goal of 85. */
-const inHundred = (share: number): number => Math.floor(share * 100 + 1e-6);
-
 function renderRate(corrected: CorrectedRate): Content {
   const { rate, low, high } = corrected;
   return [
-    markup`<h2>Right on about ${inHundred(rate)} in 100 new tasks</h2>`,
-    paragraph(`Very likely between ${inHundred(low)} and ${Math.ceil(high * 100 - 1e-6)}.`, 'lead'),
+    markup`<h2>Right on about ${floorToHundred(rate)} in 100 new tasks</h2>`,
+    paragraph(`Very likely between ${floorToHundred(low)} and ${floorToHundred(high)}.`, 'lead'),
     paragraph(`A model judged the exam, and this figure is corrected by your marks. ${describeAgreement(corrected)}.`),
   ];
 }
