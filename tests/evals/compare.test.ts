@@ -49,7 +49,7 @@ test('each variant gets a direction and a cost, on the suite and the practice ro
   ]);
   expect(variants[1].costPerTask).toBeCloseTo(0.001, 9);
   expect(text).toMatch(
-    /^current against model:haiku is unclear\. Of 45 tasks, none changed\. About \d+ more tasks would tell/,
+    /^Keep current.*\ncurrent against model:haiku is unclear\. Of 45 tasks, none changed\. About \d+ more tasks would tell/,
   );
   expect(text).toContain('current is better than baseline. Of 45 tasks, current alone passes 10 ("Parcel open0');
   expect([lab.prompts.filter((prompt) => prompt.includes('hidden')), lab.standing()]).toEqual([[], null]);
