@@ -85,6 +85,22 @@ test("a plugin's agent keeps its tools, model, skills and the files that they re
   ]);
 });
 
+test('an agent goes back into its plugin, whose skill stays, and uninstall gives the original back', async () => {
+  const original = definitionOf('greeter', { tools: 'Read', skills: ['wave'] });
+  const files = {
+    'kit/.claude-plugin/plugin.json': '{"name": "kit"}',
+    'kit/agents/greeter.md': original,
+    'kit/skills/wave/SKILL.md': definitionOf('wave'),
+  };
+  const { lab } = await imported(files, 'kit');
+  await pass(lab, { target: 'plugin', plugin: 'kit', projects: undefined });
+  await deliver(planDelivery(lab.agent));
+  expect(lab.text('kit/agents/greeter.md')).not.toBe(original);
+  expect(lab.text('kit/skills/wave/SKILL.md')).toBe(definitionOf('wave'));
+  remove(lab.agent);
+  expect(lab.text('kit/agents/greeter.md')).toBe(original);
+});
+
 test("a project's own files and settings are named, and stay", async () => {
   const body = 'Follow docs/style.md, .claude/settings.json and .claude/skills/wave/run.sh.';
   const files = {
