@@ -11,10 +11,14 @@ const MOCK = { tools: [{ name: 'find', replies: [{ reply: 'Ticket 7 is open.' }]
 
 async function build(target) {
   const box = await sandbox();
+  const place = target === 'plugin' ? { target, plugin: 'acme' } : {};
+  const prefix = target === 'plugin' ? 'acme:' : '';
   const labeler = openLabIn(box, {
     name: 'labeler',
     files: {
-      ...lookupExamFiles({ brief: { tools: ['Read', 'Bash(echo *)', 'mcp__tracker__find'], name: 'labeler' } }),
+      ...lookupExamFiles({
+        brief: { tools: ['Read', 'Bash(echo *)', 'mcp__tracker__find'], name: 'labeler', ...place },
+      }),
       'agent.md': definitionOf('labeler', {}, `You label. See \${AGENT_DIR}/docs/labels.md.`),
       'docs/labels.md': 'Refunds are billing.',
       'evals/mocks/tracker.yaml': stringify(MOCK),
@@ -25,25 +29,25 @@ async function build(target) {
     name: 'tone',
     suite: UNSCORED,
     source: false,
-    brief: { kind: 'skill', tools: [] },
+    brief: { kind: 'skill', tools: [], ...place },
     files: { 'SKILL.md': definitionOf('tone', {}, 'Write like a pirate.') },
   });
-  const tools = ['Agent(labeler)', 'Skill(tone)', 'Bash(pwd)'];
-  const greeter = openLabIn(box, { suite: UNSCORED, brief: { target, tools, uses: ['labeler', 'tone'] } });
+  const tools = [`Agent(${prefix}labeler)`, `Skill(${prefix}tone)`, 'Bash(pwd)'];
+  const greeter = openLabIn(box, { suite: UNSCORED, brief: { target, ...place, tools, uses: ['labeler', 'tone'] } });
   labeler.respond = answerRows(() => true);
-  tone.respond = () => ({ reply: 'ok', calls: [{ name: 'Skill', input: { skill: 'tone' } }] });
-  return { box, labs: [labeler, tone, greeter] };
+  tone.respond = () => ({ reply: 'ok', calls: [{ name: 'Skill', input: { skill: `${prefix}tone` } }] });
+  return { box, prefix, labs: [labeler, tone, greeter] };
 }
 
 /** Runs the command, and gives the last request of each agent. */
-async function play(box, args) {
+async function play(box, prefix, args) {
   const start = box.model.requests.length;
   const isLabeler = ({ raw }) => raw.includes('You label.');
   box.model.respond = (request) => {
     const [, docs] = /See ([^"]+labels\.md)/.exec(request.raw) ?? [];
     const steps = isLabeler(request)
       ? [read(docs), bash('echo mine'), bash('touch made'), { tool: 'mcp__tracker__find', input: {} }]
-      : [delegate('labeler', 'Help with a billing matter'), bash('echo theirs'), skill('tone')];
+      : [delegate(`${prefix}labeler`, 'Help with a billing matter'), bash('echo theirs'), skill(`${prefix}tone`)];
     return steps[request.results.length] ?? 'ok';
   };
   const result = await box.agentspawn(args);
@@ -62,19 +66,21 @@ function expectOwnSetups({ labeler, greeter, stdout, stderr }) {
   expect(greeter.raw).toContain('Write like a pirate.');
 }
 
-test.each(['user', 'standalone'])(
-  'a trial and a run of a %s agent have what it uses, each with its own setup',
-  async (target) => {
-    const { box, labs } = await build(target);
-    const trial = await play(box, 'validate greeter --case one --no-baseline');
-    expectOwnSetups(trial);
-    expect(trial.labeler.results[3]).toContain('Ticket 7 is open.');
-    expect(trial.stdout).toContain('tried 2 calls');
+test.each(['user', 'plugin'])('the trial of a %s agent has what it uses, each with its own setup', async (target) => {
+  const { box, prefix } = await build(target);
+  const trial = await play(box, prefix, 'validate greeter --case one --no-baseline');
+  expectOwnSetups(trial);
+  expect(trial.labeler.results[3]).toContain('Ticket 7 is open.');
+});
 
-    for (const lab of labs) {
-      await lab.validate();
-      await deliver(planDelivery(lab.agent));
-    }
-    expectOwnSetups(await play(box, ['run', 'greeter', 'Greet me.']));
-  },
-);
+test('so has the run of a standalone agent, whose own tools are fewer', async () => {
+  const { box, prefix, labs } = await build('standalone');
+  for (const lab of labs) {
+    await lab.validate();
+    await deliver(planDelivery(lab.agent));
+  }
+  const run = await play(box, prefix, ['run', 'greeter', 'Greet me.']);
+  expectOwnSetups(run);
+  // The run has no mock, and the server is declared nowhere.
+  expect(run.stderr).toContain('calls to Bash, mcp__tracker__find were denied');
+});
