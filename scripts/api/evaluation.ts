@@ -65,6 +65,8 @@ export function withEvaluation<T>(
   };
   // The CLI takes about as long to name its model as a large suite takes to load, so it is asked first, for the likely one.
   const load = async (): Promise<T> => {
+    // Among many agents, others load meanwhile, and most find their answer waiting.
+    if (machine) return evaluate();
     const { value: brief } = readBrief(agent);
     const asked = brief && endpoints.read(backend, model ?? modelOn(backend, brief.model)).catch(() => undefined);
     await setImmediate();

@@ -104,11 +104,10 @@ export async function checkEachAgent(options: Options, command: AgentCommand): P
       throw error;
     });
 
-  const planned: Planned[] = [];
-  for (const agent of listAgents(workspace)) {
-    const { name } = agent;
-    planned.push(await planOrSkip(agent).catch((error) => ({ name, outcome: toFailed(name, error) })));
-  }
+  const limit = pLimit(AGENTS_AT_A_TIME);
+  const planned = await limit.map(listAgents(workspace), (agent) =>
+    planOrSkip(agent).catch((error): Planned => ({ name: agent.name, outcome: toFailed(agent.name, error) })),
+  );
   const estimate = addEstimates(planned.flatMap((agent) => agent.estimate ?? []));
   const steps = planned.reduce((sum, agent) => sum + (agent.steps ?? 0), 0);
   if (steps > 0) {
@@ -120,7 +119,7 @@ export async function checkEachAgent(options: Options, command: AgentCommand): P
     open(name, async (...args) => ({ name, ...(await command.run(...args, share(name))) })).catch((error) =>
       toFailed(name, error),
     );
-  const outcomes = await pLimit(Math.min(concurrency, AGENTS_AT_A_TIME)).map(
+  const outcomes = await limit.map(
     planned.filter(({ skip }) => !skip),
     async (agent) => ({ ...(agent.outcome ?? (await run(agent.name))), estimate: agent.estimate }),
   );

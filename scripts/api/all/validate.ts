@@ -1,7 +1,8 @@
 import { resolveBase } from '../../delivery/history.ts';
 import { listValidationChanges } from '../../evals/compare/change.ts';
+import type { Dependencies } from '../../evals/dependencies.ts';
 import { findEarlierModel } from '../../evals/tested-model.ts';
-import { planValidation } from '../../evals/validation/validate.ts';
+import { type BuiltSpec, planValidation } from '../../evals/validation/validate.ts';
 import { describeAbsentServers } from '../../mocks/servers.ts';
 import { type AllRun, describeAll, renderAllJunit, renderAllSummary } from '../../report/all.ts';
 import { condenseValidation } from '../../report/all-entries.ts';
@@ -20,15 +21,22 @@ import { checkEachAgent, refuseEmpty } from './each-agent.ts';
 const FOR_ONE_AGENT = ['case', 'practice', 'graders'] as const;
 
 function validateEach({ junit, summary, ...options }: ValidateOptions): Promise<AllRun> {
+  // An agent with nothing to pay for is run with the dependencies of its plan, and so needs no second spec.
+  const specs = new WeakMap<Dependencies, BuiltSpec>();
   return checkEachAgent(options, {
     async plan(loaded, dependencies) {
       const { name } = loaded.agent;
       const plan = await planValidation(loaded, toRequest(name, options, ''), dependencies);
+      specs.set(dependencies, plan.built);
       return { jobs: [...plan.suite, ...plan.exam], json: describePlan(name, plan).json };
     },
 
     async run(loaded, dependencies, fingerprint, shares) {
-      const request = { ...toRequest(loaded.agent.name, options, fingerprint), ...shares };
+      const request = {
+        ...toRequest(loaded.agent.name, options, fingerprint),
+        ...shares,
+        built: specs.get(dependencies),
+      };
       for (const notice of describeAbsentServers(loaded, request.backend)) shares.onNotice(notice);
       // Starting an exam counts as an attempt, even if other agents have left no money for it.
       if (shares.capacity.findObstacle(request.maxCost)) request.exam = false;

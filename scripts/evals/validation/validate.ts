@@ -22,11 +22,18 @@ export interface ValidationRequest extends Selection, RunOptions {
   fingerprint: string;
   /** Before any work on the agent. That may find a failure, and if the run is killed, an earlier `ship` must not outlive it. */
   onUnderWay(run: ValidationRun): void;
+  /** From a plan that was just made with the same agent and dependencies. */
+  built?: BuiltSpec;
+}
+
+export interface BuiltSpec {
+  spec: ValidationSpec;
+  source: CaseSource;
 }
 
 function toExamRun(
   loaded: LoadedAgent,
-  { spec, source }: { spec: ValidationSpec; source: CaseSource },
+  { spec, source }: BuiltSpec,
   selection: Selection,
   hasSuitePassed: boolean,
 ): ExamRun | undefined {
@@ -50,10 +57,11 @@ export async function planValidation(
   loaded: LoadedAgent,
   selection: Selection,
   dependencies: Dependencies,
-): Promise<{ suite: Job[]; exam: Job[]; obstacle?: Finding }> {
+): Promise<{ built: BuiltSpec; suite: Job[]; exam: Job[]; obstacle?: Finding }> {
   const built = await buildValidationSpec(loaded, selection, dependencies);
   const exam = toExamRun(loaded, built, selection, true);
   return {
+    built,
     suite: await planEvaluation(built.spec, dependencies),
     ...(exam ? await planExam(loaded, exam, dependencies) : { exam: [] }),
   };
@@ -65,7 +73,7 @@ export async function validate(
   request: ValidationRequest,
   dependencies: Dependencies,
 ): Promise<{ run: ValidationRun; validation: Validation }> {
-  const built = await buildValidationSpec(loaded, request, dependencies);
+  const built = request.built ?? (await buildValidationSpec(loaded, request, dependencies));
   const { spec } = built;
   const [agent] = spec.variants;
   const { failures } = dependencies.storages;
