@@ -60,9 +60,25 @@ function cutComments(file: string, document: Document, lines: LineCounter): File
   });
 }
 
-function parseStrictly(file: string, yaml: string, uniqueKeys = false): Loaded<Keys> {
+const MOST_KEPT = 32;
+const MOST_KEPT_LENGTH = 20_000;
+
+/** An agent's delivered copy and its rendered forms repeat its front matter. Each caller still gets values of its own. */
+const recent = new Map<string, { document: Document; lines: LineCounter }>();
+
+function parseOnce(yaml: string, uniqueKeys: boolean): { document: Document; lines: LineCounter } {
+  const key = `${uniqueKeys} ${yaml}`;
+  const known = recent.get(key);
+  if (known) return known;
   const lines = new LineCounter();
   const document = parseDocument(yaml, { lineCounter: lines, prettyErrors: false, logLevel: 'error', uniqueKeys });
+  if (recent.size >= MOST_KEPT) recent.clear();
+  if (yaml.length <= MOST_KEPT_LENGTH) recent.set(key, { document, lines });
+  return { document, lines };
+}
+
+function parseStrictly(file: string, yaml: string, uniqueKeys = false): Loaded<Keys> {
+  const { document, lines } = parseOnce(yaml, uniqueKeys);
   const refuse = (message: string): Loaded<Keys> => ({ findings: [error({ file, line: 1 }, 'front-matter', message)] });
   if (document.errors.length > 0) return { findings: syntaxErrors(file, yaml, document, lines) };
   if (document.contents && !isMap(document.contents))

@@ -56,7 +56,9 @@ export function readEarlierResults(
 
 export function saveSuiteVersion(variant: Variant, { cases, trials }: SuiteVersion, storage: Storage): void {
   const version = { cases, trials };
-  storage.write(`${nameVersionsFolder(variant)}/${hashValue(version).slice(0, 16)}.json`, JSON.stringify(version));
+  const path = `${nameVersionsFolder(variant)}/${hashValue(version).slice(0, 16)}.json`;
+  const text = JSON.stringify(version);
+  if (String(storage.read(path)) !== text) storage.write(path, text);
 }
 
 export function saveFailedCases(variant: Variant, ids: string[], storage: Storage): void {

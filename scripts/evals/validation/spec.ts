@@ -4,12 +4,11 @@ import { findSplitFlaws } from '../../dataset/older-split.ts';
 import { findExam, hasKind, listRowGates } from '../../dataset/rows.ts';
 import { findStrayLabels } from '../../dataset/stray-labels.ts';
 import type { Brief } from '../../formats/brief.ts';
-import { readSnapshot } from '../../formats/snapshot.ts';
 import type { Gate, Suite, Trigger } from '../../formats/suite.ts';
 import { TIERS } from '../../formats/tiers.ts';
 import { resolveModel } from '../../render/blueprint.ts';
 import { sourceHash } from '../../workspace/agent.ts';
-import { readShipped, readVerdict } from '../../workspace/evidence.ts';
+import { readVerdict } from '../../workspace/evidence.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { findForm } from '../../workspace/forms.ts';
 import type { Host } from '../../workspace/hosts.ts';
@@ -123,14 +122,15 @@ async function prepareShipped(
   cases: Case[],
   dependencies: Dependencies,
 ): Promise<{ variant: Variant; prompts: ValidationSpec['prompts'] } | undefined> {
-  if (!readShipped(loaded.agent, backend) || !readSnapshot(loaded.agent)) return undefined;
-  const version = resolveVersion(loaded, SHIPPED, backend);
   try {
+    const version = resolveVersion(loaded, SHIPPED, backend);
+    // Where no copy was kept, the agent stands in for itself, and there is nothing to set beside it.
+    if (version.loaded === loaded) return undefined;
     const created = await createVersionVariant(version, backend, dependencies);
     const variant = skipOwnRows(created, cases, dependencies.blobs, version.loaded.examples, loaded.examples);
     return { variant, prompts: { shipped: joinProse(version.loaded.source), current: joinProse(loaded.source) } };
   } catch (error) {
-    // An old version that can no longer be set up must not keep the new one from its verdict.
+    // A version that never shipped, or can no longer be set up, must not keep the new one from its verdict.
     if (error instanceof Failure) return undefined;
     throw error;
   }
