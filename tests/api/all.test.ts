@@ -2,10 +2,12 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import * as dependencies from '../../scripts/api/dependencies.ts';
 import { status } from '../../scripts/cli/commands/status.ts';
 import { createProgram } from '../../scripts/cli/program.ts';
 import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
 import { hasModelChanged } from '../../scripts/evals/tested-model.ts';
+import { Endpoints } from '../../scripts/executor/endpoints.ts';
 import { openWorkspace } from '../../scripts/index.ts';
 import { invokeAs } from '../../scripts/workspace/invocation.ts';
 import { PROMPT, UNSCORED } from '../support/greeter.ts';
@@ -13,31 +15,22 @@ import { createLab } from '../support/lab.ts';
 import { put } from '../support/pack.ts';
 import { openLab } from '../support/scratch.ts';
 
-// The real commands, with each agent's lab in place of the CLIs.
-const labs = vi.hoisted(() => new Map());
-vi.mock('../../scripts/api/dependencies.ts', () => ({
-  openDependencies: ({ agent }) => labs.get(agent.dir).dependencies(),
-}));
-vi.mock('../../scripts/executor/endpoints.ts', () => ({
-  Endpoints: class {
-    read = async () => ({});
-  },
-}));
-
 const QUICK = { baseline: false };
 
-/** `failing[name]` are the cases that the agent gets wrong on the model `new`. */
+/** The real commands, with labs in place of the CLIs. `failing[name]` are the cases that it gets wrong on the model `new`. */
 function openTeam(failing, options = {}) {
   const [first, ...others] = Object.keys(failing);
   const lab = openLab({ name: first, suite: UNSCORED, ...options });
   const { root } = lab;
   const team = [lab, ...others.map((name) => createLab(root, { name, suite: UNSCORED, ...options }))];
   for (const own of team) {
-    labs.set(own.agent.dir, own);
     own.respond = ({ variant, prompt }) =>
       variant.model === 'new' && failing[own.agent.name].some((id) => prompt.includes(id)) ? 'no' : 'ok';
   }
-  onTestFinished(() => labs.clear());
+  const findLab = ({ name }) => team.find(({ agent }) => agent.name === name);
+  vi.spyOn(dependencies, 'openDependencies').mockImplementation(({ agent }) => findLab(agent).dependencies());
+  vi.spyOn(Endpoints.prototype, 'read').mockResolvedValue({ defaultEndpoint: true, costKnown: true });
+  onTestFinished(() => vi.restoreAllMocks());
   return {
     root,
     team,
@@ -157,8 +150,7 @@ test('a broken agent stops no other, and one summary and one JUnit file hold the
   bent.put('design-brief.md', '---\nname: [\n---\n');
   crashing.respond = () => Promise.reject(new Error('<b>@everyone</b>'));
   createLab(root, { name: 'draft', source: false });
-  const other = createLab(root, { name: 'other', brief: { hosts: ['codex'] } });
-  labs.set(other.agent.dir, other);
+  team.push(createLab(root, { name: 'other', brief: { hosts: ['codex'] } }));
 
   const result = await validateAll({ ...QUICK, summary: 'all.md', junit: 'all.xml' });
   expect(result).toMatchObject({
