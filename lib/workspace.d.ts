@@ -116,7 +116,17 @@ export interface TuneParams extends EvaluationParams {
 }
 
 export interface RunParams extends CallParams {
-  backend?: 'claude' | 'codex' | 'gemini' | 'cursor' | 'glm' | 'kimi' | 'opencode';
+  backend?:
+    | 'claude'
+    | 'codex'
+    | 'gemini'
+    | 'cursor'
+    | 'glm'
+    | 'kimi'
+    | 'opencode'
+    | 'grok'
+    | 'antigravity'
+    | 'command-code';
   permission?: 'read-only' | 'safe-edit' | 'yolo';
   model?: string;
   cwd?: string;

@@ -8,6 +8,11 @@ export const BROKEN_REPLY: Fault = {
   message: 'The connection to the API broke before the reply ended.',
 };
 
+/** `isModelsOwn`: it refused, or ran on to a limit of tokens or turns. */
+export function describeEarlyStop(reason: string | undefined, isModelsOwn: boolean): Fault {
+  return { cause: 'failed', message: `The model stopped before it had answered (${reason}).`, isModelsOwn };
+}
+
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const WAIT = /(?:try again in|retry in|retry after|reset after) ((?:[\d.]+ ?[a-z]+ ?)+)/i;
 const DURATION = /([\d.]+) ?(ms|[smhd])/gi;

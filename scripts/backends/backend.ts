@@ -53,7 +53,7 @@ export interface Turn extends AgentOptions {
 }
 
 /** By its permission, or because none of its tools can write. */
-export function isReadOnly({ permission, tools }: Turn): boolean {
+export function isReadOnly({ permission, tools }: Pick<Turn, 'permission' | 'tools'>): boolean {
   return permission === 'read-only' || (tools !== undefined && !mayWrite(tools));
 }
 
@@ -171,7 +171,7 @@ export interface Backend {
   /** Why it must not even be started. */
   checkLogin?(env: NodeJS.ProcessEnv): Fault | undefined;
   /** What differs for this one turn. */
-  adapt?(turn: Turn): Partial<Backend>;
+  adapt?(turn: Turn): Partial<Backend> | Promise<Partial<Backend>>;
   launch(turn: Turn, save: Save): Launch;
   /** One line of JSON from stdout. */
   read(line: Record<string, unknown>): Event[];
@@ -186,6 +186,8 @@ export interface Backend {
   classifyExit?(code: number | null): Cause | undefined;
   /** Whether calls to this tool show in its output. */
   observes(tool: string): boolean;
+  /** Why it must not run with these limits at all, and what to do. */
+  findRefusal?(turn: Pick<Turn, 'permission' | 'tools'>): string | undefined;
   /** A sentence for each limit of the turn that it cannot keep. */
   cannotEnforce(turn: Pick<Turn, 'permission' | 'tools'>): string[];
   /** Fills an empty folder with what a trial needs to log in, and gives the variables that make that its home. */

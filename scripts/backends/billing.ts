@@ -96,6 +96,9 @@ const ACCOUNTS: Record<BackendName, (start: Start) => Account> = {
   glm: () => ({ payer: 'the API key in CLI_API_KEY', url: selectEndpoint('glm', process.env) }),
   kimi: () => ({ payer: 'the API key in CLI_API_KEY', url: selectEndpoint('kimi', process.env) }),
   opencode: () => ({ payer: 'the provider that OpenCode is set up with' }),
+  grok: () => ({ payer: 'the account or key that Grok is set up with' }),
+  antigravity: () => ({ payer: 'the account that Antigravity is logged in to' }),
+  'command-code': () => ({ payer: 'the account or provider that Command Code is set up with' }),
 };
 
 /** An at sign past the host means a password with a slash in it, whose first part was read as the host. */

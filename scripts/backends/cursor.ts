@@ -1,6 +1,7 @@
 // Written from Cursor's documentation. It has never been run against the real CLI.
 import { type Backend, type Event, isReadOnly, type Launch, NO_USAGE, type Turn } from './backend.ts';
 import { selectSharedKey } from './environment.ts';
+import { prefixInstructions } from './prefix.ts';
 import { readUnknownLine } from './unknown-events.ts';
 
 interface Line {
@@ -60,8 +61,7 @@ function launch(turn: Turn): Launch {
       CURSOR_API_KEY: env.CURSOR_API_KEY || selectSharedKey('cursor', env),
       CURSOR_CONFIG_DIR: settings ?? env.CURSOR_CONFIG_DIR,
     },
-    // It has no flag for a system prompt.
-    input: instructions && !resume ? `${instructions.trim()}\n\n# The request\n\n${prompt}` : prompt,
+    input: instructions && !resume ? prefixInstructions(turn) : prompt,
   };
 }
 

@@ -43,9 +43,22 @@ function parseInlineConfig(text: string): Config {
   }
 }
 
+/** Version 2 lists them under `servers`, and reads version 1's list too. A server may itself be named `servers`. */
+function listServers({ mcp = {} }: Config): string[] {
+  const { servers, ...rest } = Object(mcp);
+  const isNested = servers && typeof servers.type !== 'string' && typeof servers.enabled !== 'boolean';
+  return Object.keys(isNested ? { ...rest, ...servers } : Object(mcp));
+}
+
 /** The user's inline configuration, with every MCP server off. There is no switch for all, so each is named. */
-export function readConfigWithoutServers(cwd: string, env: NodeJS.ProcessEnv): Config {
+export function readConfigWithoutServers(cwd: string, env: NodeJS.ProcessEnv, version: 1 | 2 = 1): Config {
   const inline = parseInlineConfig(env.OPENCODE_CONFIG_CONTENT || '{}');
-  const names = [...listConfigFiles(cwd, env).map(readConfig), inline].flatMap(({ mcp }) => Object.keys(mcp ?? {}));
-  return { ...inline, mcp: Object.fromEntries(names.map((name) => [name, { enabled: false }])) };
+  const names = [...listConfigFiles(cwd, env).map(readConfig), inline].flatMap(listServers);
+  const setEach = (server: object): object => Object.fromEntries(names.map((name) => [name, server]));
+  // Version 2 ignores an entry that is not a whole server.
+  const mcp =
+    version === 1
+      ? setEach({ enabled: false })
+      : { servers: setEach({ type: 'local', command: ['false'], disabled: true }) };
+  return { ...inline, mcp };
 }

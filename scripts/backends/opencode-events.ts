@@ -1,15 +1,17 @@
-import { BROKEN_REPLY, classifyError } from './api-errors.ts';
+import { BROKEN_REPLY, classifyError, describeEarlyStop } from './api-errors.ts';
 import { addUsage, type Event, type Fault, NO_USAGE, type Usage } from './backend.ts';
 import { readUnknownLine } from './unknown-events.ts';
 
 /** How it answers a call that a rule forbids, that names no tool on offer, or whose input does not fit. */
 const REFUSAL =
-  /^The user (has specified a rule|rejected)|^Model tried to call unavailable|called with invalid arguments/;
-const MODELS_OWN = ['ContentFilterError', 'MessageOutputLengthError'];
+  /^The user (has specified a rule|rejected)|^Model tried to call unavailable|called with invalid arguments|^Permission denied: \w+$|^No tool named/;
+const MODELS_OWN = ['ContentFilterError', 'MessageOutputLengthError', 'provider.content-filter'];
 
 interface Part {
   text?: string;
-  callID: string;
+  /** A call's id is `callID` in version 1, and `id` in version 2. */
+  id: string;
+  callID?: string;
   tool: string;
   state?: { input?: unknown; output?: string; error?: string };
   reason?: string;
@@ -21,7 +23,14 @@ interface Line {
   type?: string;
   sessionID: string;
   part: Part;
-  error?: { name?: string; data?: { message?: string; statusCode?: number } };
+  /** Version 1 gives `name` and `data`, and version 2 the rest. */
+  error?: {
+    name?: string;
+    data?: { message?: string; statusCode?: number };
+    type?: string;
+    message?: string;
+    status?: number;
+  };
 }
 
 function parseUsage({ tokens }: Part): Usage {
@@ -30,18 +39,22 @@ function parseUsage({ tokens }: Part): Usage {
   return { inputTokens: input + cache.read + cache.write, outputTokens: output + reasoning, costUsd: 0 };
 }
 
-function parseError({ error: { name = 'The run failed.', data = {} } = {} }: Line): Fault {
-  const { message = name, statusCode } = data;
-  if (name === 'ProviderAuthError') return { cause: 'login', message };
+function parseError({ error = {} }: Line): Fault {
+  const { name = error.type ?? 'The run failed.', data = {} } = error;
+  const { message = error.message ?? name, statusCode = error.status } = data;
+  if (name === 'ProviderAuthError' || name === 'provider.auth') return { cause: 'login', message };
   if (MODELS_OWN.includes(name)) return { cause: 'failed', message, isModelsOwn: true };
-  return classifyError(message, statusCode, name === 'APIError' ? 'unreachable' : 'failed');
+  return classifyError(
+    message,
+    statusCode,
+    name === 'APIError' || name === 'provider.transport' ? 'unreachable' : 'failed',
+  );
 }
 
 function parseStop({ reason }: Part): Fault | undefined {
   if (reason === 'stop') return undefined;
   if (reason === 'unknown' || reason === 'other') return BROKEN_REPLY;
-  const isModelsOwn = reason === 'length' || reason === 'content-filter';
-  return { cause: 'failed', message: `The model stopped before it had answered (${reason}).`, isModelsOwn };
+  return describeEarlyStop(reason, reason === 'length' || reason === 'content-filter');
 }
 
 /** No line marks the end of a turn: a step that stops may be a summary, after which the work goes on. */
@@ -49,6 +62,8 @@ export class OpencodeReader {
   private usage = NO_USAGE;
   private lastStep?: Part;
   private error?: Fault;
+  /** Version 2 may print the start of a step after the error that ended it. */
+  private earlierError?: Fault;
   /** A response that broke is begun again as a new step of the same message. */
   private steps = 0;
   private hasSpoken = false;
@@ -58,6 +73,7 @@ export class OpencodeReader {
     const { part } = line;
     switch (line.type) {
       case 'step_start':
+        this.earlierError = this.error ?? this.earlierError;
         this.lastStep = this.error = undefined;
         this.steps++;
         return [{ type: 'start', session: line.sessionID }];
@@ -66,10 +82,10 @@ export class OpencodeReader {
         return part.text === undefined ? [] : [{ type: 'text', text: part.text, messageId: String(this.steps) }];
       case 'tool_use':
         return [
-          { type: 'call', id: part.callID, name: part.tool, input: part.state?.input },
+          { type: 'call', id: part.callID ?? part.id, name: part.tool, input: part.state?.input },
           {
             type: 'result',
-            id: part.callID,
+            id: part.callID ?? part.id,
             output: part.state?.output ?? part.state?.error ?? '',
             denied: REFUSAL.test(part.state?.error ?? ''),
           },
@@ -77,7 +93,8 @@ export class OpencodeReader {
       case 'step_finish':
         this.usage = addUsage(this.usage, parseUsage(part));
         this.lastStep = part;
-        return [];
+        // Version 2 asks the model to go on where it was cut off.
+        return part.reason === 'length' ? [{ type: 'continue' }] : [];
       case 'error':
         // The first error is the cause. Any that follows only says that the request failed.
         this.error ??= parseError(line);
@@ -88,7 +105,8 @@ export class OpencodeReader {
   }
 
   finish(): Event[] {
-    const { usage, lastStep, error } = this;
+    const { usage, lastStep } = this;
+    const error = this.error ?? (lastStep ? undefined : this.earlierError);
     if (error) return [{ type: 'end', usage, fault: error }];
     if (!lastStep) return [];
     const end: Event = { type: 'end', usage, fault: parseStop(lastStep) };

@@ -1,7 +1,6 @@
-import { EDIT_TOOLS, isScoped, READ_TOOLS, toolName } from '../formats/tools.ts';
-import type { Turn } from './backend.ts';
+import { isScoped } from '../formats/tools.ts';
+import { describeLostScope, listGranted, type TurnLimits } from './grants.ts';
 
-type Limits = Pick<Turn, 'permission' | 'tools' | 'readable'>;
 type Action = 'allow' | 'deny';
 
 /** By permission, then by pattern. The last rule that matches counts. */
@@ -20,14 +19,6 @@ const PERMISSIONS: Record<string, string> = {
   Skill: 'skill',
 };
 
-const LOOKING = [...READ_TOOLS, 'WebSearch', 'Skill'];
-
-/** What each level allows at most. Absent: everything. */
-const MOST: Partial<Record<Turn['permission'], string[]>> = {
-  'read-only': LOOKING,
-  'safe-edit': [...LOOKING, ...EDIT_TOOLS, 'WebFetch', 'Bash'],
-};
-
 /** OpenCode's own default, which a plain `allow` would undo. */
 const NO_SECRETS: Rules[string] = { '*': 'allow', '*.env': 'deny', '*.env.*': 'deny', '*.env.example': 'allow' };
 
@@ -38,12 +29,10 @@ const allowOnly = (patterns: string[]): Record<string, Action> => ({
   ...Object.fromEntries(patterns.map((pattern) => [pattern, 'allow'])),
 });
 
-function listGranted({ permission, tools }: Limits): string[] | undefined {
-  const most = MOST[permission];
-  return tools?.filter((tool) => most?.includes(toolName(tool)) ?? true) ?? most;
-}
+/** Version 2 counts the removal of a worktree as an edit, and does not ask whether it is outside the folder. */
+const EDITS_INSIDE: Rules[string] = { '*': 'allow', '/*': 'deny', '../*': 'deny' };
 
-export function buildRules(limits: Limits): Rules {
+export function buildRules(limits: TurnLimits, version: 1 | 2 = 1): Rules {
   const granted = listGranted(limits);
   if (!granted) return { '*': 'allow' };
   const whole = granted.flatMap((tool) => PERMISSIONS[tool] ?? []);
@@ -53,15 +42,16 @@ export function buildRules(limits: Limits): Rules {
     ...allowOnly(whole),
     ...(commands.length > 0 && !whole.includes('bash') && { bash: allowOnly(commands) }),
     ...(whole.includes('read') && !isFree && { read: NO_SECRETS }),
+    ...(whole.includes('edit') && !isFree && version === 2 && { edit: EDITS_INSIDE }),
     external_directory: isFree ? 'allow' : allowOnly((limits.readable ?? []).map((folder) => `${folder}/*`)),
   };
 }
 
-export function listUnenforced(limits: Limits): string[] {
+export function listUnenforced(limits: TurnLimits): string[] {
   const granted = listGranted(limits) ?? [];
   const lost = granted.filter((tool) => isScoped(tool) && !parseCommand(tool));
   return [
-    ...lost.map((rule) => `OpenCode cannot keep the scope of ${rule}, so that rule grants nothing.`),
+    ...lost.map((rule) => describeLostScope('OpenCode', rule)),
     ...(granted.includes('Write') === granted.includes('Edit')
       ? []
       : ['OpenCode has one permission for Write and Edit, so the agent has both.']),

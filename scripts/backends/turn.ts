@@ -152,7 +152,8 @@ export async function runTurn(backend: Backend, turn: Turn, control: Control): P
   }
   const fault = backend.checkLogin?.(turn.env);
   if (fault) return explain(backend, refused(fault, null));
-  const adapted = { ...backend, ...backend.adapt?.(turn) };
+  const adapted = { ...backend, ...(await backend.adapt?.(turn)) };
+  if (control.signal?.aborted) return refused(CANCELLED, null);
   const outcome = await withHostLookup(turn, control.signal, (sent) =>
     withScratchFiles(turn.scratch ? { TMPDIR: turn.scratch } : turn.env, (save) =>
       drive(adapted, sent, adapted.launch(sent, save), control),

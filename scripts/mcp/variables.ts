@@ -11,6 +11,8 @@ const LOGINS = [
   'CODEX_API_KEY',
   'GEMINI_API_KEY',
   'CURSOR_API_KEY',
+  'XAI_API_KEY',
+  'COMMAND_CODE_API_KEY',
   'CLI_API_KEY',
 ];
 

@@ -31,12 +31,14 @@ function chooseBackend({ data: { backend }, hosts }: RunnableAgent, settings: Se
   throw new Failure('usage', `The agent's \`backend\` cannot be "${backend}". Supported: ${BACKEND_NAMES.join(', ')}.`);
 }
 
-/** Cursor offers several vendors' models, so an agent that asks for Cursor gets the model that it names. */
+/** These offer several vendors' models, so an agent that asks for one of them gets the model that it names. */
+const WITH_MANY_VENDORS: BackendName[] = ['cursor', 'antigravity', 'command-code'];
+
 function ownModel({ data }: RunnableAgent, name: BackendName): string | undefined {
   // OpenCode knows a model only as `provider/model`.
   if (name === 'opencode') return String(data.model).includes('/') ? String(data.model) : undefined;
-  const isCursorsOwn = name === 'cursor' && data.backend === 'cursor' && typeof data.model === 'string';
-  return isCursorsOwn && data.model !== 'inherit' ? String(data.model) : modelOn(name, data.model);
+  const isChosen = WITH_MANY_VENDORS.includes(name) && data.backend === name && typeof data.model === 'string';
+  return isChosen && data.model !== 'inherit' ? String(data.model) : modelOn(name, data.model);
 }
 
 /** Only a subagent has these. Its own mode yields to a level that accepts edits. */
@@ -94,6 +96,8 @@ export function configureRun(agent: RunnableAgent, settings: Settings, overrides
     BACKENDS[name].command === 'claude'
       ? { turn: { ...turn, ...guardScopes(turn, deny) }, warnings: [] }
       : holdDeniedScopes(name, turn, deny);
+  const refusal = BACKENDS[name].findRefusal?.(held);
+  if (refusal) throw new Failure('usage', refusal);
   return {
     backend: BACKENDS[name],
     turn: held,

@@ -32,7 +32,7 @@ export function guardScopes(turn: AgentOptions, deny: string[]): AgentOptions {
 }
 
 /** These have a sandbox or a mode in place of a list of tools. */
-const WITHOUT_TOOL_LIST: BackendName[] = ['codex', 'cursor'];
+const WITHOUT_TOOL_LIST: BackendName[] = ['codex', 'cursor', 'antigravity'];
 
 /** The guard runs only in Claude Code. Elsewhere a denied scope takes away each tool that it binds, where that can be done. */
 export function holdDeniedScopes<T extends AgentOptions>(

@@ -163,7 +163,7 @@ test('agents are read afresh, and a broken file or link affects no other', async
 });
 
 test.for([
-  [{ AGENT_TYPE: 'grok' }, 'Supported: claude, codex, gemini, cursor'],
+  [{ AGENT_TYPE: 'vim' }, 'Supported: claude, codex, gemini, cursor'],
   [{ AGENT_PERMISSION: 'all' }, 'read-only, safe-edit, yolo'],
   [{ LOG_LEVEL: 'loud' }, 'debug, info'],
   [{ AGENT_TYPE: 'gemini', AGENT_EFFORT: 'high' }, 'Remove AGENT_EFFORT'],
@@ -230,4 +230,16 @@ test('codex takes AGENTS_SETTINGS_PATH as its home, and AGENT_EFFORT', async () 
     'Hi.',
   );
   expect(box.model.requests).toMatchObject([{ model: 'other-model', body: { reasoning: { effort: 'low' } } }]);
+});
+
+test('Antigravity (a fake) gets the agent and the prompt on stdin, and is not started for a read-only agent', async () => {
+  const box = await sandbox();
+  const answer = JSON.stringify({ event: 'result', result: { status: 'SUCCESS', response: 'ok' } });
+  box.put('../bin/agy', `#!/bin/sh\ncat >> sent.json\necho '${answer}'\n`, 0o755);
+  const files = { 'helper.md': 'You help.', 'reader.md': '---\npermissionMode: plan\n---\nYou read.' };
+  const { run } = await serveFolder(box, { AGENT_TYPE: 'antigravity' }, files);
+  expect(await run('helper', 'Hi.')).toMatchObject({ result: 'ok', isError: false, backend: 'antigravity' });
+  expect(await run('reader', 'Hi.')).toMatchObject({ isError: true, error: expect.stringContaining('read-only') });
+  const content = 'You help.\n\n# The request\n\nHi.';
+  expect(JSON.parse(box.read('sent.json'))).toEqual({ event: 'user', message: { content } });
 });
