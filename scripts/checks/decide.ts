@@ -1,4 +1,11 @@
-import { type Check, type CodeCheckKind, type FilledCheck, isNegative, listLiteralTypes } from '../formats/checks.ts';
+import {
+  type Check,
+  type CodeCheckKind,
+  type FilledCheck,
+  isExact,
+  isNegative,
+  listLiteralTypes,
+} from '../formats/checks.ts';
 import { isRejected } from '../formats/mock-replies.ts';
 import { splitToolRule } from '../formats/tool-rules.ts';
 import { errorMessage } from '../workspace/failure.ts';
@@ -83,7 +90,8 @@ const DECIDERS: Record<DecidedKind, Decider> = {
   'reply-matches': ({ reply }, regex) =>
     findMatch(reply, regex) === undefined ? fail(`The reply does not match. ${describeReply(reply)}`) : PASSED,
   'reply-does-not-match': ({ reply, texts }, regex) => {
-    const found = [reply, ...texts].map((said) => findMatch(said, regex)).find((match) => match !== undefined);
+    const read = isExact(regex) ? [reply] : [reply, ...texts];
+    const found = read.map((said) => findMatch(said, regex)).find((match) => match !== undefined);
     return found === undefined ? PASSED : fail(`The agent said ${quote(found)}.`);
   },
   'reply-fits-schema': ({ reply }, _path, _second, _reading, check) => decideSchema(reply, check),
@@ -171,6 +179,7 @@ export function decideCheck(check: FilledCheck, state: TurnState): CheckOutcome 
 /** Whether a failure in a turn that was cut off would have stood had the turn finished. */
 export function failsForGood({ kind, args }: Pick<Check, 'kind' | 'args'>, calls: TurnState['calls']): boolean {
   if (kind === 'tool-called-before') return findForbiddenUses(calls, args[1] ?? '').length > 0;
+  if (kind === 'reply-does-not-match' && isExact(args[0])) return false;
   return IRREVERSIBLE.includes(kind);
 }
 

@@ -1,5 +1,5 @@
 import { createContext, Script } from 'node:vm';
-import { toRegex } from '../formats/checks.ts';
+import { isExact, toRegex } from '../formats/checks.ts';
 
 const REGEX_TIMEOUT_MS = 2000;
 const SHORT_TEXT = 10;
@@ -66,6 +66,7 @@ function search(pattern: RegExp, text: string): string | undefined {
 
 /** The first match, in the text as written or else folded. Throws when the search takes too long. */
 export function findMatch(text: string, source: string): string | undefined {
+  if (isExact(source)) return search(toRegex(source), text);
   const pattern = source.normalize();
   const written = text.normalize();
   const namesCodePoints = /\\[xu]/.test(source);

@@ -101,9 +101,15 @@ export function formatCheck({ kind, args }: Pick<Check, 'kind' | 'args'>): strin
   );
 }
 
-/** `^` and `$` match at line ends, and a leading `(?i)` ignores case. */
-export function toRegex(source: string): RegExp {
-  const flags = NEEDS_UNICODE.test(source) ? 'mu' : 'm';
+/** Starts a pattern that reads text as JavaScript alone would: whole, and with no look-alike characters folded. */
+export const EXACT = '(?exact)';
+
+export const isExact = (pattern = ''): boolean => pattern.startsWith(EXACT);
+
+/** `^` and `$` match at line ends, unless the pattern is exact. A leading `(?i)` ignores case. */
+export function toRegex(pattern: string): RegExp {
+  const source = isExact(pattern) ? pattern.slice(EXACT.length) : pattern;
+  const flags = (isExact(pattern) ? '' : 'm') + (NEEDS_UNICODE.test(source) ? 'u' : '');
   return source.startsWith('(?i)') ? new RegExp(source.slice(4), `i${flags}`) : new RegExp(source, flags);
 }
 

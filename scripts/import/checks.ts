@@ -1,9 +1,7 @@
 // Other tools' assertions, in our checks.
+import { EXACT } from '../formats/checks.ts';
 import { oneLine, shellWord } from '../workspace/text.ts';
 import { type NewCheck, skip } from './types.ts';
-
-export const TEXT_START = String.raw`(?<![\s\S])`;
-export const TEXT_END = String.raw`(?![\s\S])`;
 
 const REGEX_TOKEN = /\\.|\[(?:\\.|[^\]\\])*\]|[$.^]|^\//gs;
 const READ_TRIAL = 'const { reply, calls } = JSON.parse(fs.readFileSync(process.env.AGENTSPAWN_TRIAL, "utf8"));';
@@ -23,32 +21,22 @@ export function requireRegex(source: string, flags = ''): RegExp {
   }
 }
 
-/** Our `^` and `$` match at each line, and `(?i)` is our only flag, so the other flags go into the pattern. */
+/** `(?i)` is our only flag, so the other flags go into the pattern. */
 export function translateRegex(source: string, flags = ''): string {
   const { ignoreCase, multiline, dotAll } = requireRegex(source, flags);
   const spellings: Record<string, string> = {
     '/': '\\/',
-    ...(multiline ? {} : { '^': TEXT_START, $: TEXT_END }),
+    ...(multiline ? { '^': '(?<!.)', $: '(?!.)' } : {}),
     ...(dotAll ? { '.': String.raw`[\s\S]` } : {}),
   };
   return (ignoreCase ? '(?i)' : '') + escapeBreaks(source.replace(REGEX_TOKEN, (token) => spellings[token] ?? token));
 }
 
+/** Our other checks of text forgive white space and look-alike characters, which the other tools do not. */
+export const toExact = (regex: string): string => EXACT + regex;
+
 export function matchReply(regex: string, isNegated: boolean): NewCheck {
-  return { kind: isNegated ? 'reply-does-not-match' : 'reply-matches', args: [regex] };
-}
-
-/** A literal is one line, and is not blank. */
-const fitsLiteral = (text: string): boolean => /\S/.test(text) && !/[\r\n]/.test(text);
-
-export function findInReply(text: string, isNegated: boolean): NewCheck {
-  if (!fitsLiteral(text)) return matchReply(escapeRegex(text), isNegated);
-  return { kind: isNegated ? 'reply-lacks' : 'reply-contains', args: [text] };
-}
-
-export function equalReply(text: string, isNegated: boolean): NewCheck {
-  if (fitsLiteral(text) && !isNegated) return { kind: 'reply-is', args: [text] };
-  return matchReply(`${TEXT_START}\\s*${escapeRegex(text.trim())}\\s*${TEXT_END}`, isNegated);
+  return { kind: isNegated ? 'reply-does-not-match' : 'reply-matches', args: [toExact(regex)] };
 }
 
 export function expectProse(text: unknown): NewCheck {

@@ -1,5 +1,5 @@
 import { findMatch } from '../checks/text.ts';
-import { expectProse, judgeProse, matchReply, requireRegex, runCondition, translateRegex } from './checks.ts';
+import { expectProse, judgeProse, matchReply, requireRegex, runCondition, toExact, translateRegex } from './checks.ts';
 import { type Fields, isFields, requireKnownKeys, toFields, toPlainText } from './data.ts';
 import { type Assertion, type NewCheck, orSkipped, type SkillChoice, type Skipped, skip } from './types.ts';
 
@@ -19,7 +19,8 @@ function translateRegexGrader({ pattern, body, flags = '', match = 'contains', t
   if (typeof path !== 'string' && (target ?? 'last_message') !== 'last_message')
     skip(`No check reads the target ${toPlainText(target)}. Check the reply, a file or a tool call.`);
   const translated = translateRegex(source, String(flags));
-  if (typeof path === 'string' && match === 'contains') return [{ kind: 'file-matches', args: [path, translated] }];
+  if (typeof path === 'string' && match === 'contains')
+    return [{ kind: 'file-matches', args: [path, toExact(translated)] }];
   if (typeof path !== 'string' && (match === 'contains' || match === 'not_contains'))
     return [matchReply(translated, match === 'not_contains')];
 

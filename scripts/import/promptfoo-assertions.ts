@@ -1,17 +1,7 @@
 import { parseReplySchema } from '../formats/reply-schemas.ts';
 import { matchesWildcard } from '../shell/patterns.ts';
 import { hash } from '../workspace/hash.ts';
-import {
-  equalReply,
-  escapeRegex,
-  expectProse,
-  findInReply,
-  judgeProse,
-  matchReply,
-  runCondition,
-  TEXT_START,
-  translateRegex,
-} from './checks.ts';
+import { escapeRegex, expectProse, judgeProse, matchReply, runCondition, translateRegex } from './checks.ts';
 import { toSkillRule } from './choices.ts';
 import { type Fields, isFields, parseData, requireKnownKeys, toArray, toPlainText, valueOrSkip } from './data.ts';
 import { splitList } from './promptfoo-cells.ts';
@@ -61,13 +51,14 @@ function containAll(flag: string): Translator {
   return ({ value, isNegated }) => {
     const texts = listValues(value);
     const lookaheads = texts.map((text) => `(?=[\\s\\S]*${escapeRegex(text)})`);
-    if (isNegated) return [matchReply(flag + TEXT_START + lookaheads.join(''), true)];
-    return texts.map((text) => (flag ? matchReply(flag + escapeRegex(text), false) : findInReply(text, false)));
+    if (isNegated) return [matchReply(`${flag}^${lookaheads.join('')}`, true)];
+    return texts.map((text) => matchReply(flag + escapeRegex(text), false));
   };
 }
 
 const equal: Translator = ({ value, isNegated }) => {
-  if (typeof value !== 'object' || value === null) return [equalReply(requireValue(value), isNegated)];
+  if (typeof value !== 'object' || value === null)
+    return [matchReply(`^${escapeRegex(requireValue(value))}$`, isNegated)];
   const expected = `JSON.parse(${JSON.stringify(JSON.stringify(value))})`;
   const parsed = '(() => { try { return JSON.parse(reply); } catch {} })()';
   return [runCondition(`${isNegated ? '!' : ''}util.isDeepStrictEqual(${parsed}, ${expected})`, isNegated)];
@@ -103,14 +94,14 @@ const runJavaScript: Translator = ({ value, threshold, config, isNegated, around
 };
 
 const TRANSLATORS: Record<string, Translator> = {
-  contains: ({ value, isNegated }) => [findInReply(requireValue(value), isNegated)],
+  contains: ({ value, isNegated }) => [matchReply(escapeRegex(requireValue(value)), isNegated)],
   icontains: ({ value, isNegated }) => [matchReply(`(?i)${escapeRegex(requireValue(value))}`, isNegated)],
   'contains-any': containAny(''),
   'icontains-any': containAny('(?i)'),
   'contains-all': containAll(''),
   'icontains-all': containAll('(?i)'),
   equals: equal,
-  'starts-with': ({ value, isNegated }) => [matchReply(TEXT_START + escapeRegex(requireValue(value)), isNegated)],
+  'starts-with': ({ value, isNegated }) => [matchReply(`^${escapeRegex(requireValue(value))}`, isNegated)],
   regex: ({ value, isNegated }) => [matchReply(translateRegex(requireValue(value)), isNegated)],
   'is-json': beJson,
   javascript: runJavaScript,

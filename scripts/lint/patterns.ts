@@ -1,4 +1,5 @@
 import { findMatch } from '../checks/text.ts';
+import { isExact } from '../formats/checks.ts';
 import { type LiteralRule, refuse, warn } from './doubt.ts';
 
 /** `\d`, `a.*b`, `a|b`, `[0-9]`, `^a`, `\$` or `a\.b`. */
@@ -68,7 +69,8 @@ export const doubtRegex: LiteralRule = (source, { kind }) => {
       : undefined;
   }
   if (ONE_LINE_IS_ENOUGH.test(source)) return warn(`\`${source}\` passes if any one line fits. ${FOR_WHOLE_TEXT}`);
-  const isAnchored = /\(\?<!|\(\?!\[\\s\\S\]\)/.test(source) && !/^(?:\(\?i\))?\^/.test(source);
+  const anchor = isExact(source) ? /(?<![\\[])[$^]/ : /\(\?<!|\(\?!\[\\s\\S\]\)/;
+  const isAnchored = anchor.test(source) && !/^(?:\(\?i\))?\^/.test(source);
   if (isAnchored || !(NEGATIVE_LOOKAHEAD.test(source) || matches(''))) return undefined;
   return refuse(
     `\`${source}\` passes on almost any text, since one line or an empty stretch is enough for a match. To forbid something, write \`reply does not match\`. ${FOR_WHOLE_TEXT}`,

@@ -34,8 +34,8 @@ test("promptfoo's skill assertions become triggers, and a skill may rightly stay
   );
   const cases = casesOf(lab, result);
   expect(cases.map((one) => [one.kind, ...textsOf(one)])).toEqual([
-    ['representative', 'reply contains `ok`'],
-    ['edge', 'reply contains `ok`', 'tool `Skill(vat, *:vat)` not called'],
+    ['representative', 'reply matches `(?exact)ok`'],
+    ['edge', 'reply matches `(?exact)ok`', 'tool `Skill(vat, *:vat)` not called'],
     ['edge', 'tool `Skill(vat, *:vat)` not called', 'reply matches `\\S`'],
   ]);
   const passes = (skill) =>

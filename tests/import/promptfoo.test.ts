@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { readSuite } from '../../scripts/formats/suite.ts';
 import { splitList } from '../../scripts/import/promptfoo-cells.ts';
 import { renderTemplate } from '../../scripts/import/template.ts';
 import { openImportLab } from '../support/importing.ts';
@@ -103,8 +104,8 @@ test('CSV cells mean what they mean to promptfoo', async () => {
   const files = { 'e/t.csv': `q,__expected,__threshold\n${rows.join('\n')}\n` };
   const result = await imported({ prompts: ['{{q}}'], tests: 'file://t.csv', extensions: ['file://h.js:f'] }, files);
   expect(result.cases.map(({ texts }) => texts)).toEqual([
-    ['reply contains `2,500`', 'reply contains `seats`'],
-    ['reply is `status: ok`'],
+    ['reply matches `(?exact)2,500`', 'reply matches `(?exact)seats`'],
+    ['reply matches `(?exact)^status: ok$`'],
   ]);
   expect(reasons(result)).toMatch(/"rouge-n".*"is-refusal".*threshold: 0.*extensions/s);
 });
@@ -124,4 +125,29 @@ test('a scorer in a file comes along with what it imports, and does not run', as
   expect(['abc', 'ab'].map(passes)).toEqual([true, false]);
   expect(reasons(result)).toMatch(/package left-pad.*no file gone.js/s);
   expect(globalThis.ran).toBeUndefined();
+});
+
+test.for([
+  ['equals', 'ok', 'ok', 'ok\n'],
+  ['not-equals', 'ok', ' ok', 'ok'],
+  ['contains', "it's", "So it's", 'So it\u2019s'],
+  ['not-contains', 'Total: 1', '**Total:** 1', 'Total: 1'],
+  ['icontains', 'A-1', 'a-1', 'a\u20131'],
+  ['regex', '^(?!no)', 'yes\nno', 'no\nyes'],
+  ['starts-with', 'ok', 'okay', 'So\nok'],
+  ['regex', '^\\d+$', '12', '\uFF11\uFF12'],
+])('%s takes the reply as it is written', async ([type, value, right, wrong]) => {
+  const { lab } = await imported({
+    tests: [
+      {
+        assert: [
+          { type, value },
+          { type: 'regex', value: '.' },
+        ],
+      },
+    ],
+  });
+  const { checks } = readSuite(lab.agent).value.cases.at(-1).turns[0];
+  expect(passesChecks(lab.root, checks, { reply: right, texts: [wrong] })).toBe(true);
+  expect(passesChecks(lab.root, checks, { reply: wrong })).toBe(false);
 });

@@ -6,7 +6,7 @@ import { findMatch } from '../../scripts/checks/text.ts';
 import { isError } from '../../scripts/formats/finding.ts';
 import { parseSuite } from '../../scripts/formats/suite.ts';
 import { formatCase } from '../../scripts/import/case-text.ts';
-import { translateRegex } from '../../scripts/import/checks.ts';
+import { toExact, translateRegex } from '../../scripts/import/checks.ts';
 import { lintDesign } from '../../scripts/lint/design.ts';
 import { openImportLab } from '../support/importing.ts';
 import { passesChecks } from '../support/passes-checks.ts';
@@ -112,12 +112,12 @@ tests:
 `,
   });
   const result = await lab.into('e/promptfooconfig.yaml');
-  expect(result.cases.map(({ prompt, texts }) => [prompt, ...texts.map((text) => text.slice(0, 24))])).toEqual([
+  expect(result.cases.map(({ prompt, texts }) => [prompt, ...texts.map((text) => text.slice(0, 40))])).toEqual([
     ['To fr: # Hello fr', 'judge: Is in fr.', expect.stringMatching(/^run `node/)],
     ['To de: Hi', 'judge: Is in de.'],
     ['To it: Hi', 'judge: Is in it.'],
-    ['To fr: Yes', 'judge: Is in fr.', 'reply is `Oui`'],
-    ['To fr: No', 'judge: Is in fr.', 'reply matches `(?i)non`'],
+    ['To fr: Yes', 'judge: Is in fr.', 'reply matches `(?exact)^Oui$`'],
+    ['To fr: No', 'judge: Is in fr.', 'reply matches `(?exact)(?i)non`'],
   ]);
   expect(reasons(result)).toEqual(
     [/"python"/, /almost any text/, /transform/, /no value for \{\{text/, /runs nothing/, /is outside/].map((why) =>
@@ -149,9 +149,9 @@ graders:
   const result = await lab.into('evals');
   expect(result).toMatchObject({ format: 'plugin-eval', added: ['a', 'b', 'c'] });
   expect(result.cases[0].texts).toEqual([
-    'reply matches `(?i)hello`',
-    'reply does not match `idiot`',
-    'file `out.md` matches `a[\\s\\S]b`',
+    'reply matches `(?exact)(?i)hello`',
+    'reply does not match `(?exact)idiot`',
+    'file `out.md` matches `(?exact)a[\\s\\S]b`',
     'tool `Read` called',
     'tool `Read` called at most 2 times',
     'tool `Read` called before `Write`',
@@ -237,7 +237,7 @@ test('a translated regex matches what the original did', () => {
   holds(
     fc.tuple(source, fc.subarray(['i', 'm', 's']), reply),
     ([pattern, flags, said]) => {
-      const isFound = findMatch(said, translateRegex(pattern, flags.join(''))) !== undefined;
+      const isFound = findMatch(said, toExact(translateRegex(pattern, flags.join('')))) !== undefined;
       expect(isFound).toBe(new RegExp(pattern, flags.join('')).test(said));
     },
     500,
