@@ -81,12 +81,24 @@ function countArguments({ arguments: names, 'argument-hint': hint }: FrontMatter
   return Math.max(count(names), count(hint));
 }
 
+/** A skill may speak of its arguments without listing them. It then takes those that it uses from $0 on, with no gap. */
+function countUnlisted(data: FrontMatter['data'], body: string): number {
+  const listed = `${data.arguments ?? ''}${data['argument-hint'] ?? ''}`;
+  const isOpen = listed
+    ? /\.{3}|…/.test(listed)
+    : /\barguments?\b/i.test(`${data.description} ${body}`) || String(data['disable-model-invocation']) === 'true';
+  const used = new Set([...body.matchAll(PLACEHOLDER)].map(([, digit]) => Number(digit)));
+  let count = 0;
+  while (isOpen && used.has(count)) count++;
+  return count;
+}
+
 /**
  * `$1` stands for an argument only where the skill says that it takes that one, and `$0` is the first. In a guide to
  * writing skills, `$ARGUMENTS[0]` is a sample too.
  */
 export function lintPlaceholders({ file, data, body, bodyLine }: FrontMatter, isGuide = false): FileFinding[] {
-  const declared = countArguments(data);
+  const declared = Math.max(countArguments(data), isGuide ? 0 : countUnlisted(data, body));
   const isLiteral = ({ 1: digit, index, input }: RegExpExecArray): boolean => {
     if (digit === undefined) return isGuide && declared === 0;
     return Number(digit) >= declared || AWK_OR_SQL.test(input.slice(Math.max(0, index - 200), index));

@@ -44,6 +44,12 @@ test.for([
     skill({ 'argument-hint': '<order id>' }, 'Find $0.\nPorto: $1.'),
     'skills/s/SKILL.md:7 warning argument-placeholder',
   ],
+  [skill({}, 'The arguments are $0 and $1.\nPostage is $3.'), 'skills/s/SKILL.md:6 warning argument-placeholder'],
+  [
+    skill({ 'argument-hint': '<files...>' }, 'Join $0 and $1.\nPostage is $3.'),
+    'skills/s/SKILL.md:7 warning argument-placeholder',
+  ],
+  [skill({}, 'The first is $0, and the next $1.'), 'skills/s/SKILL.md:5 warning argument-placeholder'],
   [skill({}, "First.\nRun awk '{print $1}'."), 'skills/s/SKILL.md:6 warning argument-placeholder'],
   [
     skill({ description: 'Use to write a skill.' }, '`$ARGUMENTS[0]` is the first.'),
