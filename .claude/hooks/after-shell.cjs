@@ -1067,6 +1067,7 @@ var init_local_records = __esm({
       source: string,
       judgeModel: optional(string),
       userModel: optional(string),
+      isExamToCome: optional(boolean),
       at: string
     });
     RELEASE = object({ fingerprint: string });

@@ -273,6 +273,7 @@ var VERDICT = object({
   source: string,
   judgeModel: optional(string),
   userModel: optional(string),
+  isExamToCome: optional(boolean),
   at: string
 });
 var RELEASE = object({ fingerprint: string });

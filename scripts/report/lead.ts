@@ -22,7 +22,7 @@ export interface Lead {
   figures?: string;
 }
 
-const EXAM_TO_COME = 'tests passed, exam to come';
+export const EXAM_TO_COME = 'tests passed, exam to come';
 
 const BROKE_RULE = 'it broke a rule that it must always keep';
 
@@ -55,8 +55,12 @@ function nameCause({ code }: Finding, { cases, passRate: { passed, total } }: Va
 }
 
 /** As after a clean `--no-exam`: nothing went wrong, and only the exam is left. */
-function isExamToCome({ spec }: ValidationRun, { reasons }: Validation): boolean {
-  return !spec.shard && reasons.every((reason) => reason.code === 'exam-missing' && reason.params.causes.length === 0);
+export function isExamToCome({ spec }: ValidationRun, { verdict, reasons }: Validation): boolean {
+  return (
+    verdict === 'incomplete' &&
+    !spec.shard &&
+    reasons.every((reason) => reason.code === 'exam-missing' && reason.params.causes.length === 0)
+  );
 }
 
 function advise({ spec, state }: ValidationRun, validation: Validation): string {
@@ -121,7 +125,7 @@ export function describeLead(run: ValidationRun, validation: Validation): Lead {
   const { verdict } = validation;
   const accuracy = describePlainAccuracy(run.exam, run.spec);
   const figures = describeAccuracy(run.exam);
-  if (verdict === 'incomplete' && isExamToCome(run, validation))
+  if (isExamToCome(run, validation))
     return {
       outcome: EXAM_TO_COME,
       advice:

@@ -17,7 +17,7 @@ import { describeSinceShipped, MAY_BE_WORSE } from './difference.ts';
 import { describeAccuracy } from './exam.ts';
 import { describeComparison, describeEveryTime, describeRate } from './figures.ts';
 import { explainFinding } from './findings.ts';
-import { describePlainAccuracy } from './lead.ts';
+import { describePlainAccuracy, isExamToCome } from './lead.ts';
 import { describeUnattended } from './unattended.ts';
 
 /** These rest on transcripts or on earlier runs, which a teammate's machine lacks. */
@@ -129,6 +129,7 @@ export function recordVerdict(
     worseThanShipped: sinceShipped?.mayBeWorse
       ? `${MAY_BE_WORSE} ${describeSinceShipped(sinceShipped, variants[0].costKnown)}`
       : undefined,
+    isExamToCome: isExamToCome(run, validation) || undefined,
     exam: run.exam && toExamTotals(run.exam, run.spec),
   });
 }

@@ -162,6 +162,8 @@ export interface VerdictRecord extends PortableVerdict {
   /** The `--judge-model` and `--user-model` of the run, by which `review` finds its replies. */
   judgeModel?: string;
   userModel?: string;
+  /** It is `incomplete` only because the exam was left for later. */
+  isExamToCome?: boolean;
   /** Empty where the verdict comes from evidence.json. */
   at: string;
 }
@@ -307,6 +309,7 @@ export const VERDICT = object<VerdictRecord>({
   source: string,
   judgeModel: optional(string),
   userModel: optional(string),
+  isExamToCome: optional(boolean),
   at: string,
 });
 

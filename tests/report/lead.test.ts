@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { status } from '../../scripts/cli/commands/status.ts';
 import { dollars, roundToHundred } from '../../scripts/report/figures.ts';
 import { recommendVersion } from '../../scripts/report/recommendation.ts';
 import { renderValidationSummary } from '../../scripts/report/summary.ts';
@@ -62,10 +63,17 @@ test('a clean --no-exam run does not read as a failure, and a run of one case cl
   expect((await lab.validate({ cases: ['one'] })).text).toMatch(
     /^greeter: incomplete\nNo verdict yet: it has passed 1 of 5 test cases so far\./,
   );
+  const cwd = vi.spyOn(process, 'cwd').mockReturnValue(lab.root);
+  onTestFinished(() => cwd.mockRestore());
+  expect((await status('greeter', {})).text).not.toContain('exam to come');
   const { text, verdict } = await lab.validate({ exam: false });
   expect(verdict).toBe('incomplete');
   expect(text).toMatch(/^greeter: tests passed, exam to come\nIt passed its test cases\./);
   expect(text).not.toContain('incomplete');
+  const later = await status('greeter', {});
+  expect(later.text).toContain('tests passed, exam to come');
+  expect(later.text).not.toContain('incomplete');
+  expect(later.json).toMatchObject({ agents: [{ verdict: 'incomplete' }] });
 });
 
 test('a rate that a model judged says so', async () => {

@@ -4,11 +4,12 @@ import { type AgentStatus, readDrift, readStatus } from '../../delivery/status.t
 import { describeExams } from '../../delivery/unattended.ts';
 import { checkModels } from '../../index.ts';
 import { describeDrift } from '../../report/drift.ts';
+import { EXAM_TO_COME } from '../../report/lead.ts';
 import { describeModelCheck, type ModelCheck } from '../../report/models.ts';
 import { describeRealUse } from '../../report/real-use.ts';
 import { readRealUse } from '../../upkeep/real/totals.ts';
 import { type Agent, listAgents } from '../../workspace/agent.ts';
-import { readShipped } from '../../workspace/evidence.ts';
+import { readShipped, readVerdict } from '../../workspace/evidence.ts';
 import { errorMessage } from '../../workspace/failure.ts';
 import { HOSTS } from '../../workspace/hosts.ts';
 import { currentWorkspace, shortPath } from '../../workspace/paths.ts';
@@ -47,14 +48,25 @@ function describeShippedExams(agent: Agent, { verdicts, exams = [] }: AgentStatu
     .map((summary) => `The exam, as delivered: ${summary}`);
 }
 
+/** After a clean `--no-exam`, the word `incomplete` would read as a failure. */
+function isOnlyExamLeft(agent: Agent, { verdict, verdicts }: AgentStatus): boolean {
+  const open = HOSTS.filter((host) => host in verdicts && verdicts[host] !== 'ship');
+  return (
+    verdict === 'incomplete' &&
+    open.every((host) => verdicts[host] === verdict && readVerdict(agent, host)?.isExamToCome)
+  );
+}
+
 function readRow(agent: Agent, find?: FindDefinitions): Row {
   const status = readStatus(agent, find);
   const drift = readDrift(agent);
   const real = readRealUse(agent);
   const exams = describeExams(status.exams);
+  const isExamLeft = isOnlyExamLeft(agent, status);
+  const verdict = isExamLeft ? EXAM_TO_COME : `verdict: ${status.verdict}`;
   const facts = [
     status.approved ? 'approved' : 'not approved',
-    status.verdict ? `verdict: ${status.verdict}` : 'no run yet',
+    status.verdict ? verdict : 'no run yet',
     ...(status.installed && status.phase !== 'delivered' ? ['the last delivery is still installed'] : []),
     ...status.unverified.map((record) => `${record} unverified`),
   ];
@@ -67,7 +79,7 @@ function readRow(agent: Agent, find?: FindDefinitions): Row {
       ...(status.everyTime ?? []),
       ...(drift ? [describeDrift(agent.name, drift)] : []),
     ],
-    next: status.next,
+    next: isExamLeft ? status.next.replace('The last run is incomplete', 'Only the exam is left') : status.next,
     problems: listProblems(status),
   };
 }
