@@ -189,7 +189,7 @@ export interface Backend {
   /** Why it must not run with these limits at all, and what to do. */
   findRefusal?(turn: Pick<Turn, 'permission' | 'tools'>): string | undefined;
   /** A sentence for each limit of the turn that it cannot keep. */
-  cannotEnforce(turn: Pick<Turn, 'permission' | 'tools'>): string[];
+  cannotEnforce(turn: Pick<Turn, 'permission' | 'tools' | 'readable'>): string[];
   /** Fills an empty folder with what a trial needs to log in, and gives the variables that make that its home. */
   isolate?(home: string): NodeJS.ProcessEnv;
   /** The model that a trial in `cwd` would use, found with no model request. Nothing when the CLI will not say. */

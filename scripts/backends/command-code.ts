@@ -2,7 +2,7 @@ import { isScoped } from '../formats/tools.ts';
 import { fillTemplate } from '../workspace/templates.ts';
 import { type Backend, type Cause, isReadOnly, type Launch, type Save, type Turn } from './backend.ts';
 import { CommandCodeReader } from './command-code-events.ts';
-import { describeLostScope, listGranted, translateGranted } from './grants.ts';
+import { describeLostScope, listGranted, listOpenShell, type TurnLimits, translateGranted } from './grants.ts';
 
 const TOOLS = {
   Read: ['read_file'],
@@ -50,6 +50,17 @@ function adapt(): Partial<Backend> {
   return { read: (line) => reader.read(line) };
 }
 
+function cannotEnforce(limits: TurnLimits): string[] {
+  const readsAnywhere = limits.permission !== 'yolo' && limits.readable?.length;
+  return [
+    ...(listGranted(limits) ?? []).filter(isScoped).map((rule) => describeLostScope('Command Code', rule)),
+    ...listOpenShell('Command Code', limits),
+    ...(readsAnywhere
+      ? ["Command Code reads the agent's own files only with --yolo, so the agent can read any file of yours."]
+      : []),
+  ];
+}
+
 export const commandCode: Backend = {
   name: 'command-code',
   command: 'command-code',
@@ -65,8 +76,7 @@ export const commandCode: Backend = {
   read: (line) => new CommandCodeReader().read(line),
   classifyExit: (code) => EXIT_CAUSES[code ?? 0],
   observes: () => false,
-  cannotEnforce: (limits) =>
-    (listGranted(limits) ?? []).filter(isScoped).map((rule) => describeLostScope('Command Code', rule)),
+  cannotEnforce,
   resolveModel: async (model) => model,
   usesDefaultEndpoint: () => false,
 };

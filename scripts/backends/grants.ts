@@ -27,3 +27,10 @@ export function translateGranted(limits: TurnLimits, names: Record<string, strin
 export function describeLostScope(cli: string, rule: string): string {
   return `${cli} cannot keep the scope of ${rule}, so that rule grants nothing.`;
 }
+
+/** For a CLI with no sandbox, whose shell `safe-edit` cannot keep to the working folder. */
+export function listOpenShell(cli: string, limits: TurnLimits): string[] {
+  return limits.permission === 'safe-edit' && listGranted(limits)?.includes('Bash')
+    ? [`${cli} has no sandbox, so the agent's shell can write outside the working folder.`]
+    : [];
+}

@@ -1,5 +1,5 @@
 import { isScoped } from '../formats/tools.ts';
-import { describeLostScope, listGranted, type TurnLimits } from './grants.ts';
+import { describeLostScope, listGranted, listOpenShell, type TurnLimits } from './grants.ts';
 
 type Action = 'allow' | 'deny';
 
@@ -55,5 +55,6 @@ export function listUnenforced(limits: TurnLimits): string[] {
     ...(granted.includes('Write') === granted.includes('Edit')
       ? []
       : ['OpenCode has one permission for Write and Edit, so the agent has both.']),
+    ...listOpenShell('OpenCode', limits),
   ];
 }

@@ -240,3 +240,13 @@ test("an agent gets another vendor's model only from a CLI that offers it", () =
     undefined,
   ]);
 });
+
+test.for([
+  ['command-code', 'safe-edit', {}, ['no sandbox']],
+  ['opencode', 'safe-edit', {}, ['no sandbox']],
+  ['command-code', 'read-only', { readable: ['/docs'] }, ['any file']],
+  ['command-code', 'safe-edit', { tools: ['Read', 'Write'] }, []],
+  ['command-code', 'yolo', { readable: ['/docs'] }, []],
+])('%s says what it cannot hold of %s with %j', ([name, permission, turn, words]) => {
+  expect(configure(name, permission, turn).warnings).toEqual(words.map((text) => expect.stringContaining(text)));
+});
