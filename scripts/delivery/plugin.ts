@@ -19,9 +19,13 @@ const FIRST_VERSION = '0.1.0';
 const isLeft = (steps: Step[], file: string): boolean =>
   steps.some((step) => step.action === 'leave' && step.file === file);
 
-/** Raises the last number, so that 1.4.9 becomes 1.4.10 and a pre-release stays one. */
-export function raiseVersion(version: unknown): string {
-  if (typeof version !== 'string' || !/\d/.test(version)) return FIRST_VERSION;
+/** Raises the last number of the highest version, so that 1.4.9 becomes 1.4.10 and a pre-release stays one. */
+export function raiseVersion(...written: unknown[]): string {
+  const [version] = written
+    .map(String)
+    .filter((text) => /\d/.test(text))
+    .sort((a, b) => b.localeCompare(a, 'en', { numeric: true }));
+  if (version === undefined) return FIRST_VERSION;
   const [core = ''] = version.split('+');
   return /\d$/.test(core) ? core.replace(/\d+$/, (last) => String(BigInt(last) + 1n)) : `${core}.1`;
 }
@@ -76,7 +80,7 @@ function editManifests({ name }: Agent, root: string, { plugin = '', files }: In
   if (manifest && !hasChanged && Object.keys(lists).length === 0) return entry;
 
   const listed = market.entries?.[market.index]?.version;
-  const version = raiseVersion(manifest?.version ?? listed);
+  const version = raiseVersion(manifest?.version, listed);
   const why = `version ${version}`;
   return [
     ...(manifest ? [] : [{ file, path: [], value: { name: plugin, version, description, author: { name: plugin } } }]),

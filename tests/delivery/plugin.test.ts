@@ -112,6 +112,15 @@ test('a move between two plugins of one marketplace leaves the first, and lists 
   expect(team.read(`../two/${HOOKS}`)).toContain('two:greeter');
 });
 
+test('a version that a colleague raised in the marketplace alone does not fall', async () => {
+  const team = openTeam();
+  team.put(MANIFEST, { name: 'acme', version: '1.9.0' });
+  team.put(MARKETPLACE, { name: 'acme', plugins: [{ name: 'acme', source: './', version: '1.10.0' }] });
+  await team.ship(team.open());
+  expect(team.json(MANIFEST).version).toBe('1.10.1');
+  expect(team.json(MARKETPLACE).plugins).toMatchObject([{ version: '1.10.1' }]);
+});
+
 test('an edited agent that an uninstall leaves keeps the hooks that limit it', async () => {
   const team = openTeam();
   const lab = await team.ship(team.open());
@@ -244,6 +253,7 @@ test.each([
   ['1.4.9', '1.4.10'],
   ['2.0.0-beta', '2.0.0-beta.1'],
   ['2.0.0-rc.1+build7', '2.0.0-rc.2'],
+  [2.3, '2.4'],
   [undefined, '0.1.0'],
 ])('the version after %s is %s', (version, next) => {
   expect(raiseVersion(version)).toBe(next);
