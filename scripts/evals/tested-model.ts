@@ -1,5 +1,5 @@
 // The model on which a verdict was reached. The CLI's default, and what an alias stands for, change with no file.
-import { type Agent, sourceHash } from '../workspace/agent.ts';
+import { type Agent, fingerprint, listUsedAgents, sourceHash } from '../workspace/agent.ts';
 import { type Environment, readShipped, readVerdict, type VerdictRecord } from '../workspace/evidence.ts';
 import type { Host } from '../workspace/hosts.ts';
 import { VERDICT } from '../workspace/local-records.ts';
@@ -34,10 +34,17 @@ export function listFinishedVerdicts(agent: Agent, host: Host): VerdictRecord[] 
   return records.filter(isFinished);
 }
 
+/** Of a verdict's hashes, only the fingerprint covers the agents that it uses. */
+function isOnPresentSource(agent: Agent, record: VerdictRecord): boolean {
+  return listUsedAgents(agent).length > 0
+    ? record.fingerprint === fingerprint(agent)
+    : record.source === sourceHash(agent);
+}
+
 /** The last verdict on the present source that another model gave. */
 export function findEarlierModel(agent: Agent, now: Answerer): VerdictRecord | undefined {
   return listFinishedVerdicts(agent, now.backend).find(
-    ({ environment, source }) => hasModelChanged(environment, now) && source === sourceHash(agent),
+    (record) => hasModelChanged(record.environment, now) && isOnPresentSource(agent, record),
   );
 }
 

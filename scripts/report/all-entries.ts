@@ -7,6 +7,7 @@ import type { BaseChanges, TokenUsage } from '../public/results.ts';
 import { comparisonPath } from './comparison.ts';
 import { explainFinding } from './findings.ts';
 import { reportPath } from './paths.ts';
+import { describeUnpaired } from './recommendation.ts';
 
 export interface Condensed {
   /** The verdict, or for a comparison the tasks that the current version passed. */
@@ -41,7 +42,9 @@ export function condenseComparison(run: Run<ComparisonSpec>, results: VariantRes
   const isUnfinished = results.some(({ missing }) => missing > 0);
   return {
     result: `${passed} of ${total}`,
-    reasons: isUnfinished ? [run.stopped ?? run.errors[0]?.message ?? 'Some tasks have no result.'] : [],
+    reasons: isUnfinished
+      ? [run.stopped ?? run.errors[0]?.message ?? 'Some tasks have no result.']
+      : describeUnpaired(results),
     report: comparisonPath(run.spec),
     spending: toSpending(run),
   };

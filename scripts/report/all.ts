@@ -1,6 +1,7 @@
 // The views of `validate --all` and `compare --all`: one table, worst first.
 import { addUsage } from '../backends/backend.ts';
 import { groupBy } from '../dataset/groups.ts';
+import { isAgainstRival } from '../evals/compare/change.ts';
 import type { AgentChange, CostEstimate } from '../public/results.ts';
 import { EXIT, type ExitKind } from '../workspace/failure.ts';
 import { shortPath } from '../workspace/paths.ts';
@@ -44,8 +45,14 @@ const MOST_REASONS = 3;
 const isWorse = ({ changes = [] }: AgentOutcome): boolean => changes.some(({ conclusion }) => conclusion === 'worse');
 const mayBeWorse = ({ changes = [] }: AgentOutcome): boolean =>
   changes.some(({ conclusion }) => conclusion === 'may be worse');
+const isUnknown = ({ changes = [] }: AgentOutcome): boolean =>
+  changes.some(({ conclusion }) => conclusion === 'unknown');
 const needsReading = (outcome: AgentOutcome): boolean =>
-  outcome.exit !== 'fine' || isWorse(outcome) || mayBeWorse(outcome) || Boolean(outcome.weakened?.length);
+  outcome.exit !== 'fine' ||
+  isWorse(outcome) ||
+  mayBeWorse(outcome) ||
+  isUnknown(outcome) ||
+  Boolean(outcome.weakened?.length);
 
 function measureLoss({ broken, fixed, total, exam }: AgentChange): number {
   return (broken - fixed) / (total || 1) + (exam ? exam.before - exam.after : 0);
@@ -82,15 +89,22 @@ function lead(command: Command, outcomes: AgentOutcome[], quote: (text: string) 
       : [];
   };
   const passed = outcomes.filter(({ exit }) => exit === 'fine').length;
+  const hasRival = outcomes.some(({ changes = [] }) => changes.some(isAgainstRival));
   const doubts = [
-    ...say('got worse', isWorse),
-    ...say('may have got worse', (outcome) => mayBeWorse(outcome) && !isWorse(outcome)),
+    ...say(hasRival ? 'did worse than another version' : 'got worse', isWorse),
+    ...say(
+      hasRival ? 'may do worse than another version' : 'may have got worse',
+      (outcome) => mayBeWorse(outcome) && !isWorse(outcome),
+    ),
+    ...say('could not be compared in full', (outcome) => outcome.exit === 'fine' && isUnknown(outcome)),
     ...say('could not be checked', ({ error }) => error !== undefined),
     ...say('did not finish', ({ exit, error }) => exit === 'unfinished' && error === undefined),
   ];
   if (command === 'validate') return [`${passed} of ${count(outcomes.length, 'agent')} passed.`, ...doubts];
   if (outcomes.length === 0) return ['No agent is on a new model, so there is nothing to compare.'];
-  return doubts.length > 0 ? doubts : [`None of the ${count(outcomes.length, 'agent')} was seen to get worse.`];
+  return doubts.length > 0
+    ? doubts
+    : [`${count(outcomes.length, 'agent')} compared, and none was seen to ${hasRival ? 'do' : 'get'} worse.`];
 }
 
 function describeChange({ broken, fixed, total, exam }: AgentChange): string {

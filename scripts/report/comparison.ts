@@ -70,7 +70,13 @@ export function listCaveats(run: Run<ComparisonSpec>, results: VariantResult[]):
 }
 
 /** Its keys speak of the variant, but for `current`, which says the same of the current version. */
-function toVariantJson({ tasks: _, difference, ...figures }: VariantResult): VariantReport {
+function toVariantJson({
+  tasks: _,
+  failsSuite: _fails,
+  unpairedMisses: _unpaired,
+  difference,
+  ...figures
+}: VariantResult): VariantReport {
   const { total: paired, ...changes } = difference ?? {
     total: figures.total,
     fixed: [],

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { FEWEST_ROWS } from '../dataset/examples.ts';
 import { reaches } from '../evals/exam/verdict.ts';
 import { CHOSEN, listFailedChecks, type TrialResult } from '../evals/policy/trials.ts';
 import { type Miss, type PracticeSpec, summarisePractice } from '../evals/practice.ts';
@@ -62,9 +63,12 @@ function describeMiss(spec: PracticeSpec, { input, expected, got, commands, faul
   return [`- ${quote(input)}`, ...details].join('\n  ');
 }
 
-function advise(share: number, goal: number | undefined, missing: number): string {
-  const rate = `About ${roundToHundred(share, goal)} in 100 are right in practice`;
+function advise(passed: number, total: number, goal: number | undefined, missing: number): string {
+  const share = passed / total;
+  const isFew = total < FEWEST_ROWS;
+  const rate = `${isFew ? `${passed} of ${total}` : `About ${roundToHundred(share, goal)} in 100`} are right in practice`;
   if (missing > 0) return `${rate} so far. Run it again for the rest.`;
+  if (isFew) return `${rate}, which are too few to go by.`;
   if (goal === undefined) return `${rate}.`;
   return reaches(share, goal)
     ? `${rate}, which reaches your goal of ${goal}. Validate it to learn how it does on new work.`
@@ -97,7 +101,7 @@ export function describePractice(
   const cause = stopped ?? errors[0]?.message ?? 'A check could not be decided.';
   const lines = [
     total > 0
-      ? `${brief.name}: ${advise(passed / total, brief.goal, missing)}\nIt is right on ${passed} of ${total} practice rows (${describeShare(passed / total)}), goal ${brief.goal}%.`
+      ? `${brief.name}: ${advise(passed, total, brief.goal, missing)}\nIt is right on ${passed} of ${total} practice rows (${describeShare(passed / total)}), goal ${brief.goal}%.`
       : `${brief.name}: no practice row has a result.`,
     'The builder may learn from these rows, so this is not its accuracy on new work. No verdict was changed.',
     ...(judged ? [MODEL_JUDGED] : []),

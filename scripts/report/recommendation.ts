@@ -8,7 +8,15 @@ const LEAST_SAVING = 0.2;
 
 const passShare = ({ passed, total }: VariantResult): number => passed / total;
 
-function recommendOther(best: VariantResult): string {
+function recommendOther(best: VariantResult, current: VariantResult): string {
+  if (best.label === TESTED)
+    return `It did clearly better on ${best.model} than it does on ${current.model}. Fix it, or name the earlier model in its brief.`;
+  if (best.alonePassesSuite === 'current')
+    return `Do not switch yet: ${best.label} is clearly better overall, but it fails test cases that ${CURRENT} passes, so it would not ship.`;
+  return `${praise(best)}${best.failsSuite ? ' But it fails test cases, so it would not ship yet.' : ''}`;
+}
+
+function praise(best: VariantResult): string {
   const { fixed = [], broken = [], gatesFixed = [] } = best.difference ?? {};
   if (gatesFixed.length > 0) return `Use ${best.label}: it keeps a rule that ${CURRENT} breaks.`;
   const changes = `: it gets ${count(fixed.length, 'task')} right that ${CURRENT} misses, and loses ${broken.length}`;
@@ -38,6 +46,16 @@ function adviseOnFailingSuite({ label, model }: VariantResult, current: VariantR
     : `Fix ${CURRENT}, or validate ${label}: ${CURRENT} fails test cases that ${label} passes, so it would not ship.`;
 }
 
+/** No run can add to the results on an earlier model, and `validate` leaves it none for the practice rows. */
+export function describeUnpaired(results: VariantResult[]): string[] {
+  return results
+    .filter(({ label, unpairedMisses }) => label === TESTED && unpairedMisses > 0)
+    .map(
+      ({ model, unpairedMisses }) =>
+        `It now misses ${count(unpairedMisses, 'task')} that ${model} never took, so it may have got worse unseen. Validate it to compare the exams, or compare with that model by name.`,
+    );
+}
+
 /** The first result is the current version's. */
 export function recommendVersion([current, ...others]: VariantResult[]): string {
   if (!current || others.every(({ difference }) => !difference?.total))
@@ -47,11 +65,17 @@ export function recommendVersion([current, ...others]: VariantResult[]): string 
     .filter(({ difference }) => difference?.conclusion === 'better')
     .sort((a, b) => passShare(b) - passShare(a) || a.costPerTask - b.costPerTask);
   const passing = others.find(({ alonePassesSuite }) => alonePassesSuite === 'variant');
-  const keep = passing
-    ? adviseOnFailingSuite(passing, current)
-    : `Keep ${CURRENT}: no other version is clearly better.`;
+  const unpaired = describeUnpaired(others);
+  const stay = current.failsSuite
+    ? [`Fix ${CURRENT}: it fails test cases, so it would not ship, and no other version is clearly better.`]
+    : unpaired.length > 0
+      ? []
+      : [`Keep ${CURRENT}: no other version is clearly better.`];
+  const keep = passing ? [adviseOnFailingSuite(passing, current)] : stay;
   return [
-    ...(best ? [recommendOther(best)] : [keep, ...others.flatMap((other) => describeOther(other, current))]),
+    ...(best
+      ? [recommendOther(best, current)]
+      : [...keep, ...unpaired, ...others.flatMap((other) => describeOther(other, current))]),
     ...(isPartial ? ['Some tasks have no result yet, so this may change.'] : []),
   ].join(' ');
 }

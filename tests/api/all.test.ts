@@ -10,7 +10,8 @@ import { hasModelChanged } from '../../scripts/evals/tested-model.ts';
 import { Endpoints } from '../../scripts/executor/endpoints.ts';
 import { openWorkspace } from '../../scripts/index.ts';
 import { invokeAs } from '../../scripts/workspace/invocation.ts';
-import { PROMPT, UNSCORED } from '../support/greeter.ts';
+import { answerRows, examFiles } from '../support/exam.ts';
+import { briefOf, PROMPT, UNSCORED } from '../support/greeter.ts';
 import { createLab } from '../support/lab.ts';
 import { put } from '../support/pack.ts';
 import { openLab } from '../support/scratch.ts';
@@ -109,6 +110,43 @@ test('an edited agent is set against its delivered version', async () => {
   lab.respond = () => 'no';
   expect((await validateAll({ ...QUICK, dryRun: true })).estimate.costUsd).toBeCloseTo(0.05);
   expect((await validateAll(QUICK)).agents[0].changes).toMatchObject([{ against: 'shipped', conclusion: 'worse' }]);
+});
+
+test('rows that the earlier model never took are not passed off as unchanged', async () => {
+  const { validateAll, compareAll, compare, changeDefault, team } = openTeam(
+    { greeter: [] },
+    { files: examFiles({ heldOut: 20 }) },
+  );
+  team[0].respond = answerRows(({ number }, { model }) => model !== 'new' || number >= 10);
+  await validateAll(QUICK);
+  changeDefault('new');
+  const compared = await compareAll();
+  expect(listChanges(compared)).toEqual(['greeter: unknown']);
+  const advice = 'misses 10 tasks that default-model never took';
+  expect(compared.terminal.text).toMatch(/^1 of 1 agent could not be compared in full: greeter\./);
+  expect(compared.terminal.text).toContain(advice);
+  expect((await compare('greeter', { with: ['tested'] })).terminal.text.split('\n')[0]).toContain(advice);
+  expect(listChanges(await compareAll({ with: ['model:default-model'] }))).toEqual(['greeter: better']);
+});
+
+test('a coordinator that an agent under it broke is not blamed on the model', async () => {
+  const { validateAll, changeDefault, team } = openTeam({ labeler: [], boss: [] });
+  const [labeler, boss] = team;
+  boss.put('design-brief.md', briefOf('boss', { uses: ['labeler'], tools: ['Agent(labeler)'] }));
+  const findBoss = async () => (await validateAll(QUICK)).agents.find(({ name }) => name === 'boss');
+  await findBoss();
+  changeDefault('new');
+  expect((await findBoss()).changes).toMatchObject([{ against: 'default-model' }]);
+  labeler.put('agent.md', `${labeler.read('agent.md')}Be curt.\n`);
+  boss.respond = () => 'no';
+  expect(await findBoss()).toMatchObject({ verdict: 'no-ship', changes: [] });
+});
+
+test('an agent that loses to a rival has not "got worse", and a failing one is not just kept', async () => {
+  const { compareAll, compare, team } = openTeam({ able: [] });
+  team[0].respond = ({ variant, prompt }) => (variant.label !== 'baseline' && prompt.includes('two') ? 'no' : 'ok');
+  expect((await compareAll({ with: ['baseline'] })).terminal.text).toMatch(/^1 of 1 agent did worse than another/);
+  expect((await compare('able', { with: ['model:new'] })).terminal.text).toMatch(/^Fix current: it fails test cases/);
 });
 
 test('all agents share the slots and the budget', async () => {

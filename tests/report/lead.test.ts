@@ -86,6 +86,11 @@ test('practice says whether to go on to the exam', async () => {
   expect(text).toMatch(/^greeter: About 80 in 100 are right in practice, which is below your goal of 85\. Fix/);
 });
 
+test('a few practice rows give no rate', async () => {
+  const { text } = await openRouter({ practice: 3 }, () => true).practise();
+  expect(text).toMatch(/^greeter: 3 of 3 are right in practice, which are too few to go by\.\n/);
+});
+
 const CURRENT = { label: 'current', passed: 30, total: 40, missing: 0, costKnown: true, costPerTask: 0.01 };
 const other = (difference, more) => ({
   ...CURRENT,
@@ -97,6 +102,9 @@ const other = (difference, more) => ({
 test.for([
   [other({ conclusion: 'better', fixed: [...'abcdefg'] }), /^Use x\. .* gets 7 tasks right .* loses 0\.$/],
   [other({ conclusion: 'better', gatesFixed: [{}] }), /^Use x: it keeps a rule that current breaks\.$/],
+  [other({ conclusion: 'better' }, { alonePassesSuite: 'current', failsSuite: true }), /^Do not switch yet: x is/],
+  [other({ conclusion: 'better' }, { failsSuite: true }), /^Use x\. .* it would not ship yet\.$/],
+  [other({ conclusion: 'better' }, { label: 'tested', model: 'old' }), /^It did clearly better on old .* its brief\.$/],
   [other({ gatesFixed: [{}] }), /^Keep current.* Both current and x break a rule/],
   [other({ conclusion: 'worse' }, { costPerTask: 0.002 }), /^Keep current.* Do not use x, which is clearly worse\.$/],
   [other({}, { costPerTask: 0.002 }), /^Keep current.* x costs 80% less, these tasks are too few/],

@@ -30,16 +30,21 @@ function toChange(of: string, against: string, difference: Difference, signs: Si
   return { of, against, conclusion: conclude(difference, signs), broken: broken.length, fixed: fixed.length, total };
 }
 
+/** A rival, such as the baseline, is not what the agent was before, so losing to it is no decline. */
+export function isAgainstRival({ of, against }: AgentChange): boolean {
+  return of === CURRENT && /^(baseline$|file:|without:)/.test(against);
+}
+
 /** Each speaks of what is new: of a model that is being tried, and otherwise of the current version. */
 export function listComparisonChanges([current, ...others]: VariantResult[]): AgentChange[] {
-  return others.flatMap(({ label, model, difference, alonePassesSuite, missing }) => {
+  return others.flatMap(({ label, model, difference, alonePassesSuite, missing, unpairedMisses }) => {
     if (!current || !difference) return [];
     const isTried = label.startsWith('model:');
     const own = isTried ? difference : reverseDifference(difference);
     const signs = {
       stoppedPassing: alonePassesSuite === (isTried ? 'current' : 'variant'),
       mayBeWorse: countLosses(own) > countWins(own),
-      isComplete: missing + current.missing === 0,
+      isComplete: missing + current.missing + unpairedMisses === 0,
     };
     if (isTried) return toChange(label, CURRENT, own, signs);
     if (label === TESTED) return toChange(current.model ?? CURRENT, model ?? label, own, signs);

@@ -21,6 +21,10 @@ export interface VariantResult extends Rate, Breakdown, Pick<Variant, 'label' | 
   difference?: Difference;
   /** The side that passes the whole suite, where the other fails a case and so would not ship. */
   alonePassesSuite?: 'current' | 'variant';
+  /** It fails a case of the suite, and so would not ship. */
+  failsSuite: boolean;
+  /** Tasks that `current` misses and this variant has no result for. The comparison cannot see them. */
+  unpairedMisses: number;
   /** Of the agent alone, at list price. */
   costPerTask: number;
   tokensPerTask: number;
@@ -33,28 +37,36 @@ export function beatsCurrent({ label, difference, alonePassesSuite }: VariantRes
   return difference !== undefined && (difference.conclusion === 'better' || difference.gatesFixed.length > 0);
 }
 
+const listSuite = (tasks: DecidedTask[]): DecidedTask[] =>
+  tasks.filter(({ result }) => result.testCase.split === 'suite');
+
+const failsSuite = (tasks: DecidedTask[]): boolean =>
+  listSuite(tasks).some(({ trials }) => trials.some(({ status }) => status === 'failed'));
+
+function countUnpairedMisses(current: DecidedTask[], other: DecidedTask[]): number {
+  const taken = new Set(other.map(({ id }) => id));
+  return current.filter(({ id, passed }) => !passed && !taken.has(id)).length;
+}
+
 /** A small suite can never show a clear difference, but one failed check is enough for `no-ship`. */
 function findSuiteWinner(
   size: number,
   current: DecidedTask[],
   other: DecidedTask[],
 ): VariantResult['alonePassesSuite'] {
-  const [ours = [], theirs = []] = [current, other].map((tasks) =>
-    tasks.filter(({ result }) => result.testCase.split === 'suite'),
-  );
+  const [ours = [], theirs = []] = [current, other].map(listSuite);
   const passes = (tasks: DecidedTask[]): boolean => tasks.length === size && tasks.every(({ passed }) => passed);
-  const fails = (tasks: DecidedTask[]): boolean =>
-    tasks.some(({ trials }) => trials.some(({ status }) => status === 'failed'));
-  if (passes(ours) && fails(theirs)) return 'current';
-  return passes(theirs) && fails(ours) ? 'variant' : undefined;
+  if (passes(ours) && failsSuite(theirs)) return 'current';
+  return passes(theirs) && failsSuite(ours) ? 'variant' : undefined;
 }
 
 function countSuiteEveryTime(tasks: DecidedTask[]): EveryTime | undefined {
   const toOutcome = (passed: boolean): { status: string } => ({ status: passed ? 'passed' : 'failed' });
   return countEveryTime(
-    tasks
-      .filter(({ result }) => result.testCase.split === 'suite')
-      .map(({ passed, trials }) => ({ ...toOutcome(passed), trials: trials.map(isRight).map(toOutcome) })),
+    listSuite(tasks).map(({ passed, trials }) => ({
+      ...toOutcome(passed),
+      trials: trials.map(isRight).map(toOutcome),
+    })),
   );
 }
 
@@ -80,6 +92,8 @@ export function summariseComparison(run: Run<ComparisonSpec>): VariantResult[] {
       missing: label === TESTED && tasks.length > 0 ? 0 : cases.length - tasks.length,
       difference: differences[index - 1],
       alonePassesSuite: findSuiteWinner(suiteSize, current, tasks),
+      failsSuite: failsSuite(tasks),
+      unpairedMisses: countUnpairedMisses(current, tasks),
       costPerTask: mean(trials.map(({ usage }) => usage.costUsd)),
       tokensPerTask: mean(trials.map(({ usage }) => usage.inputTokens + usage.outputTokens)),
       secondsPerTask: mean(trials.flatMap(({ seconds }) => seconds ?? [])),
