@@ -169,6 +169,7 @@ test('the judge is a separate, blind call; the baseline has the same tools and n
     backend: 'claude',
     cliVersions: ['2.1.358'],
     models: [expect.stringMatching(/^claude-/)],
+    resolvedModel: json.environment.models[0],
     judgeModels: [expect.stringContaining('sonnet')],
     defaultEndpoint: false,
     sandbox: false,
