@@ -1,6 +1,7 @@
 // The copy of an agent, skill or instruction file that is already installed in a suite's repository. A trial must not have it.
 
 import { join } from 'node:path';
+import { readBrief } from '../formats/brief.ts';
 import { parseDefinedName } from '../formats/defined-name.ts';
 import { parseFrontMatter } from '../formats/front-matter.ts';
 import { readBlobs, type Snapshot } from '../formats/git.ts';
@@ -10,6 +11,7 @@ import { type Agent, readSourceForm } from '../workspace/agent.ts';
 import { listEntries } from '../workspace/files.ts';
 import { HOSTS } from '../workspace/hosts.ts';
 import { AGENTS_FOLDER } from '../workspace/paths.ts';
+import { PLUGIN_MANIFEST, unqualifyName } from '../workspace/plugin.ts';
 
 /** Codex and Gemini also load skills from `.agents/`. */
 const HOST_FOLDER = String.raw`(?:^|/)\.(?:${HOSTS.join('|')}|agents)`;
@@ -21,6 +23,18 @@ const IN_SKILL = new RegExp(`^(.*?${HOST_FOLDER}/skills/([^/]+))(/|$)`);
 interface HostFile {
   path: string;
   committed: string;
+}
+
+/** A plugin is laid out like a host's folder, so its files get the path that they would have in one. */
+function listPluginFiles(paths: string[]): HostFile[] {
+  const roots = paths
+    .filter((path) => `/${path}`.endsWith(`/${PLUGIN_MANIFEST}`))
+    .map((path) => path.slice(0, -PLUGIN_MANIFEST.length));
+  return roots.flatMap((root) =>
+    paths
+      .filter((path) => path.startsWith(root))
+      .map((path) => ({ path: `${root}.claude/${path.slice(root.length)}`, committed: path })),
+  );
 }
 
 function listHostFiles({ files }: Snapshot, links: Map<string, string>): HostFile[] {
@@ -70,7 +84,7 @@ function selectAgent({ name, dir }: Agent, repository: Snapshot, files: HostFile
     ...[...repository.files.keys()].flatMap((path) => inSource.exec(path)?.[1] ?? []),
   ];
   const named = definitions.flatMap(({ path, text }) => [
-    ...(toList(parseFrontMatter(path, text).value?.data.skills) ?? []),
+    ...(toList(parseFrontMatter(path, text).value?.data.skills) ?? []).map(unqualifyName),
     ...[...text.matchAll(/\/skills\/([\w-]+)/g)].map(([, skill = '']) => skill),
   ]);
   const skills = [
@@ -96,5 +110,9 @@ export function listInstalledFiles(agent: Agent, repository: Snapshot, links: Ma
   const { isHostFile, isChosen } = readSourceForm(agent);
   if (isHostFile) return selectInstructions(repository, links);
   const select = isChosen ? selectSkill : selectAgent;
-  return select(agent, repository, listHostFiles(repository, links)).map(({ committed }) => committed);
+  // Any other agent of that name in a plugin is somebody else's.
+  const inPlugins = readBrief(agent).value?.plugin ? listPluginFiles([...repository.files.keys()]) : [];
+  return select(agent, repository, [...listHostFiles(repository, links), ...inPlugins]).map(
+    ({ committed }) => committed,
+  );
 }
