@@ -7,7 +7,7 @@ import { toolName } from '../formats/tools.ts';
 import { Failure } from '../workspace/failure.ts';
 import { listEntries } from '../workspace/files.ts';
 import { resolveFrom } from '../workspace/paths.ts';
-import { unqualifyName } from '../workspace/plugin.ts';
+import { qualifyName } from '../workspace/plugin.ts';
 import { listTranscriptFolders, transcriptFolder, transcriptsRoot } from '../workspace/transcripts.ts';
 import type { Occasion } from './activity.ts';
 import { readClaudeFile } from './hosts/claude.ts';
@@ -36,12 +36,12 @@ function findNotifiedReply(rows: RecordRow[], id?: string): string {
 }
 
 /** A subagent sees only the task that it was given, and the messages that were sent to it afterwards. */
-function delegations(rows: RecordRow[], agent: string): Episode[] {
+function delegations(rows: RecordRow[], names: string[]): Episode[] {
   const blocks = rows.flatMap(({ message }) => toBlocks(message?.content));
   const latestByAgentId = new Map<string | undefined, Episode>();
   const episodes: Episode[] = [];
   for (const { id, name = '', input = {} } of blocks) {
-    const isTask = toolName(name) === 'Agent' && unqualifyName(input.subagent_type ?? '') === agent;
+    const isTask = toolName(name) === 'Agent' && names.includes(input.subagent_type ?? '');
     if (!isTask && name !== 'SendMessage') continue;
     const answers = (block: RecordBlock): boolean => block.tool_use_id === id;
     const result = rows.find(({ message }) => toBlocks(message?.content).some(answers))?.toolUseResult;
@@ -85,10 +85,11 @@ function recordsAt(source: string): string[] {
 }
 
 /** `source` is a record, a session id, or a folder: then the newest conversation there that called the agent, or else the newest. */
-export function readEpisodes(source: string, agent: string): { file: string; episodes: Episode[] } {
+export function readEpisodes(source: string, agent: string, plugin?: string): { file: string; episodes: Episode[] } {
   const records = recordsAt(source);
   for (const file of records) {
-    const episodes = delegations(readRows(file), agent);
+    // Another plugin's agent of the same name is somebody else's.
+    const episodes = delegations(readRows(file), [agent, qualifyName(agent, plugin)]);
     if (episodes.length > 0) return { file, episodes };
   }
   const [file] = records;

@@ -1,5 +1,6 @@
 // An agent and a skill in a team's plugin, from their trials to a colleague's install, on the real client.
-import { readdirSync, renameSync } from 'node:fs';
+import { cpSync, readdirSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ROWS_OPENING } from '../../scripts/lookup/names.ts';
 import { bash, converse, delegate, read, skill } from '../support/conversation.ts';
@@ -73,10 +74,9 @@ test('in trials and once installed, they have their files, rows and limits, and 
   const route = answerRows(() => true);
   greeter.respond = route;
   sorter.respond = (turn) => ({ reply: route(turn) || 'ok', calls: [{ name: 'Skill', input: { skill: 'sorter' } }] });
-  for (const lab of [greeter, sorter]) {
-    await lab.validate();
-    await succeed(box, `deliver ${lab.agent.name}`);
-  }
+  for (const lab of [greeter, sorter]) await lab.validate();
+  // Both edit the manifest, and `verify` would miss the entry that one of them lost.
+  await Promise.all(['greeter', 'sorter'].map((name) => succeed(box, `deliver ${name}`)));
   await succeed(box, 'verify');
 
   // A colleague has the plugin in another place, whose name is no plain word or pattern.
@@ -115,4 +115,12 @@ test('in trials and once installed, they have their files, rows and limits, and 
   expect(sent).toMatch(/Charged twice for a kettle.*Four bins\./s);
   expect(readdirSync(options.cwd).sort()).toEqual(['parent.txt', 'secret.txt', 'started.txt', 'stops.txt']);
   expect(box.read('../shop/stops.txt')).toBe('stopped\n');
+
+  cpSync(box.path('../new-home/.claude/projects'), join(box.home, '.claude/projects'), { recursive: true });
+  for (const name of ['greeter', 'sorter']) {
+    const { json } = await succeed(box, `review ${name} --real --no-page --json`);
+    expect(json.real, name).toMatchObject({ runs: 1, others: 0 });
+  }
+  await succeed(box, ['regress', 'greeter', '--from', chat.session, '--check', 'reply contains `shipping`']);
+  expect(greeter.read('evals/test-cases.md')).toContain('> my lamp');
 });

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { parseSuite } from '../../scripts/formats/suite.ts';
+import { readEpisodes } from '../../scripts/upkeep/record.ts';
 import { bash, converse, delegate } from '../support/conversation.ts';
 import { definitionOf, putGreeter, succeed, suiteOf } from '../support/greeter.ts';
 import { sandbox } from '../support/scratch.ts';
@@ -101,4 +102,17 @@ test("a background agent's reply is its own, after a turn or during one, and a f
     expect(stdout).toContain(`From turn ${index + 1} of 3 `);
     expect(stdout).toContain(`was:\n${reply.replace(/^/gm, '    ')}\n\n`);
   }
+});
+
+test("a call of another plugin's agent of the same name is not the agent's", async () => {
+  const box = await sandbox();
+  const rows = ['greeter', 'acme:greeter', 'other:greeter'].map((name) => ({
+    type: 'assistant',
+    message: { content: [{ type: 'tool_use', id: name, name: 'Agent', input: { subagent_type: name, prompt: name } }] },
+  }));
+  box.put('chat.jsonl', rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
+  const listPrompts = (plugin?) =>
+    readEpisodes(box.path('chat.jsonl'), 'greeter', plugin).episodes.flatMap(({ prompts }) => prompts);
+  expect(listPrompts()).toEqual(['greeter']);
+  expect(listPrompts('acme')).toEqual(['greeter', 'acme:greeter']);
 });

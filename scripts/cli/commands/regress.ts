@@ -1,5 +1,7 @@
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { readBrief } from '../../formats/brief.ts';
+import { readPluginName } from '../../formats/plugin.ts';
 import { describeGap, describeMasks } from '../../report/regression.ts';
 import { type Episode, readEpisodes } from '../../upkeep/record.ts';
 import { addCase, draftCase } from '../../upkeep/regression.ts';
@@ -32,7 +34,8 @@ async function readEpisode(
     const prompts = [prompt === '-' ? await text(process.stdin) : (prompt ?? '')];
     return { prompts, reply: '', start: { files: {}, gaps: [] } };
   }
-  const { file, episodes } = readEpisodes(from, agent.name);
+  const plugin = readPluginName(agent, readBrief(agent).value?.plugin).value;
+  const { file, episodes } = readEpisodes(from, agent.name, plugin);
   const { length } = episodes;
   const episode = episodes[(turn ?? length) - 1];
   if (!episode) throw new Failure('usage', `${file} has no turn ${turn}. Give --turn a number from 1 to ${length}.`);
