@@ -5,7 +5,7 @@ import { dropEditedPasses } from './hidden/edited-tests.ts';
 import { dropProxyFailures, findOpenVote, selectGrades } from './policy/grades.ts';
 import { dropWrongPasses, outdateIfCallsHidden } from './policy/hidden-calls.ts';
 import { voidIfMisread } from './policy/misread.ts';
-import { listSkipped } from './skipped.ts';
+import { listSkipped, listUsedSkipped } from './skipped.ts';
 import type { BlobStore } from './store/blobs.ts';
 import type { Tree } from './tree.ts';
 import type { Assignment, Case, CellAddress, Grade, Spec, Trial, TrialContext, TrialRecord, Variant } from './types.ts';
@@ -49,6 +49,7 @@ function locate(variant: Variant, testCase: Case): CellAddress {
   // An exam's row that was revealed is among the past rows from then on, and its first reply must still be found.
   const skipped = testCase.split === 'exam' ? [] : listSkipped(variant, testCase);
   if (skipped.length > 0) given.push(`skipped ${skipped}`);
+  for (const [folder, places] of listUsedSkipped(variant, testCase)) given.push(`skipped ${places} of ${folder}`);
   return { key: hashValue([variant.identity, ...given]).slice(0, 24), variant, testCase };
 }
 

@@ -10,7 +10,7 @@ import type { Dependencies } from './dependencies.ts';
 import type { CaseResult } from './policy/cases.ts';
 import { listFailedChecks, readLastReply, type TrialResult } from './policy/trials.ts';
 import { openCaseSource, readTask, toRowCases } from './prepare/cases.ts';
-import { skipOwnRows } from './prepare/own-rows.ts';
+import { skipOwnRows, skipUsedRows } from './prepare/own-rows.ts';
 import { configureForTrials, createAgentVariant } from './prepare/variants.ts';
 import { summarisePracticeRows } from './results/breakdown.ts';
 import { summariseCases } from './results/cases.ts';
@@ -67,7 +67,8 @@ export async function buildPracticeSpec(
   const rows = listRowCases(design, tried);
   const cases = toRowCases(openCaseSource(loaded, dependencies.blobs, selection.userModel), design, rows, 'practice');
   const created = await createAgentVariant(configureForTrials(loaded, backend, model), backend, dependencies);
-  const variant = skipOwnRows(created, cases, dependencies.blobs, design.examples);
+  const own = skipOwnRows(created, cases, dependencies.blobs, design.examples);
+  const variant = skipUsedRows(own, cases, dependencies.blobs, loaded);
   return {
     variants: [variant],
     cases,

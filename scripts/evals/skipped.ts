@@ -12,6 +12,13 @@ export function listSkipped({ lookup, skipped = {} }: Variant, { id }: Case): nu
   return lookup && Object.hasOwn(skipped, id) ? (skipped[id] as number[]) : [];
 }
 
+/** For each folder of a used agent's past rows that has any, the places that this case goes without. */
+export function listUsedSkipped({ usedSkipped = {} }: Variant, { id }: Case): [string, number[]][] {
+  return Object.entries(usedSkipped).flatMap(([folder, byCase]): [string, number[]][] =>
+    Object.hasOwn(byCase, id) ? [[folder, byCase[id] as number[]]] : [],
+  );
+}
+
 /** Spaces take the place of these lines, so that every other row stays where the index expects it. */
 function blankLines(original: Buffer, places: Set<number>): Buffer {
   const content = Buffer.from(original);
@@ -25,10 +32,8 @@ function blankLines(original: Buffer, places: Set<number>): Buffer {
 }
 
 /** The search is told to skip the rows, and they are erased as well, since an agent with Read or a shell needs no search. */
-export function layVariantFiles({ variant, testCase }: Omit<CellAddress, 'key'>, blobs: BlobStore): Tree {
-  const places = listSkipped(variant, testCase);
-  if (places.length === 0) return layInstructions(variant, testCase.start.repository, blobs);
-  const locate = (name: string): string => `${variant.lookup}/${name}`;
+function eraseRows(variant: Variant, folder: string, places: number[], blobs: BlobStore): Tree {
+  const locate = (name: string): string => `${folder}/${name}`;
   const read = (name: string): Buffer => blobs.read(variant.files[locate(name)] as Entry);
   const readRows = (): Buffer => blankLines(read(LOOKUP_FILES.rows), new Set(places));
   // The index has a digest of its rows.
@@ -40,9 +45,18 @@ export function layVariantFiles({ variant, testCase }: Omit<CellAddress, 'key'>,
   // These are made again when they are read: a copy of a large table for each case would fill the memory.
   const toEntry = (make: () => Buffer): Entry => ({ hash: blobs.addReader(hash(make()), make), kind: 'file' });
   return {
-    ...variant.files,
     ...blobs.addAll([{ path: locate(LOOKUP_FILES.skipped), content: Buffer.from(JSON.stringify(places)) }]),
     [locate(LOOKUP_FILES.rows)]: toEntry(readRows),
     [locate(LOOKUP_FILES.index)]: toEntry(readIndex),
   };
+}
+
+export function layVariantFiles({ variant, testCase }: Omit<CellAddress, 'key'>, blobs: BlobStore): Tree {
+  const own = listSkipped(variant, testCase);
+  const erased = [
+    ...(own.length > 0 ? [eraseRows(variant, String(variant.lookup), own, blobs)] : []),
+    ...listUsedSkipped(variant, testCase).map(([folder, places]) => eraseRows(variant, folder, places, blobs)),
+  ];
+  const files = layInstructions(variant, testCase.start.repository, blobs);
+  return erased.length > 0 ? Object.assign({}, files, ...erased) : files;
 }

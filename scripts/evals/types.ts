@@ -180,6 +180,8 @@ export interface Variant {
   identityWithoutRows?: string;
   /** By the id of a case, the places of the past rows that would give its answer away. Its trials go without them. */
   skipped?: Record<string, number[]>;
+  /** The same for the agents that it uses, by the folder of their past rows. */
+  usedSkipped?: Record<string, Record<string, number[]>>;
 }
 
 export interface TrialTurn {

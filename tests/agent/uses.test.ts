@@ -5,12 +5,17 @@ import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { requireConsent } from '../../scripts/consent/consent.ts';
 import { deliver, planDelivery, uninstall } from '../../scripts/delivery/deliver.ts';
+import { resolveAssignments } from '../../scripts/evals/cells.ts';
+import { buildComparisonSpec } from '../../scripts/evals/compare/compare.ts';
 import { resolveVersion } from '../../scripts/evals/compare/versions.ts';
+import { buildPracticeSpec } from '../../scripts/evals/practice.ts';
 import { openCaseSource } from '../../scripts/evals/prepare/cases.ts';
 import { configureForTrials } from '../../scripts/evals/prepare/variants.ts';
+import { layVariantFiles } from '../../scripts/evals/skipped.ts';
 import { lintAgent } from '../../scripts/lint/agent.ts';
 import { deliveredEntries } from '../../scripts/runner/delivered.ts';
 import { configureRun } from '../../scripts/runner/run-config.ts';
+import { DEFAULTS } from '../../scripts/workspace/options.ts';
 import { scanUses } from '../../scripts/workspace/uses.ts';
 import { answerRows, examFiles, makeRows, PAST_ROWS, rowFiles } from '../support/exam.ts';
 import { briefOf, definitionOf, suiteOf, UNSCORED } from '../support/greeter.ts';
@@ -142,6 +147,33 @@ test("no trial gets a held-out row by way of a used agent's lookup, and the exam
   expect((await lab.validate()).exam.total).toBe(58);
 });
 
+test("a practice row or a case does not find itself in a used agent's lookup, nor for a rival or the baseline", async () => {
+  const [row, quoted, other] = [
+    PAST_ROWS[0],
+    { Message: 'The kettle that I ordered was charged twice', Queue: 'billing' },
+    PAST_ROWS[5],
+  ];
+  const more = `## Case kettle\n\n> ${quoted.Message}\n\n- reply contains \`ok\`\n`;
+  const files = { ...examFiles({ brief: calling('labeler'), more }), ...rowFiles([row], makeRows('hidden', 40)) };
+  const lab = openLab({ files });
+  add(lab, 'labeler', { lookup: 2 }, rowFiles([row, quoted, other], []));
+  const [loaded, dependencies] = [lab.load(), lab.dependencies()];
+  const versions = ['baseline', 'model:haiku'].map((label) => resolveVersion(loaded, label, 'claude'));
+  const compared = await buildComparisonSpec(loaded, versions, DEFAULTS, dependencies);
+  const practice = await buildPracticeSpec(loaded, DEFAULTS, dependencies);
+  const cells = [compared, practice].flatMap(resolveAssignments).flatMap((cell) => {
+    const own = [row, quoted].find(({ Message }) => cell.testCase.user.turns[0].includes(Message));
+    return own ? { cell, own } : [];
+  });
+  expect(cells).toHaveLength(7);
+  for (const { cell, own } of cells) {
+    const entry = layVariantFiles(cell, dependencies.blobs)['.claude/agent-files/labeler/lookup/examples.jsonl'];
+    const shown = String(dependencies.blobs.read(entry));
+    expect(shown).toContain(other.Message);
+    expect(shown, cell.variant.label).not.toContain(own.Message);
+  }
+});
+
 test("the workspace's version replaces the copy in a repository", async () => {
   const ann = openTeam().join('ann', { suite: UNSCORED, brief: calling('labeler') });
   add(ann, 'labeler', {}, { 'agent.md': definitionOf('labeler', {}, 'The new one.') });
@@ -161,6 +193,22 @@ test("the workspace's version replaces the copy in a repository", async () => {
     ['agent-files/greeter/guard.cjs', 'agents/greeter.md', 'agents/labeler.md'].map((path) => `.claude/${path}`),
   );
 });
+
+test.each(['', 'plugins/acme/'])(
+  'the plugin at /%s of a repository loses only its copy of the agent',
+  async (folder) => {
+    const ann = openTeam().join('ann', { suite: UNSCORED, brief: { target: 'plugin', plugin: '../acme' } });
+    const kept = ['.claude-plugin/plugin.json', 'agents/other.md', 'skills/other/SKILL.md'];
+    const copies = ['agents/greeter.md', 'agent-files/greeter/lookup/examples.jsonl', 'skills/greeter-wave/SKILL.md'];
+    for (const path of [...kept, ...copies]) put(join(ann.root, folder, path), 'Text.');
+    put(join(ann.root, folder, copies[0]), definitionOf('greeter', { skills: ['acme:greeter-wave'] }));
+    ann.commit();
+    const keys = `scores: false\nrepo: .\nref: "${ann.git('rev-parse', 'HEAD').trim()}"\n`;
+    ann.put('evals/test-cases.md', suiteOf({ keys }));
+    const { withheld } = ann.load().repository;
+    expect([...kept, ...copies].filter((path) => withheld.has(folder + path))).toEqual(copies);
+  },
+);
 
 test('deliver, status, verify and run follow the used agent, in a clone too', async () => {
   const team = openTeam();

@@ -6,12 +6,14 @@ import * as dependencies from '../../scripts/api/dependencies.ts';
 import { status } from '../../scripts/cli/commands/status.ts';
 import { createProgram } from '../../scripts/cli/program.ts';
 import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
+import { compare as compareVersions } from '../../scripts/evals/compare/compare.ts';
 import { hasModelChanged } from '../../scripts/evals/tested-model.ts';
 import { Endpoints } from '../../scripts/executor/endpoints.ts';
 import { openWorkspace } from '../../scripts/index.ts';
 import { invokeAs } from '../../scripts/workspace/invocation.ts';
+import { DEFAULTS } from '../../scripts/workspace/options.ts';
 import { answerRows, examFiles } from '../support/exam.ts';
-import { briefOf, PROMPT, UNSCORED } from '../support/greeter.ts';
+import { briefOf, definitionOf, PROMPT, UNSCORED } from '../support/greeter.ts';
 import { createLab } from '../support/lab.ts';
 import { put } from '../support/pack.ts';
 import { openLab } from '../support/scratch.ts';
@@ -243,6 +245,21 @@ test('file: tries a rival prompt as people save it, and takes nothing from its f
   await expect(compare('able', { with: ['file:empty.md'] })).rejects.toThrow('empty.md:1: It holds no prompt');
   for (const path of ['gone.md', '.'])
     await expect(compare('able', { with: [`file:${path}`] })).rejects.toThrow('There is no file');
+});
+
+test("a command in a skill's rival file needs consent, as one in the skill does", async () => {
+  const lab = openLab({
+    suite: UNSCORED,
+    source: false,
+    brief: { kind: 'skill' },
+    files: { 'SKILL.md': definitionOf('greeter') },
+  });
+  lab.approve();
+  const file = join(lab.root, 'rival.md');
+  put(file, 'It is !`date` now. Say hello.\n');
+  const options = { ...DEFAULTS, with: [`file:${file}`], signal: new AbortController().signal, onNotice: () => {} };
+  const compared = compareVersions(lab.load(), options, lab.dependencies()).then(() => 'ran');
+  await expect(compared).rejects.toThrow('a command in SKILL.md: date');
 });
 
 test('--help puts every command under a job', () => {

@@ -5,7 +5,7 @@ import { Failure } from '../../workspace/failure.ts';
 import type { Dependencies } from '../dependencies.ts';
 import { evaluate, planEvaluation } from '../evaluate.ts';
 import type { Job } from '../plan.ts';
-import { skipOwnRows } from '../prepare/own-rows.ts';
+import { skipOwnRows, skipUsedRows } from '../prepare/own-rows.ts';
 import { type RunOptions, supervise } from '../progress.ts';
 import { findEarlierModel, nameModel } from '../tested-model.ts';
 import { countMostTurns, countMostUserCalls } from '../turns.ts';
@@ -71,7 +71,11 @@ export async function buildComparisonSpec(
   const variants: ComparisonSpec['variants'] = [{ ...base.variants[0], label: CURRENT }];
   const createRival = async (version: Version): Promise<Variant> => {
     if (version.origin === 'tested') return recallTested(loaded, variants[0]);
-    const variant = await createVersionVariant(version, options.backend, dependencies);
+    const created = await createVersionVariant(version, options.backend, dependencies);
+    const variant = [suite, rows].reduce(
+      (done, cases) => skipUsedRows(done, cases, dependencies.blobs, version.loaded),
+      created,
+    );
     const { examples } = version.loaded;
     if (variant.lookup && examples === loaded.examples && variants[0].lookup)
       return { ...variant, skipped: variants[0].skipped };
@@ -119,7 +123,7 @@ export async function compare(
   dependencies: Dependencies,
 ): Promise<Run<ComparisonSpec>> {
   const versions = resolveVersions(loaded, options);
-  const revisions = versions.filter(({ origin }) => origin === 'git' && !options.allowRun);
+  const revisions = versions.filter(({ origin }) => (origin === 'git' || origin === 'file') && !options.allowRun);
   const supervision = supervise<ComparisonSpec>(loaded, options, (jobs) => {
     for (const revision of revisions)
       if (jobs.some(({ cell }) => cell.variant.label === revision.label)) requireConsent(revision.loaded);

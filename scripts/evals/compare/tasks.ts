@@ -7,7 +7,7 @@ import type { Dependencies } from '../dependencies.ts';
 import { decideTask } from '../policy/cases.ts';
 import { listFailedChecks, type TrialResult } from '../policy/trials.ts';
 import { toRowCases } from '../prepare/cases.ts';
-import { skipOwnRows } from '../prepare/own-rows.ts';
+import { skipOwnRows, skipUsedRows } from '../prepare/own-rows.ts';
 import { summariseCases } from '../results/cases.ts';
 import type { TaskResult } from '../results/paired.ts';
 import { meanIfAny } from '../results/statistics.ts';
@@ -32,9 +32,16 @@ export async function prepareTasks(
   const design = findExam(loaded);
   const tried = design && listTriedRows(design.examples);
   const rows = design && tried ? toRowCases(source, design, listRowCases(design, tried.rows), 'practice') : [];
-  const [agent, ...others] = spec.variants;
+  const [first, baseline, ...others] = spec.variants;
+  const agent = skipOwnRows(
+    skipUsedRows(first, rows, dependencies.blobs, loaded),
+    rows,
+    dependencies.blobs,
+    loaded.examples,
+  );
+  const { usedSkipped } = agent;
   return {
-    base: { ...spec, variants: [skipOwnRows(agent, rows, dependencies.blobs, loaded.examples), ...others] },
+    base: { ...spec, variants: [agent, { ...baseline, usedSkipped }, ...others] },
     suite: spec.cases.filter(({ kind }) => kind !== 'trigger'),
     rows,
     sampledFrom: tried?.sampledFrom,

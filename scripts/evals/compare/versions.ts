@@ -30,8 +30,8 @@ export interface Version {
   label: string;
   loaded: LoadedAgent;
   model?: string;
-  /** The baseline has no source of its own. A git revision may hold hooks that nobody approved. `tested` is never run. */
-  origin?: 'baseline' | 'git' | 'tested';
+  /** The baseline has no source of its own. A revision or a file may hold code that nobody approved. `tested` is never run. */
+  origin?: 'baseline' | 'git' | 'file' | 'tested';
 }
 
 type Resolver = (loaded: LoadedAgent, argument: string, backend: Host) => Omit<Version, 'label'>;
@@ -168,7 +168,7 @@ const swapPrompt: Resolver = (loaded, path) => {
   if (!body.trim() || body.includes('\0'))
     throw new Failure('usage', `${file}:1: It holds no prompt. Save the prompt there as plain text.`);
   const { source } = loaded;
-  return { loaded: { ...loaded, source: { ...source, definition: { ...source.definition, body } } } };
+  return { loaded: { ...loaded, source: { ...source, definition: { ...source.definition, body } } }, origin: 'file' };
 };
 
 const RESOLVERS: Record<string, Resolver> = {

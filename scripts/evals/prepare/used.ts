@@ -27,16 +27,28 @@ function holdOutCallersRows(used: UsedAgent, caller: Examples | undefined): Used
   return { ...used, examples };
 }
 
-function configureUsed(used: UsedAgent, { examples, fixture, repository, suite }: LoadedAgent): Setup {
+function configureUsed(
+  used: UsedAgent,
+  { examples, fixture, repository, suite }: LoadedAgent,
+): Setup & Pick<AgentConfig, 'lookup'> {
   const blueprint = withStandIns(holdOutCallersRows(used, examples));
   const { plugin } = used;
   const placement: Placement = plugin
     ? { target: 'plugin', plugin, isTrial: true }
     : { target: 'project', isTrial: true };
-  const { files, turn } = configureAgent(blueprint, 'claude', placement);
+  const { files, turn, lookup } = configureAgent(blueprint, 'claude', placement);
   // It works in the caller's folder, so that is where its real servers are declared.
   const servers = readSessionServers({ ...used, fixture, repository, suite: { ...suite, mocks: used.suite.mocks } });
-  return { files, turn: { ...turn, mcpServers: { ...turn.mcpServers, ...servers } } };
+  return { files, lookup, turn: { ...turn, mcpServers: { ...turn.mcpServers, ...servers } } };
+}
+
+/** Each folder of past rows that they bring to a trial, and the table that it is made from. */
+export function listUsedLookups(loaded: LoadedAgent): { folder: string; examples: Examples }[] {
+  return (loaded.used ?? []).flatMap((used) => {
+    const { examples } = holdOutCallersRows(used, loaded.examples);
+    const folder = examples && configureUsed(used, loaded).lookup;
+    return examples && folder ? { folder, examples } : [];
+  });
 }
 
 /** An agent that uses nothing is given back as it is, and so keeps its identity. */

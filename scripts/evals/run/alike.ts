@@ -2,7 +2,7 @@ import { MANY_ROWS } from '../../backends/pool.ts';
 import { hashValue } from '../../workspace/hash.ts';
 import type { Cell } from '../cells.ts';
 import type { Job } from '../plan.ts';
-import { listSkipped } from '../skipped.ts';
+import { listSkipped, listUsedSkipped } from '../skipped.ts';
 import type { Tree } from '../tree.ts';
 
 /** The cells whose trials start as many others do, so that sharing processes among them pays. */
@@ -12,7 +12,8 @@ export function findAlike(jobs: Job[]): Set<Cell> {
   for (const { cell, context } of jobs) {
     const { start, stopAt } = cell.testCase;
     // A case whose own rows are taken out of the lookup has a folder like no other.
-    if (context || stopAt || listSkipped(cell.variant, cell.testCase).length > 0) continue;
+    const skips = [listSkipped, listUsedSkipped].some((list) => list(cell.variant, cell.testCase).length > 0);
+    if (context || stopAt || skips) continue;
     if (!fixtures.has(start.fixture)) fixtures.set(start.fixture, hashValue(start.fixture));
     const key = hashValue([cell.variant.identity, start.repository?.commit, fixtures.get(start.fixture), start.files]);
     const group = groups.get(key) ?? [];

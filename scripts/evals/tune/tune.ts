@@ -117,7 +117,8 @@ class Tuner {
   /** The cheapest test comes first. A candidate that passes them all becomes the best. */
   private async tryOut(loaded: LoadedAgent, batch: Case[]): Promise<Pick<Round, 'rejection' | 'rate'>> {
     const variant = await createVersionVariant({ loaded, label: 'candidate' }, this.options.backend, this.dependencies);
-    const candidate = { loaded, variant: { ...variant, skipped: this.best.variant.skipped } };
+    const { skipped, usedSkipped } = this.best.variant;
+    const candidate = { loaded, variant: { ...variant, skipped, usedSkipped } };
     const measureBoth = async (cases: Case[]): Promise<[DecidedTask[], DecidedTask[]]> => [
       await this.measure(this.best, cases),
       await this.measure(candidate, cases),

@@ -17,7 +17,7 @@ import { createVersionVariant, joinProse, resolveVersion, SHIPPED } from '../com
 import type { Dependencies } from '../dependencies.ts';
 import { type Finding, finding, findingIf } from '../findings.ts';
 import { type CaseSource, openCaseSource, toSuiteCases, toTriggerCase } from '../prepare/cases.ts';
-import { skipOwnRows } from '../prepare/own-rows.ts';
+import { skipOwnRows, skipUsedRows } from '../prepare/own-rows.ts';
 import {
   configureForTrials,
   createAgentVariant,
@@ -127,7 +127,8 @@ async function prepareShipped(
     // Where no copy was kept, the agent stands in for itself, and there is nothing to set beside it.
     if (version.loaded === loaded) return undefined;
     const created = await createVersionVariant(version, backend, dependencies);
-    const variant = skipOwnRows(created, cases, dependencies.blobs, version.loaded.examples, loaded.examples);
+    const own = skipOwnRows(created, cases, dependencies.blobs, version.loaded.examples, loaded.examples);
+    const variant = skipUsedRows(own, cases, dependencies.blobs, version.loaded);
     return { variant, prompts: { shipped: joinProse(version.loaded.source), current: joinProse(loaded.source) } };
   } catch (error) {
     // A version that never shipped, or can no longer be set up, must not keep the new one from its verdict.
@@ -148,10 +149,12 @@ export async function buildValidationSpec(
   const config = configureForTrials(loaded, backend, model);
   const source = openCaseSource(loaded, dependencies.blobs, selection.userModel);
   const cases = toSuiteCases(source);
-  const created = await createAgentVariant(config, backend, dependencies);
+  const whole = await createAgentVariant(config, backend, dependencies);
+  // The baseline has the same agents under it, so it is made from this one.
+  const created = skipUsedRows(whole, cases, dependencies.blobs, loaded);
   const own = skipOwnRows(created, cases, dependencies.blobs, loaded.examples);
   const baseline = createBaselineVariant(created, loaded, config, dependencies);
-  const parent = createParentVariant(created, loaded, config);
+  const parent = createParentVariant(whole, loaded, config);
   const shipped = await prepareShipped(loaded, backend, cases, dependencies);
 
   const triggers = findForm(brief).triggerHosts.includes(backend) ? suite.triggers : [];
