@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
-import { bash, delegate, read, skill } from '../support/conversation.ts';
+import { bash, converse, delegate, read, skill } from '../support/conversation.ts';
 import { answerRows, lookupExamFiles, makeRows, PAST_ROWS, rowFiles } from '../support/exam.ts';
 import { definitionOf, UNSCORED } from '../support/greeter.ts';
 import { openLabIn, sandbox } from '../support/scratch.ts';
@@ -39,23 +39,37 @@ async function build(target) {
   return { box, prefix, labs: [labeler, tone, greeter] };
 }
 
+const isLabeler = ({ raw }) => raw.includes('You label.');
+
+function chooseStep(prefix, request) {
+  const [, docs] = /See ([^"]+labels\.md)/.exec(request.raw) ?? [];
+  const steps = isLabeler(request)
+    ? [read(docs), bash('echo mine'), bash('touch made'), { tool: 'mcp__tracker__find', input: {} }]
+    : [delegate(`${prefix}labeler`, 'Help with a billing matter'), bash('echo theirs'), skill(`${prefix}tone`)];
+  return steps[request.results.length] ?? 'ok';
+}
+
+const findLastOfEach = (requests) => ({
+  labeler: requests.findLast(isLabeler),
+  greeter: requests.findLast((one) => !isLabeler(one)),
+});
+
 /** Runs the command, and gives the last request of each agent. */
 async function play(box, prefix, args) {
   const start = box.model.requests.length;
-  const isLabeler = ({ raw }) => raw.includes('You label.');
-  box.model.respond = (request) => {
-    const [, docs] = /See ([^"]+labels\.md)/.exec(request.raw) ?? [];
-    const steps = isLabeler(request)
-      ? [read(docs), bash('echo mine'), bash('touch made'), { tool: 'mcp__tracker__find', input: {} }]
-      : [delegate(`${prefix}labeler`, 'Help with a billing matter'), bash('echo theirs'), skill(`${prefix}tone`)];
-    return steps[request.results.length] ?? 'ok';
-  };
+  box.model.respond = (request) => chooseStep(prefix, request);
   const result = await box.agentspawn(args);
-  const requests = box.model.requests.slice(start);
-  return { ...result, labeler: requests.findLast(isLabeler), greeter: requests.findLast((one) => !isLabeler(one)) };
+  return { ...result, ...findLastOfEach(box.model.requests.slice(start)) };
 }
 
-function expectOwnSetups({ labeler, greeter, stdout, stderr }) {
+async function deliverEach(labs) {
+  for (const lab of labs) {
+    await lab.validate();
+    await deliver(planDelivery(lab.agent));
+  }
+}
+
+function expectOwnSetups({ labeler, greeter, stdout = '', stderr = '' }) {
   expect(labeler?.raw, stdout + stderr).toContain('Help with billing');
   expect(labeler.results.slice(0, 3)).toEqual(
     ['Refunds are billing.', 'mine', 'This agent is limited to Bash(echo *)'].map((text) =>
@@ -75,12 +89,19 @@ test.each(['user', 'plugin'])('the trial of a %s agent has what it uses, each wi
 
 test('so has the run of a standalone agent, whose own tools are fewer', async () => {
   const { box, prefix, labs } = await build('standalone');
-  for (const lab of labs) {
-    await lab.validate();
-    await deliver(planDelivery(lab.agent));
-  }
+  await deliverEach(labs);
   const run = await play(box, prefix, ['run', 'greeter', 'Greet me.']);
   expectOwnSetups(run);
   // The run has no mock, and the server is declared nowhere.
   expect(run.stderr).toContain('calls to Bash, mcp__tracker__find were denied');
+});
+
+test('so has an installed one, when an ordinary conversation calls it', async () => {
+  const { box, prefix, labs } = await build('user');
+  await deliverEach(labs);
+  box.put('../shop/.keep', '');
+  const steps = Array(20).fill((request) => chooseStep(prefix, request));
+  const chat = converse(box, { cwd: box.path('../shop') });
+  const { requests } = await chat.say('Greet me.', [delegate('greeter', 'Greet.')], steps);
+  expectOwnSetups(findLastOfEach(requests.filter(({ inSubagent }) => inSubagent)));
 });
