@@ -4,6 +4,7 @@ import { type Fields, isFields, listUnknownKeys, requireKnownKeys, toArray, toFi
 import { type TestSetting, translatePromptfooAssertions } from './promptfoo-assertions.ts';
 import { listVariableFiles, readLinked, readTests, readVariable } from './promptfoo-files.ts';
 import { isChosenBy, type Prompt, readPrompts, renderMessages, resolveVariables } from './promptfoo-prompts.ts';
+import { readProviders } from './promptfoo-providers.ts';
 import { requireAllToPass, resolveAssertions } from './promptfoo-weights.ts';
 import { type ForeignTest, isSkipped, orSkipped, type Skipped, skip } from './types.ts';
 
@@ -24,6 +25,7 @@ const GENERATED = 'promptfoo generates these tests. Write the ones that matter u
 interface Config extends Pick<TestSetting, 'dir' | 'scorers' | 'withheld'> {
   name: string;
   data: Fields;
+  providers: Fields[];
 }
 
 /** A config, or a bare list of its tests. Nothing, if the data is something else. */
@@ -46,7 +48,6 @@ function combine(dir: string, vars: Fields): Fields[] {
 }
 
 const readShared = ({ dir, data }: Config): Fields => toFields(readLinked(dir, data.defaultTest));
-const listProviders = ({ data }: Config): Fields[] => toArray(data.providers ?? data.targets).map(toFields);
 
 function readVariables(dir: string, written: unknown): Fields {
   const parts = toArray(written).map((part) =>
@@ -84,7 +85,7 @@ function translateTest(config: Config, test: Fields, { template }: Prompt, where
   const options = { ...toFields(shared.options), ...Object.fromEntries(given) };
   requireKnownKeys({ ...shared, ...test }, TEST_KEYS);
   requireKnownKeys(options, OPTION_KEYS);
-  if (listProviders(config).some(({ transform }) => transform))
+  if (config.providers.some(({ transform }) => transform))
     skip("It checks the result of a provider's `transform`, not the reply.");
   if (data.nunjucksFilters && Object.keys(toFields(data.nunjucksFilters)).some((name) => template.includes(name)))
     skip('Its template uses one of the `nunjucksFilters`, and importing runs nothing.');
@@ -141,7 +142,7 @@ function chooseCases(
 ): (ForeignTest | Skipped)[] {
   const name = String(test.description ?? `test-${number}`);
   const filter = test.prompts ?? readShared(config).prompts;
-  const providers = listProviders(config);
+  const { providers } = config;
   const isAsked = (prompt: Prompt): boolean =>
     isChosenBy(filter, prompt) && (providers.length === 0 || providers.some((one) => isChosenBy(one.prompts, prompt)));
   const cases = prompts.flatMap<ForeignTest | Skipped>((prompt, at) => {
@@ -155,7 +156,9 @@ function chooseCases(
 
 /** Each test is a case once for each of its prompts. */
 export function readPromptfoo(file: string, data: Fields): (ForeignTest | Skipped)[] {
-  const config: Config = { dir: dirname(file), name: basename(file), data, scorers: new Map(), withheld: [] };
+  const [dir, name] = [dirname(file), basename(file)];
+  const { providers, skipped } = readProviders(dir, name, data);
+  const config: Config = { dir, name, data, providers, scorers: new Map(), withheld: [] };
   const prompts = listPrompts(config);
   const tests = listTests(config);
   config.withheld = tests.flatMap((item) =>
@@ -169,5 +172,5 @@ export function readPromptfoo(file: string, data: Fields): (ForeignTest | Skippe
   const unknown = listUnknownKeys(data, CONFIG_KEYS, config.name).map((item) =>
     /, (scenarios|redteam)$/.test(item.where) ? { ...item, why: GENERATED } : item,
   );
-  return [...cases, ...unknown];
+  return [...cases, ...skipped, ...unknown];
 }

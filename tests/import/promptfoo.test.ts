@@ -151,3 +151,28 @@ test.for([
   expect(passesChecks(lab.root, checks, { reply: right, texts: [wrong] })).toBe(true);
   expect(passesChecks(lab.root, checks, { reply: wrong })).toBe(false);
 });
+
+test("a provider's settings are listed under skipped, however it is written, and none of their values", async () => {
+  const providers = [
+    'echo',
+    { id: 'openai:a', config: { tools: [], response_format: { type: 'json_object' }, apiKey: 'secret' } },
+    { 'openai:b': { config: { temperature: 0 } } },
+    'file://more.yaml',
+    'file://gone.yaml',
+  ];
+  const files = { 'e/more.yaml': 'id: openai:c\nconfig:\n  tool_choice: secret\n' };
+  const result = await imported(
+    { providers, prompts: [{ raw: 'Hi', config: { seed: 1 } }], tests: [{ assert }] },
+    files,
+  );
+  expect(result.prompts).toEqual(['Hi']);
+  expect(result.skipped.map(({ where }) => where.replace('p.json, ', ''))).toEqual([
+    'provider 2, config.tools',
+    'provider 2, config.response_format',
+    'provider 3, config.temperature',
+    'provider 4, config.tool_choice',
+    'provider 5',
+    'prompt 1, config.seed',
+  ]);
+  expect(reasons(result)).not.toContain('secret');
+});
