@@ -6,10 +6,11 @@ import { diffTexts } from '../evals/grade/diffs.ts';
 import type { Services } from '../evals/grade/grader.ts';
 import type { ObservedCall } from '../upkeep/hosts/conversation.ts';
 import { type MadeCase, makeRealCase, nameCase } from '../upkeep/real/case.ts';
+import { findExpired, isBroken } from '../upkeep/real/expire.ts';
 import { checkGates, findWrittenPath, type GateSource } from '../upkeep/real/gates.ts';
 import { judgeRuns, planJudging } from '../upkeep/real/judge.ts';
 import { type Scan, scanRecords } from '../upkeep/real/scan.ts';
-import { nameRealReply, realPath } from '../upkeep/real/store.ts';
+import { nameRealReply, realPath, removeRun } from '../upkeep/real/store.ts';
 import { readRealUse, saveSummary } from '../upkeep/real/totals.ts';
 import type { CheckedRun, RealRun, RealUse } from '../upkeep/real/types.ts';
 import type { Agent } from '../workspace/agent.ts';
@@ -26,7 +27,7 @@ export interface RealOptions {
   judge?: { limits: Limits; model?: string; onPlan(calls: number): void };
 }
 
-export interface RealReport extends RealUse, Omit<Scan, 'runs' | 'current'> {
+export interface RealReport extends RealUse, Omit<Scan, 'runs' | 'stored' | 'current'> {
   /** It quotes no conversation, since Claude may read it. */
   brokenRuns: {
     record: string;
@@ -50,7 +51,6 @@ export interface RealReview {
 }
 
 const startOf = ({ turns }: RealRun): number => turns[0]?.at ?? 0;
-const isBroken = ({ gates }: CheckedRun): boolean => gates.some(({ status }) => status === 'failed');
 
 /** A record has each edit, and not the file around it. */
 function toDiffs(call: ObservedCall, run: RealRun): ReviewDiff[] {
@@ -112,7 +112,7 @@ export function openRealReview(
   const isWanted = ({ turns }: RealRun): boolean => turns.some(({ at }) => at >= since);
 
   return withLock(realPath(agent, 'lock'), async () => {
-    const { runs, current, ...scan } = scanRecords(agent);
+    const { runs, stored, current, ...scan } = scanRecords(agent);
     const wanted = runs.filter(isWanted).sort((a, b) => startOf(b) - startOf(a));
     const judging = judge && (await askJudge(agent, wanted, source, judge, services));
     const all: CheckedRun[] = [];
@@ -123,10 +123,14 @@ export function openRealReview(
         isCurrent: run.version === current,
         gates: await checkGates(run, source),
       });
-    saveSummary(agent, all, current);
+    const isExpired = findExpired(agent, stored, all);
+    const kept = all.filter(({ run }) => !isExpired(run));
+    const expiring = all.filter(({ run }) => isExpired(run));
+    saveSummary(agent, kept, expiring, current);
+    for (const run of stored.filter(isExpired)) removeRun(agent, run);
 
     const rank = (checked: CheckedRun): number => (isBroken(checked) ? 0 : 2) + (checked.isCurrent ? 0 : 1);
-    const chosen = all
+    const chosen = kept
       .filter(({ run }) => isWanted(run))
       .sort((a, b) => rank(a) - rank(b) || startOf(b.run) - startOf(a.run));
     const brokenRuns = chosen.flatMap(({ run, isCurrent, gates }) =>
@@ -153,7 +157,14 @@ export function openRealReview(
         ...createQueue({ agent, kind: 'real', entries: chosen.slice(0, LONGEST_QUEUE).map(toEntry) }),
         makeCase,
       },
-      report: () => ({ brokenRuns, ...(readRealUse(agent, chosen) as RealUse), ...scan, unjudged, judging, cases }),
+      report: () => ({
+        brokenRuns,
+        ...(readRealUse(agent, chosen, since) as RealUse),
+        ...scan,
+        unjudged,
+        judging,
+        cases,
+      }),
     };
   });
 }

@@ -2,15 +2,17 @@ import { appendFileSync, readFileSync, rmSync, statSync, utimesSync, writeFileSy
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
+import { uninstall } from '../../scripts/cli/commands/deliver.ts';
 import { deliver, planDelivery } from '../../scripts/delivery/deliver.ts';
 import { VERSIONS } from '../../scripts/delivery/versions.ts';
 import { describeRealReport } from '../../scripts/report/real-use.ts';
 import { openRealReview } from '../../scripts/review/real.ts';
 import { readClaudeFile } from '../../scripts/upkeep/hosts/claude.ts';
 import { readJsonLines } from '../../scripts/upkeep/json-lines.ts';
-import { realPath } from '../../scripts/upkeep/real/store.ts';
+import { readRuns, realPath } from '../../scripts/upkeep/real/store.ts';
 import { readRealUse } from '../../scripts/upkeep/real/totals.ts';
 import { listFiles } from '../../scripts/workspace/files.ts';
+import { invokeAs } from '../../scripts/workspace/invocation.ts';
 import { recordPath } from '../../scripts/workspace/records.ts';
 import { ACTS } from '../support/backends.ts';
 import { bash, converse, delegate, edit, read, skill, write } from '../support/conversation.ts';
@@ -136,6 +138,28 @@ test('a record is read once, a grown one counts once, and a bad mark outlasts bo
   expect(readRealUse(lab.agent)).toMatchObject({ runs: 2, bad: 1, broken: 1 });
   const modes = listFiles(realPath(lab.agent)).map((path) => statSync(realPath(lab.agent, path)).mode & 0o777);
   expect(new Set(modes)).toEqual(new Set([0o600]));
+});
+
+test('a copy outlasts its record only if it is marked or broke a gate, and none outlasts uninstall', async () => {
+  const { lab, use, open, report } = await openDelivered();
+  const greet = (name) => use([{ prompt: `Greet ${name}.`, reply: 'Hello.' }]);
+  const gone = [use([RUDE]), greet('Marked'), greet('Plain')];
+  greet('Present');
+  const { queue } = await open();
+  await queue.mark((await queue.list()).find(({ task }) => task.includes('Marked')).id, { mark: 'good' });
+  for (const file of gone) rmSync(file);
+  // The run still counts, or the share of broken ones would grow as records expire.
+  for (const _ of [1, 2]) expect(await report()).toMatchObject({ runs: 4, broken: 1, good: 1 });
+  expect(await report({ since: Date.now() + DAY_MS })).toMatchObject({ runs: 0 });
+  const listCopies = () => [...readRuns(lab.agent).values()].map(({ turns }) => turns[0].prompt).sort();
+  expect(listCopies()).toEqual(['Greet Al.', 'Greet Marked.', 'Greet Present.']);
+
+  const remove = (options) =>
+    invokeAs({ folder: lab.root, command: 'uninstall', onWait() {} }, () => uninstall('greeter', options));
+  expect((await remove({ dryRun: true })).text).toContain('copies of its real runs');
+  expect(listCopies()).toHaveLength(3);
+  await remove({});
+  expect(listFiles(realPath(lab.agent))).toEqual([]);
 });
 
 test('--since narrows the queue, and hides no broken gate from status', async () => {

@@ -6,6 +6,7 @@ import { howToStart } from '../../delivery/manuals.ts';
 import { adviseOnSharing } from '../../delivery/repository.ts';
 import { describeExams, listSummarisedExams } from '../../delivery/unattended.ts';
 import { readBrief } from '../../formats/brief.ts';
+import { hasRuns, removeReal } from '../../upkeep/real/store.ts';
 import type { Agent } from '../../workspace/agent.ts';
 import { insideConversation } from '../../workspace/conversation.ts';
 import { isReleased, readReceipt } from '../../workspace/evidence.ts';
@@ -80,7 +81,7 @@ export function deliver(name: string | undefined, options: Options): Promise<Ans
   return options.dryRun ? carryOut(agent, options) : withDeliveryLock(agent, () => carryOut(agent, options));
 }
 
-function remove(agent: Agent, { dryRun }: Options): Answer {
+async function remove(agent: Agent, { dryRun }: Options): Promise<Answer> {
   const { name } = agent;
   const state = readReceipt(agent) ? 'verified' : readRecord(agent, 'receipt', unknown).state;
   if (state === 'missing') throw new Failure('no', `${name} is not installed, so there is nothing to remove.`);
@@ -91,13 +92,18 @@ function remove(agent: Agent, { dryRun }: Options): Answer {
     );
   }
   const steps = delivery.planUninstall(agent);
+  const hasCopies = hasRuns(agent);
   if (!dryRun) delivery.uninstall(agent, steps);
+  if (!dryRun && hasCopies) await removeReal(agent);
+  const copies = hasCopies
+    ? [`The copies of its real runs ${dryRun ? 'would be' : 'were'} removed from the state folder.`]
+    : [];
   const heading = dryRun
     ? `Uninstalling ${name} would do this:`
     : `Uninstalled ${name}; its source stays in the workspace.`;
   return {
     json: { name, uninstalled: !dryRun, steps: stepsAsJson(steps) },
-    text: [heading, ...stepsAsText(steps)].join('\n'),
+    text: [heading, ...stepsAsText(steps), ...copies].join('\n'),
   };
 }
 

@@ -30,6 +30,8 @@ interface IndexEntry {
 
 export interface Scan {
   runs: RealRun[];
+  /** With those that another run holds whole. */
+  stored: RealRun[];
   /** The identity of the version that was delivered last. */
   current: string;
   /** How many records were read this time. */
@@ -90,7 +92,7 @@ function dropCopies(runs: RealRun[]): RealRun[] {
   });
 }
 
-/** Runs that were found earlier are kept, also once the host has removed their record. */
+/** It gives the runs that were stored earlier too, though the host may have removed their record. */
 export function scanRecords(agent: Agent): Scan {
   const sought = describeSought(agent);
   const start = Math.min(...sought.versions.map(({ at }) => at));
@@ -140,6 +142,7 @@ export function scanRecords(agent: Agent): Scan {
     Object.values(entries).reduce((total, entry) => total + entry[key], 0);
   return {
     runs: dropCopies([...runs.values()]),
+    stored: [...runs.values()],
     current: sought.versions.at(-1)?.identity ?? '',
     read,
     others: sum('others'),

@@ -16,6 +16,8 @@ interface Summary {
   readAt: string;
   current: string;
   runs: RunSummary[];
+  /** Those whose copy was removed still count. `at` is when the last turn began. */
+  expired?: (RunSummary & { id: string; at: number })[];
 }
 
 function summariseRun({ run, reply, gates }: CheckedRun): RunSummary {
@@ -23,8 +25,13 @@ function summariseRun({ run, reply, gates }: CheckedRun): RunSummary {
   return { reply, earlierReplies, version, gates: gates.map(({ gate, status }) => ({ gate, status })) };
 }
 
-export function saveSummary(agent: Agent, checked: CheckedRun[], current: string): void {
-  const summary: Summary = { readAt: new Date().toISOString(), current, runs: checked.map(summariseRun) };
+export function saveSummary(agent: Agent, checked: CheckedRun[], expiring: CheckedRun[], current: string): void {
+  const found = new Set([...checked, ...expiring].map(({ run }) => run.id));
+  const expired = [
+    ...(readReal<Summary>(agent, 'summary')?.expired ?? []).filter(({ id }) => !found.has(id)),
+    ...expiring.map((one) => ({ ...summariseRun(one), id: one.run.id, at: one.run.turns.at(-1)?.at ?? 0 })),
+  ];
+  const summary: Summary = { readAt: new Date().toISOString(), current, runs: checked.map(summariseRun), expired };
   writeReal(agent, 'summary', summary);
 }
 
@@ -47,11 +54,12 @@ function addUp(runs: RunSummary[], marks: Map<string, { mark: MarkValue }>): Rea
   };
 }
 
-/** Of the `chosen` runs, or else of all that were ever found. Nothing until the records have been read once. */
-export function readRealUse(agent: Agent, chosen?: CheckedRun[]): RealUse | undefined {
+/** Of the `chosen` runs and those expired that ran `since`, or else of all that were ever found. Nothing until the records have been read once. */
+export function readRealUse(agent: Agent, chosen?: CheckedRun[], since = 0): RealUse | undefined {
   const summary = readReal<Summary>(agent, 'summary');
   if (!summary) return undefined;
-  const runs = chosen?.map(summariseRun) ?? summary.runs;
+  const expired = (summary.expired ?? []).filter(({ at }) => at >= since);
+  const runs = [...(chosen?.map(summariseRun) ?? summary.runs), ...expired];
   const current = readReceipt(agent)?.identity || summary.current;
   const marks = readMarks(agent, 'real');
   const installed = runs.filter(({ version }) => version === current);
