@@ -1,6 +1,7 @@
 import type { LoadedAgent } from '../agent/load.ts';
 import { resolveBase } from '../delivery/history.ts';
 import { compareWithBase } from '../delivery/since-base.ts';
+import { readDeliveryStanding } from '../delivery/standing.ts';
 import type { Dependencies } from '../evals/dependencies.ts';
 import { evaluate, planEvaluation } from '../evals/evaluate.ts';
 import type { TrialResult } from '../evals/policy/trials.ts';
@@ -47,7 +48,11 @@ export async function runPractice(
 ): Promise<ViewsWithTrials> {
   const spec = await buildPracticeSpec(loaded, request, dependencies);
   if (request.dryRun)
-    return describePlan(loaded.agent.name, { suite: await planEvaluation(spec, dependencies), exam: [] });
+    return describePlan(loaded.agent.name, {
+      suite: await planEvaluation(spec, dependencies),
+      exam: [],
+      isPractice: true,
+    });
   const run = await evaluate(spec, dependencies, supervise(loaded, request));
   const practice = summarisePractice(run);
   writeTranscripts(
@@ -69,7 +74,8 @@ export async function validateAndRecord(
   };
   const { run, validation } = await evals.validate(loaded, { ...request, onUnderWay: record }, dependencies);
   record(run, validation);
-  return { run, validation };
+  const delivery = readDeliveryStanding(loaded, run, validation.verdict, request.fingerprint);
+  return { run: { ...run, delivery }, validation };
 }
 
 export async function runValidation(

@@ -6,9 +6,9 @@ import { listDamagedFiles, RESTORE_FILES } from '../dataset/files/store.ts';
 import { hasKind } from '../dataset/rows.ts';
 import { readSuite } from '../formats/suite.ts';
 import type { VerifiedAgent } from '../public/results.ts';
-import { type Agent, listAgents, sourceFiles } from '../workspace/agent.ts';
+import { type Agent, listAgents, listUsedAgents, sourceFiles } from '../workspace/agent.ts';
 import { type FileDifference, hashAgentFiles, hashFiles, listDifferences } from '../workspace/checkout.ts';
-import { hasFailedHere, hasNewerMarks, OLDER_VOTES } from '../workspace/evidence.ts';
+import { hasFailedHere, hasNewerMarks, OLDER_VOTES, readVerdict, readVerdictStatus } from '../workspace/evidence.ts';
 import {
   type Evidence,
   evidencePath,
@@ -21,9 +21,11 @@ import type { Host } from '../workspace/hosts.ts';
 import { type Install, resolvePlace } from '../workspace/installs.ts';
 import { isVerdictMisread, MISREAD } from '../workspace/misread.ts';
 import { shortPath } from '../workspace/paths.ts';
+import { validateStep } from '../workspace/phase.ts';
 import { recordPath } from '../workspace/records.ts';
 import { count } from '../workspace/text.ts';
 import { readUninstalled } from '../workspace/uninstalled.ts';
+import { hasJudgeChanged } from '../workspace/user-marks.ts';
 import type { FindDefinitions } from './definitions.ts';
 import type { PastDelivery } from './history.ts';
 import { findLeftovers } from './leftovers.ts';
@@ -31,6 +33,7 @@ import { warnOfOlderGuard } from './older-guard.ts';
 import { warnOfOlderTrials } from './older-trials.ts';
 import { findListingFaults } from './plugin-listing.ts';
 import { describeShadow, findShadows, listAllInstalls, listInstalledPaths } from './shadows.ts';
+import { describeWithdrawal } from './standing.ts';
 import { describeExams, listSummarisedExams, listWeakSpots } from './unattended.ts';
 import { listUninstalledUses } from './used.ts';
 
@@ -144,9 +147,20 @@ function checkVerdicts(agent: Agent, { verdicts, approval }: Evidence): string[]
     if (own && isVerdictMisread(agent, own))
       return `${shortPath(evidencePath(agent))} comes from a run in which ${MISREAD}. To test the agent, ${describeRedelivery(agent)}`;
     if (verdict !== 'ship') return `${shortPath(evidencePath(agent))} says ${verdict} on ${host}. ${fix}`;
-    if (!hasFailedHere(agent, host)) return [];
-    return `${shortPath(recordPath(agent, `verdicts/${host}`))} says no-ship for these exact files. ${fix}`;
+    if (!hasFailedHere(agent, host)) return own ? checkMarks(agent, host, own) : [];
+    return `${shortPath(recordPath(agent, `verdicts/${host}`))} says no-ship for these exact files. ${fix} ${describeWithdrawal(agent.name)}`;
   });
+}
+
+/** Marks can take a `ship` back, so the evidence does not stand against them until a run has counted them. */
+function checkMarks(agent: Agent, host: Host, shared: HostEvidence): string[] {
+  const last = readVerdict(agent, host);
+  if (!hasNewerMarks(agent, shared) && !(last && hasJudgeChanged(agent, last))) return [];
+  const status = readVerdictStatus(agent, host);
+  if (status === 'ship') return [];
+  return [
+    `${shortPath(evidencePath(agent))} does not count this machine's marks since delivery, which may change its verdict. ${validateStep(agent, host, status)} If it passes, deliver it again and commit the result.`,
+  ];
 }
 
 /** Evidence of an older release does not say whether a judge decided its exam, so only then is the suite read. */
@@ -162,6 +176,20 @@ function checkShadows(agent: Agent, evidence: Evidence, { find }: VerifyContext)
   const installs = listAllInstalls(evidence).filter(({ root }) => root === undefined);
   const findInCheckout: FindDefinitions = (wanted, project) => (project === undefined ? [] : find(wanted, project));
   return findShadows(agent, installs, findInCheckout).map(describeShadow);
+}
+
+/** A caller runs the installed copies of the agents that it uses, so its verdict holds only while those are intact. */
+function checkUsed(caller: Agent, _: Evidence, context: VerifyContext): string[] {
+  const uninstalled = listUninstalledUses(caller);
+  if (uninstalled.length > 0) return uninstalled;
+  return listUsedAgents(caller).flatMap((used) => {
+    const opened = openEvidence(used, context.keys.trusted);
+    const evidence = opened.state === 'trusted' && includePlugin(used, opened.evidence);
+    const problems = evidence
+      ? [checkInstalls, checkListing, checkShadows].flatMap((check) => check(used, evidence, context))
+      : distrust(used, opened, context.keys).problems;
+    return problems.map((problem) => `${caller.name} uses ${used.name}. ${problem}`);
+  });
 }
 
 /** Files that an earlier delivery of this agent installed, and that no agent's evidence speaks for now. */
@@ -200,15 +228,7 @@ export function verifyAgent(agent: Agent, context: VerifyContext): VerifiedAgent
   if (opened.state === 'missing') return verifyWithoutEvidence(agent, context);
   if (opened.state !== 'trusted') return distrust(agent, opened, context.keys);
   const evidence = includePlugin(agent, opened.evidence);
-  const checks = [
-    checkVerdicts,
-    checkFiles,
-    checkRowFiles,
-    checkInstalls,
-    checkListing,
-    checkShadows,
-    listUninstalledUses,
-  ];
+  const checks = [checkVerdicts, checkFiles, checkRowFiles, checkInstalls, checkListing, checkShadows, checkUsed];
   const problems = checks.flatMap((check) => check(agent, evidence, context));
   // A shadow or an added file has been named already.
   const dropped = listLeftovers(agent, context).filter(
@@ -224,7 +244,7 @@ export function verifyAgent(agent: Agent, context: VerifyContext): VerifiedAgent
     findings.filter(({ code }) => code === 'overruled'),
   );
   notes.push(...new Set(overruled.map(({ text }) => `Warning: ${text}`)));
-  if (evidence.verdicts.some((verdict) => hasNewerMarks(agent, verdict)))
+  if (problems.length === 0 && evidence.verdicts.some((verdict) => hasNewerMarks(agent, verdict)))
     notes.push(
       `Warning: This machine has marks that the evidence does not count. To count them, ${describeRedelivery(agent)}`,
     );

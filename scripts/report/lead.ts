@@ -1,5 +1,6 @@
 // What every view of a validation starts with: sentences for a reader who knows no statistics.
 import { FEWEST_ROWS } from '../dataset/examples.ts';
+import { describeWithdrawal } from '../delivery/standing.ts';
 import type { ExamResult } from '../evals/exam/summary.ts';
 import { decideExam, isBaselineGuessing, reaches } from '../evals/exam/verdict.ts';
 import type { Finding, FindingCode } from '../evals/findings.ts';
@@ -10,7 +11,7 @@ import { nameBaseline } from './commits.ts';
 import { describeAccuracy } from './exam.ts';
 import { describeLikelyRange, floorToHundred, roundToHundred } from './figures.ts';
 
-/** It holds no text of a user's or a model's, so it needs no escaping in Markdown. */
+/** It holds no text of a user's or a model's but the agent's name, so it needs no escaping in Markdown. */
 export interface Lead {
   /** Beside the agent's name. */
   outcome: string;
@@ -63,15 +64,23 @@ export function isExamToCome({ spec }: ValidationRun, { verdict, reasons }: Vali
   );
 }
 
-function advise({ spec, state }: ValidationRun, validation: Validation): string {
+function advise({ spec, state, delivery }: ValidationRun, validation: Validation): string {
+  const { name } = spec.brief;
   const causes = [...new Set(validation.reasons.flatMap((reason) => nameCause(reason, validation) ?? []))];
-  if (validation.verdict === 'no-ship') return `Do not deliver it yet: ${causes.join(', and ') || 'it failed'}.`;
+  const why = causes.join(', and ') || 'it failed';
+  if (delivery === 'delivered') return `It is delivered, and no longer passes: ${why}. ${describeWithdrawal(name)}`;
+  if (validation.verdict === 'no-ship') return `Do not deliver it yet: ${why}.`;
   if (validation.verdict === 'incomplete') return `No verdict yet: ${causes[0] ?? 'some results are missing'}.`;
   if (state === 'stale') return 'It passed its tests, but its files have changed since. Validate it again.';
   if (spec.otherModel) return 'It passed its tests, on another model than its own.';
-  return validation.sinceShipped?.mayBeWorse
-    ? 'It passed its tests, but read what changed before you deliver it.'
-    : 'Ready to deliver: it passed its tests.';
+  if (validation.sinceShipped?.mayBeWorse) return 'It passed its tests, but read what changed before you deliver it.';
+  if (!delivery) return 'Ready to deliver: it passed its tests.';
+  const first = {
+    unapproved: `its brief and suite are not approved as they are. Before delivery, type /build ${name}.`,
+    'lacks hosts': `it must pass on its other hosts too. \`agentspawn status ${name}\` gives the command.`,
+    'lacks used': `the agents that it uses must be delivered first, where it will find them. \`agentspawn deliver ${name} --dry-run\` says more.`,
+  };
+  return `It passed its tests, but ${first[delivery]}`;
 }
 
 /** The rate alone does not decide whether the goal is met, so the exam's own verdict is asked. */

@@ -29,7 +29,7 @@ function addCalls(parts: PlannedCalls[]): PlannedCalls {
 /** What `--dry-run` prints. */
 export function describePlan(
   name: string,
-  { suite, exam, obstacle }: { suite: Job[]; exam: Job[]; obstacle?: Finding },
+  { suite, exam, obstacle, isPractice }: { suite: Job[]; exam: Job[]; obstacle?: Finding; isPractice?: boolean },
 ): { json: ValidatePlanResult; text: string } {
   const planned = [
     ...suite.map((job) => ({ job: nameAssignment(job.cell.variant, job.cell.testCase.id), ...countCalls(job) })),
@@ -40,8 +40,10 @@ export function describePlan(
   const totals = addCalls(planned);
   const total = Object.values(totals).reduce((sum, calls) => sum + calls, 0);
   const warnings = obstacle && [`The exam will not be taken. ${explainFinding(obstacle)}`];
+  const rows = new Set(suite.map(({ cell }) => cell.testCase.id)).size;
+  const listed = isPractice && rows > 0 ? [{ job: count(rows, 'practice row'), ...totals }] : planned;
   const lines = [
-    ...planned.map((job) => `${job.job}: ${spell(job) || 'run checks only'}`),
+    ...listed.map((job) => `${job.job}: ${spell(job) || 'run checks only'}`),
     total > 0
       ? `${count(total, 'call')} planned: ${spell(totals)}.`
       : `0 calls planned${obstacle ? '' : ': every result is stored'}.`,

@@ -244,6 +244,38 @@ test('deliver, status, verify and run follow the used agent, in a clone too', as
   }
 });
 
+test('an agent is "ready to deliver" only once nothing else must come first', async () => {
+  const lab = openLab({ suite: UNSCORED, brief: calling('labeler') });
+  const labeler = add(lab, 'labeler');
+  const advise = async (one = lab, more = {}) => (await one.validate(more)).text.split('\n')[1];
+  expect(await advise()).toMatch(/^It passed its tests, but .*\/build greeter/);
+  lab.approve();
+  expect(await advise()).toMatch(/^It passed its tests, but .* it uses must be delivered/);
+  await ship(labeler);
+  expect(await advise()).toMatch(/^Ready to deliver/);
+  lab.editSuite((suite) => suite.replace('reply contains `ok`', 'reply contains `o`'));
+  expect(await advise()).toContain('/build greeter');
+
+  const both = add(lab, 'both', { hosts: ['claude', 'codex'] });
+  both.approve();
+  expect(await advise(both)).toContain('other hosts');
+  expect(await advise(both, { backend: 'codex' })).toMatch(/^Ready to deliver/);
+});
+
+test('a caller is not verified while the installed copy of a used agent is edited', async () => {
+  const team = openTeam();
+  const ann = team.join('ann', { suite: UNSCORED, brief: { ...IN_PROJECT, ...calling('labeler') } });
+  await ship(add(ann, 'labeler', IN_PROJECT));
+  await ann.ship();
+  const bob = team.join('bob', cloneOf(ann));
+  put(join(bob.root, '.claude/agents/labeler.md'), definitionOf('labeler', {}, 'You label everything wrong.'));
+  expect(bob.verify().json.agents[0]).toMatchObject({
+    name: 'greeter',
+    ok: false,
+    problems: [expect.stringMatching(/^greeter uses labeler\. .*labeler\.md was edited after delivery/)],
+  });
+});
+
 test('deliver refuses a caller that would look elsewhere, or would find an edited copy', async () => {
   const lab = openLab({ suite: UNSCORED, brief: calling('labeler') });
   await ship(add(lab, 'labeler', IN_PROJECT));

@@ -195,6 +195,25 @@ test('at Tier 3 the lower end decides, and neither removing `review:` nor losing
   expect(codes(await lab.validate())).toEqual(['exam-unmarked']);
 });
 
+test('marks after delivery fail verify until they are counted, and bad news comes with what to do', async () => {
+  const lab = desk();
+  lab.approve();
+  await lab.validate();
+  await deliver(planDelivery(lab.agent));
+  const verify = () =>
+    verifyAgent(lab.agent, { keys: { place: '', trusted: readTrustedKeys(lab.root) }, past: [], find: () => [] });
+  expect(verify().ok).toBe(true);
+  await mark(lab, () => false, 0, 1);
+  expect(verify().problems).toEqual([expect.stringMatching(/marks .*`agentspawn validate greeter`/)]);
+  await lab.validate();
+  expect(verify().problems).toEqual([expect.stringContaining('`agentspawn review greeter`')]);
+
+  await mark(lab, () => false);
+  const withdraw = /teammate's `verify` still passes.*`agentspawn uninstall greeter`/;
+  expect(await lab.validate()).toMatchObject({ verdict: 'no-ship', text: expect.stringMatching(withdraw) });
+  expect(verify().problems).toEqual([expect.stringMatching(withdraw)]);
+});
+
 test("marks travel in the evidence as totals, for verify and for a teammate's validate", async () => {
   const lab = desk({ failed: 6, brief: { review: 20 } });
   lab.approve();

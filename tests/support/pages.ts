@@ -28,6 +28,7 @@ export const createPages = ({ renderPage, renderComparisonPage, renderTuningPage
     lab.respond = answerRows(({ number }, { label }) =>
       label === 'baseline' ? number % 7 > 1 : number % 20 !== 0 && number % 37 !== 2,
     );
+    lab.approve();
     return validate(lab, renderPage, { baseline: true });
   },
 

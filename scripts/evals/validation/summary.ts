@@ -26,11 +26,15 @@ import { listCaseWarnings, listOutdatedTrials } from './warnings.ts';
 
 const MOST_CAUSES = 5;
 
+/** What a passing agent needs before delivery, or that a failing one is delivered as it is. */
+export type DeliveryStanding = 'unapproved' | 'lacks hosts' | 'lacks used' | 'delivered';
+
 /** The suite's run, with the exam's totals if there is an exam. It holds no unseen row. */
 export interface ValidationRun extends Run<ValidationSpec>, Partial<Pick<TakenExam, 'exam' | 'sharedExam'>> {
   earlier: EarlierResults;
   /** At an exam that the agent no longer has. */
   pastAttempts?: Attempt[];
+  delivery?: DeliveryStanding;
   /** `stale`: files changed during the run. */
   state: 'under way' | 'finished' | 'stale';
 }
