@@ -31,7 +31,11 @@ export async function compareAndReport(
   const results = summariseComparison(run);
   writeAtomic(comparisonPath(run.spec), renderComparisonPage(run, command, results));
   const isBeaten = options.failIfWorse && results.some(beatsCurrent);
-  const exit = isBeaten ? 'no' : results.some(({ missing }) => missing > 0) ? 'unfinished' : 'fine';
+  // Tasks that only one side took show nothing, and so must not read as a pass.
+  const isPartial = results.some(
+    ({ missing, unpairedMisses, difference }) => missing + unpairedMisses > 0 || difference?.total === 0,
+  );
+  const exit = isBeaten ? 'no' : isPartial ? 'unfinished' : 'fine';
   return { exit, ...describeComparisonRun(run, results), run, results };
 }
 

@@ -6,12 +6,15 @@ import type { Validation, ValidationRun } from '../evals/validation/summary.ts';
 import type { BaseChanges, TokenUsage } from '../public/results.ts';
 import { comparisonPath } from './comparison.ts';
 import { explainFinding } from './findings.ts';
+import { EXAM_TO_COME, isExamToCome } from './lead.ts';
 import { reportPath } from './paths.ts';
 import { describeUnpaired } from './recommendation.ts';
 
 export interface Condensed {
   /** The verdict, or for a comparison the tasks that the current version passed. */
   result: string;
+  /** Why it is unfinished, where no run was cut short. */
+  lacks?: 'exam' | 'pairs';
   /** Why it failed or did not finish. */
   reasons: string[];
   /** What is worth reading even of an agent that passed. */
@@ -27,8 +30,10 @@ function toSpending({ calls, usage, usageIncomplete, spec }: Run): Condensed['sp
 
 export function condenseValidation(run: ValidationRun, validation: Validation, sinceBase?: BaseChanges): Condensed {
   const { verdict, reasons, warnings } = validation;
+  const lacksExam = isExamToCome(run, validation);
   return {
-    result: verdict,
+    result: lacksExam ? EXAM_TO_COME : verdict,
+    lacks: lacksExam ? 'exam' : undefined,
     reasons: verdict === 'ship' ? [] : reasons.map(explainFinding),
     weakened: sinceBase?.weakened,
     warnings: warnings.length,
@@ -42,6 +47,7 @@ export function condenseComparison(run: Run<ComparisonSpec>, results: VariantRes
   const isUnfinished = results.some(({ missing }) => missing > 0);
   return {
     result: `${passed} of ${total}`,
+    lacks: isUnfinished ? undefined : 'pairs',
     reasons: isUnfinished
       ? [run.stopped ?? run.errors[0]?.message ?? 'Some tasks have no result.']
       : describeUnpaired(results),

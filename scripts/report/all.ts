@@ -96,11 +96,18 @@ function lead(command: Command, outcomes: AgentOutcome[], quote: (text: string) 
       hasRival ? 'may do worse than another version' : 'may have got worse',
       (outcome) => mayBeWorse(outcome) && !isWorse(outcome),
     ),
-    ...say('could not be compared in full', (outcome) => outcome.exit === 'fine' && isUnknown(outcome)),
+    ...say('could not be compared in full', (outcome) =>
+      outcome.exit === 'fine' ? isUnknown(outcome) : outcome.exit === 'unfinished' && outcome.lacks === 'pairs',
+    ),
     ...say('could not be checked', ({ error }) => error !== undefined),
-    ...say('did not finish', ({ exit, error }) => exit === 'unfinished' && error === undefined),
+    ...say('did not finish', ({ exit, error, lacks }) => exit === 'unfinished' && error === undefined && !lacks),
   ];
-  if (command === 'validate') return [`${passed} of ${count(outcomes.length, 'agent')} passed.`, ...doubts];
+  if (command === 'validate') {
+    const waiting = outcomes.filter(({ lacks }) => lacks === 'exam').map(({ name }) => quote(name));
+    const rest =
+      waiting.length > 0 ? ` so far. The exam, and so the verdict, is still to come for ${waiting.join(', ')}` : '';
+    return [`${passed + waiting.length} of ${count(outcomes.length, 'agent')} passed${rest}.`, ...doubts];
+  }
   if (outcomes.length === 0) return ['No agent is on a new model, so there is nothing to compare.'];
   return doubts.length > 0
     ? doubts

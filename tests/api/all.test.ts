@@ -127,8 +127,44 @@ test('rows that the earlier model never took are not passed off as unchanged', a
   const advice = 'misses 10 tasks that default-model never took';
   expect(compared.terminal.text).toMatch(/^1 of 1 agent could not be compared in full: greeter\./);
   expect(compared.terminal.text).toContain(advice);
+  expect(compared.terminal.text).not.toContain('did not finish');
+  expect(compared).toMatchObject({ agents: [{ exitCode: 3 }], terminal: { exit: 'unfinished' } });
+  expect((await compareAll({ failIfWorse: true })).terminal.exit).toBe('unfinished');
+  expect((await compare('greeter', { with: ['tested'] })).terminal.exit).toBe('unfinished');
   expect((await compare('greeter', { with: ['tested'] })).terminal.text.split('\n')[0]).toContain(advice);
   expect(listChanges(await compareAll({ with: ['model:default-model'] }))).toEqual(['greeter: better']);
+});
+
+test('each exam is planned, left for later or taken, and no held-out row is shown', async () => {
+  const { validateAll, team, root } = openTeam({ able: [], bent: [] }, { files: examFiles({ heldOut: 20 }) });
+  for (const lab of team) lab.put('design-brief.md', briefOf(lab.agent.name, { goal: 85 }));
+  team[0].respond = answerRows(() => true);
+  team[1].respond = answerRows(({ number }) => number >= 10);
+  expect((await validateAll({ ...QUICK, dryRun: true })).estimate.calls).toBe(50);
+  const early = await validateAll({ ...QUICK, exam: false });
+  expect(early).toMatchObject({ calls: 10, terminal: { exit: 'unfinished' } });
+  expect(early.terminal.text).toMatch(
+    /^2 of 2 agents passed so far\. The exam, and so the verdict, is still to come for able, bent\.\n.*\n +able +tests passed, exam to come/,
+  );
+  const taken = await validateAll({ ...QUICK, summary: 'all.md', junit: 'all.xml' });
+  expect(taken).toMatchObject({
+    calls: 40,
+    agents: [
+      { name: 'bent', verdict: 'no-ship', exam: { passed: 10, total: 20, attempts: 1 } },
+      { name: 'able', verdict: 'ship', exam: { passed: 20, total: 20, attempts: 1 } },
+    ],
+    terminal: { exit: 'no', text: expect.stringMatching(/^1 of 2 agents passed\.\n/) },
+  });
+  const files = ['all.md', 'all.xml'].map((file) => readFileSync(join(root, file), 'utf8'));
+  expect([JSON.stringify(taken), taken.terminal.text, ...files].join()).not.toMatch(/hidden\d/);
+});
+
+test('the plan of a practice run has one line for all its rows', async () => {
+  const { validate } = openTeam({ greeter: [] }, { files: examFiles({ heldOut: 20 }) });
+  const { planned, terminal } = await validate('greeter', { practice: true, dryRun: true });
+  const rows = planned.length;
+  expect(rows).toBeGreaterThan(1);
+  expect(terminal.text).toBe(`${rows} practice rows: ${rows} agent\n${rows} calls planned: ${rows} agent.`);
 });
 
 test('a coordinator that an agent under it broke is not blamed on the model', async () => {
