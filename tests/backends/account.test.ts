@@ -113,7 +113,7 @@ test('a stray key that outranks a subscription gets a warning', () => {
 
 test('each model that will be called is named once, and none when only code grades', () => {
   openHome();
-  const cell = { variant: { backend: 'codex', modelName: 'gpt' } };
+  const cell = { variant: { backend: 'codex', modelName: 'gpt' }, testCase: { user: { turns: ['Hi.'] } } };
   const name = (...jobs) => listBillingNotices(jobs, {}).map((line) => line.split(' are billed')[0]);
   expect(name({ cell }, { cell, needsJudge: true })).toEqual(['Calls to gpt', 'Calls to the judge (sonnet)']);
   expect(name({ cell, context: {} })).toEqual([]);

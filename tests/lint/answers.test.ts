@@ -97,7 +97,10 @@ test('rows are found right after a picture in an archive', () => {
   use(shop.commit('Add', { 'backup.tar.gz': backup }));
   expect(lab.load().repository.withheld).toEqual(new Set(['backup.tar.gz']));
   const file = lab.put('docs/backup.tar.gz', backup);
-  expect(listErrors()).toMatchObject([{ rule: 'answers-in-reach', file }]);
+  expect(listErrors()).toMatchObject([
+    { rule: 'answers-in-reach', file },
+    { rule: 'unreadable-doc', file },
+  ]);
 });
 
 test('a very large video in the repository is named, and not searched', () => {
@@ -143,6 +146,7 @@ test('rows in the source or the fixture count as seen, and unless they are plain
   const { lab, listErrors } = openExam(SHORT, { keys: 'fixture: room\n', files });
   expect(
     listErrors()
+      .filter(({ rule }) => rule !== 'unreadable-doc')
       .map(({ file, rule }) => `${rule} ${file}`)
       .sort(),
   ).toEqual(

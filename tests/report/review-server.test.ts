@@ -130,6 +130,6 @@ test('the rate is never rounded up to a goal', () => {
   const corrected = { marks: 40, agreed: 31, tooLenient: 8, tooHarsh: 1, rate: 0.849, low: 0.709, high: 0.921 };
   const summary = { total: 40, sample: 40, marked: 40, good: 30, remaining: 0, corrected };
   expect(renderEnding({ name: 'desk', kind: 'exam' }, summary).text).toMatch(
-    /about 84 in 100.*70 and 93.*31 of 40.*leans lenient/s,
+    /about 84 in 100.*70 and 92.*31 of 40.*leans lenient/s,
   );
 });
