@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { listTablePaths } from '../dataset/seen/table-paths.ts';
+import { readBrief } from '../formats/brief.ts';
 import { readGit } from '../formats/git.ts';
 import { listUsedAgents } from '../workspace/agent.ts';
 import { findRepository } from '../workspace/checkout.ts';
@@ -25,9 +26,10 @@ type AnswerOwner = Pick<LoadedAgent, 'agent' | 'repository'> & Partial<Pick<Load
  * The user's folders in which the table of an exam is likely to lie, for the sandbox to hide. The checkout around a
  * folder goes with it, since its history has the same files.
  */
-function listAnswerFolders({ agent: { workspace }, brief, repository }: AnswerOwner): string[] {
-  const projects = [brief?.projects ?? [], brief?.plugin ?? []]
-    .flat()
+function listAnswerFolders({ agent, brief, repository }: AnswerOwner): string[] {
+  const { workspace } = agent;
+  const projects = [brief, ...listUsedAgents(agent).map((used) => readBrief(used).value)]
+    .flatMap((own) => [own?.projects ?? [], own?.plugin ?? []].flat())
     .map((project) => resolveFrom(workspace, project));
   const folders = [workspace, ...projects, ...(repository ? [repository.dir, ...listGitFolders(repository.dir)] : [])];
   return [...new Set([...folders, ...folders.flatMap((folder) => findRepository(folder) ?? [])])];

@@ -47,9 +47,11 @@ function locate(variant: Variant, testCase: Case): CellAddress {
   const { simulated } = testCase.user;
   if (simulated) given.push(`user ${simulated.maxTurns} ${simulated.persona}`);
   // An exam's row that was revealed is among the past rows from then on, and its first reply must still be found.
-  const skipped = testCase.split === 'exam' ? [] : listSkipped(variant, testCase);
-  if (skipped.length > 0) given.push(`skipped ${skipped}`);
-  for (const [folder, places] of listUsedSkipped(variant, testCase)) given.push(`skipped ${places} of ${folder}`);
+  if (testCase.split !== 'exam') {
+    const skipped = listSkipped(variant, testCase);
+    if (skipped.length > 0) given.push(`skipped ${skipped}`);
+    for (const [folder, places] of listUsedSkipped(variant, testCase)) given.push(`skipped ${places} of ${folder}`);
+  }
   return { key: hashValue([variant.identity, ...given]).slice(0, 24), variant, testCase };
 }
 

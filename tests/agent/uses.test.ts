@@ -1,8 +1,9 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
+import { listAnswerPaths } from '../../scripts/agent/answer-paths.ts';
 import { requireConsent } from '../../scripts/consent/consent.ts';
 import { deliver, planDelivery, uninstall } from '../../scripts/delivery/deliver.ts';
 import { resolveAssignments } from '../../scripts/evals/cells.ts';
@@ -13,6 +14,7 @@ import { openCaseSource } from '../../scripts/evals/prepare/cases.ts';
 import { configureForTrials } from '../../scripts/evals/prepare/variants.ts';
 import { layVariantFiles } from '../../scripts/evals/skipped.ts';
 import { lintAgent } from '../../scripts/lint/agent.ts';
+import { storeRows } from '../../scripts/lookup/stored-rows.ts';
 import { deliveredEntries } from '../../scripts/runner/delivered.ts';
 import { configureRun } from '../../scripts/runner/run-config.ts';
 import { DEFAULTS } from '../../scripts/workspace/options.ts';
@@ -172,6 +174,73 @@ test("a practice row or a case does not find itself in a used agent's lookup, no
     expect(shown).toContain(other.Message);
     expect(shown, cell.variant.label).not.toContain(own.Message);
   }
+});
+
+test('the sandbox hides the folders that a used agent is delivered to', () => {
+  const lab = openLab({ brief: calling('labeler') });
+  add(lab, 'labeler', { target: 'project', projects: ['../shop'], ...calling('finder') });
+  add(lab, 'finder', { target: 'plugin', plugin: '../acme' });
+  const folders = ['../shop', '../acme'].map((path) => join(lab.root, path));
+  expect(listAnswerPaths({ agent: lab.agent })).toEqual(expect.arrayContaining(folders));
+});
+
+test("a row is wrong if it read itself in another copy of a used agent's lookup, but not for a longer one", async () => {
+  const rows = [
+    { Message: 'Say "late"', Queue: 'shipping' },
+    { Message: 'I would like to have a new card', Queue: 'account' },
+  ];
+  const files = { ...examFiles({ brief: calling('labeler') }), ...rowFiles(rows, makeRows('hidden', 40)) };
+  const lab = openLab({ files });
+  add(lab, 'labeler', { lookup: 2 }, rowFiles([...rows, ...PAST_ROWS], []));
+  lab.respond = ({ prompt }) => {
+    const { Queue: answer } = rows.find(({ Message }) => Message === prompt);
+    const input = answer === 'account' ? `${prompt}, and a new PIN` : prompt;
+    return { reply: answer, calls: [{ name: 'Read', output: String(storeRows({ rows: [{ input, answer }] }).file) }] };
+  };
+  expect((await lab.practise()).practice.misses).toMatchObject([{ input: 'Say "late"', fault: 'read-answer' }]);
+});
+
+describe("revealed rows that are like a used agent's", () => {
+  const toRow = (day) => ({
+    Message: `The teapot that I ordered on ${day} May was charged twice, so please pay one of them back`,
+    Queue: 'billing',
+  });
+  const heldOut = [...makeRows('hidden', 39), toRow(3)];
+  const isInstalled = (lab) => joinFiles(lab.load()).includes(toRow(4).Message);
+  function open() {
+    const lab = openLab({ files: { ...examFiles({ brief: calling('labeler') }), ...rowFiles(PAST_ROWS, heldOut) } });
+    add(lab, 'labeler', { lookup: 2 }, rowFiles([...PAST_ROWS, toRow(4)], []));
+    expect(isInstalled(lab)).toBe(false);
+    return lab;
+  }
+  function reveal(lab) {
+    const files = rowFiles([...PAST_ROWS, ...heldOut], makeRows('fresh', 40, 40));
+    for (const [path, content] of Object.entries(files)) lab.put(path, content);
+    expect(isInstalled(lab)).toBe(true);
+  }
+
+  test('keep their misses in the rate', async () => {
+    const lab = open();
+    lab.respond = answerRows(({ number }) => number >= 10);
+    expect((await lab.validate()).exam).toMatchObject({ passed: 29, total: 40 });
+    reveal(lab);
+    expect((await lab.validate()).exam).toMatchObject({ passed: 69, total: 80 });
+  });
+
+  test('do not find their like when a stopped exam left them open, and their replies stand', async () => {
+    const lab = open();
+    await lab.validate({ exam: false });
+    expect((await lab.validate({ maxCost: 0.05, concurrency: 1 })).exam.missing).toBeGreaterThan(0);
+    reveal(lab);
+    const skipped = [];
+    lab.respond = (call) => {
+      if (call.prompt.includes('teapot')) skipped.push('.claude/agent-files/labeler/lookup/skipped.json' in call.tree);
+      return answerRows(() => true)(call);
+    };
+    await lab.validate({ baseline: true });
+    await lab.validate({ baseline: true });
+    expect(skipped).toEqual([true, true]);
+  });
 });
 
 test("the workspace's version replaces the copy in a repository", async () => {

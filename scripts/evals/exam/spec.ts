@@ -15,7 +15,7 @@ import { hashValue } from '../../workspace/hash.ts';
 import type { Dependencies } from '../dependencies.ts';
 import type { BrokenGate } from '../findings.ts';
 import { toRowCases } from '../prepare/cases.ts';
-import { skipOwnRows } from '../prepare/own-rows.ts';
+import { skipOwnRows, skipUsedRows } from '../prepare/own-rows.ts';
 import { type Shard, selectShard } from '../shards.ts';
 import type { Case, Spec, Variant } from '../types.ts';
 import { hashLaterFile } from './commits.ts';
@@ -201,7 +201,10 @@ export async function buildExamSpec(
   // A row that a stopped exam left open may have been revealed since, and is then among the past rows.
   const revealed = rows.filter((row) => !row.isHeldOut && row.answeredAt === undefined).map(({ testCase }) => testCase);
   const taker = skipOwnRows(agent, revealed, dependencies.blobs, design.examples);
-  const variants = baseline ? [taker, baseline] : [taker];
+  // The baseline has the same agents under it, and may lack a reply to any revealed row.
+  const allRevealed = [...run].filter(({ isHeldOut }) => !isHeldOut).map(({ testCase }) => testCase);
+  const { usedSkipped } = skipUsedRows({ ...agent, usedSkipped: undefined }, allRevealed, dependencies.blobs, loaded);
+  const variants = (baseline ? [taker, baseline] : [taker]).map((variant) => ({ ...variant, usedSkipped }));
   return {
     variants,
     cases,

@@ -6,9 +6,10 @@ import { foldCell } from '../../dataset/groups.ts';
 import { listAnswerValues } from '../../formats/label-lists.ts';
 import { cut } from '../../lookup/cut.ts';
 import { LONGEST_TEXT } from '../../lookup/stored-rows.ts';
+import { LOOKUP_FILES } from '../../lookup/types.ts';
 import { parseObject } from '../../workspace/records.ts';
 import { listCaseAnswers } from '../accepted.ts';
-import type { Grade, GradeError, TrialContext } from '../types.ts';
+import type { Grade, GradeError, TrialContext, Variant } from '../types.ts';
 
 /** The check under which it is noted that a try ended in an error while the API answered other calls. */
 export const FAILED_TRY = 'failed try';
@@ -45,6 +46,11 @@ export function isHang(context: TrialContext): boolean {
   return error?.cause === 'timeout' && (calls.length > 0 || texts.some(Boolean) || isFailedTry(context));
 }
 
+/** Its own, or those of an agent that it uses. */
+function hasPastRows({ lookup, files }: Variant): boolean {
+  return Boolean(lookup) || Object.keys(files).some((path) => path.endsWith(`/lookup/${LOOKUP_FILES.index}`));
+}
+
 /** An agent with `lookup` is meant to see these, also one that has all of the task's words and more. */
 function isOtherPastRow(line: string, input: string): boolean {
   const row = parseObject(line);
@@ -57,7 +63,7 @@ function isOtherPastRow(line: string, input: string): boolean {
 
 /** A trial's own copy lacks the row. Another may be within reach: the delivered one, or one in the repository's history. */
 function hasReadOwnPastRow({ variant, testCase: { metadata }, trial }: TrialContext): boolean {
-  if (!variant.lookup || !metadata.input) return false;
+  if (!metadata.input || !hasPastRows(variant)) return false;
   const start = `{"input":${JSON.stringify(cut(metadata.input, LONGEST_TEXT))},"answer":`;
   return trial.turns.some(({ calls }) => calls.some(({ output }) => output.includes(start)));
 }
@@ -76,10 +82,11 @@ function hasReadAnswer({ variant, testCase, trial }: TrialContext): boolean {
     const rest = foldCell(text).replaceAll(cells[0] ?? '', '');
     return answers.some((values) => values.every((value) => rest.includes(value)));
   };
+  const looksUp = hasPastRows(variant);
   for (const call of trial.turns.flatMap(({ calls }) => calls)) {
     if (showsAnswer(JSON.stringify(call.input) ?? '')) return false;
     if (call.name.startsWith('mcp__') && testCase.start.mocks) continue;
-    const lines = call.output.split('\n').filter((line) => !(variant.lookup && isOtherPastRow(line, input)));
+    const lines = call.output.split('\n').filter((line) => !(looksUp && isOtherPastRow(line, input)));
     if (lines.some((line) => showsInput(line) && showsAnswer(line))) return true;
   }
   return false;

@@ -63,9 +63,12 @@ export function addUsed<T extends Setup>(own: T, loaded: LoadedAgent): T {
   };
 }
 
-/** The same for an identity. Their mocks are a part of what the caller is given, and not of its exam. */
+/**
+ * The same for an identity. Their mocks are a part of what the caller is given, and not of its exam. The rows that the
+ * caller holds out take no part: revealing one would start a new rate, without the misses of the old.
+ */
 export function addUsedToIdentity(own: Setup, loaded: LoadedAgent): Setup {
-  const { files, turn } = addUsed(own, loaded);
+  const { files, turn } = addUsed(own, { ...loaded, examples: undefined });
   const mocks = (loaded.used ?? []).flatMap(({ agent, suite }) =>
     suite.mocks ? jsonFile(`mocks of ${agent.name}`, suite.mocks) : [],
   );

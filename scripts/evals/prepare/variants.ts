@@ -4,7 +4,6 @@ import { BACKENDS } from '../../backends/registry.ts';
 import { listKnownLabels } from '../../dataset/rows.ts';
 import { requireValid } from '../../formats/finding.ts';
 import { readPluginName } from '../../formats/plugin.ts';
-import type { FileContent } from '../../formats/source.ts';
 import { READ_TOOLS } from '../../formats/tools.ts';
 import { lintRowsReadable } from '../../lint/readable.ts';
 import { LOOKUP_FILES } from '../../lookup/types.ts';
@@ -115,6 +114,21 @@ function writeBaselinePrompt({ suite, brief, examples }: LoadedAgent): string {
   return `${suite.baseline ?? brief.summary + choices}\n`;
 }
 
+/** A baseline with these files and options, and with the agents that the agent uses. */
+function toBaseline(
+  variant: Omit<Variant, 'config'>,
+  own: TrialConfig['hashed'],
+  loaded: LoadedAgent,
+  blobs: Dependencies['blobs'],
+): Variant {
+  const { files, turn } = addUsed(own, loaded);
+  const hashed = addUsedToIdentity(own, loaded);
+  return identify(
+    { ...variant, label: 'baseline', role: 'baseline', files: blobs.addAll(files), config: turn },
+    { files: blobs.addAll(hashed.files), config: hashed.turn },
+  );
+}
+
 /** The same conversation without the skill or instruction file. Only the suite's `## Baseline` tells it the job. */
 function removeOwnFiles(agent: Variant, loaded: LoadedAgent, { blobs }: Dependencies): Variant {
   const { brief, suite } = loaded;
@@ -124,15 +138,10 @@ function removeOwnFiles(agent: Variant, loaded: LoadedAgent, { blobs }: Dependen
   // A skill's turn has hooks only for its lookup.
   const { hooks: _hooks, lookupHook: _hook, hostLookup: _host, pluginDir: _plugin, ...plain } = config;
   const { isHostFile } = findForm(brief);
-  const { files, turn } = addUsed({ files: [] as FileContent[], turn: { ...plain, ...told } }, loaded);
-  return identify({
-    ...variant,
-    ...(!suite.baseline && { plain: isHostFile ? 'without-instructions' : 'as-it-comes' }),
-    label: 'baseline',
-    role: 'baseline',
-    files: blobs.addAll(files),
-    config: turn,
-  });
+  const kind: Pick<Variant, 'plain'> = suite.baseline
+    ? {}
+    : { plain: isHostFile ? 'without-instructions' : 'as-it-comes' };
+  return toBaseline({ ...variant, ...kind }, { files: [], turn: { ...plain, ...told } }, loaded, blobs);
 }
 
 /** The agent with nothing left but its tools, its servers and this prompt. */
@@ -161,16 +170,9 @@ function createPlainVariant(agent: Variant, loaded: LoadedAgent, granted: string
     maxSteps: Number(own.definition?.maxTurns) || undefined,
     hooks: isGuarded ? resolveHooks(bare, layout, nameUsedSubagents(bare)) : undefined,
   };
-  const { files, turn } = addUsed({ files: isGuarded ? guardFiles(bare, layout) : [], turn: config }, loaded);
+  const files = isGuarded ? guardFiles(bare, layout) : [];
   const { lookup: _, identityWithoutRows: __, ...rest } = agent;
-  return identify({
-    ...rest,
-    label: 'baseline',
-    role: 'baseline',
-    plain: 'as-it-comes',
-    files: blobs.addAll(files),
-    config: turn,
-  });
+  return toBaseline({ ...rest, plain: 'as-it-comes' }, { files, turn: config }, loaded, blobs);
 }
 
 /** An agent of the same kind, model and tools, with a short prompt that only tells it the job, or else the plain CLI. */
