@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { applyTuning } from '../../scripts/delivery/tuned.ts';
 import { describeOutcome } from '../../scripts/report/tuning.ts';
-import { examFiles, makeRows, parseRow } from '../support/exam.ts';
+import { examFiles, makeRows, parseRow, rowFiles } from '../support/exam.ts';
 import { PROMPT } from '../support/greeter.ts';
 import { openLab } from '../support/scratch.ts';
 import { simulateTuning } from '../support/simulation.ts';
@@ -65,6 +65,18 @@ test.for([
 ])('%j is rejected with its reason', async ([proposal, reason]) => {
   const { reasons, diff, after } = await router([proposal]).tune({ rounds: 1 });
   expect([reasons[0], diff, after]).toEqual([expect.stringContaining(reason), '', 0.75]);
+});
+
+test('an edit may not paste any column of an input', async () => {
+  const text = (at) => `Number ${at} of the kettles came with a cracked lid and the courier would not take it back`;
+  const lab = router([add(`Remember: ${text(0)}`)], {
+    section: '## Examples\n\n> {{Message}} {{Body}}\n\n- reply is `{{Queue}}`\n',
+  });
+  const rows = makeRows('open', 60).map((row, at) => ({ ...row, Body: at === 0 ? text(0) : '' }));
+  const table = { columns: ['Message', 'Body', 'Queue'], inputs: ['Message', 'Body'] };
+  const heldOut = makeRows('hidden', 40).map((row) => ({ ...row, Body: '' }));
+  for (const [path, content] of Object.entries(rowFiles(rows, heldOut, table))) lab.put(path, content);
+  expect((await lab.tune({ rounds: 1 })).reasons).toEqual([expect.stringContaining('pastes rows')]);
 });
 
 test('a lead on too few rows is not kept', async () => {

@@ -2,6 +2,7 @@
 
 import type { LoadedAgent } from '../../agent/load.ts';
 import { Scheduler, TrialError } from '../../backends/scheduler.ts';
+import { listInputs, readCell } from '../../dataset/columns.ts';
 import type { Source } from '../../formats/source.ts';
 import { Failure } from '../../workspace/failure.ts';
 import { assignTasks, type DecidedTask, decideTasks, prepareTasks } from '../compare/tasks.ts';
@@ -99,9 +100,11 @@ class Tuner {
     if (misses.length === 0) return false;
 
     const proposal = await this.propose(misses);
-    const { practice = [], input = '' } = this.best.loaded.examples ?? {};
+    const { examples } = this.best.loaded;
+    const cells =
+      examples?.practice.flatMap((row) => listInputs(examples).map((column) => readCell(row, column))) ?? [];
     const tasks = [...learning, ...deciding].flatMap(({ file, metadata }) => file?.excerpt ?? metadata.task ?? []);
-    const inputs = [...practice.map((row) => row[input] ?? ''), ...tasks, ...suite.flatMap(({ user }) => user.turns)];
+    const inputs = [...cells, ...tasks, ...suite.flatMap(({ user }) => user.turns)];
     const edited = applyEdits(this.best.loaded, proposal.edits, inputs);
     const firstRows = batch.map(({ result }) => result.testCase);
     const done = {
