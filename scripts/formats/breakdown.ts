@@ -1,5 +1,5 @@
 // A rate by check and by group of rows, and its cells in a table.
-import { clip, oneLine } from '../workspace/text.ts';
+import { clip, count, oneLine } from '../workspace/text.ts';
 import { PLACEHOLDER } from './placeholder-syntax.ts';
 
 export interface PassCount {
@@ -69,6 +69,15 @@ export function dropRepeats(
   return { checks: checks.length > 1 ? checks : [], groups: groups.filter(({ total }) => total < rows) };
 }
 
+/** Rows in groups too small for a rate are counted, so that the groups shown do not pass for all that there are. */
+function countUngrouped(groups: GroupTally[], rows: number): string[][] {
+  const left = new Map<string, number>();
+  for (const { column, total } of groups) left.set(column, (left.get(column) ?? rows) - total);
+  return [...left]
+    .filter(([, rest]) => rest > 0)
+    .map(([column, rest]) => [`rows with a rarer ${tidy(column, 40)}`, `no rate for ${count(rest, 'row')}`]);
+}
+
 /** A table of the checks and one of the groups, where they add something to the rate of all `rows`. */
 export function tabulateBreakdown(breakdown: Breakdown, rows: number): TextTable[] {
   const { checks, groups } = dropRepeats(breakdown, rows);
@@ -85,11 +94,14 @@ export function tabulateBreakdown(breakdown: Breakdown, rows: number): TextTable
     },
     {
       headings: ['Group', right, ...(hasChecks ? ['Checks with misses'] : [])],
-      rows: sortLowestFirst(groups).map((group) => [
-        nameGroup(group),
-        describeTally(group),
-        ...(hasChecks ? [listMissed(group.checks)] : []),
-      ]),
+      rows: [
+        ...sortLowestFirst(groups).map((group) => [
+          nameGroup(group),
+          describeTally(group),
+          ...(hasChecks ? [listMissed(group.checks)] : []),
+        ]),
+        ...countUngrouped(groups, rows).map((row) => (hasChecks ? [...row, ''] : row)),
+      ],
     },
   ];
   return tables.filter((table) => table.rows.length > 0);

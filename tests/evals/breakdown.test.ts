@@ -3,7 +3,7 @@ import { listGroupColumns } from '../../scripts/dataset/by-columns.ts';
 import { planDelivery } from '../../scripts/delivery/deliver.ts';
 import { readStatus } from '../../scripts/delivery/status.ts';
 import { findWeakSpots, summariseBreakdown } from '../../scripts/evals/results/breakdown.ts';
-import { nameCheck } from '../../scripts/formats/breakdown.ts';
+import { nameCheck, tabulateBreakdown } from '../../scripts/formats/breakdown.ts';
 import { describeWeakSpots } from '../../scripts/report/breakdown.ts';
 import { renderComparisonPage } from '../../scripts/report/html/comparison-page.ts';
 import { renderJunit } from '../../scripts/report/junit.ts';
@@ -194,6 +194,14 @@ describe('the rates', () => {
     const spots = findWeakSpots({ ...summariseBreakdown(rows, ['file type']), total: rows.length, goal });
     return spots.length > 0 ? describeWeakSpots({ goal, spots, checks: [DATE, TOTAL] }) : undefined;
   }
+
+  test('say how many rows are in groups too small for one', () => {
+    const rows = [...repeat(20, toRow('PDF', true)), ...repeat(3, toRow('PNG', false))];
+    expect(tabulateBreakdown(summariseBreakdown(rows, ['file type']), rows.length).at(-1).rows).toEqual([
+      ['PDF files', '20 of 20', ''],
+      ['rows with a rarer file type', 'no rate for 3 rows', ''],
+    ]);
+  });
 
   test('name the field and the type of file', () => {
     const rows = [
