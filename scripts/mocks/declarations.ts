@@ -75,3 +75,9 @@ export function expandVariables(entry: ServerEntry, env: NodeJS.ProcessEnv): Ser
     text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (whole, name, fallback) => env[name] ?? fallback ?? whole);
   return JSON.parse(JSON.stringify(entry), (_, value) => (typeof value === 'string' ? expand(value) : value));
 }
+
+/** An entry has no key for the folder in which its command starts. */
+export function startIn(entry: ServerEntry, cwd: string): ServerEntry {
+  if (!entry.command) return entry;
+  return { ...entry, command: 'sh', args: ['-c', 'cd "$0" && exec "$@"', cwd, entry.command, ...(entry.args ?? [])] };
+}

@@ -3,7 +3,7 @@ import { splitMcpTool, toList } from '../formats/tools.ts';
 import { type Blueprint, resolveServers, resolveTools } from '../render/blueprint.ts';
 import type { Host } from '../workspace/hosts.ts';
 import { omitSharedKey } from '../workspace/seal.ts';
-import { type Declaration, expandVariables, readDeclarations, type ServerEntry } from './declarations.ts';
+import { type Declaration, expandVariables, readDeclarations, type ServerEntry, startIn } from './declarations.ts';
 import { declareStandIn } from './stand-in.ts';
 
 /** The servers that the agent names, in `mcpServers` or in its tools. */
@@ -42,8 +42,7 @@ export function withStandIns<T extends Blueprint>(loaded: T): T {
 /** A trial has neither the user's variables nor the project's folder, and a real server needs both. */
 function declareReal({ entry: written, cwd, isInTrial }: Declaration): ServerEntry {
   const entry = expandVariables(written, omitSharedKey(process.env));
-  if (!entry.command || isInTrial) return entry;
-  return { ...entry, command: 'sh', args: ['-c', 'cd "$0" && exec "$@"', cwd, entry.command, ...(entry.args ?? [])] };
+  return isInTrial ? entry : startIn(entry, cwd);
 }
 
 /**

@@ -1,6 +1,6 @@
 import { listSettingsFiles } from '../backends/claude-account.ts';
 import { splitMcpTool, toList } from '../formats/tools.ts';
-import { readProjectServers, readUserServers } from '../mocks/declarations.ts';
+import { readProjectServers, readUserServers, startIn } from '../mocks/declarations.ts';
 import { foldersUpFrom } from '../workspace/paths.ts';
 import { readObject } from '../workspace/records.ts';
 import type { RunnableAgent } from './catalog.ts';
@@ -14,8 +14,11 @@ function listNamedServers({ data, native }: RunnableAgent): string[] {
   ];
 }
 
-/** A run starts none of the user's servers, but for those that the agent names and would have in a conversation in `cwd`. */
-export function connectServers(agent: RunnableAgent, cwd: string): RunnableAgent {
+/**
+ * A run starts none of the user's servers, but for those that the agent names and would have in a conversation in `cwd`.
+ * They start there also when the agent works in another folder.
+ */
+export function connectServers(agent: RunnableAgent, cwd: string, workFolder = cwd): RunnableAgent {
   const { native } = agent;
   const names = listNamedServers(agent);
   if (!native || names.length === 0) return agent;
@@ -27,6 +30,8 @@ export function connectServers(agent: RunnableAgent, cwd: string): RunnableAgent
   ];
   const found = names.flatMap((server) => declared.find(({ name }) => name === server) ?? []);
   if (found.length === 0) return agent;
-  const shared = Object.fromEntries(found.map(({ name, entry }) => [name, entry]));
+  const shared = Object.fromEntries(
+    found.map(({ name, entry }) => [name, workFolder === cwd ? entry : startIn(entry, cwd)]),
+  );
   return { ...agent, native: { ...native, mcpServers: { ...shared, ...native.mcpServers } } };
 }

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { expect, test, vi } from 'vitest';
 import { toRunnable } from '../../scripts/runner/files.ts';
 import { pathEntry } from '../../scripts/runner/installed.ts';
@@ -36,6 +37,16 @@ test("a run gets the project's and the user's servers that the agent names, but 
     ...declare('tracker', 'wiki').mcpServers,
     own: { command: 'x' },
   });
+});
+
+test("a project's server with a relative path starts when the agent works in another folder", async () => {
+  const box = await sandbox();
+  box.put('.mcp.json', { mcpServers: { tracker: { command: 'cat', args: ['tracker.txt'] } } });
+  box.put('tracker.txt', 'Started.');
+  const file = box.put('.claude/agents/greeter.md', definitionOf('greeter', { mcpServers: ['tracker'] }));
+  const agent = connectServers(await pathEntry(file, box.workspace).load(), box.workspace, box.home);
+  const { command, args } = agent.native.mcpServers.tracker;
+  expect(String(execFileSync(command, args, { cwd: box.home }))).toBe('Started.');
 });
 
 test('a session does not try again what the model itself failed to answer', async () => {

@@ -65,7 +65,7 @@ export async function runEach(name: string, options: EachOptions): Promise<Answe
   const entry = findRunnable(name, settings, cwd, workFolder);
 
   // Every row gets the agent as it is now, whatever is edited meanwhile.
-  const agent = connectServers(await entry.load(), cwd);
+  const agent = connectServers(await entry.load(), cwd, workFolder);
   const config = configureRun(agent, settings, options);
   const { backend, turn, warnings } = config;
   for (const warning of warnings) note(`Warning: ${warning}`);
