@@ -45,7 +45,7 @@ export interface BatchResult {
   notRun: number;
   /** The rows without an answer are among them. */
   needsPerson?: number;
-  /** Calls that wrote files in a folder of their own, which is not kept. */
+  /** Rows whose call, in this run or an earlier one, wrote files in a folder of its own, which is not kept. */
   discarded?: number;
   calls: number;
   usage: Usage;
@@ -62,7 +62,7 @@ export async function runBatch(
 ): Promise<BatchResult> {
   const scheduler = new Scheduler(options);
   const rows = listRequests(table, template, version.identity, inbox);
-  let discarded = 0;
+  const discarded = new Set<string>();
 
   const answer = (request: RowRequest): Promise<void> =>
     scheduler.withRetry(async () => {
@@ -76,7 +76,7 @@ export async function runBatch(
         return { ...outcome, ...findSources(outcome.calls, folder, startedAt) };
       };
       const { reply, calls, fault, needsPerson, read, wrote } = await control.slot(() =>
-        placed ? withOwnFolder(placed, askIn, () => discarded++) : askIn(cwd),
+        placed ? withOwnFolder(placed, askIn, () => discarded.add(request.key)) : askIn(cwd),
       );
       journal.saveWork(wrote);
       if (fault) throw new TrialError(fault);
@@ -90,6 +90,7 @@ export async function runBatch(
         key: request.key,
         answer: reply,
         needsPerson,
+        discarded: discarded.has(request.key) || undefined,
         fileName: request.file?.name,
         read: { ...read, ...permissions },
       });
@@ -102,6 +103,7 @@ export async function runBatch(
   });
   const open = rows.filter((_, index) => stored[index] === undefined);
   const finished = new Set(keys.filter((_, index) => stored[index] !== undefined));
+  for (const key of finished) if (journal.wasDiscarded(key)) discarded.add(key);
   if (open.length > 0) options.onStart?.(open.length);
   const pool = await openPool?.(open.length, scheduler.signal);
   await pLimit(options.concurrency)
@@ -141,7 +143,7 @@ export async function runBatch(
     failed: tally('failed'),
     notRun: tally('not run'),
     ...(flagsTasks && { needsPerson: output.filter(({ isUnattended }) => !isUnattended).length }),
-    ...(discarded > 0 && { discarded }),
+    ...(discarded.size > 0 && { discarded: discarded.size }),
     calls,
     usage,
     stopped: stopped?.message,

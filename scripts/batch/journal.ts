@@ -14,6 +14,8 @@ interface StoredAnswer extends Partial<Pick<Sources, 'read'>> {
   needsPerson?: boolean;
   /** The name that the row's file had. */
   fileName?: string;
+  /** The call wrote files that were not kept. */
+  discarded?: boolean;
 }
 
 const ANSWER = object<StoredAnswer>({
@@ -21,6 +23,7 @@ const ANSWER = object<StoredAnswer>({
   answer: string,
   needsPerson: optional(boolean),
   fileName: optional(string),
+  discarded: optional(boolean),
   read: optional(record(string)),
 });
 const WORK = object<Pick<Sources, 'wrote'>>({ wrote: record(string) });
@@ -96,6 +99,10 @@ export class BatchJournal {
   /** As it was decided when the answer came, since the agent may have changed the task's files. */
   needsPerson(key: string): boolean {
     return this.answers.get(key)?.needsPerson ?? true;
+  }
+
+  wasDiscarded(key: string): boolean {
+    return this.answers.get(key)?.discarded ?? false;
   }
 
   findFileName(key: string): string | undefined {

@@ -22,7 +22,7 @@ export function describeBatch(result: BatchResult, out: string, costKnown: boole
     ...describeFlags(result),
     ...(discarded
       ? [
-          `The agent wrote files in ${count(discarded, 'call')}, and those are not kept. Have it give its work in the reply.`,
+          `The agent wrote files for ${count(discarded, 'row')}, and those are not kept. Have it give its work in the reply.`,
         ]
       : []),
     `Cost: ${costKnown ? '' : 'unknown. '}${describeCost(usage, costKnown)} in ${count(calls, 'call')}`,

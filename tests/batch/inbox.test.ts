@@ -96,6 +96,7 @@ test('no input is overwritten, by the output or by the agent', async () => {
     return 'Done.';
   };
   expect(await run({ respond })).toMatchObject({ answered: 2, discarded: 2 });
+  expect(await run()).toMatchObject({ calls: 0, discarded: 2 });
   expect(readFileSync(at('inbox/a.txt'), 'utf8')).toBe('Mine');
   await expect(run({ each: 'inbox/answers.xlsx', prompt: '{{file}}' })).rejects.toThrow('is the input');
 });
