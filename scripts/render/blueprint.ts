@@ -186,3 +186,9 @@ export function renderPrompt(blueprint: Blueprint, layout: Layout): string {
   const body = locate(blueprint.source.definition.body, layout).trim();
   return `${`${body}\n\n${skillsAsText(preloadedSkills(blueprint), layout)}`.trim()}\n`;
 }
+
+/** Below the install's root. Nothing for an agent that looks nothing up. */
+export function findLookupFolder({ brief, examples }: Blueprint, layout: Layout): string | undefined {
+  if (!brief.lookup || !examples) return undefined;
+  return `${findForm(brief).joinsConversation ? `${layout.skillsDir}/${brief.name}` : layout.filesDir}/lookup`;
+}

@@ -18,9 +18,8 @@ import {
 import { findForm } from '../workspace/forms.ts';
 import { PLUGIN_MANIFEST, qualifyName } from '../workspace/plugin.ts';
 import { shellWord } from '../workspace/text.ts';
-import { type Blueprint, jsonFile, type Layout, textFile } from './blueprint.ts';
+import { type Blueprint, findLookupFolder, jsonFile, type Layout, textFile } from './blueprint.ts';
 import { ALLOW_CALL, type Hooks, mentionField, searchUpwards, selectEvents } from './hooks.ts';
-import { findLookupFolder } from './lookup.ts';
 import { renderProgramCommand } from './programs.ts';
 
 type Page = Pick<FrontMatter, 'body' | 'data'>;

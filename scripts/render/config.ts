@@ -9,6 +9,7 @@ import type { Host } from '../workspace/hosts.ts';
 import { qualifyName } from '../workspace/plugin.ts';
 import {
   type Blueprint,
+  findLookupFolder,
   type Layout,
   locate,
   locateServers,
@@ -26,7 +27,7 @@ import { addLookupNote, renderCallerHooks, renderLookupPlugin, renderLookupServe
 import { findHostLookup, instructLookup } from './host-lookup.ts';
 import { type OtherHost, promptOn, renderForHost } from './hosts.ts';
 import { listCompanions, renderInstructions } from './instructions.ts';
-import { findLookupFolder, lookupFiles } from './lookup.ts';
+import { lookupFiles } from './lookup.ts';
 import { nameLoadedPlugin, renderPluginHooks, withManifests } from './plugin.ts';
 import { addReadableDocs } from './readable-docs.ts';
 import { renderSkill } from './skill.ts';

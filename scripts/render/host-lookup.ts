@@ -7,8 +7,7 @@ import { LOOKUP_SERVER } from '../lookup/names.ts';
 import { findForm } from '../workspace/forms.ts';
 import type { Host } from '../workspace/hosts.ts';
 import { shellWord } from '../workspace/text.ts';
-import { type Blueprint, jsonFile, type Placement, planLayout, textFile } from './blueprint.ts';
-import { findLookupFolder } from './lookup.ts';
+import { type Blueprint, findLookupFolder, jsonFile, type Placement, planLayout, textFile } from './blueprint.ts';
 
 /** Nothing for a served agent, whose CLI is chosen later: see `addLookupToRun`. */
 export function findHostLookup(blueprint: Blueprint, host: Host, placement: Placement): HostLookup | undefined {

@@ -2,15 +2,8 @@
 import { selectPastWork } from '../dataset/past-work.ts';
 import type { FileContent } from '../formats/source.ts';
 import { buildLookup } from '../lookup/build.ts';
-import { findForm } from '../workspace/forms.ts';
-import type { Blueprint, Layout } from './blueprint.ts';
+import { type Blueprint, findLookupFolder, type Layout } from './blueprint.ts';
 import { programFile } from './programs.ts';
-
-/** Below the install's root. Nothing for an agent that looks nothing up. */
-export function findLookupFolder({ brief, examples }: Blueprint, layout: Layout): string | undefined {
-  if (!brief.lookup || !examples) return undefined;
-  return `${findForm(brief).joinsConversation ? `${layout.skillsDir}/${brief.name}` : layout.filesDir}/lookup`;
-}
 
 export function lookupFiles(blueprint: Blueprint, layout: Layout): FileContent[] {
   const { brief, examples } = blueprint;
