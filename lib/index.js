@@ -207,9 +207,9 @@ function compile(file, cachedData) {
   return new import_node_vm.Script((0, import_node_fs3.readFileSync)(file, "latin1"), { filename: file, cachedData });
 }
 function evaluate(script, root2, file) {
-  const bundle = { exports: {} };
-  script.runInThisContext()(requireBuiltIn, bundle, (0, import_node_path3.dirname)(file), root2);
-  return bundle.exports;
+  const bundle2 = { exports: {} };
+  script.runInThisContext()(requireBuiltIn, bundle2, (0, import_node_path3.dirname)(file), root2);
+  return bundle2.exports;
 }
 async function loadLibrary(root2, file) {
   return (await evaluate(compile(file), root2, file).loadIndex()).openWorkspace;
@@ -565,23 +565,21 @@ function bundleReviewScript(root2) {
 
 // scripts/boot/program.ts
 var MAIN = "main.js";
+var SERVER = "server.js";
 var LOCK = "lock";
-var ENTRY = `
-  export const startCli = () => import('./scripts/cli/main.ts');
-  export const loadIndex = () => import('./scripts/index.ts');
-`;
+var CLI_ENTRY = "export const startCli = () => import('./scripts/cli/main.ts');";
+var LIBRARY_ENTRY = "export const loadIndex = () => import('./scripts/index.ts');";
 function escapeToAscii(file) {
   const toEscape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
   (0, import_node_fs8.writeFileSync)(file, (0, import_node_fs8.readFileSync)(file, "utf8").replace(/[\u0080-\uffff]/g, toEscape));
 }
-function build(root2, target) {
-  const draft = (0, import_node_path12.join)((0, import_node_path12.dirname)(target), "draft");
-  (0, import_node_fs8.rmSync)(draft, { recursive: true, force: true });
+function bundle(root2, outfile, contents, external = []) {
   const { buildSync } = (0, import_node_module5.createRequire)((0, import_node_path12.join)(root2, "package.json"))("esbuild");
   buildSync({
     absWorkingDir: root2,
-    stdin: { contents: ENTRY, resolveDir: root2 },
-    outfile: (0, import_node_path12.join)(draft, MAIN),
+    stdin: { contents, resolveDir: root2 },
+    outfile,
+    external,
     bundle: true,
     minify: true,
     format: "cjs",
@@ -596,7 +594,17 @@ function build(root2, target) {
     loader: { ".md": "text", ".css": "text", ".wasm": "file", ".woff2": "file" },
     logLevel: "silent"
   });
-  escapeToAscii((0, import_node_path12.join)(draft, MAIN));
+  escapeToAscii(outfile);
+}
+function listOtherCommands(root2) {
+  const folder = (0, import_node_path12.join)(root2, "scripts/cli/commands");
+  return listEntries(folder).flatMap(({ name }) => name === "mcp.ts" ? [] : (0, import_node_path12.join)(folder, name));
+}
+function build(root2, target) {
+  const draft = (0, import_node_path12.join)((0, import_node_path12.dirname)(target), "draft");
+  (0, import_node_fs8.rmSync)(draft, { recursive: true, force: true });
+  bundle(root2, (0, import_node_path12.join)(draft, MAIN), `${CLI_ENTRY}${LIBRARY_ENTRY}`);
+  bundle(root2, (0, import_node_path12.join)(draft, SERVER), CLI_ENTRY, listOtherCommands(root2));
   for (const name of PROGRAM_NAMES) (0, import_node_fs8.writeFileSync)((0, import_node_path12.join)(draft, `${name}.cjs`), bundleProgram(root2, name));
   (0, import_node_fs8.writeFileSync)((0, import_node_path12.join)(draft, CONVERTER_FILE), bundleConverter(root2));
   (0, import_node_fs8.writeFileSync)((0, import_node_path12.join)(draft, REVIEW_SCRIPT_FILE), bundleReviewScript(root2));
@@ -645,8 +653,8 @@ function findCallback(options, name) {
 async function setUp(command, options) {
   const invocation = { folder: root, command, onWait: findCallback(options, "onWait") };
   try {
-    const bundle = await invokeAs(invocation, () => ensureProgram(root, findCallback(options, "onNotice")));
-    return await loadLibrary(root, bundle);
+    const bundle2 = await invokeAs(invocation, () => ensureProgram(root, findCallback(options, "onNotice")));
+    return await loadLibrary(root, bundle2);
   } catch (error) {
     loading = void 0;
     throw new Failure("unfinished", describeSetUpFailure(error));

@@ -1,13 +1,19 @@
 import { realpathSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { EXIT } from '../workspace/failure.ts';
 import { runCommand } from './load.ts';
-import { describeSetUpFailure, ensureProgram } from './program.ts';
+import { describeSetUpFailure, ensureProgram, SERVER } from './program.ts';
 
 const root = realpathSync(dirname(__dirname));
 
+function start(main: string): Promise<void> {
+  const args = process.argv.slice(2);
+  if (args.join(' ') === 'mcp') return runCommand(root, join(dirname(main), SERVER), 'mcp-server');
+  return runCommand(root, main, /^[a-z]{1,12}$/.exec(args[0] ?? '')?.[0] ?? 'other');
+}
+
 ensureProgram(root, console.error)
-  .then((main) => runCommand(root, main, /^[a-z]{1,12}$/.exec(process.argv[2] ?? '')?.[0] ?? 'other'))
+  .then(start)
   .catch((error: unknown) => {
     const message = describeSetUpFailure(error);
     console.error(message);

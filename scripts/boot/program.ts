@@ -15,13 +15,13 @@ import { ensureDependencies } from './dependencies.ts';
 import { bundleReviewScript, REVIEW_SCRIPT_FILE } from './review-script.ts';
 
 const MAIN = 'main.js';
+/** `agentspawn mcp` alone. A client keeps one running for each window, so it goes without the other commands. */
+export const SERVER = 'server.js';
 const LOCK = 'lock';
 
 /** One bundle serves the command line and the library, and runs only the code of the one that is asked for. */
-const ENTRY = `
-  export const startCli = () => import('./scripts/cli/main.ts');
-  export const loadIndex = () => import('./scripts/index.ts');
-`;
+const CLI_ENTRY = "export const startCli = () => import('./scripts/cli/main.ts');";
+const LIBRARY_ENTRY = "export const loadIndex = () => import('./scripts/index.ts');";
 
 /** esbuild escapes all but regular expressions. One wide character there doubles the memory that V8 gives the source. */
 function escapeToAscii(file: string): void {
@@ -29,14 +29,13 @@ function escapeToAscii(file: string): void {
   writeFileSync(file, readFileSync(file, 'utf8').replace(/[\u0080-\uffff]/g, toEscape));
 }
 
-function build(root: string, target: string): void {
-  const draft = join(dirname(target), 'draft');
-  rmSync(draft, { recursive: true, force: true });
+function bundle(root: string, outfile: string, contents: string, external: string[] = []): void {
   const { buildSync } = createRequire(join(root, 'package.json'))('esbuild') as typeof esbuild;
   buildSync({
     absWorkingDir: root,
-    stdin: { contents: ENTRY, resolveDir: root },
-    outfile: join(draft, MAIN),
+    stdin: { contents, resolveDir: root },
+    outfile,
+    external,
     bundle: true,
     minify: true,
     format: 'cjs',
@@ -51,7 +50,19 @@ function build(root: string, target: string): void {
     loader: { '.md': 'text', '.css': 'text', '.wasm': 'file', '.woff2': 'file' },
     logLevel: 'silent',
   });
-  escapeToAscii(join(draft, MAIN));
+  escapeToAscii(outfile);
+}
+
+function listOtherCommands(root: string): string[] {
+  const folder = join(root, 'scripts/cli/commands');
+  return listEntries(folder).flatMap(({ name }) => (name === 'mcp.ts' ? [] : join(folder, name)));
+}
+
+function build(root: string, target: string): void {
+  const draft = join(dirname(target), 'draft');
+  rmSync(draft, { recursive: true, force: true });
+  bundle(root, join(draft, MAIN), `${CLI_ENTRY}${LIBRARY_ENTRY}`);
+  bundle(root, join(draft, SERVER), CLI_ENTRY, listOtherCommands(root));
   for (const name of PROGRAM_NAMES) writeFileSync(join(draft, `${name}.cjs`), bundleProgram(root, name));
   writeFileSync(join(draft, CONVERTER_FILE), bundleConverter(root));
   writeFileSync(join(draft, REVIEW_SCRIPT_FILE), bundleReviewScript(root));
