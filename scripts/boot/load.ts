@@ -55,7 +55,8 @@ function growCache(file: string, script: Script, known?: CodeCache): void {
   // In a long run, V8 drops the code that only the start needed.
   const code = known && known.code.length > fresh.length ? known.code : fresh;
   const time = Buffer.alloc(TIME_BYTES);
-  time.writeUInt32LE(ms);
+  // A run with no cache spends its time compiling, so the next one counts as busier.
+  time.writeUInt32LE(known ? ms : 0);
   writeAtomic(file, Buffer.concat([code, time]));
 }
 
