@@ -74,6 +74,9 @@ export default async function* (box) {
       'Message',
       '--label',
       'Queue',
+      // Half, where the default would stop at 400 rows.
+      '--held-out',
+      '50',
       '--json',
     ];
     const check = ({ status, stdout }) => status === 0 && JSON.parse(stdout).heldOutCounted > rows / 5;
