@@ -9,8 +9,6 @@ import { addEvaluationCommands } from './evaluation-commands.ts';
 import { groupCommands } from './help.ts';
 import { between, repeated, within } from './options.ts';
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-
 /** Each command's code loads only when it runs, which keeps the others quick to start. */
 export function createProgram(print: (answer: Answer) => void): Command {
   const program = new Command('agentspawn')
@@ -48,8 +46,8 @@ export function createProgram(print: (answer: Answer) => void): Command {
     .description(
       'split a table or a folder of past work into practice rows and held-out rows; with no --input, show its columns',
     )
-    .option('--input <column>', 'a column that the agent is given; may be repeated', collect)
-    .option('--label <column>', 'a column with the right answer; may be repeated', collect)
+    .option('--input <column>', 'a column that the agent is given; may be repeated', repeated)
+    .option('--label <column>', 'a column with the right answer; may be repeated', repeated)
     .addOption(
       new Option('--files <folder>', 'the folder with the files that the input column names').conflicts([
         'sample',
