@@ -5,7 +5,7 @@ import { listNamedFiles } from '../guard/shell-files.ts';
 import { readShellLine } from '../shell/line.ts';
 import { UNKNOWN } from '../shell/words.ts';
 import { listEntries, statIfPresent } from '../workspace/files.ts';
-import { type RecordBlock, type RecordRow, readRows, toBlocks } from './rows.ts';
+import { type RecordBlock, type RecordRow, readAllText, readRows, toBlocks } from './rows.ts';
 
 /** Read stops there, unless it is given a limit. */
 const MOST_LINES_READ = 2000;
@@ -45,8 +45,8 @@ function listCalls(rows: RecordRow[]): Call[] {
   return rows.flatMap((row) =>
     toBlocks(row.message?.content).flatMap(({ tool_use_id: id, content, is_error: failed = false }) => {
       const use = id && uses.get(id);
-      const output = toBlocks(content).flatMap(({ text }) => text ?? []);
-      return use ? [{ use, output: output.join('\n'), failed, row, at: Date.parse(row.timestamp ?? '') }] : [];
+      const output = readAllText(content);
+      return use ? [{ use, output, failed, row, at: Date.parse(row.timestamp ?? '') }] : [];
     }),
   );
 }

@@ -73,6 +73,11 @@ export interface RecordRow {
 export const toBlocks = (content: RecordBlock['content']): RecordBlock[] =>
   Array.isArray(content) ? content : [{ type: 'text', text: content }];
 
+export const readAllText = (content: RecordBlock['content']): string =>
+  toBlocks(content)
+    .flatMap(({ text }) => text ?? [])
+    .join('\n');
+
 export const joinText = (content: RecordBlock['content']): string =>
   toBlocks(content)
     .flatMap(({ text }) => (text && !NOT_TYPED.test(text) ? text : []))

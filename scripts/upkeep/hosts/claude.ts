@@ -6,7 +6,7 @@ import { listEntries, listFiles } from '../../workspace/files.ts';
 import { readObject } from '../../workspace/records.ts';
 import { listTranscriptFolders } from '../../workspace/transcripts.ts';
 import { readJsonLines } from '../json-lines.ts';
-import { joinText, type RecordRow, toBlocks } from '../rows.ts';
+import { joinText, type RecordRow, readAllText, toBlocks } from '../rows.ts';
 import {
   addNestedCalls,
   type ObservedCall,
@@ -21,11 +21,6 @@ const COMMAND =
   /^\s*(?:<command-message>.*?<\/command-message>\s*)?<command-name>(.*?)<\/command-name>(?:.*?<command-args>(.*)<\/command-args>)?/s;
 const SKILL = /^Base directory for this skill: (.+)\n/m;
 const FOLLOW_UP = /^The coordinator sent a message[^\n]*\n(.*?)(?:\n\nAddress this before[^\n]*)?$/s;
-
-const readAllText = (content: Parameters<typeof toBlocks>[0]): string =>
-  toBlocks(content)
-    .flatMap(({ text }) => text ?? [])
-    .join('\n');
 
 class ClaudeRecord extends TurnBuilder {
   cwd = '';
