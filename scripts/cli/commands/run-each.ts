@@ -60,8 +60,9 @@ export async function runEach(name: string, options: EachOptions): Promise<Answe
       (await found.load()).turn.tools?.some((tool) => OPENS_FILES.includes(toolName(tool))) ?? true,
   });
   // A call with a file works in a temporary folder, where the project's settings do not apply.
-  const workFolder = inbox?.givesText === false ? tmpdir() : cwd;
-  if (inbox?.givesText === false) note(OWN_FOLDER);
+  const hasOwnFolder = inbox?.givesText === false;
+  const workFolder = hasOwnFolder ? tmpdir() : cwd;
+  if (hasOwnFolder) note(OWN_FOLDER);
   const entry = findRunnable(name, settings, cwd, workFolder);
 
   // Every row gets the agent as it is now, whatever is edited meanwhile.
@@ -88,7 +89,7 @@ export async function runEach(name: string, options: EachOptions): Promise<Answe
     ask,
     cwd: workFolder,
     // A shared process keeps its folder from row to row.
-    openPool: inbox?.givesText === false ? undefined : (rows, signal) => openPool(config, rows, signal),
+    openPool: hasOwnFolder ? undefined : (rows, signal) => openPool(config, rows, signal),
     version,
     flagsTasks: flagsTasks(agent),
   };
