@@ -4,7 +4,7 @@ import { JUDGE } from '../policy/grades.ts';
 import type { BlobStore } from '../store/blobs.ts';
 import type { Case, Grade, TrialContext, Variant } from '../types.ts';
 import { diffFile, readForDisplay } from './diffs.ts';
-import { type FileChange, listFileChanges, MAX_SHOWN_FILES } from './turn-state.ts';
+import { type FileChange, listFileChanges, listShownChanges, MAX_SHOWN_FILES } from './turn-state.ts';
 
 const MAX_OUTPUT_CHARS = 4000;
 const MAX_FILE_CHARS = 20_000;
@@ -81,9 +81,9 @@ function showFile(change: FileChange, blobs: BlobStore): ShownFile {
 
 /** Whether the agent edited a file that is too long to show whole. */
 export function hasLongEdit(context: TrialContext, blobs: BlobStore): boolean {
-  return context.trial.turns
-    .flatMap((_, index) => listFileChanges(context, index + 1).slice(0, MAX_SHOWN_FILES))
-    .some(({ before, after }) => before && after && readForDisplay(after, blobs).length > MAX_FILE_CHARS);
+  return listShownChanges(context).some(
+    ({ before, after }) => before && after && readForDisplay(after, blobs).length > MAX_FILE_CHARS,
+  );
 }
 
 /** Earlier releases showed the judge only the two ends of a long file, so it grades such a trial again, pass or fail. */

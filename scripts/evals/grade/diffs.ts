@@ -4,7 +4,7 @@ import { toText } from '../../workspace/files.ts';
 import type { BlobStore } from '../store/blobs.ts';
 import type { Entry } from '../tree.ts';
 import type { TrialContext } from '../types.ts';
-import { type FileChange, listFileChanges, MAX_SHOWN_FILES } from './turn-state.ts';
+import { type FileChange, listShownChanges } from './turn-state.ts';
 
 const MAX_SHOWN_BYTES = 200_000;
 const MAX_EDITS = 2000;
@@ -64,10 +64,7 @@ export const nameDiff = ({ before, after }: FileChange): string => `${before?.ha
 export function collectTexts(contexts: TrialContext[], blobs: BlobStore): Record<string, string> {
   const texts: Record<string, string> = {};
   for (const context of contexts) {
-    const changes = context.trial.turns.flatMap((_, index) =>
-      listFileChanges(context, index + 1).slice(0, MAX_SHOWN_FILES),
-    );
-    for (const change of changes) {
+    for (const change of listShownChanges(context)) {
       const diff = texts[nameDiff(change)] ?? diffFile(change, blobs);
       const entry = change.after ?? change.before;
       if (diff) texts[nameDiff(change)] = diff;

@@ -38,6 +38,11 @@ export function listFileChanges(context: TrialContext, turn: number): FileChange
     .sort((a, b) => rank(a.path) - rank(b.path));
 }
 
+/** Those of all turns whose content the judge and the report get. */
+export function listShownChanges(context: TrialContext): FileChange[] {
+  return context.trial.turns.flatMap((_, index) => listFileChanges(context, index + 1).slice(0, MAX_SHOWN_FILES));
+}
+
 export function listCoveredChanges(context: TrialContext, span: TurnRange): FileChange[] {
   return listCoveredTurns(context.trial, span).flatMap((turn) => listFileChanges(context, turn));
 }
