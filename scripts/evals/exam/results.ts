@@ -82,6 +82,7 @@ export function toRowResult(
   const [result] = own.trials;
   if (!result || own.status === 'incomplete') return undefined;
   const { vote, pastRows } = result.trial;
+  const ending = findShortEnding(result);
   const [other] = baseline?.trials ?? [];
   return {
     ...key,
@@ -94,7 +95,7 @@ export function toRowResult(
     ...(isJudged(own.testCase) && !isLeftToJudge(own) && { failedByCode: true }),
     isSandboxed: isSandboxed(result),
     ...(skippedLookup(result) && { skippedLookup: true }),
-    ...(findShortEnding(result) && { ending: findShortEnding(result) }),
+    ...(ending && { ending }),
     baseline: !baseline || baseline.status === 'incomplete' ? undefined : baseline.status === 'passed',
     vote: vote && {
       passed: listCaseAnswers(own.testCase).some((answer) => isVoteFor(vote, answer)),

@@ -223,19 +223,20 @@ export function toRowCases(
   const dimensions = hasKind(template, 'expect') ? listScoredDimensions(source, { ...suite, scores: true }) : [];
   source.loadCommits(rows.map(({ filled }) => filled));
   const columns = split === 'practice' ? listGroupColumns(suite, examples) : [];
-  const cases = rows.map(({ filled, row, input, expected, file }) =>
-    addRowFile(source, file, examples.files, {
+  const cases = rows.map(({ filled, row, input, expected, file }) => {
+    const accepted = listAccepted(row, examples);
+    return addRowFile(source, file, examples.files, {
       ...toCase(source, filled, gates, dimensions),
       split,
       metadata: {
         input,
         expected,
-        ...(listAccepted(row, examples) && { accepted: listAccepted(row, examples) }),
+        ...(accepted && { accepted }),
         ...(columns.length > 0 && { groups: readRowGroups(row, columns) }),
         ...(examples.history && { task: filled.turns.map(({ prompt }) => prompt).join('\n') }),
       },
-    }),
-  );
+    });
+  });
   return cases.map(createTeacher(source.marks));
 }
 
