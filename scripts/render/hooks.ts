@@ -104,7 +104,7 @@ export function addPreToolUse(hooks: Hooks | undefined, entries: unknown[]): Hoo
  */
 export function exemptAgents(entries: unknown[], agents: string[]): unknown[] {
   if (agents.length === 0) return entries;
-  const mentions = agents.map((name) => `*${shellWord(`"agent_type":${JSON.stringify(name)}`)}*`).join('|');
+  const mentions = agents.map((name) => `*${mentionField('agent_type', name)}*`).join('|');
   const prelude = `event=$(cat); case \${event%%'"tool_input"'*} in ${mentions}) exit 0;; esac; printf %s "$event" | `;
   return entries.map((entry) => {
     const { hooks, ...group } = entry as { hooks: { command: string }[] };
