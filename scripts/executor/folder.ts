@@ -12,7 +12,8 @@ import type { Changes, Tree } from '../evals/tree.ts';
 import { Failure } from '../workspace/failure.ts';
 import { ifPresent } from '../workspace/files.ts';
 import { isInside } from '../workspace/paths.ts';
-import { HISTORY, isFromGit, matchesGitEntry } from './repository.ts';
+import { isFromGit, matchesGitEntry } from './repository.ts';
+import { HISTORY } from './template.ts';
 
 export interface Folder {
   cwd: string;

@@ -6,9 +6,7 @@ import { FROM_GIT, renderGitFolder } from '../evals/prepare/repository.ts';
 import type { Entry, Tree } from '../evals/tree.ts';
 import type { Checkout } from '../evals/types.ts';
 import { hashBlob, nameObjectFormat, readBlobs } from '../formats/git.ts';
-import { HISTORY, openTemplate, runGit, TAGS } from './template.ts';
-
-export { HISTORY };
+import { openTemplate, runGit, TAGS } from './template.ts';
 
 export function isFromGit(entry: Entry | undefined): boolean {
   return entry?.hash.startsWith(FROM_GIT) ?? false;
