@@ -15,13 +15,10 @@ import {
   type TextTable,
 } from '../formats/breakdown.ts';
 import { count } from '../workspace/text.ts';
+import { keepFirst } from './markdown.ts';
 
 const MOST_SPOTS = 5;
 const MOST_GROUPS = 3;
-
-function keepFirst(items: string[], most: number): string[] {
-  return items.length > most ? [...items.slice(0, most), `and ${items.length - most} more`] : items;
-}
 
 export function describeWeakSpots({ goal, spots, checks, judged }: FindingParams['exam-weak-spots']): string {
   const all = checks.map((check) => ({ check }));

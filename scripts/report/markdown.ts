@@ -13,7 +13,7 @@ export function code(text: string, length = 60): string {
   return shown && `${fence} ${shown} ${fence}`;
 }
 
-function keepFirst(items: string[], most: number): string[] {
+export function keepFirst(items: string[], most: number): string[] {
   return items.length > most ? [...items.slice(0, most), `and ${items.length - most} more`] : items;
 }
 
