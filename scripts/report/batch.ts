@@ -1,7 +1,7 @@
 import type { BatchResult } from '../batch/batch.ts';
 import { shortPath } from '../workspace/paths.ts';
 import { count } from '../workspace/text.ts';
-import { describeCost } from './figures.ts';
+import { describeSpent } from './figures.ts';
 
 function describeFlags({ rows, answered, needsPerson }: BatchResult): string[] {
   if (needsPerson === undefined) return [];
@@ -25,6 +25,6 @@ export function describeBatch(result: BatchResult, out: string, costKnown: boole
           `The agent wrote files for ${count(discarded, 'row')}, and those are not kept. Have it give its work in the reply.`,
         ]
       : []),
-    `Cost: ${costKnown ? '' : 'unknown. '}${describeCost(usage, costKnown)} in ${count(calls, 'call')}`,
+    describeSpent(usage, costKnown, calls),
   ].join('\n');
 }

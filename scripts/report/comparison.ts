@@ -10,7 +10,7 @@ import { clip, count, oneLine } from '../workspace/text.ts';
 import { tabulateVariants } from './breakdown.ts';
 import { describeVersus } from './difference.ts';
 import { describeSample } from './examples.ts';
-import { describeCost, describeEveryTime, dollars, groupDigits } from './figures.ts';
+import { describeEveryTime, describeSpent, dollars, groupDigits } from './figures.ts';
 import { MODEL_JUDGED } from './judged.ts';
 import { recommendVersion } from './recommendation.ts';
 import { renderTables, renderTextTable } from './text-table.ts';
@@ -40,7 +40,7 @@ export function describeTaskCost({ costKnown, costPerTask, tokensPerTask }: Vari
 
 export function describeComparisonCost({ spec, usage, calls }: Run<ComparisonSpec>): string {
   const [{ costKnown }] = spec.variants;
-  return `Cost: ${costKnown ? '' : 'unknown. '}${describeCost(usage, costKnown)} in ${count(calls, 'call')} now`;
+  return `${describeSpent(usage, costKnown, calls)} now`;
 }
 
 /** For each other variant, what the current version is against it. */

@@ -21,6 +21,10 @@ export function describeCost({ costUsd, inputTokens, outputTokens }: Usage, cost
   return costKnown ? dollars(costUsd) : `${groupDigits(inputTokens + outputTokens)} tokens`;
 }
 
+export function describeSpent(usage: Usage, costKnown: boolean, calls: number): string {
+  return `Cost: ${costKnown ? '' : 'unknown. '}${describeCost(usage, costKnown)} in ${count(calls, 'call')}`;
+}
+
 /** Rounded down, so that 84.96% does not read as meeting a goal of 85. */
 export function describeShare(share: number): string {
   return `${Math.floor(share * 1000 + 1e-6) / 10}%`;

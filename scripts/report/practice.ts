@@ -12,7 +12,7 @@ import { clip, count, oneLine } from '../workspace/text.ts';
 import { ROW_FAULTS } from './exam.ts';
 import { describeSample } from './examples.ts';
 import { describeFailedCheck } from './failures.ts';
-import { describeChoices, describeCost, describeShare, roundToHundred } from './figures.ts';
+import { describeChoices, describeShare, describeSpent, roundToHundred } from './figures.ts';
 import { MODEL_JUDGED } from './judged.ts';
 import { transcriptPath } from './paths.ts';
 import { renderBreakdown, renderConfusion } from './text-table.ts';
@@ -112,7 +112,7 @@ export function describePractice(
     ...renderConfusion(confusion),
     ...practice.misses.slice(0, MOST_MISSES).map((miss) => describeMiss(spec, miss)),
     ...(misses.length > MOST_MISSES ? [`and ${misses.length - MOST_MISSES} more misses, in --json`] : []),
-    `Cost: ${costKnown ? '' : 'unknown. '}${describeCost(usage, costKnown)} in ${count(calls, 'call')}`,
+    describeSpent(usage, costKnown, calls),
   ];
   return {
     json: {

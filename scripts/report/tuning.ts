@@ -2,7 +2,7 @@ import type { Round, Tuning } from '../evals/tune/tune.ts';
 import type { Brief } from '../formats/brief.ts';
 import type { TuneResult } from '../public/results.ts';
 import { clip, count, oneLine } from '../workspace/text.ts';
-import { describeCost, describeShare, roundToHundred } from './figures.ts';
+import { describeShare, describeSpent, roundToHundred } from './figures.ts';
 import { explainFinding } from './findings.ts';
 
 export const NO_MISSES = 'It is right on every row that the proposer may read, so there is nothing more to learn from.';
@@ -55,7 +55,7 @@ export function describeTuning(
     ...(hasNoMisses ? [NO_MISSES] : []),
     ...(diff ? [diff.trimEnd(), ...next] : []),
     describeModels(tuning),
-    `Cost: ${costKnown ? '' : 'unknown. '}${describeCost(usage, costKnown)} in ${count(calls, 'call')} now`,
+    `${describeSpent(usage, costKnown, calls)} now`,
     `Report: ${report}`,
   ];
   const json = {
