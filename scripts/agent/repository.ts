@@ -2,7 +2,15 @@ import { posix } from 'node:path';
 import type { Examples } from '../dataset/examples.ts';
 import { fillCommits } from '../dataset/rows.ts';
 import { error, type FileFinding, type Loaded, type Place, warning } from '../formats/finding.ts';
-import { GitFailure, listCommittedFiles, MAX_LINK_HOPS, queryGit, readBlobs, type Snapshot } from '../formats/git.ts';
+import {
+  findCommit,
+  GitFailure,
+  listCommittedFiles,
+  MAX_LINK_HOPS,
+  queryGit,
+  readBlobs,
+  type Snapshot,
+} from '../formats/git.ts';
 import type { Suite } from '../formats/suite.ts';
 import { type Agent, listUsedAgents } from '../workspace/agent.ts';
 import { Failure } from '../workspace/failure.ts';
@@ -170,7 +178,7 @@ function readCommit(
 
   const name = ref?.name ?? 'HEAD';
   const place = ref?.place ?? repo.place;
-  const commit = ask('rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`);
+  const commit = findCommit(dir, name);
   if (!commit) return refuse(place, `${dir} has no commit "${name}". Fetch it, or take an id from \`git log\` there.`);
   if (!isPinned(name, commit))
     return refuse(place, `"${name}" can move, and a verdict applies to one commit. Write \`ref: ${commit}\`.`);

@@ -69,6 +69,11 @@ export function queryGit(dir: string, args: string[]): Buffer | undefined {
   return exit.status === 1 ? undefined : requireOutput(dir, exit);
 }
 
+export function findCommit(dir: string, name: string): string | undefined {
+  const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`];
+  return queryGit(dir, args)?.toString().trim();
+}
+
 /** The contents of these blobs, in one call. */
 export function readBlobs(dir: string, ids: string[]): Buffer[] {
   if (ids.length === 0) return [];

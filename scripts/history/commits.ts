@@ -1,5 +1,5 @@
 // Reads a history with git's plumbing, which no setting of the user's changes.
-import { queryGit, readGit } from '../formats/git.ts';
+import { readGit } from '../formats/git.ts';
 
 export interface LoggedCommit {
   id: string;
@@ -20,11 +20,6 @@ const PATCHES_A_CALL = 200;
 
 const toLines = (lines: string[]): string => lines.map((line) => `${line}\n`).join('');
 const toPairs = (commits: LoggedCommit[]): string => toLines(commits.map(({ id, parents }) => `${id} ${parents[0]}`));
-
-export function findCommit(dir: string, name: string): string | undefined {
-  const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`];
-  return queryGit(dir, args)?.toString().trim();
-}
 
 function addChanges(dir: string, graph: CommitGraph): void {
   const commits = [...graph.values()].filter(({ parents }) => parents.length > 0);

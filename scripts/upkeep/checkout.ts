@@ -1,19 +1,13 @@
 // Which commit was checked out at a time in the past.
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { queryGit, readGit } from '../formats/git.ts';
+import { findCommit, queryGit, readGit } from '../formats/git.ts';
 import { statIfPresent } from '../workspace/files.ts';
 import { foldersUpFrom } from '../workspace/paths.ts';
 
 /** The top folder of the clone or worktree that holds `cwd`. A removed worktree is not the clone around it. */
 export function findCheckout(cwd: string): string | undefined {
   return existsSync(cwd) ? foldersUpFrom(cwd).find((folder) => existsSync(join(folder, '.git'))) : undefined;
-}
-
-export function resolveCommit(dir: string, name: string): string | undefined {
-  return queryGit(dir, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`])
-    ?.toString()
-    .trim();
 }
 
 /** The reflog counts whole seconds. The file of a commit that is not yet packed tells its time more exactly. */
@@ -49,7 +43,7 @@ export function findCommitAt(
   refs: string[],
   time: number,
 ): { commit: string; isEstimate: boolean } | undefined {
-  const present = refs.filter((ref) => resolveCommit(dir, ref));
+  const present = refs.filter((ref) => findCommit(dir, ref));
   const logged = present.map((ref) => readReflog(dir, ref, time)).find(Boolean);
   if (logged) return { commit: logged, isEstimate: false };
   const before = `--min-age=${Math.floor(time / 1000)}`;

@@ -6,6 +6,7 @@ import type { Examples } from '../dataset/examples.ts';
 import { groupBy } from '../dataset/groups.ts';
 import { RowFinder } from '../dataset/seen/row-finder.ts';
 import { MAX_FILE_BYTES } from '../formats/document.ts';
+import { findCommit } from '../formats/git.ts';
 import { INSTRUCTION_PATHS } from '../formats/instructions.ts';
 import { type Agent, readSourceForm } from '../workspace/agent.ts';
 import { installedFiles } from '../workspace/evidence.ts';
@@ -13,7 +14,7 @@ import { toText } from '../workspace/files.ts';
 import { HOSTS } from '../workspace/hosts.ts';
 import { AGENTS_FOLDER, isInside, resolveWritePath } from '../workspace/paths.ts';
 import { listTouches, type Occasion, type Touch } from './activity.ts';
-import { findCheckout, findCommitAt, isIgnored, isKept, listDifferences, resolveCommit } from './checkout.ts';
+import { findCheckout, findCommitAt, isIgnored, isKept, listDifferences } from './checkout.ts';
 import { recoverFile } from './earlier-file.ts';
 
 /** Leaves most of the suite's limit to its other cases. */
@@ -110,7 +111,7 @@ export function recoverStartingPoint(agent: Agent, record: string | undefined, o
   const found = findCommitAt(root ?? repository.dir, root ? ['HEAD', ...ofBranch] : ofBranch, start);
   if (!found) return giveUp({ code: 'no-commit', params: { folder: root ?? cwd } });
   const { commit, isEstimate } = found;
-  if (!resolveCommit(repository.dir, commit)) return giveUp({ code: 'foreign-commit', params: { commit } });
+  if (!findCommit(repository.dir, commit)) return giveUp({ code: 'foreign-commit', params: { commit } });
 
   const gaps: StartGap[] = [];
   if (isEstimate) gaps.push({ code: 'estimated', params: { commit } });
