@@ -25,7 +25,7 @@ __export(library_exports, {
 });
 module.exports = __toCommonJS(library_exports);
 var import_node_fs9 = require("node:fs");
-var import_node_path13 = require("node:path");
+var import_node_path12 = require("node:path");
 
 // scripts/workspace/failure.ts
 var import_node_fs = require("node:fs");
@@ -217,8 +217,7 @@ async function loadLibrary(root2, file) {
 
 // scripts/boot/program.ts
 var import_node_fs8 = require("node:fs");
-var import_node_module5 = require("node:module");
-var import_node_path12 = require("node:path");
+var import_node_path11 = require("node:path");
 
 // scripts/workspace/hash.ts
 function hash(content) {
@@ -397,19 +396,27 @@ async function withLock(file, work, { onWait, signal } = {}) {
 
 // scripts/boot/agent-programs.ts
 var import_node_fs5 = require("node:fs");
+var import_node_path7 = require("node:path");
+
+// scripts/boot/esbuild.ts
 var import_node_module2 = require("node:module");
 var import_node_path6 = require("node:path");
+function loadEsbuild(root2) {
+  return (0, import_node_module2.createRequire)((0, import_node_path6.join)(root2, "package.json"))("esbuild");
+}
+
+// scripts/boot/agent-programs.ts
 var PROGRAM_NAMES = ["guard", "finder", "lookup"];
 function readLicence(folder) {
-  const { name, version } = JSON.parse((0, import_node_fs5.readFileSync)((0, import_node_path6.join)(folder, "package.json"), "utf8"));
+  const { name, version } = JSON.parse((0, import_node_fs5.readFileSync)((0, import_node_path7.join)(folder, "package.json"), "utf8"));
   const file = (0, import_node_fs5.readdirSync)(folder).find((entry) => /^licen[cs]e/i.test(entry));
   if (!file) throw new Error(`${name} has no licence file to install with it.`);
   return `${name} ${version}
 
-${(0, import_node_fs5.readFileSync)((0, import_node_path6.join)(folder, file), "utf8").trim()}`;
+${(0, import_node_fs5.readFileSync)((0, import_node_path7.join)(folder, file), "utf8").trim()}`;
 }
 function bundleProgram(root2, name) {
-  const { buildSync } = (0, import_node_module2.createRequire)((0, import_node_path6.join)(root2, "package.json"))("esbuild");
+  const { buildSync } = loadEsbuild(root2);
   const { outputFiles, metafile } = buildSync({
     absWorkingDir: root2,
     entryPoints: [`scripts/${name}/main.ts`],
@@ -426,7 +433,7 @@ function bundleProgram(root2, name) {
     logLevel: "silent"
   });
   const packages = Object.keys(metafile.inputs).flatMap((input) => findPackage(input) ?? []);
-  const licences = [...new Set(packages)].map((folder) => readLicence((0, import_node_path6.join)(root2, folder))).sort();
+  const licences = [...new Set(packages)].map((folder) => readLicence((0, import_node_path7.join)(root2, folder))).sort();
   const notice = [
     `The ${name} of an agent, built by agentspawn (MIT). It runs only while it is unchanged.`,
     ...licences
@@ -443,18 +450,18 @@ function findPackage(input) {
 // scripts/boot/build-name.ts
 var import_node_crypto = require("node:crypto");
 var import_node_fs6 = require("node:fs");
-var import_node_path7 = require("node:path");
+var import_node_path8 = require("node:path");
 var LOCKFILE = "package-lock.json";
 function computeName(root2, sources) {
   const digest = (0, import_node_crypto.createHash)("sha256");
   for (const path of sources) digest.update(`\0${path}\0`).update((0, import_node_fs6.readFileSync)(`${root2}/${path}`, "utf8"));
-  return `${digest.digest("hex").slice(0, 16)}-${hashFile((0, import_node_path7.join)(root2, LOCKFILE))?.slice(0, 8) ?? ""}`;
+  return `${digest.digest("hex").slice(0, 16)}-${hashFile((0, import_node_path8.join)(root2, LOCKFILE))?.slice(0, 8) ?? ""}`;
 }
 function findBuildName(root2, folder) {
   const sources = ["package.json", ...listFiles(root2, "scripts")];
   const stats = [...sources, LOCKFILE].map((path) => (0, import_node_fs6.statSync)(`${root2}/${path}`, { throwIfNoEntry: false }));
   const stamp = hash(`${sources}${stats.map((file) => `${file?.size} ${file?.mtimeMs} ${file?.ctimeMs}`)}`);
-  const record = (0, import_node_path7.join)(folder, "name");
+  const record = (0, import_node_path8.join)(folder, "name");
   const [recorded, known] = readText(record)?.split(" ") ?? [];
   if (recorded === stamp && known) return known;
   const isStable = stats.every((file) => !file || isSettled(file));
@@ -468,7 +475,7 @@ function findBuildName(root2, folder) {
 
 // scripts/boot/compile-cache.ts
 var import_node_child_process = require("node:child_process");
-var import_node_path8 = require("node:path");
+var import_node_path9 = require("node:path");
 var OPENING = [
   {
     id: 1,
@@ -478,8 +485,8 @@ var OPENING = [
   { id: 2, method: "tools/list" }
 ];
 function warmCompileCache(root2) {
-  (0, import_node_child_process.spawnSync)(process.execPath, [(0, import_node_path8.join)(root2, "bin/agentspawn"), "mcp"], {
-    env: { AGENTS_DIR: (0, import_node_path8.join)(root2, ".claude/agents"), XDG_STATE_HOME: (0, import_node_path8.dirname)(stateFolder()) },
+  (0, import_node_child_process.spawnSync)(process.execPath, [(0, import_node_path9.join)(root2, "bin/agentspawn"), "mcp"], {
+    env: { AGENTS_DIR: (0, import_node_path9.join)(root2, ".claude/agents"), XDG_STATE_HOME: (0, import_node_path9.dirname)(stateFolder()) },
     input: OPENING.map((message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}
 `).join(""),
     timeout: 1e4
@@ -487,11 +494,9 @@ function warmCompileCache(root2) {
 }
 
 // scripts/boot/converter.ts
-var import_node_module3 = require("node:module");
-var import_node_path9 = require("node:path");
 var CONVERTER_FILE = "converter.cjs";
 function bundleConverter(root2) {
-  const { buildSync } = (0, import_node_module3.createRequire)((0, import_node_path9.join)(root2, "package.json"))("esbuild");
+  const { buildSync } = loadEsbuild(root2);
   const { outputFiles } = buildSync({
     absWorkingDir: root2,
     entryPoints: ["scripts/documents/converter/main.ts"],
@@ -545,11 +550,9 @@ ${npm.stderr}`);
 }
 
 // scripts/boot/review-script.ts
-var import_node_module4 = require("node:module");
-var import_node_path11 = require("node:path");
 var REVIEW_SCRIPT_FILE = "review-page.js";
 function bundleReviewScript(root2) {
-  const { buildSync } = (0, import_node_module4.createRequire)((0, import_node_path11.join)(root2, "package.json"))("esbuild");
+  const { buildSync } = loadEsbuild(root2);
   const { outputFiles } = buildSync({
     absWorkingDir: root2,
     entryPoints: ["scripts/report/review/client/main.ts"],
@@ -574,7 +577,7 @@ function escapeToAscii(file) {
   (0, import_node_fs8.writeFileSync)(file, (0, import_node_fs8.readFileSync)(file, "utf8").replace(/[\u0080-\uffff]/g, toEscape));
 }
 function bundle(root2, outfile, contents, external = []) {
-  const { buildSync } = (0, import_node_module5.createRequire)((0, import_node_path12.join)(root2, "package.json"))("esbuild");
+  const { buildSync } = loadEsbuild(root2);
   buildSync({
     absWorkingDir: root2,
     stdin: { contents, resolveDir: root2 },
@@ -597,30 +600,30 @@ function bundle(root2, outfile, contents, external = []) {
   escapeToAscii(outfile);
 }
 function listOtherCommands(root2) {
-  const folder = (0, import_node_path12.join)(root2, "scripts/cli/commands");
-  return listEntries(folder).flatMap(({ name }) => name === "mcp.ts" ? [] : (0, import_node_path12.join)(folder, name));
+  const folder = (0, import_node_path11.join)(root2, "scripts/cli/commands");
+  return listEntries(folder).flatMap(({ name }) => name === "mcp.ts" ? [] : (0, import_node_path11.join)(folder, name));
 }
 function build(root2, target) {
-  const draft = (0, import_node_path12.join)((0, import_node_path12.dirname)(target), "draft");
+  const draft = (0, import_node_path11.join)((0, import_node_path11.dirname)(target), "draft");
   (0, import_node_fs8.rmSync)(draft, { recursive: true, force: true });
-  bundle(root2, (0, import_node_path12.join)(draft, MAIN), `${CLI_ENTRY}${LIBRARY_ENTRY}`);
-  bundle(root2, (0, import_node_path12.join)(draft, SERVER), CLI_ENTRY, listOtherCommands(root2));
-  for (const name of PROGRAM_NAMES) (0, import_node_fs8.writeFileSync)((0, import_node_path12.join)(draft, `${name}.cjs`), bundleProgram(root2, name));
-  (0, import_node_fs8.writeFileSync)((0, import_node_path12.join)(draft, CONVERTER_FILE), bundleConverter(root2));
-  (0, import_node_fs8.writeFileSync)((0, import_node_path12.join)(draft, REVIEW_SCRIPT_FILE), bundleReviewScript(root2));
+  bundle(root2, (0, import_node_path11.join)(draft, MAIN), `${CLI_ENTRY}${LIBRARY_ENTRY}`);
+  bundle(root2, (0, import_node_path11.join)(draft, SERVER), CLI_ENTRY, listOtherCommands(root2));
+  for (const name of PROGRAM_NAMES) (0, import_node_fs8.writeFileSync)((0, import_node_path11.join)(draft, `${name}.cjs`), bundleProgram(root2, name));
+  (0, import_node_fs8.writeFileSync)((0, import_node_path11.join)(draft, CONVERTER_FILE), bundleConverter(root2));
+  (0, import_node_fs8.writeFileSync)((0, import_node_path11.join)(draft, REVIEW_SCRIPT_FILE), bundleReviewScript(root2));
   (0, import_node_fs8.renameSync)(draft, target);
 }
 function findProgram(folder, name) {
-  return listEntries(folder).filter((entry) => entry.name.startsWith(name)).map((entry) => (0, import_node_path12.join)(folder, entry.name, MAIN)).find((file) => (0, import_node_fs8.existsSync)(file));
+  return listEntries(folder).filter((entry) => entry.name.startsWith(name)).map((entry) => (0, import_node_path11.join)(folder, entry.name, MAIN)).find((file) => (0, import_node_fs8.existsSync)(file));
 }
 function createProgram(root2, folder, name, onNotice) {
   onNotice("agentspawn: setting up (installing and building, once).");
   ensureDependencies(root2);
   for (const old of listEntries(folder).filter((entry) => !entry.name.startsWith(LOCK)))
-    (0, import_node_fs8.rmSync)((0, import_node_path12.join)(folder, old.name), { recursive: true, force: true });
-  build(root2, (0, import_node_path12.join)(folder, name));
+    (0, import_node_fs8.rmSync)((0, import_node_path11.join)(folder, old.name), { recursive: true, force: true });
+  build(root2, (0, import_node_path11.join)(folder, name));
   warmCompileCache(root2);
-  return (0, import_node_path12.join)(folder, name, MAIN);
+  return (0, import_node_path11.join)(folder, name, MAIN);
 }
 function tryCreateFolder(folder) {
   try {
@@ -632,19 +635,19 @@ function tryCreateFolder(folder) {
   }
 }
 async function ensureProgram(root2, onNotice) {
-  const own = (0, import_node_path12.join)(root2, ".build");
+  const own = (0, import_node_path11.join)(root2, ".build");
   const name = findBuildName(root2, own);
   const built = findProgram(own, name);
   if (built) return built;
-  const folder = tryCreateFolder(own) ? own : (0, import_node_path12.join)(stateFolder(), "builds", hash(root2).slice(0, 16));
-  return findProgram(folder, name) ?? withLock((0, import_node_path12.join)(folder, LOCK), () => findProgram(folder, name) ?? createProgram(root2, folder, name, onNotice));
+  const folder = tryCreateFolder(own) ? own : (0, import_node_path11.join)(stateFolder(), "builds", hash(root2).slice(0, 16));
+  return findProgram(folder, name) ?? withLock((0, import_node_path11.join)(folder, LOCK), () => findProgram(folder, name) ?? createProgram(root2, folder, name, onNotice));
 }
 function describeSetUpFailure(error) {
   return `agentspawn could not set itself up: ${explainError(error)}`;
 }
 
 // scripts/boot/library.ts
-var root = (0, import_node_fs9.realpathSync)((0, import_node_path13.dirname)(__dirname));
+var root = (0, import_node_fs9.realpathSync)((0, import_node_path12.dirname)(__dirname));
 var loading;
 function findCallback(options, name) {
   const callback = Object(options)[name];
@@ -665,7 +668,7 @@ function throwFromHere({ kind, message, details }) {
 }
 var openWorkspace = (dir) => {
   requireText("The workspace's folder", dir);
-  const folder = (0, import_node_path13.resolve)(dir);
+  const folder = (0, import_node_path12.resolve)(dir);
   const forward = (name) => async (...args) => {
     loading ??= setUp(name.replace(/All$/, ""), args.at(-1));
     return (await loading)(folder)[name](...args).catch(throwFromHere);

@@ -1,8 +1,7 @@
 // The programs that are installed with an agent. Each is one file that needs only Node.
 import { readdirSync, readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import type * as esbuild from 'esbuild';
+import { loadEsbuild } from './esbuild.ts';
 
 /** Each starts at `scripts/NAME/main.ts`. */
 export const PROGRAM_NAMES = ['guard', 'finder', 'lookup'] as const;
@@ -18,7 +17,7 @@ function readLicence(folder: string): string {
 
 /** The same bytes on every machine and in every folder, because receipts and stored trials go by them. */
 export function bundleProgram(root: string, name: ProgramName): string {
-  const { buildSync } = createRequire(join(root, 'package.json'))('esbuild') as typeof esbuild;
+  const { buildSync } = loadEsbuild(root);
   const { outputFiles, metafile } = buildSync({
     absWorkingDir: root,
     entryPoints: [`scripts/${name}/main.ts`],

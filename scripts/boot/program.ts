@@ -1,7 +1,5 @@
 import { accessSync, constants, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import type * as esbuild from 'esbuild';
 import { explainError } from '../workspace/failure.ts';
 import { listEntries } from '../workspace/files.ts';
 import { hash } from '../workspace/hash.ts';
@@ -12,6 +10,7 @@ import { findBuildName } from './build-name.ts';
 import { warmCompileCache } from './compile-cache.ts';
 import { bundleConverter, CONVERTER_FILE } from './converter.ts';
 import { ensureDependencies } from './dependencies.ts';
+import { loadEsbuild } from './esbuild.ts';
 import { bundleReviewScript, REVIEW_SCRIPT_FILE } from './review-script.ts';
 
 const MAIN = 'main.js';
@@ -30,7 +29,7 @@ function escapeToAscii(file: string): void {
 }
 
 function bundle(root: string, outfile: string, contents: string, external: string[] = []): void {
-  const { buildSync } = createRequire(join(root, 'package.json'))('esbuild') as typeof esbuild;
+  const { buildSync } = loadEsbuild(root);
   buildSync({
     absWorkingDir: root,
     stdin: { contents, resolveDir: root },

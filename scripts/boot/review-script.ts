@@ -1,12 +1,10 @@
 // The review page's script runs in a browser, so it has a bundle of its own.
-import { createRequire } from 'node:module';
-import { join } from 'node:path';
-import type * as esbuild from 'esbuild';
+import { loadEsbuild } from './esbuild.ts';
 
 export const REVIEW_SCRIPT_FILE = 'review-page.js';
 
 export function bundleReviewScript(root: string): string {
-  const { buildSync } = createRequire(join(root, 'package.json'))('esbuild') as typeof esbuild;
+  const { buildSync } = loadEsbuild(root);
   const { outputFiles } = buildSync({
     absWorkingDir: root,
     entryPoints: ['scripts/report/review/client/main.ts'],
