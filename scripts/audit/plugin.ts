@@ -3,10 +3,8 @@ import { join, resolve } from 'node:path';
 import type { FileFinding } from '../formats/finding.ts';
 import type { Keys } from '../formats/yaml.ts';
 import { isMapping } from '../lint/subagent.ts';
+import { MARKETPLACE, PLUGIN_MANIFEST } from '../workspace/plugin.ts';
 import { checkManifest, listPaths, missingPaths, readManifest, rejectPlugin } from './manifest.ts';
-
-const MANIFEST = '.claude-plugin/plugin.json';
-const MARKETPLACE = '.claude-plugin/marketplace.json';
 
 export interface Plugin {
   root: string;
@@ -26,7 +24,7 @@ interface Entry extends Keys {
   isLocated: boolean;
 }
 
-export const hasManifest = (dir: string): boolean => existsSync(join(dir, MANIFEST));
+export const hasManifest = (dir: string): boolean => existsSync(join(dir, PLUGIN_MANIFEST));
 
 function checkEntry(entry: Entry, root: string): FileFinding[] {
   const conflicts = entry.data.strict === false && hasManifest(root);
@@ -40,7 +38,7 @@ function checkEntry(entry: Entry, root: string): FileFinding[] {
 }
 
 function readPlugin(root: string, entries: Entry[]): Plugin {
-  const { value: own, findings: unreadable = [] } = hasManifest(root) ? readManifest(join(root, MANIFEST)) : {};
+  const { value: own, findings: unreadable = [] } = hasManifest(root) ? readManifest(join(root, PLUGIN_MANIFEST)) : {};
   const ownFaults = own ? checkManifest(own) : unreadable;
   const entryFaults = entries.map((entry) => checkEntry(entry, root));
   const isRejected = ownFaults.length > 0 || (entries.length > 0 && entryFaults.every((faults) => faults.length > 0));

@@ -4,6 +4,7 @@ import { hasManifest } from '../audit/plugin.ts';
 import type { Mocks } from '../formats/mocks.ts';
 import { listEntries } from '../workspace/files.ts';
 import { foldersUpFrom, isInside } from '../workspace/paths.ts';
+import { PLUGIN_MANIFEST } from '../workspace/plugin.ts';
 import { readObject } from '../workspace/records.ts';
 import { listUnknownKeys, readData, readPage, toArray, toFields, valueOrSkip } from './data.ts';
 import { translateGrader } from './plugin-graders.ts';
@@ -67,7 +68,7 @@ function layMocks(layers: Mocks[]): Mocks {
 export function readPluginEval(root: string, folders: string[]): ForeignSuite {
   const name = (path: string): string => relative(dirname(root), path);
   const home = foldersUpFrom(root).find(hasManifest);
-  const plugin = home ? String(readObject(join(home, '.claude-plugin/plugin.json')).name) : 'plugin';
+  const plugin = home ? String(readObject(join(home, PLUGIN_MANIFEST)).name) : 'plugin';
   // The mocks of every folder above a case apply to it, also when the case is imported alone.
   const listLayers = (dir: string): string[] =>
     foldersUpFrom(dir)

@@ -1,4 +1,5 @@
 // The mocks of `claude plugin eval`: mocks/<server>/<tool>.md, and the server's list of tools in _tools.json.
+
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { hasManifest } from '../audit/plugin.ts';
@@ -6,6 +7,7 @@ import { readDocument } from '../formats/document.ts';
 import { isServerName, type Mocks, type MockTool, parseMock, TOOL_KEYS } from '../formats/mocks.ts';
 import { listEntries } from '../workspace/files.ts';
 import { foldersUpFrom } from '../workspace/paths.ts';
+import { PLUGIN_MANIFEST } from '../workspace/plugin.ts';
 import { readObject } from '../workspace/records.ts';
 import {
   type Fields,
@@ -26,7 +28,7 @@ const GUARD = 'A call that breaks it stops their run, and here gets the reply. A
 function nameServer(dir: string, server: string): string {
   const root = foldersUpFrom(dir).find(hasManifest);
   if (!root) return server;
-  const { name, mcpServers } = readObject(join(root, '.claude-plugin/plugin.json'));
+  const { name, mcpServers } = readObject(join(root, PLUGIN_MANIFEST));
   const declared = [...toArray(mcpServers), '.mcp.json']
     .map((entry) => (typeof entry === 'string' ? readObject(join(root, entry)) : toFields(entry)))
     .flatMap((servers) => Object.keys(toFields(servers.mcpServers ?? servers)));

@@ -1,4 +1,5 @@
 // A whole plugin: each of its agents and skills, with those of its tests that are about it.
+
 import { existsSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { discover, type Found } from '../audit/discover.ts';
@@ -6,6 +7,7 @@ import { splitToolRule } from '../formats/tool-rules.ts';
 import { toolName } from '../formats/tools.ts';
 import { Failure } from '../workspace/failure.ts';
 import { isInside } from '../workspace/paths.ts';
+import { PLUGIN_MANIFEST } from '../workspace/plugin.ts';
 import { readObject } from '../workspace/records.ts';
 import { copyAgent } from './agent.ts';
 import { type Copy, copyFile, parseMatter } from './copy.ts';
@@ -48,7 +50,7 @@ export function copyPlugin(root: string, workspace: string): { copies: Copy[]; s
     .filter(({ plugin }) => plugin === root)
     .map((found) => copyPart(found, relative(root, found.file)));
   const copies = parts.filter((part): part is Copy => !isSkipped(part));
-  const { evals = 'evals' } = toFields(readObject(join(root, '.claude-plugin/plugin.json')).experimental);
+  const { evals = 'evals' } = toFields(readObject(join(root, PLUGIN_MANIFEST)).experimental);
   const dir = join(root, String(evals));
   const suite = readPluginEval(dir, isInside(root, dir) ? findCaseFolders(dir) : []);
   const tests = suite.tests.filter((test): test is ForeignTest => !isSkipped(test));
