@@ -97,10 +97,10 @@ function translateTest(config: Config, test: Fields, { template }: Prompt, where
   const own = readVariables(dir, test.vars);
   const written = { ...readVariables(dir, shared.vars), ...own };
   return (options.disableVarExpansion ? [written] : combine(dir, written)).map((combination) => {
-    const read = Object.entries(combination).map(([key, value]) => [key, readVariable(dir, value)]);
-    const vars = resolveVariables(Object.fromEntries(read));
+    const read = Object.fromEntries(Object.entries(combination).map(([key, value]) => [key, readVariable(dir, value)]));
+    const vars = resolveVariables(read);
     // A shared variable that names the test's own differs from test to test too.
-    const varying = Object.keys(vars).filter((key) => key in own || vars[key] !== Object.fromEntries(read)[key]);
+    const varying = Object.keys(vars).filter((key) => key in own || vars[key] !== read[key]);
     const whole = `${options.prefix ?? ''}${template}${options.suffix ?? ''}`;
     const { prompt, notes } = renderTurn(config, whole, vars, varying);
     const around = { ...config, vars, prompt, rubricPrompt: options.rubricPrompt };
