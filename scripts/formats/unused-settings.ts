@@ -49,7 +49,8 @@ export function findUnusedSettings(suite: Sections, { data, placeOf }: FrontMatt
     const message = 'This groups the rows of `## Examples`, and there is no such section. Add it, or remove this line.';
     findings.push(warning(placeOf('by'), 'setting', message));
   }
-  const checks = [...suite.gates, ...cases.flatMap(({ turns }) => turns)].flatMap((part) => part.checks);
+  const parts = [...suite.gates, ...cases.flatMap(({ turns }) => turns)];
+  const checks = parts.flatMap((part) => part.checks);
   if ('sources' in data && data.scores === false && !checks.some(({ kind }) => kind === 'judge' || kind === 'expect')) {
     const message = 'These files are for the judge, and nothing is judged. Add a `judge:` check, or remove this line.';
     findings.push(warning(placeOf('sources'), 'setting', message));
@@ -58,11 +59,7 @@ export function findUnusedSettings(suite: Sections, { data, placeOf }: FrontMatt
     const message = 'A plain baseline gets no prompt, and `## Baseline` gives one. Remove one of the two.';
     findings.push(error(placeOf('baseline'), 'setting', message));
   }
-  if (
-    'command-timeout' in data &&
-    !('setup' in data) &&
-    !hasRun([...suite.gates, ...cases.flatMap(({ turns }) => turns)])
-  ) {
+  if ('command-timeout' in data && !('setup' in data) && !hasRun(parts)) {
     const message =
       "This limits `setup:` and `run` checks, and there are none. For the agent's own time, pass --timeout.";
     findings.push(warning(placeOf('command-timeout'), 'setting', message));
